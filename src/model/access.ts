@@ -1,0 +1,17 @@
+export interface AwsCredentials {
+  readonly accessKeyId: string;
+  readonly secretAccessKey: string;
+  readonly sessionToken?: string;
+  readonly expiration?: Date;
+}
+
+/** The shape of the AWS SDK's credential providers. */
+export type AwsCredentialIdentityProvider = () => Promise<AwsCredentials>;
+
+/** How to reach one account: a profile, a role, or a role assumed from a profile. */
+export interface Access {
+  readonly profile?: string;
+  /** A role's name, or its ARN. */
+  readonly role?: string;
+  readonly externalId?: string;
+}

@@ -1,0 +1,80 @@
+import type { Position } from './block.js';
+import type { Kind } from './resource.js';
+import type { Field, FieldChange, Value } from './values.js';
+
+export const RULE_IDS = [
+  'stale-start-time',
+  'pinned-start-time',
+  'lost-end-time',
+  'overdue-action',
+  'lost-start-time',
+  'lost-timezone',
+  'nulled-in-state',
+  'drifted-action',
+  'expired-action',
+  'missing-action',
+  'off-cron-start',
+  'shared-action',
+  'invalid-schedule',
+  'implicit-zero-size',
+  'invalid-sizes',
+  'max-below-on-demand-base',
+  'hook-with-on-demand-base',
+  'ecs-lost-zero-percent',
+  'ecs-blocked-deployment',
+  'suspended-schedule',
+  'failed-run',
+] as const;
+export type RuleId = (typeof RULE_IDS)[number];
+
+/** From least to most severe. */
+export const SEVERITIES = ['info', 'warning', 'error'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export function isAtLeast(severity: Severity, threshold: Severity): boolean {
+  return SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(threshold);
+}
+
+/** A cure as a rule describes it. The planner decides whether and how it is carried out. */
+export interface Repair {
+  readonly target: 'state' | 'aws' | 'configuration';
+  /** An imperative sentence. */
+  readonly summary: string;
+  /** In configuration, `from: null` adds an argument and `to: null` removes one. */
+  readonly changes: readonly FieldChange[];
+  /** Why the repair waits for `--allow`. */
+  readonly optIn?: string;
+  /** What the user should know before agreeing. */
+  readonly notes?: readonly string[];
+}
+
+/** One rule's verdict on one resource. Every string may hold untrusted text. */
+export interface Finding {
+  readonly rule: RuleId;
+  readonly severity: Severity;
+  readonly source: string;
+  readonly address: string;
+  readonly kind: Kind;
+  readonly account: string | null;
+  readonly region: string | null;
+  readonly field: Field | null;
+  readonly stored: Value;
+  readonly live: Value;
+  /** Whether `live` is AWS's answer. If not, `null` there says nothing. */
+  readonly compared: boolean;
+  /** Absent where the declared value is omitted or unknown. */
+  readonly declared?: Value;
+  /** What is wrong. */
+  readonly message: string;
+  /** What will happen if it is left. */
+  readonly consequence: string;
+  /** What to do by hand, where no repair does it. */
+  readonly advice?: string;
+  readonly repairs: readonly Repair[];
+  /** The shell command that carries out `repairs`. */
+  readonly command?: string;
+  /** Where the configuration declares it. */
+  readonly position?: Position;
+  /** Survives a new serial, a moving start time and another checkout path. */
+  readonly fingerprint: string;
+}

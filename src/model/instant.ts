@@ -1,0 +1,24 @@
+import type { Instant } from './values.js';
+
+export const MINUTE = 60_000;
+
+const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?([Zz]|[+-]\d\d:\d\d)$/;
+const LAST_INSTANT = Date.UTC(9999, 11, 31, 23, 59, 59);
+
+export function toInstant(time: Date | number): Instant {
+  return `${new Date(time).toISOString().slice(0, 19)}Z`;
+}
+
+export function toMillis(instant: Instant): number {
+  return Date.parse(instant);
+}
+
+/** Reads an RFC 3339 time. One without an offset names no instant, and gives `null` like any other bad text. */
+export function parseInstant(text: string): Instant | null {
+  const [, date, clock, offset] = RFC_3339.exec(text) ?? [];
+  if (!date || !clock || !offset) return null;
+  const millis = Date.parse(`${date}T${clock}${offset.toUpperCase()}`);
+  if (Number.isNaN(millis) || millis > LAST_INSTANT) return null;
+  // Date.parse rolls 30 February over into March.
+  return toInstant(Date.parse(date)).startsWith(date) ? toInstant(millis) : null;
+}

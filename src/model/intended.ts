@@ -1,0 +1,44 @@
+import { sameZone } from '../schedule/zone.js';
+import { declaredValue, type ActionKind, type Resource } from './resource.js';
+import type { ActionValues } from './values.js';
+
+export type Intent<T> = { readonly value: T } & (
+  | { readonly origin: 'state' | 'inputs' | 'configuration' }
+  | { readonly origin: 'earlier-state'; readonly source: string }
+);
+
+/**
+ * What was last applied to a field, and where that knowledge comes from; `null` if nothing was.
+ * UTC counts as no zone, since a refresh stores it in place of a zone that AWS has lost.
+ */
+export function intended<F extends keyof ActionValues>(
+  action: Resource<ActionKind>,
+  field: F,
+): Intent<NonNullable<ActionValues[F]>> | null {
+  const isSet = (value: ActionValues[F] | null | undefined): value is NonNullable<ActionValues[F]> =>
+    value != null && !(field === 'timeZone' && sameZone(String(value), null));
+
+  if (action.declared[field] === 'omitted') return null;
+  const stored = action.stored?.[field];
+  if (isSet(stored)) return { value: stored, origin: 'state' };
+
+  if (action.declared[field] !== undefined) {
+    const declared = declaredValue(action.declared, field);
+    // Terraform applies an ignored argument once, at creation, and never again.
+    if (!isSet(declared) || (action.stored && action.ignored?.includes(field))) return null;
+    return { value: declared, origin: action.tool === 'pulumi' ? 'inputs' : 'configuration' };
+  }
+
+  if (
+    field !== 'endTime' &&
+    field !== 'timeZone' &&
+    !(field === 'startTime' && action.kind === 'target-action')
+  ) {
+    return null;
+  }
+  for (const { source, values } of action.earlier ?? []) {
+    const value = values[field];
+    if (isSet(value)) return { value, origin: 'earlier-state', source };
+  }
+  return null;
+}

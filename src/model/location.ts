@@ -1,0 +1,29 @@
+/** Where a state lives, as plain data: plans and journals store it. Paths are relative to the working folder. */
+export type Location =
+  | { readonly type: 'file'; readonly path: string }
+  | { readonly type: 'stdin' }
+  /** A Terraform folder that has no state yet. */
+  | { readonly type: 'configuration'; readonly dir: string }
+  | {
+      readonly type: 's3';
+      readonly bucket: string;
+      readonly key: string;
+      /** The DynamoDB lock table; `false` when there is none; absent when nobody has said. */
+      readonly lockTable?: string | false;
+    }
+  | {
+      readonly type: 'terraform-cli';
+      readonly tool: 'terraform' | 'tofu' | 'terragrunt';
+      readonly dir: string;
+      readonly workspace: string | null;
+    }
+  | { readonly type: 'pulumi-cli'; readonly dir: string; readonly stack: string };
+
+/** A target as the user gave it, with the settings that apply to it alone. */
+export interface Target {
+  readonly target: string;
+  readonly configDir?: string;
+  readonly lockTable?: string | false;
+  readonly workspaces?: readonly string[];
+  readonly stacks?: readonly string[] | 'all';
+}

@@ -1,0 +1,111 @@
+import type { RuleId } from './finding.js';
+import type { Location } from './location.js';
+import type { ActionKind, Identity, Kind, Scope, Tool } from './resource.js';
+import type { ActionValues, AnyValues, FieldChange, Instant, ServiceValues } from './values.js';
+
+/** The keys of one thing in AWS. */
+export type LiveRef<K extends Kind> = {
+  [P in K]: { readonly kind: P; readonly scope: Scope; readonly identity: Identity<P> };
+}[K];
+
+interface StepBase {
+  readonly address: string;
+  /** The rules whose findings this step cures. */
+  readonly rules: readonly RuleId[];
+  /** What a reviewer should know. */
+  readonly notes: readonly string[];
+}
+
+export interface PatchStateStep extends StepBase {
+  readonly type: 'patch-state';
+  readonly kind: Kind;
+  /** The resource's stored values when the plan was made. */
+  readonly before: Partial<AnyValues>;
+  readonly changes: readonly FieldChange[];
+  /** Set when the patch copies live values, which must then still be the ones in AWS. */
+  readonly copiedFrom?: LiveRef<ActionKind>;
+}
+
+export interface PutActionStep extends StepBase {
+  readonly type: 'put-action';
+  readonly ref: LiveRef<ActionKind>;
+  /** The live values when the plan was made: the step's precondition. */
+  readonly before: ActionValues;
+  readonly changes: readonly FieldChange[];
+  /** Why AWS may not let a rollback undo this step. */
+  readonly irreversible?: string;
+}
+
+export interface UpdateServiceStep extends StepBase {
+  readonly type: 'update-service';
+  readonly ref: LiveRef<'ecs-service'>;
+  readonly before: ServiceValues;
+  readonly changes: readonly FieldChange[];
+}
+
+export type AwsStep = PutActionStep | UpdateServiceStep;
+
+/** One stack's refresh, patch and targeted update. It is the only step of its entry. */
+export interface PulumiUpdateStep {
+  readonly type: 'pulumi-update';
+  readonly refreshOnly: boolean;
+  /** The output patches that make Pulumi send the right values. */
+  readonly patches: readonly PatchStateStep[];
+  /** What the update must achieve in AWS. Pulumi makes these writes; schedfix only verifies them. */
+  readonly effects: readonly AwsStep[];
+  readonly notes: readonly string[];
+}
+
+export interface EditBlockStep extends StepBase {
+  readonly type: 'edit-block';
+  readonly line: number;
+  /** The block's text, which must still stand in the file. */
+  readonly before: string;
+  readonly after: string;
+}
+
+export type StateStep = PatchStateStep | AwsStep | PulumiUpdateStep;
+export type Step = StateStep | EditBlockStep;
+
+/** Everything to do for one state, under one lock. */
+export interface StateEntry {
+  readonly type: 'state';
+  readonly source: string;
+  readonly tool: Tool;
+  readonly location: Location;
+  /** SHA-256 of the stored bytes that the plan was made from. */
+  readonly hash: string;
+  /** Write the patched state here, and leave the source alone. */
+  readonly output?: string;
+  readonly steps: readonly StateStep[];
+}
+
+export interface ConfigurationEntry {
+  readonly type: 'configuration';
+  /** The file's path. */
+  readonly source: string;
+  readonly steps: readonly EditBlockStep[];
+}
+
+export type Entry = StateEntry | ConfigurationEntry;
+
+/** A repair that is not in the plan. */
+export interface HeldBack {
+  readonly rule: RuleId;
+  readonly source: string;
+  readonly address: string;
+  readonly summary: string;
+  readonly reason: string;
+  /** The flags that release it, such as `--allow overdue-action`. `null` when none can. */
+  readonly flag: string | null;
+  /** The edit that `--write-config` would make. */
+  readonly edit?: { readonly file: string; readonly step: EditBlockStep };
+}
+
+export interface Plan {
+  readonly format: 'schedfix-plan';
+  readonly version: 1;
+  readonly createdAt: Instant;
+  readonly entries: readonly Entry[];
+  readonly heldBack: readonly HeldBack[];
+}

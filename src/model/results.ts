@@ -1,0 +1,41 @@
+import type { Position } from './block.js';
+import type { Problem } from './errors.js';
+import type { Finding } from './finding.js';
+import type { Plan } from './plan.js';
+import type { StateFormat } from './state.js';
+import type { Instant } from './values.js';
+
+/** Something worth knowing that is neither a finding nor a failure. */
+export interface Notice {
+  readonly message: string;
+  readonly position?: Position;
+}
+
+export interface StateReport {
+  readonly source: string;
+  /** `incomplete`: some resources could not be read, or not be compared with AWS. */
+  readonly status: 'ok' | 'incomplete' | 'error';
+  readonly format?: StateFormat;
+  /** How many resources were judged. */
+  readonly resources?: number;
+  /** Why the state could not be read. */
+  readonly error?: Problem;
+  /** Why it is incomplete. Many resources can share one message. */
+  readonly problems?: readonly Problem[];
+  readonly notices?: readonly Notice[];
+}
+
+export interface ScanResult {
+  readonly schemaVersion: 1;
+  /** The instant as of which everything was judged. */
+  readonly now: Instant;
+  readonly states: readonly StateReport[];
+  readonly findings: readonly Finding[];
+  /** How many findings an ignore or the baseline kept out of `findings`. */
+  readonly suppressed: { readonly ignored: number; readonly baselined: number };
+  readonly notices: readonly Notice[];
+}
+
+export interface PlanResult extends ScanResult {
+  readonly plan: Plan;
+}

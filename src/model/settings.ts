@@ -1,0 +1,27 @@
+import type { Access } from './access.js';
+import type { RuleId, Severity } from './finding.js';
+import type { Target } from './location.js';
+
+export interface Ignore {
+  readonly rule: RuleId;
+  /** A glob, as for `--address`. */
+  readonly address: string;
+  /** A glob that narrows the ignore to some states. */
+  readonly source?: string;
+  readonly reason: string;
+  /** The last day, `YYYY-MM-DD` in UTC, on which the ignore holds. */
+  readonly expires?: string;
+}
+
+/** The content of `schedfix.yaml`, with its paths made relative to the working folder. */
+export interface Settings {
+  readonly targets?: readonly Target[];
+  /** The role to assume in every account that `accounts` does not list. */
+  readonly roleName?: string;
+  readonly accounts?: Readonly<Record<string, Access>>;
+  /** For the state bucket and its lock table. `role` is an ARN here. */
+  readonly stateAccess?: Access & { readonly region?: string };
+  /** Turns a rule off, or gives all its findings one severity. */
+  readonly rules?: Readonly<Partial<Record<RuleId, Severity | 'off'>>>;
+  readonly ignore?: readonly Ignore[];
+}

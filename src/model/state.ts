@@ -1,0 +1,33 @@
+import type { Problem } from './errors.js';
+import type { Resource, Tool } from './resource.js';
+import type { FieldChange } from './values.js';
+
+export type StateFormat =
+  | 'empty'
+  | 'terraform-v3'
+  | 'terraform-v4'
+  | 'terraform-show'
+  | 'terraform-plan'
+  | 'pulumi-export'
+  | 'pulumi-checkpoint';
+
+/** A state reduced to the few resources that rules look at. Plain data, holding nothing else of the state. */
+export interface State {
+  readonly format: StateFormat;
+  readonly tool: Tool;
+  /** What ties versions of one state together: Terraform's lineage, or Pulumi's `project/stack`. */
+  readonly lineage: string | null;
+  readonly serial: number | null;
+  readonly resources: readonly Resource[];
+  /** One for each relevant resource that could not be read, and so is not in `resources`. */
+  readonly unreadable: readonly Problem[];
+  /** Why this state can be scanned but not patched. */
+  readonly readOnly: Problem | null;
+}
+
+/** A change to one stored value. It is refused unless the state still holds `from`. */
+export interface StateEdit extends FieldChange {
+  readonly address: string;
+  /** In a reverse edit: the JSON text that stood there, or `null` if the key was absent. */
+  readonly original?: string | null;
+}

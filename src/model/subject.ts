@@ -1,0 +1,40 @@
+import type { Kind, ResourceOf, Values } from './resource.js';
+import type { GroupValues, Instant } from './values.js';
+
+/** `unknown` is "not compared": AWS was not asked, did not answer, or the recording does not say. */
+export type Live<V> =
+  | { readonly status: 'found'; readonly values: V }
+  | { readonly status: 'missing' }
+  | { readonly status: 'unknown' };
+
+/** The group or scalable target that an action resizes. */
+export type ParentValues = Omit<GroupValues, 'hasInitialHook'>;
+
+export interface FailedRun {
+  readonly at: Instant;
+  readonly reason: string;
+}
+
+/** What AWS said about one resource. */
+export interface Observation<K extends Kind> {
+  readonly live: Live<Values<K>>;
+  readonly parent: Live<ParentValues>;
+  /** When `live` was read. `null` for a recording of unknown age. */
+  readonly readAt: Instant | null;
+  /** Set when the action's latest run in the scaling history failed. */
+  readonly failedRun?: FailedRun;
+  /** The resource has no ARN and nobody named its account, so `place.account` is a guess. */
+  readonly accountAssumed?: boolean;
+}
+
+export interface SubjectOf<K extends Kind> extends ResourceOf<K>, Observation<K> {
+  /** The state that it came from. */
+  readonly source: string;
+}
+
+/** A resource with everything that is known about it: what a rule judges. */
+export type Subject<K extends Kind = Kind> = { [P in K]: SubjectOf<P> }[K];
+
+export function liveValues<V>(live: Live<V>): V | null {
+  return live.status === 'found' ? live.values : null;
+}

@@ -1,0 +1,28 @@
+/** Control characters, line separators and the marks that reorder text. */
+const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Cs}\p{Bidi_Control}]/gu;
+
+/** Untrusted text with everything that could steer a terminal spelled out as `\uXXXX`. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** One word for a POSIX shell, whatever it holds. */
+export function shellWord(word: string): string {
+  if (/^[\w@%+=:,./-]+$/.test(word)) return word;
+  if (printable(word) === word) return `'${word.replaceAll("'", `'\\''`)}'`;
+  return `$'${printable(word.replace(/[\\']/g, '\\$&'))}'`;
+}
+
+export function shellCommand(words: readonly string[]): string {
+  return words.map(shellWord).join(' ');
+}
+
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  const digits = String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
+  return `${digits} ${amount === 1 ? noun : plural}`;
+}
+
+/** Orders by code unit, so that no locale changes the order of results. */
+export function compareText(left: string, right: string): number {
+  return left < right ? -1 : Number(left > right);
+}

@@ -1,0 +1,58 @@
+/**
+ * A moment in UTC, to the whole second, always spelled `YYYY-MM-DDThh:mm:ssZ`.
+ * With one spelling, `===` and `<` compare instants.
+ */
+export type Instant = string;
+
+/** In every set of values, `null` means unset: absent, `null` and `""` at the source. */
+export interface ActionValues {
+  /** A group schedule's recurrence, or a target action's `at()`, `rate()` or `cron()` expression. */
+  readonly schedule: string | null;
+  /** As written. Compare zones with `sameZone`. */
+  readonly timeZone: string | null;
+  readonly startTime: Instant | null;
+  readonly endTime: Instant | null;
+  /** A size that the action leaves alone (the provider's `-1`) is `null`. */
+  readonly minSize: number | null;
+  readonly maxSize: number | null;
+  /** Always `null` for a target action. */
+  readonly desiredCapacity: number | null;
+}
+
+export interface GroupValues {
+  readonly minSize: number | null;
+  readonly maxSize: number | null;
+  readonly onDemandBase: number | null;
+  readonly hasInitialHook: boolean | null;
+  /** Whether the `ScheduledActions` process is suspended. */
+  readonly suspended: boolean | null;
+}
+
+export interface ServiceValues {
+  readonly minimumPercent: number | null;
+  readonly maximumPercent: number | null;
+  /** `REPLICA` or `DAEMON`. */
+  readonly strategy: string | null;
+  /** `ECS`, `CODE_DEPLOY` or `EXTERNAL`. */
+  readonly controller: string | null;
+}
+
+export type SchedulerValues = Pick<ActionValues, 'schedule' | 'startTime'>;
+
+export type AnyValues = ActionValues & GroupValues & ServiceValues;
+export type Field = keyof AnyValues;
+export type Value = AnyValues[Field];
+
+export const SIZE_FIELDS = ['minSize', 'maxSize', 'desiredCapacity'] as const;
+export const ACTION_FIELDS = ['schedule', 'timeZone', 'startTime', 'endTime', ...SIZE_FIELDS] as const;
+
+export interface FieldChange {
+  readonly field: Field;
+  readonly from: Value;
+  readonly to: Value;
+}
+
+/** `values` as they stand once `changes` are made. */
+export function withChanges<V extends Partial<AnyValues>>(values: V, changes: readonly FieldChange[]): V {
+  return { ...values, ...Object.fromEntries(changes.map(({ field, to }) => [field, to])) };
+}

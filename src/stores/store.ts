@@ -1,0 +1,49 @@
+import type { AwsCredentialIdentityProvider } from '../model/access.js';
+import type { Notice } from '../model/results.js';
+
+/** A state's bytes exactly as the store holds them, so gzip and UTF-16 are still undecoded. */
+export interface Snapshot {
+  readonly bytes: Buffer;
+  /** The store keeps these bytes encrypted, so they must never reach the disk. */
+  readonly encrypted?: boolean;
+  readonly notices?: readonly Notice[];
+}
+
+export interface LockRequest {
+  /** A UUID. The journal has it before the lock is taken. */
+  readonly id: string;
+  /** The ids of locks that dead schedfix processes left behind. Only these may be removed. */
+  readonly abandoned: ReadonlySet<string>;
+}
+
+/** A state while its owner's own lock is held. Only `apply/` holds one. */
+export interface LockedState {
+  read(): Promise<Snapshot>;
+  /** Stores `bytes` if the state is still what `read` last returned, else throws `state-changed`. */
+  replace(bytes: Buffer): Promise<void>;
+  /** Brings a digest or checksum in line with the stored bytes, after a crash between the two. */
+  settle(): Promise<void>;
+  /** Must work after an abort, too. */
+  release(): Promise<void>;
+}
+
+/** Where one state lives. A store knows bytes and locks, and nothing of resources. */
+export interface Store {
+  /** Takes no lock and writes nothing. */
+  read(): Promise<Snapshot>;
+  /** Earlier versions of the state, newest first, read as they are asked for. */
+  history(): AsyncIterable<{ readonly source: string; readonly bytes: Buffer }>;
+  /** Throws `state-locked`, naming the holder and the command that frees it. Never waits or forces. */
+  lock(request: LockRequest): Promise<LockedState>;
+}
+
+/** What every store in one run shares. */
+export interface StoreContext {
+  /** The folder that relative paths start from. */
+  readonly cwd: string;
+  readonly signal?: AbortSignal;
+  /** The bytes of the target `-`. */
+  readonly stdin?: () => Promise<Buffer>;
+  /** Credentials and home region for the state bucket and its lock table. */
+  readonly stateAccess: () => Promise<{ credentials: AwsCredentialIdentityProvider; region: string }>;
+}
