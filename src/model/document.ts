@@ -1,0 +1,77 @@
+import type { ZodType } from 'zod';
+import { SchedfixError, type ErrorCode } from './errors.js';
+import { count } from './text.js';
+
+/** One of the versioned JSON files that schedfix writes and later reads back. */
+export interface DocumentSpec<T> {
+  /** What messages call the file: its path. */
+  readonly name: string;
+  /** The value of its `format` key, such as `schedfix-plan`. */
+  readonly format: string;
+  /** The latest version that `schema` reads. */
+  readonly version: number;
+  readonly code: ErrorCode;
+  readonly schema: ZodType<T>;
+  /** A sentence on how to replace a file that cannot be used. */
+  readonly remedy?: string;
+}
+
+/** A place in a document, as `entries[0].steps`. */
+export function formatPath(path: readonly PropertyKey[]): string {
+  return path
+    .map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`))
+    .join('')
+    .replace(/^\./, '');
+}
+
+/** No message quotes a value from `text`: the file named by mistake may be a state, full of secrets. */
+export function parseDocument<T>(text: string, spec: DocumentSpec<T>): T {
+  const { name, code } = spec;
+  const noun = nounOf(spec.format);
+  const remedy = spec.remedy ?? 'Check the path, or restore the file as schedfix wrote it.';
+  const refusal = (cause: string): SchedfixError => new SchedfixError(code, `${name} ${cause}. ${remedy}`);
+
+  let document: unknown;
+  try {
+    document = JSON.parse(text);
+  } catch (error) {
+    throw refusal(whyNotJson(text, error));
+  }
+
+  const { format, version } = Object(document) as { format?: unknown; version?: unknown };
+  if (format !== spec.format) {
+    const isOurs = typeof format === 'string' && /^schedfix-[a-z]+$/.test(format);
+    throw refusal(isOurs ? `is a ${nounOf(format)}, not a ${noun}` : `is not a ${noun}`);
+  }
+  if (typeof version === 'number' && version > spec.version) {
+    throw new SchedfixError(
+      code,
+      `${name} is a version ${version} ${noun}, and this release reads up to version ${spec.version}. ` +
+        'To use it, upgrade schedfix.',
+    );
+  }
+
+  const parsed = spec.schema.safeParse(document);
+  if (parsed.success) return parsed.data;
+  const [first = '', ...rest] = parsed.error.issues.map(({ path, message }) =>
+    path.length === 0 ? message : `${formatPath(path)}: ${message}`,
+  );
+  const more = rest.length === 0 ? '' : `; ${count(rest.length, 'more problem')}`;
+  throw refusal(`is not a valid ${noun} (${first}${more})`);
+}
+
+function nounOf(format: string): string {
+  return format.replace('-', ' ');
+}
+
+function whyNotJson(text: string, error: unknown): string {
+  if (text.trim() === '') return 'is empty';
+  const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length;
+
+  const conflict = text.search(/^<{7} /m);
+  if (conflict !== -1) return `has an unresolved merge conflict at line ${lineAt(conflict)}`;
+
+  // The parser's own message quotes the text, so only its position is kept.
+  const offset = / at position (\d+)(?: \(line \d+ column \d+\))?$/.exec(String(error))?.[1];
+  return offset === undefined ? 'is not valid JSON' : `is not valid JSON at line ${lineAt(Number(offset))}`;
+}
