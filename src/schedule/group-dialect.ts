@@ -1,0 +1,53 @@
+import {
+  DATES,
+  HOURS,
+  MINUTES,
+  MONTHS,
+  parseField,
+  Rejection,
+  WEEKDAY_NAMES,
+  type FieldSpec,
+} from './cron-field.js';
+import type { Cron } from './types.js';
+
+const WEEKDAYS: FieldSpec = { label: 'weekday', min: 0, max: 7, cycle: 7, names: WEEKDAY_NAMES };
+
+/** EC2 Auto Scaling's recurrence: the five fields of Unix cron, with Sunday as 0 or 7. */
+export function parseGroupCron(text: string): Cron {
+  if (/^(?:cron|rate|at)\s*\(/i.test(text)) {
+    throw new Rejection('invalid', 'A group schedule takes a bare five-field Unix cron.');
+  }
+  if (/^@\w+$|\|/.test(text)) {
+    throw new Rejection('unknown', 'AWS documents only a single five-field cron for a group schedule.');
+  }
+  const fields = text.split(/\s+/).filter(Boolean);
+  const [minute = '', hour = '', date = '', month = '', weekday = ''] = fields;
+  if (fields.length !== 5) {
+    throw new Rejection(
+      'invalid',
+      `A group schedule's cron has five fields (minute hour day month weekday), not ${fields.length}.`,
+    );
+  }
+  if (text.includes('?')) throw new Rejection('invalid', `A group schedule's cron cannot hold "?".`);
+
+  const cron: Cron = {
+    type: 'cron',
+    seconds: [0],
+    minutes: parseField(minute, MINUTES),
+    hours: parseField(hour, HOURS),
+    days: {
+      type: 'listed',
+      dates: date === '*' ? null : parseField(date, DATES),
+      weekdays: weekday === '*' ? null : parseField(weekday, WEEKDAYS),
+    },
+    months: parseField(month, MONTHS),
+    years: null,
+  };
+  if (date !== '*' && weekday !== '*' && `${date}${weekday}`.includes('*')) {
+    throw new Rejection(
+      'unknown',
+      'With a stepped "*" in one day field and a restriction in the other, crons disagree on whether both must match.',
+    );
+  }
+  return cron;
+}

@@ -1,0 +1,13 @@
+/** A cache that forgets everything once it holds `limit` keys: cheap, bounded, and enough for a fleet's few values. */
+export function memo<K, V>(limit: number): (key: K, compute: () => V) => V {
+  const known = new Map<K, { readonly value: V }>();
+  return (key, compute) => {
+    let entry = known.get(key);
+    if (!entry) {
+      if (known.size >= limit) known.clear();
+      entry = { value: compute() };
+      known.set(key, entry);
+    }
+    return entry.value;
+  };
+}

@@ -1,0 +1,116 @@
+import { parseInstant } from '../model/instant.js';
+import {
+  DATES,
+  HOURS,
+  MINUTES,
+  MONTHS,
+  parseField,
+  parseValue,
+  Rejection,
+  SECONDS,
+  undocumented,
+  WEEKDAY_NAMES,
+  type FieldSpec,
+} from './cron-field.js';
+import type { At, Cron, DayRule, Rate } from './types.js';
+
+const WEEKDAYS: FieldSpec = {
+  label: 'weekday',
+  min: 1,
+  max: 7,
+  cycle: 7,
+  names: WEEKDAY_NAMES,
+  hint: ' Sunday is 1 here.',
+};
+const YEARS: FieldSpec = { label: 'year', min: 1970, max: 2199 };
+
+/** Application Auto Scaling's schedule: `at(...)`, `rate(...)` or `cron(...)`. */
+export function parseTargetSchedule(text: string): Cron | Rate | At {
+  const [, form, body = ''] = /^(at|rate|cron)\(([^()]*)\)$/.exec(text) ?? [];
+  if (form === 'at') return parseAt(body.trim());
+  if (form === 'rate') return parseRate(body.trim());
+  if (form === 'cron') return parseCron(body.split(/\s+/).filter(Boolean));
+  throw new Rejection(
+    /^(?:at|rate|cron)\s*\([^()]*\)$/i.test(text) ? 'unknown' : 'invalid',
+    "A target action's schedule is spelled at(...), rate(...) or cron(...).",
+  );
+}
+
+function parseAt(local: string): At {
+  const reason = 'at() takes a real local time as yyyy-mm-ddThh:mm:ss, with no offset.';
+  if (!/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d$/.test(local)) {
+    // A lenient date parser would take a missing zero or ignore a suffix.
+    throw new Rejection(/^\d{4}-\d\d?-\d\d?T\d\d?:\d/.test(local) ? 'unknown' : 'invalid', reason);
+  }
+  if (parseInstant(`${local}Z`) === `${local}Z`) return { type: 'at', local };
+  throw new Rejection(local.endsWith('T24:00:00') ? 'unknown' : 'invalid', reason);
+}
+
+function parseRate(body: string): Rate {
+  const [, digits, word] = /^(\d+)\s*(minute|hour|day)s?$/i.exec(body) ?? [];
+  const amount = Number(digits);
+  const unit = (['minute', 'hour', 'day'] as const).find((candidate) => candidate === word?.toLowerCase());
+  if (unit === undefined || amount === 0) {
+    throw new Rejection('invalid', 'rate() takes a whole number above 0, then minutes, hours or days.');
+  }
+  if (amount > 2 ** 31) throw new Rejection('unknown', 'The rate is too long to evaluate.');
+  return { type: 'rate', amount, unit };
+}
+
+function parseCron(fields: readonly string[]): Cron {
+  if (fields.length < 5 || fields.length > 7) {
+    throw new Rejection(
+      'invalid',
+      `cron() takes six fields (minute hour day month weekday year), not ${fields.length}.`,
+    );
+  }
+  const [second = '', minute = '', hour = '', date = '', month = '', weekday = '', year = '*'] =
+    fields.length === 7 ? fields : ['0', ...fields];
+  // Six fields with seconds first and no year, as in Quartz, put a "?" in the month or the year.
+  if (fields.length === 6 && (month === '?' || year === '?')) {
+    throw new Rejection(
+      'unknown',
+      'This looks like seconds first and no year, but AWS documents minutes first.',
+    );
+  }
+  if ((date === '?') === (weekday === '?')) {
+    throw new Rejection(
+      'invalid',
+      'In cron(), exactly one of the day of the month and the weekday must be "?".',
+    );
+  }
+  return {
+    type: 'cron',
+    seconds: parseField(second, SECONDS),
+    minutes: parseField(minute, MINUTES),
+    hours: parseField(hour, HOURS),
+    days: date === '?' ? parseWeekdays(weekday.toUpperCase()) : parseDates(date.toUpperCase()),
+    months: parseField(month, MONTHS),
+    years: year === '*' ? null : parseField(year, YEARS),
+  };
+}
+
+function parseDates(text: string): DayRule {
+  if (text === 'L') return { type: 'last-date' };
+  if (text === 'LW') return { type: 'nearest-workday', date: 'last' };
+  if (/^\d+W$/.test(text)) return { type: 'nearest-workday', date: parseValue(text.slice(0, -1), DATES) };
+  return { type: 'listed', dates: text === '*' ? null : parseField(text, DATES), weekdays: null };
+}
+
+function parseWeekdays(text: string): DayRule {
+  // Alone, L is the last day of the week.
+  if (text === 'L') return { type: 'listed', dates: null, weekdays: [6] };
+  const [, day, nth] = /^(\d+|[A-Z]{3})(?:L|#(\d+))$/.exec(text) ?? [];
+  if (day !== undefined) {
+    const weekday = parseValue(day, WEEKDAYS) - 1;
+    if (nth === undefined) return { type: 'nth-weekday', weekday, nth: 'last' };
+    return {
+      type: 'nth-weekday',
+      weekday,
+      nth: parseValue(nth, { label: 'number after "#"', min: 1, max: 5 }),
+    };
+  }
+  if (text.includes('#')) throw undocumented(text, WEEKDAYS);
+  const weekdays = text === '*' ? null : parseField(text, WEEKDAYS).map((value) => value - 1);
+  return { type: 'listed', dates: null, weekdays };
+}

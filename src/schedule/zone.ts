@@ -1,0 +1,92 @@
+import { distance } from 'fastest-levenshtein';
+import { MINUTE, toMillis } from '../model/instant.js';
+import type { Instant } from '../model/values.js';
+import { memo } from './memo.js';
+import { DAY } from './units.js';
+
+export interface Zone {
+  /** The same for all of a zone's aliases. Compare with it; never show it or write it back. */
+  readonly id: string;
+  /** Milliseconds ahead of UTC. */
+  readonly offsetAt: (time: number) => number;
+  /** `offsetAt` for the start of a day since the epoch, remembered. */
+  readonly offsetOnDay: (day: number) => number;
+}
+
+const UTC_NAME = /^(?:(?:Etc\/)?(?:UTC|UCT|Universal|Zulu|Greenwich|GMT(?:[+-]?0)?)|Z|)$/i;
+/** Joda-Time, whose names AWS documents, reads these. Java's own zones add the prefix. */
+const OFFSET = /^(UTC|GMT|UT)?([+-])(\d\d?)(?::?([0-5]\d))?(?::?\d\d)?$/i;
+const PLACE_NAME =
+  /^(?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific)(?:\/[A-Z][\w-]+){1,2}$/;
+
+const UTC = fixedZone(0);
+const zones = memo<string, Zone | null>(1000);
+
+/** `null` for a name whose offsets cannot be known here. UTC is answered without `Intl`, which is slow to start. */
+export function findZone(name: string | null): Zone | null {
+  if (name === null || UTC_NAME.test(name)) return UTC;
+  return zones(name, () => {
+    const [offset, prefix, sign, hours, minutes = '0'] = OFFSET.exec(name) ?? [];
+    if (offset === undefined) return namedZone(name);
+    // `GMT+2` is east of Greenwich in Java and west of it in POSIX.
+    if (prefix) return null;
+    const size = (Number(hours) * 60 + Number(minutes)) * MINUTE;
+    return size < DAY ? fixedZone(sign === '-' ? 0 - size : size) : null;
+  });
+}
+
+/** Unset, UTC and its aliases are one zone, and so are any other zone's aliases. */
+export function sameZone(a: string | null, b: string | null): boolean {
+  if (a === b) return true;
+  // Intl knows no other names for UTC, so only a zero offset could still equal it.
+  const isUtc = (name: string | null): boolean =>
+    name === null || UTC_NAME.test(name) || (OFFSET.test(name) && findZone(name)?.id === UTC.id);
+  if (isUtc(a) || isUtc(b)) return isUtc(a) && isUtc(b);
+  const zone = findZone(a);
+  return zone !== null && zone.id === findZone(b)?.id;
+}
+
+/**
+ * `false` only where AWS would surely refuse the zone. Another case and an offset get the benefit of the
+ * doubt. So does a place that Node does not know, which may be newer than its data, unless it is a typo.
+ */
+export function isValidZone(zone: string | null): boolean {
+  if (zone === null || findZone(zone) || OFFSET.test(zone)) return true;
+  return (
+    PLACE_NAME.test(zone) && Intl.supportedValuesOf('timeZone').every((known) => distance(known, zone) > 1)
+  );
+}
+
+/** Minutes ahead of UTC. It is 0 for a zone that `findZone` does not know. */
+export function offsetMinutes(zone: string | null, at: Instant): number {
+  return Math.round((findZone(zone) ?? UTC).offsetAt(toMillis(at)) / MINUTE);
+}
+
+function fixedZone(offset: number): Zone {
+  return { id: String(offset), offsetAt: () => offset, offsetOnDay: () => offset };
+}
+
+function namedZone(timeZone: string): Zone | null {
+  let format: Intl.DateTimeFormat;
+  try {
+    format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
+  } catch {
+    return null;
+  }
+  const ask = (time: number): number => {
+    const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(format.format(time)) ?? [];
+    const size = (Number(hours) * 60 + Number(minutes)) * MINUTE;
+    return sign === '-' ? 0 - size : size;
+  };
+  const days = memo<number, number>(4000);
+  const offsetOnDay = (day: number): number => days(day, () => ask(day * DAY));
+  return {
+    id: format.resolvedOptions().timeZone,
+    offsetOnDay,
+    offsetAt(time) {
+      const day = Math.floor(time / DAY);
+      const offset = offsetOnDay(day);
+      return offset === offsetOnDay(day + 1) ? offset : ask(time);
+    },
+  };
+}
