@@ -4,7 +4,7 @@ import { count } from '../model/text.js';
 import { parseExpression } from './expression.js';
 import { memo } from './memo.js';
 
-type Cronstrue = Pick<typeof import('cronstrue').default.default, 'toString'>;
+type Cronstrue = Pick<typeof import('cronstrue').default, 'toString'>;
 
 const require = createRequire(import.meta.url);
 const described = memo<string, string>(2000);

@@ -1,0 +1,133 @@
+import { count } from '../model/text.js';
+import type { ActionTimeline, Run, TargetTimeline, Timeline } from '../timeline/types.js';
+import { clockText } from './timeline/clock.js';
+import { axis, lane, legend, signOf, type Colors } from './timeline/text-chart.js';
+import {
+  cutText,
+  displayZone,
+  MARK_LABELS,
+  notesOf,
+  sideText,
+  spanText,
+  targetFacts,
+  targetTitle,
+  tellingRuns,
+  unwantedText,
+} from './timeline/wording.js';
+import { pad, wrap } from './timeline/wrap.js';
+
+const WIDTH = 80;
+const INDENT = ' '.repeat(4);
+/** The indent and a side's name. */
+const LABEL_WIDTH = 14;
+const CLOCK_WIDTH = 21;
+const LISTED_RUNS = 7;
+const SIGNS_PER_LINE = 4;
+
+/** The timeline as a chart that fits 80 columns and needs no colour. */
+export function renderTimeline(timeline: Timeline, { colors }: { colors: Colors }): string {
+  const actions = timeline.targets.flatMap((target) => target.actions);
+  if (actions.length === 0) return 'No scheduled actions were found.\n';
+
+  const signs = legend(new Set(actions.flatMap(({ totals }) => totals.map(({ mark }) => mark))));
+  const legendLines = [signs.slice(0, SIGNS_PER_LINE), signs.slice(SIGNS_PER_LINE)].filter(
+    (row) => row.length > 0,
+  );
+  const lines = [
+    colors.bold(`Runs in the ${spanText(timeline)}`),
+    ...legendLines.map((row) => row.join('   ')),
+    ...timeline.targets.flatMap((target) => targetLines(timeline, target, colors)),
+    '',
+    ...wrap(closing(actions), WIDTH).map((line) => colors.bold(line)),
+  ];
+  return `${lines.join('\n')}\n`;
+}
+
+function closing(actions: readonly ActionTimeline[]): string {
+  const amountOf = (test: (action: ActionTimeline) => boolean, what: string): string | null => {
+    const amount = actions.filter(test).length;
+    return amount === 0 ? null : `${count(amount, 'action')} ${what}`;
+  };
+  const parts = [
+    count(actions.length, 'action'),
+    unwantedText(actions),
+    amountOf(({ totals }) => totals.some(({ mark }) => mark === 'shifted'), 'shifted'),
+    amountOf(({ totals }) => totals.some(({ mark }) => mark === 'will-fail'), 'will fail'),
+    amountOf(({ intended, live }) => intended.runCount === null || live?.runCount === null, 'not evaluated'),
+    amountOf(({ comparison }) => comparison === 'not-compared', 'not compared with AWS'),
+  ];
+  return `${parts.filter(Boolean).join('. ')}.`;
+}
+
+function targetLines(timeline: Timeline, target: TargetTimeline, colors: Colors): string[] {
+  return [
+    '',
+    ...wrap(targetTitle(target), WIDTH).map((line) => colors.bold(colors.underline(line))),
+    ...wrap(targetFacts(target).join(', '), WIDTH).map((line) => colors.dim(line)),
+    ...(target.suspended ? [colors.yellow('Scheduled scaling is suspended here.')] : []),
+    ...target.actions.flatMap((action) => actionLines(timeline, action, colors)),
+  ];
+}
+
+function actionLines(timeline: Timeline, action: ActionTimeline, colors: Colors): string[] {
+  const { name, address, source, intended, live } = action;
+  const sides =
+    live && sideText(live) !== sideText(intended)
+      ? [
+          ...hanging(label('intended'), LABEL_WIDTH, sideText(intended)),
+          ...hanging(label('live'), LABEL_WIDTH, sideText(live)),
+        ]
+      : hanging(INDENT, INDENT.length, sideText(intended));
+  return [
+    '',
+    ...hanging('  ', 2, name).map((line) => colors.bold(line)),
+    ...hanging(INDENT, INDENT.length, `${address} in ${source}`).map((line) => colors.dim(line)),
+    ...sides,
+    ...(action.runs.length > 0 ? [...chartLines(timeline, action, colors), ...runLines(action, colors)] : []),
+    ...notesOf(action).flatMap(({ mark, text }) =>
+      hanging(`${INDENT}${mark === null ? '-' : signOf(mark, colors)} `, INDENT.length + 2, text),
+    ),
+  ];
+}
+
+function chartLines(timeline: Timeline, { runs, intended }: ActionTimeline, colors: Colors): string[] {
+  const compared = runs.some((run) => run.live !== null);
+  // With a live lane, faults are drawn there, and this one shows the plain intent.
+  const intendedRuns = runs
+    .filter((run) => run.intended)
+    .map((run) => (compared ? { ...run, marks: [] } : run));
+  return [
+    colors.dim(label('UTC') + axis(timeline)),
+    ...(intended.runCount === null ? [] : [label('intended') + lane(timeline, intendedRuns, colors)]),
+    ...(compared ? [label('live') + lane(timeline, runs, colors)] : []),
+  ];
+}
+
+function runLines(action: ActionTimeline, colors: Colors): string[] {
+  const zone = displayZone(action);
+  const shown = tellingRuns(action, LISTED_RUNS);
+  const columns = (local: string, utc: string): string =>
+    (zone === null ? '' : pad(local, CLOCK_WIDTH)) + pad(utc, CLOCK_WIDTH);
+  const row = ({ at, marks }: Run): string[] => {
+    const clocks = columns(clockText(at, zone), clockText(at));
+    const verdict = marks.map((mark) => MARK_LABELS[mark]).join(', ');
+    const prefix = `${INDENT}${signOf(marks[0] ?? null, colors)} ${clocks}`;
+    return hanging(prefix, INDENT.length + 2 + clocks.length, verdict).map((line) => line.trimEnd());
+  };
+  const [zoneName = '', ...overflow] = wrap(zone ?? '', CLOCK_WIDTH - 1);
+  const cut = cutText(action, shown.length);
+  return [
+    colors.dim(`${INDENT}  ${columns(overflow.length > 0 ? 'Local time' : zoneName, 'UTC')}`.trimEnd()),
+    ...shown.flatMap(row),
+    ...(cut === null ? [] : [colors.dim(`${INDENT}  ${cut}`)]),
+  ];
+}
+
+function label(text: string): string {
+  return (INDENT + text).padEnd(LABEL_WIDTH);
+}
+
+/** Wraps text after a prefix that takes up `indent` columns. */
+function hanging(prefix: string, indent: number, text: string): string[] {
+  return wrap(text, WIDTH - indent).map((line, index) => (index === 0 ? prefix : ' '.repeat(indent)) + line);
+}

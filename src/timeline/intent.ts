@@ -1,0 +1,52 @@
+import { intended } from '../model/intended.js';
+import { declaredValue, type ActionKind } from '../model/resource.js';
+import { liveValues, type Subject } from '../model/subject.js';
+import type { ActionValues, Instant, SIZE_FIELDS } from '../model/values.js';
+import { countOccurrences, isOccurrence } from '../schedule/occurrences.js';
+
+type Action = Subject<ActionKind>;
+
+/** The whole action as its author meant it to run from `now` on. */
+export function intendedValues(action: Action, now: Instant): ActionValues {
+  const values = {
+    schedule: intended(action, 'schedule')?.value ?? action.stored?.schedule ?? null,
+    timeZone: intendedOrLive(action, 'timeZone'),
+    startTime: null,
+    endTime: intendedOrLive(action, 'endTime'),
+    minSize: intendedSize(action, 'minSize'),
+    maxSize: intendedSize(action, 'maxSize'),
+    desiredCapacity: intendedSize(action, 'desiredCapacity'),
+  };
+  const startTime =
+    action.kind === 'target-action' ? intendedOrLive(action, 'startTime') : groupStart(action, values, now);
+  return { ...values, startTime };
+}
+
+/** Whether the action is only in configuration, which computes when it runs. */
+export function hasUnknownTiming({ stored, declared }: Action): boolean {
+  return !stored && (declared.schedule === undefined || declared.timeZone === undefined);
+}
+
+/** Where only state has lost a value, AWS holds the good copy, and its runs are no fault. */
+function intendedOrLive(action: Action, field: 'timeZone' | 'startTime' | 'endTime'): string | null {
+  const live = action.declared[field] === 'omitted' ? null : liveValues(action.live);
+  return intended(action, field)?.value ?? live?.[field] ?? null;
+}
+
+function intendedSize(action: Action, field: (typeof SIZE_FIELDS)[number]): number | null {
+  const sentAsZero =
+    !action.stored && action.kind === 'group-schedule' && action.declared[field] === 'omitted';
+  return intended(action, field)?.value ?? action.stored?.[field] ?? (sentAsZero ? 0 : null);
+}
+
+/** AWS computes a recurring schedule's start and moves it on, so a stored one is rarely anyone's wish. */
+function groupStart(action: Action, values: ActionValues, now: Instant): Instant | null {
+  const start = intended(action, 'startTime')?.value ?? null;
+  if (values.schedule === null) return start ?? action.stored?.startTime ?? null;
+  if (start === null || start <= now) return null;
+  if (start === declaredValue(action.declared, 'startTime')) return start;
+
+  // An undeclared start counts only if it puts off the first run to a later occurrence.
+  const isDeferred = (countOccurrences(action.kind, values, now, start) ?? 0) > 1;
+  return isDeferred && isOccurrence(action.kind, values, start) !== false ? start : null;
+}
