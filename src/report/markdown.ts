@@ -1,0 +1,89 @@
+import { SEVERITIES, type Finding, type Severity } from '../model/finding.js';
+import type { ScanResult } from '../model/results.js';
+import { count, printable } from '../model/text.js';
+import { formatPosition, gapsOf, noticesOf, type Gap, type SourcedNotice } from './caveats.js';
+import { findingDetails, type Style } from './finding-details.js';
+import { code, prose } from './markdown-text.js';
+
+/** GitHub refuses a comment of more than 65,536 characters. The rest is left for the user's own lines. */
+const ROOM = { total: 64_000, gaps: 16_000, notices: 8_000, text: 1_000 };
+
+const SEVERITY_NOUNS: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'note' };
+const WORST_FIRST = SEVERITIES.toReversed();
+
+/** One enormous name must not crowd out everything else. */
+function clip(text: string): string {
+  const shown = printable(text);
+  return shown.length > ROOM.text ? `${shown.slice(0, ROOM.text)}… (cut)` : shown;
+}
+
+const clipped: Style = { prose: (text) => prose(clip(text)), literal: (text) => code(clip(text)) };
+
+/** A scan as a pull request comment. */
+export function renderMarkdown(result: ScanResult): string {
+  const gaps = result.states.flatMap(gapsOf).map((gap) => gapItem(gap, clipped));
+  const notices = noticesOf(result).map((notice) => noticeItem(notice, clipped));
+  const head = summary(result) + section('Not checked', gaps, { noun: 'problem', room: ROOM.gaps });
+  const tail = section('Notices', notices, { noun: 'notice', room: ROOM.notices });
+  const room = ROOM.total - head.length - tail.length;
+  return head + section('Findings', findingItems(result.findings), { noun: 'finding', room }) + tail;
+}
+
+export function gapItem(gap: Gap, style: Style): string {
+  return `- ${style.literal(gap.source)} (${gap.code}): ${style.prose(gap.message)}`;
+}
+
+export function noticeItem({ message, position, source }: SourcedNotice, style: Style): string {
+  const place = position ? formatPosition(position) : source;
+  return `- ${place === undefined ? '' : `${style.literal(place)}: `}${style.prose(message)}`;
+}
+
+function summary({ findings, states, suppressed, now }: ScanResult): string {
+  const tally = WORST_FIRST.flatMap((severity) => {
+    const amount = findings.filter((finding) => finding.severity === severity).length;
+    return amount === 0 ? [] : [count(amount, SEVERITY_NOUNS[severity])];
+  });
+  const unchecked = states.filter(({ status }) => status !== 'ok').length;
+  const verdict = (tally.join(', ') || 'no findings') + (unchecked > 0 ? ' (incomplete scan)' : '');
+  const sentences = [
+    `Scanned ${count(states.length, 'state')} as of ${code(now)}.`,
+    unchecked > 0 && `**${count(unchecked, 'state')} could not be checked in full.**`,
+    suppressed.baselined > 0 && `Left out: ${count(suppressed.baselined, 'finding')} in the baseline.`,
+    suppressed.ignored > 0 && `Ignored: ${count(suppressed.ignored, 'finding')}.`,
+  ];
+  return `## schedfix: ${verdict}\n\n${sentences.filter(Boolean).join(' ')}\n`;
+}
+
+function findingItems(findings: readonly Finding[]): string[] {
+  const ordered = WORST_FIRST.flatMap((severity) =>
+    findings.filter((finding) => finding.severity === severity),
+  );
+  return ordered.map((finding) => {
+    const { severity, rule, address, source, position, message, consequence } = finding;
+    const declaredAt = position ? `, declared at ${clipped.literal(formatPosition(position))}` : '';
+    return [
+      `- **${severity}** ${code(rule)}: ${clipped.literal(address)} in ${clipped.literal(source)}${declaredAt}`,
+      `${clipped.prose(message)} ${clipped.prose(consequence)}`,
+      ...findingDetails(finding, clipped),
+    ].join('\n  - ');
+  });
+}
+
+/** As many of `items` as fit in `room`, from the first, and a count of the rest. */
+function section(
+  title: string,
+  items: readonly string[],
+  { noun, room }: { noun: string; room: number },
+): string {
+  if (items.length === 0) return '';
+  const omission = (amount: number): string =>
+    `\n_${count(amount, `more ${noun}`)} not shown. Use \`--format json\` or \`--format html\` for all._\n`;
+
+  const limit = room - omission(items.length).length;
+  let text = `\n### ${title}\n\n`;
+  for (const [index, item] of items.entries()) {
+    if (text.length + item.length >= limit) return text + omission(items.length - index);
+    text += `${item}\n`;
+  }
+  return text;
+}

@@ -1,0 +1,115 @@
+import { isAbsolute, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Position } from '../model/block.js';
+import type { Finding, RuleId, Severity } from '../model/finding.js';
+import type { ScanResult } from '../model/results.js';
+import { printable } from '../model/text.js';
+import { gapsOf, noticesOf } from './caveats.js';
+import { findingDetails } from './finding-details.js';
+
+interface RuleDescription {
+  readonly id: RuleId;
+  readonly title: string;
+  readonly severity: Severity;
+  /** Markdown. */
+  readonly help: string;
+}
+
+interface SarifTool {
+  readonly version: string;
+  readonly rules: readonly RuleDescription[];
+}
+
+const LEVELS: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'note' };
+const REMOTE = /^(s3|terraform|tofu|terragrunt|pulumi):/;
+
+/** A scan as SARIF 2.1.0, within what GitHub code scanning accepts. */
+export function renderSarif(result: ScanResult, { version, rules }: SarifTool): string {
+  const run = {
+    tool: { driver: { name: 'schedfix', version, rules: rules.map(toDescriptor) } },
+    invocations: [
+      {
+        // Otherwise a consumer would take the findings of a state that was not read for fixed.
+        executionSuccessful: result.states.every(({ status }) => status === 'ok'),
+        toolExecutionNotifications: notifications(result),
+      },
+    ],
+    results: result.findings.map((finding) => toResult(finding, rules)),
+    properties: { now: result.now, suppressed: result.suppressed },
+  };
+  const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };
+  return `${JSON.stringify(log, null, 2)}\n`;
+}
+
+function toDescriptor({ id, title, severity, help }: RuleDescription): object {
+  return {
+    id,
+    shortDescription: { text: title },
+    fullDescription: { text: title },
+    help: { text: help, markdown: help },
+    defaultConfiguration: { level: LEVELS[severity] },
+  };
+}
+
+function toResult(finding: Finding, rules: readonly RuleDescription[]): object {
+  const { rule, source, address, fingerprint } = finding;
+  const stateLine = REMOTE.test(source) ? undefined : finding.stateLine;
+  return {
+    ruleId: rule,
+    ruleIndex: rules.findIndex(({ id }) => id === rule),
+    level: LEVELS[finding.severity],
+    message: toMessage([
+      `${address} in ${source}: ${finding.message}`,
+      finding.consequence,
+      ...findingDetails(finding, { prose: String, literal: String }),
+    ]),
+    locations: [
+      {
+        ...toLocation(finding.position ?? { file: source, line: stateLine ?? 1 }),
+        logicalLocations: [{ fullyQualifiedName: printable(address), kind: 'resource' }],
+      },
+    ],
+    // GitHub reads only the first. Its own, a hash of the line, would merge the instances of one block.
+    partialFingerprints: { primaryLocationLineHash: fingerprint, 'schedfix/v1': fingerprint },
+    properties: { source: printable(source), account: finding.account, region: finding.region },
+  };
+}
+
+function notifications(result: ScanResult): object[] {
+  return [
+    ...result.states.flatMap(gapsOf).map(({ source, code, message }) => ({
+      level: 'error',
+      descriptor: { id: code },
+      message: toMessage([`${source}: ${message}`]),
+      locations: [toLocation({ file: source, line: 1 })],
+    })),
+    ...noticesOf(result).map(({ message, position, source }) => ({
+      level: 'note',
+      message: toMessage([source === undefined ? message : `${source}: ${message}`]),
+      ...(position && { locations: [toLocation(position)] }),
+    })),
+  ];
+}
+
+/** In SARIF's plain text, brackets make links and braces make placeholders. */
+function toMessage(lines: readonly string[]): { text: string } {
+  const text = lines.map(printable).join('\n');
+  return { text: text.replace(/[\\[\]]/g, '\\$&').replace(/[{}]/g, '$&$&') };
+}
+
+function toLocation({ file, line }: Position): object {
+  return { physicalLocation: { artifactLocation: { uri: toUri(file) }, region: { startLine: line } } };
+}
+
+/** GitHub refuses a whole upload over one URI that is no file's, so `s3://a/b` becomes the path `s3/a/b`. */
+function toUri(source: string): string {
+  if (isAbsolute(source)) return pathToFileURL(source).href.replace(/[[\]^|]/g, encodeURIComponent);
+  const segments = REMOTE.test(source)
+    ? source
+        .replace(':', '/')
+        .split('/')
+        .filter((segment) => !/^\.{0,2}$/.test(segment))
+    : source.replaceAll(sep, '/').split('/');
+  // The round trip through UTF-8 replaces a lone surrogate, on which encodeURIComponent throws.
+  return segments.map((segment) => encodeURIComponent(Buffer.from(segment).toString())).join('/');
+}

@@ -1,0 +1,67 @@
+import { dirname, resolve } from 'node:path';
+import { SchedfixError } from '../model/errors.js';
+import type { Target } from '../model/location.js';
+import type { Ignore, Settings } from '../model/settings.js';
+import { rebasePath, rebaseSourceGlob, rebaseTarget, type Move } from './paths.js';
+import { readText } from './read-text.js';
+import type { SettingsFile } from './schema.js';
+
+const DEFAULT_NAMES = ['schedfix.yaml', 'schedfix.yml'];
+
+/** The settings in `file`, or else in the working folder's `schedfix.yaml`, which need not exist. */
+export async function loadSettings(file: string | undefined, cwd: string): Promise<Settings> {
+  const found: { name: string; text: string }[] = [];
+  for (const name of file === undefined ? DEFAULT_NAMES : [file]) {
+    const text = await readText(name, cwd, 'invalid-settings');
+    if (text !== null) found.push({ name, text });
+  }
+
+  const [chosen, rival] = found;
+  if (!chosen) {
+    if (file === undefined) return {};
+    throw new SchedfixError('invalid-settings', `There is no settings file at ${file}. Check --settings.`);
+  }
+  if (rival) {
+    throw new SchedfixError(
+      'invalid-settings',
+      `Both ${chosen.name} and ${rival.name} exist. Remove one, or choose with --settings.`,
+    );
+  }
+
+  const { parseSettings } = await import('./parse.js');
+  return toSettings(parseSettings(chosen.text, chosen.name), {
+    from: dirname(resolve(cwd, chosen.name)),
+    to: cwd,
+  });
+}
+
+function toSettings(file: SettingsFile, move: Move): Settings {
+  const { targets, roleName, accounts, stateAccess, rules, ignore } = file;
+  return {
+    ...(targets && { targets: targets.map((target) => toTarget(target, move)) }),
+    ...(roleName && { roleName }),
+    ...(accounts && { accounts }),
+    ...(stateAccess && { stateAccess }),
+    ...(rules && { rules }),
+    ...(ignore && { ignore: ignore.map((entry) => toIgnore(entry, move)) }),
+  };
+}
+
+function toTarget(entry: string | Target, move: Move): Target {
+  const written: Target = typeof entry === 'string' ? { target: entry } : entry;
+  return {
+    ...written,
+    target: rebaseTarget(written.target, move),
+    ...(written.configDir && { configDir: rebasePath(written.configDir, move) }),
+  };
+}
+
+function toIgnore(written: Ignore, move: Move): Ignore {
+  return {
+    ...written,
+    // A YAML block scalar ends in a newline, which no address does.
+    address: written.address.trim(),
+    reason: written.reason.trim(),
+    ...(written.source && { source: rebaseSourceGlob(written.source.trim(), move) }),
+  };
+}

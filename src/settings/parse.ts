@@ -1,0 +1,106 @@
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import type { Document, Tags, YAMLError } from 'yaml';
+import type { z } from 'zod';
+import { formatPath } from '../model/document.js';
+import { messageOf, SchedfixError } from '../model/errors.js';
+import { count, printable } from '../model/text.js';
+import { SETTINGS_VERSION, settingsSchema, type SettingsFile } from './schema.js';
+
+type Issue = z.core.$ZodIssue;
+
+const QUOTE_STAR = 'Put a value that starts with * in quotes.';
+
+/** Reads the text of a settings file. `name` is what messages call it. */
+export function parseSettings(text: string, name: string): SettingsFile {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, {
+    schema: 'core',
+    customTags: withoutNumbers,
+    merge: true,
+    lineCounter,
+    prettyErrors: false,
+    logLevel: 'error',
+  });
+  const refusal = (offset: number, message: string): SchedfixError =>
+    new SchedfixError(
+      'invalid-settings',
+      printable(`${name}:${lineCounter.linePos(offset).line}: ${message}`),
+    );
+
+  const [syntaxError] = document.errors;
+  if (syntaxError) throw refusal(syntaxError.pos[0], describeSyntax(syntaxError, text));
+  visit(document, {
+    Alias(_key, alias) {
+      if (!alias.resolve(document))
+        throw refusal(alias.range?.[0] ?? 0, `this alias has no anchor. ${QUOTE_STAR}`);
+    },
+  });
+
+  const version = Number(document.get('version'));
+  if (version === SETTINGS_VERSION) document.set('version', version);
+  if (version > SETTINGS_VERSION) {
+    throw refusal(
+      offsetOf(document, ['version']),
+      `these settings are version ${version}, and this release reads version ${SETTINGS_VERSION}. ` +
+        'To use them, upgrade schedfix.',
+    );
+  }
+
+  let content: unknown;
+  try {
+    content = document.toJS() ?? {};
+  } catch (error) {
+    throw refusal(0, `its aliases cannot be expanded: ${messageOf(error)}.`);
+  }
+
+  const parsed = settingsSchema.safeParse(content, { reportInput: true });
+  if (parsed.success) return parsed.data;
+
+  const issues = parsed.error.issues.flatMap(withinUnion);
+  // A mistyped key also makes the right one missing, and the typo is the better thing to hear of.
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+  if (!issue) throw parsed.error;
+  const path = issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
+  const more = issues.length > 1 ? ` (${count(issues.length, 'problem')} in all)` : '';
+  throw refusal(offsetOf(document, path), describeIssue(issue) + more);
+}
+
+/** Digits stay text as they were typed, so that an account id keeps its leading zeros. */
+function withoutNumbers(tags: Tags): Tags {
+  return tags.filter((tag) => typeof tag === 'string' || !/:(int|float)$/.test(tag.tag));
+}
+
+function describeSyntax({ code, message, pos }: YAMLError, text: string): string {
+  if (code === 'MULTIPLE_DOCS') return 'a second YAML document starts here. Remove the "---" line.';
+  if (code === 'DUPLICATE_KEY') return 'this key appears twice. Merge the two, or remove one.';
+  if (code === 'TAB_AS_INDENT') return 'YAML does not allow tabs as indentation. Use spaces.';
+  if (code === 'BAD_ALIAS' && text[pos[0]] === '*') return `this alias has no name. ${QUOTE_STAR}`;
+  return `not valid YAML: ${message}. Check the indentation, and quote values that hold ": " or brackets.`;
+}
+
+/** The issues of the alternative that has the value's type, which is the one that its author meant. */
+function withinUnion(issue: Issue): Issue[] {
+  if (issue.code !== 'invalid_union') return [issue];
+  const meant = issue.errors.find((issues) => issues.some(({ path }) => path.length > 0));
+  return (
+    meant?.flatMap((inner) => withinUnion({ ...inner, path: [...issue.path, ...inner.path] })) ?? [issue]
+  );
+}
+
+function describeIssue({ path, message, input }: Issue): string {
+  const subject = formatPath(path) || 'the file';
+  return input === undefined ? `${subject} is missing. It ${message}` : `${subject} ${message}`;
+}
+
+/** Where the key at `path` stands, or else the nearest thing around it. */
+function offsetOf(document: Document, path: readonly PropertyKey[]): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const step of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const start = pair?.key ?? node;
+    if (isNode(start) && start.range) offset = start.range[0];
+  }
+  return offset;
+}

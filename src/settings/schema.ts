@@ -1,0 +1,140 @@
+import { z } from 'zod';
+import { RULE_IDS, SEVERITIES } from '../model/finding.js';
+import { didYouMean } from '../model/suggest.js';
+
+export const SETTINGS_VERSION = 1;
+
+// Every `error` here completes a sentence that starts with the setting's name.
+
+function unknown(noun: string, typed: unknown, known: readonly string[]): string {
+  const advice = didYouMean(String(typed), known) || ` Use one of: ${known.join(', ')}.`;
+  return `has an unknown ${noun}, "${String(typed)}".${advice}`;
+}
+
+function mapping<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const keys = Object.keys(shape);
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? unknown('key', issue.keys[0], keys)
+        : `must be a mapping, with keys from: ${keys.join(', ')}.`,
+  });
+}
+
+function oneOf<const T extends readonly string[]>(
+  noun: string,
+  known: T,
+): z.ZodEnum<{ [V in T[number]]: V }> {
+  return z.enum(known, {
+    error: ({ input }) =>
+      typeof input === 'string' ? unknown(noun, input, known) : `must be one of: ${known.join(', ')}.`,
+  });
+}
+
+function text(expected: string, pattern = /\S/): z.ZodString {
+  return z.string(`must be ${expected}.`).regex(pattern);
+}
+
+function list<Item extends z.ZodType>(item: Item): z.ZodArray<Item> {
+  return z.array(item, 'must be a list: start each item with "- ".');
+}
+
+const names = list(text('a name')).min(1, 'must not be an empty list.');
+const lockTable = "a DynamoDB table's name or ARN, or false";
+
+const targetText = text('a file, folder, glob or remote target').describe(
+  'A file, folder or glob, s3://BUCKET/KEY-or-PREFIX/, terraform:DIR, tofu:DIR, terragrunt:DIR or pulumi:DIR. ' +
+    'Paths are relative to this file.',
+);
+
+const targetWithOptions = mapping({
+  target: targetText,
+  configDir: text('a folder')
+    .optional()
+    .describe("The folder that holds this target's Terraform configuration, relative to this file."),
+  lockTable: z
+    .union([text(lockTable, /^(arn:\S+|[\w.-]{3,255})$/), z.literal(false)], `must be ${lockTable}.`)
+    .optional()
+    .describe('The DynamoDB lock table of a state in S3, or false when its backend has none.'),
+  workspaces: names.optional().describe('The Terraform workspaces to read.'),
+  stacks: z
+    .union([names, z.literal('all')], 'must be a list of stacks, or "all".')
+    .optional()
+    .describe('The Pulumi stacks to read, or "all".'),
+});
+
+const ROLE_NAME = String.raw`([\w+=,.@-]+/)*[\w+=,.@-]{1,64}`;
+const ROLE_ARN = String.raw`arn:aws[a-z-]*:iam::\d{12}:role/\S+`;
+
+const profile = text("a profile's name").optional().describe('A profile of the AWS CLI.');
+const externalId = text('text').optional().describe("The external id that the role's trust policy asks for.");
+
+const account = mapping({
+  profile,
+  role: text("a role's name or ARN", new RegExp(`^(${ROLE_NAME}|${ROLE_ARN})$`))
+    .optional()
+    .describe('The name or ARN of the role to assume, from the profile if there is one.'),
+  externalId,
+});
+
+const stateAccess = mapping({
+  profile,
+  role: text("a role's ARN, since a bucket's name does not give its account", new RegExp(`^${ROLE_ARN}$`))
+    .optional()
+    .describe('The ARN of the role to assume, from the profile if there is one.'),
+  externalId,
+  region: text('a region, such as eu-west-1', /^[a-z]{2,}(-[a-z]+)+-\d+$/)
+    .optional()
+    .describe('The region of the state bucket and its lock table.'),
+});
+
+const accounts = z.record(z.string().regex(/^\d{12}$/), account, {
+  error: ({ code }) =>
+    code === 'invalid_key'
+      ? 'is not an account id: write all 12 digits, with any leading zeros and no dashes.'
+      : 'must be a mapping from account ids to a profile or role.',
+});
+
+const rules = z.partialRecord(z.enum(RULE_IDS), oneOf('level', ['off', ...SEVERITIES]), {
+  error: (issue) =>
+    issue.code === 'invalid_type'
+      ? 'must be a mapping from rule ids to levels.'
+      : unknown('rule', (issue as { keys?: string[] }).keys?.[0], RULE_IDS),
+});
+
+const ignore = mapping({
+  rule: oneOf('rule', RULE_IDS).describe('The rule whose findings are ignored.'),
+  address: text('an address, or "*" for every one').describe(
+    "The resource's address or URN. * matches any text; nothing else is special.",
+  ),
+  source: text("a state's source, as scan prints it")
+    .optional()
+    .describe('Narrows the ignore to the states that match. * matches any text.'),
+  reason: text('a sentence on why the finding is acceptable').describe('Why the finding is acceptable.'),
+  expires: z.iso
+    .date('must be a date, written YYYY-MM-DD.')
+    .optional()
+    .describe('The last day, in UTC, on which the ignore holds.'),
+});
+
+/** A section may be `null`, which is what YAML makes of one whose lines are all commented out. */
+export const settingsSchema = mapping({
+  version: z
+    .literal(SETTINGS_VERSION, `must be ${SETTINGS_VERSION}.`)
+    .optional()
+    .describe('The version of this format. 1 when left out.'),
+  targets: list(
+    z.union([targetText, targetWithOptions], 'must be a target, or a mapping with a "target" key.'),
+  )
+    .nullish()
+    .describe('What to read when the command line names no target.'),
+  roleName: text("a role's name, not its ARN", new RegExp(`^${ROLE_NAME}$`))
+    .optional()
+    .describe('The role to assume in every account that "accounts" does not list.'),
+  accounts: accounts.nullish().describe('How to reach each account, by its 12-digit id.'),
+  stateAccess: stateAccess.nullish().describe('How to reach the state bucket and its lock table.'),
+  rules: rules.nullish().describe('Turns a rule off, or gives all its findings one severity.'),
+  ignore: list(ignore).nullish().describe('Findings that are neither reported nor repaired.'),
+}).meta({ title: 'schedfix.yaml', description: 'Settings for schedfix.' });
+
+export type SettingsFile = z.infer<typeof settingsSchema>;
