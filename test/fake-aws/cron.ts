@@ -1,0 +1,85 @@
+import { CronExpressionParser } from 'cron-parser';
+import { instant, type Instant } from './clock.js';
+import type { TargetAction } from './records.js';
+
+const RATE_UNITS: Record<string, number> = { minute: 60_000, hour: 3_600_000, day: 86_400_000 };
+
+export function isZone(zone: string): boolean {
+  try {
+    new Intl.DateTimeFormat('en', { timeZone: zone });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function occurrence(cron: string, zone: string | null, from: number, way: 'next' | 'prev'): Instant | null {
+  try {
+    const runs = CronExpressionParser.parse(cron, { currentDate: new Date(from), tz: zone ?? 'UTC' });
+    return instant(runs[way]().toDate());
+  } catch {
+    return null;
+  }
+}
+
+/** A group schedule's recurrence as cron-parser reads it, or `null` where AWS refuses it. */
+function unixCron(recurrence: string): string | null {
+  const fields = recurrence.trim().toUpperCase().split(/\s+/);
+  const extended = /[?#]|(?<![A-Z])[LWH](?![A-Z])/.test(fields.join(' '));
+  return fields.length !== 5 || extended ? null : fields.join(' ').replace(/-SUN/g, '-7');
+}
+
+/** `null` for a recurrence that is invalid or never occurs. */
+export function nextRecurrence(recurrence: string, zone: string | null, after: Instant): Instant | null {
+  const cron = unixCron(recurrence);
+  return cron && occurrence(cron, zone, Date.parse(after), 'next');
+}
+
+export function lastRecurrence(recurrence: string, zone: string | null, until: Instant): Instant | null {
+  const cron = unixCron(recurrence);
+  return cron && occurrence(cron, zone, Date.parse(until) + 1000, 'prev');
+}
+
+/** The fields of `cron(...)`, always with seconds first and the year last. */
+function awsCronFields(expression: string): string[] | null {
+  const fields = /^cron\((.+)\)$/.exec(expression)?.[1]?.trim().split(/\s+/) ?? [];
+  if (fields.length === 5) fields.push('*');
+  if (fields.length === 6) fields.unshift('0');
+  return fields.length === 7 && (fields[3] === '?') !== (fields[5] === '?') ? fields : null;
+}
+
+function rateMillis(expression: string): number | null {
+  const [, amount, unit = ''] = /^rate\(([1-9]\d*) (minute|hour|day)s?\)$/.exec(expression) ?? [];
+  return amount ? Number(amount) * (RATE_UNITS[unit] ?? 0) : null;
+}
+
+const AT = /^at\((\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)\)$/;
+
+export function isTargetExpression(expression: string): boolean {
+  return AT.test(expression) || rateMillis(expression) !== null || awsCronFields(expression) !== null;
+}
+
+/** A target action's latest run. One whose cron has a `W`, or a list or range of years, never runs. */
+export function lastTargetRun(action: TargetAction, now: Instant): Instant | null {
+  const expression = action.schedule ?? '';
+  const from = action.startTime ?? action.createdAt;
+  const until = Date.parse(action.endTime !== null && action.endTime < now ? action.endTime : now);
+  const rate = rateMillis(expression);
+  const run = rate
+    ? instant(Date.parse(from) + Math.floor((until - Date.parse(from)) / rate) * rate)
+    : lastCalendarRun(expression, action.timeZone, until);
+  return run !== null && run >= from ? run : null;
+}
+
+function lastCalendarRun(expression: string, zone: string | null, until: number): Instant | null {
+  const at = AT.exec(expression);
+  const fields = at ? [...at.slice(2).reverse(), '?', at[1]] : awsCronFields(expression);
+  if (!fields) return null;
+  const [second, minute, hour, day, month, weekday = '', year] = fields;
+  const unixWeekday = weekday.replace(/(?<![#/])[1-7]/g, (digit) => String(Number(digit) - 1));
+  const cron = [second, minute, hour, day, month, unixWeekday].join(' ').replaceAll('?', '*');
+  const run = occurrence(cron, zone, until + 1000, 'prev');
+  if (run === null || year === '*') return run;
+  const localYear = new Date(run).toLocaleDateString('en', { year: 'numeric', timeZone: zone ?? 'UTC' });
+  return localYear === year ? run : null;
+}

@@ -1,0 +1,96 @@
+import { AwsError, type Call } from './call.js';
+
+interface Filter extends Partial<Pick<Call, 'service' | 'operation' | 'iamAction' | 'account' | 'region'>> {
+  when?: (call: Call) => boolean;
+  /** Begin at this matching call, counted from 1 and from now. */
+  nth?: number;
+  /** How many calls to affect: by default one with `nth`, else all. */
+  times?: number;
+}
+
+/** A string names an operation or an IAM action. */
+export type Match = Filter | string;
+
+type Refusal =
+  | 'throttle'
+  | 'deny'
+  | 'expired-token'
+  | 'invalid-token'
+  | 'server-error'
+  | { code: string; message?: string; status?: number };
+export type Fault = Refusal | 'drop' | 'hang' | 'drop-after' | 'hang-after';
+export type Hook = (call: Call) => unknown;
+
+const FILTERED = ['service', 'operation', 'iamAction', 'account', 'region'] as const;
+
+/** Things that wait for certain calls. */
+export class Triggers<T> {
+  readonly #entries = new Set<{ filter: Filter; value: T; seen: number }>();
+
+  /** Returns the function that removes it again. */
+  add(match: Match, value: T): () => void {
+    const filter =
+      typeof match === 'string' ? { [match.includes(':') ? 'iamAction' : 'operation']: match } : match;
+    const entry = { filter, value, seen: 0 };
+    this.#entries.add(entry);
+    return () => void this.#entries.delete(entry);
+  }
+
+  clear(): void {
+    this.#entries.clear();
+  }
+
+  /** Counts the call, and gives what it sets off. */
+  fire(call: Call): T[] {
+    return [...this.#entries].flatMap((entry) => {
+      const { when, nth, times = nth === undefined ? Infinity : 1 } = entry.filter;
+      if (FILTERED.some((field) => (entry.filter[field] ?? call[field]) !== call[field])) return [];
+      if (when && !when(call)) return [];
+      const position = ++entry.seen - (nth ?? 1);
+      return position >= 0 && position < times ? [entry.value] : [];
+    });
+  }
+}
+
+type Codes = Record<Extract<Refusal, string>, [code: string, status: number]>;
+
+const QUERY_CODES: Codes = {
+  throttle: ['Throttling', 400],
+  deny: ['AccessDenied', 403],
+  'expired-token': ['ExpiredToken', 403],
+  'invalid-token': ['InvalidClientTokenId', 403],
+  'server-error': ['InternalFailure', 500],
+};
+const JSON_CODES: Codes = {
+  throttle: ['ThrottlingException', 400],
+  deny: ['AccessDeniedException', 400],
+  'expired-token': ['ExpiredTokenException', 400],
+  'invalid-token': ['UnrecognizedClientException', 400],
+  'server-error': ['InternalServiceException', 500],
+};
+const CODES: Record<string, Codes> = {
+  'application-autoscaling': JSON_CODES,
+  ecs: { ...JSON_CODES, 'server-error': ['ServerException', 500] },
+  dynamodb: { ...JSON_CODES, 'server-error': ['InternalServerError', 500] },
+  s3: {
+    throttle: ['SlowDown', 503],
+    deny: ['AccessDenied', 403],
+    'expired-token': ['ExpiredToken', 400],
+    'invalid-token': ['InvalidAccessKeyId', 403],
+    'server-error': ['InternalError', 500],
+  },
+};
+
+/** The error with which the call's own service reports this fault. */
+export function refusalOf(fault: Refusal, call: Call): AwsError {
+  if (typeof fault === 'object') return new AwsError(fault.code, fault.message ?? fault.code, fault.status);
+  const [code, status] = (CODES[call.service] ?? QUERY_CODES)[fault];
+  const messages = {
+    throttle: 'Rate exceeded',
+    deny: `User: ${call.caller} is not authorized to perform: ${call.iamAction} because no identity-based policy allows the ${call.iamAction} action`,
+    'expired-token': 'The security token included in the request is expired',
+    'invalid-token': 'The security token included in the request is invalid.',
+    'server-error': 'An internal error has occurred.',
+  };
+  return new AwsError(code, messages[fault], status);
+}

@@ -1,0 +1,33 @@
+import { AwsError } from '../call.js';
+import type { Behaviour } from '../options.js';
+
+export function pageLength(asked: number, { pageSize, shortPages }: Behaviour): number {
+  return Math.ceil(Math.min(asked, pageSize) / (shortPages ? 2 : 1));
+}
+
+export function page<T>(
+  all: readonly T[],
+  token: string | undefined,
+  asked: number,
+  behaviour: Behaviour,
+): { items: T[]; NextToken?: string } {
+  if (!token && behaviour.shortPages) return { items: [], NextToken: 'from-0' };
+  const start = token ? Number(/^from-(\d+)$/.exec(token)?.[1]) : 0;
+  if (Number.isNaN(start)) throw new AwsError('InvalidNextToken', `The token '${token}' is invalid.`);
+  const end = start + pageLength(asked, behaviour);
+  return { items: all.slice(start, end), NextToken: end < all.length ? `from-${end}` : undefined };
+}
+
+/** An absent or empty filter lets everything through. */
+export function among(filter: readonly string[] | undefined, value: string): boolean {
+  return !filter?.length || filter.includes(value);
+}
+
+const SIX_WEEKS = 42 * 86_400_000;
+
+/** The activities that AWS still keeps, newest first. */
+export function history<T extends { at: string }>(activities: T[], now: string): T[] {
+  return activities
+    .filter(({ at }) => Date.parse(now) - Date.parse(at) <= SIX_WEEKS)
+    .sort((left, right) => right.at.localeCompare(left.at));
+}
