@@ -3,7 +3,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { constants as zlib, gunzipSync, gzipSync } from 'node:zlib';
 import { SchedfixError } from '../model/errors.js';
 
-export const MAX_BYTES = 2 ** 30;
+const MAX_BYTES = 2 ** 30;
 const CHUNK_BYTES = 2 ** 20;
 const GZIP_SAMPLE_BYTES = 2 ** 14;
 const MAX_DEFLATE_RATIO = 1032;
@@ -21,20 +21,26 @@ export interface Decoded {
   readonly bomLength: number;
 }
 
-/** Puts `text` in place of a range of the UTF-8 bytes. */
+/** Puts other UTF-8 bytes in place of a range of `Decoded.utf8`. */
 export interface Splice {
   readonly start: number;
   readonly end: number;
-  readonly text: string;
+  readonly bytes: Buffer;
 }
 
 /** The text of a file as users save it: UTF-8 or UTF-16, with or without a BOM, plain or gzipped. */
 export function decodeText(bytes: Buffer): string {
-  const { utf8 } = decode(bytes);
-  if (utf8.length > bufferLimits.MAX_STRING_LENGTH) {
-    throw new SchedfixError('too-large', 'It holds over 512 MiB of text. Check that it is the right file.');
+  return decodeUtf8(decode(bytes).utf8);
+}
+
+export function decodeUtf8(utf8: Buffer, start = 0, end = utf8.length): string {
+  if (end - start > bufferLimits.MAX_STRING_LENGTH) {
+    throw new SchedfixError(
+      'too-large',
+      'It holds over 512 MiB of text that must be read in one piece. Check that it is the right file.',
+    );
   }
-  return utf8.toString();
+  return utf8.toString('utf8', start, end);
 }
 
 /** With `lenient`, a file that is cut short gives what there is of it. */
@@ -62,10 +68,17 @@ export function encodeSpliced(file: Decoded, splices: readonly Splice[]): Buffer
   const parts = [plain.subarray(0, file.bomLength)];
   let utf8At = 0;
   let plainAt = file.bomLength;
-  for (const { start, end, text } of splices.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
-    const kept = width(utf8At, start);
-    parts.push(plain.subarray(plainAt, plainAt + kept), encodeText(text, charset));
-    plainAt += kept + width(start, end);
+  for (const { start, end, bytes } of splices.toSorted((a, b) => a.start - b.start)) {
+    const from = plainAt + width(utf8At, start);
+    const to = from + width(start, end);
+    if (!plain.subarray(from, to).equals(fromUtf8(utf8.subarray(start, end), charset))) {
+      throw new SchedfixError(
+        'corrupt-state',
+        'The resource holds broken UTF-16, which a patch would alter. Fetch the state again, as UTF-8.',
+      );
+    }
+    parts.push(plain.subarray(plainAt, from), fromUtf8(bytes, charset));
+    plainAt = to;
     utf8At = end;
   }
   const spliced = Buffer.concat([...parts, plain.subarray(plainAt)]);
@@ -102,8 +115,9 @@ function utf16Length(utf8: Buffer): number {
   return units;
 }
 
-function encodeText(text: string, charset: Charset): Buffer {
-  const bytes = Buffer.from(text, charset === 'utf-8' ? 'utf8' : 'utf16le');
+function fromUtf8(utf8: Buffer, charset: Charset): Buffer {
+  if (charset === 'utf-8') return utf8;
+  const bytes = Buffer.from(utf8.toString(), 'utf16le');
   return charset === 'utf-16be' ? bytes.swap16() : bytes;
 }
 

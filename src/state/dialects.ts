@@ -1,0 +1,72 @@
+import type { Kind, Tool } from '../model/resource.js';
+import type { Value } from '../model/values.js';
+import { isUnset, toValue, type Attribute } from './attributes.js';
+import { isObject, type JsonObject } from './json/values.js';
+
+/**
+ * How a resource's attributes are written. `terraform`: a block is a list of one object.
+ * `flat`: dotted keys and string values, as before Terraform 0.12. `pulumi`: a block is an object.
+ */
+export type Dialect = 'terraform' | 'flat' | 'pulumi';
+
+export interface Attributes {
+  readonly kind: Kind;
+  readonly dialect: Dialect;
+  readonly data: unknown;
+}
+
+const SECRET_KEY = '4dabf18193072939515e22adb298388d';
+/** What Pulumi stores for a value that it has yet to compute. */
+export const PULUMI_UNKNOWN = '04da6b54-80e4-46f7-96ec-b56ff0331ba9';
+/** Stands for a value inside a block of the wrong shape. It is of no attribute's type. */
+const MISSHAPEN = Symbol('misshapen');
+
+export function toolOf(dialect: Dialect): Tool {
+  return dialect === 'pulumi' ? 'pulumi' : 'terraform';
+}
+
+export function isSecret(raw: unknown): raw is JsonObject {
+  return isObject(raw) && SECRET_KEY in raw;
+}
+
+/** An attribute's JSON value, or the Pulumi secret or unknown that hides it. */
+export function rawValue({ dialect, data }: Attributes, attribute: Attribute): unknown {
+  if (dialect === 'flat') return isObject(data) ? flatValue(data, attribute) : MISSHAPEN;
+
+  let value = data;
+  for (const [depth, name] of attribute[toolOf(dialect)].entries()) {
+    if (depth > 0 && dialect === 'terraform' && !isUnset(value)) {
+      value = Array.isArray(value) && value.length <= 1 ? value[0] : MISSHAPEN;
+    }
+    if (value === undefined || value === null || value === PULUMI_UNKNOWN || isSecret(value)) return value;
+    value = isObject(value) ? value[name] : MISSHAPEN;
+  }
+  return value;
+}
+
+/** The model's value of an attribute, or `undefined` if it cannot be read. */
+export function modelValue(attributes: Attributes, attribute: Attribute): Value | undefined {
+  const raw = rawValue(attributes, attribute);
+  if (raw === PULUMI_UNKNOWN) return undefined;
+  const value = toValue(attribute.type, raw);
+  return value === 0 && zeroMeansUnset(attributes, raw) ? null : value;
+}
+
+/** Provider 2, the last to write flat attributes or numeric capacities, stores 0 for an unset capacity. */
+export function zeroMeansUnset({ kind, dialect }: Attributes, capacity: unknown): boolean {
+  if (kind !== 'target-action') return false;
+  return dialect === 'flat' || (dialect === 'terraform' && typeof capacity === 'number');
+}
+
+export function flatKey(attribute: Attribute): string {
+  return attribute.terraform.join('.0.');
+}
+
+function flatValue(data: JsonObject, attribute: Attribute): unknown {
+  const key = flatKey(attribute);
+  if (attribute.type !== 'has-blocks' && attribute.type !== 'processes') return data[key];
+  // The items of a set have hashes for keys.
+  return Object.entries(data)
+    .filter(([name]) => name.startsWith(`${key}.`) && name !== `${key}.#`)
+    .map(([, item]) => item);
+}

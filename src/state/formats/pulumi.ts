@@ -1,0 +1,128 @@
+import type { Problem } from '../../model/errors.js';
+import type { Kind } from '../../model/resource.js';
+import { count } from '../../model/text.js';
+import type { Field } from '../../model/values.js';
+import { fieldAttributes, isUnset, kindOfPulumiType } from '../attributes.js';
+import { PULUMI_UNKNOWN, rawValue, type Attributes } from '../dialects.js';
+import type { JsonNode } from '../json/node.js';
+import { dig, isObject, stringsOf, textOf } from '../json/values.js';
+import { attempt, readValue, storedResource, type Declarations, type Draft } from '../resource.js';
+import { corrupt, objectsIn, requiredString, type Instance, type Reading } from './reading.js';
+
+/** Features of format 4 that leave the meaning of `outputs` alone. */
+const KNOWN_FEATURES = ['refreshBeforeUpdate', 'views', 'hooks', 'taint', 'replaceWith'];
+const NOT_JUDGED = ['delete', 'external', 'pendingReplacement'];
+
+/** A checkpoint's member, which some versions of Pulumi capitalise. */
+export function checkpointMember(checkpoint: JsonNode | undefined, name: string): JsonNode | undefined {
+  return checkpoint?.get(name) ?? checkpoint?.get(name.charAt(0).toUpperCase() + name.slice(1));
+}
+
+export function readPulumi(root: JsonNode): Reading {
+  const checkpoint = checkpointMember(root, 'checkpoint');
+  const deployment = checkpoint ? checkpointMember(checkpoint, 'latest') : root.get('deployment');
+  if (deployment && !deployment.isObject && !deployment.isNull) {
+    throw corrupt('Its deployment is not an object.');
+  }
+
+  const providers = new Map<string, JsonNode>();
+  const relevant: [Kind, JsonNode][] = [];
+  let anyUrn: string | undefined;
+  for (const resource of objectsIn(deployment?.get('resources'), 'resources')) {
+    const type = requiredString(resource, 'type');
+    anyUrn ??= requiredString(resource, 'urn');
+    if (type === 'pulumi:providers:aws') {
+      providers.set(`${requiredString(resource, 'urn')}::${resource.get('id')?.string() ?? ''}`, resource);
+    }
+    const kind = kindOfPulumiType(type);
+    if (kind && !NOT_JUDGED.some((flag) => resource.get(flag)?.text() === 'true')) {
+      relevant.push([kind, resource]);
+    }
+  }
+
+  const [, stack, project] = /^urn:pulumi:(.+?)::(.+?)::/.exec(anyUrn ?? '') ?? [];
+  return {
+    format: checkpoint ? 'pulumi-checkpoint' : 'pulumi-export',
+    tool: 'pulumi',
+    lineage: stack && project ? `${project}/${stack}` : null,
+    serial: null,
+    readOnly: unknownFeatures(root) ?? pendingOperations(deployment),
+    instances: relevant.map(([kind, resource]) => readInstance(kind, resource, providers)),
+  };
+}
+
+function readInstance(kind: Kind, node: JsonNode, providers: ReadonlyMap<string, JsonNode>): Instance {
+  const address = requiredString(node, 'urn');
+  const outputs = node.get('outputs');
+  const provider = providers.get(node.get('provider')?.string() ?? '');
+  return {
+    address,
+    outcome: attempt(address, () => draft(kind, address, node.value(), provider)),
+    storage: outputs && { dialect: 'pulumi', node: outputs },
+  };
+}
+
+function draft(kind: Kind, address: string, resource: unknown, provider: JsonNode | undefined): Draft {
+  const setting = (name: string): unknown =>
+    (provider?.get('inputs')?.get(name) ?? provider?.get('outputs')?.get(name))?.value();
+  const outputs = dig(resource, 'outputs');
+  const data = isObject(outputs) ? { id: dig(resource, 'id'), ...outputs } : outputs;
+  const region = setting('region');
+  const ignored = ignoredFields(kind, stringsOf(dig(resource, 'ignoreChanges')));
+  const initErrors = stringsOf(dig(resource, 'initErrors'));
+  const providerVersion = textOf(setting('version'));
+  return {
+    ...storedResource(address, { kind, dialect: 'pulumi', data }, region === PULUMI_UNKNOWN ? null : region),
+    declared: declarations({ kind, dialect: 'pulumi', data: dig(resource, 'inputs') }),
+    ...(ignored.length > 0 && { ignored }),
+    ...(initErrors.length > 0 && { initErrors }),
+    ...(providerVersion && { providerVersion }),
+  };
+}
+
+function declarations(inputs: Attributes): Declarations {
+  const declared: Declarations = {};
+  if (inputs.data === undefined || inputs.data === null) return declared;
+  for (const [field, attribute] of fieldAttributes(inputs.kind)) {
+    const raw = rawValue(inputs, attribute);
+    if (raw === PULUMI_UNKNOWN || (Array.isArray(raw) && raw.includes(PULUMI_UNKNOWN))) continue;
+    const value = readValue(inputs, attribute);
+    declared[field] = isUnset(raw) || isDefaulted(inputs.data, attribute.pulumi) ? 'omitted' : { value };
+  }
+  return declared;
+}
+
+/** The provider lists the inputs that it filled in itself, block by block. */
+function isDefaulted(inputs: unknown, path: readonly string[]): boolean {
+  return path.some((name, depth) =>
+    stringsOf(dig(inputs, ...path.slice(0, depth), '__defaults')).includes(name),
+  );
+}
+
+function ignoredFields(kind: Kind, propertyPaths: readonly string[]): Field[] {
+  const ignored = propertyPaths.map((path) => path.split(/[.[\]"]+/).filter(Boolean));
+  const isIgnored = (path: readonly string[]): boolean =>
+    ignored.some((names) => names.length > 0 && names.every((name, at) => name === '*' || name === path[at]));
+  return fieldAttributes(kind)
+    .filter(([, attribute]) => isIgnored(attribute.pulumi))
+    .map(([field]) => field);
+}
+
+function unknownFeatures(root: JsonNode): Problem | null {
+  const features = stringsOf(checkpointMember(root, 'features')?.value());
+  const unknown = features.filter((feature) => !KNOWN_FEATURES.includes(feature));
+  if (unknown.length === 0) return null;
+  return {
+    code: 'read-only-state',
+    message: `It uses Pulumi features that this version of schedfix does not know (${unknown.join(', ')}), so a patch might break it. Upgrade schedfix.`,
+  };
+}
+
+function pendingOperations(deployment: JsonNode | undefined): Problem | null {
+  const pending = [...objectsIn(deployment?.get('pending_operations'), 'pending_operations')];
+  if (pending.length === 0) return null;
+  return {
+    code: 'pending-operations',
+    message: `The stack has ${count(pending.length, 'pending operation')}: an update is running or was interrupted. Once none is running, clear them with \`pulumi refresh\`.`,
+  };
+}

@@ -1,0 +1,40 @@
+import { SchedfixError, type Problem } from '../../model/errors.js';
+import type { Resource } from '../../model/resource.js';
+import type { State } from '../../model/state.js';
+import type { Dialect } from '../dialects.js';
+import type { JsonNode } from '../json/node.js';
+
+/** A relevant resource instance, read or not. */
+export interface Instance {
+  readonly address: string;
+  readonly outcome: Resource | Problem;
+  /** The object that holds its stored values, in a format that can be patched. */
+  readonly storage?: { readonly dialect: Dialect; readonly node: JsonNode };
+}
+
+/** What a format's reader makes of a document. */
+export interface Reading extends Omit<State, 'resources' | 'unreadable'> {
+  readonly instances: readonly Instance[];
+}
+
+export const RESTORE = 'Restore it from a backup, or fetch it again.';
+
+export function corrupt(cause: string): SchedfixError {
+  return new SchedfixError('corrupt-state', `${cause} ${RESTORE}`);
+}
+
+/** The objects in a list that may be absent or null. Anything else there would hide resources. */
+export function* objectsIn(list: JsonNode | undefined, name: string): Generator<JsonNode> {
+  if (!list || list.isNull) return;
+  if (!list.isArray) throw corrupt(`Its "${name}" is not a list.`);
+  for (const item of list.items()) {
+    if (!item.isObject) throw corrupt(`An item of its "${name}" is not an object.`);
+    yield item;
+  }
+}
+
+export function requiredString(resource: JsonNode, key: string): string {
+  const value = resource.get(key)?.string();
+  if (value === undefined) throw corrupt(`One of its resources has no "${key}" string.`);
+  return value;
+}

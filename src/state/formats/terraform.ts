@@ -1,0 +1,80 @@
+import type { Kind } from '../../model/resource.js';
+import { kindOfTerraformType } from '../attributes.js';
+import type { Dialect } from '../dialects.js';
+import type { JsonNode } from '../json/node.js';
+import { stringsOf } from '../json/values.js';
+import { attempt, storedResource } from '../resource.js';
+import { inModule, instanceSuffix } from './address.js';
+import { corrupt, objectsIn, requiredString, type Instance, type Reading } from './reading.js';
+
+export function readTerraformV4(root: JsonNode): Reading {
+  const instances: Instance[] = [];
+  for (const resource of objectsIn(root.get('resources'), 'resources')) {
+    const type = requiredString(resource, 'type');
+    const kind = kindOfTerraformType(type);
+    if (!kind || resource.get('mode')?.is('data')) continue;
+    const block = inModule(resource.get('module')?.string(), `${type}.${requiredString(resource, 'name')}`);
+
+    for (const instance of objectsIn(resource.get('instances'), 'instances')) {
+      if (instance.get('deposed')?.string()) continue;
+      const address = block + instanceSuffix(instance.get('index_key')?.value());
+      const nested = instance.get('attributes');
+      instances.push(
+        nested && !nested.isNull
+          ? readInstance(kind, address, 'terraform', nested)
+          : readInstance(kind, address, 'flat', instance.get('attributes_flat')),
+      );
+    }
+  }
+  return { format: 'terraform-v4', ...readHeader(root), instances };
+}
+
+export function readTerraformV3(root: JsonNode): Reading {
+  const instances: Instance[] = [];
+  for (const module of objectsIn(root.get('modules'), 'modules')) {
+    const [, ...calls] = stringsOf(module.get('path')?.value());
+    const moduleAddress = calls.map((call) => `module.${call}`).join('.');
+
+    for (const [key, resource] of resourcesOfV3Module(module)) {
+      // A key is `TYPE.NAME` or `TYPE.NAME.INDEX`; a data source's starts with `data`.
+      const kind = kindOfTerraformType(key.split('.')[0]);
+      if (!kind) continue;
+      if (!resource.isObject) throw corrupt('One of its resources is not an object.');
+      const primary = resource.get('primary');
+      if (!primary || primary.isNull) continue;
+      const address = inModule(moduleAddress, key.replace(/\.(\d+)$/, '[$1]'));
+      instances.push(readInstance(kind, address, 'flat', primary.get('attributes')));
+    }
+  }
+  return { format: 'terraform-v3', ...readHeader(root), instances };
+}
+
+export function resourcesOfV3Module(module: JsonNode): Map<string, JsonNode> {
+  const resources = module.get('resources');
+  if (!resources || resources.isNull) return new Map();
+  if (!resources.isObject) throw corrupt('The "resources" of one of its modules is not an object.');
+  return new Map(resources.members().map(({ key, value }) => [key.string() ?? '', value]));
+}
+
+function readInstance(kind: Kind, address: string, dialect: Dialect, node: JsonNode | undefined): Instance {
+  const outcome = attempt(address, () => storedResource(address, { kind, dialect, data: node?.value() }));
+  return { address, outcome, storage: node && { dialect, node } };
+}
+
+function readHeader(root: JsonNode): Omit<Reading, 'format' | 'instances'> {
+  const serial = root.get('serial')?.text();
+  if (serial !== undefined && !/^\d+$/.test(serial)) throw corrupt('Its "serial" is not a whole number.');
+  return {
+    tool: 'terraform',
+    lineage: root.get('lineage')?.string() || null,
+    serial: serial === undefined ? null : Number(serial),
+    readOnly:
+      serial === undefined
+        ? {
+            code: 'read-only-state',
+            message:
+              'It has no serial, so Terraform could not tell a patched copy from the old one. Run `terraform apply -refresh-only` to have it written in full.',
+          }
+        : null,
+  };
+}

@@ -1,0 +1,72 @@
+import { isDeepStrictEqual } from 'node:util';
+import { SchedfixError } from '../model/errors.js';
+import type { State, StateEdit } from '../model/state.js';
+import { withChanges } from '../model/values.js';
+import { encodeSpliced, type Splice } from './encoding.js';
+import type { JsonNode } from './json/node.js';
+import { parseState, type ParsedState } from './parse.js';
+import { patchResource, type StoredObject } from './patch-resource.js';
+import { readState } from './read.js';
+
+/**
+ * Changes the named values, adds one to the serial, and keeps every other byte.
+ * Patching the result with `undo` restores the values as they were written.
+ */
+export function patchState(bytes: Buffer, edits: readonly StateEdit[]): { bytes: Buffer; undo: StateEdit[] } {
+  if (edits.length === 0) return { bytes, undo: [] };
+  const parsed = parseState(bytes);
+  const { readOnly } = parsed.state;
+  if (readOnly) throw new SchedfixError(readOnly.code, readOnly.message);
+
+  const objects = new Map<string, StoredObject & Splice>();
+  const reverses: StateEdit[] = [];
+  for (const edit of edits) {
+    const object = objects.get(edit.address) ?? storedObject(parsed, edit.address);
+    const patched = patchResource(object, edit);
+    objects.set(edit.address, { ...object, bytes: patched.bytes });
+    reverses.push(patched.undo);
+  }
+
+  const serial = parsed.serial ? [nextSerial(parsed.serial)] : [];
+  const patched = encodeSpliced(parsed.file, [...objects.values(), ...serial]);
+  verify(parsed.state, readState(patched), reverses);
+  return { bytes: patched, undo: reverses.toReversed() };
+}
+
+function storedObject({ instances }: ParsedState, address: string): StoredObject & Splice {
+  const { outcome, storage } = instances.get(address) ?? {};
+  if (outcome && 'code' in outcome) {
+    throw new SchedfixError('state-changed', `${address} can no longer be read. ${outcome.message}`);
+  }
+  if (!outcome || !storage) {
+    throw new SchedfixError(
+      'state-changed',
+      `${address} is no longer in the state. Scan it again, and make a new plan.`,
+    );
+  }
+  const { dialect, node } = storage;
+  return { kind: outcome.kind, dialect, bytes: node.bytes(), start: node.start, end: node.end };
+}
+
+function nextSerial(serial: JsonNode): Splice {
+  return { start: serial.start, end: serial.end, bytes: Buffer.from(String(BigInt(serial.text()) + 1n)) };
+}
+
+/** The patched bytes must read as the old state with these changes, and no others. */
+function verify(before: State, after: State, reverses: readonly StateEdit[]): void {
+  const stored = new Map<string, object | null>(before.resources.map((each) => [each.address, each.stored]));
+  for (const { address, field, from, to } of reverses) {
+    stored.set(address, withChanges({ ...stored.get(address) }, [{ field, from: to, to: from }]));
+  }
+  const expected = {
+    ...before,
+    serial: before.serial === null ? null : before.serial + 1,
+    resources: before.resources.map((resource) => ({ ...resource, stored: stored.get(resource.address) })),
+  };
+  if (!isDeepStrictEqual(after, expected)) {
+    throw new SchedfixError(
+      'verification-failed',
+      'The patched state did not read back as planned, so it was not stored. Scan it again, and make a new plan.',
+    );
+  }
+}

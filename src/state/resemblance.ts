@@ -1,0 +1,65 @@
+import { SchedfixError } from '../model/errors.js';
+import { decode } from './encoding.js';
+import { wordsOf } from './json/node.js';
+import { JsonFault, scanValue } from './json/scan.js';
+
+/** How much of a file to look at. The shorter tries are for gzip data that is damaged further on. */
+const HEAD_BYTES = [2 ** 16, 2 ** 11, 2 ** 9, 2 ** 8];
+const NEXT_KEY = /\s*[{,]\s*"([^"]*)"\s*:\s*/y;
+const PULUMI_BODY = /"urn:pulumi:|"manifest"\s*:\s*\{\s*"(time|magic)"|^\{\s*"(stack|latest)"\s*:/i;
+/** A Pulumi envelope that is cut before anything in it could tell. */
+const PULUMI_STUMP = /^(\{\s*("\w*|"manifest"[\s:{]*("\w*)?|"stack"\s*)?)?$/i;
+
+/** Whether a file that could not be read was evidently meant to be a Terraform or Pulumi state. */
+export function looksLikeState(bytes: Buffer): boolean {
+  const members = leadingMembers(headOf(bytes));
+  const has = (key: string): boolean => members.has(key);
+  const matches = (key: string, pattern: RegExp): boolean => has(key) && pattern.test(members.get(key) ?? '');
+
+  if (has('format_version')) return false;
+  if (has('serial') && has('lineage')) return true;
+  if (has('encrypted_data') && (has('encryption_version') || matches('meta', /"key_provider\./))) return true;
+  if (matches('resources', /"instances"\s*:/) && matches('resources', /"mode"\s*:\s*"(managed|data)"/))
+    return true;
+  if (['checkpoint', 'deployment', 'latest'].some((key) => matches(key, PULUMI_BODY))) return true;
+  if (
+    matches('version', /^[34]$/) &&
+    ['checkpoint', 'deployment'].some((key) => matches(key, PULUMI_STUMP))
+  ) {
+    return true;
+  }
+  return matches('version', /^\d+$/) && (has('terraform_version') || (has('serial') && has('modules')));
+}
+
+function headOf(bytes: Buffer): Buffer {
+  for (const length of HEAD_BYTES) {
+    try {
+      return decode(bytes.subarray(0, length), { lenient: true }).utf8;
+    } catch (error) {
+      if (!(error instanceof SchedfixError)) throw error;
+    }
+  }
+  return Buffer.alloc(0);
+}
+
+/** The text of each top-level member, by lower-case key. A broken one is the last, and runs to the end. */
+function leadingMembers(utf8: Buffer): Map<string, string> {
+  const text = utf8.toString('latin1');
+  const members = new Map<string, string>();
+  const nextKey = new RegExp(NEXT_KEY);
+  for (let match = nextKey.exec(text); match; match = nextKey.exec(text)) {
+    const start = nextKey.lastIndex;
+    nextKey.lastIndex = endOfValue(utf8, start);
+    members.set((match[1] ?? '').toLowerCase(), text.slice(start, nextKey.lastIndex));
+  }
+  return members;
+}
+
+function endOfValue(utf8: Buffer, start: number): number {
+  try {
+    return scanValue(utf8, wordsOf(utf8), start);
+  } catch (error) {
+    if (error instanceof JsonFault) return utf8.length;
+    throw error;
+  }
+}

@@ -1,0 +1,118 @@
+import type { Problem } from '../model/errors.js';
+import type { Kind, Place, Resource, ResourceOf } from '../model/resource.js';
+import type { Field, Value } from '../model/values.js';
+import {
+  fieldAttributes,
+  identityAttributes,
+  isUnset,
+  SCHEMAS,
+  type Attribute,
+  type ValueType,
+} from './attributes.js';
+import { isSecret, modelValue, PULUMI_UNKNOWN, rawValue, toolOf, type Attributes } from './dialects.js';
+import { isObject, textOf } from './json/values.js';
+
+export type FieldValues = Partial<Record<Field, Value>>;
+export type Declarations = Partial<Record<Field, { readonly value: Value } | 'omitted'>>;
+
+/** A resource of any kind, as the readers put one together. */
+export interface Draft extends Omit<ResourceOf<Kind>, 'identity' | 'stored' | 'declared'> {
+  readonly identity: Readonly<Record<string, Value>> | null;
+  readonly stored: FieldValues | null;
+  readonly declared: Declarations;
+}
+
+/** Why one resource cannot be read. The message never quotes a value. */
+export class Unreadable extends Error {}
+
+const EXPECTED: Record<ValueType, string> = {
+  text: 'a string',
+  instant: 'a time such as 2030-01-31T09:00:00Z',
+  number: 'a whole number',
+  size: 'a whole number',
+  cluster: 'a string',
+  'has-blocks': 'a list',
+  processes: 'a list of strings',
+};
+const MEND = 'Refresh the resource with its own tool, or restore the state from a backup.';
+
+/** The resource that `draft` puts together, or the reason why there is none. */
+export function attempt(address: string, draft: () => Draft): Resource | Problem {
+  try {
+    // The attribute table gives each kind exactly its own identity, fields and types.
+    return draft() as Resource;
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    return { code: 'unreadable-resource', address, message: error.message };
+  }
+}
+
+/** A resource as its stored attributes describe it. `providerRegion` is the last resort for its region. */
+export function storedResource(address: string, attributes: Attributes, providerRegion?: unknown): Draft {
+  if (!isObject(attributes.data)) throw new Unreadable(`It has no stored values. ${MEND}`);
+  return {
+    kind: attributes.kind,
+    tool: toolOf(attributes.dialect),
+    address,
+    identity: readIdentity(attributes),
+    place: readPlace(attributes, providerRegion),
+    stored: readValues(attributes),
+    declared: {},
+  };
+}
+
+export function readValues(attributes: Attributes): FieldValues {
+  const values: FieldValues = {};
+  for (const field of Object.keys(SCHEMAS[attributes.kind].fields) as Field[]) values[field] = null;
+  for (const [field, attribute] of fieldAttributes(attributes.kind)) {
+    values[field] = readValue(attributes, attribute);
+  }
+  return values;
+}
+
+export function readIdentity(attributes: Attributes): Record<string, Value> {
+  const members = identityAttributes(attributes.kind).map(([member, attribute]): [string, Value] => {
+    const value = readValue(attributes, attribute);
+    if (value === null) throw new Unreadable(`Its ${nameOf(attributes, attribute)} is missing. ${MEND}`);
+    return [member, value];
+  });
+  return Object.fromEntries(members);
+}
+
+export function readValue(attributes: Attributes, attribute: Attribute): Value {
+  const value = modelValue(attributes, attribute);
+  if (value !== undefined) return value;
+  const name = nameOf(attributes, attribute);
+  const raw = rawValue(attributes, attribute);
+  if (isSecret(raw) || (Array.isArray(raw) && raw.some(isSecret))) throw secret(name);
+  if (raw === PULUMI_UNKNOWN) throw new Unreadable(`Its ${name} has not been computed yet. ${MEND}`);
+  throw new Unreadable(`Its ${name} is not ${EXPECTED[attribute.type]}. ${MEND}`);
+}
+
+export function readPlace(attributes: Attributes, providerRegion: unknown): Place {
+  const read = (name: string): string | undefined =>
+    textOf(readValue(attributes, { type: 'text', terraform: [name], pulumi: [name] }));
+  // Before provider 6, an ECS service has its ARN for an id, and no `arn`.
+  const arn = read('arn') ?? (attributes.kind === 'ecs-service' ? read('id') : undefined);
+  const [, partition, , arnRegion, account] = arn?.startsWith('arn:') ? arn.split(':') : [];
+  const region = read('region') ?? textOf(arnRegion) ?? providerRegion;
+  if (isSecret(region)) throw secret("provider's region");
+  if (!isUnset(region) && typeof region !== 'string') {
+    throw new Unreadable(`Its provider's region is not a string. ${MEND}`);
+  }
+  return {
+    partition: textOf(partition) ?? null,
+    account: textOf(account) ?? null,
+    region: textOf(region) ?? null,
+  };
+}
+
+function nameOf({ dialect }: Attributes, attribute: Attribute): string {
+  return attribute[toolOf(dialect)].join('.');
+}
+
+function secret(name: string): Unreadable {
+  return new Unreadable(
+    `Its ${name} is a Pulumi secret, which schedfix never reads. Check it by hand, or stop marking it secret.`,
+  );
+}

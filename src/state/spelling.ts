@@ -1,0 +1,68 @@
+import type { Value } from '../model/values.js';
+import type { Attribute } from './attributes.js';
+import { flatKey, rawValue, toolOf, zeroMeansUnset, type Attributes } from './dialects.js';
+import { formatMemberValue, nodeAt, type MemberEdit, type Path } from './json/edit.js';
+import type { JsonNode } from './json/node.js';
+import { dig } from './json/values.js';
+
+/** Where an attribute is, within the object that holds a resource's stored values. */
+export function memberOf({ dialect }: Attributes, attribute: Attribute): { parent: Path; key: string } {
+  if (dialect === 'flat') return { parent: [], key: flatKey(attribute) };
+  const path = attribute[toolOf(dialect)];
+  const blocks = path.slice(0, -1);
+  return {
+    parent: dialect === 'pulumi' ? blocks : blocks.flatMap((block): Path => [block, 0]),
+    key: path.at(-1) ?? '',
+  };
+}
+
+/** The edits that store a value as the provider itself would. `node` holds `attributes`. */
+export function storeValue(
+  node: JsonNode,
+  attributes: Attributes,
+  attribute: Attribute,
+  value: Value,
+): MemberEdit[] {
+  const { dialect } = attributes;
+  const { parent, key } = memberOf(attributes, attribute);
+  const raw = spell(attributes, attribute, value);
+  const edit = { parent, key, text: raw === undefined ? null : toJson(raw) };
+  const [block, nested] = attribute[toolOf(dialect)];
+  if (block === undefined || nested === undefined || raw === undefined) return [edit];
+
+  if (dialect === 'flat') {
+    const hasBlock = dig(attributes.data, `${block}.#`) === '1';
+    return hasBlock ? [edit] : [{ parent, key: `${block}.#`, text: '"1"' }, edit];
+  }
+  if (nodeAt(node, parent)?.isObject) return [edit];
+  const newBlock = dialect === 'pulumi' ? { [key]: raw } : [{ [key]: raw }];
+  return [{ parent: [], key: block, text: formatMemberValue(node, newBlock) }];
+}
+
+/** The JSON value that stands for `value`, or `undefined` where the key is left out. */
+function spell(attributes: Attributes, attribute: Attribute, value: Value): Value | undefined {
+  const { kind, dialect } = attributes;
+  const current = rawValue(attributes, attribute);
+  const unset = dialect === 'terraform' ? null : undefined;
+  if (attribute.type !== 'size' && attribute.type !== 'number') return value ?? unset;
+
+  const isCapacity = kind === 'target-action';
+  const inString =
+    dialect === 'flat' ||
+    typeof current === 'string' ||
+    (isCapacity && dialect === 'terraform' && typeof current !== 'number');
+  const typed = (number: Value): Value => (inString ? String(number) : number);
+
+  if (value !== null) return typed(value);
+  if (kind === 'group-schedule') return typed(-1);
+  if (zeroMeansUnset(attributes, current)) return typed(0);
+  return isCapacity && inString ? '' : unset;
+}
+
+/** JSON as Go writes it, so that the tool's next write changes nothing more. */
+function toJson(value: Value): string {
+  return JSON.stringify(value).replace(
+    /[<>&\u2028\u2029]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
