@@ -11,7 +11,9 @@ type Issue = z.core.$ZodIssue;
 const QUOTE_STAR = 'Put a value that starts with * in quotes.';
 
 /** Reads the text of a settings file. `name` is what messages call it. */
-export function parseSettings(text: string, name: string): SettingsFile {
+export function parseSettings(content: string, name: string): SettingsFile {
+  // The parser takes a lone CR for no line break, so a leading comment would swallow the file.
+  const text = content.replace(/\r(?!\n)/g, '\n');
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {
     schema: 'core',
@@ -46,14 +48,14 @@ export function parseSettings(text: string, name: string): SettingsFile {
     );
   }
 
-  let content: unknown;
+  let data: unknown;
   try {
-    content = document.toJS() ?? {};
+    data = document.toJS() ?? {};
   } catch (error) {
     throw refusal(0, `its aliases cannot be expanded: ${messageOf(error)}.`);
   }
 
-  const parsed = settingsSchema.safeParse(content, { reportInput: true });
+  const parsed = settingsSchema.safeParse(data, { reportInput: true });
   if (parsed.success) return parsed.data;
 
   const issues = parsed.error.issues.flatMap(withinUnion);

@@ -128,7 +128,10 @@ export const settingsSchema = mapping({
   )
     .nullish()
     .describe('What to read when the command line names no target.'),
-  roleName: text("a role's name, not its ARN", new RegExp(`^${ROLE_NAME}$`))
+  roleName: text(
+    "a role's name (ASCII letters, digits and +=,.@_-), not an ARN",
+    new RegExp(`^${ROLE_NAME}$`),
+  )
     .optional()
     .describe('The role to assume in every account that "accounts" does not list.'),
   accounts: accounts.nullish().describe('How to reach each account, by its 12-digit id.'),
