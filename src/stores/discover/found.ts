@@ -1,0 +1,49 @@
+import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { toProblem, type Problem } from '../../model/errors.js';
+import type { Location } from '../../model/location.js';
+
+export interface FoundState {
+  /** A target that names exactly this state. */
+  readonly source: string;
+  readonly location: Location;
+  readonly configDir: string | null;
+  readonly workspace?: string;
+  /** A search met it, and its name does not prove it a state. */
+  readonly tentative: boolean;
+}
+
+export interface FoundError {
+  readonly source: string;
+  readonly error: Problem;
+}
+
+export type Found = FoundState | FoundError;
+
+/** What one target gave, with what it takes to reconcile it with the other targets. */
+export interface Candidate {
+  readonly found: Found;
+  /** Equal for two names of one state. The source, if absent. */
+  readonly identity?: string;
+  /** Of two names for one state, the higher is kept. */
+  readonly rank?: number;
+  /** Targets that reach the state that this error points to. If one was given, all is well. */
+  readonly reachedBy?: readonly string[];
+}
+
+export function failure(source: string, error: unknown): Candidate {
+  return { found: { source, error: toProblem(error) } };
+}
+
+/** With forward slashes, and relative to the working folder if it is under it. */
+export function displayPath(cwd: string, path: string): string {
+  const absolute = resolve(cwd, path);
+  const below = relative(cwd, absolute);
+  const outside = below === '..' || below.startsWith(`..${sep}`) || isAbsolute(below);
+  return (outside ? absolute : below || '.').replaceAll(sep, '/');
+}
+
+/** A path as a target: one that would read as another kind of target, or as a flag, keeps its `./`. */
+export function pathSource(cwd: string, path: string): string {
+  const shown = displayPath(cwd, path);
+  return /^(-|(s3|terraform|tofu|terragrunt|pulumi):)/.test(shown) ? `./${shown}` : shown;
+}

@@ -1,0 +1,50 @@
+import type { Dirent, readdir } from 'node:fs';
+import { resolve } from 'node:path';
+import { isMissing } from '../refusals.js';
+import { searchableEntries, type Walk } from './walk.js';
+
+const SPECIAL = /[*?[\]{}]|[+@!]\(/;
+
+export function isGlob(text: string): boolean {
+  return SPECIAL.test(text);
+}
+
+/** The folder that a glob searches, and the absolute paths of the files and folders that it matches. */
+export async function expandGlob(
+  pattern: string,
+  cwd: string,
+  { signal, onUnreadable }: Walk,
+): Promise<{ base: string; matches: string[] }> {
+  const { glob } = await import('tinyglobby');
+  const segments = pattern.split(process.platform === 'win32' ? /[\\/]/ : '/');
+  const fixed = Math.max(segments.findIndex(isGlob), 0);
+  const base = resolve(
+    cwd,
+    segments
+      .slice(0, fixed)
+      .map((segment) => `${segment}/`)
+      .join(''),
+  );
+
+  // Listing folders for the matcher gives a glob the same blind spots as a search, and no silent failure.
+  const list = (path: string, _: unknown, done: (error: null, entries: Dirent[]) => void): void => {
+    void searchableEntries(path)
+      .catch((error: unknown) => {
+        if (!isMissing(error)) onUnreadable(path, error);
+        return [];
+      })
+      .then((entries) => {
+        done(null, entries);
+      });
+  };
+  const matches = await glob(segments.slice(fixed).join('/'), {
+    cwd: base,
+    dot: true,
+    onlyFiles: false,
+    expandDirectories: false,
+    fs: { readdir: list as typeof readdir },
+    ...(signal && { signal }),
+  });
+  signal?.throwIfAborted();
+  return { base, matches: matches.map((match) => resolve(base, match)) };
+}

@@ -1,0 +1,152 @@
+import { stat } from 'node:fs/promises';
+import { join, relative, resolve, sep } from 'node:path';
+import { SchedfixError } from '../../model/errors.js';
+import type { Target } from '../../model/location.js';
+import { compareText, shellCommand } from '../../model/text.js';
+import { fileError, isMissing } from '../refusals.js';
+import type { StoreContext } from '../store.js';
+import { readBackend } from '../terraform/backend.js';
+import { isTerraformFile, isTerragruntFile } from '../terraform/configuration.js';
+import { displayPath, failure, pathSource, type Candidate } from './found.js';
+import { expandGlob, isGlob } from './glob.js';
+import { likelihoodOfState, type Likelihood } from './names.js';
+import { fileCandidate, homeOf, type StateFile } from './state-file.js';
+import { localBackendFiles, remoteBackend } from './terraform-folder.js';
+import { walk, type Folder, type Walk } from './walk.js';
+
+export interface LocalSearch {
+  readonly candidates: readonly Candidate[];
+  /** The absolute paths of the folders with configuration, which may call one another as modules. */
+  readonly callers: readonly string[];
+}
+
+interface Matches {
+  readonly base: string;
+  readonly folders: readonly Folder[];
+  /** The files that a glob matched. */
+  readonly files: readonly string[];
+}
+
+function stateFiles(paths: readonly string[], wanted: readonly Likelihood[]): StateFile[] {
+  return paths.flatMap((path) => {
+    const likelihood = likelihoodOfState(path.replaceAll(sep, '/'));
+    return wanted.includes(likelihood) ? [{ path, tentative: likelihood !== 'certain' }] : [];
+  });
+}
+
+async function matchGlob(pattern: string, cwd: string, options: Walk): Promise<Matches> {
+  const { base, matches } = await expandGlob(pattern, cwd, options);
+  const folders = new Map<string, Folder>();
+  const files: string[] = [];
+  for (const path of matches.sort(compareText)) {
+    if (folders.has(path)) continue;
+    if (!(await stat(path).catch(() => undefined))?.isDirectory()) files.push(path);
+    else for (const folder of await walk(path, options)) folders.set(folder.path, folder);
+  }
+  return { base, folders: [...folders.values()], files };
+}
+
+async function classify(
+  { base, folders, files }: Matches,
+  target: Target,
+  cwd: string,
+): Promise<Candidate[]> {
+  const configured = new Set(
+    folders.filter((folder) => folder.files.some(isTerraformFile)).map(({ path }) => path),
+  );
+  const met = folders.flatMap(({ path, files: names }) => names.map((name) => join(path, name)));
+  const stateIn = new Map<string, 'empty' | 'content'>();
+  const look = async (file: StateFile): Promise<Candidate[]> => {
+    const candidates = await fileCandidate(file, target, cwd);
+    if (file.owner !== undefined && !file.tentative && stateIn.get(file.owner) !== 'content')
+      stateIn.set(file.owner, candidates[0]?.hasContent === false ? 'empty' : 'content');
+    return candidates;
+  };
+
+  const states = await Promise.all(
+    [...stateFiles(met, ['certain', 'likely']), ...stateFiles(files, ['certain', 'likely', 'possible'])].map(
+      (file) => {
+        const { dir } = homeOf(file.path);
+        return look(configured.has(dir) ? { ...file, owner: dir } : file);
+      },
+    ),
+  );
+
+  const remote = new Set<string>();
+  const others = await Promise.all(
+    Array.from(configured, async (dir): Promise<Candidate[]> => {
+      const backend = await readBackend(dir);
+      if (backend && backend.type !== 'local' && stateIn.get(dir) !== 'content') {
+        remote.add(displayPath(cwd, dir));
+        return [await remoteBackend(dir, backend, cwd)];
+      }
+      const followed = backend?.type === 'local' ? await localBackendFiles(dir, backend) : [];
+      if (followed.length > 0) return (await Promise.all(followed.map(look))).flat();
+      if (stateIn.has(dir) || relative(base, dir).split(sep).includes('modules')) return [];
+      const shown = displayPath(cwd, dir);
+      const location = { type: 'configuration', dir: shown } as const;
+      return [{ found: { source: pathSource(cwd, dir), location, configDir: shown, tentative: false } }];
+    }),
+  );
+
+  const isLeftover = ({ found, hasContent }: Candidate & { hasContent?: boolean }): boolean =>
+    hasContent === false && 'configDir' in found && remote.has(found.configDir ?? '');
+  return [...states.flat().filter((state) => !isLeftover(state)), ...others.flat()];
+}
+
+/** The target that reaches the states of a folder which holds none itself. */
+function betterTarget({ base, folders }: Matches, cwd: string): string | undefined {
+  const holding = (wanted: (name: string) => boolean): string[] =>
+    folders
+      .filter(({ files }) => files.some(wanted))
+      .map(({ path }) => path)
+      .sort(compareText);
+  const [project] = holding((name) => /^Pulumi\.ya?ml$/.test(name));
+  if (project !== undefined) return `pulumi:${displayPath(cwd, project)}`;
+  return holding(isTerragruntFile).length > 0 ? `terragrunt:${displayPath(cwd, base)}` : undefined;
+}
+
+function nothingFound(name: string, better: string | undefined): SchedfixError {
+  const advice =
+    better === undefined
+      ? 'Name a state file, a folder that holds one, or a remote target such as s3://BUCKET/KEY.'
+      : `Its state is kept elsewhere. Run: ${shellCommand(['schedfix', 'scan', better])}`;
+  return new SchedfixError(
+    'no-states',
+    `No state or Terraform configuration was found in ${name}. ${advice}`,
+  );
+}
+
+/** What a file, a folder or a glob names. A path that exists is never taken as a glob. */
+export async function searchLocal(target: Target, { cwd, signal }: StoreContext): Promise<LocalSearch> {
+  const path = resolve(cwd, target.target);
+  const stats = await stat(path).catch((error: unknown) => {
+    if (isMissing(error) && isGlob(target.target)) return undefined;
+    throw fileError(target.target, 'read', error);
+  });
+  if (stats && !stats.isDirectory())
+    return { candidates: await fileCandidate({ path, tentative: false }, target, cwd), callers: [] };
+
+  const unreadable: Candidate[] = [];
+  const options: Walk = {
+    signal,
+    onUnreadable(folder, error) {
+      const source = pathSource(cwd, folder);
+      unreadable.push(failure(source, fileError(source, 'searched', error)));
+    },
+  };
+  const matches = stats
+    ? { base: path, folders: await walk(path, options), files: [] }
+    : await matchGlob(target.target, cwd, options);
+  const candidates = [...(await classify(matches, target, cwd)), ...unreadable];
+
+  const source = stats ? pathSource(cwd, path) : target.target;
+  if (candidates.length === 0)
+    candidates.push(
+      failure(source, nothingFound(source === '.' ? 'this folder' : source, betterTarget(matches, cwd))),
+    );
+  const callers = matches.folders
+    .filter(({ files }) => files.some((name) => isTerraformFile(name) || isTerragruntFile(name)))
+    .map((folder) => folder.path);
+  return { candidates, callers };
+}

@@ -1,0 +1,52 @@
+import { stat } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
+import type { Target } from '../../model/location.js';
+import { fileError } from '../refusals.js';
+import { displayPath, failure, pathSource, type Candidate } from './found.js';
+
+export interface StateFile {
+  readonly path: string;
+  readonly tentative: boolean;
+  /** The folder whose configuration is known to use this state. */
+  readonly owner?: string;
+  readonly workspace?: string;
+}
+
+/** The folder that a state belongs to by its place, and its workspace. */
+export function homeOf(path: string): { dir: string; workspace?: string } {
+  const dir = dirname(path);
+  if (basename(dirname(dir)) !== 'terraform.tfstate.d') return { dir };
+  return { dir: dirname(dirname(dir)), workspace: basename(dir) };
+}
+
+export interface FileCandidate extends Candidate {
+  /** It has bytes. Moving to a remote backend leaves an empty file behind. */
+  readonly hasContent?: boolean;
+}
+
+/** Nothing, for what a search met and cannot be a state. */
+export async function fileCandidate(file: StateFile, target: Target, cwd: string): Promise<FileCandidate[]> {
+  const source = pathSource(cwd, file.path);
+  const { tentative } = file;
+  try {
+    const stats = await stat(file.path, { bigint: true });
+    if (tentative && (!stats.isFile() || stats.size === 0n)) return [];
+    const home = homeOf(file.path);
+    const workspace = file.workspace ?? home.workspace;
+    const dir = target.configDir ?? file.owner ?? (stats.isFile() ? home.dir : undefined);
+    const found = {
+      source,
+      location: { type: 'file', path: source },
+      configDir: dir === undefined ? null : displayPath(cwd, dir),
+      ...(workspace !== undefined && { workspace }),
+      tentative,
+    } as const;
+    // Some network file systems give every file the inode 0.
+    const identity = stats.ino === 0n ? source : `inode ${stats.dev} ${stats.ino}`;
+    const rank = (target.configDir === undefined ? 0 : 4) + (file.owner === undefined ? 0 : 2);
+    return [{ found, identity, rank, hasContent: stats.size > 0n }];
+  } catch (error) {
+    const problem = fileError(source, 'read', error);
+    return tentative && problem.code === 'not-found' ? [] : [failure(source, problem)];
+  }
+}

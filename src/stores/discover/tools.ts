@@ -1,0 +1,138 @@
+import { existsSync } from 'node:fs';
+import { readdir, realpath } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import pLimit from 'p-limit';
+import { SchedfixError } from '../../model/errors.js';
+import type { Target } from '../../model/location.js';
+import { listStacks } from '../pulumi/run.js';
+import { fileError } from '../refusals.js';
+import type { StoreContext } from '../store.js';
+import { selectedWorkspace } from '../terraform/backend.js';
+import { isTerraformFile } from '../terraform/configuration.js';
+import { displayPath, failure, type Candidate } from './found.js';
+import { findUnits, moduleOf } from './terragrunt.js';
+import { walk } from './walk.js';
+
+/** A target of the form `TOOL:DIR[#NAME]`, whose folder exists. */
+interface ToolTarget extends Target {
+  readonly path: string;
+  readonly dir: string;
+  readonly files: readonly string[];
+  /** The workspace or stack after the `#`. */
+  readonly name: string | undefined;
+}
+
+async function parse(target: Target, cwd: string): Promise<ToolTarget> {
+  const rest = target.target.slice(target.target.indexOf(':') + 1);
+  const mark = existsSync(resolve(cwd, rest)) ? -1 : rest.lastIndexOf('#');
+  const path = resolve(cwd, mark === -1 ? rest : rest.slice(0, mark));
+  const dir = displayPath(cwd, path);
+  const files = await readdir(path).catch((error: unknown) => {
+    throw fileError(`The folder ${dir}`, 'read', error);
+  });
+  return { ...target, path, dir, files, name: (mark !== -1 && rest.slice(mark + 1)) || undefined };
+}
+
+function workspacesOf({ name, workspaces = [] }: ToolTarget): readonly (string | undefined)[] {
+  if (name !== undefined) return [name];
+  return workspaces.length > 0 ? workspaces : [undefined];
+}
+
+async function terraformStates(
+  tool: 'terraform' | 'tofu',
+  target: ToolTarget,
+  cwd: string,
+): Promise<Candidate[]> {
+  const { path, dir } = target;
+  if (!target.files.some(isTerraformFile))
+    throw new SchedfixError(
+      'no-states',
+      `${dir} holds no Terraform configuration. Name the folder where you run ${tool}.`,
+    );
+  const [real, selected] = [await realpath(path), await selectedWorkspace(path)];
+  // The workspace is pinned, so that a plan or a rollback does not follow a later `workspace select`.
+  return workspacesOf(target).map((workspace = selected) => ({
+    found: {
+      source:
+        workspace === 'default' && selected === 'default' ? `${tool}:${dir}` : `${tool}:${dir}#${workspace}`,
+      location: { type: 'terraform-cli', tool, dir, workspace },
+      configDir: displayPath(cwd, target.configDir ?? path),
+      workspace,
+      tentative: false,
+    },
+    identity: `workspace ${real}#${workspace}`,
+  }));
+}
+
+async function terragruntStates(target: ToolTarget, context: StoreContext): Promise<Candidate[]> {
+  const { cwd, signal } = context;
+  const unreadable: Candidate[] = [];
+  const onUnreadable = (folder: string, error: unknown): void => {
+    const dir = displayPath(cwd, folder);
+    unreadable.push(failure(`terragrunt:${dir}`, fileError(dir, 'searched', error)));
+  };
+  const units = await findUnits(await walk(target.path, { signal, onUnreadable }));
+  if (units.length + unreadable.length === 0)
+    throw new SchedfixError(
+      'no-states',
+      `No terragrunt.hcl was found in or under ${target.dir}. Check the path.`,
+    );
+
+  const states = await pLimit(4).map(units, async (unit) => {
+    const [dir, real] = [displayPath(cwd, unit.path), await realpath(unit.path)];
+    const module = target.configDir ?? (await moduleOf(unit, context));
+    return workspacesOf(target).map((workspace): Candidate => ({
+      found: {
+        source: workspace === undefined ? `terragrunt:${dir}` : `terragrunt:${dir}#${workspace}`,
+        location: { type: 'terraform-cli', tool: 'terragrunt', dir, workspace: workspace ?? null },
+        configDir: module === undefined ? null : displayPath(cwd, module),
+        ...(workspace !== undefined && { workspace }),
+        tentative: false,
+      },
+      identity: `workspace ${real}#${workspace ?? 'default'}`,
+    }));
+  });
+  return [...states.flat(), ...unreadable];
+}
+
+async function stacksOf(
+  { dir, name, stacks = [] }: ToolTarget,
+  { cwd, signal }: StoreContext,
+): Promise<readonly string[]> {
+  if (name !== undefined) return [name];
+  if (stacks !== 'all' && stacks.length > 0) return stacks;
+  const all = await listStacks(dir, { cwd, signal });
+  if (all.length === 0)
+    throw new SchedfixError(
+      'no-states',
+      `The project in ${dir} has no stacks. Check the backend with "pulumi whoami -v".`,
+    );
+  const wanted = all.filter(({ selected }) => selected || stacks === 'all').map((stack) => stack.name);
+  if (wanted.length > 0) return wanted;
+  throw new SchedfixError(
+    'usage',
+    `No stack is selected in ${dir}. Pass --all-stacks, or --stack with one of: ${all.map((stack) => stack.name).join(', ')}.`,
+  );
+}
+
+async function pulumiStates(target: ToolTarget, context: StoreContext): Promise<Candidate[]> {
+  const { dir } = target;
+  const real = await realpath(target.path);
+  return (await stacksOf(target, context)).map((stack) => ({
+    found: {
+      source: `pulumi:${dir}#${stack}`,
+      location: { type: 'pulumi-cli', dir, stack },
+      configDir: null,
+      tentative: false,
+    },
+    identity: `stack ${real}#${stack}`,
+  }));
+}
+
+/** The states of a `terraform:`, `tofu:`, `terragrunt:` or `pulumi:` target. */
+export async function searchWithTool(given: Target, context: StoreContext): Promise<Candidate[]> {
+  const target = await parse(given, context.cwd);
+  if (given.target.startsWith('pulumi:')) return pulumiStates(target, context);
+  if (given.target.startsWith('terragrunt:')) return terragruntStates(target, context);
+  return terraformStates(given.target.startsWith('tofu:') ? 'tofu' : 'terraform', target, context.cwd);
+}

@@ -1,0 +1,93 @@
+import { stat, type FileHandle } from 'node:fs/promises';
+import { SchedfixError } from '../../model/errors.js';
+import { fileError, isMissing, stateChanged } from '../refusals.js';
+import type { LockedState } from '../store.js';
+import { readWhole } from './store.js';
+
+export interface OpenFile {
+  readonly source: string;
+  readonly path: string;
+  readonly handle: FileHandle;
+}
+
+const CHUNK = 2 ** 20;
+
+/** False once an editor or a checkout has put another file under the name. */
+export async function isStillAtPath({ path, handle }: OpenFile): Promise<boolean> {
+  const held = await handle.stat({ bigint: true });
+  try {
+    const named = await stat(path, { bigint: true });
+    return named.dev === held.dev && named.ino === held.ino;
+  } catch (error) {
+    if (isMissing(error)) return false;
+    throw error;
+  }
+}
+
+/** Compares piece by piece, so that a large state is not in memory twice. */
+async function holds(handle: FileHandle, expected: Buffer): Promise<boolean> {
+  const chunk = Buffer.allocUnsafe(CHUNK);
+  for (let position = 0; ;) {
+    const { bytesRead } = await handle.read(chunk, 0, CHUNK, position);
+    if (bytesRead === 0) return position === expected.length;
+    if (!chunk.subarray(0, bytesRead).equals(expected.subarray(position, position + bytesRead))) return false;
+    position += bytesRead;
+  }
+}
+
+async function writeRange(handle: FileHandle, bytes: Buffer, start: number, end: number): Promise<void> {
+  for (let position = start; position < end;) {
+    position += (await handle.write(bytes, position, end - position, position)).bytesWritten;
+  }
+}
+
+/** Writes what lies past the old end first, so that a full disk shows before any old byte is lost. */
+async function overwrite(handle: FileHandle, bytes: Buffer): Promise<void> {
+  const overlap = Math.min((await handle.stat()).size, bytes.length);
+  await writeRange(handle, bytes, overlap, bytes.length);
+  await writeRange(handle, bytes, 0, overlap);
+  await handle.truncate(bytes.length);
+  await handle.sync();
+}
+
+async function putBack(handle: FileHandle, old: Buffer): Promise<void> {
+  // Cutting off what was added frees its space, and is often all that it takes.
+  await handle.truncate(old.length);
+  if (await holds(handle, old)) await handle.sync();
+  else await overwrite(handle, old);
+}
+
+/**
+ * Reads and replaces a file through one descriptor, in place. A new file renamed over it would
+ * escape Terraform's lock, which is on the inode, and lose the owner, the mode and any links.
+ */
+export function rewriter(file: OpenFile): Pick<LockedState, 'read' | 'replace'> {
+  const { source, handle } = file;
+  let known: Buffer | undefined;
+  return {
+    async read() {
+      try {
+        if (!(await isStillAtPath(file))) throw stateChanged(source);
+        known = await readWhole(source, handle);
+        return { bytes: known };
+      } catch (error) {
+        throw fileError(source, 'read', error);
+      }
+    },
+
+    async replace(bytes) {
+      if (!known || !(await isStillAtPath(file)) || !(await holds(handle, known))) throw stateChanged(source);
+      try {
+        await overwrite(handle, bytes);
+        known = bytes;
+      } catch (cause) {
+        const outcome = await putBack(handle, known).then(
+          () => 'It is as it was.',
+          () => 'It may be damaged: "schedfix rollback" restores it from the backup.',
+        );
+        const { message } = fileError(source, 'written', cause);
+        throw new SchedfixError('io-error', `${message} ${outcome}`, { cause });
+      }
+    },
+  };
+}

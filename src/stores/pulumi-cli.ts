@@ -1,0 +1,92 @@
+import { isDeepStrictEqual } from 'node:util';
+import { SchedfixError } from '../model/errors.js';
+import type { Location } from '../model/location.js';
+import { shellCommand } from '../model/text.js';
+import { fieldsOf, parseFields, textOf, type Fields } from './json.js';
+import { refuseHeldLock } from './pulumi/held-lock.js';
+import { missingPassphrase, runPulumi } from './pulumi/run.js';
+import { stateChanged } from './refusals.js';
+import type { Store, StoreContext } from './store.js';
+
+export { explainPulumi, runPulumi } from './pulumi/run.js';
+
+type CliLocation = Extract<Location, { type: 'pulumi-cli' }>;
+
+/** The little of an export that decides whether it may be imported. */
+interface Envelope {
+  readonly secretsProvider: Fields;
+  readonly hasPendingOperations: boolean;
+  readonly project: string | undefined;
+}
+
+function envelopeOf(bytes: Buffer): Envelope {
+  const deployment = fieldsOf(parseFields(bytes.toString()).deployment);
+  return {
+    secretsProvider: fieldsOf(deployment.secrets_providers),
+    hasPendingOperations: Object.keys(fieldsOf(deployment.pending_operations)).length > 0,
+    project: textOf(fieldsOf(fieldsOf(deployment.resources)[0]).urn)?.split('::')[1],
+  };
+}
+
+async function checkImportable(
+  location: CliLocation,
+  envelope: Envelope,
+  context: StoreContext,
+): Promise<void> {
+  const { dir, stack } = location;
+  // First, since a running update has pending operations too.
+  await refuseHeldLock({ dir, stack, project: envelope.project }, context);
+  if (envelope.hasPendingOperations) {
+    throw new SchedfixError(
+      'pending-operations',
+      `The stack ${stack} has pending operations, which an import would discard. Settle them with: ` +
+        shellCommand(['pulumi', 'refresh', '--cwd', dir, '--stack', stack]),
+    );
+  }
+  const passphrase = process.env.PULUMI_CONFIG_PASSPHRASE ?? process.env.PULUMI_CONFIG_PASSPHRASE_FILE;
+  if (envelope.secretsProvider.type === 'passphrase' && passphrase === undefined)
+    throw missingPassphrase(stack, 'not set');
+}
+
+/**
+ * A stack behind `stack export` and `stack import`, which keep secrets encrypted and use no file.
+ * No lock spans the two, and an import encrypts each secret afresh, so it reads back as other bytes.
+ */
+export function pulumiCliStore(location: CliLocation, context: StoreContext): Store {
+  const { cwd, signal } = context;
+  const source = `pulumi:${location.dir}#${location.stack}`;
+  const exportStack = (options: { signal?: AbortSignal } = {}): Promise<Buffer> =>
+    runPulumi(location, ['stack', 'export'], { cwd, ...options });
+
+  return {
+    read: async () => ({ bytes: await exportStack({ signal }) }),
+    async *history() {},
+    async lock() {
+      // What would stop the import should stop the run before it writes anywhere else.
+      await checkImportable(location, envelopeOf(await exportStack({ signal })), context);
+      let known: Buffer | undefined;
+      return {
+        async read() {
+          known = await exportStack();
+          return { bytes: known };
+        },
+        async replace(bytes) {
+          if (!known) throw stateChanged(source);
+          const before = envelopeOf(known);
+          if (!isDeepStrictEqual(envelopeOf(bytes).secretsProvider, before.secretsProvider)) {
+            throw new SchedfixError(
+              'state-changed',
+              `${source} has another secrets provider than the state to be imported, so nothing was written to it.`,
+            );
+          }
+          await checkImportable(location, before, context);
+          if (!known.equals(await exportStack())) throw stateChanged(source);
+          await runPulumi(location, ['stack', 'import'], { cwd, input: bytes });
+          known = await exportStack();
+        },
+        settle: () => Promise.resolve(),
+        release: () => Promise.resolve(),
+      };
+    },
+  };
+}

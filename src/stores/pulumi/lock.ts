@@ -1,0 +1,66 @@
+import { shellCommand } from '../../model/text.js';
+import { ourselves } from '../holder.js';
+import { parseFields, textOf } from '../json.js';
+import { stateLocked } from '../refusals.js';
+import type { LockRequest } from '../store.js';
+
+/** The folder of one stack's locks, on disk or in a bucket. Each file in it is a lock. */
+export interface LockFolder {
+  list(): Promise<string[]>;
+  /** `undefined` for a file that has gone. */
+  read(name: string): Promise<string | undefined>;
+  write(name: string, content: string): Promise<void>;
+  remove(name: string): Promise<void>;
+}
+
+export interface LockedStack {
+  readonly source: string;
+  readonly stack: string;
+  readonly folder: LockFolder;
+}
+
+function describeHolder(content: string): string {
+  const lock = parseFields(content);
+  const [user, host, since] = [textOf(lock.username), textOf(lock.hostname), textOf(lock.timestamp)];
+  if (!user || !host) return 'another process';
+  const details = [
+    typeof lock.pid === 'number' && `process ${lock.pid}`,
+    since && `since ${since.replace(/\.\d+/, '')}`,
+  ].filter(Boolean);
+  return details.length > 0 ? `${user}@${host} (${details.join(', ')})` : `${user}@${host}`;
+}
+
+/** Throws `state-locked` for any lock but the request's own, and removes the abandoned ones. */
+export async function refuseOtherLocks(
+  { source, stack, folder }: LockedStack,
+  request: LockRequest,
+): Promise<void> {
+  for (const name of await folder.list()) {
+    const id = name.replace(/\.json$/, '');
+    if (id === request.id) continue;
+    if (request.abandoned.has(id)) {
+      await folder.remove(name);
+      continue;
+    }
+    const content = await folder.read(name);
+    if (content === undefined) continue;
+    const cancel = shellCommand(['pulumi', 'cancel', '--stack', stack]);
+    throw stateLocked(source, describeHolder(content), `If it has died, free the lock with: ${cancel}`);
+  }
+}
+
+/** Locks as Pulumi does: list, write, and list again to catch a rival. Returns the way to unlock. */
+export async function lockStack(target: LockedStack, request: LockRequest): Promise<() => Promise<void>> {
+  const name = `${request.id}.json`;
+  const unlock = (): Promise<void> => target.folder.remove(name);
+  await refuseOtherLocks(target, request);
+  try {
+    const content = { pid: process.pid, ...ourselves(), timestamp: new Date().toISOString() };
+    await target.folder.write(name, JSON.stringify(content));
+    await refuseOtherLocks(target, request);
+  } catch (error) {
+    await unlock().catch(() => undefined);
+    throw error;
+  }
+  return unlock;
+}

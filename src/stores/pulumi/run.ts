@@ -1,0 +1,81 @@
+import { resolve } from 'node:path';
+import { SchedfixError } from '../../model/errors.js';
+import { shellCommand } from '../../model/text.js';
+import { fieldsOf, parseFields, textOf } from '../json.js';
+import { stateLocked } from '../refusals.js';
+import { runTool, toolFailed, type ToolOptions } from '../run-tool.js';
+
+/** A project folder, relative to the working folder, and the stack that a command is for. */
+export interface PulumiProject {
+  readonly dir: string;
+  readonly stack?: string;
+}
+
+export function missingPassphrase(stack: string, problem: string): SchedfixError {
+  return new SchedfixError(
+    'missing-passphrase',
+    `The passphrase of the stack ${stack} is ${problem}. Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE.`,
+  );
+}
+
+export function stackBusy({ dir, stack = '' }: PulumiProject, holder: string): SchedfixError {
+  const cancel = shellCommand(['pulumi', 'cancel', '--cwd', dir, '--stack', stack]);
+  return stateLocked(`pulumi:${dir}#${stack}`, holder, `If it has died, free the lock with: ${cancel}`);
+}
+
+/** Turns what a failed Pulumi command said into a coded error that quotes only its headlines. */
+export function explainPulumi(project: PulumiProject, command: string, stderr: string): SchedfixError {
+  const { dir, stack = '' } = project;
+  if (/incorrect passphrase/.test(stderr)) return missingPassphrase(stack, 'wrong');
+  if (/passphrase must be set/.test(stderr)) return missingPassphrase(stack, 'not set');
+  if (/no stack named/.test(stderr))
+    return new SchedfixError(
+      'not-found',
+      `The project in ${dir} has no stack ${stack}. "pulumi stack ls" lists them.`,
+    );
+  if (/no Pulumi\.yaml project file found|no project file found/.test(stderr))
+    return new SchedfixError(
+      'not-found',
+      `${dir} is not a Pulumi project. Name the folder that holds Pulumi.yaml.`,
+    );
+  if (/PULUMI_ACCESS_TOKEN must be set/.test(stderr))
+    return new SchedfixError(
+      'tool-failed',
+      'Pulumi is not logged in. Run "pulumi login", or set PULUMI_BACKEND_URL.',
+    );
+  if (/currently locked by|update is currently in progress/.test(stderr))
+    return stackBusy(project, /: created by (.+)/.exec(stderr)?.[1] ?? 'another update');
+  return toolFailed(command, dir, stderr);
+}
+
+/** Runs the Pulumi CLI without prompts, and returns what it prints. Never changes the selected stack. */
+export async function runPulumi(
+  project: PulumiProject,
+  args: readonly string[],
+  options: ToolOptions,
+): Promise<Buffer> {
+  const flags = ['--non-interactive', ...(project.stack === undefined ? [] : [`--stack=${project.stack}`])];
+  const result = await runTool('pulumi', [...args, ...flags], {
+    ...options,
+    cwd: resolve(options.cwd, project.dir),
+    env: { PULUMI_SKIP_UPDATE_CHECK: 'true', ...options.env },
+  });
+  if (!result.ok) throw explainPulumi(project, ['pulumi', ...args].join(' '), result.stderr);
+  return result.stdout;
+}
+
+export interface StackSummary {
+  readonly name: string;
+  readonly selected: boolean;
+  readonly busy: boolean;
+}
+
+export async function listStacks(dir: string, options: ToolOptions): Promise<StackSummary[]> {
+  const listing = await runPulumi({ dir }, ['stack', 'ls', '--json'], options);
+  return Object.values(parseFields(listing.toString()))
+    .map(fieldsOf)
+    .flatMap((stack) => {
+      const name = textOf(stack.name);
+      return name ? { name, selected: stack.current === true, busy: stack.updateInProgress === true } : [];
+    });
+}

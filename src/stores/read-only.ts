@@ -1,0 +1,55 @@
+import { resolve } from 'node:path';
+import { SchedfixError } from '../model/errors.js';
+import { shellCommand, shellWord } from '../model/text.js';
+import { checkSize, notWritable } from './refusals.js';
+import type { Snapshot, Store, StoreContext } from './store.js';
+import { declaredBackend, readConfiguration } from './terraform/configuration.js';
+import { readBackend } from './terraform/backend.js';
+
+function readOnly(read: () => Promise<Snapshot>, refusal: () => SchedfixError): Store {
+  return { read, async *history() {}, lock: () => Promise.reject(refusal()) };
+}
+
+/** Standard input can be read only once, and a run may ask for it again. */
+const inputs = new WeakMap<StoreContext, Promise<Buffer>>();
+
+export function stdinStore(context: StoreContext): Store {
+  return readOnly(
+    async () => {
+      if (!context.stdin)
+        throw new SchedfixError('usage', 'The target "-" needs a state on standard input. Name a file.');
+      const input = inputs.get(context) ?? context.stdin();
+      inputs.set(context, input);
+      const bytes = await input;
+      checkSize('Standard input', bytes.length);
+      return { bytes };
+    },
+    () => notWritable('Standard input'),
+  );
+}
+
+/** Why a folder with no state in sight may still have one somewhere. */
+async function stateElsewhere(dir: string, path: string): Promise<string | undefined> {
+  const { terraform, terragrunt } = await readConfiguration(path);
+  if (terragrunt !== undefined)
+    return `It is a Terragrunt unit: to check its state too, scan ${shellWord(`terragrunt:${dir}`)}.`;
+  const backend = declaredBackend(terraform);
+  if (backend === undefined || (await readBackend(path))?.type === backend) return undefined;
+  return (
+    `Its "${backend}" backend is not initialised: to check its state too, run ` +
+    `${shellCommand(['terraform', `-chdir=${dir}`, 'init'])} and scan ${shellWord(`terraform:${dir}`)}.`
+  );
+}
+
+/** A Terraform folder that has no state yet reads as an empty one. */
+export function configurationStore(dir: string, context: StoreContext): Store {
+  return readOnly(
+    async () => {
+      const bytes = Buffer.alloc(0);
+      const reason = await stateElsewhere(dir, resolve(context.cwd, dir));
+      if (reason === undefined) return { bytes };
+      return { bytes, notices: [{ message: `Only the configuration in ${dir} was checked. ${reason}` }] };
+    },
+    () => new SchedfixError('read-only-state', `${dir} has no state to write to. Apply it first.`),
+  );
+}

@@ -1,0 +1,56 @@
+import { errnoOf, messageOf, SchedfixError } from '../model/errors.js';
+
+export const MAX_STATE_BYTES = 2 ** 30;
+
+export function checkSize(source: string, size: number): void {
+  if (size <= MAX_STATE_BYTES) return;
+  throw new SchedfixError(
+    'too-large',
+    `${source} is larger than 1 GiB, the most that schedfix reads. If it is a state, split it.`,
+  );
+}
+
+export function stateChanged(source: string): SchedfixError {
+  return new SchedfixError(
+    'state-changed',
+    `${source} has changed since it was read, so nothing was written to it. Plan the repair again.`,
+  );
+}
+
+/** `holder` completes "is locked by"; `remedy` says how to free the lock. */
+export function stateLocked(source: string, holder: string, remedy: string): SchedfixError {
+  return new SchedfixError(
+    'state-locked',
+    `${source} is locked by ${holder}. Try again when that run has finished. ${remedy}`,
+  );
+}
+
+export function notWritable(what: string): SchedfixError {
+  return new SchedfixError(
+    'read-only-state',
+    `${what} cannot be written back. Pass --output FILE to save the patched state.`,
+  );
+}
+
+const CAUSES: Readonly<Record<string, string>> = {
+  EACCES: 'permission denied. Check its owner and mode',
+  EPERM: 'permission denied. Check its owner and mode',
+  EROFS: 'the file system is read-only',
+  EISDIR: 'it is a folder, not a file',
+  ELOOP: 'its symbolic links form a loop',
+  ENOSPC: 'the disk is full. Free some space',
+  EDQUOT: 'the disk quota is used up. Free some space',
+};
+
+export function isMissing(error: unknown): boolean {
+  return errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR';
+}
+
+/** A failed system call in the user's words. `verb` completes "could not be". */
+export function fileError(source: string, verb: string, cause: unknown): SchedfixError {
+  if (cause instanceof SchedfixError) return cause;
+  if (isMissing(cause))
+    return new SchedfixError('not-found', `${source} does not exist. Check the path.`, { cause });
+  const why = CAUSES[errnoOf(cause) ?? ''] ?? messageOf(cause);
+  return new SchedfixError('io-error', `${source} could not be ${verb}: ${why}.`, { cause });
+}

@@ -1,0 +1,82 @@
+import { S3Client } from '@aws-sdk/client-s3';
+import { awsErrorName, callAws, statusOf } from '../../aws/call.js';
+import { clientConfig, type ClientConfig } from '../../aws/client-config.js';
+import type { IamAction } from '../../aws/permissions.js';
+import { SchedfixError } from '../../model/errors.js';
+import { fieldsOf, textOf } from '../json.js';
+import type { StoreContext } from '../store.js';
+
+/** One bucket, wherever it turns out to be. */
+export interface Bucket {
+  readonly name: string;
+  /** A call without a signal runs to its end, as every write must. */
+  call<T>(action: IamAction, send: (s3: S3Client) => Promise<T>, signal?: AbortSignal): Promise<T>;
+  /** Client settings for the bucket's region, as far as earlier calls have shown it. */
+  config(): Promise<ClientConfig>;
+}
+
+interface Connections {
+  readonly access: ReturnType<StoreContext['stateAccess']>;
+  readonly clientsByRegion: Map<string, S3Client>;
+  readonly regionsByBucket: Map<string, string>;
+}
+
+const shared = new WeakMap<StoreContext, Connections>();
+
+function connectionsOf(context: StoreContext): Connections {
+  const connections = shared.get(context) ?? {
+    access: context.stateAccess(),
+    clientsByRegion: new Map<string, S3Client>(),
+    regionsByBucket: new Map<string, string>(),
+  };
+  shared.set(context, connections);
+  return connections;
+}
+
+function createClient(config: ClientConfig): S3Client {
+  return new S3Client({
+    ...config,
+    // Servers that stand in for S3 seldom have a host name for each bucket.
+    forcePathStyle: Boolean(process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL),
+    // Writes carry a Content-MD5, which every such server knows.
+    requestChecksumCalculation: 'WHEN_REQUIRED',
+    responseChecksumValidation: 'WHEN_REQUIRED',
+  });
+}
+
+/** The region that S3 names when it is asked in the wrong one. */
+function redirection(error: unknown): string | undefined {
+  if (![301, 307, 400].includes(statusOf(error) ?? 0)) return undefined;
+  const cause = fieldsOf(fieldsOf(error).cause);
+  return textOf(fieldsOf(fieldsOf(cause.$response).headers)['x-amz-bucket-region']) ?? textOf(cause.Region);
+}
+
+export function openBucket(name: string, context: StoreContext): Bucket {
+  const config = async (): Promise<ClientConfig> => {
+    const { access, regionsByBucket } = connectionsOf(context);
+    const { credentials, region } = await access;
+    return clientConfig(regionsByBucket.get(name) ?? region, credentials);
+  };
+
+  return {
+    name,
+    config,
+    async call(action, send, signal) {
+      const { clientsByRegion, regionsByBucket } = connectionsOf(context);
+      for (let redirected = false; ; redirected = true) {
+        const settings = await config();
+        const client = clientsByRegion.get(settings.region) ?? createClient(settings);
+        clientsByRegion.set(settings.region, client);
+        try {
+          return await callAws(action, () => send(client), signal);
+        } catch (error) {
+          if (awsErrorName(error) === 'NoSuchBucket')
+            throw new SchedfixError('not-found', `The bucket ${name} does not exist. Check its name.`);
+          const region = redirection(error);
+          if (redirected || region === undefined || region === settings.region) throw error;
+          regionsByBucket.set(name, region);
+        }
+      }
+    },
+  };
+}

@@ -1,0 +1,129 @@
+import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DeleteItemCommand, DynamoDBClient, GetItemCommand, PutItemCommand } from '@aws-sdk/client-dynamodb';
+import { awsErrorName, callAws } from '../../aws/call.js';
+import { checkRegion, type ClientConfig } from '../../aws/client-config.js';
+import type { IamAction } from '../../aws/permissions.js';
+import { messageOf, SchedfixError } from '../../model/errors.js';
+import type { LockSlot } from './terraform-locks.js';
+
+/** The MD5 that Terraform keeps beside its lock, and holds every state that it reads against. */
+export interface Digest {
+  /** Throws `stale-digest` unless the digest is absent, or that of `bytes`. */
+  check(bytes: Buffer): Promise<void>;
+  update(bytes: Buffer): Promise<void>;
+}
+
+export interface LockTable {
+  readonly slot: LockSlot;
+  readonly digest: Digest;
+  readonly close: () => void;
+}
+
+/** On top of each call's own retries: until the digest is written, Terraform refuses the state. */
+const DIGEST_RETRY_DELAYS = [200, 1_000];
+
+function md5(bytes: Buffer): string {
+  return createHash('md5').update(bytes).digest('hex');
+}
+
+function unlessConditionFailed(error: unknown): false {
+  if (awsErrorName(error) === 'ConditionalCheckFailedException') return false;
+  throw error;
+}
+
+/** One state's items. `path` is `BUCKET/KEY`; a table is in its bucket's region, unless it is named by ARN. */
+export function openLockTable(TableName: string, path: string, config: ClientConfig): LockTable {
+  const region = checkRegion(/^arn:[^:]*:dynamodb:([^:]*):/.exec(TableName)?.[1] ?? config.region);
+  const client = new DynamoDBClient({ ...config, region });
+  const [lockKey, digestKey] = [{ LockID: { S: path } }, { LockID: { S: `${path}-md5` } }];
+
+  const call = <T>(action: IamAction, send: () => Promise<T>): Promise<T> =>
+    callAws(action, send).catch((error: unknown) => {
+      if (awsErrorName(error) !== 'ResourceNotFoundException') throw error;
+      throw new SchedfixError(
+        'not-found',
+        `There is no DynamoDB table ${TableName} in ${region}. Pass the backend's dynamodb_table as --lock-table.`,
+      );
+    });
+  const get = async (Key: typeof lockKey, field: string): Promise<string | undefined> => {
+    const input = { TableName, Key, ConsistentRead: true };
+    const { Item } = await call('dynamodb:GetItem', () => client.send(new GetItemCommand(input)));
+    return Item && (Item[field]?.S ?? '');
+  };
+
+  const slot: LockSlot = {
+    removal: [
+      'aws',
+      'dynamodb',
+      'delete-item',
+      '--region',
+      region,
+      '--table-name',
+      TableName,
+      '--key',
+      JSON.stringify(lockKey),
+    ],
+    fill(info) {
+      const Item = { ...lockKey, Info: { S: info } };
+      const input = { TableName, Item, ConditionExpression: 'attribute_not_exists(LockID)' };
+      const put = call('dynamodb:PutItem', () => client.send(new PutItemCommand(input)));
+      return put.then(() => true, unlessConditionFailed);
+    },
+    async inspect() {
+      const info = await get(lockKey, 'Info');
+      if (info === undefined) return undefined;
+      const condition = {
+        ConditionExpression: 'Info = :info',
+        ExpressionAttributeValues: { ':info': { S: info } },
+      };
+      const input = { TableName, Key: lockKey, ...condition };
+      return {
+        info,
+        async remove() {
+          await call('dynamodb:DeleteItem', () => client.send(new DeleteItemCommand(input))).catch(
+            unlessConditionFailed,
+          );
+        },
+      };
+    },
+  };
+
+  const digest: Digest = {
+    async check(bytes) {
+      const [recorded, actual] = [await get(digestKey, 'Digest'), md5(bytes)];
+      if (!recorded || recorded === actual) return;
+      throw new SchedfixError(
+        'stale-digest',
+        `s3://${path} has the MD5 ${actual}, but ${TableName} records ${recorded}, so nothing was written. ` +
+          `Find out what wrote the object. If it is the right state, set Digest to ${actual} in the item ${path}-md5.`,
+      );
+    },
+    async update(bytes) {
+      const input = { TableName, Item: { ...digestKey, Digest: { S: md5(bytes) } } };
+      for (const delay of [...DIGEST_RETRY_DELAYS, undefined]) {
+        try {
+          await call('dynamodb:PutItem', () => client.send(new PutItemCommand(input)));
+          return;
+        } catch (cause) {
+          if (delay !== undefined) await sleep(delay);
+          else
+            throw new SchedfixError(
+              'stale-digest',
+              `s3://${path} was written but its digest was not, so Terraform will refuse it. ${messageOf(cause)} ` +
+                `Run the command again, or set Digest to ${input.Item.Digest.S} in the item ${path}-md5 of ${TableName}.`,
+              { cause },
+            );
+        }
+      }
+    },
+  };
+
+  return {
+    slot,
+    digest,
+    close() {
+      client.destroy();
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import { HeadObjectCommand } from '@aws-sdk/client-s3';
+import { statusOf } from '../../aws/call.js';
+import { SchedfixError } from '../../model/errors.js';
+import { stackPlace } from '../pulumi/layout.js';
+import { lockStack } from '../pulumi/lock.js';
+import type { LockRequest } from '../store.js';
+import { encryptionOf } from './attributes.js';
+import type { Bucket } from './connection.js';
+import { bucketLockFolder } from './lock-folder.js';
+import type { Digest } from './lock-table.js';
+import { noSuchObject, urlOf, type PutOptions } from './objects.js';
+import { lockObject, takeLocks } from './terraform-locks.js';
+
+export interface HeldLock {
+  readonly digest?: Digest;
+  readonly release: () => Promise<void>;
+}
+
+/** A lock is encrypted like its state, since a bucket's policy may refuse any other put. */
+async function stateEncryption(bucket: Bucket, key: string): Promise<PutOptions> {
+  try {
+    const input = { Bucket: bucket.name, Key: key };
+    return encryptionOf(await bucket.call('s3:GetObject', (s3) => s3.send(new HeadObjectCommand(input))));
+  } catch (error) {
+    throw statusOf(error) === 404 ? noSuchObject(bucket, key) : error;
+  }
+}
+
+/** Takes the locks that the object's owner would take. */
+export async function lockState(
+  bucket: Bucket,
+  { key, lockTable }: { key: string; lockTable?: string | false },
+  request: LockRequest,
+): Promise<HeldLock> {
+  const source = urlOf(bucket, key);
+  const place = stackPlace(key);
+  if (place) {
+    const folder = bucketLockFolder(bucket, place.lockFolder, await stateEncryption(bucket, key));
+    return { release: await lockStack({ source, stack: place.stack, folder }, request) };
+  }
+
+  if (lockTable === undefined) {
+    throw new SchedfixError(
+      'lock-table-required',
+      `${source} was not written: if its backend has a dynamodb_table, a write that ignores it breaks every ` +
+        'later plan. Pass --lock-table NAME, or --no-lock-table if there is none.',
+    );
+  }
+  const path = `${bucket.name}/${key}`;
+  const object = lockObject(bucket, key, await stateEncryption(bucket, key));
+  if (lockTable === false) return { release: await takeLocks([object], path, request) };
+
+  const { openLockTable } = await import('./lock-table.js');
+  const table = openLockTable(lockTable, path, await bucket.config());
+  const unlock = await takeLocks([object, table.slot], path, request).catch((error: unknown) => {
+    table.close();
+    throw error;
+  });
+  return { digest: table.digest, release: () => unlock().finally(table.close) };
+}

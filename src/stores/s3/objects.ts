@@ -1,0 +1,122 @@
+import { createHash } from 'node:crypto';
+import type { Readable } from 'node:stream';
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  ListObjectsV2Command,
+  PutObjectCommand,
+  type _Object,
+  type GetObjectCommandOutput,
+  type PutObjectCommandInput,
+} from '@aws-sdk/client-s3';
+import { statusOf } from '../../aws/call.js';
+import { SchedfixError } from '../../model/errors.js';
+import { collect } from '../bytes.js';
+import type { Bucket } from './connection.js';
+
+export interface StoredObject {
+  readonly bytes: Buffer;
+  readonly headers: Omit<GetObjectCommandOutput, 'Body'>;
+}
+
+export type PutOptions = Omit<PutObjectCommandInput, 'Bucket' | 'Key' | 'Body'>;
+
+export function urlOf(bucket: Bucket, key: string): string {
+  return `s3://${bucket.name}/${key}`;
+}
+
+export function noSuchObject(bucket: Bucket, key: string): SchedfixError {
+  return new SchedfixError(
+    'not-found',
+    `${urlOf(bucket, key)} does not exist. Check the key; to search a prefix, end it with a slash.`,
+  );
+}
+
+/** Whether S3 refused a write because its condition did not hold, or a rival's write was in flight. */
+export function conditionFailed(error: unknown): boolean {
+  return [404, 409, 412].includes(statusOf(error) ?? 0);
+}
+
+/** The SDK's time-out ends with the headers, so a body that stalls needs one of its own. */
+async function* unlessStalled(body: Readable, timeout: number): AsyncIterable<Buffer> {
+  const timer = setTimeout(() => body.destroy(new Error('the download stalled')), timeout);
+  try {
+    for await (const chunk of body) {
+      timer.refresh();
+      yield chunk as Buffer;
+    }
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** `undefined` if there is no such object. */
+export async function getObject(
+  bucket: Bucket,
+  key: string,
+  { version, signal }: { version?: string; signal?: AbortSignal } = {},
+): Promise<StoredObject | undefined> {
+  const { socketTimeout } = (await bucket.config()).requestHandler;
+  try {
+    return await bucket.call(
+      version === undefined ? 's3:GetObject' : 's3:GetObjectVersion',
+      async (s3) => {
+        const command = new GetObjectCommand({ Bucket: bucket.name, Key: key, VersionId: version });
+        const { Body, ...headers } = await s3.send(command, { abortSignal: signal });
+        const body = Body as Readable;
+        try {
+          const chunks = unlessStalled(body, socketTimeout);
+          return { headers, bytes: await collect(urlOf(bucket, key), chunks, headers.ContentLength) };
+        } finally {
+          body.destroy();
+        }
+      },
+      signal,
+    );
+  } catch (error) {
+    if (statusOf(error) === 404) return undefined;
+    throw error;
+  }
+}
+
+/** Returns the new ETag. */
+export async function putObject(
+  bucket: Bucket,
+  key: string,
+  bytes: Buffer,
+  options: PutOptions,
+): Promise<string | undefined> {
+  const ContentMD5 = createHash('md5').update(bytes).digest('base64');
+  const input = { ...options, Bucket: bucket.name, Key: key, Body: bytes, ContentMD5 };
+  return (await bucket.call('s3:PutObject', (s3) => s3.send(new PutObjectCommand(input)))).ETag;
+}
+
+/** With an `etag`, an object that has since been replaced or removed is left alone. */
+export async function deleteObject(bucket: Bucket, key: string, etag?: string): Promise<void> {
+  const input = { Bucket: bucket.name, Key: key, IfMatch: etag };
+  try {
+    await bucket.call('s3:DeleteObject', (s3) => s3.send(new DeleteObjectCommand(input)));
+  } catch (error) {
+    if (!conditionFailed(error)) throw error;
+  }
+}
+
+export async function listObjects(
+  bucket: Bucket,
+  prefix: string,
+  signal?: AbortSignal,
+): Promise<(_Object & { Key: string })[]> {
+  const objects = [];
+  let token: string | undefined;
+  do {
+    const input = { Bucket: bucket.name, Prefix: prefix, ContinuationToken: token };
+    const page = await bucket.call(
+      's3:ListBucket',
+      (s3) => s3.send(new ListObjectsV2Command(input), { abortSignal: signal }),
+      signal,
+    );
+    for (const { Key, ...rest } of page.Contents ?? []) if (Key !== undefined) objects.push({ Key, ...rest });
+    token = page.NextContinuationToken;
+  } while (token);
+  return objects;
+}

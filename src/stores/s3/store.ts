@@ -1,0 +1,104 @@
+import { ListObjectVersionsCommand } from '@aws-sdk/client-s3';
+import type { Location } from '../../model/location.js';
+import { stateChanged } from '../refusals.js';
+import type { LockedState, Store, StoreContext } from '../store.js';
+import { headersToKeep, tagsAndGrants } from './attributes.js';
+import { openBucket, type Bucket } from './connection.js';
+import { lockState, type HeldLock } from './lock.js';
+import {
+  conditionFailed,
+  getObject,
+  noSuchObject,
+  putObject,
+  urlOf,
+  type PutOptions,
+  type StoredObject,
+} from './objects.js';
+
+const EARLIER_VERSIONS = 10;
+
+async function readState(bucket: Bucket, key: string, signal?: AbortSignal): Promise<StoredObject> {
+  const object = await getObject(bucket, key, { signal });
+  if (!object) throw noSuchObject(bucket, key);
+  return object;
+}
+
+/** Puts under the condition in `options`, and returns the new ETag. */
+async function swap(
+  bucket: Bucket,
+  key: string,
+  bytes: Buffer,
+  options: PutOptions,
+): Promise<string | undefined> {
+  try {
+    return await putObject(bucket, key, bytes, options);
+  } catch (error) {
+    // An attempt whose answer was lost may have landed, and then fails its own retry's condition.
+    const stored = await getObject(bucket, key);
+    if (stored?.bytes.equals(bytes)) return stored.headers.ETag;
+    throw conditionFailed(error) ? stateChanged(urlOf(bucket, key)) : error;
+  }
+}
+
+/** Nothing here takes the abort signal: what begins under the lock is finished. */
+function lockedObject(bucket: Bucket, key: string, { digest, release }: HeldLock): LockedState {
+  let known: StoredObject | undefined;
+  let extras: PutOptions | undefined;
+  return {
+    async read() {
+      known = await readState(bucket, key);
+      // Asked for now, so that a missing permission shows before anything is written anywhere.
+      extras ??= await tagsAndGrants(bucket, key);
+      return { bytes: known.bytes };
+    },
+
+    async replace(bytes) {
+      const IfMatch = known?.headers.ETag;
+      if (!known || IfMatch === undefined) throw stateChanged(urlOf(bucket, key));
+      const { bytes: before, headers } = known;
+      await digest?.check(before).catch(async (error: unknown) => {
+        // A rival that ignored the lock leaves a digest that is right for its own state.
+        const changed = !(await readState(bucket, key)).bytes.equals(before);
+        throw changed ? stateChanged(urlOf(bucket, key)) : error;
+      });
+      const ETag = await swap(bucket, key, bytes, { ...headersToKeep(headers), ...extras, IfMatch });
+      known = { bytes, headers: { ...headers, ETag } };
+      await digest?.update(bytes);
+    },
+
+    async settle() {
+      await digest?.update((await readState(bucket, key)).bytes);
+    },
+
+    release,
+  };
+}
+
+export function s3Store(location: Extract<Location, { type: 's3' }>, context: StoreContext): Store {
+  const { key } = location;
+  const { signal } = context;
+  const bucket = openBucket(location.bucket, context);
+  return {
+    read: async () => ({ bytes: (await readState(bucket, key, signal)).bytes }),
+
+    async *history() {
+      // A key sorts before all others that start with it, so one page has its newest versions.
+      const input = { Bucket: bucket.name, Prefix: key, MaxKeys: 100 };
+      const { Versions = [] } = await bucket.call(
+        's3:ListBucketVersions',
+        (s3) => s3.send(new ListObjectVersionsCommand(input), { abortSignal: signal }),
+        signal,
+      );
+      const earlier = Versions.filter(({ Key, IsLatest }) => Key === key && !IsLatest);
+      for (const { VersionId: version = 'null' } of earlier.slice(0, EARLIER_VERSIONS)) {
+        const object = await getObject(bucket, key, { version, signal });
+        if (object) yield { source: `${urlOf(bucket, key)}?versionId=${version}`, bytes: object.bytes };
+      }
+    },
+
+    async lock(request) {
+      signal?.throwIfAborted();
+      return lockedObject(bucket, key, await lockState(bucket, location, request));
+    },
+  };
+}

@@ -1,0 +1,121 @@
+import { resolve } from 'node:path';
+import { SchedfixError } from '../model/errors.js';
+import type { Location } from '../model/location.js';
+import { didYouMean } from '../model/suggest.js';
+import { parseFields, textOf } from './json.js';
+import { stateChanged } from './refusals.js';
+import type { ToolOptions } from './run-tool.js';
+import type { Snapshot, Store, StoreContext } from './store.js';
+import { selectedWorkspace } from './terraform/backend.js';
+import { mayBeEncrypted, setsEncryptionVariable, storedHead } from './terraform/inspect.js';
+import { sameContent, versionsOf, withStableChecks } from './terraform/pulled.js';
+import { runTerraform } from './terraform/run.js';
+
+type CliLocation = Extract<Location, { type: 'terraform-cli' }>;
+
+/** What stays the same from one pull to the next. */
+interface Setup {
+  readonly env: NodeJS.ProcessEnv;
+  readonly encrypted: boolean;
+  readonly storedVersions: () => Promise<string | undefined>;
+}
+
+/** Most backends create a workspace on being asked for its state, and a scan must create nothing. */
+async function requireWorkspace(
+  location: CliLocation,
+  workspace: string,
+  options: ToolOptions,
+): Promise<void> {
+  const args = [
+    ...(location.tool === 'terragrunt' ? ['run', '--tf-forward-stdout', '--'] : []),
+    'workspace',
+    'list',
+  ];
+  const listing = await runTerraform(location, args, { ...options, env: { TF_WORKSPACE: undefined } });
+  const names = Array.from(listing.toString().matchAll(/^[* ] (\S+)\s*$/gm), ([, name = '']) => name);
+  if (names.includes(workspace)) return;
+  throw new SchedfixError(
+    'not-found',
+    `${location.dir} has no workspace "${workspace}".${didYouMean(workspace, names) || ` It has: ${names.join(', ')}.`}`,
+  );
+}
+
+/** Where the tool really runs: Terragrunt copies each unit into a cache. `undefined` if it does not say. */
+async function workingDir(location: CliLocation, options: ToolOptions): Promise<string | undefined> {
+  if (location.tool !== 'terragrunt') return resolve(options.cwd, location.dir);
+  const info = await runTerraform(location, ['info', 'print'], options).catch(() => '');
+  return textOf(parseFields(info.toString()).working_dir);
+}
+
+async function prepare(location: CliLocation, options: ToolOptions): Promise<Setup> {
+  const dir = await workingDir(location, options);
+  const selected = await selectedWorkspace(dir ?? resolve(options.cwd, location.dir));
+  const workspace = location.workspace ?? selected;
+  if (workspace !== 'default') await requireWorkspace(location, workspace, options);
+  const viaUnit =
+    location.tool === 'terragrunt' && (await setsEncryptionVariable(resolve(options.cwd, location.dir)));
+  return {
+    // The variable leaves the user's selection alone. HCP Terraform refuses it beside a fixed name.
+    env: workspace === selected ? {} : { TF_WORKSPACE: workspace },
+    encrypted: viaUnit || (await mayBeEncrypted(dir)),
+    async storedVersions() {
+      const head = dir === undefined ? undefined : await storedHead(dir, workspace);
+      return head && versionsOf(head);
+    },
+  };
+}
+
+/** A state behind `state pull` and `state push`. The tool locks for the push alone, and checks the serial. */
+export function terraformCliStore(location: CliLocation, { cwd, signal }: StoreContext): Store {
+  const source = `${location.tool}:${location.dir}`;
+  let preparing: Promise<Setup> | undefined;
+  const setup = (): Promise<Setup> => (preparing ??= prepare(location, { cwd, signal }));
+
+  async function pull(options: { signal?: AbortSignal } = {}): Promise<Snapshot> {
+    const { env, encrypted, storedVersions } = await setup();
+    const output = await runTerraform(location, ['state', 'pull'], { cwd, env, ...options });
+    const bytes =
+      output.length <= 2 && output.toString().trim() === '' ? Buffer.alloc(0) : withStableChecks(output);
+    const [stored, pulled] = [await storedVersions(), versionsOf(bytes)];
+    if (!stored || !pulled || stored === pulled) return { bytes, encrypted };
+    const message = `This state was written by ${stored}. A repair through ${location.tool} stores it as ${pulled}.`;
+    return { bytes, encrypted, notices: [{ message }] };
+  }
+
+  return {
+    read: () => pull({ signal }),
+    async *history() {},
+    async lock() {
+      const { env } = await setup();
+      signal?.throwIfAborted();
+      let known: Buffer | undefined;
+      return {
+        async read() {
+          const snapshot = await pull();
+          known = snapshot.bytes;
+          return snapshot;
+        },
+        async replace(bytes) {
+          if (!known?.equals((await pull()).bytes)) throw stateChanged(source);
+          const push = runTerraform(location, ['state', 'push', '-'], { cwd, env, input: bytes });
+          const failure = await push.then(
+            () => undefined,
+            (error: unknown) => ({ error }),
+          );
+          // Read back even after a failure: the write may have landed before the connection was lost.
+          const stored = (await pull()).bytes;
+          const landed = sameContent(stored, bytes) && !(failure && stored.equals(known));
+          if (landed) known = stored;
+          else if (failure) throw failure.error;
+          else
+            throw new SchedfixError(
+              'verification-failed',
+              `${source} accepted the push, but now holds something else. Another run may have written since: scan it again.`,
+            );
+        },
+        settle: () => Promise.resolve(),
+        release: () => Promise.resolve(),
+      };
+    },
+  };
+}

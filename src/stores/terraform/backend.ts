@@ -1,0 +1,26 @@
+// What `terraform init` and `terraform workspace select` leave in a working folder.
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { fieldsOf, parseFields, textOf, type Fields } from '../json.js';
+
+export interface Backend {
+  readonly type: string;
+  /** Can hold credentials: never quote more than the names of places from it. */
+  readonly config: Fields;
+}
+
+async function readDataFile(dir: string, name: string): Promise<string> {
+  const path = resolve(dir, textOf(process.env.TF_DATA_DIR) ?? '.terraform', name);
+  return readFile(path, 'utf8').catch(() => '');
+}
+
+/** The backend that a folder was initialised with, if any. */
+export async function readBackend(dir: string): Promise<Backend | undefined> {
+  const backend = fieldsOf(parseFields(await readDataFile(dir, 'terraform.tfstate')).backend);
+  const type = textOf(backend.type);
+  return type === undefined ? undefined : { type, config: fieldsOf(backend.config) };
+}
+
+export async function selectedWorkspace(dir: string): Promise<string> {
+  return textOf(process.env.TF_WORKSPACE) ?? ((await readDataFile(dir, 'environment')).trim() || 'default');
+}

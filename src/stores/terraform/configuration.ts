@@ -1,0 +1,57 @@
+// Cheap looks at configuration text, for the questions that come before any parsing.
+import { readdir, readFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { decodeText } from '../../state/encoding.js';
+
+const STRING_OR_COMMENT = /("(?:[^"\\\n]|\\.)*")|(?:#|\/\/).*|^\s*\/\*[^]*?\*\//gm;
+
+export function isTerraformFile(name: string): boolean {
+  return /^[^.].*\.(tf|tofu)(\.json)?$/.test(name);
+}
+
+export function isTerragruntFile(name: string): boolean {
+  return name === 'terragrunt.hcl' || name === 'terragrunt.hcl.json';
+}
+
+/** The text of a folder's files, joined and without comments. */
+export interface ConfigurationText {
+  readonly terraform: string;
+  readonly terragrunt: string | undefined;
+  /** Whether every file could be read. The parser reports the ones that cannot. */
+  readonly complete: boolean;
+}
+
+export async function readConfiguration(dir: string): Promise<ConfigurationText> {
+  const names = await readdir(dir).catch(() => undefined);
+  let complete = names !== undefined;
+  const read = async (wanted: (name: string) => boolean): Promise<string | undefined> => {
+    let text: string | undefined;
+    for (const name of names?.filter(wanted) ?? []) {
+      try {
+        const content = decodeText(await readFile(join(dir, name)));
+        text = `${text ?? ''}${content.replace(STRING_OR_COMMENT, '$1')}\n`;
+      } catch {
+        complete = false;
+      }
+    }
+    return text;
+  };
+  const terraform = (await read(isTerraformFile)) ?? '';
+  return { terraform, terragrunt: await read(isTerragruntFile), complete };
+}
+
+/** The absolute paths of the local modules that a folder's text calls. */
+export function calledModules(dir: string, text: string): string[] {
+  const sources = text.matchAll(/\bsource"?\s*[=:]\s*"(\.\.?(?:\/[^"]*)?)"/g);
+  return Array.from(sources, ([, source = '']) => resolve(dir, source));
+}
+
+export function declaredBackend(text: string): string | undefined {
+  const block = /(?:^|[{\s])backend\s+"?(\w+)"?\s*\{|"backend"\s*:[\s[]*\{\s*"(\w+)"\s*:[\s[]*\{/.exec(text);
+  if (block) return block[1] ?? block[2];
+  return /(?:^|[{\s])cloud\s*\{|"cloud"\s*:[\s[]*\{/.test(text) ? 'cloud' : undefined;
+}
+
+export function declaresEncryption(text: string): boolean {
+  return /(?:^|[{\s])encryption\s*\{|"encryption"\s*:[\s[]*\{/.test(text);
+}

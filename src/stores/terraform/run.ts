@@ -1,0 +1,62 @@
+import { resolve } from 'node:path';
+import { SchedfixError } from '../../model/errors.js';
+import type { Location } from '../../model/location.js';
+import { shellCommand } from '../../model/text.js';
+import { stateChanged, stateLocked } from '../refusals.js';
+import { runTool, toolFailed, type ToolOptions } from '../run-tool.js';
+import { describeLock } from './lock-info.js';
+
+export type WorkingFolder = Pick<Extract<Location, { type: 'terraform-cli' }>, 'tool' | 'dir'>;
+
+const SETTINGS: NodeJS.ProcessEnv = {
+  TF_IN_AUTOMATION: '1',
+  TF_INPUT: '0',
+  TG_NON_INTERACTIVE: 'true',
+  // Terragrunt would otherwise take that as leave to create or reconfigure the state bucket.
+  TG_BACKEND_BOOTSTRAP: undefined,
+  TG_BACKEND_REQUIRE_BOOTSTRAP: 'true',
+  TG_DISABLE_BUCKET_UPDATE: 'true',
+  TG_TF_FORWARD_STDOUT: undefined,
+};
+
+/** Extra arguments could add -force or -lock=false, and a trace log holds the state's plaintext. */
+const UNWANTED = /^TF_(CLI_ARGS(_state.*|_workspace.*)?|LOG.*)$/;
+
+function explain({ tool, dir }: WorkingFolder, args: readonly string[], stderr: string): SchedfixError {
+  const source = `${tool}:${dir}`;
+  if (/acquiring the state lock/.test(stderr)) {
+    const field = (name: string): string | undefined =>
+      new RegExp(`\\b${name}: +(\\S.*)`).exec(stderr.slice(stderr.indexOf('Lock Info:')))?.[1];
+    const id = field('ID');
+    const holder = describeLock({
+      ID: id,
+      Who: field('Who'),
+      Operation: field('Operation'),
+      Created: field('Created'),
+    });
+    const unlock = shellCommand([tool, 'force-unlock', id ?? 'ID']);
+    return stateLocked(source, holder, `If it has died, free the lock by running this in ${dir}: ${unlock}`);
+  }
+  if (/cannot (import|overwrite) (existing )?state with (serial|lineage)/.test(stderr))
+    return stateChanged(source);
+  if (/initialization required|Required plugins are not installed|Inconsistent dependency lock/i.test(stderr))
+    return new SchedfixError('tool-failed', `${dir} is not initialised. Run "${tool} init" there first.`);
+  return toolFailed([tool, ...args].join(' '), dir, stderr);
+}
+
+/** Runs Terraform, OpenTofu or Terragrunt in a folder below `cwd`, and returns what it prints. */
+export async function runTerraform(
+  folder: WorkingFolder,
+  args: readonly string[],
+  options: ToolOptions,
+): Promise<Buffer> {
+  const unwanted = Object.keys(process.env).filter((name) => UNWANTED.test(name));
+  const env = {
+    ...Object.fromEntries(unwanted.map((name) => [name, undefined])),
+    ...SETTINGS,
+    ...options.env,
+  };
+  const result = await runTool(folder.tool, args, { ...options, env, cwd: resolve(options.cwd, folder.dir) });
+  if (!result.ok) throw explain(folder, args, result.stderr);
+  return result.stdout;
+}
