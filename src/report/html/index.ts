@@ -1,0 +1,63 @@
+import { createHash } from 'node:crypto';
+import type { Plan } from '../../model/plan.js';
+import type { ScanResult } from '../../model/results.js';
+import type { Timeline } from '../../timeline/types.js';
+import { utcText } from '../timeline/clock.js';
+import { CHART_STYLES } from './chart-styles.js';
+import { enhance } from './client.js';
+import { findingsSection } from './findings.js';
+import { markup, Markup } from './markup.js';
+import { planSection } from './plan.js';
+import { scheduleSection } from './schedule.js';
+import { PAGE_STYLES } from './styles.js';
+import { gapsAlert, noticesSection, summaryTiles } from './summary.js';
+
+export interface HtmlReport {
+  readonly result: ScanResult;
+  readonly timeline: Timeline;
+  readonly plan?: Plan;
+  readonly title: string;
+}
+
+/** One self-contained page. Its policy allows no request, and no script or style but its own. */
+export function renderHtml({ result, timeline, plan, title }: HtmlReport): string {
+  const styles = PAGE_STYLES + CHART_STYLES;
+  // A browser hashes the script after it has normalised line ends.
+  const script = `(${enhance.toString().replaceAll('\r\n', '\n')})();`;
+  const policy = `default-src 'none'; style-src ${hashOf(styles)}; script-src ${hashOf(script)}; img-src data:; base-uri 'none'; form-action 'none'`;
+  const sections = [
+    { name: 'Plan', content: plan && planSection(plan) },
+    { name: 'Schedule', content: scheduleSection(timeline) },
+    { name: 'Findings', content: findingsSection(result) },
+    { name: 'Notices', content: noticesSection(result) },
+  ].filter(({ content }) => content);
+
+  return markup`<!doctype html>
+    <html lang="en">
+    <head>
+      <meta charset="utf-8">
+      <meta http-equiv="Content-Security-Policy" content="${policy}">
+      <meta name="viewport" content="width=device-width, initial-scale=1">
+      <link rel="icon" href="data:,">
+      <title>${title}</title>
+      <style>${new Markup(styles)}</style>
+    </head>
+    <body>
+      <header class="masthead">
+        <div><h1>${title}</h1><p class="quiet">Scheduled scaling as of ${utcText(result.now)}</p></div>
+        <nav aria-label="Sections">${sections.map(({ name }) => markup`<a href="#${name.toLowerCase()}">${name}</a>`)}</nav>
+      </header>
+      <main>
+        ${gapsAlert(result)}
+        ${summaryTiles(result, timeline, plan)}
+        ${sections.map(({ content }) => content)}
+      </main>
+      <script>${new Markup(script)}</script>
+    </body>
+    </html>
+  `.html;
+}
+
+function hashOf(source: string): string {
+  return `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+}

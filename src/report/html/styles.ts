@@ -1,0 +1,350 @@
+/** The tag makes Prettier parse and format the rules. */
+export const css = String.raw;
+
+export const PAGE_STYLES = css`
+  :root {
+    color-scheme: light;
+    --page: #f6f7f9;
+    --card: #ffffff;
+    --text: #1b2330;
+    --quiet: #5a6575;
+    --rule: #dfe3e9;
+    --error: #c0262d;
+    --error-tint: #fdeeee;
+    --warning: #8f5a00;
+    --warning-tint: #fdf4de;
+    --info: #1f62c4;
+    --info-tint: #e9f1fd;
+    --added: #17692f;
+    --added-tint: #e8f7ec;
+    --intended: #a5c6f5;
+  }
+  @media screen and (prefers-color-scheme: dark) {
+    :root {
+      color-scheme: dark;
+      --page: #0f131a;
+      --card: #181e28;
+      --text: #e4e8ee;
+      --quiet: #9aa5b5;
+      --rule: #2d3643;
+      --error: #ff8b8b;
+      --error-tint: #3a1d21;
+      --warning: #e9b955;
+      --warning-tint: #352a12;
+      --info: #84b6ff;
+      --info-tint: #1a2a44;
+      --added: #7fdb98;
+      --added-tint: #15301e;
+      --intended: #35609f;
+    }
+  }
+  * {
+    box-sizing: border-box;
+    margin: 0;
+  }
+  [hidden] {
+    display: none !important;
+  }
+  body {
+    max-width: 70rem;
+    margin: 0 auto;
+    padding: 2rem 1.5rem 4rem;
+    background: var(--page);
+    color: var(--text);
+    font:
+      0.9375rem/1.5 system-ui,
+      -apple-system,
+      'Segoe UI',
+      Roboto,
+      'Liberation Sans',
+      sans-serif;
+    overflow-wrap: anywhere;
+  }
+  code,
+  pre {
+    font:
+      0.875em/1.55 ui-monospace,
+      SFMono-Regular,
+      Menlo,
+      Consolas,
+      'Liberation Mono',
+      monospace;
+  }
+  pre {
+    white-space: pre-wrap;
+  }
+  h1 {
+    font-size: 1.625rem;
+    letter-spacing: -0.02em;
+    line-height: 1.25;
+  }
+  h2 {
+    margin: 2rem 0 0.625rem;
+    font-size: 1.1875rem;
+    letter-spacing: -0.01em;
+  }
+  h2 .quiet {
+    margin-left: 0.5rem;
+  }
+  h3 {
+    font-size: 1rem;
+  }
+  a {
+    color: var(--info);
+    text-underline-offset: 0.2em;
+  }
+  :focus-visible {
+    outline: 2px solid var(--info);
+    outline-offset: 1px;
+  }
+  .quiet {
+    color: var(--quiet);
+    font-size: 0.8125rem;
+    font-weight: 400;
+    letter-spacing: 0;
+  }
+  .error {
+    --tint: var(--error-tint);
+    --tone: var(--error);
+    color: var(--tone);
+  }
+  .warning {
+    --tint: var(--warning-tint);
+    --tone: var(--warning);
+    color: var(--tone);
+  }
+  .info {
+    --tint: var(--info-tint);
+    --tone: var(--info);
+    color: var(--tone);
+  }
+  .address {
+    font-weight: 600;
+  }
+  .subhead {
+    margin: 1.25rem 0 0.5rem;
+  }
+  .card {
+    border: 1px solid var(--rule);
+    border-radius: 8px;
+    background: var(--card);
+  }
+  .empty,
+  .padded,
+  .alert {
+    padding: 1rem 1.25rem;
+  }
+  .card > ul,
+  .fold > ul {
+    padding-left: 1.125rem;
+  }
+  .badge {
+    padding: 0.125rem 0.625rem;
+    border-radius: 1rem;
+    background: var(--tint, var(--page));
+    color: var(--tone, var(--quiet));
+    font-size: 0.8125rem;
+    font-weight: 600;
+    text-align: center;
+  }
+  .masthead {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: end;
+    justify-content: space-between;
+    gap: 0.5rem 2rem;
+    margin-bottom: 1.25rem;
+  }
+  nav {
+    display: flex;
+    gap: 1.25rem;
+  }
+  .alert {
+    margin-bottom: 1rem;
+    border-color: var(--error);
+    background: var(--error-tint);
+  }
+  .alert h2 {
+    margin-top: 0;
+    color: var(--error);
+    font-size: 1.0625rem;
+  }
+  .tiles {
+    display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr));
+    gap: 0.75rem;
+    padding: 0;
+    list-style: none;
+  }
+  .tiles li {
+    padding: 0.625rem 1rem;
+    font-size: 0.8125rem;
+  }
+  .tiles b {
+    display: block;
+    font-size: 1.625rem;
+    line-height: 1.25;
+  }
+  #filters {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: end;
+    gap: 0.625rem;
+  }
+  #filters > div {
+    flex: 1 1 9rem;
+    min-width: 0;
+  }
+  label {
+    display: block;
+    color: var(--quiet);
+    font-size: 0.8125rem;
+  }
+  select,
+  input,
+  button {
+    width: 100%;
+    height: 2.125rem;
+    padding: 0 0.625rem;
+    border: 1px solid var(--rule);
+    border-radius: 6px;
+    background: var(--card);
+    color: inherit;
+    font: inherit;
+    font-size: 0.875rem;
+  }
+  button {
+    width: auto;
+    padding: 0 1rem;
+    cursor: pointer;
+  }
+  #tally,
+  #more,
+  #plan > p {
+    margin: 0.625rem 0;
+  }
+  summary {
+    cursor: pointer;
+  }
+  .fold > summary {
+    padding: 0.5rem 0;
+    color: var(--info);
+    font-size: 0.875rem;
+  }
+  .list {
+    overflow: hidden;
+  }
+  .list > details {
+    margin-top: -1px;
+    border-top: 1px solid var(--rule);
+  }
+  .list > details > summary {
+    display: flex;
+    align-items: start;
+    gap: 0.875rem;
+    padding: 0.75rem 1.25rem;
+    list-style: none;
+    outline-offset: -3px;
+  }
+  .list > details > summary:hover {
+    background: var(--page);
+  }
+  .list > details > summary::after {
+    content: '';
+    flex: none;
+    width: 0.45rem;
+    height: 0.45rem;
+    margin-top: 0.4rem;
+    border: solid var(--quiet);
+    border-width: 0 1.5px 1.5px 0;
+    rotate: -45deg;
+  }
+  .list > details[open] > summary::after {
+    rotate: 45deg;
+  }
+  .finding .badge {
+    flex: none;
+    width: 5rem;
+  }
+  .headline {
+    display: grid;
+    flex: 1;
+  }
+  dl {
+    display: grid;
+    grid-template-columns: 5rem minmax(0, 1fr);
+    align-items: baseline;
+    gap: 0.375rem 0.875rem;
+  }
+  dt {
+    color: var(--quiet);
+    font-size: 0.8125rem;
+  }
+  .finding dl,
+  .step {
+    padding: 0.25rem 1.25rem 1rem;
+  }
+  .diff,
+  .command {
+    margin-top: 0.375rem;
+    overflow: hidden;
+    border: 1px solid var(--rule);
+    border-radius: 6px;
+  }
+  .command {
+    padding: 0.375rem 0.75rem;
+    background: var(--page);
+    user-select: all;
+  }
+  .diff figcaption {
+    padding: 0.25rem 0.75rem;
+    background: var(--page);
+    color: var(--quiet);
+    font-size: 0.8125rem;
+  }
+  .diff pre > * {
+    display: block;
+    padding: 0 0.75rem;
+    text-decoration: none;
+  }
+  del {
+    background: var(--error-tint);
+    color: var(--error);
+  }
+  ins {
+    background: var(--added-tint);
+    color: var(--added);
+  }
+  @media screen {
+    .later {
+      display: none;
+    }
+  }
+  @media print {
+    body {
+      max-width: none;
+      padding: 0;
+      background: none;
+      font-size: 10pt;
+      print-color-adjust: exact;
+    }
+    nav,
+    #filters,
+    #more,
+    .fold > summary,
+    .list > details > summary::after {
+      display: none;
+    }
+    h2,
+    h3,
+    h4 {
+      break-after: avoid;
+    }
+    .finding,
+    .step,
+    .action,
+    .chart {
+      break-inside: avoid;
+    }
+  }
+`;

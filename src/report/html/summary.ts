@@ -1,0 +1,78 @@
+import { SEVERITIES } from '../../model/finding.js';
+import type { Plan } from '../../model/plan.js';
+import type { ScanResult } from '../../model/results.js';
+import { count } from '../../model/text.js';
+import type { Timeline } from '../../timeline/types.js';
+import { formatPosition, gapsOf, noticesOf } from '../caveats.js';
+import { unwantedRuns } from '../timeline/wording.js';
+import { markup, type Content, type Markup } from './markup.js';
+
+/** More items than this wait behind a disclosure, so that they do not bury the report. */
+const SHOWN_AT_FIRST = 5;
+
+export function summaryTiles({ findings, states }: ScanResult, timeline: Timeline, plan?: Plan): Markup {
+  const severities = SEVERITIES.toReversed().map((level) => {
+    const amount = findings.filter(({ severity }) => severity === level).length;
+    return tile(count(amount, level, level === 'info' ? level : undefined), amount > 0 ? level : '');
+  });
+  const unwanted = unwantedRuns(timeline.targets.flatMap(({ actions }) => actions));
+  const runs = `${count(unwanted.amount, 'run')}${unwanted.exact ? '' : ' or more'} that should not happen`;
+  const compared = timeline.targets.some(({ actions }) =>
+    actions.some(({ comparison }) => comparison !== 'not-compared'),
+  );
+  const whole = states.filter(({ status }) => status === 'ok').length;
+  const steps = plan?.entries.reduce((sum, entry) => sum + entry.steps.length, 0);
+  return markup`<ul class="tiles" aria-label="Summary">
+    ${severities}
+    ${compared && tile(runs, unwanted.amount > 0 ? 'error' : '')}
+    ${plan && tile(`${count(steps ?? 0, 'step')} planned, ${plan.heldBack.length} held back`, '')}
+    ${tile(`${whole} of ${count(states.length, 'state')} checked in full`, whole < states.length ? 'error' : '')}
+  </ul>`;
+}
+
+/** Sets a phrase's leading number large. */
+function tile(phrase: string, tone: string): Markup {
+  const [figure, ...words] = phrase.split(' ');
+  return markup`<li class="card"><b class="${tone}">${figure}</b> ${words.join(' ')}</li>`;
+}
+
+export function gapsAlert({ states }: ScanResult): Content {
+  const unchecked = states.filter(({ status }) => status !== 'ok');
+  if (unchecked.length === 0) return null;
+  const items = unchecked.map(
+    (state) => markup`<li><code class="address">${state.source}</code>
+    ${state.status === 'error' ? 'could not be read.' : 'is incomplete.'}
+    ${gapsOf(state).map(({ code, message }) => markup`<p>${message} <span class="quiet">${code}</span></p>`)}</li>`,
+  );
+  return markup`<section id="gaps" class="card alert" aria-labelledby="gaps-title">
+    <h2 id="gaps-title">${count(unchecked.length, 'state')} could not be checked in full</h2>
+    ${foldedList(items)}
+  </section>`;
+}
+
+export function noticesSection(result: ScanResult): Content {
+  const { ignored, baselined } = result.suppressed;
+  const items = [
+    ...(ignored > 0 ? [`${count(ignored, 'finding')} left out by ignores.`] : []),
+    ...(baselined > 0 ? [`${count(baselined, 'finding')} left out by the baseline.`] : []),
+    ...noticesOf(result).map(({ message, position, source }) => {
+      const place = position ? formatPosition(position) : source;
+      return place === undefined ? message : markup`<code>${place}</code> ${message}`;
+    }),
+  ].map((notice) => markup`<li>${notice}</li>`);
+  return (
+    items.length > 0 &&
+    markup`<section id="notices" aria-labelledby="notices-title">
+    <h2 id="notices-title">Notices</h2>
+    <div class="card padded">${foldedList(items)}</div>
+  </section>`
+  );
+}
+
+function foldedList(items: readonly Markup[]): Markup {
+  const rest = items.slice(SHOWN_AT_FIRST);
+  return markup`<ul>${items.slice(0, SHOWN_AT_FIRST)}</ul>${
+    rest.length > 0 &&
+    markup`<details class="fold"><summary>${rest.length} more</summary><ul>${rest}</ul></details>`
+  }`;
+}
