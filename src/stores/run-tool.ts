@@ -80,11 +80,11 @@ export function errorLines(stderr: string): string {
       /^(?:[\d:.]+ ERROR +(?:\S+: )?)?[│*\s]*(?:[Ee]rror: |(?=Error |Failed to ))(.+)/.exec(line) ?? [];
     if (text === undefined) return [];
     return text
+      .replace(/[.:\s]+$/, '')
       .replace(/(\{|\bmap\[).*/, '...')
       .replace(/(:\/\/)[^/\s]*@/g, '$1')
       .replace(/(:\/\/[^\s?]*)\?[^\s"]*/g, '$1')
-      .slice(0, 300)
-      .replace(/[.:\s]+$/, '');
+      .slice(0, 300);
   });
   return [...new Set(headlines)].slice(0, 3).join('; ');
 }

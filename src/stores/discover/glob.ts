@@ -1,12 +1,35 @@
 import type { Dirent, readdir } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { isMissing } from '../refusals.js';
-import { searchableEntries, type Walk } from './walk.js';
+import { isFolder, leadsBack, searchableEntries, type Walk } from './walk.js';
 
 const SPECIAL = /[*?[\]{}]|[+@!]\(/;
 
 export function isGlob(text: string): boolean {
   return SPECIAL.test(text);
+}
+
+type Entry = Pick<Dirent, 'name' | 'isFile' | 'isDirectory' | 'isSymbolicLink'>;
+
+/** A folder's entries with each link shown as what it leads to, since the matcher never matches a linked folder. */
+async function entriesToMatch(dir: string): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  for (const entry of await searchableEntries(dir)) {
+    if (!entry.isSymbolicLink()) {
+      entries.push(entry);
+      continue;
+    }
+    const link = join(dir, entry.name);
+    const folder = await isFolder(link);
+    if (folder && (await leadsBack(link))) continue;
+    entries.push({
+      name: entry.name,
+      isFile: () => !folder,
+      isDirectory: () => folder,
+      isSymbolicLink: () => false,
+    });
+  }
+  return entries;
 }
 
 /** The folder that a glob searches, and the absolute paths of the files and folders that it matches. */
@@ -27,8 +50,8 @@ export async function expandGlob(
   );
 
   // Listing folders for the matcher gives a glob the same blind spots as a search, and no silent failure.
-  const list = (path: string, _: unknown, done: (error: null, entries: Dirent[]) => void): void => {
-    void searchableEntries(path)
+  const list = (path: string, _: unknown, done: (error: null, entries: Entry[]) => void): void => {
+    void entriesToMatch(path)
       .catch((error: unknown) => {
         if (!isMissing(error)) onUnreadable(path, error);
         return [];

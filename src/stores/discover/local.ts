@@ -12,7 +12,7 @@ import { expandGlob, isGlob } from './glob.js';
 import { likelihoodOfState, type Likelihood } from './names.js';
 import { fileCandidate, homeOf, type StateFile } from './state-file.js';
 import { localBackendFiles, remoteBackend } from './terraform-folder.js';
-import { walk, type Folder, type Walk } from './walk.js';
+import { isFolder, walk, type Folder, type Walk } from './walk.js';
 
 export interface LocalSearch {
   readonly candidates: readonly Candidate[];
@@ -40,7 +40,7 @@ async function matchGlob(pattern: string, cwd: string, options: Walk): Promise<M
   const files: string[] = [];
   for (const path of matches.sort(compareText)) {
     if (folders.has(path)) continue;
-    if (!(await stat(path).catch(() => undefined))?.isDirectory()) files.push(path);
+    if (!(await isFolder(path))) files.push(path);
     else for (const folder of await walk(path, options)) folders.set(folder.path, folder);
   }
   return { base, folders: [...folders.values()], files };

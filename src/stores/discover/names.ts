@@ -9,7 +9,9 @@ const SKIPPED_FOLDERS = new Set(['.git', '.schedfix', '.terraform', '.terragrunt
 const NEVER_A_STATE = [
   /\.(backup|bak|attrs)(\.gz)?$/,
   /\.(tf|tofu|tfvars|tftest|hcl)\.json$/,
-  /\.(tflock|lock\.info|lock\.hcl)$|(^|\/)package-lock\.json$|\.lock\.json$/,
+  /\.(tflock|lock\.info|lock\.hcl|lock\.json)$/,
+  // Every Pulumi project in TypeScript has these, and is still to be told where its state is.
+  /(^|\/)(package|package-lock|tsconfig)\.json$/,
 ];
 
 /** Whether a search passes over an entry of the folder named `parent`. */

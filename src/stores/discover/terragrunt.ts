@@ -1,10 +1,9 @@
-import { stat } from 'node:fs/promises';
 import { join, resolve, sep } from 'node:path';
 import { fieldsOf, parseFields, textOf } from '../json.js';
 import type { StoreContext } from '../store.js';
 import { isTerraformFile, isTerragruntFile, readConfiguration } from '../terraform/configuration.js';
 import { runTerraform } from '../terraform/run.js';
-import type { Folder } from './walk.js';
+import { isFolder, type Folder } from './walk.js';
 
 /** The folders that are units. A `terragrunt.hcl` that only others include, with no module of its own, is not one. */
 export async function findUnits(folders: readonly Folder[]): Promise<Folder[]> {
@@ -49,5 +48,5 @@ export async function moduleOf(unit: Folder, context: StoreContext): Promise<str
   if (source === null || source === undefined)
     return unit.files.some(isTerraformFile) ? unit.path : undefined;
   const path = resolve(unit.path, source);
-  return (await stat(path).catch(() => undefined))?.isDirectory() ? path : undefined;
+  return (await isFolder(path)) ? path : undefined;
 }

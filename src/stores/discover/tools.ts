@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import pLimit from 'p-limit';
 import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
@@ -71,7 +71,10 @@ async function terragruntStates(target: ToolTarget, context: StoreContext): Prom
     const dir = displayPath(cwd, folder);
     unreadable.push(failure(`terragrunt:${dir}`, fileError(dir, 'searched', error)));
   };
-  const units = await findUnits(await walk(target.path, { signal, onUnreadable }));
+  const all = await findUnits(await walk(target.path, { signal, onUnreadable }));
+  // `UNIT#WORKSPACE` is that unit alone, so a unit with others under it still has a name of its own.
+  const named = all.filter(({ path }) => path === target.path && target.name !== undefined);
+  const units = named.length > 0 ? named : all;
   if (units.length + unreadable.length === 0)
     throw new SchedfixError(
       'no-states',
@@ -80,10 +83,14 @@ async function terragruntStates(target: ToolTarget, context: StoreContext): Prom
 
   const states = await pLimit(4).map(units, async (unit) => {
     const [dir, real] = [displayPath(cwd, unit.path), await realpath(unit.path)];
+    const hasUnitsBelow = all.some(({ path }) => path.startsWith(join(unit.path, sep)));
     const module = target.configDir ?? (await moduleOf(unit, context));
     return workspacesOf(target).map((workspace): Candidate => ({
       found: {
-        source: workspace === undefined ? `terragrunt:${dir}` : `terragrunt:${dir}#${workspace}`,
+        source:
+          workspace === undefined && !hasUnitsBelow
+            ? `terragrunt:${dir}`
+            : `terragrunt:${dir}#${workspace ?? 'default'}`,
         location: { type: 'terraform-cli', tool: 'terragrunt', dir, workspace: workspace ?? null },
         configDir: module === undefined ? null : displayPath(cwd, module),
         ...(workspace !== undefined && { workspace }),

@@ -1,6 +1,6 @@
 import type { Dirent } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
-import { basename, join, sep } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { compareText } from '../../model/text.js';
 import { DATA_FOLDER_MARKER, isSkipped } from './names.js';
 
@@ -21,6 +21,19 @@ export async function searchableEntries(path: string): Promise<Dirent[]> {
   const parent = basename(path);
   if (parent === '.schedfix' || entries.some(({ name }) => name === DATA_FOLDER_MARKER)) return [];
   return entries.filter(({ name }) => !isSkipped(parent, name));
+}
+
+export async function isFolder(path: string): Promise<boolean> {
+  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
+}
+
+/** Whether a link to a folder points above itself. That is a loop, and would drag in all that is beside the search. */
+export async function leadsBack(link: string): Promise<boolean> {
+  const target = join(await realpath(link), sep);
+  for (let dir = dirname(link); ; dir = dirname(dir)) {
+    if (join(await realpath(dir), sep).startsWith(target)) return true;
+    if (dir === dirname(dir)) return false;
+  }
 }
 
 /** Each folder at or under `root`, once. Links are followed last, so that a folder keeps its own name. */
@@ -45,24 +58,17 @@ export async function walk(root: string, { signal, onUnreadable }: Walk): Promis
         if (entry.isDirectory()) await visit(child, join(real, entry.name));
         else if (entry.isFile()) files.push(entry.name);
         else if (!entry.isSymbolicLink()) return;
-        else if ((await stat(child).catch(() => undefined))?.isDirectory()) links.push(child);
+        else if (await isFolder(child)) links.push(child);
         else files.push(entry.name);
       }),
     );
   }
 
-  const realRoot = await realpath(root);
-  await visit(root, realRoot);
+  await visit(root, await realpath(root));
   while (links.length > 0) {
     const pending = links.sort(compareText);
     links = [];
-    for (const link of pending) {
-      const real = await realpath(link);
-      // A link back to a folder above is a loop, and would drag in everything beside the search.
-      const above = join(real, sep);
-      if (!realRoot.startsWith(above) && !(await realpath(join(link, '..'))).startsWith(above))
-        await visit(link, real);
-    }
+    for (const link of pending) if (!(await leadsBack(link))) await visit(link, await realpath(link));
   }
   return folders;
 }
