@@ -83,10 +83,11 @@ function actionLines(timeline: Timeline, action: ActionTimeline, colors: Colors)
     ...hanging('  ', 2, name).map((line) => colors.bold(line)),
     ...hanging(INDENT, INDENT.length, `${address} in ${source}`).map((line) => colors.dim(line)),
     ...sides,
-    ...(action.runs.length > 0 ? [...chartLines(timeline, action, colors), ...runLines(action, colors)] : []),
+    ...(action.runs.length > 0 ? chartLines(timeline, action, colors) : []),
     ...notesOf(action).flatMap(({ mark, text }) =>
-      hanging(`${INDENT}${mark === null ? '-' : signOf(mark, colors)} `, INDENT.length + 2, text),
+      hanging(INDENT, INDENT.length, text).map((line) => (mark === null ? line : colors.bold(line))),
     ),
+    ...(action.runs.length > 0 ? runLines(action, colors) : []),
   ];
 }
 

@@ -24,29 +24,34 @@ export function findMixUp(kind: ActionKind, text: string): MixUp | null {
   }
 
   if (!isCron) return null;
-  if (fields.length === 5 && !text.includes('?')) {
-    return {
-      diagnosis: 'This is the Unix cron dialect of EC2 Auto Scaling, not that of Application Auto Scaling.',
-      spelling: toTargetCron(fields),
-    };
+  if (text.includes('?')) {
+    const diagnosis = 'Only EC2 Auto Scaling takes a bare cron.';
+    return inner === undefined ? { diagnosis, spelling: `cron(${fields.join(' ')})` } : null;
   }
-  return null;
+  return {
+    diagnosis: 'This is the Unix cron dialect of EC2 Auto Scaling, not that of Application Auto Scaling.',
+    spelling: fields.length < 7 ? toTargetCron(fields) : null,
+  };
 }
 
 function toGroupCron(fields: readonly string[]): string | null {
   const [second, minute, hour, date, month, weekday = '', year = '*'] =
     fields.length === 7 ? fields : ['0', ...fields];
   if (second !== '0' || year !== '*') return null;
-  // Only a "?" or a year shows that the weekday numbers start at 1.
-  const sunday = fields.length > 5 || fields.includes('?') ? 1 : 0;
+  // Six fields without a "?" may as well begin with seconds.
+  const marked = fields.includes('?');
+  if (fields.length > 5 && !marked) return null;
+  const sunday = marked ? 1 : 0;
   return [minute, hour, date, month, nameWeekdays(weekday, sunday)].join(' ').replaceAll('?', '*');
 }
 
-function toTargetCron([minute, hour, date, month, weekday = '']: readonly string[]): string | null {
-  if (weekday === '*') return `cron(${[minute, hour, date, month].join(' ')} ? *)`;
-  if (date !== '*') return null;
-  const names = weekday === '0-7' ? '*' : nameWeekdays(weekday, 0);
-  return `cron(${[minute, hour, '?', month, names].join(' ')} *)`;
+function toTargetCron([minute, hour, date, month, weekday = '', year]: readonly string[]): string | null {
+  const spell = (...days: (string | undefined)[]): string =>
+    `cron(${[minute, hour, ...days, year ?? '*'].join(' ')})`;
+  if (weekday === '*') return spell(date, month, '?');
+  // With a year, the author knew this dialect in part, and may have meant either numbering.
+  if (date !== '*' || (year !== undefined && /\d/.test(weekday))) return null;
+  return spell('?', month, weekday === '0-7' ? '*' : nameWeekdays(weekday, 0));
 }
 
 /** Names mean the same in both dialects, where numbers are a day apart. */

@@ -80,7 +80,7 @@ function marksOf(comparison: Comparison, run: Omit<Run, 'marks'>, uncertain: boo
       marks.push('other-sizes');
     }
   }
-  return uncertain ? [...marks, 'daylight-saving'] : marks;
+  return uncertain && !marks.includes('daylight-saving') ? [...marks, 'daylight-saving'] : marks;
 }
 
 function whyUnwanted({ kind, intended }: Comparison, live: Side, at: Instant): Mark {
@@ -88,7 +88,11 @@ function whyUnwanted({ kind, intended }: Comparison, live: Side, at: Instant): M
   if (kind === 'target-action') {
     if (live.startTime === null && intended.startTime !== null && at < intended.startTime)
       return 'before-lost-start';
-  } else if (at === live.startTime && isOccurrence(kind, live, at) === false) return 'off-cron';
+  } else if (at === live.startTime && live.schedule !== null) {
+    const onCron = isOccurrence(kind, live, at);
+    // Near a clock change, this may be just where AWS puts the intended run.
+    if (!onCron) return onCron === null ? 'daylight-saving' : 'off-cron';
+  }
   const lostZone = sameZone(live.timeZone, null) && !sameZone(intended.timeZone, null);
   return lostZone && live.schedule !== null && live.schedule === intended.schedule
     ? 'shifted'

@@ -1,0 +1,64 @@
+import { createHash } from 'node:crypto';
+import { expect, it } from 'vitest';
+import { renderHtml } from '../../src/report/html/index.js';
+import { finding, groupSchedule, targetAction } from '../timeline/builders.js';
+import { fleetReport, fullReport, HOSTILE, report } from '../timeline/reports.js';
+
+const tagsOf = (html) => html.match(/<\/?[a-z][a-z\d]*/g);
+
+it('has the same elements whatever text the state holds', () => {
+  const html = renderHtml(fullReport(HOSTILE));
+  expect(tagsOf(html)).toEqual(tagsOf(renderHtml(fullReport('harmless'))));
+  expect([html.includes('\u001b'), html.includes('\u202e')]).toEqual([false, false]);
+});
+
+it('allows only its own script and styles', () => {
+  const html = renderHtml(report({}));
+  const policy = /Content-Security-Policy" content="([^"]+)"/.exec(html)[1].replaceAll('&#39;', "'");
+  expect(policy).toMatch(/^default-src 'none';/);
+  for (const tag of ['style', 'script']) {
+    const source = new RegExp(`<${tag}>([^]*)</${tag}>`).exec(html)[1];
+    expect(policy).toContain(`${tag}-src 'sha256-${createHash('sha256').update(source).digest('base64')}';`);
+  }
+});
+
+it.each([
+  ['module.shop.action.morning', 'end_time'],
+  ['urn:pulumi:dev::shop::aws:appautoscaling/scheduledAction:ScheduledAction::morning', 'endTime'],
+])("shows the diff of %s in its tool's spelling", (address, name) => {
+  expect(renderHtml(report({ findings: [finding({ address })] }))).toContain(
+    `<del>- ${name} = null</del><ins>+ ${name} = &quot;2027-01-06T00:00:00Z&quot;</ins>`,
+  );
+});
+
+it("shows a plan's steps and what it holds back", () => {
+  const plan = /<section id="plan"[^]*?<\/section>/.exec(renderHtml(fullReport('Asia/Tokyo')))[0];
+  expect(plan).toMatch(/<ins>\+[^<]*time_zone[^<]*Asia\/Tokyo/);
+  expect(plan).toContain('<code>--allow overdue-action</code>');
+});
+
+it('puts unread states first, and does not call the scan clean', () => {
+  const error = { code: 'truncated-state', message: 'It is cut short.' };
+  const html = renderHtml(report({ states: [{ source: 'old.tfstate', status: 'error', error }] }));
+  expect(html).toMatch(
+    /<main>\s*<section id="gaps"[^]*1 state could not be checked in full[^]*It is cut short\./,
+  );
+  expect(html).toContain('No findings in what could be checked.');
+});
+
+it('draws a cross for each run that should not happen', () => {
+  const subject = targetAction({ stored: { endTime: '2027-01-06T00:00:00Z' }, live: { endTime: null } });
+  const html = renderHtml(report({ subjects: [subject] }));
+  expect(/class="cross" d="([^"]+)"/.exec(html)[1].match(/M/g)).toHaveLength(5);
+  expect(html).toContain('5 runs should not happen');
+});
+
+it('claims nothing about AWS when it was not compared', () => {
+  const html = renderHtml(report({ subjects: [groupSchedule({ live: 'unknown' })] }));
+  expect(html).toContain('1 action not compared with AWS');
+  expect(html).not.toMatch(/class="line live"|should not happen/);
+});
+
+it('says how many charts it leaves out', () => {
+  expect(renderHtml(fleetReport(130))).toContain('Not drawn: 30 groups and targets.');
+});
