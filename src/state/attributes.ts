@@ -111,6 +111,15 @@ export const SCHEMAS: { readonly [K in Kind]: Schema<K> } = {
 
 export const KINDS = Object.keys(SCHEMAS) as readonly Kind[];
 
+function byKind<T>(derive: (schema: (typeof SCHEMAS)[Kind]) => T): Record<Kind, T> {
+  return Object.fromEntries(KINDS.map((kind) => [kind, derive(SCHEMAS[kind])])) as Record<Kind, T>;
+}
+
+const IDENTITY_ATTRIBUTES = byKind(({ identity }) => Object.entries<Attribute>(identity));
+const FIELD_ATTRIBUTES = byKind(({ fields }) =>
+  Object.entries<Attribute | null>(fields).filter((entry): entry is [Field, Attribute] => entry[1] !== null),
+);
+
 export function kindOfTerraformType(type: unknown): Kind | undefined {
   return KINDS.find((kind) => SCHEMAS[kind].terraform === type);
 }
@@ -120,14 +129,13 @@ export function kindOfPulumiType(type: unknown): Kind | undefined {
 }
 
 /** The fields that a kind has, each with its attribute. */
-export function fieldAttributes(kind: Kind): [Field, Attribute][] {
-  const fields = Object.entries<Attribute | null>(SCHEMAS[kind].fields);
-  return fields.filter((entry): entry is [Field, Attribute] => entry[1] !== null);
+export function fieldAttributes(kind: Kind): readonly [Field, Attribute][] {
+  return FIELD_ATTRIBUTES[kind];
 }
 
 /** The members of a kind's identity, each with its attribute. */
-export function identityAttributes(kind: Kind): [string, Attribute][] {
-  return Object.entries<Attribute>(SCHEMAS[kind].identity);
+export function identityAttributes(kind: Kind): readonly [string, Attribute][] {
+  return IDENTITY_ATTRIBUTES[kind];
 }
 
 export function attributeOf(kind: Kind, field: Field): Attribute | undefined {
@@ -144,6 +152,9 @@ export function isUnset(raw: unknown): raw is '' | null | undefined {
   return raw === undefined || raw === null || raw === '';
 }
 
+/** Spelled as the model spells it, on a day that every month has. Most times are, and parsing is slow. */
+const PLAIN_INSTANT = /^2\d{3}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\dZ$/;
+
 /** The model's value for a raw JSON value, or `undefined` if it is not of that type. */
 export function toValue(type: ValueType, raw: unknown): Value | undefined {
   switch (type) {
@@ -152,7 +163,8 @@ export function toValue(type: ValueType, raw: unknown): Value | undefined {
       return typeof raw === 'string' ? raw : undefined;
     case 'instant':
       if (isUnset(raw)) return null;
-      return typeof raw === 'string' ? (parseInstant(raw) ?? undefined) : undefined;
+      if (typeof raw !== 'string') return undefined;
+      return PLAIN_INSTANT.test(raw) ? raw : (parseInstant(raw) ?? undefined);
     case 'number':
       return toInteger(raw);
     case 'size': {

@@ -34,8 +34,8 @@ export function rawValue({ dialect, data }: Attributes, attribute: Attribute): u
   if (dialect === 'flat') return isObject(data) ? flatValue(data, attribute) : MISSHAPEN;
 
   let value = data;
-  for (const [depth, name] of attribute[toolOf(dialect)].entries()) {
-    if (depth > 0 && dialect === 'terraform' && !isUnset(value)) {
+  for (const name of attribute[toolOf(dialect)]) {
+    if (dialect === 'terraform' && value !== data && !isUnset(value)) {
       value = Array.isArray(value) && value.length <= 1 ? value[0] : MISSHAPEN;
     }
     if (value === undefined || value === null || value === PULUMI_UNKNOWN || isSecret(value)) return value;

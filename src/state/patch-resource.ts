@@ -3,11 +3,11 @@ import type { Kind } from '../model/resource.js';
 import type { StateEdit } from '../model/state.js';
 import type { Value } from '../model/values.js';
 import { attributeName, attributeOf, toValue, type Attribute } from './attributes.js';
-import { modelValue, toolOf, type Attributes, type Dialect } from './dialects.js';
+import { modelValue, rawValue, toolOf, zeroMeansUnset, type Attributes, type Dialect } from './dialects.js';
 import { editMember, type MemberEdit } from './json/edit.js';
 import { parseJson } from './json/node.js';
-import { dig, isObject, listOf } from './json/values.js';
-import { DELTA, dropDelta, holdsPlaintext } from './pulumi-delta.js';
+import { fromOriginal, toOriginal } from './original.js';
+import { holdsPlaintext, withDeltaKeptTrue } from './pulumi-delta.js';
 import { memberOf, storeValue } from './spelling.js';
 
 /** The bytes of the object that holds one resource's stored values. */
@@ -17,10 +17,7 @@ export interface StoredObject {
   readonly bytes: Buffer;
 }
 
-/**
- * Makes one edit, and gives its reverse. The reverse's `original` is the old value's text where that
- * is enough. Where members were taken out, it is the list of member edits that puts them back in place.
- */
+/** Makes one edit, and gives its reverse. */
 export function patchResource(object: StoredObject, edit: StateEdit): { bytes: Buffer; undo: StateEdit } {
   const { address, field } = edit;
   const attribute = editableAttribute(object.kind, edit);
@@ -36,26 +33,26 @@ export function patchResource(object: StoredObject, edit: StateEdit): { bytes: B
   }
 
   const member = memberOf(attributes, attribute);
-  const spelled = storeValue(node, attributes, attribute, edit.to);
-  const steps = edit.original === undefined ? spelled : restoring(edit.original, member, attributes);
-  if (object.dialect === 'pulumi') steps.unshift(dropDelta(attributes.data, attribute));
-  const { bytes, inverses } = applyAll(object.bytes, steps);
+  const make = (steps: readonly MemberEdit[]): { bytes: Buffer; undo: StateEdit } => {
+    const allSteps =
+      object.dialect === 'pulumi' ? withDeltaKeptTrue(attributes.data, attribute, steps) : steps;
+    const { bytes, inverses } = applyAll(object.bytes, allSteps);
+    const from = modelValue({ ...object, data: parseJson(bytes).value() }, attribute) ?? null;
+    return { bytes, undo: { address, field, from, to: current, original: toOriginal(inverses, member) } };
+  };
 
-  const valueIn = (patched: Buffer): Value | undefined =>
-    modelValue({ ...object, data: parseJson(patched).value() }, attribute);
-  const stored = valueIn(bytes);
-  // Provider 2 cannot tell a capacity of 0 from none.
-  if (
-    stored !== edit.to &&
-    !(edit.to === 0 && stored === null && stored === valueIn(applyAll(object.bytes, spelled).bytes))
-  ) {
-    if (edit.original === undefined)
-      throw new SchedfixError('internal', `Could not store the ${field} of ${address}.`);
-    // The tool has rewritten the resource in another shape, which the old text no longer fits.
-    return patchResource(object, { ...edit, original: undefined });
+  if (edit.original !== undefined) {
+    const restored = make(fromOriginal(edit.original, member));
+    // If not, the tool has since rewritten the resource in a shape that the old text does not fit.
+    if (restored.undo.from === edit.to) return restored;
   }
-  const original = describeInverses(inverses, member);
-  return { bytes, undo: { address, field, from: stored ?? null, to: current, original } };
+  const patched = make(storeValue(node, attributes, attribute, edit.to));
+  const isZeroAsUnset = edit.to === 0 && zeroMeansUnset(attributes, rawValue(attributes, attribute));
+  if (patched.undo.from === (isZeroAsUnset ? null : edit.to)) return patched;
+  throw new SchedfixError(
+    'verification-failed',
+    `The patched ${field} of ${address} did not read back as ${show(edit.to)}, so nothing was stored.`,
+  );
 }
 
 function editableAttribute(kind: Kind, { address, field, to }: StateEdit): Attribute {
@@ -80,47 +77,6 @@ function applyAll(start: Buffer, steps: readonly MemberEdit[]): { bytes: Buffer;
     if (edited.inverse && !holdsPlaintext(edited.inverse)) inverses.unshift(edited.inverse);
   }
   return { bytes, inverses };
-}
-
-function describeInverses(inverses: readonly MemberEdit[], member: Pick<MemberEdit, 'key'>): string | null {
-  const [only, ...others] = inverses;
-  const isPlain = only?.key === member.key && only.parent[0] !== DELTA && only.before === undefined;
-  return isPlain && others.length === 0 ? only.text : JSON.stringify(inverses);
-}
-
-function restoring(
-  original: string | null,
-  member: Omit<MemberEdit, 'text'>,
-  attributes: Attributes,
-): MemberEdit[] {
-  const parsed = parseOriginal(original ?? 'null');
-  if (!Array.isArray(parsed)) return [{ ...member, text: original }];
-  const steps = listOf(parsed).filter(isMemberEdit);
-  if (steps.length < parsed.length) throw damagedJournal();
-  // Notes that Pulumi has written since are newer than the ones that were taken out.
-  const hasNewDelta = dig(attributes.data, DELTA) !== undefined;
-  return steps.filter(({ key, text }) => !(key === DELTA && text !== null && hasNewDelta));
-}
-
-function isMemberEdit(step: unknown): step is MemberEdit {
-  if (!isObject(step) || typeof step.key !== 'string' || !Array.isArray(step.parent)) return false;
-  if (!step.parent.every((name) => name === 0 || typeof name === 'string')) return false;
-  return step.text === null || (typeof step.text === 'string' && parseOriginal(step.text) !== undefined);
-}
-
-function parseOriginal(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw damagedJournal();
-  }
-}
-
-function damagedJournal(): SchedfixError {
-  return new SchedfixError(
-    'invalid-journal',
-    "The record of a value's original text is damaged. Restore the state from the run's backup.",
-  );
 }
 
 function show(value: Value): string {

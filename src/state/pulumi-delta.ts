@@ -4,10 +4,20 @@ import type { MemberEdit } from './json/edit.js';
 import { dig } from './json/values.js';
 
 /** Pulumi's notes on turning outputs back into Terraform's state. It can do without them. */
-export const DELTA = '__pulumi_raw_state_delta';
+const DELTA = '__pulumi_raw_state_delta';
 
-/** The edit that keeps those notes from overriding a patched output. */
-export function dropDelta(outputs: unknown, attribute: Attribute): MemberEdit {
+/** The edits to one output, led by the one that keeps those notes from overriding it. */
+export function withDeltaKeptTrue(
+  outputs: unknown,
+  attribute: Attribute,
+  edits: readonly MemberEdit[],
+): MemberEdit[] {
+  // An undo must not put old notes over those that Pulumi has written since.
+  const hasDelta = dig(outputs, DELTA) !== undefined;
+  return [dropDelta(outputs, attribute), ...edits.filter(({ key }) => !(hasDelta && key === DELTA))];
+}
+
+function dropDelta(outputs: unknown, attribute: Attribute): MemberEdit {
   // The note on a block says that it is a list in Terraform, so only the note on the value may go.
   const path = attribute.pulumi.flatMap((name, depth) => [
     ...(depth > 0 ? ['plu', 'i'] : []),
@@ -20,7 +30,15 @@ export function dropDelta(outputs: unknown, attribute: Attribute): MemberEdit {
     const note = dig(outputs, ...parent.slice(0, index + 1));
     return isSecret(note) || dig(note, 'replace') !== undefined;
   });
-  return isOpaque ? { parent: [], key: DELTA, text: null } : { parent, key: path.at(-1) ?? '', text: null };
+  const key = path.at(-1) ?? '';
+  // An output that the notes give no Terraform name would reach the provider under its Pulumi name.
+  const renamed = dig(outputs, ...parent.slice(0, -1), 'renamed');
+  const isUnnamed =
+    renamed !== undefined && dig(renamed, key) === undefined && key !== attribute.terraform.at(-1);
+  const isNew = dig(outputs, ...attribute.pulumi) === undefined;
+  return isOpaque || (isNew && isUnnamed)
+    ? { parent: [], key: DELTA, text: null }
+    : { parent, key, text: null };
 }
 
 /** Whether an edit would carry a decrypted secret into the journal. */

@@ -5,7 +5,6 @@ import {
   fieldAttributes,
   identityAttributes,
   isUnset,
-  SCHEMAS,
   type Attribute,
   type ValueType,
 } from './attributes.js';
@@ -63,20 +62,21 @@ export function storedResource(address: string, attributes: Attributes, provider
 
 export function readValues(attributes: Attributes): FieldValues {
   const values: FieldValues = {};
-  for (const field of Object.keys(SCHEMAS[attributes.kind].fields) as Field[]) values[field] = null;
   for (const [field, attribute] of fieldAttributes(attributes.kind)) {
     values[field] = readValue(attributes, attribute);
   }
+  if (attributes.kind === 'target-action') values.desiredCapacity = null;
   return values;
 }
 
 export function readIdentity(attributes: Attributes): Record<string, Value> {
-  const members = identityAttributes(attributes.kind).map(([member, attribute]): [string, Value] => {
-    const value = readValue(attributes, attribute);
-    if (value === null) throw new Unreadable(`Its ${nameOf(attributes, attribute)} is missing. ${MEND}`);
-    return [member, value];
-  });
-  return Object.fromEntries(members);
+  const identity: Record<string, Value> = {};
+  for (const [member, attribute] of identityAttributes(attributes.kind)) {
+    identity[member] = readValue(attributes, attribute);
+    if (identity[member] === null)
+      throw new Unreadable(`Its ${nameOf(attributes, attribute)} is missing. ${MEND}`);
+  }
+  return identity;
 }
 
 export function readValue(attributes: Attributes, attribute: Attribute): Value {
@@ -94,7 +94,7 @@ export function readPlace(attributes: Attributes, providerRegion: unknown): Plac
     textOf(readValue(attributes, { type: 'text', terraform: [name], pulumi: [name] }));
   // Before provider 6, an ECS service has its ARN for an id, and no `arn`.
   const arn = read('arn') ?? (attributes.kind === 'ecs-service' ? read('id') : undefined);
-  const [, partition, , arnRegion, account] = arn?.startsWith('arn:') ? arn.split(':') : [];
+  const [, partition, arnRegion, account] = /^arn:([^:]*):[^:]*:([^:]*):([^:]*):/.exec(arn ?? '') ?? [];
   const region = read('region') ?? textOf(arnRegion) ?? providerRegion;
   if (isSecret(region)) throw secret("provider's region");
   if (!isUnset(region) && typeof region !== 'string') {

@@ -6,6 +6,8 @@ import { readTerraformPlan } from './terraform-plan.js';
 import { readTerraformShow } from './terraform-show.js';
 import { readTerraformV3, readTerraformV4, resourcesOfV3Module } from './terraform.js';
 
+const REEXPORT = 'Export it again with `pulumi stack export` from Pulumi 3.';
+
 /** Tells a document's format by its content, and reads it. */
 export function readDocument(root: JsonNode): Reading {
   const keys = new Set(root.members().map(({ key }) => key.string()));
@@ -25,14 +27,12 @@ export function readDocument(root: JsonNode): Reading {
   if (isPulumi(root)) {
     const version = versionOf(checkpointMember(root, 'version'));
     if (version === 3 || version === 4) return readPulumi(root);
-    throw unsupported('Pulumi', version, 'Export it again with `pulumi stack export` from Pulumi 3.');
+    throw unsupported('Pulumi', version, REEXPORT);
   }
   if (has('latest') && root.get('latest')?.get('resources') && has('target', 'stack')) {
-    throw unsupported('Pulumi', 0, 'Export it again with `pulumi stack export` from Pulumi 3.');
+    throw unsupported('Pulumi', 0, REEXPORT);
   }
-  if (has('version') && has('lineage', 'terraform_version', 'serial', 'backend', 'resources')) {
-    if (isTerraform(root, has)) return readTerraform(root);
-  }
+  if (has('version') && isTerraform(root, has)) return readTerraform(root);
   if (has('lineage') && has('serial') && has('resources', 'modules')) throw corrupt('It has no "version".');
   throw new SchedfixError(
     'not-a-state',
@@ -52,9 +52,8 @@ function isPulumi(root: JsonNode): boolean {
 }
 
 function isTerraform(root: JsonNode, has: (...names: string[]) => boolean): boolean {
-  if (has('lineage') || (has('serial', 'terraform_version') && has('resources', 'modules', 'outputs')))
-    return true;
-  if (has('terraform_version') && has('serial', 'backend')) return true;
+  const marks = ['lineage', 'serial', 'terraform_version'].filter((name) => has(name)).length;
+  if (marks > 1 || (marks === 1 && has('resources', 'modules', 'backend'))) return true;
   return root.get('resources')?.items().next().value?.get('instances') !== undefined;
 }
 

@@ -83,7 +83,11 @@ export function formatMemberValue(object: JsonNode, value: unknown): string {
   return JSON.stringify(value, null, indentStep(opening, closing)).replaceAll('\n', opening);
 }
 
-function successor(members: Member[], key: string, before: MemberEdit['before']): Member | undefined {
+function successor(
+  members: readonly Member[],
+  key: string,
+  before: MemberEdit['before'],
+): Member | undefined {
   if (before === null) return undefined;
   return (
     members.find((member) => member.key.string() === before) ??

@@ -1,5 +1,5 @@
 import { decodeUtf8 } from '../encoding.js';
-import { JsonFault, scanValue, skipSpace, type Outline } from './scan.js';
+import { JsonFault, scanString, scanValue, skipSpace, type Outline } from './scan.js';
 
 const QUOTE = 0x22;
 const COMMA = 0x2c;
@@ -38,6 +38,7 @@ export class JsonNode {
   private readonly document: Document;
   readonly start: number;
   readonly end: number;
+  private knownMembers: readonly Member[] | undefined;
 
   constructor(document: Document, start: number, end: number) {
     this.document = document;
@@ -71,7 +72,9 @@ export class JsonNode {
 
   /** The value, if it is a string. */
   string(): string | undefined {
-    return this.document.bytes[this.start] === QUOTE ? (this.value() as string) : undefined;
+    if (this.document.bytes[this.start] !== QUOTE) return undefined;
+    const content = decodeUtf8(this.document.bytes, this.start + 1, this.end - 1);
+    return content.includes('\\') ? (this.value() as string) : content;
   }
 
   /** Whether the value is this ASCII string. It decodes nothing unless it meets an escape. */
@@ -89,11 +92,14 @@ export class JsonNode {
 
   /** The value under a key. Of duplicates the last wins, as in `JSON.parse`. */
   get(name: string): JsonNode | undefined {
-    return this.members().findLast(({ key }) => key.is(name))?.value;
+    let found: JsonNode | undefined;
+    for (const { key, value } of this.members()) if (key.is(name)) found = value;
+    return found;
   }
 
   /** An object's members in the order written, or none for any other value. */
-  members(): Member[] {
+  members(): readonly Member[] {
+    if (this.knownMembers) return this.knownMembers;
     const members: Member[] = [];
     if (!this.isObject) return members;
     for (let at = this.skipSpace(this.start + 1); at < this.end - 1;) {
@@ -102,7 +108,7 @@ export class JsonNode {
       members.push({ key, value });
       at = this.after(value);
     }
-    return members;
+    return (this.knownMembers = members);
   }
 
   /** An array's items, or none for any other value. */
@@ -126,7 +132,9 @@ export class JsonNode {
 
   private nodeAt(start: number): JsonNode {
     const { bytes, words, outline } = this.document;
-    const known = bytes[start] === QUOTE ? undefined : outlinedEnd(outline, start);
+    const first = bytes[start];
+    if (first === QUOTE) return new JsonNode(this.document, start, scanString(bytes, words, start));
+    const known = first === OPEN_OBJECT || first === OPEN_ARRAY ? outlinedEnd(outline, start) : undefined;
     return new JsonNode(this.document, start, known ?? scanValue(bytes, words, start));
   }
 }

@@ -135,7 +135,7 @@ export function skipSpace(bytes: Buffer, words: DataView, start: number): number
   }
 }
 
-function scanString(bytes: Buffer, words: DataView, start: number): number {
+export function scanString(bytes: Buffer, words: DataView, start: number): number {
   const lastWord = bytes.length - 4;
   for (let at = start + 1; ;) {
     for (; at <= lastWord; at += 4) {
