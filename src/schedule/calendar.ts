@@ -13,7 +13,7 @@ interface Month {
 }
 
 const require = createRequire(import.meta.url);
-const picked = memo<string, readonly number[]>(10_000);
+const picked = memo<readonly number[]>(10_000);
 
 /** The days from `first` to `last`, counted from the epoch on the local calendar, on which a cron runs. */
 export function* cronDays(cron: Cron, first: number, last: number): Generator<number> {

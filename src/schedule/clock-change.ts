@@ -10,7 +10,7 @@ export interface ClockChange {
   readonly after: number;
 }
 
-const changes = memo<string, number>(4000);
+const changes = memo<number>(4000);
 
 /** The change, if any, that can touch a day since the epoch, whether that day is local or UTC. */
 export function clockChangeNear(zone: Zone, day: number): ClockChange | null {

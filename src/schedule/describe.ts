@@ -7,7 +7,7 @@ import { memo } from './memo.js';
 type Cronstrue = Pick<typeof import('cronstrue').default, 'toString'>;
 
 const require = createRequire(import.meta.url);
-const described = memo<string, string>(2000);
+const described = memo<string>(2000);
 
 /** An expression in words, such as "At 08:45, Monday through Friday". It leaves the zone to the caller. */
 export function describeExpression(kind: ActionKind, text: string): string {

@@ -11,7 +11,7 @@ export type { Expression };
 /** The longest expression that each service's API takes. */
 const MAX_LENGTH = { 'group-schedule': 255, 'target-action': 1600 };
 
-const parsed = memo<string, Expression>(2000);
+const parsed = memo<Expression>(2000);
 
 /** Reads an expression in the dialect of its service. A `reason` may quote the untrusted text. */
 export function parseExpression(kind: ActionKind, text: string): Expression {

@@ -1,6 +1,6 @@
 /** A cache that forgets everything once it holds `limit` keys: cheap, bounded, and enough for a fleet's few values. */
-export function memo<K, V>(limit: number): (key: K, compute: () => V) => V {
-  const known = new Map<K, { readonly value: V }>();
+export function memo<V>(limit: number): (key: string | number, compute: () => V) => V {
+  const known = new Map<string | number, { readonly value: V }>();
   return (key, compute) => {
     let entry = known.get(key);
     if (!entry) {

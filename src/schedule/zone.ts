@@ -20,7 +20,7 @@ const PLACE_NAME =
   /^(?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific)(?:\/[A-Z][\w-]+){1,2}$/;
 
 const UTC = fixedZone(0);
-const zones = memo<string, Zone | null>(1000);
+const zones = memo<Zone | null>(1000);
 
 /** `null` for a name whose offsets cannot be known here. UTC is answered without `Intl`, which is slow to start. */
 export function findZone(name: string | null): Zone | null {
@@ -78,7 +78,7 @@ function namedZone(timeZone: string): Zone | null {
     const size = (Number(hours) * 60 + Number(minutes)) * MINUTE;
     return sign === '-' ? 0 - size : size;
   };
-  const days = memo<number, number>(4000);
+  const days = memo<number>(4000);
   const offsetOnDay = (day: number): number => days(day, () => ask(day * DAY));
   return {
     id: format.resolvedOptions().timeZone,

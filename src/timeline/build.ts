@@ -49,7 +49,7 @@ export function buildTimeline(
 
   const resourceKey = ({ source, address }: Action | Finding): string => JSON.stringify([source, address]);
   const byResource = groupBy(findings, resourceKey);
-  const compared = memo<string, ActionRuns>(1000);
+  const compared = memo<ActionRuns>(1000);
   const context: Context = {
     span,
     findingsOf: (action) => byResource.get(resourceKey(action)) ?? [],

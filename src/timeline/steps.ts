@@ -11,7 +11,8 @@ export interface SizeStep {
 
 /**
  * How one size changes as the runs of one side set it, from its present value where that is known.
- * A live run that fails or is suspended sets nothing.
+ * A live run that fails or is suspended sets nothing. There are no steps if an action whose runs are not
+ * known sets this size too.
  */
 export function sizeSteps(
   target: TargetTimeline,
@@ -19,6 +20,14 @@ export function sizeSteps(
   field: SizeField,
   from: Instant,
 ): SizeStep[] {
+  const unknowable = target.actions.some((action) => {
+    const values = action[side] ?? action.intended;
+    const unlisted =
+      action[side]?.runCount === null || (side === 'live' && action.comparison === 'not-compared');
+    return unlisted && values[field] !== null;
+  });
+  if (unknowable) return [];
+
   const settings = target.actions.flatMap((action) => {
     const size = action[side]?.[field] ?? null;
     const blocked = side === 'live' && (target.suspended || action.failure !== null);

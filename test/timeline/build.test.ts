@@ -168,3 +168,12 @@ it('steps a size from its present value, leaving out live runs that fail', () =>
     [1, 2],
   ]);
 });
+
+it('gives no steps for a size that an action with unknown runs also sets', () => {
+  const [target] = build([
+    groupSchedule(),
+    groupSchedule({ name: 'odd', stored: { schedule: '@daily', maxSize: null } }),
+  ]).targets;
+  expect(sizeSteps(target, 'live', 'minSize', NOW)).toEqual([]);
+  expect(sizeSteps(target, 'live', 'maxSize', NOW).map(({ size }) => size)).toEqual([4, 8]);
+});

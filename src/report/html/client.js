@@ -6,8 +6,6 @@
  * shows every finding.
  */
 export function enhance() {
-  const PAGE = 100;
-
   // A closed disclosure prints nothing of its content.
   let openedForPrint = [];
   window.addEventListener('beforeprint', () => {
@@ -29,7 +27,8 @@ export function enhance() {
     text: element.firstElementChild.textContent.toLowerCase(),
   }));
   const figure = (amount) => amount.toLocaleString('en-US');
-  let limit = PAGE;
+  const page = Number(more.dataset.page);
+  let limit = page;
 
   function refresh() {
     const chosen = selects.filter(({ value }) => value !== '');
@@ -50,7 +49,7 @@ export function enhance() {
   }
 
   function restart() {
-    limit = PAGE;
+    limit = page;
     refresh();
   }
 
@@ -60,7 +59,7 @@ export function enhance() {
   form.addEventListener('reset', () => setTimeout(restart));
   more.addEventListener('click', () => {
     const firstNew = limit;
-    limit += PAGE;
+    limit += page;
     refresh()[firstNew].firstElementChild.focus();
   });
   document.addEventListener('keydown', (event) => {

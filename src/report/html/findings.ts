@@ -10,6 +10,9 @@ import { markup, type Content, type Markup } from './markup.js';
 /** Up to this many findings start out open. */
 const OPEN_AT_FIRST = 3;
 
+/** How many findings are shown at a time. The rest are hidden from the start, so that no browser lays them out. */
+const PAGE = 100;
+
 const FACETS = {
   severity: { label: 'Severity', of: ({ severity }: Finding) => severity },
   rule: { label: 'Rule', of: ({ rule }: Finding) => rule },
@@ -52,8 +55,8 @@ function filteredList(findings: readonly Finding[]): Markup {
     };
   });
   const items = bySeverity.map(
-    (finding) =>
-      markup`<details class="finding"${facets.map(({ attribute }) => attribute(finding))}${
+    (finding, index) =>
+      markup`<details class="finding${index >= PAGE && ' later'}"${facets.map(({ attribute }) => attribute(finding))}${
         findings.length <= OPEN_AT_FIRST && ' open'
       }>${summary(finding)}${body(finding)}</details>`,
   );
@@ -64,7 +67,7 @@ function filteredList(findings: readonly Finding[]): Markup {
     </form>
     <p id="tally" class="quiet" role="status">${count(findings.length, 'finding')}</p>
     <div class="card list">${items}</div>
-    <button id="more" type="button" hidden>Show more</button>`;
+    <button id="more" data-page="${PAGE}" type="button" hidden>Show more</button>`;
 }
 
 function summary({ severity, rule, address, source, message }: Finding): Markup {

@@ -14,12 +14,11 @@ const NAMES: Record<SizeField, string> = {
 
 /** A step chart for each size that an action sets, with the live line over the intended one. */
 export function stepRows(span: Span, target: TargetTimeline): Content {
-  const compared = target.actions.some(({ comparison }) => comparison !== 'not-compared');
   return SIZE_FIELDS.map((field) => {
     if (target.actions.every(({ intended, live }) => (intended[field] ?? live?.[field] ?? null) === null))
       return null;
     const intended = sizeSteps(target, 'intended', field, span.from);
-    const live = compared ? sizeSteps(target, 'live', field, span.from) : [];
+    const live = sizeSteps(target, 'live', field, span.from);
     return intended.length + live.length > 0 && stepRow(span, NAMES[field], { intended, live });
   });
 }

@@ -315,7 +315,7 @@ export const PAGE_STYLES = css`
     background: var(--added-tint);
     color: var(--added);
   }
-  @media screen {
+  @media screen and (scripting: enabled) {
     .later {
       display: none;
     }
