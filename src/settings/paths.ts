@@ -21,5 +21,8 @@ export function rebaseTarget(target: string, move: Move): string {
 
 /** A glob that starts with `*` matches from any folder already, and matches remote sources too. */
 export function rebaseSourceGlob(glob: string, move: Move): string {
-  return glob.replace(TOOL_PREFIX, '').startsWith('*') ? glob : rebaseTarget(glob, move);
+  if (glob.replace(TOOL_PREFIX, '').startsWith('*')) return glob;
+  // In `pulumi:DIR#STACK` and its kin, only DIR is a path.
+  const hash = TOOL_PREFIX.test(glob) ? glob.indexOf('#') : -1;
+  return hash === -1 ? rebaseTarget(glob, move) : rebaseTarget(glob.slice(0, hash), move) + glob.slice(hash);
 }

@@ -104,7 +104,7 @@ ignore:
       join(dir, 'ops/fleet.yaml'),
       JSON.stringify({
         targets: [...targets, { target: 's3://b/k', configDir: 'shop', stacks: 'all' }],
-        ignore: ['prod/*', '*/prod/*', 's3://b/*', 'terraform:*'].map(ignore),
+        ignore: ['prod/*', 'pulumi:.#dev', '*/prod/*', 's3://b/*', 'terraform:*'].map(ignore),
       }),
     );
 
@@ -121,7 +121,7 @@ ignore:
         ].map((target) => ({ target })),
         { target: 's3://b/k', configDir: 'ops/shop', stacks: 'all' },
       ],
-      ignore: ['ops/prod/*', '*/prod/*', 's3://b/*', 'terraform:*'].map(ignore),
+      ignore: ['ops/prod/*', 'pulumi:ops#dev', '*/prod/*', 's3://b/*', 'terraform:*'].map(ignore),
     });
   });
 });
