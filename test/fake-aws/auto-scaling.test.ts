@@ -93,6 +93,8 @@ test('starts advance unless stuck, and one-off and ended actions vanish', async 
   aws.behaviour.stuck = true;
   aws.clock.set(day('20'));
   expect(aws.groupSchedules.get('up').startTime).toBe('2030-01-14T10:00:00Z');
+  aws.behaviour.stuck = false;
+  expect(aws.groupSchedules.get('up').startTime).toBe('2030-01-20T10:00:00Z');
 });
 
 test('a maximum below the on-demand base is stored, and fails when it runs', async () => {

@@ -30,6 +30,7 @@ export class Region {
   /** The groups that a Put is working on. */
   readonly busyGroups = new Set<string>();
   #settledAt: string;
+  #settledStuck = false;
   #state: 'settled' | 'settling' | 'changed' = 'settled';
   readonly #beforeRead = (): void => this.settle();
 
@@ -49,10 +50,12 @@ export class Region {
   /** Catches up with the clock. */
   settle(): void {
     const [since, now] = [this.#settledAt, this.clock.now()];
-    if (this.#state === 'settling' || (this.#state === 'settled' && since === now)) return;
+    const current = this.#state === 'settled' && since === now && this.#settledStuck === this.behaviour.stuck;
+    if (current || this.#state === 'settling') return;
     this.#state = 'settling';
     passTime(this, since, now);
     this.#settledAt = now;
+    this.#settledStuck = this.behaviour.stuck;
     this.#state = 'settled';
   }
 

@@ -50,6 +50,7 @@ function checked(strategy: string | undefined, sent?: DeploymentConfiguration): 
 }
 
 function describe(service: Service, region: Region): object {
+  const { taskDefinition = `${service.name}:1` } = service.extra;
   return {
     desiredCount: 0,
     launchType: 'EC2',
@@ -58,6 +59,8 @@ function describe(service: Service, region: Region): object {
     serviceName: service.name,
     serviceArn: service.arn,
     clusterArn: region.arn('ecs', `cluster/${service.cluster}`),
+    // Terraform's provider crashes on anything but an ARN.
+    taskDefinition: region.arn('ecs', `task-definition/${nameOf(String(taskDefinition))}`),
     status: service.status,
     schedulingStrategy: service.strategy,
     deploymentController: { type: service.controller },
