@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { SchedfixError } from '../model/errors.js';
 import type { State, StateEdit } from '../model/state.js';
-import { withChanges } from '../model/values.js';
+import { withChanges, type FieldChange } from '../model/values.js';
 import { encodeSpliced, type Splice } from './encoding.js';
 import type { JsonNode } from './json/node.js';
 import { parseState, type ParsedState } from './parse.js';
@@ -54,14 +54,17 @@ function nextSerial(serial: JsonNode): Splice {
 
 /** The patched bytes must read as the old state with these changes, and no others. */
 function verify(before: State, after: State, reverses: readonly StateEdit[]): void {
-  const stored = new Map<string, object | null>(before.resources.map((each) => [each.address, each.stored]));
+  const changes = new Map<string, FieldChange[]>();
   for (const { address, field, from, to } of reverses) {
-    stored.set(address, withChanges({ ...stored.get(address) }, [{ field, from: to, to: from }]));
+    changes.set(address, [...(changes.get(address) ?? []), { field, from: to, to: from }]);
   }
   const expected = {
     ...before,
     serial: before.serial === null ? null : before.serial + 1,
-    resources: before.resources.map((resource) => ({ ...resource, stored: stored.get(resource.address) })),
+    resources: before.resources.map((resource) => {
+      const made = changes.get(resource.address);
+      return made ? { ...resource, stored: withChanges({ ...resource.stored }, made) } : resource;
+    }),
   };
   if (!isDeepStrictEqual(after, expected)) {
     throw new SchedfixError(

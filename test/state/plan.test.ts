@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readState } from '../../src/state/read.js';
 import { json, load, refusal, SCHEDULE } from './builders.js';
@@ -105,4 +106,29 @@ test('a replacement is a create, a delete is left out, and computed names give n
 test('a plan that stopped on an error is not called clean', () => {
   const plan = json({ format_version: '1.2', planned_values: {}, errored: true });
   expect(refusal(() => readState(plan)).message).toContain('stopped on an error');
+});
+
+test('resolves a module with for_each, null variables and a dynamic block, as Terraform 1.15 plans it', () => {
+  const { resources } = readState(readFileSync(new URL('module-plan/plan.json', import.meta.url)));
+  const byKind = Object.fromEntries(resources.map((resource) => [resource.kind, resource]));
+  expect(byKind.group).toMatchObject({
+    address: 'module.app["a\\"$${b}é\\u001b"].aws_autoscaling_group.g[0]',
+    identity: null,
+    place: { region: 'eu-west-1' },
+    declared: { onDemandBase: { value: 2 }, hasInitialHook: { value: true } },
+  });
+  expect(byKind['group-schedule'].groupAddress).toBe(byKind.group.address);
+  // The zone is sensitive, and the start comes from `timestamp()`.
+  expect(byKind['group-schedule'].declared).toEqual({
+    schedule: { value: '0 9 * * *' },
+    endTime: 'omitted',
+    minSize: { value: 15 },
+    maxSize: 'omitted',
+    desiredCapacity: 'omitted',
+  });
+  expect(byKind['target-action'].declared).toMatchObject({ minSize: { value: 0 }, maxSize: 'omitted' });
+  expect(byKind['ecs-service'].declared).toMatchObject({
+    minimumPercent: 'omitted',
+    maximumPercent: { value: 100 },
+  });
 });
