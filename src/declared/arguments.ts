@@ -1,0 +1,85 @@
+import type { Field, Value } from '../model/values.js';
+import { fieldAttributes, isUnset, SCHEMAS, toValue, type Attribute } from '../state/attributes.js';
+import { evaluate } from './evaluate/expression.js';
+import { NameOf, toPrimitive, toText, type Evaluated } from './evaluate/value.js';
+import type { Instance } from './instance.js';
+import { expressionOf, generatedType, spell, type Body, type Expression } from './syntax/tree.js';
+
+/** `undefined` is unknown. */
+export type Declaration = { readonly value: Value } | 'omitted' | undefined;
+
+export function declarationOf(instance: Instance, { type, terraform: path }: Attribute): Declaration {
+  if (type === 'has-blocks') return presenceOf(instance.body, path[0] ?? '');
+  const evaluated = valueAt(instance, path);
+  const raw = Array.isArray(evaluated) ? evaluated.map(toPrimitive) : toPrimitive(evaluated);
+  if (raw === undefined) return undefined;
+  if (isUnset(raw)) return 'omitted';
+  const value = toValue(type, raw);
+  return value === undefined ? undefined : { value };
+}
+
+/** One part of the resource's identity. */
+export function nameOf(instance: Instance, { type, terraform: path }: Attribute): string | undefined {
+  const value = valueAt(instance, path);
+  const raw =
+    type === 'cluster' && value instanceof NameOf ? value.name : value === null ? null : toText(value);
+  const name = raw === undefined ? undefined : toValue(type, raw);
+  return typeof name === 'string' ? name : undefined;
+}
+
+/** The address of the group whose name a group schedule takes. */
+export function groupAddressOf(instance: Instance): string | undefined {
+  if (instance.kind !== 'group-schedule') return undefined;
+  const group = valueAt(instance, SCHEMAS['group-schedule'].identity.group.terraform);
+  const isGroup = group instanceof NameOf && group.type === SCHEMAS.group.terraform;
+  return isGroup ? group.address : undefined;
+}
+
+export function regionOf(instance: Instance): string | undefined {
+  const own = valueAt(instance, ['region']);
+  if (own !== null) return toText(own);
+  const provider = expressionOf(instance.body, 'provider');
+  const name = provider ? spell(provider) : 'aws';
+  return name === null ? undefined : instance.scope.region(name);
+}
+
+/** The fields under `ignore_changes`. An entry that cannot be read may mean any field, and so covers all. */
+export function ignoredFields({ body, kind }: Instance): Field[] {
+  const lifecycle = blockOf(body, 'lifecycle');
+  const list = lifecycle && expressionOf(lifecycle, 'ignore_changes');
+  if (list === null || (lifecycle && !list)) return [];
+  const paths = list?.type === 'tuple' ? list.items.map(ignoredPath) : [[]];
+  return fieldAttributes(kind)
+    .filter(([, { terraform }]) =>
+      paths.some((path) => terraform.every((name, at) => name === (path[at] ?? name))),
+    )
+    .map(([field]) => field);
+}
+
+/** An entry's names without its indexes. `all` and `"*"` have none, and so lead to every field. */
+function ignoredPath(entry: Expression): string[] {
+  const text = spell(entry) ?? '';
+  return text === 'all' ? [] : text.split(/\[.*?\]|\./).filter((name) => /^[a-z_]/i.test(name));
+}
+
+/** `null` where the argument, or a block around it, is not written. */
+function valueAt({ body, scope, step }: Instance, path: readonly string[]): Evaluated {
+  const parent = path
+    .slice(0, -1)
+    .reduce<Body | null | undefined>((outer, name) => outer && blockOf(outer, name), body);
+  if (!parent) return parent;
+  const expression = expressionOf(parent, path.at(-1) ?? '');
+  return expression ? evaluate(expression, scope.namesIn(step)) : null;
+}
+
+/** The one block of a type: `null` if there is none, and unknown if it is dynamic or written as an argument. */
+function blockOf(body: Body, type: string): Body | null | undefined {
+  const [first, second] = body.blocks.filter((block) => generatedType(block) === type);
+  if (!first) return expressionOf(body, type) ? undefined : null;
+  return second || first.type === 'dynamic' ? undefined : first;
+}
+
+function presenceOf(body: Body, type: string): Declaration {
+  if (body.blocks.some((block) => block.type === type)) return { value: true };
+  return blockOf(body, type) === null ? 'omitted' : undefined;
+}

@@ -1,0 +1,38 @@
+import { resolve } from 'node:path';
+import type { Notice } from '../model/results.js';
+import { configurationFiles, Files } from './load/files.js';
+import { lockedProviderVersion } from './load/installed.js';
+import { loadModules } from './load/modules.js';
+import { readRootValues } from './load/root-values.js';
+import type { Module, RootValues } from './module.js';
+
+const LOCK_FILE = '.terraform.lock.hcl';
+
+/** A Terraform root module and all that it calls, parsed but not evaluated. */
+export interface Configuration {
+  /** `null` where no file could matter, or none can be trusted. */
+  readonly root: Module | null;
+  readonly values: RootValues;
+  /** The value of `terraform.workspace`, which is unknown unless it is given. */
+  readonly workspace: string | undefined;
+  readonly providerVersion: string | undefined;
+  readonly notices: Notice[];
+}
+
+/** Reads the configuration in `dir`, or gives `null` if it has none. Positions spell files from `dir` as given. */
+export async function loadConfiguration(
+  dir: string,
+  { cwd, workspace }: { cwd: string; workspace?: string },
+): Promise<Configuration | null> {
+  const files = new Files((path) => resolve(cwd, path));
+  const names = await files.list(dir);
+  if (configurationFiles(names).length === 0) return null;
+
+  const root = await loadModules(dir, names, cwd, files);
+  const values: RootValues = root
+    ? await readRootValues(root, { dir, names, absolute: resolve(cwd, dir) }, files)
+    : { assigned: new Map(), doubtful: new Set() };
+  const lock = names.includes(LOCK_FILE) ? await files.read(dir, LOCK_FILE) : null;
+  const providerVersion = lock ? lockedProviderVersion(lock.text) : undefined;
+  return { root, values, workspace, providerVersion, notices: files.notices };
+}

@@ -1,0 +1,119 @@
+import type { Resource } from '../model/resource.js';
+import type { State } from '../model/state.js';
+import { groupAddressOf, ignoredFields } from './arguments.js';
+import type { Configuration } from './configuration.js';
+import { Evaluation, type Declarations } from './evaluation.js';
+import type { Instance } from './instance.js';
+import type { Module } from './module.js';
+
+type StateResources = Pick<State, 'resources' | 'unreadable'> & Partial<Pick<State, 'format'>>;
+
+/**
+ * The state's resources with what their author declared, then the resources that are not in state yet.
+ * A plan's values win over the configuration's, and it alone says which resources are about to exist.
+ */
+export function declare(
+  state: StateResources,
+  configuration: Configuration | null,
+  plan?: State,
+): Resource[] {
+  const { resources } = state;
+  if (resources.some(({ tool }) => tool !== 'terraform')) return [...resources];
+
+  const isPlan = state.format === 'terraform-plan' || resources.some(({ planned }) => planned !== undefined);
+  const evaluation = configuration?.root
+    ? new Evaluation(configuration.root, configuration, resources)
+    : null;
+  const current = (address: string): string => evaluation?.currentAddress(address) ?? address;
+  const planned = new Map((isPlan ? resources : plan?.resources)?.map((item) => [item.address, item]));
+
+  const annotate = (resource: Resource): Resource => {
+    const instance = evaluation?.find(resource.address);
+    const fromPlan = planned.get(resource.address) ?? planned.get(current(resource.address));
+    const written = instance && !isPlan ? evaluation?.declared(instance, resource.stored) : {};
+    const declared: Declarations = { ...written, ...fromPlan?.declared };
+    const region = resource.place.region ?? (instance && evaluation?.region(instance)) ?? null;
+    return {
+      ...resource,
+      ...(fromPlan?.groupAddress && { groupAddress: fromPlan.groupAddress }),
+      ...(instance && detailsOf(instance)),
+      ...(configuration?.providerVersion && { providerVersion: configuration.providerVersion }),
+      place: { ...resource.place, region },
+      declared,
+    } as Resource;
+  };
+
+  const known = resources.map(annotate);
+  if (isPlan) return linkToGroups(known, current);
+
+  const unreadable = state.unreadable.flatMap(({ address }) => address ?? []);
+  const taken = new Set(
+    [...resources.map(({ address }) => address), ...unreadable].flatMap((at) => [at, current(at)]),
+  );
+  const candidates = plan ? plan.resources.map(withoutHistory) : evaluation ? configured(evaluation) : [];
+  const orphans = known.filter(({ address, block }) => !block && !planned.has(address));
+  const movesUnknown = !plan && isPartial(configuration?.root);
+  const added = candidates
+    .filter(({ address }) => !taken.has(address))
+    .map(annotate)
+    .filter((resource) => !orphans.some((orphan) => mayBeRenamed(orphan, resource, movesUnknown)));
+  return linkToGroups([...known, ...added], current);
+}
+
+function detailsOf(instance: Instance): Pick<Resource, 'block' | 'ignored' | 'groupAddress'> {
+  const ignored = ignoredFields(instance);
+  const groupAddress = groupAddressOf(instance);
+  return {
+    block: instance.block,
+    ...(ignored.length > 0 && { ignored }),
+    ...(groupAddress && { groupAddress }),
+  };
+}
+
+function configured(evaluation: Evaluation): Resource[] {
+  const place = { partition: null, account: null, region: null };
+  return [...evaluation.instances()].map(([address, instance]) => {
+    const identity = evaluation.identity(instance);
+    return {
+      kind: instance.kind,
+      tool: 'terraform',
+      address,
+      identity,
+      place,
+      stored: null,
+      declared: {},
+    } as Resource;
+  });
+}
+
+function withoutHistory({ kind, tool, address, identity, place }: Resource): Resource {
+  return { kind, tool, address, identity, place, stored: null, declared: {} } as Resource;
+}
+
+function isPartial(module: Module | null | undefined): boolean {
+  return !!module && (module.partial || [...module.calls.values()].some((call) => isPartial(call.module)));
+}
+
+/** Whether a new block may be a stored resource under another name, which must not be reported twice. */
+function mayBeRenamed(orphan: Resource, added: Resource, movesUnknown: boolean): boolean {
+  if (orphan.kind !== added.kind) return false;
+  if (movesUnknown) return true;
+  const regions = [orphan.place.region, added.place.region];
+  if (!added.identity || (!regions.includes(null) && regions[0] !== regions[1])) return false;
+  const stored: Readonly<Record<string, string>> = orphan.identity ?? {};
+  return Object.entries(added.identity).every(([part, name]) => stored[part] === name);
+}
+
+/** Points each schedule at its group's address as reported, and puts a new one where its stored group is. */
+function linkToGroups(resources: readonly Resource[], current: (address: string) => string): Resource[] {
+  const groups = new Map(
+    resources.filter(({ kind }) => kind === 'group').map((group) => [current(group.address), group]),
+  );
+  return resources.map((resource) => {
+    const group = resource.groupAddress === undefined ? undefined : groups.get(resource.groupAddress);
+    if (!group) return resource;
+    const { region } = resource.place;
+    const inherits = !resource.stored && group.stored && (region === null || region === group.place.region);
+    return { ...resource, groupAddress: group.address, place: inherits ? group.place : resource.place };
+  });
+}

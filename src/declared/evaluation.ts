@@ -1,0 +1,131 @@
+import type { Resource } from '../model/resource.js';
+import type { AnyValues, Field, Value } from '../model/values.js';
+import { sameZone } from '../schedule/zone.js';
+import { fieldAttributes, identityAttributes } from '../state/attributes.js';
+import { formatAddress, parseAddress, type Address } from './address.js';
+import { declarationOf, nameOf, regionOf, type Declaration } from './arguments.js';
+import type { Configuration } from './configuration.js';
+import { Scope, type Environment } from './evaluate/scope.js';
+import { Tracer } from './evaluate/tracer.js';
+import { allInstances, findInstance, type Instance } from './instance.js';
+import type { Module } from './module.js';
+import { currentAddress } from './moves.js';
+
+export type Declarations = Partial<Record<Field, Declaration>>;
+
+/**
+ * A configuration evaluated beside its state. A root variable may have been set on the command line,
+ * so one that the state contradicts is unknown wherever it is used.
+ */
+export class Evaluation {
+  private readonly tracer = new Tracer();
+  private scope: Scope;
+
+  constructor(
+    private readonly root: Module,
+    { values, workspace }: Configuration,
+    stored: readonly Resource[],
+  ) {
+    const names = new Map(
+      stored.map(({ address, identity }) => [this.currentAddress(address), identity?.name]),
+    );
+    const environment: Environment = {
+      tracer: this.tracer,
+      values,
+      workspace,
+      storedName: (address) => names.get(address),
+    };
+    this.scope = new Scope(root, environment);
+
+    const contradicted = stored.flatMap((resource) => this.variablesContradictedBy(resource));
+    if (contradicted.length === 0) return;
+    const doubtful = new Set([...values.doubtful, ...contradicted]);
+    this.scope = new Scope(root, { ...environment, values: { ...values, doubtful } });
+  }
+
+  /** A stored address after `moved` blocks. */
+  currentAddress(address: string): string {
+    return formatAddress(this.moved(address)) || address;
+  }
+
+  instances(): Map<string, Instance> {
+    return new Map(
+      allInstances(this.scope).map((found) => [formatAddress([...found.scope.address, found.step]), found]),
+    );
+  }
+
+  find(address: string): Instance | undefined {
+    return findInstance(this.scope, this.moved(address));
+  }
+
+  declared(instance: Instance, stored: Partial<AnyValues> | null): Declarations {
+    const declarations: Declarations = {};
+    for (const [field, attribute] of fieldAttributes(instance.kind)) {
+      const { value, variables } = this.tracer.trace(() => declarationOf(instance, attribute));
+      const doubted = stored && variables.size > 0 && contradicts(field, stored[field] ?? null, value);
+      if (value && !doubted) declarations[field] = value;
+    }
+    return declarations;
+  }
+
+  identity(instance: Instance): Record<string, string> | null {
+    const identity: Record<string, string> = {};
+    for (const [part, attribute] of identityAttributes(instance.kind)) {
+      const name = nameOf(instance, attribute);
+      if (name === undefined) return null;
+      identity[part] = name;
+    }
+    return identity;
+  }
+
+  /** Never a region that rests on a root variable: a wrong one would send every question to the wrong place. */
+  region(instance: Instance): string | null {
+    const { value, variables } = this.tracer.trace(() => regionOf(instance));
+    return value && variables.size === 0 ? value : null;
+  }
+
+  private moved(address: string): Address {
+    return currentAddress(this.root, parseAddress(address));
+  }
+
+  private variablesContradictedBy(resource: Resource): string[] {
+    const contradicted: string[] = [];
+    const check = (isContradicted: () => boolean): void => {
+      const { value, variables } = this.tracer.trace(isContradicted);
+      if (value) contradicted.push(...variables);
+    };
+
+    const instance = findInstance(this.scope, this.moved(resource.address), (scope, name) => {
+      check(() => scope.instances(name) !== undefined);
+    });
+    if (!instance) return contradicted;
+
+    const identity: Readonly<Record<string, string>> = resource.identity ?? {};
+    for (const [part, attribute] of identityAttributes(instance.kind)) {
+      check(() => part in identity && (nameOf(instance, attribute) ?? identity[part]) !== identity[part]);
+    }
+    const stored: Partial<AnyValues> = resource.stored ?? {};
+    for (const [field, attribute] of fieldAttributes(instance.kind)) {
+      if (!resource.stored || changesByItself(resource, field)) continue;
+      check(() => {
+        const declaration = declarationOf(instance, attribute);
+        // The provider computes what is omitted, so a stored value there proves nothing about the variable.
+        return declaration !== 'omitted' && contradicts(field, stored[field] ?? null, declaration);
+      });
+    }
+    return contradicted;
+  }
+}
+
+function changesByItself({ kind }: Resource, field: Field): boolean {
+  if (kind === 'group') return field === 'minSize' || field === 'maxSize';
+  return kind === 'group-schedule' && field === 'startTime';
+}
+
+function contradicts(field: Field, stored: Value, declaration: Declaration): boolean {
+  if (!declaration) return false;
+  const declared = declaration === 'omitted' ? null : declaration.value;
+  if (field === 'timeZone') return !sameZone(stored?.toString() ?? null, declared?.toString() ?? null);
+  // An omitted number is stored as 0.
+  return declaration === 'omitted' ? Boolean(stored) : stored !== declared;
+}

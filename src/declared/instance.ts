@@ -1,0 +1,52 @@
+import type { Block } from '../model/block.js';
+import type { Kind } from '../model/resource.js';
+import type { Address, Step } from './address.js';
+import { repetitionOf, repetitionOfKey } from './evaluate/repetition.js';
+import type { Scope } from './evaluate/scope.js';
+import type { Body } from './syntax/tree.js';
+
+/** One instance of a resource block that rules judge. */
+export interface Instance {
+  readonly kind: Kind;
+  readonly block: Block;
+  readonly body: Body;
+  readonly scope: Scope;
+  readonly step: Step;
+}
+
+/** The instances that surely exist. An unknown `count` or `for_each` yields none. */
+export function allInstances(scope: Scope): Instance[] {
+  const stepsOf = (name: string): Step[] =>
+    [...(scope.instances(name)?.keys() ?? [])].map((key) => ({ name, key }));
+  const own = [...scope.module.resources].flatMap(([name, { body, judged }]) =>
+    judged ? stepsOf(name).map((step) => ({ ...judged, body, scope, step })) : [],
+  );
+  const called = [...scope.module.calls.keys()].flatMap(stepsOf).flatMap((step) => {
+    const child = scope.child(step);
+    return child ? allInstances(child) : [];
+  });
+  return [...own, ...called];
+}
+
+/**
+ * The instance at an address that a state or plan holds, which is trusted where `count` or `for_each` is unknown.
+ * `onDropped` hears of a block that no longer has that instance.
+ */
+export function findInstance(
+  scope: Scope,
+  [step, ...rest]: Address,
+  onDropped?: (scope: Scope, name: string) => void,
+): Instance | undefined {
+  const body = step && scope.bodyOf(step.name);
+  if (!body || repetitionOf(body) !== repetitionOfKey(step.key)) return undefined;
+  if (scope.instances(step.name)?.has(step.key) === false) {
+    onDropped?.(scope, step.name);
+    return undefined;
+  }
+  if (rest.length > 0) {
+    const child = scope.child(step);
+    return child && findInstance(child, rest, onDropped);
+  }
+  const judged = scope.module.resources.get(step.name)?.judged;
+  return judged && { ...judged, body, scope, step };
+}

@@ -1,0 +1,79 @@
+import { isUtf8 } from 'node:buffer';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { errnoOf, messageOf } from '../../model/errors.js';
+import type { Notice } from '../../model/results.js';
+import { compareText } from '../../model/text.js';
+import { decodeText } from '../../state/encoding.js';
+import type { Body, Parsed, Source } from '../syntax/tree.js';
+
+export interface TextFile extends Source {
+  readonly isUtf8: boolean;
+}
+
+/** A file that cannot be used costs a notice and some knowledge, never the scan. */
+export class Files {
+  private readonly noticesByFile = new Map<string, Notice>();
+
+  constructor(private readonly locate: (path: string) => string) {}
+
+  get notices(): Notice[] {
+    return [...this.noticesByFile]
+      .sort(([left], [right]) => compareText(left, right))
+      .map(([, notice]) => notice);
+  }
+
+  /** A folder's files, in the order in which Terraform loads them. */
+  async list(dir: string): Promise<string[]> {
+    try {
+      const entries = await readdir(this.locate(dir), { withFileTypes: true });
+      return entries.flatMap((entry) => (entry.isDirectory() ? [] : entry.name)).sort(compareText);
+    } catch (error) {
+      if (!isAbsence(error)) this.note(dir, 1, `could not be read (${errnoOf(error) ?? messageOf(error)})`);
+      return [];
+    }
+  }
+
+  async read(dir: string, name: string): Promise<TextFile | null> {
+    const file = join(dir, name);
+    try {
+      const bytes = await readFile(this.locate(file));
+      return { file, text: decodeText(bytes), isUtf8: isUtf8(bytes) && !bytes.includes(0) };
+    } catch (error) {
+      this.note(file, 1, `could not be read (${errnoOf(error) ?? messageOf(error)})`);
+      return null;
+    }
+  }
+
+  parse(source: Source, parse: () => Parsed): Body | null {
+    try {
+      const parsed = parse();
+      if (!('errorLine' in parsed)) return parsed;
+      this.note(source.file, parsed.errorLine, 'could not be parsed');
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      this.note(source.file, 1, 'is nested too deeply to parse');
+    }
+    return null;
+  }
+
+  private note(file: string, line: number, trouble: string): void {
+    const message = `${file} ${trouble}, so what it declares is taken as unknown. Check it with "terraform validate".`;
+    this.noticesByFile.set(file, { message, position: { file, line } });
+  }
+}
+
+function isAbsence(error: unknown): boolean {
+  return errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR';
+}
+
+/** The configuration files among a folder's files. */
+export function configurationFiles(names: readonly string[]): string[] {
+  const shadowed = (name: string): boolean =>
+    /\.tf(\.json)?$/.test(name) && names.includes(name.replace(/\.tf(\.json)?$/, '.tofu$1'));
+  return names.filter((name) => /^[^.].*\.(tf|tofu)(\.json)?$/s.test(name) && !shadowed(name));
+}
+
+export function isOverride(file: string): boolean {
+  return /(^|[_/\\])override\.(tf|tofu)(\.json)?$/.test(file);
+}

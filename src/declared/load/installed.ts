@@ -1,0 +1,37 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { decodeText } from '../../state/encoding.js';
+
+export interface InstalledModule {
+  /** Relative to the root module. */
+  readonly dir: string;
+  readonly version: string | null;
+}
+
+/** What `terraform init` has installed, by call path such as `app.schedules`. */
+export async function readInstalledModules(root: string): Promise<Map<string, InstalledModule>> {
+  try {
+    const text = decodeText(await readFile(join(root, '.terraform/modules/modules.json')));
+    const { Modules } = JSON.parse(text) as { Modules: Record<string, unknown>[] };
+    return new Map(
+      Modules.flatMap(({ Key, Dir, Version }): [string, InstalledModule][] =>
+        typeof Key === 'string' && typeof Dir === 'string'
+          ? [[Key, { dir: Dir.replaceAll('\\', '/'), version: typeof Version === 'string' ? Version : null }]]
+          : [],
+      ),
+    );
+  } catch {
+    // Without a usable manifest no module counts as installed, and their values stay unknown.
+    return new Map();
+  }
+}
+
+/** The AWS provider's version in a dependency lock file, which Terraform writes in one fixed shape. */
+export function lockedProviderVersion(text: string): string | undefined {
+  const entries = text.matchAll(
+    /^provider "[^"]*\/(?:hashicorp|opentofu)\/aws" \{\s*version\s*=\s*"([^"]+)"/gm,
+  );
+  const versions = new Set([...entries].map(([, version]) => version));
+  // With an entry for each registry, only the tool in use knows which one counts.
+  return versions.size === 1 ? [...versions][0] : undefined;
+}

@@ -1,0 +1,77 @@
+import { generatedType, literalOf, type Body, type Section } from '../syntax/tree.js';
+import { isOverride, type TextFile } from './files.js';
+
+export interface ParsedFile extends TextFile {
+  readonly body: Body;
+}
+
+/** A top-level block with its overrides. */
+export interface Merged {
+  readonly section: Section;
+  readonly file: TextFile;
+  readonly body: Body;
+  readonly overridden: boolean;
+}
+
+/** The blocks of one type by name. One that is defined twice is left out, since Terraform takes neither. */
+export function mergeBlocks(files: readonly ParsedFile[], type: string): Map<string, Merged> {
+  const merged = new Map<string, Merged>();
+  const repeated = new Set<string>();
+  for (const [section, file] of sectionsOf(files, type, false)) {
+    const name = nameOf(section);
+    if (merged.has(name)) repeated.add(name);
+    merged.set(name, { section, file, body: section, overridden: false });
+  }
+  for (const [section, file] of sectionsOf(files, type, true)) {
+    const base = merged.get(nameOf(section));
+    // Only a provider may be defined in an override file alone.
+    if (!base && type !== 'provider') continue;
+    const body = base ? override(base.body, section) : section;
+    merged.set(nameOf(section), { section, file, ...base, body, overridden: true });
+  }
+  for (const name of repeated) merged.delete(name);
+  return merged;
+}
+
+/** All `locals` blocks as one. */
+export function mergeLocals(files: readonly ParsedFile[]): Body {
+  const base = {
+    arguments: sectionsOf(files, 'locals', false).flatMap(([{ arguments: all }]) => all),
+    blocks: [],
+  };
+  return sectionsOf(files, 'locals', true).reduce<Body>(
+    (locals, [section]) => override(locals, section),
+    base,
+  );
+}
+
+function sectionsOf(files: readonly ParsedFile[], type: string, overrides: boolean): [Section, TextFile][] {
+  return files
+    .filter(({ file }) => isOverride(file) === overrides)
+    .flatMap((file) =>
+      file.body.blocks
+        .filter((block) => block.type === type)
+        .map((block): [Section, TextFile] => [block, file]),
+    );
+}
+
+function nameOf(section: Section): string {
+  const alias = section.type === 'provider' ? literalOf(section, 'alias') : undefined;
+  return [...section.labels, ...(typeof alias === 'string' ? [alias] : [])].join('.');
+}
+
+/** Arguments replace their namesakes and blocks all blocks of their type, but `lifecycle` merges. */
+function override(base: Body, patch: Body): Body {
+  const names = new Set(patch.arguments.map(({ name }) => name));
+  const types = new Set(patch.blocks.map(generatedType));
+  const lifecycle = base.blocks.find(({ type }) => type === 'lifecycle');
+  return {
+    arguments: [...base.arguments.filter(({ name }) => !names.has(name)), ...patch.arguments],
+    blocks: [
+      ...base.blocks.filter((block) => !types.has(generatedType(block))),
+      ...patch.blocks.map((block) =>
+        block.type === 'lifecycle' && lifecycle ? { ...block, ...override(lifecycle, block) } : block,
+      ),
+    ],
+  };
+}

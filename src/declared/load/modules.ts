@@ -1,0 +1,155 @@
+import { isAbsolute, join, resolve } from 'node:path';
+import { kindOfTerraformType, KINDS, SCHEMAS } from '../../state/attributes.js';
+import { parseAddress } from '../address.js';
+import {
+  NAMING_ATTRIBUTES,
+  type Module,
+  type ModuleCall,
+  type Move,
+  type ResourceDefinition,
+} from '../module.js';
+import { parseHcl } from '../syntax/hcl.js';
+import { parseJsonConfiguration } from '../syntax/json.js';
+import { loadParser } from '../syntax/parser.js';
+import { expressionOf, literalOf, spell, type BlockFilter, type Body, type Section } from '../syntax/tree.js';
+import { toBlock } from './block.js';
+import { configurationFiles, isOverride, type Files } from './files.js';
+import { readInstalledModules, type InstalledModule } from './installed.js';
+import { mergeBlocks, mergeLocals, type ParsedFile } from './merge.js';
+
+const RELEVANT_TYPES = KINDS.map((kind) => SCHEMAS[kind].terraform).join('|');
+const COULD_MATTER = new RegExp(`\\b(?:${RELEVANT_TYPES})\\b|\\bmodule\\s*"?[^\\s"]+"?\\s*\\{|"module"\\s*:`);
+const LOCAL_SOURCE = /^\.\.?([/\\]|$)/;
+const TOOL_CACHE = /[/\\]\.(terraform|terragrunt-cache)[/\\]/;
+const OTHER_BLOCKS = ['module', 'variable', 'locals', 'output', 'provider', 'moved', 'terraform'];
+
+const isWanted: BlockFilter = (type, [label = '']) =>
+  type === 'resource'
+    ? NAMING_ATTRIBUTES.has(label) || kindOfTerraformType(label) !== undefined
+    : OTHER_BLOCKS.includes(type);
+
+/** A module before its calls are followed, which depends on where it is called from. */
+type Folder = Omit<Module, 'calls'> & { readonly calls: ReadonlyMap<string, Body> };
+
+interface Site {
+  readonly dir: string;
+  /** The names of the calls that lead here. */
+  readonly path: readonly string[];
+  readonly ancestors: readonly string[];
+  readonly downloaded: boolean;
+}
+
+/** The root module in `root` with every module under it, or `null` if none of it can be used or could matter. */
+export async function loadModules(
+  root: string,
+  names: readonly string[],
+  cwd: string,
+  files: Files,
+): Promise<Module | null> {
+  const folders = new Map<string, Promise<Folder | null>>();
+  let installed: Promise<Map<string, InstalledModule>> | undefined;
+
+  async function load(site: Site): Promise<Module | null> {
+    const absolute = resolve(cwd, site.dir);
+    if (site.ancestors.includes(absolute)) return null;
+    const downloaded = site.downloaded || TOOL_CACHE.test(`${absolute}/`);
+    const key = `${String(downloaded)} ${absolute}`;
+    const reading =
+      folders.get(key) ??
+      readFolder(site.dir, site.dir === root ? names : await files.list(site.dir), downloaded, files);
+    folders.set(key, reading);
+    const folder = await reading;
+    if (!folder) return null;
+
+    const calls = new Map<string, ModuleCall>();
+    for (const [name, body] of folder.calls) {
+      const path = [...site.path, name];
+      const found = await locate(body, path, site);
+      const module = found && (await load({ ...found, path, ancestors: [...site.ancestors, absolute] }));
+      calls.set(`module.${name}`, { body, module });
+    }
+    return { ...folder, calls };
+  }
+
+  async function locate(
+    call: Body,
+    path: readonly string[],
+    caller: Site,
+  ): Promise<Pick<Site, 'dir' | 'downloaded'> | null> {
+    const source = literalOf(call, 'source');
+    if (typeof source === 'string' && LOCAL_SOURCE.test(source)) {
+      return { dir: join(caller.dir, source.replaceAll('\\', '/')), downloaded: caller.downloaded };
+    }
+    const copy = (await (installed ??= readInstalledModules(resolve(cwd, root)))).get(path.join('.'));
+    const pinned = /^=?\s*v?(\d+\.\d+\.\d+)$/.exec(String(literalOf(call, 'version')))?.[1];
+    // A copy that the next init will replace says nothing about what is declared now.
+    if (!copy || (pinned && copy.version && pinned !== copy.version)) return null;
+    return { dir: isAbsolute(copy.dir) ? copy.dir : join(root, copy.dir), downloaded: true };
+  }
+
+  return load({ dir: root, path: [], ancestors: [], downloaded: false });
+}
+
+async function readFolder(
+  dir: string,
+  names: readonly string[],
+  downloaded: boolean,
+  files: Files,
+): Promise<Folder | null> {
+  const wanted = configurationFiles(names);
+  const sources = await Promise.all(wanted.map((name) => files.read(dir, name)));
+  if (!sources.some((source) => source && COULD_MATTER.test(source.text))) return null;
+
+  const withTree = await loadParser();
+  const results = sources.map((source): ParsedFile | null => {
+    const parse = source?.file.endsWith('.json') ? parseJsonConfiguration : parseHcl;
+    const body = source && files.parse(source, () => parse(source, isWanted, withTree));
+    return body && { ...source, body };
+  });
+  // An override file can change any block, while other files can only add their own.
+  if (wanted.some((name, index) => isOverride(name) && !results[index])) return null;
+
+  const parsed = results.filter((result) => result !== null);
+  const sections = parsed.flatMap(({ body }) => body.blocks);
+  const bodiesOf = (type: string): Map<string, Body> =>
+    new Map([...mergeBlocks(parsed, type)].map(([name, { body }]) => [name, body]));
+  return {
+    resources: resourcesOf(parsed, downloaded),
+    calls: bodiesOf('module'),
+    variables: bodiesOf('variable'),
+    locals: mergeLocals(parsed),
+    outputs: bodiesOf('output'),
+    providers: bodiesOf('provider'),
+    moves: sections.flatMap(toMoves),
+    runsRemotely: sections.some(isRemoteBackend),
+    partial: parsed.length < results.length,
+  };
+}
+
+function resourcesOf(files: readonly ParsedFile[], downloaded: boolean): Map<string, ResourceDefinition> {
+  const resources = new Map<string, ResourceDefinition>();
+  for (const [name, merged] of mergeBlocks(files, 'resource')) {
+    const [type = ''] = merged.section.labels;
+    const kind = kindOfTerraformType(type);
+    resources.set(name, {
+      type,
+      body: merged.body,
+      judged: kind && { kind, block: toBlock(merged, kind, downloaded) },
+    });
+  }
+  return resources;
+}
+
+function toMoves(section: Section): Move[] {
+  if (section.type !== 'moved') return [];
+  const [from = [], to = []] = ['from', 'to'].map((name) =>
+    parseAddress(spell(expressionOf(section, name)) ?? ''),
+  );
+  return from.length > 0 && to.length > 0 ? [{ from, to }] : [];
+}
+
+function isRemoteBackend({ type, blocks }: Section): boolean {
+  return (
+    type === 'terraform' && blocks.some((block) => block.type === 'cloud' || block.labels[0] === 'remote')
+  );
+}

@@ -1,0 +1,32 @@
+import { createRequire } from 'node:module';
+import type { Node, Parser } from 'web-tree-sitter';
+
+/** Parses `text` and lends the tree to `read`. The tree lives in WebAssembly memory, and is freed on return. */
+export type WithTree = <T>(text: string, read: (root: Node) => T) => T;
+
+let starting: Promise<Parser> | undefined;
+
+async function start(): Promise<Parser> {
+  const { Language, Parser } = await import('web-tree-sitter');
+  await Parser.init();
+  const grammar = await Language.load(createRequire(import.meta.url).resolve('#hcl-grammar'));
+  return new Parser().setLanguage(grammar);
+}
+
+export async function loadParser(): Promise<WithTree> {
+  const parser = await (starting ??= start());
+  return (text, read) => {
+    const tree = parser.parse(text);
+    if (!tree) throw new Error('The HCL parser has no grammar.');
+    try {
+      return read(tree.rootNode);
+    } finally {
+      tree.delete();
+    }
+  };
+}
+
+/** A node's children, without the comments that may stand anywhere. */
+export function partsOf(node: Node): Node[] {
+  return node.children.filter((child) => child.type !== 'comment');
+}

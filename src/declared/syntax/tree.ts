@@ -1,0 +1,114 @@
+import type { ArgumentSpan, Position, Span } from '../../model/block.js';
+
+export type Primitive = string | number | boolean | null;
+
+export interface ForExpression {
+  readonly type: 'for';
+  readonly keyName: string | null;
+  readonly valueName: string;
+  readonly collection: Expression;
+  /** `null` where it builds a tuple. */
+  readonly key: Expression | null;
+  readonly value: Expression;
+  readonly condition: Expression | null;
+}
+
+export type Expression =
+  | { readonly type: 'literal'; readonly value: Primitive }
+  | { readonly type: 'template'; readonly parts: readonly Expression[] }
+  | { readonly type: 'tuple'; readonly items: readonly Expression[] }
+  | { readonly type: 'object'; readonly entries: readonly (readonly [Expression, Expression])[] }
+  | { readonly type: 'name'; readonly name: string }
+  | { readonly type: 'attribute'; readonly of: Expression; readonly name: string }
+  | { readonly type: 'index'; readonly of: Expression; readonly key: Expression }
+  | { readonly type: 'call'; readonly name: string; readonly operands: readonly Expression[] }
+  | { readonly type: 'operation'; readonly operator: string; readonly operands: readonly Expression[] }
+  | {
+      readonly type: 'conditional';
+      readonly test: Expression;
+      readonly yes: Expression;
+      readonly no: Expression;
+    }
+  | ForExpression
+  /** Valid syntax that is never evaluated here. */
+  | { readonly type: 'opaque' };
+
+export const OPAQUE: Expression = { type: 'opaque' };
+
+export interface Argument extends Omit<ArgumentSpan, 'literal'> {
+  readonly expression: Expression;
+  readonly position: Position;
+}
+
+/** What HCL and its JSON form have in common. Offsets count from the start of the file. */
+export interface Body {
+  readonly arguments: readonly Argument[];
+  readonly blocks: readonly Section[];
+}
+
+/** A block of any type, at any depth. */
+export interface Section extends Body, Span {
+  readonly type: string;
+  readonly labels: readonly string[];
+  readonly position: Position;
+  /** Filled in for `resource` blocks in HCL, the only ones whose lines are ever realigned. */
+  readonly verbatim: readonly Span[];
+}
+
+export interface Source {
+  readonly file: string;
+  readonly text: string;
+}
+
+/** Tells the top-level blocks worth reading from the many that are not. */
+export type BlockFilter = (type: string, labels: readonly string[]) => boolean;
+
+export type Parsed = Body | { readonly errorLine: number };
+
+export function literal(value: Primitive): Expression {
+  return { type: 'literal', value };
+}
+
+export function argumentOf(body: Body, name: string): Argument | undefined {
+  const [first, second] = body.arguments.filter((argument) => argument.name === name);
+  // Terraform refuses a repeated argument, so neither value is the declared one.
+  return first && second ? { ...first, expression: OPAQUE } : first;
+}
+
+export function expressionOf(body: Body, name: string): Expression | undefined {
+  return argumentOf(body, name)?.expression;
+}
+
+export function literalOf(body: Body, name: string): Primitive | undefined {
+  const expression = expressionOf(body, name);
+  return expression?.type === 'literal' ? expression.value : undefined;
+}
+
+/** The type of the blocks that a section stands for, seeing through `dynamic`. */
+export function generatedType(section: Section): string | undefined {
+  return section.type === 'dynamic' ? section.labels[0] : section.type;
+}
+
+/** A static reference such as `aws.eu` as text, whether it is bare or, as in JSON and 0.11, quoted. */
+export function spell(expression: Expression | undefined): string | null {
+  switch (expression?.type) {
+    case 'literal':
+      return typeof expression.value === 'string' ? expression.value : null;
+    case 'name':
+      return expression.name;
+    case 'template':
+      return expression.parts.length === 1 ? spell(expression.parts[0]) : null;
+    case 'attribute': {
+      const of = spell(expression.of);
+      return of && `${of}.${expression.name}`;
+    }
+    case 'index': {
+      const of = spell(expression.of);
+      return of && expression.key.type === 'literal'
+        ? `${of}[${JSON.stringify(expression.key.value)}]`
+        : null;
+    }
+    default:
+      return null;
+  }
+}
