@@ -1,3 +1,4 @@
+import { instanceSuffix } from '../state/formats/address.js';
 import { unescapeQuoted } from './syntax/escapes.js';
 
 /** A `count` index, a `for_each` key, or neither. */
@@ -13,13 +14,6 @@ export interface Step {
 export type Address = readonly Step[];
 
 const STEP = /([^.[\]]+\.[^.[\]]+)(?:\[(?:(\d+)|"((?:[^"\\]|\\.)*)")\])?(?:\.|$)/gsy;
-const SHORT_ESCAPES: Readonly<Record<string, string>> = {
-  '\n': 'n',
-  '\r': 'r',
-  '\t': 't',
-  '"': '"',
-  '\\': '\\',
-};
 
 /** Gives no steps for text that is not an address. */
 export function parseAddress(text: string): Address {
@@ -33,18 +27,5 @@ export function parseAddress(text: string): Address {
 
 /** As `terraform state list` prints it. */
 export function formatAddress(address: Address): string {
-  return address
-    .map(({ name, key }) => {
-      if (key === undefined) return name;
-      return `${name}[${typeof key === 'number' ? key : quote(key)}]`;
-    })
-    .join('.');
-}
-
-function quote(key: string): string {
-  const escaped = key.replace(/([$%])\{/g, '$1$1{').replace(/["\\]|(?! )[\p{C}\p{Z}]/gu, (char) => {
-    const hex = (char.codePointAt(0) ?? 0).toString(16);
-    return `\\${SHORT_ESCAPES[char] ?? (hex.length > 4 ? `U${hex.padStart(8, '0')}` : `u${hex.padStart(4, '0')}`)}`;
-  });
-  return `"${escaped}"`;
+  return address.map(({ name, key }) => name + instanceSuffix(key)).join('.');
 }

@@ -1,0 +1,39 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { loadConfiguration } from '../../src/declared/configuration.js';
+import { declare } from '../../src/declared/declare.js';
+import type { Resource } from '../../src/model/resource.js';
+import type { ActionValues } from '../../src/model/values.js';
+import { scratch } from '../support/files.js';
+
+type Tree = Record<string, string | Buffer>;
+
+export async function load(files: Tree) {
+  const cwd = scratch();
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(cwd, name)), { recursive: true });
+    writeFileSync(join(cwd, name), content);
+  }
+  return loadConfiguration('.', { cwd });
+}
+
+export async function declareIn(files: Tree, resources: Resource[] = []) {
+  return declare({ resources, unreadable: [] }, await load(files));
+}
+
+export function schedule(body: string, name = 'a') {
+  return `resource "aws_autoscaling_schedule" "${name}" {\n${body}\n}\n`;
+}
+
+export function stored(address: string, values: Partial<ActionValues> = {}): Resource {
+  const unset = { schedule: null, timeZone: null, startTime: null, endTime: null };
+  return {
+    kind: 'group-schedule',
+    tool: 'terraform',
+    address,
+    identity: { group: 'web', name: 'up' },
+    place: { partition: 'aws', account: '123456789012', region: 'us-east-1' },
+    stored: { ...unset, minSize: 0, maxSize: 0, desiredCapacity: 0, ...values },
+    declared: {},
+  };
+}
