@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -7,6 +6,8 @@ import { loadConfiguration } from '../../src/declared/configuration.js';
 import { declare } from '../../src/declared/declare.js';
 import { editBlock } from '../../src/declared/edit.js';
 import { scratch } from '../support/files.js';
+import { run, succeeds } from './support/process.js';
+import { TOOLS_PATH } from './support/tools.js';
 
 const START = '2020-01-01T00:00:00Z';
 const CHANGES = [
@@ -53,12 +54,8 @@ const file = fc
 
 test('an edit to a formatted file leaves nothing for terraform fmt to change', async () => {
   const cwd = scratch();
-  const format = () =>
-    execFileSync('terraform', ['fmt', '-recursive'], {
-      cwd,
-      stdio: 'pipe',
-      env: { ...process.env, CHECKPOINT_DISABLE: '1' },
-    });
+  const env = { PATH: TOOLS_PATH, CHECKPOINT_DISABLE: '1' };
+  const format = () => succeeds(run('terraform', ['fmt', '-recursive'], { cwd, env }));
   const cases = fc
     .sample(fc.tuple(file, fc.shuffledSubarray(CHANGES, { minLength: 1 })), { seed: 1, numRuns: 400 })
     .map(([text, changes], index) => ({ text, changes, dir: join(cwd, String(index)) }));
@@ -66,7 +63,7 @@ test('an edit to a formatted file leaves nothing for terraform fmt to change', a
     mkdirSync(dir);
     writeFileSync(join(dir, 'main.tf'), text);
   }
-  format();
+  await format();
 
   const edited = new Map();
   for (const { dir, changes } of cases) {
@@ -79,6 +76,6 @@ test('an edit to a formatted file leaves nothing for terraform fmt to change', a
     edited.set(block.file, text);
     writeFileSync(block.file, text);
   }
-  format();
+  await format();
   for (const [path, text] of edited) expect(text).toBe(readFileSync(path, 'utf8'));
 });
