@@ -1,13 +1,9 @@
+import type { StepDiff } from '../step-diff.js';
 import { markup, type Markup } from './markup.js';
-
-export interface Diff {
-  readonly title: string;
-  readonly lines: readonly { readonly mark: ' ' | '-' | '+'; readonly text: string }[];
-}
 
 const TAGS = { ' ': 'span', '-': 'del', '+': 'ins' };
 
-export function diffBlock({ title, lines }: Diff): Markup {
+export function diffBlock({ title, lines }: StepDiff): Markup {
   const rows = lines.map(
     ({ mark, text }) => markup`<${TAGS[mark]}>${mark} ${text.replaceAll('\t', '  ')}</${TAGS[mark]}>`,
   );

@@ -4,7 +4,8 @@ import { compareText, count } from '../../model/text.js';
 import type { Field, Value } from '../../model/values.js';
 import { attributeName } from '../../state/attributes.js';
 import { formatPosition } from '../caveats.js';
-import { diffBlock, type Diff } from './diff.js';
+import type { DiffLine } from '../step-diff.js';
+import { diffBlock } from './diff.js';
 import { markup, type Content, type Markup } from './markup.js';
 
 /** Up to this many findings start out open. */
@@ -105,8 +106,8 @@ function repairBlock(
   finding: Finding,
   { target, summary: what, changes, optIn, notes = [] }: Repair,
 ): Markup {
-  const lines = changes.flatMap(({ field, from, to }): Diff['lines'] => {
-    const line = (mark: '-' | '+', value: Value): Diff['lines'] =>
+  const lines = changes.flatMap(({ field, from, to }): DiffLine[] => {
+    const line = (mark: '-' | '+', value: Value): DiffLine[] =>
       value === null && target === 'configuration'
         ? []
         : [{ mark, text: `${nameOf(finding, field)} = ${JSON.stringify(value)}` }];

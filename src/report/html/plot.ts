@@ -7,7 +7,7 @@ import { markup, type Content, type Markup } from './markup.js';
 /** Every row of a chart is an SVG of this width, so that all share one time axis. */
 export const PLOT_WIDTH = 800;
 const DAY_LABELS = 8;
-const LABEL_ROOM = 56;
+const LABEL_ROOM = 76;
 
 export function xOf(span: Span, at: Instant): number {
   const share = (toMillis(at) - toMillis(span.from)) / (toMillis(span.until) - toMillis(span.from));

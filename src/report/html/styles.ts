@@ -171,7 +171,7 @@ export const PAGE_STYLES = css`
   }
   .tiles {
     display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr));
+    grid-template-columns: repeat(auto-fit, minmax(6.5rem, 1fr));
     gap: 0.75rem;
     padding: 0;
     list-style: none;

@@ -16,7 +16,7 @@ export function summaryTiles({ findings, states }: ScanResult, timeline: Timelin
     return tile(count(amount, level, level === 'info' ? level : undefined), amount > 0 ? level : '');
   });
   const unwanted = unwantedRuns(timeline.targets.flatMap(({ actions }) => actions));
-  const runs = `${count(unwanted.amount, 'run')}${unwanted.exact ? '' : ' or more'} that should not happen`;
+  const runs = `${count(unwanted.amount, 'unwanted run')}${unwanted.exact ? '' : ' or more'}`;
   const compared = timeline.targets.some(({ actions }) =>
     actions.some(({ comparison }) => comparison !== 'not-compared'),
   );
