@@ -75,6 +75,8 @@ export interface Finding {
   readonly command?: string;
   /** Where the configuration declares it. */
   readonly position?: Position;
+  /** Where the resource stands in its state's text. */
+  readonly stateLine?: number;
   /** Survives a new serial, a moving start time and another checkout path. */
   readonly fingerprint: string;
 }

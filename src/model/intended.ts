@@ -42,3 +42,11 @@ export function intended<F extends keyof ActionValues>(
   }
   return null;
 }
+
+/** Whether an ECS service was last applied with a minimum healthy percent of 0. */
+export function intendsZeroPercent({ stored, declared, ignored }: Resource<'ecs-service'>): boolean {
+  const declaration = declared.minimumPercent;
+  if (!stored || declaration === 'omitted') return false;
+  // A refresh stores the 100 that replaced the 0, so the declared value counts as well.
+  return stored.minimumPercent === 0 || (declaration?.value === 0 && !ignored?.includes('minimumPercent'));
+}

@@ -32,6 +32,8 @@ export interface PutActionStep extends StepBase {
   /** The live values when the plan was made: the step's precondition. */
   readonly before: ActionValues;
   readonly changes: readonly FieldChange[];
+  /** Refuse the step at a moment when its change of zone would skip or repeat a run. */
+  readonly onlyWhenSafe?: boolean;
   /** Why AWS may not let a rollback undo this step. */
   readonly irreversible?: string;
 }

@@ -56,6 +56,8 @@ export interface ResourceOf<K extends Kind> {
   readonly initErrors?: readonly string[];
   /** The version of the Terraform AWS provider, or of pulumi-aws. */
   readonly providerVersion?: string;
+  /** Where it stands in the text of its state, counted from 1. */
+  readonly stateLine?: number;
   readonly block?: Block;
   /** The address of the group that a group schedule's configuration refers to. */
   readonly groupAddress?: string;

@@ -1,5 +1,5 @@
 import type { Kind, ResourceOf, Values } from './resource.js';
-import type { GroupValues, Instant } from './values.js';
+import type { ActionValues, GroupValues, Instant } from './values.js';
 
 /** `unknown` is "not compared": AWS was not asked, did not answer, or the recording does not say. */
 export type Live<V> =
@@ -19,6 +19,8 @@ export interface FailedRun {
 export interface Observation<K extends Kind> {
   readonly live: Live<Values<K>>;
   readonly parent: Live<ParentValues>;
+  /** All live actions on the same group or target, by name. */
+  readonly neighbours?: ReadonlyMap<string, ActionValues>;
   /** When `live` was read. `null` for a recording of unknown age. */
   readonly readAt: Instant | null;
   /** Set when the action's latest run in the scaling history failed. */

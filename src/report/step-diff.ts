@@ -1,0 +1,97 @@
+import { diffArrays } from 'diff';
+import type { AwsStep, EditBlockStep, LiveRef, PatchStateStep, Step } from '../model/plan.js';
+import type { ActionKind, Tool } from '../model/resource.js';
+import { withChanges, type AnyValues, type Field, type FieldChange } from '../model/values.js';
+import { attributeName } from '../state/attributes.js';
+
+export interface DiffLine {
+  readonly mark: ' ' | '-' | '+';
+  readonly text: string;
+}
+
+export interface StepDiff {
+  readonly title: string;
+  readonly lines: readonly DiffLine[];
+}
+
+type AwsKind = ActionKind | 'ecs-service';
+
+const API_NAMES: Record<AwsKind, Partial<Record<Field, string>>> = {
+  'group-schedule': { schedule: 'Recurrence' },
+  'target-action': { timeZone: 'Timezone', minSize: 'MinCapacity', maxSize: 'MaxCapacity' },
+  'ecs-service': {
+    minimumPercent: 'minimumHealthyPercent',
+    maximumPercent: 'maximumPercent',
+    strategy: 'schedulingStrategy',
+    controller: 'deploymentController',
+  },
+};
+
+function diffLines(before: readonly string[], after: readonly string[]): DiffLine[] {
+  return diffArrays([...before], [...after]).flatMap(({ added, removed, value }) =>
+    value.map((text): DiffLine => ({ mark: added ? '+' : removed ? '-' : ' ', text })),
+  );
+}
+
+/** The context is the resource's own scheduling fields, so a diff can show nothing else of a state. */
+function diffValues(
+  before: Partial<AnyValues>,
+  changes: readonly FieldChange[],
+  nameOf: (field: Field) => string,
+): DiffLine[] {
+  const linesOf = (values: Partial<AnyValues>): string[] =>
+    (Object.keys(values) as Field[])
+      .filter((field) => values[field] !== null)
+      .map((field) => `${nameOf(field)} = ${JSON.stringify(values[field])}`);
+  return diffLines(linesOf(before), linesOf(withChanges(before, changes)));
+}
+
+function describeRef(ref: LiveRef<AwsKind>): string {
+  const { identity, scope } = ref;
+  const parent =
+    'group' in identity ? identity.group : 'cluster' in identity ? identity.cluster : identity.resourceId;
+  return `${identity.name} on ${parent} (${scope.account}, ${scope.region})`;
+}
+
+function stateDiff({ kind, before, changes }: PatchStateStep, tool: Tool): StepDiff {
+  return {
+    title: 'Patch state',
+    lines: diffValues(before, changes, (field) => attributeName(tool, kind, field)),
+  };
+}
+
+function awsDiff({ type, ref, before, changes }: AwsStep): StepDiff {
+  const nameOf = (field: Field): string =>
+    API_NAMES[ref.kind][field] ?? field.charAt(0).toUpperCase() + field.slice(1);
+  const verb = type === 'put-action' ? 'Put action' : 'Update service';
+  return { title: `${verb} in AWS: ${describeRef(ref)}`, lines: diffValues(before, changes, nameOf) };
+}
+
+function blockDiff({ line, before, after }: EditBlockStep): StepDiff {
+  const [old, edited] = [before.split(/\r?\n/), after.split(/\r?\n/)];
+  return { title: `@@ -${line},${old.length} +${line},${edited.length} @@`, lines: diffLines(old, edited) };
+}
+
+/** What a step changes, for any format to show. The text is untrusted. */
+export function stepDiff(step: Step, tool: Tool): StepDiff[] {
+  switch (step.type) {
+    case 'patch-state':
+      return [stateDiff(step, tool)];
+    case 'put-action':
+    case 'update-service':
+      return [awsDiff(step)];
+    case 'edit-block':
+      return [blockDiff(step)];
+    case 'pulumi-update':
+      return [
+        ...step.patches.map((patch) => ({
+          ...stateDiff(patch, tool),
+          title: `Refresh, then patch ${patch.address}`,
+        })),
+        ...step.effects.map((effect) => ({
+          ...awsDiff(effect),
+          title: `Update through Pulumi: ${describeRef(effect.ref)}`,
+        })),
+      ];
+  }
+}

@@ -1,0 +1,37 @@
+import { liveValues } from '../model/subject.js';
+import { ACTION_FIELDS } from '../model/values.js';
+import { sameValue } from '../schedule/same-value.js';
+import { defineRule } from './rule.js';
+import { fieldWord, toolWords } from './shared/words.js';
+
+export default defineRule({
+  id: 'drifted-action',
+  title: 'State and AWS disagree',
+  severity: 'warning',
+  kinds: ['group-schedule', 'target-action'],
+  judge(action) {
+    const { stored } = action;
+    const live = liveValues(action.live);
+    if (!stored || !live) return null;
+    const { apply, configuration } = toolWords(action);
+
+    return ACTION_FIELDS.filter((field) => field !== 'startTime')
+      .filter((field) => !sameValue(field, stored[field], null) && !sameValue(field, live[field], null))
+      .filter((field) => !sameValue(field, stored[field], live[field]))
+      .map((field) => ({
+        field,
+        message: action.initErrors?.length
+          ? `The last update failed, and left a ${fieldWord(field)} in state that AWS never took.`
+          : `State and AWS have a different ${fieldWord(field)} for this action.`,
+        consequence: `AWS follows its own value until an ${apply} sends the one in the ${configuration}.`,
+        repairs: [
+          {
+            target: 'state',
+            summary: `Copy the live ${fieldWord(field)} into state.`,
+            changes: [{ field, from: stored[field], to: live[field] }],
+            optIn: 'Nothing shows which of the two values is the right one.',
+          },
+        ],
+      }));
+  },
+});

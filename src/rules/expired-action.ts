@@ -1,0 +1,30 @@
+import { defineRule } from './rule.js';
+import { expiry } from './shared/lifetime.js';
+import { toolWords } from './shared/words.js';
+
+export default defineRule({
+  id: 'expired-action',
+  title: 'A schedule is over, and cannot be created again',
+  severity: 'warning',
+  kinds: ['group-schedule'],
+  preApply: true,
+  judge(schedule, { now }) {
+    const { field, at } = expiry(schedule, now) ?? {};
+    if (!field || !at) return null;
+    const [event, word] = field === 'endTime' ? ['end', 'end'] : ['single run', 'start'];
+    const fate =
+      schedule.live.status === 'missing' ? 'and AWS has deleted it' : 'after which AWS deletes a schedule';
+    const when = schedule.planned
+      ? 'This apply will'
+      : schedule.tool === 'pulumi'
+        ? 'The first update after a refresh will'
+        : 'The next apply will';
+    return {
+      severity: schedule.planned ? 'error' : 'warning',
+      field,
+      message: `This schedule's ${event} at ${at} has passed, ${fate}.`,
+      consequence: `${when} try to create it, and fail with "Given ${word} time is in the past".`,
+      advice: `Remove it from the ${toolWords(schedule).configuration}, or give it a new ${word}.`,
+    };
+  },
+});

@@ -1,0 +1,58 @@
+import { attributeName } from '../state/attributes.js';
+import { defineRule } from './rule.js';
+import { boundsClash } from './shared/bounds.js';
+import { editOrAdvise } from './shared/edit.js';
+import { onDemandBase } from './shared/group.js';
+import { isGone } from './shared/lifetime.js';
+import {
+  disorder,
+  effectiveSizes,
+  implicitZeros,
+  spellings,
+  type SizeField,
+  type Sizes,
+} from './shared/sizes.js';
+import { fieldWord, listOf, toolWords } from './shared/words.js';
+
+export default defineRule({
+  id: 'implicit-zero-size',
+  title: 'An omitted size is sent as 0',
+  severity: 'warning',
+  kinds: ['group-schedule'],
+  preApply: true,
+  judge(schedule, context) {
+    const zeros = implicitZeros(schedule);
+    if (!zeros[0] || isGone(schedule, context.now)) return null;
+    const name = (field: SizeField): string => attributeName(schedule.tool, schedule.kind, field);
+    const { apply, configuration } = toolWords(schedule);
+    const base = onDemandBase(schedule, context.fleet);
+
+    const refusal = (sizes: Sizes): string | undefined => {
+      const atOnce = disorder(sizes);
+      if (atOnce) return `The ${apply} will fail: ${atOnce.words}.`;
+      if (zeros.includes('maxSize') && sizes.maxSize === 0 && base > 0)
+        return `Every run will fail: the maximum 0 is below the group's on-demand base ${base}.`;
+      const later = boundsClash(schedule, sizes, context);
+      return later ? `The run will fail: ${later.words}.` : undefined;
+    };
+    const refused = refusal(effectiveSizes(schedule));
+    const cure = spellings(schedule).find((sizes) => !refusal(sizes));
+    const spelled = zeros.map((field) => ({ field, from: null, to: cure?.[field] ?? -1 }));
+
+    return {
+      severity: refused ? 'error' : 'warning',
+      field: zeros[0],
+      message: `The ${configuration} omits ${listOf(zeros.map(name))}, so the provider sends 0.`,
+      consequence: refused ?? `Each run sets the group's ${listOf(zeros.map(fieldWord))} to 0.`,
+      ...(cure
+        ? editOrAdvise(schedule, {
+            summary: `Set ${listOf(spelled.map(({ field, to }) => `${name(field)} to ${to}`))}.`,
+            changes: spelled,
+            notes: spelled.some(({ to }) => to === -1)
+              ? ['-1 leaves a size as it is. If the 0 is meant, write 0.']
+              : [],
+          })
+        : { advice: `Set ${listOf(zeros.map(name))} yourself: neither 0 nor -1 fits the other sizes.` }),
+    };
+  },
+});

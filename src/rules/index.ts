@@ -1,0 +1,47 @@
+import driftedAction from './drifted-action.js';
+import ecsBlockedDeployment from './ecs-blocked-deployment.js';
+import ecsLostZeroPercent from './ecs-lost-zero-percent.js';
+import expiredAction from './expired-action.js';
+import failedRun from './failed-run.js';
+import hookWithOnDemandBase from './hook-with-on-demand-base.js';
+import implicitZeroSize from './implicit-zero-size.js';
+import invalidSchedule from './invalid-schedule.js';
+import invalidSizes from './invalid-sizes.js';
+import lostEndTime from './lost-end-time.js';
+import lostStartTime from './lost-start-time.js';
+import lostTimezone from './lost-timezone.js';
+import maxBelowOnDemandBase from './max-below-on-demand-base.js';
+import missingAction from './missing-action.js';
+import nulledInState from './nulled-in-state.js';
+import offCronStart from './off-cron-start.js';
+import overdueAction from './overdue-action.js';
+import pinnedStartTime from './pinned-start-time.js';
+import sharedAction from './shared-action.js';
+import staleStartTime from './stale-start-time.js';
+import suspendedSchedule from './suspended-schedule.js';
+import type { Rule } from './rule.js';
+
+/** Every rule, in the order in which one resource's findings are reported. */
+export const RULES: readonly Rule[] = [
+  staleStartTime,
+  pinnedStartTime,
+  lostEndTime,
+  overdueAction,
+  lostStartTime,
+  lostTimezone,
+  nulledInState,
+  driftedAction,
+  expiredAction,
+  missingAction,
+  offCronStart,
+  sharedAction,
+  invalidSchedule,
+  implicitZeroSize,
+  invalidSizes,
+  maxBelowOnDemandBase,
+  hookWithOnDemandBase,
+  ecsLostZeroPercent,
+  ecsBlockedDeployment,
+  suspendedSchedule,
+  failedRun,
+];

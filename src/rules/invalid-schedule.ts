@@ -1,0 +1,44 @@
+import { liveValues } from '../model/subject.js';
+import { parseExpression } from '../schedule/expression.js';
+import { isValidZone } from '../schedule/zone.js';
+import { defineRule, type Verdict } from './rule.js';
+import { effectiveTiming } from './shared/effective.js';
+import { toolWords } from './shared/words.js';
+
+export default defineRule({
+  id: 'invalid-schedule',
+  title: 'AWS refuses an expression or a zone',
+  severity: 'error',
+  kinds: ['group-schedule', 'target-action'],
+  preApply: true,
+  judge(action) {
+    const { schedule, timeZone } = effectiveTiming(action);
+    // Whatever AWS holds, it has accepted.
+    const live = liveValues(action.live);
+    const { apply, configuration } = toolWords(action);
+    const consequence = `Every ${apply} that sends it will fail.`;
+    const verdicts: Verdict[] = [];
+
+    const expression =
+      schedule === null || schedule === live?.schedule ? null : parseExpression(action.kind, schedule);
+    if (expression?.type === 'invalid') {
+      const message = `AWS refuses the expression ${JSON.stringify(schedule)}. ${expression.reason}`;
+      verdicts.push({
+        field: 'schedule',
+        message,
+        consequence,
+        advice: `Correct it in the ${configuration}.`,
+      });
+    }
+    if (timeZone !== live?.timeZone && !isValidZone(timeZone)) {
+      const message = `AWS knows no time zone ${JSON.stringify(timeZone)}.`;
+      verdicts.push({
+        field: 'timeZone',
+        message,
+        consequence,
+        advice: 'Use an IANA name, such as Europe/Berlin.',
+      });
+    }
+    return verdicts;
+  },
+});

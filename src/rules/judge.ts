@@ -1,0 +1,51 @@
+import type { Finding } from '../model/finding.js';
+import { liveValues, type Subject } from '../model/subject.js';
+import type { AnyValues } from '../model/values.js';
+import type { Declared } from '../model/resource.js';
+import type { Context, Rule, Verdict } from './rule.js';
+
+/** A finding, but for what only the scan knows. */
+export type Judgement = Omit<Finding, 'fingerprint' | 'command'>;
+
+function toJudgement(rule: Rule, subject: Subject, verdict: Verdict): Judgement {
+  const { field } = verdict;
+  const { block } = subject;
+  const stored: Partial<AnyValues> | null = subject.stored;
+  const live = liveValues<Partial<AnyValues>>(subject.live);
+  const declared = field && (subject.declared as Declared<AnyValues>)[field];
+  return {
+    rule: rule.id,
+    severity: verdict.severity ?? rule.severity,
+    source: subject.source,
+    address: subject.address,
+    kind: subject.kind,
+    account: subject.place.account,
+    region: subject.place.region,
+    field,
+    stored: (field && stored?.[field]) ?? null,
+    live: (field && live?.[field]) ?? null,
+    compared: subject.live.status !== 'unknown',
+    ...(declared && declared !== 'omitted' && { declared: declared.value }),
+    message: verdict.message,
+    consequence: verdict.consequence,
+    ...(verdict.advice !== undefined && { advice: verdict.advice }),
+    repairs: verdict.repairs ?? [],
+    ...(block && { position: (field && block.attributes[field]) ?? { file: block.file, line: block.line } }),
+    ...(subject.stateLine !== undefined && { stateLine: subject.stateLine }),
+  };
+}
+
+/** Of a Terraform plan, only what its apply sends is judged. */
+function appliesTo(rule: Rule, { kind, planned }: Subject): boolean {
+  return (
+    rule.kinds.includes(kind) && (planned === undefined || (planned !== 'none' && rule.preApply === true))
+  );
+}
+
+export function judge(subject: Subject, rules: readonly Rule[], context: Context): Judgement[] {
+  return rules
+    .filter((rule) => appliesTo(rule, subject))
+    .flatMap((rule) =>
+      [rule.judge(subject, context) ?? []].flat().map((verdict) => toJudgement(rule, subject, verdict)),
+    );
+}

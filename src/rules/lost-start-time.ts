@@ -1,0 +1,19 @@
+import { defineRule } from './rule.js';
+import { lossOf, restore } from './shared/restore.js';
+
+export default defineRule({
+  id: 'lost-start-time',
+  title: 'AWS has lost a start time',
+  severity: 'error',
+  kinds: ['target-action'],
+  judge(action, { now }) {
+    const loss = lossOf(action, 'startTime');
+    if (!loss || loss.intent.value <= now) return null;
+    return {
+      field: 'startTime',
+      message: `AWS has no start for this action, though it should wait until ${loss.intent.value}.`,
+      consequence: 'It runs early, and neither a plan nor a refresh will show it.',
+      repairs: [restore(action, loss, now, 'Put the start back in AWS.')],
+    };
+  },
+});

@@ -1,0 +1,47 @@
+import { count } from '../model/text.js';
+import type { Instant } from '../model/values.js';
+import { parseExpression } from '../schedule/expression.js';
+import { zoneChangeRisk, type ZoneChangeRisk } from '../schedule/zone-change.js';
+import { isValidZone, offsetMinutes } from '../schedule/zone.js';
+import { defineRule } from './rule.js';
+import { mayRunAgain } from './shared/lifetime.js';
+import { lossOf, restore } from './shared/restore.js';
+
+function describeShift(zone: string, now: Instant): string {
+  const offset = offsetMinutes(zone, now);
+  if (offset === 0) return 'Its runs are on time today, and will shift whenever that zone differs from UTC.';
+  const [hours, minutes] = [Math.floor(Math.abs(offset) / 60), Math.abs(offset) % 60];
+  const span = [hours && count(hours, 'hour'), minutes && count(minutes, 'minute')].filter(Boolean).join(' ');
+  return `Its runs have shifted, and come ${span} ${offset > 0 ? 'late' : 'early'}.`;
+}
+
+function describeRisk({ effect, safeFrom }: ZoneChangeRisk): string {
+  return `Changing the zone now would ${effect} a run.${safeFrom ? ` It is safe from ${safeFrom}.` : ''}`;
+}
+
+export default defineRule({
+  id: 'lost-timezone',
+  title: 'AWS has lost a time zone',
+  severity: 'error',
+  kinds: ['group-schedule', 'target-action'],
+  judge(action, { now }) {
+    const loss = lossOf(action, 'timeZone');
+    if (!loss?.live.schedule || parseExpression(action.kind, loss.live.schedule).type === 'rate') return null;
+    const { kind } = action;
+    const timeZone = loss.intent.value;
+    // A zone that AWS refuses was never there to lose.
+    if (!isValidZone(timeZone)) return null;
+    if (!mayRunAgain(kind, loss.live, now) && !mayRunAgain(kind, { ...loss.live, timeZone }, now))
+      return null;
+
+    const risk = zoneChangeRisk(kind, loss.live, timeZone, now);
+    return {
+      field: 'timeZone',
+      message: `AWS runs this action in UTC, though it should run in ${timeZone}.`,
+      consequence: describeShift(timeZone, now),
+      repairs: [
+        restore(action, loss, now, 'Put the zone back in AWS.', risk ? describeRisk(risk) : undefined),
+      ],
+    };
+  },
+});

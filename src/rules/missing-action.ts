@@ -1,0 +1,27 @@
+import { defineRule } from './rule.js';
+import { expiry } from './shared/lifetime.js';
+import { parentWord, toolWords } from './shared/words.js';
+
+export default defineRule({
+  id: 'missing-action',
+  title: 'An action is gone from AWS',
+  severity: 'warning',
+  kinds: ['group-schedule', 'target-action'],
+  judge(action, { now }) {
+    if (action.live.status !== 'missing') return null;
+    if (action.kind === 'group-schedule' && expiry(action, now)) return null;
+    const parent = parentWord(action.kind);
+    const whereabouts = {
+      found: `though its ${parent} is still there`,
+      missing: `and so is its ${parent}`,
+      unknown: `and its ${parent} was not looked up`,
+    }[action.parent.status];
+    const { apply, configuration } = toolWords(action);
+    return {
+      field: null,
+      message: `This action is gone from AWS, ${whereabouts}.`,
+      consequence: `It does not run. The first ${apply} after a refresh will try to create it again.`,
+      advice: `If it was deleted on purpose, remove it from the ${configuration}. If not, refresh and ${apply}.`,
+    };
+  },
+});

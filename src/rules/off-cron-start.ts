@@ -1,0 +1,31 @@
+import { intended } from '../model/intended.js';
+import { liveValues } from '../model/subject.js';
+import { isOccurrence } from '../schedule/occurrences.js';
+import { declaredValue } from '../model/resource.js';
+import { defineRule } from './rule.js';
+import { dropLiveStart } from './shared/start.js';
+
+export default defineRule({
+  id: 'off-cron-start',
+  title: 'A schedule will run once at the wrong time',
+  severity: 'warning',
+  kinds: ['group-schedule'],
+  preApply: true,
+  judge(schedule, { now }) {
+    const values = schedule.planned ? schedule.stored : liveValues(schedule.live);
+    const start = values?.startTime;
+    if (!values?.schedule || !start || start <= now) return null;
+    if ((declaredValue(schedule.declared, 'startTime') ?? now) > now) return null;
+    // A start that fits a lost zone is right: it is the zone that is wrong.
+    const zones = [values.timeZone, values.timeZone ?? intended(schedule, 'timeZone')?.value ?? null];
+    if (zones.some((timeZone) => isOccurrence(schedule.kind, { ...values, timeZone }, start) !== false))
+      return null;
+
+    return {
+      field: 'startTime',
+      message: `The start ${schedule.planned ? 'that this apply sends' : 'in AWS'}, ${start}, is no run of "${values.schedule}" in ${values.timeZone ?? 'UTC'}.`,
+      consequence: 'A start is itself a run: the group will be resized then, and not before.',
+      repairs: [dropLiveStart(start, 'Someone may have chosen this start on purpose.')],
+    };
+  },
+});

@@ -1,0 +1,64 @@
+import { MINUTE, toMillis } from '../model/instant.js';
+import type { Subject } from '../model/subject.js';
+import type { Instant } from '../model/values.js';
+import { attributeName } from '../state/attributes.js';
+import { defineRule, type Verdict } from './rule.js';
+import { editOrAdvise } from './shared/edit.js';
+import { effective, effectiveTiming } from './shared/effective.js';
+import { isGone } from './shared/lifetime.js';
+import { declaredStart } from './shared/start.js';
+import { toolWords } from './shared/words.js';
+
+/** EventBridge Scheduler accepts a start date this far back. */
+const SCHEDULER_GRACE = 5 * MINUTE;
+
+function verdict(subject: Subject, start: Instant, refusal: string): Verdict {
+  const isCertain =
+    subject.tool === 'terraform' || subject.initErrors?.some((error) => error.includes(refusal));
+  return {
+    severity: isCertain ? 'error' : 'info',
+    field: 'startTime',
+    message: `The ${toolWords(subject).configuration} sets a start that has passed: ${start}.`,
+    consequence: isCertain
+      ? `Every ${toolWords(subject).apply} that creates or changes this schedule will fail with "${refusal}".`
+      : `Unless the program computes it afresh, the next update of this schedule will fail with "${refusal}".`,
+  };
+}
+
+function judgeGroupSchedule(schedule: Subject<'group-schedule'>, now: Instant): Verdict | null {
+  const start = declaredStart(schedule);
+  if (start === null || start > now || effectiveTiming(schedule).schedule === null || isGone(schedule, now))
+    return null;
+  return {
+    ...verdict(schedule, start, 'Given start time is in the past'),
+    ...editOrAdvise(schedule, {
+      summary: `Remove ${attributeName(schedule.tool, schedule.kind, 'startTime')}, so that AWS computes the next start.`,
+      changes: [{ field: 'startTime', from: start, to: null }],
+    }),
+  };
+}
+
+function judgeScheduler(schedule: Subject<'scheduler-schedule'>, now: Instant): Verdict | null {
+  const start = effective(schedule, 'startTime', null);
+  const expression = effective(schedule, 'schedule', null);
+  // A one-time schedule ignores its start date.
+  if (!start || !expression || expression.startsWith('at(')) return null;
+  if (toMillis(now) - toMillis(start) <= SCHEDULER_GRACE) return null;
+  const name = attributeName(schedule.tool, schedule.kind, 'startTime');
+  return {
+    ...verdict(schedule, start, 'The StartDate you specify cannot be earlier than 5 minutes ago'),
+    advice: expression.startsWith('rate(')
+      ? `Move ${name} forward by a whole number of intervals. It anchors rate(), so removing it shifts every run.`
+      : `Remove ${name}.`,
+  };
+}
+
+export default defineRule({
+  id: 'pinned-start-time',
+  title: 'The configuration sets a start that has passed',
+  severity: 'error',
+  kinds: ['group-schedule', 'scheduler-schedule'],
+  preApply: true,
+  judge: (schedule, { now }) =>
+    schedule.kind === 'group-schedule' ? judgeGroupSchedule(schedule, now) : judgeScheduler(schedule, now),
+});

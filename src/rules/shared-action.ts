@@ -1,0 +1,28 @@
+import { count } from '../model/text.js';
+import { defineRule } from './rule.js';
+import { listOf } from './shared/words.js';
+
+const NAMED = 3;
+
+export default defineRule({
+  id: 'shared-action',
+  title: 'Two resources manage one action',
+  severity: 'warning',
+  kinds: ['group-schedule', 'target-action'],
+  judge(action, { fleet }) {
+    const twins = fleet.twinsOf(action);
+    if (twins.length === 0) return null;
+    const names = twins
+      .slice(0, NAMED)
+      .map(({ address, source }) => (source === action.source ? address : `${address} in ${source}`));
+    if (twins.length > NAMED) names.push(count(twins.length - NAMED, 'other'));
+    return {
+      field: null,
+      message: `The same live action is also managed by ${listOf(names)}.`,
+      consequence:
+        'Each overwrites what the other wrote, and destroying either one deletes the action for both.',
+      advice:
+        'Give each its own name, or remove one from its state. If one state is only a copy, leave it out of the scan.',
+    };
+  },
+});

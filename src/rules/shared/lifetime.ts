@@ -1,0 +1,53 @@
+import type { ActionKind } from '../../model/resource.js';
+import { liveValues, type Subject } from '../../model/subject.js';
+import type { ActionValues, Instant } from '../../model/values.js';
+import { nextOccurrence, whyNotEvaluated } from '../../schedule/occurrences.js';
+import { parseExpression } from '../../schedule/expression.js';
+import { effectiveTiming } from './effective.js';
+
+type Timing = Pick<ActionValues, 'schedule' | 'timeZone' | 'startTime' | 'endTime'>;
+
+export interface Expiry {
+  readonly field: 'startTime' | 'endTime';
+  readonly at: Instant;
+}
+
+/** The passed time at which AWS deletes a group schedule: its end, or its single run. */
+function expiryOf(timing: Timing, now: Instant): Expiry | null {
+  const field = timing.schedule === null ? 'startTime' : 'endTime';
+  const at = timing[field];
+  return at !== null && at <= now ? { field, at } : null;
+}
+
+/** Why creating this group schedule again would fail. `null` while AWS still has it. */
+export function expiry(schedule: Subject<'group-schedule'>, now: Instant): Expiry | null {
+  if (schedule.live.status === 'found') return null;
+  // A computed recurrence is no proof of a one-off.
+  if (!schedule.stored && schedule.declared.schedule === undefined) return null;
+  const { stored, declared } = schedule;
+  // Creation sends the configuration's values, whatever ignore_changes says.
+  return expiryOf(effectiveTiming({ stored, declared }), now);
+}
+
+/** Whether AWS lacks the action. With no live value, the clock says. */
+export function isGone(action: Subject<ActionKind>, now: Instant): boolean {
+  if (action.live.status !== 'unknown') return action.live.status === 'missing';
+  if (action.kind === 'target-action') return false;
+  return expiry(action, now) !== null || (action.stored !== null && expiryOf(action.stored, now) !== null);
+}
+
+/** Whether a run may still come. An expression that cannot be evaluated may always run. */
+export function mayRunAgain(kind: ActionKind, timing: Timing, now: Instant): boolean {
+  if (timing.endTime !== null && timing.endTime <= now) return false;
+  if (timing.schedule === null) return timing.startTime === null || timing.startTime > now;
+  // Only a target action's expression can name a year, and so run out.
+  if (kind === 'group-schedule' || parseExpression(kind, timing.schedule).type === 'rate') return true;
+  return nextOccurrence(kind, timing, now) !== null || whyNotEvaluated(kind, timing) !== null;
+}
+
+/** Whether the action will resize anything again, as it stands in AWS or as it is about to be applied. */
+export function isActive(action: Subject<ActionKind>, now: Instant): boolean {
+  return (
+    !isGone(action, now) && mayRunAgain(action.kind, liveValues(action.live) ?? effectiveTiming(action), now)
+  );
+}

@@ -1,0 +1,32 @@
+import type { ActionKind, Resource } from '../../model/resource.js';
+import type { Field } from '../../model/values.js';
+
+const FIELD_WORDS: Partial<Record<Field, string>> = {
+  timeZone: 'time zone',
+  startTime: 'start',
+  endTime: 'end',
+  minSize: 'minimum',
+  maxSize: 'maximum',
+  desiredCapacity: 'desired capacity',
+};
+
+export function fieldWord(field: Field): string {
+  return FIELD_WORDS[field] ?? field;
+}
+
+export function parentWord(kind: ActionKind): string {
+  return kind === 'group-schedule' ? 'group' : 'scalable target';
+}
+
+/** What the user's tool calls a deployment, and the text that describes one. */
+export function toolWords({ tool }: Pick<Resource, 'tool'>): { apply: string; configuration: string } {
+  return tool === 'pulumi'
+    ? { apply: 'update', configuration: 'program' }
+    : { apply: 'apply', configuration: 'configuration' };
+}
+
+export function listOf(words: readonly string[]): string {
+  return words.length < 2
+    ? words.join('')
+    : `${words.slice(0, -1).join(', ')} and ${words.slice(-1).join('')}`;
+}

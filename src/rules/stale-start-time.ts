@@ -1,0 +1,68 @@
+import type { Severity } from '../model/finding.js';
+import { MINUTE, toMillis } from '../model/instant.js';
+import { liveValues, type Subject } from '../model/subject.js';
+import type { Instant } from '../model/values.js';
+import { defineRule } from './rule.js';
+import { isGone } from './shared/lifetime.js';
+import { clearStoredStart, declaredStart, dropLiveStart } from './shared/start.js';
+
+/** A run can be two minutes late, so a live start just past is about to advance. */
+const STUCK_AFTER = 5 * MINUTE;
+const REFUSAL = '"Given start time is in the past"';
+
+function stuckStart({ live, readAt }: Subject<'group-schedule'>): Instant | null {
+  const start = liveValues(live)?.startTime;
+  return start && readAt && toMillis(readAt) - toMillis(start) > STUCK_AFTER ? start : null;
+}
+
+function outlook(schedule: Subject<'group-schedule'>, isStuck: boolean): [Severity, string] {
+  if (schedule.planned) return ['error', `This apply sends it, and will fail with ${REFUSAL}.`];
+  if (schedule.tool === 'pulumi')
+    return ['error', `The next update of this schedule will fail with ${REFUSAL}.`];
+  if (isStuck)
+    return ['error', `The next change to this schedule will fail with ${REFUSAL}, even after a refresh.`];
+  if (schedule.live.status === 'found')
+    return [
+      'info',
+      `A refresh replaces it, so only a change applied with -refresh=false will fail with ${REFUSAL}.`,
+    ];
+  return [
+    'warning',
+    `A change will fail with ${REFUSAL} if it is applied without a refresh, or if the start in AWS is stuck too.`,
+  ];
+}
+
+export default defineRule({
+  id: 'stale-start-time',
+  title: 'A passed start time will be sent back to AWS',
+  severity: 'error',
+  kinds: ['group-schedule'],
+  preApply: true,
+  judge(schedule, { now }) {
+    const { stored, declared, ignored, tool } = schedule;
+    // A declared start is sent in place of the stored one: it is either fine or pinned.
+    if (!stored?.schedule || declaredStart(schedule) !== null || isGone(schedule, now)) return null;
+    const passed = stored.startTime !== null && stored.startTime <= now ? stored.startTime : null;
+    const stuck = stuckStart(schedule);
+    if (!passed && !stuck) return null;
+
+    const isComputed =
+      tool === 'pulumi' || declared.startTime === 'omitted' || ignored?.includes('startTime');
+    const optIn = isComputed
+      ? undefined
+      : 'If the configuration pins this start, moving it in AWS turns a clean plan into a failing one.';
+    const [severity, consequence] = outlook(schedule, stuck !== null);
+    return {
+      severity,
+      field: 'startTime',
+      message: passed
+        ? `The stored start has passed${stuck ? ', and the start in AWS is stuck in the past too' : ''}.`
+        : 'The start in AWS is stuck in the past, and a refresh will copy it into state.',
+      consequence,
+      repairs: [
+        ...(passed ? [clearStoredStart(passed)] : []),
+        ...(stuck ? [dropLiveStart(stuck, optIn)] : []),
+      ],
+    };
+  },
+});
