@@ -38,3 +38,17 @@ type ActionsIn<Statements> = Statements extends Record<string, readonly (infer A
 
 /** `sts:GetCallerIdentity` is in no policy, since AWS allows it to everyone. */
 export type IamAction = ActionsIn<(typeof PERMISSIONS)['scan' | 'repair']> | 'sts:GetCallerIdentity';
+
+/** A repair scans first, so its policy holds the other. */
+export function policyFor(purpose: keyof typeof PERMISSIONS): object {
+  const statements = purpose === 'scan' ? PERMISSIONS.scan : { ...PERMISSIONS.scan, ...PERMISSIONS.repair };
+  return {
+    Version: '2012-10-17',
+    Statement: Object.entries<readonly string[]>(statements).map(([Sid, Action]) => ({
+      Sid,
+      Effect: 'Allow',
+      Action,
+      Resource: '*',
+    })),
+  };
+}

@@ -22,7 +22,7 @@ export interface Configuration {
 /** Reads the configuration in `dir`, or gives `null` if it has none. Positions spell files from `dir` as given. */
 export async function loadConfiguration(
   dir: string,
-  { cwd, workspace }: { cwd: string; workspace?: string },
+  { cwd, workspace, hasInputs = false }: { cwd: string; workspace?: string; hasInputs?: boolean },
 ): Promise<Configuration | null> {
   const files = new Files((path) => resolve(cwd, path));
   const names = await files.list(dir);
@@ -30,7 +30,7 @@ export async function loadConfiguration(
 
   const root = await loadModules(dir, names, cwd, files);
   const values: RootValues = root
-    ? await readRootValues(root, { dir, names, absolute: resolve(cwd, dir) }, files)
+    ? await readRootValues(root, { dir, names, absolute: resolve(cwd, dir), hasInputs }, files)
     : { assigned: new Map(), doubtful: new Set() };
   const lock = names.includes(LOCK_FILE) ? await files.read(dir, LOCK_FILE) : null;
   const providerVersion = lock ? lockedProviderVersion(lock.text) : undefined;

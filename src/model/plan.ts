@@ -1,4 +1,4 @@
-import type { RuleId } from './finding.js';
+import type { Repair, RuleId } from './finding.js';
 import type { Location } from './location.js';
 import type { ActionKind, Identity, Kind, Scope, Tool } from './resource.js';
 import type { ActionValues, AnyValues, FieldChange, Instant, ServiceValues } from './values.js';
@@ -64,6 +64,8 @@ export interface EditBlockStep extends StepBase {
   /** The block's text, which must still stand in the file. */
   readonly before: string;
   readonly after: string;
+  /** What the new text declares. */
+  readonly changes: readonly FieldChange[];
 }
 
 export type StateStep = PatchStateStep | AwsStep | PulumiUpdateStep;
@@ -97,6 +99,9 @@ export interface HeldBack {
   readonly source: string;
   readonly address: string;
   readonly summary: string;
+  readonly target: Repair['target'];
+  readonly changes: readonly FieldChange[];
+  readonly notes: readonly string[];
   readonly reason: string;
   /** The flags that release it, such as `--allow overdue-action`. `null` when none can. */
   readonly flag: string | null;
@@ -107,7 +112,10 @@ export interface HeldBack {
 export interface Plan {
   readonly format: 'schedfix-plan';
   readonly version: 1;
-  readonly createdAt: Instant;
+  /** To the millisecond, so that no two plans share an id. */
+  readonly createdAt: string;
+  /** The `--now` that it was judged at. Such a plan is for reading only. */
+  readonly simulatedAt?: Instant;
   readonly entries: readonly Entry[];
   readonly heldBack: readonly HeldBack[];
 }

@@ -1,9 +1,9 @@
 import type { Position } from './block.js';
 import type { Problem } from './errors.js';
-import type { Finding } from './finding.js';
+import type { Finding, Repair } from './finding.js';
 import type { Plan } from './plan.js';
 import type { StateFormat } from './state.js';
-import type { Instant } from './values.js';
+import type { FieldChange, Instant } from './values.js';
 
 /** Something worth knowing that is neither a finding nor a failure. */
 export interface Notice {
@@ -38,4 +38,42 @@ export interface ScanResult {
 
 export interface PlanResult extends ScanResult {
   readonly plan: Plan;
+}
+
+/** One value that a run changed. */
+export interface Change extends FieldChange {
+  readonly source: string;
+  readonly address: string;
+  readonly target: Repair['target'];
+}
+
+export interface Outcome {
+  readonly source: string;
+  /**
+   * `refused`: nothing was written to it. `failed`: something may have been, and `rollback` undoes it.
+   * `deferred`: left for later by `limit`. `skipped`: not begun, after too many failures or an interruption.
+   */
+  readonly status:
+    | 'applied'
+    | 'already-applied'
+    | 'rolled-back'
+    | 'already-rolled-back'
+    | 'refused'
+    | 'failed'
+    | 'deferred'
+    | 'skipped';
+  readonly error?: Problem;
+  readonly notes: readonly string[];
+}
+
+export interface RunResult {
+  readonly schemaVersion: 1;
+  /** What `rollback` takes. `null` if there was nothing to do. */
+  readonly run: string | null;
+  /** Whether everything that was to be done now is done. */
+  readonly ok: boolean;
+  readonly states: readonly StateReport[];
+  readonly findings: readonly Finding[];
+  readonly changes: readonly Change[];
+  readonly outcomes: readonly Outcome[];
 }

@@ -28,6 +28,6 @@ export interface State {
 /** A change to one stored value. It is refused unless the state still holds `from`. */
 export interface StateEdit extends FieldChange {
   readonly address: string;
-  /** In a reverse edit: the JSON text that stood there, or `null` if the key was absent. */
+  /** In a reverse edit: how the value was spelled, in a form that only `patchState` reads. */
   readonly original?: string | null;
 }

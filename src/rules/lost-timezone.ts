@@ -2,12 +2,13 @@ import { count } from '../model/text.js';
 import type { Instant } from '../model/values.js';
 import { parseExpression } from '../schedule/expression.js';
 import { zoneChangeRisk, type ZoneChangeRisk } from '../schedule/zone-change.js';
-import { isValidZone, offsetMinutes } from '../schedule/zone.js';
+import { findZone, isValidZone, offsetMinutes } from '../schedule/zone.js';
 import { defineRule } from './rule.js';
 import { mayRunAgain } from './shared/lifetime.js';
 import { lossOf, restore } from './shared/restore.js';
 
 function describeShift(zone: string, now: Instant): string {
+  if (!findZone(zone)) return 'Its runs have shifted by the difference between that zone and UTC.';
   const offset = offsetMinutes(zone, now);
   if (offset === 0) return 'Its runs are on time today, and will shift whenever that zone differs from UTC.';
   const [hours, minutes] = [Math.floor(Math.abs(offset) / 60), Math.abs(offset) % 60];

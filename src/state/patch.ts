@@ -12,10 +12,13 @@ import { readState } from './read.js';
  * Changes the named values, adds one to the serial, and keeps every other byte.
  * Patching the result with `undo` restores the values as they were written.
  */
-export function patchState(bytes: Buffer, edits: readonly StateEdit[]): { bytes: Buffer; undo: StateEdit[] } {
-  if (edits.length === 0) return { bytes, undo: [] };
+export function patchState(
+  bytes: Buffer,
+  edits: readonly StateEdit[],
+): { bytes: Buffer; undo: StateEdit[]; lineage: string | null } {
   const parsed = parseState(bytes);
-  const { readOnly } = parsed.state;
+  const { readOnly, lineage } = parsed.state;
+  if (edits.length === 0) return { bytes, undo: [], lineage };
   if (readOnly) throw new SchedfixError(readOnly.code, readOnly.message);
 
   const objects = new Map<string, StoredObject & Splice>();
@@ -30,7 +33,7 @@ export function patchState(bytes: Buffer, edits: readonly StateEdit[]): { bytes:
   const serial = parsed.serial ? [nextSerial(parsed.serial)] : [];
   const patched = encodeSpliced(parsed.file, [...objects.values(), ...serial]);
   verify(parsed.state, readState(patched), reverses);
-  return { bytes: patched, undo: reverses.toReversed() };
+  return { bytes: patched, undo: reverses.toReversed(), lineage };
 }
 
 function storedObject({ instances }: ParsedState, address: string): StoredObject & Splice {

@@ -45,5 +45,9 @@ export interface StoreContext {
   /** The bytes of the target `-`. */
   readonly stdin?: () => Promise<Buffer>;
   /** Credentials and home region for the state bucket and its lock table. */
-  readonly stateAccess: () => Promise<{ credentials: AwsCredentialIdentityProvider; region: string }>;
+  readonly stateAccess: () => Promise<{
+    credentials: AwsCredentialIdentityProvider;
+    region: string;
+    profile?: string;
+  }>;
 }

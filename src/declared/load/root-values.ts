@@ -12,6 +12,8 @@ export interface RootFolder {
   readonly dir: string;
   readonly absolute: string;
   readonly names: readonly string[];
+  /** A Terragrunt unit in another folder sets its variables. */
+  readonly hasInputs: boolean;
 }
 
 export async function readRootValues(root: Module, folder: RootFolder, files: Files): Promise<RootValues> {
@@ -22,6 +24,7 @@ export async function readRootValues(root: Module, folder: RootFolder, files: Fi
   if (
     root.variables.size === 0 ||
     root.runsRemotely ||
+    folder.hasInputs ||
     names.some((name) => /^terragrunt\.hcl(\.json)?$/.test(name))
   ) {
     return unknown;

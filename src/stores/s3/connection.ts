@@ -54,8 +54,8 @@ function redirection(error: unknown): string | undefined {
 export function openBucket(name: string, context: StoreContext): Bucket {
   const config = async (): Promise<ClientConfig> => {
     const { access, regionsByBucket } = connectionsOf(context);
-    const { credentials, region } = await access;
-    return clientConfig(regionsByBucket.get(name) ?? region, credentials);
+    const { credentials, region, profile } = await access;
+    return clientConfig(regionsByBucket.get(name) ?? region, credentials, profile);
   };
 
   return {

@@ -1,0 +1,90 @@
+import { SchedfixError } from '../model/errors.js';
+import type { Entry, Plan } from '../model/plan.js';
+import type { RunResult } from '../model/results.js';
+import { isInShard } from '../model/shard.js';
+import { checkCount, openEnvironment } from '../scan/environment.js';
+import { readText } from '../settings/read-text.js';
+import { editFile } from './configuration-entry.js';
+import { DataFolder } from './journal/data-folder.js';
+import { runIdOf } from './journal/runs.js';
+import { openRun, runJobs, runResult, type Job, type Run, type RunOptions, type Task } from './run.js';
+import { applyStateEntry } from './state-entry.js';
+
+export interface ApplyOptions extends RunOptions {
+  /** Apply this many entries, and leave the rest for a later call. */
+  readonly limit?: number;
+}
+
+export function formatPlan(plan: Plan): string {
+  return `${JSON.stringify(plan, null, 2)}\n`;
+}
+
+export async function readPlan(file: string, cwd = '.'): Promise<Plan> {
+  const json = await readText(file, cwd, 'invalid-plan');
+  if (json === null)
+    throw new SchedfixError(
+      'invalid-plan',
+      `There is no plan at ${file}. Make one with: schedfix repair --save-plan FILE`,
+    );
+  return (await import('../plan/schema.js')).parsePlan(file, json);
+}
+
+export function checkApplicable({ simulatedAt }: Plan): void {
+  if (simulatedAt === undefined) return;
+  throw new SchedfixError(
+    'usage',
+    `This plan was made with --now ${simulatedAt}, so it is for reading only. Plan again without --now.`,
+  );
+}
+
+function applyEntry(task: Task, entry: Entry, { lockTable }: ApplyOptions): Promise<void> {
+  if (entry.type === 'configuration') return editFile(task, entry.steps);
+  const { location } = entry;
+  // What the plan says about a lock table was reviewed with it, and wins.
+  return applyStateEntry(
+    task,
+    location.type === 's3'
+      ? { ...entry, location: { ...location, lockTable: location.lockTable ?? lockTable } }
+      : entry,
+  );
+}
+
+/** Which entries this call works on. A wave takes those that were cut off, then fresh ones, then those that failed before. */
+export function nextWave(entries: readonly Entry[], progress: Run['progress'], limit = Infinity): Entry[] {
+  const rank = ({ source }: Entry): number => {
+    const status = progress.get(source)?.status;
+    return status === 'begun' ? 0 : status === 'failed' ? 2 : 1;
+  };
+  const pending = entries.filter(({ source }) => progress.get(source)?.status !== 'applied');
+  return pending.sort((left, right) => rank(left) - rank(right)).slice(0, limit);
+}
+
+/**
+ * Carries out a plan, or the plan in a file, exactly. An entry that has changed since is refused, and the others go on.
+ * Applying the same plan again resumes it. An abort ends the writes in flight, and resolves with what was done.
+ */
+export async function apply(planOrFile: Plan | string, options: ApplyOptions = {}): Promise<RunResult> {
+  checkCount('--limit', options.limit);
+  const env = await openEnvironment(options);
+  const plan = typeof planOrFile === 'string' ? await readPlan(planOrFile, env.cwd) : planOrFile;
+  checkApplicable(plan);
+  const entries = plan.entries.filter(({ source }) => isInShard(source, options.shard));
+  if (entries.length === 0) return runResult(null, [], []);
+
+  const run = await openRun(runIdOf(plan), 'apply', new DataFolder(env.cwd, options.dataDir), env, options);
+  try {
+    await run.journal.keep('plan.json', formatPlan(plan));
+    const wave = new Set(nextWave(entries, run.progress, options.limit));
+    const jobs = entries.map((entry): Job => {
+      const { source } = entry;
+      if (wave.has(entry)) return { source, work: (task) => applyEntry(task, entry, options) };
+      return {
+        source,
+        settled: run.progress.get(source)?.status === 'applied' ? 'already-applied' : 'deferred',
+      };
+    });
+    return await runJobs(run, jobs, 'applied', options);
+  } finally {
+    await run.journal.close();
+  }
+}

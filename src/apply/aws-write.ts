@@ -1,0 +1,120 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SchedfixError } from '../model/errors.js';
+import { toInstant } from '../model/instant.js';
+import type { AwsStep, PutActionStep } from '../model/plan.js';
+import {
+  withChanges,
+  type ActionValues,
+  type AnyValues,
+  type Field,
+  type FieldChange,
+  type Value,
+} from '../model/values.js';
+import { isOccurrence } from '../schedule/occurrences.js';
+import { sameValue } from '../schedule/same-value.js';
+import { zoneChangeRisk } from '../schedule/zone-change.js';
+import { aloneOnParent, readLive, type LiveResource } from './live-resource.js';
+import { checkNoRunPending, isComputedStart } from './put-values.js';
+import type { Task } from './run.js';
+
+type Values = Partial<AnyValues>;
+
+/** Reads can lag behind a write. */
+const READ_BACK_DELAYS = [0, 300, 1000];
+
+export function showValue(value: Value | undefined): string {
+  return value === null || value === undefined ? 'unset' : String(value);
+}
+
+function firstDifference(expected: Values, actual: Values): Field | undefined {
+  return (Object.keys(expected) as Field[]).find((field) => {
+    const value = expected[field];
+    return value !== undefined && !sameValue(field, value, actual[field] ?? null);
+  });
+}
+
+/** A group schedule's start that moves on to a later run is no change. */
+function hasAdvanced({ ref, before }: PutActionStep, live: ActionValues): boolean {
+  const { startTime } = live;
+  if (ref.kind !== 'group-schedule' || startTime === null || startTime === before.startTime) return false;
+  const now = toInstant(Date.now());
+  const hasPassed = before.startTime !== null && before.startTime <= now;
+  return isComputedStart(live, now) || (hasPassed && isOccurrence(ref.kind, live, startTime) !== false);
+}
+
+/** The changes of a step that AWS still lacks. Throws if AWS has neither the planned-against values nor the planned ones. */
+export function pendingChanges(step: AwsStep, live: Values): FieldChange[] {
+  const advanced = step.type === 'put-action' && hasAdvanced(step, { ...step.before, ...live });
+  const changes = step.changes.filter(({ field }) => !advanced || field !== 'startTime');
+  const made = changes.filter(({ field, to }) => sameValue(field, live[field] ?? null, to));
+  const expected: Values = { ...withChanges(step.before, made), ...(advanced && { startTime: undefined }) };
+  const field = firstDifference(expected, live);
+  if (field === undefined) return changes.filter((change) => !made.includes(change));
+  throw new SchedfixError(
+    'live-changed',
+    `${step.address} has changed in AWS since the plan: its ${field} is ${showValue(live[field])}, not ${showValue(expected[field])}. Plan the repair again.`,
+  );
+}
+
+/** Throws at a moment when the write would skip or repeat a run. */
+export function checkMoment(step: AwsStep, values: Values, changes: readonly FieldChange[]): void {
+  if (step.type !== 'put-action' || changes.length === 0) return;
+  const now = toInstant(Date.now());
+  const live = { ...step.before, ...values };
+  if (step.ref.kind === 'group-schedule') checkNoRunPending(step.address, live, now);
+  const risk =
+    step.onlyWhenSafe && zoneChangeRisk(step.ref.kind, live, withChanges(live, changes).timeZone, now);
+  if (!risk) return;
+  const when =
+    risk.safeFrom === null
+      ? 'Plan it again with --allow lost-timezone.'
+      : `Apply the plan again from ${risk.safeFrom}.`;
+  throw new SchedfixError(
+    'live-changed',
+    `Changing the zone of ${step.address} now would ${risk.effect} a run. ${when}`,
+  );
+}
+
+async function verify(
+  task: Task,
+  { address, ref }: AwsStep,
+  expected: Values,
+  changes: readonly FieldChange[],
+): Promise<void> {
+  let mismatch = '';
+  for (const delay of READ_BACK_DELAYS) {
+    await sleep(delay);
+    const { values } = await readLive(task.run, address, ref);
+    const unmoved = changes.find(
+      ({ field, from }) => expected[field] === undefined && values[field] === from,
+    );
+    const field = firstDifference(expected, values) ?? unmoved?.field;
+    if (field === undefined) return;
+    mismatch = `its ${field} is ${showValue(values[field])}, where it should be ${unmoved?.field === field ? 'the next run' : showValue(expected[field])}`;
+  }
+  throw new SchedfixError(
+    'verification-failed',
+    `AWS accepted the write to ${address}, but ${mismatch}. Check it in AWS.`,
+  );
+}
+
+/**
+ * Reads the resource, writes the changes that `decide` draws from that reading, and reads it back.
+ * Nothing else of ours writes to its group or target meanwhile.
+ */
+export function writeAws(
+  task: Task,
+  step: AwsStep,
+  decide: (live: LiveResource['values']) => readonly FieldChange[],
+): Promise<void> {
+  return aloneOnParent(task.run, step.ref, async () => {
+    const live = await readLive(task.run, step.address, step.ref);
+    const changes = decide(live.values);
+    if (changes.length === 0) return;
+    checkMoment(step, live.values, changes);
+    const asRead = { ...step, before: live.values, changes } as AwsStep;
+    await task.announce({ type: 'aws-write', source: task.source, step: asRead });
+    await verify(task, step, await live.write(changes), changes);
+    task.changed('aws', step.address, changes);
+  });
+}

@@ -1,0 +1,62 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { compareText } from '../../model/text.js';
+import { decodeText } from '../../state/encoding.js';
+import { fileError, isMissing } from '../../stores/refusals.js';
+import type { Journal } from './records.js';
+
+export const DEFAULT_DATA_DIR = '.schedfix';
+
+/** The journals and backups of past runs: `runs/RUN/`, with `plan.json`, `journal-*.jsonl` and `backups/`. */
+export class DataFolder {
+  /** As the user gave it. */
+  readonly name: string;
+  readonly path: string;
+
+  constructor(cwd: string, name = DEFAULT_DATA_DIR) {
+    this.name = name;
+    this.path = resolve(cwd, name);
+  }
+
+  runPath(run: string, ...below: string[]): string {
+    return join(this.path, 'runs', run, ...below);
+  }
+
+  /** The saved copy of a run's plan, spelled for a command line. */
+  planFile(run: string): string {
+    return join(this.name, 'runs', run, 'plan.json');
+  }
+
+  async runs(): Promise<string[]> {
+    return (await this.#list(join(this.path, 'runs'))).filter((name) => /^\d{8}-\d{6}-[\da-f]+$/.test(name));
+  }
+
+  async journalFiles(run: string): Promise<string[]> {
+    return (await this.#list(this.runPath(run))).filter((name) => /^journal-.*\.jsonl$/.test(name));
+  }
+
+  /** Oldest first. */
+  async journals(run: string): Promise<Journal[]> {
+    const journals: Journal[] = [];
+    for (const file of await this.journalFiles(run)) {
+      const name = join(this.name, 'runs', run, file);
+      const bytes = await readFile(this.runPath(run, file)).catch((cause: unknown) => {
+        throw fileError(name, 'read', cause);
+      });
+      // A kill can cut the last line in the middle of a character.
+      const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
+      const journal = (await import('./parse.js')).parseJournal(name, decodeText(whole));
+      if (journal) journals.push(journal);
+    }
+    return journals;
+  }
+
+  async #list(path: string): Promise<string[]> {
+    try {
+      return (await readdir(path)).sort(compareText);
+    } catch (cause) {
+      if (isMissing(cause)) return [];
+      throw fileError(this.name, 'read', cause);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { parseDocument } from '../../model/document.js';
+import { SchedfixError } from '../../model/errors.js';
+import { awsStep, change, editBlock, location } from '../../plan/schema.js';
+import type { Header, Journal, JournalRecord } from './records.js';
+
+const text = z.string();
+const source = text;
+const edits = z.array(change.extend({ address: text, original: text.nullable().optional() }));
+const backup = text.regex(/^backups\/[\w.-]+$/);
+
+const header: z.ZodType<Header> = z.object({
+  format: z.literal('schedfix-journal'),
+  version: z.literal(1),
+  command: z.enum(['apply', 'rollback']),
+  startedAt: z.iso.datetime(),
+  host: text,
+  pid: z.number().int().positive(),
+  cwd: text,
+  cwdFromData: text.nullable(),
+});
+
+const record: z.ZodType<JournalRecord> = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('lock'), source, location, id: text }),
+  z.object({ type: z.literal('unlock'), source, id: text }),
+  z.object({ type: z.literal('aws-write'), source, step: awsStep }),
+  z.object({
+    type: z.literal('state-write'),
+    source,
+    location,
+    lineage: text.nullable(),
+    edits,
+    undo: edits,
+    beforeHash: text,
+    afterHash: text,
+    backup: backup.nullable(),
+  }),
+  z.object({ type: z.literal('configuration-write'), source, steps: z.array(editBlock), backup }),
+  z.object({ type: z.enum(['applied', 'rolled-back']), source }),
+  z.object({ type: z.literal('failed'), source, code: text }),
+  z.object({ type: z.literal('end') }),
+]);
+
+const REMEDY =
+  'Restore the data folder as schedfix wrote it. The backups beside the journal are plain copies of the states.';
+
+function parseRecord(name: string, line: string, number: number): JournalRecord {
+  try {
+    return record.parse(JSON.parse(line));
+  } catch {
+    throw new SchedfixError('invalid-journal', `${name} is damaged at line ${number}. ${REMEDY}`);
+  }
+}
+
+/** `null` for a journal that was cut off before its header was whole. */
+export function parseJournal(name: string, content: string): Journal | null {
+  // A last line without its newline was never synced, so the write that it announces never began.
+  const [first, ...lines] = content.split('\n').slice(0, -1);
+  if (first === undefined) return null;
+  return {
+    header: parseDocument(first, {
+      name,
+      format: 'schedfix-journal',
+      version: 1,
+      code: 'invalid-journal',
+      schema: header,
+      remedy: REMEDY,
+    }),
+    records: lines.map((line, index) => parseRecord(name, line, index + 2)),
+  };
+}

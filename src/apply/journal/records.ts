@@ -1,0 +1,62 @@
+import type { Location } from '../../model/location.js';
+import type { AwsStep, EditBlockStep } from '../../model/plan.js';
+import type { StateEdit } from '../../model/state.js';
+
+/** The first line of a journal: who wrote it, and from where. */
+export interface Header {
+  readonly format: 'schedfix-journal';
+  readonly version: 1;
+  readonly command: 'apply' | 'rollback';
+  readonly startedAt: string;
+  readonly host: string;
+  readonly pid: number;
+  /** The folder that the paths of states start from. */
+  readonly cwd: string;
+  /** The way from the data folder up to `cwd`, if it lies inside, so that the two can move together. */
+  readonly cwdFromData: string | null;
+}
+
+export interface StateWrite {
+  readonly type: 'state-write';
+  readonly source: string;
+  readonly location: Location;
+  readonly lineage: string | null;
+  readonly edits: readonly StateEdit[];
+  readonly undo: readonly StateEdit[];
+  readonly beforeHash: string;
+  readonly afterHash: string;
+  /** Relative to the run's folder. `null` for an encrypted state. */
+  readonly backup: string | null;
+}
+
+export interface AwsWrite {
+  readonly type: 'aws-write';
+  readonly source: string;
+  /** Its `before` is what was read just before the write. */
+  readonly step: AwsStep;
+}
+
+export interface ConfigurationWrite {
+  readonly type: 'configuration-write';
+  readonly source: string;
+  readonly steps: readonly EditBlockStep[];
+  readonly backup: string;
+}
+
+/** On disk before the write that it announces, which a kill may then have prevented. */
+export type Write = StateWrite | AwsWrite | ConfigurationWrite;
+
+export type JournalRecord =
+  | Write
+  | { readonly type: 'lock'; readonly source: string; readonly location: Location; readonly id: string }
+  | { readonly type: 'unlock'; readonly source: string; readonly id: string }
+  | { readonly type: 'applied' | 'rolled-back'; readonly source: string }
+  | { readonly type: 'failed'; readonly source: string; readonly code: string }
+  /** The process wrote nothing more. A journal without it is still being written, or was cut off by a kill. */
+  | { readonly type: 'end' };
+
+/** What one process did to a run. A run that is resumed or rolled back has several. */
+export interface Journal {
+  readonly header: Header;
+  readonly records: readonly JournalRecord[];
+}

@@ -1,0 +1,166 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import { cached } from '../model/collections.js';
+import { SchedfixError, toProblem } from '../model/errors.js';
+import { startPhase, type Listener } from '../model/events.js';
+import type { Repair } from '../model/finding.js';
+import type { Change, Outcome, RunResult } from '../model/results.js';
+import type { FieldChange } from '../model/values.js';
+import { checkCount, type Environment } from '../scan/environment.js';
+import type { CommonOptions } from '../scan/options.js';
+import type { DataFolder } from './journal/data-folder.js';
+import { abandonedLocks, progressOf, type Progress } from './journal/history.js';
+import type { Header, Write } from './journal/records.js';
+import { readRuns } from './journal/runs.js';
+import { JournalWriter } from './journal/writer.js';
+
+export interface RunOptions extends CommonOptions {
+  readonly dataDir?: string;
+  /** Begin no more states once this many have failed. */
+  readonly maxFailures?: number;
+}
+
+/** What all the tasks of one process share while it applies a run or rolls it back. */
+export interface Run {
+  readonly id: string;
+  readonly env: Environment;
+  readonly folder: DataFolder;
+  readonly journal: JournalWriter;
+  readonly abandonedLocks: ReadonlySet<string>;
+  /** As the journals stood when this process began. */
+  readonly progress: ReadonlyMap<string, Progress>;
+  readonly signal: AbortSignal | undefined;
+  readonly onEvent: Listener | undefined;
+  /** Runs `work` while no other work with the same key does. */
+  alone<T>(key: string, work: () => Promise<T>): Promise<T>;
+}
+
+/** The work on one state or file, and the account of it. */
+export class Task {
+  readonly run: Run;
+  readonly source: string;
+  readonly changes: Change[] = [];
+  readonly notes: string[] = [];
+  hasWritten = false;
+
+  constructor(run: Run, source: string) {
+    this.run = run;
+    this.source = source;
+  }
+
+  /** The last moment to stop: once a write is announced, it is seen through. */
+  async announce(write: Write): Promise<void> {
+    this.run.signal?.throwIfAborted();
+    await this.run.journal.record(write);
+    this.hasWritten = true;
+  }
+
+  changed(target: Repair['target'], address: string, changes: readonly FieldChange[]): void {
+    this.changes.push(
+      ...changes.map(({ field, from, to }) => ({ source: this.source, address, target, field, from, to })),
+    );
+  }
+}
+
+export type Job = { readonly source: string } & (
+  { readonly settled: Outcome['status'] } | { readonly work: (task: Task) => Promise<void> }
+);
+
+export async function openRun(
+  id: string,
+  command: Header['command'],
+  folder: DataFolder,
+  env: Environment,
+  options: RunOptions,
+): Promise<Run> {
+  checkCount('--max-failures', options.maxFailures);
+  const progress = progressOf(await folder.journals(id));
+  const abandoned = abandonedLocks((await readRuns(folder)).flatMap(({ journals }) => journals));
+  const turns = new Map<string, LimitFunction>();
+  return {
+    id,
+    env,
+    folder,
+    progress,
+    abandonedLocks: abandoned,
+    journal: await JournalWriter.open(folder, id, command, env.cwd),
+    signal: options.signal,
+    onEvent: options.onEvent,
+    alone: (key, work) => cached(turns, key, () => pLimit(1))(work),
+  };
+}
+
+const SUCCESSES: readonly Outcome['status'][] = [
+  'applied',
+  'already-applied',
+  'rolled-back',
+  'already-rolled-back',
+  'deferred',
+];
+
+export function runResult(
+  run: string | null,
+  outcomes: readonly Outcome[],
+  changes: readonly Change[],
+): RunResult {
+  return {
+    schemaVersion: 1,
+    run,
+    ok: outcomes.every(({ status }) => SUCCESSES.includes(status)),
+    states: outcomes.map(({ source, status, error }) =>
+      error
+        ? { source, status: 'error', error }
+        : { source, status: status === 'skipped' ? 'incomplete' : 'ok' },
+    ),
+    findings: [],
+    changes,
+    outcomes,
+  };
+}
+
+/** Works through the jobs, a few at a time. One that fails stops no other, up to `maxFailures`. */
+export async function runJobs(
+  run: Run,
+  jobs: readonly Job[],
+  done: 'applied' | 'rolled-back',
+  { maxFailures = Infinity }: RunOptions,
+): Promise<RunResult> {
+  const advance = startPhase(
+    run.onEvent,
+    done === 'applied' ? 'applying' : 'rolling-back',
+    jobs.filter((job) => 'work' in job).length,
+  );
+  let failures = 0;
+
+  const attempt = async (job: Job, task: Task): Promise<Pick<Outcome, 'status' | 'error'>> => {
+    if ('settled' in job) return { status: job.settled };
+    if (failures >= maxFailures || run.signal?.aborted) return { status: 'skipped' };
+    try {
+      await job.work(task);
+      await run.journal.record({ type: done, source: job.source });
+      return { status: done };
+    } catch (cause) {
+      failures++;
+      const error = toProblem(
+        cause === run.signal?.reason ? new SchedfixError('aborted', 'Interrupted.') : cause,
+      );
+      // The user must hear of the first failure, even if the journal has failed too.
+      await run.journal
+        .record({ type: 'failed', source: job.source, code: error.code })
+        .catch(() => undefined);
+      return { status: task.hasWritten ? 'failed' : 'refused', error };
+    } finally {
+      advance();
+    }
+  };
+
+  const results = await pLimit(run.env.concurrency).map(jobs, async (job) => {
+    const task = new Task(run, job.source);
+    const outcome: Outcome = { source: job.source, ...(await attempt(job, task)), notes: task.notes };
+    return { outcome, changes: task.changes };
+  });
+  return runResult(
+    run.id,
+    results.map(({ outcome }) => outcome),
+    results.flatMap(({ changes }) => changes),
+  );
+}

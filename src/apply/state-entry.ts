@@ -1,0 +1,97 @@
+import { SchedfixError } from '../model/errors.js';
+import { sha256 } from '../model/hash.js';
+import type { AwsStep, PatchStateStep, StateEntry } from '../model/plan.js';
+import type { StateEdit } from '../model/state.js';
+import { sameValue } from '../schedule/same-value.js';
+import { openStore } from '../stores/open.js';
+import type { Snapshot } from '../stores/store.js';
+import { checkMoment, pendingChanges, showValue, writeAws } from './aws-write.js';
+import { readLive } from './live-resource.js';
+import { withLock } from './lock.js';
+import { checkOutput, writeOutput } from './output.js';
+import type { Task } from './run.js';
+import { preparePatch, readRecovered, writeState, type Patch } from './state-write.js';
+
+export function editsOf(steps: readonly PatchStateStep[]): StateEdit[] {
+  return steps.flatMap(({ address, changes }) => changes.map((change) => ({ address, ...change })));
+}
+
+export function checkUnchanged({ source, hash: planned }: StateEntry, hash: string): void {
+  if (hash === planned) return;
+  throw new SchedfixError(
+    'state-changed',
+    `${source} has changed since the plan was made (its hash is ${hash.slice(0, 12)}, not ${planned.slice(0, 12)}). Plan its repair again.`,
+  );
+}
+
+async function checkCopiedValues(
+  { run }: Task,
+  { address, copiedFrom, changes }: PatchStateStep,
+  restored: readonly AwsStep[],
+): Promise<void> {
+  if (!copiedFrom) return;
+  const { values } = await readLive(run, address, copiedFrom);
+  const written = restored
+    .filter((step) => step.address === address)
+    .flatMap((step) => step.changes.map(({ field }) => field));
+  const isCopied = ({ field, to }: PatchStateStep['changes'][number]): boolean =>
+    to !== null && !written.includes(field) && (field !== 'startTime' || copiedFrom.kind === 'target-action');
+  const stale = changes
+    .filter(isCopied)
+    .find(({ field, to }) => !sameValue(field, values[field] ?? null, to));
+  if (!stale) return;
+  throw new SchedfixError(
+    'live-changed',
+    `${address} has changed in AWS since the plan: its ${stale.field} is ${showValue(values[stale.field])}, not ${showValue(stale.to)}. Plan the repair again.`,
+  );
+}
+
+interface Destination {
+  check?(patch: Patch): Promise<void>;
+  write(patch: Patch): Promise<void>;
+}
+
+/** Checks every precondition of an entry before its first write. State goes last, so a patched state means that all is done. */
+async function carryOut(
+  task: Task,
+  entry: StateEntry,
+  snapshot: Snapshot,
+  destination: Destination,
+): Promise<void> {
+  const writes = entry.steps.filter((step) => step.type === 'put-action' || step.type === 'update-service');
+  const patches = entry.steps.filter((step) => step.type === 'patch-state');
+  const patch = preparePatch(snapshot, editsOf(patches), entry.hash);
+  await destination.check?.(patch);
+  for (const step of patches) await checkCopiedValues(task, step, writes);
+  // Each write checks for itself too, which for the first is early enough.
+  for (const step of writes.slice(1)) {
+    const { values } = await readLive(task.run, step.address, step.ref);
+    checkMoment(step, values, pendingChanges(step, values));
+  }
+
+  for (const step of writes) await writeAws(task, step, (live) => pendingChanges(step, live));
+  await destination.write(patch);
+}
+
+export async function applyStateEntry(task: Task, entry: StateEntry): Promise<void> {
+  const { location, output } = entry;
+  if (output !== undefined) {
+    const snapshot = await openStore(location, task.run.env.stores).read();
+    checkUnchanged(entry, sha256(snapshot.bytes));
+    return carryOut(task, entry, snapshot, {
+      check: (patch) => checkOutput(task, output, patch),
+      write: (patch) => writeOutput(task, output, patch),
+    });
+  }
+
+  return withLock(task, location, async (state) => {
+    const { snapshot, hash, landed } = await readRecovered(task, state);
+    if (landed && task.run.progress.get(task.source)?.status !== 'rolling-back') return;
+    checkUnchanged(entry, hash);
+    await carryOut(task, entry, snapshot, {
+      write: async (patch) => {
+        if (patch.record.edits.length > 0) await writeState(task, location, state, patch);
+      },
+    });
+  });
+}

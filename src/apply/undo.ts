@@ -1,0 +1,74 @@
+// What it takes to put one resource's repaired fields back, given how they stand now.
+import { SchedfixError } from '../model/errors.js';
+import type { AwsStep } from '../model/plan.js';
+import type { StateEdit } from '../model/state.js';
+import type { AnyValues, FieldChange, Instant, Value } from '../model/values.js';
+import { isOccurrence } from '../schedule/occurrences.js';
+import { sameValue } from '../schedule/same-value.js';
+import { showValue } from './aws-write.js';
+import { isComputedStart } from './put-values.js';
+import { storedValue, type Resources } from './state-write.js';
+
+function changedSince(
+  address: string,
+  where: 'state' | 'AWS',
+  { field, from }: FieldChange,
+  current: Value | undefined,
+): SchedfixError {
+  const found =
+    current === undefined
+      ? `is no longer in ${where}`
+      : `has the ${field} ${showValue(current)} in ${where}, where the run left ${showValue(from)}`;
+  return new SchedfixError(
+    where === 'AWS' ? 'live-changed' : 'state-changed',
+    `${address} ${found}, so it was not rolled back.`,
+  );
+}
+
+/** A refresh fills a cleared start with the next run, which is no change of anyone's. */
+function isRefreshedStart(state: Resources, { address, field }: StateEdit): boolean {
+  const resource = state.get(address);
+  if (field !== 'startTime' || resource?.kind !== 'group-schedule' || !resource.stored?.startTime)
+    return false;
+  return isOccurrence(resource.kind, resource.stored, resource.stored.startTime) !== false;
+}
+
+/** The reverse edits that the state still needs. A field that holds its old value was never written, or is undone. */
+export function stateUndo(state: Resources, undo: readonly StateEdit[]): StateEdit[] {
+  return undo.flatMap((edit) => {
+    const { address, field, from, to } = edit;
+    const current = storedValue(state, address, field);
+    if (current !== undefined && sameValue(field, current, to)) return [];
+    if (current !== undefined && sameValue(field, current, from)) return [{ ...edit, from: current }];
+    // The stored spelling belongs with the value that the run left.
+    if (current !== undefined && isRefreshedStart(state, edit))
+      return [{ address, field, from: current, to }];
+    throw changedSince(address, 'state', edit, current);
+  });
+}
+
+/** The changes that take AWS back, with a note on any that it no longer takes. */
+export function awsUndo(
+  step: AwsStep,
+  live: Partial<AnyValues>,
+  now: Instant,
+): { changes: FieldChange[]; notes: string[] } {
+  const changes: FieldChange[] = [];
+  const notes: string[] = [];
+  for (const { field, from: original, to: repaired } of step.changes) {
+    const current = live[field] ?? null;
+    if (sameValue(field, current, original)) continue;
+    const isMovedStart =
+      step.type === 'put-action' && step.ref.kind === 'group-schedule' && field === 'startTime';
+    if (isMovedStart && String(original) <= now) {
+      notes.push(`${step.address} keeps its new start in AWS, which takes no start in the past.`);
+    } else if (
+      isMovedStart ? isComputedStart({ ...step.before, ...live }, now) : sameValue(field, current, repaired)
+    ) {
+      changes.push({ field, from: current, to: original });
+    } else {
+      throw changedSince(step.address, 'AWS', { field, from: repaired, to: original }, current);
+    }
+  }
+  return { changes, notes };
+}

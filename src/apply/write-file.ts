@@ -1,0 +1,47 @@
+import { mkdir, open, readFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { SchedfixError } from '../model/errors.js';
+import { decodeText } from '../state/encoding.js';
+import { fileError, isMissing } from '../stores/refusals.js';
+
+/** A new file is on disk only once its folder's listing is. Windows cannot open a folder, and needs no such step. */
+export async function syncFolder(path: string): Promise<void> {
+  if (process.platform === 'win32') return;
+  const folder = await open(path, 'r');
+  await folder.sync().finally(() => folder.close());
+}
+
+/** Replaces a file whole or not at all, keeping its mode and owner unless `mode` is given. Not for a state in use. */
+export async function writeFileSafely(
+  name: string,
+  path: string,
+  content: string | Buffer,
+  mode?: number,
+): Promise<void> {
+  const { default: writeFileAtomic } = await import('write-file-atomic');
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFileAtomic(path, content, { mode });
+    await syncFolder(dirname(path));
+  } catch (cause) {
+    if (isMissing(cause))
+      throw new SchedfixError('io-error', `${name} could not be written: part of its path is no folder.`, {
+        cause,
+      });
+    throw fileError(name, 'written', cause);
+  }
+}
+
+/** Saves a plan or a baseline. It replaces one of its own kind, and never a file that was named by mistake. */
+export async function writeDocument(name: string, path: string, json: string): Promise<void> {
+  const formatOf = (text: string): string | undefined => /"format":\s*"(schedfix-\w+)"/.exec(text)?.[1];
+  const present = await readFile(path).catch((cause: unknown) => {
+    if (!isMissing(cause)) throw fileError(name, 'written', cause);
+  });
+  if (present?.length && formatOf(decodeText(present)) !== formatOf(json))
+    throw new SchedfixError(
+      'usage',
+      `${name} holds something else, so it was not overwritten. Remove it, or name another file.`,
+    );
+  await writeFileSafely(name, path, json);
+}

@@ -1,0 +1,115 @@
+import type { Access, AwsCredentialIdentityProvider } from '../model/access.js';
+import { cached } from '../model/collections.js';
+import { SchedfixError } from '../model/errors.js';
+import { placeKey } from '../model/keys.js';
+import type { Scope } from '../model/resource.js';
+import type { Settings } from '../model/settings.js';
+import { clientConfig } from './client-config.js';
+import { Connection } from './connection.js';
+import { chainLogin, configuredRegion, roleLogin, whoIs, type Caller, type Login } from './identity.js';
+
+export interface AccessOptions {
+  /** For resources whose state names no region. */
+  readonly region?: string;
+  readonly profile?: string;
+  /** The role to assume in each resource's account. */
+  readonly roleName?: string;
+  /** In place of the SDK's credential chain. */
+  readonly credentials?: AwsCredentialIdentityProvider;
+  /** Credentials for one account, which win over every other way to reach it. */
+  readonly credentialsFor?: (account: string) => AwsCredentialIdentityProvider | undefined;
+}
+
+const PARTITIONS = { 'cn-': 'aws-cn', 'us-gov-': 'aws-us-gov', 'eusc-': 'aws-eusc' };
+
+export function partitionOf(region: string): string {
+  return Object.entries(PARTITIONS).find(([prefix]) => region.startsWith(prefix))?.[1] ?? 'aws';
+}
+
+/** Gives each account its credentials, and no connection to an account that they do not belong to. */
+export class Accounts {
+  readonly #options: AccessOptions;
+  readonly #settings: Settings;
+  readonly #signal: AbortSignal | undefined;
+  readonly #logins = new Map<string | undefined, Promise<Login>>();
+  readonly #callers = new Map<Login, Promise<Caller>>();
+  readonly #verified = new Map<string, Promise<Login>>();
+  readonly #connections = new Map<string, Promise<Connection>>();
+  #defaultRegion: Promise<string | null> | undefined;
+
+  constructor(options: AccessOptions, settings: Settings, signal?: AbortSignal) {
+    this.#options = options;
+    this.#settings = settings;
+    this.#signal = signal;
+  }
+
+  async defaultRegion(): Promise<string | null> {
+    return this.#options.region ?? (this.#defaultRegion ??= configuredRegion(this.#options.profile));
+  }
+
+  /** The account of the user's own credentials. */
+  async home(region: string): Promise<Caller> {
+    return this.#callerOf(await this.#login(region), region);
+  }
+
+  connect(scope: Scope): Promise<Connection> {
+    return cached(this.#connections, placeKey(scope), async () => {
+      const config = clientConfig(scope.region);
+      const login = await cached(this.#verified, `${scope.partition} ${scope.account}`, () =>
+        this.#enter(scope),
+      );
+      return new Connection({ ...config, ...login }, this.#signal);
+    });
+  }
+
+  /** For the state bucket, which often lives in an account of its own. */
+  async stateAccess(): Promise<Login & { region: string }> {
+    const { role, externalId, profile, region: named } = this.#settings.stateAccess ?? {};
+    const region = named ?? (await this.defaultRegion()) ?? 'us-east-1';
+    const login = await this.#login(region, profile);
+    return { ...(role === undefined ? login : roleLogin(login, region, { arn: role, externalId })), region };
+  }
+
+  #login(region: string, profile?: string): Promise<Login> {
+    const { credentials, profile: ownProfile } = this.#options;
+    return cached(this.#logins, profile, async () =>
+      credentials && profile === undefined ? { credentials } : chainLogin(region, profile ?? ownProfile),
+    );
+  }
+
+  #callerOf(login: Login, region: string): Promise<Caller> {
+    return cached(this.#callers, login, () => whoIs(login, region, this.#signal));
+  }
+
+  async #enter(scope: Scope): Promise<Login> {
+    const { partition, account, region } = scope;
+    const injected = this.#options.credentialsFor?.(account);
+    const fallback: Access = { role: this.#options.roleName ?? this.#settings.roleName };
+    const { profile, role, externalId } = injected
+      ? ({} as Access)
+      : (this.#settings.accounts?.[account] ?? fallback);
+    const login = injected ? { credentials: injected } : await this.#login(region, profile);
+    if (role === undefined) {
+      checkCaller(await this.#callerOf(login, region), scope);
+      return login;
+    }
+
+    // A role's session is in the role's account, so its ARN is all the proof that is needed.
+    const arn = role.startsWith('arn:') ? role : `arn:${partition}:iam::${account}:role/${role}`;
+    const [, rolePartition = '', , , roleAccount = ''] = arn.split(':');
+    checkCaller({ partition: rolePartition, account: roleAccount }, scope);
+    const assumed = roleLogin(login, region, { arn, externalId });
+    await assumed.credentials();
+    return assumed;
+  }
+}
+
+function checkCaller(caller: Caller, scope: Scope): void {
+  if (caller.account === scope.account && caller.partition === scope.partition) return;
+  const name = ({ account, partition }: Caller): string =>
+    caller.partition === scope.partition ? account : `${account} (${partition})`;
+  throw new SchedfixError(
+    'account-mismatch',
+    `The credentials are for account ${name(caller)}, not ${name(scope)}. Use --profile or --role-name to reach it.`,
+  );
+}

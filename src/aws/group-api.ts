@@ -1,0 +1,92 @@
+import {
+  AutoScalingClient,
+  DescribeAutoScalingGroupsCommand,
+  DescribeScalingActivitiesCommand,
+  DescribeScheduledActionsCommand,
+  PutScheduledUpdateGroupActionCommand,
+} from '@aws-sdk/client-auto-scaling';
+import { chunks, unique } from '../model/collections.js';
+import { messageOf } from '../model/errors.js';
+import { toInstant } from '../model/instant.js';
+import { awsErrorName } from './call.js';
+import type { Connection } from './connection.js';
+import type { ScalingApi } from './scaling-api.js';
+import { fromGroup, fromGroupSchedule, toDate, type LiveParent } from './shapes.js';
+
+const MaxRecords = 100;
+const NAMES_PER_CALL = 50;
+
+function isMissingGroup(error: unknown): boolean {
+  return awsErrorName(error) === 'ValidationError' && /not found/i.test(messageOf(error));
+}
+
+/** EC2 Auto Scaling. */
+export function groupApi(aws: Connection): ScalingApi<'group-schedule'> {
+  const client = aws.client(AutoScalingClient);
+  return {
+    async *actions({ group }, extent) {
+      const AutoScalingGroupName = extent === 'parent' ? group : undefined;
+      const pages = aws.pages('autoscaling:DescribeScheduledActions', (NextToken, options) =>
+        client.send(
+          new DescribeScheduledActionsCommand({ AutoScalingGroupName, MaxRecords, NextToken }),
+          options,
+        ),
+      );
+      try {
+        for await (const { ScheduledUpdateGroupActions = [], NextToken } of pages)
+          yield { items: ScheduledUpdateGroupActions.map(fromGroupSchedule), isLast: !NextToken };
+      } catch (error) {
+        if (extent === 'all' || !isMissingGroup(error)) throw error;
+      }
+    },
+
+    async parents(identities) {
+      const groups: LiveParent[] = [];
+      for (const AutoScalingGroupNames of chunks(
+        unique(identities.map(({ group }) => group)),
+        NAMES_PER_CALL,
+      )) {
+        const pages = aws.pages('autoscaling:DescribeAutoScalingGroups', (NextToken, options) =>
+          client.send(
+            new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames, MaxRecords, NextToken }),
+            options,
+          ),
+        );
+        for await (const { AutoScalingGroups = [] } of pages)
+          groups.push(...AutoScalingGroups.map(fromGroup));
+      }
+      return groups;
+    },
+
+    async *activities({ group }) {
+      const pages = aws.pages('autoscaling:DescribeScalingActivities', (NextToken, options) =>
+        client.send(
+          new DescribeScalingActivitiesCommand({ AutoScalingGroupName: group, MaxRecords, NextToken }),
+          options,
+        ),
+      );
+      for await (const { Activities = [] } of pages) {
+        yield Activities.map(({ StartTime, Description, Cause, StatusCode, StatusMessage = '' }) => ({
+          at: toInstant(StartTime ?? 0),
+          causes: [Description, Cause],
+          failure: StatusCode === 'Failed' ? StatusMessage : null,
+        }));
+      }
+    },
+
+    async put({ group, name }, values) {
+      const command = new PutScheduledUpdateGroupActionCommand({
+        AutoScalingGroupName: group,
+        ScheduledActionName: name,
+        Recurrence: values.schedule ?? undefined,
+        TimeZone: values.timeZone ?? undefined,
+        StartTime: toDate(values.startTime),
+        EndTime: toDate(values.endTime),
+        MinSize: values.minSize ?? undefined,
+        MaxSize: values.maxSize ?? undefined,
+        DesiredCapacity: values.desiredCapacity ?? undefined,
+      });
+      await aws.call('autoscaling:PutScheduledUpdateGroupAction', (options) => client.send(command, options));
+    },
+  };
+}

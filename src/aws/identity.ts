@@ -1,0 +1,86 @@
+import type { STSClient } from '@aws-sdk/client-sts';
+import type { AwsCredentialIdentityProvider, AwsCredentials } from '../model/access.js';
+import { SchedfixError } from '../model/errors.js';
+import { MINUTE } from '../model/instant.js';
+import { callAws } from './call.js';
+import { clientConfig } from './client-config.js';
+
+/** Credentials, with the profile whose endpoint settings go with them. */
+export interface Login {
+  readonly credentials: AwsCredentialIdentityProvider;
+  readonly profile?: string;
+}
+
+export interface Caller {
+  readonly partition: string;
+  readonly account: string;
+}
+
+const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
+
+async function stsClient(region: string, { credentials, profile }: Partial<Login>): Promise<STSClient> {
+  const config = clientConfig(region, credentials, profile);
+  const { STSClient } = await import('@aws-sdk/client-sts');
+  return new STSClient({ ...config, logger: SILENT });
+}
+
+/** The SDK's whole credential chain. */
+export async function chainLogin(region: string, profile: string | undefined): Promise<Login> {
+  const { config } = await stsClient(region, { profile });
+  return { credentials: () => config.credentials(), profile };
+}
+
+/** The region that the AWS CLI would use. */
+export async function configuredRegion(profile: string | undefined): Promise<string | null> {
+  const fromEnvironment = [process.env.AWS_REGION, process.env.AWS_DEFAULT_REGION].find(Boolean);
+  if (fromEnvironment) return fromEnvironment;
+  const config = { ...clientConfig('us-east-1', undefined, profile), region: undefined };
+  const { STSClient } = await import('@aws-sdk/client-sts');
+  return new STSClient(config).config.region().catch(() => null);
+}
+
+export async function whoIs(login: Login, region: string, signal?: AbortSignal): Promise<Caller> {
+  const client = await stsClient(region, login);
+  const { GetCallerIdentityCommand } = await import('@aws-sdk/client-sts');
+  const { Account = '', Arn = '' } = await callAws(
+    'sts:GetCallerIdentity',
+    () => client.send(new GetCallerIdentityCommand(), { abortSignal: signal }),
+    signal,
+  );
+  return { account: Account, partition: Arn.split(':')[1] ?? 'aws' };
+}
+
+/** A role's credentials, fetched on first use and again shortly before they expire. */
+export function roleLogin(base: Login, region: string, role: { arn: string; externalId?: string }): Login {
+  const assume = async (): Promise<AwsCredentials> => {
+    const client = await stsClient(region, base);
+    const { AssumeRoleCommand } = await import('@aws-sdk/client-sts');
+    const input = { RoleArn: role.arn, RoleSessionName: 'schedfix', ExternalId: role.externalId };
+    try {
+      const { Credentials: given } = await callAws('sts:AssumeRole', () =>
+        client.send(new AssumeRoleCommand(input)),
+      );
+      const { AccessKeyId = '', SecretAccessKey = '', SessionToken, Expiration } = given ?? {};
+      return {
+        accessKeyId: AccessKeyId,
+        secretAccessKey: SecretAccessKey,
+        sessionToken: SessionToken,
+        expiration: Expiration,
+      };
+    } catch (cause) {
+      if (!(cause instanceof SchedfixError) || cause.code !== 'access-denied') throw cause;
+      const message = `AWS denied sts:AssumeRole on ${role.arn}. Check that the role exists and trusts you.`;
+      throw new SchedfixError('access-denied', message, { cause });
+    }
+  };
+
+  let session: Promise<AwsCredentials> | undefined;
+  const credentials = async (): Promise<AwsCredentials> => {
+    const used = (session ??= assume());
+    const { expiration } = await used;
+    const isExpiring = expiration !== undefined && expiration.getTime() - Date.now() < 5 * MINUTE;
+    if (isExpiring && session === used) session = assume();
+    return session;
+  };
+  return { credentials, profile: base.profile };
+}

@@ -1,0 +1,99 @@
+import {
+  ApplicationAutoScalingClient,
+  DescribeScalableTargetsCommand,
+  DescribeScalingActivitiesCommand,
+  DescribeScheduledActionsCommand,
+  PutScheduledActionCommand,
+  type ScalableDimension,
+  type ServiceNamespace,
+} from '@aws-sdk/client-application-auto-scaling';
+import { chunks, groupBy, unique } from '../model/collections.js';
+import { toInstant } from '../model/instant.js';
+import type { Identity } from '../model/resource.js';
+import type { Connection } from './connection.js';
+import type { ScalingApi } from './scaling-api.js';
+import { fromTarget, fromTargetAction, toDate, type LiveParent } from './shapes.js';
+
+const MaxResults = 50;
+
+interface TargetKeys {
+  ServiceNamespace: ServiceNamespace;
+  ResourceId: string;
+  ScalableDimension: ScalableDimension;
+}
+
+/** The names pass unchecked, since AWS may know namespaces that this SDK does not. */
+function keysOf({ namespace, resourceId, dimension }: Identity<'target-action'>): TargetKeys {
+  return {
+    ServiceNamespace: namespace as ServiceNamespace,
+    ResourceId: resourceId,
+    ScalableDimension: dimension as ScalableDimension,
+  };
+}
+
+/** Application Auto Scaling, which lists one namespace at a time. */
+export function targetApi(aws: Connection): ScalingApi<'target-action'> {
+  const client = aws.client(ApplicationAutoScalingClient);
+  return {
+    async *actions(like, extent) {
+      const keys = keysOf(like);
+      const filter = extent === 'parent' ? keys : { ServiceNamespace: keys.ServiceNamespace };
+      const pages = aws.pages('application-autoscaling:DescribeScheduledActions', (NextToken, options) =>
+        client.send(new DescribeScheduledActionsCommand({ ...filter, MaxResults, NextToken }), options),
+      );
+      for await (const { ScheduledActions = [], NextToken } of pages)
+        yield { items: ScheduledActions.map(fromTargetAction), isLast: !NextToken };
+    },
+
+    async parents(identities) {
+      const targets: LiveParent[] = [];
+      for (const [ServiceNamespace, keys] of groupBy(identities.map(keysOf), (key) => key.ServiceNamespace)) {
+        for (const ResourceIds of chunks(unique(keys.map(({ ResourceId }) => ResourceId)), MaxResults)) {
+          const pages = aws.pages('application-autoscaling:DescribeScalableTargets', (NextToken, options) =>
+            client.send(
+              new DescribeScalableTargetsCommand({ ServiceNamespace, ResourceIds, MaxResults, NextToken }),
+              options,
+            ),
+          );
+          for await (const { ScalableTargets = [] } of pages)
+            targets.push(...ScalableTargets.map(fromTarget));
+        }
+      }
+      return targets;
+    },
+
+    async *activities(identity) {
+      const pages = aws.pages('application-autoscaling:DescribeScalingActivities', (NextToken, options) =>
+        client.send(
+          new DescribeScalingActivitiesCommand({ ...keysOf(identity), MaxResults, NextToken }),
+          options,
+        ),
+      );
+      for await (const { ScalingActivities = [] } of pages) {
+        yield ScalingActivities.map(({ StartTime, Cause, StatusCode, StatusMessage = '' }) => ({
+          at: toInstant(StartTime ?? 0),
+          causes: [Cause],
+          failure: StatusCode === 'Failed' ? StatusMessage : null,
+        }));
+      }
+    },
+
+    async put(identity, values) {
+      const command = new PutScheduledActionCommand({
+        ...keysOf(identity),
+        ScheduledActionName: identity.name,
+        Schedule: values.schedule ?? undefined,
+        Timezone: values.timeZone ?? undefined,
+        StartTime: toDate(values.startTime),
+        EndTime: toDate(values.endTime),
+        ScalableTargetAction: {
+          MinCapacity: values.minSize ?? undefined,
+          MaxCapacity: values.maxSize ?? undefined,
+        },
+      });
+      await aws.call('application-autoscaling:PutScheduledAction', (options) =>
+        client.send(command, options),
+      );
+    },
+  };
+}

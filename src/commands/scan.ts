@@ -1,0 +1,83 @@
+import { isAtLeast, SEVERITIES, type Severity } from '../model/finding.js';
+import { count } from '../model/text.js';
+import { renderJson } from '../report/json.js';
+import { renderScan } from '../report/text/scan.js';
+import { RULES } from '../rules/index.js';
+import { survey, type Survey } from '../scan/survey.js';
+import { formatBaseline } from '../settings/baseline.js';
+import { defineCommand } from './shared/command.js';
+import { oneOf, SCAN_FLAGS, text, type Args } from './shared/flags.js';
+import { packageVersion, rulePage } from './shared/package.js';
+import { html, isComplete, saveFile, timelineOf } from './shared/reports.js';
+import type { Terminal } from './shared/terminal.js';
+import { scanOptions } from './shared/to-options.js';
+
+const flags = {
+  format: oneOf(
+    ['text', 'json', 'html', 'sarif', 'markdown', 'junit'],
+    'The format of the report [default: text]',
+  ),
+  'fail-on': oneOf([...SEVERITIES, 'never'], 'The least severity that exits 2 [default: warning]'),
+  baseline: text('Leave out the findings that this baseline lists'),
+  'write-baseline': text('Record every finding as known, in this file'),
+  ...SCAN_FLAGS,
+};
+
+async function render(
+  surveyed: Survey,
+  args: Args<typeof flags>,
+  failOn: Severity | 'never',
+  terminal: Terminal,
+): Promise<string> {
+  const { result } = surveyed;
+  switch (args.format ?? 'text') {
+    case 'text':
+      return renderScan(result, await terminal.style());
+    case 'json':
+      return renderJson(result);
+    case 'html':
+      return html('schedfix scan', result, await timelineOf(surveyed, args.address));
+    case 'markdown':
+      return (await import('../report/markdown.js')).renderMarkdown(result);
+    case 'junit':
+      return (await import('../report/junit.js')).renderJunit(result, failOn);
+    case 'sarif': {
+      const rules = RULES.map(({ id, title, severity }) => ({ id, title, severity, help: rulePage(id) }));
+      return (await import('../report/sarif.js')).renderSarif(result, { version: packageVersion(), rules });
+    }
+  }
+}
+
+export default defineCommand({
+  name: 'scan',
+  operands: '[TARGET...]',
+  summary: 'Report findings. Never writes, never locks',
+  flags,
+  examples: [
+    ['schedfix scan', 'Every state under this folder, against AWS'],
+    ['schedfix scan prod.tfstate --offline', 'One file, with no network'],
+    ['terraform state pull | schedfix scan -', 'A state from any backend'],
+    ['schedfix scan s3://states/ --role-name audit', 'A fleet across accounts'],
+  ],
+  async run(targets, args, terminal) {
+    const newBaseline = args['write-baseline'];
+    const failOn = newBaseline === undefined ? (args['fail-on'] ?? 'warning') : 'never';
+    const surveyed = await survey({
+      ...scanOptions(targets, args, terminal),
+      baseline: newBaseline === undefined ? args.baseline : undefined,
+    });
+    const { result } = surveyed;
+    terminal.print(await render(surveyed, args, failOn, terminal));
+
+    if (newBaseline !== undefined && isComplete(result)) {
+      await saveFile(newBaseline, formatBaseline(result.findings));
+      terminal.tell(`Recorded ${count(result.findings.length, 'finding')} in ${newBaseline}.\n`);
+    } else if (newBaseline !== undefined) {
+      terminal.tell(
+        `${newBaseline} was not written, since an incomplete scan would drop known findings from it.\n`,
+      );
+    }
+    if (!isComplete(result)) return 1;
+    return failOn !== 'never' && result.findings.some(({ severity }) => isAtLeast(severity, failOn)) ? 2 : 0;
+  },
+});

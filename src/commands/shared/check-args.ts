@@ -1,0 +1,28 @@
+import { SchedfixError } from '../../model/errors.js';
+import { didYouMean } from '../../model/suggest.js';
+import type { Command } from './command.js';
+
+const ALWAYS_KNOWN = ['_', '$0', 'debug', 'help', 'h', 'version', 'y'];
+
+/** What yargs lets through, or refuses without a suggestion: unknown flags, and repeats of one that takes one value. */
+export function checkArgs({ name, flags }: Command, args: Readonly<Record<string, unknown>>): void {
+  for (const [key, value] of Object.entries(args)) {
+    if (ALWAYS_KNOWN.includes(key)) continue;
+    const flag = Object.hasOwn(flags, key) ? flags[key] : undefined;
+    if (!flag) {
+      const typed = `${key.length === 1 ? '-' : value === false ? '--no-' : '--'}${key}`;
+      const suggestion = didYouMean(
+        `--${key}`,
+        Object.keys(flags).map((known) => `--${known}`),
+      );
+      throw new SchedfixError(
+        'usage',
+        `${name} has no flag ${typed}.${suggestion} See: schedfix ${name} --help`,
+      );
+    }
+    if (Array.isArray(value) && !flag.array)
+      throw new SchedfixError('usage', `--${key} was given more than once, and takes one value.`);
+    const isNegated = [value].flat().includes(false) && flag.type !== 'boolean' && key !== 'lock-table';
+    if (value === '' || isNegated) throw new SchedfixError('usage', `--${key} needs a value.`);
+  }
+}

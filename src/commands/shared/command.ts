@@ -1,0 +1,18 @@
+import type { Args, Flags } from './flags.js';
+import type { Terminal } from './terminal.js';
+
+export interface Command<F extends Flags = Flags> {
+  readonly name: string;
+  /** How the help shows the operands, such as `[TARGET...]`. */
+  readonly operands: string;
+  readonly summary: string;
+  readonly flags: F;
+  readonly examples: readonly (readonly [command: string, purpose: string])[];
+  /** Gives the exit code. */
+  run(operands: readonly string[], args: Args<F>, terminal: Terminal): Promise<number>;
+}
+
+/** Types `run`'s arguments by the command's flags, which are what yargs parses them with. */
+export function defineCommand<F extends Flags>(command: Command<F>): Command {
+  return command as unknown as Command;
+}

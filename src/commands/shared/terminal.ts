@@ -1,0 +1,98 @@
+import picocolors from 'picocolors';
+import { SchedfixError } from '../../model/errors.js';
+import type { Listener } from '../../model/events.js';
+import type { TextStyle } from '../../report/text/style.js';
+import { collect } from '../../stores/bytes.js';
+import { ProgressDisplay } from './progress.js';
+
+const MAX_WIDTH = 110;
+
+/** Everything that a command may do with the user: results go to stdout, and all else to stderr. */
+export interface Terminal {
+  readonly signal: AbortSignal;
+  readonly onEvent: Listener;
+  readonly stdin: () => Promise<Buffer>;
+  style(stream?: 'stdout' | 'stderr'): Promise<TextStyle>;
+  print(result: string): void;
+  tell(message: string): void;
+  /** Returns if the user agrees, and throws `not-confirmed` if not, or if there is nobody to ask. */
+  confirm(question: string): Promise<void>;
+}
+
+async function styleFor(stream: NodeJS.WriteStream): Promise<TextStyle> {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  const isWanted = FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY && TERM !== 'dumb';
+  // A pipe has no `isTTY` at all, and picocolors takes `undefined` to mean "detect".
+  const colors = picocolors.createColors(NO_COLOR ? false : isWanted || false);
+  if (!stream.isTTY) return { colors, wrap: (text) => [text] };
+  const { default: wrapAnsi } = await import('wrap-ansi');
+  const width = Math.min(stream.columns || 80, MAX_WIDTH);
+  return { colors, wrap: (text, margin) => wrapAnsi(text, Math.max(width - margin, 30)).split('\n') };
+}
+
+async function ask(question: string, interrupt: () => void, signal: AbortSignal): Promise<string> {
+  const { createInterface } = await import('node:readline/promises');
+  const lines = createInterface({ input: process.stdin, output: process.stderr }).on('SIGINT', interrupt);
+  const closed = new Promise<string>((resolve) =>
+    lines.once('close', () => {
+      resolve('');
+    }),
+  );
+  return Promise.race([lines.question(question, { signal }), closed]).finally(() => {
+    lines.close();
+  });
+}
+
+export function openTerminal(): Terminal {
+  const progress = new ProgressDisplay(process.stderr);
+  const tell = (message: string): void => {
+    progress.clear();
+    process.stderr.write(message);
+  };
+  const controller = new AbortController();
+  const { signal } = controller;
+  const interrupt = (): void => {
+    if (signal.aborted) process.exit(1);
+    tell(
+      '\nStopping: any write in flight is finished first, and locks are released. Interrupt again to quit at once.\n',
+    );
+    controller.abort();
+  };
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt).on('SIGHUP', interrupt);
+  // A reader such as `head` may leave early, and that must not end a run between two writes.
+  process.stderr.on('error', () => undefined);
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE') return;
+    tell(`schedfix: the output could not be written: ${error.message}\n`);
+    process.once('exit', () => (process.exitCode = 1));
+  });
+
+  let input: Promise<Buffer> | undefined;
+  return {
+    signal,
+    tell,
+    onEvent: (event) => {
+      progress.show(event);
+    },
+    stdin() {
+      signal.addEventListener('abort', () => process.stdin.destroy(), { once: true });
+      return (input ??= collect('Standard input', process.stdin));
+    },
+    style: (stream = 'stdout') => styleFor(process[stream]),
+    print(result) {
+      progress.clear();
+      process.stdout.write(result);
+    },
+    async confirm(question) {
+      if (!process.stdin.isTTY || input)
+        throw new SchedfixError(
+          'not-confirmed',
+          'There is no terminal to confirm on, so nothing was written. Pass --yes to go ahead.',
+        );
+      progress.clear();
+      const answer = await ask(`\n${question} Type yes to go ahead: `, interrupt, signal);
+      if (!/^y(es)?$/i.test(answer.trim()))
+        throw new SchedfixError('not-confirmed', 'Not confirmed, so nothing was written.');
+    },
+  };
+}

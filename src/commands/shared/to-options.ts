@@ -1,0 +1,60 @@
+import type { RunOptions } from '../../apply/run.js';
+import { SchedfixError } from '../../model/errors.js';
+import { toRuleId } from '../../scan/check-options.js';
+import type { CommonOptions, ScanOptions } from '../../scan/options.js';
+import { toShard, type ACCESS_FLAGS, type Args, type SCAN_FLAGS, type WRITE_FLAGS } from './flags.js';
+import type { Terminal } from './terminal.js';
+
+export function commonOptions(
+  args: Args<typeof ACCESS_FLAGS>,
+  { signal, onEvent, stdin }: Terminal,
+): CommonOptions {
+  const { region, profile, settings, concurrency } = args;
+  return {
+    region,
+    profile,
+    settings,
+    concurrency,
+    roleName: args['role-name'],
+    lockTable: args['lock-table'],
+    shard: toShard(args.shard),
+    signal,
+    onEvent,
+    stdin,
+  };
+}
+
+export function scanOptions(
+  targets: readonly string[],
+  args: Args<typeof SCAN_FLAGS>,
+  terminal: Terminal,
+): ScanOptions {
+  const { offline, account, previous, deep, now } = args;
+  if (args['all-stacks'] && args.stack)
+    throw new SchedfixError('usage', 'Pass --stack or --all-stacks, not both.');
+  return {
+    ...commonOptions(args, terminal),
+    targets,
+    offline,
+    account,
+    previous,
+    deep,
+    now,
+    liveFrom: args['live-from'],
+    configDir: args['config-dir'],
+    tfPlan: args['tf-plan'],
+    rules: args.rule?.map(toRuleId),
+    skipRules: args['skip-rule']?.map(toRuleId),
+    addresses: args.address,
+    minSeverity: args['min-severity'],
+    workspaces: args.workspace,
+    stacks: args['all-stacks'] ? 'all' : args.stack,
+  };
+}
+
+export function runOptions(
+  args: Args<typeof ACCESS_FLAGS & typeof WRITE_FLAGS>,
+  terminal: Terminal,
+): RunOptions {
+  return { ...commonOptions(args, terminal), dataDir: args['data-dir'], maxFailures: args['max-failures'] };
+}

@@ -1,0 +1,24 @@
+export { scan } from './scan/scan.js';
+export { plan, type PlanOptions } from './scan/plan.js';
+export { apply, formatPlan, readPlan, type ApplyOptions } from './apply/apply.js';
+export { listRuns, rollback, type RollbackOptions } from './apply/rollback.js';
+export { renderPlanMarkdown } from './report/plan-markdown.js';
+export { SchedfixError, type ErrorCode, type Problem } from './model/errors.js';
+export { RULE_IDS, type Finding, type Repair, type RuleId, type Severity } from './model/finding.js';
+
+export type { RunSummary } from './apply/journal/runs.js';
+export type { AwsCredentialIdentityProvider, AwsCredentials } from './model/access.js';
+export type { ProgressEvent } from './model/events.js';
+export type { Target } from './model/location.js';
+export type { Entry, HeldBack, Plan, Step } from './model/plan.js';
+export type {
+  Change,
+  Notice,
+  Outcome,
+  PlanResult,
+  RunResult,
+  ScanResult,
+  StateReport,
+} from './model/results.js';
+export type { Settings } from './model/settings.js';
+export type { ScanOptions } from './scan/options.js';

@@ -1,0 +1,50 @@
+import type { AwsStep, PutActionStep } from '../model/plan.js';
+import { isAction, type ActionKind } from '../model/resource.js';
+import type { Subject } from '../model/subject.js';
+import type { ActionValues, FieldChange } from '../model/values.js';
+import type { PlanContext } from './choices.js';
+import { liveRef } from './live-ref.js';
+import { mergeChanges, rulesAndNotes, type Proposal } from './proposal.js';
+
+function irreversibility(
+  { kind }: Subject<ActionKind>,
+  live: ActionValues,
+  changes: readonly FieldChange[],
+  context: PlanContext,
+): string | undefined {
+  if (kind !== 'group-schedule') return undefined;
+  const changesTo = (name: string): boolean => changes.some(({ field }) => field === name);
+  const reasons = [
+    live.startTime !== null && live.startTime <= context.now
+      ? 'The live start moves to the next run, and AWS takes no start in the past.'
+      : changesTo('startTime') && 'The old start can be put back only until it has passed.',
+    changesTo('endTime') && 'AWS may keep an end that a later write leaves out.',
+  ];
+  return reasons.filter(Boolean).join(' ') || undefined;
+}
+
+/** All of one resource's AWS repairs as a single write. */
+export function awsStep(
+  subject: Subject,
+  proposals: readonly Proposal[],
+  context: PlanContext,
+): AwsStep | null {
+  if (proposals.length === 0) return null;
+  const changes = mergeChanges(proposals.flatMap((proposal) => proposal.changes));
+  const base = { address: subject.address, ...rulesAndNotes(proposals), changes };
+  if (subject.kind === 'ecs-service' && subject.live.status === 'found')
+    return {
+      type: 'update-service',
+      ...base,
+      ref: liveRef<'ecs-service'>(subject),
+      before: subject.live.values,
+    };
+  if (!isAction(subject) || subject.live.status !== 'found') return null;
+
+  const before = subject.live.values;
+  const step: PutActionStep = { type: 'put-action', ...base, ref: liveRef<ActionKind>(subject), before };
+  const irreversible = irreversibility(subject, before, changes, context);
+  const onlyWhenSafe =
+    changes.some(({ field }) => field === 'timeZone') && !context.allow?.includes('lost-timezone');
+  return { ...step, ...(onlyWhenSafe && { onlyWhenSafe }), ...(irreversible && { irreversible }) };
+}

@@ -1,0 +1,82 @@
+import type { RunSummary } from '../../apply/journal/runs.js';
+import { groupBy } from '../../model/collections.js';
+import type { Change, Outcome, RunResult } from '../../model/results.js';
+import { count, printable } from '../../model/text.js';
+import { paragraph, sections, unbroken, valueText, type TextStyle } from './style.js';
+
+const TARGET_WORDS = { aws: 'in AWS', state: 'in state', configuration: 'in configuration' };
+/** In a large fleet these would bury the few lines that matter. The closing count has them. */
+const UNLISTED: readonly Outcome['status'][] = [
+  'deferred',
+  'skipped',
+  'already-applied',
+  'already-rolled-back',
+];
+
+function words(status: string): string {
+  return status.replaceAll('-', ' ');
+}
+
+function outcomeLines(
+  { source, status, error, notes }: Outcome,
+  changes: readonly Change[],
+  style: TextStyle,
+): string[] {
+  const { colors } = style;
+  const tally = Array.from(
+    groupBy(changes, ({ target }) => target),
+    ([target, made]) => `${count(made.length, 'value')} ${TARGET_WORDS[target]}`,
+  );
+  const detail = [...tally, ...(error ? [error.code] : [])].join(', ');
+  return [
+    `${(error ? colors.red : colors.green)(words(status))}  ${colors.bold(printable(source))}  ${colors.dim(detail)}`.trimEnd(),
+    ...[...(error ? [error.message] : []), ...notes].flatMap((text) => paragraph(style, 2, text)),
+  ];
+}
+
+/** `next` are the commands that the user may want now, each with its label. */
+export function renderRun(
+  { run, outcomes, changes }: RunResult,
+  next: readonly (readonly [string, string])[],
+  style: TextStyle,
+): string {
+  if (run === null) return 'The plan has nothing to apply.\n';
+  const changesOf = groupBy(changes, ({ source }) => source);
+  const tally = Array.from(
+    groupBy(outcomes, ({ status }) => status),
+    ([status, { length }]) => `${length} ${words(status)}`,
+  );
+  return sections([
+    outcomes
+      .filter(({ status }) => !UNLISTED.includes(status))
+      .flatMap((outcome) => outcomeLines(outcome, changesOf.get(outcome.source) ?? [], style)),
+    [
+      `Run ${run}: ${tally.join(', ') || 'nothing to do'}.`,
+      ...next.map(([label, command]) => `${label}: ${printable(command)}`),
+    ],
+  ]);
+}
+
+export function renderRuns(runs: readonly RunSummary[], { colors }: TextStyle): string {
+  if (runs.length === 0) return 'No runs.\n';
+  const width = Math.max(...runs.map(({ status }) => status.length));
+  const line = ({ run, status, sources }: RunSummary): string =>
+    `${colors.bold(run)}  ${words(status).padEnd(width)}  ${sources.length === 1 ? printable(sources.join()) : count(sources.length, 'target')}\n`;
+  return runs.map(line).join('');
+}
+
+export function renderReversals(run: string, changes: readonly Change[], style: TextStyle): string {
+  const line = ({ address, field, target, from, to }: Change): string =>
+    unbroken(
+      style,
+      2,
+      `${address}: ${field} ${TARGET_WORDS[target]}, from ${valueText(from)} back to ${valueText(to)}`,
+    );
+  return sections([
+    ...Array.from(
+      groupBy(changes, ({ source }) => source),
+      ([source, own]) => [style.colors.bold(printable(source)), ...own.map(line)],
+    ),
+    [`Run ${run}: ${count(changes.length, 'value')} to restore.`],
+  ]);
+}

@@ -1,0 +1,69 @@
+import { groupBy } from '../../model/collections.js';
+import { SEVERITIES, type Finding } from '../../model/finding.js';
+import type { ScanResult } from '../../model/results.js';
+import { count, printable } from '../../model/text.js';
+import { formatPosition } from '../caveats.js';
+import { caveatSections } from './caveats.js';
+import { paint, paragraph, sections, unbroken, valueText, type TextStyle } from './style.js';
+
+const INDENT = 4;
+
+function label(word: string): string {
+  return word.padEnd(10);
+}
+
+function findingLines(finding: Finding, style: TextStyle): string[] {
+  const { colors } = style;
+  const { field, declared, stored, live, compared, position, repairs, advice, command } = finding;
+  const row = (word: string, text: string): string => unbroken(style, INDENT, text, label(word));
+  const prose = (word: string, text: string): string[] => paragraph(style, INDENT, text, label(word));
+  return [
+    `  ${paint(style, finding.severity)}  ${colors.bold(finding.rule)}  ${printable(finding.address)}`,
+    ...paragraph(style, INDENT, finding.message),
+    ...paragraph(style, INDENT, finding.consequence),
+    ...(position ? [row('at', formatPosition(position))] : []),
+    ...(declared === undefined || declared === stored ? [] : [row('declared', valueText(declared))]),
+    ...(field === null
+      ? []
+      : [row('stored', valueText(stored)), row('live', compared ? valueText(live) : '(not compared)')]),
+    ...repairs.flatMap(({ summary, optIn }) =>
+      prose('repair', optIn === undefined ? summary : `${summary} Opt-in: ${optIn}`),
+    ),
+    ...(advice === undefined ? [] : prose('advice', advice)),
+    ...(command === undefined
+      ? []
+      : [unbroken(style, INDENT, '', label('run')) + colors.green(printable(command))]),
+  ];
+}
+
+export function closingCount({ findings, states, suppressed }: ScanResult, style: TextStyle): string[] {
+  const tally = SEVERITIES.toReversed().flatMap((severity) => {
+    const amount = findings.filter((finding) => finding.severity === severity).length;
+    return amount === 0
+      ? []
+      : [paint(style, severity, count(amount, severity, severity === 'info' ? 'info' : undefined))];
+  });
+  const read = states.filter(({ status }) => status !== 'error');
+  const resources = read.reduce((sum, state) => sum + (state.resources ?? 0), 0);
+  const incomplete = read.filter(({ status }) => status === 'incomplete').length;
+  const found =
+    findings.length === 0 ? 'No findings' : `${count(findings.length, 'finding')} (${tally.join(', ')})`;
+  const sentences = [
+    read.length > 0 && `${found} in ${count(resources, 'resource')} of ${count(read.length, 'state')}.`,
+    suppressed.ignored > 0 && `${suppressed.ignored} ignored.`,
+    suppressed.baselined > 0 && `${suppressed.baselined} in the baseline.`,
+    incomplete > 0 && paint(style, 'error', `${count(incomplete, 'state')} incomplete.`),
+    read.length < states.length &&
+      paint(style, 'error', `${count(states.length - read.length, 'state')} not read.`),
+    states.length === 0 && 'No state falls in this shard.',
+  ];
+  return [sentences.filter(Boolean).join(' ')];
+}
+
+export function renderScan(result: ScanResult, style: TextStyle): string {
+  const byState = [...groupBy(result.findings, ({ source }) => source)].flatMap(([source, findings]) => [
+    [style.colors.bold(style.colors.underline(printable(source)))],
+    ...findings.map((finding) => findingLines(finding, style)),
+  ]);
+  return sections([...byState, ...caveatSections(result, style), closingCount(result, style)]);
+}

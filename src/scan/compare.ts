@@ -1,0 +1,89 @@
+import pLimit from 'p-limit';
+import { UNKNOWN } from '../aws/live-data.js';
+import { cached, groupBy } from '../model/collections.js';
+import { toProblem, type Problem } from '../model/errors.js';
+import { startPhase } from '../model/events.js';
+import { intendsZeroPercent } from '../model/intended.js';
+import { hasIdentity, placeKey } from '../model/keys.js';
+import { isAction, type Kind, type Resource, type Scope } from '../model/resource.js';
+import type { Observation } from '../model/subject.js';
+import { NOT_RECORDED, type Answer, type LiveSource, type Wanted } from './live-source.js';
+import type { ScanOptions } from './options.js';
+
+export interface Comparison {
+  /** Absent where the resource could not even be placed. */
+  readonly seen?: Observation<Kind> & { readonly place: Scope };
+  readonly problem?: Problem;
+}
+
+type Comparable = Resource & Wanted;
+
+/** Only what a rule needs is asked for, since every call counts against the account's rate limits. */
+function needsLive(resource: Resource): resource is Comparable {
+  if (!hasIdentity(resource) || resource.planned === 'none') return false;
+  return (
+    isAction(resource) ||
+    (resource.kind === 'ecs-service' && !resource.planned && intendsZeroPercent(resource))
+  );
+}
+
+/** A resource that is not in state yet, or is about to change, has no live twin: only its surroundings count. */
+function hasLiveTwin({ stored, planned }: Resource): boolean {
+  return stored !== null && planned === undefined;
+}
+
+function conclude(
+  resource: Comparable,
+  place: Scope,
+  { data, problems }: Answer,
+  options: ScanOptions,
+): Comparison {
+  const observation =
+    resource.kind === 'ecs-service' ? data.observeService(resource.identity) : data.observeAction(resource);
+  const accountAssumed = resource.place.account === null && options.account === undefined;
+  const problem = problems[resource.kind];
+  if (!hasLiveTwin(resource))
+    return { seen: { ...observation, live: UNKNOWN, failedRun: undefined, place, accountAssumed }, problem };
+  const isUnanswered = observation.live.status === 'unknown';
+  return {
+    seen: { ...observation, place, accountAssumed },
+    problem: problem ?? (isUnanswered ? NOT_RECORDED : undefined),
+  };
+}
+
+/** Reads live values for a whole fleet, once for each account and region. */
+export async function compare(
+  resources: readonly Resource[],
+  source: LiveSource,
+  options: ScanOptions,
+  concurrency: number,
+): Promise<Map<Resource, Comparison>> {
+  const comparisons = new Map<Resource, Comparison>();
+  const scopes = new Map<string, Promise<Scope>>();
+  const located: { resource: Comparable; scope: Scope }[] = [];
+  for (const resource of resources.filter(needsLive)) {
+    try {
+      located.push({
+        resource,
+        scope: await cached(scopes, placeKey(resource.place), () => source.locate(resource.place)),
+      });
+    } catch (error) {
+      options.signal?.throwIfAborted();
+      const problem = toProblem(error);
+      if (hasLiveTwin(resource) || problem.code !== 'not-compared') comparisons.set(resource, { problem });
+    }
+  }
+
+  const batches = [...groupBy(located, ({ scope }) => placeKey(scope)).values()];
+  const advance = startPhase(options.onEvent, 'comparing', batches.length);
+  await pLimit(concurrency).map(batches, async (batch) => {
+    const [{ scope }] = batch;
+    const answer = await source.read(
+      scope,
+      batch.map(({ resource }) => resource),
+    );
+    for (const { resource } of batch) comparisons.set(resource, conclude(resource, scope, answer, options));
+    advance();
+  });
+  return comparisons;
+}

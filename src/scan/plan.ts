@@ -1,0 +1,89 @@
+import { SchedfixError } from '../model/errors.js';
+import type { Entry } from '../model/plan.js';
+import type { Notice, PlanResult, StateReport } from '../model/results.js';
+import type { ScannedState } from '../model/scanned.js';
+import { count } from '../model/text.js';
+import { assemble } from '../plan/assemble.js';
+import type { Choices } from '../plan/choices.js';
+import { toRuleId } from './check-options.js';
+import type { ScanOptions } from './options.js';
+import { survey, type Survey } from './survey.js';
+
+export interface PlanOptions extends Omit<ScanOptions, 'baseline'>, Choices {}
+
+function checkChoices({ allow = [], via, refreshOnly, offline, liveFrom = [], output }: PlanOptions): void {
+  allow.forEach(toRuleId);
+  if (refreshOnly && via !== 'pulumi')
+    throw new SchedfixError('usage', '--refresh-only goes with --via pulumi.');
+  if (via === 'pulumi' && (offline || liveFrom.length > 0 || output !== undefined))
+    throw new SchedfixError(
+      'usage',
+      '--via pulumi updates the stack against AWS, so it cannot go with --offline, --live-from or --output.',
+    );
+}
+
+function checkTargets({ result, states }: Survey, { output, via }: PlanOptions): void {
+  if (output !== undefined && result.states.length > 1)
+    throw new SchedfixError(
+      'usage',
+      `--output takes one state, and the targets hold ${result.states.length}. Name that state alone.`,
+    );
+  if (via === 'pulumi' && states.length > 0 && states.every(({ location }) => location.type !== 'pulumi-cli'))
+    throw new SchedfixError('usage', '--via pulumi needs a project folder as its target, such as pulumi:.');
+}
+
+/** A state that needs a repair and cannot take one is no success. */
+function withReadOnly(report: StateReport, state: ScannedState | undefined): StateReport {
+  const needsWrite = state?.findings.some(({ repairs }) =>
+    repairs.some(({ target }) => target !== 'configuration'),
+  );
+  if (!state?.readOnly || !needsWrite) return report;
+  return { ...report, status: 'incomplete', problems: [...(report.problems ?? []), state.readOnly] };
+}
+
+function lockTableNotices(entries: readonly Entry[]): Notice[] {
+  const open = entries.filter(
+    (entry) =>
+      entry.type === 'state' &&
+      entry.tool === 'terraform' &&
+      entry.output === undefined &&
+      entry.location.type === 's3' &&
+      entry.location.lockTable === undefined,
+  );
+  if (open.length === 0) return [];
+  return [
+    {
+      message: `Writing to ${count(open.length, 'state')} in S3 needs --lock-table NAME, or --no-lock-table if the backend has none.`,
+    },
+  ];
+}
+
+export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Survey; result: PlanResult }> {
+  checkChoices(options);
+  const surveyed = await survey(options, { pin: true });
+  checkTargets(surveyed, options);
+  const { result, states, liveMode, fleet } = surveyed;
+  const { entries, heldBack } = assemble(states, { ...options, now: result.now, liveMode, fleet });
+  const stateOf = new Map(states.map((state) => [state.source, state]));
+  return {
+    survey: surveyed,
+    result: {
+      ...result,
+      states: result.states.map((report) => withReadOnly(report, stateOf.get(report.source))),
+      notices: [...result.notices, ...lockTableNotices(entries)],
+      plan: {
+        format: 'schedfix-plan',
+        version: 1,
+        createdAt: new Date().toISOString(),
+        ...(options.now !== undefined && { simulatedAt: result.now }),
+        entries,
+        heldBack,
+      },
+    },
+  };
+}
+
+/** Scans, and works out the repairs. It writes nothing: `apply` takes the result's `plan`. */
+export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
+  return (await surveyAndPlan(options)).result;
+}

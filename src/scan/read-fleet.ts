@@ -1,0 +1,105 @@
+import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
+import { startPhase } from '../model/events.js';
+import type { Target } from '../model/location.js';
+import { isInShard } from '../model/shard.js';
+import { discover } from '../stores/discover.js';
+import type { FoundError, FoundState } from '../stores/discover/found.js';
+import type { Environment } from './environment.js';
+import type { ScanOptions } from './options.js';
+import { reduce, type Reduced, type Reduction } from './reduce.js';
+
+export type ReadState = FoundState & Reduced;
+
+/** Below this many files, starting threads costs more than it saves. */
+const POOL_FROM = 100;
+const MAX_THREADS = 8;
+
+function targetsOf(options: ScanOptions, { settings }: Environment): Target[] {
+  const named = options.targets?.length ? options.targets : (settings.targets ?? []);
+  return (named.length > 0 ? named : ['.']).map((given) => {
+    const target = typeof given === 'string' ? { target: given } : given;
+    return {
+      target: target.target,
+      configDir: options.configDir ?? target.configDir,
+      lockTable: options.lockTable ?? target.lockTable,
+      workspaces: options.workspaces ?? target.workspaces,
+      stacks: options.stacks ?? target.stacks,
+    };
+  });
+}
+
+async function reduceAll(
+  states: readonly FoundState[],
+  pin: boolean,
+  options: ScanOptions,
+  env: Environment,
+): Promise<Reduction[]> {
+  const threads = Math.min(availableParallelism(), env.concurrency, MAX_THREADS);
+  const files = states.filter(({ location }) => location.type === 'file');
+  const pool =
+    threads > 1 && files.length >= POOL_FROM
+      ? new (await import('./reduce-pool.js')).ReducePool(threads)
+      : null;
+  // Parsing is synchronous, so more files in flight would only hold more bytes.
+  const local = pLimit(pool ? threads * 4 : 1);
+  const remote = pLimit(env.concurrency);
+  const advance = startPhase(options.onEvent, 'reading', states.length);
+
+  const read = async (found: FoundState): Promise<Reduction> => {
+    options.signal?.throwIfAborted();
+    const inPool = found.location.type === 'file' && pool;
+    const reduction = await (inPool ? pool.reduce(found, pin, env.cwd) : reduce(found, pin, env.stores));
+    advance();
+    return reduction;
+  };
+  try {
+    return await Promise.all(
+      states.map((found) => (found.location.type === 'file' ? local : remote)(read, found)),
+    );
+  } finally {
+    await pool?.close();
+  }
+}
+
+/** Finds every state that the targets name, and reduces each. With `pin`, each also gets its hash. */
+export async function readFleet(
+  options: ScanOptions,
+  env: Environment,
+  pin: boolean,
+): Promise<(ReadState | FoundError)[]> {
+  const targets = targetsOf(options, env);
+  const everything = await discover(targets, env.stores);
+  const found = everything.filter(({ source }) => isInShard(source, options.shard));
+  const states = found.filter((entry) => 'location' in entry);
+  const reductions = await reduceAll(states, pin, options, env);
+  const reductionOf = new Map(states.map((state, index) => [state, reductions[index]]));
+
+  const read = found.flatMap((entry): (ReadState | FoundError)[] => {
+    if ('error' in entry) return [entry];
+    const reduction = reductionOf.get(entry);
+    if (!reduction) return [];
+    return [
+      'error' in reduction ? { source: entry.source, error: reduction.error } : { ...entry, ...reduction },
+    ];
+  });
+  if (read.length === 0 && found.length === everything.length) {
+    const source = targets.map(({ target }) => target).join(', ');
+    const message = `No state or Terraform configuration was found in ${source}. Name a state file, a folder that holds one, or a remote target.`;
+    return [{ source, error: { code: 'no-states', message } }];
+  }
+
+  // A folder only seemed to have no state if one of its JSON files has turned out to be one.
+  const hasState = (entry: ReadState | FoundError): entry is ReadState =>
+    'state' in entry && entry.location.type !== 'configuration';
+  const configured = new Set(
+    read
+      .filter(hasState)
+      .filter(({ state }) => state.tool === 'terraform')
+      .map(({ configDir }) => configDir),
+  );
+  return read.filter(
+    (entry) =>
+      'error' in entry || entry.location.type !== 'configuration' || !configured.has(entry.configDir),
+  );
+}

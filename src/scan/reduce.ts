@@ -1,0 +1,39 @@
+import { toProblem, type Problem } from '../model/errors.js';
+import { sha256 } from '../model/hash.js';
+import type { Notice } from '../model/results.js';
+import type { State } from '../model/state.js';
+import { looksLikeState, readState } from '../state/read.js';
+import type { FoundState } from '../stores/discover/found.js';
+import { openStore } from '../stores/open.js';
+import type { StoreContext } from '../stores/store.js';
+
+export interface Reduced {
+  readonly state: State;
+  readonly hash: string;
+  readonly notices: readonly Notice[];
+}
+
+/** `null` for a file that a search met, and that is no state. */
+export type Reduction = Reduced | { readonly error: Problem } | null;
+
+const PASSED_OVER: readonly State['format'][] = ['empty', 'terraform-show', 'terraform-plan'];
+
+/** Reads one state, and keeps only its few relevant resources, so that a fleet's bytes never pile up. */
+export async function reduce(found: FoundState, pin: boolean, context: StoreContext): Promise<Reduction> {
+  let bytes: Buffer | undefined;
+  try {
+    const snapshot = await openStore(found.location, context).read();
+    bytes = snapshot.bytes;
+    const state = readState(bytes);
+    if (found.tentative && PASSED_OVER.includes(state.format)) return null;
+    return { state, hash: pin ? sha256(bytes) : '', notices: snapshot.notices ?? [] };
+  } catch (error) {
+    context.signal?.throwIfAborted();
+    if (!bytes) return { error: toProblem(error) };
+    if (found.tentative && !looksLikeState(bytes)) return null;
+    const { code, message } = toProblem(error);
+    return {
+      error: { code, message: `${found.source === '-' ? 'Standard input' : found.source}: ${message}` },
+    };
+  }
+}

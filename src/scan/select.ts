@@ -1,0 +1,55 @@
+import { isAtLeast, type Finding } from '../model/finding.js';
+import { matchesGlob } from '../model/glob.js';
+import type { ScanResult } from '../model/results.js';
+import type { Settings } from '../model/settings.js';
+import type { Instant } from '../model/values.js';
+import { RULES } from '../rules/index.js';
+import type { Rule } from '../rules/rule.js';
+import { applyBaseline, type Baseline } from '../settings/baseline.js';
+import { applyIgnores, ignoreNotices } from '../settings/ignores.js';
+import type { ScanOptions } from './options.js';
+
+export function selectRules({ rules = [], skipRules = [] }: ScanOptions, settings: Settings): Rule[] {
+  return RULES.filter(
+    ({ id }) =>
+      !skipRules.includes(id) && (rules.length > 0 ? rules.includes(id) : settings.rules?.[id] !== 'off'),
+  );
+}
+
+export function selectsAddress({ addresses = [] }: ScanOptions, address: string | undefined): boolean {
+  return (
+    addresses.length === 0 || address === undefined || addresses.some((glob) => matchesGlob(glob, address))
+  );
+}
+
+/** An ignore is unused only if a scan that could have matched it did not. */
+function seesEverything({ shard, rules, skipRules, addresses, offline }: ScanOptions): boolean {
+  return !shard && !offline && !rules?.length && !skipRules?.length && !addresses?.length;
+}
+
+interface Selection {
+  readonly options: ScanOptions;
+  readonly settings: Settings;
+  readonly baseline: Baseline;
+  readonly now: Instant;
+  readonly isComplete: boolean;
+}
+
+/** Applies the settings' severities, the ignores, `--min-severity` and the baseline, in that order. */
+export function selectFindings(
+  findings: readonly Finding[],
+  { options, settings, baseline, now, isComplete }: Selection,
+): Pick<ScanResult, 'findings' | 'suppressed' | 'notices'> {
+  const graded = findings.map((finding) => {
+    const severity = settings.rules?.[finding.rule];
+    return severity === undefined || severity === 'off' ? finding : { ...finding, severity };
+  });
+  const { kept: heeded, ignored, expired, unused } = applyIgnores(graded, settings.ignore ?? [], now);
+  const severe = heeded.filter(({ severity }) => isAtLeast(severity, options.minSeverity ?? 'info'));
+  const { kept, known } = applyBaseline(severe, baseline);
+  return {
+    findings: kept,
+    suppressed: { ignored: ignored.length, baselined: known.length },
+    notices: ignoreNotices({ expired, unused: isComplete && seesEverything(options) ? unused : [] }),
+  };
+}
