@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SchedfixError } from '../model/errors.js';
+import { awsErrorName } from '../aws/call.js';
+import { SchedfixError, toProblem } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
 import type { AwsStep, PutActionStep } from '../model/plan.js';
 import {
@@ -75,26 +76,46 @@ export function checkMoment(step: AwsStep, values: Values, changes: readonly Fie
   );
 }
 
-async function verify(
-  task: Task,
-  { address, ref }: AwsStep,
-  expected: Values,
-  changes: readonly FieldChange[],
-): Promise<void> {
-  let mismatch = '';
+interface Attempt {
+  readonly before: Values;
+  readonly expected: Values;
+  readonly changes: readonly FieldChange[];
+}
+
+/** How `values` fall short of what a write should have left, in words. */
+function mismatchOf({ expected, changes }: Attempt, values: Values): string | undefined {
+  const unmoved = changes.find(({ field, from }) => expected[field] === undefined && values[field] === from);
+  const field = firstDifference(expected, values) ?? unmoved?.field;
+  if (field === undefined) return undefined;
+  const wanted = unmoved?.field === field ? 'the next run' : showValue(expected[field]);
+  return `its ${field} is ${showValue(values[field])}, where it should be ${wanted}`;
+}
+
+async function verify(task: Task, { address, ref }: AwsStep, attempt: Attempt): Promise<void> {
+  let mismatch: string | undefined;
   for (const delay of READ_BACK_DELAYS) {
     await sleep(delay);
-    const { values } = await readLive(task.run, address, ref);
-    const unmoved = changes.find(
-      ({ field, from }) => expected[field] === undefined && values[field] === from,
-    );
-    const field = firstDifference(expected, values) ?? unmoved?.field;
-    if (field === undefined) return;
-    mismatch = `its ${field} is ${showValue(values[field])}, where it should be ${unmoved?.field === field ? 'the next run' : showValue(expected[field])}`;
+    mismatch = mismatchOf(attempt, (await readLive(task.run, address, ref)).values);
+    if (mismatch === undefined) return;
   }
   throw new SchedfixError(
     'verification-failed',
-    `AWS accepted the write to ${address}, but ${mismatch}. Check it in AWS.`,
+    `AWS accepted the write to ${address}, but ${String(mismatch)}. Correct it in AWS.`,
+  );
+}
+
+/** A write whose answer was lost may have landed all the same, so only a reading tells what became of it. */
+async function afterFailure(task: Task, step: AwsStep, attempt: Attempt, error: unknown): Promise<void> {
+  const live = await readLive(task.run, step.address, step.ref).catch(() => undefined);
+  if (live && mismatchOf(attempt, live.values) === undefined) return;
+  const { code, message } = toProblem(error);
+  if (live && code !== 'aws-unreachable' && firstDifference(attempt.before, live.values) === undefined)
+    await task.withdraw().catch(() => undefined);
+  if (awsErrorName(error) !== 'AlreadyExists') throw error;
+  throw new SchedfixError(
+    code,
+    `${message} Another action on the group of ${step.address} has the same next run, or is being written. Try again after that run, or move one of the two by a minute.`,
+    { cause: error },
   );
 }
 
@@ -114,7 +135,12 @@ export function writeAws(
     checkMoment(step, live.values, changes);
     const asRead = { ...step, before: live.values, changes } as AwsStep;
     await task.announce({ type: 'aws-write', source: task.source, step: asRead });
-    await verify(task, step, await live.write(changes), changes);
+    const { expected, send } = live.prepare(changes);
+    const attempt = { before: live.values, expected, changes };
+    await send().then(
+      () => verify(task, step, attempt),
+      (error: unknown) => afterFailure(task, step, attempt, error),
+    );
     task.changed('aws', step.address, changes);
   });
 }

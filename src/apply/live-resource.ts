@@ -12,8 +12,8 @@ import type { Run } from './run.js';
 /** Something in AWS as it was just read, and the one write that can be built from that reading. */
 export interface LiveResource {
   readonly values: Partial<AnyValues>;
-  /** Gives the values that AWS must then show. It chooses any that are left out. */
-  write(changes: readonly FieldChange[]): Promise<Partial<AnyValues>>;
+  /** `expected` is what AWS must show once the write is sent. It chooses any value that is left out. */
+  prepare(changes: readonly FieldChange[]): { expected: Partial<AnyValues>; send: () => Promise<void> };
 }
 
 type Ref = AwsStep['ref'];
@@ -26,12 +26,13 @@ async function readAction(run: Run, ref: LiveRef<ActionKind>): Promise<LiveResou
   if (!live) return null;
   return {
     values: live,
-    async write(changes) {
+    prepare(changes) {
       const sent = putValues(ref.kind, live, changes, toInstant(Date.now()));
-      await api.put(ref.identity, sent);
-      return ref.kind === 'group-schedule' && sent.startTime === null
-        ? { ...sent, startTime: undefined }
-        : sent;
+      const isStartComputed = ref.kind === 'group-schedule' && sent.startTime === null;
+      return {
+        expected: isStartComputed ? { ...sent, startTime: undefined } : sent,
+        send: () => api.put(ref.identity, sent),
+      };
     },
   };
 }
@@ -46,13 +47,10 @@ async function readService(
   if (!live) return null;
   return {
     values: live.values,
-    async write(changes) {
-      const sent = withChanges(live.values, changes);
-      await updateDeployment(aws, identity, {
-        ...live.deployment,
-        minimumHealthyPercent: sent.minimumPercent ?? undefined,
-      });
-      return sent;
+    prepare(changes) {
+      const expected = withChanges(live.values, changes);
+      const deployment = { ...live.deployment, minimumHealthyPercent: expected.minimumPercent ?? undefined };
+      return { expected, send: () => updateDeployment(aws, identity, deployment) };
     },
   };
 }

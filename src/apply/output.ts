@@ -6,8 +6,8 @@ import type { Task } from './run.js';
 import { reportPatch, type Patch } from './state-write.js';
 import { writeFileSafely } from './write-file.js';
 
-/** `--output` overwrites nothing: the file may be a state in use, or the only copy of one. */
-export async function checkOutput({ run }: Task, output: string, { before, bytes }: Patch): Promise<void> {
+/** `--output` overwrites nothing: the file may be a state in use, or the only copy of one. Gives whether it has the patch already. */
+export async function checkOutput({ run }: Task, output: string, { before, bytes }: Patch): Promise<boolean> {
   if (before.encrypted)
     throw new SchedfixError(
       'usage',
@@ -21,13 +21,16 @@ export async function checkOutput({ run }: Task, output: string, { before, bytes
       'usage',
       `${output} exists, and --output overwrites nothing. Remove it, or name another file.`,
     );
+  return Boolean(present?.length);
 }
 
 export async function writeOutput(task: Task, output: string, patch: Patch): Promise<void> {
   const { source, run } = task;
-  // The source stays as it is, and is its own backup.
-  await task.announce({ ...patch.record, source, location: { type: 'file', path: output }, backup: null });
-  await writeFileSafely(output, resolve(run.env.cwd, output), patch.bytes, 0o600);
-  reportPatch(task, patch);
+  if (!(await checkOutput(task, output, patch))) {
+    // The source stays as it is, and is its own backup.
+    await task.announce({ ...patch.record, source, location: { type: 'file', path: output }, backup: null });
+    await writeFileSafely(output, resolve(run.env.cwd, output), patch.bytes, 0o600);
+    reportPatch(task, patch);
+  }
   task.notes.push(`The patched state is in ${output}.`);
 }

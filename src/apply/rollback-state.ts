@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { groupBy, unique } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
@@ -69,6 +71,8 @@ async function undoAll(
     ({ address }) => address,
   );
   const resources = state && byAddress(state);
+  // A state that can no longer be patched must stop the rollback before AWS is touched.
+  if (state?.readOnly) throw new SchedfixError(state.readOnly.code, state.readOnly.message);
   const edits: StateEdit[] = [];
   const failures: SchedfixError[] = [];
   for (const address of unique([...steps.keys(), ...undo.keys()]).sort()) {
@@ -90,10 +94,17 @@ async function undoAll(
 }
 
 /** Undoes what a run did to one state and its resources. A resource that is refused does not stop the others. */
-export function rollBackState(task: Task, progress: Progress): Promise<void> {
+export async function rollBackState(task: Task, progress: Progress): Promise<void> {
   // With --output, what was written is not what was read.
-  const location =
-    progress.writes.find((write) => write.type === 'state-write')?.location ?? progress.location;
+  const write = progress.writes.find((candidate) => candidate.type === 'state-write');
+  const location = write?.location ?? progress.location;
   if (!location) return undoAll(task, progress, null);
+
+  // A file that was only locked, or that --output was to make, holds nothing that AWS must be undone together with.
+  const isGone = location.type === 'file' && !existsSync(resolve(task.run.env.cwd, location.path));
+  if (isGone && !write?.backup) {
+    task.notes.push(`${location.path} does not exist, so no state was rolled back.`);
+    return undoAll(task, progress, null);
+  }
   return withLock(task, location, (locked) => undoAll(task, progress, { location, locked }));
 }

@@ -2,22 +2,22 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
 import { matchesGlob } from '../model/glob.js';
-import type { Change, RunResult } from '../model/results.js';
+import type { Change, RunResult, RunSummary } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
 import { didYouMean } from '../model/suggest.js';
 import { compareText } from '../model/text.js';
 import type { FieldChange } from '../model/values.js';
 import { openEnvironment, type Environment } from '../scan/environment.js';
-import { editFile } from './configuration-entry.js';
+import { editFile, reverseEdits } from './configuration-entry.js';
 import { DataFolder } from './journal/data-folder.js';
 import { progressOf, type Progress } from './journal/history.js';
 import type { Journal } from './journal/records.js';
-import { readRuns, type RunSummary } from './journal/runs.js';
+import { lastApplied, readRuns } from './journal/runs.js';
 import { rollBackState } from './rollback-state.js';
 import { openRun, runJobs, type Job, type RunOptions, type Task } from './run.js';
 
 export interface RollbackOptions extends RunOptions {
-  /** By default the latest that wrote anything. */
+  /** By default the latest. */
   readonly run?: string;
   /** Globs that choose among the run's states and files. By default all of them. */
   readonly sources?: readonly string[];
@@ -47,9 +47,7 @@ export async function findUndoable({
 }: RollbackOptions): Promise<Undoable> {
   const folder = new DataFolder(cwd, dataDir);
   const runs = await readRuns(folder);
-  const run = runs.find((past) =>
-    named === undefined ? past.status !== 'nothing-written' : past.run === named,
-  )?.run;
+  const run = runs.find((past) => named === undefined || past.run === named)?.run;
   if (run === undefined) {
     const hint =
       named === undefined
@@ -67,8 +65,14 @@ export async function findUndoable({
   const journals = await folder.journals(run);
   // One that was cut off before any write may still hold a lock.
   const touched = [...progressOf(journals)].filter(
-    ([, { writes, status }]) => writes.length > 0 || status !== 'failed',
+    ([, { writes, status, isLocked }]) => writes.length > 0 || status !== 'failed' || isLocked,
   );
+  // Passing on to an earlier run would make "repair || rollback" undo a repair that had worked.
+  if (named === undefined && touched.length === 0)
+    throw new SchedfixError(
+      'not-found',
+      `The latest run, ${run}, wrote nothing. To undo an earlier one, name it: "schedfix rollback --list" shows them.`,
+    );
   const unmatched = sources.find((glob) => !touched.some(([source]) => matchesGlob(glob, source)));
   if (unmatched !== undefined)
     throw new SchedfixError(
@@ -94,27 +98,21 @@ export async function findUndoable({
  * so that a copied checkout never reaches back into the original; else the recorded one; else the present one.
  */
 function baseOf({ journals, chosen }: Undoable, folder: DataFolder, { cwd }: Environment): string {
-  const header = journals[0]?.header;
+  const header = lastApplied(journals);
   const paths = chosen.flatMap(([source, { location, writes }]) => {
     if (writes.some(({ type }) => type === 'configuration-write')) return [source];
     const written = writes.find((write) => write.type === 'state-write')?.location ?? location;
     return written && 'path' in written ? [written.path] : written && 'dir' in written ? [written.dir] : [];
   });
   const around = typeof header?.cwdFromData === 'string' ? [resolve(folder.path, header.cwdFromData)] : [];
+  if (around.includes(cwd)) return cwd;
   const candidates = [...around, ...(header ? [header.cwd] : [])];
   return candidates.find((base) => paths.some((path) => existsSync(resolve(base, path)))) ?? cwd;
 }
 
 function rollBack(task: Task, progress: Progress): Promise<void> {
   const edits = progress.writes.flatMap((write) => (write.type === 'configuration-write' ? write.steps : []));
-  if (edits.length === 0) return rollBackState(task, progress);
-  const reversed = edits.map((step) => ({
-    ...step,
-    before: step.after,
-    after: step.before,
-    changes: step.changes.map(({ field, from, to }) => ({ field, from: to, to: from })),
-  }));
-  return editFile(task, reversed);
+  return edits.length === 0 ? rollBackState(task, progress) : editFile(task, reverseEdits(edits));
 }
 
 /** Restores the fields that a run repaired. A field that has changed since is refused, and every other change is kept. */
@@ -132,11 +130,13 @@ export async function rollback(options: RollbackOptions = {}): Promise<RunResult
     options,
   );
   try {
-    const jobs = undoable.chosen.map(([source, progress]): Job =>
-      progress.status === 'rolled-back'
+    const jobs = undoable.chosen.map(([source, earlier]): Job => {
+      // An apply may have ended between the choice and the opening of the run.
+      const progress = run.progress.get(source) ?? earlier;
+      return progress.status === 'rolled-back' && !progress.isLocked
         ? { source, settled: 'already-rolled-back' }
-        : { source, work: (task) => rollBack(task, progress) },
-    );
+        : { source, work: (task) => rollBack(task, progress) };
+    });
     return await runJobs(run, jobs, 'rolled-back', options);
   } finally {
     await run.journal.close();

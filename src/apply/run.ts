@@ -8,8 +8,9 @@ import type { FieldChange } from '../model/values.js';
 import { checkCount, type Environment } from '../scan/environment.js';
 import type { CommonOptions } from '../scan/options.js';
 import type { DataFolder } from './journal/data-folder.js';
-import { abandonedLocks, progressOf, type Progress } from './journal/history.js';
-import type { Header, Write } from './journal/records.js';
+import { progressOf, type Progress } from './journal/history.js';
+import { abandonedLocks, livenessOf } from './journal/liveness.js';
+import type { Header, Journal, Write } from './journal/records.js';
 import { readRuns } from './journal/runs.js';
 import { JournalWriter } from './journal/writer.js';
 
@@ -41,6 +42,7 @@ export class Task {
   readonly changes: Change[] = [];
   readonly notes: string[] = [];
   hasWritten = false;
+  #hadWritten = false;
 
   constructor(run: Run, source: string) {
     this.run = run;
@@ -51,7 +53,13 @@ export class Task {
   async announce(write: Write): Promise<void> {
     this.run.signal?.throwIfAborted();
     await this.run.journal.record(write);
-    this.hasWritten = true;
+    [this.#hadWritten, this.hasWritten] = [this.hasWritten, true];
+  }
+
+  /** Takes back the last announcement, so that no rollback undoes a like change of someone else's. */
+  async withdraw(): Promise<void> {
+    await this.run.journal.record({ type: 'withdrawn', source: this.source });
+    this.hasWritten = this.#hadWritten;
   }
 
   changed(target: Repair['target'], address: string, changes: readonly FieldChange[]): void {
@@ -65,6 +73,18 @@ export type Job = { readonly source: string } & (
   { readonly settled: Outcome['status'] } | { readonly work: (task: Task) => Promise<void> }
 );
 
+/** A rollback undoes the writes that it found when it began, so it must not cross with an apply of its run. */
+function checkNotCrossing(id: string, command: Header['command'], journals: readonly Journal[]): void {
+  const rival = journals.find(
+    (journal) => journal.header.command !== command && livenessOf(journal) === 'running',
+  )?.header;
+  if (!rival) return;
+  throw new SchedfixError(
+    'state-locked',
+    `The process ${rival.pid} is ${rival.command === 'apply' ? 'applying' : 'rolling back'} the run ${id}. Stop it, or try again when it has finished.`,
+  );
+}
+
 export async function openRun(
   id: string,
   command: Header['command'],
@@ -73,20 +93,28 @@ export async function openRun(
   options: RunOptions,
 ): Promise<Run> {
   checkCount('--max-failures', options.maxFailures);
-  const progress = progressOf(await folder.journals(id));
   const abandoned = abandonedLocks((await readRuns(folder)).flatMap(({ journals }) => journals));
-  const turns = new Map<string, LimitFunction>();
-  return {
-    id,
-    env,
-    folder,
-    progress,
-    abandonedLocks: abandoned,
-    journal: await JournalWriter.open(folder, id, command, env.cwd),
-    signal: options.signal,
-    onEvent: options.onEvent,
-    alone: (key, work) => cached(turns, key, () => pLimit(1))(work),
-  };
+  // Our journal comes first: of two processes that start together, at least one then sees the other.
+  const journal = await JournalWriter.open(folder, id, command, env.cwd);
+  try {
+    const journals = await folder.journals(id);
+    checkNotCrossing(id, command, journals);
+    const turns = new Map<string, LimitFunction>();
+    return {
+      id,
+      env,
+      folder,
+      progress: progressOf(journals),
+      abandonedLocks: abandoned,
+      journal,
+      signal: options.signal,
+      onEvent: options.onEvent,
+      alone: (key, work) => cached(turns, key, () => pLimit(1))(work),
+    };
+  } catch (error) {
+    await journal.close();
+    throw error;
+  }
 }
 
 const SUCCESSES: readonly Outcome['status'][] = [

@@ -24,7 +24,7 @@ export function checkUnchanged({ source, hash: planned }: StateEntry, hash: stri
   );
 }
 
-async function checkCopiedValues(
+export async function checkCopiedValues(
   { run }: Task,
   { address, copiedFrom, changes }: PatchStateStep,
   restored: readonly AwsStep[],
@@ -47,7 +47,7 @@ async function checkCopiedValues(
 }
 
 interface Destination {
-  check?(patch: Patch): Promise<void>;
+  check?(patch: Patch): Promise<unknown>;
   write(patch: Patch): Promise<void>;
 }
 

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { SchedfixError } from '../model/errors.js';
+import { SchedfixError, toProblem, type ErrorCode } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { Location } from '../model/location.js';
 import type { Resource } from '../model/resource.js';
@@ -8,7 +8,7 @@ import type { AnyValues, Field, Value } from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';
 import { patchState } from '../state/patch.js';
 import { readState } from '../state/read.js';
-import { fileError } from '../stores/refusals.js';
+import { fileError, isMissing } from '../stores/refusals.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
 import type { StateWrite } from './journal/records.js';
 import type { Task } from './run.js';
@@ -58,6 +58,26 @@ export function reportPatch(task: Task, { record }: Patch): void {
   for (const edit of record.edits) task.changed('state', edit.address, [edit]);
 }
 
+/** After these, a write may yet reach the store. */
+const IN_DOUBT: readonly ErrorCode[] = ['aws-unreachable', 'tool-failed', 'verification-failed'];
+
+/** Whether a `replace` that failed is sure to have stored nothing. */
+async function storedNothing(
+  state: LockedState,
+  { before, record }: Patch,
+  error: unknown,
+): Promise<boolean> {
+  const { code } = toProblem(error);
+  if (IN_DOUBT.includes(code)) return false;
+  try {
+    const { bytes } = await state.read();
+    return bytes.equals(before.bytes) || (code === 'state-changed' && !holds(bytes, record.edits));
+  } catch (second) {
+    // Another file has taken the name of the one that we hold.
+    return code === 'state-changed' && toProblem(second).code === code;
+  }
+}
+
 /** Backs the state up, journals the patch, and only then stores it. */
 export async function writeState(
   task: Task,
@@ -69,7 +89,10 @@ export async function writeState(
   const { before, record } = patch;
   const backup = before.encrypted ? null : await run.journal.backUp(source, before.bytes, record.beforeHash);
   await task.announce({ ...record, source, location, backup });
-  await state.replace(patch.bytes);
+  await state.replace(patch.bytes).catch(async (error: unknown) => {
+    if (await storedNothing(state, patch, error)) await task.withdraw().catch(() => undefined);
+    throw error;
+  });
 
   // A tool's CLI rewrites what it is given, so only reading it back shows what was stored.
   if ('dir' in location && !holds((await state.read()).bytes, record.edits))
@@ -80,11 +103,12 @@ export async function writeState(
   reportPatch(task, patch);
 }
 
-/** Whether `bytes` begin as `newer` does and end as `older` does, as when a write in place is cut short. */
+/** Whether `bytes` are a patchwork of `older` and `newer`, as a write in place leaves when it is cut short. */
 function isTorn(bytes: Buffer, older: Buffer, newer: Buffer): boolean {
-  let written = 0;
-  while (written < bytes.length && bytes[written] === newer[written]) written++;
-  return written > 0 && bytes.subarray(written).equals(older.subarray(written));
+  const lengths = [older.length, newer.length];
+  if (bytes.length < Math.min(...lengths) || bytes.length > Math.max(...lengths)) return false;
+  // A power cut can leave zeros where the file grew.
+  return bytes.every((byte, at) => byte === newer[at] || byte === (older[at] ?? 0));
 }
 
 async function mendTornWrite(
@@ -96,9 +120,13 @@ async function mendTornWrite(
   if (write.location.type !== 'file' || write.backup === null) return false;
   const { folder, id } = task.run;
   const older = await readFile(folder.runPath(id, write.backup)).catch((cause: unknown) => {
-    throw fileError(`The backup ${write.backup}`, 'read', cause);
+    if (!isMissing(cause)) throw fileError(`The backup ${write.backup}`, 'read', cause);
   });
-  if (sha256(older) !== write.beforeHash || !isTorn(bytes, older, patchState(older, write.edits).bytes))
+  if (
+    !older ||
+    sha256(older) !== write.beforeHash ||
+    !isTorn(bytes, older, patchState(older, write.edits).bytes)
+  )
     return false;
   await state.replace(older);
   task.notes.push('A write had been cut short, so the state was first restored from its backup.');
@@ -119,12 +147,13 @@ export async function readRecovered(task: Task, state: LockedState): Promise<Rec
   const write = task.run.progress.get(task.source)?.unfinished;
   if (!write) return { snapshot, hash, landed: false };
 
-  if (hash === write.beforeHash || hash === write.afterHash) {
+  // Only a digest that our own write left behind is ours to mend.
+  if (hash === write.beforeHash) return { snapshot, hash, landed: false };
+  if (hash === write.afterHash) {
     await state.settle();
-    return { snapshot: await state.read(), hash, landed: hash === write.afterHash };
+    return { snapshot, hash, landed: true };
   }
   if (await mendTornWrite(task, state, snapshot.bytes, write)) {
-    await state.settle();
     return { snapshot: await state.read(), hash: write.beforeHash, landed: false };
   }
   return { snapshot, hash, landed: holds(snapshot.bytes, write.edits) };

@@ -1,4 +1,4 @@
-import { mkdir, open, readFile } from 'node:fs/promises';
+import { mkdir, open, readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
 import { decodeText } from '../state/encoding.js';
@@ -21,7 +21,9 @@ export async function writeFileSafely(
   const { default: writeFileAtomic } = await import('write-file-atomic');
   try {
     await mkdir(dirname(path), { recursive: true });
-    await writeFileAtomic(path, content, { mode });
+    // The library makes one write call and ignores its count, which on a disk that fills up is short.
+    const fill = { tmpfileCreated: (temporary: string): unknown => writeFile(temporary, content) };
+    await writeFileAtomic(path, '', { mode, ...fill });
     await syncFolder(dirname(path));
   } catch (cause) {
     if (isMissing(cause))

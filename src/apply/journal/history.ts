@@ -1,7 +1,6 @@
-import { hostname } from 'node:os';
-import { errnoOf } from '../../model/errors.js';
+import { cached } from '../../model/collections.js';
 import type { Location } from '../../model/location.js';
-import type { Journal, StateWrite, Write } from './records.js';
+import type { Journal, JournalRecord, StateWrite, Write } from './records.js';
 
 /** Where one state or file stands in a run. */
 export interface Progress {
@@ -12,71 +11,68 @@ export interface Progress {
   unfinished: StateWrite | null;
   /** Where its lock was last taken. */
   location: Location | null;
+  /** That lock is not known to have been released. */
+  isLocked: boolean;
+  /** The state was stored, and Terraform refuses it until its digest is. */
+  lacksDigest: boolean;
+}
+
+type SourceRecord = Exclude<JournalRecord, { type: 'end' }>;
+
+function isWrite(record: JournalRecord): record is Write {
+  return record.type.endsWith('-write');
+}
+
+/** A journal's records, less the writes that never happened. */
+function standing({ records }: Journal): SourceRecord[] {
+  const kept = new Set<SourceRecord>();
+  const lastWrite = new Map<string, Write>();
+  for (const record of records) {
+    if (record.type === 'end') continue;
+    if (isWrite(record)) lastWrite.set(record.source, record);
+    const withdrawn = record.type === 'withdrawn' && lastWrite.get(record.source);
+    if (withdrawn) kept.delete(withdrawn);
+    else kept.add(record);
+  }
+  return [...kept];
+}
+
+function replay(progress: Progress, record: SourceRecord, isApplying: boolean): void {
+  if (isWrite(record)) {
+    progress.status = isApplying ? 'begun' : 'rolling-back';
+    if (isApplying) progress.writes.push(record);
+    if (record.type === 'state-write') progress.unfinished = record;
+  } else if (record.type === 'lock') {
+    progress.location = record.location;
+    progress.isLocked = !isApplying || progress.status !== 'applied';
+  } else if (record.type === 'unlock') {
+    progress.isLocked = false;
+  } else if (record.type === 'failed') {
+    // Two processes can apply one plan, and the one that loses the lock changes nothing.
+    if (progress.status === 'begun') progress.status = 'failed';
+    if (record.code === 'stale-digest' && progress.unfinished) progress.lacksDigest = true;
+    if (record.code === 'state-changed') progress.lacksDigest = false;
+  } else if (record.type !== 'withdrawn') {
+    Object.assign(progress, { status: record.type, unfinished: null, isLocked: false, lacksDigest: false });
+    if (record.type === 'rolled-back') progress.writes = [];
+  }
 }
 
 /** Replays a run's journals, oldest first. */
 export function progressOf(journals: readonly Journal[]): Map<string, Progress> {
   const sources = new Map<string, Progress>();
-  for (const { header, records } of journals) {
-    const isApplying = header.command === 'apply';
-    for (const record of records) {
-      if (record.type === 'end' || record.type === 'unlock') continue;
-      const progress: Progress = sources.get(record.source) ?? {
+  for (const journal of journals) {
+    for (const record of standing(journal)) {
+      const progress = cached(sources, record.source, (): Progress => ({
         status: 'begun',
         writes: [],
         unfinished: null,
         location: null,
-      };
-      sources.set(record.source, progress);
-      switch (record.type) {
-        case 'lock':
-          progress.location = record.location;
-          break;
-        case 'failed':
-          // Two processes can apply one plan, and the one that loses the lock changes nothing.
-          if (progress.status === 'begun') progress.status = 'failed';
-          break;
-        case 'applied':
-        case 'rolled-back':
-          progress.status = record.type;
-          progress.unfinished = null;
-          if (record.type === 'rolled-back') progress.writes = [];
-          break;
-        default:
-          progress.status = isApplying ? 'begun' : 'rolling-back';
-          if (isApplying) progress.writes.push(record);
-          if (record.type === 'state-write') progress.unfinished = record;
-      }
+        isLocked: false,
+        lacksDigest: false,
+      }));
+      replay(progress, record, journal.header.command === 'apply');
     }
   }
   return sources;
-}
-
-function isRunning({ header: { host, pid, startedAt }, records }: Journal): boolean {
-  if (records.at(-1)?.type === 'end') return false;
-  // Nothing here can tell whether a process on another machine has gone.
-  if (host !== hostname()) return true;
-  // In containers, the same process id comes round again.
-  if (pid === process.pid) return Date.parse(startedAt) >= Math.floor(performance.timeOrigin);
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errnoOf(error) !== 'ESRCH';
-  }
-}
-
-export function wasKilled(journal: Journal): boolean {
-  return journal.records.at(-1)?.type !== 'end' && !isRunning(journal);
-}
-
-/** The locks that a process took and never released, now that it has gone. */
-export function abandonedLocks(journals: readonly Journal[]): Set<string> {
-  const held = new Set<string>();
-  for (const { records } of journals.filter((journal) => !isRunning(journal))) {
-    for (const record of records) {
-      if (record.type === 'lock') held.add(record.id);
-      if (record.type === 'unlock') held.delete(record.id);
-    }
-  }
-  return held;
 }

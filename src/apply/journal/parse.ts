@@ -36,7 +36,7 @@ const record: z.ZodType<JournalRecord> = z.discriminatedUnion('type', [
     backup: backup.nullable(),
   }),
   z.object({ type: z.literal('configuration-write'), source, steps: z.array(editBlock), backup }),
-  z.object({ type: z.enum(['applied', 'rolled-back']), source }),
+  z.object({ type: z.enum(['withdrawn', 'applied', 'rolled-back']), source }),
   z.object({ type: z.literal('failed'), source, code: text }),
   z.object({ type: z.literal('end') }),
 ]);

@@ -25,7 +25,7 @@ export interface StateWrite {
   readonly undo: readonly StateEdit[];
   readonly beforeHash: string;
   readonly afterHash: string;
-  /** Relative to the run's folder. `null` for an encrypted state. */
+  /** Relative to the run's folder. `null` for an encrypted state, and for the new file of `--output`. */
   readonly backup: string | null;
 }
 
@@ -50,6 +50,8 @@ export type JournalRecord =
   | Write
   | { readonly type: 'lock'; readonly source: string; readonly location: Location; readonly id: string }
   | { readonly type: 'unlock'; readonly source: string; readonly id: string }
+  /** The write last announced for this source is known not to have happened. */
+  | { readonly type: 'withdrawn'; readonly source: string }
   | { readonly type: 'applied' | 'rolled-back'; readonly source: string }
   | { readonly type: 'failed'; readonly source: string; readonly code: string }
   /** The process wrote nothing more. A journal without it is still being written, or was cut off by a kill. */

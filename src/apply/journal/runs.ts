@@ -1,26 +1,12 @@
 import { SchedfixError } from '../../model/errors.js';
 import type { Plan } from '../../model/plan.js';
+import type { RunSummary } from '../../model/results.js';
 import { compareText } from '../../model/text.js';
 import { planId } from '../../plan/id.js';
 import type { DataFolder } from './data-folder.js';
-import { progressOf, wasKilled, type Progress } from './history.js';
-import type { Journal } from './records.js';
-
-export interface RunSummary {
-  readonly run: string;
-  /** When it was last applied. */
-  readonly appliedAt: string;
-  readonly status:
-    | 'applied'
-    | 'partly-applied'
-    | 'interrupted'
-    | 'rolled-back'
-    | 'partly-rolled-back'
-    | 'nothing-written'
-    | 'unreadable';
-  /** The states and files that it wrote to. */
-  readonly sources: readonly string[];
-}
+import { progressOf, type Progress } from './history.js';
+import { livenessOf } from './liveness.js';
+import type { Header, Journal } from './records.js';
 
 export interface PastRun extends RunSummary {
   readonly journals: readonly Journal[];
@@ -31,10 +17,21 @@ export function runIdOf(plan: Plan): string {
   return `${plan.createdAt.slice(0, 19).replace(/[-:]/g, '').replace('T', '-')}-${planId(plan)}`;
 }
 
+/** Applying a finished plan again does nothing, and so does not count. */
+export function lastApplied(journals: readonly Journal[]): Header | undefined {
+  const applies = journals.filter(({ header }) => header.command === 'apply');
+  return (applies.findLast(({ records }) => records.some(({ type }) => type !== 'end')) ?? applies[0])
+    ?.header;
+}
+
 function statusOf(journals: readonly Journal[], all: readonly Progress[]): RunSummary['status'] {
   const has = (...statuses: Progress['status'][]): boolean =>
     all.some(({ status }) => statuses.includes(status));
-  if (journals.some(wasKilled) && has('begun', 'rolling-back')) return 'interrupted';
+  const liveness = journals.map(livenessOf);
+  const isCutOff =
+    (liveness.includes('killed') || liveness.includes('unknown')) && has('begun', 'rolling-back');
+  const isInTheWay = all.some(({ isLocked, lacksDigest }) => isLocked || lacksDigest);
+  if ((isCutOff || isInTheWay) && !liveness.includes('running')) return 'interrupted';
   const hasWrites = all.some(({ writes }) => writes.length > 0);
   if (has('rolled-back', 'rolling-back')) return hasWrites ? 'partly-rolled-back' : 'rolled-back';
   if (!hasWrites) return 'nothing-written';
@@ -42,16 +39,16 @@ function statusOf(journals: readonly Journal[], all: readonly Progress[]): RunSu
 }
 
 async function readRun(folder: DataFolder, run: string): Promise<PastRun> {
+  const plannedAt = run.replace(/^(....)(..)(..)-(..)(..)(..).*/, '$1-$2-$3T$4:$5:$6.999Z');
   try {
     const journals = await folder.journals(run);
     const progress = progressOf(journals);
     const touched = [...progress].filter(
       ([, { writes, status }]) => writes.length > 0 || status === 'rolled-back',
     );
-    const appliedAt = journals.findLast(({ header }) => header.command === 'apply')?.header.startedAt ?? '';
     return {
       run,
-      appliedAt,
+      appliedAt: lastApplied(journals)?.startedAt ?? plannedAt,
       status: statusOf(journals, [...progress.values()]),
       sources: touched.map(([source]) => source).sort(compareText),
       journals,
@@ -59,8 +56,7 @@ async function readRun(folder: DataFolder, run: string): Promise<PastRun> {
   } catch (error) {
     // One damaged run must not stand in the way of the others.
     if (!(error instanceof SchedfixError)) throw error;
-    const appliedAt = run.replace(/^(....)(..)(..)-(..)(..)(..).*/, '$1-$2-$3T$4:$5:$6.999Z');
-    return { run, appliedAt, status: 'unreadable', sources: [], journals: [] };
+    return { run, appliedAt: plannedAt, status: 'unreadable', sources: [], journals: [] };
   }
 }
 

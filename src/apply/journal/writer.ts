@@ -3,11 +3,11 @@ import { mkdir, open, writeFile, type FileHandle } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import pLimit from 'p-limit';
-import { errnoOf } from '../../model/errors.js';
 import { sha256 } from '../../model/hash.js';
 import { fileError } from '../../stores/refusals.js';
 import { syncFolder, writeFileSafely } from '../write-file.js';
 import type { DataFolder } from './data-folder.js';
+import { noteClosedUnended } from './liveness.js';
 import type { Header, JournalRecord } from './records.js';
 
 const PRIVATE_FILE = 0o600;
@@ -22,9 +22,13 @@ async function prepare(folder: DataFolder, run: string): Promise<void> {
     [runs, '*\n'],
     [folder.path, '/.gitignore\n/runs/\n'],
   ] as const) {
-    await writeFile(join(dir, '.gitignore'), pattern, { flag: 'wx' }).catch((error: unknown) => {
-      if (errnoOf(error) !== 'EEXIST') throw error;
-    });
+    const file = await open(join(dir, '.gitignore'), 'a');
+    try {
+      // An empty one is what a kill or a full disk leaves.
+      if ((await file.stat()).size === 0) await file.appendFile(pattern);
+    } finally {
+      await file.close();
+    }
     await syncFolder(dir);
   }
 }
@@ -34,13 +38,15 @@ export class JournalWriter {
   readonly #folder: DataFolder;
   readonly #run: string;
   readonly #file: FileHandle;
+  readonly #header: Header;
   readonly #inTurn = pLimit(1);
   #failure: Error | undefined;
 
-  private constructor(folder: DataFolder, run: string, file: FileHandle) {
+  private constructor(folder: DataFolder, run: string, file: FileHandle, header: Header) {
     this.#folder = folder;
     this.#run = run;
     this.#file = file;
+    this.#header = header;
   }
 
   static async open(
@@ -60,20 +66,19 @@ export class JournalWriter {
       cwd,
       cwdFromData: /^(\.\.\/?)*$/.test(up) ? up : null,
     };
+    let writer: JournalWriter | undefined;
     try {
       await prepare(folder, run);
       // Numbered and not timed, since the machines that resume a run can disagree on the time.
       const number = String((await folder.journalFiles(run)).length + 1).padStart(4, '0');
       const name = `journal-${number}-${randomUUID().slice(0, 8)}.jsonl`;
-      const writer = new JournalWriter(
-        folder,
-        run,
-        await open(folder.runPath(run, name), 'ax', PRIVATE_FILE),
-      );
+      const file = await open(folder.runPath(run, name), 'ax', PRIVATE_FILE);
+      writer = new JournalWriter(folder, run, file, header);
       await writer.#write(header);
       await syncFolder(folder.runPath(run));
       return writer;
     } catch (cause) {
+      await writer?.close();
       throw fileError(`The journal in ${folder.name}`, 'written', cause);
     }
   }
@@ -102,7 +107,9 @@ export class JournalWriter {
 
   async close(): Promise<void> {
     // A journal that cannot be ended has already failed the entry that needed it.
-    await this.record({ type: 'end' }).catch(() => undefined);
+    await this.record({ type: 'end' }).catch(() => {
+      noteClosedUnended(this.#header);
+    });
     await this.#file.close();
   }
 

@@ -1,0 +1,46 @@
+// Whether the process behind a journal is still at work.
+import { hostname, uptime } from 'node:os';
+import { errnoOf } from '../../model/errors.js';
+import { MINUTE } from '../../model/instant.js';
+import type { Header, Journal } from './records.js';
+
+/** The time of the last boot moves whenever the clock is set. */
+const BOOT_TIME_SLACK = 60 * MINUTE;
+
+/** The start times of this process's journals that were closed without their `end`, as on a full disk. */
+const closedUnended = new Set<string>();
+
+export function noteClosedUnended({ startedAt }: Header): void {
+  closedUnended.add(startedAt);
+}
+
+export function livenessOf({ header, records }: Journal): 'ended' | 'running' | 'killed' | 'unknown' {
+  if (records.at(-1)?.type === 'end') return 'ended';
+  // Nothing here can tell whether a process on another machine has gone.
+  if (header.host !== hostname()) return 'unknown';
+  // Process ids come round again: after a reboot, and in every container.
+  const startedAt = Date.parse(header.startedAt);
+  if (startedAt < Date.now() - uptime() * 1000 - BOOT_TIME_SLACK) return 'killed';
+  if (header.pid === process.pid && closedUnended.has(header.startedAt)) return 'killed';
+  if (header.pid === process.pid)
+    return startedAt >= Math.floor(performance.timeOrigin) ? 'running' : 'killed';
+  try {
+    process.kill(header.pid, 0);
+    return 'running';
+  } catch (error) {
+    return errnoOf(error) === 'EPERM' ? 'running' : 'killed';
+  }
+}
+
+/** The locks that a process took and never released, now that it has gone. */
+export function abandonedLocks(journals: readonly Journal[]): Set<string> {
+  const held = new Set<string>();
+  for (const journal of journals) {
+    if (!['ended', 'killed'].includes(livenessOf(journal))) continue;
+    for (const record of journal.records) {
+      if (record.type === 'lock') held.add(record.id);
+      if (record.type === 'unlock') held.delete(record.id);
+    }
+  }
+  return held;
+}
