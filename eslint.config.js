@@ -3,6 +3,55 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
+/** What each folder of `src` may import besides `model`, and so the one direction in which data flows. */
+const LAYERS = {
+  model: [],
+  schedule: [],
+  state: [],
+  aws: [],
+  declared: ['schedule', 'state'],
+  settings: ['state'],
+  stores: ['aws', 'state'],
+  timeline: ['schedule'],
+  rules: ['schedule', 'state', 'declared'],
+  plan: ['schedule', 'declared', 'rules'],
+  scan: ['aws', 'state', 'stores', 'declared', 'settings', 'rules', 'plan'],
+  apply: ['aws', 'schedule', 'state', 'stores', 'settings', 'plan', 'scan'],
+  report: ['schedule', 'state', 'timeline', 'plan'],
+};
+const PURE = ['model', 'schedule', 'state', 'rules', 'plan', 'timeline', 'report'];
+
+function layerRules([layer, allowed]) {
+  const forbidden = [...Object.keys(LAYERS), 'commands'].filter(
+    (other) => ![layer, 'model', ...allowed].includes(other),
+  );
+  const upward = `^(\\.\\.\\x2f)+(${forbidden.join('|')})\\x2f`;
+  const message = `${layer}/ may import only ${['model', ...allowed].join(', ')}.`;
+  const io = { regex: '^(node:(fs|child_process|net|https?)|@aws-sdk/)', message: `${layer}/ does no I/O.` };
+  const clock =
+    "CallExpression[callee.object.name='Date'][callee.property.name='now'], NewExpression[callee.name='Date'][arguments.length=0]";
+  const isPure = PURE.includes(layer);
+  return {
+    files: [`src/${layer}/**/*.ts`],
+    rules: {
+      'no-restricted-imports': ['error', { patterns: [{ regex: upward, message }, ...(isPure ? [io] : [])] }],
+      'no-restricted-syntax': [
+        'error',
+        { selector: `ImportExpression[source.value=/${upward}/]`, message },
+        ...(isPure ? [{ selector: clock, message: `${layer}/ is told the time.` }] : []),
+      ],
+      'no-restricted-properties': [
+        'error',
+        ...['stdout', 'stderr', 'exit'].map((property) => ({
+          object: 'process',
+          property,
+          message: 'Only the CLI prints or exits.',
+        })),
+      ],
+    },
+  };
+}
+
 export default defineConfig(
   { ignores: ['dist', 'coverage', 'test/fixtures'] },
   js.configs.recommended,
@@ -22,4 +71,5 @@ export default defineConfig(
       ],
     },
   },
+  Object.entries(LAYERS).map(layerRules),
 );

@@ -6,7 +6,6 @@ export { renderPlanMarkdown } from './report/plan-markdown.js';
 export { SchedfixError, type ErrorCode, type Problem } from './model/errors.js';
 export { RULE_IDS, type Finding, type Repair, type RuleId, type Severity } from './model/finding.js';
 
-export type { RunSummary } from './apply/journal/runs.js';
 export type { AwsCredentialIdentityProvider, AwsCredentials } from './model/access.js';
 export type { ProgressEvent } from './model/events.js';
 export type { Target } from './model/location.js';
@@ -17,6 +16,7 @@ export type {
   Outcome,
   PlanResult,
   RunResult,
+  RunSummary,
   ScanResult,
   StateReport,
 } from './model/results.js';

@@ -77,3 +77,19 @@ export interface RunResult {
   readonly changes: readonly Change[];
   readonly outcomes: readonly Outcome[];
 }
+
+export interface RunSummary {
+  readonly run: string;
+  /** When it was last applied. */
+  readonly appliedAt: string;
+  readonly status:
+    | 'applied'
+    | 'partly-applied'
+    | 'interrupted'
+    | 'rolled-back'
+    | 'partly-rolled-back'
+    | 'nothing-written'
+    | 'unreadable';
+  /** The states and files that it wrote to. */
+  readonly sources: readonly string[];
+}

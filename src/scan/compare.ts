@@ -3,10 +3,11 @@ import { UNKNOWN } from '../aws/live-data.js';
 import { cached, groupBy } from '../model/collections.js';
 import { toProblem, type Problem } from '../model/errors.js';
 import { startPhase } from '../model/events.js';
-import { intendsZeroPercent } from '../model/intended.js';
+import { intendsZeroPercent } from '../schedule/intended.js';
 import { hasIdentity, placeKey } from '../model/keys.js';
 import { isAction, type Kind, type Resource, type Scope } from '../model/resource.js';
 import type { Observation } from '../model/subject.js';
+import { isRollingReplica } from '../rules/shared/service.js';
 import { NOT_RECORDED, type Answer, type LiveSource, type Wanted } from './live-source.js';
 import type { ScanOptions } from './options.js';
 
@@ -21,10 +22,8 @@ type Comparable = Resource & Wanted;
 /** Only what a rule needs is asked for, since every call counts against the account's rate limits. */
 function needsLive(resource: Resource): resource is Comparable {
   if (!hasIdentity(resource) || resource.planned === 'none') return false;
-  return (
-    isAction(resource) ||
-    (resource.kind === 'ecs-service' && !resource.planned && intendsZeroPercent(resource))
-  );
+  if (resource.kind !== 'ecs-service') return isAction(resource);
+  return !resource.planned && intendsZeroPercent(resource) && isRollingReplica(resource);
 }
 
 /** A resource that is not in state yet, or is about to change, has no live twin: only its surroundings count. */

@@ -93,7 +93,7 @@ export async function recordedSource(
   );
 
   return {
-    locate({ partition, account = null, region }) {
+    locate({ partition, account, region }) {
       const wanted = { partition, account: account ?? options.account, region: region ?? options.region };
       const fits = (scope: Scope): boolean =>
         (['partition', 'account', 'region'] as const).every(

@@ -6,6 +6,12 @@ const ALWAYS_KNOWN = ['_', '$0', 'debug', 'help', 'h', 'version', 'y'];
 
 /** What yargs lets through, or refuses without a suggestion: unknown flags, and repeats of one that takes one value. */
 export function checkArgs({ name, flags }: Command, args: Readonly<Record<string, unknown>>): void {
+  // yargs reads --dry-run=1 as false, which would turn a preview into a write.
+  for (const word of process.argv) {
+    const [, key = '', value] = /^--([\w-]+)=(.*)$/s.exec(word) ?? [];
+    if (flags[key]?.type === 'boolean' && value !== 'true' && value !== 'false')
+      throw new SchedfixError('usage', `--${key} takes no value.`);
+  }
   for (const [key, value] of Object.entries(args)) {
     if (ALWAYS_KNOWN.includes(key)) continue;
     const flag = Object.hasOwn(flags, key) ? flags[key] : undefined;

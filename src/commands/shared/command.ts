@@ -12,7 +12,14 @@ export interface Command<F extends Flags = Flags> {
   run(operands: readonly string[], args: Args<F>, terminal: Terminal): Promise<number>;
 }
 
+/** What a command line asks for. */
+export interface Invocation {
+  readonly command: Command;
+  readonly operands: readonly string[];
+  readonly args: Args<Flags>;
+}
+
 /** Types `run`'s arguments by the command's flags, which are what yargs parses them with. */
 export function defineCommand<F extends Flags>(command: Command<F>): Command {
-  return command as unknown as Command;
+  return command;
 }

@@ -1,6 +1,5 @@
-import type { RunSummary } from '../../apply/journal/runs.js';
 import { groupBy } from '../../model/collections.js';
-import type { Change, Outcome, RunResult } from '../../model/results.js';
+import type { Change, Outcome, RunResult, RunSummary } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { paragraph, sections, unbroken, valueText, type TextStyle } from './style.js';
 

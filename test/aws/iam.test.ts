@@ -1,0 +1,80 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fakeAws } from '../fake-aws/for-test.js';
+import { cli } from '../support/cli.js';
+import { fixture, ROOT, scratch } from '../support/files.js';
+import { FAR_END, groupSchedule, targetAction, writeState } from '../support/states.js';
+
+async function policy(purpose) {
+  const { json } = await cli(['explain', 'iam', purpose], { cwd: ROOT });
+  return json.Statement.flatMap(({ Action }) => Action).sort();
+}
+
+/** S3 asks for these when a put carries tags or an ACL. */
+function impliedBy({ operation, input }) {
+  if (operation !== 'PutObject') return [];
+  const sent = JSON.stringify(input);
+  return [
+    ...(/tagging/i.test(sent) ? ['s3:PutObjectTagging'] : []),
+    ...(/acl|grant/i.test(sent) ? ['s3:PutObjectAcl'] : []),
+  ];
+}
+
+test('each policy holds exactly the calls that the code makes', async () => {
+  const aws = await fakeAws();
+  const cwd = scratch();
+  const { resources } = JSON.parse(
+    readFileSync(fixture('terraform/sizes-tf1.15.5-aws6.46.0/terraform.tfstate'), 'utf8'),
+  );
+  const service = resources.find(({ name }) => name === 'zero');
+  const path = writeState(cwd, 'a.tfstate', [
+    groupSchedule('g', 'g', { end_time: FAR_END, start_time: '2020-07-01T01:00:00Z' }),
+    targetAction('t', 'service/c/s'),
+    service,
+  ]);
+  aws.seedState(path);
+  aws.groupSchedules.update('g', { endTime: null });
+  aws.targetActions.update('t', { endTime: null });
+  aws
+    .at({ region: 'us-west-2' })
+    .services.update('zero', {
+      deploymentConfiguration: { minimumHealthyPercent: 100, maximumPercent: 200 },
+    });
+  aws.s3.createBucket('states', { versioned: true });
+  aws.s3.put('states', 'a.tfstate', '{}');
+  aws.s3.put('states', 'a.tfstate', readFileSync(path), {
+    tags: { team: 'shop' },
+    acl: 'authenticated-read',
+  });
+  aws.dynamodb.createTable('locks');
+
+  const callsOf = async (...args) => {
+    aws.calls.length = 0;
+    const { stdout } = await cli([...args, 's3://states/', '--deep', '--role-name', 'schedfix'], {
+      cwd,
+      env: aws.env(),
+    });
+    expect(stdout).not.toMatch(/incomplete|refused|failed/);
+    const actions = new Set(aws.calls.flatMap((call) => [call.iamAction, ...impliedBy(call)]));
+    return [...actions].filter((action) => action !== 'sts:GetCallerIdentity').sort();
+  };
+  expect(await callsOf('scan')).toEqual(await policy('scan'));
+  expect(
+    await callsOf(
+      'repair',
+      '--yes',
+      '--lock-table',
+      'locks',
+      '--allow',
+      'lost-end-time',
+      '--allow',
+      'ecs-lost-zero-percent',
+    ),
+  ).toEqual(await policy('repair'));
+});
+
+test('the docs name every action', async () => {
+  const page = readFileSync(join(ROOT, 'docs/iam.md'), 'utf8');
+  expect((await policy('repair')).filter((action) => !page.includes(`\`${action}\``))).toEqual([]);
+});

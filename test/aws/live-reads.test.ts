@@ -1,0 +1,195 @@
+import { describe, expect, test, vi, afterEach } from 'vitest';
+import { scan } from '../../src/index.js';
+import { fakeAws } from '../fake-aws/for-test.js';
+import { fixture, scratch } from '../support/files.js';
+import { groupSchedule, targetAction, writeState } from '../support/states.js';
+
+afterEach(() => vi.unstubAllEnvs());
+
+async function setUp(resources, options = {}) {
+  const aws = await fakeAws(options);
+  for (const [name, value] of Object.entries(aws.env())) vi.stubEnv(name, value);
+  const cwd = scratch();
+  if (resources.length > 0) aws.seedState(writeState(cwd, 'a.tfstate', resources));
+  const callsTo = (iamAction) => aws.calls.filter((call) => call.iamAction === iamAction);
+  return { aws, cwd, callsTo };
+}
+
+const times = (length, make) => Array.from({ length }, (_, index) => make(index));
+const rulesOf = ({ findings }) => findings.map(({ rule }) => rule);
+
+describe('paging', () => {
+  test.each([
+    ['a sweep', 40],
+    ['one group or target at a time', 2],
+  ])('%s reads past short and empty pages', async (_, parents) => {
+    const { aws, cwd } = await setUp(
+      [
+        ...times(40, (i) => groupSchedule(`g${i}`, `group${i % parents}`)),
+        ...times(40, (i) => targetAction(`t${i}`, `service/c/s${i % parents}`)),
+      ],
+      { pageSize: 10, shortPages: true },
+    );
+    aws.targetActions.update('t39', { endTime: null });
+    const result = await scan({ cwd });
+    expect(result.states).toMatchObject([{ status: 'ok', resources: 80 }]);
+    expect(result.findings).toMatchObject([
+      { rule: 'lost-end-time', address: 'aws_appautoscaling_scheduled_action.t39' },
+    ]);
+  });
+
+  test('every namespace in a state is asked, and equal names in two stay apart', async () => {
+    const table = {
+      service_namespace: 'dynamodb',
+      scalable_dimension: 'dynamodb:table:ReadCapacityUnits',
+      name: 'same',
+    };
+    const { aws, cwd } = await setUp([
+      targetAction('service', 'service/c/s', { name: 'same' }),
+      targetAction('reads', 'table/t', table),
+      targetAction('writes', 'table/t', {
+        ...table,
+        scalable_dimension: 'dynamodb:table:WriteCapacityUnits',
+      }),
+    ]);
+    aws.targetActions.update({ dimension: table.scalable_dimension }, { endTime: null });
+    expect((await scan({ cwd })).findings).toMatchObject([
+      { rule: 'lost-end-time', address: 'aws_appautoscaling_scheduled_action.reads' },
+    ]);
+  });
+});
+
+describe('cost', () => {
+  test('400 states with 800 actions over 5 accounts and 2 regions take at most 80 calls', async () => {
+    const { aws, cwd } = await setUp([]);
+    for (let i = 0; i < 400; i++) {
+      const placed = { account: `11111111111${i % 5}`, region: i % 2 ? 'eu-west-1' : 'us-east-1' };
+      aws.seedState(
+        writeState(cwd, `s${i}.tfstate`, [
+          groupSchedule('up', `g${i}`, {}, placed),
+          targetAction('up', `service/c/s${i}`, {}, placed),
+        ]),
+      );
+    }
+    const result = await scan({ cwd, roleName: 'audit' });
+    expect(result.states.filter(({ status }) => status === 'ok')).toHaveLength(400);
+    expect(result.findings).toEqual([]);
+    expect(aws.calls.length).toBeLessThanOrEqual(80);
+  });
+
+  test('50 schedules take at most 6 calls', async () => {
+    const { aws, cwd } = await setUp([]);
+    const state = fixture('terraform/fifty-schedules-aws6.46/terraform.tfstate');
+    aws.seedState(state);
+    expect((await scan({ cwd, targets: [state] })).states).toMatchObject([{ status: 'ok', resources: 50 }]);
+    expect(aws.calls.length).toBeLessThanOrEqual(6);
+  });
+
+  test.each([
+    [1, 1],
+    [6, 9],
+  ])('a state with %i groups does not sweep a huge account', async (groups, calls) => {
+    const { aws, cwd, callsTo } = await setUp(times(groups, (i) => groupSchedule(`g${i}`, `ours${i}`)));
+    for (let i = 0; i < 2000; i++)
+      aws.groupSchedules.put({ group: `theirs${i}`, name: 'n', schedule: '0 3 1 7 *', maxSize: 1 });
+    expect(await scan({ cwd })).toMatchObject({ findings: [], states: [{ status: 'ok' }] });
+    expect(callsTo('autoscaling:DescribeScheduledActions')).toHaveLength(calls);
+  });
+});
+
+describe('failures', () => {
+  const DESCRIBE = 'application-autoscaling:DescribeScheduledActions';
+
+  test('seven throttled attempts are survived, and eight are reported', async () => {
+    const { aws, cwd, callsTo } = await setUp([targetAction('t', 'service/c/s')]);
+    // The shortest waits that the jitter allows.
+    vi.spyOn(Math, 'random').mockReturnValue(0);
+    aws.inject({ iamAction: DESCRIBE, times: 7 }, 'throttle');
+    expect((await scan({ cwd })).states).toMatchObject([{ status: 'ok' }]);
+
+    aws.calls.length = 0;
+    aws.inject(DESCRIBE, 'throttle');
+    expect((await scan({ cwd })).states).toMatchObject([
+      { status: 'incomplete', problems: [{ code: 'aws-throttled' }] },
+    ]);
+    expect(callsTo(DESCRIBE)).toHaveLength(8);
+    vi.restoreAllMocks();
+  });
+
+  test.each(['hang', 'drop', 'server-error'])(
+    'a %s is retried, then reported, and nothing is called missing',
+    async (fault) => {
+      const { aws, cwd } = await setUp([targetAction('t', 'service/c/s')]);
+      vi.stubEnv('SCHEDFIX_AWS_TIMEOUT_MS', '1000');
+      aws.inject({ iamAction: DESCRIBE, times: 1 }, fault);
+      expect((await scan({ cwd })).states).toMatchObject([{ status: 'ok' }]);
+      aws.inject(DESCRIBE, fault);
+      expect(await scan({ cwd })).toMatchObject({
+        findings: [],
+        states: [{ problems: [{ code: 'aws-unreachable' }] }],
+      });
+    },
+  );
+
+  test('a denied look at targets keeps the findings on their actions', async () => {
+    const { aws, cwd } = await setUp([targetAction('t', 'service/c/s')]);
+    aws.targetActions.update('t', { endTime: null });
+    aws.inject('application-autoscaling:DescribeScalableTargets', 'deny');
+    const result = await scan({ cwd });
+    expect(rulesOf(result)).toEqual(['lost-end-time']);
+    expect(result.states[0].problems[0].message).toContain('application-autoscaling:DescribeScalableTargets');
+  });
+
+  test('an action that is gone says whether its group is gone too', async () => {
+    const { aws, cwd } = await setUp([groupSchedule('a', 'kept'), groupSchedule('b', 'deleted')]);
+    aws.groupSchedules.delete('a');
+    aws.groupSchedules.delete('b');
+    aws.groups.delete('deleted');
+    expect((await scan({ cwd })).findings.map(({ message }) => message)).toEqual([
+      expect.stringContaining('still there'),
+      expect.stringContaining('so is its group'),
+    ]);
+  });
+});
+
+describe('scaling history', () => {
+  test('--deep reports only the latest run of each action', async () => {
+    const { aws, cwd } = await setUp([
+      groupSchedule('down', 'g'),
+      groupSchedule('down2', 'g'),
+      targetAction('t', 'service/c/s'),
+    ]);
+    const ago = (hours) => new Date(Date.now() - hours * 3_600_000).toISOString().replace(/\.\d+/, '');
+    aws.groupActivities.put({ group: 'g', action: 'down', at: ago(3), statusMessage: 'An old failure' });
+    aws.groupActivities.put({ group: 'g', action: 'down', at: ago(2) });
+    aws.groupActivities.put({
+      group: 'g',
+      action: 'down2',
+      at: ago(1),
+      statusMessage: 'Max bound, 0, is too low',
+    });
+    aws.targetActivities.put({
+      resourceId: 'service/c/s',
+      action: 't',
+      statusMessage: 'Minimum above maximum',
+    });
+
+    expect((await scan({ cwd })).findings).toEqual([]);
+    expect((await scan({ cwd, deep: true })).findings).toMatchObject([
+      { rule: 'failed-run', message: expect.stringContaining('Minimum above maximum') },
+      {
+        rule: 'failed-run',
+        address: 'aws_autoscaling_schedule.down2',
+        message: expect.stringContaining('Max bound, 0'),
+      },
+    ]);
+  });
+});
+
+test('of the ECS services, only a replica that intends a minimum of 0 is read', async () => {
+  const { aws, cwd, callsTo } = await setUp([]);
+  const state = fixture('terraform/sizes-tf1.15.5-aws6.46.0/terraform.tfstate');
+  aws.seedState(state);
+  await scan({ cwd, targets: [state] });
+  expect(callsTo('ecs:DescribeServices').map(({ input }) => input.services)).toEqual([['zero']]);
+});

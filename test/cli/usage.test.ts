@@ -1,0 +1,86 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { cli } from '../support/cli.js';
+import { ROOT, scratch } from '../support/files.js';
+
+test.each([
+  ['scna', 'Did you mean scan?'],
+  ['scan --ofline', 'Did you mean --offline?'],
+  ['repair --dryrun --yes', 'Did you mean --dry-run?'],
+  ['repair --offline --dry-run=1 --yes', '--dry-run takes no value'],
+  ['scan --rule lost-end', 'Did you mean lost-end-time?'],
+  ['repair --allow stale-strat-time', 'Did you mean stale-start-time?'],
+  ['explain lost-timezon', 'Did you mean lost-timezone?'],
+  ['scan --format jsno', 'json'],
+  ['scan --region a --region b', 'more than once'],
+  ['scan --region evil.example', 'is not an AWS region'],
+  ['scan --now yesterday', 'with its offset'],
+  ['scan --shard 3/2', 'from 1 to N'],
+  ['scan --concurrency 0', 'whole number'],
+  ['scan --account 123', '12 digits'],
+  ['scan --offline --live-from live.json', 'cannot go with'],
+  ['scan --offline --config-dir nowhere', 'is not a folder'],
+  ['scan --offline --tf-plan show-state.json', 'is no plan'],
+  ['timeline --days 0', '--days takes'],
+  ['repair --offline --yes --now 2030-01-01T00:00:00Z', '--now is refused'],
+  ['repair --offline --yes --format html', '--dry-run'],
+  ['repair --offline --yes -', '--output FILE'],
+  ['repair --refresh-only', '--via pulumi'],
+  ['repair --offline --save-plan terraform.tfstate', 'was not overwritten'],
+  ['scan --offline --write-baseline main.tf', 'was not overwritten'],
+  ['apply', 'Name one plan'],
+  ['apply terraform.tfstate --yes', 'is not a schedfix plan'],
+  ['rollback --yes', 'no run to roll back'],
+])('%s is refused in one line, and writes nothing', async (line, message) => {
+  const cwd = scratch('terraform/stale-start-aws6.46');
+  const files = () => readdirSync(cwd).map((name) => [name, readFileSync(join(cwd, name), 'utf8')]);
+  const before = files();
+  const { code, stderr } = await cli(line.split(' '), { cwd });
+  expect(stderr).toContain(message);
+  expect(stderr).toMatch(/^schedfix: .*\n$/);
+  expect(code).toBe(1);
+  expect(files()).toEqual(before);
+});
+
+test('--debug adds the stack trace', async () => {
+  expect((await cli(['scan', '--now', 'x', '--debug'], { cwd: scratch() })).stderr).toMatch(/\n\s+at /);
+});
+
+test('a failed run still answers --format json with JSON', async () => {
+  const { json } = await cli(['scan', '--live-from', 'absent.json', '--format', 'json'], { cwd: scratch() });
+  expect(json).toMatchObject({ schemaVersion: 1, error: { code: 'invalid-recording' }, findings: [] });
+});
+
+test.each(['scan', 'repair', 'apply', 'rollback', 'explain', 'timeline'])(
+  '%s --help has examples, and the docs have its flags',
+  async (command) => {
+    const { code, stdout } = await cli([command, '--help'], { cwd: ROOT });
+    expect(code).toBe(0);
+    expect(stdout).toMatch(new RegExp(`Examples:[^]*schedfix ${command}`));
+    const page = readFileSync(join(ROOT, 'docs/commands.md'), 'utf8');
+    expect(stdout.match(/--[a-z-]+/g).filter((flag) => !page.includes(flag))).toEqual([]);
+  },
+);
+
+test('--version is the version of the package', async () => {
+  const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  expect((await cli(['--version'], { cwd: scratch() })).stdout).toBe(`${version}\n`);
+});
+
+test('completion prints a script, which then gets commands and flags', async () => {
+  const run = async (...args) => (await cli(args, { cwd: ROOT, env: { SHELL: '/bin/bash' } })).stdout;
+  expect(await run('completion')).toContain('--get-yargs-completions');
+  expect((await run('--get-yargs-completions', 'schedfix', '')).split('\n')).toContain('rollback');
+  expect((await run('--get-yargs-completions', 'schedfix', 'repair', '--dr')).split('\n')).toContain(
+    '--dry-run',
+  );
+});
+
+test("explain lists the rules, and prints a rule's page", async () => {
+  const cwd = scratch();
+  expect((await cli(['explain'], { cwd })).stdout).toMatch(/^lost-end-time +AWS has lost an end time$/m);
+  expect((await cli(['explain', 'lost-end-time'], { cwd })).stdout).toBe(
+    readFileSync(join(ROOT, 'docs/rules/lost-end-time.md'), 'utf8'),
+  );
+});

@@ -1,0 +1,72 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fixture, ROOT, scratch } from '../support/files.js';
+
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name),
+  ),
+);
+const run = (cwd, command, ...args) =>
+  execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+
+/** The working tree as a repository of its own, so that no build here disturbs the other tests. */
+function freshClone() {
+  const clone = scratch();
+  const files = run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
+  for (const file of files.filter(Boolean)) cpSync(join(ROOT, file), join(clone, file));
+  run(clone, 'git', 'init');
+  run(clone, 'git', 'add', '.');
+  run(clone, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.invalid', 'commit', '-m', 'test');
+  return clone;
+}
+
+function installAndUse(spec) {
+  const project = scratch();
+  writeFileSync(join(project, 'package.json'), '{ "type": "module" }');
+  run(project, 'npm', 'install', '--prefer-offline', '--omit=optional', spec);
+  cpSync(fixture('terraform/stale-start-aws6.46'), join(project, 'infra'), { recursive: true });
+  const schedfix = (...args) => run(project, join(project, 'node_modules/.bin/schedfix'), ...args);
+
+  expect(schedfix('explain', 'lost-end-time')).toContain('lost-end-time');
+  expect(schedfix('repair', 'infra', '--offline', '--yes', '--write-config')).toContain('2 applied');
+  expect(schedfix('rollback', '--yes')).toContain('2 rolled back');
+  return project;
+}
+
+test('a fresh clone runs the demo, and its packed package works elsewhere as a CLI and a typed library', () => {
+  const clone = freshClone();
+  expect(run(clone, 'npm', 'run', 'demo')).toMatch(/2 findings[^]*Plan: 1 state patch/);
+  expect(run(clone, 'git', 'status', '--porcelain')).toBe('');
+
+  const out = scratch();
+  run(clone, 'npm', 'pack', '--pack-destination', out);
+  rmSync(join(clone, 'dist'), { recursive: true });
+  const project = installAndUse(join(out, readdirSync(out)[0]));
+
+  writeFileSync(
+    join(project, 'use.ts'),
+    `import { scan, type Finding } from 'schedfix';
+     const findings: readonly Finding[] = (await scan({ targets: ['infra'], offline: true, now: '2026-12-25' })).findings;
+     // @ts-expect-error There is no such rule.
+     console.log(findings.length, findings[0]?.rule === 'absent');`,
+  );
+  const types = ['--types', 'node', '--typeRoots', join(ROOT, 'node_modules/@types')];
+  run(
+    project,
+    process.execPath,
+    join(ROOT, 'node_modules/typescript/bin/tsc'),
+    'use.ts',
+    '--strict',
+    '--module',
+    'nodenext',
+    ...types,
+  );
+  expect(run(project, process.execPath, 'use.js')).toBe('6 false\n');
+}, 600_000);
+
+test('it installs from a git URL', () => {
+  installAndUse(`git+file://${freshClone()}`);
+}, 600_000);
