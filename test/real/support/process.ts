@@ -93,9 +93,9 @@ export function run(command: string, args: readonly string[], options?: RunOptio
   return result;
 }
 
-/** For a step that only prepares a test: its failure is an error that shows the output. */
-export async function succeeds(pending: Promise<Result>): Promise<Result> {
+/** For a step that must work: its failure is an error that shows the output. */
+export async function succeeds<R extends Omit<Result, 'output'>>(pending: Promise<R>): Promise<R> {
   const result = await pending;
-  if (result.code !== 0) throw new Error(`Exit code ${result.code}:\n${result.output}`);
+  if (result.code !== 0) throw new Error(`Exit code ${result.code}:\n${result.stdout}${result.stderr}`);
   return result;
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DEFAULT_REGION, type FakeAws } from '../../fake-aws/index.js';
+import { cli } from '../../support/cli.js';
 import { scratch } from '../../support/files.js';
 import { run, start, succeeds } from './process.js';
 import { providerFile, writeMirror, type Provider } from './providers.js';
@@ -68,6 +69,8 @@ export async function workspace(aws: FakeAws, options: WorkspaceOptions = {}) {
       );
     },
     run: runTool,
+    /** The built CLI, in this folder. */
+    schedfix: (...args: string[]) => cli(args, { cwd: dir, env }),
     start: (...args: string[]) => start(tool, args, { cwd: dir, env }),
     apply: (...args: string[]) => runTool('apply', '-auto-approve', '-no-color', ...args),
     /** Exits 0 for no changes, 2 for some, and 1 on an error. */
