@@ -2,8 +2,6 @@ import { resolve } from 'node:path';
 import type { Notice } from '../model/results.js';
 import { configurationFiles, Files } from './load/files.js';
 import { lockedProviderVersion } from './load/installed.js';
-import { loadModules } from './load/modules.js';
-import { readRootValues } from './load/root-values.js';
 import type { Module, RootValues } from './module.js';
 
 const LOCK_FILE = '.terraform.lock.hcl';
@@ -28,6 +26,8 @@ export async function loadConfiguration(
   const names = await files.list(dir);
   if (configurationFiles(names).length === 0) return null;
 
+  const { loadModules } = await import('./load/modules.js');
+  const { readRootValues } = await import('./load/root-values.js');
   const root = await loadModules(dir, names, cwd, files);
   const values: RootValues = root
     ? await readRootValues(root, { dir, names, absolute: resolve(cwd, dir), hasInputs }, files)

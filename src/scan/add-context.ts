@@ -2,7 +2,6 @@ import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { loadConfiguration } from '../declared/configuration.js';
-import { declare } from '../declared/declare.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
 import { isAction, type Place, type Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
@@ -106,7 +105,9 @@ export async function addContext(
         ? null
         : await loadConfiguration(dir, { cwd: env.cwd, workspace, hasInputs }).catch(orProblem);
     const declared =
-      configuration || plan ? inheritPlace(declare(state, configuration, plan)) : state.resources;
+      configuration || plan
+        ? inheritPlace((await import('../declared/declare.js')).declare(state, configuration, plan))
+        : state.resources;
 
     const wantsHistory = deep && state.resources.some(isAction);
     const history =

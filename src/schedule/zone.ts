@@ -21,6 +21,7 @@ const PLACE_NAME =
 
 const UTC = fixedZone(0);
 const zones = memo<Zone | null>(1000);
+let listed: ReadonlySet<string> | undefined;
 
 /** `null` for a name whose offsets cannot be known here. UTC is answered without `Intl`, which is slow to start. */
 export function findZone(name: string | null): Zone | null {
@@ -51,10 +52,11 @@ export function sameZone(a: string | null, b: string | null): boolean {
  * doubt. So does a place that Node does not know, which may be newer than its data, unless it is a typo.
  */
 export function isValidZone(zone: string | null): boolean {
-  if (zone === null || findZone(zone) || OFFSET.test(zone)) return true;
-  return (
-    PLACE_NAME.test(zone) && Intl.supportedValuesOf('timeZone').every((known) => distance(known, zone) > 1)
-  );
+  if (zone === null || UTC_NAME.test(zone) || OFFSET.test(zone)) return true;
+  // The list lacks aliases, but comes several times sooner than the first `findZone`.
+  listed ??= new Set(Intl.supportedValuesOf('timeZone'));
+  if (listed.has(zone) || findZone(zone)) return true;
+  return PLACE_NAME.test(zone) && [...listed].every((known) => distance(known, zone) > 1);
 }
 
 /** Minutes ahead of UTC. It is 0 for a zone that `findZone` does not know. */

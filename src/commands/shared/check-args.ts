@@ -32,3 +32,28 @@ export function checkArgs({ name, flags }: Command, args: Readonly<Record<string
     if (value === '' || isNegated) throw new SchedfixError('usage', `--${key} needs a value.`);
   }
 }
+
+/** Runs ahead of yargs's own check, which suggests nothing. */
+export function checkChoices({ flags }: Command, args: Readonly<Record<string, unknown>>): void {
+  for (const [key, { choices }] of Object.entries(flags)) {
+    const given = args[key];
+    if (!choices || (typeof given !== 'string' && typeof given !== 'number') || choices.includes(given))
+      continue;
+    const names = choices.map(String);
+    const list = `${names.slice(0, -1).join(', ')} or ${names.at(-1) ?? ''}`;
+    throw new SchedfixError(
+      'usage',
+      `--${key} takes ${list}, and not "${given}".${didYouMean(String(given), names)}`,
+    );
+  }
+}
+
+export function checkFlagsWithoutCommand(args: Readonly<Record<string, unknown>>): void {
+  const key = Object.keys(args).find((name) => !ALWAYS_KNOWN.includes(name));
+  if (key === undefined) return;
+  const typed = `${key.length === 1 ? '-' : '--'}${key}`;
+  throw new SchedfixError(
+    'usage',
+    `Without a command, there is no flag ${typed}.${didYouMean(typed, ['--help', '--version'])} See: schedfix --help`,
+  );
+}

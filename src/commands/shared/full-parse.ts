@@ -1,7 +1,7 @@
 import yargs from 'yargs';
 import { SchedfixError } from '../../model/errors.js';
 import { didYouMean } from '../../model/suggest.js';
-import { checkArgs } from './check-args.js';
+import { checkArgs, checkChoices, checkFlagsWithoutCommand } from './check-args.js';
 import type { Command, Invocation } from './command.js';
 import { packageVersion } from './package.js';
 
@@ -51,6 +51,9 @@ export async function fullParse(
         builder
           .usage(`${summary}.\n\nUsage: schedfix ${name} ${operands} [flags]`)
           .options(flags)
+          .middleware((args) => {
+            checkChoices(command, args);
+          }, true)
           .example(examples.map(([line, purpose]) => [`# ${purpose}\n${line}`]))
           .epilogue(operands.includes('TARGET') ? TARGETS : ''),
       (args) => {
@@ -71,5 +74,6 @@ export async function fullParse(
       'usage',
       `There is no command "${name}".${didYouMean(name, names)} See: schedfix --help`,
     );
+  checkFlagsWithoutCommand(args);
   return words[0] === 'help' ? null : { help: await parser.getHelp() };
 }
