@@ -1,5 +1,5 @@
 import { SchedfixError } from '../model/errors.js';
-import type { Entry, Plan } from '../model/plan.js';
+import type { ConfirmUpdate, Entry, Plan } from '../model/plan.js';
 import type { RunResult } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
 import { checkCount, openEnvironment } from '../scan/environment.js';
@@ -13,6 +13,8 @@ import { applyStateEntry } from './state-entry.js';
 export interface ApplyOptions extends RunOptions {
   /** Apply this many entries, and leave the rest for a later call. */
   readonly limit?: number;
+  /** Asked before each Pulumi update. `false` puts the stack back; without a callback, the update goes ahead. */
+  readonly confirm?: ConfirmUpdate;
 }
 
 export function formatPlan(plan: Plan): string {
@@ -37,8 +39,15 @@ export function checkApplicable({ simulatedAt }: Plan): void {
   );
 }
 
-function applyEntry(task: Task, entry: Entry, { lockTable }: ApplyOptions): Promise<void> {
+function applyEntry(task: Task, entry: Entry, { lockTable, confirm }: ApplyOptions): Promise<void> {
   if (entry.type === 'configuration') return editFile(task, entry.steps);
+  const update = entry.steps.find((step) => step.type === 'pulumi-update');
+  if (update) {
+    // One stack at a time: each runs the user's program, and may ask a question.
+    return task.run.alone('pulumi', async () =>
+      (await import('./pulumi/entry.js')).applyPulumiEntry(task, entry, update, confirm),
+    );
+  }
   const { location } = entry;
   // What the plan says about a lock table was reviewed with it, and wins.
   return applyStateEntry(

@@ -53,10 +53,25 @@ export interface PulumiUpdateStep {
   readonly refreshOnly: boolean;
   /** The output patches that make Pulumi send the right values. */
   readonly patches: readonly PatchStateStep[];
-  /** What the update must achieve in AWS. Pulumi makes these writes; schedfix only verifies them. */
+  /** What must hold in AWS afterwards. Pulumi makes these writes, except to move a start where it sees no difference. */
   readonly effects: readonly AwsStep[];
   readonly notes: readonly string[];
 }
+
+/** Each value is JSON, `[secret]` or `[unknown]`, or `null` where the property is unset. */
+export interface PropertyChange {
+  readonly name: string;
+  readonly from: string | null;
+  readonly to: string | null;
+}
+
+/** What a Pulumi update is about to deploy: the repairs, and the program's pending edits to the same resources. */
+export interface UpdatePreview {
+  readonly source: string;
+  readonly resources: readonly { readonly address: string; readonly changes: readonly PropertyChange[] }[];
+}
+
+export type ConfirmUpdate = (preview: UpdatePreview) => boolean | Promise<boolean>;
 
 export interface EditBlockStep extends StepBase {
   readonly type: 'edit-block';

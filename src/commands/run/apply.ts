@@ -15,6 +15,7 @@ import type { Args } from '../shared/flags.js';
 import { nextSteps } from '../shared/next-steps.js';
 import type { Terminal } from '../shared/terminal.js';
 import { runOptions } from '../shared/to-options.js';
+import { confirmUpdate } from './confirm-update.js';
 
 export async function runApply(
   operands: readonly string[],
@@ -52,7 +53,7 @@ export async function runApply(
     terminal.tell(renderEntries(wave, await terminal.style('stderr')));
     await terminal.confirm('Apply this plan?');
   }
-  const result = await apply(plan, { ...options, limit });
+  const result = await apply(plan, { ...options, limit, confirm: confirmUpdate(terminal, args.yes) });
   terminal.print(
     format === 'json'
       ? renderJson(result)

@@ -17,6 +17,7 @@ import { nextSteps, resumeCommand, undoCommand } from '../shared/next-steps.js';
 import { html, isComplete, saveFile, timelineOf } from '../shared/reports.js';
 import type { Terminal } from '../shared/terminal.js';
 import { runOptions, scanOptions } from '../shared/to-options.js';
+import { confirmUpdate } from './confirm-update.js';
 
 type RepairArgs = Args<typeof REPAIR_FLAGS>;
 
@@ -92,7 +93,9 @@ export async function runRepair(
     if (format === 'markdown') terminal.print(renderPlanMarkdown(result));
     if (format === 'html')
       terminal.print(await html('schedfix repair', result, await timelineOf(survey, args.address), plan));
-    if (planFile !== undefined)
+    if (planFile !== undefined && plan.simulatedAt !== undefined)
+      terminal.tell('Saved, for reading only: a plan made with --now cannot be applied.\n');
+    else if (planFile !== undefined)
       terminal.tell(`Saved. To apply it: ${shellCommand(['schedfix', 'apply', planFile])}\n`);
     else if (!isPlanOnly && output !== undefined)
       terminal.tell(`${output} was not written, since nothing changes.\n`);
@@ -103,7 +106,7 @@ export async function runRepair(
     if (format === 'json') terminal.tell(renderPlan(result, await terminal.style('stderr')));
     await terminal.confirm('Apply this plan?');
   }
-  const applied = await apply(plan, { ...options, limit });
+  const applied = await apply(plan, { ...options, limit, confirm: confirmUpdate(terminal, args.yes) });
   terminal.print(
     format === 'json'
       ? renderJson(envelope(result, applied))

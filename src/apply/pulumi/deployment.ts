@@ -1,0 +1,50 @@
+// The parts of an exported stack that lie outside the stored values.
+import { isDeepStrictEqual } from 'node:util';
+import { editMember } from '../../state/json/edit.js';
+import { parseJson, type JsonNode } from '../../state/json/node.js';
+
+/** A refresh overwrites the first with live values, and drops the second, which is what forces a failed update's retry. */
+const LOST_IN_A_REFRESH = ['inputs', 'initErrors'];
+
+export function secretsProviderOf(exported: Buffer): unknown {
+  return parseJson(exported).get('deployment')?.get('secrets_providers')?.value();
+}
+
+/** By URN, in the order written. An older copy that awaits deletion is left out. */
+function resourcesOf(exported: Buffer): Map<string, JsonNode> {
+  const all = parseJson(exported).get('deployment')?.get('resources')?.items() ?? [];
+  const current = [...all].filter((resource) => resource.get('delete')?.text() !== 'true');
+  return new Map(current.map((resource) => [resource.get('urn')?.string() ?? '', resource]));
+}
+
+/** Gives the resources `urns` back what they had in `recorded`, and a refresh took. Secrets stay ciphertext. */
+export function restoreInputs(refreshed: Buffer, recorded: Buffer, urns: readonly string[]): Buffer {
+  const originals = resourcesOf(recorded);
+  const pieces: Buffer[] = [];
+  let copied = 0;
+  for (const [urn, resource] of resourcesOf(refreshed)) {
+    const original = originals.get(urn);
+    if (!original || !urns.includes(urn)) continue;
+    const restored = LOST_IN_A_REFRESH.reduce(
+      (bytes, key) => editMember(bytes, { parent: [], key, text: original.get(key)?.text() ?? null }).bytes,
+      resource.bytes(),
+    );
+    pieces.push(refreshed.subarray(copied, resource.start), restored);
+    copied = resource.end;
+  }
+  return Buffer.concat([...pieces, refreshed.subarray(copied)]);
+}
+
+/** Whether two exports hold the same resources with the same inputs, apart from the resources `urns`. */
+export function agreeApartFrom(one: Buffer, other: Buffer, urns: readonly string[]): boolean {
+  // Each write of a stack may encrypt its secrets afresh.
+  const blind = (key: string, value: unknown): unknown => (key === 'ciphertext' ? undefined : value);
+  const outline = (exported: Buffer): Map<string, unknown> =>
+    new Map(
+      Array.from(resourcesOf(exported), ([urn, resource]) => [
+        urn,
+        urns.includes(urn) || JSON.parse(resource.get('inputs')?.text() ?? '{}', blind),
+      ]),
+    );
+  return isDeepStrictEqual(outline(one), outline(other));
+}

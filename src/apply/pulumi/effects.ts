@@ -1,0 +1,121 @@
+// What an update must do in AWS, and whether it did.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SchedfixError } from '../../model/errors.js';
+import { toInstant } from '../../model/instant.js';
+import type { AwsStep } from '../../model/plan.js';
+import type { ActionValues, AnyValues, Field, FieldChange } from '../../model/values.js';
+import { sameValue } from '../../schedule/same-value.js';
+import { checkMoment, showValue } from '../aws-write.js';
+import { readLive } from '../live-resource.js';
+import { isComputedStart } from '../put-values.js';
+import type { Task } from '../run.js';
+import type { PreviewStep } from './automation.js';
+import { differences, hasComputedStart } from './outputs.js';
+import { deployedValues } from './preview.js';
+import type { Target } from './targets.js';
+
+type Values = Partial<AnyValues>;
+
+/** Reads can lag behind a write. */
+const READ_BACK_DELAYS = [0, 300, 1000];
+
+/** One resource's update, as it was previewed. */
+export interface Update {
+  readonly target: Target;
+  readonly preview: PreviewStep;
+  /** What AWS must then hold. A field is `undefined` where its value is secret, unknown or for AWS to choose. */
+  readonly expected: Values;
+}
+
+/** Pulumi sends only what the program declares, so a repair of anything else cannot go through it. */
+export function checkDeclared({ address, ref, effect }: Target, preview: PreviewStep | undefined): void {
+  const deployed = preview && deployedValues(ref.kind, preview);
+  const missed = effect?.changes.find(
+    ({ field, to }) => to !== null && (!deployed?.has(field) || deployed.get(field) === null),
+  );
+  if (!missed) return;
+  throw new SchedfixError(
+    'unsafe-preview',
+    `The update would not restore the ${missed.field} of ${address}: the program omits it, or ignores its changes. Declare it, or repair with --via aws.`,
+  );
+}
+
+export function toUpdate(target: Target, preview: PreviewStep): Update {
+  const deployed = Object.fromEntries(deployedValues(target.ref.kind, preview));
+  const isChosenByAws = hasComputedStart(target) && !preview.differing.includes('startTime');
+  const expected = { ...target.live, ...deployed, ...(isChosenByAws && { startTime: undefined }) };
+  return { target, preview, expected };
+}
+
+/** The update as a write that a rollback can turn round. */
+export function toAwsStep({ target }: Update, changes: readonly FieldChange[]): AwsStep {
+  const { address, ref, live, effect } = target;
+  const type = ref.kind === 'ecs-service' ? 'update-service' : 'put-action';
+  return { rules: [], notes: [], ...effect, type, address, ref, before: live, changes } as AwsStep;
+}
+
+export function expectedChanges({ target, expected }: Update): FieldChange[] {
+  const moved = target.effect?.changes.filter(
+    ({ field, to }) => to === null && expected[field] === undefined,
+  );
+  return [...differences(target.live, expected), ...(moved ?? [])];
+}
+
+/** The user may have taken a long time over the preview. */
+export async function checkStillAsPreviewed(task: Task, update: Update): Promise<void> {
+  const { address, ref, live } = update.target;
+  const { values } = await readLive(task.run, address, ref);
+  const [change] = differences(live, values).filter(
+    ({ field }) => field !== 'startTime' || !hasComputedStart(update.target),
+  );
+  if (change)
+    throw new SchedfixError(
+      'live-changed',
+      `${address} has changed in AWS since the preview: its ${change.field} is ${showValue(change.to)}, not ${showValue(change.from)}. Plan the repair again.`,
+    );
+  const changes = expectedChanges(update);
+  checkMoment(toAwsStep(update, changes), values, changes);
+}
+
+function mismatch({ target, expected }: Update, live: Values): string | undefined {
+  const [wrong] = differences(live, expected);
+  if (wrong) return `its ${wrong.field} is ${showValue(wrong.from)}, not ${showValue(wrong.to)}`;
+  if (!hasComputedStart(target) || expected.startTime !== undefined || expected.schedule === undefined)
+    return undefined;
+  const isStuck = target.effect?.changes.some(
+    ({ field, from }) => field === 'startTime' && from === live.startTime,
+  );
+  return isStuck || !isComputedStart(live as ActionValues, toInstant(Date.now()))
+    ? `its startTime is ${showValue(live.startTime)}, not the next run`
+    : undefined;
+}
+
+/** Reads an updated resource back, and journals whatever else the provider changed. Says what is wrong, if anything. */
+export async function verifyUpdate(task: Task, update: Update): Promise<string | undefined> {
+  const { target, expected } = update;
+  let live = target.live;
+  for (const delay of READ_BACK_DELAYS) {
+    await sleep(delay);
+    live = (await readLive(task.run, target.address, target.ref)).values;
+    if (mismatch(update, live) === undefined) break;
+  }
+
+  const announced = expectedChanges(update);
+  const isKnown = (field: Field): boolean => expected[field] !== undefined;
+  const made = differences(target.live, live).filter(
+    ({ field }) => isKnown(field) || announced.some((change) => change.field === field),
+  );
+  const unforeseen = made.filter(
+    ({ field, to }) => isKnown(field) && !sameValue(field, expected[field] ?? null, to),
+  );
+  if (unforeseen.length > 0)
+    await task.run.journal.record({
+      type: 'aws-write',
+      source: task.source,
+      step: toAwsStep(update, unforeseen),
+    });
+  task.changed('aws', target.address, made);
+
+  const problem = mismatch(update, live);
+  return problem && `Pulumi updated ${target.address}, but in AWS ${problem}.`;
+}

@@ -1,0 +1,71 @@
+import type { ConfirmUpdate, PulumiUpdateStep, StateEntry } from '../../model/plan.js';
+import { SchedfixError } from '../../model/errors.js';
+import { count } from '../../model/text.js';
+import { readState } from '../../state/read.js';
+import { withLock } from '../lock.js';
+import type { Task } from '../run.js';
+import { byAddress } from '../state-write.js';
+import { openEngine, type Engine } from './automation.js';
+import { deploy } from './deploy.js';
+import { checkProgram } from './preview.js';
+import { checkProject, type Project } from './project.js';
+import { StackWork } from './stack-work.js';
+import { readTargets, urnsOf } from './targets.js';
+import { checkPin } from './trail.js';
+
+function notesOnStopping({ effects }: PulumiUpdateStep, { alwaysRefreshes }: Project): string[] {
+  return [
+    effects.length > 0 && 'Nothing was deployed, so AWS stays wrong until an update of these resources.',
+    alwaysRefreshes &&
+      'The project sets options.refresh: always, which undoes the patch. Run "pulumi up --refresh=false".',
+  ].filter((note) => note !== false);
+}
+
+async function previewProgram(task: Task, engine: Engine, urns: readonly string[]): Promise<void> {
+  const waiting = checkProgram(await engine.preview(), urns);
+  if (waiting > 0)
+    task.notes.push(
+      `The pending changes to ${count(waiting, 'other resource')} are left for your next update.`,
+    );
+}
+
+/** Refreshes, patches and updates one stack. Until the update begins, a failure leaves the stack as it was found. */
+export async function applyPulumiEntry(
+  task: Task,
+  entry: StateEntry,
+  step: PulumiUpdateStep,
+  confirm: ConfirmUpdate | undefined,
+): Promise<void> {
+  const { location } = entry;
+  if (location.type !== 'pulumi-cli' || entry.steps.length > 1 || entry.output !== undefined)
+    throw new SchedfixError(
+      'invalid-plan',
+      `A Pulumi update must be the only step of a pulumi:DIR target, and that of ${entry.source} is not. Make a new plan.`,
+    );
+  const { env, signal, onEvent } = task.run;
+  signal?.throwIfAborted();
+  const log = (message: string): void => onEvent?.({ type: 'log', source: task.source, message });
+  const urns = urnsOf(step);
+
+  await withLock(task, location, async (state) => {
+    const { bytes: found } = await state.read();
+    const recorded = await checkPin(task, entry, found, urns);
+    const project = await checkProject(location, found, env.cwd);
+    const targets = await readTargets(task, step, byAddress(readState(recorded)));
+    const engine = await openEngine(location, { cwd: env.cwd, signal, log });
+    if (!step.refreshOnly) {
+      log('Previewing the whole program');
+      await previewProgram(task, engine, urns);
+    }
+
+    const work = new StackWork({ task, entry, state, engine, targets, found });
+    await work.attempt(async () => {
+      log(`Refreshing ${count(urns.length, 'resource')}`);
+      await work.refresh();
+      log('Patching the outputs');
+      await work.patch(recorded, !step.refreshOnly);
+      if (step.refreshOnly) task.notes.push(...notesOnStopping(step, project));
+      else await deploy({ task, work, engine, targets, confirm, log });
+    });
+  });
+}

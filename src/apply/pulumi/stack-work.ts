@@ -1,0 +1,171 @@
+import { SchedfixError, toProblem } from '../../model/errors.js';
+import { sha256 } from '../../model/hash.js';
+import type { StateEntry } from '../../model/plan.js';
+import type { StateEdit } from '../../model/state.js';
+import { withChanges, type AnyValues } from '../../model/values.js';
+import { patchState } from '../../state/patch.js';
+import { readState } from '../../state/read.js';
+import type { LockedState } from '../../stores/store.js';
+import type { Task } from '../run.js';
+import { byAddress, writeState, type Resources } from '../state-write.js';
+import type { Engine } from './automation.js';
+import { restoreInputs } from './deployment.js';
+import { expectedChanges, type Update } from './effects.js';
+import { editsBetween, outputsToRestore, patchedOutputs, storedIn } from './outputs.js';
+import type { Target } from './targets.js';
+import { announcePulumi, recordOutcome } from './trail.js';
+
+interface Parts {
+  readonly task: Task;
+  readonly entry: StateEntry;
+  readonly state: LockedState;
+  readonly engine: Engine;
+  readonly targets: readonly Target[];
+  /** The stack as this attempt found it. */
+  readonly found: Buffer;
+}
+
+const resourcesIn = (stack: Buffer): Resources => byAddress(readState(stack));
+const isLockedOut = (error: unknown): boolean => toProblem(error).code === 'state-locked';
+
+/** One attempt's writes to a stack. No lock spans them, so each checks that the stack is as the last one left it. */
+export class StackWork {
+  readonly #parts: Parts;
+  readonly #urns: readonly string[];
+  #ours: Buffer;
+  #stage: 'untouched' | 'prepared' | 'deployed' = 'untouched';
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#urns = parts.targets.map(({ address }) => address);
+    this.#ours = parts.found;
+  }
+
+  /** Runs `steps`, and journals how they left the stack. A failure says what was done. */
+  async attempt(steps: () => Promise<void>): Promise<void> {
+    try {
+      await steps();
+    } catch (cause) {
+      if (this.#stage === 'untouched') throw cause;
+      const { code, message } = toProblem(
+        cause === this.#parts.task.run.signal?.reason ? new SchedfixError('aborted', 'Interrupted.') : cause,
+      );
+      throw new SchedfixError(code, `${message} ${await this.#afterFailure()}`, { cause });
+    }
+    await this.#recordOutcome();
+  }
+
+  async refresh(): Promise<void> {
+    const { task, entry, engine } = this.#parts;
+    await this.checkUntouchedByOthers();
+    const undo = this.#undoFrom(({ resource, patch }) => withChanges({ ...resource.stored }, patch));
+    await announcePulumi(task, entry, this.#ours, undo);
+    this.#stage = 'prepared';
+    await this.#letWrite(() => engine.refresh(this.#urns));
+  }
+
+  /** Patches the refreshed outputs, and gives the resources the inputs that they have in `recorded`. */
+  async patch(recorded: Buffer, willUpdate: boolean): Promise<void> {
+    const { task, entry, state, targets } = this.#parts;
+    const before = { bytes: this.#ours };
+    const refreshed = resourcesIn(before.bytes);
+    const outputsOf = (target: Target): Partial<AnyValues> => patchedOutputs(target, refreshed, willUpdate);
+    const editsFrom = (stack: Resources): StateEdit[] =>
+      targets.flatMap((target) =>
+        editsBetween(target.address, storedIn(stack, target.address), outputsOf(target)),
+      );
+
+    const { bytes, lineage } = patchState(
+      restoreInputs(before.bytes, recorded, this.#urns),
+      editsFrom(refreshed),
+    );
+    if (bytes.equals(before.bytes)) return;
+    const record = {
+      type: 'state-write',
+      lineage,
+      // The user knows the stack as it was before the refresh.
+      edits: editsFrom(resourcesIn(recorded)),
+      undo: this.#undoFrom(outputsOf),
+      beforeHash: sha256(before.bytes),
+      afterHash: sha256(bytes),
+    } as const;
+    await writeState(task, entry.location, state, { before, bytes, record });
+    this.#ours = (await state.read()).bytes;
+  }
+
+  /** From here on the stack is not put back, since AWS may no longer match it. */
+  async deploy(updates: readonly Update[], write: () => Promise<void>): Promise<void> {
+    const { task, entry } = this.#parts;
+    await this.checkUntouchedByOthers();
+    const stack = resourcesIn(this.#ours);
+    const undo = this.#undoFrom((target) =>
+      withChanges(
+        storedIn(stack, target.address),
+        updates.filter((update) => update.target === target).flatMap(expectedChanges),
+      ),
+    );
+    await announcePulumi(task, entry, this.#ours, undo);
+    this.#stage = 'deployed';
+    await this.#letWrite(write);
+  }
+
+  async checkUntouchedByOthers(): Promise<void> {
+    if (this.#ours.equals((await this.#parts.state.read()).bytes)) return;
+    throw new SchedfixError(
+      'state-changed',
+      `Something else has changed ${this.#parts.entry.source} during the repair. Plan it again.`,
+    );
+  }
+
+  /** Pulumi may store a stack even when it fails, but not when another update holds the lock. */
+  async #letWrite(write: () => Promise<void>): Promise<void> {
+    const adopt = async (): Promise<void> => {
+      this.#ours = (await this.#parts.state.read()).bytes;
+    };
+    await write().then(adopt, async (error: unknown) => {
+      if (!isLockedOut(error)) await adopt().catch(() => undefined);
+      throw error;
+    });
+  }
+
+  #undoFrom(outputsOf: (target: Target) => Partial<AnyValues>): StateEdit[] {
+    return this.#parts.targets.flatMap((target) =>
+      editsBetween(
+        target.address,
+        { ...outputsToRestore(target), ...outputsOf(target) },
+        outputsToRestore(target),
+      ),
+    );
+  }
+
+  #recordOutcome(): Promise<void> {
+    const stack = resourcesIn(this.#ours);
+    const undo = this.#undoFrom(({ address }) => storedIn(stack, address));
+    return recordOutcome(this.#parts.task, this.#parts.entry, this.#ours, undo);
+  }
+
+  async #putBack(): Promise<void> {
+    const { task, entry, state, found } = this.#parts;
+    if (!this.#ours.equals(found)) {
+      await this.checkUntouchedByOthers();
+      await state.replace(found);
+      this.#ours = (await state.read()).bytes;
+    }
+    await recordOutcome(task, entry, this.#ours, []);
+    task.hasWritten = false;
+    task.changes.length = 0;
+  }
+
+  /** Clears up as far as it can, and says how things stand. The first failure is the one that the user must hear of. */
+  async #afterFailure(): Promise<string> {
+    if (this.#stage === 'deployed') {
+      await this.#recordOutcome().catch(() => undefined);
+      return 'The stack was refreshed and patched, and AWS may hold some or all of the update.';
+    }
+    return this.#putBack().then(
+      () => 'Nothing was deployed, and the stack is as it was before the refresh.',
+      () =>
+        'Nothing was deployed, but the stack is left refreshed, and perhaps patched. The run holds its backup.',
+    );
+  }
+}

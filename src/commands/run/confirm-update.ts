@@ -1,0 +1,33 @@
+import { toProblem } from '../../model/errors.js';
+import type { ConfirmUpdate, UpdatePreview } from '../../model/plan.js';
+import { printable } from '../../model/text.js';
+import { sections, unbroken, valueText, type TextStyle } from '../../report/text/style.js';
+import type { Terminal } from '../shared/terminal.js';
+
+function renderPreview({ source, resources }: UpdatePreview, style: TextStyle): string {
+  const lines = resources.flatMap(({ address, changes }) => [
+    unbroken(style, 2, address),
+    ...changes.map(({ name, from, to }) =>
+      unbroken(style, 4, `${name}: ${valueText(from)} -> ${valueText(to)}`),
+    ),
+    ...(changes.length === 0
+      ? [unbroken(style, 4, 'No property differs: the last update is tried again.')]
+      : []),
+  ]);
+  return `\n${sections([[style.colors.bold(`Pulumi will deploy to ${printable(source)}:`), ...lines]])}`;
+}
+
+/** Shows what Pulumi previewed, also under `--yes`, since no plan could show it. */
+export function confirmUpdate(terminal: Terminal, isAgreed = false): ConfirmUpdate {
+  return async (preview) => {
+    terminal.tell(renderPreview(preview, await terminal.style('stderr')));
+    if (isAgreed) return true;
+    try {
+      await terminal.confirm('Deploy this update?');
+      return true;
+    } catch (error) {
+      if (toProblem(error).code === 'not-confirmed') return false;
+      throw error;
+    }
+  };
+}

@@ -1,0 +1,40 @@
+// A stand-in for pulumi-language-nodejs. It runs the program with the real Node SDK.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { LanguageRuntimeService } from '@pulumi/pulumi/proto/language_grpc_pb.js';
+import {
+  GetRequiredPluginsResponse,
+  RunResponse,
+  type RunRequest,
+} from '@pulumi/pulumi/proto/language_pb.js';
+import { serve } from './serve.js';
+
+async function run(request: RunRequest): Promise<RunResponse> {
+  const cwd = request.getPwd();
+  const flags = {
+    monitor: request.getMonitorAddress(),
+    engine: process.argv.at(-1),
+    organization: request.getOrganization(),
+    project: request.getProject(),
+    stack: request.getStack(),
+    pwd: cwd,
+    'dry-run': request.getDryrun(),
+  };
+  const runner = createRequire(join(cwd, 'index.js')).resolve('@pulumi/pulumi/cmd/run');
+  const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
+  const program = spawn(process.execPath, [runner, ...args, '.'], {
+    cwd,
+    stdio: 'inherit',
+    env: {
+      ...process.env,
+      PULUMI_CONFIG: JSON.stringify(Object.fromEntries(request.getConfigMap().toArray())),
+      PULUMI_CONFIG_SECRET_KEYS: JSON.stringify(request.getConfigsecretkeysList()),
+    },
+  });
+  const [code] = await once(program, 'exit');
+  return new RunResponse().setError(code === 0 ? '' : `The program exited with ${code}`);
+}
+
+serve(LanguageRuntimeService, '3.125.0', { getRequiredPlugins: () => new GetRequiredPluginsResponse(), run });
