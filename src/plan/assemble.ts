@@ -1,7 +1,9 @@
 import { groupBy } from '../model/collections.js';
-import { actionKey } from '../model/keys.js';
-import type { AwsStep, Entry, HeldBack, PatchStateStep, Plan, StateStep } from '../model/plan.js';
+import { actionKey, hasIdentity } from '../model/keys.js';
+import type { AwsStep, Entry, HeldBack, Plan, StateStep } from '../model/plan.js';
+import { isAction } from '../model/resource.js';
 import type { ScannedState } from '../model/scanned.js';
+import type { Subject } from '../model/subject.js';
 import { awsStep } from './aws-step.js';
 import type { PlanContext } from './choices.js';
 import { planConfiguration, type Weighed } from './configuration-entries.js';
@@ -22,36 +24,31 @@ function weigh(state: ScannedState, context: PlanContext): Weighed[] {
   });
 }
 
-/** An action that several resources share is written by the first of them alone. */
-function claim(step: AwsStep, written: Set<string>): boolean {
-  if (step.type !== 'put-action') return true;
-  const key = actionKey(step.ref.scope, step.ref);
-  return !written.has(key) && Boolean(written.add(key));
+/** Each live resource's AWS repairs as one write, made by the first of the resources that share it. */
+function writesBySubject(accepted: readonly Proposal[], context: PlanContext): Map<Subject, AwsStep | null> {
+  const toAws = context.via === 'state' ? [] : accepted.filter(({ target }) => target === 'aws');
+  const shared = groupBy(toAws, ({ subject }) =>
+    isAction(subject) && hasIdentity(subject) ? actionKey(subject.place, subject) : subject,
+  );
+  return new Map(
+    Array.from(shared.values(), (proposals) => [
+      proposals[0].subject,
+      awsStep(proposals[0].subject, proposals, context),
+    ]),
+  );
 }
 
 function stepsFor(
   state: ScannedState,
   proposals: readonly Proposal[],
-  written: Set<string>,
+  writeOf: ReadonlyMap<Subject, AwsStep | null>,
   context: PlanContext,
 ): StateStep[] {
   const viaPulumi = context.via === 'pulumi' && state.location.type === 'pulumi-cli';
   const route = viaPulumi || context.via === 'state' ? 'apply' : 'aws';
-  const writes: AwsStep[] = [];
-  const patches: PatchStateStep[] = [];
-  for (const [subject, own] of groupBy(proposals, (proposal) => proposal.subject)) {
-    const write =
-      context.via === 'state'
-        ? null
-        : awsStep(
-            subject,
-            own.filter(({ target }) => target === 'aws'),
-            context,
-          );
-    if (write && claim(write, written)) writes.push(write);
-    const patch = stateStep(subject, own, route, context);
-    if (patch) patches.push(patch);
-  }
+  const bySubject = [...groupBy(proposals, ({ subject }) => subject)];
+  const writes = bySubject.flatMap(([subject]) => writeOf.get(subject) ?? []);
+  const patches = bySubject.flatMap(([subject, own]) => stateStep(subject, own, route, context) ?? []);
   const steps = [...writes, ...patches];
   return viaPulumi && steps.length > 0 ? [pulumiStep(patches, writes, context)] : steps;
 }
@@ -61,32 +58,24 @@ export function assemble(
   states: readonly ScannedState[],
   context: PlanContext,
 ): Pick<Plan, 'entries' | 'heldBack'> {
-  const entries: Entry[] = [];
+  const accepted: Proposal[] = [];
   const heldBack: HeldBack[] = [];
   const edits: Weighed[] = [];
-  const written = new Set<string>();
-
-  for (const state of states) {
-    const accepted: Proposal[] = [];
-    for (const { proposal, obstacles } of weigh(state, context)) {
-      if (proposal.target === 'configuration') edits.push({ proposal, obstacles });
-      else if (obstacles.length > 0) heldBack.push(holdBack(proposal, obstacles));
-      else accepted.push(proposal);
-    }
-    const steps = stepsFor(state, accepted, written, context);
-    const { source, tool, location, hash } = state;
-    const { output } = context;
-    if (steps.length > 0)
-      entries.push({
-        type: 'state',
-        source,
-        tool,
-        location,
-        hash,
-        ...(output !== undefined && { output }),
-        steps,
-      });
+  for (const { proposal, obstacles } of states.flatMap((state) => weigh(state, context))) {
+    if (proposal.target === 'configuration') edits.push({ proposal, obstacles });
+    else if (obstacles.length > 0) heldBack.push(holdBack(proposal, obstacles));
+    else accepted.push(proposal);
   }
+
+  const writeOf = writesBySubject(accepted, context);
+  const bySource = groupBy(accepted, ({ subject }) => subject.source);
+  const { output } = context;
+  const entries = states.flatMap((state): Entry[] => {
+    const { source, tool, location, hash } = state;
+    const steps = stepsFor(state, bySource.get(source) ?? [], writeOf, context);
+    if (steps.length === 0) return [];
+    return [{ type: 'state', source, tool, location, hash, ...(output !== undefined && { output }), steps }];
+  });
 
   const configuration = planConfiguration(
     edits,

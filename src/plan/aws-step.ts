@@ -4,7 +4,7 @@ import type { Subject } from '../model/subject.js';
 import type { ActionValues, FieldChange } from '../model/values.js';
 import type { PlanContext } from './choices.js';
 import { liveRef } from './live-ref.js';
-import { mergeChanges, rulesAndNotes, type Proposal } from './proposal.js';
+import { mergeChanges, rulesAndNotes, touches, type Proposal } from './proposal.js';
 
 function irreversibility(
   { kind }: Subject<ActionKind>,
@@ -13,12 +13,11 @@ function irreversibility(
   context: PlanContext,
 ): string | undefined {
   if (kind !== 'group-schedule') return undefined;
-  const changesTo = (name: string): boolean => changes.some(({ field }) => field === name);
   const reasons = [
     live.startTime !== null && live.startTime <= context.now
       ? 'The live start moves to the next run, and AWS takes no start in the past.'
-      : changesTo('startTime') && 'The old start can be put back only until it has passed.',
-    changesTo('endTime') && 'AWS may keep an end that a later write leaves out.',
+      : touches(changes, 'startTime') && 'The old start can be put back only until it has passed.',
+    touches(changes, 'endTime') && 'AWS may keep an end that a later write leaves out.',
   ];
   return reasons.filter(Boolean).join(' ') || undefined;
 }
@@ -29,7 +28,6 @@ export function awsStep(
   proposals: readonly Proposal[],
   context: PlanContext,
 ): AwsStep | null {
-  if (proposals.length === 0) return null;
   const changes = mergeChanges(proposals.flatMap((proposal) => proposal.changes));
   const base = { address: subject.address, ...rulesAndNotes(proposals), changes };
   if (subject.kind === 'ecs-service' && subject.live.status === 'found')
@@ -44,7 +42,10 @@ export function awsStep(
   const before = subject.live.values;
   const step: PutActionStep = { type: 'put-action', ...base, ref: liveRef<ActionKind>(subject), before };
   const irreversible = irreversibility(subject, before, changes, context);
-  const onlyWhenSafe =
-    changes.some(({ field }) => field === 'timeZone') && !context.allow?.includes('lost-timezone');
+  // An action that this write pauses has no run to skip or repeat.
+  const pauses = changes.some(
+    ({ field, to }) => field === 'startTime' && typeof to === 'string' && to > context.now,
+  );
+  const onlyWhenSafe = touches(changes, 'timeZone') && !pauses && !context.allow?.includes('lost-timezone');
   return { ...step, ...(onlyWhenSafe && { onlyWhenSafe }), ...(irreversible && { irreversible }) };
 }

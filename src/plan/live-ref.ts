@@ -6,5 +6,5 @@ import type { Subject } from '../model/subject.js';
 export function liveRef<K extends Kind>({ kind, identity, place, address }: Subject<K>): LiveRef<K> {
   const { partition, account, region } = place;
   if (!identity || !partition || !account || !region) throw new Error(`${address} has no place in AWS.`);
-  return { kind, identity, scope: { partition, account, region } } as LiveRef<K>;
+  return { kind, identity, scope: { partition, account, region } };
 }

@@ -1,11 +1,12 @@
-import { intended } from '../model/intended.js';
+import type { RuleId } from '../model/finding.js';
 import { isAction, type ActionKind } from '../model/resource.js';
 import { isCopy, type ScannedState } from '../model/scanned.js';
-import type { Subject } from '../model/subject.js';
+import { liveValues, type Subject } from '../model/subject.js';
 import { ACTION_FIELDS } from '../model/values.js';
+import { intended } from '../schedule/intended.js';
 import { sameValue } from '../schedule/same-value.js';
 import type { PlanContext } from './choices.js';
-import type { Obstacle, Proposal } from './proposal.js';
+import { touches, type Obstacle, type Proposal } from './proposal.js';
 
 function agree(one: Subject<ActionKind>, other: Subject<ActionKind>): boolean {
   // A group schedule's stored start is only the run that was next when it was last read.
@@ -39,6 +40,49 @@ function* toStateRoute({ subject, changes }: Proposal): Generator<Obstacle> {
       reason: 'The next apply would not send the value, since its changes are ignored.',
       flag: '--via aws',
     };
+  else if (
+    isAction(subject) &&
+    ACTION_FIELDS.some(
+      (field) => touches(changes, field) && intended(subject, field)?.origin === 'earlier-state',
+    )
+  )
+    yield {
+      reason: 'The next apply would not send a value that only an earlier state holds.',
+      flag: '--via aws',
+    };
+}
+
+/** `--via state` clears a whole window so that the next apply sends both halves. This may be such a window. */
+function mayAwaitApply({ subject, changes }: Proposal): boolean {
+  if (subject.kind !== 'target-action' || !touches(changes, 'startTime', 'endTime')) return false;
+  const live = liveValues(subject.live);
+  const halves = ['startTime', 'endTime'] as const;
+  return (
+    halves.every((half) => subject.stored?.[half] === null) &&
+    halves.some((half) => live?.[half] === null && subject.declared[half] !== 'omitted')
+  );
+}
+
+/** The rules whose repairs wait because the stored and live schedules differ, which copying one would hide. */
+function waitingOn({ subject, changes }: Proposal, state: ScannedState, { allow }: PlanContext): RuleId[] {
+  if (!touches(changes, 'schedule') || subject.initErrors?.length) return [];
+  return state.findings
+    .filter(({ address, repairs }) => address === subject.address && repairs.length > 0)
+    .map(({ rule }) => rule)
+    .filter((rule) => rule.startsWith('lost-') && !allow?.includes(rule));
+}
+
+function* toStatePatch(proposal: Proposal, state: ScannedState, context: PlanContext): Generator<Obstacle> {
+  if (context.via === 'state' && mayAwaitApply(proposal))
+    yield {
+      reason: 'The window may have been cleared so that the next apply sends all of it.',
+      flag: '--via aws',
+    };
+  for (const rule of waitingOn(proposal, state, context))
+    yield {
+      reason: `It would hide the sign of a failed apply that holds ${rule} back.`,
+      flag: `--allow ${rule}`,
+    };
 }
 
 /** What keeps one repair out of the plan. None means that it goes in. */
@@ -53,9 +97,7 @@ export function obstaclesTo(proposal: Proposal, state: ScannedState, context: Pl
     return obstacles;
   }
   if (state.readOnly) return [{ reason: state.readOnly.message, flag: null }];
-  if (target === 'aws')
-    obstacles.push(
-      ...(context.via === 'state' ? toStateRoute(proposal) : toAwsWrite(proposal, state, context)),
-    );
-  return obstacles;
+  if (target === 'state') return [...obstacles, ...toStatePatch(proposal, state, context)];
+  if (context.via === 'state') return [...obstacles, ...toStateRoute(proposal)];
+  return [...obstacles, ...toAwsWrite(proposal, state, context)];
 }

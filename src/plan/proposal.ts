@@ -2,7 +2,7 @@ import { unique } from '../model/collections.js';
 import type { Repair, RuleId } from '../model/finding.js';
 import type { HeldBack } from '../model/plan.js';
 import type { Subject } from '../model/subject.js';
-import type { FieldChange } from '../model/values.js';
+import type { Field, FieldChange } from '../model/values.js';
 
 /** One repair of one finding, on its way into a plan. */
 export interface Proposal extends Repair {
@@ -30,6 +30,10 @@ export function holdBack(proposal: Proposal, obstacles: readonly Obstacle[]): He
     reason: obstacles.map(({ reason }) => reason).join(' '),
     flag: flags.includes(null) ? null : unique(flags).join(' '),
   };
+}
+
+export function touches(changes: readonly FieldChange[], ...fields: Field[]): boolean {
+  return changes.some(({ field }) => fields.includes(field));
 }
 
 /** One change for each field. The first to name a field wins. */

@@ -8,84 +8,57 @@ import { isOccurrence, nextOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
 import type { PlanContext } from './choices.js';
 import { liveRef } from './live-ref.js';
-import { mergeChanges, rulesAndNotes, type Proposal } from './proposal.js';
+import { mergeChanges, rulesAndNotes, touches, type Proposal } from './proposal.js';
 
-function storedValues({ stored }: Subject): Partial<AnyValues> {
-  return stored ?? {};
-}
+/** How the faults in AWS are cured: by a write of ours, or by the owner's tool once state is patched. */
+type Route = 'aws' | 'apply';
 
-function store(subject: Subject, field: Field, to: Value): FieldChange[] {
-  const from = storedValues(subject)[field] ?? null;
-  return sameValue(field, from, to) ? [] : [{ field, from, to }];
+/** The values that state should hold. */
+type Wanted = Partial<Record<Field, Value>>;
+
+function outcomeOf(changes: readonly FieldChange[]): Wanted {
+  return withChanges({}, changes);
 }
 
 /** Under `--start-time next`, a cleared start becomes the next run of what the next apply sends. */
-function withStartChoice(
-  subject: Subject,
-  change: FieldChange,
-  { startTime, now }: PlanContext,
-): FieldChange {
-  if (startTime !== 'next' || subject.kind !== 'group-schedule' || change.field !== 'startTime')
-    return change;
+function chosenStart({ subject, changes }: Proposal, { startTime, now }: PlanContext): Wanted {
+  if (startTime !== 'next' || subject.kind !== 'group-schedule' || !touches(changes, 'startTime')) return {};
   const timing = effectiveTiming(subject);
   const next = nextOccurrence(subject.kind, timing, now);
-  return next !== null && (timing.endTime === null || next < timing.endTime)
-    ? { ...change, to: next }
-    : change;
+  return next !== null && (timing.endTime === null || next < timing.endTime) ? { startTime: next } : {};
 }
 
-/** A stored start that the write makes wrong would bring its off-cron run back with the next apply. */
-function outdatedStart(
-  subject: Subject,
-  changes: readonly FieldChange[],
-  { now }: PlanContext,
-): FieldChange[] {
-  if (subject.kind !== 'group-schedule' || declaredStart(subject) !== null) return [];
+/** A stored start that the cure makes wrong would bring its off-cron run back with the next apply. */
+function outdatedStart({ subject, changes }: Proposal, { now }: PlanContext): Wanted {
+  if (subject.kind !== 'group-schedule' || declaredStart(subject) !== null) return {};
   const [start, live] = [subject.stored?.startTime, liveValues(subject.live)];
-  if (!start || start <= now || !live || changes.every(({ field }) => field === 'endTime')) return [];
-  return isOccurrence(subject.kind, withChanges(live, changes), start) === false
-    ? store(subject, 'startTime', null)
-    : [];
+  if (!start || start <= now || !live || !touches(changes, 'startTime', 'timeZone')) return {};
+  return isOccurrence(subject.kind, withChanges(live, changes), start) === false ? { startTime: null } : {};
 }
 
-/** What state needs so that it agrees with AWS once `proposal` is written there. */
-function followingAws({ subject, changes }: Proposal, context: PlanContext): Proposal['changes'] {
-  const restored = changes
-    .filter(({ to }) => to !== null)
-    .flatMap(({ field, to }) => store(subject, field, to));
-  return [...restored, ...outdatedStart(subject, changes, context)];
-}
+function wantedBy(proposal: Proposal, route: Route, context: PlanContext): Wanted {
+  const { subject, target, changes } = proposal;
+  if (target === 'state') return { ...outcomeOf(changes), ...chosenStart(proposal, context) };
 
-/** Storing what AWS really has makes the next apply see a difference, and send the declared value. */
-function inPlaceOfAws({ subject, changes }: Proposal, context: PlanContext): Proposal['changes'] {
-  const live = liveValues<Partial<AnyValues>>(subject.live) ?? {};
-  const fields = changes.filter(({ to }) => to !== null).map(({ field }) => field);
+  const restored = changes.filter(({ to }) => to !== null);
+  if (route === 'aws') return { ...outcomeOf(restored), ...outdatedStart(proposal, context) };
   // An old provider sends only what differs, and AWS deletes the half of a window that is not sent.
-  const isWindow =
-    subject.kind === 'target-action' && fields.some((field) => field === 'startTime' || field === 'endTime');
-  const window = isWindow
-    ? (['startTime', 'endTime'] as const).flatMap((field) => store(subject, field, null))
-    : [];
-  return [
-    ...window,
-    ...fields.flatMap((field) => store(subject, field, live[field] ?? null)),
-    ...outdatedStart(subject, changes, context),
-  ];
+  const isWindow = subject.kind === 'target-action' && touches(restored, 'startTime', 'endTime');
+  return {
+    ...(isWindow && { startTime: null, endTime: null }),
+    // Storing what AWS really has makes the next apply see a difference, and send the declared value.
+    ...outcomeOf(restored.map((change) => ({ ...change, to: change.from }))),
+    ...outdatedStart(proposal, context),
+  };
 }
 
-/** How the faults in AWS are cured: by a write of ours, or by the owner's tool once state is patched. */
-export type Route = 'aws' | 'apply';
-
-function stateSide(proposal: Proposal, route: Route, context: PlanContext): Proposal {
-  const { subject, target, changes, notes = [] } = proposal;
-  if (target === 'state')
-    return { ...proposal, changes: changes.map((change) => withStartChoice(subject, change, context)) };
-  if (route === 'aws') return { ...proposal, changes: followingAws(proposal, context), notes: [] };
-  const warning =
-    context.via === 'state'
-      ? ['AWS stays wrong until your next apply, which restores the value only if it is declared.']
-      : [];
-  return { ...proposal, changes: inPlaceOfAws(proposal, context), notes: [...notes, ...warning] };
+/** An AWS write carries its own notes. Where there is none, the patch carries them. */
+function patchNotes({ target, notes = [] }: Proposal, route: Route, { via }: PlanContext): readonly string[] {
+  if (target === 'state') return notes;
+  if (route === 'aws') return [];
+  return via === 'state'
+    ? [...notes, 'AWS stays wrong until your next apply, which restores the value only if it is declared.']
+    : notes;
 }
 
 /** Everything that one resource's repairs change in state, as a single patch. */
@@ -95,20 +68,31 @@ export function stateStep(
   route: Route,
   context: PlanContext,
 ): PatchStateStep | null {
-  const sides = proposals
-    .map((proposal) => stateSide(proposal, route, context))
-    .filter(({ changes }) => changes.length > 0);
-  if (sides.length === 0) return null;
+  const before: Partial<AnyValues> = subject.stored ?? {};
+  const wishes = proposals.map((proposal) => ({ proposal, wanted: wantedBy(proposal, route, context) }));
+  // Copying a live value into state must not undo what a cure in AWS needs there.
+  const forAws = wishes.filter(({ proposal }) => proposal.target === 'aws');
+  const isReserved = (field: Field): boolean => forAws.some(({ wanted }) => field in wanted);
+
+  const parts = wishes.flatMap(({ proposal, wanted }): Proposal[] => {
+    const changes = (Object.entries(wanted) as [Field, Value][])
+      .filter(([field]) => proposal.target === 'aws' || !isReserved(field))
+      .map(([field, to]) => ({ field, from: before[field] ?? null, to }))
+      .filter(({ field, from, to }) => !sameValue(field, from, to));
+    return changes.length > 0 ? [{ ...proposal, changes, notes: patchNotes(proposal, route, context) }] : [];
+  });
+  if (parts.length === 0) return null;
+
   const copiesLive =
     context.liveMode === 'aws' &&
-    sides.some(({ rule }) => rule === 'nulled-in-state' || rule === 'drifted-action');
+    parts.some(({ rule }) => rule === 'nulled-in-state' || rule === 'drifted-action');
   return {
     type: 'patch-state',
     address: subject.address,
     kind: subject.kind,
-    ...rulesAndNotes(sides),
-    before: storedValues(subject),
-    changes: mergeChanges(sides.flatMap(({ changes }) => changes)),
+    ...rulesAndNotes(parts),
+    before,
+    changes: mergeChanges(parts.flatMap(({ changes }) => changes)),
     ...(copiesLive && isAction(subject) && { copiedFrom: liveRef<ActionKind>(subject) }),
   };
 }

@@ -23,7 +23,9 @@ export default defineRule({
         message: action.initErrors?.length
           ? `The last update failed, and left a ${fieldWord(field)} in state that AWS never took.`
           : `State and AWS have a different ${fieldWord(field)} for this action.`,
-        consequence: `AWS follows its own value until an ${apply} sends the one in the ${configuration}.`,
+        consequence: action.initErrors?.length
+          ? 'AWS follows its own value until an update succeeds.'
+          : `AWS follows its own value. An ${apply} without a refresh sees nothing to change, so the ${configuration}'s value never reaches AWS.`,
         repairs: [
           {
             target: 'state',

@@ -1,5 +1,5 @@
-import { intendsZeroPercent } from '../model/intended.js';
 import { liveValues } from '../model/subject.js';
+import { intendsZeroPercent } from '../schedule/intended.js';
 import { defineRule } from './rule.js';
 import { isRollingReplica } from './shared/service.js';
 

@@ -14,16 +14,13 @@ export default defineRule({
     const [event, word] = field === 'endTime' ? ['end', 'end'] : ['single run', 'start'];
     const fate =
       schedule.live.status === 'missing' ? 'and AWS has deleted it' : 'after which AWS deletes a schedule';
-    const when = schedule.planned
-      ? 'This apply will'
-      : schedule.tool === 'pulumi'
-        ? 'The first update after a refresh will'
-        : 'The next apply will';
+    const next = schedule.tool === 'pulumi' ? 'The first update after a refresh' : 'The next apply';
+    const attempt = schedule.planned === 'update' ? 'send that time' : 'try to create it';
     return {
       severity: schedule.planned ? 'error' : 'warning',
       field,
       message: `This schedule's ${event} at ${at} has passed, ${fate}.`,
-      consequence: `${when} try to create it, and fail with "Given ${word} time is in the past".`,
+      consequence: `${schedule.planned ? 'This apply' : next} will ${attempt}, and fail with "Given ${word} time is in the past".`,
       advice: `Remove it from the ${toolWords(schedule).configuration}, or give it a new ${word}.`,
     };
   },

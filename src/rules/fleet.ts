@@ -36,7 +36,8 @@ export function indexFleet(subjects: readonly Subject[]): Fleet {
   const families = groupBy(actions, familyOf);
   const nameOf = (action: Action): string => familyOf(action) + (action.identity?.name ?? '');
   const namesakes = groupBy(
-    actions.filter((action) => action.stored && action.identity),
+    // A plan that is scanned beside its own state is no second manager.
+    actions.filter((action) => action.stored && action.identity && !action.planned),
     nameOf,
   );
 

@@ -1,18 +1,24 @@
+import { SIZE_FIELDS } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
 import { defineRule } from './rule.js';
 import { boundsClash } from './shared/bounds.js';
 import { editOrAdvise } from './shared/edit.js';
 import { onDemandBase } from './shared/group.js';
 import { isGone } from './shared/lifetime.js';
-import {
-  disorder,
-  effectiveSizes,
-  implicitZeros,
-  spellings,
-  type SizeField,
-  type Sizes,
-} from './shared/sizes.js';
+import { disorder, effectiveSizes, implicitZeros, type SizeField, type Sizes } from './shared/sizes.js';
 import { fieldWord, listOf, toolWords } from './shared/words.js';
+
+/** Every way to spell out the implicit zeros as 0 or as "leave alone", those that leave most alone first. */
+function spellings(sent: Sizes, zeros: readonly SizeField[]): Sizes[] {
+  // AWS needs at least one size, and nothing says which of three omitted ones was meant.
+  if (SIZE_FIELDS.every((field) => sent[field] === null || zeros.includes(field))) return [sent];
+  // Under a declared maximum of 0, the other sizes can be nothing else.
+  if (sent.maxSize === 0 && !zeros.includes('maxSize')) return [sent];
+  const leftAlone = (sizes: Sizes): number => zeros.filter((field) => sizes[field] === null).length;
+  return zeros
+    .reduce((ways, field) => ways.flatMap((sizes) => [{ ...sizes, [field]: null }, sizes]), [sent])
+    .sort((left, right) => leftAlone(right) - leftAlone(left));
+}
 
 export default defineRule({
   id: 'implicit-zero-size',
@@ -35,8 +41,9 @@ export default defineRule({
       const later = boundsClash(schedule, sizes, context);
       return later ? `The run will fail: ${later.words}.` : undefined;
     };
-    const refused = refusal(effectiveSizes(schedule));
-    const cure = spellings(schedule).find((sizes) => !refusal(sizes));
+    const sent = effectiveSizes(schedule);
+    const refused = refusal(sent);
+    const cure = spellings(sent, zeros).find((sizes) => !refusal(sizes));
     const spelled = zeros.map((field) => ({ field, from: null, to: cure?.[field] ?? -1 }));
 
     return {

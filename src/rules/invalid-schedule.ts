@@ -13,8 +13,8 @@ export default defineRule({
   preApply: true,
   judge(action) {
     const { schedule, timeZone } = effectiveTiming(action);
-    // Whatever AWS holds, it has accepted.
-    const live = liveValues(action.live);
+    // Whatever AWS holds, it has accepted. What a plan changes has no live value, but is among its own neighbours.
+    const live = liveValues(action.live) ?? action.neighbours?.get(action.identity?.name ?? '');
     const { apply, configuration } = toolWords(action);
     const consequence = `Every ${apply} that sends it will fail.`;
     const verdicts: Verdict[] = [];

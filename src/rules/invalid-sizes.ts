@@ -1,7 +1,7 @@
 import { defineRule } from './rule.js';
 import { boundsClash } from './shared/bounds.js';
 import { isActive } from './shared/lifetime.js';
-import { disorder, spellings } from './shared/sizes.js';
+import { disorder, effectiveSizes, implicitZeros } from './shared/sizes.js';
 import { parentWord, toolWords } from './shared/words.js';
 
 export default defineRule({
@@ -11,21 +11,19 @@ export default defineRule({
   kinds: ['group-schedule', 'target-action'],
   preApply: true,
   judge(action, context) {
-    // If some spelling of the omitted sizes works, the fault is implicit-zero-size's.
-    const ways = spellings(action);
-    const [sizes] = ways;
-    if (!sizes || ways.some((way) => !disorder(way) && !boundsClash(action, way, context))) return null;
-
-    const atOnce = disorder(sizes);
+    const sizes = effectiveSizes(action);
+    // Whatever an omitted size breaks is implicit-zero-size's to report.
+    const zeros = implicitZeros(action);
+    const atOnce = disorder({ ...sizes, ...Object.fromEntries(zeros.map((field) => [field, null])) });
     if (atOnce) {
       return {
-        field: atOnce.field,
+        field: atOnce.lower,
         message: `The sizes are out of order: ${atOnce.words}.`,
         consequence: `AWS refuses them, so every ${toolWords(action).apply} that sends them will fail.`,
         advice: 'Make them keep minimum <= desired <= maximum.',
       };
     }
-    const later = boundsClash(action, sizes, context);
+    const later = zeros.length === 0 && boundsClash(action, sizes, context);
     if (!later || !isActive(action, context.now)) return null;
     return {
       field: later.field,

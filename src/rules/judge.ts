@@ -43,9 +43,12 @@ function appliesTo(rule: Rule, { kind, planned }: Subject): boolean {
 }
 
 export function judge(subject: Subject, rules: readonly Rule[], context: Context): Judgement[] {
-  return rules
-    .filter((rule) => appliesTo(rule, subject))
-    .flatMap((rule) =>
-      [rule.judge(subject, context) ?? []].flat().map((verdict) => toJudgement(rule, subject, verdict)),
-    );
+  const judgements: Judgement[] = [];
+  for (const rule of rules) {
+    const verdicts = appliesTo(rule, subject) ? rule.judge(subject, context) : null;
+    if (!verdicts) continue;
+    for (const verdict of 'message' in verdicts ? [verdicts] : verdicts)
+      judgements.push(toJudgement(rule, subject, verdict));
+  }
+  return judgements;
 }

@@ -1,4 +1,5 @@
 import { defineRule } from './rule.js';
+import { mayRunAgain } from './shared/lifetime.js';
 import { lossOf, restore } from './shared/restore.js';
 
 export default defineRule({
@@ -8,7 +9,7 @@ export default defineRule({
   kinds: ['target-action'],
   judge(action, { now }) {
     const loss = lossOf(action, 'startTime');
-    if (!loss || loss.intent.value <= now) return null;
+    if (!loss || loss.intent.value <= now || !mayRunAgain(action.kind, loss.live, now)) return null;
     return {
       field: 'startTime',
       message: `AWS has no start for this action, though it should wait until ${loss.intent.value}.`,

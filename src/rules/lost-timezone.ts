@@ -13,7 +13,7 @@ function describeShift(zone: string, now: Instant): string {
   if (offset === 0) return 'Its runs are on time today, and will shift whenever that zone differs from UTC.';
   const [hours, minutes] = [Math.floor(Math.abs(offset) / 60), Math.abs(offset) % 60];
   const span = [hours && count(hours, 'hour'), minutes && count(minutes, 'minute')].filter(Boolean).join(' ');
-  return `Its runs have shifted, and come ${span} ${offset > 0 ? 'late' : 'early'}.`;
+  return `Its clock has shifted, so a run that is set for a time of day comes ${span} ${offset > 0 ? 'late' : 'early'}.`;
 }
 
 function describeRisk({ effect, safeFrom }: ZoneChangeRisk): string {
@@ -35,7 +35,10 @@ export default defineRule({
     if (!mayRunAgain(kind, loss.live, now) && !mayRunAgain(kind, { ...loss.live, timeZone }, now))
       return null;
 
-    const risk = zoneChangeRisk(kind, loss.live, timeZone, now);
+    // A lost start comes back in the same write, and no run comes before it.
+    const startTime =
+      loss.live.startTime ?? (kind === 'target-action' ? action.stored?.startTime : null) ?? null;
+    const risk = zoneChangeRisk(kind, { ...loss.live, startTime }, timeZone, now);
     return {
       field: 'timeZone',
       message: `AWS runs this action in UTC, though it should run in ${timeZone}.`,

@@ -1,3 +1,4 @@
+import { declaredValue } from '../model/resource.js';
 import { defineRule } from './rule.js';
 import { expiry } from './shared/lifetime.js';
 import { parentWord, toolWords } from './shared/words.js';
@@ -17,11 +18,13 @@ export default defineRule({
       unknown: `and its ${parent} was not looked up`,
     }[action.parent.status];
     const { apply, configuration } = toolWords(action);
+    const start = action.kind === 'group-schedule' ? declaredValue(action.declared, 'startTime') : null;
+    const first = start !== null && start <= now ? 'remove its passed start, then ' : '';
     return {
       field: null,
       message: `This action is gone from AWS, ${whereabouts}.`,
       consequence: `It does not run. The first ${apply} after a refresh will try to create it again.`,
-      advice: `If it was deleted on purpose, remove it from the ${configuration}. If not, refresh and ${apply}.`,
+      advice: `If it was deleted on purpose, remove it from the ${configuration}. If not, ${first}refresh and ${apply}.`,
     };
   },
 });

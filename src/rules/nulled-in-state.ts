@@ -1,7 +1,7 @@
-import { intended } from '../model/intended.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
 import type { Value } from '../model/values.js';
+import { intended } from '../schedule/intended.js';
 import { sameValue } from '../schedule/same-value.js';
 import { defineRule, type Verdict } from './rule.js';
 import { isGone } from './shared/lifetime.js';

@@ -1,7 +1,7 @@
-import { intended } from '../model/intended.js';
-import { liveValues } from '../model/subject.js';
-import { isOccurrence } from '../schedule/occurrences.js';
 import { declaredValue } from '../model/resource.js';
+import { liveValues } from '../model/subject.js';
+import { intended } from '../schedule/intended.js';
+import { isOccurrence } from '../schedule/occurrences.js';
 import { defineRule } from './rule.js';
 import { dropLiveStart } from './shared/start.js';
 
@@ -25,6 +25,7 @@ export default defineRule({
       field: 'startTime',
       message: `The start ${schedule.planned ? 'that this apply sends' : 'in AWS'}, ${start}, is no run of "${values.schedule}" in ${values.timeZone ?? 'UTC'}.`,
       consequence: 'A start is itself a run: the group will be resized then, and not before.',
+      ...(schedule.planned && { advice: 'Apply the plan, then repair the state.' }),
       repairs: [dropLiveStart(start, 'Someone may have chosen this start on purpose.')],
     };
   },

@@ -45,11 +45,14 @@ function judgeScheduler(schedule: Subject<'scheduler-schedule'>, now: Instant): 
   if (!start || !expression || expression.startsWith('at(')) return null;
   if (toMillis(now) - toMillis(start) <= SCHEDULER_GRACE) return null;
   const name = attributeName(schedule.tool, schedule.kind, 'startTime');
+  const cure = expression.startsWith('rate(')
+    ? `Move ${name} forward by a whole number of intervals. It anchors rate(), so removing it shifts every run.`
+    : `Remove ${name}.`;
   return {
     ...verdict(schedule, start, 'The StartDate you specify cannot be earlier than 5 minutes ago'),
-    advice: expression.startsWith('rate(')
-      ? `Move ${name} forward by a whole number of intervals. It anchors rate(), so removing it shifts every run.`
-      : `Remove ${name}.`,
+    advice: schedule.ignored?.includes('startTime')
+      ? `${cure} Take it out of ignore_changes too, which keeps sending the stored date.`
+      : cure,
   };
 }
 

@@ -3,7 +3,7 @@ import { MINUTE, toMillis } from '../model/instant.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 import { defineRule } from './rule.js';
-import { isGone } from './shared/lifetime.js';
+import { expiryOf, isGone } from './shared/lifetime.js';
 import { clearStoredStart, declaredStart, dropLiveStart } from './shared/start.js';
 
 /** A run can be two minutes late, so a live start just past is about to advance. */
@@ -15,8 +15,13 @@ function stuckStart({ live, readAt }: Subject<'group-schedule'>): Instant | null
   return start && readAt && toMillis(readAt) - toMillis(start) > STUCK_AFTER ? start : null;
 }
 
-function outlook(schedule: Subject<'group-schedule'>, isStuck: boolean): [Severity, string] {
+function outlook(
+  schedule: Subject<'group-schedule'>,
+  hasPassed: boolean,
+  isStuck: boolean,
+): [Severity, string] {
   if (schedule.planned) return ['error', `This apply sends it, and will fail with ${REFUSAL}.`];
+  if (!hasPassed) return ['error', `After a refresh, any change to this schedule will fail with ${REFUSAL}.`];
   if (schedule.tool === 'pulumi')
     return ['error', `The next update of this schedule will fail with ${REFUSAL}.`];
   if (isStuck)
@@ -42,6 +47,8 @@ export default defineRule({
     const { stored, declared, ignored, tool } = schedule;
     // A declared start is sent in place of the stored one: it is either fine or pinned.
     if (!stored?.schedule || declaredStart(schedule) !== null || isGone(schedule, now)) return null;
+    // One that has ended is created afresh, with no stored start.
+    if (schedule.live.status === 'unknown' && expiryOf(stored, now)) return null;
     const passed = stored.startTime !== null && stored.startTime <= now ? stored.startTime : null;
     const stuck = stuckStart(schedule);
     if (!passed && !stuck) return null;
@@ -51,7 +58,7 @@ export default defineRule({
     const optIn = isComputed
       ? undefined
       : 'If the configuration pins this start, moving it in AWS turns a clean plan into a failing one.';
-    const [severity, consequence] = outlook(schedule, stuck !== null);
+    const [severity, consequence] = outlook(schedule, passed !== null, stuck !== null);
     return {
       severity,
       field: 'startTime',
@@ -59,6 +66,7 @@ export default defineRule({
         ? `The stored start has passed${stuck ? ', and the start in AWS is stuck in the past too' : ''}.`
         : 'The start in AWS is stuck in the past, and a refresh will copy it into state.',
       consequence,
+      ...(schedule.planned && { advice: 'Repair the state, then plan again.' }),
       repairs: [
         ...(passed ? [clearStoredStart(passed)] : []),
         ...(stuck ? [dropLiveStart(stuck, optIn)] : []),

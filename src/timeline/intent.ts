@@ -1,4 +1,4 @@
-import { intended } from '../model/intended.js';
+import { intended } from '../schedule/intended.js';
 import { declaredValue, type ActionKind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { ActionValues, Instant, SIZE_FIELDS } from '../model/values.js';

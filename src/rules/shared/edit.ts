@@ -1,6 +1,7 @@
 import { editBlock } from '../../declared/edit.js';
 import type { Repair } from '../../model/finding.js';
 import type { Subject } from '../../model/subject.js';
+import { attributeName } from '../../state/attributes.js';
 import type { Verdict } from '../rule.js';
 
 /** A configuration repair where the block can be edited safely, else the same cure as advice. */
@@ -8,7 +9,16 @@ export function editOrAdvise(
   subject: Subject,
   repair: Omit<Repair, 'target'>,
 ): Pick<Verdict, 'repairs' | 'advice'> {
+  const advise = (reason?: string): Pick<Verdict, 'advice'> => ({
+    advice: [repair.summary, ...(repair.notes ?? []), reason].filter(Boolean).join(' '),
+  });
+  const ignored = subject.stored && repair.changes.find(({ field }) => subject.ignored?.includes(field));
+  if (ignored) {
+    const name = attributeName(subject.tool, subject.kind, ignored.field);
+    return advise(`The edit has no effect while changes to ${name} are ignored.`);
+  }
   const edit = subject.block && editBlock(subject.block, subject.kind, repair.changes);
-  if (edit && 'text' in edit) return { repairs: [{ target: 'configuration', ...repair }] };
-  return { advice: [repair.summary, ...(repair.notes ?? []), edit?.refusal].filter(Boolean).join(' ') };
+  return edit && 'text' in edit
+    ? { repairs: [{ target: 'configuration', ...repair }] }
+    : advise(edit?.refusal);
 }

@@ -1,5 +1,7 @@
-import type { Declared } from '../../model/resource.js';
+import type { ActionKind, Declared, Resource } from '../../model/resource.js';
 import type { ActionValues, Field } from '../../model/values.js';
+
+export type Timing = Pick<ActionValues, 'schedule' | 'timeZone' | 'startTime' | 'endTime'>;
 
 interface Configured<V> {
   readonly stored: V | null;
@@ -21,14 +23,24 @@ export function effective<V, F extends keyof V & Field>(
   return declaration === 'omitted' ? whenOmitted : declaration.value;
 }
 
-/** An action's timing as the next apply sends it, with whatever is unknown left unset. */
-export function effectiveTiming(
-  action: Configured<ActionValues>,
-): Pick<ActionValues, 'schedule' | 'timeZone' | 'startTime' | 'endTime'> {
+function timingOf(action: Configured<ActionValues>, whenOmitted: Timing | null): Timing {
+  const value = (field: keyof Timing): string | null =>
+    effective(action, field, whenOmitted?.[field] ?? null) ?? null;
   return {
-    schedule: effective(action, 'schedule', action.stored?.schedule ?? null) ?? null,
-    timeZone: effective(action, 'timeZone', null) ?? null,
-    startTime: effective(action, 'startTime', null) ?? null,
-    endTime: effective(action, 'endTime', null) ?? null,
+    schedule: value('schedule'),
+    timeZone: value('timeZone'),
+    startTime: value('startTime'),
+    endTime: value('endTime'),
   };
+}
+
+/** An action's timing as the next apply sends it, with whatever is unknown left unset. */
+export function effectiveTiming(action: Resource<ActionKind>): Timing {
+  // A group schedule's arguments are computed: one that is deleted stays in state, and is sent again.
+  return timingOf(action, action.kind === 'group-schedule' ? action.stored : null);
+}
+
+/** The timing that creating an action afresh sends: the configuration's, whatever ignore_changes says. */
+export function creationTiming({ stored, declared }: Resource<ActionKind>): Timing {
+  return timingOf({ stored, declared }, null);
 }

@@ -1,19 +1,17 @@
 import type { ActionKind } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
-import type { ActionValues, Instant } from '../../model/values.js';
+import type { Instant } from '../../model/values.js';
 import { nextOccurrence, whyNotEvaluated } from '../../schedule/occurrences.js';
 import { parseExpression } from '../../schedule/expression.js';
-import { effectiveTiming } from './effective.js';
+import { creationTiming, effectiveTiming, type Timing } from './effective.js';
 
-type Timing = Pick<ActionValues, 'schedule' | 'timeZone' | 'startTime' | 'endTime'>;
-
-export interface Expiry {
+interface Expiry {
   readonly field: 'startTime' | 'endTime';
   readonly at: Instant;
 }
 
 /** The passed time at which AWS deletes a group schedule: its end, or its single run. */
-function expiryOf(timing: Timing, now: Instant): Expiry | null {
+export function expiryOf(timing: Timing, now: Instant): Expiry | null {
   const field = timing.schedule === null ? 'startTime' : 'endTime';
   const at = timing[field];
   return at !== null && at <= now ? { field, at } : null;
@@ -24,16 +22,13 @@ export function expiry(schedule: Subject<'group-schedule'>, now: Instant): Expir
   if (schedule.live.status === 'found') return null;
   // A computed recurrence is no proof of a one-off.
   if (!schedule.stored && schedule.declared.schedule === undefined) return null;
-  const { stored, declared } = schedule;
-  // Creation sends the configuration's values, whatever ignore_changes says.
-  return expiryOf(effectiveTiming({ stored, declared }), now);
+  return expiryOf(schedule.planned === 'update' ? effectiveTiming(schedule) : creationTiming(schedule), now);
 }
 
 /** Whether AWS lacks the action. With no live value, the clock says. */
 export function isGone(action: Subject<ActionKind>, now: Instant): boolean {
   if (action.live.status !== 'unknown') return action.live.status === 'missing';
-  if (action.kind === 'target-action') return false;
-  return expiry(action, now) !== null || (action.stored !== null && expiryOf(action.stored, now) !== null);
+  return action.kind === 'group-schedule' && expiry(action, now) !== null;
 }
 
 /** Whether a run may still come. An expression that cannot be evaluated may always run. */
@@ -47,7 +42,9 @@ export function mayRunAgain(kind: ActionKind, timing: Timing, now: Instant): boo
 
 /** Whether the action will resize anything again, as it stands in AWS or as it is about to be applied. */
 export function isActive(action: Subject<ActionKind>, now: Instant): boolean {
-  return (
-    !isGone(action, now) && mayRunAgain(action.kind, liveValues(action.live) ?? effectiveTiming(action), now)
-  );
+  if (isGone(action, now)) return false;
+  const live = liveValues(action.live);
+  // With no live value, a group schedule that has not expired is in AWS or is about to be created.
+  if (!live && action.kind === 'group-schedule') return true;
+  return mayRunAgain(action.kind, live ?? effectiveTiming(action), now);
 }

@@ -1,16 +1,16 @@
 import type { Repair } from '../../model/finding.js';
-import { intended, type Intent } from '../../model/intended.js';
-import type { ActionKind } from '../../model/resource.js';
+import { declaredValue, type ActionKind } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
 import { shellCommand } from '../../model/text.js';
 import type { ActionValues, FieldChange, Instant } from '../../model/values.js';
+import { intended, type Intent } from '../../schedule/intended.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { declaredStart, isPinned } from './start.js';
 
 type Action = Subject<ActionKind>;
 export type LosableField = 'startTime' | 'endTime' | 'timeZone';
 
-export interface Loss {
+interface Loss {
   readonly field: LosableField;
   readonly intent: Intent<string>;
   readonly live: ActionValues;
@@ -36,6 +36,11 @@ function weakness(intent: Intent<string>): string | undefined {
 function doubt(action: Action, { field, intent, live }: Loss, now: Instant): string | undefined {
   if (action.initErrors?.length || !sameValue('schedule', action.stored?.schedule ?? null, live.schedule))
     return 'The last apply seems to have failed, so state may hold half of a change.';
+  if (
+    action.declared[field] !== undefined &&
+    sameValue(field, declaredValue(action.declared, field), live[field])
+  )
+    return 'AWS already has what the configuration declares, so this state may be out of date.';
   if (action.kind === 'target-action') return weakness(intent);
   if (isPinned(action, now) && declaredStart(action) === live.startTime)
     return 'Writing the action moves its live start off the passed one in the configuration, so the next apply fails until that is removed.';

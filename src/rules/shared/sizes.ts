@@ -24,30 +24,24 @@ export function implicitZeros(action: Subject<ActionKind>): SizeField[] {
 }
 
 /** Each pair of sizes of which the first must not be above the second. */
-export const SIZE_ORDER = [
+const SIZE_ORDER = [
   ['minSize', 'maxSize'],
   ['minSize', 'desiredCapacity'],
   ['desiredCapacity', 'maxSize'],
 ] as const;
 
-/** The first pair of sizes that is out of order, in words. */
-export function disorder(sizes: Sizes): { field: SizeField; words: string } | null {
+export interface Disorder {
+  readonly lower: SizeField;
+  readonly upper: SizeField;
+  readonly words: string;
+}
+
+/** The first pair of sizes that is out of order. */
+export function disorder(sizes: Sizes): Disorder | null {
   for (const [lower, upper] of SIZE_ORDER) {
     const [low, high] = [sizes[lower], sizes[upper]];
     if (low === null || high === null || low <= high) continue;
-    return { field: lower, words: `the ${fieldWord(lower)} ${low} is above the ${fieldWord(upper)} ${high}` };
+    return { lower, upper, words: `the ${fieldWord(lower)} ${low} is above the ${fieldWord(upper)} ${high}` };
   }
   return null;
-}
-
-/** Every way to spell out the implicit zeros as 0 or as "leave alone", those that leave most alone first. */
-export function spellings(action: Subject<ActionKind>): Sizes[] {
-  const sent = effectiveSizes(action);
-  const zeros = implicitZeros(action);
-  // AWS needs at least one size, and nothing says which of three omitted ones was meant.
-  if (SIZE_FIELDS.every((field) => sent[field] === null || zeros.includes(field))) return [sent];
-  const leftAlone = (sizes: Sizes): number => zeros.filter((field) => sizes[field] === null).length;
-  return zeros
-    .reduce((ways, field) => ways.flatMap((sizes) => [{ ...sizes, [field]: null }, sizes]), [sent])
-    .sort((left, right) => leftAlone(right) - leftAlone(left));
 }

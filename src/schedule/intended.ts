@@ -1,6 +1,6 @@
-import { sameZone } from '../schedule/zone.js';
-import { declaredValue, type ActionKind, type Resource } from './resource.js';
-import type { ActionValues } from './values.js';
+import { declaredValue, type ActionKind, type Resource } from '../model/resource.js';
+import type { ActionValues } from '../model/values.js';
+import { sameZone } from './zone.js';
 
 export type Intent<T> = { readonly value: T } & (
   | { readonly origin: 'state' | 'inputs' | 'configuration' }
@@ -29,13 +29,9 @@ export function intended<F extends keyof ActionValues>(
     return { value: declared, origin: action.tool === 'pulumi' ? 'inputs' : 'configuration' };
   }
 
-  if (
-    field !== 'endTime' &&
-    field !== 'timeZone' &&
-    !(field === 'startTime' && action.kind === 'target-action')
-  ) {
-    return null;
-  }
+  const canBeLost =
+    field === 'endTime' || field === 'timeZone' || (field === 'startTime' && action.kind === 'target-action');
+  if (!canBeLost) return null;
   for (const { source, values } of action.earlier ?? []) {
     const value = values[field];
     if (isSet(value)) return { value, origin: 'earlier-state', source };
@@ -47,6 +43,7 @@ export function intended<F extends keyof ActionValues>(
 export function intendsZeroPercent({ stored, declared, ignored }: Resource<'ecs-service'>): boolean {
   const declaration = declared.minimumPercent;
   if (!stored || declaration === 'omitted') return false;
+  const wanted = ignored?.includes('minimumPercent') ? undefined : declaration?.value;
   // A refresh stores the 100 that replaced the 0, so the declared value counts as well.
-  return stored.minimumPercent === 0 || (declaration?.value === 0 && !ignored?.includes('minimumPercent'));
+  return wanted === 0 || (stored.minimumPercent === 0 && wanted !== 100);
 }
