@@ -1,13 +1,12 @@
 // What an update must do in AWS, and whether it did.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SchedfixError } from '../../model/errors.js';
-import { toInstant } from '../../model/instant.js';
 import type { AwsStep } from '../../model/plan.js';
 import type { ActionValues, AnyValues, Field, FieldChange } from '../../model/values.js';
+import { isOccurrence } from '../../schedule/occurrences.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { checkMoment, showValue } from '../aws-write.js';
 import { readLive } from '../live-resource.js';
-import { isComputedStart } from '../put-values.js';
 import type { Task } from '../run.js';
 import type { PreviewStep } from './automation.js';
 import { differences, hasComputedStart } from './outputs.js';
@@ -66,7 +65,7 @@ export async function checkStillAsPreviewed(task: Task, update: Update): Promise
   const { address, ref, live } = update.target;
   const { values } = await readLive(task.run, address, ref);
   const [change] = differences(live, values).filter(
-    ({ field }) => field !== 'startTime' || !hasComputedStart(update.target),
+    ({ field }) => field !== 'startTime' || ref.kind !== 'group-schedule',
   );
   if (change)
     throw new SchedfixError(
@@ -77,17 +76,18 @@ export async function checkStillAsPreviewed(task: Task, update: Update): Promise
   checkMoment(toAwsStep(update, changes), values, changes);
 }
 
-function mismatch({ target, expected }: Update, live: Values): string | undefined {
+function mismatch({ target, preview, expected }: Update, live: Values): string | undefined {
   const [wrong] = differences(live, expected);
   if (wrong) return `its ${wrong.field} is ${showValue(wrong.from)}, not ${showValue(wrong.to)}`;
-  if (!hasComputedStart(target) || expected.startTime !== undefined || expected.schedule === undefined)
-    return undefined;
+  const { startTime = null } = live;
+  if (!hasComputedStart(target) || startTime === null) return undefined;
+  // A start that the program has only now declared was compared above, or cannot be known.
+  if (preview.differing.includes('startTime') || expected.schedule === undefined) return undefined;
   const isStuck = target.effect?.changes.some(
-    ({ field, from }) => field === 'startTime' && from === live.startTime,
+    ({ field, from }) => field === 'startTime' && from === startTime,
   );
-  return isStuck || !isComputedStart(live as ActionValues, toInstant(Date.now()))
-    ? `its startTime is ${showValue(live.startTime)}, not the next run`
-    : undefined;
+  const isOffCron = isOccurrence('group-schedule', live as ActionValues, startTime) === false;
+  return isStuck || isOffCron ? `its startTime is ${startTime}, not the next run` : undefined;
 }
 
 /** Reads an updated resource back, and journals whatever else the provider changed. Says what is wrong, if anything. */

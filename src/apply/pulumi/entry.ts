@@ -58,12 +58,12 @@ export async function applyPulumiEntry(
       await previewProgram(task, engine, urns);
     }
 
-    const work = new StackWork({ task, entry, state, engine, targets, found });
+    const work = new StackWork({ task, entry, state, engine, targets, found, recorded });
     await work.attempt(async () => {
       log(`Refreshing ${count(urns.length, 'resource')}`);
       await work.refresh();
       log('Patching the outputs');
-      await work.patch(recorded, !step.refreshOnly);
+      await work.patch(!step.refreshOnly);
       if (step.refreshOnly) task.notes.push(...notesOnStopping(step, project));
       else await deploy({ task, work, engine, targets, confirm, log });
     });

@@ -23,6 +23,8 @@ interface Parts {
   readonly targets: readonly Target[];
   /** The stack as this attempt found it. */
   readonly found: Buffer;
+  /** The stack with its true inputs. */
+  readonly recorded: Buffer;
 }
 
 const resourcesIn = (stack: Buffer): Resources => byAddress(readState(stack));
@@ -57,16 +59,16 @@ export class StackWork {
 
   async refresh(): Promise<void> {
     const { task, entry, engine } = this.#parts;
-    await this.checkUntouchedByOthers();
+    await this.#checkUntouchedByOthers();
     const undo = this.#undoFrom(({ resource, patch }) => withChanges({ ...resource.stored }, patch));
     await announcePulumi(task, entry, this.#ours, undo);
     this.#stage = 'prepared';
     await this.#letWrite(() => engine.refresh(this.#urns));
   }
 
-  /** Patches the refreshed outputs, and gives the resources the inputs that they have in `recorded`. */
-  async patch(recorded: Buffer, willUpdate: boolean): Promise<void> {
-    const { task, entry, state, targets } = this.#parts;
+  /** Patches the refreshed outputs, and gives the resources their inputs back. */
+  async patch(willUpdate: boolean): Promise<void> {
+    const { task, entry, state, targets, recorded } = this.#parts;
     const before = { bytes: this.#ours };
     const refreshed = resourcesIn(before.bytes);
     const outputsOf = (target: Target): Partial<AnyValues> => patchedOutputs(target, refreshed, willUpdate);
@@ -96,7 +98,7 @@ export class StackWork {
   /** From here on the stack is not put back, since AWS may no longer match it. */
   async deploy(updates: readonly Update[], write: () => Promise<void>): Promise<void> {
     const { task, entry } = this.#parts;
-    await this.checkUntouchedByOthers();
+    await this.#checkUntouchedByOthers();
     const stack = resourcesIn(this.#ours);
     const undo = this.#undoFrom((target) =>
       withChanges(
@@ -109,7 +111,7 @@ export class StackWork {
     await this.#letWrite(write);
   }
 
-  async checkUntouchedByOthers(): Promise<void> {
+  async #checkUntouchedByOthers(): Promise<void> {
     if (this.#ours.equals((await this.#parts.state.read()).bytes)) return;
     throw new SchedfixError(
       'state-changed',
@@ -145,10 +147,11 @@ export class StackWork {
   }
 
   async #putBack(): Promise<void> {
-    const { task, entry, state, found } = this.#parts;
-    if (!this.#ours.equals(found)) {
-      await this.checkUntouchedByOthers();
-      await state.replace(found);
+    const { task, entry, state, found, recorded } = this.#parts;
+    const original = restoreInputs(found, recorded, this.#urns);
+    if (!this.#ours.equals(original)) {
+      await this.#checkUntouchedByOthers();
+      await state.replace(original);
       this.#ours = (await state.read()).bytes;
     }
     await recordOutcome(task, entry, this.#ours, []);

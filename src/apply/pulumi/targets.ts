@@ -5,9 +5,10 @@ import type { AwsStep, PatchStateStep, PulumiUpdateStep } from '../../model/plan
 import type { Resource } from '../../model/resource.js';
 import { withChanges, type AnyValues, type FieldChange } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
-import { checkMoment, pendingChanges, showValue } from '../aws-write.js';
+import { checkMoment, pendingChanges } from '../aws-write.js';
 import { readLive } from '../live-resource.js';
 import type { Run, Task } from '../run.js';
+import { checkCopiedValues } from '../state-entry.js';
 import type { Resources } from '../state-write.js';
 
 /** One resource of the step, as the stack and AWS hold it before the refresh. */
@@ -44,18 +45,6 @@ function deployedEarlier({ run, source }: Task, address: string, live: Target['l
     .filter(({ field, to }) => sameValue(field, live[field] ?? null, to));
 }
 
-/** Under Pulumi, a patch either clears a value or copies it from AWS. A group schedule's start may advance. */
-function checkCopies({ address, ref: { kind }, patch, live }: Target): void {
-  const stale = patch
-    .filter(({ field, to }) => to !== null && (field !== 'startTime' || kind !== 'group-schedule'))
-    .find(({ field, to }) => !sameValue(field, live[field] ?? null, to));
-  if (!stale) return;
-  throw new SchedfixError(
-    'live-changed',
-    `${address} has changed in AWS since the plan: its ${stale.field} is ${showValue(live[stale.field])}, not ${showValue(stale.to)}. Plan the repair again.`,
-  );
-}
-
 async function readTarget(
   task: Task,
   resource: Resource,
@@ -70,7 +59,7 @@ async function readTarget(
   const left = (changes: readonly FieldChange[] = []): FieldChange[] =>
     changes.filter(({ field }) => deployed.every((made) => made.field !== field));
   const target = { address, resource, ref, live, patch: left(patch?.changes), effect: null };
-  checkCopies(target);
+  if (patch) await checkCopiedValues(task, { ...patch, changes: target.patch }, planned ? [planned] : []);
   if (!planned) return target;
 
   const effect = {

@@ -63,7 +63,7 @@ export async function checkPin(
   const hash = sha256(stack);
   const writes = progress.get(task.source)?.writes.filter((write) => write.type === 'state-write') ?? [];
   const outcome = writes.findLastIndex(({ beforeHash, afterHash }) => beforeHash === afterHash);
-  const cutOff = writes.slice(outcome + 1).findLast(({ afterHash }) => afterHash === UNKNOWN_HASH);
+  const cutOff = writes.slice(outcome + 1).find(({ afterHash }) => afterHash === UNKNOWN_HASH);
 
   if (cutOff?.backup) {
     const before = await readFile(folder.runPath(id, cutOff.backup)).catch((cause: unknown) => {

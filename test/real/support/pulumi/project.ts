@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -11,18 +11,26 @@ import type { Properties } from './resources.js';
 
 const STAND_INS = { 'pulumi-language-nodejs': 'language-host.ts', 'pulumi-resource-aws': 'provider.ts' };
 
-/** Bundles the two stand-ins into `bin`, under the names that the CLI looks for on PATH. */
+const bundles = new Map<string, string>();
+
+async function bundle(source: string): Promise<string> {
+  const { outputFiles } = await build({
+    entryPoints: [fileURLToPath(new URL(source, import.meta.url))],
+    banner: { js: `#!${process.execPath}` },
+    bundle: true,
+    platform: 'node',
+    logLevel: 'error',
+    write: false,
+  });
+  return outputFiles.map(({ text }) => text).join('');
+}
+
+/** Puts the two stand-ins in `bin`, under the names that the CLI looks for on PATH. */
 async function installStandIns(bin: string): Promise<void> {
   for (const [name, source] of Object.entries(STAND_INS)) {
-    await build({
-      entryPoints: [fileURLToPath(new URL(source, import.meta.url))],
-      outfile: join(bin, name),
-      banner: { js: `#!${process.execPath}` },
-      bundle: true,
-      platform: 'node',
-      logLevel: 'error',
-    });
-    chmodSync(join(bin, name), 0o755);
+    const code = bundles.get(name) ?? (await bundle(source));
+    bundles.set(name, code);
+    writeFileSync(join(bin, name), code, { mode: 0o755 });
   }
 }
 
@@ -88,7 +96,9 @@ export async function pulumiProject(aws: FakeAws, program: Program) {
     startSchedfix: (args: string[]) => startCli(args, { cwd: dir, env }),
     /** A resource as the backend holds it. */
     stored(name: string, stack?: string): StoredResource | undefined {
-      const { resources } = JSON.parse(readFileSync(checkpointPath(stack), 'utf8')).checkpoint.latest;
+      const { checkpoint } = JSON.parse(readFileSync(checkpointPath(stack), 'utf8'));
+      // An import writes the key with a capital.
+      const { resources } = checkpoint.latest ?? checkpoint.Latest;
       return resources.find(({ urn }: StoredResource) => urn.endsWith(`::${name}`));
     },
   };
