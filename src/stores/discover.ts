@@ -37,12 +37,22 @@ async function search(target: Target, context: StoreContext): Promise<LocalSearc
   }
 }
 
+/** Targets that overlap can each know something of one state. What `found` says wins. */
+function completed(found: Found, other: Found): Found {
+  if (!('location' in found && 'location' in other)) return found;
+  return {
+    ...found,
+    location: found.location.type === 's3' ? { ...other.location, ...found.location } : found.location,
+    configDir: found.configDir ?? other.configDir,
+    tentative: found.tentative && other.tentative,
+  };
+}
+
 /** One name for each state: the best-informed, then one that is sure to be a state, then the shortest. */
 function withoutDuplicates(candidates: readonly Candidate[]): Candidate[] {
   const score = ({ found, rank = 0 }: Candidate): number =>
     rank + Number('tentative' in found && !found.tentative);
   const best = new Map<string, Candidate>();
-  const certain = new Set<string>();
   const ranked = candidates.toSorted(
     (left, right) =>
       score(right) - score(left) ||
@@ -51,12 +61,10 @@ function withoutDuplicates(candidates: readonly Candidate[]): Candidate[] {
   );
   for (const candidate of ranked) {
     const { found, identity = found.source } = candidate;
-    if (!best.has(identity)) best.set(identity, candidate);
-    if ('tentative' in found && !found.tentative) certain.add(identity);
+    const better = best.get(identity);
+    best.set(identity, better ? { ...better, found: completed(better.found, found) } : candidate);
   }
-  return Array.from(best, ([identity, candidate]) =>
-    certain.has(identity) ? { ...candidate, found: { ...candidate.found, tentative: false } } : candidate,
-  );
+  return [...best.values()];
 }
 
 async function modulesCalledBy(callers: ReadonlySet<string>): Promise<Set<string>> {
@@ -72,8 +80,20 @@ function isConfiguration(found: Found): boolean {
   return 'location' in found && found.location.type === 'configuration';
 }
 
-/** Every state that the targets name, sorted and each once. A bad target is an entry, and stops nothing else. */
-export async function discover(targets: readonly Target[], context: StoreContext): Promise<Found[]> {
+function withLockTable(found: Found, lockTable: Target['lockTable']): Found {
+  if (lockTable === undefined || !('location' in found) || found.location.type !== 's3') return found;
+  return { ...found, location: { ...found.location, lockTable: found.location.lockTable ?? lockTable } };
+}
+
+/**
+ * Every state that the targets name, sorted and each once. A bad target is an entry, and stops nothing else.
+ * `lockTable` is for the objects whose targets name none: a write that ignores a known table breaks Terraform.
+ */
+export async function discover(
+  targets: readonly Target[],
+  context: StoreContext,
+  lockTable?: Target['lockTable'],
+): Promise<Found[]> {
   const { cwd } = context;
   const searches: LocalSearch[] = [];
   // A few at a time, since a target can cost a process or a connection.
@@ -102,6 +122,6 @@ export async function discover(targets: readonly Target[], context: StoreContext
   };
   return candidates
     .filter((candidate) => !isCovered(candidate))
-    .map(({ found }) => found)
+    .map(({ found }) => withLockTable(found, lockTable))
     .sort((left, right) => compareText(left.source, right.source));
 }

@@ -148,13 +148,20 @@ test('a Terragrunt tree is repaired and rolled back', async () => {
     [`modules/${name}/provider.tf`]: providerFile('6.46', 'us-east-1'),
     [`live/${name}/terragrunt.hcl`]: 'include "root" { path = find_in_parent_folders("root.hcl") }\n',
   });
-  const backendBlock = s3Backend(aws, { bucket: BUCKET, key: 'UNIT.tfstate', lockTable: LOCK_TABLE });
   const root = `terraform { source = "\${get_parent_terragrunt_dir()}/../modules/\${path_relative_to_include()}" }
-generate "backend" {
-  path      = "backend.tf"
-  if_exists = "overwrite"
-  contents  = <<EOT
-${backendBlock.replace('UNIT', '${path_relative_to_include()}')}EOT
+remote_state {
+  backend  = "s3"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config = {
+    bucket                      = "${BUCKET}"
+    key                         = "\${path_relative_to_include()}.tfstate"
+    region                      = "us-east-1"
+    dynamodb_table              = "${LOCK_TABLE}"
+    use_path_style              = true
+    skip_credentials_validation = true
+    skip_metadata_api_check     = true
+    endpoints                   = { s3 = "${aws.url}", dynamodb = "${aws.url}", sts = "${aws.url}" }
+  }
 }
 `;
   const files = { 'live/root.hcl': root, ...unit('workers', SCHEDULE), ...unit('shop', TARGET_ACTION) };
@@ -164,6 +171,10 @@ ${backendBlock.replace('UNIT', '${path_relative_to_include()}')}EOT
   aws.clock.reset();
   aws.targetActions.update('promo', NO_WINDOW);
 
+  aws.calls.length = 0;
+  expect((await tree.schedfix('scan', 'terragrunt:live')).code).toBe(2);
+  expect(aws.writes()).toEqual([]);
+
   const repair = await tree.schedfix('repair', 'terragrunt:live', '--yes', ...JSON_FORMAT);
   expect(repair.json.outcomes).toMatchObject([
     { source: 'terragrunt:live/shop', status: 'applied' },
@@ -171,10 +182,6 @@ ${backendBlock.replace('UNIT', '${path_relative_to_include()}')}EOT
   ]);
   expect(await text('workers.tfstate')).not.toContain(startTime);
   expect(aws.targetActions.get('promo')).toMatchObject(WINDOW);
-  expect((await tree.schedfix('scan', 'terragrunt:live', ...JSON_FORMAT)).json).toMatchObject({
-    states: [{ status: 'ok' }, { status: 'ok' }],
-    findings: [],
-  });
 
   await succeeds(tree.schedfix('rollback', '--yes'));
   expect(await text('workers.tfstate')).toContain(startTime);

@@ -64,8 +64,8 @@ export async function searchS3(target: Target, context: StoreContext): Promise<C
         ...(workspace !== undefined && { workspace }),
         tentative,
       },
-      // The settings of a target that names the object win over those of a prefix above it.
-      rank: (lockTable === undefined ? 0 : 8) + (isPrefix ? 0 : 4) + (configDir === undefined ? 0 : 2),
+      // The settings of the narrowest target win.
+      rank: 2 * path.length,
     };
   });
 }
