@@ -16,8 +16,8 @@ interface Kinds {
   'scheduler-schedule': { identity: { name: string }; values: SchedulerValues };
 }
 
-export type Kind = keyof Kinds;
 export type ActionKind = 'group-schedule' | 'target-action';
+export type Kind = ActionKind | 'group' | 'ecs-service' | 'scheduler-schedule';
 
 /** What names a resource within one account and region. */
 export type Identity<K extends Kind> = Readonly<Kinds[K]['identity']>;
@@ -56,7 +56,7 @@ export interface ResourceOf<K extends Kind> {
   readonly initErrors?: readonly string[];
   /** The version of the Terraform AWS provider, or of pulumi-aws. */
   readonly providerVersion?: string;
-  /** Where it stands in the text of its state, counted from 1. */
+  /** The line on which it opens in the text of its state, from 1. Not known for `show -json` output. */
   readonly stateLine?: number;
   readonly block?: Block;
   /** The address of the group that a group schedule's configuration refers to. */

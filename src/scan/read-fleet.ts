@@ -34,32 +34,37 @@ async function reduceAll(
   pin: boolean,
   options: ScanOptions,
   env: Environment,
-): Promise<Reduction[]> {
-  const threads = Math.min(availableParallelism(), env.concurrency, MAX_THREADS);
-  const files = states.filter(({ location }) => location.type === 'file');
-  const pool =
-    threads > 1 && files.length >= POOL_FROM
-      ? new (await import('./reduce-pool.js')).ReducePool(threads)
-      : null;
-  // Parsing is synchronous, so more files in flight would only hold more bytes.
-  const local = pLimit(pool ? threads * 4 : 1);
-  const remote = pLimit(env.concurrency);
+): Promise<Map<FoundState, Reduction>> {
+  const { signal } = options;
+  const reductions = new Map<FoundState, Reduction>();
   const advance = startPhase(options.onEvent, 'reading', states.length);
-
-  const read = async (found: FoundState): Promise<Reduction> => {
-    options.signal?.throwIfAborted();
-    const inPool = found.location.type === 'file' && pool;
-    const reduction = await (inPool ? pool.reduce(found, pin, env.cwd) : reduce(found, pin, env.stores));
+  const onReduced = (found: FoundState, reduction: Reduction): void => {
+    reductions.set(found, reduction);
     advance();
-    return reduction;
   };
-  try {
-    return await Promise.all(
-      states.map((found) => (found.location.type === 'file' ? local : remote)(read, found)),
-    );
-  } finally {
-    await pool?.close();
-  }
+  const read = async (found: FoundState): Promise<void> => {
+    signal?.throwIfAborted();
+    onReduced(found, await reduce(found, pin, env.stores));
+  };
+
+  const readFiles = async (files: readonly FoundState[]): Promise<void> => {
+    const threads = Math.min(availableParallelism(), env.concurrency, MAX_THREADS);
+    if (threads > 1 && files.length >= POOL_FROM) {
+      const { reduceInPool } = await import('./reduce-pool.js');
+      return reduceInPool(files, { threads, pin, cwd: env.cwd, signal, onReduced });
+    }
+    // Parsing is synchronous, so more files in flight would only hold more bytes.
+    for (const found of files) await read(found);
+  };
+  const isFile = ({ location }: FoundState): boolean => location.type === 'file';
+  await Promise.all([
+    readFiles(states.filter(isFile)),
+    pLimit(env.concurrency).map(
+      states.filter((found) => !isFile(found)),
+      read,
+    ),
+  ]);
+  return reductions;
 }
 
 /** Finds every state that the targets name, and reduces each. With `pin`, each also gets its hash. */
@@ -72,8 +77,7 @@ export async function readFleet(
   const everything = await discover(targets, env.stores);
   const found = everything.filter(({ source }) => isInShard(source, options.shard));
   const states = found.filter((entry) => 'location' in entry);
-  const reductions = await reduceAll(states, pin, options, env);
-  const reductionOf = new Map(states.map((state, index) => [state, reductions[index]]));
+  const reductionOf = await reduceAll(states, pin, options, env);
 
   const read = found.flatMap((entry): (ReadState | FoundError)[] => {
     if ('error' in entry) return [entry];

@@ -1,49 +1,54 @@
+import { on } from 'node:events';
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import type { FoundState } from '../stores/discover/found.js';
-import type { Task } from './reduce-worker.js';
+import type { Batch } from './reduce-worker.js';
 import type { Reduction } from './reduce.js';
 
-interface Pending {
-  readonly worker: Worker;
-  readonly resolve: (reduction: Reduction) => void;
-  readonly reject: (error: unknown) => void;
+/** Few enough that the threads finish together, and that progress and an abort are prompt. */
+const BATCH_SIZE = 8;
+
+interface Pool extends Omit<Batch, 'files'> {
+  readonly threads: number;
+  readonly signal: AbortSignal | undefined;
+  readonly onReduced: (found: FoundState, reduction: Reduction) => void;
 }
 
-/** Threads that reduce local files, so that a large fleet is read on every core. */
-export class ReducePool {
-  readonly #loads = new Map<Worker, number>();
-  readonly #pending = new Map<number, Pending>();
-  #nextId = 0;
+/** Reduces local files in threads, so that a large fleet is read on every core. */
+export async function reduceInPool(
+  files: readonly FoundState[],
+  { threads, pin, cwd, signal, onReduced }: Pool,
+): Promise<void> {
+  const script = createRequire(import.meta.url).resolve('#reduce-worker');
+  const stop = new AbortController();
+  let taken = 0;
 
-  constructor(size: number) {
-    const script = createRequire(import.meta.url).resolve('#reduce-worker');
-    for (let i = 0; i < size; i++) {
-      const worker = new Worker(script, { execArgv: [] });
-      worker.on('message', ({ id, reduction }: { id: number; reduction: Reduction }) => {
-        this.#loads.set(worker, (this.#loads.get(worker) ?? 1) - 1);
-        this.#pending.get(id)?.resolve(reduction);
-        this.#pending.delete(id);
-      });
-      worker.on('error', (error) => {
-        this.#loads.delete(worker);
-        for (const pending of this.#pending.values()) if (pending.worker === worker) pending.reject(error);
-      });
-      this.#loads.set(worker, 0);
+  const keepBusy = async (worker: Worker): Promise<void> => {
+    const waiting: FoundState[] = [];
+    const send = (): void => {
+      const batch: Batch = { files: files.slice(taken, (taken += BATCH_SIZE)), pin, cwd };
+      if (batch.files.length > 0) worker.postMessage(batch);
+      waiting.push(...batch.files);
+    };
+    // With a second batch in hand, a thread never waits for this one.
+    send();
+    send();
+    if (waiting.length === 0) return;
+    for await (const [answer] of on(worker, 'message', { signal: stop.signal }) as AsyncIterable<[string]>) {
+      signal?.throwIfAborted();
+      send();
+      const reductions = JSON.parse(answer) as Reduction[];
+      for (const [index, found] of waiting.splice(0, reductions.length).entries())
+        onReduced(found, reductions[index] ?? null);
+      if (waiting.length === 0) return;
     }
-  }
+  };
 
-  reduce(found: FoundState, pin: boolean, cwd: string): Promise<Reduction> {
-    return new Promise((resolve, reject) => {
-      const [worker, load] = [...this.#loads].reduce((least, next) => (next[1] < least[1] ? next : least));
-      const task: Task = { id: this.#nextId++, found, pin, cwd };
-      this.#loads.set(worker, load + 1);
-      this.#pending.set(task.id, { worker, resolve, reject });
-      worker.postMessage(task);
-    });
-  }
-
-  async close(): Promise<void> {
-    await Promise.all([...this.#loads.keys()].map((worker) => worker.terminate()));
+  const workers = Array.from({ length: threads }, () => new Worker(script, { execArgv: [] }));
+  try {
+    await Promise.all(workers.map(keepBusy));
+  } finally {
+    stop.abort();
+    await Promise.all(workers.map((worker) => worker.on('error', () => undefined).terminate()));
   }
 }

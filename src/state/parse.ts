@@ -34,7 +34,9 @@ export function parseState(bytes: Buffer): ParsedState {
     const { address } = instance;
     instances.set(address, instances.has(address) ? { address, outcome: repeated(address) } : instance);
   }
-  const outcomes = Array.from(instances.values(), ({ outcome }) => outcome);
+  const outcomes = Array.from(instances.values(), ({ outcome, line }) =>
+    'kind' in outcome && line !== undefined ? Object.assign(outcome, { stateLine: line }) : outcome,
+  );
   const state = {
     ...header,
     resources: outcomes.filter((outcome) => 'kind' in outcome),

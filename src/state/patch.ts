@@ -69,10 +69,15 @@ function verify(before: State, after: State, reverses: readonly StateEdit[]): vo
       return made ? { ...resource, stored: withChanges({ ...resource.stored }, made) } : resource;
     }),
   };
-  if (!isDeepStrictEqual(after, expected)) {
+  if (!isDeepStrictEqual(withoutLines(after), withoutLines(expected))) {
     throw new SchedfixError(
       'verification-failed',
       'The patched state did not read back as planned, so it was not stored. Scan it again, and make a new plan.',
     );
   }
+}
+
+/** A member that is added or removed moves all that follows it. */
+function withoutLines(state: { readonly resources: readonly object[] }): object {
+  return { ...state, resources: state.resources.map((resource) => ({ ...resource, stateLine: 0 })) };
 }

@@ -8,7 +8,7 @@ export function fieldsOf(value: unknown): Fields {
 /** For the small records that tools keep beside a state. One that is damaged says nothing. */
 export function parseFields(text: string): Fields {
   try {
-    return fieldsOf(JSON.parse(text));
+    return text === '' ? {} : fieldsOf(JSON.parse(text));
   } catch {
     return {};
   }

@@ -44,6 +44,8 @@ export interface StoreContext {
   readonly signal?: AbortSignal;
   /** The bytes of the target `-`. */
   readonly stdin?: () => Promise<Buffer>;
+  /** A quicker way to a file's bytes, which last only until its next call. It may decline with `undefined`. */
+  readonly readRegularFile?: (source: string, path: string) => Buffer | undefined;
   /** Credentials and home region for the state bucket and its lock table. */
   readonly stateAccess: () => Promise<{
     credentials: AwsCredentialIdentityProvider;

@@ -4,6 +4,7 @@ import { fixture } from '../support/files.js';
 
 export const load = (path) => readFileSync(fixture(path));
 export const json = (value, indent = 2) => Buffer.from(JSON.stringify(value, null, indent));
+export const withoutLines = (resources) => resources.map((each) => ({ ...each, stateLine: undefined }));
 
 export function refusal(action) {
   try {

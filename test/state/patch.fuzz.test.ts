@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { ACTION_FIELDS, SIZE_FIELDS } from '../../src/model/values.js';
 import { patchState } from '../../src/state/patch.js';
 import { readState } from '../../src/state/read.js';
-import { ENCODINGS, FUZZ, load, reverseKeys } from './builders.js';
+import { ENCODINGS, FUZZ, load, reverseKeys, withoutLines } from './builders.js';
 
 const TEXTS = [
   'terraform/lost-window-aws5.38/damaged.tfstate',
@@ -62,9 +62,9 @@ test('a patch reads back as asked, and its undo restores every byte but the seri
       });
 
       const { bytes, undo } = patchState(encode(text), edits);
-      expect(readState(Buffer.from(JSON.stringify(JSON.parse(decode(bytes))))).resources).toEqual(
-        expected.resources,
-      );
+      expect(
+        withoutLines(readState(Buffer.from(JSON.stringify(JSON.parse(decode(bytes))))).resources),
+      ).toEqual(withoutLines(expected.resources));
       const restored = patchState(bytes, JSON.parse(JSON.stringify(undo))).bytes;
       expect(decode(restored)).toBe(
         text.replace(/(?<="serial": ?)\d+/, (serial) => String(Number(serial) + 2)),

@@ -13,6 +13,7 @@ import {
   secret,
   terraformState,
   URN,
+  withoutLines,
 } from './builders.js';
 
 const STALE = 'terraform/stale-start-aws6.46/terraform.tfstate';
@@ -39,12 +40,13 @@ describe('Terraform', () => {
         desiredCapacity: 27,
       },
       declared: {},
+      stateLine: 102,
     });
   });
 
   test('`show -json` gives the same resources, read-only', () => {
     const shown = readState(load('terraform/stale-start-aws6.46/show-state.json'));
-    expect(shown.resources).toEqual(readState(load(STALE)).resources);
+    expect(shown.resources).toEqual(withoutLines(readState(load(STALE)).resources));
     expect(shown).toMatchObject({ format: 'terraform-show', readOnly: { code: 'read-only-state' } });
   });
 
@@ -273,7 +275,7 @@ describe.each([
 ])('%s reads the same', (path) => {
   const byAddress = ({ resources, ...rest }) => ({
     ...rest,
-    resources: new Map(resources.map((each) => [each.address, each])),
+    resources: new Map(withoutLines(resources).map((each) => [each.address, each])),
   });
   const text = String(load(path));
 
@@ -293,4 +295,27 @@ test('names attributes as each tool does', () => {
   expect(attributeName('terraform', 'target-action', 'minSize')).toBe('scalable_target_action.min_capacity');
   expect(attributeName('pulumi', 'target-action', 'timeZone')).toBe('timezone');
   expect(attributeName('pulumi', 'group-schedule', 'timeZone')).toBe('timeZone');
+});
+
+test.each([
+  'terraform/mixed-large-aws6.46/terraform.tfstate',
+  'terraform/sizes-tf0.11.14-aws2.70.0/terraform.tfstate',
+  'pulumi/checkpoint-v3.json',
+])('each resource of %s has the line on which its own object opens', (path) => {
+  const lines = String(load(path)).split('\n');
+  const { resources } = readState(load(path));
+  expect(new Set(resources.map(({ stateLine }) => stateLine)).size).toBe(resources.length);
+  for (const { stateLine, identity } of resources) {
+    const [indent] = /^ */.exec(lines[stateLine - 1]);
+    const end = lines.findIndex((line, index) => index >= stateLine && line.startsWith(`${indent}}`));
+    const object = JSON.parse(`{${lines.slice(stateLine, end).join('')}}`);
+    expect(Object.values(object.attributes ?? object.outputs ?? object.primary.attributes)).toContain(
+      identity.name,
+    );
+  }
+});
+
+test('every resource of a one-line state is on line 1', () => {
+  const { resources } = readState(json(JSON.parse(load(STALE)), 0));
+  expect(new Set(resources.map(({ stateLine }) => stateLine))).toEqual(new Set([1]));
 });

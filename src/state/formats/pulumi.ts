@@ -58,6 +58,7 @@ function readInstance(kind: Kind, node: JsonNode, providers: ReadonlyMap<string,
   return {
     address,
     outcome: attempt(address, () => draft(kind, address, node.value(), provider)),
+    line: node.line,
     storage: outputs && { dialect: 'pulumi', node: outputs },
   };
 }

@@ -8,6 +8,7 @@ import type { JsonNode } from '../json/node.js';
 export interface Instance {
   readonly address: string;
   readonly outcome: Resource | Problem;
+  readonly line?: number;
   /** The object that holds its stored values, in a format that can be patched. */
   readonly storage?: { readonly dialect: Dialect; readonly node: JsonNode };
 }

@@ -21,8 +21,8 @@ export function readTerraformV4(root: JsonNode): Reading {
       const nested = instance.get('attributes');
       instances.push(
         nested && !nested.isNull
-          ? readInstance(kind, address, 'terraform', nested)
-          : readInstance(kind, address, 'flat', instance.get('attributes_flat')),
+          ? readInstance(kind, address, instance, 'terraform', nested)
+          : readInstance(kind, address, instance, 'flat', instance.get('attributes_flat')),
       );
     }
   }
@@ -43,7 +43,7 @@ export function readTerraformV3(root: JsonNode): Reading {
       const primary = resource.get('primary');
       if (!primary || primary.isNull) continue;
       const address = inModule(moduleAddress, key.replace(/\.(\d+)$/, '[$1]'));
-      instances.push(readInstance(kind, address, 'flat', primary.get('attributes')));
+      instances.push(readInstance(kind, address, resource, 'flat', primary.get('attributes')));
     }
   }
   return { format: 'terraform-v3', ...readHeader(root), instances };
@@ -56,9 +56,15 @@ export function resourcesOfV3Module(module: JsonNode): Map<string, JsonNode> {
   return new Map(resources.members().map(({ key, value }) => [key.string() ?? '', value]));
 }
 
-function readInstance(kind: Kind, address: string, dialect: Dialect, node: JsonNode | undefined): Instance {
+function readInstance(
+  kind: Kind,
+  address: string,
+  { line }: JsonNode,
+  dialect: Dialect,
+  node: JsonNode | undefined,
+): Instance {
   const outcome = attempt(address, () => storedResource(address, { kind, dialect, data: node?.value() }));
-  return { address, outcome, storage: node && { dialect, node } };
+  return { address, outcome, line, storage: node && { dialect, node } };
 }
 
 function readHeader(root: JsonNode): Omit<Reading, 'format' | 'instances'> {

@@ -1,5 +1,5 @@
 import { decodeUtf8 } from '../encoding.js';
-import { JsonFault, scanString, scanValue, skipSpace, type Outline } from './scan.js';
+import { JsonFault, resetLineCount, scanString, scanValue, skipSpace, type Outline } from './scan.js';
 
 const QUOTE = 0x22;
 const COMMA = 0x2c;
@@ -21,7 +21,8 @@ export interface Member {
 /** Validates a whole document, or throws a `JsonFault`. */
 export function parseJson(bytes: Buffer): JsonNode {
   const words = wordsOf(bytes);
-  const outline: Outline = { starts: [], ends: [] };
+  const outline: Outline = { starts: [], ends: [], lines: [] };
+  resetLineCount();
   const start = skipSpace(bytes, words, 0);
   const end = scanValue(bytes, words, start, outline);
   const rest = skipSpace(bytes, words, end);
@@ -56,6 +57,12 @@ export class JsonNode {
 
   get isNull(): boolean {
     return this.document.bytes[this.start] === 'n'.charCodeAt(0);
+  }
+
+  /** The line on which it starts, from 1. It is known only for a container that is large and shallow. */
+  get line(): number | undefined {
+    const { outline } = this.document;
+    return outline.lines[placeIn(outline, this.start)];
   }
 
   bytes(): Buffer {
@@ -134,18 +141,20 @@ export class JsonNode {
     const { bytes, words, outline } = this.document;
     const first = bytes[start];
     if (first === QUOTE) return new JsonNode(this.document, start, scanString(bytes, words, start));
-    const known = first === OPEN_OBJECT || first === OPEN_ARRAY ? outlinedEnd(outline, start) : undefined;
+    const known =
+      first === OPEN_OBJECT || first === OPEN_ARRAY ? outline.ends[placeIn(outline, start)] : undefined;
     return new JsonNode(this.document, start, known ?? scanValue(bytes, words, start));
   }
 }
 
-function outlinedEnd({ starts, ends }: Outline, start: number): number | undefined {
+/** The index of the container at `start`, or one past the last. */
+function placeIn({ starts }: Outline, start: number): number {
   for (let low = 0, high = starts.length; low < high;) {
     const middle = (low + high) >>> 1;
     const found = starts[middle] ?? 0;
-    if (found === start) return ends[middle];
+    if (found === start) return middle;
     if (found < start) low = middle + 1;
     else high = middle;
   }
-  return undefined;
+  return starts.length;
 }

@@ -48,11 +48,21 @@ export class JsonFault extends Error {
 export interface Outline {
   readonly starts: number[];
   readonly ends: number[];
+  /** The line of each start, from 1. */
+  readonly lines: number[];
 }
 
 /** For each open container: its opening byte, and its place in the outline. */
 const openers = new Uint8Array(MAX_DEPTH + 1);
 const outlined = new Int32Array(OUTLINE_DEPTH + 1);
+
+/** A line can end only in white space, so skipping that counts lines at next to no cost. */
+let line = 1;
+
+/** Starts the count that an outline records. */
+export function resetLineCount(): void {
+  line = 1;
+}
 
 /** Validates the value at `start` and returns the offset after it. `words` views the same bytes. */
 export function scanValue(bytes: Buffer, words: DataView, start: number, outline?: Outline): number {
@@ -77,11 +87,12 @@ export function scanValue(bytes: Buffer, words: DataView, start: number, outline
     } else if (first === OPEN_OBJECT || first === OPEN_ARRAY) {
       if (depth === MAX_DEPTH) throw new JsonFault('too-deep', at);
       const opened = at;
+      const openedOn = line;
       at = skipSpace(bytes, words, at + 1);
       if (bytes[at] !== first + TO_CLOSER) {
         openers[++depth] = first;
         inObject = first === OPEN_OBJECT;
-        if (depth <= OUTLINE_DEPTH && outline) outlined[depth] = open(outline, opened);
+        if (depth <= OUTLINE_DEPTH && outline) outlined[depth] = open(outline, opened, openedOn);
         continue;
       }
       at++;
@@ -103,18 +114,20 @@ export function scanValue(bytes: Buffer, words: DataView, start: number, outline
   }
 }
 
-function open({ starts, ends }: Outline, start: number): number {
+function open({ starts, ends, lines }: Outline, start: number, startLine: number): number {
+  lines.push(startLine);
   ends.push(start);
   return starts.push(start) - 1;
 }
 
-function close({ starts, ends }: Outline, index: number, end: number): void {
+function close({ starts, ends, lines }: Outline, index: number, end: number): void {
   if (end - (starts[index] ?? 0) >= OUTLINE_BYTES) {
     ends[index] = end;
   } else {
     // Its children were shorter still, so it is the last entry.
     starts.pop();
     ends.pop();
+    lines.pop();
   }
 }
 
@@ -123,7 +136,8 @@ export function skipSpace(bytes: Buffer, words: DataView, start: number): number
   for (let at = start; ;) {
     const byte = bytes[at] ?? 0;
     if (byte > SPACE) return at;
-    if (byte !== LINE_FEED && byte !== SPACE && byte !== RETURN && byte !== TAB) return at;
+    if (byte === LINE_FEED) line = (line + 1) | 0;
+    else if (byte !== SPACE && byte !== RETURN && byte !== TAB) return at;
     // Indentation is a third of a state, so take it four bytes at a time.
     for (at++; at <= lastWord; at += 4) {
       const others = words.getInt32(at, true) ^ FOUR_SPACES;

@@ -26,8 +26,8 @@ const drainedPipes = new WeakMap<StoreContext, Map<string, Buffer>>();
 
 async function readBytes(source: string, context: StoreContext): Promise<Buffer> {
   const path = resolve(context.cwd, source);
-  const drained = drainedPipes.get(context)?.get(path);
-  if (drained) return drained;
+  const atHand = drainedPipes.get(context)?.get(path) ?? context.readRegularFile?.(source, path);
+  if (atHand) return atHand;
 
   const file = await open(path, 'r');
   try {

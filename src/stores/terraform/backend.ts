@@ -1,4 +1,5 @@
 // What `terraform init` and `terraform workspace select` leave in a working folder.
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { fieldsOf, parseFields, textOf, type Fields } from '../json.js';
@@ -11,7 +12,8 @@ export interface Backend {
 
 async function readDataFile(dir: string, name: string): Promise<string> {
   const path = resolve(dir, textOf(process.env.TF_DATA_DIR) ?? '.terraform', name);
-  return readFile(path, 'utf8').catch(() => '');
+  // It is mostly absent, and a failed read costs many times as much as this look.
+  return existsSync(path) ? readFile(path, 'utf8').catch(() => '') : '';
 }
 
 /** The backend that a folder was initialised with, if any. */
