@@ -1,8 +1,11 @@
 /** Control characters, line separators and the marks that reorder text. */
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Cs}\p{Bidi_Control}]/gu;
+/** Most text fails this far cheaper test. */
+const BEYOND_PLAIN_ASCII = /[^ -~]/;
 
 /** Untrusted text with everything that could steer a terminal spelled out as `\uXXXX`. */
 export function printable(text: string): string {
+  if (!BEYOND_PLAIN_ASCII.test(text)) return text;
   return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 

@@ -42,12 +42,13 @@ function examine(
     .toSorted((left, right) => compareText(left.address, right.address))
     .map((resource) => {
       const { seen, problem } = comparisons.get(resource) ?? {};
+      // A leading spread would give each subject a hidden class of its own, which slows every rule.
       const subject = {
-        ...resource,
         source,
         live: UNKNOWN,
         parent: UNKNOWN,
         readAt: null,
+        ...resource,
         ...seen,
       } as Subject;
       return { resource, subject, problem };
@@ -95,11 +96,8 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
     for (const { resource, subject } of judged) {
       for (const found of judge(subject, rules, context)) {
         const command = fixCommand(found, subject, known, options);
-        findings.push({
-          ...found,
-          ...(command && { command }),
-          fingerprint: fingerprint(found, known.state.lineage, resource.place),
-        });
+        const mark = { fingerprint: fingerprint(found, known.state.lineage, resource.place) };
+        findings.push(Object.assign(found, command && { command }, mark));
       }
     }
     const uncompared = judged.flatMap(({ subject, problem }) =>
