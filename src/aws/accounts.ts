@@ -67,7 +67,10 @@ export class Accounts {
     const { role, externalId, profile, region: named } = this.#settings.stateAccess ?? {};
     const region = named ?? (await this.defaultRegion()) ?? 'us-east-1';
     const login = await this.#login(region, profile);
-    return { ...(role === undefined ? login : roleLogin(login, region, { arn: role, externalId })), region };
+    return {
+      ...(role === undefined ? login : roleLogin(login, region, { arn: role, externalId }, this.#signal)),
+      region,
+    };
   }
 
   #login(region: string, profile?: string): Promise<Login> {
@@ -98,7 +101,7 @@ export class Accounts {
     const arn = role.startsWith('arn:') ? role : `arn:${partition}:iam::${account}:role/${role}`;
     const [, rolePartition = '', , , roleAccount = ''] = arn.split(':');
     checkCaller({ partition: rolePartition, account: roleAccount }, scope);
-    const assumed = roleLogin(login, region, { arn, externalId });
+    const assumed = roleLogin(login, region, { arn, externalId }, this.#signal);
     await assumed.credentials();
     return assumed;
   }

@@ -51,14 +51,21 @@ export async function whoIs(login: Login, region: string, signal?: AbortSignal):
 }
 
 /** A role's credentials, fetched on first use and again shortly before they expire. */
-export function roleLogin(base: Login, region: string, role: { arn: string; externalId?: string }): Login {
+export function roleLogin(
+  base: Login,
+  region: string,
+  role: { arn: string; externalId?: string },
+  signal?: AbortSignal,
+): Login {
   const assume = async (): Promise<AwsCredentials> => {
     const client = await stsClient(region, base);
     const { AssumeRoleCommand } = await import('@aws-sdk/client-sts');
     const input = { RoleArn: role.arn, RoleSessionName: 'schedfix', ExternalId: role.externalId };
     try {
-      const { Credentials: given } = await callAws('sts:AssumeRole', () =>
-        client.send(new AssumeRoleCommand(input)),
+      const { Credentials: given } = await callAws(
+        'sts:AssumeRole',
+        () => client.send(new AssumeRoleCommand(input), { abortSignal: signal }),
+        signal,
       );
       const { AccessKeyId = '', SecretAccessKey = '', SessionToken, Expiration } = given ?? {};
       return {

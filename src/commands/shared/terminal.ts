@@ -6,6 +6,8 @@ import { collect } from '../../stores/bytes.js';
 import { ProgressDisplay } from './progress.js';
 
 const MAX_WIDTH = 110;
+/** Under npx or timeout, one Ctrl-C arrives twice: from the terminal, and passed on by the parent. */
+const SAME_INTERRUPT = 1000;
 
 /** Everything that a command may do with the user: results go to stdout, and all else to stderr. */
 export interface Terminal {
@@ -35,7 +37,7 @@ async function ask(question: string, interrupt: () => void, signal: AbortSignal)
   const lines = createInterface({ input: process.stdin, output: process.stderr }).on('SIGINT', interrupt);
   const closed = new Promise<string>((resolve) =>
     lines.once('close', () => {
-      resolve('');
+      resolve('\n');
     }),
   );
   return Promise.race([lines.question(question, { signal }), closed]).finally(() => {
@@ -51,12 +53,15 @@ export function openTerminal(): Terminal {
   };
   const controller = new AbortController();
   const { signal } = controller;
+  let interruptedAt = 0;
   const interrupt = (): void => {
-    if (signal.aborted) process.exit(1);
-    tell(
-      '\nStopping: any write in flight is finished first, and locks are released. Interrupt again to quit at once.\n',
-    );
-    controller.abort();
+    if (!signal.aborted) {
+      interruptedAt = performance.now();
+      tell('\nStopping safely. Interrupt again to quit at once, even in the middle of a write.\n');
+      controller.abort();
+    } else if (performance.now() - interruptedAt > SAME_INTERRUPT) {
+      process.exit(1);
+    }
   };
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt).on('SIGHUP', interrupt);
   // A reader such as `head` may leave early, and that must not end a run between two writes.
@@ -91,6 +96,8 @@ export function openTerminal(): Terminal {
         );
       progress.clear();
       const answer = await ask(`\n${question} Type yes to go ahead: `, interrupt, signal);
+      // End of input leaves the cursor behind the question.
+      if (answer === '\n') tell(answer);
       if (!/^y(es)?$/i.test(answer.trim()))
         throw new SchedfixError('not-confirmed', 'Not confirmed, so nothing was written.');
     },
