@@ -22,7 +22,7 @@ function targetsOf(options: ScanOptions, { settings }: Environment): Target[] {
     return {
       target: target.target,
       configDir: options.configDir ?? target.configDir,
-      lockTable: options.lockTable ?? target.lockTable,
+      lockTable: target.lockTable,
       workspaces: options.workspaces ?? target.workspaces,
       stacks: options.stacks ?? target.stacks,
     };
@@ -74,7 +74,7 @@ export async function readFleet(
   pin: boolean,
 ): Promise<(ReadState | FoundError)[]> {
   const targets = targetsOf(options, env);
-  const everything = await discover(targets, env.stores);
+  const everything = await discover(targets, env.stores, options.lockTable);
   const found = everything.filter(({ source }) => isInShard(source, options.shard));
   const states = found.filter((entry) => 'location' in entry);
   const reductionOf = await reduceAll(states, pin, options, env);
