@@ -146,6 +146,8 @@ function gzipFailure(error: unknown): unknown {
   const code = error instanceof Error && 'code' in error ? error.code : undefined;
   const advice = 'Restore it from a backup, or fetch it again.';
   if (code === 'ERR_BUFFER_TOO_LARGE') return tooLarge();
+  if (error instanceof RangeError && error.message.includes('allocation failed'))
+    return new SchedfixError('too-large', 'There is not enough memory to decompress it. Give schedfix more.');
   if (code === 'Z_BUF_ERROR')
     return new SchedfixError('truncated-state', `Its gzip data is cut short. ${advice}`);
   if (code === 'Z_DATA_ERROR')
