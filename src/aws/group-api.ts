@@ -48,7 +48,12 @@ export function groupApi(aws: Connection): ScalingApi<'group-schedule'> {
       )) {
         const pages = aws.pages('autoscaling:DescribeAutoScalingGroups', (NextToken, options) =>
           client.send(
-            new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames, MaxRecords, NextToken }),
+            new DescribeAutoScalingGroupsCommand({
+              AutoScalingGroupNames,
+              IncludeInstances: false,
+              MaxRecords,
+              NextToken,
+            }),
             options,
           ),
         );
