@@ -129,8 +129,12 @@ test('a pinned start is cured in the configuration first, and in state second', 
 
   const edit = await tf.schedfix('repair', '--write-config', '--yes', ...JSON_FORMAT);
   expect(edit.json.changes).toMatchObject([{ target: 'configuration', field: 'startTime', to: null }]);
-  const second = await tf.schedfix('repair', '--yes', ...JSON_FORMAT);
-  expect(second.json.changes).toMatchObject([{ target: 'state', field: 'startTime', to: null }]);
+  // The failed apply stored the refused maximum, which would hide the edit from an apply without refresh.
+  const second = await tf.schedfix('repair', '--allow', 'drifted-action', '--yes', ...JSON_FORMAT);
+  expect(second.json.changes.map(({ target, field, to }) => `${target} ${field} ${to}`).sort()).toEqual([
+    'state maxSize 27',
+    'state startTime null',
+  ]);
   expect(tf.read('healthy.tf')).toBe(healthy);
   await succeeds(tf.run('fmt', '-check', 'main.tf'));
 
