@@ -9,7 +9,7 @@ export { RULE_IDS, type Finding, type Repair, type RuleId, type Severity } from 
 export type { AwsCredentialIdentityProvider, AwsCredentials } from './model/access.js';
 export type { ProgressEvent } from './model/events.js';
 export type { Target } from './model/location.js';
-export type { Entry, HeldBack, Plan, Step } from './model/plan.js';
+export type { ConfirmUpdate, Entry, HeldBack, Plan, Step, UpdatePreview } from './model/plan.js';
 export type {
   Change,
   Notice,

@@ -6,6 +6,8 @@ import { shellCommand } from '../model/text.js';
 import type { KnownState } from './add-context.js';
 import type { ScanOptions } from './options.js';
 
+const INSTANCE_KEY = /\[(\d+|"(?:[^"\\]|\\.)*")\]/g;
+
 function flag(name: string, value: string | null | undefined): string[] {
   return typeof value === 'string' ? [name, value] : [];
 }
@@ -45,16 +47,11 @@ export function fixCommand(
   );
   if (repairs.length === 0 || (known.state.readOnly && !toConfiguration)) return undefined;
   const { source, location, state } = known;
+  const target = /^-./.test(source) ? `./${source}` : source;
+  // An edit to a block is made for all of its instances, or for none.
+  const selection = toConfiguration ? address.replace(INSTANCE_KEY, '[*]') : address;
   return shellCommand([
-    ...[
-      'schedfix',
-      'repair',
-      /^-./.test(source) ? `./${source}` : source,
-      '--rule',
-      rule,
-      '--address',
-      address,
-    ],
+    ...['schedfix', 'repair', target, '--rule', rule, '--address', selection],
     ...(repairs.some(({ optIn }) => optIn) ? ['--allow', rule] : []),
     ...(toConfiguration ? ['--write-config'] : storeFlags(known)),
     ...(toAws && isCopy({ location, format: state.format }) ? ['--via', 'aws'] : []),

@@ -1,3 +1,4 @@
+import { groupBy } from '../model/collections.js';
 import type { Finding, RuleId } from '../model/finding.js';
 import { toInstant, toMillis } from '../model/instant.js';
 import { isAction, type ActionKind } from '../model/resource.js';
@@ -126,15 +127,4 @@ function actionTimeline(
     failure: failure ? { rule: failure.rule, message: failure.message } : null,
     ...runsOf({ kind, intended, live, obstacles }),
   };
-}
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, [T, ...T[]]> {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }

@@ -94,3 +94,14 @@ test.each(['plain', 'a "b" $(exit 3) \'c\' * \u001B[0m\u202E'])(
     expect((await run('scan --format json')).json.findings).toEqual([]);
   },
 );
+
+test('the command for a block with many instances edits that block', async () => {
+  const cwd = scratch('terraform/fifty-schedules-aws6.46');
+  const scan = async () =>
+    (await cli(['scan', '--offline', '--rule', 'implicit-zero-size', '--format', 'json'], { cwd })).json
+      .findings;
+  const [{ command }] = await scan();
+  const [, ...words] = command.replaceAll("'", '').split(' ');
+  expect((await cli([...words, '--yes'], { cwd })).stdout).toContain('1 applied');
+  expect(await scan()).toEqual([]);
+});

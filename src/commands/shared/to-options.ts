@@ -5,10 +5,7 @@ import type { CommonOptions, ScanOptions } from '../../scan/options.js';
 import { toShard, type ACCESS_FLAGS, type Args, type SCAN_FLAGS, type WRITE_FLAGS } from './flags.js';
 import type { Terminal } from './terminal.js';
 
-export function commonOptions(
-  args: Args<typeof ACCESS_FLAGS>,
-  { signal, onEvent, stdin }: Terminal,
-): CommonOptions {
+function commonOptions(args: Args<typeof ACCESS_FLAGS>, { signal, onEvent, stdin }: Terminal): CommonOptions {
   const { region, profile, settings, concurrency } = args;
   return {
     region,

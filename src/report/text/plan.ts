@@ -83,7 +83,7 @@ function heldBackLines(
   ];
 }
 
-export function planSummary({ entries, heldBack }: Pick<Plan, 'entries' | 'heldBack'>): string {
+function planSummary({ entries, heldBack }: Pick<Plan, 'entries' | 'heldBack'>): string {
   const steps = entries.flatMap((entry): readonly Step[] => entry.steps);
   const tally = (noun: string, plural: string | undefined, ...types: Step['type'][]): string[] => {
     const amount = steps.filter(({ type }) => types.includes(type)).length;

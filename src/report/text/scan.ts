@@ -36,7 +36,7 @@ function findingLines(finding: Finding, style: TextStyle): string[] {
   ];
 }
 
-export function closingCount({ findings, states, suppressed }: ScanResult, style: TextStyle): string[] {
+function closingCount({ findings, states, suppressed }: ScanResult, style: TextStyle): string[] {
   const tally = SEVERITIES.toReversed().flatMap((severity) => {
     const amount = findings.filter((finding) => finding.severity === severity).length;
     return amount === 0
