@@ -49,7 +49,11 @@ async function readService(
     values: live.values,
     prepare(changes) {
       const expected = withChanges(live.values, changes);
-      const deployment = { ...live.deployment, minimumHealthyPercent: expected.minimumPercent ?? undefined };
+      const deployment = {
+        ...live.deployment,
+        minimumHealthyPercent: expected.minimumPercent ?? undefined,
+        maximumPercent: expected.maximumPercent ?? undefined,
+      };
       return { expected, send: () => updateDeployment(aws, identity, deployment) };
     },
   };

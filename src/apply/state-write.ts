@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { SchedfixError, toProblem, type ErrorCode } from '../model/errors.js';
+import { SchedfixError, toProblem, type ErrorCode, type Problem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { Location } from '../model/location.js';
 import type { Resource } from '../model/resource.js';
@@ -63,19 +63,16 @@ const IN_DOUBT: readonly ErrorCode[] = ['aws-unreachable', 'tool-failed', 'verif
 
 /** Whether a `replace` that failed is sure to have stored nothing. */
 async function storedNothing(
+  location: Location,
   state: LockedState,
   { before, record }: Patch,
-  error: unknown,
+  { code }: Problem,
 ): Promise<boolean> {
-  const { code } = toProblem(error);
   if (IN_DOUBT.includes(code)) return false;
-  try {
-    const { bytes } = await state.read();
-    return bytes.equals(before.bytes) || (code === 'state-changed' && !holds(bytes, record.edits));
-  } catch (second) {
-    // Another file has taken the name of the one that we hold.
-    return code === 'state-changed' && toProblem(second).code === code;
-  }
+  // In S3, a rival may have built on an attempt of ours whose answer was lost.
+  if (code === 'state-changed' && location.type !== 's3') return true;
+  const { bytes } = await state.read();
+  return bytes.equals(before.bytes) || (code === 'state-changed' && !holds(bytes, record.edits));
 }
 
 /** Backs the state up, journals the patch, and only then stores it. */
@@ -90,7 +87,8 @@ export async function writeState(
   const backup = before.encrypted ? null : await run.journal.backUp(source, before.bytes, record.beforeHash);
   await task.announce({ ...record, source, location, backup });
   await state.replace(patch.bytes).catch(async (error: unknown) => {
-    if (await storedNothing(state, patch, error)) await task.withdraw().catch(() => undefined);
+    const isVoid = await storedNothing(location, state, patch, toProblem(error)).catch(() => false);
+    if (isVoid) await task.withdraw().catch(() => undefined);
     throw error;
   });
 

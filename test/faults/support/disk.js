@@ -1,0 +1,62 @@
+// Watches every call by which Node changes a disk, so that a test can make one of them fail.
+import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
+
+const handle = await fs.promises.open(process.execPath);
+const FileHandle = Object.getPrototypeOf(handle);
+await handle.close();
+
+const half = (data) => Buffer.from(data).subarray(0, Buffer.byteLength(data) >> 1);
+const creates = ([, flags]) => /^[wa]/.test(flags);
+
+/** For each call: whether it changes anything, and for one that carries data, its arguments with half of that. */
+const PROMISED = [
+  [fs.promises, 'mkdir'],
+  [fs.promises, 'rm'],
+  [fs.promises, 'open', { when: creates }],
+  [fs.promises, 'writeFile', { halve: ([path, data, options]) => [path, half(data), options] }],
+  [FileHandle, 'appendFile', { halve: ([data]) => [half(data)] }],
+  [FileHandle, 'write', { halve: ([data, offset, length, at]) => [data, offset, length >> 1, at] }],
+  [FileHandle, 'truncate'],
+  [FileHandle, 'sync'],
+  [FileHandle, 'datasync'],
+];
+const WITH_CALLBACK = [
+  ['open', creates],
+  ['fsync', () => true],
+  ['rename', () => true],
+  ['write', ([, data]) => data.length > 0],
+];
+
+/**
+ * Awaits `onStep({ name, tear })` before each change, which fails if that throws. `tear` writes half of the data.
+ * Returns the function that stops watching.
+ */
+export function watchDisk(onStep) {
+  const originals = [];
+  const replace = (owner, name, wrap) => {
+    originals.push([owner, name, owner[name]]);
+    owner[name] = wrap(owner[name]);
+  };
+
+  for (const [owner, name, { when = () => true, halve } = {}] of PROMISED) {
+    replace(owner, name, (original) => {
+      return async function (...args) {
+        if (when(args)) await onStep({ name, tear: halve && (() => original.apply(this, halve(args))) });
+        return original.apply(this, args);
+      };
+    });
+  }
+  for (const [name, when] of WITH_CALLBACK) {
+    replace(fs, name, (original) => (...args) => {
+      if (!when(args)) return original(...args);
+      void (async () => onStep({ name }))().then(() => original(...args), args.at(-1));
+    });
+  }
+  syncBuiltinESMExports();
+
+  return () => {
+    for (const [owner, name, original] of originals) owner[name] = original;
+    syncBuiltinESMExports();
+  };
+}

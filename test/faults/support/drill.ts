@@ -1,0 +1,103 @@
+import { rmSync } from 'node:fs';
+import { expect } from 'vitest';
+import { SchedfixError } from '../../../src/index.js';
+import { emptySite, statuses, type Site } from '../../apply/support/site.js';
+import { END, repaired, START, terraformState, withSerial } from '../../apply/support/states.js';
+import { STORES } from './stores.js';
+
+export type Drill = Awaited<ReturnType<typeof startDrill>>;
+
+/** A drill goes through a whole run once for each of its steps. */
+export const LONG = { timeout: 600_000 };
+
+/** Returns the function that puts the folder and the fake AWS back as they are now. */
+export function remember(site: Site) {
+  const { s3, dynamodb, targetActions } = site.aws;
+  const keys = () => (s3.settings('states') ? s3.keys('states') : []);
+  const [files, items, actions] = [site.files(), dynamodb.all('locks'), targetActions.all()];
+  const objects = keys().map((key) => [key, s3.text('states', key)]);
+  return () => {
+    site.aws.heal();
+    site.aws.calls.length = 0;
+    rmSync(site.path('.schedfix'), { recursive: true, force: true });
+    for (const name of site.names()) rmSync(site.path(name));
+    for (const [name, text] of Object.entries(files)) site.write(name, text);
+    for (const key of keys()) s3.delete('states', key);
+    for (const [key, text] of objects) s3.put('states', key, text);
+    for (const { LockID } of dynamodb.all('locks')) dynamodb.delete('locks', LockID);
+    for (const item of items) dynamodb.put('locks', item);
+    for (const action of actions) targetActions.put(action);
+  };
+}
+
+/** Gives `null` for a call that stops before its first entry. However it fails, the user must be told why. */
+export async function survive(call: Promise<{ outcomes; ok: boolean }>) {
+  const result = await call.catch((error) => {
+    if (!(error instanceof SchedfixError)) throw error;
+    return null;
+  });
+  expect(result && statuses(result).join()).not.toEqual(expect.stringContaining('internal'));
+  return result;
+}
+
+/** Rolls back, unless the run was stopped before it could change anything. */
+export async function rollBackIfBegun(site: Site, step: string) {
+  const [latest] = await site.runs();
+  if (!latest || latest.status === 'nothing-written') return;
+  expect(statuses(await site.rollback()), step).toEqual([expect.stringMatching(/^(already-)?rolled-back$/)]);
+}
+
+/**
+ * A saved plan for one state in one kind of store: a patch, after a write to AWS.
+ * An `offline` plan has the patch alone, which spares a process the loading of the AWS SDK.
+ */
+export async function startDrill(kind: string, { offline = false } = {}) {
+  const site = await emptySite();
+  const store = STORES[kind](site);
+  const { original } = store;
+  store.put(original);
+  site.aws.seedState(JSON.parse(terraformState()));
+  site.loseWindow();
+  const plan = await site.plan({ targets: [store.target], lockTable: store.lockTable, offline });
+  expect(plan.entries.flatMap(({ steps }) => steps.map(({ type }) => type))).toEqual(
+    offline ? ['patch-state'] : ['put-action', 'patch-state'],
+  );
+
+  const LOST = { startTime: null, endTime: null };
+  const view = () => ({
+    state: store.get(),
+    locks: store.locks(),
+    isSound: store.isSound(),
+    live: site.aws.targetActions.get('promo'),
+  });
+
+  async function expectFinishable(step: string) {
+    const isInAws = offline || view().live.endTime !== null;
+    site.aws.calls.length = 0;
+    expect(statuses(await site.apply()), step).toEqual([expect.stringMatching(/^(already-)?applied$/)]);
+    expect(site.puts(), step).toHaveLength(isInAws ? 0 : 1);
+    const live = offline ? LOST : { startTime: START, endTime: END };
+    expect(view(), step).toMatchObject({ state: repaired(original), locks: [], isSound: true, live });
+  }
+
+  async function expectUndoable(step: string) {
+    await rollBackIfBegun(site, step);
+    expect([original, withSerial(original, 2)], step).toContain(store.get());
+    expect(view(), step).toMatchObject({ locks: [], isSound: true, live: LOST });
+  }
+
+  return {
+    ...site,
+    store,
+    expectUndoable,
+    /** Both ways on from a fault must work: going back, and going on. */
+    async expectRecovery(step: string) {
+      site.aws.heal();
+      const returnToFault = remember(site);
+      await expectUndoable(step);
+      returnToFault();
+      await expectFinishable(step);
+      await expectUndoable(step);
+    },
+  };
+}
