@@ -1,0 +1,43 @@
+import { action, END, PAST, schedule } from './builders.js';
+import { testRule } from './tester.js';
+
+const ended = { stored: { endTime: PAST }, live: 'missing' };
+
+testRule('expired-action', {
+  silent: {
+    'while AWS still has it': schedule({ stored: { endTime: PAST } }),
+    'on a target action': action({ ...ended, live: 'unknown' }),
+    'when the configuration has a new end': schedule({ ...ended, declared: { endTime: END } }),
+    'when the configuration omits the end': schedule({ ...ended, declared: { endTime: 'omitted' } }),
+    'when a computed recurrence hides whether it is a one-off': schedule({
+      stored: null,
+      declared: { startTime: PAST },
+    }),
+  },
+  usual: { severity: 'warning', field: 'endTime' },
+  firing: {
+    'after its end': {
+      given: schedule(ended),
+      says: ['AWS has deleted it', 'Given end time is in the past'],
+    },
+    'after its single run, by the clock': {
+      given: schedule({ stored: { schedule: null, startTime: PAST }, live: 'unknown' }),
+      field: 'startTime',
+      says: 'Given start time is in the past',
+    },
+    'as an error in a plan that creates it': {
+      given: schedule({
+        stored: null,
+        declared: { schedule: '0 8 * * *', endTime: PAST },
+        planned: 'create',
+      }),
+      severity: 'error',
+      says: 'This apply will try to create it',
+    },
+    'in a plan that sends an end which state has kept': {
+      given: schedule({ ...ended, live: 'unknown', declared: { endTime: 'omitted' }, planned: 'update' }),
+      severity: 'error',
+      says: 'This apply will send that time',
+    },
+  },
+});

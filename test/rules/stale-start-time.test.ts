@@ -1,0 +1,70 @@
+import { action, END, PAST, schedule } from './builders.js';
+import { testRule } from './tester.js';
+
+const CLEAR = `state startTime: ${PAST} -> null`;
+const PUT = `aws startTime: ${PAST} -> null`;
+const stuck = { both: { startTime: PAST } };
+
+testRule('stale-start-time', {
+  silent: {
+    'on a start that is ahead': schedule(),
+    'on a cleared start': schedule({ stored: { startTime: null } }),
+    'on a target action': action({ both: { startTime: PAST } }),
+    'on a one-off': schedule({ both: { schedule: null, startTime: PAST } }),
+    'on a declared start': schedule({ stored: { startTime: PAST }, declared: { startTime: PAST } }),
+    'on a schedule that is gone': schedule({ stored: { startTime: PAST }, live: 'missing' }),
+    'on one that has ended, by the clock': schedule({
+      stored: { startTime: PAST, endTime: PAST },
+      live: 'unknown',
+      declared: { endTime: END },
+    }),
+    'on a live start just five minutes past': schedule({ live: { startTime: '2026-12-25T11:55:00Z' } }),
+    'on what a plan leaves alone': schedule({ stored: { startTime: PAST }, planned: 'none' }),
+  },
+  usual: { severity: 'error', field: 'startTime', repairs: [CLEAR] },
+  firing: {
+    'as info once AWS has moved on': {
+      given: schedule({ stored: { startTime: PAST } }),
+      severity: 'info',
+      says: '-refresh=false',
+    },
+    'as a warning with no live value': {
+      given: schedule({ stored: { startTime: PAST }, live: 'unknown' }),
+      severity: 'warning',
+      says: 'without a refresh',
+    },
+    'as an error under Pulumi': {
+      given: schedule({ stored: { startTime: PAST }, tool: 'pulumi' }),
+      says: 'The next update',
+    },
+    'in a plan': {
+      given: schedule({ stored: { startTime: PAST }, live: 'unknown', planned: 'update' }),
+      says: ['This apply sends it', 'plan again'],
+    },
+    'without calling a recording of unknown age stuck': {
+      given: schedule({ ...stuck, readAt: null }),
+      severity: 'info',
+      says: 'has passed',
+    },
+    'when stuck, with the configuration unknown': {
+      given: schedule(stuck),
+      says: 'even after a refresh',
+      repairs: [CLEAR, `${PUT} (opt-in)`],
+    },
+    'when stuck and omitted': {
+      given: schedule({ ...stuck, declared: { startTime: 'omitted' } }),
+      says: 'stuck',
+      repairs: [CLEAR, PUT],
+    },
+    'when stuck and ignored': {
+      given: schedule({ ...stuck, declared: { startTime: PAST }, ignored: ['startTime'] }),
+      says: 'stuck',
+      repairs: [CLEAR, PUT],
+    },
+    'when only the live start is stuck': {
+      given: schedule({ ...stuck, stored: { startTime: null }, tool: 'pulumi' }),
+      says: 'After a refresh',
+      repairs: [PUT],
+    },
+  },
+});
