@@ -3,12 +3,14 @@ import { inspect } from 'node:util';
 import { COMMANDS } from './commands/index.js';
 import { quickParse } from './commands/shared/quick-parse.js';
 import { openTerminal } from './commands/shared/terminal.js';
+import { optimiseParserLate } from './declared/syntax/parser.js';
 import { toProblem } from './model/errors.js';
 import { printable } from './model/text.js';
 import { renderJson } from './report/json.js';
 
 const words = process.argv.slice(2);
 const terminal = openTerminal();
+optimiseParserLate();
 
 async function main(): Promise<void> {
   const asked =

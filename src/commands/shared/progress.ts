@@ -40,7 +40,7 @@ export class ProgressDisplay {
       return;
     }
     const { phase, done, total } = event;
-    const now = performance.now();
+    const now = process.uptime() * 1000;
     if (done === 0) this.#startedAt = now;
     if (!this.#hasBar) {
       const step = (amount: number): number => Math.floor((amount * STEPS_IN_A_PIPE) / total);

@@ -5,9 +5,20 @@ import type { Node, Parser } from 'web-tree-sitter';
 export type WithTree = <T>(text: string, read: (root: Node) => T) => T;
 
 let starting: Promise<Parser> | undefined;
+let mayTuneV8 = false;
+
+/**
+ * V8 begins to optimise the grammar after a few lines, and a process cannot exit until that is done, which
+ * takes longer than a small scan. This puts it off until there has been far more to parse. The setting holds for
+ * the whole process, so the library leaves it alone.
+ */
+export function optimiseParserLate(): void {
+  mayTuneV8 = true;
+}
 
 async function start(): Promise<Parser> {
   const { Language, Parser } = await import('web-tree-sitter');
+  if (mayTuneV8) (await import('node:v8')).setFlagsFromString('--wasm-tiering-budget=1000000000');
   await Parser.init();
   const grammar = await Language.load(createRequire(import.meta.url).resolve('#hcl-grammar'));
   return new Parser().setLanguage(grammar);

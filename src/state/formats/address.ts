@@ -8,13 +8,16 @@ const SHORT_ESCAPES: Readonly<Record<string, string>> = {
   '%': '%%',
 };
 /** Quotes, backslashes, the start of a template, and whatever Go does not count as printable. */
-const NEEDS_ESCAPE = /["\\]|[$%](?=\{)|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
+const NEEDS_ESCAPE = String.raw`["\\]|[$%](?=\{)|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]`;
+/** Most keys are such, and never pay the milliseconds that compiling those Unicode classes takes. */
+const PLAIN_KEY = /^[\w ./:-]*$/;
 const INSTANCE_KEY = /\[(?:\d+|"(?:[^"\\]|\\.)*")\]/g;
 
 /** What follows a resource's name in the address of one of its instances. */
 export function instanceSuffix(key: unknown): string {
   if (typeof key === 'number') return `[${key}]`;
-  return typeof key === 'string' ? `["${key.replace(NEEDS_ESCAPE, escape)}"]` : '';
+  if (typeof key !== 'string') return '';
+  return `["${PLAIN_KEY.test(key) ? key : key.replace(new RegExp(NEEDS_ESCAPE, 'gu'), escape)}"]`;
 }
 
 export function inModule(module: string | undefined, address: string): string {
