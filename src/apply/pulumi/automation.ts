@@ -1,12 +1,8 @@
-// The Automation API, with the habits that schedfix cannot accept taken out. Its types stop here.
+// The three operations that schedfix asks of the Automation API. Its types go no further.
 import { resolve } from 'node:path';
 import type * as Automation from '@pulumi/pulumi/automation/index.js';
 import { SchedfixError } from '../../model/errors.js';
-import type { Location } from '../../model/location.js';
-import { runTool } from '../../stores/run-tool.js';
-import { explainFailure } from './failure.js';
-
-export type StackLocation = Extract<Location, { type: 'pulumi-cli' }>;
+import { Transport, type StackLocation } from './transport.js';
 
 /** What Pulumi would do to one resource. It has already blinded the secrets among these values. */
 export interface PreviewStep {
@@ -31,13 +27,6 @@ interface EngineContext {
   readonly log: (message: string) => void;
 }
 
-/** The API runs these unasked. The first changes the user's selected stack, and the others decrypt secrets. */
-const UNWANTED: Readonly<Record<string, string>> = {
-  'stack select': '',
-  'stack output': '{}',
-  'stack history': '[]',
-};
-
 async function load(): Promise<typeof Automation> {
   try {
     return await import('@pulumi/pulumi/automation/index.js');
@@ -51,26 +40,22 @@ async function load(): Promise<typeof Automation> {
   }
 }
 
-/**
- * Takes the place of the API's own runner, whose errors quote all that the CLI printed, and whose child would
- * hear a Ctrl-C both from the terminal and from us: the second one ends Pulumi without unlocking the stack.
- */
-function runner(location: StackLocation, { signal }: EngineContext) {
-  return async (args: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<object> => {
-    const unwanted = UNWANTED[args.slice(0, 2).join(' ')];
-    if (unwanted !== undefined) return { stdout: unwanted, stderr: '', code: 0 };
-
-    const [command = ''] = args;
-    // The API has no way to say this, and `options.refresh: always` would undo the patch.
-    const flags = command === 'refresh' ? [] : ['--refresh=false'];
-    const { ok, stdout, stderr } = await runTool('pulumi', [...args, ...flags, '--non-interactive'], {
-      cwd,
-      env: { ...env, PULUMI_SKIP_UPDATE_CHECK: 'true' },
-      signal: command === 'preview' ? signal : undefined,
-    });
-    if (!ok) throw explainFailure(location, command, stdout.toString(), stderr);
-    return { stdout: '', stderr: '', code: 0 };
-  };
+/** Opens the stack in the user's own project folder. With any other program, an update would delete resources. */
+async function openStack(location: StackLocation, { cwd, signal }: EngineContext): Promise<Automation.Stack> {
+  const { LocalWorkspace, PulumiCommand } = await load();
+  const command = await PulumiCommand.get().catch((cause: unknown) => {
+    throw new SchedfixError(
+      'tool-failed',
+      'The Automation API cannot use this Pulumi CLI. Check "pulumi version", and install a recent 3.x release.',
+      { cause },
+    );
+  });
+  const { run, setupEventLog } = new Transport(location, signal);
+  const stack = await LocalWorkspace.selectStack(
+    { stackName: location.stack, workDir: resolve(cwd, location.dir) },
+    { pulumiCommand: Object.assign(command, { run }) },
+  );
+  return Object.assign(stack, { setupEventLog });
 }
 
 function toStep(step: Automation.StepEventMetadata): PreviewStep {
@@ -84,22 +69,9 @@ function toStep(step: Automation.StepEventMetadata): PreviewStep {
   };
 }
 
-/** Opens the stack in the user's own project folder. With any other program, an update would delete resources. */
 export async function openEngine(location: StackLocation, context: EngineContext): Promise<Engine> {
-  const { LocalWorkspace, PulumiCommand } = await load();
-  const command = await PulumiCommand.get().catch((cause: unknown) => {
-    throw new SchedfixError(
-      'tool-failed',
-      'The Automation API cannot use this Pulumi CLI. Check "pulumi version", and install a recent 3.x release.',
-      { cause },
-    );
-  });
-  const stack = await LocalWorkspace.selectStack(
-    { stackName: location.stack, workDir: resolve(context.cwd, location.dir) },
-    { pulumiCommand: Object.assign(command, { run: runner(location, context) }) },
-  );
-
-  const writing = (urns: readonly string[], done: string): Automation.RefreshOptions => ({
+  const stack = await openStack(location, context);
+  const writing = (urns: readonly string[], done: 'Refreshed' | 'Updated'): Automation.RefreshOptions => ({
     target: [...urns],
     message: 'schedfix repair',
     color: 'never',
@@ -115,20 +87,15 @@ export async function openEngine(location: StackLocation, context: EngineContext
       await stack.refresh(writing(urns, 'Refreshed'));
     },
     async preview(options) {
-      const events: Automation.EngineEvent[] = [];
+      const steps: PreviewStep[] = [];
       await stack.preview({
         ...(options && { target: [...options.urns], plan: options.planFile }),
         color: 'never',
-        onEvent: (event) => {
-          if (event.resourcePreEvent ?? event.summaryEvent) events.push(event);
+        onEvent({ resourcePreEvent }) {
+          if (resourcePreEvent) steps.push(toStep(resourcePreEvent.metadata));
         },
       });
-      // The summary comes last, so without it a step may have been missed.
-      if (!events.at(-1)?.summaryEvent)
-        throw new SchedfixError('unsafe-preview', 'The preview did not report all of its steps. Try again.');
-      return events.flatMap(({ resourcePreEvent }) =>
-        resourcePreEvent ? toStep(resourcePreEvent.metadata) : [],
-      );
+      return steps;
     },
     async update(urns, plan) {
       // AWS refuses writes that overlap on one group.

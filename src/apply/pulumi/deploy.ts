@@ -8,7 +8,6 @@ import { pendingChanges, writeAws } from '../aws-write.js';
 import type { Task } from '../run.js';
 import type { Engine } from './automation.js';
 import {
-  checkDeclared,
   checkStillAsPreviewed,
   expectedChanges,
   toAwsStep,
@@ -17,6 +16,7 @@ import {
   type Update,
 } from './effects.js';
 import { checkUpdate, propertyChanges } from './preview.js';
+import { checkReach } from './reach.js';
 import type { StackWork } from './stack-work.js';
 import type { Target } from './targets.js';
 
@@ -90,7 +90,7 @@ export async function deploy(deployment: Deployment): Promise<void> {
     const unmoved: AwsStep[] = [];
     for (const target of targets) {
       const preview = previews.get(target.address);
-      checkDeclared(target, preview);
+      checkReach(target, preview);
       if (preview) updates.push(toUpdate(target, preview));
       else if (target.effect) unmoved.push(target.effect);
     }

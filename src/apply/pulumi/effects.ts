@@ -26,19 +26,6 @@ export interface Update {
   readonly expected: Values;
 }
 
-/** Pulumi sends only what the program declares, so a repair of anything else cannot go through it. */
-export function checkDeclared({ address, ref, effect }: Target, preview: PreviewStep | undefined): void {
-  const deployed = preview && deployedValues(ref.kind, preview);
-  const missed = effect?.changes.find(
-    ({ field, to }) => to !== null && (!deployed?.has(field) || deployed.get(field) === null),
-  );
-  if (!missed) return;
-  throw new SchedfixError(
-    'unsafe-preview',
-    `The update would not restore the ${missed.field} of ${address}: the program omits it, or ignores its changes. Declare it, or repair with --via aws.`,
-  );
-}
-
 export function toUpdate(target: Target, preview: PreviewStep): Update {
   const deployed = Object.fromEntries(deployedValues(target.ref.kind, preview));
   const isChosenByAws = hasComputedStart(target) && !preview.differing.includes('startTime');

@@ -20,13 +20,13 @@ const QUOTABLE = [
 export function explainFailure(
   project: Required<PulumiProject>,
   command: string,
-  stdout: string,
+  diagnostics: string,
   stderr: string,
 ): SchedfixError {
   const known = explainPulumi(project, `pulumi ${command}`, stderr);
   if (known.code !== 'tool-failed') return known;
 
-  const phrase = QUOTABLE.map((pattern) => pattern.exec(stdout + stderr)?.[0]).find(Boolean);
+  const phrase = QUOTABLE.map((pattern) => pattern.exec(diagnostics + stderr)?.[0]).find(Boolean);
   const place = ['--cwd', project.dir, '--stack', project.stack];
   const again = { refresh: ['refresh', '--preview-only'], up: ['up', '--refresh=false'] }[command];
   return new SchedfixError(

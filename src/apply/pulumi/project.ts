@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
 import { readText } from '../../settings/read-text.js';
 import { dig, textOf } from '../../state/json/values.js';
-import type { StackLocation } from './automation.js';
 import { secretsProviderOf } from './deployment.js';
+import type { StackLocation } from './transport.js';
 
 export interface Project {
   /** `options.refresh: always`, under which a plain `pulumi up` refreshes first. */

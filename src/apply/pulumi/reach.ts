@@ -1,0 +1,48 @@
+// Whether an update makes all of a resource's planned repairs, and no other.
+import { SchedfixError } from '../../model/errors.js';
+import type { AnyValues, Field, Value } from '../../model/values.js';
+import { sameValue } from '../../schedule/same-value.js';
+import type { PreviewStep } from './automation.js';
+import { deployedValues } from './preview.js';
+import type { Target } from './targets.js';
+
+type Deployed = ReadonlyMap<Field, Value | undefined>;
+
+/** Pulumi sends only what the program declares. */
+function missedRepair({ effect }: Target, deployed: Deployed): Field | undefined {
+  return effect?.changes.find(
+    ({ field, to }) => to !== null && (!deployed.has(field) || deployed.get(field) === null),
+  )?.field;
+}
+
+/** A provider sends every field, so an update for one repair would also make another that waits for `--allow`. */
+function unplannedRepair({ resource, live, effect }: Target, deployed: Deployed): Field | undefined {
+  // What a failed update stored was never in AWS: it is a pending edit, and the preview shows it.
+  if (resource.initErrors?.length) return undefined;
+  const stored: Partial<AnyValues> = resource.stored ?? {};
+  const isGroup = resource.kind === 'group-schedule';
+  return (['endTime', 'timeZone', ...(isGroup ? [] : ['startTime' as const])] as const).find((field) => {
+    const value = stored[field] ?? null;
+    const isLost = !sameValue(field, value, null) && sameValue(field, live[field] ?? null, null);
+    // A group schedule's stored end is sent even when the program omits it.
+    const sent = deployed.has(field) ? deployed.get(field) : isGroup && field === 'endTime' ? value : null;
+    const isPlanned = effect?.changes.some((change) => change.field === field);
+    return isLost && !isPlanned && sameValue(field, sent ?? null, value);
+  });
+}
+
+export function checkReach(target: Target, update: PreviewStep | undefined): void {
+  const deployed: Deployed = update ? deployedValues(target.ref.kind, update) : new Map();
+  const missed = missedRepair(target, deployed);
+  if (missed)
+    throw new SchedfixError(
+      'unsafe-preview',
+      `The update would not restore the ${missed} of ${target.address}: the program omits it, or ignores its changes. Declare it, or repair with --via aws.`,
+    );
+  const unplanned = update && unplannedRepair(target, deployed);
+  if (unplanned)
+    throw new SchedfixError(
+      'unsafe-preview',
+      `The update would also put the lost ${unplanned} of ${target.address} back, and that repair is not in the plan. Release it with its --allow flag, or repair with --via aws.`,
+    );
+}

@@ -1,0 +1,83 @@
+import type { EngineEvent } from '@pulumi/pulumi/automation/index.js';
+import { SchedfixError } from '../../model/errors.js';
+import type { Location } from '../../model/location.js';
+import { parseFields } from '../../stores/json.js';
+import { runTool } from '../../stores/run-tool.js';
+import { explainFailure } from './failure.js';
+
+export type StackLocation = Extract<Location, { type: 'pulumi-cli' }>;
+
+interface CommandResult {
+  readonly stdout: string;
+  readonly stderr: string;
+  readonly code: number;
+}
+
+/** The API runs these unasked. The first changes the user's selected stack, and the others decrypt secrets. */
+const UNWANTED: Readonly<Record<string, string>> = {
+  'stack select': '',
+  'stack output': '{}',
+  'stack history': '[]',
+};
+
+const ENVIRONMENT = { PULUMI_SKIP_UPDATE_CHECK: 'true', PULUMI_ENABLE_STREAMING_JSON_PREVIEW: 'true' };
+
+function commandLine(args: readonly string[]): string[] {
+  const kept = args.filter((arg, index) => arg !== '--event-log' && args[index - 1] !== '--event-log');
+  // The API has no way to say this, and `options.refresh: always` would undo the patch.
+  const noRefresh = args[0] === 'refresh' ? [] : ['--refresh=false'];
+  return [...kept, ...noRefresh, '--json', '--non-interactive'];
+}
+
+function eventsIn(stdout: Buffer): Partial<EngineEvent>[] {
+  return stdout.toString().split('\n').map(parseFields);
+}
+
+/**
+ * Takes the place of two internal parts of the Automation API, which is why its version is pinned exactly.
+ * - Its event log is a file, and the Node SDK's debug events hold every secret in plain text. Here they take a pipe.
+ * - Its errors quote all that the CLI printed.
+ * - Its child hears a Ctrl-C from the terminal and again from us, and a second one ends Pulumi with the stack locked.
+ */
+export class Transport {
+  readonly #location: StackLocation;
+  readonly #signal: AbortSignal | undefined;
+  #onEvent: ((event: Partial<EngineEvent>) => void) | undefined;
+
+  constructor(location: StackLocation, signal: AbortSignal | undefined) {
+    this.#location = location;
+    this.#signal = signal;
+  }
+
+  readonly setupEventLog = (_command: string, onEvent: (event: Partial<EngineEvent>) => void): object => {
+    this.#onEvent = onEvent;
+    return { logFile: '' };
+  };
+
+  readonly run = async (args: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<CommandResult> => {
+    const unwanted = UNWANTED[args.slice(0, 2).join(' ')];
+    if (unwanted !== undefined) return { stdout: unwanted, stderr: '', code: 0 };
+
+    const [command = ''] = args;
+    const { ok, stdout, stderr } = await runTool('pulumi', commandLine(args), {
+      cwd,
+      env: { ...env, ...ENVIRONMENT },
+      signal: command === 'preview' ? this.#signal : undefined,
+    });
+    const events = eventsIn(stdout);
+    for (const event of events) this.#onEvent?.(event);
+    if (!ok) {
+      const errors = events.flatMap(({ diagnosticEvent: said }) =>
+        said?.severity === 'error' ? said.message : [],
+      );
+      throw explainFailure(this.#location, command, errors.join('\n'), stderr);
+    }
+    // The summary follows the last step, so without it one may have been missed.
+    if (command === 'preview' && !events.some(({ summaryEvent }) => summaryEvent))
+      throw new SchedfixError(
+        'unsafe-preview',
+        'This Pulumi CLI did not report the steps of its preview. Upgrade it, or repair with --via aws.',
+      );
+    return { stdout: '', stderr: '', code: 0 };
+  };
+}
