@@ -103,10 +103,10 @@ export async function writeState(
 
 /** Whether `bytes` are a patchwork of `older` and `newer`, as a write in place leaves when it is cut short. */
 function isTorn(bytes: Buffer, older: Buffer, newer: Buffer): boolean {
-  const lengths = [older.length, newer.length];
-  if (bytes.length < Math.min(...lengths) || bytes.length > Math.max(...lengths)) return false;
-  // A power cut can leave zeros where the file grew.
-  return bytes.every((byte, at) => byte === newer[at] || byte === (older[at] ?? 0));
+  const shared = Math.min(older.length, newer.length);
+  if (bytes.length < shared || bytes.length > Math.max(older.length, newer.length)) return false;
+  // A file that has grown, or grown back, holds zeros until its end is written.
+  return bytes.every((byte, at) => byte === newer[at] || byte === older[at] || (byte === 0 && at >= shared));
 }
 
 async function mendTornWrite(
