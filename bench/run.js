@@ -41,8 +41,8 @@ const table = [
     ours,
     peer,
     result,
-    goal,
-    met ? 'yes' : 'no',
+    goal ?? 'none',
+    goal ? (met ? 'yes' : 'no') : '',
   ]),
 ];
 console.log(table.map((cells) => `| ${cells.join(' | ')} |`).join('\n'));

@@ -69,6 +69,8 @@ export async function bundle() {
       target: 'node20.19',
       // Names stay, so that the trace of --debug can be read.
       minifyWhitespace: true,
+      // This inlines constants. A bundle turns them into variables, which costs the JSON scanner a tenth of its speed.
+      minifySyntax: true,
       lineLimit: 200,
       logLevel: 'warning',
     });

@@ -132,14 +132,16 @@ function close({ starts, ends, lines }: Outline, index: number, end: number): vo
 }
 
 export function skipSpace(bytes: Buffer, words: DataView, start: number): number {
-  const lastWord = bytes.length - 4;
-  for (let at = start; ;) {
+  const { length } = bytes;
+  let at = start;
+  // One read past the end would slow every later read.
+  while (at < length) {
     const byte = bytes[at] ?? 0;
-    if (byte > SPACE) return at;
-    if (byte === LINE_FEED) line = (line + 1) | 0;
-    else if (byte !== SPACE && byte !== RETURN && byte !== TAB) return at;
+    if (byte > SPACE) break;
+    if (byte === LINE_FEED) line++;
+    else if (byte !== SPACE && byte !== RETURN && byte !== TAB) break;
     // Indentation is a third of a state, so take it four bytes at a time.
-    for (at++; at <= lastWord; at += 4) {
+    for (at++; at <= length - 4; at += 4) {
       const others = words.getInt32(at, true) ^ FOUR_SPACES;
       if (others !== 0) {
         at += firstSetByte(others);
@@ -147,25 +149,35 @@ export function skipSpace(bytes: Buffer, words: DataView, start: number): number
       }
     }
   }
+  return at;
 }
 
+/** Kept short, so that it is inlined. A string with escapes is left to `scanRestOfString`. */
 export function scanString(bytes: Buffer, words: DataView, start: number): number {
-  const lastWord = bytes.length - 4;
-  for (let at = start + 1; ;) {
-    for (; at <= lastWord; at += 4) {
-      // Sets the top bit of the first byte that is a control character, a quote or a backslash.
-      const word = words.getInt32(at, true);
-      const stops = (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word;
-      if ((stops & 0x80808080) !== 0) {
-        at += firstSetByte(stops & 0x80808080);
-        break;
-      }
-    }
+  const at = skipPlain(words, start + 1, bytes.length - 4);
+  return bytes[at] === QUOTE ? at + 1 : scanRestOfString(bytes, words, at);
+}
+
+function scanRestOfString(bytes: Buffer, words: DataView, start: number): number {
+  for (let at = start; ;) {
     const byte = bytes[at] ?? 0;
     if (byte === QUOTE) return at + 1;
     if (byte < SPACE) throw fault(bytes, at);
-    at = byte === BACKSLASH ? scanEscape(bytes, at + 1) : at + 1;
+    at = skipPlain(words, byte === BACKSLASH ? scanEscape(bytes, at + 1) : at + 1, bytes.length - 4);
   }
+}
+
+/** Goes on to a control character, a quote or a backslash, or to the last few bytes. */
+function skipPlain(words: DataView, start: number, lastWord: number): number {
+  let at = start;
+  for (; at <= lastWord; at += 4) {
+    // Sets the top bit of the first such byte.
+    const word = words.getInt32(at, true);
+    const stops =
+      (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
+    if (stops !== 0) return at + firstSetByte(stops);
+  }
+  return at;
 }
 
 function firstSetByte(word: number): number {
