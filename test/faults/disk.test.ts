@@ -39,8 +39,9 @@ function killAtEachStep(site, command, check) {
 }
 
 /** The disk takes half of that step's data, and from then on nothing. It can still delete. */
-function fillAtEachStep(site, command, check) {
-  return forEachStep(site, command, async ({ name, nth, reset }) => {
+function fillAtEachStep(site, command, check, { dataOnly = false } = {}) {
+  return forEachStep(site, command, async ({ name, tear, nth, reset }) => {
+    if (dataOnly && !tear) return;
     reset();
     let seen = 0;
     const fill = async (step) => {
@@ -78,7 +79,8 @@ describe.each(Object.keys(DISK_STORES))('%s', (kind) => {
 
 test.each(Object.keys(STORES))('%s survives a full disk at each step of an apply', LONG, async (kind) => {
   const drill = await startDrill(kind);
-  await fillAtEachStep(drill, 'apply', drill.expectRecovery);
+  // A remote store has only the data folder on disk, whose other steps the local stores cover.
+  await fillAtEachStep(drill, 'apply', drill.expectRecovery, { dataOnly: !(kind in DISK_STORES) });
 });
 
 test.each([
