@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { inspect } from 'node:util';
 import { COMMANDS } from './commands/index.js';
-import { quickParse } from './commands/shared/quick-parse.js';
+import { parseCommandLine } from './commands/shared/parse.js';
 import { openTerminal } from './commands/shared/terminal.js';
 import { optimiseParserLate } from './declared/syntax/parser.js';
 import { toProblem } from './model/errors.js';
@@ -13,9 +13,7 @@ const terminal = openTerminal();
 optimiseParserLate();
 
 async function main(): Promise<void> {
-  const asked =
-    quickParse(COMMANDS, words) ??
-    (await (await import('./commands/shared/full-parse.js')).fullParse(COMMANDS, words));
+  const asked = await parseCommandLine(COMMANDS, words);
   if (!asked) return;
   // A run that ends without settling must not pass for a clean one.
   process.exitCode = 1;
