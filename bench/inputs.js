@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 
 /** By then, every start that the fixtures' provider computed has passed. */
 export const NOW = '2026-12-25T12:00:00Z';
-export const STATE_BYTES = 600_000;
+const STATE_BYTES = 600_000;
 
 const ACCOUNT = '123456789012';
 const JUDGED =
@@ -56,12 +56,16 @@ export function writeLargeState(path, bytes) {
   return { bytes: Buffer.byteLength(text), stale };
 }
 
-/** Writes states with a folder, a lineage and an account each. Every tenth is `mixed-large`. */
-export function writeFleet(dir, count, bytesEach = STATE_BYTES) {
+/**
+ * Writes states with a folder, a lineage and an account each. Every tenth is `mixed-large`.
+ * Those after the first `judged` hold nothing that a rule looks at.
+ */
+export function writeFleet(dir, count, { bytesEach = STATE_BYTES, judged = count } = {}) {
   const [busy, usual] = [padded(mixedLarge, bytesEach), padded(staleStart, bytesEach)];
+  const idle = padded({ ...staleStart, resources: [] }, bytesEach);
   const fleet = { dir, files: [], bytes: 0, stale: 0 };
   for (let index = 0; index < count; index++) {
-    const { text, lineage, stale } = index % 10 === 0 ? busy : usual;
+    const { text, lineage, stale } = index >= judged ? idle : index % 10 === 0 ? busy : usual;
     const id = String(100_000_000_000 + index);
     const file = join(dir, `stack-${index}`, 'terraform.tfstate');
     mkdirSync(join(file, '..'), { recursive: true });

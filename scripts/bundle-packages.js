@@ -5,15 +5,10 @@ import { join, relative } from 'node:path';
 /** What every run needs, with their own dependencies. Finding their files takes longer than running them. */
 const INLINED = ['yargs', 'picocolors', 'p-limit', 'fastest-levenshtein'];
 
-/** Stand-ins for slow imports of yargs's. It needs one only to lay out help, and the other for its own bugs. */
-const ON_USE = {
-  'string-width': "export default (...args) => load('string-width').default(...args);",
-  assert: ['strictEqual', 'notStrictEqual']
-    .map((name) => `export const ${name} = (...args) => load('node:assert').${name}(...args);`)
-    .join('\n'),
-};
-const LOAD = `import { createRequire } from 'node:module';
-const load = (name) => createRequire(import.meta.url)(name);`;
+/** Its Unicode tables take longer to load than a small scan, and yargs needs it only to lay out help. */
+const STRING_WIDTH_ON_USE = `import { createRequire } from 'node:module';
+let loaded;
+export default (...args) => (loaded ??= createRequire(import.meta.url)('string-width')).default(...args);`;
 
 /** An esbuild plugin that inlines those packages, and leaves all others in node_modules. */
 export const packages = {
@@ -21,10 +16,10 @@ export const packages = {
   setup(bundler) {
     bundler.onResolve({ filter: /^[\w@]/ }, ({ path, importer }) => {
       const isForPackage = relative('.', importer).includes('node_modules');
-      if (isForPackage && Object.hasOwn(ON_USE, path)) return { namespace: 'stand-in', path };
+      if (isForPackage && path === 'string-width') return { namespace: 'stand-in', path };
       return !isBuiltin(path) && (isForPackage || INLINED.includes(path)) ? null : { external: true };
     });
-    bundler.onLoad({ filter: /./, namespace: 'stand-in' }, ({ path }) => ({ contents: LOAD + ON_USE[path] }));
+    bundler.onLoad({ filter: /./, namespace: 'stand-in' }, () => ({ contents: STRING_WIDTH_ON_USE }));
   },
 };
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { STATE_BYTES, writeFleet } from '../inputs.js';
+import { writeFleet } from '../inputs.js';
 import { duration, megabytes, race, times, weighSchedfix } from '../measure.js';
 import { offlineScan } from '../offline-scan.js';
 
-/** Each thread holds a state or two, and the collector is never prompt, so peaks differ a little. */
+/** Each state keeps its name and status, and a longer run leaves more garbage, so peaks differ a little. */
 const SAME_MEMORY = 1.25;
 
 async function compare(small, large) {
@@ -19,8 +19,8 @@ function timeRow(work, { before, after }) {
   const ratio = after.ms / before.ms;
   return {
     work,
-    ours: duration(after.ms),
-    peer: `Itself, on a tenth: ${duration(before.ms)}`,
+    ours: `${duration(after.ms)}, ${megabytes(after.peak)}`,
+    peer: `Itself, on a tenth: ${duration(before.ms)}, ${megabytes(before.peak)}`,
     result: `${times(ratio)} the time`,
     goal: 'at most 11',
     met: ratio <= 11,
@@ -28,18 +28,21 @@ function timeRow(work, { before, after }) {
 }
 
 export async function scaling(dir) {
-  const fleet = (name, count, bytes) => writeFleet(join(dir, name), count, bytes);
+  const fleet = (name, count, options) => writeFleet(join(dir, name), count, options);
   const base = fleet('base', 200);
-  const heavy = fleet('heavy', 200, 10 * STATE_BYTES);
+  const heavy = fleet('heavy', 2000, { judged: 200 });
   const bytes = await compare(base, heavy);
   const states = await compare(base, fleet('many', 2000));
-  const size = await compare(fleet('medium', 1, 11e6), fleet('large', 1, 110e6));
+  const size = await compare(
+    fleet('medium', 1, { bytesEach: 11e6 }),
+    fleet('large', 1, { bytesEach: 110e6 }),
+  );
   const growth = bytes.after.peak / bytes.before.peak;
   return [
     timeRow('Ten times the states: 2,000', states),
     timeRow('Ten times the size: one state of 110 MB', size),
     {
-      work: `Ten times the fleet's bytes: ${megabytes(heavy.bytes)} in 200 states`,
+      work: `Ten times the fleet's bytes: ${megabytes(heavy.bytes)}, with the same schedules`,
       ours: `${megabytes(bytes.after.peak)} at the peak`,
       peer: `Itself, on a tenth: ${megabytes(bytes.before.peak)}`,
       result: `${times(growth)} the memory`,
