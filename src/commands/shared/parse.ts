@@ -74,7 +74,10 @@ async function parseWithCommands(commands: readonly Command[], words: readonly s
   const [name] = args._.map(String);
   const names = [...commands.map((command) => command.name), 'completion'];
   const isAnswered =
-    args.help || args.version || words.includes('--get-yargs-completions') || names.includes(name ?? '');
+    Boolean(args.help) ||
+    Boolean(args.version) ||
+    words.includes('--get-yargs-completions') ||
+    names.includes(name ?? '');
   if (isAnswered) return chosen[0] ?? null;
   if (name !== undefined)
     throw new SchedfixError(
