@@ -6,7 +6,9 @@ export default defineConfig({
     exclude: ['test/real/**'],
     globalSetup: ['test/support/build.ts'],
     setupFiles: ['test/support/loopback-only.ts'],
-    testTimeout: 60_000,
+    // Most tests wait on a child process, so every core can take a worker.
+    maxWorkers: '100%',
+    testTimeout: 120_000,
     hookTimeout: 60_000,
   },
 });
