@@ -1,10 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
-import { fileError, isMissing } from '../stores/refusals.js';
 import type { Task } from './run.js';
 import { reportPatch, type Patch } from './state-write.js';
-import { writeFileSafely } from './write-file.js';
+import { readPresent, writeFileSafely } from './write-file.js';
 
 /** `--output` overwrites nothing: the file may be a state in use, or the only copy of one. Gives whether it has the patch already. */
 export async function checkOutput({ run }: Task, output: string, { before, bytes }: Patch): Promise<boolean> {
@@ -13,15 +11,13 @@ export async function checkOutput({ run }: Task, output: string, { before, bytes
       'usage',
       'This state is encrypted, and --output would write it in plain text. Repair it in place.',
     );
-  const present = await readFile(resolve(run.env.cwd, output)).catch((cause: unknown) => {
-    if (!isMissing(cause)) throw fileError(output, 'written', cause);
-  });
-  if (present?.length && !present.equals(bytes))
+  const present = await readPresent(output, resolve(run.env.cwd, output));
+  if (present.length > 0 && !present.equals(bytes))
     throw new SchedfixError(
       'usage',
       `${output} exists, and --output overwrites nothing. Remove it, or name another file.`,
     );
-  return Boolean(present?.length);
+  return present.length > 0;
 }
 
 export async function writeOutput(task: Task, output: string, patch: Patch): Promise<void> {

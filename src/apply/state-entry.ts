@@ -12,7 +12,7 @@ import { checkOutput, writeOutput } from './output.js';
 import type { Task } from './run.js';
 import { preparePatch, readRecovered, writeState, type Patch } from './state-write.js';
 
-export function editsOf(steps: readonly PatchStateStep[]): StateEdit[] {
+function editsOf(steps: readonly PatchStateStep[]): StateEdit[] {
   return steps.flatMap(({ address, changes }) => changes.map((change) => ({ address, ...change })));
 }
 

@@ -1,4 +1,4 @@
-import { mkdir, open, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, open, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
 import { decodeText } from '../state/encoding.js';
@@ -34,13 +34,22 @@ export async function writeFileSafely(
   }
 }
 
+/** What a write to `path` would replace. A device or a pipe is refused, since the rename would replace that too. */
+export async function readPresent(name: string, path: string): Promise<Buffer> {
+  try {
+    if ((await stat(path)).isFile()) return await readFile(path);
+  } catch (cause) {
+    if (isMissing(cause)) return Buffer.alloc(0);
+    throw fileError(name, 'written', cause);
+  }
+  throw new SchedfixError('usage', `${name} is a folder, a device or a pipe. Name a file.`);
+}
+
 /** Saves a plan or a baseline. It replaces one of its own kind, and never a file that was named by mistake. */
 export async function writeDocument(name: string, path: string, json: string): Promise<void> {
   const formatOf = (text: string): string | undefined => /"format":\s*"(schedfix-\w+)"/.exec(text)?.[1];
-  const present = await readFile(path).catch((cause: unknown) => {
-    if (!isMissing(cause)) throw fileError(name, 'written', cause);
-  });
-  if (present?.length && formatOf(decodeText(present)) !== formatOf(json))
+  const present = await readPresent(name, path);
+  if (present.length > 0 && formatOf(decodeText(present)) !== formatOf(json))
     throw new SchedfixError(
       'usage',
       `${name} holds something else, so it was not overwritten. Remove it, or name another file.`,

@@ -1,5 +1,5 @@
-import { exec } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { exec, execFileSync } from 'node:child_process';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
@@ -104,4 +104,12 @@ test('the command for a block with many instances edits that block', async () =>
   const [, ...words] = command.replaceAll("'", '').split(' ');
   expect((await cli([...words, '--yes'], { cwd })).stdout).toContain('1 applied');
   expect(await scan()).toEqual([]);
+});
+
+test.each(['--save-plan', '--output'])('%s does not replace a pipe with a file', async (flag) => {
+  const { cwd, run } = await broken();
+  execFileSync('mkfifo', ['pipe'], { cwd });
+  const { code, stdout, stderr } = await run(`repair a.tfstate --offline --yes ${flag} pipe`);
+  expect([code, stdout + stderr]).toEqual([1, expect.stringContaining('Name a file.')]);
+  expect(statSync(join(cwd, 'pipe')).isFIFO()).toBe(true);
 });

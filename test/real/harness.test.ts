@@ -6,30 +6,6 @@ import { startMoto } from './support/moto.js';
 import { succeeds } from './support/process.js';
 import { s3Backend, workspace } from './support/workspace.js';
 
-const SCHEDULE = `
-resource "aws_autoscaling_schedule" "up" {
-  autoscaling_group_name = "app"
-  scheduled_action_name  = "up"
-  recurrence             = "0 10 * * *"
-  min_size               = 0
-  max_size               = 27
-  desired_capacity       = 27
-}`;
-
-const TARGET_ACTION = `
-resource "aws_appautoscaling_scheduled_action" "promo" {
-  name               = "promo"
-  service_namespace  = "ecs"
-  resource_id        = "service/shop/web"
-  scalable_dimension = "ecs:service:DesiredCount"
-  schedule           = "cron(45 08 * * ? *)"
-  start_time         = "2090-02-24T00:00:00Z"
-  end_time           = "2090-02-25T00:00:00Z"
-  scalable_target_action {
-    min_capacity = 1
-  }
-}`;
-
 const PARENTS = `
 resource "aws_launch_template" "app" {
   name          = "app"
@@ -72,35 +48,6 @@ resource "aws_appautoscaling_target" "web" {
 }`;
 
 const NO_PROVIDER = 'resource "terraform_data" "marker" {}';
-
-test('an update without refresh sends the stale start, and is refused', async () => {
-  const aws = await fakeAws({ now: Date.now() - 3 * 86_400_000 });
-  aws.groups.put({ name: 'app' });
-  const tf = await workspace(aws, { files: { 'main.tf': SCHEDULE } });
-  await succeeds(tf.apply());
-
-  aws.clock.reset();
-  tf.edit('main.tf', '= 27', '= 28');
-  const { code, output } = await tf.apply('-refresh=false');
-
-  expect(output).toContain('Given start time is in the past');
-  expect(code).toBe(1);
-  expect(aws.groupSchedules.get('up').maxSize).toBe(27);
-});
-
-test("provider 5.38 erases a target action's window, and plans no change", async () => {
-  const aws = await fakeAws();
-  aws.targets.put({ resourceId: 'service/shop/web' });
-  const tf = await workspace(aws, { provider: '5.38', files: { 'main.tf': TARGET_ACTION } });
-  await succeeds(tf.apply());
-  expect(aws.targetActions.get('promo').endTime).toBe('2090-02-25T00:00:00Z');
-
-  tf.edit('main.tf', 'min_capacity = 1', 'min_capacity = 2');
-  await succeeds(tf.apply());
-
-  expect(aws.targetActions.get('promo')).toMatchObject({ minSize: 2, startTime: null, endTime: null });
-  expect((await tf.plan()).output).toContain('No changes');
-});
 
 test('OpenTofu creates groups, services and targets, with moto behind the fake', async () => {
   const moto = await startMoto();

@@ -5,7 +5,7 @@ import { decodeText } from '../../state/encoding.js';
 import { fileError, isMissing } from '../../stores/refusals.js';
 import type { Journal } from './records.js';
 
-export const DEFAULT_DATA_DIR = '.schedfix';
+const DEFAULT_DATA_DIR = '.schedfix';
 
 /** The journals and backups of past runs: `runs/RUN/`, with `plan.json`, `journal-*.jsonl` and `backups/`. */
 export class DataFolder {
