@@ -15,7 +15,7 @@ const LAYERS = {
   timeline: ['schedule'],
   rules: ['schedule', 'state', 'declared'],
   plan: ['schedule', 'declared', 'rules'],
-  scan: ['aws', 'state', 'stores', 'declared', 'settings', 'rules', 'plan'],
+  scan: ['aws', 'schedule', 'state', 'stores', 'declared', 'settings', 'rules', 'plan'],
   apply: ['aws', 'schedule', 'state', 'stores', 'settings', 'plan', 'scan'],
   report: ['schedule', 'state', 'timeline', 'plan'],
 };

@@ -12,9 +12,24 @@ import { holdBack, type Proposal } from './proposal.js';
 import { pulumiStep } from './pulumi-step.js';
 import { stateStep } from './state-step.js';
 
+function isViaPulumi({ location }: ScannedState, { via }: PlanContext): boolean {
+  return via === 'pulumi' && location.type === 'pulumi-cli';
+}
+
+/** Pulumi's refresh copies the live values of every resource that it repairs, so that repair is not held back. */
+function withoutRefreshed(weighed: readonly Weighed[]): Weighed[] {
+  const refreshed = new Set(
+    weighed.filter(({ obstacles }) => obstacles.length === 0).map(({ proposal }) => proposal.subject),
+  );
+  return weighed.filter(
+    ({ proposal: { rule, subject }, obstacles }) =>
+      rule !== 'drifted-action' || obstacles.length === 0 || !refreshed.has(subject),
+  );
+}
+
 function weigh(state: ScannedState, context: PlanContext): Weighed[] {
   const subjects = new Map(state.subjects.map((subject) => [subject.address, subject]));
-  return state.findings.flatMap(({ rule, address, repairs }) => {
+  const weighed = state.findings.flatMap(({ rule, address, repairs }) => {
     const subject = subjects.get(address);
     if (!subject) return [];
     return repairs.map((repair) => {
@@ -22,6 +37,7 @@ function weigh(state: ScannedState, context: PlanContext): Weighed[] {
       return { proposal, obstacles: obstaclesTo(proposal, state, context) };
     });
   });
+  return isViaPulumi(state, context) ? withoutRefreshed(weighed) : weighed;
 }
 
 /** Each live resource's AWS repairs as one write, made by the first of the resources that share it. */
@@ -44,7 +60,7 @@ function stepsFor(
   writeOf: ReadonlyMap<Subject, AwsStep | null>,
   context: PlanContext,
 ): StateStep[] {
-  const viaPulumi = context.via === 'pulumi' && state.location.type === 'pulumi-cli';
+  const viaPulumi = isViaPulumi(state, context);
   const route = viaPulumi || context.via === 'state' ? 'apply' : 'aws';
   const bySubject = [...groupBy(proposals, ({ subject }) => subject)];
   const writes = bySubject.flatMap(([subject]) => writeOf.get(subject) ?? []);

@@ -9,6 +9,7 @@ export default defineRule({
   title: 'State and AWS disagree',
   severity: 'warning',
   kinds: ['group-schedule', 'target-action'],
+  needs: 'live',
   judge(action) {
     const { stored } = action;
     const live = liveValues(action.live);

@@ -8,6 +8,7 @@ export default defineRule({
   title: "AWS has lost an ECS service's minimum healthy percent of 0",
   severity: 'warning',
   kinds: ['ecs-service'],
+  needs: 'live',
   judge(service) {
     const live = liveValues(service.live);
     if (live?.minimumPercent !== 100 || !intendsZeroPercent(service)) return null;

@@ -6,6 +6,7 @@ export default defineRule({
   title: "An action's latest run failed",
   severity: 'error',
   kinds: ['group-schedule', 'target-action'],
+  needs: 'history',
   judge(action, { now }) {
     const { failedRun } = action;
     if (!failedRun) return null;

@@ -9,6 +9,7 @@ export default defineRule({
   title: 'AWS has lost an end time',
   severity: 'error',
   kinds: ['group-schedule', 'target-action'],
+  needs: 'live',
   judge(action, { now }) {
     const loss = lossOf(action, 'endTime');
     // A one-off group schedule has nothing for an end to stop.

@@ -7,6 +7,7 @@ export default defineRule({
   title: 'AWS has lost a start time',
   severity: 'error',
   kinds: ['target-action'],
+  needs: 'live',
   judge(action, { now }) {
     const loss = lossOf(action, 'startTime');
     if (!loss || loss.intent.value <= now || !mayRunAgain(action.kind, loss.live, now)) return null;

@@ -25,6 +25,7 @@ export default defineRule({
   title: 'AWS has lost a time zone',
   severity: 'error',
   kinds: ['group-schedule', 'target-action'],
+  needs: 'live',
   judge(action, { now }) {
     const loss = lossOf(action, 'timeZone');
     if (!loss?.live.schedule || parseExpression(action.kind, loss.live.schedule).type === 'rate') return null;

@@ -8,6 +8,7 @@ export default defineRule({
   title: 'An action is gone from AWS',
   severity: 'warning',
   kinds: ['group-schedule', 'target-action'],
+  needs: 'live',
   judge(action, { now }) {
     if (action.live.status !== 'missing') return null;
     if (action.kind === 'group-schedule' && expiry(action, now)) return null;

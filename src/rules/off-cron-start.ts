@@ -10,6 +10,7 @@ export default defineRule({
   title: 'A schedule will run once at the wrong time',
   severity: 'warning',
   kinds: ['group-schedule'],
+  needs: 'live',
   preApply: true,
   judge(schedule, { now }) {
     const values = schedule.planned ? schedule.stored : liveValues(schedule.live);

@@ -10,6 +10,7 @@ export default defineRule({
   title: 'An action is still running after its end',
   severity: 'error',
   kinds: ['group-schedule', 'target-action'],
+  needs: 'live',
   judge(action, { now }) {
     const loss = lossOf(action, 'endTime');
     if (!loss || loss.intent.value > now || !mayRunAgain(action.kind, loss.live, now)) return null;

@@ -27,6 +27,8 @@ export interface Rule<K extends Kind = Kind> {
   readonly kinds: readonly K[];
   /** The rule also judges what a Terraform plan is about to send. */
   readonly preApply?: true;
+  /** Evidence without which the rule never fires. */
+  readonly needs?: 'live' | 'history';
   judge(subject: Subject<K>, context: Context): Verdict | readonly Verdict[] | null;
 }
 

@@ -1,7 +1,7 @@
 import { isAtLeast, type Finding } from '../model/finding.js';
 import { matchesGlob } from '../model/glob.js';
 import type { ScanResult } from '../model/results.js';
-import type { Settings } from '../model/settings.js';
+import type { Ignore, Settings } from '../model/settings.js';
 import type { Instant } from '../model/values.js';
 import { RULES } from '../rules/index.js';
 import type { Rule } from '../rules/rule.js';
@@ -23,8 +23,11 @@ export function selectsAddress({ addresses = [] }: ScanOptions, address: string 
 }
 
 /** An ignore is unused only if a scan that could have matched it did not. */
-function seesEverything({ shard, rules, skipRules, addresses, offline }: ScanOptions): boolean {
-  return !shard && !offline && !rules?.length && !skipRules?.length && !addresses?.length;
+function couldMatch(ignore: Ignore, { options, settings, isComplete }: Selection): boolean {
+  const { shard, addresses, offline, deep } = options;
+  const rule = selectRules(options, settings).find(({ id }) => id === ignore.rule);
+  if (!rule || !isComplete || shard || addresses?.length) return false;
+  return rule.needs === undefined || (!offline && (rule.needs === 'live' || deep === true));
 }
 
 interface Selection {
@@ -38,8 +41,9 @@ interface Selection {
 /** Applies the settings' severities, the ignores, `--min-severity` and the baseline, in that order. */
 export function selectFindings(
   findings: readonly Finding[],
-  { options, settings, baseline, now, isComplete }: Selection,
+  selection: Selection,
 ): Pick<ScanResult, 'findings' | 'suppressed' | 'notices'> {
+  const { options, settings, baseline, now } = selection;
   const graded = findings.map((finding) => {
     const severity = settings.rules?.[finding.rule];
     return severity === undefined || severity === 'off' ? finding : { ...finding, severity };
@@ -50,6 +54,6 @@ export function selectFindings(
   return {
     findings: kept,
     suppressed: { ignored: ignored.length, baselined: known.length },
-    notices: ignoreNotices({ expired, unused: isComplete && seesEverything(options) ? unused : [] }),
+    notices: ignoreNotices({ expired, unused: unused.filter((ignore) => couldMatch(ignore, selection)) }),
   };
 }

@@ -187,6 +187,20 @@ describe('known findings', () => {
     });
   });
 
+  test('an offline scan calls an ignore unused only if its rule can fire offline', async () => {
+    const { cwd } = demo();
+    const ignore = ['lost-end-time', 'invalid-schedule'].map((rule) => ({
+      rule,
+      address: '*',
+      reason: 'Known',
+    }));
+    writeFileSync(join(cwd, 'schedfix.yaml'), JSON.stringify({ ignore }));
+    const { json } = await cli(['scan', '--offline', '--format', 'json'], { cwd });
+    expect(json.notices).toEqual([
+      { message: expect.stringMatching(/invalid-schedule.* matched no finding/) },
+    ]);
+  });
+
   test('an incomplete scan writes no baseline', async () => {
     const { cwd, scan } = demo();
     expect((await scan(['.', 'absent', '--write-baseline', 'known.json'])).code).toBe(1);

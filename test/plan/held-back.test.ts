@@ -76,3 +76,15 @@ test('copying a drifted schedule does not release what the drift holds back', ()
     'patch-state a schedule=cron(0 8 * * ? *)',
   ]);
 });
+
+test('a drift that the refresh of --via pulumi overwrites is not listed as held back', () => {
+  const state = { location: { type: 'pulumi-cli', dir: '.', stack: 'dev' } };
+  const drifted = (both) => schedule({ tool: 'pulumi', both, live: { maxSize: 99 } });
+  expect(planFor(drifted({ startTime: PAST }), { state, via: 'pulumi' }).holds).toEqual([]);
+  expect(planFor(drifted({}), { state, via: 'pulumi' }).holds).toEqual([
+    'drifted-action: --allow drifted-action',
+  ]);
+  expect(planFor(drifted({ startTime: PAST }), { state }).holds).toEqual([
+    'drifted-action: --allow drifted-action',
+  ]);
+});
