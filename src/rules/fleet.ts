@@ -1,4 +1,4 @@
-import { groupBy } from '../model/collections.js';
+import { cached, groupBy } from '../model/collections.js';
 import { hasIdentity, parentKey, placeKey } from '../model/keys.js';
 import { isAction, type ActionKind } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
@@ -28,28 +28,40 @@ function familyOf(action: Action): string {
   return realmOf(action) + parent;
 }
 
+/** Each member's whole group, so that no key is worked out again when a rule asks. */
+function byMember(groups: Iterable<readonly Action[]>): Map<Action, readonly Action[]> {
+  const index = new Map<Action, readonly Action[]>();
+  for (const members of groups)
+    if (members.length > 1) for (const member of members) index.set(member, members);
+  return index;
+}
+
+function namesakesIn(family: readonly Action[]): Action[][] {
+  // A plan that is scanned beside its own state is no second manager.
+  const managers = family.filter(({ stored, identity, planned }) => stored && identity && !planned);
+  return [...groupBy(managers, ({ identity }) => identity?.name).values()];
+}
+
 export function indexFleet(subjects: readonly Subject[]): Fleet {
   const groups = subjects.filter((subject) => subject.kind === 'group');
   const groupsByAddress = groupBy(groups, ({ source, address }) => `${source} ${address}`);
   const groupsByName = groupBy(groups.filter(hasIdentity), (group) => realmOf(group) + group.identity.name);
-  const actions = subjects.filter(isAction);
-  const families = groupBy(actions, familyOf);
-  const nameOf = (action: Action): string => familyOf(action) + (action.identity?.name ?? '');
-  const namesakes = groupBy(
-    // A plan that is scanned beside its own state is no second manager.
-    actions.filter((action) => action.stored && action.identity && !action.planned),
-    nameOf,
-  );
+  const families = [...groupBy(subjects.filter(isAction), familyOf).values()];
+  const [siblings, twins] = [byMember(families), byMember(families.flatMap(namesakesIn))];
+
+  const findGroup = (schedule: Subject<'group-schedule'>): Subject<'group'> | undefined => {
+    const { source, groupAddress, identity } = schedule;
+    const referenced =
+      groupAddress === undefined ? undefined : groupsByAddress.get(`${source} ${groupAddress}`)?.[0];
+    if (referenced || !identity) return referenced;
+    const named = groupsByName.get(realmOf(schedule) + identity.group);
+    return named?.find((group) => group.source === source) ?? named?.[0];
+  };
+  const found = new Map<Subject, Subject<'group'> | undefined>();
 
   return {
-    groupOf(schedule) {
-      const referenced = groupsByAddress.get(`${schedule.source} ${schedule.groupAddress ?? ''}`)?.[0];
-      if (referenced || !schedule.identity) return referenced;
-      const named = groupsByName.get(realmOf(schedule) + schedule.identity.group);
-      return named?.find(({ source }) => source === schedule.source) ?? named?.[0];
-    },
-    siblingsOf: (action) => families.get(familyOf(action))?.filter((other) => other !== action) ?? [],
-    twinsOf: (action) =>
-      (action.stored && namesakes.get(nameOf(action))?.filter((other) => other !== action)) ?? [],
+    groupOf: (schedule) => cached(found, schedule, () => findGroup(schedule)),
+    siblingsOf: (action) => siblings.get(action)?.filter((other) => other !== action) ?? [],
+    twinsOf: (action) => twins.get(action)?.filter((other) => other !== action) ?? [],
   };
 }
