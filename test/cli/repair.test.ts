@@ -113,3 +113,10 @@ test.each(['--save-plan', '--output'])('%s does not replace a pipe with a file',
   expect([code, stdout + stderr]).toEqual([1, expect.stringContaining('Name a file.')]);
   expect(statSync(join(cwd, 'pipe')).isFIFO()).toBe(true);
 });
+
+test('a state from a process substitution goes to --output', async () => {
+  const { cwd } = await broken();
+  const script = `'${process.execPath}' '${CLI}' repair <(cat a.tfstate) --offline --yes --output out.tfstate`;
+  await promisify(exec)(script, { cwd, shell: 'bash' });
+  expect(readFileSync(join(cwd, 'out.tfstate'), 'utf8')).toContain('"serial": 2');
+});

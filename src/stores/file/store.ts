@@ -21,19 +21,20 @@ export async function readWhole(source: string, file: FileHandle): Promise<Buffe
   return bytes.subarray(0, filled);
 }
 
-/** A pipe can be read only once, and a run may ask for it again. */
-const drainedPipes = new WeakMap<StoreContext, Map<string, Buffer>>();
+/** A pipe can be read only once. Calls that share a standard input, as a repair's plan and apply do, share its bytes. */
+const drainedPipes = new WeakMap<object, Map<string, Buffer>>();
 
 async function readBytes(source: string, context: StoreContext): Promise<Buffer> {
   const path = resolve(context.cwd, source);
-  const atHand = drainedPipes.get(context)?.get(path) ?? context.readRegularFile?.(source, path);
+  const reader = context.stdin ?? context;
+  const atHand = drainedPipes.get(reader)?.get(path) ?? context.readRegularFile?.(source, path);
   if (atHand) return atHand;
 
   const file = await open(path, 'r');
   try {
     if ((await file.stat()).isFile()) return await readWhole(source, file);
     const bytes = await collect(source, file.createReadStream({ autoClose: false }));
-    drainedPipes.set(context, (drainedPipes.get(context) ?? new Map<string, Buffer>()).set(path, bytes));
+    drainedPipes.set(reader, (drainedPipes.get(reader) ?? new Map<string, Buffer>()).set(path, bytes));
     return bytes;
   } finally {
     await file.close();
