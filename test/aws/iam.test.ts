@@ -36,11 +36,9 @@ test('each policy holds exactly the calls that the code makes', async () => {
   aws.seedState(path);
   aws.groupSchedules.update('g', { endTime: null });
   aws.targetActions.update('t', { endTime: null });
-  aws
-    .at({ region: 'us-west-2' })
-    .services.update('zero', {
-      deploymentConfiguration: { minimumHealthyPercent: 100, maximumPercent: 200 },
-    });
+  aws.at({ region: 'us-west-2' }).services.update('zero', {
+    deploymentConfiguration: { minimumHealthyPercent: 100, maximumPercent: 200 },
+  });
   aws.s3.createBucket('states', { versioned: true });
   aws.s3.put('states', 'a.tfstate', '{}');
   aws.s3.put('states', 'a.tfstate', readFileSync(path), {
