@@ -1,9 +1,9 @@
 import { cached } from '../model/collections.js';
-import { parentKey } from '../model/keys.js';
+import { parentKey, type ActionName } from '../model/keys.js';
 import type { ActionKind, Identity } from '../model/resource.js';
 import type { FailedRun, Live, Observation, ParentValues } from '../model/subject.js';
 import type { ActionValues, Instant, ServiceValues } from '../model/values.js';
-import type { ActionName, LiveAction } from './shapes.js';
+import type { LiveAction } from './shapes.js';
 
 export const UNKNOWN = { status: 'unknown' } as const;
 

@@ -1,11 +1,11 @@
 import { groupBy } from '../model/collections.js';
-import { parentKey } from '../model/keys.js';
+import { parentKey, type ActionName } from '../model/keys.js';
 import type { ActionKind, Identity } from '../model/resource.js';
 import type { Connection } from './connection.js';
 import { foundOrMissing, type LiveData } from './live-data.js';
 import { openScalingApi } from './open-api.js';
 import type { Activity, ScalingApi } from './scaling-api.js';
-import type { ActionName, LiveAction } from './shapes.js';
+import type { LiveAction } from './shapes.js';
 
 type Api = ScalingApi<ActionKind>;
 

@@ -1,12 +1,9 @@
 // AWS's API shapes as the model's values. The SDK and recordings of the AWS CLI share them.
 import { toInstant } from '../model/instant.js';
-import type { ActionKind, Identity } from '../model/resource.js';
+import type { ActionName } from '../model/keys.js';
 import type { ParentValues } from '../model/subject.js';
 import type { ActionValues, Instant, ServiceValues } from '../model/values.js';
 
-export type ActionName<K extends ActionKind = ActionKind> = {
-  [P in K]: { readonly kind: P; readonly identity: Identity<P> };
-}[K];
 export type LiveAction = ActionName & { readonly values: ActionValues };
 export type LiveParent = ActionName & { readonly values: ParentValues };
 

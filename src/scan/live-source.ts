@@ -1,11 +1,10 @@
 import { partitionOf } from '../aws/accounts.js';
 import { LiveData } from '../aws/live-data.js';
 import { readScaling, readServices } from '../aws/read-live.js';
-import type { ActionName } from '../aws/shapes.js';
 import { groupBy } from '../model/collections.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
-import { placeKey } from '../model/keys.js';
+import { placeKey, type ActionName } from '../model/keys.js';
 import type { Identity, Kind, Place, Scope } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
 import { readText } from '../settings/read-text.js';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { matchesGlob } from '../../model/glob.js';
 import type { Plan } from '../../model/plan.js';
 import type { ScanResult } from '../../model/results.js';
+import { selectsAddress } from '../../scan/select.js';
 import type { Survey } from '../../scan/survey.js';
 import type { Timeline } from '../../timeline/types.js';
 
@@ -15,7 +15,7 @@ export async function timelineOf(
   const { buildTimeline } = await import('../../timeline/build.js');
   const subjects = states
     .flatMap((state) => state.subjects)
-    .filter(({ address }) => addresses?.some((glob) => matchesGlob(glob, address)) ?? true);
+    .filter(({ address }) => selectsAddress({ addresses }, address));
   return buildTimeline(subjects, result.findings, { now: result.now, days });
 }
 
