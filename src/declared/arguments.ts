@@ -1,7 +1,7 @@
 import type { Field, Value } from '../model/values.js';
 import { fieldAttributes, isUnset, SCHEMAS, toValue, type Attribute } from '../state/attributes.js';
 import { evaluate } from './evaluate/expression.js';
-import { NameOf, toPrimitive, toText, type Evaluated } from './evaluate/value.js';
+import { FROM_CLOCK, NameOf, toPrimitive, toText, type Evaluated } from './evaluate/value.js';
 import type { Instance } from './instance.js';
 import { expressionOf, generatedType, spell, type Body, type Expression } from './syntax/tree.js';
 
@@ -16,6 +16,12 @@ export function declarationOf(instance: Instance, { type, terraform: path }: Att
   if (isUnset(raw)) return 'omitted';
   const value = toValue(type, raw);
   return value === undefined ? undefined : { value };
+}
+
+export function fieldsFromClock(instance: Instance): Field[] {
+  return fieldAttributes(instance.kind)
+    .filter(([, { type, terraform: path }]) => type === 'instant' && valueAt(instance, path) === FROM_CLOCK)
+    .map(([field]) => field);
 }
 
 /** One part of the resource's identity. */

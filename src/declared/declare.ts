@@ -1,6 +1,6 @@
 import type { Resource } from '../model/resource.js';
 import type { State } from '../model/state.js';
-import { groupAddressOf, ignoredFields } from './arguments.js';
+import { fieldsFromClock, groupAddressOf, ignoredFields } from './arguments.js';
 import type { Configuration } from './configuration.js';
 import { Evaluation, type Declarations } from './evaluation.js';
 import type { Instance } from './instance.js';
@@ -60,12 +60,14 @@ export function declare(
   return linkToGroups([...known, ...added], current);
 }
 
-function detailsOf(instance: Instance): Pick<Resource, 'block' | 'ignored' | 'groupAddress'> {
+function detailsOf(instance: Instance): Pick<Resource, 'block' | 'ignored' | 'fromClock' | 'groupAddress'> {
   const ignored = ignoredFields(instance);
+  const fromClock = fieldsFromClock(instance);
   const groupAddress = groupAddressOf(instance);
   return {
     block: instance.block,
     ...(ignored.length > 0 && { ignored }),
+    ...(fromClock.length > 0 && { fromClock }),
     ...(groupAddress && { groupAddress }),
   };
 }

@@ -52,6 +52,8 @@ export interface ResourceOf<K extends Kind> {
   readonly declared: Declared<Values<K>>;
   /** The fields under `ignore_changes`. */
   readonly ignored?: readonly Field[];
+  /** The times that the configuration works out from `timestamp()`, and so afresh at every apply. */
+  readonly fromClock?: readonly Field[];
   /** Pulumi's record of a failed update. It may quote secrets: match on it, never show it. */
   readonly initErrors?: readonly string[];
   /** The version of the Terraform AWS provider, or of pulumi-aws. */

@@ -3,7 +3,7 @@ import { isAction, type ActionKind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import { withChanges, type AnyValues, type Field, type FieldChange, type Value } from '../model/values.js';
 import { effectiveTiming } from '../rules/shared/effective.js';
-import { declaredStart } from '../rules/shared/start.js';
+import { sendsStoredStart } from '../rules/shared/start.js';
 import { isOccurrence, nextOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
 import type { PlanContext } from './choices.js';
@@ -30,7 +30,7 @@ function chosenStart({ subject, changes }: Proposal, { startTime, now }: PlanCon
 
 /** A stored start that the cure makes wrong would bring its off-cron run back with the next apply. */
 function outdatedStart({ subject, changes }: Proposal, { now }: PlanContext): Wanted {
-  if (subject.kind !== 'group-schedule' || declaredStart(subject) !== null) return {};
+  if (subject.kind !== 'group-schedule' || !sendsStoredStart(subject)) return {};
   const [start, live] = [subject.stored?.startTime, liveValues(subject.live)];
   if (!start || start <= now || !live || !touches(changes, 'startTime', 'timeZone')) return {};
   return isOccurrence(subject.kind, withChanges(live, changes), start) === false ? { startTime: null } : {};

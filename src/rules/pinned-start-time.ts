@@ -27,12 +27,16 @@ function verdict(subject: Subject, start: Instant, refusal: string): Verdict {
 
 function judgeGroupSchedule(schedule: Subject<'group-schedule'>, now: Instant): Verdict | null {
   const start = declaredStart(schedule);
-  if (start === null || start > now || effectiveTiming(schedule).schedule === null || isGone(schedule, now))
-    return null;
+  if (start === null || start > now || isGone(schedule, now)) return null;
+  const name = attributeName(schedule.tool, schedule.kind, 'startTime');
+  const pinned = verdict(schedule, start, 'Given start time is in the past');
+  if (effective(schedule, 'schedule', null) === undefined)
+    return { ...pinned, advice: `Remove ${name} if the schedule recurs. If not, give it a new one.` };
+  if (effectiveTiming(schedule).schedule === null) return null;
   return {
-    ...verdict(schedule, start, 'Given start time is in the past'),
+    ...pinned,
     ...editOrAdvise(schedule, {
-      summary: `Remove ${attributeName(schedule.tool, schedule.kind, 'startTime')}, so that AWS computes the next start.`,
+      summary: `Remove ${name}, so that AWS computes the next start.`,
       changes: [{ field: 'startTime', from: start, to: null }],
     }),
   };

@@ -4,7 +4,7 @@ import { liveValues, type Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 import { defineRule } from './rule.js';
 import { expiryOf, isGone } from './shared/lifetime.js';
-import { clearStoredStart, declaredStart, dropLiveStart } from './shared/start.js';
+import { clearStoredStart, dropLiveStart, sendsStoredStart } from './shared/start.js';
 
 /** A run can be two minutes late, so a live start just past is about to advance. */
 const STUCK_AFTER = 5 * MINUTE;
@@ -45,8 +45,7 @@ export default defineRule({
   preApply: true,
   judge(schedule, { now }) {
     const { stored, declared, ignored, tool } = schedule;
-    // A declared start is sent in place of the stored one: it is either fine or pinned.
-    if (!stored?.schedule || declaredStart(schedule) !== null || isGone(schedule, now)) return null;
+    if (!stored?.schedule || !sendsStoredStart(schedule) || isGone(schedule, now)) return null;
     // One that has ended is created afresh, with no stored start.
     if (schedule.live.status === 'unknown' && expiryOf(stored, now)) return null;
     const passed = stored.startTime !== null && stored.startTime <= now ? stored.startTime : null;

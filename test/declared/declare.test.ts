@@ -75,6 +75,21 @@ test.each([
 });
 
 test.each([
+  ['timeadd(timestamp(), "10m")', ['startTime']],
+  ['"${split("T", plantimestamp())[0]}T23:00:00Z"', ['startTime']],
+  ['coalesce(null, local.times.soon)', ['startTime']],
+  ['local.times.later', undefined],
+  ['timeadd("2026-01-01T00:00:00Z", "10m")', undefined],
+])('whether start_time = %s reads the clock, through a module', async (expression, expected) => {
+  const [{ fromClock }] = await declareIn({
+    'main.tf': `module "m" {\n source = "./m"\n start = ${expression}\n}
+      locals {\n times = { soon = timestamp(), later = time_offset.later.rfc3339 }\n}`,
+    'm/main.tf': `${schedule('start_time = var.start')}variable "start" {\n type = string\n}`,
+  });
+  expect(fromClock).toEqual(expected);
+});
+
+test.each([
   ['" 0 ${1} ${2} * * "', ' 0 1 2 * * '],
   ['"\\u0041\\"$${x}"', 'A"${x}'],
   ['<<-E\n    a\n     b\n  E', 'a\n b\n'],

@@ -9,6 +9,11 @@ testRule('expired-action', {
     'on a target action': action({ ...ended, live: 'unknown' }),
     'when the configuration has a new end': schedule({ ...ended, declared: { endTime: END } }),
     'when the configuration omits the end': schedule({ ...ended, declared: { endTime: 'omitted' } }),
+    'when creating it takes a new end from the clock': schedule({
+      ...ended,
+      fromClock: ['endTime'],
+      ignored: ['endTime'],
+    }),
     'when a computed recurrence hides whether it is a one-off': schedule({
       stored: null,
       declared: { startTime: PAST },

@@ -13,6 +13,10 @@ testRule('max-below-on-demand-base', {
       schedule({ ...zeros, parent: {} }),
       group({ name: 'web', both: base }),
     ],
+    'on a declared base that no apply will send': [
+      schedule(zeros),
+      group({ name: 'web', declared: base, ignored: ['onDemandBase'] }),
+    ],
     'on a namesake in another region': [
       schedule(zeros),
       group({ name: 'web', both: base, place: { ...PLACE, region: 'eu-west-1' } }),

@@ -13,6 +13,10 @@ testRule('pinned-start-time', {
     'on a one-time Scheduler schedule': scheduler({
       both: { schedule: 'at(2027-01-01T00:00:00)', startTime: PAST },
     }),
+    'on a Scheduler date that every apply takes from the clock': scheduler({
+      both: { startTime: PAST },
+      fromClock: ['startTime'],
+    }),
     'within the grace that Scheduler gives': scheduler({ both: { startTime: '2026-12-25T11:55:00Z' } }),
   },
   usual: { severity: 'error', field: 'startTime' },
@@ -37,6 +41,10 @@ testRule('pinned-start-time', {
         declared: { startTime: PAST, endTime: END },
       }),
       says: 'creates or changes',
+    },
+    'with no edit where a new schedule may be a one-off': {
+      given: () => declaredBy(`recurrence = var.cron\nstart_time = "${PAST}"`, schedule({ stored: null })),
+      says: 'if the schedule recurs',
     },
     'as info under Pulumi': {
       given: schedule({ ...pinned, tool: 'pulumi' }),

@@ -12,6 +12,7 @@ testRule('stale-start-time', {
     'on a target action': action({ both: { startTime: PAST } }),
     'on a one-off': schedule({ both: { schedule: null, startTime: PAST } }),
     'on a declared start': schedule({ stored: { startTime: PAST }, declared: { startTime: PAST } }),
+    'on a start that every apply takes from the clock': schedule({ ...stuck, fromClock: ['startTime'] }),
     'on a schedule that is gone': schedule({ stored: { startTime: PAST }, live: 'missing' }),
     'on one that has ended, by the clock': schedule({
       stored: { startTime: PAST, endTime: PAST },
@@ -58,6 +59,11 @@ testRule('stale-start-time', {
     },
     'when stuck and ignored': {
       given: schedule({ ...stuck, declared: { startTime: PAST }, ignored: ['startTime'] }),
+      says: 'stuck',
+      repairs: [CLEAR, PUT],
+    },
+    'when a start from the clock is ignored': {
+      given: schedule({ ...stuck, fromClock: ['startTime'], ignored: ['startTime'] }),
       says: 'stuck',
       repairs: [CLEAR, PUT],
     },

@@ -1,6 +1,6 @@
 import type { Expression, ForExpression } from '../syntax/tree.js';
 import { FUNCTIONS, OPERATORS } from './functions.js';
-import { entriesOf, memberOf, toBoolean, toText, type Evaluated } from './value.js';
+import { entriesOf, FROM_CLOCK, memberOf, toBoolean, toText, type Evaluated } from './value.js';
 
 /** Gives the value of a bare name, such as `var` or `each`. */
 export type Names = (name: string) => Evaluated;
@@ -19,7 +19,7 @@ export function evaluate(expression: Expression | undefined, names: Names): Eval
       // A lone interpolation keeps its type, and may be null.
       if (parts.length === 1) return parts[0];
       const texts = parts.map(toText);
-      return texts.includes(undefined) ? undefined : texts.join('');
+      return texts.includes(undefined) ? unknownFrom(parts) : texts.join('');
     }
     case 'tuple':
       return expression.items.map(valueOf);
@@ -31,14 +31,15 @@ export function evaluate(expression: Expression | undefined, names: Names): Eval
       return memberOf(valueOf(expression.of), valueOf(expression.key));
     case 'operation':
       return OPERATORS.get(expression.operator)?.(...expression.operands.map(valueOf));
-    case 'call':
+    case 'call': {
       if (expression.name === 'try') {
-        return evaluate(
-          expression.operands.find((operand) => !isAbsent(operand, names)),
-          names,
-        );
+        const first = expression.operands.find((operand) => !isAbsent(operand, names));
+        return evaluate(first, names);
       }
-      return FUNCTIONS.get(expression.name)?.(...expression.operands.map(valueOf));
+      const operands = expression.operands.map(valueOf);
+      const implementation = FUNCTIONS.get(expression.name);
+      return implementation ? implementation(...operands) : unknownFrom(operands);
+    }
     case 'conditional': {
       const test = toBoolean(valueOf(expression.test));
       return test === undefined ? undefined : valueOf(test ? expression.yes : expression.no);
@@ -48,6 +49,10 @@ export function evaluate(expression: Expression | undefined, names: Names): Eval
     default:
       return undefined;
   }
+}
+
+function unknownFrom(parts: readonly Evaluated[]): Evaluated {
+  return parts.includes(FROM_CLOCK) ? FROM_CLOCK : undefined;
 }
 
 function toMap(entries: readonly (readonly [Evaluated, Evaluated])[]): Evaluated {

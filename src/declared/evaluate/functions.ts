@@ -1,4 +1,13 @@
-import { entriesOf, toBoolean, toNumber, toPrimitive, toSet, toText, type Evaluated } from './value.js';
+import {
+  entriesOf,
+  FROM_CLOCK,
+  toBoolean,
+  toNumber,
+  toPrimitive,
+  toSet,
+  toText,
+  type Evaluated,
+} from './value.js';
 
 type Implementation = (...operands: Evaluated[]) => Evaluated;
 
@@ -62,6 +71,8 @@ export const FUNCTIONS: ReadonlyMap<string, Implementation> = new Map(
     },
     merge: (...maps) =>
       maps.every((map) => map instanceof Map) ? new Map(maps.flatMap((map) => [...map])) : undefined,
+    plantimestamp: () => FROM_CLOCK,
+    timestamp: () => FROM_CLOCK,
     tonumber: (value) => (value === null ? null : toNumber(value)),
     toset: toSet,
     tostring: (value) => (value === null ? null : toText(value)),

@@ -10,6 +10,9 @@ export class Namespace {
   constructor(readonly get: (key: string) => Evaluated) {}
 }
 
+/** An unknown value that is made from the time of the apply, as is any part of it. */
+export const FROM_CLOCK: Namespace = new Namespace(() => FROM_CLOCK);
+
 /** An attribute that names a resource. It remembers the resource on its way through variables and outputs. */
 export class NameOf {
   constructor(

@@ -1,6 +1,6 @@
 import { expressionOf, literalOf, spell, type Body, type Expression } from '../syntax/tree.js';
 import { evaluate, NO_NAMES } from './expression.js';
-import { NameOf, toBoolean, toNumber, toSet, toText, type Evaluated } from './value.js';
+import { FROM_CLOCK, NameOf, toBoolean, toNumber, toSet, toText, type Evaluated } from './value.js';
 
 /** Reports must not show a sensitive variable or output, nor anything made from one. */
 export function isSensitive(block: Body): boolean {
@@ -19,7 +19,7 @@ export function variableValue(variable: Body, passed: { readonly value: Evaluate
 
 /** Converts a value to a type constraint, which can also fill in and drop an object's attributes. */
 function conform(value: Evaluated, type: Expression | undefined): Evaluated {
-  if (value === undefined || value === null || !type) return value;
+  if (value === undefined || value === null || value === FROM_CLOCK || !type) return value;
   if (type.type === 'template') return conform(value, type.parts[0]);
 
   const inner = type.type === 'call' ? type.operands[0] : undefined;

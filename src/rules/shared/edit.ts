@@ -3,6 +3,7 @@ import type { Repair } from '../../model/finding.js';
 import type { Subject } from '../../model/subject.js';
 import { attributeName } from '../../state/attributes.js';
 import type { Verdict } from '../rule.js';
+import { isIgnored } from './effective.js';
 
 /** A configuration repair where the block can be edited safely, else the same cure as advice. */
 export function editOrAdvise(
@@ -12,7 +13,7 @@ export function editOrAdvise(
   const advise = (reason?: string): Pick<Verdict, 'advice'> => ({
     advice: [repair.summary, ...(repair.notes ?? []), reason].filter(Boolean).join(' '),
   });
-  const ignored = subject.stored && repair.changes.find(({ field }) => subject.ignored?.includes(field));
+  const ignored = repair.changes.find(({ field }) => isIgnored(subject, field));
   if (ignored) {
     const name = attributeName(subject.tool, subject.kind, ignored.field);
     return advise(`The edit has no effect while changes to ${name} are ignored.`);

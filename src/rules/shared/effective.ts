@@ -7,19 +7,30 @@ interface Configured<V> {
   readonly stored: V | null;
   readonly declared: Declared<V>;
   readonly ignored?: readonly Field[];
+  readonly fromClock?: readonly Field[];
+}
+
+/** `ignore_changes` does nothing for a resource that is yet to be created. */
+export function isIgnored(
+  { stored, ignored }: Pick<Configured<object>, 'stored' | 'ignored'>,
+  field: Field,
+): boolean {
+  return stored !== null && ignored?.includes(field) === true;
 }
 
 /**
  * The value that the next apply sends: declared, else stored. `undefined` where it cannot be known.
  * `whenOmitted` is what the provider makes of an omitted argument.
  */
-export function effective<V, F extends keyof V & Field>(
-  { stored, declared, ignored }: Configured<V>,
+export function effective<V extends object, F extends keyof V & Field>(
+  resource: Configured<V>,
   field: F,
   whenOmitted: V[F],
 ): V[F] | undefined {
-  const declaration = stored && ignored?.includes(field) ? undefined : declared[field];
-  if (declaration === undefined) return stored?.[field];
+  const { stored, declared, fromClock } = resource;
+  if (isIgnored(resource, field)) return stored?.[field];
+  const declaration = declared[field];
+  if (declaration === undefined) return fromClock?.includes(field) ? undefined : stored?.[field];
   return declaration === 'omitted' ? whenOmitted : declaration.value;
 }
 
@@ -41,6 +52,6 @@ export function effectiveTiming(action: Resource<ActionKind>): Timing {
 }
 
 /** The timing that creating an action afresh sends: the configuration's, whatever ignore_changes says. */
-export function creationTiming({ stored, declared }: Resource<ActionKind>): Timing {
-  return timingOf({ stored, declared }, null);
+export function creationTiming({ stored, declared, fromClock }: Resource<ActionKind>): Timing {
+  return timingOf({ stored, declared, fromClock }, null);
 }
