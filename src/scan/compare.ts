@@ -3,11 +3,10 @@ import { UNKNOWN } from '../aws/live-data.js';
 import { cached, groupBy } from '../model/collections.js';
 import { toProblem, type Problem } from '../model/errors.js';
 import { startPhase } from '../model/events.js';
-import { intendsZeroPercent } from '../schedule/intended.js';
 import { hasIdentity, placeKey } from '../model/keys.js';
 import { isAction, type Kind, type Resource, type Scope } from '../model/resource.js';
 import type { Observation } from '../model/subject.js';
-import { isRollingReplica } from '../rules/shared/service.js';
+import { intendsZeroPercent, isRollingReplica } from '../rules/shared/service.js';
 import { NOT_RECORDED, type Answer, type LiveSource, type Wanted } from './live-source.js';
 import type { ScanOptions } from './options.js';
 

@@ -54,6 +54,7 @@ async function classify(
   const configured = new Set(
     folders.filter((folder) => folder.files.some(isTerraformFile)).map(({ path }) => path),
   );
+  const listed = new Set(folders.map(({ path }) => path));
   const met = folders.flatMap(({ path, files: names }) => names.map((name) => join(path, name)));
   const stateIn = new Map<string, 'empty' | 'content'>();
   const look = async (file: StateFile): Promise<Candidate[]> => {
@@ -67,7 +68,7 @@ async function classify(
     [...stateFiles(met, ['certain', 'likely']), ...stateFiles(files, ['certain', 'likely', 'possible'])].map(
       (file) => {
         const { dir } = homeOf(file.path);
-        return look(configured.has(dir) ? { ...file, owner: dir } : file);
+        return look(configured.has(dir) ? { ...file, owner: dir } : { ...file, isAlone: listed.has(dir) });
       },
     ),
   );

@@ -9,6 +9,8 @@ export interface StateFile {
   readonly tentative: boolean;
   /** The folder whose configuration is known to use this state. */
   readonly owner?: string;
+  /** A search has listed its folder, and met no configuration. */
+  readonly isAlone?: boolean;
   readonly workspace?: string;
 }
 
@@ -33,7 +35,7 @@ export async function fileCandidate(file: StateFile, target: Target, cwd: string
     if (tentative && (!stats.isFile() || stats.size === 0n)) return [];
     const home = homeOf(file.path);
     const workspace = file.workspace ?? home.workspace;
-    const dir = target.configDir ?? file.owner ?? (stats.isFile() ? home.dir : undefined);
+    const dir = target.configDir ?? file.owner ?? (stats.isFile() && !file.isAlone ? home.dir : undefined);
     const found = {
       source,
       location: { type: 'file', path: source },
