@@ -46,6 +46,9 @@ export type Value = AnyValues[Field];
 export const SIZE_FIELDS = ['minSize', 'maxSize', 'desiredCapacity'] as const;
 export const ACTION_FIELDS = ['schedule', 'timeZone', 'startTime', 'endTime', ...SIZE_FIELDS] as const;
 
+export type SizeField = (typeof SIZE_FIELDS)[number];
+export type Sizes = Pick<ActionValues, SizeField>;
+
 export interface FieldChange {
   readonly field: Field;
   readonly from: Value;

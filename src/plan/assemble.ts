@@ -6,9 +6,9 @@ import type { ScannedState } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import { awsStep } from './aws-step.js';
 import type { PlanContext } from './choices.js';
-import { planConfiguration, type Weighed } from './configuration-entries.js';
+import { planConfiguration } from './configuration-entries.js';
 import { obstaclesTo } from './obstacles.js';
-import { holdBack, type Proposal } from './proposal.js';
+import { holdBack, type Proposal, type Weighed } from './proposal.js';
 import { pulumiStep } from './pulumi-step.js';
 import { stateStep } from './state-step.js';
 

@@ -5,12 +5,14 @@ import { groupBy } from '../model/collections.js';
 import type { ConfigurationEntry, EditBlockStep, HeldBack } from '../model/plan.js';
 import type { Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
-import { holdBack, mergeChanges, rulesAndNotes, type Obstacle, type Proposal } from './proposal.js';
-
-export interface Weighed {
-  readonly proposal: Proposal;
-  readonly obstacles: readonly Obstacle[];
-}
+import {
+  holdBack,
+  mergeChanges,
+  rulesAndNotes,
+  type Obstacle,
+  type Proposal,
+  type Weighed,
+} from './proposal.js';
 
 function blockKey({ block }: Subject): string {
   return block ? `${block.file}:${block.line}:${block.text}` : '';

@@ -16,6 +16,11 @@ export interface Obstacle {
   readonly flag: string | null;
 }
 
+export interface Weighed {
+  readonly proposal: Proposal;
+  readonly obstacles: readonly Obstacle[];
+}
+
 export function holdBack(proposal: Proposal, obstacles: readonly Obstacle[]): HeldBack {
   const { rule, subject, summary, target, changes, notes = [] } = proposal;
   const flags = obstacles.map(({ flag }) => flag);

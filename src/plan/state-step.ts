@@ -1,8 +1,8 @@
+import { effectiveTiming } from '../model/effective.js';
 import type { PatchStateStep } from '../model/plan.js';
 import { isAction, type ActionKind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import { withChanges, type AnyValues, type Field, type FieldChange, type Value } from '../model/values.js';
-import { effectiveTiming } from '../rules/shared/effective.js';
 import { sendsStoredStart } from '../rules/shared/start.js';
 import { isOccurrence, nextOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';

@@ -1,5 +1,5 @@
+import { effective } from '../model/effective.js';
 import { defineRule } from './rule.js';
-import { effective } from './shared/effective.js';
 import { isRollingReplica } from './shared/service.js';
 
 /** The one release of the provider that drops a declared minimum of 0. */

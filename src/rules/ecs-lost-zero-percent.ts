@@ -1,7 +1,6 @@
 import { liveValues } from '../model/subject.js';
-import { intendsZeroPercent } from '../schedule/intended.js';
 import { defineRule } from './rule.js';
-import { isRollingReplica } from './shared/service.js';
+import { intendsZeroPercent, isRollingReplica } from './shared/service.js';
 
 export default defineRule({
   id: 'ecs-lost-zero-percent',

@@ -1,5 +1,5 @@
+import { effective } from '../model/effective.js';
 import { defineRule } from './rule.js';
-import { effective } from './shared/effective.js';
 
 export default defineRule({
   id: 'hook-with-on-demand-base',

@@ -1,11 +1,12 @@
-import { SIZE_FIELDS } from '../model/values.js';
+import { effectiveSizes } from '../model/effective.js';
+import { SIZE_FIELDS, type SizeField, type Sizes } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
 import { defineRule } from './rule.js';
 import { boundsClash } from './shared/bounds.js';
 import { editOrAdvise } from './shared/edit.js';
 import { onDemandBase } from './shared/group.js';
 import { isGone } from './shared/lifetime.js';
-import { disorder, effectiveSizes, implicitZeros, type SizeField, type Sizes } from './shared/sizes.js';
+import { disorder, implicitZeros } from './shared/sizes.js';
 import { fieldWord, listOf, toolWords } from './shared/words.js';
 
 /** Every way to spell out the implicit zeros as 0 or as "leave alone", those that leave most alone first. */

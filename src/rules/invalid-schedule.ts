@@ -1,8 +1,8 @@
+import { effectiveTiming } from '../model/effective.js';
 import { liveValues } from '../model/subject.js';
 import { parseExpression } from '../schedule/expression.js';
 import { isValidZone } from '../schedule/zone.js';
 import { defineRule, type Verdict } from './rule.js';
-import { effectiveTiming } from './shared/effective.js';
 import { toolWords } from './shared/words.js';
 
 export default defineRule({

@@ -1,7 +1,8 @@
+import { effectiveSizes } from '../model/effective.js';
 import { defineRule } from './rule.js';
 import { boundsClash } from './shared/bounds.js';
 import { isActive } from './shared/lifetime.js';
-import { disorder, effectiveSizes, implicitZeros } from './shared/sizes.js';
+import { disorder, implicitZeros } from './shared/sizes.js';
 import { parentWord, toolWords } from './shared/words.js';
 
 export default defineRule({

@@ -1,7 +1,7 @@
 import type { Finding } from '../model/finding.js';
+import type { Declared } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { AnyValues } from '../model/values.js';
-import type { Declared } from '../model/resource.js';
 import type { Context, Rule, Verdict } from './rule.js';
 
 /** A finding, but for what only the scan knows. */

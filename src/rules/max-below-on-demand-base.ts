@@ -1,9 +1,10 @@
+import { effectiveSizes } from '../model/effective.js';
 import { attributeName } from '../state/attributes.js';
 import { defineRule } from './rule.js';
 import { editOrAdvise } from './shared/edit.js';
 import { onDemandBase } from './shared/group.js';
 import { isActive } from './shared/lifetime.js';
-import { effectiveSizes, implicitZeros } from './shared/sizes.js';
+import { implicitZeros } from './shared/sizes.js';
 
 export default defineRule({
   id: 'max-below-on-demand-base',

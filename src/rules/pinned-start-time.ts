@@ -1,10 +1,10 @@
+import { effective, effectiveTiming } from '../model/effective.js';
 import { MINUTE, toMillis } from '../model/instant.js';
 import type { Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
 import { defineRule, type Verdict } from './rule.js';
 import { editOrAdvise } from './shared/edit.js';
-import { effective, effectiveTiming } from './shared/effective.js';
 import { isGone } from './shared/lifetime.js';
 import { declaredStart } from './shared/start.js';
 import { toolWords } from './shared/words.js';

@@ -6,8 +6,6 @@ import { findMixUp } from './mix-up.js';
 import { parseTargetSchedule } from './target-dialect.js';
 import type { Expression } from './types.js';
 
-export type { Expression };
-
 /** The longest expression that each service's API takes. */
 const MAX_LENGTH = { 'group-schedule': 255, 'target-action': 1600 };
 

@@ -1,3 +1,4 @@
+import { isIgnored } from '../model/effective.js';
 import { declaredValue, type ActionKind, type Resource } from '../model/resource.js';
 import type { ActionValues } from '../model/values.js';
 import { sameZone } from './zone.js';
@@ -25,7 +26,7 @@ export function intended<F extends keyof ActionValues>(
   if (action.declared[field] !== undefined) {
     const declared = declaredValue(action.declared, field);
     // Terraform applies an ignored argument once, at creation, and never again.
-    if (!isSet(declared) || (action.stored && action.ignored?.includes(field))) return null;
+    if (!isSet(declared) || isIgnored(action, field)) return null;
     return { value: declared, origin: action.tool === 'pulumi' ? 'inputs' : 'configuration' };
   }
 
@@ -37,13 +38,4 @@ export function intended<F extends keyof ActionValues>(
     if (isSet(value)) return { value, origin: 'earlier-state', source };
   }
   return null;
-}
-
-/** Whether an ECS service was last applied with a minimum healthy percent of 0. */
-export function intendsZeroPercent({ stored, declared, ignored }: Resource<'ecs-service'>): boolean {
-  const declaration = declared.minimumPercent;
-  if (!stored || declaration === 'omitted') return false;
-  const wanted = ignored?.includes('minimumPercent') ? undefined : declaration?.value;
-  // A refresh stores the 100 that replaced the 0, so the declared value counts as well.
-  return wanted === 0 || (stored.minimumPercent === 0 && wanted !== 100);
 }

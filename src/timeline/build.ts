@@ -20,8 +20,6 @@ import {
   type Timeline,
 } from './types.js';
 
-export type { Timeline };
-
 type Action = Subject<ActionKind>;
 type Target = Pick<TargetTimeline, 'kind' | 'name' | 'dimension' | 'account' | 'region'>;
 

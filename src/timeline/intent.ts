@@ -1,7 +1,7 @@
-import { intended } from '../schedule/intended.js';
 import { declaredValue, type ActionKind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
-import type { ActionValues, Instant, SIZE_FIELDS } from '../model/values.js';
+import type { ActionValues, Instant, SizeField } from '../model/values.js';
+import { intended } from '../schedule/intended.js';
 import { countOccurrences, isOccurrence } from '../schedule/occurrences.js';
 
 type Action = Subject<ActionKind>;
@@ -33,7 +33,7 @@ function intendedOrLive(action: Action, field: 'timeZone' | 'startTime' | 'endTi
   return intended(action, field)?.value ?? live?.[field] ?? null;
 }
 
-function intendedSize(action: Action, field: (typeof SIZE_FIELDS)[number]): number | null {
+function intendedSize(action: Action, field: SizeField): number | null {
   const sentAsZero =
     !action.stored && action.kind === 'group-schedule' && action.declared[field] === 'omitted';
   return intended(action, field)?.value ?? action.stored?.[field] ?? (sentAsZero ? 0 : null);

@@ -1,8 +1,6 @@
 import { compareText } from '../model/text.js';
-import type { Instant, SIZE_FIELDS } from '../model/values.js';
+import type { Instant, SizeField } from '../model/values.js';
 import type { TargetTimeline } from './types.js';
-
-export type SizeField = (typeof SIZE_FIELDS)[number];
 
 export interface SizeStep {
   readonly at: Instant;

@@ -1,5 +1,5 @@
-import { SIZE_FIELDS } from '../../model/values.js';
-import { sizeSteps, type SizeField, type SizeStep } from '../../timeline/steps.js';
+import { SIZE_FIELDS, type SizeField } from '../../model/values.js';
+import { sizeSteps, type SizeStep } from '../../timeline/steps.js';
 import type { Span, TargetTimeline } from '../../timeline/types.js';
 import { markup, type Content, type Markup } from './markup.js';
 import { plot, PLOT_WIDTH, xOf } from './plot.js';

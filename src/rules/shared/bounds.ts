@@ -1,12 +1,12 @@
+import { effectiveSizes, effectiveTiming } from '../../model/effective.js';
 import { declaredValue, type ActionKind } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
-import type { ActionValues } from '../../model/values.js';
+import type { ActionValues, SizeField, Sizes } from '../../model/values.js';
 import type { Context } from '../rule.js';
-import { effectiveTiming } from './effective.js';
 import { onDemandBase } from './group.js';
 import { mayRunAgain } from './lifetime.js';
 import { predecessors } from './run-order.js';
-import { disorder, effectiveSizes, type Disorder, type SizeField, type Sizes } from './sizes.js';
+import { disorder, type Disorder } from './sizes.js';
 import { fieldWord, parentWord } from './words.js';
 
 type Action = Subject<ActionKind>;

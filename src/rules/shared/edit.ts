@@ -1,9 +1,9 @@
 import { editBlock } from '../../declared/edit.js';
+import { isIgnored } from '../../model/effective.js';
 import type { Repair } from '../../model/finding.js';
 import type { Subject } from '../../model/subject.js';
 import { attributeName } from '../../state/attributes.js';
 import type { Verdict } from '../rule.js';
-import { isIgnored } from './effective.js';
 
 /** A configuration repair where the block can be edited safely, else the same cure as advice. */
 export function editOrAdvise(

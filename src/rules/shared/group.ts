@@ -1,7 +1,7 @@
+import { isIgnored } from '../../model/effective.js';
 import { declaredValue } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
 import type { Fleet } from '../fleet.js';
-import { isIgnored } from './effective.js';
 
 /** The on-demand base of a schedule's group: the one in force, or a higher one that is about to be applied. */
 export function onDemandBase(schedule: Subject<'group-schedule'>, fleet: Fleet): number {

@@ -1,9 +1,9 @@
+import { creationTiming, effectiveTiming, type Timing } from '../../model/effective.js';
 import type { ActionKind } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
 import type { Instant } from '../../model/values.js';
-import { nextOccurrence, whyNotEvaluated } from '../../schedule/occurrences.js';
 import { parseExpression } from '../../schedule/expression.js';
-import { creationTiming, effectiveTiming, type Timing } from './effective.js';
+import { nextOccurrence, whyNotEvaluated } from '../../schedule/occurrences.js';
 
 interface Expiry {
   readonly field: 'startTime' | 'endTime';

@@ -1,9 +1,9 @@
+import type { Timing } from '../../model/effective.js';
 import { toInstant, toMillis } from '../../model/instant.js';
 import type { ActionKind } from '../../model/resource.js';
 import type { Instant } from '../../model/values.js';
 import { nextOccurrence, occurrences, type Occurrence } from '../../schedule/occurrences.js';
 import { DAY } from '../../schedule/units.js';
-import type { Timing } from './effective.js';
 
 /** Long enough for a yearly schedule to come round. */
 const HORIZON = 372 * DAY;

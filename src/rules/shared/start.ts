@@ -1,8 +1,8 @@
+import { isIgnored } from '../../model/effective.js';
+import type { Repair } from '../../model/finding.js';
 import { declaredValue } from '../../model/resource.js';
 import type { Subject } from '../../model/subject.js';
-import type { Repair } from '../../model/finding.js';
 import type { Instant } from '../../model/values.js';
-import { isIgnored } from './effective.js';
 
 /** The start that a group schedule's configuration sends on every apply, if it is known to send one. */
 export function declaredStart(schedule: Subject<'group-schedule'>): Instant | null {

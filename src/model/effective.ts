@@ -1,5 +1,6 @@
-import type { ActionKind, Declared, Resource } from '../../model/resource.js';
-import type { ActionValues, Field } from '../../model/values.js';
+// What the next apply sends to AWS, which may differ from what the last one did.
+import type { ActionKind, Declared, Resource } from './resource.js';
+import type { ActionValues, Field, SizeField, Sizes } from './values.js';
 
 export type Timing = Pick<ActionValues, 'schedule' | 'timeZone' | 'startTime' | 'endTime'>;
 
@@ -54,4 +55,14 @@ export function effectiveTiming(action: Resource<ActionKind>): Timing {
 /** The timing that creating an action afresh sends: the configuration's, whatever ignore_changes says. */
 export function creationTiming({ stored, declared, fromClock }: Resource<ActionKind>): Timing {
   return timingOf({ stored, declared, fromClock }, null);
+}
+
+/** The sizes that the next apply sends. One that is left alone or unknown is `null`. */
+export function effectiveSizes(action: Resource<ActionKind>): Sizes {
+  const size = (field: SizeField): number | null => {
+    // A group schedule's sizes are computed: the provider sends 0 at first, and what it has stored after that.
+    const whenOmitted = action.kind === 'target-action' ? null : action.stored ? action.stored[field] : 0;
+    return effective(action, field, whenOmitted) ?? null;
+  };
+  return { minSize: size('minSize'), maxSize: size('maxSize'), desiredCapacity: size('desiredCapacity') };
 }
