@@ -1,4 +1,4 @@
-import { cached, groupBy } from '../model/collections.js';
+import { cached, groupBy, unique } from '../model/collections.js';
 import { hasIdentity, parentKey, placeKey } from '../model/keys.js';
 import { isAction, type ActionKind } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
@@ -15,17 +15,36 @@ export interface Fleet {
   twinsOf(action: Action): Action[];
 }
 
-/** Equal names mean one thing within one account and region. Where those are not sure, within one state. */
-function realmOf({ place, accountAssumed, source }: Subject): string {
-  const isSure = place.account !== null && place.region !== null && !accountAssumed;
-  return isSure ? placeKey(place) : JSON.stringify([source, place.region]);
+function isPlaced({ place, accountAssumed }: Subject): boolean {
+  return place.account !== null && place.region !== null && !accountAssumed;
 }
 
-function familyOf(action: Action): string {
-  const parent = hasIdentity(action)
+/**
+ * Equal names mean one thing within one account and region. A resource with no ARN, such as one that is about to
+ * be created, is where the rest of its state is. If that leaves a choice, its names hold only within its state.
+ */
+function realmFinder(subjects: readonly Subject[]): (subject: Subject) => string {
+  let placedBySource: Map<string, Subject[]> | undefined;
+  const inferred = new Map<string, string>();
+  return (subject) => {
+    const { source, place } = subject;
+    if (isPlaced(subject)) return placeKey(place);
+    const ownRealm = JSON.stringify([source, place.region]);
+    return cached(inferred, ownRealm, () => {
+      placedBySource ??= groupBy(subjects.filter(isPlaced), (placed) => placed.source);
+      const places = placedBySource.get(source)?.map((placed) => placed.place) ?? [];
+      const [only, other] = unique(
+        places.filter(({ region }) => place.region === null || region === place.region).map(placeKey),
+      );
+      return only !== undefined && other === undefined ? only : ownRealm;
+    });
+  };
+}
+
+function parentOf(action: Action): string {
+  return hasIdentity(action)
     ? parentKey(action)
     : `${action.source} ${action.groupAddress ?? action.address}`;
-  return realmOf(action) + parent;
 }
 
 /** Each member's whole group, so that no key is worked out again when a rule asks. */
@@ -43,10 +62,13 @@ function namesakesIn(family: readonly Action[]): Action[][] {
 }
 
 export function indexFleet(subjects: readonly Subject[]): Fleet {
+  const realmOf = realmFinder(subjects);
   const groups = subjects.filter((subject) => subject.kind === 'group');
   const groupsByAddress = groupBy(groups, ({ source, address }) => `${source} ${address}`);
   const groupsByName = groupBy(groups.filter(hasIdentity), (group) => realmOf(group) + group.identity.name);
-  const families = [...groupBy(subjects.filter(isAction), familyOf).values()];
+  const families = [
+    ...groupBy(subjects.filter(isAction), (action) => realmOf(action) + parentOf(action)).values(),
+  ];
   const [siblings, twins] = [byMember(families), byMember(families.flatMap(namesakesIn))];
 
   const findGroup = (schedule: Subject<'group-schedule'>): Subject<'group'> | undefined => {

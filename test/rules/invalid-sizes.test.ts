@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { action, group, PAST, schedule, sizes, START } from './builders.js';
+import { action, group, PAST, PLACE, schedule, sizes, START } from './builders.js';
 import { findingsOf, testRule } from './tester.js';
 
 function daily(name, hour, values) {
@@ -24,6 +24,11 @@ testRule('invalid-sizes', {
       schedule({ name: 'b', stored: null }),
     ],
     'when another action makes room first': [morning, night, daily('dawn', 6, sizes(0, 20))],
+    'on a new action, with no ARN yet, for which an old one makes room': [
+      { ...morning, place: { ...PLACE, account: null }, groupAddress: 'web' },
+      daily('dawn', 6, sizes(0, 20)),
+      group({ name: 'web', both: { maxSize: 2 } }),
+    ],
     'when two runs tie': [morning, night, daily('tie', 20, sizes(0, 20))],
     'after an action that AWS refuses': [morning, daily('refused', 7, sizes(15, 0, 0))],
     'after an action that the on-demand base fails': [

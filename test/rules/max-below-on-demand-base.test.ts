@@ -21,12 +21,20 @@ testRule('max-below-on-demand-base', {
       schedule(zeros),
       group({ name: 'web', both: base, place: { ...PLACE, region: 'eu-west-1' } }),
     ],
+    'with no ARN, in a state that spans two accounts': [
+      schedule({ ...zeros, accountAssumed: true }),
+      group({ name: 'web', both: base }),
+      group({ name: 'api', place: { ...PLACE, account: '210987654321' } }),
+    ],
     'on an omitted maximum': schedule({ ...zeros, parent: base, declared: { maxSize: 'omitted' } }),
     'on a schedule that is gone': schedule({ ...zeros, parent: base, live: 'missing' }),
   },
   usual: { severity: 'error', field: 'maxSize', says: 'OnDemandBaseCapacity, 2' },
   firing: {
     'with the group in its state': { given: [schedule(zeros), group({ name: 'web', both: base })] },
+    'with no ARN, beside its group': {
+      given: [schedule({ ...zeros, place: { ...PLACE, account: null } }), group({ name: 'web', both: base })],
+    },
     'with the group in another state': {
       given: [schedule(zeros), group({ name: 'web', both: base, source: 'other.tfstate' })],
     },
