@@ -3,6 +3,7 @@ import { isAction, type ActionKind } from '../model/resource.js';
 import { isCopy, type ScannedState } from '../model/scanned.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import { ACTION_FIELDS } from '../model/values.js';
+import { windowErasure } from '../rules/shared/old-provider.js';
 import { intended } from '../schedule/intended.js';
 import { sameValue } from '../schedule/same-value.js';
 import type { PlanContext } from './choices.js';
@@ -16,11 +17,22 @@ function agree(one: Subject<ActionKind>, other: Subject<ActionKind>): boolean {
   );
 }
 
-function* toAwsWrite({ subject }: Proposal, state: ScannedState, context: PlanContext): Generator<Obstacle> {
+/** An old provider sends only what differs from state, and AWS deletes each half of a window that is not sent. */
+function* toOldProvider({ subject }: Proposal): Generator<Obstacle> {
+  const erasure = windowErasure(subject);
+  const live = isAction(subject) ? liveValues(subject.live) : null;
+  if (erasure && (live?.startTime || live?.endTime))
+    yield { reason: `AWS would lose a start or an end that it still has: ${erasure}`, flag: '--via aws' };
+}
+
+function* toAwsWrite(proposal: Proposal, state: ScannedState, context: PlanContext): Generator<Obstacle> {
+  const { subject, changes } = proposal;
   const { liveMode, via, output, fleet } = context;
   if (liveMode !== 'aws') yield { reason: 'Nothing is written to AWS under --live-from.', flag: null };
   if (via === 'pulumi' && state.location.type !== 'pulumi-cli')
     yield { reason: '--via pulumi works only on a pulumi:DIR target.', flag: '--via aws' };
+  // A repair of the window clears both halves after Pulumi's refresh, so that both are sent.
+  if (via === 'pulumi' && !touches(changes, 'startTime', 'endTime')) yield* toOldProvider(proposal);
   if (via === undefined && (isCopy(state) || output !== undefined))
     yield { reason: 'This is a copy of a state, and may be old.', flag: '--via aws' };
   if (subject.accountAssumed)
@@ -98,6 +110,6 @@ export function obstaclesTo(proposal: Proposal, state: ScannedState, context: Pl
   }
   if (state.readOnly) return [{ reason: state.readOnly.message, flag: null }];
   if (target === 'state') return [...obstacles, ...toStatePatch(proposal, state, context)];
-  if (context.via === 'state') return [...obstacles, ...toStateRoute(proposal)];
+  if (context.via === 'state') return [...obstacles, ...toStateRoute(proposal), ...toOldProvider(proposal)];
   return [...obstacles, ...toAwsWrite(proposal, state, context)];
 }

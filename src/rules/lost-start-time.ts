@@ -1,5 +1,5 @@
 import { defineRule } from './rule.js';
-import { mayRunAgain } from './shared/lifetime.js';
+import { mayRunAgain, mayRunBefore } from './shared/lifetime.js';
 import { lossOf, restore } from './shared/restore.js';
 
 export default defineRule({
@@ -14,7 +14,9 @@ export default defineRule({
     return {
       field: 'startTime',
       message: `AWS has no start for this action, though it should wait until ${loss.intent.value}.`,
-      consequence: 'It runs early, and neither a plan nor a refresh will show it.',
+      consequence: mayRunBefore(action.kind, loss.live, now, loss.intent.value)
+        ? 'It runs early, and neither a plan nor a refresh will show it.'
+        : 'Its expression names no earlier run, but nothing would stop one, and no plan will show the loss.',
       repairs: [restore(action, loss, now, 'Put the start back in AWS.')],
     };
   },

@@ -1,16 +1,18 @@
 import { count } from '../model/text.js';
 import type { Instant } from '../model/values.js';
 import { parseExpression } from '../schedule/expression.js';
+import { nextOccurrence } from '../schedule/occurrences.js';
 import { zoneChangeRisk, type ZoneChangeRisk } from '../schedule/zone-change.js';
 import { findZone, isValidZone, offsetMinutes } from '../schedule/zone.js';
 import { defineRule } from './rule.js';
 import { mayRunAgain } from './shared/lifetime.js';
 import { lossOf, restore } from './shared/restore.js';
 
-function describeShift(zone: string, now: Instant): string {
+function describeShift(zone: string, at: Instant): string {
   if (!findZone(zone)) return 'Its runs have shifted by the difference between that zone and UTC.';
-  const offset = offsetMinutes(zone, now);
-  if (offset === 0) return 'Its runs are on time today, and will shift whenever that zone differs from UTC.';
+  const offset = offsetMinutes(zone, at);
+  if (offset === 0)
+    return 'Its next run is on time, but its runs will shift whenever that zone differs from UTC.';
   const [hours, minutes] = [Math.floor(Math.abs(offset) / 60), Math.abs(offset) % 60];
   const span = [hours && count(hours, 'hour'), minutes && count(minutes, 'minute')].filter(Boolean).join(' ');
   return `Its clock has shifted, so a run that is set for a time of day comes ${span} ${offset > 0 ? 'late' : 'early'}.`;
@@ -40,10 +42,16 @@ export default defineRule({
     const startTime =
       loss.live.startTime ?? (kind === 'target-action' ? action.stored?.startTime : null) ?? null;
     const risk = zoneChangeRisk(kind, { ...loss.live, startTime }, timeZone, now);
+    // Daylight saving may have changed the offset by then.
+    const nextRun = nextOccurrence(
+      kind,
+      { ...loss.live, timeZone },
+      startTime && startTime > now ? startTime : now,
+    );
     return {
       field: 'timeZone',
       message: `AWS runs this action in UTC, though it should run in ${timeZone}.`,
-      consequence: describeShift(timeZone, now),
+      consequence: describeShift(timeZone, nextRun ?? now),
       repairs: [
         restore(action, loss, now, 'Put the zone back in AWS.', risk ? describeRisk(risk) : undefined),
       ],

@@ -1,5 +1,5 @@
-import { expect, test } from 'vitest';
-import { action, END, PAST, schedule } from '../rules/builders.js';
+import { describe, expect, test } from 'vitest';
+import { action, BERLIN, END, PAST, schedule } from '../rules/builders.js';
 import { planFor } from './planner.js';
 
 const stored = { endTime: END };
@@ -56,6 +56,30 @@ test.for([
   ['whose twin intends another value', [lost, action({ address: 'b' })], {}, null],
 ])('a repair %s is held back', ([, given, choices, flag]) => {
   expect(planFor(given, choices)).toMatchObject({ does: [], holds: [`lost-end-time: ${flag}`] });
+});
+
+describe('an old provider, whose every edit erases what is left of a window', () => {
+  const old = { providerVersion: '5.38.0' };
+  const zone = { ...old, stored: { timeZone: BERLIN }, both: { endTime: END } };
+  const half = { ...old, stored, both: { startTime: PAST } };
+  const viaPulumi = { via: 'pulumi', state: { location: { type: 'pulumi-cli', dir: '.', stack: 'dev' } } };
+
+  test.for([
+    ['a zone via state', zone, { via: 'state' }, 'lost-timezone'],
+    ['half a window via state, whose refresh stores the other half', half, { via: 'state' }, 'lost-end-time'],
+    ['a zone via Pulumi', { ...zone, tool: 'pulumi' }, viaPulumi, 'lost-timezone'],
+  ])('is not left to restore %s', ([, given, choices, rule]) => {
+    expect(planFor(action(given), choices)).toMatchObject({ does: [], holds: [`${rule}: --via aws`] });
+  });
+
+  test.for([
+    ['a zone with no window', { ...zone, both: {} }, { via: 'state' }],
+    ['a whole window', { ...old, stored }, { via: 'state' }],
+    ['half a window via Pulumi', { ...half, tool: 'pulumi' }, viaPulumi],
+    ['a zone once it is upgraded', { ...zone, providerVersion: '5.42.0' }, { via: 'state' }],
+  ])('may restore %s', ([, given, choices]) => {
+    expect(planFor(action(given), choices)).toMatchObject({ does: [expect.any(String)], holds: [] });
+  });
 });
 
 test('no patch of state moves a stuck start', () => {

@@ -18,6 +18,11 @@ testRule('lost-start-time', {
       says: ['runs early', 'capacity stays'],
       repairs: [`aws startTime: null -> ${START}`],
     },
+    'without saying that it runs early when no run comes before the start': {
+      given: action({ ...lost, both: { schedule: 'at(2030-02-10T08:00:00)' } }),
+      says: 'names no earlier run',
+      repairs: [`aws startTime: null -> ${START}`],
+    },
     'from the configuration alone': {
       given: action({ declared: { startTime: START } }),
       says: 'not applied yet',

@@ -18,6 +18,10 @@ testRule('lost-timezone', {
   usual: { severity: 'error', field: 'timeZone', repairs: [PUT] },
   firing: {
     'east of UTC': { given: schedule(lost), says: '1 hour late' },
+    'by the offset at its next run, not the one today': {
+      given: action({ ...lost, both: { schedule: 'at(2027-07-10T08:00:00)' } }),
+      says: '2 hours late',
+    },
     'west of UTC, where AWS says UTC': {
       given: action({ stored: { timeZone: 'America/St_Johns' }, live: { timeZone: 'UTC' } }),
       says: '3 hours 30 minutes early',

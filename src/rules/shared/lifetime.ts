@@ -40,6 +40,12 @@ export function mayRunAgain(kind: ActionKind, timing: Timing, now: Instant): boo
   return nextOccurrence(kind, timing, now) !== null || whyNotEvaluated(kind, timing) !== null;
 }
 
+/** Whether a run may come between `now` and `time`. */
+export function mayRunBefore(kind: ActionKind, timing: Timing, now: Instant, time: Instant): boolean {
+  const next = nextOccurrence(kind, timing, now);
+  return next === null ? whyNotEvaluated(kind, timing) !== null : next < time;
+}
+
 /** Whether the action will resize anything again, as it stands in AWS or as it is about to be applied. */
 export function isActive(action: Subject<ActionKind>, now: Instant): boolean {
   if (isGone(action, now)) return false;

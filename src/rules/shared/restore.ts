@@ -5,6 +5,8 @@ import { shellCommand } from '../../model/text.js';
 import type { ActionValues, FieldChange, Instant } from '../../model/values.js';
 import { intended, type Intent } from '../../schedule/intended.js';
 import { sameValue } from '../../schedule/same-value.js';
+import { mayRunBefore } from './lifetime.js';
+import { windowErasure } from './old-provider.js';
 import { declaredStart, isPinned } from './start.js';
 
 type Action = Subject<ActionKind>;
@@ -55,13 +57,6 @@ function lostWith(action: Action, loss: Loss): Loss[] {
   return start && (weakness(loss.intent) || !weakness(start.intent)) ? [start, loss] : [loss];
 }
 
-function oldProviderNote({ kind, tool, providerVersion }: Action): string[] {
-  const [provider, fixedIn] = tool === 'pulumi' ? ['pulumi-aws', '6.28.0'] : ['AWS provider', '5.42.0'];
-  if (kind !== 'target-action' || !providerVersion) return [];
-  if (providerVersion.localeCompare(fixedIn, 'en', { numeric: true }) >= 0) return [];
-  return [`${provider} ${providerVersion} erases the window on every edit. Upgrade to ${fixedIn} or later.`];
-}
-
 /** Neither pausing nor ending an action gives back the capacity that it set. */
 function boundsNote(action: Action, live: ActionValues): string[] {
   if (action.kind !== 'target-action' || !action.identity) return [];
@@ -86,18 +81,17 @@ export function restore(action: Action, loss: Loss, now: Instant, summary: strin
     from: live[field],
     to: intent.value,
   }));
-  const stopsIt = losses.some(
-    ({ field, intent }) =>
-      (field === 'startTime' && intent.value > now) || (field === 'endTime' && intent.value <= now),
+  const stopsIt = losses.some(({ field, intent, live }) =>
+    field === 'startTime'
+      ? intent.value > now && mayRunBefore(action.kind, live, now, intent.value)
+      : field === 'endTime' && intent.value <= now,
   );
+  const erasure = loss.field === 'timeZone' ? null : windowErasure(action);
   return {
     target: 'aws',
     summary,
     changes,
     optIn: [optIn, doubt(action, loss, now)].filter(Boolean).join(' ') || undefined,
-    notes: [
-      ...(stopsIt ? boundsNote(action, loss.live) : []),
-      ...(loss.field === 'timeZone' ? [] : oldProviderNote(action)),
-    ],
+    notes: [...(stopsIt ? boundsNote(action, loss.live) : []), ...(erasure ? [erasure] : [])],
   };
 }
