@@ -1,10 +1,11 @@
 import { groupBy } from '../model/collections.js';
+import { effectiveSizes } from '../model/effective.js';
 import type { Finding, RuleId } from '../model/finding.js';
 import { toInstant, toMillis } from '../model/instant.js';
 import { isAction, type ActionKind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
-import type { Instant } from '../model/values.js';
+import { SIZE_FIELDS, type Instant } from '../model/values.js';
 import { memo } from '../schedule/memo.js';
 import { DAY } from '../schedule/units.js';
 import { compareRuns, type Comparison } from './compare.js';
@@ -99,6 +100,13 @@ function targetTimeline(actions: readonly [Action, ...Action[]], context: Contex
   };
 }
 
+/** Rules judge the sizes that the next apply sends. Until it has, the runs take place with the old ones. */
+function runsWithJudgedSizes(action: Action): boolean {
+  const running = liveValues(action.live) ?? action.stored;
+  const judged = effectiveSizes(action);
+  return running === null || SIZE_FIELDS.every((field) => judged[field] === running[field]);
+}
+
 function actionTimeline(
   action: Action,
   suspended: boolean,
@@ -106,7 +114,8 @@ function actionTimeline(
 ): ActionTimeline {
   const { kind, source, address } = action;
   const failure = findingsOf(action).find(
-    ({ rule, severity }) => severity === 'error' && FAILING_RULES.includes(rule),
+    ({ rule, severity }) =>
+      severity === 'error' && FAILING_RULES.includes(rule) && runsWithJudgedSizes(action),
   );
   const unknown = hasUnknownTiming(action) ? 'The configuration computes its expression or its zone.' : null;
   const intended = toSide(kind, intendedValues(action, span.from), span, unknown);

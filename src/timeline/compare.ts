@@ -2,6 +2,7 @@ import type { ActionKind } from '../model/resource.js';
 import { compareText } from '../model/text.js';
 import { SIZE_FIELDS, type Instant } from '../model/values.js';
 import { isOccurrence, type Occurrence } from '../schedule/occurrences.js';
+import { sameValue } from '../schedule/same-value.js';
 import { sameZone } from '../schedule/zone.js';
 import { countRuns, runsOf, secondBefore } from './side.js';
 import { slotEnds } from './slots.js';
@@ -94,7 +95,7 @@ function whyUnwanted({ kind, intended }: Comparison, live: Side, at: Instant): M
     if (!onCron) return onCron === null ? 'daylight-saving' : 'off-cron';
   }
   const lostZone = sameZone(live.timeZone, null) && !sameZone(intended.timeZone, null);
-  return lostZone && live.schedule !== null && live.schedule === intended.schedule
+  return lostZone && live.schedule !== null && sameValue('schedule', live.schedule, intended.schedule)
     ? 'shifted'
     : 'not-intended';
 }

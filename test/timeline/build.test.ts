@@ -63,6 +63,13 @@ describe('marks', () => {
     expect(runsOf(groupSchedule(), sizes({ source: 'other.tfstate' }))).toEqual(HEALTHY);
   });
 
+  it('no failure where the bad sizes have not reached AWS', () => {
+    const findings = [finding({ rule: 'invalid-sizes' })];
+    expect(runsOf(groupSchedule({ declared: { minSize: { value: 99 } } }), findings)).toEqual(HEALTHY);
+    const refused = groupSchedule({ stored: { minSize: 99 }, live: { minSize: 2 } });
+    expect(actionOf(refused, findings).failure).toBeNull();
+  });
+
   it('suspension and daylight saving', () => {
     expect(runsOf(groupSchedule({ suspended: true }))[0]).toBe('04 08:00 suspended');
     const nightly = groupSchedule({ stored: { schedule: '30 2 * * *', timeZone: 'Europe/Berlin' } });
