@@ -20,10 +20,32 @@ export interface AccessOptions {
   readonly credentialsFor?: (account: string) => AwsCredentialIdentityProvider | undefined;
 }
 
-const PARTITIONS = { 'cn-': 'aws-cn', 'us-gov-': 'aws-us-gov', 'eusc-': 'aws-eusc' };
+const PARTITIONS = {
+  'cn-': 'aws-cn',
+  'us-gov-': 'aws-us-gov',
+  'eusc-': 'aws-eusc',
+  'us-iso-': 'aws-iso',
+  'us-isob-': 'aws-iso-b',
+  'eu-isoe-': 'aws-iso-e',
+  'us-isof-': 'aws-iso-f',
+};
 
 export function partitionOf(region: string): string {
   return Object.entries(PARTITIONS).find(([prefix]) => region.startsWith(prefix))?.[1] ?? 'aws';
+}
+
+/**
+ * Remembers answers from STS, which hold in every region. A failure holds only in its own: that region may be
+ * disabled, unreachable or in another partition, and must not cut off the others.
+ */
+function askOnce<K, V>(): (key: K, region: string, ask: () => Promise<V>) => Promise<V> {
+  const answers = new Map<K, Map<string, Promise<V>>>();
+  return (key, region, ask) => {
+    const byRegion = cached(answers, key, () => new Map<string, Promise<V>>());
+    const askHere = (): Promise<V> => cached(byRegion, region, ask);
+    const [first] = byRegion.values();
+    return first ? first.catch(askHere) : askHere();
+  };
 }
 
 /** Gives each account its credentials, and no connection to an account that they do not belong to. */
@@ -32,8 +54,8 @@ export class Accounts {
   readonly #settings: Settings;
   readonly #signal: AbortSignal | undefined;
   readonly #logins = new Map<string | undefined, Promise<Login>>();
-  readonly #callers = new Map<Login, Promise<Caller>>();
-  readonly #verified = new Map<string, Promise<Login>>();
+  readonly #callers = askOnce<Login, Caller>();
+  readonly #verified = askOnce<string, Login>();
   readonly #connections = new Map<string, Promise<Connection>>();
   #defaultRegion: Promise<string | null> | undefined;
 
@@ -55,7 +77,7 @@ export class Accounts {
   connect(scope: Scope): Promise<Connection> {
     return cached(this.#connections, placeKey(scope), async () => {
       const config = clientConfig(scope.region);
-      const login = await cached(this.#verified, `${scope.partition} ${scope.account}`, () =>
+      const login = await this.#verified(`${scope.partition} ${scope.account}`, scope.region, () =>
         this.#enter(scope),
       );
       return new Connection({ ...config, ...login }, this.#signal);
@@ -81,7 +103,7 @@ export class Accounts {
   }
 
   #callerOf(login: Login, region: string): Promise<Caller> {
-    return cached(this.#callers, login, () => whoIs(login, region, this.#signal));
+    return this.#callers(login, region, () => whoIs(login, region, this.#signal));
   }
 
   async #enter(scope: Scope): Promise<Login> {

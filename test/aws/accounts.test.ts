@@ -69,6 +69,19 @@ test('one denied account stops nothing else', async () => {
   ]);
 });
 
+test.each([[[]], [['--role-name', 'audit']]])(
+  'a region that refuses the credentials cuts off no other %j',
+  async (flags) => {
+    const aws = await fakeAws();
+    const cwd = scratch();
+    for (const region of ['af-south-1', 'us-east-1'])
+      aws.seedState(writeState(cwd, `${region}.tfstate`, [groupSchedule('s', 'g', {}, { region })]));
+    aws.inject({ region: 'af-south-1' }, 'invalid-token');
+    const result = await cli(['scan', '--format', 'json', ...flags], { cwd, env: aws.env() });
+    expect(statuses(result)).toEqual(['no-credentials', 'ok']);
+  },
+);
+
 test('--profile wins over keys in the environment, and prints no warning', async () => {
   const { aws, run, profiles, profile } = await twoAccounts();
   const env = {
