@@ -15,6 +15,8 @@ import { fromGroup, fromGroupSchedule, toDate, type LiveParent } from './shapes.
 
 const MaxRecords = 100;
 const NAMES_PER_CALL = 50;
+/** These name the action that changed the sizes. That run worked, and AWS retries a launch that fails. */
+const INSTANCE_ACTIVITY = /^(?:Launching|Terminating) /;
 
 function isMissingGroup(error: unknown): boolean {
   return awsErrorName(error) === 'ValidationError' && /not found/i.test(messageOf(error));
@@ -71,10 +73,10 @@ export function groupApi(aws: Connection): ScalingApi<'group-schedule'> {
         ),
       );
       for await (const { Activities = [] } of pages) {
-        yield Activities.map(({ StartTime, Description, Cause, StatusCode, StatusMessage = '' }) => ({
+        yield Activities.map(({ StartTime, Description = '', Cause, StatusCode, StatusMessage = '' }) => ({
           at: toInstant(StartTime ?? 0),
           causes: [Description, Cause],
-          failure: StatusCode === 'Failed' ? StatusMessage : null,
+          failure: StatusCode === 'Failed' && !INSTANCE_ACTIVITY.test(Description) ? StatusMessage : null,
         }));
       }
     },

@@ -153,6 +153,17 @@ describe('failures', () => {
 });
 
 describe('scaling history', () => {
+  test('an instance that fails to launch after a run is no failure of the run', async () => {
+    const { aws, cwd } = await setUp([groupSchedule('up', 'g')]);
+    aws.groupActivities.put({
+      group: 'g',
+      action: 'up',
+      description: 'Launching a new EC2 instance.  Status Reason: There is no Spot capacity available.',
+      statusMessage: 'There is no Spot capacity available.',
+    });
+    expect((await scan({ cwd, deep: true })).findings).toEqual([]);
+  });
+
   test('--deep reports only the latest run of each action', async () => {
     const { aws, cwd } = await setUp([
       groupSchedule('down', 'g'),
