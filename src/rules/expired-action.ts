@@ -1,5 +1,5 @@
 import { defineRule } from './rule.js';
-import { expiry } from './shared/lifetime.js';
+import { awaitsUpdate, expiry } from './shared/lifetime.js';
 import { toolWords } from './shared/words.js';
 
 export default defineRule({
@@ -9,13 +9,14 @@ export default defineRule({
   kinds: ['group-schedule'],
   preApply: true,
   judge(schedule, { now }) {
-    const { field, at } = expiry(schedule, now) ?? {};
-    if (!field || !at) return null;
+    const passed = expiry(schedule, now);
+    if (!passed) return null;
+    const { field, at } = passed;
     const [event, word] = field === 'endTime' ? ['end', 'end'] : ['single run', 'start'];
     const fate =
       schedule.live.status === 'missing' ? 'and AWS has deleted it' : 'after which AWS deletes a schedule';
     const next = schedule.tool === 'pulumi' ? 'The first update after a refresh' : 'The next apply';
-    const attempt = schedule.planned === 'update' ? 'send that time' : 'try to create it';
+    const attempt = awaitsUpdate(schedule, now) ? 'send that time' : 'try to create it';
     return {
       severity: schedule.planned ? 'error' : 'warning',
       field,

@@ -1,4 +1,4 @@
-import { intended } from '../schedule/intended.js';
+import { restoredZone } from '../schedule/intended.js';
 import { nextOccurrence } from '../schedule/occurrences.js';
 import { defineRule } from './rule.js';
 import { mayRunAgain } from './shared/lifetime.js';
@@ -26,7 +26,7 @@ export default defineRule({
     } as const;
 
     if (action.kind === 'group-schedule') {
-      const timeZone = live.timeZone ?? intended(action, 'timeZone')?.value ?? null;
+      const timeZone = restoredZone(action, live.timeZone);
       // The write takes one of these as its start, which must come before the end.
       const starts = [live.startTime, nextOccurrence(action.kind, { ...live, timeZone }, now)];
       const late = starts.find((start) => start !== null && start >= end);

@@ -1,6 +1,6 @@
 import { declaredValue } from '../model/resource.js';
 import { liveValues } from '../model/subject.js';
-import { intended } from '../schedule/intended.js';
+import { restoredZone } from '../schedule/intended.js';
 import { isOccurrence } from '../schedule/occurrences.js';
 import { defineRule } from './rule.js';
 import { dropLiveStart } from './shared/start.js';
@@ -18,7 +18,7 @@ export default defineRule({
     if (!values?.schedule || !start || start <= now) return null;
     if ((declaredValue(schedule.declared, 'startTime') ?? now) > now) return null;
     // A start that fits a lost zone is right: it is the zone that is wrong.
-    const zones = [values.timeZone, values.timeZone ?? intended(schedule, 'timeZone')?.value ?? null];
+    const zones = [values.timeZone, restoredZone(schedule, values.timeZone)];
     if (zones.some((timeZone) => isOccurrence(schedule.kind, { ...values, timeZone }, start) !== false))
       return null;
 

@@ -39,3 +39,8 @@ export function intended<F extends keyof ActionValues>(
   }
   return null;
 }
+
+/** The zone that an action has once a lost one is back. */
+export function restoredZone(action: Resource<ActionKind>, liveZone: string | null): string | null {
+  return sameZone(liveZone, null) ? (intended(action, 'timeZone')?.value ?? liveZone) : liveZone;
+}

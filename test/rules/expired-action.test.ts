@@ -14,6 +14,16 @@ testRule('expired-action', {
       fromClock: ['endTime'],
       ignored: ['endTime'],
     }),
+    'on a passed end in the configuration that is ignored, while the stored one is ahead': schedule({
+      stored: { endTime: END },
+      live: 'unknown',
+      declared: { endTime: PAST },
+      ignored: ['endTime'],
+    }),
+    'when a recurrence that was deleted from the configuration is still in state': schedule({
+      live: 'unknown',
+      declared: { schedule: 'omitted', startTime: PAST },
+    }),
     'when a computed recurrence hides whether it is a one-off': schedule({
       stored: null,
       declared: { startTime: PAST },
@@ -29,6 +39,10 @@ testRule('expired-action', {
       given: schedule({ stored: { schedule: null, startTime: PAST }, live: 'unknown' }),
       field: 'startTime',
       says: 'Given start time is in the past',
+    },
+    'on an edit that gives a running schedule a passed end': {
+      given: schedule({ live: 'unknown', declared: { endTime: PAST } }),
+      says: 'The next apply will send that time',
     },
     'as an error in a plan that creates it': {
       given: schedule({

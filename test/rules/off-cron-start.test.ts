@@ -12,6 +12,10 @@ testRule('off-cron-start', {
       stored: { timeZone: BERLIN },
       live: { startTime: '2026-12-26T07:00:00Z' },
     }),
+    'on a run in a lost zone, where AWS spells out UTC': schedule({
+      stored: { timeZone: BERLIN },
+      live: { timeZone: 'Etc/UTC', startTime: '2026-12-26T07:00:00Z' },
+    }),
     'on a declared start': schedule({ both: { startTime: OFF }, declared: { startTime: OFF } }),
     'on a passed start': schedule({ both: { startTime: '2026-12-25T10:00:00Z' } }),
     'on a one-off': schedule({ both: { schedule: null, startTime: OFF } }),

@@ -17,12 +17,18 @@ export function expiryOf(timing: Timing, now: Instant): Expiry | null {
   return at !== null && at <= now ? { field, at } : null;
 }
 
-/** Why creating this group schedule again would fail. `null` while AWS still has it. */
+/** Whether the next apply updates a group schedule that was not found in AWS, rather than create it. */
+export function awaitsUpdate({ planned, live, stored }: Subject<'group-schedule'>, now: Instant): boolean {
+  if (planned) return planned === 'update';
+  return live.status === 'unknown' && stored !== null && expiryOf(stored, now) === null;
+}
+
+/** The passed time that the next apply would send for a group schedule. `null` if it was found in AWS. */
 export function expiry(schedule: Subject<'group-schedule'>, now: Instant): Expiry | null {
   if (schedule.live.status === 'found') return null;
   // A computed recurrence is no proof of a one-off.
   if (!schedule.stored && schedule.declared.schedule === undefined) return null;
-  return expiryOf(schedule.planned === 'update' ? effectiveTiming(schedule) : creationTiming(schedule), now);
+  return expiryOf(awaitsUpdate(schedule, now) ? effectiveTiming(schedule) : creationTiming(schedule), now);
 }
 
 /** Whether AWS lacks the action. With no live value, the clock says. */
