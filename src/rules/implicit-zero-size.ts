@@ -21,6 +21,15 @@ function spellings(sent: Sizes, zeros: readonly SizeField[]): Sizes[] {
     .sort((left, right) => leftAlone(right) - leftAlone(left));
 }
 
+function notesOn(leftAlone: readonly SizeField[], isGroupKnown: boolean): string[] {
+  if (leftAlone.length === 0) return [];
+  const keepsBound = leftAlone.some((field) => field !== 'desiredCapacity');
+  return [
+    '-1 leaves a size as it is. If the 0 is meant, write 0.',
+    ...(keepsBound && !isGroupKnown ? ["The group's own bounds are not known. Check that they fit."] : []),
+  ];
+}
+
 export default defineRule({
   id: 'implicit-zero-size',
   title: 'An omitted size is sent as 0',
@@ -44,7 +53,11 @@ export default defineRule({
     };
     const sent = effectiveSizes(schedule);
     const refused = refusal(sent);
-    const cure = spellings(sent, zeros).find((sizes) => !refusal(sizes));
+    const isGroupKnown = schedule.parent.status === 'found' || context.fleet.groupOf(schedule) !== undefined;
+    // Leaving the minimum alone would break a working scale-down to 0, unless the group's is 0 already.
+    const isGamble = (sizes: Sizes): boolean =>
+      !isGroupKnown && zeros.includes('minSize') && sizes.minSize === null && sizes.desiredCapacity === 0;
+    const cure = spellings(sent, zeros).find((sizes) => !refusal(sizes) && !isGamble(sizes));
     const spelled = zeros.map((field) => ({ field, from: null, to: cure?.[field] ?? -1 }));
 
     return {
@@ -56,9 +69,10 @@ export default defineRule({
         ? editOrAdvise(schedule, {
             summary: `Set ${listOf(spelled.map(({ field, to }) => `${name(field)} to ${to}`))}.`,
             changes: spelled,
-            notes: spelled.some(({ to }) => to === -1)
-              ? ['-1 leaves a size as it is. If the 0 is meant, write 0.']
-              : [],
+            notes: notesOn(
+              zeros.filter((field) => cure[field] === null),
+              isGroupKnown,
+            ),
           })
         : { advice: `Set ${listOf(zeros.map(name))} yourself: neither 0 nor -1 fits the other sizes.` }),
     };

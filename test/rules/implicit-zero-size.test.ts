@@ -24,13 +24,23 @@ testRule('implicit-zero-size', {
     },
     'on a maximum alone': {
       given: fresh('max_size = 9'),
-      says: 'minimum and desired capacity to 0',
+      says: ['minimum and desired capacity to 0', 'bounds are not known'],
       repairs: ['configuration minSize: null -> -1, desiredCapacity: null -> -1'],
     },
     'with 0 where -1 would not fit the group': {
       given: fresh('max_size = 2', { minSize: 5 }),
       says: 'min_size to 0',
       repairs: ['configuration minSize: null -> 0, desiredCapacity: null -> -1'],
+    },
+    "with 0 for the minimum of a scale-down to 0, when the group's is not known": {
+      given: fresh('desired_capacity = 0'),
+      says: 'min_size to 0',
+      repairs: ['configuration minSize: null -> 0, maxSize: null -> -1'],
+    },
+    "with -1 there when the group's minimum is 0": {
+      given: fresh('desired_capacity = 0', {}),
+      says: 'min_size to -1',
+      repairs: ['configuration minSize: null -> -1, maxSize: null -> -1'],
     },
     'with zeros under a declared maximum of 0': {
       given: fresh('max_size = 0'),
