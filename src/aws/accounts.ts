@@ -106,13 +106,14 @@ export class Accounts {
     return this.#callers(login, region, () => whoIs(login, region, this.#signal));
   }
 
+  #accessTo(account: string): Access {
+    return this.#settings.accounts?.[account] ?? { role: this.#options.roleName ?? this.#settings.roleName };
+  }
+
   async #enter(scope: Scope): Promise<Login> {
     const { partition, account, region } = scope;
     const injected = this.#options.credentialsFor?.(account);
-    const fallback: Access = { role: this.#options.roleName ?? this.#settings.roleName };
-    const { profile, role, externalId } = injected
-      ? ({} as Access)
-      : (this.#settings.accounts?.[account] ?? fallback);
+    const { profile, role, externalId }: Access = injected ? {} : this.#accessTo(account);
     const login = injected ? { credentials: injected } : await this.#login(region, profile);
     if (role === undefined) {
       checkCaller(await this.#callerOf(login, region), scope);

@@ -1,8 +1,9 @@
 import type { Resource } from '../model/resource.js';
 import type { State } from '../model/state.js';
+import type { Declarations } from '../state/resource.js';
 import { fieldsFromClock, groupAddressOf, ignoredFields } from './arguments.js';
 import type { Configuration } from './configuration.js';
-import { Evaluation, type Declarations } from './evaluation.js';
+import { Evaluation } from './evaluation.js';
 import type { Instance } from './instance.js';
 import type { Module } from './module.js';
 

@@ -2,6 +2,7 @@ import type { Resource } from '../model/resource.js';
 import type { AnyValues, Field, Value } from '../model/values.js';
 import { sameZone } from '../schedule/zone.js';
 import { fieldAttributes, identityAttributes } from '../state/attributes.js';
+import type { Declarations } from '../state/resource.js';
 import { formatAddress, parseAddress, type Address } from './address.js';
 import { declarationOf, nameOf, regionOf, type Declaration } from './arguments.js';
 import type { Configuration } from './configuration.js';
@@ -10,8 +11,6 @@ import { Tracer } from './evaluate/tracer.js';
 import { allInstances, findInstance, type Instance } from './instance.js';
 import type { Module } from './module.js';
 import { currentAddress } from './moves.js';
-
-export type Declarations = Partial<Record<Field, Declaration>>;
 
 /**
  * A configuration evaluated beside its state. A root variable may have been set on the command line,

@@ -4,7 +4,6 @@ import type { Address } from './address.js';
 import type { Body, Expression } from './syntax/tree.js';
 
 export interface ResourceDefinition {
-  readonly type: string;
   readonly body: Body;
   /** Absent for a resource that is read only because others refer to its names. */
   readonly judged?: { readonly kind: Kind; readonly block: Block };

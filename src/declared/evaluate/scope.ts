@@ -1,3 +1,4 @@
+import { cached } from '../../model/collections.js';
 import { formatAddress, type Address, type Key, type Step } from '../address.js';
 import { NAMING_ATTRIBUTES, type Module, type RootValues } from '../module.js';
 import { expressionOf, spell, type Body } from '../syntax/tree.js';
@@ -66,12 +67,9 @@ export class Scope {
   child(step: Step): Scope | undefined {
     const call = this.module.calls.get(step.name);
     if (!call?.module) return undefined;
-    const id = formatAddress([step]);
-    const child =
-      this.children.get(id) ??
-      new Scope(call.module, this.environment, { scope: this, step, body: call.body });
-    this.children.set(id, child);
-    return child;
+    const { module, body } = call;
+    const open = (): Scope => new Scope(module, this.environment, { scope: this, step, body });
+    return cached(this.children, formatAddress([step]), open);
   }
 
   /** The region of a provider configuration such as `aws` or `aws.eu`, followed up through the calls. */

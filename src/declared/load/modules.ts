@@ -132,7 +132,6 @@ function resourcesOf(files: readonly ParsedFile[], downloaded: boolean): Map<str
     const [type = ''] = merged.section.labels;
     const kind = kindOfTerraformType(type);
     resources.set(name, {
-      type,
       body: merged.body,
       judged: kind && { kind, block: toBlock(merged, kind, downloaded) },
     });
