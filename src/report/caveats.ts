@@ -1,14 +1,17 @@
 import type { Position } from '../model/block.js';
+import { groupBy, unique } from '../model/collections.js';
 import type { ErrorCode } from '../model/errors.js';
 import type { Notice, ScanResult, StateReport } from '../model/results.js';
 import { count } from '../model/text.js';
 
-/** One reason why a state was not checked, or not in full. */
+/** One reason why states were not checked, or not in full. */
 export interface Gap {
-  readonly source: string;
   readonly code: ErrorCode;
-  /** Names the first few resources that it concerns, unless it concerns the whole state. */
   readonly message: string;
+  readonly sources: readonly string[];
+  /** Empty when it concerns whole states. */
+  readonly addresses: readonly string[];
+  readonly isUnread: boolean;
 }
 
 export interface SourcedNotice extends Notice {
@@ -16,28 +19,45 @@ export interface SourcedNotice extends Notice {
   readonly source?: string;
 }
 
-const NAMED_ADDRESSES = 3;
+const NAMED = 3;
 
-/** Resources that share a problem share a gap. */
-export function gapsOf({ source, error, problems = [] }: StateReport): Gap[] {
-  const byMessage = new Map<string, { code: ErrorCode; addresses: string[] }>();
-  for (const { code, message, address } of error ? [error, ...problems] : problems) {
-    const group = byMessage.get(message) ?? { code, addresses: [] };
-    if (address !== undefined) group.addresses.push(address);
-    byMessage.set(message, group);
-  }
-  return [...byMessage].map(([message, { code, addresses }]) => ({
-    source,
-    code,
-    message: message + affects(addresses),
-  }));
+export function firstFew(names: readonly string[]): string {
+  const rest = names.length > NAMED ? ` and ${names.length - NAMED} more` : '';
+  return names.slice(0, NAMED).join(', ') + rest;
 }
 
-function affects(addresses: readonly string[]): string {
-  if (addresses.length === 0) return '';
-  const unnamed = addresses.length - NAMED_ADDRESSES;
-  const rest = unnamed > 0 ? ` and ${count(unnamed, 'more resource')}` : '';
-  return ` Affects ${addresses.slice(0, NAMED_ADDRESSES).join(', ')}${rest}.`;
+/** One cause gives one gap, however many of these states and their resources it hits. */
+export function gapsOf(states: readonly StateReport[]): Gap[] {
+  const problems = states.flatMap(({ source, error, problems: partial = [] }) =>
+    [...(error ? [error] : []), ...partial].map((problem) => ({
+      ...problem,
+      source,
+      isUnread: problem === error,
+    })),
+  );
+  return Array.from(groupBy(problems, ({ message }) => message).values(), (hits) => {
+    const [{ code, message, isUnread }] = hits;
+    const sources = unique(hits.map(({ source }) => source));
+    return { code, message, isUnread, sources, addresses: hits.flatMap(({ address }) => address ?? []) };
+  });
+}
+
+/** The resources that a gap concerns, or `null` if it concerns whole states. */
+export function affected({ sources, addresses }: Gap): string | null {
+  if (addresses.length === 0) return null;
+  if (sources.length === 1) return firstFew(addresses);
+  return `${count(addresses.length, 'resource')} in ${count(sources.length, 'state')}`;
+}
+
+export function gapText(gap: Gap): string {
+  const resources = affected(gap);
+  return resources === null ? gap.message : `${gap.message} Affects ${resources}.`;
+}
+
+/** `null` if every state was checked in full. */
+export function uncheckedText(states: readonly StateReport[]): string | null {
+  const amount = states.filter(({ status }) => status !== 'ok').length;
+  return amount === 0 ? null : `${count(amount, 'state')} could not be checked in full`;
 }
 
 export function noticesOf({ states = [], notices = [] }: Partial<ScanResult>): SourcedNotice[] {
@@ -47,6 +67,11 @@ export function noticesOf({ states = [], notices = [] }: Partial<ScanResult>): S
       (state.notices ?? []).map((notice) => ({ ...notice, source: state.source })),
     ),
   ];
+}
+
+/** The line or the state that a notice is about. */
+export function placeOf({ position, source }: SourcedNotice): string | undefined {
+  return position ? formatPosition(position) : source;
 }
 
 export function formatPosition({ file, line }: Position): string {

@@ -9,9 +9,10 @@ export interface Style {
 
 /** What follows a finding's message, a line each: its values, and the way to cure it. */
 export function findingDetails(finding: Finding, style: Style): string[] {
-  const { repairs, advice, command } = finding;
+  const { field, repairs, advice, command } = finding;
+  const values = evidence(finding, style.literal);
   return [
-    ...evidence(finding, style),
+    ...(field === null ? [] : [`${field}: ${values.map((pair) => pair.join(' ')).join(', ')}`]),
     ...repairs.map(({ summary, optIn }) =>
       optIn === undefined
         ? `Repair: ${style.prose(summary)}`
@@ -22,13 +23,18 @@ export function findingDetails(finding: Finding, style: Style): string[] {
   ];
 }
 
-function evidence({ field, declared, stored, live, compared }: Finding, { literal }: Style): string[] {
-  if (field === null) return [];
-  const show = (value: Value): string => (value === null ? 'unset' : literal(String(value)));
-  const values = [
-    ...(declared === undefined ? [] : [`declared ${show(declared)}`]),
-    `stored ${show(stored)}`,
-    `live ${compared ? show(live) : 'not compared'}`,
+/** The values of a finding's field, each after the name of its side. `literal` writes one that is set. */
+export function evidence<T>(
+  { declared, stored, live, compared }: Finding,
+  literal: (text: string) => T,
+): [side: string, value: T | string][] {
+  const side = (name: string, value: Value): [string, T | string] => [
+    name,
+    value === null ? 'unset' : literal(String(value)),
   ];
-  return [`${field}: ${values.join(', ')}`];
+  return [
+    ...(declared === undefined ? [] : [side('declared', declared)]),
+    side('stored', stored),
+    compared ? side('live', live) : ['live', 'not compared'],
+  ];
 }

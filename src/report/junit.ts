@@ -1,8 +1,10 @@
-import { isAtLeast, type Finding, type Severity } from '../model/finding.js';
+import { groupBy } from '../model/collections.js';
+import type { Finding } from '../model/finding.js';
 import type { Notice, ScanResult, StateReport } from '../model/results.js';
 import { printable } from '../model/text.js';
-import { formatPosition, gapsOf } from './caveats.js';
+import { formatPosition, gapsOf, gapText } from './caveats.js';
 import { findingDetails } from './finding-details.js';
+import { fails, type FailOn } from './severities.js';
 
 type Attributes = Readonly<Record<string, string | number | undefined>>;
 
@@ -19,20 +21,14 @@ interface Suite {
 }
 
 /** A suite for each state. A finding below `failOn` is a passing case, with its text as output. */
-export function renderJunit(result: ScanResult, failOn: Severity | 'never'): string {
-  const cases = new Map(result.states.map((state) => [state.source, gapCases(state)]));
-  for (const finding of result.findings) {
-    const ofState = cases.get(finding.source) ?? [];
-    ofState.push(findingCase(finding, failOn));
-    cases.set(finding.source, ofState);
-  }
-  for (const { source, notices = [] } of result.states) {
-    const ofState = cases.get(source) ?? [];
-    if (ofState.length === 0) ofState.push({ name: 'no findings', lines: [] });
-    ofState.push(...noticeCases(notices));
-  }
-
-  const suites: Suite[] = [...cases].map(([name, ofState]) => ({ name, cases: ofState }));
+export function renderJunit(result: ScanResult, failOn: FailOn): string {
+  const findingsOf = groupBy(result.findings, ({ source }) => source);
+  const suites = result.states.map((state): Suite => {
+    const findings = findingsOf.get(state.source) ?? [];
+    const faults = [...gapCases(state), ...findings.map((finding) => findingCase(finding, failOn))];
+    const verdicts = faults.length > 0 ? faults : [{ name: 'no findings', lines: [] }];
+    return { name: state.source, cases: [...verdicts, ...noticeCases(state.notices ?? [])] };
+  });
   if (result.notices.length > 0) suites.push({ name: 'schedfix', cases: noticeCases(result.notices) });
   const totals = { name: 'schedfix', ...tally(suites.flatMap((suite) => suite.cases)) };
   return [
@@ -44,20 +40,19 @@ export function renderJunit(result: ScanResult, failOn: Severity | 'never'): str
 }
 
 function gapCases(state: StateReport): Case[] {
-  return gapsOf(state).map(({ code, message }) => ({
-    name: `not checked: ${code}`,
-    fault: { element: 'error', type: code, message },
-    lines: [message],
+  return gapsOf([state]).map((gap) => ({
+    name: `not checked: ${gap.code}`,
+    fault: { element: 'error', type: gap.code, message: gapText(gap) },
+    lines: [gapText(gap)],
   }));
 }
 
-function findingCase(finding: Finding, failOn: Severity | 'never'): Case {
+function findingCase(finding: Finding, failOn: FailOn): Case {
   const { rule, severity, address, message, consequence, position } = finding;
-  const fails = failOn !== 'never' && isAtLeast(severity, failOn);
   return {
     name: `${rule}: ${address}`,
     attributes: { file: position?.file, line: position?.line },
-    ...(fails && { fault: { element: 'failure', type: severity, message } }),
+    ...(fails(finding, failOn) && { fault: { element: 'failure', type: severity, message } }),
     lines: [
       `${severity}: ${message}`,
       consequence,

@@ -4,8 +4,9 @@ import type { Position } from '../model/block.js';
 import type { Finding, RuleId, Severity } from '../model/finding.js';
 import type { ScanResult } from '../model/results.js';
 import { printable } from '../model/text.js';
-import { gapsOf, noticesOf } from './caveats.js';
+import { gapsOf, gapText, noticesOf, placeOf } from './caveats.js';
 import { findingDetails } from './finding-details.js';
+import { renderJson } from './json.js';
 
 interface RuleDescription {
   readonly id: RuleId;
@@ -38,7 +39,7 @@ export function renderSarif(result: ScanResult, { version, rules }: SarifTool): 
     properties: { now: result.now, suppressed: result.suppressed },
   };
   const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };
-  return `${JSON.stringify(log, null, 2)}\n`;
+  return renderJson(log);
 }
 
 function toDescriptor({ id, title, severity, help }: RuleDescription): object {
@@ -76,19 +77,23 @@ function toResult(finding: Finding, rules: readonly RuleDescription[]): object {
 }
 
 function notifications(result: ScanResult): object[] {
-  return [
-    ...result.states.flatMap(gapsOf).map(({ source, code, message }) => ({
+  const gaps = result.states.flatMap((state) =>
+    gapsOf([state]).map((gap) => ({
       level: 'error',
-      descriptor: { id: code },
-      message: toMessage([`${source}: ${message}`]),
-      locations: [toLocation({ file: source, line: 1 })],
+      descriptor: { id: gap.code },
+      message: toMessage([`${state.source}: ${gapText(gap)}`]),
+      locations: [toLocation({ file: state.source, line: 1 })],
     })),
-    ...noticesOf(result).map(({ message, position, source }) => ({
+  );
+  const notices = noticesOf(result).map((notice) => {
+    const place = placeOf(notice);
+    return {
       level: 'note',
-      message: toMessage([source === undefined ? message : `${source}: ${message}`]),
-      ...(position && { locations: [toLocation(position)] }),
-    })),
-  ];
+      message: toMessage([place === undefined ? notice.message : `${place}: ${notice.message}`]),
+      ...(notice.position && { locations: [toLocation(notice.position)] }),
+    };
+  });
+  return [...gaps, ...notices];
 }
 
 /** In SARIF's plain text, brackets make links and braces make placeholders. */

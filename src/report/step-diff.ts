@@ -1,5 +1,6 @@
 import { diffArrays } from 'diff';
-import type { AwsStep, EditBlockStep, LiveRef, PatchStateStep, Step } from '../model/plan.js';
+import type { Repair } from '../model/finding.js';
+import type { AwsStep, EditBlockStep, HeldBack, LiveRef, PatchStateStep, Step } from '../model/plan.js';
 import type { ActionKind, Tool } from '../model/resource.js';
 import { withChanges, type AnyValues, type Field, type FieldChange } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
@@ -25,6 +26,12 @@ const API_NAMES: Record<AwsKind, Partial<Record<Field, string>>> = {
     strategy: 'schedulingStrategy',
     controller: 'deploymentController',
   },
+};
+
+const PLACES: Record<Repair['target'], string> = {
+  aws: 'In AWS',
+  state: 'In state',
+  configuration: 'In configuration',
 };
 
 function diffLines(before: readonly string[], after: readonly string[]): DiffLine[] {
@@ -70,6 +77,22 @@ function awsDiff({ type, ref, before, changes }: AwsStep): StepDiff {
 function blockDiff({ line, before, after }: EditBlockStep): StepDiff {
   const [old, edited] = [before.split(/\r?\n/), after.split(/\r?\n/)];
   return { title: `@@ -${line},${old.length} +${line},${edited.length} @@`, lines: diffLines(old, edited) };
+}
+
+/** A repair that is in no plan, and so has no context. A value that is unset has no line. */
+export function repairDiff(
+  { target, changes }: Pick<Repair, 'target' | 'changes'>,
+  nameOf: (field: Field) => string = String,
+): StepDiff[] {
+  const before = Object.fromEntries(changes.map(({ field, from }) => [field, from]));
+  const lines = diffValues(before, changes, nameOf);
+  return lines.length === 0 ? [] : [{ title: PLACES[target], lines }];
+}
+
+/** What releasing a held-back repair would change. */
+export function heldBackDiff(repair: HeldBack): StepDiff[] {
+  if (repair.edit) return [blockDiff(repair.edit.step)];
+  return repair.target === 'configuration' ? [] : repairDiff(repair);
 }
 
 /** What a step changes, for any format to show. The text is untrusted. */

@@ -27,14 +27,16 @@ it.each([
   ['urn:pulumi:dev::shop::aws:appautoscaling/scheduledAction:ScheduledAction::morning', 'endTime'],
 ])("shows the diff of %s in its tool's spelling", (address, name) => {
   expect(renderHtml(report({ findings: [finding({ address })] }))).toContain(
-    `<del>- ${name} = null</del><ins>+ ${name} = &quot;2027-01-06T00:00:00Z&quot;</ins>`,
+    `<pre><ins>+ ${name} = &quot;2027-01-06T00:00:00Z&quot;</ins>`,
   );
 });
 
 it("shows a plan's steps and what it holds back", () => {
   const plan = /<section id="plan"[^]*?<\/section>/.exec(renderHtml(fullReport('Asia/Tokyo')))[0];
   expect(plan).toMatch(/<ins>\+[^<]*time_zone[^<]*Asia\/Tokyo/);
-  expect(plan).toContain('<code>--allow overdue-action</code>');
+  expect(plan).toMatch(
+    /Held back[^]*Capacity stays at Asia\/Tokyo[^]*--allow overdue-action[^]*<ins>\+ schedule/,
+  );
 });
 
 it('puts unread states first, and does not call the scan clean', () => {

@@ -39,7 +39,7 @@ test('a state is a suite: clean ones pass, findings fail, unread ones are errors
       </testsuite>
       <testsuite name="s3://bucket/shop.tfstate" tests="2" failures="0" errors="1">
         <testcase classname="s3://bucket/shop.tfstate" name="not checked: access-denied">
-          <error type="access-denied" message="Denied. Affects x.a, x.b, x.c and 1 more resource.">Denied. Affects x.a, x.b, x.c and 1 more resource.</error>
+          <error type="access-denied" message="Denied. Affects x.a, x.b, x.c and 1 more.">Denied. Affects x.a, x.b, x.c and 1 more.</error>
         </testcase>
         <testcase classname="s3://bucket/shop.tfstate" name="notices">
           <system-out>shop/main.tf:3: This file does not parse.</system-out>

@@ -1,21 +1,21 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { printable } from '../../src/model/text.js';
-import { prose } from '../../src/report/markdown-text.js';
-import { renderMarkdown } from '../../src/report/markdown.js';
+import { prose } from '../../src/report/markdown/escape.js';
+import { renderMarkdown } from '../../src/report/markdown/scan.js';
 import { AWKWARD, AWKWARD_SCAN, finding, MIXED, scanResult } from '../settings/findings.js';
 import { readMarkdown, tamed } from './read-markdown.js';
 
 test('shows what was not checked, findings from the most severe, and notices', () => {
   expect(renderMarkdown(MIXED)).toMatchInlineSnapshot(`
-    "## schedfix: 1 error, 1 note (incomplete scan)
+    "## schedfix: 1 error, 1 info (incomplete scan)
 
     Scanned 4 states as of \`2026-12-25T12:00:00Z\`. **2 states could not be checked in full.** Left out: 2 findings in the baseline. Ignored: 1 finding.
 
     ### Not checked
 
     - \`old.tfstate\` (truncated-state): It is cut short.
-    - \`s3://bucket/shop.tfstate\` (access-denied): Denied. Affects x.a, x.b, x.c and 1 more resource.
+    - \`s3://bucket/shop.tfstate\` (access-denied): Denied. Affects x.a, x.b, x.c and 1 more.
 
     ### Findings
 

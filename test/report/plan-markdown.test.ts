@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { printable } from '../../src/model/text.js';
 import { planId } from '../../src/plan/id.js';
-import { renderPlanMarkdown } from '../../src/report/plan-markdown.js';
+import { renderPlanMarkdown } from '../../src/report/markdown/plan.js';
 import { AWKWARD, MIXED, NOW } from '../settings/findings.js';
 import { readMarkdown, tamed } from './read-markdown.js';
 
@@ -69,6 +69,9 @@ function fullPlan(text) {
     source: text,
     address: text,
     summary: `End ${text}`,
+    target: 'aws',
+    changes: [{ field: 'schedule', from: null, to: text }],
+    notes: [`Capacity stays at ${text}`],
     reason: `It stops ${text}`,
   };
   return planOf(
@@ -92,7 +95,8 @@ test('shows a reviewer everything that the plan does and leaves', () => {
     `Pinned to SHA-256 \`${HASH}\`.`,
     '#### Patch state: `night`\n\n- Cures `stale-start-time`\n- Note on night',
     '- Account `123456789012`, region `eu-west-1`\n- **May be irreversible.** No past start for night',
-    'plan again with `--allow overdue-action`',
+    '- Capacity stays at night',
+    'plan again with `--allow overdue-action`.\n\nIn AWS\n\n```diff\n+ schedule = "night"\n```',
     'No flag releases it.',
     '- An ignore has expired.',
     'schedfix apply plan.json',
@@ -126,6 +130,12 @@ test('an empty plan says so, and offers nothing to apply', () => {
   expect(report).not.toContain('schedfix apply');
 });
 
+test('a plan made with --now says that it cannot be applied, and not how to', () => {
+  const report = renderPlanMarkdown({ plan: { ...fullPlan('night'), simulatedAt: NOW } });
+  expect(report).toContain(`**It was judged as of \`${NOW}\`, so it cannot be applied.**`);
+  expect(report).not.toContain('schedfix apply');
+});
+
 test('a long plan is not cut', () => {
   const entries = Array.from({ length: 400 }, (_, index) => entry(`${index}.tfstate`, [steps().patch]));
   const report = renderPlanMarkdown({ plan: planOf(entries) });
@@ -139,7 +149,7 @@ test('text from state and configuration stays text', async () => {
   expect(structure).toEqual(
     (await readMarkdown(renderPlanMarkdown({ plan: tamed(plan, AWKWARD) }))).structure,
   );
-  expect(structure.filter((type) => type === 'code')).toHaveLength(4);
+  expect(structure.filter((type) => type === 'code')).toHaveLength(6);
   expect(shown).toContain(`Note on ${printable(AWKWARD)}`);
   expect(outsideCode).not.toMatch(/@|#\d|:\/\/|www\.|:tada:|\$/);
 });

@@ -70,7 +70,7 @@ test('states that were not checked make the run unsuccessful, and notices are pa
       },
       {
         level: 'error',
-        message: { text: 's3://bucket/shop.tfstate: Denied. Affects x.a, x.b, x.c and 1 more resource.' },
+        message: { text: 's3://bucket/shop.tfstate: Denied. Affects x.a, x.b, x.c and 1 more.' },
       },
       { level: 'note', message: { text: 'An ignore has expired.' } },
       { level: 'note', locations: [at('shop/main.tf', 3)] },

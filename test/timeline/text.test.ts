@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import picocolors from 'picocolors';
 import stringWidth from 'string-width';
 import { expect, it } from 'vitest';
-import { renderTimeline } from '../../src/report/timeline-text.js';
+import { renderTimeline } from '../../src/report/text/timeline.js';
 import { buildTimeline } from '../../src/timeline/build.js';
 import { finding, groupSchedule, NOW, targetAction } from './builders.js';
 

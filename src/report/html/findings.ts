@@ -1,10 +1,12 @@
-import { SEVERITIES, type Finding, type Repair } from '../../model/finding.js';
+import type { Finding, Repair } from '../../model/finding.js';
 import type { ScanResult } from '../../model/results.js';
 import { compareText, count } from '../../model/text.js';
-import type { Field, Value } from '../../model/values.js';
+import type { Field } from '../../model/values.js';
 import { attributeName } from '../../state/attributes.js';
 import { formatPosition } from '../caveats.js';
-import type { DiffLine } from '../step-diff.js';
+import { evidence } from '../finding-details.js';
+import { worstFirst } from '../severities.js';
+import { repairDiff } from '../step-diff.js';
 import { diffBlock } from './diff.js';
 import { markup, type Content, type Markup } from './markup.js';
 
@@ -21,12 +23,6 @@ const FACETS = {
   state: { label: 'State', of: ({ source }: Finding) => source },
 };
 
-const PLACES: Record<Repair['target'], string> = {
-  aws: 'In AWS',
-  state: 'In state',
-  configuration: 'In configuration',
-};
-
 export function findingsSection({ findings, states }: ScanResult): Markup {
   const complete = states.every(({ status }) => status === 'ok');
   const none = markup`<p class="card empty">${complete ? 'No findings.' : 'No findings in what could be checked.'}</p>`;
@@ -37,9 +33,7 @@ export function findingsSection({ findings, states }: ScanResult): Markup {
 }
 
 function filteredList(findings: readonly Finding[]): Markup {
-  const bySeverity = SEVERITIES.toReversed().flatMap((level) =>
-    findings.filter(({ severity }) => severity === level),
-  );
+  const bySeverity = worstFirst(findings);
   const facets = Object.entries(FACETS).map(([name, { label, of }]) => {
     const amounts = new Map<string, number>();
     for (const value of bySeverity.map(of)) amounts.set(value, (amounts.get(value) ?? 0) + 1);
@@ -96,26 +90,19 @@ function body(finding: Finding): Markup {
 }
 
 function values(finding: Finding): Content {
-  const { field, declared, stored, live, compared } = finding;
-  if (field === null) return null;
-  const show = (value: Value): Content => (value === null ? 'unset' : markup`<code>${String(value)}</code>`);
-  return markup`<code>${nameOf(finding, field)}</code>: ${declared !== undefined && markup`declared ${show(declared)}, `}stored ${show(stored)}, live ${compared ? show(live) : 'not compared'}`;
+  if (finding.field === null) return null;
+  const sides = evidence(finding, (text) => markup`<code>${text}</code>`).map(
+    ([side, value], index) => markup`${index > 0 && ', '}${side} ${value}`,
+  );
+  return markup`<code>${nameOf(finding, finding.field)}</code>: ${sides}`;
 }
 
-function repairBlock(
-  finding: Finding,
-  { target, summary: what, changes, optIn, notes = [] }: Repair,
-): Markup {
-  const lines = changes.flatMap(({ field, from, to }): DiffLine[] => {
-    const line = (mark: '-' | '+', value: Value): DiffLine[] =>
-      value === null && target === 'configuration'
-        ? []
-        : [{ mark, text: `${nameOf(finding, field)} = ${JSON.stringify(value)}` }];
-    return [...line('-', from), ...line('+', to)];
-  });
-  return markup`${[what, optIn, ...notes].map((text) => text !== undefined && markup`<p>${text}</p>`)}${
-    lines.length > 0 && diffBlock({ title: PLACES[target], lines })
-  }`;
+function repairBlock(finding: Finding, repair: Repair): Content {
+  const { summary: what, optIn, notes = [] } = repair;
+  return [
+    [what, optIn, ...notes].map((text) => text !== undefined && markup`<p>${text}</p>`),
+    repairDiff(repair, (field) => nameOf(finding, field)).map(diffBlock),
+  ];
 }
 
 function nameOf({ address, kind }: Finding, field: Field): string {

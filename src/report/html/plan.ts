@@ -1,7 +1,8 @@
 import type { Entry, HeldBack, Plan, Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
 import { count } from '../../model/text.js';
-import { stepDiff } from '../step-diff.js';
+import { heldBackDiff, stepDiff } from '../step-diff.js';
+import { stepRemarks } from '../step-remarks.js';
 import { diffBlock } from './diff.js';
 import { markup, type Markup } from './markup.js';
 
@@ -31,31 +32,29 @@ function entryBlock(entry: Entry, open: boolean): Markup {
 }
 
 function stepBlock(step: Step, tool: Tool): Markup {
-  const parts = step.type === 'pulumi-update' ? [...step.patches, ...step.effects] : [step];
-  const rules = new Set(parts.flatMap((part) => part.rules));
-  const notes = new Set([step, ...parts].flatMap((part) => part.notes));
-  const risks = parts.flatMap((part) => (part.type === 'put-action' ? (part.irreversible ?? []) : []));
+  const { rules, risks, notes } = stepRemarks(step);
   const subject =
     step.type !== 'pulumi-update'
       ? markup`<code class="address">${step.address}</code>`
       : `Refresh and patch the stack${step.refreshOnly ? '' : ', then update it'}`;
   return markup`<div class="step">
-    <p>${subject} <span class="quiet">cures ${[...rules].join(', ')}</span></p>
+    <p>${subject} <span class="quiet">cures ${rules.join(', ')}</span></p>
     ${risks.map((risk) => markup`<p><strong class="error">May be irreversible.</strong> ${risk}</p>`)}
-    ${[...notes].map((note) => markup`<p>${note}</p>`)}
+    ${notes.map((note) => markup`<p>${note}</p>`)}
     ${stepDiff(step, tool).map(diffBlock)}
   </div>`;
 }
 
-function heldBlock({ rule, source, address, summary, reason, flag, edit }: HeldBack, open: boolean): Markup {
+function heldBlock(repair: HeldBack, open: boolean): Markup {
+  const { rule, source, address, summary, notes, reason, flag } = repair;
   return markup`<details${open && ' open'}>
     <summary><span class="headline"><code class="address">${address}</code>
     <span>${summary}</span>
     <span class="quiet">${rule} · ${source}</span></span></summary>
     <div class="step">
-      <p>${reason}</p>
+      ${[reason, ...notes].map((text) => markup`<p>${text}</p>`)}
       <p>${flag === null ? 'No flag releases it.' : markup`To include it, add <code>${flag}</code>.`}</p>
-      ${edit && stepDiff(edit.step, 'terraform').map(diffBlock)}
+      ${heldBackDiff(repair).map(diffBlock)}
     </div>
   </details>`;
 }

@@ -1,9 +1,9 @@
-import { SEVERITIES } from '../../model/finding.js';
 import type { Plan } from '../../model/plan.js';
 import type { ScanResult } from '../../model/results.js';
 import { count } from '../../model/text.js';
 import type { Timeline } from '../../timeline/types.js';
-import { formatPosition, gapsOf, noticesOf } from '../caveats.js';
+import { gapsOf, gapText, noticesOf, placeOf, uncheckedText } from '../caveats.js';
+import { severityTally } from '../severities.js';
 import { unwantedRuns } from '../timeline/wording.js';
 import { markup, type Content, type Markup } from './markup.js';
 
@@ -11,10 +11,9 @@ import { markup, type Content, type Markup } from './markup.js';
 const SHOWN_AT_FIRST = 5;
 
 export function summaryTiles({ findings, states }: ScanResult, timeline: Timeline, plan?: Plan): Markup {
-  const severities = SEVERITIES.toReversed().map((level) => {
-    const amount = findings.filter(({ severity }) => severity === level).length;
-    return tile(count(amount, level, level === 'info' ? level : undefined), amount > 0 ? level : '');
-  });
+  const severities = severityTally(findings).map(({ severity, amount, text }) =>
+    tile(text, amount > 0 ? severity : ''),
+  );
   const unwanted = unwantedRuns(timeline.targets.flatMap(({ actions }) => actions));
   const runs = `${count(unwanted.amount, 'unwanted run')}${unwanted.exact ? '' : ' or more'}`;
   const compared = timeline.targets.some(({ actions }) =>
@@ -42,10 +41,10 @@ export function gapsAlert({ states }: ScanResult): Content {
   const items = unchecked.map(
     (state) => markup`<li><code class="address">${state.source}</code>
     ${state.status === 'error' ? 'could not be read.' : 'is incomplete.'}
-    ${gapsOf(state).map(({ code, message }) => markup`<p>${message} <span class="quiet">${code}</span></p>`)}</li>`,
+    ${gapsOf([state]).map((gap) => markup`<p>${gapText(gap)} <span class="quiet">${gap.code}</span></p>`)}</li>`,
   );
   return markup`<section id="gaps" class="card alert" aria-labelledby="gaps-title">
-    <h2 id="gaps-title">${count(unchecked.length, 'state')} could not be checked in full</h2>
+    <h2 id="gaps-title">${uncheckedText(states)}</h2>
     ${foldedList(items)}
   </section>`;
 }
@@ -55,9 +54,9 @@ export function noticesSection(result: ScanResult): Content {
   const items = [
     ...(ignored > 0 ? [`${count(ignored, 'finding')} left out by ignores.`] : []),
     ...(baselined > 0 ? [`${count(baselined, 'finding')} left out by the baseline.`] : []),
-    ...noticesOf(result).map(({ message, position, source }) => {
-      const place = position ? formatPosition(position) : source;
-      return place === undefined ? message : markup`<code>${place}</code> ${message}`;
+    ...noticesOf(result).map((notice) => {
+      const place = placeOf(notice);
+      return [place !== undefined && markup`<code>${place}</code> `, notice.message];
     }),
   ].map((notice) => markup`<li>${notice}</li>`);
   return (

@@ -1,36 +1,19 @@
-import { groupBy, unique } from '../../model/collections.js';
+import { groupBy } from '../../model/collections.js';
 import type { ScanResult } from '../../model/results.js';
-import { count, printable } from '../../model/text.js';
-import { formatPosition, noticesOf } from '../caveats.js';
+import { printable } from '../../model/text.js';
+import { affected, firstFew, formatPosition, gapsOf, noticesOf } from '../caveats.js';
 import { paint, paragraph, type TextStyle } from './style.js';
-
-const NAMED = 3;
-
-function firstFew(names: readonly string[]): string {
-  return names.slice(0, NAMED).join(', ') + (names.length > NAMED ? ` and ${names.length - NAMED} more` : '');
-}
 
 /** What could not be read or compared, and the notices. One cause gets one message, however many states it hits. */
 export function caveatSections(result: Pick<ScanResult, 'states' | 'notices'>, style: TextStyle): string[][] {
-  const problems = result.states.flatMap(({ source, error, problems: partial = [] }) =>
-    [...(error ? [error] : []), ...partial].map((problem) => ({
-      ...problem,
-      source,
-      label: problem === error ? 'not read' : 'incomplete',
-    })),
-  );
-  const gaps = Array.from(groupBy(problems, ({ message }) => message).values(), (hits) => {
-    const [{ label, code, message }] = hits;
-    const sources = unique(hits.map(({ source }) => source));
-    const addresses = hits.flatMap(({ address }) => address ?? []);
-    const affected =
-      sources.length === 1
-        ? firstFew(addresses)
-        : `${count(addresses.length, 'resource')} in ${count(sources.length, 'state')}`;
+  const { bold, dim } = style.colors;
+  const gaps = gapsOf(result.states).map((gap) => {
+    const label = paint(style, 'error', gap.isUnread ? 'not read' : 'incomplete');
+    const resources = affected(gap);
     return [
-      `${paint(style, 'error', label)}  ${style.colors.bold(printable(firstFew(sources)))}  ${style.colors.dim(code)}`,
-      ...paragraph(style, 2, message),
-      ...(addresses.length > 0 ? paragraph(style, 2, affected, 'affects  ') : []),
+      `${label}  ${bold(printable(firstFew(gap.sources)))}  ${dim(gap.code)}`,
+      ...paragraph(style, 2, gap.message),
+      ...(resources === null ? [] : paragraph(style, 2, resources, 'affects  ')),
     ];
   });
 

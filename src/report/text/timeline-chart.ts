@@ -1,7 +1,7 @@
 import type picocolors from 'picocolors';
 import { slotOf } from '../../timeline/slots.js';
 import { MARKS, SLOTS, type Mark, type Run, type Span } from '../../timeline/types.js';
-import { dayText, midnights } from './clock.js';
+import { dayText, midnights } from '../timeline/clock.js';
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 

@@ -1,4 +1,4 @@
-import { printable } from '../model/text.js';
+import { printable } from '../../model/text.js';
 
 /**
  * Words that GitHub turns into a mention, a reference, a link, an emoji or mathematics even when they

@@ -1,15 +1,14 @@
-import { SEVERITIES, type Finding, type Severity } from '../model/finding.js';
-import type { ScanResult } from '../model/results.js';
-import { count, printable } from '../model/text.js';
-import { formatPosition, gapsOf, noticesOf, type Gap, type SourcedNotice } from './caveats.js';
-import { findingDetails, type Style } from './finding-details.js';
-import { code, prose } from './markdown-text.js';
+import type { Finding } from '../../model/finding.js';
+import type { ScanResult } from '../../model/results.js';
+import { count, printable } from '../../model/text.js';
+import { formatPosition, uncheckedText } from '../caveats.js';
+import { findingDetails, type Style } from '../finding-details.js';
+import { severityTally, worstFirst } from '../severities.js';
+import { gapItems, noticeItems } from './caveats.js';
+import { code, prose } from './escape.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is left for the user's own lines. */
 const ROOM = { total: 64_000, gaps: 16_000, notices: 8_000, text: 1_000 };
-
-const SEVERITY_NOUNS: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'note' };
-const WORST_FIRST = SEVERITIES.toReversed();
 
 /** One enormous name must not crowd out everything else. */
 function clip(text: string): string {
@@ -21,33 +20,21 @@ const clipped: Style = { prose: (text) => prose(clip(text)), literal: (text) => 
 
 /** A scan as a pull request comment. */
 export function renderMarkdown(result: ScanResult): string {
-  const gaps = result.states.flatMap(gapsOf).map((gap) => gapItem(gap, clipped));
-  const notices = noticesOf(result).map((notice) => noticeItem(notice, clipped));
+  const gaps = gapItems(result.states, clipped);
+  const notices = noticeItems(result, clipped);
   const head = summary(result) + section('Not checked', gaps, { noun: 'problem', room: ROOM.gaps });
   const tail = section('Notices', notices, { noun: 'notice', room: ROOM.notices });
   const room = ROOM.total - head.length - tail.length;
   return head + section('Findings', findingItems(result.findings), { noun: 'finding', room }) + tail;
 }
 
-export function gapItem(gap: Gap, style: Style): string {
-  return `- ${style.literal(gap.source)} (${gap.code}): ${style.prose(gap.message)}`;
-}
-
-export function noticeItem({ message, position, source }: SourcedNotice, style: Style): string {
-  const place = position ? formatPosition(position) : source;
-  return `- ${place === undefined ? '' : `${style.literal(place)}: `}${style.prose(message)}`;
-}
-
 function summary({ findings, states, suppressed, now }: ScanResult): string {
-  const tally = WORST_FIRST.flatMap((severity) => {
-    const amount = findings.filter((finding) => finding.severity === severity).length;
-    return amount === 0 ? [] : [count(amount, SEVERITY_NOUNS[severity])];
-  });
-  const unchecked = states.filter(({ status }) => status !== 'ok').length;
-  const verdict = (tally.join(', ') || 'no findings') + (unchecked > 0 ? ' (incomplete scan)' : '');
+  const tally = severityTally(findings).flatMap(({ amount, text }) => (amount === 0 ? [] : text));
+  const unchecked = uncheckedText(states);
+  const verdict = (tally.join(', ') || 'no findings') + (unchecked === null ? '' : ' (incomplete scan)');
   const sentences = [
     `Scanned ${count(states.length, 'state')} as of ${code(now)}.`,
-    unchecked > 0 && `**${count(unchecked, 'state')} could not be checked in full.**`,
+    unchecked !== null && `**${unchecked}.**`,
     suppressed.baselined > 0 && `Left out: ${count(suppressed.baselined, 'finding')} in the baseline.`,
     suppressed.ignored > 0 && `Ignored: ${count(suppressed.ignored, 'finding')}.`,
   ];
@@ -55,10 +42,7 @@ function summary({ findings, states, suppressed, now }: ScanResult): string {
 }
 
 function findingItems(findings: readonly Finding[]): string[] {
-  const ordered = WORST_FIRST.flatMap((severity) =>
-    findings.filter((finding) => finding.severity === severity),
-  );
-  return ordered.map((finding) => {
+  return worstFirst(findings).map((finding) => {
     const { severity, rule, address, source, position, message, consequence } = finding;
     const declaredAt = position ? `, declared at ${clipped.literal(formatPosition(position))}` : '';
     return [

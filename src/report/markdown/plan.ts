@@ -1,13 +1,14 @@
-import type { Entry, HeldBack, Plan, Step } from '../model/plan.js';
-import type { Tool } from '../model/resource.js';
-import type { Notice, StateReport } from '../model/results.js';
-import { count } from '../model/text.js';
-import { planId } from '../plan/id.js';
-import { gapsOf, noticesOf } from './caveats.js';
-import type { Style } from './finding-details.js';
-import { code, fenced, prose } from './markdown-text.js';
-import { gapItem, noticeItem } from './markdown.js';
-import { stepDiff } from './step-diff.js';
+import { unique } from '../../model/collections.js';
+import type { Entry, HeldBack, Plan, Step } from '../../model/plan.js';
+import type { Tool } from '../../model/resource.js';
+import type { Notice, StateReport } from '../../model/results.js';
+import { planId } from '../../plan/id.js';
+import { uncheckedText } from '../caveats.js';
+import type { Style } from '../finding-details.js';
+import { heldBackDiff, stepDiff, type StepDiff } from '../step-diff.js';
+import { partsOf, riskOf, stepRemarks } from '../step-remarks.js';
+import { gapItems, noticeItems } from './caveats.js';
+import { code, fenced, prose } from './escape.js';
 
 const whole: Style = { prose, literal: code };
 
@@ -20,7 +21,7 @@ const STEP_NAMES: Record<Step['type'], { verb: string; tally: string }> = {
 };
 
 const INSTRUCTIONS = [
-  'Save this plan with `--save-plan plan.json`, then:',
+  'With this plan in `plan.json`, as `--save-plan` wrote it:',
   fenced('sh', [
     'schedfix apply plan.json --limit 1   # a canary',
     'schedfix apply plan.json             # the rest; run it again to resume',
@@ -38,16 +39,15 @@ export function renderPlanMarkdown(result: {
   notices?: readonly Notice[];
 }): string {
   const { plan, states = [] } = result;
-  const gaps = states.flatMap(gapsOf).map((gap) => gapItem(gap, whole));
-  const notices = noticesOf(result).map((notice) => noticeItem(notice, whole));
+  const isApplicable = plan.entries.length > 0 && plan.simulatedAt === undefined;
   const blocks = [
     `# schedfix plan ${code(planId(plan))}`,
     ...summary(plan, states),
-    ...section('Not checked', list(gaps)),
+    ...section('Not checked', list(gapItems(states, whole))),
     ...section('Changes', plan.entries.flatMap(entryBlocks)),
     ...section('Held back', plan.heldBack.flatMap(heldBackBlocks)),
-    ...section('Notices', list(notices)),
-    ...section('Apply and roll back', plan.entries.length > 0 ? INSTRUCTIONS : []),
+    ...section('Notices', list(noticeItems(result, whole))),
+    ...section('Apply and roll back', isApplicable ? INSTRUCTIONS : []),
   ];
   return `${blocks.join('\n\n')}\n`;
 }
@@ -60,16 +60,10 @@ function list(items: readonly string[]): string[] {
   return items.length === 0 ? [] : [items.join('\n')];
 }
 
-/** A step, and for a Pulumi update the patches and writes that it stands for. */
-function partsOf(step: Step): Step[] {
-  return step.type === 'pulumi-update' ? [step, ...step.patches, ...step.effects] : [step];
-}
-
-function irreversible(step: Step): string[] {
-  return step.type === 'put-action' && step.irreversible !== undefined ? [step.irreversible] : [];
-}
-
-function summary({ createdAt, entries, heldBack }: Plan, states: readonly StateReport[]): string[] {
+function summary(
+  { createdAt, simulatedAt, entries, heldBack }: Plan,
+  states: readonly StateReport[],
+): string[] {
   const steps = entries.flatMap((entry) => entry.steps.flatMap(partsOf));
   const rows: [string, number][] = [
     ['States', entries.filter(({ type }) => type === 'state').length],
@@ -78,15 +72,16 @@ function summary({ createdAt, entries, heldBack }: Plan, states: readonly StateR
       tally,
       steps.filter((step) => step.type === type).length,
     ]),
-    ['**Writes that may be irreversible**', steps.flatMap(irreversible).length],
+    ['**Writes that may be irreversible**', steps.filter(riskOf).length],
     ['Repairs held back', heldBack.length],
   ];
   const shown = rows.filter(([, amount]) => amount > 0).map(([label, amount]) => `| ${label} | ${amount} |`);
-  const unchecked = states.filter(({ status }) => status !== 'ok').length;
+  const unchecked = uncheckedText(states);
   const sentences = [
     `Made at ${code(createdAt)}.`,
+    simulatedAt !== undefined && `**It was judged as of ${code(simulatedAt)}, so it cannot be applied.**`,
     entries.length === 0 && 'It changes nothing.',
-    unchecked > 0 && `**${count(unchecked, 'state')} could not be checked in full.**`,
+    unchecked !== null && `**${unchecked}.**`,
   ];
   return [
     sentences.filter(Boolean).join(' '),
@@ -108,18 +103,17 @@ function entryBlocks(entry: Entry): string[] {
 }
 
 function stepBlocks(step: Step, tool: Tool): string[] {
-  const parts = partsOf(step);
-  const rules = new Set(parts.flatMap((part) => (part.type === 'pulumi-update' ? [] : part.rules)));
+  const { rules, risks, notes } = stepRemarks(step);
   const remarks = [
-    ...[...rules].map((rule) => `- Cures ${code(rule)}`),
-    ...parts.flatMap(placeInAws),
-    ...parts.flatMap(irreversible).map((reason) => `- **May be irreversible.** ${prose(reason)}`),
-    ...parts.flatMap((part) => part.notes).map((note) => `- ${prose(note)}`),
+    ...rules.map((rule) => `- Cures ${code(rule)}`),
+    ...unique(partsOf(step).flatMap(placeInAws)),
+    ...risks.map((risk) => `- **May be irreversible.** ${prose(risk)}`),
+    ...notes.map((note) => `- ${prose(note)}`),
   ];
   return [
     `#### ${STEP_NAMES[step.type].verb}: ${subjectOf(step)}`,
-    ...list([...new Set(remarks)]),
-    ...diffBlocks(step, tool),
+    ...list(remarks),
+    ...stepDiff(step, tool).flatMap(diffBlocks),
   ];
 }
 
@@ -133,24 +127,21 @@ function placeInAws(step: Step): string[] {
   return [`- Account ${code(step.ref.scope.account)}, region ${code(step.ref.scope.region)}`];
 }
 
-function diffBlocks(step: Step, tool: Tool): string[] {
-  return stepDiff(step, tool).flatMap(({ title, lines }) => [
-    prose(title),
-    fenced(
-      'diff',
-      lines.map(({ mark, text }) => `${mark} ${text}`),
-    ),
-  ]);
+function diffBlocks({ title, lines }: StepDiff): string[] {
+  const marked = lines.map(({ mark, text }) => `${mark} ${text}`);
+  return [prose(title), fenced('diff', marked)];
 }
 
-function heldBackBlocks({ rule, source, address, summary, reason, flag, edit }: HeldBack): string[] {
+function heldBackBlocks(repair: HeldBack): string[] {
+  const { rule, source, address, summary, notes, reason, flag } = repair;
   return [
     `### ${code(address)} in ${code(source)}`,
-    [
+    ...list([
       `- ${code(rule)}: ${prose(summary)}`,
+      ...notes.map((note) => `- ${prose(note)}`),
       `- Why it waits: ${prose(reason)}`,
       flag === null ? '- No flag releases it.' : `- To include it, plan again with ${code(flag)}.`,
-    ].join('\n'),
-    ...(edit ? diffBlocks(edit.step, 'terraform') : []),
+    ]),
+    ...heldBackDiff(repair).flatMap(diffBlocks),
   ];
 }

@@ -1,7 +1,8 @@
-import { count } from '../model/text.js';
-import type { ActionTimeline, Run, TargetTimeline, Timeline } from '../timeline/types.js';
-import { clockText } from './timeline/clock.js';
-import { axis, lane, legend, signOf, type Colors } from './timeline/text-chart.js';
+import wrapAnsi from 'wrap-ansi';
+import { count, printable } from '../../model/text.js';
+import type { ActionTimeline, Run, TargetTimeline, Timeline } from '../../timeline/types.js';
+import { clockText } from '../timeline/clock.js';
+import { axis, lane, legend, signOf, type Colors } from './timeline-chart.js';
 import {
   cutText,
   displayZone,
@@ -13,8 +14,7 @@ import {
   targetTitle,
   tellingRuns,
   unwantedText,
-} from './timeline/wording.js';
-import { pad, wrap } from './timeline/wrap.js';
+} from '../timeline/wording.js';
 
 const WIDTH = 80;
 const INDENT = ' '.repeat(4);
@@ -108,7 +108,7 @@ function runLines(action: ActionTimeline, colors: Colors): string[] {
   const zone = displayZone(action);
   const shown = tellingRuns(action, LISTED_RUNS);
   const columns = (local: string, utc: string): string =>
-    (zone === null ? '' : pad(local, CLOCK_WIDTH)) + pad(utc, CLOCK_WIDTH);
+    (zone === null ? '' : local.padEnd(CLOCK_WIDTH)) + utc.padEnd(CLOCK_WIDTH);
   const row = ({ at, marks }: Run): string[] => {
     const clocks = columns(clockText(at, zone), clockText(at));
     const verdict = marks.map((mark) => MARK_LABELS[mark]).join(', ');
@@ -126,6 +126,11 @@ function runLines(action: ActionTimeline, colors: Colors): string[] {
 
 function label(text: string): string {
   return (INDENT + text).padEnd(LABEL_WIDTH);
+}
+
+/** Untrusted text as lines of at most `width` columns. */
+function wrap(text: string, width: number): string[] {
+  return wrapAnsi(printable(text), width, { hard: true }).split('\n');
 }
 
 /** Wraps text after a prefix that takes up `indent` columns. */
