@@ -3,7 +3,7 @@ import { ACCESS_FLAGS, LIMIT_FLAG, oneOf, toggle, WRITE_FLAGS } from './shared/f
 
 export const APPLY_FLAGS = {
   'dry-run': toggle('Show what is left of the plan, and write nothing'),
-  format: oneOf(['text', 'json', 'markdown'], 'markdown is for --dry-run [default: text]'),
+  format: oneOf(['text', 'json', 'markdown'], 'the format; markdown needs --dry-run', 'text'),
   ...WRITE_FLAGS,
   ...LIMIT_FLAG,
   ...ACCESS_FLAGS,

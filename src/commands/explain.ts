@@ -1,6 +1,7 @@
 import { policyFor } from '../aws/permissions.js';
 import { SchedfixError } from '../model/errors.js';
 import { renderJson } from '../report/json.js';
+import { renderRuleList, renderRulePage } from '../report/text/rules.js';
 import { RULES } from '../rules/index.js';
 import { toRuleId } from '../scan/check-options.js';
 import { defineCommand } from './shared/command.js';
@@ -20,34 +21,30 @@ function explainIam(purpose: string | undefined, isJson: boolean): string {
   ].join('\n\n');
 }
 
-function listRules(isJson: boolean): string {
-  const rules = RULES.map(({ id, severity, title }) => ({ id, severity, title }));
-  if (isJson) return renderJson({ schemaVersion: 1, rules });
-  const width = Math.max(...rules.map(({ id }) => id.length));
-  return `${rules.map(({ id, title }) => `${id.padEnd(width)}  ${title}\n`).join('')}\nFor one rule in full: schedfix explain RULE\n`;
-}
-
 export default defineCommand({
   name: 'explain',
   operands: '[RULE | iam [scan|repair]]',
   summary: "Show a rule's cause, symptom and cure, or the IAM policies",
-  flags: { format: oneOf(['text', 'json'], 'The format of the answer [default: text]') },
+  flags: { format: oneOf(['text', 'json'], 'the format of the answer', 'text') },
   examples: [
     ['schedfix explain', 'List the rules'],
     ['schedfix explain lost-end-time', 'One rule in full'],
     ['schedfix explain iam scan > policy.json', 'The least policy for scanning'],
   ],
-  async run([topic, purpose], args, terminal) {
+  async run([topic, ...rest], args, terminal) {
+    if (rest.length > (topic === 'iam' ? 1 : 0))
+      throw new SchedfixError('usage', 'Name one rule or one policy. See: schedfix explain --help');
     const isJson = args.format === 'json';
-    if (topic === undefined) terminal.print(listRules(isJson));
-    else if (topic === 'iam') terminal.print(explainIam(purpose, isJson));
-    else {
+    const style = await terminal.style();
+    if (topic === 'iam') {
+      terminal.print(explainIam(rest[0], isJson));
+    } else if (topic === undefined) {
+      const rules = RULES.map(({ id, severity, title }) => ({ id, severity, title }));
+      terminal.print(isJson ? renderJson({ schemaVersion: 1, rules }) : renderRuleList(rules, style));
+    } else {
       const id = toRuleId(topic);
       const page = rulePage(id);
-      const { colors } = await terminal.style();
-      terminal.print(
-        isJson ? renderJson({ schemaVersion: 1, id, page }) : page.replace(/^#+ .*/gm, colors.bold),
-      );
+      terminal.print(isJson ? renderJson({ schemaVersion: 1, id, page }) : renderRulePage(page, style));
     }
     return 0;
   },

@@ -3,9 +3,9 @@ import { ACCESS_FLAGS, oneOf, repeatable, toggle, WRITE_FLAGS } from './shared/f
 
 export const ROLLBACK_FLAGS = {
   list: toggle('List the runs, the latest first'),
-  state: repeatable('Undo only the states or files that match; * is the wildcard'),
+  state: repeatable('GLOB', 'undo only the states or files that match; * is the wildcard'),
   'dry-run': toggle('Show what the run wrote, and undo nothing'),
-  format: oneOf(['text', 'json'], 'The format of the report [default: text]'),
+  format: oneOf(['text', 'json'], 'the format of the report', 'text'),
   ...WRITE_FLAGS,
   ...ACCESS_FLAGS,
 };

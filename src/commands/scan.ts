@@ -1,6 +1,7 @@
-import { isAtLeast, SEVERITIES, type Severity } from '../model/finding.js';
+import { SEVERITIES } from '../model/finding.js';
 import { count } from '../model/text.js';
 import { renderJson } from '../report/json.js';
+import { fails, type FailOn } from '../report/severities.js';
 import { renderScan } from '../report/text/scan.js';
 import { RULES } from '../rules/index.js';
 import { survey, type Survey } from '../scan/survey.js';
@@ -13,20 +14,17 @@ import type { Terminal } from './shared/terminal.js';
 import { scanOptions } from './shared/to-options.js';
 
 const flags = {
-  format: oneOf(
-    ['text', 'json', 'html', 'sarif', 'markdown', 'junit'],
-    'The format of the report [default: text]',
-  ),
-  'fail-on': oneOf([...SEVERITIES, 'never'], 'The least severity that exits 2 [default: warning]'),
-  baseline: text('Leave out the findings that this baseline lists'),
-  'write-baseline': text('Record every finding as known, in this file'),
+  format: oneOf(['text', 'json', 'html', 'sarif', 'markdown', 'junit'], 'the format of the report', 'text'),
+  'fail-on': oneOf([...SEVERITIES, 'never'], 'the least severity that exits 2', 'warning'),
+  baseline: text('FILE', 'leave out the findings that this baseline lists'),
+  'write-baseline': text('FILE', 'record every finding as known, in this file'),
   ...SCAN_FLAGS,
 };
 
 async function render(
   surveyed: Survey,
   args: Args<typeof flags>,
-  failOn: Severity | 'never',
+  failOn: FailOn,
   terminal: Terminal,
 ): Promise<string> {
   const { result } = surveyed;
@@ -38,7 +36,7 @@ async function render(
     case 'html':
       return html('schedfix scan', result, await timelineOf(surveyed, args.address));
     case 'markdown':
-      return (await import('../report/markdown.js')).renderMarkdown(result);
+      return (await import('../report/markdown/scan.js')).renderMarkdown(result);
     case 'junit':
       return (await import('../report/junit.js')).renderJunit(result, failOn);
     case 'sarif': {
@@ -78,6 +76,6 @@ export default defineCommand({
       );
     }
     if (!isComplete(result)) return 1;
-    return failOn !== 'never' && result.findings.some(({ severity }) => isAtLeast(severity, failOn)) ? 2 : 0;
+    return result.findings.some((finding) => fails(finding, failOn)) ? 2 : 0;
   },
 });

@@ -1,5 +1,6 @@
 import { SchedfixError } from '../model/errors.js';
 import { renderJson } from '../report/json.js';
+import { uncheckedText } from '../report/caveats.js';
 import { caveatSections } from '../report/text/caveats.js';
 import { sections } from '../report/text/style.js';
 import { survey } from '../scan/survey.js';
@@ -15,8 +16,8 @@ export default defineCommand({
   operands: '[TARGET...]',
   summary: 'Show when each action will run, intended beside live',
   flags: {
-    days: amount(`How many days ahead to look [default: ${DEFAULT_DAYS}]`),
-    format: oneOf(['text', 'json', 'html'], 'The format of the report [default: text]'),
+    days: amount('how many days ahead to look', DEFAULT_DAYS),
+    format: oneOf(['text', 'json', 'html'], 'the format of the report', 'text'),
     ...SCAN_FLAGS,
   },
   examples: [
@@ -35,8 +36,11 @@ export default defineCommand({
     else if (format === 'html') terminal.print(await html('schedfix timeline', result, timeline));
     else {
       const style = await terminal.style();
-      const chart = (await import('../report/timeline-text.js')).renderTimeline(timeline, style);
-      terminal.print(sections([[chart.trimEnd()], ...caveatSections(result, style)]));
+      const chart = (await import('../report/text/timeline.js')).renderTimeline(timeline, style);
+      const unchecked = uncheckedText(result.states);
+      terminal.print(
+        sections([[chart.trimEnd()], ...caveatSections(result, style), unchecked ? [`${unchecked}.`] : []]),
+      );
     }
     return isComplete(result) ? 0 : 1;
   },

@@ -12,7 +12,12 @@ test.each([
   ['scan --rule lost-end', 'Did you mean lost-end-time?'],
   ['repair --allow stale-strat-time', 'Did you mean stale-start-time?'],
   ['explain lost-timezon', 'Did you mean lost-timezone?'],
+  ['explain lost-timezone lost-end-time', 'Name one rule'],
   ['scan --format jsno', 'json'],
+  ['scan --format', '--format needs a value'],
+  ['scan -o', 'no flag -o. See'],
+  ['scan -y', 'no flag -y.'],
+  ['repair --offline --yes --address=', '--address needs a value'],
   ['scan --region a --region b', 'more than once'],
   ['scan --region evil.example', 'is not an AWS region'],
   ['scan --now yesterday', 'with its offset'],
@@ -63,6 +68,12 @@ test.each(['scan', 'repair', 'apply', 'rollback', 'explain', 'timeline'])(
   },
 );
 
+test('"help scan" is the help of scan, with its own flags first and the value that each takes', async () => {
+  const { stdout } = await cli(['help', 'scan'], { cwd: ROOT });
+  expect(stdout).toMatch(/Usage: schedfix scan .*\n\nFor scan:\n +--format +text\|json\|/);
+  expect(stdout).toMatch(/--settings +FILE: the settings file \[default: schedfix.yaml\]\n/);
+});
+
 test('--version is the version of the package', async () => {
   const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
   expect((await cli(['--version'], { cwd: scratch() })).stdout).toBe(`${version}\n`);
@@ -77,10 +88,17 @@ test('completion prints a script, which then gets commands and flags', async () 
   );
 });
 
+test('completing the value of a flag prints no error', async () => {
+  const args = ['--get-yargs-completions', 'schedfix', 'scan', '--format', 'js'];
+  const { stdout, stderr } = await cli(args, { cwd: ROOT, env: { SHELL: '/bin/bash' } });
+  expect([stdout, stderr]).toEqual(['json\n', '']);
+});
+
 test("explain lists the rules, and prints a rule's page", async () => {
   const cwd = scratch();
   expect((await cli(['explain'], { cwd })).stdout).toMatch(/^lost-end-time +AWS has lost an end time$/m);
-  expect((await cli(['explain', 'lost-end-time'], { cwd })).stdout).toBe(
-    readFileSync(join(ROOT, 'docs/rules/lost-end-time.md'), 'utf8'),
+  const words = (text) => text.split(/\s+/);
+  expect(words((await cli(['explain', 'lost-end-time'], { cwd })).stdout)).toEqual(
+    words(readFileSync(join(ROOT, 'docs/rules/lost-end-time.md'), 'utf8')),
   );
 });

@@ -1,79 +1,77 @@
 import type { InferredOptionTypes, Options } from 'yargs';
-import { SchedfixError } from '../../model/errors.js';
 import { SEVERITIES } from '../../model/finding.js';
-import type { Shard } from '../../model/shard.js';
 
 export type Flags = Record<string, Options>;
 export type Args<F extends Flags> = InferredOptionTypes<F>;
 
-export function text(describe: string): { type: 'string'; requiresArg: true; describe: string } {
-  return { type: 'string', requiresArg: true, describe };
+/** Help shows no types, so the description of a flag that takes a value starts with what it takes. */
+function taking(
+  value: string,
+  purpose: string,
+  fallback?: string | number,
+): { requiresArg: true; describe: string } {
+  const describe = `${value}: ${purpose}${fallback === undefined ? '' : ` [default: ${fallback}]`}`;
+  return { requiresArg: true, describe };
 }
 
-export function repeatable(describe: string): {
-  type: 'string';
-  array: true;
-  requiresArg: true;
-  describe: string;
-} {
-  return { ...text(`${describe} (repeatable)`), array: true };
+type Valued<T> = T & ReturnType<typeof taking>;
+
+export function text(value: string, purpose: string, fallback?: string): Valued<{ type: 'string' }> {
+  return { type: 'string', ...taking(value, purpose, fallback) };
+}
+
+export function repeatable(value: string, purpose: string): Valued<{ type: 'string'; array: true }> {
+  return { ...text(value, `${purpose} (repeatable)`), array: true };
 }
 
 export function toggle(describe: string): { type: 'boolean'; describe: string } {
   return { type: 'boolean', describe };
 }
 
-export function amount(describe: string): { type: 'number'; requiresArg: true; describe: string } {
-  return { type: 'number', requiresArg: true, describe };
+export function amount(purpose: string, fallback?: number): Valued<{ type: 'number' }> {
+  return { type: 'number', ...taking('N', purpose, fallback) };
 }
 
 export function oneOf<const C extends readonly string[]>(
   choices: C,
-  describe: string,
-): { choices: C; requiresArg: true; describe: string } {
-  return { choices, requiresArg: true, describe };
+  purpose: string,
+  fallback?: C[number],
+): Valued<{ choices: C }> {
+  return { choices, ...taking(choices.join('|'), purpose, fallback) };
 }
 
 function inGroup<F extends Flags>(group: string, flags: F): F {
   return Object.fromEntries(Object.entries(flags).map(([name, flag]) => [name, { ...flag, group }])) as F;
 }
 
-export function toShard(given: string | undefined): Shard | undefined {
-  if (given === undefined) return undefined;
-  const [, index, count] = /^(\d+)\/(\d+)$/.exec(given) ?? [];
-  if (!index || !count)
-    throw new SchedfixError('usage', `--shard takes I/N, such as 2/4, and not "${given}".`);
-  return { index: Number(index), count: Number(count) };
-}
-
 export const ACCESS_FLAGS = inGroup('AWS and the fleet:', {
-  region: text('The region of resources whose state names none'),
-  profile: text('The AWS profile to use'),
-  'role-name': text("Assume this role in each resource's account"),
-  settings: text('The settings file [default: schedfix.yaml]'),
-  'lock-table': text("The S3 backend's DynamoDB lock table; --no-lock-table if it has none"),
-  shard: text('Take part I of N of the fleet, as I/N'),
-  concurrency: amount('How many states or regions to work on at once [default: 8]'),
+  region: text('REGION', 'the region of resources whose state names none'),
+  profile: text('NAME', 'the AWS profile to use'),
+  'role-name': text('NAME', "assume this role in each resource's account"),
+  settings: text('FILE', 'the settings file', 'schedfix.yaml'),
+  'lock-table': text('NAME', "the S3 backend's DynamoDB lock table; --no-lock-table if it has none"),
+  shard: text('I/N', 'take one of N stable parts of the fleet'),
+  concurrency: amount('how many states or regions to work on at once', 8),
 });
 
 export const SCAN_FLAGS = {
   ...inGroup('Evidence:', {
     offline: toggle('Judge from state and configuration alone'),
-    'live-from': repeatable('Take live values from saved AWS CLI output'),
-    account: text('The account of resources that have no ARN'),
-    'config-dir': text('The Terraform configuration [default: beside the state]'),
-    'tf-plan': text('Declared values from "terraform show -json" of a plan'),
-    previous: repeatable('An earlier version of the state'),
+    'live-from': repeatable('FILE', 'take live values from saved AWS CLI output'),
+    account: text('ID', 'the account of resources that have no ARN'),
+    'config-dir': text('DIR', 'the Terraform configuration', 'beside the state'),
+    'tf-plan': text('FILE', 'declared values from "terraform show -json" of a plan'),
+    previous: repeatable('FILE', 'an earlier version of the state'),
     deep: toggle('Also read scaling history and earlier state versions'),
-    now: text('Judge as of this instant; never for a run that writes'),
+    now: text('ISO', 'judge as of this instant; never for a run that writes'),
   }),
   ...inGroup('Selection:', {
-    rule: repeatable('Use only this rule'),
-    'skip-rule': repeatable('Leave out this rule'),
-    address: repeatable('Only resources that match; * is the wildcard'),
-    'min-severity': oneOf(SEVERITIES, 'Leave out less severe findings'),
-    workspace: repeatable('The workspace of a terraform:, tofu: or terragrunt: target'),
-    stack: repeatable('The stack of a pulumi: target'),
+    rule: repeatable('RULE', 'use only this rule'),
+    'skip-rule': repeatable('RULE', 'leave out this rule'),
+    address: repeatable('GLOB', 'only resources that match; * is the wildcard'),
+    'min-severity': oneOf(SEVERITIES, 'leave out less severe findings'),
+    workspace: repeatable('NAME', 'the workspace of a terraform:, tofu: or terragrunt: target'),
+    stack: repeatable('NAME', 'the stack of a pulumi: target'),
     'all-stacks': toggle('Every stack of a pulumi: target'),
   }),
   ...ACCESS_FLAGS,
@@ -81,10 +79,10 @@ export const SCAN_FLAGS = {
 
 export const WRITE_FLAGS = inGroup('Writing:', {
   yes: { ...toggle('Do not ask for confirmation'), alias: 'y' },
-  'data-dir': text('Where journals and backups go [default: .schedfix]'),
-  'max-failures': amount('Begin no more states once this many have failed'),
+  'data-dir': text('DIR', 'where journals and backups go', '.schedfix'),
+  'max-failures': amount('begin no more states once this many have failed'),
 });
 
 export const LIMIT_FLAG = inGroup('Writing:', {
-  limit: amount('Apply this many states, and leave the rest for later'),
+  limit: amount('apply this many states, and leave the rest for later'),
 });

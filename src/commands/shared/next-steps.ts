@@ -3,14 +3,22 @@ import type { RunOptions } from '../../apply/run.js';
 import type { RunResult } from '../../model/results.js';
 import { shellCommand } from '../../model/text.js';
 
-function carriedFlags({ dataDir, profile, roleName, settings }: RunOptions): string[] {
+/** Without these, the next command would reach other states, or the same ones another way. */
+function carriedFlags(options: RunOptions): string[] {
+  const { dataDir, profile, roleName, region, settings, lockTable, shard } = options;
   const flags = {
     '--data-dir': dataDir,
     '--profile': profile,
     '--role-name': roleName,
+    '--region': region,
     '--settings': settings,
+    '--lock-table': lockTable,
+    '--shard': shard && `${shard.index}/${shard.count}`,
   };
-  return Object.entries(flags).flatMap(([flag, value]) => (typeof value === 'string' ? [flag, value] : []));
+  return [
+    ...Object.entries(flags).flatMap(([flag, value]) => (typeof value === 'string' ? [flag, value] : [])),
+    ...(lockTable === false ? ['--no-lock-table'] : []),
+  ];
 }
 
 export function resumeCommand(
@@ -27,7 +35,7 @@ export function undoCommand(run: string, options: RunOptions): string {
 
 /** The commands that finish a run, and that undo it. */
 export function nextSteps(
-  { run, outcomes }: RunResult,
+  { run, outcomes }: Pick<RunResult, 'run' | 'outcomes'>,
   options: RunOptions,
   planFile?: string,
 ): [string, string][] {

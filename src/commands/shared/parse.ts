@@ -5,8 +5,18 @@ import { checkArgs, checkChoices, checkFlagsWithoutCommand } from './check-args.
 import type { Command, Invocation } from './command.js';
 import { packageVersion } from './package.js';
 
+declare module 'yargs' {
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- It must match the declaration that it adds to.
+  interface Argv<T> {
+    /** In yargs since 17.7, and missing from its types. */
+    usageConfiguration(configuration: { 'hide-types': boolean }): this;
+  }
+}
+
 const TARGETS = `A TARGET is a file, a folder (the default is .), a glob, - for standard input,
 s3://BUCKET/KEY, s3://BUCKET/PREFIX/, terraform:DIR, tofu:DIR, terragrunt:DIR or pulumi:DIR.`;
+
+const COMPLETING = '--get-yargs-completions';
 
 /** `null` once yargs has answered the command line itself, and the help where no command is named. */
 type Parsed = Invocation | { readonly help: string } | null;
@@ -21,6 +31,8 @@ function newParser(words: readonly string[]): Argv {
       'greedy-arrays': false,
       'parse-positional-numbers': false,
     })
+    .usageConfiguration({ 'hide-types': true })
+    .updateStrings({ 'Not enough arguments following: %s': '--%s needs a value.' })
     .option('debug', { type: 'boolean', describe: 'Show the stack trace of an error' })
     .version(packageVersion())
     .alias('help', 'h')
@@ -34,20 +46,23 @@ function newParser(words: readonly string[]): Argv {
 }
 
 /** Operands are not declared to yargs, which would drop a lone "-". */
-function withFlags(parser: Argv, command: Command): Argv {
+function withFlags(parser: Argv, command: Command, words: readonly string[]): Argv {
   const { name, operands, summary, flags, examples } = command;
+  // Ungrouped, a command's own flags would come last.
+  const own = Object.keys(flags).filter((key) => flags[key]?.group === undefined);
   return parser
+    .group(own, `For ${name}:`)
     .usage(`${summary}.\n\nUsage: schedfix ${name} ${operands} [flags]`)
     .options(flags)
     .middleware((args) => {
-      checkChoices(command, args);
+      if (!words.includes(COMPLETING)) checkChoices(command, args);
     }, true)
     .example(examples.map(([line, purpose]) => [`# ${purpose}\n${line}`]))
     .epilogue(operands.includes('TARGET') ? TARGETS : '');
 }
 
-function invocation(command: Command, args: Arguments): Invocation {
-  checkArgs(command, args);
+function invocation(command: Command, args: Arguments, words: readonly string[]): Invocation {
+  checkArgs(command, args, words);
   return { command, operands: args._.slice(1).map(String), args };
 }
 
@@ -56,7 +71,6 @@ async function parseWithCommands(commands: readonly Command[], words: readonly s
     .usage(
       'Finds and repairs AWS scheduled scaling actions that Terraform, OpenTofu or Pulumi has left broken.\n\nUsage: schedfix COMMAND [flags]',
     )
-    .completion('completion', 'Print the completion script for bash or zsh')
     .example('schedfix scan', 'Report what is broken under this folder')
     .example('schedfix repair --dry-run', 'See the repairs as a diff')
     .epilogue('For the flags and examples of one command: schedfix COMMAND --help');
@@ -65,19 +79,17 @@ async function parseWithCommands(commands: readonly Command[], words: readonly s
     parser.command(
       command.name,
       command.summary,
-      (builder) => withFlags(builder, command),
-      (args) => void chosen.push(invocation(command, args)),
+      (builder) => withFlags(builder, command, words),
+      (args) => void chosen.push(invocation(command, args, words)),
     );
   }
+  parser.completion('completion', 'Print the completion script for bash or zsh');
 
   const args = await parser.parseAsync();
   const [name] = args._.map(String);
   const names = [...commands.map((command) => command.name), 'completion'];
   const isAnswered =
-    Boolean(args.help) ||
-    Boolean(args.version) ||
-    words.includes('--get-yargs-completions') ||
-    names.includes(name ?? '');
+    Boolean(args.help) || Boolean(args.version) || words.includes(COMPLETING) || names.includes(name ?? '');
   if (isAnswered) return chosen[0] ?? null;
   if (name !== undefined)
     throw new SchedfixError(
@@ -85,17 +97,18 @@ async function parseWithCommands(commands: readonly Command[], words: readonly s
       `There is no command "${name}".${didYouMean(name, names)} See: schedfix --help`,
     );
   checkFlagsWithoutCommand(args);
-  return words[0] === 'help' ? null : { help: await parser.getHelp() };
+  return { help: await parser.getHelp() };
 }
 
 export async function parseCommandLine(
   commands: readonly Command[],
   words: readonly string[],
 ): Promise<Parsed> {
+  if (words[0] === 'help') return parseWithCommands(commands, [...words.slice(1), '--help']);
   const command = commands.find(({ name }) => name === words[0]);
   // To yargs, a last operand of "help" asks for help.
   if (!command || words.includes('help')) return parseWithCommands(commands, words);
   // Its commands lay out their help on every run, which takes longer than a small scan.
-  const args = await withFlags(newParser(words), command).parseAsync();
-  return args.help || args.version ? null : invocation(command, args);
+  const args = await withFlags(newParser(words), command, words).parseAsync();
+  return args.help || args.version ? null : invocation(command, args, words);
 }

@@ -1,11 +1,10 @@
-import picocolors from 'picocolors';
 import { SchedfixError } from '../../model/errors.js';
 import type { Listener } from '../../model/events.js';
 import type { TextStyle } from '../../report/text/style.js';
 import { collect } from '../../stores/bytes.js';
 import { ProgressDisplay } from './progress.js';
+import { styleFor } from './style.js';
 
-const MAX_WIDTH = 110;
 /** Under npx or timeout, one Ctrl-C arrives twice: from the terminal, and passed on by the parent. */
 const SAME_INTERRUPT = 1000;
 
@@ -19,17 +18,6 @@ export interface Terminal {
   tell(message: string): void;
   /** Returns if the user agrees, and throws `not-confirmed` if not, or if there is nobody to ask. */
   confirm(question: string): Promise<void>;
-}
-
-async function styleFor(stream: NodeJS.WriteStream): Promise<TextStyle> {
-  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
-  const isWanted = FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY && TERM !== 'dumb';
-  // A pipe has no `isTTY` at all, and picocolors takes `undefined` to mean "detect".
-  const colors = picocolors.createColors(NO_COLOR ? false : isWanted || false);
-  if (!stream.isTTY) return { colors, wrap: (text) => [text] };
-  const { default: wrapAnsi } = await import('wrap-ansi');
-  const width = Math.min(stream.columns || 80, MAX_WIDTH);
-  return { colors, wrap: (text, margin) => wrapAnsi(text, Math.max(width - margin, 30)).split('\n') };
 }
 
 async function ask(question: string, interrupt: () => void, signal: AbortSignal): Promise<string> {

@@ -1,9 +1,18 @@
 import type { RunOptions } from '../../apply/run.js';
 import { SchedfixError } from '../../model/errors.js';
+import type { Shard } from '../../model/shard.js';
 import { toRuleId } from '../../scan/check-options.js';
 import type { CommonOptions, ScanOptions } from '../../scan/options.js';
-import { toShard, type ACCESS_FLAGS, type Args, type SCAN_FLAGS, type WRITE_FLAGS } from './flags.js';
+import type { ACCESS_FLAGS, Args, SCAN_FLAGS, WRITE_FLAGS } from './flags.js';
 import type { Terminal } from './terminal.js';
+
+function toShard(given: string | undefined): Shard | undefined {
+  if (given === undefined) return undefined;
+  const [, index, count] = /^(\d+)\/(\d+)$/.exec(given) ?? [];
+  if (!index || !count)
+    throw new SchedfixError('usage', `--shard takes I/N, such as 2/4, and not "${given}".`);
+  return { index: Number(index), count: Number(count) };
+}
 
 function commonOptions(args: Args<typeof ACCESS_FLAGS>, { signal, onEvent, stdin }: Terminal): CommonOptions {
   const { region, profile, settings, concurrency } = args;

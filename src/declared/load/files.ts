@@ -58,7 +58,7 @@ export class Files {
   }
 
   private note(file: string, line: number, trouble: string): void {
-    const message = `${file} ${trouble}, so what it declares is taken as unknown. Check it with "terraform validate".`;
+    const message = `It ${trouble}, so what it declares is taken as unknown. Check it with "terraform validate".`;
     this.noticesByFile.set(file, { message, position: { file, line } });
   }
 }

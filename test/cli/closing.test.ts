@@ -1,0 +1,45 @@
+// The last line is what a hurried reader takes away.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { cli } from '../support/cli.js';
+import { scratch } from '../support/files.js';
+
+const NOW = '--offline --now 2026-12-25T12:00:00Z';
+const run = (line, cwd = scratch('terraform/stale-start-aws6.46')) => cli(line.split(' '), { cwd });
+
+test.each([
+  [`repair --dry-run ${NOW} --rule invalid-sizes`, 'Nothing to repair.'],
+  [`repair --dry-run ${NOW} --rule pinned-start-time`, 'The plan changes nothing. 1 repair held back.'],
+  ['repair --offline absent', 'The plan changes nothing. 1 state could not be checked in full.'],
+  ['timeline --offline absent', '1 state could not be checked in full.'],
+])('%s', async (line, closing) => {
+  expect((await run(line)).stdout.trimEnd().split('\n').at(-1)).toBe(closing);
+});
+
+test.each([
+  ['terraform.tfstate', true],
+  ['terraform.tfstate absent', false],
+])('ok in the JSON of "repair %s" agrees with the exit code', async (targets, ok) => {
+  const { code, json } = await run(`repair ${targets} --offline --yes --format json`);
+  expect([code, json.ok]).toEqual([ok ? 0 : 1, ok]);
+});
+
+test('a dry run of apply lists sources, and one of rollback changes', async () => {
+  const cwd = scratch('terraform/stale-start-aws6.46');
+  await run('repair --offline --address *.Test --save-plan plan.json', cwd);
+  expect((await run('apply plan.json --dry-run --format json', cwd)).json).toMatchObject({
+    pendingSources: ['terraform.tfstate'],
+  });
+  await run('apply plan.json --yes', cwd);
+  expect((await run('apply plan.json --dry-run', cwd)).stdout).toBe('Nothing is left to apply.\n');
+  expect((await run('rollback --dry-run --format json', cwd)).json).toMatchObject({
+    pendingChanges: [{ address: 'aws_autoscaling_schedule.Test', field: 'startTime', from: null }],
+  });
+});
+
+test('a warning about a file names it once', async () => {
+  const cwd = scratch();
+  writeFileSync(join(cwd, 'bad.tf'), 'resource "aws_autoscaling_schedule" "x" {\n  a = =\n');
+  expect((await run('scan --offline', cwd)).stdout).toMatch(/^warning {2}bad\.tf:\d: It could not be parsed/);
+});
