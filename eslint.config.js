@@ -18,6 +18,7 @@ const LAYERS = {
   scan: ['aws', 'schedule', 'state', 'stores', 'declared', 'settings', 'rules', 'plan'],
   apply: ['aws', 'schedule', 'state', 'stores', 'settings', 'plan', 'scan'],
   report: ['schedule', 'state', 'timeline', 'plan'],
+  library: ['settings', 'plan', 'scan', 'apply'],
 };
 const PURE = ['model', 'schedule', 'state', 'rules', 'plan', 'timeline', 'report'];
 

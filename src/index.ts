@@ -1,8 +1,7 @@
-export { scan } from './scan/scan.js';
-export { plan, type PlanOptions } from './scan/plan.js';
-export { apply, formatPlan, readPlan, type ApplyOptions } from './apply/apply.js';
-export { listRuns, rollback, type RollbackOptions } from './apply/rollback.js';
-export { renderPlanMarkdown } from './report/plan-markdown.js';
+export { apply, plan, rollback, scan } from './library/calls.js';
+export { formatPlan, readPlan, type ApplyOptions } from './apply/apply.js';
+export { listRuns, type RollbackOptions } from './apply/rollback.js';
+export { renderPlanMarkdown } from './report/markdown/plan.js';
 export { SchedfixError, type ErrorCode, type Problem } from './model/errors.js';
 export { RULE_IDS, type Finding, type Repair, type RuleId, type Severity } from './model/finding.js';
 
@@ -22,3 +21,4 @@ export type {
 } from './model/results.js';
 export type { Settings } from './model/settings.js';
 export type { ScanOptions } from './scan/options.js';
+export type { PlanOptions } from './scan/plan.js';

@@ -60,7 +60,8 @@ function lockTableNotices(entries: readonly Entry[]): Notice[] {
 
 export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Survey; result: PlanResult }> {
   checkChoices(options);
-  const surveyed = await survey(options, { pin: true });
+  // A program may pass its scan's options, and what a baseline accepts is still to be repaired.
+  const surveyed = await survey({ ...options, baseline: undefined }, { pin: true });
   checkTargets(surveyed, options);
   const { result, states, liveMode, fleet } = surveyed;
   const { entries, heldBack } = assemble(states, { ...options, now: result.now, liveMode, fleet });
@@ -81,9 +82,4 @@ export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Sur
       },
     },
   };
-}
-
-/** Scans, and works out the repairs. It writes nothing: `apply` takes the result's `plan`. */
-export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
-  return (await surveyAndPlan(options)).result;
 }

@@ -63,6 +63,11 @@ const targetWithOptions = mapping({
     .describe('The Pulumi stacks to read, or "all".'),
 });
 
+export const targetSchema = z.union(
+  [targetText, targetWithOptions],
+  'must be a target, or a mapping with a "target" key.',
+);
+
 const ROLE_NAME = String.raw`([\w+=,.@-]+/)*[\w+=,.@-]{1,64}`;
 const ROLE_ARN = String.raw`arn:aws[a-z-]*:iam::\d{12}:role/\S+`;
 
@@ -123,11 +128,7 @@ export const settingsSchema = mapping({
     .literal(SETTINGS_VERSION, `must be ${SETTINGS_VERSION}.`)
     .optional()
     .describe('The version of this format. 1 when left out.'),
-  targets: list(
-    z.union([targetText, targetWithOptions], 'must be a target, or a mapping with a "target" key.'),
-  )
-    .nullish()
-    .describe('What to read when the command line names no target.'),
+  targets: list(targetSchema).nullish().describe('What to read when the command line names no target.'),
   roleName: text(
     "a role's name (ASCII letters, digits and +=,.@_-), not an ARN",
     new RegExp(`^${ROLE_NAME}$`),

@@ -1,4 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { loadSettings } from '../../src/settings/load.js';
@@ -85,6 +86,13 @@ ignore:
         },
       ],
     });
+  });
+
+  test('~/ is the home folder, as no shell expands it here', async () => {
+    expect((await load('targets: [~/.pulumi/stacks, "pulumi:~/shop#prod"]')).targets).toEqual([
+      { target: join(homedir(), '.pulumi/stacks') },
+      { target: `pulumi:${join(homedir(), 'shop')}#prod` },
+    ]);
   });
 
   test('paths are relative to the settings file', async () => {
