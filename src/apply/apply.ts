@@ -5,9 +5,10 @@ import { isInShard } from '../model/shard.js';
 import { checkCount, openEnvironment } from '../scan/environment.js';
 import { readText } from '../settings/read-text.js';
 import { editFile } from './configuration-entry.js';
+import { runJobs, runResult, type Job } from './jobs.js';
 import { DataFolder } from './journal/data-folder.js';
 import { runIdOf } from './journal/runs.js';
-import { openRun, runJobs, runResult, type Job, type Run, type RunOptions, type Task } from './run.js';
+import { openRun, type Run, type RunOptions, type Task } from './run.js';
 import { applyStateEntry } from './state-entry.js';
 
 export interface ApplyOptions extends RunOptions {

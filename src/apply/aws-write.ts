@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { awsErrorName } from '../aws/call.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
@@ -9,23 +8,22 @@ import {
   type AnyValues,
   type Field,
   type FieldChange,
-  type Value,
 } from '../model/values.js';
 import { isOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
 import { zoneChangeRisk } from '../schedule/zone-change.js';
-import { aloneOnParent, readLive, type LiveResource } from './live-resource.js';
+import {
+  aloneOnParent,
+  changedInAws,
+  readBack,
+  readLive,
+  showValue,
+  type LiveResource,
+} from './live-resource.js';
 import { checkNoRunPending, isComputedStart } from './put-values.js';
 import type { Task } from './run.js';
 
 type Values = Partial<AnyValues>;
-
-/** Reads can lag behind a write. */
-const READ_BACK_DELAYS = [0, 300, 1000];
-
-export function showValue(value: Value | undefined): string {
-  return value === null || value === undefined ? 'unset' : String(value);
-}
 
 function firstDifference(expected: Values, actual: Values): Field | undefined {
   return (Object.keys(expected) as Field[]).find((field) => {
@@ -51,10 +49,7 @@ export function pendingChanges(step: AwsStep, live: Values): FieldChange[] {
   const expected: Values = { ...withChanges(step.before, made), ...(advanced && { startTime: undefined }) };
   const field = firstDifference(expected, live);
   if (field === undefined) return changes.filter((change) => !made.includes(change));
-  throw new SchedfixError(
-    'live-changed',
-    `${step.address} has changed in AWS since the plan: its ${field} is ${showValue(live[field])}, not ${showValue(expected[field])}. Plan the repair again.`,
-  );
+  throw changedInAws(step.address, field, live[field], expected[field]);
 }
 
 /** Throws at a moment when the write would skip or repeat a run. */
@@ -91,16 +86,13 @@ function mismatchOf({ expected, changes }: Attempt, values: Values): string | un
   return `its ${field} is ${showValue(values[field])}, where it should be ${wanted}`;
 }
 
-async function verify(task: Task, { address, ref }: AwsStep, attempt: Attempt): Promise<void> {
-  let mismatch: string | undefined;
-  for (const delay of READ_BACK_DELAYS) {
-    await sleep(delay);
-    mismatch = mismatchOf(attempt, (await readLive(task.run, address, ref)).values);
-    if (mismatch === undefined) return;
-  }
+async function verify(task: Task, step: AwsStep, attempt: Attempt): Promise<void> {
+  const live = await readBack(task.run, step, (values) => mismatchOf(attempt, values) === undefined);
+  const mismatch = mismatchOf(attempt, live);
+  if (mismatch === undefined) return;
   throw new SchedfixError(
     'verification-failed',
-    `AWS accepted the write to ${address}, but ${String(mismatch)}. Correct it in AWS.`,
+    `AWS accepted the write to ${step.address}, but ${mismatch}. Correct it in AWS.`,
   );
 }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { openScalingApi } from '../aws/open-api.js';
 import { actionsOf } from '../aws/read-live.js';
 import { SchedfixError } from '../model/errors.js';
@@ -5,7 +6,7 @@ import { toInstant } from '../model/instant.js';
 import { parentKey, placeKey } from '../model/keys.js';
 import type { AwsStep, LiveRef } from '../model/plan.js';
 import type { ActionKind } from '../model/resource.js';
-import { withChanges, type AnyValues, type FieldChange } from '../model/values.js';
+import { withChanges, type AnyValues, type Field, type FieldChange, type Value } from '../model/values.js';
 import { putValues } from './put-values.js';
 import type { Run } from './run.js';
 
@@ -17,6 +18,8 @@ export interface LiveResource {
 }
 
 type Ref = AwsStep['ref'];
+
+const READ_BACK_DELAYS = [300, 1000];
 
 async function readAction(run: Run, ref: LiveRef<ActionKind>): Promise<LiveResource | null> {
   const api = await openScalingApi(await run.env.accounts.connect(ref.scope), ref.kind);
@@ -66,6 +69,38 @@ export async function readLive(run: Run, address: string, ref: Ref): Promise<Liv
   throw new SchedfixError(
     'live-changed',
     `${address} is gone from AWS, and schedfix creates nothing. Scan again.`,
+  );
+}
+
+/** Reads can lag behind a write, so values that are not right yet are read again. Gives the last reading. */
+export async function readBack(
+  run: Run,
+  { address, ref }: { readonly address: string; readonly ref: Ref },
+  isRight: (values: LiveResource['values']) => boolean,
+): Promise<LiveResource['values']> {
+  let { values } = await readLive(run, address, ref);
+  for (const delay of READ_BACK_DELAYS) {
+    if (isRight(values)) break;
+    await sleep(delay);
+    ({ values } = await readLive(run, address, ref));
+  }
+  return values;
+}
+
+export function showValue(value: Value | undefined): string {
+  return value === null || value === undefined ? 'unset' : String(value);
+}
+
+export function changedInAws(
+  address: string,
+  field: Field,
+  found: Value | undefined,
+  expected: Value | undefined,
+  since: 'plan' | 'preview' = 'plan',
+): SchedfixError {
+  return new SchedfixError(
+    'live-changed',
+    `${address} has changed in AWS since the ${since}: its ${field} is ${showValue(found)}, not ${showValue(expected)}. Plan the repair again.`,
   );
 }
 

@@ -2,32 +2,23 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { groupBy, unique } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
+import { sha256 } from '../model/hash.js';
 import { toInstant } from '../model/instant.js';
 import type { Location } from '../model/location.js';
 import type { AwsStep } from '../model/plan.js';
 import type { StateEdit } from '../model/state.js';
 import { readState } from '../state/read.js';
-import type { LockedState } from '../stores/store.js';
+import type { LockedState, Snapshot } from '../stores/store.js';
 import { writeAws } from './aws-write.js';
-import type { Progress } from './journal/history.js';
-import type { StateWrite } from './journal/records.js';
+import { cutOffRefreshes, placeOf, reverseEditsOf, stateWritesOf, type Progress } from './journal/history.js';
 import { readLive } from './live-resource.js';
 import { withLock } from './lock.js';
+import { undoRefresh } from './pulumi/trail.js';
+import { readRecovered } from './recover.js';
 import type { Task } from './run.js';
-import { byAddress, preparePatch, readRecovered, writeState, type Resources } from './state-write.js';
+import { preparePatch, writeState } from './state-write.js';
+import { byAddress, type Resources } from './stored.js';
 import { awsUndo, stateUndo } from './undo.js';
-
-/** One reverse edit for each field: from what the last write left, to what the first one found. */
-function netUndo(writes: readonly StateWrite[]): StateEdit[] {
-  const byField = groupBy(
-    writes.flatMap(({ undo }) => undo),
-    ({ address, field }) => `${field} ${address}`,
-  );
-  return Array.from(byField.values(), ([first, ...later]) => ({
-    ...first,
-    from: (later.at(-1) ?? first).from,
-  }));
-}
 
 /** Checks both halves of a resource, then undoes the one in AWS, and gives the edits that undo the other. */
 async function undoResource(
@@ -51,60 +42,90 @@ async function undoResource(
   return edits;
 }
 
-async function undoAll(
+/** A locked state that the run wrote to. */
+interface Written {
+  readonly location: Location;
+  readonly locked: LockedState;
+  readonly snapshot: Snapshot;
+  readonly resources: Resources;
+}
+
+/** A state that can no longer be patched must stop the rollback before AWS is touched. */
+async function readWritten(
   task: Task,
   { writes }: Progress,
-  held: { location: Location; locked: LockedState } | null,
-): Promise<void> {
-  const stateWrites = writes.filter((write) => write.type === 'state-write');
-  const snapshot = held && stateWrites.length > 0 ? (await readRecovered(task, held.locked)).snapshot : null;
-  const state = snapshot && readState(snapshot.bytes);
-  if (state && stateWrites.some(({ lineage }) => lineage !== state.lineage))
+  location: Location,
+  locked: LockedState,
+): Promise<Written | null> {
+  const lineages = stateWritesOf(writes).map(({ lineage }) => lineage);
+  if (lineages.length === 0) return null;
+  const { snapshot } = await readRecovered(task, locked);
+  const state = readState(snapshot.bytes);
+  if (lineages.some((lineage) => lineage !== state.lineage))
     throw new SchedfixError(
       'state-changed',
       `${task.source} is now another state than the run wrote to (its lineage differs), so it was left alone.`,
     );
+  if (state.readOnly) throw new SchedfixError(state.readOnly.code, state.readOnly.message);
+  await locked.checkDigest();
+  return { location, locked, snapshot, resources: byAddress(state) };
+}
 
-  const undo = groupBy(netUndo(stateWrites), ({ address }) => address);
+async function writeBack(
+  task: Task,
+  { writes }: Progress,
+  { location, locked, snapshot }: Written,
+  edits: readonly StateEdit[],
+  refused: readonly string[],
+): Promise<void> {
+  const [refresh] = cutOffRefreshes(writes);
+  const bytes = refresh
+    ? await undoRefresh(task, refresh, snapshot.bytes, reverseEditsOf(writes), refused)
+    : snapshot.bytes;
+  const hasLostInputs = !bytes.equals(snapshot.bytes);
+  if (edits.length === 0 && !hasLostInputs) return;
+  const patch = preparePatch({ bytes }, edits, sha256(snapshot.bytes));
+  await writeState(task, location, locked, { ...patch, before: snapshot });
+  if (hasLostInputs) task.notes.push("The inputs that Pulumi's refresh had overwritten were put back.");
+}
+
+async function undoAll(task: Task, progress: Progress, written: Written | null): Promise<void> {
+  const undo = groupBy(reverseEditsOf(progress.writes), ({ address }) => address);
   const steps = groupBy(
-    writes.flatMap((write) => (write.type === 'aws-write' ? [write.step] : [])).reverse(),
+    progress.writes.flatMap((write) => (write.type === 'aws-write' ? [write.step] : [])).reverse(),
     ({ address }) => address,
   );
-  const resources = state && byAddress(state);
-  // A state that can no longer be patched must stop the rollback before AWS is touched.
-  if (state?.readOnly) throw new SchedfixError(state.readOnly.code, state.readOnly.message);
+  const resources = written?.resources ?? null;
   const edits: StateEdit[] = [];
-  const failures: SchedfixError[] = [];
+  const failures = new Map<string, SchedfixError>();
   for (const address of unique([...steps.keys(), ...undo.keys()]).sort()) {
     try {
       edits.push(...(await undoResource(task, resources, undo.get(address) ?? [], steps.get(address) ?? [])));
     } catch (error) {
       if (!(error instanceof SchedfixError)) throw error;
-      failures.push(error);
+      failures.set(address, error);
     }
   }
 
-  if (held && snapshot && edits.length > 0)
-    await writeState(task, held.location, held.locked, preparePatch(snapshot, edits));
-  const [first] = failures;
-  if (first)
-    throw new SchedfixError(first.code, unique(failures.map(({ message }) => message)).join(' '), {
-      cause: first,
-    });
+  if (written) await writeBack(task, progress, written, edits, [...failures.keys()]);
+  const [first] = failures.values();
+  if (!first) return;
+  const messages = unique(Array.from(failures.values(), ({ message }) => message));
+  throw new SchedfixError(first.code, messages.join(' '), { cause: first });
 }
 
 /** Undoes what a run did to one state and its resources. A resource that is refused does not stop the others. */
 export async function rollBackState(task: Task, progress: Progress): Promise<void> {
-  // With --output, what was written is not what was read.
-  const write = progress.writes.find((candidate) => candidate.type === 'state-write');
-  const location = write?.location ?? progress.location;
+  const location = placeOf(progress);
   if (!location) return undoAll(task, progress, null);
 
   // A file that was only locked, or that --output was to make, holds nothing that AWS must be undone together with.
   const isGone = location.type === 'file' && !existsSync(resolve(task.run.env.cwd, location.path));
-  if (isGone && !write?.backup) {
+  if (isGone && !stateWritesOf(progress.writes)[0]?.backup) {
     task.notes.push(`${location.path} does not exist, so no state was rolled back.`);
     return undoAll(task, progress, null);
   }
-  return withLock(task, location, (locked) => undoAll(task, progress, { location, locked }));
+  return withLock(task, location, async (locked) =>
+    undoAll(task, progress, await readWritten(task, progress, location, locked)),
+  );
 }

@@ -1,9 +1,9 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { cached } from '../model/collections.js';
-import { SchedfixError, toProblem } from '../model/errors.js';
-import { startPhase, type Listener } from '../model/events.js';
+import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
+import type { Listener } from '../model/events.js';
 import type { Repair } from '../model/finding.js';
-import type { Change, Outcome, RunResult } from '../model/results.js';
+import type { Change } from '../model/results.js';
 import type { FieldChange } from '../model/values.js';
 import { checkCount, type Environment } from '../scan/environment.js';
 import type { CommonOptions } from '../scan/options.js';
@@ -62,16 +62,19 @@ export class Task {
     this.hasWritten = this.#hadWritten;
   }
 
+  /** A caller can abort with any reason at all. */
+  problemOf(cause: unknown): Problem {
+    return cause === this.run.signal?.reason
+      ? { code: 'aborted', message: 'Interrupted.' }
+      : toProblem(cause);
+  }
+
   changed(target: Repair['target'], address: string, changes: readonly FieldChange[]): void {
     this.changes.push(
       ...changes.map(({ field, from, to }) => ({ source: this.source, address, target, field, from, to })),
     );
   }
 }
-
-export type Job = { readonly source: string } & (
-  { readonly settled: Outcome['status'] } | { readonly work: (task: Task) => Promise<void> }
-);
 
 /** A rollback undoes the writes that it found when it began, so it must not cross with an apply of its run. */
 function checkNotCrossing(id: string, command: Header['command'], journals: readonly Journal[]): void {
@@ -93,19 +96,19 @@ export async function openRun(
   options: RunOptions,
 ): Promise<Run> {
   checkCount('--max-failures', options.maxFailures);
-  const abandoned = abandonedLocks((await readRuns(folder)).flatMap(({ journals }) => journals));
   // Our journal comes first: of two processes that start together, at least one then sees the other.
   const journal = await JournalWriter.open(folder, id, command, env.cwd);
   try {
     const journals = await folder.journals(id);
     checkNotCrossing(id, command, journals);
+    const others = await readRuns(folder, { except: id });
     const turns = new Map<string, LimitFunction>();
     return {
       id,
       env,
       folder,
       progress: progressOf(journals),
-      abandonedLocks: abandoned,
+      abandonedLocks: abandonedLocks([...journals, ...others.flatMap((run) => run.journals)]),
       journal,
       signal: options.signal,
       onEvent: options.onEvent,
@@ -115,80 +118,4 @@ export async function openRun(
     await journal.close();
     throw error;
   }
-}
-
-const SUCCESSES: readonly Outcome['status'][] = [
-  'applied',
-  'already-applied',
-  'rolled-back',
-  'already-rolled-back',
-  'deferred',
-];
-
-export function runResult(
-  run: string | null,
-  outcomes: readonly Outcome[],
-  changes: readonly Change[],
-): RunResult {
-  return {
-    schemaVersion: 1,
-    run,
-    ok: outcomes.every(({ status }) => SUCCESSES.includes(status)),
-    states: outcomes.map(({ source, status, error }) =>
-      error
-        ? { source, status: 'error', error }
-        : { source, status: status === 'skipped' ? 'incomplete' : 'ok' },
-    ),
-    findings: [],
-    changes,
-    outcomes,
-  };
-}
-
-/** Works through the jobs, a few at a time. One that fails stops no other, up to `maxFailures`. */
-export async function runJobs(
-  run: Run,
-  jobs: readonly Job[],
-  done: 'applied' | 'rolled-back',
-  { maxFailures = Infinity }: RunOptions,
-): Promise<RunResult> {
-  const advance = startPhase(
-    run.onEvent,
-    done === 'applied' ? 'applying' : 'rolling-back',
-    jobs.filter((job) => 'work' in job).length,
-  );
-  let failures = 0;
-
-  const attempt = async (job: Job, task: Task): Promise<Pick<Outcome, 'status' | 'error'>> => {
-    if ('settled' in job) return { status: job.settled };
-    if (failures >= maxFailures || run.signal?.aborted) return { status: 'skipped' };
-    try {
-      await job.work(task);
-      await run.journal.record({ type: done, source: job.source });
-      return { status: done };
-    } catch (cause) {
-      failures++;
-      const error = toProblem(
-        cause === run.signal?.reason ? new SchedfixError('aborted', 'Interrupted.') : cause,
-      );
-      // The user must hear of the first failure, even if the journal has failed too.
-      await run.journal
-        .record({ type: 'failed', source: job.source, code: error.code })
-        .catch(() => undefined);
-      return { status: task.hasWritten ? 'failed' : 'refused', error };
-    } finally {
-      advance();
-    }
-  };
-
-  const results = await pLimit(run.env.concurrency).map(jobs, async (job) => {
-    const task = new Task(run, job.source);
-    const outcome: Outcome = { source: job.source, ...(await attempt(job, task)), notes: task.notes };
-    return { outcome, changes: task.changes };
-  });
-  return runResult(
-    run.id,
-    results.map(({ outcome }) => outcome),
-    results.flatMap(({ changes }) => changes),
-  );
 }

@@ -5,12 +5,13 @@ import type { StateEdit } from '../model/state.js';
 import { sameValue } from '../schedule/same-value.js';
 import { openStore } from '../stores/open.js';
 import type { Snapshot } from '../stores/store.js';
-import { checkMoment, pendingChanges, showValue, writeAws } from './aws-write.js';
-import { readLive } from './live-resource.js';
+import { checkMoment, pendingChanges, writeAws } from './aws-write.js';
+import { changedInAws, readLive } from './live-resource.js';
 import { withLock } from './lock.js';
 import { checkOutput, writeOutput } from './output.js';
+import { readRecovered } from './recover.js';
 import type { Task } from './run.js';
-import { preparePatch, readRecovered, writeState, type Patch } from './state-write.js';
+import { preparePatch, writeState, type Patch } from './state-write.js';
 
 function editsOf(steps: readonly PatchStateStep[]): StateEdit[] {
   return steps.flatMap(({ address, changes }) => changes.map((change) => ({ address, ...change })));
@@ -39,15 +40,11 @@ export async function checkCopiedValues(
   const stale = changes
     .filter(isCopied)
     .find(({ field, to }) => !sameValue(field, values[field] ?? null, to));
-  if (!stale) return;
-  throw new SchedfixError(
-    'live-changed',
-    `${address} has changed in AWS since the plan: its ${stale.field} is ${showValue(values[stale.field])}, not ${showValue(stale.to)}. Plan the repair again.`,
-  );
+  if (stale) throw changedInAws(address, stale.field, values[stale.field], stale.to);
 }
 
 interface Destination {
-  check?(patch: Patch): Promise<unknown>;
+  check(patch: Patch): Promise<unknown>;
   write(patch: Patch): Promise<void>;
 }
 
@@ -61,7 +58,7 @@ async function carryOut(
   const writes = entry.steps.filter((step) => step.type === 'put-action' || step.type === 'update-service');
   const patches = entry.steps.filter((step) => step.type === 'patch-state');
   const patch = preparePatch(snapshot, editsOf(patches), entry.hash);
-  await destination.check?.(patch);
+  await destination.check(patch);
   for (const step of patches) await checkCopiedValues(task, step, writes);
   // Each write checks for itself too, which for the first is early enough.
   for (const step of writes.slice(1)) {
@@ -89,6 +86,7 @@ export async function applyStateEntry(task: Task, entry: StateEntry): Promise<vo
     if (landed && task.run.progress.get(task.source)?.status !== 'rolling-back') return;
     checkUnchanged(entry, hash);
     await carryOut(task, entry, snapshot, {
+      check: () => state.checkDigest(),
       write: async (patch) => {
         if (patch.record.edits.length > 0) await writeState(task, location, state, patch);
       },

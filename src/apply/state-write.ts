@@ -1,38 +1,12 @@
-import { readFile } from 'node:fs/promises';
 import { SchedfixError, toProblem, type ErrorCode, type Problem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { Location } from '../model/location.js';
-import type { Resource } from '../model/resource.js';
-import type { State, StateEdit } from '../model/state.js';
-import type { AnyValues, Field, Value } from '../model/values.js';
-import { sameValue } from '../schedule/same-value.js';
+import type { StateEdit } from '../model/state.js';
 import { patchState } from '../state/patch.js';
-import { readState } from '../state/read.js';
-import { fileError, isMissing } from '../stores/refusals.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
 import type { StateWrite } from './journal/records.js';
 import type { Task } from './run.js';
-
-/** A state's resources by address. */
-export type Resources = ReadonlyMap<string, Resource>;
-
-export function byAddress({ resources }: State): Resources {
-  return new Map(resources.map((resource) => [resource.address, resource]));
-}
-
-/** `undefined` where the state has no such resource. */
-export function storedValue(resources: Resources, address: string, field: Field): Value | undefined {
-  const stored: Partial<AnyValues> | null | undefined = resources.get(address)?.stored;
-  return stored?.[field];
-}
-
-function holds(bytes: Buffer, edits: readonly StateEdit[]): boolean {
-  const resources = byAddress(readState(bytes));
-  return edits.every(({ address, field, to }) => {
-    const value = storedValue(resources, address, field);
-    return value !== undefined && sameValue(field, value, to);
-  });
-}
+import { holds } from './stored.js';
 
 /** A write that is checked and ready, though nothing has been stored yet. */
 export interface Patch {
@@ -99,60 +73,4 @@ export async function writeState(
       `${source} does not hold the patched values after the write. Check it, and undo the run with: schedfix rollback`,
     );
   reportPatch(task, patch);
-}
-
-/** Whether `bytes` are a patchwork of `older` and `newer`, as a write in place leaves when it is cut short. */
-function isTorn(bytes: Buffer, older: Buffer, newer: Buffer): boolean {
-  const shared = Math.min(older.length, newer.length);
-  if (bytes.length < shared || bytes.length > Math.max(older.length, newer.length)) return false;
-  // A file that has grown, or grown back, holds zeros until its end is written.
-  return bytes.every((byte, at) => byte === newer[at] || byte === older[at] || (byte === 0 && at >= shared));
-}
-
-async function mendTornWrite(
-  task: Task,
-  state: LockedState,
-  bytes: Buffer,
-  write: StateWrite,
-): Promise<boolean> {
-  if (write.location.type !== 'file' || write.backup === null) return false;
-  const { folder, id } = task.run;
-  const older = await readFile(folder.runPath(id, write.backup)).catch((cause: unknown) => {
-    if (!isMissing(cause)) throw fileError(`The backup ${write.backup}`, 'read', cause);
-  });
-  if (
-    !older ||
-    sha256(older) !== write.beforeHash ||
-    !isTorn(bytes, older, patchState(older, write.edits).bytes)
-  )
-    return false;
-  await state.replace(older);
-  task.notes.push('A write had been cut short, so the state was first restored from its backup.');
-  return true;
-}
-
-export interface Recovered {
-  readonly snapshot: Snapshot;
-  readonly hash: string;
-  /** A write that an earlier process never confirmed did reach the store. */
-  readonly landed: boolean;
-}
-
-/** Reads a locked state, first clearing up after a write that an earlier process left unfinished. */
-export async function readRecovered(task: Task, state: LockedState): Promise<Recovered> {
-  const snapshot = await state.read();
-  const hash = sha256(snapshot.bytes);
-  const write = task.run.progress.get(task.source)?.unfinished;
-  if (!write) return { snapshot, hash, landed: false };
-
-  // Only a digest that our own write left behind is ours to mend.
-  if (hash === write.beforeHash) return { snapshot, hash, landed: false };
-  if (hash === write.afterHash) {
-    await state.settle();
-    return { snapshot, hash, landed: true };
-  }
-  if (await mendTornWrite(task, state, snapshot.bytes, write)) {
-    return { snapshot: await state.read(), hash: write.beforeHash, landed: false };
-  }
-  return { snapshot, hash, landed: holds(snapshot.bytes, write.edits) };
 }

@@ -1,13 +1,14 @@
 // What it takes to put one resource's repaired fields back, given how they stand now.
+import { groupBy } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import type { AwsStep } from '../model/plan.js';
 import type { StateEdit } from '../model/state.js';
 import type { AnyValues, FieldChange, Instant, Value } from '../model/values.js';
 import { isOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
-import { showValue } from './aws-write.js';
+import { showValue } from './live-resource.js';
 import { isComputedStart } from './put-values.js';
-import { storedValue, type Resources } from './state-write.js';
+import { storedValue, type Resources } from './stored.js';
 
 function changedSince(
   address: string,
@@ -33,16 +34,27 @@ function isRefreshedStart(state: Resources, { address, field }: StateEdit): bool
   return isOccurrence(resource.kind, resource.stored, resource.stored.startTime) !== false;
 }
 
+/**
+ * One reverse edit for each field: from what the last write left, to what the first one found.
+ * A kill can have stopped the run at any of the values `left`.
+ */
+export function byField(undo: readonly StateEdit[]): { edit: StateEdit; left: Value[] }[] {
+  return Array.from(groupBy(undo, ({ address, field }) => `${field} ${address}`).values(), (edits) => ({
+    edit: { ...edits[0], from: (edits.at(-1) ?? edits[0]).from },
+    left: edits.map(({ from }) => from),
+  }));
+}
+
 /** The reverse edits that the state still needs. A field that holds its old value was never written, or is undone. */
 export function stateUndo(state: Resources, undo: readonly StateEdit[]): StateEdit[] {
-  return undo.flatMap((edit) => {
-    const { address, field, from, to } = edit;
+  return byField(undo).flatMap(({ edit, left }) => {
+    const { address, field, to } = edit;
     const current = storedValue(state, address, field);
-    if (current !== undefined && sameValue(field, current, to)) return [];
-    if (current !== undefined && sameValue(field, current, from)) return [{ ...edit, from: current }];
+    if (current === undefined) throw changedSince(address, 'state', edit, current);
+    if (sameValue(field, current, to)) return [];
+    if (left.some((value) => sameValue(field, current, value))) return [{ ...edit, from: current }];
     // The stored spelling belongs with the value that the run left.
-    if (current !== undefined && isRefreshedStart(state, edit))
-      return [{ address, field, from: current, to }];
+    if (isRefreshedStart(state, edit)) return [{ address, field, from: current, to }];
     throw changedSince(address, 'state', edit, current);
   });
 }

@@ -8,8 +8,6 @@ import { missingPassphrase, runPulumi } from './pulumi/run.js';
 import { stateChanged } from './refusals.js';
 import type { Store, StoreContext } from './store.js';
 
-export { explainPulumi, runPulumi } from './pulumi/run.js';
-
 type CliLocation = Extract<Location, { type: 'pulumi-cli' }>;
 
 /** The little of an export that decides whether it may be imported. */
@@ -84,6 +82,7 @@ export function pulumiCliStore(location: CliLocation, context: StoreContext): St
           await runPulumi(location, ['stack', 'import'], { cwd, input: bytes });
           known = await exportStack();
         },
+        checkDigest: () => Promise.resolve(),
         settle: () => Promise.resolve(),
         release: () => Promise.resolve(),
       };

@@ -19,6 +19,8 @@ export interface LockRequest {
 /** A state while its owner's own lock is held. Only `apply/` holds one. */
 export interface LockedState {
   read(): Promise<Snapshot>;
+  /** Throws `stale-digest` if the owner would refuse what `read` last returned. `replace` would hide that. */
+  checkDigest(): Promise<void>;
   /** Stores `bytes` if the state is still what `read` last returned, else throws `state-changed`. */
   replace(bytes: Buffer): Promise<void>;
   /** Brings a digest or checksum in line with the stored bytes, after a crash between the two. */

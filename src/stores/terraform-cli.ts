@@ -113,6 +113,7 @@ export function terraformCliStore(location: CliLocation, { cwd, signal }: StoreC
               `${source} accepted the push, but now holds something else. Another run may have written since: scan it again.`,
             );
         },
+        checkDigest: () => Promise.resolve(),
         settle: () => Promise.resolve(),
         release: () => Promise.resolve(),
       };

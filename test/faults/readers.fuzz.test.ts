@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findUndoable, reversalsOf } from '../../src/apply/rollback.js';
+import { findUndoable, reversalsOf } from '../../src/apply/undoable.js';
 import { readPlan, renderPlanMarkdown, SchedfixError } from '../../src/index.js';
 import { brokenSite } from '../apply/support/site.js';
 import { CONFIGURATION } from '../apply/support/states.js';

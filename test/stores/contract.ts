@@ -82,6 +82,7 @@ export function storeContract(
       const before = await footprint();
       const locked = await store.lock(request());
       expect((await locked.read()).bytes).toEqual((await store.read()).bytes);
+      await locked.checkDigest();
       await locked.settle();
       await locked.release();
       expect(await footprint()).toEqual(before);

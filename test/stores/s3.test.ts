@@ -110,11 +110,12 @@ describe('writing to S3', () => {
     aws.dynamodb.put('locks', { LockID: DIGEST_ID, Digest: 'old' });
     const locked = await store.lock(request());
     await locked.read();
-    await expect(locked.replace(NEW)).rejects.toMatchObject(
+    await expect(locked.checkDigest()).rejects.toMatchObject(
       coded('stale-digest', md5(TERRAFORM_STATE), 'old'),
     );
     expect(aws.s3.text('states', KEY)).toBe(TERRAFORM_STATE.toString());
     await locked.settle();
+    await locked.checkDigest();
     await locked.replace(NEW);
     await locked.release();
     expect(footprint()).toEqual(settledAs(NEW));

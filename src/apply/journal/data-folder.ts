@@ -24,7 +24,7 @@ export class DataFolder {
 
   /** The saved copy of a run's plan, spelled for a command line. */
   planFile(run: string): string {
-    return join(this.name, 'runs', run, 'plan.json');
+    return this.#nameOf(run, 'plan.json');
   }
 
   async runs(): Promise<string[]> {
@@ -39,16 +39,24 @@ export class DataFolder {
   async journals(run: string): Promise<Journal[]> {
     const journals: Journal[] = [];
     for (const file of await this.journalFiles(run)) {
-      const name = join(this.name, 'runs', run, file);
-      const bytes = await readFile(this.runPath(run, file)).catch((cause: unknown) => {
-        throw fileError(name, 'read', cause);
-      });
+      const bytes = await this.read(run, file);
       // A kill can cut the last line in the middle of a character.
       const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
-      const journal = (await import('./parse.js')).parseJournal(name, decodeText(whole));
+      const journal = (await import('./parse.js')).parseJournal(this.#nameOf(run, file), decodeText(whole));
       if (journal) journals.push(journal);
     }
     return journals;
+  }
+
+  /** A journal, or a backup as the journal names it. */
+  read(run: string, file: string): Promise<Buffer> {
+    return readFile(this.runPath(run, file)).catch((cause: unknown) => {
+      throw fileError(this.#nameOf(run, file), 'read', cause);
+    });
+  }
+
+  #nameOf(run: string, file: string): string {
+    return join(this.name, 'runs', run, file);
   }
 
   async #list(path: string): Promise<string[]> {

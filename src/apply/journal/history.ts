@@ -1,12 +1,13 @@
 import { cached } from '../../model/collections.js';
 import type { Location } from '../../model/location.js';
-import type { Journal, JournalRecord, StateWrite, Write } from './records.js';
+import type { StateEdit } from '../../model/state.js';
+import type { Journal, JournalRecord, PulumiOutcome, PulumiWrite, StateWrite, Write } from './records.js';
 
 /** Where one state or file stands in a run. */
 export interface Progress {
   status: 'begun' | 'failed' | 'applied' | 'rolling-back' | 'rolled-back';
   /** What applying announced, and no rollback has undone. */
-  writes: Write[];
+  writes: (Write | PulumiOutcome)[];
   /** The latest write of the state, in either direction, unless it is known to have been completed. */
   unfinished: StateWrite | null;
   /** Where its lock was last taken. */
@@ -42,6 +43,9 @@ function replay(progress: Progress, record: SourceRecord, isApplying: boolean): 
     progress.status = isApplying ? 'begun' : 'rolling-back';
     if (isApplying) progress.writes.push(record);
     if (record.type === 'state-write') progress.unfinished = record;
+  } else if (record.type === 'pulumi-outcome') {
+    progress.writes.push(record);
+    progress.unfinished = null;
   } else if (record.type === 'lock') {
     progress.location = record.location;
     progress.isLocked = !isApplying || progress.status !== 'applied';
@@ -75,4 +79,41 @@ export function progressOf(journals: readonly Journal[]): Map<string, Progress> 
     }
   }
   return sources;
+}
+
+type Writes = Readonly<Progress['writes']>;
+
+/** The writes of the state itself, be they ours or Pulumi's. */
+export function stateWritesOf(writes: Writes): (StateWrite | PulumiWrite)[] {
+  return writes.filter((write) => write.type === 'state-write' || write.type === 'pulumi-write');
+}
+
+/** Where a run wrote the state, or else locked it. With `--output`, what was written is not what was read. */
+export function placeOf({ writes, location }: Progress): Location | null {
+  return stateWritesOf(writes)[0]?.location ?? location;
+}
+
+function isRefresh(write: Writes[number]): write is PulumiWrite {
+  return write.type === 'pulumi-write' && write.operation === 'refresh';
+}
+
+/** The last record that shows a stack to have had its true inputs: an outcome, or the start of an update. */
+export function lastSettled(writes: Writes): PulumiWrite | PulumiOutcome | undefined {
+  return writes
+    .filter((write) => write.type === 'pulumi-write' || write.type === 'pulumi-outcome')
+    .findLast((write) => write.type === 'pulumi-outcome' || write.operation === 'update');
+}
+
+/** The refreshes since then. The first one's backup has the inputs that they may have overwritten. */
+export function cutOffRefreshes(writes: Writes): PulumiWrite[] {
+  const settled = lastSettled(writes);
+  return writes.slice(settled ? writes.indexOf(settled) + 1 : 0).filter(isRefresh);
+}
+
+/** Every reverse edit of a state, oldest write first. A refresh that was seen through is covered by what followed it. */
+export function reverseEditsOf(writes: Writes): StateEdit[] {
+  const cutOff = cutOffRefreshes(writes);
+  return writes
+    .filter((write) => !isRefresh(write) || cutOff.includes(write))
+    .flatMap((write) => ('undo' in write ? write.undo : []));
 }

@@ -32,15 +32,11 @@ export function livenessOf({ header, records }: Journal): 'ended' | 'running' | 
   }
 }
 
-/** The locks that a process took and never released, now that it has gone. */
+/** Every lock of a process that has gone. One that it believed released counts too: a put that timed out can land later. */
 export function abandonedLocks(journals: readonly Journal[]): Set<string> {
-  const held = new Set<string>();
-  for (const journal of journals) {
-    if (!['ended', 'killed'].includes(livenessOf(journal))) continue;
-    for (const record of journal.records) {
-      if (record.type === 'lock') held.add(record.id);
-      if (record.type === 'unlock') held.delete(record.id);
-    }
-  }
-  return held;
+  return new Set(
+    journals
+      .filter((journal) => ['ended', 'killed'].includes(livenessOf(journal)))
+      .flatMap(({ records }) => records.flatMap((record) => (record.type === 'lock' ? record.id : []))),
+  );
 }

@@ -43,11 +43,33 @@ export interface ConfigurationWrite {
   readonly backup: string;
 }
 
+/** A write that Pulumi makes itself, so that nobody can tell beforehand which bytes it will store. */
+export interface PulumiWrite {
+  readonly type: 'pulumi-write';
+  readonly source: string;
+  readonly operation: 'refresh' | 'update';
+  readonly location: Location;
+  readonly lineage: string | null;
+  readonly urns: readonly string[];
+  /** Reverses the outputs that it is expected to store. */
+  readonly undo: readonly StateEdit[];
+  readonly backup: string;
+}
+
+/** How an attempt left a stack, with its true inputs. The next attempt must find this hash. */
+export interface PulumiOutcome {
+  readonly type: 'pulumi-outcome';
+  readonly source: string;
+  readonly hash: string;
+  readonly undo: readonly StateEdit[];
+}
+
 /** On disk before the write that it announces, which a kill may then have prevented. */
-export type Write = StateWrite | AwsWrite | ConfigurationWrite;
+export type Write = StateWrite | AwsWrite | ConfigurationWrite | PulumiWrite;
 
 export type JournalRecord =
   | Write
+  | PulumiOutcome
   | { readonly type: 'lock'; readonly source: string; readonly location: Location; readonly id: string }
   | { readonly type: 'unlock'; readonly source: string; readonly id: string }
   /** The write last announced for this source is known not to have happened. */

@@ -35,16 +35,25 @@ export function restoreInputs(refreshed: Buffer, recorded: Buffer, urns: readonl
   return Buffer.concat([...pieces, refreshed.subarray(copied)]);
 }
 
-/** Whether two exports hold the same resources with the same inputs, apart from the resources `urns`. */
-export function agreeApartFrom(one: Buffer, other: Buffer, urns: readonly string[]): boolean {
+/** One member of every resource but `urns`. */
+function outline(exported: Buffer, urns: readonly string[], member: string): Map<string, unknown> {
   // Each write of a stack may encrypt its secrets afresh.
   const blind = (key: string, value: unknown): unknown => (key === 'ciphertext' ? undefined : value);
-  const outline = (exported: Buffer): Map<string, unknown> =>
-    new Map(
-      Array.from(resourcesOf(exported), ([urn, resource]) => [
-        urn,
-        urns.includes(urn) || JSON.parse(resource.get('inputs')?.text() ?? '{}', blind),
-      ]),
-    );
-  return isDeepStrictEqual(outline(one), outline(other));
+  return new Map(
+    [...resourcesOf(exported)]
+      .filter(([urn]) => !urns.includes(urn))
+      .map(([urn, resource]) => [urn, JSON.parse(resource.get(member)?.text() ?? '{}', blind)]),
+  );
+}
+
+/** Whether two exports hold the same resources with the same `members`, apart from the resources `urns`. */
+export function agreeApartFrom(
+  one: Buffer,
+  other: Buffer,
+  urns: readonly string[],
+  members: readonly ('inputs' | 'outputs')[] = ['inputs'],
+): boolean {
+  return members.every((member) =>
+    isDeepStrictEqual(outline(one, urns, member), outline(other, urns, member)),
+  );
 }

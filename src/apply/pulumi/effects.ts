@@ -1,12 +1,10 @@
 // What an update must do in AWS, and whether it did.
-import { setTimeout as sleep } from 'node:timers/promises';
-import { SchedfixError } from '../../model/errors.js';
 import type { AwsStep } from '../../model/plan.js';
 import type { ActionValues, AnyValues, Field, FieldChange } from '../../model/values.js';
 import { isOccurrence } from '../../schedule/occurrences.js';
 import { sameValue } from '../../schedule/same-value.js';
-import { checkMoment, showValue } from '../aws-write.js';
-import { readLive } from '../live-resource.js';
+import { checkMoment } from '../aws-write.js';
+import { changedInAws, readBack, readLive, showValue } from '../live-resource.js';
 import type { Task } from '../run.js';
 import type { PreviewStep } from './automation.js';
 import { differences, hasComputedStart } from './outputs.js';
@@ -14,9 +12,6 @@ import { deployedValues } from './preview.js';
 import type { Target } from './targets.js';
 
 type Values = Partial<AnyValues>;
-
-/** Reads can lag behind a write. */
-const READ_BACK_DELAYS = [0, 300, 1000];
 
 /** One resource's update, as it was previewed. */
 export interface Update {
@@ -54,11 +49,7 @@ export async function checkStillAsPreviewed(task: Task, update: Update): Promise
   const [change] = differences(live, values).filter(
     ({ field }) => field !== 'startTime' || ref.kind !== 'group-schedule',
   );
-  if (change)
-    throw new SchedfixError(
-      'live-changed',
-      `${address} has changed in AWS since the preview: its ${change.field} is ${showValue(change.to)}, not ${showValue(change.from)}. Plan the repair again.`,
-    );
+  if (change) throw changedInAws(address, change.field, change.to, change.from, 'preview');
   const changes = expectedChanges(update);
   checkMoment(toAwsStep(update, changes), values, changes);
 }
@@ -80,13 +71,7 @@ function mismatch({ target, preview, expected }: Update, live: Values): string |
 /** Reads an updated resource back, and journals whatever else the provider changed. Says what is wrong, if anything. */
 export async function verifyUpdate(task: Task, update: Update): Promise<string | undefined> {
   const { target, expected } = update;
-  let live = target.live;
-  for (const delay of READ_BACK_DELAYS) {
-    await sleep(delay);
-    live = (await readLive(task.run, target.address, target.ref)).values;
-    if (mismatch(update, live) === undefined) break;
-  }
-
+  const live = await readBack(task.run, target, (values) => mismatch(update, values) === undefined);
   const announced = expectedChanges(update);
   const isKnown = (field: Field): boolean => expected[field] !== undefined;
   const made = differences(target.live, live).filter(

@@ -1,10 +1,9 @@
 import type { ConfirmUpdate, PulumiUpdateStep, StateEntry } from '../../model/plan.js';
 import { SchedfixError } from '../../model/errors.js';
 import { count } from '../../model/text.js';
-import { readState } from '../../state/read.js';
 import { withLock } from '../lock.js';
 import type { Task } from '../run.js';
-import { byAddress } from '../state-write.js';
+import { resourcesIn } from '../stored.js';
 import { openEngine, type Engine } from './automation.js';
 import { deploy } from './deploy.js';
 import { checkProgram } from './preview.js';
@@ -49,9 +48,9 @@ export async function applyPulumiEntry(
 
   await withLock(task, location, async (state) => {
     const { bytes: found } = await state.read();
-    const recorded = await checkPin(task, entry, found, urns);
+    const recorded = await checkPin(task, entry, found);
     const project = await checkProject(location, found, env.cwd);
-    const targets = await readTargets(task, step, byAddress(readState(recorded)));
+    const targets = await readTargets(task, step, resourcesIn(recorded));
     const engine = await openEngine(location, { cwd: env.cwd, signal, log });
     if (!step.refreshOnly) {
       log('Previewing the whole program');

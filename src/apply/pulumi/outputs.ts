@@ -9,7 +9,7 @@ import {
   type FieldChange,
 } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
-import type { Resources } from '../state-write.js';
+import { storedIn, type Resources } from '../stored.js';
 import type { Target } from './targets.js';
 
 type Values = Partial<AnyValues>;
@@ -27,10 +27,6 @@ export function differences(from: Values, to: Values): FieldChange[] {
 
 export function editsBetween(address: string, from: Values, to: Values): StateEdit[] {
   return differences(from, to).map((change) => ({ address, ...change }));
-}
-
-export function storedIn(stack: Resources, address: string): Values {
-  return stack.get(address)?.stored ?? {};
 }
 
 /** Whether AWS chooses the resource's start, which is then the next run of the recurrence that it has now. */

@@ -4,14 +4,14 @@ import type { StateEntry } from '../../model/plan.js';
 import type { StateEdit } from '../../model/state.js';
 import { withChanges, type AnyValues } from '../../model/values.js';
 import { patchState } from '../../state/patch.js';
-import { readState } from '../../state/read.js';
 import type { LockedState } from '../../stores/store.js';
 import type { Task } from '../run.js';
-import { byAddress, writeState, type Resources } from '../state-write.js';
+import { writeState } from '../state-write.js';
+import { resourcesIn, storedIn, type Resources } from '../stored.js';
 import type { Engine } from './automation.js';
-import { restoreInputs } from './deployment.js';
+import { agreeApartFrom, restoreInputs } from './deployment.js';
 import { expectedChanges, type Update } from './effects.js';
-import { editsBetween, outputsToRestore, patchedOutputs, storedIn } from './outputs.js';
+import { editsBetween, outputsToRestore, patchedOutputs } from './outputs.js';
 import type { Target } from './targets.js';
 import { announcePulumi, recordOutcome } from './trail.js';
 
@@ -27,7 +27,6 @@ interface Parts {
   readonly recorded: Buffer;
 }
 
-const resourcesIn = (stack: Buffer): Resources => byAddress(readState(stack));
 const isLockedOut = (error: unknown): boolean => toProblem(error).code === 'state-locked';
 
 /** One attempt's writes to a stack. No lock spans them, so each checks that the stack is as the last one left it. */
@@ -49,21 +48,27 @@ export class StackWork {
       await steps();
     } catch (cause) {
       if (this.#stage === 'untouched') throw cause;
-      const { code, message } = toProblem(
-        cause === this.#parts.task.run.signal?.reason ? new SchedfixError('aborted', 'Interrupted.') : cause,
-      );
+      const { code, message } = this.#parts.task.problemOf(cause);
       throw new SchedfixError(code, `${message} ${await this.#afterFailure()}`, { cause });
     }
     await this.#recordOutcome();
   }
 
   async refresh(): Promise<void> {
-    const { task, entry, engine } = this.#parts;
+    const { task, entry, engine, targets } = this.#parts;
     await this.#checkUntouchedByOthers();
-    const undo = this.#undoFrom(({ resource, patch }) => withChanges({ ...resource.stored }, patch));
-    await announcePulumi(task, entry, this.#ours, undo);
+    const undo = targets.flatMap(({ address, live, resource }) =>
+      editsBetween(address, live, resource.stored ?? {}),
+    );
+    await announcePulumi(task, entry, this.#ours, { operation: 'refresh', urns: this.#urns, undo });
     this.#stage = 'prepared';
-    await this.#letWrite(() => engine.refresh(this.#urns));
+    await this.#letWrite(() => engine.refresh(this.#urns)).catch(async (error: unknown) => {
+      if (isLockedOut(error)) {
+        this.#stage = 'untouched';
+        await task.withdraw();
+      }
+      throw error;
+    });
   }
 
   /** Patches the refreshed outputs, and gives the resources their inputs back. */
@@ -100,20 +105,24 @@ export class StackWork {
     const { task, entry } = this.#parts;
     await this.#checkUntouchedByOthers();
     const stack = resourcesIn(this.#ours);
-    const undo = this.#undoFrom((target) =>
+    const patched = ({ address }: Target): Partial<AnyValues> => storedIn(stack, address);
+    const deployed = (target: Target): Partial<AnyValues> =>
       withChanges(
-        storedIn(stack, target.address),
+        patched(target),
         updates.filter((update) => update.target === target).flatMap(expectedChanges),
-      ),
-    );
-    await announcePulumi(task, entry, this.#ours, undo);
+      );
+    const undo = [...this.#undoFrom(patched), ...this.#undoFrom(deployed)];
+    await announcePulumi(task, entry, this.#ours, { operation: 'update', urns: this.#urns, undo });
     this.#stage = 'deployed';
     await this.#letWrite(write);
   }
 
   async #checkUntouchedByOthers(): Promise<void> {
-    if (this.#ours.equals((await this.#parts.state.read()).bytes)) return;
-    throw new SchedfixError(
+    if (!this.#ours.equals((await this.#parts.state.read()).bytes)) throw this.#changedByOthers();
+  }
+
+  #changedByOthers(): SchedfixError {
+    return new SchedfixError(
       'state-changed',
       `Something else has changed ${this.#parts.entry.source} during the repair. Plan it again.`,
     );
@@ -143,18 +152,29 @@ export class StackWork {
   #recordOutcome(): Promise<void> {
     const stack = resourcesIn(this.#ours);
     const undo = this.#undoFrom(({ address }) => storedIn(stack, address));
-    return recordOutcome(this.#parts.task, this.#parts.entry, this.#ours, undo);
+    return recordOutcome(this.#parts.task, this.#ours, undo);
+  }
+
+  /** The stack as the plan found it, or as the last attempt that ended left it. */
+  #original(): Buffer {
+    const { found, recorded } = this.#parts;
+    const [now, then] = [resourcesIn(found), resourcesIn(recorded)];
+    const edits = this.#urns.flatMap((urn) => editsBetween(urn, storedIn(now, urn), storedIn(then, urn)));
+    return patchState(restoreInputs(found, recorded, this.#urns), edits).bytes;
   }
 
   async #putBack(): Promise<void> {
-    const { task, entry, state, found, recorded } = this.#parts;
-    const original = restoreInputs(found, recorded, this.#urns);
+    const { task, state } = this.#parts;
+    await this.#checkUntouchedByOthers();
+    const original = this.#original();
     if (!this.#ours.equals(original)) {
-      await this.#checkUntouchedByOthers();
+      // Someone else's write just before or after the refresh was read as part of it.
+      if (!agreeApartFrom(original, this.#ours, this.#urns, ['inputs', 'outputs']))
+        throw this.#changedByOthers();
       await state.replace(original);
       this.#ours = (await state.read()).bytes;
     }
-    await recordOutcome(task, entry, this.#ours, []);
+    await recordOutcome(task, this.#ours, []);
     task.hasWritten = false;
     task.changes.length = 0;
   }
@@ -162,13 +182,16 @@ export class StackWork {
   /** Clears up as far as it can, and says how things stand. The first failure is the one that the user must hear of. */
   async #afterFailure(): Promise<string> {
     if (this.#stage === 'deployed') {
-      await this.#recordOutcome().catch(() => undefined);
+      // A stack that could not be read after the update is not `#ours`, and has no outcome to record.
+      await this.#checkUntouchedByOthers()
+        .then(() => this.#recordOutcome())
+        .catch(() => undefined);
       return 'The stack was refreshed and patched, and AWS may hold some or all of the update.';
     }
     return this.#putBack().then(
       () => 'Nothing was deployed, and the stack is as it was before the refresh.',
       () =>
-        'Nothing was deployed, but the stack is left refreshed, and perhaps patched. The run holds its backup.',
+        'Nothing was deployed, but the stack is left refreshed, and perhaps patched. A rollback puts it back.',
     );
   }
 }

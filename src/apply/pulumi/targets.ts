@@ -9,7 +9,7 @@ import { checkMoment, pendingChanges } from '../aws-write.js';
 import { readLive } from '../live-resource.js';
 import type { Run, Task } from '../run.js';
 import { checkCopiedValues } from '../state-entry.js';
-import type { Resources } from '../state-write.js';
+import type { Resources } from '../stored.js';
 
 /** One resource of the step, as the stack and AWS hold it before the refresh. */
 export interface Target {

@@ -1,76 +1,73 @@
 // What the journal hears of the writes that Pulumi makes, so that a rollback undoes them and a later attempt resumes.
-import { readFile } from 'node:fs/promises';
 import { sha256 } from '../../model/hash.js';
 import type { StateEntry } from '../../model/plan.js';
 import type { StateEdit } from '../../model/state.js';
 import { readState } from '../../state/read.js';
-import { fileError } from '../../stores/refusals.js';
-import type { StateWrite } from '../journal/records.js';
+import { cutOffRefreshes, lastSettled } from '../journal/history.js';
+import type { PulumiWrite } from '../journal/records.js';
 import type { Task } from '../run.js';
 import { checkUnchanged } from '../state-entry.js';
-import { agreeApartFrom } from './deployment.js';
+import { resourcesIn, storedIn } from '../stored.js';
+import { agreeApartFrom, restoreInputs } from './deployment.js';
+import { differences } from './outputs.js';
 
-/** Nobody can tell beforehand which bytes Pulumi will store. */
-const UNKNOWN_HASH = '';
-
-function noteOf({ source, location }: StateEntry, stack: Buffer, undo: readonly StateEdit[]): StateWrite {
-  const [{ lineage }, hash] = [readState(stack), sha256(stack)];
-  return {
-    type: 'state-write',
-    source,
-    location,
-    lineage,
-    edits: [],
-    undo,
-    beforeHash: hash,
-    afterHash: hash,
-    backup: null,
-  };
-}
-
-/** Backs the stack up, and announces a refresh or an update. `undo` reverses what it is expected to store. */
+/** Backs the stack up, and announces a refresh or an update. */
 export async function announcePulumi(
   task: Task,
-  entry: StateEntry,
+  { source, location }: StateEntry,
   stack: Buffer,
-  undo: readonly StateEdit[],
+  write: Pick<PulumiWrite, 'operation' | 'urns' | 'undo'>,
 ): Promise<void> {
-  const backup = await task.run.journal.backUp(task.source, stack);
-  await task.announce({ ...noteOf(entry, stack, undo), afterHash: UNKNOWN_HASH, backup });
+  const [{ lineage }, backup] = [readState(stack), await task.run.journal.backUp(source, stack)];
+  await task.announce({ type: 'pulumi-write', source, location, lineage, ...write, backup });
 }
 
-/** Records how an attempt left the stack, even an interrupted one. It is the pin for the next attempt. */
 export function recordOutcome(
-  task: Task,
-  entry: StateEntry,
+  { run, source }: Task,
   stack: Buffer,
   undo: readonly StateEdit[],
 ): Promise<void> {
-  return task.run.journal.record(noteOf(entry, stack, undo));
+  return run.journal.record({ type: 'pulumi-outcome', source, hash: sha256(stack), undo });
 }
 
 /**
  * Refuses a stack that anyone but this run has changed since the plan. Gives the export that holds the true inputs:
- * the stack itself, unless a kill came between a refresh and the patch.
+ * the stack itself, unless an attempt was cut off between its refresh and its update.
  */
-export async function checkPin(
-  task: Task,
-  entry: StateEntry,
-  stack: Buffer,
-  urns: readonly string[],
-): Promise<Buffer> {
-  const { folder, id, progress } = task.run;
-  const hash = sha256(stack);
-  const writes = progress.get(task.source)?.writes.filter((write) => write.type === 'state-write') ?? [];
-  const outcome = writes.findLastIndex(({ beforeHash, afterHash }) => beforeHash === afterHash);
-  const cutOff = writes.slice(outcome + 1).find(({ afterHash }) => afterHash === UNKNOWN_HASH);
-
-  if (cutOff?.backup) {
-    const before = await readFile(folder.runPath(id, cutOff.backup)).catch((cause: unknown) => {
-      throw fileError(`The backup ${String(cutOff.backup)}`, 'read', cause);
-    });
-    if (agreeApartFrom(before, stack, urns)) return before;
+export async function checkPin({ run, source }: Task, entry: StateEntry, stack: Buffer): Promise<Buffer> {
+  const writes = run.progress.get(source)?.writes ?? [];
+  const settled = lastSettled(writes);
+  const cutOff = cutOffRefreshes(writes)[0] ?? settled;
+  if (cutOff?.type === 'pulumi-write') {
+    const [before, resources] = [await run.folder.read(run.id, cutOff.backup), resourcesIn(stack)];
+    const isWhole = cutOff.urns.every((urn) => resources.has(urn));
+    if (isWhole && agreeApartFrom(before, stack, cutOff.urns))
+      return cutOff.operation === 'refresh' ? before : stack;
   }
-  checkUnchanged({ ...entry, hash: writes[outcome]?.afterHash ?? entry.hash }, hash);
+  checkUnchanged(
+    settled?.type === 'pulumi-outcome' ? { ...entry, hash: settled.hash } : entry,
+    sha256(stack),
+  );
   return stack;
+}
+
+/**
+ * Gives the resources of a refresh that was cut off their inputs back. One that is `refused`, or has an output
+ * that `undo` does not account for, has been deployed since, and keeps the inputs of that update.
+ */
+export async function undoRefresh(
+  { run }: Task,
+  { urns, backup }: PulumiWrite,
+  stack: Buffer,
+  undo: readonly StateEdit[],
+  refused: readonly string[],
+): Promise<Buffer> {
+  const before = await run.folder.read(run.id, backup);
+  const [then, now] = [resourcesIn(before), resourcesIn(stack)];
+  const isAsLeft = (urn: string): boolean =>
+    !refused.includes(urn) &&
+    differences(storedIn(then, urn), storedIn(now, urn)).every(({ field }) =>
+      undo.some((edit) => edit.address === urn && edit.field === field),
+    );
+  return restoreInputs(stack, before, urns.filter(isAsLeft));
 }

@@ -1,12 +1,12 @@
 import { apply, checkApplicable, nextWave, readPlan } from '../../apply/apply.js';
+import { runResult } from '../../apply/jobs.js';
 import { DataFolder } from '../../apply/journal/data-folder.js';
 import { progressOf } from '../../apply/journal/history.js';
 import { runIdOf } from '../../apply/journal/runs.js';
-import { runResult } from '../../apply/run.js';
 import { SchedfixError } from '../../model/errors.js';
 import { isInShard } from '../../model/shard.js';
 import { renderJson } from '../../report/json.js';
-import { renderPlanMarkdown } from '../../report/plan-markdown.js';
+import { renderPlanMarkdown } from '../../report/markdown/plan.js';
 import { renderEntries } from '../../report/text/plan.js';
 import { renderRun } from '../../report/text/run.js';
 import { checkCount } from '../../scan/environment.js';
@@ -42,7 +42,7 @@ export async function runApply(
     if (format === 'markdown') terminal.print(renderPlanMarkdown({ plan }));
     else if (format === 'json')
       terminal.print(
-        renderJson({ ...runResult(null, [], []), plan, pending: wave.map(({ source }) => source) }),
+        renderJson({ ...runResult(null, [], []), plan, pendingSources: wave.map(({ source }) => source) }),
       );
     else terminal.print(renderEntries(wave, await terminal.style()));
     return 0;

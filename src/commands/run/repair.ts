@@ -1,11 +1,12 @@
 import { apply, formatPlan } from '../../apply/apply.js';
+import { runResult } from '../../apply/jobs.js';
 import { listRuns } from '../../apply/rollback.js';
-import { runResult, type RunOptions } from '../../apply/run.js';
+import type { RunOptions } from '../../apply/run.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { PlanResult, RunResult } from '../../model/results.js';
 import { shellCommand } from '../../model/text.js';
 import { renderJson } from '../../report/json.js';
-import { renderPlanMarkdown } from '../../report/plan-markdown.js';
+import { renderPlanMarkdown } from '../../report/markdown/plan.js';
 import { renderPlan } from '../../report/text/plan.js';
 import { renderRun } from '../../report/text/run.js';
 import { toRuleId } from '../../scan/check-options.js';
@@ -46,7 +47,7 @@ async function warnOfInterruptedRuns(options: RunOptions, terminal: Terminal): P
 
 function envelope(
   planned: PlanResult,
-  { run, changes, outcomes, states }: RunResult = runResult(null, [], []),
+  { run, ok, changes, outcomes, states }: RunResult = runResult(null, [], []),
 ): object {
   const failed = new Map(
     states.filter(({ status }) => status !== 'ok').map((state) => [state.source, state]),
@@ -55,6 +56,7 @@ function envelope(
     ...planned,
     states: planned.states.map((state) => ({ ...state, ...failed.get(state.source) })),
     run,
+    ok: ok && isComplete(planned),
     changes,
     outcomes,
   };

@@ -1,5 +1,6 @@
-import { findUndoable, listRuns, reversalsOf, rollback } from '../../apply/rollback.js';
-import { runResult } from '../../apply/run.js';
+import { runResult } from '../../apply/jobs.js';
+import { listRuns, rollBackChosen } from '../../apply/rollback.js';
+import { findUndoable, reversalsOf } from '../../apply/undoable.js';
 import { SchedfixError } from '../../model/errors.js';
 import { renderJson } from '../../report/json.js';
 import { renderReversals, renderRun, renderRuns } from '../../report/text/run.js';
@@ -31,7 +32,7 @@ export async function runRollback(
   if (args['dry-run']) {
     terminal.print(
       isJson
-        ? renderJson({ ...runResult(run, [], []), pending })
+        ? renderJson({ ...runResult(run, [], []), pendingChanges: pending })
         : renderReversals(run, pending, await terminal.style()),
     );
     return 0;
@@ -40,7 +41,7 @@ export async function runRollback(
     terminal.tell(renderReversals(run, pending, await terminal.style('stderr')));
     await terminal.confirm('Roll this run back?');
   }
-  const result = await rollback({ ...options, run });
+  const result = await rollBackChosen(undoable, options);
   terminal.print(isJson ? renderJson(result) : renderRun(result, [], await terminal.style()));
   return result.ok ? 0 : 1;
 }

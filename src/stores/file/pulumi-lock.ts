@@ -72,6 +72,8 @@ export async function lockCheckpointFile(
       await checkpoint.replace(bytes);
       await matchChecksum(bytes);
     },
+    // Pulumi reads a checkpoint whatever its checksum says.
+    checkDigest: () => Promise.resolve(),
     settle: async () => matchChecksum(await readWhole(source, handle)),
     async release() {
       try {

@@ -61,6 +61,7 @@ export async function lockTerraformFile(
 
   return {
     ...rewriter(file),
+    checkDigest: () => Promise.resolve(),
     settle: () => Promise.resolve(),
     async release() {
       try {

@@ -52,15 +52,20 @@ function lockedObject(bucket: Bucket, key: string, { digest, release }: HeldLock
       return { bytes: known.bytes };
     },
 
+    async checkDigest() {
+      if (!known) throw stateChanged(urlOf(bucket, key));
+      const { bytes } = known;
+      await digest?.check(bytes).catch(async (error: unknown) => {
+        // A rival that ignored the lock leaves a digest that is right for its own state.
+        const changed = !(await readState(bucket, key)).bytes.equals(bytes);
+        throw changed ? stateChanged(urlOf(bucket, key)) : error;
+      });
+    },
+
     async replace(bytes) {
       const IfMatch = known?.headers.ETag;
       if (!known || IfMatch === undefined) throw stateChanged(urlOf(bucket, key));
-      const { bytes: before, headers } = known;
-      await digest?.check(before).catch(async (error: unknown) => {
-        // A rival that ignored the lock leaves a digest that is right for its own state.
-        const changed = !(await readState(bucket, key)).bytes.equals(before);
-        throw changed ? stateChanged(urlOf(bucket, key)) : error;
-      });
+      const { headers } = known;
       const ETag = await swap(bucket, key, bytes, { ...headersToKeep(headers), ...extras, IfMatch });
       known = { bytes, headers: { ...headers, ETag } };
       await digest?.update(bytes);

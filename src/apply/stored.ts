@@ -1,0 +1,34 @@
+// The values that a state holds, looked up by address.
+import type { Resource } from '../model/resource.js';
+import type { State, StateEdit } from '../model/state.js';
+import type { AnyValues, Field, Value } from '../model/values.js';
+import { sameValue } from '../schedule/same-value.js';
+import { readState } from '../state/read.js';
+
+export type Resources = ReadonlyMap<string, Resource>;
+
+export function byAddress({ resources }: State): Resources {
+  return new Map(resources.map((resource) => [resource.address, resource]));
+}
+
+export function resourcesIn(bytes: Buffer): Resources {
+  return byAddress(readState(bytes));
+}
+
+export function storedIn(resources: Resources, address: string): Partial<AnyValues> {
+  return resources.get(address)?.stored ?? {};
+}
+
+/** `undefined` where the state has no such resource. */
+export function storedValue(resources: Resources, address: string, field: Field): Value | undefined {
+  return storedIn(resources, address)[field];
+}
+
+/** Whether a state has the values that `edits` give it. */
+export function holds(bytes: Buffer, edits: readonly StateEdit[]): boolean {
+  const resources = resourcesIn(bytes);
+  return edits.every(({ address, field, to }) => {
+    const value = storedValue(resources, address, field);
+    return value !== undefined && sameValue(field, value, to);
+  });
+}

@@ -1,0 +1,98 @@
+// What a rollback would undo, read from the journals alone.
+import { SchedfixError } from '../model/errors.js';
+import { matchesGlob } from '../model/glob.js';
+import type { Change } from '../model/results.js';
+import { isInShard } from '../model/shard.js';
+import { didYouMean } from '../model/suggest.js';
+import { compareText } from '../model/text.js';
+import type { FieldChange } from '../model/values.js';
+import { DataFolder } from './journal/data-folder.js';
+import { progressOf, reverseEditsOf, type Progress } from './journal/history.js';
+import type { Journal } from './journal/records.js';
+import { readRuns } from './journal/runs.js';
+import type { RollbackOptions } from './rollback.js';
+import { byField } from './undo.js';
+
+export interface Undoable {
+  readonly run: string;
+  readonly journals: readonly Journal[];
+  readonly chosen: readonly (readonly [string, Progress])[];
+}
+
+async function findRun(folder: DataFolder, named: string | undefined): Promise<Omit<Undoable, 'chosen'>> {
+  const [latest] = named === undefined ? await readRuns(folder) : [];
+  // Reading a damaged run by itself says what is wrong with it.
+  if (latest && latest.status !== 'unreadable') return latest;
+  const [run, known] = [named ?? latest?.run, await folder.runs()];
+  if (run !== undefined && known.includes(run)) return { run, journals: await folder.journals(run) };
+  const missing = run === undefined ? 'to roll back.' : `${run}.${didYouMean(run, known)}`;
+  throw new SchedfixError(
+    'not-found',
+    `${folder.name} holds no run ${missing} "schedfix rollback --list" shows its runs, and --data-dir names another folder.`,
+  );
+}
+
+/** What a rollback with these options would undo. Writes nothing. */
+export async function findUndoable({
+  cwd = '.',
+  dataDir,
+  run: named,
+  sources = [],
+  shard,
+}: RollbackOptions): Promise<Undoable> {
+  const { run, journals } = await findRun(new DataFolder(cwd, dataDir), named);
+  // One that was cut off before any write may still hold a lock.
+  const touched = [...progressOf(journals)].filter(
+    ([, { writes, status, isLocked }]) => writes.length > 0 || status !== 'failed' || isLocked,
+  );
+  // Passing on to an earlier run would make "repair || rollback" undo a repair that had worked.
+  if (named === undefined && touched.length === 0)
+    throw new SchedfixError(
+      'not-found',
+      `The latest run, ${run}, wrote nothing. To undo an earlier one, name it: "schedfix rollback --list" shows them.`,
+    );
+  const unmatched = sources.find((glob) => !touched.some(([source]) => matchesGlob(glob, source)));
+  if (unmatched !== undefined)
+    throw new SchedfixError(
+      'not-found',
+      `The run ${run} wrote to nothing that matches ${unmatched}.${didYouMean(
+        unmatched,
+        touched.map(([source]) => source),
+      )}`,
+    );
+  const isChosen = (source: string): boolean =>
+    isInShard(source, shard) && (sources.length === 0 || sources.some((glob) => matchesGlob(glob, source)));
+  return {
+    run,
+    journals,
+    chosen: touched
+      .filter(([source]) => isChosen(source))
+      .sort(([left], [right]) => compareText(left, right)),
+  };
+}
+
+/** What the journal says was written, turned round. A rollback makes those of these changes that are still needed. */
+export function reversalsOf({ chosen }: Undoable): Change[] {
+  return chosen.flatMap(([source, { writes }]) => {
+    const reversed = (
+      target: Change['target'],
+      { address, changes }: { address: string; changes: readonly FieldChange[] },
+    ): Change[] =>
+      changes.map(({ field, from, to }) => ({ source, address, target, field, from: to, to: from }));
+    const steps = writes.flatMap((write) => {
+      if (write.type === 'aws-write') return reversed('aws', write.step);
+      if (write.type !== 'configuration-write') return [];
+      return write.steps.flatMap((step) => reversed('configuration', step));
+    });
+    const edits = byField(reverseEditsOf(writes)).map(({ edit: { address, field, from, to } }): Change => ({
+      source,
+      address,
+      target: 'state',
+      field,
+      from,
+      to,
+    }));
+    // A state's reverse edits are journalled last first.
+    return [...steps, ...edits.reverse()];
+  });
+}
