@@ -18,7 +18,7 @@ function heading(subject: string, rules: readonly string[], { colors }: TextStyl
   return `  ${colors.bold(printable(subject))}  ${colors.dim(rules.join(', '))}`.trimEnd();
 }
 
-/** Starts at the left edge, so that `patch` takes it. */
+/** Starts at the left edge, so that `git apply -p0` takes it. */
 function unifiedDiff(file: string, diffs: readonly StepDiff[], style: TextStyle): string[] {
   const hunks = diffs.flatMap(({ title, lines }) => [
     style.colors.cyan(title),

@@ -1,9 +1,9 @@
-// The last line is what a hurried reader takes away.
-import { writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cli } from '../support/cli.js';
-import { scratch } from '../support/files.js';
+import { fixture, scratch } from '../support/files.js';
 
 const NOW = '--offline --now 2026-12-25T12:00:00Z';
 const run = (line, cwd = scratch('terraform/stale-start-aws6.46')) => cli(line.split(' '), { cwd });
@@ -13,7 +13,7 @@ test.each([
   [`repair --dry-run ${NOW} --rule pinned-start-time`, 'The plan changes nothing. 1 repair held back.'],
   ['repair --offline absent', 'The plan changes nothing. 1 state could not be checked in full.'],
   ['timeline --offline absent', '1 state could not be checked in full.'],
-])('%s', async (line, closing) => {
+])('the last line of "%s" claims no more than is so', async (line, closing) => {
   expect((await run(line)).stdout.trimEnd().split('\n').at(-1)).toBe(closing);
 });
 
@@ -36,6 +36,16 @@ test('a dry run of apply lists sources, and one of rollback changes', async () =
   expect((await run('rollback --dry-run --format json', cwd)).json).toMatchObject({
     pendingChanges: [{ address: 'aws_autoscaling_schedule.Test', field: 'startTime', from: null }],
   });
+});
+
+test('git applies the configuration edits that a dry run prints', async () => {
+  const [printed, written] = [0, 1].map(() => scratch('terraform/sizes-tf1.15.5-aws6.46.0'));
+  const { stdout } = await run('repair --offline --dry-run', printed);
+  execFileSync('git', ['apply', '-p0'], { cwd: printed, input: stdout });
+  await run('repair --offline --write-config --yes', written);
+  const [patched, edited] = [printed, written].map((cwd) => readFileSync(join(cwd, 'main.tf'), 'utf8'));
+  expect(patched).toBe(edited);
+  expect(patched).not.toBe(readFileSync(fixture('terraform/sizes-tf1.15.5-aws6.46.0/main.tf'), 'utf8'));
 });
 
 test('a warning about a file names it once', async () => {
