@@ -15,7 +15,7 @@ export interface Ignore {
 
 /** The content of `schedfix.yaml`, with its paths made relative to the working folder. */
 export interface Settings {
-  readonly targets?: readonly Target[];
+  readonly targets?: readonly (string | Target)[];
   /** The role to assume in every account that `accounts` does not list. */
   readonly roleName?: string;
   readonly accounts?: Readonly<Record<string, Access>>;
