@@ -38,8 +38,8 @@ export function partitionOf(region: string): string {
  * Remembers answers from STS, which hold in every region. A failure holds only in its own: that region may be
  * disabled, unreachable or in another partition, and must not cut off the others.
  */
-function askOnce<K, V>(): (key: K, region: string, ask: () => Promise<V>) => Promise<V> {
-  const answers = new Map<K, Map<string, Promise<V>>>();
+function askOnce<V>(): (key: string | Login, region: string, ask: () => Promise<V>) => Promise<V> {
+  const answers = new Map<string | Login, Map<string, Promise<V>>>();
   return (key, region, ask) => {
     const byRegion = cached(answers, key, () => new Map<string, Promise<V>>());
     const askHere = (): Promise<V> => cached(byRegion, region, ask);
@@ -54,8 +54,8 @@ export class Accounts {
   readonly #settings: Settings;
   readonly #signal: AbortSignal | undefined;
   readonly #logins = new Map<string | undefined, Promise<Login>>();
-  readonly #callers = askOnce<Login, Caller>();
-  readonly #verified = askOnce<string, Login>();
+  readonly #callers = askOnce<Caller>();
+  readonly #verified = askOnce<Login>();
   readonly #connections = new Map<string, Promise<Connection>>();
   #defaultRegion: Promise<string | null> | undefined;
 
