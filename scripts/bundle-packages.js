@@ -1,5 +1,5 @@
 import { readdir, readFile } from 'node:fs/promises';
-import { isBuiltin } from 'node:module';
+import { createRequire, isBuiltin } from 'node:module';
 import { join, relative } from 'node:path';
 
 /** What every run needs, with their own dependencies. Finding their files takes longer than running them. */
@@ -20,6 +20,26 @@ export const packages = {
       return !isBuiltin(path) && (isForPackage || INLINED.includes(path)) ? null : { external: true };
     });
     bundler.onLoad({ filter: /./, namespace: 'stand-in' }, () => ({ contents: STRING_WIDTH_ON_USE }));
+  },
+};
+
+/**
+ * To import a CommonJS package, Node first searches its text for exports, which nearly doubles the time that an
+ * SDK client takes to load. The library keeps its imports, so that its users' bundlers can follow them.
+ */
+export const requiredSdk = {
+  name: 'required-sdk',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^@aws-sdk\/client-/ }, ({ path }) => ({ namespace: 'required', path }));
+    bundler.onLoad({ filter: /./, namespace: 'required' }, ({ path }) => {
+      const names = Object.keys(createRequire(import.meta.url)(path));
+      return {
+        contents: `import { createRequire } from 'node:module';
+          const sdk = createRequire(import.meta.url)(${JSON.stringify(path)});
+          const pick = (name) => sdk[name];
+          ${names.map((name) => `export const ${name} = /* @__PURE__ */ pick('${name}');`).join('\n')}`,
+      };
+    });
   },
 };
 

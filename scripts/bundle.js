@@ -2,7 +2,7 @@ import { chmod, copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
-import { licencesOf, packages } from './bundle-packages.js';
+import { licencesOf, packages, requiredSdk } from './bundle-packages.js';
 
 const require = createRequire(import.meta.url);
 
@@ -46,7 +46,7 @@ export async function bundle() {
       chunkNames: 'chunks/[name]-[hash]',
       bundle: true,
       splitting: true,
-      plugins: [packages, startInOneChunk(entry)],
+      plugins: [startInOneChunk(entry), ...(name === 'cli' ? [requiredSdk] : []), packages],
       format: 'esm',
       platform: 'node',
       target: 'node20.19',

@@ -20,7 +20,7 @@ const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 
 async function stsClient(region: string, { credentials, profile }: Partial<Login>): Promise<STSClient> {
   const config = clientConfig(region, credentials, profile);
-  const { STSClient } = await import('@aws-sdk/client-sts');
+  const { STSClient } = await import('./sts.js');
   return new STSClient({ ...config, logger: SILENT });
 }
 
@@ -35,13 +35,13 @@ export async function configuredRegion(profile: string | undefined): Promise<str
   const fromEnvironment = [process.env.AWS_REGION, process.env.AWS_DEFAULT_REGION].find(Boolean);
   if (fromEnvironment) return fromEnvironment;
   const config = { ...clientConfig('us-east-1', undefined, profile), region: undefined };
-  const { STSClient } = await import('@aws-sdk/client-sts');
+  const { STSClient } = await import('./sts.js');
   return new STSClient(config).config.region().catch(() => null);
 }
 
 export async function whoIs(login: Login, region: string, signal?: AbortSignal): Promise<Caller> {
   const client = await stsClient(region, login);
-  const { GetCallerIdentityCommand } = await import('@aws-sdk/client-sts');
+  const { GetCallerIdentityCommand } = await import('./sts.js');
   const { Account = '', Arn = '' } = await callAws(
     'sts:GetCallerIdentity',
     () => client.send(new GetCallerIdentityCommand(), { abortSignal: signal }),
@@ -59,7 +59,7 @@ export function roleLogin(
 ): Login {
   const assume = async (): Promise<AwsCredentials> => {
     const client = await stsClient(region, base);
-    const { AssumeRoleCommand } = await import('@aws-sdk/client-sts');
+    const { AssumeRoleCommand } = await import('./sts.js');
     const input = { RoleArn: role.arn, RoleSessionName: 'schedfix', ExternalId: role.externalId };
     try {
       const { Credentials: given } = await callAws(
