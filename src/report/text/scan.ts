@@ -12,28 +12,30 @@ function label(word: string): string {
   return word.padEnd(10);
 }
 
-function findingLines(finding: Finding, style: TextStyle): string[] {
+function findingText(finding: Finding, style: TextStyle): string {
   const { colors } = style;
   const { field, declared, stored, live, compared, position, repairs, advice, command } = finding;
-  const row = (word: string, text: string): string => unbroken(style, INDENT, text, label(word));
-  const prose = (word: string, text: string): string[] => paragraph(style, INDENT, text, label(word));
-  return [
+  const lines = [
     `  ${paint(style, finding.severity)}  ${colors.bold(finding.rule)}  ${printable(finding.address)}`,
-    ...paragraph(style, INDENT, finding.message),
-    ...paragraph(style, INDENT, finding.consequence),
-    ...(position ? [row('at', formatPosition(position))] : []),
-    ...(declared === undefined || declared === stored ? [] : [row('declared', valueText(declared))]),
-    ...(field === null
-      ? []
-      : [row('stored', valueText(stored)), row('live', compared ? valueText(live) : '(not compared)')]),
-    ...repairs.flatMap(({ summary, optIn }) =>
-      prose('repair', optIn === undefined ? summary : `${summary} Opt-in: ${optIn}`),
-    ),
-    ...(advice === undefined ? [] : prose('advice', advice)),
-    ...(command === undefined
-      ? []
-      : [unbroken(style, INDENT, '', label('run')) + colors.green(printable(command))]),
   ];
+  const row = (word: string, text: string): number => lines.push(unbroken(style, INDENT, text, label(word)));
+  const prose = (text: string, word?: string): number =>
+    lines.push(...paragraph(style, INDENT, text, word && label(word)));
+
+  prose(finding.message);
+  prose(finding.consequence);
+  if (position) row('at', formatPosition(position));
+  if (declared !== undefined && declared !== stored) row('declared', valueText(declared));
+  if (field !== null) {
+    row('stored', valueText(stored));
+    row('live', compared ? valueText(live) : '(not compared)');
+  }
+  for (const { summary, optIn } of repairs)
+    prose(optIn === undefined ? summary : `${summary} Opt-in: ${optIn}`, 'repair');
+  if (advice !== undefined) prose(advice, 'advice');
+  if (command !== undefined)
+    lines.push(unbroken(style, INDENT, '', label('run')) + colors.green(printable(command)));
+  return lines.join('\n');
 }
 
 function closingCount({ findings, states, suppressed }: ScanResult, style: TextStyle): string[] {
@@ -63,7 +65,7 @@ function closingCount({ findings, states, suppressed }: ScanResult, style: TextS
 export function renderScan(result: ScanResult, style: TextStyle): string {
   const byState = [...groupBy(result.findings, ({ source }) => source)].flatMap(([source, findings]) => [
     [style.colors.bold(style.colors.underline(printable(source)))],
-    ...findings.map((finding) => findingLines(finding, style)),
+    ...findings.map((finding) => [findingText(finding, style)]),
   ]);
   return sections([...byState, ...caveatSections(result, style), closingCount(result, style)]);
 }

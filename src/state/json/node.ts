@@ -1,5 +1,6 @@
 import { decodeUtf8 } from '../encoding.js';
-import { JsonFault, resetLineCount, scanString, scanValue, skipSpace, type Outline } from './scan.js';
+import { Outline } from './outline.js';
+import { JsonFault, resetLineCount, scanString, scanValue, skipSpace } from './scan.js';
 
 const QUOTE = 0x22;
 const COMMA = 0x2c;
@@ -21,7 +22,7 @@ export interface Member {
 /** Validates a whole document, or throws a `JsonFault`. */
 export function parseJson(bytes: Buffer): JsonNode {
   const words = wordsOf(bytes);
-  const outline: Outline = { starts: [], ends: [], lines: [] };
+  const outline = new Outline(bytes.length);
   resetLineCount();
   const start = skipSpace(bytes, words, 0);
   const end = scanValue(bytes, words, start, outline);
@@ -61,8 +62,7 @@ export class JsonNode {
 
   /** The line on which it starts, from 1. It is known only for a container that is large and shallow. */
   get line(): number | undefined {
-    const { outline } = this.document;
-    return outline.lines[placeIn(outline, this.start)];
+    return this.document.outline.lineOf(this.start);
   }
 
   bytes(): Buffer {
@@ -141,20 +141,7 @@ export class JsonNode {
     const { bytes, words, outline } = this.document;
     const first = bytes[start];
     if (first === QUOTE) return new JsonNode(this.document, start, scanString(bytes, words, start));
-    const known =
-      first === OPEN_OBJECT || first === OPEN_ARRAY ? outline.ends[placeIn(outline, start)] : undefined;
+    const known = first === OPEN_OBJECT || first === OPEN_ARRAY ? outline.endOf(start) : undefined;
     return new JsonNode(this.document, start, known ?? scanValue(bytes, words, start));
   }
-}
-
-/** The index of the container at `start`, or one past the last. */
-function placeIn({ starts }: Outline, start: number): number {
-  for (let low = 0, high = starts.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    const found = starts[middle] ?? 0;
-    if (found === start) return middle;
-    if (found < start) low = middle + 1;
-    else high = middle;
-  }
-  return starts.length;
 }

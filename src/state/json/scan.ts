@@ -3,12 +3,9 @@
  * Every byte of every state passes through here, so measure before changing its shape.
  */
 
-export const MAX_DEPTH = 1000;
+import { OUTLINE_DEPTH, type Outline } from './outline.js';
 
-/** The deepest containers that a reader steps over: a resource's members in a Pulumi checkpoint. */
-const OUTLINE_DEPTH = 6;
-/** A shorter container is quicker to scan again than to look up. */
-const OUTLINE_BYTES = 64;
+export const MAX_DEPTH = 1000;
 
 const TAB = 0x09;
 const LINE_FEED = 0x0a;
@@ -42,14 +39,6 @@ export class JsonFault extends Error {
     this.reason = reason;
     this.offset = offset;
   }
-}
-
-/** Where the large, shallow containers start and end, in order of their starts. */
-export interface Outline {
-  readonly starts: number[];
-  readonly ends: number[];
-  /** The line of each start, from 1. */
-  readonly lines: number[];
 }
 
 /** For each open container: its opening byte, and its place in the outline. */
@@ -92,7 +81,7 @@ export function scanValue(bytes: Buffer, words: DataView, start: number, outline
       if (bytes[at] !== first + TO_CLOSER) {
         openers[++depth] = first;
         inObject = first === OPEN_OBJECT;
-        if (depth <= OUTLINE_DEPTH && outline) outlined[depth] = open(outline, opened, openedOn);
+        if (depth <= OUTLINE_DEPTH && outline) outlined[depth] = outline.open(opened, openedOn);
         continue;
       }
       at++;
@@ -107,27 +96,10 @@ export function scanValue(bytes: Buffer, words: DataView, start: number, outline
       if (bytes[at] === COMMA) break;
       if (bytes[at] !== (inObject ? CLOSE_OBJECT : OPEN_ARRAY + TO_CLOSER)) throw fault(bytes, at);
       at++;
-      if (depth <= OUTLINE_DEPTH && outline) close(outline, outlined[depth] ?? 0, at);
+      if (depth <= OUTLINE_DEPTH && outline) outline.close(outlined[depth] ?? 0, at);
       inObject = openers[--depth] === OPEN_OBJECT;
     }
     at = skipSpace(bytes, words, at + 1);
-  }
-}
-
-function open({ starts, ends, lines }: Outline, start: number, startLine: number): number {
-  lines.push(startLine);
-  ends.push(start);
-  return starts.push(start) - 1;
-}
-
-function close({ starts, ends, lines }: Outline, index: number, end: number): void {
-  if (end - (starts[index] ?? 0) >= OUTLINE_BYTES) {
-    ends[index] = end;
-  } else {
-    // Its children were shorter still, so it is the last entry.
-    starts.pop();
-    ends.pop();
-    lines.pop();
   }
 }
 
