@@ -106,7 +106,7 @@ export async function addContext(
         : await loadConfiguration(dir, { cwd: env.cwd, workspace, hasInputs }).catch(orProblem);
     const declared =
       configuration || plan
-        ? inheritPlace((await import('../declared/declare.js')).declare(state, configuration, plan))
+        ? (await import('../declared/declare.js')).declare(state, configuration, plan)
         : state.resources;
 
     const wantsHistory = deep && state.resources.some(isAction);
@@ -114,7 +114,7 @@ export async function addContext(
       (wantsHistory && (await readHistory(openStore(location, env.stores)).catch(orProblem))) || [];
     const ancestors = [...named, ...history].filter((earlier) => isAncestor(earlier, state));
     const notices = [...read.notices, ...(configuration?.notices ?? [])];
-    return { ...read, resources: withEarlier(declared, ancestors), problems, notices };
+    return { ...read, resources: withEarlier(inheritPlace(declared), ancestors), problems, notices };
   };
 
   const strangers = named.filter((earlier) => !states.some(({ state }) => isAncestor(earlier, state)));

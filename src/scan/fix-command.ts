@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import type { Finding } from '../model/finding.js';
 import { isCopy } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
-import { shellCommand } from '../model/text.js';
+import { shellCommand, shellWord } from '../model/text.js';
 import type { KnownState } from './add-context.js';
 import type { ScanOptions } from './options.js';
 
@@ -29,33 +29,40 @@ function evidenceFlags({ location, configDir }: KnownState, options: ScanOptions
   ];
 }
 
-function storeFlags({ location, state }: KnownState): string[] {
-  if (location.type === 'stdin') return ['--output', 'FILE'];
+function storeFlags({ location, state, isPiped }: KnownState): string[] {
+  if (isPiped) return ['--output', 'FILE'];
   if (location.type !== 's3' || state.format === 'pulumi-checkpoint') return [];
   return location.lockTable === false ? ['--no-lock-table'] : ['--lock-table', location.lockTable ?? 'TABLE'];
 }
 
-/** The command that carries out one finding's repairs, and nothing else. */
-export function fixCommand(
-  { rule, address, repairs }: Pick<Finding, 'rule' | 'address' | 'repairs'>,
+type FixCommand = (
+  finding: Pick<Finding, 'rule' | 'address' | 'repairs'>,
   subject: Subject,
-  known: KnownState,
-  options: ScanOptions,
-): string | undefined {
-  const [toAws, toConfiguration] = ['aws', 'configuration'].map((name) =>
-    repairs.some(({ target }) => target === name),
-  );
-  if (repairs.length === 0 || (known.state.readOnly && !toConfiguration)) return undefined;
-  const { source, location, state } = known;
-  const target = /^-./.test(source) ? `./${source}` : source;
-  // An edit to a block is made for all of its instances, or for none.
-  const selection = toConfiguration ? address.replace(INSTANCE_KEY, '[*]') : address;
-  return shellCommand([
-    ...['schedfix', 'repair', target, '--rule', rule, '--address', selection],
-    ...(repairs.some(({ optIn }) => optIn) ? ['--allow', rule] : []),
-    ...(toConfiguration ? ['--write-config'] : storeFlags(known)),
-    ...(toAws && isCopy({ location, format: state.format }) ? ['--via', 'aws'] : []),
-    ...flag('--account', toAws && subject.accountAssumed ? subject.place.account : options.account),
-    ...evidenceFlags(known, options),
-  ]);
+) => string | undefined;
+
+/** For the findings of one state: the command that carries out one finding's repairs, and nothing else. */
+export function fixCommands(known: KnownState, options: ScanOptions): FixCommand {
+  const { source, location, state, isPiped } = known;
+  // A pipe's name means nothing to the next command.
+  const start = shellCommand(['schedfix', 'repair', isPiped ? '-' : source.replace(/^-/, './-')]);
+  const toStore = storeFlags(known).map(shellWord);
+  const evidence = evidenceFlags(known, options).map(shellWord);
+  const mayBeOld = isPiped === true || isCopy({ location, format: state.format });
+
+  return ({ rule, address, repairs }, subject) => {
+    const toAws = repairs.some(({ target }) => target === 'aws');
+    const toConfiguration = repairs.some(({ target }) => target === 'configuration');
+    if (repairs.length === 0 || (state.readOnly && !toConfiguration)) return undefined;
+    // An edit to a block is made for all of its instances, or for none.
+    const selection = toConfiguration ? address.replace(INSTANCE_KEY, '[*]') : address;
+    const account = toAws && subject.accountAssumed ? subject.place.account : options.account;
+    return [
+      `${start} --rule ${rule} --address ${shellWord(selection)}`,
+      ...(repairs.some(({ optIn }) => optIn) ? ['--allow', rule] : []),
+      ...(toConfiguration ? ['--write-config'] : toStore),
+      ...(toAws && mayBeOld ? ['--via', 'aws'] : []),
+      ...flag('--account', account).map(shellWord),
+      ...evidence,
+    ].join(' ');
+  };
 }

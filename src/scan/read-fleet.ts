@@ -1,33 +1,20 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
+import { toProblem } from '../model/errors.js';
 import { startPhase } from '../model/events.js';
-import type { Target } from '../model/location.js';
 import { isInShard } from '../model/shard.js';
 import { discover } from '../stores/discover.js';
-import type { FoundError, FoundState } from '../stores/discover/found.js';
+import { nothingFound, type FoundError, type FoundState } from '../stores/discover/found.js';
 import type { Environment } from './environment.js';
 import type { ScanOptions } from './options.js';
 import { reduce, type Reduced, type Reduction } from './reduce.js';
+import { targetsOf } from './targets.js';
 
 export type ReadState = FoundState & Reduced;
 
 /** Below this many files, starting threads costs more than it saves. */
 const POOL_FROM = 100;
 const MAX_THREADS = 8;
-
-function targetsOf(options: ScanOptions, { settings }: Environment): Target[] {
-  const named = options.targets?.length ? options.targets : (settings.targets ?? []);
-  return (named.length > 0 ? named : ['.']).map((given) => {
-    const target = typeof given === 'string' ? { target: given } : given;
-    return {
-      target: target.target,
-      configDir: options.configDir ?? target.configDir,
-      lockTable: target.lockTable,
-      workspaces: options.workspaces ?? target.workspaces,
-      stacks: options.stacks ?? target.stacks,
-    };
-  });
-}
 
 async function reduceAll(
   states: readonly FoundState[],
@@ -73,7 +60,7 @@ export async function readFleet(
   env: Environment,
   pin: boolean,
 ): Promise<(ReadState | FoundError)[]> {
-  const targets = targetsOf(options, env);
+  const targets = targetsOf(options, env.settings);
   const everything = await discover(targets, env.stores, options.lockTable);
   const found = everything.filter(({ source }) => isInShard(source, options.shard));
   const states = found.filter((entry) => 'location' in entry);
@@ -89,8 +76,7 @@ export async function readFleet(
   });
   if (read.length === 0 && found.length === everything.length) {
     const source = targets.map(({ target }) => target).join(', ');
-    const message = `No state or Terraform configuration was found in ${source}. Name a state file, a folder that holds one, or a remote target.`;
-    return [{ source, error: { code: 'no-states', message } }];
+    return [{ source, error: toProblem(nothingFound(source)) }];
   }
 
   // A folder only seemed to have no state if one of its JSON files has turned out to be one.

@@ -1,6 +1,6 @@
 import { isAtLeast, type Finding } from '../model/finding.js';
 import { matchesGlob } from '../model/glob.js';
-import type { ScanResult } from '../model/results.js';
+import type { Notice, ScanResult } from '../model/results.js';
 import type { Ignore, Settings } from '../model/settings.js';
 import type { Instant } from '../model/values.js';
 import { RULES } from '../rules/index.js';
@@ -22,12 +22,25 @@ export function selectsAddress({ addresses = [] }: ScanOptions, address: string 
   );
 }
 
+function canFire({ needs }: Rule, { offline, deep }: ScanOptions): boolean {
+  return needs === undefined || (!offline && (needs === 'live' || deep === true));
+}
+
+/** "No findings" must not pass for the verdict of a rule that was asked for, and had nothing to go on. */
+function idleRuleNotices({ options, settings }: Selection): Notice[] {
+  if (!options.rules?.length) return [];
+  return selectRules(options, settings)
+    .filter((rule) => !canFire(rule, options))
+    .map(({ id }) => ({
+      message: `${id} was not checked: it needs ${options.offline ? 'AWS, so leave out --offline' : '--deep'}.`,
+    }));
+}
+
 /** An ignore is unused only if a scan that could have matched it did not. */
 function couldMatch(ignore: Ignore, { options, settings, isComplete }: Selection): boolean {
-  const { shard, addresses, offline, deep } = options;
   const rule = selectRules(options, settings).find(({ id }) => id === ignore.rule);
-  if (!rule || !isComplete || shard || addresses?.length) return false;
-  return rule.needs === undefined || (!offline && (rule.needs === 'live' || deep === true));
+  if (!rule || !isComplete || options.shard || options.addresses?.length) return false;
+  return canFire(rule, options);
 }
 
 interface Selection {
@@ -54,6 +67,9 @@ export function selectFindings(
   return {
     findings: kept,
     suppressed: { ignored: ignored.length, baselined: known.length },
-    notices: ignoreNotices({ expired, unused: unused.filter((ignore) => couldMatch(ignore, selection)) }),
+    notices: [
+      ...idleRuleNotices(selection),
+      ...ignoreNotices({ expired, unused: unused.filter((ignore) => couldMatch(ignore, selection)) }),
+    ],
   };
 }

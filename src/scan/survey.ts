@@ -14,7 +14,7 @@ import { checkScanOptions, instantOf } from './check-options.js';
 import { compare, type Comparison } from './compare.js';
 import { openEnvironment } from './environment.js';
 import { fingerprint } from './fingerprint.js';
-import { fixCommand } from './fix-command.js';
+import { fixCommands } from './fix-command.js';
 import { awsSource, recordedSource } from './live-source.js';
 import type { ScanOptions } from './options.js';
 import { readFleet } from './read-fleet.js';
@@ -93,9 +93,10 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
   );
   for (const { known, examined } of fleet) {
     const judged = examined.filter(({ subject }) => isSelected(subject));
+    const commandFor = fixCommands(known, options);
     for (const { resource, subject } of judged) {
       for (const found of judge(subject, rules, context)) {
-        const command = fixCommand(found, subject, known, options);
+        const command = commandFor(found, subject);
         const mark = { fingerprint: fingerprint(found, known.state.lineage, resource.place) };
         findings.push(Object.assign(found, command && { command }, mark));
       }

@@ -15,7 +15,9 @@ async function searchElsewhere(target: Target, context: StoreContext): Promise<C
     throw new SchedfixError('usage', 'A target is empty. Name a file, a folder or a remote state.');
   if (text === '-') {
     const configDir = target.configDir === undefined ? null : displayPath(context.cwd, target.configDir);
-    return [{ found: { source: '-', location: { type: 'stdin' }, configDir, tentative: false } }];
+    return [
+      { found: { source: '-', location: { type: 'stdin' }, configDir, tentative: false, isPiped: true } },
+    ];
   }
   if (text.startsWith('s3://')) return (await import('./discover/s3.js')).searchS3(target, context);
   if (/^(terraform|tofu|terragrunt|pulumi):/.test(text))
@@ -120,8 +122,8 @@ export async function discover(
     if (reachedBy) return withState.has(dir) || reachedBy.some((source) => sources.has(source));
     return isConfiguration(found) && (withState.has(dir) || modules.has(dir));
   };
-  return candidates
-    .filter((candidate) => !isCovered(candidate))
+  const kept = candidates.filter((candidate) => !isCovered(candidate));
+  return (kept.length > 0 ? kept : withoutDuplicates(searches.flatMap(({ ifNothing }) => ifNothing ?? [])))
     .map(({ found }) => withLockTable(found, lockTable))
     .sort((left, right) => compareText(left.source, right.source));
 }

@@ -120,3 +120,12 @@ test('a state from a process substitution goes to --output', async () => {
   await promisify(exec)(script, { cwd, shell: 'bash' });
   expect(readFileSync(join(cwd, 'out.tfstate'), 'utf8')).toContain('"serial": 2');
 });
+
+test('the command for a state from a pipe reads standard input, and does not name the pipe', async () => {
+  const { cwd } = await broken();
+  const script = `'${process.execPath}' '${CLI}' scan <(cat a.tfstate) --offline --fail-on never`;
+  const { stdout } = await promisify(exec)(script, { cwd, shell: 'bash' });
+  expect(stdout).toMatch(
+    / schedfix repair - --rule stale-start-time --address \S+ --output FILE --offline$/m,
+  );
+});

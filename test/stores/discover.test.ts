@@ -83,7 +83,14 @@ describe('a search', () => {
   });
 
   it('gives sources that are targets for the same states', async () => {
-    const dir = files('in/-', 'in/terraform:a.tfstate', 'in/é *.tfstate', 'out/a.tfstate');
+    const dir = files(
+      'in/-',
+      'in/terraform:a.tfstate',
+      'in/é *.tfstate',
+      'in/main.tf',
+      'out/a.tfstate',
+      'out/main.tf',
+    );
     const found = await find(join(dir, 'in'), './-', '.', '../out');
     expect(found.map(({ source }) => source)).toEqual([
       './-',

@@ -10,7 +10,15 @@ import { attempt, readValue, storedResource, type Declarations, type Draft } fro
 import { corrupt, objectsIn, requiredString, type Instance, type Reading } from './reading.js';
 
 /** Features of format 4 that leave the meaning of `outputs` alone. */
-const KNOWN_FEATURES = ['refreshBeforeUpdate', 'views', 'hooks', 'taint', 'replaceWith'];
+const KNOWN_FEATURES = [
+  'refreshBeforeUpdate',
+  'views',
+  'hooks',
+  'taint',
+  'replaceWith',
+  'extensionParameterization',
+  'byteString',
+];
 const NOT_JUDGED = ['delete', 'external', 'pendingReplacement'];
 
 /** A checkpoint's member, which some versions of Pulumi capitalise. */

@@ -1,6 +1,7 @@
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { toProblem, type Problem } from '../../model/errors.js';
+import { SchedfixError, toProblem, type Problem } from '../../model/errors.js';
 import type { Location } from '../../model/location.js';
+import { shellCommand } from '../../model/text.js';
 
 export interface FoundState {
   /** A target that names exactly this state. */
@@ -10,6 +11,8 @@ export interface FoundState {
   readonly workspace?: string;
   /** A search met it, and its name does not prove it a state. */
   readonly tentative: boolean;
+  /** Its bytes are another command's output, as with `-` or `<(...)`. */
+  readonly isPiped?: boolean;
 }
 
 export interface FoundError {
@@ -32,6 +35,18 @@ export interface Candidate {
 
 export function failure(source: string, error: unknown): Candidate {
   return { found: { source, error: toProblem(error) } };
+}
+
+/** `better` is the target that does reach the states. */
+export function nothingFound(source: string, better?: string): SchedfixError {
+  const advice =
+    better === undefined
+      ? 'Name a state file, a folder that holds one, or a remote target such as s3://BUCKET/KEY, terragrunt:DIR or pulumi:DIR.'
+      : `Its state is kept elsewhere. Run: ${shellCommand(['schedfix', 'scan', better])}`;
+  return new SchedfixError(
+    'no-states',
+    `No state or Terraform configuration was found in ${source === '.' ? 'this folder' : source}. ${advice}`,
+  );
 }
 
 /** With forward slashes, and relative to the working folder if it is under it. */

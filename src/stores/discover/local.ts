@@ -1,13 +1,12 @@
 import { stat } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
-import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
-import { compareText, shellCommand } from '../../model/text.js';
+import { compareText } from '../../model/text.js';
 import { fileError, isMissing } from '../refusals.js';
 import type { StoreContext } from '../store.js';
 import { readBackend } from '../terraform/backend.js';
 import { isTerraformFile, isTerragruntFile } from '../terraform/configuration.js';
-import { displayPath, failure, pathSource, type Candidate } from './found.js';
+import { displayPath, failure, nothingFound, pathSource, type Candidate } from './found.js';
 import { expandGlob, isGlob } from './glob.js';
 import { likelihoodOfState, type Likelihood } from './names.js';
 import { fileCandidate, homeOf, type StateFile } from './state-file.js';
@@ -18,6 +17,8 @@ export interface LocalSearch {
   readonly candidates: readonly Candidate[];
   /** The absolute paths of the folders with configuration, which may call one another as modules. */
   readonly callers: readonly string[];
+  /** What to say if none of the candidates turns out to count. */
+  readonly ifNothing?: Candidate;
 }
 
 interface Matches {
@@ -57,21 +58,20 @@ async function classify(
   const listed = new Set(folders.map(({ path }) => path));
   const met = folders.flatMap(({ path, files: names }) => names.map((name) => join(path, name)));
   const stateIn = new Map<string, 'empty' | 'content'>();
-  const look = async (file: StateFile): Promise<Candidate[]> => {
-    const candidates = await fileCandidate(file, target, cwd);
+  const look = (file: StateFile): Candidate[] => {
+    const candidates = fileCandidate(file, target, cwd);
     if (file.owner !== undefined && !file.tentative && stateIn.get(file.owner) !== 'content')
       stateIn.set(file.owner, candidates[0]?.hasContent === false ? 'empty' : 'content');
     return candidates;
   };
 
-  const states = await Promise.all(
-    [...stateFiles(met, ['certain', 'likely']), ...stateFiles(files, ['certain', 'likely', 'possible'])].map(
-      (file) => {
-        const { dir } = homeOf(file.path);
-        return look(configured.has(dir) ? { ...file, owner: dir } : { ...file, isAlone: listed.has(dir) });
-      },
-    ),
-  );
+  const states = [
+    ...stateFiles(met, ['certain', 'likely']),
+    ...stateFiles(files, ['certain', 'likely', 'possible']),
+  ].flatMap((file) => {
+    const { dir } = homeOf(file.path);
+    return look(configured.has(dir) ? { owner: dir, ...file } : { isAlone: listed.has(dir), ...file });
+  });
 
   const remote = new Set<string>();
   const others = await Promise.all(
@@ -82,7 +82,7 @@ async function classify(
         return [await remoteBackend(dir, backend, cwd)];
       }
       const followed = backend?.type === 'local' ? await localBackendFiles(dir, backend) : [];
-      if (followed.length > 0) return (await Promise.all(followed.map(look))).flat();
+      if (followed.length > 0) return followed.flatMap(look);
       if (stateIn.has(dir) || relative(base, dir).split(sep).includes('modules')) return [];
       const shown = displayPath(cwd, dir);
       const location = { type: 'configuration', dir: shown } as const;
@@ -92,7 +92,7 @@ async function classify(
 
   const isLeftover = ({ found, hasContent }: Candidate & { hasContent?: boolean }): boolean =>
     hasContent === false && 'configDir' in found && remote.has(found.configDir ?? '');
-  return [...states.flat().filter((state) => !isLeftover(state)), ...others.flat()];
+  return [...states.filter((state) => !isLeftover(state)), ...others.flat()];
 }
 
 /** The target that reaches the states of a folder which holds none itself. */
@@ -107,17 +107,6 @@ function betterTarget({ base, folders }: Matches, cwd: string): string | undefin
   return holding(isTerragruntFile).length > 0 ? `terragrunt:${displayPath(cwd, base)}` : undefined;
 }
 
-function nothingFound(name: string, better: string | undefined): SchedfixError {
-  const advice =
-    better === undefined
-      ? 'Name a state file, a folder that holds one, or a remote target such as s3://BUCKET/KEY.'
-      : `Its state is kept elsewhere. Run: ${shellCommand(['schedfix', 'scan', better])}`;
-  return new SchedfixError(
-    'no-states',
-    `No state or Terraform configuration was found in ${name}. ${advice}`,
-  );
-}
-
 /** What a file, a folder or a glob names. A path that exists is never taken as a glob. */
 export async function searchLocal(target: Target, { cwd, signal }: StoreContext): Promise<LocalSearch> {
   const path = resolve(cwd, target.target);
@@ -126,7 +115,7 @@ export async function searchLocal(target: Target, { cwd, signal }: StoreContext)
     throw fileError(target.target, 'read', error);
   });
   if (stats && !stats.isDirectory())
-    return { candidates: await fileCandidate({ path, tentative: false }, target, cwd), callers: [] };
+    return { candidates: fileCandidate({ path, tentative: false }, target, cwd), callers: [] };
 
   const unreadable: Candidate[] = [];
   const options: Walk = {
@@ -142,12 +131,9 @@ export async function searchLocal(target: Target, { cwd, signal }: StoreContext)
   const candidates = [...(await classify(matches, target, cwd)), ...unreadable];
 
   const source = stats ? pathSource(cwd, path) : target.target;
-  if (candidates.length === 0)
-    candidates.push(
-      failure(source, nothingFound(source === '.' ? 'this folder' : source, betterTarget(matches, cwd))),
-    );
+  const ifNothing = failure(source, nothingFound(source, betterTarget(matches, cwd)));
   const callers = matches.folders
     .filter(({ files }) => files.some((name) => isTerraformFile(name) || isTerragruntFile(name)))
     .map((folder) => folder.path);
-  return { candidates, callers };
+  return { candidates: candidates.length > 0 ? candidates : [ifNothing], callers, ifNothing };
 }

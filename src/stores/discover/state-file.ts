@@ -1,4 +1,4 @@
-import { stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { Target } from '../../model/location.js';
 import { fileError } from '../refusals.js';
@@ -27,11 +27,12 @@ export interface FileCandidate extends Candidate {
 }
 
 /** Nothing, for what a search met and cannot be a state. */
-export async function fileCandidate(file: StateFile, target: Target, cwd: string): Promise<FileCandidate[]> {
+export function fileCandidate(file: StateFile, target: Target, cwd: string): FileCandidate[] {
   const source = pathSource(cwd, file.path);
   const { tentative } = file;
   try {
-    const stats = await stat(file.path, { bigint: true });
+    // Handing so small a call to another thread costs several times as much as making it.
+    const stats = statSync(file.path, { bigint: true });
     if (tentative && (!stats.isFile() || stats.size === 0n)) return [];
     const home = homeOf(file.path);
     const workspace = file.workspace ?? home.workspace;
@@ -42,6 +43,7 @@ export async function fileCandidate(file: StateFile, target: Target, cwd: string
       configDir: dir === undefined ? null : displayPath(cwd, dir),
       ...(workspace !== undefined && { workspace }),
       tentative,
+      ...(!stats.isFile() && { isPiped: true }),
     } as const;
     // Some network file systems give every file the inode 0.
     const identity = stats.ino === 0n ? source : `inode ${stats.dev} ${stats.ino}`;

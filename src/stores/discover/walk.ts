@@ -4,6 +4,9 @@ import { basename, dirname, join, sep } from 'node:path';
 import { compareText } from '../../model/text.js';
 import { DATA_FOLDER_MARKER, isSkipped } from './names.js';
 
+/** Enough to keep the disk busy. Listing all at once would hold kilobytes for each. */
+const FOLDERS_AT_ONCE = 64;
+
 export interface Folder {
   readonly path: string;
   /** The names of its files, and of its links to anything but a folder. */
@@ -36,14 +39,20 @@ export async function leadsBack(link: string): Promise<boolean> {
   }
 }
 
+/** A folder's path as the search reached it, and with its links resolved. */
+interface Place {
+  readonly path: string;
+  readonly real: string;
+}
+
 /** Each folder at or under `root`, once. Links are followed last, so that a folder keeps its own name. */
 export async function walk(root: string, { signal, onUnreadable }: Walk): Promise<Folder[]> {
   const folders: Folder[] = [];
   const visited = new Set<string>();
-  let links: string[] = [];
+  const waiting: Place[] = [];
+  const links: string[] = [];
 
-  async function visit(path: string, real: string): Promise<void> {
-    signal?.throwIfAborted();
+  async function visit({ path, real }: Place): Promise<void> {
     if (visited.has(real)) return;
     visited.add(real);
     const entries = await searchableEntries(path).catch((error: unknown) => {
@@ -52,23 +61,27 @@ export async function walk(root: string, { signal, onUnreadable }: Walk): Promis
     });
     const files: string[] = [];
     folders.push({ path, files });
-    await Promise.all(
-      entries.map(async (entry) => {
-        const child = join(path, entry.name);
-        if (entry.isDirectory()) await visit(child, join(real, entry.name));
-        else if (entry.isFile()) files.push(entry.name);
-        else if (!entry.isSymbolicLink()) return;
-        else if (await isFolder(child)) links.push(child);
-        else files.push(entry.name);
-      }),
-    );
+    for (const entry of entries) {
+      const { name } = entry;
+      if (entry.isDirectory()) waiting.push({ path: join(path, name), real: join(real, name) });
+      else if (entry.isFile()) files.push(name);
+      else if (!entry.isSymbolicLink()) continue;
+      else if (await isFolder(join(path, name))) links.push(join(path, name));
+      else files.push(name);
+    }
   }
 
-  await visit(root, await realpath(root));
+  async function visitTree(path: string): Promise<void> {
+    waiting.push({ path, real: await realpath(path) });
+    while (waiting.length > 0) {
+      signal?.throwIfAborted();
+      await Promise.all(waiting.splice(-FOLDERS_AT_ONCE).map(visit));
+    }
+  }
+
+  await visitTree(root);
   while (links.length > 0) {
-    const pending = links.sort(compareText);
-    links = [];
-    for (const link of pending) if (!(await leadsBack(link))) await visit(link, await realpath(link));
+    for (const link of links.splice(0).sort(compareText)) if (!(await leadsBack(link))) await visitTree(link);
   }
   return folders;
 }

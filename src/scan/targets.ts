@@ -1,0 +1,36 @@
+import { SchedfixError } from '../model/errors.js';
+import type { Target } from '../model/location.js';
+import type { Settings } from '../model/settings.js';
+import type { ScanOptions } from './options.js';
+
+/** Ignored in silence, such a flag would let a repair reach every workspace or stack of a folder. */
+function checkNarrowing({ workspaces = [], stacks = [] }: ScanOptions, targets: readonly Target[]): void {
+  const lacks = (scheme: RegExp): boolean => !targets.some(({ target }) => scheme.test(target));
+  if (workspaces.length > 0 && lacks(/^(terraform|tofu|terragrunt):/))
+    throw new SchedfixError(
+      'usage',
+      "--workspace needs a terraform:, tofu: or terragrunt: target, such as terraform:DIR. Or name the workspace's state file.",
+    );
+  if (stacks.length > 0 && lacks(/^pulumi:/))
+    throw new SchedfixError(
+      'usage',
+      `${stacks === 'all' ? '--all-stacks' : '--stack'} needs a pulumi: target, such as pulumi:DIR. Or name the stack's file.`,
+    );
+}
+
+/** The targets of a run. An option wins over a target's own setting. */
+export function targetsOf(options: ScanOptions, settings: Settings): Target[] {
+  const named = options.targets?.length ? options.targets : (settings.targets ?? []);
+  const targets = (named.length > 0 ? named : ['.']).map((given) => {
+    const target = typeof given === 'string' ? { target: given } : given;
+    return {
+      target: target.target,
+      configDir: options.configDir ?? target.configDir,
+      lockTable: target.lockTable,
+      workspaces: options.workspaces ?? target.workspaces,
+      stacks: options.stacks ?? target.stacks,
+    };
+  });
+  checkNarrowing(options, targets);
+  return targets;
+}
