@@ -58,11 +58,15 @@ export function writeLargeState(path, bytes) {
 
 /**
  * Writes states with a folder, a lineage and an account each. Every tenth is `mixed-large`.
- * Those after the first `judged` hold nothing that a rule looks at.
+ * Those after the first `judged` hold nothing that a rule looks at, in `idleBytes` each.
  */
-export function writeFleet(dir, count, { bytesEach = STATE_BYTES, judged = count } = {}) {
+export function writeFleet(
+  dir,
+  count,
+  { bytesEach = STATE_BYTES, judged = count, idleBytes = bytesEach } = {},
+) {
   const [busy, usual] = [padded(mixedLarge, bytesEach), padded(staleStart, bytesEach)];
-  const idle = padded({ ...staleStart, resources: [] }, bytesEach);
+  const idle = padded({ ...staleStart, resources: [] }, idleBytes);
   const fleet = { dir, files: [], bytes: 0, stale: 0 };
   for (let index = 0; index < count; index++) {
     const { text, lineage, stale } = index >= judged ? idle : index % 10 === 0 ? busy : usual;

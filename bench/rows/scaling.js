@@ -3,7 +3,7 @@ import { writeFleet } from '../inputs.js';
 import { duration, megabytes, race, times, weighSchedfix } from '../measure.js';
 import { offlineScan } from '../offline-scan.js';
 
-/** Each state keeps its name and status, and a longer run leaves more garbage, so peaks differ a little. */
+/** A longer run leaves more garbage, so peaks differ a little. */
 const SAME_MEMORY = 1.25;
 
 async function compare(small, large) {
@@ -29,10 +29,9 @@ function timeRow(work, { before, after }) {
 
 export async function scaling(dir) {
   const fleet = (name, count, options) => writeFleet(join(dir, name), count, options);
-  const base = fleet('base', 200);
   const heavy = fleet('heavy', 2000, { judged: 200 });
-  const bytes = await compare(base, heavy);
-  const states = await compare(base, fleet('many', 2000));
+  const bytes = await compare(fleet('light', 2000, { judged: 200, idleBytes: 0 }), heavy);
+  const states = await compare(fleet('few', 200), fleet('many', 2000));
   const size = await compare(
     fleet('medium', 1, { bytesEach: 11e6 }),
     fleet('large', 1, { bytesEach: 110e6 }),
@@ -42,7 +41,7 @@ export async function scaling(dir) {
     timeRow('Ten times the states: 2,000', states),
     timeRow('Ten times the size: one state of 110 MB', size),
     {
-      work: `Ten times the fleet's bytes: ${megabytes(heavy.bytes)}, with the same schedules`,
+      work: `Ten times the fleet's bytes: ${megabytes(heavy.bytes)}, in as many states and schedules`,
       ours: `${megabytes(bytes.after.peak)} at the peak`,
       peer: `Itself, on a tenth: ${megabytes(bytes.before.peak)}`,
       result: `${times(growth)} the memory`,
