@@ -210,3 +210,14 @@ test.each([
   expect(ignored).toContain('startTime');
   expect(ignored).toHaveLength(count);
 });
+
+test('a called module that has changed is read afresh', async () => {
+  const minimumWith = async (size) => {
+    const files = {
+      'main.tf': 'module "app" { source = "./app" }',
+      'app/main.tf': schedule(`min_size = ${size}`),
+    };
+    return (await declareIn(files))[0].declared.minSize;
+  };
+  expect([await minimumWith(1), await minimumWith(2)]).toEqual([{ value: 1 }, { value: 2 }]);
+});

@@ -1,32 +1,19 @@
 import { isAbsolute, join, resolve } from 'node:path';
 import { kindOfTerraformType, KINDS, SCHEMAS } from '../../state/attributes.js';
 import { parseAddress } from '../address.js';
-import {
-  NAMING_ATTRIBUTES,
-  type Module,
-  type ModuleCall,
-  type Move,
-  type ResourceDefinition,
-} from '../module.js';
-import { parseHcl } from '../syntax/hcl.js';
-import { parseJsonConfiguration } from '../syntax/json.js';
+import { type Module, type ModuleCall, type Move, type ResourceDefinition } from '../module.js';
 import { loadParser } from '../syntax/parser.js';
-import { expressionOf, literalOf, spell, type BlockFilter, type Body, type Section } from '../syntax/tree.js';
+import { expressionOf, literalOf, spell, type Body, type Section } from '../syntax/tree.js';
 import { toBlock } from './block.js';
 import { configurationFiles, isOverride, type Files } from './files.js';
 import { readInstalledModules, type InstalledModule } from './installed.js';
 import { mergeBlocks, mergeLocals, type ParsedFile } from './merge.js';
+import { parseFile, parseShared } from './parse-file.js';
 
 const RELEVANT_TYPES = KINDS.map((kind) => SCHEMAS[kind].terraform).join('|');
 const COULD_MATTER = new RegExp(`\\b(?:${RELEVANT_TYPES})\\b|\\bmodule\\s*"?[^\\s"]+"?\\s*\\{|"module"\\s*:`);
 const LOCAL_SOURCE = /^\.\.?([/\\]|$)/;
 const TOOL_CACHE = /[/\\]\.(terraform|terragrunt-cache)[/\\]/;
-const OTHER_BLOCKS = ['module', 'variable', 'locals', 'output', 'provider', 'moved', 'terraform'];
-
-const isWanted: BlockFilter = (type, [label = '']) =>
-  type === 'resource'
-    ? NAMING_ATTRIBUTES.has(label) || kindOfTerraformType(label) !== undefined
-    : OTHER_BLOCKS.includes(type);
 
 /** A module before its calls are followed, which depends on where it is called from. */
 type Folder = Omit<Module, 'calls'> & { readonly calls: ReadonlyMap<string, Body> };
@@ -56,7 +43,7 @@ export async function loadModules(
     const key = `${String(downloaded)} ${absolute}`;
     const reading =
       folders.get(key) ??
-      readFolder(site.dir, site.dir === root ? names : await files.list(site.dir), downloaded, files);
+      readFolder(site, site.dir === root ? names : await files.list(site.dir), downloaded, files);
     folders.set(key, reading);
     const folder = await reading;
     if (!folder) return null;
@@ -91,7 +78,7 @@ export async function loadModules(
 }
 
 async function readFolder(
-  dir: string,
+  { dir, path }: Site,
   names: readonly string[],
   downloaded: boolean,
   files: Files,
@@ -101,9 +88,9 @@ async function readFolder(
   if (!sources.some((source) => source && COULD_MATTER.test(source.text))) return null;
 
   const withTree = await loadParser();
+  const parse = path.length > 0 ? parseShared : parseFile;
   const results = sources.map((source): ParsedFile | null => {
-    const parse = source?.file.endsWith('.json') ? parseJsonConfiguration : parseHcl;
-    const body = source && files.parse(source, () => parse(source, isWanted, withTree));
+    const body = source && files.parse(source, () => parse(source, withTree));
     return body && { ...source, body };
   });
   // An override file can change any block, while other files can only add their own.
