@@ -84,9 +84,10 @@ export function roleLogin(
   let session: Promise<AwsCredentials> | undefined;
   const credentials = async (): Promise<AwsCredentials> => {
     const used = (session ??= assume());
-    const { expiration } = await used;
-    const isExpiring = expiration !== undefined && expiration.getTime() - Date.now() < 5 * MINUTE;
-    if (isExpiring && session === used) session = assume();
+    const given = await used;
+    const isExpiring = given.expiration !== undefined && given.expiration.getTime() - Date.now() < 5 * MINUTE;
+    // A renewal that fails leaves the old session, so that the next call tries again.
+    if (isExpiring && session === used) session = assume().catch(() => given);
     return session;
   };
   return { credentials, profile: base.profile };
