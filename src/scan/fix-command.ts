@@ -1,8 +1,11 @@
 import { dirname } from 'node:path';
+import { unique } from '../model/collections.js';
 import type { Finding } from '../model/finding.js';
+import { isAction } from '../model/resource.js';
 import { isCopy } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import { shellCommand, shellWord } from '../model/text.js';
+import type { Fleet } from '../rules/fleet.js';
 import type { KnownState } from './add-context.js';
 import type { ScanOptions } from './options.js';
 
@@ -35,16 +38,25 @@ function storeFlags({ location, state, isPiped }: KnownState): string[] {
   return location.lockTable === false ? ['--no-lock-table'] : ['--lock-table', location.lockTable ?? 'TABLE'];
 }
 
+/** The other states that a repair must see: those that also manage the action, or hold the group that it must fit. */
+function witnesses(subject: Subject, fleet: Fleet, toAws: boolean, toConfiguration: boolean): string[] {
+  if (!isAction(subject)) return [];
+  const needsGroup =
+    toConfiguration && subject.kind === 'group-schedule' && subject.parent.status !== 'found';
+  const others = [...(toAws ? fleet.twinsOf(subject) : []), ...(needsGroup ? [fleet.groupOf(subject)] : [])];
+  return unique(others.flatMap((other) => (other && other.source !== subject.source ? other.source : [])));
+}
+
 type FixCommand = (
   finding: Pick<Finding, 'rule' | 'address' | 'repairs'>,
   subject: Subject,
 ) => string | undefined;
 
 /** For the findings of one state: the command that carries out one finding's repairs, and nothing else. */
-export function fixCommands(known: KnownState, options: ScanOptions): FixCommand {
+export function fixCommands(known: KnownState, fleet: Fleet, options: ScanOptions): FixCommand {
   const { source, location, state, isPiped } = known;
   // A pipe's name means nothing to the next command.
-  const start = shellCommand(['schedfix', 'repair', isPiped ? '-' : source.replace(/^-/, './-')]);
+  const start = shellCommand(['schedfix', 'repair', isPiped ? '-' : source]);
   const toStore = storeFlags(known).map(shellWord);
   const evidence = evidenceFlags(known, options).map(shellWord);
   const mayBeOld = isPiped === true || isCopy({ location, format: state.format });
@@ -57,7 +69,9 @@ export function fixCommands(known: KnownState, options: ScanOptions): FixCommand
     const selection = toConfiguration ? address.replace(INSTANCE_KEY, '[*]') : address;
     const account = toAws && subject.accountAssumed ? subject.place.account : options.account;
     return [
-      `${start} --rule ${rule} --address ${shellWord(selection)}`,
+      start,
+      ...witnesses(subject, fleet, toAws, toConfiguration).map(shellWord),
+      `--rule ${rule} --address ${shellWord(selection)}`,
       ...(repairs.some(({ optIn }) => optIn) ? ['--allow', rule] : []),
       ...(toConfiguration ? ['--write-config'] : toStore),
       ...(toAws && mayBeOld ? ['--via', 'aws'] : []),

@@ -93,7 +93,7 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
   );
   for (const { known, examined } of fleet) {
     const judged = examined.filter(({ subject }) => isSelected(subject));
-    const commandFor = fixCommands(known, options);
+    const commandFor = fixCommands(known, context.fleet, options);
     for (const { resource, subject } of judged) {
       for (const found of judge(subject, rules, context)) {
         const command = commandFor(found, subject);

@@ -1,11 +1,11 @@
 import { exec, execFileSync } from 'node:child_process';
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { fakeAws } from '../fake-aws/for-test.js';
 import { CLI, cli } from '../support/cli.js';
-import { scratch } from '../support/files.js';
+import { fixture, scratch } from '../support/files.js';
 import { FAR_END, groupSchedule, targetAction, writeState } from '../support/states.js';
 
 async function broken(key?: string) {
@@ -94,6 +94,37 @@ test.each(['plain', 'a "b" $(exit 3) \'c\' * \u001B[0m\u202E'])(
     expect((await run('scan --format json')).json.findings).toEqual([]);
   },
 );
+
+test("a finding's command keeps in sight the other state that manages its action", async () => {
+  const { aws, cwd, run } = await broken();
+  writeState(cwd, 'b.tfstate', [targetAction('lost', 'service/c/s', { end_time: '2098-01-01T00:00:00Z' })]);
+  const [{ command }] = (await run('scan --rule lost-end-time --format json')).json.findings;
+  expect(command).toMatch(/^schedfix repair a\.tfstate b\.tfstate --rule /);
+  await run(`${command.replace('schedfix ', '')} --yes`);
+  expect(aws.writes()).toEqual([]);
+});
+
+test("a finding's command keeps in sight the state that holds its group", async () => {
+  const cwd = scratch();
+  const state = JSON.parse(readFileSync(fixture('terraform/stale-start-aws6.46/terraform.tfstate'), 'utf8'));
+  const group = state.resources.find(({ type }) => type === 'aws_autoscaling_group');
+  group.instances[0].attributes.mixed_instances_policy = [
+    { instances_distribution: [{ on_demand_base_capacity: 3 }] },
+  ];
+  writeState(cwd, 'g/terraform.tfstate', [group]);
+  writeState(cwd, 's/terraform.tfstate', [
+    groupSchedule('night', 'app', { min_size: 0, max_size: 1, desired_capacity: 0 }),
+  ]);
+  const block =
+    'resource "aws_autoscaling_schedule" "night" {\n  min_size = 0\n  max_size = 1\n  desired_capacity = 0\n}\n';
+  writeFileSync(join(cwd, 's/main.tf'), block);
+
+  const scan = await cli(['scan', '--offline', '--rule', 'max-below-on-demand-base', '--format', 'json'], {
+    cwd,
+  });
+  await cli([...scan.json.findings[0].command.split(' ').slice(1), '--yes'], { cwd });
+  expect(readFileSync(join(cwd, 's/main.tf'), 'utf8')).toMatch(/max_size += 3/);
+});
 
 test('the command for a block with many instances edits that block', async () => {
   const cwd = scratch('terraform/fifty-schedules-aws6.46');

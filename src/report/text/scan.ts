@@ -1,8 +1,9 @@
 import { groupBy } from '../../model/collections.js';
-import { SEVERITIES, type Finding } from '../../model/finding.js';
+import type { Finding } from '../../model/finding.js';
 import type { ScanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { formatPosition } from '../caveats.js';
+import { severityTally } from '../severities.js';
 import { caveatSections } from './caveats.js';
 import { paint, paragraph, sections, unbroken, valueText, type TextStyle } from './style.js';
 
@@ -39,12 +40,9 @@ function findingText(finding: Finding, style: TextStyle): string {
 }
 
 function closingCount({ findings, states, suppressed }: ScanResult, style: TextStyle): string[] {
-  const tally = SEVERITIES.toReversed().flatMap((severity) => {
-    const amount = findings.filter((finding) => finding.severity === severity).length;
-    return amount === 0
-      ? []
-      : [paint(style, severity, count(amount, severity, severity === 'info' ? 'info' : undefined))];
-  });
+  const tally = severityTally(findings)
+    .filter(({ amount }) => amount > 0)
+    .map(({ severity, text }) => paint(style, severity, text));
   const read = states.filter(({ status }) => status !== 'error');
   const resources = read.reduce((sum, state) => sum + (state.resources ?? 0), 0);
   const incomplete = read.filter(({ status }) => status === 'incomplete').length;
