@@ -1,25 +1,20 @@
-import { UNKNOWN } from '../aws/live-data.js';
 import { groupBy } from '../model/collections.js';
-import type { Finding } from '../model/finding.js';
 import type { Resource } from '../model/resource.js';
 import type { ScanResult, StateReport } from '../model/results.js';
 import type { LiveMode, ScannedState } from '../model/scanned.js';
-import type { Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
 import { indexFleet, type Fleet } from '../rules/fleet.js';
-import { judge } from '../rules/judge.js';
 import { readBaseline } from '../settings/baseline.js';
-import { addContext, type KnownState } from './add-context.js';
+import { addContext } from './add-context.js';
+import { awsSource } from './aws-source.js';
 import { checkScanOptions, instantOf } from './check-options.js';
 import { compare, type Comparison } from './compare.js';
 import { openEnvironment } from './environment.js';
-import { fingerprint } from './fingerprint.js';
-import { fixCommands } from './fix-command.js';
-import { awsSource, recordedSource } from './live-source.js';
+import { examine, judgeState } from './judge-state.js';
 import type { ScanOptions } from './options.js';
 import { readFleet } from './read-fleet.js';
+import { recordedSource } from './recorded-source.js';
 import { selectFindings, selectRules, selectsAddress } from './select.js';
-import { notCompared, stateReport } from './state-report.js';
 
 /** A scan's result, with the evidence that the planner and the timeline go on from. */
 export interface Survey {
@@ -27,32 +22,6 @@ export interface Survey {
   readonly states: readonly ScannedState[];
   readonly liveMode: LiveMode;
   readonly fleet: Fleet;
-}
-
-interface Examined extends Comparison {
-  readonly resource: Resource;
-  readonly subject: Subject;
-}
-
-function examine(
-  { source, resources }: KnownState,
-  comparisons: ReadonlyMap<Resource, Comparison>,
-): Examined[] {
-  return resources
-    .toSorted((left, right) => compareText(left.address, right.address))
-    .map((resource) => {
-      const { seen, problem } = comparisons.get(resource) ?? {};
-      // A leading spread would give each subject a hidden class of its own, which slows every rule.
-      const subject = {
-        source,
-        live: UNKNOWN,
-        parent: UNKNOWN,
-        readAt: null,
-        ...resource,
-        ...seen,
-      } as Subject;
-      return { resource, subject, problem };
-    });
 }
 
 /** The phases of a scan, in order: read, add declared values, compare with AWS, judge, select. */
@@ -74,8 +43,9 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
     env,
   );
 
-  const isSelected = ({ address }: { address?: string }): boolean => selectsAddress(options, address);
-  const selected = states.flatMap(({ resources }) => resources.filter(isSelected));
+  const selected = states.flatMap(({ resources }) =>
+    resources.filter(({ address }) => selectsAddress(options, address)),
+  );
   const comparisons =
     liveMode === 'offline'
       ? new Map<Resource, Comparison>()
@@ -87,31 +57,16 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
     now,
     fleet: indexFleet(fleet.flatMap(({ examined }) => examined.map(({ subject }) => subject))),
   };
-  const findings: Finding[] = [];
-  const reports: StateReport[] = read.flatMap((entry) =>
-    'error' in entry ? [{ source: entry.source, status: 'error', error: entry.error }] : [],
+  const verdicts = fleet.map(({ known, examined }) =>
+    judgeState(known, examined, { rules, context, options }),
   );
-  for (const { known, examined } of fleet) {
-    const judged = examined.filter(({ subject }) => isSelected(subject));
-    const commandFor = fixCommands(known, context.fleet, options);
-    for (const { resource, subject } of judged) {
-      for (const found of judge(subject, rules, context)) {
-        const command = commandFor(found, subject);
-        const mark = { fingerprint: fingerprint(found, known.state.lineage, resource.place) };
-        findings.push(Object.assign(found, command && { command }, mark));
-      }
-    }
-    const uncompared = judged.flatMap(({ subject, problem }) =>
-      problem ? [notCompared(problem, subject.address)] : [],
-    );
-    reports.push(
-      stateReport(
-        known,
-        judged.map(({ subject }) => subject),
-        [...known.problems.filter(isSelected), ...uncompared],
-      ),
-    );
-  }
+  const findings = verdicts.flatMap((verdict) => verdict.findings);
+  const reports: StateReport[] = [
+    ...verdicts.map(({ report }) => report),
+    ...read
+      .filter((entry) => 'error' in entry)
+      .map(({ source, error }) => ({ source, status: 'error' as const, error })),
+  ];
 
   if (options.addresses?.length && selected.length === 0 && !options.shard)
     notices.push({ message: 'No resource matches --address.' });
