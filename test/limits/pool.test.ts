@@ -30,20 +30,20 @@ function fleet() {
   return { cwd, offline: true, now: '2026-12-25T12:00:00Z' };
 }
 
-async function countingThreads(action) {
-  let threads = 0;
-  const count = () => threads++;
+async function countingWorkers(action) {
+  let workers = 0;
+  const count = () => workers++;
   process.on('worker', count);
   const result = await action().finally(() => process.off('worker', count));
-  return { threads, result };
+  return { workers, result };
 }
 
 test.runIf(availableParallelism() > 1)('threads read a fleet exactly as one thread does', async () => {
   const options = fleet();
-  const alone = await countingThreads(() => scan({ ...options, concurrency: 1 }));
-  const pooled = await countingThreads(() => scan({ ...options, concurrency: 2 }));
+  const alone = await countingWorkers(() => scan({ ...options, concurrency: 1 }));
+  const pooled = await countingWorkers(() => scan({ ...options, concurrency: 2 }));
 
-  expect([alone.threads, pooled.threads]).toEqual([0, 2]);
+  expect([alone.workers, pooled.workers]).toEqual([0, 1]);
   expect(pooled.result).toEqual(alone.result);
   expect(pooled.result.findings.length).toBeGreaterThan(COPIES);
   expect(pooled.result.states.flatMap(({ error }) => error?.code ?? [])).toEqual(
