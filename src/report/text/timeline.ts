@@ -130,10 +130,7 @@ function label(text: string): string {
 
 /** Untrusted text as lines of at most `width` columns. */
 function wrap(text: string, width: number): string[] {
-  const shown = printable(text);
-  // Measuring is slow, and most lines are plain ASCII that fits.
-  if (shown.length <= width && /^[ -~]*$/.test(shown)) return [shown];
-  return wrapAnsi(shown, width, { hard: true }).split('\n');
+  return wrapAnsi(printable(text), width, { hard: true }).split('\n');
 }
 
 /** Wraps text after a prefix that takes up `indent` columns. */
