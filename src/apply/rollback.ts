@@ -76,5 +76,6 @@ export async function rollBackChosen(undoable: Undoable, options: RunOptions): P
 
 /** Restores the fields that a run repaired. A field that has changed since is refused, and every other change is kept. */
 export async function rollback(options: RollbackOptions = {}): Promise<RunResult> {
+  options.signal?.throwIfAborted();
   return rollBackChosen(await findUndoable(options), options);
 }

@@ -9,7 +9,7 @@ import { checkCount, type Environment } from '../scan/environment.js';
 import type { CommonOptions } from '../scan/options.js';
 import type { DataFolder } from './journal/data-folder.js';
 import { progressOf, type Progress } from './journal/history.js';
-import { abandonedLocks, livenessOf } from './journal/liveness.js';
+import { abandonedLocks, busySources, livenessOf } from './journal/liveness.js';
 import type { Header, Journal, Write } from './journal/records.js';
 import { readRuns } from './journal/runs.js';
 import { JournalWriter } from './journal/writer.js';
@@ -29,6 +29,8 @@ export interface Run {
   readonly abandonedLocks: ReadonlySet<string>;
   /** As the journals stood when this process began. */
   readonly progress: ReadonlyMap<string, Progress>;
+  /** The sources that another live process of this run was then working on, each with its process id. */
+  readonly busy: ReadonlyMap<string, number>;
   readonly signal: AbortSignal | undefined;
   readonly onEvent: Listener | undefined;
   /** Runs `work` while no other work with the same key does. */
@@ -108,6 +110,7 @@ export async function openRun(
       env,
       folder,
       progress: progressOf(journals),
+      busy: busySources(journals),
       abandonedLocks: abandonedLocks([...journals, ...others.flatMap((run) => run.journals)]),
       journal,
       signal: options.signal,

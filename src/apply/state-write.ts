@@ -49,13 +49,13 @@ async function storedNothing(
   return bytes.equals(before.bytes) || (code === 'state-changed' && !holds(bytes, record.edits));
 }
 
-/** Backs the state up, journals the patch, and only then stores it. */
+/** Backs the state up, journals the patch, and only then stores it. Gives the bytes as they are stored. */
 export async function writeState(
   task: Task,
   location: Location,
   state: LockedState,
   patch: Patch,
-): Promise<void> {
+): Promise<Buffer> {
   const { source, run } = task;
   const { before, record } = patch;
   const backup = before.encrypted ? null : await run.journal.backUp(source, before.bytes, record.beforeHash);
@@ -67,10 +67,12 @@ export async function writeState(
   });
 
   // A tool's CLI rewrites what it is given, so only reading it back shows what was stored.
-  if ('dir' in location && !holds((await state.read()).bytes, record.edits))
+  const stored = 'dir' in location ? (await state.read()).bytes : patch.bytes;
+  if (stored !== patch.bytes && !holds(stored, record.edits))
     throw new SchedfixError(
       'verification-failed',
       `${source} does not hold the patched values after the write. Check it, and undo the run with: schedfix rollback`,
     );
   reportPatch(task, patch);
+  return stored;
 }

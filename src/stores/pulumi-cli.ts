@@ -79,8 +79,8 @@ export function pulumiCliStore(location: CliLocation, context: StoreContext): St
           }
           await checkImportable(location, before, context);
           if (!known.equals(await exportStack())) throw stateChanged(source);
+          known = undefined;
           await runPulumi(location, ['stack', 'import'], { cwd, input: bytes });
-          known = await exportStack();
         },
         checkDigest: () => Promise.resolve(),
         settle: () => Promise.resolve(),

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
-import { shellCommand, shellWord } from '../model/text.js';
+import { shellCommand } from '../model/text.js';
 import { checkSize, notWritable } from './refusals.js';
 import type { Snapshot, Store, StoreContext } from './store.js';
 import { declaredBackend, readConfiguration } from './terraform/configuration.js';
@@ -31,14 +31,13 @@ export function stdinStore(context: StoreContext): Store {
 /** Why a folder with no state in sight may still have one somewhere. */
 async function stateElsewhere(dir: string, path: string): Promise<string | undefined> {
   const { terraform, terragrunt } = await readConfiguration(path);
+  const scan = (tool: string): string => shellCommand(['schedfix', 'scan', `${tool}:${dir}`]);
   if (terragrunt !== undefined)
-    return `It is a Terragrunt unit: to check its state too, scan ${shellWord(`terragrunt:${dir}`)}.`;
+    return `It is a Terragrunt unit. To check its state too, run: ${scan('terragrunt')}`;
   const backend = declaredBackend(terraform);
   if (backend === undefined || (await readBackend(path))?.type === backend) return undefined;
-  return (
-    `Its "${backend}" backend is not initialised: to check its state too, run ` +
-    `${shellCommand(['terraform', `-chdir=${dir}`, 'init'])} and scan ${shellWord(`terraform:${dir}`)}.`
-  );
+  const init = shellCommand(['terraform', `-chdir=${dir}`, 'init']);
+  return `Its "${backend}" backend is not initialised. To check its state too, run: ${init} && ${scan('terraform')}`;
 }
 
 /** A Terraform folder that has no state yet reads as an empty one. */
@@ -48,7 +47,7 @@ export function configurationStore(dir: string, context: StoreContext): Store {
       const bytes = Buffer.alloc(0);
       const reason = await stateElsewhere(dir, resolve(context.cwd, dir));
       if (reason === undefined) return { bytes };
-      return { bytes, notices: [{ message: `Only the configuration in ${dir} was checked. ${reason}` }] };
+      return { bytes, notices: [{ message: `Only this folder's configuration was checked. ${reason}` }] };
     },
     () => new SchedfixError('read-only-state', `${dir} has no state to write to. Apply it first.`),
   );

@@ -19,7 +19,7 @@ export interface LockRequest {
 /** A state while its owner's own lock is held. Only `apply/` holds one. */
 export interface LockedState {
   read(): Promise<Snapshot>;
-  /** Throws `stale-digest` if the owner would refuse what `read` last returned. `replace` would hide that. */
+  /** Throws `stale-digest` if the owner would refuse what `read` last returned. */
   checkDigest(): Promise<void>;
   /** Stores `bytes` if the state is still what `read` last returned, else throws `state-changed`. */
   replace(bytes: Buffer): Promise<void>;

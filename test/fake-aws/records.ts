@@ -70,7 +70,7 @@ export interface Service {
   extra: Record<string, unknown>;
 }
 
-interface Activity {
+export interface Activity {
   id: string;
   /** The scheduled action that caused it. */
   action: string | null;

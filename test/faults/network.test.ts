@@ -8,34 +8,18 @@ import {
   STALE,
   terraformState,
 } from '../apply/support/states.js';
-import { LONG, remember, startDrill, survive } from './support/drill.js';
+import { LONG, startDrill } from './support/drill.js';
+import { injectAll, NETWORK_FAULTS } from './support/inject.js';
 import { S3_STORES } from './support/stores.js';
 
 // Every retry is made, without its wait.
 vi.mock('node:timers/promises', () => ({ setTimeout: () => Promise.resolve() }));
 
-const FOR_GOOD = { times: Infinity };
-
-/** Faults that set in at one call and stay. To a read, the last three are much the same as the first. */
-const LASTING = {
-  'credentials that expire': { fault: 'expired-token', atReads: true },
-  'a connection that is lost': { fault: 'drop' },
-  'answers that are lost': { fault: 'drop-after' },
-  'throttling that does not end': { fault: 'throttle' },
-};
-
-/** Calls `attempt` for each request of a clean run, from the same beginning. */
-async function forEachCall(drill, command, attempt) {
-  const reset = remember(drill);
-  reset();
-  expect((await drill[command]()).ok).toBe(true);
-  const [calls, writes] = [[...drill.aws.calls], drill.aws.writes()];
-  expect(writes).not.toEqual([]);
-  for (const [index, call] of calls.entries()) {
-    reset();
-    await attempt(index + 1, `call ${index + 1}, ${call.iamAction}`, writes.includes(call));
-  }
-}
+describe.each(Object.keys(S3_STORES))('%s', (kind) => {
+  test.each(['apply', 'rollback'])('survives every fault at each step of its %s', LONG, async (command) => {
+    await injectAll(await startDrill(kind), command);
+  });
+});
 
 describe.each(['a local file', ...Object.keys(S3_STORES)])('%s', (kind) => {
   test.each(['drop', 'drop-after', 'throttle', 'server-error'])(
@@ -63,54 +47,21 @@ describe.each(['a local file', ...Object.keys(S3_STORES)])('%s', (kind) => {
     vi.stubEnv('SCHEDFIX_AWS_TIMEOUT_MS', undefined);
     await drill.expectRecovery('time-outs');
   });
-
-  test.each(Object.keys(LASTING))('survives %s at each call', LONG, async (name) => {
-    const { fault, atReads } = LASTING[name];
-    const drill = await startDrill(kind);
-    await forEachCall(drill, 'apply', async (nth, step, isWrite) => {
-      if (!isWrite && !atReads) return;
-      drill.aws.inject({ nth, ...FOR_GOOD }, fault);
-      const { ok, outcomes } = await survive(drill.apply());
-      expect(ok, step).toBe(false);
-      if (drill.store.locks().length > 0) expect(outcomes[0].notes.join(), step).toMatch(/may still be held/);
-      await drill.expectRecovery(step);
-    });
-  });
-
-  test('survives credentials that expire at each call of a rollback', LONG, async () => {
-    const drill = await startDrill(kind);
-    await drill.apply();
-    await forEachCall(drill, 'rollback', async (nth, step) => {
-      drill.aws.inject({ nth, ...FOR_GOOD }, 'expired-token');
-      expect((await survive(drill.rollback())).ok, step).toBe(false);
-      drill.aws.heal();
-      await drill.expectUndoable(step);
-    });
-  });
 });
 
-test.each(Object.keys(LASTING))(
+test.each(Object.entries(NETWORK_FAULTS))(
   'a group schedule and a service survive %s at each call',
   LONG,
-  async (name) => {
-    const { fault } = LASTING[name];
+  async (_, inject) => {
     const site = await emptySite();
     const { groupSchedules, services } = site.aws;
     const percent = () => services.get('api').deploymentConfiguration.minimumHealthyPercent;
-    const damage = () => {
-      groupSchedules.update('nightly', { stuck: true, startTime: STALE });
-      services.update('api', {
-        deploymentConfiguration: { minimumHealthyPercent: 100, maximumPercent: 150 },
-      });
-    };
     site.deploy(terraformState([groupSchedule(), ecsService()]));
-    damage();
+    groupSchedules.update('nightly', { stuck: true, startTime: STALE });
+    services.update('api', { deploymentConfiguration: { minimumHealthyPercent: 100, maximumPercent: 150 } });
     await site.plan({ allow: ['stale-start-time', 'ecs-lost-zero-percent'] });
 
-    await forEachCall(site, 'apply', async (nth, step) => {
-      damage();
-      site.aws.inject({ nth, ...FOR_GOOD }, fault);
-      await survive(site.apply());
+    await inject(site, 'apply', async (step) => {
       site.aws.heal();
       site.aws.calls.length = 0;
       const left = [groupSchedules.get('nightly').startTime === STALE, percent() === 100].filter(Boolean);
@@ -127,19 +78,34 @@ test('a write that lands, though no attempt is answered, counts as done', async 
   expect(statuses(await drill.apply())).toEqual(['applied']);
 });
 
-test('a digest that someone else left stale is not overwritten by applying again', async () => {
-  const drill = await startDrill('S3 with a lock table', { offline: true });
+describe('a digest that someone else left stale', () => {
   const item = { LockID: 'states/terraform.tfstate-md5', Digest: 'f'.repeat(32) };
-  drill.aws.dynamodb.put('locks', item);
-  expect(statuses(await drill.apply())).toEqual(['refused: stale-digest']);
-  expect(statuses(await drill.apply())).toEqual(['refused: stale-digest']);
-  expect(drill.aws.dynamodb.all('locks')).toEqual([item]);
-  expect(drill.store.get()).toBe(drill.store.original);
+
+  test.each(['apply', 'rollback'])('stops each %s before it writes to AWS or the state', async (command) => {
+    const drill = await startDrill('S3 with a lock table');
+    if (command === 'rollback') await drill.apply();
+    const state = drill.store.get();
+    drill.aws.dynamodb.put('locks', item);
+    drill.aws.calls.length = 0;
+    expect(statuses(await drill[command]())).toEqual(['refused: stale-digest']);
+    expect(statuses(await drill[command]())).toEqual(['refused: stale-digest']);
+    expect([drill.puts(), drill.store.get(), drill.aws.dynamodb.all('locks')]).toEqual([[], state, [item]]);
+  });
+});
+
+test('a lock whose put lands after its run has given up is reclaimed', async () => {
+  const drill = await startDrill('S3 without a lock table');
+  drill.aws.inject('PutObject', 'deny');
+  await drill.apply();
+  drill.aws.heal();
+  const [, ID] = /"type":"unlock".*"id":"(.+)"/.exec(Object.values(drill.files()).join());
+  drill.aws.s3.put('states', 'terraform.tfstate.tflock', JSON.stringify({ ID }));
+  expect([statuses(await drill.apply()), drill.store.locks()]).toEqual([['applied'], []]);
 });
 
 test('a run that stored the state but not its digest is listed as interrupted, until it is finished', async () => {
   const drill = await startDrill('S3 with a lock table', { offline: true });
-  drill.aws.inject({ operation: 'PutItem', nth: 2, ...FOR_GOOD }, 'deny');
+  drill.aws.inject({ operation: 'PutItem', nth: 2, times: Infinity }, 'deny');
   expect(statuses(await drill.apply())).toEqual(['failed: stale-digest']);
   expect(await drill.runs()).toMatchObject([{ status: 'interrupted' }]);
   drill.aws.heal();

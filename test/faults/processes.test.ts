@@ -1,8 +1,9 @@
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { statuses } from '../apply/support/site.js';
-import { repaired } from '../apply/support/states.js';
+import { repaired, STALE } from '../apply/support/states.js';
 import { startCli } from '../support/cli.js';
-import { LONG, remember, startDrill, survive } from './support/drill.js';
+import { LONG, remember, rollBackIfBegun, startDrill, survive } from './support/drill.js';
+import { meanwhile } from './support/inject.js';
 import { S3_STORES, STORES, TOOL_STORES } from './support/stores.js';
 
 const APPLY = ['apply', 'plan.json', '--yes', '--format', 'json'];
@@ -63,67 +64,32 @@ describe('a kill', () => {
   });
 });
 
-test.each(Object.keys(TOOL_STORES))(
-  '%s may fail, or we be killed, at each of its calls',
-  LONG,
-  async (kind) => {
-    const drill = await startDrill(kind, { offline: true });
-    drill.write('calls', '');
-    const reset = remember(drill);
-    await drill.apply();
-    const calls = drill.read('calls').trim().split('\n');
-    expect(calls.filter((call) => /push|import/.test(call))).toHaveLength(1);
-
-    for (const [index, call] of calls.entries()) {
-      for (const when of /push|import/.test(call) ? ['before', 'after'] : ['before']) {
-        reset();
-        vi.stubEnv('FAKE_FAULT', `${index + 1} ${when} fail`);
-        await survive(drill.apply());
-        vi.stubEnv('FAKE_FAULT', undefined);
-        await drill.expectRecovery(`failed ${when} call ${index + 1}, ${call}`);
-
-        reset();
-        expect(
-          (await drill.cli(APPLY, { env: { FAKE_FAULT: `${index + 1} ${when} kill` } })).code,
-        ).toBeNull();
-        await drill.expectRecovery(`killed ${when} call ${index + 1}, ${call}`);
-      }
-    }
-  },
-);
-
 describe.each(Object.keys(STORES))('%s', (kind) => {
-  test('is left unlocked by an interruption at each request that writes', LONG, async () => {
+  test.each(['apply', 'rollback'])("keeps a rival's change at each step of its %s", LONG, async (command) => {
     const drill = await startDrill(kind);
-    const { reset, writes } = await writeCalls(drill);
-    for (const [nth, action] of writes) {
-      reset();
-      const interruption = new AbortController();
-      drill.aws.before({ nth }, () => interruption.abort());
-      const [status] = statuses(await drill.apply({ signal: interruption.signal }));
-      expect(status).toMatch(/^applied$|aborted$/);
-      expect([drill.store.locks(), drill.store.isSound()]).toEqual([[], true]);
-      await drill.expectRecovery(`interrupted at call ${nth}, ${action}`);
-    }
+    if (command === 'rollback') await drill.apply();
+    const rival = () => drill.store.put(drill.store.get().replace('untouched', 'a rival'));
+    await meanwhile(drill, command, rival, async (step) => {
+      await survive(drill.apply());
+      await rollBackIfBegun(drill, step);
+      expect(drill.store.get(), step).toContain('a rival');
+      expect(drill.store.get(), step).toContain(STALE);
+      expect(drill.aws.targetActions.get('promo').endTime, step).toBeNull();
+      expect([drill.store.locks(), drill.store.isSound()], step).toEqual([[], true]);
+    });
   });
 
-  test('keeps the change of a rival who ignores the lock', LONG, async () => {
+  test('is written once, at whichever step a second run begins', LONG, async () => {
     const drill = await startDrill(kind);
-    const { reset, writes } = await writeCalls(drill);
-    for (const [nth, action] of writes) {
-      reset();
-      drill.aws.before({ nth }, () => drill.store.put(drill.store.get().replace('untouched', 'a rival')));
-      await survive(drill.apply());
-      drill.aws.heal();
-      await survive(drill.apply());
-      await survive(drill.rollback());
-      expect(drill.store.get(), action).toContain('a rival');
-      expect(drill.aws.targetActions.get('promo').endTime, action).toBeNull();
-      expect(drill.store.locks(), action).toEqual([]);
-    }
+    await meanwhile(drill, 'apply', drill.apply, async (step) => {
+      // Through a tool no lock spans the run, so both may send the same Put.
+      if (!(kind in TOOL_STORES)) expect(drill.puts(), step).toHaveLength(1);
+      expect(drill.store.get(), step).toBe(repaired(drill.store.original));
+      await drill.expectRecovery(step);
+    });
   });
 
-  test('is written once by two runs at once', async () => {
+  test('is written once by two processes at once', async () => {
     const drill = await startDrill(kind);
     let second;
     drill.aws.before({ operation: 'DescribeScheduledActions', nth: 1 }, async () => {

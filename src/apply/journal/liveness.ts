@@ -40,3 +40,16 @@ export function abandonedLocks(journals: readonly Journal[]): Set<string> {
       .flatMap(({ records }) => records.flatMap((record) => (record.type === 'lock' ? record.id : []))),
   );
 }
+
+/** The sources whose lock a running process has taken and not released, each with that process's id. */
+export function busySources(journals: readonly Journal[]): Map<string, number> {
+  const busy = new Map<string, number>();
+  for (const journal of journals.filter((candidate) => livenessOf(candidate) === 'running')) {
+    const released = new Set(
+      journal.records.flatMap((record) => (record.type === 'unlock' ? record.id : [])),
+    );
+    for (const record of journal.records)
+      if (record.type === 'lock' && !released.has(record.id)) busy.set(record.source, journal.header.pid);
+  }
+  return busy;
+}

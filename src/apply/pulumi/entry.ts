@@ -1,6 +1,7 @@
 import type { ConfirmUpdate, PulumiUpdateStep, StateEntry } from '../../model/plan.js';
 import { SchedfixError } from '../../model/errors.js';
 import { count } from '../../model/text.js';
+import { stateLocked } from '../../stores/refusals.js';
 import { withLock } from '../lock.js';
 import type { Task } from '../run.js';
 import { resourcesIn } from '../stored.js';
@@ -28,6 +29,13 @@ async function previewProgram(task: Task, engine: Engine, urns: readonly string[
     );
 }
 
+/** No lock spans the steps, and those of another process would look like an attempt that was cut off. */
+function checkNotBusy({ run, source }: Task): void {
+  const pid = run.busy.get(source);
+  if (pid !== undefined)
+    throw stateLocked(source, `schedfix, process ${pid}`, 'The lock ends with the process that holds it.');
+}
+
 /** Refreshes, patches and updates one stack. Until the update begins, a failure leaves the stack as it was found. */
 export async function applyPulumiEntry(
   task: Task,
@@ -43,6 +51,7 @@ export async function applyPulumiEntry(
     );
   const { env, signal, onEvent } = task.run;
   signal?.throwIfAborted();
+  checkNotBusy(task);
   const log = (message: string): void => onEvent?.({ type: 'log', source: task.source, message });
   const urns = urnsOf(step);
 

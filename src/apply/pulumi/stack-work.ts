@@ -96,8 +96,7 @@ export class StackWork {
       beforeHash: sha256(before.bytes),
       afterHash: sha256(bytes),
     } as const;
-    await writeState(task, entry.location, state, { before, bytes, record });
-    this.#ours = (await state.read()).bytes;
+    this.#ours = await writeState(task, entry.location, state, { before, bytes, record });
   }
 
   /** From here on the stack is not put back, since AWS may no longer match it. */

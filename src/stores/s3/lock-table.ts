@@ -11,7 +11,8 @@ import type { LockSlot } from './terraform-locks.js';
 export interface Digest {
   /** Throws `stale-digest` unless the digest is absent, or that of `bytes`. */
   check(bytes: Buffer): Promise<void>;
-  update(bytes: Buffer): Promise<void>;
+  /** Given the bytes that were `replaced`, it leaves a digest that a rival has written since. */
+  update(bytes: Buffer, replaced?: Buffer): Promise<void>;
 }
 
 export interface LockTable {
@@ -99,11 +100,17 @@ export function openLockTable(TableName: string, path: string, config: ClientCon
           `Find out what wrote the object. If it is the right state, set Digest to ${actual} in the item ${path}-md5.`,
       );
     },
-    async update(bytes) {
-      const input = { TableName, Item: { ...digestKey, Digest: { S: md5(bytes) } } };
+    async update(bytes, replaced) {
+      const condition = replaced && {
+        ConditionExpression: 'attribute_not_exists(Digest) OR Digest = :replaced',
+        ExpressionAttributeValues: { ':replaced': { S: md5(replaced) } },
+      };
+      const input = { TableName, Item: { ...digestKey, Digest: { S: md5(bytes) } }, ...condition };
       for (const delay of [...DIGEST_RETRY_DELAYS, undefined]) {
         try {
-          await call('dynamodb:PutItem', () => client.send(new PutItemCommand(input)));
+          await call('dynamodb:PutItem', () => client.send(new PutItemCommand(input))).catch(
+            unlessConditionFailed,
+          );
           return;
         } catch (cause) {
           if (delay !== undefined) await sleep(delay);

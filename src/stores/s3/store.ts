@@ -65,10 +65,10 @@ function lockedObject(bucket: Bucket, key: string, { digest, release }: HeldLock
     async replace(bytes) {
       const IfMatch = known?.headers.ETag;
       if (!known || IfMatch === undefined) throw stateChanged(urlOf(bucket, key));
-      const { headers } = known;
+      const { bytes: replaced, headers } = known;
       const ETag = await swap(bucket, key, bytes, { ...headersToKeep(headers), ...extras, IfMatch });
       known = { bytes, headers: { ...headers, ETag } };
-      await digest?.update(bytes);
+      await digest?.update(bytes, replaced);
     },
 
     async settle() {

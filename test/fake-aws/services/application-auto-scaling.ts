@@ -3,7 +3,8 @@ import { toDate } from '../clock.js';
 import { isTargetExpression, isZone } from '../cron.js';
 import { targetKey, type Target, type TargetAction, type TargetKey } from '../records.js';
 import type { Region } from '../region.js';
-import { among, history, page } from './paging.js';
+import { history, wireActivity } from './activities.js';
+import { among, page } from './paging.js';
 
 const NAMESPACES = (
   'appstream cassandra comprehend custom-resource dynamodb ec2 ecs elasticache elasticmapreduce kafka ' +
@@ -166,13 +167,7 @@ export const applicationAutoScaling: Operations = {
     const { items, NextToken } = pageOf(kept, input, region);
     const ScalingActivities = items.map((activity) => ({
       ...wireKey(activity),
-      ActivityId: activity.id,
-      Description: activity.description,
-      Cause: activity.cause,
-      StartTime: toDate(activity.at),
-      EndTime: toDate(activity.at),
-      StatusCode: activity.status,
-      StatusMessage: activity.statusMessage,
+      ...wireActivity(activity),
     }));
     return { ScalingActivities, NextToken };
   },

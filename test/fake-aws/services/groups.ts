@@ -1,9 +1,9 @@
 import { AwsError, type Operations } from '../call.js';
-import { toDate } from '../clock.js';
 import type { Group } from '../records.js';
 import type { Region } from '../region.js';
 import { resized, sizeRefusal } from '../sizes.js';
-import { among, history, page } from './paging.js';
+import { history, wireActivity } from './activities.js';
+import { among, page } from './paging.js';
 
 export interface Paged {
   MaxRecords?: number;
@@ -134,14 +134,8 @@ export const groups: Operations = {
     const kept = history(region.groupActivities.all({ group }), region.clock.now());
     const { items, NextToken } = pageOf(kept, input, region, 100);
     const Activities = items.map((activity) => ({
-      ActivityId: activity.id,
+      ...wireActivity(activity),
       AutoScalingGroupName: activity.group,
-      Description: activity.description,
-      Cause: activity.cause,
-      StartTime: toDate(activity.at),
-      EndTime: toDate(activity.at),
-      StatusCode: activity.status,
-      StatusMessage: activity.statusMessage,
       Progress: 100,
     }));
     return { Activities, NextToken };

@@ -22,12 +22,3 @@ export function page<T>(
 export function among(filter: readonly string[] | undefined, value: string): boolean {
   return !filter?.length || filter.includes(value);
 }
-
-const SIX_WEEKS = 42 * 86_400_000;
-
-/** The activities that AWS still keeps, newest first. */
-export function history<T extends { at: string }>(activities: T[], now: string): T[] {
-  return activities
-    .filter(({ at }) => Date.parse(now) - Date.parse(at) <= SIX_WEEKS)
-    .sort((left, right) => right.at.localeCompare(left.at));
-}

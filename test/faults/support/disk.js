@@ -28,35 +28,47 @@ const WITH_CALLBACK = [
   ['write', ([, data]) => data.length > 0],
 ];
 
+/** Wraps Node's own functions as `patch` says. Returns the function that unwraps them. */
+function patching(patch) {
+  const originals = [];
+  patch((owner, name, wrap) => {
+    originals.push([owner, name, owner[name]]);
+    owner[name] = wrap(owner[name]);
+  });
+  syncBuiltinESMExports();
+  return () => {
+    for (const [owner, name, original] of originals) owner[name] = original;
+    syncBuiltinESMExports();
+  };
+}
+
+/** No test cuts the power, and a drill would spend much of its time waiting for the disk. A sync can still be failed. */
+export function stubSyncs() {
+  return patching((replace) => {
+    for (const name of ['sync', 'datasync']) replace(FileHandle, name, () => async () => {});
+    replace(fs, 'fsync', () => (_, done) => done(null));
+  });
+}
+
 /**
  * Awaits `onStep({ name, tear })` before each change, which fails if that throws. `tear` writes half of the data.
  * Returns the function that stops watching.
  */
 export function watchDisk(onStep) {
-  const originals = [];
-  const replace = (owner, name, wrap) => {
-    originals.push([owner, name, owner[name]]);
-    owner[name] = wrap(owner[name]);
-  };
-
-  for (const [owner, name, { when = () => true, halve } = {}] of PROMISED) {
-    replace(owner, name, (original) => {
-      return async function (...args) {
-        if (when(args)) await onStep({ name, tear: halve && (() => original.apply(this, halve(args))) });
-        return original.apply(this, args);
-      };
-    });
-  }
-  for (const [name, when] of WITH_CALLBACK) {
-    replace(fs, name, (original) => (...args) => {
-      if (!when(args)) return original(...args);
-      void (async () => onStep({ name }))().then(() => original(...args), args.at(-1));
-    });
-  }
-  syncBuiltinESMExports();
-
-  return () => {
-    for (const [owner, name, original] of originals) owner[name] = original;
-    syncBuiltinESMExports();
-  };
+  return patching((replace) => {
+    for (const [owner, name, { when = () => true, halve } = {}] of PROMISED) {
+      replace(owner, name, (original) => {
+        return async function (...args) {
+          if (when(args)) await onStep({ name, tear: halve && (() => original.apply(this, halve(args))) });
+          return original.apply(this, args);
+        };
+      });
+    }
+    for (const [name, when] of WITH_CALLBACK) {
+      replace(fs, name, (original) => (...args) => {
+        if (!when(args)) return original(...args);
+        void (async () => onStep({ name }))().then(() => original(...args), args.at(-1));
+      });
+    }
+  });
 }

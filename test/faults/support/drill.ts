@@ -1,32 +1,85 @@
 import { rmSync } from 'node:fs';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { SchedfixError } from '../../../src/index.js';
 import { emptySite, statuses, type Site } from '../../apply/support/site.js';
 import { END, repaired, START, terraformState, withSerial } from '../../apply/support/states.js';
+import { stubSyncs } from './disk.js';
 import { STORES } from './stores.js';
 
-export type Drill = Awaited<ReturnType<typeof startDrill>>;
+export type Check = (step: string) => Promise<void>;
 
 /** A drill goes through a whole run once for each of its steps. */
 export const LONG = { timeout: 600_000 };
 
+/** Everything that a run can change. */
+function worldOf(site: Site) {
+  const { s3, dynamodb, targetActions, groupSchedules, services } = site.aws;
+  return {
+    files: site.files(),
+    objects: (s3.settings('states') ? s3.keys('states') : []).map((key) => [key, s3.text('states', key)]),
+    items: dynamodb.all('locks'),
+    records: [targetActions, groupSchedules, services].map((table) => table.all()),
+  };
+}
+
 /** Returns the function that puts the folder and the fake AWS back as they are now. */
 export function remember(site: Site) {
-  const { s3, dynamodb, targetActions } = site.aws;
-  const keys = () => (s3.settings('states') ? s3.keys('states') : []);
-  const [files, items, actions] = [site.files(), dynamodb.all('locks'), targetActions.all()];
-  const objects = keys().map((key) => [key, s3.text('states', key)]);
+  const { s3, dynamodb, targetActions, groupSchedules, services } = site.aws;
+  const { files, objects, items, records } = worldOf(site);
   return () => {
     site.aws.heal();
     site.aws.calls.length = 0;
     rmSync(site.path('.schedfix'), { recursive: true, force: true });
-    for (const name of site.names()) rmSync(site.path(name));
+    const now = worldOf(site);
+    for (const name of Object.keys(now.files)) rmSync(site.path(name));
     for (const [name, text] of Object.entries(files)) site.write(name, text);
-    for (const key of keys()) s3.delete('states', key);
+    for (const [key] of now.objects) s3.delete('states', key);
     for (const [key, text] of objects) s3.put('states', key, text);
-    for (const { LockID } of dynamodb.all('locks')) dynamodb.delete('locks', LockID);
+    for (const { LockID } of now.items) dynamodb.delete('locks', LockID);
     for (const item of items) dynamodb.put('locks', item);
-    for (const action of actions) targetActions.put(action);
+    for (const [at, table] of [targetActions, groupSchedules, services].entries())
+      for (const record of records[at]) table.put(record);
+  };
+}
+
+/** What differs between two runs that did the same: ids, and times to the millisecond. */
+const CHANCE = /[\da-f]{8}(-[\da-f-]{27}|\.jsonl)|:\d\d:\d\d\.\d{3}Z|\bpid\W+\d+|process \d+/g;
+
+/** The world, less what no run reads: temporary files, half a line of a journal, and the fake tool's count of its calls. */
+function fingerprint(site: Site): string {
+  const world = worldOf(site);
+  const files = Object.entries(world.files)
+    .filter(([name]) => !/\.\d+$|^calls$/.test(name))
+    .map(([name, text]) => [
+      name,
+      name.endsWith('.jsonl') ? text.slice(0, text.lastIndexOf('\n') + 1) : text,
+    ]);
+  return JSON.stringify({ ...world, files }).replace(CHANCE, '');
+}
+
+/** Many steps leave the same world behind, and one recovery from it shows as much as the next. */
+function oncePerWorld(site: Site, check: Check): Check {
+  const seen = new Set<string>();
+  return async (step) => {
+    site.aws.heal();
+    const key = fingerprint(site);
+    if (seen.has(key)) return;
+    seen.add(key);
+    await check(step);
+  };
+}
+
+/** After a fault in an apply, both ways on must work: going back, and going on. After one in a rollback, the first. */
+export function bothWaysOn(site: Site, { expectFinishable, expectUndoable }: Record<string, Check>) {
+  return {
+    expectUndoable: oncePerWorld(site, expectUndoable),
+    expectRecovery: oncePerWorld(site, async (step) => {
+      const returnToFault = remember(site);
+      await expectUndoable(step);
+      returnToFault();
+      await expectFinishable(step);
+      await expectUndoable(step);
+    }),
   };
 }
 
@@ -53,6 +106,7 @@ export async function rollBackIfBegun(site: Site, step: string) {
  */
 export async function startDrill(kind: string, { offline = false } = {}) {
   const site = await emptySite();
+  onTestFinished(stubSyncs());
   const store = STORES[kind](site);
   const { original } = store;
   store.put(original);
@@ -86,18 +140,5 @@ export async function startDrill(kind: string, { offline = false } = {}) {
     expect(view(), step).toMatchObject({ locks: [], isSound: true, live: LOST });
   }
 
-  return {
-    ...site,
-    store,
-    expectUndoable,
-    /** Both ways on from a fault must work: going back, and going on. */
-    async expectRecovery(step: string) {
-      site.aws.heal();
-      const returnToFault = remember(site);
-      await expectUndoable(step);
-      returnToFault();
-      await expectFinishable(step);
-      await expectUndoable(step);
-    },
-  };
+  return { ...site, store, ...bothWaysOn(site, { expectFinishable, expectUndoable }) };
 }
