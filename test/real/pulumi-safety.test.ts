@@ -10,6 +10,7 @@ import {
   daily,
   deployed,
   filesUnder,
+  locksOf,
   parameter,
   schedule,
   SECRET,
@@ -28,7 +29,6 @@ async function withLostEnd(others = {}) {
   return shop;
 }
 
-const locksOf = (shop) => Object.keys(filesUnder(shop.backend)).filter((path) => path.includes('/locks/'));
 const resumeArgs = ({ stdout }) => [.../To go on: schedfix (.+)/.exec(stdout)[1].split(' '), '--yes'];
 
 test('refuses a program that would delete or replace something, and changes nothing', async () => {

@@ -46,7 +46,7 @@ export async function refuseHeldLock(
 
   const name = stack.slice(stack.lastIndexOf('/') + 1);
   for (const layout of [name, ...(project === undefined ? [] : [`organization/${project}/${name}`])]) {
-    const target = { source: `pulumi:${dir}#${stack}`, stack, folder: locks(layout) };
+    const target = { source: `pulumi:${dir}#${stack}`, stack, dir, folder: locks(layout) };
     await refuseOtherLocks(target, { id: '', abandoned: new Set() }).catch((error: unknown) => {
       // Pulumi may reach its bucket with credentials that we lack. Then its own check has to do.
       if (!(error instanceof SchedfixError) || error.code === 'state-locked') throw error;

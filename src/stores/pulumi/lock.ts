@@ -1,3 +1,4 @@
+import type { SchedfixError } from '../../model/errors.js';
 import { shellCommand } from '../../model/text.js';
 import { ourselves } from '../holder.js';
 import { parseFields, textOf } from '../json.js';
@@ -16,7 +17,23 @@ export interface LockFolder {
 export interface LockedStack {
   readonly source: string;
   readonly stack: string;
+  /** Its project's folder, where that is known. */
+  readonly dir?: string;
   readonly folder: LockFolder;
+}
+
+export function stackLocked(
+  { source, stack, dir }: Omit<LockedStack, 'folder'>,
+  holder: string,
+): SchedfixError {
+  const cancel = shellCommand([
+    'pulumi',
+    'cancel',
+    ...(dir === undefined ? [] : ['--cwd', dir]),
+    '--stack',
+    stack,
+  ]);
+  return stateLocked(source, holder, `If it has died, free the lock with: ${cancel}`);
 }
 
 function describeHolder(content: string): string {
@@ -32,7 +49,7 @@ function describeHolder(content: string): string {
 
 /** Throws `state-locked` for any lock but the request's own, and removes the abandoned ones. */
 export async function refuseOtherLocks(
-  { source, stack, folder }: LockedStack,
+  { folder, ...stack }: LockedStack,
   request: LockRequest,
 ): Promise<void> {
   for (const name of await folder.list()) {
@@ -43,9 +60,7 @@ export async function refuseOtherLocks(
       continue;
     }
     const content = await folder.read(name);
-    if (content === undefined) continue;
-    const cancel = shellCommand(['pulumi', 'cancel', '--stack', stack]);
-    throw stateLocked(source, describeHolder(content), `If it has died, free the lock with: ${cancel}`);
+    if (content !== undefined) throw stackLocked(stack, describeHolder(content));
   }
 }
 

@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
-import { shellCommand } from '../../model/text.js';
 import { fieldsOf, parseFields, textOf } from '../json.js';
-import { stateLocked } from '../refusals.js';
 import { runTool, toolFailed, type ToolOptions } from '../run-tool.js';
+import { stackLocked } from './lock.js';
 
 /** A project folder, relative to the working folder, and the stack that a command is for. */
 export interface PulumiProject {
@@ -19,8 +18,7 @@ export function missingPassphrase(stack: string, problem: string): SchedfixError
 }
 
 export function stackBusy({ dir, stack = '' }: PulumiProject, holder: string): SchedfixError {
-  const cancel = shellCommand(['pulumi', 'cancel', '--cwd', dir, '--stack', stack]);
-  return stateLocked(`pulumi:${dir}#${stack}`, holder, `If it has died, free the lock with: ${cancel}`);
+  return stackLocked({ source: `pulumi:${dir}#${stack}`, stack, dir }, holder);
 }
 
 /** Turns what a failed Pulumi command said into a coded error that quotes only its headlines. */

@@ -26,6 +26,10 @@ export function serve(service: object, version: string, handlers: Handlers): voi
     return [name, method];
   });
 
+  // A CLI that is killed cannot end its plugins.
+  const parent = process.ppid;
+  setInterval(() => process.ppid === parent || process.exit(), 200);
+
   const server = new grpc.Server();
   server.addService(service as grpc.ServiceDefinition, Object.fromEntries(methods));
   server.bindAsync('127.0.0.1:0', grpc.ServerCredentials.createInsecure(), (error, port) => {

@@ -73,3 +73,7 @@ export function filesUnder(dir: string): Record<string, string> {
     .map((entry) => join(entry.parentPath, entry.name));
   return Object.fromEntries(paths.map((path) => [path, readFileSync(path, 'utf8')]));
 }
+
+export function locksOf({ backend }: { backend: string }): string[] {
+  return Object.keys(filesUnder(backend)).filter((path) => path.includes('/locks/'));
+}
