@@ -9,11 +9,25 @@ import { applyBaseline, type Baseline } from '../settings/baseline.js';
 import { applyIgnores, ignoreNotices } from '../settings/ignores.js';
 import type { ScanOptions } from './options.js';
 
-export function selectRules({ rules = [], skipRules = [] }: ScanOptions, settings: Settings): Rule[] {
-  return RULES.filter(
+function hasEvidence({ needs }: Rule, { offline, deep }: ScanOptions): boolean {
+  return needs === undefined || (!offline && (needs === 'live' || deep === true));
+}
+
+export interface SelectedRules {
+  readonly rules: readonly Rule[];
+  /** Wanted too, but with nothing to go on. */
+  readonly idle: readonly Rule[];
+}
+
+/** With `hasPlan`, a Terraform plan stands in for the live values that a pre-apply rule needs. */
+export function selectRules(options: ScanOptions, settings: Settings, hasPlan: boolean): SelectedRules {
+  const { rules: named = [], skipRules = [] } = options;
+  const wanted = RULES.filter(
     ({ id }) =>
-      !skipRules.includes(id) && (rules.length > 0 ? rules.includes(id) : settings.rules?.[id] !== 'off'),
+      !skipRules.includes(id) && (named.length > 0 ? named.includes(id) : settings.rules?.[id] !== 'off'),
   );
+  const rules = wanted.filter((rule) => hasEvidence(rule, options) || (hasPlan && rule.preApply));
+  return { rules, idle: wanted.filter((rule) => !rules.includes(rule)) };
 }
 
 export function selectsAddress({ addresses = [] }: ScanOptions, address: string | undefined): boolean {
@@ -22,28 +36,21 @@ export function selectsAddress({ addresses = [] }: ScanOptions, address: string 
   );
 }
 
-function canFire({ needs }: Rule, { offline, deep }: ScanOptions): boolean {
-  return needs === undefined || (!offline && (needs === 'live' || deep === true));
-}
-
 /** "No findings" must not pass for the verdict of a rule that was asked for, and had nothing to go on. */
-function idleRuleNotices({ options, settings }: Selection): Notice[] {
+function idleRuleNotices({ options, idle }: Selection): Notice[] {
   if (!options.rules?.length) return [];
-  return selectRules(options, settings)
-    .filter((rule) => !canFire(rule, options))
-    .map(({ id }) => ({
-      message: `${id} was not checked: it needs ${options.offline ? 'AWS, so leave out --offline' : '--deep'}.`,
-    }));
+  return idle.map(({ id }) => ({
+    message: `${id} was not checked: it needs ${options.offline ? 'AWS, so leave out --offline' : '--deep'}.`,
+  }));
 }
 
 /** An ignore is unused only if a scan that could have matched it did not. */
-function couldMatch(ignore: Ignore, { options, settings, isComplete }: Selection): boolean {
-  const rule = selectRules(options, settings).find(({ id }) => id === ignore.rule);
-  if (!rule || !isComplete || options.shard || options.addresses?.length) return false;
-  return canFire(rule, options);
+function couldMatch(ignore: Ignore, { options, rules, isComplete }: Selection): boolean {
+  if (!isComplete || options.shard || options.addresses?.length) return false;
+  return rules.some((rule) => rule.id === ignore.rule && hasEvidence(rule, options));
 }
 
-interface Selection {
+interface Selection extends SelectedRules {
   readonly options: ScanOptions;
   readonly settings: Settings;
   readonly baseline: Baseline;

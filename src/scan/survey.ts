@@ -52,7 +52,8 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
       : await compare(selected, source, options, env.concurrency);
   const fleet = states.map((known) => ({ known, examined: examine(known, comparisons) }));
 
-  const rules = selectRules(options, settings);
+  const hasPlan = selected.some(({ planned }) => planned !== undefined);
+  const { rules, idle } = selectRules(options, settings, hasPlan);
   const context = {
     now,
     fleet: indexFleet(fleet.flatMap(({ examined }) => examined.map(({ subject }) => subject))),
@@ -71,7 +72,7 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
   if (options.addresses?.length && selected.length === 0 && !options.shard)
     notices.push({ message: 'No resource matches --address.' });
   const isComplete = reports.every(({ status }) => status === 'ok');
-  const kept = selectFindings(findings, { options, settings, baseline, now, isComplete });
+  const kept = selectFindings(findings, { options, settings, rules, idle, baseline, now, isComplete });
   const keptBySource = groupBy(kept.findings, (finding) => finding.source);
   return {
     liveMode,

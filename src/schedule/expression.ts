@@ -9,14 +9,14 @@ import type { Expression } from './types.js';
 /** The longest expression that each service's API takes. */
 const MAX_LENGTH = { 'group-schedule': 255, 'target-action': 1600 };
 
-const parsed = memo<Expression>(2000);
+const parsed = { 'group-schedule': memo<Expression>(2000), 'target-action': memo<Expression>(2000) };
 
 /** Reads an expression in the dialect of its service. A `reason` may quote the untrusted text. */
 export function parseExpression(kind: ActionKind, text: string): Expression {
   if (text.length > MAX_LENGTH[kind]) {
     return { type: 'invalid', reason: `AWS takes at most ${MAX_LENGTH[kind]} characters.` };
   }
-  return parsed(`${kind} ${text}`, () => {
+  return parsed[kind](text, () => {
     const expression = parse(kind, text.trim());
     if (expression.type !== 'invalid') return expression;
 

@@ -66,6 +66,15 @@ test.each([
   expect(json.notices.map(({ message }) => message)).toEqual(messages);
 });
 
+test('a pre-apply rule has a plan to go on, even offline', async () => {
+  const cwd = folder({ 'plan.json': readFileSync(fixture('terraform/stale-start-aws6.46/show-plan.json')) });
+  const { json } = await run(
+    'scan plan.json --offline --rule off-cron-start --now 2026-12-25T11:00:00Z',
+    cwd,
+  );
+  expect([json.findings.length > 0, json.notices]).toEqual([true, []]);
+});
+
 test('a configuration file as the target points to its folder', async () => {
   const { json } = await run('scan main.tf --offline', folder({ 'main.tf': 'locals {}\n' }));
   expect(json.states[0].error?.message).toBe(

@@ -54,6 +54,27 @@ test('agrees with JSON.parse on every byte at every place of a short document', 
   }
 }, 0);
 
+test('agrees with JSON.parse on indentation of any width, damaged or cut anywhere', () => {
+  for (let width = 0; width <= 20; width++) {
+    const document = Buffer.from(`[1,\n${' '.repeat(width)}"a long enough string"]`);
+    for (let at = 3; at < document.length; at++) {
+      expectAgreement(document.subarray(0, at));
+      for (const byte of Buffer.from('\0\t\n\r\x1f!x\xa0', 'latin1'))
+        expectAgreement(damaged(document, [[at, 1, [byte]]]));
+    }
+  }
+}, 0);
+
+test('knows the line of every large container, however many there are', () => {
+  const item = `{"a":"${'x'.repeat(64)}"}`;
+  const items = Array.from(
+    { length: 200 },
+    (_, index) => `${index % 2 ? '\r' : ''}\n${' '.repeat(index % 21)}${item}`,
+  );
+  const lines = Array.from(parseJson(Buffer.from(`[${items.join()}]`)).items(), ({ line }) => line);
+  expect(lines).toEqual(items.map((_, index) => index + 2));
+});
+
 test('a damaged state is read or refused with a code, and never crashes', () => {
   const states = [
     'pulumi/checkpoint-v3.json.gz',

@@ -26,6 +26,8 @@ const CLOSE_OBJECT = 0x7d;
 const TO_CLOSER = 2;
 
 const FOUR_SPACES = 0x20202020;
+/** The double that has those bytes: no integer type compares eight at once. */
+const EIGHT_SPACES = 6.013470016999068e-154;
 const TRUE = 0x65757274;
 const NULL = 0x6c6c756e;
 const ALSE = 0x65736c61;
@@ -103,7 +105,22 @@ export function scanValue(bytes: Buffer, words: DataView, start: number, outline
   }
 }
 
+/** Quick for what nearly all white space is: a new line, and up to 15 spaces. */
 export function skipSpace(bytes: Buffer, words: DataView, start: number): number {
+  if (start + 17 <= bytes.length && bytes[start] === LINE_FEED) {
+    let at = words.getFloat64(start + 1, true) === EIGHT_SPACES ? start + 9 : start + 1;
+    if (words.getInt32(at, true) === FOUR_SPACES) at += 4;
+    const others = words.getInt32(at, true) ^ FOUR_SPACES;
+    if (others !== 0) at += firstSetByte(others);
+    if ((bytes[at] ?? 0) > SPACE) {
+      line++;
+      return at;
+    }
+  }
+  return skipAnySpace(bytes, words, start);
+}
+
+function skipAnySpace(bytes: Buffer, words: DataView, start: number): number {
   const { length } = bytes;
   let at = start;
   // One read past the end would slow every later read.
