@@ -17,12 +17,13 @@ export default defineRule({
       schedule.live.status === 'missing' ? 'and AWS has deleted it' : 'after which AWS deletes a schedule';
     const next = schedule.tool === 'pulumi' ? 'The first update after a refresh' : 'The next apply';
     const attempt = awaitsUpdate(schedule, now) ? 'send that time' : 'try to create it';
+    const { apply, configuration } = toolWords(schedule);
     return {
       severity: schedule.planned ? 'error' : 'warning',
       field,
       message: `This schedule's ${event} at ${at} has passed, ${fate}.`,
       consequence: `${schedule.planned ? 'This apply' : next} will ${attempt}, and fail with "Given ${word} time is in the past".`,
-      advice: `Remove it from the ${toolWords(schedule).configuration}, or give it a new ${word}.`,
+      advice: `Remove it from the ${configuration}, or give it a new ${word}, and ${apply}.`,
     };
   },
 });

@@ -1,3 +1,4 @@
+import { effectiveTiming } from '../model/effective.js';
 import { count } from '../model/text.js';
 import { countOccurrences } from '../schedule/occurrences.js';
 import { defineRule } from './rule.js';
@@ -17,19 +18,27 @@ export default defineRule({
     const end = loss.intent.value;
     const runs = countOccurrences(action.kind, loss.live, end, now);
     const tally = runs === null ? '' : ` It has been due ${count(runs, 'time')} since.`;
-    return {
+    const { apply, configuration } = toolWords(action);
+    const verdict = {
       field: 'endTime',
       message: `This action should have ended at ${end}, but AWS has no end for it.${tally}`,
       consequence: 'It will keep setting capacity until someone stops it, and no plan will show it.',
-      ...(action.kind === 'target-action'
-        ? {
-            repairs: [
-              restore(action, loss, now, 'Put the window back in AWS.', 'It ends a running action for good.'),
-            ],
-          }
-        : {
-            advice: `AWS refuses an end in the past. Remove the schedule from the ${toolWords(action).configuration}, or give it a new end, then check the group's sizes.`,
-          }),
-    };
+    } as const;
+
+    // Putting the old end back would stop an action that its author has extended.
+    const extended = effectiveTiming(action).endTime;
+    if (extended !== null && extended > now)
+      return {
+        ...verdict,
+        consequence: `It has no end until the next ${apply}.`,
+        advice: `The ${configuration} now ends it at ${extended}: ${apply} to send that.`,
+      };
+    if (action.kind === 'group-schedule')
+      return {
+        ...verdict,
+        advice: `AWS refuses an end in the past. Remove the schedule from the ${configuration}, or give it a new end, then ${apply} and check the group's sizes.`,
+      };
+    const optIn = 'It ends a running action for good.';
+    return { ...verdict, repairs: [restore(action, loss, now, 'Put the window back in AWS.', optIn)] };
   },
 });

@@ -1,6 +1,6 @@
 import { count } from '../model/text.js';
 import { defineRule } from './rule.js';
-import { listOf } from './shared/words.js';
+import { listOf, toolWords } from './shared/words.js';
 
 const NAMED = 3;
 
@@ -16,13 +16,17 @@ export default defineRule({
       .slice(0, NAMED)
       .map(({ address, source }) => (source === action.source ? address : `${address} in ${source}`));
     if (twins.length > NAMED) names.push(count(twins.length - NAMED, 'other'));
+    const { apply, configuration } = toolWords(action);
     return {
       field: null,
       message: `The same live action is also managed by ${listOf(names)}.`,
       consequence:
         'Each overwrites what the other wrote, and destroying either one deletes the action for both.',
-      advice:
-        'Give each its own name, or remove one from its state. If one state is only a copy, leave it out of the scan.',
+      advice: [
+        `Remove one from its state and its ${configuration}, or give it its own name.`,
+        `A rename deletes the shared action, so then refresh and ${apply} again.`,
+        'If one state is only a copy, leave it out of the scan.',
+      ].join(' '),
     };
   },
 });

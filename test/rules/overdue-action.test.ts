@@ -18,6 +18,11 @@ testRule('overdue-action', {
       says: [PAST, 'due 15 times', 'capacity stays', 'register-scalable-target'],
       repairs: [`aws endTime: null -> ${PAST} (opt-in)`],
     },
+    'with no repair once the configuration has extended it': {
+      given: action({ ...overdue, declared: { endTime: END } }),
+      says: `now ends it at ${END}: apply`,
+      repairs: [],
+    },
     'with advice on a group schedule': { given: schedule(overdue), says: 'AWS refuses an end in the past' },
   },
 });

@@ -18,6 +18,9 @@ testRule('shared-action', {
   usual: { severity: 'warning', field: null },
   firing: {
     'in one state': { given: [action(), action({ address: 'b' })], says: 'also managed by b.' },
-    'in two states': { given: [schedule(), schedule(other)], says: 'a in other.tfstate' },
+    'in two states': {
+      given: [schedule(), schedule(other)],
+      says: ['a in other.tfstate', 'A rename deletes the shared action'],
+    },
   },
 });
