@@ -40,6 +40,12 @@ function weigh(state: ScannedState, context: PlanContext): Weighed[] {
   return isViaPulumi(state, context) ? withoutRefreshed(weighed) : weighed;
 }
 
+/** Whoever reviews a plan must see why a repair had to be allowed. */
+function withOptInNoted(proposal: Proposal): Proposal {
+  const { optIn, notes = [] } = proposal;
+  return optIn === undefined ? proposal : { ...proposal, notes: [`Opt-in: ${optIn}`, ...notes] };
+}
+
 /** Each live resource's AWS repairs as one write, made by the first of the resources that share it. */
 function writesBySubject(accepted: readonly Proposal[], context: PlanContext): Map<Subject, AwsStep | null> {
   const toAws = context.via === 'state' ? [] : accepted.filter(({ target }) => target === 'aws');
@@ -80,7 +86,7 @@ export function assemble(
   for (const { proposal, obstacles } of states.flatMap((state) => weigh(state, context))) {
     if (proposal.target === 'configuration') edits.push({ proposal, obstacles });
     else if (obstacles.length > 0) heldBack.push(holdBack(proposal, obstacles));
-    else accepted.push(proposal);
+    else accepted.push(withOptInNoted(proposal));
   }
 
   const writeOf = writesBySubject(accepted, context);

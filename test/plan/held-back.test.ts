@@ -19,6 +19,14 @@ test('an opt-in repair waits for its own rule to be allowed', () => {
   });
 });
 
+test.for(['aws', 'state'])('an allowed repair says once why it was opt-in, via %s', (via) => {
+  const overdue = action({ stored: { endTime: PAST }, declared: { endTime: PAST } });
+  const { steps } = planFor(overdue, { allow: ['overdue-action'], via });
+  expect(steps.flatMap(({ notes }) => notes.filter((note) => note.startsWith('Opt-in')))).toEqual([
+    'Opt-in: It ends a running action for good.',
+  ]);
+});
+
 test('the safe half of a finding goes ahead of the opt-in half', () => {
   expect(planFor(schedule({ both: { startTime: PAST } }))).toMatchObject({
     does: ['patch-state a startTime=null'],
