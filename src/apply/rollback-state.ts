@@ -10,10 +10,10 @@ import type { StateEdit } from '../model/state.js';
 import { readState } from '../state/read.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
 import { writeAws } from './aws-write.js';
-import { cutOffRefreshes, placeOf, reverseEditsOf, stateWritesOf, type Progress } from './journal/history.js';
+import { placeOf, reverseEditsOf, stateWritesOf, type Progress } from './journal/history.js';
 import { readLive } from './live-resource.js';
 import { withLock } from './lock.js';
-import { undoRefresh } from './pulumi/trail.js';
+import { withTrueInputs } from './pulumi/trail.js';
 import { readRecovered } from './recover.js';
 import type { Task } from './run.js';
 import { preparePatch, writeState } from './state-write.js';
@@ -76,12 +76,8 @@ async function writeBack(
   { writes }: Progress,
   { location, locked, snapshot }: Written,
   edits: readonly StateEdit[],
-  refused: readonly string[],
 ): Promise<void> {
-  const [refresh] = cutOffRefreshes(writes);
-  const bytes = refresh
-    ? await undoRefresh(task, refresh, snapshot.bytes, reverseEditsOf(writes), refused)
-    : snapshot.bytes;
+  const bytes = await withTrueInputs(task, writes, snapshot.bytes);
   const hasLostInputs = !bytes.equals(snapshot.bytes);
   if (edits.length === 0 && !hasLostInputs) return;
   const patch = preparePatch({ bytes }, edits, sha256(snapshot.bytes));
@@ -97,20 +93,20 @@ async function undoAll(task: Task, progress: Progress, written: Written | null):
   );
   const resources = written?.resources ?? null;
   const edits: StateEdit[] = [];
-  const failures = new Map<string, SchedfixError>();
+  const failures: SchedfixError[] = [];
   for (const address of unique([...steps.keys(), ...undo.keys()]).sort()) {
     try {
       edits.push(...(await undoResource(task, resources, undo.get(address) ?? [], steps.get(address) ?? [])));
     } catch (error) {
       if (!(error instanceof SchedfixError)) throw error;
-      failures.set(address, error);
+      failures.push(error);
     }
   }
 
-  if (written) await writeBack(task, progress, written, edits, [...failures.keys()]);
-  const [first] = failures.values();
+  if (written) await writeBack(task, progress, written, edits);
+  const [first] = failures;
   if (!first) return;
-  const messages = unique(Array.from(failures.values(), ({ message }) => message));
+  const messages = unique(failures.map(({ message }) => message));
   throw new SchedfixError(first.code, messages.join(' '), { cause: first });
 }
 

@@ -13,7 +13,3 @@ export function parseFields(text: string): Fields {
     return {};
   }
 }
-
-export function textOf(value: unknown): string | undefined {
-  return typeof value === 'string' && value !== '' ? value : undefined;
-}

@@ -140,11 +140,12 @@ test('a resumed attempt that is declined puts back the stack of before the first
   expect(stack.resources()).toEqual(before);
 });
 
-test('the rollback of a refresh leaves the inputs of a resource that has been deployed since', async () => {
+test('a resource that has been deployed since the refresh is not resumed, and keeps its inputs', async () => {
   const stack = await startStack();
   const [, nightly] = stack.resources();
   await cutOffAfterRefresh(stack);
   stack.store.put(stack.store.get().replaceAll('cron(45 07', 'cron(15 08'));
+  expect(statuses(await stack.apply())).toEqual(['refused: state-changed']);
   expect((await stack.rollback()).outcomes).toMatchObject([
     { status: 'rolled-back', notes: [expect.stringContaining('were put back')] },
   ]);

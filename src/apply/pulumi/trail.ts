@@ -2,8 +2,10 @@
 import { sha256 } from '../../model/hash.js';
 import type { StateEntry } from '../../model/plan.js';
 import type { StateEdit } from '../../model/state.js';
+import type { FieldChange } from '../../model/values.js';
+import { sameValue } from '../../schedule/same-value.js';
 import { readState } from '../../state/read.js';
-import { cutOffRefreshes, lastSettled } from '../journal/history.js';
+import { cutOffRefreshes, lastSettled, reverseEditsOf, type Progress } from '../journal/history.js';
 import type { PulumiWrite } from '../journal/records.js';
 import type { Task } from '../run.js';
 import { checkUnchanged } from '../state-entry.js';
@@ -30,6 +32,21 @@ export function recordOutcome(
   return run.journal.record({ type: 'pulumi-outcome', source, hash: sha256(stack), undo });
 }
 
+type Writes = Progress['writes'];
+
+/** The resources of a refresh that was cut off, less those whose outputs show that someone has deployed them since. */
+function asTheRunLeft(writes: Writes, { urns }: PulumiWrite, before: Buffer, stack: Buffer): string[] {
+  const [then, now, undo] = [resourcesIn(before), resourcesIn(stack), reverseEditsOf(writes)];
+  const isOurs = (urn: string, { field, to }: FieldChange): boolean =>
+    (field === 'startTime' && now.get(urn)?.kind === 'group-schedule') ||
+    undo.some((edit) => edit.address === urn && edit.field === field && sameValue(field, edit.from, to));
+  return urns.filter(
+    (urn) =>
+      now.has(urn) &&
+      differences(storedIn(then, urn), storedIn(now, urn)).every((change) => isOurs(urn, change)),
+  );
+}
+
 /**
  * Refuses a stack that anyone but this run has changed since the plan. Gives the export that holds the true inputs:
  * the stack itself, unless an attempt was cut off between its refresh and its update.
@@ -39,10 +56,11 @@ export async function checkPin({ run, source }: Task, entry: StateEntry, stack: 
   const settled = lastSettled(writes);
   const cutOff = cutOffRefreshes(writes)[0] ?? settled;
   if (cutOff?.type === 'pulumi-write') {
-    const [before, resources] = [await run.folder.read(run.id, cutOff.backup), resourcesIn(stack)];
-    const isWhole = cutOff.urns.every((urn) => resources.has(urn));
-    if (isWhole && agreeApartFrom(before, stack, cutOff.urns))
-      return cutOff.operation === 'refresh' ? before : stack;
+    const before = await run.folder.read(run.id, cutOff.backup);
+    if (agreeApartFrom(before, stack, cutOff.urns)) {
+      if (cutOff.operation === 'update') return stack;
+      if (asTheRunLeft(writes, cutOff, before, stack).length === cutOff.urns.length) return before;
+    }
   }
   checkUnchanged(
     settled?.type === 'pulumi-outcome' ? { ...entry, hash: settled.hash } : entry,
@@ -51,23 +69,10 @@ export async function checkPin({ run, source }: Task, entry: StateEntry, stack: 
   return stack;
 }
 
-/**
- * Gives the resources of a refresh that was cut off their inputs back. One that is `refused`, or has an output
- * that `undo` does not account for, has been deployed since, and keeps the inputs of that update.
- */
-export async function undoRefresh(
-  { run }: Task,
-  { urns, backup }: PulumiWrite,
-  stack: Buffer,
-  undo: readonly StateEdit[],
-  refused: readonly string[],
-): Promise<Buffer> {
-  const before = await run.folder.read(run.id, backup);
-  const [then, now] = [resourcesIn(before), resourcesIn(stack)];
-  const isAsLeft = (urn: string): boolean =>
-    !refused.includes(urn) &&
-    differences(storedIn(then, urn), storedIn(now, urn)).every(({ field }) =>
-      undo.some((edit) => edit.address === urn && edit.field === field),
-    );
-  return restoreInputs(stack, before, urns.filter(isAsLeft));
+/** `stack` with the inputs and errors that it had before a refresh that was cut off, if there was one. */
+export async function withTrueInputs({ run }: Task, writes: Writes, stack: Buffer): Promise<Buffer> {
+  const [refresh] = cutOffRefreshes(writes);
+  if (!refresh) return stack;
+  const before = await run.folder.read(run.id, refresh.backup);
+  return restoreInputs(stack, before, asTheRunLeft(writes, refresh, before, stack));
 }

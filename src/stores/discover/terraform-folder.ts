@@ -4,7 +4,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
 import { shellCommand } from '../../model/text.js';
-import { textOf } from '../json.js';
+import { textOf } from '../../state/json/values.js';
 import { selectedWorkspace, type Backend } from '../terraform/backend.js';
 import { displayPath, failure, pathSource, type Candidate } from './found.js';
 import type { StateFile } from './state-file.js';

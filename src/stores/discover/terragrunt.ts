@@ -1,5 +1,6 @@
 import { join, resolve, sep } from 'node:path';
-import { fieldsOf, parseFields, textOf } from '../json.js';
+import { textOf } from '../../state/json/values.js';
+import { fieldsOf, parseFields } from '../json.js';
 import type { StoreContext } from '../store.js';
 import { isTerraformFile, isTerragruntFile, readConfiguration } from '../terraform/configuration.js';
 import { runTerraform } from '../terraform/run.js';

@@ -1,7 +1,8 @@
 import type { SchedfixError } from '../../model/errors.js';
 import { shellCommand } from '../../model/text.js';
 import { ourselves } from '../holder.js';
-import { parseFields, textOf } from '../json.js';
+import { textOf } from '../../state/json/values.js';
+import { parseFields } from '../json.js';
 import { stateLocked } from '../refusals.js';
 import type { LockRequest } from '../store.js';
 

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
-import { fieldsOf, parseFields, textOf } from '../json.js';
+import { textOf } from '../../state/json/values.js';
+import { fieldsOf, parseFields } from '../json.js';
 import { runTool, toolFailed, type ToolOptions } from '../run-tool.js';
 import { stackLocked } from './lock.js';
 

@@ -3,7 +3,8 @@ import { awsErrorName, callAws, statusOf } from '../../aws/call.js';
 import { clientConfig, type ClientConfig } from '../../aws/client-config.js';
 import type { IamAction } from '../../aws/permissions.js';
 import { SchedfixError } from '../../model/errors.js';
-import { fieldsOf, textOf } from '../json.js';
+import { textOf } from '../../state/json/values.js';
+import { fieldsOf } from '../json.js';
 import type { StoreContext } from '../store.js';
 
 /** One bucket, wherever it turns out to be. */

@@ -2,7 +2,8 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { fieldsOf, parseFields, textOf, type Fields } from '../json.js';
+import { textOf } from '../../state/json/values.js';
+import { fieldsOf, parseFields, type Fields } from '../json.js';
 
 export interface Backend {
   readonly type: string;

@@ -1,7 +1,7 @@
 // What a working folder shows about its state that `state pull` hides.
 import { open, readdir, readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { textOf } from '../json.js';
+import { textOf } from '../../state/json/values.js';
 import { readBackend } from './backend.js';
 import { declaredBackend, declaresEncryption, readConfiguration } from './configuration.js';
 
