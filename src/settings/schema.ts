@@ -61,7 +61,16 @@ const targetWithOptions = mapping({
     .union([names, z.literal('all')], 'must be a list of stacks, or "all".')
     .optional()
     .describe('The Pulumi stacks to read, or "all".'),
-});
+})
+  // Passed over in silence, either would let a repair reach every workspace or stack of a folder.
+  .refine(({ target, workspaces }) => !workspaces || /^(terraform|tofu|terragrunt):/.test(target), {
+    path: ['workspaces'],
+    error: "needs a terraform:, tofu: or terragrunt: target. Or name the workspace's state file.",
+  })
+  .refine(({ target, stacks }) => !stacks || target.startsWith('pulumi:'), {
+    path: ['stacks'],
+    error: "needs a pulumi: target. Or name the stack's file.",
+  });
 
 export const targetSchema = z.union(
   [targetText, targetWithOptions],
@@ -128,7 +137,10 @@ export const settingsSchema = mapping({
     .literal(SETTINGS_VERSION, `must be ${SETTINGS_VERSION}.`)
     .optional()
     .describe('The version of this format. 1 when left out.'),
-  targets: list(targetSchema).nullish().describe('What to read when the command line names no target.'),
+  targets: list(targetSchema)
+    .min(1, 'must not be an empty list. Leave it out to search the working folder.')
+    .nullish()
+    .describe('What to read when the command line names no target.'),
   roleName: text(
     "a role's name (ASCII letters, digits and +=,.@_-), not an ARN",
     new RegExp(`^${ROLE_NAME}$`),

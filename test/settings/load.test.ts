@@ -111,7 +111,7 @@ ignore:
     writeFileSync(
       join(dir, 'ops/fleet.yaml'),
       JSON.stringify({
-        targets: [...targets, { target: 's3://b/k', configDir: 'shop', stacks: 'all' }],
+        targets: [...targets, { target: 's3://b/k', configDir: 'shop', lockTable: false }],
         ignore: ['prod/*', 'pulumi:.#dev', '*/prod/*', 's3://b/*', 'terraform:*'].map(ignore),
       }),
     );
@@ -127,7 +127,7 @@ ignore:
           'terragrunt:ops/live',
           'pulumi:.',
         ].map((target) => ({ target })),
-        { target: 's3://b/k', configDir: 'ops/shop', stacks: 'all' },
+        { target: 's3://b/k', configDir: 'ops/shop', lockTable: false },
       ],
       ignore: ['ops/prod/*', 'pulumi:ops#dev', '*/prod/*', 's3://b/*', 'terraform:*'].map(ignore),
     });
@@ -155,7 +155,19 @@ describe('mistakes', () => {
       "3: targets[0].lockTable must be a DynamoDB table's name or ARN, or false.",
     ],
     ['targets:\n  - target: b\n    stacks: dev', '3: targets[0].stacks must be a list of stacks, or "all".'],
-    ['targets:\n  - target: b\n    workspaces: []', '3: targets[0].workspaces must not be an empty list.'],
+    ['targets: []', '1: targets must not be an empty list. Leave it out to search the working folder.'],
+    [
+      'targets:\n  - target: b\n    workspaces: [dev]',
+      "3: targets[0].workspaces needs a terraform:, tofu: or terragrunt: target. Or name the workspace's state file.",
+    ],
+    [
+      'targets:\n  - target: s3://b/\n    stacks: [dev]',
+      "3: targets[0].stacks needs a pulumi: target. Or name the stack's file.",
+    ],
+    [
+      'targets:\n  - target: tofu:b\n    workspaces: []',
+      '3: targets[0].workspaces must not be an empty list.',
+    ],
     ['targets:\n  - a\n  -', '3: targets[1] must be a target'],
     ['targets: envs', '1: targets must be a list'],
     [
