@@ -20,6 +20,16 @@ test('a terminal breaks prose, and never the command that ends it', async () => 
   ]);
 });
 
+test('two commands to choose from get a line each', async () => {
+  const { wrap } = await terminal(40);
+  expect(wrap('Run: schedfix scan s3://b/k  or: schedfix scan terraform:app', 2)).toEqual([
+    'Run:',
+    'schedfix scan s3://b/k',
+    'or:',
+    'schedfix scan terraform:app',
+  ]);
+});
+
 test("a rule's page is broken afresh, and keeps its lists", async () => {
   const page =
     '# Title\n\nOne two three four five six seven\neight.\n\n- Nine ten eleven twelve thirteen\n  fourteen.\n- End.\n';

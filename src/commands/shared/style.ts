@@ -3,8 +3,8 @@ import type { TextStyle } from '../../report/text/style.js';
 
 const MAX_WIDTH = 110;
 const MIN_ROOM = 30;
-/** A message offers a command after a colon. Broken over two lines, half of it would run when pasted. */
-const BEFORE_COMMAND = /(?<=:) (?=(?:schedfix|aws|terraform|tofu|terragrunt|pulumi) [a-z-])/;
+/** A message offers a command after a colon, and another after "  or:". Each needs one whole line to be pasted. */
+const AROUND_COMMAND = /(?<=:) (?=(?:schedfix|aws|terraform|tofu|terragrunt|pulumi) [a-z-])| {2}(?=or: )/;
 
 /** Colour and line breaks are for terminals. */
 export async function styleFor(stream: Pick<NodeJS.WriteStream, 'isTTY' | 'columns'>): Promise<TextStyle> {
@@ -19,7 +19,7 @@ export async function styleFor(stream: Pick<NodeJS.WriteStream, 'isTTY' | 'colum
   return {
     colors,
     wrap(text, margin) {
-      const [prose = '', ...commands] = text.split(BEFORE_COMMAND);
+      const [prose = '', ...commands] = text.split(AROUND_COMMAND);
       return [...wrapAnsi(prose, Math.max(width - margin, MIN_ROOM)).split('\n'), ...commands];
     },
   };
