@@ -1,6 +1,6 @@
 import type { STSClient } from '@aws-sdk/client-sts';
 import type { AwsCredentialIdentityProvider, AwsCredentials } from '../model/access.js';
-import { SchedfixError } from '../model/errors.js';
+import { messageOf, SchedfixError } from '../model/errors.js';
 import { MINUTE } from '../model/instant.js';
 import { callAws } from './call.js';
 import { clientConfig } from './client-config.js';
@@ -27,7 +27,16 @@ async function stsClient(region: string, { credentials, profile }: Partial<Login
 /** The SDK's whole credential chain. */
 export async function chainLogin(region: string, profile: string | undefined): Promise<Login> {
   const { config } = await stsClient(region, { profile });
-  return { credentials: () => config.credentials(), profile };
+  const explain = (cause: unknown): never => {
+    // The SDK gives up on a mistyped profile with words that do not mention it.
+    if (profile === undefined || !messageOf(cause).includes('from any providers')) throw cause;
+    throw new SchedfixError(
+      'no-credentials',
+      `The profile "${profile}" does not exist, or has no credentials. Check it with "aws configure list-profiles".`,
+      { cause },
+    );
+  };
+  return { credentials: () => config.credentials().catch(explain), profile };
 }
 
 /** The region that the AWS CLI would use. */

@@ -94,6 +94,14 @@ test('--profile wins over keys in the environment, and prints no warning', async
   expect(aws.calls.filter(({ account }) => account !== TWO)).toEqual([]);
 });
 
+test('a mistyped profile is named', async () => {
+  const { aws, run, profiles, profile } = await twoAccounts();
+  const result = await run(['scan', '--profile', 'tow', '--format', 'json'], profiles(profile('two', TWO)));
+  expect(statuses(result)).toEqual(['no-credentials', 'no-credentials']);
+  expect(result.stdout).toContain('The profile \\"tow\\" does not exist');
+  expect(aws.calls).toEqual([]);
+});
+
 test('the settings give each account a role or a profile, and the state bucket its own', async () => {
   const { aws, cwd, run, profiles, profile } = await twoAccounts();
   aws.s3.put('states', 'one.tfstate', JSON.stringify({ version: 4, serial: 1, lineage: 'l', resources: [] }));
