@@ -1,11 +1,11 @@
 // Files that a release wrote. Every later release must open them whole, so they are never regenerated.
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readPlan } from '../../src/index.js';
 import { fakeAws } from '../fake-aws/for-test.js';
 import { cli } from '../support/cli.js';
-import { fixture, scratch } from '../support/files.js';
+import { fixture, ROOT, scratch } from '../support/files.js';
 import { FAR_END } from '../support/states.js';
 
 describe('version 1', () => {
@@ -50,6 +50,19 @@ describe('version 1', () => {
       read(join(cwd, 'main.tf')),
       read(join(cwd, 'terraform.tfstate')).replace('"serial": 3', '"serial": 1'),
     ]);
+  });
+
+  test('the journals of a --via pulumi run that was declined, and then cut off after its refresh, roll back', async () => {
+    const [cwd, bin] = [scratch('stored-v1/pulumi-cut-off'), scratch()];
+    symlinkSync(join(ROOT, 'test/faults/support/fake-tool.sh'), join(bin, 'pulumi'));
+    const env = { PATH: `${bin}${delimiter}${process.env.PATH}` };
+    const resourcesIn = (file) => JSON.parse(read(join(cwd, file))).deployment.resources;
+    const original = resourcesIn(
+      'data/runs/20261225-162037-9db947020b19/backups/pulumi_._dev.2edee3c7292500b1.backup',
+    );
+    expect(resourcesIn('remote')).not.toEqual(original);
+    expect(await cli(['rollback', '--yes', '--data-dir', 'data'], { cwd, env })).toMatchObject({ code: 0 });
+    expect(resourcesIn('remote')).toEqual(original);
   });
 
   test('the baseline and the settings still hide their findings', async () => {
