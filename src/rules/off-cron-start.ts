@@ -1,3 +1,4 @@
+import { isIgnored } from '../model/effective.js';
 import { declaredValue } from '../model/resource.js';
 import { liveValues } from '../model/subject.js';
 import { restoredZone } from '../schedule/intended.js';
@@ -17,6 +18,8 @@ export default defineRule({
     const start = values?.startTime;
     if (!values?.schedule || !start || start <= now) return null;
     if ((declaredValue(schedule.declared, 'startTime') ?? now) > now) return null;
+    // Every apply sends such a start afresh, so no repair would last.
+    if (schedule.fromClock?.includes('startTime') && !isIgnored(schedule, 'startTime')) return null;
     // A start that fits a lost zone is right: it is the zone that is wrong.
     const zones = [values.timeZone, restoredZone(schedule, values.timeZone)];
     if (zones.some((timeZone) => isOccurrence(schedule.kind, { ...values, timeZone }, start) !== false))

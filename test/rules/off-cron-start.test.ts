@@ -17,6 +17,10 @@ testRule('off-cron-start', {
       live: { timeZone: 'Etc/UTC', startTime: '2026-12-26T07:00:00Z' },
     }),
     'on a declared start': schedule({ both: { startTime: OFF }, declared: { startTime: OFF } }),
+    'on a start that every apply takes from the clock': schedule({
+      both: { startTime: OFF },
+      fromClock: ['startTime'],
+    }),
     'on a passed start': schedule({ both: { startTime: '2026-12-25T10:00:00Z' } }),
     'on a one-off': schedule({ both: { schedule: null, startTime: OFF } }),
     'in a skipped hour': schedule({
@@ -25,6 +29,10 @@ testRule('off-cron-start', {
   },
   usual: { severity: 'warning', field: 'startTime', repairs: [`aws startTime: ${OFF} -> null (opt-in)`] },
   firing: {
+    'on a start from the clock that is ignored, and so sent only once': {
+      given: schedule({ both: { startTime: OFF }, fromClock: ['startTime'], ignored: ['startTime'] }),
+      says: OFF,
+    },
     'on the start of an old cron': {
       given: schedule({ both: { startTime: OFF } }),
       says: [OFF, '"0 8 * * *" in UTC'],
