@@ -26,10 +26,6 @@ export async function writeFileSafely(
     await writeFileAtomic(path, '', { mode, ...fill });
     await syncFolder(dirname(path));
   } catch (cause) {
-    if (isMissing(cause))
-      throw new SchedfixError('io-error', `${name} could not be written: part of its path is no folder.`, {
-        cause,
-      });
     throw fileError(name, 'written', cause);
   }
 }

@@ -37,6 +37,8 @@ const CAUSES: Readonly<Record<string, string>> = {
   EPERM: 'permission denied. Check its owner and mode',
   EROFS: 'the file system is read-only',
   EISDIR: 'it is a folder, not a file',
+  ENOENT: 'part of its path is no folder',
+  ENOTDIR: 'part of its path is no folder',
   ELOOP: 'its symbolic links form a loop',
   ENOSPC: 'the disk is full. Free some space',
   EDQUOT: 'the disk quota is used up. Free some space',
@@ -49,7 +51,7 @@ export function isMissing(error: unknown): boolean {
 /** A failed system call in the user's words. `verb` completes "could not be". */
 export function fileError(source: string, verb: string, cause: unknown): SchedfixError {
   if (cause instanceof SchedfixError) return cause;
-  if (isMissing(cause))
+  if (isMissing(cause) && verb !== 'written')
     return new SchedfixError('not-found', `${source} does not exist. Check the path.`, { cause });
   const why = CAUSES[errnoOf(cause) ?? ''] ?? messageOf(cause);
   return new SchedfixError('io-error', `${source} could not be ${verb}: ${why}.`, { cause });

@@ -76,3 +76,12 @@ describe.each(Object.entries({ ...LOCAL_FAULTS, 'a torn write': tearEachWrite })
     });
   },
 );
+
+test('a data folder below a file stops the run before any write', async () => {
+  const drill = await startDrill('a local file');
+  await expect(drill.apply({ dataDir: 'plan.json/data' })).rejects.toMatchObject({
+    code: 'io-error',
+    message: expect.stringContaining('could not be written: part of its path is no folder'),
+  });
+  expect([drill.puts(), drill.store.get()]).toEqual([[], drill.store.original]);
+});

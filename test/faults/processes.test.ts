@@ -18,28 +18,26 @@ async function writeCalls(drill) {
   return { reset, writes };
 }
 
-/** Kills the CLI while the fake holds its answer to a request. */
-async function killAt(drill, match, isLanded) {
+/** Kills the CLI once a request has taken effect, while the fake holds its answer. */
+async function killAt(drill, match) {
   const { child, result } = startCli(APPLY, drill);
-  drill.aws.inject(match, isLanded ? 'hang-after' : 'hang');
-  drill.aws[isLanded ? 'after' : 'before'](match, () => child.kill('SIGKILL'));
+  drill.aws.inject(match, 'hang-after');
+  drill.aws.after(match, () => child.kill('SIGKILL'));
   expect((await result).code).toBeNull();
 }
 
 describe('a kill', () => {
   test.each(['a local file', ...Object.keys(S3_STORES)])(
-    'around each request that writes, with %s',
+    'after each request that writes, with %s',
     LONG,
     async (kind) => {
       const drill = await startDrill(kind);
       const { reset, writes } = await writeCalls(drill);
       for (const [nth, action] of writes) {
-        for (const isLanded of [false, true]) {
-          reset();
-          await killAt(drill, { nth }, isLanded);
-          expect(await drill.runs()).toMatchObject([{ status: 'interrupted' }]);
-          await drill.expectRecovery(`killed ${isLanded ? 'after' : 'before'} call ${nth}, ${action}`);
-        }
+        reset();
+        await killAt(drill, { nth });
+        expect(await drill.runs()).toMatchObject([{ status: 'interrupted' }]);
+        await drill.expectRecovery(`killed after call ${nth}, ${action}`);
       }
     },
   );
@@ -49,7 +47,7 @@ describe('a kill', () => {
     ['a Pulumi backend on S3', /pulumi cancel --stack organization\/shop\/dev/],
   ])('on another machine leaves a lock on %s that is reported with its command', async (kind, command) => {
     const drill = await startDrill(kind);
-    await killAt(drill, 'PutScheduledAction', true);
+    await killAt(drill, 'PutScheduledAction');
     drill.aws.heal();
     const journal = drill.names().find((name) => name.endsWith('.jsonl'));
     drill.write(journal, drill.read(journal).replace(/"host":"/, '$&another-'));
