@@ -1,4 +1,5 @@
 import { SEVERITIES } from '../model/finding.js';
+import { isComplete } from '../model/results.js';
 import { count } from '../model/text.js';
 import { renderJson } from '../report/json.js';
 import { fails, type FailOn } from '../report/severities.js';
@@ -9,7 +10,7 @@ import { formatBaseline } from '../settings/baseline.js';
 import { defineCommand } from './shared/command.js';
 import { oneOf, SCAN_FLAGS, text, type Args } from './shared/flags.js';
 import { packageVersion, rulePage } from './shared/package.js';
-import { html, isComplete, saveFile, timelineOf } from './shared/reports.js';
+import { html, saveFile, timelineOf } from './shared/reports.js';
 import type { Terminal } from './shared/terminal.js';
 import { scanOptions } from './shared/to-options.js';
 

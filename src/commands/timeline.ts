@@ -1,4 +1,5 @@
 import { SchedfixError } from '../model/errors.js';
+import { isComplete } from '../model/results.js';
 import { renderJson } from '../report/json.js';
 import { uncheckedText } from '../report/caveats.js';
 import { caveatSections } from '../report/text/caveats.js';
@@ -6,7 +7,7 @@ import { sections } from '../report/text/style.js';
 import { survey } from '../scan/survey.js';
 import { defineCommand } from './shared/command.js';
 import { amount, oneOf, SCAN_FLAGS } from './shared/flags.js';
-import { DEFAULT_DAYS, html, isComplete, timelineOf } from './shared/reports.js';
+import { DEFAULT_DAYS, html, timelineOf } from './shared/reports.js';
 import { scanOptions } from './shared/to-options.js';
 
 const MAX_DAYS = 366;

@@ -27,3 +27,11 @@ export interface Target {
   readonly workspaces?: readonly string[];
   readonly stacks?: readonly string[] | 'all';
 }
+
+export function takesWorkspaces({ target }: Pick<Target, 'target'>): boolean {
+  return /^(terraform|tofu|terragrunt):/.test(target);
+}
+
+export function takesStacks({ target }: Pick<Target, 'target'>): boolean {
+  return target.startsWith('pulumi:');
+}

@@ -93,3 +93,8 @@ export interface RunSummary {
   /** The states and files that it wrote to. */
   readonly sources: readonly string[];
 }
+
+/** Whether every state was read, and checked in full. */
+export function isComplete({ states }: Pick<ScanResult, 'states'>): boolean {
+  return states.every(({ status }) => status === 'ok');
+}

@@ -2,7 +2,7 @@ import { isAbsolute, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Position } from '../model/block.js';
 import type { Finding, RuleId, Severity } from '../model/finding.js';
-import type { ScanResult } from '../model/results.js';
+import { isComplete, type ScanResult } from '../model/results.js';
 import { printable } from '../model/text.js';
 import { gapsOf, gapText, noticesOf, placeOf } from './caveats.js';
 import { findingDetails } from './finding-details.js';
@@ -31,7 +31,7 @@ export function renderSarif(result: ScanResult, { version, rules }: SarifTool): 
     invocations: [
       {
         // Otherwise a consumer would take the findings of a state that was not read for fixed.
-        executionSuccessful: result.states.every(({ status }) => status === 'ok'),
+        executionSuccessful: isComplete(result),
         toolExecutionNotifications: notifications(result),
       },
     ],

@@ -27,7 +27,7 @@ export interface Rule<K extends Kind = Kind> {
   readonly kinds: readonly K[];
   /** The rule also judges what a Terraform plan is about to send. */
   readonly preApply?: true;
-  /** Evidence without which the rule never fires. */
+  /** Evidence without which the rule never fires, but for a `preApply` rule on a plan. */
   readonly needs?: 'live' | 'history';
   judge(subject: Subject<K>, context: Context): Verdict | readonly Verdict[] | null;
 }

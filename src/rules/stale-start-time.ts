@@ -1,3 +1,4 @@
+import { isIgnored } from '../model/effective.js';
 import type { Severity } from '../model/finding.js';
 import { MINUTE, toMillis } from '../model/instant.js';
 import { liveValues, type Subject } from '../model/subject.js';
@@ -44,7 +45,7 @@ export default defineRule({
   kinds: ['group-schedule'],
   preApply: true,
   judge(schedule, { now }) {
-    const { stored, declared, ignored, tool } = schedule;
+    const { stored, declared, tool } = schedule;
     if (!stored?.schedule || !sendsStoredStart(schedule) || isGone(schedule, now)) return null;
     // One that has ended is created afresh, with no stored start.
     if (schedule.live.status === 'unknown' && expiryOf(stored, now)) return null;
@@ -53,7 +54,7 @@ export default defineRule({
     if (!passed && !stuck) return null;
 
     const isComputed =
-      tool === 'pulumi' || declared.startTime === 'omitted' || ignored?.includes('startTime');
+      tool === 'pulumi' || declared.startTime === 'omitted' || isIgnored(schedule, 'startTime');
     const optIn = isComputed
       ? undefined
       : 'If the configuration pins this start, moving it in AWS turns a clean plan into a failing one.';

@@ -6,10 +6,9 @@ import { isCopy } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import { shellCommand, shellWord } from '../model/text.js';
 import type { Fleet } from '../rules/fleet.js';
+import { withAnyKeys } from '../state/formats/address.js';
 import type { KnownState } from './add-context.js';
 import type { ScanOptions } from './options.js';
-
-const INSTANCE_KEY = /\[(\d+|"(?:[^"\\]|\\.)*")\]/g;
 
 function flag(name: string, value: string | null | undefined): string[] {
   return typeof value === 'string' ? [name, value] : [];
@@ -66,7 +65,7 @@ export function fixCommands(known: KnownState, fleet: Fleet, options: ScanOption
     const toConfiguration = repairs.some(({ target }) => target === 'configuration');
     if (repairs.length === 0 || (state.readOnly && !toConfiguration)) return undefined;
     // An edit to a block is made for all of its instances, or for none.
-    const selection = toConfiguration ? address.replace(INSTANCE_KEY, '[*]') : address;
+    const selection = toConfiguration ? withAnyKeys(address) : address;
     const account = toAws && subject.accountAssumed ? subject.place.account : options.account;
     return [
       start,

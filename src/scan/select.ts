@@ -1,6 +1,6 @@
 import { isAtLeast, type Finding } from '../model/finding.js';
 import { matchesGlob } from '../model/glob.js';
-import type { Notice, ScanResult } from '../model/results.js';
+import { isComplete, type Notice, type ScanResult } from '../model/results.js';
 import type { Ignore, Settings } from '../model/settings.js';
 import type { Instant } from '../model/values.js';
 import { RULES } from '../rules/index.js';
@@ -45,8 +45,8 @@ function idleRuleNotices({ options, idle }: Selection): Notice[] {
 }
 
 /** An ignore is unused only if a scan that could have matched it did not. */
-function couldMatch(ignore: Ignore, { options, rules, isComplete }: Selection): boolean {
-  if (!isComplete || options.shard || options.addresses?.length) return false;
+function couldMatch(ignore: Ignore, { options, rules, states }: Selection): boolean {
+  if (!isComplete({ states }) || options.shard || options.addresses?.length) return false;
   return rules.some((rule) => rule.id === ignore.rule && hasEvidence(rule, options));
 }
 
@@ -55,7 +55,7 @@ interface Selection extends SelectedRules {
   readonly settings: Settings;
   readonly baseline: Baseline;
   readonly now: Instant;
-  readonly isComplete: boolean;
+  readonly states: ScanResult['states'];
 }
 
 /** Applies the settings' severities, the ignores, `--min-severity` and the baseline, in that order. */

@@ -71,8 +71,7 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
 
   if (options.addresses?.length && selected.length === 0 && !options.shard)
     notices.push({ message: 'No resource matches --address.' });
-  const isComplete = reports.every(({ status }) => status === 'ok');
-  const kept = selectFindings(findings, { options, settings, rules, idle, baseline, now, isComplete });
+  const kept = selectFindings(findings, { options, settings, rules, idle, baseline, now, states: reports });
   const keptBySource = groupBy(kept.findings, (finding) => finding.source);
   return {
     liveMode,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { RULE_IDS, SEVERITIES } from '../model/finding.js';
+import { takesStacks, takesWorkspaces } from '../model/location.js';
 import { didYouMean } from '../model/suggest.js';
 
 export const SETTINGS_VERSION = 1;
@@ -63,11 +64,11 @@ const targetWithOptions = mapping({
     .describe('The Pulumi stacks to read, or "all".'),
 })
   // Passed over in silence, either would let a repair reach every workspace or stack of a folder.
-  .refine(({ target, workspaces }) => !workspaces || /^(terraform|tofu|terragrunt):/.test(target), {
+  .refine((entry) => !entry.workspaces || takesWorkspaces(entry), {
     path: ['workspaces'],
     error: "needs a terraform:, tofu: or terragrunt: target. Or name the workspace's state file.",
   })
-  .refine(({ target, stacks }) => !stacks || target.startsWith('pulumi:'), {
+  .refine((entry) => !entry.stacks || takesStacks(entry), {
     path: ['stacks'],
     error: "needs a pulumi: target. Or name the stack's file.",
   });

@@ -123,7 +123,9 @@ export async function discover(
     return isConfiguration(found) && (withState.has(dir) || modules.has(dir));
   };
   const kept = candidates.filter((candidate) => !isCovered(candidate));
-  return (kept.length > 0 ? kept : withoutDuplicates(searches.flatMap(({ ifNothing }) => ifNothing ?? [])))
+  return (
+    kept.length > 0 ? kept : withoutDuplicates(searches.flatMap(({ ifNothing }) => ifNothing?.() ?? []))
+  )
     .map(({ found }) => withLockTable(found, lockTable))
     .sort((left, right) => compareText(left.source, right.source));
 }

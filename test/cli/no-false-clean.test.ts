@@ -1,29 +1,21 @@
 // Each of these runs judges less than it seems to, and must say so.
 import { exec } from 'node:child_process';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { tree } from '../stores/tree.js';
 import { CLI, cli } from '../support/cli.js';
 import { fixture, scratch } from '../support/files.js';
 
 const STATE = readFileSync(fixture('terraform/stale-start-aws6.46/terraform.tfstate'));
-
-function folder(files) {
-  const cwd = scratch();
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(join(cwd, name, '..'), { recursive: true });
-    writeFileSync(join(cwd, name), content);
-  }
-  return cwd;
-}
 
 function run(line, cwd, input?) {
   return cli([...line.split(' '), '--format', 'json'], { cwd, input });
 }
 
 test('empty standard input is an error, and an empty file is not', async () => {
-  const cwd = folder({ 'terraform.tfstate': '' });
+  const cwd = tree({ 'terraform.tfstate': '' });
   const piped = await run('scan - --offline', cwd, '');
   expect([piped.code, piped.json.states[0].error]).toEqual([
     1,
@@ -45,7 +37,7 @@ test.each([
   ['--stack dev', '--stack needs a pulumi: target'],
   ['--all-stacks', '--all-stacks needs a pulumi: target'],
 ])('repair %s writes nothing where it could narrow no target', async (flags, message) => {
-  const cwd = folder({ 'terraform.tfstate.d/prod/terraform.tfstate': STATE });
+  const cwd = tree({ 'terraform.tfstate.d/prod/terraform.tfstate': STATE });
   const { code, stderr } = await run(`repair --offline --yes ${flags}`, cwd);
   expect([code, stderr]).toEqual([1, expect.stringContaining(message)]);
   expect(readFileSync(join(cwd, 'terraform.tfstate.d/prod/terraform.tfstate'))).toEqual(STATE);
@@ -61,13 +53,13 @@ test.each([
   ['--offline --rule stale-start-time', []],
   ['--offline', []],
 ])('scan %s says which named rules had nothing to go on', async (flags, messages) => {
-  const cwd = folder({ 'a.tfstate': STATE, 'live.json': '{"ScheduledActions":[]}' });
+  const cwd = tree({ 'a.tfstate': STATE, 'live.json': '{"ScheduledActions":[]}' });
   const { json } = await run(`scan a.tfstate ${flags}`, cwd);
   expect(json.notices.map(({ message }) => message)).toEqual(messages);
 });
 
 test('a pre-apply rule has a plan to go on, even offline', async () => {
-  const cwd = folder({ 'plan.json': readFileSync(fixture('terraform/stale-start-aws6.46/show-plan.json')) });
+  const cwd = tree({ 'plan.json': readFileSync(fixture('terraform/stale-start-aws6.46/show-plan.json')) });
   const { json } = await run(
     'scan plan.json --offline --rule off-cron-start --now 2026-12-25T11:00:00Z',
     cwd,
@@ -76,14 +68,14 @@ test('a pre-apply rule has a plan to go on, even offline', async () => {
 });
 
 test('a configuration file as the target points to its folder', async () => {
-  const { json } = await run('scan main.tf --offline', folder({ 'main.tf': 'locals {}\n' }));
+  const { json } = await run('scan main.tf --offline', tree({ 'main.tf': 'locals {}\n' }));
   expect(json.states[0].error?.message).toBe(
     'main.tf: It is configuration, and no state. Name its folder instead.',
   );
 });
 
 test('the root of a Terragrunt repository points to its target', async () => {
-  const cwd = folder({
+  const cwd = tree({
     'live/a/terragrunt.hcl': 'terraform {\n  source = "../../shop"\n}\n',
     'shop/main.tf': 'locals {}\n',
   });

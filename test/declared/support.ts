@@ -1,20 +1,13 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { loadConfiguration } from '../../src/declared/configuration.js';
 import { declare } from '../../src/declared/declare.js';
 import type { Resource } from '../../src/model/resource.js';
 import type { ActionValues } from '../../src/model/values.js';
-import { scratch } from '../support/files.js';
+import { tree } from '../stores/tree.js';
 
 type Tree = Record<string, string | Buffer>;
 
 export async function load(files: Tree) {
-  const cwd = scratch();
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(cwd, name)), { recursive: true });
-    writeFileSync(join(cwd, name), content);
-  }
-  return loadConfiguration('.', { cwd });
+  return loadConfiguration('.', { cwd: tree(files) });
 }
 
 export async function declareIn(files: Tree, resources: Resource[] = []) {

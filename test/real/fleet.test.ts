@@ -1,14 +1,8 @@
 // Remote states and whole fleets, with moto for S3, DynamoDB and STS.
 import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { CreateTableCommand, DynamoDBClient, PutItemCommand, ScanCommand } from '@aws-sdk/client-dynamodb';
-import {
-  CreateBucketCommand,
-  GetObjectCommand,
-  ListObjectsV2Command,
-  PutObjectCommand,
-  S3Client,
-} from '@aws-sdk/client-s3';
+import { PutItemCommand, ScanCommand } from '@aws-sdk/client-dynamodb';
+import { GetObjectCommand, ListObjectsV2Command, PutObjectCommand } from '@aws-sdk/client-s3';
 import pLimit from 'p-limit';
 import { beforeAll, expect, test } from 'vitest';
 import { ACCOUNTS, brokenFleet, BUCKET, LOCK_TABLE, WINDOW as FLEET_WINDOW } from '../library/fleet.js';
@@ -21,6 +15,7 @@ import { startMoto, type Moto } from './support/moto.js';
 import { succeeds } from './support/process.js';
 import { providerFile } from './support/providers.js';
 import { DAY, SCHEDULE, TARGET_ACTION, WINDOW } from './support/resources.js';
+import { createBackend } from './support/s3-backend.js';
 import { s3Backend, workspace } from './support/workspace.js';
 
 const JSON_FORMAT = ['--format', 'json'];
@@ -39,16 +34,7 @@ async function backend() {
   aws.targets.put({ resourceId: 'service/shop/web' });
 
   const config = { ...aws.clientConfig(), endpoint: moto.url };
-  const [s3, dynamodb] = [new S3Client({ ...config, forcePathStyle: true }), new DynamoDBClient(config)];
-  await s3.send(new CreateBucketCommand({ Bucket: BUCKET }));
-  await dynamodb.send(
-    new CreateTableCommand({
-      TableName: LOCK_TABLE,
-      KeySchema: [{ AttributeName: 'LockID', KeyType: 'HASH' }],
-      AttributeDefinitions: [{ AttributeName: 'LockID', AttributeType: 'S' }],
-      BillingMode: 'PAY_PER_REQUEST',
-    }),
-  );
+  const { s3, dynamodb } = await createBackend(config, BUCKET, LOCK_TABLE);
   return {
     aws,
     async store({ key, body, digest }) {

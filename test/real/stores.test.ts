@@ -2,14 +2,12 @@ import { spawn } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
 import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CreateTableCommand, DynamoDBClient, PutItemCommand, ScanCommand } from '@aws-sdk/client-dynamodb';
+import { PutItemCommand, ScanCommand } from '@aws-sdk/client-dynamodb';
 import {
-  CreateBucketCommand,
   GetObjectCommand,
   GetObjectTaggingCommand,
   ListObjectsV2Command,
   PutObjectCommand,
-  S3Client,
 } from '@aws-sdk/client-s3';
 import { afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { discover } from '../../src/stores/discover.js';
@@ -20,6 +18,7 @@ import { CHECKPOINT, filesIn, pulumiEdits, TERRAFORM_STATE, terraformEdits } fro
 import { tree } from '../stores/tree.js';
 import { fixture, scratch } from '../support/files.js';
 import { startMoto, type Moto } from './support/moto.js';
+import { createBackend } from './support/s3-backend.js';
 import { TOOLS_PATH } from './support/tools.js';
 
 let moto: Moto;
@@ -116,16 +115,7 @@ async function onMoto({
 } = {}) {
   const name = `states-${randomUUID()}`;
   const config = { endpoint: moto.url, region: 'us-east-1' };
-  const [s3, dynamodb] = [new S3Client({ ...config, forcePathStyle: true }), new DynamoDBClient(config)];
-  await s3.send(new CreateBucketCommand({ Bucket: name }));
-  await dynamodb.send(
-    new CreateTableCommand({
-      TableName: name,
-      KeySchema: [{ AttributeName: 'LockID', KeyType: 'HASH' }],
-      AttributeDefinitions: [{ AttributeName: 'LockID', AttributeType: 'S' }],
-      BillingMode: 'PAY_PER_REQUEST',
-    }),
-  );
+  const { s3, dynamodb } = await createBackend(config, name, name);
   const rival = async (Body) => {
     await s3.send(new PutObjectCommand({ Bucket: name, Key: key, Body, ...attributes }));
     const Item = {

@@ -1,4 +1,5 @@
 // Which stored values change, on the way there and on the way back.
+import { isIgnored } from '../../model/effective.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { StateEdit } from '../../model/state.js';
 import {
@@ -33,7 +34,7 @@ export function editsBetween(address: string, from: Values, to: Values): StateEd
 export function hasComputedStart({ resource }: Target): boolean {
   if (resource.kind !== 'group-schedule' || !resource.stored?.schedule) return false;
   const declared = resource.declared.startTime;
-  return declared === undefined || declared === 'omitted' || Boolean(resource.ignored?.includes('startTime'));
+  return declared === undefined || declared === 'omitted' || isIgnored(resource, 'startTime');
 }
 
 /** The outputs that make Pulumi see the fault, and send the right values. */

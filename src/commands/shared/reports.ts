@@ -28,10 +28,6 @@ export async function html(
   return (await import('../../report/html/index.js')).renderHtml({ title, result, timeline, plan });
 }
 
-export function isComplete({ states }: Pick<ScanResult, 'states'>): boolean {
-  return states.every(({ status }) => status === 'ok');
-}
-
 export async function saveFile(file: string, content: string): Promise<void> {
   await (await import('../../apply/write-file.js')).writeDocument(file, resolve(file), content);
 }

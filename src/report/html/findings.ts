@@ -1,5 +1,5 @@
 import type { Finding, Repair } from '../../model/finding.js';
-import type { ScanResult } from '../../model/results.js';
+import { isComplete, type ScanResult } from '../../model/results.js';
 import { compareText, count } from '../../model/text.js';
 import type { Field } from '../../model/values.js';
 import { attributeName } from '../../state/attributes.js';
@@ -24,7 +24,7 @@ const FACETS = {
 };
 
 export function findingsSection({ findings, states }: ScanResult): Markup {
-  const complete = states.every(({ status }) => status === 'ok');
+  const complete = isComplete({ states });
   const none = markup`<p class="card empty">${complete ? 'No findings.' : 'No findings in what could be checked.'}</p>`;
   return markup`<section id="findings" aria-labelledby="findings-title">
     <h2 id="findings-title">Findings</h2>

@@ -1,4 +1,4 @@
-import { effective } from '../../model/effective.js';
+import { effective, isIgnored } from '../../model/effective.js';
 import type { Resource } from '../../model/resource.js';
 
 /** Whether a service is known to be a replica service under the ECS deployment controller. */
@@ -9,10 +9,11 @@ export function isRollingReplica(service: Pick<Resource<'ecs-service'>, 'stored'
 }
 
 /** Whether an ECS service was last applied with a minimum healthy percent of 0. */
-export function intendsZeroPercent({ stored, declared, ignored }: Resource<'ecs-service'>): boolean {
+export function intendsZeroPercent(service: Resource<'ecs-service'>): boolean {
+  const { stored, declared } = service;
   const declaration = declared.minimumPercent;
   if (!stored || declaration === 'omitted') return false;
-  const wanted = ignored?.includes('minimumPercent') ? undefined : declaration?.value;
+  const wanted = isIgnored(service, 'minimumPercent') ? undefined : declaration?.value;
   // A refresh stores the 100 that replaced the 0, so the declared value counts as well.
   return wanted === 0 || (stored.minimumPercent === 0 && wanted !== 100);
 }

@@ -29,6 +29,11 @@ export function withoutKeys(address: string): string {
   return address.replace(INSTANCE_KEY, '');
 }
 
+/** The glob for every instance of an instance's block. */
+export function withAnyKeys(address: string): string {
+  return address.replace(INSTANCE_KEY, '[*]');
+}
+
 function escape(character: string): string {
   const hex = (character.codePointAt(0) ?? 0).toString(16);
   return (

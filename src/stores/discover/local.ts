@@ -16,7 +16,7 @@ export interface LocalSearch {
   /** The absolute paths of the folders with configuration, which may call one another as modules. */
   readonly callers: readonly string[];
   /** What to say if none of the candidates turns out to count. */
-  readonly ifNothing?: Candidate;
+  readonly ifNothing?: () => Candidate;
 }
 
 async function matchGlob(pattern: string, cwd: string, options: Walk): Promise<Matches> {
@@ -67,9 +67,9 @@ export async function searchLocal(target: Target, { cwd, signal }: StoreContext)
   const candidates = [...(await classify(matches, target, cwd)), ...unreadable];
 
   const source = stats ? pathSource(cwd, path) : target.target;
-  const ifNothing = failure(source, nothingFound(source, betterTarget(matches, cwd)));
+  const ifNothing = (): Candidate => failure(source, nothingFound(source, betterTarget(matches, cwd)));
   const callers = matches.folders
     .filter(({ files }) => files.some((name) => isTerraformFile(name) || isTerragruntFile(name)))
     .map((folder) => folder.path);
-  return { candidates: candidates.length > 0 ? candidates : [ifNothing], callers, ifNothing };
+  return { candidates: candidates.length > 0 ? candidates : [ifNothing()], callers, ifNothing };
 }
