@@ -6,6 +6,7 @@ export { SchedfixError, type ErrorCode, type Problem } from './model/errors.js';
 export { RULE_IDS, type Finding, type Repair, type RuleId, type Severity } from './model/finding.js';
 
 export type { AwsCredentialIdentityProvider, AwsCredentials } from './model/access.js';
+export type { Coverage, UnknownValue, UnreadPath } from './model/coverage.js';
 export type { ProgressEvent } from './model/events.js';
 export type { Target } from './model/location.js';
 export type { ConfirmUpdate, Entry, HeldBack, Plan, Step, UpdatePreview } from './model/plan.js';

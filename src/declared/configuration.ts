@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import type { UnreadPath } from '../model/coverage.js';
 import type { Notice } from '../model/results.js';
 import { configurationFiles, Files } from './load/files.js';
 import { lockedProviderVersion } from './load/installed.js';
@@ -15,6 +16,8 @@ export interface Configuration {
   readonly workspace: string | undefined;
   readonly providerVersion: string | undefined;
   readonly notices: Notice[];
+  /** What it calls or declares that could hold scheduled actions, and was not read. */
+  readonly unread: readonly UnreadPath[];
 }
 
 /** Reads the configuration in `dir`, or gives `null` if it has none. Positions spell files from `dir` as given. */
@@ -34,5 +37,5 @@ export async function loadConfiguration(
     : { assigned: new Map(), doubtful: new Set() };
   const lock = names.includes(LOCK_FILE) ? await files.read(dir, LOCK_FILE) : null;
   const providerVersion = lock ? lockedProviderVersion(lock.text) : undefined;
-  return { root, values, workspace, providerVersion, notices: files.notices };
+  return { root, values, workspace, providerVersion, notices: files.notices, unread: [] };
 }

@@ -1,3 +1,4 @@
+import type { BlindSpots } from '../model/coverage.js';
 import type { Resource } from '../model/resource.js';
 import type { State } from '../model/state.js';
 import type { Declarations } from '../state/resource.js';
@@ -17,9 +18,9 @@ export function declare(
   state: StateResources,
   configuration: Configuration | null,
   plan?: State,
-): Resource[] {
+): { resources: Resource[]; unknown: BlindSpots['unknown'] } {
   const { resources } = state;
-  if (resources.some(({ tool }) => tool !== 'terraform')) return [...resources];
+  if (resources.some(({ tool }) => tool !== 'terraform')) return { resources: [...resources], unknown: [] };
 
   const isPlan = state.format === 'terraform-plan' || resources.some(({ planned }) => planned !== undefined);
   const evaluation = configuration?.root
@@ -45,7 +46,7 @@ export function declare(
   };
 
   const known = resources.map(annotate);
-  if (isPlan) return linkToGroups(known, current);
+  if (isPlan) return { resources: linkToGroups(known, current), unknown: [] };
 
   const unreadable = state.unreadable.flatMap(({ address }) => address ?? []);
   const taken = new Set(
@@ -58,7 +59,7 @@ export function declare(
     .filter(({ address }) => !taken.has(address))
     .map(annotate)
     .filter((resource) => !orphans.some((orphan) => mayBeRenamed(orphan, resource, movesUnknown)));
-  return linkToGroups([...known, ...added], current);
+  return { resources: linkToGroups([...known, ...added], current), unknown: [] };
 }
 
 function detailsOf(instance: Instance): Pick<Resource, 'block' | 'ignored' | 'fromClock' | 'groupAddress'> {

@@ -1,4 +1,5 @@
 import type { Position } from './block.js';
+import type { Coverage } from './coverage.js';
 import type { Problem } from './errors.js';
 import type { Finding, Repair } from './finding.js';
 import type { Plan } from './plan.js';
@@ -34,6 +35,7 @@ export interface ScanResult {
   /** How many findings an ignore or the baseline kept out of `findings`. */
   readonly suppressed: { readonly ignored: number; readonly baselined: number };
   readonly notices: readonly Notice[];
+  readonly coverage: Coverage;
 }
 
 export interface PlanResult extends ScanResult {

@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { loadConfiguration } from '../declared/configuration.js';
+import type { BlindSpots } from '../model/coverage.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
 import { isAction, type Place, type Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
@@ -17,6 +18,7 @@ import { reduce } from './reduce.js';
 export interface KnownState extends ReadState {
   readonly resources: readonly Resource[];
   readonly problems: readonly Problem[];
+  readonly blindSpots: BlindSpots;
 }
 
 async function readNamed(path: string, env: Environment): Promise<EarlierState> {
@@ -104,17 +106,24 @@ export async function addContext(
       dir === null
         ? null
         : await loadConfiguration(dir, { cwd: env.cwd, workspace, hasInputs }).catch(orProblem);
-    const declared =
+    const { resources, unknown } =
       configuration || plan
         ? (await import('../declared/declare.js')).declare(state, configuration, plan)
-        : state.resources;
+        : { resources: state.resources, unknown: [] };
 
     const wantsHistory = deep && state.resources.some(isAction);
     const history =
       (wantsHistory && (await readHistory(openStore(location, env.stores)).catch(orProblem))) || [];
     const ancestors = [...named, ...history].filter((earlier) => isAncestor(earlier, state));
     const notices = [...read.notices, ...(configuration?.notices ?? [])];
-    return { ...read, resources: withEarlier(inheritPlace(declared), ancestors), problems, notices };
+    const blindSpots = { unknown, unread: configuration?.unread ?? [] };
+    return {
+      ...read,
+      resources: withEarlier(inheritPlace(resources), ancestors),
+      problems,
+      notices,
+      blindSpots,
+    };
   };
 
   const strangers = named.filter((earlier) => !states.some(({ state }) => isAncestor(earlier, state)));

@@ -9,6 +9,7 @@ import { addContext } from './add-context.js';
 import { awsSource } from './aws-source.js';
 import { checkScanOptions, instantOf } from './check-options.js';
 import { compare, type Comparison } from './compare.js';
+import { coverageOf } from './coverage.js';
 import { openEnvironment } from './environment.js';
 import { examine, judgeState } from './judge-state.js';
 import type { ScanOptions } from './options.js';
@@ -82,6 +83,7 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
       states: reports.sort((left, right) => compareText(left.source, right.source)),
       ...kept,
       notices: [...notices, ...kept.notices],
+      coverage: coverageOf(states, options),
     },
     states: fleet.map(({ known: { source, location, hash, state }, examined }) => ({
       source,

@@ -14,7 +14,7 @@ const minSize = async (files, resources?) => (await declareIn(files, resources))
 
 describe('tool-written fixtures', () => {
   test.each(['sizes-tf0.11.14-aws2.70.0', 'sizes-tf1.15.5-aws6.46.0'])('%s', async (dir) => {
-    const all = declare(state(`${dir}/terraform.tfstate`), await configuration(dir));
+    const all = declare(state(`${dir}/terraform.tfstate`), await configuration(dir)).resources;
     const named = (name) => all.find(({ address }) => address.endsWith(`.${name}`));
     expect(named('only_min')).toMatchObject({
       stored: null,
@@ -35,19 +35,19 @@ describe('tool-written fixtures', () => {
   test('the configuration alone gives the addresses, names and regions that Terraform stored', async () => {
     const dir = 'aliases-two-regions-aws5.38';
     const summary = (all) => all.map((one) => [one.address, one.identity, one.place.region]).sort();
-    const alone = declare({ resources: [], unreadable: [] }, await configuration(dir));
+    const alone = declare({ resources: [], unreadable: [] }, await configuration(dir)).resources;
     expect(summary(alone)).toEqual(summary(state(`${dir}/terraform.tfstate`).resources));
   });
 
   test('a plan wins over the files, and keeps its own values as the target', async () => {
     const dir = 'stale-start-aws6.46';
     const plan = state(`${dir}/show-plan.json`);
-    const merged = declare(state(`${dir}/terraform.tfstate`), await configuration(dir), plan);
+    const merged = declare(state(`${dir}/terraform.tfstate`), await configuration(dir), plan).resources;
     for (const { address, declared } of plan.resources) {
       expect(merged.find((one) => one.address === address).declared).toMatchObject(declared);
     }
     expect(merged.filter(({ planned }) => planned)).toEqual([]);
-    const target = declare(plan, await configuration(dir));
+    const target = declare(plan, await configuration(dir)).resources;
     expect(target.map(({ declared }) => declared)).toEqual(plan.resources.map(({ declared }) => declared));
     expect(addresses(target.filter(({ ignored }) => ignored))).toEqual(['aws_autoscaling_schedule.ignored']);
   });
@@ -189,7 +189,9 @@ describe('instances', () => {
 
   test('an unreadable resource is not added', async () => {
     const unreadable = [{ code: 'unreadable-resource', message: '', address: A }];
-    expect(declare({ resources: [], unreadable }, await load({ 'main.tf': schedule('') }))).toEqual([]);
+    expect(declare({ resources: [], unreadable }, await load({ 'main.tf': schedule('') })).resources).toEqual(
+      [],
+    );
   });
 
   test('dynamic blocks are unknown', async () => {

@@ -11,7 +11,7 @@ export async function load(files: Tree) {
 }
 
 export async function declareIn(files: Tree, resources: Resource[] = []) {
-  return declare({ resources, unreadable: [] }, await load(files));
+  return declare({ resources, unreadable: [] }, await load(files)).resources;
 }
 
 export function schedule(body: string, name = 'a') {

@@ -67,7 +67,10 @@ test('an edit to a formatted file leaves nothing for terraform fmt to change', a
 
   const edited = new Map();
   for (const { dir, changes } of cases) {
-    const [{ block }] = declare({ resources: [], unreadable: [] }, await loadConfiguration(dir, { cwd }));
+    const [{ block }] = declare(
+      { resources: [], unreadable: [] },
+      await loadConfiguration(dir, { cwd }),
+    ).resources;
     const result = editBlock(block, 'group-schedule', changes);
     expect(result, block.text).not.toHaveProperty('refusal');
     expect(result.text).not.toBe(block.text);

@@ -32,6 +32,7 @@ export function scanResult(overrides: Partial<ScanResult> = {}): ScanResult {
     states: [{ source: 'prod/terraform.tfstate', status: 'ok' }],
     findings: [],
     suppressed: { ignored: 0, baselined: 0 },
+    coverage: { actions: 0, unknown: [], unread: [] },
     notices: [],
     ...overrides,
   };

@@ -31,6 +31,7 @@ export function report({
       states,
       findings,
       suppressed: { ignored: 0, baselined: 0 },
+      coverage: { actions: 0, unknown: [], unread: [] },
       notices: [],
     },
     timeline: buildTimeline(subjects, findings, { now: NOW, days: 7 }),

@@ -1,0 +1,29 @@
+import type { Coverage } from '../model/coverage.js';
+import { isAction } from '../model/resource.js';
+import { compareText } from '../model/text.js';
+import type { KnownState } from './add-context.js';
+import type { ScanOptions } from './options.js';
+import { selectsAddress } from './select.js';
+
+/** Joins the blind spots of all states. A folder that several of them share is listed once. */
+export function coverageOf(states: readonly KnownState[], options: ScanOptions): Coverage {
+  const actions = states
+    .flatMap(({ resources }) => resources.filter(isAction))
+    .filter(({ address, planned }) => planned !== 'none' && selectsAddress(options, address));
+  const unknown = states.flatMap(({ source, blindSpots }) =>
+    blindSpots.unknown
+      // Any of an action's unknown instances could be one that --address selects.
+      .filter(({ address, field }) => field === null || selectsAddress(options, address))
+      .map((entry) => ({ source, ...entry })),
+  );
+  const unread = new Map(
+    states
+      .flatMap(({ blindSpots }) => blindSpots.unread)
+      .map((entry) => [JSON.stringify([entry.path, entry.reason, entry.name]), entry]),
+  );
+  return {
+    actions: actions.length,
+    unknown,
+    unread: [...unread].sort(([left], [right]) => compareText(left, right)).map(([, entry]) => entry),
+  };
+}
