@@ -1,4 +1,4 @@
-import type { Block } from '../model/block.js';
+import type { Block, Position } from '../model/block.js';
 import type { Kind } from '../model/resource.js';
 import type { Address } from './address.js';
 import type { Body, Expression } from './syntax/tree.js';
@@ -38,10 +38,19 @@ export interface Module {
   readonly partial: boolean;
 }
 
+/** One root variable's value, and what gave it. */
+export interface Assignment {
+  readonly expression: Expression;
+  /** Where a person would edit it. `null` for a value that no file holds. */
+  readonly position: Position | null;
+  /** A `var-file` is one that Terraform loads by itself or that the user named. Any other is `guessed`. */
+  readonly by: 'var-file' | 'guessed' | 'inputs' | 'flag' | 'environment' | 'plan';
+}
+
 /** What the files beside a root module say about its variables. */
 export interface RootValues {
-  /** From the files that Terraform loads by itself. */
-  readonly assigned: ReadonlyMap<string, Expression>;
+  /** For each variable, the assignment that wins. */
+  readonly assigned: ReadonlyMap<string, Assignment>;
   /** The variables that something else may set. */
   readonly doubtful: ReadonlySet<string>;
 }

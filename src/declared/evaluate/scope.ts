@@ -100,7 +100,9 @@ export class Scope {
     if (!variable || (!caller && environment.values.doubtful.has(name))) return undefined;
     if (!caller) environment.tracer.note(name);
 
-    const passed = caller ? expressionOf(caller.body, name) : environment.values.assigned.get(name);
+    const passed = caller
+      ? expressionOf(caller.body, name)
+      : environment.values.assigned.get(name)?.expression;
     const names = caller ? caller.scope.namesIn(caller.step) : NO_NAMES;
     return variableValue(variable, passed ? { value: evaluate(passed, names) } : null);
   }

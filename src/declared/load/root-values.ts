@@ -1,8 +1,9 @@
-import type { Module, RootValues } from '../module.js';
+// Every file is read through `Files`, so that an edit can be tried by loading again with other text in its place.
+import type { Assignment, Module, RootValues } from '../module.js';
 import { parseHcl } from '../syntax/hcl.js';
 import { parseJsonValues } from '../syntax/json.js';
 import { loadParser } from '../syntax/parser.js';
-import type { Argument, Expression } from '../syntax/tree.js';
+import type { Argument } from '../syntax/tree.js';
 import type { Files } from './files.js';
 
 /** How far below the root module to look for files such as `env/prod.tfvars`. */
@@ -18,7 +19,7 @@ export interface RootFolder {
 
 export async function readRootValues(root: Module, folder: RootFolder, files: Files): Promise<RootValues> {
   const { dir, names } = folder;
-  const assigned = new Map<string, Expression>();
+  const assigned = new Map<string, Assignment>();
   const unknown = { assigned, doubtful: new Set(root.variables.keys()) };
   // Terragrunt's inputs and arguments can come from any file that its own includes.
   if (
@@ -38,8 +39,8 @@ export async function readRootValues(root: Module, folder: RootFolder, files: Fi
   for (const name of new Set([...automatic, ...(await findValueFiles(folder.absolute))])) {
     const assignments = await readAssignments(dir, name, files);
     if (!assignments) return unknown;
-    for (const { name: variable, expression } of assignments) {
-      if (automatic.includes(name)) assigned.set(variable, expression);
+    for (const { name: variable, expression, position } of assignments) {
+      if (automatic.includes(name)) assigned.set(variable, { expression, position, by: 'var-file' });
       else doubtful.add(variable);
     }
   }

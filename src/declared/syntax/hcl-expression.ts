@@ -6,7 +6,10 @@ import { literal, OPAQUE, type Expression } from './tree.js';
 export function readExpression(node: Node | undefined): Expression {
   if (!node) return OPAQUE;
   switch (node.type) {
-    case 'expression':
+    case 'expression': {
+      const at = { start: node.startIndex, end: node.endIndex, line: node.startPosition.row + 1 };
+      return { ...readTerm(partsOf(node)), at };
+    }
     case 'literal_value':
     case 'template_expr':
     case 'collection_value':
@@ -117,7 +120,10 @@ function readHeredoc(node: Node): Expression {
 
 function readEntry(node: Node): [Expression, Expression] {
   const [key = OPAQUE, value = OPAQUE] = operandsOf(node);
-  return [key.type === 'name' && !node.text.startsWith('(') ? literal(key.name) : key, value];
+  return [
+    key.type === 'name' && !node.text.startsWith('(') ? { ...literal(key.name), at: key.at } : key,
+    value,
+  ];
 }
 
 function readCall(node: Node): Expression {

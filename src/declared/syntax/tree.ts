@@ -13,7 +13,15 @@ export interface ForExpression {
   readonly condition: Expression | null;
 }
 
-export type Expression =
+/** Where an expression stands in its file. */
+export interface Extent extends Span {
+  readonly line: number;
+}
+
+/** One that no file holds, such as a value from a flag, has no `at` and cannot be edited. */
+export type Expression = Form & { readonly at?: Extent };
+
+type Form =
   | { readonly type: 'literal'; readonly value: Primitive }
   | { readonly type: 'template'; readonly parts: readonly Expression[] }
   | { readonly type: 'tuple'; readonly items: readonly Expression[] }
