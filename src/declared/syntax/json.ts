@@ -1,6 +1,5 @@
-import { messageOf } from '../../model/errors.js';
+import { parse, type MemberNode, type Node, type ObjectNode, type ValueNode } from '@humanwhocodes/momoa';
 import { readBareTemplate } from './hcl-expression.js';
-import { locateJson, type JsonMember, type JsonNode, type JsonObject } from './json-spans.js';
 import type { WithTree } from './parser.js';
 import {
   literal,
@@ -8,6 +7,7 @@ import {
   type Argument,
   type BlockFilter,
   type Expression,
+  type Extent,
   type Parsed,
   type Section,
   type Source,
@@ -52,32 +52,36 @@ export function parseJsonConfiguration(source: Source, wanted: BlockFilter, with
     return name === 'type' ? (text) => parseTemplate(`\${${text}}`, withTree) : literal;
   };
 
-  const readSections = (type: string, count: number, member: JsonMember, labels: string[]): Section[] =>
+  const readSections = (type: string, count: number, member: MemberNode, labels: string[]): Section[] =>
     objectsIn(member.value).flatMap((object) => {
       if (labels.length < count) {
-        return object.members.flatMap((inner) => readSections(type, count, inner, [...labels, inner.name]));
+        return object.members.flatMap((inner) =>
+          readSections(type, count, inner, [...labels, nameOf(inner)]),
+        );
       }
       if (TOP_LEVEL.has(type) && !wanted(type, labels)) return [];
       const blocks = object.members.flatMap((inner) => {
-        const innerCount = NESTED.get(inner.name);
-        return innerCount === undefined ? [] : readSections(inner.name, innerCount, inner, []);
+        const innerCount = NESTED.get(nameOf(inner));
+        return innerCount === undefined ? [] : readSections(nameOf(inner), innerCount, inner, []);
       });
       return {
         type,
         labels,
         // Every member is listed here, blocks too, since an edit must know each one's commas.
-        arguments: object.members.map((inner) => readArgument(inner, source, readString(type, inner.name))),
+        arguments: object.members.map((inner) =>
+          readArgument(inner, source, readString(type, nameOf(inner))),
+        ),
         blocks,
-        position: { file: source.file, line: member.line },
-        start: member.start,
-        end: member.value.end,
+        position: { file: source.file, line: member.loc.start.line },
+        start: member.loc.start.offset,
+        end: member.loc.end.offset,
         verbatim: [],
       };
     });
 
   const blocks = root.members.flatMap((member) => {
-    const count = TOP_LEVEL.get(member.name);
-    return count === undefined ? [] : readSections(member.name, count, member, []);
+    const count = TOP_LEVEL.get(nameOf(member));
+    return count === undefined ? [] : readSections(nameOf(member), count, member, []);
   });
   return { arguments: [], blocks };
 }
@@ -89,42 +93,50 @@ export function parseJsonValues(source: Source): Parsed {
   return { arguments: root.members.map((member) => readArgument(member, source, literal)), blocks: [] };
 }
 
-function parseObject(text: string): JsonObject | { errorLine: number } {
+function parseObject(text: string): ObjectNode | { errorLine: number } {
   try {
-    JSON.parse(text);
+    const { body } = parse(text);
+    return body.type === 'Object' ? body : { errorLine: 1 };
   } catch (error) {
-    const offset = Number(/at position (\d+)/.exec(messageOf(error))?.[1] ?? 0);
-    return { errorLine: text.slice(0, offset).split('\n').length };
+    if (error instanceof Error && 'line' in error) return { errorLine: Number(error.line) };
+    throw error;
   }
-  const root = locateJson(text);
-  return root.type === 'object' ? root : { errorLine: 1 };
 }
 
-function objectsIn(node: JsonNode): JsonObject[] {
-  return (node.type === 'array' ? node.items : [node]).filter((item) => item.type === 'object');
+function nameOf({ name }: MemberNode): string {
+  return name.type === 'String' ? name.value : name.name;
 }
 
-function readArgument(
-  { name, start, line, value }: JsonMember,
-  { file }: Source,
-  read: ReadString,
-): Argument {
-  const expression = readValue(value, read);
-  return { name, expression, position: { file, line }, start, valueStart: value.start, end: value.end };
+function extentOf({ loc: { start, end } }: Node): Extent {
+  return { start: start.offset, end: end.offset, line: start.line };
 }
 
-function readValue(node: JsonNode, read: ReadString): Expression {
-  switch (node.type) {
-    case 'primitive':
-      return typeof node.value === 'string' ? read(node.value) : literal(node.value);
-    case 'array':
-      return { type: 'tuple', items: node.items.map((item) => readValue(item, read)) };
-    case 'object':
-      return {
-        type: 'object',
-        entries: node.members.map(({ name, value }) => [read(name), readValue(value, read)]),
-      };
+function objectsIn(node: ValueNode): ObjectNode[] {
+  const items = node.type === 'Array' ? node.elements.map(({ value }) => value) : [node];
+  return items.filter((item) => item.type === 'Object');
+}
+
+function readArgument(member: MemberNode, { file }: Source, read: ReadString): Argument {
+  const { start, end, line } = extentOf(member);
+  const [expression, valueStart] = [readValue(member.value, read), member.value.loc.start.offset];
+  return { name: nameOf(member), expression, position: { file, line }, start, valueStart, end };
+}
+
+function readValue(node: ValueNode, read: ReadString): Expression {
+  const at = extentOf(node);
+  if (node.type === 'Array')
+    return { type: 'tuple', items: node.elements.map(({ value }) => readValue(value, read)), at };
+  if (node.type === 'Object') {
+    const entries = node.members.map((member): [Expression, Expression] => [
+      { ...read(nameOf(member)), at: extentOf(member.name) },
+      readValue(member.value, read),
+    ]);
+    return { type: 'object', entries, at };
   }
+  return {
+    ...(node.type === 'String' ? read(node.value) : literal('value' in node ? node.value : null)),
+    at,
+  };
 }
 
 function parseTemplate(text: string, withTree: WithTree): Expression {

@@ -9,8 +9,8 @@ let mayTuneV8 = false;
 
 /**
  * V8 begins to optimise the grammar after a few lines, and a process cannot exit until that is done, which
- * takes longer than a small scan. This puts it off until there has been far more to parse. The setting holds for
- * the whole process, so the library leaves it alone.
+ * costs a small scan a quarter of a second. This puts it off until there has been far more to parse. The setting
+ * holds for the whole process, so the library leaves it alone.
  */
 export function optimiseParserLate(): void {
   mayTuneV8 = true;
