@@ -4,9 +4,13 @@ import { SchedfixError } from '../model/errors.js';
 import { placeKey } from '../model/keys.js';
 import type { Scope } from '../model/resource.js';
 import type { Settings } from '../model/settings.js';
-import { clientConfig } from './client-config.js';
 import { Connection } from './connection.js';
-import { chainLogin, configuredRegion, roleLogin, whoIs, type Caller, type Login } from './identity.js';
+import type * as Identity from './identity.js';
+import type { Caller, Login } from './identity.js';
+import { checkRegion } from './region.js';
+
+/** Loaded on use, since it brings the SDK. */
+const identity = (): Promise<typeof Identity> => import('./identity.js');
 
 export interface AccessOptions {
   /** For resources whose state names no region. */
@@ -66,7 +70,8 @@ export class Accounts {
   }
 
   async defaultRegion(): Promise<string | null> {
-    return this.#options.region ?? (this.#defaultRegion ??= configuredRegion(this.#options.profile));
+    const { region, profile } = this.#options;
+    return region ?? (this.#defaultRegion ??= identity().then((sdk) => sdk.configuredRegion(profile)));
   }
 
   /** The account of the user's own credentials. */
@@ -76,11 +81,12 @@ export class Accounts {
 
   connect(scope: Scope): Promise<Connection> {
     return cached(this.#connections, placeKey(scope), async () => {
-      const config = clientConfig(scope.region);
-      const login = await this.#verified(`${scope.partition} ${scope.account}`, scope.region, () =>
+      const region = checkRegion(scope.region);
+      const login = await this.#verified(`${scope.partition} ${scope.account}`, region, () =>
         this.#enter(scope),
       );
-      return new Connection({ ...config, ...login }, this.#signal);
+      const { clientConfig } = await import('./client-config.js');
+      return new Connection(clientConfig(region, login), this.#signal);
     });
   }
 
@@ -89,6 +95,7 @@ export class Accounts {
     const { role, externalId, profile, region: named } = this.#settings.stateAccess ?? {};
     const region = named ?? (await this.defaultRegion()) ?? 'us-east-1';
     const login = await this.#login(region, profile);
+    const { roleLogin } = await identity();
     return {
       ...(role === undefined ? login : roleLogin(login, region, { arn: role, externalId }, this.#signal)),
       region,
@@ -98,12 +105,14 @@ export class Accounts {
   #login(region: string, profile?: string): Promise<Login> {
     const { credentials, profile: ownProfile } = this.#options;
     return cached(this.#logins, profile, async () =>
-      credentials && profile === undefined ? { credentials } : chainLogin(region, profile ?? ownProfile),
+      credentials && profile === undefined
+        ? { credentials }
+        : (await identity()).chainLogin(region, profile ?? ownProfile),
     );
   }
 
   #callerOf(login: Login, region: string): Promise<Caller> {
-    return this.#callers(login, region, () => whoIs(login, region, this.#signal));
+    return this.#callers(login, region, async () => (await identity()).whoIs(login, region, this.#signal));
   }
 
   #accessTo(account: string): Access {
@@ -124,7 +133,7 @@ export class Accounts {
     const arn = role.startsWith('arn:') ? role : `arn:${partition}:iam::${account}:role/${role}`;
     const [, rolePartition = '', , , roleAccount = ''] = arn.split(':');
     checkCaller({ partition: rolePartition, account: roleAccount }, scope);
-    const assumed = roleLogin(login, region, { arn, externalId }, this.#signal);
+    const assumed = (await identity()).roleLogin(login, region, { arn, externalId }, this.#signal);
     await assumed.credentials();
     return assumed;
   }

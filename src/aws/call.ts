@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, SchedfixError } from '../model/errors.js';
 import type { IamAction } from './permissions.js';
 
@@ -67,30 +66,25 @@ function explain(failure: Failure, action: IamAction, cause: unknown): SchedfixE
   return new SchedfixError(code, message, { cause });
 }
 
-/** Exponential, with jitter so that parallel callers spread out. */
-function backoff(attempt: number): number {
-  return Math.min(50 * 2 ** attempt, 5_000) * (0.5 + Math.random() / 2);
+/** How often to send a request that fails in this way. The SDK's own list lacks AWS's contention errors. */
+export function attemptsFor(error: unknown): number {
+  return error instanceof SchedfixError ? 1 : (ATTEMPTS[classify(error)] ?? 1);
 }
 
 /**
- * Makes one AWS call, retrying with backoff, and turns its failure into a coded error whose `cause` is the SDK's.
- * A retried write may have landed already, so `send` must be safe to repeat.
+ * Makes one AWS call, and turns its failure into a coded error whose `cause` is the SDK's.
+ * The SDK retries, and a retried write may have landed already, so it must be safe to repeat.
  */
 export async function callAws<T>(
   action: IamAction,
-  send: () => Promise<T>,
+  send: (options: { abortSignal?: AbortSignal }) => Promise<T>,
   signal?: AbortSignal,
 ): Promise<T> {
-  for (let attempt = 1; ; attempt++) {
+  signal?.throwIfAborted();
+  try {
+    return await send({ abortSignal: signal });
+  } catch (error) {
     signal?.throwIfAborted();
-    try {
-      return await send();
-    } catch (error) {
-      signal?.throwIfAborted();
-      if (error instanceof SchedfixError) throw error;
-      const failure = classify(error);
-      if (attempt >= (ATTEMPTS[failure] ?? 1)) throw explain(failure, action, error);
-    }
-    await sleep(backoff(attempt), undefined, { signal });
+    throw error instanceof SchedfixError ? error : explain(classify(error), action, error);
   }
 }

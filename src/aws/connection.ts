@@ -21,7 +21,7 @@ export class Connection {
   }
 
   call<T>(action: IamAction, send: Send<T>): Promise<T> {
-    return callAws(action, () => send({ abortSignal: this.#signal }), this.#signal);
+    return callAws(action, send, this.#signal);
   }
 
   /** Only a missing token ends a listing: a page can be short, or empty. */

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { Accounts } from '../aws/accounts.js';
-import { checkRegion } from '../aws/client-config.js';
+import { checkRegion } from '../aws/region.js';
 import { SchedfixError } from '../model/errors.js';
 import type { Settings } from '../model/settings.js';
 import { loadSettings } from '../settings/load.js';

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { roleLogin } from '../../src/aws/identity.js';
 import { fakeAws } from '../fake-aws/for-test.js';
 
-test('a role whose renewal fails keeps its session, and renews it at the next call', async () => {
+test('a role whose renewal fails keeps its session, and renews it later', async () => {
   const aws = await fakeAws();
   vi.stubEnv('AWS_ENDPOINT_URL', aws.env().AWS_ENDPOINT_URL);
   onTestFinished(() => void vi.useRealTimers().unstubAllEnvs());
@@ -10,9 +10,10 @@ test('a role whose renewal fails keeps its session, and renews it at the next ca
   const { credentials } = roleLogin(base, 'us-east-1', { arn: 'arn:aws:iam::111111111111:role/audit' });
   const first = await credentials();
 
-  vi.setSystemTime(Number(first.expiration) - 60_000);
-  aws.inject({ operation: 'AssumeRole', times: 1 }, 'deny');
+  vi.setSystemTime(Number(first.expiration) - 50_000);
+  aws.inject({ operation: 'AssumeRole', times: 3 }, 'server-error');
   expect(await credentials()).toBe(first);
+  vi.setSystemTime(Number(first.expiration) + 600_000);
   expect(await credentials()).not.toBe(first);
-  expect(aws.calls.map(({ error }) => Boolean(error))).toEqual([false, true, false]);
+  expect(aws.calls.map(({ error }) => Boolean(error))).toEqual([false, true, true, true, false]);
 });

@@ -4,6 +4,8 @@ import { fakeAws } from '../fake-aws/for-test.js';
 import { fixture, scratch } from '../support/files.js';
 import { groupSchedule, targetAction, writeState } from '../support/states.js';
 
+// The SDK scales its wait before a retry by a random number.
+vi.spyOn(Math, 'random').mockReturnValue(0);
 afterEach(() => vi.unstubAllEnvs());
 
 async function setUp(resources, options = {}) {
@@ -102,8 +104,6 @@ describe('failures', () => {
 
   test('seven throttled attempts are survived, and eight are reported', async () => {
     const { aws, cwd, callsTo } = await setUp([targetAction('t', 'service/c/s')]);
-    // The shortest waits that the jitter allows.
-    vi.spyOn(Math, 'random').mockReturnValue(0);
     aws.inject({ iamAction: DESCRIBE, times: 7 }, 'throttle');
     expect((await scan({ cwd })).states).toMatchObject([{ status: 'ok' }]);
 
@@ -113,21 +113,40 @@ describe('failures', () => {
       { status: 'incomplete', problems: [{ code: 'aws-throttled' }] },
     ]);
     expect(callsTo(DESCRIBE)).toHaveLength(8);
-    vi.restoreAllMocks();
+  });
+
+  test.each([
+    ['ResourceContention', 500, 'autoscaling:DescribeScheduledActions'],
+    ['ConcurrentUpdateException', 400, DESCRIBE],
+  ])('%s is retried like throttling', async (code, status, iamAction) => {
+    const { aws, cwd } = await setUp([groupSchedule('g', 'g'), targetAction('t', 'service/c/s')]);
+    aws.inject({ iamAction, times: 7 }, { code, status });
+    expect((await scan({ cwd })).states).toMatchObject([{ status: 'ok' }]);
+  });
+
+  test('more retries on one client than the quota of the SDK allows change nothing', async () => {
+    const groups = times(30, (i) => groupSchedule(`g${i}`, `g${i}`));
+    const { aws, cwd } = await setUp(groups);
+    let calls = 0;
+    aws.inject({ service: 'autoscaling', when: () => ++calls % 6 !== 0 }, 'throttle');
+    expect((await scan({ cwd, deep: true })).states).toMatchObject([{ status: 'ok' }]);
+    expect(aws.calls.filter(({ error }) => error).length).toBeGreaterThan(150);
   });
 
   test.each(['hang', 'drop', 'server-error'])(
     'a %s is retried, then reported, and nothing is called missing',
     async (fault) => {
-      const { aws, cwd } = await setUp([targetAction('t', 'service/c/s')]);
+      const { aws, cwd, callsTo } = await setUp([targetAction('t', 'service/c/s')]);
       vi.stubEnv('SCHEDFIX_AWS_TIMEOUT_MS', '1000');
       aws.inject({ iamAction: DESCRIBE, times: 1 }, fault);
       expect((await scan({ cwd })).states).toMatchObject([{ status: 'ok' }]);
+      aws.calls.length = 0;
       aws.inject(DESCRIBE, fault);
       expect(await scan({ cwd })).toMatchObject({
         findings: [],
         states: [{ problems: [{ code: 'aws-unreachable' }] }],
       });
+      expect(callsTo(DESCRIBE)).toHaveLength(3);
     },
   );
 

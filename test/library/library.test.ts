@@ -140,21 +140,22 @@ test('a mistake in the call is thrown with its code, and a failure of one state 
   ]);
 });
 
-test('the built library prints nothing, sets no exit code and listens for no signal', async () => {
+test('the built library prints nothing, sets no exit code or variable, and listens for no signal', async () => {
   const { aws, options, statuses } = await given();
   aws.inject({ operation: 'PutScheduledAction', account: ACCOUNTS[2] }, 'deny');
   const script = `
     import { apply, plan, rollback, scan } from 'schedfix';
     const options = ${JSON.stringify(options)};
+    const env = JSON.stringify(process.env);
     const { ok } = await apply((await plan(options)).plan, options);
     const { code } = await rollback({ ...options, run: 'none' }).catch((error) => error);
     const { findings } = await scan(options);
-    console.log(ok, code, findings.length, process.exitCode, process.listenerCount('SIGINT'));`;
+    console.log(ok, code, findings.length, process.exitCode, process.listenerCount('SIGINT'), env === JSON.stringify(process.env));`;
   const env = { ...aws.env(), AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: undefined };
   const { code, output } = await run(process.execPath, ['--input-type=module', '--eval', script], {
     cwd: ROOT,
     env,
   });
-  expect([code, output]).toEqual([0, 'false not-found 3 undefined 0\n']);
+  expect([code, output]).toEqual([0, 'false not-found 3 undefined 0 true\n']);
   expect(statuses()).toEqual(['repaired', 'repaired', 'broken']);
 });

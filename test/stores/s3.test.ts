@@ -226,6 +226,20 @@ describe('reading from S3', () => {
     await expect(store.read()).rejects.toMatchObject(coded(code));
   });
 
+  it('tries a download again when it breaks off', async () => {
+    let requests = 0;
+    const server = createServer((_, reply) => {
+      reply.writeHead(200, { 'content-length': 2, etag: '"e"' });
+      if (++requests > 1) reply.end('{}');
+      else reply.write('{', () => reply.destroy());
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void server.close().closeAllConnections());
+    vi.stubEnv('AWS_ENDPOINT_URL', `http://127.0.0.1:${server.address().port}`);
+    const store = openStore({ type: 's3', bucket: 'states', key: KEY }, contextIn('/'));
+    expect((await store.read()).bytes.toString()).toBe('{}');
+  });
+
   it('says what is missing', async () => {
     const { location, context } = await inS3();
     const read = (change) => openStore({ ...location, ...change }, context).read();

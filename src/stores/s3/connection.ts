@@ -55,8 +55,8 @@ function redirection(error: unknown): string | undefined {
 export function openBucket(name: string, context: StoreContext): Bucket {
   const config = async (): Promise<ClientConfig> => {
     const { access, regionsByBucket } = connectionsOf(context);
-    const { credentials, region, profile } = await access;
-    return clientConfig(regionsByBucket.get(name) ?? region, credentials, profile);
+    const { region, ...login } = await access;
+    return clientConfig(regionsByBucket.get(name) ?? region, login);
   };
 
   return {

@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DeleteItemCommand, DynamoDBClient, GetItemCommand, PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { awsErrorName, callAws } from '../../aws/call.js';
-import { checkRegion, type ClientConfig } from '../../aws/client-config.js';
+import type { ClientConfig } from '../../aws/client-config.js';
 import type { IamAction } from '../../aws/permissions.js';
+import { checkRegion } from '../../aws/region.js';
 import { messageOf, SchedfixError } from '../../model/errors.js';
 import type { LockSlot } from './terraform-locks.js';
 

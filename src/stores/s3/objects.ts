@@ -37,42 +37,28 @@ export function conditionFailed(error: unknown): boolean {
   return [404, 409, 412].includes(statusOf(error) ?? 0);
 }
 
-/** The SDK's time-out ends with the headers, so a body that stalls needs one of its own. */
-async function* unlessStalled(body: Readable, timeout: number): AsyncIterable<Buffer> {
-  const timer = setTimeout(() => body.destroy(new Error('the download stalled')), timeout);
-  try {
-    for await (const chunk of body) {
-      timer.refresh();
-      yield chunk as Buffer;
-    }
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
 /** `undefined` if there is no such object. */
 export async function getObject(
   bucket: Bucket,
   key: string,
   { version, signal }: { version?: string; signal?: AbortSignal } = {},
 ): Promise<StoredObject | undefined> {
-  const { socketTimeout } = (await bucket.config()).requestHandler;
+  const command = new GetObjectCommand({ Bucket: bucket.name, Key: key, VersionId: version });
+  let bytes: Buffer = Buffer.alloc(0);
+  // The body is read inside the SDK's retries, so that a download that breaks off is tried again.
+  command.middlewareStack.add(
+    (next) => async (request) => {
+      const result = await next(request);
+      const { Body, ContentLength } = result.output as GetObjectCommandOutput & { Body: Readable };
+      bytes = await collect(urlOf(bucket, key), Body, ContentLength).finally(() => Body.destroy());
+      return result;
+    },
+    { step: 'deserialize', priority: 'high' },
+  );
   try {
-    return await bucket.call(
-      version === undefined ? 's3:GetObject' : 's3:GetObjectVersion',
-      async (s3) => {
-        const command = new GetObjectCommand({ Bucket: bucket.name, Key: key, VersionId: version });
-        const { Body, ...headers } = await s3.send(command, { abortSignal: signal });
-        const body = Body as Readable;
-        try {
-          const chunks = unlessStalled(body, socketTimeout);
-          return { headers, bytes: await collect(urlOf(bucket, key), chunks, headers.ContentLength) };
-        } finally {
-          body.destroy();
-        }
-      },
-      signal,
-    );
+    const action = version === undefined ? 's3:GetObject' : 's3:GetObjectVersion';
+    const headers = await bucket.call(action, (s3) => s3.send(command, { abortSignal: signal }), signal);
+    return { headers, bytes };
   } catch (error) {
     if (statusOf(error) === 404) return undefined;
     throw error;

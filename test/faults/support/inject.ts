@@ -7,6 +7,9 @@ import type { Fault } from '../../fake-aws/index.js';
 import { watchDisk } from './disk.js';
 import { remember, survive, type Check } from './drill.js';
 
+// The AWS SDK scales its wait before a retry by a random number, so this makes every retry without its wait.
+vi.spyOn(Math, 'random').mockReturnValue(0);
+
 export type Command = 'apply' | 'rollback';
 
 export interface Step {
