@@ -1,24 +1,17 @@
-import { constants as bufferLimits } from 'node:buffer';
-import { StringDecoder } from 'node:string_decoder';
-import { constants as zlib, gunzipSync, gzipSync } from 'node:zlib';
+// A state's bytes as UTF-8, and back again in the form in which they came.
+import { constants, gunzipSync, gzipSync } from 'node:zlib';
 import { SchedfixError } from '../model/errors.js';
 
-const MAX_BYTES = 2 ** 30;
-const CHUNK_BYTES = 2 ** 20;
-const GZIP_SAMPLE_BYTES = 2 ** 14;
+export const MAX_STATE_BYTES = 2 ** 30;
 const MAX_DEFLATE_RATIO = 1032;
-
-type Charset = 'utf-8' | 'utf-16le' | 'utf-16be';
+const UTF8_BOM = Buffer.from('\ufeff');
 
 /** A file's text, and how the file holds it. */
 export interface Decoded {
   /** The text as UTF-8, without a BOM. For a plain file this is a view of its bytes. */
   readonly utf8: Buffer;
-  /** The file's bytes after decompression. */
-  readonly plain: Buffer;
-  readonly gzip: boolean;
-  readonly charset: Charset;
-  readonly bomLength: number;
+  /** The bytes of a file that holds other text in the same way. */
+  encode(utf8: readonly Buffer[]): Buffer;
 }
 
 /** Puts other UTF-8 bytes in place of a range of `Decoded.utf8`. */
@@ -28,136 +21,86 @@ export interface Splice {
   readonly bytes: Buffer;
 }
 
-/** The text of a file as users save it: UTF-8 or UTF-16, with or without a BOM, plain or gzipped. */
-export function decodeText(bytes: Buffer): string {
-  return decodeUtf8(decode(bytes).utf8);
+/** Windows PowerShell saves a command's output as UTF-16, which starts with a BOM or with ASCII and a zero byte. */
+function charsetOf([first, second]: Buffer): 'utf-8' | 'utf-16le' | 'utf-16be' {
+  if (first === 0xff || second === 0) return 'utf-16le';
+  return first === 0xfe || first === 0 ? 'utf-16be' : 'utf-8';
 }
 
-export function decodeUtf8(utf8: Buffer, start = 0, end = utf8.length): string {
-  if (end - start > bufferLimits.MAX_STRING_LENGTH) {
-    throw new SchedfixError(
-      'too-large',
-      'It holds over 512 MiB of text that must be read in one piece. Check that it is the right file.',
-    );
-  }
-  return utf8.toString('utf8', start, end);
+export function decodeText(bytes: Buffer): string {
+  return new TextDecoder(charsetOf(bytes)).decode(bytes);
 }
 
 /** With `lenient`, a file that is cut short gives what there is of it. */
 export function decode(bytes: Buffer, { lenient = false } = {}): Decoded {
-  if (bytes.length > MAX_BYTES) throw tooLarge();
-  const gzip = bytes[0] === 0x1f && bytes[1] === 0x8b;
-  const plain = gzip ? gunzip(bytes, lenient) : bytes;
-  const [charset, bomLength] = detectCharset(plain);
-  const body = plain.subarray(bomLength);
-  if (charset !== 'utf-8' && body.length % 2 === 1 && !lenient) {
-    throw new SchedfixError(
-      'truncated-state',
-      'Its UTF-16 text ends in the middle of a character. Restore it from a backup, or fetch it again.',
-    );
-  }
-  return { utf8: charset === 'utf-8' ? body : utf16ToUtf8(body, charset), plain, gzip, charset, bomLength };
+  if (bytes.length > MAX_STATE_BYTES) throw tooLarge();
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return decodePlain(bytes);
+  const plain = decodePlain(gunzip(bytes, lenient));
+  return { utf8: plain.utf8, encode: (utf8) => gzipSync(plain.encode(utf8)) };
 }
 
-/** The file with the splices made, in its own encoding. No byte outside them is transcoded. */
-export function encodeSpliced(file: Decoded, splices: readonly Splice[]): Buffer {
-  const { utf8, plain, charset } = file;
-  const width = (start: number, end: number): number =>
-    charset === 'utf-8' ? end - start : 2 * utf16Length(utf8.subarray(start, end));
-
-  const parts = [plain.subarray(0, file.bomLength)];
-  let utf8At = 0;
-  let plainAt = file.bomLength;
-  for (const { start, end, bytes } of splices.toSorted((a, b) => a.start - b.start)) {
-    const from = plainAt + width(utf8At, start);
-    const to = from + width(start, end);
-    if (!plain.subarray(from, to).equals(fromUtf8(utf8.subarray(start, end), charset))) {
+function decodePlain(bytes: Buffer): Decoded {
+  const charset = charsetOf(bytes);
+  if (charset === 'utf-8') {
+    const bom = bytes.subarray(0, UTF8_BOM.equals(bytes.subarray(0, 3)) ? 3 : 0);
+    return { utf8: bytes.subarray(bom.length), encode: (utf8) => Buffer.concat([bom, ...utf8]) };
+  }
+  // As a stream, so that a file which ends in the middle of a character reads as cut short there.
+  const whole = Buffer.from(new TextDecoder(charset, { ignoreBOM: true }).decode(bytes, { stream: true }));
+  const toUtf16 = (utf8: Buffer): Buffer => {
+    const units = Buffer.from(utf8.toString(), 'utf16le');
+    return charset === 'utf-16be' ? units.swap16() : units;
+  };
+  const text = decodePlain(whole);
+  return {
+    utf8: text.utf8,
+    encode(utf8) {
+      if (toUtf16(whole).equals(bytes)) return toUtf16(text.encode(utf8));
       throw new SchedfixError(
         'corrupt-state',
-        'The resource holds broken UTF-16, which a patch would alter. Fetch the state again, as UTF-8.',
+        'It holds broken UTF-16, which a patch would alter. Fetch the state again, as UTF-8.',
       );
-    }
-    parts.push(plain.subarray(plainAt, from), fromUtf8(bytes, charset));
-    plainAt = to;
-    utf8At = end;
-  }
-  const spliced = Buffer.concat([...parts, plain.subarray(plainAt)]);
-  return file.gzip ? gzipSync(spliced) : spliced;
+    },
+  };
 }
 
-function detectCharset([first, second, third]: Buffer): [Charset, bomLength: number] {
-  if (first === 0xef && second === 0xbb && third === 0xbf) return ['utf-8', 3];
-  if (first === 0xff && second === 0xfe) return ['utf-16le', 2];
-  if (first === 0xfe && second === 0xff) return ['utf-16be', 2];
-  // Without a BOM, the first character tells: it is ASCII in JSON and YAML.
-  if (first && second === 0) return ['utf-16le', 0];
-  if (first === 0 && second) return ['utf-16be', 0];
-  return ['utf-8', 0];
-}
-
-/** Works in chunks, since a state can be longer than the longest string. */
-function utf16ToUtf8(body: Buffer, charset: Charset): Buffer {
-  const decoder = new StringDecoder('utf16le');
-  const length = body.length - (body.length % 2);
+/** The file with the splices made, and every other byte of its text as it was. */
+export function encodeSpliced(file: Decoded, splices: readonly Splice[]): Buffer {
   const parts: Buffer[] = [];
-  for (let at = 0; at < length; at += CHUNK_BYTES) {
-    const chunk = body.subarray(at, Math.min(at + CHUNK_BYTES, length));
-    parts.push(Buffer.from(decoder.write(charset === 'utf-16be' ? Buffer.from(chunk).swap16() : chunk)));
+  let at = 0;
+  for (const { start, end, bytes } of splices.toSorted((left, right) => left.start - right.start)) {
+    parts.push(file.utf8.subarray(at, start), bytes);
+    at = end;
   }
-  return Buffer.concat([...parts, Buffer.from(decoder.end())]);
-}
-
-function utf16Length(utf8: Buffer): number {
-  let units = 0;
-  for (const byte of utf8) {
-    if ((byte & 0xc0) !== 0x80) units += byte >= 0xf0 ? 2 : 1;
-  }
-  return units;
-}
-
-function fromUtf8(utf8: Buffer, charset: Charset): Buffer {
-  if (charset === 'utf-8') return utf8;
-  const bytes = Buffer.from(utf8.toString(), 'utf16le');
-  return charset === 'utf-16be' ? bytes.swap16() : bytes;
+  return file.encode([...parts, file.utf8.subarray(at)]);
 }
 
 function gunzip(bytes: Buffer, lenient: boolean): Buffer {
-  // The trailer states the size, but is noise in a file that was cut short, so a sample must bear it out.
   const stated = bytes.length < 4 ? 0 : bytes.readUInt32LE(bytes.length - 4);
   try {
-    if (stated > MAX_BYTES && estimatedSize(bytes) > MAX_BYTES) throw tooLarge();
     return gunzipSync(bytes, {
-      maxOutputLength: MAX_BYTES,
-      // One chunk of the right size saves joining many, which would double the memory.
-      chunkSize: zlib.Z_DEFAULT_CHUNK + Math.min(stated, bytes.length * MAX_DEFLATE_RATIO, MAX_BYTES),
-      finishFlush: lenient ? zlib.Z_SYNC_FLUSH : zlib.Z_FINISH,
+      maxOutputLength: MAX_STATE_BYTES,
+      // One chunk of the size that the trailer states saves joining many, which would double the memory.
+      chunkSize:
+        constants.Z_DEFAULT_CHUNK + Math.min(stated, bytes.length * MAX_DEFLATE_RATIO, MAX_STATE_BYTES),
+      finishFlush: lenient ? constants.Z_SYNC_FLUSH : constants.Z_FINISH,
     });
   } catch (error) {
-    throw gzipFailure(error);
+    if (error instanceof RangeError) throw tooLarge();
+    throw damaged('gzip', (error as NodeJS.ErrnoException).code === 'Z_BUF_ERROR');
   }
 }
 
-function estimatedSize(gzipped: Buffer): number {
-  const sample = gzipped.subarray(0, GZIP_SAMPLE_BYTES);
-  return (gunzipSync(sample, { finishFlush: zlib.Z_SYNC_FLUSH }).length / sample.length) * gzipped.length;
-}
-
-function gzipFailure(error: unknown): unknown {
-  const code = error instanceof Error && 'code' in error ? error.code : undefined;
-  const advice = 'Restore it from a backup, or fetch it again.';
-  if (code === 'ERR_BUFFER_TOO_LARGE') return tooLarge();
-  if (error instanceof RangeError && error.message.includes('allocation failed'))
-    return new SchedfixError('too-large', 'There is not enough memory to decompress it. Give schedfix more.');
-  if (code === 'Z_BUF_ERROR')
-    return new SchedfixError('truncated-state', `Its gzip data is cut short. ${advice}`);
-  if (code === 'Z_DATA_ERROR')
-    return new SchedfixError('corrupt-state', `Its gzip data is damaged. ${advice}`);
-  return error;
+function damaged(format: string, isCutShort: boolean): SchedfixError {
+  return new SchedfixError(
+    isCutShort ? 'truncated-state' : 'corrupt-state',
+    `Its ${format} data is ${isCutShort ? 'cut short' : 'damaged'}. Restore it from a backup, or fetch it again.`,
+  );
 }
 
 function tooLarge(): SchedfixError {
   return new SchedfixError(
     'too-large',
-    'It holds more than 1 GiB, the most that schedfix reads. Check that it is the right file, or split it.',
+    'It holds more than 1 GiB, the most that schedfix reads, or more than fits in memory. Check that it is the right file, or split it.',
   );
 }

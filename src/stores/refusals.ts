@@ -1,6 +1,5 @@
 import { errnoOf, messageOf, SchedfixError } from '../model/errors.js';
-
-export const MAX_STATE_BYTES = 2 ** 30;
+import { MAX_STATE_BYTES } from '../state/encoding.js';
 
 export function checkSize(source: string, size: number): void {
   if (size <= MAX_STATE_BYTES) return;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { attributeName } from '../../src/state/attributes.js';
-import { decodeText } from '../../src/state/encoding.js';
+import { decode } from '../../src/state/encoding.js';
 import { readState } from '../../src/state/read.js';
 import {
   ENCODINGS,
@@ -281,7 +281,7 @@ describe.each([
 
   test.each(Object.entries(ENCODINGS))('in %s with CRLF', (_, [encode]) => {
     expect(readState(encode(text.replaceAll('\n', '\r\n')))).toEqual(readState(load(path)));
-    expect(decodeText(encode(text))).toBe(text);
+    expect(String(decode(encode(text)).utf8)).toBe(text);
   });
 
   test('with tabs and reversed keys', () => {

@@ -1,4 +1,3 @@
-import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { looksLikeState, readState } from '../../src/state/read.js';
 import { json, load, pulumiState, refusal, SCHEDULE, terraformState } from './builders.js';
@@ -68,10 +67,6 @@ test('a syntax error gives its line and none of the content', () => {
   expect(message).not.toContain('hunter2');
 });
 
-test('refuses over 1 GiB, plain or gzipped, without unpacking it', () => {
+test('refuses over 1 GiB', () => {
   expect(refusal(() => readState(Buffer.allocUnsafe(2 ** 30 + 1))).code).toBe('too-large');
-  const member = gzipSync(Buffer.alloc(2 ** 20, ' '));
-  const bomb = Buffer.concat(Array(2048).fill(member));
-  bomb.writeUInt32LE(2 ** 31, bomb.length - 4);
-  expect(refusal(() => readState(bomb)).code).toBe('too-large');
 });

@@ -1,4 +1,5 @@
-import { decodeUtf8 } from '../encoding.js';
+import { constants } from 'node:buffer';
+import { SchedfixError } from '../../model/errors.js';
 import { Outline } from './outline.js';
 import { JsonFault, resetLineCount, scanString, scanValue, skipSpace } from './scan.js';
 
@@ -144,4 +145,12 @@ export class JsonNode {
     const known = first === OPEN_OBJECT || first === OPEN_ARRAY ? outline.endOf(start) : undefined;
     return new JsonNode(this.document, start, known ?? scanValue(bytes, words, start));
   }
+}
+
+function decodeUtf8(bytes: Buffer, start: number, end: number): string {
+  if (end - start <= constants.MAX_STRING_LENGTH) return bytes.toString('utf8', start, end);
+  throw new SchedfixError(
+    'too-large',
+    'It holds over 512 MiB of text that must be read in one piece. Check that it is the right file.',
+  );
 }

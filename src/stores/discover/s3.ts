@@ -1,6 +1,6 @@
 import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
-import { MAX_STATE_BYTES } from '../refusals.js';
+import { MAX_STATE_BYTES } from '../../state/encoding.js';
 import type { StoreContext } from '../store.js';
 import { displayPath, type Candidate } from './found.js';
 import { DATA_FOLDER_MARKER, isSkipped, likelihoodOfState } from './names.js';
