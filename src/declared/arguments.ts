@@ -1,7 +1,15 @@
 import type { Field, Value } from '../model/values.js';
 import { fieldAttributes, isUnset, SCHEMAS, toValue, type Attribute } from '../state/attributes.js';
 import { evaluate } from './evaluate/expression.js';
-import { FROM_CLOCK, NameOf, toPrimitive, toText, type Evaluated } from './evaluate/value.js';
+import {
+  isFromClock,
+  NameOf,
+  Sequence,
+  toPrimitive,
+  toText,
+  Unknown,
+  type Evaluated,
+} from './evaluate/value.js';
 import type { Instance } from './instance.js';
 import { expressionOf, generatedType, spell, type Body, type Expression } from './syntax/tree.js';
 
@@ -11,7 +19,7 @@ export type Declaration = { readonly value: Value } | 'omitted' | undefined;
 export function declarationOf(instance: Instance, { type, terraform: path }: Attribute): Declaration {
   if (type === 'has-blocks') return presenceOf(instance.body, path[0] ?? '');
   const evaluated = valueAt(instance, path);
-  const raw = Array.isArray(evaluated) ? evaluated.map(toPrimitive) : toPrimitive(evaluated);
+  const raw = evaluated instanceof Sequence ? evaluated.items.map(toPrimitive) : toPrimitive(evaluated);
   if (raw === undefined) return undefined;
   if (isUnset(raw)) return 'omitted';
   const value = toValue(type, raw);
@@ -20,7 +28,7 @@ export function declarationOf(instance: Instance, { type, terraform: path }: Att
 
 export function fieldsFromClock(instance: Instance): Field[] {
   return fieldAttributes(instance.kind)
-    .filter(([, { type, terraform: path }]) => type === 'instant' && valueAt(instance, path) === FROM_CLOCK)
+    .filter(([, { type, terraform: path }]) => type === 'instant' && isFromClock(valueAt(instance, path)))
     .map(([field]) => field);
 }
 
@@ -28,7 +36,11 @@ export function fieldsFromClock(instance: Instance): Field[] {
 export function nameOf(instance: Instance, { type, terraform: path }: Attribute): string | undefined {
   const value = valueAt(instance, path);
   const raw =
-    type === 'cluster' && value instanceof NameOf ? value.name : value === null ? null : toText(value);
+    type === 'cluster' && value instanceof NameOf
+      ? toText(value.name)
+      : value === null
+        ? null
+        : toText(value);
   const name = raw === undefined ? undefined : toValue(type, raw);
   return typeof name === 'string' ? name : undefined;
 }
@@ -73,7 +85,7 @@ function valueAt({ body, scope, step }: Instance, path: readonly string[]): Eval
   const parent = path
     .slice(0, -1)
     .reduce<Body | null | undefined>((outer, name) => outer && blockOf(outer, name), body);
-  if (!parent) return parent;
+  if (!parent) return parent === null ? null : new Unknown('a dynamic block');
   const expression = expressionOf(parent, path.at(-1) ?? '');
   return expression ? evaluate(expression, scope.namesIn(step)) : null;
 }

@@ -6,8 +6,10 @@ import type { Declarations } from '../state/resource.js';
 import { formatAddress, parseAddress, type Address } from './address.js';
 import { declarationOf, nameOf, regionOf, type Declaration } from './arguments.js';
 import type { Configuration } from './configuration.js';
+import { Budget } from './evaluate/budget.js';
 import { Scope, type Environment } from './evaluate/scope.js';
 import { Tracer } from './evaluate/tracer.js';
+import { Unknown } from './evaluate/value.js';
 import { allInstances, findInstance, type Instance } from './instance.js';
 import type { Module } from './module.js';
 import { currentAddress } from './moves.js';
@@ -29,6 +31,7 @@ export class Evaluation {
       stored.map(({ address, identity }) => [this.currentAddress(address), identity?.name]),
     );
     const environment: Environment = {
+      budget: new Budget(),
       tracer: this.tracer,
       values,
       workspace,
@@ -95,7 +98,7 @@ export class Evaluation {
     };
 
     const instance = findInstance(this.scope, this.moved(resource.address), (scope, name) => {
-      check(() => scope.instances(name) !== undefined);
+      check(() => !(scope.instances(name) instanceof Unknown));
     });
     if (!instance) return contradicted;
 

@@ -3,6 +3,7 @@ import type { Kind } from '../model/resource.js';
 import type { Address, Step } from './address.js';
 import { repetitionOf, repetitionOfKey } from './evaluate/repetition.js';
 import type { Scope } from './evaluate/scope.js';
+import { Unknown } from './evaluate/value.js';
 import type { Body } from './syntax/tree.js';
 
 /** One instance of a resource block that rules judge. */
@@ -16,8 +17,10 @@ export interface Instance {
 
 /** The instances that surely exist. An unknown `count` or `for_each` yields none. */
 export function allInstances(scope: Scope): Instance[] {
-  const stepsOf = (name: string): Step[] =>
-    [...(scope.instances(name)?.keys() ?? [])].map((key) => ({ name, key }));
+  const stepsOf = (name: string): Step[] => {
+    const instances = scope.instances(name);
+    return instances instanceof Unknown ? [] : [...instances.keys()].map((key) => ({ name, key }));
+  };
   const own = [...scope.module.resources].flatMap(([name, { body, judged }]) =>
     judged ? stepsOf(name).map((step) => ({ ...judged, body, scope, step })) : [],
   );
@@ -39,7 +42,7 @@ export function findInstance(
 ): Instance | undefined {
   const body = step && scope.bodyOf(step.name);
   if (!body || repetitionOf(body) !== repetitionOfKey(step.key)) return undefined;
-  if (scope.instances(step.name)?.has(step.key) === false) {
+  if (scope.lacks(step)) {
     onDropped?.(scope, step.name);
     return undefined;
   }

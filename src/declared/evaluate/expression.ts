@@ -1,93 +1,294 @@
-import type { Expression, ForExpression } from '../syntax/tree.js';
-import { FUNCTIONS, OPERATORS } from './functions.js';
-import { entriesOf, FROM_CLOCK, memberOf, toBoolean, toText, type Evaluated } from './value.js';
+import { groupBy } from '../../model/collections.js';
+import { SPLAT_ITEM, spell, type Expression, type ExpressionOf } from '../syntax/tree.js';
+import { asBoolean, asSequence, asText, convert, listOf, unify } from './convert.js';
+import { callFunction } from './functions/index.js';
+import { invalid, INVALID, OVER_BUDGET, recover, undecided, UNDECIDED } from './interruptions.js';
+import { withName, type Names } from './names.js';
+import { BINARY_OPERATORS, UNARY_OPERATORS } from './operators.js';
+import {
+  ANY,
+  entriesOf,
+  isFromClock,
+  Mapping,
+  memberOf,
+  NameOf,
+  Namespace,
+  plain,
+  Sequence,
+  sizeOf,
+  toBoolean,
+  toNumber,
+  typeOf,
+  Unknown,
+  unknownIn,
+  unknownResult,
+  type Evaluated,
+} from './value.js';
 
-/** Gives the value of a bare name, such as `var` or `each`. */
-export type Names = (name: string) => Evaluated;
+/** What a collection costs the budget, and each of its items: about its share of memory. */
+const COLLECTION_STEPS = 24;
+const ITEM_STEPS = 4;
 
-export const NO_NAMES: Names = () => undefined;
+/** Never throws: whatever cannot be worked out is unknown. */
+export function evaluate(expression: Expression, names: Names): Evaluated {
+  return orUnknown(() => valueOf(expression, names));
+}
 
-export function evaluate(expression: Expression | undefined, names: Names): Evaluated {
-  const valueOf = (operand: Expression): Evaluated => evaluate(operand, names);
-  switch (expression?.type) {
-    case 'literal':
-      return expression.value;
+/** Turns an interruption into an unknown value. */
+export function orUnknown(compute: () => Evaluated): Evaluated {
+  try {
+    return compute();
+  } catch (error) {
+    if (error === INVALID) return new Unknown('an expression that Terraform would refuse');
+    if (error === UNDECIDED) return new Unknown('a conversion that schedfix does not make');
+    if (error === OVER_BUDGET) return new Unknown('more work than schedfix allows itself');
+    throw error;
+  }
+}
+
+/** Whether Terraform surely reports an error for the expression, so that try() goes on to the next. */
+export function fails(expression: Expression, names: Names): boolean {
+  return orUnknown(() => attempt(expression, names) === undefined) === true;
+}
+
+function valueOf(expression: Expression, names: Names): Evaluated {
+  if (expression.type === 'literal') {
+    const { value } = expression;
+    return typeof value === 'string' ? value.normalize() : value;
+  }
+  const { budget } = names.runtime;
+  const value = budget.nested(() => compute(expression, names));
+  budget.allow(sizeOf(value));
+  return value;
+}
+
+function compute(expression: Exclude<Expression, { type: 'literal' }>, names: Names): Evaluated {
+  const valuesOf = (operands: readonly Expression[]): Evaluated[] =>
+    operands.map((operand) => valueOf(operand, names));
+  switch (expression.type) {
     case 'name':
-      return names(expression.name);
+      return names.get(expression.name);
     case 'template': {
-      const parts = expression.parts.map(valueOf);
+      const parts = valuesOf(expression.parts);
       // A lone interpolation keeps its type, and may be null.
-      if (parts.length === 1) return parts[0];
-      const texts = parts.map(toText);
-      return texts.includes(undefined) ? unknownFrom(parts) : texts.join('');
+      if (parts.length === 1) return parts[0] ?? null;
+      const size = parts.reduce<number>((sum, part) => sum + sizeOf(part), 0);
+      names.runtime.budget.allow(size);
+      names.runtime.budget.spend(size / 8);
+      return apply('a template', parts, names, () => parts.map(asText).join('').normalize());
     }
     case 'tuple':
-      return expression.items.map(valueOf);
+      return toSequence(valuesOf(expression.items), names);
     case 'object':
-      return toMap(expression.entries.map(([key, value]) => [valueOf(key), valueOf(value)]));
-    case 'attribute':
-      return memberOf(valueOf(expression.of), expression.name);
+      return toMapping(
+        expression.entries.map(([key, value]) => [valueOf(key, names), valueOf(value, names)]),
+        names,
+      );
+    case 'attribute': {
+      const of = valueOf(expression.of, names);
+      return of instanceof Sequence ? invalid() : select(of, expression.name, names);
+    }
     case 'index':
-      return memberOf(valueOf(expression.of), valueOf(expression.key));
+      return select(valueOf(expression.of, names), valueOf(expression.key, names), names);
+    case 'splat':
+      return splat(expression, names);
     case 'operation':
-      return OPERATORS.get(expression.operator)?.(...expression.operands.map(valueOf));
-    case 'call': {
-      if (expression.name === 'try') {
-        const first = expression.operands.find((operand) => !isAbsent(operand, names));
-        return evaluate(first, names);
-      }
-      const operands = expression.operands.map(valueOf);
-      const implementation = FUNCTIONS.get(expression.name);
-      return implementation ? implementation(...operands) : unknownFrom(operands);
-    }
-    case 'conditional': {
-      const test = toBoolean(valueOf(expression.test));
-      return test === undefined ? undefined : valueOf(test ? expression.yes : expression.no);
-    }
+      return operate(expression, names);
+    case 'call':
+      return call(expression, names);
+    case 'conditional':
+      return choose(expression, names);
     case 'for':
-      return evaluateFor(expression, names);
-    default:
-      return undefined;
+      return comprehend(expression, names);
+    case 'opaque':
+      return doubt(new Unknown('syntax that schedfix does not evaluate'), names);
   }
 }
 
-function unknownFrom(parts: readonly Evaluated[]): Evaluated {
-  return parts.includes(FROM_CLOCK) ? FROM_CLOCK : undefined;
+function doubt(unknown: Unknown, names: Names): Unknown {
+  names.onDoubt?.(unknown);
+  return unknown;
 }
 
-function toMap(entries: readonly (readonly [Evaluated, Evaluated])[]): Evaluated {
-  const map = new Map<string, Evaluated>();
-  for (const [key, value] of entries) {
-    const name = toText(key);
-    if (name === undefined) return undefined;
-    map.set(name, value);
+function apply(operation: string, operands: Evaluated[], names: Names, carryOut: () => Evaluated): Evaluated {
+  return recover(UNDECIDED, carryOut, () => {
+    names.runtime.budget.spend(operands.reduce<number>((sum, operand) => sum + sizeOf(operand), ITEM_STEPS));
+    return doubt(unknownResult(operation, operands), names);
+  });
+}
+
+function toSequence(items: Evaluated[], { runtime }: Names): Sequence {
+  runtime.budget.spend(COLLECTION_STEPS + items.length);
+  return new Sequence(items);
+}
+
+function toMapping(entries: [Evaluated, Evaluated][], names: Names): Evaluated {
+  names.runtime.budget.spend(COLLECTION_STEPS + ITEM_STEPS * entries.length);
+  const build = (): Mapping => new Mapping(new Map(entries.map(([key, value]) => [asText(key), value])));
+  return apply('an object', entries.flat(), names, build);
+}
+
+function select(of: Evaluated, key: Evaluated, names: Names): Evaluated {
+  const member = memberOf(of, key);
+  if (member !== undefined) {
+    // A block whose instances are unknown is taken to have the one that is asked for.
+    if (of instanceof Namespace && of.mayLackMembers) doubt(of, names);
+    return member;
   }
-  return map;
+  if (of === null) invalid();
+  return apply('an index', [of, key], names, () => {
+    if (plain(of) instanceof Unknown || unknownIn(key)) undecided();
+    return of instanceof Sequence && toNumber(key) === undefined ? undecided() : invalid();
+  });
 }
 
-/** Whether an expression surely fails, by asking for a key that is not there. */
-function isAbsent(expression: Expression, names: Names): boolean {
-  if (expression.type !== 'attribute' && expression.type !== 'index') return false;
-  const container = evaluate(expression.of, names);
-  if (container === undefined) return isAbsent(expression.of, names);
-  const key = expression.type === 'index' ? toText(evaluate(expression.key, names)) : expression.name;
-  return container === null || (container instanceof Map && key !== undefined && !container.has(key));
+function splat({ of, each }: ExpressionOf<'splat'>, names: Names): Evaluated {
+  const source = valueOf(of, names);
+  if (source === null) return new Sequence([], ANY);
+  const isOneBlock = source instanceof Namespace && !source.mayLackMembers;
+  if (source instanceof Unknown && !isOneBlock)
+    return doubt(unknownResult(`a splat`, [source, spell(each) ?? new Unknown(source.cause)]), names);
+  const items = (source instanceof Sequence ? source.items : [source]).map((item) =>
+    valueOf(each, withName(names, SPLAT_ITEM, item)),
+  );
+  const result = toSequence(items, names);
+  return source instanceof Sequence && 'element' in source.type ? listOf(items) : result;
 }
 
-function evaluateFor(expression: ForExpression, outer: Names): Evaluated {
-  const entries = entriesOf(evaluate(expression.collection, outer));
-  if (!entries) return undefined;
+function operate(
+  { operator, operands: [first, second] }: ExpressionOf<'operation'>,
+  names: Names,
+): Evaluated {
+  const left = first ? valueOf(first, names) : null;
+  if (!second)
+    return apply(operator, [left], names, () => (UNARY_OPERATORS.get(operator) ?? undecided)(left));
+
+  // One operand can settle these two while the other is unknown, or cannot be evaluated.
+  const decisive = { '&&': false, '||': true }[operator];
+  if (decisive !== undefined && toBoolean(left) === decisive) return decisive;
+  const right = valueOf(second, names);
+  if (decisive !== undefined && toBoolean(right) === decisive) return decisive;
+  names.runtime.budget.spend(Math.min(sizeOf(left), sizeOf(right)));
+  return apply(operator, [left, right], names, () =>
+    (BINARY_OPERATORS.get(operator) ?? undecided)(left, right),
+  );
+}
+
+/** An operand of try() or can(): `undefined` if it surely fails, and `doubt` if it may. */
+function attempt(expression: Expression, names: Names): { value: Evaluated; doubt?: Unknown } | undefined {
+  let first: Unknown | undefined;
+  const onDoubt = (unknown: Unknown): void => void (first ??= unknown);
+  return recover(
+    INVALID,
+    () => ({ value: valueOf(expression, { ...names, onDoubt }), doubt: first }),
+    () => undefined,
+  );
+}
+
+function firstThatWorks(operands: readonly Expression[], names: Names): Evaluated {
+  for (const [index, operand] of operands.entries()) {
+    const outcome = attempt(operand, names);
+    if (!outcome) continue;
+    // Modules export a name as try(aws_autoscaling_group.this[0].name, ""), and no action can be on "".
+    if (!outcome.doubt || outcome.value instanceof NameOf) return outcome.value;
+    const others = operands.slice(index + 1).map((other) => unused(other, names));
+    const { formula } = unknownResult('try()', [outcome.value, ...others]);
+    return doubt(new Unknown((unknownIn(outcome.value) ?? outcome.doubt).cause, formula), names);
+  }
+  return invalid();
+}
+
+function call({ name, operands, expandsLast }: ExpressionOf<'call'>, names: Names): Evaluated {
+  if (name === 'try' && !expandsLast) return firstThatWorks(operands, names);
+  if (name === 'can' && operands[0]) {
+    const outcome = attempt(operands[0], names);
+    return outcome?.doubt ? new Unknown(outcome.doubt.cause) : outcome !== undefined;
+  }
+  const written = operands.map((operand) => valueOf(operand, names));
+  return apply(`${name}()`, written, names, () => {
+    const values = expandsLast
+      ? [...written.slice(0, -1), ...asSequence(written.at(-1) ?? null).items]
+      : written;
+    const result = callFunction(name, values, names.runtime);
+    // The function may yet refuse an item that is unknown so far.
+    const unknown = values.map(unknownIn).find(Boolean);
+    if (unknown && name !== 'lookup') doubt(unknown, names);
+    return result;
+  });
+}
+
+/** An operand that is not the result. The result does not rest on its variables, nor fail with it. */
+function unused(expression: Expression, { runtime, get }: Names): Evaluated {
+  return runtime.tracer.trace(() => evaluate(expression, { runtime, get })).value;
+}
+
+function choose({ test, yes, no }: ExpressionOf<'conditional'>, names: Names): Evaluated {
+  const condition = plain(valueOf(test, names));
+  if (condition instanceof Unknown) {
+    const { formula } = unknownResult('a conditional', [condition, unused(yes, names), unused(no, names)]);
+    // A choice that is made by the clock is not itself a time that is new at every apply.
+    const cause = isFromClock(condition) ? `a condition on ${condition.cause}` : condition.cause;
+    return doubt(new Unknown(cause, formula), names);
+  }
+  const holds = asBoolean(condition);
+  const result = valueOf(holds ? yes : no, names);
+  if (result === null || result instanceof Unknown || typeOf(result).kind === 'string') return result;
+
+  // Both results take one type, so `true ? 1 : "a"` is "1", and `true ? [] : ["a"]` is a list.
+  const other = unused(holds ? no : yes, names);
+  if (other instanceof Unknown) return withUnknownType(result);
+  names.runtime.budget.spend(ITEM_STEPS * (sizeOf(result) + sizeOf(other)));
+  return recover(
+    INVALID,
+    () => apply('a conditional', [result], names, () => convert(result, unify([result, other].map(typeOf)))),
+    () => doubt(new Unknown('a conditional whose results have one type'), names),
+  );
+}
+
+function withUnknownType(value: Evaluated): Evaluated {
+  if (value instanceof Mapping) return new Mapping(value.members, ANY);
+  return value instanceof Sequence && !value.isSet ? new Sequence(value.items, ANY) : value;
+}
+
+/** The names within one round of a `for` expression. */
+export function namesInRound(
+  { keyName, valueName }: ExpressionOf<'for'>,
+  [key, value]: readonly [Evaluated, Evaluated],
+  outer: Names,
+): Names {
+  return withName(withName(outer, keyName, key), valueName, value);
+}
+
+function comprehend(expression: ExpressionOf<'for'>, outer: Names): Evaluated {
+  const collection = plain(valueOf(expression.collection, outer));
+  if (collection instanceof Unknown) return doubt(new Unknown(collection.cause), outer);
+  const entries = entriesOf(collection) ?? invalid();
+  outer.runtime.budget.spend(entries.length);
 
   const results: [Evaluated, Evaluated][] = [];
-  for (const [key, value] of entries) {
-    const names: Names = (name) => {
-      if (name === expression.valueName) return value;
-      return name === expression.keyName ? key : outer(name);
-    };
-    const kept = expression.condition ? toBoolean(evaluate(expression.condition, names)) : true;
-    if (kept === undefined) return undefined;
-    if (kept)
-      results.push([expression.key && evaluate(expression.key, names), evaluate(expression.value, names)]);
+  let size = 0;
+  for (const entry of entries) {
+    const names = namesInRound(expression, entry, outer);
+    const kept = expression.condition ? plain(valueOf(expression.condition, names)) : true;
+    if (kept instanceof Unknown) return doubt(new Unknown(kept.cause), outer);
+    if (!asBoolean(kept)) continue;
+    const key = expression.key ? plain(valueOf(expression.key, names)) : null;
+    if (key instanceof Unknown) return doubt(new Unknown(key.cause), outer);
+    const value = valueOf(expression.value, names);
+    outer.runtime.budget.allow((size += sizeOf(value)));
+    results.push([key, value]);
   }
-  return expression.key ? toMap(results) : results.map(([, value]) => value);
+  if (!expression.key)
+    return toSequence(
+      results.map(([, value]) => value),
+      outer,
+    );
+
+  const groups = [...groupBy(results, ([key]) => asText(key))];
+  if (!expression.grouped) return groups.length < results.length ? invalid() : toMapping(results, outer);
+  const valuesIn = (group: [Evaluated, Evaluated][]): Evaluated[] => group.map(([, value]) => value);
+  return toMapping(
+    groups.map(([key, group]) => [key, toSequence(valuesIn(group), outer)]),
+    outer,
+  );
 }

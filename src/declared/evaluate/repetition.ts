@@ -1,7 +1,19 @@
 import type { Key } from '../address.js';
 import { expressionOf, type Body } from '../syntax/tree.js';
-import { evaluate, type Names } from './expression.js';
-import { entriesOf, Namespace, toBoolean, toNumber, type Evaluated } from './value.js';
+import { evaluate } from './expression.js';
+import { withName, type Names } from './names.js';
+import {
+  Mapping,
+  Namespace,
+  Sequence,
+  sortedMembers,
+  toBoolean,
+  toNumber,
+  toPrimitive,
+  Unknown,
+  unknownIn,
+  type Evaluated,
+} from './value.js';
 
 /** A larger `count` is taken as unknown, so that a slip cannot exhaust memory. */
 const MAX_COUNT = 10_000;
@@ -21,36 +33,49 @@ export function repetitionOfKey(key: Key): Repetition {
   return typeof key === 'number' ? 'count' : 'for_each';
 }
 
-/** `undefined` where it is unknown which instances there are. */
-export function instancesOf(body: Body, names: Names): Instances | undefined {
+export function instancesOf(body: Body, names: Names): Instances | Unknown {
   const repetition = repetitionOf(body);
-  if (repetition === 'single') {
-    // OpenTofu's alternative to a count of 0 or 1.
-    const [enabled] = body.blocks.flatMap((block) =>
-      block.type === 'lifecycle' ? (expressionOf(block, 'enabled') ?? []) : [],
-    );
-    const exists = enabled ? toBoolean(evaluate(enabled, names)) : true;
-    return exists === undefined ? undefined : new Map(exists ? [[undefined, undefined]] : []);
-  }
-
-  const value = evaluate(expressionOf(body, repetition), names);
-  if (repetition === 'for_each') {
-    const entries = Array.isArray(value) ? undefined : entriesOf(value);
-    return entries && new Map(entries);
-  }
-  const count = toNumber(value);
-  if (count === undefined || !Number.isInteger(count) || count < 0 || count > MAX_COUNT) return undefined;
-  return new Map(Array.from({ length: count }, (_, index) => [index, undefined]));
+  // OpenTofu's alternative to a count of 0 or 1.
+  const [enabled] = body.blocks.flatMap((block) =>
+    block.type === 'lifecycle' ? (expressionOf(block, 'enabled') ?? []) : [],
+  );
+  const expression = repetition === 'single' ? enabled : expressionOf(body, repetition);
+  const value = expression ? evaluate(expression, names) : true;
+  const { read, expected } = READERS[repetition];
+  return read(value) ?? unknownIn(value) ?? new Unknown(expected);
 }
+
+const READERS: Record<Repetition, { expected: string; read: (value: Evaluated) => Instances | undefined }> = {
+  single: {
+    expected: 'true or false',
+    read(value) {
+      const exists = toBoolean(value);
+      return exists === undefined ? undefined : new Map(exists ? [[undefined, null]] : []);
+    },
+  },
+  count: {
+    expected: `a whole number up to ${MAX_COUNT.toLocaleString('en')}`,
+    read(value) {
+      const length = toNumber(value) ?? -1;
+      if (!Number.isInteger(length) || length < 0 || length > MAX_COUNT) return undefined;
+      return new Map(Array.from({ length }, (_, index) => [index, null]));
+    },
+  },
+  for_each: {
+    expected: 'a map, or a set of strings',
+    read(value) {
+      if (value instanceof Mapping) return new Map(sortedMembers(value));
+      const keys = value instanceof Sequence && value.isSet ? value.items.map(toPrimitive) : [null];
+      return keys.every((key) => typeof key === 'string')
+        ? new Map(keys.map((key) => [key, key]))
+        : undefined;
+    },
+  },
+};
 
 /** Adds `count` or `each` to the names. `eachValue` waits until it is read, so that only its readers rest on it. */
 export function withRepetition(names: Names, key: Key, eachValue: () => Evaluated): Names {
-  return (name) => {
-    if (name === 'count' && typeof key === 'number') return new Map([['index', key]]);
-    if (name !== 'each' || typeof key !== 'string') return names(name);
-    return new Namespace((member) => {
-      if (member === 'key') return key;
-      return member === 'value' ? eachValue() : undefined;
-    });
-  };
+  if (key === undefined) return names;
+  if (typeof key === 'number') return withName(names, 'count', new Mapping(new Map([['index', key]])));
+  return withName(names, 'each', new Namespace('each', (member) => (member === 'key' ? key : eachValue())));
 }

@@ -1,16 +1,16 @@
 import { cached } from '../../model/collections.js';
 import { formatAddress, type Address, type Key, type Step } from '../address.js';
-import { NAMING_ATTRIBUTES, type Module, type RootValues } from '../module.js';
+import type { Module, RootValues } from '../module.js';
 import { expressionOf, spell, type Body } from '../syntax/tree.js';
-import { evaluate, NO_NAMES, type Names } from './expression.js';
+import { resourceAttribute } from './attributes.js';
+import { evaluate } from './expression.js';
+import { noNames, type Names, type Runtime } from './names.js';
 import { instancesOf, repetitionOf, withRepetition, type Instances } from './repetition.js';
-import type { Tracer } from './tracer.js';
-import { NameOf, Namespace, toText, type Evaluated } from './value.js';
+import { Mapping, Namespace, Sequence, toText, Unknown, type Evaluated } from './value.js';
 import { isSensitive, variableValue } from './variable.js';
 
 /** What every scope of one evaluation shares. */
-export interface Environment {
-  readonly tracer: Tracer;
+export interface Environment extends Runtime {
   readonly values: RootValues;
   readonly workspace: string | undefined;
   /** The name that the state holds for a resource, which may have been generated. */
@@ -26,33 +26,25 @@ interface Caller {
 /** One instance of a module, and the values of the names in it. */
 export class Scope {
   readonly address: Address;
+  /** What an expression outside any `count` or `for_each` can use. */
+  readonly names: Names;
   /** The instances of a resource or module call, by `TYPE.NAME` or `module.NAME`. */
-  readonly instances: (name: string) => Instances | undefined;
-  private readonly namespaces: ReadonlyMap<string, Namespace>;
+  readonly instances: (name: string) => Instances | Unknown;
   private readonly children = new Map<string, Scope>();
 
   constructor(
     readonly module: Module,
-    private readonly environment: Environment,
-    private readonly caller?: Caller,
+    readonly environment: Environment,
+    readonly caller?: Caller,
   ) {
-    const { tracer, workspace } = environment;
-    const namespace = (get: (name: string) => Evaluated): Namespace => new Namespace(tracer.memoize(get));
     this.address = caller ? [...caller.scope.address, caller.step] : [];
-    this.instances = tracer.memoize((name) => {
+    this.instances = environment.tracer.memoize((name) => {
       const body = this.bodyOf(name);
-      return body && instancesOf(body, this.names);
+      return body ? instancesOf(body, this.names) : new Unknown(name);
     });
-    this.namespaces = new Map([
-      ['var', namespace((name) => this.variable(name))],
-      ['local', namespace((name) => evaluate(expressionOf(module.locals, name), this.names))],
-      ['terraform', namespace((name) => (name === 'workspace' ? workspace : undefined))],
-      ['module', namespace((name) => this.reference(`module.${name}`, (step) => this.outputs(step)))],
-      ...[...NAMING_ATTRIBUTES.keys()].map((type): [string, Namespace] => [
-        type,
-        namespace((name) => this.reference(`${type}.${name}`, (step) => this.attributes(type, step))),
-      ]),
-    ]);
+    const namespaces = new Map<string, Namespace>();
+    const open = (root: string): Namespace => this.namespace(root, (name) => this.member(root, name));
+    this.names = { runtime: environment, get: (root) => cached(namespaces, root, () => open(root)) };
   }
 
   bodyOf(name: string): Body | undefined {
@@ -61,7 +53,18 @@ export class Scope {
 
   /** The names that one instance of a resource or module call can use. */
   namesIn({ name, key }: Step): Names {
-    return withRepetition(this.names, key, () => this.instances(name)?.get(key));
+    return withRepetition(this.names, key, () => {
+      const instances = this.instances(name);
+      if (instances instanceof Unknown)
+        return new Unknown(instances.cause, `each.value of ${this.spell(formatAddress([{ name, key }]))}`);
+      return instances.get(key) ?? null;
+    });
+  }
+
+  /** Whether a block surely has no such instance. */
+  lacks({ name, key }: Step): boolean {
+    const instances = this.instances(name);
+    return !(instances instanceof Unknown || instances.has(key));
   }
 
   child(step: Step): Scope | undefined {
@@ -80,7 +83,8 @@ export class Scope {
       own &&
       (own.blocks.length > 0 || own.arguments.some(({ name }) => !['alias', 'version'].includes(name)))
     ) {
-      return toText(evaluate(expressionOf(own, 'region'), this.names));
+      const region = expressionOf(own, 'region');
+      return region && toText(evaluate(region, this.names));
     }
     if (!this.caller || this.module.partial) return undefined;
 
@@ -92,9 +96,45 @@ export class Scope {
     return outer === null ? undefined : this.caller.scope.region(outer);
   }
 
-  private readonly names: Names = (name) => this.namespaces.get(name);
+  /** A reference as the root module would spell it. */
+  private spell(reference: string): string {
+    return this.caller ? `${formatAddress(this.address)}.${reference}` : reference;
+  }
 
-  private variable(name: string): Evaluated {
+  /** Each member is worked out once. One that is unknown is at least equal to itself. */
+  private namespace(reference: string, get: (name: string) => Evaluated | undefined): Namespace {
+    const formula = this.spell(reference);
+    const member = this.environment.tracer.memoize((name) => {
+      const value = get(name);
+      if (value === undefined) return new Unknown(`${reference}.${name}`, `${formula}.${name}`);
+      const isNameless = value instanceof Unknown && value.constructor === Unknown && !value.formula;
+      return isNameless ? new Unknown(value.cause, `${formula}.${name}`) : value;
+    });
+    return new Namespace(reference, member, formula);
+  }
+
+  private member(root: string, name: string): Evaluated | undefined {
+    switch (root) {
+      case 'var':
+        return this.variable(name);
+      case 'local': {
+        const expression = expressionOf(this.module.locals, name);
+        return expression && evaluate(expression, this.names);
+      }
+      case 'terraform':
+        return name === 'workspace' ? this.environment.workspace : undefined;
+      case 'data':
+        return this.namespace(`data.${name}`, () => undefined);
+      case 'module':
+        return this.reference(`module.${name}`, (step, output) => this.output(step, output));
+      default:
+        return this.reference(`${root}.${name}`, (step, attribute) =>
+          resourceAttribute(this, step, attribute),
+        );
+    }
+  }
+
+  private variable(name: string): Evaluated | undefined {
     const variable = this.module.variables.get(name);
     const { caller, environment } = this;
     if (!variable || (!caller && environment.values.doubtful.has(name))) return undefined;
@@ -103,54 +143,41 @@ export class Scope {
     const passed = caller
       ? expressionOf(caller.body, name)
       : environment.values.assigned.get(name)?.expression;
-    const names = caller ? caller.scope.namesIn(caller.step) : NO_NAMES;
-    return variableValue(variable, passed ? { value: evaluate(passed, names) } : null);
+    const names = caller ? caller.scope.namesIn(caller.step) : noNames(environment);
+    return variableValue(name, variable, passed && evaluate(passed, names), environment);
   }
 
   /** A resource or module call as an expression sees it: one object, or one for each key. */
-  private reference(name: string, instance: (step: Step) => Namespace): Evaluated {
+  private reference(
+    name: string,
+    get: (step: Step, member: string) => Evaluated | undefined,
+  ): Evaluated | undefined {
     const body = this.bodyOf(name);
     if (!body) return undefined;
+    const instance = (key: Key): Namespace =>
+      this.namespace(formatAddress([{ name, key }]), (member) => get({ name, key }, member));
     const repetition = repetitionOf(body);
-    if (repetition === 'single') return instance({ name, key: undefined });
-    return new Namespace(
-      this.environment.tracer.memoize((text) => {
-        const key: Key = repetition === 'count' ? Number(text) : text;
-        return Number.isNaN(key) || this.instances(name)?.has(key) === false
-          ? undefined
-          : instance({ name, key });
-      }),
-    );
+    if (repetition === 'single') return instance(undefined);
+
+    const instances = this.instances(name);
+    if (instances instanceof Unknown) {
+      const byKey = this.environment.tracer.memoize((key) =>
+        instance(repetition === 'count' ? Number(key) : key),
+      );
+      return new Namespace(instances.cause, byKey, this.spell(name), true);
+    }
+    const keys = [...instances.keys()];
+    return repetition === 'count'
+      ? new Sequence(keys.map(instance))
+      : new Mapping(new Map(keys.map((key) => [String(key), instance(key)])));
   }
 
-  private outputs(step: Step): Namespace {
-    return new Namespace(
-      this.environment.tracer.memoize((name) => {
-        const child = this.child(step);
-        const output = child?.module.outputs.get(name);
-        return child && output && !isSensitive(output)
-          ? evaluate(expressionOf(output, 'value'), child.names)
-          : undefined;
-      }),
-    );
-  }
-
-  private attributes(type: string, step: Step): Namespace {
-    const { tracer, storedName } = this.environment;
-    return new Namespace(
-      tracer.memoize((attribute) => {
-        const argument = NAMING_ATTRIBUTES.get(type)?.get(attribute);
-        const body = this.bodyOf(step.name);
-        if (argument === undefined || !body) return undefined;
-        const address = formatAddress([...this.address, step]);
-        const written = toText(evaluate(expressionOf(body, argument), this.namesIn(step)));
-        return new NameOf(
-          type,
-          address,
-          written ?? storedName(address),
-          type === 'aws_ecs_cluster' && attribute !== 'name',
-        );
-      }),
-    );
+  private output(step: Step, name: string): Evaluated | undefined {
+    const child = this.child(step);
+    const output = child?.module.outputs.get(name);
+    if (!child || !output) return undefined;
+    if (isSensitive(output)) return new Unknown(`the sensitive ${step.name}.${name}`);
+    const expression = expressionOf(output, 'value');
+    return expression && evaluate(expression, child.names);
   }
 }

@@ -1,59 +1,76 @@
 import { expressionOf, literalOf, spell, type Body, type Expression } from '../syntax/tree.js';
-import { evaluate, NO_NAMES } from './expression.js';
-import { FROM_CLOCK, NameOf, toBoolean, toNumber, toSet, toText, type Evaluated } from './value.js';
+import { convert } from './convert.js';
+import { evaluate, orUnknown } from './expression.js';
+import { undecided } from './interruptions.js';
+import { noNames, type Names, type Runtime } from './names.js';
+import { ANY, sizeOf, toBoolean, Unknown, type Evaluated, type Type } from './value.js';
 
 /** Reports must not show a sensitive variable or output, nor anything made from one. */
 export function isSensitive(block: Body): boolean {
   const sensitive = expressionOf(block, 'sensitive');
-  return sensitive !== undefined && toBoolean(evaluate(sensitive, NO_NAMES)) !== false;
+  return sensitive !== undefined && toBoolean(evaluate(sensitive, noNames())) !== false;
 }
 
 /** The value of a `variable` block, given what its caller passes, if anything. */
-export function variableValue(variable: Body, passed: { readonly value: Evaluated } | null): Evaluated {
-  if (isSensitive(variable)) return undefined;
+export function variableValue(
+  name: string,
+  variable: Body,
+  passed: Evaluated | undefined,
+  runtime: Runtime,
+): Evaluated {
+  if (isSensitive(variable)) return new Unknown(`the sensitive var.${name}`);
+  const names = noNames(runtime);
   const refusesNull = toBoolean(literalOf(variable, 'nullable')) === false;
-  const usesDefault = !passed || (passed.value === null && refusesNull);
-  const value = usesDefault ? evaluate(expressionOf(variable, 'default'), NO_NAMES) : passed.value;
-  return conform(value, expressionOf(variable, 'type'));
+  const fallback = expressionOf(variable, 'default');
+  const byDefault = (): Evaluated => (fallback ? evaluate(fallback, names) : new Unknown(`var.${name}`));
+  const value = passed === undefined || (passed === null && refusesNull) ? byDefault() : passed;
+
+  const type = expressionOf(variable, 'type');
+  if (!type || value instanceof Unknown) return value;
+  const { budget } = runtime;
+  return orUnknown(() =>
+    budget.nested(() => {
+      const constraint = readType(type, names);
+      budget.spend(sizeOf(value));
+      return convert(value, constraint);
+    }),
+  );
 }
 
-/** Converts a value to a type constraint, which can also fill in and drop an object's attributes. */
-function conform(value: Evaluated, type: Expression | undefined): Evaluated {
-  if (value === undefined || value === null || value === FROM_CLOCK || !type) return value;
-  if (type.type === 'template') return conform(value, type.parts[0]);
-
-  const inner = type.type === 'call' ? type.operands[0] : undefined;
-  switch (type.type === 'call' ? type.name : spell(type)) {
+/** A type constraint, also as JSON and Terraform 0.11 quote it. */
+function readType(expression: Expression | undefined, names: Names): Type {
+  if (expression?.type === 'template') return readType(expression.parts[0], names);
+  const [inner] = expression?.type === 'call' ? expression.operands : [];
+  const kind = expression?.type === 'call' ? expression.name : spell(expression);
+  switch (kind) {
     case 'any':
-      return value;
     case 'string':
-      return value instanceof NameOf ? value : toText(value);
     case 'number':
-      return toNumber(value);
     case 'bool':
-      return toBoolean(value);
-    case 'set':
-      return toSet(value);
+      return { kind };
     case 'list':
-      return Array.isArray(value) ? value.map((item) => conform(item, inner)) : undefined;
+    case 'set':
     case 'map':
-      if (!(value instanceof Map)) return undefined;
-      return new Map([...value].map(([key, item]) => [key, conform(item, inner)]));
+      return { kind, element: inner ? readType(inner, names) : ANY };
+    case 'tuple':
+      if (inner?.type !== 'tuple') return undecided();
+      return { kind, elements: inner.items.map((item) => readType(item, names)) };
     case 'object':
-      if (!(value instanceof Map) || inner?.type !== 'object') return undefined;
-      return new Map(
-        inner.entries.map(([key, attributeType]) => {
-          const name = spell(key) ?? '';
-          return [name, conformAttribute(value.has(name) ? value.get(name) : null, attributeType)];
-        }),
-      );
+      return inner?.type === 'object' ? readObjectType(inner.entries, names) : undecided();
     default:
-      return undefined;
+      return undecided();
   }
 }
 
-function conformAttribute(value: Evaluated, type: Expression): Evaluated {
-  if (type.type !== 'call' || type.name !== 'optional') return conform(value, type);
-  const [inner, fallback] = type.operands;
-  return conform(value === null && fallback ? evaluate(fallback, NO_NAMES) : value, inner);
+function readObjectType(entries: readonly (readonly [Expression, Expression])[], names: Names): Type {
+  const attributes = new Map<string, Type>();
+  const defaults = new Map<string, Evaluated>();
+  for (const [key, written] of entries) {
+    const name = spell(key) ?? undecided();
+    const isOptional = written.type === 'call' && written.name === 'optional';
+    const [type, fallback] = isOptional ? written.operands : [written];
+    attributes.set(name, readType(type, names));
+    if (isOptional) defaults.set(name, fallback ? evaluate(fallback, names) : null);
+  }
+  return { kind: 'object', attributes, defaults };
 }

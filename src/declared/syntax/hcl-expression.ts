@@ -128,8 +128,13 @@ function readEntry(node: Node): [Expression, Expression] {
 
 function readCall(node: Node): Expression {
   const [list] = childrenOfType(node, 'function_arguments');
-  if (list && childrenOfType(list, 'ellipsis').length > 0) return OPAQUE;
-  return { type: 'call', name: node.firstChild?.text ?? '', operands: list ? operandsOf(list) : [] };
+  const expandsLast = list && childrenOfType(list, 'ellipsis').length > 0;
+  return {
+    type: 'call',
+    name: node.firstChild?.text ?? '',
+    operands: list ? operandsOf(list) : [],
+    expandsLast,
+  };
 }
 
 function readOperation(node: Node): Expression {
@@ -159,7 +164,7 @@ function readConditional(node: Node): Expression {
 
 function readFor(node: Node): Expression {
   const [intro] = childrenOfType(node, 'for_intro');
-  if (!intro || childrenOfType(node, 'ellipsis').length > 0) return OPAQUE;
+  if (!intro) return OPAQUE;
   const [valueName = '', keyName = null] = childrenOfType(intro, 'identifier')
     .map(({ text }) => text)
     .reverse();
@@ -173,5 +178,6 @@ function readFor(node: Node): Expression {
     key,
     value,
     condition,
+    grouped: childrenOfType(node, 'ellipsis').length > 0,
   };
 }

@@ -2,16 +2,44 @@ import type { ArgumentSpan, Position, Span } from '../../model/block.js';
 
 export type Primitive = string | number | boolean | null;
 
-export interface ForExpression {
-  readonly type: 'for';
-  readonly keyName: string | null;
-  readonly valueName: string;
-  readonly collection: Expression;
-  /** `null` where it builds a tuple. */
-  readonly key: Expression | null;
-  readonly value: Expression;
-  readonly condition: Expression | null;
-}
+type Form =
+  | { readonly type: 'literal'; readonly value: Primitive }
+  | { readonly type: 'template'; readonly parts: readonly Expression[] }
+  | { readonly type: 'tuple'; readonly items: readonly Expression[] }
+  | { readonly type: 'object'; readonly entries: readonly (readonly [Expression, Expression])[] }
+  | { readonly type: 'name'; readonly name: string }
+  | { readonly type: 'attribute'; readonly of: Expression; readonly name: string }
+  | { readonly type: 'index'; readonly of: Expression; readonly key: Expression }
+  /** `each` holds the steps after `[*]`, taken from the name `SPLAT_ITEM`. */
+  | { readonly type: 'splat'; readonly of: Expression; readonly each: Expression }
+  | {
+      readonly type: 'call';
+      readonly name: string;
+      readonly operands: readonly Expression[];
+      /** The last operand is followed by `...`. */
+      readonly expandsLast?: boolean;
+    }
+  | { readonly type: 'operation'; readonly operator: string; readonly operands: readonly Expression[] }
+  | {
+      readonly type: 'conditional';
+      readonly test: Expression;
+      readonly yes: Expression;
+      readonly no: Expression;
+    }
+  | {
+      readonly type: 'for';
+      readonly keyName: string | null;
+      readonly valueName: string;
+      readonly collection: Expression;
+      /** `null` where it builds a tuple. */
+      readonly key: Expression | null;
+      readonly value: Expression;
+      readonly condition: Expression | null;
+      /** The value is followed by `...`, which gathers those of one key. */
+      readonly grouped?: boolean;
+    }
+  /** Valid syntax that is never evaluated here. */
+  | { readonly type: 'opaque' };
 
 /** Where an expression stands in its file. */
 export interface Extent extends Span {
@@ -21,25 +49,9 @@ export interface Extent extends Span {
 /** One that no file holds, such as a value from a flag, has no `at` and cannot be edited. */
 export type Expression = Form & { readonly at?: Extent };
 
-type Form =
-  | { readonly type: 'literal'; readonly value: Primitive }
-  | { readonly type: 'template'; readonly parts: readonly Expression[] }
-  | { readonly type: 'tuple'; readonly items: readonly Expression[] }
-  | { readonly type: 'object'; readonly entries: readonly (readonly [Expression, Expression])[] }
-  | { readonly type: 'name'; readonly name: string }
-  | { readonly type: 'attribute'; readonly of: Expression; readonly name: string }
-  | { readonly type: 'index'; readonly of: Expression; readonly key: Expression }
-  | { readonly type: 'call'; readonly name: string; readonly operands: readonly Expression[] }
-  | { readonly type: 'operation'; readonly operator: string; readonly operands: readonly Expression[] }
-  | {
-      readonly type: 'conditional';
-      readonly test: Expression;
-      readonly yes: Expression;
-      readonly no: Expression;
-    }
-  | ForExpression
-  /** Valid syntax that is never evaluated here. */
-  | { readonly type: 'opaque' };
+export type ExpressionOf<T extends Form['type']> = Expression & { readonly type: T };
+
+export const SPLAT_ITEM = '*';
 
 export const OPAQUE: Expression = { type: 'opaque' };
 

@@ -1,0 +1,21 @@
+import { asText, listOf } from '../convert.js';
+import type { Runtime } from '../names.js';
+import type { Evaluated, Sequence, Type } from '../value.js';
+
+/**
+ * One of Terraform's functions. Its `length` is the number of operands that it requires, so an optional one is a rest
+ * parameter or has a default. It throws INVALID or UNDECIDED, mostly by way of `asText` and its like.
+ */
+export type Implementation = (this: Runtime, ...operands: Evaluated[]) => Evaluated;
+
+export type Functions = Readonly<Record<string, Implementation>>;
+
+export const STRING: Type = { kind: 'string' };
+
+export function textList(items: readonly Evaluated[]): Sequence {
+  return listOf(items, STRING);
+}
+
+export function onText(transform: (text: string) => Evaluated): Implementation {
+  return (value) => transform(asText(value));
+}
