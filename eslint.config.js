@@ -15,17 +15,29 @@ const LAYERS = {
   timeline: ['schedule'],
   rules: ['schedule', 'state', 'declared'],
   plan: ['schedule', 'declared', 'rules'],
-  scan: ['aws', 'schedule', 'state', 'stores', 'declared', 'settings', 'rules', 'plan'],
-  apply: ['aws', 'schedule', 'state', 'stores', 'settings', 'plan', 'scan'],
+  environment: ['aws', 'settings', 'stores'],
+  journal: ['state', 'stores', 'plan'],
+  scan: [
+    'environment',
+    'journal',
+    'aws',
+    'schedule',
+    'state',
+    'stores',
+    'declared',
+    'settings',
+    'rules',
+    'plan',
+  ],
+  apply: ['environment', 'journal', 'aws', 'schedule', 'state', 'stores', 'settings', 'plan'],
   report: ['schedule', 'state', 'timeline', 'plan'],
-  library: ['settings', 'plan', 'scan', 'apply'],
+  library: ['journal', 'aws', 'stores', 'settings', 'rules', 'plan', 'timeline', 'scan', 'apply'],
+  commands: ['library', 'report'],
 };
 const PURE = ['model', 'schedule', 'state', 'rules', 'plan', 'timeline', 'report'];
 
 function layerRules([layer, allowed]) {
-  const forbidden = [...Object.keys(LAYERS), 'commands'].filter(
-    (other) => ![layer, 'model', ...allowed].includes(other),
-  );
+  const forbidden = Object.keys(LAYERS).filter((other) => ![layer, 'model', ...allowed].includes(other));
   const upward = `^(\\.\\.\\x2f)+(${forbidden.join('|')})\\x2f`;
   const message = `${layer}/ may import only ${['model', ...allowed].join(', ')}.`;
   const io = { regex: '^(node:(fs|child_process|net|https?)|@aws-sdk/)', message: `${layer}/ does no I/O.` };
@@ -42,7 +54,7 @@ function layerRules([layer, allowed]) {
         ...(isPure ? [{ selector: clock, message: `${layer}/ is told the time.` }] : []),
       ],
       'no-restricted-properties': [
-        'error',
+        layer === 'commands' ? 'off' : 'error',
         ...['stdout', 'stderr', 'exit'].map((property) => ({
           object: 'process',
           property,

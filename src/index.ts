@@ -1,25 +1,23 @@
-export { apply, plan, rollback, scan } from './library/calls.js';
-export { formatPlan, readPlan, type ApplyOptions } from './apply/apply.js';
-export { listRuns, type RollbackOptions } from './apply/rollback.js';
-export { renderPlanMarkdown } from './report/markdown/plan.js';
+export { explainRule, iamPolicy, listRules, type RuleSummary } from './library/explain.js';
+export { formatPlan, readPlan, readStream, saveBaseline, savePlan } from './library/files.js';
+export { apply, listRuns, planFileOf, previewApply, previewRollback, rollback } from './library/runs.js';
+export { plan, scan, timeline } from './library/scans.js';
 export { SchedfixError, type ErrorCode, type Problem } from './model/errors.js';
 export { RULE_IDS, type Finding, type Repair, type RuleId, type Severity } from './model/finding.js';
+export { isComplete } from './model/results.js';
+export { renderPlanMarkdown } from './report/markdown/plan.js';
 
-export type { AwsCredentialIdentityProvider, AwsCredentials } from './model/access.js';
-export type { Coverage, UnknownValue, UnreadPath } from './model/coverage.js';
-export type { ProgressEvent } from './model/events.js';
-export type { Target } from './model/location.js';
-export type { ConfirmUpdate, Entry, HeldBack, Plan, Step, UpdatePreview } from './model/plan.js';
-export type {
-  Change,
-  Notice,
-  Outcome,
-  PlanResult,
-  RunResult,
-  RunSummary,
-  ScanResult,
-  StateReport,
-} from './model/results.js';
-export type { Settings } from './model/settings.js';
-export type { ScanOptions } from './scan/options.js';
-export type { PlanOptions } from './scan/plan.js';
+export type { ApplyOptions, RollbackOptions } from './library/runs.js';
+export type { PlanOptions, ScanOptions, TimelineOptions, TimelineResult } from './library/scans.js';
+export type { Access, AwsCredentialIdentityProvider, AwsCredentials } from './model/access.js';
+export type { Position } from './model/block.js';
+export type { Listener, Phase, ProgressEvent } from './model/events.js';
+export type { Location, Target } from './model/location.js';
+export type * from './model/plan.js';
+export type { ActionKind, Identity, Kind, Place, Scope, Tool } from './model/resource.js';
+export type * from './model/results.js';
+export type { Ignore, Settings } from './model/settings.js';
+export type { Shard } from './model/shard.js';
+export type { StateFormat } from './model/state.js';
+export type { ActionValues, Field, FieldChange, Instant, ServiceValues, Value } from './model/values.js';
+export type * from './timeline/types.js';

@@ -1,13 +1,14 @@
+import { openEnvironment } from '../environment/open.js';
+import { DataFolder } from '../journal/data-folder.js';
+import { progressOf } from '../journal/history.js';
+import { runIdOf } from '../journal/runs.js';
+import { formatDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import type { ConfirmUpdate, Entry, Plan } from '../model/plan.js';
-import type { RunResult } from '../model/results.js';
+import type { ApplyPreview, RunResult } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
-import { checkCount, openEnvironment } from '../scan/environment.js';
-import { readText } from '../settings/read-text.js';
 import { editFile } from './configuration-entry.js';
 import { runJobs, runResult, type Job } from './jobs.js';
-import { DataFolder } from './journal/data-folder.js';
-import { runIdOf } from './journal/runs.js';
 import { openRun, type Run, type RunOptions, type Task } from './run.js';
 import { applyStateEntry } from './state-entry.js';
 
@@ -16,28 +17,6 @@ export interface ApplyOptions extends RunOptions {
   readonly limit?: number;
   /** Asked before each Pulumi update. `false` puts the stack back; without a callback, the update goes ahead. */
   readonly confirm?: ConfirmUpdate;
-}
-
-export function formatPlan(plan: Plan): string {
-  return `${JSON.stringify(plan, null, 2)}\n`;
-}
-
-export async function readPlan(file: string, cwd = '.'): Promise<Plan> {
-  const json = await readText(file, cwd, 'invalid-plan');
-  if (json === null)
-    throw new SchedfixError(
-      'invalid-plan',
-      `There is no plan at ${file}. Make one with: schedfix repair --save-plan FILE`,
-    );
-  return (await import('../plan/schema.js')).parsePlan(file, json);
-}
-
-export function checkApplicable({ simulatedAt }: Plan): void {
-  if (simulatedAt === undefined) return;
-  throw new SchedfixError(
-    'usage',
-    `This plan was made with --now ${simulatedAt}, so it is for reading only. Plan again without --now.`,
-  );
 }
 
 function applyEntry(task: Task, entry: Entry, { lockTable, confirm }: ApplyOptions): Promise<void> {
@@ -60,7 +39,7 @@ function applyEntry(task: Task, entry: Entry, { lockTable, confirm }: ApplyOptio
 }
 
 /** Which entries this call works on. A wave takes those that were cut off, then fresh ones, then those that failed before. */
-export function nextWave(entries: readonly Entry[], progress: Run['progress'], limit = Infinity): Entry[] {
+function nextWave(entries: readonly Entry[], progress: Run['progress'], limit = Infinity): Entry[] {
   const rank = ({ source }: Entry): number => {
     const status = progress.get(source)?.status;
     return status === 'begun' ? 0 : status === 'failed' ? 2 : 1;
@@ -69,21 +48,29 @@ export function nextWave(entries: readonly Entry[], progress: Run['progress'], l
   return pending.sort((left, right) => rank(left) - rank(right)).slice(0, limit);
 }
 
-/**
- * Carries out a plan, or the plan in a file, exactly. An entry that has changed since is refused, and the others go on.
- * Applying the same plan again resumes it. An abort ends the writes in flight, and resolves with what was done.
- */
-export async function apply(planOrFile: Plan | string, options: ApplyOptions = {}): Promise<RunResult> {
-  checkCount('--limit', options.limit);
+function entriesOf(plan: Plan, { shard }: ApplyOptions): Entry[] {
+  return plan.entries.filter(({ source }) => isInShard(source, shard));
+}
+
+export async function previewPlan(plan: Plan, options: ApplyOptions): Promise<ApplyPreview> {
+  const journals = await new DataFolder(options.cwd ?? '.', options.dataDir).journals(runIdOf(plan));
+  const wave = nextWave(entriesOf(plan, options), progressOf(journals), options.limit);
+  return { ...runResult(null, [], []), plan, pendingSources: wave.map(({ source }) => source) };
+}
+
+export async function applyPlan(plan: Plan, options: ApplyOptions): Promise<RunResult> {
   const env = await openEnvironment(options);
-  const plan = typeof planOrFile === 'string' ? await readPlan(planOrFile, env.cwd) : planOrFile;
-  checkApplicable(plan);
-  const entries = plan.entries.filter(({ source }) => isInShard(source, options.shard));
+  if (plan.simulatedAt !== undefined)
+    throw new SchedfixError(
+      'usage',
+      `This plan was made with --now ${plan.simulatedAt}, so it is for reading only. Plan again without --now.`,
+    );
+  const entries = entriesOf(plan, options);
   if (entries.length === 0) return runResult(null, [], []);
 
   const run = await openRun(runIdOf(plan), 'apply', new DataFolder(env.cwd, options.dataDir), env, options);
   try {
-    await run.journal.keep('plan.json', formatPlan(plan));
+    await run.journal.keep('plan.json', formatDocument(plan));
     const wave = new Set(nextWave(entries, run.progress, options.limit));
     const jobs = entries.map((entry): Job => {
       const { source } = entry;

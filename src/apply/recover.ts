@@ -1,9 +1,9 @@
 // Clearing up after a write of a state that an earlier process left unfinished.
+import type { StateWrite } from '../journal/records.js';
 import { toProblem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import { patchState } from '../state/patch.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
-import type { StateWrite } from './journal/records.js';
 import type { Task } from './run.js';
 import { holds } from './stored.js';
 

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { placeOf, reverseEditsOf, stateWritesOf, type Progress } from '../journal/history.js';
 import { groupBy, unique } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
@@ -10,7 +11,6 @@ import type { StateEdit } from '../model/state.js';
 import { readState } from '../state/read.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
 import { writeAws } from './aws-write.js';
-import { placeOf, reverseEditsOf, stateWritesOf, type Progress } from './journal/history.js';
 import { readLive } from './live-resource.js';
 import { withLock } from './lock.js';
 import { withTrueInputs } from './pulumi/trail.js';

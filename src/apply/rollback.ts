@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { RunResult, RunSummary } from '../model/results.js';
-import { openEnvironment, type Environment } from '../scan/environment.js';
+import { openEnvironment, type Environment } from '../environment/open.js';
+import { DataFolder } from '../journal/data-folder.js';
+import { placeOf, type Progress } from '../journal/history.js';
+import { lastApplied } from '../journal/runs.js';
+import type { RunResult } from '../model/results.js';
 import { editFile, reverseEdits } from './configuration-entry.js';
 import { runJobs, type Job } from './jobs.js';
-import { DataFolder } from './journal/data-folder.js';
-import { placeOf, type Progress } from './journal/history.js';
-import { lastApplied, readRuns } from './journal/runs.js';
 import { rollBackState } from './rollback-state.js';
 import { openRun, type RunOptions, type Task } from './run.js';
 import { findUndoable, type Undoable } from './undoable.js';
@@ -16,14 +16,6 @@ export interface RollbackOptions extends RunOptions {
   readonly run?: string;
   /** Globs that choose among the run's states and files. By default all of them. */
   readonly sources?: readonly string[];
-}
-
-type FolderOptions = Pick<RunOptions, 'cwd' | 'dataDir'>;
-
-/** The runs in the data folder, the latest first. */
-export async function listRuns({ cwd = '.', dataDir }: FolderOptions = {}): Promise<RunSummary[]> {
-  const runs = await readRuns(new DataFolder(cwd, dataDir));
-  return runs.map(({ run, appliedAt, status, sources }) => ({ run, appliedAt, status, sources }));
 }
 
 /**
@@ -48,8 +40,9 @@ function rollBack(task: Task, progress: Progress): Promise<void> {
   return edits.length === 0 ? rollBackState(task, progress) : editFile(task, reverseEdits(edits));
 }
 
-export async function rollBackChosen(undoable: Undoable, options: RunOptions): Promise<RunResult> {
+export async function rollBackRun(options: RollbackOptions): Promise<RunResult> {
   const here = await openEnvironment(options);
+  const undoable = await findUndoable(options);
   const folder = new DataFolder(here.cwd, options.dataDir);
   const cwd = baseOf(undoable, folder, here);
 
@@ -72,10 +65,4 @@ export async function rollBackChosen(undoable: Undoable, options: RunOptions): P
   } finally {
     await run.journal.close();
   }
-}
-
-/** Restores the fields that a run repaired. A field that has changed since is refused, and every other change is kept. */
-export async function rollback(options: RollbackOptions = {}): Promise<RunResult> {
-  options.signal?.throwIfAborted();
-  return rollBackChosen(await findUndoable(options), options);
 }

@@ -1,21 +1,20 @@
 import pLimit, { type LimitFunction } from 'p-limit';
+import type { Environment } from '../environment/open.js';
+import type { CommonOptions } from '../environment/options.js';
+import type { DataFolder } from '../journal/data-folder.js';
+import { progressOf, type Progress } from '../journal/history.js';
+import { abandonedLocks, busySources, livenessOf } from '../journal/liveness.js';
+import type { Header, Journal, Write } from '../journal/records.js';
+import { readRuns } from '../journal/runs.js';
 import { cached } from '../model/collections.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
 import type { Listener } from '../model/events.js';
 import type { Repair } from '../model/finding.js';
 import type { Change } from '../model/results.js';
 import type { FieldChange } from '../model/values.js';
-import { checkCount, type Environment } from '../scan/environment.js';
-import type { CommonOptions } from '../scan/options.js';
-import type { DataFolder } from './journal/data-folder.js';
-import { progressOf, type Progress } from './journal/history.js';
-import { abandonedLocks, busySources, livenessOf } from './journal/liveness.js';
-import type { Header, Journal, Write } from './journal/records.js';
-import { readRuns } from './journal/runs.js';
-import { JournalWriter } from './journal/writer.js';
+import { JournalWriter } from './journal-writer.js';
 
 export interface RunOptions extends CommonOptions {
-  readonly dataDir?: string;
   /** Begin no more states once this many have failed. */
   readonly maxFailures?: number;
 }
@@ -97,7 +96,6 @@ export async function openRun(
   env: Environment,
   options: RunOptions,
 ): Promise<Run> {
-  checkCount('--max-failures', options.maxFailures);
   // Our journal comes first: of two processes that start together, at least one then sees the other.
   const journal = await JournalWriter.open(folder, id, command, env.cwd);
   try {

@@ -1,10 +1,10 @@
+import type { StateWrite } from '../journal/records.js';
 import { SchedfixError, toProblem, type ErrorCode, type Problem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { Location } from '../model/location.js';
 import type { StateEdit } from '../model/state.js';
 import { patchState } from '../state/patch.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
-import type { StateWrite } from './journal/records.js';
 import type { Task } from './run.js';
 import { holds } from './stored.js';
 

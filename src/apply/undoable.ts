@@ -1,15 +1,16 @@
 // What a rollback would undo, read from the journals alone.
+import { DataFolder } from '../journal/data-folder.js';
+import { progressOf, reverseEditsOf, type Progress } from '../journal/history.js';
+import type { Journal } from '../journal/records.js';
+import { readRuns } from '../journal/runs.js';
 import { SchedfixError } from '../model/errors.js';
 import { matchesGlob } from '../model/glob.js';
-import type { Change } from '../model/results.js';
+import type { Change, RollbackPreview } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
 import { didYouMean } from '../model/suggest.js';
 import { compareText } from '../model/text.js';
 import type { FieldChange } from '../model/values.js';
-import { DataFolder } from './journal/data-folder.js';
-import { progressOf, reverseEditsOf, type Progress } from './journal/history.js';
-import type { Journal } from './journal/records.js';
-import { readRuns } from './journal/runs.js';
+import { runResult } from './jobs.js';
 import type { RollbackOptions } from './rollback.js';
 import { byField } from './undo.js';
 
@@ -71,8 +72,7 @@ export async function findUndoable({
   };
 }
 
-/** What the journal says was written, turned round. A rollback makes those of these changes that are still needed. */
-export function reversalsOf({ chosen }: Undoable): Change[] {
+function reversalsOf({ chosen }: Undoable): Change[] {
   return chosen.flatMap(([source, { writes }]) => {
     const reversed = (
       target: Change['target'],
@@ -95,4 +95,11 @@ export function reversalsOf({ chosen }: Undoable): Change[] {
     // A state's reverse edits are journalled last first.
     return [...steps, ...edits.reverse()];
   });
+}
+
+export async function previewUndo(options: RollbackOptions): Promise<RollbackPreview> {
+  const undoable = await findUndoable(options);
+  const { run, chosen } = undoable;
+  const pendingSources = chosen.flatMap(([source, { status }]) => (status === 'rolled-back' ? [] : source));
+  return { ...runResult(run, [], []), run, pendingSources, pendingChanges: reversalsOf(undoable) };
 }

@@ -1,7 +1,16 @@
+import { readPlan } from '../library/files.js';
+import { apply, previewApply } from '../library/runs.js';
+import { SchedfixError } from '../model/errors.js';
+import type { ApplyPreview } from '../model/results.js';
+import { renderJson } from '../report/json.js';
+import { renderRun } from '../report/text/run.js';
+import type { TextStyle } from '../report/text/style.js';
+import { confirmUpdate, nextSteps } from './shared/applying.js';
 import { defineCommand } from './shared/command.js';
 import { ACCESS_FLAGS, LIMIT_FLAG, oneOf, toggle, WRITE_FLAGS } from './shared/flags.js';
+import { runOptions } from './shared/to-options.js';
 
-export const APPLY_FLAGS = {
+const flags = {
   'dry-run': toggle('Show what is left of the plan, and write nothing'),
   format: oneOf(['text', 'json', 'markdown'], 'the format; markdown needs --dry-run', 'text'),
   ...WRITE_FLAGS,
@@ -9,15 +18,51 @@ export const APPLY_FLAGS = {
   ...ACCESS_FLAGS,
 };
 
+async function renderPending({ plan, pendingSources }: ApplyPreview, style: TextStyle): Promise<string> {
+  const entries = new Map(plan.entries.map((entry) => [entry.source, entry]));
+  const pending = pendingSources.flatMap((source) => entries.get(source) ?? []);
+  return (await import('../report/text/plan.js')).renderEntries(pending, style);
+}
+
 export default defineCommand({
   name: 'apply',
   operands: 'PLAN',
   summary: 'Apply a saved plan exactly, or resume it',
-  flags: APPLY_FLAGS,
+  flags,
   examples: [
     ['schedfix apply plan.json --limit 5', 'A canary of five states'],
     ['schedfix apply plan.json --yes --max-failures 3', 'The rest, stopping early if it goes wrong'],
     ['schedfix apply plan.json --dry-run --format markdown', 'The plan, for a change ticket'],
   ],
-  run: async (...call) => (await import('./run/apply.js')).runApply(...call),
+  async run([file, ...others], args, terminal) {
+    const { format = 'text', limit } = args;
+    if (file === undefined || others.length > 0)
+      throw new SchedfixError('usage', 'Name one plan, as saved by: schedfix repair --save-plan FILE');
+    if (format === 'markdown' && !args['dry-run'])
+      throw new SchedfixError('usage', '--format markdown shows a plan. Add --dry-run.');
+
+    const options = { ...runOptions(args, terminal), limit };
+    const plan = await readPlan(file);
+    if (args['dry-run']) {
+      const preview = await previewApply(plan, options);
+      if (format === 'json') terminal.print(renderJson(preview));
+      else if (format === 'text') terminal.print(await renderPending(preview, await terminal.style()));
+      else terminal.print((await import('../report/markdown/plan.js')).renderPlanMarkdown({ plan }));
+      return 0;
+    }
+
+    // A plan made with --now is refused below, so there is nothing to ask.
+    const preview = !args.yes && plan.simulatedAt === undefined && (await previewApply(plan, options));
+    if (preview && preview.pendingSources.length > 0) {
+      terminal.tell(await renderPending(preview, await terminal.style('stderr')));
+      await terminal.confirm('Apply this plan?');
+    }
+    const result = await apply(plan, { ...options, confirm: confirmUpdate(terminal, args.yes) });
+    terminal.print(
+      format === 'json'
+        ? renderJson(result)
+        : renderRun(result, nextSteps(result, options, file), await terminal.style()),
+    );
+    return result.ok ? 0 : 1;
+  },
 });

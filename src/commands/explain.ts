@@ -1,18 +1,15 @@
-import { policyFor } from '../aws/permissions.js';
+import { explainRule, iamPolicy, listRules } from '../library/explain.js';
 import { SchedfixError } from '../model/errors.js';
 import { renderJson } from '../report/json.js';
 import { renderRuleList, renderRulePage } from '../report/text/rules.js';
-import { RULES } from '../rules/index.js';
-import { toRuleId } from '../scan/check-options.js';
 import { defineCommand } from './shared/command.js';
 import { oneOf } from './shared/flags.js';
-import { rulePage } from './shared/package.js';
 
 function explainIam(purpose: string | undefined, isJson: boolean): string {
-  if (purpose === 'scan' || purpose === 'repair') return renderJson(policyFor(purpose));
+  if (purpose === 'scan' || purpose === 'repair') return renderJson(iamPolicy(purpose));
   if (purpose !== undefined)
     throw new SchedfixError('usage', 'There is a policy for "scan" and one for "repair".');
-  const [scan, repair] = [policyFor('scan'), policyFor('repair')];
+  const [scan, repair] = [iamPolicy('scan'), iamPolicy('repair')];
   if (isJson) return renderJson({ scan, repair });
   return [
     'Keep the statements for what you use, and narrow each Resource to your own.',
@@ -39,11 +36,10 @@ export default defineCommand({
     if (topic === 'iam') {
       terminal.print(explainIam(rest[0], isJson));
     } else if (topic === undefined) {
-      const rules = RULES.map(({ id, severity, title }) => ({ id, severity, title }));
+      const rules = listRules();
       terminal.print(isJson ? renderJson({ schemaVersion: 1, rules }) : renderRuleList(rules, style));
     } else {
-      const id = toRuleId(topic);
-      const page = rulePage(id);
+      const { id, page } = explainRule(topic);
       terminal.print(isJson ? renderJson({ schemaVersion: 1, id, page }) : renderRulePage(page, style));
     }
     return 0;

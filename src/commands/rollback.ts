@@ -1,7 +1,12 @@
+import { listRuns, previewRollback, rollback } from '../library/runs.js';
+import { SchedfixError } from '../model/errors.js';
+import { renderJson } from '../report/json.js';
+import { renderReversals, renderRun, renderRuns } from '../report/text/run.js';
 import { defineCommand } from './shared/command.js';
 import { ACCESS_FLAGS, oneOf, repeatable, toggle, WRITE_FLAGS } from './shared/flags.js';
+import { runOptions } from './shared/to-options.js';
 
-export const ROLLBACK_FLAGS = {
+const flags = {
   list: toggle('List the runs, the latest first'),
   state: repeatable('GLOB', 'undo only the states or files that match; * is the wildcard'),
   'dry-run': toggle('Show what the run wrote, and undo nothing'),
@@ -14,11 +19,37 @@ export default defineCommand({
   name: 'rollback',
   operands: '[RUN]',
   summary: 'Undo a run, by default the latest',
-  flags: ROLLBACK_FLAGS,
+  flags,
   examples: [
     ['schedfix rollback', 'Undo the latest run'],
     ['schedfix rollback --list', 'See the runs'],
     ["schedfix rollback --state 's3://states/shop/*'", 'Undo it for some states only'],
   ],
-  run: async (...call) => (await import('./run/rollback.js')).runRollback(...call),
+  async run([named, ...others], args, terminal) {
+    if (others.length > 0)
+      throw new SchedfixError('usage', 'Name one run at most. To choose among its states, pass --state.');
+    const isJson = args.format === 'json';
+    const style = await terminal.style();
+    const options = { ...runOptions(args, terminal), run: named, sources: args.state };
+    if (args.list) {
+      const runs = await listRuns(options);
+      terminal.print(isJson ? renderJson({ schemaVersion: 1, runs }) : renderRuns(runs, style));
+      return 0;
+    }
+
+    const preview = await previewRollback(options);
+    const { run, pendingSources, pendingChanges } = preview;
+    if (args['dry-run']) {
+      terminal.print(isJson ? renderJson(preview) : renderReversals(run, pendingChanges, style));
+      return 0;
+    }
+    if (!args.yes && pendingSources.length > 0) {
+      terminal.tell(renderReversals(run, pendingChanges, await terminal.style('stderr')));
+      await terminal.confirm('Roll this run back?');
+    }
+    // Another run may have become the latest while the question stood.
+    const result = await rollback({ ...options, run });
+    terminal.print(isJson ? renderJson(result) : renderRun(result, [], style));
+    return result.ok ? 0 : 1;
+  },
 });

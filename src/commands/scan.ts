@@ -1,16 +1,14 @@
+import { explainRule, listRules, packageVersion } from '../library/explain.js';
+import { saveBaseline } from '../library/files.js';
+import { scan, timeline, type TimelineResult } from '../library/scans.js';
 import { SEVERITIES } from '../model/finding.js';
-import { isComplete } from '../model/results.js';
+import { isComplete, type ScanResult } from '../model/results.js';
 import { count } from '../model/text.js';
 import { renderJson } from '../report/json.js';
 import { fails, type FailOn } from '../report/severities.js';
 import { renderScan } from '../report/text/scan.js';
-import { RULES } from '../rules/index.js';
-import { survey, type Survey } from '../scan/survey.js';
-import { formatBaseline } from '../settings/baseline.js';
 import { defineCommand } from './shared/command.js';
 import { oneOf, SCAN_FLAGS, text, type Args } from './shared/flags.js';
-import { packageVersion, rulePage } from './shared/package.js';
-import { html, saveFile, timelineOf } from './shared/reports.js';
 import type { Terminal } from './shared/terminal.js';
 import { scanOptions } from './shared/to-options.js';
 
@@ -23,27 +21,28 @@ const flags = {
 };
 
 async function render(
-  surveyed: Survey,
+  result: ScanResult | TimelineResult,
   args: Args<typeof flags>,
   failOn: FailOn,
   terminal: Terminal,
 ): Promise<string> {
-  const { result } = surveyed;
-  switch (args.format ?? 'text') {
-    case 'text':
-      return renderScan(result, await terminal.style());
+  if ('timeline' in result) {
+    const { renderHtml } = await import('../report/html/index.js');
+    return renderHtml({ title: 'schedfix scan', result, timeline: result.timeline });
+  }
+  switch (args.format) {
     case 'json':
       return renderJson(result);
-    case 'html':
-      return html('schedfix scan', result, await timelineOf(surveyed, args.address));
     case 'markdown':
       return (await import('../report/markdown/scan.js')).renderMarkdown(result);
     case 'junit':
       return (await import('../report/junit.js')).renderJunit(result, failOn);
     case 'sarif': {
-      const rules = RULES.map(({ id, title, severity }) => ({ id, title, severity, help: rulePage(id) }));
+      const rules = listRules().map((rule) => ({ ...rule, help: explainRule(rule.id).page }));
       return (await import('../report/sarif.js')).renderSarif(result, { version: packageVersion(), rules });
     }
+    default:
+      return renderScan(result, await terminal.style());
   }
 }
 
@@ -61,15 +60,14 @@ export default defineCommand({
   async run(targets, args, terminal) {
     const newBaseline = args['write-baseline'];
     const failOn = newBaseline === undefined ? (args['fail-on'] ?? 'warning') : 'never';
-    const surveyed = await survey({
+    const result = await (args.format === 'html' ? timeline : scan)({
       ...scanOptions(targets, args, terminal),
       baseline: newBaseline === undefined ? args.baseline : undefined,
     });
-    const { result } = surveyed;
-    terminal.print(await render(surveyed, args, failOn, terminal));
+    terminal.print(await render(result, args, failOn, terminal));
 
     if (newBaseline !== undefined && isComplete(result)) {
-      await saveFile(newBaseline, formatBaseline(result.findings));
+      await saveBaseline(newBaseline, result.findings);
       terminal.tell(`Recorded ${count(result.findings.length, 'finding')} in ${newBaseline}.\n`);
     } else if (newBaseline !== undefined) {
       terminal.tell(

@@ -1,16 +1,12 @@
-import { SchedfixError } from '../model/errors.js';
+import { DEFAULT_DAYS, timeline as makeTimeline } from '../library/scans.js';
 import { isComplete } from '../model/results.js';
-import { renderJson } from '../report/json.js';
 import { uncheckedText } from '../report/caveats.js';
+import { renderJson } from '../report/json.js';
 import { caveatSections } from '../report/text/caveats.js';
 import { sections } from '../report/text/style.js';
-import { survey } from '../scan/survey.js';
 import { defineCommand } from './shared/command.js';
 import { amount, oneOf, SCAN_FLAGS } from './shared/flags.js';
-import { DEFAULT_DAYS, html, timelineOf } from './shared/reports.js';
 import { scanOptions } from './shared/to-options.js';
-
-const MAX_DAYS = 366;
 
 export default defineCommand({
   name: 'timeline',
@@ -26,16 +22,15 @@ export default defineCommand({
     ['schedfix timeline --days 30 --format html > month.html', 'A month, as charts'],
   ],
   async run(targets, args, terminal) {
-    const { days = DEFAULT_DAYS, format } = args;
-    if (!Number.isInteger(days) || days < 1 || days > MAX_DAYS)
-      throw new SchedfixError('usage', `--days takes a whole number from 1 to ${MAX_DAYS}.`);
-    const surveyed = await survey(scanOptions(targets, args, terminal));
-    const { result } = surveyed;
-    const timeline = await timelineOf(surveyed, args.address, days);
+    const { days, format } = args;
+    const result = await makeTimeline({ ...scanOptions(targets, args, terminal), days });
+    const { timeline } = result;
 
-    if (format === 'json') terminal.print(renderJson({ ...result, timeline }));
-    else if (format === 'html') terminal.print(await html('schedfix timeline', result, timeline));
-    else {
+    if (format === 'json') terminal.print(renderJson(result));
+    else if (format === 'html') {
+      const { renderHtml } = await import('../report/html/index.js');
+      terminal.print(renderHtml({ title: 'schedfix timeline', result, timeline }));
+    } else {
       const style = await terminal.style();
       const chart = (await import('../report/text/timeline.js')).renderTimeline(timeline, style);
       const unchecked = uncheckedText(result.states);

@@ -1,41 +1,74 @@
-import { z } from 'zod';
-import { formatPlan, type ApplyOptions } from '../apply/apply.js';
-import type { RollbackOptions } from '../apply/rollback.js';
+// No compiler checks a JavaScript program's options, and a mistyped one that is passed over can widen a write.
+// Every command comes through here, so zod, which is slow to load, waits for options that are documents.
 import { formatPath } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import { SEVERITIES } from '../model/finding.js';
-import type { Plan } from '../model/plan.js';
+import type { Shard } from '../model/shard.js';
 import { didYouMean } from '../model/suggest.js';
-import { parsePlan } from '../plan/schema.js';
-import type { ScanOptions } from '../scan/options.js';
-import type { PlanOptions } from '../scan/plan.js';
-import { settingsSchema, targetSchema } from '../settings/schema.js';
+import type { ApplyOptions, RollbackOptions } from './runs.js';
+import type { PlanOptions, TimelineOptions } from './scans.js';
 
-const [text, number, toggle, callback] = [z.string(), z.number(), z.boolean(), z.function()];
-const texts = z.array(text);
+const MAX_DAYS = 366;
 
-/** Left out, such a list means everything. One that a filter has emptied must not. */
-function narrowing(item: z.ZodType = text): z.ZodType {
-  return z.array(item).min(1, 'An empty list selects nothing. Leave it out for the default.');
+type Options = TimelineOptions & PlanOptions & ApplyOptions & RollbackOptions;
+
+/** Gives what is wrong with the value of the option `key`, or `false`. */
+type Check = (value: unknown, key: string) => string | false;
+
+function expecting(what: string, fits: (value: unknown) => boolean): Check {
+  return (value, key) => !fits(value) && `options.${key}: Expected ${what}.`;
 }
 
-/** Only the types: ranges and names are checked where the CLI's are. */
-const OPTIONS: Record<keyof (ScanOptions & PlanOptions & ApplyOptions & RollbackOptions), z.ZodType> = {
+const isText = (value: unknown): boolean => typeof value === 'string';
+const isObject = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+const isCount = (value: unknown, most = Infinity): boolean =>
+  Number.isInteger(value) && Number(value) >= 1 && Number(value) <= most;
+
+const text = expecting('a string', isText);
+const toggle = expecting('true or false', (value) => typeof value === 'boolean');
+const callback = expecting('a function', (value) => typeof value === 'function');
+const texts = expecting('a list of strings', (value) => Array.isArray(value) && value.every(isText));
+const oneOf = (...choices: string[]): Check =>
+  expecting(`one of ${choices.join(', ')}`, (value) => choices.some((choice) => choice === value));
+
+function count(flag: string, most?: number): Check {
+  return (value) =>
+    !isCount(value, most) && `${flag} takes a whole number from 1 ${most ? `to ${most}` : 'up'}.`;
+}
+
+/** Left out, such a list means everything. One that a filter has emptied must not. */
+function narrowing(list = texts): Check {
+  return (value, key) =>
+    Array.isArray(value) && value.length === 0
+      ? `options.${key}: An empty list selects nothing. Leave it out for the default.`
+      : list(value, key);
+}
+
+const shard: Check = (value) => {
+  const { index, count } = (value ?? {}) as Partial<Shard>;
+  return (
+    !(isCount(count) && isCount(index, count)) && '--shard takes I/N, where I is from 1 to N, such as 2/4.'
+  );
+};
+
+const CHECKS: Record<keyof Options, Check> = {
   cwd: text,
-  settings: z.union([text, z.looseObject({})]),
+  settings: expecting('a path or an object', (value) => isText(value) || isObject(value)),
   region: text,
   profile: text,
   roleName: text,
-  lockTable: z.union([text, z.literal(false)]),
-  shard: z.object({ index: number, count: number }),
-  concurrency: number,
+  lockTable: expecting('a name or false', (value) => isText(value) || value === false),
+  shard,
+  concurrency: count('--concurrency'),
+  dataDir: text,
   credentials: callback,
   credentialsFor: callback,
-  signal: z.instanceof(AbortSignal),
+  signal: expecting('an AbortSignal', (value) => value instanceof AbortSignal),
   onEvent: callback,
   stdin: callback,
 
-  targets: narrowing(targetSchema),
+  targets: narrowing(expecting('a list', Array.isArray)),
   offline: toggle,
   liveFrom: texts,
   account: text,
@@ -43,52 +76,60 @@ const OPTIONS: Record<keyof (ScanOptions & PlanOptions & ApplyOptions & Rollback
   tfPlan: text,
   previous: texts,
   deep: toggle,
-  now: z.union([text, z.date()]),
+  now: expecting(
+    'a Date or an ISO time',
+    (value) => isText(value) || (value instanceof Date && !isNaN(+value)),
+  ),
   rules: narrowing(),
   skipRules: texts,
   addresses: narrowing(),
-  minSeverity: z.enum(SEVERITIES),
+  minSeverity: oneOf(...SEVERITIES),
   workspaces: narrowing(),
-  stacks: z.union([narrowing(), z.literal('all')]),
+  stacks: (value, key) => value !== 'all' && narrowing()(value, key),
   baseline: text,
+  days: count('--days', MAX_DAYS),
 
   allow: texts,
-  via: z.enum(['aws', 'state', 'pulumi']),
+  via: oneOf('aws', 'state', 'pulumi'),
   refreshOnly: toggle,
-  startTime: z.enum(['clear', 'next']),
+  startTime: oneOf('clear', 'next'),
   output: text,
   writeConfig: toggle,
 
-  dataDir: text,
-  maxFailures: number,
-  limit: number,
+  maxFailures: count('--max-failures'),
+  limit: count('--limit'),
   confirm: callback,
   run: text,
   sources: narrowing(),
 };
 
-const schema = z.strictObject(OPTIONS).partial();
-
-/** A plan that comes as an object gets the check that its file would. */
-export function checkPlan(plan: Plan): void {
-  parsePlan('The first argument', formatPlan(plan));
-}
-
-/** One object may serve all the functions, so an option of any of them is accepted. */
-export function checkOptions(options: unknown): void {
-  const { data, error } = schema.safeParse(options);
-  const [issue] = error?.issues ?? [];
-  if (issue?.code === 'unrecognized_keys' && issue.path.length === 0) {
-    const [key = ''] = issue.keys;
-    throw new SchedfixError('usage', `There is no option "${key}".${didYouMean(key, Object.keys(OPTIONS))}`);
-  }
-  if (issue) throw new SchedfixError('usage', `${formatPath(['options', ...issue.path])}: ${issue.message}`);
-
-  if (typeof data?.settings !== 'object') return;
-  const [fault] = settingsSchema.safeParse(data.settings).error?.issues ?? [];
+/** Settings and targets that come as objects get the check that a settings file would. */
+async function checkDocuments({ settings, targets = [] }: Options): Promise<void> {
+  if (!isObject(settings) && targets.every((target) => isText(target) && target !== '')) return;
+  const { settingsSchema, targetSchema } = await import('../settings/schema.js');
+  const [issue] = targetSchema.array().safeParse(targets).error?.issues ?? [];
+  if (issue)
+    throw new SchedfixError(
+      'usage',
+      `${formatPath(['options', 'targets', ...issue.path])}: ${issue.message}`,
+    );
+  const [fault] = (isObject(settings) ? settingsSchema.safeParse(settings).error?.issues : undefined) ?? [];
   if (fault)
     throw new SchedfixError(
       'invalid-settings',
       `${formatPath(['settings', ...fault.path])} ${fault.message}`,
     );
+}
+
+/** One object may serve all the functions, so an option of any of them is accepted. */
+export async function checked<Given extends Options>(options: Given): Promise<Given> {
+  if (!isObject(options)) throw new SchedfixError('usage', 'options: Expected an object.');
+  for (const [key, value] of Object.entries(options)) {
+    const fault = Object.hasOwn(CHECKS, key)
+      ? value !== undefined && CHECKS[key as keyof Options](value, key)
+      : `There is no option "${key}".${didYouMean(key, Object.keys(CHECKS))}`;
+    if (fault) throw new SchedfixError('usage', fault);
+  }
+  await checkDocuments(options);
+  return options;
 }

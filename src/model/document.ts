@@ -75,3 +75,8 @@ function whyNotJson(text: string, error: unknown): string {
   const offset = / at position (\d+)(?: \(line \d+ column \d+\))?$/.exec(String(error))?.[1];
   return offset === undefined ? 'is not valid JSON' : `is not valid JSON at line ${lineAt(Number(offset))}`;
 }
+
+/** Spells a document as its file holds it. */
+export function formatDocument(document: object): string {
+  return `${JSON.stringify(document, null, 2)}\n`;
+}

@@ -80,6 +80,20 @@ export interface RunResult {
   readonly outcomes: readonly Outcome[];
 }
 
+export interface ApplyPreview extends RunResult {
+  readonly plan: Plan;
+  /** The entries that `apply` would work on now, in order. */
+  readonly pendingSources: readonly string[];
+}
+
+export interface RollbackPreview extends RunResult {
+  readonly run: string;
+  /** The states and files that are not rolled back yet. */
+  readonly pendingSources: readonly string[];
+  /** What the journal says was written, turned round. A rollback makes those that are still needed. */
+  readonly pendingChanges: readonly Change[];
+}
+
 export interface RunSummary {
   readonly run: string;
   /** When it was last applied. */

@@ -1,12 +1,12 @@
 import { partitionOf } from '../aws/accounts.js';
 import { LiveData } from '../aws/live-data.js';
 import { readScaling, readServices } from '../aws/read-live.js';
+import type { Environment } from '../environment/open.js';
 import { groupBy } from '../model/collections.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
 import type { Kind } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
-import type { Environment } from './environment.js';
 import type { Answer, LiveSource, Wanted } from './live-source.js';
 import type { ScanOptions } from './options.js';
 

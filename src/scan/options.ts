@@ -1,25 +1,6 @@
-import type { AccessOptions } from '../aws/accounts.js';
-import type { Listener } from '../model/events.js';
+import type { CommonOptions } from '../environment/options.js';
 import type { RuleId, Severity } from '../model/finding.js';
 import type { Target } from '../model/location.js';
-import type { Settings } from '../model/settings.js';
-import type { Shard } from '../model/shard.js';
-
-/** What every library function takes. Each option but the last three does what the flag of its name does. */
-export interface CommonOptions extends AccessOptions {
-  /** The path of a settings file, or its content. By default `schedfix.yaml`, if there is one. */
-  readonly settings?: string | Settings;
-  readonly concurrency?: number;
-  /** `false` is `--no-lock-table`. */
-  readonly lockTable?: string | false;
-  readonly shard?: Shard;
-  /** The folder that relative paths start from. */
-  readonly cwd?: string;
-  /** Gives the bytes of the target `-`. */
-  readonly stdin?: () => Promise<Buffer>;
-  readonly signal?: AbortSignal;
-  readonly onEvent?: Listener;
-}
 
 export interface ScanOptions extends CommonOptions {
   /** By default the targets in the settings, else `.`. */

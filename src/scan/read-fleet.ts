@@ -1,11 +1,11 @@
+import type { Environment } from '../environment/open.js';
 import { toProblem } from '../model/errors.js';
 import { isInShard } from '../model/shard.js';
 import { discover } from '../stores/discover.js';
 import { nothingFound, type FoundError, type FoundState } from '../stores/discover/found.js';
-import type { Environment } from './environment.js';
 import type { ScanOptions } from './options.js';
-import { reduceAll } from './reduce-all.js';
 import type { Reduced } from './reduce.js';
+import { reduceAll } from './reduce-all.js';
 import { targetsOf } from './targets.js';
 
 export type ReadState = FoundState & Reduced;

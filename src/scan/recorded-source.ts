@@ -1,10 +1,10 @@
 import { LiveData } from '../aws/live-data.js';
+import type { Environment } from '../environment/open.js';
 import { SchedfixError } from '../model/errors.js';
 import { placeKey } from '../model/keys.js';
 import type { Scope } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
 import { readText } from '../settings/read-text.js';
-import type { Environment } from './environment.js';
 import { NOT_RECORDED, type LiveSource } from './live-source.js';
 import type { ScanOptions } from './options.js';
 

@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
+import type { Environment } from '../environment/open.js';
 import { startPhase } from '../model/events.js';
 import type { FoundState } from '../stores/discover/found.js';
-import type { Environment } from './environment.js';
 import type { ScanOptions } from './options.js';
 import { reduce, type Reduction } from './reduce.js';
 

@@ -1,3 +1,4 @@
+import { openEnvironment } from '../environment/open.js';
 import { groupBy } from '../model/collections.js';
 import type { Resource } from '../model/resource.js';
 import type { ScanResult, StateReport } from '../model/results.js';
@@ -10,7 +11,6 @@ import { awsSource } from './aws-source.js';
 import { checkScanOptions, instantOf } from './check-options.js';
 import { compare, type Comparison } from './compare.js';
 import { coverageOf } from './coverage.js';
-import { openEnvironment } from './environment.js';
 import { examine, judgeState } from './judge-state.js';
 import type { ScanOptions } from './options.js';
 import { readFleet } from './read-fleet.js';

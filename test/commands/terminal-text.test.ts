@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { nextSteps } from '../../src/commands/shared/next-steps.js';
-import { rulePage } from '../../src/commands/shared/package.js';
-import { styleFor } from '../../src/commands/shared/style.js';
+import { nextSteps } from '../../src/commands/shared/applying.js';
+import { styleFor } from '../../src/commands/shared/terminal.js';
+import { explainRule } from '../../src/index.js';
 import { renderRuleList, renderRulePage } from '../../src/report/text/rules.js';
 import { RULES } from '../../src/rules/index.js';
 
@@ -40,7 +40,10 @@ test("a rule's page is broken afresh, and keeps its lists", async () => {
 
 test('all that explain prints fits 80 columns', async () => {
   const style = await terminal(80);
-  const texts = [renderRuleList(RULES, style), ...RULES.map(({ id }) => renderRulePage(rulePage(id), style))];
+  const texts = [
+    renderRuleList(RULES, style),
+    ...RULES.map(({ id }) => renderRulePage(explainRule(id).page, style)),
+  ];
   expect(texts.flatMap((text) => text.split('\n')).filter((line) => line.length > 80)).toEqual([]);
 });
 

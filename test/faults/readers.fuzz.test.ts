@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findUndoable, reversalsOf } from '../../src/apply/undoable.js';
-import { readPlan, renderPlanMarkdown, SchedfixError } from '../../src/index.js';
+import { previewRollback, readPlan, renderPlanMarkdown, SchedfixError } from '../../src/index.js';
 import { brokenSite } from '../apply/support/site.js';
 import { CONFIGURATION } from '../apply/support/states.js';
 import { FUZZ } from '../state/builders.js';
@@ -82,7 +81,7 @@ test('a damaged journal gives a history, or a coded error', LONG, async () => {
   const journal = site.names().find((name) => name.endsWith('.jsonl'));
   const read = async () => {
     expect(await site.runs()).toHaveLength(1);
-    reversalsOf(await findUndoable({ cwd: site.cwd, run }));
+    await previewRollback({ cwd: site.cwd, run });
   };
   await fuzz(site, journal, (text) => text.trim().split('\n'), 'invalid-journal', read);
 });

@@ -2,7 +2,7 @@ import picocolors from 'picocolors';
 import { describe, expect, test, vi } from 'vitest';
 import { patchedOutputs } from '../../src/apply/pulumi/outputs.js';
 import { checkReach } from '../../src/apply/pulumi/reach.js';
-import { confirmUpdate } from '../../src/commands/run/confirm-update.js';
+import { confirmUpdate } from '../../src/commands/shared/applying.js';
 import { SchedfixError } from '../../src/model/errors.js';
 
 const END = '2030-06-01T00:00:00Z';

@@ -1,12 +1,12 @@
 // What the journal hears of the writes that Pulumi makes, so that a rollback undoes them and a later attempt resumes.
+import { cutOffRefreshes, lastSettled, reverseEditsOf, type Progress } from '../../journal/history.js';
+import type { PulumiWrite } from '../../journal/records.js';
 import { sha256 } from '../../model/hash.js';
 import type { StateEntry } from '../../model/plan.js';
 import type { StateEdit } from '../../model/state.js';
 import type { FieldChange } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { readState } from '../../state/read.js';
-import { cutOffRefreshes, lastSettled, reverseEditsOf, type Progress } from '../journal/history.js';
-import type { PulumiWrite } from '../journal/records.js';
 import type { Task } from '../run.js';
 import { checkUnchanged } from '../state-entry.js';
 import { resourcesIn, storedIn } from '../stored.js';

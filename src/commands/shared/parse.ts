@@ -1,9 +1,9 @@
 import yargs, { type Arguments, type Argv } from 'yargs';
+import { packageVersion } from '../../library/explain.js';
 import { SchedfixError } from '../../model/errors.js';
 import { didYouMean } from '../../model/suggest.js';
 import { checkArgs, checkChoices, checkFlagsWithoutCommand } from './check-args.js';
 import type { Command, Invocation } from './command.js';
-import { packageVersion } from './package.js';
 
 declare module 'yargs' {
   // eslint-disable-next-line @typescript-eslint/no-unused-vars -- It must match the declaration that it adds to.

@@ -1,9 +1,9 @@
+import picocolors from 'picocolors';
+import { readStream } from '../../library/files.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Listener } from '../../model/events.js';
 import type { TextStyle } from '../../report/text/style.js';
-import { collect } from '../../stores/bytes.js';
 import { ProgressDisplay } from './progress.js';
-import { styleFor } from './style.js';
 
 /** Under npx or timeout, one Ctrl-C arrives twice: from the terminal, and passed on by the parent. */
 const SAME_INTERRUPT = 1000;
@@ -18,6 +18,30 @@ export interface Terminal {
   tell(message: string): void;
   /** Returns if the user agrees, and throws `not-confirmed` if not, or if there is nobody to ask. */
   confirm(question: string): Promise<void>;
+}
+
+const MAX_WIDTH = 110;
+const MIN_ROOM = 30;
+/** A message offers a command after a colon, and another after "  or:". Each needs one whole line to be pasted. */
+const AROUND_COMMAND = /(?<=:) (?=(?:schedfix|aws|terraform|tofu|terragrunt|pulumi) [a-z-])| {2}(?=or: )/;
+
+/** Colour and line breaks are for terminals. */
+export async function styleFor(stream: Pick<NodeJS.WriteStream, 'isTTY' | 'columns'>): Promise<TextStyle> {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  const isWanted = FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY && TERM !== 'dumb';
+  // A pipe has no `isTTY` at all, and picocolors takes `undefined` to mean "detect".
+  const colors = picocolors.createColors(NO_COLOR ? false : isWanted || false);
+  if (!stream.isTTY) return { colors, wrap: (text) => [text] };
+
+  const { default: wrapAnsi } = await import('wrap-ansi');
+  const width = Math.min(stream.columns || 80, MAX_WIDTH);
+  return {
+    colors,
+    wrap(text, margin) {
+      const [prose = '', ...commands] = text.split(AROUND_COMMAND);
+      return [...wrapAnsi(prose, Math.max(width - margin, MIN_ROOM)).split('\n'), ...commands];
+    },
+  };
 }
 
 async function ask(question: string, interrupt: () => void, signal: AbortSignal): Promise<string> {
@@ -69,7 +93,7 @@ export function openTerminal(): Terminal {
     },
     stdin() {
       signal.addEventListener('abort', () => process.stdin.destroy(), { once: true });
-      return (input ??= collect('Standard input', process.stdin));
+      return (input ??= readStream('Standard input', process.stdin));
     },
     style: (stream = 'stdout') => styleFor(process[stream]),
     print(result) {

@@ -1,8 +1,8 @@
-import type { RunOptions } from '../../apply/run.js';
+import type { RunOptions } from '../../library/runs.js';
+import type { ScanOptions } from '../../library/scans.js';
 import { SchedfixError } from '../../model/errors.js';
+import type { RuleId } from '../../model/finding.js';
 import type { Shard } from '../../model/shard.js';
-import { toRuleId } from '../../scan/check-options.js';
-import type { CommonOptions, ScanOptions } from '../../scan/options.js';
 import type { ACCESS_FLAGS, Args, SCAN_FLAGS, WRITE_FLAGS } from './flags.js';
 import type { Terminal } from './terminal.js';
 
@@ -14,7 +14,7 @@ function toShard(given: string | undefined): Shard | undefined {
   return { index: Number(index), count: Number(count) };
 }
 
-function commonOptions(args: Args<typeof ACCESS_FLAGS>, { signal, onEvent, stdin }: Terminal): CommonOptions {
+function commonOptions(args: Args<typeof ACCESS_FLAGS>, { signal, onEvent, stdin }: Terminal): RunOptions {
   const { region, profile, settings, concurrency } = args;
   return {
     region,
@@ -40,7 +40,7 @@ export function scanOptions(
     throw new SchedfixError('usage', 'Pass --stack or --all-stacks, not both.');
   return {
     ...commonOptions(args, terminal),
-    targets,
+    targets: targets.length > 0 ? targets : undefined,
     offline,
     account,
     previous,
@@ -49,8 +49,9 @@ export function scanOptions(
     liveFrom: args['live-from'],
     configDir: args['config-dir'],
     tfPlan: args['tf-plan'],
-    rules: args.rule?.map(toRuleId),
-    skipRules: args['skip-rule']?.map(toRuleId),
+    // The library checks the ids.
+    rules: args.rule as RuleId[] | undefined,
+    skipRules: args['skip-rule'] as RuleId[] | undefined,
     addresses: args.address,
     minSeverity: args['min-severity'],
     workspaces: args.workspace,

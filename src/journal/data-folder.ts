@@ -1,8 +1,8 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { compareText } from '../../model/text.js';
-import { decodeText } from '../../state/encoding.js';
-import { fileError, isMissing } from '../../stores/refusals.js';
+import { compareText } from '../model/text.js';
+import { decodeText } from '../state/encoding.js';
+import { fileError, isMissing } from '../stores/refusals.js';
 import type { Journal } from './records.js';
 
 const DEFAULT_DATA_DIR = '.schedfix';

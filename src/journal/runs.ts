@@ -1,8 +1,8 @@
-import { SchedfixError } from '../../model/errors.js';
-import type { Plan } from '../../model/plan.js';
-import type { RunSummary } from '../../model/results.js';
-import { compareText } from '../../model/text.js';
-import { planId } from '../../plan/id.js';
+import { SchedfixError } from '../model/errors.js';
+import type { Plan } from '../model/plan.js';
+import type { RunSummary } from '../model/results.js';
+import { compareText } from '../model/text.js';
+import { planId } from '../plan/id.js';
 import type { DataFolder } from './data-folder.js';
 import { progressOf, type Progress } from './history.js';
 import { livenessOf } from './liveness.js';

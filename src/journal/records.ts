@@ -1,6 +1,6 @@
-import type { Location } from '../../model/location.js';
-import type { AwsStep, EditBlockStep } from '../../model/plan.js';
-import type { StateEdit } from '../../model/state.js';
+import type { Location } from '../model/location.js';
+import type { AwsStep, EditBlockStep } from '../model/plan.js';
+import type { StateEdit } from '../model/state.js';
 
 /** The first line of a journal: who wrote it, and from where. */
 export interface Header {

@@ -3,12 +3,12 @@ import { mkdir, open, writeFile, type FileHandle } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import pLimit from 'p-limit';
-import { sha256 } from '../../model/hash.js';
-import { fileError } from '../../stores/refusals.js';
-import { syncFolder, writeFileSafely } from '../write-file.js';
-import type { DataFolder } from './data-folder.js';
-import { noteClosedUnended } from './liveness.js';
-import type { Header, JournalRecord } from './records.js';
+import type { DataFolder } from '../journal/data-folder.js';
+import { noteClosedUnended } from '../journal/liveness.js';
+import type { Header, JournalRecord } from '../journal/records.js';
+import { sha256 } from '../model/hash.js';
+import { fileError } from '../stores/refusals.js';
+import { syncFolder, writeFileSafely } from './write-file.js';
 
 const PRIVATE_FILE = 0o600;
 const PRIVATE_FOLDER = 0o700;

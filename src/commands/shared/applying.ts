@@ -1,7 +1,39 @@
-import { DataFolder } from '../../apply/journal/data-folder.js';
-import type { RunOptions } from '../../apply/run.js';
+// What the commands that apply a plan share: the questions before it, and the commands to offer after it.
+import { planFileOf, type RunOptions } from '../../library/runs.js';
+import { toProblem } from '../../model/errors.js';
+import type { ConfirmUpdate, UpdatePreview } from '../../model/plan.js';
 import type { RunResult } from '../../model/results.js';
-import { shellCommand } from '../../model/text.js';
+import { printable, shellCommand } from '../../model/text.js';
+import { sections, unbroken, valueText, type TextStyle } from '../../report/text/style.js';
+import type { Terminal } from './terminal.js';
+
+function renderPreview({ source, resources }: UpdatePreview, style: TextStyle): string {
+  const lines = resources.flatMap(({ address, changes }) => [
+    unbroken(style, 2, address),
+    ...changes.map(({ name, from, to }) =>
+      unbroken(style, 4, `${name}: ${valueText(from)} -> ${valueText(to)}`),
+    ),
+    ...(changes.length === 0
+      ? [unbroken(style, 4, 'No property differs: the last update is tried again.')]
+      : []),
+  ]);
+  return `\n${sections([[style.colors.bold(`Pulumi will deploy to ${printable(source)}:`), ...lines]])}`;
+}
+
+/** Shows what Pulumi previewed, also under `--yes`, since no plan could show it. */
+export function confirmUpdate(terminal: Terminal, isAgreed = false): ConfirmUpdate {
+  return async (preview) => {
+    terminal.tell(renderPreview(preview, await terminal.style('stderr')));
+    if (isAgreed) return true;
+    try {
+      await terminal.confirm('Deploy this update?');
+      return true;
+    } catch (error) {
+      if (toProblem(error).code === 'not-confirmed') return false;
+      throw error;
+    }
+  };
+}
 
 /** Without these, the next command would reach other states, or the same ones another way. */
 function carriedFlags(options: RunOptions): string[] {
@@ -21,11 +53,7 @@ function carriedFlags(options: RunOptions): string[] {
   ];
 }
 
-export function resumeCommand(
-  run: string,
-  options: RunOptions,
-  planFile = new DataFolder('.', options.dataDir).planFile(run),
-): string {
+export function resumeCommand(run: string, options: RunOptions, planFile = planFileOf(run, options)): string {
   return shellCommand(['schedfix', 'apply', planFile, ...carriedFlags(options)]);
 }
 

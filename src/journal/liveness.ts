@@ -1,7 +1,7 @@
 // Whether the process behind a journal is still at work.
 import { hostname, uptime } from 'node:os';
-import { errnoOf } from '../../model/errors.js';
-import { MINUTE } from '../../model/instant.js';
+import { errnoOf } from '../model/errors.js';
+import { MINUTE } from '../model/instant.js';
 import type { Header, Journal } from './records.js';
 
 /** The time of the last boot moves whenever the clock is set. */

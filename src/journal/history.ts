@@ -1,6 +1,6 @@
-import { cached } from '../../model/collections.js';
-import type { Location } from '../../model/location.js';
-import type { StateEdit } from '../../model/state.js';
+import { cached } from '../model/collections.js';
+import type { Location } from '../model/location.js';
+import type { StateEdit } from '../model/state.js';
 import type { Journal, JournalRecord, PulumiOutcome, PulumiWrite, StateWrite, Write } from './records.js';
 
 /** Where one state or file stands in a run. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { parseDocument } from '../../model/document.js';
-import { SchedfixError } from '../../model/errors.js';
-import { awsStep, change, editBlock, location } from '../../plan/schema.js';
+import { parseDocument } from '../model/document.js';
+import { SchedfixError } from '../model/errors.js';
+import { awsStep, change, editBlock, location } from '../plan/schema.js';
 import type { Header, Journal, JournalRecord } from './records.js';
 
 const text = z.string();

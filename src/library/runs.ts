@@ -1,0 +1,53 @@
+// The functions that write, and their previews. The writer loads on use, so that a scan never pays for it.
+import type { ApplyOptions } from '../apply/apply.js';
+import type { RollbackOptions } from '../apply/rollback.js';
+import type { RunOptions } from '../apply/run.js';
+import { DataFolder } from '../journal/data-folder.js';
+import { readRuns } from '../journal/runs.js';
+import type { Plan } from '../model/plan.js';
+import type { ApplyPreview, RollbackPreview, RunResult, RunSummary } from '../model/results.js';
+import { checked } from './check.js';
+import { toPlan } from './files.js';
+
+export type { ApplyOptions, RollbackOptions, RunOptions };
+
+type FolderOptions = Pick<RunOptions, 'cwd' | 'dataDir'>;
+
+/**
+ * Carries out a plan, or the plan in a file, exactly. An entry that has changed since is refused, and the others go on.
+ * Applying the same plan again resumes it. An abort ends the writes in flight, and resolves with what was done.
+ */
+export async function apply(planOrFile: Plan | string, options: ApplyOptions = {}): Promise<RunResult> {
+  const plan = await toPlan(planOrFile, (await checked(options)).cwd);
+  return (await import('../apply/apply.js')).applyPlan(plan, options);
+}
+
+/** Says which entries `apply` would work on with the same arguments. It writes nothing. */
+export async function previewApply(
+  planOrFile: Plan | string,
+  options: ApplyOptions = {},
+): Promise<ApplyPreview> {
+  const plan = await toPlan(planOrFile, (await checked(options)).cwd);
+  return (await import('../apply/apply.js')).previewPlan(plan, options);
+}
+
+/** Restores the fields that a run repaired. A field that has changed since is refused, and every other change is kept. */
+export async function rollback(options: RollbackOptions = {}): Promise<RunResult> {
+  return (await import('../apply/rollback.js')).rollBackRun(await checked(options));
+}
+
+/** Says what `rollback` would undo with the same options, from the journals alone. It writes nothing. */
+export async function previewRollback(options: RollbackOptions = {}): Promise<RollbackPreview> {
+  return (await import('../apply/undoable.js')).previewUndo(await checked(options));
+}
+
+/** The runs in the data folder, the latest first. */
+export async function listRuns({ cwd = '.', dataDir }: FolderOptions = {}): Promise<RunSummary[]> {
+  const runs = await readRuns(new DataFolder(cwd, dataDir));
+  return runs.map(({ run, appliedAt, status, sources }) => ({ run, appliedAt, status, sources }));
+}
+
+/** The data folder's copy of a run's plan. `apply` takes it to finish the run. */
+export function planFileOf(run: string, { cwd = '.', dataDir }: FolderOptions = {}): string {
+  return new DataFolder(cwd, dataDir).planFile(run);
+}

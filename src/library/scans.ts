@@ -1,0 +1,52 @@
+// The functions that only read. Each is a survey of the fleet, and something drawn from it.
+import type { PlanResult, ScanResult } from '../model/results.js';
+import type { ScanOptions } from '../scan/options.js';
+import type { PlanOptions } from '../scan/plan.js';
+import { selectsAddress } from '../scan/select.js';
+import { survey, type Survey } from '../scan/survey.js';
+import type { Timeline } from '../timeline/types.js';
+import { checked } from './check.js';
+
+export type { PlanOptions, ScanOptions };
+
+export const DEFAULT_DAYS = 7;
+
+export interface TimelineOptions extends ScanOptions {
+  /** How many days ahead to look. */
+  readonly days?: number;
+}
+
+export interface TimelineResult extends ScanResult {
+  readonly timeline: Timeline;
+}
+
+async function timelineOf({ states, result }: Survey, options: TimelineOptions): Promise<Timeline> {
+  const { buildTimeline } = await import('../timeline/build.js');
+  const subjects = states
+    .flatMap((state) => state.subjects)
+    .filter(({ address }) => selectsAddress(options, address));
+  return buildTimeline(subjects, result.findings, { now: result.now, days: options.days ?? DEFAULT_DAYS });
+}
+
+/** Reports findings. It never writes and never locks. A state that cannot be read is in the result, and no exception. */
+export async function scan(options: ScanOptions = {}): Promise<ScanResult> {
+  return (await survey(await checked(options))).result;
+}
+
+/** Scans, and says when each action will run, intended beside live. */
+export async function timeline(options: TimelineOptions = {}): Promise<TimelineResult> {
+  const surveyed = await survey(await checked(options));
+  return { ...surveyed.result, timeline: await timelineOf(surveyed, options) };
+}
+
+/**
+ * Scans, and works out the repairs. It writes nothing: `apply` takes the result's `plan`.
+ * Given `days`, it adds the timeline of the same scan.
+ */
+export async function plan(
+  options: PlanOptions & Pick<TimelineOptions, 'days'> = {},
+): Promise<PlanResult & Partial<TimelineResult>> {
+  const { surveyAndPlan } = await import('../scan/plan.js');
+  const { survey: surveyed, result } = await surveyAndPlan(await checked(options));
+  return options.days === undefined ? result : { ...result, timeline: await timelineOf(surveyed, options) };
+}
