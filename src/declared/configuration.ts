@@ -31,11 +31,18 @@ export async function loadConfiguration(
 
   const { loadModules } = await import('./load/modules.js');
   const { readRootValues } = await import('./load/root-values.js');
-  const root = await loadModules(dir, names, cwd, files);
+  const { root, unread } = await loadModules(dir, names, cwd, files);
   const values: RootValues = root
     ? await readRootValues(root, { dir, names, absolute: resolve(cwd, dir), hasInputs }, files)
     : { assigned: new Map(), doubtful: new Set() };
   const lock = names.includes(LOCK_FILE) ? await files.read(dir, LOCK_FILE) : null;
   const providerVersion = lock ? lockedProviderVersion(lock.text) : undefined;
-  return { root, values, workspace, providerVersion, notices: files.notices, unread: [] };
+  return {
+    root,
+    values,
+    workspace,
+    providerVersion,
+    notices: files.notices,
+    unread: [...unread, ...files.unread],
+  };
 }

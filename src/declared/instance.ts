@@ -4,6 +4,7 @@ import type { Address, Step } from './address.js';
 import { repetitionOf, repetitionOfKey } from './evaluate/repetition.js';
 import type { Scope } from './evaluate/scope.js';
 import { Unknown } from './evaluate/value.js';
+import { checkLimit } from './limits.js';
 import type { Body } from './syntax/tree.js';
 
 /** One instance of a resource block that rules judge. */
@@ -16,19 +17,29 @@ export interface Instance {
 }
 
 /** The instances that surely exist. An unknown `count` or `for_each` yields none. */
-export function allInstances(scope: Scope): Instance[] {
-  const stepsOf = (name: string): Step[] => {
-    const instances = scope.instances(name);
-    return instances instanceof Unknown ? [] : [...instances.keys()].map((key) => ({ name, key }));
+export function allInstances(root: Scope): Instance[] {
+  const found: Instance[] = [];
+  let moduleCount = 0;
+  const visit = (scope: Scope): void => {
+    const stepsOf = (name: string): Step[] => {
+      const instances = scope.instances(name);
+      return instances instanceof Unknown ? [] : [...instances.keys()].map((key) => ({ name, key }));
+    };
+    for (const [name, { body, judged }] of scope.module.resources) {
+      if (!judged) continue;
+      for (const step of stepsOf(name)) found.push({ ...judged, body, scope, step });
+      checkLimit('resources', found.length);
+    }
+    for (const [name, { module }] of scope.module.calls) {
+      for (const step of module ? stepsOf(name) : []) {
+        checkLimit('modules', ++moduleCount);
+        const child = scope.child(step);
+        if (child) visit(child);
+      }
+    }
   };
-  const own = [...scope.module.resources].flatMap(([name, { body, judged }]) =>
-    judged ? stepsOf(name).map((step) => ({ ...judged, body, scope, step })) : [],
-  );
-  const called = [...scope.module.calls.keys()].flatMap(stepsOf).flatMap((step) => {
-    const child = scope.child(step);
-    return child ? allInstances(child) : [];
-  });
-  return [...own, ...called];
+  visit(root);
+  return found;
 }
 
 /**

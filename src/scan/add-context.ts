@@ -106,10 +106,13 @@ export async function addContext(
       dir === null
         ? null
         : await loadConfiguration(dir, { cwd: env.cwd, workspace, hasInputs }).catch(orProblem);
-    const { resources, unknown } =
+    const declared =
       configuration || plan
-        ? (await import('../declared/declare.js')).declare(state, configuration, plan)
-        : { resources: state.resources, unknown: [] };
+        ? await import('../declared/declare.js')
+            .then(({ declare }) => declare(state, configuration, plan))
+            .catch(orProblem)
+        : null;
+    const { resources, unknown } = declared ?? { resources: state.resources, unknown: [] };
 
     const wantsHistory = deep && state.resources.some(isAction);
     const history =

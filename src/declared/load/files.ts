@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { UnreadPath } from '../../model/coverage.js';
 import { errnoOf, messageOf } from '../../model/errors.js';
 import type { Notice } from '../../model/results.js';
 import { compareText } from '../../model/text.js';
@@ -21,6 +22,11 @@ export class Files {
     return [...this.noticesByFile]
       .sort(([left], [right]) => compareText(left, right))
       .map(([, notice]) => notice);
+  }
+
+  get unread(): UnreadPath[] {
+    const reason = 'configuration that could not be read';
+    return [...this.noticesByFile.keys()].map((path) => ({ path, reason, command: null }));
   }
 
   /** A folder's files, in the order in which Terraform loads them. */
@@ -46,6 +52,14 @@ export class Files {
   }
 
   parse(source: Source, parse: () => Parsed): Body | null {
+    // The grammar takes such a CR for a space. Terraform refuses it, or reads on to the next LF as one comment.
+    const loneReturn = source.file.endsWith('.json') ? -1 : source.text.search(/\r(?!\n)/);
+    if (loneReturn >= 0) {
+      const line = source.text.slice(0, loneReturn).split('\n').length;
+      const trouble = 'ends a line with CR alone, which is no line end to Terraform';
+      this.note(source.file, line, trouble, 'Save it with LF or CRLF.');
+      return null;
+    }
     try {
       const parsed = parse();
       if (!('errorLine' in parsed)) return parsed;
@@ -57,8 +71,13 @@ export class Files {
     return null;
   }
 
-  private note(file: string, line: number, trouble: string): void {
-    const message = `It ${trouble}, so what it declares is taken as unknown. Check it with "terraform validate".`;
+  private note(
+    file: string,
+    line: number,
+    trouble: string,
+    remedy = 'Check it with "terraform validate".',
+  ): void {
+    const message = `It ${trouble}, so what it declares is taken as unknown. ${remedy}`;
     this.noticesByFile.set(file, { message, position: { file, line } });
   }
 }

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { terraformDataDir } from '../../model/terraform-data.js';
 import { decodeText } from '../../state/encoding.js';
 
 export interface InstalledModule {
@@ -11,7 +12,7 @@ export interface InstalledModule {
 /** What `terraform init` has installed, by call path such as `app.schedules`. */
 export async function readInstalledModules(root: string): Promise<Map<string, InstalledModule>> {
   try {
-    const text = decodeText(await readFile(join(root, '.terraform/modules/modules.json')));
+    const text = decodeText(await readFile(join(terraformDataDir(root), 'modules/modules.json')));
     const { Modules } = JSON.parse(text) as { Modules: Record<string, unknown>[] };
     return new Map(
       Modules.flatMap(({ Key, Dir, Version }): [string, InstalledModule][] =>

@@ -1,6 +1,9 @@
 import { isAbsolute, join, resolve } from 'node:path';
+import type { UnreadPath } from '../../model/coverage.js';
+import { shellCommand } from '../../model/text.js';
 import { kindOfTerraformType, KINDS, SCHEMAS } from '../../state/attributes.js';
 import { parseAddress } from '../address.js';
+import { checkLimit } from '../limits.js';
 import { type Module, type ModuleCall, type Move, type ResourceDefinition } from '../module.js';
 import { loadParser } from '../syntax/parser.js';
 import { expressionOf, literalOf, spell, type Body, type Section } from '../syntax/tree.js';
@@ -26,14 +29,17 @@ interface Site {
   readonly downloaded: boolean;
 }
 
-/** The root module in `root` with every module under it, or `null` if none of it can be used or could matter. */
+/** The root module in `root` with every module under it: `null` if none of it can be used or could matter. */
 export async function loadModules(
   root: string,
   names: readonly string[],
   cwd: string,
   files: Files,
-): Promise<Module | null> {
-  const folders = new Map<string, Promise<Folder | null>>();
+): Promise<{ root: Module | null; unread: UnreadPath[] }> {
+  const listings = new Map([[root, names]]);
+  const folders = new Map<string, Folder | null>();
+  const unread: UnreadPath[] = [];
+  let callCount = 0;
   let installed: Promise<Map<string, InstalledModule>> | undefined;
 
   async function load(site: Site): Promise<Module | null> {
@@ -41,16 +47,18 @@ export async function loadModules(
     if (site.ancestors.includes(absolute)) return null;
     const downloaded = site.downloaded || TOOL_CACHE.test(`${absolute}/`);
     const key = `${String(downloaded)} ${absolute}`;
-    const reading =
-      folders.get(key) ??
-      readFolder(site, site.dir === root ? names : await files.list(site.dir), downloaded, files);
-    folders.set(key, reading);
-    const folder = await reading;
+    if (!listings.has(site.dir)) listings.set(site.dir, await files.list(site.dir));
+    const wanted = configurationFiles(listings.get(site.dir) ?? []);
+    if (wanted.length === 0) return leaveUnread(site.path, 'a module whose folder has no configuration');
+    if (!folders.has(key)) folders.set(key, await readFolder(site, wanted, downloaded, files));
+    const folder = folders.get(key);
     if (!folder) return null;
 
     const calls = new Map<string, ModuleCall>();
     for (const [name, body] of folder.calls) {
       const path = [...site.path, name];
+      checkLimit('calls', ++callCount);
+      checkLimit('depth', path.length);
       const found = await locate(body, path, site);
       const module = found && (await load({ ...found, path, ancestors: [...site.ancestors, absolute] }));
       calls.set(`module.${name}`, { body, module });
@@ -70,20 +78,27 @@ export async function loadModules(
     const copy = (await (installed ??= readInstalledModules(resolve(cwd, root)))).get(path.join('.'));
     const pinned = /^=?\s*v?(\d+\.\d+\.\d+)$/.exec(String(literalOf(call, 'version')))?.[1];
     // A copy that the next init will replace says nothing about what is declared now.
-    if (!copy || (pinned && copy.version && pinned !== copy.version)) return null;
+    if (!copy || (pinned && copy.version && pinned !== copy.version))
+      return leaveUnread(path, 'a module that is not installed');
     return { dir: isAbsolute(copy.dir) ? copy.dir : join(root, copy.dir), downloaded: true };
   }
 
-  return load({ dir: root, path: [], ancestors: [], downloaded: false });
+  function leaveUnread(path: readonly string[], reason: string): null {
+    const name = path.map((call) => `module.${call}`).join('.');
+    const command = shellCommand(['terraform', ...(root === '.' ? [] : [`-chdir=${root}`]), 'get']);
+    unread.push({ path: root, reason, name, command });
+    return null;
+  }
+
+  return { root: await load({ dir: root, path: [], ancestors: [], downloaded: false }), unread };
 }
 
 async function readFolder(
   { dir, path }: Site,
-  names: readonly string[],
+  wanted: readonly string[],
   downloaded: boolean,
   files: Files,
 ): Promise<Folder | null> {
-  const wanted = configurationFiles(names);
   const sources = await Promise.all(wanted.map((name) => files.read(dir, name)));
   if (!sources.some((source) => source && COULD_MATTER.test(source.text))) return null;
 

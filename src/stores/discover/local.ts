@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { resolve, sep } from 'node:path';
 import type { Target } from '../../model/location.js';
+import { terraformDataDir } from '../../model/terraform-data.js';
 import { compareText } from '../../model/text.js';
 import { fileError, isMissing } from '../refusals.js';
 import type { StoreContext } from '../store.js';
@@ -29,6 +30,19 @@ async function matchGlob(pattern: string, cwd: string, options: Walk): Promise<M
     else for (const folder of await walk(path, options)) folders.set(folder.path, folder);
   }
   return { base, folders: [...folders.values()], files };
+}
+
+/** A search skips `.terraform` by its name, but `TF_DATA_DIR` can give that folder any other. */
+function withoutTerraformData(matches: Matches): Matches {
+  const listed = new Set(matches.folders.map(({ path }) => path));
+  const roots = matches.folders.filter(({ files }) => files.some(isTerraformFile)).map(({ path }) => path);
+  const isWithin = (path: string, dir: string): boolean => (path + sep).startsWith(dir + sep);
+  const dataDirs = roots.flatMap((root) => {
+    const dir = terraformDataDir(root);
+    return listed.has(dir) && !isWithin(root, dir) && !roots.includes(dir) ? dir : [];
+  });
+  const folders = matches.folders.filter(({ path }) => !dataDirs.some((dir) => isWithin(path, dir)));
+  return { ...matches, folders };
 }
 
 /** The target that reaches the states of a folder which holds none itself. */
@@ -61,9 +75,11 @@ export async function searchLocal(target: Target, { cwd, signal }: StoreContext)
       unreadable.push(failure(source, fileError(source, 'searched', error)));
     },
   };
-  const matches = stats
-    ? { base: path, folders: await walk(path, options), files: [] }
-    : await matchGlob(target.target, cwd, options);
+  const matches = withoutTerraformData(
+    stats
+      ? { base: path, folders: await walk(path, options), files: [] }
+      : await matchGlob(target.target, cwd, options),
+  );
   const candidates = [...(await classify(matches, target, cwd)), ...unreadable];
 
   const source = stats ? pathSource(cwd, path) : target.target;

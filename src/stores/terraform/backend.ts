@@ -1,7 +1,8 @@
 // What `terraform init` and `terraform workspace select` leave in a working folder.
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { join } from 'node:path';
+import { terraformDataDir } from '../../model/terraform-data.js';
 import { textOf } from '../../state/json/values.js';
 import { fieldsOf, parseFields, type Fields } from '../json.js';
 
@@ -12,7 +13,7 @@ export interface Backend {
 }
 
 async function readDataFile(dir: string, name: string): Promise<string> {
-  const path = resolve(dir, textOf(process.env.TF_DATA_DIR) ?? '.terraform', name);
+  const path = join(terraformDataDir(dir), name);
   // It is mostly absent, and a failed read costs many times as much as this look.
   return existsSync(path) ? readFile(path, 'utf8').catch(() => '') : '';
 }
