@@ -35,5 +35,4 @@ function report(error: unknown): void {
   process.exitCode = 1;
 }
 
-// No top-level await: what is loaded on use imports this module's chunk, and would wait for it forever.
-main().catch(report);
+await main().catch(report);
