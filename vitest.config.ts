@@ -1,24 +1,38 @@
+import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
 
 /** A drill repeats a whole run once for each step at which it can fail, so together they take minutes. */
-const DRILLS = 'test/faults/!(*.fuzz).test.ts';
+const drills = globSync('test/faults/*.test.ts', { ignore: '**/*.fuzz.test.ts' });
+const quick = globSync('test/**/*.test.ts', { ignore: ['test/real/**', ...drills] });
 
-const shared = {
-  setupFiles: ['test/support/loopback-only.ts'],
-  testTimeout: 120_000,
-  hookTimeout: 60_000,
-};
+/** Loading the product takes longer than most files' tests, so files share a process unless they replace a module. */
+const mocking = quick.filter((file) => /\bvi\.(mock|doMock|resetModules)\(/.test(readFileSync(file, 'utf8')));
+const sharing = quick.filter((file) => !mocking.includes(file));
+
+const project = (name: string, include: string[], isolate: boolean) => ({
+  test: {
+    name,
+    include,
+    isolate,
+    setupFiles: ['test/support/undo-stubs.ts', 'test/support/loopback-only.ts'],
+    // Where this is set, every Node process that a test starts spends a tenth of a second on certificates.
+    env: { NODE_EXTRA_CA_CERTS: '' },
+    testTimeout: 120_000,
+    hookTimeout: 60_000,
+  },
+});
 
 export default defineConfig({
   test: {
     projects: [
-      {
-        test: { ...shared, name: 'quick', include: ['test/**/*.test.ts'], exclude: ['test/real/**', DRILLS] },
-      },
-      { test: { ...shared, name: 'faults', include: [DRILLS] } },
+      project('quick', sharing, false),
+      project('quick-isolated', mocking, true),
+      project('faults', drills, true),
     ],
     globalSetup: ['test/support/build.ts'],
-    // Most tests wait on a child process, so every core can take a worker.
-    maxWorkers: '100%',
+    // The extra worker uses the time that others spend waiting for a retry or a timeout.
+    maxWorkers: availableParallelism() + 1,
   },
 });
