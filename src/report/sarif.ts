@@ -3,10 +3,11 @@ import { pathToFileURL } from 'node:url';
 import type { Position } from '../model/block.js';
 import type { Finding, RuleId, Severity } from '../model/finding.js';
 import { isComplete, type ScanResult } from '../model/results.js';
-import { printable } from '../model/text.js';
+import { count, printable } from '../model/text.js';
 import { gapsOf, gapText, noticesOf, placeOf } from './caveats.js';
 import { findingDetails } from './finding-details.js';
 import { renderJson } from './json.js';
+import { worstFirst } from './severities.js';
 
 interface RuleDescription {
   readonly id: RuleId;
@@ -22,20 +23,24 @@ interface SarifTool {
 }
 
 const LEVELS: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'note' };
+/** GitHub rejects a whole upload that has more. */
+const MAX_RESULTS = 25_000;
 const REMOTE = /^(s3|terraform|tofu|terragrunt|pulumi):/;
 
 /** A scan as SARIF 2.1.0, within what GitHub code scanning accepts. */
 export function renderSarif(result: ScanResult, { version, rules }: SarifTool): string {
+  const { findings } = result;
+  const kept = findings.length > MAX_RESULTS ? worstFirst(findings).slice(0, MAX_RESULTS) : findings;
   const run = {
     tool: { driver: { name: 'schedfix', version, rules: rules.map(toDescriptor) } },
     invocations: [
       {
         // Otherwise a consumer would take the findings of a state that was not read for fixed.
         executionSuccessful: isComplete(result),
-        toolExecutionNotifications: notifications(result),
+        toolExecutionNotifications: [...notifications(result), ...leftOut(findings.length - kept.length)],
       },
     ],
-    results: result.findings.map((finding) => toResult(finding, rules)),
+    results: kept.map((finding) => toResult(finding, rules)),
     properties: { now: result.now, suppressed: result.suppressed },
   };
   const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };
@@ -94,6 +99,13 @@ function notifications(result: ScanResult): object[] {
     };
   });
   return [...gaps, ...notices];
+}
+
+function leftOut(amount: number): object[] {
+  const text =
+    `This report leaves out the ${count(amount, 'least severe finding')}, since GitHub accepts ${count(MAX_RESULTS, 'result')} at most. ` +
+    'Split the scan with --shard, or see them all with --format json.';
+  return amount > 0 ? [{ level: 'warning', message: toMessage([text]) }] : [];
 }
 
 /** In SARIF's plain text, brackets make links and braces make placeholders. */

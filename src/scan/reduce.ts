@@ -5,6 +5,7 @@ import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
 import { looksLikeState, readState } from '../state/read.js';
 import type { FoundState } from '../stores/discover/found.js';
+import { isTerraformStateName } from '../stores/discover/names.js';
 import { openStore } from '../stores/open.js';
 import type { StoreContext } from '../stores/store.js';
 import { isTerraformFile } from '../stores/terraform/configuration.js';
@@ -33,9 +34,13 @@ export async function reduce(found: FoundState, pin: boolean, context: StoreCont
     const snapshot = await openStore(found.location, context).read();
     bytes = snapshot.bytes;
     const state = readState(bytes);
-    // A command that failed leaves an empty pipe, which must not pass for a clean state.
-    if (found.isPiped && state.format === 'empty')
-      throw new SchedfixError('no-states', 'It is empty. Check the command that feeds it.');
+    // A command that failed leaves an empty pipe or file, which must not pass for a clean state.
+    const mayBeEmpty = found.mayBeEmpty ?? (!found.isPiped && isTerraformStateName(found.source));
+    if (state.format === 'empty' && !mayBeEmpty)
+      throw new SchedfixError(
+        'no-states',
+        `It is empty. Check the command that ${found.isPiped ? 'feeds' : 'wrote'} it.`,
+      );
     if (found.tentative && PASSED_OVER.includes(state.format)) return null;
     return { state, hash: pin ? sha256(bytes) : '', notices: snapshot.notices ?? [] };
   } catch (error) {

@@ -1,6 +1,7 @@
 // A state's bytes as UTF-8, and back again in the form in which they came.
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
 import { SchedfixError } from '../model/errors.js';
+import { isZstd, unzstd, zstd } from './zstd.js';
 
 export const MAX_STATE_BYTES = 2 ** 30;
 const MAX_DEFLATE_RATIO = 1032;
@@ -31,12 +32,19 @@ export function decodeText(bytes: Buffer): string {
   return new TextDecoder(charsetOf(bytes)).decode(bytes);
 }
 
-/** With `lenient`, a file that is cut short gives what there is of it. */
+/** With `lenient`, gzip data that is cut short gives what there is of it. */
 export function decode(bytes: Buffer, { lenient = false } = {}): Decoded {
   if (bytes.length > MAX_STATE_BYTES) throw tooLarge();
-  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return decodePlain(bytes);
-  const plain = decodePlain(gunzip(bytes, lenient));
-  return { utf8: plain.utf8, encode: (utf8) => gzipSync(plain.encode(utf8)) };
+  if (bytes[0] === 0x1f && bytes[1] === 0x8b) return decodePacked(gunzip(bytes, lenient), gzipSync);
+  if (!isZstd(bytes)) return decodePlain(bytes);
+  const unpacked = unzstd(bytes, MAX_STATE_BYTES);
+  if (typeof unpacked !== 'string') return decodePacked(unpacked, zstd);
+  throw unpacked === 'too-large' ? tooLarge() : damaged('Zstandard', unpacked === 'cut short');
+}
+
+function decodePacked(unpacked: Buffer, pack: (plain: Buffer) => Buffer): Decoded {
+  const plain = decodePlain(unpacked);
+  return { utf8: plain.utf8, encode: (utf8) => pack(plain.encode(utf8)) };
 }
 
 function decodePlain(bytes: Buffer): Decoded {

@@ -2,6 +2,7 @@ import { SchedfixError } from '../model/errors.js';
 import { decode } from './encoding.js';
 import { wordsOf } from './json/node.js';
 import { JsonFault, scanValue } from './json/scan.js';
+import { isZstd } from './zstd.js';
 
 /** How much of a file to look at. The shorter tries are for gzip data that is damaged further on. */
 const HEAD_BYTES = [2 ** 16, 2 ** 11, 2 ** 9, 2 ** 8];
@@ -34,9 +35,14 @@ export function looksLikeState(bytes: Buffer): boolean {
 function headOf(bytes: Buffer): Buffer {
   for (const length of HEAD_BYTES) {
     try {
-      return decode(bytes.subarray(0, length), { lenient: true }).utf8;
+      // Zstandard data unpacks whole or not at all.
+      return decode(isZstd(bytes) ? bytes : bytes.subarray(0, length), { lenient: true }).utf8.subarray(
+        0,
+        HEAD_BYTES[0],
+      );
     } catch (error) {
       if (!(error instanceof SchedfixError)) throw error;
+      if (isZstd(bytes)) break;
     }
   }
   return Buffer.alloc(0);

@@ -1,4 +1,5 @@
 import type { Location } from '../model/location.js';
+import { isZstd, loadZstd } from '../state/zstd.js';
 import { fileStore } from './file/store.js';
 import type { Store, StoreContext } from './store.js';
 
@@ -7,9 +8,18 @@ function onUse(load: () => Promise<Store>): Store {
   let loading: Promise<Store> | undefined;
   const store = (): Promise<Store> => (loading ??= load());
   return {
-    read: async () => (await store()).read(),
-    lock: async (request) => (await store()).lock(request),
+    async read() {
+      const snapshot = await (await store()).read();
+      if (isZstd(snapshot.bytes)) await loadZstd();
+      return snapshot;
+    },
+    async lock(request) {
+      // A writer also parses backups, so the state's present bytes do not tell whether it is needed.
+      await loadZstd();
+      return (await store()).lock(request);
+    },
     async *history() {
+      await loadZstd();
       yield* (await store()).history();
     },
   };
@@ -19,7 +29,7 @@ function onUse(load: () => Promise<Store>): Store {
 export function openStore(location: Location, context: StoreContext): Store {
   switch (location.type) {
     case 'file':
-      return fileStore(location.path, context);
+      return onUse(() => Promise.resolve(fileStore(location.path, context)));
     case 'stdin':
       return onUse(async () => (await import('./read-only.js')).stdinStore(context));
     case 'configuration':

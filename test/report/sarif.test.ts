@@ -89,3 +89,15 @@ test('text from state makes no link, placeholder or bad URI', () => {
     }
   }
 });
+
+test('past the 25,000 results that GitHub accepts, the most severe are kept and the rest are counted', () => {
+  const [note, error] = MIXED.findings;
+  const { results, invocations } = runOf(scanResult({ findings: [...Array(25_001).fill(note), error] }));
+  expect([results.length, results[0].level]).toEqual([25_000, 'error']);
+  expect(invocations[0].toolExecutionNotifications).toMatchObject([
+    {
+      level: 'warning',
+      message: { text: expect.stringContaining('leaves out the 2 least severe findings') },
+    },
+  ]);
+});

@@ -170,6 +170,7 @@ describe('a Terraform folder', () => {
         location: { type: 'configuration', dir: name },
         configDir: name,
         tentative: false,
+        mayBeEmpty: true,
       })),
     );
     expect(await sources(dir, 'modules/unused')).toEqual(['modules/unused']);
@@ -226,6 +227,24 @@ describe("a tool's target", () => {
     expect(await sources(dir, 'terraform:.', 'tofu:gone')).toEqual([
       'terraform:. no-states',
       'tofu:gone not-found',
+    ]);
+  });
+
+  it('stands for the file or object that holds its state, which may be encrypted', async () => {
+    const dir = tree({
+      'enc/main.tf': '',
+      'enc/terraform.tfstate': '{}',
+      'enc/terraform.tfstate.d/dev/terraform.tfstate': '{}',
+      'app/main.tf': '',
+      'app/.terraform/terraform.tfstate': POINTER,
+    });
+    expect(await sources(dir, 'enc', 'tofu:enc')).toEqual([
+      'enc/terraform.tfstate.d/dev/terraform.tfstate',
+      'tofu:enc',
+    ]);
+    expect(await sources(dir, 'enc', 'tofu:enc#dev')).toEqual(['enc/terraform.tfstate', 'tofu:enc#dev']);
+    expect(await sources(dir, 's3://state-terraform/app/terraform.tfstate', 'tofu:app')).toEqual([
+      'tofu:app',
     ]);
   });
 

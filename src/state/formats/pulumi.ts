@@ -18,6 +18,7 @@ const KNOWN_FEATURES = [
   'replaceWith',
   'extensionParameterization',
   'byteString',
+  'snippets-prototype',
 ];
 const NOT_JUDGED = ['delete', 'external', 'pendingReplacement'];
 

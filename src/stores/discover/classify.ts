@@ -62,7 +62,17 @@ export async function classify(
       if (stateIn.has(dir) || relative(base, dir).split(sep).includes('modules')) return [];
       const shown = displayPath(cwd, dir);
       const location = { type: 'configuration', dir: shown } as const;
-      return [{ found: { source: pathSource(cwd, dir), location, configDir: shown, tentative: false } }];
+      return [
+        {
+          found: {
+            source: pathSource(cwd, dir),
+            location,
+            configDir: shown,
+            tentative: false,
+            mayBeEmpty: true,
+          },
+        },
+      ];
     }),
   );
 

@@ -13,6 +13,8 @@ export interface FoundState {
   readonly tentative: boolean;
   /** Its bytes are another command's output, as with `-` or `<(...)`. */
   readonly isPiped?: boolean;
+  /** Terraform is known to keep a state there, so that no bytes mean no resources, whatever its name. */
+  readonly mayBeEmpty?: boolean;
 }
 
 export interface FoundError {

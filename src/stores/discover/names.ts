@@ -7,7 +7,7 @@ export const DATA_FOLDER_MARKER = '.schedfix-data';
 const SKIPPED_FOLDERS = new Set(['.git', '.schedfix', '.terraform', '.terragrunt-cache', 'node_modules']);
 
 const NEVER_A_STATE = [
-  /\.(backup|bak|attrs)(\.gz)?$/,
+  /\.(backup|bak|attrs)(\.gz|\.zst)?$/,
   /\.(tf|tofu|tfvars|tftest|hcl)\.json$/,
   /\.(tflock|lock\.info|lock\.hcl|lock\.json)$/,
   // Every Pulumi project in TypeScript has these, and is still to be told where its state is.
@@ -20,12 +20,17 @@ export function isSkipped(parent: string, name: string): boolean {
   return parent === '.pulumi' ? name !== 'stacks' : SKIPPED_FOLDERS.has(name);
 }
 
+/** Terraform leaves an empty file under these names before its first write, and after a move to another backend. */
+export function isTerraformStateName(path: string): boolean {
+  return /\.tfstate(\.\d+)?(\.backup)?$/.test(path);
+}
+
 /** `likely` is JSON, which a folder search reads; `possible` is read only under a glob or an S3 prefix. */
 export type Likelihood = 'certain' | 'likely' | 'possible' | 'never';
 
 /** Takes a path with forward slashes, or an object key. */
 export function likelihoodOfState(path: string): Likelihood {
-  if (stackPlace(path) || /\.tfstate(\.gz)?$/.test(path)) return 'certain';
+  if (stackPlace(path) || /\.tfstate(\.gz|\.zst)?$/.test(path)) return 'certain';
   if (/(^|\/)\.pulumi\/stacks\//.test(path) || NEVER_A_STATE.some((name) => name.test(path))) return 'never';
-  return /\.json(\.gz)?$/.test(path) ? 'likely' : 'possible';
+  return /\.json(\.gz|\.zst)?$/.test(path) ? 'likely' : 'possible';
 }

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { statSync, type BigIntStats } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { Target } from '../../model/location.js';
 import { fileError } from '../refusals.js';
@@ -11,6 +11,7 @@ export interface StateFile {
   readonly owner?: string;
   /** A search has listed its folder, and met no configuration. */
   readonly isAlone?: boolean;
+  readonly mayBeEmpty?: boolean;
   readonly workspace?: string;
 }
 
@@ -24,6 +25,11 @@ export function homeOf(path: string): { dir: string; workspace?: string } {
 export interface FileCandidate extends Candidate {
   /** It has bytes. Moving to a remote backend leaves an empty file behind. */
   readonly hasContent?: boolean;
+}
+
+/** The same for every path to one file. Some network file systems give every file the inode 0. */
+export function fileIdentity({ dev, ino }: BigIntStats, source: string): string {
+  return ino === 0n ? source : `inode ${dev} ${ino}`;
 }
 
 /** Nothing, for what a search met and cannot be a state. */
@@ -43,12 +49,12 @@ export function fileCandidate(file: StateFile, target: Target, cwd: string): Fil
       configDir: dir === undefined ? null : displayPath(cwd, dir),
       ...(workspace !== undefined && { workspace }),
       tentative,
-      ...(!stats.isFile() && { isPiped: true }),
+      ...(stats.isFile()
+        ? { mayBeEmpty: file.isBackend ?? isTerraformStateName(source) }
+        : { isPiped: true }),
     } as const;
-    // Some network file systems give every file the inode 0.
-    const identity = stats.ino === 0n ? source : `inode ${stats.dev} ${stats.ino}`;
     const rank = (target.configDir === undefined ? 0 : 4) + (file.owner === undefined ? 0 : 2);
-    return [{ found, identity, rank, hasContent: stats.size > 0n }];
+    return [{ found, identity: fileIdentity(stats, source), rank, hasContent: stats.size > 0n }];
   } catch (error) {
     const problem = fileError(source, 'read', error);
     return tentative && problem.code === 'not-found' ? [] : [failure(source, problem)];

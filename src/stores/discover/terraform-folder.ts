@@ -1,13 +1,14 @@
 // Where a Terraform folder's state is, when its backend says that it is not in the usual place.
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
 import { shellCommand } from '../../model/text.js';
 import { textOf } from '../../state/json/values.js';
-import { selectedWorkspace, type Backend } from '../terraform/backend.js';
+import { readBackend, selectedWorkspace, type Backend } from '../terraform/backend.js';
+import { localStatePath } from '../terraform/inspect.js';
 import { displayPath, failure, pathSource, type Candidate } from './found.js';
-import type { StateFile } from './state-file.js';
+import { fileIdentity, type StateFile } from './state-file.js';
 
 export async function localBackendFiles(dir: string, { config }: Backend): Promise<StateFile[]> {
   const workspaces = resolve(dir, textOf(config.workspace_dir) ?? 'terraform.tfstate.d');
@@ -17,7 +18,7 @@ export async function localBackendFiles(dir: string, { config }: Backend): Promi
     ...names.map((workspace) => ({ path: join(workspaces, workspace, 'terraform.tfstate'), workspace })),
   ]
     .filter(({ path }) => existsSync(path))
-    .map((file) => ({ ...file, tentative: false, owner: dir }));
+    .map((file) => ({ ...file, tentative: false, owner: dir, mayBeEmpty: true }));
 }
 
 function s3Target({ type, config }: Backend, workspace: string): string | undefined {
@@ -26,6 +27,17 @@ function s3Target({ type, config }: Backend, workspace: string): string | undefi
   const prefix =
     workspace === 'default' ? '' : `${textOf(config.workspace_key_prefix) ?? 'env:'}/${workspace}/`;
   return `s3://${bucket}/${prefix}${key}`;
+}
+
+/** The identity of the file or object that holds a workspace's state, under which a search may also meet it. */
+export async function storedIdentity(
+  dir: string,
+  workspace: string,
+  cwd: string,
+): Promise<string | undefined> {
+  const [backend, path] = [await readBackend(dir), await localStatePath(dir, workspace)];
+  if (path === undefined) return backend && s3Target(backend, workspace);
+  return existsSync(path) ? fileIdentity(statSync(path, { bigint: true }), pathSource(cwd, path)) : undefined;
 }
 
 async function toolOf(dir: string): Promise<string> {

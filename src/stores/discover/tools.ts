@@ -10,6 +10,7 @@ import type { StoreContext } from '../store.js';
 import { selectedWorkspace } from '../terraform/backend.js';
 import { isTerraformFile } from '../terraform/configuration.js';
 import { displayPath, failure, type Candidate } from './found.js';
+import { storedIdentity } from './terraform-folder.js';
 import { findUnits, moduleOf } from './terragrunt.js';
 import { walk } from './walk.js';
 
@@ -51,7 +52,7 @@ async function terraformStates(
     );
   const [real, selected] = [await realpath(path), await selectedWorkspace(path)];
   // The workspace is pinned, so that a plan or a rollback does not follow a later `workspace select`.
-  return workspacesOf(target).map((workspace = selected) => ({
+  const candidates = workspacesOf(target).map(async (workspace = selected): Promise<Candidate> => ({
     found: {
       source:
         workspace === 'default' && selected === 'default' ? `${tool}:${dir}` : `${tool}:${dir}#${workspace}`,
@@ -59,9 +60,13 @@ async function terraformStates(
       configDir: displayPath(cwd, target.configDir ?? path),
       workspace,
       tentative: false,
+      mayBeEmpty: true,
     },
-    identity: `workspace ${real}#${workspace}`,
+    identity: (await storedIdentity(path, workspace, cwd)) ?? `workspace ${real}#${workspace}`,
+    // Of all ways to a state, only its tool can decrypt it.
+    rank: Infinity,
   }));
+  return Promise.all(candidates);
 }
 
 async function terragruntStates(target: ToolTarget, context: StoreContext): Promise<Candidate[]> {
@@ -95,6 +100,7 @@ async function terragruntStates(target: ToolTarget, context: StoreContext): Prom
         configDir: module === undefined ? null : displayPath(cwd, module),
         ...(workspace !== undefined && { workspace }),
         tentative: false,
+        mayBeEmpty: true,
       },
       identity: `workspace ${real}#${workspace ?? 'default'}`,
     }));

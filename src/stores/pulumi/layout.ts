@@ -6,7 +6,7 @@ export interface StackPlace {
   readonly stack: string;
 }
 
-const CHECKPOINT = /^((?:.*\/)?\.pulumi\/)stacks\/(?:([^/]+)\/)?([^/]+)\.json(?:\.gz)?$/s;
+const CHECKPOINT = /^((?:.*\/)?\.pulumi\/)stacks\/(?:([^/]+)\/)?([^/]+)\.json(?:\.gz|\.zst)?$/s;
 
 /** Takes a path with forward slashes, or an object key. */
 export function stackPlace(path: string): StackPlace | undefined {

@@ -21,8 +21,8 @@ export async function setsEncryptionVariable(dir: string): Promise<boolean> {
   return dirname(dir) !== dir && setsEncryptionVariable(dirname(dir));
 }
 
-/** The first bytes of the state as it is stored, where the backend is the local disk. */
-export async function storedHead(dir: string, workspace: string): Promise<Buffer | undefined> {
+/** The file of a workspace's state, where the backend is the local disk. */
+export async function localStatePath(dir: string, workspace: string): Promise<string | undefined> {
   const backend = await readBackend(dir);
   const type = backend?.type ?? declaredBackend((await readConfiguration(dir)).terraform) ?? 'local';
   if (type !== 'local') return undefined;
@@ -30,7 +30,13 @@ export async function storedHead(dir: string, workspace: string): Promise<Buffer
     workspace === 'default'
       ? (textOf(backend?.config.path) ?? 'terraform.tfstate')
       : join(textOf(backend?.config.workspace_dir) ?? 'terraform.tfstate.d', workspace, 'terraform.tfstate');
-  const file = await open(resolve(dir, path), 'r').catch(() => undefined);
+  return resolve(dir, path);
+}
+
+/** The first bytes of that file. */
+export async function storedHead(dir: string, workspace: string): Promise<Buffer | undefined> {
+  const path = await localStatePath(dir, workspace);
+  const file = path === undefined ? undefined : await open(path, 'r').catch(() => undefined);
   try {
     return (await file?.read(Buffer.alloc(200), 0, 200, 0))?.buffer;
   } finally {

@@ -22,6 +22,31 @@ const SETTINGS: NodeJS.ProcessEnv = {
 /** Extra arguments could add -force or -lock=false, and a trace log holds the state's plaintext. */
 const UNWANTED = /^TF_(CLI_ARGS(_state.*|_workspace.*)?|LOG.*)$/;
 
+const terragruntVersions = new Map<string, Promise<string>>();
+
+/**
+ * Before 0.87 Terragrunt creates a missing lock table by itself, whatever the settings above say. A strict control
+ * stops that from 0.77.22, and nothing does before. A build that states no version is taken as recent.
+ */
+async function terragruntGuard(cwd: string): Promise<NodeJS.ProcessEnv> {
+  // A version manager can choose another release in each folder.
+  const key = JSON.stringify([cwd, process.env.PATH]);
+  const asking =
+    terragruntVersions.get(key) ??
+    runTool('terragrunt', ['--version'], { cwd }).then(({ stdout }) => stdout.toString());
+  terragruntVersions.set(key, asking);
+  const version = /\d+\.\d+\.\d+/.exec(await asking)?.[0];
+  const isBefore = (release: string): boolean =>
+    version !== undefined && version.localeCompare(release, 'en', { numeric: true }) < 0;
+  if (isBefore('0.77.22'))
+    throw new SchedfixError(
+      'tool-failed',
+      `Terragrunt ${String(version)} was not run, since it could create a state bucket or lock table during a scan. ` +
+        'Upgrade it to 0.77.22 or later, or scan the states where they are: s3://BUCKET/PREFIX/.',
+    );
+  return isBefore('0.87.0') ? { TG_STRICT_CONTROL: 'require-explicit-bootstrap' } : {};
+}
+
 function explain({ tool, dir }: WorkingFolder, args: readonly string[], stderr: string): SchedfixError {
   const source = `${tool}:${dir}`;
   if (/acquiring the state lock/.test(stderr)) {
@@ -50,13 +75,15 @@ export async function runTerraform(
   args: readonly string[],
   options: ToolOptions,
 ): Promise<Buffer> {
+  const cwd = resolve(options.cwd, folder.dir);
   const unwanted = Object.keys(process.env).filter((name) => UNWANTED.test(name));
   const env = {
     ...Object.fromEntries(unwanted.map((name) => [name, undefined])),
     ...SETTINGS,
+    ...(folder.tool === 'terragrunt' && (await terragruntGuard(cwd))),
     ...options.env,
   };
-  const result = await runTool(folder.tool, args, { ...options, env, cwd: resolve(options.cwd, folder.dir) });
+  const result = await runTool(folder.tool, args, { ...options, env, cwd });
   if (!result.ok) throw explain(folder, args, result.stderr);
   return result.stdout;
 }
