@@ -49,9 +49,8 @@ export function fileCandidate(file: StateFile, target: Target, cwd: string): Fil
       configDir: dir === undefined ? null : displayPath(cwd, dir),
       ...(workspace !== undefined && { workspace }),
       tentative,
-      ...(stats.isFile()
-        ? { mayBeEmpty: file.isBackend ?? isTerraformStateName(source) }
-        : { isPiped: true }),
+      mayBeEmpty: file.mayBeEmpty,
+      ...(!stats.isFile() && { isPiped: true }),
     } as const;
     const rank = (target.configDir === undefined ? 0 : 4) + (file.owner === undefined ? 0 : 2);
     return [{ found, identity: fileIdentity(stats, source), rank, hasContent: stats.size > 0n }];
