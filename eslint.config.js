@@ -3,12 +3,13 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-/** What each folder of `src` may import besides `model`, and so the one direction in which data flows. */
+/** What each folder of `src` may import besides `model` and `kinds`, and so the one direction in which data flows. */
 const LAYERS = {
   model: [],
+  aws: [],
+  kinds: ['aws'],
   schedule: [],
   state: [],
-  aws: [],
   declared: ['schedule', 'state'],
   settings: ['state'],
   stores: ['aws', 'state'],
@@ -37,9 +38,10 @@ const LAYERS = {
 const PURE = ['model', 'schedule', 'state', 'rules', 'plan', 'timeline', 'report'];
 
 function layerRules([layer, allowed]) {
-  const forbidden = Object.keys(LAYERS).filter((other) => ![layer, 'model', ...allowed].includes(other));
+  const common = ['model', 'aws'].includes(layer) ? ['model'] : ['model', 'kinds'];
+  const forbidden = Object.keys(LAYERS).filter((other) => ![layer, ...common, ...allowed].includes(other));
   const upward = `^(\\.\\.\\x2f)+(${forbidden.join('|')})\\x2f`;
-  const message = `${layer}/ may import only ${['model', ...allowed].join(', ')}.`;
+  const message = `${layer}/ may import only ${[...common, ...allowed].join(', ')}.`;
   const io = { regex: '^(node:(fs|child_process|net|https?)|@aws-sdk/)', message: `${layer}/ does no I/O.` };
   const clock =
     "CallExpression[callee.object.name='Date'][callee.property.name='now'], NewExpression[callee.name='Date'][arguments.length=0]";

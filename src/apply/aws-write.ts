@@ -1,31 +1,23 @@
 import { awsErrorName } from '../aws/call.js';
+import { startIsNextRun } from '../kinds/index.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
 import type { AwsStep, PutActionStep } from '../model/plan.js';
 import {
   withChanges,
   type ActionValues,
-  type AnyValues,
+  type FieldValues,
   type Field,
   type FieldChange,
 } from '../model/values.js';
 import { isOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
 import { zoneChangeRisk } from '../schedule/zone-change.js';
-import {
-  aloneOnParent,
-  changedInAws,
-  readBack,
-  readLive,
-  showValue,
-  type LiveResource,
-} from './live-resource.js';
-import { checkNoRunPending, isComputedStart } from './put-values.js';
+import { aloneOnParent, changedInAws, readBack, readLive, showValue } from './live-resource.js';
+import { checkNoRunPending, isComputedStart, putValues } from './put-values.js';
 import type { Task } from './run.js';
 
-type Values = Partial<AnyValues>;
-
-function firstDifference(expected: Values, actual: Values): Field | undefined {
+function firstDifference(expected: FieldValues, actual: FieldValues): Field | undefined {
   return (Object.keys(expected) as Field[]).find((field) => {
     const value = expected[field];
     return value !== undefined && !sameValue(field, value, actual[field] ?? null);
@@ -35,29 +27,34 @@ function firstDifference(expected: Values, actual: Values): Field | undefined {
 /** A group schedule's start that moves on to a later run is no change. */
 function hasAdvanced({ ref, before }: PutActionStep, live: ActionValues): boolean {
   const { startTime } = live;
-  if (ref.kind !== 'group-schedule' || startTime === null || startTime === before.startTime) return false;
+  if (!startIsNextRun(ref.kind) || startTime === null || startTime === before.startTime) return false;
   const now = toInstant(Date.now());
   const hasPassed = before.startTime !== null && before.startTime <= now;
-  return isComputedStart(live, now) || (hasPassed && isOccurrence(ref.kind, live, startTime) !== false);
+  return (
+    isComputedStart(ref.kind, live, now) || (hasPassed && isOccurrence(ref.kind, live, startTime) !== false)
+  );
 }
 
 /** The changes of a step that AWS still lacks. Throws if AWS has neither the planned-against values nor the planned ones. */
-export function pendingChanges(step: AwsStep, live: Values): FieldChange[] {
+export function pendingChanges(step: AwsStep, live: FieldValues): FieldChange[] {
   const advanced = step.type === 'put-action' && hasAdvanced(step, { ...step.before, ...live });
   const changes = step.changes.filter(({ field }) => !advanced || field !== 'startTime');
   const made = changes.filter(({ field, to }) => sameValue(field, live[field] ?? null, to));
-  const expected: Values = { ...withChanges(step.before, made), ...(advanced && { startTime: undefined }) };
+  const expected: FieldValues = {
+    ...withChanges(step.before, made),
+    ...(advanced && { startTime: undefined }),
+  };
   const field = firstDifference(expected, live);
   if (field === undefined) return changes.filter((change) => !made.includes(change));
   throw changedInAws(step.address, field, live[field], expected[field]);
 }
 
 /** Throws at a moment when the write would skip or repeat a run. */
-export function checkMoment(step: AwsStep, values: Values, changes: readonly FieldChange[]): void {
+export function checkMoment(step: AwsStep, values: FieldValues, changes: readonly FieldChange[]): void {
   if (step.type !== 'put-action' || changes.length === 0) return;
   const now = toInstant(Date.now());
   const live = { ...step.before, ...values };
-  if (step.ref.kind === 'group-schedule') checkNoRunPending(step.address, live, now);
+  if (startIsNextRun(step.ref.kind)) checkNoRunPending(step.address, live, now);
   const risk =
     step.onlyWhenSafe && zoneChangeRisk(step.ref.kind, live, withChanges(live, changes).timeZone, now);
   if (!risk) return;
@@ -72,13 +69,13 @@ export function checkMoment(step: AwsStep, values: Values, changes: readonly Fie
 }
 
 interface Attempt {
-  readonly before: Values;
-  readonly expected: Values;
+  readonly before: FieldValues;
+  readonly expected: FieldValues;
   readonly changes: readonly FieldChange[];
 }
 
 /** How `values` fall short of what a write should have left, in words. */
-function mismatchOf({ expected, changes }: Attempt, values: Values): string | undefined {
+function mismatchOf({ expected, changes }: Attempt, values: FieldValues): string | undefined {
   const unmoved = changes.find(({ field, from }) => expected[field] === undefined && values[field] === from);
   const field = firstDifference(expected, values) ?? unmoved?.field;
   if (field === undefined) return undefined;
@@ -118,7 +115,7 @@ async function afterFailure(task: Task, step: AwsStep, attempt: Attempt, error: 
 export function writeAws(
   task: Task,
   step: AwsStep,
-  decide: (live: LiveResource['values']) => readonly FieldChange[],
+  decide: (live: FieldValues) => readonly FieldChange[],
 ): Promise<void> {
   return aloneOnParent(task.run, step.ref, async () => {
     const live = await readLive(task.run, step.address, step.ref);
@@ -127,9 +124,11 @@ export function writeAws(
     checkMoment(step, live.values, changes);
     const asRead = { ...step, before: live.values, changes } as AwsStep;
     await task.announce({ type: 'aws-write', source: task.source, step: asRead });
-    const { expected, send } = live.prepare(changes);
+    const sent = putValues(step, live.values, changes, toInstant(Date.now()));
+    const awsChoosesStart = startIsNextRun(step.ref.kind) && sent.startTime === null;
+    const expected = awsChoosesStart ? { ...sent, startTime: undefined } : sent;
     const attempt = { before: live.values, expected, changes };
-    await send().then(
+    await live.write(sent).then(
       () => verify(task, step, attempt),
       (error: unknown) => afterFailure(task, step, attempt, error),
     );

@@ -1,70 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openScalingApi } from '../aws/open-api.js';
-import { actionsOf } from '../aws/read-live.js';
+import { liveSpec } from '../kinds/index.js';
+import { familyKey, placeKey } from '../kinds/keys.js';
+import type { LiveResource } from '../kinds/kind.js';
 import { SchedfixError } from '../model/errors.js';
-import { toInstant } from '../model/instant.js';
-import { parentKey, placeKey } from '../model/keys.js';
-import type { AwsStep, LiveRef } from '../model/plan.js';
-import type { ActionKind } from '../model/resource.js';
-import { withChanges, type AnyValues, type Field, type FieldChange, type Value } from '../model/values.js';
-import { putValues } from './put-values.js';
+import type { LiveRef } from '../model/plan.js';
+import type { Field, FieldValues, Value } from '../model/values.js';
 import type { Run } from './run.js';
-
-/** Something in AWS as it was just read, and the one write that can be built from that reading. */
-export interface LiveResource {
-  readonly values: Partial<AnyValues>;
-  /** `expected` is what AWS must show once the write is sent. It chooses any value that is left out. */
-  prepare(changes: readonly FieldChange[]): { expected: Partial<AnyValues>; send: () => Promise<void> };
-}
-
-type Ref = AwsStep['ref'];
 
 const READ_BACK_DELAYS = [300, 1000];
 
-async function readAction(run: Run, ref: LiveRef<ActionKind>): Promise<LiveResource | null> {
-  const api = await openScalingApi(await run.env.accounts.connect(ref.scope), ref.kind);
-  const live = (await actionsOf(api, ref)).find(
-    ({ identity }) => identity.name === ref.identity.name,
-  )?.values;
-  if (!live) return null;
-  return {
-    values: live,
-    prepare(changes) {
-      const sent = putValues(ref.kind, live, changes, toInstant(Date.now()));
-      const isStartComputed = ref.kind === 'group-schedule' && sent.startTime === null;
-      return {
-        expected: isStartComputed ? { ...sent, startTime: undefined } : sent,
-        send: () => api.put(ref.identity, sent),
-      };
-    },
-  };
-}
-
-async function readService(
-  run: Run,
-  { scope, identity }: LiveRef<'ecs-service'>,
-): Promise<LiveResource | null> {
-  const aws = await run.env.accounts.connect(scope);
-  const { describeServices, updateDeployment } = await import('../aws/service-api.js');
-  const live = (await describeServices(aws, identity.cluster, [identity.name])).get(identity.name);
-  if (!live) return null;
-  return {
-    values: live.values,
-    prepare(changes) {
-      const expected = withChanges(live.values, changes);
-      const deployment = {
-        ...live.deployment,
-        minimumHealthyPercent: expected.minimumPercent ?? undefined,
-        maximumPercent: expected.maximumPercent ?? undefined,
-      };
-      return { expected, send: () => updateDeployment(aws, identity, deployment) };
-    },
-  };
-}
-
 /** Throws if it is gone: a Put would create it again. */
-export async function readLive(run: Run, address: string, ref: Ref): Promise<LiveResource> {
-  const live = await (ref.kind === 'ecs-service' ? readService(run, ref) : readAction(run, ref));
+export async function readLive(
+  run: Run,
+  address: string,
+  { kind, scope, identity }: LiveRef,
+): Promise<LiveResource<FieldValues>> {
+  const api = await liveSpec(kind).connect(await run.env.accounts.connect(scope));
+  const live = await api.readOne(identity);
   if (live) return live;
   throw new SchedfixError(
     'live-changed',
@@ -75,9 +27,9 @@ export async function readLive(run: Run, address: string, ref: Ref): Promise<Liv
 /** Reads can lag behind a write, so values that are not right yet are read again. Gives the last reading. */
 export async function readBack(
   run: Run,
-  { address, ref }: { readonly address: string; readonly ref: Ref },
-  isRight: (values: LiveResource['values']) => boolean,
-): Promise<LiveResource['values']> {
+  { address, ref }: { readonly address: string; readonly ref: LiveRef },
+  isRight: (values: FieldValues) => boolean,
+): Promise<FieldValues> {
   let { values } = await readLive(run, address, ref);
   for (const delay of READ_BACK_DELAYS) {
     if (isRight(values)) break;
@@ -105,7 +57,6 @@ export function changedInAws(
 }
 
 /** AWS refuses writes that overlap on one group or target. */
-export function aloneOnParent<T>(run: Run, ref: Ref, work: () => Promise<T>): Promise<T> {
-  const parent = ref.kind === 'ecs-service' ? JSON.stringify(ref.identity) : parentKey(ref);
-  return run.alone(placeKey(ref.scope) + parent, work);
+export function aloneOnParent<T>(run: Run, ref: LiveRef, work: () => Promise<T>): Promise<T> {
+  return run.alone(placeKey(ref.scope) + familyKey(ref), work);
 }

@@ -1,17 +1,25 @@
+import { actionSpec, startIsNextRun } from '../kinds/index.js';
 import { SchedfixError } from '../model/errors.js';
 import { MINUTE, toMillis } from '../model/instant.js';
+import type { AwsStep } from '../model/plan.js';
 import type { ActionKind } from '../model/resource.js';
-import { withChanges, type ActionValues, type FieldChange, type Instant } from '../model/values.js';
+import {
+  withChanges,
+  type ActionValues,
+  type FieldChange,
+  type FieldValues,
+  type Instant,
+} from '../model/values.js';
 import { nextOccurrence } from '../schedule/occurrences.js';
 
 /** A run can be this late, and its start advances only once it has happened. */
 const RUN_PENDING_FOR = 2 * MINUTE;
 
 /** Whether a recurring group schedule's start is one that AWS chose, or one that it would refuse. */
-export function isComputedStart(values: ActionValues, now: Instant): boolean {
+export function isComputedStart(kind: ActionKind, values: ActionValues, now: Instant): boolean {
   const { schedule, startTime } = values;
-  if (schedule === null || startTime === null) return false;
-  return startTime <= now || startTime === nextOccurrence('group-schedule', values, now);
+  if (!startIsNextRun(kind) || schedule === null || startTime === null) return false;
+  return startTime <= now || startTime === nextOccurrence(kind, values, now);
 }
 
 /** Putting the action again now would move its start past a run that has yet to happen. */
@@ -23,16 +31,18 @@ export function checkNoRunPending(address: string, { startTime }: ActionValues, 
   );
 }
 
-/** Everything to send in one Put: the live action, with the changes. */
+/** Everything that one write sends: the live values, with the changes. */
 export function putValues(
-  kind: ActionKind,
-  live: ActionValues,
+  step: AwsStep,
+  live: FieldValues,
   changes: readonly FieldChange[],
   now: Instant,
-): ActionValues {
-  const kept = kind === 'group-schedule' && isComputedStart(live, now) ? { ...live, startTime: null } : live;
+): FieldValues {
+  if (step.type !== 'put-action') return withChanges(live, changes);
+  const action = { ...step.before, ...live };
+  const kept = isComputedStart(step.ref.kind, action, now) ? { ...action, startTime: null } : action;
   const values = withChanges(kept, changes);
   // AWS may keep a zone that is left out, so one is removed by naming UTC.
-  const removesZone = values.timeZone === null && live.timeZone !== null;
-  return removesZone ? { ...values, timeZone: kind === 'group-schedule' ? 'Etc/UTC' : 'UTC' } : values;
+  const removesZone = values.timeZone === null && action.timeZone !== null;
+  return removesZone ? { ...values, timeZone: actionSpec(step.ref.kind).utc } : values;
 }

@@ -1,3 +1,4 @@
+import { startIsNextRun } from '../kinds/index.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { AwsStep, PatchStateStep, StateEntry } from '../model/plan.js';
@@ -36,7 +37,7 @@ export async function checkCopiedValues(
     .filter((step) => step.address === address)
     .flatMap((step) => step.changes.map(({ field }) => field));
   const isCopied = ({ field, to }: PatchStateStep['changes'][number]): boolean =>
-    to !== null && !written.includes(field) && (field !== 'startTime' || copiedFrom.kind === 'target-action');
+    to !== null && !written.includes(field) && (field !== 'startTime' || !startIsNextRun(copiedFrom.kind));
   const stale = changes
     .filter(isCopied)
     .find(({ field, to }) => !sameValue(field, values[field] ?? null, to));

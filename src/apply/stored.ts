@@ -1,7 +1,7 @@
 // The values that a state holds, looked up by address.
 import type { Resource } from '../model/resource.js';
 import type { State, StateEdit } from '../model/state.js';
-import type { AnyValues, Field, Value } from '../model/values.js';
+import type { FieldValues, Field, Value } from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';
 import { readState } from '../state/read.js';
 
@@ -15,7 +15,7 @@ export function resourcesIn(bytes: Buffer): Resources {
   return byAddress(readState(bytes));
 }
 
-export function storedIn(resources: Resources, address: string): Partial<AnyValues> {
+export function storedIn(resources: Resources, address: string): FieldValues {
   return resources.get(address)?.stored ?? {};
 }
 

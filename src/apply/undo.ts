@@ -1,9 +1,10 @@
 // What it takes to put one resource's repaired fields back, given how they stand now.
+import { isAction, startIsNextRun } from '../kinds/index.js';
 import { groupBy } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import type { AwsStep } from '../model/plan.js';
 import type { StateEdit } from '../model/state.js';
-import type { AnyValues, FieldChange, Instant, Value } from '../model/values.js';
+import type { FieldValues, FieldChange, Instant, Value } from '../model/values.js';
 import { isOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
 import { showValue } from './live-resource.js';
@@ -29,9 +30,9 @@ function changedSince(
 /** A refresh fills a cleared start with the next run, which is no change of anyone's. */
 function isRefreshedStart(state: Resources, { address, field }: StateEdit): boolean {
   const resource = state.get(address);
-  if (field !== 'startTime' || resource?.kind !== 'group-schedule' || !resource.stored?.startTime)
-    return false;
-  return isOccurrence(resource.kind, resource.stored, resource.stored.startTime) !== false;
+  if (field !== 'startTime' || !resource || !isAction(resource) || !resource.stored?.startTime) return false;
+  const { kind, stored } = resource;
+  return startIsNextRun(kind) && isOccurrence(kind, stored, resource.stored.startTime) !== false;
 }
 
 /**
@@ -62,7 +63,7 @@ export function stateUndo(state: Resources, undo: readonly StateEdit[]): StateEd
 /** The changes that take AWS back, with a note on any that it no longer takes. */
 export function awsUndo(
   step: AwsStep,
-  live: Partial<AnyValues>,
+  live: FieldValues,
   now: Instant,
 ): { changes: FieldChange[]; notes: string[] } {
   const changes: FieldChange[] = [];
@@ -70,12 +71,13 @@ export function awsUndo(
   for (const { field, from: original, to: repaired } of step.changes) {
     const current = live[field] ?? null;
     if (sameValue(field, current, original)) continue;
-    const isMovedStart =
-      step.type === 'put-action' && step.ref.kind === 'group-schedule' && field === 'startTime';
+    const isMovedStart = step.type === 'put-action' && startIsNextRun(step.ref.kind) && field === 'startTime';
     if (isMovedStart && String(original) <= now) {
       notes.push(`${step.address} keeps its new start in AWS, which takes no start in the past.`);
     } else if (
-      isMovedStart ? isComputedStart({ ...step.before, ...live }, now) : sameValue(field, current, repaired)
+      isMovedStart
+        ? isComputedStart(step.ref.kind, { ...step.before, ...live }, now)
+        : sameValue(field, current, repaired)
     ) {
       changes.push({ field, from: current, to: original });
     } else {

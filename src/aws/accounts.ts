@@ -1,7 +1,7 @@
+import { placeKey } from '../kinds/keys.js';
 import type { Access, AwsCredentialIdentityProvider } from '../model/access.js';
 import { cached } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
-import { placeKey } from '../model/keys.js';
 import type { Scope } from '../model/resource.js';
 import type { Settings } from '../model/settings.js';
 import { Connection } from './connection.js';

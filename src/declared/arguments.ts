@@ -1,5 +1,7 @@
+import { actionSpec, isActionKind, SPECS } from '../kinds/index.js';
+import type { Attribute } from '../kinds/kind.js';
 import type { Field, Value } from '../model/values.js';
-import { fieldAttributes, isUnset, SCHEMAS, toValue, type Attribute } from '../state/attributes.js';
+import { fieldAttributes, isUnset, parentAttributes, toValue } from '../state/attributes.js';
 import { evaluate } from './evaluate/expression.js';
 import {
   isFromClock,
@@ -45,12 +47,12 @@ export function nameOf(instance: Instance, { type, terraform: path }: Attribute)
   return typeof name === 'string' ? name : undefined;
 }
 
-/** The address of the group whose name a group schedule takes. */
-export function groupAddressOf(instance: Instance): string | undefined {
-  if (instance.kind !== 'group-schedule') return undefined;
-  const group = valueAt(instance, SCHEMAS['group-schedule'].identity.group.terraform);
-  const isGroup = group instanceof NameOf && group.type === SCHEMAS.group.terraform;
-  return isGroup ? group.address : undefined;
+/** The address of the group or scalable target whose name an action takes. */
+export function parentAddressOf(instance: Instance): string | undefined {
+  if (!isActionKind(instance.kind)) return undefined;
+  const parentType = SPECS[actionSpec(instance.kind).parentKind].terraform;
+  const names = parentAttributes(instance).map(({ terraform }) => valueAt(instance, terraform));
+  return names.filter((name) => name instanceof NameOf).find(({ type }) => type === parentType)?.address;
 }
 
 export function regionOf(instance: Instance): string | undefined {

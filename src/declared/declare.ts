@@ -1,8 +1,9 @@
+import { isParent } from '../kinds/index.js';
 import type { BlindSpots } from '../model/coverage.js';
 import type { Resource } from '../model/resource.js';
 import type { State } from '../model/state.js';
 import type { Declarations } from '../state/resource.js';
-import { fieldsFromClock, groupAddressOf, ignoredFields } from './arguments.js';
+import { fieldsFromClock, parentAddressOf, ignoredFields } from './arguments.js';
 import type { Configuration } from './configuration.js';
 import { Evaluation } from './evaluation.js';
 import type { Instance } from './instance.js';
@@ -37,7 +38,7 @@ export function declare(
     const region = resource.place.region ?? (instance && evaluation?.region(instance)) ?? null;
     return {
       ...resource,
-      ...(fromPlan?.groupAddress && { groupAddress: fromPlan.groupAddress }),
+      ...(fromPlan?.parentAddress && { parentAddress: fromPlan.parentAddress }),
       ...(instance && detailsOf(instance)),
       ...(configuration?.providerVersion && { providerVersion: configuration.providerVersion }),
       place: { ...resource.place, region },
@@ -62,15 +63,15 @@ export function declare(
   return { resources: linkToGroups([...known, ...added], current), unknown: [] };
 }
 
-function detailsOf(instance: Instance): Pick<Resource, 'block' | 'ignored' | 'fromClock' | 'groupAddress'> {
+function detailsOf(instance: Instance): Pick<Resource, 'block' | 'ignored' | 'fromClock' | 'parentAddress'> {
   const ignored = ignoredFields(instance);
   const fromClock = fieldsFromClock(instance);
-  const groupAddress = groupAddressOf(instance);
+  const parentAddress = parentAddressOf(instance);
   return {
     block: instance.block,
     ...(ignored.length > 0 && { ignored }),
     ...(fromClock.length > 0 && { fromClock }),
-    ...(groupAddress && { groupAddress }),
+    ...(parentAddress && { parentAddress }),
   };
 }
 
@@ -80,6 +81,7 @@ function configured(evaluation: Evaluation): Resource[] {
     const identity = evaluation.identity(instance);
     return {
       kind: instance.kind,
+      ...(instance.isCloudControl && { isCloudControl: true }),
       tool: 'terraform',
       address,
       identity,
@@ -90,8 +92,17 @@ function configured(evaluation: Evaluation): Resource[] {
   });
 }
 
-function withoutHistory({ kind, tool, address, identity, place }: Resource): Resource {
-  return { kind, tool, address, identity, place, stored: null, declared: {} } as Resource;
+function withoutHistory({ kind, isCloudControl, tool, address, identity, place }: Resource): Resource {
+  return {
+    kind,
+    ...(isCloudControl && { isCloudControl }),
+    tool,
+    address,
+    identity,
+    place,
+    stored: null,
+    declared: {},
+  } as Resource;
 }
 
 function isPartial(module: Module | null | undefined): boolean {
@@ -110,14 +121,12 @@ function mayBeRenamed(orphan: Resource, added: Resource, movesUnknown: boolean):
 
 /** Points each schedule at its group's address as reported, and puts a new one where its stored group is. */
 function linkToGroups(resources: readonly Resource[], current: (address: string) => string): Resource[] {
-  const groups = new Map(
-    resources.filter(({ kind }) => kind === 'group').map((group) => [current(group.address), group]),
-  );
+  const groups = new Map(resources.filter(isParent).map((group) => [current(group.address), group]));
   return resources.map((resource) => {
-    const group = resource.groupAddress === undefined ? undefined : groups.get(resource.groupAddress);
+    const group = resource.parentAddress === undefined ? undefined : groups.get(resource.parentAddress);
     if (!group) return resource;
     const { region } = resource.place;
     const inherits = !resource.stored && group.stored && (region === null || region === group.place.region);
-    return { ...resource, groupAddress: group.address, place: inherits ? group.place : resource.place };
+    return { ...resource, parentAddress: group.address, place: inherits ? group.place : resource.place };
   });
 }

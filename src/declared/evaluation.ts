@@ -1,5 +1,6 @@
+import { isVolatile } from '../kinds/index.js';
 import type { Resource } from '../model/resource.js';
-import type { AnyValues, Field, Value } from '../model/values.js';
+import type { FieldValues, Field, Value } from '../model/values.js';
 import { sameZone } from '../schedule/zone.js';
 import { fieldAttributes, identityAttributes } from '../state/attributes.js';
 import type { Declarations } from '../state/resource.js';
@@ -28,7 +29,10 @@ export class Evaluation {
     stored: readonly Resource[],
   ) {
     const names = new Map(
-      stored.map(({ address, identity }) => [this.currentAddress(address), identity?.name]),
+      stored.map(({ address, identity }) => [
+        this.currentAddress(address),
+        identity && 'name' in identity ? identity.name : undefined,
+      ]),
     );
     const environment: Environment = {
       budget: new Budget(),
@@ -60,7 +64,7 @@ export class Evaluation {
     return findInstance(this.scope, this.moved(address));
   }
 
-  declared(instance: Instance, stored: Partial<AnyValues> | null): Declarations {
+  declared(instance: Instance, stored: FieldValues | null): Declarations {
     const declarations: Declarations = {};
     for (const [field, attribute] of fieldAttributes(instance.kind)) {
       const { value, variables } = this.tracer.trace(() => declarationOf(instance, attribute));
@@ -72,7 +76,7 @@ export class Evaluation {
 
   identity(instance: Instance): Record<string, string> | null {
     const identity: Record<string, string> = {};
-    for (const [part, attribute] of identityAttributes(instance.kind)) {
+    for (const [part, attribute] of identityAttributes(instance)) {
       const name = nameOf(instance, attribute);
       if (name === undefined) return null;
       identity[part] = name;
@@ -103,12 +107,12 @@ export class Evaluation {
     if (!instance) return contradicted;
 
     const identity: Readonly<Record<string, string>> = resource.identity ?? {};
-    for (const [part, attribute] of identityAttributes(instance.kind)) {
+    for (const [part, attribute] of identityAttributes(instance)) {
       check(() => part in identity && (nameOf(instance, attribute) ?? identity[part]) !== identity[part]);
     }
-    const stored: Partial<AnyValues> = resource.stored ?? {};
+    const stored: FieldValues = resource.stored ?? {};
     for (const [field, attribute] of fieldAttributes(instance.kind)) {
-      if (!resource.stored || changesByItself(resource, field)) continue;
+      if (!resource.stored || isVolatile(resource, field)) continue;
       check(() => {
         const declaration = declarationOf(instance, attribute);
         // The provider computes what is omitted, so a stored value there proves nothing about the variable.
@@ -117,11 +121,6 @@ export class Evaluation {
     }
     return contradicted;
   }
-}
-
-function changesByItself({ kind }: Resource, field: Field): boolean {
-  if (kind === 'group') return field === 'minSize' || field === 'maxSize';
-  return kind === 'group-schedule' && field === 'startTime';
 }
 
 function contradicts(field: Field, stored: Value, declaration: Declaration): boolean {

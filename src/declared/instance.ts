@@ -1,5 +1,5 @@
 import type { Block } from '../model/block.js';
-import type { Kind } from '../model/resource.js';
+import type { ResourceType } from '../state/attributes.js';
 import type { Address, Step } from './address.js';
 import { repetitionOf, repetitionOfKey } from './evaluate/repetition.js';
 import type { Scope } from './evaluate/scope.js';
@@ -8,8 +8,7 @@ import { checkLimit } from './limits.js';
 import type { Body } from './syntax/tree.js';
 
 /** One instance of a resource block that rules judge. */
-export interface Instance {
-  readonly kind: Kind;
+export interface Instance extends ResourceType {
   readonly block: Block;
   readonly body: Body;
   readonly scope: Scope;

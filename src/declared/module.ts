@@ -1,12 +1,12 @@
 import type { Block, Position } from '../model/block.js';
-import type { Kind } from '../model/resource.js';
+import type { ResourceType } from '../state/attributes.js';
 import type { Address } from './address.js';
 import type { Body, Expression } from './syntax/tree.js';
 
 export interface ResourceDefinition {
   readonly body: Body;
   /** Absent for a resource that is read only because others refer to its names. */
-  readonly judged?: { readonly kind: Kind; readonly block: Block };
+  readonly judged?: ResourceType & { readonly block: Block };
 }
 
 export interface ModuleCall {

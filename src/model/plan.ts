@@ -1,12 +1,10 @@
 import type { Repair, RuleId } from './finding.js';
 import type { Location } from './location.js';
-import type { ActionKind, Identity, Kind, Scope, Tool } from './resource.js';
-import type { ActionValues, AnyValues, FieldChange, Instant, ServiceValues } from './values.js';
+import type { ActionKind, Kind, LiveKind, Named, Scope, Tool } from './resource.js';
+import type { ActionValues, FieldValues, FieldChange, Instant, ServiceValues } from './values.js';
 
 /** The keys of one thing in AWS. */
-export type LiveRef<K extends Kind> = {
-  [P in K]: { readonly kind: P; readonly scope: Scope; readonly identity: Identity<P> };
-}[K];
+export type LiveRef<K extends LiveKind = LiveKind> = Named<K> & { readonly scope: Scope };
 
 interface StepBase {
   readonly address: string;
@@ -20,7 +18,7 @@ export interface PatchStateStep extends StepBase {
   readonly type: 'patch-state';
   readonly kind: Kind;
   /** The resource's stored values when the plan was made. */
-  readonly before: Partial<AnyValues>;
+  readonly before: FieldValues;
   readonly changes: readonly FieldChange[];
   /** Set when the patch copies live values, which must then still be the ones in AWS. */
   readonly copiedFrom?: LiveRef<ActionKind>;
@@ -40,7 +38,7 @@ export interface PutActionStep extends StepBase {
 
 export interface UpdateServiceStep extends StepBase {
   readonly type: 'update-service';
-  readonly ref: LiveRef<'ecs-service'>;
+  readonly ref: LiveRef<Exclude<LiveKind, ActionKind>>;
   readonly before: ServiceValues;
   readonly changes: readonly FieldChange[];
 }

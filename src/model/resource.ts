@@ -1,27 +1,43 @@
 import type { Block } from './block.js';
-import type { ActionValues, Field, GroupValues, SchedulerValues, ServiceValues } from './values.js';
+import type {
+  ActionValues,
+  Field,
+  GroupValues,
+  ParentValues,
+  SchedulerValues,
+  ServiceValues,
+} from './values.js';
 
 /** OpenTofu and Terragrunt count as `terraform`: they share its state and its provider. */
 export type Tool = 'terraform' | 'pulumi';
 
+type TargetKeys = Record<'namespace' | 'resourceId' | 'dimension', string>;
+
+/** Every kind has a line here, and a folder in `kinds/`. Its role says what that folder must supply. */
 interface Kinds {
-  'group-schedule': { identity: { group: string; name: string }; values: ActionValues };
-  'target-action': {
-    identity: { namespace: string; resourceId: string; dimension: string; name: string };
-    values: ActionValues;
-  };
-  group: { identity: { name: string }; values: GroupValues };
+  'group-schedule': { role: 'action'; identity: { group: string; name: string }; values: ActionValues };
+  'target-action': { role: 'action'; identity: TargetKeys & { name: string }; values: ActionValues };
+  group: { role: 'parent'; identity: { name: string }; values: GroupValues };
+  'scalable-target': { role: 'parent'; identity: TargetKeys; values: ParentValues };
   /** `cluster` is the cluster's name, not its ARN. */
-  'ecs-service': { identity: { cluster: string; name: string }; values: ServiceValues };
-  'scheduler-schedule': { identity: { name: string }; values: SchedulerValues };
+  'ecs-service': { role: 'live'; identity: { cluster: string; name: string }; values: ServiceValues };
+  'scheduler-schedule': { role: 'declared'; identity: { name: string }; values: SchedulerValues };
 }
 
-export type ActionKind = 'group-schedule' | 'target-action';
-export type Kind = ActionKind | 'group' | 'ecs-service' | 'scheduler-schedule';
+type WithRole<Role> = { [K in Kind]: Kinds[K]['role'] extends Role ? K : never }[Kind];
+
+export type Kind = keyof Kinds;
+/** A scheduled action. */
+export type ActionKind = WithRole<'action'>;
+/** What an action resizes. */
+export type ParentKind = WithRole<'parent'>;
+/** What is compared with AWS, and can be written there. */
+export type LiveKind = WithRole<'action' | 'live'>;
 
 /** What names a resource within one account and region. */
 export type Identity<K extends Kind> = Readonly<Kinds[K]['identity']>;
 export type Values<K extends Kind> = Kinds[K]['values'];
+export type Named<K extends Kind> = { [P in K]: { readonly kind: P; readonly identity: Identity<P> } }[K];
 
 /** Where a resource lives, as far as its source says. The text is untrusted. */
 export interface Place {
@@ -42,6 +58,8 @@ export type Declared<V> = { readonly [F in keyof V]?: { readonly value: V[F] } |
 export interface ResourceOf<K extends Kind> {
   readonly kind: K;
   readonly tool: Tool;
+  /** It belongs to `awscc` or `aws-native`, which have none of the AWS provider's habits. */
+  readonly isCloudControl?: true;
   /** What `terraform state list` prints, or the Pulumi URN. */
   readonly address: string;
   /** `null` only for a resource that is not in state and whose names are computed. */
@@ -61,8 +79,8 @@ export interface ResourceOf<K extends Kind> {
   /** The line on which it opens in the text of its state, from 1. Not known for `show -json` output. */
   readonly stateLine?: number;
   readonly block?: Block;
-  /** The address of the group that a group schedule's configuration refers to. */
-  readonly groupAddress?: string;
+  /** The address of the group or scalable target that an action's configuration refers to. */
+  readonly parentAddress?: string;
   /** Set only when the target is a plan: what its apply does. A replacement is a `create`. */
   readonly planned?: 'create' | 'update' | 'none';
   /** The same resource in earlier states of the same lineage, newest first. */
@@ -70,12 +88,6 @@ export interface ResourceOf<K extends Kind> {
 }
 
 export type Resource<K extends Kind = Kind> = { [P in K]: ResourceOf<P> }[K];
-
-export function isAction<R extends { kind: Kind }>(
-  resource: R,
-): resource is Extract<R, { kind: ActionKind }> {
-  return resource.kind === 'group-schedule' || resource.kind === 'target-action';
-}
 
 /** The declared value of a field, or `null` where it is omitted or unknown. */
 export function declaredValue<V, F extends keyof V>(declared: Declared<V>, field: F): V[F] | null {

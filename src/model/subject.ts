@@ -1,14 +1,11 @@
 import type { Kind, ResourceOf, Values } from './resource.js';
-import type { ActionValues, GroupValues, Instant } from './values.js';
+import type { Instant, ParentValues } from './values.js';
 
 /** `unknown` is "not compared": AWS was not asked, did not answer, or the recording does not say. */
 export type Live<V> =
   | { readonly status: 'found'; readonly values: V }
   | { readonly status: 'missing' }
   | { readonly status: 'unknown' };
-
-/** The group or scalable target that an action resizes. */
-export type ParentValues = Omit<GroupValues, 'hasInitialHook'>;
 
 export interface FailedRun {
   readonly at: Instant;
@@ -20,7 +17,7 @@ export interface Observation<K extends Kind> {
   readonly live: Live<Values<K>>;
   readonly parent: Live<ParentValues>;
   /** All live actions on the same group or target, by name. */
-  readonly neighbours?: ReadonlyMap<string, ActionValues>;
+  readonly neighbours?: ReadonlyMap<string, Values<K>>;
   /** When `live` was read. `null` for a recording of unknown age. */
   readonly readAt: Instant | null;
   /** Set when the action's latest run in the scaling history failed. */

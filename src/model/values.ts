@@ -1,3 +1,5 @@
+import type { Kind, Values } from './resource.js';
+
 /**
  * A moment in UTC, to the whole second, always spelled `YYYY-MM-DDThh:mm:ssZ`.
  * With one spelling, `===` and `<` compare instants.
@@ -19,13 +21,18 @@ export interface ActionValues {
   readonly desiredCapacity: number | null;
 }
 
-export interface GroupValues {
+/** Of the group or scalable target that an action resizes. */
+export interface ParentValues {
   readonly minSize: number | null;
   readonly maxSize: number | null;
+  /** Always `null` for a scalable target. */
   readonly onDemandBase: number | null;
-  readonly hasInitialHook: boolean | null;
-  /** Whether the `ScheduledActions` process is suspended. */
+  /** Whether scheduled scaling is suspended. */
   readonly suspended: boolean | null;
+}
+
+export interface GroupValues extends ParentValues {
+  readonly hasInitialHook: boolean | null;
 }
 
 export interface ServiceValues {
@@ -39,9 +46,11 @@ export interface ServiceValues {
 
 export type SchedulerValues = Pick<ActionValues, 'schedule' | 'startTime'>;
 
-export type AnyValues = ActionValues & GroupValues & ServiceValues;
-export type Field = keyof AnyValues;
-export type Value = AnyValues[Field];
+export type Field = { [K in Kind]: keyof Values<K> }[Kind];
+type ValueOf<F extends Field, V = Values<Kind>> = V extends Record<F, infer T> ? T : never;
+export type Value = string | number | boolean | null;
+/** The values of a resource whose kind does not matter. */
+export type FieldValues = { readonly [F in Field]?: ValueOf<F> };
 
 export const SIZE_FIELDS = ['minSize', 'maxSize', 'desiredCapacity'] as const;
 export const ACTION_FIELDS = ['schedule', 'timeZone', 'startTime', 'endTime', ...SIZE_FIELDS] as const;
@@ -56,6 +65,6 @@ export interface FieldChange {
 }
 
 /** `values` as they stand once `changes` are made. */
-export function withChanges<V extends Partial<AnyValues>>(values: V, changes: readonly FieldChange[]): V {
+export function withChanges<V extends FieldValues>(values: V, changes: readonly FieldChange[]): V {
   return { ...values, ...Object.fromEntries(changes.map(({ field, to }) => [field, to])) };
 }

@@ -1,7 +1,7 @@
+import { isAction } from '../kinds/index.js';
+import { hasIdentity, nameKey, placeKey } from '../kinds/keys.js';
 import { groupBy } from '../model/collections.js';
-import { actionKey, hasIdentity } from '../model/keys.js';
 import type { AwsStep, Entry, HeldBack, Plan, StateStep } from '../model/plan.js';
-import { isAction } from '../model/resource.js';
 import type { ScannedState } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import { awsStep } from './aws-step.js';
@@ -50,7 +50,7 @@ function withOptInNoted(proposal: Proposal): Proposal {
 function writesBySubject(accepted: readonly Proposal[], context: PlanContext): Map<Subject, AwsStep | null> {
   const toAws = context.via === 'state' ? [] : accepted.filter(({ target }) => target === 'aws');
   const shared = groupBy(toAws, ({ subject }) =>
-    isAction(subject) && hasIdentity(subject) ? actionKey(subject.place, subject) : subject,
+    isAction(subject) && hasIdentity(subject) ? placeKey(subject.place) + nameKey(subject) : subject,
   );
   return new Map(
     Array.from(shared.values(), (proposals) => [

@@ -1,5 +1,6 @@
+import { isAction, isLive, startIsNextRun } from '../kinds/index.js';
 import type { AwsStep, PutActionStep } from '../model/plan.js';
-import { isAction, type ActionKind } from '../model/resource.js';
+import type { ActionKind } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
 import type { ActionValues, FieldChange } from '../model/values.js';
 import type { PlanContext } from './choices.js';
@@ -12,7 +13,7 @@ function irreversibility(
   changes: readonly FieldChange[],
   context: PlanContext,
 ): string | undefined {
-  if (kind !== 'group-schedule') return undefined;
+  if (!startIsNextRun(kind)) return undefined;
   const reasons = [
     live.startTime !== null && live.startTime <= context.now
       ? 'The live start moves to the next run, and AWS takes no start in the past.'
@@ -30,17 +31,12 @@ export function awsStep(
 ): AwsStep | null {
   const changes = mergeChanges(proposals.flatMap((proposal) => proposal.changes));
   const base = { address: subject.address, ...rulesAndNotes(proposals), changes };
-  if (subject.kind === 'ecs-service' && subject.live.status === 'found')
-    return {
-      type: 'update-service',
-      ...base,
-      ref: liveRef<'ecs-service'>(subject),
-      before: subject.live.values,
-    };
-  if (!isAction(subject) || subject.live.status !== 'found') return null;
+  if (!isLive(subject) || subject.live.status !== 'found') return null;
+  if (!isAction(subject))
+    return { type: 'update-service', ...base, ref: liveRef(subject), before: subject.live.values };
 
   const before = subject.live.values;
-  const step: PutActionStep = { type: 'put-action', ...base, ref: liveRef<ActionKind>(subject), before };
+  const step: PutActionStep = { type: 'put-action', ...base, ref: liveRef(subject), before };
   const irreversible = irreversibility(subject, before, changes, context);
   // An action that this write pauses has no run to skip or repeat.
   const pauses = changes.some(

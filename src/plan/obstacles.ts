@@ -1,9 +1,10 @@
+import { windowErasure } from '../kinds/effective.js';
+import { isAction, startIsNextRun } from '../kinds/index.js';
 import type { RuleId } from '../model/finding.js';
-import { isAction, type ActionKind } from '../model/resource.js';
+import type { ActionKind } from '../model/resource.js';
 import { isCopy, type ScannedState } from '../model/scanned.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import { ACTION_FIELDS } from '../model/values.js';
-import { windowErasure } from '../rules/shared/old-provider.js';
 import { intended } from '../schedule/intended.js';
 import { sameValue } from '../schedule/same-value.js';
 import type { PlanContext } from './choices.js';
@@ -11,7 +12,7 @@ import { touches, type Obstacle, type Proposal } from './proposal.js';
 
 function agree(one: Subject<ActionKind>, other: Subject<ActionKind>): boolean {
   // A group schedule's stored start is only the run that was next when it was last read.
-  const fields = ACTION_FIELDS.filter((field) => field !== 'startTime' || one.kind === 'target-action');
+  const fields = ACTION_FIELDS.filter((field) => field !== 'startTime' || !startIsNextRun(one.kind));
   return fields.every((field) =>
     sameValue(field, intended(one, field)?.value ?? null, intended(other, field)?.value ?? null),
   );
@@ -66,7 +67,8 @@ function* toStateRoute({ subject, changes }: Proposal): Generator<Obstacle> {
 
 /** `--via state` clears a whole window so that the next apply sends both halves. This may be such a window. */
 function mayAwaitApply({ subject, changes }: Proposal): boolean {
-  if (subject.kind !== 'target-action' || !touches(changes, 'startTime', 'endTime')) return false;
+  if (!isAction(subject) || startIsNextRun(subject.kind) || !touches(changes, 'startTime', 'endTime'))
+    return false;
   const live = liveValues(subject.live);
   const halves = ['startTime', 'endTime'] as const;
   return (

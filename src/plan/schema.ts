@@ -1,72 +1,87 @@
 // The stored form of plans. Journals hold some of the same parts.
 import { z } from 'zod';
+import { EDITABLE_FIELDS, LIVE_KINDS, liveSpec, SPECS } from '../kinds/index.js';
+import type { ValueType } from '../kinds/kind.js';
 import { parseDocument } from '../model/document.js';
 import { RULE_IDS } from '../model/finding.js';
-import type { Plan } from '../model/plan.js';
-import { ACTION_FIELDS } from '../model/values.js';
+import type { AwsStep, Plan, PutActionStep, UpdateServiceStep } from '../model/plan.js';
+import type { Kind } from '../model/resource.js';
+import type { FieldValues } from '../model/values.js';
 
 const text = z.string();
 const texts = z.array(text);
 const instant = z.iso.datetime({ precision: 0 });
-const number = z.number().int().nullable();
+const integer = z.number().int();
 
-const actionValues = z.strictObject({
-  schedule: text.nullable(),
-  timeZone: text.nullable(),
-  startTime: instant.nullable(),
-  endTime: instant.nullable(),
-  minSize: number,
-  maxSize: number,
-  desiredCapacity: number,
-});
-const serviceValues = z.strictObject({
-  minimumPercent: number,
-  maximumPercent: number,
-  strategy: text.nullable(),
-  controller: text.nullable(),
-});
+const VALUES: Record<ValueType, z.ZodType> = {
+  text,
+  instant,
+  number: integer,
+  size: integer,
+  cluster: text,
+  boolean: z.boolean(),
+  'has-blocks': z.boolean(),
+  processes: z.boolean(),
+};
 
-const value = z.union([text, number]);
-export const change = z.object({
-  field: z.enum([...ACTION_FIELDS, 'minimumPercent', 'maximumPercent']),
-  from: value,
-  to: value,
-});
+function valuesOf(kind: Kind): z.ZodType {
+  const fields = Object.entries(SPECS[kind].fields);
+  return z.strictObject(
+    Object.fromEntries(
+      fields.map(([field, attribute]) => [field, attribute ? VALUES[attribute.type].nullable() : z.null()]),
+    ),
+  );
+}
+
+function refTo(kind: Kind): z.ZodObject {
+  const identity = z.object(
+    Object.fromEntries(Object.keys(SPECS[kind].identity).map((member) => [member, text])),
+  );
+  return z.object({
+    kind: z.literal(kind),
+    identity,
+    scope: z.object({ partition: text, account: text, region: text }),
+  });
+}
+
+/** Accepts what any of `kinds` has. It is built from the registry, as `T` is from the kinds' types, so the two agree. */
+function forKinds<T>(kinds: readonly Kind[], schemaOf: (kind: Kind) => z.ZodType): z.ZodType<T> {
+  return z.union(kinds.map(schemaOf)) as z.ZodType<T>;
+}
+
+function writeOf<S extends AwsStep>(
+  type: S['type'],
+): { ref: z.ZodType<S['ref']>; before: z.ZodType<S['before']> } {
+  const kinds = LIVE_KINDS.filter((kind) => liveSpec(kind).step === type);
+  return { ref: forKinds(kinds, refTo), before: forKinds(kinds, valuesOf) };
+}
+
+const value = z.union([text, integer]).nullable();
+export const change = z.object({ field: z.enum(EDITABLE_FIELDS), from: value, to: value });
 const changes = z.array(change);
-
-const scope = z.object({ partition: text, account: text, region: text });
-const actionRef = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('group-schedule'), identity: z.object({ group: text, name: text }), scope }),
-  z.object({
-    kind: z.literal('target-action'),
-    identity: z.object({ namespace: text, resourceId: text, dimension: text, name: text }),
-    scope,
-  }),
-]);
-const serviceRef = z.object({
-  kind: z.literal('ecs-service'),
-  identity: z.object({ cluster: text, name: text }),
-  scope,
-});
+const actionWrite = writeOf<PutActionStep>('put-action');
 
 const step = { address: text, rules: z.array(z.enum(RULE_IDS)), notes: texts, changes };
 const patchState = z.strictObject({
   type: z.literal('patch-state'),
   ...step,
-  kind: z.enum(['group-schedule', 'target-action', 'ecs-service']),
-  before: z.union([actionValues, serviceValues]),
-  copiedFrom: actionRef.optional(),
+  kind: z.enum(LIVE_KINDS),
+  before: forKinds<FieldValues>(LIVE_KINDS, valuesOf),
+  copiedFrom: actionWrite.ref.optional(),
 });
 export const awsStep = z.discriminatedUnion('type', [
   z.strictObject({
     type: z.literal('put-action'),
     ...step,
-    ref: actionRef,
-    before: actionValues,
+    ...actionWrite,
     onlyWhenSafe: z.boolean().optional(),
     irreversible: text.optional(),
   }),
-  z.strictObject({ type: z.literal('update-service'), ...step, ref: serviceRef, before: serviceValues }),
+  z.strictObject({
+    type: z.literal('update-service'),
+    ...step,
+    ...writeOf<UpdateServiceStep>('update-service'),
+  }),
 ]);
 const pulumiUpdate = z.strictObject({
   type: z.literal('pulumi-update'),

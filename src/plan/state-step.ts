@@ -1,9 +1,8 @@
-import { effectiveTiming } from '../model/effective.js';
+import { effectiveTiming, sendsStoredStart } from '../kinds/effective.js';
+import { isAction, startIsNextRun } from '../kinds/index.js';
 import type { PatchStateStep } from '../model/plan.js';
-import { isAction, type ActionKind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
-import { withChanges, type AnyValues, type Field, type FieldChange, type Value } from '../model/values.js';
-import { sendsStoredStart } from '../rules/shared/start.js';
+import { withChanges, type FieldValues, type Field, type FieldChange, type Value } from '../model/values.js';
 import { isOccurrence, nextOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
 import type { PlanContext } from './choices.js';
@@ -22,7 +21,13 @@ function outcomeOf(changes: readonly FieldChange[]): Wanted {
 
 /** Under `--start-time next`, a cleared start becomes the next run of what the next apply sends. */
 function chosenStart({ subject, changes }: Proposal, { startTime, now }: PlanContext): Wanted {
-  if (startTime !== 'next' || subject.kind !== 'group-schedule' || !touches(changes, 'startTime')) return {};
+  if (
+    startTime !== 'next' ||
+    !isAction(subject) ||
+    !startIsNextRun(subject.kind) ||
+    !touches(changes, 'startTime')
+  )
+    return {};
   const timing = effectiveTiming(subject);
   const next = nextOccurrence(subject.kind, timing, now);
   return next !== null && (timing.endTime === null || next < timing.endTime) ? { startTime: next } : {};
@@ -30,7 +35,7 @@ function chosenStart({ subject, changes }: Proposal, { startTime, now }: PlanCon
 
 /** A stored start that the cure makes wrong would bring its off-cron run back with the next apply. */
 function outdatedStart({ subject, changes }: Proposal, { now }: PlanContext): Wanted {
-  if (subject.kind !== 'group-schedule' || !sendsStoredStart(subject)) return {};
+  if (!isAction(subject) || !startIsNextRun(subject.kind) || !sendsStoredStart(subject)) return {};
   const [start, live] = [subject.stored?.startTime, liveValues(subject.live)];
   if (!start || start <= now || !live || !touches(changes, 'startTime', 'timeZone')) return {};
   return isOccurrence(subject.kind, withChanges(live, changes), start) === false ? { startTime: null } : {};
@@ -43,7 +48,7 @@ function wantedBy(proposal: Proposal, route: Route, context: PlanContext): Wante
   const restored = changes.filter(({ to }) => to !== null);
   if (route === 'aws') return { ...outcomeOf(restored), ...outdatedStart(proposal, context) };
   // An old provider sends only what differs, and AWS deletes the half of a window that is not sent.
-  const isWindow = subject.kind === 'target-action' && touches(restored, 'startTime', 'endTime');
+  const isWindow = !startIsNextRun(subject.kind) && touches(restored, 'startTime', 'endTime');
   return {
     ...(isWindow && { startTime: null, endTime: null }),
     // Storing what AWS really has makes the next apply see a difference, and send the declared value.
@@ -68,7 +73,7 @@ export function stateStep(
   route: Route,
   context: PlanContext,
 ): PatchStateStep | null {
-  const before: Partial<AnyValues> = subject.stored ?? {};
+  const before: FieldValues = subject.stored ?? {};
   const wishes = proposals.map((proposal) => ({ proposal, wanted: wantedBy(proposal, route, context) }));
   // Copying a live value into state must not undo what a cure in AWS needs there.
   const forAws = wishes.filter(({ proposal }) => proposal.target === 'aws');
@@ -93,6 +98,6 @@ export function stateStep(
     ...rulesAndNotes(parts),
     before,
     changes: mergeChanges(parts.flatMap(({ changes }) => changes)),
-    ...(copiesLive && isAction(subject) && { copiedFrom: liveRef<ActionKind>(subject) }),
+    ...(copiesLive && isAction(subject) && { copiedFrom: liveRef(subject) }),
   };
 }

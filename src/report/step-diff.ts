@@ -1,8 +1,9 @@
 import { diffArrays } from 'diff';
+import { liveSpec } from '../kinds/index.js';
 import type { Repair } from '../model/finding.js';
 import type { AwsStep, EditBlockStep, HeldBack, LiveRef, PatchStateStep, Step } from '../model/plan.js';
-import type { ActionKind, Tool } from '../model/resource.js';
-import { withChanges, type AnyValues, type Field, type FieldChange } from '../model/values.js';
+import type { Tool } from '../model/resource.js';
+import { withChanges, type FieldValues, type Field, type FieldChange } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
 
 export interface DiffLine {
@@ -14,19 +15,6 @@ export interface StepDiff {
   readonly title: string;
   readonly lines: readonly DiffLine[];
 }
-
-type AwsKind = ActionKind | 'ecs-service';
-
-const API_NAMES: Record<AwsKind, Partial<Record<Field, string>>> = {
-  'group-schedule': { schedule: 'Recurrence' },
-  'target-action': { timeZone: 'Timezone', minSize: 'MinCapacity', maxSize: 'MaxCapacity' },
-  'ecs-service': {
-    minimumPercent: 'minimumHealthyPercent',
-    maximumPercent: 'maximumPercent',
-    strategy: 'schedulingStrategy',
-    controller: 'deploymentController',
-  },
-};
 
 const PLACES: Record<Repair['target'], string> = {
   aws: 'In AWS',
@@ -42,22 +30,19 @@ function diffLines(before: readonly string[], after: readonly string[]): DiffLin
 
 /** The context is the resource's own scheduling fields, so a diff can show nothing else of a state. */
 function diffValues(
-  before: Partial<AnyValues>,
+  before: FieldValues,
   changes: readonly FieldChange[],
   nameOf: (field: Field) => string,
 ): DiffLine[] {
-  const linesOf = (values: Partial<AnyValues>): string[] =>
+  const linesOf = (values: FieldValues): string[] =>
     (Object.keys(values) as Field[])
       .filter((field) => values[field] !== null)
       .map((field) => `${nameOf(field)} = ${JSON.stringify(values[field])}`);
   return diffLines(linesOf(before), linesOf(withChanges(before, changes)));
 }
 
-function describeRef(ref: LiveRef<AwsKind>): string {
-  const { identity, scope } = ref;
-  const parent =
-    'group' in identity ? identity.group : 'cluster' in identity ? identity.cluster : identity.resourceId;
-  return `${identity.name} on ${parent} (${scope.account}, ${scope.region})`;
+function describeRef({ kind, identity, scope }: LiveRef): string {
+  return `${identity.name} on ${liveSpec(kind).owner(identity)} (${scope.account}, ${scope.region})`;
 }
 
 function stateDiff({ kind, before, changes }: PatchStateStep, tool: Tool): StepDiff {
@@ -68,8 +53,7 @@ function stateDiff({ kind, before, changes }: PatchStateStep, tool: Tool): StepD
 }
 
 function awsDiff({ type, ref, before, changes }: AwsStep): StepDiff {
-  const nameOf = (field: Field): string =>
-    API_NAMES[ref.kind][field] ?? field.charAt(0).toUpperCase() + field.slice(1);
+  const nameOf = (field: Field): string => liveSpec(ref.kind).apiNames[field] ?? field;
   const verb = type === 'put-action' ? 'Put action' : 'Update service';
   return { title: `${verb} in AWS: ${describeRef(ref)}`, lines: diffValues(before, changes, nameOf) };
 }

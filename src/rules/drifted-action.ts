@@ -16,9 +16,20 @@ export default defineRule({
     if (!stored || !live) return null;
     const { apply, configuration } = toolWords(action);
 
-    return ACTION_FIELDS.filter((field) => field !== 'startTime')
+    const differing = ACTION_FIELDS.filter(
+      (field) => field !== 'startTime' && !sameValue(field, stored[field], live[field]),
+    );
+    // These providers see every difference on a refresh, a lost value too, and keep their own record of the inputs.
+    if (action.isCloudControl)
+      return differing.map((field) => ({
+        field,
+        message: `State and AWS have a different ${fieldWord(field)} for this action.`,
+        consequence: 'AWS follows its own value.',
+        advice: `Refresh, then ${apply}.`,
+      }));
+
+    return differing
       .filter((field) => !sameValue(field, stored[field], null) && !sameValue(field, live[field], null))
-      .filter((field) => !sameValue(field, stored[field], live[field]))
       .map((field) => ({
         field,
         message: action.initErrors?.length

@@ -1,4 +1,4 @@
-import { effective } from '../model/effective.js';
+import { effective } from '../kinds/effective.js';
 import { defineRule } from './rule.js';
 import { isRollingReplica } from './shared/service.js';
 

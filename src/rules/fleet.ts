@@ -1,14 +1,16 @@
+import { isAction, isParent } from '../kinds/index.js';
+import { familyKey, hasIdentity, placeKey } from '../kinds/keys.js';
 import { cached, groupBy, unique } from '../model/collections.js';
-import { hasIdentity, parentKey, placeKey } from '../model/keys.js';
-import { isAction, type ActionKind } from '../model/resource.js';
+import type { ActionKind, ParentKind } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
 
 type Action = Subject<ActionKind>;
+type Parent = Subject<ParentKind>;
 
 /** What a rule may know of the other resources in the scan. */
 export interface Fleet {
-  /** The group that a schedule resizes, from its own state or another. */
-  groupOf(schedule: Subject<'group-schedule'>): Subject<'group'> | undefined;
+  /** The group or scalable target that an action resizes, from its own state or another. */
+  parentOf(action: Action): Parent | undefined;
   /** The other actions on the same group or target. */
   siblingsOf(action: Action): Action[];
   /** The other resources in state that manage the very same live action. */
@@ -41,10 +43,10 @@ function realmFinder(subjects: readonly Subject[]): (subject: Subject) => string
   };
 }
 
-function parentOf(action: Action): string {
+function familyOf(action: Action): string {
   return hasIdentity(action)
-    ? parentKey(action)
-    : `${action.source} ${action.groupAddress ?? action.address}`;
+    ? familyKey(action)
+    : `${action.source} ${action.parentAddress ?? action.address}`;
 }
 
 /** Each member's whole group, so that no key is worked out again when a rule asks. */
@@ -63,26 +65,26 @@ function namesakesIn(family: readonly Action[]): Action[][] {
 
 export function indexFleet(subjects: readonly Subject[]): Fleet {
   const realmOf = realmFinder(subjects);
-  const groups = subjects.filter((subject) => subject.kind === 'group');
-  const groupsByAddress = groupBy(groups, ({ source, address }) => `${source} ${address}`);
-  const groupsByName = groupBy(groups.filter(hasIdentity), (group) => realmOf(group) + group.identity.name);
+  const parents = subjects.filter(isParent);
+  const parentsByAddress = groupBy(parents, ({ source, address }) => `${source} ${address}`);
+  const parentsByName = groupBy(parents.filter(hasIdentity), (parent) => realmOf(parent) + familyKey(parent));
   const families = [
-    ...groupBy(subjects.filter(isAction), (action) => realmOf(action) + parentOf(action)).values(),
+    ...groupBy(subjects.filter(isAction), (action) => realmOf(action) + familyOf(action)).values(),
   ];
   const [siblings, twins] = [byMember(families), byMember(families.flatMap(namesakesIn))];
 
-  const findGroup = (schedule: Subject<'group-schedule'>): Subject<'group'> | undefined => {
-    const { source, groupAddress, identity } = schedule;
+  const findParent = (action: Action): Parent | undefined => {
+    const { source, parentAddress } = action;
     const referenced =
-      groupAddress === undefined ? undefined : groupsByAddress.get(`${source} ${groupAddress}`)?.[0];
-    if (referenced || !identity) return referenced;
-    const named = groupsByName.get(realmOf(schedule) + identity.group);
-    return named?.find((group) => group.source === source) ?? named?.[0];
+      parentAddress === undefined ? undefined : parentsByAddress.get(`${source} ${parentAddress}`)?.[0];
+    if (referenced || !hasIdentity(action)) return referenced;
+    const named = parentsByName.get(realmOf(action) + familyKey(action));
+    return named?.find((parent) => parent.source === source) ?? named?.[0];
   };
-  const found = new Map<Subject, Subject<'group'> | undefined>();
+  const found = new Map<Action, Parent | undefined>();
 
   return {
-    groupOf: (schedule) => cached(found, schedule, () => findGroup(schedule)),
+    parentOf: (action) => cached(found, action, () => findParent(action)),
     siblingsOf: (action) => siblings.get(action)?.filter((other) => other !== action) ?? [],
     twinsOf: (action) => twins.get(action)?.filter((other) => other !== action) ?? [],
   };

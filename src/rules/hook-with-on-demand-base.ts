@@ -1,4 +1,4 @@
-import { effective } from '../model/effective.js';
+import { effective } from '../kinds/effective.js';
 import type { Subject } from '../model/subject.js';
 import { defineRule } from './rule.js';
 

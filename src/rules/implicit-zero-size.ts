@@ -1,4 +1,4 @@
-import { effectiveSizes } from '../model/effective.js';
+import { effectiveSizes } from '../kinds/effective.js';
 import { SIZE_FIELDS, type SizeField, type Sizes } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
 import { defineRule } from './rule.js';
@@ -35,6 +35,7 @@ export default defineRule({
   title: 'An omitted size is sent as 0',
   severity: 'warning',
   kinds: ['group-schedule'],
+  blamesProvider: true,
   preApply: true,
   judge(schedule, context) {
     const zeros = implicitZeros(schedule);
@@ -53,7 +54,7 @@ export default defineRule({
     };
     const sent = effectiveSizes(schedule);
     const refused = refusal(sent);
-    const isGroupKnown = schedule.parent.status === 'found' || context.fleet.groupOf(schedule) !== undefined;
+    const isGroupKnown = schedule.parent.status === 'found' || context.fleet.parentOf(schedule) !== undefined;
     // Leaving the minimum alone would break a working scale-down to 0, unless the group's is 0 already.
     const isGamble = (sizes: Sizes): boolean =>
       !isGroupKnown && zeros.includes('minSize') && sizes.minSize === null && sizes.desiredCapacity === 0;

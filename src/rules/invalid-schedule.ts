@@ -1,4 +1,4 @@
-import { effectiveTiming } from '../model/effective.js';
+import { effectiveTiming } from '../kinds/effective.js';
 import { liveValues } from '../model/subject.js';
 import { parseExpression } from '../schedule/expression.js';
 import { isValidZone } from '../schedule/zone.js';

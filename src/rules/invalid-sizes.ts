@@ -1,4 +1,4 @@
-import { effectiveSizes } from '../model/effective.js';
+import { effectiveSizes } from '../kinds/effective.js';
 import { defineRule } from './rule.js';
 import { boundsClash } from './shared/bounds.js';
 import { isActive } from './shared/lifetime.js';

@@ -1,7 +1,7 @@
 import type { Finding } from '../model/finding.js';
 import type { Declared } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
-import type { AnyValues } from '../model/values.js';
+import type { FieldValues } from '../model/values.js';
 import type { Context, Rule, Verdict } from './rule.js';
 
 /** A finding, but for what only the scan knows. */
@@ -10,9 +10,9 @@ export type Judgement = Omit<Finding, 'fingerprint' | 'command'>;
 function toJudgement(rule: Rule, subject: Subject, verdict: Verdict): Judgement {
   const { field } = verdict;
   const { block } = subject;
-  const stored: Partial<AnyValues> | null = subject.stored;
-  const live = liveValues<Partial<AnyValues>>(subject.live);
-  const declared = field && (subject.declared as Declared<AnyValues>)[field];
+  const stored: FieldValues | null = subject.stored;
+  const live = liveValues<FieldValues>(subject.live);
+  const declared = field && (subject.declared as Declared<FieldValues>)[field];
   return {
     rule: rule.id,
     severity: verdict.severity ?? rule.severity,
@@ -36,7 +36,8 @@ function toJudgement(rule: Rule, subject: Subject, verdict: Verdict): Judgement 
 }
 
 /** Of a Terraform plan, only what its apply sends is judged. */
-function appliesTo(rule: Rule, { kind, planned }: Subject): boolean {
+function appliesTo(rule: Rule, { kind, planned, isCloudControl }: Subject): boolean {
+  if (isCloudControl && rule.blamesProvider) return false;
   return (
     rule.kinds.includes(kind) && (planned === undefined || (planned !== 'none' && rule.preApply === true))
   );

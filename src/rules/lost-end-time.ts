@@ -9,6 +9,7 @@ export default defineRule({
   title: 'AWS has lost an end time',
   severity: 'error',
   kinds: ['group-schedule', 'target-action'],
+  blamesProvider: true,
   needs: 'live',
   judge(action, { now }) {
     const loss = lossOf(action, 'endTime');

@@ -7,6 +7,7 @@ export default defineRule({
   title: 'AWS has lost a start time',
   severity: 'error',
   kinds: ['target-action'],
+  blamesProvider: true,
   needs: 'live',
   judge(action, { now }) {
     const loss = lossOf(action, 'startTime');

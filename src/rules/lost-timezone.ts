@@ -27,6 +27,7 @@ export default defineRule({
   title: 'AWS has lost a time zone',
   severity: 'error',
   kinds: ['group-schedule', 'target-action'],
+  blamesProvider: true,
   needs: 'live',
   judge(action, { now }) {
     const loss = lossOf(action, 'timeZone');

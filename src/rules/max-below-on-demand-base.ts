@@ -1,4 +1,4 @@
-import { effectiveSizes } from '../model/effective.js';
+import { effectiveSizes } from '../kinds/effective.js';
 import { attributeName } from '../state/attributes.js';
 import { defineRule } from './rule.js';
 import { editOrAdvise } from './shared/edit.js';

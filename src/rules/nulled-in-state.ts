@@ -43,6 +43,7 @@ export default defineRule({
   title: 'State lacks a value that AWS has',
   severity: 'warning',
   kinds: ['group-schedule', 'target-action'],
+  blamesProvider: true,
   judge(action, { now }) {
     const { stored, kind } = action;
     if (!stored || isGone(action, now)) return null;

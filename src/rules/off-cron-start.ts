@@ -1,4 +1,4 @@
-import { isIgnored } from '../model/effective.js';
+import { isIgnored } from '../kinds/effective.js';
 import { declaredValue } from '../model/resource.js';
 import { liveValues } from '../model/subject.js';
 import { restoredZone } from '../schedule/intended.js';
@@ -11,6 +11,7 @@ export default defineRule({
   title: 'A schedule will run once at the wrong time',
   severity: 'warning',
   kinds: ['group-schedule'],
+  blamesProvider: true,
   needs: 'live',
   preApply: true,
   judge(schedule, { now }) {

@@ -1,4 +1,4 @@
-import { effectiveTiming } from '../model/effective.js';
+import { effectiveTiming } from '../kinds/effective.js';
 import { count } from '../model/text.js';
 import { countOccurrences } from '../schedule/occurrences.js';
 import { defineRule } from './rule.js';
@@ -11,6 +11,7 @@ export default defineRule({
   title: 'An action is still running after its end',
   severity: 'error',
   kinds: ['group-schedule', 'target-action'],
+  blamesProvider: true,
   needs: 'live',
   judge(action, { now }) {
     const loss = lossOf(action, 'endTime');

@@ -1,4 +1,4 @@
-import { effective, effectiveTiming } from '../model/effective.js';
+import { declaredStart, effective, effectiveTiming } from '../kinds/effective.js';
 import { MINUTE, toMillis } from '../model/instant.js';
 import type { Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
@@ -6,7 +6,6 @@ import { attributeName } from '../state/attributes.js';
 import { defineRule, type Verdict } from './rule.js';
 import { editOrAdvise } from './shared/edit.js';
 import { isGone } from './shared/lifetime.js';
-import { declaredStart } from './shared/start.js';
 import { toolWords } from './shared/words.js';
 
 /** EventBridge Scheduler accepts a start date this far back. */

@@ -25,6 +25,8 @@ export interface Rule<K extends Kind = Kind> {
   readonly title: string;
   readonly severity: Severity;
   readonly kinds: readonly K[];
+  /** The fault comes from a habit of the AWS provider, so `awscc` and `aws-native` resources are not judged. */
+  readonly blamesProvider?: true;
   /** The rule also judges what a Terraform plan is about to send. */
   readonly preApply?: true;
   /** Evidence without which the rule never fires, but for a `preApply` rule on a plan. */

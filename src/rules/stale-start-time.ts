@@ -1,11 +1,11 @@
-import { isIgnored } from '../model/effective.js';
+import { isIgnored, sendsStoredStart } from '../kinds/effective.js';
 import type { Severity } from '../model/finding.js';
 import { MINUTE, toMillis } from '../model/instant.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 import { defineRule } from './rule.js';
 import { expiryOf, isGone } from './shared/lifetime.js';
-import { clearStoredStart, dropLiveStart, sendsStoredStart } from './shared/start.js';
+import { clearStoredStart, dropLiveStart } from './shared/start.js';
 
 /** A run can be two minutes late, so a live start just past is about to advance. */
 const STUCK_AFTER = 5 * MINUTE;
@@ -43,6 +43,7 @@ export default defineRule({
   title: 'A passed start time will be sent back to AWS',
   severity: 'error',
   kinds: ['group-schedule'],
+  blamesProvider: true,
   preApply: true,
   judge(schedule, { now }) {
     const { stored, declared, tool } = schedule;

@@ -10,7 +10,7 @@ export default defineRule({
   kinds: ['group-schedule', 'target-action'],
   judge(action, { now, fleet }) {
     const isOnGroup = action.kind === 'group-schedule';
-    const parent = liveValues(action.parent) ?? (isOnGroup ? fleet.groupOf(action)?.stored : null);
+    const parent = liveValues(action.parent) ?? fleet.parentOf(action)?.stored;
     if (!parent?.suspended || !isActive(action, now)) return null;
     return {
       field: null,

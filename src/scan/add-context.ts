@@ -3,9 +3,10 @@ import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { loadConfiguration } from '../declared/configuration.js';
 import type { Environment } from '../environment/open.js';
+import { isAction } from '../kinds/index.js';
 import type { BlindSpots } from '../model/coverage.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
-import { isAction, type Place, type Resource } from '../model/resource.js';
+import type { Place, Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
 import { openStore } from '../stores/open.js';
@@ -56,7 +57,7 @@ function inheritPlace(resources: readonly Resource[]): readonly Resource[] {
   if (resources.every(({ stored }) => stored)) return resources;
   const shared = (part: keyof Place): string | null => {
     const [only = null, ...others] = new Set(
-      resources.filter(({ stored }) => stored).map(({ place }) => place[part]),
+      resources.flatMap(({ stored, place }) => (stored && place[part]) ?? []),
     );
     return others.length === 0 ? only : null;
   };

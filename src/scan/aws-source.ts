@@ -1,13 +1,13 @@
 import { partitionOf } from '../aws/accounts.js';
-import { LiveData } from '../aws/live-data.js';
-import { readScaling, readServices } from '../aws/read-live.js';
 import type { Environment } from '../environment/open.js';
+import { liveSpec } from '../kinds/index.js';
+import { LiveData } from '../kinds/live-data.js';
 import { groupBy } from '../model/collections.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
-import type { Kind } from '../model/resource.js';
+import type { LiveKind, Named } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
-import type { Answer, LiveSource, Wanted } from './live-source.js';
+import type { Answer, LiveSource } from './live-source.js';
 import type { ScanOptions } from './options.js';
 
 export function awsSource(options: ScanOptions, { accounts }: Environment, now: Instant): LiveSource {
@@ -28,17 +28,14 @@ export function awsSource(options: ScanOptions, { accounts }: Environment, now: 
       const clock = toInstant(Date.now());
       const data = new LiveData(clock < now ? clock : now);
       const problems: Answer['problems'] = {};
-      const readKind = async ([kind, all]: [Kind, Wanted[]]): Promise<void> => {
+      const readKind = async ([kind, all]: [LiveKind, Named<LiveKind>[]]): Promise<void> => {
         try {
-          const aws = await accounts.connect(scope);
-          const [action, ...actions] = all.filter((one) => one.kind !== 'ecs-service');
-          if (action) await readScaling(aws, [action, ...actions], data, options.deep ?? false);
-          else
-            await readServices(
-              aws,
-              all.flatMap((one) => (one.kind === 'ecs-service' ? [one.identity] : [])),
-              data,
-            );
+          const api = await liveSpec(kind).connect(await accounts.connect(scope));
+          await api.readAll(
+            all.map(({ identity }) => identity),
+            data,
+            options.deep ?? false,
+          );
         } catch (error) {
           options.signal?.throwIfAborted();
           problems[kind] = toProblem(error);

@@ -1,28 +1,19 @@
 import pLimit from 'p-limit';
-import { UNKNOWN } from '../aws/live-data.js';
+import { placeKey } from '../kinds/keys.js';
+import { UNKNOWN } from '../kinds/live-data.js';
 import { cached, groupBy } from '../model/collections.js';
 import { toProblem, type Problem } from '../model/errors.js';
 import { startPhase } from '../model/events.js';
-import { hasIdentity, placeKey } from '../model/keys.js';
-import { isAction, type Kind, type Resource, type Scope } from '../model/resource.js';
+import type { Kind, Resource, Scope } from '../model/resource.js';
 import type { Observation } from '../model/subject.js';
-import { intendsZeroPercent, isRollingReplica } from '../rules/shared/service.js';
-import { NOT_RECORDED, type Answer, type LiveSource, type Wanted } from './live-source.js';
+import { needsLive, type Comparable } from '../rules/evidence.js';
+import { NOT_RECORDED, type Answer, type LiveSource } from './live-source.js';
 import type { ScanOptions } from './options.js';
 
 export interface Comparison {
   /** Absent where the resource could not even be placed. */
   readonly seen?: Observation<Kind> & { readonly place: Scope };
   readonly problem?: Problem;
-}
-
-type Comparable = Resource & Wanted;
-
-/** Only what a rule needs is asked for, since every call counts against the account's rate limits. */
-function needsLive(resource: Resource): resource is Comparable {
-  if (!hasIdentity(resource) || resource.planned === 'none') return false;
-  if (resource.kind !== 'ecs-service') return isAction(resource);
-  return !resource.planned && intendsZeroPercent(resource) && isRollingReplica(resource);
 }
 
 /** A resource that is not in state yet, or is about to change, has no live twin: only its surroundings count. */
@@ -36,8 +27,7 @@ function conclude(
   { data, problems }: Answer,
   options: ScanOptions,
 ): Comparison {
-  const observation =
-    resource.kind === 'ecs-service' ? data.observeService(resource.identity) : data.observeAction(resource);
+  const observation = data.observe(resource);
   const accountAssumed = resource.place.account === null && options.account === undefined;
   const problem = problems[resource.kind];
   if (!hasLiveTwin(resource))

@@ -1,5 +1,5 @@
+import { isAction } from '../kinds/index.js';
 import type { Coverage } from '../model/coverage.js';
-import { isAction } from '../model/resource.js';
 import { compareText } from '../model/text.js';
 import type { KnownState } from './add-context.js';
 import type { ScanOptions } from './options.js';

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isAction, type Resource } from '../model/resource.js';
+import { isAction } from '../kinds/index.js';
+import type { Resource } from '../model/resource.js';
 import type { State } from '../model/state.js';
 import { readState } from '../state/read.js';
 import type { Store } from '../stores/store.js';

@@ -1,10 +1,9 @@
 import { dirname } from 'node:path';
-import { unique } from '../model/collections.js';
 import type { Finding } from '../model/finding.js';
-import { isAction } from '../model/resource.js';
 import { isCopy } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import { shellCommand, shellWord } from '../model/text.js';
+import { witnesses } from '../rules/evidence.js';
 import type { Fleet } from '../rules/fleet.js';
 import { withAnyKeys } from '../state/formats/address.js';
 import type { KnownState } from './add-context.js';
@@ -35,15 +34,6 @@ function storeFlags({ location, state, isPiped }: KnownState): string[] {
   if (isPiped) return ['--output', 'FILE'];
   if (location.type !== 's3' || state.format === 'pulumi-checkpoint') return [];
   return location.lockTable === false ? ['--no-lock-table'] : ['--lock-table', location.lockTable ?? 'TABLE'];
-}
-
-/** The other states that a repair must see: those that also manage the action, or hold the group that it must fit. */
-function witnesses(subject: Subject, fleet: Fleet, toAws: boolean, toConfiguration: boolean): string[] {
-  if (!isAction(subject)) return [];
-  const needsGroup =
-    toConfiguration && subject.kind === 'group-schedule' && subject.parent.status !== 'found';
-  const others = [...(toAws ? fleet.twinsOf(subject) : []), ...(needsGroup ? [fleet.groupOf(subject)] : [])];
-  return unique(others.flatMap((other) => (other && other.source !== subject.source ? other.source : [])));
 }
 
 type FixCommand = (

@@ -1,4 +1,4 @@
-import { UNKNOWN } from '../aws/live-data.js';
+import { UNKNOWN } from '../kinds/live-data.js';
 import type { Finding } from '../model/finding.js';
 import type { Resource } from '../model/resource.js';
 import type { StateReport } from '../model/results.js';

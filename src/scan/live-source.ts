@@ -1,10 +1,6 @@
-import type { LiveData } from '../aws/live-data.js';
+import type { LiveData } from '../kinds/live-data.js';
 import type { Problem } from '../model/errors.js';
-import type { ActionName } from '../model/keys.js';
-import type { Identity, Kind, Place, Scope } from '../model/resource.js';
-
-export type Wanted =
-  ActionName | { readonly kind: 'ecs-service'; readonly identity: Identity<'ecs-service'> };
+import type { Kind, LiveKind, Named, Place, Scope } from '../model/resource.js';
 
 export interface Answer {
   readonly data: LiveData;
@@ -16,7 +12,7 @@ export interface Answer {
 export interface LiveSource {
   /** Completes a place that its state leaves open. */
   locate(place: Place): Promise<Scope>;
-  read(scope: Scope, wanted: readonly Wanted[]): Promise<Answer>;
+  read(scope: Scope, wanted: readonly Named<LiveKind>[]): Promise<Answer>;
 }
 
 export const NOT_RECORDED: Problem = {

@@ -1,7 +1,7 @@
-import { LiveData } from '../aws/live-data.js';
 import type { Environment } from '../environment/open.js';
+import { placeKey } from '../kinds/keys.js';
+import { LiveData } from '../kinds/live-data.js';
 import { SchedfixError } from '../model/errors.js';
-import { placeKey } from '../model/keys.js';
 import type { Scope } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
 import { readText } from '../settings/read-text.js';
@@ -22,10 +22,9 @@ export async function recordedSource(
     }),
   );
   // Only --now says when a recording was made.
-  const scopes = (await import('../aws/recording.js')).readRecordings(
-    files,
-    options.now === undefined ? null : now,
-  );
+  const scopes = await (
+    await import('../kinds/recording.js')
+  ).readRecordings(files, options.now === undefined ? null : now);
 
   return {
     locate({ partition, account, region }) {

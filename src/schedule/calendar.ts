@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
+import type { Cron, DayRule } from '../model/expression.js';
 import { memo } from './memo.js';
-import type { Cron, DayRule } from './types.js';
 import { DAY } from './units.js';
 
 type CronParser = typeof import('cron-parser');

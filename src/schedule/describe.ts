@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { actionSpec } from '../kinds/index.js';
 import type { ActionKind } from '../model/resource.js';
 import { count } from '../model/text.js';
 import { parseExpression } from './expression.js';
@@ -41,7 +42,7 @@ function describeCron(kind: ActionKind, text: string): string {
   try {
     const words = cronstrue.toString(fields.join(' '), {
       use24HourTimeFormat: true,
-      dayOfWeekStartIndexZero: kind === 'group-schedule',
+      dayOfWeekStartIndexZero: actionSpec(kind).dialect.sunday === 0,
     });
     return /^At [\d:]+(?:,? (?:and )?[\d:]+)*$/.test(words) ? `${words} every day` : words;
   } catch {

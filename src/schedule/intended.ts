@@ -1,9 +1,10 @@
-import { isIgnored } from '../model/effective.js';
+import { isIgnored } from '../kinds/effective.js';
+import { startIsNextRun } from '../kinds/index.js';
 import { declaredValue, type ActionKind, type Resource } from '../model/resource.js';
 import type { ActionValues } from '../model/values.js';
 import { sameZone } from './zone.js';
 
-export type Intent<T> = { readonly value: T } & (
+export type Intended<T> = { readonly value: T } & (
   | { readonly origin: 'state' | 'inputs' | 'configuration' }
   | { readonly origin: 'earlier-state'; readonly source: string }
 );
@@ -15,7 +16,7 @@ export type Intent<T> = { readonly value: T } & (
 export function intended<F extends keyof ActionValues>(
   action: Resource<ActionKind>,
   field: F,
-): Intent<NonNullable<ActionValues[F]>> | null {
+): Intended<NonNullable<ActionValues[F]>> | null {
   const isSet = (value: ActionValues[F] | null | undefined): value is NonNullable<ActionValues[F]> =>
     value != null && !(field === 'timeZone' && sameZone(String(value), null));
 
@@ -31,7 +32,7 @@ export function intended<F extends keyof ActionValues>(
   }
 
   const canBeLost =
-    field === 'endTime' || field === 'timeZone' || (field === 'startTime' && action.kind === 'target-action');
+    field === 'endTime' || field === 'timeZone' || (field === 'startTime' && !startIsNextRun(action.kind));
   if (!canBeLost) return null;
   for (const { source, values } of action.earlier ?? []) {
     const value = values[field];

@@ -1,8 +1,8 @@
+import type { At, Cron, Rate } from '../model/expression.js';
 import { MINUTE } from '../model/instant.js';
 import { cronDays } from './calendar.js';
 import { clockChangeNear } from './clock-change.js';
 import { firstIndex } from './search.js';
-import type { At, Cron, Rate } from './types.js';
 import { DAY, HOUR, SECOND } from './units.js';
 import type { Zone } from './zone.js';
 

@@ -1,3 +1,4 @@
+import { startIsNextRun } from '../kinds/index.js';
 import { MINUTE, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import type { ActionValues, Instant } from '../model/values.js';
@@ -26,7 +27,7 @@ export function zoneChangeRisk(
   const jump = (offsetMinutes(timeZone, now) - offsetMinutes(live.timeZone, now)) * MINUTE;
   const isRisky = (millis: number): boolean => {
     const [from, until] = [toInstant(millis), toInstant(millis + Math.abs(jump))];
-    if (kind === 'target-action' && live.startTime !== null && live.startTime > until) return false;
+    if (!startIsNextRun(kind) && live.startTime !== null && live.startTime > until) return false;
     const before = countOccurrences(kind, live, from, until) ?? 0;
     const after = countOccurrences(kind, { ...live, timeZone }, from, until) ?? 0;
     return jump > 0 ? after < before : after > before;

@@ -1,6 +1,8 @@
-import type { Kind, Tool } from '../model/resource.js';
+import { actionSpec, isActionKind } from '../kinds/index.js';
+import type { Attribute } from '../kinds/kind.js';
+import type { Tool } from '../model/resource.js';
 import type { Value } from '../model/values.js';
-import { isUnset, toValue, type Attribute } from './attributes.js';
+import { isUnset, toValue, type ResourceType } from './attributes.js';
 import { isObject, type JsonObject } from './json/values.js';
 
 /**
@@ -9,8 +11,7 @@ import { isObject, type JsonObject } from './json/values.js';
  */
 export type Dialect = 'terraform' | 'flat' | 'pulumi';
 
-export interface Attributes {
-  readonly kind: Kind;
+export interface Attributes extends ResourceType {
   readonly dialect: Dialect;
   readonly data: unknown;
 }
@@ -54,7 +55,7 @@ export function modelValue(attributes: Attributes, attribute: Attribute): Value 
 
 /** Provider 2, the last to write flat attributes or numeric capacities, stores 0 for an unset capacity. */
 export function zeroMeansUnset({ kind, dialect }: Attributes, capacity: unknown): boolean {
-  if (kind !== 'target-action') return false;
+  if (!isActionKind(kind) || actionSpec(kind).unsetSize !== '') return false;
   return dialect === 'flat' || (dialect === 'terraform' && typeof capacity === 'number');
 }
 

@@ -1,8 +1,10 @@
+import { isLiveKind, liveSpec } from '../kinds/index.js';
+import type { Attribute } from '../kinds/kind.js';
 import { SchedfixError } from '../model/errors.js';
 import type { Kind } from '../model/resource.js';
 import type { StateEdit } from '../model/state.js';
 import type { Value } from '../model/values.js';
-import { attributeName, attributeOf, toValue, type Attribute } from './attributes.js';
+import { attributeName, attributeOf, toValue } from './attributes.js';
 import { modelValue, rawValue, toolOf, zeroMeansUnset, type Attributes, type Dialect } from './dialects.js';
 import { editMember, type MemberEdit } from './json/edit.js';
 import { parseJson } from './json/node.js';
@@ -57,10 +59,7 @@ export function patchResource(object: StoredObject, edit: StateEdit): { bytes: B
 
 function editableAttribute(kind: Kind, { address, field, to }: StateEdit): Attribute {
   const attribute = attributeOf(kind, field);
-  const isEditable =
-    kind === 'ecs-service'
-      ? attribute?.type === 'number'
-      : kind === 'group-schedule' || kind === 'target-action';
+  const isEditable = isLiveKind(kind) && liveSpec(kind).editable.includes(field);
   if (attribute && isEditable && toValue(attribute.type, to) === to) return attribute;
   throw new SchedfixError(
     'invalid-plan',

@@ -1,4 +1,4 @@
-import type { Attribute } from './attributes.js';
+import type { Attribute } from '../kinds/kind.js';
 import { isSecret } from './dialects.js';
 import type { MemberEdit } from './json/edit.js';
 import { dig } from './json/values.js';

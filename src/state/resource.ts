@@ -1,23 +1,19 @@
+import { SPECS } from '../kinds/index.js';
+import type { Attribute, ValueType } from '../kinds/kind.js';
 import type { Problem } from '../model/errors.js';
 import type { Kind, Place, Resource, ResourceOf } from '../model/resource.js';
 import type { Field, Value } from '../model/values.js';
-import {
-  fieldAttributes,
-  identityAttributes,
-  isUnset,
-  type Attribute,
-  type ValueType,
-} from './attributes.js';
+import { identityAttributes, isUnset } from './attributes.js';
 import { isSecret, modelValue, PULUMI_UNKNOWN, rawValue, toolOf, type Attributes } from './dialects.js';
 import { isObject, textOf } from './json/values.js';
 
-export type FieldValues = Partial<Record<Field, Value>>;
+type ReadValues = Partial<Record<Field, Value>>;
 export type Declarations = Partial<Record<Field, { readonly value: Value } | 'omitted'>>;
 
 /** A resource of any kind, as the readers put one together. */
 export interface Draft extends Omit<ResourceOf<Kind>, 'identity' | 'stored' | 'declared'> {
   readonly identity: Readonly<Record<string, Value>> | null;
-  readonly stored: FieldValues | null;
+  readonly stored: ReadValues | null;
   readonly declared: Declarations;
 }
 
@@ -28,6 +24,7 @@ const EXPECTED: Record<ValueType, string> = {
   text: 'a string',
   instant: 'a time such as 2030-01-31T09:00:00Z',
   number: 'a whole number',
+  boolean: 'true or false',
   size: 'a whole number',
   cluster: 'a string',
   'has-blocks': 'a list',
@@ -51,6 +48,7 @@ export function storedResource(address: string, attributes: Attributes, provider
   if (!isObject(attributes.data)) throw new Unreadable(`It has no stored values. ${MEND}`);
   return {
     kind: attributes.kind,
+    ...(attributes.isCloudControl && { isCloudControl: true }),
     tool: toolOf(attributes.dialect),
     address,
     identity: readIdentity(attributes),
@@ -60,18 +58,16 @@ export function storedResource(address: string, attributes: Attributes, provider
   };
 }
 
-export function readValues(attributes: Attributes): FieldValues {
-  const values: FieldValues = {};
-  for (const [field, attribute] of fieldAttributes(attributes.kind)) {
-    values[field] = readValue(attributes, attribute);
-  }
-  if (attributes.kind === 'target-action') values.desiredCapacity = null;
+export function readValues(attributes: Attributes): ReadValues {
+  const values: ReadValues = {};
+  for (const [field, attribute] of Object.entries(SPECS[attributes.kind].fields))
+    values[field as Field] = attribute && readValue(attributes, attribute);
   return values;
 }
 
 export function readIdentity(attributes: Attributes): Record<string, Value> {
   const identity: Record<string, Value> = {};
-  for (const [member, attribute] of identityAttributes(attributes.kind)) {
+  for (const [member, attribute] of identityAttributes(attributes)) {
     identity[member] = readValue(attributes, attribute);
     if (identity[member] === null)
       throw new Unreadable(`Its ${nameOf(attributes, attribute)} is missing. ${MEND}`);
@@ -92,8 +88,10 @@ export function readValue(attributes: Attributes, attribute: Attribute): Value {
 export function readPlace(attributes: Attributes, providerRegion: unknown): Place {
   const read = (name: string): string | undefined =>
     textOf(readValue(attributes, { type: 'text', terraform: [name], pulumi: [name] }));
-  // Before provider 6, an ECS service has its ARN for an id, and no `arn`.
-  const arn = read('arn') ?? (attributes.kind === 'ecs-service' ? read('id') : undefined);
+  const arn = SPECS[attributes.kind].arnIn.reduce<string | undefined>(
+    (found, name) => found ?? read(name),
+    undefined,
+  );
   const [, partition, arnRegion, account] = /^arn:([^:]*):[^:]*:([^:]*):([^:]*):/.exec(arn ?? '') ?? [];
   const region = read('region') ?? textOf(arnRegion) ?? providerRegion;
   if (isSecret(region)) throw secret("provider's region");

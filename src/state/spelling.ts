@@ -1,5 +1,6 @@
+import { actionSpec, isActionKind } from '../kinds/index.js';
+import type { Attribute } from '../kinds/kind.js';
 import type { Value } from '../model/values.js';
-import type { Attribute } from './attributes.js';
 import { flatKey, rawValue, toolOf, zeroMeansUnset, type Attributes } from './dialects.js';
 import { formatMemberValue, nodeAt, type MemberEdit, type Path } from './json/edit.js';
 import type { JsonNode } from './json/node.js';
@@ -46,7 +47,8 @@ function spell(attributes: Attributes, attribute: Attribute, value: Value): Valu
   const unset = dialect === 'terraform' ? null : undefined;
   if (attribute.type !== 'size' && attribute.type !== 'number') return value ?? unset;
 
-  const isCapacity = kind === 'target-action';
+  const unsetSize = isActionKind(kind) ? actionSpec(kind).unsetSize : null;
+  const isCapacity = unsetSize === '';
   const inString =
     dialect === 'flat' ||
     typeof current === 'string' ||
@@ -54,7 +56,7 @@ function spell(attributes: Attributes, attribute: Attribute, value: Value): Valu
   const typed = (number: Value): Value => (inString ? String(number) : number);
 
   if (value !== null) return typed(value);
-  if (kind === 'group-schedule') return typed(-1);
+  if (unsetSize === -1) return typed(-1);
   if (zeroMeansUnset(attributes, current)) return typed(0);
   return isCapacity && inString ? '' : unset;
 }

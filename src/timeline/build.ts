@@ -1,8 +1,11 @@
+import { effectiveSizes } from '../kinds/effective.js';
+import { actionSpec, parentSpec } from '../kinds/index.js';
+import { isAction } from '../kinds/index.js';
+import { hasIdentity, parentOf } from '../kinds/keys.js';
 import { groupBy } from '../model/collections.js';
-import { effectiveSizes } from '../model/effective.js';
 import type { Finding, RuleId } from '../model/finding.js';
 import { toInstant, toMillis } from '../model/instant.js';
-import { isAction, type ActionKind } from '../model/resource.js';
+import type { ActionKind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
 import { SIZE_FIELDS, type Instant } from '../model/values.js';
@@ -62,23 +65,19 @@ export function buildTimeline(
   return { ...span, days, targets };
 }
 
-function targetOf({ kind, identity, place: { account, region } }: Action): Target {
-  return kind === 'group-schedule'
-    ? { kind: 'group', name: identity?.group ?? null, dimension: null, account, region }
-    : {
-        kind: 'scalable-target',
-        name: identity?.resourceId ?? null,
-        dimension: identity?.dimension ?? null,
-        account,
-        region,
-      };
+function targetOf(action: Action): Target {
+  const kind = actionSpec(action.kind).parentKind;
+  const label = hasIdentity(action)
+    ? parentSpec(kind).label(parentOf(action).identity)
+    : { name: null, dimension: null };
+  return { kind, ...label, account: action.place.account, region: action.place.region };
 }
 
 /** A name alone does not identify a group, so where more is unknown the state and the address stand in. */
 function targetKey(action: Action): string {
   const { kind, name, dimension, account, region } = targetOf(action);
   const state = name === null || account === null || region === null ? action.source : null;
-  const address = name === null ? (action.groupAddress ?? action.address) : null;
+  const address = name === null ? (action.parentAddress ?? action.address) : null;
   return JSON.stringify([account, region, name, dimension, kind, state, address]);
 }
 

@@ -1,3 +1,4 @@
+import { startIsNextRun } from '../kinds/index.js';
 import type { ActionKind } from '../model/resource.js';
 import { compareText } from '../model/text.js';
 import { SIZE_FIELDS, type Instant } from '../model/values.js';
@@ -86,7 +87,7 @@ function marksOf(comparison: Comparison, run: Omit<Run, 'marks'>, uncertain: boo
 
 function whyUnwanted({ kind, intended }: Comparison, live: Side, at: Instant): Mark {
   if (live.endTime === null && intended.endTime !== null && at > intended.endTime) return 'past-lost-end';
-  if (kind === 'target-action') {
+  if (!startIsNextRun(kind)) {
     if (live.startTime === null && intended.startTime !== null && at < intended.startTime)
       return 'before-lost-start';
   } else if (at === live.startTime && live.schedule !== null) {

@@ -1,3 +1,5 @@
+import { omittedSize } from '../kinds/effective.js';
+import { startIsNextRun } from '../kinds/index.js';
 import { declaredValue, type ActionKind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { ActionValues, Instant, SizeField } from '../model/values.js';
@@ -17,8 +19,9 @@ export function intendedValues(action: Action, now: Instant): ActionValues {
     maxSize: intendedSize(action, 'maxSize'),
     desiredCapacity: intendedSize(action, 'desiredCapacity'),
   };
-  const startTime =
-    action.kind === 'target-action' ? intendedOrLive(action, 'startTime') : groupStart(action, values, now);
+  const startTime = startIsNextRun(action.kind)
+    ? groupStart(action, values, now)
+    : intendedOrLive(action, 'startTime');
   return { ...values, startTime };
 }
 
@@ -34,8 +37,7 @@ function intendedOrLive(action: Action, field: 'timeZone' | 'startTime' | 'endTi
 }
 
 function intendedSize(action: Action, field: SizeField): number | null {
-  const sentAsZero =
-    !action.stored && action.kind === 'group-schedule' && action.declared[field] === 'omitted';
+  const sentAsZero = !action.stored && omittedSize(action) === 0 && action.declared[field] === 'omitted';
   return intended(action, field)?.value ?? action.stored?.[field] ?? (sentAsZero ? 0 : null);
 }
 

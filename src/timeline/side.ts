@@ -1,3 +1,4 @@
+import { startIsNextRun } from '../kinds/index.js';
 import { toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import type { ActionValues, Instant } from '../model/values.js';
@@ -13,7 +14,7 @@ export function toSide(
   unknown: string | null = null,
 ): Side {
   const { schedule, timeZone, startTime, endTime, minSize, maxSize, desiredCapacity } = values;
-  const isOneOff = kind === 'group-schedule' && schedule === null && startTime !== null;
+  const isOneOff = startIsNextRun(kind) && schedule === null && startTime !== null;
   const notEvaluated = unknown ?? (isOneOff ? null : whyNotEvaluated(kind, values));
   const unnamed = isOneOff && notEvaluated === null ? 'Once, at its start time' : 'No known expression';
   return {
@@ -48,6 +49,6 @@ function narrow(
 ): Span & { start: Instant | null } {
   const until = endTime !== null && endTime < span.until ? endTime : span.until;
   if (startTime === null || startTime <= span.from) return { start: null, from: span.from, until };
-  if (kind === 'target-action') return { start: null, from: secondBefore(startTime), until };
+  if (!startIsNextRun(kind)) return { start: null, from: secondBefore(startTime), until };
   return { start: startTime <= until ? startTime : null, from: startTime, until };
 }

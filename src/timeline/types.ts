@@ -1,4 +1,5 @@
 import type { RuleId } from '../model/finding.js';
+import type { ParentKind } from '../model/resource.js';
 import type { ActionValues, Instant } from '../model/values.js';
 
 /** From the most to the least alarming. */
@@ -72,7 +73,7 @@ export interface ActionTimeline extends ActionRuns {
 
 /** An Auto Scaling group or a scalable target, with the actions that resize it. */
 export interface TargetTimeline {
-  readonly kind: 'group' | 'scalable-target';
+  readonly kind: ParentKind;
   /** The group's name, or the target's resource id. `null` where the configuration computes it. */
   readonly name: string | null;
   readonly dimension: string | null;

@@ -19,7 +19,7 @@ describe('tool-written fixtures', () => {
     expect(named('only_min')).toMatchObject({
       stored: null,
       identity: { group: 'web', name: 'only_min' },
-      groupAddress: 'aws_autoscaling_group.web',
+      parentAddress: 'aws_autoscaling_group.web',
       declared: { minSize: { value: 15 }, maxSize: 'omitted' },
       block: { file: `${dir}/main.tf`, line: 19, attributes: { minSize: { line: 23 } } },
     });

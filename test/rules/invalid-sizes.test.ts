@@ -25,7 +25,7 @@ testRule('invalid-sizes', {
     ],
     'when another action makes room first': [morning, night, daily('dawn', 6, sizes(0, 20))],
     'on a new action, with no ARN yet, for which an old one makes room': [
-      { ...morning, place: { ...PLACE, account: null }, groupAddress: 'web' },
+      { ...morning, place: { ...PLACE, account: null }, parentAddress: 'web' },
       daily('dawn', 6, sizes(0, 20)),
       group({ name: 'web', both: { maxSize: 2 } }),
     ],

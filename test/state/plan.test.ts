@@ -12,7 +12,7 @@ test('an update holds the values that will be sent', () => {
     planned: 'update',
     stored: { schedule: '*/10 * * * *', startTime: '2026-12-25T11:35:00Z' },
     declared: { startTime: 'omitted', minSize: { value: 0 } },
-    groupAddress: 'aws_autoscaling_group.app',
+    parentAddress: 'aws_autoscaling_group.app',
     place: { account: '123456789012', region: 'us-east-1' },
     providerVersion: '6.46.0',
   });
@@ -117,7 +117,7 @@ test('resolves a module with for_each, null variables and a dynamic block, as Te
     place: { region: 'eu-west-1' },
     declared: { onDemandBase: { value: 2 }, hasInitialHook: { value: true } },
   });
-  expect(byKind['group-schedule'].groupAddress).toBe(byKind.group.address);
+  expect(byKind['group-schedule'].parentAddress).toBe(byKind.group.address);
   // The zone is sensitive, and the start comes from `timestamp()`.
   expect(byKind['group-schedule'].declared).toEqual({
     schedule: { value: '0 9 * * *' },

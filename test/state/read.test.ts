@@ -310,7 +310,7 @@ test.each([
     const end = lines.findIndex((line, index) => index >= stateLine && line.startsWith(`${indent}}`));
     const object = JSON.parse(`{${lines.slice(stateLine, end).join('')}}`);
     expect(Object.values(object.attributes ?? object.outputs ?? object.primary.attributes)).toContain(
-      identity.name,
+      identity.name ?? identity.resourceId,
     );
   }
 });

@@ -1,6 +1,7 @@
 // What an update must do in AWS, and whether it did.
+import { isAction, liveSpec, startIsNextRun } from '../../kinds/index.js';
 import type { AwsStep } from '../../model/plan.js';
-import type { ActionValues, AnyValues, Field, FieldChange } from '../../model/values.js';
+import type { ActionValues, FieldValues, Field, FieldChange } from '../../model/values.js';
 import { isOccurrence } from '../../schedule/occurrences.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { checkMoment } from '../aws-write.js';
@@ -11,14 +12,12 @@ import { differences, hasComputedStart } from './outputs.js';
 import { deployedValues } from './preview.js';
 import type { Target } from './targets.js';
 
-type Values = Partial<AnyValues>;
-
 /** One resource's update, as it was previewed. */
 export interface Update {
   readonly target: Target;
   readonly preview: PreviewStep;
   /** What AWS must then hold. A field is `undefined` where its value is secret, unknown or for AWS to choose. */
-  readonly expected: Values;
+  readonly expected: FieldValues;
 }
 
 export function toUpdate(target: Target, preview: PreviewStep): Update {
@@ -31,7 +30,7 @@ export function toUpdate(target: Target, preview: PreviewStep): Update {
 /** The update as a write that a rollback can turn round. */
 export function toAwsStep({ target }: Update, changes: readonly FieldChange[]): AwsStep {
   const { address, ref, live, effect } = target;
-  const type = ref.kind === 'ecs-service' ? 'update-service' : 'put-action';
+  const type = liveSpec(ref.kind).step;
   return { rules: [], notes: [], ...effect, type, address, ref, before: live, changes } as AwsStep;
 }
 
@@ -47,24 +46,24 @@ export async function checkStillAsPreviewed(task: Task, update: Update): Promise
   const { address, ref, live } = update.target;
   const { values } = await readLive(task.run, address, ref);
   const [change] = differences(live, values).filter(
-    ({ field }) => field !== 'startTime' || ref.kind !== 'group-schedule',
+    ({ field }) => field !== 'startTime' || !startIsNextRun(ref.kind),
   );
   if (change) throw changedInAws(address, change.field, change.to, change.from, 'preview');
   const changes = expectedChanges(update);
   checkMoment(toAwsStep(update, changes), values, changes);
 }
 
-function mismatch({ target, preview, expected }: Update, live: Values): string | undefined {
+function mismatch({ target, preview, expected }: Update, live: FieldValues): string | undefined {
   const [wrong] = differences(live, expected);
   if (wrong) return `its ${wrong.field} is ${showValue(wrong.from)}, not ${showValue(wrong.to)}`;
   const { startTime = null } = live;
-  if (!hasComputedStart(target) || startTime === null) return undefined;
+  if (!isAction(target.ref) || !hasComputedStart(target) || startTime === null) return undefined;
   // A start that the program has only now declared was compared above, or cannot be known.
   if (preview.differing.includes('startTime') || expected.schedule === undefined) return undefined;
   const isStuck = target.effect?.changes.some(
     ({ field, from }) => field === 'startTime' && from === startTime,
   );
-  const isOffCron = isOccurrence('group-schedule', live as ActionValues, startTime) === false;
+  const isOffCron = isOccurrence(target.ref.kind, live as ActionValues, startTime) === false;
   return isStuck || isOffCron ? `its startTime is ${startTime}, not the next run` : undefined;
 }
 

@@ -1,44 +1,34 @@
 // Which stored values change, on the way there and on the way back.
-import { isIgnored } from '../../model/effective.js';
+import { isIgnored } from '../../kinds/effective.js';
+import { EDITABLE_FIELDS, isAction, startIsNextRun } from '../../kinds/index.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { StateEdit } from '../../model/state.js';
-import {
-  ACTION_FIELDS,
-  withChanges,
-  type AnyValues,
-  type Field,
-  type FieldChange,
-} from '../../model/values.js';
+import { withChanges, type FieldValues, type FieldChange } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { storedIn, type Resources } from '../stored.js';
 import type { Target } from './targets.js';
 
-type Values = Partial<AnyValues>;
-
-/** The fields that a repair can change, and so the ones that a rollback can restore. */
-const FIELDS: readonly Field[] = [...ACTION_FIELDS, 'minimumPercent', 'maximumPercent'];
-
 /** The changes from one set of values to another. A field that `to` leaves out is no change. */
-export function differences(from: Values, to: Values): FieldChange[] {
-  return FIELDS.flatMap((field) => {
+export function differences(from: FieldValues, to: FieldValues): FieldChange[] {
+  return EDITABLE_FIELDS.flatMap((field) => {
     const [old = null, next] = [from[field], to[field]];
     return next === undefined || sameValue(field, old, next) ? [] : [{ field, from: old, to: next }];
   });
 }
 
-export function editsBetween(address: string, from: Values, to: Values): StateEdit[] {
+export function editsBetween(address: string, from: FieldValues, to: FieldValues): StateEdit[] {
   return differences(from, to).map((change) => ({ address, ...change }));
 }
 
 /** Whether AWS chooses the resource's start, which is then the next run of the recurrence that it has now. */
 export function hasComputedStart({ resource }: Target): boolean {
-  if (resource.kind !== 'group-schedule' || !resource.stored?.schedule) return false;
+  if (!isAction(resource) || !startIsNextRun(resource.kind) || !resource.stored?.schedule) return false;
   const declared = resource.declared.startTime;
   return declared === undefined || declared === 'omitted' || isIgnored(resource, 'startTime');
 }
 
 /** The outputs that make Pulumi see the fault, and send the right values. */
-export function patchedOutputs(target: Target, refreshed: Resources, willUpdate: boolean): Values {
+export function patchedOutputs(target: Target, refreshed: Resources, willUpdate: boolean): FieldValues {
   const { address, resource, live, patch } = target;
   if (!refreshed.has(address))
     throw new SchedfixError(
@@ -57,9 +47,9 @@ export function patchedOutputs(target: Target, refreshed: Resources, willUpdate:
  * The outputs that a rollback returns to. What a failed update stored without applying is not among them:
  * with the error cleared, it would hide the difference from every later preview.
  */
-export function outputsToRestore(target: Target): Values {
+export function outputsToRestore(target: Target): FieldValues {
   const { resource, live, patch } = target;
-  const stored: Values = resource.stored ?? {};
+  const stored: FieldValues = resource.stored ?? {};
   if (!resource.initErrors?.length) return stored;
   const isRepaired = ({ field }: FieldChange): boolean =>
     patch.some((change) => change.field === field) || (field === 'startTime' && hasComputedStart(target));

@@ -1,6 +1,7 @@
 // Whether an update makes all of a resource's planned repairs, and no other.
+import { startIsNextRun } from '../../kinds/index.js';
 import { SchedfixError } from '../../model/errors.js';
-import type { AnyValues, Field, Value } from '../../model/values.js';
+import type { FieldValues, Field, Value } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
 import type { PreviewStep } from './automation.js';
 import { deployedValues } from './preview.js';
@@ -19,8 +20,8 @@ function missedRepair({ effect }: Target, deployed: Deployed): Field | undefined
 function unplannedRepair({ resource, live, effect }: Target, deployed: Deployed): Field | undefined {
   // What a failed update stored was never in AWS: it is a pending edit, and the preview shows it.
   if (resource.initErrors?.length) return undefined;
-  const stored: Partial<AnyValues> = resource.stored ?? {};
-  const isGroup = resource.kind === 'group-schedule';
+  const stored: FieldValues = resource.stored ?? {};
+  const isGroup = startIsNextRun(resource.kind);
   return (['endTime', 'timeZone', ...(isGroup ? [] : ['startTime' as const])] as const).find((field) => {
     const value = stored[field] ?? null;
     const isLost = !sameValue(field, value, null) && sameValue(field, live[field] ?? null, null);

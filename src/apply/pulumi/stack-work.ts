@@ -2,7 +2,7 @@ import { SchedfixError, toProblem } from '../../model/errors.js';
 import { sha256 } from '../../model/hash.js';
 import type { StateEntry } from '../../model/plan.js';
 import type { StateEdit } from '../../model/state.js';
-import { withChanges, type AnyValues } from '../../model/values.js';
+import { withChanges, type FieldValues } from '../../model/values.js';
 import { patchState } from '../../state/patch.js';
 import type { LockedState } from '../../stores/store.js';
 import type { Task } from '../run.js';
@@ -76,7 +76,7 @@ export class StackWork {
     const { task, entry, state, targets, recorded } = this.#parts;
     const before = { bytes: this.#ours };
     const refreshed = resourcesIn(before.bytes);
-    const outputsOf = (target: Target): Partial<AnyValues> => patchedOutputs(target, refreshed, willUpdate);
+    const outputsOf = (target: Target): FieldValues => patchedOutputs(target, refreshed, willUpdate);
     const editsFrom = (stack: Resources): StateEdit[] =>
       targets.flatMap((target) =>
         editsBetween(target.address, storedIn(stack, target.address), outputsOf(target)),
@@ -104,8 +104,8 @@ export class StackWork {
     const { task, entry } = this.#parts;
     await this.#checkUntouchedByOthers();
     const stack = resourcesIn(this.#ours);
-    const patched = ({ address }: Target): Partial<AnyValues> => storedIn(stack, address);
-    const deployed = (target: Target): Partial<AnyValues> =>
+    const patched = ({ address }: Target): FieldValues => storedIn(stack, address);
+    const deployed = (target: Target): FieldValues =>
       withChanges(
         patched(target),
         updates.filter((update) => update.target === target).flatMap(expectedChanges),
@@ -138,7 +138,7 @@ export class StackWork {
     });
   }
 
-  #undoFrom(outputsOf: (target: Target) => Partial<AnyValues>): StateEdit[] {
+  #undoFrom(outputsOf: (target: Target) => FieldValues): StateEdit[] {
     return this.#parts.targets.flatMap((target) =>
       editsBetween(
         target.address,

@@ -3,7 +3,7 @@ import { unique } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { AwsStep, PatchStateStep, PulumiUpdateStep } from '../../model/plan.js';
 import type { Resource } from '../../model/resource.js';
-import { withChanges, type AnyValues, type FieldChange } from '../../model/values.js';
+import { withChanges, type FieldValues, type FieldChange } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { checkMoment, pendingChanges } from '../aws-write.js';
 import { readLive } from '../live-resource.js';
@@ -16,7 +16,7 @@ export interface Target {
   readonly address: string;
   readonly resource: Resource;
   readonly ref: AwsStep['ref'];
-  readonly live: Partial<AnyValues>;
+  readonly live: FieldValues;
   /** The planned changes of its outputs that are still called for. */
   readonly patch: readonly FieldChange[];
   /** The planned changes in AWS that are still to be made. */

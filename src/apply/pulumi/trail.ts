@@ -1,6 +1,7 @@
 // What the journal hears of the writes that Pulumi makes, so that a rollback undoes them and a later attempt resumes.
 import { cutOffRefreshes, lastSettled, reverseEditsOf, type Progress } from '../../journal/history.js';
 import type { PulumiWrite } from '../../journal/records.js';
+import { isVolatile } from '../../kinds/index.js';
 import { sha256 } from '../../model/hash.js';
 import type { StateEntry } from '../../model/plan.js';
 import type { StateEdit } from '../../model/state.js';
@@ -38,7 +39,7 @@ type Writes = Progress['writes'];
 function asTheRunLeft(writes: Writes, { urns }: PulumiWrite, before: Buffer, stack: Buffer): string[] {
   const [then, now, undo] = [resourcesIn(before), resourcesIn(stack), reverseEditsOf(writes)];
   const isOurs = (urn: string, { field, to }: FieldChange): boolean =>
-    (field === 'startTime' && now.get(urn)?.kind === 'group-schedule') ||
+    isVolatile(now.get(urn), field) ||
     undo.some((edit) => edit.address === urn && edit.field === field && sameValue(field, edit.from, to));
   return urns.filter(
     (urn) =>

@@ -1,7 +1,7 @@
 import { isAbsolute, join, resolve } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
 import { shellCommand } from '../../model/text.js';
-import { kindOfTerraformType, KINDS, SCHEMAS } from '../../state/attributes.js';
+import { TERRAFORM_TYPES } from '../../state/attributes.js';
 import { parseAddress } from '../address.js';
 import { checkLimit } from '../limits.js';
 import { type Module, type ModuleCall, type Move, type ResourceDefinition } from '../module.js';
@@ -13,7 +13,7 @@ import { readInstalledModules, type InstalledModule } from './installed.js';
 import { mergeBlocks, mergeLocals, type ParsedFile } from './merge.js';
 import { parseFile, parseShared } from './parse-file.js';
 
-const RELEVANT_TYPES = KINDS.map((kind) => SCHEMAS[kind].terraform).join('|');
+const RELEVANT_TYPES = [...TERRAFORM_TYPES.keys()].join('|');
 const COULD_MATTER = new RegExp(`\\b(?:${RELEVANT_TYPES})\\b|\\bmodule\\s*"?[^\\s"]+"?\\s*\\{|"module"\\s*:`);
 const LOCAL_SOURCE = /^\.\.?([/\\]|$)/;
 const TOOL_CACHE = /[/\\]\.(terraform|terragrunt-cache)[/\\]/;
@@ -132,10 +132,10 @@ function resourcesOf(files: readonly ParsedFile[], downloaded: boolean): Map<str
   const resources = new Map<string, ResourceDefinition>();
   for (const [name, merged] of mergeBlocks(files, 'resource')) {
     const [type = ''] = merged.section.labels;
-    const kind = kindOfTerraformType(type);
+    const resourceType = TERRAFORM_TYPES.get(type);
     resources.set(name, {
       body: merged.body,
-      judged: kind && { kind, block: toBlock(merged, kind, downloaded) },
+      judged: resourceType && { ...resourceType, block: toBlock(merged, resourceType.kind, downloaded) },
     });
   }
   return resources;

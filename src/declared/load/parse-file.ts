@@ -1,5 +1,5 @@
 import { memo } from '../../schedule/memo.js';
-import { kindOfTerraformType } from '../../state/attributes.js';
+import { TERRAFORM_TYPES } from '../../state/attributes.js';
 import { NAMING_ATTRIBUTES } from '../module.js';
 import { parseHcl } from '../syntax/hcl.js';
 import { parseJsonConfiguration } from '../syntax/json.js';
@@ -10,7 +10,7 @@ const OTHER_BLOCKS = ['module', 'variable', 'locals', 'output', 'provider', 'mov
 
 const isWanted: BlockFilter = (type, [label = '']) =>
   type === 'resource'
-    ? NAMING_ATTRIBUTES.has(label) || kindOfTerraformType(label) !== undefined
+    ? NAMING_ATTRIBUTES.has(label) || TERRAFORM_TYPES.has(label)
     : OTHER_BLOCKS.includes(type);
 
 /** The blocks of a file that could bear on a judged resource. */

@@ -1,3 +1,4 @@
+import { parentSpec } from '../../kinds/index.js';
 import { count } from '../../model/text.js';
 import { offsetMinutes, sameZone } from '../../schedule/zone.js';
 import {
@@ -30,13 +31,11 @@ export interface Note {
 }
 
 export function targetTitle({ kind, name }: TargetTimeline): string {
-  return name ?? `A ${kind === 'group' ? 'group' : 'scalable target'} with a computed name`;
+  return name ?? `A ${parentSpec(kind).noun} with a computed name`;
 }
 
 export function targetFacts({ kind, dimension, account, region }: TargetTimeline): string[] {
-  return [kind === 'group' ? 'Auto Scaling group' : dimension, account, region].filter(
-    (fact) => fact !== null,
-  );
+  return [dimension ?? parentSpec(kind).title, account, region].filter((fact) => fact !== null);
 }
 
 export function sizesText({ minSize, maxSize, desiredCapacity }: Side): string {

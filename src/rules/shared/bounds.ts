@@ -1,4 +1,4 @@
-import { effectiveSizes, effectiveTiming } from '../../model/effective.js';
+import { effectiveSizes, effectiveTiming } from '../../kinds/effective.js';
 import { declaredValue, type ActionKind } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
 import type { ActionValues, SizeField, Sizes } from '../../model/values.js';
@@ -45,7 +45,7 @@ function settersOf(action: Action, bound: Bound, { fleet, now }: Context): [stri
 
 /** Every known value of a bound that no action moves. They can differ while a change awaits its apply. */
 function standingValues(action: Action, bound: Bound, { fleet }: Context): number[] {
-  const group = action.kind === 'group-schedule' ? fleet.groupOf(action) : undefined;
+  const group = fleet.parentOf(action);
   const current = liveValues(action.parent) ?? group?.stored;
   const coming = group && (declaredValue(group.declared, bound) ?? (group.planned && group.stored?.[bound]));
   return [current?.[bound], coming].filter((value) => typeof value === 'number');

@@ -1,5 +1,5 @@
 import { editBlock } from '../../declared/edit.js';
-import { isIgnored } from '../../model/effective.js';
+import { isIgnored } from '../../kinds/effective.js';
 import type { Repair } from '../../model/finding.js';
 import type { Subject } from '../../model/subject.js';
 import { attributeName } from '../../state/attributes.js';

@@ -1,11 +1,11 @@
-import { isIgnored } from '../../model/effective.js';
+import { isIgnored } from '../../kinds/effective.js';
 import { declaredValue } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
 import type { Fleet } from '../fleet.js';
 
 /** The on-demand base of a schedule's group: the one in force, or a higher one that is about to be applied. */
 export function onDemandBase(schedule: Subject<'group-schedule'>, fleet: Fleet): number {
-  const group = fleet.groupOf(schedule);
+  const group = fleet.parentOf(schedule);
   const live = liveValues(schedule.parent);
   const declared =
     group && !isIgnored(group, 'onDemandBase') ? declaredValue(group.declared, 'onDemandBase') : null;

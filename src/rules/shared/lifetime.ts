@@ -1,4 +1,4 @@
-import { creationTiming, effectiveTiming, type Timing } from '../../model/effective.js';
+import { creationTiming, effectiveTiming, type Timing } from '../../kinds/effective.js';
 import type { ActionKind } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
 import type { Instant } from '../../model/values.js';

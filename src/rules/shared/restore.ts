@@ -1,20 +1,20 @@
+import { declaredStart, windowErasure } from '../../kinds/effective.js';
 import type { Repair } from '../../model/finding.js';
 import { declaredValue, type ActionKind } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
 import { shellCommand } from '../../model/text.js';
 import type { ActionValues, FieldChange, Instant } from '../../model/values.js';
-import { intended, type Intent } from '../../schedule/intended.js';
+import { intended, type Intended } from '../../schedule/intended.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { mayRunBefore } from './lifetime.js';
-import { windowErasure } from './old-provider.js';
-import { declaredStart, isPinned } from './start.js';
+import { isPinned } from './start.js';
 
 type Action = Subject<ActionKind>;
 export type LosableField = 'startTime' | 'endTime' | 'timeZone';
 
 interface Loss {
   readonly field: LosableField;
-  readonly intent: Intent<string>;
+  readonly intent: Intended<string>;
   readonly live: ActionValues;
 }
 
@@ -26,7 +26,7 @@ export function lossOf(action: Action, field: LosableField): Loss | null {
   return intent && { field, intent, live };
 }
 
-function weakness(intent: Intent<string>): string | undefined {
+function weakness(intent: Intended<string>): string | undefined {
   if (intent.origin === 'earlier-state')
     return `The value comes from ${intent.source}, and may have been removed on purpose since.`;
   if (intent.origin === 'configuration')

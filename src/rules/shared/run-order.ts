@@ -1,4 +1,4 @@
-import type { Timing } from '../../model/effective.js';
+import type { Timing } from '../../kinds/effective.js';
 import { toInstant, toMillis } from '../../model/instant.js';
 import type { ActionKind } from '../../model/resource.js';
 import type { Instant } from '../../model/values.js';

@@ -1,4 +1,4 @@
-import { effective, isIgnored } from '../../model/effective.js';
+import { effective, isIgnored } from '../../kinds/effective.js';
 import type { Resource } from '../../model/resource.js';
 
 /** Whether a service is known to be a replica service under the ECS deployment controller. */

@@ -1,4 +1,4 @@
-import { effectiveSizes } from '../../model/effective.js';
+import { effectiveSizes } from '../../kinds/effective.js';
 import type { ActionKind } from '../../model/resource.js';
 import type { Subject } from '../../model/subject.js';
 import { SIZE_FIELDS, type SizeField, type Sizes } from '../../model/values.js';

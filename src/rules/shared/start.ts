@@ -1,19 +1,7 @@
-import { isIgnored } from '../../model/effective.js';
+import { declaredStart } from '../../kinds/effective.js';
 import type { Repair } from '../../model/finding.js';
-import { declaredValue } from '../../model/resource.js';
 import type { Subject } from '../../model/subject.js';
 import type { Instant } from '../../model/values.js';
-
-/** The start that a group schedule's configuration sends on every apply, if it is known to send one. */
-export function declaredStart(schedule: Subject<'group-schedule'>): Instant | null {
-  return isIgnored(schedule, 'startTime') ? null : declaredValue(schedule.declared, 'startTime');
-}
-
-/** Whether an update sends the start in state, for want of one from the configuration. */
-export function sendsStoredStart(schedule: Subject<'group-schedule'>): boolean {
-  if (isIgnored(schedule, 'startTime')) return true;
-  return declaredStart(schedule) === null && !schedule.fromClock?.includes('startTime');
-}
 
 export function isPinned(schedule: Subject<'group-schedule'>, now: Instant): boolean {
   const start = declaredStart(schedule);

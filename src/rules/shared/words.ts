@@ -1,3 +1,4 @@
+import { actionSpec, parentSpec } from '../../kinds/index.js';
 import type { ActionKind, Resource } from '../../model/resource.js';
 import type { Field } from '../../model/values.js';
 
@@ -15,7 +16,7 @@ export function fieldWord(field: Field): string {
 }
 
 export function parentWord(kind: ActionKind): string {
-  return kind === 'group-schedule' ? 'group' : 'scalable target';
+  return parentSpec(actionSpec(kind).parentKind).noun;
 }
 
 /** What the user's tool calls a deployment, and the text that describes one. */

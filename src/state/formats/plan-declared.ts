@@ -1,6 +1,8 @@
+import { actionSpec, isActionKind } from '../../kinds/index.js';
+import type { Attribute } from '../../kinds/kind.js';
 import type { Kind } from '../../model/resource.js';
 import type { Field, Value } from '../../model/values.js';
-import { fieldAttributes, isUnset, toValue, type Attribute } from '../attributes.js';
+import { fieldAttributes, isUnset, toValue } from '../attributes.js';
 import { modelValue, rawValue, type Attributes } from '../dialects.js';
 import { dig, listOf } from '../json/values.js';
 import type { Declarations } from '../resource.js';
@@ -82,7 +84,7 @@ function declare(change: Change, block: ConfiguredBlock, attribute: Attribute): 
 
 /** Where its expression is null, a group schedule keeps the times in its state, and has 0 for a size. */
 function mayStandForNull(kind: Kind, attribute: Attribute, value: Value | undefined): boolean {
-  return kind === 'group-schedule' && (attribute.type === 'instant' || value === 0);
+  return isActionKind(kind) && actionSpec(kind).keepsOmitted && (attribute.type === 'instant' || value === 0);
 }
 
 function valued(value: Value | undefined): Declaration {

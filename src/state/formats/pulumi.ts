@@ -2,7 +2,7 @@ import type { Problem } from '../../model/errors.js';
 import type { Kind } from '../../model/resource.js';
 import { count } from '../../model/text.js';
 import type { Field } from '../../model/values.js';
-import { fieldAttributes, isUnset, kindOfPulumiType } from '../attributes.js';
+import { fieldAttributes, isUnset, PULUMI_TYPES, type ResourceType } from '../attributes.js';
 import { PULUMI_UNKNOWN, rawValue, type Attributes } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
 import { dig, isObject, stringsOf, textOf } from '../json/values.js';
@@ -20,6 +20,7 @@ const KNOWN_FEATURES = [
   'byteString',
   'snippets-prototype',
 ];
+const PROVIDERS = ['pulumi:providers:aws', 'pulumi:providers:aws-native'];
 const NOT_JUDGED = ['delete', 'external', 'pendingReplacement'];
 
 /** A checkpoint's member, which some versions of Pulumi capitalise. */
@@ -35,17 +36,17 @@ export function readPulumi(root: JsonNode): Reading {
   }
 
   const providers = new Map<string, JsonNode>();
-  const relevant: [Kind, JsonNode][] = [];
+  const relevant: [ResourceType, JsonNode][] = [];
   let anyUrn: string | undefined;
   for (const resource of objectsIn(deployment?.get('resources'), 'resources')) {
-    const type = requiredString(resource, 'type');
+    const typeName = requiredString(resource, 'type');
     anyUrn ??= requiredString(resource, 'urn');
-    if (type === 'pulumi:providers:aws') {
+    if (PROVIDERS.includes(typeName)) {
       providers.set(`${requiredString(resource, 'urn')}::${resource.get('id')?.string() ?? ''}`, resource);
     }
-    const kind = kindOfPulumiType(type);
-    if (kind && !NOT_JUDGED.some((flag) => resource.get(flag)?.text() === 'true')) {
-      relevant.push([kind, resource]);
+    const type = PULUMI_TYPES.get(typeName);
+    if (type && !NOT_JUDGED.some((flag) => resource.get(flag)?.text() === 'true')) {
+      relevant.push([type, resource]);
     }
   }
 
@@ -56,34 +57,47 @@ export function readPulumi(root: JsonNode): Reading {
     lineage: stack && project ? `${project}/${stack}` : null,
     serial: null,
     readOnly: unknownFeatures(root) ?? pendingOperations(deployment),
-    instances: relevant.map(([kind, resource]) => readInstance(kind, resource, providers)),
+    instances: relevant.map(([type, resource]) => readInstance(type, resource, providers)),
   };
 }
 
-function readInstance(kind: Kind, node: JsonNode, providers: ReadonlyMap<string, JsonNode>): Instance {
+function readInstance(
+  type: ResourceType,
+  node: JsonNode,
+  providers: ReadonlyMap<string, JsonNode>,
+): Instance {
   const address = requiredString(node, 'urn');
   const outputs = node.get('outputs');
   const provider = providers.get(node.get('provider')?.string() ?? '');
   return {
     address,
-    outcome: attempt(address, () => draft(kind, address, node.value(), provider)),
+    outcome: attempt(address, () => draft(type, address, node.value(), provider)),
     line: node.line,
     storage: outputs && { dialect: 'pulumi', node: outputs },
   };
 }
 
-function draft(kind: Kind, address: string, resource: unknown, provider: JsonNode | undefined): Draft {
+function draft(
+  type: ResourceType,
+  address: string,
+  resource: unknown,
+  provider: JsonNode | undefined,
+): Draft {
   const setting = (name: string): unknown =>
     (provider?.get('inputs')?.get(name) ?? provider?.get('outputs')?.get(name))?.value();
   const outputs = dig(resource, 'outputs');
   const data = isObject(outputs) ? { id: dig(resource, 'id'), ...outputs } : outputs;
   const region = setting('region');
-  const ignored = ignoredFields(kind, stringsOf(dig(resource, 'ignoreChanges')));
+  const ignored = ignoredFields(type.kind, stringsOf(dig(resource, 'ignoreChanges')));
   const initErrors = stringsOf(dig(resource, 'initErrors'));
   const providerVersion = textOf(setting('version'));
   return {
-    ...storedResource(address, { kind, dialect: 'pulumi', data }, region === PULUMI_UNKNOWN ? null : region),
-    declared: declarations({ kind, dialect: 'pulumi', data: dig(resource, 'inputs') }),
+    ...storedResource(
+      address,
+      { ...type, dialect: 'pulumi', data },
+      region === PULUMI_UNKNOWN ? null : region,
+    ),
+    declared: declarations({ ...type, dialect: 'pulumi', data: dig(resource, 'inputs') }),
     ...(ignored.length > 0 && { ignored }),
     ...(initErrors.length > 0 && { initErrors }),
     ...(providerVersion && { providerVersion }),

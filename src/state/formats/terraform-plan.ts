@@ -1,6 +1,6 @@
+import { actionSpec, isActionKind, SPECS } from '../../kinds/index.js';
 import { SchedfixError } from '../../model/errors.js';
-import type { Kind } from '../../model/resource.js';
-import { identityAttributes, kindOfTerraformType } from '../attributes.js';
+import { identityAttributes, parentAttributes, TERRAFORM_TYPES, type ResourceType } from '../attributes.js';
 import type { Attributes } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
 import { dig, isObject, stringsOf, textOf } from '../json/values.js';
@@ -12,7 +12,7 @@ import { objectsIn, requiredString, type Reading } from './reading.js';
 import { SHOW_IS_READ_ONLY } from './terraform-show.js';
 
 interface PlannedInstance {
-  readonly kind: Kind;
+  readonly type: ResourceType;
   readonly address: string;
   readonly planned: NonNullable<Draft['planned']>;
   /** Its item of `resource_changes`. */
@@ -45,25 +45,25 @@ export function readTerraformPlan(root: JsonNode): Reading {
 
 function* plannedInstances(root: JsonNode): Generator<PlannedInstance> {
   for (const node of objectsIn(root.get('resource_changes'), 'resource_changes')) {
-    const kind = kindOfTerraformType(requiredString(node, 'type'));
-    if (!kind || node.get('mode')?.is('data') || node.get('deposed')?.string()) continue;
+    const type = TERRAFORM_TYPES.get(requiredString(node, 'type'));
+    if (!type || node.get('mode')?.is('data') || node.get('deposed')?.string()) continue;
     const entry = node.value();
     const actions = stringsOf(dig(entry, 'change', 'actions'));
     const address = requiredString(node, 'address');
-    if (actions.includes('create')) yield { kind, address, entry, planned: 'create' };
-    else if (actions.includes('update')) yield { kind, address, entry, planned: 'update' };
+    if (actions.includes('create')) yield { type, address, entry, planned: 'create' };
+    else if (actions.includes('update')) yield { type, address, entry, planned: 'update' };
     else if (!actions.includes('delete') && !actions.includes('forget'))
-      yield { kind, address, entry, planned: 'none' };
+      yield { type, address, entry, planned: 'none' };
   }
 }
 
 function draft(
-  { kind, address, planned, entry }: PlannedInstance,
+  { type, address, planned, entry }: PlannedInstance,
   block: ConfiguredBlock | undefined,
   addresses: ReadonlySet<string>,
 ): Draft {
   const part = (name: string): unknown => dig(entry, 'change', name);
-  const attributes = (data: unknown): Attributes => ({ kind, dialect: 'terraform', data });
+  const attributes = (data: unknown): Attributes => ({ ...type, dialect: 'terraform', data });
   const [before, after] = [part('before'), part('after')];
   if (!isObject(after)) throw new Unreadable('The plan gives it no values. Run `show -json` on it again.');
 
@@ -74,18 +74,18 @@ function draft(
     sensitive: part('after_sensitive'),
   };
   const { declared, ignored } = block ? resolveDeclared(change, block) : { declared: {}, ignored: [] };
-  const isNamed = !identityAttributes(kind).some(([, attribute]) => isMarked(change.unknown, attribute));
+  const isNamed = !identityAttributes(type).some(([, attribute]) => isMarked(change.unknown, attribute));
   // A replacement keeps its account, though its new ARN is unknown.
   const placed = {
     region: after.region,
     arn: after.arn ?? dig(before, 'arn'),
     id: after.id ?? dig(before, 'id'),
   };
-  const groupAddress = block && referredGroup(entry, block, addresses);
+  const parentAddress = block && referredParent(type, entry, block, addresses);
   const [, providerVersion] =
     /^=?\s*(\d+\.\d+\.\d+)$/.exec(textOf(dig(block?.provider, 'version_constraint')) ?? '') ?? [];
   return {
-    kind,
+    ...type,
     tool: 'terraform',
     address,
     planned,
@@ -94,25 +94,30 @@ function draft(
     stored: change.before && readValues(change.after),
     declared,
     ...(ignored.length > 0 && { ignored }),
-    ...(groupAddress && { groupAddress }),
+    ...(parentAddress && { parentAddress }),
     ...(providerVersion && { providerVersion }),
   };
 }
 
-/** The one group in the plan that a schedule's `autoscaling_group_name` refers to. */
-function referredGroup(
+/** The one group or scalable target in the plan that an action's configuration refers to. */
+function referredParent(
+  type: ResourceType,
   entry: unknown,
   block: ConfiguredBlock,
   addresses: ReadonlySet<string>,
 ): string | undefined {
-  const references = referencesOf(dig(block.expressions, 'autoscaling_group_name'));
-  const groups = references.filter((name) => /^aws_autoscaling_group\.[^.]+$/.test(withoutKeys(name)));
-  if (new Set(groups.map(withoutKeys)).size !== 1) return undefined;
+  if (!isActionKind(type.kind)) return undefined;
+  const parentType = SPECS[actionSpec(type.kind).parentKind].terraform;
+  const references = parentAttributes(type).flatMap(({ terraform }) =>
+    referencesOf(dig(block.expressions, ...terraform)),
+  );
+  const parents = references.filter((name) => withoutKeys(name).replace(/\.[^.]+$/, '') === parentType);
+  if (new Set(parents.map(withoutKeys)).size !== 1) return undefined;
 
   const usesOwnKey = references.includes('count.index') || references.includes('each.key');
   const ownKey = usesOwnKey ? instanceSuffix(dig(entry, 'index')) : '';
-  const found = [...new Set(groups.flatMap((group) => [group, group + ownKey]))]
-    .map((group) => inModule(textOf(dig(entry, 'module_address')), group))
-    .filter((group) => addresses.has(group));
+  const found = [...new Set(parents.flatMap((parent) => [parent, parent + ownKey]))]
+    .map((parent) => inModule(textOf(dig(entry, 'module_address')), parent))
+    .filter((parent) => addresses.has(parent));
   return found.length === 1 ? found[0] : undefined;
 }

@@ -1,5 +1,5 @@
 import type { Problem } from '../../model/errors.js';
-import { kindOfTerraformType } from '../attributes.js';
+import { TERRAFORM_TYPES } from '../attributes.js';
 import type { JsonNode } from '../json/node.js';
 import { attempt, storedResource } from '../resource.js';
 import { inModule, instanceSuffix } from './address.js';
@@ -26,16 +26,16 @@ export function readTerraformShow(root: JsonNode): Reading {
 function* instancesIn(module: JsonNode): Generator<Instance> {
   const moduleAddress = module.get('address')?.string();
   for (const resource of objectsIn(module.get('resources'), 'resources')) {
-    const type = requiredString(resource, 'type');
-    const kind = kindOfTerraformType(type);
-    if (!kind || resource.get('mode')?.is('data') || resource.get('deposed_key')?.string()) continue;
+    const typeName = requiredString(resource, 'type');
+    const type = TERRAFORM_TYPES.get(typeName);
+    if (!type || resource.get('mode')?.is('data') || resource.get('deposed_key')?.string()) continue;
     // Terraform 0.12 leaves the module and the key out of a resource's own `address`.
     const name = requiredString(resource, 'name') + instanceSuffix(resource.get('index')?.value());
-    const address = inModule(moduleAddress, `${type}.${name}`);
+    const address = inModule(moduleAddress, `${typeName}.${name}`);
     const data = resource.get('values')?.value();
     yield {
       address,
-      outcome: attempt(address, () => storedResource(address, { kind, dialect: 'terraform', data })),
+      outcome: attempt(address, () => storedResource(address, { ...type, dialect: 'terraform', data })),
     };
   }
   for (const child of objectsIn(module.get('child_modules'), 'child_modules')) yield* instancesIn(child);

@@ -1,5 +1,4 @@
-import type { Kind } from '../../model/resource.js';
-import { kindOfTerraformType } from '../attributes.js';
+import { TERRAFORM_TYPES, type ResourceType } from '../attributes.js';
 import type { Dialect } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
 import { stringsOf } from '../json/values.js';
@@ -10,10 +9,13 @@ import { corrupt, objectsIn, requiredString, type Instance, type Reading } from 
 export function readTerraformV4(root: JsonNode): Reading {
   const instances: Instance[] = [];
   for (const resource of objectsIn(root.get('resources'), 'resources')) {
-    const type = requiredString(resource, 'type');
-    const kind = kindOfTerraformType(type);
-    if (!kind || resource.get('mode')?.is('data')) continue;
-    const block = inModule(resource.get('module')?.string(), `${type}.${requiredString(resource, 'name')}`);
+    const typeName = requiredString(resource, 'type');
+    const type = TERRAFORM_TYPES.get(typeName);
+    if (!type || resource.get('mode')?.is('data')) continue;
+    const block = inModule(
+      resource.get('module')?.string(),
+      `${typeName}.${requiredString(resource, 'name')}`,
+    );
 
     for (const instance of objectsIn(resource.get('instances'), 'instances')) {
       if (instance.get('deposed')?.string()) continue;
@@ -21,8 +23,8 @@ export function readTerraformV4(root: JsonNode): Reading {
       const nested = instance.get('attributes');
       instances.push(
         nested && !nested.isNull
-          ? readInstance(kind, address, instance, 'terraform', nested)
-          : readInstance(kind, address, instance, 'flat', instance.get('attributes_flat')),
+          ? readInstance(type, address, instance, 'terraform', nested)
+          : readInstance(type, address, instance, 'flat', instance.get('attributes_flat')),
       );
     }
   }
@@ -37,13 +39,13 @@ export function readTerraformV3(root: JsonNode): Reading {
 
     for (const [key, resource] of resourcesOfV3Module(module)) {
       // A key is `TYPE.NAME` or `TYPE.NAME.INDEX`; a data source's starts with `data`.
-      const kind = kindOfTerraformType(key.split('.')[0]);
-      if (!kind) continue;
+      const type = TERRAFORM_TYPES.get(key.split('.')[0] ?? '');
+      if (!type) continue;
       if (!resource.isObject) throw corrupt('One of its resources is not an object.');
       const primary = resource.get('primary');
       if (!primary || primary.isNull) continue;
       const address = inModule(moduleAddress, key.replace(/\.(\d+)$/, '[$1]'));
-      instances.push(readInstance(kind, address, resource, 'flat', primary.get('attributes')));
+      instances.push(readInstance(type, address, resource, 'flat', primary.get('attributes')));
     }
   }
   return { format: 'terraform-v3', ...readHeader(root), instances };
@@ -57,13 +59,13 @@ export function resourcesOfV3Module(module: JsonNode): Map<string, JsonNode> {
 }
 
 function readInstance(
-  kind: Kind,
+  type: ResourceType,
   address: string,
   { line }: JsonNode,
   dialect: Dialect,
   node: JsonNode | undefined,
 ): Instance {
-  const outcome = attempt(address, () => storedResource(address, { kind, dialect, data: node?.value() }));
+  const outcome = attempt(address, () => storedResource(address, { ...type, dialect, data: node?.value() }));
   return { address, outcome, line, storage: node && { dialect, node } };
 }
 

@@ -5,13 +5,15 @@ import {
   DescribeScheduledActionsCommand,
   PutScheduledUpdateGroupActionCommand,
 } from '@aws-sdk/client-auto-scaling';
-import { chunks, unique } from '../model/collections.js';
-import { messageOf } from '../model/errors.js';
-import { toInstant } from '../model/instant.js';
-import { awsErrorName } from './call.js';
-import type { Connection } from './connection.js';
-import type { ScalingApi } from './scaling-api.js';
-import { fromGroup, fromGroupSchedule, toDate, type LiveParent } from './shapes.js';
+import { awsErrorName } from '../../aws/call.js';
+import type { Connection } from '../../aws/connection.js';
+import { chunks, unique } from '../../model/collections.js';
+import { messageOf } from '../../model/errors.js';
+import { toInstant } from '../../model/instant.js';
+import type { LiveApi } from '../kind.js';
+import type { LiveParent } from '../live-data.js';
+import { scalingApi, toTimes, type ScalingService } from '../scaling-service.js';
+import { fromGroup, fromSchedule } from './shapes.js';
 
 const MaxRecords = 100;
 const NAMES_PER_CALL = 50;
@@ -23,9 +25,12 @@ function isMissingGroup(error: unknown): boolean {
 }
 
 /** EC2 Auto Scaling. */
-export function groupApi(aws: Connection): ScalingApi<'group-schedule'> {
+export function connect(aws: Connection): LiveApi<'group-schedule'> {
   const client = aws.client(AutoScalingClient);
-  return {
+  const service: ScalingService<'group-schedule'> = {
+    kind: 'group-schedule',
+    listingOf: () => 'the region',
+
     async *actions({ group }, extent) {
       const AutoScalingGroupName = extent === 'parent' ? group : undefined;
       const pages = aws.pages('autoscaling:DescribeScheduledActions', (NextToken, options) =>
@@ -36,7 +41,7 @@ export function groupApi(aws: Connection): ScalingApi<'group-schedule'> {
       );
       try {
         for await (const { ScheduledUpdateGroupActions = [], NextToken } of pages)
-          yield { items: ScheduledUpdateGroupActions.map(fromGroupSchedule), isLast: !NextToken };
+          yield { items: ScheduledUpdateGroupActions.map(fromSchedule), isLast: !NextToken };
       } catch (error) {
         if (extent === 'all' || !isMissingGroup(error)) throw error;
       }
@@ -87,8 +92,7 @@ export function groupApi(aws: Connection): ScalingApi<'group-schedule'> {
         ScheduledActionName: name,
         Recurrence: values.schedule ?? undefined,
         TimeZone: values.timeZone ?? undefined,
-        StartTime: toDate(values.startTime),
-        EndTime: toDate(values.endTime),
+        ...toTimes(values),
         MinSize: values.minSize ?? undefined,
         MaxSize: values.maxSize ?? undefined,
         DesiredCapacity: values.desiredCapacity ?? undefined,
@@ -96,4 +100,5 @@ export function groupApi(aws: Connection): ScalingApi<'group-schedule'> {
       await aws.call('autoscaling:PutScheduledUpdateGroupAction', (options) => client.send(command, options));
     },
   };
+  return scalingApi(service);
 }

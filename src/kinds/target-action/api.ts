@@ -7,12 +7,14 @@ import {
   type ScalableDimension,
   type ServiceNamespace,
 } from '@aws-sdk/client-application-auto-scaling';
-import { chunks, groupBy, unique } from '../model/collections.js';
-import { toInstant } from '../model/instant.js';
-import type { Identity } from '../model/resource.js';
-import type { Connection } from './connection.js';
-import type { ScalingApi } from './scaling-api.js';
-import { fromTarget, fromTargetAction, toDate, type LiveParent } from './shapes.js';
+import type { Connection } from '../../aws/connection.js';
+import { chunks, groupBy, unique } from '../../model/collections.js';
+import { toInstant } from '../../model/instant.js';
+import type { Identity } from '../../model/resource.js';
+import type { LiveApi } from '../kind.js';
+import type { LiveParent } from '../live-data.js';
+import { scalingApi, toTimes, type ScalingService } from '../scaling-service.js';
+import { fromAction, fromTarget } from './shapes.js';
 
 const MaxResults = 50;
 
@@ -32,9 +34,12 @@ function keysOf({ namespace, resourceId, dimension }: Identity<'target-action'>)
 }
 
 /** Application Auto Scaling, which lists one namespace at a time. */
-export function targetApi(aws: Connection): ScalingApi<'target-action'> {
+export function connect(aws: Connection): LiveApi<'target-action'> {
   const client = aws.client(ApplicationAutoScalingClient);
-  return {
+  const service: ScalingService<'target-action'> = {
+    kind: 'target-action',
+    listingOf: ({ namespace }) => namespace,
+
     async *actions(like, extent) {
       const keys = keysOf(like);
       const filter = extent === 'parent' ? keys : { ServiceNamespace: keys.ServiceNamespace };
@@ -42,7 +47,7 @@ export function targetApi(aws: Connection): ScalingApi<'target-action'> {
         client.send(new DescribeScheduledActionsCommand({ ...filter, MaxResults, NextToken }), options),
       );
       for await (const { ScheduledActions = [], NextToken } of pages)
-        yield { items: ScheduledActions.map(fromTargetAction), isLast: !NextToken };
+        yield { items: ScheduledActions.map(fromAction), isLast: !NextToken };
     },
 
     async parents(identities) {
@@ -84,8 +89,7 @@ export function targetApi(aws: Connection): ScalingApi<'target-action'> {
         ScheduledActionName: identity.name,
         Schedule: values.schedule ?? undefined,
         Timezone: values.timeZone ?? undefined,
-        StartTime: toDate(values.startTime),
-        EndTime: toDate(values.endTime),
+        ...toTimes(values),
         ScalableTargetAction: {
           MinCapacity: values.minSize ?? undefined,
           MaxCapacity: values.maxSize ?? undefined,
@@ -96,4 +100,5 @@ export function targetApi(aws: Connection): ScalingApi<'target-action'> {
       );
     },
   };
+  return scalingApi(service);
 }

@@ -1,4 +1,4 @@
-import type { Unusable } from './types.js';
+import type { Unusable } from '../model/expression.js';
 
 export interface FieldSpec {
   readonly label: string;
@@ -74,4 +74,18 @@ function parseItem(item: string, spec: FieldSpec): number[] {
     values.push(spec.min + ((value - spec.min) % (spec.cycle ?? Infinity)));
   }
   return values;
+}
+
+/** Names mean the same in both dialects, where numbers are a day apart. */
+export function nameWeekdays(field: string, sunday: number): string {
+  return field.replace(
+    /(?<![/#\d])[0-7](?!\d)/g,
+    (digit) => WEEKDAY_NAMES[(Number(digit) - sunday) % 7] ?? digit,
+  );
+}
+
+/** The fields of a cron in either dialect, or `null` if there are too few or too many for one. */
+export function cronFields(text: string): string[] | null {
+  const fields = (/^cron\s*\((.*)\)$/i.exec(text)?.[1] ?? text).trim().split(/\s+/);
+  return fields.length >= 5 && fields.length <= 7 ? fields : null;
 }

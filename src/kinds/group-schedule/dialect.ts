@@ -1,19 +1,24 @@
+import type { Cron } from '../../model/expression.js';
 import {
+  cronFields,
   DATES,
   HOURS,
   MINUTES,
   MONTHS,
+  nameWeekdays,
   parseField,
   Rejection,
   WEEKDAY_NAMES,
   type FieldSpec,
-} from './cron-field.js';
-import type { Cron } from './types.js';
+} from '../cron-field.js';
+import type { Dialect, MixUp } from '../kind.js';
 
 const WEEKDAYS: FieldSpec = { label: 'weekday', min: 0, max: 7, cycle: 7, names: WEEKDAY_NAMES };
 
 /** EC2 Auto Scaling's recurrence: the five fields of Unix cron, with Sunday as 0 or 7. */
-export function parseGroupCron(text: string): Cron {
+export const dialect: Dialect = { maxLength: 255, sunday: 0, parse, findMixUp };
+
+function parse(text: string): Cron {
   if (/^(?:cron|rate|at)\s*\(/i.test(text)) {
     throw new Rejection('invalid', 'A group schedule takes a bare five-field Unix cron.');
   }
@@ -50,4 +55,25 @@ export function parseGroupCron(text: string): Cron {
     );
   }
   return cron;
+}
+
+function findMixUp(text: string): MixUp | null {
+  const fields = cronFields(text);
+  const isWrapped = /^(?:cron|rate|at)\s*\(/i.test(text);
+  if (!isWrapped && !(fields && (text.includes('?') || fields.length === 6))) return null;
+  return {
+    diagnosis: 'This is the dialect of Application Auto Scaling, not of EC2 Auto Scaling.',
+    spelling: fields && translate(fields),
+  };
+}
+
+function translate(fields: readonly string[]): string | null {
+  const [second, minute, hour, date, month, weekday = '', year = '*'] =
+    fields.length === 7 ? fields : ['0', ...fields];
+  if (second !== '0' || year !== '*') return null;
+  // Six fields without a "?" may as well begin with seconds.
+  const marked = fields.includes('?');
+  if (fields.length > 5 && !marked) return null;
+  const sunday = marked ? 1 : 0;
+  return [minute, hour, date, month, nameWeekdays(weekday, sunday)].join(' ').replaceAll('?', '*');
 }

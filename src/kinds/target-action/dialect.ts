@@ -1,9 +1,12 @@
-import { parseInstant } from '../model/instant.js';
+import type { At, Cron, DayRule, Rate } from '../../model/expression.js';
+import { parseInstant } from '../../model/instant.js';
 import {
+  cronFields,
   DATES,
   HOURS,
   MINUTES,
   MONTHS,
+  nameWeekdays,
   parseField,
   parseValue,
   Rejection,
@@ -11,8 +14,8 @@ import {
   undocumented,
   WEEKDAY_NAMES,
   type FieldSpec,
-} from './cron-field.js';
-import type { At, Cron, DayRule, Rate } from './types.js';
+} from '../cron-field.js';
+import type { Dialect, MixUp } from '../kind.js';
 
 const WEEKDAYS: FieldSpec = {
   label: 'weekday',
@@ -25,7 +28,9 @@ const WEEKDAYS: FieldSpec = {
 const YEARS: FieldSpec = { label: 'year', min: 1970, max: 2199 };
 
 /** Application Auto Scaling's schedule: `at(...)`, `rate(...)` or `cron(...)`. */
-export function parseTargetSchedule(text: string): Cron | Rate | At {
+export const dialect: Dialect = { maxLength: 1600, sunday: 1, parse, findMixUp };
+
+function parse(text: string): Cron | Rate | At {
   const [, form, body = ''] = /^(at|rate|cron)\(([^()]*)\)$/.exec(text) ?? [];
   if (form === 'at') return parseAt(body.trim());
   if (form === 'rate') return parseRate(body.trim());
@@ -113,4 +118,26 @@ function parseWeekdays(text: string): DayRule {
   if (text.includes('#')) throw undocumented(text, WEEKDAYS);
   const weekdays = text === '*' ? null : parseField(text, WEEKDAYS).map((value) => value - 1);
   return { type: 'listed', dates: null, weekdays };
+}
+
+function findMixUp(text: string): MixUp | null {
+  const fields = cronFields(text);
+  if (!fields) return null;
+  if (text.includes('?')) {
+    const diagnosis = 'Only EC2 Auto Scaling takes a bare cron.';
+    return /^cron\s*\(.*\)$/i.test(text) ? null : { diagnosis, spelling: `cron(${fields.join(' ')})` };
+  }
+  return {
+    diagnosis: 'This is the Unix cron dialect of EC2 Auto Scaling, not that of Application Auto Scaling.',
+    spelling: fields.length < 7 ? translate(fields) : null,
+  };
+}
+
+function translate([minute, hour, date, month, weekday = '', year]: readonly string[]): string | null {
+  const spell = (...days: (string | undefined)[]): string =>
+    `cron(${[minute, hour, ...days, year ?? '*'].join(' ')})`;
+  if (weekday === '*') return spell(date, month, '?');
+  // With a year, the author knew this dialect in part, and may have meant either numbering.
+  if (date !== '*' || (year !== undefined && /\d/.test(weekday))) return null;
+  return spell('?', month, weekday === '0-7' ? '*' : nameWeekdays(weekday, 0));
 }

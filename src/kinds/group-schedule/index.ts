@@ -1,0 +1,57 @@
+import { ACTION_FIELDS } from '../../model/values.js';
+import { attribute, type KindSpec } from '../kind.js';
+import { dialect } from './dialect.js';
+
+const name = attribute('text', 'scheduled_action_name');
+
+/** A scheduled action of EC2 Auto Scaling. */
+export const groupSchedule: KindSpec<'group-schedule'> = {
+  terraform: 'aws_autoscaling_schedule',
+  pulumi: 'aws:autoscaling/schedule:Schedule',
+  identity: { group: attribute('text', 'autoscaling_group_name'), name },
+  cloudControl: {
+    terraform: 'awscc_autoscaling_scheduled_action',
+    pulumi: 'aws-native:autoscaling:ScheduledAction',
+    identity: { group: attribute('text', 'auto_scaling_group_name'), name },
+  },
+  fields: {
+    schedule: attribute('text', 'recurrence'),
+    timeZone: attribute('text', 'time_zone'),
+    startTime: attribute('instant', 'start_time'),
+    endTime: attribute('instant', 'end_time'),
+    minSize: attribute('size', 'min_size'),
+    maxSize: attribute('size', 'max_size'),
+    desiredCapacity: attribute('size', 'desired_capacity'),
+  },
+  volatile: ['startTime'],
+  arnIn: ['arn'],
+
+  dialect,
+  parentKind: 'group',
+  parent: ({ group }) => ({ kind: 'group', identity: { name: group } }),
+  startIsNextRun: true,
+  utc: 'Etc/UTC',
+  keepsOmitted: true,
+  omittedSize: 0,
+  unsetSize: -1,
+
+  step: 'put-action',
+  editable: ACTION_FIELDS,
+  apiNames: {
+    schedule: 'Recurrence',
+    timeZone: 'TimeZone',
+    startTime: 'StartTime',
+    endTime: 'EndTime',
+    minSize: 'MinSize',
+    maxSize: 'MaxSize',
+    desiredCapacity: 'DesiredCapacity',
+  },
+  permissions: {
+    read: ['autoscaling:DescribeAutoScalingGroups', 'autoscaling:DescribeScheduledActions'],
+    history: ['autoscaling:DescribeScalingActivities'],
+    write: ['autoscaling:PutScheduledUpdateGroupAction'],
+  },
+  owner: ({ group }) => group,
+  connect: async (aws) => (await import('./api.js')).connect(aws),
+  listings: async () => (await import('./listings.js')).LISTINGS,
+};

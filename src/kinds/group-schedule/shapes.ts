@@ -1,0 +1,39 @@
+// The API's shapes as the model's values. The SDK and recordings of the AWS CLI share them.
+import type { ScheduledUpdateGroupAction } from '@aws-sdk/client-auto-scaling';
+import type { LiveMember, LiveParent } from '../live-data.js';
+import { fromTimes } from '../scaling-service.js';
+
+export function fromSchedule(shape: ScheduledUpdateGroupAction): LiveMember<'group-schedule'> {
+  return {
+    kind: 'group-schedule',
+    identity: { group: shape.AutoScalingGroupName ?? '', name: shape.ScheduledActionName ?? '' },
+    values: {
+      schedule: shape.Recurrence || null,
+      timeZone: shape.TimeZone || null,
+      ...fromTimes(shape),
+      minSize: shape.MinSize ?? null,
+      maxSize: shape.MaxSize ?? null,
+      desiredCapacity: shape.DesiredCapacity ?? null,
+    },
+  };
+}
+
+export function fromGroup(shape: {
+  AutoScalingGroupName?: string;
+  MinSize?: number;
+  MaxSize?: number;
+  MixedInstancesPolicy?: { InstancesDistribution?: { OnDemandBaseCapacity?: number } };
+  SuspendedProcesses?: { ProcessName?: string }[];
+}): LiveParent {
+  return {
+    kind: 'group',
+    identity: { name: shape.AutoScalingGroupName ?? '' },
+    values: {
+      minSize: shape.MinSize ?? null,
+      maxSize: shape.MaxSize ?? null,
+      onDemandBase: shape.MixedInstancesPolicy?.InstancesDistribution?.OnDemandBaseCapacity ?? null,
+      suspended:
+        shape.SuspendedProcesses?.some(({ ProcessName }) => ProcessName === 'ScheduledActions') ?? false,
+    },
+  };
+}

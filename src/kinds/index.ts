@@ -1,0 +1,74 @@
+import { unique } from '../model/collections.js';
+import type { ActionKind, Kind, LiveKind, ParentKind } from '../model/resource.js';
+import type { Field } from '../model/values.js';
+import { ecsService } from './ecs-service/index.js';
+import { groupSchedule } from './group-schedule/index.js';
+import { group } from './group/index.js';
+import type { ActionSpec, AnyLiveSpec, AnyParentSpec, KindSpec } from './kind.js';
+import { scalableTarget } from './scalable-target/index.js';
+import { schedulerSchedule } from './scheduler-schedule/index.js';
+import { targetAction } from './target-action/index.js';
+
+export const SPECS: { readonly [K in Kind]: KindSpec<K> } = {
+  'group-schedule': groupSchedule,
+  'target-action': targetAction,
+  group,
+  'scalable-target': scalableTarget,
+  'ecs-service': ecsService,
+  'scheduler-schedule': schedulerSchedule,
+};
+
+export const KINDS = Object.keys(SPECS) as readonly Kind[];
+export const LIVE_KINDS = KINDS.filter(isLiveKind);
+/** The fields that a plan can change, and so the ones that a rollback can restore. */
+export const EDITABLE_FIELDS = unique(LIVE_KINDS.flatMap((kind) => liveSpec(kind).editable));
+
+export function isLiveKind(kind: Kind): kind is LiveKind {
+  return 'connect' in SPECS[kind];
+}
+
+export function isActionKind(kind: Kind): kind is ActionKind {
+  return 'dialect' in SPECS[kind];
+}
+
+export function isParentKind(kind: Kind): kind is ParentKind {
+  return 'label' in SPECS[kind];
+}
+
+export function isAction<R extends { kind: Kind }>(
+  resource: R,
+): resource is Extract<R, { kind: ActionKind }> {
+  return isActionKind(resource.kind);
+}
+
+export function isParent<R extends { kind: Kind }>(
+  resource: R,
+): resource is Extract<R, { kind: ParentKind }> {
+  return isParentKind(resource.kind);
+}
+
+export function isLive<R extends { kind: Kind }>(resource: R): resource is Extract<R, { kind: LiveKind }> {
+  return isLiveKind(resource.kind);
+}
+
+export function liveSpec(kind: LiveKind): AnyLiveSpec {
+  return SPECS[kind];
+}
+
+export function actionSpec(kind: ActionKind): ActionSpec<ActionKind> {
+  return SPECS[kind];
+}
+
+export function parentSpec(kind: ParentKind): AnyParentSpec {
+  return SPECS[kind];
+}
+
+/** Whether the kind is an action whose start AWS computes and moves on. See `ActionSpec.startIsNextRun`. */
+export function startIsNextRun(kind: Kind): boolean {
+  return isActionKind(kind) && SPECS[kind].startIsNextRun;
+}
+
+/** Whether AWS changes the field with no apply. */
+export function isVolatile(resource: { readonly kind: Kind } | undefined, field: Field): boolean {
+  return resource !== undefined && SPECS[resource.kind].volatile.some((volatile) => volatile === field);
+}

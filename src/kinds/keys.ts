@@ -1,0 +1,28 @@
+import type { ActionKind, Kind, Named, ParentKind, Place } from '../model/resource.js';
+import { actionSpec, isAction, SPECS } from './index.js';
+
+export function placeKey({ partition, account, region }: Place): string {
+  return JSON.stringify([partition, account, region]);
+}
+
+/** Names a resource within one place. */
+export function nameKey({ kind, identity }: Named<Kind>): string {
+  const parts: Readonly<Record<string, string>> = identity;
+  return JSON.stringify([kind, ...Object.keys(SPECS[kind].identity).map((part) => parts[part])]);
+}
+
+/** The group or scalable target that an action resizes. */
+export function parentOf({ kind, identity }: Named<ActionKind>): Named<ParentKind> {
+  return actionSpec(kind).parent(identity);
+}
+
+/** Names a family within one place: a group or scalable target with its actions, or any other resource by itself. */
+export function familyKey(named: Named<Kind>): string {
+  return nameKey(isAction(named) ? parentOf(named) : named);
+}
+
+export function hasIdentity<R extends { readonly identity: object | null }>(
+  resource: R,
+): resource is R & { readonly identity: NonNullable<R['identity']> } {
+  return resource.identity !== null;
+}

@@ -1,0 +1,145 @@
+// What schedfix must be told about a kind of resource. Each folder beside this file describes one.
+import type { ZodType } from 'zod';
+import type { Connection } from '../aws/connection.js';
+import type { Expression } from '../model/expression.js';
+import type { AwsStep } from '../model/plan.js';
+import type {
+  ActionKind,
+  Identity,
+  Kind,
+  LiveKind,
+  Named,
+  ParentKind,
+  Tool,
+  Values,
+} from '../model/resource.js';
+import type { Field } from '../model/values.js';
+import type { LiveData, LiveItem } from './live-data.js';
+
+export type ValueType =
+  | 'text'
+  | 'instant'
+  | 'number'
+  | 'boolean'
+  /** A number, where `-1` means "leave alone". */
+  | 'size'
+  /** An ECS cluster's name or ARN, read as its name. */
+  | 'cluster'
+  /** A list of blocks, read as whether there is one. */
+  | 'has-blocks'
+  /** A list of suspended processes, read as whether scheduled actions are among them. */
+  | 'processes';
+
+/** Where each tool keeps a value: the names of the blocks around it, then its own. */
+export interface Attribute extends Readonly<Record<Tool, readonly string[]>> {
+  readonly type: ValueType;
+}
+
+/** Pulumi's name is Terraform's in camel case, unless it is given. */
+export function attribute(type: ValueType, terraform: string, pulumi?: string): Attribute {
+  const camelCase = terraform.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+  return { type, terraform: terraform.split('.'), pulumi: (pulumi ?? camelCase).split('.') };
+}
+
+/** A provider's type name in each tool, and the attributes that name one resource. */
+export interface Spelling<K extends Kind> extends Readonly<Record<Tool, string>> {
+  readonly identity: Readonly<Record<keyof Identity<K>, Attribute>>;
+}
+
+/** Something in AWS as it was just read, and the way to write it back whole with other values. */
+export interface LiveResource<V> {
+  readonly values: V;
+  write(values: V): Promise<void>;
+}
+
+export interface LiveApi<K extends LiveKind> {
+  /** Fills `data` in as few calls as it can. What was read before a failure stays. `deep` adds the scaling history. */
+  readAll(identities: readonly Identity<K>[], data: LiveData, deep: boolean): Promise<void>;
+  readOne(identity: Identity<K>): Promise<LiveResource<Values<K>> | null>;
+}
+
+/** The lists in saved output of the AWS CLI, by key, each read as the things that it names. */
+export type Listings = Readonly<Record<string, ZodType<{ arn: string; item: LiveItem }[]>>>;
+
+/** A kind that is compared with AWS, and can be repaired there and in state. */
+interface LiveSpec<K extends LiveKind> {
+  /** The type of the plan step that writes it. */
+  readonly step: AwsStep['type'];
+  /** The fields that a plan may change. */
+  readonly editable: readonly (keyof Values<K> & Field)[];
+  readonly apiNames: Readonly<Partial<Record<Field, string>>>;
+  /** IAM actions. */
+  readonly permissions: Readonly<Record<'read' | 'history' | 'write', readonly string[]>>;
+  /** What it belongs to, as people name it: a group, a resource id or a cluster. */
+  owner(identity: Identity<K>): string;
+  /** These two load slow packages, and so wait until a resource of the kind turns up. */
+  connect(aws: Connection): Promise<LiveApi<K>>;
+  listings(): Promise<Listings>;
+}
+
+export interface MixUp {
+  /** A sentence that names the dialect which the text is written in. */
+  readonly diagnosis: string;
+  /** The same schedule in the right dialect, not yet checked. */
+  readonly spelling: string | null;
+}
+
+/** The language of an action's expression. */
+export interface Dialect {
+  readonly maxLength: number;
+  /** The number of Sunday, the first day of the week. */
+  readonly sunday: 0 | 1;
+  /** Throws a `Rejection` for what AWS refuses or does not document. */
+  parse(text: string): Expression;
+  /** Recognises a refused expression as one in the other service's dialect. */
+  findMixUp(text: string): MixUp | null;
+}
+
+/** How AWS and the provider treat a kind of scheduled action. */
+export interface ActionSpec<K extends ActionKind> {
+  readonly dialect: Dialect;
+  readonly parentKind: ParentKind;
+  /** The group or scalable target that it resizes. */
+  parent(identity: Identity<K>): Named<ParentKind>;
+  /**
+   * The start is the next run: AWS computes one that is left out, moves it on after each run, and refuses a start or
+   * an end that has passed. Otherwise the two times only bound the runs, and a Put deletes the one that it omits.
+   */
+  readonly startIsNextRun: boolean;
+  /** The name of UTC that the service documents. */
+  readonly utc: string;
+  /** The provider keeps an argument that is deleted from the configuration, and goes on sending it. */
+  readonly keepsOmitted: boolean;
+  /** What the provider sends for a size that was never declared. */
+  readonly omittedSize: 0 | null;
+  /** How the provider stores a size that the action leaves alone: as -1, or as an empty string among numbers in strings. */
+  readonly unsetSize: -1 | '';
+  /** The first release of each provider whose updates do not erase the start and the end. */
+  readonly keepsWindowFrom?: Readonly<Record<Tool, string>>;
+}
+
+/** A group or a scalable target. */
+interface ParentSpec<K extends ParentKind> {
+  /** Its short and its full name in a sentence. */
+  readonly noun: string;
+  readonly title: string;
+  /** Its name as people know it, and the dimension that tells targets of one name apart. */
+  label(identity: Identity<K>): { name: string; dimension: string | null };
+}
+
+export type KindSpec<K extends Kind> = Spelling<K> & {
+  /** `null` for a field that the kind never has. */
+  readonly fields: Readonly<Record<keyof Values<K>, Attribute | null>>;
+  /** The fields that AWS changes with no apply. */
+  readonly volatile: readonly (keyof Values<K>)[];
+  /** The attributes that may hold its ARN, the likeliest first. */
+  readonly arnIn: readonly string[];
+  /** The same resource under `awscc` and `aws-native`, whose fields have the same names. */
+  readonly cloudControl?: Spelling<K>;
+} & (K extends LiveKind ? LiveSpec<K> : unknown) &
+  (K extends ActionKind ? ActionSpec<K> : unknown) &
+  (K extends ParentKind ? ParentSpec<K> : unknown);
+
+/** The parts of a spec, for code that serves every kind which has that part. */
+export type AnyLiveSpec = Omit<LiveSpec<LiveKind>, 'editable'> & { readonly editable: readonly Field[] };
+export type AnyParentSpec = ParentSpec<ParentKind>;

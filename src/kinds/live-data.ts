@@ -1,0 +1,57 @@
+import { cached } from '../model/collections.js';
+import type { Kind, LiveKind, Named, ParentKind, Values } from '../model/resource.js';
+import type { FailedRun, Live, Observation } from '../model/subject.js';
+import type { Instant, ParentValues } from '../model/values.js';
+import { isParent } from './index.js';
+import { familyKey } from './keys.js';
+
+export const UNKNOWN = { status: 'unknown' } as const;
+
+export type LiveMember<K extends LiveKind> = Named<K> & { readonly values: Values<K> };
+export type LiveParent = Named<ParentKind> & { readonly values: ParentValues };
+export type LiveItem = LiveMember<LiveKind> | LiveParent;
+
+/** A group or scalable target with its actions, or any other resource by itself. */
+interface Family {
+  readonly members: Map<string, Values<LiveKind>>;
+  readonly failedRuns: Map<string, FailedRun>;
+  /** All of its members are here, so one that is not is missing. */
+  isComplete: boolean;
+  parent: Live<ParentValues>;
+}
+
+/** What is known of one account and region, from AWS or from recordings. The rest is unknown, not missing. */
+export class LiveData {
+  readonly #readAt: Instant | null;
+  readonly #families = new Map<string, Family>();
+
+  constructor(readAt: Instant | null) {
+    this.#readAt = readAt;
+  }
+
+  family(named: Named<Kind>): Family {
+    return cached(this.#families, familyKey(named), () => ({
+      members: new Map(),
+      failedRuns: new Map(),
+      isComplete: false,
+      parent: UNKNOWN,
+    }));
+  }
+
+  add(item: LiveItem): void {
+    if (isParent(item)) this.family(item).parent = { status: 'found', values: item.values };
+    else this.family(item).members.set(item.identity.name, item.values);
+  }
+
+  observe(named: Named<LiveKind>): Observation<LiveKind> {
+    const { members, failedRuns, isComplete, parent } = this.family(named);
+    const values = members.get(named.identity.name);
+    return {
+      live: values ? { status: 'found', values } : isComplete ? { status: 'missing' } : UNKNOWN,
+      parent,
+      neighbours: members,
+      readAt: this.#readAt,
+      failedRun: failedRuns.get(named.identity.name),
+    };
+  }
+}

@@ -1,0 +1,82 @@
+// Live values from saved output of the AWS CLI. Each kind says which of its lists it reads.
+import { z } from 'zod';
+import { cached } from '../model/collections.js';
+import { formatPath } from '../model/document.js';
+import { SchedfixError } from '../model/errors.js';
+import { parseInstant } from '../model/instant.js';
+import type { Scope } from '../model/resource.js';
+import type { Instant } from '../model/values.js';
+import { isParent, LIVE_KINDS, liveSpec } from './index.js';
+import { placeKey } from './keys.js';
+import type { Listings } from './kind.js';
+import { LiveData } from './live-data.js';
+
+type Recorded = z.infer<Listings[string]>[number];
+
+/** Version 1 of the AWS CLI prints seconds since 1970. */
+const time = z.union([z.string(), z.number()]).transform((raw, context) => {
+  const date = new Date(typeof raw === 'number' ? raw * 1000 : (parseInstant(raw) ?? NaN));
+  if (Number.isNaN(date.getTime()))
+    context.addIssue({ code: 'custom', message: 'Expected a time with an offset' });
+  return date;
+});
+export const arn = z.string().regex(/^arn:[^:]+:[^:]+:[^:]+:[^:]+:/, 'Expected an ARN');
+export const size = z.number().int().optional();
+export const text = z.string().optional();
+export const action = {
+  ScheduledActionName: z.string(),
+  ScheduledActionARN: arn,
+  StartTime: time.optional(),
+  EndTime: time.optional(),
+};
+
+export function listing<Shape>(shape: z.ZodType<Shape>, read: (shape: Shape) => Recorded): Listings[string] {
+  return z.array(shape.transform(read));
+}
+
+function parseRecording(
+  file: string,
+  json: string,
+  listings: Listings,
+): { recorded: Recorded[]; isWhole: boolean } {
+  const refusal = (cause: string): SchedfixError =>
+    new SchedfixError(
+      'invalid-recording',
+      `${file} ${cause}. Record it with: aws autoscaling describe-scheduled-actions --output json, or the same for application-autoscaling.`,
+    );
+  let document: unknown;
+  try {
+    document = JSON.parse(json);
+  } catch {
+    throw refusal('is not valid JSON');
+  }
+  const { data = {}, error } = z.object(listings).partial().safeParse(document);
+  const issue = error?.issues[0];
+  if (issue?.path.length)
+    throw refusal(`is not a valid recording (${formatPath(issue.path)}: ${issue.message})`);
+  if (Object.keys(data).length === 0) throw refusal('is no output of the AWS CLI that schedfix reads');
+  const isPaged = z.object({ NextToken: z.string().min(1) }).safeParse(document).success;
+  return { recorded: Object.values(data).flatMap((list) => list ?? []), isWhole: !isPaged };
+}
+
+/** The live values for each account and region that the files' ARNs name. */
+export async function readRecordings(
+  files: readonly { file: string; json: string }[],
+  readAt: Instant | null,
+): Promise<Map<string, { scope: Scope; data: LiveData }>> {
+  const byKind = await Promise.all(LIVE_KINDS.map((kind) => liveSpec(kind).listings()));
+  const listings = Object.fromEntries(byKind.flatMap((own) => Object.entries(own)));
+  const scopes = new Map<string, { scope: Scope; data: LiveData }>();
+  for (const { file, json } of files) {
+    const { recorded, isWhole } = parseRecording(file, json, listings);
+    for (const { arn, item } of recorded) {
+      const [, partition = '', , region = '', account = ''] = arn.split(':');
+      const scope = { partition, account, region };
+      const { data } = cached(scopes, placeKey(scope), () => ({ scope, data: new LiveData(readAt) }));
+      data.add(item);
+      // It may have been filtered to one group or target, so it speaks only for those that it names.
+      if (isWhole && !isParent(item)) data.family(item).isComplete = true;
+    }
+  }
+  return scopes;
+}

@@ -1,0 +1,56 @@
+import { attribute, type KindSpec } from '../kind.js';
+import { scalableTarget } from '../scalable-target/index.js';
+import { dialect } from './dialect.js';
+
+/** A scheduled action of Application Auto Scaling. */
+export const targetAction: KindSpec<'target-action'> = {
+  terraform: 'aws_appautoscaling_scheduled_action',
+  pulumi: 'aws:appautoscaling/scheduledAction:ScheduledAction',
+  identity: { ...scalableTarget.identity, name: attribute('text', 'name') },
+  fields: {
+    schedule: attribute('text', 'schedule'),
+    timeZone: attribute('text', 'timezone'),
+    startTime: attribute('instant', 'start_time'),
+    endTime: attribute('instant', 'end_time'),
+    minSize: attribute('size', 'scalable_target_action.min_capacity'),
+    maxSize: attribute('size', 'scalable_target_action.max_capacity'),
+    desiredCapacity: null,
+  },
+  volatile: [],
+  arnIn: ['arn'],
+
+  dialect,
+  parentKind: 'scalable-target',
+  parent: ({ namespace, resourceId, dimension }) => ({
+    kind: 'scalable-target',
+    identity: { namespace, resourceId, dimension },
+  }),
+  startIsNextRun: false,
+  utc: 'UTC',
+  keepsOmitted: false,
+  omittedSize: null,
+  unsetSize: '',
+  keepsWindowFrom: { terraform: '5.42.0', pulumi: '6.28.0' },
+
+  step: 'put-action',
+  editable: ['schedule', 'timeZone', 'startTime', 'endTime', 'minSize', 'maxSize'],
+  apiNames: {
+    schedule: 'Schedule',
+    timeZone: 'Timezone',
+    startTime: 'StartTime',
+    endTime: 'EndTime',
+    minSize: 'MinCapacity',
+    maxSize: 'MaxCapacity',
+  },
+  permissions: {
+    read: [
+      'application-autoscaling:DescribeScalableTargets',
+      'application-autoscaling:DescribeScheduledActions',
+    ],
+    history: ['application-autoscaling:DescribeScalingActivities'],
+    write: ['application-autoscaling:PutScheduledAction'],
+  },
+  owner: ({ resourceId }) => resourceId,
+  connect: async (aws) => (await import('./api.js')).connect(aws),
+  listings: async () => (await import('./listings.js')).LISTINGS,
+};
