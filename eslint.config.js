@@ -40,7 +40,8 @@ const PURE = ['model', 'schedule', 'state', 'rules', 'plan', 'timeline', 'report
 function layerRules([layer, allowed]) {
   const common = ['model', 'aws'].includes(layer) ? ['model'] : ['model', 'kinds'];
   const forbidden = Object.keys(LAYERS).filter((other) => ![layer, ...common, ...allowed].includes(other));
-  const upward = `^(\\.\\.\\x2f)+(${forbidden.join('|')})\\x2f`;
+  // The table of stores does no I/O, so any folder may ask it.
+  const upward = `^(\\.\\.\\x2f)+(?!stores\\x2fregistry)(${forbidden.join('|')})\\x2f`;
   const message = `${layer}/ may import only ${[...common, ...allowed].join(', ')}.`;
   const io = { regex: '^(node:(fs|child_process|net|https?)|@aws-sdk/)', message: `${layer}/ does no I/O.` };
   const clock =

@@ -4,6 +4,7 @@ import { sha256 } from '../model/hash.js';
 import type { Location } from '../model/location.js';
 import type { StateEdit } from '../model/state.js';
 import { patchState } from '../state/patch.js';
+import { storeOf } from '../stores/registry.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
 import type { Task } from './run.js';
 import { holds } from './stored.js';
@@ -43,8 +44,8 @@ async function storedNothing(
   { code }: Problem,
 ): Promise<boolean> {
   if (IN_DOUBT.includes(code)) return false;
-  // In S3, a rival may have built on an attempt of ours whose answer was lost.
-  if (code === 'state-changed' && location.type !== 's3') return true;
+  if (code === 'state-changed' && storeOf(location).promises.refusalIsFinal) return true;
+  // A rival may have built on an attempt of ours whose answer was lost.
   const { bytes } = await state.read();
   return bytes.equals(before.bytes) || (code === 'state-changed' && !holds(bytes, record.edits));
 }
@@ -66,8 +67,7 @@ export async function writeState(
     throw error;
   });
 
-  // A tool's CLI rewrites what it is given, so only reading it back shows what was stored.
-  const stored = 'dir' in location ? (await state.read()).bytes : patch.bytes;
+  const stored = storeOf(location).promises.verbatim ? patch.bytes : (await state.read()).bytes;
   if (stored !== patch.bytes && !holds(stored, record.edits))
     throw new SchedfixError(
       'verification-failed',

@@ -28,10 +28,9 @@ export interface Target {
   readonly stacks?: readonly string[] | 'all';
 }
 
-export function takesWorkspaces({ target }: Pick<Target, 'target'>): boolean {
-  return /^(terraform|tofu|terragrunt):/.test(target);
-}
-
-export function takesStacks({ target }: Pick<Target, 'target'>): boolean {
-  return target.startsWith('pulumi:');
+/** The location with this lock table, unless it has no use for one or names its own. */
+export function withLockTable(location: Location, lockTable: Target['lockTable']): Location {
+  return location.type === 's3' && lockTable !== undefined
+    ? { ...location, lockTable: location.lockTable ?? lockTable }
+    : location;
 }

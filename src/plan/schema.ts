@@ -7,6 +7,7 @@ import { RULE_IDS } from '../model/finding.js';
 import type { AwsStep, Plan, PutActionStep, UpdateServiceStep } from '../model/plan.js';
 import type { Kind } from '../model/resource.js';
 import type { FieldValues } from '../model/values.js';
+import { locationSchema } from '../stores/registry.js';
 
 const text = z.string();
 const texts = z.array(text);
@@ -98,23 +99,7 @@ export const editBlock = z.strictObject({
   after: text.min(1),
 });
 
-export const location = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('file'), path: text }),
-  z.object({ type: z.literal('stdin') }),
-  z.object({
-    type: z.literal('s3'),
-    bucket: text,
-    key: text,
-    lockTable: z.union([text, z.literal(false)]).optional(),
-  }),
-  z.object({
-    type: z.literal('terraform-cli'),
-    tool: z.enum(['terraform', 'tofu', 'terragrunt']),
-    dir: text,
-    workspace: text.nullable(),
-  }),
-  z.object({ type: z.literal('pulumi-cli'), dir: text, stack: text }),
-]);
+export const location = locationSchema(z);
 
 const entry = z.discriminatedUnion('type', [
   z.strictObject({

@@ -4,6 +4,7 @@ import type { Position } from '../model/block.js';
 import type { Finding, RuleId, Severity } from '../model/finding.js';
 import { isComplete, type ScanResult } from '../model/results.js';
 import { count, printable } from '../model/text.js';
+import { claimOf } from '../stores/registry.js';
 import { gapsOf, gapText, noticesOf, placeOf } from './caveats.js';
 import { findingDetails } from './finding-details.js';
 import { renderJson } from './json.js';
@@ -25,7 +26,6 @@ interface SarifTool {
 const LEVELS: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'note' };
 /** GitHub rejects a whole upload that has more. */
 const MAX_RESULTS = 25_000;
-const REMOTE = /^(s3|terraform|tofu|terragrunt|pulumi):/;
 
 /** A scan as SARIF 2.1.0, within what GitHub code scanning accepts. */
 export function renderSarif(result: ScanResult, { version, rules }: SarifTool): string {
@@ -59,7 +59,7 @@ function toDescriptor({ id, title, severity, help }: RuleDescription): object {
 
 function toResult(finding: Finding, rules: readonly RuleDescription[]): object {
   const { rule, source, address, fingerprint } = finding;
-  const stateLine = REMOTE.test(source) ? undefined : finding.stateLine;
+  const stateLine = claimOf(source) ? undefined : finding.stateLine;
   return {
     ruleId: rule,
     ruleIndex: rules.findIndex(({ id }) => id === rule),
@@ -121,7 +121,7 @@ function toLocation({ file, line }: Position): object {
 /** GitHub refuses a whole upload over one URI that is no file's, so `s3://a/b` becomes the path `s3/a/b`. */
 function toUri(source: string): string {
   if (isAbsolute(source)) return pathToFileURL(source).href.replace(/[[\]^|]/g, encodeURIComponent);
-  const segments = REMOTE.test(source)
+  const segments = claimOf(source)
     ? source
         .replace(':', '/')
         .split('/')

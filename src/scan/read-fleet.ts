@@ -4,8 +4,7 @@ import { isInShard } from '../model/shard.js';
 import { discover } from '../stores/discover.js';
 import { nothingFound, type FoundError, type FoundState } from '../stores/discover/found.js';
 import type { ScanOptions } from './options.js';
-import type { Reduced } from './reduce.js';
-import { reduceAll } from './reduce-all.js';
+import { reduceAll, type Reduced } from './reduce.js';
 import { targetsOf } from './targets.js';
 
 export type ReadState = FoundState & Reduced;
@@ -20,7 +19,7 @@ export async function readFleet(
   const everything = await discover(targets, env.stores, options.lockTable);
   const found = everything.filter(({ source }) => isInShard(source, options.shard));
   const states = found.filter((entry) => 'location' in entry);
-  const reductionOf = await reduceAll(states, pin, options, env);
+  const reductionOf = await reduceAll(states, { pin, onEvent: options.onEvent }, env);
 
   const read = found.flatMap((entry): (ReadState | FoundError)[] => {
     if ('error' in entry) return [entry];

@@ -1,9 +1,18 @@
+import { once } from 'node:events';
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import pLimit from 'p-limit';
+import type { Environment } from '../environment/open.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
+import { startPhase, type Listener } from '../model/events.js';
 import { sha256 } from '../model/hash.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
-import { looksLikeState, readState } from '../state/read.js';
+import { readState } from '../state/read.js';
+import { looksLikeState } from '../state/resemblance.js';
 import type { FoundState } from '../stores/discover/found.js';
 import { isTerraformStateName } from '../stores/discover/names.js';
 import { openStore } from '../stores/open.js';
@@ -18,6 +27,12 @@ export interface Reduced {
 
 /** `null` for a file that a search met, and that is no state. */
 export type Reduction = Reduced | { readonly error: Problem } | null;
+
+/** Below this many files, starting threads costs more than it saves. */
+const THREADS_FROM = 100;
+const MAX_THREADS = 8;
+/** Few enough that the threads finish together, and that progress and an abort are prompt. */
+const BATCH_SIZE = 8;
 
 const PASSED_OVER: readonly State['format'][] = ['empty', 'terraform-show', 'terraform-plan'];
 
@@ -49,4 +64,51 @@ export async function reduce(found: FoundState, pin: boolean, context: StoreCont
     if (found.tentative && !looksLikeState(bytes)) return null;
     return { error: refusal(found, toProblem(error)) };
   }
+}
+
+/** Reduces local files and remote states side by side. Many files are spread over the cores. */
+export async function reduceAll(
+  states: readonly FoundState[],
+  { pin, onEvent }: { pin: boolean; onEvent: Listener | undefined },
+  { cwd, stores, concurrency }: Environment,
+): Promise<Map<FoundState, Reduction>> {
+  const reductions = new Map<FoundState, Reduction>();
+  const advance = startPhase(onEvent, 'reading', states.length);
+  const keep = (found: FoundState, reduction: Reduction = null): void => {
+    stores.signal?.throwIfAborted();
+    reductions.set(found, reduction);
+    advance();
+  };
+  const inThisThread = async (found: FoundState): Promise<void> => {
+    keep(found, await reduce(found, pin, stores));
+    // Files are read without a pause, and a Ctrl-C is heard only in one.
+    await setImmediate();
+  };
+
+  const files = states.filter(({ location }) => location.type === 'file');
+  const remote = states.filter(({ location }) => location.type !== 'file');
+  const inWorker = async (): Promise<void> => {
+    const script = createRequire(import.meta.url).resolve('#reduce-worker');
+    const worker = new Worker(script, { execArgv: [], workerData: { pin, cwd } });
+    try {
+      while (files.length > 0) {
+        const batch = files.splice(-BATCH_SIZE);
+        worker.postMessage(batch);
+        const [answer] = (await once(worker, 'message')) as [string];
+        const reduced = JSON.parse(answer) as Reduction[];
+        for (const [index, found] of batch.entries()) keep(found, reduced[index]);
+      }
+    } finally {
+      await worker.terminate();
+    }
+  };
+
+  const threads =
+    files.length < THREADS_FROM ? 1 : Math.min(availableParallelism(), concurrency, MAX_THREADS);
+  await Promise.all([
+    // Parsing is synchronous, so more files in flight in one thread would only hold more bytes.
+    ...(threads > 1 ? Array.from({ length: threads }, inWorker) : [pLimit(1).map(files, inThisThread)]),
+    pLimit(concurrency).map(remote, inThisThread),
+  ]);
+  return reductions;
 }

@@ -1,16 +1,18 @@
 import { SchedfixError } from '../model/errors.js';
-import { takesStacks, takesWorkspaces, type Target } from '../model/location.js';
+import type { Target } from '../model/location.js';
 import type { Settings } from '../model/settings.js';
+import { claimOf } from '../stores/registry.js';
 import type { ScanOptions } from './options.js';
 
 /** Ignored in silence, such a flag would let a repair reach every workspace or stack of a folder. */
 function checkNarrowing({ workspaces = [], stacks = [] }: ScanOptions, targets: readonly Target[]): void {
-  if (workspaces.length > 0 && !targets.some(takesWorkspaces))
+  const taken = targets.map(({ target }) => claimOf(target)?.names);
+  if (workspaces.length > 0 && !taken.includes('workspaces'))
     throw new SchedfixError(
       'usage',
       "--workspace needs a terraform:, tofu: or terragrunt: target, such as terraform:DIR. Or name the workspace's state file.",
     );
-  if (stacks.length > 0 && !targets.some(takesStacks))
+  if (stacks.length > 0 && !taken.includes('stacks'))
     throw new SchedfixError(
       'usage',
       `${stacks === 'all' ? '--all-stacks' : '--stack'} needs a pulumi: target, such as pulumi:DIR. Or name the stack's file.`,

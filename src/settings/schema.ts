@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { RULE_IDS, SEVERITIES } from '../model/finding.js';
-import { takesStacks, takesWorkspaces } from '../model/location.js';
 import { didYouMean } from '../model/suggest.js';
+import { claimOf } from '../stores/registry.js';
 
 export const SETTINGS_VERSION = 1;
 
@@ -64,11 +64,11 @@ const targetWithOptions = mapping({
     .describe('The Pulumi stacks to read, or "all".'),
 })
   // Passed over in silence, either would let a repair reach every workspace or stack of a folder.
-  .refine((entry) => !entry.workspaces || takesWorkspaces(entry), {
+  .refine((entry) => !entry.workspaces || claimOf(entry.target)?.names === 'workspaces', {
     path: ['workspaces'],
     error: "needs a terraform:, tofu: or terragrunt: target. Or name the workspace's state file.",
   })
-  .refine((entry) => !entry.stacks || takesStacks(entry), {
+  .refine((entry) => !entry.stacks || claimOf(entry.target)?.names === 'stacks', {
     path: ['stacks'],
     error: "needs a pulumi: target. Or name the stack's file.",
   });

@@ -4,9 +4,8 @@ import type { State, StateEdit } from '../model/state.js';
 import { withChanges, type FieldChange } from '../model/values.js';
 import { encodeSpliced, type Splice } from './encoding.js';
 import type { JsonNode } from './json/node.js';
-import { parseState, type ParsedState } from './parse.js';
 import { patchResource, type StoredObject } from './patch-resource.js';
-import { readState } from './read.js';
+import { parseState, readState, type ParsedState } from './read.js';
 
 /**
  * Changes the named values, adds one to the serial, and keeps every other byte.

@@ -1,6 +1,31 @@
-import { checkSize } from './refusals.js';
+// Reading bytes, up to the limit on a state's size.
+import type { FileHandle } from 'node:fs/promises';
+import { SchedfixError } from '../model/errors.js';
+import { MAX_STATE_BYTES } from '../state/encoding.js';
 
-/** Everything that a stream yields, up to the limit on a state's size. An `expected` size saves a copy. */
+export function checkSize(source: string, size: number): void {
+  if (size <= MAX_STATE_BYTES) return;
+  throw new SchedfixError(
+    'too-large',
+    `${source} is larger than 1 GiB, the most that schedfix reads. If it is a state, split it.`,
+  );
+}
+
+/** Reads a regular file from its start, wherever the descriptor stands. */
+export async function readWhole(source: string, file: FileHandle): Promise<Buffer> {
+  const { size } = await file.stat();
+  checkSize(source, size);
+  const bytes = Buffer.allocUnsafeSlow(size);
+  let filled = 0;
+  while (filled < size) {
+    const { bytesRead } = await file.read(bytes, filled, size - filled, filled);
+    if (bytesRead === 0) break;
+    filled += bytesRead;
+  }
+  return bytes.subarray(0, filled);
+}
+
+/** Everything that a stream yields. An `expected` size saves a copy. */
 export async function collect(
   source: string,
   stream: AsyncIterable<Uint8Array>,

@@ -1,42 +1,29 @@
 import { resolve } from 'node:path';
+import pLimit from 'p-limit';
 import { SchedfixError } from '../model/errors.js';
-import type { Target } from '../model/location.js';
+import { withLockTable, type Target } from '../model/location.js';
 import { compareText } from '../model/text.js';
-import { displayPath, failure, type Candidate, type Found } from './discover/found.js';
-import { searchLocal, type LocalSearch } from './discover/local.js';
+import { displayPath, failure, type Candidate, type Found, type Search } from './discover/found.js';
+import { searchLocal } from './discover/local.js';
+import { claimOf } from './registry.js';
 import type { StoreContext } from './store.js';
 import { calledModules, readConfiguration } from './terraform/configuration.js';
 
-export type { Found } from './discover/found.js';
-
-async function searchElsewhere(target: Target, context: StoreContext): Promise<Candidate[] | undefined> {
+async function searchOne(target: Target, context: StoreContext): Promise<Search> {
   const text = target.target;
   if (text === '')
     throw new SchedfixError('usage', 'A target is empty. Name a file, a folder or a remote state.');
   if (text === '-') {
     const configDir = target.configDir === undefined ? null : displayPath(context.cwd, target.configDir);
-    return [
-      { found: { source: '-', location: { type: 'stdin' }, configDir, tentative: false, isPiped: true } },
-    ];
+    const location = { type: 'stdin' } as const;
+    return { candidates: [{ found: { source: '-', location, configDir, tentative: false, isPiped: true } }] };
   }
-  if (text.startsWith('s3://')) return (await import('./discover/s3.js')).searchS3(target, context);
-  if (/^(terraform|tofu|terragrunt|pulumi):/.test(text))
-    return (await import('./discover/tools.js')).searchWithTool(target, context);
-  if (!/^[a-z][a-z\d]+:\/\//.test(text)) return undefined;
+  const search = claimOf(text)?.search;
+  if (search || !/^[a-z][a-z\d]+:\/\//.test(text)) return (search ?? searchLocal)(target, context);
   throw new SchedfixError(
     'usage',
     'The only URLs that schedfix reads are s3://BUCKET/KEY. Reach another backend through terraform:DIR or pulumi:DIR.',
   );
-}
-
-async function search(target: Target, context: StoreContext): Promise<LocalSearch> {
-  try {
-    const candidates = await searchElsewhere(target, context);
-    return candidates ? { candidates, callers: [] } : await searchLocal(target, context);
-  } catch (error) {
-    context.signal?.throwIfAborted();
-    return { candidates: [failure(target.target, error)], callers: [] };
-  }
 }
 
 /** Targets that overlap can each know something of one state. What `found` says wins. */
@@ -44,7 +31,10 @@ function completed(found: Found, other: Found): Found {
   if (!('location' in found && 'location' in other)) return found;
   return {
     ...found,
-    location: found.location.type === 's3' ? { ...other.location, ...found.location } : found.location,
+    location: withLockTable(
+      found.location,
+      other.location.type === 's3' ? other.location.lockTable : undefined,
+    ),
     configDir: found.configDir ?? other.configDir,
     tentative: found.tentative && other.tentative,
   };
@@ -82,11 +72,6 @@ function isConfiguration(found: Found): boolean {
   return 'location' in found && found.location.type === 'configuration';
 }
 
-function withLockTable(found: Found, lockTable: Target['lockTable']): Found {
-  if (lockTable === undefined || !('location' in found) || found.location.type !== 's3') return found;
-  return { ...found, location: { ...found.location, lockTable: found.location.lockTable ?? lockTable } };
-}
-
 /**
  * Every state that the targets name, sorted and each once. A bad target is an entry, and stops nothing else.
  * `lockTable` is for the objects whose targets name none: a write that ignores a known table breaks Terraform.
@@ -97,12 +82,13 @@ export async function discover(
   lockTable?: Target['lockTable'],
 ): Promise<Found[]> {
   const { cwd } = context;
-  const searches: LocalSearch[] = [];
   // A few at a time, since a target can cost a process or a connection.
-  for (let start = 0; start < targets.length; start += 8)
-    searches.push(
-      ...(await Promise.all(targets.slice(start, start + 8).map((target) => search(target, context)))),
-    );
+  const searches = await pLimit(8).map(targets, (target) =>
+    searchOne(target, context).catch((error: unknown): Search => {
+      context.signal?.throwIfAborted();
+      return { candidates: [failure(target.target, error)] };
+    }),
+  );
   const candidates = withoutDuplicates(searches.flatMap((result) => result.candidates));
 
   const states = candidates.flatMap(({ found }) =>
@@ -113,7 +99,7 @@ export async function discover(
     states.flatMap(({ configDir }) => (configDir === null ? [] : resolve(cwd, configDir))),
   );
   const modules = candidates.some(({ found }) => isConfiguration(found))
-    ? await modulesCalledBy(new Set(searches.flatMap((result) => result.callers)))
+    ? await modulesCalledBy(new Set(searches.flatMap((result) => result.callers ?? [])))
     : new Set<string>();
 
   // A folder needs no entry of its own when its state was found, or when it is part of another's.
@@ -126,6 +112,8 @@ export async function discover(
   return (
     kept.length > 0 ? kept : withoutDuplicates(searches.flatMap(({ ifNothing }) => ifNothing?.() ?? []))
   )
-    .map(({ found }) => withLockTable(found, lockTable))
+    .map(({ found }) =>
+      'location' in found ? { ...found, location: withLockTable(found.location, lockTable) } : found,
+    )
     .sort((left, right) => compareText(left.source, right.source));
 }

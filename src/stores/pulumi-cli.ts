@@ -7,7 +7,7 @@ import { fieldsOf, parseFields, type Fields } from './json.js';
 import { refuseHeldLock } from './pulumi/held-lock.js';
 import { missingPassphrase, runPulumi } from './pulumi/run.js';
 import { stateChanged } from './refusals.js';
-import type { Store, StoreContext } from './store.js';
+import type { StoreParts, StoreContext } from './store.js';
 
 type CliLocation = Extract<Location, { type: 'pulumi-cli' }>;
 
@@ -51,7 +51,7 @@ async function checkImportable(
  * A stack behind `stack export` and `stack import`, which keep secrets encrypted and use no file.
  * No lock spans the two, and an import encrypts each secret afresh, so it reads back as other bytes.
  */
-export function pulumiCliStore(location: CliLocation, context: StoreContext): Store {
+export function pulumiCliStore(location: CliLocation, context: StoreContext): StoreParts {
   const { cwd, signal } = context;
   const source = `pulumi:${location.dir}#${location.stack}`;
   const exportStack = (options: { signal?: AbortSignal } = {}): Promise<Buffer> =>
@@ -59,7 +59,6 @@ export function pulumiCliStore(location: CliLocation, context: StoreContext): St
 
   return {
     read: async () => ({ bytes: await exportStack({ signal }) }),
-    async *history() {},
     async lock() {
       // What would stop the import should stop the run before it writes anywhere else.
       await checkImportable(location, envelopeOf(await exportStack({ signal })), context);
@@ -83,9 +82,6 @@ export function pulumiCliStore(location: CliLocation, context: StoreContext): St
           known = undefined;
           await runPulumi(location, ['stack', 'import'], { cwd, input: bytes });
         },
-        checkDigest: () => Promise.resolve(),
-        settle: () => Promise.resolve(),
-        release: () => Promise.resolve(),
       };
     },
   };

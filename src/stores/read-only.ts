@@ -1,19 +1,20 @@
 import { resolve } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
 import { shellCommand } from '../model/text.js';
-import { checkSize, notWritable } from './refusals.js';
-import type { Snapshot, Store, StoreContext } from './store.js';
+import { checkSize } from './bytes.js';
+import { notWritable } from './refusals.js';
+import type { Snapshot, StoreParts, StoreContext } from './store.js';
 import { declaredBackend, readConfiguration } from './terraform/configuration.js';
-import { readBackend } from './terraform/backend.js';
+import { readBackend } from './terraform/folder.js';
 
-function readOnly(read: () => Promise<Snapshot>, refusal: () => SchedfixError): Store {
-  return { read, async *history() {}, lock: () => Promise.reject(refusal()) };
+function readOnly(read: () => Promise<Snapshot>, refusal: () => SchedfixError): StoreParts {
+  return { read, lock: () => Promise.reject(refusal()) };
 }
 
 /** Standard input can be read only once, and a run may ask for it again. */
 const inputs = new WeakMap<StoreContext, Promise<Buffer>>();
 
-export function stdinStore(context: StoreContext): Store {
+export function stdinStore(context: StoreContext): StoreParts {
   return readOnly(
     async () => {
       if (!context.stdin)
@@ -41,7 +42,7 @@ async function stateElsewhere(dir: string, path: string): Promise<string | undef
 }
 
 /** A Terraform folder that has no state yet reads as an empty one. */
-export function configurationStore(dir: string, context: StoreContext): Store {
+export function configurationStore(dir: string, context: StoreContext): StoreParts {
   return readOnly(
     async () => {
       const bytes = Buffer.alloc(0);

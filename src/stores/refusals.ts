@@ -1,13 +1,4 @@
 import { errnoOf, messageOf, SchedfixError } from '../model/errors.js';
-import { MAX_STATE_BYTES } from '../state/encoding.js';
-
-export function checkSize(source: string, size: number): void {
-  if (size <= MAX_STATE_BYTES) return;
-  throw new SchedfixError(
-    'too-large',
-    `${source} is larger than 1 GiB, the most that schedfix reads. If it is a state, split it.`,
-  );
-}
 
 export function stateChanged(source: string): SchedfixError {
   return new SchedfixError(

@@ -1,3 +1,4 @@
+import { hostname, userInfo } from 'node:os';
 import type { AwsCredentialIdentityProvider } from '../model/access.js';
 import type { Notice } from '../model/results.js';
 
@@ -39,6 +40,12 @@ export interface Store {
   lock(request: LockRequest): Promise<LockedState>;
 }
 
+/** What a store implements. It leaves out what it lacks, such as a digest or earlier versions. */
+export interface StoreParts extends Pick<Store, 'read'>, Partial<Pick<Store, 'history'>> {
+  lock(request: LockRequest): Promise<LockedParts>;
+}
+export type LockedParts = Pick<LockedState, 'read' | 'replace'> & Partial<LockedState>;
+
 /** What every store in one run shares. */
 export interface StoreContext {
   /** The folder that relative paths start from. */
@@ -46,12 +53,20 @@ export interface StoreContext {
   readonly signal?: AbortSignal;
   /** The bytes of the target `-`. */
   readonly stdin?: () => Promise<Buffer>;
-  /** A quicker way to a file's bytes, which last only until its next call. It may decline with `undefined`. */
-  readonly readRegularFile?: (source: string, path: string) => Buffer | undefined;
   /** Credentials and home region for the state bucket and its lock table. */
   readonly stateAccess: () => Promise<{
     credentials: AwsCredentialIdentityProvider;
     region: string;
     profile?: string;
   }>;
+}
+
+/** Who we are, for the locks that we take. */
+export function ourselves(): { username: string; hostname: string } {
+  try {
+    return { username: userInfo().username, hostname: hostname() };
+  } catch {
+    // Containers often run under a user id that has no name.
+    return { username: 'unknown', hostname: hostname() };
+  }
 }

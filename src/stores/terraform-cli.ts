@@ -6,9 +6,8 @@ import { textOf } from '../state/json/values.js';
 import { parseFields } from './json.js';
 import { stateChanged } from './refusals.js';
 import type { ToolOptions } from './run-tool.js';
-import type { Snapshot, Store, StoreContext } from './store.js';
-import { selectedWorkspace } from './terraform/backend.js';
-import { mayBeEncrypted, setsEncryptionVariable, storedHead } from './terraform/inspect.js';
+import type { Snapshot, StoreParts, StoreContext } from './store.js';
+import { mayBeEncrypted, selectedWorkspace, setsEncryptionVariable, storedHead } from './terraform/folder.js';
 import { sameContent, versionsOf, withStableChecks } from './terraform/pulled.js';
 import { runTerraform } from './terraform/run.js';
 
@@ -67,7 +66,7 @@ async function prepare(location: CliLocation, options: ToolOptions): Promise<Set
 }
 
 /** A state behind `state pull` and `state push`. The tool locks for the push alone, and checks the serial. */
-export function terraformCliStore(location: CliLocation, { cwd, signal }: StoreContext): Store {
+export function terraformCliStore(location: CliLocation, { cwd, signal }: StoreContext): StoreParts {
   const source = `${location.tool}:${location.dir}`;
   let preparing: Promise<Setup> | undefined;
   const setup = (): Promise<Setup> => (preparing ??= prepare(location, { cwd, signal }));
@@ -85,10 +84,8 @@ export function terraformCliStore(location: CliLocation, { cwd, signal }: StoreC
 
   return {
     read: () => pull({ signal }),
-    async *history() {},
     async lock() {
       const { env } = await setup();
-      signal?.throwIfAborted();
       let known: Buffer | undefined;
       return {
         async read() {
@@ -114,9 +111,6 @@ export function terraformCliStore(location: CliLocation, { cwd, signal }: StoreC
               `${source} accepted the push, but now holds something else. Another run may have written since: scan it again.`,
             );
         },
-        checkDigest: () => Promise.resolve(),
-        settle: () => Promise.resolve(),
-        release: () => Promise.resolve(),
       };
     },
   };

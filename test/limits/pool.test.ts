@@ -43,7 +43,7 @@ test.runIf(availableParallelism() > 1)('threads read a fleet exactly as one thre
   const alone = await countingWorkers(() => scan({ ...options, concurrency: 1 }));
   const pooled = await countingWorkers(() => scan({ ...options, concurrency: 2 }));
 
-  expect([alone.workers, pooled.workers]).toEqual([0, 1]);
+  expect([alone.workers, pooled.workers]).toEqual([0, 2]);
   expect(pooled.result).toEqual(alone.result);
   expect(pooled.result.findings.length).toBeGreaterThan(COPIES);
   expect(pooled.result.states.flatMap(({ error }) => error?.code ?? [])).toEqual(

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { looksLikeState, readState } from '../../src/state/read.js';
+import { readState } from '../../src/state/read.js';
+import { looksLikeState } from '../../src/state/resemblance.js';
 import { json, load, pulumiState, refusal, SCHEDULE, terraformState } from './builders.js';
 
 const state = terraformState(SCHEDULE);

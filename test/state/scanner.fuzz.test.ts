@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { SchedfixError } from '../../src/model/errors.js';
 import { parseJson } from '../../src/state/json/node.js';
 import { JsonFault } from '../../src/state/json/scan.js';
-import { looksLikeState, readState } from '../../src/state/read.js';
+import { readState } from '../../src/state/read.js';
+import { looksLikeState } from '../../src/state/resemblance.js';
 import { FUZZ, json, load } from './builders.js';
 
 const documents = fc

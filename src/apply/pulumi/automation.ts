@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import type * as Automation from '@pulumi/pulumi/automation/index.js';
 import { SchedfixError } from '../../model/errors.js';
-import { Transport, type StackLocation } from './transport.js';
+import { internalMoved, Transport, type StackLocation } from './transport.js';
 
 /** What Pulumi would do to one resource. It has already blinded the secrets among these values. */
 export interface PreviewStep {
@@ -42,7 +42,10 @@ async function load(): Promise<typeof Automation> {
 
 /** Opens the stack in the user's own project folder. With any other program, an update would delete resources. */
 async function openStack(location: StackLocation, { cwd, signal }: EngineContext): Promise<Automation.Stack> {
-  const { LocalWorkspace, PulumiCommand } = await load();
+  const { LocalWorkspace, PulumiCommand, Stack } = await load();
+  // Checked first, since without our replacements the API would change the selected stack and log secrets.
+  if (!('run' in PulumiCommand.prototype)) throw internalMoved('PulumiCommand.run');
+  if (!('setupEventLog' in Stack.prototype)) throw internalMoved('Stack.setupEventLog');
   const command = await PulumiCommand.get().catch((cause: unknown) => {
     throw new SchedfixError(
       'tool-failed',
@@ -50,11 +53,13 @@ async function openStack(location: StackLocation, { cwd, signal }: EngineContext
       { cause },
     );
   });
-  const { run, setupEventLog } = new Transport(location, signal);
+  const transport = new Transport(location, signal);
+  const { run, setupEventLog } = transport;
   const stack = await LocalWorkspace.selectStack(
     { stackName: location.stack, workDir: resolve(cwd, location.dir) },
     { pulumiCommand: Object.assign(command, { run }) },
   );
+  if (!transport.hasRun) throw internalMoved('PulumiCommand.run');
   return Object.assign(stack, { setupEventLog });
 }
 

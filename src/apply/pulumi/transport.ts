@@ -22,7 +22,18 @@ const UNWANTED: Readonly<Record<string, string>> = {
 
 const ENVIRONMENT = { PULUMI_SKIP_UPDATE_CHECK: 'true', PULUMI_ENABLE_STREAMING_JSON_PREVIEW: 'true' };
 
+export function internalMoved(name: string): SchedfixError {
+  return new SchedfixError(
+    'tool-failed',
+    `This version of @pulumi/pulumi does not use ${name}, which schedfix replaces to keep secrets off the disk. ` +
+      'Install the version that schedfix pins, or repair with --via aws.',
+  );
+}
+
 function commandLine(args: readonly string[]): string[] {
+  // Our `setupEventLog` names no file, so one that is named comes from the API's own.
+  if (args.some((arg, index) => args[index - 1] === '--event-log' && arg !== ''))
+    throw internalMoved('Stack.setupEventLog');
   const kept = args.filter((arg, index) => arg !== '--event-log' && args[index - 1] !== '--event-log');
   // The API has no way to say this, and `options.refresh: always` would undo the patch.
   const noRefresh = args[0] === 'refresh' ? [] : ['--refresh=false'];
@@ -40,6 +51,7 @@ function eventsIn(stdout: Buffer): Partial<EngineEvent>[] {
  * - Its child hears a Ctrl-C from the terminal and again from us, and a second one ends Pulumi with the stack locked.
  */
 export class Transport {
+  hasRun = false;
   readonly #location: StackLocation;
   readonly #signal: AbortSignal | undefined;
   #onEvent: ((event: Partial<EngineEvent>) => void) | undefined;
@@ -55,6 +67,7 @@ export class Transport {
   };
 
   readonly run = async (args: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<CommandResult> => {
+    this.hasRun = true;
     const unwanted = UNWANTED[args.slice(0, 2).join(' ')];
     if (unwanted !== undefined) return { stdout: unwanted, stderr: '', code: 0 };
 

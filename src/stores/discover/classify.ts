@@ -1,12 +1,102 @@
-import { join, relative, sep } from 'node:path';
+// Which of the files and folders that a search met are states, or stand for one.
+import { existsSync, statSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
-import { readBackend } from '../terraform/backend.js';
+import { shellCommand } from '../../model/text.js';
+import { textOf } from '../../state/json/values.js';
+import { fileError } from '../refusals.js';
+import { claimOf } from '../registry.js';
 import { isTerraformFile } from '../terraform/configuration.js';
-import { displayPath, pathSource, type Candidate } from './found.js';
+import { readBackend, s3Target, selectedWorkspace, toolOf, type Backend } from '../terraform/folder.js';
+import { displayPath, failure, fileIdentity, type Candidate } from './found.js';
 import { likelihoodOfState, type Likelihood } from './names.js';
-import { fileCandidate, homeOf, type StateFile } from './state-file.js';
-import { localBackendFiles, remoteBackend } from './terraform-folder.js';
 import type { Folder } from './walk.js';
+
+/** A path as a target: one that would read as another kind of target, or as a flag, keeps its `./`. */
+export function pathSource(cwd: string, path: string): string {
+  const shown = displayPath(cwd, path);
+  return shown.startsWith('-') || claimOf(shown) ? `./${shown}` : shown;
+}
+
+interface StateFile {
+  readonly path: string;
+  readonly tentative: boolean;
+  /** The folder whose configuration is known to use this state. */
+  readonly owner?: string;
+  /** A search has listed its folder, and met no configuration. */
+  readonly isAlone?: boolean;
+  readonly mayBeEmpty?: boolean;
+  readonly workspace?: string;
+}
+
+/** The folder that a state belongs to by its place, and its workspace. */
+function homeOf(path: string): { dir: string; workspace?: string } {
+  const dir = dirname(path);
+  if (basename(dirname(dir)) !== 'terraform.tfstate.d') return { dir };
+  return { dir: dirname(dirname(dir)), workspace: basename(dir) };
+}
+
+interface FileCandidate extends Candidate {
+  /** It has bytes. Moving to a remote backend leaves an empty file behind. */
+  readonly hasContent?: boolean;
+}
+
+/** Nothing, for what a search met and cannot be a state. */
+export function fileCandidate(file: StateFile, target: Target, cwd: string): FileCandidate[] {
+  const source = pathSource(cwd, file.path);
+  const { tentative } = file;
+  try {
+    // Handing so small a call to another thread costs several times as much as making it.
+    const stats = statSync(file.path, { bigint: true });
+    if (tentative && (!stats.isFile() || stats.size === 0n)) return [];
+    const home = homeOf(file.path);
+    const workspace = file.workspace ?? home.workspace;
+    const dir = target.configDir ?? file.owner ?? (stats.isFile() && !file.isAlone ? home.dir : undefined);
+    const found = {
+      source,
+      location: { type: 'file', path: source },
+      configDir: dir === undefined ? null : displayPath(cwd, dir),
+      ...(workspace !== undefined && { workspace }),
+      tentative,
+      mayBeEmpty: file.mayBeEmpty,
+      ...(!stats.isFile() && { isPiped: true }),
+    } as const;
+    const rank = (target.configDir === undefined ? 0 : 4) + (file.owner === undefined ? 0 : 2);
+    return [{ found, identity: fileIdentity(stats, file.path), rank, hasContent: stats.size > 0n }];
+  } catch (error) {
+    const problem = fileError(source, 'read', error);
+    return tentative && problem.code === 'not-found' ? [] : [failure(source, problem)];
+  }
+}
+
+async function localBackendFiles(dir: string, { config }: Backend): Promise<StateFile[]> {
+  const workspaces = resolve(dir, textOf(config.workspace_dir) ?? 'terraform.tfstate.d');
+  const names = await readdir(workspaces).catch(() => []);
+  return [
+    { path: resolve(dir, textOf(config.path) ?? 'terraform.tfstate') },
+    ...names.map((workspace) => ({ path: join(workspaces, workspace, 'terraform.tfstate'), workspace })),
+  ]
+    .filter(({ path }) => existsSync(path))
+    .map((file) => ({ ...file, tentative: false, owner: dir, mayBeEmpty: true }));
+}
+
+/** The error that points from a folder to its remote state. */
+async function remoteBackend(dir: string, backend: Backend, cwd: string): Promise<Candidate> {
+  const [source, shown] = [pathSource(cwd, dir), displayPath(cwd, dir)];
+  const object = s3Target(backend, await selectedWorkspace(dir));
+  const commands = [
+    ...(object === undefined ? [] : [[object, '--config-dir', source]]),
+    [`${await toolOf(dir)}:${shown}`],
+  ].map((words) => shellCommand(['schedfix', 'scan', ...words]));
+  const error = new SchedfixError(
+    'remote-backend',
+    `The state of ${shown === '.' ? 'this folder' : shown} is in its "${backend.type}" backend, and was not read. ` +
+      `Run: ${commands.join('  or: ')}`,
+  );
+  return { ...failure(source, error), reachedBy: object === undefined ? [] : [object] };
+}
 
 export interface Matches {
   readonly base: string;

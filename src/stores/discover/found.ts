@@ -1,3 +1,4 @@
+import type { BigIntStats } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { SchedfixError, toProblem, type Problem } from '../../model/errors.js';
 import type { Location } from '../../model/location.js';
@@ -35,6 +36,14 @@ export interface Candidate {
   readonly reachedBy?: readonly string[];
 }
 
+export interface Search {
+  readonly candidates: readonly Candidate[];
+  /** The absolute paths of the folders with configuration, which may call one another as modules. */
+  readonly callers?: readonly string[];
+  /** What to say if none of the candidates turns out to count. */
+  readonly ifNothing?: () => Candidate;
+}
+
 export function failure(source: string, error: unknown): Candidate {
   return { found: { source, error: toProblem(error) } };
 }
@@ -59,8 +68,7 @@ export function displayPath(cwd: string, path: string): string {
   return (outside ? absolute : below || '.').replaceAll(sep, '/');
 }
 
-/** A path as a target: one that would read as another kind of target, or as a flag, keeps its `./`. */
-export function pathSource(cwd: string, path: string): string {
-  const shown = displayPath(cwd, path);
-  return /^(-|(s3|terraform|tofu|terragrunt|pulumi):)/.test(shown) ? `./${shown}` : shown;
+/** The same for every path to one file. Some network file systems give every file the inode 0. */
+export function fileIdentity({ dev, ino }: BigIntStats, path: string): string {
+  return ino === 0n ? path : `inode ${dev} ${ino}`;
 }

@@ -6,19 +6,10 @@ import { compareText } from '../../model/text.js';
 import { fileError, isMissing } from '../refusals.js';
 import type { StoreContext } from '../store.js';
 import { isTerraformFile, isTerragruntFile } from '../terraform/configuration.js';
-import { classify, type Matches } from './classify.js';
-import { displayPath, failure, nothingFound, pathSource, type Candidate } from './found.js';
+import { classify, fileCandidate, pathSource, type Matches } from './classify.js';
+import { displayPath, failure, nothingFound, type Candidate, type Search } from './found.js';
 import { expandGlob, isGlob } from './glob.js';
-import { fileCandidate } from './state-file.js';
 import { isFolder, walk, type Folder, type Walk } from './walk.js';
-
-export interface LocalSearch {
-  readonly candidates: readonly Candidate[];
-  /** The absolute paths of the folders with configuration, which may call one another as modules. */
-  readonly callers: readonly string[];
-  /** What to say if none of the candidates turns out to count. */
-  readonly ifNothing?: () => Candidate;
-}
 
 async function matchGlob(pattern: string, cwd: string, options: Walk): Promise<Matches> {
   const { base, matches } = await expandGlob(pattern, cwd, options);
@@ -58,14 +49,14 @@ function betterTarget({ base, folders }: Matches, cwd: string): string | undefin
 }
 
 /** What a file, a folder or a glob names. A path that exists is never taken as a glob. */
-export async function searchLocal(target: Target, { cwd, signal }: StoreContext): Promise<LocalSearch> {
+export async function searchLocal(target: Target, { cwd, signal }: StoreContext): Promise<Search> {
   const path = resolve(cwd, target.target);
   const stats = await stat(path).catch((error: unknown) => {
     if (isMissing(error) && isGlob(target.target)) return undefined;
     throw fileError(target.target, 'read', error);
   });
   if (stats && !stats.isDirectory())
-    return { candidates: fileCandidate({ path, tentative: false }, target, cwd), callers: [] };
+    return { candidates: fileCandidate({ path, tentative: false }, target, cwd) };
 
   const unreadable: Candidate[] = [];
   const options: Walk = {

@@ -1,5 +1,5 @@
 // What a search makes of a name, on disk and in a bucket alike.
-import { stackPlace } from '../pulumi/layout.js';
+import { stackPlace } from '../pulumi/lock.js';
 
 /** Marks a folder of journals and backups, whatever it is called. */
 export const DATA_FOLDER_MARKER = '.schedfix-data';

@@ -2,7 +2,7 @@ import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
 import { MAX_STATE_BYTES } from '../../state/encoding.js';
 import type { StoreContext } from '../store.js';
-import { displayPath, type Candidate } from './found.js';
+import { displayPath, type Candidate, type Search } from './found.js';
 import { DATA_FOLDER_MARKER, isSkipped, likelihoodOfState } from './names.js';
 
 const S3_URL = /^s3:\/\/([a-zA-Z\d][\w.-]{1,253}[a-zA-Z\d])(?:\/(.*))?$/s;
@@ -40,7 +40,7 @@ async function searchPrefix(
 }
 
 /** One object, which is not looked at until it is read, or every object under a prefix. */
-export async function searchS3(target: Target, context: StoreContext): Promise<Candidate[]> {
+export async function searchS3(target: Target, context: StoreContext): Promise<Search> {
   const [, bucket, path = ''] = S3_URL.exec(target.target) ?? [];
   if (bucket === undefined)
     throw new SchedfixError(
@@ -54,7 +54,7 @@ export async function searchS3(target: Target, context: StoreContext): Promise<C
     throw new SchedfixError('no-states', `No state was found under ${target.target}. Check the prefix.`);
 
   const { lockTable, configDir } = target;
-  return Array.from(keys, ([key, tentative]) => {
+  const candidates = Array.from(keys, ([key, tentative]): Candidate => {
     const workspace = /^env:\/([^/]+)\//.exec(key)?.[1];
     return {
       found: {
@@ -68,4 +68,5 @@ export async function searchS3(target: Target, context: StoreContext): Promise<C
       rank: 2 * path.length,
     };
   });
+  return { candidates };
 }

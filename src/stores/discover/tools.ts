@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { join, resolve, sep } from 'node:path';
 import pLimit from 'p-limit';
@@ -7,10 +7,9 @@ import type { Target } from '../../model/location.js';
 import { listStacks } from '../pulumi/run.js';
 import { fileError } from '../refusals.js';
 import type { StoreContext } from '../store.js';
-import { selectedWorkspace } from '../terraform/backend.js';
+import { localStatePath, readBackend, s3Target, selectedWorkspace } from '../terraform/folder.js';
 import { isTerraformFile } from '../terraform/configuration.js';
-import { displayPath, failure, type Candidate } from './found.js';
-import { storedIdentity } from './terraform-folder.js';
+import { displayPath, failure, fileIdentity, type Candidate, type Search } from './found.js';
 import { findUnits, moduleOf } from './terragrunt.js';
 import { walk } from './walk.js';
 
@@ -39,6 +38,13 @@ function workspacesOf({ name, workspaces = [] }: ToolTarget): readonly (string |
   return workspaces.length > 0 ? workspaces : [undefined];
 }
 
+/** The identity of the file or object that holds a workspace's state, under which a search may also meet it. */
+async function storedIdentity(dir: string, workspace: string): Promise<string | undefined> {
+  const [backend, path] = [await readBackend(dir), await localStatePath(dir, workspace)];
+  if (path === undefined) return backend && s3Target(backend, workspace);
+  return existsSync(path) ? fileIdentity(statSync(path, { bigint: true }), path) : undefined;
+}
+
 async function terraformStates(
   tool: 'terraform' | 'tofu',
   target: ToolTarget,
@@ -62,7 +68,7 @@ async function terraformStates(
       tentative: false,
       mayBeEmpty: true,
     },
-    identity: (await storedIdentity(path, workspace, cwd)) ?? `workspace ${real}#${workspace}`,
+    identity: (await storedIdentity(path, workspace)) ?? `workspace ${real}#${workspace}`,
     // Of all ways to a state, only its tool can decrypt it.
     rank: Infinity,
   }));
@@ -142,10 +148,18 @@ async function pulumiStates(target: ToolTarget, context: StoreContext): Promise<
   }));
 }
 
-/** The states of a `terraform:`, `tofu:`, `terragrunt:` or `pulumi:` target. */
-export async function searchWithTool(given: Target, context: StoreContext): Promise<Candidate[]> {
+export async function searchTerraform(given: Target, context: StoreContext): Promise<Search> {
   const target = await parse(given, context.cwd);
-  if (given.target.startsWith('pulumi:')) return pulumiStates(target, context);
-  if (given.target.startsWith('terragrunt:')) return terragruntStates(target, context);
-  return terraformStates(given.target.startsWith('tofu:') ? 'tofu' : 'terraform', target, context.cwd);
+  if (given.target.startsWith('terragrunt:')) return { candidates: await terragruntStates(target, context) };
+  return {
+    candidates: await terraformStates(
+      given.target.startsWith('tofu:') ? 'tofu' : 'terraform',
+      target,
+      context.cwd,
+    ),
+  };
+}
+
+export async function searchPulumi(given: Target, context: StoreContext): Promise<Search> {
+  return { candidates: await pulumiStates(await parse(given, context.cwd), context) };
 }

@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
 import { mkdir, open, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { StackPlace } from '../pulumi/layout.js';
-import { lockStack, type LockFolder } from '../pulumi/lock.js';
+import { readWhole } from '../bytes.js';
+import { lockStack, type LockFolder, type StackPlace } from '../pulumi/lock.js';
 import { fileError, isMissing } from '../refusals.js';
-import type { LockedState, LockRequest } from '../store.js';
+import type { LockedParts, LockRequest } from '../store.js';
 import { rewriter } from './rewrite.js';
-import { readWhole } from './store.js';
 
 function unlessMissing(error: unknown): undefined {
   if (isMissing(error)) return undefined;
@@ -50,7 +49,7 @@ async function updateChecksum(source: string, path: string, bytes: Buffer): Prom
 export async function lockCheckpointFile(
   { source, path, place }: { source: string; path: string; place: StackPlace },
   request: LockRequest,
-): Promise<LockedState> {
+): Promise<LockedParts> {
   const unlock = await lockStack(
     { source, stack: place.stack, folder: diskLockFolder(place.lockFolder) },
     request,
@@ -72,8 +71,6 @@ export async function lockCheckpointFile(
       await checkpoint.replace(bytes);
       await matchChecksum(bytes);
     },
-    // Pulumi reads a checkpoint whatever its checksum says.
-    checkDigest: () => Promise.resolve(),
     settle: async () => matchChecksum(await readWhole(source, handle)),
     async release() {
       try {

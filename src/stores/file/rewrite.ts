@@ -1,8 +1,8 @@
 import { stat, type FileHandle } from 'node:fs/promises';
 import { SchedfixError } from '../../model/errors.js';
+import { readWhole } from '../bytes.js';
 import { fileError, isMissing, stateChanged } from '../refusals.js';
 import type { LockedState } from '../store.js';
-import { readWhole } from './store.js';
 
 export interface OpenFile {
   readonly source: string;

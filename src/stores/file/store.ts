@@ -1,25 +1,15 @@
-import { open, stat, type FileHandle } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { createReadStream, existsSync, readFileSync, statSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
+import { dirname, resolve, sep } from 'node:path';
 import type { Notice } from '../../model/results.js';
 import { shellWord } from '../../model/text.js';
-import { collect } from '../bytes.js';
-import { checkSize, fileError, isMissing } from '../refusals.js';
-import type { Store, StoreContext } from '../store.js';
-import { readBackend } from '../terraform/backend.js';
-
-/** Reads a regular file from its start, wherever the descriptor stands. */
-export async function readWhole(source: string, file: FileHandle): Promise<Buffer> {
-  const { size } = await file.stat();
-  checkSize(source, size);
-  const bytes = Buffer.allocUnsafeSlow(size);
-  let filled = 0;
-  while (filled < size) {
-    const { bytesRead } = await file.read(bytes, filled, size - filled, filled);
-    if (bytesRead === 0) break;
-    filled += bytesRead;
-  }
-  return bytes.subarray(0, filled);
-}
+import { checkSize, collect } from '../bytes.js';
+import { stackPlace } from '../pulumi/lock.js';
+import { fileError, notWritable } from '../refusals.js';
+import type { LockedParts, LockRequest, StoreContext, StoreParts } from '../store.js';
+import { readBackend } from '../terraform/folder.js';
+import { lockCheckpointFile } from './pulumi-lock.js';
+import { lockTerraformFile } from './terraform-lock.js';
 
 /** A pipe can be read only once. Calls that share a standard input, as a repair's plan and apply do, share its bytes. */
 const drainedPipes = new WeakMap<object, Map<string, Buffer>>();
@@ -27,17 +17,17 @@ const drainedPipes = new WeakMap<object, Map<string, Buffer>>();
 async function readBytes(source: string, context: StoreContext): Promise<Buffer> {
   const path = resolve(context.cwd, source);
   const reader = context.stdin ?? context;
-  const atHand = drainedPipes.get(reader)?.get(path) ?? context.readRegularFile?.(source, path);
-  if (atHand) return atHand;
-
-  const file = await open(path, 'r');
+  const drained = drainedPipes.get(reader) ?? new Map<string, Buffer>();
   try {
-    if ((await file.stat()).isFile()) return await readWhole(source, file);
-    const bytes = await collect(source, file.createReadStream({ autoClose: false }));
-    drainedPipes.set(reader, (drainedPipes.get(reader) ?? new Map<string, Buffer>()).set(path, bytes));
+    const stats = statSync(path);
+    checkSize(source, stats.size);
+    // Parsing blocks the thread anyway, and a trip through the event loop would cost as much again.
+    if (stats.isFile()) return readFileSync(path);
+    const bytes = drained.get(path) ?? (await collect(source, createReadStream(path)));
+    drainedPipes.set(reader, drained.set(path, bytes));
     return bytes;
-  } finally {
-    await file.close();
+  } catch (error) {
+    throw fileError(source, 'read', error);
   }
 }
 
@@ -54,29 +44,31 @@ async function leftoverNotice(source: string, context: StoreContext): Promise<No
   };
 }
 
-export function fileStore(source: string, context: StoreContext): Store {
-  const read = (name: string): Promise<Buffer> =>
-    readBytes(name, context).catch((error: unknown) => {
-      throw fileError(name, 'read', error);
-    });
+/** Takes the lock that the file's owner would take. */
+async function lockFile(source: string, path: string, request: LockRequest): Promise<LockedParts> {
+  try {
+    if (!statSync(path).isFile()) throw notWritable(`${source} is not a regular file, so it`);
+    for (const candidate of [path, await realpath(path)]) {
+      const place = stackPlace(candidate.replaceAll(sep, '/'));
+      if (place) return await lockCheckpointFile({ source, path: candidate, place }, request);
+    }
+    return await lockTerraformFile(source, path, request);
+  } catch (error) {
+    throw fileError(source, 'locked for writing', error);
+  }
+}
 
+export function fileStore(source: string, context: StoreContext): StoreParts {
   return {
     async read() {
-      context.signal?.throwIfAborted();
-      const [bytes, notice] = await Promise.all([read(source), leftoverNotice(source, context)]);
+      const [bytes, notice] = [await readBytes(source, context), await leftoverNotice(source, context)];
       return notice ? { bytes, notices: [notice] } : { bytes };
     },
-
     async *history() {
       const backup = `${source}.backup`;
-      const missing = await stat(resolve(context.cwd, backup)).then(() => false, isMissing);
-      if (!missing) yield { source: backup, bytes: await read(backup) };
+      if (existsSync(resolve(context.cwd, backup)))
+        yield { source: backup, bytes: await readBytes(backup, context) };
     },
-
-    async lock(request) {
-      context.signal?.throwIfAborted();
-      const { lockFile } = await import('./lock.js');
-      return lockFile(source, resolve(context.cwd, source), request);
-    },
+    lock: (request) => lockFile(source, resolve(context.cwd, source), request),
   };
 }

@@ -2,7 +2,7 @@ import { open, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
 import { stateChanged, stateLocked } from '../refusals.js';
-import type { LockedState, LockRequest } from '../store.js';
+import type { LockedParts, LockRequest } from '../store.js';
 import { lockInfo, parseLockInfo, type LockHolder } from '../terraform/lock-info.js';
 import { isStillAtPath, rewriter } from './rewrite.js';
 
@@ -35,7 +35,7 @@ export async function lockTerraformFile(
   source: string,
   path: string,
   request: LockRequest,
-): Promise<LockedState> {
+): Promise<LockedParts> {
   const infoPath = join(dirname(path), `.${basename(path).replace(/^\./, '')}.lock.info`);
   const holder = async (): Promise<LockHolder> =>
     parseLockInfo(await readFile(infoPath, 'utf8').catch(() => ''));
@@ -61,8 +61,6 @@ export async function lockTerraformFile(
 
   return {
     ...rewriter(file),
-    checkDigest: () => Promise.resolve(),
-    settle: () => Promise.resolve(),
     async release() {
       try {
         if ((await holder()).id === request.id) await rm(infoPath, { force: true });

@@ -1,10 +1,27 @@
 import type { SchedfixError } from '../../model/errors.js';
 import { shellCommand } from '../../model/text.js';
-import { ourselves } from '../holder.js';
 import { textOf } from '../../state/json/values.js';
 import { parseFields } from '../json.js';
 import { stateLocked } from '../refusals.js';
-import type { LockRequest } from '../store.js';
+import { ourselves, type LockRequest } from '../store.js';
+
+/** A checkpoint's place in a self-managed backend. */
+export interface StackPlace {
+  /** Where the stack's locks are, ending in a slash. */
+  readonly lockFolder: string;
+  /** The name by which the Pulumi CLI knows the stack. */
+  readonly stack: string;
+}
+
+const CHECKPOINT = /^((?:.*\/)?\.pulumi\/)stacks\/(?:([^/]+)\/)?([^/]+)\.json(?:\.gz|\.zst)?$/s;
+
+/** Takes a path with forward slashes, or an object key. */
+export function stackPlace(path: string): StackPlace | undefined {
+  const [, root, project, name] = CHECKPOINT.exec(path) ?? [];
+  if (root === undefined || name === undefined) return undefined;
+  const stack = project === undefined ? name : `organization/${project}/${name}`;
+  return { lockFolder: `${root}locks/${stack}/`, stack };
+}
 
 /** The folder of one stack's locks, on disk or in a bucket. Each file in it is a lock. */
 export interface LockFolder {

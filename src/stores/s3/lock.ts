@@ -1,8 +1,7 @@
 import { HeadObjectCommand } from '@aws-sdk/client-s3';
 import { statusOf } from '../../aws/call.js';
 import { SchedfixError } from '../../model/errors.js';
-import { stackPlace } from '../pulumi/layout.js';
-import { lockStack } from '../pulumi/lock.js';
+import { lockStack, stackPlace } from '../pulumi/lock.js';
 import type { LockRequest } from '../store.js';
 import { encryptionOf } from './attributes.js';
 import type { Bucket } from './connection.js';

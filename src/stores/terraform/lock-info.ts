@@ -1,6 +1,6 @@
-import { ourselves } from '../holder.js';
 import { textOf } from '../../state/json/values.js';
 import { parseFields, type Fields } from '../json.js';
+import { ourselves } from '../store.js';
 
 /** The record that Terraform keeps with every kind of lock, and prints when it meets one. */
 export function lockInfo(id: string, path: string): string {

@@ -1,9 +1,34 @@
-// What a working folder shows about its state that `state pull` hides.
+// What a working folder shows about its state, without running the tool.
+import { existsSync } from 'node:fs';
 import { open, readdir, readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { terraformDataDir } from '../../model/terraform-data.js';
 import { textOf } from '../../state/json/values.js';
-import { readBackend } from './backend.js';
+import { fieldsOf, parseFields, type Fields } from '../json.js';
 import { declaredBackend, declaresEncryption, readConfiguration } from './configuration.js';
+
+export interface Backend {
+  readonly type: string;
+  /** Can hold credentials: never quote more than the names of places from it. */
+  readonly config: Fields;
+}
+
+async function readDataFile(dir: string, name: string): Promise<string> {
+  const path = join(terraformDataDir(dir), name);
+  // It is mostly absent, and a failed read costs many times as much as this look.
+  return existsSync(path) ? readFile(path, 'utf8').catch(() => '') : '';
+}
+
+/** The backend that a folder was initialised with, if any. */
+export async function readBackend(dir: string): Promise<Backend | undefined> {
+  const backend = fieldsOf(parseFields(await readDataFile(dir, 'terraform.tfstate')).backend);
+  const type = textOf(backend.type);
+  return type === undefined ? undefined : { type, config: fieldsOf(backend.config) };
+}
+
+export async function selectedWorkspace(dir: string): Promise<string> {
+  return textOf(process.env.TF_WORKSPACE) ?? ((await readDataFile(dir, 'environment')).trim() || 'default');
+}
 
 /** Errs towards yes: a wrong yes costs a full backup, and a wrong no puts plaintext on the disk. */
 export async function mayBeEncrypted(dir: string | undefined): Promise<boolean> {
@@ -42,4 +67,18 @@ export async function storedHead(dir: string, workspace: string): Promise<Buffer
   } finally {
     await file?.close();
   }
+}
+
+/** The S3 object of a workspace's state, as a target. */
+export function s3Target({ type, config }: Backend, workspace: string): string | undefined {
+  const [bucket, key] = [textOf(config.bucket), textOf(config.key)];
+  if (type !== 's3' || !bucket || !key) return undefined;
+  const prefix =
+    workspace === 'default' ? '' : `${textOf(config.workspace_key_prefix) ?? 'env:'}/${workspace}/`;
+  return `s3://${bucket}/${prefix}${key}`;
+}
+
+export async function toolOf(dir: string): Promise<'terraform' | 'tofu'> {
+  const providers = await readFile(join(dir, '.terraform.lock.hcl'), 'utf8').catch(() => '');
+  return providers.includes('registry.opentofu.org/') ? 'tofu' : 'terraform';
 }
