@@ -17,7 +17,7 @@ const LAYERS = {
   rules: ['schedule', 'state', 'declared'],
   plan: ['schedule', 'declared', 'rules'],
   environment: ['aws', 'settings', 'stores'],
-  journal: ['state', 'stores', 'plan'],
+  journal: ['environment', 'state', 'stores', 'plan'],
   scan: [
     'environment',
     'journal',

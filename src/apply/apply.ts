@@ -6,7 +6,7 @@ import { formatDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import type { ConfirmUpdate, Entry, Plan } from '../model/plan.js';
 import type { ApplyPreview, RunResult } from '../model/results.js';
-import { isInShard } from '../model/shard.js';
+import { isOwnShare, withLockTable } from './against-plan.js';
 import { editFile } from './configuration-entry.js';
 import { runJobs, runResult, type Job } from './jobs.js';
 import { openRun, type Run, type RunOptions, type Task } from './run.js';
@@ -19,23 +19,16 @@ export interface ApplyOptions extends RunOptions {
   readonly confirm?: ConfirmUpdate;
 }
 
-function applyEntry(task: Task, entry: Entry, { lockTable, confirm }: ApplyOptions): Promise<void> {
+function applyEntry(task: Task, entry: Entry, plan: Plan, options: ApplyOptions): Promise<void> {
   if (entry.type === 'configuration') return editFile(task, entry.steps);
   const update = entry.steps.find((step) => step.type === 'pulumi-update');
   if (update) {
     // One stack at a time: each runs the user's program, and may ask a question.
     return task.run.alone('pulumi', async () =>
-      (await import('./pulumi/entry.js')).applyPulumiEntry(task, entry, update, confirm),
+      (await import('./pulumi/entry.js')).applyPulumiEntry(task, entry, update, options.confirm),
     );
   }
-  const { location } = entry;
-  // What the plan says about a lock table was reviewed with it, and wins.
-  return applyStateEntry(
-    task,
-    location.type === 's3'
-      ? { ...entry, location: { ...location, lockTable: location.lockTable ?? lockTable } }
-      : entry,
-  );
+  return applyStateEntry(task, { ...entry, location: withLockTable(entry.location, plan, options) });
 }
 
 /** Which entries this call works on. A wave takes those that were cut off, then fresh ones, then those that failed before. */
@@ -48,8 +41,8 @@ function nextWave(entries: readonly Entry[], progress: Run['progress'], limit = 
   return pending.sort((left, right) => rank(left) - rank(right)).slice(0, limit);
 }
 
-function entriesOf(plan: Plan, { shard }: ApplyOptions): Entry[] {
-  return plan.entries.filter(({ source }) => isInShard(source, shard));
+function entriesOf(plan: Plan, options: ApplyOptions): Entry[] {
+  return plan.entries.filter(({ source }) => isOwnShare(source, plan, options));
 }
 
 export async function previewPlan(plan: Plan, options: ApplyOptions): Promise<ApplyPreview> {
@@ -74,7 +67,7 @@ export async function applyPlan(plan: Plan, options: ApplyOptions): Promise<RunR
     const wave = new Set(nextWave(entries, run.progress, options.limit));
     const jobs = entries.map((entry): Job => {
       const { source } = entry;
-      if (wave.has(entry)) return { source, work: (task) => applyEntry(task, entry, options) };
+      if (wave.has(entry)) return { source, work: (task) => applyEntry(task, entry, plan, options) };
       return {
         source,
         settled: run.progress.get(source)?.status === 'applied' ? 'already-applied' : 'deferred',

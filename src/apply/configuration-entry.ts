@@ -4,7 +4,7 @@ import { SchedfixError } from '../model/errors.js';
 import type { EditBlockStep } from '../model/plan.js';
 import { fileError } from '../stores/refusals.js';
 import type { Task } from './run.js';
-import { writeFileSafely } from './write-file.js';
+import { checkWritable, writeFileSafely } from './write-file.js';
 
 /** The lines on which `text` starts, each with its offset. */
 function occurrences(content: Buffer, text: string): Map<number, number> {
@@ -73,6 +73,7 @@ export async function editFile(task: Task, steps: readonly EditBlockStep[]): Pro
   }
   if (made.length === 0) return;
 
+  await checkWritable(source, path);
   await task.announce({
     type: 'configuration-write',
     source,

@@ -40,6 +40,7 @@ export class JournalWriter {
   readonly #file: FileHandle;
   readonly #header: Header;
   readonly #inTurn = pLimit(1);
+  readonly #backups = new Set<string>();
   #failure: Error | undefined;
 
   private constructor(folder: DataFolder, run: string, file: FileHandle, header: Header) {
@@ -58,7 +59,7 @@ export class JournalWriter {
     const up = relative(folder.path, cwd).replaceAll('\\', '/');
     const header: Header = {
       format: 'schedfix-journal',
-      version: 1,
+      version: 2,
       command,
       startedAt: new Date().toISOString(),
       host: hostname(),
@@ -98,10 +99,11 @@ export class JournalWriter {
     );
   }
 
-  /** Gives the backup's path within the run. */
+  /** Gives the backup's path within the run. The same bytes are stored once. */
   async backUp(source: string, bytes: Buffer, hash = sha256(bytes)): Promise<string> {
     const name = `backups/${source.replace(/[^\w.-]+/g, '_').slice(-80)}.${hash.slice(0, 16)}.backup`;
-    await this.keep(name, bytes);
+    if (!this.#backups.has(name)) await this.keep(name, bytes);
+    this.#backups.add(name);
     return name;
   }
 

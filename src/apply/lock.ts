@@ -3,6 +3,7 @@ import { toProblem, type ErrorCode } from '../model/errors.js';
 import type { Location } from '../model/location.js';
 import { openStore } from '../stores/open.js';
 import type { LockedState } from '../stores/store.js';
+import { recover } from './recover.js';
 import type { Task } from './run.js';
 
 /** Failures that can stop a store from removing a lock that it had begun to take. */
@@ -13,7 +14,10 @@ const CUT_OFF: readonly ErrorCode[] = [
   'no-credentials',
 ];
 
-/** Runs `work` under the owner's own lock. The journal hears of the lock first, so that a kill leaves proof of whose it is. */
+/**
+ * Runs `work` under the owner's own lock, on a state that is whole. The lock's id is journalled first,
+ * so that a lock which a kill leaves behind can be proved to be ours.
+ */
 export async function withLock(
   task: Task,
   location: Location,
@@ -45,6 +49,7 @@ export async function withLock(
     await recordUnlock();
   };
   try {
+    await recover(task, location, state);
     await work(state);
   } catch (error) {
     await release().catch(() => undefined);

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
 import type { Task } from './run.js';
 import { reportPatch, type Patch } from './state-write.js';
-import { readPresent, writeFileSafely } from './write-file.js';
+import { checkWritable, readPresent, writeFileSafely } from './write-file.js';
 
 /** `--output` overwrites nothing: the file may be a state in use, or the only copy of one. Gives whether it has the patch already. */
 export async function checkOutput({ run }: Task, output: string, { before, bytes }: Patch): Promise<boolean> {
@@ -17,6 +17,7 @@ export async function checkOutput({ run }: Task, output: string, { before, bytes
       'usage',
       `${output} exists, and --output overwrites nothing. Remove it, or name another file.`,
     );
+  if (present.length === 0) await checkWritable(output, resolve(run.env.cwd, output));
   return present.length > 0;
 }
 

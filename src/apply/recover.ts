@@ -1,62 +1,86 @@
-// Clearing up after a write of a state that an earlier process left unfinished.
+// Clearing up after a write that an earlier process left unfinished, whichever run it belonged to.
+import { overwrittenProblem, refreshProblem, tornProblem, unknownNote } from '../journal/advice.js';
 import type { StateWrite } from '../journal/records.js';
-import { toProblem } from '../model/errors.js';
+import { conditionOf, mayBeTorn, stateKey, type UnfinishedWrite } from '../journal/unfinished.js';
+import { SchedfixError, type Problem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
-import { patchState } from '../state/patch.js';
+import type { Location } from '../model/location.js';
+import { readState } from '../state/read.js';
+import { openStore } from '../stores/open.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
 import type { Task } from './run.js';
 import { holds } from './stored.js';
 
-/** Whether `bytes` are a patchwork of `older` and `newer`, as a write in place leaves when it is cut short. */
-function isTorn(bytes: Buffer, older: Buffer, newer: Buffer): boolean {
-  const shared = Math.min(older.length, newer.length);
-  if (bytes.length < shared || bytes.length > Math.max(older.length, newer.length)) return false;
-  // A file that has grown, or grown back, holds zeros until its end is written.
-  return bytes.every((byte, at) => byte === newer[at] || byte === older[at] || (byte === 0 && at >= shared));
+function refusal({ code, message }: Problem): SchedfixError {
+  return new SchedfixError(code, message);
 }
 
-async function mendTornWrite(
+async function mendIfTorn(
   task: Task,
   state: LockedState,
-  bytes: Buffer,
-  write: StateWrite,
-): Promise<boolean> {
-  if (write.location.type !== 'file' || write.backup === null) return false;
-  const { folder, id } = task.run;
-  const older = await folder.read(id, write.backup).catch((error: unknown) => {
-    if (toProblem(error).code !== 'not-found') throw error;
-  });
-  if (
-    !older ||
-    sha256(older) !== write.beforeHash ||
-    !isTorn(bytes, older, patchState(older, write.edits).bytes)
-  )
-    return false;
-  await state.replace(older);
-  task.notes.push('A write had been cut short, so the state was first restored from its backup.');
-  return true;
+  unfinished: UnfinishedWrite<StateWrite>,
+): Promise<void> {
+  const { folder, options } = task.run;
+  const condition = await conditionOf(folder, unfinished, (await state.read()).bytes);
+  if (condition.is === 'overwritten') throw refusal(overwrittenProblem(unfinished, options));
+  if (condition.is === 'unknown') task.notes.push(unknownNote(unfinished, options));
+  if (condition.is !== 'torn') return;
+
+  await state.replace(condition.backup);
+  if (!(await state.read()).bytes.equals(condition.backup))
+    throw new SchedfixError(
+      'verification-failed',
+      `${task.source} does not hold the bytes of its backup after being restored from it. Check the disk, and try again.`,
+    );
+  task.notes.push(
+    `A write of the run ${unfinished.run} had been cut short, so the state was first restored from its backup.`,
+  );
 }
 
-interface Recovered {
+/** A tool may keep its state in the very file that a run tore, and would store the damage for good. */
+async function checkNoFileTorn({ run }: Task, state: LockedState): Promise<void> {
+  for (const unfinished of run.unfinished.filter(mayBeTorn)) {
+    const file = openStore({ type: 'file', path: unfinished.key }, run.env.stores);
+    const found = await file.read().catch(() => null);
+    if (!found || (await conditionOf(run.folder, unfinished, found.bytes)).is !== 'torn') continue;
+    if (readState((await state.read()).bytes).lineage === unfinished.write.lineage)
+      throw refusal(tornProblem(unfinished, run.options));
+  }
+}
+
+/** Makes a state that has just been locked whole, with the right digest, or refuses it. */
+export async function recover(task: Task, location: Location, state: LockedState): Promise<void> {
+  const { run, source } = task;
+  if ('dir' in location) await checkNoFileTorn(task, state);
+  const key = stateKey(location, run.env.cwd);
+  for (const unfinished of run.unfinished.filter((one) => one.key === key)) {
+    const { write, id } = unfinished;
+    if (write.type === 'pulumi-write') {
+      // Only its own run puts the inputs back.
+      if (unfinished.run === run.id) continue;
+      throw refusal(refreshProblem(unfinished, run.options));
+    }
+    if (mayBeTorn(unfinished)) await mendIfTorn(task, state, unfinished);
+    // Only a digest that our own write left behind is ours to mend.
+    const isOurs = location.type === 'file' || sha256((await state.read()).bytes) === write.afterHash;
+    if (isOurs) await state.settle();
+    await run.journal.record({ type: 'inspected', source, write: id });
+  }
+}
+
+interface Resumed {
   readonly snapshot: Snapshot;
   readonly hash: string;
-  /** A write that an earlier process never confirmed did reach the store. */
+  /** A write that an earlier process of this run never confirmed did reach the store. */
   readonly landed: boolean;
 }
 
-/** Reads a locked state, once it is whole and has the right digest. */
-export async function readRecovered(task: Task, state: LockedState): Promise<Recovered> {
+export async function readRecovered(task: Task, state: LockedState): Promise<Resumed> {
   const snapshot = await state.read();
   const hash = sha256(snapshot.bytes);
   const write = task.run.progress.get(task.source)?.unfinished;
-  if (!write || hash === write.beforeHash) return { snapshot, hash, landed: false };
-  if (hash === write.afterHash) {
-    // Only a digest that our own write left behind is ours to mend.
-    await state.settle();
-    return { snapshot, hash, landed: true };
-  }
-  if (await mendTornWrite(task, state, snapshot.bytes, write)) {
-    return { snapshot: await state.read(), hash: write.beforeHash, landed: false };
-  }
-  return { snapshot, hash, landed: holds(snapshot.bytes, write.edits) };
+  // A put that timed out can land after it was inspected.
+  if (hash === write?.afterHash) await state.settle();
+  const landed = !!write && hash !== write.beforeHash && holds(snapshot.bytes, write.edits);
+  return { snapshot, hash, landed };
 }

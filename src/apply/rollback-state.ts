@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { placeOf, reverseEditsOf, stateWritesOf, type Progress } from '../journal/history.js';
+import { reverseEditsOf, stateWritesOf, type Progress } from '../journal/history.js';
 import { groupBy, unique } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
@@ -68,6 +68,8 @@ async function readWritten(
     );
   if (state.readOnly) throw new SchedfixError(state.readOnly.code, state.readOnly.message);
   await locked.checkDigest();
+  // A data folder that is too small for the backup must show before AWS is written.
+  if (!snapshot.encrypted) await task.run.journal.backUp(task.source, snapshot.bytes);
   return { location, locked, snapshot, resources: byAddress(state) };
 }
 
@@ -111,8 +113,11 @@ async function undoAll(task: Task, progress: Progress, written: Written | null):
 }
 
 /** Undoes what a run did to one state and its resources. A resource that is refused does not stop the others. */
-export async function rollBackState(task: Task, progress: Progress): Promise<void> {
-  const location = placeOf(progress);
+export async function rollBackState(
+  task: Task,
+  progress: Progress,
+  location: Location | null,
+): Promise<void> {
   if (!location) return undoAll(task, progress, null);
 
   // A file that was only locked, or that --output was to make, holds nothing that AWS must be undone together with.

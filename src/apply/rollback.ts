@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { openEnvironment, type Environment } from '../environment/open.js';
+import { openEnvironment } from '../environment/open.js';
 import { DataFolder } from '../journal/data-folder.js';
 import { placeOf, type Progress } from '../journal/history.js';
 import { lastApplied } from '../journal/runs.js';
+import type { Location } from '../model/location.js';
+import type { Entry, Plan } from '../model/plan.js';
 import type { RunResult } from '../model/results.js';
+import { notesOnUnwritten, withLockTable } from './against-plan.js';
 import { editFile, reverseEdits } from './configuration-entry.js';
 import { runJobs, type Job } from './jobs.js';
 import { rollBackState } from './rollback-state.js';
@@ -18,33 +19,28 @@ export interface RollbackOptions extends RunOptions {
   readonly sources?: readonly string[];
 }
 
-/**
- * The folder that a run's paths start from: the one around the data folder if that is where it was,
- * so that a copied checkout never reaches back into the original; else the recorded one; else the present one.
- */
-function baseOf({ journals, chosen }: Undoable, folder: DataFolder, { cwd }: Environment): string {
+function baseOf({ journals, chosen }: Undoable, folder: DataFolder, cwd: string): string {
   const header = lastApplied(journals);
-  const paths = chosen.flatMap(([source, progress]) => {
-    if (progress.writes.some(({ type }) => type === 'configuration-write')) return [source];
-    const written = placeOf(progress);
-    return written && 'path' in written ? [written.path] : written && 'dir' in written ? [written.dir] : [];
-  });
-  const around = typeof header?.cwdFromData === 'string' ? [resolve(folder.path, header.cwdFromData)] : [];
-  if (around.includes(cwd)) return cwd;
-  const candidates = [...around, ...(header ? [header.cwd] : [])];
-  return candidates.find((base) => paths.some((path) => existsSync(resolve(base, path)))) ?? cwd;
+  const locations = chosen.flatMap(
+    ([path, progress]): Location => placeOf(progress) ?? { type: 'file', path },
+  );
+  return header ? folder.baseOf(header, locations, cwd) : cwd;
 }
 
-function rollBack(task: Task, progress: Progress): Promise<void> {
-  const edits = progress.writes.flatMap((write) => (write.type === 'configuration-write' ? write.steps : []));
-  return edits.length === 0 ? rollBackState(task, progress) : editFile(task, reverseEdits(edits));
+async function rollBack(task: Task, progress: Progress, plan: Plan | null, entry?: Entry): Promise<void> {
+  const { writes, status } = progress;
+  if (entry && status === 'applied') task.notes.push(...notesOnUnwritten(entry, writes));
+  const edits = writes.flatMap((write) => (write.type === 'configuration-write' ? write.steps : []));
+  if (edits.length > 0) return editFile(task, reverseEdits(edits));
+  const location = placeOf(progress);
+  return rollBackState(task, progress, location && withLockTable(location, plan, task.run.options));
 }
 
 export async function rollBackRun(options: RollbackOptions): Promise<RunResult> {
   const here = await openEnvironment(options);
   const undoable = await findUndoable(options);
   const folder = new DataFolder(here.cwd, options.dataDir);
-  const cwd = baseOf(undoable, folder, here);
+  const cwd = baseOf(undoable, folder, here.cwd);
 
   const run = await openRun(
     undoable.run,
@@ -54,12 +50,15 @@ export async function rollBackRun(options: RollbackOptions): Promise<RunResult> 
     options,
   );
   try {
+    const { plan } = undoable;
+    const entries = new Map(plan?.entries.map((entry) => [entry.source, entry]));
     const jobs = undoable.chosen.map(([source, earlier]): Job => {
       // An apply may have ended between the choice and the opening of the run.
       const progress = run.progress.get(source) ?? earlier;
-      return progress.status === 'rolled-back' && !progress.isLocked
+      const mayNeedMending = run.unfinished.some((one) => one.run === run.id && one.write.source === source);
+      return progress.status === 'rolled-back' && !progress.isLocked && !mayNeedMending
         ? { source, settled: 'already-rolled-back' }
-        : { source, work: (task) => rollBack(task, progress) };
+        : { source, work: (task) => rollBack(task, progress, plan, entries.get(source)) };
     });
     return await runJobs(run, jobs, 'rolled-back', options);
   } finally {

@@ -6,6 +6,7 @@ import { progressOf, type Progress } from '../journal/history.js';
 import { abandonedLocks, busySources, livenessOf } from '../journal/liveness.js';
 import type { Header, Journal, Write } from '../journal/records.js';
 import { readRuns } from '../journal/runs.js';
+import { unfinishedWrites, type UnfinishedWrite } from '../journal/unfinished.js';
 import { cached } from '../model/collections.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
 import type { Listener } from '../model/events.js';
@@ -25,7 +26,10 @@ export interface Run {
   readonly env: Environment;
   readonly folder: DataFolder;
   readonly journal: JournalWriter;
+  readonly options: RunOptions;
   readonly abandonedLocks: ReadonlySet<string>;
+  /** Of every run in the data folder. */
+  readonly unfinished: readonly UnfinishedWrite[];
   /** As the journals stood when this process began. */
   readonly progress: ReadonlyMap<string, Progress>;
   /** The sources that another live process of this run was then working on, each with its process id. */
@@ -101,7 +105,7 @@ export async function openRun(
   try {
     const journals = await folder.journals(id);
     checkNotCrossing(id, command, journals);
-    const others = await readRuns(folder, { except: id });
+    const runs = await readRuns(folder);
     const turns = new Map<string, LimitFunction>();
     return {
       id,
@@ -109,7 +113,9 @@ export async function openRun(
       folder,
       progress: progressOf(journals),
       busy: busySources(journals),
-      abandonedLocks: abandonedLocks([...journals, ...others.flatMap((run) => run.journals)]),
+      abandonedLocks: abandonedLocks(runs.flatMap((run) => run.journals)),
+      unfinished: unfinishedWrites(runs, folder, env.cwd),
+      options,
       journal,
       signal: options.signal,
       onEvent: options.onEvent,

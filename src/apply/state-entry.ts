@@ -12,7 +12,7 @@ import { withLock } from './lock.js';
 import { checkOutput, writeOutput } from './output.js';
 import { readRecovered } from './recover.js';
 import type { Task } from './run.js';
-import { preparePatch, writeState, type Patch } from './state-write.js';
+import { backUp, preparePatch, writeState, type Patch } from './state-write.js';
 
 function editsOf(steps: readonly PatchStateStep[]): StateEdit[] {
   return steps.flatMap(({ address, changes }) => changes.map((change) => ({ address, ...change })));
@@ -87,7 +87,11 @@ export async function applyStateEntry(task: Task, entry: StateEntry): Promise<vo
     if (landed && task.run.progress.get(task.source)?.status !== 'rolling-back') return;
     checkUnchanged(entry, hash);
     await carryOut(task, entry, snapshot, {
-      check: () => state.checkDigest(),
+      check: async (patch) => {
+        await state.checkDigest();
+        // A data folder that is too small for the backup must show before AWS is written.
+        if (patch.record.edits.length > 0) await backUp(task, patch);
+      },
       write: async (patch) => {
         if (patch.record.edits.length > 0) await writeState(task, location, state, patch);
       },

@@ -50,6 +50,11 @@ async function storedNothing(
   return bytes.equals(before.bytes) || (code === 'state-changed' && !holds(bytes, record.edits));
 }
 
+/** Gives the backup's path, or `null` for an encrypted state, whose plain text must not reach the disk. */
+export async function backUp({ source, run }: Task, { before, record }: Patch): Promise<string | null> {
+  return before.encrypted ? null : run.journal.backUp(source, before.bytes, record.beforeHash);
+}
+
 /** Backs the state up, journals the patch, and only then stores it. Gives the bytes as they are stored. */
 export async function writeState(
   task: Task,
@@ -57,10 +62,9 @@ export async function writeState(
   state: LockedState,
   patch: Patch,
 ): Promise<Buffer> {
-  const { source, run } = task;
-  const { before, record } = patch;
-  const backup = before.encrypted ? null : await run.journal.backUp(source, before.bytes, record.beforeHash);
-  await task.announce({ ...record, source, location, backup });
+  const { source } = task;
+  const { record } = patch;
+  await task.announce({ ...record, source, location, backup: await backUp(task, patch) });
   await state.replace(patch.bytes).catch(async (error: unknown) => {
     const isVoid = await storedNothing(location, state, patch, toProblem(error)).catch(() => false);
     if (isVoid) await task.withdraw().catch(() => undefined);

@@ -1,15 +1,19 @@
 // What a rollback would undo, read from the journals alone.
+import { resolve } from 'node:path';
 import { DataFolder } from '../journal/data-folder.js';
 import { progressOf, reverseEditsOf, type Progress } from '../journal/history.js';
 import type { Journal } from '../journal/records.js';
 import { readRuns } from '../journal/runs.js';
+import { unfinishedWrites } from '../journal/unfinished.js';
 import { SchedfixError } from '../model/errors.js';
 import { matchesGlob } from '../model/glob.js';
+import type { Plan } from '../model/plan.js';
 import type { Change, RollbackPreview } from '../model/results.js';
-import { isInShard } from '../model/shard.js';
 import { didYouMean } from '../model/suggest.js';
 import { compareText } from '../model/text.js';
 import type { FieldChange } from '../model/values.js';
+import { parsePlan } from '../plan/schema.js';
+import { isOwnShare } from './against-plan.js';
 import { runResult } from './jobs.js';
 import type { RollbackOptions } from './rollback.js';
 import { byField } from './undo.js';
@@ -17,10 +21,15 @@ import { byField } from './undo.js';
 export interface Undoable {
   readonly run: string;
   readonly journals: readonly Journal[];
+  /** `null` where the run's copy of it is lost. The journals alone are enough to undo a run. */
+  readonly plan: Plan | null;
   readonly chosen: readonly (readonly [string, Progress])[];
 }
 
-async function findRun(folder: DataFolder, named: string | undefined): Promise<Omit<Undoable, 'chosen'>> {
+async function findRun(
+  folder: DataFolder,
+  named: string | undefined,
+): Promise<Pick<Undoable, 'run' | 'journals'>> {
   const [latest] = named === undefined ? await readRuns(folder) : [];
   // Reading a damaged run by itself says what is wrong with it.
   if (latest && latest.status !== 'unreadable') return latest;
@@ -34,15 +43,15 @@ async function findRun(folder: DataFolder, named: string | undefined): Promise<O
 }
 
 /** What a rollback with these options would undo. Writes nothing. */
-export async function findUndoable({
-  cwd = '.',
-  dataDir,
-  run: named,
-  sources = [],
-  shard,
-}: RollbackOptions): Promise<Undoable> {
-  const { run, journals } = await findRun(new DataFolder(cwd, dataDir), named);
-  // One that was cut off before any write may still hold a lock.
+export async function findUndoable(options: RollbackOptions): Promise<Undoable> {
+  const { cwd = '.', dataDir, run: named, sources = [] } = options;
+  const folder = new DataFolder(cwd, dataDir);
+  const { run, journals } = await findRun(folder, named);
+  const plan = await folder
+    .read(run, 'plan.json')
+    .then((bytes) => parsePlan(run, bytes.toString()))
+    .catch(() => null);
+  // An entry that was cut off before any write may still hold a lock.
   const touched = [...progressOf(journals)].filter(
     ([, { writes, status, isLocked }]) => writes.length > 0 || status !== 'failed' || isLocked,
   );
@@ -62,10 +71,12 @@ export async function findUndoable({
       )}`,
     );
   const isChosen = (source: string): boolean =>
-    isInShard(source, shard) && (sources.length === 0 || sources.some((glob) => matchesGlob(glob, source)));
+    isOwnShare(source, plan, options) &&
+    (sources.length === 0 || sources.some((glob) => matchesGlob(glob, source)));
   return {
     run,
     journals,
+    plan,
     chosen: touched
       .filter(([source]) => isChosen(source))
       .sort(([left], [right]) => compareText(left, right)),
@@ -100,6 +111,11 @@ function reversalsOf({ chosen }: Undoable): Change[] {
 export async function previewUndo(options: RollbackOptions): Promise<RollbackPreview> {
   const undoable = await findUndoable(options);
   const { run, chosen } = undoable;
-  const pendingSources = chosen.flatMap(([source, { status }]) => (status === 'rolled-back' ? [] : source));
+  const cwd = resolve(options.cwd ?? '.');
+  const folder = new DataFolder(cwd, options.dataDir);
+  const toMend = unfinishedWrites(await readRuns(folder), folder, cwd).filter((one) => one.run === run);
+  const pendingSources = chosen.flatMap(([source, { status }]) =>
+    status !== 'rolled-back' || toMend.some(({ write }) => write.source === source) ? source : [],
+  );
   return { ...runResult(run, [], []), run, pendingSources, pendingChanges: reversalsOf(undoable) };
 }

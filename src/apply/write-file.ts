@@ -1,8 +1,12 @@
-import { mkdir, open, readFile, stat, writeFile } from 'node:fs/promises';
+import { access, constants, mkdir, open, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
 import { decodeText } from '../state/encoding.js';
 import { fileError, isMissing } from '../stores/refusals.js';
+
+// Node ignores the signal that "ulimit -f" sends, and fails the write instead. write-file-atomic would turn it
+// back into a silent death, unless there is another listener.
+process.on('SIGXFSZ', () => undefined);
 
 /** A new file is on disk only once its folder's listing is. Windows cannot open a folder, and needs no such step. */
 export async function syncFolder(path: string): Promise<void> {
@@ -25,6 +29,16 @@ export async function writeFileSafely(
     const fill = { tmpfileCreated: (temporary: string): unknown => writeFile(temporary, content) };
     await writeFileAtomic(path, '', { mode, ...fill });
     await syncFolder(dirname(path));
+  } catch (cause) {
+    throw fileError(name, 'written', cause);
+  }
+}
+
+/** Throws what `writeFileSafely` would, where the folder takes no new file. */
+export async function checkWritable(name: string, path: string): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await access(dirname(path), constants.W_OK);
   } catch (cause) {
     throw fileError(name, 'written', cause);
   }

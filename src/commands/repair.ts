@@ -1,5 +1,5 @@
 import { savePlan } from '../library/files.js';
-import { apply, listRuns, type RunOptions } from '../library/runs.js';
+import { apply, listRuns, resumeCommand, undoCommand, type RunOptions } from '../library/runs.js';
 import { DEFAULT_DAYS, plan as makePlan } from '../library/scans.js';
 import { SchedfixError } from '../model/errors.js';
 import type { RuleId } from '../model/finding.js';
@@ -7,7 +7,7 @@ import { isComplete, type PlanResult, type RunResult } from '../model/results.js
 import { shellCommand } from '../model/text.js';
 import { renderJson } from '../report/json.js';
 import { renderRun } from '../report/text/run.js';
-import { confirmUpdate, nextSteps, resumeCommand, undoCommand } from './shared/applying.js';
+import { confirmUpdate, nextSteps } from './shared/applying.js';
 import { defineCommand } from './shared/command.js';
 import {
   LIMIT_FLAG,

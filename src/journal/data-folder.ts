@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import type { Location } from '../model/location.js';
 import { compareText } from '../model/text.js';
 import { decodeText } from '../state/encoding.js';
 import { fileError, isMissing } from '../stores/refusals.js';
-import type { Journal } from './records.js';
+import type { Header, Journal } from './records.js';
 
 const DEFAULT_DATA_DIR = '.schedfix';
 
@@ -22,9 +24,20 @@ export class DataFolder {
     return join(this.path, 'runs', run, ...below);
   }
 
-  /** The saved copy of a run's plan, spelled for a command line. */
-  planFile(run: string): string {
-    return this.#nameOf(run, 'plan.json');
+  /** A file of a run, spelled for a message or a command line. */
+  fileName(run: string, file: string): string {
+    return join(this.name, 'runs', run, file);
+  }
+
+  /**
+   * The folder that a journal's paths start from. First comes the checkout around the data folder, so that a copied
+   * checkout never reaches back into the original. Else it is the recorded folder, if that has one of `locations`, or `cwd`.
+   */
+  baseOf({ cwd: recorded, cwdFromData }: Header, locations: readonly Location[], cwd: string): string {
+    const around = cwdFromData === null ? [] : [resolve(this.path, cwdFromData)];
+    if (around.includes(cwd)) return cwd;
+    const paths = locations.flatMap((one) => ('path' in one ? one.path : 'dir' in one ? one.dir : []));
+    return [...around, recorded].find((base) => paths.some((path) => existsSync(resolve(base, path)))) ?? cwd;
   }
 
   async runs(): Promise<string[]> {
@@ -42,8 +55,8 @@ export class DataFolder {
       const bytes = await this.read(run, file);
       // A kill can cut the last line in the middle of a character.
       const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
-      const journal = (await import('./parse.js')).parseJournal(this.#nameOf(run, file), decodeText(whole));
-      if (journal) journals.push(journal);
+      const journal = (await import('./parse.js')).parseJournal(this.fileName(run, file), decodeText(whole));
+      if (journal) journals.push({ name: file, ...journal });
     }
     return journals;
   }
@@ -51,12 +64,8 @@ export class DataFolder {
   /** A journal, or a backup as the journal names it. */
   read(run: string, file: string): Promise<Buffer> {
     return readFile(this.runPath(run, file)).catch((cause: unknown) => {
-      throw fileError(this.#nameOf(run, file), 'read', cause);
+      throw fileError(this.fileName(run, file), 'read', cause);
     });
-  }
-
-  #nameOf(run: string, file: string): string {
-    return join(this.name, 'runs', run, file);
   }
 
   async #list(path: string): Promise<string[]> {

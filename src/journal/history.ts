@@ -25,7 +25,7 @@ function isWrite(record: JournalRecord): record is Write {
 }
 
 /** A journal's records, less the writes that never happened. */
-function standing({ records }: Journal): SourceRecord[] {
+export function standing({ records }: Journal): SourceRecord[] {
   const kept = new Set<SourceRecord>();
   const lastWrite = new Map<string, Write>();
   for (const record of records) {
@@ -56,7 +56,7 @@ function replay(progress: Progress, record: SourceRecord, isApplying: boolean): 
     if (progress.status === 'begun') progress.status = 'failed';
     if (record.code === 'stale-digest' && progress.unfinished) progress.lacksDigest = true;
     if (record.code === 'state-changed') progress.lacksDigest = false;
-  } else if (record.type !== 'withdrawn') {
+  } else if (record.type !== 'withdrawn' && record.type !== 'inspected') {
     Object.assign(progress, { status: record.type, unfinished: null, isLocked: false, lacksDigest: false });
     if (record.type === 'rolled-back') progress.writes = [];
   }
@@ -97,20 +97,23 @@ function isRefresh(write: Writes[number]): write is PulumiWrite {
   return write.type === 'pulumi-write' && write.operation === 'refresh';
 }
 
-/** The last record that shows a stack to have had its true inputs: an outcome, or the start of an update. */
+/** The last record at which a stack held the inputs that its program gave it: an outcome, or the start of an update. */
 export function lastSettled(writes: Writes): PulumiWrite | PulumiOutcome | undefined {
   return writes
     .filter((write) => write.type === 'pulumi-write' || write.type === 'pulumi-outcome')
     .findLast((write) => write.type === 'pulumi-outcome' || write.operation === 'update');
 }
 
-/** The refreshes since then. The first one's backup has the inputs that they may have overwritten. */
+/** The refreshes after `lastSettled`. A refresh overwrites a stack's inputs, so the first one's backup has the true ones. */
 export function cutOffRefreshes(writes: Writes): PulumiWrite[] {
   const settled = lastSettled(writes);
   return writes.slice(settled ? writes.indexOf(settled) + 1 : 0).filter(isRefresh);
 }
 
-/** Every reverse edit of a state, oldest write first. A refresh that was seen through is covered by what followed it. */
+/**
+ * Every reverse edit of a state, oldest write first. A refresh that an update or an outcome followed is left out,
+ * since the reverse edits of that later record lead back to the same values.
+ */
 export function reverseEditsOf(writes: Writes): StateEdit[] {
   const cutOff = cutOffRefreshes(writes);
   return writes

@@ -1,4 +1,5 @@
 // Whether the process behind a journal is still at work.
+import { readFileSync } from 'node:fs';
 import { hostname, uptime } from 'node:os';
 import { errnoOf } from '../model/errors.js';
 import { MINUTE } from '../model/instant.js';
@@ -14,6 +15,15 @@ export function noteClosedUnended({ startedAt }: Header): void {
   closedUnended.add(startedAt);
 }
 
+/** A dead process keeps its id until its parent reaps it, which in a container without init is never. */
+function isZombie(pid: number): boolean {
+  try {
+    return /^State:\s+[ZX]/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
+  } catch {
+    return false;
+  }
+}
+
 export function livenessOf({ header, records }: Journal): 'ended' | 'running' | 'killed' | 'unknown' {
   if (records.at(-1)?.type === 'end') return 'ended';
   // Nothing here can tell whether a process on another machine has gone.
@@ -26,10 +36,10 @@ export function livenessOf({ header, records }: Journal): 'ended' | 'running' | 
     return startedAt >= Math.floor(performance.timeOrigin) ? 'running' : 'killed';
   try {
     process.kill(header.pid, 0);
-    return 'running';
   } catch (error) {
-    return errnoOf(error) === 'EPERM' ? 'running' : 'killed';
+    if (errnoOf(error) !== 'EPERM') return 'killed';
   }
+  return isZombie(header.pid) ? 'killed' : 'running';
 }
 
 /** Every lock of a process that has gone. One that it believed released counts too: a put that timed out can land later. */

@@ -11,7 +11,7 @@ const backup = text.regex(/^backups\/[\w.-]+$/);
 
 const header: z.ZodType<Header> = z.object({
   format: z.literal('schedfix-journal'),
-  version: z.literal(1),
+  version: z.literal([1, 2]),
   command: z.enum(['apply', 'rollback']),
   startedAt: z.iso.datetime(),
   host: text,
@@ -48,6 +48,7 @@ const record: z.ZodType<JournalRecord> = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('pulumi-outcome'), source, hash: text, undo: edits }),
   z.object({ type: z.enum(['withdrawn', 'applied', 'rolled-back']), source }),
+  z.object({ type: z.literal('inspected'), source, write: text }),
   z.object({ type: z.literal('failed'), source, code: text }),
   z.object({ type: z.literal('end') }),
 ]);
@@ -64,7 +65,7 @@ function parseRecord(name: string, line: string, number: number): JournalRecord 
 }
 
 /** `null` for a journal that was cut off before its header was whole. */
-export function parseJournal(name: string, content: string): Journal | null {
+export function parseJournal(name: string, content: string): Omit<Journal, 'name'> | null {
   // A last line without its newline was never synced, so the write that it announces never began.
   const [first, ...lines] = content.split('\n').slice(0, -1);
   if (first === undefined) return null;
@@ -72,7 +73,7 @@ export function parseJournal(name: string, content: string): Journal | null {
     header: parseDocument(first, {
       name,
       format: 'schedfix-journal',
-      version: 1,
+      version: 2,
       code: 'invalid-journal',
       schema: header,
       remedy: REMEDY,

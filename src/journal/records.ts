@@ -5,7 +5,7 @@ import type { StateEdit } from '../model/state.js';
 /** The first line of a journal: who wrote it, and from where. */
 export interface Header {
   readonly format: 'schedfix-journal';
-  readonly version: 1;
+  readonly version: 1 | 2;
   readonly command: 'apply' | 'rollback';
   readonly startedAt: string;
   readonly host: string;
@@ -74,6 +74,8 @@ export type JournalRecord =
   | { readonly type: 'unlock'; readonly source: string; readonly id: string }
   /** The write last announced for this source is known not to have happened. */
   | { readonly type: 'withdrawn'; readonly source: string }
+  /** The state was found whole, or was mended, after the unfinished `write` of an earlier process. */
+  | { readonly type: 'inspected'; readonly source: string; readonly write: string }
   | { readonly type: 'applied' | 'rolled-back'; readonly source: string }
   | { readonly type: 'failed'; readonly source: string; readonly code: string }
   /** The process wrote nothing more. A journal without it is still being written, or was cut off by a kill. */
@@ -81,6 +83,8 @@ export type JournalRecord =
 
 /** What one process did to a run. A run that is resumed or rolled back has several. */
 export interface Journal {
+  /** The name of its file. */
+  readonly name: string;
   readonly header: Header;
   readonly records: readonly JournalRecord[];
 }

@@ -61,8 +61,8 @@ async function readRun(folder: DataFolder, run: string): Promise<PastRun> {
 }
 
 /** Every run in a data folder, the latest first. */
-export async function readRuns(folder: DataFolder, { except }: { except?: string } = {}): Promise<PastRun[]> {
+export async function readRuns(folder: DataFolder): Promise<PastRun[]> {
   const runs: PastRun[] = [];
-  for (const run of await folder.runs()) if (run !== except) runs.push(await readRun(folder, run));
+  for (const run of await folder.runs()) runs.push(await readRun(folder, run));
   return runs.sort((left, right) => compareText(right.appliedAt, left.appliedAt));
 }

@@ -9,6 +9,7 @@ import type { ApplyPreview, RollbackPreview, RunResult, RunSummary } from '../mo
 import { checked } from './check.js';
 import { toPlan } from './files.js';
 
+export { resumeCommand, undoCommand } from '../journal/advice.js';
 export type { ApplyOptions, RollbackOptions, RunOptions };
 
 type FolderOptions = Pick<RunOptions, 'cwd' | 'dataDir'>;
@@ -49,5 +50,5 @@ export async function listRuns({ cwd = '.', dataDir }: FolderOptions = {}): Prom
 
 /** The data folder's copy of a run's plan. `apply` takes it to finish the run. */
 export function planFileOf(run: string, { cwd = '.', dataDir }: FolderOptions = {}): string {
-  return new DataFolder(cwd, dataDir).planFile(run);
+  return new DataFolder(cwd, dataDir).fileName(run, 'plan.json');
 }

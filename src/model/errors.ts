@@ -32,6 +32,7 @@ export type ErrorCode =
   | 'lock-unavailable'
   | 'lock-table-required'
   | 'stale-digest'
+  | 'unfinished-write'
   | 'pending-operations'
   | 'tool-missing'
   | 'tool-failed'

@@ -1,11 +1,20 @@
+/** Stands for a star itself. A backslash would not do: it is already part of the keys in addresses. */
+const STAR = '{*}';
+const WILDCARD = /(?<!\{)\*|\*(?!\})/;
+
+/** The glob that matches `text` and nothing else. */
+export function escapeGlob(text: string): string {
+  return text.replaceAll('*', STAR);
+}
+
 /**
  * Matches addresses and sources. Only `*` is special, and it crosses dots and slashes:
  * addresses are full of brackets and quotes that must match as they are typed.
  */
 export function matchesGlob(glob: string, text: string): boolean {
-  const [head = '', ...rest] = glob.split('*');
+  const [head = '', ...rest] = glob.split(WILDCARD).map((part) => part.replaceAll(STAR, '*'));
   const tail = rest.pop();
-  if (tail === undefined) return text === glob;
+  if (tail === undefined) return text === head;
   if (!text.startsWith(head)) return false;
 
   let position = head.length;

@@ -1,6 +1,7 @@
 import type { Repair, RuleId } from './finding.js';
 import type { Location } from './location.js';
 import type { ActionKind, Kind, LiveKind, Named, Scope, Tool } from './resource.js';
+import type { Shard } from './shard.js';
 import type { ActionValues, FieldValues, FieldChange, Instant, ServiceValues } from './values.js';
 
 /** The keys of one thing in AWS. */
@@ -131,4 +132,6 @@ export interface Plan {
   readonly simulatedAt?: Instant;
   readonly entries: readonly Entry[];
   readonly heldBack: readonly HeldBack[];
+  /** The options that `apply` takes too. Given again, they change nothing. */
+  readonly madeWith?: { readonly shard?: Shard; readonly lockTable?: string | false };
 }

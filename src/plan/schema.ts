@@ -134,6 +134,10 @@ const plan: z.ZodType<Plan> = z.object({
   simulatedAt: instant.optional(),
   entries: z.array(entry),
   heldBack: z.array(heldBack),
+  madeWith: z
+    .object({ shard: z.object({ index: z.int(), count: z.int() }), lockTable: text.or(z.literal(false)) })
+    .partial()
+    .optional(),
 });
 
 export function parsePlan(name: string, json: string): Plan {

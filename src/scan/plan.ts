@@ -65,6 +65,7 @@ export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Sur
   checkTargets(surveyed, options);
   const { result, states, liveMode, fleet } = surveyed;
   const { entries, heldBack } = assemble(states, { ...options, now: result.now, liveMode, fleet });
+  const { shard, lockTable } = options;
   const stateOf = new Map(states.map((state) => [state.source, state]));
   return {
     survey: surveyed,
@@ -79,6 +80,7 @@ export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Sur
         ...(options.now !== undefined && { simulatedAt: result.now }),
         entries,
         heldBack,
+        madeWith: { ...(shard && { shard }), ...(lockTable !== undefined && { lockTable }) },
       },
     },
   };

@@ -16,6 +16,7 @@ import type { ScanOptions } from './options.js';
 import { readFleet } from './read-fleet.js';
 import { recordedSource } from './recorded-source.js';
 import { selectFindings, selectRules, selectsAddress } from './select.js';
+import { setAsideUnfinished } from './unfinished.js';
 
 /** A scan's result, with the evidence that the planner and the timeline go on from. */
 export interface Survey {
@@ -37,7 +38,7 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
   const source =
     liveMode === 'recording' ? await recordedSource(options, env, now) : awsSource(options, env, now);
 
-  const read = await readFleet(options, env, pin);
+  const { read, unfinished } = await setAsideUnfinished(await readFleet(options, env, pin), options, env);
   const { states, notices } = await addContext(
     read.filter((entry) => 'state' in entry),
     options,
@@ -65,6 +66,7 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
   const findings = verdicts.flatMap((verdict) => verdict.findings);
   const reports: StateReport[] = [
     ...verdicts.map(({ report }) => report),
+    ...unfinished.states,
     ...read
       .filter((entry) => 'error' in entry)
       .map(({ source, error }) => ({ source, status: 'error' as const, error })),
@@ -82,7 +84,7 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
       now,
       states: reports.sort((left, right) => compareText(left.source, right.source)),
       ...kept,
-      notices: [...notices, ...kept.notices],
+      notices: [...notices, ...unfinished.notices, ...kept.notices],
       coverage: coverageOf(states, options),
     },
     states: fleet.map(({ known: { source, location, hash, state }, examined }) => ({

@@ -61,7 +61,11 @@ export function pulumiCliStore(location: CliLocation, context: StoreContext): St
     read: async () => ({ bytes: await exportStack({ signal }) }),
     async lock() {
       // What would stop the import should stop the run before it writes anywhere else.
-      await checkImportable(location, envelopeOf(await exportStack({ signal })), context);
+      const envelope = envelopeOf(await exportStack({ signal }));
+      await checkImportable(location, envelope, context);
+      // Like an import, this needs the right passphrase or key. It prints no secret, and writes nothing.
+      if (envelope.secretsProvider.type !== undefined)
+        await runPulumi(location, ['stack', 'output', '--json'], { cwd, signal });
       let known: Buffer | undefined;
       return {
         async read() {

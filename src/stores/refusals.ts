@@ -28,9 +28,11 @@ const CAUSES: Readonly<Record<string, string>> = {
   EROFS: 'the file system is read-only',
   EISDIR: 'it is a folder, not a file',
   ENOENT: 'part of its path is no folder',
+  EEXIST: 'part of its path is no folder',
   ENOTDIR: 'part of its path is no folder',
   ELOOP: 'its symbolic links form a loop',
   ENOSPC: 'the disk is full. Free some space',
+  EFBIG: 'it would pass the limit on the size of a file. Raise "ulimit -f"',
   EDQUOT: 'the disk quota is used up. Free some space',
 };
 

@@ -51,6 +51,10 @@ describe.each(Object.entries({ ...LOCAL_FAULTS, 'a torn write': tearEachWrite })
       const [{ steps }] = (await site.plan({ offline: true, writeConfig: true })).entries;
       const edited = steps.reduce((text, { before, after }) => text.replace(before, after), CONFIGURATION);
       const checks = bothWaysOn(site, {
+        async expectNewRunSafe(step) {
+          await site.plan({ offline: true, writeConfig: true });
+          expect([(await site.apply()).ok, site.read('main.tf')], step).toEqual([true, edited]);
+        },
         async expectUndoable(step) {
           expect([CONFIGURATION, edited], step).toContain(site.read('main.tf'));
           await rollBackIfBegun(site, step);

@@ -1,5 +1,6 @@
 // --via pulumi, with the real Automation API over a fake CLI. test/real kills it over the real one.
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { plan } from '../../src/index.js';
 import { runTool } from '../../src/stores/run-tool.js';
 import { emptySite, statuses } from '../apply/support/site.js';
 import { CRON, END, pulumiExport, STALE, START, terraformState } from '../apply/support/states.js';
@@ -71,12 +72,19 @@ async function startStack() {
     ).toEqual(original.map((resource) => (resource === nightly ? outputs : resource.outputs)));
   }
 
+  /** A new plan must not take inputs that a refresh overwrote for the program's own. */
+  async function expectNewRunSafe(step) {
+    const { states, plan: fresh } = await plan({ cwd: site.cwd, targets: [store.target], via: 'pulumi' });
+    if (states[0].status === 'ok') return expectTrueInputs(step);
+    expect([states[0].problems, fresh.entries], step).toMatchObject([[{ code: 'unfinished-write' }], []]);
+  }
+
   return {
     ...site,
     store,
     resources,
     watchTool: pulumi.watch,
-    ...bothWaysOn(site, { expectFinishable, expectUndoable }),
+    ...bothWaysOn(site, { expectFinishable, expectUndoable, expectNewRunSafe }),
     /** Runs `act` once, at the moment named. */
     at(moment, act) {
       const stop = pulumi.watch(({ name }) => name === moment && (stop(), act()));

@@ -57,6 +57,19 @@ test('refuses a program that would delete or replace something, and changes noth
   expect(await refusal()).toContain("Pulumi.dev.yaml is missing, so Pulumi would change the stack's secrets");
 });
 
+test('a repair that needs an import writes nothing to AWS under a wrong passphrase', async () => {
+  const shop = await withLostEnd({ nightly: schedule(OLD) });
+  const backend = filesUnder(shop.backend);
+  const { stdout } = await shop.schedfix(['repair', 'pulumi:.', '--yes'], {
+    PULUMI_CONFIG_PASSPHRASE: 'other',
+  });
+  expect(stdout).toMatch(/refused .* missing-passphrase/);
+  expect([shop.aws.writes(), filesUnder(shop.backend)]).toEqual([[], backend]);
+  expect((await shop.schedfix(['repair', 'pulumi:.', '--yes'])).stdout).toMatch(
+    /applied .* in AWS, .* in state/,
+  );
+});
+
 test('shows and stores no secret, even when the import fails, and then resumes', async () => {
   const shop = await withLostEnd({ token: parameter() });
   shop.declare({ promo: action({ note: { secret: SECRET } }), token: parameter() });

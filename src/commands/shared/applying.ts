@@ -1,9 +1,9 @@
 // What the commands that apply a plan share: the questions before it, and the commands to offer after it.
-import { planFileOf, type RunOptions } from '../../library/runs.js';
+import { resumeCommand, undoCommand, type RunOptions } from '../../library/runs.js';
 import { toProblem } from '../../model/errors.js';
 import type { ConfirmUpdate, UpdatePreview } from '../../model/plan.js';
 import type { RunResult } from '../../model/results.js';
-import { printable, shellCommand } from '../../model/text.js';
+import { printable } from '../../model/text.js';
 import { sections, unbroken, valueText, type TextStyle } from '../../report/text/style.js';
 import type { Terminal } from './terminal.js';
 
@@ -33,32 +33,6 @@ export function confirmUpdate(terminal: Terminal, isAgreed = false): ConfirmUpda
       throw error;
     }
   };
-}
-
-/** Without these, the next command would reach other states, or the same ones another way. */
-function carriedFlags(options: RunOptions): string[] {
-  const { dataDir, profile, roleName, region, settings, lockTable, shard } = options;
-  const flags = {
-    '--data-dir': dataDir,
-    '--profile': profile,
-    '--role-name': roleName,
-    '--region': region,
-    '--settings': settings,
-    '--lock-table': lockTable,
-    '--shard': shard && `${shard.index}/${shard.count}`,
-  };
-  return [
-    ...Object.entries(flags).flatMap(([flag, value]) => (typeof value === 'string' ? [flag, value] : [])),
-    ...(lockTable === false ? ['--no-lock-table'] : []),
-  ];
-}
-
-export function resumeCommand(run: string, options: RunOptions, planFile = planFileOf(run, options)): string {
-  return shellCommand(['schedfix', 'apply', planFile, ...carriedFlags(options)]);
-}
-
-export function undoCommand(run: string, options: RunOptions): string {
-  return shellCommand(['schedfix', 'rollback', run, ...carriedFlags(options)]);
 }
 
 /** The commands that finish a run, and that undo it. */

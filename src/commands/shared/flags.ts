@@ -49,6 +49,7 @@ export const ACCESS_FLAGS = inGroup('AWS and the fleet:', {
   profile: text('NAME', 'the AWS profile to use'),
   'role-name': text('NAME', "assume this role in each resource's account"),
   settings: text('FILE', 'the settings file', 'schedfix.yaml'),
+  'data-dir': text('DIR', 'where journals and backups are kept', '.schedfix'),
   'lock-table': text('NAME', "the S3 backend's DynamoDB lock table; --no-lock-table if it has none"),
   shard: text('I/N', 'take one of N stable parts of the fleet'),
   concurrency: amount('how many states or regions to work on at once', 8),
@@ -79,7 +80,6 @@ export const SCAN_FLAGS = {
 
 export const WRITE_FLAGS = inGroup('Writing:', {
   yes: { ...toggle('Do not ask for confirmation'), alias: 'y' },
-  'data-dir': text('DIR', 'where journals and backups go', '.schedfix'),
   'max-failures': amount('begin no more states once this many have failed'),
 });
 

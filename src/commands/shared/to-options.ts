@@ -21,6 +21,7 @@ function commonOptions(args: Args<typeof ACCESS_FLAGS>, { signal, onEvent, stdin
     profile,
     settings,
     concurrency,
+    dataDir: args['data-dir'],
     roleName: args['role-name'],
     lockTable: args['lock-table'],
     shard: toShard(args.shard),
@@ -63,5 +64,5 @@ export function runOptions(
   args: Args<typeof ACCESS_FLAGS & typeof WRITE_FLAGS>,
   terminal: Terminal,
 ): RunOptions {
-  return { ...commonOptions(args, terminal), dataDir: args['data-dir'], maxFailures: args['max-failures'] };
+  return { ...commonOptions(args, terminal), maxFailures: args['max-failures'] };
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdir, open, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { access, constants, mkdir, open, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readWhole } from '../bytes.js';
 import { lockStack, type LockFolder, type StackPlace } from '../pulumi/lock.js';
@@ -50,6 +50,10 @@ export async function lockCheckpointFile(
   { source, path, place }: { source: string; path: string; place: StackPlace },
   request: LockRequest,
 ): Promise<LockedParts> {
+  // The checksum is written last, which is too late to learn that it cannot be.
+  await access(`${path}.attrs`, constants.W_OK).catch((error: unknown) => {
+    if (!isMissing(error)) throw fileError(`${source}.attrs`, 'written', error);
+  });
   const unlock = await lockStack(
     { source, stack: place.stack, folder: diskLockFolder(place.lockFolder) },
     request,

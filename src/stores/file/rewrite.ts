@@ -55,6 +55,7 @@ async function putBack(handle: FileHandle, old: Buffer): Promise<void> {
   await handle.truncate(old.length);
   if (await holds(handle, old)) await handle.sync();
   else await overwrite(handle, old);
+  if (!(await holds(handle, old))) throw new Error('The old bytes did not read back.');
 }
 
 /**

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
-import { SchedfixError } from '../../../src/index.js';
+import { apply, isComplete, plan as makePlan, SchedfixError } from '../../../src/index.js';
 import { emptySite, statuses, type Site } from '../../apply/support/site.js';
 import { END, repaired, START, terraformState, withSerial } from '../../apply/support/states.js';
 import { stubSyncs } from './disk.js';
@@ -69,11 +69,26 @@ function oncePerWorld(site: Site, check: Check): Check {
   };
 }
 
-/** After a fault in an apply, both ways on must work: going back, and going on. After one in a rollback, the first. */
-export function bothWaysOn(site: Site, { expectFinishable, expectUndoable }: Record<string, Check>) {
+/**
+ * After a fault in an apply, both ways on must work: going back, and going on. After one in a rollback, the first.
+ * After either, a new run must do no harm.
+ */
+export function bothWaysOn(
+  site: Site,
+  { expectFinishable, expectUndoable, expectNewRunSafe }: Record<string, Check>,
+) {
+  const afterNewRun = async (step: string) => {
+    const returnToFault = remember(site);
+    await expectNewRunSafe?.(`${step}, then a new run`);
+    returnToFault();
+  };
   return {
-    expectUndoable: oncePerWorld(site, expectUndoable),
+    expectUndoable: oncePerWorld(site, async (step) => {
+      await afterNewRun(step);
+      await expectUndoable(step);
+    }),
     expectRecovery: oncePerWorld(site, async (step) => {
+      await afterNewRun(step);
       const returnToFault = remember(site);
       await expectUndoable(step);
       returnToFault();
@@ -140,5 +155,25 @@ export async function startDrill(kind: string, { offline = false } = {}) {
     expect(view(), step).toMatchObject({ locks: [], isSound: true, live: LOST });
   }
 
-  return { ...site, store, ...bothWaysOn(site, { expectFinishable, expectUndoable }) };
+  /** What CI does after a fault: it plans afresh. Either that repairs the state, or the scan says what to run first. */
+  async function expectNewRunSafe(step: string) {
+    const options = { cwd: site.cwd, targets: [store.target], lockTable: store.lockTable, offline };
+    const [earlier] = await site.runs();
+    const found = store.get();
+    let planned = await makePlan(options);
+    if (!isComplete(planned)) {
+      expect(planned.states, step).toMatchObject([{ problems: [{ code: 'unfinished-write' }] }]);
+      expect([planned.plan.entries, store.get()], step).toEqual([[], found]);
+      expect((await site.rollback({ run: earlier.run })).ok, step).toBe(true);
+      planned = await makePlan(options);
+    }
+    expect((await apply(planned.plan, options)).ok, step).toBe(true);
+    const anySerial = (text: string) => text.replace(/"serial": \d+/, '');
+    expect(anySerial(store.get()), step).toBe(anySerial(repaired(original)));
+    expect(view().live, step).toMatchObject(offline ? LOST : { startTime: START, endTime: END });
+    // Pulumi reads a checkpoint whatever its checksum says.
+    if (store.lockTable) expect(store.isSound(), step).toBe(true);
+  }
+
+  return { ...site, store, ...bothWaysOn(site, { expectFinishable, expectUndoable, expectNewRunSafe }) };
 }

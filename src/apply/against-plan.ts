@@ -1,0 +1,55 @@
+// How a call's options, and what a run wrote, stand to its plan.
+import { isDeepStrictEqual } from 'node:util';
+import type { Progress } from '../journal/history.js';
+import type { Location } from '../model/location.js';
+import type { AwsStep, EditBlockStep, Entry, Plan } from '../model/plan.js';
+import { isInShard } from '../model/shard.js';
+import { showValue } from './live-resource.js';
+import type { RunOptions } from './run.js';
+
+/**
+ * A plan that was made for a shard is that shard's share already, configuration files included.
+ * Sharding it again would drop those of them whose own names fall elsewhere.
+ */
+export function isOwnShare(source: string, plan: Plan | null, { shard }: RunOptions): boolean {
+  return isDeepStrictEqual({ ...shard }, { ...plan?.madeWith?.shard }) || isInShard(source, shard);
+}
+
+/**
+ * `lockTable` overrides the plan, unless it is the one that the plan was made with.
+ * Then it has yielded to each target's own table already, and does so again.
+ */
+export function withLockTable(location: Location, plan: Plan | null, { lockTable }: RunOptions): Location {
+  if (location.type !== 's3' || lockTable === undefined) return location;
+  // A version 1 plan shows the option only in its entries.
+  const names = (entry: Entry): boolean =>
+    entry.type === 'state' && entry.location.type === 's3' && entry.location.lockTable === lockTable;
+  const isPlanned = plan?.madeWith ? plan.madeWith.lockTable === lockTable : plan?.entries.some(names);
+  return { ...location, lockTable: isPlanned ? (location.lockTable ?? lockTable) : lockTable };
+}
+
+type ValueStep = AwsStep | EditBlockStep;
+
+/** A note for each value of an applied entry that the run did not have to write, and so cannot undo. */
+export function notesOnUnwritten(entry: Entry, writes: Progress['writes']): string[] {
+  const written = writes.flatMap((write): readonly ValueStep[] =>
+    write.type === 'aws-write' ? [write.step] : write.type === 'configuration-write' ? write.steps : [],
+  );
+  // A state is pinned by its hash, so a patch is never there already.
+  const planned = entry.steps.flatMap((step): readonly ValueStep[] => {
+    if (step.type === 'pulumi-update') return step.refreshOnly ? [] : step.effects;
+    return step.type === 'patch-state' ? [] : [step];
+  });
+  const place = entry.type === 'state' ? 'AWS' : entry.source;
+  return planned.flatMap(({ address, changes }) => {
+    const fields = written.flatMap((step) =>
+      step.address === address ? step.changes.map(({ field }) => field) : [],
+    );
+    return changes
+      .filter(({ field }) => !fields.includes(field))
+      .map(
+        ({ field, from, to }) =>
+          `The ${field} of ${address} was ${to === null ? 'changed' : showValue(to)} in ${place} already, so it was not undone. The plan had found ${showValue(from)}.`,
+      );
+  });
+}

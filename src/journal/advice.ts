@@ -1,0 +1,83 @@
+// What to tell a user about a past run: the commands that finish it or undo it, and what it left unfinished.
+import type { CommonOptions } from '../environment/options.js';
+import type { Problem } from '../model/errors.js';
+import { escapeGlob } from '../model/glob.js';
+import { shellCommand } from '../model/text.js';
+import { DataFolder } from './data-folder.js';
+import type { UnfinishedWrite } from './unfinished.js';
+
+/** Without these, the next command would reach other states, or the same ones another way. */
+function carriedFlags(options: CommonOptions): string[] {
+  const { dataDir, profile, roleName, region, settings, lockTable, shard } = options;
+  const flags = {
+    '--data-dir': dataDir,
+    '--profile': profile,
+    '--role-name': roleName,
+    '--region': region,
+    '--settings': settings,
+    '--lock-table': lockTable,
+    '--shard': shard && `${shard.index}/${shard.count}`,
+  };
+  return [
+    ...Object.entries(flags).flatMap(([flag, value]) => (typeof value === 'string' ? [flag, value] : [])),
+    ...(lockTable === false ? ['--no-lock-table'] : []),
+  ];
+}
+
+export function resumeCommand(
+  run: string,
+  options: CommonOptions,
+  planFile = new DataFolder('.', options.dataDir).fileName(run, 'plan.json'),
+): string {
+  return shellCommand(['schedfix', 'apply', planFile, ...carriedFlags(options)]);
+}
+
+export function undoCommand(run: string, options: CommonOptions, source?: string): string {
+  const state = source === undefined ? [] : ['--state', escapeGlob(source)];
+  return shellCommand(['schedfix', 'rollback', run, ...state, ...carriedFlags(options)]);
+}
+
+function backupName({ run, write }: UnfinishedWrite, { dataDir }: CommonOptions): string {
+  return new DataFolder('.', dataDir).fileName(run, write.backup ?? 'backups');
+}
+
+/** `harm` completes "was cut off while writing SOURCE, and". */
+export function cutOffProblem(unfinished: UnfinishedWrite, harm: string, options: CommonOptions): Problem {
+  const { run, write, isResumable } = unfinished;
+  // The run may have had other shards, and its plan has its lock tables.
+  const flags = { ...options, shard: undefined, lockTable: undefined };
+  const undo = undoCommand(run, flags, write.source);
+  const remedy = isResumable
+    ? `, finish that run or undo it: ${resumeCommand(run, flags)}  or: ${undo}`
+    : `: ${undo}`;
+  return {
+    code: 'unfinished-write',
+    message: `The run ${run} was cut off while writing ${write.source}, and ${harm}. To mend it${remedy}`,
+  };
+}
+
+export function tornProblem(unfinished: UnfinishedWrite, options: CommonOptions): Problem {
+  return cutOffProblem(unfinished, 'left the file part old and part new', options);
+}
+
+export function refreshProblem(unfinished: UnfinishedWrite, options: CommonOptions): Problem {
+  return cutOffProblem(unfinished, "Pulumi's refresh may have overwritten the stack's inputs", options);
+}
+
+export function overwrittenProblem(unfinished: UnfinishedWrite, options: CommonOptions): Problem {
+  const { run, write } = unfinished;
+  return {
+    code: 'unfinished-write',
+    message:
+      `The run ${run} left ${write.source} part old and part new, and something else has stored it since, so no backup can replace it. ` +
+      `Compare it with ${backupName(unfinished, options)}, correct any damage, and then remove that run's folder.`,
+  };
+}
+
+export function unknownNote(unfinished: UnfinishedWrite, options: CommonOptions): string {
+  const { run, write } = unfinished;
+  return (
+    `The run ${run} was cut off while writing ${write.source}, and the file's bytes no longer show whether that did harm. ` +
+    `Compare it with ${backupName(unfinished, options)}.`
+  );
+}
