@@ -35,4 +35,4 @@ function report(error: unknown): void {
   process.exitCode = 1;
 }
 
-await main().catch(report);
+await void main().catch(report).finally(terminal.close);

@@ -9,7 +9,12 @@ export { renderPlanMarkdown } from './report/markdown/plan.js';
 
 export type { ApplyOptions, RollbackOptions } from './library/runs.js';
 export type { PlanOptions, ScanOptions, TimelineOptions, TimelineResult } from './library/scans.js';
-export type { Access, AwsCredentialIdentityProvider, AwsCredentials } from './model/access.js';
+export type {
+  Access,
+  AwsCredentialIdentityProvider,
+  AwsCredentials,
+  MfaCodeProvider,
+} from './model/access.js';
 export type { Position } from './model/block.js';
 export type { Listener, Phase, ProgressEvent } from './model/events.js';
 export type { Location, Target } from './model/location.js';

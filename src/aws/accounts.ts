@@ -1,12 +1,14 @@
 import { placeKey } from '../kinds/keys.js';
-import type { Access, AwsCredentialIdentityProvider } from '../model/access.js';
+import type { Access, AwsCredentialIdentityProvider, MfaCodeProvider } from '../model/access.js';
 import { cached } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import type { Scope } from '../model/resource.js';
 import type { Settings } from '../model/settings.js';
+import { callAws } from './call.js';
+import type { Login } from './client-config.js';
 import { Connection } from './connection.js';
 import type * as Identity from './identity.js';
-import type { Caller, Login } from './identity.js';
+import type { Caller } from './identity.js';
 import { checkRegion } from './region.js';
 
 /** Loaded on use, since it brings the SDK. */
@@ -22,6 +24,8 @@ export interface AccessOptions {
   readonly credentials?: AwsCredentialIdentityProvider;
   /** Credentials for one account, which win over every other way to reach it. */
   readonly credentialsFor?: (account: string) => AwsCredentialIdentityProvider | undefined;
+  /** For a profile with `mfa_serial`. Calls that pass the same function share one session. */
+  readonly mfaCode?: MfaCodeProvider;
 }
 
 const PARTITIONS = {
@@ -86,7 +90,7 @@ export class Accounts {
         this.#enter(scope),
       );
       const { clientConfig } = await import('./client-config.js');
-      return new Connection(clientConfig(region, login), this.#signal);
+      return new Connection(await clientConfig(region, login), this.#signal);
     });
   }
 
@@ -97,17 +101,19 @@ export class Accounts {
     const login = await this.#login(region, profile);
     const { roleLogin } = await identity();
     return {
-      ...(role === undefined ? login : roleLogin(login, region, { arn: role, externalId }, this.#signal)),
+      ...(role === undefined
+        ? login
+        : await roleLogin(login, region, { RoleArn: role, ExternalId: externalId })),
       region,
     };
   }
 
   #login(region: string, profile?: string): Promise<Login> {
-    const { credentials, profile: ownProfile } = this.#options;
+    const { credentials, profile: ownProfile, mfaCode } = this.#options;
     return cached(this.#logins, profile, async () =>
       credentials && profile === undefined
         ? { credentials }
-        : (await identity()).chainLogin(region, profile ?? ownProfile),
+        : (await identity()).chainLogin(region, profile ?? ownProfile, mfaCode),
     );
   }
 
@@ -133,8 +139,10 @@ export class Accounts {
     const arn = role.startsWith('arn:') ? role : `arn:${partition}:iam::${account}:role/${role}`;
     const [, rolePartition = '', , , roleAccount = ''] = arn.split(':');
     checkCaller({ partition: rolePartition, account: roleAccount }, scope);
-    const assumed = (await identity()).roleLogin(login, region, { arn, externalId }, this.#signal);
-    await assumed.credentials();
+    const assumed = await (
+      await identity()
+    ).roleLogin(login, region, { RoleArn: arn, ExternalId: externalId });
+    await callAws('sts:AssumeRole', () => assumed.credentials(), this.#signal);
     return assumed;
   }
 }

@@ -1,74 +1,48 @@
-import { messageOf, SchedfixError } from '../model/errors.js';
+import { SchedfixError } from '../model/errors.js';
+import { explainFailure, unsoundAnswer } from './failures.js';
 import type { IamAction } from './permissions.js';
 
-type Failure = 'throttled' | 'transient' | 'no-credentials' | 'expired' | 'denied' | 'refused';
+export { awsErrorName, statusOf } from './failures.js';
 
-const ATTEMPTS: Partial<Record<Failure, number>> = { throttled: 8, transient: 3 };
-
-const FAILURE_NAMES: readonly (readonly [Failure, RegExp])[] = [
-  [
-    'throttled',
-    /Throttl|LimitExceeded$|TooManyRequests|SlowDown|ThroughputExceeded|Contention|ConcurrentUpdate/,
-  ],
-  ['expired', /ExpiredToken|RequestExpired|TokenRefreshRequired/],
-  ['no-credentials', /ProviderError|InvalidClientTokenId|UnrecognizedClient|InvalidAccessKeyId|Signature/],
-  ['denied', /AccessDenied|Unauthorized|Forbidden/],
-  ['transient', /Timeout|InternalService|InternalFailure|ServiceUnavailable/],
-];
-
-/** The HTTP status of AWS's answer, if one came. Looks through an error from `callAws`. */
-export function statusOf(error: unknown): number | undefined {
-  if (error instanceof SchedfixError) return statusOf(error.cause);
-  if (!(error instanceof Error) || !('$metadata' in error)) return undefined;
-  return (error.$metadata as { httpStatusCode?: number } | undefined)?.httpStatusCode;
+export interface SendOptions {
+  readonly abortSignal?: AbortSignal;
 }
 
-/** AWS's own name for a failure, such as `NoSuchKey`. Looks through an error from `callAws`. */
-export function awsErrorName(error: unknown): string | undefined {
-  if (error instanceof SchedfixError) return awsErrorName(error.cause);
-  return error instanceof Error ? error.name : undefined;
+const ALWAYS_IN_ANSWER: Partial<Record<IamAction, string>> = {
+  's3:GetObject': 'ETag',
+  's3:GetObjectAcl': 'Grants',
+  's3:GetObjectTagging': 'TagSet',
+  's3:GetObjectVersion': 'ETag',
+  's3:ListBucket': 'IsTruncated',
+  's3:ListBucketVersions': 'IsTruncated',
+  's3:PutObject': 'ETag',
+  'sts:GetCallerIdentity': 'Account',
+};
+
+/** The SDK takes any HTTP 200 for a success, so an empty one from a proxy would read as "there is nothing". */
+function isHollow(action: IamAction, answer: unknown): boolean {
+  const members = Object.entries(answer ?? {}).filter(
+    ([name, value]) => name !== '$metadata' && value !== undefined,
+  );
+  const needed = ALWAYS_IN_ANSWER[action];
+  if (needed) return !members.some(([name]) => name === needed);
+  // A Describe call that finds nothing still gives an empty list.
+  return action.includes(':Describe') && members.length === 0;
 }
 
-function classify(error: unknown): Failure {
-  const name = awsErrorName(error) ?? '';
-  const named = FAILURE_NAMES.find(([, names]) => names.test(name))?.[0];
-  // Auto Scaling's bare `LimitExceeded` is a quota on actions, which no wait will lift.
-  if (named && name !== 'LimitExceeded') return named;
-  const status = statusOf(error);
-  if (status === 429) return 'throttled';
-  if (status === 403) return 'denied';
-  return status !== undefined && status >= 300 && status < 500 ? 'refused' : 'transient';
-}
-
-function explain(failure: Failure, action: IamAction, cause: unknown): SchedfixError {
-  const said = (messageOf(cause).split('\n')[0] || (awsErrorName(cause) ?? '')).replace(/\.$/, '');
-  const explanations = {
-    'no-credentials': [
-      'no-credentials',
-      `No usable AWS credentials (${said}). Log in, pass --profile or set AWS_PROFILE.`,
-    ],
-    expired: [
-      'expired-credentials',
-      'The AWS credentials have expired. Log in again, then rerun the command.',
-    ],
-    denied: ['access-denied', `AWS denied ${action}. Grant it: "schedfix explain iam" prints the policy.`],
-    throttled: [
-      'aws-throttled',
-      `AWS was still throttling ${action} after eight attempts. Try again later, or lower --concurrency.`,
-    ],
-    transient: [
-      'aws-unreachable',
-      `AWS did not answer ${action} (${said}). Check the network and try again.`,
-    ],
-    refused: ['aws-refused', `AWS refused ${action}: ${said}.`],
-  } as const;
-  const [code, message] = explanations[failure];
-  return new SchedfixError(code, message, { cause });
-}
-
-/** How often to send a request that fails in this way. The SDK's own list lacks AWS's contention errors. */
-export function attemptsFor(error: unknown): number {
-  return error instanceof SchedfixError ? 1 : (ATTEMPTS[classify(error)] ?? 1);
+/** The SDK heeds a signal while it waits for AWS, but not while it waits for credentials. */
+async function untilAborted<T>(send: (options: SendOptions) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  // One of its own for each call, since Node prints a warning when a signal has many listeners.
+  const abortSignal = AbortSignal.any(signal ? [signal] : []);
+  return new Promise<T>((resolve, reject) => {
+    abortSignal.throwIfAborted();
+    abortSignal.addEventListener('abort', reject);
+    void send({ abortSignal })
+      .then(resolve, reject)
+      .finally(() => {
+        abortSignal.removeEventListener('abort', reject);
+      });
+  });
 }
 
 /**
@@ -77,14 +51,30 @@ export function attemptsFor(error: unknown): number {
  */
 export async function callAws<T>(
   action: IamAction,
-  send: (options: { abortSignal?: AbortSignal }) => Promise<T>,
+  send: (options: SendOptions) => Promise<T>,
   signal?: AbortSignal,
 ): Promise<T> {
-  signal?.throwIfAborted();
-  try {
-    return await send({ abortSignal: signal });
-  } catch (error) {
+  const answer = await untilAborted(send, signal).catch((error: unknown) => {
     signal?.throwIfAborted();
-    throw error instanceof SchedfixError ? error : explain(classify(error), action, error);
-  }
+    throw error instanceof SchedfixError ? error : explainFailure(action, error);
+  });
+  if (isHollow(action, answer)) throw unsoundAnswer(action, 'was empty or incomplete');
+  return answer;
+}
+
+/** Every page of a listing. Only a missing token ends it: a page can be short, or empty. */
+export async function* paginate<T>(
+  action: IamAction,
+  read: (token: string | undefined) => Promise<T>,
+  tokenOf: (page: T) => string | undefined,
+): AsyncGenerator<T> {
+  const seen = new Set<string | undefined>();
+  let token: string | undefined;
+  do {
+    const page = await read(token);
+    token = tokenOf(page);
+    if (seen.has(token)) throw unsoundAnswer(action, 'led back to an earlier page');
+    seen.add(token);
+    yield page;
+  } while (token);
 }

@@ -1,9 +1,9 @@
 import { cached } from '../model/collections.js';
-import { callAws } from './call.js';
+import { callAws, paginate, type SendOptions } from './call.js';
 import type { ClientConfig } from './client-config.js';
 import type { IamAction } from './permissions.js';
 
-type Send<T> = (options: { abortSignal?: AbortSignal }) => Promise<T>;
+type Send<T> = (options: SendOptions) => Promise<T>;
 
 /** One account and region, with credentials that are known to belong to it. */
 export class Connection {
@@ -24,16 +24,12 @@ export class Connection {
     return callAws(action, send, this.#signal);
   }
 
-  /** Only a missing token ends a listing: a page can be short, or empty. */
-  async *pages<T extends { NextToken?: string }>(
+  pages<T extends { NextToken?: string }>(
     action: IamAction,
     send: (NextToken: string | undefined, ...options: Parameters<Send<T>>) => Promise<T>,
   ): AsyncGenerator<T> {
-    let token: string | undefined;
-    do {
-      const page = await this.call(action, (options) => send(token, options));
-      token = page.NextToken;
-      yield page;
-    } while (token);
+    const read = (token: string | undefined): Promise<T> =>
+      this.call(action, (options) => send(token, options));
+    return paginate(action, read, (page) => page.NextToken);
   }
 }

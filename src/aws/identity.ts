@@ -1,69 +1,140 @@
-import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
-import { fromTemporaryCredentials } from '@aws-sdk/credential-providers';
-import type { AwsCredentialIdentityProvider } from '../model/access.js';
+import { GetCallerIdentityCommand, STSClient, type AssumeRoleRequest } from '@aws-sdk/client-sts';
+import {
+  fromEnv,
+  fromIni,
+  fromNodeProviderChain,
+  fromTemporaryCredentials,
+  fromTokenFile,
+} from '@aws-sdk/credential-providers';
+import type { AwsCredentialIdentityProvider, MfaCodeProvider } from '../model/access.js';
+import { cached } from '../model/collections.js';
 import { messageOf, SchedfixError } from '../model/errors.js';
 import { callAws } from './call.js';
-import { clientConfig, SILENT } from './client-config.js';
-
-/** Credentials, with the profile whose endpoint settings go with them. */
-export interface Login {
-  readonly credentials: AwsCredentialIdentityProvider;
-  readonly profile?: string;
-}
+import {
+  clientConfig,
+  openTransport,
+  readProfile,
+  SILENT,
+  type Login,
+  type Profile,
+} from './client-config.js';
 
 export interface Caller {
   readonly partition: string;
   readonly account: string;
 }
 
-/** The SDK's whole credential chain. */
-export function chainLogin(region: string, profile: string | undefined): Login {
-  const { config } = new STSClient({ ...clientConfig(region, { profile }), logger: SILENT });
-  const explain = (cause: unknown): never => {
-    // The SDK gives up on a mistyped profile with words that do not mention it.
-    if (profile === undefined || !messageOf(cause).includes('from any providers')) throw cause;
-    throw new SchedfixError(
+/** A role's credentials, fetched on first use and again shortly before they expire. */
+export async function roleLogin(
+  base: Login,
+  region: string,
+  role: Partial<AssumeRoleRequest> & { RoleArn: string },
+  mfaCodeProvider?: MfaCodeProvider,
+): Promise<Login> {
+  const assume = fromTemporaryCredentials({
+    params: { RoleSessionName: 'schedfix', ...role },
+    clientConfig: await clientConfig(region, base),
+    mfaCodeProvider,
+    logger: SILENT,
+  });
+  const explain = (error: unknown): never => {
+    const isOwnDenial =
+      error instanceof SchedfixError &&
+      error.code === 'access-denied' &&
+      !(error.cause instanceof SchedfixError);
+    if (!isOwnDenial) throw error;
+    const said = messageOf(error.cause).trim();
+    const why = /MultiFactor|explicit deny/.test(said) ? said : 'Check that the role exists and trusts you.';
+    throw new SchedfixError('access-denied', `AWS denied sts:AssumeRole on ${role.RoleArn}. ${why}`, {
+      cause: error,
+    });
+  };
+  return { ...base, credentials: () => callAws('sts:AssumeRole', () => assume()).catch(explain) };
+}
+
+function refuseMfa(serial: string): never {
+  throw new SchedfixError(
+    'no-credentials',
+    `The profile needs a code from the MFA device ${serial}. Pass the option mfaCode.`,
+  );
+}
+
+/** A profile's credentials, or else those of the container or instance. */
+async function profileCredentials(
+  region: string,
+  profile: Profile,
+  { mfaCode, hasTokenFile }: { mfaCode: MfaCodeProvider; hasTokenFile: boolean },
+): Promise<AwsCredentialIdentityProvider> {
+  const { name, settings } = profile;
+  const noSuchProfile = (cause?: unknown): SchedfixError =>
+    new SchedfixError(
       'no-credentials',
-      `The profile "${profile}" does not exist, or has no credentials. Check it with "aws configure list-profiles".`,
+      `The profile "${String(name)}" does not exist, or has no credentials. Check it with "aws configure list-profiles".`,
       { cause },
     );
-  };
-  return { credentials: () => config.credentials().catch(explain), profile };
+  // The SDK would go on to the machine's own role.
+  if (!settings && name !== undefined && name !== 'default') throw noSuchProfile();
+
+  const withoutRole = hasTokenFile ? fromTokenFile : fromNodeProviderChain;
+  const provider = (settings?.role_arn ? fromIni : withoutRole)({
+    profile: name,
+    logger: SILENT,
+    // No region here, since it would replace a profile's sso_region.
+    clientConfig: await openTransport(profile),
+    parentClientConfig: { region, profile: name },
+    // The SDK asks before it knows that the source profile works, and crashes the process if that fails meanwhile.
+    // So the real question waits for `roleAssumer`.
+    mfaCodeProvider: () => Promise.resolve(''),
+    async roleAssumer(source, role) {
+      const base = { credentials: () => Promise.resolve(source), profile: name };
+      return (await roleLogin(base, settings?.region ?? region, role, mfaCode)).credentials();
+    },
+  });
+  return () =>
+    provider().catch((cause: unknown) => {
+      throw name !== undefined && messageOf(cause).includes('from any providers')
+        ? noSuchProfile(cause)
+        : cause;
+    });
+}
+
+/** An MFA code works only once, so calls of the library that share the callback share its sessions. */
+const sessions = new WeakMap<MfaCodeProvider, Map<string, Promise<AwsCredentialIdentityProvider>>>();
+
+/** Finds credentials in the AWS CLI's order. The SDK's own differs: it puts any profile ahead of the environment. */
+export async function chainLogin(
+  region: string,
+  chosen: string | undefined,
+  mfaCode?: MfaCodeProvider,
+): Promise<Login> {
+  const { AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_WEB_IDENTITY_TOKEN_FILE, AWS_ROLE_ARN } =
+    chosen === undefined ? process.env : ({} as NodeJS.ProcessEnv);
+  if (AWS_ACCESS_KEY_ID && AWS_SECRET_ACCESS_KEY) return { credentials: fromEnv() };
+
+  const profile = await readProfile(chosen);
+  const hasTokenFile = Boolean(AWS_WEB_IDENTITY_TOKEN_FILE && AWS_ROLE_ARN);
+  const open = (): Promise<AwsCredentialIdentityProvider> =>
+    profileCredentials(region, profile, { mfaCode: mfaCode ?? refuseMfa, hasTokenFile });
+  if (!mfaCode || !profile.settings?.role_arn) return { credentials: await open(), profile: chosen };
+  const byProfile = sessions.get(mfaCode) ?? new Map<string, Promise<AwsCredentialIdentityProvider>>();
+  sessions.set(mfaCode, byProfile);
+  return { credentials: await cached(byProfile, JSON.stringify(profile), open), profile: chosen };
 }
 
 /** The region that the AWS CLI would use. */
-export async function configuredRegion(profile: string | undefined): Promise<string | null> {
+export async function configuredRegion(chosen: string | undefined): Promise<string | null> {
   const fromEnvironment = [process.env.AWS_REGION, process.env.AWS_DEFAULT_REGION].find(Boolean);
   if (fromEnvironment) return fromEnvironment;
-  return new STSClient({ profile }).config.region().catch(() => null);
+  const { name } = await readProfile(chosen);
+  return new STSClient({ profile: name }).config.region().catch(() => null);
 }
 
 export async function whoIs(login: Login, region: string, signal?: AbortSignal): Promise<Caller> {
-  const client = new STSClient(clientConfig(region, login));
+  const client = new STSClient(await clientConfig(region, login));
   const { Account = '', Arn = '' } = await callAws(
     'sts:GetCallerIdentity',
     (options) => client.send(new GetCallerIdentityCommand(), options),
     signal,
   );
   return { account: Account, partition: Arn.split(':')[1] ?? 'aws' };
-}
-
-/** A role's credentials, fetched on first use and again shortly before they expire. */
-export function roleLogin(
-  base: Login,
-  region: string,
-  role: { arn: string; externalId?: string },
-  signal?: AbortSignal,
-): Login {
-  const assume = fromTemporaryCredentials({
-    params: { RoleArn: role.arn, RoleSessionName: 'schedfix', ExternalId: role.externalId },
-    clientConfig: clientConfig(region, base),
-    logger: SILENT,
-  });
-  const explain = (cause: unknown): never => {
-    if (!(cause instanceof SchedfixError) || cause.code !== 'access-denied') throw cause;
-    const message = `AWS denied sts:AssumeRole on ${role.arn}. Check that the role exists and trusts you.`;
-    throw new SchedfixError('access-denied', message, { cause });
-  };
-  return { ...base, credentials: () => callAws('sts:AssumeRole', () => assume(), signal).catch(explain) };
 }

@@ -12,7 +12,8 @@ function explainIam(purpose: string | undefined, isJson: boolean): string {
   const [scan, repair] = [iamPolicy('scan'), iamPolicy('repair')];
   if (isJson) return renderJson({ scan, repair });
   return [
-    'Keep the statements for what you use, and narrow each Resource to your own.',
+    'Keep the statements for what you use. ReadSchedules and ReadScalingHistory must keep "Resource": "*",\n' +
+      'since AWS takes no other for the scaling Describe actions. Narrow the rest to your own resources.',
     `To scan:\n${renderJson(scan)}`,
     `To repair, apply and roll back:\n${renderJson(repair)}`,
   ].join('\n\n');

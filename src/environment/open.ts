@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { Accounts } from '../aws/accounts.js';
+import { deadlinesAfter } from '../aws/deadlines.js';
 import { checkRegion } from '../aws/region.js';
 import type { Settings } from '../model/settings.js';
 import { loadSettings } from '../settings/load.js';
@@ -17,7 +18,7 @@ export interface Environment {
   readonly concurrency: number;
 }
 
-/** `awsSignal` interrupts calls to the scaling services. A run that writes passes none, so that no write is cut short. */
+/** `awsSignal` interrupts calls to the scaling services. A run that writes passes none, so that its calls get some time to finish. */
 export async function openEnvironment(options: CommonOptions, awsSignal?: AbortSignal): Promise<Environment> {
   const { signal, stdin, concurrency = DEFAULT_CONCURRENCY } = options;
   signal?.throwIfAborted();
@@ -26,7 +27,7 @@ export async function openEnvironment(options: CommonOptions, awsSignal?: AbortS
   const cwd = resolve(options.cwd ?? '.');
   const settings =
     typeof options.settings === 'object' ? options.settings : await loadSettings(options.settings, cwd);
-  const accounts = new Accounts(options, settings, awsSignal);
+  const accounts = new Accounts(options, settings, awsSignal ?? deadlinesAfter(signal).work);
   return {
     cwd,
     settings,

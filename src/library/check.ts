@@ -64,6 +64,7 @@ const CHECKS: Record<keyof Options, Check> = {
   dataDir: text,
   credentials: callback,
   credentialsFor: callback,
+  mfaCode: callback,
   signal: expecting('an AbortSignal', (value) => value instanceof AbortSignal),
   onEvent: callback,
   stdin: callback,

@@ -8,6 +8,9 @@ export interface AwsCredentials {
 /** The shape of the AWS SDK's credential providers. */
 export type AwsCredentialIdentityProvider = () => Promise<AwsCredentials>;
 
+/** Gives the current code of the MFA device with this serial number or ARN. */
+export type MfaCodeProvider = (serial: string) => Promise<string>;
+
 /** How to reach one account: a profile, a role, or a role assumed from a profile. */
 export interface Access {
   readonly profile?: string;

@@ -72,6 +72,14 @@ test('each policy holds exactly the calls that the code makes', async () => {
   ).toEqual(await policy('repair'));
 });
 
+test('the docs and the command say which statements take no narrower Resource', async () => {
+  const { stdout } = await cli(['explain', 'iam'], { cwd: ROOT });
+  for (const text of [stdout, readFileSync(join(ROOT, 'docs/iam.md'), 'utf8')]) {
+    expect(text).toMatch(/ReadSchedules`? and `?ReadScalingHistory`? must keep `?"Resource": "\*"/);
+    expect(text).not.toMatch(/narrow each/);
+  }
+});
+
 test('the docs name every action', async () => {
   const page = readFileSync(join(ROOT, 'docs/iam.md'), 'utf8');
   expect((await policy('repair')).filter((action) => !page.includes(`\`${action}\``))).toEqual([]);

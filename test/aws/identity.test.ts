@@ -7,7 +7,9 @@ test('a role whose renewal fails keeps its session, and renews it later', async 
   vi.stubEnv('AWS_ENDPOINT_URL', aws.env().AWS_ENDPOINT_URL);
   onTestFinished(() => void vi.useRealTimers().unstubAllEnvs());
   const base = { credentials: () => Promise.resolve(aws.credentials('123456789012')) };
-  const { credentials } = roleLogin(base, 'us-east-1', { arn: 'arn:aws:iam::111111111111:role/audit' });
+  const { credentials } = await roleLogin(base, 'us-east-1', {
+    RoleArn: 'arn:aws:iam::111111111111:role/audit',
+  });
   const first = await credentials();
 
   vi.setSystemTime(Number(first.expiration) - 50_000);

@@ -150,6 +150,49 @@ describe('failures', () => {
     },
   );
 
+  test.each(['', '{}', '<html><body>Sign in</body></html>'])(
+    'the answer %j to any one read is an error, and no finding',
+    async (body) => {
+      const { aws, cwd } = await setUp([]);
+      const targets = [
+        fixture('terraform/sizes-tf1.15.5-aws6.46.0/terraform.tfstate'),
+        writeState(cwd, 'a.tfstate', [targetAction('t', 'service/c/s')]),
+      ];
+      for (const state of targets) aws.seedState(state);
+      const healthy = rulesOf(await scan({ cwd, targets, deep: true }));
+      const actions = new Set(aws.calls.map(({ iamAction }) => iamAction));
+      expect(actions.size).toBeGreaterThanOrEqual(8);
+      for (const action of actions) {
+        aws.inject(action, { body });
+        const result = await scan({ cwd, targets, deep: true });
+        expect(result.states.flatMap(({ problems = [] }) => problems)[0], action).toMatchObject({
+          code: 'aws-unreachable',
+          message: expect.stringContaining(action),
+        });
+        expect(healthy, action).toEqual(expect.arrayContaining(rulesOf(result)));
+        aws.heal();
+      }
+    },
+  );
+
+  test.each([1, 100])('tokens that come round again, with pages of %i, are an error', async (pageSize) => {
+    const resources = times(3, (i) => [groupSchedule(`g${i}`, 'g'), targetAction(`t${i}`, 'service/c/s')]);
+    const { aws, cwd } = await setUp(resources.flat(), { pageSize, endlessPages: true });
+    aws.inject({ nth: 50, times: Infinity }, 'deny');
+    const repeated = { code: 'aws-unreachable', message: expect.stringContaining('page') };
+    expect(await scan({ cwd })).toMatchObject({
+      findings: [],
+      states: [{ problems: times(6, () => repeated) }],
+    });
+  });
+
+  test('a signature that is out of time blames the clock, not the credentials', async () => {
+    const { aws, cwd } = await setUp([targetAction('t', 'service/c/s')]);
+    const message = 'Signature expired: 20260101T000000Z is now earlier than 20260101T004500Z';
+    aws.inject({}, { code: 'SignatureDoesNotMatch', status: 403, message });
+    expect((await scan({ cwd })).states[0].problems[0].message).toContain('clock');
+  });
+
   test('a denied look at targets keeps the findings on their actions', async () => {
     const { aws, cwd } = await setUp([targetAction('t', 'service/c/s')]);
     aws.targetActions.update('t', { endTime: null });

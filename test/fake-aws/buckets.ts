@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { Clock, Instant } from './clock.js';
+import { DEFAULT_ACCOUNT } from './identity.js';
 
 export interface Grant {
   type: 'CanonicalUser' | 'Group';
@@ -10,8 +11,10 @@ export interface Grant {
 
 export interface ObjectAttributes {
   contentType: string;
-  encryption: string | null;
+  encryption: string;
   kmsKeyId: string | null;
+  /** The account that owns it. */
+  owner: string;
   /** The canned ACL that it was put with. */
   acl: string | null;
   /** Grants given one by one, in place of a canned ACL. */
@@ -36,8 +39,10 @@ export interface BucketSettings {
   versioned?: boolean;
   /** Requests signed for any other region are redirected. */
   region?: string;
-  /** Object ownership is "bucket owner enforced". */
-  aclsDisabled?: boolean;
+  /** The account that owns it. */
+  owner?: string;
+  /** `ObjectWriter` by default, as in buckets from before 2023. */
+  ownership?: 'ObjectWriter' | 'BucketOwnerPreferred' | 'BucketOwnerEnforced';
 }
 
 /** S3's content, which all accounts share. */
@@ -54,6 +59,10 @@ export class Buckets {
     return this.#buckets.get(bucket)?.settings;
   }
 
+  ownerOf(bucket: string): string {
+    return this.settings(bucket)?.owner ?? DEFAULT_ACCOUNT;
+  }
+
   /** Creates the bucket too, if need be. */
   put(bucket: string, key: string, content: string | Uint8Array, attributes: Partial<ObjectAttributes> = {}) {
     if (!this.settings(bucket)) this.createBucket(bucket);
@@ -63,8 +72,9 @@ export class Buckets {
     const salt = attributes.encryption?.startsWith('aws:kms') ? randomUUID() : '';
     const object: StoredObject = {
       contentType: 'binary/octet-stream',
-      encryption: null,
+      encryption: 'AES256',
       kmsKeyId: null,
+      owner: this.ownerOf(bucket),
       acl: null,
       grants: [],
       tags: {},

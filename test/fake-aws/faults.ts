@@ -18,7 +18,8 @@ type Refusal =
   | 'invalid-token'
   | 'server-error'
   | { code: string; message?: string; status?: number };
-export type Fault = Refusal | 'drop' | 'hang' | 'drop-after' | 'hang-after';
+export type Fault =
+  Refusal | { body: string; status?: number } | 'drop' | 'hang' | 'drop-after' | 'hang-after';
 export type Hook = (call: Call) => unknown;
 
 const FILTERED = ['service', 'operation', 'iamAction', 'account', 'region'] as const;

@@ -45,6 +45,7 @@ export class Gateway {
 
     const [fault] = this.faults.fire(call);
     if (fault === 'drop' || fault === 'hang') return fault;
+    if (typeof fault === 'object' && 'body' in fault) return { status: 200, headers: {}, ...fault };
     if (fault && fault !== 'drop-after' && fault !== 'hang-after')
       return refuse(call, refusalOf(fault, call));
 

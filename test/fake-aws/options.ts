@@ -14,6 +14,8 @@ export interface Behaviour {
   pageSize: number;
   /** Pages are half full, and an empty one comes first. */
   shortPages: boolean;
+  /** Every listing starts again where it should end, and so hands out its tokens over and over. */
+  endlessPages: boolean;
   /** How long a group schedule's Put takes, and so how long it blocks others on its group. */
   putMillis: number;
   /** The partition of all credentials. By default it follows from the request's region. */
@@ -36,6 +38,7 @@ export const DEFAULT_BEHAVIOUR: Behaviour = {
   computedStartsCollide: false,
   pageSize: Infinity,
   shortPages: false,
+  endlessPages: false,
   putMillis: 10,
   partition: null,
 };

@@ -51,6 +51,27 @@ test('honours conditions', async () => {
   await expect(s3.headObject(OBJECT)).rejects.toMatchObject({ name: 'NotFound' });
 });
 
+test.each([
+  [{ IfMatch: '*' }, 'NotImplemented'],
+  [{ IfNoneMatch: '"etag"' }, 'NotImplemented'],
+  [{ IfMatch: '"etag"', IfNoneMatch: '*' }, 'NotImplemented'],
+  [{ ContentMD5: 'short' }, 'InvalidDigest'],
+  [{ ACL: 'private', GrantRead: 'id="a"' }, 'InvalidRequest'],
+])('refuses a put with %j, as recordings of AWS do', async (input, name) => {
+  const { s3 } = await withBucket();
+  await expect(s3.putObject({ ...OBJECT, Body: 'x', ...input })).rejects.toMatchObject({ name });
+});
+
+test('encrypts by default, and refuses an archived object, a stray version and a stray token', async () => {
+  const { s3 } = await withBucket();
+  await s3.putObject({ ...OBJECT, Body: 'x', StorageClass: 'DEEP_ARCHIVE' });
+  expect(await s3.headObject(OBJECT)).toMatchObject({ ServerSideEncryption: 'AES256' });
+  await expect(s3.getObject(OBJECT)).rejects.toMatchObject({ name: 'InvalidObjectState' });
+  const invalid = { name: 'InvalidArgument' };
+  await expect(s3.getObject({ ...OBJECT, VersionId: 'v' })).rejects.toMatchObject(invalid);
+  await expect(s3.listObjectsV2({ Bucket: 'states', ContinuationToken: 'x' })).rejects.toMatchObject(invalid);
+});
+
 test('reads a chunked stream, and checks checksums', async () => {
   const { aws, s3 } = await withBucket();
   const chunks = [Buffer.alloc(70_000, 'a\r\n'), Buffer.from('end')];
@@ -79,7 +100,7 @@ test('keeps versions behind a delete marker', async () => {
   const { aws, s3 } = await withBucket({ versioned: true }, { pageSize: 2 });
   const { VersionId } = await s3.putObject({ ...OBJECT, Body: 'first' });
   await s3.putObject({ ...OBJECT, Body: 'second' });
-  await s3.deleteObject(OBJECT);
+  expect(await s3.deleteObject(OBJECT)).toMatchObject({ DeleteMarker: true });
 
   const first = await s3.listObjectVersions({ Bucket: 'states' });
   expect(first).toMatchObject({ DeleteMarkers: [{ IsLatest: true }], Versions: [{ Size: 6 }] });

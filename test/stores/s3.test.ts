@@ -92,10 +92,91 @@ describe('writing to S3', () => {
     expect(JSON.stringify(aws.s3.get('states', KEY).grants)).toContain('AllUsers');
   });
 
-  it('sends no ACL to a bucket that has them turned off', async () => {
-    const { store, footprint } = await withTable({ bucket: { aclsDisabled: true } });
+  describe("in another account's bucket", () => {
+    const owner = '999999999999';
+    const owners = (aws) => aws.s3.keys('states').map((key) => aws.s3.get('states', key).owner);
+
+    it.each([
+      ['BucketOwnerPreferred', { lockTable: false }],
+      ['BucketOwnerPreferred', { key: '.pulumi/stacks/shop/dev.json' }],
+      ['BucketOwnerEnforced', { lockTable: false }],
+    ])('leaves the state and its lock to the owner under %s, with %j', async (ownership, settings) => {
+      const { aws, store } = await inS3({ bucket: { owner, ownership }, ...settings });
+      const locked = await hold(store);
+      await locked.read();
+      await locked.replace(NEW);
+      expect(owners(aws)).toEqual([owner, owner]);
+    });
+
+    it('keeps both the owner and the grants of a shared state, write after write', async () => {
+      const attributes = { acl: 'authenticated-read', encryption: 'aws:kms', tags: { team: 'shop' } };
+      const { aws, store, footprint } = await withTable({
+        bucket: { owner, ownership: 'BucketOwnerPreferred' },
+        attributes,
+      });
+      const locked = await store.lock(request());
+      await locked.read();
+      await locked.replace(Buffer.from('first'));
+      await locked.replace(NEW);
+      await locked.release();
+      expect(footprint()).toEqual(settledAs(NEW));
+      expect(aws.s3.get('states', KEY)).toMatchObject({
+        owner,
+        tags: { team: 'shop' },
+        grants: [
+          { grantee: `id-${owner}`, permission: 'FULL_CONTROL' },
+          { grantee: expect.stringContaining('AuthenticatedUsers'), permission: 'READ' },
+        ],
+      });
+    });
+
+    it('says which grants to restore when it cannot', async () => {
+      const { aws, store, footprint } = await withTable({
+        bucket: { owner, ownership: 'BucketOwnerPreferred' },
+        attributes: { acl: 'authenticated-read' },
+      });
+      aws.inject('PutObjectAcl', 'deny');
+      await expect(rewrite(store, () => NEW)).rejects.toMatchObject(
+        coded('access-denied', 'was written', 'AuthenticatedUsers'),
+      );
+      expect(footprint()).toEqual(settledAs(NEW));
+    });
+
+    it('gives the owner full control where the writer must own what it writes', async () => {
+      const { aws, store } = await withTable({ bucket: { owner, ownership: 'ObjectWriter' } });
+      await rewrite(store, () => NEW);
+      expect(aws.s3.get('states', KEY).acl).toBe('bucket-owner-full-control');
+    });
+  });
+
+  it('writes to a server that takes no ACL', async () => {
+    const { aws, store, footprint } = await withTable();
+    const refusal = { code: 'InvalidArgument', message: 'Unsupported value for canned acl' };
+    aws.inject({ when: ({ input }) => input.ACL !== undefined }, refusal);
     await rewrite(store, () => NEW);
     expect(footprint()).toEqual(settledAs(NEW));
+  });
+
+  it('takes no empty answer for a success, at any one call but a delete', async () => {
+    const { aws, store, rival } = await withTable();
+    await rewrite(store, () => NEW);
+    for (const [index, { operation }] of aws.calls.splice(0).entries()) {
+      if (operation === 'DeleteObject') continue;
+      rival(TERRAFORM_STATE);
+      aws.s3.delete('states', `${KEY}.tflock`);
+      aws.dynamodb.delete('locks', LOCK_ID);
+      aws.inject({ nth: index + 1 }, { body: '' });
+      aws.calls.length = 0;
+      const outcome = await rewrite(store, () => NEW).then(
+        () => 'written',
+        ({ code }) => code,
+      );
+      const wasRepeated =
+        aws.calls[index + 1]?.operation === operation &&
+        JSON.stringify(aws.calls[index + 1].input) === JSON.stringify(aws.calls[index].input);
+      expect(outcome, `call ${index + 1}, ${operation}`).toBe(wasRepeated ? 'written' : 'aws-unreachable');
+      aws.heal();
+    }
   });
 
   it('follows a bucket to its region, once, and looks for the table there', async () => {
@@ -238,6 +319,79 @@ describe('reading from S3', () => {
     vi.stubEnv('AWS_ENDPOINT_URL', `http://127.0.0.1:${server.address().port}`);
     const store = openStore({ type: 's3', bucket: 'states', key: KEY }, contextIn('/'));
     expect((await store.read()).bytes.toString()).toBe('{}');
+  });
+
+  it.each(['', '<html><body>Sign in</body></html>'])(
+    'takes the answer %j for no state, listing or history',
+    async (body) => {
+      const { aws, store, context } = await inS3();
+      aws.inject({}, { body });
+      await expect(store.read()).rejects.toMatchObject(coded('aws-unreachable'));
+      await expect(store.history()[Symbol.asyncIterator]().next()).rejects.toMatchObject(
+        coded('aws-unreachable'),
+      );
+      expect(await discover([{ target: 's3://states/' }], context)).toMatchObject([
+        { error: { code: 'aws-unreachable' } },
+      ]);
+    },
+  );
+
+  it('refuses a listing that never ends, or is cut short with no way on', async () => {
+    const { aws, context } = await inS3();
+    const search = () => discover([{ target: 's3://states/' }], context);
+    aws.behaviour.endlessPages = true;
+    aws.inject({ nth: 20, times: Infinity }, 'deny');
+    expect(await search()).toMatchObject([{ error: coded('aws-unreachable', 'page') }]);
+    aws.heal();
+    aws.inject({}, { body: '<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>' });
+    expect(await search()).toMatchObject([{ error: coded('aws-unreachable') }]);
+  });
+
+  const refusal = (code, message) => ({ code, message, status: 403 });
+  const denied = (action, why) =>
+    refusal(
+      'AccessDenied',
+      `User: arn:aws:iam::123456789012:user/ci is not authorized to perform: ${action} on resource: x ${why}`,
+    );
+  it.each([
+    [
+      'AWS denied kms:Decrypt',
+      denied('kms:Decrypt', 'because no identity-based policy allows the kms:Decrypt action'),
+    ],
+    [
+      'KMS key',
+      refusal(
+        'AccessDenied',
+        'The ciphertext refers to a customer master key that does not exist, does not exist in this region, or you are not allowed to access.',
+      ),
+    ],
+    [
+      'explicit deny in a service control policy',
+      denied('s3:GetObject', 'with an explicit deny in a service control policy'),
+    ],
+    [
+      'no VPC endpoint policy allows',
+      denied('s3:GetObject', 'because no VPC endpoint policy allows the s3:GetObject action'),
+    ],
+    [
+      'clock',
+      refusal(
+        'RequestTimeTooSkewed',
+        'The difference between the request time and the current time is too large.',
+      ),
+    ],
+    ['archived', refusal('InvalidObjectState', "The operation is not valid for the object's storage class")],
+    ['has been disabled', refusal('AllAccessDisabled', 'All access to this object has been disabled')],
+    ['proxy', { status: 403, body: '<html><body>Blocked</body></html>' }],
+    ['expired', 'expired-token'],
+  ])('gives the true cause of a refusal, for a read and for a lock: %s', async (cause, fault) => {
+    const { aws, store } = await inS3({ lockTable: false });
+    aws.inject({}, fault);
+    for (const attempt of [() => store.read(), () => store.lock(request())]) {
+      const { message } = await attempt().catch((error) => error);
+      expect(message).toContain(cause);
+      expect(message).not.toContain('Grant it');
+    }
   });
 
   it('says what is missing', async () => {

@@ -3,7 +3,12 @@ for (const name of Object.keys(process.env)) {
   if (/^(AWS|PULUMI|TF|TG)_|^(NO|FORCE)_COLOR$/.test(name)) Reflect.deleteProperty(process.env, name);
 }
 
+// A machine's own proxy cannot reach a test's servers.
+const direct = [process.env.no_proxy ?? process.env.NO_PROXY, '127.0.0.1'].filter(Boolean).join();
+
 Object.assign(process.env, {
+  NO_PROXY: direct,
+  no_proxy: direct,
   // A test that needs an answer points this at its own server.
   AWS_ENDPOINT_URL: 'http://127.0.0.1:9',
   AWS_ACCESS_KEY_ID: 'test',

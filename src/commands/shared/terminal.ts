@@ -1,7 +1,10 @@
+import pLimit from 'p-limit';
 import picocolors from 'picocolors';
 import { readStream } from '../../library/files.js';
+import type { MfaCodeProvider } from '../../model/access.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Listener } from '../../model/events.js';
+import { printable } from '../../model/text.js';
 import type { TextStyle } from '../../report/text/style.js';
 import { ProgressDisplay } from './progress.js';
 
@@ -13,11 +16,14 @@ export interface Terminal {
   readonly signal: AbortSignal;
   readonly onEvent: Listener;
   readonly stdin: () => Promise<Buffer>;
+  readonly mfaCode: MfaCodeProvider;
   style(stream?: 'stdout' | 'stderr'): Promise<TextStyle>;
   print(result: string): void;
   tell(message: string): void;
   /** Returns if the user agrees, and throws `not-confirmed` if not, or if there is nobody to ask. */
   confirm(question: string): Promise<void>;
+  /** Ends the process once its output is out, even if a call that was given up on still holds a socket. */
+  readonly close: () => void;
 }
 
 const MAX_WIDTH = 110;
@@ -85,11 +91,34 @@ export function openTerminal(): Terminal {
   });
 
   let input: Promise<Buffer> | undefined;
+  const prompts = pLimit(1);
+  let hasDeclinedMfa = false;
+  const askMfaCode = async (serial: string): Promise<string> => {
+    if (!process.stdin.isTTY || input)
+      throw new SchedfixError(
+        'no-credentials',
+        `The profile needs a code from the MFA device ${serial}, and there is no terminal to ask on. ` +
+          'Run in one, or export a session first: aws configure export-credentials --format env',
+      );
+    progress.clear();
+    const code = hasDeclinedMfa
+      ? ''
+      : (await ask(`MFA code for ${printable(serial)}: `, interrupt, signal)).trim();
+    hasDeclinedMfa = code === '';
+    if (hasDeclinedMfa)
+      throw new SchedfixError('no-credentials', `No code was given for the MFA device ${serial}.`);
+    return code;
+  };
+
   return {
     signal,
     tell,
     onEvent: (event) => {
-      progress.show(event);
+      if (prompts.activeCount === 0) progress.show(event);
+    },
+    mfaCode: (serial) => prompts(askMfaCode, serial),
+    close() {
+      process.stdout.write('', () => setTimeout(() => process.exit(), 100).unref());
     },
     stdin() {
       signal.addEventListener('abort', () => process.stdin.destroy(), { once: true });

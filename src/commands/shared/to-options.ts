@@ -14,7 +14,10 @@ function toShard(given: string | undefined): Shard | undefined {
   return { index: Number(index), count: Number(count) };
 }
 
-function commonOptions(args: Args<typeof ACCESS_FLAGS>, { signal, onEvent, stdin }: Terminal): RunOptions {
+function commonOptions(
+  args: Args<typeof ACCESS_FLAGS>,
+  { signal, onEvent, stdin, mfaCode }: Terminal,
+): RunOptions {
   const { region, profile, settings, concurrency } = args;
   return {
     region,
@@ -28,6 +31,7 @@ function commonOptions(args: Args<typeof ACCESS_FLAGS>, { signal, onEvent, stdin
     signal,
     onEvent,
     stdin,
+    mfaCode,
   };
 }
 

@@ -1,7 +1,9 @@
 import { S3Client } from '@aws-sdk/client-s3';
-import { awsErrorName, callAws, statusOf } from '../../aws/call.js';
+import { awsErrorName, callAws, statusOf, type SendOptions } from '../../aws/call.js';
 import { clientConfig, type ClientConfig } from '../../aws/client-config.js';
+import { deadlinesAfter, type Deadlines } from '../../aws/deadlines.js';
 import type { IamAction } from '../../aws/permissions.js';
+import { cached } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
 import { textOf } from '../../state/json/values.js';
 import { fieldsOf } from '../json.js';
@@ -10,15 +12,20 @@ import type { StoreContext } from '../store.js';
 /** One bucket, wherever it turns out to be. */
 export interface Bucket {
   readonly name: string;
-  /** A call without a signal runs to its end, as every write must. */
-  call<T>(action: IamAction, send: (s3: S3Client) => Promise<T>, signal?: AbortSignal): Promise<T>;
+  readonly deadlines: Deadlines;
+  /** A call without a signal outlasts an interrupt, as every write must, until the deadline for work. */
+  call<T>(
+    action: IamAction,
+    send: (s3: S3Client, options: SendOptions) => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T>;
   /** Client settings for the bucket's region, as far as earlier calls have shown it. */
   config(): Promise<ClientConfig>;
 }
 
 interface Connections {
   readonly access: ReturnType<StoreContext['stateAccess']>;
-  readonly clientsByRegion: Map<string, S3Client>;
+  readonly clientsByRegion: Map<string, Promise<S3Client>>;
   readonly regionsByBucket: Map<string, string>;
 }
 
@@ -27,7 +34,7 @@ const shared = new WeakMap<StoreContext, Connections>();
 function connectionsOf(context: StoreContext): Connections {
   const connections = shared.get(context) ?? {
     access: context.stateAccess(),
-    clientsByRegion: new Map<string, S3Client>(),
+    clientsByRegion: new Map<string, Promise<S3Client>>(),
     regionsByBucket: new Map<string, string>(),
   };
   shared.set(context, connections);
@@ -53,29 +60,31 @@ function redirection(error: unknown): string | undefined {
 }
 
 export function openBucket(name: string, context: StoreContext): Bucket {
-  const config = async (): Promise<ClientConfig> => {
+  const deadlines = deadlinesAfter(context.signal);
+  const region = async (): Promise<string> => {
     const { access, regionsByBucket } = connectionsOf(context);
-    const { region, ...login } = await access;
-    return clientConfig(regionsByBucket.get(name) ?? region, login);
+    return regionsByBucket.get(name) ?? (await access).region;
   };
+  const configFor = async (region: string): Promise<ClientConfig> =>
+    clientConfig(region, await connectionsOf(context).access);
 
   return {
     name,
-    config,
-    async call(action, send, signal) {
+    deadlines,
+    config: () => region().then(configFor),
+    async call(action, send, signal = deadlines.work) {
       const { clientsByRegion, regionsByBucket } = connectionsOf(context);
       for (let redirected = false; ; redirected = true) {
-        const settings = await config();
-        const client = clientsByRegion.get(settings.region) ?? createClient(settings);
-        clientsByRegion.set(settings.region, client);
+        const asked = await region();
+        const client = await cached(clientsByRegion, asked, () => configFor(asked).then(createClient));
         try {
-          return await callAws(action, () => send(client), signal);
+          return await callAws(action, (options) => send(client, options), signal);
         } catch (error) {
           if (awsErrorName(error) === 'NoSuchBucket')
             throw new SchedfixError('not-found', `The bucket ${name} does not exist. Check its name.`);
-          const region = redirection(error);
-          if (redirected || region === undefined || region === settings.region) throw error;
-          regionsByBucket.set(name, region);
+          const named = redirection(error);
+          if (redirected || named === undefined || named === asked) throw error;
+          regionsByBucket.set(name, named);
         }
       }
     },

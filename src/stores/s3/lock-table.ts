@@ -1,8 +1,11 @@
 import { createHash } from 'node:crypto';
+import type { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DeleteItemCommand, DynamoDBClient, GetItemCommand, PutItemCommand } from '@aws-sdk/client-dynamodb';
-import { awsErrorName, callAws } from '../../aws/call.js';
+import { awsErrorName, callAws, type SendOptions } from '../../aws/call.js';
 import type { ClientConfig } from '../../aws/client-config.js';
+import type { Deadlines } from '../../aws/deadlines.js';
 import type { IamAction } from '../../aws/permissions.js';
 import { checkRegion } from '../../aws/region.js';
 import { messageOf, SchedfixError } from '../../model/errors.js';
@@ -34,14 +37,30 @@ function unlessConditionFailed(error: unknown): false {
   throw error;
 }
 
+/** DynamoDB says "done" and "no such item" with `{}`, and the SDK would take an empty answer for the same. */
+async function streamCollector(body: Readable): Promise<Uint8Array> {
+  const bytes = await buffer(body);
+  if (bytes.length === 0) throw new Error('the answer was empty');
+  return bytes;
+}
+
 /** One state's items. `path` is `BUCKET/KEY`; a table is in its bucket's region, unless it is named by ARN. */
-export function openLockTable(TableName: string, path: string, config: ClientConfig): LockTable {
+export function openLockTable(
+  TableName: string,
+  path: string,
+  config: ClientConfig,
+  deadlines: Deadlines,
+): LockTable {
   const region = checkRegion(/^arn:[^:]*:dynamodb:([^:]*):/.exec(TableName)?.[1] ?? config.region);
-  const client = new DynamoDBClient({ ...config, region });
+  const client = new DynamoDBClient({ ...config, region, streamCollector });
   const [lockKey, digestKey] = [{ LockID: { S: path } }, { LockID: { S: `${path}-md5` } }];
 
-  const call = <T>(action: IamAction, send: () => Promise<T>): Promise<T> =>
-    callAws(action, send).catch((error: unknown) => {
+  const call = <T>(
+    action: IamAction,
+    send: (options: SendOptions) => Promise<T>,
+    signal = deadlines.cleanUp(),
+  ): Promise<T> =>
+    callAws(action, send, signal).catch((error: unknown) => {
       if (awsErrorName(error) !== 'ResourceNotFoundException') throw error;
       throw new SchedfixError(
         'not-found',
@@ -50,7 +69,9 @@ export function openLockTable(TableName: string, path: string, config: ClientCon
     });
   const get = async (Key: typeof lockKey, field: string): Promise<string | undefined> => {
     const input = { TableName, Key, ConsistentRead: true };
-    const { Item } = await call('dynamodb:GetItem', () => client.send(new GetItemCommand(input)));
+    const { Item } = await call('dynamodb:GetItem', (options) =>
+      client.send(new GetItemCommand(input), options),
+    );
     return Item && (Item[field]?.S ?? '');
   };
 
@@ -69,7 +90,11 @@ export function openLockTable(TableName: string, path: string, config: ClientCon
     fill(info) {
       const Item = { ...lockKey, Info: { S: info } };
       const input = { TableName, Item, ConditionExpression: 'attribute_not_exists(LockID)' };
-      const put = call('dynamodb:PutItem', () => client.send(new PutItemCommand(input)));
+      const put = call(
+        'dynamodb:PutItem',
+        (options) => client.send(new PutItemCommand(input), options),
+        deadlines.work,
+      );
       return put.then(() => true, unlessConditionFailed);
     },
     async inspect() {
@@ -83,9 +108,9 @@ export function openLockTable(TableName: string, path: string, config: ClientCon
       return {
         info,
         async remove() {
-          await call('dynamodb:DeleteItem', () => client.send(new DeleteItemCommand(input))).catch(
-            unlessConditionFailed,
-          );
+          await call('dynamodb:DeleteItem', (options) =>
+            client.send(new DeleteItemCommand(input), options),
+          ).catch(unlessConditionFailed);
         },
       };
     },
@@ -109,12 +134,12 @@ export function openLockTable(TableName: string, path: string, config: ClientCon
       const input = { TableName, Item: { ...digestKey, Digest: { S: md5(bytes) } }, ...condition };
       for (const delay of [...DIGEST_RETRY_DELAYS, undefined]) {
         try {
-          await call('dynamodb:PutItem', () => client.send(new PutItemCommand(input))).catch(
+          await call('dynamodb:PutItem', (options) => client.send(new PutItemCommand(input), options)).catch(
             unlessConditionFailed,
           );
           return;
         } catch (cause) {
-          if (delay !== undefined) await sleep(delay);
+          if (delay !== undefined && !deadlines.work.aborted) await sleep(delay);
           else
             throw new SchedfixError(
               'stale-digest',

@@ -1,5 +1,5 @@
 import { HeadObjectCommand } from '@aws-sdk/client-s3';
-import { statusOf } from '../../aws/call.js';
+import { statusOf } from '../../aws/failures.js';
 import { SchedfixError } from '../../model/errors.js';
 import { lockStack, stackPlace } from '../pulumi/lock.js';
 import type { LockRequest } from '../store.js';
@@ -7,7 +7,7 @@ import { encryptionOf } from './attributes.js';
 import type { Bucket } from './connection.js';
 import { bucketLockFolder } from './lock-folder.js';
 import type { Digest } from './lock-table.js';
-import { noSuchObject, urlOf, type PutOptions } from './objects.js';
+import { getObject, noSuchObject, urlOf, type PutOptions } from './objects.js';
 import { lockObject, takeLocks } from './terraform-locks.js';
 
 export interface HeldLock {
@@ -17,12 +17,16 @@ export interface HeldLock {
 
 /** A lock is encrypted like its state, since a bucket's policy may refuse any other put. */
 async function stateEncryption(bucket: Bucket, key: string): Promise<PutOptions> {
-  try {
-    const input = { Bucket: bucket.name, Key: key };
-    return encryptionOf(await bucket.call('s3:GetObject', (s3) => s3.send(new HeadObjectCommand(input))));
-  } catch (error) {
-    throw statusOf(error) === 404 ? noSuchObject(bucket, key) : error;
-  }
+  const command = new HeadObjectCommand({ Bucket: bucket.name, Key: key });
+  const headers = await bucket
+    .call('s3:GetObject', (s3, options) => s3.send(command, options))
+    .catch(async (error: unknown) => {
+      if (![400, 403, 404].includes(statusOf(error) ?? 0)) throw error;
+      // The refusal of a HEAD has no body, so only a GET can tell why.
+      return (await getObject(bucket, key))?.headers;
+    });
+  if (!headers) throw noSuchObject(bucket, key);
+  return encryptionOf(headers);
 }
 
 /** Takes the locks that the object's owner would take. */
@@ -50,7 +54,7 @@ export async function lockState(
   if (lockTable === false) return { release: await takeLocks([object], path, request) };
 
   const { openLockTable } = await import('./lock-table.js');
-  const table = openLockTable(lockTable, path, await bucket.config());
+  const table = openLockTable(lockTable, path, await bucket.config(), bucket.deadlines);
   const unlock = await takeLocks([object, table.slot], path, request).catch((error: unknown) => {
     table.close();
     throw error;

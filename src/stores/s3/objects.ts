@@ -6,11 +6,13 @@ import {
   ListObjectsV2Command,
   PutObjectCommand,
   type _Object,
+  type ListObjectsV2Output,
   type GetObjectCommandOutput,
   type PutObjectCommandInput,
 } from '@aws-sdk/client-s3';
-import { statusOf } from '../../aws/call.js';
-import { SchedfixError } from '../../model/errors.js';
+import { paginate } from '../../aws/call.js';
+import { statusOf, unsoundAnswer } from '../../aws/failures.js';
+import { messageOf, SchedfixError } from '../../model/errors.js';
 import { collect } from '../bytes.js';
 import type { Bucket } from './connection.js';
 
@@ -57,12 +59,17 @@ export async function getObject(
   );
   try {
     const action = version === undefined ? 's3:GetObject' : 's3:GetObjectVersion';
-    const headers = await bucket.call(action, (s3) => s3.send(command, { abortSignal: signal }), signal);
+    const headers = await bucket.call(action, (s3, options) => s3.send(command, options), signal);
     return { headers, bytes };
   } catch (error) {
     if (statusOf(error) === 404) return undefined;
     throw error;
   }
+}
+
+/** AWS takes the bucket owner's ACL in every bucket, but some servers that stand in for S3 take none. */
+function takesNoAcl(error: unknown): boolean {
+  return statusOf(error) === 501 || (statusOf(error) === 400 && /\bacls?\b/i.test(messageOf(error)));
 }
 
 /** Returns the new ETag. */
@@ -73,15 +80,36 @@ export async function putObject(
   options: PutOptions,
 ): Promise<string | undefined> {
   const ContentMD5 = createHash('md5').update(bytes).digest('base64');
-  const input = { ...options, Bucket: bucket.name, Key: key, Body: bytes, ContentMD5 };
-  return (await bucket.call('s3:PutObject', (s3) => s3.send(new PutObjectCommand(input)))).ETag;
+  const put = async (ACL?: PutOptions['ACL']): Promise<string | undefined> => {
+    const command = new PutObjectCommand({
+      ...options,
+      ACL,
+      Bucket: bucket.name,
+      Key: key,
+      Body: bytes,
+      ContentMD5,
+    });
+    return (await bucket.call('s3:PutObject', (s3, sending) => s3.send(command, sending))).ETag;
+  };
+  // S3 refuses a canned ACL beside grants.
+  if (options.GrantFullControl ?? options.GrantRead ?? options.GrantReadACP ?? options.GrantWriteACP)
+    return put();
+  // Without this one, an object in another account's bucket would belong to us, and shut the bucket's owner out.
+  return put('bucket-owner-full-control').catch((error: unknown) => {
+    if (takesNoAcl(error)) return put();
+    throw error;
+  });
 }
 
 /** With an `etag`, an object that has since been replaced or removed is left alone. */
 export async function deleteObject(bucket: Bucket, key: string, etag?: string): Promise<void> {
-  const input = { Bucket: bucket.name, Key: key, IfMatch: etag };
+  const command = new DeleteObjectCommand({ Bucket: bucket.name, Key: key, IfMatch: etag });
   try {
-    await bucket.call('s3:DeleteObject', (s3) => s3.send(new DeleteObjectCommand(input)));
+    await bucket.call(
+      's3:DeleteObject',
+      (s3, options) => s3.send(command, options),
+      bucket.deadlines.cleanUp(),
+    );
   } catch (error) {
     if (!conditionFailed(error)) throw error;
   }
@@ -92,17 +120,15 @@ export async function listObjects(
   prefix: string,
   signal?: AbortSignal,
 ): Promise<(_Object & { Key: string })[]> {
+  const read = (ContinuationToken: string | undefined): Promise<ListObjectsV2Output> => {
+    const command = new ListObjectsV2Command({ Bucket: bucket.name, Prefix: prefix, ContinuationToken });
+    return bucket.call('s3:ListBucket', (s3, options) => s3.send(command, options), signal);
+  };
   const objects = [];
-  let token: string | undefined;
-  do {
-    const input = { Bucket: bucket.name, Prefix: prefix, ContinuationToken: token };
-    const page = await bucket.call(
-      's3:ListBucket',
-      (s3) => s3.send(new ListObjectsV2Command(input), { abortSignal: signal }),
-      signal,
-    );
+  for await (const page of paginate('s3:ListBucket', read, (page) => page.NextContinuationToken)) {
+    if (page.IsTruncated && !page.NextContinuationToken)
+      throw unsoundAnswer('s3:ListBucket', 'was cut short, and named no next page');
     for (const { Key, ...rest } of page.Contents ?? []) if (Key !== undefined) objects.push({ Key, ...rest });
-    token = page.NextContinuationToken;
-  } while (token);
+  }
   return objects;
 }

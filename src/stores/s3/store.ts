@@ -2,7 +2,7 @@ import { ListObjectVersionsCommand } from '@aws-sdk/client-s3';
 import type { Location } from '../../model/location.js';
 import { stateChanged } from '../refusals.js';
 import type { LockedState, Store, StoreContext } from '../store.js';
-import { headersToKeep, tagsAndGrants } from './attributes.js';
+import { headersToKeep, readSharing, readTags, restoreGrants, type Sharing } from './attributes.js';
 import { openBucket, type Bucket } from './connection.js';
 import { lockState, type HeldLock } from './lock.js';
 import {
@@ -34,21 +34,21 @@ async function swap(
     return await putObject(bucket, key, bytes, options);
   } catch (error) {
     // An attempt whose answer was lost may have landed, and then fails its own retry's condition.
-    const stored = await getObject(bucket, key);
+    const stored = await getObject(bucket, key, { signal: bucket.deadlines.cleanUp() });
     if (stored?.bytes.equals(bytes)) return stored.headers.ETag;
     throw conditionFailed(error) ? stateChanged(urlOf(bucket, key)) : error;
   }
 }
 
-/** Nothing here takes the abort signal: what begins under the lock is finished. */
+/** Nothing here stops at an interrupt: what begins under the lock is finished, if AWS answers in time. */
 function lockedObject(bucket: Bucket, key: string, { digest, release }: HeldLock): LockedState {
   let known: StoredObject | undefined;
-  let extras: PutOptions | undefined;
+  let extras: [tags: PutOptions, sharing: Sharing | undefined] | undefined;
   return {
     async read() {
       known = await readState(bucket, key);
       // Asked for now, so that a missing permission shows before anything is written anywhere.
-      extras ??= await tagsAndGrants(bucket, key);
+      extras ??= await Promise.all([readTags(bucket, key), readSharing(bucket, key)]);
       return { bytes: known.bytes };
     },
 
@@ -64,11 +64,25 @@ function lockedObject(bucket: Bucket, key: string, { digest, release }: HeldLock
 
     async replace(bytes) {
       const IfMatch = known?.headers.ETag;
-      if (!known || IfMatch === undefined) throw stateChanged(urlOf(bucket, key));
+      if (!known || !extras || IfMatch === undefined) throw stateChanged(urlOf(bucket, key));
       const { bytes: replaced, headers } = known;
-      const ETag = await swap(bucket, key, bytes, { ...headersToKeep(headers), ...extras, IfMatch });
+      const [tags, sharing] = extras;
+      const kept = { ...headersToKeep(headers), ...tags };
+      const ETag = await swap(bucket, key, bytes, { ...kept, ...sharing?.grants, IfMatch });
       known = { bytes, headers: { ...headers, ETag } };
       await digest?.update(bytes, replaced);
+
+      // A put with grants makes the writer the owner. From another account, only one without them hands the object back.
+      if (!sharing || (await readSharing(bucket, key))?.owner === sharing.owner) return;
+      try {
+        known = {
+          bytes,
+          headers: { ...headers, ETag: await putObject(bucket, key, bytes, { ...kept, IfMatch: ETag }) },
+        };
+      } finally {
+        // Also after a failure, since a put whose answer was lost may have landed.
+        await restoreGrants(bucket, key, sharing);
+      }
     },
 
     async settle() {
@@ -91,7 +105,7 @@ export function s3Store(location: Extract<Location, { type: 's3' }>, context: St
       const input = { Bucket: bucket.name, Prefix: key, MaxKeys: 100 };
       const { Versions = [] } = await bucket.call(
         's3:ListBucketVersions',
-        (s3) => s3.send(new ListObjectVersionsCommand(input), { abortSignal: signal }),
+        (s3, options) => s3.send(new ListObjectVersionsCommand(input), options),
         signal,
       );
       const earlier = Versions.filter(({ Key, IsLatest }) => Key === key && !IsLatest);

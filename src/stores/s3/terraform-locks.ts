@@ -30,7 +30,7 @@ export function lockObject(bucket: Bucket, stateKey: string, encryption: PutOpti
       }
     },
     async inspect() {
-      const lock = await getObject(bucket, key);
+      const lock = await getObject(bucket, key, { signal: bucket.deadlines.cleanUp() });
       return (
         lock && { info: lock.bytes.toString(), remove: () => deleteObject(bucket, key, lock.headers.ETag) }
       );

@@ -15,7 +15,8 @@ export function page<T>(
   const start = token ? Number(/^from-(\d+)$/.exec(token)?.[1]) : 0;
   if (Number.isNaN(start)) throw new AwsError('InvalidNextToken', `The token '${token}' is invalid.`);
   const end = start + pageLength(asked, behaviour);
-  return { items: all.slice(start, end), NextToken: end < all.length ? `from-${end}` : undefined };
+  const afterLast = behaviour.endlessPages ? 'from-0' : undefined;
+  return { items: all.slice(start, end), NextToken: end < all.length ? `from-${end}` : afterLast };
 }
 
 /** An absent or empty filter lets everything through. */

@@ -1,19 +1,28 @@
-import type { Grant, StoredObject } from '../buckets.js';
+import type { BucketSettings, Grant, StoredObject } from '../buckets.js';
+import { AwsError } from '../call.js';
+import type { S3Input } from '../wire/rest-s3.js';
 
-const OWNER = 'object-owner';
 const GROUPS = 'http://acs.amazonaws.com/groups/global';
 
-const CANNED: Record<string, Grant[]> = {
-  'public-read': [{ type: 'Group', grantee: `${GROUPS}/AllUsers`, permission: 'READ' }],
-  'authenticated-read': [{ type: 'Group', grantee: `${GROUPS}/AuthenticatedUsers`, permission: 'READ' }],
-  'bucket-owner-read': [{ type: 'CanonicalUser', grantee: 'bucket-owner', permission: 'READ' }],
-  'bucket-owner-full-control': [
-    { type: 'CanonicalUser', grantee: 'bucket-owner', permission: 'FULL_CONTROL' },
-  ],
-};
+const toAccount = (account: string, permission: string): Grant => ({
+  type: 'CanonicalUser',
+  grantee: `id-${account}`,
+  permission,
+});
+
+function cannedGrant(
+  acl: string | null,
+  { owner, bucketOwner }: { owner: string; bucketOwner: string },
+): Grant | undefined {
+  if (acl === 'public-read') return { type: 'Group', grantee: `${GROUPS}/AllUsers`, permission: 'READ' };
+  if (acl === 'authenticated-read')
+    return { type: 'Group', grantee: `${GROUPS}/AuthenticatedUsers`, permission: 'READ' };
+  if (owner === bucketOwner || !acl?.startsWith('bucket-owner-')) return undefined;
+  return toAccount(bucketOwner, acl === 'bucket-owner-read' ? 'READ' : 'FULL_CONTROL');
+}
 
 /** Reads `x-amz-grant-read: id="a", uri="b"` and its like. */
-export function grantsIn(headers: Record<string, string>): Grant[] {
+function grantsIn(headers: Record<string, string>): Grant[] {
   return Object.entries(headers)
     .filter(([name]) => name.startsWith('x-amz-grant-'))
     .flatMap(([name, value]) =>
@@ -24,14 +33,31 @@ export function grantsIn(headers: Record<string, string>): Grant[] {
     );
 }
 
-export function accessControlPolicy({ acl, grants }: Pick<StoredObject, 'acl' | 'grants'>): object {
-  const owner: Grant = { type: 'CanonicalUser', grantee: OWNER, permission: 'FULL_CONTROL' };
-  const all = grants.length > 0 ? grants : [owner, ...(CANNED[acl ?? ''] ?? [])];
+/** The ACL that a request asks for, if its bucket takes it. */
+export function aclIn(
+  { ACL, headers }: S3Input,
+  { ownership }: BucketSettings,
+): Pick<StoredObject, 'acl' | 'grants'> {
+  const grants = grantsIn(headers);
+  if (ACL && grants.length > 0)
+    throw new AwsError('InvalidRequest', 'Specifying both Canned ACLs and Header Grants is not allowed');
+  const isForOthers = grants.length > 0 || (ACL && !/^(private|bucket-owner-full-control)$/.test(ACL));
+  if (ownership === 'BucketOwnerEnforced' && isForOthers)
+    throw new AwsError('AccessControlListNotSupported', 'The bucket does not allow ACLs');
+  return { acl: ACL ?? null, grants };
+}
+
+export function accessControlPolicy(
+  { owner, acl, grants }: Pick<StoredObject, 'owner' | 'acl' | 'grants'>,
+  bucketOwner: string,
+): object {
+  const canned = [toAccount(owner, 'FULL_CONTROL'), cannedGrant(acl, { owner, bucketOwner }) ?? []].flat();
+  const all = grants.length > 0 ? grants : canned;
   const Grant = all.map(({ type, grantee, permission }) => ({
     [`Grantee xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:type="${type}"`]: {
       [type === 'Group' ? 'URI' : 'ID']: grantee,
     },
     Permission: permission,
   }));
-  return { Owner: { ID: OWNER }, AccessControlList: { Grant } };
+  return { Owner: { ID: `id-${owner}` }, AccessControlList: { Grant } };
 }

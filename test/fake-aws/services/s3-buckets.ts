@@ -48,12 +48,15 @@ export const s3Buckets: Operations = {
     };
     const keys = s3.keys(Bucket).filter((key) => key.startsWith(Prefix) && compareKeys(key, StartAfter) > 0);
     const entries = [...new Set(keys.map((key) => folderOf(key) ?? key))];
+    if (input.ContinuationToken?.startsWith('from-') === false)
+      throw new AwsError('InvalidArgument', 'The continuation token provided is incorrect');
     const { items, NextToken } = page(entries, input.ContinuationToken, maxKeys(input), behaviour);
     return xmlResponse('ListBucketResult', {
       Name: Bucket,
       Prefix: encoded(Prefix, input),
       EncodingType: input.EncodingType,
       KeyCount: items.length,
+      MaxKeys: maxKeys(input),
       IsTruncated: NextToken !== undefined,
       NextContinuationToken: NextToken,
       Contents: items.filter((key) => !folderOf(key)).map((key) => summary(s3.get(Bucket, key), input)),
@@ -81,6 +84,7 @@ export const s3Buckets: Operations = {
     return xmlResponse('ListVersionsResult', {
       Name: Bucket,
       EncodingType: input.EncodingType,
+      MaxKeys: maxKeys(input),
       IsTruncated: last !== undefined,
       NextKeyMarker: last && encoded(last.key, input),
       NextVersionIdMarker: last?.versionId,

@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import type { StoredObject } from '../buckets.js';
 import { AwsError, type Context, type Operations } from '../call.js';
 import { xmlResponse, type S3Input } from '../wire/rest-s3.js';
-import { accessControlPolicy, grantsIn } from './s3-acl.js';
+import { accessControlPolicy, aclIn } from './s3-acl.js';
 import { requireBucket } from './s3-buckets.js';
 
 const META = 'x-amz-meta-';
@@ -26,14 +26,24 @@ function preconditionFailed(): AwsError {
   );
 }
 
+function notImplemented(): AwsError {
+  return new AwsError(
+    'NotImplemented',
+    'A header you provided implies functionality that is not implemented',
+    501,
+  );
+}
+
 function sameTag(sent: string, object: StoredObject): boolean {
   return sent === '*' || sent.replaceAll('"', '') === object.etag.replaceAll('"', '');
 }
 
 /** The object that a request names, once its `If-Match` has been checked. */
 function requireObject(input: S3Input, context: Context): StoredObject {
-  requireBucket(input, context);
+  const { versioned } = requireBucket(input, context);
   const { Bucket, Key, VersionId, IfMatch } = input;
+  if (VersionId && VersionId !== 'null' && !versioned)
+    throw new AwsError('InvalidArgument', 'Invalid version id specified');
   const versions = context.world.s3.versions(Bucket, Key);
   const object = VersionId ? versions.find(({ versionId }) => versionId === VersionId) : versions[0];
   if (VersionId && !object) throw new AwsError('NoSuchVersion', 'The specified version does not exist.', 404);
@@ -49,7 +59,7 @@ function identityHeaders(object: StoredObject) {
   return {
     etag: object.etag,
     'x-amz-version-id': object.versionId === 'null' ? undefined : object.versionId,
-    'x-amz-server-side-encryption': object.encryption ?? undefined,
+    'x-amz-server-side-encryption': object.encryption,
     'x-amz-server-side-encryption-aws-kms-key-id': object.kmsKeyId ?? undefined,
   };
 }
@@ -70,33 +80,45 @@ function getObject(input: S3Input, context: Context): object {
 }
 
 export const s3Objects: Operations = {
-  GetObject: getObject,
+  GetObject(input: S3Input, context) {
+    if (/^(GLACIER|DEEP_ARCHIVE)$/.test(requireObject(input, context).headers['x-amz-storage-class'] ?? ''))
+      throw new AwsError(
+        'InvalidObjectState',
+        "The operation is not valid for the object's storage class",
+        403,
+      );
+    return getObject(input, context);
+  },
   HeadObject: getObject,
 
   PutObject(input: S3Input, context) {
-    const { aclsDisabled } = requireBucket(input, context);
+    const bucket = requireBucket(input, context);
     const { s3 } = context.world;
-    const { Bucket, Key, Body, ACL, headers } = input;
-    if (input.IfMatch) requireObject(input, context);
-    if (input.IfNoneMatch && s3.find(Bucket, Key)) throw preconditionFailed();
+    const { Bucket, Key, Body, ACL, IfMatch, IfNoneMatch, headers } = input;
+    if (IfMatch === '*' || (IfNoneMatch && (IfMatch || IfNoneMatch !== '*'))) throw notImplemented();
+    if (IfMatch) requireObject(input, context);
+    if (IfNoneMatch && s3.find(Bucket, Key)) throw preconditionFailed();
+    if (headers['content-md5'] && !/^[\w+/]{22}==$/.test(headers['content-md5']))
+      throw new AwsError('InvalidDigest', 'The Content-MD5 you specified was invalid.');
     for (const [name, checksum] of Object.entries(CHECKSUMS)) {
       if (headers[name] && headers[name] !== checksum(Body).toString('base64'))
         throw new AwsError('BadDigest', `The ${name} you specified did not match the calculated checksum.`);
     }
-    const grants = grantsIn(headers);
-    if (aclsDisabled && (grants.length > 0 || (ACL && !/^(private|bucket-owner-full-control)$/.test(ACL))))
-      throw new AwsError('AccessControlListNotSupported', 'The bucket does not allow ACLs');
+    const acl = aclIn(input, bucket);
     if (input.SSEKMSKeyId && !input.ServerSideEncryption?.startsWith('aws:kms'))
       throw new AwsError('InvalidArgument', 'A KMS key requires x-amz-server-side-encryption: aws:kms');
 
+    const goesToBucketOwner =
+      bucket.ownership === 'BucketOwnerEnforced' ||
+      (bucket.ownership === 'BucketOwnerPreferred' && ACL === 'bucket-owner-full-control');
     const sent = Object.entries(headers);
     const metadata = sent.filter(([name]) => name.startsWith(META));
     const object = s3.put(Bucket, Key, Body, {
       contentType: input.ContentType ?? 'binary/octet-stream',
-      encryption: input.ServerSideEncryption ?? null,
+      encryption: input.ServerSideEncryption ?? 'AES256',
       kmsKeyId: input.SSEKMSKeyId ?? null,
-      acl: ACL ?? null,
-      grants,
+      owner: goesToBucketOwner ? s3.ownerOf(Bucket) : context.call.account,
+      ...acl,
       tags: Object.fromEntries(new URLSearchParams(input.Tagging)),
       metadata: Object.fromEntries(metadata.map(([name, value]) => [name.slice(META.length), value])),
       headers: Object.fromEntries(sent.filter(([name, value]) => value && STORED_HEADERS.test(name))),
@@ -107,8 +129,14 @@ export const s3Objects: Operations = {
   DeleteObject(input: S3Input, context) {
     requireBucket(input, context);
     if (input.IfMatch) requireObject(input, context);
-    context.world.s3.delete(input.Bucket, input.Key, input.VersionId);
-    return { status: 204 };
+    const { s3 } = context.world;
+    s3.delete(input.Bucket, input.Key, input.VersionId);
+    const marker = input.VersionId ? undefined : s3.versions(input.Bucket, input.Key)[0];
+    const headers = {
+      'x-amz-delete-marker': marker && 'true',
+      'x-amz-version-id': marker?.versionId ?? input.VersionId,
+    };
+    return { status: 204, headers };
   },
 
   GetObjectTagging(input: S3Input, context) {
@@ -118,7 +146,15 @@ export const s3Objects: Operations = {
 
   GetObjectAcl(input: S3Input, context) {
     const object = requireObject(input, context);
-    const effective = requireBucket(input, context).aclsDisabled ? { acl: null, grants: [] } : object;
-    return xmlResponse('AccessControlPolicy', accessControlPolicy(effective));
+    const owner = context.world.s3.ownerOf(input.Bucket);
+    const isOff = requireBucket(input, context).ownership === 'BucketOwnerEnforced';
+    return xmlResponse(
+      'AccessControlPolicy',
+      accessControlPolicy(isOff ? { owner, acl: null, grants: [] } : object, owner),
+    );
+  },
+
+  PutObjectAcl(input: S3Input, context) {
+    Object.assign(requireObject(input, context), aclIn(input, requireBucket(input, context)));
   },
 };
