@@ -28,6 +28,18 @@ async function compile(entryPoints, plugins) {
   return Object.keys(metafile.inputs);
 }
 
+/** The HTML report's script, as a module that exports its text. */
+async function writeReportScript() {
+  const { outputFiles } = await build({
+    entryPoints: ['src/report/html/browser/main.ts'],
+    bundle: true,
+    minify: true,
+    target: 'es2022',
+    write: false,
+  });
+  await writeFile('dist/report-script.js', `export default ${JSON.stringify(outputFiles[0].text)};\n`);
+}
+
 /** Writes the runnable part of `dist`: the CLI, the library, their worker and the HCL grammar. */
 export async function bundle() {
   await mkdir('dist', { recursive: true });
@@ -36,6 +48,7 @@ export async function bundle() {
     require.resolve('@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm'),
     'dist/tree-sitter-hcl.wasm',
   );
+  await writeReportScript();
   const inputs = await Promise.all([
     compile({ cli: 'src/cli.ts' }, [requiredSdk, packages]),
     compile({ index: 'src/index.ts', 'reduce-worker': 'src/scan/reduce-worker.ts' }, [packages]),

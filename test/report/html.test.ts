@@ -51,16 +51,17 @@ it('puts unread states first, and does not call the scan clean', () => {
 it('draws a cross for each run that should not happen', () => {
   const subject = targetAction({ stored: { endTime: '2027-01-06T00:00:00Z' }, live: { endTime: null } });
   const html = renderHtml(report({ subjects: [subject] }));
-  expect(/class="cross" d="([^"]+)"/.exec(html)[1].match(/M/g)).toHaveLength(5);
+  expect(html.match(/class="cross" x=/g)).toHaveLength(5);
   expect(html).toContain('5 runs should not happen');
 });
 
 it('claims nothing about AWS when it was not compared', () => {
   const html = renderHtml(report({ subjects: [groupSchedule({ live: 'unknown' })] }));
   expect(html).toContain('1 action not compared with AWS');
-  expect(html).not.toMatch(/class="line live"|should not happen/);
+  expect(html).not.toMatch(/>Live<|should not happen/);
 });
 
-it('says how many charts it leaves out', () => {
-  expect(renderHtml(fleetReport(130))).toContain('Not drawn: 30 groups and targets.');
+it('holds the chart of every group, however many there are', () => {
+  const charts = renderHtml(fleetReport(130)).matchAll(/<script type="application\/json">(.*?)<\/script>/g);
+  expect(new Set([...charts].map(([, json]) => JSON.parse(json).title)).size).toBe(130);
 });

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
+import script from '#report-script';
 import type { Plan } from '../../model/plan.js';
 import type { ScanResult } from '../../model/results.js';
 import type { Timeline } from '../../timeline/types.js';
 import { utcText } from '../timeline/clock.js';
-import { CHART_STYLES } from './chart-styles.js';
-import { enhance } from './client.js';
+import { CHART_STYLES } from './chart/styles.js';
 import { findingsSection } from './findings.js';
 import { markup, Markup } from './markup.js';
 import { planSection } from './plan.js';
@@ -17,18 +17,18 @@ export interface HtmlReport {
   readonly timeline: Timeline;
   readonly plan?: Plan;
   readonly title: string;
+  /** The zone that the charts show first. */
+  readonly zone?: string;
 }
 
 /** One self-contained page. Its policy allows no request, and no script or style but its own. */
-export function renderHtml({ result, timeline, plan, title }: HtmlReport): string {
+export function renderHtml({ result, timeline, plan, title, zone = 'UTC' }: HtmlReport): string {
   const styles = PAGE_STYLES + CHART_STYLES;
-  // A browser hashes the script after it has normalised line ends.
-  const script = `(${enhance.toString().replaceAll('\r\n', '\n')})();`;
   const policy = `default-src 'none'; style-src ${hashOf(styles)}; script-src ${hashOf(script)}; img-src data:; base-uri 'none'; form-action 'none'`;
   const sections = [
     { name: 'Plan', content: plan && planSection(plan) },
-    { name: 'Schedule', content: scheduleSection(timeline) },
-    { name: 'Findings', content: findingsSection(result) },
+    { name: 'Schedule', content: scheduleSection(timeline, zone) },
+    { name: 'Findings', content: findingsSection(result, timeline) },
     { name: 'Notices', content: noticesSection(result) },
   ].filter(({ content }) => content);
 

@@ -32,3 +32,9 @@ function toHtml(content: Content): string {
   if (typeof content === 'object') return content.map(toHtml).join('');
   return printable(String(content)).replace(/[&<>"']/g, (char) => ENTITIES[char] ?? char);
 }
+
+/** Data for the page's script. With no `<` in it, no text can end the element. */
+export function jsonScript(data: unknown): Markup {
+  const json = printable(JSON.stringify(data)).replaceAll('<', '\\u003c');
+  return new Markup(`<script type="application/json">${json}</script>`);
+}

@@ -1,44 +1,110 @@
+import { groupBy, unique } from '../../model/collections.js';
 import type { Entry, HeldBack, Plan, Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
 import { count } from '../../model/text.js';
 import { heldBackDiff, stepDiff } from '../step-diff.js';
 import { stepRemarks } from '../step-remarks.js';
-import { diffBlock } from './diff.js';
-import { markup, type Markup } from './markup.js';
+import { diffBlock, foldedList } from './blocks.js';
+import { EXPAND_ALL } from './list.js';
+import { markup, type Content, type Markup } from './markup.js';
 
 /** In a plan with more entries or held-back repairs than this, they start out closed. */
 const OPEN_AT_FIRST = 10;
 
+const AWS_WRITE = ['write to AWS', 'writes to AWS'] as const;
+
+/** From the farthest-reaching to the mildest. */
+const STEP_NOUNS: Record<Step['type'], readonly [one: string, many: string]> = {
+  'put-action': AWS_WRITE,
+  'update-service': AWS_WRITE,
+  'pulumi-update': ['Pulumi update', 'Pulumi updates'],
+  'patch-state': ['state patch', 'state patches'],
+  'edit-block': ['configuration edit', 'configuration edits'],
+};
+
 /** Nothing is cut: a reviewer approves what this shows. */
 export function planSection({ entries, heldBack }: Plan): Markup {
-  const changes = entries.map((entry) => entryBlock(entry, entries.length <= OPEN_AT_FIRST));
+  const changes = entries.map((entry, index) =>
+    entryBlock(entry, index, entries.length <= OPEN_AT_FIRST || risksOf(entry).length > 0),
+  );
   const held = heldBack.map((repair) => heldBlock(repair, heldBack.length <= OPEN_AT_FIRST));
   return markup`<section id="plan" aria-labelledby="plan-title">
-    <h2 id="plan-title">Plan</h2>
-    <p class="quiet">${entries.length === 0 ? 'The plan changes nothing.' : 'A preview: nothing has been changed.'}</p>
-    ${changes.length > 0 && markup`<div class="card list">${changes}</div>`}
-    ${held.length > 0 && markup`<h3 class="subhead">Held back</h3><div class="card list">${held}</div>`}
+    <h2 id="plan-title">Plan <span class="quiet">${entries.length === 0 ? 'The plan changes nothing.' : 'A preview: nothing has been changed.'}</span></h2>
+    ${entries.length > 0 && overview(entries)}
+    ${rowList('Changes', changes)}
+    ${rowList('Held back', held)}
   </section>`;
 }
 
-function entryBlock(entry: Entry, open: boolean): Markup {
+function rowList(title: string, rows: readonly Markup[]): Content {
+  return (
+    rows.length > 0 &&
+    markup`<div class="expandable"><div class="list-head"><h3>${title}</h3>${rows.length > 1 && EXPAND_ALL}</div><div class="card list">${rows}</div></div>`
+  );
+}
+
+/** Such as `2 writes to AWS` and `1 state patch`. */
+function stepCounts(steps: readonly Step[]): string[] {
+  const nouns = groupBy(steps, ({ type }) => STEP_NOUNS[type]);
+  return unique(Object.values(STEP_NOUNS)).flatMap((noun) => {
+    const amount = nouns.get(noun)?.length;
+    return amount ? count(amount, ...noun) : [];
+  });
+}
+
+function risksOf({ steps }: Entry): string[] {
+  return steps.flatMap((step) => stepRemarks(step).risks);
+}
+
+const anchorOf = (entry: number, step: number): string => `step-${entry + 1}-${step + 1}`;
+
+/** What a reviewer must see without opening a row. Steps that share a warning or a note share its line. */
+function overview(entries: readonly Entry[]): Markup {
+  const steps = entries.flatMap(({ source, steps: own }, entry) =>
+    own.map((step: Step, index) => ({
+      step,
+      link: markup`<a href="#${anchorOf(entry, index)}">${subjectOf(step)} in ${source}</a>`,
+      ...stepRemarks(step),
+    })),
+  );
+  const remarks = (sort: 'risks' | 'notes', lead: Content): Markup[] => {
+    const uses = steps.flatMap(({ link, [sort]: texts }) => texts.map((text) => ({ text, link })));
+    return Array.from(
+      groupBy(uses, ({ text }) => text),
+      ([text, same]) =>
+        markup`<li>${lead}${text} <span class="quiet">${same[0].link}${same.length > 1 && ` and ${count(same.length - 1, 'more step')}`}</span></li>`,
+    );
+  };
+  const risks = remarks('risks', markup`<strong class="error">May be irreversible.</strong> `);
+  const notes = remarks('notes', null);
+  return markup`<div id="plan-overview" class="card padded">
+    <p><strong>${stepCounts(steps.map(({ step }) => step)).join(', ')}</strong></p>
+    ${risks.length > 0 && markup`<ul class="risks">${risks}</ul>`}
+    ${notes.length > 0 && foldedList(notes)}
+  </div>`;
+}
+
+function entryBlock(entry: Entry, place: number, open: boolean): Markup {
   const tool = entry.type === 'state' ? entry.tool : 'terraform';
   const output = entry.type === 'state' && entry.output !== undefined && `, written to ${entry.output}`;
   return markup`<details${open && ' open'}>
     <summary><span class="headline"><code class="address">${entry.source}</code>
-    <span class="quiet">${count(entry.steps.length, 'step')}${output}</span></span></summary>
-    ${entry.steps.map((step) => stepBlock(step, tool))}
+    <span class="quiet">${stepCounts(entry.steps).join(', ')}${output}</span></span>
+    ${risksOf(entry).length > 0 && markup`<span class="badges"><span class="badge error">May be irreversible</span></span>`}</summary>
+    ${entry.steps.map((step, index) => stepBlock(step, tool, anchorOf(place, index)))}
   </details>`;
 }
 
-function stepBlock(step: Step, tool: Tool): Markup {
+function subjectOf(step: Step): Content {
+  return step.type === 'pulumi-update'
+    ? `Refresh and patch the stack${step.refreshOnly ? '' : ', then update it'}`
+    : markup`<code class="address">${step.address}</code>`;
+}
+
+function stepBlock(step: Step, tool: Tool, anchor: string): Markup {
   const { rules, risks, notes } = stepRemarks(step);
-  const subject =
-    step.type !== 'pulumi-update'
-      ? markup`<code class="address">${step.address}</code>`
-      : `Refresh and patch the stack${step.refreshOnly ? '' : ', then update it'}`;
-  return markup`<div class="step">
-    <p>${subject} <span class="quiet">cures ${rules.join(', ')}</span></p>
+  return markup`<div class="step" id="${anchor}">
+    <p>${subjectOf(step)} ${rules.length > 0 && markup`<span class="quiet">cures ${rules.join(', ')}</span>`}</p>
     ${risks.map((risk) => markup`<p><strong class="error">May be irreversible.</strong> ${risk}</p>`)}
     ${notes.map((note) => markup`<p>${note}</p>`)}
     ${stepDiff(step, tool).map(diffBlock)}

@@ -1,115 +1,127 @@
+import { unique } from '../../model/collections.js';
 import { count } from '../../model/text.js';
-import {
-  MARKS,
-  type ActionTimeline,
-  type Run,
-  type Span,
-  type TargetTimeline,
-  type Timeline,
-} from '../../timeline/types.js';
-import { clockText } from '../timeline/clock.js';
-import {
-  cutText,
-  displayZone,
-  MARK_LABELS,
-  notesOf,
-  sideText,
-  sizesText,
-  spanText,
-  targetFacts,
-  targetTitle,
-  tellingRuns,
-  unwantedText,
-} from '../timeline/wording.js';
-import { laneRow, legend } from './lanes.js';
-import { markup, type Content, type Markup } from './markup.js';
-import { axisRow } from './plot.js';
-import { stepRows } from './step-chart.js';
+import { MARKS, type ActionTimeline, type TargetTimeline, type Timeline } from '../../timeline/types.js';
+import { notesOf, sideText, spanText, targetFacts, unwantedText } from '../timeline/wording.js';
+import { drawChart, drawLegend, SIGN_SHAPES } from './chart/draw.js';
+import { chartOf } from './chart/from-timeline.js';
+import { changeTimes, isZero, readout, sizesOf } from './chart/readout.js';
+import type { Chart } from './chart/types.js';
+import { filteredList } from './list.js';
+import { jsonScript, markup, type Content, type Markup } from './markup.js';
 
-const TARGETS_AT_FIRST = 2;
-const MOST_TARGETS = 100;
-const MOST_ACTIONS = 20;
-const LISTED_RUNS = 10;
-const ELSEWHERE = markup`Narrow the report with <code>--address</code>, or use <code>schedfix timeline --format json</code>.`;
+const PAGE = 20;
+/** The width for which the first page is drawn in the file, for a reader whose viewer runs no script. */
+const ASSUMED_WIDTH = 800;
 
-export function scheduleSection(timeline: Timeline): Content {
+interface Row {
+  readonly target: TargetTimeline;
+  readonly chart: Chart;
+}
+
+/** What the owner of a fleet looks for, the most alarming first. */
+const CONCERNS: Record<string, (row: Row) => boolean> = {
+  'Not as intended': ({ target }) =>
+    target.actions.some(({ totals }) => totals.some(({ mark }) => mark !== 'daylight-saving')),
+  'Reaches zero': ({ chart }) => reachesZero(chart),
+  Suspended: ({ target }) => target.suspended,
+  'Not compared with AWS': ({ target }) => uncompared(target) > 0,
+};
+
+export function scheduleSection(timeline: Timeline, zone: string): Content {
   if (timeline.targets.length === 0) return null;
-  const targets = worstFirst(timeline.targets, ({ actions }) =>
-    actions.reduce((worst, action) => Math.min(worst, rank(action)), Infinity),
-  );
-  const charts = targets.slice(0, MOST_TARGETS).map((target) => targetCard(timeline, target));
-  const folded = charts.slice(TARGETS_AT_FIRST);
-  const omitted = targets.length - charts.length;
+  const rows = timeline.targets
+    .map((target) => ({ target, chart: chartOf(timeline, target), rank: rankOf(target) }))
+    .sort((a, b) => a.rank - b.rank || Number(reachesZero(b.chart)) - Number(reachesZero(a.chart)));
+  const zones = unique([zone, 'UTC', ...rows.flatMap(({ chart }) => chart.zones)]);
+  const list = filteredList<Row>({
+    name: 'target',
+    nouns: ['group or target', 'groups and targets'],
+    items: rows,
+    page: PAGE,
+    open: rows.length <= 3 ? rows.length : 1,
+    hint: 'Group, target or action',
+    facets: {
+      concern: {
+        label: 'Status',
+        order: Object.keys(CONCERNS),
+        valuesOf: (row) => Object.keys(CONCERNS).filter((concern) => CONCERNS[concern]?.(row)),
+      },
+      account: { label: 'Account', valuesOf: ({ target }) => [target.account ?? 'unknown'] },
+      region: { label: 'Region', valuesOf: ({ target }) => [target.region ?? 'unknown'] },
+    },
+    summary,
+    body: (row, index) => body(row, index < PAGE ? zone : null),
+  });
   return markup`<section id="schedule" aria-labelledby="schedule-title">
     <h2 id="schedule-title">Schedule <span class="quiet">${spanText(timeline)}</span></h2>
-    ${charts.slice(0, TARGETS_AT_FIRST)}
-    ${folded.length > 0 && markup`<details class="fold"><summary>${count(folded.length, 'more group or target', 'more groups and targets')}</summary>${folded}</details>`}
-    ${omitted > 0 && markup`<p class="quiet">Not drawn: ${count(omitted, 'group or target', 'groups and targets')}. ${ELSEWHERE}</p>`}
+    <form id="clock" class="controls card scripted" aria-label="Time" autocomplete="off">
+      <div><label for="at">Sizes at</label><input id="at" type="datetime-local"></div>
+      <div><label for="zone">Time zone</label><select id="zone">${zones.map((name) => markup`<option>${name}</option>`)}</select></div>
+      <p id="clock-note" class="wide quiet" role="status"></p>
+    </form>
+    ${SIGN_SHAPES}${list}
+    <p id="chart-help" class="quiet scripted">Point at a chart to read it, click to keep that time, and drag to zoom. By keyboard,
+      <kbd>←</kbd> <kbd>→</kbd> move an hour, or a day with <kbd>Shift</kbd>, <kbd>↑</kbd> <kbd>↓</kbd> go from change to change, and
+      <kbd>+</kbd> <kbd>-</kbd> <kbd>0</kbd> zoom.</p>
   </section>`;
 }
 
 /** Lower is worse. */
-function rank({ totals: [worst] }: ActionTimeline): number {
-  return worst ? MARKS.indexOf(worst.mark) : MARKS.length;
+function rankOf({ actions }: TargetTimeline): number {
+  const rank = ({ totals: [worst] }: ActionTimeline): number =>
+    worst ? MARKS.indexOf(worst.mark) : MARKS.length;
+  return actions.reduce<number>((least, action) => Math.min(least, rank(action)), MARKS.length);
 }
 
-function worstFirst<T>(items: readonly T[], rankOf: (item: T) => number): T[] {
-  return items.toSorted((a, b) => rankOf(a) - rankOf(b));
+function reachesZero({ series: [main] }: Chart): boolean {
+  return main.levels.some(isZero);
 }
 
-function targetCard(span: Span, target: TargetTimeline): Markup {
-  const actions = worstFirst(target.actions, rank).slice(0, MOST_ACTIONS);
-  const omitted = target.actions.length - actions.length;
-  const unwanted = unwantedText(target.actions);
-  const uncompared = target.actions.filter(({ comparison }) => comparison === 'not-compared').length;
-  return markup`<article class="card target">
-    <header>
-      <div><h3>${targetTitle(target)}</h3><p class="quiet">${targetFacts(target).join(' · ')}</p></div>
-      ${unwanted && markup`<span class="badge error">${unwanted}</span>`}
-      ${target.suspended && markup`<span class="badge warning">Scheduled scaling is suspended</span>`}
-      ${uncompared > 0 && markup`<span class="badge">${count(uncompared, 'action')} not compared with AWS</span>`}
-    </header>
-    <div class="chart">
-      ${axisRow(span)}${stepRows(span, target)}${actions.map((action) => laneRow(span, action))}
-      ${legend(actions)}
-      ${target.actions.some(({ sampled }) => sampled) && markup`<p class="quiet">Some actions run too often to draw: the chart shows a sample of their runs.</p>`}
-      ${omitted > 0 && markup`<p class="quiet">Not drawn: ${count(omitted, 'action')}. ${ELSEWHERE}</p>`}
-    </div>
-    <details class="fold"><summary>Times and sizes of each action</summary>${actions.map(actionBlock)}</details>
-  </article>`;
+function uncompared({ actions }: TargetTimeline): number {
+  return actions.filter(({ comparison }) => comparison === 'not-compared').length;
+}
+
+function summary({ target, chart }: Row): Markup {
+  const badge = (tone: string, text: string | false | null): Content =>
+    text && markup`<span class="badge ${tone}">${text}</span> `;
+  const searched = unique(target.actions.flatMap(({ name, address, source }) => [name, address, source]));
+  return markup`<span class="headline"><strong class="title">${chart.title}</strong>
+    <span class="quiet">${targetFacts(target).join(' · ')}</span>
+    <span hidden>${searched.join(' ')}</span></span>
+    <span class="badges">
+      ${badge('error', unwantedText(target.actions))}
+      ${badge('warning', target.suspended && 'Scheduled scaling is suspended')}
+      ${badge('warning', reachesZero(chart) && 'Reaches zero')}
+      ${badge('', uncompared(target) > 0 && `${count(uncompared(target), 'action')} not compared with AWS`)}
+      <span class="glance">${sizesOf(chart, chart.series[0].levels[0])}</span>
+    </span>`;
+}
+
+/** With no `zone`, the drawing is left to the browser. */
+function body({ target, chart }: Row, zone: string | null): Markup {
+  const { from, until } = chart;
+  const runs = target.actions.reduce((sum, action) => sum + action.runs.length, 0);
+  const isSampled = target.actions.some(({ sampled }) => sampled);
+  const listing = (name: string, title: string, amount: number): Content =>
+    amount > 0 &&
+    markup`<details class="fold listing scripted" data-listing="${name}"><summary>${title} (${amount.toLocaleString('en-US')})</summary><div class="scroll" tabindex="0"></div></details>`;
+  return markup`<div class="panel">${jsonScript(chart)}
+    <div class="chart-head"><div class="readout">${zone !== null && readout(chart, from, zone)}</div><div class="zoom scripted"></div></div>
+    <div class="chart">${zone === null ? markup`<noscript>This chart needs JavaScript.</noscript>` : drawChart(chart, { from, until, zone, width: ASSUMED_WIDTH })}</div>
+    <ul class="legend">${zone !== null && drawLegend(chart, zone)}</ul>
+    ${isSampled && markup`<p class="quiet">Some actions run too often to mark each run, so their rows show a sample.</p>`}
+    ${chart.fields.includes('desiredCapacity') && markup`<p class="quiet">The desired capacity is the last one that a schedule set. Scaling policies can move it.</p>`}
+    ${listing('changes', 'Every change of size', changeTimes(chart).length)}
+    ${listing('runs', isSampled ? 'A sample of the runs' : 'Every run', runs)}
+    <details class="fold"><summary>What each action does (${target.actions.length})</summary>${target.actions.map(actionBlock)}</details>
+  </div>`;
 }
 
 function actionBlock(action: ActionTimeline): Markup {
   const { name, address, source, intended, live } = action;
   return markup`<div class="action">
-    <h4>${name} <span class="quiet">${address} in ${source}</span></h4>
+    <h3>${name} <span class="quiet">${address} in ${source}</span></h3>
     <dl><dt>Intended</dt><dd>${sideText(intended)}</dd>${live && markup`<dt>Live</dt><dd>${sideText(live)}</dd>`}</dl>
     ${notesOf(action).map(({ mark, text }) => markup`<p class="${mark === null ? 'quiet' : 'note'}">${text}</p>`)}
-    ${action.runs.length > 0 && runTable(action)}
   </div>`;
-}
-
-function runTable(action: ActionTimeline): Markup {
-  const zone = displayZone(action);
-  const shown = tellingRuns(action, LISTED_RUNS);
-  const sizes = (run: Run, side: 'intended' | 'live'): string => {
-    const values = action[side];
-    if (run[side] === null) return 'not known';
-    return run[side] && values ? sizesText(values) : 'no run';
-  };
-  const rows = shown.map((run) => {
-    const cells = [
-      ...(zone === null ? [] : [clockText(run.at, zone)]),
-      clockText(run.at),
-      sizes(run, 'intended'),
-      sizes(run, 'live'),
-      run.marks.map((mark) => MARK_LABELS[mark]).join(', '),
-    ];
-    return markup`<tr>${cells.map((cell) => markup`<td>${cell}</td>`)}</tr>`;
-  });
-  const heads = [zone, 'UTC', 'Intended', 'Live', 'Note'].map(
-    (head) => head !== null && markup`<th scope="col">${head}</th>`,
-  );
-  const cut = cutText(action, shown.length);
-  return markup`<table><thead><tr>${heads}</tr></thead><tbody>${rows}</tbody></table>${cut && markup`<p class="quiet">${cut}</p>`}`;
 }

@@ -17,7 +17,6 @@ export const PAGE_STYLES = css`
     --info-tint: #e9f1fd;
     --added: #17692f;
     --added-tint: #e8f7ec;
-    --intended: #a5c6f5;
   }
   @media screen and (prefers-color-scheme: dark) {
     :root {
@@ -35,7 +34,6 @@ export const PAGE_STYLES = css`
       --info-tint: #1a2a44;
       --added: #7fdb98;
       --added-tint: #15301e;
-      --intended: #35609f;
     }
   }
   * {
@@ -121,9 +119,6 @@ export const PAGE_STYLES = css`
   .address {
     font-weight: 600;
   }
-  .subhead {
-    margin: 1.25rem 0 0.5rem;
-  }
   .card {
     border: 1px solid var(--rule);
     border-radius: 8px;
@@ -185,15 +180,24 @@ export const PAGE_STYLES = css`
     font-size: 1.625rem;
     line-height: 1.25;
   }
-  #filters {
+  html:not(.has-script) .scripted {
+    display: none;
+  }
+  .controls {
     display: flex;
     flex-wrap: wrap;
     align-items: end;
-    gap: 0.625rem;
+    gap: 0.5rem 0.625rem;
   }
-  #filters > div {
-    flex: 1 1 9rem;
+  .controls > * {
+    flex: 1 1 8rem;
     min-width: 0;
+  }
+  .controls > .wide {
+    flex: 2 1 16rem;
+  }
+  .controls > button {
+    flex: none;
   }
   label {
     display: block;
@@ -218,10 +222,42 @@ export const PAGE_STYLES = css`
     padding: 0 1rem;
     cursor: pointer;
   }
-  #tally,
-  #more,
-  #plan > p {
+  button:hover {
+    border-color: var(--quiet);
+  }
+  button[aria-disabled='true'] {
+    opacity: 0.4;
+    pointer-events: none;
+  }
+  .more {
     margin: 0.625rem 0;
+  }
+  .list-head {
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    gap: 1rem;
+    min-height: 2.125rem;
+    margin: 0.5rem 0 0.125rem;
+  }
+  .expand {
+    padding: 0 0.25rem;
+    border: 0;
+    background: none;
+    color: var(--info);
+  }
+  #plan-overview li {
+    margin-top: 0.5rem;
+  }
+  #plan-overview .quiet {
+    display: block;
+  }
+  .card > .risks {
+    margin: 0.625rem 0;
+    padding: 0.125rem 0.875rem 0.625rem;
+    border-left: 3px solid var(--error);
+    background: var(--error-tint);
+    list-style: none;
   }
   summary {
     cursor: pointer;
@@ -268,7 +304,14 @@ export const PAGE_STYLES = css`
   }
   .headline {
     display: grid;
-    flex: 1;
+    flex: 1 1 auto;
+  }
+  .badges {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: center;
+    justify-content: end;
+    gap: 0.25rem 0.5rem;
   }
   dl {
     display: grid;
@@ -292,9 +335,20 @@ export const PAGE_STYLES = css`
     border-radius: 6px;
   }
   .command {
-    padding: 0.375rem 0.75rem;
+    display: flex;
+    align-items: start;
+    gap: 0.75rem;
+    padding: 0.25rem 0.25rem 0.25rem 0.75rem;
     background: var(--page);
+  }
+  .command pre {
+    flex: 1;
+    align-self: center;
     user-select: all;
+  }
+  .command button {
+    flex: none;
+    height: 1.875rem;
   }
   .diff figcaption {
     padding: 0.25rem 0.75rem;
@@ -315,6 +369,51 @@ export const PAGE_STYLES = css`
     background: var(--added-tint);
     color: var(--added);
   }
+  @media screen and (max-width: 40rem) {
+    body {
+      padding: 1.25rem 0.75rem 3rem;
+    }
+    h2 .quiet {
+      display: block;
+      margin: 0;
+    }
+    .tiles {
+      gap: 0.5rem;
+    }
+    .tiles li {
+      padding: 0.5rem 0.75rem;
+    }
+    select,
+    input {
+      /* A phone zooms in on a field with smaller text. */
+      font-size: 1rem;
+    }
+    .list > details > summary {
+      position: relative;
+      flex-direction: column;
+      gap: 0.375rem;
+      padding: 0.75rem 2rem 0.75rem 0.75rem;
+    }
+    .list > details > summary::after {
+      position: absolute;
+      right: 0.875rem;
+    }
+    .badges {
+      justify-content: start;
+    }
+    .finding dl,
+    .step,
+    .padded {
+      padding-inline: 0.75rem;
+    }
+    dl {
+      grid-template-columns: minmax(0, 1fr);
+      row-gap: 0;
+    }
+    dd + dt {
+      margin-top: 0.5rem;
+    }
+  }
   @media screen and (scripting: enabled) {
     .later {
       display: none;
@@ -329,9 +428,8 @@ export const PAGE_STYLES = css`
       print-color-adjust: exact;
     }
     nav,
-    #filters,
-    #more,
-    .fold > summary,
+    .scripted:not(.listing[open]),
+    .fold:not(.listing) > summary,
     .list > details > summary::after {
       display: none;
     }

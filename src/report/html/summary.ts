@@ -5,10 +5,8 @@ import type { Timeline } from '../../timeline/types.js';
 import { gapsOf, gapText, noticesOf, placeOf, uncheckedText } from '../caveats.js';
 import { severityTally } from '../severities.js';
 import { unwantedRuns } from '../timeline/wording.js';
+import { foldedList } from './blocks.js';
 import { markup, type Content, type Markup } from './markup.js';
-
-/** More items than this wait behind a disclosure, so that they do not bury the report. */
-const SHOWN_AT_FIRST = 5;
 
 export function summaryTiles({ findings, states }: ScanResult, timeline: Timeline, plan?: Plan): Markup {
   const severities = severityTally(findings).map(({ severity, amount, text }) =>
@@ -66,12 +64,4 @@ export function noticesSection(result: ScanResult): Content {
     <div class="card padded">${foldedList(items)}</div>
   </section>`
   );
-}
-
-function foldedList(items: readonly Markup[]): Markup {
-  const rest = items.slice(SHOWN_AT_FIRST);
-  return markup`<ul>${items.slice(0, SHOWN_AT_FIRST)}</ul>${
-    rest.length > 0 &&
-    markup`<details class="fold"><summary>${rest.length} more</summary><ul>${rest}</ul></details>`
-  }`;
 }

@@ -1,0 +1,58 @@
+// What a chart is drawn from. The report embeds it as JSON, so the browser can draw it again in another zone or zoom.
+// Times are milliseconds since the epoch.
+import type { SizeField, Sizes } from '../../../model/values.js';
+
+export interface Period {
+  readonly from: number;
+  readonly until: number;
+}
+
+/** The sizes that hold from `at` until the next level. `null` is a size that is not known. */
+export interface Level extends Sizes {
+  readonly at: number;
+  readonly setBy: string | null;
+  /** Whether they rest on something that AWS does not document. */
+  readonly uncertain: boolean;
+}
+
+/** The sizes over time, as they are in AWS or as they are intended. The first level starts with the chart. */
+export interface Series {
+  readonly name: string;
+  readonly levels: readonly [Level, ...Level[]];
+}
+
+export type Sign = 'ring' | 'dot' | 'cross' | 'diamond' | 'triangle' | 'square';
+
+/** The runs of one action that are drawn and described alike. */
+export interface RunSet {
+  readonly signs: readonly Sign[];
+  readonly text: string;
+  readonly times: readonly number[];
+}
+
+/** One action's row. */
+export interface Lane {
+  readonly name: string;
+  readonly window: Period | null;
+  /** Why it shows no run. */
+  readonly remark: string | null;
+  readonly runs: readonly RunSet[];
+}
+
+export interface Chart extends Period {
+  readonly title: string;
+  /** The sizes that get a row. */
+  readonly fields: readonly SizeField[];
+  /** What will happen, then what was intended if that is known apart. */
+  readonly series: readonly [Series] | readonly [Series, Series];
+  readonly lanes: readonly Lane[];
+  /** The zones of its actions, whose clock changes it marks. */
+  readonly zones: readonly string[];
+}
+
+/** The part of a chart that is shown, and how. */
+export interface View extends Period {
+  readonly zone: string;
+  /** In pixels. It only decides how many labels fit: positions are shares of the width. */
+  readonly width: number;
+}

@@ -1,1 +1,0 @@
-export function enhance(): void;
