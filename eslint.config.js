@@ -14,8 +14,8 @@ const LAYERS = {
   settings: ['state'],
   stores: ['aws', 'state'],
   timeline: ['schedule'],
-  rules: ['schedule', 'state', 'declared'],
-  plan: ['schedule', 'declared', 'rules'],
+  rules: ['plan', 'schedule', 'state', 'declared'],
+  plan: ['schedule', 'declared'],
   environment: ['aws', 'settings', 'stores'],
   journal: ['environment', 'state', 'stores', 'plan'],
   scan: [

@@ -1,11 +1,13 @@
 import { openEnvironment } from '../environment/open.js';
 import { DataFolder } from '../journal/data-folder.js';
-import { progressOf } from '../journal/history.js';
+import { progressOf, type Progress } from '../journal/history.js';
 import { runIdOf } from '../journal/runs.js';
 import { formatDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
-import type { ConfirmUpdate, Entry, Plan } from '../model/plan.js';
-import type { ApplyPreview, RunResult } from '../model/results.js';
+import { toInstant } from '../model/instant.js';
+import { partsOf, type ConfirmUpdate, type Entry, type Plan } from '../model/plan.js';
+import type { ApplyPreview, Refusal, RunResult } from '../model/results.js';
+import { failedGuard, guardedEntries } from '../plan/guards.js';
 import { isOwnShare, withLockTable } from './against-plan.js';
 import { editFile } from './configuration-entry.js';
 import { runJobs, runResult, type Job } from './jobs.js';
@@ -42,13 +44,32 @@ function nextWave(entries: readonly Entry[], progress: Run['progress'], limit = 
 }
 
 function entriesOf(plan: Plan, options: ApplyOptions): Entry[] {
-  return plan.entries.filter(({ source }) => isOwnShare(source, plan, options));
+  return guardedEntries(plan).filter(({ source }) => isOwnShare(source, plan, options));
+}
+
+/** The guards of an entry that fail as of now, leaving out the writes that an earlier call has made. */
+function refusalsOf(entry: Entry, progress: Progress | undefined): Refusal[] {
+  const written =
+    progress?.writes.flatMap((write) => (write.type === 'aws-write' ? write.step.address : [])) ?? [];
+  const now = toInstant(Date.now());
+  return entry.steps
+    .flatMap(partsOf)
+    .filter((step) => step.type !== 'pulumi-update' && step.type !== 'edit-block')
+    .filter((step) => step.type === 'patch-state' || !written.includes(step.address))
+    .flatMap((step) => failedGuard(step, now) ?? [])
+    .map((problem) => ({ source: entry.source, ...problem }));
 }
 
 export async function previewPlan(plan: Plan, options: ApplyOptions): Promise<ApplyPreview> {
   const journals = await new DataFolder(options.cwd ?? '.', options.dataDir).journals(runIdOf(plan));
-  const wave = nextWave(entriesOf(plan, options), progressOf(journals), options.limit);
-  return { ...runResult(null, [], []), plan, pendingSources: wave.map(({ source }) => source) };
+  const progress = progressOf(journals);
+  const wave = nextWave(entriesOf(plan, options), progress, options.limit);
+  return {
+    ...runResult(null, [], []),
+    plan,
+    pendingSources: wave.map(({ source }) => source),
+    refusals: wave.flatMap((entry) => refusalsOf(entry, progress.get(entry.source))),
+  };
 }
 
 export async function applyPlan(plan: Plan, options: ApplyOptions): Promise<RunResult> {

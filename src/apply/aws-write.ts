@@ -2,7 +2,7 @@ import { awsErrorName } from '../aws/call.js';
 import { startIsNextRun } from '../kinds/index.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
-import type { AwsStep, PutActionStep } from '../model/plan.js';
+import type { AwsStep, PatchStateStep, PutActionStep } from '../model/plan.js';
 import {
   withChanges,
   type ActionValues,
@@ -10,11 +10,11 @@ import {
   type Field,
   type FieldChange,
 } from '../model/values.js';
-import { isOccurrence } from '../schedule/occurrences.js';
+import { failedGuard } from '../plan/guards.js';
+import { isComputedStart, isOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
-import { zoneChangeRisk } from '../schedule/zone-change.js';
 import { aloneOnParent, changedInAws, readBack, readLive, showValue } from './live-resource.js';
-import { checkNoRunPending, isComputedStart, putValues } from './put-values.js';
+import { checkNoRunPending, putValues } from './put-values.js';
 import type { Task } from './run.js';
 
 function firstDifference(expected: FieldValues, actual: FieldValues): Field | undefined {
@@ -49,23 +49,18 @@ export function pendingChanges(step: AwsStep, live: FieldValues): FieldChange[] 
   throw changedInAws(step.address, field, live[field], expected[field]);
 }
 
-/** Throws at a moment when the write would skip or repeat a run. */
-export function checkMoment(step: AwsStep, values: FieldValues, changes: readonly FieldChange[]): void {
-  if (step.type !== 'put-action' || changes.length === 0) return;
+/** Throws if what made a step safe no longer holds. `live` and `changes` are as a fresh reading leaves them. */
+export function checkGuards(
+  step: AwsStep | PatchStateStep,
+  live: FieldValues = {},
+  changes = step.changes,
+): void {
+  if (changes.length === 0) return;
   const now = toInstant(Date.now());
-  const live = { ...step.before, ...values };
-  if (startIsNextRun(step.ref.kind)) checkNoRunPending(step.address, live, now);
-  const risk =
-    step.onlyWhenSafe && zoneChangeRisk(step.ref.kind, live, withChanges(live, changes).timeZone, now);
-  if (!risk) return;
-  const when =
-    risk.safeFrom === null
-      ? 'Plan it again with --allow lost-timezone.'
-      : `Apply the plan again from ${risk.safeFrom}.`;
-  throw new SchedfixError(
-    'live-changed',
-    `Changing the zone of ${step.address} now would ${risk.effect} a run. ${when}`,
-  );
+  if (step.type === 'put-action' && startIsNextRun(step.ref.kind))
+    checkNoRunPending(step.address, { ...step.before, ...live }, now);
+  const problem = failedGuard({ ...step, changes }, now, live);
+  if (problem) throw new SchedfixError(problem.code, problem.message);
 }
 
 interface Attempt {
@@ -121,8 +116,9 @@ export function writeAws(
     const live = await readLive(task.run, step.address, step.ref);
     const changes = decide(live.values);
     if (changes.length === 0) return;
-    checkMoment(step, live.values, changes);
-    const asRead = { ...step, before: live.values, changes } as AwsStep;
+    checkGuards(step, live.values, changes);
+    // The guards are for the way there. A rollback has no use for them.
+    const asRead = { ...step, before: live.values, changes, guards: undefined } as AwsStep;
     await task.announce({ type: 'aws-write', source: task.source, step: asRead });
     const sent = putValues(step, live.values, changes, toInstant(Date.now()));
     const awsChoosesStart = startIsNextRun(step.ref.kind) && sent.startTime === null;

@@ -1,8 +1,7 @@
-import { actionSpec, startIsNextRun } from '../kinds/index.js';
+import { actionSpec } from '../kinds/index.js';
 import { SchedfixError } from '../model/errors.js';
 import { MINUTE, toMillis } from '../model/instant.js';
 import type { AwsStep } from '../model/plan.js';
-import type { ActionKind } from '../model/resource.js';
 import {
   withChanges,
   type ActionValues,
@@ -10,17 +9,10 @@ import {
   type FieldValues,
   type Instant,
 } from '../model/values.js';
-import { nextOccurrence } from '../schedule/occurrences.js';
+import { isComputedStart } from '../schedule/occurrences.js';
 
 /** A run can be this late, and its start advances only once it has happened. */
 const RUN_PENDING_FOR = 2 * MINUTE;
-
-/** Whether a recurring group schedule's start is one that AWS chose, or one that it would refuse. */
-export function isComputedStart(kind: ActionKind, values: ActionValues, now: Instant): boolean {
-  const { schedule, startTime } = values;
-  if (!startIsNextRun(kind) || schedule === null || startTime === null) return false;
-  return startTime <= now || startTime === nextOccurrence(kind, values, now);
-}
 
 /** Putting the action again now would move its start past a run that has yet to happen. */
 export function checkNoRunPending(address: string, { startTime }: ActionValues, now: Instant): void {

@@ -32,8 +32,7 @@ async function undoResource(
   for (const step of steps.slice(1))
     awsUndo(step, (await readLive(task.run, step.address, step.ref)).values, now);
   for (const step of steps) {
-    // The plan's guard on the moment is for the way there. A rollback is wanted now.
-    await writeAws(task, step.type === 'put-action' ? { ...step, onlyWhenSafe: false } : step, (live) => {
+    await writeAws(task, step, (live) => {
       const { changes, notes } = awsUndo(step, live, now);
       task.notes.push(...notes.filter((note) => !task.notes.includes(note)));
       return changes;

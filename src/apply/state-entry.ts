@@ -6,7 +6,7 @@ import type { StateEdit } from '../model/state.js';
 import { sameValue } from '../schedule/same-value.js';
 import { openStore } from '../stores/open.js';
 import type { Snapshot } from '../stores/store.js';
-import { checkMoment, pendingChanges, writeAws } from './aws-write.js';
+import { checkGuards, pendingChanges, writeAws } from './aws-write.js';
 import { changedInAws, readLive } from './live-resource.js';
 import { withLock } from './lock.js';
 import { checkOutput, writeOutput } from './output.js';
@@ -60,11 +60,14 @@ async function carryOut(
   const patches = entry.steps.filter((step) => step.type === 'patch-state');
   const patch = preparePatch(snapshot, editsOf(patches), entry.hash);
   await destination.check(patch);
-  for (const step of patches) await checkCopiedValues(task, step, writes);
+  for (const step of patches) {
+    checkGuards(step);
+    await checkCopiedValues(task, step, writes);
+  }
   // Each write checks for itself too, which for the first is early enough.
   for (const step of writes.slice(1)) {
     const { values } = await readLive(task.run, step.address, step.ref);
-    checkMoment(step, values, pendingChanges(step, values));
+    checkGuards(step, values, pendingChanges(step, values));
   }
 
   for (const step of writes) await writeAws(task, step, (live) => pendingChanges(step, live));

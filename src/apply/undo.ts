@@ -5,10 +5,9 @@ import { SchedfixError } from '../model/errors.js';
 import type { AwsStep } from '../model/plan.js';
 import type { StateEdit } from '../model/state.js';
 import type { FieldValues, FieldChange, Instant, Value } from '../model/values.js';
-import { isOccurrence } from '../schedule/occurrences.js';
+import { isComputedStart, isOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
 import { showValue } from './live-resource.js';
-import { isComputedStart } from './put-values.js';
 import { storedValue, type Resources } from './stored.js';
 
 function changedSince(

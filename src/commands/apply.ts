@@ -18,10 +18,13 @@ const flags = {
   ...ACCESS_FLAGS,
 };
 
-async function renderPending({ plan, pendingSources }: ApplyPreview, style: TextStyle): Promise<string> {
+async function renderPending(
+  { plan, pendingSources, refusals }: ApplyPreview,
+  style: TextStyle,
+): Promise<string> {
   const entries = new Map(plan.entries.map((entry) => [entry.source, entry]));
   const pending = pendingSources.flatMap((source) => entries.get(source) ?? []);
-  return (await import('../report/text/plan.js')).renderEntries(pending, style);
+  return (await import('../report/text/plan.js')).renderEntries(pending, refusals, style);
 }
 
 export default defineCommand({
@@ -47,7 +50,13 @@ export default defineCommand({
       const preview = await previewApply(plan, options);
       if (format === 'json') terminal.print(renderJson(preview));
       else if (format === 'text') terminal.print(await renderPending(preview, await terminal.style()));
-      else terminal.print((await import('../report/markdown/plan.js')).renderPlanMarkdown({ plan }));
+      else
+        terminal.print(
+          (await import('../report/markdown/plan.js')).renderPlanMarkdown({
+            plan,
+            refusals: preview.refusals,
+          }),
+        );
       return 0;
     }
 

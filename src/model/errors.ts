@@ -50,6 +50,7 @@ export type ErrorCode =
   | 'aws-refused'
   // Applying a plan
   | 'live-changed'
+  | 'plan-expired'
   | 'configuration-changed'
   | 'verification-failed'
   | 'unsafe-preview'

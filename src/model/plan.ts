@@ -7,12 +7,23 @@ import type { ActionValues, FieldValues, FieldChange, Instant, ServiceValues } f
 /** The keys of one thing in AWS. */
 export type LiveRef<K extends LiveKind = LiveKind> = Named<K> & { readonly scope: Scope };
 
+/** What made a step safe when it was planned. It is checked again just before the write. */
+export type Guard =
+  /** A start or an end that the step writes has not passed. */
+  | { readonly type: 'time-ahead'; readonly field: 'startTime' | 'endTime'; readonly at: Instant }
+  /** The change of zone neither skips nor repeats a run. */
+  | { readonly type: 'zone-change-keeps-runs' }
+  /** The start that AWS computes comes before the end. */
+  | { readonly type: 'run-before-end' };
+
 interface StepBase {
   readonly address: string;
   /** The rules whose findings this step cures. */
   readonly rules: readonly RuleId[];
   /** What a reviewer should know. */
   readonly notes: readonly string[];
+  /** Absent in a version 1 plan, whose steps imply theirs. */
+  readonly guards?: readonly Guard[];
 }
 
 export interface PatchStateStep extends StepBase {
@@ -31,7 +42,7 @@ export interface PutActionStep extends StepBase {
   /** The live values when the plan was made: the step's precondition. */
   readonly before: ActionValues;
   readonly changes: readonly FieldChange[];
-  /** Refuse the step at a moment when its change of zone would skip or repeat a run. */
+  /** Whether it has the guard `zone-change-keeps-runs`. */
   readonly onlyWhenSafe?: boolean;
   /** Why AWS may not let a rollback undo this step. */
   readonly irreversible?: string;
@@ -125,7 +136,7 @@ export interface HeldBack {
 
 export interface Plan {
   readonly format: 'schedfix-plan';
-  readonly version: 1;
+  readonly version: 1 | 2;
   /** To the millisecond, so that no two plans share an id. */
   readonly createdAt: string;
   /** The `--now` that it was judged at. Such a plan is for reading only. */
@@ -134,4 +145,9 @@ export interface Plan {
   readonly heldBack: readonly HeldBack[];
   /** The options that `apply` takes too. Given again, they change nothing. */
   readonly madeWith?: { readonly shard?: Shard; readonly lockTable?: string | false };
+}
+
+/** A step, and for a Pulumi update the patches and writes that it stands for. */
+export function partsOf(step: Step): Step[] {
+  return step.type === 'pulumi-update' ? [step, ...step.patches, ...step.effects] : [step];
 }

@@ -80,10 +80,17 @@ export interface RunResult {
   readonly outcomes: readonly Outcome[];
 }
 
+/** Why `apply` would refuse an entry. */
+export interface Refusal extends Problem {
+  readonly source: string;
+}
+
 export interface ApplyPreview extends RunResult {
   readonly plan: Plan;
   /** The entries that `apply` would work on now, in order. */
   readonly pendingSources: readonly string[];
+  /** The guards among them that no longer hold. State and AWS are not read for this. */
+  readonly refusals: readonly Refusal[];
 }
 
 export interface RollbackPreview extends RunResult {

@@ -68,3 +68,7 @@ export interface FieldChange {
 export function withChanges<V extends FieldValues>(values: V, changes: readonly FieldChange[]): V {
   return { ...values, ...Object.fromEntries(changes.map(({ field, to }) => [field, to])) };
 }
+
+export function touches(changes: readonly FieldChange[], ...fields: Field[]): boolean {
+  return changes.some(({ field }) => fields.includes(field));
+}

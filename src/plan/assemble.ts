@@ -1,14 +1,15 @@
 import { isAction } from '../kinds/index.js';
 import { hasIdentity, nameKey, placeKey } from '../kinds/keys.js';
 import { groupBy } from '../model/collections.js';
-import type { AwsStep, Entry, HeldBack, Plan, StateStep } from '../model/plan.js';
+import type { AwsStep, Entry, Plan, StateStep } from '../model/plan.js';
 import type { ScannedState } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import { awsStep } from './aws-step.js';
-import type { PlanContext } from './choices.js';
 import { planConfiguration } from './configuration-entries.js';
-import { obstaclesTo } from './obstacles.js';
-import { holdBack, type Proposal, type Weighed } from './proposal.js';
+import type { PlanContext } from './context.js';
+import { failedGuard } from './guards.js';
+import { holdBack, type Intent } from './intent.js';
+import { withObstacles } from './obstacles.js';
 import { pulumiStep } from './pulumi-step.js';
 import { stateStep } from './state-step.js';
 
@@ -16,78 +17,73 @@ function isViaPulumi({ location }: ScannedState, { via }: PlanContext): boolean 
   return via === 'pulumi' && location.type === 'pulumi-cli';
 }
 
-/** Pulumi's refresh copies the live values of every resource that it repairs, so that repair is not held back. */
-function withoutRefreshed(weighed: readonly Weighed[]): Weighed[] {
-  const refreshed = new Set(
-    weighed.filter(({ obstacles }) => obstacles.length === 0).map(({ proposal }) => proposal.subject),
-  );
-  return weighed.filter(
-    ({ proposal: { rule, subject }, obstacles }) =>
-      rule !== 'drifted-action' || obstacles.length === 0 || !refreshed.has(subject),
-  );
+/** Pulumi's refresh copies the live values of every resource that it updates, so such a copy is not held back. */
+function withoutRefreshed(intents: readonly Intent[]): Intent[] {
+  const refreshed = new Set(intents.filter(isFree).map(({ subject }) => subject));
+  return intents.filter((intent) => isFree(intent) || !intent.copiesLive || !refreshed.has(intent.subject));
 }
 
-function weigh(state: ScannedState, context: PlanContext): Weighed[] {
-  const subjects = new Map(state.subjects.map((subject) => [subject.address, subject]));
-  const weighed = state.findings.flatMap(({ rule, address, repairs }) => {
-    const subject = subjects.get(address);
-    if (!subject) return [];
-    return repairs.map((repair) => {
-      const proposal = { ...repair, rule, subject };
-      return { proposal, obstacles: obstaclesTo(proposal, state, context) };
-    });
-  });
-  return isViaPulumi(state, context) ? withoutRefreshed(weighed) : weighed;
-}
-
-/** Whoever reviews a plan must see why a repair had to be allowed. */
-function withOptInNoted(proposal: Proposal): Proposal {
-  const { optIn, notes = [] } = proposal;
-  return optIn === undefined ? proposal : { ...proposal, notes: [`Opt-in: ${optIn}`, ...notes] };
+function isFree({ obstacles }: Intent): boolean {
+  return obstacles.length === 0;
 }
 
 /** Each live resource's AWS repairs as one write, made by the first of the resources that share it. */
-function writesBySubject(accepted: readonly Proposal[], context: PlanContext): Map<Subject, AwsStep | null> {
+function writesBySubject(accepted: readonly Intent[], context: PlanContext): Map<Subject, AwsStep | null> {
   const toAws = context.via === 'state' ? [] : accepted.filter(({ target }) => target === 'aws');
   const shared = groupBy(toAws, ({ subject }) =>
     isAction(subject) && hasIdentity(subject) ? placeKey(subject.place) + nameKey(subject) : subject,
   );
   return new Map(
-    Array.from(shared.values(), (proposals) => [
-      proposals[0].subject,
-      awsStep(proposals[0].subject, proposals, context),
+    Array.from(shared.values(), (intents) => [
+      intents[0].subject,
+      awsStep(intents[0].subject, intents, context),
     ]),
   );
 }
 
+/** A write whose guard fails already would only be refused by `apply`. */
+function withFailedGuards(intents: readonly Intent[], context: PlanContext): Intent[] {
+  const writeOf = writesBySubject(intents.filter(isFree), context);
+  return intents.map((intent) => {
+    const write = intent.target === 'aws' && isFree(intent) && writeOf.get(intent.subject);
+    const failure = write && failedGuard(write, context.now);
+    return failure ? { ...intent, obstacles: [{ reason: failure.message, flag: null }] } : intent;
+  });
+}
+
 function stepsFor(
   state: ScannedState,
-  proposals: readonly Proposal[],
+  intents: readonly Intent[],
   writeOf: ReadonlyMap<Subject, AwsStep | null>,
   context: PlanContext,
 ): StateStep[] {
   const viaPulumi = isViaPulumi(state, context);
   const route = viaPulumi || context.via === 'state' ? 'apply' : 'aws';
-  const bySubject = [...groupBy(proposals, ({ subject }) => subject)];
+  const bySubject = [...groupBy(intents, ({ subject }) => subject)];
   const writes = bySubject.flatMap(([subject]) => writeOf.get(subject) ?? []);
   const patches = bySubject.flatMap(([subject, own]) => stateStep(subject, own, route, context) ?? []);
   const steps = [...writes, ...patches];
   return viaPulumi && steps.length > 0 ? [pulumiStep(patches, writes, context)] : steps;
 }
 
-/** Turns findings into steps, and lists each repair that it leaves out. */
+/** Turns intents into steps, and lists each one that it leaves out. */
 export function assemble(
+  wanted: readonly Intent[],
   states: readonly ScannedState[],
   context: PlanContext,
 ): Pick<Plan, 'entries' | 'heldBack'> {
-  const accepted: Proposal[] = [];
-  const heldBack: HeldBack[] = [];
-  const edits: Weighed[] = [];
-  for (const { proposal, obstacles } of states.flatMap((state) => weigh(state, context))) {
-    if (proposal.target === 'configuration') edits.push({ proposal, obstacles });
-    else if (obstacles.length > 0) heldBack.push(holdBack(proposal, obstacles));
-    else accepted.push(withOptInNoted(proposal));
-  }
+  const wantedIn = groupBy(wanted, ({ subject }) => subject.source);
+  const intents = states.flatMap((state) => {
+    const own = wantedIn.get(state.source)?.map((intent) => withObstacles(intent, state, context)) ?? [];
+    return isViaPulumi(state, context) ? withoutRefreshed(own) : own;
+  });
+  const edits = intents.filter(({ target }) => target === 'configuration');
+  const others = withFailedGuards(
+    intents.filter(({ target }) => target !== 'configuration'),
+    context,
+  );
+  const accepted = others.filter(isFree);
+  const heldBack = others.filter((intent) => !isFree(intent)).map((intent) => holdBack(intent));
 
   const writeOf = writesBySubject(accepted, context);
   const bySource = groupBy(accepted, ({ subject }) => subject.source);

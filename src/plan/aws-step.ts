@@ -2,10 +2,9 @@ import { isAction, isLive, startIsNextRun } from '../kinds/index.js';
 import type { AwsStep, PutActionStep } from '../model/plan.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
-import type { ActionValues, FieldChange } from '../model/values.js';
-import type { PlanContext } from './choices.js';
-import { liveRef } from './live-ref.js';
-import { mergeChanges, rulesAndNotes, touches, type Proposal } from './proposal.js';
+import { touches, type ActionValues, type FieldChange } from '../model/values.js';
+import type { PlanContext } from './context.js';
+import { liveRef, mergeChanges, mergeGuards, rulesAndNotes, type Intent } from './intent.js';
 
 function irreversibility(
   { kind }: Subject<ActionKind>,
@@ -24,13 +23,10 @@ function irreversibility(
 }
 
 /** All of one resource's AWS repairs as a single write. */
-export function awsStep(
-  subject: Subject,
-  proposals: readonly Proposal[],
-  context: PlanContext,
-): AwsStep | null {
-  const changes = mergeChanges(proposals.flatMap((proposal) => proposal.changes));
-  const base = { address: subject.address, ...rulesAndNotes(proposals), changes };
+export function awsStep(subject: Subject, intents: readonly Intent[], context: PlanContext): AwsStep | null {
+  const changes = mergeChanges(intents.flatMap((intent) => intent.changes));
+  const guards = mergeGuards(intents.flatMap((intent) => intent.guards));
+  const base = { address: subject.address, ...rulesAndNotes(intents), changes, guards };
   if (!isLive(subject) || subject.live.status !== 'found') return null;
   if (!isAction(subject))
     return { type: 'update-service', ...base, ref: liveRef(subject), before: subject.live.values };
@@ -38,10 +34,7 @@ export function awsStep(
   const before = subject.live.values;
   const step: PutActionStep = { type: 'put-action', ...base, ref: liveRef(subject), before };
   const irreversible = irreversibility(subject, before, changes, context);
-  // An action that this write pauses has no run to skip or repeat.
-  const pauses = changes.some(
-    ({ field, to }) => field === 'startTime' && typeof to === 'string' && to > context.now,
-  );
-  const onlyWhenSafe = touches(changes, 'timeZone') && !pauses && !context.allow?.includes('lost-timezone');
+  // The key of version 1, which programs may read.
+  const onlyWhenSafe = guards.some(({ type }) => type === 'zone-change-keeps-runs');
   return { ...step, ...(onlyWhenSafe && { onlyWhenSafe }), ...(irreversible && { irreversible }) };
 }

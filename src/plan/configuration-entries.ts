@@ -5,14 +5,7 @@ import { groupBy } from '../model/collections.js';
 import type { ConfigurationEntry, EditBlockStep, HeldBack } from '../model/plan.js';
 import type { Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
-import {
-  holdBack,
-  mergeChanges,
-  rulesAndNotes,
-  type Obstacle,
-  type Proposal,
-  type Weighed,
-} from './proposal.js';
+import { holdBack, mergeChanges, rulesAndNotes, type Obstacle, type Intent } from './intent.js';
 
 function blockKey({ block }: Subject): string {
   return block ? `${block.file}:${block.line}:${block.text}` : '';
@@ -21,12 +14,12 @@ function blockKey({ block }: Subject): string {
 /** An edit reaches every instance of its block, so it is made only if every one of them needs it. */
 function editOf(
   block: Block,
-  proposals: readonly [Proposal, ...Proposal[]],
+  intents: readonly [Intent, ...Intent[]],
   instances: readonly Subject[],
 ): EditBlockStep | Obstacle {
-  const [{ subject }] = proposals;
-  const bySubject = groupBy(proposals, (proposal) => proposal.subject);
-  const changesOf = (instance: Subject): Proposal['changes'] =>
+  const [{ subject }] = intents;
+  const bySubject = groupBy(intents, (intent) => intent.subject);
+  const changesOf = (instance: Subject): Intent['changes'] =>
     mergeChanges(bySubject.get(instance)?.flatMap(({ changes }) => changes) ?? []);
   const changes = changesOf(subject);
   const where = `${block.file}:${block.line}`;
@@ -42,7 +35,7 @@ function editOf(
   return {
     type: 'edit-block',
     address: subject.address,
-    ...rulesAndNotes(proposals),
+    ...rulesAndNotes(intents),
     line: block.line,
     before: block.text,
     after: edit.text,
@@ -51,26 +44,22 @@ function editOf(
 }
 
 export function planConfiguration(
-  weighed: readonly Weighed[],
+  intents: readonly Intent[],
   subjects: readonly Subject[],
 ): { entries: ConfigurationEntry[]; heldBack: HeldBack[] } {
-  const instances = groupBy(weighed.length > 0 ? subjects : [], blockKey);
+  const instances = groupBy(intents.length > 0 ? subjects : [], blockKey);
   const edits: { file: string; step: EditBlockStep }[] = [];
   const heldBack: HeldBack[] = [];
 
-  for (const [key, [first, ...rest]] of groupBy(weighed, ({ proposal }) => blockKey(proposal.subject))) {
-    const { block } = first.proposal.subject;
+  for (const [key, [first, ...rest]] of groupBy(intents, ({ subject }) => blockKey(subject))) {
+    const { block } = first.subject;
     if (!block) continue;
-    const step = editOf(
-      block,
-      [first.proposal, ...rest.map(({ proposal }) => proposal)],
-      instances.get(key) ?? [],
-    );
+    const step = editOf(block, [first, ...rest], instances.get(key) ?? []);
     if ('reason' in step) {
-      heldBack.push(...[first, ...rest].map(({ proposal }) => holdBack(proposal, [step])));
+      heldBack.push(...[first, ...rest].map((intent) => holdBack(intent, [step])));
     } else if (first.obstacles.length > 0) {
-      heldBack.push({ ...holdBack(first.proposal, first.obstacles), edit: { file: block.file, step } });
-      heldBack.push(...rest.map(({ proposal, obstacles }) => holdBack(proposal, obstacles)));
+      heldBack.push({ ...holdBack(first), edit: { file: block.file, step } });
+      heldBack.push(...rest.map((intent) => holdBack(intent)));
     } else {
       edits.push({ file: block.file, step });
     }

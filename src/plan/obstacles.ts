@@ -1,14 +1,13 @@
 import { windowErasure } from '../kinds/effective.js';
 import { isAction, startIsNextRun } from '../kinds/index.js';
-import type { RuleId } from '../model/finding.js';
 import type { ActionKind } from '../model/resource.js';
 import { isCopy, type ScannedState } from '../model/scanned.js';
 import { liveValues, type Subject } from '../model/subject.js';
-import { ACTION_FIELDS } from '../model/values.js';
+import { ACTION_FIELDS, touches } from '../model/values.js';
 import { intended } from '../schedule/intended.js';
 import { sameValue } from '../schedule/same-value.js';
-import type { PlanContext } from './choices.js';
-import { touches, type Obstacle, type Proposal } from './proposal.js';
+import type { PlanContext } from './context.js';
+import type { Intent, Obstacle } from './intent.js';
 
 function agree(one: Subject<ActionKind>, other: Subject<ActionKind>): boolean {
   // A group schedule's stored start is only the run that was next when it was last read.
@@ -19,21 +18,21 @@ function agree(one: Subject<ActionKind>, other: Subject<ActionKind>): boolean {
 }
 
 /** An old provider sends only what differs from state, and AWS deletes each half of a window that is not sent. */
-function* toOldProvider({ subject }: Proposal): Generator<Obstacle> {
+function* toOldProvider({ subject }: Intent): Generator<Obstacle> {
   const erasure = windowErasure(subject);
   const live = isAction(subject) ? liveValues(subject.live) : null;
   if (erasure && (live?.startTime || live?.endTime))
     yield { reason: `AWS would lose a start or an end that it still has: ${erasure}`, flag: '--via aws' };
 }
 
-function* toAwsWrite(proposal: Proposal, state: ScannedState, context: PlanContext): Generator<Obstacle> {
-  const { subject, changes } = proposal;
-  const { liveMode, via, output, fleet } = context;
+function* toAwsWrite(intent: Intent, state: ScannedState, context: PlanContext): Generator<Obstacle> {
+  const { subject, changes } = intent;
+  const { liveMode, via, output, twinsOf } = context;
   if (liveMode !== 'aws') yield { reason: 'Nothing is written to AWS under --live-from.', flag: null };
   if (via === 'pulumi' && state.location.type !== 'pulumi-cli')
     yield { reason: '--via pulumi works only on a pulumi:DIR target.', flag: '--via aws' };
   // A repair of the window clears both halves after Pulumi's refresh, so that both are sent.
-  if (via === 'pulumi' && !touches(changes, 'startTime', 'endTime')) yield* toOldProvider(proposal);
+  if (via === 'pulumi' && !touches(changes, 'startTime', 'endTime')) yield* toOldProvider(intent);
   if (via === undefined && (isCopy(state) || output !== undefined))
     yield { reason: 'This is a copy of a state, and may be old.', flag: '--via aws' };
   if (subject.accountAssumed)
@@ -41,11 +40,11 @@ function* toAwsWrite(proposal: Proposal, state: ScannedState, context: PlanConte
       reason: 'The resource has no ARN, so its account is a guess.',
       flag: `--account ${String(subject.place.account)}`,
     };
-  if (isAction(subject) && !fleet.twinsOf(subject).every((twin) => agree(subject, twin)))
+  if (isAction(subject) && !twinsOf(subject).every((twin) => agree(subject, twin)))
     yield { reason: 'Another resource manages the same action, and intends other values.', flag: null };
 }
 
-function* toStateRoute({ subject, changes }: Proposal): Generator<Obstacle> {
+function* toStateRoute({ subject, changes }: Intent): Generator<Obstacle> {
   if (changes.some(({ to }) => to === null))
     yield { reason: 'No patch of state moves a start in AWS.', flag: '--via aws' };
   else if (changes.some(({ field }) => subject.ignored?.includes(field)))
@@ -66,7 +65,7 @@ function* toStateRoute({ subject, changes }: Proposal): Generator<Obstacle> {
 }
 
 /** `--via state` clears a whole window so that the next apply sends both halves. This may be such a window. */
-function mayAwaitApply({ subject, changes }: Proposal): boolean {
+function mayAwaitApply({ subject, changes }: Intent): boolean {
   if (!isAction(subject) || startIsNextRun(subject.kind) || !touches(changes, 'startTime', 'endTime'))
     return false;
   const live = liveValues(subject.live);
@@ -77,41 +76,26 @@ function mayAwaitApply({ subject, changes }: Proposal): boolean {
   );
 }
 
-/** The rules whose repairs wait because the stored and live schedules differ, which copying one would hide. */
-function waitingOn({ subject, changes }: Proposal, state: ScannedState, { allow }: PlanContext): RuleId[] {
-  if (!touches(changes, 'schedule') || subject.initErrors?.length) return [];
-  return state.findings
-    .filter(({ address, repairs }) => address === subject.address && repairs.length > 0)
-    .map(({ rule }) => rule)
-    .filter((rule) => rule.startsWith('lost-') && !allow?.includes(rule));
-}
-
-function* toStatePatch(proposal: Proposal, state: ScannedState, context: PlanContext): Generator<Obstacle> {
-  if (context.via === 'state' && mayAwaitApply(proposal))
-    yield {
-      reason: 'The window may have been cleared so that the next apply sends all of it.',
-      flag: '--via aws',
-    };
-  for (const rule of waitingOn(proposal, state, context))
-    yield {
-      reason: `It would hide the sign of a failed apply that holds ${rule} back.`,
-      flag: `--allow ${rule}`,
-    };
-}
-
-/** What keeps one repair out of the plan. None means that it goes in. */
-export function obstaclesTo(proposal: Proposal, state: ScannedState, context: PlanContext): Obstacle[] {
-  const { rule, optIn, target } = proposal;
-  const obstacles: Obstacle[] = [];
-  if (optIn !== undefined && !context.allow?.includes(rule))
-    obstacles.push({ reason: optIn, flag: `--allow ${rule}` });
-  if (target === 'configuration') {
-    if (!context.writeConfig)
-      obstacles.push({ reason: 'It edits your configuration.', flag: '--write-config' });
-    return obstacles;
+function* toRoute(intent: Intent, state: ScannedState, context: PlanContext): Generator<Obstacle> {
+  if (intent.target === 'configuration') {
+    if (!context.writeConfig) yield { reason: 'It edits your configuration.', flag: '--write-config' };
+  } else if (intent.target === 'state') {
+    if (context.via === 'state' && mayAwaitApply(intent))
+      yield {
+        reason: 'The window may have been cleared so that the next apply sends all of it.',
+        flag: '--via aws',
+      };
+  } else if (context.via === 'state') {
+    yield* toStateRoute(intent);
+    yield* toOldProvider(intent);
+  } else {
+    yield* toAwsWrite(intent, state, context);
   }
-  if (state.readOnly) return [{ reason: state.readOnly.message, flag: null }];
-  if (target === 'state') return [...obstacles, ...toStatePatch(proposal, state, context)];
-  if (context.via === 'state') return [...obstacles, ...toStateRoute(proposal), ...toOldProvider(proposal)];
-  return [...obstacles, ...toAwsWrite(proposal, state, context)];
+}
+
+/** The intent with all that keeps it out of the plan. */
+export function withObstacles(intent: Intent, state: ScannedState, context: PlanContext): Intent {
+  if (state.readOnly && intent.target !== 'configuration')
+    return { ...intent, obstacles: [{ reason: state.readOnly.message, flag: null }] };
+  return { ...intent, obstacles: [...intent.obstacles, ...toRoute(intent, state, context)] };
 }

@@ -1,5 +1,5 @@
 import type { AwsStep, PatchStateStep, PulumiUpdateStep } from '../model/plan.js';
-import type { PlanContext } from './choices.js';
+import type { PlanContext } from './context.js';
 
 function notesOn(effects: readonly AwsStep[], refreshOnly: boolean): string[] {
   const movesStart = effects.some(({ changes }) =>

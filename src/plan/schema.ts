@@ -4,7 +4,7 @@ import { EDITABLE_FIELDS, LIVE_KINDS, liveSpec, SPECS } from '../kinds/index.js'
 import type { ValueType } from '../kinds/kind.js';
 import { parseDocument } from '../model/document.js';
 import { RULE_IDS } from '../model/finding.js';
-import type { AwsStep, Plan, PutActionStep, UpdateServiceStep } from '../model/plan.js';
+import type { AwsStep, Guard, Plan, PutActionStep, UpdateServiceStep } from '../model/plan.js';
 import type { Kind } from '../model/resource.js';
 import type { FieldValues } from '../model/values.js';
 import { locationSchema } from '../stores/registry.js';
@@ -62,7 +62,18 @@ export const change = z.object({ field: z.enum(EDITABLE_FIELDS), from: value, to
 const changes = z.array(change);
 const actionWrite = writeOf<PutActionStep>('put-action');
 
-const step = { address: text, rules: z.array(z.enum(RULE_IDS)), notes: texts, changes };
+const guard: z.ZodType<Guard> = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('time-ahead'), field: z.enum(['startTime', 'endTime']), at: instant }),
+  z.strictObject({ type: z.enum(['zone-change-keeps-runs', 'run-before-end']) }),
+]);
+
+const step = {
+  address: text,
+  rules: z.array(z.enum(RULE_IDS)),
+  notes: texts,
+  changes,
+  guards: z.array(guard).optional(),
+};
 const patchState = z.strictObject({
   type: z.literal('patch-state'),
   ...step,
@@ -129,7 +140,7 @@ const heldBack = z.object({
 
 const plan: z.ZodType<Plan> = z.object({
   format: z.literal('schedfix-plan'),
-  version: z.literal(1),
+  version: z.literal([1, 2]),
   createdAt: z.iso.datetime(),
   simulatedAt: instant.optional(),
   entries: z.array(entry),
@@ -145,7 +156,7 @@ export function parsePlan(name: string, json: string): Plan {
   return parseDocument(json, {
     name,
     format: 'schedfix-plan',
-    version: 1,
+    version: 2,
     code: 'invalid-plan',
     schema: plan,
     remedy,

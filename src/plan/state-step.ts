@@ -2,12 +2,19 @@ import { effectiveTiming, sendsStoredStart } from '../kinds/effective.js';
 import { isAction, startIsNextRun } from '../kinds/index.js';
 import type { PatchStateStep } from '../model/plan.js';
 import { liveValues, type Subject } from '../model/subject.js';
-import { withChanges, type FieldValues, type Field, type FieldChange, type Value } from '../model/values.js';
+import {
+  touches,
+  withChanges,
+  type FieldValues,
+  type Field,
+  type FieldChange,
+  type Value,
+} from '../model/values.js';
 import { isOccurrence, nextOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
-import type { PlanContext } from './choices.js';
-import { liveRef } from './live-ref.js';
-import { mergeChanges, rulesAndNotes, touches, type Proposal } from './proposal.js';
+import type { PlanContext } from './context.js';
+import { patchGuards } from './guards.js';
+import { liveRef, mergeChanges, mergeGuards, rulesAndNotes, type Intent } from './intent.js';
 
 /** How the faults in AWS are cured: by a write of ours, or by the owner's tool once state is patched. */
 type Route = 'aws' | 'apply';
@@ -20,7 +27,7 @@ function outcomeOf(changes: readonly FieldChange[]): Wanted {
 }
 
 /** Under `--start-time next`, a cleared start becomes the next run of what the next apply sends. */
-function chosenStart({ subject, changes }: Proposal, { startTime, now }: PlanContext): Wanted {
+function chosenStart({ subject, changes }: Intent, { startTime, now }: PlanContext): Wanted {
   if (
     startTime !== 'next' ||
     !isAction(subject) ||
@@ -34,31 +41,31 @@ function chosenStart({ subject, changes }: Proposal, { startTime, now }: PlanCon
 }
 
 /** A stored start that the cure makes wrong would bring its off-cron run back with the next apply. */
-function outdatedStart({ subject, changes }: Proposal, { now }: PlanContext): Wanted {
+function outdatedStart({ subject, changes }: Intent, { now }: PlanContext): Wanted {
   if (!isAction(subject) || !startIsNextRun(subject.kind) || !sendsStoredStart(subject)) return {};
   const [start, live] = [subject.stored?.startTime, liveValues(subject.live)];
   if (!start || start <= now || !live || !touches(changes, 'startTime', 'timeZone')) return {};
   return isOccurrence(subject.kind, withChanges(live, changes), start) === false ? { startTime: null } : {};
 }
 
-function wantedBy(proposal: Proposal, route: Route, context: PlanContext): Wanted {
-  const { subject, target, changes } = proposal;
-  if (target === 'state') return { ...outcomeOf(changes), ...chosenStart(proposal, context) };
+function wantedBy(intent: Intent, route: Route, context: PlanContext): Wanted {
+  const { subject, target, changes } = intent;
+  if (target === 'state') return { ...outcomeOf(changes), ...chosenStart(intent, context) };
 
   const restored = changes.filter(({ to }) => to !== null);
-  if (route === 'aws') return { ...outcomeOf(restored), ...outdatedStart(proposal, context) };
+  if (route === 'aws') return { ...outcomeOf(restored), ...outdatedStart(intent, context) };
   // An old provider sends only what differs, and AWS deletes the half of a window that is not sent.
   const isWindow = !startIsNextRun(subject.kind) && touches(restored, 'startTime', 'endTime');
   return {
     ...(isWindow && { startTime: null, endTime: null }),
     // Storing what AWS really has makes the next apply see a difference, and send the declared value.
     ...outcomeOf(restored.map((change) => ({ ...change, to: change.from }))),
-    ...outdatedStart(proposal, context),
+    ...outdatedStart(intent, context),
   };
 }
 
 /** An AWS write carries its own notes. Where there is none, the patch carries them. */
-function patchNotes({ target, notes = [] }: Proposal, route: Route, { via }: PlanContext): readonly string[] {
+function patchNotes({ target, notes = [] }: Intent, route: Route, { via }: PlanContext): readonly string[] {
   if (target === 'state') return notes;
   if (route === 'aws') return [];
   return via === 'state'
@@ -69,35 +76,40 @@ function patchNotes({ target, notes = [] }: Proposal, route: Route, { via }: Pla
 /** Everything that one resource's repairs change in state, as a single patch. */
 export function stateStep(
   subject: Subject,
-  proposals: readonly Proposal[],
+  intents: readonly Intent[],
   route: Route,
   context: PlanContext,
 ): PatchStateStep | null {
   const before: FieldValues = subject.stored ?? {};
-  const wishes = proposals.map((proposal) => ({ proposal, wanted: wantedBy(proposal, route, context) }));
+  const wishes = intents.map((intent) => ({ intent, wanted: wantedBy(intent, route, context) }));
   // Copying a live value into state must not undo what a cure in AWS needs there.
-  const forAws = wishes.filter(({ proposal }) => proposal.target === 'aws');
+  const forAws = wishes.filter(({ intent }) => intent.target === 'aws');
   const isReserved = (field: Field): boolean => forAws.some(({ wanted }) => field in wanted);
 
-  const parts = wishes.flatMap(({ proposal, wanted }): Proposal[] => {
+  const parts = wishes.flatMap(({ intent, wanted }): Intent[] => {
     const changes = (Object.entries(wanted) as [Field, Value][])
-      .filter(([field]) => proposal.target === 'aws' || !isReserved(field))
+      .filter(([field]) => intent.target === 'aws' || !isReserved(field))
       .map(([field, to]) => ({ field, from: before[field] ?? null, to }))
       .filter(({ field, from, to }) => !sameValue(field, from, to));
-    return changes.length > 0 ? [{ ...proposal, changes, notes: patchNotes(proposal, route, context) }] : [];
+    return changes.length > 0 ? [{ ...intent, changes, notes: patchNotes(intent, route, context) }] : [];
   });
   if (parts.length === 0) return null;
 
-  const copiesLive =
-    context.liveMode === 'aws' &&
-    parts.some(({ rule }) => rule === 'nulled-in-state' || rule === 'drifted-action');
+  const copiesLive = context.liveMode === 'aws' && parts.some((part) => part.copiesLive);
+  const changes = mergeChanges(parts.flatMap((part) => part.changes));
+  // Where the owner's tool makes the write, this patch is what sets it off.
+  const inherited = context.via === 'state' ? forAws.flatMap(({ intent }) => intent.guards) : [];
   return {
     type: 'patch-state',
     address: subject.address,
     kind: subject.kind,
     ...rulesAndNotes(parts),
     before,
-    changes: mergeChanges(parts.flatMap(({ changes }) => changes)),
+    changes,
+    guards: mergeGuards([
+      ...patchGuards(subject.kind, changes, context.now),
+      ...inherited.filter(({ type }) => type === 'time-ahead'),
+    ]),
     ...(copiesLive && isAction(subject) && { copiedFrom: liveRef(subject) }),
   };
 }

@@ -1,6 +1,6 @@
 import { unique } from '../model/collections.js';
 import type { RuleId } from '../model/finding.js';
-import type { Step } from '../model/plan.js';
+import { partsOf, type Step } from '../model/plan.js';
 
 /** What a reviewer should know of a step, beside its diff. */
 export interface StepRemarks {
@@ -8,11 +8,6 @@ export interface StepRemarks {
   /** Why AWS may not let a rollback undo it. */
   readonly risks: readonly string[];
   readonly notes: readonly string[];
-}
-
-/** A step, and for a Pulumi update the patches and writes that it stands for. */
-export function partsOf(step: Step): Step[] {
-  return step.type === 'pulumi-update' ? [step, ...step.patches, ...step.effects] : [step];
 }
 
 export function riskOf(step: Step): string | undefined {

@@ -39,9 +39,13 @@ function conclude(
   };
 }
 
-/** Reads live values for a whole fleet, once for each account and region. */
+/**
+ * Reads live values for the `wanted` resources, once for each account and region. The others are placed all the same:
+ * one with no ARN may turn out to manage the same action as a wanted one.
+ */
 export async function compare(
   resources: readonly Resource[],
+  wanted: ReadonlySet<Resource>,
   source: LiveSource,
   options: ScanOptions,
   concurrency: number,
@@ -62,13 +66,15 @@ export async function compare(
     }
   }
 
-  const batches = [...groupBy(located, ({ scope }) => placeKey(scope)).values()];
+  const batches = [...groupBy(located, ({ scope }) => placeKey(scope)).values()].filter((batch) =>
+    batch.some(({ resource }) => wanted.has(resource)),
+  );
   const advance = startPhase(options.onEvent, 'comparing', batches.length);
   await pLimit(concurrency).map(batches, async (batch) => {
     const [{ scope }] = batch;
     const answer = await source.read(
       scope,
-      batch.map(({ resource }) => resource),
+      batch.flatMap(({ resource }) => (wanted.has(resource) ? resource : [])),
     );
     for (const { resource } of batch) comparisons.set(resource, conclude(resource, scope, answer, options));
     advance();

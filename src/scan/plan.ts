@@ -1,15 +1,19 @@
 import { SchedfixError } from '../model/errors.js';
+import type { RuleId } from '../model/finding.js';
 import type { Entry } from '../model/plan.js';
 import type { Notice, PlanResult, StateReport } from '../model/results.js';
 import type { ScannedState } from '../model/scanned.js';
 import { count } from '../model/text.js';
 import { assemble } from '../plan/assemble.js';
-import type { Choices } from '../plan/choices.js';
+import type { Choices } from '../plan/context.js';
+import { intentsOf } from '../rules/intents.js';
 import { toRuleId } from './check-options.js';
 import type { ScanOptions } from './options.js';
 import { survey, type Survey } from './survey.js';
 
-export interface PlanOptions extends Omit<ScanOptions, 'baseline'>, Choices {}
+export interface PlanOptions extends Omit<ScanOptions, 'baseline'>, Choices {
+  readonly allow?: readonly RuleId[];
+}
 
 function checkChoices({ allow = [], via, refreshOnly, offline, liveFrom = [], output }: PlanOptions): void {
   allow.forEach(toRuleId);
@@ -64,7 +68,14 @@ export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Sur
   const surveyed = await survey({ ...options, baseline: undefined }, { pin: true });
   checkTargets(surveyed, options);
   const { result, states, liveMode, fleet } = surveyed;
-  const { entries, heldBack } = assemble(states, { ...options, now: result.now, liveMode, fleet });
+  const { now } = result;
+  const intents = intentsOf(states, options.allow ?? [], { now, fleet });
+  const { entries, heldBack } = assemble(intents, states, {
+    ...options,
+    now,
+    liveMode,
+    twinsOf: (action) => fleet.twinsOf(action),
+  });
   const { shard, lockTable } = options;
   const stateOf = new Map(states.map((state) => [state.source, state]));
   return {
@@ -75,7 +86,7 @@ export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Sur
       notices: [...result.notices, ...lockTableNotices(entries)],
       plan: {
         format: 'schedfix-plan',
-        version: 1,
+        version: 2,
         createdAt: new Date().toISOString(),
         ...(options.now !== undefined && { simulatedAt: result.now }),
         entries,

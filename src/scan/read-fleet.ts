@@ -17,7 +17,8 @@ export async function readFleet(
 ): Promise<(ReadState | FoundError)[]> {
   const targets = targetsOf(options, env.settings);
   const everything = await discover(targets, env.stores, options.lockTable);
-  const found = everything.filter(({ source }) => isInShard(source, options.shard));
+  // A plan reads the other shards too: one of their states may manage the same action, or share a block.
+  const found = everything.filter(({ source }) => pin || isInShard(source, options.shard));
   const states = found.filter((entry) => 'location' in entry);
   const reductionOf = await reduceAll(states, { pin, onEvent: options.onEvent }, env);
 

@@ -3,6 +3,7 @@ import { groupBy } from '../model/collections.js';
 import type { Resource } from '../model/resource.js';
 import type { ScanResult, StateReport } from '../model/results.js';
 import type { LiveMode, ScannedState } from '../model/scanned.js';
+import { isInShard } from '../model/shard.js';
 import { compareText } from '../model/text.js';
 import { indexFleet, type Fleet } from '../rules/fleet.js';
 import { readBaseline } from '../settings/baseline.js';
@@ -45,13 +46,20 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
     env,
   );
 
-  const selected = states.flatMap(({ resources }) =>
-    resources.filter(({ address }) => selectsAddress(options, address)),
-  );
+  const isOwn = ({ source }: { source: string }): boolean => isInShard(source, options.shard);
+  const selected = states
+    .filter(isOwn)
+    .flatMap(({ resources }) => resources.filter(({ address }) => selectsAddress(options, address)));
   const comparisons =
     liveMode === 'offline'
       ? new Map<Resource, Comparison>()
-      : await compare(selected, source, options, env.concurrency);
+      : await compare(
+          states.flatMap(({ resources }) => resources),
+          new Set(selected),
+          source,
+          options,
+          env.concurrency,
+        );
   const fleet = states.map((known) => ({ known, examined: examine(known, comparisons) }));
 
   const hasPlan = selected.some(({ planned }) => planned !== undefined);
@@ -60,15 +68,16 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
     now,
     fleet: indexFleet(fleet.flatMap(({ examined }) => examined.map(({ subject }) => subject))),
   };
-  const verdicts = fleet.map(({ known, examined }) =>
-    judgeState(known, examined, { rules, context, options }),
-  );
+  const verdicts = fleet
+    .filter(({ known }) => isOwn(known))
+    .map(({ known, examined }) => judgeState(known, examined, { rules, context, options }));
   const findings = verdicts.flatMap((verdict) => verdict.findings);
   const reports: StateReport[] = [
     ...verdicts.map(({ report }) => report),
-    ...unfinished.states,
+    ...unfinished.states.filter(isOwn),
     ...read
       .filter((entry) => 'error' in entry)
+      .filter(isOwn)
       .map(({ source, error }) => ({ source, status: 'error' as const, error })),
   ];
 
@@ -85,7 +94,7 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
       states: reports.sort((left, right) => compareText(left.source, right.source)),
       ...kept,
       notices: [...notices, ...unfinished.notices, ...kept.notices],
-      coverage: coverageOf(states, options),
+      coverage: coverageOf(states.filter(isOwn), options),
     },
     states: fleet.map(({ known: { source, location, hash, state }, examined }) => ({
       source,

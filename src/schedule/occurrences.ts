@@ -1,3 +1,4 @@
+import { startIsNextRun } from '../kinds/index.js';
 import { toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import type { ActionValues, Instant } from '../model/values.js';
@@ -112,4 +113,11 @@ function* walk(all: Iterable<Series>): Generator<Occurrence> {
   for (const { length, at, uncertain } of all) {
     for (let index = 0; index < length; index++) yield { at: toInstant(at(index)), uncertain };
   }
+}
+
+/** Whether a recurring group schedule's start is one that AWS chose, or one that it would refuse. */
+export function isComputedStart(kind: ActionKind, values: ActionValues, now: Instant): boolean {
+  const { schedule, startTime } = values;
+  if (!startIsNextRun(kind) || schedule === null || startTime === null) return false;
+  return startTime <= now || startTime === nextOccurrence(kind, values, now);
 }

@@ -3,6 +3,7 @@ import { withChanges } from '../../src/model/values.js';
 import { assemble } from '../../src/plan/assemble.js';
 import { indexFleet } from '../../src/rules/fleet.js';
 import { RULES } from '../../src/rules/index.js';
+import { intentsOf } from '../../src/rules/intents.js';
 import { judge } from '../../src/rules/judge.js';
 import { nextOccurrence } from '../../src/schedule/occurrences.js';
 import { NOW } from '../rules/builders.js';
@@ -25,7 +26,10 @@ export function planFor(given, { state = {}, ...choices } = {}) {
       ...state,
     }),
   );
-  const { entries, heldBack } = assemble(states, context);
+  const { entries, heldBack } = assemble(intentsOf(states, choices.allow ?? [], context), states, {
+    ...context,
+    twinsOf: context.fleet.twinsOf,
+  });
   const steps = entries.flatMap((entry) => entry.steps);
   return {
     entries,

@@ -16,7 +16,11 @@ describe('writes to AWS', () => {
     expect(steps[0].rules).toEqual(['lost-end-time', 'lost-start-time', 'lost-timezone']);
     expect(steps[0].before).toEqual(lost.live.values);
     expect(steps[0].ref).toEqual({ kind: 'target-action', identity: lost.identity, scope: PLACE });
-    expect(steps[0].onlyWhenSafe).toBeUndefined();
+    expect(steps[0].guards.map(({ type }) => type).sort()).toEqual([
+      'time-ahead',
+      'time-ahead',
+      'zone-change-keeps-runs',
+    ]);
   });
 
   test('a restored value is also stored', () => {

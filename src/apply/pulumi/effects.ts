@@ -4,7 +4,7 @@ import type { AwsStep } from '../../model/plan.js';
 import type { ActionValues, FieldValues, Field, FieldChange } from '../../model/values.js';
 import { isOccurrence } from '../../schedule/occurrences.js';
 import { sameValue } from '../../schedule/same-value.js';
-import { checkMoment } from '../aws-write.js';
+import { checkGuards } from '../aws-write.js';
 import { changedInAws, readBack, readLive, showValue } from '../live-resource.js';
 import type { Task } from '../run.js';
 import type { PreviewStep } from './automation.js';
@@ -31,7 +31,17 @@ export function toUpdate(target: Target, preview: PreviewStep): Update {
 export function toAwsStep({ target }: Update, changes: readonly FieldChange[]): AwsStep {
   const { address, ref, live, effect } = target;
   const type = liveSpec(ref.kind).step;
-  return { rules: [], notes: [], ...effect, type, address, ref, before: live, changes } as AwsStep;
+  return {
+    rules: [],
+    notes: [],
+    ...effect,
+    type,
+    address,
+    ref,
+    before: live,
+    changes,
+    guards: undefined,
+  } as AwsStep;
 }
 
 export function expectedChanges({ target, expected }: Update): FieldChange[] {
@@ -50,7 +60,7 @@ export async function checkStillAsPreviewed(task: Task, update: Update): Promise
   );
   if (change) throw changedInAws(address, change.field, change.to, change.from, 'preview');
   const changes = expectedChanges(update);
-  checkMoment(toAwsStep(update, changes), values, changes);
+  checkGuards({ ...toAwsStep(update, changes), guards: update.target.effect?.guards }, values);
 }
 
 function mismatch({ target, preview, expected }: Update, live: FieldValues): string | undefined {

@@ -5,7 +5,7 @@ import type { AwsStep, PatchStateStep, PulumiUpdateStep } from '../../model/plan
 import type { Resource } from '../../model/resource.js';
 import { withChanges, type FieldValues, type FieldChange } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
-import { checkMoment, pendingChanges } from '../aws-write.js';
+import { checkGuards, pendingChanges } from '../aws-write.js';
 import { readLive } from '../live-resource.js';
 import type { Run, Task } from '../run.js';
 import { checkCopiedValues } from '../state-entry.js';
@@ -59,7 +59,10 @@ async function readTarget(
   const left = (changes: readonly FieldChange[] = []): FieldChange[] =>
     changes.filter(({ field }) => deployed.every((made) => made.field !== field));
   const target = { address, resource, ref, live, patch: left(patch?.changes), effect: null };
-  if (patch) await checkCopiedValues(task, { ...patch, changes: target.patch }, planned ? [planned] : []);
+  if (patch) {
+    checkGuards(patch, live, target.patch);
+    await checkCopiedValues(task, { ...patch, changes: target.patch }, planned ? [planned] : []);
+  }
   if (!planned) return target;
 
   const effect = {
@@ -68,7 +71,7 @@ async function readTarget(
     changes: left(planned.changes),
   } as AwsStep;
   const changes = pendingChanges(effect, live);
-  checkMoment(effect, live, changes);
+  checkGuards(effect, live, changes);
   // Once AWS is right, the patch would only cause the same update again.
   return changes.length === 0 ? { ...target, patch: [] } : { ...target, effect: { ...effect, changes } };
 }

@@ -44,7 +44,9 @@ export function nextSteps(
   if (run === null) return [];
   const isUnfinished = outcomes.some(
     ({ status, error }) =>
-      status === 'deferred' || status === 'skipped' || (error && error.code !== 'state-changed'),
+      status === 'deferred' ||
+      status === 'skipped' ||
+      (error && error.code !== 'state-changed' && error.code !== 'plan-expired'),
   );
   const hasWritten = outcomes.some(
     ({ status }) => status === 'applied' || status === 'already-applied' || status === 'failed',

@@ -1,12 +1,12 @@
 import { unique } from '../../model/collections.js';
-import type { Entry, HeldBack, Plan, Step } from '../../model/plan.js';
+import { partsOf, type Entry, type HeldBack, type Plan, type Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
-import type { Notice, StateReport } from '../../model/results.js';
+import type { Notice, Refusal, StateReport } from '../../model/results.js';
 import { planId } from '../../plan/id.js';
 import { uncheckedText } from '../caveats.js';
 import type { Style } from '../finding-details.js';
 import { heldBackDiff, stepDiff, type StepDiff } from '../step-diff.js';
-import { partsOf, riskOf, stepRemarks } from '../step-remarks.js';
+import { riskOf, stepRemarks } from '../step-remarks.js';
 import { gapItems, noticeItems } from './caveats.js';
 import { code, fenced, prose } from './escape.js';
 
@@ -37,12 +37,17 @@ export function renderPlanMarkdown(result: {
   plan: Plan;
   states?: readonly StateReport[];
   notices?: readonly Notice[];
+  refusals?: readonly Refusal[];
 }): string {
-  const { plan, states = [] } = result;
+  const { plan, states = [], refusals = [] } = result;
   const isApplicable = plan.entries.length > 0 && plan.simulatedAt === undefined;
   const blocks = [
     `# schedfix plan ${code(planId(plan))}`,
     ...summary(plan, states),
+    ...section(
+      'Would be refused',
+      list(refusals.map(({ source, message }) => `- ${code(source)}: ${prose(message)}`)),
+    ),
     ...section('Not checked', list(gapItems(states, whole))),
     ...section('Changes', plan.entries.flatMap(entryBlocks)),
     ...section('Held back', plan.heldBack.flatMap(heldBackBlocks)),

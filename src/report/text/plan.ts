@@ -1,6 +1,6 @@
 import { groupBy } from '../../model/collections.js';
 import type { Entry, HeldBack, Step } from '../../model/plan.js';
-import type { PlanResult } from '../../model/results.js';
+import type { PlanResult, Refusal } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { uncheckedText } from '../caveats.js';
 import { heldBackDiff, stepDiff, type DiffLine, type StepDiff } from '../step-diff.js';
@@ -84,9 +84,17 @@ function planSummary(entries: readonly Entry[]): string | null {
   return planned.length === 0 ? null : `Plan: ${planned.join(', ')}.`;
 }
 
-export function renderEntries(entries: readonly Entry[], style: TextStyle): string {
+export function renderEntries(
+  entries: readonly Entry[],
+  refusals: readonly Refusal[],
+  style: TextStyle,
+): string {
   return sections([
     ...entries.flatMap((entry) => entrySections(entry, style)),
+    ...refusals.map(({ source, message }) => [
+      style.colors.red(`${printable(source)} would be refused:`),
+      ...paragraph(style, 2, message),
+    ]),
     [planSummary(entries) ?? 'Nothing is left to apply.'],
   ]);
 }

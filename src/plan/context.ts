@@ -1,11 +1,10 @@
-import type { RuleId } from '../model/finding.js';
+import type { ActionKind } from '../model/resource.js';
 import type { LiveMode } from '../model/scanned.js';
+import type { Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
-import type { Fleet } from '../rules/fleet.js';
 
-/** What the user decides about a repair. Each does what the flag of its name does. */
+/** What the user decides about how changes are made. Each does what the flag of its name does. */
 export interface Choices {
-  readonly allow?: readonly RuleId[];
   /** Left out, it is `aws`, but with no AWS write from a copy of a state. */
   readonly via?: 'aws' | 'state' | 'pulumi';
   readonly refreshOnly?: boolean;
@@ -17,5 +16,6 @@ export interface Choices {
 export interface PlanContext extends Choices {
   readonly now: Instant;
   readonly liveMode: LiveMode;
-  readonly fleet: Fleet;
+  /** The other resources that manage the same live action. */
+  readonly twinsOf: (action: Subject<ActionKind>) => readonly Subject<ActionKind>[];
 }

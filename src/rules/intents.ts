@@ -1,0 +1,74 @@
+// From the rules' verdicts to what the planner takes. What the user has allowed is settled here.
+import { groupBy } from '../model/collections.js';
+import type { Repair, RuleId } from '../model/finding.js';
+import type { ScannedState } from '../model/scanned.js';
+import { liveValues, type Subject } from '../model/subject.js';
+import { touches, type FieldValues } from '../model/values.js';
+import { writeGuards } from '../plan/guards.js';
+import type { Intent, Obstacle } from '../plan/intent.js';
+import { judge } from './judge.js';
+import lostEndTime from './lost-end-time.js';
+import lostStartTime from './lost-start-time.js';
+import lostTimezone from './lost-timezone.js';
+import type { Context } from './rule.js';
+
+function copiesLive({ target, changes }: Repair, subject: Subject): boolean {
+  const live = liveValues<FieldValues>(subject.live);
+  return target === 'state' && changes.every(({ field, to }) => to !== null && to === live?.[field]);
+}
+
+/**
+ * A stored expression that differs from the live one is the sign of a failed apply, and makes the repair of a lost
+ * value opt-in. Copying the live one would release that repair unasked. The resource is judged afresh here, since
+ * a flag or an ignore may have left the loss out of the findings.
+ */
+function lossesHiddenBy({ target, changes }: Repair, subject: Subject, context: Context): RuleId[] {
+  if (target !== 'state' || !touches(changes, 'schedule') || subject.initErrors?.length) return [];
+  const losses = judge(subject, [lostEndTime, lostStartTime, lostTimezone], context);
+  return losses.filter(({ repairs }) => repairs.length > 0).map(({ rule }) => rule);
+}
+
+function toIntent(
+  rule: RuleId,
+  repair: Repair,
+  subject: Subject,
+  allow: readonly RuleId[],
+  context: Context,
+): Intent {
+  const { optIn, notes = [], ...change } = repair;
+  const isAllowed = allow.includes(rule);
+  const obstacles: Obstacle[] = [
+    ...(optIn === undefined || isAllowed ? [] : [{ reason: optIn, flag: `--allow ${rule}` }]),
+    ...lossesHiddenBy(repair, subject, context)
+      .filter((loss) => !allow.includes(loss))
+      .map((loss) => ({
+        reason: `It would hide the sign of a failed apply that holds ${loss} back.`,
+        flag: `--allow ${loss}`,
+      })),
+  ];
+  return {
+    ...change,
+    subject,
+    rule,
+    // Whoever reviews a plan must see why a repair had to be allowed.
+    notes: optIn !== undefined && isAllowed ? [`Opt-in: ${optIn}`, ...notes] : notes,
+    obstacles,
+    guards: repair.target === 'aws' ? writeGuards(subject.kind, repair.changes, context.now, isAllowed) : [],
+    copiesLive: copiesLive(repair, subject),
+  };
+}
+
+/** One intent for each repair of each finding. */
+export function intentsOf(
+  states: readonly ScannedState[],
+  allow: readonly RuleId[],
+  context: Context,
+): Intent[] {
+  return states.flatMap(({ subjects, findings }) => {
+    const byAddress = groupBy(subjects, ({ address }) => address);
+    return findings.flatMap(({ rule, address, repairs }) => {
+      const subject = byAddress.get(address)?.[0];
+      return subject ? repairs.map((repair) => toIntent(rule, repair, subject, allow, context)) : [];
+    });
+  });
+}
