@@ -1,11 +1,25 @@
 import { resolve } from 'node:path';
 import type { UnreadPath } from '../model/coverage.js';
 import type { Notice } from '../model/results.js';
-import { configurationFiles, Files } from './load/files.js';
+import { configurationFiles, Files, type Trial } from './load/files.js';
 import { lockedProviderVersion } from './load/installed.js';
 import type { Module, RootValues } from './module.js';
 
 const LOCK_FILE = '.terraform.lock.hcl';
+
+/** All that decides what is loaded. An edit is tried by loading again with the same options. */
+export interface LoadOptions {
+  readonly cwd: string;
+  readonly workspace?: string;
+  readonly hasInputs?: boolean;
+}
+
+/** How a configuration was loaded, and from which files. */
+export interface Loading {
+  readonly dir: string;
+  readonly options: LoadOptions;
+  readonly files: readonly string[];
+}
 
 /** A Terraform root module and all that it calls, parsed but not evaluated. */
 export interface Configuration {
@@ -18,14 +32,17 @@ export interface Configuration {
   readonly notices: Notice[];
   /** What it calls or declares that could hold scheduled actions, and was not read. */
   readonly unread: readonly UnreadPath[];
+  readonly loading: Loading;
 }
 
 /** Reads the configuration in `dir`, or gives `null` if it has none. Positions spell files from `dir` as given. */
 export async function loadConfiguration(
   dir: string,
-  { cwd, workspace, hasInputs = false }: { cwd: string; workspace?: string; hasInputs?: boolean },
+  options: LoadOptions,
+  trial?: Trial,
 ): Promise<Configuration | null> {
-  const files = new Files((path) => resolve(cwd, path));
+  const { cwd, workspace, hasInputs = false } = options;
+  const files = new Files((path) => resolve(cwd, path), trial);
   const names = await files.list(dir);
   if (configurationFiles(names).length === 0) return null;
 
@@ -44,5 +61,6 @@ export async function loadConfiguration(
     providerVersion,
     notices: files.notices,
     unread: [...unread, ...files.unread],
+    loading: { dir, options, files: [...files.paths] },
   };
 }

@@ -8,6 +8,7 @@ import type { Configuration } from './configuration.js';
 import { Evaluation } from './evaluation.js';
 import type { Instance } from './instance.js';
 import type { Module } from './module.js';
+import { originsOf } from './origins/origin.js';
 
 type StateResources = Pick<State, 'resources' | 'unreadable'> & Partial<Pick<State, 'format'>>;
 
@@ -39,7 +40,7 @@ export function declare(
     return {
       ...resource,
       ...(fromPlan?.parentAddress && { parentAddress: fromPlan.parentAddress }),
-      ...(instance && detailsOf(instance)),
+      ...(instance && { ...detailsOf(instance), ...originsOf(instance) }),
       ...(configuration?.providerVersion && { providerVersion: configuration.providerVersion }),
       place: { ...resource.place, region },
       declared,

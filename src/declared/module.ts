@@ -1,7 +1,7 @@
 import type { Block, Position } from '../model/block.js';
 import type { ResourceType } from '../state/attributes.js';
 import type { Address } from './address.js';
-import type { Body, Expression } from './syntax/tree.js';
+import type { Body, Expression, Section } from './syntax/tree.js';
 
 export interface ResourceDefinition {
   readonly body: Body;
@@ -11,6 +11,9 @@ export interface ResourceDefinition {
 
 export interface ModuleCall {
   readonly body: Body;
+  readonly position: Position;
+  /** The offset at which its block ends. */
+  readonly end: number;
   /** `null` where it is not installed, or holds nothing that can be read or that matters. */
   readonly module: Module | null;
 }
@@ -31,7 +34,11 @@ export interface Module {
   readonly outputs: ReadonlyMap<string, Body>;
   /** By `NAME` or `NAME.ALIAS`. */
   readonly providers: ReadonlyMap<string, Body>;
+  /** The providers, and after a whole load also data sources, imports and the like. */
+  readonly otherBlocks: readonly Section[];
   readonly moves: readonly Move[];
+  /** A tool installed it, and would overwrite an edit. */
+  readonly downloaded: boolean;
   /** Its variables can be set in HCP Terraform, out of sight. */
   readonly runsRemotely: boolean;
   /** Some file would not parse, so any block may be missing. */

@@ -30,10 +30,29 @@ export interface Layout {
   readonly verbatim: readonly Span[];
 }
 
+/** A place in the user's own files where a value can be written. */
+export interface Slot extends Position {
+  /** The offset at which a literal ends, or with `key` the block or object that lacks that key. */
+  readonly end: number;
+  readonly key?: string;
+  /** The literal belongs to an argument or key that can be removed. */
+  readonly isOptional?: boolean;
+}
+
+/** Where a person would edit a value. It is never in a downloaded module. */
+export interface Origin extends Position {
+  /** The places where an edit can set the value, the best first. */
+  readonly slots: readonly Slot[];
+  /** A downloaded module decides the value, so the position is only that of its call. */
+  readonly isDownloaded: boolean;
+}
+
 /** The Terraform `resource` block that declares a resource. All its instances share one. */
 export interface Block extends Position {
   /** The block's exact source text, which is all that an edit or its diff needs. */
   readonly text: string;
+  /** The offset at which it ends. */
+  readonly end: number;
   /** Part of a module that Terraform installed, and would overwrite. */
   readonly downloaded: boolean;
   readonly attributes: Partial<Record<Field, Position>>;

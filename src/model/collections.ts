@@ -21,7 +21,11 @@ export function chunks<T>(items: readonly T[], size: number): T[][] {
 }
 
 /** The value under `key`, made on first use. */
-export function cached<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
+export function cached<K, V>(
+  cache: Pick<Map<K, V>, 'has' | 'get'> & { set(key: K, value: V): unknown },
+  key: K,
+  make: () => V,
+): V {
   if (!cache.has(key)) cache.set(key, make());
   return cache.get(key) as V;
 }

@@ -73,6 +73,8 @@ export interface Finding {
   readonly repairs: readonly Repair[];
   /** The shell command that carries out `repairs`. */
   readonly command?: string;
+  /** Where a person would edit the value, such as a line of a var file. Never in a downloaded module. */
+  readonly origin?: Position;
   /** Where the configuration declares it. */
   readonly position?: Position;
   /** Where the resource stands in its state's text. */

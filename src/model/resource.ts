@@ -1,4 +1,4 @@
-import type { Block } from './block.js';
+import type { Block, Origin, Position } from './block.js';
 import type {
   ActionValues,
   Field,
@@ -79,6 +79,9 @@ export interface ResourceOf<K extends Kind> {
   /** The line on which it opens in the text of its state, from 1. Not known for `show -json` output. */
   readonly stateLine?: number;
   readonly block?: Block;
+  /** Where the user's own files declare it: its block, or what they pass to a downloaded module. */
+  readonly origin?: Position;
+  readonly origins?: Partial<Record<Field, Origin>>;
   /** The address of the group or scalable target that an action's configuration refers to. */
   readonly parentAddress?: string;
   /** Set only when the target is a plan: what its apply does. A replacement is a `create`. */

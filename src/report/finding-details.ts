@@ -1,3 +1,4 @@
+import type { Position } from '../model/block.js';
 import type { Finding } from '../model/finding.js';
 import type { Value } from '../model/values.js';
 
@@ -5,6 +6,11 @@ import type { Value } from '../model/values.js';
 export interface Style {
   readonly prose: (text: string) => string;
   readonly literal: (text: string) => string;
+}
+
+/** The place that a report leads with. */
+export function placeToEdit({ origin, position }: Finding): Position | undefined {
+  return origin ?? position;
 }
 
 /** What follows a finding's message, a line each: its values, and the way to cure it. */

@@ -3,7 +3,7 @@ import type { Finding } from '../model/finding.js';
 import type { Notice, ScanResult, StateReport } from '../model/results.js';
 import { printable } from '../model/text.js';
 import { formatPosition, gapsOf, gapText } from './caveats.js';
-import { findingDetails } from './finding-details.js';
+import { findingDetails, placeToEdit } from './finding-details.js';
 import { fails, type FailOn } from './severities.js';
 
 type Attributes = Readonly<Record<string, string | number | undefined>>;
@@ -48,7 +48,8 @@ function gapCases(state: StateReport): Case[] {
 }
 
 function findingCase(finding: Finding, failOn: FailOn): Case {
-  const { rule, severity, address, message, consequence, position } = finding;
+  const { rule, severity, address, message, consequence } = finding;
+  const position = placeToEdit(finding);
   return {
     name: `${rule}: ${address}`,
     attributes: { file: position?.file, line: position?.line },

@@ -6,7 +6,7 @@ import { isComplete, type ScanResult } from '../model/results.js';
 import { count, printable } from '../model/text.js';
 import { claimOf } from '../stores/registry.js';
 import { gapsOf, gapText, noticesOf, placeOf } from './caveats.js';
-import { findingDetails } from './finding-details.js';
+import { findingDetails, placeToEdit } from './finding-details.js';
 import { renderJson } from './json.js';
 import { worstFirst } from './severities.js';
 
@@ -71,7 +71,7 @@ function toResult(finding: Finding, rules: readonly RuleDescription[]): object {
     ]),
     locations: [
       {
-        ...toLocation(finding.position ?? { file: source, line: stateLine ?? 1 }),
+        ...toLocation(placeToEdit(finding) ?? { file: source, line: stateLine ?? 1 }),
         logicalLocations: [{ fullyQualifiedName: printable(address), kind: 'resource' }],
       },
     ],

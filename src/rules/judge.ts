@@ -10,6 +10,7 @@ export type Judgement = Omit<Finding, 'fingerprint' | 'command'>;
 function toJudgement(rule: Rule, subject: Subject, verdict: Verdict): Judgement {
   const { field } = verdict;
   const { block } = subject;
+  const origin = (field && subject.origins?.[field]) ?? subject.origin;
   const stored: FieldValues | null = subject.stored;
   const live = liveValues<FieldValues>(subject.live);
   const declared = field && (subject.declared as Declared<FieldValues>)[field];
@@ -30,6 +31,7 @@ function toJudgement(rule: Rule, subject: Subject, verdict: Verdict): Judgement 
     consequence: verdict.consequence,
     ...(verdict.advice !== undefined && { advice: verdict.advice }),
     repairs: verdict.repairs ?? [],
+    ...(origin && { origin: { file: origin.file, line: origin.line } }),
     ...(block && { position: (field && block.attributes[field]) ?? { file: block.file, line: block.line } }),
     ...(subject.stateLine !== undefined && { stateLine: subject.stateLine }),
   };

@@ -30,3 +30,15 @@ export function stored(address: string, values: Partial<ActionValues> = {}): Res
     declared: {},
   };
 }
+
+/** A module as Terraform installs it from a registry, for a call named `asg`. */
+export function installed(text: string): Tree {
+  return {
+    '.terraform/modules/modules.json': '{"Modules":[{"Key":"asg","Dir":".terraform/modules/asg"}]}',
+    '.terraform/modules/asg/main.tf': text,
+  };
+}
+
+export function call(body: string, source = 'acme/asg/aws') {
+  return `module "asg" {\n  source = "${source}"\n${body}\n}\n`;
+}

@@ -13,7 +13,7 @@ export function toBlock(merged: Merged, kind: Kind, downloaded: boolean): Block 
   }
   // A slice would keep the whole file in memory for as long as the block lives.
   const text = structuredClone(file.text.slice(section.start, section.end));
-  return { ...section.position, text, downloaded, attributes, layout: layoutOf(merged) };
+  return { ...section.position, text, end: section.end, downloaded, attributes, layout: layoutOf(merged) };
 }
 
 function positionOf(body: Body, [name = '', ...rest]: readonly string[]): Position | undefined {

@@ -12,11 +12,23 @@ export interface TextFile extends Source {
   readonly isUtf8: boolean;
 }
 
+/**
+ * The text to read in place of some files, in order to try an edit. An edit must be seen to change nothing else, so
+ * a trial loads the whole configuration, and not only what bears on the judged resources.
+ */
+export type Trial = ReadonlyMap<string, string>;
+
 /** A file that cannot be used costs a notice and some knowledge, never the scan. */
 export class Files {
   private readonly noticesByFile = new Map<string, Notice>();
 
-  constructor(private readonly locate: (path: string) => string) {}
+  /** Every file that was asked for, spelled as in positions. */
+  readonly paths = new Set<string>();
+
+  constructor(
+    private readonly locate: (path: string) => string,
+    readonly trial?: Trial,
+  ) {}
 
   get notices(): Notice[] {
     return [...this.noticesByFile]
@@ -42,6 +54,9 @@ export class Files {
 
   async read(dir: string, name: string): Promise<TextFile | null> {
     const file = join(dir, name);
+    this.paths.add(file);
+    const text = this.trial?.get(file);
+    if (text !== undefined) return { file, text, isUtf8: true };
     try {
       const bytes = await readFile(this.locate(file));
       return { file, text: decodeText(bytes), isUtf8: isUtf8(bytes) && !bytes.includes(0) };
@@ -91,6 +106,10 @@ export function configurationFiles(names: readonly string[]): string[] {
   const shadowed = (name: string): boolean =>
     /\.tf(\.json)?$/.test(name) && names.includes(name.replace(/\.tf(\.json)?$/, '.tofu$1'));
   return names.filter((name) => /^[^.].*\.(tf|tofu)(\.json)?$/s.test(name) && !shadowed(name));
+}
+
+export function isInToolCache(path: string): boolean {
+  return /[/\\]\.(terraform|terragrunt-cache)([/\\]|$)/.test(path);
 }
 
 export function isOverride(file: string): boolean {

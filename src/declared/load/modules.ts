@@ -8,18 +8,18 @@ import { type Module, type ModuleCall, type Move, type ResourceDefinition } from
 import { loadParser } from '../syntax/parser.js';
 import { expressionOf, literalOf, spell, type Body, type Section } from '../syntax/tree.js';
 import { toBlock } from './block.js';
-import { configurationFiles, isOverride, type Files } from './files.js';
+import { configurationFiles, isInToolCache, isOverride, type Files } from './files.js';
 import { readInstalledModules, type InstalledModule } from './installed.js';
-import { mergeBlocks, mergeLocals, type ParsedFile } from './merge.js';
+import { mergeBlocks, mergeLocals, type Merged, type ParsedFile } from './merge.js';
 import { parseFile, parseShared } from './parse-file.js';
 
 const RELEVANT_TYPES = [...TERRAFORM_TYPES.keys()].join('|');
 const COULD_MATTER = new RegExp(`\\b(?:${RELEVANT_TYPES})\\b|\\bmodule\\s*"?[^\\s"]+"?\\s*\\{|"module"\\s*:`);
 const LOCAL_SOURCE = /^\.\.?([/\\]|$)/;
-const TOOL_CACHE = /[/\\]\.(terraform|terragrunt-cache)[/\\]/;
+const KNOWN_BLOCKS = ['resource', 'module', 'variable', 'locals', 'output', 'moved', 'terraform'];
 
 /** A module before its calls are followed, which depends on where it is called from. */
-type Folder = Omit<Module, 'calls'> & { readonly calls: ReadonlyMap<string, Body> };
+type Folder = Omit<Module, 'calls'> & { readonly calls: ReadonlyMap<string, Merged> };
 
 interface Site {
   readonly dir: string;
@@ -45,7 +45,7 @@ export async function loadModules(
   async function load(site: Site): Promise<Module | null> {
     const absolute = resolve(cwd, site.dir);
     if (site.ancestors.includes(absolute)) return null;
-    const downloaded = site.downloaded || TOOL_CACHE.test(`${absolute}/`);
+    const downloaded = site.downloaded || isInToolCache(absolute);
     const key = `${String(downloaded)} ${absolute}`;
     if (!listings.has(site.dir)) listings.set(site.dir, await files.list(site.dir));
     const wanted = configurationFiles(listings.get(site.dir) ?? []);
@@ -55,13 +55,13 @@ export async function loadModules(
     if (!folder) return null;
 
     const calls = new Map<string, ModuleCall>();
-    for (const [name, body] of folder.calls) {
+    for (const [name, { body, section }] of folder.calls) {
       const path = [...site.path, name];
       checkLimit('calls', ++callCount);
       checkLimit('depth', path.length);
       const found = await locate(body, path, site);
       const module = found && (await load({ ...found, path, ancestors: [...site.ancestors, absolute] }));
-      calls.set(`module.${name}`, { body, module });
+      calls.set(`module.${name}`, { body, module, position: section.position, end: section.end });
     }
     return { ...folder, calls };
   }
@@ -100,12 +100,13 @@ async function readFolder(
   files: Files,
 ): Promise<Folder | null> {
   const sources = await Promise.all(wanted.map((name) => files.read(dir, name)));
-  if (!sources.some((source) => source && COULD_MATTER.test(source.text))) return null;
+  const isWhole = files.trial !== undefined;
+  if (!isWhole && !sources.some((source) => source && COULD_MATTER.test(source.text))) return null;
 
   const withTree = await loadParser();
   const parse = path.length > 0 ? parseShared : parseFile;
   const results = sources.map((source): ParsedFile | null => {
-    const body = source && files.parse(source, () => parse(source, withTree));
+    const body = source && files.parse(source, () => parse(source, isWhole, withTree));
     return body && { ...source, body };
   });
   // An override file can change any block, while other files can only add their own.
@@ -117,12 +118,14 @@ async function readFolder(
     new Map([...mergeBlocks(parsed, type)].map(([name, { body }]) => [name, body]));
   return {
     resources: resourcesOf(parsed, downloaded),
-    calls: bodiesOf('module'),
+    calls: mergeBlocks(parsed, 'module'),
     variables: bodiesOf('variable'),
     locals: mergeLocals(parsed),
     outputs: bodiesOf('output'),
     providers: bodiesOf('provider'),
+    otherBlocks: sections.filter(({ type }) => !KNOWN_BLOCKS.includes(type)),
     moves: sections.flatMap(toMoves),
+    downloaded,
     runsRemotely: sections.some(isRemoteBackend),
     partial: parsed.length < results.length,
   };

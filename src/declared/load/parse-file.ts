@@ -13,15 +13,17 @@ const isWanted: BlockFilter = (type, [label = '']) =>
     ? NAMING_ATTRIBUTES.has(label) || TERRAFORM_TYPES.has(label)
     : OTHER_BLOCKS.includes(type);
 
-/** The blocks of a file that could bear on a judged resource. */
-export function parseFile(source: Source, withTree: WithTree): Parsed {
+/** The blocks of a file that could bear on a judged resource, or with `isWhole` all of them. */
+export function parseFile(source: Source, isWhole: boolean, withTree: WithTree): Parsed {
   const parse = source.file.endsWith('.json') ? parseJsonConfiguration : parseHcl;
-  return parse(source, isWanted, withTree);
+  return parse(source, isWhole ? () => true : isWanted, withTree);
 }
 
 const recent = memo<Parsed>(200);
 
 /** For a called module's file. A fleet's roots call the same few, and parsing is most of what they cost. */
-export function parseShared(source: Source, withTree: WithTree): Parsed {
-  return recent(`${source.file}\0${source.text}`, () => parseFile(source, withTree));
+export function parseShared(source: Source, isWhole: boolean, withTree: WithTree): Parsed {
+  return recent(`${String(isWhole)}\0${source.file}\0${source.text}`, () =>
+    parseFile(source, isWhole, withTree),
+  );
 }

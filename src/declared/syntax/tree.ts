@@ -132,3 +132,37 @@ export function spell(expression: Expression | undefined): string | null {
       return null;
   }
 }
+
+/** The expressions directly within one, in a fixed order. */
+export function childrenOf(expression: Expression): readonly Expression[] {
+  switch (expression.type) {
+    case 'template':
+      return expression.parts;
+    case 'tuple':
+      return expression.items;
+    case 'object':
+      return expression.entries.flat();
+    case 'attribute':
+      return [expression.of];
+    case 'index':
+      return [expression.of, expression.key];
+    case 'splat':
+      return [expression.of, expression.each];
+    case 'call':
+    case 'operation':
+      return expression.operands;
+    case 'conditional':
+      return [expression.test, expression.yes, expression.no];
+    case 'for':
+      return [
+        expression.collection,
+        expression.key ?? [],
+        expression.value,
+        expression.condition ?? [],
+      ].flat();
+    case 'literal':
+    case 'name':
+    case 'opaque':
+      return [];
+  }
+}

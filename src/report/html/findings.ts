@@ -4,7 +4,7 @@ import type { Field } from '../../model/values.js';
 import { attributeName } from '../../state/attributes.js';
 import type { Timeline } from '../../timeline/types.js';
 import { formatPosition } from '../caveats.js';
-import { evidence } from '../finding-details.js';
+import { evidence, placeToEdit } from '../finding-details.js';
 import { worstFirst } from '../severities.js';
 import { repairDiff } from '../step-diff.js';
 import { commandBlock, diffBlock } from './blocks.js';
@@ -54,16 +54,18 @@ function findingList(findings: readonly Finding[], { targets }: Timeline): Marku
 
 /** `inAws` names the action and its group or target, which an address often does not. */
 function summary(finding: Finding, inAws?: { target: string | null; action: string }): Markup {
-  const { severity, rule, address, source, message, account, region } = finding;
+  const { severity, rule, address, source, message, account, region, origin } = finding;
+  const facts = [origin && formatPosition(origin), rule, source, inAws?.target, account, region];
   return markup`<span class="badge ${severity}">${severity}</span>
     <span class="headline"><code class="address">${address}</code>
     <span>${message}</span>
-    <span class="quiet">${[rule, source, inAws?.target, account, region].filter(Boolean).join(' · ')}</span>
+    <span class="quiet">${facts.filter(Boolean).join(' · ')}</span>
     <span hidden>${inAws?.action}</span></span>`;
 }
 
 function body(finding: Finding): Markup {
-  const { consequence, advice, repairs, command, position } = finding;
+  const { consequence, advice, repairs, command } = finding;
+  const position = placeToEdit(finding);
   const rows: [string, Content][] = [
     ['If left', consequence],
     ['Values', values(finding)],

@@ -2,7 +2,7 @@ import type { Finding } from '../../model/finding.js';
 import type { ScanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { formatPosition, uncheckedText } from '../caveats.js';
-import { findingDetails, type Style } from '../finding-details.js';
+import { findingDetails, placeToEdit, type Style } from '../finding-details.js';
 import { severityTally, worstFirst } from '../severities.js';
 import { gapItems, noticeItems } from './caveats.js';
 import { code, prose } from './escape.js';
@@ -43,7 +43,8 @@ function summary({ findings, states, suppressed, now }: ScanResult): string {
 
 function findingItems(findings: readonly Finding[]): string[] {
   return worstFirst(findings).map((finding) => {
-    const { severity, rule, address, source, position, message, consequence } = finding;
+    const { severity, rule, address, source, message, consequence } = finding;
+    const position = placeToEdit(finding);
     const declaredAt = position ? `, declared at ${clipped.literal(formatPosition(position))}` : '';
     return [
       `- **${severity}** ${code(rule)}: ${clipped.literal(address)} in ${clipped.literal(source)}${declaredAt}`,

@@ -3,6 +3,7 @@ import type { Finding } from '../../model/finding.js';
 import type { ScanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { formatPosition } from '../caveats.js';
+import { placeToEdit } from '../finding-details.js';
 import { severityTally } from '../severities.js';
 import { caveatSections } from './caveats.js';
 import { paint, paragraph, sections, unbroken, valueText, type TextStyle } from './style.js';
@@ -15,7 +16,7 @@ function label(word: string): string {
 
 function findingText(finding: Finding, style: TextStyle): string {
   const { colors } = style;
-  const { field, declared, stored, live, compared, position, repairs, advice, command } = finding;
+  const { field, declared, stored, live, compared, repairs, advice, command } = finding;
   const lines = [
     `  ${paint(style, finding.severity)}  ${colors.bold(finding.rule)}  ${printable(finding.address)}`,
   ];
@@ -23,9 +24,10 @@ function findingText(finding: Finding, style: TextStyle): string {
   const prose = (text: string, word?: string): number =>
     lines.push(...paragraph(style, INDENT, text, word && label(word)));
 
+  const position = placeToEdit(finding);
+  if (position) row('at', formatPosition(position));
   prose(finding.message);
   prose(finding.consequence);
-  if (position) row('at', formatPosition(position));
   if (declared !== undefined && declared !== stored) row('declared', valueText(declared));
   if (field !== null) {
     row('stored', valueText(stored));

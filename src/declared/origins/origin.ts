@@ -1,0 +1,63 @@
+import type { Attribute } from '../../kinds/kind.js';
+import type { Origin, Position, Slot } from '../../model/block.js';
+import type { Resource } from '../../model/resource.js';
+import { fieldAttributes } from '../../state/attributes.js';
+import type { Scope } from '../evaluate/scope.js';
+import type { Instance } from '../instance.js';
+import { argumentOf } from '../syntax/tree.js';
+import { follow, isUnsetLiteral, slotOf, type Trail } from './follow.js';
+import { instanceFrame, leadTo, nestedBlocks, type Frame, type NestedBlock } from './frame.js';
+
+/** Where a person would edit an instance, and each of its fields. Nothing is given for a downloaded root module. */
+export function originsOf(instance: Instance): Pick<Resource, 'origin' | 'origins'> {
+  const { scope, step, body, block, kind } = instance;
+  const frame = instanceFrame(scope, body, step.key, () => scope.instances(step.name));
+  const own = { body: { ...body, end: block.end, position: block }, frame };
+  const origin = block.downloaded ? (itemOf(frame) ?? callOf(scope)) : positionOf(block);
+  const origins = fieldAttributes(kind).flatMap(([field, attribute]) => {
+    const found = toOrigin(trailOf(own, attribute.terraform), origin);
+    return found ? [[field, found] as const] : [];
+  });
+  return { ...(origin && { origin }), origins: Object.fromEntries(origins) };
+}
+
+function trailOf(
+  { body, frame }: Pick<NestedBlock, 'body' | 'frame'>,
+  [name = '', ...rest]: Attribute['terraform'],
+): Trail {
+  const [nested, second] = nestedBlocks(body, frame).filter(({ type }) => type === name);
+  const argument = argumentOf(body, name);
+  if (nested && !second && rest.length > 0) return trailOf(nested, rest);
+  if (argument && rest.length === 0) return follow({ ...leadTo(argument, frame), isOptional: true });
+  const canAdd = !nested && rest.length === 0 && !frame.scope.module.downloaded;
+  return { end: null, openings: canAdd ? [{ ...positionOf(body.position), end: body.end, key: name }] : [] };
+}
+
+/** A literal is edited where it stands, unless it only stands in for a key that could be given. */
+function toOrigin({ end, openings }: Trail, otherwise: Position | undefined): Origin | undefined {
+  const literal = end && slotOf(end);
+  const standsIn = end !== null && (end.isFallback === true || isUnsetLiteral(end));
+  const choices = standsIn ? [openings[0], literal] : [literal, openings[0]];
+  const slots = choices.filter((slot): slot is Slot => Boolean(slot));
+  const computedAt = end?.file ? { file: end.file, line: end.line } : undefined;
+  const position = slots[0] ?? computedAt ?? otherwise;
+  return position && { ...positionOf(position), slots, isDownloaded: slots.length === 0 && !computedAt };
+}
+
+/** The item of `for_each` that makes an instance. */
+function itemOf({ bound }: Frame): Position | undefined {
+  const item = bound.get('each')?.(['value']);
+  const end = item && follow(item).end;
+  return end?.file ? { file: end.file, line: end.line } : undefined;
+}
+
+/** The innermost module call in the user's own files. */
+function callOf({ caller }: Scope): Position | undefined {
+  if (!caller) return undefined;
+  const { module } = caller.scope;
+  return module.downloaded ? callOf(caller.scope) : module.calls.get(caller.step.name)?.position;
+}
+
+function positionOf({ file, line }: Position): Position {
+  return { file, line };
+}
