@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
@@ -36,6 +37,13 @@ const LAYERS = {
   commands: ['library', 'report'],
 };
 const PURE = ['model', 'schedule', 'state', 'rules', 'plan', 'timeline', 'report'];
+const MAY_NAME_KINDS = ['kinds', 'rules'];
+const KIND_NAME = {
+  selector: `:not(TSPropertySignature) > Literal[value=/^(${readdirSync(new URL('src/kinds', import.meta.url))
+    .filter((name) => !name.includes('.'))
+    .join('|')})$/]`,
+  message: 'Only kinds/ and rules/ name a kind. Ask the registry in kinds/index.ts what the kind does.',
+};
 
 function layerRules([layer, allowed]) {
   const common = ['model', 'aws'].includes(layer) ? ['model'] : ['model', 'kinds'];
@@ -54,6 +62,7 @@ function layerRules([layer, allowed]) {
       'no-restricted-syntax': [
         'error',
         { selector: `ImportExpression[source.value=/${upward}/]`, message },
+        ...(MAY_NAME_KINDS.includes(layer) ? [] : [KIND_NAME]),
         ...(isPure ? [{ selector: clock, message: `${layer}/ is told the time.` }] : []),
       ],
       'no-restricted-properties': [

@@ -1,6 +1,6 @@
+import type { IamAction } from '../model/access.js';
 import { SchedfixError } from '../model/errors.js';
 import { explainFailure, unsoundAnswer } from './failures.js';
-import type { IamAction } from './permissions.js';
 
 export { awsErrorName, statusOf } from './failures.js';
 

@@ -1,7 +1,7 @@
+import type { IamAction } from '../model/access.js';
 import { cached } from '../model/collections.js';
 import { callAws, paginate, type SendOptions } from './call.js';
 import type { ClientConfig } from './client-config.js';
-import type { IamAction } from './permissions.js';
 
 type Send<T> = (options: SendOptions) => Promise<T>;
 

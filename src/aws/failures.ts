@@ -1,6 +1,6 @@
 // What a failed call means: whether to try again, and what to tell the user.
+import type { IamAction } from '../model/access.js';
 import { messageOf, SchedfixError, type ErrorCode } from '../model/errors.js';
-import type { IamAction } from './permissions.js';
 
 type Failure =
   | 'throttled'

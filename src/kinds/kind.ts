@@ -1,6 +1,7 @@
 // What schedfix must be told about a kind of resource. Each folder beside this file describes one.
 import type { ZodType } from 'zod';
 import type { Connection } from '../aws/connection.js';
+import type { IamAction } from '../model/access.js';
 import type { Expression } from '../model/expression.js';
 import type { AwsStep } from '../model/plan.js';
 import type {
@@ -68,8 +69,7 @@ interface LiveSpec<K extends LiveKind> {
   /** The fields that a plan may change. */
   readonly editable: readonly (keyof Values<K> & Field)[];
   readonly apiNames: Readonly<Partial<Record<Field, string>>>;
-  /** IAM actions. */
-  readonly permissions: Readonly<Record<'read' | 'history' | 'write', readonly string[]>>;
+  readonly permissions: Readonly<Record<'read' | 'history' | 'write', readonly IamAction[]>>;
   /** What it belongs to, as people name it: a group, a resource id or a cluster. */
   owner(identity: Identity<K>): string;
   /** These two load slow packages, and so wait until a resource of the kind turns up. */

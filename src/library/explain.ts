@@ -5,7 +5,7 @@ import type { RuleId, Severity } from '../model/finding.js';
 import { RULES } from '../rules/index.js';
 import { toRuleId } from '../scan/check-options.js';
 
-export { policyFor as iamPolicy } from '../aws/permissions.js';
+export { iamPolicy } from './iam.js';
 
 const require = createRequire(import.meta.url);
 

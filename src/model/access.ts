@@ -18,3 +18,6 @@ export interface Access {
   readonly role?: string;
   readonly externalId?: string;
 }
+
+/** Such as `s3:GetObject`. A test compares the calls that are made with the policies that `iamPolicy` gives. */
+export type IamAction = `${string}:${string}`;

@@ -2,7 +2,7 @@ import { S3Client } from '@aws-sdk/client-s3';
 import { awsErrorName, callAws, statusOf, type SendOptions } from '../../aws/call.js';
 import { clientConfig, type ClientConfig } from '../../aws/client-config.js';
 import { deadlinesAfter, type Deadlines } from '../../aws/deadlines.js';
-import type { IamAction } from '../../aws/permissions.js';
+import type { IamAction } from '../../model/access.js';
 import { cached } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
 import { textOf } from '../../state/json/values.js';

@@ -6,8 +6,8 @@ import { DeleteItemCommand, DynamoDBClient, GetItemCommand, PutItemCommand } fro
 import { awsErrorName, callAws, type SendOptions } from '../../aws/call.js';
 import type { ClientConfig } from '../../aws/client-config.js';
 import type { Deadlines } from '../../aws/deadlines.js';
-import type { IamAction } from '../../aws/permissions.js';
 import { checkRegion } from '../../aws/region.js';
+import type { IamAction } from '../../model/access.js';
 import { messageOf, SchedfixError } from '../../model/errors.js';
 import type { LockSlot } from './terraform-locks.js';
 
