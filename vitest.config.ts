@@ -18,7 +18,7 @@ const project = (name: string, include: string[], isolate: boolean) => ({
     isolate,
     setupFiles: ['test/support/undo-stubs.ts', 'test/support/loopback-only.ts'],
     // Where this is set, every Node process that a test starts spends a tenth of a second on certificates.
-    env: { NODE_EXTRA_CA_CERTS: '' },
+    env: { NODE_EXTRA_CA_CERTS: '', TEST_CLI: isolate ? 'built' : (process.env.TEST_CLI ?? 'in-process') },
     testTimeout: 120_000,
     hookTimeout: 60_000,
   },

@@ -1,7 +1,6 @@
 // What release 1.0.0 offered must keep working. Additions need no change here.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import ts from 'typescript';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { COMMANDS } from '../../src/commands/index.js';
 import { apply, plan, readPlan, rollback, scan } from '../../src/index.js';
@@ -30,18 +29,8 @@ describe('the released commands', () => {
   });
 });
 
+// `npm run typecheck` compiles it against the source, and test/real/package.test.ts against the packed types.
 describe('a program written against the release', () => {
-  test('compiles', () => {
-    const file = here('released-program.ts');
-    const program = ts.createProgram([file], {
-      module: ts.ModuleKind.NodeNext,
-      strict: true,
-      types: ['node'],
-    });
-    const errors = program.getSemanticDiagnostics(program.getSourceFile(file));
-    expect(ts.formatDiagnostics(errors, ts.createCompilerHost({}))).toBe('');
-  });
-
   test('repairs a project and undoes the repair', async () => {
     const aws = await fakeAws();
     aws.seedState(fixture('stored-v1/after/terraform.tfstate'));

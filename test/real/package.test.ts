@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fixture, ROOT, scratch } from '../support/files.js';
@@ -53,12 +53,15 @@ test('a fresh clone runs the demo, and its packed package works elsewhere as a C
      // @ts-expect-error There is no such rule.
      console.log(findings.length, findings[0]?.rule === 'absent');`,
   );
+  const released = readFileSync(join(ROOT, 'test/compatibility/released-program.ts'), 'utf8');
+  writeFileSync(join(project, 'released.ts'), released.replace('../../src/index.js', 'schedfix'));
   const types = ['--types', 'node', '--typeRoots', join(ROOT, 'node_modules/@types')];
   run(
     project,
     process.execPath,
     join(ROOT, 'node_modules/typescript/bin/tsc'),
     'use.ts',
+    'released.ts',
     '--strict',
     '--module',
     'nodenext',

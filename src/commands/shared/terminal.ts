@@ -63,11 +63,12 @@ async function ask(question: string, interrupt: () => void, signal: AbortSignal)
   });
 }
 
-export function openTerminal(): Terminal {
-  const progress = new ProgressDisplay(process.stderr);
+/** `host` gives the streams and the signals. */
+export function openTerminal(host: NodeJS.Process = process): Terminal {
+  const progress = new ProgressDisplay(host.stderr);
   const tell = (message: string): void => {
     progress.clear();
-    process.stderr.write(message);
+    host.stderr.write(message);
   };
   const controller = new AbortController();
   const { signal } = controller;
@@ -78,23 +79,23 @@ export function openTerminal(): Terminal {
       tell('\nStopping safely. Interrupt again to quit at once, even in the middle of a write.\n');
       controller.abort();
     } else if (performance.now() - interruptedAt > SAME_INTERRUPT) {
-      process.exit(1);
+      host.exit(1);
     }
   };
-  process.on('SIGINT', interrupt).on('SIGTERM', interrupt).on('SIGHUP', interrupt);
+  host.on('SIGINT', interrupt).on('SIGTERM', interrupt).on('SIGHUP', interrupt);
   // A reader such as `head` may leave early, and that must not end a run between two writes.
-  process.stderr.on('error', () => undefined);
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  host.stderr.on('error', () => undefined);
+  host.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code === 'EPIPE') return;
     tell(`schedfix: the output could not be written: ${error.message}\n`);
-    process.once('exit', () => (process.exitCode = 1));
+    host.once('exit', () => (host.exitCode = 1));
   });
 
   let input: Promise<Buffer> | undefined;
   const prompts = pLimit(1);
   let hasDeclinedMfa = false;
   const askMfaCode = async (serial: string): Promise<string> => {
-    if (!process.stdin.isTTY || input)
+    if (!host.stdin.isTTY || input)
       throw new SchedfixError(
         'no-credentials',
         `The profile needs a code from the MFA device ${serial}, and there is no terminal to ask on. ` +
@@ -118,19 +119,19 @@ export function openTerminal(): Terminal {
     },
     mfaCode: (serial) => prompts(askMfaCode, serial),
     close() {
-      process.stdout.write('', () => setTimeout(() => process.exit(), 100).unref());
+      host.stdout.write('', () => setTimeout(() => host.exit(), 100).unref());
     },
     stdin() {
-      signal.addEventListener('abort', () => process.stdin.destroy(), { once: true });
-      return (input ??= readStream('Standard input', process.stdin));
+      signal.addEventListener('abort', () => host.stdin.destroy(), { once: true });
+      return (input ??= readStream('Standard input', host.stdin));
     },
-    style: (stream = 'stdout') => styleFor(process[stream]),
+    style: (stream = 'stdout') => styleFor(host[stream]),
     print(result) {
       progress.clear();
-      process.stdout.write(result);
+      host.stdout.write(result);
     },
     async confirm(question) {
-      if (!process.stdin.isTTY || input)
+      if (!host.stdin.isTTY || input)
         throw new SchedfixError(
           'not-confirmed',
           'There is no terminal to confirm on, so nothing was written. Pass --yes to go ahead.',
