@@ -7,6 +7,7 @@ import { sha256 } from '../model/hash.js';
 import type { Location } from '../model/location.js';
 import { readState } from '../state/read.js';
 import { openStore } from '../stores/open.js';
+import { storeOf } from '../stores/registry.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
 import type { Task } from './run.js';
 import { holds } from './stored.js';
@@ -51,7 +52,7 @@ async function checkNoFileTorn({ run }: Task, state: LockedState): Promise<void>
 /** Makes a state that has just been locked whole, with the right digest, or refuses it. */
 export async function recover(task: Task, location: Location, state: LockedState): Promise<void> {
   const { run, source } = task;
-  if ('dir' in location) await checkNoFileTorn(task, state);
+  if (!storeOf(location).promises.verbatim) await checkNoFileTorn(task, state);
   const key = stateKey(location, run.env.cwd);
   for (const unfinished of run.unfinished.filter((one) => one.key === key)) {
     const { write, id } = unfinished;
@@ -62,7 +63,7 @@ export async function recover(task: Task, location: Location, state: LockedState
     }
     if (mayBeTorn(unfinished)) await mendIfTorn(task, state, unfinished);
     // Only a digest that our own write left behind is ours to mend.
-    const isOurs = location.type === 'file' || sha256((await state.read()).bytes) === write.afterHash;
+    const isOurs = mayBeTorn(unfinished) || sha256((await state.read()).bytes) === write.afterHash;
     if (isOurs) await state.settle();
     await run.journal.record({ type: 'inspected', source, write: id });
   }

@@ -5,6 +5,7 @@ import { toProblem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { Location } from '../model/location.js';
 import { patchState } from '../state/patch.js';
+import { storeOf } from '../stores/registry.js';
 import type { DataFolder } from './data-folder.js';
 import { cutOffRefreshes, progressOf, standing } from './history.js';
 import { livenessOf } from './liveness.js';
@@ -38,6 +39,10 @@ export function stateKey(location: Location, cwd: string): string {
   return 'stack' in location ? `${real(location.dir)}#${location.stack}` : JSON.stringify(location);
 }
 
+function isAtomic({ location }: StateWrite | PulumiWrite): boolean {
+  return storeOf(location).promises.atomic;
+}
+
 /** The state writes that a journal announces, each with whether the journal also shows that it ended. */
 function stateWritesIn(journal: Journal): Map<StateWrite | PulumiWrite, boolean> {
   const hasEnded = new Map<StateWrite | PulumiWrite, boolean>();
@@ -45,8 +50,7 @@ function stateWritesIn(journal: Journal): Map<StateWrite | PulumiWrite, boolean>
   for (const record of standing(journal)) {
     const write = latest.get(record.source);
     // After these failures, a file may be half written, and an object may lack its digest.
-    const isCutShort =
-      record.type === 'failed' && (write?.location.type !== 'file' || record.code === 'io-error');
+    const isCutShort = write && record.type === 'failed' && (isAtomic(write) || record.code === 'io-error');
     if (write && !isCutShort && record.type !== 'unlock') hasEnded.set(write, true);
     if (record.type !== 'state-write' && record.type !== 'pulumi-write') continue;
     latest.set(record.source, record);
@@ -94,10 +98,10 @@ export function unfinishedWrites(
     }));
 }
 
-/** Only a file is written in place. The new file of `--output` has no backup, and is renamed into place whole. */
+/** The new file of `--output` has no backup, and is renamed into place whole. */
 export function mayBeTorn(unfinished: UnfinishedWrite): unfinished is UnfinishedWrite<StateWrite> {
-  const { type, location, backup } = unfinished.write;
-  return type === 'state-write' && location.type === 'file' && backup !== null;
+  const { write } = unfinished;
+  return write.type === 'state-write' && !isAtomic(write) && write.backup !== null;
 }
 
 export type Condition =

@@ -21,6 +21,7 @@ import { sha256 } from '../model/hash.js';
 import type { Notice, ScanResult, StateReport } from '../model/results.js';
 import type { FoundError } from '../stores/discover/found.js';
 import { openStore } from '../stores/open.js';
+import { storeOf } from '../stores/registry.js';
 import type { ScanOptions } from './options.js';
 import type { ReadState } from './read-fleet.js';
 
@@ -28,7 +29,8 @@ type Read = ReadState | FoundError;
 
 function concerns(unfinished: UnfinishedWrite, entry: Read, key: string): boolean {
   // A tool may keep its state in the very file that the run wrote to.
-  const isBehindTool = 'state' in entry && 'dir' in entry.location && mayBeTorn(unfinished);
+  const isBehindTool =
+    'state' in entry && !storeOf(entry.location).promises.verbatim && mayBeTorn(unfinished);
   return key === unfinished.key || (isBehindTool && entry.state.lineage === unfinished.write.lineage);
 }
 

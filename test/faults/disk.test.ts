@@ -9,7 +9,7 @@ import { diskSteps, forEachStep, injectAll, LOCAL_FAULTS } from './support/injec
 import { DISK_STORES } from './support/stores.js';
 
 // Every retry is made, without its wait.
-vi.mock('node:timers/promises', () => ({ setTimeout: () => Promise.resolve() }));
+vi.mock('node:timers/promises', async (real) => ({ ...(await real()), setTimeout: () => Promise.resolve() }));
 
 const PRELOAD = `--import ${pathToFileURL(join(ROOT, 'test/faults/support/kill-at.js'))}`;
 const COMMANDS = { apply: ['apply', 'plan.json', '--yes'], rollback: ['rollback', '--yes'] };

@@ -13,7 +13,7 @@ import { injectAll, NETWORK_FAULTS } from './support/inject.js';
 import { S3_STORES } from './support/stores.js';
 
 // Every retry is made, without its wait.
-vi.mock('node:timers/promises', () => ({ setTimeout: () => Promise.resolve() }));
+vi.mock('node:timers/promises', async (real) => ({ ...(await real()), setTimeout: () => Promise.resolve() }));
 
 describe.each(Object.keys(S3_STORES))('%s', (kind) => {
   test.each(['apply', 'rollback'])('survives every fault at each step of its %s', LONG, async (command) => {

@@ -10,7 +10,7 @@ import { fakePulumi } from './support/fake-pulumi.js';
 import { forEachStep, injectAll, LOCAL_FAULTS, NETWORK_FAULTS } from './support/inject.js';
 import { TOOL_STORES } from './support/stores.js';
 
-vi.mock('node:timers/promises', () => ({ setTimeout: () => Promise.resolve() }));
+vi.mock('node:timers/promises', async (real) => ({ ...(await real()), setTimeout: () => Promise.resolve() }));
 vi.mock('../../src/stores/run-tool.js', async (original) => ({ ...(await original()), runTool: vi.fn() }));
 
 const EDITED = CRON.replace('0', '30');

@@ -5,7 +5,7 @@ import { injectAll } from './support/inject.js';
 import { TOOL_STORES } from './support/stores.js';
 
 // Every retry is made, without its wait.
-vi.mock('node:timers/promises', () => ({ setTimeout: () => Promise.resolve() }));
+vi.mock('node:timers/promises', async (real) => ({ ...(await real()), setTimeout: () => Promise.resolve() }));
 
 const APPLY = ['apply', 'plan.json', '--yes', '--format', 'json'];
 
