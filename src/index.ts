@@ -16,6 +16,7 @@ export type {
   MfaCodeProvider,
 } from './model/access.js';
 export type { Position } from './model/block.js';
+export type { Coverage, UnknownValue, UnreadPath } from './model/coverage.js';
 export type { Listener, Phase, ProgressEvent } from './model/events.js';
 export type { Location, Target } from './model/location.js';
 export type * from './model/plan.js';

@@ -85,8 +85,9 @@ const CHECKS: Record<keyof Options, Check> = {
   skipRules: texts,
   addresses: narrowing(),
   minSeverity: oneOf(...SEVERITIES),
-  workspaces: narrowing(),
+  workspaces: (value, key) => value !== 'all' && narrowing()(value, key),
   stacks: (value, key) => value !== 'all' && narrowing()(value, key),
+  strict: toggle,
   baseline: text,
   days: count('--days', MAX_DAYS),
 

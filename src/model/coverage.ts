@@ -30,10 +30,16 @@ export interface Coverage {
   readonly actions: number;
   readonly unknown: readonly UnknownValue[];
   readonly unread: readonly UnreadPath[];
+  /** Set by `--strict`, under which any entry above makes the scan incomplete. */
+  readonly strict?: true;
 }
 
 /** What one state and its configuration add to a scan's coverage. */
 export interface BlindSpots {
   readonly unknown: readonly Omit<UnknownValue, 'source'>[];
   readonly unread: readonly UnreadPath[];
+}
+
+export function hasBlindSpots({ unknown, unread }: BlindSpots): boolean {
+  return unknown.length + unread.length > 0;
 }

@@ -24,7 +24,7 @@ export interface Target {
   readonly target: string;
   readonly configDir?: string;
   readonly lockTable?: string | false;
-  readonly workspaces?: readonly string[];
+  readonly workspaces?: readonly string[] | 'all';
   readonly stacks?: readonly string[] | 'all';
 }
 

@@ -1,5 +1,5 @@
 import type { Position } from './block.js';
-import type { Coverage } from './coverage.js';
+import { hasBlindSpots, type Coverage } from './coverage.js';
 import type { Problem } from './errors.js';
 import type { Finding, Repair } from './finding.js';
 import type { Plan } from './plan.js';
@@ -17,6 +17,8 @@ export interface StateReport {
   /** `incomplete`: some resources could not be read, or not be compared with AWS. */
   readonly status: 'ok' | 'incomplete' | 'error';
   readonly format?: StateFormat;
+  /** It is no state, but a Terraform root whose configuration alone was checked. */
+  readonly configurationOnly?: true;
   /** How many resources were judged. */
   readonly resources?: number;
   /** Why the state could not be read. */
@@ -117,7 +119,10 @@ export interface RunSummary {
   readonly sources: readonly string[];
 }
 
-/** Whether every state was read, and checked in full. */
-export function isComplete({ states }: Pick<ScanResult, 'states'>): boolean {
-  return states.every(({ status }) => status === 'ok');
+/** Whether every state was read, and checked in full. Under `strict`, also whether nothing is unknown or unread. */
+export function isComplete({
+  states,
+  coverage,
+}: Pick<ScanResult, 'states'> & Partial<Pick<ScanResult, 'coverage'>>): boolean {
+  return states.every(({ status }) => status === 'ok') && !(coverage?.strict && hasBlindSpots(coverage));
 }

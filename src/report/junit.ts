@@ -1,8 +1,10 @@
 import { groupBy } from '../model/collections.js';
+import type { Coverage } from '../model/coverage.js';
 import type { Finding } from '../model/finding.js';
 import type { Notice, ScanResult, StateReport } from '../model/results.js';
 import { printable } from '../model/text.js';
 import { formatPosition, gapsOf, gapText } from './caveats.js';
+import { coverageLines, coverageText, lineText } from './coverage.js';
 import { findingDetails, placeToEdit } from './finding-details.js';
 import { fails, type FailOn } from './severities.js';
 
@@ -11,7 +13,11 @@ type Attributes = Readonly<Record<string, string | number | undefined>>;
 interface Case {
   readonly name: string;
   readonly attributes?: Attributes;
-  readonly fault?: { readonly element: 'failure' | 'error'; readonly type: string; readonly message: string };
+  readonly fault?: {
+    readonly element: 'failure' | 'error' | 'skipped';
+    readonly type: string;
+    readonly message: string;
+  };
   readonly lines: readonly string[];
 }
 
@@ -30,6 +36,7 @@ export function renderJunit(result: ScanResult, failOn: FailOn): string {
     return { name: state.source, cases: [...verdicts, ...noticeCases(state.notices ?? [])] };
   });
   if (result.notices.length > 0) suites.push({ name: 'schedfix', cases: noticeCases(result.notices) });
+  suites.push({ name: 'coverage', cases: coverageCases(result.coverage) });
   const totals = { name: 'schedfix', ...tally(suites.flatMap((suite) => suite.cases)) };
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
@@ -45,6 +52,17 @@ function gapCases(state: StateReport): Case[] {
     fault: { element: 'error', type: gap.code, message: gapText(gap) },
     lines: [gapText(gap)],
   }));
+}
+
+/** A blind spot is a skipped case, since it neither passed nor failed. Under `--strict` it is an error. */
+function coverageCases(coverage: Coverage): Case[] {
+  const element = coverage.strict ? 'error' : 'skipped';
+  const spots = coverageLines(coverage).map((line): Case => ({
+    name: `not seen: ${line.label}`,
+    fault: { element, type: line.label, message: lineText(line) },
+    lines: [lineText(line)],
+  }));
+  return [{ name: 'summary', lines: [coverageText(coverage)] }, ...spots];
 }
 
 function findingCase(finding: Finding, failOn: FailOn): Case {
@@ -71,7 +89,12 @@ function noticeCases(notices: readonly Notice[]): Case[] {
 
 function tally(cases: readonly Case[]): Attributes {
   const amount = (element: string): number => cases.filter(({ fault }) => fault?.element === element).length;
-  return { tests: cases.length, failures: amount('failure'), errors: amount('error') };
+  return {
+    tests: cases.length,
+    failures: amount('failure'),
+    errors: amount('error'),
+    skipped: amount('skipped') || undefined,
+  };
 }
 
 function suiteLines({ name: suite, cases }: Suite): string[] {
@@ -91,7 +114,7 @@ function suiteLines({ name: suite, cases }: Suite): string[] {
 function body({ fault, lines }: Case): string {
   const element = fault?.element ?? 'system-out';
   const text = lines.map(escapeXml).join('\n');
-  return `<${element}${attributes({ type: fault?.type, message: fault?.message })}>${text}</${element}>`;
+  return `<${element}${attributes({ type: element === 'skipped' ? undefined : fault?.type, message: fault?.message })}>${text}</${element}>`;
 }
 
 function attributes(values: Attributes): string {

@@ -6,6 +6,7 @@ import { isComplete, type ScanResult } from '../model/results.js';
 import { count, printable } from '../model/text.js';
 import { claimOf } from '../stores/registry.js';
 import { gapsOf, gapText, noticesOf, placeOf } from './caveats.js';
+import { coverageLines, lineText } from './coverage.js';
 import { findingDetails, placeToEdit } from './finding-details.js';
 import { renderJson } from './json.js';
 import { worstFirst } from './severities.js';
@@ -41,7 +42,7 @@ export function renderSarif(result: ScanResult, { version, rules }: SarifTool): 
       },
     ],
     results: kept.map((finding) => toResult(finding, rules)),
-    properties: { now: result.now, suppressed: result.suppressed },
+    properties: { now: result.now, suppressed: result.suppressed, coverage: result.coverage },
   };
   const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };
   return renderJson(log);
@@ -98,7 +99,12 @@ function notifications(result: ScanResult): object[] {
       ...(notice.position && { locations: [toLocation(notice.position)] }),
     };
   });
-  return [...gaps, ...notices];
+  const coverage = coverageLines(result.coverage).map((line) => ({
+    level: result.coverage.strict ? 'error' : 'warning',
+    descriptor: { id: line.label },
+    message: toMessage([lineText(line)]),
+  }));
+  return [...gaps, ...coverage, ...notices];
 }
 
 function leftOut(amount: number): object[] {

@@ -1,12 +1,16 @@
 import { isAction } from '../kinds/index.js';
-import type { Coverage } from '../model/coverage.js';
+import type { Coverage, UnreadPath } from '../model/coverage.js';
 import { compareText } from '../model/text.js';
 import type { KnownState } from './add-context.js';
 import type { ScanOptions } from './options.js';
 import { selectsAddress } from './select.js';
 
-/** Joins the blind spots of all states. A folder that several of them share is listed once. */
-export function coverageOf(states: readonly KnownState[], options: ScanOptions): Coverage {
+/** Joins the blind spots of all states to what the search left out. A folder that several of them share is listed once. */
+export function coverageOf(
+  states: readonly KnownState[],
+  leftOut: readonly UnreadPath[],
+  options: ScanOptions,
+): Coverage {
   const actions = states
     .flatMap(({ resources }) => resources.filter(isAction))
     .filter(({ address, planned }) => planned !== 'none' && selectsAddress(options, address));
@@ -17,13 +21,15 @@ export function coverageOf(states: readonly KnownState[], options: ScanOptions):
       .map((entry) => ({ source, ...entry })),
   );
   const unread = new Map(
-    states
-      .flatMap(({ blindSpots }) => blindSpots.unread)
-      .map((entry) => [JSON.stringify([entry.path, entry.reason, entry.name]), entry]),
+    [...leftOut, ...states.flatMap(({ blindSpots }) => blindSpots.unread)].map((entry) => [
+      JSON.stringify([entry.path, entry.reason, entry.name]),
+      entry,
+    ]),
   );
   return {
     actions: actions.length,
     unknown,
     unread: [...unread].sort(([left], [right]) => compareText(left, right)).map(([, entry]) => entry),
+    ...(options.strict && { strict: true }),
   };
 }

@@ -18,7 +18,9 @@ export interface ScanOptions extends CommonOptions {
   readonly configDir?: string;
   readonly tfPlan?: string;
   readonly previous?: readonly string[];
-  readonly workspaces?: readonly string[];
+  readonly workspaces?: readonly string[] | 'all';
   readonly stacks?: readonly string[] | 'all';
+  /** Makes a scan incomplete if its coverage has anything unknown or unread. */
+  readonly strict?: boolean;
   readonly baseline?: string;
 }

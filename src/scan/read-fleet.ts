@@ -1,4 +1,5 @@
 import type { Environment } from '../environment/open.js';
+import type { UnreadPath } from '../model/coverage.js';
 import { toProblem } from '../model/errors.js';
 import { isInShard } from '../model/shard.js';
 import { discover } from '../stores/discover.js';
@@ -14,9 +15,9 @@ export async function readFleet(
   options: ScanOptions,
   env: Environment,
   pin: boolean,
-): Promise<(ReadState | FoundError)[]> {
+): Promise<{ read: (ReadState | FoundError)[]; unread: UnreadPath[] }> {
   const targets = targetsOf(options, env.settings);
-  const everything = await discover(targets, env.stores, options.lockTable);
+  const { found: everything, unread } = await discover(targets, env.stores, options.lockTable);
   // A plan reads the other shards too: one of their states may manage the same action, or share a block.
   const found = everything.filter(({ source }) => pin || isInShard(source, options.shard));
   const states = found.filter((entry) => 'location' in entry);
@@ -32,7 +33,7 @@ export async function readFleet(
   });
   if (read.length === 0 && found.length === everything.length) {
     const source = targets.map(({ target }) => target).join(', ');
-    return [{ source, error: toProblem(nothingFound(source)) }];
+    return { read: [{ source, error: toProblem(nothingFound(source)) }], unread };
   }
 
   // A folder only seemed to have no state if one of its JSON files has turned out to be one.
@@ -44,8 +45,11 @@ export async function readFleet(
       .filter(({ state }) => state.tool === 'terraform')
       .map(({ configDir }) => configDir),
   );
-  return read.filter(
-    (entry) =>
-      'error' in entry || entry.location.type !== 'configuration' || !configured.has(entry.configDir),
-  );
+  return {
+    read: read.filter(
+      (entry) =>
+        'error' in entry || entry.location.type !== 'configuration' || !configured.has(entry.configDir),
+    ),
+    unread: unread.filter(({ path }) => isInShard(path, options.shard)),
+  };
 }

@@ -47,6 +47,7 @@ export function stateReport(
     source: known.source,
     status: problems.length > 0 ? 'incomplete' : 'ok',
     format: known.state.format,
+    ...(known.location.type === 'configuration' && { configurationOnly: true }),
     resources: judged.filter(({ planned }) => planned !== 'none').length,
     ...(problems.length > 0 && { problems }),
     ...(notices.length > 0 && { notices }),

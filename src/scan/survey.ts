@@ -39,7 +39,8 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
   const source =
     liveMode === 'recording' ? await recordedSource(options, env, now) : awsSource(options, env, now);
 
-  const { read, unfinished } = await setAsideUnfinished(await readFleet(options, env, pin), options, env);
+  const { read: found, unread } = await readFleet(options, env, pin);
+  const { read, unfinished } = await setAsideUnfinished(found, options, env);
   const { states, notices } = await addContext(
     read.filter((entry) => 'state' in entry),
     options,
@@ -94,7 +95,7 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
       states: reports.sort((left, right) => compareText(left.source, right.source)),
       ...kept,
       notices: [...notices, ...unfinished.notices, ...kept.notices],
-      coverage: coverageOf(states.filter(isOwn), options),
+      coverage: coverageOf(states.filter(isOwn), unread, options),
     },
     states: fleet.map(({ known: { source, location, hash, state }, examined }) => ({
       source,

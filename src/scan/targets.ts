@@ -10,7 +10,7 @@ function checkNarrowing({ workspaces = [], stacks = [] }: ScanOptions, targets: 
   if (workspaces.length > 0 && !taken.includes('workspaces'))
     throw new SchedfixError(
       'usage',
-      "--workspace needs a terraform:, tofu: or terragrunt: target, such as terraform:DIR. Or name the workspace's state file.",
+      `${workspaces === 'all' ? '--all-workspaces' : '--workspace'} needs a terraform:, tofu: or terragrunt: target, such as terraform:DIR. Or name the workspace's state file.`,
     );
   if (stacks.length > 0 && !taken.includes('stacks'))
     throw new SchedfixError(

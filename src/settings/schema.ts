@@ -57,7 +57,10 @@ const targetWithOptions = mapping({
     .union([text(lockTable, /^(arn:\S+|[\w.-]{3,255})$/), z.literal(false)], `must be ${lockTable}.`)
     .optional()
     .describe('The DynamoDB lock table of a state in S3, or false when its backend has none.'),
-  workspaces: names.optional().describe('The Terraform workspaces to read.'),
+  workspaces: z
+    .union([names, z.literal('all')], 'must be a list of workspaces, or "all".')
+    .optional()
+    .describe('The Terraform workspaces to read, or "all".'),
   stacks: z
     .union([names, z.literal('all')], 'must be a list of stacks, or "all".')
     .optional()

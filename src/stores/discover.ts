@@ -1,13 +1,23 @@
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
+import type { UnreadPath } from '../model/coverage.js';
 import { SchedfixError } from '../model/errors.js';
 import { withLockTable, type Target } from '../model/location.js';
 import { compareText } from '../model/text.js';
-import { displayPath, failure, type Candidate, type Found, type Search } from './discover/found.js';
+import { uninitialisedBackend } from './discover/elsewhere.js';
+import {
+  displayPath,
+  failure,
+  type Candidate,
+  type Found,
+  type Search,
+  type Unread,
+} from './discover/found.js';
 import { searchLocal } from './discover/local.js';
+import { stackPlace } from './pulumi/lock.js';
 import { claimOf } from './registry.js';
 import type { StoreContext } from './store.js';
-import { calledModules, readConfiguration } from './terraform/configuration.js';
+import { modulesCalledBy } from './terraform/configuration.js';
 
 async function searchOne(target: Target, context: StoreContext): Promise<Search> {
   const text = target.target;
@@ -59,28 +69,38 @@ function withoutDuplicates(candidates: readonly Candidate[]): Candidate[] {
   return [...best.values()];
 }
 
-async function modulesCalledBy(callers: ReadonlySet<string>): Promise<Set<string>> {
-  const called = new Set<string>();
-  for (const dir of callers) {
-    const { terraform, terragrunt = '' } = await readConfiguration(dir);
-    for (const module of calledModules(dir, terraform + terragrunt)) if (module !== dir) called.add(module);
-  }
-  return called;
-}
-
 function isConfiguration(found: Found): boolean {
   return 'location' in found && found.location.type === 'configuration';
 }
 
+/** Whether what one target left out is among the candidates of all. */
+function reachedAmong(candidates: readonly Candidate[]): (unread: Unread) => boolean {
+  const identities = new Set(candidates.map(({ found, identity }) => identity ?? found.source));
+  const folders = new Set(
+    candidates.flatMap(({ found }) => {
+      // A tool's target that failed is reported as an error already.
+      const claim = claimOf(found.source);
+      if (claim?.names) return found.source.slice(claim.prefix.length).replace(/#[^#]*$/, '');
+      return 'location' in found && !found.tentative && !isConfiguration(found) ? found.configDir : [];
+    }),
+  );
+  const projects = new Set(
+    candidates.flatMap(({ found }) => stackPlace(found.source)?.stack.split('/')[1] ?? []),
+  );
+  return ({ entry, identity, project = '' }) =>
+    identity === undefined ? folders.has(entry.path) || projects.has(project) : identities.has(identity);
+}
+
 /**
- * Every state that the targets name, sorted and each once. A bad target is an entry, and stops nothing else.
+ * Every state that the targets name, sorted and each once, and what they met and left out.
+ * A bad target is an entry, and stops nothing else.
  * `lockTable` is for the objects whose targets name none: a write that ignores a known table breaks Terraform.
  */
 export async function discover(
   targets: readonly Target[],
   context: StoreContext,
   lockTable?: Target['lockTable'],
-): Promise<Found[]> {
+): Promise<{ found: Found[]; unread: UnreadPath[] }> {
   const { cwd } = context;
   // A few at a time, since a target can cost a process or a connection.
   const searches = await pLimit(8).map(targets, (target) =>
@@ -109,11 +129,24 @@ export async function discover(
     return isConfiguration(found) && (withState.has(dir) || modules.has(dir));
   };
   const kept = candidates.filter((candidate) => !isCovered(candidate));
-  return (
-    kept.length > 0 ? kept : withoutDuplicates(searches.flatMap(({ ifNothing }) => ifNothing?.() ?? []))
-  )
-    .map(({ found }) =>
-      'location' in found ? { ...found, location: withLockTable(found.location, lockTable) } : found,
-    )
-    .sort((left, right) => compareText(left.source, right.source));
+  const isReached = reachedAmong(candidates);
+  // A folder of units or projects holds no state itself, which is no failure once other targets reach them all.
+  const fruitless = searches.filter(
+    ({ candidates: own, unread = [] }) =>
+      kept.length === 0 || (own.length === 0 && !(unread.length > 0 && unread.every(isReached))),
+  );
+  const backends = await pLimit(8).map(
+    kept.filter(({ found }) => isConfiguration(found)),
+    ({ found }) => uninitialisedBackend(resolve(cwd, found.source), cwd),
+  );
+  return {
+    found: withoutDuplicates([...kept, ...fruitless.flatMap(({ ifNothing }) => ifNothing?.() ?? [])])
+      .map(({ found }) =>
+        'location' in found ? { ...found, location: withLockTable(found.location, lockTable) } : found,
+      )
+      .sort((left, right) => compareText(left.source, right.source)),
+    unread: [...searches.flatMap(({ unread = [] }) => unread), ...backends.flat()]
+      .filter((unread) => !isReached(unread))
+      .map(({ entry }) => entry),
+  };
 }

@@ -42,7 +42,7 @@ const STORES: { readonly [Type in Location['type']]: Registration<Extract<Locati
   configuration: {
     schema: (z) => z.object({ type: z.literal('configuration'), dir: z.string() }),
     promises: EXACT,
-    open: async ({ dir }, context) => (await import('./read-only.js')).configurationStore(dir, context),
+    open: async ({ dir }) => (await import('./read-only.js')).configurationStore(dir),
   },
   s3: {
     prefixes: ['s3://'],
@@ -60,7 +60,7 @@ const STORES: { readonly [Type in Location['type']]: Registration<Extract<Locati
   'terraform-cli': {
     prefixes: ['terraform:', 'tofu:', 'terragrunt:'],
     names: 'workspaces',
-    search: async (target, context) => (await import('./discover/tools.js')).searchTerraform(target, context),
+    search: async (target, context) => (await import('./discover/tools.js')).searchWithTool(target, context),
     schema: (z) =>
       z.object({
         type: z.literal('terraform-cli'),
@@ -75,7 +75,7 @@ const STORES: { readonly [Type in Location['type']]: Registration<Extract<Locati
   'pulumi-cli': {
     prefixes: ['pulumi:'],
     names: 'stacks',
-    search: async (target, context) => (await import('./discover/tools.js')).searchPulumi(target, context),
+    search: async (target, context) => (await import('./discover/tools.js')).searchWithTool(target, context),
     schema: (z) => z.object({ type: z.literal('pulumi-cli'), dir: z.string(), stack: z.string() }),
     promises: { ...EXACT, verbatim: false },
     open: async (location, context) => (await import('./pulumi-cli.js')).pulumiCliStore(location, context),

@@ -9,7 +9,7 @@ import type { ToolOptions } from './run-tool.js';
 import type { Snapshot, StoreParts, StoreContext } from './store.js';
 import { mayBeEncrypted, selectedWorkspace, setsEncryptionVariable, storedHead } from './terraform/folder.js';
 import { sameContent, versionsOf, withStableChecks } from './terraform/pulled.js';
-import { runTerraform } from './terraform/run.js';
+import { listWorkspaces, runTerraform } from './terraform/run.js';
 
 type CliLocation = Extract<Location, { type: 'terraform-cli' }>;
 
@@ -26,13 +26,7 @@ async function requireWorkspace(
   workspace: string,
   options: ToolOptions,
 ): Promise<void> {
-  const args = [
-    ...(location.tool === 'terragrunt' ? ['run', '--tf-forward-stdout', '--'] : []),
-    'workspace',
-    'list',
-  ];
-  const listing = await runTerraform(location, args, { ...options, env: { TF_WORKSPACE: undefined } });
-  const names = Array.from(listing.toString().matchAll(/^[* ] (\S+)\s*$/gm), ([, name = '']) => name);
+  const names = await listWorkspaces(location, options);
   if (names.includes(workspace)) return;
   throw new SchedfixError(
     'not-found',

@@ -10,10 +10,9 @@ import {
   PutObjectCommand,
 } from '@aws-sdk/client-s3';
 import { afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { discover } from '../../src/stores/discover.js';
 import { openStore } from '../../src/stores/open.js';
 import { runTool } from '../../src/stores/run-tool.js';
-import { coded, contextIn, hold, request, rewrite, storeContract } from '../stores/contract.js';
+import { coded, contextIn, hold, request, rewrite, storeContract, statesOf } from '../stores/contract.js';
 import { CHECKPOINT, filesIn, pulumiEdits, TERRAFORM_STATE, terraformEdits } from '../stores/states.js';
 import { tree } from '../stores/tree.js';
 import { fixture, scratch } from '../support/files.js';
@@ -41,7 +40,7 @@ async function run(cwd, command, input?) {
 
 async function only(cwd, target) {
   const context = contextIn(cwd);
-  const found = await discover([{ target }], context);
+  const found = await statesOf([{ target }], context);
   expect(found).toMatchObject([{ location: {} }]);
   return { context, location: found[0].location, store: openStore(found[0].location, context) };
 }
@@ -299,7 +298,7 @@ describe('state pull and push', () => {
 
   it("find a Terragrunt unit's module through an include, its workspace, and its encryption", async () => {
     const plain = terragruntTree();
-    expect(await discover([{ target: 'terragrunt:.' }], contextIn(plain))).toMatchObject([
+    expect(await statesOf([{ target: 'terragrunt:.' }], contextIn(plain))).toMatchObject([
       { source: 'terragrunt:live/app', configDir: 'module' },
     ]);
     expect((await (await only(plain, 'terragrunt:.')).store.read()).encrypted).toBe(false);
@@ -319,7 +318,7 @@ describe('the Pulumi CLI', () => {
     const { dir, context, store } = await withPulumi();
     await run(dir, 'pulumi stack init prod');
     const sources = async (more) =>
-      (await discover([{ target: 'pulumi:.', ...more }], context)).map(
+      (await statesOf([{ target: 'pulumi:.', ...more }], context)).map(
         ({ source, error }) => error?.message ?? source,
       );
     await rewrite(store, markStack);

@@ -13,7 +13,7 @@ function read(xml) {
 test('a state is a suite: clean ones pass, findings fail, unread ones are errors', () => {
   expect(renderJunit(MIXED, 'warning')).toMatchInlineSnapshot(`
     "<?xml version="1.0" encoding="UTF-8"?>
-    <testsuites name="schedfix" tests="7" failures="1" errors="2">
+    <testsuites name="schedfix" tests="8" failures="1" errors="2">
       <testsuite name="clean.tfstate" tests="1" failures="0" errors="0">
         <testcase classname="clean.tfstate" name="no findings"/>
       </testsuite>
@@ -50,6 +50,11 @@ test('a state is a suite: clean ones pass, findings fail, unread ones are errors
           <system-out>An ignore has expired.</system-out>
         </testcase>
       </testsuite>
+      <testsuite name="coverage" tests="1" failures="0" errors="0">
+        <testcase classname="coverage" name="summary">
+          <system-out>0 scheduled actions judged</system-out>
+        </testcase>
+      </testsuite>
     </testsuites>
     "
   `);
@@ -60,7 +65,7 @@ test.each([
   ['error', '1'],
   ['never', '0'],
 ])('failing on %s gives %s failures, and keeps the errors', (failOn, failures) => {
-  expect(read(renderJunit(MIXED, failOn))).toMatchObject({ tests: '7', failures, errors: '2' });
+  expect(read(renderJunit(MIXED, failOn))).toMatchObject({ tests: '8', failures, errors: '2' });
 });
 
 test('cases of one suite have different names', () => {

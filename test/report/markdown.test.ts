@@ -10,7 +10,7 @@ test('shows what was not checked, findings from the most severe, and notices', (
   expect(renderMarkdown(MIXED)).toMatchInlineSnapshot(`
     "## schedfix: 1 error, 1 info (incomplete scan)
 
-    Scanned 4 states as of \`2026-12-25T12:00:00Z\`. **2 states could not be checked in full.** Left out: 2 findings in the baseline. Ignored: 1 finding.
+    Scanned 4 states as of \`2026-12-25T12:00:00Z\`. **2 states could not be checked in full.** Coverage: 0 scheduled actions judged. Left out: 2 findings in the baseline. Ignored: 1 finding.
 
     ### Not checked
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import type { Location } from '../../src/model/location.js';
+import { discover } from '../../src/stores/discover.js';
 import { openStore } from '../../src/stores/open.js';
 import type { LockedState, Store, StoreContext } from '../../src/stores/store.js';
 
@@ -16,6 +17,10 @@ export interface Subject {
   rival(bytes: Buffer): void | Promise<void>;
   /** Everything that the backend holds, locks and digests included. */
   footprint(): unknown;
+}
+
+export async function statesOf(...args: Parameters<typeof discover>) {
+  return (await discover(...args)).found;
 }
 
 export function contextIn(cwd: string, more: Partial<StoreContext> = {}): StoreContext {

@@ -1,9 +1,8 @@
 import { linkSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
-import { discover } from '../../src/stores/discover.js';
 import { fixture } from '../support/files.js';
-import { coded, contextIn } from './contract.js';
+import { coded, contextIn, statesOf } from './contract.js';
 import { tree } from './tree.js';
 
 // Root may read any folder, so one that is closed to us has to be faked.
@@ -20,7 +19,7 @@ vi.mock('node:fs/promises', async (importOriginal) => {
 const POINTER = readFileSync(fixture('terraform/s3-backend-terraform/dot-terraform.tfstate'), 'utf8');
 const files = (...names) => tree(Object.fromEntries(names.map((name) => [name, '{}'])));
 const find = (dir, ...targets) =>
-  discover(
+  statesOf(
     targets.map((target) => (typeof target === 'string' ? { target } : target)),
     contextIn(dir),
   );

@@ -197,22 +197,9 @@ describe('what can be read only', () => {
     await expect(store.lock(request())).rejects.toMatchObject(coded('read-only-state', '--output'));
   });
 
-  it.each([
-    ['no backend', { 'main.tf': '# backend "s3" {}\n' }, undefined],
-    ['a backend', { 'main.tf': 'terraform {\n  backend "gcs" {}\n}' }, /"gcs" backend is not initialised/],
-    [
-      'a backend in UTF-16',
-      { 'main.tf': Buffer.from('\ufeffterraform { backend "s3" {} }', 'utf16le') },
-      /"s3"/,
-    ],
-    ['a backend in JSON', { 'main.tf.json': '{"terraform":{"backend":{"pg":{}}}}' }, /"pg"/],
-    ['HCP Terraform', { 'main.tf': 'terraform {\n  cloud {}\n}' }, /"cloud"/],
-    ['Terragrunt', { 'main.tf': '', 'terragrunt.hcl': '' }, /terragrunt:\./],
-  ])('a configuration with %s', async (_, files, notice) => {
-    const store = openStore({ type: 'configuration', dir: '.' }, contextIn(tree(files)));
-    const { bytes, notices } = await store.read();
-    expect(bytes).toHaveLength(0);
-    expect(notices).toEqual(notice && [{ message: expect.stringMatching(notice) }]);
+  it('a configuration that has no state', async () => {
+    const store = openStore({ type: 'configuration', dir: '.' }, contextIn('/'));
+    expect((await store.read()).bytes).toHaveLength(0);
     await expect(store.lock(request())).rejects.toMatchObject(coded('read-only-state'));
   });
 });

@@ -3,11 +3,10 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { discover } from '../../src/stores/discover.js';
 import { openStore } from '../../src/stores/open.js';
 import { fakeAws } from '../fake-aws/for-test.js';
 import { fixture } from '../support/files.js';
-import { coded, contextIn, hold, request, rewrite, storeContract } from './contract.js';
+import { coded, contextIn, hold, request, rewrite, storeContract, statesOf } from './contract.js';
 import { CHECKPOINT, pulumiEdits, TERRAFORM_STATE, terraformEdits } from './states.js';
 
 const KEY = 'app/terraform.tfstate';
@@ -330,7 +329,7 @@ describe('reading from S3', () => {
       await expect(store.history()[Symbol.asyncIterator]().next()).rejects.toMatchObject(
         coded('aws-unreachable'),
       );
-      expect(await discover([{ target: 's3://states/' }], context)).toMatchObject([
+      expect(await statesOf([{ target: 's3://states/' }], context)).toMatchObject([
         { error: { code: 'aws-unreachable' } },
       ]);
     },
@@ -338,7 +337,7 @@ describe('reading from S3', () => {
 
   it('refuses a listing that never ends, or is cut short with no way on', async () => {
     const { aws, context } = await inS3();
-    const search = () => discover([{ target: 's3://states/' }], context);
+    const search = () => statesOf([{ target: 's3://states/' }], context);
     aws.behaviour.endlessPages = true;
     aws.inject({ nth: 20, times: Infinity }, 'deny');
     expect(await search()).toMatchObject([{ error: coded('aws-unreachable', 'page') }]);
@@ -428,12 +427,12 @@ describe('reading from S3', () => {
     ];
     for (const key of [...states, ...maybe, ...skipped]) aws.s3.put('states', key, 'content');
 
-    const found = await discover([{ target: 's3://states/', lockTable: 'locks' }], context);
+    const found = await statesOf([{ target: 's3://states/', lockTable: 'locks' }], context);
     expect(found.filter(({ tentative }) => !tentative).map(({ location }) => location.key)).toEqual(states);
     expect(found.filter(({ tentative }) => tentative).map(({ location }) => location.key)).toEqual(maybe);
     expect(found.find(({ workspace }) => workspace === 'dev').source).toBe(`s3://states/env:/dev/${KEY}`);
     for (const { source, location } of found) {
-      expect(await discover([{ target: source, lockTable: 'locks' }], context)).toMatchObject([
+      expect(await statesOf([{ target: source, lockTable: 'locks' }], context)).toMatchObject([
         { source, location },
       ]);
       expect((await openStore(location, context).read()).bytes.toString()).toBe('content');
@@ -447,12 +446,12 @@ describe('reading from S3', () => {
       { target: 's3://states/', lockTable: false },
       { target: `s3://states/${KEY}`, lockTable: 'own' },
     ];
-    expect(await discover(targets, context)).toMatchObject([{ location: { lockTable: 'own' } }]);
+    expect(await statesOf(targets, context)).toMatchObject([{ location: { lockTable: 'own' } }]);
   });
 
   it('reports each bad target by itself', async () => {
     const { context } = await inS3();
-    const found = await discover(
+    const found = await statesOf(
       ['s3://', 's3://gone/', 's3://states/app/', 's3://states/none/'].map((target) => ({ target })),
       context,
     );

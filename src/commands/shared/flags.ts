@@ -64,6 +64,7 @@ export const SCAN_FLAGS = {
     'tf-plan': text('FILE', 'declared values from "terraform show -json" of a plan'),
     previous: repeatable('FILE', 'an earlier version of the state'),
     deep: toggle('Also read scaling history and earlier state versions'),
+    strict: toggle('Exit 1 if a needed value is unknown, or something was left unread'),
     now: text('ISO', 'judge as of this instant; never for a run that writes'),
   }),
   ...inGroup('Selection:', {
@@ -72,6 +73,7 @@ export const SCAN_FLAGS = {
     address: repeatable('GLOB', 'only resources that match; * is the wildcard'),
     'min-severity': oneOf(SEVERITIES, 'leave out less severe findings'),
     workspace: repeatable('NAME', 'the workspace of a terraform:, tofu: or terragrunt: target'),
+    'all-workspaces': toggle('Every workspace of such a target'),
     stack: repeatable('NAME', 'the stack of a pulumi: target'),
     'all-stacks': toggle('Every stack of a pulumi: target'),
   }),

@@ -41,6 +41,8 @@ export function scanOptions(
   terminal: Terminal,
 ): ScanOptions {
   const { offline, account, previous, deep, now } = args;
+  if (args['all-workspaces'] && args.workspace)
+    throw new SchedfixError('usage', 'Pass --workspace or --all-workspaces, not both.');
   if (args['all-stacks'] && args.stack)
     throw new SchedfixError('usage', 'Pass --stack or --all-stacks, not both.');
   return {
@@ -59,7 +61,8 @@ export function scanOptions(
     skipRules: args['skip-rule'] as RuleId[] | undefined,
     addresses: args.address,
     minSeverity: args['min-severity'],
-    workspaces: args.workspace,
+    strict: args.strict,
+    workspaces: args['all-workspaces'] ? 'all' : args.workspace,
     stacks: args['all-stacks'] ? 'all' : args.stack,
   };
 }

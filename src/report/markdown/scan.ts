@@ -1,10 +1,12 @@
+import { hasBlindSpots } from '../../model/coverage.js';
 import type { Finding } from '../../model/finding.js';
-import type { ScanResult } from '../../model/results.js';
+import { isComplete, type ScanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { formatPosition, uncheckedText } from '../caveats.js';
+import { coverageText, sourcesText } from '../coverage.js';
 import { findingDetails, placeToEdit, type Style } from '../finding-details.js';
 import { severityTally, worstFirst } from '../severities.js';
-import { gapItems, noticeItems } from './caveats.js';
+import { coverageItems, gapItems, noticeItems } from './caveats.js';
 import { code, prose } from './escape.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is left for the user's own lines. */
@@ -20,7 +22,7 @@ const clipped: Style = { prose: (text) => prose(clip(text)), literal: (text) => 
 
 /** A scan as a pull request comment. */
 export function renderMarkdown(result: ScanResult): string {
-  const gaps = gapItems(result.states, clipped);
+  const gaps = [...gapItems(result.states, clipped), ...coverageItems(result, clipped)];
   const notices = noticeItems(result, clipped);
   const head = summary(result) + section('Not checked', gaps, { noun: 'problem', room: ROOM.gaps });
   const tail = section('Notices', notices, { noun: 'notice', room: ROOM.notices });
@@ -28,13 +30,20 @@ export function renderMarkdown(result: ScanResult): string {
   return head + section('Findings', findingItems(result.findings), { noun: 'finding', room }) + tail;
 }
 
-function summary({ findings, states, suppressed, now }: ScanResult): string {
+function summary({ findings, states, suppressed, now, coverage }: ScanResult): string {
   const tally = severityTally(findings).flatMap(({ amount, text }) => (amount === 0 ? [] : text));
   const unchecked = uncheckedText(states);
-  const verdict = (tally.join(', ') || 'no findings') + (unchecked === null ? '' : ' (incomplete scan)');
+  const verdict =
+    (tally.join(', ') || 'no findings') +
+    (isComplete({ states, coverage })
+      ? hasBlindSpots(coverage)
+        ? ' in what could be seen'
+        : ''
+      : ' (incomplete scan)');
   const sentences = [
-    `Scanned ${count(states.length, 'state')} as of ${code(now)}.`,
+    `Scanned ${sourcesText(states)} as of ${code(now)}.`,
     unchecked !== null && `**${unchecked}.**`,
+    `Coverage: ${coverageText(coverage)}.`,
     suppressed.baselined > 0 && `Left out: ${count(suppressed.baselined, 'finding')} in the baseline.`,
     suppressed.ignored > 0 && `Ignored: ${count(suppressed.ignored, 'finding')}.`,
   ];

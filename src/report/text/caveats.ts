@@ -2,10 +2,14 @@ import { groupBy } from '../../model/collections.js';
 import type { ScanResult } from '../../model/results.js';
 import { printable } from '../../model/text.js';
 import { affected, firstFew, formatPosition, gapsOf, noticesOf } from '../caveats.js';
+import { coverageLines } from '../coverage.js';
 import { paint, paragraph, type TextStyle } from './style.js';
 
-/** What could not be read or compared, and the notices. One cause gets one message, however many states it hits. */
-export function caveatSections(result: Pick<ScanResult, 'states' | 'notices'>, style: TextStyle): string[][] {
+/** What could not be read or compared, the notices and the coverage. One cause gets one message, however many states it hits. */
+export function caveatSections(
+  result: Pick<ScanResult, 'states' | 'notices'> & Partial<ScanResult>,
+  style: TextStyle,
+): string[][] {
   const { bold, dim } = style.colors;
   const gaps = gapsOf(result.states).map((gap) => {
     const label = paint(style, 'error', gap.isUnread ? 'not read' : 'incomplete');
@@ -27,5 +31,8 @@ export function caveatSections(result: Pick<ScanResult, 'states' | 'notices'>, s
       return paragraph(style, 0, where ? `${where}: ${message}` : message, position ? 'warning  ' : 'note  ');
     },
   );
-  return [...gaps, notices.flat()];
+  const coverage = coverageLines(result.coverage).flatMap(({ label, text, command }) =>
+    paragraph(style, 0, command === undefined ? text : `${text} ${command}`, `${label.padEnd(7)}  `),
+  );
+  return [...gaps, notices.flat(), coverage];
 }

@@ -3,6 +3,7 @@ import type { Finding } from '../../model/finding.js';
 import type { ScanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { formatPosition } from '../caveats.js';
+import { coverageText, sourcesText } from '../coverage.js';
 import { placeToEdit } from '../finding-details.js';
 import { severityTally } from '../severities.js';
 import { caveatSections } from './caveats.js';
@@ -41,7 +42,7 @@ function findingText(finding: Finding, style: TextStyle): string {
   return lines.join('\n');
 }
 
-function closingCount({ findings, states, suppressed }: ScanResult, style: TextStyle): string[] {
+function closingCount({ findings, states, suppressed, coverage }: ScanResult, style: TextStyle): string[] {
   const tally = severityTally(findings)
     .filter(({ amount }) => amount > 0)
     .map(({ severity, text }) => paint(style, severity, text));
@@ -51,7 +52,7 @@ function closingCount({ findings, states, suppressed }: ScanResult, style: TextS
   const found =
     findings.length === 0 ? 'No findings' : `${count(findings.length, 'finding')} (${tally.join(', ')})`;
   const sentences = [
-    read.length > 0 && `${found} in ${count(resources, 'resource')} of ${count(read.length, 'state')}.`,
+    read.length > 0 && `${found} in ${count(resources, 'resource')} of ${sourcesText(read)}.`,
     suppressed.ignored > 0 && `${suppressed.ignored} ignored.`,
     suppressed.baselined > 0 && `${suppressed.baselined} in the baseline.`,
     incomplete > 0 && paint(style, 'error', `${count(incomplete, 'state')} incomplete.`),
@@ -59,7 +60,10 @@ function closingCount({ findings, states, suppressed }: ScanResult, style: TextS
       paint(style, 'error', `${count(states.length - read.length, 'state')} not read.`),
     states.length === 0 && 'No state falls in this shard.',
   ];
-  return [sentences.filter(Boolean).join(' ')];
+  return [
+    sentences.filter(Boolean).join(' '),
+    ...(read.length > 0 ? [`Coverage: ${coverageText(coverage)}.`] : []),
+  ];
 }
 
 export function renderScan(result: ScanResult, style: TextStyle): string {

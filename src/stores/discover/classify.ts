@@ -4,13 +4,12 @@ import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
-import { shellCommand } from '../../model/text.js';
 import { textOf } from '../../state/json/values.js';
 import { fileError } from '../refusals.js';
 import { claimOf } from '../registry.js';
 import { isTerraformFile } from '../terraform/configuration.js';
 import { readBackend, s3Target, selectedWorkspace, toolOf, type Backend } from '../terraform/folder.js';
-import { displayPath, failure, fileIdentity, type Candidate } from './found.js';
+import { displayPath, failure, fileIdentity, scanCommand, type Candidate } from './found.js';
 import { likelihoodOfState, type Likelihood } from './names.js';
 import type { Folder } from './walk.js';
 
@@ -89,7 +88,7 @@ async function remoteBackend(dir: string, backend: Backend, cwd: string): Promis
   const commands = [
     ...(object === undefined ? [] : [[object, '--config-dir', source]]),
     [`${await toolOf(dir)}:${shown}`],
-  ].map((words) => shellCommand(['schedfix', 'scan', ...words]));
+  ].map((words) => scanCommand(...words));
   const error = new SchedfixError(
     'remote-backend',
     `The state of ${shown === '.' ? 'this folder' : shown} is in its "${backend.type}" backend, and was not read. ` +

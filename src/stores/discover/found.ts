@@ -1,5 +1,6 @@
 import type { BigIntStats } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
+import type { UnreadPath } from '../../model/coverage.js';
 import { SchedfixError, toProblem, type Problem } from '../../model/errors.js';
 import type { Location } from '../../model/location.js';
 import { shellCommand } from '../../model/text.js';
@@ -36,12 +37,26 @@ export interface Candidate {
   readonly reachedBy?: readonly string[];
 }
 
+/** A state or a folder that one target leaves out, and that another may reach. */
+export interface Unread {
+  readonly entry: UnreadPath;
+  /** That of the state which is left out. Without one, any state of the folder will do. */
+  readonly identity?: string;
+  /** The name of a Pulumi project, under which its checkpoints may have been found. */
+  readonly project?: string;
+}
+
 export interface Search {
   readonly candidates: readonly Candidate[];
+  readonly unread?: readonly Unread[];
   /** The absolute paths of the folders with configuration, which may call one another as modules. */
   readonly callers?: readonly string[];
   /** What to say if none of the candidates turns out to count. */
   readonly ifNothing?: () => Candidate;
+}
+
+export function scanCommand(...words: string[]): string {
+  return shellCommand(['schedfix', 'scan', ...words]);
 }
 
 export function failure(source: string, error: unknown): Candidate {
@@ -53,7 +68,7 @@ export function nothingFound(source: string, better?: string): SchedfixError {
   const advice =
     better === undefined
       ? 'Name a state file, a folder that holds one, or a remote target such as s3://BUCKET/KEY, terragrunt:DIR or pulumi:DIR.'
-      : `Its state is kept elsewhere. Run: ${shellCommand(['schedfix', 'scan', better])}`;
+      : `Its state is kept elsewhere. Run: ${scanCommand(better)}`;
   return new SchedfixError(
     'no-states',
     `No state or Terraform configuration was found in ${source === '.' ? 'this folder' : source}. ${advice}`,

@@ -7,8 +7,10 @@ import { fileError, isMissing } from '../refusals.js';
 import type { StoreContext } from '../store.js';
 import { isTerraformFile, isTerragruntFile } from '../terraform/configuration.js';
 import { classify, fileCandidate, pathSource, type Matches } from './classify.js';
+import { unitsAndProjects } from './elsewhere.js';
 import { displayPath, failure, nothingFound, type Candidate, type Search } from './found.js';
 import { expandGlob, isGlob } from './glob.js';
+import { isPulumiProjectFile } from './names.js';
 import { isFolder, walk, type Folder, type Walk } from './walk.js';
 
 async function matchGlob(pattern: string, cwd: string, options: Walk): Promise<Matches> {
@@ -43,7 +45,7 @@ function betterTarget({ base, folders }: Matches, cwd: string): string | undefin
       .filter(({ files }) => files.some(wanted))
       .map(({ path }) => path)
       .sort(compareText);
-  const [project] = holding((name) => /^Pulumi\.ya?ml$/.test(name));
+  const [project] = holding(isPulumiProjectFile);
   if (project !== undefined) return `pulumi:${displayPath(cwd, project)}`;
   return holding(isTerragruntFile).length > 0 ? `terragrunt:${displayPath(cwd, base)}` : undefined;
 }
@@ -78,5 +80,5 @@ export async function searchLocal(target: Target, { cwd, signal }: StoreContext)
   const callers = matches.folders
     .filter(({ files }) => files.some((name) => isTerraformFile(name) || isTerragruntFile(name)))
     .map((folder) => folder.path);
-  return { candidates: candidates.length > 0 ? candidates : [ifNothing()], callers, ifNothing };
+  return { candidates, unread: await unitsAndProjects(matches.folders, cwd), callers, ifNothing };
 }

@@ -14,6 +14,10 @@ const NEVER_A_STATE = [
   /(^|\/)(package|package-lock|tsconfig)\.json$/,
 ];
 
+export function isPulumiProjectFile(name: string): boolean {
+  return /^Pulumi\.ya?ml$/.test(name);
+}
+
 /** Whether a search passes over an entry of the folder named `parent`. */
 export function isSkipped(parent: string, name: string): boolean {
   // The rest of `.pulumi` is history, backups, locks, plugins and credentials.

@@ -1,102 +1,200 @@
+// Targets of the form `TOOL:DIR[#NAME]`, where DIR may be a glob and NAME is a workspace or a stack.
 import { existsSync, statSync } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
-import { join, resolve, sep } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import pLimit from 'p-limit';
 import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
+import { compareText } from '../../model/text.js';
 import { listStacks } from '../pulumi/run.js';
 import { fileError } from '../refusals.js';
 import type { StoreContext } from '../store.js';
-import { localStatePath, readBackend, s3Target, selectedWorkspace } from '../terraform/folder.js';
-import { isTerraformFile } from '../terraform/configuration.js';
-import { displayPath, failure, fileIdentity, type Candidate, type Search } from './found.js';
+import { isTerraformFile, modulesCalledBy } from '../terraform/configuration.js';
+import {
+  localStatePath,
+  localWorkspaces,
+  readBackend,
+  s3Target,
+  selectedWorkspace,
+} from '../terraform/folder.js';
+import { listWorkspaces } from '../terraform/run.js';
+import { displayPath, failure, fileIdentity, scanCommand, type Candidate, type Search } from './found.js';
+import { expandGlob, isGlob } from './glob.js';
+import { isPulumiProjectFile } from './names.js';
 import { findUnits, moduleOf } from './terragrunt.js';
-import { walk } from './walk.js';
+import { walk, type Folder, type Walk } from './walk.js';
 
-/** A target of the form `TOOL:DIR[#NAME]`, whose folder exists. */
-interface ToolTarget extends Target {
-  readonly path: string;
+type Tool = 'terraform' | 'tofu' | 'terragrunt' | 'pulumi';
+
+/** One folder of a target, as the tool will be run in it. */
+interface ToolTarget extends Target, Folder {
+  readonly tool: Tool;
   readonly dir: string;
-  readonly files: readonly string[];
-  /** The workspace or stack after the `#`. */
+  /** What follows the `#`. */
   readonly name: string | undefined;
+  readonly options: Walk;
 }
 
-async function parse(target: Target, cwd: string): Promise<ToolTarget> {
-  const rest = target.target.slice(target.target.indexOf(':') + 1);
+/** The folders that a glob matches, and that the tool can be run in. A module is no root. */
+async function matchFolders(tool: Tool, pattern: string, cwd: string, options: Walk): Promise<Folder[]> {
+  const { base, matches } = await expandGlob(pattern, cwd, options);
+  const folders = await pLimit(8).map(matches.sort(compareText), async (path) => ({
+    path,
+    files: await readdir(path).catch((): string[] => []),
+  }));
+  if (tool === 'pulumi') return folders.filter(({ files }) => files.some(isPulumiProjectFile));
+  if (tool === 'terragrunt') {
+    const tops = folders.filter(
+      ({ path, files }) => files.length > 0 && !matches.some((above) => path.startsWith(above + sep)),
+    );
+    const units = await findUnits((await Promise.all(tops.map(({ path }) => walk(path, options)))).flat());
+    return tops.filter((top) => units.some(({ path }) => join(path, sep).startsWith(top.path + sep)));
+  }
+  const configured = folders.filter(({ files }) => files.some(isTerraformFile));
+  const modules = await modulesCalledBy(configured.map(({ path }) => path));
+  return configured.filter(
+    ({ path }) => !modules.has(path) && !relative(base, path).split(sep).includes('modules'),
+  );
+}
+
+/** Runs `search` in each folder that the target names. One that fails is an entry, and the others go on. */
+async function inEachFolder(
+  target: Target,
+  { cwd, signal }: StoreContext,
+  search: (folder: ToolTarget) => Promise<Search>,
+): Promise<Search> {
+  const tool = target.target.slice(0, target.target.indexOf(':')) as Tool;
+  const rest = target.target.slice(tool.length + 1);
   const mark = existsSync(resolve(cwd, rest)) ? -1 : rest.lastIndexOf('#');
-  const path = resolve(cwd, mark === -1 ? rest : rest.slice(0, mark));
-  const dir = displayPath(cwd, path);
-  const files = await readdir(path).catch((error: unknown) => {
-    throw fileError(`The folder ${dir}`, 'read', error);
-  });
-  return { ...target, path, dir, files, name: (mark !== -1 && rest.slice(mark + 1)) || undefined };
-}
+  const [pattern, name] = mark === -1 ? [rest] : [rest.slice(0, mark), rest.slice(mark + 1) || undefined];
 
-function workspacesOf({ name, workspaces = [] }: ToolTarget): readonly (string | undefined)[] {
-  if (name !== undefined) return [name];
-  return workspaces.length > 0 ? workspaces : [undefined];
+  const failures: Candidate[] = [];
+  const fail = (path: string, error: unknown): void => {
+    signal?.throwIfAborted();
+    const dir = displayPath(cwd, path);
+    failures.push(failure(`${tool}:${dir}`, fileError(dir, 'searched', error)));
+  };
+  const options = { signal, onUnreadable: fail };
+  const searchIn = (folder: Folder): Promise<Search> =>
+    search({ ...target, ...folder, tool, name, options, dir: displayPath(cwd, folder.path) });
+
+  const path = resolve(cwd, pattern);
+  const searches: Search[] = [];
+  if (existsSync(path) || !isGlob(pattern)) {
+    const files = await readdir(path).catch((error: unknown) => {
+      throw fileError(`The folder ${displayPath(cwd, path)}`, 'read', error);
+    });
+    searches.push(await searchIn({ path, files }));
+  } else {
+    await pLimit(4).map(await matchFolders(tool, pattern, cwd, options), (folder) =>
+      searchIn(folder).then(
+        (found) => searches.push(found),
+        (error: unknown) => {
+          fail(folder.path, error);
+        },
+      ),
+    );
+  }
+  const candidates = [...searches.flatMap((found) => found.candidates), ...failures];
+  if (candidates.length > 0) return { candidates, unread: searches.flatMap(({ unread = [] }) => unread) };
+  throw new SchedfixError(
+    'no-states',
+    tool === 'terragrunt'
+      ? `No terragrunt.hcl was found in or under ${pattern || '.'}. Check the path.`
+      : `${pattern} matches no folder where ${tool} can run. Check the glob.`,
+  );
 }
 
 /** The identity of the file or object that holds a workspace's state, under which a search may also meet it. */
-async function storedIdentity(dir: string, workspace: string): Promise<string | undefined> {
+async function workspaceIdentity(dir: string, workspace: string): Promise<string> {
   const [backend, path] = [await readBackend(dir), await localStatePath(dir, workspace)];
-  if (path === undefined) return backend && s3Target(backend, workspace);
-  return existsSync(path) ? fileIdentity(statSync(path, { bigint: true }), path) : undefined;
+  if (path !== undefined && existsSync(path)) return fileIdentity(statSync(path, { bigint: true }), path);
+  return (backend && s3Target(backend, workspace)) ?? `workspace ${await realpath(dir)}#${workspace}`;
+}
+
+/** The workspaces that the user asked for, or `undefined` for the selected one. */
+async function namedWorkspaces(
+  { name, workspaces }: ToolTarget,
+  all: () => Promise<string[]>,
+): Promise<readonly string[] | undefined> {
+  if (name !== undefined) return [name];
+  return workspaces === 'all' ? all() : workspaces?.length ? workspaces : undefined;
+}
+
+/** Every backend lists `default`. Beside other workspaces it is mostly unused, and is then passed over. */
+function mayBeUnused(
+  { name, workspaces }: ToolTarget,
+  workspace: string | undefined,
+  listed: number,
+): boolean {
+  return name === undefined && workspaces === 'all' && workspace === 'default' && listed > 1;
 }
 
 async function terraformStates(
   tool: 'terraform' | 'tofu',
   target: ToolTarget,
-  cwd: string,
-): Promise<Candidate[]> {
+  { cwd, signal }: StoreContext,
+): Promise<Search> {
   const { path, dir } = target;
   if (!target.files.some(isTerraformFile))
     throw new SchedfixError(
       'no-states',
       `${dir} holds no Terraform configuration. Name the folder where you run ${tool}.`,
     );
-  const [real, selected] = [await realpath(path), await selectedWorkspace(path)];
+  const selected = await selectedWorkspace(path);
+  const all = async (): Promise<string[]> =>
+    (await localWorkspaces(path)) ?? listWorkspaces({ tool, dir }, { cwd, signal });
+  const named = await namedWorkspaces(target, all);
+
   // The workspace is pinned, so that a plan or a rollback does not follow a later `workspace select`.
-  const candidates = workspacesOf(target).map(async (workspace = selected): Promise<Candidate> => ({
+  const candidates = (named ?? [selected]).map(async (workspace, _, { length }): Promise<Candidate> => ({
     found: {
       source:
         workspace === 'default' && selected === 'default' ? `${tool}:${dir}` : `${tool}:${dir}#${workspace}`,
       location: { type: 'terraform-cli', tool, dir, workspace },
       configDir: displayPath(cwd, target.configDir ?? path),
       workspace,
-      tentative: false,
+      tentative: mayBeUnused(target, workspace, length),
       mayBeEmpty: true,
     },
-    identity: (await storedIdentity(path, workspace)) ?? `workspace ${real}#${workspace}`,
+    identity: await workspaceIdentity(path, workspace),
     // Of all ways to a state, only its tool can decrypt it.
     rank: Infinity,
   }));
-  return Promise.all(candidates);
+  // A backend without workspaces refuses to list them. Any other failure meets the pull too, which reports it.
+  const others = named ? [] : (await all().catch(() => [])).filter((workspace) => workspace !== selected);
+  const unread = others.map(async (name) => ({
+    entry: {
+      path: dir,
+      reason: 'another workspace',
+      name,
+      command: scanCommand(`${tool}:${dir}`, '--all-workspaces'),
+    },
+    identity: await workspaceIdentity(path, name),
+  }));
+  return { candidates: await Promise.all(candidates), unread: await Promise.all(unread) };
 }
 
-async function terragruntStates(target: ToolTarget, context: StoreContext): Promise<Candidate[]> {
+async function terragruntStates(target: ToolTarget, context: StoreContext): Promise<Search> {
   const { cwd, signal } = context;
-  const unreadable: Candidate[] = [];
-  const onUnreadable = (folder: string, error: unknown): void => {
-    const dir = displayPath(cwd, folder);
-    unreadable.push(failure(`terragrunt:${dir}`, fileError(dir, 'searched', error)));
-  };
-  const all = await findUnits(await walk(target.path, { signal, onUnreadable }));
+  const all = await findUnits(await walk(target.path, target.options));
   // `UNIT#WORKSPACE` is that unit alone, so a unit with others under it still has a name of its own.
-  const named = all.filter(({ path }) => path === target.path && target.name !== undefined);
-  const units = named.length > 0 ? named : all;
-  if (units.length + unreadable.length === 0)
-    throw new SchedfixError(
-      'no-states',
-      `No terragrunt.hcl was found in or under ${target.dir}. Check the path.`,
-    );
+  const alone = all.filter(({ path }) => path === target.path && target.name !== undefined);
 
-  const states = await pLimit(4).map(units, async (unit) => {
+  const states = await pLimit(4).map(alone.length > 0 ? alone : all, async (unit) => {
     const [dir, real] = [displayPath(cwd, unit.path), await realpath(unit.path)];
     const hasUnitsBelow = all.some(({ path }) => path.startsWith(join(unit.path, sep)));
     const module = target.configDir ?? (await moduleOf(unit, context));
-    return workspacesOf(target).map((workspace): Candidate => ({
+    let workspaces: readonly (string | undefined)[] | undefined;
+    try {
+      workspaces = await namedWorkspaces(target, () =>
+        listWorkspaces({ tool: 'terragrunt', dir }, { cwd, signal }),
+      );
+    } catch (error) {
+      signal?.throwIfAborted();
+      return [failure(`terragrunt:${dir}`, error)];
+    }
+    return (workspaces ?? [undefined]).map((workspace, _, { length }): Candidate => ({
       found: {
         source:
           workspace === undefined && !hasUnitsBelow
@@ -105,61 +203,68 @@ async function terragruntStates(target: ToolTarget, context: StoreContext): Prom
         location: { type: 'terraform-cli', tool: 'terragrunt', dir, workspace: workspace ?? null },
         configDir: module === undefined ? null : displayPath(cwd, module),
         ...(workspace !== undefined && { workspace }),
-        tentative: false,
+        tentative: mayBeUnused(target, workspace, length),
         mayBeEmpty: true,
       },
       identity: `workspace ${real}#${workspace ?? 'default'}`,
     }));
   });
-  return [...states.flat(), ...unreadable];
+  return { candidates: states.flat() };
 }
 
+/** The stacks to read, and those that are left out though the user did not choose so. */
 async function stacksOf(
   { dir, name, stacks = [] }: ToolTarget,
   { cwd, signal }: StoreContext,
-): Promise<readonly string[]> {
-  if (name !== undefined) return [name];
-  if (stacks !== 'all' && stacks.length > 0) return stacks;
-  const all = await listStacks(dir, { cwd, signal });
-  if (all.length === 0)
+): Promise<{ wanted: readonly string[]; others?: string[] }> {
+  if (name !== undefined) return { wanted: [name] };
+  if (stacks !== 'all' && stacks.length > 0) return { wanted: stacks };
+  const listed = await listStacks(dir, { cwd, signal });
+  if (listed.length === 0)
     throw new SchedfixError(
       'no-states',
       `The project in ${dir} has no stacks. Check the backend with "pulumi whoami -v".`,
     );
-  const wanted = all.filter(({ selected }) => selected || stacks === 'all').map((stack) => stack.name);
-  if (wanted.length > 0) return wanted;
+  const wanted = listed.filter(({ selected }) => selected || stacks === 'all').map((stack) => stack.name);
+  const others = listed.map((stack) => stack.name).filter((stack) => !wanted.includes(stack));
+  if (wanted.length > 0) return { wanted, others };
   throw new SchedfixError(
     'usage',
-    `No stack is selected in ${dir}. Pass --all-stacks, or --stack with one of: ${all.map((stack) => stack.name).join(', ')}.`,
+    `No stack is selected in ${dir}. Pass --all-stacks, or --stack with one of: ${others.join(', ')}.`,
   );
 }
 
-async function pulumiStates(target: ToolTarget, context: StoreContext): Promise<Candidate[]> {
+async function pulumiStates(target: ToolTarget, context: StoreContext): Promise<Search> {
   const { dir } = target;
   const real = await realpath(target.path);
-  return (await stacksOf(target, context)).map((stack) => ({
-    found: {
-      source: `pulumi:${dir}#${stack}`,
-      location: { type: 'pulumi-cli', dir, stack },
-      configDir: null,
-      tentative: false,
-    },
-    identity: `stack ${real}#${stack}`,
-  }));
-}
-
-export async function searchTerraform(given: Target, context: StoreContext): Promise<Search> {
-  const target = await parse(given, context.cwd);
-  if (given.target.startsWith('terragrunt:')) return { candidates: await terragruntStates(target, context) };
+  const { wanted, others = [] } = await stacksOf(target, context);
   return {
-    candidates: await terraformStates(
-      given.target.startsWith('tofu:') ? 'tofu' : 'terraform',
-      target,
-      context.cwd,
-    ),
+    candidates: wanted.map((stack) => ({
+      found: {
+        source: `pulumi:${dir}#${stack}`,
+        location: { type: 'pulumi-cli', dir, stack },
+        configDir: null,
+        tentative: false,
+      },
+      identity: `stack ${real}#${stack}`,
+    })),
+    unread: others.map((name) => ({
+      entry: {
+        path: dir,
+        reason: 'another stack',
+        name,
+        command: scanCommand(`pulumi:${dir}`, '--all-stacks'),
+      },
+      identity: `stack ${real}#${name}`,
+    })),
   };
 }
 
-export async function searchPulumi(given: Target, context: StoreContext): Promise<Search> {
-  return { candidates: await pulumiStates(await parse(given, context.cwd), context) };
+export function searchWithTool(target: Target, context: StoreContext): Promise<Search> {
+  return inEachFolder(target, context, (folder) => {
+    if (folder.tool === 'pulumi') return pulumiStates(folder, context);
+    return folder.tool === 'terragrunt'
+      ? terragruntStates(folder, context)
+      : terraformStates(folder.tool, folder, context);
+  });
 }

@@ -40,10 +40,17 @@ export async function readConfiguration(dir: string): Promise<ConfigurationText>
   return { terraform, terragrunt: await read(isTerragruntFile), complete };
 }
 
-/** The absolute paths of the local modules that a folder's text calls. */
-export function calledModules(dir: string, text: string): string[] {
-  const sources = text.matchAll(/\bsource"?\s*[=:]\s*"(\.\.?(?:\/[^"]*)?)"/g);
-  return Array.from(sources, ([, source = '']) => resolve(dir, source));
+/** The absolute paths of the local modules that these folders call. */
+export async function modulesCalledBy(callers: Iterable<string>): Promise<Set<string>> {
+  const called = new Set<string>();
+  for (const dir of callers) {
+    const { terraform, terragrunt = '' } = await readConfiguration(dir);
+    for (const [, source = ''] of (terraform + terragrunt).matchAll(
+      /\bsource"?\s*[=:]\s*"(\.\.?(?:\/[^"]*)?)"/g,
+    ))
+      if (resolve(dir, source) !== dir) called.add(resolve(dir, source));
+  }
+  return called;
 }
 
 export function declaredBackend(text: string): string | undefined {

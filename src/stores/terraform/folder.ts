@@ -58,7 +58,18 @@ export async function localStatePath(dir: string, workspace: string): Promise<st
   return resolve(dir, path);
 }
 
-/** The first bytes of that file. */
+/** The workspaces that have a state, where the backend is the local disk. */
+export async function localWorkspaces(dir: string): Promise<string[] | undefined> {
+  const [main, other] = [await localStatePath(dir, 'default'), await localStatePath(dir, 'other')];
+  if (main === undefined || other === undefined) return undefined;
+  const folder = dirname(dirname(other));
+  const names = (await readdir(folder).catch(() => [])).filter((name) =>
+    existsSync(join(folder, name, 'terraform.tfstate')),
+  );
+  return names.length === 0 || existsSync(main) ? ['default', ...names] : names;
+}
+
+/** The first bytes of a state in a local backend. */
 export async function storedHead(dir: string, workspace: string): Promise<Buffer | undefined> {
   const path = await localStatePath(dir, workspace);
   const file = path === undefined ? undefined : await open(path, 'r').catch(() => undefined);

@@ -87,3 +87,13 @@ export async function runTerraform(
   if (!result.ok) throw explain(folder, args, result.stderr);
   return result.stdout;
 }
+
+export async function listWorkspaces(folder: WorkingFolder, options: ToolOptions): Promise<string[]> {
+  const args = [
+    ...(folder.tool === 'terragrunt' ? ['run', '--tf-forward-stdout', '--'] : []),
+    'workspace',
+    'list',
+  ];
+  const listing = await runTerraform(folder, args, { ...options, env: { TF_WORKSPACE: undefined } });
+  return Array.from(listing.toString().matchAll(/^[* ] (\S+)\s*$/gm), ([, name = '']) => name);
+}

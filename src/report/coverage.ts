@@ -1,0 +1,69 @@
+// A scan's coverage in words, for every format. It stays short however large the repository is.
+import { groupBy, unique } from '../model/collections.js';
+import type { Coverage, UnknownValue, UnreadPath } from '../model/coverage.js';
+import type { StateReport } from '../model/results.js';
+import { count } from '../model/text.js';
+import { firstFew } from './caveats.js';
+
+/** Reasons name variables, so a large repository can have any number of them. */
+const MOST_UNKNOWN_LINES = 5;
+
+/** One cause, with what it affects. */
+export interface CoverageLine {
+  readonly label: 'unread' | 'unknown';
+  readonly text: string;
+  /** Follows the text. */
+  readonly command?: string;
+}
+
+function unreadLine([reason, entries]: [string, UnreadPath[]]): CoverageLine {
+  const places = entries.map(({ path, name }) => (name === undefined ? path : `${name} in ${path}`));
+  const commands = unique(entries.flatMap(({ command }) => command ?? []));
+  const lead = ['', ' Run:'][commands.length] ?? ' Run the like of this for each:';
+  const amount = entries.length > 1 ? ` (${entries.length})` : '';
+  return { label: 'unread', text: `${reason}${amount}: ${firstFew(places)}.${lead}`, command: commands[0] };
+}
+
+function unknownLine([reason, entries]: [string, UnknownValue[]]): CoverageLine {
+  const places = unique(entries.map(({ address, source }) => `${address} in ${source}`));
+  const remedy = entries.find((entry) => entry.remedy)?.remedy;
+  return { label: 'unknown', text: `${reason}: ${firstFew(places)}.${remedy ? ` ${remedy}` : ''}` };
+}
+
+/** One line for each cause, the most frequent first. A result saved by the first release has no coverage. */
+export function coverageLines({ unknown = [], unread = [] }: Partial<Coverage> = {}): CoverageLine[] {
+  const byReason = <Entry extends { reason: string }>(entries: readonly Entry[]): [string, Entry[]][] =>
+    [...groupBy(entries, ({ reason }) => reason)].sort(([, left], [, right]) => right.length - left.length);
+  const reasons = byReason(unknown);
+  const rest = reasons.length - MOST_UNKNOWN_LINES;
+  return [
+    ...byReason(unread).map(unreadLine),
+    ...reasons.slice(0, MOST_UNKNOWN_LINES).map(unknownLine),
+    ...(rest > 0
+      ? [{ label: 'unknown', text: `${count(rest, 'more reason')}. --format json lists all.` } as const]
+      : []),
+  ];
+}
+
+export function lineText({ label, text, command }: CoverageLine): string {
+  return `${label}: ${text}${command === undefined ? '' : ` ${command}`}`;
+}
+
+/** Such as "12 scheduled actions judged; 1 value unknown; 3 places unread". */
+export function coverageText({ actions, unknown, unread, strict }: Coverage): string {
+  const gaps = [
+    ...(unknown.length > 0 ? [`${count(unknown.length, 'value')} unknown`] : []),
+    ...(unread.length > 0 ? [`${count(unread.length, 'place')} unread`] : []),
+  ];
+  const verdict = strict && gaps.length > 0 ? ', which --strict makes an incomplete scan' : '';
+  return [`${count(actions, 'scheduled action')} judged`, ...gaps].join('; ') + verdict;
+}
+
+/** Such as "2 states and 1 root without state". */
+export function sourcesText(states: readonly StateReport[]): string {
+  const roots = states.filter(({ configurationOnly }) => configurationOnly).length;
+  return [
+    ...(roots === 0 || roots < states.length ? [count(states.length - roots, 'state')] : []),
+    ...(roots > 0 ? [`${count(roots, 'root')} without state`] : []),
+  ].join(' and ');
+}
