@@ -1,31 +1,42 @@
-import { actionSpec, isActionKind, SPECS } from '../kinds/index.js';
+import { actionSpec, isActionKind, isParentKind, SPECS } from '../kinds/index.js';
 import type { Attribute } from '../kinds/kind.js';
+import { sha256 } from '../model/hash.js';
+import type { NameKeys } from '../model/resource.js';
 import type { Field, Value } from '../model/values.js';
-import { fieldAttributes, isUnset, parentAttributes, toValue } from '../state/attributes.js';
-import { evaluate } from './evaluate/expression.js';
 import {
+  fieldAttributes,
+  identityAttributes,
+  isUnset,
+  parentAttributes,
+  toValue,
+} from '../state/attributes.js';
+import { resourceAttribute } from './evaluate/attributes.js';
+import { argumentAt, ignoresChanges, nestedBlocks, type NamedBody } from './evaluate/blocks.js';
+import type { Provider } from './evaluate/scope.js';
+import {
+  formulaOf,
   isFromClock,
   NameOf,
   Sequence,
   toPrimitive,
   toText,
   Unknown,
+  unknownIn,
   type Evaluated,
 } from './evaluate/value.js';
 import type { Instance } from './instance.js';
-import { expressionOf, generatedType, spell, type Body, type Expression } from './syntax/tree.js';
+import { expressionOf, spell } from './syntax/tree.js';
 
-/** `undefined` is unknown. */
-export type Declaration = { readonly value: Value } | 'omitted' | undefined;
+export type Declaration = { readonly value: Value } | 'omitted' | Unknown;
 
 export function declarationOf(instance: Instance, { type, terraform: path }: Attribute): Declaration {
-  if (type === 'has-blocks') return presenceOf(instance.body, path[0] ?? '');
+  if (type === 'has-blocks') return presenceOf(instance, path[0] ?? '');
   const evaluated = valueAt(instance, path);
   const raw = evaluated instanceof Sequence ? evaluated.items.map(toPrimitive) : toPrimitive(evaluated);
-  if (raw === undefined) return undefined;
-  if (isUnset(raw)) return 'omitted';
-  const value = toValue(type, raw);
-  return value === undefined ? undefined : { value };
+  if (raw !== undefined && isUnset(raw)) return 'omitted';
+  // Arithmetic can give -0.
+  const value = raw === undefined ? undefined : toValue(type, raw === 0 ? 0 : raw);
+  return value === undefined ? (unknownIn(evaluated) ?? new Unknown('a value of its type')) : { value };
 }
 
 export function fieldsFromClock(instance: Instance): Field[] {
@@ -37,69 +48,72 @@ export function fieldsFromClock(instance: Instance): Field[] {
 /** One part of the resource's identity. */
 export function nameOf(instance: Instance, { type, terraform: path }: Attribute): string | undefined {
   const value = valueAt(instance, path);
-  const raw =
-    type === 'cluster' && value instanceof NameOf
-      ? toText(value.name)
-      : value === null
-        ? null
-        : toText(value);
-  const name = raw === undefined ? undefined : toValue(type, raw);
+  // A cluster's ARN is as good as its name.
+  const text = toText(type === 'cluster' && value instanceof NameOf ? value.name : value);
+  const name = value === null || text !== undefined ? toValue(type, text) : undefined;
   return typeof name === 'string' ? name : undefined;
 }
 
-/** The address of the group or scalable target whose name an action takes. */
+/** The address of the group or scalable target whose names an action takes. */
 export function parentAddressOf(instance: Instance): string | undefined {
   if (!isActionKind(instance.kind)) return undefined;
   const parentType = SPECS[actionSpec(instance.kind).parentKind].terraform;
-  const names = parentAttributes(instance).map(({ terraform }) => valueAt(instance, terraform));
-  return names.filter((name) => name instanceof NameOf).find(({ type }) => type === parentType)?.address;
+  const [only, other] = new Set(
+    parentAttributes(instance)
+      .map(({ terraform }) => valueAt(instance, terraform))
+      .flatMap((name) => (name instanceof NameOf && name.type === parentType ? name.address : [])),
+  );
+  return other === undefined ? only : undefined;
+}
+
+export function nameKeysOf(instance: Instance): NameKeys | undefined {
+  const { kind, scope, step } = instance;
+  const provider = providerOf(instance)?.address;
+  if (provider === undefined || !(isActionKind(kind) || isParentKind(kind))) return undefined;
+  const keyOf = (names: readonly Evaluated[]): string | undefined => {
+    const formula = formulaOf(new Sequence([provider, valueAt(instance, ['region']), ...names]));
+    return formula === undefined || names.includes(null) ? undefined : sha256(formula);
+  };
+  const identity = identityAttributes(instance).map(([, { terraform }]) => terraform);
+  if (isParentKind(kind)) {
+    // As an action refers to them, so that a generated name counts too.
+    return { parent: keyOf(identity.map(([name = '']) => resourceAttribute(scope, step, name) ?? null)) };
+  }
+  return {
+    parent: keyOf(parentAttributes(instance).map(({ terraform }) => valueAt(instance, terraform))),
+    action: keyOf(identity.map((path) => valueAt(instance, path))),
+  };
 }
 
 export function regionOf(instance: Instance): string | undefined {
   const own = valueAt(instance, ['region']);
-  if (own !== null) return toText(own);
-  const provider = expressionOf(instance.body, 'provider');
-  const name = provider ? spell(provider) : 'aws';
-  return name === null ? undefined : instance.scope.region(name);
+  return own === null ? providerOf(instance)?.region() : toText(own);
 }
 
-/** The fields under `ignore_changes`. An entry that cannot be read may mean any field, and so covers all. */
+/** The fields under `ignore_changes`. */
 export function ignoredFields({ body, kind }: Instance): Field[] {
-  const lifecycle = blockOf(body, 'lifecycle');
-  const list = lifecycle && expressionOf(lifecycle, 'ignore_changes');
-  if (list === null || (lifecycle && !list)) return [];
-  const paths = list?.type === 'tuple' ? list.items.map(ignoredPath) : [[]];
   return fieldAttributes(kind)
-    .filter(([, { terraform }]) =>
-      paths.some((path) => terraform.every((name, at) => name === (path[at] ?? name))),
-    )
+    .filter(([, { terraform }]) => ignoresChanges(body, terraform))
     .map(([field]) => field);
 }
 
-/** An entry's names without its indexes. `all` and `"*"` have none, and so lead to every field. */
-function ignoredPath(entry: Expression): string[] {
-  const text = spell(entry) ?? '';
-  return text === 'all' ? [] : text.split(/\[.*?\]|\./).filter((name) => /^[a-z_]/i.test(name));
+function providerOf({ body, scope }: Instance): Provider | undefined {
+  const provider = expressionOf(body, 'provider');
+  const name = provider ? spell(provider) : 'aws';
+  return name === null ? undefined : scope.provider(name);
 }
 
-/** `null` where the argument, or a block around it, is not written. */
-function valueAt({ body, scope, step }: Instance, path: readonly string[]): Evaluated {
-  const parent = path
-    .slice(0, -1)
-    .reduce<Body | null | undefined>((outer, name) => outer && blockOf(outer, name), body);
-  if (!parent) return parent === null ? null : new Unknown('a dynamic block');
-  const expression = expressionOf(parent, path.at(-1) ?? '');
-  return expression ? evaluate(expression, scope.namesIn(step)) : null;
+function withNames({ body, scope, step }: Instance): NamedBody {
+  return { body, names: scope.namesIn(step) };
 }
 
-/** The one block of a type: `null` if there is none, and unknown if it is dynamic or written as an argument. */
-function blockOf(body: Body, type: string): Body | null | undefined {
-  const [first, second] = body.blocks.filter((block) => generatedType(block) === type);
-  if (!first) return expressionOf(body, type) ? undefined : null;
-  return second || first.type === 'dynamic' ? undefined : first;
+function valueAt(instance: Instance, path: readonly string[]): Evaluated {
+  return argumentAt(withNames(instance), path);
 }
 
-function presenceOf(body: Body, type: string): Declaration {
-  if (body.blocks.some((block) => block.type === type)) return { value: true };
-  return blockOf(body, type) === null ? 'omitted' : undefined;
+function presenceOf(instance: Instance, type: string): Declaration {
+  if (instance.body.blocks.some((block) => block.type === type)) return { value: true };
+  const blocks = nestedBlocks(withNames(instance), type);
+  if (blocks instanceof Unknown) return blocks;
+  return blocks.length > 0 ? { value: true } : 'omitted';
 }

@@ -3,6 +3,7 @@ import type { UnreadPath } from '../model/coverage.js';
 import type { Notice } from '../model/results.js';
 import { configurationFiles, Files, type Trial } from './load/files.js';
 import { lockedProviderVersion } from './load/installed.js';
+import { repositoryReader } from './load/repository.js';
 import type { Module, RootValues } from './module.js';
 
 const LOCK_FILE = '.terraform.lock.hcl';
@@ -29,6 +30,8 @@ export interface Configuration {
   /** The value of `terraform.workspace`, which is unknown unless it is given. */
   readonly workspace: string | undefined;
   readonly providerVersion: string | undefined;
+  /** What `file()` gives for a path, if that is inside the repository. */
+  readonly readFile: (path: string) => string | undefined;
   readonly notices: Notice[];
   /** What it calls or declares that could hold scheduled actions, and was not read. */
   readonly unread: readonly UnreadPath[];
@@ -59,6 +62,7 @@ export async function loadConfiguration(
     values,
     workspace,
     providerVersion,
+    readFile: repositoryReader(resolve(cwd, dir), cwd),
     notices: files.notices,
     unread: [...unread, ...files.unread],
     loading: { dir, options, files: [...files.paths] },

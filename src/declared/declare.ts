@@ -1,28 +1,34 @@
-import { isParent } from '../kinds/index.js';
-import type { BlindSpots } from '../model/coverage.js';
+import { isAction, isParent } from '../kinds/index.js';
 import type { Resource } from '../model/resource.js';
+import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
+import type { Field } from '../model/values.js';
 import type { Declarations } from '../state/resource.js';
-import { fieldsFromClock, parentAddressOf, ignoredFields } from './arguments.js';
+import { fieldsFromClock, ignoredFields, nameKeysOf, parentAddressOf } from './arguments.js';
 import type { Configuration } from './configuration.js';
+import type { Unknown } from './evaluate/value.js';
 import { Evaluation } from './evaluation.js';
 import type { Instance } from './instance.js';
 import type { Module } from './module.js';
 import { originsOf } from './origins/origin.js';
+import { unknownFields, type UnknownEntry } from './unknowns.js';
 
 type StateResources = Pick<State, 'resources' | 'unreadable'> & Partial<Pick<State, 'format'>>;
+
+interface Declared {
+  readonly resources: Resource[];
+  readonly unknown: UnknownEntry[];
+  readonly notices: Notice[];
+}
 
 /**
  * The state's resources with what their author declared, then the resources that are not in state yet.
  * A plan's values win over the configuration's, and it alone says which resources are about to exist.
  */
-export function declare(
-  state: StateResources,
-  configuration: Configuration | null,
-  plan?: State,
-): { resources: Resource[]; unknown: BlindSpots['unknown'] } {
+export function declare(state: StateResources, configuration: Configuration | null, plan?: State): Declared {
   const { resources } = state;
-  if (resources.some(({ tool }) => tool !== 'terraform')) return { resources: [...resources], unknown: [] };
+  if (resources.some(({ tool }) => tool !== 'terraform'))
+    return { resources: [...resources], unknown: [], notices: [] };
 
   const isPlan = state.format === 'terraform-plan' || resources.some(({ planned }) => planned !== undefined);
   const evaluation = configuration?.root
@@ -31,11 +37,13 @@ export function declare(
   const current = (address: string): string => evaluation?.currentAddress(address) ?? address;
   const planned = new Map((isPlan ? resources : plan?.resources)?.map((item) => [item.address, item]));
 
+  const unknownByAddress = new Map<string, ReadonlyMap<Field, Unknown>>();
   const annotate = (resource: Resource): Resource => {
     const instance = evaluation?.find(resource.address);
     const fromPlan = planned.get(resource.address) ?? planned.get(current(resource.address));
-    const written = instance && !isPlan ? evaluation?.declared(instance, resource.stored) : {};
-    const declared: Declarations = { ...written, ...fromPlan?.declared };
+    const written = instance && !isPlan ? evaluation?.declared(instance, resource.stored) : undefined;
+    if (written) unknownByAddress.set(resource.address, written.unknown);
+    const declared: Declarations = { ...written?.declared, ...fromPlan?.declared };
     const region = resource.place.region ?? (instance && evaluation?.region(instance)) ?? null;
     return {
       ...resource,
@@ -47,8 +55,18 @@ export function declare(
     } as Resource;
   };
 
+  const finish = (all: Resource[]): Declared => {
+    const linked = linkToParents(evaluation ? withNameKeys(all, evaluation) : all, current);
+    const hasPlan = isPlan || plan !== undefined;
+    const unknown = [
+      ...((!hasPlan && evaluation?.unknownInstances()) || []),
+      ...all.flatMap((resource) => unknownFields(resource, unknownByAddress.get(resource.address), hasPlan)),
+    ];
+    return { resources: linked, unknown, notices: evaluation?.notices() ?? [] };
+  };
+
   const known = resources.map(annotate);
-  if (isPlan) return { resources: linkToGroups(known, current), unknown: [] };
+  if (isPlan) return finish(known);
 
   const unreadable = state.unreadable.flatMap(({ address }) => address ?? []);
   const taken = new Set(
@@ -61,7 +79,17 @@ export function declare(
     .filter(({ address }) => !taken.has(address))
     .map(annotate)
     .filter((resource) => !orphans.some((orphan) => mayBeRenamed(orphan, resource, movesUnknown)));
-  return { resources: linkToGroups([...known, ...added], current), unknown: [] };
+  return finish([...known, ...added]);
+}
+
+/** Only a resource that is yet to be created needs them, and the others to be compared with it. */
+function withNameKeys(resources: Resource[], evaluation: Evaluation): Resource[] {
+  if (resources.every(({ stored, identity }) => stored && identity)) return resources;
+  return resources.map((resource) => {
+    const instance = evaluation.find(resource.address);
+    const nameKeys = instance && nameKeysOf(instance);
+    return nameKeys ? { ...resource, nameKeys } : resource;
+  });
 }
 
 function detailsOf(instance: Instance): Pick<Resource, 'block' | 'ignored' | 'fromClock' | 'parentAddress'> {
@@ -120,14 +148,19 @@ function mayBeRenamed(orphan: Resource, added: Resource, movesUnknown: boolean):
   return Object.entries(added.identity).every(([part, name]) => stored[part] === name);
 }
 
-/** Points each schedule at its group's address as reported, and puts a new one where its stored group is. */
-function linkToGroups(resources: readonly Resource[], current: (address: string) => string): Resource[] {
-  const groups = new Map(resources.filter(isParent).map((group) => [current(group.address), group]));
+/** Points each action at its parent's address as reported, and puts a new one where its stored parent is. */
+function linkToParents(resources: readonly Resource[], current: (address: string) => string): Resource[] {
+  const parents = resources.filter(isParent);
+  const byAddress = new Map(parents.map((parent) => [current(parent.address), parent]));
+  const byKey = new Map(parents.map((parent) => [parent.nameKeys?.parent, parent]));
   return resources.map((resource) => {
-    const group = resource.parentAddress === undefined ? undefined : groups.get(resource.parentAddress);
-    if (!group) return resource;
-    const { region } = resource.place;
-    const inherits = !resource.stored && group.stored && (region === null || region === group.place.region);
-    return { ...resource, parentAddress: group.address, place: inherits ? group.place : resource.place };
+    const { parentAddress, nameKeys, place, stored } = resource;
+    const parent =
+      (parentAddress && byAddress.get(parentAddress)) ||
+      (nameKeys?.parent && !resource.identity && isAction(resource) && byKey.get(nameKeys.parent));
+    if (!parent) return resource;
+    const inherits =
+      !stored && parent.stored && (place.region === null || place.region === parent.place.region);
+    return { ...resource, parentAddress: parent.address, place: inherits ? parent.place : place };
   });
 }

@@ -1,5 +1,6 @@
 import { isVolatile } from '../kinds/index.js';
 import type { Resource } from '../model/resource.js';
+import type { Notice } from '../model/results.js';
 import type { FieldValues, Field, Value } from '../model/values.js';
 import { sameZone } from '../schedule/zone.js';
 import { fieldAttributes, identityAttributes } from '../state/attributes.js';
@@ -11,35 +12,33 @@ import { Budget } from './evaluate/budget.js';
 import { Scope, type Environment } from './evaluate/scope.js';
 import { Tracer } from './evaluate/tracer.js';
 import { Unknown } from './evaluate/value.js';
-import { allInstances, findInstance, type Instance } from './instance.js';
+import { allInstances, findInstance, unknownInstances, type Instance } from './instance.js';
 import type { Module } from './module.js';
 import { currentAddress } from './moves.js';
+import { isSchedule, limitNotice, unknownEntry, type UnknownEntry } from './unknowns.js';
 
 /**
  * A configuration evaluated beside its state. A root variable may have been set on the command line,
  * so one that the state contradicts is unknown wherever it is used.
  */
 export class Evaluation {
+  private readonly budget = new Budget();
   private readonly tracer = new Tracer();
   private scope: Scope;
 
   constructor(
     private readonly root: Module,
-    { values, workspace }: Configuration,
+    { values, workspace, readFile }: Configuration,
     stored: readonly Resource[],
   ) {
-    const names = new Map(
-      stored.map(({ address, identity }) => [
-        this.currentAddress(address),
-        identity && 'name' in identity ? identity.name : undefined,
-      ]),
-    );
+    const byAddress = new Map(stored.map((resource) => [this.currentAddress(resource.address), resource]));
     const environment: Environment = {
-      budget: new Budget(),
+      budget: this.budget,
       tracer: this.tracer,
+      readFile,
       values,
       workspace,
-      storedName: (address) => names.get(address),
+      storedName: (address, argument) => storedName(byAddress.get(address), argument),
     };
     this.scope = new Scope(root, environment);
 
@@ -64,14 +63,34 @@ export class Evaluation {
     return findInstance(this.scope, this.moved(address));
   }
 
-  declared(instance: Instance, stored: FieldValues | null): Declarations {
-    const declarations: Declarations = {};
+  /** What the block says of each field, and why it says nothing of the others. */
+  declared(
+    instance: Instance,
+    stored: FieldValues | null,
+  ): { declared: Declarations; unknown: Map<Field, Unknown> } {
+    const declared: Declarations = {};
+    const unknown = new Map<Field, Unknown>();
     for (const [field, attribute] of fieldAttributes(instance.kind)) {
       const { value, variables } = this.tracer.trace(() => declarationOf(instance, attribute));
-      const doubted = stored && variables.size > 0 && contradicts(field, stored[field] ?? null, value);
-      if (value && !doubted) declarations[field] = value;
+      const [variable] = variables;
+      if (value instanceof Unknown) unknown.set(field, value);
+      else if (stored && variable !== undefined && contradicts(field, stored[field] ?? null, value))
+        unknown.set(field, new Unknown(`var.${variable}`));
+      else declared[field] = value;
     }
-    return declarations;
+    return { declared, unknown };
+  }
+
+  /** The schedules of which it is unknown what instances they have. */
+  unknownInstances(): UnknownEntry[] {
+    return unknownInstances(this.scope, isSchedule).map(({ address, argument, unknown }) =>
+      unknownEntry(formatAddress(address), null, argument, unknown),
+    );
+  }
+
+  /** The limits that were passed by all that has been evaluated so far. */
+  notices(): Notice[] {
+    return [...this.budget.exceeded].map(limitNotice);
   }
 
   identity(instance: Instance): Record<string, string> | null {
@@ -123,8 +142,15 @@ export class Evaluation {
   }
 }
 
+function storedName(resource: Resource | undefined, argument: string): string | undefined {
+  const identity: Readonly<Record<string, string>> = resource?.identity ?? {};
+  const [part] =
+    (resource && identityAttributes(resource).find(([, { terraform }]) => terraform[0] === argument)) ?? [];
+  return part && identity[part];
+}
+
 function contradicts(field: Field, stored: Value, declaration: Declaration): boolean {
-  if (!declaration) return false;
+  if (declaration instanceof Unknown) return false;
   const declared = declaration === 'omitted' ? null : declaration.value;
   if (field === 'timeZone') return !sameZone(stored?.toString() ?? null, declared?.toString() ?? null);
   // An omitted number is stored as 0.

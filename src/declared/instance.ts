@@ -1,10 +1,13 @@
 import type { Block } from '../model/block.js';
+import { cached } from '../model/collections.js';
+import type { Kind } from '../model/resource.js';
 import type { ResourceType } from '../state/attributes.js';
-import type { Address, Step } from './address.js';
+import type { Address, Key, Step } from './address.js';
 import { repetitionOf, repetitionOfKey } from './evaluate/repetition.js';
 import type { Scope } from './evaluate/scope.js';
 import { Unknown } from './evaluate/value.js';
 import { checkLimit } from './limits.js';
+import type { Module } from './module.js';
 import type { Body } from './syntax/tree.js';
 
 /** One instance of a resource block that rules judge. */
@@ -38,6 +41,63 @@ export function allInstances(root: Scope): Instance[] {
     }
   };
   visit(root);
+  return found;
+}
+
+/** A block of which it is unknown what instances it has. */
+export interface UnknownInstances {
+  /** With no key wherever that is unknown. */
+  readonly address: Address;
+  /** The `count` or `for_each`, of the block itself or of a module call above it. */
+  readonly argument: string;
+  readonly unknown: Unknown;
+}
+
+/** The blocks of the wanted kinds that `allInstances` passes over, but for those that surely have no instance. */
+export function unknownInstances(root: Scope, isWanted: (kind: Kind) => boolean): UnknownInstances[] {
+  const found: UnknownInstances[] = [];
+  const wantedIn = new Map<Module, boolean>();
+  const holdsWanted = (module: Module | null): boolean =>
+    module !== null &&
+    cached(
+      wantedIn,
+      module,
+      () =>
+        [...module.resources.values()].some(({ judged }) => judged && isWanted(judged.kind)) ||
+        [...module.calls.values()].some((call) => holdsWanted(call.module)),
+    );
+  type Doubt = Omit<UnknownInstances, 'address'> | undefined;
+  const expand = (scope: Scope, name: string, body: Body): { keys: Key[]; doubt: Doubt } => {
+    const instances = scope.instances(name);
+    if (!(instances instanceof Unknown)) return { keys: [...instances.keys()], doubt: undefined };
+    const repetition = repetitionOf(body);
+    // One instance with no key stands for all: in it, `each` and `count` are unknown.
+    return {
+      keys: [undefined],
+      doubt: { argument: repetition === 'single' ? 'enabled' : repetition, unknown: instances },
+    };
+  };
+  let moduleCount = 0;
+  const visit = (scope: Scope, above: Doubt): void => {
+    for (const [name, { body, judged }] of scope.module.resources) {
+      if (!judged || !isWanted(judged.kind)) continue;
+      const { keys, doubt } = expand(scope, name, body);
+      const cause = above ?? doubt;
+      if (cause && keys.length > 0)
+        found.push({ address: [...scope.address, { name, key: undefined }], ...cause });
+      checkLimit('resources', found.length);
+    }
+    for (const [name, { body, module }] of scope.module.calls) {
+      if (!holdsWanted(module)) continue;
+      const { keys, doubt } = expand(scope, name, body);
+      for (const key of keys) {
+        checkLimit('modules', ++moduleCount);
+        const child = scope.child({ name, key });
+        if (child) visit(child, above ?? doubt);
+      }
+    }
+  };
+  visit(root, undefined);
   return found;
 }
 

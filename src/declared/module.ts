@@ -5,7 +5,7 @@ import type { Body, Expression, Section } from './syntax/tree.js';
 
 export interface ResourceDefinition {
   readonly body: Body;
-  /** Absent for a resource that is read only because others refer to its names. */
+  /** Absent for a resource that is read only in case others refer to it. */
   readonly judged?: ResourceType & { readonly block: Block };
 }
 
@@ -25,6 +25,8 @@ export interface Move {
 
 /** One folder's files, with overrides merged in. Nothing in it is evaluated yet. */
 export interface Module {
+  /** Its folder from the root module's, as `path.module` gives it. */
+  readonly path: string;
   /** By `TYPE.NAME`. */
   readonly resources: ReadonlyMap<string, ResourceDefinition>;
   /** By `module.NAME`. */

@@ -55,6 +55,13 @@ export type Scope = { readonly [P in keyof Place]: string };
  */
 export type Declared<V> = { readonly [F in keyof V]?: { readonly value: V[F] } | 'omitted' };
 
+/** Within one state, equal keys mean equal names under one provider, even where those names are computed. */
+export interface NameKeys {
+  /** For the group or scalable target: the resource itself, or the one that it resizes. */
+  readonly parent: string | undefined;
+  readonly action?: string | undefined;
+}
+
 export interface ResourceOf<K extends Kind> {
   readonly kind: K;
   readonly tool: Tool;
@@ -84,6 +91,8 @@ export interface ResourceOf<K extends Kind> {
   readonly origins?: Partial<Record<Field, Origin>>;
   /** The address of the group or scalable target that an action's configuration refers to. */
   readonly parentAddress?: string;
+  /** From the configuration. Set only in a state where some resource is yet to be created. */
+  readonly nameKeys?: NameKeys;
   /** Set only when the target is a plan: what its apply does. A replacement is a `create`. */
   readonly planned?: 'create' | 'update' | 'none';
   /** The same resource in earlier states of the same lineage, newest first. */

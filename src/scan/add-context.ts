@@ -119,7 +119,7 @@ export async function addContext(
     const history =
       (wantsHistory && (await readHistory(openStore(location, env.stores)).catch(orProblem))) || [];
     const ancestors = [...named, ...history].filter((earlier) => isAncestor(earlier, state));
-    const notices = [...read.notices, ...(configuration?.notices ?? [])];
+    const notices = [...read.notices, ...(configuration?.notices ?? []), ...(declared?.notices ?? [])];
     const blindSpots = { unknown, unread: configuration?.unread ?? [] };
     return {
       ...read,

@@ -64,7 +64,9 @@ test.each([
   ['lookup(local.map, "y", -1)', { value: null }],
   ['try(data.x.y.z, 1)', undefined],
   ['local.loop', undefined],
-  ['max(1, 2)', undefined],
+  ['max(1, 2)', { value: 2 }],
+  ['-1 * 0', { value: 0 }],
+  ['uuid()', undefined],
   ['var.secret', undefined],
   ['try(var.shaped.min, null)', { value: 7 }],
 ])('min_size = %s', async (expression, expected) => {
@@ -194,7 +196,7 @@ describe('instances', () => {
     );
   });
 
-  test('dynamic blocks are unknown', async () => {
+  test('dynamic blocks with no for_each are unknown', async () => {
     const text =
       'resource "aws_autoscaling_group" "g" {\n dynamic "initial_lifecycle_hook" {}\n dynamic "mixed_instances_policy" {}\n}';
     const [{ declared }] = await declareIn({ 'main.tf': text });

@@ -7,7 +7,7 @@ export const LIMITS = {
   /** The work for one root module: a step for each part of an expression, and more for what it builds. */
   steps: 20_000_000,
   /** The expressions that wait for one another, through locals, variables and outputs. */
-  depth: 1_000,
+  depth: 500,
 } as const;
 
 export type Limit = keyof typeof LIMITS;

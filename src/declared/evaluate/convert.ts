@@ -1,5 +1,6 @@
 // Terraform's type conversions. They throw INVALID or UNDECIDED.
-import { invalid, undecided } from './interruptions.js';
+import { isDeepStrictEqual } from 'node:util';
+import { invalid, INVALID, recover, undecided } from './interruptions.js';
 import {
   ANY,
   compareBytes,
@@ -191,5 +192,13 @@ export function unify(all: readonly Type[]): Type {
       kind: 'tuple',
       elements: innerTypes(first).map((_, at) => unify(rows.map((row) => row[at] ?? ANY))),
     };
-  return { kind: kinds.has('set') && !kinds.has('list') ? 'set' : 'list', element: element() };
+  const merged = kinds.has('set') ? recover(INVALID, element, undecided) : element();
+  if (!kinds.has('set')) return { kind: 'list', element: merged };
+  // Beside a set, Terraform merges no types. It picks one, by preferences that are followed here only so far.
+  const collections = types.filter(({ kind }) => kind !== 'tuple');
+  if (!kinds.has('list')) return { kind: 'set', element: unify(collections.flatMap(innerTypes)) };
+  const areAlike = collections.every((type) =>
+    isDeepStrictEqual(innerTypes(type), innerTypes(collections[0] ?? ANY)),
+  );
+  return (areAlike && collections.find(({ kind }) => kind === 'list')) || undecided();
 }

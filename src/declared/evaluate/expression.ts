@@ -1,13 +1,14 @@
 import { groupBy } from '../../model/collections.js';
 import { SPLAT_ITEM, spell, type Expression, type ExpressionOf } from '../syntax/tree.js';
 import { asBoolean, asSequence, asText, convert, listOf, unify } from './convert.js';
-import { callFunction } from './functions/index.js';
+import { callFunction, inspectsItems } from './functions/index.js';
 import { invalid, INVALID, OVER_BUDGET, recover, undecided, UNDECIDED } from './interruptions.js';
 import { withName, type Names } from './names.js';
-import { BINARY_OPERATORS, UNARY_OPERATORS } from './operators.js';
+import { Approximation, BINARY_OPERATORS, UNARY_OPERATORS } from './operators.js';
 import {
   ANY,
   entriesOf,
+  formulaOf,
   isFromClock,
   Mapping,
   memberOf,
@@ -22,6 +23,7 @@ import {
   Unknown,
   unknownIn,
   unknownResult,
+  withUnknownType,
   type Evaluated,
 } from './value.js';
 
@@ -163,11 +165,17 @@ function operate(
   if (!second)
     return apply(operator, [left], names, () => (UNARY_OPERATORS.get(operator) ?? undecided)(left));
 
-  // One operand can settle these two while the other is unknown, or cannot be evaluated.
+  // One operand can settle these two while the other is unknown. Only some versions of Terraform let it fail.
   const decisive = { '&&': false, '||': true }[operator];
-  if (decisive !== undefined && toBoolean(left) === decisive) return decisive;
+  const settles = (operand: Evaluated, other: () => Evaluated): boolean => {
+    if (decisive === undefined || toBoolean(operand) !== decisive) return false;
+    if (names.onDoubt && toBoolean(other()) === undefined)
+      doubt(new Unknown(`both sides of ${operator}`), names);
+    return true;
+  };
+  if (settles(left, () => unused(second, names))) return toBoolean(left) === true;
   const right = valueOf(second, names);
-  if (decisive !== undefined && toBoolean(right) === decisive) return decisive;
+  if (settles(right, () => left)) return toBoolean(right) === true;
   names.runtime.budget.spend(Math.min(sizeOf(left), sizeOf(right)));
   return apply(operator, [left, right], names, () =>
     (BINARY_OPERATORS.get(operator) ?? undecided)(left, right),
@@ -211,8 +219,8 @@ function call({ name, operands, expandsLast }: ExpressionOf<'call'>, names: Name
       : written;
     const result = callFunction(name, values, names.runtime);
     // The function may yet refuse an item that is unknown so far.
-    const unknown = values.map(unknownIn).find(Boolean);
-    if (unknown && name !== 'lookup') doubt(unknown, names);
+    const unknown = inspectsItems(name) && values.map(unknownIn).find(Boolean);
+    if (unknown && !(unknown instanceof Approximation)) doubt(unknown, names);
     return result;
   });
 }
@@ -224,30 +232,40 @@ function unused(expression: Expression, { runtime, get }: Names): Evaluated {
 
 function choose({ test, yes, no }: ExpressionOf<'conditional'>, names: Names): Evaluated {
   const condition = plain(valueOf(test, names));
-  if (condition instanceof Unknown) {
-    const { formula } = unknownResult('a conditional', [condition, unused(yes, names), unused(no, names)]);
-    // A choice that is made by the clock is not itself a time that is new at every apply.
-    const cause = isFromClock(condition) ? `a condition on ${condition.cause}` : condition.cause;
-    return doubt(new Unknown(cause, formula), names);
-  }
-  const holds = asBoolean(condition);
-  const result = valueOf(holds ? yes : no, names);
-  if (result === null || result instanceof Unknown || typeOf(result).kind === 'string') return result;
+  if (condition instanceof Unknown) return chooseBlindly(condition, yes, no, names);
+  const [taken, passed] = asBoolean(condition) ? [yes, no] : [no, yes];
+  const result = valueOf(taken, names);
+  const keepsType = result === null || result instanceof Unknown || typeOf(result).kind === 'string';
+  if ([taken, passed].some(isNull) || (keepsType && !names.onDoubt)) return result;
 
-  // Both results take one type, so `true ? 1 : "a"` is "1", and `true ? [] : ["a"]` is a list.
-  const other = unused(holds ? no : yes, names);
+  // Both results take one type, so `true ? 1 : "a"` is "1", and `true ? [] : ["a"]` is a list. With none, it fails.
+  const other = unused(passed, names);
+  const mismatch = new Unknown('a conditional whose results have one type');
+  if (other === null || result === null) doubt(mismatch, names);
+  const unknown = unknownIn(result) ?? unknownIn(other);
+  if (unknown) doubt(unknown, names);
   if (other instanceof Unknown) return withUnknownType(result);
-  names.runtime.budget.spend(ITEM_STEPS * (sizeOf(result) + sizeOf(other)));
+  names.runtime.budget.spend(sizeOf(result) + sizeOf(other));
   return recover(
     INVALID,
     () => apply('a conditional', [result], names, () => convert(result, unify([result, other].map(typeOf)))),
-    () => doubt(new Unknown('a conditional whose results have one type'), names),
+    () => doubt(mismatch, names),
   );
 }
 
-function withUnknownType(value: Evaluated): Evaluated {
-  if (value instanceof Mapping) return new Mapping(value.members, ANY);
-  return value instanceof Sequence && !value.isSet ? new Sequence(value.items, ANY) : value;
+function isNull(expression: Expression): boolean {
+  return expression.type === 'literal' && expression.value === null;
+}
+
+function chooseBlindly(condition: Unknown, yes: Expression, no: Expression, names: Names): Evaluated {
+  doubt(condition, names);
+  const [first, second] = [evaluate(yes, names), evaluate(no, names)];
+  names.runtime.budget.spend(sizeOf(first) + sizeOf(second));
+  // As in `var.create ? var.schedules : {}`, with no schedules.
+  if (!unknownIn(first) && formulaOf(first) === formulaOf(second)) return withUnknownType(first);
+  // A choice that is made by the clock is not itself a time that is new at every apply.
+  const cause = isFromClock(condition) ? `a condition on ${condition.cause}` : condition.cause;
+  return new Unknown(cause, unknownResult('a conditional', [condition, first, second]).formula);
 }
 
 /** The names within one round of a `for` expression. */

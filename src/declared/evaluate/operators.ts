@@ -6,7 +6,7 @@ import { Mapping, plain, Sequence, toNumber, toText, Unknown, type Evaluated, ty
  * A computed fraction such as 10 / 3, which Terraform holds to 512 bits. Its digits are unknown here, but it can be
  * rounded or compared unless the call is too close.
  */
-class Approximation extends Unknown {
+export class Approximation extends Unknown {
   constructor(readonly near: number) {
     super('a fraction to more digits than schedfix keeps');
   }
@@ -31,8 +31,7 @@ type Operator = (left: Evaluated, right: Evaluated) => Evaluated;
 function arithmetic(operate: (left: number, right: number) => number): Operator {
   return (...operands) => {
     const [left, right] = [estimate(operands[0]), estimate(operands[1])];
-    // Adding 0 turns -0 into 0.
-    const result = operate(left.near, right.near) + 0;
+    const result = operate(left.near, right.near);
     // Beyond this, rounding could pass a fraction off as a whole number.
     if (![left.near, right.near, result].every((number) => Math.abs(number) < 2 ** 40)) undecided();
     return left.margin + right.margin === 0 && fitsExactly(result) ? result : new Approximation(result);
@@ -49,7 +48,8 @@ function comparison(holds: (difference: number) => boolean): Operator {
   };
 }
 
-const remainder = arithmetic((left, right) => left % right);
+export const add = arithmetic((left, right) => left + right);
+const remainder = arithmetic((left, right) => left - right * (Math.trunc(left / right) + 0));
 
 /** `true` or `false` if every part says so, where one `false` outweighs any doubt. */
 function allHold(verdicts: readonly (boolean | undefined)[]): boolean | undefined {
@@ -99,8 +99,7 @@ export const UNARY_OPERATORS = new Map<string, (operand: Evaluated) => Evaluated
   ['!', (operand) => !asBoolean(operand)],
   [
     '-',
-    (operand) =>
-      operand instanceof Approximation ? new Approximation(-operand.near) : 0 - asNumber(operand),
+    (operand) => (operand instanceof Approximation ? new Approximation(-operand.near) : -asNumber(operand)),
   ],
 ]);
 
@@ -113,7 +112,7 @@ export const BINARY_OPERATORS = new Map<string, Operator>([
   ['<=', comparison((difference) => difference <= 0)],
   ['>', comparison((difference) => difference > 0)],
   ['>=', comparison((difference) => difference >= 0)],
-  ['+', arithmetic((left, right) => left + right)],
+  ['+', add],
   ['-', arithmetic((left, right) => left - right)],
   ['*', arithmetic((left, right) => left * right)],
   ['/', arithmetic((left, right) => left / right)],

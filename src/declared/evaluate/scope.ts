@@ -13,8 +13,13 @@ import { isSensitive, variableValue } from './variable.js';
 export interface Environment extends Runtime {
   readonly values: RootValues;
   readonly workspace: string | undefined;
-  /** The name that the state holds for a resource, which may have been generated. */
-  readonly storedName: (address: string) => string | undefined;
+  /** What the state holds for one of the arguments that name a resource. It may have been generated. */
+  readonly storedName: (address: string, argument: string) => string | undefined;
+}
+
+export interface Provider {
+  readonly address: string;
+  readonly region: () => string | undefined;
 }
 
 interface Caller {
@@ -75,25 +80,25 @@ export class Scope {
     return cached(this.children, formatAddress([step]), open);
   }
 
-  /** The region of a provider configuration such as `aws` or `aws.eu`, followed up through the calls. */
-  region(provider: string): string | undefined {
-    const own = this.module.providers.get(provider);
+  /** Follows a provider such as `aws` or `aws.eu` up through the calls, to where it is configured. */
+  provider(name: string): Provider | undefined {
+    const { caller, module } = this;
+    const body = module.providers.get(name);
     // A block with no settings only stands in for one that the caller passes.
-    if (
-      own &&
-      (own.blocks.length > 0 || own.arguments.some(({ name }) => !['alias', 'version'].includes(name)))
-    ) {
-      const region = expressionOf(own, 'region');
-      return region && toText(evaluate(region, this.names));
+    const hasSettings =
+      body &&
+      (body.blocks.length > 0 || body.arguments.some(({ name }) => !['alias', 'version'].includes(name)));
+    if (hasSettings || !caller) {
+      const region = body && expressionOf(body, 'region');
+      return { address: this.spell(name), region: () => region && toText(evaluate(region, this.names)) };
     }
-    if (!this.caller || this.module.partial) return undefined;
+    if (module.partial) return undefined;
 
-    const passed = expressionOf(this.caller.body, 'providers');
-    if (!passed) return provider.includes('.') ? undefined : this.caller.scope.region(provider);
-    const entry =
-      passed.type === 'object' ? passed.entries.find(([key]) => spell(key) === provider) : undefined;
+    const passed = expressionOf(caller.body, 'providers');
+    if (!passed) return name.includes('.') ? undefined : caller.scope.provider(name);
+    const entry = passed.type === 'object' ? passed.entries.find(([key]) => spell(key) === name) : undefined;
     const outer = spell(entry?.[1]);
-    return outer === null ? undefined : this.caller.scope.region(outer);
+    return outer === null ? undefined : caller.scope.provider(outer);
   }
 
   /** A reference as the root module would spell it. */
@@ -123,6 +128,8 @@ export class Scope {
       }
       case 'terraform':
         return name === 'workspace' ? this.environment.workspace : undefined;
+      case 'path':
+        return name === 'module' ? this.module.path : name === 'root' ? '.' : undefined;
       case 'data':
         return this.namespace(`data.${name}`, () => undefined);
       case 'module':

@@ -128,6 +128,12 @@ export function plain(value: Evaluated): Exclude<Evaluated, NameOf> {
   return value.isArn ? new Unknown(`the ARN of ${value.address}`, `${value.address}.arn`) : value.name;
 }
 
+/** For a value that takes one type with another that is unknown: a tuple may so become a list. */
+export function withUnknownType(value: Evaluated): Evaluated {
+  if (value instanceof Mapping) return new Mapping(value.members, ANY);
+  return value instanceof Sequence && !value.isSet ? new Sequence(value.items, ANY) : value;
+}
+
 /** What keeps a value from being known through and through, if anything. */
 export function unknownIn(value: Evaluated): Unknown | undefined {
   const bare = plain(value);
@@ -143,8 +149,8 @@ export function toPrimitive(value: Evaluated): Primitive | undefined {
 export function toText(value: Evaluated): string | undefined {
   const primitive = toPrimitive(value);
   if (typeof primitive !== 'number') return primitive?.toString();
-  // Terraform never writes an exponent.
-  const text = String(primitive);
+  // Terraform never writes an exponent, and keeps the sign of a zero.
+  const text = Object.is(primitive, -0) ? '-0' : String(primitive);
   return text.includes('e') ? undefined : text;
 }
 

@@ -1,4 +1,4 @@
-import { isAbsolute, join, resolve } from 'node:path';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
 import { shellCommand } from '../../model/text.js';
 import { TERRAFORM_TYPES } from '../../state/attributes.js';
@@ -19,7 +19,7 @@ const LOCAL_SOURCE = /^\.\.?([/\\]|$)/;
 const KNOWN_BLOCKS = ['resource', 'module', 'variable', 'locals', 'output', 'moved', 'terraform'];
 
 /** A module before its calls are followed, which depends on where it is called from. */
-type Folder = Omit<Module, 'calls'> & { readonly calls: ReadonlyMap<string, Merged> };
+type Folder = Omit<Module, 'calls' | 'path'> & { readonly calls: ReadonlyMap<string, Merged> };
 
 interface Site {
   readonly dir: string;
@@ -63,7 +63,7 @@ export async function loadModules(
       const module = found && (await load({ ...found, path, ancestors: [...site.ancestors, absolute] }));
       calls.set(`module.${name}`, { body, module, position: section.position, end: section.end });
     }
-    return { ...folder, calls };
+    return { ...folder, calls, path: relative(resolve(cwd, root), absolute).replaceAll(sep, '/') || '.' };
   }
 
   async function locate(

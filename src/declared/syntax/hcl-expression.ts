@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
-import { unescapeQuoted, unescapeTemplate } from './escapes.js';
-import { partsOf } from './parser.js';
-import { literal, OPAQUE, type Expression } from './tree.js';
+import { readHeredoc, readQuoted } from './hcl-template.js';
+import { childrenOfType, partsOf } from './parser.js';
+import { literal, OPAQUE, SPLAT_ITEM, type Expression, type ExpressionOf } from './tree.js';
 
 export function readExpression(node: Node | undefined): Expression {
   if (!node) return OPAQUE;
@@ -17,14 +17,14 @@ export function readExpression(node: Node | undefined): Expression {
     case 'for_expr':
       return readTerm(partsOf(node));
     case 'numeric_lit':
-      return literal(Number(node.text));
+      return readNumber(node.text);
     case 'bool_lit':
       return literal(node.text === 'true');
     case 'null_lit':
       return literal(null);
     case 'string_lit':
     case 'quoted_template':
-      return readTemplate(node, node.text.indexOf('"') + 1, node.text.length - 1, unescapeQuoted);
+      return readQuoted(node);
     case 'heredoc_template':
       return readHeredoc(node);
     case 'variable_expr':
@@ -48,17 +48,15 @@ export function readExpression(node: Node | undefined): Expression {
   }
 }
 
-/** Reads a template that stands alone, as a JSON string does, from a heredoc wrapped around it. */
-export function readBareTemplate(heredoc: Node): Expression {
-  const { text } = heredoc;
-  return readTemplate(heredoc, text.indexOf('\n') + 1, text.lastIndexOf('\n'), unescapeTemplate);
+function readNumber(text: string): Expression {
+  // The parser was shown digits in the place of this name: see `disguise`.
+  if (!/^\d/.test(text)) return { type: 'name', name: text };
+  // Terraform keeps far more digits than the 15 that are safe here.
+  const number = Number(text);
+  return /^[\d.]{1,15}(e|$)/i.test(text) && number <= Number.MAX_SAFE_INTEGER ? literal(number) : OPAQUE;
 }
 
-function childrenOfType(node: Node, type: string): Node[] {
-  return node.children.filter((child) => child.type === type);
-}
-
-function operandsOf(node: Node): Expression[] {
+export function operandsOf(node: Node): Expression[] {
   return childrenOfType(node, 'expression').map(readExpression);
 }
 
@@ -67,7 +65,12 @@ function readTerm(nodes: readonly Node[]): Expression {
   const [head, ...steps] = nodes.filter(({ type }) => type !== '(' && type !== ')');
   // A step after an unparenthesised operation belongs to its last operand.
   if (nodes[0]?.type === 'operation' && steps.length > 0) return OPAQUE;
-  return steps.reduce(readStep, readExpression(head));
+  return readSteps(readExpression(head), steps);
+}
+
+function readSteps(of: Expression, [step, ...rest]: readonly Node[]): Expression {
+  if (!step) return of;
+  return step.type === 'splat' ? readSplat(of, step, rest) : readSteps(readStep(of, step), rest);
 }
 
 function readStep(of: Expression, step: Node): Expression {
@@ -78,44 +81,14 @@ function readStep(of: Expression, step: Node): Expression {
   return { type: 'index', of, key: key ?? OPAQUE };
 }
 
-/** Text is cut from between the interpolations, because the grammar's own literals lose their spaces. */
-function readTemplate(
-  node: Node,
-  start: number,
-  end: number,
-  unescape: (text: string) => string,
-): Expression {
-  const { text, startIndex } = node;
-  const parts: Expression[] = [];
-  let position = start;
-  const takeText = (until: number): void => {
-    if (until > position) parts.push(literal(unescape(text.slice(position, until))));
-  };
-
-  for (const child of node.children) {
-    if (child.type === 'template_directive') return OPAQUE;
-    if (child.type !== 'template_interpolation') continue;
-    if (childrenOfType(child, 'strip_marker').length > 0) return OPAQUE;
-    takeText(child.startIndex - startIndex + child.text.indexOf('${'));
-    parts.push(operandsOf(child)[0] ?? OPAQUE);
-    position = child.endIndex - startIndex;
-  }
-  if (parts.length === 0) return literal(unescape(text.slice(start, end)));
-  takeText(end);
-  return { type: 'template', parts };
-}
-
-function readHeredoc(node: Node): Expression {
-  const { text } = node;
-  const template = readTemplate(node, text.indexOf('\n') + 1, text.lastIndexOf('\n') + 1, (part) =>
-    unescapeTemplate(part).replaceAll('\r\n', '\n'),
-  );
-  if (!text.startsWith('<<-')) return template;
-  if (template.type !== 'literal') return OPAQUE;
-
-  const lines = String(template.value).split('\n');
-  const indent = Math.min(...lines.map((line) => line.search(/\S/)).filter((width) => width >= 0));
-  return literal(lines.map((line) => (line.trim() ? line.slice(indent) : line)).join('\n'));
+/** `[*]` takes all the steps after it to each item. The older `.*` takes those before the first `[`. */
+function readSplat(of: Expression, splat: Node, following: readonly Node[]): Expression {
+  const [form = splat] = splat.children;
+  const steps = [...partsOf(form).slice(1), ...following];
+  const stop = steps.findIndex(({ type, text }) => type === 'splat' || text.startsWith('['));
+  const end = form.type === 'attr_splat' && stop >= 0 ? stop : steps.length;
+  const each = readSteps({ type: 'name', name: SPLAT_ITEM }, steps.slice(0, end));
+  return readSteps({ type: 'splat', of, each }, steps.slice(end));
 }
 
 function readEntry(node: Node): [Expression, Expression] {
@@ -144,7 +117,7 @@ function readOperation(node: Node): Expression {
   const right = readTerm(parts.slice(at + 1));
   if (at > 0) return { type: 'operation', operator, operands: [readTerm(parts.slice(0, at)), right] };
   if (operator === '-' && right.type === 'literal' && typeof right.value === 'number') {
-    return literal(0 - right.value);
+    return literal(-right.value);
   }
   return { type: 'operation', operator, operands: [right] };
 }
@@ -165,19 +138,23 @@ function readConditional(node: Node): Expression {
 function readFor(node: Node): Expression {
   const [intro] = childrenOfType(node, 'for_intro');
   if (!intro) return OPAQUE;
-  const [valueName = '', keyName = null] = childrenOfType(intro, 'identifier')
-    .map(({ text }) => text)
-    .reverse();
   const [value = OPAQUE, key = null] = operandsOf(node).reverse();
   const [condition = null] = childrenOfType(node, 'for_cond').flatMap(operandsOf);
   return {
-    type: 'for',
-    keyName,
-    valueName,
-    collection: operandsOf(intro)[0] ?? OPAQUE,
+    ...readForIntro(intro),
     key,
     value,
     condition,
     grouped: childrenOfType(node, 'ellipsis').length > 0,
   };
+}
+
+/** `for key, value in collection`, as the start of a `for` that keeps every value as it is. */
+export function readForIntro(intro: Node): ExpressionOf<'for'> {
+  const [valueName = '', keyName = null] = childrenOfType(intro, 'identifier')
+    .map(({ text }) => text)
+    .reverse();
+  const [collection = OPAQUE] = operandsOf(intro);
+  const value = { type: 'name', name: valueName } as const;
+  return { type: 'for', keyName, valueName, collection, key: null, value, condition: null };
 }

@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { Span } from '../../model/block.js';
 import { readExpression } from './hcl-expression.js';
-import { partsOf, type WithTree } from './parser.js';
+import { childrenOfType, partsOf, type WithTree } from './parser.js';
 import type { Argument, BlockFilter, Body, Parsed, Section, Source } from './tree.js';
 
 const VERBATIM = ['comment', 'string_lit', 'quoted_template', 'heredoc_template'];
@@ -12,8 +12,39 @@ export function parseHcl(source: Source, wanted: BlockFilter, withTree: WithTree
     const [body] = partsOf(root);
     // The grammar also takes a JSON object for a file, which Terraform does not.
     if (body?.type === 'object') return { errorLine: body.startPosition.row + 1 };
-    return readBody(body, source, wanted);
+    const deferred = deferredReader(source, withTree);
+    return readBody(body, source, (block) => {
+      const { type, labels } = headerOf(block, source);
+      if (wanted(type, labels)) return readBlock(block, source);
+      return type === 'resource' ? deferred(block) : [];
+    });
   });
+}
+
+/** Few of a file's other resources are ever referred to, so they are read, by a second parse, only once one is. */
+function deferredReader(source: Source, withTree: WithTree): (block: Node) => Section {
+  let sections: Map<number, Section> | undefined;
+  const readAll = (): Map<number, Section> =>
+    withTree(
+      source.text,
+      (root) => new Map(readBody(partsOf(root)[0], source).blocks.map((one) => [one.start, one])),
+    );
+  return (block) => {
+    const { startIndex: start, endIndex: end } = block;
+    const section = (): Section | undefined => (sections ??= readAll()).get(start);
+    return {
+      ...headerOf(block, source),
+      start,
+      end,
+      verbatim: [],
+      get arguments() {
+        return section()?.arguments ?? [];
+      },
+      get blocks() {
+        return section()?.blocks ?? [];
+      },
+    };
+  };
 }
 
 function errorLine(root: Node): number {
@@ -26,11 +57,15 @@ function errorLine(root: Node): number {
   return (culprit ?? node).startPosition.row + 1;
 }
 
-function readBody(node: Node | undefined, source: Source, wanted?: BlockFilter): Body {
+function readBody(
+  node: Node | undefined,
+  source: Source,
+  read = (block: Node): Section | [] => readBlock(block, source),
+): Body {
   const members = node?.children ?? [];
   return {
     arguments: members.filter(({ type }) => type === 'attribute').map((item) => readArgument(item, source)),
-    blocks: members.filter(({ type }) => type === 'block').flatMap((item) => readBlock(item, source, wanted)),
+    blocks: members.filter(({ type }) => type === 'block').flatMap(read),
   };
 }
 
@@ -46,27 +81,25 @@ function readArgument(node: Node, { file }: Source): Argument {
   };
 }
 
-function readBlock(node: Node, source: Source, wanted?: BlockFilter): Section[] {
-  const parts = partsOf(node);
-  const [type = '', ...labels] = parts
+function headerOf(block: Node, { file }: Source): Pick<Section, 'type' | 'labels' | 'position'> {
+  const [type = '', ...labels] = block.children
     .filter((part) => part.type === 'identifier' || part.type === 'string_lit')
     .map(({ text }) => text.replace(/^\s*"|"$/g, ''));
-  if (wanted && !wanted(type, labels)) return [];
+  return { type, labels, position: { file, line: block.startPosition.row + 1 } };
+}
 
+function readBlock(node: Node, source: Source): Section {
+  const header = headerOf(node, source);
   // A comment after the closing brace is aligned with those inside, so it counts as part of the block.
   const trailing = /[ \t]*(?=#|\/\/)(.*)|/y;
   trailing.lastIndex = node.endIndex;
   const comment = trailing.exec(source.text)?.[1];
   const end = trailing.lastIndex;
-  const verbatim = type === 'resource' ? verbatimSpans(node) : [];
+  const verbatim = header.type === 'resource' ? verbatimSpans(node) : [];
   if (comment) verbatim.push({ start: end - comment.length, end });
 
-  const body = readBody(
-    parts.find((part) => part.type === 'body'),
-    source,
-  );
-  const position = { file: source.file, line: node.startPosition.row + 1 };
-  return [{ ...body, type, labels, position, start: node.startIndex, end, verbatim }];
+  const body = readBody(childrenOfType(node, 'body')[0], source);
+  return { ...body, ...header, start: node.startIndex, end, verbatim };
 }
 
 function verbatimSpans(block: Node): Span[] {

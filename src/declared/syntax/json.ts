@@ -1,5 +1,5 @@
 import { parse, type MemberNode, type Node, type ObjectNode, type ValueNode } from '@humanwhocodes/momoa';
-import { readBareTemplate } from './hcl-expression.js';
+import { readBareTemplate } from './hcl-template.js';
 import type { WithTree } from './parser.js';
 import {
   literal,
@@ -30,6 +30,7 @@ const NESTED = new Map(
   Object.entries({
     backend: 1,
     cloud: 0,
+    content: 0,
     deployment_controller: 0,
     dynamic: 1,
     initial_lifecycle_hook: 0,
@@ -59,7 +60,7 @@ export function parseJsonConfiguration(source: Source, wanted: BlockFilter, with
           readSections(type, count, inner, [...labels, nameOf(inner)]),
         );
       }
-      if (TOP_LEVEL.has(type) && !wanted(type, labels)) return [];
+      if (TOP_LEVEL.has(type) && type !== 'resource' && !wanted(type, labels)) return [];
       const blocks = object.members.flatMap((inner) => {
         const innerCount = NESTED.get(nameOf(inner));
         return innerCount === undefined ? [] : readSections(nameOf(inner), innerCount, inner, []);

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import type { Node, Parser } from 'web-tree-sitter';
+import type { Node, Parser, Tree } from 'web-tree-sitter';
 
 /** Parses `text` and lends the tree to `read`. The tree lives in WebAssembly memory, and is freed on return. */
 export type WithTree = <T>(text: string, read: (root: Node) => T) => T;
@@ -24,17 +24,42 @@ async function start(): Promise<Parser> {
   return new Parser().setLanguage(grammar);
 }
 
+/** `1e3`, and a name that ends an object's line when the next key is in parentheses, which reads as a call. */
+const MISREAD =
+  /(?<![\w.-])(?:\d+[eE][+-]?\d+|(?!(?:in|if|true|false|null)\b)[a-z_][\w-]*(?=(?:[ \t]*(?:#.*|\/\/.*)?\r?\n)+[ \t]*\())/g;
+
+/** Puts digits in the place of the two valid forms that the grammar rejects. */
+function disguise(text: string): string {
+  return text.replace(MISREAD, ({ length }) => '0'.repeat(length));
+}
+
+/** Parses `shown`, and gives a tree whose nodes quote `text`, which is as long. */
+function parseAs(parser: Parser, text: string, shown: string): Tree {
+  let source = shown;
+  const tree = parser.parse((index) => source.slice(index));
+  if (!tree) throw new Error('The HCL parser has no grammar.');
+  source = text;
+  return tree;
+}
+
 export async function loadParser(): Promise<WithTree> {
   const parser = await (starting ??= start());
   return (text, read) => {
-    const tree = parser.parse(text);
-    if (!tree) throw new Error('The HCL parser has no grammar.');
+    let tree = parseAs(parser, text, text);
+    if (tree.rootNode.hasError) {
+      tree.delete();
+      tree = parseAs(parser, text, disguise(text));
+    }
     try {
       return read(tree.rootNode);
     } finally {
       tree.delete();
     }
   };
+}
+
+export function childrenOfType(node: Node, type: string): Node[] {
+  return node.children.filter((child) => child.type === type);
 }
 
 /** A node's children, without the comments that may stand anywhere. */

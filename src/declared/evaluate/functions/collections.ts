@@ -24,6 +24,7 @@ import {
   typeOf,
   Unknown,
   unknownIn,
+  withUnknownType,
   type Evaluated,
   type Type,
 } from '../value.js';
@@ -102,7 +103,9 @@ export const COLLECTION_FUNCTIONS: Functions = {
   coalesce(...operands) {
     const type = unify(operands.map(typeOf));
     const first = operands.find((operand) => operand !== null && plain(operand) !== '') ?? invalid();
-    return plain(first) instanceof Unknown && operands.at(-1) !== first ? undecided() : convert(first, type);
+    if (first instanceof Unknown && operands.at(-1) !== first) undecided();
+    const converted = convert(first, type);
+    return operands.some((operand) => operand instanceof Unknown) ? withUnknownType(converted) : converted;
   },
   coalescelist(...lists) {
     const first = lists.find((list) => list !== null && asOrdered(list).items.length > 0) ?? invalid();

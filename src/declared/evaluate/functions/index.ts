@@ -1,19 +1,40 @@
-import { convert } from '../convert.js';
+import { asText, convert } from '../convert.js';
 import { invalid, undecided } from '../interruptions.js';
 import type { Runtime } from '../names.js';
-import { ANY, CLOCK, sizeOf, Unknown, type Evaluated, type Type } from '../value.js';
+import { ANY, sizeOf, Unknown, type Evaluated, type Type } from '../value.js';
 import { COLLECTION_FUNCTIONS } from './collections.js';
 import type { Implementation } from './define.js';
+import { ENCODING_FUNCTIONS } from './encodings.js';
+import { FORMAT_FUNCTIONS } from './format.js';
+import { NUMBER_FUNCTIONS } from './numbers.js';
+import { PATTERN_FUNCTIONS } from './patterns.js';
+import { STRING_FUNCTIONS } from './strings.js';
+import { TIME_FUNCTIONS } from './times.js';
 
 function to(type: Type): Implementation {
-  return (value) => (value instanceof Unknown ? undecided() : convert(value, type));
+  // A null has no type here, but Terraform's null list is not its null string.
+  const isUndecided = (value: Evaluated): boolean =>
+    value instanceof Unknown || (value === null && 'element' in type);
+  return (value) => (isUndecided(value) ? undecided() : convert(value, type));
 }
 
-const FUNCTIONS = new Map(
+export const FUNCTIONS = new Map(
   Object.entries<Implementation>({
     ...COLLECTION_FUNCTIONS,
-    plantimestamp: () => new Unknown(CLOCK),
-    timestamp: () => new Unknown(CLOCK),
+    ...ENCODING_FUNCTIONS,
+    ...FORMAT_FUNCTIONS,
+    ...NUMBER_FUNCTIONS,
+    ...PATTERN_FUNCTIONS,
+    ...STRING_FUNCTIONS,
+    ...TIME_FUNCTIONS,
+    file(path) {
+      return this.readFile?.(asText(path)) ?? undecided();
+    },
+    fileexists(path) {
+      return this.readFile?.(asText(path)) === undefined ? undecided() : true;
+    },
+    nonsensitive: (value) => value,
+    sensitive: () => new Unknown('a value that is marked sensitive'),
     tobool: to({ kind: 'bool' }),
     tolist: to({ kind: 'list', element: ANY }),
     tomap: to({ kind: 'map', element: ANY }),
@@ -25,6 +46,11 @@ const FUNCTIONS = new Map(
 
 /** These pick from a collection, and take no longer for a large one. */
 const PICKING = new Set(['element', 'length', 'lookup', 'one']);
+
+/** Whether an item of a collection can make the function fail. */
+export function inspectsItems(name: string): boolean {
+  return !PICKING.has(name) && !['keys', 'merge', 'values'].includes(name);
+}
 
 /** Throws INVALID or UNDECIDED, as it does for a function that is not known here. */
 export function callFunction(name: string, operands: Evaluated[], runtime: Runtime): Evaluated {

@@ -1,0 +1,60 @@
+// What the configuration leaves open about its schedules, worded for a scan's coverage.
+import { isLiveKind, isActionKind, isParentKind } from '../kinds/index.js';
+import type { BlindSpots } from '../model/coverage.js';
+import { isIgnored } from '../kinds/effective.js';
+import type { Kind, Resource } from '../model/resource.js';
+import type { Notice } from '../model/results.js';
+import { count } from '../model/text.js';
+import type { Field } from '../model/values.js';
+import { attributeName } from '../state/attributes.js';
+import { LIMITS, type Limit } from './evaluate/budget.js';
+import { isFromClock, type Unknown } from './evaluate/value.js';
+
+export type UnknownEntry = BlindSpots['unknown'][number];
+
+/** Coverage speaks of schedules, and not of the groups, targets and services that they are judged beside. */
+export function isSchedule(kind: Kind): boolean {
+  return isActionKind(kind) || !(isParentKind(kind) || isLiveKind(kind));
+}
+
+function remedyFor(cause: string): string | undefined {
+  if (cause.startsWith('var.')) return 'Set it with --var-file or --var.';
+  if (cause === 'terraform.workspace') return 'Name the workspace with --workspace.';
+  if (cause.startsWith('the sensitive ')) return undefined;
+  return 'Pass a plan with --tf-plan.';
+}
+
+export function unknownEntry(
+  address: string,
+  field: Field | null,
+  argument: string,
+  { cause }: Unknown,
+): UnknownEntry {
+  return { address, field, reason: `${argument} needs ${cause}`, remedy: remedyFor(cause) };
+}
+
+/** A start that is made from the clock is meant to change, and an ignored field keeps its stored value. */
+export function unknownFields(
+  resource: Resource,
+  causes: ReadonlyMap<Field, Unknown> | undefined,
+  hasPlan: boolean,
+): UnknownEntry[] {
+  const { address, kind, declared } = resource;
+  if (!causes || !isSchedule(kind)) return [];
+  return [...causes]
+    .filter(([field, unknown]) => !(field in declared || isIgnored(resource, field) || isFromClock(unknown)))
+    .map(([field, unknown]) => unknownEntry(address, field, attributeName('terraform', kind, field), unknown))
+    .map(({ remedy, ...entry }) => (hasPlan ? entry : { ...entry, remedy }));
+}
+
+const EXCESS: Record<Limit, string> = {
+  size: `has a value of over ${count(LIMITS.size, 'item')} and characters`,
+  steps: `takes over ${count(LIMITS.steps, 'step')} to evaluate`,
+  depth: `has expressions that nest or refer to one another over ${count(LIMITS.depth, 'level')} deep`,
+};
+
+export function limitNotice(limit: Limit): Notice {
+  return {
+    message: `The configuration ${EXCESS[limit]}, so what rests on that was not checked. Look for a value that multiplies, or pass a plan with --tf-plan.`,
+  };
+}
