@@ -28,7 +28,11 @@ function* toOldProvider({ subject }: Intent): Generator<Obstacle> {
 function* toAwsWrite(intent: Intent, state: ScannedState, context: PlanContext): Generator<Obstacle> {
   const { subject, changes } = intent;
   const { liveMode, via, output, twinsOf } = context;
-  if (liveMode !== 'aws') yield { reason: 'Nothing is written to AWS under --live-from.', flag: null };
+  if (liveMode !== 'aws')
+    yield {
+      reason: 'Nothing is written to AWS under --live-from: plan again without that flag.',
+      flag: null,
+    };
   if (via === 'pulumi' && state.location.type !== 'pulumi-cli')
     yield { reason: '--via pulumi works only on a pulumi:DIR target.', flag: '--via aws' };
   // A repair of the window clears both halves after Pulumi's refresh, so that both are sent.

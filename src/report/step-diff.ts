@@ -1,8 +1,8 @@
 import { diffArrays } from 'diff';
-import { liveSpec } from '../kinds/index.js';
+import { KINDS, liveSpec, SPECS } from '../kinds/index.js';
 import type { Repair } from '../model/finding.js';
 import type { AwsStep, EditBlockStep, HeldBack, LiveRef, PatchStateStep, Step } from '../model/plan.js';
-import type { Tool } from '../model/resource.js';
+import type { Kind, Tool } from '../model/resource.js';
 import { withChanges, type FieldValues, type Field, type FieldChange } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
 
@@ -52,8 +52,9 @@ function stateDiff({ kind, before, changes }: PatchStateStep, tool: Tool): StepD
   };
 }
 
-function awsDiff({ type, ref, before, changes }: AwsStep): StepDiff {
-  const nameOf = (field: Field): string => liveSpec(ref.kind).apiNames[field] ?? field;
+function awsDiff({ type, ref, before, changes }: AwsStep, names: Tool | 'api'): StepDiff {
+  const nameOf = (field: Field): string =>
+    names === 'api' ? (liveSpec(ref.kind).apiNames[field] ?? field) : attributeName(names, ref.kind, field);
   const verb = type === 'put-action' ? 'Put action' : 'Update service';
   return { title: `${verb} in AWS: ${describeRef(ref)}`, lines: diffValues(before, changes, nameOf) };
 }
@@ -66,27 +67,36 @@ function blockDiff({ line, before, after }: EditBlockStep): StepDiff {
 /** A repair that is in no plan, and so has no context. A value that is unset has no line. */
 export function repairDiff(
   { target, changes }: Pick<Repair, 'target' | 'changes'>,
-  nameOf: (field: Field) => string = String,
+  nameOf: (field: Field) => string,
 ): StepDiff[] {
   const before = Object.fromEntries(changes.map(({ field, from }) => [field, from]));
   const lines = diffValues(before, changes, nameOf);
   return lines.length === 0 ? [] : [{ title: PLACES[target], lines }];
 }
 
+/** Names fields as the tool that manages a resource does. Without `kind`, the type in the address gives it. */
+export function spellingAt(address: string, kind?: Kind): (field: Field) => string {
+  const tool = address.startsWith('urn:pulumi:') ? 'pulumi' : 'terraform';
+  const parts = address.split(tool === 'pulumi' ? /::|\$/ : '.');
+  const known = kind ?? KINDS.find((each) => parts.includes(SPECS[each][tool]));
+  return (field) => (known ? attributeName(tool, known, field) : field);
+}
+
 /** What releasing a held-back repair would change. */
 export function heldBackDiff(repair: HeldBack): StepDiff[] {
   if (repair.edit) return [blockDiff(repair.edit.step)];
-  return repair.target === 'configuration' ? [] : repairDiff(repair);
+  return repair.target === 'configuration' ? [] : repairDiff(repair, spellingAt(repair.address));
 }
 
-/** What a step changes, for any format to show. The text is untrusted. */
-export function stepDiff(step: Step, tool: Tool): StepDiff[] {
+/** What a step changes, for any format to show. The text is untrusted. `awsNames` spells a write to AWS. */
+export function stepDiff(step: Step, tool: Tool, awsNames: 'api' | 'tool' = 'api'): StepDiff[] {
+  const names = awsNames === 'api' ? awsNames : tool;
   switch (step.type) {
     case 'patch-state':
       return [stateDiff(step, tool)];
     case 'put-action':
     case 'update-service':
-      return [awsDiff(step)];
+      return [awsDiff(step, names)];
     case 'edit-block':
       return [blockDiff(step)];
     case 'pulumi-update':
@@ -96,7 +106,7 @@ export function stepDiff(step: Step, tool: Tool): StepDiff[] {
           title: `Refresh, then patch ${patch.address}`,
         })),
         ...step.effects.map((effect) => ({
-          ...awsDiff(effect),
+          ...awsDiff(effect, names),
           title: `Update through Pulumi: ${describeRef(effect.ref)}`,
         })),
       ];

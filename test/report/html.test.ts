@@ -1,6 +1,11 @@
 import { createHash } from 'node:crypto';
-import { expect, it } from 'vitest';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
 import { renderHtml } from '../../src/report/html/index.js';
+import { brokenSite } from '../apply/support/site.js';
+import { cli } from '../support/cli.js';
+import { ROOT } from '../support/files.js';
+import { longPlanReport } from './html-reports.js';
 import { finding, groupSchedule, targetAction } from '../timeline/builders.js';
 import { fleetReport, fullReport, HOSTILE, report } from '../timeline/reports.js';
 
@@ -64,4 +69,35 @@ it('claims nothing about AWS when it was not compared', () => {
 it('holds the chart of every group, however many there are', () => {
   const charts = renderHtml(fleetReport(130)).matchAll(/<script type="application\/json">(.*?)<\/script>/g);
   expect(new Set([...charts].map(([, json]) => JSON.parse(json).title)).size).toBe(130);
+});
+
+describe('a dry run', () => {
+  async function dryRun(site, ...flags) {
+    return (await site.cli(['repair', '--dry-run', '--format', 'html', ...flags])).stdout;
+  }
+  const spellings = (html) => new Set(html.match(/end_?time(?= =|<\/code>)/gi));
+
+  it('spells a field one way, in a finding and in a write to AWS', async () => {
+    const html = await dryRun(await brokenSite());
+    expect(html).toMatch(/Put action in AWS[^]*?<ins>\+ end_time/);
+    expect(spellings(html)).toEqual(new Set(['end_time']));
+  });
+
+  it('under --live-from says that dropping the flag releases the write, and spells its field the same', async () => {
+    const flags = ['--live-from', 'live.json', '--now', '2026-12-25T12:00:00Z'];
+    const cwd = join(ROOT, 'examples/demo');
+    const html = await dryRun({ cli: (args) => cli(args, { cwd }) }, ...flags);
+    expect(html).toContain('under --live-from: plan again without that flag.');
+    expect(html).not.toContain('No flag');
+    expect(spellings(html)).toEqual(new Set(['end_time']));
+  });
+});
+
+it('leads a long plan with its counts and its irreversible write, whose row is open', () => {
+  const plan = /<section id="plan"[^]*?<\/section>/.exec(renderHtml(longPlanReport()))[0];
+  const [overview, ...rows] = plan.split('<details');
+  expect(overview).toMatch(
+    /1 write to AWS, 12 state patches[^]*May be irreversible[^]*The start has passed[^]*team8/,
+  );
+  expect(rows.filter((row) => row.startsWith(' open'))).toEqual([expect.stringContaining('team8.tfstate')]);
 });

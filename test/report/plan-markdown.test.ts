@@ -97,7 +97,6 @@ test('shows a reviewer everything that the plan does and leaves', () => {
     '- Account `123456789012`, region `eu-west-1`\n- **May be irreversible.** No past start for night',
     '- Capacity stays at night',
     'plan again with `--allow overdue-action`.\n\nIn AWS\n\n```diff\n+ schedule = "night"\n```',
-    'No flag releases it.',
     '- An ignore has expired.',
     'schedfix apply plan.json',
     'schedfix rollback',

@@ -1,12 +1,10 @@
 import { SEVERITIES, type Finding, type Repair } from '../../model/finding.js';
 import { isComplete, type ScanResult } from '../../model/results.js';
-import type { Field } from '../../model/values.js';
-import { attributeName } from '../../state/attributes.js';
 import type { Timeline } from '../../timeline/types.js';
 import { formatPosition } from '../caveats.js';
 import { evidence, placeToEdit } from '../finding-details.js';
 import { worstFirst } from '../severities.js';
-import { repairDiff } from '../step-diff.js';
+import { repairDiff, spellingAt } from '../step-diff.js';
 import { commandBlock, diffBlock } from './blocks.js';
 import { filteredList, type List } from './list.js';
 import { markup, type Content, type Markup } from './markup.js';
@@ -85,17 +83,13 @@ function values(finding: Finding): Content {
   const sides = evidence(finding, (text) => markup`<code>${text}</code>`).map(
     ([side, value], index) => markup`${index > 0 && ', '}${side} ${value}`,
   );
-  return markup`<code>${nameOf(finding, finding.field)}</code>: ${sides}`;
+  return markup`<code>${spellingAt(finding.address, finding.kind)(finding.field)}</code>: ${sides}`;
 }
 
 function repairBlock(finding: Finding, repair: Repair): Content {
   const { summary: what, optIn, notes = [] } = repair;
   return [
     [what, optIn, ...notes].map((text) => text !== undefined && markup`<p>${text}</p>`),
-    repairDiff(repair, (field) => nameOf(finding, field)).map(diffBlock),
+    repairDiff(repair, spellingAt(finding.address, finding.kind)).map(diffBlock),
   ];
-}
-
-function nameOf({ address, kind }: Finding, field: Field): string {
-  return attributeName(address.startsWith('urn:pulumi:') ? 'pulumi' : 'terraform', kind, field);
 }

@@ -107,7 +107,7 @@ function stepBlock(step: Step, tool: Tool, anchor: string): Markup {
     <p>${subjectOf(step)} ${rules.length > 0 && markup`<span class="quiet">cures ${rules.join(', ')}</span>`}</p>
     ${risks.map((risk) => markup`<p><strong class="error">May be irreversible.</strong> ${risk}</p>`)}
     ${notes.map((note) => markup`<p>${note}</p>`)}
-    ${stepDiff(step, tool).map(diffBlock)}
+    ${stepDiff(step, tool, 'tool').map(diffBlock)}
   </div>`;
 }
 
@@ -119,7 +119,7 @@ function heldBlock(repair: HeldBack, open: boolean): Markup {
     <span class="quiet">${rule} · ${source}</span></span></summary>
     <div class="step">
       ${[reason, ...notes].map((text) => markup`<p>${text}</p>`)}
-      <p>${flag === null ? 'No flag releases it.' : markup`To include it, add <code>${flag}</code>.`}</p>
+      ${flag !== null && markup`<p>To include it, add <code>${flag}</code>.</p>`}
       ${heldBackDiff(repair).map(diffBlock)}
     </div>
   </details>`;

@@ -145,7 +145,7 @@ function heldBackBlocks(repair: HeldBack): string[] {
       `- ${code(rule)}: ${prose(summary)}`,
       ...notes.map((note) => `- ${prose(note)}`),
       `- Why it waits: ${prose(reason)}`,
-      flag === null ? '- No flag releases it.' : `- To include it, plan again with ${code(flag)}.`,
+      ...(flag === null ? [] : [`- To include it, plan again with ${code(flag)}.`]),
     ]),
     ...heldBackDiff(repair).flatMap(diffBlocks),
   ];
