@@ -11,7 +11,7 @@ import { failedGuard, guardedEntries } from '../plan/guards.js';
 import { isOwnShare, withLockTable } from './against-plan.js';
 import { editFile } from './configuration-entry.js';
 import { runJobs, runResult, type Job } from './jobs.js';
-import { openRun, type Run, type RunOptions, type Task } from './run.js';
+import { openRun, type OpenRun, type RunOptions, type Task } from './run.js';
 import { applyStateEntry } from './state-entry.js';
 
 export interface ApplyOptions extends RunOptions {
@@ -34,7 +34,7 @@ function applyEntry(task: Task, entry: Entry, plan: Plan, options: ApplyOptions)
 }
 
 /** Which entries this call works on. A wave takes those that were cut off, then fresh ones, then those that failed before. */
-function nextWave(entries: readonly Entry[], progress: Run['progress'], limit = Infinity): Entry[] {
+function nextWave(entries: readonly Entry[], progress: OpenRun['progress'], limit = Infinity): Entry[] {
   const rank = ({ source }: Entry): number => {
     const status = progress.get(source)?.status;
     return status === 'begun' ? 0 : status === 'failed' ? 2 : 1;
@@ -94,7 +94,7 @@ export async function applyPlan(plan: Plan, options: ApplyOptions): Promise<RunR
         settled: run.progress.get(source)?.status === 'applied' ? 'already-applied' : 'deferred',
       };
     });
-    return await runJobs(run, jobs, 'applied', options);
+    return await runJobs(run, jobs, 'applied');
   } finally {
     await run.journal.close();
   }

@@ -117,7 +117,7 @@ export function writeAws(
     const changes = decide(live.values);
     if (changes.length === 0) return;
     checkGuards(step, live.values, changes);
-    // The guards are for the way there. A rollback has no use for them.
+    // Guards protect a repair, and not its rollback, so the journal leaves them out.
     const asRead = { ...step, before: live.values, changes, guards: undefined } as AwsStep;
     await task.announce({ type: 'aws-write', source: task.source, step: asRead });
     const sent = putValues(step, live.values, changes, toInstant(Date.now()));

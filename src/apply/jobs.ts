@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { startPhase } from '../model/events.js';
 import type { Change, Outcome, RunResult } from '../model/results.js';
-import { Task, type Run, type RunOptions } from './run.js';
+import { Task, type OpenRun } from './run.js';
 
 export type Job = { readonly source: string } & (
   { readonly settled: Outcome['status'] } | { readonly work: (task: Task) => Promise<void> }
@@ -37,13 +37,13 @@ export function runResult(
 
 /** Works through the jobs, a few at a time. One that fails stops no other, up to `maxFailures`. */
 export async function runJobs(
-  run: Run,
+  run: OpenRun,
   jobs: readonly Job[],
   done: 'applied' | 'rolled-back',
-  { maxFailures = Infinity }: RunOptions,
 ): Promise<RunResult> {
+  const { maxFailures = Infinity, onEvent } = run.options;
   const advance = startPhase(
-    run.onEvent,
+    onEvent,
     done === 'applied' ? 'applying' : 'rolling-back',
     jobs.filter((job) => 'work' in job).length,
   );

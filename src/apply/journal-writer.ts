@@ -13,7 +13,7 @@ import { syncFolder, writeFileSafely } from './write-file.js';
 const PRIVATE_FILE = 0o600;
 const PRIVATE_FOLDER = 0o700;
 
-/** The user may have named a folder that holds other things, so only what is ours is hidden. */
+/** Makes the run's folder. The data folder may hold the user's files too, so git is told to ignore only ours. */
 async function prepare(folder: DataFolder, run: string): Promise<void> {
   const runs = dirname(folder.runPath(run));
   await mkdir(folder.runPath(run, 'backups'), { recursive: true, mode: PRIVATE_FOLDER });
@@ -24,7 +24,7 @@ async function prepare(folder: DataFolder, run: string): Promise<void> {
   ] as const) {
     const file = await open(join(dir, '.gitignore'), 'a');
     try {
-      // An empty one is what a kill or a full disk leaves.
+      // An empty .gitignore is what a kill or a full disk leaves.
       if ((await file.stat()).size === 0) await file.appendFile(pattern);
     } finally {
       await file.close();

@@ -5,13 +5,13 @@ import type { LiveResource } from '../kinds/kind.js';
 import { SchedfixError } from '../model/errors.js';
 import type { LiveRef } from '../model/plan.js';
 import type { Field, FieldValues, Value } from '../model/values.js';
-import type { Run } from './run.js';
+import type { OpenRun } from './run.js';
 
 const READ_BACK_DELAYS = [300, 1000];
 
 /** Throws if it is gone: a Put would create it again. */
 export async function readLive(
-  run: Run,
+  run: OpenRun,
   address: string,
   { kind, scope, identity }: LiveRef,
 ): Promise<LiveResource<FieldValues>> {
@@ -26,7 +26,7 @@ export async function readLive(
 
 /** Reads can lag behind a write, so values that are not right yet are read again. Gives the last reading. */
 export async function readBack(
-  run: Run,
+  run: OpenRun,
   { address, ref }: { readonly address: string; readonly ref: LiveRef },
   isRight: (values: FieldValues) => boolean,
 ): Promise<FieldValues> {
@@ -57,6 +57,6 @@ export function changedInAws(
 }
 
 /** AWS refuses writes that overlap on one group or target. */
-export function aloneOnParent<T>(run: Run, ref: LiveRef, work: () => Promise<T>): Promise<T> {
+export function aloneOnParent<T>(run: OpenRun, ref: LiveRef, work: () => Promise<T>): Promise<T> {
   return run.alone(placeKey(ref.scope) + familyKey(ref), work);
 }

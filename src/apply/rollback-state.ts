@@ -13,14 +13,14 @@ import type { LockedState, Snapshot } from '../stores/store.js';
 import { writeAws } from './aws-write.js';
 import { readLive } from './live-resource.js';
 import { withLock } from './lock.js';
-import { withTrueInputs } from './pulumi/trail.js';
+import { withTrueInputs } from './pulumi/journalling.js';
 import { readRecovered } from './recover.js';
 import type { Task } from './run.js';
 import { preparePatch, writeState } from './state-write.js';
 import { byAddress, type Resources } from './stored.js';
 import { awsUndo, stateUndo } from './undo.js';
 
-/** Checks both halves of a resource, then undoes the one in AWS, and gives the edits that undo the other. */
+/** Checks that a resource can be undone in state and in AWS. Then undoes it in AWS, and gives the edits for the state. */
 async function undoResource(
   task: Task,
   state: Resources | null,
@@ -119,7 +119,7 @@ export async function rollBackState(
 ): Promise<void> {
   if (!location) return undoAll(task, progress, null);
 
-  // A file that was only locked, or that --output was to make, holds nothing that AWS must be undone together with.
+  // A missing file is no obstacle if the run only locked it, or if it is the new file of --output.
   const isGone = location.type === 'file' && !existsSync(resolve(task.run.env.cwd, location.path));
   if (isGone && !stateWritesOf(progress.writes)[0]?.backup) {
     task.notes.push(`${location.path} does not exist, so no state was rolled back.`);

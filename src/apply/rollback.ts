@@ -60,7 +60,7 @@ export async function rollBackRun(options: RollbackOptions): Promise<RunResult> 
         ? { source, settled: 'already-rolled-back' }
         : { source, work: (task) => rollBack(task, progress, plan, entries.get(source)) };
     });
-    return await runJobs(run, jobs, 'rolled-back', options);
+    return await runJobs(run, jobs, 'rolled-back');
   } finally {
     await run.journal.close();
   }

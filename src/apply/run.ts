@@ -9,7 +9,6 @@ import { readRuns } from '../journal/runs.js';
 import { unfinishedWrites, type UnfinishedWrite } from '../journal/unfinished.js';
 import { cached } from '../model/collections.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
-import type { Listener } from '../model/events.js';
 import type { Repair } from '../model/finding.js';
 import type { Change } from '../model/results.js';
 import type { FieldChange } from '../model/values.js';
@@ -21,7 +20,7 @@ export interface RunOptions extends CommonOptions {
 }
 
 /** What all the tasks of one process share while it applies a run or rolls it back. */
-export interface Run {
+export interface OpenRun {
   readonly id: string;
   readonly env: Environment;
   readonly folder: DataFolder;
@@ -35,39 +34,38 @@ export interface Run {
   /** The sources that another live process of this run was then working on, each with its process id. */
   readonly busy: ReadonlyMap<string, number>;
   readonly signal: AbortSignal | undefined;
-  readonly onEvent: Listener | undefined;
   /** Runs `work` while no other work with the same key does. */
   alone<T>(key: string, work: () => Promise<T>): Promise<T>;
 }
 
-/** The work on one state or file, and the account of it. */
+/** The work on one state or file. It collects the changes and notes that the outcome reports. */
 export class Task {
-  readonly run: Run;
+  readonly run: OpenRun;
   readonly source: string;
   readonly changes: Change[] = [];
   readonly notes: string[] = [];
   hasWritten = false;
   #hadWritten = false;
 
-  constructor(run: Run, source: string) {
+  constructor(run: OpenRun, source: string) {
     this.run = run;
     this.source = source;
   }
 
-  /** The last moment to stop: once a write is announced, it is seen through. */
+  /** Journals a write before it is made. An abort stops the task here, and never between this record and the write. */
   async announce(write: Write): Promise<void> {
     this.run.signal?.throwIfAborted();
     await this.run.journal.record(write);
     [this.#hadWritten, this.hasWritten] = [this.hasWritten, true];
   }
 
-  /** Takes back the last announcement, so that no rollback undoes a like change of someone else's. */
+  /** Records that the announced write did not happen. Else a rollback could undo the same change made by someone else. */
   async withdraw(): Promise<void> {
     await this.run.journal.record({ type: 'withdrawn', source: this.source });
     this.hasWritten = this.#hadWritten;
   }
 
-  /** A caller can abort with any reason at all. */
+  /** An abort's reason can be any value, so it is recognised by identity. */
   problemOf(cause: unknown): Problem {
     return cause === this.run.signal?.reason
       ? { code: 'aborted', message: 'Interrupted.' }
@@ -99,7 +97,7 @@ export async function openRun(
   folder: DataFolder,
   env: Environment,
   options: RunOptions,
-): Promise<Run> {
+): Promise<OpenRun> {
   // Our journal comes first: of two processes that start together, at least one then sees the other.
   const journal = await JournalWriter.open(folder, id, command, env.cwd);
   try {
@@ -118,7 +116,6 @@ export async function openRun(
       options,
       journal,
       signal: options.signal,
-      onEvent: options.onEvent,
       alone: (key, work) => cached(turns, key, () => pLimit(1))(work),
     };
   } catch (error) {

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { startIsNextRun } from '../kinds/index.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
@@ -9,10 +10,10 @@ import type { Snapshot } from '../stores/store.js';
 import { checkGuards, pendingChanges, writeAws } from './aws-write.js';
 import { changedInAws, readLive } from './live-resource.js';
 import { withLock } from './lock.js';
-import { checkOutput, writeOutput } from './output.js';
 import { readRecovered } from './recover.js';
 import type { Task } from './run.js';
-import { backUp, preparePatch, writeState, type Patch } from './state-write.js';
+import { backUp, preparePatch, reportPatch, writeState, type Patch } from './state-write.js';
+import { checkWritable, readPresent, writeFileSafely } from './write-file.js';
 
 function editsOf(steps: readonly PatchStateStep[]): StateEdit[] {
   return steps.flatMap(({ address, changes }) => changes.map((change) => ({ address, ...change })));
@@ -44,6 +45,34 @@ export async function checkCopiedValues(
   if (stale) throw changedInAws(address, stale.field, values[stale.field], stale.to);
 }
 
+/** `--output` overwrites nothing: the file may be a state in use, or the only copy of one. Gives whether it has the patch already. */
+async function checkOutput({ run }: Task, output: string, { before, bytes }: Patch): Promise<boolean> {
+  if (before.encrypted)
+    throw new SchedfixError(
+      'usage',
+      'This state is encrypted, and --output would write it in plain text. Repair it in place.',
+    );
+  const present = await readPresent(output, resolve(run.env.cwd, output));
+  if (present.length > 0 && !present.equals(bytes))
+    throw new SchedfixError(
+      'usage',
+      `${output} exists, and --output overwrites nothing. Remove it, or name another file.`,
+    );
+  if (present.length === 0) await checkWritable(output, resolve(run.env.cwd, output));
+  return present.length > 0;
+}
+
+async function writeOutput(task: Task, output: string, patch: Patch): Promise<void> {
+  const { source, run } = task;
+  if (!(await checkOutput(task, output, patch))) {
+    // The source stays as it is, and is its own backup.
+    await task.announce({ ...patch.record, source, location: { type: 'file', path: output }, backup: null });
+    await writeFileSafely(output, resolve(run.env.cwd, output), patch.bytes, 0o600);
+    reportPatch(task, patch);
+  }
+  task.notes.push(`The patched state is in ${output}.`);
+}
+
 interface Destination {
   check(patch: Patch): Promise<unknown>;
   write(patch: Patch): Promise<void>;
@@ -64,7 +93,7 @@ async function carryOut(
     checkGuards(step);
     await checkCopiedValues(task, step, writes);
   }
-  // Each write checks for itself too, which for the first is early enough.
+  // The first write is left out, since `writeAws` makes the same checks just before it.
   for (const step of writes.slice(1)) {
     const { values } = await readLive(task.run, step.address, step.ref);
     checkGuards(step, values, pendingChanges(step, values));

@@ -45,7 +45,7 @@ async function storedNothing(
 ): Promise<boolean> {
   if (IN_DOUBT.includes(code)) return false;
   if (code === 'state-changed' && storeOf(location).promises.refusalIsFinal) return true;
-  // A rival may have built on an attempt of ours whose answer was lost.
+  // Elsewhere a first attempt may have landed unanswered, and someone else may have written on top of it.
   const { bytes } = await state.read();
   return bytes.equals(before.bytes) || (code === 'state-changed' && !holds(bytes, record.edits));
 }

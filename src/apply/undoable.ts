@@ -31,7 +31,7 @@ async function findRun(
   named: string | undefined,
 ): Promise<Pick<Undoable, 'run' | 'journals'>> {
   const [latest] = named === undefined ? await readRuns(folder) : [];
-  // Reading a damaged run by itself says what is wrong with it.
+  // A damaged run is read again below, which throws the error that says what is wrong with it.
   if (latest && latest.status !== 'unreadable') return latest;
   const [run, known] = [named ?? latest?.run, await folder.runs()];
   if (run !== undefined && known.includes(run)) return { run, journals: await folder.journals(run) };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { explainFailure } from '../../src/apply/pulumi/failure.js';
+import { explainFailure } from '../../src/apply/pulumi/transport.js';
 import {
   checkProgram,
   checkUpdate,

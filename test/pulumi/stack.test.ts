@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { openEngine } from '../../src/apply/pulumi/automation.js';
-import { agreeApartFrom, restoreInputs } from '../../src/apply/pulumi/deployment.js';
+import { agreeApartFrom, restoreInputs } from '../../src/apply/pulumi/exported-stack.js';
 import { checkProject } from '../../src/apply/pulumi/project.js';
 import { fixture, scratch } from '../support/files.js';
 

@@ -14,7 +14,7 @@ function target(kind, stored, { resource = {}, ...more } = {}) {
   return {
     address: 'urn',
     ref: { kind },
-    resource: { kind, stored: { ...LIVE, ...stored }, declared: {}, ...resource },
+    inStack: { kind, stored: { ...LIVE, ...stored }, declared: {}, ...resource },
     live: LIVE,
     patch: [],
     effect: null,
@@ -39,7 +39,7 @@ describe.each(['group-schedule', 'target-action'])('an update of a %s that has l
   });
 
   test('may send an end that is a pending edit', () => {
-    const failed = target(kind, { endTime: END }, { resource: { initErrors: ['refused'] } });
+    const failed = target(kind, { endTime: END }, { inStack: { initErrors: ['refused'] } });
     expect(() => checkReach(failed, sending({ endTime: END }))).not.toThrow();
     expect(() => checkReach(target(kind, {}), sending({ endTime: END }))).not.toThrow();
   });
@@ -55,16 +55,12 @@ describe('the patch of refreshed outputs', () => {
 
   test('clears the start that the refresh copied back, unless it is declared', () => {
     expect(patchedOutputs(target('group-schedule', {}), refreshed, true).startTime).toBeNull();
-    const declared = target(
-      'group-schedule',
-      {},
-      { resource: { declared: { startTime: { value: START } } } },
-    );
+    const declared = target('group-schedule', {}, { inStack: { declared: { startTime: { value: START } } } });
     expect(patchedOutputs(declared, refreshed, true).startTime).toBe(START);
   });
 
   test("resets a failed update's unapplied end, which a refresh keeps", () => {
-    const failed = target('target-action', {}, { resource: { initErrors: ['refused'] } });
+    const failed = target('target-action', {}, { inStack: { initErrors: ['refused'] } });
     expect(patchedOutputs(failed, refreshed, true)).toEqual(LIVE);
     expect(patchedOutputs(target('target-action', {}), refreshed, true).endTime).toBe(END);
   });

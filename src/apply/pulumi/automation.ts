@@ -5,7 +5,7 @@ import { SchedfixError } from '../../model/errors.js';
 import { internalMoved, Transport, type StackLocation } from './transport.js';
 
 /** What Pulumi would do to one resource. It has already blinded the secrets among these values. */
-export interface PreviewStep {
+export interface Operation {
   readonly op: string;
   readonly urn: string;
   /** The top-level properties that the provider says differ. */
@@ -14,10 +14,10 @@ export interface PreviewStep {
   readonly newInputs: unknown;
 }
 
-/** Only a preview can be interrupted. The other two write, and are seen through so that they release their lock. */
+/** Only a preview can be interrupted. A refresh or an update runs to its end, so that Pulumi releases its lock. */
 export interface Engine {
   refresh(urns: readonly string[]): Promise<void>;
-  preview(options?: { urns: readonly string[]; planFile: string }): Promise<PreviewStep[]>;
+  preview(options?: { urns: readonly string[]; planFile: string }): Promise<Operation[]>;
   update(urns: readonly string[], planFile: string): Promise<void>;
 }
 
@@ -63,14 +63,14 @@ async function openStack(location: StackLocation, { cwd, signal }: EngineContext
   return Object.assign(stack, { setupEventLog });
 }
 
-function toStep(step: Automation.StepEventMetadata): PreviewStep {
-  const paths = Object.keys(step.detailedDiff ?? {}).map((path) => path.replace(/[.[].*/, ''));
+function toOperation(operation: Automation.StepEventMetadata): Operation {
+  const paths = Object.keys(operation.detailedDiff ?? {}).map((path) => path.replace(/[.[].*/, ''));
   return {
-    op: step.op,
-    urn: step.urn,
-    differing: [...new Set([...(step.diffs ?? []), ...paths])].filter(Boolean),
-    oldOutputs: step.old?.outputs,
-    newInputs: step.new?.inputs,
+    op: operation.op,
+    urn: operation.urn,
+    differing: [...new Set([...(operation.diffs ?? []), ...paths])].filter(Boolean),
+    oldOutputs: operation.old?.outputs,
+    newInputs: operation.new?.inputs,
   };
 }
 
@@ -81,9 +81,9 @@ export async function openEngine(location: StackLocation, context: EngineContext
     message: 'schedfix repair',
     color: 'never',
     onEvent({ resOutputsEvent }) {
-      const step = resOutputsEvent?.metadata;
-      if (step && urns.includes(step.urn) && (step.op !== 'same' || done === 'Refreshed'))
-        context.log(`${done} ${step.urn}`);
+      const operation = resOutputsEvent?.metadata;
+      if (operation && urns.includes(operation.urn) && (operation.op !== 'same' || done === 'Refreshed'))
+        context.log(`${done} ${operation.urn}`);
     },
   });
 
@@ -92,15 +92,15 @@ export async function openEngine(location: StackLocation, context: EngineContext
       await stack.refresh(writing(urns, 'Refreshed'));
     },
     async preview(options) {
-      const steps: PreviewStep[] = [];
+      const operations: Operation[] = [];
       await stack.preview({
         ...(options && { target: [...options.urns], plan: options.planFile }),
         color: 'never',
         onEvent({ resourcePreEvent }) {
-          if (resourcePreEvent) steps.push(toStep(resourcePreEvent.metadata));
+          if (resourcePreEvent) operations.push(toOperation(resourcePreEvent.metadata));
         },
       });
-      return steps;
+      return operations;
     },
     async update(urns, plan) {
       // AWS refuses writes that overlap on one group.

@@ -17,28 +17,28 @@ import {
 } from './effects.js';
 import { checkUpdate, propertyChanges } from './preview.js';
 import { checkReach } from './reach.js';
+import type { StackResource } from './resources.js';
 import type { StackWork } from './stack-work.js';
-import type { Target } from './targets.js';
 
 interface Deployment {
   readonly task: Task;
   readonly work: StackWork;
   readonly engine: Engine;
-  readonly targets: readonly Target[];
+  readonly resources: readonly StackResource[];
   readonly confirm: ConfirmUpdate | undefined;
   readonly log: (message: string) => void;
 }
 
 async function update(
-  { task, work, engine, targets, confirm, log }: Deployment,
+  { task, work, engine, resources, confirm, log }: Deployment,
   updates: readonly Update[],
   planFile: string,
 ): Promise<void> {
-  const resources = updates.map(({ preview }) => ({
+  const shown = updates.map(({ preview }) => ({
     address: preview.urn,
     changes: propertyChanges(preview),
   }));
-  if (confirm && !(await confirm({ source: task.source, resources })))
+  if (confirm && !(await confirm({ source: task.source, resources: shown })))
     throw new SchedfixError('not-confirmed', 'The update was not confirmed.');
   for (const one of updates) await checkStillAsPreviewed(task, one);
 
@@ -51,7 +51,7 @@ async function update(
         step: toAwsStep(one, expectedChanges(one)),
       });
     await engine.update(
-      targets.map(({ address }) => address),
+      resources.map(({ address }) => address),
       planFile,
     );
   });
@@ -63,7 +63,7 @@ async function update(
     throw new SchedfixError('verification-failed', problems.filter(Boolean).join(' '));
 }
 
-/** A start that the program leaves to AWS is no difference to Pulumi, so only a write of ours can move it. */
+/** Pulumi sees no difference in a start that the program omits, so schedfix moves that start in AWS itself. */
 async function moveStarts({ task, work, log }: Deployment, effects: readonly AwsStep[]): Promise<void> {
   await work.deploy([], async () => {
     for (const effect of effects) {
@@ -76,11 +76,11 @@ async function moveStarts({ task, work, log }: Deployment, effects: readonly Aws
   });
 }
 
-/** Previews the patched stack, and deploys exactly that preview if it only updates the targets. */
+/** Previews the patched stack, and deploys exactly that preview if it only updates the resources under repair. */
 export async function deploy(deployment: Deployment): Promise<void> {
-  const { engine, targets, log } = deployment;
-  const urns = targets.map(({ address }) => address);
-  // Its owner alone can enter it. Pulumi encrypts the secrets in a plan.
+  const { engine, resources, log } = deployment;
+  const urns = resources.map(({ address }) => address);
+  // The plan file is safe here: only its owner can enter the folder, and Pulumi encrypts the secrets in it.
   const folder = await mkdtemp(join(tmpdir(), 'schedfix-pulumi-'));
   try {
     const planFile = join(folder, 'plan.json');
@@ -88,11 +88,11 @@ export async function deploy(deployment: Deployment): Promise<void> {
     const previews = checkUpdate(await engine.preview({ urns, planFile }), urns);
     const updates: Update[] = [];
     const unmoved: AwsStep[] = [];
-    for (const target of targets) {
-      const preview = previews.get(target.address);
-      checkReach(target, preview);
-      if (preview) updates.push(toUpdate(target, preview));
-      else if (target.effect) unmoved.push(target.effect);
+    for (const resource of resources) {
+      const preview = previews.get(resource.address);
+      checkReach(resource, preview);
+      if (preview) updates.push(toUpdate(resource, preview));
+      else if (resource.effect) unmoved.push(resource.effect);
     }
 
     if (updates.length > 0) await update(deployment, updates, planFile);

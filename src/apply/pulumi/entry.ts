@@ -1,5 +1,5 @@
-import type { ConfirmUpdate, PulumiUpdateStep, StateEntry } from '../../model/plan.js';
 import { SchedfixError } from '../../model/errors.js';
+import type { ConfirmUpdate, PulumiUpdateStep, StateEntry } from '../../model/plan.js';
 import { count } from '../../model/text.js';
 import { stateLocked } from '../../stores/refusals.js';
 import { withLock } from '../lock.js';
@@ -7,11 +7,11 @@ import type { Task } from '../run.js';
 import { resourcesIn } from '../stored.js';
 import { openEngine, type Engine } from './automation.js';
 import { deploy } from './deploy.js';
+import { checkPin } from './journalling.js';
 import { checkProgram } from './preview.js';
 import { checkProject, type Project } from './project.js';
+import { readResources, urnsOf } from './resources.js';
 import { StackWork } from './stack-work.js';
-import { readTargets, urnsOf } from './targets.js';
-import { checkPin } from './trail.js';
 
 function notesOnStopping({ effects }: PulumiUpdateStep, { alwaysRefreshes }: Project): string[] {
   return [
@@ -29,7 +29,7 @@ async function previewProgram(task: Task, engine: Engine, urns: readonly string[
     );
 }
 
-/** No lock spans the steps, and those of another process would look like an attempt that was cut off. */
+/** A stack has no lock of ours. Another process's half-done repair would look like one that was cut off, and be resumed. */
 function checkNotBusy({ run, source }: Task): void {
   const pid = run.busy.get(source);
   if (pid !== undefined)
@@ -49,31 +49,31 @@ export async function applyPulumiEntry(
       'invalid-plan',
       `A Pulumi update must be the only step of a pulumi:DIR target, and that of ${entry.source} is not. Make a new plan.`,
     );
-  const { env, signal, onEvent } = task.run;
+  const { env, signal, options } = task.run;
   signal?.throwIfAborted();
   checkNotBusy(task);
-  const log = (message: string): void => onEvent?.({ type: 'log', source: task.source, message });
+  const log = (message: string): void => options.onEvent?.({ type: 'log', source: task.source, message });
   const urns = urnsOf(step);
 
   await withLock(task, location, async (state) => {
     const { bytes: found } = await state.read();
     const recorded = await checkPin(task, entry, found);
     const project = await checkProject(location, found, env.cwd);
-    const targets = await readTargets(task, step, resourcesIn(recorded));
+    const resources = await readResources(task, step, resourcesIn(recorded));
     const engine = await openEngine(location, { cwd: env.cwd, signal, log });
     if (!step.refreshOnly) {
       log('Previewing the whole program');
       await previewProgram(task, engine, urns);
     }
 
-    const work = new StackWork({ task, entry, state, engine, targets, found, recorded });
+    const work = new StackWork({ task, entry, state, engine, resources, found, recorded });
     await work.attempt(async () => {
       log(`Refreshing ${count(urns.length, 'resource')}`);
       await work.refresh();
       log('Patching the outputs');
       await work.patch(!step.refreshOnly);
       if (step.refreshOnly) task.notes.push(...notesOnStopping(step, project));
-      else await deploy({ task, work, engine, targets, confirm, log });
+      else await deploy({ task, work, engine, resources, confirm, log });
     });
   });
 }

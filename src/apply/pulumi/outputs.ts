@@ -1,4 +1,4 @@
-// Which stored values change, on the way there and on the way back.
+// The outputs that a repair stores in a stack, and those that its rollback stores.
 import { isIgnored } from '../../kinds/effective.js';
 import { EDITABLE_FIELDS, isAction, startIsNextRun } from '../../kinds/index.js';
 import { SchedfixError } from '../../model/errors.js';
@@ -6,7 +6,7 @@ import type { StateEdit } from '../../model/state.js';
 import { withChanges, type FieldValues, type FieldChange } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { storedIn, type Resources } from '../stored.js';
-import type { Target } from './targets.js';
+import type { StackResource } from './resources.js';
 
 /** The changes from one set of values to another. A field that `to` leaves out is no change. */
 export function differences(from: FieldValues, to: FieldValues): FieldChange[] {
@@ -21,38 +21,42 @@ export function editsBetween(address: string, from: FieldValues, to: FieldValues
 }
 
 /** Whether AWS chooses the resource's start, which is then the next run of the recurrence that it has now. */
-export function hasComputedStart({ resource }: Target): boolean {
-  if (!isAction(resource) || !startIsNextRun(resource.kind) || !resource.stored?.schedule) return false;
-  const declared = resource.declared.startTime;
-  return declared === undefined || declared === 'omitted' || isIgnored(resource, 'startTime');
+export function hasComputedStart({ inStack }: StackResource): boolean {
+  if (!isAction(inStack) || !startIsNextRun(inStack.kind) || !inStack.stored?.schedule) return false;
+  const declared = inStack.declared.startTime;
+  return declared === undefined || declared === 'omitted' || isIgnored(inStack, 'startTime');
 }
 
 /** The outputs that make Pulumi see the fault, and send the right values. */
-export function patchedOutputs(target: Target, refreshed: Resources, willUpdate: boolean): FieldValues {
-  const { address, resource, live, patch } = target;
+export function patchedOutputs(
+  resource: StackResource,
+  refreshed: Resources,
+  willUpdate: boolean,
+): FieldValues {
+  const { address, inStack, live, patch } = resource;
   if (!refreshed.has(address))
     throw new SchedfixError(
       'live-changed',
       `Pulumi's refresh did not find ${address}, though schedfix does. Check the account and region that the stack's provider uses.`,
     );
   // A refresh never clears a time, so one that a failed update left unapplied is reset here.
-  const unapplied = resource.initErrors?.length ? differences(storedIn(refreshed, address), live) : [];
+  const unapplied = inStack.initErrors?.length ? differences(storedIn(refreshed, address), live) : [];
   const outputs = withChanges(storedIn(refreshed, address), [...unapplied, ...patch]);
   // The refresh copied the live start back. Sent with a new recurrence, it would be a run of its own.
   const keepsStart = !willUpdate && patch.some(({ field }) => field === 'startTime');
-  return hasComputedStart(target) && !keepsStart ? { ...outputs, startTime: null } : outputs;
+  return hasComputedStart(resource) && !keepsStart ? { ...outputs, startTime: null } : outputs;
 }
 
 /**
  * The outputs that a rollback returns to. What a failed update stored without applying is not among them:
  * with the error cleared, it would hide the difference from every later preview.
  */
-export function outputsToRestore(target: Target): FieldValues {
-  const { resource, live, patch } = target;
-  const stored: FieldValues = resource.stored ?? {};
-  if (!resource.initErrors?.length) return stored;
+export function outputsToRestore(resource: StackResource): FieldValues {
+  const { inStack, live, patch } = resource;
+  const stored: FieldValues = inStack.stored ?? {};
+  if (!inStack.initErrors?.length) return stored;
   const isRepaired = ({ field }: FieldChange): boolean =>
-    patch.some((change) => change.field === field) || (field === 'startTime' && hasComputedStart(target));
+    patch.some((change) => change.field === field) || (field === 'startTime' && hasComputedStart(resource));
   return withChanges(
     stored,
     differences(stored, live).filter((change) => !isRepaired(change)),

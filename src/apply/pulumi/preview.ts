@@ -8,7 +8,7 @@ import type { Field, Value } from '../../model/values.js';
 import { fieldAttributes } from '../../state/attributes.js';
 import { isSecret, modelValue, PULUMI_UNKNOWN } from '../../state/dialects.js';
 import { dig, isObject } from '../../state/json/values.js';
-import type { PreviewStep } from './automation.js';
+import type { Operation } from './automation.js';
 
 /** A read, as of a stack reference, deploys nothing. */
 const IDLE = ['same', 'read'];
@@ -16,9 +16,9 @@ const IDLE = ['same', 'read'];
 const CAN_WAIT = ['create', 'update', 'import', 'discard'];
 const LISTED = 5;
 
-function refuse(steps: readonly PreviewStep[]): void {
+function refuse(operations: readonly Operation[]): void {
   const resources = Array.from(
-    groupBy(steps, ({ urn }) => urn),
+    groupBy(operations, ({ urn }) => urn),
     ([urn, [{ op }]]) => `${op.includes('replace') ? 'replace' : op} ${urn}`,
   );
   if (resources.length === 0) return;
@@ -30,27 +30,29 @@ function refuse(steps: readonly PreviewStep[]): void {
   );
 }
 
-function beyondRepair(steps: readonly PreviewStep[], urns: readonly string[]): PreviewStep[] {
-  return steps.filter(({ op, urn }) => !(urns.includes(urn) ? ['same', 'update'] : IDLE).includes(op));
+function beyondRepair(operations: readonly Operation[], urns: readonly string[]): Operation[] {
+  return operations.filter(({ op, urn }) => !(urns.includes(urn) ? ['same', 'update'] : IDLE).includes(op));
 }
 
 /**
  * Checks a preview of the whole program, since a targeted one hides deletes: they are the sign of the wrong branch
  * or configuration. Gives the number of other resources with pending changes.
  */
-export function checkProgram(steps: readonly PreviewStep[], urns: readonly string[]): number {
-  const others = beyondRepair(steps, urns);
+export function checkProgram(operations: readonly Operation[], urns: readonly string[]): number {
+  const others = beyondRepair(operations, urns);
   refuse(others.filter(({ op, urn }) => urns.includes(urn) || !CAN_WAIT.includes(op)));
   return others.length;
 }
 
 /** Checks the preview that will be deployed, and gives its updates by URN. */
 export function checkUpdate(
-  steps: readonly PreviewStep[],
+  operations: readonly Operation[],
   urns: readonly string[],
-): Map<string, PreviewStep> {
-  refuse(beyondRepair(steps, urns));
-  return new Map(steps.filter(({ op }) => op === 'update').map((step) => [step.urn, step]));
+): Map<string, Operation> {
+  refuse(beyondRepair(operations, urns));
+  return new Map(
+    operations.filter(({ op }) => op === 'update').map((operation) => [operation.urn, operation]),
+  );
 }
 
 function holdsSecret(value: unknown): boolean {
@@ -64,7 +66,7 @@ function show(value: unknown): string | null {
   return text.replaceAll(`"${PULUMI_UNKNOWN}"`, '[unknown]');
 }
 
-export function propertyChanges({ differing, oldOutputs, newInputs }: PreviewStep): PropertyChange[] {
+export function propertyChanges({ differing, oldOutputs, newInputs }: Operation): PropertyChange[] {
   const inputs = isObject(newInputs) ? Object.keys(newInputs).filter((name) => !name.startsWith('__')) : [];
   // A retry of a failed update comes without a list of differences.
   const names =
@@ -81,14 +83,14 @@ export function propertyChanges({ differing, oldOutputs, newInputs }: PreviewSte
 }
 
 /** The values that an update sets or removes. `undefined` stands for one that is secret or not yet known. */
-export function deployedValues(kind: Kind, step: PreviewStep): Map<Field, Value | undefined> {
+export function deployedValues(kind: Kind, operation: Operation): Map<Field, Value | undefined> {
   const values = new Map<Field, Value | undefined>();
   for (const [field, attribute] of fieldAttributes(kind)) {
     const [property = ''] = attribute.pulumi;
-    const value = holdsSecret(dig(step.newInputs, property))
+    const value = holdsSecret(dig(operation.newInputs, property))
       ? undefined
-      : modelValue({ kind, dialect: 'pulumi', data: step.newInputs }, attribute);
-    if (value !== null || step.differing.includes(property)) values.set(field, value);
+      : modelValue({ kind, dialect: 'pulumi', data: operation.newInputs }, attribute);
+    if (value !== null || operation.differing.includes(property)) values.set(field, value);
   }
   return values;
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
 import { readText } from '../../settings/read-text.js';
 import { dig, textOf } from '../../state/json/values.js';
-import { secretsProviderOf } from './deployment.js';
+import { secretsProviderOf } from './exported-stack.js';
 import type { StackLocation } from './transport.js';
 
 export interface Project {

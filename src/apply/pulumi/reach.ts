@@ -3,25 +3,25 @@ import { startIsNextRun } from '../../kinds/index.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { FieldValues, Field, Value } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
-import type { PreviewStep } from './automation.js';
+import type { Operation } from './automation.js';
 import { deployedValues } from './preview.js';
-import type { Target } from './targets.js';
+import type { StackResource } from './resources.js';
 
 type Deployed = ReadonlyMap<Field, Value | undefined>;
 
 /** Pulumi sends only what the program declares. */
-function missedRepair({ effect }: Target, deployed: Deployed): Field | undefined {
+function missedRepair({ effect }: StackResource, deployed: Deployed): Field | undefined {
   return effect?.changes.find(
     ({ field, to }) => to !== null && (!deployed.has(field) || deployed.get(field) === null),
   )?.field;
 }
 
 /** A provider sends every field, so an update for one repair would also make another that waits for `--allow`. */
-function unplannedRepair({ resource, live, effect }: Target, deployed: Deployed): Field | undefined {
+function unplannedRepair({ inStack, live, effect }: StackResource, deployed: Deployed): Field | undefined {
   // What a failed update stored was never in AWS: it is a pending edit, and the preview shows it.
-  if (resource.initErrors?.length) return undefined;
-  const stored: FieldValues = resource.stored ?? {};
-  const isGroup = startIsNextRun(resource.kind);
+  if (inStack.initErrors?.length) return undefined;
+  const stored: FieldValues = inStack.stored ?? {};
+  const isGroup = startIsNextRun(inStack.kind);
   return (['endTime', 'timeZone', ...(isGroup ? [] : ['startTime' as const])] as const).find((field) => {
     const value = stored[field] ?? null;
     const isLost = !sameValue(field, value, null) && sameValue(field, live[field] ?? null, null);
@@ -32,18 +32,18 @@ function unplannedRepair({ resource, live, effect }: Target, deployed: Deployed)
   });
 }
 
-export function checkReach(target: Target, update: PreviewStep | undefined): void {
-  const deployed: Deployed = update ? deployedValues(target.ref.kind, update) : new Map();
-  const missed = missedRepair(target, deployed);
+export function checkReach(resource: StackResource, update: Operation | undefined): void {
+  const deployed: Deployed = update ? deployedValues(resource.ref.kind, update) : new Map();
+  const missed = missedRepair(resource, deployed);
   if (missed)
     throw new SchedfixError(
       'unsafe-preview',
-      `The update would not restore the ${missed} of ${target.address}: the program omits it, or ignores its changes. Declare it, or repair with --via aws.`,
+      `The update would not restore the ${missed} of ${resource.address}: the program omits it, or ignores its changes. Declare it, or repair with --via aws.`,
     );
-  const unplanned = update && unplannedRepair(target, deployed);
+  const unplanned = update && unplannedRepair(resource, deployed);
   if (unplanned)
     throw new SchedfixError(
       'unsafe-preview',
-      `The update would also put the lost ${unplanned} of ${target.address} back, and that repair is not in the plan. Release it with its --allow flag, or repair with --via aws.`,
+      `The update would also put the lost ${unplanned} of ${resource.address} back, and that repair is not in the plan. Release it with its --allow flag, or repair with --via aws.`,
     );
 }

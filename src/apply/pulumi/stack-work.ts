@@ -9,21 +9,21 @@ import type { Task } from '../run.js';
 import { writeState } from '../state-write.js';
 import { resourcesIn, storedIn, type Resources } from '../stored.js';
 import type { Engine } from './automation.js';
-import { agreeApartFrom, restoreInputs } from './deployment.js';
 import { expectedChanges, type Update } from './effects.js';
+import { agreeApartFrom, restoreInputs } from './exported-stack.js';
+import { announcePulumi, recordOutcome } from './journalling.js';
 import { editsBetween, outputsToRestore, patchedOutputs } from './outputs.js';
-import type { Target } from './targets.js';
-import { announcePulumi, recordOutcome } from './trail.js';
+import type { StackResource } from './resources.js';
 
 interface Parts {
   readonly task: Task;
   readonly entry: StateEntry;
   readonly state: LockedState;
   readonly engine: Engine;
-  readonly targets: readonly Target[];
+  readonly resources: readonly StackResource[];
   /** The stack as this attempt found it. */
   readonly found: Buffer;
-  /** The stack with its true inputs. */
+  /** The stack before any refresh of this run overwrote its inputs. */
   readonly recorded: Buffer;
 }
 
@@ -38,7 +38,7 @@ export class StackWork {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    this.#urns = parts.targets.map(({ address }) => address);
+    this.#urns = parts.resources.map(({ address }) => address);
     this.#ours = parts.found;
   }
 
@@ -55,10 +55,10 @@ export class StackWork {
   }
 
   async refresh(): Promise<void> {
-    const { task, entry, engine, targets } = this.#parts;
+    const { task, entry, engine, resources } = this.#parts;
     await this.#checkUntouchedByOthers();
-    const undo = targets.flatMap(({ address, live, resource }) =>
-      editsBetween(address, live, resource.stored ?? {}),
+    const undo = resources.flatMap(({ address, live, inStack }) =>
+      editsBetween(address, live, inStack.stored ?? {}),
     );
     await announcePulumi(task, entry, this.#ours, { operation: 'refresh', urns: this.#urns, undo });
     this.#stage = 'prepared';
@@ -73,13 +73,14 @@ export class StackWork {
 
   /** Patches the refreshed outputs, and gives the resources their inputs back. */
   async patch(willUpdate: boolean): Promise<void> {
-    const { task, entry, state, targets, recorded } = this.#parts;
+    const { task, entry, state, resources, recorded } = this.#parts;
     const before = { bytes: this.#ours };
     const refreshed = resourcesIn(before.bytes);
-    const outputsOf = (target: Target): FieldValues => patchedOutputs(target, refreshed, willUpdate);
+    const outputsOf = (resource: StackResource): FieldValues =>
+      patchedOutputs(resource, refreshed, willUpdate);
     const editsFrom = (stack: Resources): StateEdit[] =>
-      targets.flatMap((target) =>
-        editsBetween(target.address, storedIn(stack, target.address), outputsOf(target)),
+      resources.flatMap((resource) =>
+        editsBetween(resource.address, storedIn(stack, resource.address), outputsOf(resource)),
       );
 
     const { bytes, lineage } = patchState(
@@ -90,7 +91,7 @@ export class StackWork {
     const record = {
       type: 'state-write',
       lineage,
-      // The user knows the stack as it was before the refresh.
+      // The edits are reported, so they start from the stack that the user knows: the one before the refresh.
       edits: editsFrom(resourcesIn(recorded)),
       undo: this.#undoFrom(outputsOf),
       beforeHash: sha256(before.bytes),
@@ -104,11 +105,11 @@ export class StackWork {
     const { task, entry } = this.#parts;
     await this.#checkUntouchedByOthers();
     const stack = resourcesIn(this.#ours);
-    const patched = ({ address }: Target): FieldValues => storedIn(stack, address);
-    const deployed = (target: Target): FieldValues =>
+    const patched = ({ address }: StackResource): FieldValues => storedIn(stack, address);
+    const deployed = (resource: StackResource): FieldValues =>
       withChanges(
-        patched(target),
-        updates.filter((update) => update.target === target).flatMap(expectedChanges),
+        patched(resource),
+        updates.filter((update) => update.resource === resource).flatMap(expectedChanges),
       );
     const undo = [...this.#undoFrom(patched), ...this.#undoFrom(deployed)];
     await announcePulumi(task, entry, this.#ours, { operation: 'update', urns: this.#urns, undo });
@@ -138,12 +139,12 @@ export class StackWork {
     });
   }
 
-  #undoFrom(outputsOf: (target: Target) => FieldValues): StateEdit[] {
-    return this.#parts.targets.flatMap((target) =>
+  #undoFrom(outputsOf: (resource: StackResource) => FieldValues): StateEdit[] {
+    return this.#parts.resources.flatMap((resource) =>
       editsBetween(
-        target.address,
-        { ...outputsToRestore(target), ...outputsOf(target) },
-        outputsToRestore(target),
+        resource.address,
+        { ...outputsToRestore(resource), ...outputsOf(resource) },
+        outputsToRestore(resource),
       ),
     );
   }
@@ -167,7 +168,7 @@ export class StackWork {
     await this.#checkUntouchedByOthers();
     const original = this.#original();
     if (!this.#ours.equals(original)) {
-      // Someone else's write just before or after the refresh was read as part of it.
+      // Our reading after the refresh may include someone else's write, which importing the original would erase.
       if (!agreeApartFrom(original, this.#ours, this.#urns, ['inputs', 'outputs']))
         throw this.#changedByOthers();
       await state.replace(original);
@@ -181,7 +182,7 @@ export class StackWork {
   /** Clears up as far as it can, and says how things stand. The first failure is the one that the user must hear of. */
   async #afterFailure(): Promise<string> {
     if (this.#stage === 'deployed') {
-      // A stack that could not be read after the update is not `#ours`, and has no outcome to record.
+      // If the stack could not be read after the update, `#ours` is out of date, and no outcome is recorded.
       await this.#checkUntouchedByOthers()
         .then(() => this.#recordOutcome())
         .catch(() => undefined);

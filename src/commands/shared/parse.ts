@@ -2,7 +2,6 @@ import yargs, { type Arguments, type Argv } from 'yargs';
 import { packageVersion } from '../../library/explain.js';
 import { SchedfixError } from '../../model/errors.js';
 import { didYouMean } from '../../model/suggest.js';
-import { checkArgs, checkChoices, checkFlagsWithoutCommand } from './check-args.js';
 import type { Command, Invocation } from './command.js';
 
 declare module 'yargs' {
@@ -20,6 +19,59 @@ const COMPLETING = '--get-yargs-completions';
 
 /** `null` once yargs has answered the command line itself, and the help where no command is named. */
 type Parsed = Invocation | { readonly help: string } | null;
+
+const ALWAYS_KNOWN = ['_', '$0', 'debug', 'help', 'h', 'version'];
+
+function noSuchFlag(key: string, value: unknown, known: readonly string[]): string {
+  if (key.length === 1) return `no flag -${key}.`;
+  const flags = known.map((name) => `--${name}`);
+  return `no flag --${value === false ? 'no-' : ''}${key}.${didYouMean(`--${key}`, flags)}`;
+}
+
+/** What yargs lets through, or refuses without a suggestion: unknown flags, and repeats of one that takes one value. */
+function checkArgs({ name, flags }: Command, args: Arguments, words: readonly string[]): void {
+  // yargs reads --dry-run=1 as false, which would turn a preview into a write.
+  for (const word of words) {
+    const [, key = '', value] = /^--([\w-]+)=(.*)$/s.exec(word) ?? [];
+    if (flags[key]?.type === 'boolean' && value !== 'true' && value !== 'false')
+      throw new SchedfixError('usage', `--${key} takes no value.`);
+  }
+  const aliases = Object.values(flags).flatMap(({ alias }) => alias ?? []);
+  for (const [key, value] of Object.entries(args)) {
+    if (ALWAYS_KNOWN.includes(key) || aliases.includes(key)) continue;
+    const flag = Object.hasOwn(flags, key) ? flags[key] : undefined;
+    if (!flag) {
+      const refusal = noSuchFlag(key, value, Object.keys(flags));
+      throw new SchedfixError('usage', `${name} has ${refusal} See: schedfix ${name} --help`);
+    }
+    if (Array.isArray(value) && !flag.array)
+      throw new SchedfixError('usage', `--${key} was given more than once, and takes one value.`);
+    const isNegated = [value].flat().includes(false) && flag.type !== 'boolean' && key !== 'lock-table';
+    if ([value].flat().includes('') || isNegated) throw new SchedfixError('usage', `--${key} needs a value.`);
+  }
+}
+
+/** Runs ahead of yargs's own check, which suggests nothing. */
+function checkChoices({ flags }: Command, args: Arguments): void {
+  for (const [key, { choices }] of Object.entries(flags)) {
+    const given = args[key];
+    if (!choices || (typeof given !== 'string' && typeof given !== 'number') || choices.includes(given))
+      continue;
+    const names = choices.map(String);
+    const list = `${names.slice(0, -1).join(', ')} or ${names.at(-1) ?? ''}`;
+    throw new SchedfixError(
+      'usage',
+      `--${key} takes ${list}, and not "${given}".${didYouMean(String(given), names)}`,
+    );
+  }
+}
+
+function checkFlagsWithoutCommand(args: Arguments): void {
+  const key = Object.keys(args).find((name) => !ALWAYS_KNOWN.includes(name));
+  if (key === undefined) return;
+  const refusal = noSuchFlag(key, args[key], ['help', 'version']);
+  throw new SchedfixError('usage', `Without a command, there is ${refusal} See: schedfix --help`);
+}
 
 function newParser(words: readonly string[]): Argv {
   return yargs(words)
@@ -108,7 +160,7 @@ export async function parseCommandLine(
   const command = commands.find(({ name }) => name === words[0]);
   // To yargs, a last operand of "help" asks for help.
   if (!command || words.includes('help')) return parseWithCommands(commands, words);
-  // Its commands lay out their help on every run, which takes longer than a small scan.
+  // This bypasses yargs's commands, which lay out their help on every run. That takes longer than a small scan.
   const args = await withFlags(newParser(words), command, words).parseAsync();
   return args.help || args.version ? null : invocation(command, args, words);
 }

@@ -11,7 +11,7 @@ const BAR_WIDTH = 20;
 const QUIET_AT_FIRST = 300;
 const REDRAW_EVERY = 100;
 const CLEAR_LINE = '\r\u001B[K';
-/** A pipe hears of a phase at each tenth, and so not at all of a small one. */
+/** A pipe gets a line at each tenth of a phase, and none for a phase of fewer than ten parts. */
 const STEPS_IN_A_PIPE = 10;
 
 function timeLeft(elapsed: number, done: number, total: number): string {

@@ -1,4 +1,4 @@
-// What the journal hears of the writes that Pulumi makes, so that a rollback undoes them and a later attempt resumes.
+// Journals the writes that Pulumi makes itself, so that a rollback undoes them and a later attempt resumes.
 import { cutOffRefreshes, lastSettled, reverseEditsOf, type Progress } from '../../journal/history.js';
 import type { PulumiWrite } from '../../journal/records.js';
 import { isVolatile } from '../../kinds/index.js';
@@ -11,7 +11,7 @@ import { readState } from '../../state/read.js';
 import type { Task } from '../run.js';
 import { checkUnchanged } from '../state-entry.js';
 import { resourcesIn, storedIn } from '../stored.js';
-import { agreeApartFrom, restoreInputs } from './deployment.js';
+import { agreeApartFrom, restoreInputs } from './exported-stack.js';
 import { differences } from './outputs.js';
 
 /** Backs the stack up, and announces a refresh or an update. */

@@ -7,14 +7,14 @@ import { withChanges, type FieldValues, type FieldChange } from '../../model/val
 import { sameValue } from '../../schedule/same-value.js';
 import { checkGuards, pendingChanges } from '../aws-write.js';
 import { readLive } from '../live-resource.js';
-import type { Run, Task } from '../run.js';
+import type { OpenRun, Task } from '../run.js';
 import { checkCopiedValues } from '../state-entry.js';
 import type { Resources } from '../stored.js';
 
 /** One resource of the step, as the stack and AWS hold it before the refresh. */
-export interface Target {
+export interface StackResource {
   readonly address: string;
-  readonly resource: Resource;
+  readonly inStack: Resource;
   readonly ref: AwsStep['ref'];
   readonly live: FieldValues;
   /** The planned changes of its outputs that are still called for. */
@@ -27,7 +27,10 @@ export function urnsOf({ patches, effects }: PulumiUpdateStep): string[] {
   return unique([...patches, ...effects].map(({ address }) => address));
 }
 
-async function refOf({ env }: Run, { kind, identity, place, address }: Resource): Promise<AwsStep['ref']> {
+async function refOf(
+  { env }: OpenRun,
+  { kind, identity, place, address }: Resource,
+): Promise<AwsStep['ref']> {
   const region = place.region ?? (await env.accounts.defaultRegion());
   if (region === null)
     throw new SchedfixError('no-region', `The stack names no region for ${address}. Pass --region.`);
@@ -36,8 +39,8 @@ async function refOf({ env }: Run, { kind, identity, place, address }: Resource)
   return { kind, identity, scope } as AwsStep['ref'];
 }
 
-/** What an earlier attempt has deployed, the program's own edits included, is no surprise in AWS. */
-function deployedEarlier({ run, source }: Task, address: string, live: Target['live']): FieldChange[] {
+/** The changes that an earlier attempt of this run made in AWS, which must not be taken for someone else's. */
+function deployedEarlier({ run, source }: Task, address: string, live: StackResource['live']): FieldChange[] {
   return (run.progress.get(source)?.writes ?? [])
     .flatMap((write) =>
       write.type === 'aws-write' && write.step.address === address ? write.step.changes : [],
@@ -45,25 +48,25 @@ function deployedEarlier({ run, source }: Task, address: string, live: Target['l
     .filter(({ field, to }) => sameValue(field, live[field] ?? null, to));
 }
 
-async function readTarget(
+async function readResource(
   task: Task,
-  resource: Resource,
+  inStack: Resource,
   patch: PatchStateStep | undefined,
   planned: AwsStep | undefined,
-): Promise<Target> {
-  const { address } = resource;
-  const ref = planned?.ref ?? patch?.copiedFrom ?? (await refOf(task.run, resource));
-  // This also keeps a resource that AWS has lost from the refresh, which would drop it from the stack.
+): Promise<StackResource> {
+  const { address } = inStack;
+  const ref = planned?.ref ?? patch?.copiedFrom ?? (await refOf(task.run, inStack));
+  // This throws if AWS has lost the resource. A refresh would then drop it from the stack.
   const { values: live } = await readLive(task.run, address, ref);
   const deployed = deployedEarlier(task, address, live);
   const left = (changes: readonly FieldChange[] = []): FieldChange[] =>
     changes.filter(({ field }) => deployed.every((made) => made.field !== field));
-  const target = { address, resource, ref, live, patch: left(patch?.changes), effect: null };
+  const resource = { address, inStack, ref, live, patch: left(patch?.changes), effect: null };
   if (patch) {
-    checkGuards(patch, live, target.patch);
-    await checkCopiedValues(task, { ...patch, changes: target.patch }, planned ? [planned] : []);
+    checkGuards(patch, live, resource.patch);
+    await checkCopiedValues(task, { ...patch, changes: resource.patch }, planned ? [planned] : []);
   }
-  if (!planned) return target;
+  if (!planned) return resource;
 
   const effect = {
     ...planned,
@@ -73,18 +76,22 @@ async function readTarget(
   const changes = pendingChanges(effect, live);
   checkGuards(effect, live, changes);
   // Once AWS is right, the patch would only cause the same update again.
-  return changes.length === 0 ? { ...target, patch: [] } : { ...target, effect: { ...effect, changes } };
+  return changes.length === 0 ? { ...resource, patch: [] } : { ...resource, effect: { ...effect, changes } };
 }
 
 /** Checks the step's preconditions in AWS. */
-export async function readTargets(task: Task, step: PulumiUpdateStep, stack: Resources): Promise<Target[]> {
-  const targets: Target[] = [];
+export async function readResources(
+  task: Task,
+  step: PulumiUpdateStep,
+  stack: Resources,
+): Promise<StackResource[]> {
+  const resources: StackResource[] = [];
   for (const urn of urnsOf(step)) {
-    const resource = stack.get(urn);
-    if (!resource)
+    const inStack = stack.get(urn);
+    if (!inStack)
       throw new SchedfixError('state-changed', `${urn} is no longer in the stack. Plan the repair again.`);
     const isOwn = ({ address }: { address: string }): boolean => address === urn;
-    targets.push(await readTarget(task, resource, step.patches.find(isOwn), step.effects.find(isOwn)));
+    resources.push(await readResource(task, inStack, step.patches.find(isOwn), step.effects.find(isOwn)));
   }
-  return targets;
+  return resources;
 }

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { editMember } from '../../state/json/edit.js';
 import { parseJson, type JsonNode } from '../../state/json/node.js';
 
-/** A refresh overwrites the first with live values, and drops the second, which is what forces a failed update's retry. */
+/** A refresh overwrites `inputs` with live values, and drops `initErrors`, which make Pulumi retry a failed update. */
 const LOST_IN_A_REFRESH = ['inputs', 'initErrors'];
 
 export function secretsProviderOf(exported: Buffer): unknown {
@@ -17,7 +17,7 @@ function resourcesOf(exported: Buffer): Map<string, JsonNode> {
   return new Map(current.map((resource) => [resource.get('urn')?.string() ?? '', resource]));
 }
 
-/** Gives the resources `urns` back what they had in `recorded`, and a refresh took. Secrets stay ciphertext. */
+/** Copies the inputs and errors of the resources `urns` from `recorded` into `refreshed`. Secrets stay ciphertext. */
 export function restoreInputs(refreshed: Buffer, recorded: Buffer, urns: readonly string[]): Buffer {
   const originals = resourcesOf(recorded);
   const pieces: Buffer[] = [];
