@@ -1,4 +1,3 @@
-import { placeKey } from '../kinds/keys.js';
 import type { Access, AwsCredentialIdentityProvider, MfaCodeProvider } from '../model/access.js';
 import { cached } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
@@ -84,11 +83,10 @@ export class Accounts {
   }
 
   connect(scope: Scope): Promise<Connection> {
-    return cached(this.#connections, placeKey(scope), async () => {
+    const owner = `${scope.partition} ${scope.account}`;
+    return cached(this.#connections, `${owner} ${scope.region}`, async () => {
       const region = checkRegion(scope.region);
-      const login = await this.#verified(`${scope.partition} ${scope.account}`, region, () =>
-        this.#enter(scope),
-      );
+      const login = await this.#verified(owner, region, () => this.#enter(scope));
       const { clientConfig } = await import('./client-config.js');
       return new Connection(await clientConfig(region, login), this.#signal);
     });

@@ -81,7 +81,6 @@ async function profileCredentials(
     logger: SILENT,
     // No region here, since it would replace a profile's sso_region.
     clientConfig: await openTransport(profile),
-    parentClientConfig: { region, profile: name },
     // The SDK asks before it knows that the source profile works, and crashes the process if that fails meanwhile.
     // So the real question waits for `roleAssumer`.
     mfaCodeProvider: () => Promise.resolve(''),
@@ -90,8 +89,9 @@ async function profileCredentials(
       return (await roleLogin(base, settings?.region ?? region, role, mfaCode)).credentials();
     },
   });
+  const callerClientConfig = { region: () => Promise.resolve(region), profile: name };
   return () =>
-    provider().catch((cause: unknown) => {
+    provider({ callerClientConfig }).catch((cause: unknown) => {
       throw name !== undefined && messageOf(cause).includes('from any providers')
         ? noSuchProfile(cause)
         : cause;

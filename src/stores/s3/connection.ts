@@ -1,7 +1,8 @@
 import { S3Client } from '@aws-sdk/client-s3';
-import { awsErrorName, callAws, statusOf, type SendOptions } from '../../aws/call.js';
+import { callAws, type SendOptions } from '../../aws/call.js';
 import { clientConfig, type ClientConfig } from '../../aws/client-config.js';
 import { deadlinesAfter, type Deadlines } from '../../aws/deadlines.js';
+import { awsErrorName, statusOf } from '../../aws/failures.js';
 import type { IamAction } from '../../model/access.js';
 import { cached } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
