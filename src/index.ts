@@ -1,6 +1,15 @@
 export { explainRule, iamPolicy, listRules, type RuleSummary } from './library/explain.js';
 export { formatPlan, readPlan, readStream, saveBaseline, savePlan } from './library/files.js';
-export { apply, listRuns, planFileOf, previewApply, previewRollback, rollback } from './library/runs.js';
+export {
+  apply,
+  listRuns,
+  planFileOf,
+  previewApply,
+  previewRollback,
+  resumeCommand,
+  rollback,
+  undoCommand,
+} from './library/runs.js';
 export { plan, scan, timeline } from './library/scans.js';
 export { SchedfixError, type ErrorCode, type Problem } from './model/errors.js';
 export { RULE_IDS, type Finding, type Repair, type RuleId, type Severity } from './model/finding.js';

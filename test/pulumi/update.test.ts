@@ -10,11 +10,11 @@ const START = '2030-01-01T08:00:00Z';
 const LIVE = { schedule: '0 8 * * *', timeZone: null, startTime: START, endTime: null };
 const RESTORES_END = { changes: [{ field: 'endTime', from: null, to: END }] };
 
-function target(kind, stored, { resource = {}, ...more } = {}) {
+function target(kind, stored, { inStack = {}, ...more } = {}) {
   return {
     address: 'urn',
     ref: { kind },
-    inStack: { kind, stored: { ...LIVE, ...stored }, declared: {}, ...resource },
+    inStack: { kind, stored: { ...LIVE, ...stored }, declared: {}, ...inStack },
     live: LIVE,
     patch: [],
     effect: null,

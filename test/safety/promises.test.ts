@@ -72,7 +72,7 @@ test('promise 2: a patch changes the named values and the serial, and no other b
   expect(statSync(site.path('plain.tfstate'))).toMatchObject({ ino, mode });
 });
 
-describe("promise 3: a write holds the owner's own lock", () => {
+describe("promise 3: a write holds the owner's own lock, where there is one", () => {
   test('and releases it, also after an error', async () => {
     const site = await brokenSite();
     const seen = [];
