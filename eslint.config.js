@@ -12,7 +12,7 @@ const LAYERS = {
   schedule: [],
   state: [],
   declared: ['schedule', 'state'],
-  settings: ['state'],
+  settings: ['schedule', 'state'],
   stores: ['aws', 'state'],
   timeline: ['schedule'],
   rules: ['plan', 'schedule', 'state', 'declared'],

@@ -9,6 +9,7 @@ export type ErrorCode =
   | 'invalid-settings'
   | 'invalid-baseline'
   | 'invalid-recording'
+  | 'invalid-migration'
   | 'invalid-plan'
   | 'invalid-journal'
   // The content of a state

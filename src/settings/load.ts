@@ -28,7 +28,7 @@ export async function loadSettings(file: string | undefined, cwd: string): Promi
     );
   }
 
-  const { parseSettings } = await import('./parse.js');
+  const { parseSettings } = await import('./schema.js');
   return toSettings(parseSettings(chosen.text, chosen.name), {
     from: dirname(resolve(cwd, chosen.name)),
     to: cwd,

@@ -1,44 +1,10 @@
 import { z } from 'zod';
 import { RULE_IDS, SEVERITIES } from '../model/finding.js';
-import { didYouMean } from '../model/suggest.js';
 import { claimOf } from '../stores/registry.js';
+import { list, mapping, oneOf, text, unknown } from './shapes.js';
+import { parseYaml } from './yaml.js';
 
-export const SETTINGS_VERSION = 1;
-
-// Every `error` here completes a sentence that starts with the setting's name.
-
-function unknown(noun: string, typed: unknown, known: readonly string[]): string {
-  const advice = didYouMean(String(typed), known) || ` Use one of: ${known.join(', ')}.`;
-  return `has an unknown ${noun}, "${String(typed)}".${advice}`;
-}
-
-function mapping<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
-  const keys = Object.keys(shape);
-  return z.strictObject(shape, {
-    error: (issue) =>
-      issue.code === 'unrecognized_keys'
-        ? unknown('key', issue.keys[0], keys)
-        : `must be a mapping, with keys from: ${keys.join(', ')}.`,
-  });
-}
-
-function oneOf<const T extends readonly string[]>(
-  noun: string,
-  known: T,
-): z.ZodEnum<{ [V in T[number]]: V }> {
-  return z.enum(known, {
-    error: ({ input }) =>
-      typeof input === 'string' ? unknown(noun, input, known) : `must be one of: ${known.join(', ')}.`,
-  });
-}
-
-function text(expected: string, pattern = /\S/): z.ZodString {
-  return z.string(`must be ${expected}.`).regex(pattern);
-}
-
-function list<Item extends z.ZodType>(item: Item): z.ZodArray<Item> {
-  return z.array(item, 'must be a list: start each item with "- ".');
-}
+const SETTINGS_VERSION = 1;
 
 const names = list(text('a name')).min(1, 'must not be an empty list.');
 const lockTable = "a DynamoDB table's name or ARN, or false";
@@ -158,3 +124,11 @@ export const settingsSchema = mapping({
 }).meta({ title: 'schedfix.yaml', description: 'Settings for schedfix.' });
 
 export type SettingsFile = z.infer<typeof settingsSchema>;
+
+export function parseSettings(content: string, name: string): SettingsFile {
+  return parseYaml(content, name, {
+    version: SETTINGS_VERSION,
+    code: 'invalid-settings',
+    schema: settingsSchema,
+  });
+}

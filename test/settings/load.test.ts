@@ -217,7 +217,7 @@ describe('mistakes', () => {
     ['- a', '1: the file must be a mapping'],
     [
       'future: true\nversion: 2',
-      '2: these settings are version 2, and this release reads version 1. To use them, upgrade schedfix.',
+      '2: this file is version 2, and this release reads version 1. To use it, upgrade schedfix.',
     ],
     ['version: one', '1: version must be 1.'],
     ['"\\e[31m": 1', '1: the file has an unknown key, "\\u001b[31m".'],

@@ -6,7 +6,7 @@ import { format, resolveConfig } from 'prettier';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { parseSettings } from '../../src/settings/parse.js';
+import { parseSettings } from '../../src/settings/schema.js';
 import { settingsSchema } from '../../src/settings/schema.js';
 import { ROOT } from '../support/files.js';
 import { yamlBlocks } from './doc-examples.js';

@@ -2,16 +2,25 @@ import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } fro
 import type { Document, Tags, YAMLError } from 'yaml';
 import type { z } from 'zod';
 import { formatPath } from '../model/document.js';
-import { messageOf, SchedfixError } from '../model/errors.js';
+import { messageOf, SchedfixError, type ErrorCode } from '../model/errors.js';
 import { count, printable } from '../model/text.js';
-import { SETTINGS_VERSION, settingsSchema, type SettingsFile } from './schema.js';
 
 type Issue = z.core.$ZodIssue;
 
 const QUOTE_STAR = 'Put a value that starts with * in quotes.';
 
-/** Reads the text of a settings file. `name` is what messages call it. */
-export function parseSettings(content: string, name: string): SettingsFile {
+/** The keys whose digits are a number. */
+const NUMERIC = /^(version|(min|max)Size|desiredCapacity|minAtLeast|maxAtMost)$/;
+
+export interface YamlFormat<T> {
+  /** The latest version that `schema` reads. */
+  readonly version: number;
+  readonly code: ErrorCode;
+  readonly schema: z.ZodType<T>;
+}
+
+/** Reads a YAML file that people write, and names the line of a mistake. `name` is what messages call the file. */
+export function parseYaml<T>(content: string, name: string, format: YamlFormat<T>): T {
   // The parser takes a lone CR for no line break, so a leading comment would swallow the file.
   const text = content.replace(/\r(?!\n)/g, '\n');
   const lineCounter = new LineCounter();
@@ -24,14 +33,16 @@ export function parseSettings(content: string, name: string): SettingsFile {
     logLevel: 'error',
   });
   const refusal = (offset: number, message: string): SchedfixError =>
-    new SchedfixError(
-      'invalid-settings',
-      printable(`${name}:${lineCounter.linePos(offset).line}: ${message}`),
-    );
+    new SchedfixError(format.code, printable(`${name}:${lineCounter.linePos(offset).line}: ${message}`));
 
   const [syntaxError] = document.errors;
   if (syntaxError) throw refusal(syntaxError.pos[0], describeSyntax(syntaxError, text));
   visit(document, {
+    Pair(_key, { key, value }) {
+      const isNumeric = isScalar(key) && NUMERIC.test(String(key.value));
+      if (isNumeric && isScalar(value) && /^-?\d+(\.0)?$/.test(String(value.value)))
+        value.value = Number(value.value);
+    },
     Alias(_key, alias) {
       if (!alias.resolve(document))
         throw refusal(alias.range?.[0] ?? 0, `this alias has no anchor. ${QUOTE_STAR}`);
@@ -39,12 +50,10 @@ export function parseSettings(content: string, name: string): SettingsFile {
   });
 
   const version = Number(document.get('version'));
-  if (version === SETTINGS_VERSION) document.set('version', version);
-  if (version > SETTINGS_VERSION) {
+  if (version > format.version) {
     throw refusal(
       offsetOf(document, ['version']),
-      `these settings are version ${version}, and this release reads version ${SETTINGS_VERSION}. ` +
-        'To use them, upgrade schedfix.',
+      `this file is version ${version}, and this release reads version ${format.version}. To use it, upgrade schedfix.`,
     );
   }
 
@@ -55,7 +64,7 @@ export function parseSettings(content: string, name: string): SettingsFile {
     throw refusal(0, `its aliases cannot be expanded: ${messageOf(error)}.`);
   }
 
-  const parsed = settingsSchema.safeParse(data, { reportInput: true });
+  const parsed = format.schema.safeParse(data, { reportInput: true });
   if (parsed.success) return parsed.data;
 
   const issues = parsed.error.issues.flatMap(withinUnion);
