@@ -21,6 +21,8 @@ export interface State {
   readonly resources: readonly Resource[];
   /** One for each relevant resource that could not be read, and so is not in `resources`. */
   readonly unreadable: readonly Problem[];
+  /** The types of its resources that hold scheduled actions which no rule reads. */
+  readonly unjudged?: readonly string[];
   /** Why this state can be scanned but not patched. */
   readonly readOnly: Problem | null;
 }

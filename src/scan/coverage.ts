@@ -1,6 +1,7 @@
 import { isAction } from '../kinds/index.js';
 import type { Coverage, UnreadPath } from '../model/coverage.js';
 import { compareText } from '../model/text.js';
+import { unjudgedEntry } from '../state/unjudged.js';
 import type { KnownState } from './add-context.js';
 import type { ScanOptions } from './options.js';
 import { selectsAddress } from './select.js';
@@ -20,8 +21,11 @@ export function coverageOf(
       .filter(({ address, field }) => field === null || selectsAddress(options, address))
       .map((entry) => ({ source, ...entry })),
   );
+  const unjudged = states.flatMap(({ source, configDir, state }) =>
+    (state.unjudged ?? []).map((type) => unjudgedEntry(configDir ?? source, type)),
+  );
   const unread = new Map(
-    [...leftOut, ...states.flatMap(({ blindSpots }) => blindSpots.unread)].map((entry) => [
+    [...leftOut, ...unjudged, ...states.flatMap(({ blindSpots }) => blindSpots.unread)].map((entry) => [
       JSON.stringify([entry.path, entry.reason, entry.name]),
       entry,
     ]),

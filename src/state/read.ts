@@ -35,7 +35,7 @@ export function readState(bytes: Buffer): State {
 export function parseState(bytes: Buffer): ParsedState {
   const file = decode(bytes);
   const root = file.utf8.length === 0 ? undefined : parseRoot(file.utf8);
-  const { instances: found, ...header } = root ? readDocument(root) : EMPTY;
+  const { instances: found, unjudged = [], ...header } = root ? readDocument(root) : EMPTY;
 
   const instances = new Map<string, Instance>();
   for (const instance of found) {
@@ -47,6 +47,7 @@ export function parseState(bytes: Buffer): ParsedState {
   );
   const state = {
     ...header,
+    ...(unjudged.length > 0 && { unjudged }),
     resources: outcomes.filter((outcome) => 'kind' in outcome),
     unreadable: outcomes.filter((outcome) => 'code' in outcome),
   };

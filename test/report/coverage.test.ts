@@ -1,11 +1,13 @@
 import picocolors from 'picocolors';
 import { expect, test } from 'vitest';
 import { coverageLines } from '../../src/report/coverage.js';
+import { renderHtml } from '../../src/report/html/index.js';
 import { renderJunit } from '../../src/report/junit.js';
 import { renderMarkdown } from '../../src/report/markdown/scan.js';
 import { renderSarif } from '../../src/report/sarif.js';
 import { renderScan } from '../../src/report/text/scan.js';
 import { scanResult } from '../settings/findings.js';
+import { report } from '../timeline/reports.js';
 
 const many = (length, make) => Array.from({ length }, (_, index) => make(index));
 const COVERAGE = {
@@ -59,6 +61,12 @@ test('Markdown never says "no findings" alone', () => {
   expect(text).toContain('## schedfix: no findings in what could be seen');
   expect(text).toContain('`schedfix scan pulumi:p0`');
   expect(renderMarkdown(resultOf({ strict: true }))).toContain('no findings (incomplete scan)');
+});
+
+test('nor does HTML', () => {
+  const html = renderHtml({ ...report({}), result: resultOf() });
+  expect(html).toContain('No findings in what could be checked.');
+  expect(html).toContain('<code>schedfix scan pulumi:p0</code>');
 });
 
 test.each([

@@ -145,3 +145,59 @@ describe("a tool's target", () => {
     expect((await run([target])).sources).toEqual(sources);
   });
 });
+
+describe('a type that no rule reads', () => {
+  const REDSHIFT = 'aws_redshift_scheduled_action';
+  const TARGET = 'awscc_applicationautoscaling_scalable_target';
+  const STACK = 'aws_cloudformation_stack';
+  const resource = (type, attributes = {}) => ({
+    mode: 'managed',
+    type,
+    name: 'a',
+    instances: [{ attributes }],
+  });
+  const state = (...resources) => JSON.stringify({ version: 4, serial: 1, lineage: 'a', resources }, null, 2);
+  const PULUMI = 'aws:redshift/scheduledAction:ScheduledAction';
+
+  test.each([
+    ['a state', state(resource(REDSHIFT), resource(REDSHIFT)), [REDSHIFT]],
+    [
+      'a target that embeds actions',
+      state(resource(TARGET, { scheduled_actions: [{ schedule: 'x' }] })),
+      [TARGET],
+    ],
+    ['a target that embeds none', state(resource(TARGET, { scheduled_actions: [] }), resource(STACK)), []],
+    [
+      'a template',
+      state(resource(STACK, { template_body: 'Type: AWS::AutoScaling::ScheduledAction' })),
+      [STACK],
+    ],
+    [
+      'a template of a target',
+      state(resource(STACK, { template_body: '  ScheduledActions:\n  - a' })),
+      [STACK],
+    ],
+    ['a plan', JSON.stringify({ format_version: '1.2', resource_changes: [resource(REDSHIFT)] }), [REDSHIFT]],
+    [
+      'a stack',
+      JSON.stringify({
+        version: 3,
+        deployment: { resources: [{ urn: 'urn:pulumi:a::b::c::d', type: PULUMI }] },
+      }),
+      [PULUMI],
+    ],
+  ])('in %s', async (_, text, types) => {
+    const { result } = await repository({ 'a.json': text })(['a.json']);
+    expect([result.states[0].status, result.coverage.unread.map(({ name }) => name)]).toEqual(['ok', types]);
+  });
+
+  test('in a configuration, and once where its state has it too', async () => {
+    const main = `resource "${REDSHIFT}" "a" {}\n# resource "awscc_redshift_scheduled_action" "b" {}`;
+    const run = repository({
+      'a/main.tf': main,
+      'b/main.tf': main,
+      'b/terraform.tfstate': state(resource(REDSHIFT)),
+    });
+    expect((await run(['.'])).unread).toEqual([`a#${REDSHIFT}`, `b#${REDSHIFT}`]);
+  });
+});

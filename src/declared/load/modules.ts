@@ -2,6 +2,7 @@ import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
 import { shellCommand } from '../../model/text.js';
 import { TERRAFORM_TYPES } from '../../state/attributes.js';
+import { unjudgedEntry, unjudgedTypesIn } from '../../state/unjudged.js';
 import { parseAddress } from '../address.js';
 import { checkLimit } from '../limits.js';
 import { type Module, type ModuleCall, type Move, type ResourceDefinition } from '../module.js';
@@ -50,7 +51,11 @@ export async function loadModules(
     if (!listings.has(site.dir)) listings.set(site.dir, await files.list(site.dir));
     const wanted = configurationFiles(listings.get(site.dir) ?? []);
     if (wanted.length === 0) return leaveUnread(site.path, 'a module whose folder has no configuration');
-    if (!folders.has(key)) folders.set(key, await readFolder(site, wanted, downloaded, files));
+    if (!folders.has(key))
+      folders.set(
+        key,
+        await readFolder(site, wanted, downloaded, files, (type) => unread.push(unjudgedEntry(root, type))),
+      );
     const folder = folders.get(key);
     if (!folder) return null;
 
@@ -98,8 +103,10 @@ async function readFolder(
   wanted: readonly string[],
   downloaded: boolean,
   files: Files,
+  onUnjudged: (type: string) => void,
 ): Promise<Folder | null> {
   const sources = await Promise.all(wanted.map((name) => files.read(dir, name)));
+  for (const source of sources) for (const type of unjudgedTypesIn(source?.text ?? '')) onUnjudged(type);
   const isWhole = files.trial !== undefined;
   if (!isWhole && !sources.some((source) => source && COULD_MATTER.test(source.text))) return null;
 

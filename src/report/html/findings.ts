@@ -1,3 +1,4 @@
+import { hasBlindSpots } from '../../model/coverage.js';
 import { SEVERITIES, type Finding, type Repair } from '../../model/finding.js';
 import { isComplete, type ScanResult } from '../../model/results.js';
 import type { Timeline } from '../../timeline/types.js';
@@ -21,8 +22,8 @@ const FACETS: List<Finding>['facets'] = {
   state: { label: 'State', valuesOf: ({ source }) => [source] },
 };
 
-export function findingsSection({ findings, states }: ScanResult, timeline: Timeline): Markup {
-  const complete = isComplete({ states });
+export function findingsSection({ findings, states, coverage }: ScanResult, timeline: Timeline): Markup {
+  const complete = isComplete({ states }) && !hasBlindSpots(coverage);
   const none = markup`<p class="card empty">${complete ? 'No findings.' : 'No findings in what could be checked.'}</p>`;
   return markup`<section id="findings" aria-labelledby="findings-title">
     <h2 id="findings-title">Findings</h2>

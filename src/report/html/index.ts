@@ -10,7 +10,7 @@ import { markup, Markup } from './markup.js';
 import { planSection } from './plan.js';
 import { scheduleSection } from './schedule.js';
 import { PAGE_STYLES } from './styles.js';
-import { gapsAlert, noticesSection, summaryTiles } from './summary.js';
+import { coverageCard, gapsAlert, noticesSection, summaryTiles } from './summary.js';
 
 export interface HtmlReport {
   readonly result: ScanResult;
@@ -48,7 +48,7 @@ export function renderHtml({ result, timeline, plan, title, zone = 'UTC' }: Html
         <nav aria-label="Sections">${sections.map(({ name }) => markup`<a href="#${name.toLowerCase()}">${name}</a>`)}</nav>
       </header>
       <main>
-        ${gapsAlert(result)}
+        ${gapsAlert(result)} ${coverageCard(result)}
         ${summaryTiles(result, timeline, plan)}
         ${sections.map(({ content }) => content)}
       </main>

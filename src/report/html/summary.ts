@@ -1,14 +1,20 @@
+import { hasBlindSpots } from '../../model/coverage.js';
 import type { Plan } from '../../model/plan.js';
 import type { ScanResult } from '../../model/results.js';
 import { count } from '../../model/text.js';
 import type { Timeline } from '../../timeline/types.js';
 import { gapsOf, gapText, noticesOf, placeOf, uncheckedText } from '../caveats.js';
+import { coverageLines, coverageText, sourcesText } from '../coverage.js';
 import { severityTally } from '../severities.js';
 import { unwantedRuns } from '../timeline/wording.js';
 import { foldedList } from './blocks.js';
 import { markup, type Content, type Markup } from './markup.js';
 
-export function summaryTiles({ findings, states }: ScanResult, timeline: Timeline, plan?: Plan): Markup {
+export function summaryTiles(
+  { findings, states, coverage }: ScanResult,
+  timeline: Timeline,
+  plan?: Plan,
+): Markup {
   const severities = severityTally(findings).map(({ severity, amount, text }) =>
     tile(text, amount > 0 ? severity : ''),
   );
@@ -23,7 +29,8 @@ export function summaryTiles({ findings, states }: ScanResult, timeline: Timelin
     ${severities}
     ${compared && tile(runs, unwanted.amount > 0 ? 'error' : '')}
     ${plan && tile(`${count(steps ?? 0, 'step')} planned, ${plan.heldBack.length} held back`, '')}
-    ${tile(`${whole} of ${count(states.length, 'state')} checked in full`, whole < states.length ? 'error' : '')}
+    ${tile(`${whole} of ${sourcesText(states)} checked${hasBlindSpots(coverage) ? '' : ' in full'}`, whole < states.length ? 'error' : '')}
+    ${tile(coverageText(coverage), hasBlindSpots(coverage) ? 'warning' : '')}
   </ul>`;
 }
 
@@ -45,6 +52,20 @@ export function gapsAlert({ states }: ScanResult): Content {
     <h2 id="gaps-title">${uncheckedText(states)}</h2>
     ${foldedList(items)}
   </section>`;
+}
+
+export function coverageCard({ coverage }: ScanResult): Content {
+  const items = coverageLines(coverage).map(
+    ({ label, text, command }) =>
+      markup`<li><b>${label}</b> ${text} ${command !== undefined && markup`<code>${command}</code>`}</li>`,
+  );
+  return (
+    items.length > 0 &&
+    markup`<section id="coverage" aria-labelledby="coverage-title">
+    <h2 id="coverage-title">Not seen</h2>
+    <div class="card padded">${foldedList(items)}</div>
+  </section>`
+  );
 }
 
 export function noticesSection(result: ScanResult): Content {

@@ -7,7 +7,7 @@ import { uncheckedText } from '../caveats.js';
 import type { Style } from '../finding-details.js';
 import { heldBackDiff, stepDiff, type StepDiff } from '../step-diff.js';
 import { riskOf, stepRemarks } from '../step-remarks.js';
-import { gapItems, noticeItems } from './caveats.js';
+import { coverageItems, gapItems, noticeItems } from './caveats.js';
 import { code, fenced, prose } from './escape.js';
 
 const whole: Style = { prose, literal: code };
@@ -48,7 +48,7 @@ export function renderPlanMarkdown(result: {
       'Would be refused',
       list(refusals.map(({ source, message }) => `- ${code(source)}: ${prose(message)}`)),
     ),
-    ...section('Not checked', list(gapItems(states, whole))),
+    ...section('Not checked', list([...gapItems(states, whole), ...coverageItems(result, whole)])),
     ...section('Changes', plan.entries.flatMap(entryBlocks)),
     ...section('Held back', plan.heldBack.flatMap(heldBackBlocks)),
     ...section('Notices', list(noticeItems(result, whole))),

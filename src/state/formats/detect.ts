@@ -1,7 +1,8 @@
 import { SchedfixError } from '../../model/errors.js';
 import type { JsonNode } from '../json/node.js';
+import { isUnjudged } from '../unjudged.js';
 import { checkpointMember, readPulumi } from './pulumi.js';
-import { corrupt, objectsIn, type Reading } from './reading.js';
+import { corrupt, objectsIn, requiredString, type Reading } from './reading.js';
 import { readTerraformPlan } from './terraform-plan.js';
 import { readTerraformShow } from './terraform-show.js';
 import { readTerraformV3, readTerraformV4, resourcesOfV3Module } from './terraform.js';
@@ -20,7 +21,8 @@ export function readDocument(root: JsonNode): Reading {
     );
   }
   if (has('format_version')) {
-    if (has('planned_values', 'resource_changes')) return readShown(root, readTerraformPlan);
+    if (has('planned_values', 'resource_changes'))
+      return { ...readShown(root, readTerraformPlan), unjudged: unjudgedChanges(root) };
     // An empty state shows as its format version alone.
     if (root.get('values')?.get('root_module') ?? keys.size === 1) return readShown(root, readTerraformShow);
   }
@@ -83,6 +85,12 @@ function readShown(root: JsonNode, read: (root: JsonNode) => Reading): Reading {
     'unsupported-version',
     'It is `show -json` output in a format other than 0.x or 1.x. Scan the state itself, or upgrade schedfix.',
   );
+}
+
+function unjudgedChanges(plan: JsonNode): string[] {
+  return [...objectsIn(plan.get('resource_changes'), 'resource_changes')]
+    .filter((change) => isUnjudged(requiredString(change, 'type'), change))
+    .map((change) => requiredString(change, 'type'));
 }
 
 function versionOf(node: JsonNode | undefined): number {

@@ -7,6 +7,7 @@ import { PULUMI_UNKNOWN, rawValue, type Attributes } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
 import { dig, isObject, stringsOf, textOf } from '../json/values.js';
 import { attempt, readValue, storedResource, type Declarations, type Draft } from '../resource.js';
+import { isUnjudged } from '../unjudged.js';
 import { corrupt, objectsIn, requiredString, type Instance, type Reading } from './reading.js';
 
 /** Features of format 4 that leave the meaning of `outputs` alone. */
@@ -37,6 +38,7 @@ export function readPulumi(root: JsonNode): Reading {
 
   const providers = new Map<string, JsonNode>();
   const relevant: [ResourceType, JsonNode][] = [];
+  const unjudged: string[] = [];
   let anyUrn: string | undefined;
   for (const resource of objectsIn(deployment?.get('resources'), 'resources')) {
     const typeName = requiredString(resource, 'type');
@@ -44,6 +46,7 @@ export function readPulumi(root: JsonNode): Reading {
     if (PROVIDERS.includes(typeName)) {
       providers.set(`${requiredString(resource, 'urn')}::${resource.get('id')?.string() ?? ''}`, resource);
     }
+    if (isUnjudged(typeName, resource)) unjudged.push(typeName);
     const type = PULUMI_TYPES.get(typeName);
     if (type && !NOT_JUDGED.some((flag) => resource.get(flag)?.text() === 'true')) {
       relevant.push([type, resource]);
@@ -57,6 +60,7 @@ export function readPulumi(root: JsonNode): Reading {
     lineage: stack && project ? `${project}/${stack}` : null,
     serial: null,
     readOnly: unknownFeatures(root) ?? pendingOperations(deployment),
+    unjudged,
     instances: relevant.map(([type, resource]) => readInstance(type, resource, providers)),
   };
 }

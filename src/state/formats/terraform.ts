@@ -3,14 +3,17 @@ import type { Dialect } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
 import { stringsOf } from '../json/values.js';
 import { attempt, storedResource } from '../resource.js';
+import { isUnjudged } from '../unjudged.js';
 import { inModule, instanceSuffix } from './address.js';
 import { corrupt, objectsIn, requiredString, type Instance, type Reading } from './reading.js';
 
 export function readTerraformV4(root: JsonNode): Reading {
   const instances: Instance[] = [];
+  const unjudged: string[] = [];
   for (const resource of objectsIn(root.get('resources'), 'resources')) {
     const typeName = requiredString(resource, 'type');
     const type = TERRAFORM_TYPES.get(typeName);
+    if (isUnjudged(typeName, resource)) unjudged.push(typeName);
     if (!type || resource.get('mode')?.is('data')) continue;
     const block = inModule(
       resource.get('module')?.string(),
@@ -28,7 +31,7 @@ export function readTerraformV4(root: JsonNode): Reading {
       );
     }
   }
-  return { format: 'terraform-v4', ...readHeader(root), instances };
+  return { format: 'terraform-v4', ...readHeader(root), instances, unjudged };
 }
 
 export function readTerraformV3(root: JsonNode): Reading {
