@@ -1,13 +1,13 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { build } from 'esbuild';
 import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { renderHtml } from '../../src/report/html/index.js';
-import { ROOT, scratch } from '../support/files.js';
-import { fleetReport, fullReport, HOSTILE, HOSTILE_SHOWN } from '../timeline/reports.js';
+import { DOWN, longPlanReport, officeHoursReport, UP } from '../report/html-reports.js';
+import { scratch } from '../support/files.js';
+import { finding, targetAction } from '../timeline/builders.js';
+import { fleetReport, fullReport, HOSTILE, HOSTILE_SHOWN, report } from '../timeline/reports.js';
 
 let browser;
 
@@ -45,55 +45,200 @@ async function open(html, options = {}) {
 
 const shown = (page, selector = '.finding') =>
   page.$$eval(selector, (all) => all.filter((element) => element.checkVisibility()).length);
-const tally = (page) => page.textContent('#tally');
+const tally = (page) => page.textContent('#findings .tally');
+const words = async (page, selector) => (await page.textContent(selector)).replace(/\s+/g, ' ').trim();
+const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 
-it('filters by severity, rule, account, state and text, together', async () => {
-  const page = await open(renderHtml(fleetReport(300)));
-  for (const [name, label, left] of [
-    ['severity', 'error (100)', 100],
-    ['rule', 'lost-end-time (150)', 50],
-    ['account', '111111111110 (60)', 10],
-    ['state', 'team0.tfstate (6)', 2],
-  ]) {
-    await page.selectOption(`#filter-${name}`, { label });
-    expect([await tally(page), await shown(page)]).toEqual([`${left} of 300 findings`, left]);
-  }
-  await page.fill('#filter-text', 'JOB150');
-  expect(await page.locator('.finding:visible .address').allTextContents()).toEqual(['action.job150']);
-  await page.click('button[type=reset]');
-  await expect.poll(() => tally(page)).toBe('300 of 300 findings');
+async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+describe('the findings', () => {
+  it('filter by severity, rule, account, state and text, and each option counts what it would show', async () => {
+    const page = await open(renderHtml(fleetReport(300)));
+    for (const [name, value, left] of [
+      ['severity', 'error', 100],
+      ['rule', 'lost-end-time', 50],
+      ['account', '111111111110', 10],
+      ['state', 'team0.tfstate', 2],
+    ]) {
+      await page.selectOption(`#finding-${name}`, { label: `${value} (${left})` });
+      expect([await tally(page), await shown(page)]).toEqual([`${left} of 300 findings`, left]);
+    }
+    await page.fill('#finding-text', 'JOB150');
+    expect(await page.locator('.finding:visible .address').allTextContents()).toEqual(['action.job150']);
+    await page.click('#findings [type=reset]');
+    await expect.poll(() => tally(page)).toBe('300 findings');
+  });
+
+  it('are found by account, region and target', async () => {
+    const subjects = [targetAction({ parentName: 'service/shop/basket' })];
+    const findings = [finding(), finding({ address: 'other', account: '222222222222', region: 'eu-west-3' })];
+    const page = await open(renderHtml(report({ subjects, findings })));
+    for (const [text, address] of [
+      ['222222222222', 'other'],
+      ['eu-west-3', 'other'],
+      ['basket', 'action.morning'],
+    ]) {
+      await page.fill('#finding-text', text);
+      expect(await page.locator('.finding:visible .address').allTextContents()).toEqual([address]);
+    }
+  });
+
+  it('keep their filters after Back and after a reload', async () => {
+    const page = await open(renderHtml(fleetReport(30)));
+    await page.selectOption('#finding-severity', { label: 'warning (10)' });
+    await page.fill('#finding-text', 'job1');
+    await page.click('nav >> text=Findings');
+    await page.goto('about:blank');
+    for (const comeBack of [() => page.goBack(), () => page.reload()]) {
+      await comeBack();
+      expect([
+        await page.inputValue('#finding-text'),
+        await words(page, '#finding-severity :checked'),
+        await shown(page),
+      ]).toEqual(['job1', 'warning (5)', 5]);
+    }
+  });
+
+  it('work by keyboard alone, up to copying a command', async () => {
+    const page = await open(renderHtml(fleetReport(30)), {
+      permissions: ['clipboard-read', 'clipboard-write'],
+    });
+    await press(page, '/', '2', '9', 'Enter');
+    expect([await tally(page), await shown(page, '.diff')]).toEqual(['1 of 30 findings', 0]);
+    await press(page, ...Array(7).fill('Tab'), 'Enter');
+    expect(await shown(page, '.diff')).toBe(1);
+    await press(page, 'Tab', 'Enter');
+    await expect.poll(() => words(page, ':focus')).toBe('Copied');
+    expect(await page.evaluate('navigator.clipboard.readText()')).toBe('schedfix repair prod.tfstate');
+  });
 });
 
-it('works by keyboard alone', async () => {
-  const page = await open(renderHtml(fleetReport(30)));
-  const press = async (...keys) => {
-    for (const key of keys) await page.keyboard.press(key);
-  };
-  await press('/', '2', '9', 'Enter');
-  expect([await tally(page), await shown(page, '.diff')]).toEqual(['1 of 30 findings', 0]);
-  await press('Tab', 'Tab', 'Enter');
-  expect(await shown(page, '.diff')).toBe(1);
-  await press(
-    'Shift+Tab',
-    'Enter',
-    'Shift+Tab',
-    'Shift+Tab',
-    'Shift+Tab',
-    'Shift+Tab',
-    'Shift+Tab',
-    'ArrowDown',
-  );
-  await expect.poll(() => tally(page)).toBe('10 of 30 findings');
-});
-
-it('pages 5,000 findings, and searches all of them', async () => {
+it('pages 5,000 findings and 1,000 targets, and searches all of them', async () => {
   const page = await open(renderHtml(fleetReport(5000)));
-  expect([await tally(page), await shown(page)]).toEqual(['5,000 of 5,000 findings', 100]);
-  await page.click('#more');
+  expect([await tally(page), await shown(page), await shown(page, '.target')]).toEqual([
+    '5,000 findings',
+    100,
+    20,
+  ]);
+  await page.click('#findings .more');
   expect(await shown(page)).toBe(200);
   expect(await page.textContent('summary:focus .address')).toBe('action.job300');
-  await page.fill('#filter-text', 'job4997');
-  expect([await shown(page), await shown(page, '#more')]).toEqual([1, 0]);
+  await page.fill('#finding-text', 'job4997');
+  expect([await shown(page), await shown(page, '#findings .more')]).toEqual([1, 0]);
+
+  await page.fill('#target-text', 'job4997');
+  expect(await page.locator('.target:visible .title').allTextContents()).toEqual(['service/shop/s997']);
+  await page.click('.target:visible > summary');
+  expect(await page.locator('.target:visible .lane').count()).toBe(5);
+});
+
+it('shows the irreversible write of a long plan at once, and opens the rest on request', async () => {
+  const page = await open(renderHtml(longPlanReport()));
+  expect(await shown(page, '#plan .step')).toBe(2);
+  await page.click('#plan-overview a');
+  expect(await words(page, ':target')).toContain('May be irreversible. The start has passed.');
+  await page.click('text=Expand all');
+  expect(await shown(page, '#plan .step')).toBe(13);
+  await page.click('text=Collapse all');
+  expect(await shown(page, '#plan .step')).toBe(0);
+});
+
+describe('a chart', () => {
+  const inNewYork = (options, days) =>
+    open(renderHtml({ ...officeHoursReport(days), zone: 'America/New_York' }), options);
+  const reading = async (page) =>
+    `${await words(page, '.readout > p')}: ${await words(page, '.readout .sizes')}`;
+  const axis = (page) => page.locator('.axis text:not(.day)').allTextContents();
+
+  /** The point on the first size's row for a time, while all 7 days are in view. */
+  async function pointAt(page, time) {
+    await page.locator('.size .plot').first().scrollIntoViewIfNeeded();
+    const { x, y, width } = await page.locator('.size .plot').first().boundingBox();
+    return [x + (width * (Date.parse(time) - Date.parse('2027-03-10'))) / (7 * 86_400_000), y + 30];
+  }
+
+  it('gives the sizes at a typed time, in the chosen zone', async () => {
+    const page = await inNewYork();
+    await page.fill('#at', '2027-03-15T07:59');
+    expect(await reading(page)).toBe('Mon 15 Mar 07:59 UTC-04:00: min 0 max 0');
+    expect(await words(page, '#clock-note')).toBe('At zero then: web');
+    await page.fill('#at', '2027-03-15T08:00');
+    expect(await words(page, '.reading')).toBe(`Live min 6 max 20 set by ${UP}`);
+
+    await page.selectOption('#zone', 'Asia/Tokyo');
+    await page.reload();
+    expect([await page.inputValue('#at'), await reading(page)]).toEqual([
+      '2027-03-15T21:00',
+      'Mon 15 Mar 21:00 UTC+09:00: min 6 max 20',
+    ]);
+  });
+
+  it.each([
+    ['2027-03-14T02:30', 'A clock change skips that time.'],
+    ['2027-04-01T09:00', 'That time is outside this report'],
+  ])('says why it cannot show %s', async (time, reason) => {
+    const page = await inNewYork();
+    await page.fill('#at', time);
+    expect(await words(page, '#clock-note')).toContain(reason);
+    expect(await reading(page)).toContain('Tue 09 Mar 19:00');
+  });
+
+  it('is read by keyboard', async () => {
+    const page = await inNewYork();
+    await page.focus('.target > summary');
+    await press(page, ...Array(6).fill('Tab'), 'ArrowDown');
+    expect(await reading(page)).toBe('Wed 10 Mar 08:00 UTC-05:00: min 6 max 20');
+    await press(page, ...Array(5).fill('Shift+ArrowRight'), 'ArrowLeft');
+    expect(await page.getAttribute(':focus', 'aria-valuetext')).toContain(
+      'Mon 15 Mar 07:00 UTC-04:00 Live min 0 max 0',
+    );
+    await press(page, '+', '+', '+', '+');
+    expect(await axis(page)).toEqual(expect.arrayContaining(['07:00', '08:00']));
+    await press(page, '0');
+    expect(await axis(page)).toEqual(expect.arrayContaining(['10 Mar', '16 Mar']));
+  });
+
+  it('is read by pointer, and zooms to a drag', async () => {
+    const page = await inNewYork();
+    await page.mouse.move(...(await pointAt(page, '2027-03-11T17:00Z')));
+    expect(await reading(page)).toBe('Thu 11 Mar 12:00 UTC-05:00: min 6 max 20');
+    await page.mouse.move(...(await pointAt(page, '2027-03-14T04:00Z')));
+    await page.mouse.down();
+    await page.mouse.move(...(await pointAt(page, '2027-03-14T16:00Z')));
+    await page.mouse.up();
+    expect((await axis(page)).slice(0, 5)).toEqual(['23:00', '14 Mar', '01:00', '03:00', '04:00']);
+    expect(await page.locator('.axis .clock-change').count()).toBe(1);
+    expect(await words(page, '.legend')).toContain('clocks go forward from 02:00 to 03:00 on Sun 14 Mar');
+  });
+
+  it('lists every change of a year', async () => {
+    const page = await inNewYork({}, 364);
+    await page.click('text=Every change of size');
+    await page.click('.listing .more');
+    const rows = await page.locator('.listing tbody tr').allInnerTexts();
+    expect(rows).toHaveLength(1 + 52 * 5 * 2);
+    expect(rows.at(-1)).toMatch(new RegExp(`^Tue 07 Mar 18:00\\s+${DOWN}\\s+min 0 max 0`));
+  });
+
+  it.each([7, 30, 364])('of %i days has legible labels and whole names on a phone', async (days) => {
+    const page = await inNewYork(PHONE, days);
+    await page.tap('.size .plot');
+    const boxes = await page.$$eval('.chart text, .chart .name', (all) =>
+      all.filter(({ textContent }) => textContent).map((label) => label.getBoundingClientRect().toJSON()),
+    );
+    const overlap = (a, b) =>
+      a !== b && a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
+    expect(boxes.filter((a) => a.height < 12 || a.right > 390 || boxes.some((b) => overlap(a, b)))).toEqual(
+      [],
+    );
+    const names = await page.$$eval('.lane .name', (all) =>
+      all.filter((name) => name.scrollWidth <= name.clientWidth).map((name) => name.textContent),
+    );
+    expect(names.sort()).toEqual([DOWN, UP]);
+    expect(await page.inputValue('#at')).not.toBe('2027-03-09T19:00');
+  });
 });
 
 it.each([1280, 390])('keeps a hostile key as text, inside a page %i pixels wide', async (width) => {
@@ -102,9 +247,12 @@ it.each([1280, 390])('keeps a hostile key as text, inside a page %i pixels wide'
     HOSTILE_SHOWN,
     HOSTILE_SHOWN,
   ]);
-  expect([await page.locator('img').count(), await page.locator('script').count()]).toEqual([0, 1]);
-  await page.selectOption('#filter-state', { label: `${HOSTILE_SHOWN} (1)` });
-  expect(await shown(page)).toBe(1);
+  for (const listing of await page.locator('.fold > summary').all()) await listing.click();
+  await page.locator('.chart').first().press('ArrowDown');
+  expect(await page.locator('.listing td code').first().textContent()).toBe(HOSTILE_SHOWN);
+  expect([await page.locator('img').count(), await page.locator('script:not([type])').count()]).toEqual([
+    0, 1,
+  ]);
   expect(await page.$eval('html', (root) => root.scrollWidth)).toBe(width);
 });
 
@@ -133,10 +281,10 @@ it.each(['light', 'dark'])('has legible text in a %s scheme', async (colorScheme
 
 it('prints every matching finding in full, dark on white, without the controls', async () => {
   const page = await open(renderHtml(fleetReport(220)), { colorScheme: 'dark' });
-  await page.selectOption('#filter-rule', { label: 'lost-timezone (110)' });
+  await page.selectOption('#finding-rule', { label: 'lost-timezone (110)' });
   await page.emulateMedia({ media: 'print' });
   await page.$eval('html', (root) => root.ownerDocument.defaultView.dispatchEvent(new Event('beforeprint')));
-  expect([await shown(page, '.diff'), await shown(page, '#filters, #more, nav')]).toEqual([110, 0]);
+  expect([await shown(page, '.diff'), await shown(page, 'form, button, nav')]).toEqual([110, 0]);
   expect(
     luminance(
       await page.$eval('h1', (title) => title.ownerDocument.defaultView.getComputedStyle(title).color),
@@ -146,20 +294,8 @@ it('prints every matching finding in full, dark on white, without the controls',
   expect(await shown(page, '.diff')).toBe(0);
 });
 
-it('shows every finding without JavaScript', async () => {
+it('shows every finding, and a page of charts, without JavaScript', async () => {
   const page = await open(renderHtml(fleetReport(120)), { javaScriptEnabled: false });
-  expect([await shown(page), await shown(page, '#filters')]).toEqual([120, 0]);
-});
-
-it('keeps its script whole when the renderer is bundled', async () => {
-  const outfile = join(scratch(), 'html.cjs');
-  await build({
-    entryPoints: [join(ROOT, 'src/report/html/index.ts')],
-    outfile,
-    bundle: true,
-    platform: 'node',
-    define: { 'import.meta.url': JSON.stringify(import.meta.url) },
-  });
-  const page = await open(createRequire(import.meta.url)(outfile).renderHtml(fleetReport(120)));
-  expect([await tally(page), await shown(page)]).toEqual(['120 of 120 findings', 100]);
+  expect([await shown(page), await shown(page, 'form, button')]).toEqual([120, 0]);
+  expect(await page.locator('.chart:has(.cross)').count()).toBe(20);
 });

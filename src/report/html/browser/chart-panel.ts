@@ -38,7 +38,7 @@ export class ChartPanel {
   readonly #changes: readonly number[];
   #view: View;
 
-  constructor(root: HTMLElement, chart: Chart, clock: Clock) {
+  constructor(root: HTMLElement, chart: Chart, clock: Clock, firstWidth?: number) {
     this.#root = root;
     this.#chart = chart;
     this.#clock = clock;
@@ -53,7 +53,7 @@ export class ChartPanel {
       listing.addEventListener('toggle', () => {
         this.#fillListing(listing);
       });
-    this.draw();
+    this.draw(firstWidth);
     new ResizeObserver(() => {
       const { width } = this.#plotBox();
       // Drawing can change the height, which an observer must not do in its own turn.
@@ -76,6 +76,7 @@ export class ChartPanel {
     else this.#point(at);
   }
 
+  /** Measuring makes the browser lay the page out, so a caller that draws many charts gives the width. */
   draw(width = this.#plotBox().width || this.#area.clientWidth || 1): void {
     this.#view = { ...this.#view, width };
     const [chart, view] = [this.#chart, this.#view];

@@ -28,7 +28,10 @@ class Row {
       if (element.open && entries.some(({ isIntersecting }) => isIntersecting)) this.#start();
     };
     new IntersectionObserver(onSight, { rootMargin: '100%' }).observe(one(element, '.chart', HTMLElement));
-    for (const type of ['focusin', 'click']) element.addEventListener(type, () => this.#start());
+    for (const type of ['focusin', 'click'])
+      element.addEventListener(type, () => {
+        this.#start();
+      });
   }
 
   /** The sizes that will hold at the chosen time. */
@@ -43,13 +46,18 @@ class Row {
     this.#panel?.refresh();
   }
 
-  /** With no width, it is drawn for the screen. */
-  redraw(width?: number): void {
-    if (!this.#element.hidden) this.#start().draw(width);
+  drawForPaper(): void {
+    if (this.#panel) this.#panel.draw(PRINTED_WIDTH);
+    else if (!this.#element.hidden) this.#start(PRINTED_WIDTH);
   }
 
-  #start(): ChartPanel {
-    return (this.#panel ??= new ChartPanel(this.#element, this.chart, this.#clock));
+  /** A closed chart is drawn again when it opens. */
+  drawForScreen(): void {
+    if (this.#element.open) this.#panel?.draw();
+  }
+
+  #start(width?: number): void {
+    this.#panel ??= new ChartPanel(this.#element, this.chart, this.#clock, width);
   }
 }
 
@@ -120,10 +128,10 @@ export function enableSchedule(section: Element): void {
     saveChoices();
   });
   window.addEventListener('beforeprint', () => {
-    for (const row of rows) row.redraw(PRINTED_WIDTH);
+    for (const row of rows) row.drawForPaper();
   });
   window.addEventListener('afterprint', () => {
-    for (const row of rows) row.redraw();
+    for (const row of rows) row.drawForScreen();
   });
 
   clock.at = from;
