@@ -209,7 +209,7 @@ describe('a chart', () => {
     await page.mouse.move(...(await pointAt(page, '2027-03-14T16:00Z')));
     await page.mouse.up();
     expect((await axis(page)).slice(0, 5)).toEqual(['23:00', '14 Mar', '01:00', '03:00', '04:00']);
-    expect(await page.locator('.axis .clock-change').count()).toBe(1);
+    expect(await page.locator('.size').first().locator('.clock-change').count()).toBe(1);
     expect(await words(page, '.legend')).toContain('clocks go forward from 02:00 to 03:00 on Sun 14 Mar');
   });
 
@@ -219,7 +219,7 @@ describe('a chart', () => {
     await page.click('.listing .more');
     const rows = await page.locator('.listing tbody tr').allInnerTexts();
     expect(rows).toHaveLength(1 + 52 * 5 * 2);
-    expect(rows.at(-1)).toMatch(new RegExp(`^Tue 07 Mar 18:00\\s+${DOWN}\\s+min 0 max 0`));
+    expect(rows.at(-1)).toMatch(new RegExp(`^Tue 07 Mar 18:00\\s+min 0 max 0\\s+the same\\s+${DOWN}`));
   });
 
   it.each([7, 30, 364])('of %i days has legible labels and whole names on a phone', async (days) => {

@@ -30,7 +30,7 @@ export const EXPAND_ALL = markup`<button type="button" class="expand scripted">E
 
 export function filteredList<T>(list: List<T>): Markup {
   const { name, nouns, items, page, open, hint, summary, body } = list;
-  const facets = Object.entries(list.facets).map(([key, facet]) => facetParts(name, key, facet, items));
+  const facets = Object.entries(list.facets).flatMap(([key, facet]) => facetParts(name, key, facet, items));
   const rows = items.map(
     (item, index) =>
       markup`<details class="${name}${index >= page && ' later'}"${facets.map(({ attribute }) => attribute(item))}${index < open && ' open'}><summary>${summary(item)}</summary>${body(item, index)}</details>`,
@@ -47,15 +47,17 @@ export function filteredList<T>(list: List<T>): Markup {
   </div>`;
 }
 
-/** Options are numbered, so that no untrusted text has to survive a trip through an attribute. */
+/** A facet that could hide no item has no parts. */
 function facetParts<T>(
   name: string,
   key: string,
   { label, valuesOf, order }: Facet<T>,
   items: readonly T[],
-): { control: Markup; attribute: (item: T) => Markup } {
+): { control: Markup; attribute: (item: T) => Markup } | [] {
   const uses = groupBy(items.flatMap(valuesOf), (value) => value);
+  if ([...uses.values()].every(({ length }) => length === items.length)) return [];
   const values = order?.filter((value) => uses.has(value)) ?? [...uses.keys()].sort(compareText);
+  // Options are numbered, so that no untrusted text has to survive a trip through an attribute.
   const numbers = new Map(values.map((value, index) => [value, index]));
   const options = values.map((value, index) => markup`<option value="${index}">${value}</option>`);
   return {

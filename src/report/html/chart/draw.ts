@@ -54,10 +54,10 @@ export function drawChart(chart: Chart, view: View): Markup {
   const grid = [
     days.map((time) => rule('grid faint', time)),
     labelled.map((time) => rule(tickText(time, view.zone).isMidnight ? 'grid' : 'grid faint', time)),
-    clockChangesOf(chart, view, view.zone).map(({ at }) => rule('clock-change', at)),
   ];
+  const changes = clockChangesOf(chart, view, view.zone).map(({ at }) => rule('clock-change', at));
   const row = (sort: keyof typeof HEIGHTS, name: Content, drawing: Content): Markup =>
-    markup`<div class="row ${sort}"><span class="name">${name}</span><div class="plot"><svg width="100%" height="${HEIGHTS[sort]}">${grid}${drawing}</svg></div></div>`;
+    markup`<div class="row ${sort}"><span class="name">${name}</span><div class="plot"><svg width="100%" height="${HEIGHTS[sort]}">${grid}${sort !== 'axis' && changes}${drawing}</svg></div></div>`;
 
   return markup`${row('axis', view.zone, axisLabels(labelled, view))}
     ${chart.fields.map((field) => row('size', SIZE_NAMES[field].long, sizeDrawing(chart, field, view)))}
@@ -77,7 +77,6 @@ function axisLabels(times: readonly number[], view: View): Content {
 
 /** A time in which one size stays the same. Its ends are shares of the view. */
 interface Stretch {
-  readonly at: number;
   readonly left: number;
   readonly right: number;
   readonly size: number | null;
@@ -92,7 +91,7 @@ function stretchesOf({ levels }: Series, field: SizeField, view: View): Stretch[
     })
     .map(({ at, uncertain, [field]: size }, index, all) => {
       const right = shareOf(all[index + 1]?.at ?? Infinity, view);
-      return { at: Math.max(at, view.from), left: shareOf(at, view), right, size, uncertain };
+      return { left: shareOf(at, view), right, size, uncertain };
     })
     .filter(({ left, right }) => right > left);
 }
@@ -115,7 +114,7 @@ function sizeDrawing(chart: Chart, field: SizeField, view: View): Content {
   const label = (style: string, { left, right, size, uncertain }: Stretch): Content => {
     const text = size === null ? 'not known' : `${size}${uncertain ? '?' : ''}`;
     const y = size === null ? HEIGHTS.size / 2 + 4 : yOf(size) - 5;
-    const fits = (right - left) * view.width >= text.length * ROOM.digit + 2;
+    const fits = (right - left) * view.width >= (text.length + 1.5) * ROOM.digit;
     return (
       fits && markup`<text class="level ${style}" x="${percent((left + right) / 2)}" y="${y}">${text}</text>`
     );
@@ -124,7 +123,6 @@ function sizeDrawing(chart: Chart, field: SizeField, view: View): Content {
     const actual = levelAt(main, view.from + ((left + right) / 2) * (view.until - view.from))[field];
     return size !== null && actual !== null && Math.abs(yOf(size) - yOf(actual)) >= ROOM.line;
   };
-  const isWide = ({ left, right }: Stretch): boolean => (right - left) * view.width >= ROOM.digit;
 
   return markup`${stretches.filter(({ size }) => size === null).map(({ left, right }) => band('unknown', left, right))}
     <svg viewBox="0 0 ${COLUMNS} ${HEIGHTS.size}" preserveAspectRatio="none">
@@ -134,10 +132,7 @@ function sizeDrawing(chart: Chart, field: SizeField, view: View): Content {
     </svg>
     ${scaleLabels([...stretches, ...meant], yOf)}
     ${stretches.map((stretch) => label(stretch.size === null ? 'unknown' : '', stretch))}
-    ${meant
-      .filter(isWide)
-      .filter(standsApart)
-      .map((stretch) => label('series-1', stretch))}`;
+    ${meant.filter(standsApart).map((stretch) => label('series-1', stretch))}`;
 }
 
 /** One line for each time in which the size is known. Steps within one column are drawn as their range. */

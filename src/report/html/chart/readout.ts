@@ -10,8 +10,15 @@ export const SIZE_NAMES: Record<SizeField, { long: string; short: string }> = {
   maxSize: { long: 'Maximum', short: 'max' },
 };
 
+/** A binary search, since a series can have tens of thousands of levels. */
 export function levelAt({ levels }: Series, time: number): Level {
-  return levels.findLast(({ at }) => at <= time) ?? levels[0];
+  let [low, high] = [0, levels.length];
+  while (high - low > 1) {
+    const middle = Math.floor((low + high) / 2);
+    if ((levels[middle]?.at ?? Infinity) <= time) low = middle;
+    else high = middle;
+  }
+  return levels[low] ?? levels[0];
 }
 
 /** A minimum of zero only allows an empty group, so it does not count. */
@@ -51,15 +58,21 @@ const cells = (...contents: Content[]): Markup =>
   markup`<tr>${contents.map((content) => markup`<td>${content}</td>`)}</tr>`;
 
 export function changeListing(chart: Chart, zone: string): Listing {
-  const [main] = chart.series;
+  const [main, intended] = chart.series;
   const row = (time: number): Markup => {
-    const levels = chart.series.map((series) => levelAt(series, time));
-    const { at, setBy } = levelAt(main, time);
-    const cause = time === chart.from ? 'At the start' : at === time && markup`<code>${setBy}</code>`;
-    return cells(timeText(time, zone), cause, ...levels.map((level) => sizesOf(chart, level)));
+    const level = levelAt(main, time);
+    const cause =
+      time === chart.from ? 'At the start' : level.at === time && markup`<code>${level.setBy}</code>`;
+    const meant = intended ? [levelAt(intended, time)] : [];
+    const compared = meant.map((other) =>
+      chart.fields.every((field) => other[field] === level[field])
+        ? markup`<span class="quiet">the same</span>`
+        : sizesOf(chart, other),
+    );
+    return cells(timeText(time, zone), sizesOf(chart, level), ...compared, cause);
   };
   return {
-    heads: [zone, 'Set by', ...chart.series.map(({ name }) => name)],
+    heads: [zone, ...chart.series.map(({ name }) => name), 'Set by'],
     rows: [chart.from, ...changeTimes(chart)].map((time) => () => row(time)),
   };
 }

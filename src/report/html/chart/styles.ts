@@ -29,6 +29,9 @@ export const CHART_STYLES = css`
   .panel {
     padding: 0 1.25rem 0.75rem;
   }
+  .panel code {
+    font-size: 0.75rem;
+  }
   .panel > p {
     margin-bottom: 0.25rem;
   }
@@ -101,6 +104,7 @@ export const CHART_STYLES = css`
   .chart {
     --gutter: 2.25rem;
     border-radius: 2px;
+    outline-offset: 4px;
     touch-action: pan-y pinch-zoom;
   }
   .row {
@@ -326,17 +330,13 @@ export const CHART_STYLES = css`
     .zoom button {
       flex: 1;
     }
-    /* A line of its own keeps the chart still while a finger moves over it. */
     .reading > :first-child {
-      order: -2;
+      width: 5.25rem;
     }
+    /* A line of its own keeps the chart still while a finger moves over it. */
     .reading > .quiet {
-      order: -1;
-      flex: 1;
-      min-width: 50%;
-    }
-    .reading > .sizes {
       flex-basis: 100%;
+      min-height: 1lh;
     }
     .chart {
       --gutter: 1.625rem;
