@@ -31,7 +31,7 @@ const LAYERS = {
     'rules',
     'plan',
   ],
-  apply: ['environment', 'journal', 'aws', 'schedule', 'state', 'stores', 'settings', 'plan'],
+  apply: ['environment', 'journal', 'aws', 'schedule', 'state', 'stores', 'declared', 'settings', 'plan'],
   report: ['schedule', 'state', 'timeline', 'plan'],
   library: ['journal', 'aws', 'stores', 'settings', 'rules', 'plan', 'timeline', 'scan', 'apply'],
   commands: ['library', 'report'],

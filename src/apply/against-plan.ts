@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Progress } from '../journal/history.js';
 import type { Location } from '../model/location.js';
-import type { AwsStep, EditBlockStep, Entry, Plan } from '../model/plan.js';
+import type { AwsStep, EditStep, Entry, Plan } from '../model/plan.js';
 import { isInShard } from '../model/shard.js';
 import { showValue } from './live-resource.js';
 import type { RunOptions } from './run.js';
@@ -28,7 +28,7 @@ export function withLockTable(location: Location, plan: Plan | null, { lockTable
   return { ...location, lockTable: isPlanned ? (location.lockTable ?? lockTable) : lockTable };
 }
 
-type ValueStep = AwsStep | EditBlockStep;
+type ValueStep = AwsStep | EditStep;
 
 /** A note for each value of an applied entry that the run did not have to write, and so cannot undo. */
 export function notesOnUnwritten(entry: Entry, writes: Progress['writes']): string[] {

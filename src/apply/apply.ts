@@ -54,7 +54,9 @@ function refusalsOf(entry: Entry, progress: Progress | undefined): Refusal[] {
   const now = toInstant(Date.now());
   return entry.steps
     .flatMap(partsOf)
-    .filter((step) => step.type !== 'pulumi-update' && step.type !== 'edit-block')
+    .filter(
+      (step) => step.type !== 'pulumi-update' && step.type !== 'edit-block' && step.type !== 'edit-value',
+    )
     .filter((step) => step.type === 'patch-state' || !written.includes(step.address))
     .flatMap((step) => failedGuard(step, now) ?? [])
     .map((problem) => ({ source: entry.source, ...problem }));

@@ -1,7 +1,10 @@
+import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import type { ConfigurationWrite } from '../journal/records.js';
 import { SchedfixError } from '../model/errors.js';
-import type { EditBlockStep } from '../model/plan.js';
+import { sha256 } from '../model/hash.js';
+import type { EditBlockStep, EditStep, EditValueStep } from '../model/plan.js';
 import { fileError } from '../stores/refusals.js';
 import type { Task } from './run.js';
 import { checkWritable, writeFileSafely } from './write-file.js';
@@ -39,28 +42,22 @@ function withShiftedLines(steps: readonly EditBlockStep[]): [EditBlockStep, numb
     });
 }
 
-/** The steps that undo `steps`. One that was announced twice is undone once. */
-export function reverseEdits(steps: readonly EditBlockStep[]): EditBlockStep[] {
-  const distinct = new Map(steps.map((step) => [`${step.line} ${step.address}`, step]));
-  return withShiftedLines([...distinct.values()]).map(([step, line]) => ({
-    ...step,
-    line,
-    before: step.after,
-    after: step.before,
-    changes: step.changes.map(({ field, from, to }) => ({ field, from: to, to: from })),
-  }));
+function reversed<S extends EditStep>(step: S): S {
+  const changes = step.changes.map(({ field, from, to }) => ({ field, from: to, to: from }));
+  return { ...step, before: step.after, after: step.before, changes };
 }
 
-/** Swaps whole blocks in one file, keeping every byte around them. A block that has its new text already is left alone. */
-export async function editFile(task: Task, steps: readonly EditBlockStep[]): Promise<void> {
-  const { source, run } = task;
-  const path = resolve(run.env.cwd, source);
-  const original = await readFile(path).catch((cause: unknown) => {
-    throw fileError(source, 'read', cause);
-  });
+/** A file's bytes, and the steps that were made on the way to them. */
+interface Draft {
+  readonly content: Buffer;
+  readonly made: readonly EditStep[];
+  readonly reversal?: ConfigurationWrite['reversal'];
+}
 
-  let content = original;
-  const made: EditBlockStep[] = [];
+/** Swaps whole blocks, keeping every byte around them. A block that has its new text already is left alone. */
+function withBlocks(draft: Draft, steps: readonly EditBlockStep[], source: string): Draft {
+  let { content } = draft;
+  const made = [...draft.made];
   for (const [step, line] of withShiftedLines(steps)) {
     const start = locate(content, step, line, source);
     if (start === 'edited') continue;
@@ -71,14 +68,89 @@ export async function editFile(task: Task, steps: readonly EditBlockStep[]): Pro
     ]);
     made.push(step);
   }
+  return { content, made };
+}
+
+/** Finds each value by its path, wherever other edits have moved it. One that is set already is left alone. */
+async function withValues(draft: Draft, steps: readonly EditValueStep[], source: string): Promise<Draft> {
+  if (steps.length === 0) return draft;
+  const refuse = (what: string): never => {
+    throw new SchedfixError(
+      'configuration-changed',
+      `${what} has been edited since, so the file was left alone. Make the change by hand.`,
+    );
+  };
+  const { EditableFile } = await import('../declared/edits/file.js');
+  const file = await EditableFile.of(source, draft.content);
+  if ('refusal' in file) return refuse(source);
+  const due = steps.filter(({ path, before, after }) => {
+    const now = file.outline.valueAt(path);
+    return now !== after && (now === before || refuse(`${path.join('.')} in ${source}`));
+  });
+  const { outline, undo } = file.edited(due) ?? refuse(source);
+  return {
+    content: withText(draft.content, outline.text),
+    made: [...draft.made, ...due],
+    reversal: { hash: sha256(outline.text), replacements: undo },
+  };
+}
+
+/** Keeps the byte order mark, which is no part of the text. */
+function withText(content: Buffer, text: string): Buffer {
+  return Buffer.from(content.toString('utf8', 0, 3) === '\uFEFF' ? `\uFEFF${text}` : text);
+}
+
+async function withValuesUndone(
+  draft: Draft,
+  { steps, reversal }: ConfigurationWrite,
+  source: string,
+): Promise<Draft> {
+  const back = steps.filter((step) => step.type === 'edit-value').map(reversed);
+  const text = new TextDecoder().decode(draft.content);
+  if (reversal?.hash !== sha256(text) || !isUtf8(draft.content)) return withValues(draft, back, source);
+  const { replaceAll } = await import('../declared/edits/text.js');
+  return {
+    content: withText(draft.content, replaceAll(text, reversal.replacements)),
+    made: [...draft.made, ...back],
+  };
+}
+
+export function editFile(task: Task, steps: readonly EditStep[]): Promise<void> {
+  const blocks = steps.filter((step) => step.type === 'edit-block');
+  const values = steps.filter((step) => step.type === 'edit-value');
+  return rewrite(task, (draft) => withValues(withBlocks(draft, blocks, task.source), values, task.source));
+}
+
+/** A file that nobody else has touched gets its bytes back. In any other, only what the run wrote is undone. */
+export function restoreFile(task: Task, writes: readonly ConfigurationWrite[]): Promise<void> {
+  const blocks = writes.flatMap(({ steps }) => steps.filter((step) => step.type === 'edit-block'));
+  // A step that was announced twice is undone once.
+  const distinct = new Map(blocks.map((step) => [`${step.line} ${step.address}`, step]));
+  const back = withShiftedLines([...distinct.values()]).map(([step, line]) => ({ ...reversed(step), line }));
+  return rewrite(task, async (original) => {
+    let draft = original;
+    for (const write of writes.toReversed()) draft = await withValuesUndone(draft, write, task.source);
+    return withBlocks(draft, back, task.source);
+  });
+}
+
+async function rewrite(task: Task, edit: (original: Draft) => Promise<Draft>): Promise<void> {
+  const { source, run } = task;
+  const path = resolve(run.env.cwd, source);
+  const original = await readFile(path).catch((cause: unknown) => {
+    throw fileError(source, 'read', cause);
+  });
+  const { content, made, reversal } = await edit({ content: original, made: [] });
   if (made.length === 0) return;
 
   await checkWritable(source, path);
+  const mayHoldSecrets = made.some(({ type }) => type === 'edit-value');
   await task.announce({
     type: 'configuration-write',
     source,
     steps: made,
-    backup: await run.journal.backUp(source, original),
+    backup: mayHoldSecrets ? null : await run.journal.backUp(source, original),
+    ...(reversal && { reversal }),
   });
   if (!original.equals(await readFile(path))) {
     await task.withdraw();

@@ -6,7 +6,7 @@ import type { Location } from '../model/location.js';
 import type { Entry, Plan } from '../model/plan.js';
 import type { RunResult } from '../model/results.js';
 import { notesOnUnwritten, withLockTable } from './against-plan.js';
-import { editFile, reverseEdits } from './configuration-entry.js';
+import { restoreFile } from './configuration-entry.js';
 import { runJobs, type Job } from './jobs.js';
 import { rollBackState } from './rollback-state.js';
 import { openRun, type RunOptions, type Task } from './run.js';
@@ -30,8 +30,8 @@ function baseOf({ journals, chosen }: Undoable, folder: DataFolder, cwd: string)
 async function rollBack(task: Task, progress: Progress, plan: Plan | null, entry?: Entry): Promise<void> {
   const { writes, status } = progress;
   if (entry && status === 'applied') task.notes.push(...notesOnUnwritten(entry, writes));
-  const edits = writes.flatMap((write) => (write.type === 'configuration-write' ? write.steps : []));
-  if (edits.length > 0) return editFile(task, reverseEdits(edits));
+  const edits = writes.filter((write) => write.type === 'configuration-write');
+  if (edits.length > 0) return restoreFile(task, edits);
   const location = placeOf(progress);
   return rollBackState(task, progress, location && withLockTable(location, plan, task.run.options));
 }

@@ -9,7 +9,7 @@ import type { Configuration } from './configuration.js';
 import type { Unknown } from './evaluate/value.js';
 import { Evaluation } from './evaluation.js';
 import type { Instance } from './instance.js';
-import type { Module } from './module.js';
+import { isPartial } from './module.js';
 import { originsOf } from './origins/origin.js';
 import { unknownFields, type UnknownEntry } from './unknowns.js';
 
@@ -132,10 +132,6 @@ function withoutHistory({ kind, isCloudControl, tool, address, identity, place }
     stored: null,
     declared: {},
   } as Resource;
-}
-
-function isPartial(module: Module | null | undefined): boolean {
-  return !!module && (module.partial || [...module.calls.values()].some((call) => isPartial(call.module)));
 }
 
 /** Whether a new block may be a stored resource under another name, which must not be reported twice. */

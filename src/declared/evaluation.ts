@@ -24,7 +24,7 @@ import { isSchedule, limitNotice, unknownEntry, type UnknownEntry } from './unkn
 export class Evaluation {
   private readonly budget = new Budget();
   private readonly tracer = new Tracer();
-  private scope: Scope;
+  readonly scope: Scope;
 
   constructor(
     private readonly root: Module,

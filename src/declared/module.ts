@@ -77,3 +77,7 @@ export const NAMING_ATTRIBUTES: ReadonlyMap<string, ReadonlyMap<string, string>>
     },
   }).map(([type, attributes]) => [type, new Map(Object.entries(attributes))]),
 );
+
+export function isPartial(module: Module | null | undefined): boolean {
+  return !!module && (module.partial || [...module.calls.values()].some((call) => isPartial(call.module)));
+}

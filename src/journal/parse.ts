@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
-import { awsStep, change, editBlock, location } from '../plan/schema.js';
+import { awsStep, change, editStep, location } from '../plan/schema.js';
 import type { Header, Journal, JournalRecord } from './records.js';
 
 const text = z.string();
@@ -35,7 +35,15 @@ const record: z.ZodType<JournalRecord> = z.discriminatedUnion('type', [
     afterHash: text,
     backup: backup.nullable(),
   }),
-  z.object({ type: z.literal('configuration-write'), source, steps: z.array(editBlock), backup }),
+  z.object({
+    type: z.literal('configuration-write'),
+    source,
+    steps: z.array(editStep),
+    backup: backup.nullable(),
+    reversal: z
+      .object({ hash: text, replacements: z.array(z.object({ start: z.number(), end: z.number(), text })) })
+      .optional(),
+  }),
   z.object({
     type: z.literal('pulumi-write'),
     source,

@@ -1,5 +1,6 @@
+import type { Replacement } from '../model/block.js';
 import type { Location } from '../model/location.js';
-import type { AwsStep, EditBlockStep } from '../model/plan.js';
+import type { AwsStep, EditStep } from '../model/plan.js';
 import type { StateEdit } from '../model/state.js';
 
 /** The first line of a journal: who wrote it, and from where. */
@@ -39,8 +40,11 @@ export interface AwsWrite {
 export interface ConfigurationWrite {
   readonly type: 'configuration-write';
   readonly source: string;
-  readonly steps: readonly EditBlockStep[];
-  readonly backup: string;
+  readonly steps: readonly EditStep[];
+  /** A file in which a single value is edited may hold secrets, and is not copied. */
+  readonly backup: string | null;
+  /** What takes back the edits of values to the byte, while the file's text still has this SHA-256. */
+  readonly reversal?: { readonly hash: string; readonly replacements: readonly Replacement[] };
 }
 
 /** A write that Pulumi makes itself, so that nobody can tell beforehand which bytes it will store. */

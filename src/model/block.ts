@@ -12,22 +12,8 @@ export interface Span {
   readonly end: number;
 }
 
-/** An argument written directly in a block, from its name to the end of its value. */
-export interface ArgumentSpan extends Span {
-  readonly name: string;
-  readonly valueStart: number;
-  /** Absent where the value is computed. */
-  readonly literal?: string | number | boolean | null;
-}
-
-/** What an edit must know of a block's syntax. Offsets count from the start of the block's text. */
-export interface Layout {
-  readonly syntax: 'hcl' | 'json';
-  /** The file's line ending, which a one-line block does not show. */
-  readonly newline: string;
-  readonly arguments: readonly ArgumentSpan[];
-  /** HCL's strings, heredocs and comments, in which brackets and `=` mean nothing. */
-  readonly verbatim: readonly Span[];
+export interface Replacement extends Span {
+  readonly text: string;
 }
 
 /** A place in the user's own files where a value can be written. */
@@ -49,13 +35,11 @@ export interface Origin extends Position {
 
 /** The Terraform `resource` block that declares a resource. All its instances share one. */
 export interface Block extends Position {
-  /** The block's exact source text, which is all that an edit or its diff needs. */
-  readonly text: string;
   /** The offset at which it ends. */
   readonly end: number;
   /** Part of a module that Terraform installed, and would overwrite. */
   readonly downloaded: boolean;
   readonly attributes: Partial<Record<Field, Position>>;
-  /** Or why the text alone does not allow an edit. */
-  readonly layout: Layout | 'overridden' | 'not-utf-8';
+  /** Why its values are not edited. */
+  readonly readOnly?: 'overridden' | 'not-utf-8';
 }

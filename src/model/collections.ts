@@ -29,3 +29,18 @@ export function cached<K, V>(
   if (!cache.has(key)) cache.set(key, make());
   return cache.get(key) as V;
 }
+
+/** Groups items that share a key, directly or through others. Both the groups and their items keep their order. */
+export function connected<T>(items: readonly T[], keysOf: (item: T) => Iterable<unknown>): T[][] {
+  const leaders = items.map((_, index) => index);
+  const leaderOf = (index: number): number => {
+    let leader = index;
+    while (leaders[leader] !== leader) leader = leaders[leader] ?? leader;
+    return (leaders[index] = leader);
+  };
+  const firstWith = new Map<unknown, number>();
+  for (const [index, item] of items.entries())
+    for (const key of keysOf(item)) leaders[leaderOf(index)] = leaderOf(cached(firstWith, key, () => index));
+  const groups = groupBy(items.entries(), ([index]) => leaderOf(index));
+  return Array.from(groups.values(), (group) => group.map(([, item]) => item));
+}

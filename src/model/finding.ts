@@ -42,6 +42,8 @@ export interface Repair {
   readonly summary: string;
   /** In configuration, `from: null` adds an argument and `to: null` removes one. */
   readonly changes: readonly FieldChange[];
+  /** In configuration: the fields to add to the block's `ignore_changes`. */
+  readonly ignore?: readonly Field[];
   /** Why the repair waits for `--allow`. */
   readonly optIn?: string;
   /** What the user should know before agreeing. */

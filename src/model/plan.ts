@@ -93,8 +93,27 @@ export interface EditBlockStep extends StepBase {
   readonly changes: readonly FieldChange[];
 }
 
+/** The blocks, names and keys that lead to a value in a file. A number counts the items of a list, or operands. */
+export type ValuePath = readonly (string | number)[];
+
+export interface ValueEdit {
+  readonly path: ValuePath;
+  /** The literal as it is written, which must still stand there. Empty where the key is added. */
+  readonly before: string;
+  /** Empty where the key is removed. */
+  readonly after: string;
+}
+
+/** Sets one value outside a resource block, as in a var file. It holds nothing else of the file, which may have secrets. */
+export interface EditValueStep extends StepBase, ValueEdit {
+  readonly type: 'edit-value';
+  readonly line: number;
+  readonly changes: readonly FieldChange[];
+}
+
+export type EditStep = EditBlockStep | EditValueStep;
 export type StateStep = PatchStateStep | AwsStep | PulumiUpdateStep;
-export type Step = StateStep | EditBlockStep;
+export type Step = StateStep | EditStep;
 
 /** Everything to do for one state, under one lock. */
 export interface StateEntry {
@@ -113,7 +132,7 @@ export interface ConfigurationEntry {
   readonly type: 'configuration';
   /** The file's path. */
   readonly source: string;
-  readonly steps: readonly EditBlockStep[];
+  readonly steps: readonly EditStep[];
 }
 
 export type Entry = StateEntry | ConfigurationEntry;
@@ -130,8 +149,9 @@ export interface HeldBack {
   readonly reason: string;
   /** The flags that release it, such as `--allow overdue-action`. `null` when none can. */
   readonly flag: string | null;
-  /** The edit that `--write-config` would make. */
+  /** The edits that `--write-config` would make: one of the resource's block, and those of values elsewhere. */
   readonly edit?: { readonly file: string; readonly step: EditBlockStep };
+  readonly valueEdits?: readonly { readonly file: string; readonly step: EditValueStep }[];
 }
 
 export interface Plan {

@@ -77,7 +77,7 @@ export function assemble(
     const own = wantedIn.get(state.source)?.map((intent) => withObstacles(intent, state, context)) ?? [];
     return isViaPulumi(state, context) ? withoutRefreshed(own) : own;
   });
-  const edits = intents.filter(({ target }) => target === 'configuration');
+  const edits = wanted.filter(({ target }) => target === 'configuration');
   const others = withFailedGuards(
     intents.filter(({ target }) => target !== 'configuration'),
     context,
@@ -95,10 +95,7 @@ export function assemble(
     return [{ type: 'state', source, tool, location, hash, ...(output !== undefined && { output }), steps }];
   });
 
-  const configuration = planConfiguration(
-    edits,
-    states.flatMap(({ subjects }) => subjects),
-  );
+  const configuration = planConfiguration(edits, context.edits, context);
   return {
     entries: [...entries, ...configuration.entries],
     heldBack: [...heldBack, ...configuration.heldBack],

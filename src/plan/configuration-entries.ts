@@ -1,67 +1,39 @@
-import { isDeepStrictEqual } from 'node:util';
-import { editBlock } from '../declared/edit.js';
-import type { Block } from '../model/block.js';
+import type { EditGroup } from '../declared/edit.js';
 import { groupBy } from '../model/collections.js';
-import type { ConfigurationEntry, EditBlockStep, HeldBack } from '../model/plan.js';
-import type { Subject } from '../model/subject.js';
+import type { ConfigurationEntry, EditStep, HeldBack } from '../model/plan.js';
 import { compareText } from '../model/text.js';
-import { holdBack, mergeChanges, rulesAndNotes, type Obstacle, type Intent } from './intent.js';
+import type { Choices } from './context.js';
+import { holdBack, rulesAndNotes, type Intent } from './intent.js';
 
-function blockKey({ block }: Subject): string {
-  return block ? `${block.file}:${block.line}:${block.text}` : '';
-}
+const NEEDS_FLAG = { reason: 'It edits your configuration.', flag: '--write-config' };
 
-/** An edit reaches every instance of its block, so it is made only if every one of them needs it. */
-function editOf(
-  block: Block,
-  intents: readonly [Intent, ...Intent[]],
-  instances: readonly Subject[],
-): EditBlockStep | Obstacle {
-  const [{ subject }] = intents;
-  const bySubject = groupBy(intents, (intent) => intent.subject);
-  const changesOf = (instance: Subject): Intent['changes'] =>
-    mergeChanges(bySubject.get(instance)?.flatMap(({ changes }) => changes) ?? []);
-  const changes = changesOf(subject);
-  const where = `${block.file}:${block.line}`;
-
-  const other = instances.find((instance) => !isDeepStrictEqual(changesOf(instance), changes));
-  if (other)
-    return {
-      reason: `The block at ${where} also declares ${other.address} in ${other.source}, for which this edit is not planned. Edit it by hand.`,
-      flag: null,
-    };
-  const edit = editBlock(block, subject.kind, changes);
-  if ('refusal' in edit) return { reason: `${where}: ${edit.refusal}`, flag: null };
-  return {
-    type: 'edit-block',
-    address: subject.address,
-    ...rulesAndNotes(intents),
-    line: block.line,
-    before: block.text,
-    after: edit.text,
-    changes,
-  };
-}
-
+/** `groups` are the drafted edits of those among `intents` that nothing holds back already. */
 export function planConfiguration(
   intents: readonly Intent[],
-  subjects: readonly Subject[],
+  groups: readonly EditGroup<Intent>[],
+  { writeConfig }: Choices,
 ): { entries: ConfigurationEntry[]; heldBack: HeldBack[] } {
-  const instances = groupBy(intents.length > 0 ? subjects : [], blockKey);
-  const edits: { file: string; step: EditBlockStep }[] = [];
-  const heldBack: HeldBack[] = [];
+  const edits: { file: string; step: EditStep }[] = [];
+  const heldBack = intents
+    .filter(({ obstacles }) => obstacles.length > 0)
+    .map((intent) => holdBack(intent, [...intent.obstacles, ...(writeConfig ? [] : [NEEDS_FLAG])]));
 
-  for (const [key, [first, ...rest]] of groupBy(intents, ({ subject }) => blockKey(subject))) {
-    const { block } = first.subject;
-    if (!block) continue;
-    const step = editOf(block, [first, ...rest], instances.get(key) ?? []);
-    if ('reason' in step) {
-      heldBack.push(...[first, ...rest].map((intent) => holdBack(intent, [step])));
-    } else if (first.obstacles.length > 0) {
-      heldBack.push({ ...holdBack(first), edit: { file: block.file, step } });
-      heldBack.push(...rest.map((intent) => holdBack(intent)));
-    } else {
-      edits.push({ file: block.file, step });
+  for (const group of groups) {
+    if ('refusal' in group) {
+      heldBack.push(
+        ...group.requests.map((intent) => holdBack(intent, [{ reason: group.refusal, flag: null }])),
+      );
+      continue;
+    }
+    // A step that serves several intents is shown with the first.
+    const shownWith = groupBy(group.steps, ({ requests }) => requests[0]);
+    for (const intent of group.steps.length > 0 ? group.requests : []) {
+      const own = (shownWith.get(intent) ?? []).map(({ file, step, requests }) => ({
+        file,
+        step: { ...step, ...rulesAndNotes(requests) },
+      }));
+      if (writeConfig) edits.push(...own);
+      else heldBack.push({ ...holdBack(intent, [NEEDS_FLAG]), ...previewOf(own) });
     }
   }
 
@@ -75,4 +47,12 @@ export function planConfiguration(
     }),
   );
   return { entries, heldBack };
+}
+
+function previewOf(
+  edits: readonly { file: string; step: EditStep }[],
+): Pick<HeldBack, 'edit' | 'valueEdits'> {
+  const [edit] = edits.flatMap(({ file, step }) => (step.type === 'edit-block' ? { file, step } : []));
+  const valueEdits = edits.flatMap(({ file, step }) => (step.type === 'edit-value' ? { file, step } : []));
+  return { ...(edit && { edit }), ...(valueEdits.length > 0 && { valueEdits }) };
 }

@@ -1,7 +1,9 @@
+import type { EditGroup } from '../declared/edit.js';
 import type { ActionKind } from '../model/resource.js';
 import type { LiveMode } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
+import type { Intent } from './intent.js';
 
 /** What the user decides about how changes are made. Each does what the flag of its name does. */
 export interface Choices {
@@ -16,6 +18,8 @@ export interface Choices {
 export interface PlanContext extends Choices {
   readonly now: Instant;
   readonly liveMode: LiveMode;
+  /** The drafted edits for the intents that change configuration. */
+  readonly edits: readonly EditGroup<Intent>[];
   /** The other resources that manage the same live action. */
   readonly twinsOf: (action: Subject<ActionKind>) => readonly Subject<ActionKind>[];
 }

@@ -81,9 +81,7 @@ function mayAwaitApply({ subject, changes }: Intent): boolean {
 }
 
 function* toRoute(intent: Intent, state: ScannedState, context: PlanContext): Generator<Obstacle> {
-  if (intent.target === 'configuration') {
-    if (!context.writeConfig) yield { reason: 'It edits your configuration.', flag: '--write-config' };
-  } else if (intent.target === 'state') {
+  if (intent.target === 'state') {
     if (context.via === 'state' && mayAwaitApply(intent))
       yield {
         reason: 'The window may have been cleared so that the next apply sends all of it.',
@@ -99,7 +97,7 @@ function* toRoute(intent: Intent, state: ScannedState, context: PlanContext): Ge
 
 /** The intent with all that keeps it out of the plan. */
 export function withObstacles(intent: Intent, state: ScannedState, context: PlanContext): Intent {
-  if (state.readOnly && intent.target !== 'configuration')
-    return { ...intent, obstacles: [{ reason: state.readOnly.message, flag: null }] };
+  if (intent.target === 'configuration') return intent;
+  if (state.readOnly) return { ...intent, obstacles: [{ reason: state.readOnly.message, flag: null }] };
   return { ...intent, obstacles: [...intent.obstacles, ...toRoute(intent, state, context)] };
 }

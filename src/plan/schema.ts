@@ -102,13 +102,22 @@ const pulumiUpdate = z.strictObject({
   effects: z.array(awsStep),
   notes: texts,
 });
-export const editBlock = z.strictObject({
+const editValue = z.strictObject({
+  type: z.literal('edit-value'),
+  ...step,
+  line: z.number().int(),
+  path: z.array(z.union([text, z.number().int()])).min(1),
+  before: text,
+  after: text,
+});
+const editBlock = z.strictObject({
   type: z.literal('edit-block'),
   ...step,
   line: z.number().int(),
   before: text.min(1),
   after: text.min(1),
 });
+export const editStep = z.discriminatedUnion('type', [editBlock, editValue]);
 
 export const location = locationSchema(z);
 
@@ -122,7 +131,7 @@ const entry = z.discriminatedUnion('type', [
     output: text.optional(),
     steps: z.array(z.discriminatedUnion('type', [patchState, awsStep, pulumiUpdate])),
   }),
-  z.strictObject({ type: z.literal('configuration'), source: text, steps: z.array(editBlock) }),
+  z.strictObject({ type: z.literal('configuration'), source: text, steps: z.array(editStep) }),
 ]);
 
 const heldBack = z.object({
@@ -136,6 +145,7 @@ const heldBack = z.object({
   reason: text,
   flag: text.nullable(),
   edit: z.object({ file: text, step: editBlock }).optional(),
+  valueEdits: z.array(z.object({ file: text, step: editValue })).optional(),
 });
 
 const plan: z.ZodType<Plan> = z.object({

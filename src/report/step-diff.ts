@@ -1,7 +1,15 @@
 import { diffArrays } from 'diff';
 import { KINDS, liveSpec, SPECS } from '../kinds/index.js';
 import type { Repair } from '../model/finding.js';
-import type { AwsStep, EditBlockStep, HeldBack, LiveRef, PatchStateStep, Step } from '../model/plan.js';
+import type {
+  AwsStep,
+  EditBlockStep,
+  EditValueStep,
+  HeldBack,
+  LiveRef,
+  PatchStateStep,
+  Step,
+} from '../model/plan.js';
 import type { Kind, Tool } from '../model/resource.js';
 import { withChanges, type FieldValues, type Field, type FieldChange } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
@@ -64,6 +72,15 @@ function blockDiff({ line, before, after }: EditBlockStep): StepDiff {
   return { title: `@@ -${line},${old.length} +${line},${edited.length} @@`, lines: diffLines(old, edited) };
 }
 
+/** Only the one key is shown: the lines around it, and the rest of its own, may hold secrets. */
+function keyDiff({ line, path, before, after }: EditValueStep, file?: string): StepDiff {
+  const names = path.filter((step) => typeof step === 'string');
+  const linesOf = (value: string): string[] =>
+    value === '' ? [] : `${names.at(-1) ?? ''} = ${value}`.split(/\r?\n/);
+  const place = [file === undefined ? `Line ${line}` : `${file}:${line}`, names.slice(0, -1).join('.')];
+  return { title: place.filter(Boolean).join(', in '), lines: diffLines(linesOf(before), linesOf(after)) };
+}
+
 /** A repair that is in no plan, and so has no context. A value that is unset has no line. */
 export function repairDiff(
   { target, changes }: Pick<Repair, 'target' | 'changes'>,
@@ -84,8 +101,12 @@ export function spellingAt(address: string, kind?: Kind): (field: Field) => stri
 
 /** What releasing a held-back repair would change. */
 export function heldBackDiff(repair: HeldBack): StepDiff[] {
-  if (repair.edit) return [blockDiff(repair.edit.step)];
-  return repair.target === 'configuration' ? [] : repairDiff(repair, spellingAt(repair.address));
+  const { target, address, edit, valueEdits = [] } = repair;
+  if (target !== 'configuration') return repairDiff(repair, spellingAt(address));
+  return [
+    ...(edit ? [blockDiff(edit.step)] : []),
+    ...valueEdits.map(({ file, step }) => keyDiff(step, file)),
+  ];
 }
 
 /** What a step changes, for any format to show. The text is untrusted. `awsNames` spells a write to AWS. */
@@ -99,6 +120,8 @@ export function stepDiff(step: Step, tool: Tool, awsNames: 'api' | 'tool' = 'api
       return [awsDiff(step, names)];
     case 'edit-block':
       return [blockDiff(step)];
+    case 'edit-value':
+      return [keyDiff(step)];
     case 'pulumi-update':
       return [
         ...step.patches.map((patch) => ({

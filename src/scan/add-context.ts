@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
-import { loadConfiguration } from '../declared/configuration.js';
+import { loadConfiguration, type Loading } from '../declared/configuration.js';
 import type { Environment } from '../environment/open.js';
 import { isAction } from '../kinds/index.js';
 import type { BlindSpots } from '../model/coverage.js';
@@ -20,6 +20,7 @@ export interface KnownState extends ReadState {
   readonly resources: readonly Resource[];
   readonly problems: readonly Problem[];
   readonly blindSpots: BlindSpots;
+  readonly loading?: Loading;
 }
 
 async function readNamed(path: string, env: Environment): Promise<EarlierState> {
@@ -127,6 +128,7 @@ export async function addContext(
       problems,
       notices,
       blindSpots,
+      loading: configuration?.loading,
     };
   };
 

@@ -1,10 +1,12 @@
 import { dirname } from 'node:path';
-import { cached } from '../model/collections.js';
-import type { Finding } from '../model/finding.js';
+import { cached, groupBy, unique } from '../model/collections.js';
+import type { Finding, Repair } from '../model/finding.js';
 import { escapeGlob, matchesGlob } from '../model/glob.js';
+import type { Resource } from '../model/resource.js';
 import { isCopy } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import { shellCommand, shellWord } from '../model/text.js';
+import type { Field } from '../model/values.js';
 import { witnesses } from '../rules/evidence.js';
 import type { Fleet } from '../rules/fleet.js';
 import { withAnyKeys, withoutKeys } from '../state/formats/address.js';
@@ -48,6 +50,49 @@ function blockGlobs(instance: string, { resources }: KnownState): string[] {
   return own.length === matches.length ? [glob] : own.map(escapeGlob);
 }
 
+/** The literals and missing keys that edits of these fields would set first. */
+function slotKeys({ origins }: Resource, fields: readonly Field[]): string[] {
+  return fields
+    .flatMap((field) => origins?.[field]?.slots.slice(0, 1) ?? [])
+    .map(({ file, end, key }) => `${file} ${end} ${key ?? ''}`);
+}
+
+/** An edit is made for all the resources that it reaches, or for none. So these globs select them all. */
+function editGlobs(known: KnownState): (subject: Subject, repairs: readonly Repair[]) => string[] {
+  const blocks = new Map<string, string[]>();
+  const wholeBlock = (address: string): string[] =>
+    cached(blocks, withAnyKeys(address), () => blockGlobs(address, known));
+  let instances: Map<string, Resource[]> | undefined;
+  const sharersByFields = new Map<string, Map<string, string[]>>();
+  const globsBySlot = (fields: readonly Field[]): Map<string, string[]> => {
+    const all = (instances ??= groupBy(known.resources, ({ address }) => withoutKeys(address)));
+    const uses = known.resources.flatMap((resource) =>
+      slotKeys(resource, fields).map((key) => ({ key, address: resource.address })),
+    );
+    const toGlobs = (addresses: readonly string[]): string[] =>
+      [...groupBy(unique(addresses), withoutKeys)].flatMap(([block, some]) =>
+        some.length > 1 && some.length === all.get(block)?.length
+          ? wholeBlock(some[0])
+          : some.map(escapeGlob),
+      );
+    return new Map(
+      Array.from(
+        groupBy(uses, ({ key }) => key),
+        ([key, sharers]) => [key, toGlobs(sharers.map(({ address }) => address))],
+      ),
+    );
+  };
+
+  return (subject, repairs) => {
+    const edits = repairs.filter(({ target }) => target === 'configuration');
+    if (edits.some(({ ignore }) => ignore)) return wholeBlock(subject.address);
+    const fields = edits.flatMap(({ changes }) => changes.map(({ field }) => field));
+    const bySlot = cached(sharersByFields, fields.join(), () => globsBySlot(fields));
+    const globs = unique(slotKeys(subject, fields).flatMap((key) => bySlot.get(key) ?? []));
+    return globs.length > 0 ? globs : [escapeGlob(subject.address)];
+  };
+}
+
 type FixCommand = (
   finding: Pick<Finding, 'rule' | 'address' | 'repairs'>,
   subject: Subject,
@@ -60,17 +105,14 @@ export function fixCommands(known: KnownState, fleet: Fleet, options: ScanOption
   const start = shellCommand(['schedfix', 'repair', isPiped ? '-' : source]);
   const toStore = storeFlags(known).map(shellWord);
   const evidence = evidenceFlags(known, options).map(shellWord);
-  const blocks = new Map<string, string[]>();
+  const globsOfEdit = editGlobs(known);
   const mayBeOld = isPiped === true || isCopy({ location, format: state.format });
 
   return ({ rule, address, repairs }, subject) => {
     const toAws = repairs.some(({ target }) => target === 'aws');
     const toConfiguration = repairs.some(({ target }) => target === 'configuration');
     if (repairs.length === 0 || (state.readOnly && !toConfiguration)) return undefined;
-    // An edit to a block is made for all of its instances, or for none.
-    const globs = toConfiguration
-      ? cached(blocks, withAnyKeys(address), () => blockGlobs(address, known))
-      : [escapeGlob(address)];
+    const globs = toConfiguration ? globsOfEdit(subject, repairs) : [escapeGlob(address)];
     const account = toAws && subject.accountAssumed ? subject.place.account : options.account;
     return [
       start,

@@ -8,6 +8,7 @@ import { assemble } from '../plan/assemble.js';
 import type { Choices } from '../plan/context.js';
 import { intentsOf } from '../rules/intents.js';
 import { toRuleId } from './check-options.js';
+import { draftEditsFor } from './edits.js';
 import type { ScanOptions } from './options.js';
 import { survey, type Survey } from './survey.js';
 
@@ -74,6 +75,7 @@ export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Sur
     ...options,
     now,
     liveMode,
+    edits: await draftEditsFor(intents, surveyed, options),
     twinsOf: (action) => fleet.twinsOf(action),
   });
   const { shard, lockTable } = options;

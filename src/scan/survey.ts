@@ -7,7 +7,7 @@ import { isInShard } from '../model/shard.js';
 import { compareText } from '../model/text.js';
 import { indexFleet, type Fleet } from '../rules/fleet.js';
 import { readBaseline } from '../settings/baseline.js';
-import { addContext } from './add-context.js';
+import { addContext, type KnownState } from './add-context.js';
 import { awsSource } from './aws-source.js';
 import { checkScanOptions, instantOf } from './check-options.js';
 import { compare, type Comparison } from './compare.js';
@@ -22,7 +22,7 @@ import { setAsideUnfinished } from './unfinished.js';
 /** A scan's result, with the evidence that the planner and the timeline go on from. */
 export interface Survey {
   readonly result: ScanResult;
-  readonly states: readonly ScannedState[];
+  readonly states: readonly (ScannedState & Pick<KnownState, 'loading'>)[];
   readonly liveMode: LiveMode;
   readonly fleet: Fleet;
 }
@@ -97,10 +97,11 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
       notices: [...notices, ...unfinished.notices, ...kept.notices],
       coverage: coverageOf(states.filter(isOwn), unread, options),
     },
-    states: fleet.map(({ known: { source, location, hash, state }, examined }) => ({
+    states: fleet.map(({ known: { source, location, hash, state, loading }, examined }) => ({
       source,
       location,
       hash,
+      loading,
       format: state.format,
       tool: state.tool,
       readOnly: state.readOnly,

@@ -1,44 +1,119 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { declaredBy, PAST, schedule, sizes } from '../rules/builders.js';
-import { planFor } from './planner.js';
+import { apply, plan, rollback } from '../../src/index.js';
+import { call, installed, schedule } from '../declared/support.js';
+import { tree } from '../stores/tree.js';
+import { cli } from '../support/cli.js';
 
-const BODY = `  recurrence = "0 8 * * *"\n  min_size = 0\n  max_size = 0\n  desired_capacity = 0`;
-const writeConfig = true;
-
-function instance(name, onDemandBase, body = BODY) {
-  return declaredBy(body, schedule({ name, both: sizes(0, 0, 0), parent: { onDemandBase } }));
-}
+const PAST = '2020-01-01T08:00:00Z';
+const BODY = `recurrence = "0 8 * * *"\nstart_time = "${PAST}"\nmax_size = 4\ndesired_capacity = 2`;
+const planIn = async (cwd, options = {}) =>
+  (await plan({ targets: ['.'], cwd, offline: true, writeConfig: true, ...options })).plan;
 
 test('an edit is shown, and waits for --write-config', async () => {
-  const { does, holds, heldBack } = planFor(await instance('a', 2));
-  expect({ does, holds }).toEqual({ does: [], holds: ['max-below-on-demand-base: --write-config'] });
-  expect(heldBack[0].edit.step.after).toContain('max_size = 2');
+  const { entries, heldBack } = await planIn(tree({ 'main.tf': schedule(BODY) }), { writeConfig: false });
+  expect(entries).toEqual([]);
+  expect(heldBack.map(({ flag }) => flag)).toEqual(['--write-config', '--write-config']);
+  expect(heldBack.flatMap(({ edit }) => edit?.step.after ?? [])).toEqual([
+    expect.stringContaining('min_size'),
+  ]);
 });
 
 test('the repairs of several rules and instances are one edit of their block', async () => {
-  const body = `${BODY}\n  start_time = "${PAST}"`;
-  const { entries, does } = planFor([await instance('a', 2, body), await instance('b', 2, body)], {
-    writeConfig,
-  });
-  expect(entries).toMatchObject([{ type: 'configuration', source: 'main.tf' }]);
-  expect(does).toEqual(['edit-block a startTime=null maxSize=2']);
+  const { entries } = await planIn(tree({ 'main.tf': schedule(`count = 2\n${BODY}`) }));
+  expect(entries).toMatchObject([
+    { type: 'configuration', source: 'main.tf', steps: [{ type: 'edit-block' }] },
+  ]);
+  expect(entries[0].steps[0].rules.toSorted()).toEqual(['implicit-zero-size', 'pinned-start-time']);
 });
 
-test.for([
-  ['is healthy', 0],
-  ['needs another value', 3],
-])('a block is left alone when another instance %s', async ([, base]) => {
-  const { does, heldBack } = planFor([await instance('a', 2), await instance('b', base)], { writeConfig });
-  expect(does).toEqual([]);
-  expect(heldBack[0]).toMatchObject({
-    flag: null,
-    reason: expect.stringContaining('main.tf:1 also declares b'),
-  });
+const SECRETS = ['above-hunter2', 'beside-hunter2', 'comment-hunter2', 'below-hunter2'];
+const VALUES = `password = "${SECRETS[0]}"
+schedules = {
+  night = { token = "${SECRETS[1]}", start = "${PAST}", max = 4 } # ${SECRETS[2]}
+  day = {
+    start = "${PAST}" # ${SECRETS[2]}
+    key   = "${SECRETS[3]}"
+    max   = 4
+  }
+}
+`;
+const FILES = {
+  'main.tf': `variable "schedules" {}\n${call('schedules = var.schedules')}`,
+  'terraform.tfvars': VALUES,
+  ...installed(
+    `variable "schedules" {}\n${schedule(`for_each = var.schedules
+      recurrence = "0 8 * * *"
+      start_time = try(each.value.start, null)
+      min_size = try(each.value.minimum, null)
+      max_size = each.value.max
+      desired_capacity = 2`)}`,
+  ),
+};
+const valuesIn = (cwd) => readFileSync(join(cwd, 'terraform.tfvars'), 'utf8');
+
+test("no output, plan or journal shows a var file's other values, and a rollback restores its bytes", async () => {
+  const cwd = tree(FILES);
+  const run = async (...args) => {
+    const { stdout, stderr } = await cli(args, { cwd });
+    return stdout + stderr;
+  };
+  const repair = ['repair', '.', '--offline'];
+  const shown = [await run(...repair, '--dry-run')];
+  for (const format of ['text', 'json', 'markdown', 'html'])
+    shown.push(await run(...repair, '--write-config', '--dry-run', '--format', format));
+  for (const text of shown) expect(text).toContain(PAST);
+
+  shown.push(await run(...repair, '--write-config', '--yes'));
+  expect(valuesIn(cwd)).not.toContain(PAST);
+  expect(await run('scan', '.', '--offline')).toContain('No findings');
+  shown.push(await run('rollback', '--yes'));
+  expect(valuesIn(cwd)).toBe(VALUES);
+
+  const stored = readdirSync(join(cwd, '.schedfix'), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'));
+  expect(stored.join()).toContain('edit-value');
+  expect([...shown, ...stored].join()).not.toContain('hunter2');
 });
 
-test('a downloaded module is never edited', async () => {
-  const subject = await instance('a', 2);
-  const downloaded = { ...subject, block: { ...subject.block, downloaded: true } };
-  expect(planFor(subject, { writeConfig }).does).toEqual(['edit-block a maxSize=2']);
-  expect(planFor(downloaded, { writeConfig })).toMatchObject({ does: [], holds: [] });
+test('a saved edit finds its value after other edits, and so does its rollback', async () => {
+  const cwd = tree(FILES);
+  const saved = await planIn(cwd, { rules: ['pinned-start-time'], addresses: ['*night*'] });
+  const prepend = (line) => writeFileSync(join(cwd, 'terraform.tfvars'), line + valuesIn(cwd));
+  prepend('# first\n');
+  expect((await apply(saved, { cwd })).ok).toBe(true);
+  expect(valuesIn(cwd)).toBe(`# first\n${VALUES.replace(`start = "${PAST}", `, '')}`);
+
+  prepend('# second\n');
+  expect((await rollback({ cwd })).ok).toBe(true);
+  expect(valuesIn(cwd)).toBe(
+    `# second\n# first\n${VALUES.replace(`start = "${PAST}", max = 4`, `max = 4, start = "${PAST}"`)}`,
+  );
+});
+
+test('a saved edit leaves a file alone whose value has changed', async () => {
+  const cwd = tree(FILES);
+  const saved = await planIn(cwd);
+  const changed = VALUES.replace(PAST, '2099-01-01T08:00:00Z');
+  writeFileSync(join(cwd, 'terraform.tfvars'), changed);
+  const { outcomes } = await apply(saved, { cwd });
+  expect(outcomes).toMatchObject([{ status: 'refused', error: { code: 'configuration-changed' } }]);
+  expect(valuesIn(cwd)).toBe(changed);
+});
+
+test("a finding's command makes its own edit, with the resources that share the literal and no others", async () => {
+  const body = (start) =>
+    `recurrence = "0 8 * * *"\nstart_time = ${start}\nmin_size = 1\nmax_size = 4\ndesired_capacity = 2`;
+  const main = `locals {\n  shared = "${PAST}"\n  own    = { x = "${PAST}", y = "${PAST}" }\n}\n`;
+  const blocks = [schedule(body('local.shared'), 'a'), schedule(body('local.shared'), 'b')];
+  const cwd = tree({
+    'main.tf': main + blocks.join('') + schedule(`for_each = local.own\n${body('each.value')}`, 'c'),
+  });
+  const { findings } = (await cli(['scan', '.', '--offline', '--format', 'json'], { cwd })).json;
+  const addresses = findings.map(({ command }) =>
+    command.match(/(?<=--address '?aws_autoscaling_schedule\.)[^\s']+/g),
+  );
+  expect(addresses).toEqual([['a', 'b'], ['a', 'b'], ['c["x"]'], ['c["y"]']]);
 });

@@ -28,6 +28,7 @@ export function planFor(given, { state = {}, ...choices } = {}) {
   );
   const { entries, heldBack } = assemble(intentsOf(states, choices.allow ?? [], context), states, {
     ...context,
+    edits: [],
     twinsOf: context.fleet.twinsOf,
   });
   const steps = entries.flatMap((entry) => entry.steps);

@@ -1,20 +1,24 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { loadConfiguration } from '../../src/declared/configuration.js';
-import { declare } from '../../src/declared/declare.js';
-import { editBlock } from '../../src/declared/edit.js';
+import { EditableFile } from '../../src/declared/edits/file.js';
+import { replaceAll } from '../../src/declared/edits/text.js';
 import { scratch } from '../support/files.js';
 import { run, succeeds } from './support/process.js';
 import { TOOLS_PATH } from './support/tools.js';
 
 const START = '2020-01-01T00:00:00Z';
 const CHANGES = [
-  { field: 'startTime', from: START, to: null },
-  { field: 'maxSize', from: 0, to: 1000 },
-  { field: 'minSize', from: null, to: -1 },
-  { field: 'desiredCapacity', from: null, to: 0 },
+  ['start_time', ''],
+  ['max_size', '1000'],
+  ['min_size', '-1'],
+  ['desired_capacity', '0'],
+];
+/** A block, and an object in a var file, each with the path to its members. */
+const CONTAINERS = [
+  { name: 'main.tf', opening: 'resource "x" "a" {', path: ['resource', 'x', 'a'] },
+  { name: 'terraform.tfvars', opening: 'night = {', path: ['night'] },
 ];
 const COMMENT = /(#|\/\/) \w.*/g;
 const REQUIRED = [`start_time = "${START}"`, 'max_size = 0'];
@@ -44,13 +48,16 @@ const file = fc
       .chain((all) => fc.shuffledSubarray(all, { minLength: all.length })),
     comments: fc.array(comment, { minLength: 20, maxLength: 20 }),
     newline: fc.constantFrom('\n', '\r\n'),
+    container: fc.constantFrom(...CONTAINERS),
   })
-  .map(({ lines, comments, newline }) =>
-    ['resource "aws_autoscaling_schedule" "a" {', ...lines, '}']
+  .map(({ lines, comments, newline, container: { name, opening, path } }) => ({
+    name,
+    path,
+    text: [opening, ...lines.filter((line) => name === 'main.tf' || !/^\w+ \{/.test(line)), '}']
       .map((line, index) => `${line}${line.includes('<<') ? '' : comments[index]}\n`)
       .join('')
       .replaceAll('\n', newline),
-  );
+  }));
 
 test('an edit to a formatted file leaves nothing for terraform fmt to change', async () => {
   const cwd = scratch();
@@ -58,26 +65,23 @@ test('an edit to a formatted file leaves nothing for terraform fmt to change', a
   const format = () => succeeds(run('terraform', ['fmt', '-recursive'], { cwd, env }));
   const cases = fc
     .sample(fc.tuple(file, fc.shuffledSubarray(CHANGES, { minLength: 1 })), { seed: 1, numRuns: 400 })
-    .map(([text, changes], index) => ({ text, changes, dir: join(cwd, String(index)) }));
-  for (const { dir, text } of cases) {
-    mkdirSync(dir);
-    writeFileSync(join(dir, 'main.tf'), text);
+    .map(([sample, changes], index) => ({ ...sample, changes, file: join(cwd, String(index), sample.name) }));
+  for (const { file, text } of cases) {
+    mkdirSync(dirname(file));
+    writeFileSync(file, text);
   }
   await format();
 
   const edited = new Map();
-  for (const { dir, changes } of cases) {
-    const [{ block }] = declare(
-      { resources: [], unreadable: [] },
-      await loadConfiguration(dir, { cwd }),
-    ).resources;
-    const result = editBlock(block, 'group-schedule', changes);
-    expect(result, block.text).not.toHaveProperty('refusal');
-    expect(result.text).not.toBe(block.text);
-    expect(result.text.match(COMMENT)).toEqual(block.text.match(COMMENT));
-    const text = readFileSync(block.file, 'utf8').replace(block.text, () => result.text);
-    edited.set(block.file, text);
-    writeFileSync(block.file, text);
+  for (const { file, path, changes } of cases) {
+    const editable = await EditableFile.open(file, file);
+    const before = editable.outline.text;
+    const { outline, undo } = editable.edited(changes.map(([key, after]) => ({ path: [...path, key], after })));
+    for (const [key, after] of changes) expect(outline.valueAt([...path, key])).toBe(after);
+    expect(outline.text.match(COMMENT)).toEqual(before.match(COMMENT));
+    expect(replaceAll(outline.text, undo)).toBe(before);
+    edited.set(file, outline.text);
+    writeFileSync(file, outline.text);
   }
   await format();
   for (const [path, text] of edited) expect(text).toBe(readFileSync(path, 'utf8'));

@@ -82,6 +82,6 @@ export const scheduler = builder(
 
 /** The subject with the block and the declared values of a real parse of `body`. */
 export async function declaredBy(body, subject) {
-  const [{ block, declared }] = await declareIn({ 'main.tf': scheduleBlock(body) });
-  return { ...subject, block, declared };
+  const [{ block, declared, origins }] = await declareIn({ 'main.tf': scheduleBlock(body) });
+  return { ...subject, block, declared, origins };
 }

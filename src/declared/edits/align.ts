@@ -1,40 +1,54 @@
-import type { Draft } from './draft.js';
+import type { Replacement, Span } from '../../model/block.js';
 import { LINE_COMMENT } from './mask.js';
+import type { Outline } from './outline.js';
 
-/** A line in the three cells that `terraform fmt` aligns. A cell that the line lacks is empty. */
+/** The spaces before a line's `=` or trailing comment, and the width of what stands before them. */
+interface Gap extends Span {
+  column: number;
+}
+
 interface Line {
-  lead: string;
-  assignment: string;
-  comment: string;
+  readonly assignment?: Gap;
+  readonly comment?: Gap;
 }
 
-/** The text with `=` and trailing comments lined up down each run of adjacent lines, as `terraform fmt` does. */
-export function align({ text, mask }: Draft): string {
-  let offset = 0;
-  const lines = mask.split('\n').map((masked) => {
-    const line = toCells(text.slice(offset, offset + masked.length), masked);
-    offset += masked.length + 1;
-    return line;
-  });
+/** What it takes to line up `=` and trailing comments down each run of adjacent lines, as `terraform fmt` does. */
+export function align({ text, mask }: Outline, region: Span): Replacement[] {
+  let offset = region.start;
+  const lines = mask
+    .slice(region.start, region.end)
+    .split('\n')
+    .map((masked) => {
+      const line = gapsOf(text, masked, offset);
+      offset += masked.length + 1;
+      return line;
+    });
 
-  for (const run of runsOf(lines, 'assignment')) padRun(run, 'assignment', (line) => line.lead);
-  for (const run of runsOf(lines, 'comment')) padRun(run, 'comment', (line) => line.lead + line.assignment);
-  return lines.map(({ lead, assignment, comment }) => lead + assignment + comment).join('\n');
+  const replacements: Replacement[] = [];
+  for (const cell of ['assignment', 'comment'] as const) {
+    for (const run of runsOf(lines, cell)) {
+      const widest = run.reduce((most, [gap]) => Math.max(most, gap.column), 0);
+      for (const [{ start, end, column }, { comment }] of run) {
+        const spaces = ' '.repeat(widest + 1 - column);
+        if (cell === 'assignment' && comment) comment.column += spaces.length - (end - start);
+        if (text.slice(start, end) !== spaces) replacements.push({ start, end, text: spaces });
+      }
+    }
+  }
+  return replacements;
 }
 
-function toCells(text: string, mask: string): Line {
-  const code = mask.split(LINE_COMMENT, 1)[0] ?? '';
-  const hasComment = code.length < mask.length && code.trim() !== '';
-  const codeEnd = hasComment ? code.trimEnd().length : text.length;
-
+function gapsOf(text: string, masked: string, offset: number): Line {
+  const code = masked.split(LINE_COMMENT, 1)[0] ?? '';
+  const gapBefore = (end: number): Gap => {
+    const start = offset + code.slice(0, end).trimEnd().length;
+    return { start, end: offset + end, column: columns(text.slice(offset, start)) };
+  };
   const equals = code.search(/(?<![=!<>])=(?![=>])/);
-  // A value that goes on over several lines is not aligned.
-  const isAssignment = equals > 0 && bracketBalance(code.slice(equals)) === 0;
-  const leadEnd = isAssignment ? code.slice(0, equals).trimEnd().length : codeEnd;
   return {
-    lead: text.slice(0, leadEnd),
-    assignment: isAssignment ? text.slice(equals, codeEnd) : '',
-    comment: hasComment ? text.slice(code.length) : '',
+    // A value that goes on over several lines is not aligned.
+    ...(equals > 0 && bracketBalance(code.slice(equals)) === 0 && { assignment: gapBefore(equals) }),
+    ...(code.length < masked.length && code.trim() !== '' && { comment: gapBefore(code.length) }),
   };
 }
 
@@ -42,18 +56,14 @@ function bracketBalance(code: string): number {
   return code.replace(/[^([{]/g, '').length - code.replace(/[^)\]}]/g, '').length;
 }
 
-function runsOf(lines: readonly Line[], cell: keyof Line): Line[][] {
-  const runs: Line[][] = [[]];
+function runsOf(lines: readonly Line[], cell: keyof Line): [Gap, Line][][] {
+  const runs: [Gap, Line][][] = [[]];
   for (const line of lines) {
-    if (line[cell]) runs.at(-1)?.push(line);
+    const gap = line[cell];
+    if (gap) runs.at(-1)?.push([gap, line]);
     else runs.push([]);
   }
   return runs;
-}
-
-function padRun(run: readonly Line[], cell: keyof Line, before: (line: Line) => string): void {
-  const column = Math.max(...run.map((line) => columns(before(line)))) + 1;
-  for (const line of run) line[cell] = ' '.repeat(column - columns(before(line))) + line[cell];
 }
 
 /** HCL counts one column for each grapheme, however wide it is drawn. */

@@ -1,16 +1,23 @@
-import type { Span } from '../../model/block.js';
+import type { WithTree } from '../syntax/parser.js';
 
 /** In a mask, a comment that runs to the end of its line. */
 export const LINE_COMMENT = '#';
 /** In a mask, a comment in `/*`, which is one token however many lines it has. */
-export const INLINE_COMMENT = '@';
+const INLINE_COMMENT = '@';
 
-/** `text` with strings, heredocs and comments blanked out, leaving the lines that `terraform fmt` sees. */
-export function maskOf(text: string, verbatim: readonly Span[]): string {
-  let mask = '';
-  for (const { start, end } of verbatim)
-    mask += text.slice(mask.length, start) + blank(text.slice(start, end));
-  return mask + text.slice(mask.length);
+const VERBATIM = ['comment', 'string_lit', 'quoted_template', 'heredoc_template'];
+
+/** HCL with its strings, heredocs and comments blanked out, leaving the lines that `terraform fmt` sees. */
+export function maskOf(text: string, withTree: WithTree): string {
+  return withTree(text, (root) => {
+    let mask = '';
+    for (const { startIndex, endIndex } of root.descendantsOfType(VERBATIM)) {
+      if (startIndex < mask.length) continue;
+      mask +=
+        text.slice(mask.length, startIndex) + blank(text.slice(startIndex, endIndex).replace(/\r$/, ''));
+    }
+    return mask + text.slice(mask.length);
+  });
 }
 
 function blank(token: string): string {

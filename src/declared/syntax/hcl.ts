@@ -1,10 +1,7 @@
 import type { Node } from 'web-tree-sitter';
-import type { Span } from '../../model/block.js';
 import { readExpression } from './hcl-expression.js';
 import { childrenOfType, partsOf, type WithTree } from './parser.js';
 import type { Argument, BlockFilter, Body, Parsed, Section, Source } from './tree.js';
-
-const VERBATIM = ['comment', 'string_lit', 'quoted_template', 'heredoc_template'];
 
 export function parseHcl(source: Source, wanted: BlockFilter, withTree: WithTree): Parsed {
   return withTree(source.text, (root) => {
@@ -36,7 +33,6 @@ function deferredReader(source: Source, withTree: WithTree): (block: Node) => Se
       ...headerOf(block, source),
       start,
       end,
-      verbatim: [],
       get arguments() {
         return section()?.arguments ?? [];
       },
@@ -76,8 +72,6 @@ function readArgument(node: Node, { file }: Source): Argument {
     expression: readExpression(value),
     position: { file, line: node.startPosition.row + 1 },
     start: node.startIndex,
-    valueStart: value.startIndex,
-    end: value.endIndex,
   };
 }
 
@@ -91,22 +85,9 @@ function headerOf(block: Node, { file }: Source): Pick<Section, 'type' | 'labels
 function readBlock(node: Node, source: Source): Section {
   const header = headerOf(node, source);
   // A comment after the closing brace is aligned with those inside, so it counts as part of the block.
-  const trailing = /[ \t]*(?=#|\/\/)(.*)|/y;
+  const trailing = /[ \t]*(#|\/\/).*|/y;
   trailing.lastIndex = node.endIndex;
-  const comment = trailing.exec(source.text)?.[1];
-  const end = trailing.lastIndex;
-  const verbatim = header.type === 'resource' ? verbatimSpans(node) : [];
-  if (comment) verbatim.push({ start: end - comment.length, end });
-
+  trailing.exec(source.text);
   const body = readBody(childrenOfType(node, 'body')[0], source);
-  return { ...body, ...header, start: node.startIndex, end, verbatim };
-}
-
-function verbatimSpans(block: Node): Span[] {
-  const spans: Span[] = [];
-  for (const { startIndex, text } of block.descendantsOfType(VERBATIM)) {
-    if (startIndex < (spans.at(-1)?.end ?? 0)) continue;
-    spans.push({ start: startIndex, end: startIndex + text.replace(/\r$/, '').length });
-  }
-  return spans;
+  return { ...body, ...header, start: node.startIndex, end: trailing.lastIndex };
 }

@@ -4,6 +4,7 @@ import type { WithTree } from './parser.js';
 import {
   literal,
   OPAQUE,
+  unplaced,
   type Argument,
   type BlockFilter,
   type Expression,
@@ -17,6 +18,9 @@ import {
 const TOP_LEVEL = new Map(
   Object.entries({
     resource: 2,
+    data: 2,
+    ephemeral: 2,
+    import: 0,
     module: 1,
     variable: 1,
     output: 1,
@@ -68,7 +72,7 @@ export function parseJsonConfiguration(source: Source, wanted: BlockFilter, with
       return {
         type,
         labels,
-        // Every member is listed here, blocks too, since an edit must know each one's commas.
+        // A block that is not among the known ones is read as an argument.
         arguments: object.members.map((inner) =>
           readArgument(inner, source, readString(type, nameOf(inner))),
         ),
@@ -76,7 +80,6 @@ export function parseJsonConfiguration(source: Source, wanted: BlockFilter, with
         position: { file: source.file, line: member.loc.start.line },
         start: member.loc.start.offset,
         end: member.loc.end.offset,
-        verbatim: [],
       };
     });
 
@@ -118,9 +121,8 @@ function objectsIn(node: ValueNode): ObjectNode[] {
 }
 
 function readArgument(member: MemberNode, { file }: Source, read: ReadString): Argument {
-  const { start, end, line } = extentOf(member);
-  const [expression, valueStart] = [readValue(member.value, read), member.value.loc.start.offset];
-  return { name: nameOf(member), expression, position: { file, line }, start, valueStart, end };
+  const { start, line } = extentOf(member);
+  return { name: nameOf(member), expression: readValue(member.value, read), position: { file, line }, start };
 }
 
 function readValue(node: ValueNode, read: ReadString): Expression {
@@ -144,6 +146,6 @@ function parseTemplate(text: string, withTree: WithTree): Expression {
   if (!/[$%]\{/.test(text)) return literal(text);
   return withTree(`_ = <<END_OF_JSON_STRING\n${text}\nEND_OF_JSON_STRING\n`, (root) => {
     const [heredoc] = root.hasError ? [] : root.descendantsOfType('heredoc_template');
-    return heredoc ? readBareTemplate(heredoc) : OPAQUE;
+    return heredoc ? unplaced(readBareTemplate(heredoc)) : OPAQUE;
   });
 }

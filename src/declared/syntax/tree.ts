@@ -1,4 +1,4 @@
-import type { ArgumentSpan, Position, Span } from '../../model/block.js';
+import type { Position, Span } from '../../model/block.js';
 
 export type Primitive = string | number | boolean | null;
 
@@ -55,7 +55,10 @@ export const SPLAT_ITEM = '*';
 
 export const OPAQUE: Expression = { type: 'opaque' };
 
-export interface Argument extends Omit<ArgumentSpan, 'literal'> {
+export interface Argument {
+  readonly name: string;
+  /** The offset of its name. */
+  readonly start: number;
   readonly expression: Expression;
   readonly position: Position;
 }
@@ -71,8 +74,6 @@ export interface Section extends Body, Span {
   readonly type: string;
   readonly labels: readonly string[];
   readonly position: Position;
-  /** Filled in for `resource` blocks in HCL, the only ones whose lines are ever realigned. */
-  readonly verbatim: readonly Span[];
 }
 
 export interface Source {
@@ -165,4 +166,10 @@ export function childrenOf(expression: Expression): readonly Expression[] {
     case 'opaque':
       return [];
   }
+}
+
+/** A copy that stands in no file, so that nothing tries to edit it. */
+export function unplaced(expression: Expression): Expression {
+  const text = JSON.stringify(expression, (key, value: unknown) => (key === 'at' ? undefined : value));
+  return JSON.parse(text) as Expression;
 }

@@ -12,6 +12,7 @@ import { markup, type Content, type Markup } from './markup.js';
 const OPEN_AT_FIRST = 10;
 
 const AWS_WRITE = ['write to AWS', 'writes to AWS'] as const;
+const EDIT = ['configuration edit', 'configuration edits'] as const;
 
 /** From the farthest-reaching to the mildest. */
 const STEP_NOUNS: Record<Step['type'], readonly [one: string, many: string]> = {
@@ -19,7 +20,8 @@ const STEP_NOUNS: Record<Step['type'], readonly [one: string, many: string]> = {
   'update-service': AWS_WRITE,
   'pulumi-update': ['Pulumi update', 'Pulumi updates'],
   'patch-state': ['state patch', 'state patches'],
-  'edit-block': ['configuration edit', 'configuration edits'],
+  'edit-block': EDIT,
+  'edit-value': EDIT,
 };
 
 /** Nothing is cut: a reviewer approves what this shows. */

@@ -18,6 +18,7 @@ const STEP_NAMES: Record<Step['type'], { verb: string; tally: string }> = {
   'update-service': { verb: 'Write to AWS', tally: 'ECS services updated in AWS' },
   'pulumi-update': { verb: 'Run Pulumi', tally: 'Stacks run through Pulumi' },
   'edit-block': { verb: 'Edit configuration', tally: 'Configuration edits' },
+  'edit-value': { verb: 'Edit configuration', tally: 'Edits of single values' },
 };
 
 const INSTRUCTIONS = [

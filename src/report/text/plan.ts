@@ -38,9 +38,9 @@ function stepLines(entry: Entry, step: Step, style: TextStyle): string[] {
   const { rules, risks, notes } = stepRemarks(step);
   return [
     heading(step.type === 'pulumi-update' ? 'Through Pulumi' : step.address, rules, style),
-    ...(entry.type === 'state'
-      ? valueDiff(stepDiff(step, entry.tool), style)
-      : unifiedDiff(entry.source, stepDiff(step, 'terraform'), style)),
+    ...(step.type === 'edit-block'
+      ? unifiedDiff(entry.source, stepDiff(step, 'terraform'), style)
+      : valueDiff(stepDiff(step, entry.type === 'state' ? entry.tool : 'terraform'), style)),
     ...[...notes, ...risks.map((risk) => `Rollback may not undo this. ${risk}`)].flatMap((note) =>
       paragraph(style, 4, note, 'note  '),
     ),
@@ -57,11 +57,11 @@ function entrySections(entry: Entry, style: TextStyle): string[][] {
 
 function heldBackLines(repair: HeldBack, style: TextStyle): string[] {
   const { address, rule, summary, notes, reason, flag, edit } = repair;
-  const diffs = heldBackDiff(repair);
   return [
     heading(address, [rule], style),
     ...paragraph(style, 4, summary),
-    ...(edit ? unifiedDiff(edit.file, diffs, style) : valueDiff(diffs, style)),
+    ...(edit ? unifiedDiff(edit.file, stepDiff(edit.step, 'terraform'), style) : []),
+    ...valueDiff(heldBackDiff({ ...repair, edit: undefined }), style),
     ...notes.flatMap((note) => paragraph(style, 4, note, 'note  ')),
     ...paragraph(style, 4, reason, 'why   '),
     ...(flag === null ? [] : [unbroken(style, 4, '', 'add   ') + style.colors.green(printable(flag))]),
@@ -79,7 +79,7 @@ function planSummary(entries: readonly Entry[]): string | null {
     ...tally('AWS write', undefined, 'put-action', 'update-service'),
     ...tally('state patch', 'state patches', 'patch-state'),
     ...tally('Pulumi run', undefined, 'pulumi-update'),
-    ...tally('configuration edit', undefined, 'edit-block'),
+    ...tally('configuration edit', undefined, 'edit-block', 'edit-value'),
   ];
   return planned.length === 0 ? null : `Plan: ${planned.join(', ')}.`;
 }

@@ -1,11 +1,11 @@
-import { editBlock } from '../../declared/edit.js';
+import { refusalOf } from '../../declared/edits/choices.js';
 import { isIgnored } from '../../kinds/effective.js';
 import type { Repair } from '../../model/finding.js';
 import type { Subject } from '../../model/subject.js';
 import { attributeName } from '../../state/attributes.js';
 import type { Verdict } from '../rule.js';
 
-/** A configuration repair where the block can be edited safely, else the same cure as advice. */
+/** A configuration repair where the value is written in a place that can be edited, else the same cure as advice. */
 export function editOrAdvise(
   subject: Subject,
   repair: Omit<Repair, 'target'>,
@@ -18,8 +18,7 @@ export function editOrAdvise(
     const name = attributeName(subject.tool, subject.kind, ignored.field);
     return advise(`The edit has no effect while changes to ${name} are ignored.`);
   }
-  const edit = subject.block && editBlock(subject.block, subject.kind, repair.changes);
-  return edit && 'text' in edit
-    ? { repairs: [{ target: 'configuration', ...repair }] }
-    : advise(edit?.refusal);
+  if (!subject.block) return advise();
+  const refusal = refusalOf(subject, repair.changes, repair.ignore);
+  return refusal === undefined ? { repairs: [{ target: 'configuration', ...repair }] } : advise(refusal);
 }

@@ -1,0 +1,72 @@
+// The ways in which a change could be written. Whether one does what is wanted, and no more, is tried later.
+import { actionSpec, isActionKind } from '../../kinds/index.js';
+import type { Slot } from '../../model/block.js';
+import type { Declared, Resource } from '../../model/resource.js';
+import type { Field, FieldChange, FieldValues, Value } from '../../model/values.js';
+import { attributeName, attributeOf } from '../../state/attributes.js';
+
+export interface Choice {
+  readonly slot: Slot;
+  /** `undefined` removes the argument or key. */
+  readonly value: Value | undefined;
+}
+
+export const REFUSALS = {
+  undeclared: 'No Terraform configuration that was read declares it. Make the change by hand.',
+  downloaded:
+    'A downloaded module decides this, and the next init would overwrite an edit there. Change the module at its source.',
+  overridden:
+    'An override file changes this block. Make the change by hand, in the file that sets the argument.',
+  'not-utf-8': 'The file is not UTF-8. Save it as UTF-8, or make the change by hand.',
+};
+
+/** What the configuration must say. A provider that sends 0 for an omitted size needs -1 to leave it alone. */
+export function toWrite({ kind }: Resource, { field, to }: FieldChange): Value {
+  const isSize = attributeOf(kind, field)?.type === 'size';
+  return to === null && isSize && isActionKind(kind) && actionSpec(kind).omittedSize === 0 ? -1 : to;
+}
+
+/** The best first, and none where the configuration says so already. Or the reason why a person must make the change. */
+export function choicesFor(resource: Resource, change: FieldChange): Choice[] | { refusal: string } {
+  const { block, kind, origins } = resource;
+  const { field, from } = change;
+  const [name, value] = [attributeName('terraform', kind, field), toWrite(resource, change)];
+  const declaration = (resource.declared as Declared<FieldValues>)[field];
+  const origin = origins?.[field];
+  if (!block) return { refusal: REFUSALS.undeclared };
+  if (declaration === 'omitted' ? value === null : declaration && (declaration.value ?? -1) === value)
+    return [];
+  if (block.readOnly) return { refusal: REFUSALS[block.readOnly] };
+  if (!origin || (origin.isDownloaded && block.downloaded)) return { refusal: REFUSALS.downloaded };
+  if (!declaration || origin.slots.length === 0)
+    return { refusal: `${name} is computed, not a literal. Change the variable or expression that sets it.` };
+  if (declaration !== 'omitted' && declaration.value !== from)
+    return {
+      refusal: `${name} no longer has the value that was judged. Check it, and make the change by hand.`,
+    };
+
+  // A key cannot be removed where the module needs it, or has a default for it.
+  return origin.slots.flatMap((slot): Choice[] =>
+    value === null && slot.isOptional
+      ? [
+          { slot, value: undefined },
+          { slot, value },
+        ]
+      : [{ slot, value }],
+  );
+}
+
+/** Why changes, or adding to `ignore_changes`, cannot be written, as far as that is plain without trying. */
+export function refusalOf(
+  resource: Resource,
+  changes: readonly FieldChange[],
+  ignore: readonly Field[] = [],
+): string | undefined {
+  const { block } = resource;
+  const ignores = ignore.length > 0;
+  if (ignores && !block) return REFUSALS.undeclared;
+  if (ignores && block?.downloaded) return REFUSALS.downloaded;
+  if (ignores && block?.readOnly) return REFUSALS[block.readOnly];
+  return changes.map((change) => choicesFor(resource, change)).find((choices) => 'refusal' in choices)
+    ?.refusal;
+}

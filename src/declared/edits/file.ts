@@ -1,0 +1,80 @@
+import { isUtf8 } from 'node:buffer';
+import { readFile } from 'node:fs/promises';
+import type { Slot } from '../../model/block.js';
+import type { ValueEdit, ValuePath } from '../../model/plan.js';
+import { isInToolCache } from '../load/files.js';
+import { loadParser, type WithTree } from '../syntax/parser.js';
+import { REFUSALS, type Choice } from './choices.js';
+import { Outline, type Item } from './outline.js';
+import { editText, type EditedText } from './text.js';
+
+const CHANGED = { refusal: 'The file has changed since it was read. Run this again.' };
+
+/** One of the user's files, open for editing in memory. */
+export class EditableFile {
+  /** `file` is the path as reports spell it. Gives the reason where the file cannot be edited. */
+  static async open(file: string, realPath: string): Promise<EditableFile | { refusal: string }> {
+    if (isInToolCache(realPath)) return { refusal: REFUSALS.downloaded };
+    const bytes = await readFile(realPath).catch(() => undefined);
+    return bytes ? EditableFile.of(file, bytes, realPath) : CHANGED;
+  }
+
+  static async of(file: string, bytes: Buffer, realPath = file): Promise<EditableFile | { refusal: string }> {
+    if (!isUtf8(bytes) || bytes.includes(0)) return { refusal: REFUSALS['not-utf-8'] };
+    const withTree = await loadParser();
+    const outline = Outline.of({ file, text: new TextDecoder().decode(bytes) }, withTree);
+    return outline ? new EditableFile(file, realPath, outline, withTree) : CHANGED;
+  }
+
+  private constructor(
+    readonly file: string,
+    readonly realPath: string,
+    readonly outline: Outline,
+    private readonly withTree: WithTree,
+  ) {}
+
+  edited(edits: readonly ValueEdit[]): EditedText | undefined {
+    return editText({ file: this.file, text: this.outline.text }, edits, this.withTree);
+  }
+
+  /** `undefined` where the slot is no item of the file, as within a string. */
+  toEdit({ slot, value }: Choice): ValueEdit | undefined {
+    const path = this.outline.pathOf(slot);
+    if (!path) return undefined;
+    const before = this.outline.valueAt(path);
+    // A number that was written in quotes stays in quotes.
+    const written = typeof value === 'number' && before.startsWith('"') ? String(value) : value;
+    return { path, before, after: written === undefined ? '' : this.literal(written) };
+  }
+
+  /** Adds references such as `min_size` to the `ignore_changes` of the block that ends at a slot. */
+  toIgnoreEdits(block: Slot, references: readonly string[]): ValueEdit[] | undefined {
+    const lifecycle = this.outline.pathOf({ ...block, key: 'lifecycle' });
+    if (!lifecycle) return undefined;
+    const path = [...lifecycle, 'ignore_changes'];
+    const entries = references.map((reference) =>
+      this.outline.isJson ? this.literal(reference) : reference,
+    );
+    const list = this.outline.find(path);
+    if (!list) return [{ path, before: '', after: `[${entries.join(', ')}]` }];
+    return entries.map((after, index) => ({
+      path: [...path, list.members.length + index],
+      before: '',
+      after,
+    }));
+  }
+
+  /** The `resource` block that holds a path, if any. */
+  resourceAround(path: ValuePath): Item | undefined {
+    const names = path.flatMap((step, index) => (typeof step === 'string' ? index : []));
+    const isInResource = path[0] === 'resource' && /\.(tf|tofu)(\.json)?$/.test(this.file);
+    return isInResource && names[2] !== undefined
+      ? this.outline.find(path.slice(0, names[2] + 1))
+      : undefined;
+  }
+
+  private literal(value: Choice['value']): string {
+    const text = JSON.stringify(value);
+    return this.file.endsWith('.tfvars.json') ? text : text.replace(/[$%](?=\{)/g, '$&$&');
+  }
+}

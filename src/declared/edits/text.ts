@@ -1,0 +1,105 @@
+import type { Replacement, Span } from '../../model/block.js';
+import type { ValueEdit, ValuePath } from '../../model/plan.js';
+import type { WithTree } from '../syntax/parser.js';
+import type { Source } from '../syntax/tree.js';
+import { align } from './align.js';
+import { addBlock, addMember, removeMember, unfold } from './members.js';
+import { Outline, type Item } from './outline.js';
+
+export interface EditedText {
+  readonly outline: Outline;
+  /** Made one after another, these give the first text back. They hold only the edited members, and white space. */
+  readonly undo: readonly Replacement[];
+}
+
+/** The text with the edits made and all else as it was. `undefined` if one has no place, or would break the file. */
+export function editText(
+  source: Source,
+  edits: readonly ValueEdit[],
+  withTree: WithTree,
+): EditedText | undefined {
+  const original = Outline.of(source, withTree);
+  if (!original) return undefined;
+  let outline = original;
+  const undo: Replacement[] = [];
+  const make = (replacements: readonly Replacement[]): boolean => {
+    if (replacements.length === 0) return true;
+    const fromTheEnd = replacements.toSorted(
+      (left, right) => right.start - left.start || right.end - left.end,
+    );
+    for (const { start, end, text } of fromTheEnd)
+      undo.unshift({ start, end: start + text.length, text: outline.text.slice(start, end) });
+    const next = Outline.of({ ...source, text: replaceAll(outline.text, fromTheEnd) }, withTree);
+    outline = next ?? outline;
+    return next !== undefined;
+  };
+
+  for (let waiting = edits; waiting.length > 0;) {
+    const round = nextRound(outline, waiting);
+    if (!round || !make(round.replacements)) return undefined;
+    waiting = round.waiting;
+  }
+
+  // Realigning what was not aligned would touch lines that the edit has no business with.
+  const tops = new Set(original.isJson ? [] : edits.map(({ path }) => topIndexOf(original, path)));
+  const padding = [...tops]
+    .filter((top) => align(original, regionOf(original, top)).length === 0)
+    .flatMap((top) => align(outline, regionOf(outline, top)));
+  const distinct = new Map(padding.map((replacement) => [replacement.start, replacement]));
+  return make([...distinct.values()]) ? { outline, undo } : undefined;
+}
+
+/** Makes the replacements one after another. */
+export function replaceAll(text: string, replacements: readonly Replacement[]): string {
+  return replacements.reduce(
+    (made, next) => made.slice(0, next.start) + next.text + made.slice(next.end),
+    text,
+  );
+}
+
+/** Members that are added or removed move one another's commas and lines, so a parent takes one in each round. */
+function nextRound(
+  outline: Outline,
+  edits: readonly ValueEdit[],
+): { replacements: Replacement[]; waiting: ValueEdit[] } | undefined {
+  const replacements: Replacement[] = [];
+  const waiting: ValueEdit[] = [];
+  const busy = new Set<Item>();
+  for (const edit of edits) {
+    const { path, after } = edit;
+    const item = outline.find(path);
+    if (item && after !== '') {
+      replacements.push({ start: item.valueStart, end: item.end, text: after });
+      continue;
+    }
+    const [block, name = ''] = [path.at(-2), path.at(-1)];
+    const direct = item?.parent ?? outline.find(path.slice(0, -1));
+    const parent = direct ?? (block === 'lifecycle' ? outline.find(path.slice(0, -2)) : undefined);
+    if (!parent || !['file', 'block', 'object', 'tuple'].includes(parent.type)) return undefined;
+
+    const unfolding = busy.has(parent) ? [] : unfold(outline, parent);
+    if (busy.has(parent) || unfolding.length > 0) {
+      replacements.push(...unfolding);
+      waiting.push(edit);
+    } else if (after === '') replacements.push(...(item ? removeMember(outline, item) : []));
+    else if (direct) replacements.push(addMember(outline, parent, name, after));
+    else replacements.push(addBlock(outline, parent, String(block), String(name), after));
+    busy.add(parent);
+  }
+  return { replacements, waiting };
+}
+
+/** Which top-level block holds a path. -1 stands for the whole file, whose arguments are aligned with one another. */
+function topIndexOf(outline: Outline, path: ValuePath): number {
+  let item = path.map((_, drop) => outline.find(path.slice(0, path.length - drop))).find(Boolean);
+  while (item?.parent && item.parent !== outline.file) item = item.parent;
+  return topBlocks(outline).findIndex((block) => block === item);
+}
+
+function regionOf(outline: Outline, topIndex: number): Span {
+  return topBlocks(outline)[topIndex] ?? outline.file;
+}
+
+function topBlocks({ file }: Outline): Item[] {
+  return file.members.filter(({ type }) => type === 'block');
+}

@@ -1,0 +1,216 @@
+// Everything that a configuration hands to the outside, in a form that can be compared before and after an edit.
+import { cached } from '../../model/collections.js';
+import { sha256 } from '../../model/hash.js';
+import { formatAddress, type Address, type Key } from '../address.js';
+import { instancesOf, repetitionOf } from '../evaluate/repetition.js';
+import type { Scope } from '../evaluate/scope.js';
+import { formulaOf, toBoolean, Unknown, unknownIn } from '../evaluate/value.js';
+import { argumentOf, childrenOf, type Body, type Expression } from '../syntax/tree.js';
+import { follow, rootSources, valueOf } from './follow.js';
+import {
+  callFrame,
+  instanceFrame,
+  leadTo,
+  moduleFrame,
+  nestedBlocks,
+  roundsOf,
+  within,
+  type Frame,
+  type Lead,
+} from './frame.js';
+
+/** One argument of one instance of a block. */
+export interface Reading {
+  readonly address: string;
+  /** Such as `scalable_target_action.min_capacity`, or empty for the instance itself. */
+  readonly argument: string;
+  /** The value, or for an unknown one a digest of all that it is made from. It may be a secret. */
+  readonly signature: string;
+}
+
+export type Snapshot = ReadonlyMap<string, Reading>;
+
+/** They decide which instances there are, or only when they are made. */
+const META_ARGUMENTS = ['count', 'for_each', 'depends_on'];
+const UNKNOWN_MARK = '?';
+
+export function readingKey(address: string, argument: string): string {
+  return `${address} ${argument}`;
+}
+
+/** Whether the reading's value is known, and not only what it is made from. */
+export function isKnown({ signature }: Reading): boolean {
+  return !signature.startsWith(UNKNOWN_MARK);
+}
+
+/**
+ * The arguments of every resource, data source, provider and root output, and of the calls of modules that were not
+ * read. `stored` gives the instances of blocks whose `count` or `for_each` is unknown.
+ */
+export function snapshotOf(root: Scope, stored: readonly Address[]): Snapshot {
+  const readings = new Map<string, Reading>();
+  const signatures = new Signatures();
+  const record = (address: string, argument: string, signature: string): void =>
+    void readings.set(readingKey(address, argument), { address, argument, signature });
+
+  const storedKeys = new Map<string, Set<Key>>();
+  for (const address of stored)
+    for (const [depth, { name, key }] of address.entries())
+      cached(
+        storedKeys,
+        formatAddress([...address.slice(0, depth), { name, key: undefined }]),
+        () => new Set<Key>(),
+      ).add(key);
+
+  function readBody(address: string, prefix: string, body: Body, frame: Frame): void {
+    for (const argument of body.arguments) {
+      // JSON lists a block among the arguments too.
+      if (body.blocks.some(({ type }) => type === argument.name)) continue;
+      if (prefix === '' && META_ARGUMENTS.includes(argument.name)) continue;
+      record(address, prefix + argument.name, signatures.of(leadTo(argument, frame)));
+    }
+    const counts = new Map<string, number>();
+    for (const { type, body: inner, frame: innerFrame, madeBy } of nestedBlocks(body, frame)) {
+      const index = counts.get(type) ?? 0;
+      counts.set(type, index + 1);
+      const name = prefix + type + (index > 0 ? `[${index}]` : '');
+      if (madeBy && valueOf(madeBy, madeBy.expression) instanceof Unknown)
+        record(address, name, signatures.of(madeBy));
+      readBody(address, `${name}.`, inner, innerFrame);
+    }
+  }
+
+  function readBlock(scope: Scope, name: string, body: Body): void {
+    const addressOf = (key: Key): string => formatAddress([...scope.address, { name, key }]);
+    const instances = instancesOf(body, scope.names);
+    const repetition = argumentOf(body, repetitionOf(body));
+    if (instances instanceof Unknown && repetition)
+      record(addressOf(undefined), repetition.name, signatures.of(leadTo(repetition, moduleFrame(scope))));
+
+    // An instance with no key stands for all that there may be.
+    const keys =
+      instances instanceof Unknown ? (storedKeys.get(addressOf(undefined)) ?? [undefined]) : instances.keys();
+    for (const key of keys) {
+      record(addressOf(key), '', '');
+      const child = scope.child({ name, key });
+      if (child) readModule(child);
+      else
+        readBody(
+          addressOf(key),
+          '',
+          body,
+          instanceFrame(scope, body, key, () => instances),
+        );
+    }
+  }
+
+  function readModule(scope: Scope): void {
+    const { resources, calls, otherBlocks, variables, outputs } = scope.module;
+    for (const [name, { body }] of [...resources, ...calls]) readBlock(scope, name, body);
+    const names = new Set<string>();
+    for (const [index, block] of otherBlocks.entries()) {
+      const name = [block.type, ...block.labels].join('.');
+      readBlock(scope, names.has(name) ? `${name} (${index + 1})` : name, block);
+      names.add(name);
+    }
+    for (const [name, body] of scope.caller ? [] : outputs) readBlock(scope, `output.${name}`, body);
+    for (const [name, { blocks }] of variables) {
+      const conditions = blocks.flatMap((block) => argumentOf(block, 'condition')?.expression ?? []);
+      if (
+        conditions.some((condition) => toBoolean(valueOf({ frame: moduleFrame(scope) }, condition)) === false)
+      )
+        record(
+          formatAddress([...scope.address, { name: `var.${name}`, key: undefined }]),
+          'validation',
+          'fails',
+        );
+    }
+  }
+
+  readModule(root);
+  return readings;
+}
+
+/** Two values with one signature are equal, whatever their unknown parts turn out to be. */
+class Signatures {
+  private readonly digests = new WeakMap<Frame, Map<Expression, Map<string, string>>>();
+
+  /** Takes a lead with no path. */
+  of(lead: Lead): string {
+    const value = valueOf(lead, lead.expression);
+    if (!unknownIn(value)) return formulaOf(value) ?? '';
+    const { end } = follow(lead);
+    return UNKNOWN_MARK + (end ? this.digest(end) : '');
+  }
+
+  private digest(lead: Lead): string {
+    const inFrame = cached(this.digests, lead.frame, () => new Map<Expression, Map<string, string>>());
+    const byPath = cached(inFrame, lead.expression, () => new Map<string, string>());
+    const path = JSON.stringify(lead.path);
+    return cached(byPath, path, () => {
+      // A value that rests on itself meets this.
+      byPath.set(path, '');
+      return sha256(JSON.stringify([path, lead.expression.type, this.ingredients(lead)]));
+    });
+  }
+
+  private ingredients(lead: Lead): unknown[] {
+    const { expression, frame } = lead;
+    switch (expression.type) {
+      case 'literal':
+        return [expression.value];
+      case 'name':
+        return [expression.name, ...this.behind(frame, expression.name, lead.path[0])];
+      case 'for': {
+        const { collection, key, value, condition } = expression;
+        const rounds = roundsOf(lead, expression).map((round) =>
+          [key, value, condition].map((part) => part && this.of(within({ ...lead, frame: round }, part))),
+        );
+        return valueOf(lead, collection) instanceof Unknown
+          ? [this.of(within(lead, collection)), rounds]
+          : rounds;
+      }
+      case 'opaque':
+        // It may refer to anything.
+        return ['var', 'local', 'module'].map((root) => this.behind(frame, root, undefined));
+      default:
+        return childrenOf(expression).map((child) => this.of(within(lead, child)));
+    }
+  }
+
+  /** What a reference may stand for where it cannot be followed. A resource's arguments are read by themselves. */
+  private behind(frame: Frame, root: string, name: string | undefined): unknown[] {
+    const { scope } = frame;
+    const { module } = scope;
+    if (frame.bound.has(root)) return [];
+    if (root === 'local' && name === undefined)
+      return module.locals.arguments.map((local) => this.of(leadTo(local, moduleFrame(scope))));
+    if (root === 'var')
+      return (name === undefined ? [...module.variables.keys()] : [name]).map((variable) =>
+        this.variable(scope, variable),
+      );
+    if (root !== 'module') return [];
+    return [...module.calls]
+      .filter(([call]) => name === undefined || call === `module.${name}`)
+      .map(([call]) => this.outputs(scope, call));
+  }
+
+  private variable(scope: Scope, name: string): string[] {
+    const { caller } = scope;
+    if (!caller) return rootSources(moduleFrame(scope), name).map((source) => this.of(source));
+    const passed = argumentOf(caller.body, name);
+    return passed ? [this.of(leadTo(passed, callFrame(scope, caller)))] : [];
+  }
+
+  private outputs(scope: Scope, name: string): string[][] {
+    const instances = scope.instances(name);
+    return [...(instances instanceof Unknown ? [undefined] : instances.keys())].map((key) => {
+      const child = scope.child({ name, key });
+      if (!child) return [];
+      const values = [...child.module.outputs.values()].flatMap(
+        (output) => argumentOf(output, 'value') ?? [],
+      );
+      return values.map((value) => this.of(leadTo(value, moduleFrame(child))));
+    });
+  }
+}

@@ -1,0 +1,154 @@
+// What else may use the files that an edit changes: roots, workspaces and var files that the scan did not cover.
+import { existsSync } from 'node:fs';
+import { readFile, realpath } from 'node:fs/promises';
+import { basename, dirname, join, normalize, relative, resolve, sep } from 'node:path';
+import type { Root, Surroundings } from '../declared/edit.js';
+import { cached } from '../model/collections.js';
+import { compareText } from '../model/text.js';
+import { walk } from '../stores/discover/walk.js';
+import {
+  modulesCalledBy,
+  isTerraformFile,
+  isTerragruntFile,
+  readConfiguration,
+} from '../stores/terraform/configuration.js';
+import type { Survey } from './survey.js';
+
+/** A folder of Terraform or Terragrunt files, by its real path. */
+interface ConfiguredFolder {
+  readonly dir: string;
+  readonly terraform: string;
+  /** A unit's own text, and that of the files which it names. */
+  readonly terragrunt: string | undefined;
+  /** The real paths of its files, some of which may be links. */
+  readonly files: readonly string[];
+  readonly calls: readonly string[];
+}
+
+const real = (path: string): Promise<string> => realpath(path).catch(() => path);
+
+function isWithin(dir: string, path: string): boolean {
+  return join(path, sep).startsWith(join(dir, sep));
+}
+
+/** The Git checkout, or without one the nearest folder that holds the file and its roots. */
+function repositoryOf(file: string, roots: readonly string[]): string {
+  const above = [dirname(file)];
+  for (let dir = dirname(file); dir !== dirname(dir);) above.push((dir = dirname(dir)));
+  const common = above.find((dir) => roots.every((root) => isWithin(dir, root)));
+  return above.find((dir) => existsSync(join(dir, '.git'))) ?? common ?? dirname(file);
+}
+
+async function configuredFolders(
+  repository: string,
+  signal: AbortSignal | undefined,
+): Promise<ConfiguredFolder[]> {
+  const listed = await walk(repository, { signal, onUnreadable: () => undefined });
+  const includes: { name: string; text: string }[] = [];
+  for (const { path, files } of listed)
+    for (const name of files.filter((file) => /^[^.].*\.hcl$/.test(file) && !isTerragruntFile(file)))
+      includes.push({ name, text: await readFile(join(path, name), 'utf8').catch(() => '') });
+
+  const folders: ConfiguredFolder[] = [];
+  for (const { path, files } of listed.sort((left, right) => compareText(left.path, right.path))) {
+    if (!files.some((name) => isTerraformFile(name) || isTerragruntFile(name))) continue;
+    const { terraform, terragrunt: own } = await readConfiguration(path);
+    const terragrunt =
+      own && [own, ...includes.flatMap(({ name, text }) => (own.includes(name) ? text : []))].join('\n');
+    folders.push({
+      dir: await real(path),
+      terraform,
+      terragrunt,
+      files: await Promise.all(files.map((name) => real(join(path, name)))),
+      calls: await Promise.all(Array.from(await modulesCalledBy([path]), real)),
+    });
+  }
+  return folders;
+}
+
+/** A unit's source is often computed, as in `${get_repo_root()}/modules//app`. Then its end must do. */
+function calls({ calls: called, terragrunt = '' }: ConfiguredFolder, dir: string): boolean {
+  const ends = Array.from(terragrunt.matchAll(/\bsource\s*=\s*".*\}([^"}?]+)"/g), ([, end = '']) =>
+    normalize(`${end}/`),
+  );
+  return (
+    called.includes(dir) || ends.some((end) => join(dir, sep).endsWith(end.replace(/^(\.\.[/\\])+/, sep)))
+  );
+}
+
+/** The roots that a folder belongs to: itself if nothing calls it, and those of its callers. */
+function rootsAbove(folder: ConfiguredFolder, all: readonly ConfiguredFolder[]): ConfiguredFolder[] {
+  const reached = new Set([folder]);
+  const roots: ConfiguredFolder[] = [];
+  for (const next of reached) {
+    const callers = all.filter((caller) => caller !== next && calls(caller, next.dir));
+    if (callers.length === 0) roots.push(next);
+    for (const caller of callers) reached.add(caller);
+  }
+  return roots;
+}
+
+function mayRead(
+  file: string,
+  variable: string,
+  all: readonly ConfiguredFolder[],
+  isBesideRoot: boolean,
+): ConfiguredFolder[] {
+  const holders = all.filter(({ files }) => files.includes(file));
+  if (isTerraformFile(basename(file))) return holders.flatMap((folder) => rootsAbove(folder, all));
+  const name = isTerragruntFile(basename(file))
+    ? join(basename(dirname(file)), basename(file))
+    : basename(file);
+  // A var file that stands apart from any root can be passed to each one that has the variable.
+  const declares = new RegExp(`\\bvariable"?[\\s:{]+"?${variable}\\b`);
+  return [
+    ...holders,
+    ...all.filter(({ terragrunt }) => terragrunt?.includes(name)),
+    ...(file.endsWith('.hcl')
+      ? all.filter(({ dir, terragrunt }) => terragrunt !== undefined && isWithin(dirname(file), dir))
+      : all.filter(
+          (folder) =>
+            !isBesideRoot && declares.test(folder.terraform) && rootsAbove(folder, all).includes(folder),
+        )),
+  ];
+}
+
+export async function surroundingsOf(
+  survey: Survey,
+  cwd: string,
+  signal: AbortSignal | undefined,
+): Promise<Surroundings> {
+  const dirOf = (dir: string): Promise<string> => real(resolve(cwd, dir));
+  const dirs = survey.states.flatMap(({ location, loading }) => [
+    ...('dir' in location ? [location.dir] : []),
+    ...(loading ? [loading.dir] : []),
+  ]);
+  const scanned = new Set(await Promise.all(dirs.map(dirOf)));
+  const roots = survey.states.flatMap(({ source, loading, subjects }) =>
+    loading ? { source, isScanned: true, loading, subjects } : [],
+  );
+  const repositories = new Map<string, Promise<ConfiguredFolder[]>>();
+  const strangers = new Map<string, Promise<string | undefined>>();
+
+  async function strangerTo(
+    file: string,
+    variable: string,
+    readers: readonly Root[],
+  ): Promise<string | undefined> {
+    const homes = await Promise.all(readers.map(({ loading }) => dirOf(loading.dir)));
+    const repository = repositoryOf(file, homes);
+    const all = await cached(repositories, repository, () => configuredFolders(repository, signal));
+    const isBesideRoot = homes.some((home) => isWithin(home, file));
+    const stranger = mayRead(file, variable, all, isBesideRoot).find(({ dir }) => !scanned.has(dir));
+    return stranger && (relative(await real(cwd), stranger.dir) || '.');
+  }
+
+  return {
+    cwd,
+    signal,
+    roots,
+    variantsOf: () => Promise.resolve([]),
+    strangerTo: (file, { path }, readers) =>
+      cached(strangers, `${file} ${String(path[0])}`, () => strangerTo(file, String(path[0]), readers)),
+  };
+}

@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { apply } from '../../src/index.js';
+import { planConfiguration } from '../../src/plan/configuration-entries.js';
+import { draftEditsFor } from '../../src/scan/edits.js';
+import { survey } from '../../src/scan/survey.js';
+
+/** Plans that the resources which `only` matches declare these values, as a migration would ask. */
+export async function planValues(cwd, { ignore, ...values }, { only = /./, ...given } = {}) {
+  const options = { targets: ['.'], offline: true, cwd, ...given };
+  const surveyed = await survey(options);
+  const intents = surveyed.states
+    .flatMap(({ subjects }) => subjects)
+    .filter(({ source, address }) => only.test(`${source} ${address}`))
+    .map((subject) => ({
+      subject,
+      rule: 'pinned-start-time',
+      target: 'configuration',
+      summary: '',
+      obstacles: [],
+      ignore,
+      changes: Object.entries(values).map(([field, to]) => ({
+        field,
+        from: subject.declared[field]?.value ?? null,
+        to,
+      })),
+    }));
+  const groups = await draftEditsFor(intents, surveyed, options);
+  const planned = planConfiguration(intents, groups, { writeConfig: true });
+  const plan = { format: 'schedfix-plan', version: 2, createdAt: new Date().toISOString(), ...planned };
+  return { plan, groups };
+}
+
+/** Carries that out. Gives the text of the files that were edited, or the reason why none was. */
+export async function setValues(cwd, values, options?) {
+  const { plan } = await planValues(cwd, values, options);
+  if (plan.heldBack.length > 0) return plan.heldBack[0].reason;
+  const { ok, outcomes } = await apply(plan, { cwd });
+  if (!ok) throw new Error(JSON.stringify(outcomes));
+  return Object.fromEntries(
+    plan.entries.map(({ source }) => [source, readFileSync(join(cwd, source), 'utf8')]),
+  );
+}
