@@ -6,7 +6,7 @@ import { argumentAt, ignoresChanges, nestedBlocks, type NamedBody } from './bloc
 import type { Scope } from './scope.js';
 import {
   ANY,
-  Mapping,
+  isCollection,
   NameOf,
   Namespace,
   plain,
@@ -47,8 +47,7 @@ function declaredAt(
   if (!block.body.blocks.some((section) => generatedType(section) === attribute)) {
     const value = ignoresChanges(resource, path) ? null : argumentAt(block, [attribute]);
     // Only the provider's schema tells what a collection becomes: a list may be a set, and lose its order.
-    const isCollection = value instanceof Sequence || value instanceof Mapping;
-    return value === null || value === '' || isCollection ? undefined : value;
+    return value === null || value === '' || isCollection(value) ? undefined : value;
   }
   const blocks = nestedBlocks(block, attribute);
   const only = blocks instanceof Unknown || blocks.length > 1 ? undefined : blocks[0];

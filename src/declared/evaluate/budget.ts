@@ -10,6 +10,9 @@ export const LIMITS = {
   depth: 500,
 } as const;
 
+/** What these cost in steps: about their share of memory or of time. */
+export const COSTS = { collection: 24, member: 4, round: 10, interruption: 50 } as const;
+
 export type Limit = keyof typeof LIMITS;
 
 /** Keeps a configuration from taking unbounded time or memory. */

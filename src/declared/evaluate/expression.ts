@@ -1,5 +1,6 @@
 import { groupBy } from '../../model/collections.js';
 import { SPLAT_ITEM, spell, type Expression, type ExpressionOf } from '../syntax/tree.js';
+import { COSTS } from './budget.js';
 import { asBoolean, asSequence, asText, convert, listOf, unify } from './convert.js';
 import { callFunction, inspectsItems } from './functions/index.js';
 import { invalid, INVALID, OVER_BUDGET, recover, undecided, UNDECIDED } from './interruptions.js';
@@ -26,10 +27,6 @@ import {
   withUnknownType,
   type Evaluated,
 } from './value.js';
-
-/** What a collection costs the budget, and each of its items: about its share of memory. */
-const COLLECTION_STEPS = 24;
-const ITEM_STEPS = 4;
 
 /** Never throws: whatever cannot be worked out is unknown. */
 export function evaluate(expression: Expression, names: Names): Evaluated {
@@ -114,18 +111,20 @@ function doubt(unknown: Unknown, names: Names): Unknown {
 
 function apply(operation: string, operands: Evaluated[], names: Names, carryOut: () => Evaluated): Evaluated {
   return recover(UNDECIDED, carryOut, () => {
-    names.runtime.budget.spend(operands.reduce<number>((sum, operand) => sum + sizeOf(operand), ITEM_STEPS));
+    names.runtime.budget.spend(
+      operands.reduce<number>((sum, operand) => sum + sizeOf(operand), COSTS.interruption),
+    );
     return doubt(unknownResult(operation, operands), names);
   });
 }
 
 function toSequence(items: Evaluated[], { runtime }: Names): Sequence {
-  runtime.budget.spend(COLLECTION_STEPS + items.length);
+  runtime.budget.spend(COSTS.collection + items.length);
   return new Sequence(items);
 }
 
 function toMapping(entries: [Evaluated, Evaluated][], names: Names): Evaluated {
-  names.runtime.budget.spend(COLLECTION_STEPS + ITEM_STEPS * entries.length);
+  names.runtime.budget.spend(COSTS.collection + COSTS.member * entries.length);
   const build = (): Mapping => new Mapping(new Map(entries.map(([key, value]) => [asText(key), value])));
   return apply('an object', entries.flat(), names, build);
 }
@@ -185,12 +184,16 @@ function operate(
 /** An operand of try() or can(): `undefined` if it surely fails, and `doubt` if it may. */
 function attempt(expression: Expression, names: Names): { value: Evaluated; doubt?: Unknown } | undefined {
   let first: Unknown | undefined;
-  const onDoubt = (unknown: Unknown): void => void (first ??= unknown);
-  return recover(
-    INVALID,
-    () => ({ value: valueOf(expression, { ...names, onDoubt }), doubt: first }),
-    () => undefined,
-  );
+  const onDoubt = (unknown: Unknown): void => {
+    first ??= unknown;
+  };
+  try {
+    return { value: valueOf(expression, { ...names, onDoubt }), doubt: first };
+  } catch (error) {
+    if (error !== INVALID) throw error;
+    names.runtime.budget.spend(COSTS.interruption);
+    return undefined;
+  }
 }
 
 function firstThatWorks(operands: readonly Expression[], names: Names): Evaluated {
@@ -281,7 +284,7 @@ function comprehend(expression: ExpressionOf<'for'>, outer: Names): Evaluated {
   const collection = plain(valueOf(expression.collection, outer));
   if (collection instanceof Unknown) return doubt(new Unknown(collection.cause), outer);
   const entries = entriesOf(collection) ?? invalid();
-  outer.runtime.budget.spend(entries.length);
+  outer.runtime.budget.spend(COSTS.round * entries.length);
 
   const results: [Evaluated, Evaluated][] = [];
   let size = 0;

@@ -29,5 +29,7 @@ export function noNames(runtime = newRuntime()): Names {
 }
 
 export function withName(outer: Names, name: string | null, value: Evaluated): Names {
-  return { ...outer, get: (asked) => (asked === name ? value : outer.get(asked)) };
+  if (name === null) return outer;
+  const { runtime, get, onDoubt } = outer;
+  return { runtime, onDoubt, get: (asked) => (asked === name ? value : get(asked)) };
 }

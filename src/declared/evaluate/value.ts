@@ -1,3 +1,4 @@
+import { cached } from '../../model/collections.js';
 import { sha256 } from '../../model/hash.js';
 import type { Primitive } from '../syntax/tree.js';
 
@@ -55,13 +56,16 @@ export class NameOf {
 abstract class Collection {
   /** How many values and characters it holds, at every depth. */
   readonly size: number;
+  /** How many collections it is made of, itself included. */
+  readonly collections: number;
   /** The first value in it, at any depth, that is not known. */
   readonly unknown: Unknown | undefined;
 
   constructor(items: Iterable<Evaluated>) {
-    this.size = 1;
+    this.size = this.collections = 1;
     for (const item of items) {
       this.size += sizeOf(item);
+      if (item instanceof Collection) this.collections += item.collections;
       this.unknown ??= unknownIn(item);
     }
   }
@@ -107,6 +111,10 @@ export const CLOCK = 'timestamp()';
 
 export function isFromClock(value: Evaluated): boolean {
   return value instanceof Unknown && value.cause === CLOCK;
+}
+
+export function isCollection(value: Evaluated): value is Sequence | Mapping {
+  return value instanceof Collection;
 }
 
 export function typeOf(value: Evaluated): Type {
@@ -192,18 +200,24 @@ export function memberOf(value: Evaluated, key: Evaluated): Evaluated | undefine
   return value instanceof Mapping ? value.members.get(name) : undefined;
 }
 
+const formulas = new WeakMap<Collection, string | undefined>();
+
 /** Text that two values share only if they are equal. `undefined` where an unknown part has no formula. */
 export function formulaOf(value: Evaluated): string | undefined {
   const bare = plain(value);
   if (bare instanceof Unknown) return bare.formula;
-  if (bare instanceof Sequence) return spellCall(bare.type.kind, bare.items);
-  return bare instanceof Mapping ? spellCall('object', sortedMembers(bare).flat()) : JSON.stringify(bare);
+  if (!isCollection(bare)) return JSON.stringify(bare);
+  return cached(formulas, bare, () =>
+    bare instanceof Sequence
+      ? spellCall(bare.type.kind, bare.items)
+      : spellCall('object', sortedMembers(bare).flat()),
+  );
 }
 
 function spellCall(operation: string, operands: readonly Evaluated[]): string | undefined {
-  const formulas = operands.map(formulaOf);
-  if (formulas.includes(undefined)) return undefined;
-  const formula = `${operation}(${formulas.join()})`;
+  const spelled = operands.map(formulaOf);
+  if (spelled.includes(undefined)) return undefined;
+  const formula = `${operation}(${spelled.join()})`;
   return formula.length > 200 ? sha256(formula) : formula;
 }
 

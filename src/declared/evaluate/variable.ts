@@ -1,9 +1,10 @@
 import { expressionOf, literalOf, spell, type Body, type Expression } from '../syntax/tree.js';
+import { COSTS } from './budget.js';
 import { convert } from './convert.js';
 import { evaluate, orUnknown } from './expression.js';
 import { undecided } from './interruptions.js';
 import { noNames, type Names, type Runtime } from './names.js';
-import { ANY, sizeOf, toBoolean, Unknown, type Evaluated, type Type } from './value.js';
+import { ANY, isCollection, sizeOf, toBoolean, Unknown, type Evaluated, type Type } from './value.js';
 
 /** Reports must not show a sensitive variable or output, nor anything made from one. */
 export function isSensitive(block: Body): boolean {
@@ -31,8 +32,12 @@ export function variableValue(
   return orUnknown(() =>
     budget.nested(() => {
       const constraint = readType(type, names);
-      budget.spend(sizeOf(value));
-      return convert(value, constraint);
+      const converted = convert(value, constraint);
+      // Defaults can make it larger than it was.
+      budget.spend(
+        sizeOf(converted) / 8 + (isCollection(converted) ? COSTS.collection * converted.collections : 0),
+      );
+      return converted;
     }),
   );
 }

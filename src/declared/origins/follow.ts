@@ -8,6 +8,7 @@ import { repetitionOf } from '../evaluate/repetition.js';
 import {
   entriesOf,
   formulaOf,
+  isCollection,
   Mapping,
   memberOf,
   plain,
@@ -57,9 +58,14 @@ export function isUnsetLiteral({ expression }: Lead): boolean {
   return expression.type === 'literal' && (expression.value === null || expression.value === '');
 }
 
+const valueFrames = new WeakMap<Frame['scope'], Frame>();
+
 /** What a root variable is given from outside the module, and else its default. Either may be missing. */
 export function rootSources({ scope }: Frame, name: string): Lead[] {
-  const frame = { ...moduleFrame(scope), names: noNames(scope.environment) };
+  const frame = cached(valueFrames, scope, () => ({
+    ...moduleFrame(scope),
+    names: noNames(scope.environment),
+  }));
   const assignment = scope.environment.values.assigned.get(name);
   const variable = scope.module.variables.get(name);
   const fallback = variable && argumentOf(variable, 'default');
@@ -189,7 +195,8 @@ class Follower {
   /** Functions such as flatten() and values() only move items. One that stands once among the operands is that item. */
   private rearranged(lead: Lead, call: ExpressionOf<'call'>, result: Evaluated): Trail | undefined {
     if (!REARRANGEMENTS.includes(call.name)) return undefined;
-    const parts = inFrame(partsByFormula, lead, () =>
+    // The instances of a block that call values() on one map all get one result.
+    const parts = cached(partsByFormula, isCollection(result) ? result : lead, () =>
       groupBy(
         call.operands.flatMap((operand) => partsOf(within(lead, operand), valueOf(lead, operand))),
         ({ formula }) => formula,
@@ -272,7 +279,7 @@ function openingsOf({ end, openings }: Trail): Slot[] {
 type Kept<T> = WeakMap<Frame, Map<Expression, T>>;
 const values: Kept<Evaluated> = new WeakMap();
 const membersByKey: Kept<Map<string, Lead> | undefined> = new WeakMap();
-const partsByFormula: Kept<Map<string | undefined, Part[]>> = new WeakMap();
+const partsByFormula = new WeakMap<object, Map<string | undefined, Part[]>>();
 
 function inFrame<T>(
   kept: Kept<T>,

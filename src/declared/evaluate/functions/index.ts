@@ -1,7 +1,9 @@
+import { cached } from '../../../model/collections.js';
+import { COSTS } from '../budget.js';
 import { asText, convert } from '../convert.js';
 import { invalid, undecided } from '../interruptions.js';
 import type { Runtime } from '../names.js';
-import { ANY, sizeOf, Unknown, type Evaluated, type Type } from '../value.js';
+import { ANY, isCollection, sizeOf, Unknown, type Evaluated, type Type } from '../value.js';
 import { COLLECTION_FUNCTIONS } from './collections.js';
 import type { Implementation } from './define.js';
 import { ENCODING_FUNCTIONS } from './encodings.js';
@@ -47,6 +49,9 @@ export const FUNCTIONS = new Map(
 /** These pick from a collection, and take no longer for a large one. */
 const PICKING = new Set(['element', 'length', 'lookup', 'one']);
 
+/** Every instance of a block may ask the same of one collection, as in `keys(var.schedules)[count.index]`. */
+const results = new WeakMap<object, Map<string, Evaluated>>();
+
 /** Whether an item of a collection can make the function fail. */
 export function inspectsItems(name: string): boolean {
   return !PICKING.has(name) && !['keys', 'merge', 'values'].includes(name);
@@ -58,10 +63,20 @@ export function callFunction(name: string, operands: Evaluated[], runtime: Runti
   if (operands.length < implementation.length) invalid();
   if (PICKING.has(name) && typeof operands[0] !== 'string') return implementation.apply(runtime, operands);
 
-  const size = operands.reduce<number>((sum, operand) => sum + sizeOf(operand), 0);
-  runtime.budget.allow(size);
-  runtime.budget.spend(size);
-  const result = implementation.apply(runtime, operands);
-  runtime.budget.spend(sizeOf(result));
-  return typeof result === 'string' ? result.normalize() : result;
+  const compute = (): Evaluated => {
+    const { budget } = runtime;
+    const size = operands.reduce<number>((sum, operand) => sum + sizeOf(operand), 0);
+    budget.allow(size);
+    budget.spend(size);
+    const result = implementation.apply(runtime, operands);
+    budget.spend(sizeOf(result) + (isCollection(result) ? COSTS.collection * result.collections : 0));
+    return typeof result === 'string' ? result.normalize() : result;
+  };
+  const [only = null, ...others] = operands;
+  if (!isCollection(only) || others.length > 0) return compute();
+  return cached(
+    cached(results, only, () => new Map<string, Evaluated>()),
+    name,
+    compute,
+  );
 }
