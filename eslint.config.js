@@ -14,9 +14,10 @@ const LAYERS = {
   declared: ['schedule', 'state'],
   settings: ['schedule', 'state'],
   stores: ['aws', 'state'],
-  timeline: ['schedule'],
-  rules: ['plan', 'schedule', 'state', 'declared'],
-  plan: ['schedule', 'declared'],
+  forecast: ['schedule'],
+  timeline: ['schedule', 'forecast'],
+  rules: ['plan', 'schedule', 'forecast', 'state', 'declared'],
+  plan: ['schedule', 'forecast', 'declared'],
   environment: ['aws', 'settings', 'stores'],
   journal: ['environment', 'state', 'stores', 'plan'],
   scan: [
@@ -24,6 +25,7 @@ const LAYERS = {
     'journal',
     'aws',
     'schedule',
+    'forecast',
     'state',
     'stores',
     'declared',
@@ -32,11 +34,23 @@ const LAYERS = {
     'plan',
   ],
   apply: ['environment', 'journal', 'aws', 'schedule', 'state', 'stores', 'declared', 'settings', 'plan'],
-  report: ['schedule', 'state', 'timeline', 'plan'],
-  library: ['journal', 'aws', 'stores', 'settings', 'rules', 'plan', 'timeline', 'scan', 'apply'],
+  report: ['schedule', 'forecast', 'state', 'timeline', 'plan'],
+  library: [
+    'journal',
+    'aws',
+    'schedule',
+    'forecast',
+    'stores',
+    'settings',
+    'rules',
+    'plan',
+    'timeline',
+    'scan',
+    'apply',
+  ],
   commands: ['library', 'report'],
 };
-const PURE = ['model', 'schedule', 'state', 'rules', 'plan', 'timeline', 'report'];
+const PURE = ['model', 'schedule', 'state', 'rules', 'plan', 'forecast', 'timeline', 'report'];
 const MAY_NAME_KINDS = ['kinds', 'rules'];
 const KIND_NAME = {
   selector: `:not(TSPropertySignature) > Literal[value=/^(${readdirSync(new URL('src/kinds', import.meta.url))

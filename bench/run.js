@@ -4,12 +4,13 @@ import { availableParallelism, cpus, loadavg, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { bundle } from '../scripts/bundle.js';
 import { fleet } from './rows/fleet.js';
+import { forecast } from './rows/forecast.js';
 import { live } from './rows/live.js';
 import { repair } from './rows/repair.js';
 import { scaling } from './rows/scaling.js';
 import { startup } from './rows/startup.js';
 
-const BENCHMARKS = { fleet, live, startup, repair, scaling };
+const BENCHMARKS = { fleet, live, startup, repair, scaling, forecast };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = chosen.find((name) => !Object.hasOwn(BENCHMARKS, name));

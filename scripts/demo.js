@@ -7,6 +7,7 @@ const EVIDENCE = ['--live-from', 'live.json', '--now', '2026-12-25T12:00:00Z'];
 const STEPS = [
   { args: ['scan'], exitCode: 2 },
   { args: ['timeline'], exitCode: 0 },
+  { args: ['capacity', '--days', '2'], exitCode: 0 },
   { args: ['repair', '--dry-run'], exitCode: 0 },
 ];
 const env = {

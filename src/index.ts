@@ -1,4 +1,5 @@
 export { explainRule, iamPolicy, listRules, type RuleSummary } from './library/explain.js';
+export { capacity, list } from './library/forecasts.js';
 export { formatPlan, readPlan, readStream, saveBaseline, savePlan } from './library/files.js';
 export {
   apply,
@@ -16,6 +17,12 @@ export { RULE_IDS, type Finding, type Repair, type RuleId, type Severity } from 
 export { isComplete } from './model/results.js';
 export { renderPlanMarkdown } from './report/markdown/plan.js';
 
+export type { Capacity, CapacityResult } from './forecast/capacity.js';
+export type { Parent } from './forecast/forecast.js';
+export type { ListedAction, ListResult } from './forecast/list.js';
+export type { Reading, SizeChange } from './forecast/reading.js';
+export type { CapacityOptions, ListOptions } from './library/forecasts.js';
+export type { BoundsEffect, Effect } from './model/effect.js';
 export type { ApplyOptions, RollbackOptions } from './library/runs.js';
 export type { PlanOptions, ScanOptions, TimelineOptions, TimelineResult } from './library/scans.js';
 export type {

@@ -62,7 +62,7 @@ function refusalsOf(entry: Entry, progress: Progress | undefined): Refusal[] {
     .map((problem) => ({ source: entry.source, ...problem }));
 }
 
-export async function previewPlan(plan: Plan, options: ApplyOptions): Promise<ApplyPreview> {
+export async function previewPlan(plan: Plan, options: ApplyOptions): Promise<Omit<ApplyPreview, 'effects'>> {
   const journals = await new DataFolder(options.cwd ?? '.', options.dataDir).journals(runIdOf(plan));
   const progress = progressOf(journals);
   const wave = nextWave(entriesOf(plan, options), progress, options.limit);

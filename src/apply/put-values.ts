@@ -9,7 +9,7 @@ import {
   type FieldValues,
   type Instant,
 } from '../model/values.js';
-import { isComputedStart } from '../schedule/occurrences.js';
+import { afterPut } from '../schedule/after-put.js';
 
 /** A run can be this late, and its start advances only once it has happened. */
 const RUN_PENDING_FOR = 2 * MINUTE;
@@ -32,8 +32,7 @@ export function putValues(
 ): FieldValues {
   if (step.type !== 'put-action') return withChanges(live, changes);
   const action = { ...step.before, ...live };
-  const kept = isComputedStart(step.ref.kind, action, now) ? { ...action, startTime: null } : action;
-  const values = withChanges(kept, changes);
+  const values = afterPut(step.ref.kind, action, changes, now);
   // AWS may keep a zone that is left out, so one is removed by naming UTC.
   const removesZone = values.timeZone === null && action.timeZone !== null;
   return removesZone ? { ...values, timeZone: actionSpec(step.ref.kind).utc } : values;

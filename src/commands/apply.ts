@@ -18,13 +18,11 @@ const flags = {
   ...ACCESS_FLAGS,
 };
 
-async function renderPending(
-  { plan, pendingSources, refusals }: ApplyPreview,
-  style: TextStyle,
-): Promise<string> {
+async function renderPending(preview: ApplyPreview, style: TextStyle): Promise<string> {
+  const { plan, pendingSources } = preview;
   const entries = new Map(plan.entries.map((entry) => [entry.source, entry]));
   const pending = pendingSources.flatMap((source) => entries.get(source) ?? []);
-  return (await import('../report/text/plan.js')).renderEntries(pending, refusals, style);
+  return (await import('../report/text/plan.js')).renderEntries(pending, preview, style);
 }
 
 export default defineCommand({

@@ -1,9 +1,20 @@
 import apply from './apply.js';
+import capacity from './capacity.js';
 import explain from './explain.js';
+import list from './list.js';
 import repair from './repair.js';
 import rollback from './rollback.js';
 import scan from './scan.js';
 import type { Command } from './shared/command.js';
 import timeline from './timeline.js';
 
-export const COMMANDS: readonly Command[] = [scan, repair, apply, rollback, explain, timeline];
+export const COMMANDS: readonly Command[] = [
+  scan,
+  repair,
+  apply,
+  rollback,
+  explain,
+  timeline,
+  list,
+  capacity,
+];

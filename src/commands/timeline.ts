@@ -6,6 +6,7 @@ import { caveatSections } from '../report/text/caveats.js';
 import { sections } from '../report/text/style.js';
 import { defineCommand } from './shared/command.js';
 import { amount, oneOf, SCAN_FLAGS } from './shared/flags.js';
+import { ZONE_FLAG } from './shared/sheets.js';
 import { scanOptions } from './shared/to-options.js';
 
 export default defineCommand({
@@ -14,6 +15,7 @@ export default defineCommand({
   summary: 'Show when each action will run, intended beside live',
   flags: {
     days: amount('how many days ahead to look', DEFAULT_DAYS),
+    ...ZONE_FLAG,
     format: oneOf(['text', 'json', 'html'], 'the format of the report', 'text'),
     ...SCAN_FLAGS,
   },
@@ -22,8 +24,8 @@ export default defineCommand({
     ['schedfix timeline --days 30 --format html > month.html', 'A month, as charts'],
   ],
   async run(targets, args, terminal) {
-    const { days, format } = args;
-    const result = await makeTimeline({ ...scanOptions(targets, args, terminal), days });
+    const { days, zone, format } = args;
+    const result = await makeTimeline({ ...scanOptions(targets, args, terminal), days, zone });
     const { timeline } = result;
 
     if (format === 'json') terminal.print(renderJson(result));

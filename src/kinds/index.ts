@@ -19,6 +19,7 @@ export const SPECS: { readonly [K in Kind]: KindSpec<K> } = {
 };
 
 export const KINDS = Object.keys(SPECS) as readonly Kind[];
+export const ACTION_KINDS = KINDS.filter(isActionKind);
 export const LIVE_KINDS = KINDS.filter(isLiveKind);
 /** The fields that a plan can change, and so the ones that a rollback can restore. */
 export const EDITABLE_FIELDS = unique(LIVE_KINDS.flatMap((kind) => liveSpec(kind).editable));

@@ -57,6 +57,8 @@ export interface LiveApi<K extends LiveKind> {
   /** Fills `data` in as few calls as it can. What was read before a failure stays. `deep` adds the scaling history. */
   readAll(identities: readonly Identity<K>[], data: LiveData, deep: boolean): Promise<void>;
   readOne(identity: Identity<K>): Promise<LiveResource<Values<K>> | null>;
+  /** For a kind of action: fills `data` with all that the account and region hold. */
+  readEvery?(data: LiveData): Promise<void>;
 }
 
 /** The lists in saved output of the AWS CLI, by key, each read as the things that it names. */
@@ -101,6 +103,8 @@ export interface ActionSpec<K extends ActionKind> {
   readonly parentKind: ParentKind;
   /** The group or scalable target that it resizes. */
   parent(identity: Identity<K>): Named<ParentKind>;
+  /** The reverse: the action of this name on a group or target. `null` for a parent of another kind. */
+  on(parent: Named<ParentKind>, name: string): Named<ActionKind> | null;
   /**
    * The start is the next run: AWS computes one that is left out, moves it on after each run, and refuses a start or
    * an end that has passed. Otherwise the two times only bound the runs, and a Put deletes the one that it omits.

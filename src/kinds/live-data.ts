@@ -1,8 +1,8 @@
 import { cached } from '../model/collections.js';
-import type { Kind, LiveKind, Named, ParentKind, Values } from '../model/resource.js';
+import type { ActionKind, Kind, LiveKind, Named, ParentKind, Values } from '../model/resource.js';
 import type { FailedRun, Live, Observation } from '../model/subject.js';
 import type { Instant, ParentValues } from '../model/values.js';
-import { isParent } from './index.js';
+import { isAction, isParent } from './index.js';
 import { familyKey } from './keys.js';
 
 export const UNKNOWN = { status: 'unknown' } as const;
@@ -24,6 +24,8 @@ interface Family {
 export class LiveData {
   readonly #readAt: Instant | null;
   readonly #families = new Map<string, Family>();
+  /** One action of each group or target that has any, by `familyKey`. */
+  readonly scheduled = new Map<string, Named<ActionKind>>();
 
   constructor(readAt: Instant | null) {
     this.#readAt = readAt;
@@ -41,6 +43,7 @@ export class LiveData {
   add(item: LiveItem): void {
     if (isParent(item)) this.family(item).parent = { status: 'found', values: item.values };
     else this.family(item).members.set(item.identity.name, item.values);
+    if (isAction(item)) this.scheduled.set(familyKey(item), item);
   }
 
   observe(named: Named<LiveKind>): Observation<LiveKind> {

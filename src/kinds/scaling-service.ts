@@ -20,6 +20,8 @@ export interface ScalingService<K extends ActionKind> {
   readonly kind: K;
   /** Equal for the groups or targets whose actions one listing can give. */
   listingOf(identity: Identity<K>): string;
+  /** One identity in each listing that an account and region have. */
+  readonly everyListing: readonly Identity<K>[];
   /** The actions of one group or target, or of its whole listing, page by page. */
   actions(
     like: Identity<K>,
@@ -107,6 +109,12 @@ export function scalingApi(service: Service): LiveApi<ActionKind> {
       for (const family of families) data.family(family).parent = { status: 'missing' };
       for (const parent of parents) data.add(parent);
       if (deep) for (const family of families) await readHistory(service, family, data);
+    },
+
+    async readEvery(data) {
+      for (const like of service.everyListing)
+        for await (const { items } of service.actions(like, 'all'))
+          for (const action of items) data.add(action);
     },
 
     async readOne(identity) {

@@ -5,12 +5,14 @@ import { SchedfixError } from '../model/errors.js';
 import { SEVERITIES } from '../model/finding.js';
 import type { Shard } from '../model/shard.js';
 import { didYouMean } from '../model/suggest.js';
+import { whyNoZone } from '../schedule/local-time.js';
+import type { CapacityOptions, ListOptions } from './forecasts.js';
 import type { ApplyOptions, RollbackOptions } from './runs.js';
 import type { PlanOptions, TimelineOptions } from './scans.js';
 
 const MAX_DAYS = 366;
 
-type Options = TimelineOptions & PlanOptions & ApplyOptions & RollbackOptions;
+type Options = TimelineOptions & ListOptions & CapacityOptions & PlanOptions & ApplyOptions & RollbackOptions;
 
 /** Gives what is wrong with the value of the option `key`, or `false`. */
 type Check = (value: unknown, key: string) => string | false;
@@ -29,6 +31,10 @@ const text = expecting('a string', isText);
 const toggle = expecting('true or false', (value) => typeof value === 'boolean');
 const callback = expecting('a function', (value) => typeof value === 'function');
 const texts = expecting('a list of strings', (value) => Array.isArray(value) && value.every(isText));
+const time = expecting(
+  'a Date or an ISO time',
+  (value) => isText(value) || (value instanceof Date && !isNaN(+value)),
+);
 const oneOf = (...choices: string[]): Check =>
   expecting(`one of ${choices.join(', ')}`, (value) => choices.some((choice) => choice === value));
 
@@ -77,10 +83,7 @@ const CHECKS: Record<keyof Options, Check> = {
   tfPlan: text,
   previous: texts,
   deep: toggle,
-  now: expecting(
-    'a Date or an ISO time',
-    (value) => isText(value) || (value instanceof Date && !isNaN(+value)),
-  ),
+  now: time,
   rules: narrowing(),
   skipRules: texts,
   addresses: narrowing(),
@@ -89,6 +92,9 @@ const CHECKS: Record<keyof Options, Check> = {
   stacks: (value, key) => value !== 'all' && narrowing()(value, key),
   strict: toggle,
   baseline: text,
+  zone: (value, key) => (typeof value === 'string' ? whyNoZone(value) : text(value, key)),
+  at: time,
+  all: toggle,
   days: count('--days', MAX_DAYS),
 
   allow: texts,

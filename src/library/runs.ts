@@ -2,8 +2,10 @@
 import type { ApplyOptions } from '../apply/apply.js';
 import type { RollbackOptions } from '../apply/rollback.js';
 import type { RunOptions } from '../apply/run.js';
+import { effectsOfEntries } from '../forecast/effects.js';
 import { DataFolder } from '../journal/data-folder.js';
 import { readRuns } from '../journal/runs.js';
+import { toInstant } from '../model/instant.js';
 import type { Plan } from '../model/plan.js';
 import type { ApplyPreview, RollbackPreview, RunResult, RunSummary } from '../model/results.js';
 import { checked } from './check.js';
@@ -29,7 +31,10 @@ export async function previewApply(
   options: ApplyOptions = {},
 ): Promise<ApplyPreview> {
   const plan = await toPlan(planOrFile, (await checked(options)).cwd);
-  return (await import('../apply/apply.js')).previewPlan(plan, options);
+  const preview = await (await import('../apply/apply.js')).previewPlan(plan, options);
+  const pending = new Set(preview.pendingSources);
+  const entries = plan.entries.filter(({ source }) => pending.has(source));
+  return { ...preview, effects: effectsOfEntries(entries, plan.simulatedAt ?? toInstant(Date.now())) };
 }
 
 /** Restores the fields that a run repaired. A field that has changed since is refused, and every other change is kept. */

@@ -1,8 +1,9 @@
 // The functions that only read. Each is a survey of the fleet, and something drawn from it.
 import type { PlanResult, ScanResult } from '../model/results.js';
+import { ruleForFailure } from '../rules/run-failure.js';
 import type { ScanOptions } from '../scan/options.js';
 import type { PlanOptions } from '../scan/plan.js';
-import { selectsAddress } from '../scan/select.js';
+import { isListed, selectsForecast } from '../scan/select.js';
 import { survey, type Survey } from '../scan/survey.js';
 import type { Timeline } from '../timeline/types.js';
 import { checked } from './check.js';
@@ -14,18 +15,21 @@ export const DEFAULT_DAYS = 7;
 export interface TimelineOptions extends ScanOptions {
   /** How many days ahead to look. */
   readonly days?: number;
+  /** The zone that reports show times in. By default UTC. */
+  readonly zone?: string;
 }
 
 export interface TimelineResult extends ScanResult {
   readonly timeline: Timeline;
 }
 
-async function timelineOf({ states, result }: Survey, options: TimelineOptions): Promise<Timeline> {
+async function timelineOf({ fleet, result }: Survey, options: TimelineOptions): Promise<Timeline> {
   const { buildTimeline } = await import('../timeline/build.js');
-  const subjects = states
-    .flatMap((state) => state.subjects)
-    .filter(({ address }) => selectsAddress(options, address));
-  return buildTimeline(subjects, result.findings, { now: result.now, days: options.days ?? DEFAULT_DAYS });
+  const { days = DEFAULT_DAYS, zone = 'UTC' } = options;
+  return buildTimeline(
+    fleet.forecasts().filter((forecast) => selectsForecast(options, forecast)),
+    { now: result.now, days, zone, lists: (action) => isListed(options, action), ruleFor: ruleForFailure },
+  );
 }
 
 /** Reports findings. It never writes and never locks. A state that cannot be read is in the result, and no exception. */

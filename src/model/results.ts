@@ -1,5 +1,6 @@
 import type { Position } from './block.js';
 import { hasBlindSpots, type Coverage } from './coverage.js';
+import type { Effect } from './effect.js';
 import type { Problem } from './errors.js';
 import type { Finding, Repair } from './finding.js';
 import type { Plan } from './plan.js';
@@ -38,10 +39,14 @@ export interface ScanResult {
   readonly suppressed: { readonly ignored: number; readonly baselined: number };
   readonly notices: readonly Notice[];
   readonly coverage: Coverage;
+  /** Set when a Terraform plan is among the targets: what its apply does in the next 14 days. */
+  readonly effects?: readonly Effect[];
 }
 
 export interface PlanResult extends ScanResult {
   readonly plan: Plan;
+  /** What the plan's writes to AWS do in the next 14 days. */
+  readonly effects: readonly Effect[];
 }
 
 /** One value that a run changed. */
@@ -93,6 +98,8 @@ export interface ApplyPreview extends RunResult {
   readonly pendingSources: readonly string[];
   /** The guards among them that no longer hold. State and AWS are not read for this. */
   readonly refusals: readonly Refusal[];
+  /** The runs that those entries add, remove or move in the next 14 days. */
+  readonly effects: readonly Effect[];
 }
 
 export interface RollbackPreview extends RunResult {

@@ -19,6 +19,8 @@ export interface State {
   readonly lineage: string | null;
   readonly serial: number | null;
   readonly resources: readonly Resource[];
+  /** Of a plan: the resources that it updates, replaces or destroys, as they are before its apply. */
+  readonly displaced?: readonly Resource[];
   /** One for each relevant resource that could not be read, and so is not in `resources`. */
   readonly unreadable: readonly Problem[];
   /** The types of its resources that hold scheduled actions which no rule reads. */

@@ -1,8 +1,10 @@
+import { Forecast, inOrder, type Family } from '../forecast/forecast.js';
 import { isAction, isParent } from '../kinds/index.js';
-import { familyKey, hasIdentity, placeKey } from '../kinds/keys.js';
+import { familyKey, hasIdentity, parentOf as namedParent, placeKey } from '../kinds/keys.js';
 import { cached, groupBy, unique } from '../model/collections.js';
 import type { ActionKind, ParentKind } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
+import type { Instant } from '../model/values.js';
 
 type Action = Subject<ActionKind>;
 type Parent = Subject<ParentKind>;
@@ -15,6 +17,12 @@ export interface Fleet {
   siblingsOf(action: Action): Action[];
   /** The other resources in state that manage the very same live action. */
   twinsOf(action: Action): Action[];
+  /** What all the actions on this action's group or target add up to. */
+  forecastOf(action: Action): Forecast;
+  /** The same for a group or target, if a scanned state has an action on it. */
+  forecastOn(parent: Parent): Forecast | undefined;
+  /** One for each group or target that a scanned state has an action on, in order. */
+  forecasts(): readonly Forecast[];
 }
 
 function isPlaced({ place, accountAssumed }: Subject): boolean {
@@ -43,10 +51,10 @@ function realmFinder(subjects: readonly Subject[]): (subject: Subject) => string
   };
 }
 
-function familyOf(action: Action): string {
-  return hasIdentity(action)
-    ? familyKey(action)
-    : `${action.source} ${action.parentAddress ?? action.address}`;
+function familyOf(member: Action | Parent): string {
+  return hasIdentity(member)
+    ? familyKey(member)
+    : `${member.source} ${member.parentAddress ?? member.address}`;
 }
 
 /** Each member's whole group, so that no key is worked out again when a rule asks. */
@@ -63,14 +71,19 @@ function namesakesIn(family: readonly Action[]): Action[][] {
   return [...groupBy(managers, ({ identity }) => identity?.name).values()];
 }
 
-export function indexFleet(subjects: readonly Subject[]): Fleet {
-  const realmOf = realmFinder(subjects);
+/** `displaced` are the resources that a plan updates, replaces or destroys, as they are before its apply. */
+export function indexFleet(
+  subjects: readonly Subject[],
+  now: Instant,
+  displaced: readonly Subject[] = [],
+): Fleet {
+  const realmOf = realmFinder([...subjects, ...displaced]);
+  const keyOf = (member: Action | Parent): string => realmOf(member) + familyOf(member);
   const parents = subjects.filter(isParent);
   const parentsByAddress = groupBy(parents, ({ source, address }) => `${source} ${address}`);
-  const parentsByName = groupBy(parents.filter(hasIdentity), (parent) => realmOf(parent) + familyKey(parent));
-  const families = [
-    ...groupBy(subjects.filter(isAction), (action) => realmOf(action) + familyOf(action)).values(),
-  ];
+  const parentsByName = groupBy(parents.filter(hasIdentity), keyOf);
+  const actionsByFamily = groupBy(subjects.filter(isAction), keyOf);
+  const families = [...actionsByFamily.values()];
   const [siblings, twins] = [byMember(families), byMember(families.flatMap(namesakesIn))];
 
   const findParent = (action: Action): Parent | undefined => {
@@ -78,13 +91,51 @@ export function indexFleet(subjects: readonly Subject[]): Fleet {
     const referenced =
       parentAddress === undefined ? undefined : parentsByAddress.get(`${source} ${parentAddress}`)?.[0];
     if (referenced || !hasIdentity(action)) return referenced;
-    const named = parentsByName.get(realmOf(action) + familyKey(action));
+    const named = parentsByName.get(keyOf(action));
     return named?.find((parent) => parent.source === source) ?? named?.[0];
   };
   const found = new Map<Action, Parent | undefined>();
+  const parentOf = (action: Action): Parent | undefined => cached(found, action, () => findParent(action));
+
+  const displacedByFamily = groupBy(
+    displaced.filter((subject) => isAction(subject) || isParent(subject)),
+    keyOf,
+  );
+  const familyAround = (action: Action): Family => {
+    const key = keyOf(action);
+    const actions = actionsByFamily.get(key) ?? [];
+    const resource = [action, ...actions].map(parentOf).find(Boolean);
+    const outgoing = displacedByFamily.get(key) ?? [];
+    return {
+      kind: action.kind,
+      named: hasIdentity(action) ? namedParent(action) : resource && hasIdentity(resource) ? resource : null,
+      place: (actions.find(({ place }) => place.account !== null) ?? action).place,
+      actions,
+      resource,
+      displaced: outgoing,
+      observations: actions,
+    };
+  };
+  const made = new Map<Action, Forecast>();
+  const forecastOf = (action: Action): Forecast => {
+    const first = siblings.get(action)?.[0] ?? action;
+    return cached(made, first, () => new Forecast(familyAround(first), now));
+  };
+  let all: Forecast[] | undefined;
+  const forecasts = (): Forecast[] => {
+    const emptied = [...displacedByFamily].flatMap(([key, members]) =>
+      actionsByFamily.has(key) ? [] : (members.find(isAction) ?? []),
+    );
+    return (all ??= inOrder([...families.map(([first]) => first), ...emptied].map(forecastOf)));
+  };
+  let byParent: Map<Parent | undefined, Forecast> | undefined;
 
   return {
-    parentOf: (action) => cached(found, action, () => findParent(action)),
+    parentOf,
+    forecastOf,
+    forecasts,
+    forecastOn: (parent) =>
+      (byParent ??= new Map(forecasts().map((forecast) => [forecast.family.resource, forecast]))).get(parent),
     siblingsOf: (action) => siblings.get(action)?.filter((other) => other !== action) ?? [],
     twinsOf: (action) => twins.get(action)?.filter((other) => other !== action) ?? [],
   };

@@ -1,3 +1,4 @@
+import { disorder } from '../forecast/bounds.js';
 import { effectiveSizes } from '../kinds/effective.js';
 import { SIZE_FIELDS, type SizeField, type Sizes } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
@@ -6,7 +7,7 @@ import { boundsClash } from './shared/bounds.js';
 import { editOrAdvise } from './shared/edit.js';
 import { onDemandBase } from './shared/group.js';
 import { isGone } from './shared/lifetime.js';
-import { disorder, implicitZeros } from './shared/sizes.js';
+import { implicitZeros } from './shared/sizes.js';
 import { fieldWord, listOf, toolWords } from './shared/words.js';
 
 /** Every way to spell out the implicit zeros as 0 or as "leave alone", those that leave most alone first. */

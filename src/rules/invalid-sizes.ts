@@ -1,8 +1,9 @@
+import { disorder } from '../forecast/bounds.js';
 import { effectiveSizes } from '../kinds/effective.js';
 import { defineRule } from './rule.js';
 import { boundsClash } from './shared/bounds.js';
 import { isActive } from './shared/lifetime.js';
-import { disorder, implicitZeros } from './shared/sizes.js';
+import { implicitZeros } from './shared/sizes.js';
 import { parentWord, toolWords } from './shared/words.js';
 
 export default defineRule({

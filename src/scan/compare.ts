@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
-import { placeKey } from '../kinds/keys.js';
+import { isParent } from '../kinds/index.js';
+import { familyKey, hasIdentity, placeKey } from '../kinds/keys.js';
 import { UNKNOWN } from '../kinds/live-data.js';
 import { cached, groupBy } from '../model/collections.js';
 import { toProblem, type Problem } from '../model/errors.js';
@@ -66,15 +67,19 @@ export async function compare(
     }
   }
 
+  // The bounds of a wanted group or target follow from its actions.
+  const parents = new Set([...wanted].filter(isParent).filter(hasIdentity).map(familyKey));
+  const isWanted = (resource: Comparable): boolean =>
+    wanted.has(resource) || parents.has(familyKey(resource));
   const batches = [...groupBy(located, ({ scope }) => placeKey(scope)).values()].filter((batch) =>
-    batch.some(({ resource }) => wanted.has(resource)),
+    batch.some(({ resource }) => isWanted(resource)),
   );
   const advance = startPhase(options.onEvent, 'comparing', batches.length);
   await pLimit(concurrency).map(batches, async (batch) => {
     const [{ scope }] = batch;
     const answer = await source.read(
       scope,
-      batch.flatMap(({ resource }) => (wanted.has(resource) ? resource : [])),
+      batch.flatMap(({ resource }) => (isWanted(resource) ? resource : [])),
     );
     for (const { resource } of batch) comparisons.set(resource, conclude(resource, scope, answer, options));
     advance();

@@ -13,6 +13,8 @@ export interface LiveSource {
   /** Completes a place that its state leaves open. */
   locate(place: Place): Promise<Scope>;
   read(scope: Scope, wanted: readonly Named<LiveKind>[]): Promise<Answer>;
+  /** Every scheduled action in an account and region, without the groups and targets themselves. */
+  readEvery(scope: Scope): Promise<Answer>;
 }
 
 export const NOT_RECORDED: Problem = {

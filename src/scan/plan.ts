@@ -1,3 +1,5 @@
+import { effectsOfEntries } from '../forecast/effects.js';
+import { isAction } from '../kinds/index.js';
 import { SchedfixError } from '../model/errors.js';
 import type { RuleId } from '../model/finding.js';
 import type { Entry } from '../model/plan.js';
@@ -86,6 +88,10 @@ export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Sur
       ...result,
       states: result.states.map((report) => withReadOnly(report, stateOf.get(report.source))),
       notices: [...result.notices, ...lockTableNotices(entries)],
+      effects: effectsOfEntries(entries, now, (source, address) => {
+        const subject = stateOf.get(source)?.subjects.find((one) => one.address === address);
+        return subject && isAction(subject) ? fleet.forecastOf(subject) : undefined;
+      }),
       plan: {
         format: 'schedfix-plan',
         version: 2,

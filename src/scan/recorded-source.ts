@@ -5,7 +5,7 @@ import { SchedfixError } from '../model/errors.js';
 import type { Scope } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
 import { readText } from '../settings/read-text.js';
-import { NOT_RECORDED, type LiveSource } from './live-source.js';
+import { NOT_RECORDED, type Answer, type LiveSource } from './live-source.js';
 import type { ScanOptions } from './options.js';
 
 export async function recordedSource(
@@ -26,6 +26,9 @@ export async function recordedSource(
     await import('../kinds/recording.js')
   ).readRecordings(files, options.now === undefined ? null : now);
 
+  const read = (scope: Scope): Promise<Answer> =>
+    Promise.resolve({ data: scopes.get(placeKey(scope))?.data ?? new LiveData(null), problems: {} });
+
   return {
     locate({ partition, account, region }) {
       const wanted = { partition, account: account ?? options.account, region: region ?? options.region };
@@ -39,7 +42,7 @@ export async function recordedSource(
         'It has no ARN, and the recordings span several accounts or regions. Pass --account or --region.';
       return Promise.reject(new SchedfixError('not-compared', other ? ambiguous : NOT_RECORDED.message));
     },
-    read: (scope) =>
-      Promise.resolve({ data: scopes.get(placeKey(scope))?.data ?? new LiveData(null), problems: {} }),
+    read,
+    readEvery: read,
   };
 }

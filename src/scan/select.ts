@@ -1,13 +1,17 @@
+import type { Forecast } from '../forecast/forecast.js';
 import { isAtLeast, type Finding } from '../model/finding.js';
 import { matchesGlob } from '../model/glob.js';
 import { isComplete, type Notice, type ScanResult } from '../model/results.js';
 import type { Ignore, Settings } from '../model/settings.js';
+import { isInShard } from '../model/shard.js';
 import type { Instant } from '../model/values.js';
 import { RULES } from '../rules/index.js';
 import type { Rule } from '../rules/rule.js';
 import { applyBaseline, type Baseline } from '../settings/baseline.js';
 import { applyIgnores, ignoreNotices } from '../settings/ignores.js';
 import type { ScanOptions } from './options.js';
+
+type Listable = Readonly<Record<'source' | 'address', string | null>>;
 
 function hasEvidence({ needs }: Rule, { offline, deep }: ScanOptions): boolean {
   return needs === undefined || (!offline && (needs === 'live' || deep === true));
@@ -34,6 +38,18 @@ export function selectsAddress({ addresses = [] }: ScanOptions, address: string 
   return (
     addresses.length === 0 || address === undefined || addresses.some((glob) => matchesGlob(glob, address))
   );
+}
+
+/** Whether a report lists a resource. An unmanaged action has no address, and so matches no `--address`. */
+export function isListed(options: ScanOptions, { source, address }: Listable): boolean {
+  if (source === null || address === null) return !options.addresses?.length;
+  return isInShard(source, options.shard) && selectsAddress(options, address);
+}
+
+/** A group or target is listed with any of its resources. Its forecast still takes in all of its actions. */
+export function selectsForecast(options: ScanOptions, { family }: Forecast): boolean {
+  const resources = [family.resource ?? [], family.actions, family.displaced].flat();
+  return resources.length === 0 || resources.some((resource) => isListed(options, resource));
 }
 
 /** "No findings" must not pass for the verdict of a rule that was asked for, and had nothing to go on. */

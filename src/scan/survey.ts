@@ -1,4 +1,5 @@
 import { openEnvironment } from '../environment/open.js';
+import { effectsOfApply } from '../forecast/effects.js';
 import { groupBy } from '../model/collections.js';
 import type { Resource } from '../model/resource.js';
 import type { ScanResult, StateReport } from '../model/results.js';
@@ -12,11 +13,13 @@ import { awsSource } from './aws-source.js';
 import { checkScanOptions, instantOf } from './check-options.js';
 import { compare, type Comparison } from './compare.js';
 import { coverageOf } from './coverage.js';
+import { displacedIn } from './displaced.js';
 import { examine, judgeState } from './judge-state.js';
+import type { LiveSource } from './live-source.js';
 import type { ScanOptions } from './options.js';
 import { readFleet } from './read-fleet.js';
 import { recordedSource } from './recorded-source.js';
-import { selectFindings, selectRules, selectsAddress } from './select.js';
+import { selectFindings, selectRules, selectsAddress, isListed } from './select.js';
 import { setAsideUnfinished } from './unfinished.js';
 
 /** A scan's result, with the evidence that the planner and the timeline go on from. */
@@ -25,6 +28,9 @@ export interface Survey {
   readonly states: readonly (ScannedState & Pick<KnownState, 'loading'>)[];
   readonly liveMode: LiveMode;
   readonly fleet: Fleet;
+  /** For further questions to AWS or the recordings. `null` offline. */
+  readonly liveSource: LiveSource | null;
+  readonly concurrency: number;
 }
 
 /** The phases of a scan, in order: read, add declared values, compare with AWS, judge, select. */
@@ -61,13 +67,20 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
           options,
           env.concurrency,
         );
-  const fleet = states.map((known) => ({ known, examined: examine(known, comparisons) }));
+  const fleet = states.map((known) => {
+    const examined = examine(known, comparisons);
+    return { known, examined, subjects: examined.map(({ subject }) => subject) };
+  });
 
   const hasPlan = selected.some(({ planned }) => planned !== undefined);
   const { rules, idle } = selectRules(options, settings, hasPlan);
   const context = {
     now,
-    fleet: indexFleet(fleet.flatMap(({ examined }) => examined.map(({ subject }) => subject))),
+    fleet: indexFleet(
+      fleet.flatMap(({ subjects }) => subjects),
+      now,
+      fleet.flatMap(({ known, subjects }) => displacedIn(known, subjects)),
+    ),
   };
   const verdicts = fleet
     .filter(({ known }) => isOwn(known))
@@ -89,6 +102,8 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
   return {
     liveMode,
     fleet: context.fleet,
+    liveSource: liveMode === 'offline' ? null : source,
+    concurrency: env.concurrency,
     result: {
       schemaVersion: 1,
       now,
@@ -96,8 +111,11 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
       ...kept,
       notices: [...notices, ...unfinished.notices, ...kept.notices],
       coverage: coverageOf(states.filter(isOwn), unread, options),
+      ...(states.some(({ state }) => state.displaced) && {
+        effects: effectsOfApply(context.fleet.forecasts()).filter((effect) => isListed(options, effect)),
+      }),
     },
-    states: fleet.map(({ known: { source, location, hash, state, loading }, examined }) => ({
+    states: fleet.map(({ known: { source, location, hash, state, loading }, subjects }) => ({
       source,
       location,
       hash,
@@ -105,7 +123,7 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
       format: state.format,
       tool: state.tool,
       readOnly: state.readOnly,
-      subjects: examined.map(({ subject }) => subject),
+      subjects,
       findings: keptBySource.get(source) ?? [],
     })),
   };

@@ -79,7 +79,8 @@ export function whyNotEvaluated(
   return findZone(timeZone) ? null : `The time zone "${timeZone ?? ''}" is not known.`;
 }
 
-function seriesOf(
+/** `occurrences` in milliseconds, for a caller that goes through very many. */
+export function seriesOf(
   kind: ActionKind,
   { schedule, timeZone, startTime }: Recurrence,
   after: number,

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { MINUTE, toMillis } from '../model/instant.js';
+import { MINUTE, toInstant, toMillis } from '../model/instant.js';
 import type { Instant } from '../model/values.js';
 import { memo } from './memo.js';
 import { DAY } from './units.js';
@@ -62,6 +62,11 @@ export function isValidZone(zone: string | null): boolean {
 /** Minutes ahead of UTC. It is 0 for a zone that `findZone` does not know. */
 export function offsetMinutes(zone: string | null, at: Instant): number {
   return Math.round((findZone(zone) ?? UTC).offsetAt(toMillis(at)) / MINUTE);
+}
+
+/** An offset in milliseconds, as `+05:30`. */
+export function offsetText(offset: number): string {
+  return (offset < 0 ? '-' : '+') + toInstant(Math.abs(offset)).slice(11, 16);
 }
 
 function fixedZone(offset: number): Zone {

@@ -1,136 +1,162 @@
-import { effectiveSizes } from '../kinds/effective.js';
-import { actionSpec, parentSpec } from '../kinds/index.js';
-import { isAction } from '../kinds/index.js';
-import { hasIdentity, parentOf } from '../kinds/keys.js';
-import { groupBy } from '../model/collections.js';
-import type { Finding, RuleId } from '../model/finding.js';
-import { toInstant, toMillis } from '../model/instant.js';
+import type { Failure } from '../forecast/bounds.js';
+import type { Forecast, Member } from '../forecast/forecast.js';
+import { readingOf, sizeChanges, type SizeChange } from '../forecast/reading.js';
+import { countRuns, runsOnlyAtStart, secondBefore, spanOfDays, whyRunsUnknown } from '../forecast/runs.js';
+import { scheduledAction, type ScheduledAction, type Simulation } from '../forecast/simulation.js';
+import { asIntended } from '../forecast/values.js';
+import { cached } from '../model/collections.js';
+import type { RuleId } from '../model/finding.js';
 import type { ActionKind } from '../model/resource.js';
-import { liveValues, type Subject } from '../model/subject.js';
-import { compareText } from '../model/text.js';
-import { SIZE_FIELDS, type Instant } from '../model/values.js';
+import type { Subject } from '../model/subject.js';
+import type { Instant } from '../model/values.js';
+import { describeExpression } from '../schedule/describe.js';
 import { memo } from '../schedule/memo.js';
-import { DAY } from '../schedule/units.js';
-import { compareRuns, type Comparison } from './compare.js';
-import { hasUnknownTiming, intendedValues } from './intent.js';
-import { toSide } from './side.js';
+import { compareRuns, minuteOf, type Comparison } from './compare.js';
 import {
   SLOTS,
+  UNMANAGED,
   type ActionRuns,
   type ActionTimeline,
-  type Mark,
+  type Side,
+  type SizeLines,
   type Span,
   type TargetTimeline,
   type Timeline,
 } from './types.js';
 
 type Action = Subject<ActionKind>;
-type Target = Pick<TargetTimeline, 'kind' | 'name' | 'dimension' | 'account' | 'region'>;
 
-interface Context {
+export interface TimelineRequest {
+  readonly now: Instant;
+  readonly days: number;
+  readonly zone: string;
+  readonly lists: (action: Pick<ActionTimeline, 'source' | 'address'>) => boolean;
+  /** The rule that reports such a failure. */
+  readonly ruleFor: (failure: Failure, action: Action | undefined) => RuleId;
+}
+
+interface Context extends TimelineRequest {
   readonly span: Span;
-  readonly findingsOf: (action: Action) => readonly Finding[];
+  readonly mostChanges: number;
   readonly runsOf: (comparison: Comparison) => ActionRuns;
 }
 
-const FAILING_RULES: readonly RuleId[] = ['invalid-sizes', 'max-below-on-demand-base', 'implicit-zero-size'];
+/** An action's first failure in the span, and the minutes of all of them. */
+type Failures = ReadonlyMap<string, { readonly first: Failure; readonly minutes: string[] }>;
+
 const COMPARISONS = { found: 'compared', missing: 'missing', unknown: 'not-compared' } as const;
 
 /** The most runs listed for one side of an action. A large fleet shares `RUNS_IN_ALL`, down to one a slot. */
 const RUNS_PER_ACTION = 500;
 const RUNS_IN_ALL = 100_000;
+/** The same for the changes on one side of a group or target. */
+const CHANGES_PER_TARGET = 50_000;
+const CHANGES_IN_ALL = 200_000;
 
 /** Every action's runs in the `days` after `now`, intended beside live, by the group or target they resize. */
-export function buildTimeline(
-  subjects: readonly Subject[],
-  findings: readonly Finding[],
-  { now, days }: { now: Instant; days: number },
-): Timeline {
-  const span = { from: now, until: toInstant(toMillis(now) + days * DAY) };
-  const actions = subjects.filter(isAction);
-  const limit = Math.max(SLOTS, Math.min(RUNS_PER_ACTION, RUNS_IN_ALL / actions.length));
-
-  const resourceKey = ({ source, address }: Action | Finding): string => JSON.stringify([source, address]);
-  const byResource = groupBy(findings, resourceKey);
+export function buildTimeline(forecasts: readonly Forecast[], request: TimelineRequest): Timeline {
+  const { now, days, zone } = request;
+  const span = spanOfDays(now, days);
+  const actions = forecasts.reduce((sum, { members }) => sum + members.length, 0);
+  const mostRuns = Math.max(SLOTS, Math.min(RUNS_PER_ACTION, RUNS_IN_ALL / actions));
   const compared = memo<ActionRuns>(1000);
   const context: Context = {
+    ...request,
     span,
-    findingsOf: (action) => byResource.get(resourceKey(action)) ?? [],
-    runsOf: (comparison) => compared(JSON.stringify(comparison), () => compareRuns(comparison, span, limit)),
+    mostChanges: Math.max(SLOTS, Math.min(CHANGES_PER_TARGET, CHANGES_IN_ALL / forecasts.length)),
+    runsOf: (comparison) =>
+      compared(JSON.stringify(comparison), () => compareRuns(comparison, span, mostRuns)),
   };
-
-  const targets = [...groupBy(actions, targetKey)]
-    .sort(([a], [b]) => compareText(a, b))
-    .map(([, members]) => targetTimeline(members, context));
-  return { ...span, days, targets };
+  return { ...span, days, zone, targets: forecasts.map((forecast) => targetTimeline(forecast, context)) };
 }
 
-function targetOf(action: Action): Target {
-  const kind = actionSpec(action.kind).parentKind;
-  const label = hasIdentity(action)
-    ? parentSpec(kind).label(parentOf(action).identity)
-    : { name: null, dimension: null };
-  return { kind, ...label, account: action.place.account, region: action.place.region };
-}
-
-/** A name alone does not identify a group, so where more is unknown the state and the address stand in. */
-function targetKey(action: Action): string {
-  const { kind, name, dimension, account, region } = targetOf(action);
-  const state = name === null || account === null || region === null ? action.source : null;
-  const address = name === null ? (action.parentAddress ?? action.address) : null;
-  return JSON.stringify([account, region, name, dimension, kind, state, address]);
-}
-
-function targetTimeline(actions: readonly [Action, ...Action[]], context: Context): TargetTimeline {
-  const parent = actions.map((action) => liveValues(action.parent)).find((values) => values !== null);
-  const suspended =
-    parent?.suspended ??
-    actions.some((action) => context.findingsOf(action).some(({ rule }) => rule === 'suspended-schedule'));
+function targetTimeline(forecast: Forecast, context: Context): TargetTimeline {
+  const { liveParent, expected } = forecast;
+  const failures = failuresIn(expected, context.span);
+  const managers = ({ name, subjects }: Member): readonly (Action | undefined)[] =>
+    subjects.length === 0 && expected.action(name) ? [undefined] : subjects;
   return {
-    ...targetOf(actions[0]),
-    suspended,
-    bounds: parent ? { minSize: parent.minSize, maxSize: parent.maxSize } : null,
-    actions: actions
-      .map((action) => actionTimeline(action, suspended, context))
-      .sort(
-        (a, b) =>
-          compareText(a.name, b.name) || compareText(a.source, b.source) || compareText(a.address, b.address),
-      ),
+    ...forecast.parent,
+    suspended: expected.setup.suspended,
+    bounds: liveParent && { minSize: liveParent.minSize, maxSize: liveParent.maxSize },
+    sizes: sizeLines(forecast, context),
+    actions: forecast.members.flatMap((member) =>
+      managers(member)
+        .filter((subject) => context.lists(subject ?? { source: null, address: null }))
+        .map((subject) => actionTimeline({ forecast, member, subject, failures }, context)),
+    ),
   };
 }
 
-/** Rules judge the sizes that the next apply sends. Until it has, the runs take place with the old ones. */
-function runsWithJudgedSizes(action: Action): boolean {
-  const running = liveValues(action.live) ?? action.stored;
-  const judged = effectiveSizes(action);
-  return running === null || SIZE_FIELDS.every((field) => judged[field] === running[field]);
+function sizeLines(forecast: Forecast, { span, mostChanges }: Context): SizeLines {
+  let { until } = span;
+  const line = (simulation: Simulation): SizeLines['intended'] => {
+    const changes: SizeChange[] = [];
+    for (const change of sizeChanges(simulation, { ...span, until })) {
+      if (changes.push(change) <= mostChanges) continue;
+      until = secondBefore(change.at);
+      break;
+    }
+    return [{ at: span.from, ...readingOf(simulation.start, simulation) }, ...changes];
+  };
+  const [intended, live] = [line(forecast.intended), forecast.isCompared ? line(forecast.live) : null];
+  const cut = ([first, ...rest]: SizeLines['intended']): SizeLines['intended'] => [
+    first,
+    ...rest.filter(({ at }) => at <= until),
+  ];
+  return { intended: cut(intended), live: live && cut(live), until };
+}
+
+function failuresIn(simulation: Simulation, span: Span): Failures {
+  const failures = new Map<string, { first: Failure; minutes: string[] }>();
+  for (const { at, runs } of simulation.moments(span.until, (step) => step.runs.some((run) => run.failure))) {
+    for (const { action, failure, uncertain } of runs) {
+      if (failure && !uncertain)
+        cached(failures, action.name, () => ({ first: failure, minutes: [] })).minutes.push(minuteOf(at));
+    }
+  }
+  return failures;
+}
+
+function toSide(kind: ActionKind, action: ScheduledAction, span: Span): Side {
+  const { schedule, timeZone, startTime, endTime, minSize, maxSize, desiredCapacity } = action;
+  const notEvaluated = action.unknownTiming ?? whyRunsUnknown(kind, action);
+  const isOneOff = runsOnlyAtStart(kind, action) && notEvaluated === null;
+  const unnamed = isOneOff ? 'Once, at its start time' : 'No known expression';
+  return {
+    ...{ schedule, timeZone, startTime, endTime, minSize, maxSize, desiredCapacity },
+    unknown: action.unknownSizes,
+    description: schedule === null ? unnamed : describeExpression(kind, schedule),
+    runCount: notEvaluated === null ? countRuns(kind, action, span) : null,
+    notEvaluated,
+  };
 }
 
 function actionTimeline(
-  action: Action,
-  suspended: boolean,
-  { span, findingsOf, runsOf }: Context,
+  row: { forecast: Forecast; member: Member; subject: Action | undefined; failures: Failures },
+  { span, runsOf, ruleFor }: Context,
 ): ActionTimeline {
-  const { kind, source, address } = action;
-  const failure = findingsOf(action).find(
-    ({ rule, severity }) =>
-      severity === 'error' && FAILING_RULES.includes(rule) && runsWithJudgedSizes(action),
-  );
-  const unknown = hasUnknownTiming(action) ? 'The configuration computes its expression or its zone.' : null;
-  const intended = toSide(kind, intendedValues(action, span.from), span, unknown);
-  const live = action.live.status === 'found' ? toSide(kind, action.live.values, span) : action.live.status;
-
-  const obstacles: Mark[] = [];
-  if (failure) obstacles.push('will-fail');
-  if (suspended) obstacles.push('suspended');
+  const { forecast, member, subject } = row;
+  const { kind } = forecast.family;
+  const side = (values: Partial<ScheduledAction>): Side =>
+    toSide(kind, scheduledAction(member.name, values), span);
+  const intended = subject
+    ? side(asIntended(subject, span.from))
+    : { ...side({}), description: UNMANAGED, runCount: 0, notEvaluated: null };
+  const seen = (subject ?? member).live;
+  const live = seen.status === 'found' ? side(seen.values) : seen.status;
+  const { first, minutes: failing = [] } = row.failures.get(member.name) ?? {};
+  const { suspended } = forecast.expected.setup;
   return {
-    name: action.identity?.name ?? address,
-    source,
-    address,
-    comparison: COMPARISONS[action.live.status],
+    name: member.name,
+    source: subject?.source ?? null,
+    address: subject?.address ?? null,
+    comparison: COMPARISONS[seen.status],
     intended,
     live: typeof live === 'string' ? null : live,
-    failure: failure ? { rule: failure.rule, message: failure.message } : null,
-    ...runsOf({ kind, intended, live, obstacles }),
+    failure: first
+      ? { rule: ruleFor(first, subject), message: `AWS refuses it because ${first.words}.` }
+      : null,
+    ...runsOf({ kind, intended, live, isManaged: subject !== undefined, suspended, failing }),
   };
 }

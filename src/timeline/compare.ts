@@ -1,3 +1,4 @@
+import { countRuns, runsOf, secondBefore } from '../forecast/runs.js';
 import { startIsNextRun } from '../kinds/index.js';
 import type { ActionKind } from '../model/resource.js';
 import { compareText } from '../model/text.js';
@@ -5,7 +6,6 @@ import { SIZE_FIELDS, type Instant } from '../model/values.js';
 import { isOccurrence, type Occurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
 import { sameZone } from '../schedule/zone.js';
-import { countRuns, runsOf, secondBefore } from './side.js';
 import { slotEnds } from './slots.js';
 import { MARKS, type ActionRuns, type Mark, type Run, type Side, type Span } from './types.js';
 
@@ -14,8 +14,15 @@ export interface Comparison {
   readonly kind: ActionKind;
   readonly intended: Side;
   readonly live: Side | 'missing' | 'unknown';
-  /** Marks that every run which takes place carries. */
-  readonly obstacles: readonly Mark[];
+  /** If not, another state may hold it, so its runs are not called unwanted. */
+  readonly isManaged: boolean;
+  readonly suspended: boolean;
+  /** The minutes in which its run fails, as `minuteOf` gives them. */
+  readonly failing: readonly string[];
+}
+
+export function minuteOf(at: Instant): string {
+  return at.slice(0, 16);
 }
 
 /** Sets the intended runs beside the live ones. A side with more than `limit` runs has both sampled. */
@@ -43,16 +50,19 @@ export function compareRuns(comparison: Comparison, span: Span, limit: number): 
       sampled && typeof side !== 'string' && countRuns(kind, side, { from: secondBefore(at), until: at }) > 0
     );
   };
+  const failing = new Set(comparison.failing);
   const runs = [...new Map([...(intendedRuns ?? []), ...(liveRuns ?? [])]).values()]
     .sort((a, b) => compareText(a.at, b.at))
     .map(({ at, uncertain }): Run => {
       const run = { at, intended: has(intended, intendedRuns, at), live: has(live, liveRuns, at) };
-      return { ...run, marks: marksOf(comparison, run, uncertain) };
+      return { ...run, marks: marksOf(comparison, run, { uncertain, fails: failing.has(minuteOf(at)) }) };
     });
 
   const totals = MARKS.flatMap((mark) => {
     const listed = runs.filter(({ marks }) => marks.includes(mark)).length;
-    return listed === 0 ? [] : [{ mark, count: sampled ? exactCount(comparison, mark, span) : listed }];
+    // The forecast finds failures that a sample misses.
+    const isFound = listed > 0 || (mark === 'will-fail' && failing.size > 0);
+    return !isFound ? [] : [{ mark, count: sampled ? exactCount(comparison, mark, span) : listed }];
   });
   return { runs, sampled, totals };
 }
@@ -70,14 +80,19 @@ function firstOf<T>([first]: Iterable<T>): T[] {
   return first === undefined ? [] : [first];
 }
 
-function marksOf(comparison: Comparison, run: Omit<Run, 'marks'>, uncertain: boolean): Mark[] {
-  const { intended, live, obstacles } = comparison;
+function marksOf(
+  comparison: Comparison,
+  run: Omit<Run, 'marks'>,
+  { uncertain, fails }: { uncertain: boolean; fails: boolean },
+): Mark[] {
+  const { intended, live, isManaged, suspended } = comparison;
   const marks: Mark[] = [];
   if (run.live === false) marks.push('missed');
   else {
-    const compared = run.live && typeof live !== 'string';
+    const compared = isManaged && run.live && typeof live !== 'string';
     if (compared && run.intended === false) marks.push(whyUnwanted(comparison, live, run.at));
-    marks.push(...obstacles);
+    if (fails) marks.push('will-fail');
+    if (suspended) marks.push('suspended');
     if (compared && run.intended && SIZE_FIELDS.some((field) => intended[field] !== live[field])) {
       marks.push('other-sizes');
     }
@@ -102,10 +117,11 @@ function whyUnwanted({ kind, intended }: Comparison, live: Side, at: Instant): M
 }
 
 /** How many runs carry a mark, where that can be counted without listing them. */
-function exactCount({ kind, intended, live }: Comparison, mark: Mark, span: Span): number | null {
+function exactCount({ kind, intended, live, failing }: Comparison, mark: Mark, span: Span): number | null {
   const running = typeof live === 'string' ? intended : live;
   const { startTime, endTime } = intended;
-  if (mark === 'will-fail' || mark === 'suspended') return running.runCount;
+  if (mark === 'will-fail') return failing.length;
+  if (mark === 'suspended') return running.runCount;
   if (mark === 'off-cron') return 1;
   if (mark === 'missed' && live === 'missing') return intended.runCount;
   if (mark === 'past-lost-end' && endTime !== null) {

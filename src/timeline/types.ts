@@ -1,6 +1,8 @@
+import type { Parent } from '../forecast/forecast.js';
+import type { SizeChange } from '../forecast/reading.js';
+import type { Span } from '../forecast/runs.js';
 import type { RuleId } from '../model/finding.js';
-import type { ParentKind } from '../model/resource.js';
-import type { ActionValues, Instant } from '../model/values.js';
+import type { ActionValues, Instant, SizeField } from '../model/values.js';
 
 /** From the most to the least alarming. */
 export const MARKS = [
@@ -20,15 +22,13 @@ export type Mark = (typeof MARKS)[number];
 /** The marks of a run that AWS will make although nobody meant it to. */
 export const UNWANTED: readonly Mark[] = ['past-lost-end', 'before-lost-start', 'off-cron', 'not-intended'];
 
+/** The description of the intended side of an action that no scanned state manages. */
+export const UNMANAGED = 'In none of the scanned states';
+
 /** A timeline's span is cut into this many equal slots: a chart's columns, and the unit of sampling. */
 export const SLOTS = 56;
 
-export interface Span {
-  /** Exclusive. */
-  readonly from: Instant;
-  /** Inclusive. */
-  readonly until: Instant;
-}
+export type { Span };
 
 export interface Run {
   readonly at: Instant;
@@ -40,6 +40,8 @@ export interface Run {
 
 /** An action as it is intended, or as it is in AWS. */
 export interface Side extends ActionValues {
+  /** The sizes that are `null` because they are not known, rather than because the action leaves them alone. */
+  readonly unknown: readonly SizeField[];
   /** The expression in words. */
   readonly description: string;
   /** The exact number of runs in the span, or `null` with the reason in `notEvaluated`. */
@@ -62,30 +64,37 @@ export interface ActionRuns {
 
 export interface ActionTimeline extends ActionRuns {
   readonly name: string;
-  readonly source: string;
-  readonly address: string;
+  /** Both are `null` for an action that none of the scanned states manages. It has no intended run. */
+  readonly source: string | null;
+  readonly address: string | null;
   readonly comparison: 'compared' | 'missing' | 'not-compared';
   readonly intended: Side;
   readonly live: Side | null;
-  /** The finding that says why its runs will fail. */
+  /** Why runs of it will fail, and the rule whose page explains such a failure. */
   readonly failure: { readonly rule: RuleId; readonly message: string } | null;
 }
 
+/** The sizes at the start of the span, then after each change. They take in every action, listed or not. */
+export interface SizeLines {
+  readonly intended: readonly [SizeChange, ...SizeChange[]];
+  /** `null` unless it was compared with AWS. */
+  readonly live: readonly [SizeChange, ...SizeChange[]] | null;
+  /** The end of the span, or the earlier time after which there are too many changes to list. */
+  readonly until: Instant;
+}
+
 /** An Auto Scaling group or a scalable target, with the actions that resize it. */
-export interface TargetTimeline {
-  readonly kind: ParentKind;
-  /** The group's name, or the target's resource id. `null` where the configuration computes it. */
-  readonly name: string | null;
-  readonly dimension: string | null;
-  readonly account: string | null;
-  readonly region: string | null;
+export interface TargetTimeline extends Parent {
   readonly suspended: boolean;
   /** Its bounds in AWS at the start of the span. */
   readonly bounds: Pick<ActionValues, 'minSize' | 'maxSize'> | null;
+  readonly sizes: SizeLines;
   readonly actions: readonly ActionTimeline[];
 }
 
 export interface Timeline extends Span {
   readonly days: number;
+  /** The zone that reports show times in. The times here are UTC instants. */
+  readonly zone: string;
   readonly targets: readonly TargetTimeline[];
 }

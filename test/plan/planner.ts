@@ -11,7 +11,7 @@ import { NOW } from '../rules/builders.js';
 /** Judges the subjects by every rule, and plans the repairs. `state` changes each state that holds them. */
 export function planFor(given, { state = {}, ...choices } = {}) {
   const subjects = [given].flat();
-  const context = { now: NOW, liveMode: 'aws', fleet: indexFleet(subjects), ...choices };
+  const context = { now: NOW, liveMode: 'aws', fleet: indexFleet(subjects, choices.now ?? NOW), ...choices };
   const states = Array.from(
     groupBy(subjects, ({ source }) => source),
     ([source, own]) => ({

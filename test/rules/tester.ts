@@ -8,7 +8,7 @@ import { NOW } from './builders.js';
 export function findingsOf(id, subjects, now = NOW) {
   const rules = RULES.filter((rule) => rule.id === id);
   expect(rules).toHaveLength(1);
-  return judge(subjects[0], rules, { now, fleet: indexFleet(subjects) });
+  return judge(subjects[0], rules, { now, fleet: indexFleet(subjects, now) });
 }
 
 async function subjectsOf(given) {

@@ -1,10 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { buildTimeline } from '../../src/timeline/build.js';
-import { sizeSteps } from '../../src/timeline/steps.js';
-import { finding, groupSchedule, NOW, targetAction } from './builders.js';
+import { groupSchedule, NOW, targetAction, timelineOf } from './builders.js';
 
-const build = (subjects, findings = [], now = NOW) => buildTimeline(subjects, findings, { now, days: 3 });
-const actionOf = (subject, findings = [], now = NOW) => build([subject], findings, now).targets[0].actions[0];
+const build = (subjects, now = NOW) => timelineOf(subjects, { now, days: 3 });
+const actionOf = (subject, now = NOW) => build([subject], now).targets[0].actions[0];
 /** Each run as `day hh:mm marks`. */
 const runsOf = (...args) =>
   actionOf(...args).runs.map(({ at, marks }) => [at.slice(8, 16).replace('T', ' '), ...marks].join(' '));
@@ -56,24 +54,26 @@ describe('marks', () => {
     expect(runsOf(groupSchedule({ live: 'missing' }))).toEqual(HEALTHY.map((run) => `${run} missed`));
   });
 
-  it('failure only for an error, and only on its own action', () => {
-    const sizes = (overrides) => [finding({ rule: 'implicit-zero-size', ...overrides })];
-    expect(runsOf(groupSchedule(), sizes({}))[0]).toBe('04 08:00 will-fail');
-    expect(runsOf(groupSchedule(), sizes({ severity: 'warning' }))).toEqual(HEALTHY);
-    expect(runsOf(groupSchedule(), sizes({ source: 'other.tfstate' }))).toEqual(HEALTHY);
+  it('only the runs that fail, with the rule that explains them', () => {
+    const morning = groupSchedule({ stored: { minSize: 6, maxSize: null } });
+    const room = groupSchedule({ name: 'room', stored: { schedule: '0 20 4 * *', minSize: null } });
+    const [{ runs, failure }] = build([morning, room]).targets[0].actions;
+    expect(runs.map(({ marks }) => marks)).toEqual([['will-fail'], [], []]);
+    expect(failure).toEqual({
+      rule: 'invalid-sizes',
+      message: 'AWS refuses it because the minimum 6 is above the maximum 4.',
+    });
   });
 
   it('no failure where the bad sizes have not reached AWS', () => {
-    const findings = [finding({ rule: 'invalid-sizes' })];
-    expect(runsOf(groupSchedule({ declared: { minSize: { value: 99 } } }), findings)).toEqual(HEALTHY);
-    const refused = groupSchedule({ stored: { minSize: 99 }, live: { minSize: 2 } });
-    expect(actionOf(refused, findings).failure).toBeNull();
+    expect(runsOf(groupSchedule({ declared: { minSize: { value: 99 } } }))).toEqual(HEALTHY);
+    expect(actionOf(groupSchedule({ stored: { minSize: 99 }, live: { minSize: 2 } })).failure).toBeNull();
   });
 
   it('suspension and daylight saving', () => {
     expect(runsOf(groupSchedule({ suspended: true }))[0]).toBe('04 08:00 suspended');
     const nightly = groupSchedule({ stored: { schedule: '30 2 * * *', timeZone: 'Europe/Berlin' } });
-    expect(runsOf(nightly, [], '2027-10-30T00:00:00Z')[1]).toBe('31 00:30 daylight-saving');
+    expect(runsOf(nightly, '2027-10-30T00:00:00Z')[1]).toBe('31 00:30 daylight-saving');
   });
 
   it('nothing where only state has lost a value', () => {
@@ -109,7 +109,7 @@ describe("a group schedule's start", () => {
       stored: { schedule: '30 2 * * *', timeZone: 'Europe/Berlin' },
       live: { startTime: '2027-03-28T01:30:00Z' },
     });
-    expect(runsOf(action, [], '2027-03-27T12:00:00Z')).toContain('28 01:30 daylight-saving');
+    expect(runsOf(action, '2027-03-27T12:00:00Z')).toContain('28 01:30 daylight-saving');
   });
 
   it('may put off the first run', () => {
@@ -163,24 +163,44 @@ it('groups by target, apart across regions, in an order that the input does not 
   expect(build(subjects.toReversed())).toEqual(build(subjects));
 });
 
-it('steps a size from its present value, leaving out live runs that fail', () => {
-  const evening = groupSchedule({ name: 'evening', stored: { schedule: '0 20 4 * *', minSize: 0 } });
-  const [target] = build(
-    [groupSchedule(), evening],
-    [finding({ rule: 'invalid-sizes', address: 'action.evening' })],
-  ).targets;
-  const sizes = (side) => sizeSteps(target, side, 'minSize', NOW).map(({ size }) => size);
-  expect([sizes('intended'), sizes('live')]).toEqual([
-    [1, 2, 0, 2],
-    [1, 2],
-  ]);
-});
+describe('sizes', () => {
+  const line = (changes, field) => changes.map((change) => `${change.at.slice(8, 16)} ${change[field]}`);
 
-it('gives no steps for a size that an action with unknown runs also sets', () => {
-  const [target] = build([
-    groupSchedule(),
-    groupSchedule({ name: 'odd', stored: { schedule: '@daily', maxSize: null } }),
-  ]).targets;
-  expect(sizeSteps(target, 'live', 'minSize', NOW)).toEqual([]);
-  expect(sizeSteps(target, 'live', 'maxSize', NOW).map(({ size }) => size)).toEqual([4, 8]);
+  it('come from every run, also where the listed runs are a sample', () => {
+    const floor = groupSchedule({ name: 'floor', stored: { schedule: '0 * * * *', maxSize: 50 } });
+    const peak = groupSchedule({
+      name: 'peak',
+      stored: { schedule: '30 9 * * *', minSize: 20, maxSize: 50 },
+    });
+    const [{ sizes, actions }] = timelineOf([floor, peak], { days: 30 }).targets;
+    expect(actions[0].sampled).toBe(true);
+    expect(sizes.live).toHaveLength(2 + 2 * 30);
+    expect(line(sizes.live, 'minSize').slice(-2)).toEqual(['02T09:30 20', '02T10:00 2']);
+  });
+
+  it('count an action that only AWS has on the live side, and list it as no fault', () => {
+    const morning = groupSchedule();
+    const shutdown = { ...morning.stored, schedule: '0 9 5 * *', minSize: 0, maxSize: 0 };
+    const [{ sizes, actions }] = build([{ ...morning, neighbours: new Map([['off', shutdown]]) }]).targets;
+    expect(line(sizes.live, 'maxSize')).toEqual(['04T00:00 4', '04T08:00 8', '05T09:00 0', '06T08:00 8']);
+    expect(line(sizes.intended, 'maxSize')).toEqual(['04T00:00 4', '04T08:00 8']);
+    expect(actions[1]).toMatchObject({ name: 'off', source: null, address: null, totals: [] });
+    expect(actions[1].runs).toEqual([{ at: '2027-01-05T09:00:00Z', intended: false, live: true, marks: [] }]);
+  });
+
+  it('are unknown where an action with unknown runs sets them', () => {
+    const odd = groupSchedule({ name: 'odd', stored: { schedule: '@daily', maxSize: null } });
+    expect(build([groupSchedule(), odd]).targets[0].sizes.live).toMatchObject([
+      { minSize: null, maxSize: 4, unknown: ['minSize'] },
+      { minSize: null, maxSize: 8, unknown: ['minSize'] },
+    ]);
+  });
+
+  it('end early, and say when, where there are too many changes to list', () => {
+    const flip = (name, schedule, minSize) => groupSchedule({ name, stored: { schedule, minSize } });
+    const actions = [flip('even', '*/2 * * * *', 2), flip('odd', '1/2 * * * *', 3)];
+    const others = Array.from({ length: 199 }, (_, index) => groupSchedule({ parentName: `z${index}` }));
+    const { sizes } = timelineOf([...actions, ...others], { days: 1 }).targets[0];
+    expect([sizes.live.length, sizes.until]).toEqual([1001, '2027-01-04T16:40:59Z']);
+  });
 });

@@ -1,3 +1,7 @@
+import { indexFleet } from '../../src/rules/fleet.js';
+import { ruleForFailure } from '../../src/rules/run-failure.js';
+import { buildTimeline } from '../../src/timeline/build.js';
+import type { Timeline } from '../../src/timeline/types.js';
 import type { Finding } from '../../src/model/finding.js';
 import type { ActionKind } from '../../src/model/resource.js';
 import type { Subject } from '../../src/model/subject.js';
@@ -53,6 +57,14 @@ export function targetAction(sketch: Sketch = {}): Subject {
   const { name = 'morning', parentName = 'service/shop/web' } = sketch;
   const identity = { namespace: 'ecs', resourceId: parentName, dimension: 'ecs:service:DesiredCount', name };
   return { ...common(sketch, 'cron(0 8 * * ? *)'), kind: 'target-action', identity };
+}
+
+export function timelineOf(
+  subjects: readonly Subject[],
+  { now = NOW, days = 7, zone = 'UTC' } = {},
+): Timeline {
+  const request = { now, days, zone, lists: () => true, ruleFor: ruleForFailure };
+  return buildTimeline(indexFleet(subjects, now).forecasts(), request);
 }
 
 export function finding(overrides: Partial<Finding> = {}): Finding {

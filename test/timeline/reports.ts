@@ -3,8 +3,7 @@ import type { Plan } from '../../src/model/plan.js';
 import type { StateReport } from '../../src/model/results.js';
 import type { Subject } from '../../src/model/subject.js';
 import type { HtmlReport } from '../../src/report/html/index.js';
-import { buildTimeline } from '../../src/timeline/build.js';
-import { finding, groupSchedule, NOW, targetAction } from './builders.js';
+import { finding, groupSchedule, NOW, targetAction, timelineOf } from './builders.js';
 
 export const HOSTILE = `a["</script></title><img src=x onerror=alert(1)>'|&amp;\u001b[31m\u202e"]`;
 /** `HOSTILE` as a reader should see it. */
@@ -34,7 +33,7 @@ export function report({
       coverage: { actions: 0, unknown: [], unread: [] },
       notices: [],
     },
-    timeline: buildTimeline(subjects, findings, { now: NOW, days: 7 }),
+    timeline: timelineOf(subjects),
     plan,
   };
 }

@@ -3,11 +3,10 @@ import picocolors from 'picocolors';
 import stringWidth from 'string-width';
 import { expect, it } from 'vitest';
 import { renderTimeline } from '../../src/report/text/timeline.js';
-import { buildTimeline } from '../../src/timeline/build.js';
-import { finding, groupSchedule, NOW, targetAction } from './builders.js';
+import { groupSchedule, NOW, targetAction, timelineOf } from './builders.js';
 
-function render(subjects, { findings = [], days = 7, color = false, now = NOW } = {}) {
-  return renderTimeline(buildTimeline(subjects, findings, { now, days }), {
+function render(subjects, { zone = 'UTC', days = 7, color = false, now = NOW } = {}) {
+  return renderTimeline(timelineOf(subjects, { now, days, zone }), {
     colors: picocolors.createColors(color),
   });
 }
@@ -71,6 +70,33 @@ it.each([
   expect(render([groupSchedule(sketch)])).toContain(words);
 });
 
+it('tells apart the runs that a lost zone shifts before and after a clock change', () => {
+  const lostZone = groupSchedule({ stored: { timeZone: 'America/New_York' }, live: { timeZone: null } });
+  expect(render([lostZone], { now: '2027-02-24T12:00:00Z', days: 30 })).toContain(
+    '17 runs will be 5 hours early, and 13 runs will be 4 hours early',
+  );
+});
+
+it('shows every time in the chosen zone', () => {
+  const text = render([lostWindow], { zone: 'America/New_York' });
+  expect(text).toContain('Runs in the 7 days from 2027-01-03 19:00 America/New_York');
+  expect(text).toContain('    local      |04 Jan |05 Jan');
+  expect(text).toContain(
+    'Asia/Jakarta         America/New_York\n    X Mon 04 Jan 08:00     Sun 03 Jan 20:00',
+  );
+  expect(text).not.toContain('UTC');
+});
+
+it('calls a computed size unknown, and not unset', () => {
+  const declared = { schedule: { value: 'cron(0 8 * * ? *)' }, maxSize: { value: 6 } };
+  const omitted = { timeZone: 'omitted', startTime: 'omitted', endTime: 'omitted' };
+  const action = {
+    ...targetAction({ live: 'unknown', declared: { ...declared, ...omitted } }),
+    stored: null,
+  };
+  expect(render([action])).toContain('sets min unknown, max 6');
+});
+
 it('is not flooded by a schedule that fires every minute', () => {
   const text = render([groupSchedule({ stored: { schedule: '* * * * *' } })]);
   expect(text).toContain('A sample of 10,080 runs.');
@@ -86,7 +112,7 @@ it.each([1, 7, 30, 365])('keeps hostile and wide names as text within 80 columns
     {
       days,
       now: '2027-01-04T01:23:45Z',
-      findings: [finding({ rule: 'invalid-sizes', address: `action.${name}`, message: name })],
+      zone: 'America/North_Dakota/New_Salem',
     },
   );
   expect(text).toContain('\\u001b[2J\\u202e\\u000a');

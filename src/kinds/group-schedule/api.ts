@@ -30,6 +30,7 @@ export function connect(aws: Connection): LiveApi<'group-schedule'> {
   const service: ScalingService<'group-schedule'> = {
     kind: 'group-schedule',
     listingOf: () => 'the region',
+    everyListing: [{ group: '', name: '' }],
 
     async *actions({ group }, extent) {
       const AutoScalingGroupName = extent === 'parent' ? group : undefined;

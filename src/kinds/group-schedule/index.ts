@@ -29,6 +29,8 @@ export const groupSchedule: KindSpec<'group-schedule'> = {
   dialect,
   parentKind: 'group',
   parent: ({ group }) => ({ kind: 'group', identity: { name: group } }),
+  on: ({ kind, identity }, name) =>
+    kind === 'group' ? { kind: 'group-schedule', identity: { group: identity.name, name } } : null,
   startIsNextRun: true,
   utc: 'Etc/UTC',
   keepsOmitted: true,

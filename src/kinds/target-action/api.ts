@@ -4,8 +4,8 @@ import {
   DescribeScalingActivitiesCommand,
   DescribeScheduledActionsCommand,
   PutScheduledActionCommand,
+  ServiceNamespace,
   type ScalableDimension,
-  type ServiceNamespace,
 } from '@aws-sdk/client-application-auto-scaling';
 import type { Connection } from '../../aws/connection.js';
 import { chunks, groupBy, unique } from '../../model/collections.js';
@@ -39,6 +39,12 @@ export function connect(aws: Connection): LiveApi<'target-action'> {
   const service: ScalingService<'target-action'> = {
     kind: 'target-action',
     listingOf: ({ namespace }) => namespace,
+    everyListing: Object.values(ServiceNamespace).map((namespace) => ({
+      namespace,
+      resourceId: '',
+      dimension: '',
+      name: '',
+    })),
 
     async *actions(like, extent) {
       const keys = keysOf(like);

@@ -25,6 +25,8 @@ export const targetAction: KindSpec<'target-action'> = {
     kind: 'scalable-target',
     identity: { namespace, resourceId, dimension },
   }),
+  on: ({ kind, identity }, name) =>
+    kind === 'scalable-target' ? { kind: 'target-action', identity: { ...identity, name } } : null,
   startIsNextRun: false,
   utc: 'UTC',
   keepsOmitted: false,

@@ -1,7 +1,7 @@
 import { unique } from '../../model/collections.js';
 import { count } from '../../model/text.js';
 import { MARKS, type ActionTimeline, type TargetTimeline, type Timeline } from '../../timeline/types.js';
-import { notesOf, sideText, spanText, targetFacts, unwantedText } from '../timeline/wording.js';
+import { notesOf, originText, sideText, spanText, targetFacts, unwantedText } from '../timeline/wording.js';
 import { drawChart, drawLegend, SIGN_SHAPES } from './chart/draw.js';
 import { chartOf } from './chart/from-timeline.js';
 import { changeTimes, isZero, readout, sizesOf } from './chart/readout.js';
@@ -118,9 +118,9 @@ function body({ target, chart }: Row, zone: string | null): Markup {
 }
 
 function actionBlock(action: ActionTimeline): Markup {
-  const { name, address, source, intended, live } = action;
+  const { name, intended, live } = action;
   return markup`<div class="action">
-    <h3>${name} <span class="quiet">${address} in ${source}</span></h3>
+    <h3>${name} <span class="quiet">${originText(action)}</span></h3>
     <dl><dt>Intended</dt><dd>${sideText(intended)}</dd>${live && markup`<dt>Live</dt><dd>${sideText(live)}</dd>`}</dl>
     ${notesOf(action).map(({ mark, text }) => markup`<p class="${mark === null ? 'quiet' : 'note'}">${text}</p>`)}
   </div>`;

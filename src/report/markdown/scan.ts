@@ -4,13 +4,15 @@ import { isComplete, type ScanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { formatPosition, uncheckedText } from '../caveats.js';
 import { coverageText, sourcesText } from '../coverage.js';
+import { EFFECTS_TITLE } from '../effects.js';
 import { findingDetails, placeToEdit, type Style } from '../finding-details.js';
 import { severityTally, worstFirst } from '../severities.js';
 import { coverageItems, gapItems, noticeItems } from './caveats.js';
+import { effectItems } from './effects.js';
 import { code, prose } from './escape.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is left for the user's own lines. */
-const ROOM = { total: 64_000, gaps: 16_000, notices: 8_000, text: 1_000 };
+const ROOM = { total: 64_000, gaps: 16_000, effects: 16_000, notices: 8_000, text: 1_000 };
 
 /** One enormous name must not crowd out everything else. */
 function clip(text: string): string {
@@ -25,7 +27,10 @@ export function renderMarkdown(result: ScanResult): string {
   const gaps = [...gapItems(result.states, clipped), ...coverageItems(result, clipped)];
   const notices = noticeItems(result, clipped);
   const head = summary(result) + section('Not checked', gaps, { noun: 'problem', room: ROOM.gaps });
-  const tail = section('Notices', notices, { noun: 'notice', room: ROOM.notices });
+  const effects = result.effects ? effectItems(result.effects, clipped) : [];
+  const tail =
+    section(EFFECTS_TITLE, effects, { noun: 'effect', room: ROOM.effects }) +
+    section('Notices', notices, { noun: 'notice', room: ROOM.notices });
   const room = ROOM.total - head.length - tail.length;
   return head + section('Findings', findingItems(result.findings), { noun: 'finding', room }) + tail;
 }

@@ -1,11 +1,12 @@
 import { groupBy } from '../../model/collections.js';
 import type { Entry, HeldBack, Step } from '../../model/plan.js';
-import type { PlanResult, Refusal } from '../../model/results.js';
+import type { ApplyPreview, PlanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { uncheckedText } from '../caveats.js';
 import { heldBackDiff, stepDiff, type DiffLine, type StepDiff } from '../step-diff.js';
 import { stepRemarks } from '../step-remarks.js';
 import { caveatSections } from './caveats.js';
+import { effectLines } from './effects.js';
 import { paragraph, sections, unbroken, type TextStyle } from './style.js';
 
 function diffLine({ mark, text }: DiffLine, { colors }: TextStyle): string {
@@ -86,11 +87,12 @@ function planSummary(entries: readonly Entry[]): string | null {
 
 export function renderEntries(
   entries: readonly Entry[],
-  refusals: readonly Refusal[],
+  { refusals, effects }: Pick<ApplyPreview, 'refusals' | 'effects'>,
   style: TextStyle,
 ): string {
   return sections([
     ...entries.flatMap((entry) => entrySections(entry, style)),
+    entries.length === 0 ? [] : effectLines(effects, style),
     ...refusals.map(({ source, message }) => [
       style.colors.red(`${printable(source)} would be refused:`),
       ...paragraph(style, 2, message),
@@ -120,6 +122,7 @@ export function renderPlan(result: PlanResult, style: TextStyle): string {
   ]);
   return sections([
     ...plan.entries.flatMap((entry) => entrySections(entry, style)),
+    plan.entries.length === 0 ? [] : effectLines(result.effects, style),
     ...heldBack,
     ...caveatSections(result, style),
     style.wrap(closing(result), 0),

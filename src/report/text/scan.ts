@@ -7,6 +7,7 @@ import { coverageText, sourcesText } from '../coverage.js';
 import { placeToEdit } from '../finding-details.js';
 import { severityTally } from '../severities.js';
 import { caveatSections } from './caveats.js';
+import { effectLines } from './effects.js';
 import { paint, paragraph, sections, unbroken, valueText, type TextStyle } from './style.js';
 
 const INDENT = 4;
@@ -71,5 +72,10 @@ export function renderScan(result: ScanResult, style: TextStyle): string {
     [style.colors.bold(style.colors.underline(printable(source)))],
     ...findings.map((finding) => [findingText(finding, style)]),
   ]);
-  return sections([...byState, ...caveatSections(result, style), closingCount(result, style)]);
+  return sections([
+    ...byState,
+    result.effects ? effectLines(result.effects, style) : [],
+    ...caveatSections(result, style),
+    closingCount(result, style),
+  ]);
 }

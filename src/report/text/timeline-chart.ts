@@ -38,11 +38,11 @@ export function legend(marks: ReadonlySet<Mark>): string[] {
 }
 
 /** Day labels, each starting in the slot of its midnight. */
-export function axis(span: Span): string {
+export function axis(span: Span, zone: string): string {
   let line = '';
-  for (const midnight of midnights(span, 7)) {
+  for (const midnight of midnights(span, 7, zone)) {
     const slot = slotOf(span, midnight);
-    if (slot >= line.length) line = `${line.padEnd(slot)}|${dayText(midnight).slice(4)}`;
+    if (slot >= line.length) line = `${line.padEnd(slot)}|${dayText(midnight, zone).slice(4)}`;
   }
   return line;
 }

@@ -1,5 +1,6 @@
 import wrapAnsi from 'wrap-ansi';
 import { count, printable } from '../../model/text.js';
+import { sameZone } from '../../schedule/zone.js';
 import type { ActionTimeline, Run, TargetTimeline, Timeline } from '../../timeline/types.js';
 import { clockText } from '../timeline/clock.js';
 import { axis, lane, legend, signOf, type Colors } from './timeline-chart.js';
@@ -8,6 +9,7 @@ import {
   displayZone,
   MARK_LABELS,
   notesOf,
+  originText,
   sideText,
   spanText,
   targetFacts,
@@ -34,7 +36,7 @@ export function renderTimeline(timeline: Timeline, { colors }: { colors: Colors 
     (row) => row.length > 0,
   );
   const lines = [
-    colors.bold(`Runs in the ${spanText(timeline)}`),
+    ...wrap(`Runs in the ${spanText(timeline)}`, WIDTH).map((line) => colors.bold(line)),
     ...legendLines.map((row) => row.join('   ')),
     ...timeline.targets.flatMap((target) => targetLines(timeline, target, colors)),
     '',
@@ -54,6 +56,7 @@ function closing(actions: readonly ActionTimeline[]): string {
     amountOf(({ totals }) => totals.some(({ mark }) => mark === 'shifted'), 'shifted'),
     amountOf(({ totals }) => totals.some(({ mark }) => mark === 'will-fail'), 'will fail'),
     amountOf(({ intended, live }) => intended.runCount === null || live?.runCount === null, 'not evaluated'),
+    amountOf(({ source }) => source === null, 'unmanaged'),
     amountOf(({ comparison }) => comparison === 'not-compared', 'not compared with AWS'),
   ];
   return `${parts.filter(Boolean).join('. ')}.`;
@@ -70,47 +73,54 @@ function targetLines(timeline: Timeline, target: TargetTimeline, colors: Colors)
 }
 
 function actionLines(timeline: Timeline, action: ActionTimeline, colors: Colors): string[] {
-  const { name, address, source, intended, live } = action;
+  const { name, source, intended, live } = action;
+  const { zone } = timeline;
   const sides =
-    live && sideText(live) !== sideText(intended)
+    live && sideText(live) !== sideText(intended) && source !== null
       ? [
-          ...hanging(label('intended'), LABEL_WIDTH, sideText(intended)),
-          ...hanging(label('live'), LABEL_WIDTH, sideText(live)),
+          ...hanging(label('intended'), LABEL_WIDTH, sideText(intended, zone)),
+          ...hanging(label('live'), LABEL_WIDTH, sideText(live, zone)),
         ]
-      : hanging(INDENT, INDENT.length, sideText(intended));
+      : hanging(INDENT, INDENT.length, sideText(live ?? intended, zone));
   return [
     '',
     ...hanging('  ', 2, name).map((line) => colors.bold(line)),
-    ...hanging(INDENT, INDENT.length, `${address} in ${source}`).map((line) => colors.dim(line)),
+    ...hanging(INDENT, INDENT.length, originText(action)).map((line) => colors.dim(line)),
     ...sides,
     ...(action.runs.length > 0 ? chartLines(timeline, action, colors) : []),
     ...notesOf(action).flatMap(({ mark, text }) =>
       hanging(INDENT, INDENT.length, text).map((line) => (mark === null ? line : colors.bold(line))),
     ),
-    ...(action.runs.length > 0 ? runLines(action, colors) : []),
+    ...(action.runs.length > 0 ? runLines(action, zone, colors) : []),
   ];
 }
 
-function chartLines(timeline: Timeline, { runs, intended }: ActionTimeline, colors: Colors): string[] {
+function chartLines(
+  timeline: Timeline,
+  { runs, intended, source }: ActionTimeline,
+  colors: Colors,
+): string[] {
   const compared = runs.some((run) => run.live !== null);
   // With a live lane, faults are drawn there, and this one shows the plain intent.
   const intendedRuns = runs
     .filter((run) => run.intended)
     .map((run) => (compared ? { ...run, marks: [] } : run));
   return [
-    colors.dim(label('UTC') + axis(timeline)),
-    ...(intended.runCount === null ? [] : [label('intended') + lane(timeline, intendedRuns, colors)]),
+    colors.dim(label(sameZone(timeline.zone, null) ? 'UTC' : 'local') + axis(timeline, timeline.zone)),
+    ...(intended.runCount === null || source === null
+      ? []
+      : [label('intended') + lane(timeline, intendedRuns, colors)]),
     ...(compared ? [label('live') + lane(timeline, runs, colors)] : []),
   ];
 }
 
-function runLines(action: ActionTimeline, colors: Colors): string[] {
-  const zone = displayZone(action);
+function runLines(action: ActionTimeline, chosenZone: string, colors: Colors): string[] {
+  const zone = displayZone(action, chosenZone);
   const shown = tellingRuns(action, LISTED_RUNS);
-  const columns = (local: string, utc: string): string =>
-    (zone === null ? '' : local.padEnd(CLOCK_WIDTH)) + utc.padEnd(CLOCK_WIDTH);
+  const columns = (own: string, chosen: string): string =>
+    (zone === null ? '' : own.padEnd(CLOCK_WIDTH)) + chosen.padEnd(CLOCK_WIDTH);
   const row = ({ at, marks }: Run): string[] => {
-    const clocks = columns(clockText(at, zone), clockText(at));
+    const clocks = columns(clockText(at, zone), clockText(at, chosenZone));
     const verdict = marks.map((mark) => MARK_LABELS[mark]).join(', ');
     const prefix = `${INDENT}${signOf(marks[0] ?? null, colors)} ${clocks}`;
     return hanging(prefix, INDENT.length + 2 + clocks.length, verdict).map((line) => line.trimEnd());
@@ -118,7 +128,7 @@ function runLines(action: ActionTimeline, colors: Colors): string[] {
   const [zoneName = '', ...overflow] = wrap(zone ?? '', CLOCK_WIDTH - 1);
   const cut = cutText(action, shown.length);
   return [
-    colors.dim(`${INDENT}  ${columns(overflow.length > 0 ? 'Local time' : zoneName, 'UTC')}`.trimEnd()),
+    colors.dim(`${INDENT}  ${columns(overflow.length > 0 ? 'Local time' : zoneName, chosenZone)}`.trimEnd()),
     ...shown.flatMap(row),
     ...(cut === null ? [] : [colors.dim(`${INDENT}  ${cut}`)]),
   ];

@@ -1,16 +1,20 @@
+import type { Parent } from '../../forecast/forecast.js';
 import { parentSpec } from '../../kinds/index.js';
+import { groupBy } from '../../model/collections.js';
+import { MINUTE, toInstant, toMillis } from '../../model/instant.js';
 import { count } from '../../model/text.js';
+import { SIZE_FIELDS, type SizeField, type Sizes } from '../../model/values.js';
 import { offsetMinutes, sameZone } from '../../schedule/zone.js';
 import {
+  UNMANAGED,
   UNWANTED,
   type ActionTimeline,
   type Mark,
   type Run,
   type Side,
-  type TargetTimeline,
   type Timeline,
 } from '../../timeline/types.js';
-import { utcText } from './clock.js';
+import { zonedText } from './clock.js';
 
 export const MARK_LABELS: Record<Mark, string> = {
   'past-lost-end': 'past lost end',
@@ -30,35 +34,46 @@ export interface Note {
   readonly text: string;
 }
 
-export function targetTitle({ kind, name }: TargetTimeline): string {
+export function targetTitle({ kind, name }: Parent): string {
   return name ?? `A ${parentSpec(kind).noun} with a computed name`;
 }
 
-export function targetFacts({ kind, dimension, account, region }: TargetTimeline): string[] {
+export function targetFacts({ kind, dimension, account, region }: Parent): string[] {
   return [dimension ?? parentSpec(kind).title, account, region].filter((fact) => fact !== null);
 }
 
-export function sizesText({ minSize, maxSize, desiredCapacity }: Side): string {
-  const sizes = Object.entries({ min: minSize, max: maxSize, desired: desiredCapacity });
-  return sizes.flatMap(([name, size]) => (size === null ? [] : `${name} ${size}`)).join(', ') || 'no size';
+export function originText({ source, address }: ActionTimeline): string {
+  return source === null || address === null ? 'unmanaged' : `${address} in ${source}`;
+}
+
+const SIZE_LABELS = { minSize: 'min', maxSize: 'max', desiredCapacity: 'desired' };
+
+export function sizesText(action: Sizes & { readonly unknown: readonly SizeField[] }): string {
+  const parts = SIZE_FIELDS.flatMap((field) => {
+    const size = action.unknown.includes(field) ? 'unknown' : action[field];
+    return size === null ? [] : `${SIZE_LABELS[field]} ${size}`;
+  });
+  return parts.join(', ') || 'no size';
 }
 
 /** One side in a sentence: when, in which zone and window, and to what sizes. */
-export function sideText(side: Side): string {
+export function sideText(side: Side, zone = 'UTC'): string {
   const { description, schedule, timeZone, startTime, endTime } = side;
+  if (description === UNMANAGED) return description;
   const zoned = schedule !== null && !schedule.startsWith('rate');
   const when = side.notEvaluated !== null && schedule !== null ? `${description}: ${schedule}` : description;
   const parts = [
     zoned ? `${when} (${timeZone ?? 'UTC'})` : when,
-    startTime && (schedule === null ? utcText(startTime) : `from ${utcText(startTime)}`),
-    endTime && `until ${utcText(endTime)}`,
+    startTime && (schedule === null ? zonedText(startTime, zone) : `from ${zonedText(startTime, zone)}`),
+    endTime && `until ${zonedText(endTime, zone)}`,
   ];
   return `${parts.filter(Boolean).join(', ')}; sets ${sizesText(side)}`;
 }
 
-/** The zone to show an action's runs in, or `null` for UTC. */
-export function displayZone({ intended, live }: ActionTimeline): string | null {
-  return [intended.timeZone, live?.timeZone ?? null].find((zone) => !sameZone(zone, null)) ?? null;
+/** The action's own zone, to show beside the chosen one. `null` if they are the same. */
+export function displayZone({ intended, live }: ActionTimeline, chosen = 'UTC'): string | null {
+  const own = [intended.timeZone, live?.timeZone ?? null].find((zone) => !sameZone(zone, null)) ?? 'UTC';
+  return sameZone(own, chosen) ? null : own;
 }
 
 /** At most `most` runs, in order: the first with each mark, then the earliest. */
@@ -82,6 +97,7 @@ export function notesOf(action: ActionTimeline): Note[] {
   );
   const remarks = [...reasons].map((reason) => `Its runs cannot be listed. ${reason}`);
   if (comparison === 'not-compared') remarks.push('Not compared with AWS: these are the intended runs.');
+  if (action.source === null) remarks.push('AWS has this action, and none of the scanned states does.');
   if (comparison === 'missing') remarks.push('AWS has no such action.');
   if (runs.length === 0 && reasons.size === 0) remarks.push('No run in this period.');
   return [
@@ -107,8 +123,8 @@ export function unwantedText(actions: readonly ActionTimeline[]): string | null 
   return amount === 0 ? null : `${count(amount, 'run')}${exact ? '' : ' or more'} should not happen`;
 }
 
-export function spanText({ from, days }: Timeline): string {
-  return `${count(days, 'day')} from ${utcText(from)}`;
+export function spanText({ from, days, zone }: Timeline): string {
+  return `${count(days, 'day')} from ${zonedText(from, zone)}`;
 }
 
 function markText(action: ActionTimeline, mark: Mark, runs: string): string {
@@ -122,7 +138,7 @@ function markText(action: ActionTimeline, mark: Mark, runs: string): string {
     case 'not-intended':
       return `${runs} should not happen: the action in AWS is not the intended one.`;
     case 'shifted':
-      return `${runs} will be ${shiftText(action)}: AWS has lost the zone.`;
+      return `${shiftText(action, runs)}: AWS has lost the zone.`;
     case 'will-fail':
       return `${runs} will fail. ${action.failure?.message ?? ''}`;
     case 'suspended':
@@ -136,9 +152,21 @@ function markText(action: ActionTimeline, mark: Mark, runs: string): string {
   }
 }
 
-function shiftText({ intended, runs }: ActionTimeline): string {
-  const first = runs.find(({ marks }) => marks.includes('shifted'));
-  const offset = first ? offsetMinutes(intended.timeZone, first.at) : 0;
+/** A zone's offset can change within the span, and with it how far the runs are off. */
+function shiftText({ intended, runs, sampled }: ActionTimeline, allRuns: string): string {
+  const offsetAt = (at: string): number => offsetMinutes(intended.timeZone, at);
+  const byOffset = groupBy(
+    runs.filter(({ marks }) => marks.includes('shifted')),
+    ({ at }) => offsetAt(toInstant(toMillis(at) - offsetAt(at) * MINUTE)),
+  );
+  if (sampled) return `${allRuns} will be ${Array.from(byOffset.keys(), offsetWords).join(' or ')}`;
+  return Array.from(
+    byOffset,
+    ([offset, { length }]) => `${count(length, 'run')} will be ${offsetWords(offset)}`,
+  ).join(', and ');
+}
+
+function offsetWords(offset: number): string {
   const hours = Math.floor(Math.abs(offset) / 60);
   const minutes = Math.abs(offset) % 60;
   const size = [hours && count(hours, 'hour'), minutes && count(minutes, 'minute')].filter(Boolean).join(' ');

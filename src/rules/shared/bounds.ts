@@ -1,12 +1,12 @@
-import { effectiveSizes, effectiveTiming } from '../../kinds/effective.js';
+import { disorder, type Disorder } from '../../forecast/bounds.js';
+import { memberName } from '../../forecast/forecast.js';
+import type { ScheduledAction } from '../../forecast/simulation.js';
 import { declaredValue, type ActionKind } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
-import type { ActionValues, SizeField, Sizes } from '../../model/values.js';
+import type { SizeField, Sizes } from '../../model/values.js';
 import type { Context } from '../rule.js';
 import { onDemandBase } from './group.js';
 import { mayRunAgain } from './lifetime.js';
-import { predecessors } from './run-order.js';
-import { disorder, type Disorder } from './sizes.js';
 import { fieldWord, parentWord } from './words.js';
 
 type Action = Subject<ActionKind>;
@@ -29,18 +29,14 @@ function isKnown(action: Action, bound: Bound): boolean {
 }
 
 /** The other actions that move a bound, whether a scanned state manages them or only AWS has them. */
-function settersOf(action: Action, bound: Bound, { fleet, now }: Context): [string, ActionValues][] {
-  const nameOf = ({ identity, address }: Action): string => identity?.name ?? address;
-  const others = new Map(action.neighbours);
-  for (const sibling of fleet.siblingsOf(action)) {
-    if (sibling.live.status !== 'missing')
-      others.set(nameOf(sibling), { ...effectiveTiming(sibling), ...effectiveSizes(sibling) });
-  }
-  others.delete(nameOf(action));
+function settersOf(action: Action, bound: Bound, { fleet, now }: Context): ScheduledAction[] {
   // The live bounds already show what a finished action has left.
-  const counts = (values: ActionValues): boolean =>
-    action.parent.status !== 'found' || mayRunAgain(action.kind, values, now);
-  return [...others].filter(([, values]) => values[bound] !== null && counts(values));
+  const counts = (other: ScheduledAction): boolean =>
+    action.parent.status !== 'found' || mayRunAgain(action.kind, other, now);
+  const { actions } = fleet.forecastOf(action).applied.setup;
+  return actions.filter(
+    (other) => other[bound] !== null && other.name !== memberName(action) && counts(other),
+  );
 }
 
 /** Every known value of a bound that no action moves. They can differ while a change awaits its apply. */
@@ -70,12 +66,15 @@ function findInForce(
   // An action that AWS refuses leaves nothing behind.
   const base = action.kind === 'group-schedule' ? onDemandBase(action, context.fleet) : 0;
   const works = (sizes: Sizes): boolean => !disorder(sizes) && (sizes.maxSize ?? base) >= base;
-  const suspects = setters.filter(([, values]) => isBad(values[bound]) && works(values));
+  const suspects = setters.filter((setter) => isBad(setter[bound]) && works(setter));
   if (suspects.length === 0) return null;
-  const names = predecessors(action.kind, effectiveTiming(action), setters, context.now);
-  const [name, values] = suspects.find(([suspect]) => names.has(suspect)) ?? [];
-  const origin = `the ${word} that ${JSON.stringify(name)} leaves just before`;
-  return values ? { value: values[bound], origin } : null;
+  const names = context.fleet.forecastOf(action).applied.settersBefore(memberName(action), bound);
+  const culprit = suspects.find(({ name }) => names.has(name));
+  if (!culprit) return null;
+  return {
+    value: culprit[bound],
+    origin: `the ${word} that ${JSON.stringify(culprit.name)} leaves just before`,
+  };
 }
 
 /** How `sizes` would break a bound that they leave alone. They must be in order among themselves. */

@@ -1,3 +1,4 @@
+import { SIZE_WORDS } from '../../forecast/bounds.js';
 import { actionSpec, parentSpec } from '../../kinds/index.js';
 import type { ActionKind, Resource } from '../../model/resource.js';
 import type { Field } from '../../model/values.js';
@@ -6,9 +7,7 @@ const FIELD_WORDS: Partial<Record<Field, string>> = {
   timeZone: 'time zone',
   startTime: 'start',
   endTime: 'end',
-  minSize: 'minimum',
-  maxSize: 'maximum',
-  desiredCapacity: 'desired capacity',
+  ...SIZE_WORDS,
 };
 
 export function fieldWord(field: Field): string {

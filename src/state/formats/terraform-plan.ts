@@ -1,10 +1,19 @@
 import { actionSpec, isActionKind, SPECS } from '../../kinds/index.js';
 import { SchedfixError } from '../../model/errors.js';
+import type { Resource } from '../../model/resource.js';
 import { identityAttributes, parentAttributes, TERRAFORM_TYPES, type ResourceType } from '../attributes.js';
 import type { Attributes } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
 import { dig, isObject, stringsOf, textOf } from '../json/values.js';
-import { attempt, readIdentity, readPlace, readValues, Unreadable, type Draft } from '../resource.js';
+import {
+  attempt,
+  readIdentity,
+  readPlace,
+  readValues,
+  storedResource,
+  Unreadable,
+  type Draft,
+} from '../resource.js';
 import { inModule, instanceSuffix, withoutKeys } from './address.js';
 import { blockFinder, referencesOf, type ConfiguredBlock } from './plan-configuration.js';
 import { isMarked, resolveDeclared, type Change } from './plan-declared.js';
@@ -14,7 +23,8 @@ import { SHOW_IS_READ_ONLY } from './terraform-show.js';
 interface PlannedInstance {
   readonly type: ResourceType;
   readonly address: string;
-  readonly planned: NonNullable<Draft['planned']>;
+  /** `null` if the plan destroys it. */
+  readonly planned: NonNullable<Draft['planned']> | null;
   /** Its item of `resource_changes`. */
   readonly entry: unknown;
 }
@@ -27,7 +37,8 @@ export function readTerraformPlan(root: JsonNode): Reading {
       'It is a plan that stopped on an error, so it may lack resources. Fix that error and plan again, or scan the state.',
     );
   }
-  const planned = [...plannedInstances(root)];
+  const all = [...plannedInstances(root)];
+  const planned = all.filter((instance) => instance.planned !== null);
   const addresses = new Set(planned.map(({ address }) => address));
   const findBlock = blockFinder(root.get('configuration')?.value(), root.get('variables')?.value());
   return {
@@ -36,6 +47,7 @@ export function readTerraformPlan(root: JsonNode): Reading {
     lineage: null,
     serial: null,
     readOnly: SHOW_IS_READ_ONLY,
+    displaced: all.flatMap(displaced),
     instances: planned.map((instance) => ({
       address: instance.address,
       outcome: attempt(instance.address, () => draft(instance, findBlock(instance.address), addresses)),
@@ -52,9 +64,17 @@ function* plannedInstances(root: JsonNode): Generator<PlannedInstance> {
     const address = requiredString(node, 'address');
     if (actions.includes('create')) yield { type, address, entry, planned: 'create' };
     else if (actions.includes('update')) yield { type, address, entry, planned: 'update' };
-    else if (!actions.includes('delete') && !actions.includes('forget'))
-      yield { type, address, entry, planned: 'none' };
+    else if (actions.includes('delete')) yield { type, address, entry, planned: null };
+    else if (!actions.includes('forget')) yield { type, address, entry, planned: 'none' };
   }
+}
+
+/** The instance as it is now, if the plan updates, replaces or destroys it. */
+function displaced({ type, address, planned, entry }: PlannedInstance): Resource[] {
+  const data = dig(entry, 'change', 'before');
+  if (planned === 'none' || !isObject(data)) return [];
+  const outcome = attempt(address, () => storedResource(address, { ...type, dialect: 'terraform', data }));
+  return 'kind' in outcome ? [outcome] : [];
 }
 
 function draft(
@@ -88,7 +108,7 @@ function draft(
     ...type,
     tool: 'terraform',
     address,
-    planned,
+    planned: planned ?? undefined,
     identity: isNamed ? readIdentity(change.after) : change.before && readIdentity(change.before),
     place: readPlace(attributes(placed), dig(block?.provider, 'expressions', 'region', 'constant_value')),
     stored: change.before && readValues(change.after),

@@ -1,12 +1,14 @@
+import { bySize } from '../../../forecast/bounds.js';
+import type { SizeChange } from '../../../forecast/reading.js';
 import { groupBy, unique } from '../../../model/collections.js';
 import { toMillis } from '../../../model/instant.js';
 import type { SizeField } from '../../../model/values.js';
 import { findZone, sameZone } from '../../../schedule/zone.js';
-import { sizeSteps } from '../../../timeline/steps.js';
 import {
   UNWANTED,
   type ActionTimeline,
   type Run,
+  type SizeLines,
   type Span,
   type TargetTimeline,
 } from '../../../timeline/types.js';
@@ -17,10 +19,10 @@ const FIELDS: readonly SizeField[] = ['minSize', 'desiredCapacity', 'maxSize'];
 
 export function chartOf(span: Span, target: TargetTimeline): Chart {
   const period = { from: toMillis(span.from), until: toMillis(span.until) };
-  const intended = { name: 'Intended', levels: levelsOf(span, target, 'intended') };
-  const isCompared = target.actions.some(({ comparison }) => comparison !== 'not-compared');
-  const series: Chart['series'] = isCompared
-    ? [{ name: 'Live', levels: levelsOf(span, target, 'live') }, intended]
+  const { sizes } = target;
+  const intended = { name: 'Intended', levels: levelsOf(sizes.intended, sizes, span) };
+  const series: Chart['series'] = sizes.live
+    ? [{ name: 'Live', levels: levelsOf(sizes.live, sizes, span) }, intended]
     : [intended];
   const isShown = (field: SizeField): boolean =>
     field !== 'desiredCapacity' || series.some(({ levels }) => levels.some((level) => level[field] !== null));
@@ -42,23 +44,23 @@ function zonesOf(actions: readonly ActionTimeline[]): string[] {
   return unique(zones).filter((zone) => findZone(zone) && !sameZone(zone, null));
 }
 
-function levelsOf(span: Span, target: TargetTimeline, side: 'intended' | 'live'): Series['levels'] {
-  const steps = (field: SizeField): ReturnType<typeof sizeSteps> => sizeSteps(target, side, field, span.from);
-  const [mins, maxes, desired] = [steps('minSize'), steps('maxSize'), steps('desiredCapacity')];
-  const levelAt = (time: string): Level => {
-    const sizeIn = (list: typeof mins): number | null => list.findLast(({ at }) => at <= time)?.size ?? null;
-    return {
-      at: toMillis(time),
-      minSize: sizeIn(mins),
-      maxSize: sizeIn(maxes),
-      desiredCapacity: sizeIn(desired),
-      setBy:
-        target.actions.find(({ runs }) => runs.some((run) => run.at === time && run[side]))?.name ?? null,
-      uncertain: false,
-    };
-  };
-  const times = unique([...mins, ...maxes, ...desired].map(({ at }) => at)).filter((at) => at > span.from);
-  return [levelAt(span.from), ...times.sort().map(levelAt)];
+function levelsOf(
+  [first, ...changes]: SizeLines['intended'],
+  { until }: SizeLines,
+  span: Span,
+): Series['levels'] {
+  const levelOf = ({ at, minSize, maxSize, desiredCapacity, setBy, uncertain }: SizeChange): Level => ({
+    at: toMillis(at),
+    minSize,
+    maxSize,
+    desiredCapacity,
+    setBy,
+    uncertain: uncertain.length > 0,
+  });
+  // After the last change that is listed, the sizes are not known.
+  const cut =
+    until < span.until ? [{ ...first, ...bySize(() => null), at: until, setBy: null, uncertain: [] }] : [];
+  return [levelOf(first), ...[...changes, ...cut].map(levelOf)];
 }
 
 function laneOf(action: ActionTimeline, period: Period): Lane {

@@ -1,15 +1,18 @@
-import { omittedSize } from '../kinds/effective.js';
-import { startIsNextRun } from '../kinds/index.js';
+// An action's values as a simulation takes them: as last applied, as in AWS, or as the next apply sends them.
+import { effectiveSizes, effectiveTiming, omittedSize, windowErasure } from '../kinds/effective.js';
+import { SPECS, startIsNextRun } from '../kinds/index.js';
 import { declaredValue, type ActionKind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
-import type { ActionValues, Instant, SizeField } from '../model/values.js';
+import { SIZE_FIELDS, type ActionValues, type Instant, type SizeField } from '../model/values.js';
 import { intended } from '../schedule/intended.js';
 import { countOccurrences, isOccurrence } from '../schedule/occurrences.js';
+import type { ScheduledAction } from './simulation.js';
 
 type Action = Subject<ActionKind>;
+type Values = Omit<ScheduledAction, 'name'>;
 
 /** The whole action as its author meant it to run from `now` on. */
-export function intendedValues(action: Action, now: Instant): ActionValues {
+export function asIntended(action: Action, now: Instant): Values {
   const values = {
     schedule: intended(action, 'schedule')?.value ?? action.stored?.schedule ?? null,
     timeZone: intendedOrLive(action, 'timeZone'),
@@ -22,12 +25,31 @@ export function intendedValues(action: Action, now: Instant): ActionValues {
   const startTime = startIsNextRun(action.kind)
     ? groupStart(action, values, now)
     : intendedOrLive(action, 'startTime');
-  return { ...values, startTime };
+  return { ...values, startTime, ...gapsIn(action) };
 }
 
-/** Whether the action is only in configuration, which computes when it runs. */
-export function hasUnknownTiming({ stored, declared }: Action): boolean {
-  return !stored && (declared.schedule === undefined || declared.timeZone === undefined);
+/** What the next apply leaves in AWS. `before` is what a plan says that the action is now. */
+export function asApplied(action: Action, before?: ActionValues | null): Values {
+  const values = { ...effectiveTiming(action), ...effectiveSizes(action), ...gapsIn(action) };
+  if (!before || action.planned !== 'update' || windowErasure(action) === null) return values;
+  // An old provider sends only what has changed, and AWS deletes a time that it is not sent.
+  const sent = (field: 'startTime' | 'endTime'): Instant | null =>
+    values[field] === before[field] ? null : values[field];
+  return { ...values, startTime: sent('startTime'), endTime: sent('endTime') };
+}
+
+/** What is not known of an action that is only in a configuration, which computes it. */
+function gapsIn({ kind, stored, declared, fromClock }: Action): Omit<Values, keyof ActionValues> {
+  if (stored) return { unknownSizes: [], unknownTiming: null, isNew: false };
+  const isComputed = (field: keyof ActionValues): boolean =>
+    declared[field] === undefined && !fromClock?.includes(field);
+  let unknownTiming = null;
+  if (isComputed('startTime') || isComputed('endTime'))
+    unknownTiming = 'The configuration computes its start or its end.';
+  if (isComputed('schedule') || isComputed('timeZone'))
+    unknownTiming = 'The configuration computes its expression or its zone.';
+  const sizes = SIZE_FIELDS.filter((field) => SPECS[kind].fields[field] !== null);
+  return { unknownSizes: sizes.filter(isComputed), unknownTiming, isNew: true };
 }
 
 /** Where only state has lost a value, AWS holds the good copy, and its runs are no fault. */

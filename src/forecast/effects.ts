@@ -1,0 +1,165 @@
+// What a plan does to the runs and the bounds of the next two weeks.
+import { groupBy } from '../model/collections.js';
+import type { BoundsEffect, Effect } from '../model/effect.js';
+import type { Entry, Step } from '../model/plan.js';
+import type { ActionKind } from '../model/resource.js';
+import { compareText } from '../model/text.js';
+import { SIZE_FIELDS, type Instant, type SizeField } from '../model/values.js';
+import { afterPut } from '../schedule/after-put.js';
+import { bySize, isUncertain, type Bounds } from './bounds.js';
+import type { Forecast } from './forecast.js';
+import { runsOf, spanOfDays, whyRunsUnknown, type Span } from './runs.js';
+import { scheduledAction, type ScheduledAction, type Simulation } from './simulation.js';
+
+export const EFFECT_DAYS = 14;
+
+/** One action before and after a plan: `null` where it does not exist, and both for the group or target itself. */
+interface Rewrite {
+  readonly source: string;
+  readonly address: string;
+  readonly kind: ActionKind;
+  readonly before: ScheduledAction | null;
+  readonly after: ScheduledAction | null;
+}
+
+/** A group or target without the plan and with it. */
+interface Outlook {
+  readonly before: Simulation;
+  readonly after: Simulation;
+}
+
+/**
+ * What the writes to AWS in a plan of schedfix do. `forecastOf` gives the forecast for an action in a scanned state.
+ * A saved plan comes without one, and so says only which runs change.
+ */
+export function effectsOfEntries(
+  entries: readonly Entry[],
+  now: Instant,
+  forecastOf: (source: string, address: string) => Forecast | undefined = () => undefined,
+): Effect[] {
+  const rewrites = entries.flatMap(({ source, steps }) =>
+    steps
+      .flatMap((step): readonly Step[] => (step.type === 'pulumi-update' ? step.effects : [step]))
+      .filter((step) => step.type === 'put-action')
+      .map(({ address, ref, before, changes }) => ({
+        source,
+        address,
+        kind: ref.kind,
+        before: scheduledAction(ref.identity.name, before),
+        after: scheduledAction(ref.identity.name, afterPut(ref.kind, before, changes, now)),
+      })),
+  );
+  const byForecast = groupBy(rewrites, ({ source, address }) => forecastOf(source, address));
+  return byAddress(
+    [...byForecast].flatMap(([forecast, together]) => {
+      const replacements = new Map(together.map(({ after }) => [after.name, after]));
+      const outlook = forecast ? { before: forecast.live, after: forecast.live.with(replacements) } : null;
+      return effectsOf(together, outlook, now);
+    }),
+  );
+}
+
+/** What applying the Terraform plans among the scanned states does. */
+export function effectsOfApply(forecasts: readonly Forecast[]): Effect[] {
+  const effects = forecasts
+    .filter(({ isPlanned }) => isPlanned)
+    .flatMap(({ family: { kind, resource }, displacedParent, members, live, applied, now }) => {
+      const rewrites = members.flatMap(({ name, subjects, displaced }): Rewrite[] => {
+        const { source, address } = subjects.find(({ planned }) => planned) ?? displaced ?? {};
+        if (source === undefined || address === undefined) return [];
+        const [before = null, after = null] = [live.action(name), applied.action(name)];
+        return JSON.stringify(before) === JSON.stringify(after)
+          ? []
+          : [{ source, address, kind, before, after }];
+      });
+      if (displacedParent) rewrites.unshift({ ...displacedParent, kind, before: null, after: null });
+      const isDestroyed = displacedParent !== undefined && resource === undefined;
+      return effectsOf(rewrites, isDestroyed ? null : { before: live, after: applied }, now);
+    });
+  return byAddress(effects);
+}
+
+/** The effects of rewriting actions on one group or target. Without its `outlook`, the bounds are not known. */
+function effectsOf(rewrites: readonly Rewrite[], outlook: Outlook | null, now: Instant): Effect[] {
+  const span = spanOfDays(now, EFFECT_DAYS);
+  const names = rewrites.map(nameOf);
+  // A difference that no rewritten action set itself, such as a run that now fails, goes to the first of them.
+  const differences = groupBy(outlook ? differencesIn(outlook, span) : [], ({ setBy }) =>
+    Math.max(0, ...setBy.map((name) => names.indexOf(name ?? ''))),
+  );
+  return rewrites.flatMap((rewrite, index): Effect[] => {
+    const { source, address, before, after } = rewrite;
+    const runs = runChanges(rewrite, span);
+    const bounds = outlook && (differences.get(index) ?? []).map(({ effect }) => effect);
+    const sizes = SIZE_FIELDS.flatMap((field) =>
+      before && after && before[field] !== after[field] && !after.unknownSizes.includes(field)
+        ? [{ field, from: before[field], to: after[field] }]
+        : [],
+    );
+    const changes = [runs.added, runs.removed, sizes, bounds ?? []];
+    if (runs.notEvaluated === null && changes.every(({ length }) => length === 0)) return [];
+    const timeZone = (after ?? before)?.timeZone ?? null;
+    return [{ source, address, timeZone, ...runs, sizes, bounds }];
+  });
+}
+
+function byAddress(effects: readonly Effect[]): Effect[] {
+  return effects.toSorted((a, b) => compareText(a.source, b.source) || compareText(a.address, b.address));
+}
+
+function nameOf({ before, after }: Rewrite): string | undefined {
+  return (after ?? before)?.name;
+}
+
+function runChanges(
+  { kind, before, after }: Rewrite,
+  span: Span,
+): Pick<Effect, 'added' | 'removed' | 'notEvaluated'> {
+  const [notEvaluated] = [after, before].flatMap(
+    (action) => (action && (action.unknownTiming ?? whyRunsUnknown(kind, action))) ?? [],
+  );
+  if (notEvaluated !== undefined) return { added: [], removed: [], notEvaluated };
+  const times = (action: ScheduledAction | null): Set<Instant> =>
+    new Set(action ? Array.from(runsOf(kind, action, span), ({ at }) => at) : []);
+  const [old, fresh] = [times(before), times(after)];
+  return {
+    added: [...fresh].filter((at) => !old.has(at)),
+    removed: [...old].filter((at) => !fresh.has(at)),
+    notEvaluated: null,
+  };
+}
+
+interface Difference {
+  readonly effect: BoundsEffect;
+  /** The actions that set the size on each side. */
+  readonly setBy: readonly (string | null)[];
+}
+
+/** Each stretch of time in which a size is known on both sides, and differs. */
+function differencesIn(outlook: Outlook, span: Span): Difference[] {
+  const events = (['before', 'after'] as const).flatMap((side) => [
+    { side, at: span.from, bounds: outlook[side].start },
+    ...Array.from(outlook[side].changes(span.until), ({ at, after }) => ({ side, at, bounds: after })),
+  ]);
+  const sides: Record<keyof Outlook, Bounds> = { before: outlook.before.start, after: outlook.after.start };
+  const found: Difference[] = [];
+  const open = bySize((): (BoundsEffect & { until: Instant | null }) | null => null);
+
+  const compare = (field: SizeField, at: Instant): void => {
+    const [was, is] = [sides.before[field], sides.after[field]];
+    const running = open[field];
+    if (running?.before === was.value && running.after === is.value) return;
+    if (running) running.until = at;
+    open[field] = null;
+    if (was.value === null || is.value === null || was.value === is.value) return;
+    const uncertain = isUncertain(was) || isUncertain(is);
+    const effect = { field, from: at, until: null, before: was.value, after: is.value, uncertain };
+    open[field] = effect;
+    found.push({ effect, setBy: [was.setBy, is.setBy] });
+  };
+  for (const [at, together] of [...groupBy(events, ({ at }) => at)].sort(([a], [b]) => compareText(a, b))) {
+    for (const { side, bounds } of together) sides[side] = bounds;
+    for (const field of SIZE_FIELDS) compare(field, at);
+  }
+  return found;
+}

@@ -1,0 +1,230 @@
+import { effective } from '../kinds/effective.js';
+import { actionSpec, isAction, isParent, parentSpec } from '../kinds/index.js';
+import { groupBy, unique } from '../model/collections.js';
+import type { ActionKind, Named, ParentKind, Place } from '../model/resource.js';
+import { liveValues, type Live, type Observation, type Subject } from '../model/subject.js';
+import { compareText } from '../model/text.js';
+import type { ActionValues, Instant, ParentValues } from '../model/values.js';
+import {
+  scheduledAction,
+  type Resets,
+  simulate,
+  type ScheduledAction,
+  type Setup,
+  type Simulation,
+} from './simulation.js';
+import { asApplied, asIntended } from './values.js';
+
+type Action = Subject<ActionKind>;
+
+/** The group or scalable target that actions resize. Each part of its name is `null` where it is not known. */
+export interface Parent {
+  readonly kind: ParentKind;
+  /** The group's name, or the target's resource id. */
+  readonly name: string | null;
+  readonly dimension: string | null;
+  readonly account: string | null;
+  readonly region: string | null;
+}
+
+/** What a scan has found of one group or target. */
+export interface Family {
+  /** The kind of its actions. */
+  readonly kind: ActionKind;
+  readonly named: Named<ParentKind> | null;
+  readonly place: Place;
+  /** The actions on it that the scanned states hold. */
+  readonly actions: readonly Action[];
+  /** The group or target itself, where a scanned state holds it. */
+  readonly resource: Subject<ParentKind> | undefined;
+  /** Those of its resources that a plan updates, replaces or destroys, as they are before its apply. */
+  readonly displaced: readonly Subject[];
+  /** What AWS said of it. */
+  readonly observations: readonly Pick<Observation<ActionKind>, 'parent' | 'neighbours' | 'readAt'>[];
+}
+
+/** One action on a group or target. */
+export interface Member {
+  /** What the simulations call it: its name in AWS, or its address where that name is computed. */
+  readonly name: string;
+  /** The resources that manage it: none if it is unmanaged, and several if they share it. */
+  readonly subjects: readonly Action[];
+  readonly live: Live<ActionValues>;
+  /** Set if a plan updates, replaces or destroys it. */
+  readonly displaced: Action | undefined;
+}
+
+export function memberName({ identity, address }: Action): string {
+  return identity?.name ?? address;
+}
+
+/** What the actions on one group or target add up to. Each of its simulations is made when first asked for. */
+export class Forecast {
+  readonly family: Family;
+  readonly now: Instant;
+  #members: readonly Member[] | undefined;
+  #intended: Simulation | undefined;
+  #live: Simulation | undefined;
+  #applied: Simulation | undefined;
+
+  constructor(family: Family, now: Instant) {
+    this.family = family;
+    this.now = now;
+  }
+
+  get parent(): Parent {
+    const { kind, named, place } = this.family;
+    const label = named ? parentSpec(named.kind).label(named.identity) : { name: null, dimension: null };
+    return { kind: actionSpec(kind).parentKind, ...label, account: place.account, region: place.region };
+  }
+
+  /** Every action on it, managed or not, in the order of their names. */
+  get members(): readonly Member[] {
+    return (this.#members ??= membersOf(this.family));
+  }
+
+  /** The group or target as AWS has it. */
+  get liveParent(): ParentValues | null {
+    return this.family.observations.map(({ parent }) => liveValues(parent)).find(Boolean) ?? null;
+  }
+
+  /** The group or target before a plan updates, replaces or destroys it. */
+  get displacedParent(): Subject<ParentKind> | undefined {
+    return this.family.displaced.find(isParent);
+  }
+
+  /** Whether AWS said which actions it has there. Where none is in state yet, any answer about it counts. */
+  get isCompared(): boolean {
+    const { actions, observations } = this.family;
+    if (this.members.some(({ live }) => live.status !== 'unknown')) return true;
+    return (
+      actions.every(({ stored }) => !stored) && observations.some(({ parent }) => parent.status !== 'unknown')
+    );
+  }
+
+  /** Whether a plan is among the states that hold it. */
+  get isPlanned(): boolean {
+    const { actions, resource, displaced } = this.family;
+    return displaced.length > 0 || [resource, ...actions].some((subject) => subject?.planned !== undefined);
+  }
+
+  /** The managed actions as they were last applied, with nothing suspended. */
+  get intended(): Simulation {
+    return (this.#intended ??= simulate({
+      ...this.#surroundings(),
+      suspended: false,
+      actions: this.members.flatMap(({ name, subjects: [subject] }) =>
+        subject ? [scheduledAction(name, asIntended(subject, this.now))] : [],
+      ),
+    }));
+  }
+
+  /** What will happen as things stand. For an action that was not compared with AWS, the intended values stand in. */
+  get live(): Simulation {
+    // With no word from AWS and no plan, an action that is not applied yet is all there is to go on.
+    const takesNew = (): boolean => !this.isCompared && !this.isPlanned;
+    const standing = ({ name, subjects, live, displaced }: Member): ScheduledAction[] => {
+      if (live.status !== 'unknown')
+        return live.status === 'found' ? [scheduledAction(name, live.values)] : [];
+      if (displaced?.stored) return [scheduledAction(name, displaced.stored)];
+      const subject = subjects.find(({ stored }) => stored !== null || takesNew());
+      return subject ? [scheduledAction(name, asIntended(subject, this.now))] : [];
+    };
+    return (this.#live ??= simulate({ ...this.#surroundings(), actions: this.members.flatMap(standing) }));
+  }
+
+  /** What will happen after the next apply. An action that is gone from AWS stays gone, unless a plan creates it. */
+  get applied(): Simulation {
+    // Replacing a group or target deletes its actions in AWS, also those that the plan leaves alone.
+    const isReplaced = this.displacedParent !== undefined && this.family.resource?.planned === 'create';
+    const sent = ({
+      name,
+      subjects,
+      live,
+      displaced,
+    }: Member): [string, Partial<ScheduledAction> | null][] => {
+      const subject = subjects.find(({ planned }) => planned) ?? subjects[0];
+      const isSent = subject?.planned === 'create' || subject?.planned === 'update';
+      if (!isSent && (displaced || isReplaced)) return [[name, null]];
+      if (!subject || subject.planned === 'none' || (!isSent && live.status === 'missing')) return [];
+      return [[name, asApplied(subject, displaced?.stored)]];
+    };
+    return (this.#applied ??= this.live.with(new Map(this.members.flatMap(sent)), this.#resets()));
+  }
+
+  /** What a report shows: `applied` for a plan, else `live`. */
+  get expected(): Simulation {
+    return this.isPlanned ? this.applied : this.live;
+  }
+
+  /** A value of the group or target itself as the next apply sends it, or `null` if that is not known. */
+  #sent<F extends keyof ParentValues>(field: F): ParentValues[F] | null {
+    const { resource } = this.family;
+    return (resource && effective<ParentValues, F>(resource, field, null)) ?? null;
+  }
+
+  /** What a plan changes in the group or target itself. */
+  #resets(): Resets {
+    const { resource } = this.family;
+    const before = this.displacedParent?.stored;
+    if (!resource || !before) return {};
+    const bounds = (['minSize', 'maxSize'] as const).filter(
+      (field) => resource.planned === 'create' || this.#sent(field) !== before[field],
+    );
+    return {
+      reset: Object.fromEntries(bounds.map((field) => [field, this.#sent(field)])),
+      onDemandBase: this.#sent('onDemandBase') ?? 0,
+      suspended: this.#sent('suspended') ?? false,
+    };
+  }
+
+  /** The group's or target's own values: from AWS, else from its state, else from its configuration. */
+  #surroundings(): Omit<Setup, 'actions'> {
+    const { now, liveParent } = this;
+    const { kind, resource, observations } = this.family;
+    const known: ParentValues | null | undefined =
+      liveParent ?? this.displacedParent?.stored ?? resource?.stored;
+    const own = <F extends keyof ParentValues>(field: F): ParentValues[F] | null =>
+      known ? known[field] : this.#sent(field);
+    return {
+      now,
+      kind,
+      minSize: own('minSize'),
+      maxSize: own('maxSize'),
+      readAt: observations.find(({ parent }) => parent.status === 'found')?.readAt ?? null,
+      onDemandBase: own('onDemandBase') ?? 0,
+      suspended: own('suspended') ?? false,
+    };
+  }
+}
+
+/** By account, region and name, so that no report depends on the order in which states were read. */
+export function inOrder(forecasts: readonly Forecast[]): Forecast[] {
+  const keyOf = ({ parent, family: { actions } }: Forecast): string => {
+    const { account, region, name, dimension, kind } = parent;
+    return JSON.stringify([account, region, name, dimension, kind, actions[0]?.source, actions[0]?.address]);
+  };
+  return forecasts
+    .map((forecast) => ({ forecast, key: keyOf(forecast) }))
+    .sort((a, b) => compareText(a.key, b.key))
+    .map(({ forecast }) => forecast);
+}
+
+function membersOf({ actions, displaced, observations }: Family): Member[] {
+  const outgoing = groupBy(displaced.filter(isAction), memberName);
+  const managed = groupBy(actions, memberName);
+  const inAws = new Map(
+    unique(observations.map(({ neighbours }) => neighbours)).flatMap((all) => [...(all ?? [])]),
+  );
+  return unique([...managed.keys(), ...outgoing.keys(), ...inAws.keys()])
+    .sort(compareText)
+    .map((name): Member => {
+      const subjects = (managed.get(name) ?? []).toSorted(
+        (a, b) => compareText(a.source, b.source) || compareText(a.address, b.address),
+      );
+      const values = inAws.get(name);
+      const compared = subjects.find(({ live }) => live.status !== 'unknown')?.live;
+      const live = compared ?? (values ? { status: 'found', values } : { status: 'unknown' });
+      return { name, subjects, live, displaced: outgoing.get(name)?.[0] };
+    });
+}

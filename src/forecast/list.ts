@@ -1,0 +1,93 @@
+import type { ActionKind } from '../model/resource.js';
+import type { ScanResult } from '../model/results.js';
+import { liveValues, type Subject } from '../model/subject.js';
+import type { ActionValues, Instant, SizeField } from '../model/values.js';
+import { memberName, type Forecast } from './forecast.js';
+import { nextRun, whyRunsUnknown } from './runs.js';
+import { scheduledAction, type ScheduledAction } from './simulation.js';
+import { asApplied, asIntended } from './values.js';
+
+/** One scheduled action, with AWS's values where there are any. */
+export interface ListedAction extends ActionValues {
+  /** Both are `null` for an action that none of the scanned states manages. */
+  readonly source: string | null;
+  readonly address: string | null;
+  readonly kind: ActionKind;
+  /** `null` where the configuration computes it, as is `target`. */
+  readonly name: string | null;
+  /** The group's name, or the target's resource id. */
+  readonly target: string | null;
+  readonly dimension: string | null;
+  readonly account: string | null;
+  readonly region: string | null;
+  /** `null` if it will not run again, or if `notEvaluated` says why that is not known. */
+  readonly nextRun: Instant | null;
+  /**
+   * Where the values are from. `live`: AWS. `planned`: a plan that is about to send them. Otherwise they are from state
+   * or configuration, and the action is `missing` from AWS, `not-applied` yet, or `not-compared`.
+   */
+  readonly status: 'live' | 'planned' | 'missing' | 'not-applied' | 'not-compared';
+  readonly suspended: boolean;
+  /** The sizes that are `null` because they are not known, rather than because the action leaves them alone. */
+  readonly unknown: readonly SizeField[];
+  readonly notEvaluated: string | null;
+}
+
+export interface ListResult extends ScanResult {
+  /** The zone that reports show times in. The times here are UTC instants. */
+  readonly zone: string;
+  readonly actions: readonly ListedAction[];
+}
+
+function row(
+  forecast: Forecast,
+  action: ScheduledAction,
+  status: ListedAction['status'],
+  subject?: Subject<ActionKind>,
+): ListedAction {
+  const { now, parent, expected } = forecast;
+  const { kind } = forecast.family;
+  const { schedule, timeZone, startTime, endTime, minSize, maxSize, desiredCapacity } = action;
+  const { suspended } = expected.setup;
+  const notEvaluated = action.unknownTiming ?? whyRunsUnknown(kind, action);
+  const willRun = notEvaluated === null && !suspended && expected.action(action.name) !== undefined;
+  return {
+    source: subject?.source ?? null,
+    address: subject?.address ?? null,
+    kind,
+    name: subject?.identity === null ? null : action.name,
+    target: parent.name,
+    dimension: parent.dimension,
+    account: parent.account,
+    region: parent.region,
+    ...{ schedule, timeZone, startTime, endTime, minSize, maxSize, desiredCapacity },
+    nextRun: willRun ? nextRun(kind, action, now) : null,
+    status,
+    suspended,
+    unknown: action.unknownSizes,
+    notEvaluated,
+  };
+}
+
+/** A managed action as `list` gives it. `forecast` is that of its group or target. */
+export function listedAction(subject: Subject<ActionKind>, forecast: Forecast): ListedAction {
+  const name = memberName(subject);
+  const listed = (values: Partial<ScheduledAction>, status: ListedAction['status']): ListedAction =>
+    row(forecast, scheduledAction(name, values), status, subject);
+  const { live = subject.live, displaced } = forecast.members.find((member) => member.name === name) ?? {};
+  if (subject.planned && subject.planned !== 'none')
+    return listed(asApplied(subject, displaced?.stored), 'planned');
+  if (live.status === 'found') return listed(live.values, 'live');
+  const status = live.status === 'missing' ? 'missing' : subject.stored ? 'not-compared' : 'not-applied';
+  return listed(asIntended(subject, forecast.now), status);
+}
+
+/** Every action on a group or target, by name. One that several resources manage has a row for each. */
+export function listedActions(forecast: Forecast): ListedAction[] {
+  return forecast.members.flatMap(({ name, subjects, live }) => {
+    const unmanaged = subjects.length === 0 && forecast.expected.action(name) && liveValues(live);
+    return unmanaged
+      ? [row(forecast, scheduledAction(name, unmanaged), 'live')]
+      : subjects.map((subject) => listedAction(subject, forecast));
+  });
+}

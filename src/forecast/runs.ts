@@ -1,0 +1,115 @@
+// When an action runs: its expression, within its window.
+import { cached } from '../model/collections.js';
+import type { Timing } from '../kinds/effective.js';
+import { startIsNextRun } from '../kinds/index.js';
+import { MINUTE, toInstant, toMillis } from '../model/instant.js';
+import type { ActionKind } from '../model/resource.js';
+import type { Instant } from '../model/values.js';
+import { memo } from '../schedule/memo.js';
+import {
+  countOccurrences,
+  nextOccurrence,
+  occurrences,
+  seriesOf,
+  whyNotEvaluated,
+  type Occurrence,
+} from '../schedule/occurrences.js';
+import { DAY, SECOND } from '../schedule/units.js';
+import type { Doubt } from './bounds.js';
+
+export interface Span {
+  /** Exclusive. */
+  readonly from: Instant;
+  /** Inclusive. */
+  readonly until: Instant;
+}
+
+/** A simulation goes through time in blocks of this length, counted from the epoch so that a fleet shares them. */
+export const BLOCK = 28 * DAY;
+
+const blocksByRecurrence = memo<Map<number, Int32Array>>(5000);
+
+export function spanOfDays(from: Instant, days: number): Span {
+  return { from, until: toInstant(toMillis(from) + days * DAY) };
+}
+
+export function secondBefore(at: Instant): Instant {
+  return toInstant(toMillis(at) - SECOND);
+}
+
+/** Whether the action's start is its only run. */
+export function runsOnlyAtStart(kind: ActionKind, { schedule, startTime }: Timing): boolean {
+  return startIsNextRun(kind) && schedule === null && startTime !== null;
+}
+
+/** Why an action's runs cannot be listed, as a sentence; `null` if they can. */
+export function whyRunsUnknown(kind: ActionKind, timing: Timing): string | null {
+  return runsOnlyAtStart(kind, timing) ? null : whyNotEvaluated(kind, timing);
+}
+
+/** The part of a span in which the expression counts, and the start where that is itself a run. */
+function narrow(kind: ActionKind, timing: Timing, span: Span): Span & { start: Instant | null } {
+  const { startTime, endTime } = timing;
+  const until = endTime !== null && endTime < span.until ? endTime : span.until;
+  if (startTime === null || startTime <= span.from) return { start: null, from: span.from, until };
+  if (!startIsNextRun(kind)) return { start: null, from: secondBefore(startTime), until };
+  return { start: startTime <= until ? startTime : null, from: startTime, until };
+}
+
+export function* runsOf(kind: ActionKind, timing: Timing, span: Span): Generator<Occurrence> {
+  const { start, from, until } = narrow(kind, timing, span);
+  if (start !== null) yield { at: start, uncertain: false };
+  if (from < until) yield* occurrences(kind, timing, from, until) ?? [];
+}
+
+export function countRuns(kind: ActionKind, timing: Timing, span: Span): number {
+  const { start, from, until } = narrow(kind, timing, span);
+  return Number(start !== null) + (from < until ? (countOccurrences(kind, timing, from, until) ?? 0) : 0);
+}
+
+/** The first run after `now`, however far off. */
+export function nextRun(kind: ActionKind, timing: Timing, now: Instant): Instant | null {
+  const { start, from, until } = narrow(kind, timing, { from: now, until: '9999-12-31T23:59:59Z' });
+  const next = start ?? nextOccurrence(kind, timing, from);
+  return next !== null && next <= until ? next : null;
+}
+
+/**
+ * The first occurrence in each minute of a block, as seconds into the block. One in a clock change is stored as its
+ * complement (`~seconds`), which is negative.
+ */
+function occurrencesIn(block: number, kind: ActionKind, timing: Timing): Int32Array {
+  const found: number[] = [];
+  let lastMinute = NaN;
+  for (const { length, at, uncertain } of seriesOf(kind, timing, block - 1, block + BLOCK - 1)?.() ?? []) {
+    for (let index = 0; index < length; index++) {
+      const offset = at(index) - block;
+      const minute = Math.floor(offset / MINUTE);
+      if (minute !== lastMinute) found.push(uncertain ? ~(offset / SECOND) : offset / SECOND);
+      lastMinute = minute;
+    }
+  }
+  return Int32Array.from(found);
+}
+
+/** Calls `visit` for each run in the block that begins at `block`. Times are in milliseconds. */
+export type RunReader = (block: number, visit: (time: number, doubt: Doubt | null) => void) => void;
+
+/** `runsOf` for a simulation: it makes no text and no object for a run, and adds a start that may be one. */
+export function runReader(kind: ActionKind, timing: Timing, span: Span): RunReader {
+  const { schedule, timeZone, startTime } = timing;
+  const window = narrow(kind, timing, span);
+  const [from, until] = [toMillis(window.from), toMillis(window.until)];
+  const start = startTime !== null && startTime > span.from ? toMillis(startTime) : Infinity;
+  const anchor = schedule?.includes('rate') ? startTime : null;
+  const blocks = blocksByRecurrence(JSON.stringify([kind, schedule, timeZone, anchor]), () => new Map());
+  return (block, visit) => {
+    if (start >= block && start < block + BLOCK && start <= until)
+      visit(start, startIsNextRun(kind) ? null : 'start');
+    if (until < block || from >= block + BLOCK) return;
+    for (const seconds of cached(blocks, block, () => occurrencesIn(block, kind, timing))) {
+      const time = block + (seconds < 0 ? ~seconds : seconds) * SECOND;
+      if (time > from && time <= until) visit(time, seconds < 0 ? 'clock-change' : null);
+    }
+  };
+}

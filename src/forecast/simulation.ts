@@ -1,0 +1,343 @@
+import { startIsNextRun } from '../kinds/index.js';
+import { cached, groupBy } from '../model/collections.js';
+import { toInstant, toMillis } from '../model/instant.js';
+import type { ActionKind } from '../model/resource.js';
+import { compareText } from '../model/text.js';
+import { SIZE_FIELDS, type ActionValues, type Instant, type SizeField } from '../model/values.js';
+import { memo } from '../schedule/memo.js';
+import { nextOccurrence, type Occurrence } from '../schedule/occurrences.js';
+import { DAY } from '../schedule/units.js';
+import {
+  afterRuns,
+  bySize,
+  isUncertain,
+  level,
+  sameSizes,
+  sets,
+  type Bounds,
+  type Failure,
+  type Level,
+  type Resize,
+} from './bounds.js';
+import { BLOCK, countRuns, nextRun, runsOf, spanOfDays, whyRunsUnknown, type Span } from './runs.js';
+import { walker, type Stretch, type Transition } from './walk.js';
+
+/** How far a forecast looks unless it is told: long enough for a yearly schedule to come round. */
+export const HORIZON_DAYS = 366;
+/** Enough of the past for a weekly schedule to have run. */
+const RECENT_DAYS = 8;
+
+/** An action as a simulation takes it. Its name is unique on its group or target. */
+export interface ScheduledAction extends ActionValues, Resize {
+  /** Why its runs are not known although its values could be evaluated, as a sentence. */
+  readonly unknownTiming: string | null;
+  /** It is yet to be created, and so has never run. */
+  readonly isNew: boolean;
+}
+
+/** Everything that decides the bounds of one group or target. */
+export interface Setup {
+  readonly now: Instant;
+  readonly kind: ActionKind;
+  readonly actions: readonly ScheduledAction[];
+  readonly minSize: number | null;
+  readonly maxSize: number | null;
+  /** When AWS had those two sizes, no later than `now`. With `null`, any past run may have moved them since. */
+  readonly readAt: Instant | null;
+  readonly onDemandBase: number;
+  readonly suspended: boolean;
+  /** The actions that have run until now, where a what-if has made `actions` differ from them. */
+  readonly past?: readonly ScheduledAction[];
+  /** The bounds that an apply sets at `now`, whatever past runs have left. */
+  readonly reset?: Partial<Record<SizeField, number | null>>;
+}
+
+/** A minute in which actions run, at the time of its first run. */
+export interface Moment extends Transition {
+  readonly at: Instant;
+}
+
+export type Direction = 'up' | 'down' | 'both';
+
+/** New values for actions, by name. `null` removes an action, and an unused name adds one. */
+export type Replacements = ReadonlyMap<string, Partial<ScheduledAction> | null>;
+
+/** New values for the group or target itself. */
+export type Resets = Partial<Pick<Setup, 'reset' | 'onDemandBase' | 'suspended'>>;
+
+const NO_VALUES = { schedule: null, timeZone: null, startTime: null, endTime: null, ...bySize(() => null) };
+const simulations = memo<Simulation>(1000);
+
+/** A fleet repeats itself, so equal setups share one simulation. */
+export function simulate(setup: Setup): Simulation {
+  return simulations(JSON.stringify(setup), () => new Simulation(setup));
+}
+
+export function scheduledAction(name: string, values: Partial<ScheduledAction>): ScheduledAction {
+  return { ...NO_VALUES, unknownSizes: [], unknownTiming: null, isNew: false, ...values, name };
+}
+
+/** The bounds of one group or target from `now` on. It works nothing out until it is asked. */
+class Simulation {
+  readonly setup: Setup;
+  readonly #orders = new Map<SizeField, Simulation>();
+  #start: Bounds | undefined;
+  #walk: ((start: Bounds, span: Span) => Generator<Stretch>) | undefined;
+  #distinct: readonly Moment[] | undefined;
+  #byAction: Map<string, { name: string; moment: Moment }[]> | undefined;
+
+  constructor(setup: Setup) {
+    this.setup = setup;
+  }
+
+  action(name: string): ScheduledAction | undefined {
+    return this.setup.actions.find((action) => action.name === name);
+  }
+
+  /** Why an action's runs are not known. Unless it has ended, every size that it sets is then unknown. */
+  whyUnknown(action: ScheduledAction): string | null {
+    return whyUnknown(this.setup.kind, action);
+  }
+
+  /** The times at which an action is due, whether or not its runs take effect. `null` if they are not known. */
+  runsOf(name: string, until = this.#horizon): Iterable<Occurrence> | null {
+    const { kind, now } = this.setup;
+    const action = this.action(name);
+    if (!action) return [];
+    return this.whyUnknown(action) === null ? runsOf(kind, action, { from: now, until }) : null;
+  }
+
+  /** When an action is next due, however far off that is. `null` if never, or if it is not known. */
+  nextRunOf(name: string): Instant | null {
+    const action = this.action(name);
+    return action && this.whyUnknown(action) === null
+      ? nextRun(this.setup.kind, action, this.setup.now)
+      : null;
+  }
+
+  /** The bounds at `now`. */
+  get start(): Bounds {
+    return (this.#start ??= obscured(afterReset(startOf(this.setup), this.setup), this.setup));
+  }
+
+  /** The bounds once every run up to and including `at` has taken place. */
+  boundsAt(at: Instant): Bounds {
+    return lastOf(this.start, this.#stretches(at));
+  }
+
+  /** In order, each minute with a run whose transition is `wanted`. Filtering here is far cheaper than afterwards. */
+  *moments(
+    until = this.#horizon,
+    wanted: (transition: Transition) => boolean = () => true,
+  ): Generator<Moment> {
+    for (const { times, transitions } of this.#stretches(until)) {
+      for (let index = 0; index < times.length; index++) {
+        const transition = transitions[index];
+        if (transition && wanted(transition)) yield { at: toInstant(times[index] ?? 0), ...transition };
+      }
+    }
+  }
+
+  /** The moments at which a size changes, or becomes certain or uncertain. */
+  changes(until = this.#horizon): Generator<Moment> {
+    return this.moments(until, ({ before, after }) => before !== after && !sameSizes(before, after));
+  }
+
+  /** The first time that each set of runs meets each bounds within the horizon. All other moments repeat one of these. */
+  distinctMoments(): readonly Moment[] {
+    const seen = new Set<Transition>();
+    return (this.#distinct ??= [
+      ...this.moments(this.#horizon, (transition) => !seen.has(transition) && !!seen.add(transition)),
+    ]);
+  }
+
+  /** The distinct moments in which an action runs. */
+  momentsOf(name: string): Moment[] {
+    this.#byAction ??= groupBy(
+      this.distinctMoments().flatMap((moment) =>
+        moment.runs.map(({ action }) => ({ name: action.name, moment })),
+      ),
+      (run) => run.name,
+    );
+    return this.#byAction.get(name)?.map(({ moment }) => moment) ?? [];
+  }
+
+  /** The first run of an action that surely fails. */
+  firstFailure(name: string): (Failure & { readonly at: Instant }) | null {
+    for (const { at, runs } of this.momentsOf(name)) {
+      const failure = runs.find((run) => run.action.name === name && !run.uncertain)?.failure;
+      if (failure) return { ...failure, at };
+    }
+    return null;
+  }
+
+  /**
+   * The actions that are, at some time, surely the last to set a size before this one runs. It goes by the order of
+   * runs alone, as if none failed, and from midnight, so that neither the bounds nor the hour of asking matter.
+   */
+  settersBefore(name: string, field: SizeField): Set<string | null> {
+    const order = cached(this.#orders, field, () =>
+      simulate({
+        ...{ kind: this.setup.kind, now: `${this.setup.now.slice(0, 10)}T00:00:00Z` },
+        ...{ minSize: null, maxSize: null, readAt: null, onDemandBase: 0, suspended: false },
+        actions: this.setup.actions.map((action) => ({
+          ...action,
+          ...bySize(() => null),
+          [field]: action[field],
+          isNew: true,
+        })),
+      }),
+    );
+    const clear = order
+      .momentsOf(name)
+      .filter(
+        ({ before, runs }) =>
+          runs.every(({ action, doubt }) => (action.name === name ? doubt === null : !sets(action, field))) &&
+          before[field].value !== null &&
+          !isUncertain(before[field]),
+      );
+    return new Set(clear.map(({ before }) => before[field].setBy));
+  }
+
+  /** The first time that each set of actions runs in one minute, and gives one size different values. */
+  collisions(): Moment[] {
+    const clashing = this.distinctMoments().flatMap((moment) => {
+      const sure = moment.runs.filter(({ doubt }) => doubt === null);
+      const runs = sure.filter((run) => sure.some((other) => disagree(run.action, other.action)));
+      return runs.length > 0 ? [{ ...moment, runs }] : [];
+    });
+    const bySet = groupBy(clashing, ({ runs }) => JSON.stringify(runs.map(({ action }) => action.name)));
+    return Array.from(bySet.values(), ([first]) => first);
+  }
+
+  /** Which way an action's runs move the sizes that it sets. `null` if they move none that is known. */
+  directionOf(name: string): Direction | null {
+    const moves = this.momentsOf(name).flatMap(({ before, runs }) =>
+      runs
+        .filter(({ action, failure }) => action.name === name && !failure)
+        .flatMap(({ action }) =>
+          SIZE_FIELDS.map((field) => ({
+            step: (action[field] ?? NaN) - (before[field].value ?? NaN),
+            isScheduled: before[field].setBy !== null,
+          })),
+        )
+        .filter(({ step }) => Math.abs(step) > 0),
+    );
+    // A size that someone has set by hand is met once, and says nothing of what the action is for.
+    const telling = moves.some((move) => move.isScheduled) ? moves.filter((move) => move.isScheduled) : moves;
+    const [up, down] = [telling.some(({ step }) => step > 0), telling.some(({ step }) => step < 0)];
+    if (up) return down ? 'both' : 'up';
+    return down ? 'down' : null;
+  }
+
+  /** The same group or target, with the same past, if some actions had other values from `now` on. */
+  with(replacements: Replacements, resets: Resets = {}): Simulation {
+    const { actions, past = actions } = this.setup;
+    const changed = [...replacements].flatMap(([name, values]) =>
+      values ? [scheduledAction(name, { isNew: true, ...this.action(name), ...values })] : [],
+    );
+    const kept = actions.filter(({ name }) => !replacements.has(name));
+    return simulate({ ...this.setup, ...resets, past, actions: byName([...kept, ...changed]) });
+  }
+
+  get #horizon(): Instant {
+    return spanOfDays(this.setup.now, HORIZON_DAYS).until;
+  }
+
+  #stretches(until: Instant): Iterable<Stretch> {
+    const { kind, now, actions, onDemandBase, suspended } = this.setup;
+    if (suspended) return [];
+    this.#walk ??= walker(kind, byName(actions.filter((one) => !this.whyUnknown(one))), (before, due) => {
+      const { runs, after } = afterRuns(before, due, onDemandBase);
+      return { runs, after: obscured(after, this.setup) };
+    });
+    return this.#walk(this.start, { from: now, until });
+  }
+}
+
+export type { Simulation };
+
+function whyUnknown(kind: ActionKind, action: ScheduledAction): string | null {
+  return action.unknownTiming ?? whyRunsUnknown(kind, action);
+}
+
+/** An action whose runs are not known may set its sizes at any time. */
+function obscured(bounds: Bounds, { kind, now, actions, suspended }: Setup): Bounds {
+  const unknown = actions.filter(
+    (action) => !suspended && (action.endTime === null || action.endTime > now) && whyUnknown(kind, action),
+  );
+  const sizes = bySize((field) => {
+    const culprit = unknown.find((action) => sets(action, field));
+    return culprit ? level(null, culprit.name) : bounds[field];
+  });
+  return { ...sizes, setBy: bounds.setBy };
+}
+
+function afterReset(bounds: Bounds, { reset = {} }: Setup): Bounds {
+  if (Object.keys(reset).length === 0) return bounds;
+  return {
+    ...bySize((field) => (field in reset ? level(reset[field] ?? null) : bounds[field])),
+    setBy: null,
+  };
+}
+
+function byName(actions: readonly ScheduledAction[]): ScheduledAction[] {
+  return actions.toSorted((a, b) => compareText(a.name, b.name));
+}
+
+function disagree(a: Resize, b: Resize): boolean {
+  return SIZE_FIELDS.some((field) => a[field] !== null && b[field] !== null && a[field] !== b[field]);
+}
+
+/** AWS moves a recurring schedule's start on to its next run. Such a start does not mean that it has never run. */
+function asInThePast(kind: ActionKind, action: ScheduledAction, now: Instant): ScheduledAction {
+  const { startTime } = action;
+  const hasMoved =
+    startIsNextRun(kind) &&
+    startTime !== null &&
+    startTime > now &&
+    startTime <= (nextOccurrence(kind, action, now) ?? now);
+  return hasMoved ? { ...action, startTime: null } : action;
+}
+
+/** The bounds that past runs have left. Where AWS says what the bounds are, those runs only tell who set them. */
+function startOf(setup: Setup): Bounds {
+  const { now, kind, readAt, onDemandBase, suspended } = setup;
+  const given = { minSize: level(setup.minSize), maxSize: level(setup.maxSize) };
+  const own: Bounds = { ...given, desiredCapacity: level(null), setBy: null };
+  if (suspended) return own;
+
+  const past = (setup.past ?? setup.actions).filter(({ isNew }) => !isNew);
+  const actions = byName(past)
+    .filter((action) => !whyUnknown(kind, action))
+    .map((action) => asInThePast(kind, action, now));
+  const walk = walker(kind, actions, (before, due) => afterRuns(before, due, onDemandBase));
+  const replay = (start: Bounds, span: Span): Bounds => lastOf(start, walk(start, span));
+
+  const until = readAt ?? now;
+  // Two actions can each make the other fail. Blocks begin at one time of the week, so the same one always wins.
+  const since = (days: number): Span => ({
+    from: toInstant(Math.floor((toMillis(until) - days * DAY) / BLOCK) * BLOCK),
+    until,
+  });
+  const recent = since(RECENT_DAYS);
+  const isAllRecent = actions.every((action) => countRuns(kind, action, recent) > 0);
+  const left = replay(own, isAllRecent ? recent : since(HORIZON_DAYS));
+  if (readAt === null) return obscured(left, { ...setup, actions: past });
+
+  const explained = (field: keyof typeof given): Level | false =>
+    left[field].value === given[field].value && level(left[field].value, left[field].setBy);
+  const [minSize, maxSize] = [explained('minSize'), explained('maxSize')];
+  const read = {
+    ...(minSize && maxSize ? left : own),
+    minSize: minSize || own.minSize,
+    maxSize: maxSize || own.maxSize,
+  };
+  return replay(read, { from: readAt, until: now });
+}
+
+function lastOf(start: Bounds, stretches: Iterable<Stretch>): Bounds {
+  let bounds = start;
+  for (const { transitions } of stretches) bounds = transitions.at(-1)?.after ?? bounds;
+  return bounds;
+}

@@ -1,0 +1,89 @@
+// The functions that say what is scheduled, and what it will do. They only read.
+import { capacityAt, capacityOver, type CapacityResult } from '../forecast/capacity.js';
+import { inOrder, type Forecast } from '../forecast/forecast.js';
+import { listedActions, type ListResult } from '../forecast/list.js';
+import { spanOfDays } from '../forecast/runs.js';
+import { SchedfixError } from '../model/errors.js';
+import { toInstant } from '../model/instant.js';
+import type { ScanResult } from '../model/results.js';
+import type { Instant } from '../model/values.js';
+import { instantOf } from '../scan/check-options.js';
+import type { ScanOptions } from '../scan/options.js';
+import { isListed, selectsForecast } from '../scan/select.js';
+import { survey } from '../scan/survey.js';
+import { findUnmanaged, type Reach } from '../scan/unmanaged.js';
+import { readTime } from '../schedule/local-time.js';
+import { checked } from './check.js';
+
+/** How far ahead `at` can be. A forecast takes every run until then. */
+const MOST_YEARS = 10;
+
+export interface ListOptions extends ScanOptions {
+  /** Every action in the accounts and regions of the scanned states, and not only those on what they mention. */
+  readonly all?: boolean;
+  /** The zone that reports show times in. By default UTC. */
+  readonly zone?: string;
+}
+
+export interface CapacityOptions extends ScanOptions {
+  /** A time on the clock of `zone`, such as `2027-03-15 16:00`, or one with an offset. By default now. */
+  readonly at?: Date | string;
+  /** Also give every change in this many days from `at`. */
+  readonly days?: number;
+  /** The zone that `at` is read in, and that reports show times in. By default UTC. */
+  readonly zone?: string;
+}
+
+async function surveyForecasts(
+  options: ScanOptions,
+  reach: Reach,
+): Promise<{ result: ScanResult; forecasts: Forecast[] }> {
+  const surveyed = await survey(options);
+  const { states, forecasts } = await findUnmanaged(surveyed, reach, options);
+  return {
+    result: { ...surveyed.result, states },
+    forecasts: inOrder([...surveyed.fleet.forecasts(), ...forecasts]).filter((one) =>
+      selectsForecast(options, one),
+    ),
+  };
+}
+
+/** Scans, and gives one row for each scheduled action, managed or not, with its next run. */
+export async function list(options: ListOptions = {}): Promise<ListResult> {
+  const { all, zone = 'UTC', offline, addresses } = await checked(options);
+  if (all && (offline || addresses))
+    throw new SchedfixError(
+      'usage',
+      '--all lists what AWS has, so it cannot go with --offline or --address.',
+    );
+  const { result, forecasts } = await surveyForecasts(options, all ? 'all' : 'mentioned');
+  const actions = forecasts.flatMap(listedActions).filter((action) => isListed(options, action));
+  return { ...result, zone, actions };
+}
+
+function checkAhead(at: Instant, now: Instant): void {
+  // A time is typed to the minute, so the present one is not past.
+  if (at.slice(0, 16) < now.slice(0, 16))
+    throw new SchedfixError('usage', `--at is ${at}, which is before ${now}. A forecast only looks ahead.`);
+  if (at > spanOfDays(now, MOST_YEARS * 366).until)
+    throw new SchedfixError(
+      'usage',
+      `--at is ${at}, and a forecast looks at most ${MOST_YEARS} years ahead.`,
+    );
+}
+
+/** Scans, and gives the bounds of each group or target that has a scheduled action. */
+export async function capacity(options: CapacityOptions = {}): Promise<CapacityResult> {
+  const { at: given, days, zone = 'UTC' } = await checked(options);
+  const asked = given instanceof Date ? toInstant(given) : given === undefined ? null : readTime(given, zone);
+  if (asked !== null) checkAhead(asked, instantOf(options.now));
+
+  const { result, forecasts } = await surveyForecasts(options, 'mentioned');
+  const at = asked ?? result.now;
+  const until = days === undefined ? null : spanOfDays(at, days).until;
+  const rows =
+    until === null
+      ? forecasts.map((forecast) => capacityAt(forecast, at))
+      : capacityOver(forecasts, at, until);
+  return { ...result, zone, at, until, capacity: rows };
+}

@@ -1,0 +1,112 @@
+// A plan's effects in words, for every format.
+import { SIZE_WORDS } from '../forecast/bounds.js';
+import { EFFECT_DAYS } from '../forecast/effects.js';
+import { groupBy, unique } from '../model/collections.js';
+import type { BoundsEffect, Effect } from '../model/effect.js';
+import { count } from '../model/text.js';
+import type { Instant, Value } from '../model/values.js';
+import { sameZone } from '../schedule/zone.js';
+import { clockText, dayText, onClock, timeOfDay } from './timeline/clock.js';
+
+export const EFFECTS_TITLE = `Effects in the next ${EFFECT_DAYS} days`;
+export const NO_EFFECTS = 'No run appears, disappears or moves, and none sets other sizes.';
+
+const WEEKDAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
+/** Each with the hour at which it ends. */
+const PARTS_OF_DAY = {
+  'early on DAY': 5,
+  'on DAY morning': 12,
+  'on DAY afternoon': 17,
+  'on DAY evening': 24,
+};
+/** More clauses of one sort than this are summed up. */
+const MOST_CLAUSES = 3;
+
+type Zone = string | null;
+
+/** Such as "Sunday's 07:00 run disappears (28 Feb); the minimum on Monday morning falls from 6 to 2 (...)." */
+export function effectText(effect: Effect): string {
+  const { timeZone, notEvaluated, sizes, bounds } = effect;
+  const timed = [...runClauses(effect), ...boundsClauses(bounds ?? [], timeZone)];
+  const size = (value: Value): string => (value === null ? 'none' : String(value));
+  const resized = sizes.map(
+    ({ field, from, to }) => `the ${SIZE_WORDS[field]} that it sets goes from ${size(from)} to ${size(to)}`,
+  );
+  const clauses = [...timed, ...(bounds?.length ? [] : resized)].join('; ');
+  return [
+    clauses && `${clauses.charAt(0).toUpperCase()}${clauses.slice(1)}.`,
+    timed.length > 0 && `Times are in ${sameZone(timeZone, null) ? 'UTC' : String(timeZone)}.`,
+    notEvaluated !== null && `How its runs change is not known. ${notEvaluated}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function listed(words: readonly string[]): string {
+  return [words.slice(0, -1).join(', '), words.at(-1)].filter(Boolean).join(' and ');
+}
+
+function weekday(at: Instant, zone: Zone): string {
+  return WEEKDAYS[(new Date(onClock(at, zone)).getUTCDay() + 6) % 7] ?? '';
+}
+
+/** Runs at one time of day, as the subject of a sentence. */
+function runName(runs: readonly Instant[], time: string, zone: Zone): string {
+  const used = new Set(runs.map((at) => weekday(at, zone)));
+  const days = WEEKDAYS.filter((day) => used.has(day));
+  if (days.length === 1) return `${listed(days)}'s ${time} run`;
+  if (days.length === WEEKDAYS.length) return `the daily ${time} run`;
+  const isStretch = days.length > 2 && WEEKDAYS.join().includes(days.join());
+  return `the ${time} run on ${isStretch ? `${days[0] ?? ''} to ${days.at(-1) ?? ''}` : listed(days)}`;
+}
+
+function datesText(runs: readonly [Instant, ...Instant[]], zone: Zone): string {
+  const date = (at: Instant): string => dayText(at, zone).slice(4).replace(/^0/, '');
+  return runs.length > 2 ? `${runs.length} times from ${date(runs[0])}` : listed(runs.map(date));
+}
+
+function runClauses({ added, removed, timeZone: zone }: Effect): string[] {
+  const byTime = (runs: readonly Instant[]): [string, [Instant, ...Instant[]]][] => [
+    ...groupBy(runs, (at) => timeOfDay(at, zone)),
+  ];
+  const [gone, fresh] = [byTime(removed), byTime(added)];
+  const clause = ([time, runs]: (typeof gone)[number], verb: string): string =>
+    `${runName(runs, time, zone)} ${verb} (${datesText(runs, zone)})`;
+
+  const sameDays = (a: readonly Instant[], b: readonly Instant[]): boolean =>
+    runName(a, '', zone) === runName(b, '', zone) && Math.abs(a.length - b.length) <= 1;
+  const [[from, ...otherGone], [to, ...otherFresh]] = [gone, fresh];
+  if (
+    from &&
+    to &&
+    otherGone.length + otherFresh.length === 0 &&
+    from[0] !== to[0] &&
+    sameDays(from[1], to[1])
+  )
+    return [clause(from, `moves to ${to[0]}`)];
+
+  const clauses = (groups: typeof gone, runs: readonly Instant[], verb: string): string[] =>
+    groups.length > MOST_CLAUSES
+      ? [`${count(runs.length, 'run')} ${verb}, from ${clockText(runs[0] ?? '', zone)} on`]
+      : groups.map((group) => clause(group, `${verb}s`));
+  return [...clauses(gone, removed, 'disappear'), ...clauses(fresh, added, 'appear')];
+}
+
+function boundsClauses(bounds: readonly BoundsEffect[], zone: Zone): string[] {
+  const alike = [...groupBy(bounds, ({ field, before, after }) => `${field} ${before} ${after}`).values()];
+  const clauses = alike.slice(0, MOST_CLAUSES).map(([first, ...others]) => {
+    const { field, from, until, before, after, uncertain } = first;
+    const hour = Number(timeOfDay(from, zone).slice(0, 2));
+    const [part = ''] = Object.entries(PARTS_OF_DAY).find(([, end]) => hour < end) ?? [];
+    const verb = after < before ? 'fall' : 'rise';
+    const isOneDay = until !== null && unique([from, until].map((at) => dayText(at, zone))).length === 1;
+    const end = until === null ? 'onwards' : `to ${(isOneDay ? timeOfDay : clockText)(until, zone)}`;
+    const again = others.length === 0 ? '' : `, and ${count(others.length, 'more time')}`;
+    return (
+      `the ${SIZE_WORDS[field]} ${part.replace('DAY', weekday(from, zone))} ` +
+      `${uncertain ? `may ${verb}` : `${verb}s`} from ${before} to ${after} (${clockText(from, zone)} ${end}${again})`
+    );
+  });
+  const rest = alike.slice(MOST_CLAUSES).flat().length;
+  return rest === 0 ? clauses : [...clauses, `sizes differ ${count(rest, 'more time')}`];
+}

@@ -1,0 +1,50 @@
+// Times and zones as a person types them.
+import { SchedfixError } from '../model/errors.js';
+import { MINUTE, parseInstant, toInstant, toMillis } from '../model/instant.js';
+import { didYouMean } from '../model/suggest.js';
+import type { Instant } from '../model/values.js';
+import { DAY } from './units.js';
+import { findZone, offsetMinutes, offsetText } from './zone.js';
+
+const LOCAL_TIME = /^(\d{4}-\d\d-\d\d)(?:(?:T|\s+)(\d?\d:\d\d(?::\d\d)?))?$/i;
+
+/** What is wrong with the name given as `--zone`, or `false`. */
+export function whyNoZone(name: string): string | false {
+  if (name !== '' && findZone(name)) return false;
+  const advice =
+    didYouMean(name, Intl.supportedValuesOf('timeZone')) || ' Give one such as America/New_York.';
+  return `--zone "${name}" is not a known time zone.${advice}`;
+}
+
+/** Reads `--at`: a time with an offset, or else one on the clock of a zone. */
+export function readTime(typed: string, zoneName: string): Instant {
+  const text = typed.trim();
+  const absolute = parseInstant(text);
+  if (absolute !== null) return absolute;
+
+  const [, date, clock = '00:00'] = LOCAL_TIME.exec(text) ?? [];
+  const local = date && parseInstant(`${date}T${clock.replace(/^\d:/, '0$&')}Z`);
+  if (!local)
+    throw new SchedfixError(
+      'usage',
+      `--at "${typed}" is not a date and time. Write it as '2027-03-15 16:00', or with an offset as 2027-03-15T20:00:00Z.`,
+    );
+
+  const offsetAt = (time: number): number => offsetMinutes(zoneName, toInstant(time)) * MINUTE;
+  const time = toMillis(local);
+  const [before, after] = [offsetAt(time - DAY), offsetAt(time + DAY)];
+  const [offset, other] = [...new Set([before, after])].filter((one) => offsetAt(time - one) === one);
+  if (offset === undefined)
+    throw new SchedfixError(
+      'usage',
+      `${text} is skipped in ${zoneName}: the clocks go forward over it by ${(after - before) / MINUTE} minutes. Give a time before or after the change.`,
+    );
+  if (other !== undefined) {
+    const [first, second] = [offset, other].map((one) => local.slice(0, -1) + offsetText(one));
+    throw new SchedfixError(
+      'usage',
+      `${text} is repeated in ${zoneName}: the clocks go back over it. Give --at ${first} for the first, or ${second} for the second.`,
+    );
+  }
+  return toInstant(time - offset);
+}

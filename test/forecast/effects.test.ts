@@ -1,0 +1,112 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { plan, previewApply, scan } from '../../src/index.js';
+import { effectText } from '../../src/report/effects.js';
+import { renderMarkdown } from '../../src/report/markdown/scan.js';
+import { scratch } from '../support/files.js';
+import { targetAction } from '../support/states.js';
+import { group, OFFICE_HOURS, setsMinimum, site } from './site.js';
+
+afterEach(() => vi.unstubAllEnvs());
+
+describe('of a repair', () => {
+  it('are the runs that move, and the bounds meanwhile', async () => {
+    const [morning, , , night] = OFFICE_HOURS;
+    const { aws, options } = await site([group('web'), morning, night]);
+    aws.groupSchedules.update('morning', { timeZone: null, startTime: '2027-02-25T07:00:00Z' });
+    const result = await plan({ ...options, now: '2027-02-24T13:00:00Z' });
+
+    const [effect, ...others] = result.effects;
+    expect([effect.address, others]).toEqual(['aws_autoscaling_schedule.morning', []]);
+    expect([effect.removed[0], effect.added[0]]).toEqual(['2027-02-25T07:00:00Z', '2027-02-25T12:00:00Z']);
+    const words =
+      'The daily 02:00 run moves to 07:00 (14 times from 25 Feb); the minimum early on Thursday falls from 6 to 2 ' +
+      '(Thu 25 Feb 02:00 to 07:00, and 13 more times). Times are in America/New_York.';
+    expect(effectText(effect)).toBe(words);
+  });
+
+  it('name the runs, but no bounds, from the plan alone', async () => {
+    const { aws, options } = await site([
+      targetAction('sale', 'service/shop/web', { start_time: '2090-01-01T00:00:00Z' }),
+    ]);
+    aws.targetActions.update('sale', { startTime: null });
+    const { cwd } = options;
+    const { effects } = await previewApply((await plan({ cwd })).plan, { cwd });
+    expect(effects).toMatchObject([{ added: [], removed: { length: 14 }, bounds: null }]);
+  });
+});
+
+describe('of a Terraform plan', () => {
+  const [morning, , , night] = OFFICE_HOURS;
+
+  /** Each change is a resource, its actions and the attributes that it will have. */
+  async function scanPlan(...changes) {
+    const cwd = scratch();
+    const resource_changes = changes.map(([{ type, name, instances }, actions, edits]) => {
+      const [{ attributes }] = instances;
+      const after = actions.join() === 'delete' ? null : { ...attributes, ...edits };
+      return {
+        address: `${type}.${name}`,
+        mode: 'managed',
+        type,
+        name,
+        change: { actions, before: attributes, after },
+      };
+    });
+    const document = {
+      format_version: '1.2',
+      terraform_version: '1.9.0',
+      planned_values: {},
+      resource_changes,
+    };
+    writeFileSync(join(cwd, 'tfplan.json'), JSON.stringify(document));
+    return scan({ cwd, targets: ['tfplan.json'], offline: true, now: '2027-02-24T10:00:00Z' });
+  }
+  const untouched = (...resources) => resources.map((resource) => [resource, ['no-op']]);
+  const wordsOf = ({ effects }) => effects.map(effectText);
+
+  it('say which run disappears, and how the bounds fall', async () => {
+    const edit = [morning, ['update'], { recurrence: '0 7 * * MON-SAT' }];
+    const result = await scanPlan(edit, ...untouched(night, group('web')));
+    expect(result.effects).toMatchObject([
+      { added: [], removed: ['2027-02-28T12:00:00Z', '2027-03-07T12:00:00Z'] },
+    ]);
+    expect(renderMarkdown(result)).toContain(
+      "Sunday's 07:00 run disappears (28 Feb and 7 Mar); the minimum on Sunday morning falls from 6 to 2 " +
+        '(Sun 28 Feb 07:00 to 21:00, and 1 more time).',
+    );
+  });
+
+  it('take in an action that is destroyed', async () => {
+    expect(wordsOf(await scanPlan([night, ['delete']], ...untouched(morning, group('web'))))).toEqual([
+      'The daily 21:00 run disappears (14 times from 24 Feb); the minimum on Wednesday evening rises from 2 to 6 ' +
+        '(Wed 24 Feb 21:00 to Thu 25 Feb 07:00, and 13 more times). Times are in America/New_York.',
+    ]);
+  });
+
+  it('take in the runs that a lower maximum of the group makes fail', async () => {
+    const result = await scanPlan([group('web'), ['update'], { max_size: 4 }], ...untouched(morning, night));
+    expect(result.effects).toMatchObject([{ address: 'aws_autoscaling_group.web' }]);
+    expect(result.effects[0].bounds.slice(0, 2)).toMatchObject([
+      { field: 'maxSize', from: result.now, until: null, before: 50, after: 4 },
+      { field: 'minSize', from: '2027-02-24T12:00:00Z', before: 6, after: 2 },
+    ]);
+  });
+
+  it('give a new size where the bounds are not known to change', async () => {
+    const yearly = setsMinimum('yearly', '0 7 1 7 *', 6);
+    expect(wordsOf(await scanPlan([yearly, ['update'], { min_size: 8 }]))).toEqual([
+      'The minimum that it sets goes from 6 to 8.',
+    ]);
+  });
+
+  it('are not called none where the runs cannot be known', async () => {
+    const [words] = wordsOf(await scanPlan([morning, ['update'], { recurrence: '@daily' }]));
+    expect(words).toContain('How its runs change is not known.');
+  });
+
+  it('are none for a plan that changes nothing', async () => {
+    expect((await scanPlan(...untouched(morning, night))).effects).toEqual([]);
+  });
+});
