@@ -53,6 +53,7 @@ export default defineCommand({
           (await import('../report/markdown/plan.js')).renderPlanMarkdown({
             plan,
             refusals: preview.refusals,
+            effects: preview.effects,
           }),
         );
       return 0;

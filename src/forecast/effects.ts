@@ -73,10 +73,38 @@ export function effectsOfApply(forecasts: readonly Forecast[]): Effect[] {
           : [{ source, address, kind, before, after }];
       });
       if (displacedParent) rewrites.unshift({ ...displacedParent, kind, before: null, after: null });
-      const isDestroyed = displacedParent !== undefined && resource === undefined;
-      return effectsOf(rewrites, isDestroyed ? null : { before: live, after: applied }, now);
+      const existsThroughout = displacedParent ? resource !== undefined : resource?.planned !== 'create';
+      return effectsOf(rewrites, existsThroughout ? { before: live, after: applied } : null, now);
     });
-  return byAddress(effects);
+  const byResource = groupBy(effects, ({ source, address }) => JSON.stringify([source, address]));
+  return byAddress([...byResource.values()].flatMap(netEffect));
+}
+
+/** A resource that is renamed, or follows a renamed group, is destroyed and created. Runs that it keeps are no news. */
+function netEffect([first, second]: readonly [Effect, ...Effect[]]): Effect[] {
+  if (!second) return [first];
+  const both = <T>(part: (effect: Effect) => readonly T[]): T[] => [...part(first), ...part(second)];
+  const notEvaluated = first.notEvaluated ?? second.notEvaluated;
+  const runs = difference(
+    both(({ removed }) => removed),
+    both(({ added }) => added),
+  );
+  const effect = {
+    ...(first.added.length > 0 ? first : second),
+    ...(notEvaluated === null ? runs : { added: [], removed: [] }),
+    notEvaluated,
+    bounds: first.bounds && second.bounds && both(({ bounds }) => bounds ?? []),
+  };
+  return isFelt(effect) ? [effect] : [];
+}
+
+function isFelt({ added, removed, sizes, bounds, notEvaluated }: Effect): boolean {
+  return notEvaluated !== null || [added, removed, sizes, bounds ?? []].some(({ length }) => length > 0);
+}
+
+function difference(old: readonly Instant[], fresh: readonly Instant[]): Pick<Effect, 'added' | 'removed'> {
+  const [were, are] = [new Set(old), new Set(fresh)];
+  return { added: fresh.filter((at) => !were.has(at)), removed: old.filter((at) => !are.has(at)) };
 }
 
 /** The effects of rewriting actions on one group or target. Without its `outlook`, the bounds are not known. */
@@ -96,10 +124,8 @@ function effectsOf(rewrites: readonly Rewrite[], outlook: Outlook | null, now: I
         ? [{ field, from: before[field], to: after[field] }]
         : [],
     );
-    const changes = [runs.added, runs.removed, sizes, bounds ?? []];
-    if (runs.notEvaluated === null && changes.every(({ length }) => length === 0)) return [];
     const timeZone = (after ?? before)?.timeZone ?? null;
-    return [{ source, address, timeZone, ...runs, sizes, bounds }];
+    return [{ source, address, timeZone, ...runs, sizes, bounds }].filter(isFelt);
   });
 }
 
@@ -119,14 +145,9 @@ function runChanges(
     (action) => (action && (action.unknownTiming ?? whyRunsUnknown(kind, action))) ?? [],
   );
   if (notEvaluated !== undefined) return { added: [], removed: [], notEvaluated };
-  const times = (action: ScheduledAction | null): Set<Instant> =>
-    new Set(action ? Array.from(runsOf(kind, action, span), ({ at }) => at) : []);
-  const [old, fresh] = [times(before), times(after)];
-  return {
-    added: [...fresh].filter((at) => !old.has(at)),
-    removed: [...old].filter((at) => !fresh.has(at)),
-    notEvaluated: null,
-  };
+  const times = (action: ScheduledAction | null): Instant[] =>
+    action ? Array.from(runsOf(kind, action, span), ({ at }) => at) : [];
+  return { ...difference(times(before), times(after)), notEvaluated: null };
 }
 
 interface Difference {

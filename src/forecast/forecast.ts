@@ -37,7 +37,7 @@ export interface Family {
   readonly actions: readonly Action[];
   /** The group or target itself, where a scanned state holds it. */
   readonly resource: Subject<ParentKind> | undefined;
-  /** Those of its resources that a plan updates, replaces or destroys, as they are before its apply. */
+  /** Those of its resources, a target's service among them, that a plan updates, replaces or destroys, as they are before its apply. */
   readonly displaced: readonly Subject[];
   /** What AWS said of it. */
   readonly observations: readonly Pick<Observation<ActionKind>, 'parent' | 'neighbours' | 'readAt'>[];
@@ -135,8 +135,8 @@ export class Forecast {
 
   /** What will happen after the next apply. An action that is gone from AWS stays gone, unless a plan creates it. */
   get applied(): Simulation {
-    // Replacing a group or target deletes its actions in AWS, also those that the plan leaves alone.
-    const isReplaced = this.displacedParent !== undefined && this.family.resource?.planned === 'create';
+    // Deleting a group, a target or a service deletes its actions in AWS, also those that the plan leaves alone.
+    const losesActions = this.family.displaced.some((one) => one.isDeleted && !isAction(one));
     const sent = ({
       name,
       subjects,
@@ -145,7 +145,7 @@ export class Forecast {
     }: Member): [string, Partial<ScheduledAction> | null][] => {
       const subject = subjects.find(({ planned }) => planned) ?? subjects[0];
       const isSent = subject?.planned === 'create' || subject?.planned === 'update';
-      if (!isSent && (displaced || isReplaced)) return [[name, null]];
+      if (!isSent && (displaced || losesActions)) return [[name, null]];
       if (!subject || subject.planned === 'none' || (!isSent && live.status === 'missing')) return [];
       return [[name, asApplied(subject, displaced?.stored)]];
     };
@@ -186,12 +186,15 @@ export class Forecast {
       liveParent ?? this.displacedParent?.stored ?? resource?.stored;
     const own = <F extends keyof ParentValues>(field: F): ParentValues[F] | null =>
       known ? known[field] : this.#sent(field);
+    const witness = observations.find(({ parent }) => parent.status === 'found');
+    // A plan begins with a refresh.
+    const refreshedAt = this.displacedParent ? now : null;
     return {
       now,
       kind,
       minSize: own('minSize'),
       maxSize: own('maxSize'),
-      readAt: observations.find(({ parent }) => parent.status === 'found')?.readAt ?? null,
+      readAt: witness ? witness.readAt : refreshedAt,
       onDemandBase: own('onDemandBase') ?? 0,
       suspended: own('suspended') ?? false,
     };

@@ -273,10 +273,12 @@ function obscured(bounds: Bounds, { kind, now, actions, suspended }: Setup): Bou
   return { ...sizes, setBy: bounds.setBy };
 }
 
+/** An apply that sets a bound may move the desired capacity too. */
 function afterReset(bounds: Bounds, { reset = {} }: Setup): Bounds {
   if (Object.keys(reset).length === 0) return bounds;
+  const sizes: Setup['reset'] = { desiredCapacity: null, ...reset };
   return {
-    ...bySize((field) => (field in reset ? level(reset[field] ?? null) : bounds[field])),
+    ...bySize((field) => (field in sizes ? level(sizes[field] ?? null) : bounds[field])),
     setBy: null,
   };
 }

@@ -1,4 +1,4 @@
-import type { ActionKind, Kind, Named, ParentKind, Place } from '../model/resource.js';
+import type { ActionKind, Identity, Kind, Named, ParentKind, Place } from '../model/resource.js';
 import { actionSpec, isAction, SPECS } from './index.js';
 
 export function placeKey({ partition, account, region }: Place): string {
@@ -19,6 +19,12 @@ export function parentOf({ kind, identity }: Named<ActionKind>): Named<ParentKin
 /** Names a family within one place: a group or scalable target with its actions, or any other resource by itself. */
 export function familyKey(named: Named<Kind>): string {
   return nameKey(isAction(named) ? parentOf(named) : named);
+}
+
+/** `familyKey`, but that a resource which is resized through a scalable target belongs with that target. */
+export function scalingKey(named: Named<Kind>): string {
+  const spec: { scaledThrough?(identity: Identity<Kind>): Named<ParentKind> } = SPECS[named.kind];
+  return familyKey(spec.scaledThrough?.(named.identity) ?? named);
 }
 
 export function hasIdentity<R extends { readonly identity: object | null }>(

@@ -140,6 +140,8 @@ export type KindSpec<K extends Kind> = Spelling<K> & {
   readonly arnIn: readonly string[];
   /** The same resource under `awscc` and `aws-native`, whose fields have the same names. */
   readonly cloudControl?: Spelling<K>;
+  /** The scalable target through which it is resized. AWS deletes that, and its actions, along with it. */
+  scaledThrough?(identity: Identity<K>): Named<ParentKind>;
 } & (K extends LiveKind ? LiveSpec<K> : unknown) &
   (K extends ActionKind ? ActionSpec<K> : unknown) &
   (K extends ParentKind ? ParentSpec<K> : unknown);

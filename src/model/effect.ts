@@ -26,6 +26,6 @@ export interface Effect {
   readonly notEvaluated: string | null;
   /** What each run sets differently. */
   readonly sizes: readonly { field: SizeField; from: number | null; to: number | null }[];
-  /** `null` for a saved plan, which lacks the other actions, and where the group or target is destroyed. */
+  /** `null` for a saved plan, which lacks the other actions, and where the group or target is new or is destroyed. */
   readonly bounds: readonly BoundsEffect[] | null;
 }

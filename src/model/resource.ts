@@ -95,6 +95,8 @@ export interface ResourceOf<K extends Kind> {
   readonly nameKeys?: NameKeys;
   /** Set only when the target is a plan: what its apply does. A replacement is a `create`. */
   readonly planned?: 'create' | 'update' | 'none';
+  /** Set on what a plan displaces, if its apply destroys or replaces it. */
+  readonly isDeleted?: true;
   /** The same resource in earlier states of the same lineage, newest first. */
   readonly earlier?: readonly { readonly source: string; readonly values: Values<K> }[];
 }

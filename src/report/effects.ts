@@ -9,7 +9,7 @@ import { sameZone } from '../schedule/zone.js';
 import { clockText, dayText, onClock, timeOfDay } from './timeline/clock.js';
 
 export const EFFECTS_TITLE = `Effects in the next ${EFFECT_DAYS} days`;
-export const NO_EFFECTS = 'No run appears, disappears or moves, and none sets other sizes.';
+export const NO_EFFECTS = 'No run appears, disappears or moves, and no size is known to change.';
 
 const WEEKDAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
 /** Each with the hour at which it ends. */

@@ -1,6 +1,6 @@
 import { Forecast, inOrder, type Family } from '../forecast/forecast.js';
 import { isAction, isParent } from '../kinds/index.js';
-import { familyKey, hasIdentity, parentOf as namedParent, placeKey } from '../kinds/keys.js';
+import { familyKey, hasIdentity, parentOf as namedParent, placeKey, scalingKey } from '../kinds/keys.js';
 import { cached, groupBy, unique } from '../model/collections.js';
 import type { ActionKind, ParentKind } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
@@ -97,10 +97,7 @@ export function indexFleet(
   const found = new Map<Action, Parent | undefined>();
   const parentOf = (action: Action): Parent | undefined => cached(found, action, () => findParent(action));
 
-  const displacedByFamily = groupBy(
-    displaced.filter((subject) => isAction(subject) || isParent(subject)),
-    keyOf,
-  );
+  const displacedByFamily = groupBy(displaced.filter(hasIdentity), (one) => realmOf(one) + scalingKey(one));
   const familyAround = (action: Action): Family => {
     const key = keyOf(action);
     const actions = actionsByFamily.get(key) ?? [];

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { plan, previewApply, scan } from '../../src/index.js';
+import { plan, previewApply, renderPlanMarkdown, scan } from '../../src/index.js';
 import { effectText } from '../../src/report/effects.js';
 import { renderMarkdown } from '../../src/report/markdown/scan.js';
 import { scratch } from '../support/files.js';
@@ -24,6 +24,7 @@ describe('of a repair', () => {
       'The daily 02:00 run moves to 07:00 (14 times from 25 Feb); the minimum early on Thursday falls from 6 to 2 ' +
       '(Thu 25 Feb 02:00 to 07:00, and 13 more times). Times are in America/New_York.';
     expect(effectText(effect)).toBe(words);
+    expect(renderPlanMarkdown(result)).toContain('The daily 02:00 run moves to 07:00');
   });
 
   it('name the runs, but no bounds, from the plan alone', async () => {
@@ -40,6 +41,8 @@ describe('of a repair', () => {
 describe('of a Terraform plan', () => {
   const [morning, , , night] = OFFICE_HOURS;
 
+  let providerVersion = '6.46.0';
+
   /** Each change is a resource, its actions and the attributes that it will have. */
   async function scanPlan(...changes) {
     const cwd = scratch();
@@ -54,11 +57,27 @@ describe('of a Terraform plan', () => {
         change: { actions, before: attributes, after },
       };
     });
+    const resources = resource_changes.map(({ address, type, name, change: { after } }) => {
+      const constants = Object.entries(after ?? {}).map(([key, constant_value]) => [key, { constant_value }]);
+      return {
+        address,
+        mode: 'managed',
+        type,
+        name,
+        provider_config_key: 'aws',
+        expressions: Object.fromEntries(constants),
+      };
+    });
+    const configuration = {
+      provider_config: { aws: { name: 'aws', version_constraint: providerVersion } },
+      root_module: { resources },
+    };
     const document = {
       format_version: '1.2',
       terraform_version: '1.9.0',
       planned_values: {},
       resource_changes,
+      configuration,
     };
     writeFileSync(join(cwd, 'tfplan.json'), JSON.stringify(document));
     return scan({ cwd, targets: ['tfplan.json'], offline: true, now: '2027-02-24T10:00:00Z' });
@@ -92,6 +111,48 @@ describe('of a Terraform plan', () => {
       { field: 'maxSize', from: result.now, until: null, before: 50, after: 4 },
       { field: 'minSize', from: '2027-02-24T12:00:00Z', before: 6, after: 2 },
     ]);
+  });
+
+  it('start from the bounds that the plan has read, whatever the schedules should have left', async () => {
+    const stopped = {
+      ...group('web'),
+      instances: [{ attributes: { ...group('web').instances[0].attributes, min_size: 0 } }],
+    };
+    const { effects } = await scanPlan([stopped, ['update'], { min_size: 2 }], ...untouched(morning, night));
+    expect(effects).toMatchObject([{ bounds: [{ before: 0, after: 2, until: '2027-02-24T12:00:00Z' }] }]);
+  });
+
+  it('take in the actions that AWS deletes with a replaced group or service', async () => {
+    const cluster = 'arn:aws:ecs:us-east-1:123456789012:cluster/shop';
+    const attributes = { id: cluster.replace('cluster/shop', 'service/shop/api'), name: 'api', cluster };
+    const service = { type: 'aws_ecs_service', name: 'api', instances: [{ attributes }] };
+    const actions = untouched(morning, targetAction('up', 'service/shop/api'));
+    const lost = async (what) =>
+      (await scanPlan([group('web'), what], [service, what], ...actions)).effects.map(
+        ({ removed }) => removed.length,
+      );
+    expect([await lost(['delete', 'create']), await lost(['update'])]).toEqual([[14, 14], []]);
+  });
+
+  it('leave out the runs that an action keeps as it follows a renamed group', async () => {
+    const replaced = ['create', 'delete'];
+    const result = await scanPlan(
+      [group('web'), replaced, { name: 'web-2' }],
+      [morning, replaced, { autoscaling_group_name: 'web-2' }],
+      [night, replaced, { autoscaling_group_name: 'web-2', recurrence: '0 22 * * *' }],
+    );
+    expect(wordsOf(result)).toEqual([
+      'The daily 21:00 run moves to 22:00 (14 times from 24 Feb). Times are in America/New_York.',
+    ]);
+  });
+
+  it('know that an old provider erases the window of an action that it updates', async () => {
+    const sale = targetAction('sale', 'service/shop/api', { end_time: '2027-03-01T00:00:00Z' });
+    const addedUnder = async (version) => {
+      providerVersion = version;
+      return (await scanPlan([sale, ['update'], { schedule: 'cron(0 9 * * ? *)' }])).effects[0].added.length;
+    };
+    expect([await addedUnder('5.38.0'), await addedUnder('5.42.0')]).toEqual([14, 4]);
   });
 
   it('give a new size where the bounds are not known to change', async () => {

@@ -13,6 +13,14 @@ export const ecsService: KindSpec<'ecs-service'> = {
   volatile: [],
   // Before provider 6, a service has its ARN for an id, and no `arn`.
   arnIn: ['arn', 'id'],
+  scaledThrough: ({ cluster, name }) => ({
+    kind: 'scalable-target',
+    identity: {
+      namespace: 'ecs',
+      resourceId: `service/${cluster}/${name}`,
+      dimension: 'ecs:service:DesiredCount',
+    },
+  }),
 
   step: 'update-service',
   editable: ['minimumPercent', 'maximumPercent'],

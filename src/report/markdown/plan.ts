@@ -1,13 +1,16 @@
 import { unique } from '../../model/collections.js';
+import type { Effect } from '../../model/effect.js';
 import { partsOf, type Entry, type HeldBack, type Plan, type Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
 import type { Notice, Refusal, StateReport } from '../../model/results.js';
 import { planId } from '../../plan/id.js';
 import { uncheckedText } from '../caveats.js';
+import { EFFECTS_TITLE } from '../effects.js';
 import type { Style } from '../finding-details.js';
 import { heldBackDiff, stepDiff, type StepDiff } from '../step-diff.js';
 import { riskOf, stepRemarks } from '../step-remarks.js';
 import { coverageItems, gapItems, noticeItems } from './caveats.js';
+import { effectItems } from './effects.js';
 import { code, fenced, prose } from './escape.js';
 
 const whole: Style = { prose, literal: code };
@@ -36,11 +39,12 @@ const INSTRUCTIONS = [
 /** A whole plan, for a change ticket. Nothing is cut: a reviewer approves what this shows. */
 export function renderPlanMarkdown(result: {
   plan: Plan;
+  effects?: readonly Effect[];
   states?: readonly StateReport[];
   notices?: readonly Notice[];
   refusals?: readonly Refusal[];
 }): string {
-  const { plan, states = [], refusals = [] } = result;
+  const { plan, effects, states = [], refusals = [] } = result;
   const isApplicable = plan.entries.length > 0 && plan.simulatedAt === undefined;
   const blocks = [
     `# schedfix plan ${code(planId(plan))}`,
@@ -50,6 +54,7 @@ export function renderPlanMarkdown(result: {
       list(refusals.map(({ source, message }) => `- ${code(source)}: ${prose(message)}`)),
     ),
     ...section('Not checked', list([...gapItems(states, whole), ...coverageItems(result, whole)])),
+    ...section(EFFECTS_TITLE, effects && plan.entries.length > 0 ? list(effectItems(effects, whole)) : []),
     ...section('Changes', plan.entries.flatMap(entryBlocks)),
     ...section('Held back', plan.heldBack.flatMap(heldBackBlocks)),
     ...section('Notices', list(noticeItems(result, whole))),

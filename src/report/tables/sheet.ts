@@ -4,7 +4,7 @@ import stringWidth from 'string-width';
 import type { ScanResult } from '../../model/results.js';
 import { printable } from '../../model/text.js';
 import { uncheckedText } from '../caveats.js';
-import { gapItems, noticeItems } from '../markdown/caveats.js';
+import { coverageItems, gapItems, noticeItems } from '../markdown/caveats.js';
 import { code, prose } from '../markdown/escape.js';
 import { caveatSections } from '../text/caveats.js';
 import { paragraph, sections, type TextStyle } from '../text/style.js';
@@ -86,7 +86,7 @@ export function sheetMarkdown(sheet: Sheet, result: ScanResult): string {
   return sections([
     ...tables,
     closing(sheet, result).map(prose),
-    [...gapItems(result.states, style), ...noticeItems(result, style)],
+    [...gapItems(result.states, style), ...coverageItems(result, style), ...noticeItems(result, style)],
   ]);
 }
 

@@ -74,7 +74,8 @@ function displaced({ type, address, planned, entry }: PlannedInstance): Resource
   const data = dig(entry, 'change', 'before');
   if (planned === 'none' || !isObject(data)) return [];
   const outcome = attempt(address, () => storedResource(address, { ...type, dialect: 'terraform', data }));
-  return 'kind' in outcome ? [outcome] : [];
+  if (!('kind' in outcome)) return [];
+  return [planned === 'update' ? outcome : { ...outcome, isDeleted: true }];
 }
 
 function draft(
