@@ -1,7 +1,8 @@
 import { liveValues } from '../model/subject.js';
-import { ACTION_FIELDS } from '../model/values.js';
+import { ACTION_FIELDS, type Field } from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';
 import { defineRule } from './rule.js';
+import { lossOf } from './shared/restore.js';
 import { fieldWord, toolWords } from './shared/words.js';
 
 export default defineRule({
@@ -28,6 +29,9 @@ export default defineRule({
         advice: `Refresh, then ${apply}.`,
       }));
 
+    // With the live expression in state, a repair of the zone would pair the two.
+    const keepsZoneApart = (field: Field): boolean =>
+      field === 'schedule' && action.tool === 'terraform' && lossOf(action, 'timeZone') !== null;
     return differing
       .filter((field) => !sameValue(field, stored[field], null) && !sameValue(field, live[field], null))
       .map((field) => ({
@@ -38,14 +42,17 @@ export default defineRule({
         consequence: action.initErrors?.length
           ? 'AWS follows its own value until an update succeeds.'
           : `AWS follows its own value. An ${apply} without a refresh sees nothing to change, so the ${configuration}'s value never reaches AWS.`,
-        repairs: [
-          {
-            target: 'state',
-            summary: `Copy the live ${fieldWord(field)} into state.`,
-            changes: [{ field, from: stored[field], to: live[field] }],
-            optIn: 'Nothing shows which of the two values is the right one.',
-          },
-        ],
+        ...(keepsZoneApart(field) && { advice: `Refresh, then ${apply}.` }),
+        repairs: keepsZoneApart(field)
+          ? []
+          : [
+              {
+                target: 'state',
+                summary: `Copy the live ${fieldWord(field)} into state.`,
+                changes: [{ field, from: stored[field], to: live[field] }],
+                optIn: 'Nothing shows which of the two values is the right one.',
+              },
+            ],
       }));
   },
 });

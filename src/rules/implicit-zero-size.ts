@@ -1,9 +1,10 @@
 import { disorder } from '../forecast/bounds.js';
+import { memberName } from '../forecast/forecast.js';
 import { effectiveSizes } from '../kinds/effective.js';
 import { SIZE_FIELDS, type SizeField, type Sizes } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
 import { defineRule } from './rule.js';
-import { boundsClash } from './shared/bounds.js';
+import { boundsClash, type WillLeave } from './shared/bounds.js';
 import { editOrAdvise } from './shared/edit.js';
 import { onDemandBase } from './shared/group.js';
 import { isGone } from './shared/lifetime.js';
@@ -45,12 +46,12 @@ export default defineRule({
     const { apply, configuration } = toolWords(schedule);
     const base = onDemandBase(schedule, context.fleet);
 
-    const refusal = (sizes: Sizes): string | undefined => {
+    const refusal = (sizes: Sizes, willLeave?: WillLeave): string | undefined => {
       const atOnce = disorder(sizes);
       if (atOnce) return `The ${apply} will fail: ${atOnce.words}.`;
       if (zeros.includes('maxSize') && sizes.maxSize === 0 && base > 0)
         return `Every run will fail: the maximum 0 is below the group's on-demand base ${base}.`;
-      const later = boundsClash(schedule, sizes, context);
+      const later = boundsClash(schedule, sizes, context, willLeave);
       return later ? `The run will fail: ${later.words}.` : undefined;
     };
     const sent = effectiveSizes(schedule);
@@ -59,7 +60,16 @@ export default defineRule({
     // Leaving the minimum alone would break a working scale-down to 0, unless the group's is 0 already.
     const isGamble = (sizes: Sizes): boolean =>
       !isGroupKnown && zeros.includes('minSize') && sizes.minSize === null && sizes.desiredCapacity === 0;
-    const cure = spellings(sent, zeros).find((sizes) => !refusal(sizes) && !isGamble(sizes));
+    const cureGiven = (willLeave?: WillLeave): Sizes | undefined =>
+      spellings(sent, zeros).find((sizes) => !refusal(sizes, willLeave) && !isGamble(sizes));
+    // What stands in the way may be a zero that another action sends by the same mistake, and loses in the same repair.
+    const isCuredToo: WillLeave = (other, bound) =>
+      context.fleet.siblingsOf(schedule).some((sibling) => {
+        const omitted = memberName(sibling) === other ? implicitZeros(sibling) : [];
+        return omitted.includes(bound) && spellings(effectiveSizes(sibling), omitted)[0]?.[bound] === null;
+      });
+    const alone = cureGiven();
+    const cure = alone ?? cureGiven(isCuredToo);
     const spelled = zeros.map((field) => ({ field, from: null, to: cure?.[field] ?? -1 }));
 
     return {
@@ -71,10 +81,15 @@ export default defineRule({
         ? editOrAdvise(schedule, {
             summary: `Set ${listOf(spelled.map(({ field, to }) => `${name(field)} to ${to}`))}.`,
             changes: spelled,
-            notes: notesOn(
-              zeros.filter((field) => cure[field] === null),
-              isGroupKnown,
-            ),
+            notes: [
+              ...notesOn(
+                zeros.filter((field) => cure[field] === null),
+                isGroupKnown,
+              ),
+              ...(alone
+                ? []
+                : ["Repair the group's other schedules too: their omitted sizes would make this run fail."]),
+            ],
           })
         : { advice: `Set ${listOf(zeros.map(name))} yourself: neither 0 nor -1 fits the other sizes.` }),
     };

@@ -1,12 +1,15 @@
+import { declaredValue } from '../model/resource.js';
 import { count } from '../model/text.js';
 import type { Instant } from '../model/values.js';
 import { parseExpression } from '../schedule/expression.js';
 import { nextOccurrence } from '../schedule/occurrences.js';
+import { sameValue } from '../schedule/same-value.js';
 import { zoneChangeRisk, type ZoneChangeRisk } from '../schedule/zone-change.js';
 import { findZone, isValidZone, offsetMinutes } from '../schedule/zone.js';
 import { defineRule } from './rule.js';
 import { mayRunAgain } from './shared/lifetime.js';
 import { lossOf, restore } from './shared/restore.js';
+import { toolWords } from './shared/words.js';
 
 function describeShift(zone: string, at: Instant): string {
   if (!findZone(zone)) return 'Its runs have shifted by the difference between that zone and UTC.';
@@ -39,6 +42,20 @@ export default defineRule({
     if (!mayRunAgain(kind, loss.live, now) && !mayRunAgain(kind, { ...loss.live, timeZone }, now))
       return null;
 
+    const message = `AWS runs this action in UTC, though it should run in ${timeZone}.`;
+    // After a failed apply, say, the zone belongs to an expression that AWS never took.
+    const meantFor =
+      (action.tool === 'pulumi' ? declaredValue(action.declared, 'schedule') : null) ??
+      action.stored?.schedule ??
+      null;
+    if (!sameValue('schedule', meantFor, loss.live.schedule))
+      return {
+        field: 'timeZone',
+        message,
+        consequence: `AWS has another expression too, "${loss.live.schedule}", whose runs would move if the zone came back alone.`,
+        advice: `Refresh and ${toolWords(action).apply}, which sends the zone together with its expression.`,
+      };
+
     // A lost start comes back in the same write, and no run comes before it.
     const startTime =
       loss.live.startTime ?? (kind === 'target-action' ? action.stored?.startTime : null) ?? null;
@@ -51,7 +68,7 @@ export default defineRule({
     );
     return {
       field: 'timeZone',
-      message: `AWS runs this action in UTC, though it should run in ${timeZone}.`,
+      message,
       consequence: describeShift(timeZone, nextRun ?? now),
       repairs: [
         restore(action, loss, now, 'Put the zone back in AWS.', risk ? describeRisk(risk) : undefined),

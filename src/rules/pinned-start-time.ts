@@ -28,7 +28,13 @@ function judgeGroupSchedule(schedule: Subject<'group-schedule'>, now: Instant): 
   const start = declaredStart(schedule);
   if (start === null || start > now || isGone(schedule, now)) return null;
   const name = attributeName(schedule.tool, schedule.kind, 'startTime');
-  const pinned = verdict(schedule, start, 'Given start time is in the past');
+  const refusal = 'Given start time is in the past';
+  const pinned = {
+    ...verdict(schedule, start, refusal),
+    ...(schedule.ignored?.includes('startTime') && {
+      consequence: `This concerns creation only, since ignore_changes covers ${name}: an apply that creates or replaces this schedule will fail with "${refusal}".`,
+    }),
+  };
   if (effective(schedule, 'schedule', null) === undefined)
     return { ...pinned, advice: `Remove ${name} if the schedule recurs. If not, give it a new one.` };
   if (effectiveTiming(schedule).schedule === null) return null;

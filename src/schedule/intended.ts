@@ -2,6 +2,8 @@ import { isIgnored } from '../kinds/effective.js';
 import { startIsNextRun } from '../kinds/index.js';
 import { declaredValue, type ActionKind, type Resource } from '../model/resource.js';
 import type { ActionValues } from '../model/values.js';
+import { sameValue } from './same-value.js';
+import { hasUnappliedEdit } from './unapplied.js';
 import { sameZone } from './zone.js';
 
 export type Intended<T> = { readonly value: T } & (
@@ -28,7 +30,11 @@ export function intended<F extends keyof ActionValues>(
     const declared = declaredValue(action.declared, field);
     // Terraform applies an ignored argument once, at creation, and never again.
     if (!isSet(declared) || isIgnored(action, field)) return null;
-    return { value: declared, origin: action.tool === 'pulumi' ? 'inputs' : 'configuration' };
+    if (action.tool === 'pulumi') return { value: declared, origin: 'inputs' };
+    // An expression that cannot be read may have been rewritten for the zone.
+    const hidesEdit = field === 'timeZone' && action.block && action.declared.schedule === undefined;
+    if (action.stored && (hidesEdit || hasUnappliedEdit(action, field))) return null;
+    return { value: declared, origin: 'configuration' };
   }
 
   const canBeLost =
@@ -36,7 +42,11 @@ export function intended<F extends keyof ActionValues>(
   if (!canBeLost) return null;
   for (const { source, values } of action.earlier ?? []) {
     const value = values[field];
-    if (isSet(value)) return { value, origin: 'earlier-state', source };
+    if (!isSet(value)) continue;
+    // A zone that left together with its expression was replaced, and not lost.
+    const isReplaced =
+      field === 'timeZone' && !sameValue('schedule', values.schedule, action.stored?.schedule ?? null);
+    return isReplaced ? null : { value, origin: 'earlier-state', source };
   }
   return null;
 }

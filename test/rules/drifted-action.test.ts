@@ -17,6 +17,12 @@ testRule('drifted-action', {
   },
   usual: { severity: 'warning' },
   firing: {
+    'with no copy of an expression that a lost zone was not meant for': {
+      given: schedule({ stored: { schedule: '0 9 * * *', timeZone: 'Europe/Berlin' } }),
+      field: 'schedule',
+      says: 'Refresh, then apply',
+      repairs: [],
+    },
     'on a size of 0': {
       given: schedule({ stored: { minSize: 0 } }),
       field: 'minSize',

@@ -5,6 +5,9 @@ const lost = { stored: { minimumPercent: 0 } };
 
 testRule('ecs-lost-zero-percent', {
   silent: {
+    'when the 0 arrives with a changed maximum': service({
+      declared: { minimumPercent: 0, maximumPercent: 100 },
+    }),
     'when AWS has 0': service({ both: { minimumPercent: 0 } }),
     'with no live value': service({ ...lost, live: 'unknown' }),
     'when the configuration omits it': service({ ...lost, declared: { minimumPercent: 'omitted' } }),

@@ -6,6 +6,9 @@ const lost = { stored: { endTime: END } };
 
 testRule('lost-end-time', {
   silent: {
+    'when it arrives with a changed expression': schedule({
+      declared: { endTime: END, schedule: '0 9 * * *' },
+    }),
     'when AWS has the end': action({ both: { endTime: END } }),
     'with no live value': action({ ...lost, live: 'unknown' }),
     'when the configuration omits it': action({ ...lost, declared: { endTime: 'omitted' } }),

@@ -1,4 +1,4 @@
-import { action, BERLIN, PAST, schedule, START } from './builders.js';
+import { action, BERLIN, declaredBy, PAST, schedule, START } from './builders.js';
 import { testRule } from './tester.js';
 
 const PUT = `aws timeZone: null -> ${BERLIN}`;
@@ -6,6 +6,15 @@ const lost = { stored: { timeZone: BERLIN } };
 
 testRule('lost-timezone', {
   silent: {
+    'when it arrives with a changed expression': schedule({
+      declared: { timeZone: BERLIN, schedule: '0 9 * * *' },
+    }),
+    'when it arrives with a changed size': action({ declared: { timeZone: BERLIN, maxSize: 12 } }),
+    'when it arrives with an expression that is not known': () =>
+      declaredBy(`recurrence = var.cron\ntime_zone = "${BERLIN}"`, schedule()),
+    'when an earlier state had it with another expression': schedule({
+      earlier: [{ source: 'old', values: { schedule: '0 9 * * *', timeZone: BERLIN } }],
+    }),
     'when AWS has the zone': schedule({ both: { timeZone: BERLIN } }),
     'on another spelling of UTC': schedule({ stored: { timeZone: 'Etc/UTC' } }),
     'when AWS has another zone': schedule({ ...lost, live: { timeZone: 'Asia/Tokyo' } }),
@@ -17,6 +26,20 @@ testRule('lost-timezone', {
   },
   usual: { severity: 'error', field: 'timeZone', repairs: [PUT] },
   firing: {
+    'when it is all that the configuration adds': {
+      given: schedule({ declared: { timeZone: BERLIN, schedule: '0  8 * * *', minSize: 1 } }),
+      says: 'not applied yet',
+      repairs: [`${PUT} (opt-in)`],
+    },
+    'with the applied zone, while other values wait for an apply': {
+      given: schedule({ ...lost, declared: { timeZone: 'Asia/Tokyo', schedule: '0 9 * * *' } }),
+      says: BERLIN,
+    },
+    'with no repair when AWS never took its expression': {
+      given: schedule({ stored: { timeZone: BERLIN, schedule: '0 9 * * *' } }),
+      says: 'together with its expression',
+      repairs: [],
+    },
     'east of UTC': { given: schedule(lost), says: '1 hour late' },
     'by the offset at its next run, not the one today': {
       given: action({ ...lost, both: { schedule: 'at(2027-07-10T08:00:00)' } }),

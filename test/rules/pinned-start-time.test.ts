@@ -21,6 +21,15 @@ testRule('pinned-start-time', {
   },
   usual: { severity: 'error', field: 'startTime' },
   firing: {
+    'about creation only under ignore_changes': {
+      given: schedule({
+        stored: null,
+        declared: { startTime: PAST, schedule: '0 8 * * *' },
+        ignored: ['startTime'],
+      }),
+      says: 'creation only',
+      repairs: [],
+    },
     'with an edit of a literal': {
       given: () => declaredBy(`recurrence = "0 8 * * *"\nstart_time = "${PAST}"`, schedule()),
       says: 'Remove start_time',

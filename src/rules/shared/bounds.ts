@@ -24,6 +24,9 @@ interface InForce {
   readonly origin: string;
 }
 
+/** Whether another action, by name, is about to stop setting a bound. */
+export type WillLeave = (name: string, bound: Bound) => boolean;
+
 function isKnown(action: Action, bound: Bound): boolean {
   return action.stored !== null || action.declared[bound] !== undefined;
 }
@@ -53,9 +56,10 @@ function findInForce(
   bound: Bound,
   isBad: (value: number | null) => boolean,
   context: Context,
+  willLeave: WillLeave,
 ): InForce | null {
   const word = fieldWord(bound);
-  const setters = settersOf(action, bound, context);
+  const setters = settersOf(action, bound, context).filter(({ name }) => !willLeave(name, bound));
   if (setters.length === 0) {
     const standing = standingValues(action, bound, context);
     const [value] = standing;
@@ -78,13 +82,18 @@ function findInForce(
 }
 
 /** How `sizes` would break a bound that they leave alone. They must be in order among themselves. */
-export function boundsClash(action: Action, sizes: Sizes, context: Context): Clash | null {
+export function boundsClash(
+  action: Action,
+  sizes: Sizes,
+  context: Context,
+  willLeave: WillLeave = () => false,
+): Clash | null {
   for (const bound of ['minSize', 'maxSize'] as const) {
     if (sizes[bound] !== null) continue;
     // A size that is not known may well be set, and make room.
     if (![action, ...context.fleet.siblingsOf(action)].every((one) => isKnown(one, bound))) continue;
     const against = (value: number | null): Disorder | null => disorder({ ...sizes, [bound]: value });
-    const inForce = findInForce(action, bound, (value) => against(value) !== null, context);
+    const inForce = findInForce(action, bound, (value) => against(value) !== null, context, willLeave);
     const clash = inForce && against(inForce.value);
     if (clash) {
       const field = bound === 'minSize' ? clash.upper : clash.lower;

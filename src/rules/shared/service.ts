@@ -1,5 +1,6 @@
 import { effective, isIgnored } from '../../kinds/effective.js';
 import type { Resource } from '../../model/resource.js';
+import { hasUnappliedEdit } from '../../schedule/unapplied.js';
 
 /** Whether a service is known to be a replica service under the ECS deployment controller. */
 export function isRollingReplica(service: Pick<Resource<'ecs-service'>, 'stored' | 'declared'>): boolean {
@@ -14,6 +15,7 @@ export function intendsZeroPercent(service: Resource<'ecs-service'>): boolean {
   const declaration = declared.minimumPercent;
   if (!stored || declaration === 'omitted') return false;
   const wanted = isIgnored(service, 'minimumPercent') ? undefined : declaration?.value;
+  if (stored.minimumPercent === 0) return wanted !== 100;
   // A refresh stores the 100 that replaced the 0, so the declared value counts as well.
-  return wanted === 0 || (stored.minimumPercent === 0 && wanted !== 100);
+  return wanted === 0 && !hasUnappliedEdit(service, 'minimumPercent');
 }
