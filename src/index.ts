@@ -42,4 +42,5 @@ export type { Ignore, Settings } from './model/settings.js';
 export type { Shard } from './model/shard.js';
 export type { StateFormat } from './model/state.js';
 export type { ActionValues, Field, FieldChange, Instant, ServiceValues, Value } from './model/values.js';
+export type { VarFlag } from './model/variables.js';
 export type * from './timeline/types.js';

@@ -4,15 +4,20 @@ import type { Notice } from '../model/results.js';
 import { configurationFiles, Files, type Trial } from './load/files.js';
 import { lockedProviderVersion } from './load/installed.js';
 import { repositoryReader } from './load/repository.js';
+import type { GivenValues, Guesses } from './load/root-values.js';
+import type { UnitOptions } from './load/terragrunt.js';
 import type { Module, RootValues } from './module.js';
 
 const LOCK_FILE = '.terraform.lock.hcl';
+const UNIT_FILE = /^terragrunt\.hcl(\.json)?$/;
 
 /** All that decides what is loaded. An edit is tried by loading again with the same options. */
 export interface LoadOptions {
   readonly cwd: string;
   readonly workspace?: string;
-  readonly hasInputs?: boolean;
+  readonly given?: GivenValues;
+  /** The Terragrunt unit that runs the root. A folder with a `terragrunt.hcl` is its own unit. */
+  readonly unit?: UnitOptions;
 }
 
 /** How a configuration was loaded, and from which files. */
@@ -26,7 +31,9 @@ export interface Loading {
 export interface Configuration {
   /** `null` where no file could matter, or none can be trusted. */
   readonly root: Module | null;
+  /** Nothing in these is guessed. */
   readonly values: RootValues;
+  readonly guesses: Guesses;
   /** The value of `terraform.workspace`, which is unknown unless it is given. */
   readonly workspace: string | undefined;
   readonly providerVersion: string | undefined;
@@ -44,27 +51,36 @@ export async function loadConfiguration(
   options: LoadOptions,
   trial?: Trial,
 ): Promise<Configuration | null> {
-  const { cwd, workspace, hasInputs = false } = options;
+  const { cwd, workspace, given = {} } = options;
   const files = new Files((path) => resolve(cwd, path), trial);
-  const names = await files.list(dir);
-  if (configurationFiles(names).length === 0) return null;
+  const ownNames = await files.list(dir);
+  const unitOptions = options.unit ?? (ownNames.some((name) => UNIT_FILE.test(name)) ? { dir } : undefined);
+  if (!unitOptions && configurationFiles(ownNames).length === 0) return null;
 
   const { loadModules } = await import('./load/modules.js');
   const { readRootValues } = await import('./load/root-values.js');
-  const { root, unread } = await loadModules(dir, names, cwd, files);
-  const values: RootValues = root
-    ? await readRootValues(root, { dir, names, absolute: resolve(cwd, dir), hasInputs }, files)
-    : { assigned: new Map(), doubtful: new Set() };
-  const lock = names.includes(LOCK_FILE) ? await files.read(dir, LOCK_FILE) : null;
+  const unit =
+    unitOptions && (await (await import('./load/terragrunt.js')).readUnit(unitOptions, dir, cwd, files));
+  const rootDir = unit?.moduleDir ?? dir;
+  const names = rootDir === dir ? ownNames : await files.list(rootDir);
+  const { root, unread } =
+    unit?.moduleDir === null
+      ? { root: null, unread: [] }
+      : await loadModules(rootDir, names, cwd, files, unit?.workingDir);
+  const { values, guesses } = await readRootValues(root, { cwd, dir: rootDir, names, unit }, given, files);
+  // Terragrunt keeps the lock file in the unit.
+  const home = unit?.names.includes(LOCK_FILE) ? unit : { dir: rootDir, names };
+  const lock = home.names.includes(LOCK_FILE) ? await files.read(home.dir, LOCK_FILE) : null;
   const providerVersion = lock ? lockedProviderVersion(lock.text) : undefined;
   return {
     root,
     values,
+    guesses,
     workspace,
     providerVersion,
-    readFile: repositoryReader(resolve(cwd, dir), cwd),
+    readFile: repositoryReader(resolve(cwd, rootDir), cwd),
     notices: files.notices,
-    unread: [...unread, ...files.unread],
+    unread: [...unread, ...(unit?.unread ?? []), ...files.unread],
     loading: { dir, options, files: [...files.paths] },
   };
 }

@@ -11,6 +11,7 @@ import { Evaluation } from './evaluation.js';
 import type { Instance } from './instance.js';
 import { isPartial } from './module.js';
 import { originsOf } from './origins/origin.js';
+import { wouldShow } from './removed.js';
 import { unknownFields, type UnknownEntry } from './unknowns.js';
 
 type StateResources = Pick<State, 'resources' | 'unreadable'> & Partial<Pick<State, 'format'>>;
@@ -41,15 +42,19 @@ export function declare(state: StateResources, configuration: Configuration | nu
   const annotate = (resource: Resource): Resource => {
     const instance = evaluation?.find(resource.address);
     const fromPlan = planned.get(resource.address) ?? planned.get(current(resource.address));
-    const written = instance && !isPlan ? evaluation?.declared(instance, resource.stored) : undefined;
-    if (written) unknownByAddress.set(resource.address, written.unknown);
-    const declared: Declarations = { ...written?.declared, ...fromPlan?.declared };
+    const written = instance && evaluation?.declared(instance, isPlan ? null : resource.stored);
+    if (written && !isPlan) unknownByAddress.set(resource.address, written.unknown);
+    const declared: Declarations = {
+      ...(isPlan ? omissionsIn(written?.declared) : written?.declared),
+      ...fromPlan?.declared,
+    };
+    const providerVersion = fromPlan?.providerVersion ?? configuration?.providerVersion;
     const region = resource.place.region ?? (instance && evaluation?.region(instance)) ?? null;
     return {
       ...resource,
       ...(fromPlan?.parentAddress && { parentAddress: fromPlan.parentAddress }),
       ...(instance && { ...detailsOf(instance), ...originsOf(instance) }),
-      ...(configuration?.providerVersion && { providerVersion: configuration.providerVersion }),
+      ...(providerVersion && { providerVersion }),
       place: { ...resource.place, region },
       declared,
     } as Resource;
@@ -75,11 +80,27 @@ export function declare(state: StateResources, configuration: Configuration | nu
   const candidates = plan ? plan.resources.map(withoutHistory) : evaluation ? configured(evaluation) : [];
   const orphans = known.filter(({ address, block }) => !block && !planned.has(address));
   const movesUnknown = !plan && isPartial(configuration?.root);
-  const added = candidates
-    .filter(({ address }) => !taken.has(address))
-    .map(annotate)
-    .filter((resource) => !orphans.some((orphan) => mayBeRenamed(orphan, resource, movesUnknown)));
-  return finish([...known, ...added]);
+  const fresh = candidates.filter(({ address }) => !taken.has(address)).map(annotate);
+  const added = fresh.filter(
+    (resource) => !orphans.some((orphan) => mayBeRenamed(orphan, resource, movesUnknown)),
+  );
+  const removed = new Set(
+    orphans.filter(
+      (orphan) =>
+        configuration &&
+        wouldShow(configuration, current(orphan.address)) &&
+        !fresh.some((resource) => mayBeRenamed(orphan, resource, movesUnknown)),
+    ),
+  );
+  const marked = known.map((resource) =>
+    removed.has(resource) ? { ...resource, isRemoved: true as const } : resource,
+  );
+  return finish([...marked, ...added]);
+}
+
+/** A plan has the values, and the files may have changed since. But it cannot always show that one is left out. */
+function omissionsIn(written: Declarations = {}): Declarations {
+  return Object.fromEntries(Object.entries(written).filter(([, declaration]) => declaration === 'omitted'));
 }
 
 /** Only a resource that is yet to be created needs them, and the others to be compared with it. */

@@ -18,12 +18,13 @@ import { currentAddress } from './moves.js';
 import { isSchedule, limitNotice, unknownEntry, type UnknownEntry } from './unknowns.js';
 
 /**
- * A configuration evaluated beside its state. A root variable may have been set on the command line,
- * so one that the state contradicts is unknown wherever it is used.
+ * A configuration evaluated beside its state. A root variable may have been set on the command line, so one that the
+ * state contradicts is unknown wherever it is used. One that is settled is so only if it gives other names.
  */
 export class Evaluation {
   private readonly budget = new Budget();
   private readonly tracer = new Tracer();
+  private readonly settled: ReadonlySet<string>;
   readonly scope: Scope;
 
   constructor(
@@ -31,6 +32,7 @@ export class Evaluation {
     { values, workspace, readFile }: Configuration,
     stored: readonly Resource[],
   ) {
+    this.settled = values.settled;
     const byAddress = new Map(stored.map((resource) => [this.currentAddress(resource.address), resource]));
     const environment: Environment = {
       budget: this.budget,
@@ -72,7 +74,7 @@ export class Evaluation {
     const unknown = new Map<Field, Unknown>();
     for (const [field, attribute] of fieldAttributes(instance.kind)) {
       const { value, variables } = this.tracer.trace(() => declarationOf(instance, attribute));
-      const [variable] = variables;
+      const [variable] = this.unlessSettled(variables);
       if (value instanceof Unknown) unknown.set(field, value);
       else if (stored && variable !== undefined && contradicts(field, stored[field] ?? null, value))
         unknown.set(field, new Unknown(`var.${variable}`));
@@ -109,15 +111,20 @@ export class Evaluation {
     return value && variables.size === 0 ? value : null;
   }
 
+  /** An edit to one settled variable explains a difference from the state, and clears the others of suspicion. */
+  private unlessSettled(variables: ReadonlySet<string>): string[] {
+    return [...variables].some((variable) => this.settled.has(variable)) ? [] : [...variables];
+  }
+
   private moved(address: string): Address {
     return currentAddress(this.root, parseAddress(address));
   }
 
   private variablesContradictedBy(resource: Resource): string[] {
     const contradicted: string[] = [];
-    const check = (isContradicted: () => boolean): void => {
+    const check = (isContradicted: () => boolean, isName = false): void => {
       const { value, variables } = this.tracer.trace(isContradicted);
-      if (value) contradicted.push(...variables);
+      if (value) contradicted.push(...(isName ? variables : this.unlessSettled(variables)));
     };
 
     const instance = findInstance(this.scope, this.moved(resource.address), (scope, name) => {
@@ -127,7 +134,10 @@ export class Evaluation {
 
     const identity: Readonly<Record<string, string>> = resource.identity ?? {};
     for (const [part, attribute] of identityAttributes(instance)) {
-      check(() => part in identity && (nameOf(instance, attribute) ?? identity[part]) !== identity[part]);
+      check(
+        () => part in identity && (nameOf(instance, attribute) ?? identity[part]) !== identity[part],
+        true,
+      );
     }
     const stored: FieldValues = resource.stored ?? {};
     for (const [field, attribute] of fieldAttributes(instance.kind)) {

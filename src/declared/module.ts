@@ -56,12 +56,14 @@ export interface Assignment {
   readonly by: 'var-file' | 'guessed' | 'inputs' | 'flag' | 'environment' | 'plan';
 }
 
-/** What the files beside a root module say about its variables. */
+/** What is known of a root module's variables. */
 export interface RootValues {
   /** For each variable, the assignment that wins. */
   readonly assigned: ReadonlyMap<string, Assignment>;
   /** The variables that something else may set. */
   readonly doubtful: ReadonlySet<string>;
+  /** Where one of these gives another value than the state has, that is an edit which is not applied yet. */
+  readonly settled: ReadonlySet<string>;
 }
 
 /** The resources whose names others refer to: each attribute, and the argument that it repeats. */

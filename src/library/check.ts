@@ -27,6 +27,11 @@ const isObject = (value: unknown): value is object =>
 const isCount = (value: unknown, most = Infinity): boolean =>
   Number.isInteger(value) && Number(value) >= 1 && Number(value) <= most;
 
+const isVarFlag = (value: unknown): boolean =>
+  isObject(value) &&
+  Object.values(value).every(isText) &&
+  ['file', 'name,value'].includes(Object.keys(value).sort().join());
+
 const text = expecting('a string', isText);
 const toggle = expecting('true or false', (value) => typeof value === 'boolean');
 const callback = expecting('a function', (value) => typeof value === 'function');
@@ -81,6 +86,10 @@ const CHECKS: Record<keyof Options, Check> = {
   account: text,
   configDir: text,
   tfPlan: text,
+  varFiles: texts,
+  vars: expecting('an object of strings, or a list of { file } and { name, value }', (value) =>
+    Array.isArray(value) ? value.every(isVarFlag) : isObject(value) && Object.values(value).every(isText),
+  ),
   previous: texts,
   deep: toggle,
   now: time,

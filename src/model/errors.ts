@@ -8,6 +8,7 @@ export type ErrorCode =
   | 'not-confirmed'
   | 'invalid-settings'
   | 'invalid-baseline'
+  | 'invalid-var-file'
   | 'invalid-recording'
   | 'invalid-migration'
   | 'invalid-plan'

@@ -75,6 +75,8 @@ export interface Finding {
   readonly repairs: readonly Repair[];
   /** The shell command that carries out `repairs`. */
   readonly command?: string;
+  /** The var file that it rests on, where that was found and not named. */
+  readonly varFile?: string;
   /** Where a person would edit the value, such as a line of a var file. Never in a downloaded module. */
   readonly origin?: Position;
   /** Where the configuration declares it. */

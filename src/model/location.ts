@@ -26,6 +26,8 @@ export interface Target {
   readonly lockTable?: string | false;
   readonly workspaces?: readonly string[] | 'all';
   readonly stacks?: readonly string[] | 'all';
+  /** `{workspace}` in a path stands for the workspace's name. */
+  readonly varFiles?: readonly string[];
 }
 
 /** The location with this lock table, unless it has no use for one or names its own. */

@@ -86,6 +86,10 @@ export interface ResourceOf<K extends Kind> {
   /** The line on which it opens in the text of its state, from 1. Not known for `show -json` output. */
   readonly stateLine?: number;
   readonly block?: Block;
+  /** The var file that is guessed to be in use. A root with no state has its resources once for each. */
+  readonly varFile?: string;
+  /** It is in state, and the configuration is known to have it no longer. */
+  readonly isRemoved?: true;
   /** Where the user's own files declare it: its block, or what they pass to a downloaded module. */
   readonly origin?: Position;
   readonly origins?: Partial<Record<Field, Origin>>;

@@ -21,6 +21,8 @@ export interface State {
   readonly resources: readonly Resource[];
   /** Of a plan: the resources that it updates, replaces or destroys, as they are before its apply. */
   readonly displaced?: readonly Resource[];
+  /** Of a plan: its root variables, but for the sensitive ones. They may hold secrets all the same. */
+  readonly variables?: Readonly<Record<string, unknown>>;
   /** One for each relevant resource that could not be read, and so is not in `resources`. */
   readonly unreadable: readonly Problem[];
   /** The types of its resources that hold scheduled actions which no rule reads. */

@@ -18,6 +18,7 @@ export function findingDetails(finding: Finding, style: Style): string[] {
   const { field, repairs, advice, command } = finding;
   const values = evidence(finding, style.literal);
   return [
+    ...(finding.varFile === undefined ? [] : [`Var file: ${style.literal(finding.varFile)}`]),
     ...(field === null ? [] : [`${field}: ${values.map((pair) => pair.join(' ')).join(', ')}`]),
     ...repairs.map(({ summary, optIn }) =>
       optIn === undefined

@@ -10,7 +10,7 @@ export default defineRule({
   preApply: true,
   judge(schedule, { now }) {
     const passed = expiry(schedule, now);
-    if (!passed) return null;
+    if (!passed || schedule.isRemoved) return null;
     const { field, at } = passed;
     const [event, word] = field === 'endTime' ? ['end', 'end'] : ['single run', 'start'];
     const fate =

@@ -25,7 +25,13 @@ export interface Fleet {
   forecasts(): readonly Forecast[];
 }
 
-function isPlaced({ place, accountAssumed }: Subject): boolean {
+/** A root with no state is checked once for each var file, and the resources of two files never meet. */
+function homeOf({ source, varFile = '' }: Subject): string {
+  return `${source}\0${varFile}`;
+}
+
+function isPlaced({ place, accountAssumed, stored, varFile }: Subject): boolean {
+  if (!stored && varFile !== undefined) return false;
   return place.account !== null && place.region !== null && !accountAssumed;
 }
 
@@ -39,7 +45,7 @@ function realmFinder(subjects: readonly Subject[]): (subject: Subject) => string
   return (subject) => {
     const { source, place } = subject;
     if (isPlaced(subject)) return placeKey(place);
-    const ownRealm = JSON.stringify([source, place.region]);
+    const ownRealm = JSON.stringify([homeOf(subject), place.region]);
     return cached(inferred, ownRealm, () => {
       placedBySource ??= groupBy(subjects.filter(isPlaced), (placed) => placed.source);
       const places = placedBySource.get(source)?.map((placed) => placed.place) ?? [];
@@ -54,7 +60,7 @@ function realmFinder(subjects: readonly Subject[]): (subject: Subject) => string
 function familyOf(member: Action | Parent): string {
   return hasIdentity(member)
     ? familyKey(member)
-    : `${member.source} ${member.parentAddress ?? member.address}`;
+    : `${homeOf(member)} ${member.parentAddress ?? member.address}`;
 }
 
 /** Each member's whole group, so that no key is worked out again when a rule asks. */
@@ -80,7 +86,7 @@ export function indexFleet(
   const realmOf = realmFinder([...subjects, ...displaced]);
   const keyOf = (member: Action | Parent): string => realmOf(member) + familyOf(member);
   const parents = subjects.filter(isParent);
-  const parentsByAddress = groupBy(parents, ({ source, address }) => `${source} ${address}`);
+  const parentsByAddress = groupBy(parents, (parent) => `${homeOf(parent)} ${parent.address}`);
   const parentsByName = groupBy(parents.filter(hasIdentity), keyOf);
   const actionsByFamily = groupBy(subjects.filter(isAction), keyOf);
   const families = [...actionsByFamily.values()];
@@ -89,7 +95,9 @@ export function indexFleet(
   const findParent = (action: Action): Parent | undefined => {
     const { source, parentAddress } = action;
     const referenced =
-      parentAddress === undefined ? undefined : parentsByAddress.get(`${source} ${parentAddress}`)?.[0];
+      parentAddress === undefined
+        ? undefined
+        : parentsByAddress.get(`${homeOf(action)} ${parentAddress}`)?.[0];
     if (referenced || !hasIdentity(action)) return referenced;
     const named = parentsByName.get(keyOf(action));
     return named?.find((parent) => parent.source === source) ?? named?.[0];

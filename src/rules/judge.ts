@@ -31,6 +31,7 @@ function toJudgement(rule: Rule, subject: Subject, verdict: Verdict): Judgement 
     consequence: verdict.consequence,
     ...(verdict.advice !== undefined && { advice: verdict.advice }),
     repairs: verdict.repairs ?? [],
+    ...(subject.varFile !== undefined && { varFile: subject.varFile }),
     ...(origin && { origin: { file: origin.file, line: origin.line } }),
     ...(block && { position: (field && block.attributes[field]) ?? { file: block.file, line: block.line } }),
     ...(subject.stateLine !== undefined && { stateLine: subject.stateLine }),

@@ -10,7 +10,7 @@ export default defineRule({
   kinds: ['group-schedule', 'target-action'],
   needs: 'live',
   judge(action, { now }) {
-    if (action.live.status !== 'missing') return null;
+    if (action.live.status !== 'missing' || action.isRemoved) return null;
     if (action.kind === 'group-schedule' && expiry(action, now)) return null;
     const parent = parentWord(action.kind);
     const whereabouts = {

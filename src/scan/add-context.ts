@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
-import { loadConfiguration, type Loading } from '../declared/configuration.js';
+import type { Loading } from '../declared/configuration.js';
 import type { Environment } from '../environment/open.js';
 import { isAction } from '../kinds/index.js';
 import type { BlindSpots } from '../model/coverage.js';
@@ -9,14 +9,17 @@ import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
 import type { Place, Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
+import type { FoundError } from '../stores/discover/found.js';
 import { openStore } from '../stores/open.js';
+import type { DeclaredRoot } from './declare-root.js';
 import { isAncestor, readHistory, withEarlier, type EarlierState } from './earlier.js';
 import type { ScanOptions } from './options.js';
 import type { ReadState } from './read-fleet.js';
 import { reduce } from './reduce.js';
+import { configurationOf, isFaultOfInput, rootInputs } from './root-inputs.js';
 
 /** A state whose resources have their declared and earlier values. */
-export interface KnownState extends ReadState {
+export interface KnownState extends ReadState, Pick<DeclaredRoot, 'varFlags' | 'guess'> {
   readonly resources: readonly Resource[];
   readonly problems: readonly Problem[];
   readonly blindSpots: BlindSpots;
@@ -82,7 +85,7 @@ export async function addContext(
   states: readonly ReadState[],
   options: ScanOptions,
   env: Environment,
-): Promise<{ states: KnownState[]; notices: Notice[] }> {
+): Promise<{ states: KnownState[]; failures: FoundError[]; notices: Notice[] }> {
   const { configDir, tfPlan, previous = [], deep, signal } = options;
   if (
     configDir !== undefined &&
@@ -91,10 +94,11 @@ export async function addContext(
     throw new SchedfixError('not-found', `--config-dir ${configDir} is not a folder. Check the path.`);
   const plan = tfPlan === undefined ? undefined : await readTfPlan(tfPlan, states, env);
   const named = await Promise.all(previous.map((path) => readNamed(path, env)));
+  const { inputsOf, hasFlags, notices: general } = rootInputs(states, options, plan, env.cwd);
 
   const complete = async (read: ReadState): Promise<KnownState> => {
     signal?.throwIfAborted();
-    const { state, location, workspace } = read;
+    const { state, location } = read;
     const problems = [...state.unreadable];
     const orProblem = (error: unknown): null => {
       signal?.throwIfAborted();
@@ -102,29 +106,37 @@ export async function addContext(
       return null;
     };
 
-    const dir = state.tool === 'terraform' ? read.configDir : null;
-    const hasInputs = location.type === 'terraform-cli' && location.tool === 'terragrunt';
-    const configuration =
-      dir === null
-        ? null
-        : await loadConfiguration(dir, { cwd: env.cwd, workspace, hasInputs }).catch(orProblem);
+    const inputs = inputsOf(read);
+    const configuration = await configurationOf(read, inputs, env).catch((error: unknown) => {
+      if (isFaultOfInput(error)) throw error;
+      return orProblem(error);
+    });
     const declared =
       configuration || plan
-        ? await import('../declared/declare.js')
-            .then(({ declare }) => declare(state, configuration, plan))
+        ? await import('./declare-root.js')
+            .then(({ declareRoot }) => declareRoot(state, configuration, plan))
             .catch(orProblem)
         : null;
-    const { resources, unknown } = declared ?? { resources: state.resources, unknown: [] };
+    const { resources = state.resources, unknown = [], varFlags = [], guess } = declared ?? {};
 
     const wantsHistory = deep && state.resources.some(isAction);
     const history =
       (wantsHistory && (await readHistory(openStore(location, env.stores)).catch(orProblem))) || [];
     const ancestors = [...named, ...history].filter((earlier) => isAncestor(earlier, state));
-    const notices = [...read.notices, ...(configuration?.notices ?? []), ...(declared?.notices ?? [])];
+    const notices = [
+      ...read.notices,
+      ...inputs.notices,
+      ...(configuration?.notices ?? []),
+      ...(declared?.notices ?? []),
+    ];
     const blindSpots = { unknown, unread: configuration?.unread ?? [] };
+    const placed = (all: readonly Resource[]): readonly Resource[] =>
+      withEarlier(inheritPlace(all), ancestors);
     return {
       ...read,
-      resources: withEarlier(inheritPlace(resources), ancestors),
+      resources: placed(resources),
+      varFlags,
+      guess: guess && { ...guess, resourcesWithout: placed(guess.resourcesWithout) },
       problems,
       notices,
       blindSpots,
@@ -133,10 +145,21 @@ export async function addContext(
   };
 
   const strangers = named.filter((earlier) => !states.some(({ state }) => isAncestor(earlier, state)));
+  // One target's bad var file keeps that state from being judged on the wrong values, and stops nothing else.
+  const completed = await pLimit(env.concurrency).map(states, (read) =>
+    complete(read).catch((error: unknown): FoundError => {
+      if (hasFlags || !isFaultOfInput(error)) throw error;
+      return { source: read.source, error: toProblem(error) };
+    }),
+  );
   return {
-    states: await pLimit(env.concurrency).map(states, complete),
-    notices: strangers.map(({ source }) => ({
-      message: `${source} was not used: it is no earlier version of a scanned state (its lineage differs, or its serial is higher).`,
-    })),
+    states: completed.filter((entry) => 'state' in entry),
+    failures: completed.filter((entry) => 'error' in entry),
+    notices: [
+      ...general,
+      ...strangers.map(({ source }) => ({
+        message: `${source} was not used: it is no earlier version of a scanned state (its lineage differs, or its serial is higher).`,
+      })),
+    ],
   };
 }

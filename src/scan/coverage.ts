@@ -1,4 +1,5 @@
 import { isAction } from '../kinds/index.js';
+import { unique } from '../model/collections.js';
 import type { Coverage, UnreadPath } from '../model/coverage.js';
 import { compareText } from '../model/text.js';
 import { unjudgedEntry } from '../state/unjudged.js';
@@ -13,8 +14,13 @@ export function coverageOf(
   options: ScanOptions,
 ): Coverage {
   const actions = states
-    .flatMap(({ resources }) => resources.filter(isAction))
-    .filter(({ address, planned }) => planned !== 'none' && selectsAddress(options, address));
+    .map(({ resources }) =>
+      resources
+        .filter(isAction)
+        .filter(({ address, planned }) => planned !== 'none' && selectsAddress(options, address)),
+    )
+    // An action that several var files give is still one.
+    .flatMap((own) => unique(own.map(({ address }) => address)));
   const unknown = states.flatMap(({ source, blindSpots }) =>
     blindSpots.unknown
       // Any of an action's unknown instances could be one that --address selects.

@@ -11,6 +11,7 @@ import { witnesses } from '../rules/evidence.js';
 import type { Fleet } from '../rules/fleet.js';
 import { withAnyKeys, withoutKeys } from '../state/formats/address.js';
 import type { KnownState } from './add-context.js';
+import { flagsNamingGuess } from './guesses.js';
 import type { ScanOptions } from './options.js';
 
 function flag(name: string, value: string | null | undefined): string[] {
@@ -23,6 +24,10 @@ function evidenceFlags({ location, configDir }: KnownState, options: ScanOptions
     location.type === 'file' ? dirname(location.path) : 'dir' in location ? location.dir : null;
   return [
     ...flag('--config-dir', configDir === besideIt ? null : configDir),
+    ...flag(
+      '--workspace',
+      location.type === 'configuration' && options.workspaces !== 'all' ? options.workspaces?.[0] : null,
+    ),
     ...flag('--tf-plan', options.tfPlan),
     ...(options.previous ?? []).flatMap((file) => ['--previous', file]),
     ...(options.deep ? ['--deep'] : []),
@@ -124,6 +129,8 @@ export function fixCommands(known: KnownState, fleet: Fleet, options: ScanOption
       ...(toAws && mayBeOld ? ['--via', 'aws'] : []),
       ...flag('--account', account).map(shellWord),
       ...evidence,
+      ...flagsNamingGuess(known, subject.varFile),
+      ...known.varFlags,
     ].join(' ');
   };
 }

@@ -4,10 +4,13 @@ import type { Resource } from '../model/resource.js';
 import type { StateReport } from '../model/results.js';
 import type { Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
+import type { Instant } from '../model/values.js';
+import { indexFleet, type Fleet } from '../rules/fleet.js';
 import { judge } from '../rules/judge.js';
 import type { Context, Rule } from '../rules/rule.js';
 import type { KnownState } from './add-context.js';
 import type { Comparison } from './compare.js';
+import { displacedIn } from './displaced.js';
 import { fingerprint } from './fingerprint.js';
 import { fixCommands } from './fix-command.js';
 import type { ScanOptions } from './options.js';
@@ -20,7 +23,7 @@ interface Examined extends Comparison {
 }
 
 /** A state's resources in order, each as the rules will see it. */
-export function examine(
+function examine(
   { source, resources }: KnownState,
   comparisons: ReadonlyMap<Resource, Comparison>,
 ): Examined[] {
@@ -48,7 +51,7 @@ interface Judging {
 }
 
 /** The findings on the selected resources of one state, and the report of how fully it was judged. */
-export function judgeState(
+function judgeState(
   known: KnownState,
   examined: readonly Examined[],
   { rules, context, options }: Judging,
@@ -68,4 +71,38 @@ export function judgeState(
   }
   const subjects = judged.map(({ subject }) => subject);
   return { findings, report: stateReport(known, subjects, problems) };
+}
+
+interface JudgedFleet {
+  readonly fleet: Fleet;
+  readonly states: readonly { readonly known: KnownState; readonly subjects: Subject[] }[];
+  readonly findings: Finding[];
+  readonly reports: StateReport[];
+}
+
+/** Every state is evidence, and those that `isOwn` picks are judged. */
+export function judgeFleet(
+  knownStates: readonly KnownState[],
+  comparisons: ReadonlyMap<Resource, Comparison>,
+  { rules, now, options }: Omit<Judging, 'context'> & { readonly now: Instant },
+  isOwn: (known: KnownState) => boolean,
+): JudgedFleet {
+  const states = knownStates.map((known) => {
+    const examined = examine(known, comparisons);
+    return { known, examined, subjects: examined.map(({ subject }) => subject) };
+  });
+  const fleet = indexFleet(
+    states.flatMap(({ subjects }) => subjects),
+    now,
+    states.flatMap(({ known, subjects }) => displacedIn(known, subjects)),
+  );
+  const verdicts = states
+    .filter(({ known }) => isOwn(known))
+    .map(({ known, examined }) => judgeState(known, examined, { rules, context: { now, fleet }, options }));
+  return {
+    fleet,
+    states,
+    findings: verdicts.flatMap(({ findings }) => findings),
+    reports: verdicts.map(({ report }) => report),
+  };
 }

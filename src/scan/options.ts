@@ -1,6 +1,7 @@
 import type { CommonOptions } from '../environment/options.js';
 import type { RuleId, Severity } from '../model/finding.js';
 import type { Target } from '../model/location.js';
+import type { VarFlag } from '../model/variables.js';
 
 export interface ScanOptions extends CommonOptions {
   /** By default the targets in the settings, else `.`. */
@@ -17,6 +18,10 @@ export interface ScanOptions extends CommonOptions {
   readonly deep?: boolean;
   readonly configDir?: string;
   readonly tfPlan?: string;
+  /** As Terraform's `-var-file`, for one root module. */
+  readonly varFiles?: readonly string[];
+  /** As `-var`, after `varFiles`. In a list, files and values can take turns. */
+  readonly vars?: Readonly<Record<string, string>> | readonly VarFlag[];
   readonly previous?: readonly string[];
   readonly workspaces?: readonly string[] | 'all';
   readonly stacks?: readonly string[] | 'all';

@@ -98,7 +98,7 @@ export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Sur
         createdAt: new Date().toISOString(),
         ...(options.now !== undefined && { simulatedAt: result.now }),
         entries,
-        heldBack,
+        heldBack: [...heldBack, ...surveyed.heldBack],
         madeWith: { ...(shard && { shard }), ...(lockTable !== undefined && { lockTable }) },
       },
     },

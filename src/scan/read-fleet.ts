@@ -6,7 +6,7 @@ import { discover } from '../stores/discover.js';
 import { nothingFound, type FoundError, type FoundState } from '../stores/discover/found.js';
 import type { ScanOptions } from './options.js';
 import { reduceAll, type Reduced } from './reduce.js';
-import { targetsOf } from './targets.js';
+import { checkNarrowing, targetsOf } from './targets.js';
 
 export type ReadState = FoundState & Reduced;
 
@@ -18,6 +18,9 @@ export async function readFleet(
 ): Promise<{ read: (ReadState | FoundError)[]; unread: UnreadPath[] }> {
   const targets = targetsOf(options, env.settings);
   const { found: everything, unread } = await discover(targets, env.stores, options.lockTable);
+  const located = everything.filter((entry) => 'location' in entry).filter(({ tentative }) => !tentative);
+  const hasNoState = located.length > 0 && located.every(({ location }) => location.type === 'configuration');
+  checkNarrowing(options, targets, hasNoState);
   // A plan reads the other shards too: one of their states may manage the same action, or share a block.
   const found = everything.filter(({ source }) => pin || isInShard(source, options.shard));
   const states = found.filter((entry) => 'location' in entry);

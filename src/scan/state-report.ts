@@ -24,7 +24,13 @@ function noticesOn(judged: readonly Subject[]): Notice[] {
     judged.filter(({ accountAssumed }) => accountAssumed).map(({ place }) => place.account),
   );
   const untouched = judged.filter(({ planned }) => planned === 'none').length;
+  const removed = judged.filter(({ isRemoved }) => isRemoved).length;
   return [
+    ...(removed > 0
+      ? [
+          `The configuration no longer has ${count(removed, 'resource')} of this state. If that is not meant, check --config-dir and the variables.`,
+        ]
+      : []),
     ...assumed.map(
       (account) =>
         `Resources without an ARN were assumed to be in account ${String(account)}. Pass --account to confirm it.`,
@@ -48,7 +54,7 @@ export function stateReport(
     status: problems.length > 0 ? 'incomplete' : 'ok',
     format: known.state.format,
     ...(known.location.type === 'configuration' && { configurationOnly: true }),
-    resources: judged.filter(({ planned }) => planned !== 'none').length,
+    resources: unique(judged.flatMap(({ address, planned }) => (planned === 'none' ? [] : address))).length,
     ...(problems.length > 0 && { problems }),
     ...(notices.length > 0 && { notices }),
   };

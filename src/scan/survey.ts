@@ -1,20 +1,21 @@
 import { openEnvironment } from '../environment/open.js';
 import { effectsOfApply } from '../forecast/effects.js';
 import { groupBy } from '../model/collections.js';
+import type { HeldBack } from '../model/plan.js';
 import type { Resource } from '../model/resource.js';
 import type { ScanResult, StateReport } from '../model/results.js';
 import type { LiveMode, ScannedState } from '../model/scanned.js';
 import { isInShard } from '../model/shard.js';
 import { compareText } from '../model/text.js';
-import { indexFleet, type Fleet } from '../rules/fleet.js';
+import type { Fleet } from '../rules/fleet.js';
 import { readBaseline } from '../settings/baseline.js';
 import { addContext, type KnownState } from './add-context.js';
 import { awsSource } from './aws-source.js';
 import { checkScanOptions, instantOf } from './check-options.js';
 import { compare, type Comparison } from './compare.js';
 import { coverageOf } from './coverage.js';
-import { displacedIn } from './displaced.js';
-import { examine, judgeState } from './judge-state.js';
+import { mergeFindings, withholdGuessed, withoutGuesses } from './guesses.js';
+import { judgeFleet } from './judge-state.js';
 import type { LiveSource } from './live-source.js';
 import type { ScanOptions } from './options.js';
 import { readFleet } from './read-fleet.js';
@@ -28,6 +29,8 @@ export interface Survey {
   readonly states: readonly (ScannedState & Pick<KnownState, 'loading'>)[];
   readonly liveMode: LiveMode;
   readonly fleet: Fleet;
+  /** For a plan: the repairs that rest on a guess, and so are not among those of `states`. */
+  readonly heldBack: readonly HeldBack[];
   /** For further questions to AWS or the recordings. `null` offline. */
   readonly liveSource: LiveSource | null;
   readonly concurrency: number;
@@ -47,7 +50,7 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
 
   const { read: found, unread } = await readFleet(options, env, pin);
   const { read, unfinished } = await setAsideUnfinished(found, options, env);
-  const { states, notices } = await addContext(
+  const { states, failures, notices } = await addContext(
     read.filter((entry) => 'state' in entry),
     options,
     env,
@@ -67,29 +70,19 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
           options,
           env.concurrency,
         );
-  const fleet = states.map((known) => {
-    const examined = examine(known, comparisons);
-    return { known, examined, subjects: examined.map(({ subject }) => subject) };
-  });
 
   const hasPlan = selected.some(({ planned }) => planned !== undefined);
   const { rules, idle } = selectRules(options, settings, hasPlan);
-  const context = {
-    now,
-    fleet: indexFleet(
-      fleet.flatMap(({ subjects }) => subjects),
-      now,
-      fleet.flatMap(({ known, subjects }) => displacedIn(known, subjects)),
-    ),
-  };
-  const verdicts = fleet
-    .filter(({ known }) => isOwn(known))
-    .map(({ known, examined }) => judgeState(known, examined, { rules, context, options }));
-  const findings = verdicts.flatMap((verdict) => verdict.findings);
+  const judging = { rules, now, options };
+  const judged = judgeFleet(states, comparisons, judging, isOwn);
+  const sure = states.some(({ guess }) => guess)
+    ? judgeFleet(...withoutGuesses(states, comparisons), judging, isOwn)
+    : undefined;
+  const findings = sure ? mergeFindings(judged.findings, sure.findings) : judged.findings;
   const reports: StateReport[] = [
-    ...verdicts.map(({ report }) => report),
+    ...judged.reports,
     ...unfinished.states.filter(isOwn),
-    ...read
+    ...[...read, ...failures]
       .filter((entry) => 'error' in entry)
       .filter(isOwn)
       .map(({ source, error }) => ({ source, status: 'error' as const, error })),
@@ -98,10 +91,16 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
   if (options.addresses?.length && selected.length === 0 && !options.shard)
     notices.push({ message: 'No resource matches --address.' });
   const kept = selectFindings(findings, { options, settings, rules, idle, baseline, now, states: reports });
-  const keptBySource = groupBy(kept.findings, (finding) => finding.source);
+  // The planner is never shown a guess.
+  const [evidence, usable] =
+    pin && sure
+      ? [sure, withholdGuessed(kept.findings, sure.findings, states)]
+      : [judged, { ...kept, heldBack: [] }];
+  const keptBySource = groupBy(usable.findings, (finding) => finding.source);
   return {
     liveMode,
-    fleet: context.fleet,
+    fleet: evidence.fleet,
+    heldBack: usable.heldBack,
     liveSource: liveMode === 'offline' ? null : source,
     concurrency: env.concurrency,
     result: {
@@ -112,10 +111,10 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
       notices: [...notices, ...unfinished.notices, ...kept.notices],
       coverage: coverageOf(states.filter(isOwn), unread, options),
       ...(states.some(({ state }) => state.displaced) && {
-        effects: effectsOfApply(context.fleet.forecasts()).filter((effect) => isListed(options, effect)),
+        effects: effectsOfApply(judged.fleet.forecasts()).filter((effect) => isListed(options, effect)),
       }),
     },
-    states: fleet.map(({ known: { source, location, hash, state, loading }, subjects }) => ({
+    states: evidence.states.map(({ known: { source, location, hash, state, loading }, subjects }) => ({
       source,
       location,
       hash,

@@ -52,6 +52,7 @@ function toTarget(entry: string | Target, move: Move): Target {
   return {
     ...written,
     target: rebaseTarget(written.target, move),
+    ...(written.varFiles && { varFiles: written.varFiles.map((file) => rebasePath(file, move)) }),
     ...(written.configDir && { configDir: rebasePath(written.configDir, move) }),
   };
 }

@@ -27,6 +27,11 @@ const targetWithOptions = mapping({
     .union([names, z.literal('all')], 'must be a list of workspaces, or "all".')
     .optional()
     .describe('The Terraform workspaces to read, or "all".'),
+  varFiles: list(text('the path of a var file'))
+    .optional()
+    .describe(
+      "Terraform's var files, relative to this file. A later one wins. {workspace} stands for the workspace's name.",
+    ),
   stacks: z
     .union([names, z.literal('all')], 'must be a list of stacks, or "all".')
     .optional()

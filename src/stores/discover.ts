@@ -36,6 +36,15 @@ async function searchOne(target: Target, context: StoreContext): Promise<Search>
   );
 }
 
+function withVarFiles(search: Search, { varFiles }: Target): Search {
+  if (!varFiles) return search;
+  const candidates = search.candidates.map((candidate) => ({
+    ...candidate,
+    found: { ...candidate.found, varFiles },
+  }));
+  return { ...search, candidates };
+}
+
 /** Targets that overlap can each know something of one state. What `found` says wins. */
 function completed(found: Found, other: Found): Found {
   if (!('location' in found && 'location' in other)) return found;
@@ -46,6 +55,7 @@ function completed(found: Found, other: Found): Found {
       other.location.type === 's3' ? other.location.lockTable : undefined,
     ),
     configDir: found.configDir ?? other.configDir,
+    varFiles: found.varFiles ?? other.varFiles,
     tentative: found.tentative && other.tentative,
   };
 }
@@ -104,10 +114,12 @@ export async function discover(
   const { cwd } = context;
   // A few at a time, since a target can cost a process or a connection.
   const searches = await pLimit(8).map(targets, (target) =>
-    searchOne(target, context).catch((error: unknown): Search => {
-      context.signal?.throwIfAborted();
-      return { candidates: [failure(target.target, error)] };
-    }),
+    searchOne(target, context)
+      .then((search) => withVarFiles(search, target))
+      .catch((error: unknown): Search => {
+        context.signal?.throwIfAborted();
+        return { candidates: [failure(target.target, error)] };
+      }),
   );
   const candidates = withoutDuplicates(searches.flatMap((result) => result.candidates));
 

@@ -108,7 +108,7 @@ describe('root variables', () => {
     [{ 'prod.tfvars': 'other = 2' }, { value: 1 }],
     [{ 'env/prod.tfvars': 'n = 2' }, undefined],
     [{ 'terraform.tfvars': 'n = = 2' }, undefined],
-    [{ 'terragrunt.hcl': '' }, undefined],
+    [{ 'terragrunt.hcl': 'inputs = dependency.a.outputs' }, undefined],
   ])('beside %j', async (files, expected) => {
     expect(await minSize({ ...main, ...files })).toEqual(expected);
   });

@@ -3,6 +3,7 @@ import { testRule } from './tester.js';
 
 testRule('missing-action', {
   silent: {
+    'once its block is removed': schedule({ live: 'missing', isRemoved: true }),
     'when AWS has it': schedule(),
     'when AWS was not asked': schedule({ live: 'unknown' }),
     'on one that has expired': schedule({ stored: { endTime: PAST }, live: 'missing' }),

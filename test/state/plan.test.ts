@@ -87,6 +87,37 @@ test.each([
   expect(planned('min_size', variable, change).declared.minSize).toEqual(declared);
 });
 
+test('a size that an item of for_each lacks is omitted, through a module that has for_each too', () => {
+  const item = (name) => ({ references: [`each.value.${name}`, 'each.value'] });
+  const declaredUnder = (variable) => {
+    const resource = {
+      address: 'aws_autoscaling_schedule.this',
+      for_each_expression: { references: ['local.create', 'var.schedules'] },
+      expressions: { min_size: item('min_size'), max_size: item('max_size') },
+    };
+    const app = {
+      for_each_expression: { references: ['var.fleets'] },
+      expressions: { schedules: item('schedules') },
+      module: { resources: [resource] },
+    };
+    const change = {
+      actions: ['create'],
+      after: { ...SCHEDULE, min_size: 15 },
+      after_unknown: { max_size: true },
+    };
+    const address = 'module.app["a.b"].aws_autoscaling_schedule.this["up"]';
+    const plan = {
+      format_version: '1.2',
+      variables: { fleets: { value: { 'a.b': { schedules: { up: { min_size: 15 } } } } } },
+      resource_changes: [{ address, type: 'aws_autoscaling_schedule', change }],
+      configuration: { root_module: { module_calls: { app }, variables: { fleets: variable } } },
+    };
+    return readState(json(plan)).resources[0].declared;
+  };
+  expect(declaredUnder({})).toMatchObject({ minSize: { value: 15 }, maxSize: 'omitted' });
+  expect(declaredUnder({ sensitive: true }).maxSize).toBeUndefined();
+});
+
 test('a kept start is declared only where the variable says so', () => {
   const change = { before: { start_time: START }, after: { start_time: START } };
   expect(planned('start_time', null, change).declared.startTime).toBeUndefined();

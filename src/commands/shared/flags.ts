@@ -2,7 +2,10 @@ import type { InferredOptionTypes, Options } from 'yargs';
 import { SEVERITIES } from '../../model/finding.js';
 
 export type Flags = Record<string, Options>;
-export type Args<F extends Flags> = InferredOptionTypes<F>;
+export type Args<F extends Flags> = InferredOptionTypes<F> & {
+  /** The names of the flags as they were typed, which yargs does not keep in order. */
+  readonly flagOrder?: readonly string[];
+};
 
 /** Help shows no types, so the description of a flag that takes a value starts with what it takes. */
 function taking(
@@ -62,6 +65,8 @@ export const SCAN_FLAGS = {
     account: text('ID', 'the account of resources that have no ARN'),
     'config-dir': text('DIR', 'the Terraform configuration', 'beside the state'),
     'tf-plan': text('FILE', 'declared values from "terraform show -json" of a plan'),
+    'var-file': repeatable('FILE', "as Terraform's -var-file, for one root module"),
+    var: repeatable('NAME=VALUE', "as Terraform's -var"),
     previous: repeatable('FILE', 'an earlier version of the state'),
     deep: toggle('Also read scaling history and earlier state versions'),
     strict: toggle('Exit 1 if a needed value is unknown, or something was left unread'),

@@ -115,7 +115,8 @@ function withFlags(parser: Argv, command: Command, words: readonly string[]): Ar
 
 function invocation(command: Command, args: Arguments, words: readonly string[]): Invocation {
   checkArgs(command, args, words);
-  return { command, operands: args._.slice(1).map(String), args };
+  const flagOrder = words.flatMap((word) => /^--([\w-]+)/.exec(word)?.[1] ?? []);
+  return { command, operands: args._.slice(1).map(String), args: { ...args, flagOrder } };
 }
 
 async function parseWithCommands(commands: readonly Command[], words: readonly string[]): Promise<Parsed> {

@@ -3,6 +3,7 @@ import type { ScanOptions } from '../../library/scans.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { RuleId } from '../../model/finding.js';
 import type { Shard } from '../../model/shard.js';
+import type { VarFlag } from '../../model/variables.js';
 import type { ACCESS_FLAGS, Args, SCAN_FLAGS, WRITE_FLAGS } from './flags.js';
 import type { Terminal } from './terminal.js';
 
@@ -12,6 +13,22 @@ function toShard(given: string | undefined): Shard | undefined {
   if (!index || !count)
     throw new SchedfixError('usage', `--shard takes I/N, such as 2/4, and not "${given}".`);
   return { index: Number(index), count: Number(count) };
+}
+
+function toVariable(given: string): VarFlag {
+  const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(given) ?? [];
+  // What was typed may be a secret.
+  if (name === undefined) throw new SchedfixError('usage', '--var takes NAME=VALUE, such as --var size=3.');
+  return { name, value };
+}
+
+/** As in Terraform, the later of a file and a value wins. */
+function toVarFlags(args: Args<typeof SCAN_FLAGS>): VarFlag[] {
+  const pending: Partial<Record<string, VarFlag[]>> = {
+    'var-file': args['var-file']?.map((file) => ({ file })),
+    var: args.var?.map(toVariable),
+  };
+  return (args.flagOrder ?? []).flatMap((flag) => pending[flag]?.shift() ?? []);
 }
 
 function commonOptions(
@@ -56,6 +73,7 @@ export function scanOptions(
     liveFrom: args['live-from'],
     configDir: args['config-dir'],
     tfPlan: args['tf-plan'],
+    vars: toVarFlags(args),
     // The library checks the ids.
     rules: args.rule as RuleId[] | undefined,
     skipRules: args['skip-rule'] as RuleId[] | undefined,

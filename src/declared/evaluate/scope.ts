@@ -144,7 +144,8 @@ export class Scope {
   private variable(name: string): Evaluated | undefined {
     const variable = this.module.variables.get(name);
     const { caller, environment } = this;
-    if (!variable || (!caller && environment.values.doubtful.has(name))) return undefined;
+    if (!variable || (!caller && environment.values.doubtful.has(name) && !isSensitive(variable)))
+      return undefined;
     if (!caller) environment.tracer.note(name);
 
     const passed = caller

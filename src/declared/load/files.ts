@@ -18,9 +18,16 @@ export interface TextFile extends Source {
  */
 export type Trial = ReadonlyMap<string, string>;
 
+interface Trouble {
+  readonly line: number;
+  /** Worded to follow "It". */
+  readonly trouble: string;
+  readonly remedy?: string;
+}
+
 /** A file that cannot be used costs a notice and some knowledge, never the scan. */
 export class Files {
-  private readonly noticesByFile = new Map<string, Notice>();
+  private readonly troubles = new Map<string, Trouble>();
 
   /** Every file that was asked for, spelled as in positions. */
   readonly paths = new Set<string>();
@@ -31,14 +38,22 @@ export class Files {
   ) {}
 
   get notices(): Notice[] {
-    return [...this.noticesByFile]
+    return [...this.troubles]
       .sort(([left], [right]) => compareText(left, right))
-      .map(([, notice]) => notice);
+      .map(([file, { line, trouble, remedy = 'Check it with "terraform validate".' }]) => ({
+        message: `It ${trouble}, so what it declares is taken as unknown. ${remedy}`,
+        position: { file, line },
+      }));
   }
 
   get unread(): UnreadPath[] {
     const reason = 'configuration that could not be read';
-    return [...this.noticesByFile.keys()].map((path) => ({ path, reason, command: null }));
+    return [...this.troubles.keys()].map((path) => ({ path, reason, command: null }));
+  }
+
+  /** Why a file could not be used, if it could not. */
+  troubleWith(file: string): Trouble | undefined {
+    return this.troubles.get(file);
   }
 
   /** A folder's files, in the order in which Terraform loads them. */
@@ -86,14 +101,8 @@ export class Files {
     return null;
   }
 
-  private note(
-    file: string,
-    line: number,
-    trouble: string,
-    remedy = 'Check it with "terraform validate".',
-  ): void {
-    const message = `It ${trouble}, so what it declares is taken as unknown. ${remedy}`;
-    this.noticesByFile.set(file, { message, position: { file, line } });
+  private note(file: string, line: number, trouble: string, remedy?: string): void {
+    this.troubles.set(file, { line, trouble, remedy });
   }
 }
 

@@ -36,6 +36,8 @@ export async function loadModules(
   names: readonly string[],
   cwd: string,
   files: Files,
+  /** Where `init` was run. Terragrunt runs it in a copy. */
+  workingDir = root,
 ): Promise<{ root: Module | null; unread: UnreadPath[] }> {
   const listings = new Map([[root, names]]);
   const folders = new Map<string, Folder | null>();
@@ -80,12 +82,12 @@ export async function loadModules(
     if (typeof source === 'string' && LOCAL_SOURCE.test(source)) {
       return { dir: join(caller.dir, source.replaceAll('\\', '/')), downloaded: caller.downloaded };
     }
-    const copy = (await (installed ??= readInstalledModules(resolve(cwd, root)))).get(path.join('.'));
+    const copy = (await (installed ??= readInstalledModules(resolve(cwd, workingDir)))).get(path.join('.'));
     const pinned = /^=?\s*v?(\d+\.\d+\.\d+)$/.exec(String(literalOf(call, 'version')))?.[1];
     // A copy that the next init will replace says nothing about what is declared now.
     if (!copy || (pinned && copy.version && pinned !== copy.version))
       return leaveUnread(path, 'a module that is not installed');
-    return { dir: isAbsolute(copy.dir) ? copy.dir : join(root, copy.dir), downloaded: true };
+    return { dir: isAbsolute(copy.dir) ? copy.dir : join(workingDir, copy.dir), downloaded: true };
   }
 
   function leaveUnread(path: readonly string[], reason: string): null {

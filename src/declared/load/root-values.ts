@@ -1,65 +1,223 @@
 // Every file is read through `Files`, so that an edit can be tried by loading again with other text in its place.
+import { join, resolve } from 'node:path';
+import { unique } from '../../model/collections.js';
+import { SchedfixError } from '../../model/errors.js';
+import { didYouMean } from '../../model/suggest.js';
+import { compareText } from '../../model/text.js';
+import type { VarFlag } from '../../model/variables.js';
 import type { Assignment, Module, RootValues } from '../module.js';
 import { parseHcl } from '../syntax/hcl.js';
-import { parseJsonValues } from '../syntax/json.js';
 import { loadParser } from '../syntax/parser.js';
-import type { Argument } from '../syntax/tree.js';
+import {
+  expressionOf,
+  fromJson,
+  literal,
+  OPAQUE,
+  spell,
+  type Body,
+  type Expression,
+} from '../syntax/tree.js';
 import type { Files } from './files.js';
-
-/** How far below the root module to look for files such as `env/prod.tfvars`. */
-const SEARCH_DEPTH = 3;
+import type { Unit } from './terragrunt.js';
+import { automaticVarFiles, findVarFiles, readNamedVarFile, readVarFile } from './var-files.js';
 
 export interface RootFolder {
+  readonly cwd: string;
   readonly dir: string;
-  readonly absolute: string;
   readonly names: readonly string[];
-  /** A Terragrunt unit in another folder sets its variables. */
-  readonly hasInputs: boolean;
+  readonly unit?: Unit;
 }
 
-export async function readRootValues(root: Module, folder: RootFolder, files: Files): Promise<RootValues> {
-  const { dir, names } = folder;
-  const assigned = new Map<string, Assignment>();
-  const unknown = { assigned, doubtful: new Set(root.variables.keys()) };
-  // Terragrunt's inputs and arguments can come from any file that its own includes.
-  if (
-    root.variables.size === 0 ||
-    root.runsRemotely ||
-    folder.hasInputs ||
-    names.some((name) => /^terragrunt\.hcl(\.json)?$/.test(name))
-  ) {
-    return unknown;
-  }
-
-  const automatic = [
-    ...names.filter((name) => /^terraform\.tfvars(\.json)?$/.test(name)),
-    ...names.filter((name) => /\.auto\.tfvars(\.json)?$/.test(name)),
-  ];
-  const doubtful = new Set<string>();
-  for (const name of new Set([...automatic, ...(await findValueFiles(folder.absolute))])) {
-    const assignments = await readAssignments(dir, name, files);
-    if (!assignments) return unknown;
-    for (const { name: variable, expression, position } of assignments) {
-      if (automatic.includes(name)) assigned.set(variable, { expression, position, by: 'var-file' });
-      else doubtful.add(variable);
-    }
-  }
-  return { assigned, doubtful };
+/** What sets a root's variables from outside its folder. */
+export interface GivenValues {
+  /** In the order given: a later one wins. */
+  readonly flags?: readonly VarFlag[];
+  /** `flags` holds every var file that is in use, so the others in the folder mean nothing. */
+  readonly namesVarFiles?: boolean;
+  /** The `TF_VAR_*` variables, by the name after the prefix. */
+  readonly environment?: ReadonlyMap<string, string>;
+  /** A plan's `variables`, which leave nothing for another source to say. */
+  readonly planned?: Readonly<Record<string, unknown>>;
 }
 
-async function findValueFiles(cwd: string): Promise<string[]> {
-  const { glob } = await import('tinyglobby');
-  return glob('**/*.tfvars{,.json}', { cwd, deep: SEARCH_DEPTH, ignore: ['**/node_modules/**'] });
+/** Values that the real apply may well use, though nobody has said so. */
+export interface Guesses {
+  /** With `TF_VAR_*`, if that sets anything. */
+  readonly withEnvironment?: RootValues;
+  /** With each var file that was found and not named, and `TF_VAR_*` too. */
+  readonly byVarFile: ReadonlyMap<string, RootValues>;
 }
 
-async function readAssignments(
-  dir: string,
-  name: string,
+type Assignments = (readonly [variable: string, assignment: Assignment])[];
+
+/** Var files that were found, by path. `null` for one that cannot be read, and so may set anything. */
+type FoundFiles = ReadonlyMap<string, Assignments | null>;
+
+const NO_GUESSES: Guesses = { byVarFile: new Map() };
+
+/**
+ * Applies Terraform's precedence. From the weakest: a unit's inputs, the environment, the files that Terraform loads by
+ * itself, a unit's extra arguments, the flags.
+ */
+export async function readRootValues(
+  root: Module | null,
+  folder: RootFolder,
+  given: GivenValues,
   files: Files,
-): Promise<readonly Argument[] | undefined> {
-  const source = await files.read(dir, name);
-  if (!source) return undefined;
-  const withTree = await loadParser();
-  const parse = name.endsWith('.json') ? parseJsonValues : parseHcl;
-  return files.parse(source, () => parse(source, () => false, withTree))?.arguments;
+): Promise<{ values: RootValues; guesses: Guesses }> {
+  const flagged = await fromFlags(given.flags ?? [], root, files);
+  if (!root || root.variables.size === 0) return { values: layered([], []), guesses: NO_GUESSES };
+  const all = [...root.variables.keys()];
+  if (given.planned) {
+    const planned = fromPlan(given.planned);
+    return { values: layered(planned, without(all, planned)), guesses: NO_GUESSES };
+  }
+
+  const { cwd, dir, unit } = folder;
+  const others = given.namesVarFiles || unit ? [] : await findVarFiles(resolve(cwd, dir));
+  const found = await readFound(
+    others.map((name) => join(dir, name)),
+    'guessed',
+    files,
+  );
+  const automatic = await readFound(automaticPaths(folder), 'var-file', files);
+  const inputs = unit ? fromInputs(unit, root) : [];
+  const extra = unit?.flags?.filter((flag) => 'file' in flag || root.variables.has(flag.name)) ?? [];
+  const loaded = [...joined(automatic), ...(await fromFlags(extra, root, files))];
+  const environment = await fromEnvironment(given.environment ?? new Map(), root);
+
+  // What is out of sight can override anything but a flag.
+  const isOutOfSight =
+    root.runsRemotely || (unit && !unit.flags) || [...automatic.values(), ...found.values()].includes(null);
+  const unlisted = unit?.hasUnknownInputs ? without(all, [...inputs, ...loaded]) : [];
+  const elsewhere = isOutOfSight ? all : [...namesOf(joined(found)), ...unlisted];
+  const byEnvironment = without(namesOf(environment), [...loaded, ...flagged]);
+  const values = layered(
+    [...inputs, ...loaded, ...flagged],
+    [...without(elsewhere, flagged), ...byEnvironment],
+  );
+
+  const guess = (strongest: Assignments, doubtful: readonly string[]): RootValues =>
+    layered([...inputs, ...environment, ...loaded, ...strongest], without(doubtful, strongest));
+  const byVarFile = [...(given.flags?.length ? [] : found)].flatMap(([file, own]) =>
+    own?.some(([name]) => root.variables.has(name))
+      ? [[file, guess(own, isOutOfSight ? all : without(elsewhere, [...environment, ...loaded]))] as const]
+      : [],
+  );
+  const withEnvironment = byEnvironment.length > 0 ? guess(flagged, elsewhere) : undefined;
+  return { values, guesses: { withEnvironment, byVarFile: new Map(byVarFile) } };
+}
+
+/** A later assignment wins. */
+function layered(assignments: Assignments, doubtful: readonly string[]): RootValues {
+  const assigned = new Map(assignments);
+  const settled = [...assigned].flatMap(([name, { by }]) =>
+    by === 'guessed' || by === 'environment' ? [] : name,
+  );
+  return { assigned, doubtful: new Set(doubtful), settled: new Set(settled) };
+}
+
+/** Terragrunt copies a unit's files over those of its module. */
+function automaticPaths({ dir, names, unit }: RootFolder): string[] {
+  const all = unique([...names, ...(unit?.names ?? [])]).sort(compareText);
+  return automaticVarFiles(all).map((name) => join(unit?.names.includes(name) ? unit.dir : dir, name));
+}
+
+/** Inputs travel in the environment, so a variable with no type gets a collection as mere text. */
+function fromInputs({ inputs }: Unit, root: Module): Assignments {
+  return [...inputs].flatMap(([name, input]) => {
+    const variable = root.variables.get(name);
+    const isText = variable && takesPlainText(variable) && input.expression.type !== 'literal';
+    return variable ? [[name, isText ? { ...input, expression: OPAQUE } : input] as const] : [];
+  });
+}
+
+function joined(found: FoundFiles): Assignments {
+  return [...found.values()].flatMap((assignments) => assignments ?? []);
+}
+
+function namesOf(assignments: Assignments): string[] {
+  return assignments.map(([name]) => name);
+}
+
+function without(variables: readonly string[], assignments: Assignments): string[] {
+  const assigned = new Set(namesOf(assignments));
+  return variables.filter((name) => !assigned.has(name));
+}
+
+function assignmentsIn(body: Body, by: Assignment['by']): Assignments {
+  return body.arguments.map(({ name, expression, position }) => [name, { expression, position, by }]);
+}
+
+async function readFound(paths: readonly string[], by: Assignment['by'], files: Files): Promise<FoundFiles> {
+  const found = new Map<string, Assignments | null>();
+  for (const file of paths) {
+    const body = await readVarFile(file, files);
+    found.set(file, body && assignmentsIn(body, by));
+  }
+  return found;
+}
+
+async function fromFlags(flags: readonly VarFlag[], root: Module | null, files: Files): Promise<Assignments> {
+  const assignments: Assignments = [];
+  for (const flag of flags) {
+    if ('file' in flag)
+      assignments.push(...assignmentsIn(await readNamedVarFile(flag.file, files), 'var-file'));
+    else if (root)
+      assignments.push([flag.name, { expression: await readFlag(flag, root), position: null, by: 'flag' }]);
+  }
+  return assignments;
+}
+
+async function readFlag({ name, value }: { name: string; value: string }, root: Module): Promise<Expression> {
+  const variable = root.variables.get(name);
+  if (!variable && root.partial) return OPAQUE;
+  if (!variable)
+    throw new SchedfixError(
+      'usage',
+      `--var sets "${name}", which the root module does not declare.${didYouMean(name, [...root.variables.keys()])}`,
+    );
+  const expression = await readText(value, variable);
+  if (expression) return expression;
+  throw new SchedfixError(
+    'usage',
+    `The value of --var ${name} could not be parsed. Its type takes HCL, such as --var '${name}={ key = "text" }'.`,
+  );
+}
+
+async function fromEnvironment(environment: ReadonlyMap<string, string>, root: Module): Promise<Assignments> {
+  const assignments: Assignments = [];
+  for (const [name, text] of environment) {
+    const variable = root.variables.get(name);
+    if (!variable) continue;
+    const expression = (await readText(text, variable)) ?? OPAQUE;
+    assignments.push([name, { expression, position: null, by: 'environment' }]);
+  }
+  return assignments;
+}
+
+/** Whether Terraform takes a value from a flag or the environment as it stands. For any other type it parses HCL. */
+function takesPlainText(variable: Body): boolean {
+  const type = expressionOf(variable, 'type');
+  return !type || ['string', 'number', 'bool'].includes(spell(type) ?? '');
+}
+
+async function readText(text: string, variable: Body): Promise<Expression | undefined> {
+  if (takesPlainText(variable)) return literal(text);
+  const parsed = parseHcl({ file: '', text: `value = (\n${text}\n)\n` }, () => false, await loadParser());
+  const expression = 'errorLine' in parsed ? undefined : parsed.arguments[0]?.expression;
+  return expression && unplaced(expression);
+}
+
+/** A copy that stands in no file, so that nothing tries to edit it. */
+function unplaced(expression: Expression): Expression {
+  const text = JSON.stringify(expression, (key, value: unknown) => (key === 'at' ? undefined : value));
+  return JSON.parse(text) as Expression;
+}
+
+function fromPlan(variables: Readonly<Record<string, unknown>>): Assignments {
+  return Object.entries(variables).map(([name, value]) => [
+    name,
+    { expression: fromJson(value), position: null, by: 'plan' },
+  ]);
 }

@@ -90,6 +90,17 @@ export function literal(value: Primitive): Expression {
   return { type: 'literal', value };
 }
 
+export function fromJson(value: unknown): Expression {
+  if (Array.isArray(value)) return { type: 'tuple', items: value.map(fromJson) };
+  if (typeof value === 'object' && value !== null)
+    return {
+      type: 'object',
+      entries: Object.entries(value).map(([key, member]) => [literal(key), fromJson(member)]),
+    };
+  const isPrimitive = typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
+  return isPrimitive || value === null ? literal(value) : OPAQUE;
+}
+
 export function argumentOf(body: Body, name: string): Argument | undefined {
   const [first, second] = body.arguments.filter((argument) => argument.name === name);
   // Terraform refuses a repeated argument, so neither value is the declared one.

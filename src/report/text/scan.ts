@@ -2,7 +2,7 @@ import { groupBy } from '../../model/collections.js';
 import type { Finding } from '../../model/finding.js';
 import type { ScanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
-import { formatPosition } from '../caveats.js';
+import { firstFew, formatPosition } from '../caveats.js';
 import { coverageText, sourcesText } from '../coverage.js';
 import { placeToEdit } from '../finding-details.js';
 import { severityTally } from '../severities.js';
@@ -16,11 +16,33 @@ function label(word: string): string {
   return word.padEnd(10);
 }
 
-function findingText(finding: Finding, style: TextStyle): string {
+/** Equal for `info` findings that say the same, which share one entry. */
+function alikeKey(finding: Finding): unknown {
+  const { severity, rule, message, consequence, advice, repairs } = finding;
+  const cures = repairs.map(({ summary, optIn }) => [summary, optIn]);
+  // A time or a size differs from one to the next, and makes no other sort of finding.
+  return severity === 'info'
+    ? JSON.stringify([rule, message, consequence, advice, cures]).replace(/\d+/g, '0')
+    : finding;
+}
+
+/** The first is shown in full, and stands for the rest. */
+function alikeText([first, ...rest]: readonly [Finding, ...Finding[]], style: TextStyle): string {
+  const text = findingText(first, style, rest.length + 1);
+  if (rest.length === 0) return text;
+  const others = firstFew(
+    rest.map(({ source, address }) => (source === first.source ? address : `${address} in ${source}`)),
+  );
+  return [text, ...paragraph(style, INDENT, `${others}. --format json lists each.`, label('also'))].join(
+    '\n',
+  );
+}
+
+function findingText(finding: Finding, style: TextStyle, alike: number): string {
   const { colors } = style;
   const { field, declared, stored, live, compared, repairs, advice, command } = finding;
   const lines = [
-    `  ${paint(style, finding.severity)}  ${colors.bold(finding.rule)}  ${printable(finding.address)}`,
+    `  ${paint(style, finding.severity)}  ${colors.bold(finding.rule)}  ${printable(finding.address)}${alike > 1 ? `  (1 of ${count(alike, 'alike finding')})` : ''}`,
   ];
   const row = (word: string, text: string): number => lines.push(unbroken(style, INDENT, text, label(word)));
   const prose = (text: string, word?: string): number =>
@@ -28,6 +50,7 @@ function findingText(finding: Finding, style: TextStyle): string {
 
   const position = placeToEdit(finding);
   if (position) row('at', formatPosition(position));
+  if (finding.varFile !== undefined) row('var file', finding.varFile);
   prose(finding.message);
   prose(finding.consequence);
   if (declared !== undefined && declared !== stored) row('declared', valueText(declared));
@@ -68,9 +91,10 @@ function closingCount({ findings, states, suppressed, coverage }: ScanResult, st
 }
 
 export function renderScan(result: ScanResult, style: TextStyle): string {
-  const byState = [...groupBy(result.findings, ({ source }) => source)].flatMap(([source, findings]) => [
+  const entries = groupBy(result.findings, alikeKey).values();
+  const byState = [...groupBy(entries, ([{ source }]) => source)].flatMap(([source, own]) => [
     [style.colors.bold(style.colors.underline(printable(source)))],
-    ...findings.map((finding) => [findingText(finding, style)]),
+    ...own.map((alike) => [alikeText(alike, style)]),
   ]);
   return sections([
     ...byState,

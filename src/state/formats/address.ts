@@ -29,6 +29,12 @@ export function withoutKeys(address: string): string {
   return address.replace(INSTANCE_KEY, '');
 }
 
+/** For each module call in an address and then its resource, the key that `for_each` gave it. */
+export function instanceKeys(address: string): (string | undefined)[] {
+  const steps = address.matchAll(/[^.[\]]+\.[^.[\]]+(?:\[(?:\d+|"((?:[^"\\]|\\.)*)")\])?/g);
+  return Array.from(steps, ([, key]) => key?.replace(/\\(["\\])/g, '$1'));
+}
+
 /** The glob for every instance of an instance's block. */
 export function withAnyKeys(address: string): string {
   return address.replace(INSTANCE_KEY, '[*]');

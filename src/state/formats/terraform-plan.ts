@@ -15,7 +15,7 @@ import {
   type Draft,
 } from '../resource.js';
 import { inModule, instanceSuffix, withoutKeys } from './address.js';
-import { blockFinder, referencesOf, type ConfiguredBlock } from './plan-configuration.js';
+import { blockFinder, referencesOf, rootVariables, type ConfiguredBlock } from './plan-configuration.js';
 import { isMarked, resolveDeclared, type Change } from './plan-declared.js';
 import { objectsIn, requiredString, type Reading } from './reading.js';
 import { SHOW_IS_READ_ONLY } from './terraform-show.js';
@@ -40,13 +40,16 @@ export function readTerraformPlan(root: JsonNode): Reading {
   const all = [...plannedInstances(root)];
   const planned = all.filter((instance) => instance.planned !== null);
   const addresses = new Set(planned.map(({ address }) => address));
-  const findBlock = blockFinder(root.get('configuration')?.value(), root.get('variables')?.value());
+  const configuration = root.get('configuration')?.value();
+  const variables = rootVariables(configuration, root.get('variables')?.value());
+  const findBlock = blockFinder(configuration, variables);
   return {
     format: 'terraform-plan',
     tool: 'terraform',
     lineage: null,
     serial: null,
     readOnly: SHOW_IS_READ_ONLY,
+    variables,
     displaced: all.flatMap(displaced),
     instances: planned.map((instance) => ({
       address: instance.address,

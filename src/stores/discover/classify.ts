@@ -11,6 +11,7 @@ import { isTerraformFile } from '../terraform/configuration.js';
 import { readBackend, s3Target, selectedWorkspace, toolOf, type Backend } from '../terraform/folder.js';
 import { displayPath, failure, fileIdentity, scanCommand, type Candidate } from './found.js';
 import { likelihoodOfState, type Likelihood } from './names.js';
+import { findUnits, mayHaveModule } from './terragrunt.js';
 import type { Folder } from './walk.js';
 
 /** A path as a target: one that would read as another kind of target, or as a flag, keeps its `./`. */
@@ -120,6 +121,7 @@ export async function classify(
   const configured = new Set(
     folders.filter((folder) => folder.files.some(isTerraformFile)).map(({ path }) => path),
   );
+  for (const unit of await findUnits(folders)) if (await mayHaveModule(unit)) configured.add(unit.path);
   const listed = new Set(folders.map(({ path }) => path));
   const met = folders.flatMap(({ path, files: names }) => names.map((name) => join(path, name)));
   const stateIn = new Map<string, 'empty' | 'content'>();

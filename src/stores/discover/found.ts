@@ -11,6 +11,7 @@ export interface FoundState {
   readonly location: Location;
   readonly configDir: string | null;
   readonly workspace?: string;
+  readonly varFiles?: readonly string[];
   /** A search met it, and its name does not prove it a state. */
   readonly tentative: boolean;
   /** Its bytes are another command's output, as with `-` or `<(...)`. */

@@ -1,10 +1,11 @@
 import { join, resolve, sep } from 'node:path';
-import { textOf } from '../../state/json/values.js';
-import { fieldsOf, parseFields } from '../json.js';
+import { dig, textOf } from '../../state/json/values.js';
 import type { StoreContext } from '../store.js';
 import { isTerraformFile, isTerragruntFile, readConfiguration } from '../terraform/configuration.js';
-import { runTerraform } from '../terraform/run.js';
+import { renderUnit } from '../terraform/render.js';
 import { isFolder, type Folder } from './walk.js';
+
+const LITERAL_SOURCE = /^terraform\s*\{[^{}]*?\bsource\s*=\s*"([^"$]+)"/m;
 
 /** The folders that are units. A `terragrunt.hcl` that only others include, with no module of its own, is not one. */
 export async function findUnits(folders: readonly Folder[]): Promise<Folder[]> {
@@ -26,21 +27,21 @@ async function hasModuleOrParent(dir: string): Promise<boolean> {
 }
 
 /** A unit's `source`: `null` if it has none, `undefined` if Terragrunt cannot say. */
-async function moduleSource(unit: string, { cwd, signal }: StoreContext): Promise<string | null | undefined> {
+async function moduleSource(unit: string, context: StoreContext): Promise<string | null | undefined> {
   const { terragrunt = '' } = await readConfiguration(unit);
-  const literal = /^terraform\s*\{[^{}]*?\bsource\s*=\s*"([^"$]+)"/m.exec(terragrunt)?.[1];
+  const literal = LITERAL_SOURCE.exec(terragrunt)?.[1];
   if (literal !== undefined) return literal;
-  try {
-    const rendered = await runTerraform({ tool: 'terragrunt', dir: unit }, ['render', '--json'], {
-      cwd,
-      signal,
-    });
-    return textOf(fieldsOf(parseFields(rendered.toString()).terraform).source) ?? null;
-  } catch {
-    // Pulling the state meets the same failure, and reports it.
-    signal?.throwIfAborted();
-    return undefined;
-  }
+  const rendered = await renderUnit(unit, context);
+  return rendered === undefined ? undefined : (textOf(dig(rendered, 'terraform', 'source')) ?? null);
+}
+
+/** Whether a unit may have inputs and a module on disk, which can be judged without running Terragrunt. */
+export async function mayHaveModule({ path }: Folder): Promise<boolean> {
+  const { terragrunt = '' } = await readConfiguration(path);
+  if (!/^(inputs|include)\b/m.test(terragrunt)) return false;
+  const source = LITERAL_SOURCE.exec(terragrunt)?.[1];
+  if (source === undefined) return /^inputs\b|\bsource\s*=/m.test(terragrunt);
+  return (await isFolder(resolve(path, source))) || isFolder(join(path, '.terragrunt-cache'));
 }
 
 /** The user's own copy of a unit's module. A downloaded one does not count, as an edit to it would be lost. */

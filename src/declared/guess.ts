@@ -1,0 +1,78 @@
+// Which of a root's var files belongs to a state, where the user has named none.
+import type { Resource } from '../model/resource.js';
+import { identityAttributes } from '../state/attributes.js';
+import { nameOf } from './arguments.js';
+import type { Configuration } from './configuration.js';
+import { Evaluation } from './evaluation.js';
+import type { Module, RootValues } from './module.js';
+
+export interface Guess {
+  /** Absent where `TF_VAR_*` is all that is guessed. */
+  readonly varFile?: string;
+  readonly values: RootValues;
+}
+
+/** For each stored address and name: whether these values give it, or `undefined` where they leave it unknown. */
+type Agreement = (boolean | undefined)[];
+
+function agreement(root: Module, configuration: Configuration, stored: readonly Resource[]): Agreement {
+  const evaluation = new Evaluation(root, configuration, []);
+  const sure = evaluation.instances();
+  return stored.flatMap((resource) => {
+    const instance = evaluation.find(resource.address);
+    const exists = instance ? sure.has(evaluation.currentAddress(resource.address)) || undefined : false;
+    const identity: Readonly<Record<string, string>> = resource.identity ?? {};
+    const names = identityAttributes(resource).map(([part, attribute]) => {
+      const name = instance && nameOf(instance, attribute);
+      return name === undefined || !(part in identity) ? undefined : name === identity[part];
+    });
+    return [exists, ...names];
+  });
+}
+
+function fileOfState(
+  root: Module,
+  configuration: Configuration,
+  stored: readonly Resource[],
+): Guess | undefined {
+  const under = (values: RootValues): Agreement => agreement(root, { ...configuration, values }, stored);
+  const isAddress = stored.flatMap((resource) => [true, ...identityAttributes(resource).map(() => false)]);
+  const candidates = [...configuration.guesses.byVarFile].map(([varFile, values]) => ({
+    varFile,
+    values,
+    agrees: under(values),
+  }));
+  // A name that no variable bears on tells nothing about the files, even where it has been changed.
+  const open = under({
+    assigned: new Map(),
+    doubtful: new Set(root.variables.keys()),
+    settled: new Set(),
+  }).flatMap((fixed, index) =>
+    fixed === undefined && candidates.some(({ agrees }) => agrees[index] !== undefined) ? index : [],
+  );
+  // An instance that no file gives was removed, provided that some file gives the rest.
+  const given = open.filter((index) => candidates.some(({ agrees }) => agrees[index]));
+  const telling =
+    given.length > 0 ? open.filter((index) => given.includes(index) || !isAddress[index]) : open;
+  const givesNames = (agrees: Agreement): boolean => telling.every((index) => agrees[index]);
+  const [only, rival] = candidates.filter(({ agrees }) => givesNames(agrees));
+  if (!only || rival) return undefined;
+
+  // If the names do not need the file, a stored value that differs is a sign that it is the wrong one.
+  const { varFile, values } = only;
+  if (givesNames(under({ ...configuration.values, doubtful: new Set() }))) return { varFile, values };
+  const own = [...values.assigned].flatMap(([name, { by }]) => (by === 'guessed' ? name : []));
+  return { varFile, values: { ...values, settled: new Set([...values.settled, ...own]) } };
+}
+
+/** With no state, each var file in turn. With one, the file that alone gives its names. */
+export function guessesFor(configuration: Configuration, stored: readonly Resource[] | null): Guess[] {
+  const { root, guesses } = configuration;
+  const { byVarFile, withEnvironment } = guesses;
+  if (root && byVarFile.size > 0) {
+    if (!stored) return [...byVarFile].map(([varFile, values]) => ({ varFile, values }));
+    const chosen = fileOfState(root, configuration, stored);
+    if (chosen) return [chosen];
+  }
+  return withEnvironment ? [{ values: withEnvironment }] : [];
+}

@@ -1,0 +1,97 @@
+// No message here quotes a value: var files hold secrets.
+import { dirname } from 'node:path';
+import { SchedfixError } from '../../model/errors.js';
+import { compareText } from '../../model/text.js';
+import { parseHcl } from '../syntax/hcl.js';
+import { parseJsonValues } from '../syntax/json.js';
+import { loadParser } from '../syntax/parser.js';
+import type { Body, Expression } from '../syntax/tree.js';
+import { configurationFiles, type Files } from './files.js';
+
+/** How far below the root module to look for files such as `env/prod.tfvars`. */
+const SEARCH_DEPTH = 3;
+
+/** The files that Terraform loads by itself, the weakest first. */
+export function automaticVarFiles(names: readonly string[]): string[] {
+  return [
+    ...names.filter((name) => /^terraform\.tfvars(\.json)?$/.test(name)),
+    ...names.filter((name) => /\.auto\.tfvars(\.json)?$/.test(name)),
+  ];
+}
+
+/** The files in or just below a root that a `-var-file` could name. One beside other configuration belongs to that. */
+export async function findVarFiles(root: string): Promise<string[]> {
+  const { glob } = await import('tinyglobby');
+  const options = { cwd: root, deep: SEARCH_DEPTH, ignore: ['**/node_modules/**'] };
+  const found = await glob('**/*.{tfvars,tf,tofu}{,.json}', options);
+  const configured = new Set(configurationFiles(found).map((file) => dirname(file)));
+  const automatic = automaticVarFiles(found);
+  return found
+    .filter((file) => /\.tfvars(\.json)?$/.test(file))
+    .filter((file) => (dirname(file) === '.' ? !automatic.includes(file) : !configured.has(dirname(file))))
+    .sort(compareText);
+}
+
+/** `null`, with a notice, where the file cannot be used. */
+export async function readVarFile(file: string, files: Files): Promise<Body | null> {
+  const source = await files.read('', file);
+  if (!source) return null;
+  const withTree = await loadParser();
+  const parse = file.endsWith('.json') ? parseJsonValues : parseHcl;
+  return files.parse(source, () => parse(source, () => true, withTree));
+}
+
+/** A file that the user named is refused wherever Terraform would refuse it. */
+export async function readNamedVarFile(file: string, files: Files): Promise<Body> {
+  const refuse = (line: number, cause: string): never => {
+    throw new SchedfixError('invalid-var-file', `${file}:${line}: ${cause}`);
+  };
+  const body = await readVarFile(file, files);
+  if (!body) {
+    const { line = 1, trouble = '', remedy } = files.troubleWith(file) ?? {};
+    if (trouble.startsWith('could not be read'))
+      throw new SchedfixError(
+        'invalid-var-file',
+        `The var file ${file} ${trouble.includes('ENOENT') ? 'does not exist' : trouble}. Check the path.`,
+      );
+    const form = file.endsWith('.json')
+      ? 'It must hold one JSON object.'
+      : 'Each variable is set as NAME = VALUE, and only a file named *.json can hold JSON.';
+    return refuse(line, `This var file ${trouble}. ${remedy ?? form}`);
+  }
+
+  const [block] = body.blocks;
+  if (block)
+    refuse(block.position.line, 'A var file cannot hold a block. Set each variable as NAME = VALUE.');
+  const seen = new Set<string>();
+  for (const { name, expression, position } of body.arguments) {
+    if (seen.has(name)) refuse(position.line, `${name} is set a second time. Keep one of the two.`);
+    seen.add(name);
+    const reference = referenceIn(expression);
+    if (reference)
+      refuse(
+        reference.at?.line ?? position.line,
+        `${name} uses a name or a function, which a var file cannot. If it is text, put it in double quotes.`,
+      );
+  }
+  return body;
+}
+
+function referenceIn(expression: Expression): Expression | undefined {
+  const within = (parts: readonly Expression[]): Expression | undefined =>
+    parts.map(referenceIn).find(Boolean);
+  switch (expression.type) {
+    case 'name':
+    case 'attribute':
+    case 'call':
+      return expression;
+    case 'template':
+      return within(expression.parts);
+    case 'tuple':
+      return within(expression.items);
+    case 'object':
+      return within(expression.entries.map(([, value]) => value));
+    default:
+      return undefined;
+  }
+}

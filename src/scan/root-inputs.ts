@@ -1,0 +1,142 @@
+// What the options, the settings and the environment say about each root's variables.
+import { basename, dirname, normalize, resolve } from 'node:path';
+import { loadConfiguration, type Configuration } from '../declared/configuration.js';
+import type { GivenValues } from '../declared/load/root-values.js';
+import type { Environment } from '../environment/open.js';
+import { unique } from '../model/collections.js';
+import { SchedfixError } from '../model/errors.js';
+import type { Notice } from '../model/results.js';
+import type { State } from '../model/state.js';
+import type { VarFlag } from '../model/variables.js';
+import { renderUnit } from '../stores/terraform/render.js';
+import type { ScanOptions } from './options.js';
+import type { ReadState } from './read-fleet.js';
+
+const WORKSPACE = '{workspace}';
+const ENVIRONMENT_PREFIX = 'TF_VAR_';
+
+export interface RootInputs {
+  readonly workspace: string | undefined;
+  readonly given: GivenValues;
+  readonly notices: readonly Notice[];
+}
+
+function varFlagsOf({ varFiles = [], vars = [] }: ScanOptions): VarFlag[] {
+  const ordered: readonly VarFlag[] = Array.isArray(vars)
+    ? vars
+    : Object.entries(vars as Record<string, string>).map(([name, value]) => ({ name, value }));
+  return [...varFiles.map((file) => ({ file })), ...ordered];
+}
+
+function environmentValues(): Map<string, string> {
+  return new Map(
+    Object.entries(process.env).flatMap(([name, value = '']) =>
+      name.startsWith(ENVIRONMENT_PREFIX) ? [[name.slice(ENVIRONMENT_PREFIX.length), value] as const] : [],
+    ),
+  );
+}
+
+function unitOf(location: ReadState['location']): string | undefined {
+  return location.type === 'terraform-cli' && location.tool === 'terragrunt' ? location.dir : undefined;
+}
+
+/** The workspaces of one folder are one root. Terragrunt units that share a module are not. */
+function rootOf({ state, location, configDir }: ReadState): string[] {
+  const root = unitOf(location) ?? configDir;
+  return state.tool === 'terraform' && root !== null ? [root] : [];
+}
+
+function workspaceOf(read: ReadState, { workspaces }: ScanOptions, cwd: string): string | undefined {
+  const { workspace, location, configDir, state } = read;
+  if (location.type === 'configuration' && workspaces !== 'all' && workspaces?.length === 1)
+    return workspaces[0];
+  if (workspace !== undefined || state.format === 'terraform-plan') return workspace;
+  const isInDefaultPlace =
+    location.type === 'file' &&
+    basename(location.path) === 'terraform.tfstate' &&
+    resolve(cwd, dirname(location.path)) === resolve(cwd, configDir ?? '');
+  return isInDefaultPlace || location.type === 'terraform-cli' ? 'default' : undefined;
+}
+
+function noConfiguration(): SchedfixError {
+  return new SchedfixError(
+    'usage',
+    'Var files and --var need a Terraform configuration, and none was found. Name its folder with --config-dir or configDir.',
+  );
+}
+
+function checkOneRoot(roots: readonly string[]): void {
+  if (roots.length === 0) throw noConfiguration();
+  if (roots.length > 1)
+    throw new SchedfixError(
+      'usage',
+      `--var-file and --var are for one root module, and the targets hold ${roots.length}, such as ${roots.slice(0, 2).join(' and ')}. ` +
+        'Name one, or give each target its varFiles in schedfix.yaml.',
+    );
+}
+
+/** Checks the options against the whole fleet, and gives the inputs of each of its states. */
+export function rootInputs(
+  states: readonly ReadState[],
+  options: ScanOptions,
+  plan: State | undefined,
+  cwd: string,
+): { inputsOf: (read: ReadState) => RootInputs; hasFlags: boolean; notices: Notice[] } {
+  const flags = varFlagsOf(options);
+  const roots = unique(states.flatMap(rootOf));
+  if (flags.length > 0 && states.length > 0) checkOneRoot(roots);
+  const environment = environmentValues();
+  const isOneRoot = roots.length <= 1;
+
+  const inputsOf = (read: ReadState): RootInputs => {
+    const workspace = workspaceOf(read, options, cwd);
+    // As everywhere, an option wins over a target's own setting.
+    const flagsNameFiles = flags.some((flag) => 'file' in flag);
+    const written = flagsNameFiles ? undefined : read.varFiles;
+    const lacksWorkspace = workspace === undefined && written?.some((file) => file.includes(WORKSPACE));
+    const fromSettings = lacksWorkspace ? undefined : written;
+    const files = fromSettings?.map((file) => ({ file: file.split(WORKSPACE).join(workspace) })) ?? [];
+    const planned = (plan ?? read.state).variables;
+    const notices = [
+      lacksWorkspace && `Its varFiles were not used: they need ${WORKSPACE}, and its workspace is not known.`,
+      planned && flags.length > 0 && "--var-file and --var were not used: the plan's own variables win.",
+    ];
+    return {
+      workspace,
+      given: {
+        flags: [...files, ...flags].map((flag) => ('file' in flag ? { file: normalize(flag.file) } : flag)),
+        namesVarFiles: flagsNameFiles || fromSettings !== undefined,
+        environment: isOneRoot ? environment : undefined,
+        planned,
+      },
+      notices: notices.flatMap((message) => (message ? { message } : [])),
+    };
+  };
+  const message = `${ENVIRONMENT_PREFIX}* was passed over, since the targets hold ${roots.length} root modules.`;
+  return {
+    inputsOf,
+    hasFlags: flags.length > 0,
+    notices: !isOneRoot && environment.size > 0 ? [{ message }] : [],
+  };
+}
+
+/** Whether an error is about a var file or a value that the user named. */
+export function isFaultOfInput(error: unknown): boolean {
+  return error instanceof SchedfixError && (error.code === 'usage' || error.code === 'invalid-var-file');
+}
+
+export async function configurationOf(
+  { state, location, configDir }: ReadState,
+  { workspace, given }: RootInputs,
+  { cwd, stores }: Environment,
+): Promise<Configuration | null> {
+  if (state.tool !== 'terraform') return null;
+  const unitDir = unitOf(location);
+  const dir = configDir ?? unitDir;
+  const unit =
+    unitDir === undefined ? undefined : { dir: unitDir, rendered: await renderUnit(unitDir, stores) };
+  const configuration =
+    dir === undefined ? null : await loadConfiguration(dir, { cwd, workspace, given, unit });
+  if (!configuration && given.flags?.length && !given.planned) throw noConfiguration();
+  return configuration;
+}
