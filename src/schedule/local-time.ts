@@ -4,7 +4,7 @@ import { MINUTE, parseInstant, toInstant, toMillis } from '../model/instant.js';
 import { didYouMean } from '../model/suggest.js';
 import type { Instant } from '../model/values.js';
 import { DAY } from './units.js';
-import { findZone, offsetMinutes, offsetText } from './zone.js';
+import { findZone, offsetMinutes, offsetText, timesAt } from './zone.js';
 
 const LOCAL_TIME = /^(\d{4}-\d\d-\d\d)(?:(?:T|\s+)(\d?\d:\d\d(?::\d\d)?))?$/i;
 
@@ -32,12 +32,11 @@ export function readTime(typed: string, zoneName: string): Instant {
 
   const offsetAt = (time: number): number => offsetMinutes(zoneName, toInstant(time)) * MINUTE;
   const time = toMillis(local);
-  const [before, after] = [offsetAt(time - DAY), offsetAt(time + DAY)];
-  const [offset, other] = [...new Set([before, after])].filter((one) => offsetAt(time - one) === one);
+  const [offset, other] = timesAt(time, zoneName).map(offsetAt);
   if (offset === undefined)
     throw new SchedfixError(
       'usage',
-      `${text} is skipped in ${zoneName}: the clocks go forward over it by ${(after - before) / MINUTE} minutes. Give a time before or after the change.`,
+      `${text} is skipped in ${zoneName}: the clocks go forward over it by ${(offsetAt(time + DAY) - offsetAt(time - DAY)) / MINUTE} minutes. Give a time before or after the change.`,
     );
   if (other !== undefined) {
     const [first, second] = [offset, other].map((one) => local.slice(0, -1) + offsetText(one));

@@ -69,6 +69,13 @@ export function offsetText(offset: number): string {
   return (offset < 0 ? '-' : '+') + toInstant(Math.abs(offset)).slice(11, 16);
 }
 
+/** When a zone's clock reads `local`: never if a clock change skips it, and twice if one repeats it. */
+export function timesAt(local: number, name: string): number[] {
+  const { offsetAt } = findZone(name) ?? UTC;
+  const offsets = new Set([offsetAt(local - DAY), offsetAt(local + DAY)]);
+  return [...offsets].filter((offset) => offsetAt(local - offset) === offset).map((offset) => local - offset);
+}
+
 function fixedZone(offset: number): Zone {
   return { id: String(offset), offsetAt: () => offset, offsetOnDay: () => offset };
 }

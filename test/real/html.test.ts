@@ -146,8 +146,7 @@ it('shows the irreversible write of a long plan at once, and opens the rest on r
 });
 
 describe('a chart', () => {
-  const inNewYork = (options, days) =>
-    open(renderHtml({ ...officeHoursReport(days), zone: 'America/New_York' }), options);
+  const inNewYork = (options, days) => open(renderHtml(officeHoursReport(days)), options);
   const reading = async (page) =>
     `${await words(page, '.readout > p')}: ${await words(page, '.readout .sizes')}`;
   const axis = (page) => page.locator('.axis text:not(.day)').allTextContents();

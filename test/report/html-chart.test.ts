@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { drawChart } from '../../src/report/html/chart/draw.js';
-import { clockChanges, dayAfter, ticks, timesAt, timeText } from '../../src/report/html/chart/time.js';
+import { clockMarks, dayAfter, ticks, timeText } from '../../src/report/html/chart/time.js';
 import { DAY, HOUR } from '../../src/schedule/units.js';
+import { timesAt } from '../../src/schedule/zone.js';
 
 const at = Date.parse;
 const NEW_YORK = 'America/New_York';
@@ -68,8 +69,8 @@ describe('the axis', () => {
 
   it('finds each clock change to the minute', () => {
     const year = { from: at('2027-01-01T00:07:13Z'), until: at('2028-01-01T00:00Z') };
-    expect(clockChanges(year, 'UTC')).toEqual([]);
-    expect(clockChanges(year, 'Australia/Lord_Howe')).toEqual([
+    expect(clockMarks(year, 'UTC')).toEqual([]);
+    expect(clockMarks(year, 'Australia/Lord_Howe')).toEqual([
       {
         at: at('2027-04-03T15:00Z'),
         text: 'Australia/Lord_Howe: clocks go back from 02:00 to 01:30 on Sun 04 Apr',
@@ -89,11 +90,11 @@ describe("a size's row", () => {
       { ...period, fields: ['minSize'], series: [{ name: 'Live', levels }], lanes: [], zones: [] },
       { ...period, zone: 'UTC', width: 800 },
     ).html;
-  const level = (time, minSize, uncertain = false) => ({ at: time, minSize, uncertain });
+  const level = (time, minSize, uncertain = []) => ({ at: time, minSize, uncertain });
   const lineOf = (html) => /class="line series-0" d="([^"]*)"/.exec(html)[1];
 
   it('numbers each level, and draws no line where the size is not known', () => {
-    const html = draw([level(0, 4), level(DAY, null), level(2 * DAY, 0), level(3 * DAY, 2, true)]);
+    const html = draw([level(0, 4), level(DAY, null), level(2 * DAY, 0), level(3 * DAY, 2, ['minSize'])]);
     const labels = [...html.matchAll(/class="level[^>]*>([^<]*)/g)].map(([, text]) => text);
     expect(labels).toEqual(['4', 'not known', '0', '2?']);
     expect(lineOf(html)).toBe('M0 18V18H500M1000 64V64H1500V41H2000');

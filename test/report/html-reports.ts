@@ -1,5 +1,5 @@
 // Reports for the HTML tests, in Node and in the browser.
-import { timelineOf, groupSchedule, NOW } from '../timeline/builders.js';
+import { groupSchedule, NOW, timelineOf } from '../timeline/builders.js';
 import { report } from '../timeline/reports.js';
 
 /** Twelve states with a patch each. The ninth also has the plan's one write to AWS. */
@@ -27,5 +27,8 @@ export function officeHoursReport(days = 7) {
   const action = (name, schedule, minSize, maxSize) =>
     groupSchedule({ name, stored: { schedule, minSize, maxSize, timeZone: 'America/New_York' } });
   const subjects = [action(UP, '0 8 * * 1-5', 6, 20), action(DOWN, '0 18 * * 1-5', 0, 0)];
-  return { ...report({}), timeline: timelineOf(subjects, { now: '2027-03-10T00:00:00Z', days }) };
+  return {
+    ...report({}),
+    timeline: timelineOf(subjects, { now: '2027-03-10T00:00:00Z', days, zone: 'America/New_York' }),
+  };
 }

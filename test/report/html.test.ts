@@ -5,7 +5,7 @@ import { renderHtml } from '../../src/report/html/index.js';
 import { brokenSite } from '../apply/support/site.js';
 import { cli } from '../support/cli.js';
 import { ROOT } from '../support/files.js';
-import { longPlanReport } from './html-reports.js';
+import { longPlanReport, officeHoursReport } from './html-reports.js';
 import { finding, groupSchedule, targetAction } from '../timeline/builders.js';
 import { fleetReport, fullReport, HOSTILE, report } from '../timeline/reports.js';
 
@@ -100,4 +100,47 @@ it('leads a long plan with its counts and its irreversible write, whose row is o
     /1 write to AWS, 12 state patches[^]*May be irreversible[^]*The start has passed[^]*team8/,
   );
   expect(rows.filter((row) => row.startsWith(' open'))).toEqual([expect.stringContaining('team8.tfstate')]);
+});
+
+describe("a plan's effects", () => {
+  const effect = {
+    source: 'prod.tfstate',
+    address: HOSTILE,
+    timeZone: 'Europe/Berlin',
+    notEvaluated: null,
+    sizes: [],
+    bounds: [],
+  };
+  const withEffects = (base, effects) => renderHtml({ ...base, result: { ...base.result, effects } });
+
+  it('come before its steps, in words and run by run', () => {
+    const effects = [{ ...effect, added: [], removed: ['2027-01-10T06:00:00Z'] }];
+    const html = withEffects(longPlanReport(), effects);
+    expect(html).toMatch(
+      /Sunday&#39;s 07:00 run disappears[^]*<del>- Sun 10 Jan 07:00<\/del>[^]*<h3>Changes/,
+    );
+    expect(html).not.toContain('<img');
+  });
+
+  it('have a section of their own for a Terraform plan, which says when there are none', () => {
+    expect(withEffects(report({}), [])).toMatch(/href="#effects"[^]*id="effects"[^]*No run appears/);
+    expect(renderHtml(report({}))).not.toContain('id="effects"');
+  });
+});
+
+it('opens in the zone of --zone', async () => {
+  const line = 'timeline --live-from live.json --now 2026-12-25T12:00:00Z --zone Asia/Tokyo --format html';
+  const { stdout } = await cli(line.split(' '), { cwd: join(ROOT, 'examples/demo') });
+  expect(stdout).toMatch(/<select id="zone"><option>Asia\/Tokyo<[^]*<strong>Fri 25 Dec 21:00</);
+});
+
+it('says where it stops showing sizes that change too often', () => {
+  const { timeline, ...rest } = officeHoursReport();
+  const targets = timeline.targets.map((target) => {
+    const [intended, live] = [target.sizes.intended.slice(0, 2), target.sizes.live.slice(0, 2)];
+    return { ...target, sizes: { intended, live, until: '2027-03-10T23:00:00Z' } };
+  });
+  const html = renderHtml({ ...rest, timeline: { ...timeline, targets } });
+  expect(html).toMatch(/>not known<[^]*too often to show beyond 2027-03-10 18:00 America\/New_York/);
+  expect(html).not.toContain('Every change');
 });

@@ -3,8 +3,9 @@ import script from '#report-script';
 import type { Plan } from '../../model/plan.js';
 import type { ScanResult } from '../../model/results.js';
 import type { Timeline } from '../../timeline/types.js';
-import { utcText } from '../timeline/clock.js';
+import { zonedText } from '../timeline/clock.js';
 import { CHART_STYLES } from './chart/styles.js';
+import { effectsSection } from './effects.js';
 import { findingsSection } from './findings.js';
 import { markup, Markup } from './markup.js';
 import { planSection } from './plan.js';
@@ -17,17 +18,19 @@ export interface HtmlReport {
   readonly timeline: Timeline;
   readonly plan?: Plan;
   readonly title: string;
-  /** The zone that the charts show first. */
-  readonly zone?: string;
 }
 
 /** One self-contained page. Its policy allows no request, and no script or style but its own. */
-export function renderHtml({ result, timeline, plan, title, zone = 'UTC' }: HtmlReport): string {
+export function renderHtml({ result, timeline, plan, title }: HtmlReport): string {
   const styles = PAGE_STYLES + CHART_STYLES;
   const policy = `default-src 'none'; style-src ${hashOf(styles)}; script-src ${hashOf(script)}; img-src data:; base-uri 'none'; form-action 'none'`;
   const sections = [
-    { name: 'Plan', content: plan && planSection(plan) },
-    { name: 'Schedule', content: scheduleSection(timeline, zone) },
+    { name: 'Plan', content: plan && planSection(plan, result.effects) },
+    { name: 'Effects', content: !plan && result.effects && effectsSection(result.effects) },
+    {
+      name: 'Schedule',
+      content: scheduleSection(timeline, plan !== undefined),
+    },
     { name: 'Findings', content: findingsSection(result, timeline) },
     { name: 'Notices', content: noticesSection(result) },
   ].filter(({ content }) => content);
@@ -44,7 +47,7 @@ export function renderHtml({ result, timeline, plan, title, zone = 'UTC' }: Html
     </head>
     <body>
       <header class="masthead">
-        <div><h1>${title}</h1><p class="quiet">Scheduled scaling as of ${utcText(result.now)}</p></div>
+        <div><h1>${title}</h1><p class="quiet">Scheduled scaling as of ${zonedText(result.now, timeline.zone)}</p></div>
         <nav aria-label="Sections">${sections.map(({ name }) => markup`<a href="#${name.toLowerCase()}">${name}</a>`)}</nav>
       </header>
       <main>

@@ -1,10 +1,13 @@
 import { groupBy, unique } from '../../model/collections.js';
+import type { Effect } from '../../model/effect.js';
 import type { Entry, HeldBack, Plan, Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
 import { count } from '../../model/text.js';
+import { EFFECTS_TITLE } from '../effects.js';
 import { heldBackDiff, stepDiff } from '../step-diff.js';
 import { stepRemarks } from '../step-remarks.js';
 import { diffBlock, foldedList } from './blocks.js';
+import { effectsCard } from './effects.js';
 import { EXPAND_ALL } from './list.js';
 import { markup, type Content, type Markup } from './markup.js';
 
@@ -25,16 +28,17 @@ const STEP_NOUNS: Record<Step['type'], readonly [one: string, many: string]> = {
 };
 
 /** Nothing is cut: a reviewer approves what this shows. */
-export function planSection({ entries, heldBack }: Plan): Markup {
+export function planSection({ entries, heldBack }: Plan, effects?: readonly Effect[]): Markup {
   const changes = entries.map((entry, index) =>
     entryBlock(entry, index, entries.length <= OPEN_AT_FIRST || risksOf(entry).length > 0),
   );
   const held = heldBack.map((repair) => heldBlock(repair, heldBack.length <= OPEN_AT_FIRST));
   return markup`<section id="plan" aria-labelledby="plan-title">
     <h2 id="plan-title">Plan <span class="quiet">${entries.length === 0 ? 'The plan changes nothing.' : 'A preview: nothing has been changed.'}</span></h2>
-    ${entries.length > 0 && overview(entries)}
+    ${entries.length > 0 && overview(entries, heldBack)}
+    ${entries.length > 0 && effects && markup`<div class="list-head"><h3>${EFFECTS_TITLE}</h3></div>${effectsCard(effects)}`}
     ${rowList('Changes', changes)}
-    ${rowList('Held back', held)}
+    <div id="held-back">${rowList('Held back', held)}</div>
   </section>`;
 }
 
@@ -61,7 +65,7 @@ function risksOf({ steps }: Entry): string[] {
 const anchorOf = (entry: number, step: number): string => `step-${entry + 1}-${step + 1}`;
 
 /** What a reviewer must see without opening a row. Steps that share a warning or a note share its line. */
-function overview(entries: readonly Entry[]): Markup {
+function overview(entries: readonly Entry[], heldBack: readonly HeldBack[]): Markup {
   const steps = entries.flatMap(({ source, steps: own }, entry) =>
     own.map((step: Step, index) => ({
       step,
@@ -80,7 +84,8 @@ function overview(entries: readonly Entry[]): Markup {
   const risks = remarks('risks', markup`<strong class="error">May be irreversible.</strong> `);
   const notes = remarks('notes', null);
   return markup`<div id="plan-overview" class="card padded">
-    <p><strong>${stepCounts(steps.map(({ step }) => step)).join(', ')}</strong></p>
+    <p><strong>${stepCounts(steps.map(({ step }) => step)).join(', ')}.</strong>
+    ${heldBack.length > 0 && markup`<a href="#held-back">${count(heldBack.length, 'change is', 'changes are')} held back.</a>`}</p>
     ${risks.length > 0 && markup`<ul class="risks">${risks}</ul>`}
     ${notes.length > 0 && foldedList(notes)}
   </div>`;

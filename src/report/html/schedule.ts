@@ -1,6 +1,14 @@
 import { unique } from '../../model/collections.js';
+import { toMillis } from '../../model/instant.js';
 import { count } from '../../model/text.js';
-import { MARKS, type ActionTimeline, type TargetTimeline, type Timeline } from '../../timeline/types.js';
+import {
+  MARKS,
+  type ActionTimeline,
+  type Mark,
+  type TargetTimeline,
+  type Timeline,
+} from '../../timeline/types.js';
+import { zonedText } from '../timeline/clock.js';
 import { notesOf, originText, sideText, spanText, targetFacts, unwantedText } from '../timeline/wording.js';
 import { drawChart, drawLegend, SIGN_SHAPES } from './chart/draw.js';
 import { chartOf } from './chart/from-timeline.js';
@@ -20,15 +28,17 @@ interface Row {
 
 /** What the owner of a fleet looks for, the most alarming first. */
 const CONCERNS: Record<string, (row: Row) => boolean> = {
-  'Not as intended': ({ target }) =>
-    target.actions.some(({ totals }) => totals.some(({ mark }) => mark !== 'daylight-saving')),
+  'Not as intended': ({ target }) => hasMark(target, ...MARKS.filter((mark) => mark !== 'daylight-saving')),
   'Reaches zero': ({ chart }) => reachesZero(chart),
+  'Has unmanaged actions': ({ target }) => unmanaged(target) > 0,
   Suspended: ({ target }) => target.suspended,
   'Not compared with AWS': ({ target }) => uncompared(target) > 0,
 };
 
-export function scheduleSection(timeline: Timeline, zone: string): Content {
+/** `hasPlan` says that the report also shows a plan of schedfix, which the charts do not take in. */
+export function scheduleSection(timeline: Timeline, hasPlan: boolean): Content {
   if (timeline.targets.length === 0) return null;
+  const { zone } = timeline;
   const rows = timeline.targets
     .map((target) => ({ target, chart: chartOf(timeline, target), rank: rankOf(target) }))
     .sort((a, b) => a.rank - b.rank || Number(reachesZero(b.chart)) - Number(reachesZero(a.chart)));
@@ -50,10 +60,10 @@ export function scheduleSection(timeline: Timeline, zone: string): Content {
       region: { label: 'Region', valuesOf: ({ target }) => [target.region ?? 'unknown'] },
     },
     summary,
-    body: (row, index) => body(row, index < PAGE ? zone : null),
+    body: (row, index) => body(row, zone, index < PAGE),
   });
   return markup`<section id="schedule" aria-labelledby="schedule-title">
-    <h2 id="schedule-title">Schedule <span class="quiet">${spanText(timeline)}</span></h2>
+    <h2 id="schedule-title">Schedule <span class="quiet">${spanText(timeline)}${hasPlan && ', before the plan is applied'}</span></h2>
     <form id="clock" class="controls card scripted" aria-label="Time" autocomplete="off">
       <div><label for="at">Sizes at</label><input id="at" type="datetime-local"></div>
       <div><label for="zone">Time zone</label><select id="zone">${zones.map((name) => markup`<option>${name}</option>`)}</select></div>
@@ -77,6 +87,14 @@ function reachesZero({ series: [main] }: Chart): boolean {
   return main.levels.some(isZero);
 }
 
+function unmanaged({ actions }: TargetTimeline): number {
+  return actions.filter(({ source }) => source === null).length;
+}
+
+function hasMark({ actions }: TargetTimeline, ...marks: Mark[]): boolean {
+  return actions.some(({ totals }) => totals.some(({ mark }) => marks.includes(mark)));
+}
+
 function uncompared({ actions }: TargetTimeline): number {
   return actions.filter(({ comparison }) => comparison === 'not-compared').length;
 }
@@ -90,38 +108,43 @@ function summary({ target, chart }: Row): Markup {
     <span hidden>${searched.join(' ')}</span></span>
     <span class="badges">
       ${badge('error', unwantedText(target.actions))}
+      ${badge('error', hasMark(target, 'will-fail') && 'Runs will fail')}
+      ${badge('warning', hasMark(target, 'shifted', 'other-sizes', 'missed') && 'Runs differ from the intended')}
       ${badge('warning', target.suspended && 'Scheduled scaling is suspended')}
       ${badge('warning', reachesZero(chart) && 'Reaches zero')}
+      ${badge('', unmanaged(target) > 0 && count(unmanaged(target), 'unmanaged action'))}
       ${badge('', uncompared(target) > 0 && `${count(uncompared(target), 'action')} not compared with AWS`)}
       <span class="glance">${sizesOf(chart, chart.series[0].levels[0])}</span>
     </span>`;
 }
 
-/** With no `zone`, the drawing is left to the browser. */
-function body({ target, chart }: Row, zone: string | null): Markup {
+/** Unless `isDrawn`, the drawing is left to the browser. */
+function body({ target, chart }: Row, zone: string, isDrawn: boolean): Markup {
   const { from, until } = chart;
   const runs = target.actions.reduce((sum, action) => sum + action.runs.length, 0);
   const isSampled = target.actions.some(({ sampled }) => sampled);
+  const isCut = toMillis(target.sizes.until) < until;
   const listing = (name: string, title: string, amount: number): Content =>
     amount > 0 &&
     markup`<details class="fold listing scripted" data-listing="${name}"><summary>${title} (${amount.toLocaleString('en-US')})</summary><div class="scroll" tabindex="0"></div></details>`;
   return markup`<div class="panel">${jsonScript(chart)}
-    <div class="chart-head"><div class="readout">${zone !== null && readout(chart, from, zone)}</div><div class="zoom scripted"></div></div>
-    <div class="chart">${zone === null ? markup`<noscript>This chart needs JavaScript.</noscript>` : drawChart(chart, { from, until, zone, width: ASSUMED_WIDTH })}</div>
-    <ul class="legend">${zone !== null && drawLegend(chart, zone)}</ul>
+    <div class="chart-head"><div class="readout">${isDrawn && readout(chart, from, zone)}</div><div class="zoom scripted"></div></div>
+    <div class="chart">${isDrawn ? drawChart(chart, { from, until, zone, width: ASSUMED_WIDTH }) : markup`<noscript>This chart needs JavaScript.</noscript>`}</div>
+    <ul class="legend">${isDrawn && drawLegend(chart, zone)}</ul>
+    ${isCut && markup`<p class="warning">The sizes change too often to show beyond ${zonedText(target.sizes.until, zone)}. Use fewer <code>--days</code>, or <code>schedfix capacity --at</code>.</p>`}
     ${isSampled && markup`<p class="quiet">Some actions run too often to mark each run, so their rows show a sample.</p>`}
     ${chart.fields.includes('desiredCapacity') && markup`<p class="quiet">The desired capacity is the last one that a schedule set. Scaling policies can move it.</p>`}
-    ${listing('changes', 'Every change of size', changeTimes(chart).length)}
+    ${listing('changes', isCut ? 'The first changes of size' : 'Every change of size', changeTimes(chart).length)}
     ${listing('runs', isSampled ? 'A sample of the runs' : 'Every run', runs)}
-    <details class="fold"><summary>What each action does (${target.actions.length})</summary>${target.actions.map(actionBlock)}</details>
+    <details class="fold"><summary>What each action does (${target.actions.length})</summary>${target.actions.map((action) => actionBlock(action, zone))}</details>
   </div>`;
 }
 
-function actionBlock(action: ActionTimeline): Markup {
+function actionBlock(action: ActionTimeline, zone: string): Markup {
   const { name, intended, live } = action;
   return markup`<div class="action">
     <h3>${name} <span class="quiet">${originText(action)}</span></h3>
-    <dl><dt>Intended</dt><dd>${sideText(intended)}</dd>${live && markup`<dt>Live</dt><dd>${sideText(live)}</dd>`}</dl>
+    <dl><dt>Intended</dt><dd>${sideText(intended, zone)}</dd>${live && markup`<dt>Live</dt><dd>${sideText(live, zone)}</dd>`}</dl>
     ${notesOf(action).map(({ mark, text }) => markup`<p class="${mark === null ? 'quiet' : 'note'}">${text}</p>`)}
   </div>`;
 }

@@ -252,6 +252,12 @@ export const PAGE_STYLES = css`
   #plan-overview .quiet {
     display: block;
   }
+  .effects li + li {
+    margin-top: 0.5rem;
+  }
+  .effects li summary {
+    padding-block: 0.125rem;
+  }
   .card > .risks {
     margin: 0.625rem 0;
     padding: 0.125rem 0.875rem 0.625rem;

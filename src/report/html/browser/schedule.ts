@@ -1,8 +1,9 @@
 // The zone and the time that all charts share.
 import { toInstant } from '../../../model/instant.js';
 import { count } from '../../../model/text.js';
+import { timesAt } from '../../../schedule/zone.js';
 import { isZero, levelAt, sizesOf } from '../chart/readout.js';
-import { timesAt, timeText, wallClock } from '../chart/time.js';
+import { timeText, wallClock } from '../chart/time.js';
 import type { Chart, Level } from '../chart/types.js';
 import { markup } from '../markup.js';
 import { ChartPanel, type Clock } from './chart-panel.js';

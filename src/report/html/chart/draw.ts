@@ -4,7 +4,7 @@ import type { SizeField } from '../../../model/values.js';
 import { DAY } from '../../../schedule/units.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { levelAt, SIZE_NAMES } from './readout.js';
-import { clockChanges, stepOf, ticks, tickText, type ClockChange } from './time.js';
+import { clockMarks, stepOf, ticks, tickText, type ClockMark } from './time.js';
 import type { Chart, Lane, Period, Series, Sign, View } from './types.js';
 
 const HEIGHTS = { axis: 36, size: 68, lane: 24 };
@@ -39,8 +39,8 @@ export function shareOf(time: number, { from, until }: Period): number {
 const percent = (share: number): string => `${Number((share * 100).toFixed(2))}%`;
 const isIn = (time: number, { from, until }: Period): boolean => time >= from && time <= until;
 
-function clockChangesOf(chart: Chart, period: Period, zone: string): ClockChange[] {
-  return unique([zone, ...chart.zones]).flatMap((each) => clockChanges(period, each));
+function clockMarksOf(chart: Chart, period: Period, zone: string): ClockMark[] {
+  return unique([zone, ...chart.zones]).flatMap((each) => clockMarks(period, each));
 }
 
 export function drawChart(chart: Chart, view: View): Markup {
@@ -55,13 +55,13 @@ export function drawChart(chart: Chart, view: View): Markup {
     days.map((time) => rule('grid faint', time)),
     labelled.map((time) => rule(tickText(time, view.zone).isMidnight ? 'grid' : 'grid faint', time)),
   ];
-  const changes = clockChangesOf(chart, view, view.zone).map(({ at }) => rule('clock-change', at));
+  const changes = clockMarksOf(chart, view, view.zone).map(({ at }) => rule('clock-change', at));
   const row = (sort: keyof typeof HEIGHTS, name: Content, drawing: Content): Markup =>
     markup`<div class="row ${sort}"><span class="name">${name}</span><div class="plot"><svg width="100%" height="${HEIGHTS[sort]}">${grid}${sort !== 'axis' && changes}${drawing}</svg></div></div>`;
 
   return markup`${row('axis', view.zone, axisLabels(labelled, view))}
     ${chart.fields.map((field) => row('size', SIZE_NAMES[field].long, sizeDrawing(chart, field, view)))}
-    ${chart.lanes.map((lane) => row('lane', markup`<code>${lane.name}</code>`, laneDrawing(lane, view)))}`;
+    ${chart.lanes.map((lane) => row('lane', laneName(lane), laneDrawing(lane, view)))}`;
 }
 
 function axisLabels(times: readonly number[], view: View): Content {
@@ -85,14 +85,16 @@ interface Stretch {
 
 function stretchesOf({ levels }: Series, field: SizeField, view: View): Stretch[] {
   return levels
-    .filter((level, index) => {
-      const previous = levels[index - 1];
-      return level[field] !== previous?.[field] || level.uncertain !== previous.uncertain;
-    })
-    .map(({ at, uncertain, [field]: size }, index, all) => {
-      const right = shareOf(all[index + 1]?.at ?? Infinity, view);
-      return { left: shareOf(at, view), right, size, uncertain };
-    })
+    .map(({ at, uncertain, [field]: size }) => ({ at, size, uncertain: uncertain.includes(field) }))
+    .filter(
+      ({ size, uncertain }, index, all) =>
+        size !== all[index - 1]?.size || uncertain !== all[index - 1]?.uncertain,
+    )
+    .map(({ at, ...rest }, index, all) => ({
+      ...rest,
+      left: shareOf(at, view),
+      right: shareOf(all[index + 1]?.at ?? Infinity, view),
+    }))
     .filter(({ left, right }) => right > left);
 }
 
@@ -173,6 +175,10 @@ function band(style: string, left: number, right: number): Content {
   );
 }
 
+function laneName({ name, isUnmanaged }: Lane): Markup {
+  return markup`<code>${name}</code>${isUnmanaged && markup` <span class="quiet">unmanaged</span>`}`;
+}
+
 function laneDrawing({ window, runs, remark }: Lane, view: View): Content {
   const middle = HEIGHTS.lane / 2;
   const signs = runs.map(({ signs: names, times }) => {
@@ -199,5 +205,5 @@ export function drawLegend(chart: Chart, zone: string): Markup {
     markup`<li><svg viewBox="-10 -10 20 20" aria-hidden="true">${drawing}</svg>${meaning}</li>`;
   return markup`${Object.entries(SIGNS).map(([name, { meaning }]) => used.has(name) && key(markup`<use href="#sign-${name}" class="${name}"/>`, meaning))}
     ${chart.lanes.some(({ window }) => window) && key(markup`<path class="window" d="M-9 -7h18v14h-18z"/>`, 'Intended window')}
-    ${clockChangesOf(chart, chart, zone).map(({ text }) => key(markup`<path class="clock-change" d="M0 -9v18"/>`, text))}`;
+    ${clockMarksOf(chart, chart, zone).map(({ text }) => key(markup`<path class="clock-change" d="M0 -9v18"/>`, text))}`;
 }

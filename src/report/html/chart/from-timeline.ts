@@ -25,7 +25,9 @@ export function chartOf(span: Span, target: TargetTimeline): Chart {
     ? [{ name: 'Live', levels: levelsOf(sizes.live, sizes, span) }, intended]
     : [intended];
   const isShown = (field: SizeField): boolean =>
-    field !== 'desiredCapacity' || series.some(({ levels }) => levels.some((level) => level[field] !== null));
+    [...sizes.intended, ...(sizes.live ?? [])].some(
+      (change) => change[field] !== null || change.unknown.includes(field),
+    );
   return {
     ...period,
     title: targetTitle(target),
@@ -55,7 +57,7 @@ function levelsOf(
     maxSize,
     desiredCapacity,
     setBy,
-    uncertain: uncertain.length > 0,
+    uncertain,
   });
   // After the last change that is listed, the sizes are not known.
   const cut =
@@ -72,6 +74,7 @@ function laneOf(action: ActionTimeline, period: Period): Lane {
   };
   return {
     name: action.name,
+    isUnmanaged: action.source === null,
     window: hasWindow ? window : null,
     remark: emptyRemark(action),
     runs: Array.from(

@@ -1,7 +1,8 @@
 // A chart in words: the sizes at one time, and the lists of changes and runs.
 import type { SizeField } from '../../../model/values.js';
+import { firstIndex } from '../../../schedule/search.js';
 import { markup, type Content, type Markup } from '../markup.js';
-import { offsetText, timeText } from './time.js';
+import { timeText, utcOffsetText } from './time.js';
 import type { Chart, Level, Series } from './types.js';
 
 export const SIZE_NAMES: Record<SizeField, { long: string; short: string }> = {
@@ -10,15 +11,10 @@ export const SIZE_NAMES: Record<SizeField, { long: string; short: string }> = {
   maxSize: { long: 'Maximum', short: 'max' },
 };
 
-/** A binary search, since a series can have tens of thousands of levels. */
 export function levelAt({ levels }: Series, time: number): Level {
-  let [low, high] = [0, levels.length];
-  while (high - low > 1) {
-    const middle = Math.floor((low + high) / 2);
-    if ((levels[middle]?.at ?? Infinity) <= time) low = middle;
-    else high = middle;
-  }
-  return levels[low] ?? levels[0];
+  return (
+    levels[firstIndex(levels.length, (index) => (levels[index]?.at ?? Infinity) > time) - 1] ?? levels[0]
+  );
 }
 
 /** A minimum of zero only allows an empty group, so it does not count. */
@@ -34,9 +30,10 @@ export function changeTimes({ series }: Chart): number[] {
 
 export function sizesOf({ fields }: Chart, level: Level): Markup {
   const sizes = fields.map(
-    (field) => markup`<span>${SIZE_NAMES[field].short} <b>${level[field] ?? 'unknown'}</b></span> `,
+    (field) =>
+      markup`<span>${SIZE_NAMES[field].short} <b>${level[field] ?? 'unknown'}${level.uncertain.includes(field) && '?'}</b></span> `,
   );
-  return markup`<span class="sizes${isZero(level) && ' zero'}">${sizes}${level.uncertain && markup`<em>uncertain</em> `}</span>`;
+  return markup`<span class="sizes${isZero(level) && ' zero'}">${sizes}${level.uncertain.length > 0 && markup`<em>uncertain</em> `}</span>`;
 }
 
 export function readout(chart: Chart, time: number, zone: string): Markup {
@@ -45,7 +42,7 @@ export function readout(chart: Chart, time: number, zone: string): Markup {
     return markup`<p class="reading"><span class="series-${index}">${series.name}</span> ${sizesOf(chart, level)}
       <span class="quiet">${level.setBy !== null && markup`set by <code>${level.setBy}</code>`}</span></p> `;
   });
-  return markup`<p><strong>${timeText(time, zone)}</strong> <span class="quiet">${offsetText(time, zone)}</span></p> ${lines}`;
+  return markup`<p><strong>${timeText(time, zone)}</strong> <span class="quiet">${utcOffsetText(time, zone)}</span></p> ${lines}`;
 }
 
 /** The rows are made on demand, since there can be a hundred thousand. */

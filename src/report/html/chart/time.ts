@@ -1,7 +1,8 @@
 // A chart's time axis on the clock of a zone.
 import { MINUTE, toInstant } from '../../../model/instant.js';
+import { clockChangeNear } from '../../../schedule/clock-change.js';
 import { DAY, HOUR } from '../../../schedule/units.js';
-import { findZone } from '../../../schedule/zone.js';
+import { findZone, offsetText, timesAt } from '../../../schedule/zone.js';
 import { clockText, dayText } from '../../timeline/clock.js';
 import type { Period, View } from './types.js';
 
@@ -22,12 +23,6 @@ export function wallClock(time: number, zone: string): number {
   return time + offsetAt(time, zone);
 }
 
-/** When the zone's clock reads `wall`: never if a clock change skips it, and twice if one repeats it. */
-export function timesAt(wall: number, zone: string): number[] {
-  const candidates = new Set([wall - DAY, wall + DAY].map((near) => wall - offsetAt(near, zone)));
-  return [...candidates].filter((time) => wallClock(time, zone) === wall);
-}
-
 /** The same time of day, some days on. */
 export function dayAfter(time: number, days: number, zone: string): number {
   return timesAt(wallClock(time, zone) + days * DAY, zone)[0] ?? time + days * DAY;
@@ -38,9 +33,9 @@ export function timeText(time: number, zone: string): string {
 }
 
 /** `UTC-05:00`, which tells the two passes of a repeated hour apart. */
-export function offsetText(time: number, zone: string): string {
+export function utcOffsetText(time: number, zone: string): string {
   const offset = offsetAt(time, zone);
-  return offset === 0 ? 'UTC' : `UTC${offset > 0 ? '+' : '-'}${hoursAndMinutes(Math.abs(offset))}`;
+  return offset === 0 ? 'UTC' : `UTC${offsetText(offset)}`;
 }
 
 function hoursAndMinutes(time: number): string {
@@ -80,22 +75,20 @@ export function tickText(
   return { weekday: day.slice(0, 3), detail, isMidnight };
 }
 
-export interface ClockChange {
+export interface ClockMark {
   readonly at: number;
   readonly text: string;
 }
 
-export function clockChanges({ from, until }: Period, zone: string): ClockChange[] {
-  const changes = [];
-  for (let day = from; day < until; day += DAY) {
-    const before = offsetAt(day, zone);
-    if (before === offsetAt(Math.min(day + DAY, until), zone)) continue;
-    let at = Math.ceil(day / MINUTE) * MINUTE;
-    while (offsetAt(at, zone) === before) at += HOUR;
-    while (offsetAt(at - MINUTE, zone) !== before) at -= MINUTE;
-    const [left, reached] = [at + before, wallClock(at, zone)];
-    const move = `${reached > left ? 'forward' : 'back'} from ${hoursAndMinutes(left)} to ${hoursAndMinutes(reached)}`;
-    changes.push({ at, text: `${zone}: clocks go ${move} on ${dayText(toInstant(left))}` });
+export function clockMarks({ from, until }: Period, name: string): ClockMark[] {
+  const zone = findZone(name);
+  const marks = new Map<number, ClockMark>();
+  for (let day = Math.floor(from / DAY); zone && day <= until / DAY; day++) {
+    const change = clockChangeNear(zone, day);
+    if (!change || change.at < from || change.at > until) continue;
+    const { at, before, after } = change;
+    const move = `${after > before ? 'forward' : 'back'} from ${hoursAndMinutes(at + before)} to ${hoursAndMinutes(at + after)}`;
+    marks.set(at, { at, text: `${name}: clocks go ${move} on ${dayText(toInstant(at + before))}` });
   }
-  return changes;
+  return [...marks.values()];
 }

@@ -11,8 +11,8 @@ export interface Period {
 export interface Level extends Sizes {
   readonly at: number;
   readonly setBy: string | null;
-  /** Whether they rest on something that AWS does not document. */
-  readonly uncertain: boolean;
+  /** The sizes that rest on something which AWS does not document. */
+  readonly uncertain: readonly SizeField[];
 }
 
 /** The sizes over time, as they are in AWS or as they are intended. The first level starts with the chart. */
@@ -33,6 +33,7 @@ export interface RunSet {
 /** One action's row. */
 export interface Lane {
   readonly name: string;
+  readonly isUnmanaged: boolean;
   readonly window: Period | null;
   /** Why it shows no run. */
   readonly remark: string | null;
