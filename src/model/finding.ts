@@ -46,6 +46,10 @@ export interface Repair {
   readonly ignore?: readonly Field[];
   /** Why the repair waits for `--allow`. */
   readonly optIn?: string;
+  /** It is proposed only when `--allow` names its rule, and does not count as held back otherwise. */
+  readonly onRequest?: true;
+  /** In configuration: a setting of the Pulumi project's file. */
+  readonly projectSetting?: { readonly path: readonly string[]; readonly value: string };
   /** What the user should know before agreeing. */
   readonly notes?: readonly string[];
 }

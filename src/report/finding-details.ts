@@ -20,11 +20,12 @@ export function findingDetails(finding: Finding, style: Style): string[] {
   return [
     ...(finding.varFile === undefined ? [] : [`Var file: ${style.literal(finding.varFile)}`]),
     ...(field === null ? [] : [`${field}: ${values.map((pair) => pair.join(' ')).join(', ')}`]),
-    ...repairs.map(({ summary, optIn }) =>
-      optIn === undefined
+    ...repairs.map(({ summary, optIn, onRequest, notes = [] }) => {
+      if (onRequest) return `Repair (on request): ${style.prose([summary, ...notes].join(' '))}`;
+      return optIn === undefined
         ? `Repair: ${style.prose(summary)}`
-        : `Repair (opt-in): ${style.prose(`${summary} ${optIn}`)}`,
-    ),
+        : `Repair (opt-in): ${style.prose(`${summary} ${optIn}`)}`;
+    }),
     ...(advice === undefined ? [] : [`Advice: ${style.prose(advice)}`]),
     ...(command === undefined ? [] : [`Run: ${style.literal(command)}`]),
   ];

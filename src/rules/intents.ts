@@ -58,7 +58,7 @@ function toIntent(
   };
 }
 
-/** One intent for each repair of each finding. */
+/** One intent for each repair of each finding, but for those on request that were not asked for. */
 export function intentsOf(
   states: readonly ScannedState[],
   allow: readonly RuleId[],
@@ -68,7 +68,8 @@ export function intentsOf(
     const byAddress = groupBy(subjects, ({ address }) => address);
     return findings.flatMap(({ rule, address, repairs }) => {
       const subject = byAddress.get(address)?.[0];
-      return subject ? repairs.map((repair) => toIntent(rule, repair, subject, allow, context)) : [];
+      const wanted = repairs.filter(({ onRequest }) => !onRequest || allow.includes(rule));
+      return subject ? wanted.map((repair) => toIntent(rule, repair, subject, allow, context)) : [];
     });
   });
 }

@@ -124,7 +124,7 @@ export function fixCommands(known: KnownState, fleet: Fleet, options: ScanOption
       ...witnesses(subject, fleet, toAws, toConfiguration).map(shellWord),
       `--rule ${rule}`,
       ...globs.map((glob) => `--address ${shellWord(glob)}`),
-      ...(repairs.some(({ optIn }) => optIn) ? ['--allow', rule] : []),
+      ...(repairs.some(({ optIn, onRequest }) => optIn ?? onRequest) ? ['--allow', rule] : []),
       ...(toConfiguration ? ['--write-config'] : toStore),
       ...(toAws && mayBeOld ? ['--via', 'aws'] : []),
       ...flag('--account', account).map(shellWord),

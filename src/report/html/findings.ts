@@ -69,7 +69,7 @@ function body(finding: Finding): Markup {
     ['If left', consequence],
     ['Values', values(finding)],
     ...repairs.map((repair): [string, Content] => [
-      repair.optIn === undefined ? 'Repair' : 'Opt-in repair',
+      repair.onRequest ? 'Repair on request' : repair.optIn === undefined ? 'Repair' : 'Opt-in repair',
       repairBlock(finding, repair),
     ]),
     ['Advice', advice],

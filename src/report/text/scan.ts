@@ -58,8 +58,9 @@ function findingText(finding: Finding, style: TextStyle, alike: number): string 
     row('stored', valueText(stored));
     row('live', compared ? valueText(live) : '(not compared)');
   }
-  for (const { summary, optIn } of repairs)
-    prose(optIn === undefined ? summary : `${summary} Opt-in: ${optIn}`, 'repair');
+  for (const { summary, optIn, onRequest, notes = [] } of repairs)
+    if (onRequest) prose([`On request: ${summary}`, ...notes].join(' '), 'repair');
+    else prose(optIn === undefined ? summary : `${summary} Opt-in: ${optIn}`, 'repair');
   if (advice !== undefined) prose(advice, 'advice');
   if (command !== undefined)
     lines.push(unbroken(style, INDENT, '', label('run')) + colors.green(printable(command)));
