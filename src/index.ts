@@ -1,6 +1,7 @@
 export { explainRule, iamPolicy, listRules, type RuleSummary } from './library/explain.js';
 export { capacity, list } from './library/forecasts.js';
 export { formatPlan, readPlan, readStream, saveBaseline, savePlan } from './library/files.js';
+export { init, type InitOptions, type InitResult } from './library/init.js';
 export {
   apply,
   listRuns,

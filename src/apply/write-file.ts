@@ -55,6 +55,13 @@ export async function readPresent(name: string, path: string): Promise<Buffer> {
   throw new SchedfixError('usage', `${name} is a folder, a device or a pipe. Name a file.`);
 }
 
+/** Fails if anything has that name, a broken link included. */
+export async function createFile(name: string, path: string, content: string): Promise<void> {
+  await writeFile(path, content, { flag: 'wx' }).catch((cause: unknown) => {
+    throw fileError(name, 'written', cause);
+  });
+}
+
 /** Saves a plan or a baseline. It replaces one of its own kind, and never a file that was named by mistake. */
 export async function writeDocument(name: string, path: string, json: string): Promise<void> {
   const formatOf = (text: string): string | undefined => /"format":\s*"(schedfix-\w+)"/.exec(text)?.[1];

@@ -1,6 +1,7 @@
 import apply from './apply.js';
 import capacity from './capacity.js';
 import explain from './explain.js';
+import init from './init.js';
 import list from './list.js';
 import repair from './repair.js';
 import rollback from './rollback.js';
@@ -8,8 +9,7 @@ import scan from './scan.js';
 import type { Command } from './shared/command.js';
 import timeline from './timeline.js';
 
-export const COMMANDS: readonly Command[] = [
-  scan,
+export const COMMANDS: readonly Command[] = [init, scan,
   repair,
   apply,
   rollback,

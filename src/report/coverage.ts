@@ -3,10 +3,10 @@ import { groupBy, unique } from '../model/collections.js';
 import type { Coverage, UnknownValue, UnreadPath } from '../model/coverage.js';
 import type { StateReport } from '../model/results.js';
 import { count } from '../model/text.js';
-import { firstFew } from './caveats.js';
 
 /** Reasons name variables, so a large repository can have any number of them. */
 const MOST_UNKNOWN_LINES = 5;
+const [MOST_PLACES, ROOM_FOR_PLACES] = [3, 100];
 
 /** One cause, with what it affects. */
 export interface CoverageLine {
@@ -16,18 +16,26 @@ export interface CoverageLine {
   readonly command?: string;
 }
 
+/** The first place, and the next few if their names are short. */
+function somePlaces(places: readonly string[]): string {
+  const shown = places.slice(0, MOST_PLACES);
+  while (shown.length > 1 && shown.join(', ').length > ROOM_FOR_PLACES) shown.pop();
+  const rest = places.length - shown.length;
+  return shown.join(', ') + (rest > 0 ? ` and ${count(rest, 'more', 'more')}` : '');
+}
+
 function unreadLine([reason, entries]: [string, UnreadPath[]]): CoverageLine {
   const places = entries.map(({ path, name }) => (name === undefined ? path : `${name} in ${path}`));
   const commands = unique(entries.flatMap(({ command }) => command ?? []));
-  const lead = ['', ' Run:'][commands.length] ?? ' Run the like of this for each:';
-  const amount = entries.length > 1 ? ` (${entries.length})` : '';
-  return { label: 'unread', text: `${reason}${amount}: ${firstFew(places)}.${lead}`, command: commands[0] };
+  const forAll = commands[0]?.includes('schedfix scan') ? ' "schedfix init" writes targets for them.' : '';
+  const lead = ['', ' Run:'][commands.length] ?? `${forAll} For the first, run:`;
+  return { label: 'unread', text: `${reason}: ${somePlaces(places)}.${lead}`, command: commands[0] };
 }
 
 function unknownLine([reason, entries]: [string, UnknownValue[]]): CoverageLine {
   const places = unique(entries.map(({ address, source }) => `${address} in ${source}`));
   const remedy = entries.find((entry) => entry.remedy)?.remedy;
-  return { label: 'unknown', text: `${reason}: ${firstFew(places)}.${remedy ? ` ${remedy}` : ''}` };
+  return { label: 'unknown', text: `${reason}: ${somePlaces(places)}.${remedy ? ` ${remedy}` : ''}` };
 }
 
 /** One line for each cause, the most frequent first. A result saved by the first release has no coverage. */

@@ -6,12 +6,12 @@ import { rebasePath, rebaseSourceGlob, rebaseTarget, type Move } from './paths.j
 import { readText } from './read-text.js';
 import type { SettingsFile } from './schema.js';
 
-const DEFAULT_NAMES = ['schedfix.yaml', 'schedfix.yml'];
+export const SETTINGS_NAMES = ['schedfix.yaml', 'schedfix.yml'] as const;
 
 /** The settings in `file`, or else in the working folder's `schedfix.yaml`, which need not exist. */
 export async function loadSettings(file: string | undefined, cwd: string): Promise<Settings> {
   const found: { name: string; text: string }[] = [];
-  for (const name of file === undefined ? DEFAULT_NAMES : [file]) {
+  for (const name of file === undefined ? SETTINGS_NAMES : [file]) {
     const text = await readText(name, cwd, 'invalid-settings');
     if (text !== null) found.push({ name, text });
   }

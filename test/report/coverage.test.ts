@@ -41,7 +41,7 @@ const sarifOf = (result) => JSON.parse(renderSarif(result, { version: '1', rules
 test('text gives one line to each cause, and calls no root a state', () => {
   expect(renderScan(resultOf(), { colors: picocolors.createColors(false), wrap: (text) => [text] })).toBe(
     [
-      'unread   a Pulumi project (200): p0, p1, p2 and 197 more. Run the like of this for each: schedfix scan pulumi:p0',
+      'unread   a Pulumi project: p0, p1, p2 and 197 more. "schedfix init" writes targets for them. For the first, run: schedfix scan pulumi:p0',
       'unknown  for_each needs var.x: a.b in web. Pass --var-file.',
       '',
       'No findings in 4 resources of 1 state and 1 root without state.',

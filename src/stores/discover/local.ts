@@ -1,7 +1,6 @@
 import { stat } from 'node:fs/promises';
-import { resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import type { Target } from '../../model/location.js';
-import { terraformDataDir } from '../../model/terraform-data.js';
 import { compareText } from '../../model/text.js';
 import { fileError, isMissing } from '../refusals.js';
 import type { StoreContext } from '../store.js';
@@ -11,7 +10,7 @@ import { unitsAndProjects } from './elsewhere.js';
 import { displayPath, failure, nothingFound, type Candidate, type Search } from './found.js';
 import { expandGlob, isGlob } from './glob.js';
 import { isPulumiProjectFile } from './names.js';
-import { isFolder, walk, type Folder, type Walk } from './walk.js';
+import { isFolder, walk, withoutTerraformData, type Folder, type Walk } from './walk.js';
 
 async function matchGlob(pattern: string, cwd: string, options: Walk): Promise<Matches> {
   const { base, matches } = await expandGlob(pattern, cwd, options);
@@ -23,19 +22,6 @@ async function matchGlob(pattern: string, cwd: string, options: Walk): Promise<M
     else for (const folder of await walk(path, options)) folders.set(folder.path, folder);
   }
   return { base, folders: [...folders.values()], files };
-}
-
-/** A search skips `.terraform` by its name, but `TF_DATA_DIR` can give that folder any other. */
-function withoutTerraformData(matches: Matches): Matches {
-  const listed = new Set(matches.folders.map(({ path }) => path));
-  const roots = matches.folders.filter(({ files }) => files.some(isTerraformFile)).map(({ path }) => path);
-  const isWithin = (path: string, dir: string): boolean => (path + sep).startsWith(dir + sep);
-  const dataDirs = roots.flatMap((root) => {
-    const dir = terraformDataDir(root);
-    return listed.has(dir) && !isWithin(root, dir) && !roots.includes(dir) ? dir : [];
-  });
-  const folders = matches.folders.filter(({ path }) => !dataDirs.some((dir) => isWithin(path, dir)));
-  return { ...matches, folders };
 }
 
 /** The target that reaches the states of a folder which holds none itself. */
@@ -68,11 +54,10 @@ export async function searchLocal(target: Target, { cwd, signal }: StoreContext)
       unreadable.push(failure(source, fileError(source, 'searched', error)));
     },
   };
-  const matches = withoutTerraformData(
-    stats
-      ? { base: path, folders: await walk(path, options), files: [] }
-      : await matchGlob(target.target, cwd, options),
-  );
+  const met = stats
+    ? { base: path, folders: await walk(path, options), files: [] }
+    : await matchGlob(target.target, cwd, options);
+  const matches = { ...met, folders: withoutTerraformData(met.folders) };
   const candidates = [...(await classify(matches, target, cwd)), ...unreadable];
 
   const source = stats ? pathSource(cwd, path) : target.target;

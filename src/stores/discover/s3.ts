@@ -1,10 +1,14 @@
+import { resolve } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
 import { MAX_STATE_BYTES } from '../../state/encoding.js';
+import { textOf } from '../../state/json/values.js';
 import type { StoreContext } from '../store.js';
+import { backendArguments, readConfiguration } from '../terraform/configuration.js';
 import { displayPath, type Candidate, type Search } from './found.js';
 import { DATA_FOLDER_MARKER, isSkipped, likelihoodOfState } from './names.js';
 
+const EACH_WORKSPACE = '/{workspace}/';
 const S3_URL = /^s3:\/\/([a-zA-Z\d][\w.-]{1,253}[a-zA-Z\d])(?:\/(.*))?$/s;
 
 function isUnderSkippedFolder(key: string, prefix: string): boolean {
@@ -13,16 +17,24 @@ function isUnderSkippedFolder(key: string, prefix: string): boolean {
   return segments.some((name, index) => index >= typed && isSkipped(segments[index - 1] ?? '', name));
 }
 
+async function list(
+  bucket: string,
+  prefix: string,
+  context: StoreContext,
+): Promise<{ Key: string; Size?: number }[]> {
+  const [{ openBucket }, { listObjects }] = await Promise.all([
+    import('../s3/connection.js'),
+    import('../s3/objects.js'),
+  ]);
+  return listObjects(openBucket(bucket, context), prefix, context.signal);
+}
+
 async function searchPrefix(
   bucket: string,
   prefix: string,
   context: StoreContext,
 ): Promise<Map<string, boolean>> {
-  const [{ openBucket }, { listObjects }] = await Promise.all([
-    import('../s3/connection.js'),
-    import('../s3/objects.js'),
-  ]);
-  const objects = await listObjects(openBucket(bucket, context), prefix, context.signal);
+  const objects = await list(bucket, prefix, context);
   const dataFolders = objects
     .filter(({ Key }) => `/${Key}`.endsWith(`/${DATA_FOLDER_MARKER}`))
     .map(({ Key }) => Key.slice(0, -DATA_FOLDER_MARKER.length));
@@ -39,7 +51,46 @@ async function searchPrefix(
   return tentativeByKey;
 }
 
-/** One object, which is not looked at until it is read, or every object under a prefix. */
+/** Where an S3 backend keeps its states: the default workspace's at `key`, and any other's at `prefix/NAME/key`. */
+interface Layout {
+  readonly prefix: string;
+  readonly key?: string;
+}
+
+function workspaceOf(object: string, { prefix, key }: Layout): string | undefined {
+  if (object === key) return 'default';
+  const [, name, rest] = /^\/([^/]+)\/(.+)$/s.exec(object.slice(prefix.length)) ?? [];
+  return object.startsWith(prefix) && rest === (key ?? rest) ? name : undefined;
+}
+
+/** The layout that a target spells out, else that of its configuration's backend, else Terraform's default. */
+async function layoutOf(path: string, configDir: string | undefined, cwd: string): Promise<Layout> {
+  const [prefix = '', key] = path.split(EACH_WORKSPACE);
+  if (key !== undefined) return { prefix, key };
+  const declared =
+    configDir === undefined
+      ? {}
+      : backendArguments((await readConfiguration(resolve(cwd, configDir))).terraform);
+  const layout = { prefix: textOf(declared.workspace_key_prefix) ?? 'env:', key: textOf(declared.key) };
+  return workspaceOf(path, layout) === undefined ? { prefix: layout.prefix } : layout;
+}
+
+async function searchWorkspaces(
+  bucket: string,
+  layout: Layout,
+  context: StoreContext,
+): Promise<Map<string, boolean>> {
+  const listings = await Promise.all(
+    [`${layout.prefix}/`, layout.key ?? ''].map((start) => list(bucket, start, context)),
+  );
+  return new Map(
+    listings
+      .flat()
+      .flatMap(({ Key }) => (workspaceOf(Key, layout) === undefined ? [] : [[Key, false] as const])),
+  );
+}
+
+/** One object, which is not looked at until it is read; every object under a prefix; or every workspace of a backend. */
 export async function searchS3(target: Target, context: StoreContext): Promise<Search> {
   const [, bucket, path = ''] = S3_URL.exec(target.target) ?? [];
   if (bucket === undefined)
@@ -48,14 +99,18 @@ export async function searchS3(target: Target, context: StoreContext): Promise<S
       `${target.target} names no bucket. Write s3://BUCKET/KEY or s3://BUCKET/PREFIX/.`,
     );
 
-  const isPrefix = path === '' || path.endsWith('/');
-  const keys = isPrefix ? await searchPrefix(bucket, path, context) : new Map([[path, false]]);
+  const { lockTable, configDir } = target;
+  const layout = await layoutOf(path, configDir, context.cwd);
+  const keys = path.includes(EACH_WORKSPACE)
+    ? await searchWorkspaces(bucket, layout, context)
+    : path === '' || path.endsWith('/')
+      ? await searchPrefix(bucket, path, context)
+      : new Map([[path, false]]);
   if (keys.size === 0)
     throw new SchedfixError('no-states', `No state was found under ${target.target}. Check the prefix.`);
 
-  const { lockTable, configDir } = target;
   const candidates = Array.from(keys, ([key, tentative]): Candidate => {
-    const workspace = /^env:\/([^/]+)\//.exec(key)?.[1];
+    const workspace = workspaceOf(key, layout);
     return {
       found: {
         source: `s3://${bucket}/${key}`,

@@ -1,7 +1,9 @@
 import type { Dirent } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
+import { terraformDataDir } from '../../model/terraform-data.js';
 import { compareText } from '../../model/text.js';
+import { isTerraformFile } from '../terraform/configuration.js';
 import { DATA_FOLDER_MARKER, isSkipped } from './names.js';
 
 /** Enough to keep the disk busy. Listing all at once would hold kilobytes for each. */
@@ -84,4 +86,16 @@ export async function walk(root: string, { signal, onUnreadable }: Walk): Promis
     for (const link of links.splice(0).sort(compareText)) if (!(await leadsBack(link))) await visitTree(link);
   }
   return folders;
+}
+
+/** A search skips `.terraform` by its name, but `TF_DATA_DIR` can give that folder any other. */
+export function withoutTerraformData(folders: readonly Folder[]): Folder[] {
+  const listed = new Set(folders.map(({ path }) => path));
+  const roots = folders.filter(({ files }) => files.some(isTerraformFile)).map(({ path }) => path);
+  const isWithin = (path: string, dir: string): boolean => (path + sep).startsWith(dir + sep);
+  const dataDirs = roots.flatMap((root) => {
+    const dir = terraformDataDir(root);
+    return listed.has(dir) && !isWithin(root, dir) && !roots.includes(dir) ? dir : [];
+  });
+  return folders.filter(({ path }) => !dataDirs.some((dir) => isWithin(path, dir)));
 }

@@ -59,6 +59,25 @@ export function declaredBackend(text: string): string | undefined {
   return /(?:^|[{\s])cloud\s*\{|"cloud"\s*:[\s[]*\{/.test(text) ? 'cloud' : undefined;
 }
 
+/** Arguments by name, those of nested blocks among them. One that is no literal is `null`. */
+export type Arguments = Readonly<Record<string, unknown>>;
+
+export function argumentsIn(text: string): Arguments {
+  const found = text
+    .replace(STRING_OR_COMMENT, '$1')
+    .matchAll(/(\w+)"?\s*[=:]\s*(?:"([^"$]*)"|"[^"]*"|(true))?/g);
+  return Object.fromEntries(
+    Array.from(found, ([, name = '', literal, isTrue]) => [name, literal ?? (isTrue ? true : null)]),
+  );
+}
+
+export function backendArguments(text: string): Arguments {
+  const block = /\bbackend(?:\s+"?\w+"?\s*|"\s*:[\s[]*\{\s*"\w+"\s*:[\s[]*)\{((?:[^{}]|\{[^{}]*\})*)\}/.exec(
+    text,
+  );
+  return argumentsIn(block?.[1] ?? '');
+}
+
 export function declaresEncryption(text: string): boolean {
   return /(?:^|[{\s])encryption\s*\{|"encryption"\s*:[\s[]*\{/.test(text);
 }
