@@ -9,7 +9,9 @@ import scan from './scan.js';
 import type { Command } from './shared/command.js';
 import timeline from './timeline.js';
 
-export const COMMANDS: readonly Command[] = [init, scan,
+export const COMMANDS: readonly Command[] = [
+  init,
+  scan,
   repair,
   apply,
   rollback,

@@ -1,14 +1,36 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Environment } from '../environment/open.js';
+import { groupBy } from '../model/collections.js';
 import type { UnreadPath } from '../model/coverage.js';
 import { toProblem } from '../model/errors.js';
 import { isInShard } from '../model/shard.js';
 import { discover } from '../stores/discover.js';
 import { nothingFound, type FoundError, type FoundState } from '../stores/discover/found.js';
+import { claimOf } from '../stores/registry.js';
 import type { ScanOptions } from './options.js';
 import { reduceAll, type Reduced } from './reduce.js';
 import { checkNarrowing, targetsOf } from './targets.js';
 
 export type ReadState = FoundState & Reduced;
+
+/**
+ * Only Terragrunt and Pulumi know where they keep a state, so a search may have met the same one as a file or an object.
+ * It shows by its content.
+ */
+function readByToolsAmong(states: readonly ReadState[]): (other: ReadState) => boolean {
+  const isThroughTool = ({ source }: ReadState): boolean => claimOf(source)?.names !== undefined;
+  const contentOf = ({ state: { serial, resources } }: ReadState): unknown => [
+    serial,
+    resources.map(({ address, stored }) => [address, stored]),
+  ];
+  const byLineage = groupBy(states.filter(isThroughTool), ({ state }) => state.lineage);
+  return (other) =>
+    other.state.lineage !== null &&
+    !isThroughTool(other) &&
+    (byLineage.get(other.state.lineage) ?? []).some((twin) =>
+      isDeepStrictEqual(contentOf(twin), contentOf(other)),
+    );
+}
 
 /** Finds every state that the targets name, and reduces each. With `pin`, each also gets its hash. */
 export async function readFleet(
@@ -48,10 +70,12 @@ export async function readFleet(
       .filter(({ state }) => state.tool === 'terraform')
       .map(({ configDir }) => configDir),
   );
+  const isReadByTool = readByToolsAmong(read.filter(hasState));
   return {
     read: read.filter(
       (entry) =>
-        'error' in entry || entry.location.type !== 'configuration' || !configured.has(entry.configDir),
+        'error' in entry ||
+        !(entry.location.type === 'configuration' ? configured.has(entry.configDir) : isReadByTool(entry)),
     ),
     unread: unread.filter(({ path }) => isInShard(path, options.shard)),
   };

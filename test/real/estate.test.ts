@@ -56,7 +56,11 @@ test('init and scan read every state of a fresh checkout, each once', async () =
   const read = async (options) => {
     const result = await scan({ cwd, offline: true, strict: true, ...options });
     const sources = result.states.map(({ source, error }) => error?.message ?? source);
-    return { sources, unread: result.coverage.unread.map(({ path, name }) => name ?? path), isComplete: isComplete(result) };
+    return {
+      sources,
+      unread: result.coverage.unread.map(({ path, name }) => name ?? path),
+      isComplete: isComplete(result),
+    };
   };
 
   await createBackend({ endpoint: moto.url }, 'states', 'locks');
@@ -80,7 +84,12 @@ test('init and scan read every state of a fresh checkout, each once', async () =
   expect(await read({})).toMatchObject({ unread: ['live/web', 'shop'], isComplete: false });
   expect((await init({ cwd })).setUp).toEqual([]);
   expect(await read({})).toEqual({
-    sources: ['pulumi:api#dev', 's3://states/env:/dev/shop.tfstate', 's3://states/env:/prod/shop.tfstate', 'terragrunt:live/web'],
+    sources: [
+      'pulumi:api#dev',
+      's3://states/env:/dev/shop.tfstate',
+      's3://states/env:/prod/shop.tfstate',
+      'terragrunt:live/web',
+    ],
     unread: [],
     isComplete: true,
   });

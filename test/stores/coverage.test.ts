@@ -110,12 +110,23 @@ describe("a tool's target", () => {
   });
 
   test('reads all workspaces but a default that was never used', async () => {
-    const run = repository({ ...ROOT, 'unit/terragrunt.hcl': '', 'unit/remote': STATE });
+    const run = repository({ ...ROOT, 'unit/terragrunt.hcl': '', 'unit/main.tf': '', 'unit/remote': STATE });
     expect(await run(['terraform:app', 'terragrunt:unit'], { workspaces: 'all' })).toMatchObject({
       sources: ['terraform:app#dev', 'terraform:app#prod', 'terragrunt:unit#dev', 'terragrunt:unit#prod'],
       unread: [],
     });
     await expect(run(['app'], { workspaces: 'all' })).rejects.toThrow('--all-workspaces needs a terraform:');
+  });
+
+  test('stands for a file that holds the same state, and for no other version of it', async () => {
+    const older = String(CHECKPOINT).replaceAll(/"startTime": "\d{4}/g, '"startTime": "2001');
+    const run = repository({
+      'Pulumi.yaml': '',
+      remote: CHECKPOINT,
+      'same.json': CHECKPOINT,
+      'older.json': older,
+    });
+    expect((await run(['.', 'pulumi:.'])).sources).toEqual(['older.json', 'pulumi:.#dev']);
   });
 
   test('names the other stacks', async () => {
