@@ -76,7 +76,9 @@ test('an edit to a formatted file leaves nothing for terraform fmt to change', a
   for (const { file, path, changes } of cases) {
     const editable = await EditableFile.open(file, file);
     const before = editable.outline.text;
-    const { outline, undo } = editable.edited(changes.map(([key, after]) => ({ path: [...path, key], after })));
+    const { outline, undo } = editable.edited(
+      changes.map(([key, after]) => ({ path: [...path, key], after })),
+    );
     for (const [key, after] of changes) expect(outline.valueAt([...path, key])).toBe(after);
     expect(outline.text.match(COMMENT)).toEqual(before.match(COMMENT));
     expect(replaceAll(outline.text, undo)).toBe(before);
