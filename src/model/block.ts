@@ -21,6 +21,8 @@ export interface Slot extends Position {
   /** The offset at which a literal ends, or with `key` the block or object that lacks that key. */
   readonly end: number;
   readonly key?: string;
+  /** The key goes beside the value that ends there, as a new line of a var file does. */
+  readonly isBeside?: boolean;
   /** The literal belongs to an argument or key that can be removed. */
   readonly isOptional?: boolean;
 }

@@ -24,6 +24,9 @@ export interface UnreadPath {
   readonly command: string | null;
 }
 
+/** The reason given for a workspace that a folder's tool lists, and that was not scanned. */
+export const OTHER_WORKSPACE = 'another workspace';
+
 /** What a scan saw and what it could not, so that "No findings" is never taken for more than it is. */
 export interface Coverage {
   /** How many scheduled actions were judged. */

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import type { EditGroup } from '../declared/edit.js';
 import type { Intent } from '../plan/intent.js';
 import type { ScanOptions } from './options.js';
@@ -8,7 +7,7 @@ import type { Survey } from './survey.js';
 export async function draftEditsFor(
   intents: readonly Intent[],
   survey: Survey,
-  { cwd = '.', signal }: ScanOptions,
+  options: ScanOptions,
 ): Promise<EditGroup<Intent>[]> {
   const wanted = intents.filter(
     ({ target, obstacles }) => target === 'configuration' && obstacles.length === 0,
@@ -16,5 +15,5 @@ export async function draftEditsFor(
   if (wanted.length === 0) return [];
   const { draftEdits } = await import('../declared/edit.js');
   const { surroundingsOf } = await import('./surroundings.js');
-  return draftEdits(wanted, await surroundingsOf(survey, resolve(cwd), signal));
+  return draftEdits(wanted, await surroundingsOf(survey, options));
 }

@@ -12,7 +12,9 @@ import {
   isTerragruntFile,
   readConfiguration,
 } from '../stores/terraform/configuration.js';
+import type { ScanOptions } from './options.js';
 import type { Survey } from './survey.js';
+import { variantsOf } from './variants.js';
 
 /** A folder of Terraform or Terragrunt files, by its real path. */
 interface ConfiguredFolder {
@@ -94,8 +96,10 @@ function mayRead(
   all: readonly ConfiguredFolder[],
   isBesideRoot: boolean,
 ): ConfiguredFolder[] {
-  const holders = all.filter(({ files }) => files.includes(file));
-  if (isTerraformFile(basename(file))) return holders.flatMap((folder) => rootsAbove(folder, all));
+  const holders = all
+    .filter(({ files }) => files.includes(file))
+    .flatMap((folder) => rootsAbove(folder, all));
+  if (isTerraformFile(basename(file))) return holders;
   const name = isTerragruntFile(basename(file))
     ? join(basename(dirname(file)), basename(file))
     : basename(file);
@@ -113,11 +117,8 @@ function mayRead(
   ];
 }
 
-export async function surroundingsOf(
-  survey: Survey,
-  cwd: string,
-  signal: AbortSignal | undefined,
-): Promise<Surroundings> {
+export async function surroundingsOf(survey: Survey, options: ScanOptions): Promise<Surroundings> {
+  const [cwd, signal] = [resolve(options.cwd ?? '.'), options.signal];
   const dirOf = (dir: string): Promise<string> => real(resolve(cwd, dir));
   const dirs = survey.states.flatMap(({ location, loading }) => [
     ...('dir' in location ? [location.dir] : []),
@@ -135,7 +136,9 @@ export async function surroundingsOf(
     variable: string,
     readers: readonly Root[],
   ): Promise<string | undefined> {
-    const homes = await Promise.all(readers.map(({ loading }) => dirOf(loading.dir)));
+    const homes = await Promise.all(
+      readers.map(({ loading }) => dirOf(loading.options.unit?.dir ?? loading.dir)),
+    );
     const repository = repositoryOf(file, homes);
     const all = await cached(repositories, repository, () => configuredFolders(repository, signal));
     const isBesideRoot = homes.some((home) => isWithin(home, file));
@@ -147,7 +150,7 @@ export async function surroundingsOf(
     cwd,
     signal,
     roots,
-    variantsOf: () => Promise.resolve([]),
+    variantsOf: (root) => variantsOf(root, survey, options),
     strangerTo: (file, { path }, readers) =>
       cached(strangers, `${file} ${String(path[0])}`, () => strangerTo(file, String(path[0]), readers)),
   };

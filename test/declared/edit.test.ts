@@ -348,3 +348,86 @@ describe('is held back', () => {
     expect(await edit(files, { maxSize: 10 })).toMatch(reason);
   });
 });
+
+describe('with workspaces and var files', () => {
+  const STATE = '{"version":4,"serial":1,"lineage":"x","resources":[]}';
+  const stateOf = (name) => `terraform.tfstate.d/${name}/terraform.tfstate`;
+  const WORKSPACES = { [stateOf('prod')]: STATE, [stateOf('test')]: STATE };
+  const inProd = { targets: [stateOf('prod')] };
+  const BY_VARIABLE = `variable "n" { default = 0 }\n${schedule('max_size = var.n')}`;
+
+  test('a literal that another workspace shares is edited only for both', async () => {
+    const files = { 'main.tf': schedule('max_size = 0'), ...WORKSPACES };
+    expect(await edit(files, { maxSize: 10 }, inProd)).toMatch(
+      /in the workspace "test" of ., which was not scanned/,
+    );
+    expect(await edit(files, { maxSize: 10 })).toEqual({ 'main.tf': schedule('max_size = 10') });
+  });
+
+  test("a workspace's own entry is edited", async () => {
+    const text = (n) =>
+      `locals { n = { prod = ${n}, test = 0 } }\n${schedule('max_size = local.n[terraform.workspace]')}`;
+    expect(await edit({ 'main.tf': text(0), ...WORKSPACES }, { maxSize: 10 }, inProd)).toEqual({
+      'main.tf': text(10),
+    });
+  });
+
+  test('a named file is edited if it is named after the workspace, and not if another may use it', async () => {
+    const setIn = (file) =>
+      edit(
+        { 'main.tf': BY_VARIABLE, [file]: 'n = 0', ...WORKSPACES },
+        { maxSize: 10 },
+        { ...inProd, varFiles: [file] },
+      );
+    expect(await setIn('prod.tfvars')).toEqual({ 'prod.tfvars': 'n = 10' });
+    expect(await setIn('common.tfvars')).toMatch(/workspace "test"/);
+  });
+
+  const RIVALS = {
+    'env/a.tfvars': 'name = "a"\n',
+    'env/b.tfvars': 'name = "b"\n',
+    'terraform.tfstate': STATE,
+  };
+
+  test('a literal that also serves another var file is held back, named or not', async () => {
+    const files = { 'main.tf': schedule('max_size = 0'), ...RIVALS };
+    expect(await edit(files, { maxSize: 10 }, { varFiles: ['env/a.tfvars'] })).toMatch(
+      /var file env\/b.tfvars/,
+    );
+    expect(await edit(files, { maxSize: 10 })).toMatch(/which was not scanned/);
+  });
+
+  test('a default that another var file leaves in use is overridden in the named one', async () => {
+    expect(
+      await edit({ 'main.tf': BY_VARIABLE, ...RIVALS }, { maxSize: 10 }, { varFiles: ['env/a.tfvars'] }),
+    ).toEqual({
+      'env/a.tfvars': 'name = "a"\nn    = 10\n',
+    });
+  });
+
+  test('a var file apart from any root is held back while another root has the variable', async () => {
+    const files = { 'a/main.tf': BY_VARIABLE, 'all.tfvars': 'n = 0' };
+    const options = { targets: ['a'], varFiles: ['all.tfvars'] };
+    expect(await edit(files, { maxSize: 10 }, options)).toEqual({ 'all.tfvars': 'n = 10' });
+    expect(await edit({ ...files, 'b/main.tf': BY_VARIABLE }, { maxSize: 10 }, options)).toMatch(
+      /^b may use/,
+    );
+  });
+
+  test('a value from --var or from a guessed file is not edited', async () => {
+    expect(await edit({ 'main.tf': BY_VARIABLE }, { maxSize: 10 }, { vars: { n: '1' } })).toMatch(/outside/);
+    expect(await edit({ 'main.tf': BY_VARIABLE, 'a.tfvars': 'n = 0' }, { maxSize: 10 })).toMatch(/computed/);
+  });
+
+  test("a Terragrunt unit's inputs are edited, and the module that other units share is not", async () => {
+    const unit = (inputs) => `terraform {\n  source = "../modules/m"\n}\n\ninputs = {\n${inputs}\n}\n`;
+    const files = {
+      'modules/m/main.tf': `variable "n" { type = number }\nvariable "zone" { default = "UTC" }\n${schedule('max_size = var.n\ntime_zone = var.zone')}`,
+      'prod/terragrunt.hcl': unit('  n = 0'),
+      'test/terragrunt.hcl': unit('  n = 0'),
+    };
+    expect(await edit(files, { maxSize: 10, timeZone: 'CET' }, { targets: ['prod'] })).toEqual({
+      'prod/terragrunt.hcl': unit('  n    = 10\n  zone = "CET"'),
+    });
+  });
+});

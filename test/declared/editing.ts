@@ -8,7 +8,7 @@ import { survey } from '../../src/scan/survey.js';
 /** Plans that the resources which `only` matches declare these values, as a migration would ask. */
 export async function planValues(cwd, { ignore, ...values }, { only = /./, ...given } = {}) {
   const options = { targets: ['.'], offline: true, cwd, ...given };
-  const surveyed = await survey(options);
+  const surveyed = await survey(options, { pin: true });
   const intents = surveyed.states
     .flatMap(({ subjects }) => subjects)
     .filter(({ source, address }) => only.test(`${source} ${address}`))

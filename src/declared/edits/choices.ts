@@ -39,7 +39,9 @@ export function choicesFor(resource: Resource, change: FieldChange): Choice[] | 
   if (block.readOnly) return { refusal: REFUSALS[block.readOnly] };
   if (!origin || (origin.isDownloaded && block.downloaded)) return { refusal: REFUSALS.downloaded };
   if (!declaration || origin.slots.length === 0)
-    return { refusal: `${name} is computed, not a literal. Change the variable or expression that sets it.` };
+    return {
+      refusal: `${name} is computed, or given from outside the root's own files. Change the variable or expression that sets it.`,
+    };
   if (declaration !== 'omitted' && declaration.value !== from)
     return {
       refusal: `${name} no longer has the value that was judged. Check it, and make the change by hand.`,

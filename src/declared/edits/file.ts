@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import type { Slot } from '../../model/block.js';
 import type { ValueEdit, ValuePath } from '../../model/plan.js';
 import { isInToolCache } from '../load/files.js';
-import { loadParser, type WithTree } from '../syntax/parser.js';
+import { loadParser } from '../syntax/parser.js';
 import { REFUSALS, type Choice } from './choices.js';
 import { Outline, type Item } from './outline.js';
 import { editText, type EditedText } from './text.js';
@@ -21,20 +21,18 @@ export class EditableFile {
 
   static async of(file: string, bytes: Buffer, realPath = file): Promise<EditableFile | { refusal: string }> {
     if (!isUtf8(bytes) || bytes.includes(0)) return { refusal: REFUSALS['not-utf-8'] };
-    const withTree = await loadParser();
-    const outline = Outline.of({ file, text: new TextDecoder().decode(bytes) }, withTree);
-    return outline ? new EditableFile(file, realPath, outline, withTree) : CHANGED;
+    const outline = Outline.of({ file, text: new TextDecoder().decode(bytes) }, await loadParser());
+    return outline ? new EditableFile(file, realPath, outline) : CHANGED;
   }
 
   private constructor(
     readonly file: string,
     readonly realPath: string,
     readonly outline: Outline,
-    private readonly withTree: WithTree,
   ) {}
 
   edited(edits: readonly ValueEdit[]): EditedText | undefined {
-    return editText({ file: this.file, text: this.outline.text }, edits, this.withTree);
+    return editText(this.outline, edits);
   }
 
   /** `undefined` where the slot is no item of the file, as within a string. */

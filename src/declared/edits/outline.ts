@@ -19,26 +19,37 @@ export interface Item extends Span {
 export class Outline {
   readonly text: string;
   readonly isJson: boolean;
-  /** As long as `text`, with strings and comments blanked out so that its structure can be searched. */
-  readonly mask: string;
   readonly file: Item;
+  private knownMask: string | undefined;
   private readonly byPath = new Map<string, Item>();
   private readonly byEnd = new Map<number, Item[]>();
 
   /** `undefined` if the text does not parse. */
   static of(source: Source, withTree: WithTree): Outline | undefined {
-    const isJson = source.file.endsWith('.json');
-    const body = isJson ? parseJsonValues(source) : parseHcl(source, () => true, withTree);
-    if ('errorLine' in body) return undefined;
-    return new Outline(source.text, isJson, isJson ? source.text : maskOf(source.text, withTree), body);
+    const body = source.file.endsWith('.json')
+      ? parseJsonValues(source)
+      : parseHcl(source, () => true, withTree);
+    return 'errorLine' in body ? undefined : new Outline(source, body, withTree);
   }
 
-  private constructor(text: string, isJson: boolean, mask: string, body: Body) {
-    this.text = text;
-    this.isJson = isJson;
-    this.mask = mask;
-    this.file = this.add(undefined, [], isJson ? 'object' : 'file', { start: 0, end: text.length });
+  private constructor(
+    private readonly source: Source,
+    body: Body,
+    private readonly withTree: WithTree,
+  ) {
+    this.text = source.text;
+    this.isJson = source.file.endsWith('.json');
+    this.file = this.add(undefined, [], this.isJson ? 'object' : 'file', { start: 0, end: this.text.length });
     this.addBody(this.file, body);
+  }
+
+  /** As long as `text`, with strings and comments blanked out so that its structure can be searched. */
+  get mask(): string {
+    return (this.knownMask ??= this.isJson ? this.text : maskOf(this.text, this.withTree));
+  }
+
+  withText(text: string): Outline | undefined {
+    return Outline.of({ ...this.source, text }, this.withTree);
   }
 
   find(path: ValuePath): Item | undefined {
@@ -46,9 +57,10 @@ export class Outline {
   }
 
   /** The path of a slot's literal, or the one that its key would have. */
-  pathOf({ end, key }: Slot): ValuePath | undefined {
+  pathOf({ end, key, isBeside }: Slot): ValuePath | undefined {
     const items = this.byEnd.get(end) ?? [];
     if (key === undefined) return items.find(({ type }) => type === 'literal')?.path;
+    if (isBeside) return items[0]?.parent && [...items[0].parent.path, key];
     // JSON may wrap a block in a list.
     const container = items
       .map((item) => (item.type === 'tuple' ? item.members[0] : item))

@@ -1,10 +1,8 @@
 import type { Replacement, Span } from '../../model/block.js';
 import type { ValueEdit, ValuePath } from '../../model/plan.js';
-import type { WithTree } from '../syntax/parser.js';
-import type { Source } from '../syntax/tree.js';
 import { align } from './align.js';
 import { addBlock, addMember, removeMember, unfold } from './members.js';
-import { Outline, type Item } from './outline.js';
+import type { Item, Outline } from './outline.js';
 
 export interface EditedText {
   readonly outline: Outline;
@@ -13,13 +11,7 @@ export interface EditedText {
 }
 
 /** The text with the edits made and all else as it was. `undefined` if one has no place, or would break the file. */
-export function editText(
-  source: Source,
-  edits: readonly ValueEdit[],
-  withTree: WithTree,
-): EditedText | undefined {
-  const original = Outline.of(source, withTree);
-  if (!original) return undefined;
+export function editText(original: Outline, edits: readonly ValueEdit[]): EditedText | undefined {
   let outline = original;
   const undo: Replacement[] = [];
   const make = (replacements: readonly Replacement[]): boolean => {
@@ -29,7 +21,7 @@ export function editText(
     );
     for (const { start, end, text } of fromTheEnd)
       undo.unshift({ start, end: start + text.length, text: outline.text.slice(start, end) });
-    const next = Outline.of({ ...source, text: replaceAll(outline.text, fromTheEnd) }, withTree);
+    const next = outline.withText(replaceAll(outline.text, fromTheEnd));
     outline = next ?? outline;
     return next !== undefined;
   };

@@ -2,6 +2,7 @@
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { SchedfixError } from '../../model/errors.js';
 import type { Subject } from '../../model/subject.js';
 import type { Field, FieldChange } from '../../model/values.js';
 import { attributeName, attributeOf, toValue } from '../../state/attributes.js';
@@ -46,10 +47,13 @@ export function realPathOf(cwd: string, file: string): Promise<string> {
 }
 
 export class RootTrial {
-  /** `undefined` if the configuration is gone. */
+  /** `undefined` if the configuration cannot be loaded. */
   static async open(root: Root): Promise<RootTrial | undefined> {
     const { dir, options } = root.loading;
-    const configuration = await loadConfiguration(dir, options, new Map());
+    const configuration = await loadConfiguration(dir, options, new Map()).catch((error: unknown) => {
+      if (error instanceof SchedfixError) return null;
+      throw error;
+    });
     if (!configuration?.root) return undefined;
     const stored = root.subjects.filter((subject) => subject.stored ?? subject.planned);
     const files = await Promise.all(

@@ -14,6 +14,7 @@ import {
   literal,
   OPAQUE,
   spell,
+  unplaced,
   type Body,
   type Expression,
 } from '../syntax/tree.js';
@@ -207,12 +208,6 @@ async function readText(text: string, variable: Body): Promise<Expression | unde
   const parsed = parseHcl({ file: '', text: `value = (\n${text}\n)\n` }, () => false, await loadParser());
   const expression = 'errorLine' in parsed ? undefined : parsed.arguments[0]?.expression;
   return expression && unplaced(expression);
-}
-
-/** A copy that stands in no file, so that nothing tries to edit it. */
-function unplaced(expression: Expression): Expression {
-  const text = JSON.stringify(expression, (key, value: unknown) => (key === 'at' ? undefined : value));
-  return JSON.parse(text) as Expression;
 }
 
 function fromPlan(variables: Readonly<Record<string, unknown>>): Assignments {

@@ -5,6 +5,7 @@ import type { Key } from '../address.js';
 import { evaluate, fails } from '../evaluate/expression.js';
 import { noNames } from '../evaluate/names.js';
 import { repetitionOf } from '../evaluate/repetition.js';
+import type { Scope } from '../evaluate/scope.js';
 import {
   entriesOf,
   formulaOf,
@@ -249,10 +250,29 @@ class Follower {
     const written = this.follow({ ...source, path });
     const type = inModule(argumentOf(variable, 'type'));
     const trail = written.end || !type ? written : this.fallBack([written], optionalDefault(type, path));
-    const call = caller && !caller.scope.module.downloaded && caller.scope.module.calls.get(caller.step.name);
-    if (!call || passed || path.length > 0) return trail;
-    return { ...trail, openings: [{ ...call.position, end: call.end, key: name }, ...trail.openings] };
+    const opening =
+      path.length === 0 && !passed && (caller ? argumentSlot(caller, name) : assignmentSlot(scope, name));
+    return opening ? { ...trail, openings: [opening, ...trail.openings] } : trail;
   }
+}
+
+/** Where a module call could pass a variable. */
+function argumentSlot(
+  { scope: { module }, step }: NonNullable<Scope['caller']>,
+  key: string,
+): Slot | undefined {
+  const call = module.downloaded ? undefined : module.calls.get(step.name);
+  return call && { ...call.position, end: call.end, key };
+}
+
+/** Where a root variable that nothing sets could be set: beside the last that a var file or `inputs` does set. */
+function assignmentSlot({ environment }: Scope, key: string): Slot | undefined {
+  const { assigned } = environment.values;
+  if (assigned.has(key)) return undefined;
+  const { position, expression } = [...assigned.values()].findLast((last) => last.expression.at) ?? {};
+  return position && expression?.at
+    ? { ...position, end: expression.at.end, key, isBeside: true }
+    : undefined;
 }
 
 const CONVERSIONS = ['nonsensitive', 'tobool', 'tolist', 'tomap', 'tonumber', 'tostring'];

@@ -8,7 +8,7 @@ import { argumentOf } from '../syntax/tree.js';
 import { follow, isUnsetLiteral, slotOf, type Trail } from './follow.js';
 import { instanceFrame, leadTo, nestedBlocks, type Frame, type NestedBlock } from './frame.js';
 
-/** Where a person would edit an instance, and each of its fields. Nothing is given for a downloaded root module. */
+/** Where a person would edit an instance, and each of its fields. */
 export function originsOf(instance: Instance): Pick<Resource, 'origin' | 'origins'> {
   const { scope, step, body, block, kind } = instance;
   const frame = instanceFrame(scope, body, step.key, () => scope.instances(step.name));
@@ -41,7 +41,13 @@ function toOrigin({ end, openings }: Trail, otherwise: Position | undefined): Or
   const slots = choices.filter((slot): slot is Slot => Boolean(slot));
   const computedAt = end?.file ? { file: end.file, line: end.line } : undefined;
   const position = slots[0] ?? computedAt ?? otherwise;
-  return position && { ...positionOf(position), slots, isDownloaded: slots.length === 0 && !computedAt };
+  return (
+    position && {
+      ...positionOf(position),
+      slots,
+      isDownloaded: slots.length === 0 && !computedAt && (end?.frame.scope.module.downloaded ?? true),
+    }
+  );
 }
 
 /** The item of `for_each` that makes an instance. */
@@ -51,9 +57,12 @@ function itemOf({ bound }: Frame): Position | undefined {
   return end?.file ? { file: end.file, line: end.line } : undefined;
 }
 
-/** The innermost module call in the user's own files. */
-function callOf({ caller }: Scope): Position | undefined {
-  if (!caller) return undefined;
+/** The innermost module call in the user's own files, or the inputs of a Terragrunt unit. */
+function callOf({ caller, environment }: Scope): Position | undefined {
+  if (!caller)
+    return (
+      [...environment.values.assigned.values()].findLast(({ position }) => position)?.position ?? undefined
+    );
   const { module } = caller.scope;
   return module.downloaded ? callOf(caller.scope) : module.calls.get(caller.step.name)?.position;
 }

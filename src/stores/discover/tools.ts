@@ -3,6 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
 import pLimit from 'p-limit';
+import { OTHER_WORKSPACE } from '../../model/coverage.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
 import { compareText } from '../../model/text.js';
@@ -166,7 +167,7 @@ async function terraformStates(
   const unread = others.map(async (name) => ({
     entry: {
       path: dir,
-      reason: 'another workspace',
+      reason: OTHER_WORKSPACE,
       name,
       command: scanCommand(`${tool}:${dir}`, '--all-workspaces'),
     },
