@@ -18,6 +18,7 @@ const LAYERS = {
   timeline: ['schedule', 'forecast'],
   rules: ['plan', 'schedule', 'forecast', 'state', 'declared'],
   plan: ['schedule', 'forecast', 'declared'],
+  migrate: ['schedule', 'state', 'forecast', 'declared', 'plan'],
   environment: ['aws', 'settings', 'stores'],
   journal: ['environment', 'state', 'stores', 'plan'],
   scan: [
@@ -32,6 +33,7 @@ const LAYERS = {
     'settings',
     'rules',
     'plan',
+    'migrate',
   ],
   apply: ['environment', 'journal', 'aws', 'schedule', 'state', 'stores', 'declared', 'settings', 'plan'],
   report: ['schedule', 'forecast', 'state', 'timeline', 'plan'],
@@ -44,13 +46,14 @@ const LAYERS = {
     'settings',
     'rules',
     'plan',
+    'migrate',
     'timeline',
     'scan',
     'apply',
   ],
   commands: ['library', 'report'],
 };
-const PURE = ['model', 'schedule', 'state', 'rules', 'plan', 'forecast', 'timeline', 'report'];
+const PURE = ['migrate', 'model', 'schedule', 'state', 'rules', 'plan', 'forecast', 'timeline', 'report'];
 const MAY_NAME_KINDS = ['kinds', 'rules'];
 const KIND_NAME = {
   selector: `:not(TSPropertySignature) > Literal[value=/^(${readdirSync(new URL('src/kinds', import.meta.url))

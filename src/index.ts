@@ -2,6 +2,7 @@ export { explainRule, iamPolicy, listRules, type RuleSummary } from './library/e
 export { capacity, list } from './library/forecasts.js';
 export { formatPlan, readPlan, readStream, saveBaseline, savePlan } from './library/files.js';
 export { init, type InitOptions, type InitResult } from './library/init.js';
+export { migrate, type MigrateOptions, type MigrationResult } from './library/migrate.js';
 export {
   apply,
   listRuns,
@@ -26,6 +27,7 @@ export type { CapacityOptions, ListOptions } from './library/forecasts.js';
 export type { BoundsEffect, Effect } from './model/effect.js';
 export type { ApplyOptions, RollbackOptions } from './library/runs.js';
 export type { PlanOptions, ScanOptions, TimelineOptions, TimelineResult } from './library/scans.js';
+export type { StepFunction } from './migrate/choose.js';
 export type {
   Access,
   AwsCredentialIdentityProvider,
@@ -36,6 +38,7 @@ export type { Position } from './model/block.js';
 export type { Coverage, UnknownValue, UnreadPath } from './model/coverage.js';
 export type { Listener, Phase, ProgressEvent } from './model/events.js';
 export type { Location, Target } from './model/location.js';
+export type * from './model/migration.js';
 export type * from './model/plan.js';
 export type { ActionKind, Identity, Kind, Place, Scope, Tool } from './model/resource.js';
 export type * from './model/results.js';

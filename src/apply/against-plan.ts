@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Progress } from '../journal/history.js';
 import type { Location } from '../model/location.js';
-import type { AwsStep, EditStep, Entry, Plan } from '../model/plan.js';
+import type { AwsStep, EditStep, Entry, AnyPlan } from '../model/plan.js';
 import { isInShard } from '../model/shard.js';
 import { showValue } from './live-resource.js';
 import type { RunOptions } from './run.js';
@@ -11,7 +11,7 @@ import type { RunOptions } from './run.js';
  * A plan that was made for a shard is that shard's share already, configuration files included.
  * Sharding it again would drop those of them whose own names fall elsewhere.
  */
-export function isOwnShare(source: string, plan: Plan | null, { shard }: RunOptions): boolean {
+export function isOwnShare(source: string, plan: AnyPlan | null, { shard }: RunOptions): boolean {
   return isDeepStrictEqual({ ...shard }, { ...plan?.madeWith?.shard }) || isInShard(source, shard);
 }
 
@@ -19,7 +19,7 @@ export function isOwnShare(source: string, plan: Plan | null, { shard }: RunOpti
  * `lockTable` overrides the plan, unless it is the one that the plan was made with.
  * Then it has yielded to each target's own table already, and does so again.
  */
-export function withLockTable(location: Location, plan: Plan | null, { lockTable }: RunOptions): Location {
+export function withLockTable(location: Location, plan: AnyPlan | null, { lockTable }: RunOptions): Location {
   if (location.type !== 's3' || lockTable === undefined) return location;
   // A version 1 plan shows the option only in its entries.
   const names = (entry: Entry): boolean =>

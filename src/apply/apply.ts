@@ -5,7 +5,7 @@ import { runIdOf } from '../journal/runs.js';
 import { formatDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
-import { partsOf, type ConfirmUpdate, type Entry, type Plan } from '../model/plan.js';
+import { partsOf, type ConfirmUpdate, type Entry, type AnyPlan } from '../model/plan.js';
 import type { ApplyPreview, Refusal, RunResult } from '../model/results.js';
 import { failedGuard, guardedEntries } from '../plan/guards.js';
 import { isOwnShare, withLockTable } from './against-plan.js';
@@ -21,7 +21,7 @@ export interface ApplyOptions extends RunOptions {
   readonly confirm?: ConfirmUpdate;
 }
 
-function applyEntry(task: Task, entry: Entry, plan: Plan, options: ApplyOptions): Promise<void> {
+function applyEntry(task: Task, entry: Entry, plan: AnyPlan, options: ApplyOptions): Promise<void> {
   if (entry.type === 'configuration') return editFile(task, entry.steps);
   const update = entry.steps.find((step) => step.type === 'pulumi-update');
   if (update) {
@@ -43,7 +43,7 @@ function nextWave(entries: readonly Entry[], progress: OpenRun['progress'], limi
   return pending.sort((left, right) => rank(left) - rank(right)).slice(0, limit);
 }
 
-function entriesOf(plan: Plan, options: ApplyOptions): Entry[] {
+function entriesOf(plan: AnyPlan, options: ApplyOptions): Entry[] {
   return guardedEntries(plan).filter(({ source }) => isOwnShare(source, plan, options));
 }
 
@@ -62,7 +62,10 @@ function refusalsOf(entry: Entry, progress: Progress | undefined): Refusal[] {
     .map((problem) => ({ source: entry.source, ...problem }));
 }
 
-export async function previewPlan(plan: Plan, options: ApplyOptions): Promise<Omit<ApplyPreview, 'effects'>> {
+export async function previewPlan(
+  plan: AnyPlan,
+  options: ApplyOptions,
+): Promise<Omit<ApplyPreview, 'effects'>> {
   const journals = await new DataFolder(options.cwd ?? '.', options.dataDir).journals(runIdOf(plan));
   const progress = progressOf(journals);
   const wave = nextWave(entriesOf(plan, options), progress, options.limit);
@@ -74,7 +77,7 @@ export async function previewPlan(plan: Plan, options: ApplyOptions): Promise<Om
   };
 }
 
-export async function applyPlan(plan: Plan, options: ApplyOptions): Promise<RunResult> {
+export async function applyPlan(plan: AnyPlan, options: ApplyOptions): Promise<RunResult> {
   const env = await openEnvironment(options);
   if (plan.simulatedAt !== undefined)
     throw new SchedfixError(

@@ -38,7 +38,13 @@ function hasAdvanced({ ref, before }: PutActionStep, live: ActionValues): boolea
 /** The changes of a step that AWS still lacks. Throws if AWS has neither the planned-against values nor the planned ones. */
 export function pendingChanges(step: AwsStep, live: FieldValues): FieldChange[] {
   const advanced = step.type === 'put-action' && hasAdvanced(step, { ...step.before, ...live });
-  const changes = step.changes.filter(({ field }) => !advanced || field !== 'startTime');
+  // A start that AWS has moved on needs no dropping. A pause is still due, unless the start is past it already.
+  const changes = step.changes.flatMap((change): FieldChange[] => {
+    if (!advanced || change.field !== 'startTime') return [change];
+    return change.to !== null && String(change.to) > String(live.startTime)
+      ? [{ ...change, from: live.startTime ?? null }]
+      : [];
+  });
   const made = changes.filter(({ field, to }) => sameValue(field, live[field] ?? null, to));
   const expected: FieldValues = {
     ...withChanges(step.before, made),

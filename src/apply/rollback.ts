@@ -3,7 +3,7 @@ import { DataFolder } from '../journal/data-folder.js';
 import { placeOf, type Progress } from '../journal/history.js';
 import { lastApplied } from '../journal/runs.js';
 import type { Location } from '../model/location.js';
-import type { Entry, Plan } from '../model/plan.js';
+import type { Entry, AnyPlan } from '../model/plan.js';
 import type { RunResult } from '../model/results.js';
 import { notesOnUnwritten, withLockTable } from './against-plan.js';
 import { restoreFile } from './configuration-entry.js';
@@ -27,7 +27,7 @@ function baseOf({ journals, chosen }: Undoable, folder: DataFolder, cwd: string)
   return header ? folder.baseOf(header, locations, cwd) : cwd;
 }
 
-async function rollBack(task: Task, progress: Progress, plan: Plan | null, entry?: Entry): Promise<void> {
+async function rollBack(task: Task, progress: Progress, plan: AnyPlan | null, entry?: Entry): Promise<void> {
   const { writes, status } = progress;
   if (entry && status === 'applied') task.notes.push(...notesOnUnwritten(entry, writes));
   const edits = writes.filter((write) => write.type === 'configuration-write');

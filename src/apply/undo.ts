@@ -2,9 +2,9 @@
 import { isAction, startIsNextRun } from '../kinds/index.js';
 import { groupBy } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
-import type { AwsStep } from '../model/plan.js';
+import type { AwsStep, PutActionStep } from '../model/plan.js';
 import type { StateEdit } from '../model/state.js';
-import type { FieldValues, FieldChange, Instant, Value } from '../model/values.js';
+import type { ActionValues, FieldChange, FieldValues, Instant, Value } from '../model/values.js';
 import { isComputedStart, isOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
 import { showValue } from './live-resource.js';
@@ -59,29 +59,49 @@ export function stateUndo(state: Resources, undo: readonly StateEdit[]): StateEd
   });
 }
 
-/** The changes that take AWS back, with a note on any that it no longer takes. */
-export function awsUndo(
-  step: AwsStep,
-  live: FieldValues,
+interface Undo {
+  readonly changes: FieldChange[];
+  readonly notes: string[];
+}
+
+/** Undoes the move of a start that AWS computes. It takes none in the past, so then it computes the next one. */
+function startUndo(
+  step: PutActionStep,
+  { from: original, to: written }: FieldChange,
+  live: ActionValues,
   now: Instant,
-): { changes: FieldChange[]; notes: string[] } {
-  const changes: FieldChange[] = [];
-  const notes: string[] = [];
-  for (const { field, from: original, to: repaired } of step.changes) {
+): Undo {
+  const change = { field: 'startTime', from: live.startTime, to: original } as const;
+  const isComputed = isComputedStart(step.ref.kind, live, now);
+  const hasPassed = original === null || String(original) <= now;
+  if (hasPassed && written === null)
+    return {
+      changes: [],
+      notes: [`${step.address} keeps its new start in AWS, which takes no start in the past.`],
+    };
+  if (hasPassed && isComputed) return { changes: [], notes: [] };
+  if (isComputed || live.startTime === written)
+    return { changes: [hasPassed ? { ...change, to: null } : change], notes: [] };
+  throw changedSince(step.address, 'AWS', { ...change, from: written }, live.startTime);
+}
+
+/** The changes that take AWS back, with a note on what cannot be taken back. */
+export function awsUndo(step: AwsStep, live: FieldValues, now: Instant): Undo {
+  const undos = step.changes.map((change): Undo => {
+    const { field, from: original, to: written } = change;
     const current = live[field] ?? null;
-    if (sameValue(field, current, original)) continue;
-    const isMovedStart = step.type === 'put-action' && startIsNextRun(step.ref.kind) && field === 'startTime';
-    if (isMovedStart && String(original) <= now) {
-      notes.push(`${step.address} keeps its new start in AWS, which takes no start in the past.`);
-    } else if (
-      isMovedStart
-        ? isComputedStart(step.ref.kind, { ...step.before, ...live }, now)
-        : sameValue(field, current, repaired)
-    ) {
-      changes.push({ field, from: current, to: original });
-    } else {
-      throw changedSince(step.address, 'AWS', { field, from: repaired, to: original }, current);
-    }
-  }
-  return { changes, notes };
+    if (sameValue(field, current, original)) return { changes: [], notes: [] };
+    if (step.type === 'put-action' && startIsNextRun(step.ref.kind) && field === 'startTime')
+      return startUndo(step, change, { ...step.before, ...live }, now);
+    if (sameValue(field, current, written))
+      return { changes: [{ field, from: current, to: original }], notes: [] };
+    throw changedSince(step.address, 'AWS', { field, from: written, to: original }, current);
+  });
+  const changes = undos.flatMap((undo) => undo.changes);
+  const isResumed =
+    changes.some(
+      ({ field, from, to }) => field === 'startTime' && String(from) > now && String(from) > String(to ?? ''),
+    ) && step.changes.some(({ field, to }) => field === 'startTime' && to !== null);
+  const resumed = `${step.address} resumes at its next run. Any that it has skipped are not made up.`;
+  return { changes, notes: [...undos.flatMap((undo) => undo.notes), ...(isResumed ? [resumed] : [])] };
 }

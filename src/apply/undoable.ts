@@ -7,7 +7,7 @@ import { readRuns } from '../journal/runs.js';
 import { unfinishedWrites } from '../journal/unfinished.js';
 import { SchedfixError } from '../model/errors.js';
 import { matchesGlob } from '../model/glob.js';
-import type { Plan } from '../model/plan.js';
+import type { AnyPlan } from '../model/plan.js';
 import type { Change, RollbackPreview } from '../model/results.js';
 import { didYouMean } from '../model/suggest.js';
 import { compareText } from '../model/text.js';
@@ -22,7 +22,7 @@ export interface Undoable {
   readonly run: string;
   readonly journals: readonly Journal[];
   /** `null` where the run's copy of it is lost. The journals alone are enough to undo a run. */
-  readonly plan: Plan | null;
+  readonly plan: AnyPlan | null;
   readonly chosen: readonly (readonly [string, Progress])[];
 }
 

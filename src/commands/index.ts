@@ -3,6 +3,7 @@ import capacity from './capacity.js';
 import explain from './explain.js';
 import init from './init.js';
 import list from './list.js';
+import migrate from './migrate.js';
 import repair from './repair.js';
 import rollback from './rollback.js';
 import scan from './scan.js';
@@ -13,6 +14,7 @@ export const COMMANDS: readonly Command[] = [
   init,
   scan,
   repair,
+  migrate,
   apply,
   rollback,
   explain,

@@ -1,159 +1,26 @@
-import { savePlan } from '../library/files.js';
-import { apply, listRuns, resumeCommand, undoCommand, type RunOptions } from '../library/runs.js';
-import { DEFAULT_DAYS, plan as makePlan } from '../library/scans.js';
-import { SchedfixError } from '../model/errors.js';
+import { plan } from '../library/scans.js';
 import type { RuleId } from '../model/finding.js';
-import { isComplete, type PlanResult, type RunResult } from '../model/results.js';
-import { shellCommand } from '../model/text.js';
-import { renderJson } from '../report/json.js';
-import { renderRun } from '../report/text/run.js';
-import { confirmUpdate, nextSteps } from './shared/applying.js';
 import { defineCommand } from './shared/command.js';
-import {
-  LIMIT_FLAG,
-  oneOf,
-  repeatable,
-  SCAN_FLAGS,
-  text,
-  toggle,
-  WRITE_FLAGS,
-  type Args,
-} from './shared/flags.js';
-import type { Terminal } from './shared/terminal.js';
-import { runOptions, scanOptions } from './shared/to-options.js';
-
-const flags = {
-  'dry-run': toggle('Show the plan, and write nothing'),
-  'save-plan': text('FILE', 'save the plan for "schedfix apply", and write nothing else'),
-  allow: repeatable('RULE', "include this rule's opt-in repair"),
-  via: oneOf(['aws', 'state', 'pulumi'], 'how a fault in AWS is cured', 'aws'),
-  'refresh-only': toggle('With --via pulumi: stop after the refresh and the patch'),
-  'start-time': oneOf(['clear', 'next'], 'what replaces a stale stored start', 'clear'),
-  output: text('FILE', 'write the patched state here, and leave the source alone'),
-  'write-config': toggle('Also edit the Terraform configuration'),
-  'detailed-exitcode': toggle('Exit 2 when changes are pending or held back'),
-  format: oneOf(
-    ['text', 'json', 'markdown', 'html'],
-    'the format; the last two need --dry-run or --save-plan',
-    'text',
-  ),
-  ...WRITE_FLAGS,
-  ...LIMIT_FLAG,
-  ...SCAN_FLAGS,
-};
-
-type RepairArgs = Args<typeof flags>;
-
-function checkWritable(targets: readonly string[], args: RepairArgs): void {
-  const refuse = (message: string): never => {
-    throw new SchedfixError('usage', message);
-  };
-  if (args.now !== undefined)
-    refuse('--now is refused for a run that writes. Add --dry-run, or leave it out.');
-  if (args.format === 'html' || args.format === 'markdown')
-    refuse(`--format ${args.format} shows a plan. Add --dry-run or --save-plan FILE.`);
-  if (targets.includes('-') && args.output === undefined)
-    refuse('Standard input cannot be written back. Pass --output FILE.');
-}
-
-/** A killed run can leave a lock or a stale digest behind a state that already scans clean. */
-async function warnOfInterruptedRuns(options: RunOptions, terminal: Terminal): Promise<void> {
-  for (const { run, status } of await listRuns(options)) {
-    if (status === 'interrupted')
-      terminal.tell(
-        `The run ${run} was interrupted.\n  To finish it: ${resumeCommand(run, options)}\n  To undo it: ${undoCommand(run, options)}\n`,
-      );
-  }
-}
-
-/** The JSON of a repair: the plan's result, with what applying it did, if anything. */
-function envelope(
-  planned: PlanResult,
-  { run = null, ok = true, changes = [], outcomes = [], states = [] }: Partial<RunResult> = {},
-): object {
-  const failed = new Map(
-    states.filter(({ status }) => status !== 'ok').map((state) => [state.source, state]),
-  );
-  return {
-    ...planned,
-    states: planned.states.map((state) => ({ ...state, ...failed.get(state.source) })),
-    run,
-    ok: ok && isComplete(planned),
-    changes,
-    outcomes,
-  };
-}
-
-async function repair(targets: readonly string[], args: RepairArgs, terminal: Terminal): Promise<number> {
-  const { format = 'text', via, output, limit, 'save-plan': planFile } = args;
-  const isPlanOnly = args['dry-run'] === true || planFile !== undefined;
-  if (!isPlanOnly) checkWritable(targets, args);
-  const options = { ...runOptions(args, terminal), limit };
-  await warnOfInterruptedRuns(options, terminal);
-
-  const result = await makePlan({
-    ...options,
-    ...scanOptions(targets, args, terminal),
-    via,
-    output,
-    allow: args.allow as RuleId[] | undefined,
-    refreshOnly: args['refresh-only'],
-    startTime: args['start-time'],
-    writeConfig: args['write-config'],
-    days: format === 'html' ? DEFAULT_DAYS : undefined,
-  });
-  const { plan, timeline } = result;
-  const { renderPlan } = await import('../report/text/plan.js');
-  const exitCode = (isOk: boolean, isPending: boolean): number => {
-    if (!isOk || !isComplete(result)) return 1;
-    return args['detailed-exitcode'] && (isPending || plan.heldBack.length > 0) ? 2 : 0;
-  };
-  if (format === 'text') terminal.print(renderPlan(result, await terminal.style()));
-
-  if (isPlanOnly || plan.entries.length === 0) {
-    if (planFile !== undefined) await savePlan(planFile, plan);
-    if (format === 'json') terminal.print(renderJson(envelope(result)));
-    if (format === 'markdown')
-      terminal.print((await import('../report/markdown/plan.js')).renderPlanMarkdown(result));
-    if (timeline) {
-      const { renderHtml } = await import('../report/html/index.js');
-      terminal.print(renderHtml({ title: 'schedfix repair', result, timeline, plan }));
-    }
-    if (planFile !== undefined && plan.simulatedAt !== undefined)
-      terminal.tell('Saved, for reading only: a plan made with --now cannot be applied.\n');
-    else if (planFile !== undefined)
-      terminal.tell(`Saved. To apply it: ${shellCommand(['schedfix', 'apply', planFile])}\n`);
-    else if (!isPlanOnly && output !== undefined)
-      terminal.tell(`${output} was not written, since nothing changes.\n`);
-    return exitCode(true, plan.entries.length > 0);
-  }
-
-  if (!args.yes) {
-    if (format === 'json') terminal.tell(renderPlan(result, await terminal.style('stderr')));
-    await terminal.confirm('Apply this plan?');
-  }
-  const applied = await apply(plan, { ...options, confirm: confirmUpdate(terminal, args.yes) });
-  terminal.print(
-    format === 'json'
-      ? renderJson(envelope(result, applied))
-      : `\n${renderRun(applied, nextSteps(applied, options), await terminal.style())}`,
-  );
-  return exitCode(
-    applied.ok,
-    applied.outcomes.some(({ status }) => status === 'deferred'),
-  );
-}
+import { repeatable } from './shared/flags.js';
+import { PLAN_FLAGS, planAndApply } from './shared/planning.js';
 
 export default defineCommand({
   name: 'repair',
   operands: '[TARGET...]',
   summary: 'Plan, show the diff, confirm, apply and verify',
-  flags,
+  flags: { allow: repeatable('RULE', "include this rule's opt-in repair"), ...PLAN_FLAGS },
   examples: [
     ['schedfix repair --dry-run', 'See what would change'],
     ['schedfix repair prod.tfstate --allow overdue-action', 'Include an opt-in repair'],
     ['schedfix repair pulumi:. --via pulumi', 'Refresh and update a stack'],
     ['schedfix repair s3://states/ --lock-table locks --save-plan plan.json', 'Plan a fleet for review'],
   ],
-  run: repair,
+  run: (targets, args, terminal) =>
+    planAndApply(
+      'schedfix repair',
+      (options) => plan({ ...options, allow: args.allow as RuleId[] | undefined }),
+      targets,
+      args,
+      terminal,
+    ),
 });

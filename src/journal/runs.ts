@@ -1,5 +1,5 @@
 import { SchedfixError } from '../model/errors.js';
-import type { Plan } from '../model/plan.js';
+import type { AnyPlan } from '../model/plan.js';
 import type { RunSummary } from '../model/results.js';
 import { compareText } from '../model/text.js';
 import { planId } from '../plan/id.js';
@@ -13,7 +13,7 @@ interface PastRun extends RunSummary {
 }
 
 /** A plan has one run, however many waves apply it. */
-export function runIdOf(plan: Plan): string {
+export function runIdOf(plan: AnyPlan): string {
   return `${plan.createdAt.slice(0, 19).replace(/[-:]/g, '').replace('T', '-')}-${planId(plan)}`;
 }
 

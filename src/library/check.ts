@@ -7,12 +7,18 @@ import type { Shard } from '../model/shard.js';
 import { didYouMean } from '../model/suggest.js';
 import { whyNoZone } from '../schedule/local-time.js';
 import type { CapacityOptions, ListOptions } from './forecasts.js';
+import type { MigrateOptions } from './migrate.js';
 import type { ApplyOptions, RollbackOptions } from './runs.js';
 import type { PlanOptions, TimelineOptions } from './scans.js';
 
 const MAX_DAYS = 366;
 
-type Options = TimelineOptions & ListOptions & CapacityOptions & PlanOptions & ApplyOptions & RollbackOptions;
+type Options = TimelineOptions &
+  ListOptions &
+  CapacityOptions &
+  Omit<PlanOptions, 'allow'> &
+  Partial<Pick<MigrateOptions, 'steps'>> & { readonly allow?: readonly string[] } & ApplyOptions &
+  RollbackOptions;
 
 /** Gives what is wrong with the value of the option `key`, or `false`. */
 type Check = (value: unknown, key: string) => string | false;
@@ -106,6 +112,7 @@ const CHECKS: Record<keyof Options, Check> = {
   all: toggle,
   days: count('--days', MAX_DAYS),
 
+  steps: narrowing(expecting('a list or a path', (value) => Array.isArray(value) || isText(value))),
   allow: texts,
   via: oneOf('aws', 'state', 'pulumi'),
   refreshOnly: toggle,

@@ -2,30 +2,34 @@
 import { resolve } from 'node:path';
 import { formatDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
-import type { Finding } from '../model/finding.js';
-import type { Plan } from '../model/plan.js';
+import type { Finding, RuleId } from '../model/finding.js';
+import type { AnyPlan, Plan } from '../model/plan.js';
 import { formatBaseline } from '../settings/baseline.js';
 import { readText } from '../settings/read-text.js';
 
 export { collect as readStream } from '../stores/bytes.js';
 
 /** Spells a plan as its file holds it. */
-export function formatPlan(plan: Plan): string {
+export function formatPlan(plan: AnyPlan): string {
   return formatDocument(plan);
 }
 
-export async function readPlan(file: string, cwd = '.'): Promise<Plan> {
+/** For a migration's plan, `Cause` is `'migration'`. */
+export async function readPlan<Cause extends string = RuleId>(
+  file: string,
+  cwd = '.',
+): Promise<Plan<NoInfer<Cause>>> {
   const json = await readText(file, cwd, 'invalid-plan');
   if (json === null)
     throw new SchedfixError(
       'invalid-plan',
       `There is no plan at ${file}. Make one with: schedfix repair --save-plan FILE`,
     );
-  return (await import('../plan/schema.js')).parsePlan(file, json);
+  return (await import('../plan/schema.js')).parsePlan(file, json) as Plan<Cause>;
 }
 
 /** A plan that comes as an object gets the check that its file would. */
-export async function toPlan(planOrFile: Plan | string, cwd?: string): Promise<Plan> {
+export async function toPlan(planOrFile: AnyPlan | string, cwd?: string): Promise<AnyPlan> {
   if (typeof planOrFile === 'string') return readPlan(planOrFile, cwd);
   (await import('../plan/schema.js')).parsePlan('The first argument', formatPlan(planOrFile));
   return planOrFile;
@@ -36,7 +40,7 @@ async function save(file: string, json: string, cwd: string): Promise<void> {
 }
 
 /** Writes the file whole or not at all. It replaces another plan, and nothing else. */
-export function savePlan(file: string, plan: Plan, cwd = '.'): Promise<void> {
+export function savePlan(file: string, plan: AnyPlan, cwd = '.'): Promise<void> {
   return save(file, formatPlan(plan), cwd);
 }
 

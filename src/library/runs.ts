@@ -6,7 +6,7 @@ import { effectsOfEntries } from '../forecast/effects.js';
 import { DataFolder } from '../journal/data-folder.js';
 import { readRuns } from '../journal/runs.js';
 import { toInstant } from '../model/instant.js';
-import type { Plan } from '../model/plan.js';
+import type { AnyPlan } from '../model/plan.js';
 import type { ApplyPreview, RollbackPreview, RunResult, RunSummary } from '../model/results.js';
 import { checked } from './check.js';
 import { toPlan } from './files.js';
@@ -20,14 +20,14 @@ type FolderOptions = Pick<RunOptions, 'cwd' | 'dataDir'>;
  * Carries out a plan, or the plan in a file, exactly. An entry that has changed since is refused, and the others go on.
  * Applying the same plan again resumes it. An abort ends the writes in flight, and resolves with what was done.
  */
-export async function apply(planOrFile: Plan | string, options: ApplyOptions = {}): Promise<RunResult> {
+export async function apply(planOrFile: AnyPlan | string, options: ApplyOptions = {}): Promise<RunResult> {
   const plan = await toPlan(planOrFile, (await checked(options)).cwd);
   return (await import('../apply/apply.js')).applyPlan(plan, options);
 }
 
 /** Says which entries `apply` would work on with the same arguments. It writes nothing. */
 export async function previewApply(
-  planOrFile: Plan | string,
+  planOrFile: AnyPlan | string,
   options: ApplyOptions = {},
 ): Promise<ApplyPreview> {
   const plan = await toPlan(planOrFile, (await checked(options)).cwd);

@@ -23,7 +23,7 @@ export interface TimelineResult extends ScanResult {
   readonly timeline: Timeline;
 }
 
-async function timelineOf({ fleet, result }: Survey, options: TimelineOptions): Promise<Timeline> {
+export async function timelineOf({ fleet, result }: Survey, options: TimelineOptions): Promise<Timeline> {
   const { buildTimeline } = await import('../timeline/build.js');
   const { days = DEFAULT_DAYS, zone = 'UTC' } = options;
   return buildTimeline(

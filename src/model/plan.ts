@@ -1,3 +1,4 @@
+import type { Position } from './block.js';
 import type { Repair, RuleId } from './finding.js';
 import type { Location } from './location.js';
 import type { ActionKind, Kind, LiveKind, Named, Scope, Tool } from './resource.js';
@@ -11,8 +12,8 @@ export type LiveRef<K extends LiveKind = LiveKind> = Named<K> & { readonly scope
 export type Guard =
   /** A start or an end that the step writes has not passed. */
   | { readonly type: 'time-ahead'; readonly field: 'startTime' | 'endTime'; readonly at: Instant }
-  /** The change of zone neither skips nor repeats a run. */
-  | { readonly type: 'zone-change-keeps-runs' }
+  /** The change of zone or expression neither skips nor repeats a run. */
+  | { readonly type: 'keeps-runs' }
   /** The start that AWS computes comes before the end. */
   | { readonly type: 'run-before-end' };
 
@@ -42,7 +43,7 @@ export interface PutActionStep extends StepBase {
   /** The live values when the plan was made: the step's precondition. */
   readonly before: ActionValues;
   readonly changes: readonly FieldChange[];
-  /** Whether it has the guard `zone-change-keeps-runs`. */
+  /** Whether it has the guard `keeps-runs`. */
   readonly onlyWhenSafe?: boolean;
   /** Why AWS may not let a rollback undo this step. */
   readonly irreversible?: string;
@@ -115,8 +116,13 @@ export type EditStep = EditBlockStep | EditValueStep;
 export type StateStep = PatchStateStep | AwsStep | PulumiUpdateStep;
 export type Step = StateStep | EditStep;
 
+interface EntryBase {
+  /** Equal for the entries of a migration that share an edit, a group or a target, and so are applied and undone together. */
+  readonly unit?: string;
+}
+
 /** Everything to do for one state, under one lock. */
-export interface StateEntry {
+export interface StateEntry extends EntryBase {
   readonly type: 'state';
   readonly source: string;
   readonly tool: Tool;
@@ -128,7 +134,7 @@ export interface StateEntry {
   readonly steps: readonly StateStep[];
 }
 
-export interface ConfigurationEntry {
+export interface ConfigurationEntry extends EntryBase {
   readonly type: 'configuration';
   /** The file's path. */
   readonly source: string;
@@ -137,9 +143,10 @@ export interface ConfigurationEntry {
 
 export type Entry = StateEntry | ConfigurationEntry;
 
-/** A repair that is not in the plan. */
-export interface HeldBack {
-  readonly rule: RuleId;
+/** A change that is not in the plan. */
+export interface HeldBack<Cause extends string = RuleId> {
+  /** The rule that asks for it, or `migration`. */
+  readonly rule: Cause;
   readonly source: string;
   readonly address: string;
   readonly summary: string;
@@ -154,7 +161,16 @@ export interface HeldBack {
   readonly valueEdits?: readonly { readonly file: string; readonly step: EditValueStep }[];
 }
 
-export interface Plan {
+/** A change that a migration makes in state and AWS, and leaves to a person in the source. */
+export interface PendingEdit extends FieldChange {
+  readonly source: string;
+  readonly address: string;
+  /** As the tool spells it. */
+  readonly argument: string;
+  readonly position?: Position;
+}
+
+export interface Plan<Cause extends string = RuleId> {
   readonly format: 'schedfix-plan';
   readonly version: 1 | 2;
   /** To the millisecond, so that no two plans share an id. */
@@ -162,7 +178,9 @@ export interface Plan {
   /** The `--now` that it was judged at. Such a plan is for reading only. */
   readonly simulatedAt?: Instant;
   readonly entries: readonly Entry[];
-  readonly heldBack: readonly HeldBack[];
+  readonly heldBack: readonly HeldBack<Cause>[];
+  /** Set in a migration's plan, and in no other. */
+  readonly pendingEdits?: readonly PendingEdit[];
   /** The options that `apply` takes too. Given again, they change nothing. */
   readonly madeWith?: { readonly shard?: Shard; readonly lockTable?: string | false };
 }
@@ -171,3 +189,6 @@ export interface Plan {
 export function partsOf(step: Step): Step[] {
   return step.type === 'pulumi-update' ? [step, ...step.patches, ...step.effects] : [step];
 }
+
+/** The plan of a repair or of a migration. */
+export type AnyPlan = Plan<string>;

@@ -92,6 +92,8 @@ export interface ResourceOf<K extends Kind> {
   readonly isRemoved?: true;
   /** Where the user's own files declare it: its block, or what they pass to a downloaded module. */
   readonly origin?: Position;
+  /** Where a Pulumi program creates it. */
+  readonly programPosition?: Position;
   readonly origins?: Partial<Record<Field, Origin>>;
   /** The address of the group or scalable target that an action's configuration refers to. */
   readonly parentAddress?: string;

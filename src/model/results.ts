@@ -2,8 +2,8 @@ import type { Position } from './block.js';
 import { hasBlindSpots, type Coverage } from './coverage.js';
 import type { Effect } from './effect.js';
 import type { Problem } from './errors.js';
-import type { Finding, Repair } from './finding.js';
-import type { Plan } from './plan.js';
+import type { Finding, Repair, RuleId } from './finding.js';
+import type { AnyPlan, Plan } from './plan.js';
 import type { StateFormat } from './state.js';
 import type { FieldChange, Instant } from './values.js';
 
@@ -43,8 +43,8 @@ export interface ScanResult {
   readonly effects?: readonly Effect[];
 }
 
-export interface PlanResult extends ScanResult {
-  readonly plan: Plan;
+export interface PlanResult<Cause extends string = RuleId> extends ScanResult {
+  readonly plan: Plan<Cause>;
   /** What the plan's writes to AWS do in the next 14 days. */
   readonly effects: readonly Effect[];
 }
@@ -93,7 +93,7 @@ export interface Refusal extends Problem {
 }
 
 export interface ApplyPreview extends RunResult {
-  readonly plan: Plan;
+  readonly plan: AnyPlan;
   /** The entries that `apply` would work on now, in order. */
   readonly pendingSources: readonly string[];
   /** The guards among them that no longer hold. State and AWS are not read for this. */

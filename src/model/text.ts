@@ -29,3 +29,9 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
 export function compareText(left: string, right: string): number {
   return left < right ? -1 : Number(left > right);
 }
+
+export function listOf(words: readonly string[]): string {
+  return words.length < 2
+    ? words.join('')
+    : `${words.slice(0, -1).join(', ')} and ${words.slice(-1).join('')}`;
+}

@@ -1,7 +1,7 @@
 import { isAction } from '../kinds/index.js';
 import { hasIdentity, nameKey, placeKey } from '../kinds/keys.js';
 import { groupBy } from '../model/collections.js';
-import type { AwsStep, Entry, Plan, StateStep } from '../model/plan.js';
+import type { AnyPlan, AwsStep, Entry, StateStep } from '../model/plan.js';
 import type { ScannedState } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import { awsStep } from './aws-step.js';
@@ -71,7 +71,7 @@ export function assemble(
   wanted: readonly Intent[],
   states: readonly ScannedState[],
   context: PlanContext,
-): Pick<Plan, 'entries' | 'heldBack'> {
+): Pick<AnyPlan, 'entries' | 'heldBack'> {
   const wantedIn = groupBy(wanted, ({ subject }) => subject.source);
   const intents = states.flatMap((state) => {
     const own = wantedIn.get(state.source)?.map((intent) => withObstacles(intent, state, context)) ?? [];

@@ -16,8 +16,10 @@ function irreversibility(
   const reasons = [
     live.startTime !== null && live.startTime <= context.now
       ? 'The live start moves to the next run, and AWS takes no start in the past.'
-      : touches(changes, 'startTime') && 'The old start can be put back only until it has passed.',
-    touches(changes, 'endTime') && 'AWS may keep an end that a later write leaves out.',
+      : changes.some(({ field, to }) => field === 'startTime' && to === null) &&
+        'The old start can be put back only until it has passed.',
+    changes.some(({ field, from }) => field === 'endTime' && from === null) &&
+      'AWS may keep an end that a later write leaves out.',
   ];
   return reasons.filter(Boolean).join(' ') || undefined;
 }
@@ -35,6 +37,6 @@ export function awsStep(subject: Subject, intents: readonly Intent[], context: P
   const step: PutActionStep = { type: 'put-action', ...base, ref: liveRef(subject), before };
   const irreversible = irreversibility(subject, before, changes, context);
   // The key of version 1, which programs may read.
-  const onlyWhenSafe = guards.some(({ type }) => type === 'zone-change-keeps-runs');
+  const onlyWhenSafe = guards.some(({ type }) => type === 'keeps-runs');
   return { ...step, ...(onlyWhenSafe && { onlyWhenSafe }), ...(irreversible && { irreversible }) };
 }

@@ -12,7 +12,7 @@ export function planConfiguration(
   intents: readonly Intent[],
   groups: readonly EditGroup<Intent>[],
   { writeConfig }: Choices,
-): { entries: ConfigurationEntry[]; heldBack: HeldBack[] } {
+): { entries: ConfigurationEntry[]; heldBack: HeldBack<string>[] } {
   const edits: { file: string; step: EditStep }[] = [];
   const heldBack = intents
     .filter(({ obstacles }) => obstacles.length > 0)

@@ -2,17 +2,20 @@
 import { startIsNextRun } from '../kinds/index.js';
 import type { Problem } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
-import type { AwsStep, Entry, Guard, PatchStateStep, Plan, StateStep } from '../model/plan.js';
-import type { ActionKind, Kind } from '../model/resource.js';
-import {
-  withChanges,
-  type ActionValues,
-  type FieldChange,
-  type FieldValues,
-  type Instant,
-} from '../model/values.js';
-import { isComputedStart, nextOccurrence } from '../schedule/occurrences.js';
-import { zoneChangeRisk } from '../schedule/zone-change.js';
+import type {
+  AwsStep,
+  Entry,
+  Guard,
+  PatchStateStep,
+  AnyPlan,
+  PutActionStep,
+  StateStep,
+} from '../model/plan.js';
+import type { Kind } from '../model/resource.js';
+import { touches, type FieldChange, type FieldValues, type Instant } from '../model/values.js';
+import { afterPut } from '../schedule/after-put.js';
+import { nextOccurrence } from '../schedule/occurrences.js';
+import { retimingRisk } from '../schedule/retiming.js';
 
 function timesAhead(changes: readonly FieldChange[], now: Instant): Guard[] {
   return changes.flatMap(({ field, to }): Guard[] =>
@@ -29,10 +32,10 @@ export function writeGuards(
   now: Instant,
   mayMoveRun: boolean,
 ): Guard[] {
-  const movesClock = changes.some(({ field }) => field === 'timeZone');
+  const movesClock = touches(changes, 'timeZone', 'schedule');
   return [
     ...timesAhead(changes, now),
-    ...(movesClock && !mayMoveRun ? [{ type: 'zone-change-keeps-runs' } as const] : []),
+    ...(movesClock && !mayMoveRun ? [{ type: 'keeps-runs' } as const] : []),
     ...(startIsNextRun(kind) ? [{ type: 'run-before-end' } as const] : []),
   ];
 }
@@ -67,7 +70,7 @@ function impliedGuards(step: AwsStep | PatchStateStep, plannedAt: Instant): Guar
 }
 
 /** A plan's entries with a guard list on every step: its own, or in version 1 the one that it implies. */
-export function guardedEntries({ entries, createdAt }: Plan): Entry[] {
+export function guardedEntries({ entries, createdAt }: AnyPlan): Entry[] {
   const plannedAt = toInstant(Date.parse(createdAt));
   const guarded = <S extends AwsStep | PatchStateStep>(step: S): S => ({
     ...step,
@@ -82,34 +85,25 @@ export function guardedEntries({ entries, createdAt }: Plan): Entry[] {
   );
 }
 
-interface Put {
-  readonly address: string;
-  readonly kind: ActionKind;
-  readonly before: ActionValues;
-  readonly after: ActionValues;
-}
-
-function zoneChangeProblem({ address, kind, before, after }: Put, now: Instant): Problem | null {
-  const risk = zoneChangeRisk(kind, { ...before, startTime: after.startTime }, after.timeZone, now);
+function retimingProblem({ address, ref, before, changes }: PutActionStep, now: Instant): Problem | null {
+  const risk = retimingRisk(ref.kind, before, changes, now);
   if (!risk) return null;
+  const what = touches(changes, 'timeZone') ? 'zone' : 'expression';
   const way =
-    risk.safeFrom === null
-      ? 'No moment in the next two days is safe. Plan it again, to see how to accept that.'
-      : `Try again from ${risk.safeFrom}.`;
+    risk.safeFrom === null ? 'No moment in the next two days is safe.' : `Try again from ${risk.safeFrom}.`;
   return {
     code: 'live-changed',
-    message: `Changing the zone of ${address} now would ${risk.effect} a run. ${way}`,
+    message: `Changing the ${what} of ${address} now would ${risk.effect} a run. ${way}`,
   };
 }
 
-function lastRunProblem({ address, kind, before, after }: Put, now: Instant): Problem | null {
-  const keepsStart =
-    after.startTime !== before.startTime ? after.startTime !== null : !isComputedStart(kind, before, now);
-  const start = (keepsStart && after.startTime) || nextOccurrence(kind, after, now);
-  if (start === null || after.endTime === null || start < after.endTime) return null;
+function lastRunProblem({ address, ref, before, changes }: PutActionStep, now: Instant): Problem | null {
+  const sent = afterPut(ref.kind, before, changes, now);
+  const start = sent.startTime ?? nextOccurrence(ref.kind, sent, now);
+  if (start === null || sent.endTime === null || start < sent.endTime) return null;
   return {
     code: 'plan-expired',
-    message: `No run of ${address} is left before its end at ${after.endTime}, so AWS would refuse the write. Delete the schedule, or give it a later end.`,
+    message: `No run of ${address} is left before its end at ${sent.endTime}, so AWS would refuse the write. Delete the schedule, or give it a later end.`,
   };
 }
 
@@ -128,9 +122,8 @@ export function failedGuard(
       return { code: 'plan-expired', message, address };
     }
     if (step.type !== 'put-action') continue;
-    const before = { ...step.before, ...live };
-    const put = { address, kind: step.ref.kind, before, after: withChanges(before, step.changes) };
-    const problem = guard.type === 'run-before-end' ? lastRunProblem(put, now) : zoneChangeProblem(put, now);
+    const put = { ...step, before: { ...step.before, ...live } };
+    const problem = guard.type === 'run-before-end' ? lastRunProblem(put, now) : retimingProblem(put, now);
     if (problem) return { ...problem, address };
   }
   return null;

@@ -11,11 +11,11 @@ export interface Obstacle {
   readonly flag: string | null;
 }
 
-/** A wanted change to one resource: all that the planner hears of the rule behind it. */
+/** A wanted change to one resource: all that the planner hears of the rule or the migration behind it. */
 export interface Intent extends Omit<Repair, 'optIn'> {
   readonly subject: Subject;
-  /** Who wants it. The planner only passes this on. */
-  readonly rule: RuleId;
+  /** The rule that wants it, or `null` for a migration. The planner only passes this on. */
+  readonly rule: RuleId | null;
   /** With none, it goes into the plan. The planner adds those of the route. */
   readonly obstacles: readonly Obstacle[];
   readonly guards: readonly Guard[];
@@ -23,11 +23,11 @@ export interface Intent extends Omit<Repair, 'optIn'> {
   readonly copiesLive: boolean;
 }
 
-export function holdBack(intent: Intent, obstacles = intent.obstacles): HeldBack {
+export function holdBack(intent: Intent, obstacles = intent.obstacles): HeldBack<string> {
   const { rule, subject, summary, target, changes, notes = [] } = intent;
   const flags = obstacles.map(({ flag }) => flag);
   return {
-    rule,
+    rule: rule ?? 'migration',
     source: subject.source,
     address: subject.address,
     summary,
@@ -58,7 +58,7 @@ export function mergeChanges(changes: readonly FieldChange[]): FieldChange[] {
 
 export function rulesAndNotes(intents: readonly Intent[]): { rules: RuleId[]; notes: string[] } {
   return {
-    rules: unique(intents.map(({ rule }) => rule)),
+    rules: unique(intents.flatMap(({ rule }) => rule ?? [])),
     notes: unique(intents.flatMap(({ notes = [] }) => notes)),
   };
 }

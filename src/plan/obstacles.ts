@@ -49,7 +49,7 @@ function* toAwsWrite(intent: Intent, state: ScannedState, context: PlanContext):
 }
 
 function* toStateRoute({ subject, changes }: Intent): Generator<Obstacle> {
-  if (changes.some(({ to }) => to === null))
+  if (startIsNextRun(subject.kind) && touches(changes, 'startTime'))
     yield { reason: 'No patch of state moves a start in AWS.', flag: '--via aws' };
   else if (changes.some(({ field }) => subject.ignored?.includes(field)))
     yield {

@@ -4,7 +4,7 @@ import { EDITABLE_FIELDS, LIVE_KINDS, liveSpec, SPECS } from '../kinds/index.js'
 import type { ValueType } from '../kinds/kind.js';
 import { parseDocument } from '../model/document.js';
 import { RULE_IDS } from '../model/finding.js';
-import type { AwsStep, Guard, Plan, PutActionStep, UpdateServiceStep } from '../model/plan.js';
+import type { AwsStep, Guard, AnyPlan, PutActionStep, UpdateServiceStep } from '../model/plan.js';
 import type { Kind } from '../model/resource.js';
 import type { FieldValues } from '../model/values.js';
 import { locationSchema } from '../stores/registry.js';
@@ -64,7 +64,7 @@ const actionWrite = writeOf<PutActionStep>('put-action');
 
 const guard: z.ZodType<Guard> = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('time-ahead'), field: z.enum(['startTime', 'endTime']), at: instant }),
-  z.strictObject({ type: z.enum(['zone-change-keeps-runs', 'run-before-end']) }),
+  z.strictObject({ type: z.enum(['keeps-runs', 'run-before-end']) }),
 ]);
 
 const step = {
@@ -124,6 +124,7 @@ export const location = locationSchema(z);
 const entry = z.discriminatedUnion('type', [
   z.strictObject({
     type: z.literal('state'),
+    unit: text.optional(),
     source: text,
     tool: z.enum(['terraform', 'pulumi']),
     location,
@@ -131,11 +132,16 @@ const entry = z.discriminatedUnion('type', [
     output: text.optional(),
     steps: z.array(z.discriminatedUnion('type', [patchState, awsStep, pulumiUpdate])),
   }),
-  z.strictObject({ type: z.literal('configuration'), source: text, steps: z.array(editStep) }),
+  z.strictObject({
+    type: z.literal('configuration'),
+    unit: text.optional(),
+    source: text,
+    steps: z.array(editStep),
+  }),
 ]);
 
 const heldBack = z.object({
-  rule: z.enum(RULE_IDS),
+  rule: text,
   source: text,
   address: text,
   summary: text,
@@ -148,20 +154,30 @@ const heldBack = z.object({
   valueEdits: z.array(z.object({ file: text, step: editValue })).optional(),
 });
 
-const plan: z.ZodType<Plan> = z.object({
+const plan: z.ZodType<AnyPlan> = z.object({
   format: z.literal('schedfix-plan'),
   version: z.literal([1, 2]),
   createdAt: z.iso.datetime(),
   simulatedAt: instant.optional(),
   entries: z.array(entry),
   heldBack: z.array(heldBack),
+  pendingEdits: z
+    .array(
+      change.extend({
+        source: text,
+        address: text,
+        argument: text,
+        position: z.object({ file: text, line: integer }).optional(),
+      }),
+    )
+    .optional(),
   madeWith: z
     .object({ shard: z.object({ index: z.int(), count: z.int() }), lockTable: text.or(z.literal(false)) })
     .partial()
     .optional(),
 });
 
-export function parsePlan(name: string, json: string): Plan {
+export function parsePlan(name: string, json: string): AnyPlan {
   const remedy = 'Make a new one with: schedfix repair --save-plan FILE';
   return parseDocument(json, {
     name,

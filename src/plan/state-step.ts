@@ -53,7 +53,7 @@ function wantedBy(intent: Intent, route: Route, context: PlanContext): Wanted {
   if (target === 'state') return { ...outcomeOf(changes), ...chosenStart(intent, context) };
 
   const restored = changes.filter(({ to }) => to !== null);
-  if (route === 'aws') return { ...outcomeOf(restored), ...outdatedStart(intent, context) };
+  if (route === 'aws') return { ...outdatedStart(intent, context), ...outcomeOf(restored) };
   // An old provider sends only what differs, and AWS deletes the half of a window that is not sent.
   const isWindow = !startIsNextRun(subject.kind) && touches(restored, 'startTime', 'endTime');
   return {

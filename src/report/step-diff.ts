@@ -100,7 +100,7 @@ export function spellingAt(address: string, kind?: Kind): (field: Field) => stri
 }
 
 /** What releasing a held-back repair would change. */
-export function heldBackDiff(repair: HeldBack): StepDiff[] {
+export function heldBackDiff(repair: HeldBack<string>): StepDiff[] {
   const { target, address, edit, valueEdits = [] } = repair;
   if (target !== 'configuration') return repairDiff(repair, spellingAt(address));
   return [

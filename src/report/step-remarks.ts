@@ -1,6 +1,7 @@
 import { unique } from '../model/collections.js';
 import type { RuleId } from '../model/finding.js';
-import { partsOf, type Step } from '../model/plan.js';
+import { partsOf, type AnyPlan, type PendingEdit, type Step } from '../model/plan.js';
+import { count } from '../model/text.js';
 
 /** What a reviewer should know of a step, beside its diff. */
 export interface StepRemarks {
@@ -21,4 +22,17 @@ export function stepRemarks(step: Step): StepRemarks {
     risks: unique(parts.flatMap((part) => riskOf(part) ?? [])),
     notes: unique(parts.flatMap(({ notes }) => notes)),
   };
+}
+
+export const LEFT_TO_EDIT = 'Left for you to edit, before the next apply or update undoes it';
+
+export function describePendingEdit({ source, address, argument, to, position }: PendingEdit): string {
+  const edit = to === null ? `remove ${argument}` : `set ${argument} to ${JSON.stringify(to)}`;
+  return `${position ? `${position.file}:${position.line}` : source}: in ${address}, ${edit}`;
+}
+
+/** A migration holds back an action as a whole, though it may show that action's edits apart. */
+export function heldBackText({ heldBack, pendingEdits }: AnyPlan): string {
+  if (!pendingEdits) return count(heldBack.length, 'repair');
+  return count(heldBack.filter(({ target }) => target === 'aws').length, 'action');
 }

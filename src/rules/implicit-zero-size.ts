@@ -1,6 +1,7 @@
 import { disorder } from '../forecast/bounds.js';
 import { memberName } from '../forecast/forecast.js';
 import { effectiveSizes } from '../kinds/effective.js';
+import { listOf } from '../model/text.js';
 import { SIZE_FIELDS, type SizeField, type Sizes } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
 import { defineRule } from './rule.js';
@@ -9,7 +10,7 @@ import { editOrAdvise } from './shared/edit.js';
 import { onDemandBase } from './shared/group.js';
 import { isGone } from './shared/lifetime.js';
 import { implicitZeros } from './shared/sizes.js';
-import { fieldWord, listOf, toolWords } from './shared/words.js';
+import { fieldWord, toolWords } from './shared/words.js';
 
 /** Every way to spell out the implicit zeros as 0 or as "leave alone", those that leave most alone first. */
 function spellings(sent: Sizes, zeros: readonly SizeField[]): Sizes[] {

@@ -4,7 +4,7 @@ import type { Instant } from '../model/values.js';
 import { parseExpression } from '../schedule/expression.js';
 import { nextOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
-import { zoneChangeRisk, type ZoneChangeRisk } from '../schedule/zone-change.js';
+import { retimingRisk, type RetimingRisk } from '../schedule/retiming.js';
 import { findZone, isValidZone, offsetMinutes } from '../schedule/zone.js';
 import { defineRule } from './rule.js';
 import { mayRunAgain } from './shared/lifetime.js';
@@ -21,7 +21,7 @@ function describeShift(zone: string, at: Instant): string {
   return `Its clock has shifted, so a run that is set for a time of day comes ${span} ${offset > 0 ? 'late' : 'early'}.`;
 }
 
-function describeRisk({ effect, safeFrom }: ZoneChangeRisk): string {
+function describeRisk({ effect, safeFrom }: RetimingRisk): string {
   return `Changing the zone now would ${effect} a run.${safeFrom ? ` It is safe from ${safeFrom}.` : ''}`;
 }
 
@@ -59,7 +59,12 @@ export default defineRule({
     // A lost start comes back in the same write, and no run comes before it.
     const startTime =
       loss.live.startTime ?? (kind === 'target-action' ? action.stored?.startTime : null) ?? null;
-    const risk = zoneChangeRisk(kind, { ...loss.live, startTime }, timeZone, now);
+    const risk = retimingRisk(
+      kind,
+      { ...loss.live, startTime },
+      [{ field: 'timeZone', from: null, to: timeZone }],
+      now,
+    );
     // Daylight saving may have changed the offset by then.
     const nextRun = nextOccurrence(
       kind,

@@ -1,10 +1,26 @@
 import { isIgnored } from '../kinds/effective.js';
+import type { Repair } from '../model/finding.js';
 import { declaredValue } from '../model/resource.js';
 import { liveValues } from '../model/subject.js';
+import type { ActionValues, Instant } from '../model/values.js';
 import { restoredZone } from '../schedule/intended.js';
 import { isOccurrence } from '../schedule/occurrences.js';
+import { firstRunFrom, pausedUntil } from '../schedule/pause.js';
 import { defineRule } from './rule.js';
 import { dropLiveStart } from './shared/start.js';
+
+/** Dropping the start of a paused schedule would lift the pause. */
+function moveToRun(values: ActionValues, start: Instant, now: Instant): Repair {
+  const optIn = 'Someone may have chosen this start on purpose.';
+  const resumed = pausedUntil('group-schedule', values, now) && firstRunFrom('group-schedule', values, start);
+  if (!resumed) return dropLiveStart(start, optIn);
+  return {
+    target: 'aws',
+    summary: `Move the start on to the first run after it, ${resumed}, so that the schedule stays paused.`,
+    changes: [{ field: 'startTime', from: start, to: resumed }],
+    optIn,
+  };
+}
 
 export default defineRule({
   id: 'off-cron-start',
@@ -31,7 +47,7 @@ export default defineRule({
       message: `The start ${schedule.planned ? 'that this apply sends' : 'in AWS'}, ${start}, is no run of "${values.schedule}" in ${values.timeZone ?? 'UTC'}.`,
       consequence: 'A start is itself a run: the group will be resized then, and not before.',
       ...(schedule.planned && { advice: 'Apply the plan, then repair the state.' }),
-      repairs: [dropLiveStart(start, 'Someone may have chosen this start on purpose.')],
+      repairs: [moveToRun(values, start, now)],
     };
   },
 });

@@ -1,6 +1,6 @@
-import { count } from '../model/text.js';
+import { count, listOf } from '../model/text.js';
 import { defineRule } from './rule.js';
-import { listOf, toolWords } from './shared/words.js';
+import { toolWords } from './shared/words.js';
 
 const NAMED = 3;
 

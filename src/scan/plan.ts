@@ -2,12 +2,12 @@ import { effectsOfEntries } from '../forecast/effects.js';
 import { isAction } from '../kinds/index.js';
 import { SchedfixError } from '../model/errors.js';
 import type { RuleId } from '../model/finding.js';
-import type { Entry } from '../model/plan.js';
+import type { Entry, Plan } from '../model/plan.js';
 import type { Notice, PlanResult, StateReport } from '../model/results.js';
 import type { ScannedState } from '../model/scanned.js';
 import { count } from '../model/text.js';
 import { assemble } from '../plan/assemble.js';
-import type { Choices } from '../plan/context.js';
+import type { Choices, PlanContext } from '../plan/context.js';
 import { intentsOf } from '../rules/intents.js';
 import { toRuleId } from './check-options.js';
 import { draftEditsFor } from './edits.js';
@@ -18,8 +18,7 @@ export interface PlanOptions extends Omit<ScanOptions, 'baseline'>, Choices {
   readonly allow?: readonly RuleId[];
 }
 
-function checkChoices({ allow = [], via, refreshOnly, offline, liveFrom = [], output }: PlanOptions): void {
-  allow.forEach(toRuleId);
+function checkChoices({ via, refreshOnly, offline, liveFrom = [], output }: PlanOptions): void {
   if (refreshOnly && via !== 'pulumi')
     throw new SchedfixError('usage', '--refresh-only goes with --via pulumi.');
   if (via === 'pulumi' && (offline || liveFrom.length > 0 || output !== undefined))
@@ -65,42 +64,67 @@ function lockTableNotices(entries: readonly Entry[]): Notice[] {
   ];
 }
 
-export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Survey; result: PlanResult }> {
+/** A survey whose states are pinned by their hashes, with all that the planner takes but the edits. */
+export async function surveyForPlan(
+  options: Omit<PlanOptions, 'allow'>,
+): Promise<{ surveyed: Survey; context: Omit<PlanContext, 'edits'> }> {
   checkChoices(options);
   // A program may pass its scan's options, and what a baseline accepts is still to be repaired.
   const surveyed = await survey({ ...options, baseline: undefined }, { pin: true });
   checkTargets(surveyed, options);
-  const { result, states, liveMode, fleet } = surveyed;
-  const { now } = result;
-  const intents = intentsOf(states, options.allow ?? [], { now, fleet });
-  const { entries, heldBack } = assemble(intents, states, {
-    ...options,
-    now,
-    liveMode,
-    edits: await draftEditsFor(intents, surveyed, options),
-    twinsOf: (action) => fleet.twinsOf(action),
-  });
-  const { shard, lockTable } = options;
+  const { result, liveMode, fleet } = surveyed;
+  return {
+    surveyed,
+    context: { ...options, now: result.now, liveMode, twinsOf: (action) => fleet.twinsOf(action) },
+  };
+}
+
+export function toPlanResult<Cause extends string>(
+  { result, states, fleet }: Survey,
+  content: Pick<Plan<Cause>, 'entries' | 'heldBack' | 'pendingEdits'>,
+  { now, shard, lockTable }: ScanOptions,
+): PlanResult<Cause> {
+  const subjects = new Map(
+    states.flatMap(({ source, subjects }) =>
+      subjects.map((subject) => [`${source} ${subject.address}`, subject]),
+    ),
+  );
+  return {
+    ...result,
+    notices: [...result.notices, ...lockTableNotices(content.entries)],
+    effects: effectsOfEntries(content.entries, result.now, (source, address) => {
+      const subject = subjects.get(`${source} ${address}`);
+      return subject && isAction(subject) ? fleet.forecastOf(subject) : undefined;
+    }),
+    plan: {
+      format: 'schedfix-plan',
+      version: 2,
+      createdAt: new Date().toISOString(),
+      ...(now !== undefined && { simulatedAt: result.now }),
+      ...content,
+      madeWith: { ...(shard && { shard }), ...(lockTable !== undefined && { lockTable }) },
+    },
+  };
+}
+
+export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Survey; result: PlanResult }> {
+  const allow = options.allow?.map(toRuleId) ?? [];
+  const { surveyed, context } = await surveyForPlan(options);
+  const { states, fleet } = surveyed;
+  const intents = intentsOf(states, allow, { now: context.now, fleet });
+  const edits = await draftEditsFor(intents, surveyed, options);
+  // Every intent here is a rule's.
+  const { entries, heldBack } = assemble(intents, states, { ...context, edits }) as Pick<
+    Plan,
+    'entries' | 'heldBack'
+  >;
+  const result = toPlanResult(surveyed, { entries, heldBack: [...heldBack, ...surveyed.heldBack] }, options);
   const stateOf = new Map(states.map((state) => [state.source, state]));
   return {
     survey: surveyed,
     result: {
       ...result,
       states: result.states.map((report) => withReadOnly(report, stateOf.get(report.source))),
-      notices: [...result.notices, ...lockTableNotices(entries)],
-      effects: effectsOfEntries(entries, now, (source, address) => {
-        const subject = stateOf.get(source)?.subjects.find((one) => one.address === address);
-        return subject && isAction(subject) ? fleet.forecastOf(subject) : undefined;
-      }),
-      plan: {
-        format: 'schedfix-plan',
-        version: 2,
-        createdAt: new Date().toISOString(),
-        ...(options.now !== undefined && { simulatedAt: result.now }),
-        entries,
-        heldBack: [...heldBack, ...surveyed.heldBack],
-        madeWith: { ...(shard && { shard }), ...(lockTable !== undefined && { lockTable }) },
-      },
     },
   };
 }

@@ -4,9 +4,11 @@ import { matchesGlob } from '../model/glob.js';
 import { isComplete, type Notice, type ScanResult } from '../model/results.js';
 import type { Ignore, Settings } from '../model/settings.js';
 import { isInShard } from '../model/shard.js';
+import type { Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 import { RULES } from '../rules/index.js';
-import type { Rule } from '../rules/rule.js';
+import { judge } from '../rules/judge.js';
+import type { Context, Rule } from '../rules/rule.js';
 import { applyBaseline, type Baseline } from '../settings/baseline.js';
 import { applyIgnores, ignoreNotices } from '../settings/ignores.js';
 import type { ScanOptions } from './options.js';
@@ -74,17 +76,35 @@ interface Selection extends SelectedRules {
   readonly states: ScanResult['states'];
 }
 
+function graded(findings: readonly Finding[], settings: Settings): Finding[] {
+  return findings.map((finding) => {
+    const severity = settings.rules?.[finding.rule];
+    return severity === undefined || severity === 'off' ? finding : { ...finding, severity };
+  });
+}
+
+/** No flag narrows this, since it decides what is safe. The settings' levels and ignores do. */
+export function errorsIn(subjects: readonly Subject[], settings: Settings, context: Context): Finding[] {
+  const { rules } = selectRules({}, settings, false);
+  const found = subjects.flatMap((subject) =>
+    judge(subject, rules, context).map((one) => ({ ...one, fingerprint: '' })),
+  );
+  const { kept } = applyIgnores(graded(found, settings), settings.ignore ?? [], context.now);
+  return kept.filter(({ severity }) => severity === 'error');
+}
+
 /** Applies the settings' severities, the ignores, `--min-severity` and the baseline, in that order. */
 export function selectFindings(
   findings: readonly Finding[],
   selection: Selection,
 ): Pick<ScanResult, 'findings' | 'suppressed' | 'notices'> {
   const { options, settings, baseline, now } = selection;
-  const graded = findings.map((finding) => {
-    const severity = settings.rules?.[finding.rule];
-    return severity === undefined || severity === 'off' ? finding : { ...finding, severity };
-  });
-  const { kept: heeded, ignored, expired, unused } = applyIgnores(graded, settings.ignore ?? [], now);
+  const {
+    kept: heeded,
+    ignored,
+    expired,
+    unused,
+  } = applyIgnores(graded(findings, settings), settings.ignore ?? [], now);
   const severe = heeded.filter(({ severity }) => isAtLeast(severity, options.minSeverity ?? 'info'));
   const { kept, known } = applyBaseline(severe, baseline);
   return {

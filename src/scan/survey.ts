@@ -2,25 +2,27 @@ import { openEnvironment } from '../environment/open.js';
 import { effectsOfApply } from '../forecast/effects.js';
 import { groupBy } from '../model/collections.js';
 import type { HeldBack } from '../model/plan.js';
+import type { Finding } from '../model/finding.js';
 import type { Resource } from '../model/resource.js';
 import type { ScanResult, StateReport } from '../model/results.js';
 import type { LiveMode, ScannedState } from '../model/scanned.js';
 import { isInShard } from '../model/shard.js';
+import type { Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
-import type { Fleet } from '../rules/fleet.js';
+import { indexFleet, type Fleet } from '../rules/fleet.js';
 import { readBaseline } from '../settings/baseline.js';
 import { addContext, type KnownState } from './add-context.js';
 import { awsSource } from './aws-source.js';
 import { checkScanOptions, instantOf } from './check-options.js';
 import { compare, type Comparison } from './compare.js';
 import { coverageOf } from './coverage.js';
-import { mergeFindings, withholdGuessed, withoutGuesses } from './guesses.js';
+import { flagsNamingGuess, mergeFindings, withholdGuessed, withoutGuesses } from './guesses.js';
 import { judgeFleet } from './judge-state.js';
 import type { LiveSource } from './live-source.js';
 import type { ScanOptions } from './options.js';
 import { readFleet } from './read-fleet.js';
 import { recordedSource } from './recorded-source.js';
-import { selectFindings, selectRules, selectsAddress, isListed } from './select.js';
+import { errorsIn, selectFindings, selectRules, selectsAddress, isListed } from './select.js';
 import { setAsideUnfinished } from './unfinished.js';
 
 /** A scan's result, with the evidence that the planner and the timeline go on from. */
@@ -31,6 +33,10 @@ export interface Survey {
   readonly fleet: Fleet;
   /** For a plan: the repairs that rest on a guess, and so are not among those of `states`. */
   readonly heldBack: readonly HeldBack[];
+  /** For each state whose inputs were guessed, the flags that name them. */
+  readonly guesses: ReadonlyMap<string, readonly string[]>;
+  /** The errors in some resources taken by themselves, by every rule that the settings leave on. */
+  readonly errorsIn: (subjects: readonly Subject[]) => Finding[];
   /** For further questions to AWS or the recordings. `null` offline. */
   readonly liveSource: LiveSource | null;
   readonly concurrency: number;
@@ -101,6 +107,15 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
     liveMode,
     fleet: evidence.fleet,
     heldBack: usable.heldBack,
+    errorsIn: (subjects) => errorsIn(subjects, settings, { now, fleet: indexFleet(subjects, now) }),
+    guesses: new Map(
+      states
+        .filter(({ guess }) => guess)
+        .map((known) => [
+          known.source,
+          flagsNamingGuess(known, known.resources.find(({ varFile }) => varFile)?.varFile),
+        ]),
+    ),
     liveSource: liveMode === 'offline' ? null : source,
     concurrency: env.concurrency,
     result: {

@@ -17,9 +17,9 @@ describe('writes to AWS', () => {
     expect(steps[0].before).toEqual(lost.live.values);
     expect(steps[0].ref).toEqual({ kind: 'target-action', identity: lost.identity, scope: PLACE });
     expect(steps[0].guards.map(({ type }) => type).sort()).toEqual([
+      'keeps-runs',
       'time-ahead',
       'time-ahead',
-      'zone-change-keeps-runs',
     ]);
   });
 

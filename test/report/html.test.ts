@@ -8,6 +8,7 @@ import { ROOT } from '../support/files.js';
 import { longPlanReport, officeHoursReport } from './html-reports.js';
 import { finding, groupSchedule, targetAction } from '../timeline/builders.js';
 import { fleetReport, fullReport, HOSTILE, report } from '../timeline/reports.js';
+import { longPlanReport } from './html-reports.js';
 
 const tagsOf = (html) => html.match(/<\/?[a-z][a-z\d]*/g);
 

@@ -1,11 +1,11 @@
 import { groupBy, unique } from '../../model/collections.js';
 import type { Effect } from '../../model/effect.js';
-import type { Entry, HeldBack, Plan, Step } from '../../model/plan.js';
+import type { AnyPlan, Entry, HeldBack, Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
 import { count } from '../../model/text.js';
 import { EFFECTS_TITLE } from '../effects.js';
 import { heldBackDiff, stepDiff } from '../step-diff.js';
-import { stepRemarks } from '../step-remarks.js';
+import { describePendingEdit, LEFT_TO_EDIT, stepRemarks } from '../step-remarks.js';
 import { diffBlock, foldedList } from './blocks.js';
 import { effectsCard } from './effects.js';
 import { EXPAND_ALL } from './list.js';
@@ -28,7 +28,10 @@ const STEP_NOUNS: Record<Step['type'], readonly [one: string, many: string]> = {
 };
 
 /** Nothing is cut: a reviewer approves what this shows. */
-export function planSection({ entries, heldBack }: Plan, effects?: readonly Effect[]): Markup {
+export function planSection(
+  { entries, heldBack, pendingEdits = [] }: AnyPlan,
+  effects?: readonly Effect[],
+): Markup {
   const changes = entries.map((entry, index) =>
     entryBlock(entry, index, entries.length <= OPEN_AT_FIRST || risksOf(entry).length > 0),
   );
@@ -65,7 +68,7 @@ function risksOf({ steps }: Entry): string[] {
 const anchorOf = (entry: number, step: number): string => `step-${entry + 1}-${step + 1}`;
 
 /** What a reviewer must see without opening a row. Steps that share a warning or a note share its line. */
-function overview(entries: readonly Entry[], heldBack: readonly HeldBack[]): Markup {
+function overview(entries: readonly Entry[], heldBack: readonly HeldBack<string>[]): Markup {
   const steps = entries.flatMap(({ source, steps: own }, entry) =>
     own.map((step: Step, index) => ({
       step,
@@ -118,7 +121,7 @@ function stepBlock(step: Step, tool: Tool, anchor: string): Markup {
   </div>`;
 }
 
-function heldBlock(repair: HeldBack, open: boolean): Markup {
+function heldBlock(repair: HeldBack<string>, open: boolean): Markup {
   const { rule, source, address, summary, notes, reason, flag } = repair;
   return markup`<details${open && ' open'}>
     <summary><span class="headline"><code class="address">${address}</code>

@@ -1,6 +1,6 @@
 import { unique } from '../../model/collections.js';
 import type { Effect } from '../../model/effect.js';
-import { partsOf, type Entry, type HeldBack, type Plan, type Step } from '../../model/plan.js';
+import { partsOf, type Entry, type HeldBack, type AnyPlan, type Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
 import type { Notice, Refusal, StateReport } from '../../model/results.js';
 import { planId } from '../../plan/id.js';
@@ -8,7 +8,7 @@ import { uncheckedText } from '../caveats.js';
 import { EFFECTS_TITLE } from '../effects.js';
 import type { Style } from '../finding-details.js';
 import { heldBackDiff, stepDiff, type StepDiff } from '../step-diff.js';
-import { riskOf, stepRemarks } from '../step-remarks.js';
+import { describePendingEdit, LEFT_TO_EDIT, riskOf, stepRemarks } from '../step-remarks.js';
 import { coverageItems, gapItems, noticeItems } from './caveats.js';
 import { effectItems } from './effects.js';
 import { code, fenced, prose } from './escape.js';
@@ -38,7 +38,7 @@ const INSTRUCTIONS = [
 
 /** A whole plan, for a change ticket. Nothing is cut: a reviewer approves what this shows. */
 export function renderPlanMarkdown(result: {
-  plan: Plan;
+  plan: AnyPlan;
   effects?: readonly Effect[];
   states?: readonly StateReport[];
   notices?: readonly Notice[];
@@ -56,6 +56,10 @@ export function renderPlanMarkdown(result: {
     ...section('Not checked', list([...gapItems(states, whole), ...coverageItems(result, whole)])),
     ...section(EFFECTS_TITLE, effects && plan.entries.length > 0 ? list(effectItems(effects, whole)) : []),
     ...section('Changes', plan.entries.flatMap(entryBlocks)),
+    ...section(
+      LEFT_TO_EDIT,
+      list((plan.pendingEdits ?? []).map((edit) => `- ${prose(describePendingEdit(edit))}`)),
+    ),
     ...section('Held back', plan.heldBack.flatMap(heldBackBlocks)),
     ...section('Notices', list(noticeItems(result, whole))),
     ...section('Apply and roll back', isApplicable ? INSTRUCTIONS : []),
@@ -72,7 +76,7 @@ function list(items: readonly string[]): string[] {
 }
 
 function summary(
-  { createdAt, simulatedAt, entries, heldBack }: Plan,
+  { createdAt, simulatedAt, entries, heldBack }: AnyPlan,
   states: readonly StateReport[],
 ): string[] {
   const steps = entries.flatMap((entry) => entry.steps.flatMap(partsOf));
@@ -143,7 +147,7 @@ function diffBlocks({ title, lines }: StepDiff): string[] {
   return [prose(title), fenced('diff', marked)];
 }
 
-function heldBackBlocks(repair: HeldBack): string[] {
+function heldBackBlocks(repair: HeldBack<string>): string[] {
   const { rule, source, address, summary, notes, reason, flag } = repair;
   return [
     `### ${code(address)} in ${code(source)}`,

@@ -1,10 +1,10 @@
 import { groupBy } from '../../model/collections.js';
-import type { Entry, HeldBack, Step } from '../../model/plan.js';
+import type { Entry, HeldBack, PendingEdit, Step } from '../../model/plan.js';
 import type { ApplyPreview, PlanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { uncheckedText } from '../caveats.js';
 import { heldBackDiff, stepDiff, type DiffLine, type StepDiff } from '../step-diff.js';
-import { stepRemarks } from '../step-remarks.js';
+import { describePendingEdit, heldBackText, LEFT_TO_EDIT, stepRemarks } from '../step-remarks.js';
 import { caveatSections } from './caveats.js';
 import { effectLines } from './effects.js';
 import { paragraph, sections, unbroken, type TextStyle } from './style.js';
@@ -56,7 +56,7 @@ function entrySections(entry: Entry, style: TextStyle): string[][] {
   ];
 }
 
-function heldBackLines(repair: HeldBack, style: TextStyle): string[] {
+function heldBackLines(repair: HeldBack<string>, style: TextStyle): string[] {
   const { address, rule, summary, notes, reason, flag, edit } = repair;
   return [
     heading(address, [rule], style),
@@ -66,6 +66,14 @@ function heldBackLines(repair: HeldBack, style: TextStyle): string[] {
     ...notes.flatMap((note) => paragraph(style, 4, note, 'note  ')),
     ...paragraph(style, 4, reason, 'why   '),
     ...(flag === null ? [] : [unbroken(style, 4, '', 'add   ') + style.colors.green(printable(flag))]),
+  ];
+}
+
+function pendingEditLines(edits: readonly PendingEdit[], style: TextStyle): string[] {
+  if (edits.length === 0) return [];
+  return [
+    style.colors.yellow(LEFT_TO_EDIT),
+    ...edits.map((edit) => unbroken(style, 2, describePendingEdit(edit))),
   ];
 }
 
@@ -101,20 +109,23 @@ export function renderEntries(
   ]);
 }
 
-function closing({ plan, findings, states }: PlanResult): string {
+function closing({ plan, findings, states }: PlanResult<string>): string {
   const manual = findings.filter(({ repairs }) => repairs.length === 0).length;
   const unchecked = uncheckedText(states);
   const caveats = [
-    plan.heldBack.length > 0 && `${count(plan.heldBack.length, 'repair')} held back.`,
+    plan.heldBack.length > 0 && `${heldBackText(plan)} held back.`,
     manual > 0 &&
       `${count(manual, 'finding has', 'findings have')} no automatic repair: "schedfix scan" gives the advice.`,
     unchecked !== null && `${unchecked}.`,
   ].filter(Boolean);
-  const empty = caveats.length === 0 ? 'Nothing to repair.' : 'The plan changes nothing.';
+  const empty =
+    caveats.length === 0
+      ? `Nothing to ${plan.pendingEdits ? 'migrate' : 'repair'}.`
+      : 'The plan changes nothing.';
   return [planSummary(plan.entries) ?? empty, ...caveats].join(' ');
 }
 
-export function renderPlan(result: PlanResult, style: TextStyle): string {
+export function renderPlan(result: PlanResult<string>, style: TextStyle): string {
   const { plan } = result;
   const heldBack = [...groupBy(plan.heldBack, ({ source }) => source)].flatMap(([source, repairs]) => [
     [`${style.colors.yellow('Held back')} in ${style.colors.bold(printable(source))}`],
@@ -123,6 +134,7 @@ export function renderPlan(result: PlanResult, style: TextStyle): string {
   return sections([
     ...plan.entries.flatMap((entry) => entrySections(entry, style)),
     plan.entries.length === 0 ? [] : effectLines(result.effects, style),
+    pendingEditLines(plan.pendingEdits ?? [], style),
     ...heldBack,
     ...caveatSections(result, style),
     style.wrap(closing(result), 0),

@@ -24,9 +24,3 @@ export function toolWords({ tool }: Pick<Resource, 'tool'>): { apply: string; co
     ? { apply: 'update', configuration: 'program' }
     : { apply: 'apply', configuration: 'configuration' };
 }
-
-export function listOf(words: readonly string[]): string {
-  return words.length < 2
-    ? words.join('')
-    : `${words.slice(0, -1).join(', ')} and ${words.slice(-1).join('')}`;
-}

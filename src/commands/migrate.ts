@@ -1,0 +1,29 @@
+import { migrate, type MigrateOptions } from '../library/migrate.js';
+import { SchedfixError } from '../model/errors.js';
+import { defineCommand } from './shared/command.js';
+import { repeatable } from './shared/flags.js';
+import { PLAN_FLAGS, planAndApply } from './shared/planning.js';
+
+export default defineCommand({
+  name: 'migrate',
+  operands: 'FILE [TARGET...]',
+  summary: 'Change schedules in configuration, state and AWS together',
+  flags: { allow: repeatable('unedited-source|zero-capacity', 'go ahead in spite of this'), ...PLAN_FLAGS },
+  examples: [
+    ['schedfix migrate zone.yaml --write-config --dry-run', 'See the diffs, and what they do to the runs'],
+    ['schedfix migrate freeze.yaml terragrunt:live --write-config', 'Migrate every unit'],
+    ['schedfix migrate sale.yaml pulumi:. --allow unedited-source', 'Leave the edits of the program to you'],
+  ],
+  run([steps, ...targets], args, terminal) {
+    if (steps === undefined)
+      throw new SchedfixError('usage', 'Name a migration file. See: schedfix migrate --help');
+    const allow = args.allow as MigrateOptions['allow'];
+    return planAndApply(
+      'schedfix migrate',
+      (options) => migrate({ ...options, steps, allow }),
+      targets,
+      args,
+      terminal,
+    );
+  },
+});

@@ -1,0 +1,62 @@
+import type { z } from 'zod';
+import type { StepFunction } from '../migrate/choose.js';
+import { formatPath } from '../model/document.js';
+import { SchedfixError } from '../model/errors.js';
+import type { MigrationStep } from '../model/migration.js';
+import type { PlanResult } from '../model/results.js';
+import type { MigrationChoices } from '../scan/migrate.js';
+import { readText } from '../settings/read-text.js';
+import { checked } from './check.js';
+import { timelineOf, type TimelineOptions, type TimelineResult } from './scans.js';
+
+export interface MigrateOptions extends MigrationChoices, Pick<TimelineOptions, 'days'> {
+  /** In order. Or the path of a migration file. */
+  readonly steps: readonly (MigrationStep | StepFunction)[] | string;
+}
+
+export type MigrationResult = PlanResult<'migration'>;
+
+function parsed<T>(schema: z.ZodType<T>, value: unknown, name: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const { issues } = result.error;
+  const { path = [], message = '' } =
+    issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0] ?? {};
+  throw new SchedfixError('invalid-migration', `${formatPath([name, ...path])} ${message}`);
+}
+
+/** A program's steps get the check that a file's do, and so does whatever its functions return. */
+async function stepsOf({ steps, cwd = '.' }: MigrateOptions): Promise<(MigrationStep | StepFunction)[]> {
+  const { operationSchema, parseMigration, stepSchema } = await import('../settings/migration.js');
+  if (typeof steps === 'string') {
+    const text = await readText(steps, cwd, 'invalid-migration');
+    if (text === null)
+      throw new SchedfixError('invalid-migration', `There is no migration file at ${steps}. Check the path.`);
+    return parseMigration(text, steps);
+  }
+  return steps.map((step, index): MigrationStep | StepFunction => {
+    if (typeof step !== 'function') return parsed(stepSchema, step, `steps[${index}]`);
+    return (action) => {
+      const operation = step(action);
+      if (operation instanceof Promise)
+        throw new SchedfixError(
+          'invalid-migration',
+          `steps[${index}] is asynchronous. Look up what it needs before the call.`,
+        );
+      return operation && parsed(operationSchema, operation, `steps[${index}](${String(action.address)})`);
+    };
+  });
+}
+
+/**
+ * Works out a change to configuration, state and AWS together. It writes nothing: `apply` takes the result's `plan`.
+ * Given `days`, it adds the timeline of the same scan.
+ */
+export async function migrate(options: MigrateOptions): Promise<MigrationResult & Partial<TimelineResult>> {
+  const { steps }: Partial<MigrateOptions> = await checked(options);
+  if (steps === undefined)
+    throw new SchedfixError('usage', 'options.steps: Give a list of steps, or the path of a migration file.');
+  const { surveyAndMigrate } = await import('../scan/migrate.js');
+  const { survey, result } = await surveyAndMigrate(await stepsOf(options), options);
+  return options.days === undefined ? result : { ...result, timeline: await timelineOf(survey, options) };
+}

@@ -1,0 +1,75 @@
+// A migrant as the planner takes it: what changes in AWS, in state and in its source.
+import { isIgnored } from '../kinds/effective.js';
+import { actionSpec, startIsNextRun } from '../kinds/index.js';
+import { declaredValue, type Declared } from '../model/resource.js';
+import { listOf } from '../model/text.js';
+import { SIZE_FIELDS, touches, type FieldChange, type FieldValues, type Instant } from '../model/values.js';
+import { writeGuards } from '../plan/guards.js';
+import type { Intent } from '../plan/intent.js';
+import { attributeName } from '../state/attributes.js';
+import type { Vetted } from './vet.js';
+
+export interface Intents {
+  readonly migrant: Vetted;
+  readonly aws: Intent;
+  readonly state: Intent;
+  /** `null` where no source states what changes. */
+  readonly source: Intent | null;
+}
+
+function inState({ action: { kind, stored }, changes, end }: Vetted): FieldChange[] {
+  const before: FieldValues = stored ?? {};
+  const own = changes.map(({ field, to }) => ({
+    field,
+    from: before[field] ?? null,
+    to: field === 'timeZone' ? (to ?? actionSpec(kind).utc) : to,
+  }));
+  // An apply without a refresh would send the stored start along with the new expression.
+  const isRetimed =
+    startIsNextRun(kind) && touches(changes, 'schedule', 'timeZone') && !touches(changes, 'startTime');
+  return isRetimed
+    ? [...own, { field: 'startTime', from: before.startTime ?? null, to: end?.values.startTime ?? null }]
+    : own;
+}
+
+function inSource({ action, changes, end }: Vetted): FieldChange[] {
+  const declared: Declared<FieldValues> = action.declared;
+  // A start that AWS moves on would go stale there.
+  const isStartStated =
+    !startIsNextRun(action.kind) || (end?.namesStart === true && declared.startTime !== 'omitted');
+  const unset = (field: FieldChange['field']): -1 | null =>
+    SIZE_FIELDS.some((size) => size === field) && actionSpec(action.kind).unsetSize === -1 ? -1 : null;
+  return changes
+    .filter(({ field }) => !isIgnored(action, field) && (field !== 'startTime' || isStartStated))
+    .filter(({ field, to }) => declared[field] !== 'omitted' || (to ?? unset(field)) !== null)
+    .map(({ field, from, to }) => ({
+      field,
+      from: declared[field] === undefined ? from : (declaredValue(declared, field) ?? null),
+      to: to ?? unset(field),
+    }));
+}
+
+export function intentsOf(migrant: Vetted, now: Instant): Intents {
+  const { action, changes, steps, notes } = migrant;
+  const names = (some: readonly FieldChange[]): string =>
+    listOf(some.map(({ field }) => attributeName(action.tool, action.kind, field)));
+  const asked = `${steps.length > 1 ? 'steps' : 'step'} ${listOf(steps.map(String))}`;
+  const common = { subject: action, rule: null, obstacles: [], guards: [], copiesLive: false };
+  const summary = changes.length > 0 ? `Change ${names(changes)}, by ${asked}.` : `Carry out ${asked}.`;
+  const ignored = changes.filter(({ field }) => field !== 'startTime' && isIgnored(action, field));
+  const ignoredNote = `Changes to ${names(ignored)} are ignored, so the source is left alone. Creating the action afresh brings the old value back.`;
+  const edits = inSource(migrant);
+  return {
+    migrant,
+    aws: {
+      ...common,
+      target: 'aws',
+      summary,
+      changes,
+      notes: [...notes, ...(ignored.length > 0 ? [ignoredNote] : [])],
+      guards: writeGuards(action.kind, changes, now, false),
+    },
+    state: { ...common, target: 'state', summary, changes: inState(migrant) },
+    source: edits.length > 0 ? { ...common, target: 'configuration', summary, changes: edits } : null,
+  };
+}

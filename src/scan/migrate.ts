@@ -1,0 +1,94 @@
+// From a migration's steps to its plan.
+import { Chooser, type StepFunction } from '../migrate/choose.js';
+import { intentsOf } from '../migrate/intents.js';
+import { assembleUnits } from '../migrate/units.js';
+import { vet, type Vetting } from '../migrate/vet.js';
+import { SchedfixError } from '../model/errors.js';
+import type { MigrationStep } from '../model/migration.js';
+import type { Entry } from '../model/plan.js';
+import type { Notice, PlanResult } from '../model/results.js';
+import { isInShard } from '../model/shard.js';
+import { didYouMean } from '../model/suggest.js';
+import { draftEditsFor } from './edits.js';
+import { surveyForPlan, toPlanResult, type PlanOptions } from './plan.js';
+import { selectsAddress } from './select.js';
+import type { Survey } from './survey.js';
+
+const ALLOWANCES = ['unedited-source', 'zero-capacity'] as const;
+
+export type Allowance = (typeof ALLOWANCES)[number];
+
+export interface MigrationChoices extends Omit<PlanOptions, 'allow'> {
+  readonly allow?: readonly Allowance[];
+}
+
+function checkChoices({ allow = [], via, offline, startTime }: MigrationChoices): void {
+  const unknown = allow.find((name) => !ALLOWANCES.includes(name));
+  const [refusal] = [
+    unknown !== undefined &&
+      `A migration's --allow takes ${ALLOWANCES.join(' or ')}, and not "${unknown}".${didYouMean(unknown, ALLOWANCES)}`,
+    offline && 'A migration needs live values. Leave out --offline.',
+    via === 'state' &&
+      'A migration cannot go --via state, since a refresh would bring the old start back. To change AWS only through your pipeline, take the configuration diff from --dry-run.',
+    startTime === 'next' &&
+      'A migration writes only the starts that its steps call for. Leave out --start-time.',
+  ].filter((message) => typeof message === 'string');
+  if (refusal) throw new SchedfixError('usage', refusal);
+}
+
+function mergeNotices(entries: readonly Entry[]): Notice[] {
+  if (!entries.some(({ type }) => type === 'configuration')) return [];
+  return [
+    {
+      message:
+        'Merge the configuration edits before the next apply, which would otherwise undo the migration.',
+    },
+  ];
+}
+
+export async function surveyAndMigrate(
+  steps: readonly (MigrationStep | StepFunction)[],
+  options: MigrationChoices,
+): Promise<{ survey: Survey; result: PlanResult<'migration'> }> {
+  checkChoices(options);
+  const { allow = [], shard } = options;
+  // Which shard a state is in depends on its unit, which is known only once the whole fleet is planned.
+  const { surveyed, context } = await surveyForPlan({ ...options, shard: undefined });
+  const { now } = context;
+  const vetting: Vetting = { now, allowsZero: allow.includes('zero-capacity'), errorsIn: surveyed.errorsIn };
+  const chooser = new Chooser(steps, now);
+  const intents = surveyed.fleet.forecasts().flatMap((forecast) => {
+    const migrants = chooser.migrantsOn(forecast, ({ address }) => selectsAddress(options, address));
+    return migrants.length === 0
+      ? []
+      : vet(migrants, forecast, vetting).map((migrant) => intentsOf(migrant, now));
+  });
+  const edits = await draftEditsFor(
+    intents.flatMap(({ source }) => source ?? []),
+    surveyed,
+    options,
+  );
+  const { entries, heldBack, pendingEdits, unitOf } = assembleUnits(intents, surveyed.states, {
+    ...context,
+    edits,
+    guesses: surveyed.guesses,
+    allowsUnedited: allow.includes('unedited-source'),
+  });
+
+  const isOwn = ({ source }: { source: string }): boolean => isInShard(unitOf(source), shard);
+  const own = {
+    entries: entries.filter(isOwn),
+    heldBack: heldBack.filter(isOwn),
+    pendingEdits: pendingEdits.filter(isOwn),
+  };
+  const result = toPlanResult(surveyed, own, options);
+  return {
+    survey: surveyed,
+    result: {
+      ...result,
+      states: result.states.filter(isOwn),
+      findings: [],
+      notices: [...result.notices, ...chooser.notices(), ...mergeNotices(own.entries)],
+    },
+  };
+}
