@@ -19,7 +19,7 @@ import {
   type Level,
   type Resize,
 } from './bounds.js';
-import { BLOCK, countRuns, nextRun, runsOf, spanOfDays, whyRunsUnknown, type Span } from './runs.js';
+import { BLOCK, countRuns, runsOf, spanOfDays, whyRunsUnknown, type Span } from './runs.js';
 import { walker, type Stretch, type Transition } from './walk.js';
 
 /** How far a forecast looks unless it is told: long enough for a yearly schedule to come round. */
@@ -105,14 +105,6 @@ class Simulation {
     const action = this.action(name);
     if (!action) return [];
     return this.whyUnknown(action) === null ? runsOf(kind, action, { from: now, until }) : null;
-  }
-
-  /** When an action is next due, however far off that is. `null` if never, or if it is not known. */
-  nextRunOf(name: string): Instant | null {
-    const action = this.action(name);
-    return action && this.whyUnknown(action) === null
-      ? nextRun(this.setup.kind, action, this.setup.now)
-      : null;
   }
 
   /** The bounds at `now`. */
