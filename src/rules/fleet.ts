@@ -15,7 +15,7 @@ export interface Fleet {
   parentOf(action: Action): Parent | undefined;
   /** The other actions on the same group or target. */
   siblingsOf(action: Action): Action[];
-  /** The other resources in state that manage the very same live action. */
+  /** The other resources that manage the very same live action, or will once they are created. */
   twinsOf(action: Action): Action[];
   /** What all the actions on this action's group or target add up to. */
   forecastOf(action: Action): Forecast;
@@ -57,10 +57,14 @@ function realmFinder(subjects: readonly Subject[]): (subject: Subject) => string
   };
 }
 
-function familyOf(member: Action | Parent): string {
-  return hasIdentity(member)
-    ? familyKey(member)
-    : `${homeOf(member)} ${member.parentAddress ?? member.address}`;
+/** A group or target whose name is computed is known by the expression that names it, within its state. */
+function familyFinder(subjects: readonly Subject[]): (member: Action | Parent) => string {
+  const writtenAs = (member: Subject): string =>
+    `${homeOf(member)} ${member.nameKeys?.parent ?? member.parentAddress ?? member.address}`;
+  const named = subjects.filter(({ nameKeys }) => nameKeys?.parent).filter(hasIdentity);
+  const names = new Map(named.map((member) => [writtenAs(member), familyKey(member)]));
+  return (member) =>
+    hasIdentity(member) ? familyKey(member) : (names.get(writtenAs(member)) ?? writtenAs(member));
 }
 
 /** Each member's whole group, so that no key is worked out again when a rule asks. */
@@ -77,6 +81,12 @@ function namesakesIn(family: readonly Action[]): Action[][] {
   return [...groupBy(managers, ({ identity }) => identity?.name).values()];
 }
 
+/** Blocks that give one name through one provider clash as soon as both are applied. */
+function namesakesToBe(actions: readonly Action[]): Iterable<Action[]> {
+  const keyed = actions.filter(({ nameKeys }) => nameKeys?.action);
+  return groupBy(keyed, (action) => JSON.stringify([homeOf(action), action.nameKeys?.action])).values();
+}
+
 /** `displaced` are the resources that a plan updates, replaces or destroys, as they are before its apply. */
 export function indexFleet(
   subjects: readonly Subject[],
@@ -84,6 +94,7 @@ export function indexFleet(
   displaced: readonly Subject[] = [],
 ): Fleet {
   const realmOf = realmFinder([...subjects, ...displaced]);
+  const familyOf = familyFinder(subjects);
   const keyOf = (member: Action | Parent): string => realmOf(member) + familyOf(member);
   const parents = subjects.filter(isParent);
   const parentsByAddress = groupBy(parents, (parent) => `${homeOf(parent)} ${parent.address}`);
@@ -91,6 +102,7 @@ export function indexFleet(
   const actionsByFamily = groupBy(subjects.filter(isAction), keyOf);
   const families = [...actionsByFamily.values()];
   const [siblings, twins] = [byMember(families), byMember(families.flatMap(namesakesIn))];
+  const twinsToBe = byMember(namesakesToBe(families.flat()));
 
   const findParent = (action: Action): Parent | undefined => {
     const { source, parentAddress } = action;
@@ -142,6 +154,9 @@ export function indexFleet(
     forecastOn: (parent) =>
       (byParent ??= new Map(forecasts().map((forecast) => [forecast.family.resource, forecast]))).get(parent),
     siblingsOf: (action) => siblings.get(action)?.filter((other) => other !== action) ?? [],
-    twinsOf: (action) => twins.get(action)?.filter((other) => other !== action) ?? [],
+    twinsOf: (action) =>
+      unique([twins, twinsToBe].flatMap((index) => index.get(action) ?? [])).filter(
+        (other) => other !== action,
+      ),
   };
 }

@@ -11,7 +11,7 @@ import { DECLARATIONS, expression, HIDDEN } from './support/expressions.js';
 import { start, succeeds } from './support/process.js';
 
 const REFUSED = 'refused';
-const NEVER_KNOWN = ['nonsensitive', 'plantimestamp', 'sensitive', 'timestamp'];
+const NEVER_KNOWN = ['nonsensitive', 'plantimestamp', 'sensitive', 'timestamp', 'uuid'];
 
 type Comparison = (ours: unknown, theirs: unknown) => boolean;
 

@@ -43,6 +43,8 @@ export const FUNCTIONS = new Map(
     tonumber: to({ kind: 'number' }),
     toset: to({ kind: 'set', element: ANY }),
     tostring: to({ kind: 'string' }),
+    // Each call gives another value, so it has no formula.
+    uuid: () => new Unknown('the result of uuid()'),
   }),
 );
 
