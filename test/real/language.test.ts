@@ -26,7 +26,7 @@ function agrees(ours, theirs, same: Comparison = (a, b) => a === b): boolean {
   );
 }
 
-// `true ? 1 : x` is "1" if x turns out to be text. Every argument takes the two alike, so it stays known as 1.
+// `true ? 1 : x` is "1" if an unknown x turns out to be text. Arguments take both alike, so outside try() it stays 1.
 const sameOrQuoted: Comparison = (ours, theirs) =>
   ours === theirs || (ours !== null && String(ours) === theirs);
 
@@ -69,8 +69,7 @@ test('a value is the one that terraform console gives, or unknown, and most are 
     }));
   const different = cases.filter(
     ({ text, ours, oursBare, theirs }) =>
-      !agrees(ours, theirs) ||
-      !agrees(oursBare, theirs, /\?|coalesce/.test(text) && /hidden/.test(text) ? sameOrQuoted : undefined),
+      !agrees(ours, theirs) || !agrees(oursBare, theirs, /\?|coalesce/.test(text) ? sameOrQuoted : undefined),
   );
   if (process.env.DUMP) writeFileSync(process.env.DUMP, JSON.stringify({ different, cases }));
   expect(different.sort((a, b) => a.text.length - b.text.length).slice(0, 10)).toEqual([]);

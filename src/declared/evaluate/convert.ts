@@ -8,6 +8,7 @@ import {
   NameOf,
   plain,
   Sequence,
+  sizeOf,
   sortedMembers,
   toBoolean,
   toNumber,
@@ -88,10 +89,12 @@ export function convert(value: Evaluated, type: Type): Evaluated {
   }
 }
 
-/** An empty list of strings stays one when it becomes a `list(any)`. */
+/** An empty list of strings stays one when it becomes a `list(any)`, and cannot become a list of lists. */
 function elementFor(value: Evaluated, wanted: Type): Type {
   const own = typeOf(value);
-  return wanted.kind === 'any' && 'element' in own ? own.element : wanted;
+  if (!('element' in own)) return wanted;
+  if (sizeOf(value) === 1) recover(INVALID, () => unify([own.element, wanted]), undecided);
+  return wanted.kind === 'any' ? own.element : wanted;
 }
 
 function toObject({ members }: Mapping, { attributes, defaults }: Type & { kind: 'object' }): Mapping {

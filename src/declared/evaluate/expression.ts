@@ -1,8 +1,8 @@
 import { groupBy } from '../../model/collections.js';
 import { SPLAT_ITEM, spell, type Expression, type ExpressionOf } from '../syntax/tree.js';
 import { COSTS } from './budget.js';
-import { asBoolean, asSequence, asText, convert, listOf, unify } from './convert.js';
-import { callFunction, inspectsItems } from './functions/index.js';
+import { asBoolean, asSequence, asText, convert, hasAny, listOf, unify } from './convert.js';
+import { callFunction, inspectedBy } from './functions/index.js';
 import { invalid, INVALID, OVER_BUDGET, recover, undecided, UNDECIDED } from './interruptions.js';
 import { withName, type Names } from './names.js';
 import { Approximation, BINARY_OPERATORS, UNARY_OPERATORS } from './operators.js';
@@ -145,7 +145,11 @@ function select(of: Evaluated, key: Evaluated, names: Names): Evaluated {
 
 function splat({ of, each }: ExpressionOf<'splat'>, names: Names): Evaluated {
   const source = valueOf(of, names);
-  if (source === null) return new Sequence([], ANY);
+  if (source === null) {
+    // Terraform refuses a null that is meant to be a list.
+    doubt(new Unknown('the type of a null'), names);
+    return new Sequence([], ANY);
+  }
   const isOneBlock = source instanceof Namespace && !source.mayLackMembers;
   if (source instanceof Unknown && !isOneBlock)
     return doubt(unknownResult(`a splat`, [source, spell(each) ?? new Unknown(source.cause)]), names);
@@ -156,29 +160,37 @@ function splat({ of, each }: ExpressionOf<'splat'>, names: Names): Evaluated {
   return source instanceof Sequence && 'element' in source.type ? listOf(items) : result;
 }
 
-function operate(
-  { operator, operands: [first, second] }: ExpressionOf<'operation'>,
-  names: Names,
-): Evaluated {
-  const left = first ? valueOf(first, names) : null;
-  if (!second)
-    return apply(operator, [left], names, () => (UNARY_OPERATORS.get(operator) ?? undecided)(left));
+function operate({ operator, operands }: ExpressionOf<'operation'>, names: Names): Evaluated {
+  if (operator === '&&' || operator === '||') return connect(operator, operands, names);
+  const values = operands.map((operand) => valueOf(operand, names));
+  const [left = null, right] = values;
+  return apply(operator, values, names, () => {
+    if (right === undefined) return (UNARY_OPERATORS.get(operator) ?? undecided)(left);
+    names.runtime.budget.spend(Math.min(sizeOf(left), sizeOf(right)));
+    return (BINARY_OPERATORS.get(operator) ?? undecided)(left, right);
+  });
+}
 
-  // One operand can settle these two while the other is unknown. Only some versions of Terraform let it fail.
-  const decisive = { '&&': false, '||': true }[operator];
-  const settles = (operand: Evaluated, other: () => Evaluated): boolean => {
-    if (decisive === undefined || toBoolean(operand) !== decisive) return false;
-    if (names.onDoubt && toBoolean(other()) === undefined)
-      doubt(new Unknown(`both sides of ${operator}`), names);
-    return true;
-  };
-  if (settles(left, () => unused(second, names))) return toBoolean(left) === true;
-  const right = valueOf(second, names);
-  if (settles(right, () => left)) return toBoolean(right) === true;
-  names.runtime.budget.spend(Math.min(sizeOf(left), sizeOf(right)));
-  return apply(operator, [left, right], names, () =>
-    (BINARY_OPERATORS.get(operator) ?? undecided)(left, right),
-  );
+/** One operand can settle `&&` or `||` while the other is unknown. Only some versions of Terraform let that one fail. */
+function connect(operator: '&&' | '||', operands: readonly Expression[], names: Names): Evaluated {
+  const decisive = operator === '||';
+  const values: Evaluated[] = [];
+  for (const operand of operands) {
+    // Outside try(), it makes no odds whether the rest would fail.
+    if (!names.onDoubt && values.map(toBoolean).includes(decisive)) break;
+    values.push(
+      recover(
+        INVALID,
+        () => valueOf(operand, names),
+        () => null,
+      ),
+    );
+  }
+  const truths = values.map(toBoolean);
+  if (!truths.includes(undefined)) return truths.includes(decisive) === decisive;
+  if (!truths.includes(decisive) && !values.some(unknownIn)) invalid();
+  const unknown = doubt(unknownResult(operator, values), names);
+  return truths.includes(decisive) ? decisive : unknown;
 }
 
 /** An operand of try() or can(): `undefined` if it surely fails, and `doubt` if it may. */
@@ -222,15 +234,15 @@ function call({ name, operands, expandsLast }: ExpressionOf<'call'>, names: Name
       : written;
     const result = callFunction(name, values, names.runtime);
     // The function may yet refuse an item that is unknown so far.
-    const unknown = inspectsItems(name) && values.map(unknownIn).find(Boolean);
+    const unknown = inspectedBy(name, values).map(unknownIn).find(Boolean);
     if (unknown && !(unknown instanceof Approximation)) doubt(unknown, names);
     return result;
   });
 }
 
 /** An operand that is not the result. The result does not rest on its variables, nor fail with it. */
-function unused(expression: Expression, { runtime, get }: Names): Evaluated {
-  return runtime.tracer.trace(() => evaluate(expression, { runtime, get })).value;
+function unused(expression: Expression, names: Names): Evaluated {
+  return names.runtime.tracer.trace(() => evaluate(expression, names)).value;
 }
 
 function choose({ test, yes, no }: ExpressionOf<'conditional'>, names: Names): Evaluated {
@@ -244,14 +256,13 @@ function choose({ test, yes, no }: ExpressionOf<'conditional'>, names: Names): E
   // Both results take one type, so `true ? 1 : "a"` is "1", and `true ? [] : ["a"]` is a list. With none, it fails.
   const other = unused(passed, names);
   const mismatch = new Unknown('a conditional whose results have one type');
-  if (other === null || result === null) doubt(mismatch, names);
-  const unknown = unknownIn(result) ?? unknownIn(other);
-  if (unknown) doubt(unknown, names);
-  if (other instanceof Unknown) return withUnknownType(result);
+  const types = [result, other].map(typeOf);
+  if (names.onDoubt && types.some(hasAny)) doubt(unknownIn(result) ?? unknownIn(other) ?? mismatch, names);
+  if (other !== null && typeOf(other).kind === 'any') return withUnknownType(result);
   names.runtime.budget.spend(sizeOf(result) + sizeOf(other));
   return recover(
     INVALID,
-    () => apply('a conditional', [result], names, () => convert(result, unify([result, other].map(typeOf)))),
+    () => apply('a conditional', [result], names, () => convert(result, unify(types))),
     () => doubt(mismatch, names),
   );
 }

@@ -104,8 +104,6 @@ export const UNARY_OPERATORS = new Map<string, (operand: Evaluated) => Evaluated
 ]);
 
 export const BINARY_OPERATORS = new Map<string, Operator>([
-  ['&&', (left, right) => [left, right].map(asBoolean).every(Boolean)],
-  ['||', (left, right) => [left, right].map(asBoolean).some(Boolean)],
   ['==', (left, right) => equals(left, right) ?? undecided()],
   ['!=', (left, right) => !(equals(left, right) ?? undecided())],
   ['<', comparison((difference) => difference < 0)],

@@ -28,7 +28,7 @@ import {
   type Evaluated,
   type Type,
 } from '../value.js';
-import { textList, type Functions, type Implementation } from './define.js';
+import { itemsOfTextList, textList, type Functions, type Implementation } from './define.js';
 import { graphemes } from './strings.js';
 
 /** A list or tuple. */
@@ -113,7 +113,7 @@ export const COLLECTION_FUNCTIONS: Functions = {
       ? first
       : undecided();
   },
-  compact: (list) => textList(asSequence(list).items.filter((item) => item !== null && asText(item) !== '')),
+  compact: (list) => textList(itemsOfTextList(list).filter((item) => item !== null && asText(item) !== '')),
   concat(first, ...others) {
     const lists = [first, ...others].map(asOrdered);
     const items = lists.flatMap((list) => list.items);
@@ -157,8 +157,8 @@ export const COLLECTION_FUNCTIONS: Functions = {
   matchkeys(values, keys, wanted) {
     const [list, { items }, searched] = [
       asList(values),
-      textList(asSequence(keys).items),
-      textList(asSequence(wanted).items),
+      textList(itemsOfTextList(keys)),
+      textList(itemsOfTextList(wanted)),
     ];
     if (items.length !== list.items.length) invalid();
     return like(
@@ -209,10 +209,10 @@ export const COLLECTION_FUNCTIONS: Functions = {
       ? invalid()
       : like(list, list.items.slice(start, end));
   },
-  sort: (list) => textList(asSequence(list).items.map(asText).sort(compareBytes)),
+  sort: (list) => textList(itemsOfTextList(list).map(asText).sort(compareBytes)),
   transpose(value) {
     const pairs = sortedMembers(asMapping(value)).flatMap(([key, list]) =>
-      asSequence(list).items.map((item) => ({ key, item: asText(item) })),
+      itemsOfTextList(list).map((item) => ({ key, item: asText(item) })),
     );
     const groups = [...groupBy(pairs, ({ item }) => item)];
     const members = new Map(groups.map(([item, group]) => [item, textList(group.map(({ key }) => key))]));
@@ -226,7 +226,7 @@ export const COLLECTION_FUNCTIONS: Functions = {
     );
   },
   zipmap(keys, values) {
-    const [names, list] = [asSequence(keys).items.map(asText), asOrdered(values)];
+    const [names, list] = [itemsOfTextList(keys).map(asText), asOrdered(values)];
     if (names.length !== list.items.length) invalid();
     const element = elementOf(list);
     const type = list.type.kind === 'any' ? ANY : element && ({ kind: 'map', element } as const);

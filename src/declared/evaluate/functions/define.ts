@@ -1,4 +1,4 @@
-import { asText, listOf } from '../convert.js';
+import { asSequence, asText, convert, listOf } from '../convert.js';
 import type { Runtime } from '../names.js';
 import type { Evaluated, Sequence, Type } from '../value.js';
 
@@ -14,6 +14,11 @@ export const STRING: Type = { kind: 'string' };
 
 export function textList(items: readonly Evaluated[]): Sequence {
   return listOf(items, STRING);
+}
+
+/** An operand that must be a list of strings. An item may be null or unknown. */
+export function itemsOfTextList(value: Evaluated): readonly Evaluated[] {
+  return asSequence(convert(value, { kind: 'list', element: STRING })).items;
 }
 
 export function onText(transform: (text: string) => Evaluated): Implementation {

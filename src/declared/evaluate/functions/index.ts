@@ -54,9 +54,10 @@ const PICKING = new Set(['element', 'length', 'lookup', 'one']);
 /** Every instance of a block may ask the same of one collection, as in `keys(var.schedules)[count.index]`. */
 const results = new WeakMap<object, Map<string, Evaluated>>();
 
-/** Whether an item of a collection can make the function fail. */
-export function inspectsItems(name: string): boolean {
-  return !PICKING.has(name) && !['keys', 'merge', 'values'].includes(name);
+/** The operands in which any part can make the function fail. */
+export function inspectedBy(name: string, operands: readonly Evaluated[]): readonly Evaluated[] {
+  if (name === 'merge') return [];
+  return PICKING.has(name) || ['keys', 'values'].includes(name) ? operands.slice(1) : operands;
 }
 
 /** Throws INVALID or UNDECIDED, as it does for a function that is not known here. */

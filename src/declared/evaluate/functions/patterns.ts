@@ -4,7 +4,7 @@ import type * as Re2 from 're2js';
 import type { Budget } from '../budget.js';
 import { asText, listOf } from '../convert.js';
 import { invalid, undecided } from '../interruptions.js';
-import { Mapping, Sequence, type Evaluated } from '../value.js';
+import { Mapping, Sequence, typeOf, type Evaluated } from '../value.js';
 import { STRING, type Functions } from './define.js';
 
 const MAX_PATTERN_LENGTH = 2_000;
@@ -82,7 +82,11 @@ export const PATTERN_FUNCTIONS: Functions = {
   regexall(source, text) {
     const pattern = compile(asText(source), this.budget);
     const matches = [...matchesOf(pattern, asText(text), this.budget)];
-    return listOf(matches.map((match) => captures(pattern, match)));
+    const blank = { start: 0, end: 0, groups: Array<string>(pattern.groupCount() + 1).fill('') };
+    return listOf(
+      matches.map((match) => captures(pattern, match)),
+      typeOf(captures(pattern, blank)),
+    );
   },
   replace(value, search, by) {
     const [text, wanted, replacement] = [asText(value), asText(search), asText(by)];

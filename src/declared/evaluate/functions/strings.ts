@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { asInteger, asSequence, asText } from '../convert.js';
+import { asInteger, asText } from '../convert.js';
 import { undecided } from '../interruptions.js';
-import { onText, textList, type Functions, type Implementation } from './define.js';
+import { itemsOfTextList, onText, textList, type Functions, type Implementation } from './define.js';
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -43,7 +43,7 @@ export const STRING_FUNCTIONS: Functions = {
     return width < 0 ? undecided() : lines.join(`\n${' '.repeat(width)}`);
   },
   join(separator, first, ...others) {
-    const [glue, items] = [asText(separator), [first, ...others].flatMap((list) => asSequence(list).items)];
+    const [glue, items] = [asText(separator), [first, ...others].flatMap(itemsOfTextList)];
     this.budget.allow(glue.length * items.length);
     return items.map(asText).join(glue);
   },
