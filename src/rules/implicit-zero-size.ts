@@ -1,6 +1,6 @@
 import { disorder } from '../forecast/bounds.js';
 import { memberName } from '../forecast/forecast.js';
-import { effectiveSizes } from '../kinds/effective.js';
+import { effective, effectiveSizes } from '../kinds/effective.js';
 import { listOf } from '../model/text.js';
 import { SIZE_FIELDS, type SizeField, type Sizes } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
@@ -61,8 +61,10 @@ export default defineRule({
     // Leaving the minimum alone would break a working scale-down to 0, unless the group's is 0 already.
     const isGamble = (sizes: Sizes): boolean =>
       !isGroupKnown && zeros.includes('minSize') && sizes.minSize === null && sizes.desiredCapacity === 0;
+    const unknown = SIZE_FIELDS.filter((field) => effective(schedule, field, null) === undefined);
+    const candidates = unknown.length > 0 ? [] : spellings(sent, zeros);
     const cureGiven = (willLeave?: WillLeave): Sizes | undefined =>
-      spellings(sent, zeros).find((sizes) => !refusal(sizes, willLeave) && !isGamble(sizes));
+      candidates.find((sizes) => !refusal(sizes, willLeave) && !isGamble(sizes));
     // What stands in the way may be a zero that another action sends by the same mistake, and loses in the same repair.
     const isCuredToo: WillLeave = (other, bound) =>
       context.fleet.siblingsOf(schedule).some((sibling) => {
@@ -72,6 +74,10 @@ export default defineRule({
     const alone = cureGiven();
     const cure = alone ?? cureGiven(isCuredToo);
     const spelled = zeros.map((field) => ({ field, from: null, to: cure?.[field] ?? -1 }));
+    const whyNoCure =
+      unknown.length > 0
+        ? `whether 0 or -1 fits depends on ${listOf(unknown.map(name))}, which the ${configuration} does not settle`
+        : 'neither 0 nor -1 fits the other sizes';
 
     return {
       severity: refused ? 'error' : 'warning',
@@ -92,7 +98,7 @@ export default defineRule({
                 : ["Repair the group's other schedules too: their omitted sizes would make this run fail."]),
             ],
           })
-        : { advice: `Set ${listOf(zeros.map(name))} yourself: neither 0 nor -1 fits the other sizes.` }),
+        : { advice: `Set ${listOf(zeros.map(name))} yourself: ${whyNoCure}.` }),
     };
   },
 });

@@ -17,16 +17,19 @@ export default defineRule({
       .map(({ address, source }) => (source === action.source ? address : `${address} in ${source}`));
     if (twins.length > NAMED) names.push(count(twins.length - NAMED, 'other'));
     const { apply, configuration } = toolWords(action);
+    const exists = [action, ...twins].some(({ stored }) => stored);
     return {
       field: null,
-      message: `The same live action is also managed by ${listOf(names)}.`,
+      message: `The same live action ${exists ? 'is also' : 'will also be'} managed by ${listOf(names)}.`,
       consequence:
         'Each overwrites what the other wrote, and destroying either one deletes the action for both.',
-      advice: [
-        `Remove one from its state and its ${configuration}, or give it its own name.`,
-        `A rename deletes the shared action, so then refresh and ${apply} again.`,
-        'If one state is only a copy, leave it out of the scan.',
-      ].join(' '),
+      advice: !exists
+        ? 'Give each its own name.'
+        : [
+            `Remove one from its state and its ${configuration}, or give it its own name.`,
+            `A rename deletes the shared action, so then refresh and ${apply} again.`,
+            'If one state is only a copy, leave it out of the scan.',
+          ].join(' '),
     };
   },
 });

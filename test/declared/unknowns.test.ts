@@ -78,6 +78,15 @@ describe('coverage', () => {
   });
 });
 
+test('no repair guesses an omitted size beside one that is unknown', async () => {
+  const { findings } = await scanOf({
+    'main.tf': OPEN + schedule('min_size = var.open\nmax_size = var.open'),
+  });
+  expect(findings).toMatchObject([
+    { rule: 'implicit-zero-size', repairs: [], advice: expect.stringContaining('min_size') },
+  ]);
+});
+
 describe('one expression names one group', () => {
   const on = (group: string, name: string, body: string) =>
     schedule(`autoscaling_group_name = ${group}\nscheduled_action_name = "${name}"\n${body}`, name);
