@@ -4,7 +4,7 @@ import { declare } from '../declared/declare.js';
 import { isSensitive } from '../declared/evaluate/variable.js';
 import { guessesFor, type Guess } from '../declared/guess.js';
 import type { Assignment, RootValues } from '../declared/module.js';
-import { unique } from '../model/collections.js';
+import { groupBy, unique } from '../model/collections.js';
 import type { BlindSpots } from '../model/coverage.js';
 import type { Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
@@ -76,6 +76,22 @@ function guessNotices(
   ].flatMap((message) => (message ? { message } : []));
 }
 
+/** Each entry once. Where only some var files leave a value open, it says which. */
+function unknownUnderAny(
+  tries: readonly (Pick<DeclaredRoot, 'unknown'> & Pick<Guess, 'varFile'>)[],
+): DeclaredRoot['unknown'] {
+  const all = tries.flatMap(({ varFile, unknown }) => unknown.map((entry) => ({ varFile, entry })));
+  return Array.from(groupBy(all, ({ entry }) => JSON.stringify(entry)).values(), (hits) => {
+    const [{ entry }] = hits;
+    if (hits.length === tries.length) return entry;
+    const files = hits.map(({ varFile }) => varFile).join(', ');
+    return {
+      ...entry,
+      remedy: `That is so only with ${files}. Name the file that is in use with --var-file.`,
+    };
+  });
+}
+
 export function declareRoot(state: State, configuration: Configuration | null, plan?: State): DeclaredRoot {
   if (!configuration) return { ...declare(state, null, plan), varFlags: [] };
   const under = (values: RootValues): ReturnType<typeof declare> & { assigned: WatchedAssignments } => {
@@ -102,12 +118,11 @@ export function declareRoot(state: State, configuration: Configuration | null, p
   if (fromFiles.length + fromEnvironment.length === 0)
     return { resources: sure.resources, unknown: sure.unknown, notices: sure.notices, varFlags };
 
-  const unknown = tries.flatMap((attempt) => attempt.unknown);
   return {
     resources: tries.flatMap(({ varFile, resources }) =>
       varFile === undefined ? resources : resources.map((resource) => ({ ...resource, varFile })),
     ),
-    unknown: [...new Map(unknown.map((entry) => [JSON.stringify(entry), entry])).values()],
+    unknown: unknownUnderAny(tries),
     notices: [
       ...tries.flatMap(({ notices }) => notices),
       ...guessNotices(guesses, fromEnvironment, hasState),

@@ -1,4 +1,5 @@
 // What the options, the settings and the environment say about each root's variables.
+import { statSync } from 'node:fs';
 import { basename, dirname, normalize, resolve } from 'node:path';
 import { loadConfiguration, type Configuration } from '../declared/configuration.js';
 import type { GivenValues } from '../declared/load/root-values.js';
@@ -65,14 +66,29 @@ function noConfiguration(): SchedfixError {
   );
 }
 
-function checkOneRoot(roots: readonly string[]): void {
-  if (roots.length === 0) throw noConfiguration();
-  if (roots.length > 1)
+/** A search also finds the roots below a root, such as its examples. The flags are then for the one that was named. */
+function rootOfFlags(roots: readonly string[], { targets = ['.'] }: ScanOptions, cwd: string): string {
+  const [only = '', another] = targets.map((given) => (typeof given === 'string' ? given : given.target));
+  const named = roots.filter((root) => another === undefined && resolve(cwd, root) === resolve(cwd, only));
+  const [root, rival] = named.length > 0 ? named : roots;
+  if (root === undefined) throw noConfiguration();
+  if (rival !== undefined)
     throw new SchedfixError(
       'usage',
       `--var-file and --var are for one root module, and the targets hold ${roots.length}, such as ${roots.slice(0, 2).join(' and ')}. ` +
         'Name one, or give each target its varFiles in schedfix.yaml.',
     );
+  return root;
+}
+
+/** A pipe, as in `--var-file <(sops -d prod.tfvars)`, is empty for its second reader. */
+function checkPipes(flags: readonly VarFlag[], cwd: string): void {
+  for (const { file } of flags.filter((flag) => 'file' in flag))
+    if (statSync(resolve(cwd, file), { throwIfNoEntry: false })?.isFIFO())
+      throw new SchedfixError(
+        'usage',
+        `--var-file ${file} is a pipe, which only one state can read. Name one state, or save it as a file.`,
+      );
 }
 
 /** Checks the options against the whole fleet, and gives the inputs of each of its states. */
@@ -82,13 +98,15 @@ export function rootInputs(
   plan: State | undefined,
   cwd: string,
 ): { inputsOf: (read: ReadState) => RootInputs; hasFlags: boolean; notices: Notice[] } {
-  const flags = varFlagsOf(options);
+  const allFlags = varFlagsOf(options);
   const roots = unique(states.flatMap(rootOf));
-  if (flags.length > 0 && states.length > 0) checkOneRoot(roots);
+  const flagged = allFlags.length > 0 && states.length > 0 ? rootOfFlags(roots, options, cwd) : undefined;
+  if (states.filter((read) => rootOf(read)[0] === flagged).length > 1) checkPipes(allFlags, cwd);
   const environment = environmentValues();
   const isOneRoot = roots.length <= 1;
 
   const inputsOf = (read: ReadState): RootInputs => {
+    const flags = rootOf(read)[0] === flagged ? allFlags : [];
     const workspace = workspaceOf(read, options, cwd);
     // As everywhere, an option wins over a target's own setting.
     const flagsNameFiles = flags.some((flag) => 'file' in flag);
@@ -99,6 +117,9 @@ export function rootInputs(
     const planned = (plan ?? read.state).variables;
     const notices = [
       lacksWorkspace && `Its varFiles were not used: they need ${WORKSPACE}, and its workspace is not known.`,
+      flags.length > 0 &&
+        !isOneRoot &&
+        '--var-file and --var were used for this root, and not for those below it.',
       planned && flags.length > 0 && "--var-file and --var were not used: the plan's own variables win.",
     ];
     return {
@@ -115,7 +136,7 @@ export function rootInputs(
   const message = `${ENVIRONMENT_PREFIX}* was passed over, since the targets hold ${roots.length} root modules.`;
   return {
     inputsOf,
-    hasFlags: flags.length > 0,
+    hasFlags: allFlags.length > 0,
     notices: !isOneRoot && environment.size > 0 ? [{ message }] : [],
   };
 }

@@ -84,6 +84,13 @@ describe('with no state', () => {
     expect(new Set([alone, ...both.findings].map(({ fingerprint }) => fingerprint)).size).toBe(3);
   });
 
+  test('a value that only another file sets is unknown, and the coverage says under which', async () => {
+    const { coverage } = await scanIn(project({ 'a.tfvars': 'size = 2', 'b.tfvars': 'env = "b"' }));
+    expect(coverage.unknown).toMatchObject([
+      { field: 'minSize', remedy: expect.stringContaining('only with b.tfvars') },
+    ]);
+  });
+
   test('a fault that no file causes is reported once', async () => {
     const main = MAIN.replace('var.start', `"${PASSED}"`);
     const { findings } = await scanIn(

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { cli } from '../support/cli.js';
 import { tree } from '../stores/tree.js';
@@ -85,6 +86,12 @@ describe('several roots', () => {
     );
   });
 
+  test('give them to the root that was named, and not to those below it', async () => {
+    const result = await scanIn(tree({ ...fleet, 'main.tf': MAIN }), { vars: { size: '9' } });
+    expect(result.findings).toMatchObject([{ source: '.', declared: 9 }]);
+    expect(noticesIn(result)).toContain('not for those below it');
+  });
+
   test('pass over TF_VAR_*, and say so', async () => {
     vi.stubEnv('TF_VAR_size', '16');
     const result = await scanIn(tree(fleet));
@@ -129,6 +136,12 @@ describe('bad input', () => {
     expect([code, stderr.replace(/\s+/g, ' ')]).toEqual([1, expect.stringContaining(message)]);
     expect(stderr).not.toContain(SECRET);
   });
+});
+
+test('a pipe is refused for several workspaces, since all but one would read nothing', async () => {
+  const cwd = applied(applied(project({}), 'a'), 'b', {}, 'terraform.tfstate.d/b/terraform.tfstate');
+  execFileSync('mkfifo', ['pipe'], { cwd });
+  await expect(scanIn(cwd, { varFiles: ['pipe'] })).rejects.toThrow('is a pipe');
 });
 
 describe('the printed command', () => {

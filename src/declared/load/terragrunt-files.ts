@@ -21,17 +21,18 @@ import type { Files } from './files.js';
 
 const UNIT_FILE = 'terragrunt.hcl';
 
-/** Stands in `settings` for a value that only Terragrunt can work out. */
-const UNKNOWN = Symbol('unknown');
+/** Stands for a value that only Terragrunt can work out. */
+export const UNKNOWN = Symbol('unknown');
 
 interface WrittenInput {
+  readonly value: unknown;
   /** Absent where it is not this unit's alone to edit. */
   readonly expression?: Expression;
   readonly position: Position;
 }
 
 export interface UnitFiles {
-  /** In the shape of `terragrunt render --json`. */
+  /** Its `terraform` and `generate` blocks, in the shape of `terragrunt render --json`. */
   readonly settings: unknown;
   readonly inputs: ReadonlyMap<string, WrittenInput>;
   readonly hasUnknownInputs: boolean;
@@ -130,65 +131,89 @@ function mergedParts(expression: Expression | undefined): Expression[] {
   return expression.operands.flatMap(mergedParts);
 }
 
-export async function readUnitFiles(dir: string, cwd: string, files: Files): Promise<UnitFiles> {
-  const [file, unit] = [join(dir, UNIT_FILE), resolve(cwd, dir)];
+interface Layers {
+  readonly own: Layer | null;
+  /** The weakest first. `null` for one that cannot be found or read. */
+  readonly included: readonly (Layer | null)[];
+  /** Some include merges the members of each input, and does not just give way to the unit's. */
+  readonly isDeep: boolean;
+}
+
+async function readLayers(file: string, cwd: string, files: Files): Promise<Layers> {
+  const unit = dirname(resolve(cwd, file));
   const own = existsSync(resolve(cwd, file)) ? await readLayer(file, unit, undefined, files) : null;
   const includes = (own?.body.blocks ?? []).filter(
     (block) => block.type === 'include' && literalOf(block, 'merge_strategy') !== 'no_merge',
   );
-  const layers: (Layer | null)[] = [];
+  const included: (Layer | null)[] = [];
   for (const include of includes) {
     const path = own?.valueOf(expressionOf(include, 'path'));
     const absolute = typeof path === 'string' && !path.endsWith('.json') ? resolve(unit, path) : null;
-    layers.push(
+    included.push(
       absolute === null ? null : await readLayer(nearby(absolute, cwd), unit, dirname(absolute), files),
     );
   }
-  const isDeep = includes.some((include) => literalOf(include, 'merge_strategy') === 'deep');
+  const [only] = included.length === 1 ? included : [];
+  return {
+    own: only ? await readLayer(file, unit, dirname(resolve(cwd, only.file)), files) : own,
+    included,
+    isDeep: includes.some((include) => literalOf(include, 'merge_strategy') === 'deep'),
+  };
+}
 
-  const values = new Map<string, unknown>();
+function mergeInputs({ own, included, isDeep }: Layers): Pick<UnitFiles, 'inputs' | 'hasUnknownInputs'> {
   const inputs = new Map<string, WrittenInput>();
-  const [extraArguments, generate] = [new Map<string, unknown>(), new Array<unknown>()];
-  let [hasUnknownInputs, source]: [boolean, unknown] = [false, null];
-  for (const layer of [...layers, own]) {
+  let hasUnknownInputs = false;
+  for (const layer of [...included, own]) {
     for (const part of layer ? mergedParts(expressionOf(layer.body, 'inputs')) : [OPAQUE]) {
       const members = layer?.valueOf(part);
       if (!layer || typeof members !== 'object') {
         // It may replace any input that came before.
         hasUnknownInputs = true;
-        values.clear();
         inputs.clear();
         continue;
       }
-      for (const [name, value] of Object.entries(members ?? {})) {
-        const entry =
-          part.type === 'object' ? part.entries.findLast(([key]) => spell(key) === name) : undefined;
-        const position = { file: layer.file, line: (entry?.[1] ?? part).at?.line ?? 1 };
-        const isBlended = isDeep && typeof value === 'object' && (values.has(name) || hasUnknownInputs);
-        values.set(name, isBlended ? UNKNOWN : value);
-        // Other units read an included file too.
-        inputs.set(name, { position, expression: layer === own && !isBlended ? entry?.[1] : undefined });
+      for (const [name, value] of Object.entries<unknown>({ ...members })) {
+        const [, written] =
+          (part.type === 'object' && part.entries.findLast(([key]) => spell(key) === name)) || [];
+        const isBlended = isDeep && typeof value === 'object' && (inputs.has(name) || hasUnknownInputs);
+        inputs.set(name, {
+          value: isBlended ? UNKNOWN : value,
+          // Other units read an included file too.
+          expression: layer === own && !isBlended ? written : undefined,
+          position: { file: layer.file, line: (written ?? part).at?.line ?? 1 },
+        });
       }
     }
+  }
+  return { inputs, hasUnknownInputs };
+}
+
+function mergeSettings({ own, included }: Layers): unknown {
+  const extraArguments = new Map<string, unknown>();
+  const generate: unknown[] = [];
+  let source: unknown = null;
+  for (const layer of [...included, own]) {
     if (!layer) {
       source = UNKNOWN;
       continue;
     }
-    const settingsIn = ({ arguments: all }: Body): unknown =>
-      Object.fromEntries(all.map(({ name, expression }) => [name, layer.valueOf(expression)]));
     for (const block of layer.body.blocks) {
       if (block.type === 'generate') generate.push(expressionOf(block, 'contents'));
       if (block.type !== 'terraform') continue;
       source = layer.valueOf(expressionOf(block, 'source')) ?? source;
-      for (const inner of block.blocks.filter(({ type }) => type === 'extra_arguments'))
-        extraArguments.set(inner.labels.join(), settingsIn(inner));
+      for (const extra of block.blocks.filter(({ type }) => type === 'extra_arguments')) {
+        const settings = extra.arguments.map(({ name, expression }) => [name, layer.valueOf(expression)]);
+        extraArguments.set(extra.labels.join(), Object.fromEntries(settings));
+      }
     }
   }
-  const terraform = { source, extra_arguments: Object.fromEntries(extraArguments) };
-  return {
-    settings: { inputs: Object.fromEntries(values), terraform, generate },
-    inputs,
-    hasUnknownInputs,
-    position: (own && argumentOf(own.body, 'inputs')?.position) ?? { file, line: 1 },
-  };
+  return { terraform: { source, extra_arguments: Object.fromEntries(extraArguments) }, generate };
+}
+
+export async function readUnitFiles(dir: string, cwd: string, files: Files): Promise<UnitFiles> {
+  const file = join(dir, UNIT_FILE);
+  const layers = await readLayers(file, cwd, files);
+  const position = (layers.own && argumentOf(layers.own.body, 'inputs')?.position) ?? { file, line: 1 };
+  return { ...mergeInputs(layers), settings: mergeSettings(layers), position };
 }

@@ -4,11 +4,11 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
 import type { VarFlag } from '../../model/variables.js';
-import { dig, isObject, listOf, type JsonObject } from '../../state/json/values.js';
+import { dig, isObject, listOf } from '../../state/json/values.js';
 import type { Assignment } from '../module.js';
 import { fromJson, spell, type Expression } from '../syntax/tree.js';
 import { configurationFiles, type Files } from './files.js';
-import { nearby, readUnitFiles, type UnitFiles } from './terragrunt-files.js';
+import { nearby, readUnitFiles, UNKNOWN, type UnitFiles } from './terragrunt-files.js';
 
 export interface UnitOptions {
   readonly dir: string;
@@ -55,6 +55,7 @@ export async function readUnit(
     generates || (hasOwnFiles && moduleDir !== null && resolve(cwd, moduleDir) !== resolve(cwd, dir));
   const unread = [
     moduleDir === null && 'a Terragrunt unit whose module is not downloaded',
+    moduleDir === dir && source === UNKNOWN && 'the source of a Terragrunt unit',
     addsBlocks && 'blocks that a Terragrunt unit adds to its module',
   ];
   return {
@@ -62,7 +63,7 @@ export async function readUnit(
     names,
     moduleDir,
     workingDir: copied?.workingDir,
-    inputs: inputsOf(dig(settings, 'inputs'), written),
+    inputs: inputsOf(dig(rendered, 'inputs'), written),
     hasUnknownInputs: rendered === undefined && written.hasUnknownInputs,
     flags: flagsOf(dig(settings, 'terraform', 'extra_arguments'), (path) => {
       const absolute = resolve(cwd, dir, path);
@@ -72,17 +73,15 @@ export async function readUnit(
   };
 }
 
-function inputsOf(values: unknown, written: UnitFiles): Map<string, Assignment> {
+function inputsOf(rendered: unknown, written: UnitFiles): Map<string, Assignment> {
+  // Where the text lists every input, one that only Terragrunt gives is being removed by an edit on trial.
+  const unlisted = written.hasUnknownInputs && isObject(rendered) ? Object.keys(rendered) : [];
   const inputs = new Map<string, Assignment>();
-  for (const [name, value] of Object.entries({
-    ...Object(dig(written.settings, 'inputs')),
-    ...Object(values),
-  } as JsonObject)) {
-    // The text can list every input. One that it lacks is being removed by an edit on trial.
-    if (!written.hasUnknownInputs && !written.inputs.has(name)) continue;
-    const { expression, position = written.position } = written.inputs.get(name) ?? {};
+  for (const name of [...written.inputs.keys(), ...unlisted]) {
+    const { value, expression, position = written.position } = written.inputs.get(name) ?? {};
+    const worked = dig(rendered, name);
+    const grafted = graft(worked === undefined ? value : worked, expression);
     // Terragrunt passes no null on.
-    const grafted = graft(value, expression);
     if (grafted.type !== 'literal' || grafted.value !== null)
       inputs.set(name, { expression: grafted, position, by: 'inputs' });
   }

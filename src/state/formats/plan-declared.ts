@@ -6,7 +6,7 @@ import { fieldAttributes, isUnset, toValue } from '../attributes.js';
 import { modelValue, rawValue, type Attributes } from '../dialects.js';
 import { dig, listOf } from '../json/values.js';
 import type { Declarations } from '../resource.js';
-import type { ConfiguredBlock } from './plan-configuration.js';
+import { referencesOf, type ConfiguredBlock } from './plan-configuration.js';
 
 /** What a plan says of one instance's attributes. */
 export interface Change {
@@ -71,8 +71,9 @@ function declare(change: Change, block: ConfiguredBlock, attribute: Attribute): 
     return isUnset(constant) ? 'omitted' : valued(toValue(attribute.type, constant));
 
   const variable = block.variableIn(expression);
-  // A null leaves a computed size to the provider. A time may be unknown because of `timestamp()`.
-  if (isUnknown) return variable === null && attribute.type === 'size' ? 'omitted' : undefined;
+  // A null leaves a value to the provider. But a block often stands in `timestamp()` for a null variable of its own.
+  const mayBeClock = attribute.type === 'instant' && !referencesOf(expression).includes('each.value');
+  if (isUnknown) return variable === null && !mayBeClock ? 'omitted' : undefined;
   if (isUnset(raw)) return 'omitted';
   if (raw === 0 && value === null) return undefined;
 
