@@ -20,6 +20,7 @@ function outlook(
   schedule: Subject<'group-schedule'>,
   hasPassed: boolean,
   isStuck: boolean,
+  isComputed: boolean,
 ): [Severity, string] {
   if (schedule.planned) return ['error', `This apply sends it, and will fail with ${REFUSAL}.`];
   if (!hasPassed) return ['error', `After a refresh, any change to this schedule will fail with ${REFUSAL}.`];
@@ -27,6 +28,11 @@ function outlook(
     return ['error', `The next update of this schedule will fail with ${REFUSAL}.`];
   if (isStuck)
     return ['error', `The next change to this schedule will fail with ${REFUSAL}, even after a refresh.`];
+  if (schedule.live.status === 'found' && !isComputed)
+    return [
+      'info',
+      `A change applied with -refresh=false will fail with ${REFUSAL}. So will any change if the configuration pins this start, which is not known.`,
+    ];
   if (schedule.live.status === 'found')
     return [
       'info',
@@ -34,7 +40,7 @@ function outlook(
     ];
   return [
     'warning',
-    `A change will fail with ${REFUSAL} if it is applied without a refresh, or if the start in AWS is stuck too.`,
+    `A change will fail with ${REFUSAL} if it is applied without a refresh, or if the start in AWS is stuck too${isComputed ? '' : ', or if the configuration pins it'}.`,
   ];
 }
 
@@ -59,7 +65,7 @@ export default defineRule({
     const optIn = isComputed
       ? undefined
       : 'If the configuration pins this start, moving it in AWS turns a clean plan into a failing one.';
-    const [severity, consequence] = outlook(schedule, passed !== null, stuck !== null);
+    const [severity, consequence] = outlook(schedule, passed !== null, stuck !== null, isComputed);
     return {
       severity,
       field: 'startTime',

@@ -25,9 +25,14 @@ testRule('stale-start-time', {
   usual: { severity: 'error', field: 'startTime', repairs: [CLEAR] },
   firing: {
     'as info once AWS has moved on': {
+      given: schedule({ stored: { startTime: PAST }, declared: { startTime: 'omitted' } }),
+      severity: 'info',
+      says: 'only a change applied with -refresh=false',
+    },
+    'with no promise while the declared start is unknown': {
       given: schedule({ stored: { startTime: PAST } }),
       severity: 'info',
-      says: '-refresh=false',
+      says: 'So will any change if the configuration pins this start',
     },
     'as a warning with no live value': {
       given: schedule({ stored: { startTime: PAST }, live: 'unknown' }),
