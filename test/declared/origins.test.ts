@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { loadConfiguration } from '../../src/declared/configuration.js';
+import { declare } from '../../src/declared/declare.js';
 import { scan } from '../../src/index.js';
 import { tree } from '../stores/tree.js';
 import { cli } from '../support/cli.js';
@@ -104,4 +106,17 @@ test.each(['text', 'sarif', 'html'])('%s leads with the origin', async (format) 
   const { stdout } = await cli(['scan', '.', '--offline', '--format', format], { cwd: tree(PINNED) });
   expect(stdout).toMatch(/terraform\.tfvars(:2|"\s*\},\s*"region": \{\s*"startLine": 2)/);
   expect(stdout).not.toContain('.terraform/modules');
+});
+
+test.each([
+  [4, { file: 'terraform.tfvars', line: 1 }],
+  [5, { file: 'main.tf', slots: [] }],
+])("a plan's variable of %i has its origin in a var file only if that gives the same", async (n, origin) => {
+  const cwd = tree({
+    'main.tf': `variable "n" {}\n${schedule('max_size = var.n')}`,
+    'terraform.tfvars': 'n = 4',
+  });
+  const configuration = await loadConfiguration('.', { cwd, given: { planned: { n } } });
+  const { resources } = declare({ resources: [], unreadable: [] }, configuration);
+  expect(resources).toMatchObject([{ declared: { maxSize: { value: n } }, origins: { maxSize: origin } }]);
 });

@@ -5,6 +5,9 @@ import { SchedfixError } from '../../model/errors.js';
 import { didYouMean } from '../../model/suggest.js';
 import { compareText } from '../../model/text.js';
 import type { VarFlag } from '../../model/variables.js';
+import { evaluate } from '../evaluate/expression.js';
+import { noNames } from '../evaluate/names.js';
+import { formulaOf } from '../evaluate/value.js';
 import type { Assignment, Module, RootValues } from '../module.js';
 import { parseHcl } from '../syntax/hcl.js';
 import { loadParser } from '../syntax/parser.js';
@@ -70,7 +73,8 @@ export async function readRootValues(
   if (!root || root.variables.size === 0) return { values: layered([], []), guesses: NO_GUESSES };
   const all = [...root.variables.keys()];
   if (given.planned) {
-    const planned = fromPlan(given.planned);
+    const written = [...joined(await readFound(automaticPaths(folder), 'var-file', files)), ...flagged];
+    const planned = fromPlan(given.planned, new Map(written), files);
     return { values: layered(planned, without(all, planned)), guesses: NO_GUESSES };
   }
 
@@ -210,9 +214,18 @@ async function readText(text: string, variable: Body): Promise<Expression | unde
   return expression && unplaced(expression);
 }
 
-function fromPlan(variables: Readonly<Record<string, unknown>>): Assignments {
-  return Object.entries(variables).map(([name, value]) => [
-    name,
-    { expression: fromJson(value), position: null, by: 'plan' },
-  ]);
+/** A var file that gives the plan's value is where that value is written. One that an edit is tried on did so before. */
+function fromPlan(
+  variables: Readonly<Record<string, unknown>>,
+  written: ReadonlyMap<string, Assignment>,
+  { trial }: Files,
+): Assignments {
+  const spelling = (expression: Expression): string | undefined => formulaOf(evaluate(expression, noNames()));
+  return Object.entries(variables).map(([name, value]) => {
+    const [expression, inFile] = [fromJson(value), written.get(name)];
+    const isSame =
+      inFile?.position &&
+      (trial?.has(inFile.position.file) || spelling(inFile.expression) === spelling(expression));
+    return [name, isSame ? { ...inFile, by: 'plan' } : { expression, position: null, by: 'plan' }];
+  });
 }
