@@ -134,6 +134,16 @@ it('pages 5,000 findings and 1,000 targets, and searches all of them', async () 
   expect(await page.locator('.target:visible .lane').count()).toBe(5);
 });
 
+it('draws charts beyond the first page as they come into view, in the chosen zone', async () => {
+  const page = await open(renderHtml(fleetReport(25)));
+  await page.selectOption('#zone', 'Asia/Tokyo');
+  await page.click('#schedule .expand');
+  await page.click('#schedule .filtered > .more');
+  const last = page.locator('.target').last();
+  await last.scrollIntoViewIfNeeded();
+  expect(await last.locator('.axis .name').textContent()).toBe('Asia/Tokyo');
+});
+
 it('shows the irreversible write of a long plan at once, and opens the rest on request', async () => {
   const page = await open(renderHtml(longPlanReport()));
   expect(await shown(page, '#plan .step')).toBe(2);

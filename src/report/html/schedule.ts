@@ -70,9 +70,10 @@ export function scheduleSection(timeline: Timeline, hasPlan: boolean): Content {
       <p id="clock-note" class="wide quiet" role="status"></p>
     </form>
     ${SIGN_SHAPES}${list}
-    <p id="chart-help" class="quiet scripted">Point at a chart to read it, click to keep that time, and drag to zoom. By keyboard,
+    <p id="chart-help" class="quiet scripted"><span class="touch">Tap a chart, or slide along it, to read the sizes at that time.</span>
+      <span class="mouse">Point at a chart to read it, click to keep that time, and drag to zoom. By keyboard,
       <kbd>←</kbd> <kbd>→</kbd> move an hour, or a day with <kbd>Shift</kbd>, <kbd>↑</kbd> <kbd>↓</kbd> go from change to change, and
-      <kbd>+</kbd> <kbd>-</kbd> <kbd>0</kbd> zoom.</p>
+      <kbd>+</kbd> <kbd>-</kbd> <kbd>0</kbd> zoom.</span></p>
   </section>`;
 }
 

@@ -7,9 +7,9 @@ import { levelAt, SIZE_NAMES } from './readout.js';
 import { clockMarks, stepOf, ticks, tickText, type ClockMark } from './time.js';
 import type { Chart, Lane, Period, Series, Sign, View } from './types.js';
 
-const HEIGHTS = { axis: 36, size: 68, lane: 24 };
+const HEIGHTS = { axis: 36, size: 72, steadySize: 36, lane: 24 };
 /** The room, in pixels, for a label of the axis, for a line of text, and for one digit. */
-const ROOM = { tick: 44, line: 16, digit: 7 };
+const ROOM = { tick: 46, line: 16, digit: 7 };
 /** Lines are drawn on this many columns, which are stretched to the chart's width. */
 const COLUMNS = 2000;
 
@@ -56,12 +56,20 @@ export function drawChart(chart: Chart, view: View): Markup {
     labelled.map((time) => rule(tickText(time, view.zone).isMidnight ? 'grid' : 'grid faint', time)),
   ];
   const changes = clockMarksOf(chart, view, view.zone).map(({ at }) => rule('clock-change', at));
-  const row = (sort: keyof typeof HEIGHTS, name: Content, drawing: Content): Markup =>
-    markup`<div class="row ${sort}"><span class="name">${name}</span><div class="plot"><svg width="100%" height="${HEIGHTS[sort]}">${grid}${sort !== 'axis' && changes}${drawing}</svg></div></div>`;
+  const row = (sort: string, height: number, name: Content, drawing: Content): Markup =>
+    markup`<div class="row ${sort}"><span class="name">${name}</span><div class="plot"><svg width="100%" height="${height}">${grid}${sort !== 'axis' && changes}${drawing}</svg></div></div>`;
+  const sizeRow = (field: SizeField): Markup => {
+    const sizes = unique(chart.series.flatMap(({ levels }) => levels.flatMap((level) => level[field] ?? [])));
+    const scale = {
+      highest: Math.max(1, ...sizes),
+      height: sizes.length > 1 ? HEIGHTS.size : HEIGHTS.steadySize,
+    };
+    return row('size', scale.height, SIZE_NAMES[field].long, sizeDrawing(chart, field, view, scale));
+  };
 
-  return markup`${row('axis', view.zone, axisLabels(labelled, view))}
-    ${chart.fields.map((field) => row('size', SIZE_NAMES[field].long, sizeDrawing(chart, field, view)))}
-    ${chart.lanes.map((lane) => row('lane', laneName(lane), laneDrawing(lane, view)))}`;
+  return markup`${row('axis', HEIGHTS.axis, view.zone, axisLabels(labelled, view))}
+    ${chart.fields.map(sizeRow)}
+    ${chart.lanes.map((lane) => row('lane', HEIGHTS.lane, laneName(lane), laneDrawing(lane, view)))}`;
 }
 
 function axisLabels(times: readonly number[], view: View): Content {
@@ -99,12 +107,14 @@ function stretchesOf({ levels }: Series, field: SizeField, view: View): Stretch[
 }
 
 /** The scale starts at zero and stays the same at every zoom. */
-function sizeDrawing(chart: Chart, field: SizeField, view: View): Content {
+function sizeDrawing(
+  chart: Chart,
+  field: SizeField,
+  view: View,
+  { highest, height }: { highest: number; height: number },
+): Content {
   const [main, intended] = chart.series;
-  const highest = chart.series
-    .flatMap(({ levels }) => levels)
-    .reduce((most, level) => Math.max(most, level[field] ?? 0), 1);
-  const floor = HEIGHTS.size - 4;
+  const floor = height - 8;
   const yOf = (size: number): number => Math.round(floor - (size / highest) * (floor - ROOM.line - 2));
 
   const stretches = stretchesOf(main, field, view);
@@ -115,7 +125,7 @@ function sizeDrawing(chart: Chart, field: SizeField, view: View): Content {
 
   const label = (style: string, { left, right, size, uncertain }: Stretch): Content => {
     const text = size === null ? 'not known' : `${size}${uncertain ? '?' : ''}`;
-    const y = size === null ? HEIGHTS.size / 2 + 4 : yOf(size) - 5;
+    const y = size === null ? height / 2 + 4 : yOf(size) - 5;
     const fits = (right - left) * view.width >= (text.length + 1.5) * ROOM.digit;
     return (
       fits && markup`<text class="level ${style}" x="${percent((left + right) / 2)}" y="${y}">${text}</text>`
@@ -127,7 +137,7 @@ function sizeDrawing(chart: Chart, field: SizeField, view: View): Content {
   };
 
   return markup`${stretches.filter(({ size }) => size === null).map(({ left, right }) => band('unknown', left, right))}
-    <svg viewBox="0 0 ${COLUMNS} ${HEIGHTS.size}" preserveAspectRatio="none">
+    <svg viewBox="0 0 ${COLUMNS} ${height}" preserveAspectRatio="none">
       <path class="area" d="${areas}"/>
       <path class="line series-1" d="${pathOf(stepLines(meant, yOf))}"/>
       <path class="line series-0" d="${pathOf(lines)}"/>

@@ -155,6 +155,13 @@ export const CHART_STYLES = css`
     background: var(--info);
     opacity: 0.7;
   }
+  /* Labels lie over the cursor. */
+  .plot > svg {
+    z-index: 1;
+  }
+  .has-cursor .axis .plot::after {
+    top: 90%;
+  }
   svg {
     display: block;
     overflow: visible;
@@ -350,6 +357,16 @@ export const CHART_STYLES = css`
     }
     .plot {
       margin-left: var(--gutter);
+    }
+  }
+  @media (pointer: coarse) {
+    #chart-help .mouse {
+      display: none;
+    }
+  }
+  @media not (pointer: coarse) {
+    #chart-help .touch {
+      display: none;
     }
   }
   @media print {
