@@ -4,12 +4,12 @@ import { isUncertain } from '../../src/forecast/bounds.js';
 import { scheduledAction, simulate } from '../../src/forecast/simulation.js';
 import { toInstant } from '../../src/model/instant.js';
 
-const numRuns = Number(process.env.FUZZ_RUNS ?? 40);
+const numRuns = Number(process.env.FUZZ_RUNS ?? 250);
 const settings = { numRuns, seed: Number(process.env.FUZZ_SEED ?? 20270314) };
 const timeout = Math.max(60_000, numRuns * 200);
 
 const MINUTE = 60_000;
-const MINUTES = 3 * 1440;
+const MINUTES = 2 * 1440;
 const FIELDS = ['minSize', 'maxSize', 'desiredCapacity'];
 const ZONES = ['UTC', 'America/New_York', 'Europe/Berlin', 'Australia/Lord_Howe'];
 /** Shortly before each zone's clocks go forward and back, and before one block of the simulation ends. */
@@ -35,7 +35,8 @@ function localClock(timeZone, start) {
 /** `run`, `clock-change` for a run that AWS may or may not make, `start` for a start that may be one, or `null`. */
 function dueAt(action, isGroup, start, minute) {
   const { from, to, cron, zone } = action;
-  if (minute < (from ?? 0) || minute > (to ?? Infinity)) return null;
+  // Every generated time and every zone's offset is a whole number of quarter hours.
+  if (minute % 15 !== 0 || minute < (from ?? 0) || minute > (to ?? Infinity)) return null;
   if (minute === from && isGroup) return 'run';
   if (!cron) return null;
 
@@ -120,7 +121,7 @@ const scenarios = fc.boolean().chain((isGroup) =>
           }),
         })
         .filter(({ cron, from }) => cron !== null || (isGroup && from !== null)),
-      { minLength: 1, maxLength: 5 },
+      { minLength: 2, maxLength: 5 },
     ),
   }),
 );

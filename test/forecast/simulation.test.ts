@@ -75,6 +75,17 @@ describe('what AWS does not document is uncertain until the next sure run:', () 
     expect([read(agreed).uncertain, agreed.collisions()]).toEqual([[], []]);
   });
 
+  it('a run that fails or not, by which of two such runs came last', () => {
+    const limits = [daily('narrow', 7, { maxSize: 4 }), daily('wide', 7, { maxSize: 9 })];
+    const simulation = group([...limits, up, down], { readAt: NOW });
+    expect(simulation.boundsAt('2027-01-05T08:00:00Z').minSize).toMatchObject({
+      value: 6,
+      lowest: 2,
+      highest: 6,
+    });
+    expect(simulation.firstFailure('up')).toBeNull();
+  });
+
   it('a skipped hour', () => {
     const simulation = group([daily('night', 2, { minSize: 9, timeZone: 'America/New_York' }), down]);
     expect(simulation.boundsAt('2027-03-14T08:00:00Z').minSize).toMatchObject({ lowest: 2, highest: 9 });
