@@ -8,7 +8,9 @@ import { applied, MAIN, NOW, PASSED, planIn, project, scanIn } from './support.j
 test('a zone that arrives with its expression is no loss, and one that arrives alone may be', async () => {
   const rulesUnder = async (cron: string) => {
     const main = MAIN.replace('"0 2 * * *"', `"${cron}"\n  time_zone = "America/New_York"`);
-    return (await scanIn(applied(project({ 'main.tf': main }), 'dev-web'))).findings.map(({ rule }) => rule);
+    return (await scanIn(applied(project({ 'main.tf': main }), 'dev-web', { time_zone: '' }))).findings.map(
+      ({ rule }) => rule,
+    );
   };
   expect([await rulesUnder('0 21 * * *'), await rulesUnder('0 2 * * *')]).toEqual([[], ['nulled-in-state']]);
 });
