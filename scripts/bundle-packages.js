@@ -2,8 +2,13 @@ import { readdir, readFile } from 'node:fs/promises';
 import { createRequire, isBuiltin } from 'node:module';
 import { join, relative } from 'node:path';
 
-/** What every run needs, with their own dependencies. Finding their files takes longer than running them. */
-const INLINED = ['yargs', 'picocolors', 'p-limit', 'fastest-levenshtein'];
+/** The packages that go into the bundle, with their own dependencies. */
+const INLINED = [
+  // Every run needs these, and finding their files takes longer than running them.
+  ...['yargs', 'picocolors', 'p-limit', 'fastest-levenshtein'],
+  // These ship several builds, source maps or translations, so they are many times the size of what is used.
+  ...['zod', 'web-tree-sitter', 'diff', 'csv-stringify/sync'],
+];
 
 /** Its Unicode tables take longer to load than a small scan, and yargs needs it only to lay out help. */
 const STRING_WIDTH_ON_USE = `import { createRequire } from 'node:module';

@@ -42,12 +42,14 @@ async function writeReportScript() {
 
 /** Writes the runnable part of `dist`: the CLI, the library, their worker and the HCL grammar. */
 export async function bundle() {
-  await mkdir('dist', { recursive: true });
+  await mkdir('dist/chunks', { recursive: true });
   // The grammar's package has a native install hook, so users get only its WebAssembly build.
   await copyFile(
     require.resolve('@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm'),
     'dist/tree-sitter-hcl.wasm',
   );
+  // The parser looks for its WebAssembly beside the chunk that it is inlined in.
+  await copyFile(require.resolve('web-tree-sitter/web-tree-sitter.wasm'), 'dist/chunks/web-tree-sitter.wasm');
   await writeReportScript();
   const inputs = await Promise.all([
     compile({ cli: 'src/cli.ts' }, [requiredSdk, packages]),

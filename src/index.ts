@@ -1,3 +1,4 @@
+export { beforeUp, type BeforeUpOptions } from './library/before-up.js';
 export { explainRule, iamPolicy, listRules, type RuleSummary } from './library/explain.js';
 export { capacity, list } from './library/forecasts.js';
 export { formatPlan, readPlan, readStream, saveBaseline, savePlan } from './library/files.js';
@@ -36,10 +37,12 @@ export type {
 } from './model/access.js';
 export type { Position } from './model/block.js';
 export type { Coverage, UnknownValue, UnreadPath } from './model/coverage.js';
+export type { Env } from './model/env.js';
 export type { Listener, Phase, ProgressEvent } from './model/events.js';
 export type { Location, Target } from './model/location.js';
 export type * from './model/migration.js';
 export type * from './model/plan.js';
+export type { PulumiStack } from './model/pulumi-stack.js';
 export type { ActionKind, Identity, Kind, Place, Scope, Tool } from './model/resource.js';
 export type * from './model/results.js';
 export type { Ignore, Settings } from './model/settings.js';

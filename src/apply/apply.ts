@@ -1,4 +1,5 @@
 import { openEnvironment } from '../environment/open.js';
+import { plannedTargets } from '../environment/options.js';
 import { DataFolder } from '../journal/data-folder.js';
 import { progressOf, type Progress } from '../journal/history.js';
 import { runIdOf } from '../journal/runs.js';
@@ -21,8 +22,9 @@ export interface ApplyOptions extends RunOptions {
   readonly confirm?: ConfirmUpdate;
 }
 
-function applyEntry(task: Task, entry: Entry, plan: AnyPlan, options: ApplyOptions): Promise<void> {
+async function applyEntry(task: Task, entry: Entry, plan: AnyPlan, options: ApplyOptions): Promise<void> {
   if (entry.type === 'configuration') return editFile(task, entry.steps);
+  await task.enter(entry.location);
   const update = entry.steps.find((step) => step.type === 'pulumi-update');
   if (update) {
     // One stack at a time: each runs the user's program, and may ask a question.
@@ -78,7 +80,7 @@ export async function previewPlan(
 }
 
 export async function applyPlan(plan: AnyPlan, options: ApplyOptions): Promise<RunResult> {
-  const env = await openEnvironment(options);
+  const env = await openEnvironment({ ...options, targets: options.targets ?? plannedTargets.get(plan) });
   if (plan.simulatedAt !== undefined)
     throw new SchedfixError(
       'usage',

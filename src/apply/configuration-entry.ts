@@ -1,10 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import type { ConfigurationWrite } from '../journal/records.js';
+import type { Replacement } from '../model/block.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { EditBlockStep, EditStep, EditValueStep } from '../model/plan.js';
+import { isPulumiProjectFile } from '../stores/discover/names.js';
 import { fileError } from '../stores/refusals.js';
 import type { Task } from './run.js';
 import { checkWritable, writeFileSafely } from './write-file.js';
@@ -80,18 +82,39 @@ async function withValues(draft: Draft, steps: readonly EditValueStep[], source:
       `${what} has been edited since, so the file was left alone. Make the change by hand.`,
     );
   };
+  const isDue = ({ path, before, after }: EditValueStep, now: string): boolean =>
+    now !== after && (now === before || refuse(`${path.join('.')} in ${source}`));
+  if (isPulumiProjectFile(basename(source))) {
+    const { YamlFile } = await import('../declared/edits/yaml.js');
+    let file =
+      (isUtf8(draft.content) && YamlFile.of(new TextDecoder().decode(draft.content))) || refuse(source);
+    const due = steps.filter((step) => isDue(step, file.valueAt(step.path)));
+    const undo: Replacement[] = [];
+    for (const step of due) {
+      const edited = file.edited(step) ?? refuse(source);
+      file = edited.file;
+      undo.unshift(edited.undo);
+    }
+    return withEdits(draft, due, file.text, undo);
+  }
   const { EditableFile } = await import('../declared/edits/file.js');
   const file = await EditableFile.of(source, draft.content);
   if ('refusal' in file) return refuse(source);
-  const due = steps.filter(({ path, before, after }) => {
-    const now = file.outline.valueAt(path);
-    return now !== after && (now === before || refuse(`${path.join('.')} in ${source}`));
-  });
+  const due = steps.filter((step) => isDue(step, file.outline.valueAt(step.path)));
   const { outline, undo } = file.edited(due) ?? refuse(source);
+  return withEdits(draft, due, outline.text, undo);
+}
+
+function withEdits(
+  draft: Draft,
+  steps: readonly EditValueStep[],
+  text: string,
+  replacements: readonly Replacement[],
+): Draft {
   return {
-    content: withText(draft.content, outline.text),
-    made: [...draft.made, ...due],
-    reversal: { hash: sha256(outline.text), replacements: undo },
+    content: withText(draft.content, text),
+    made: [...draft.made, ...steps],
+    reversal: { hash: sha256(text), replacements },
   };
 }
 

@@ -4,7 +4,7 @@ import { familyKey, placeKey } from '../kinds/keys.js';
 import type { LiveResource } from '../kinds/kind.js';
 import { SchedfixError } from '../model/errors.js';
 import type { LiveRef } from '../model/plan.js';
-import type { Field, FieldValues, Value } from '../model/values.js';
+import { concealed, type Field, type FieldValues, type Value } from '../model/values.js';
 import type { OpenRun } from './run.js';
 
 const READ_BACK_DELAYS = [300, 1000];
@@ -13,11 +13,17 @@ const READ_BACK_DELAYS = [300, 1000];
 export async function readLive(
   run: OpenRun,
   address: string,
-  { kind, scope, identity }: LiveRef,
+  { kind, scope, identity, secret = [] }: LiveRef,
 ): Promise<LiveResource<FieldValues>> {
   const api = await liveSpec(kind).connect(await run.env.accounts.connect(scope));
-  const live = await api.readOne(identity);
-  if (live) return live;
+  const live: LiveResource<FieldValues> | null | undefined = await api.readOne(identity);
+  if (live) {
+    const kept = Object.fromEntries(secret.map((field) => [field, live.values[field]]));
+    return {
+      values: concealed(live.values, secret),
+      write: (values) => live.write({ ...values, ...kept }),
+    };
+  }
   throw new SchedfixError(
     'live-changed',
     `${address} is gone from AWS, and schedfix creates nothing. Scan again.`,

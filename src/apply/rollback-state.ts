@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { reverseEditsOf, stateWritesOf, type Progress } from '../journal/history.js';
+import { lastSettled, reverseEditsOf, stateWritesOf, type Progress } from '../journal/history.js';
+import { startIsNextRun } from '../kinds/index.js';
 import { groupBy, unique } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
@@ -8,6 +9,7 @@ import { toInstant } from '../model/instant.js';
 import type { Location } from '../model/location.js';
 import type { AwsStep } from '../model/plan.js';
 import type { StateEdit } from '../model/state.js';
+import { touches, type Instant } from '../model/values.js';
 import { readState } from '../state/read.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
 import { writeAws } from './aws-write.js';
@@ -23,12 +25,18 @@ import { awsUndo, stateUndo } from './undo.js';
 /** Checks that a resource can be undone in state and in AWS. Then undoes it in AWS, and gives the edits for the state. */
 async function undoResource(
   task: Task,
-  state: Resources | null,
+  written: Written | null,
   undo: readonly StateEdit[],
   steps: readonly AwsStep[],
 ): Promise<StateEdit[]> {
-  const edits = state ? stateUndo(state, undo) : [];
   const now = toInstant(Date.now());
+  const due = written ? stateUndo(written.resources, undo) : [];
+  const kept = written && newerStart(written, undo, due, now);
+  if (kept)
+    task.notes.push(
+      `${kept.address} keeps the start that a later update or refresh stored, since the old one has passed.`,
+    );
+  const edits = due.filter((edit) => edit !== kept);
   for (const step of steps.slice(1))
     awsUndo(step, (await readLive(task.run, step.address, step.ref)).values, now);
   for (const step of steps) {
@@ -47,6 +55,24 @@ interface Written {
   readonly locked: LockedState;
   readonly snapshot: Snapshot;
   readonly resources: Resources;
+  /** Something has written to the stack since the run's own Pulumi update. */
+  readonly hasMovedOn: boolean;
+}
+
+/** The edit that would put a passed start over one that was stored since, and so make the next update fail. */
+function newerStart(
+  { resources, hasMovedOn }: Written,
+  undo: readonly StateEdit[],
+  due: readonly StateEdit[],
+  now: Instant,
+): StateEdit | undefined {
+  const edit = due.find(({ field }) => field === 'startTime');
+  const kind = edit && resources.get(edit.address)?.kind;
+  if (!kind || !startIsNextRun(kind) || edit.from === null || edit.to === null || String(edit.to) > now)
+    return undefined;
+  const isOurs = undo.some(({ field, from }) => field === 'startTime' && from === edit.from);
+  // Beside the old expression or zone, the start of the new one would be a run of its own.
+  return (hasMovedOn || !isOurs) && !touches(due, 'schedule', 'timeZone') ? edit : undefined;
 }
 
 /** A state that can no longer be patched must stop the rollback before AWS is touched. */
@@ -69,7 +95,9 @@ async function readWritten(
   await locked.checkDigest();
   // A data folder that is too small for the backup must show before AWS is written.
   if (!snapshot.encrypted) await task.run.journal.backUp(task.source, snapshot.bytes);
-  return { location, locked, snapshot, resources: byAddress(state) };
+  const settled = lastSettled(writes);
+  const hasMovedOn = settled?.type === 'pulumi-outcome' && settled.hash !== sha256(snapshot.bytes);
+  return { location, locked, snapshot, resources: byAddress(state), hasMovedOn };
 }
 
 async function writeBack(
@@ -92,12 +120,11 @@ async function undoAll(task: Task, progress: Progress, written: Written | null):
     progress.writes.flatMap((write) => (write.type === 'aws-write' ? [write.step] : [])).reverse(),
     ({ address }) => address,
   );
-  const resources = written?.resources ?? null;
   const edits: StateEdit[] = [];
   const failures: SchedfixError[] = [];
   for (const address of unique([...steps.keys(), ...undo.keys()]).sort()) {
     try {
-      edits.push(...(await undoResource(task, resources, undo.get(address) ?? [], steps.get(address) ?? [])));
+      edits.push(...(await undoResource(task, written, undo.get(address) ?? [], steps.get(address) ?? [])));
     } catch (error) {
       if (!(error instanceof SchedfixError)) throw error;
       failures.push(error);

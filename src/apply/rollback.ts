@@ -33,6 +33,7 @@ async function rollBack(task: Task, progress: Progress, plan: AnyPlan | null, en
   const edits = writes.filter((write) => write.type === 'configuration-write');
   if (edits.length > 0) return restoreFile(task, edits);
   const location = placeOf(progress);
+  await task.enter(entry?.type === 'state' ? entry.location : location);
   return rollBackState(task, progress, location && withLockTable(location, plan, task.run.options));
 }
 
@@ -42,13 +43,7 @@ export async function rollBackRun(options: RollbackOptions): Promise<RunResult> 
   const folder = new DataFolder(here.cwd, options.dataDir);
   const cwd = baseOf(undoable, folder, here.cwd);
 
-  const run = await openRun(
-    undoable.run,
-    'rollback',
-    folder,
-    { ...here, cwd, stores: { ...here.stores, cwd } },
-    options,
-  );
+  const run = await openRun(undoable.run, 'rollback', folder, here.from(cwd), options);
   try {
     const { plan } = undoable;
     const entries = new Map(plan?.entries.map((entry) => [entry.source, entry]));

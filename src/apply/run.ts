@@ -1,5 +1,5 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { Environment } from '../environment/open.js';
+import { environmentFor, type Environment } from '../environment/open.js';
 import type { CommonOptions } from '../environment/options.js';
 import type { DataFolder } from '../journal/data-folder.js';
 import { progressOf, type Progress } from '../journal/history.js';
@@ -10,6 +10,7 @@ import { unfinishedWrites, type UnfinishedWrite } from '../journal/unfinished.js
 import { cached } from '../model/collections.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
 import type { Repair } from '../model/finding.js';
+import type { Location } from '../model/location.js';
 import type { Change } from '../model/results.js';
 import type { FieldChange } from '../model/values.js';
 import { JournalWriter } from './journal-writer.js';
@@ -40,16 +41,25 @@ export interface OpenRun {
 
 /** The work on one state or file. It collects the changes and notes that the outcome reports. */
 export class Task {
-  readonly run: OpenRun;
   readonly source: string;
   readonly changes: Change[] = [];
   readonly notes: string[] = [];
   hasWritten = false;
   #hadWritten = false;
+  #run: OpenRun;
 
   constructor(run: OpenRun, source: string) {
-    this.run = run;
+    this.#run = run;
     this.source = source;
+  }
+
+  get run(): OpenRun {
+    return this.#run;
+  }
+
+  /** From here on, reaches the store and AWS with the variables of the state's own target. */
+  async enter(location: Location | null): Promise<void> {
+    this.#run = { ...this.#run, env: await environmentFor(this.#run.env, this.source, location) };
   }
 
   /** Journals a write before it is made. An abort stops the task here, and never between this record and the write. */

@@ -10,6 +10,7 @@ import type { Snapshot } from '../stores/store.js';
 import { checkGuards, pendingChanges, writeAws } from './aws-write.js';
 import { changedInAws, readLive } from './live-resource.js';
 import { withLock } from './lock.js';
+import { notesOnExport, notesOnStarts } from './pulumi/afterwards.js';
 import { readRecovered } from './recover.js';
 import type { Task } from './run.js';
 import { backUp, preparePatch, reportPatch, writeState, type Patch } from './state-write.js';
@@ -70,7 +71,10 @@ async function writeOutput(task: Task, output: string, patch: Patch): Promise<vo
     await writeFileSafely(output, resolve(run.env.cwd, output), patch.bytes, 0o600);
     reportPatch(task, patch);
   }
-  task.notes.push(`The patched state is in ${output}.`);
+  task.notes.push(
+    `The patched state is in ${output}.`,
+    ...notesOnExport({ type: 'file', path: output }, patch.bytes),
+  );
 }
 
 interface Destination {
@@ -101,6 +105,7 @@ async function carryOut(
 
   for (const step of writes) await writeAws(task, step, (live) => pendingChanges(step, live));
   await destination.write(patch);
+  task.notes.push(...notesOnStarts(entry));
 }
 
 export async function applyStateEntry(task: Task, entry: StateEntry): Promise<void> {

@@ -6,6 +6,7 @@ import type { StateEdit } from '../model/state.js';
 import { patchState } from '../state/patch.js';
 import { storeOf } from '../stores/registry.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
+import { notesOnExport } from './pulumi/afterwards.js';
 import type { Task } from './run.js';
 import { holds } from './stored.js';
 
@@ -78,5 +79,6 @@ export async function writeState(
       `${source} does not hold the patched values after the write. Check it, and undo the run with: schedfix rollback`,
     );
   reportPatch(task, patch);
+  task.notes.push(...notesOnExport(location, stored));
   return stored;
 }

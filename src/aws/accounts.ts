@@ -1,11 +1,13 @@
 import type { Access, AwsCredentialIdentityProvider, MfaCodeProvider } from '../model/access.js';
 import { cached } from '../model/collections.js';
+import type { Env } from '../model/env.js';
 import { SchedfixError } from '../model/errors.js';
 import type { Scope } from '../model/resource.js';
 import type { Settings } from '../model/settings.js';
 import { callAws } from './call.js';
 import type { Login } from './client-config.js';
 import { Connection } from './connection.js';
+import { namesCredentials } from './credential-variables.js';
 import type * as Identity from './identity.js';
 import type { Caller } from './identity.js';
 import { checkRegion } from './region.js';
@@ -60,21 +62,28 @@ export class Accounts {
   readonly #options: AccessOptions;
   readonly #settings: Settings;
   readonly #signal: AbortSignal | undefined;
+  readonly #env: Env | undefined;
   readonly #logins = new Map<string | undefined, Promise<Login>>();
   readonly #callers = askOnce<Caller>();
   readonly #verified = askOnce<Login>();
   readonly #connections = new Map<string, Promise<Connection>>();
   #defaultRegion: Promise<string | null> | undefined;
 
-  constructor(options: AccessOptions, settings: Settings, signal?: AbortSignal) {
-    this.#options = options;
+  constructor(options: AccessOptions, settings: Settings, signal?: AbortSignal, env?: Env) {
+    // What one target says is more specific than what the whole call does.
+    this.#options = namesCredentials(env)
+      ? { ...options, profile: undefined, credentials: undefined }
+      : options;
+    this.#env = env;
     this.#settings = settings;
     this.#signal = signal;
   }
 
   async defaultRegion(): Promise<string | null> {
     const { region, profile } = this.#options;
-    return region ?? (this.#defaultRegion ??= identity().then((sdk) => sdk.configuredRegion(profile)));
+    return (
+      region ?? (this.#defaultRegion ??= identity().then((sdk) => sdk.configuredRegion(profile, this.#env)))
+    );
   }
 
   /** The account of the user's own credentials. */
@@ -110,8 +119,8 @@ export class Accounts {
     const { credentials, profile: ownProfile, mfaCode } = this.#options;
     return cached(this.#logins, profile, async () =>
       credentials && profile === undefined
-        ? { credentials }
-        : (await identity()).chainLogin(region, profile ?? ownProfile, mfaCode),
+        ? { credentials, env: this.#env }
+        : (await identity()).chainLogin(region, profile ?? ownProfile, mfaCode, this.#env),
     );
   }
 
@@ -127,7 +136,7 @@ export class Accounts {
     const { partition, account, region } = scope;
     const injected = this.#options.credentialsFor?.(account);
     const { profile, role, externalId }: Access = injected ? {} : this.#accessTo(account);
-    const login = injected ? { credentials: injected } : await this.#login(region, profile);
+    const login = injected ? { credentials: injected, env: this.#env } : await this.#login(region, profile);
     if (role === undefined) {
       checkCaller(await this.#callerOf(login, region), scope);
       return login;

@@ -2,6 +2,7 @@ import { state as nodeVersionNotice } from '@aws-sdk/core/client';
 import { parseKnownFiles } from '@smithy/core/config';
 import { StandardRetryStrategy } from '@smithy/core/retry';
 import type { AwsCredentialIdentityProvider } from '../model/access.js';
+import { overProcessEnv, type Env } from '../model/env.js';
 import { attemptsFor } from './failures.js';
 import { openAgents, type Agents } from './network.js';
 import { checkRegion } from './region.js';
@@ -26,9 +27,15 @@ export interface Profile {
   readonly settings?: Readonly<Record<string, string | undefined>>;
 }
 
-export async function readProfile(chosen: string | undefined): Promise<Profile> {
-  const name = chosen ?? [process.env.AWS_PROFILE, process.env.AWS_DEFAULT_PROFILE].find(Boolean);
-  return { name, settings: (await parseKnownFiles({}))[name ?? 'default'] };
+export async function readProfile(chosen: string | undefined, env?: Env): Promise<Profile> {
+  const { AWS_PROFILE, AWS_DEFAULT_PROFILE } = overProcessEnv(env);
+  const name = chosen ?? [AWS_PROFILE, AWS_DEFAULT_PROFILE].find(Boolean);
+  return { name, settings: (await parseKnownFiles(profileFiles(env)))[name ?? 'default'] };
+}
+
+/** The SDK looks only at `process.env`, so it is told where a target keeps its profiles. */
+export function profileFiles(env: Env = {}): { filepath?: string; configFilepath?: string } {
+  return { filepath: env.AWS_SHARED_CREDENTIALS_FILE, configFilepath: env.AWS_CONFIG_FILE };
 }
 
 /** How requests travel, whoever signs them and wherever they go. */
@@ -36,16 +43,18 @@ export interface Transport {
   readonly retryStrategy: StandardRetryStrategy;
   readonly disableClockSkewCorrection: true;
   readonly requestHandler: Agents & { connectionTimeout: number; socketTimeout: number };
+  readonly endpoint?: string;
 }
 
-export async function openTransport({ settings }: Profile): Promise<Transport> {
+export async function openTransport({ settings }: Profile, env?: Env): Promise<Transport> {
   const timeout = Number(process.env.SCHEDFIX_AWS_TIMEOUT_MS) || 30_000;
-  const agents = await openAgents([process.env.AWS_CA_BUNDLE, settings?.ca_bundle].find(Boolean));
+  const agents = await openAgents([overProcessEnv(env).AWS_CA_BUNDLE, settings?.ca_bundle].find(Boolean));
   return {
     retryStrategy,
     // schedfix judges starts and ends by this machine's clock, so a wrong one must not be hidden.
     disableClockSkewCorrection: true,
     requestHandler: { ...agents, connectionTimeout: Math.min(timeout, 10_000), socketTimeout: timeout },
+    ...(env?.AWS_ENDPOINT_URL && { endpoint: env.AWS_ENDPOINT_URL }),
   };
 }
 
@@ -53,20 +62,22 @@ export async function openTransport({ settings }: Profile): Promise<Transport> {
 export interface Login {
   readonly credentials: AwsCredentialIdentityProvider;
   readonly profile?: string;
+  /** The variables of the target that it is for. */
+  readonly env?: Env;
 }
 
-export interface ClientConfig extends Login, Transport {
+export interface ClientConfig extends Omit<Login, 'env'>, Transport {
   readonly region: string;
 }
 
 /** The settings of every SDK client. */
 export async function clientConfig(
   region: string,
-  { credentials, profile: chosen }: Login,
+  { credentials, profile: chosen, env }: Login,
 ): Promise<ClientConfig> {
-  const profile = await readProfile(chosen);
+  const profile = await readProfile(chosen, env);
   return {
-    ...(await openTransport(profile)),
+    ...(await openTransport(profile, env)),
     region: checkRegion(region),
     credentials,
     profile: profile.name,

@@ -8,20 +8,28 @@ import {
 } from '@aws-sdk/credential-providers';
 import type { AwsCredentialIdentityProvider, MfaCodeProvider } from '../model/access.js';
 import { cached } from '../model/collections.js';
+import { overProcessEnv, type Env } from '../model/env.js';
 import { messageOf, SchedfixError } from '../model/errors.js';
 import { callAws } from './call.js';
 import {
   clientConfig,
   openTransport,
+  profileFiles,
   readProfile,
   SILENT,
   type Login,
   type Profile,
 } from './client-config.js';
+import { namesCredentials } from './credential-variables.js';
 
 export interface Caller {
   readonly partition: string;
   readonly account: string;
+}
+
+interface TokenFile {
+  readonly webIdentityTokenFile: string;
+  readonly roleArn: string;
 }
 
 /** A role's credentials, fetched on first use and again shortly before they expire. */
@@ -63,7 +71,7 @@ function refuseMfa(serial: string): never {
 async function profileCredentials(
   region: string,
   profile: Profile,
-  { mfaCode, hasTokenFile }: { mfaCode: MfaCodeProvider; hasTokenFile: boolean },
+  { mfaCode, tokenFile, env }: { mfaCode: MfaCodeProvider; tokenFile?: TokenFile; env?: Env },
 ): Promise<AwsCredentialIdentityProvider> {
   const { name, settings } = profile;
   const noSuchProfile = (cause?: unknown): SchedfixError =>
@@ -75,17 +83,21 @@ async function profileCredentials(
   // The SDK would go on to the machine's own role.
   if (!settings && name !== undefined && name !== 'default') throw noSuchProfile();
 
-  const withoutRole = hasTokenFile ? fromTokenFile : fromNodeProviderChain;
+  // The chain would take the process's own keys before a target's default profile.
+  const isTargetsProfile = settings !== undefined && namesCredentials(env);
+  const withoutRole = tokenFile ? fromTokenFile : isTargetsProfile ? fromIni : fromNodeProviderChain;
   const provider = (settings?.role_arn ? fromIni : withoutRole)({
     profile: name,
+    ...profileFiles(env),
+    ...tokenFile,
     logger: SILENT,
     // No region here, since it would replace a profile's sso_region.
-    clientConfig: await openTransport(profile),
+    clientConfig: await openTransport(profile, env),
     // The SDK asks before it knows that the source profile works, and crashes the process if that fails meanwhile.
     // So the real question waits for `roleAssumer`.
     mfaCodeProvider: () => Promise.resolve(''),
     async roleAssumer(source, role) {
-      const base = { credentials: () => Promise.resolve(source), profile: name };
+      const base = { credentials: () => Promise.resolve(source), profile: name, env };
       return (await roleLogin(base, settings?.region ?? region, role, mfaCode)).credentials();
     },
   });
@@ -106,27 +118,38 @@ export async function chainLogin(
   region: string,
   chosen: string | undefined,
   mfaCode?: MfaCodeProvider,
+  env?: Env,
 ): Promise<Login> {
-  const { AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_WEB_IDENTITY_TOKEN_FILE, AWS_ROLE_ARN } =
-    chosen === undefined ? process.env : ({} as NodeJS.ProcessEnv);
-  if (AWS_ACCESS_KEY_ID && AWS_SECRET_ACCESS_KEY) return { credentials: fromEnv() };
+  const variables = chosen === undefined ? overProcessEnv(env) : {};
+  const { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey } = variables;
+  if (accessKeyId && secretAccessKey) {
+    const keys = { accessKeyId, secretAccessKey, sessionToken: variables.AWS_SESSION_TOKEN };
+    return { credentials: namesCredentials(env) ? () => Promise.resolve(keys) : fromEnv(), env };
+  }
 
-  const profile = await readProfile(chosen);
-  const hasTokenFile = Boolean(AWS_WEB_IDENTITY_TOKEN_FILE && AWS_ROLE_ARN);
+  const profile = await readProfile(chosen, env);
+  const { AWS_WEB_IDENTITY_TOKEN_FILE: webIdentityTokenFile, AWS_ROLE_ARN: roleArn } = variables;
+  const tokenFile = webIdentityTokenFile && roleArn ? { webIdentityTokenFile, roleArn } : undefined;
+  if (namesCredentials(env) && !tokenFile && !profile.settings && profile.name === undefined)
+    throw new SchedfixError(
+      'no-credentials',
+      "The target's env names AWS credentials, but they are incomplete. Give it both keys, a profile, or a token file with its role.",
+    );
   const open = (): Promise<AwsCredentialIdentityProvider> =>
-    profileCredentials(region, profile, { mfaCode: mfaCode ?? refuseMfa, hasTokenFile });
-  if (!mfaCode || !profile.settings?.role_arn) return { credentials: await open(), profile: chosen };
+    profileCredentials(region, profile, { mfaCode: mfaCode ?? refuseMfa, tokenFile, env });
+  if (!mfaCode || !profile.settings?.role_arn) return { credentials: await open(), profile: chosen, env };
   const byProfile = sessions.get(mfaCode) ?? new Map<string, Promise<AwsCredentialIdentityProvider>>();
   sessions.set(mfaCode, byProfile);
-  return { credentials: await cached(byProfile, JSON.stringify(profile), open), profile: chosen };
+  return { credentials: await cached(byProfile, JSON.stringify(profile), open), profile: chosen, env };
 }
 
 /** The region that the AWS CLI would use. */
-export async function configuredRegion(chosen: string | undefined): Promise<string | null> {
-  const fromEnvironment = [process.env.AWS_REGION, process.env.AWS_DEFAULT_REGION].find(Boolean);
+export async function configuredRegion(chosen: string | undefined, env?: Env): Promise<string | null> {
+  const { AWS_REGION, AWS_DEFAULT_REGION } = overProcessEnv(env);
+  const fromEnvironment = [AWS_REGION, AWS_DEFAULT_REGION].find(Boolean);
   if (fromEnvironment) return fromEnvironment;
-  const { name } = await readProfile(chosen);
-  return new STSClient({ profile: name }).config.region().catch(() => null);
+  const { name, settings } = await readProfile(chosen, env);
+  return settings?.region ?? new STSClient({ profile: name }).config.region().catch(() => null);
 }
 
 export async function whoIs(login: Login, region: string, signal?: AbortSignal): Promise<Caller> {

@@ -1,10 +1,14 @@
 import type { AccessOptions } from '../aws/accounts.js';
 import type { Listener } from '../model/events.js';
+import type { Target } from '../model/location.js';
+import type { PulumiStack } from '../model/pulumi-stack.js';
 import type { Settings } from '../model/settings.js';
 import type { Shard } from '../model/shard.js';
 
 /** What every library function takes. An option does what the flag of its name does. */
 export interface CommonOptions extends AccessOptions {
+  /** By default the targets in the settings, else `.`. `apply` and `rollback` take from them only each state's `env`. */
+  readonly targets?: readonly (string | Target | PulumiStack)[];
   /** The path of a settings file, or its content. By default `schedfix.yaml`, if there is one. */
   readonly settings?: string | Settings;
   readonly concurrency?: number;
@@ -20,3 +24,6 @@ export interface CommonOptions extends AccessOptions {
   readonly signal?: AbortSignal;
   readonly onEvent?: Listener;
 }
+
+/** The targets that each plan in memory was made from, so that `apply` has their `env` without being told again. */
+export const plannedTargets = new WeakMap<object, CommonOptions['targets']>();

@@ -13,7 +13,7 @@ import {
   type Setup,
   type Simulation,
 } from './simulation.js';
-import { asApplied, asIntended } from './values.js';
+import { asApplied, asIntended, secretsIn } from './values.js';
 
 type Action = Subject<ActionKind>;
 
@@ -125,7 +125,9 @@ export class Forecast {
     const takesNew = (): boolean => !this.isCompared && !this.isPlanned;
     const standing = ({ name, subjects, live, displaced }: Member): ScheduledAction[] => {
       if (live.status !== 'unknown')
-        return live.status === 'found' ? [scheduledAction(name, live.values)] : [];
+        return live.status === 'found'
+          ? [scheduledAction(name, { ...live.values, ...secretsIn(subjects[0]) })]
+          : [];
       if (displaced?.stored) return [scheduledAction(name, displaced.stored)];
       const subject = subjects.find(({ stored }) => stored !== null || takesNew());
       return subject ? [scheduledAction(name, asIntended(subject, this.now))] : [];

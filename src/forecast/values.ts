@@ -1,5 +1,11 @@
 // An action's values as a simulation takes them: as last applied, as in AWS, or as the next apply sends them.
-import { effectiveSizes, effectiveTiming, omittedSize, windowErasure } from '../kinds/effective.js';
+import {
+  effectiveSizes,
+  effectiveTiming,
+  hasSecretTiming,
+  omittedSize,
+  windowErasure,
+} from '../kinds/effective.js';
 import { SPECS, startIsNextRun } from '../kinds/index.js';
 import { declaredValue, type ActionKind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
@@ -38,9 +44,19 @@ export function asApplied(action: Action, before?: ActionValues | null): Values 
   return { ...values, startTime: sent('startTime'), endTime: sent('endTime') };
 }
 
+export function secretsIn(
+  action: Pick<Action, 'secret'> = {},
+): Pick<Values, 'unknownSizes' | 'unknownTiming'> {
+  return {
+    unknownSizes: SIZE_FIELDS.filter((field) => action.secret?.includes(field)),
+    unknownTiming: hasSecretTiming(action) ? 'Its expression, zone or window is a Pulumi secret.' : null,
+  };
+}
+
 /** What is not known of an action that is only in a configuration, which computes it. */
-function gapsIn({ kind, stored, declared, fromClock }: Action): Omit<Values, keyof ActionValues> {
-  if (stored) return { unknownSizes: [], unknownTiming: null, isNew: false };
+function gapsIn(action: Action): Omit<Values, keyof ActionValues> {
+  const { kind, stored, declared, fromClock } = action;
+  if (stored) return { ...secretsIn(action), isNew: false };
   const isComputed = (field: keyof ActionValues): boolean =>
     declared[field] === undefined && !fromClock?.includes(field);
   let unknownTiming = null;

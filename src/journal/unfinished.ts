@@ -36,7 +36,9 @@ export function stateKey(location: Location, cwd: string): string {
   };
   if ('path' in location) return real(location.path);
   if ('bucket' in location) return `s3://${location.bucket}/${location.key}`;
-  return 'stack' in location ? `${real(location.dir)}#${location.stack}` : JSON.stringify(location);
+  if (!('stack' in location)) return JSON.stringify(location);
+  // A target's `env` can put a stack of the same name in another backend.
+  return [location.inlineProject ?? real(location.dir), location.stack, location.env].join('#');
 }
 
 function isAtomic({ location }: StateWrite | PulumiWrite): boolean {

@@ -91,3 +91,8 @@ export function windowErasure({ kind, tool, providerVersion }: Resource): string
   const provider = tool === 'pulumi' ? 'pulumi-aws' : 'AWS provider';
   return `${provider} ${providerVersion} erases the window on every edit. Upgrade to ${fixedIn} or later.`;
 }
+
+/** Whether a Pulumi secret hides when an action runs. */
+export function hasSecretTiming({ secret }: Pick<Resource, 'secret'>): boolean {
+  return secret?.some((field) => ['schedule', 'timeZone', 'startTime', 'endTime'].includes(field)) === true;
+}

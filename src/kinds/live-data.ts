@@ -1,7 +1,7 @@
 import { cached } from '../model/collections.js';
 import type { ActionKind, Kind, LiveKind, Named, ParentKind, Values } from '../model/resource.js';
 import type { FailedRun, Live, Observation } from '../model/subject.js';
-import type { Instant, ParentValues } from '../model/values.js';
+import { concealed, type Field, type Instant, type ParentValues } from '../model/values.js';
 import { isAction, isParent } from './index.js';
 import { familyKey } from './keys.js';
 
@@ -44,6 +44,13 @@ export class LiveData {
     if (isParent(item)) this.family(item).parent = { status: 'found', values: item.values };
     else this.family(item).members.set(item.identity.name, item.values);
     if (isAction(item)) this.scheduled.set(familyKey(item), item);
+  }
+
+  /** Forgets the values that a state keeps secret, so that no report or plan holds AWS's copy of them. */
+  conceal(named: Named<LiveKind>, fields: readonly Field[]): void {
+    const { members } = this.family(named);
+    const values = members.get(named.identity.name);
+    if (values) members.set(named.identity.name, concealed(values, fields));
   }
 
   observe(named: Named<LiveKind>): Observation<LiveKind> {

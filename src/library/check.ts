@@ -3,6 +3,7 @@
 import { formatPath } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import { SEVERITIES } from '../model/finding.js';
+import { isPulumiStack } from '../model/pulumi-stack.js';
 import type { Shard } from '../model/shard.js';
 import { didYouMean } from '../model/suggest.js';
 import { whyNoZone } from '../schedule/local-time.js';
@@ -131,7 +132,9 @@ const CHECKS: Record<keyof Options, Check> = {
 async function checkDocuments({ settings, targets = [] }: Options): Promise<void> {
   if (!isObject(settings) && targets.every((target) => isText(target) && target !== '')) return;
   const { settingsSchema, targetSchema } = await import('../settings/schema.js');
-  const [issue] = targetSchema.array().safeParse(targets).error?.issues ?? [];
+  const [issue] =
+    targetSchema.array().safeParse(targets.map((target) => (isPulumiStack(target) ? target.name : target)))
+      .error?.issues ?? [];
   if (issue)
     throw new SchedfixError(
       'usage',

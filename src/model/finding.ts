@@ -4,6 +4,7 @@ import type { Field, FieldChange, Value } from './values.js';
 
 export const RULE_IDS = [
   'stale-start-time',
+  'start-will-go-stale',
   'pinned-start-time',
   'lost-end-time',
   'overdue-action',

@@ -1,5 +1,12 @@
+import type { Env } from './env.js';
+
 /** Where a state lives, as plain data: plans and journals store it. Paths are relative to the working folder. */
-export type Location =
+export type Location = StoreLocation & {
+  /** Set where its target has an `env`, which is never stored: a digest of the Pulumi backend that it names, or `own`. */
+  readonly env?: string;
+};
+
+type StoreLocation =
   | { readonly type: 'file'; readonly path: string }
   | { readonly type: 'stdin' }
   /** A Terraform folder that has no state yet. */
@@ -17,7 +24,13 @@ export type Location =
       readonly dir: string;
       readonly workspace: string | null;
     }
-  | { readonly type: 'pulumi-cli'; readonly dir: string; readonly stack: string };
+  | {
+      readonly type: 'pulumi-cli';
+      readonly dir: string;
+      readonly stack: string;
+      /** The project's name, where the program is a function and `dir` means nothing. */
+      readonly inlineProject?: string;
+    };
 
 /** A target as the user gave it, with the settings that apply to it alone. */
 export interface Target {
@@ -26,6 +39,12 @@ export interface Target {
   readonly lockTable?: string | false;
   readonly workspaces?: readonly string[] | 'all';
   readonly stacks?: readonly string[] | 'all';
+  /** Variables for this target's tool and AWS credentials, on top of the process's own. `undefined` removes one. */
+  readonly env?: Env;
+  /** The name of the variable that holds the passphrase of its Pulumi stacks. */
+  readonly passphraseEnv?: string;
+  /** The file that holds it. */
+  readonly passphraseFile?: string;
   /** `{workspace}` in a path stands for the workspace's name. */
   readonly varFiles?: readonly string[];
 }

@@ -3,10 +3,14 @@ import type { Repair, RuleId } from './finding.js';
 import type { Location } from './location.js';
 import type { ActionKind, Kind, LiveKind, Named, Scope, Tool } from './resource.js';
 import type { Shard } from './shard.js';
-import type { ActionValues, FieldValues, FieldChange, Instant, ServiceValues } from './values.js';
+import type { ActionValues, Field, FieldValues, FieldChange, Instant, ServiceValues } from './values.js';
 
 /** The keys of one thing in AWS. */
-export type LiveRef<K extends LiveKind = LiveKind> = Named<K> & { readonly scope: Scope };
+export type LiveRef<K extends LiveKind = LiveKind> = Named<K> & {
+  readonly scope: Scope;
+  /** The fields that are Pulumi secrets. A write keeps their live values, and no plan or journal holds them. */
+  readonly secret?: readonly Field[];
+};
 
 /** What made a step safe when it was planned. It is checked again just before the write. */
 export type Guard =

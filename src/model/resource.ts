@@ -62,6 +62,14 @@ export interface NameKeys {
   readonly action?: string | undefined;
 }
 
+/** What a Pulumi project's settings say. */
+export interface PulumiProject {
+  /** Its `Pulumi.yaml`. An inline program has none. */
+  readonly file?: string;
+  /** A plain `pulumi up` refreshes first. */
+  readonly refreshes: boolean;
+}
+
 export interface ResourceOf<K extends Kind> {
   readonly kind: K;
   readonly tool: Tool;
@@ -81,6 +89,12 @@ export interface ResourceOf<K extends Kind> {
   readonly fromClock?: readonly Field[];
   /** Pulumi's record of a failed update. It may quote secrets: match on it, never show it. */
   readonly initErrors?: readonly string[];
+  /** The fields that are Pulumi secrets. Each is unknown, and stands as `null` in stored and live values. */
+  readonly secret?: readonly Field[];
+  /** Absent where the project's folder is not known. */
+  readonly project?: PulumiProject;
+  /** Where a Pulumi program creates it. The file is relative to the project's folder unless `project` names that. */
+  readonly programPosition?: Position;
   /** The version of the Terraform AWS provider, or of pulumi-aws. */
   readonly providerVersion?: string;
   /** The line on which it opens in the text of its state, from 1. Not known for `show -json` output. */
@@ -92,8 +106,6 @@ export interface ResourceOf<K extends Kind> {
   readonly isRemoved?: true;
   /** Where the user's own files declare it: its block, or what they pass to a downloaded module. */
   readonly origin?: Position;
-  /** Where a Pulumi program creates it. */
-  readonly programPosition?: Position;
   readonly origins?: Partial<Record<Field, Origin>>;
   /** The address of the group or scalable target that an action's configuration refers to. */
   readonly parentAddress?: string;

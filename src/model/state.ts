@@ -9,7 +9,8 @@ export type StateFormat =
   | 'terraform-show'
   | 'terraform-plan'
   | 'pulumi-export'
-  | 'pulumi-checkpoint';
+  | 'pulumi-checkpoint'
+  | 'pulumi-preview';
 
 /** A state reduced to the few resources that rules look at. Plain data, holding nothing else of the state. */
 export interface State {
@@ -23,6 +24,8 @@ export interface State {
   readonly displaced?: readonly Resource[];
   /** Of a plan: its root variables, but for the sensitive ones. They may hold secrets all the same. */
   readonly variables?: Readonly<Record<string, unknown>>;
+  /** Of a Pulumi preview: it leaves out resources that do not change. */
+  readonly omitsUnchanged?: true;
   /** One for each relevant resource that could not be read, and so is not in `resources`. */
   readonly unreadable: readonly Problem[];
   /** The types of its resources that hold scheduled actions which no rule reads. */

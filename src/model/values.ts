@@ -72,3 +72,8 @@ export function withChanges<V extends FieldValues>(values: V, changes: readonly 
 export function touches(changes: readonly FieldChange[], ...fields: Field[]): boolean {
   return changes.some(({ field }) => fields.includes(field));
 }
+
+/** The values with `null` in place of some that must not be seen. */
+export function concealed<V extends FieldValues>(values: V, fields: readonly Field[] = []): V {
+  return { ...values, ...Object.fromEntries(fields.map((field) => [field, null])) };
+}

@@ -1,4 +1,4 @@
-import { windowErasure } from '../kinds/effective.js';
+import { hasSecretTiming, windowErasure } from '../kinds/effective.js';
 import { isAction, startIsNextRun } from '../kinds/index.js';
 import type { ActionKind } from '../model/resource.js';
 import { isCopy, type ScannedState } from '../model/scanned.js';
@@ -81,7 +81,15 @@ function mayAwaitApply({ subject, changes }: Intent): boolean {
 }
 
 function* toRoute(intent: Intent, state: ScannedState, context: PlanContext): Generator<Obstacle> {
-  if (intent.target === 'state') {
+  if (touches(intent.changes, ...(intent.subject.secret ?? []))) {
+    yield { reason: 'The value is a Pulumi secret, which schedfix never changes.', flag: null };
+  } else if (hasSecretTiming(intent.subject) && (intent.target === 'aws' || context.via === 'pulumi')) {
+    yield {
+      reason:
+        'A write to AWS is checked against the expression, zone and window, and one of them is a Pulumi secret.',
+      flag: intent.target === 'aws' ? null : '--via aws',
+    };
+  } else if (intent.target === 'state') {
     if (context.via === 'state' && mayAwaitApply(intent))
       yield {
         reason: 'The window may have been cleared so that the next apply sends all of it.',

@@ -42,6 +42,7 @@ function refTo(kind: Kind): z.ZodObject {
     kind: z.literal(kind),
     identity,
     scope: z.object({ partition: text, account: text, region: text }),
+    secret: z.array(z.enum(Object.keys(SPECS[kind].fields))).optional(),
   });
 }
 

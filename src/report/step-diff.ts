@@ -73,10 +73,11 @@ function blockDiff({ line, before, after }: EditBlockStep): StepDiff {
 }
 
 /** Only the one key is shown: the lines around it, and the rest of its own, may hold secrets. */
-function keyDiff({ line, path, before, after }: EditValueStep, file?: string): StepDiff {
+function keyDiff({ address, line, path, before, after }: EditValueStep, file?: string): StepDiff {
+  const sign = address.startsWith('urn:pulumi:') ? ':' : ' =';
   const names = path.filter((step) => typeof step === 'string');
   const linesOf = (value: string): string[] =>
-    value === '' ? [] : `${names.at(-1) ?? ''} = ${value}`.split(/\r?\n/);
+    value === '' ? [] : `${names.at(-1) ?? ''}${sign} ${value}`.split(/\r?\n/);
   const place = [file === undefined ? `Line ${line}` : `${file}:${line}`, names.slice(0, -1).join('.')];
   return { title: place.filter(Boolean).join(', in '), lines: diffLines(linesOf(before), linesOf(after)) };
 }

@@ -1,9 +1,26 @@
-import { liveValues } from '../model/subject.js';
-import { ACTION_FIELDS, type Field } from '../model/values.js';
+import { isIgnored } from '../kinds/effective.js';
+import type { ActionKind } from '../model/resource.js';
+import { liveValues, type Subject } from '../model/subject.js';
+import { ACTION_FIELDS, type ActionValues, type Field, type Value } from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';
 import { defineRule } from './rule.js';
 import { lossOf } from './shared/restore.js';
 import { fieldWord, toolWords } from './shared/words.js';
+
+/** Why copying a live value into state waits for `--allow`. */
+function doubtOn(action: Subject<ActionKind>, field: keyof ActionValues, live: Value): string | undefined {
+  const { apply, configuration } = toolWords(action);
+  const declared = action.declared[field];
+  if (declared === undefined || declared === 'omitted' || isIgnored(action, field))
+    return action.initErrors?.length
+      ? `AWS never took the stored value, but the ${configuration} does not show which one is wanted.`
+      : 'Nothing shows which of the two values is the right one.';
+  if (!sameValue(field, declared.value, live))
+    return `The ${configuration} declares another value than AWS has, and the next ${apply} then sends it.`;
+  return action.initErrors?.length
+    ? undefined
+    : `The ${configuration} declares the live value, so this state may be out of date.`;
+}
 
 export default defineRule({
   id: 'drifted-action',
@@ -11,6 +28,7 @@ export default defineRule({
   severity: 'warning',
   kinds: ['group-schedule', 'target-action'],
   needs: 'live',
+  allowsSecrets: true,
   judge(action) {
     const { stored } = action;
     const live = liveValues(action.live);
@@ -50,7 +68,7 @@ export default defineRule({
                 target: 'state',
                 summary: `Copy the live ${fieldWord(field)} into state.`,
                 changes: [{ field, from: stored[field], to: live[field] }],
-                optIn: 'Nothing shows which of the two values is the right one.',
+                optIn: doubtOn(action, field, live[field]),
               },
             ],
       }));

@@ -39,6 +39,7 @@ export default defineRule({
   severity: 'warning',
   kinds: ['group-schedule'],
   blamesProvider: true,
+  allowsSecrets: true,
   preApply: true,
   judge(schedule, context) {
     const zeros = implicitZeros(schedule);

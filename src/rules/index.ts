@@ -18,12 +18,14 @@ import overdueAction from './overdue-action.js';
 import pinnedStartTime from './pinned-start-time.js';
 import sharedAction from './shared-action.js';
 import staleStartTime from './stale-start-time.js';
+import startWillGoStale from './start-will-go-stale.js';
 import suspendedSchedule from './suspended-schedule.js';
 import type { Rule } from './rule.js';
 
 /** Every rule, in the order in which one resource's findings are reported. */
 export const RULES: readonly Rule[] = [
   staleStartTime,
+  startWillGoStale,
   pinnedStartTime,
   lostEndTime,
   overdueAction,

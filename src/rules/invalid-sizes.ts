@@ -12,6 +12,7 @@ export default defineRule({
   severity: 'error',
   kinds: ['group-schedule', 'target-action'],
   preApply: true,
+  allowsSecrets: true,
   judge(action, context) {
     const sizes = effectiveSizes(action);
     // Whatever an omitted size breaks is implicit-zero-size's to report.

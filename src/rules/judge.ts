@@ -1,3 +1,4 @@
+import { hasSecretTiming } from '../kinds/effective.js';
 import type { Finding } from '../model/finding.js';
 import type { Declared } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
@@ -39,7 +40,9 @@ function toJudgement(rule: Rule, subject: Subject, verdict: Verdict): Judgement 
 }
 
 /** Of a Terraform plan, only what its apply sends is judged. */
-function appliesTo(rule: Rule, { kind, planned, isCloudControl }: Subject): boolean {
+function appliesTo(rule: Rule, subject: Subject): boolean {
+  const { kind, planned, isCloudControl } = subject;
+  if (hasSecretTiming(subject) && !rule.allowsSecrets) return false;
   if (isCloudControl && rule.blamesProvider) return false;
   return (
     rule.kinds.includes(kind) && (planned === undefined || (planned !== 'none' && rule.preApply === true))
@@ -52,7 +55,8 @@ export function judge(subject: Subject, rules: readonly Rule[], context: Context
     const verdicts = appliesTo(rule, subject) ? rule.judge(subject, context) : null;
     if (!verdicts) continue;
     for (const verdict of 'message' in verdicts ? [verdicts] : verdicts)
-      judgements.push(toJudgement(rule, subject, verdict));
+      if (!verdict.field || !subject.secret?.includes(verdict.field))
+        judgements.push(toJudgement(rule, subject, verdict));
   }
   return judgements;
 }

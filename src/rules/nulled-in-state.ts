@@ -44,6 +44,7 @@ export default defineRule({
   severity: 'warning',
   kinds: ['group-schedule', 'target-action'],
   blamesProvider: true,
+  allowsSecrets: true,
   judge(action, { now }) {
     const { stored, kind } = action;
     if (!stored || isGone(action, now)) return null;

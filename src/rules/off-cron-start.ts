@@ -8,6 +8,7 @@ import { isOccurrence } from '../schedule/occurrences.js';
 import { firstRunFrom, pausedUntil } from '../schedule/pause.js';
 import { defineRule } from './rule.js';
 import { dropLiveStart } from './shared/start.js';
+import { toolWords } from './shared/words.js';
 
 /** Dropping the start of a paused schedule would lift the pause. */
 function moveToRun(values: ActionValues, start: Instant, now: Instant): Repair {
@@ -44,9 +45,14 @@ export default defineRule({
 
     return {
       field: 'startTime',
-      message: `The start ${schedule.planned ? 'that this apply sends' : 'in AWS'}, ${start}, is no run of "${values.schedule}" in ${values.timeZone ?? 'UTC'}.`,
+      message: `The start ${schedule.planned ? `that this ${toolWords(schedule).apply} sends` : 'in AWS'}, ${start}, is no run of "${values.schedule}" in ${values.timeZone ?? 'UTC'}.`,
       consequence: 'A start is itself a run: the group will be resized then, and not before.',
-      ...(schedule.planned && { advice: 'Apply the plan, then repair the state.' }),
+      ...(schedule.planned && {
+        advice:
+          schedule.tool === 'pulumi'
+            ? 'Update, then repair the stack. In an Automation API program, beforeUp prevents it.'
+            : 'Apply the plan, then repair the state.',
+      }),
       repairs: [moveToRun(values, start, now)],
     };
   },

@@ -29,6 +29,8 @@ export interface Rule<K extends Kind = Kind> {
   readonly blamesProvider?: true;
   /** The rule also judges what a Terraform plan is about to send. */
   readonly preApply?: true;
+  /** The rule also judges a resource whose expression, zone or window is a Pulumi secret, and so looks unset. */
+  readonly allowsSecrets?: true;
   /** Evidence without which the rule never fires, but for a `preApply` rule on a plan. */
   readonly needs?: 'live' | 'history';
   judge(subject: Subject<K>, context: Context): Verdict | readonly Verdict[] | null;

@@ -5,7 +5,8 @@ import { liveValues, type Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 import { defineRule } from './rule.js';
 import { expiryOf, isGone } from './shared/lifetime.js';
-import { clearStoredStart, dropLiveStart } from './shared/start.js';
+import { clearStoredStart, dropLiveStart, recurs } from './shared/start.js';
+import { toolWords } from './shared/words.js';
 
 /** A run can be two minutes late, so a live start just past is about to advance. */
 const STUCK_AFTER = 5 * MINUTE;
@@ -22,9 +23,10 @@ function outlook(
   isStuck: boolean,
   isComputed: boolean,
 ): [Severity, string] {
-  if (schedule.planned) return ['error', `This apply sends it, and will fail with ${REFUSAL}.`];
+  if (schedule.planned)
+    return ['error', `This ${toolWords(schedule).apply} sends it, and will fail with ${REFUSAL}.`];
   if (!hasPassed) return ['error', `After a refresh, any change to this schedule will fail with ${REFUSAL}.`];
-  if (schedule.tool === 'pulumi')
+  if (schedule.tool === 'pulumi' && !schedule.project?.refreshes)
     return ['error', `The next update of this schedule will fail with ${REFUSAL}.`];
   if (isStuck)
     return ['error', `The next change to this schedule will fail with ${REFUSAL}, even after a refresh.`];
@@ -36,7 +38,7 @@ function outlook(
   if (schedule.live.status === 'found')
     return [
       'info',
-      `A refresh replaces it, so only a change applied with -refresh=false will fail with ${REFUSAL}.`,
+      `A refresh replaces it, so only a change applied with ${schedule.tool === 'pulumi' ? '--' : '-'}refresh=false will fail with ${REFUSAL}.`,
     ];
   return [
     'warning',
@@ -50,12 +52,13 @@ export default defineRule({
   severity: 'error',
   kinds: ['group-schedule'],
   blamesProvider: true,
+  allowsSecrets: true,
   preApply: true,
   judge(schedule, { now }) {
     const { stored, declared, tool } = schedule;
-    if (!stored?.schedule || !sendsStoredStart(schedule) || isGone(schedule, now)) return null;
+    if (!stored || !recurs(schedule) || !sendsStoredStart(schedule) || isGone(schedule, now)) return null;
     // One that has ended is created afresh, with no stored start.
-    if (schedule.live.status === 'unknown' && expiryOf(stored, now)) return null;
+    if (schedule.live.status === 'unknown' && stored.schedule && expiryOf(stored, now)) return null;
     const passed = stored.startTime !== null && stored.startTime <= now ? stored.startTime : null;
     const stuck = stuckStart(schedule);
     if (!passed && !stuck) return null;
@@ -73,7 +76,12 @@ export default defineRule({
         ? `The stored start has passed${stuck ? ', and the start in AWS is stuck in the past too' : ''}.`
         : 'The start in AWS is stuck in the past, and a refresh will copy it into state.',
       consequence,
-      ...(schedule.planned && { advice: 'Repair the state, then plan again.' }),
+      ...(schedule.planned && {
+        advice:
+          tool === 'pulumi'
+            ? 'Update with "pulumi up --refresh", or repair the stack first.'
+            : 'Repair the state, then plan again.',
+      }),
       repairs: [
         ...(passed ? [clearStoredStart(passed)] : []),
         ...(stuck ? [dropLiveStart(stuck, optIn)] : []),

@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import type { Loading } from '../declared/configuration.js';
+import type { Accounts } from '../aws/accounts.js';
 import type { Environment } from '../environment/open.js';
 import { isAction } from '../kinds/index.js';
 import type { BlindSpots } from '../model/coverage.js';
@@ -14,6 +15,7 @@ import { openStore } from '../stores/open.js';
 import type { DeclaredRoot } from './declare-root.js';
 import { isAncestor, readHistory, withEarlier, type EarlierState } from './earlier.js';
 import type { ScanOptions } from './options.js';
+import { projectReader } from './pulumi-project.js';
 import type { ReadState } from './read-fleet.js';
 import { reduce } from './reduce.js';
 import { configurationOf, isFaultOfInput, rootInputs } from './root-inputs.js';
@@ -23,6 +25,8 @@ export interface KnownState extends ReadState, Pick<DeclaredRoot, 'varFlags' | '
   readonly resources: readonly Resource[];
   readonly problems: readonly Problem[];
   readonly blindSpots: BlindSpots;
+  /** With the credentials of its target. */
+  readonly accounts: Accounts;
   readonly loading?: Loading;
 }
 
@@ -96,18 +100,20 @@ export async function addContext(
   const named = await Promise.all(previous.map((path) => readNamed(path, env)));
   const { inputsOf, hasFlags, notices: general } = rootInputs(states, options, plan, env.cwd);
 
-  const complete = async (read: ReadState): Promise<KnownState> => {
+  const withProject = projectReader(env);
+  const complete = async (found: ReadState): Promise<KnownState> => {
     signal?.throwIfAborted();
+    const [read, own] = [await withProject(found), await env.of(found.source)];
     const { state, location } = read;
-    const problems = [...state.unreadable];
+    const problems = [...read.unsettled, ...state.unreadable];
     const orProblem = (error: unknown): null => {
       signal?.throwIfAborted();
       problems.push(toProblem(error));
       return null;
     };
 
-    const inputs = inputsOf(read);
-    const configuration = await configurationOf(read, inputs, env).catch((error: unknown) => {
+    const inputs = inputsOf(read, own.stores.env);
+    const configuration = await configurationOf(read, inputs, own).catch((error: unknown) => {
       if (isFaultOfInput(error)) throw error;
       return orProblem(error);
     });
@@ -121,7 +127,7 @@ export async function addContext(
 
     const wantsHistory = deep && state.resources.some(isAction);
     const history =
-      (wantsHistory && (await readHistory(openStore(location, env.stores)).catch(orProblem))) || [];
+      (wantsHistory && (await readHistory(openStore(location, own.stores)).catch(orProblem))) || [];
     const ancestors = [...named, ...history].filter((earlier) => isAncestor(earlier, state));
     const notices = [
       ...read.notices,
@@ -140,6 +146,7 @@ export async function addContext(
       problems,
       notices,
       blindSpots,
+      accounts: own.accounts,
       loading: configuration?.loading,
     };
   };

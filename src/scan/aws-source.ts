@@ -1,5 +1,4 @@
-import { partitionOf } from '../aws/accounts.js';
-import type { Environment } from '../environment/open.js';
+import { partitionOf, type Accounts } from '../aws/accounts.js';
 import { ACTION_KINDS, liveSpec } from '../kinds/index.js';
 import type { LiveApi } from '../kinds/kind.js';
 import { LiveData } from '../kinds/live-data.js';
@@ -11,7 +10,7 @@ import type { Instant } from '../model/values.js';
 import type { Answer, LiveSource } from './live-source.js';
 import type { ScanOptions } from './options.js';
 
-export function awsSource(options: ScanOptions, { accounts }: Environment, now: Instant): LiveSource {
+export function awsSource(options: ScanOptions, accounts: Accounts, now: Instant): LiveSource {
   const ask = async (
     scope: Scope,
     kinds: readonly LiveKind[],

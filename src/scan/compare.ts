@@ -41,24 +41,26 @@ function conclude(
 }
 
 /**
- * Reads live values for the `wanted` resources, once for each account and region. The others are placed all the same:
+ * Reads live values for the `wanted` resources, once for each account, region and set of credentials. The others are placed all the same:
  * one with no ARN may turn out to manage the same action as a wanted one.
  */
 export async function compare(
-  resources: readonly Resource[],
+  sources: ReadonlyMap<Resource, LiveSource>,
   wanted: ReadonlySet<Resource>,
-  source: LiveSource,
   options: ScanOptions,
   concurrency: number,
 ): Promise<Map<Resource, Comparison>> {
   const comparisons = new Map<Resource, Comparison>();
-  const scopes = new Map<string, Promise<Scope>>();
-  const located: { resource: Comparable; scope: Scope }[] = [];
-  for (const resource of resources.filter(needsLive)) {
+  const scopes = new Map<LiveSource, Map<string, Promise<Scope>>>();
+  const located: { resource: Comparable; source: LiveSource; scope: Scope }[] = [];
+  for (const [resource, source] of sources) {
+    if (!needsLive(resource)) continue;
+    const known = cached(scopes, source, () => new Map<string, Promise<Scope>>());
     try {
       located.push({
         resource,
-        scope: await cached(scopes, placeKey(resource.place), () => source.locate(resource.place)),
+        source,
+        scope: await cached(known, placeKey(resource.place), () => source.locate(resource.place)),
       });
     } catch (error) {
       options.signal?.throwIfAborted();
@@ -71,16 +73,17 @@ export async function compare(
   const parents = new Set([...wanted].filter(isParent).filter(hasIdentity).map(familyKey));
   const isWanted = (resource: Comparable): boolean =>
     wanted.has(resource) || parents.has(familyKey(resource));
-  const batches = [...groupBy(located, ({ scope }) => placeKey(scope)).values()].filter((batch) =>
-    batch.some(({ resource }) => isWanted(resource)),
-  );
+  const batches = [...groupBy(located, ({ source }) => source).values()]
+    .flatMap((own) => [...groupBy(own, ({ scope }) => placeKey(scope)).values()])
+    .filter((batch) => batch.some(({ resource }) => isWanted(resource)));
   const advance = startPhase(options.onEvent, 'comparing', batches.length);
   await pLimit(concurrency).map(batches, async (batch) => {
-    const [{ scope }] = batch;
+    const [{ scope, source }] = batch;
     const answer = await source.read(
       scope,
       batch.flatMap(({ resource }) => (isWanted(resource) ? resource : [])),
     );
+    for (const { resource } of batch) if (resource.secret) answer.data.conceal(resource, resource.secret);
     for (const { resource } of batch) comparisons.set(resource, conclude(resource, scope, answer, options));
     advance();
   });

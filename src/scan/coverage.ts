@@ -1,11 +1,16 @@
 import { isAction } from '../kinds/index.js';
 import { unique } from '../model/collections.js';
-import type { Coverage, UnreadPath } from '../model/coverage.js';
+import type { BlindSpots, Coverage, UnreadPath } from '../model/coverage.js';
+import type { Resource } from '../model/resource.js';
 import { compareText } from '../model/text.js';
 import { unjudgedEntry } from '../state/unjudged.js';
 import type { KnownState } from './add-context.js';
 import type { ScanOptions } from './options.js';
 import { selectsAddress } from './select.js';
+
+function secretsOf({ address, secret = [] }: Resource): BlindSpots['unknown'] {
+  return secret.map((field) => ({ address, field, reason: 'a Pulumi secret, which schedfix never reads' }));
+}
 
 /** Joins the blind spots of all states to what the search left out. A folder that several of them share is listed once. */
 export function coverageOf(
@@ -21,8 +26,8 @@ export function coverageOf(
     )
     // An action that several var files give is still one.
     .flatMap((own) => unique(own.map(({ address }) => address)));
-  const unknown = states.flatMap(({ source, blindSpots }) =>
-    blindSpots.unknown
+  const unknown = states.flatMap(({ source, blindSpots, resources }) =>
+    [...blindSpots.unknown, ...resources.flatMap(secretsOf)]
       // Any of an action's unknown instances could be one that --address selects.
       .filter(({ address, field }) => field === null || selectsAddress(options, address))
       .map((entry) => ({ source, ...entry })),

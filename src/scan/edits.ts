@@ -9,11 +9,15 @@ export async function draftEditsFor(
   survey: Survey,
   options: ScanOptions,
 ): Promise<EditGroup<Intent>[]> {
-  const wanted = intents.filter(
-    ({ target, obstacles }) => target === 'configuration' && obstacles.length === 0,
-  );
-  if (wanted.length === 0) return [];
+  const all = intents.filter(({ target, obstacles }) => target === 'configuration' && obstacles.length === 0);
+  const wanted = all.filter(({ projectSetting }) => !projectSetting);
+  const settings = all.filter(({ projectSetting }) => projectSetting);
+  const inProjects =
+    settings.length === 0
+      ? []
+      : await (await import('./project-edits.js')).draftProjectEdits(settings, options.cwd ?? '.');
+  if (wanted.length === 0) return inProjects;
   const { draftEdits } = await import('../declared/edit.js');
   const { surroundingsOf } = await import('./surroundings.js');
-  return draftEdits(wanted, await surroundingsOf(survey, options));
+  return [...inProjects, ...(await draftEdits(wanted, await surroundingsOf(survey, options)))];
 }

@@ -116,7 +116,7 @@ export function fixCommands(known: KnownState, fleet: Fleet, options: ScanOption
   return ({ rule, address, repairs }, subject) => {
     const toAws = repairs.some(({ target }) => target === 'aws');
     const toConfiguration = repairs.some(({ target }) => target === 'configuration');
-    if (repairs.length === 0 || (state.readOnly && !toConfiguration)) return undefined;
+    if (repairs.length === 0 || known.needsProgram || (state.readOnly && !toConfiguration)) return undefined;
     const globs = toConfiguration ? globsOfEdit(subject, repairs) : [escapeGlob(address)];
     const account = toAws && subject.accountAssumed ? subject.place.account : options.account;
     return [

@@ -1,11 +1,8 @@
 import type { CommonOptions } from '../environment/options.js';
 import type { RuleId, Severity } from '../model/finding.js';
-import type { Target } from '../model/location.js';
 import type { VarFlag } from '../model/variables.js';
 
 export interface ScanOptions extends CommonOptions {
-  /** By default the targets in the settings, else `.`. */
-  readonly targets?: readonly (string | Target)[];
   readonly offline?: boolean;
   readonly liveFrom?: readonly string[];
   /** The account of resources that have no ARN. */

@@ -1,5 +1,7 @@
+import { plannedTargets } from '../environment/options.js';
 import { effectsOfEntries } from '../forecast/effects.js';
 import { isAction } from '../kinds/index.js';
+import { unique } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import type { RuleId } from '../model/finding.js';
 import type { Entry, Plan } from '../model/plan.js';
@@ -44,7 +46,7 @@ function withReadOnly(report: StateReport, state: ScannedState | undefined): Sta
     repairs.some(({ target }) => target !== 'configuration'),
   );
   if (!state?.readOnly || !needsWrite) return report;
-  return { ...report, status: 'incomplete', problems: [...(report.problems ?? []), state.readOnly] };
+  return { ...report, status: 'incomplete', problems: unique([...(report.problems ?? []), state.readOnly]) };
 }
 
 function lockTableNotices(entries: readonly Entry[]): Notice[] {
@@ -82,14 +84,14 @@ export async function surveyForPlan(
 export function toPlanResult<Cause extends string>(
   { result, states, fleet }: Survey,
   content: Pick<Plan<Cause>, 'entries' | 'heldBack' | 'pendingEdits'>,
-  { now, shard, lockTable }: ScanOptions,
+  { now, shard, lockTable, targets }: ScanOptions,
 ): PlanResult<Cause> {
   const subjects = new Map(
     states.flatMap(({ source, subjects }) =>
       subjects.map((subject) => [`${source} ${subject.address}`, subject]),
     ),
   );
-  return {
+  const planned: PlanResult<Cause> = {
     ...result,
     notices: [...result.notices, ...lockTableNotices(content.entries)],
     effects: effectsOfEntries(content.entries, result.now, (source, address) => {
@@ -105,6 +107,8 @@ export function toPlanResult<Cause extends string>(
       madeWith: { ...(shard && { shard }), ...(lockTable !== undefined && { lockTable }) },
     },
   };
+  plannedTargets.set(planned.plan, targets);
+  return planned;
 }
 
 export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Survey; result: PlanResult }> {

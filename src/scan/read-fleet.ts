@@ -1,17 +1,38 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Environment } from '../environment/open.js';
+import { envMark } from '../environment/target-env.js';
 import { groupBy } from '../model/collections.js';
 import type { UnreadPath } from '../model/coverage.js';
 import { toProblem } from '../model/errors.js';
 import { isInShard } from '../model/shard.js';
 import { discover } from '../stores/discover.js';
-import { nothingFound, type FoundError, type FoundState } from '../stores/discover/found.js';
+import { nothingFound, type Found, type FoundError, type FoundState } from '../stores/discover/found.js';
 import { claimOf } from '../stores/registry.js';
 import type { ScanOptions } from './options.js';
 import { reduceAll, type Reduced } from './reduce.js';
 import { checkNarrowing, targetsOf } from './targets.js';
 
-export type ReadState = FoundState & Reduced;
+export type ReadState = FoundState &
+  Reduced & {
+    /** Only a program has the variables that reach it, so no command can be printed for it. */
+    readonly needsProgram?: boolean;
+  };
+
+async function withEnvMark(found: Found, env: Environment): Promise<Found & Pick<ReadState, 'needsProgram'>> {
+  if ('error' in found) return found;
+  try {
+    const { owner } = await env.of(found.source);
+    const mark = owner && envMark(owner);
+    if (!owner || mark === undefined) return found;
+    return {
+      ...found,
+      location: { ...found.location, env: mark },
+      needsProgram: env.targets.includes(owner),
+    };
+  } catch (error) {
+    return { source: found.source, error: toProblem(error) };
+  }
+}
 
 /**
  * Only Terragrunt and Pulumi know where they keep a state, so a search may have met the same one as a file or an object.
@@ -38,13 +59,17 @@ export async function readFleet(
   env: Environment,
   pin: boolean,
 ): Promise<{ read: (ReadState | FoundError)[]; unread: UnreadPath[] }> {
-  const targets = targetsOf(options, env.settings);
+  const targets = targetsOf(options, env);
   const { found: everything, unread } = await discover(targets, env.stores, options.lockTable);
   const located = everything.filter((entry) => 'location' in entry).filter(({ tentative }) => !tentative);
   const hasNoState = located.length > 0 && located.every(({ location }) => location.type === 'configuration');
   checkNarrowing(options, targets, hasNoState);
   // A plan reads the other shards too: one of their states may manage the same action, or share a block.
-  const found = everything.filter(({ source }) => pin || isInShard(source, options.shard));
+  const found = await Promise.all(
+    everything
+      .filter(({ source }) => pin || isInShard(source, options.shard))
+      .map((entry) => withEnvMark(entry, env)),
+  );
   const states = found.filter((entry) => 'location' in entry);
   const reductionOf = await reduceAll(states, { pin, onEvent: options.onEvent }, env);
 

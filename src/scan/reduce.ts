@@ -16,13 +16,15 @@ import { looksLikeState } from '../state/resemblance.js';
 import type { FoundState } from '../stores/discover/found.js';
 import { isTerraformStateName } from '../stores/discover/names.js';
 import { openStore } from '../stores/open.js';
-import type { StoreContext } from '../stores/store.js';
+import type { Store, StoreContext } from '../stores/store.js';
 import { isTerraformFile } from '../stores/terraform/configuration.js';
 
 export interface Reduced {
   readonly state: State;
   readonly hash: string;
   readonly notices: readonly Notice[];
+  /** Why a stack may not show all that is deployed: an update is running, or was cut off. */
+  readonly unsettled: readonly Problem[];
 }
 
 /** `null` for a file that a search met, and that is no state. */
@@ -34,7 +36,12 @@ const MAX_THREADS = 8;
 /** Few enough that the threads finish together, and that progress and an abort are prompt. */
 const BATCH_SIZE = 8;
 
-const PASSED_OVER: readonly State['format'][] = ['empty', 'terraform-show', 'terraform-plan'];
+const PASSED_OVER: readonly State['format'][] = [
+  'empty',
+  'terraform-show',
+  'terraform-plan',
+  'pulumi-preview',
+];
 
 function refusal({ source }: FoundState, { code, message }: Problem): Problem {
   const isConfiguration = code === 'not-a-state' && isTerraformFile(basename(source));
@@ -42,11 +49,18 @@ function refusal({ source }: FoundState, { code, message }: Problem): Problem {
   return { code, message: `${source === '-' ? 'Standard input' : source}: ${reason}` };
 }
 
+/** A lock that cannot be looked for is no reason to withhold what was read. */
+async function lockOn(store: Store, state: State): Promise<Problem[]> {
+  const problem = await store.checkIdle(state).then(() => undefined, toProblem);
+  return problem?.code === 'state-locked' ? [problem] : [];
+}
+
 /** Reads one state, and keeps only its few relevant resources, so that a fleet's bytes never pile up. */
 export async function reduce(found: FoundState, pin: boolean, context: StoreContext): Promise<Reduction> {
   let bytes: Buffer | undefined;
   try {
-    const snapshot = await openStore(found.location, context).read();
+    const store = openStore(found.location, (await context.within?.(found.source)) ?? context);
+    const snapshot = await store.read();
     bytes = snapshot.bytes;
     const state = readState(bytes);
     // A command that failed leaves an empty pipe or file, which must not pass for a clean state.
@@ -57,7 +71,12 @@ export async function reduce(found: FoundState, pin: boolean, context: StoreCont
         `It is empty. Check the command that ${found.isPiped ? 'feeds' : 'wrote'} it.`,
       );
     if (found.tentative && PASSED_OVER.includes(state.format)) return null;
-    return { state, hash: pin ? sha256(bytes) : '', notices: snapshot.notices ?? [] };
+    const unsettled = [
+      // A plan need not look for a lock, since `apply` does.
+      ...(state.tool === 'pulumi' && !pin ? await lockOn(store, state) : []),
+      ...(state.readOnly?.code === 'pending-operations' ? [state.readOnly] : []),
+    ];
+    return { state, hash: pin ? sha256(bytes) : '', notices: snapshot.notices ?? [], unsettled };
   } catch (error) {
     context.signal?.throwIfAborted();
     if (!bytes) return { error: toProblem(error) };

@@ -5,6 +5,7 @@ import { loadConfiguration, type Configuration } from '../declared/configuration
 import type { GivenValues } from '../declared/load/root-values.js';
 import type { Environment } from '../environment/open.js';
 import { unique } from '../model/collections.js';
+import { overProcessEnv, type Env } from '../model/env.js';
 import { SchedfixError } from '../model/errors.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
@@ -29,10 +30,12 @@ function varFlagsOf({ varFiles = [], vars = [] }: ScanOptions): VarFlag[] {
   return [...varFiles.map((file) => ({ file })), ...ordered];
 }
 
-function environmentValues(): Map<string, string> {
+function environmentValues(env: Env): Map<string, string> {
   return new Map(
-    Object.entries(process.env).flatMap(([name, value = '']) =>
-      name.startsWith(ENVIRONMENT_PREFIX) ? [[name.slice(ENVIRONMENT_PREFIX.length), value] as const] : [],
+    Object.entries(env).flatMap(([name, value]) =>
+      name.startsWith(ENVIRONMENT_PREFIX) && value !== undefined
+        ? [[name.slice(ENVIRONMENT_PREFIX.length), value] as const]
+        : [],
     ),
   );
 }
@@ -68,7 +71,9 @@ function noConfiguration(): SchedfixError {
 
 /** A search also finds the roots below a root, such as its examples. The flags are then for the one that was named. */
 function rootOfFlags(roots: readonly string[], { targets = ['.'] }: ScanOptions, cwd: string): string {
-  const [only = '', another] = targets.map((given) => (typeof given === 'string' ? given : given.target));
+  const [only = '', another] = targets.map((given) =>
+    typeof given === 'string' ? given : 'target' in given ? given.target : '',
+  );
   const named = roots.filter((root) => another === undefined && resolve(cwd, root) === resolve(cwd, only));
   const [root, rival] = named.length > 0 ? named : roots;
   if (root === undefined) throw noConfiguration();
@@ -97,15 +102,15 @@ export function rootInputs(
   options: ScanOptions,
   plan: State | undefined,
   cwd: string,
-): { inputsOf: (read: ReadState) => RootInputs; hasFlags: boolean; notices: Notice[] } {
+): { inputsOf: (read: ReadState, env?: Env) => RootInputs; hasFlags: boolean; notices: Notice[] } {
   const allFlags = varFlagsOf(options);
   const roots = unique(states.flatMap(rootOf));
   const flagged = allFlags.length > 0 && states.length > 0 ? rootOfFlags(roots, options, cwd) : undefined;
   if (states.filter((read) => rootOf(read)[0] === flagged).length > 1) checkPipes(allFlags, cwd);
-  const environment = environmentValues();
+  const environment = environmentValues(process.env);
   const isOneRoot = roots.length <= 1;
 
-  const inputsOf = (read: ReadState): RootInputs => {
+  const inputsOf = (read: ReadState, env?: Env): RootInputs => {
     const flags = rootOf(read)[0] === flagged ? allFlags : [];
     const workspace = workspaceOf(read, options, cwd);
     // As everywhere, an option wins over a target's own setting.
@@ -127,7 +132,7 @@ export function rootInputs(
       given: {
         flags: [...files, ...flags].map((flag) => ('file' in flag ? { file: normalize(flag.file) } : flag)),
         namesVarFiles: flagsNameFiles || fromSettings !== undefined,
-        environment: isOneRoot ? environment : undefined,
+        environment: isOneRoot ? environmentValues(overProcessEnv(env)) : env && environmentValues(env),
         planned,
       },
       notices: notices.flatMap((message) => (message ? { message } : [])),

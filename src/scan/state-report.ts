@@ -14,6 +14,11 @@ const CURED_BY_OFFLINE: readonly ErrorCode[] = [
   'no-region',
 ];
 
+const OMITS_UNCHANGED: Notice = {
+  message:
+    'This preview leaves out what does not change. Make it with --show-sames, so that a change is judged beside the other schedules.',
+};
+
 export function notCompared({ code, message }: Problem, address: string): Problem {
   const offer = CURED_BY_OFFLINE.includes(code) ? ' Or use --offline to judge without AWS.' : '';
   return { code, message: `Not compared with AWS. ${message}${offer}`, address };
@@ -48,7 +53,11 @@ export function stateReport(
   judged: readonly Subject[],
   problems: readonly Problem[],
 ): StateReport {
-  const notices = [...known.notices, ...noticesOn(judged)];
+  const notices = [
+    ...known.notices,
+    ...noticesOn(judged),
+    ...(known.state.omitsUnchanged ? [OMITS_UNCHANGED] : []),
+  ];
   return {
     source: known.source,
     status: problems.length > 0 ? 'incomplete' : 'ok',

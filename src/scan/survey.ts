@@ -1,6 +1,7 @@
+import type { Accounts } from '../aws/accounts.js';
 import { openEnvironment } from '../environment/open.js';
 import { effectsOfApply } from '../forecast/effects.js';
-import { groupBy } from '../model/collections.js';
+import { cached, groupBy } from '../model/collections.js';
 import type { HeldBack } from '../model/plan.js';
 import type { Finding } from '../model/finding.js';
 import type { Resource } from '../model/resource.js';
@@ -37,8 +38,8 @@ export interface Survey {
   readonly guesses: ReadonlyMap<string, readonly string[]>;
   /** The errors in some resources taken by themselves, by every rule that the settings leave on. */
   readonly errorsIn: (subjects: readonly Subject[]) => Finding[];
-  /** For further questions to AWS or the recordings. `null` offline. */
-  readonly liveSource: LiveSource | null;
+  /** For further questions to AWS or the recordings, by state. `null` offline. */
+  readonly liveSources: ReadonlyMap<string, LiveSource> | null;
   readonly concurrency: number;
 }
 
@@ -51,8 +52,7 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
   const baseline =
     options.baseline === undefined ? { findings: [] } : await readBaseline(options.baseline, env.cwd);
   const liveMode = options.offline ? 'offline' : options.liveFrom?.length ? 'recording' : 'aws';
-  const source =
-    liveMode === 'recording' ? await recordedSource(options, env, now) : awsSource(options, env, now);
+  const recorded = liveMode === 'recording' ? await recordedSource(options, env, now) : undefined;
 
   const { read: found, unread } = await readFleet(options, env, pin);
   const { read, unfinished } = await setAsideUnfinished(found, options, env);
@@ -62,6 +62,9 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
     env,
   );
 
+  const inAws = new Map<Accounts, LiveSource>();
+  const liveSourceOf = ({ accounts }: Pick<KnownState, 'accounts'>): LiveSource =>
+    recorded ?? cached(inAws, accounts, () => awsSource(options, accounts, now));
   const isOwn = ({ source }: { source: string }): boolean => isInShard(source, options.shard);
   const selected = states
     .filter(isOwn)
@@ -70,9 +73,10 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
     liveMode === 'offline'
       ? new Map<Resource, Comparison>()
       : await compare(
-          states.flatMap(({ resources }) => resources),
+          new Map(
+            states.flatMap((known) => known.resources.map((resource) => [resource, liveSourceOf(known)])),
+          ),
           new Set(selected),
-          source,
           options,
           env.concurrency,
         );
@@ -116,7 +120,8 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
           flagsNamingGuess(known, known.resources.find(({ varFile }) => varFile)?.varFile),
         ]),
     ),
-    liveSource: liveMode === 'offline' ? null : source,
+    liveSources:
+      liveMode === 'offline' ? null : new Map(states.map((known) => [known.source, liveSourceOf(known)])),
     concurrency: env.concurrency,
     result: {
       schemaVersion: 1,

@@ -1,6 +1,6 @@
+import type { Environment } from '../environment/open.js';
 import { SchedfixError } from '../model/errors.js';
 import type { Target } from '../model/location.js';
-import type { Settings } from '../model/settings.js';
 import { claimOf } from '../stores/registry.js';
 import type { ScanOptions } from './options.js';
 
@@ -28,8 +28,8 @@ export function checkNarrowing(
 }
 
 /** The targets of a run. An option wins over a target's own setting. */
-export function targetsOf(options: ScanOptions, settings: Settings): Target[] {
-  const named = options.targets?.length ? options.targets : (settings.targets ?? []);
+export function targetsOf(options: ScanOptions, { targets, settings }: Environment): Target[] {
+  const named = targets.length > 0 ? targets : (settings.targets ?? []);
   return (named.length > 0 ? named : ['.']).map((given) => {
     const target = typeof given === 'string' ? { target: given } : given;
     return {

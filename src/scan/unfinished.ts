@@ -79,10 +79,13 @@ export async function setAsideUnfinished(
     // A torn file may be no JSON, and then only its name is known.
     const key = stateKey('location' in entry ? entry.location : { type: 'file', path: source }, env.cwd);
     for (const unfinished of writes.filter((write) => concerns(write, entry, key))) {
-      const harm = await harmOf(unfinished, folder, options, env).catch((error: unknown) => {
-        options.signal?.throwIfAborted();
-        unchecked(source, toProblem(error).message);
-      });
+      const harm = await env
+        .of(source)
+        .then((own) => harmOf(unfinished, folder, options, own))
+        .catch((error: unknown) => {
+          options.signal?.throwIfAborted();
+          unchecked(source, toProblem(error).message);
+        });
       if (harm && 'code' in harm) reports.set(entry, { source, status: 'incomplete', problems: [harm] });
       else if (harm) notices.push(harm);
     }

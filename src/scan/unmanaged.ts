@@ -17,6 +17,12 @@ import type { Survey } from './survey.js';
 /** `mentioned`: the groups and targets in the scanned states. `all`: every one in their accounts and regions. */
 export type Reach = 'mentioned' | 'all';
 
+interface Batch {
+  readonly source: LiveSource;
+  readonly scope: Scope;
+  subjects: Subject[];
+}
+
 type Complain = (subject: Subject, problem: Problem) => void;
 
 /** Without a name, it stands for all the actions on a group or target. */
@@ -29,12 +35,12 @@ async function byScope(
   subjects: readonly Subject[],
   source: LiveSource,
   complain: Complain,
-): Promise<{ scope: Scope; subjects: Subject[] }[]> {
-  const scopes = new Map<string, { scope: Scope; subjects: Subject[] }>();
+): Promise<Batch[]> {
+  const scopes = new Map<string, Batch>();
   for (const together of groupBy(subjects, ({ place }) => placeKey(place)).values()) {
     try {
       const scope = await source.locate(together[0].place);
-      const found = cached(scopes, placeKey(scope), () => ({ scope, subjects: [] }));
+      const found = cached(scopes, placeKey(scope), () => ({ source, scope, subjects: [] }));
       found.subjects = found.subjects.concat(together);
     } catch (error) {
       for (const subject of together) complain(subject, toProblem(error));
@@ -45,11 +51,11 @@ async function byScope(
 
 /** The forecasts that the survey lacks, and its states with the problems met on the way. */
 export async function findUnmanaged(
-  { states, fleet, result, liveSource, concurrency }: Survey,
+  { states, fleet, result, liveSources, concurrency }: Survey,
   reach: Reach,
   options: ScanOptions,
 ): Promise<{ forecasts: Forecast[]; states: readonly StateReport[] }> {
-  if (!liveSource) return { forecasts: [], states: result.states };
+  if (!liveSources) return { forecasts: [], states: result.states };
   const isBare = (subject: Subject): boolean =>
     isParent(subject) && subject.stored !== null && !fleet.forecastOn(subject);
   const wanted = states
@@ -66,11 +72,11 @@ export async function findUnmanaged(
       .flatMap(({ family: { place, named } }) => (named ? placeKey(place) + familyKey(named) : [])),
   );
 
-  const search = async ({ scope, subjects }: { scope: Scope; subjects: Subject[] }): Promise<Forecast[]> => {
+  const search = async ({ source, scope, subjects }: Batch): Promise<Forecast[]> => {
     const bare = subjects.filter(isBare);
     const answer = await (reach === 'all'
-      ? liveSource.readEvery(scope)
-      : liveSource.read(scope, bare.flatMap(actionsOn)));
+      ? source.readEvery(scope)
+      : source.read(scope, bare.flatMap(actionsOn)));
     for (const problem of Object.values(answer.problems))
       for (const subject of subjects) complain(subject, problem);
 
@@ -83,6 +89,8 @@ export async function findUnmanaged(
     return [...answer.data.scheduled]
       .filter(([key]) => !known.has(placeKey(scope) + key) && (reach === 'all' || resources.has(key)))
       .map(([key, action]) => {
+        // Two targets with credentials of their own can meet in one account.
+        known.add(placeKey(scope) + key);
         const observation = answer.data.observe(action) as Observation<ActionKind>;
         const names = { kind: action.kind, named: parentOf(action), place: scope };
         const family = {
@@ -95,7 +103,10 @@ export async function findUnmanaged(
         return new Forecast(family, result.now);
       });
   };
-  const found = await pLimit(concurrency).map(await byScope(wanted, liveSource, complain), search);
+  const batches: Batch[] = [];
+  for (const [source, own] of groupBy(wanted, (subject) => liveSources.get(subject.source)))
+    if (source) batches.push(...(await byScope(own, source, complain)));
+  const found = await pLimit(concurrency).map(batches, search);
   options.signal?.throwIfAborted();
 
   return {

@@ -53,6 +53,7 @@ function toTarget(entry: string | Target, move: Move): Target {
     ...written,
     target: rebaseTarget(written.target, move),
     ...(written.varFiles && { varFiles: written.varFiles.map((file) => rebasePath(file, move)) }),
+    ...(written.passphraseFile && { passphraseFile: rebasePath(written.passphraseFile, move) }),
     ...(written.configDir && { configDir: rebasePath(written.configDir, move) }),
   };
 }

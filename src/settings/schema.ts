@@ -9,6 +9,8 @@ const SETTINGS_VERSION = 1;
 const names = list(text('a name')).min(1, 'must not be an empty list.');
 const lockTable = "a DynamoDB table's name or ARN, or false";
 
+const VARIABLE = /^[A-Za-z_]\w*$/;
+
 const targetText = text('a file, folder, glob or remote target').describe(
   'A file, folder or glob, s3://BUCKET/KEY-or-PREFIX/, terraform:DIR, tofu:DIR, terragrunt:DIR or pulumi:DIR. ' +
     'Paths are relative to this file.',
@@ -36,7 +38,30 @@ const targetWithOptions = mapping({
     .union([names, z.literal('all')], 'must be a list of stacks, or "all".')
     .optional()
     .describe('The Pulumi stacks to read, or "all".'),
+  env: z
+    .record(z.string().regex(VARIABLE), z.string('must be text: put it in quotes.').optional(), {
+      error: ({ code }) =>
+        code === 'invalid_key' ? "is not a variable's name." : 'must be a mapping from names to values.',
+    })
+    .optional()
+    .describe(
+      "Environment variables for this target's tool and AWS credentials, such as AWS_PROFILE or PULUMI_BACKEND_URL.",
+    ),
+  passphraseEnv: z
+    .string("must be a variable's name.")
+    .regex(VARIABLE, "must be a variable's name, without a $, and never the passphrase itself.")
+    .optional()
+    .describe(
+      "The name of the environment variable that holds the passphrase of this target's Pulumi stacks.",
+    ),
+  passphraseFile: text('the path of a file')
+    .optional()
+    .describe("The file that holds the passphrase of this target's Pulumi stacks, relative to this file."),
 })
+  .refine((entry) => !entry.passphraseEnv || !entry.passphraseFile, {
+    path: ['passphraseFile'],
+    error: 'cannot go with passphraseEnv. Keep one of the two.',
+  })
   // Passed over in silence, either would let a repair reach every workspace or stack of a folder.
   .refine((entry) => !entry.workspaces || claimOf(entry.target)?.names === 'workspaces', {
     path: ['workspaces'],
@@ -130,10 +155,22 @@ export const settingsSchema = mapping({
 
 export type SettingsFile = z.infer<typeof settingsSchema>;
 
+/** A file is committed, and a program's own settings are not. */
+const settingsFileSchema = settingsSchema.superRefine(({ targets }, context) => {
+  for (const [index, target] of (targets ?? []).entries())
+    if (typeof target !== 'string' && target.env?.PULUMI_CONFIG_PASSPHRASE)
+      context.addIssue({
+        code: 'custom',
+        path: ['targets', index, 'env', 'PULUMI_CONFIG_PASSPHRASE'],
+        message:
+          'must not stand in a file. Name its variable with passphraseEnv, or its file with passphraseFile.',
+      });
+});
+
 export function parseSettings(content: string, name: string): SettingsFile {
   return parseYaml(content, name, {
     version: SETTINGS_VERSION,
     code: 'invalid-settings',
-    schema: settingsSchema,
+    schema: settingsFileSchema,
   });
 }

@@ -16,7 +16,7 @@ export interface Attributes extends ResourceType {
   readonly data: unknown;
 }
 
-const SECRET_KEY = '4dabf18193072939515e22adb298388d';
+export const SECRET_KEY = '4dabf18193072939515e22adb298388d';
 /** What Pulumi stores for a value that it has yet to compute. */
 export const PULUMI_UNKNOWN = '04da6b54-80e4-46f7-96ec-b56ff0331ba9';
 /** Stands for a value inside a block of the wrong shape. It is of no attribute's type. */

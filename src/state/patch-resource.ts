@@ -5,7 +5,15 @@ import type { Kind } from '../model/resource.js';
 import type { StateEdit } from '../model/state.js';
 import type { Value } from '../model/values.js';
 import { attributeName, attributeOf, toValue } from './attributes.js';
-import { modelValue, rawValue, toolOf, zeroMeansUnset, type Attributes, type Dialect } from './dialects.js';
+import {
+  isSecret,
+  modelValue,
+  rawValue,
+  toolOf,
+  zeroMeansUnset,
+  type Attributes,
+  type Dialect,
+} from './dialects.js';
 import { editMember, type MemberEdit } from './json/edit.js';
 import { parseJson } from './json/node.js';
 import { fromOriginal, toOriginal } from './original.js';
@@ -25,6 +33,11 @@ export function patchResource(object: StoredObject, edit: StateEdit): { bytes: B
   const attribute = editableAttribute(object.kind, edit);
   const node = parseJson(object.bytes);
   const attributes: Attributes = { ...object, data: node.value() };
+  if (isSecret(rawValue(attributes, attribute)))
+    throw new SchedfixError(
+      'state-changed',
+      `The ${field} of ${address} is a Pulumi secret, which schedfix never changes.`,
+    );
   const current = modelValue(attributes, attribute) ?? null;
   if (current !== edit.from) {
     const name = attributeName(toolOf(object.dialect), object.kind, field);

@@ -3,7 +3,7 @@ import type { Attribute, ValueType } from '../kinds/kind.js';
 import type { Problem } from '../model/errors.js';
 import type { Kind, Place, Resource, ResourceOf } from '../model/resource.js';
 import type { Field, Value } from '../model/values.js';
-import { identityAttributes, isUnset } from './attributes.js';
+import { fieldAttributes, identityAttributes, isUnset } from './attributes.js';
 import { isSecret, modelValue, PULUMI_UNKNOWN, rawValue, toolOf, type Attributes } from './dialects.js';
 import { isObject, textOf } from './json/values.js';
 
@@ -46,6 +46,7 @@ export function attempt(address: string, draft: () => Draft): Resource | Problem
 /** A resource as its stored attributes describe it. `providerRegion` is the last resort for its region. */
 export function storedResource(address: string, attributes: Attributes, providerRegion?: unknown): Draft {
   if (!isObject(attributes.data)) throw new Unreadable(`It has no stored values. ${MEND}`);
+  const secret = secretFields(attributes);
   return {
     kind: attributes.kind,
     ...(attributes.isCloudControl && { isCloudControl: true }),
@@ -55,13 +56,29 @@ export function storedResource(address: string, attributes: Attributes, provider
     place: readPlace(attributes, providerRegion),
     stored: readValues(attributes),
     declared: {},
+    ...(secret.length > 0 && { secret }),
   };
+}
+
+/** The types that have a value for "not known". A secret of any other makes its resource unreadable. */
+const MAY_BE_NULL: readonly ValueType[] = ['text', 'instant', 'number', 'size'];
+
+export function secretFields(attributes: Attributes): Field[] {
+  if (attributes.dialect !== 'pulumi') return [];
+  return fieldAttributes(attributes.kind)
+    .filter(
+      ([, attribute]) => MAY_BE_NULL.includes(attribute.type) && isSecret(rawValue(attributes, attribute)),
+    )
+    .map(([field]) => field);
 }
 
 export function readValues(attributes: Attributes): ReadValues {
   const values: ReadValues = {};
+  const secret = secretFields(attributes);
   for (const [field, attribute] of Object.entries(SPECS[attributes.kind].fields))
-    values[field as Field] = attribute && readValue(attributes, attribute);
+    values[field as Field] = secret.includes(field as Field)
+      ? null
+      : attribute && readValue(attributes, attribute);
   return values;
 }
 
@@ -80,7 +97,7 @@ export function readValue(attributes: Attributes, attribute: Attribute): Value {
   if (value !== undefined) return value;
   const name = nameOf(attributes, attribute);
   const raw = rawValue(attributes, attribute);
-  if (isSecret(raw) || (Array.isArray(raw) && raw.some(isSecret))) throw secret(name);
+  if (isSecret(raw) || (Array.isArray(raw) && raw.some(isSecret))) throw hidden(name);
   if (raw === PULUMI_UNKNOWN) throw new Unreadable(`Its ${name} has not been computed yet. ${MEND}`);
   throw new Unreadable(`Its ${name} is not ${EXPECTED[attribute.type]}. ${MEND}`);
 }
@@ -94,7 +111,7 @@ export function readPlace(attributes: Attributes, providerRegion: unknown): Plac
   );
   const [, partition, arnRegion, account] = /^arn:([^:]*):[^:]*:([^:]*):([^:]*):/.exec(arn ?? '') ?? [];
   const region = read('region') ?? textOf(arnRegion) ?? providerRegion;
-  if (isSecret(region)) throw secret("provider's region");
+  if (isSecret(region)) throw hidden("provider's region");
   if (!isUnset(region) && typeof region !== 'string') {
     throw new Unreadable(`Its provider's region is not a string. ${MEND}`);
   }
@@ -109,7 +126,7 @@ function nameOf({ dialect }: Attributes, attribute: Attribute): string {
   return attribute[toolOf(dialect)].join('.');
 }
 
-function secret(name: string): Unreadable {
+function hidden(name: string): Unreadable {
   return new Unreadable(
     `Its ${name} is a Pulumi secret, which schedfix never reads. Check it by hand, or stop marking it secret.`,
   );

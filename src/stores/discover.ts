@@ -28,8 +28,10 @@ async function searchOne(target: Target, context: StoreContext): Promise<Search>
     const location = { type: 'stdin' } as const;
     return { candidates: [{ found: { source: '-', location, configDir, tentative: false, isPiped: true } }] };
   }
-  const search = claimOf(text)?.search;
-  if (search || !/^[a-z][a-z\d]+:\/\//.test(text)) return (search ?? searchLocal)(target, context);
+  const claim = claimOf(text);
+  // A tool's target may be many folders, and asks for the context of each.
+  const own = claim?.names ? context : ((await context.within?.(text)) ?? context);
+  if (claim || !/^[a-z][a-z\d]+:\/\//.test(text)) return (claim?.search ?? searchLocal)(target, own);
   throw new SchedfixError(
     'usage',
     'The only URLs that schedfix reads are s3://BUCKET/KEY. Reach another backend through terraform:DIR or pulumi:DIR.',

@@ -16,6 +16,7 @@ export function openStore(location: Location, context: StoreContext): Store {
       if (isZstd(snapshot.bytes)) await loadZstd();
       return snapshot;
     },
+    checkIdle: async (state) => (await store()).checkIdle?.(state),
     async lock(request) {
       context.signal?.throwIfAborted();
       // A writer also parses backups, so the state's present bytes do not tell whether it is needed.

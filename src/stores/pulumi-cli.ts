@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { overProcessEnv } from '../model/env.js';
 import { SchedfixError } from '../model/errors.js';
 import type { Location } from '../model/location.js';
-import { shellCommand } from '../model/text.js';
 import { textOf } from '../state/json/values.js';
 import { fieldsOf, parseFields, type Fields } from './json.js';
 import { refuseHeldLock } from './pulumi/held-lock.js';
-import { missingPassphrase, runPulumi } from './pulumi/run.js';
+import { missingPassphrase, runPulumi, stackCommand, stackSource } from './pulumi/run.js';
 import { stateChanged } from './refusals.js';
 import type { StoreParts, StoreContext } from './store.js';
 
@@ -32,17 +32,18 @@ async function checkImportable(
   envelope: Envelope,
   context: StoreContext,
 ): Promise<void> {
-  const { dir, stack } = location;
+  const { stack } = location;
   // First, since a running update has pending operations too.
-  await refuseHeldLock({ dir, stack, project: envelope.project }, context);
+  await refuseHeldLock(location, envelope.project, context);
   if (envelope.hasPendingOperations) {
     throw new SchedfixError(
       'pending-operations',
       `The stack ${stack} has pending operations, which an import would discard. Settle them with: ` +
-        shellCommand(['pulumi', 'refresh', '--cwd', dir, '--stack', stack]),
+        stackCommand(location, 'refresh'),
     );
   }
-  const passphrase = process.env.PULUMI_CONFIG_PASSPHRASE ?? process.env.PULUMI_CONFIG_PASSPHRASE_FILE;
+  const env = overProcessEnv(context.env);
+  const passphrase = env.PULUMI_CONFIG_PASSPHRASE ?? env.PULUMI_CONFIG_PASSPHRASE_FILE;
   if (envelope.secretsProvider.type === 'passphrase' && passphrase === undefined)
     throw missingPassphrase(stack, 'not set');
 }
@@ -52,20 +53,21 @@ async function checkImportable(
  * No lock spans the two, and an import encrypts each secret afresh, so it reads back as other bytes.
  */
 export function pulumiCliStore(location: CliLocation, context: StoreContext): StoreParts {
-  const { cwd, signal } = context;
-  const source = `pulumi:${location.dir}#${location.stack}`;
+  const { cwd, signal, env } = context;
+  const source = stackSource(location);
   const exportStack = (options: { signal?: AbortSignal } = {}): Promise<Buffer> =>
-    runPulumi(location, ['stack', 'export'], { cwd, ...options });
+    runPulumi(location, ['stack', 'export'], { cwd, env, ...options });
 
   return {
     read: async () => ({ bytes: await exportStack({ signal }) }),
+    checkIdle: ({ lineage }) => refuseHeldLock(location, lineage?.split('/')[0], context),
     async lock() {
       // What would stop the import should stop the run before it writes anywhere else.
       const envelope = envelopeOf(await exportStack({ signal }));
       await checkImportable(location, envelope, context);
       // Like an import, this needs the right passphrase or key. It prints no secret, and writes nothing.
       if (envelope.secretsProvider.type !== undefined)
-        await runPulumi(location, ['stack', 'output', '--json'], { cwd, signal });
+        await runPulumi(location, ['stack', 'output', '--json'], { cwd, env, signal });
       let known: Buffer | undefined;
       return {
         async read() {
@@ -84,7 +86,7 @@ export function pulumiCliStore(location: CliLocation, context: StoreContext): St
           await checkImportable(location, before, context);
           if (!known.equals(await exportStack())) throw stateChanged(source);
           known = undefined;
-          await runPulumi(location, ['stack', 'import'], { cwd, input: bytes });
+          await runPulumi(location, ['stack', 'import'], { cwd, env, input: bytes });
         },
       };
     },

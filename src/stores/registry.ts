@@ -73,10 +73,19 @@ const STORES: { readonly [Type in Location['type']]: Registration<Extract<Locati
       (await import('./terraform-cli.js')).terraformCliStore(location, context),
   },
   'pulumi-cli': {
-    prefixes: ['pulumi:'],
+    prefixes: ['pulumi:', 'pulumi-inline:'],
     names: 'stacks',
-    search: async (target, context) => (await import('./discover/tools.js')).searchWithTool(target, context),
-    schema: (z) => z.object({ type: z.literal('pulumi-cli'), dir: z.string(), stack: z.string() }),
+    search: async (target, context) =>
+      target.target.startsWith('pulumi:')
+        ? (await import('./discover/tools.js')).searchWithTool(target, context)
+        : (await import('./pulumi/inline.js')).searchInline(target),
+    schema: (z) =>
+      z.object({
+        type: z.literal('pulumi-cli'),
+        dir: z.string(),
+        stack: z.string(),
+        inlineProject: z.string().optional(),
+      }),
     promises: { ...EXACT, verbatim: false },
     open: async (location, context) => (await import('./pulumi-cli.js')).pulumiCliStore(location, context),
   },
@@ -98,6 +107,8 @@ export function claimOf(
 }
 
 export function locationSchema(z: typeof Zod): Zod.ZodType<Location> {
-  const schemas: Zod.ZodObject[] = Object.values(STORES).map(({ schema }) => schema(z));
+  const schemas: Zod.ZodObject[] = Object.values(STORES).map(({ schema }) =>
+    schema(z).extend({ env: z.string().optional() }),
+  );
   return z.discriminatedUnion('type', schemas as [Zod.ZodObject]) as unknown as Zod.ZodType<Location>;
 }

@@ -1,6 +1,8 @@
 import { hostname, userInfo } from 'node:os';
 import type { AwsCredentialIdentityProvider } from '../model/access.js';
+import type { Env } from '../model/env.js';
 import type { Notice } from '../model/results.js';
+import type { State } from '../model/state.js';
 
 /** A state's bytes exactly as the store holds them, so gzip and UTF-16 are still undecoded. */
 export interface Snapshot {
@@ -36,12 +38,14 @@ export interface Store {
   read(): Promise<Snapshot>;
   /** Earlier versions of the state, newest first, read as they are asked for. */
   history(): AsyncIterable<{ readonly source: string; readonly bytes: Buffer }>;
+  /** Throws `state-locked` if a Pulumi update holds the state, which it rewrites at every step. Takes no lock. */
+  checkIdle(state: Pick<State, 'lineage'>): Promise<void>;
   /** Throws `state-locked`, naming the holder and the command that frees it. Never waits or forces. */
   lock(request: LockRequest): Promise<LockedState>;
 }
 
 /** What a store implements. It leaves out what it lacks, such as a digest or earlier versions. */
-export interface StoreParts extends Pick<Store, 'read'>, Partial<Pick<Store, 'history'>> {
+export interface StoreParts extends Pick<Store, 'read'>, Partial<Pick<Store, 'history' | 'checkIdle'>> {
   lock(request: LockRequest): Promise<LockedParts>;
 }
 export type LockedParts = Pick<LockedState, 'read' | 'replace'> & Partial<LockedState>;
@@ -58,7 +62,12 @@ export interface StoreContext {
     credentials: AwsCredentialIdentityProvider;
     region: string;
     profile?: string;
+    env?: Env;
   }>;
+  /** The variables of the target whose state this is. */
+  readonly env?: Env;
+  /** The context for one state or folder, with the `env` of the target that covers it. */
+  readonly within?: (source: string) => Promise<StoreContext>;
 }
 
 /** Who we are, for the locks that we take. */

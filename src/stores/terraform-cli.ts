@@ -43,15 +43,15 @@ async function workingDir(location: CliLocation, options: ToolOptions): Promise<
 
 async function prepare(location: CliLocation, options: ToolOptions): Promise<Setup> {
   const dir = await workingDir(location, options);
-  const selected = await selectedWorkspace(dir ?? resolve(options.cwd, location.dir));
+  const selected = await selectedWorkspace(dir ?? resolve(options.cwd, location.dir), options.env);
   const workspace = location.workspace ?? selected;
   if (workspace !== 'default') await requireWorkspace(location, workspace, options);
   const viaUnit =
     location.tool === 'terragrunt' && (await setsEncryptionVariable(resolve(options.cwd, location.dir)));
   return {
     // The variable leaves the user's selection alone. HCP Terraform refuses it beside a fixed name.
-    env: workspace === selected ? {} : { TF_WORKSPACE: workspace },
-    encrypted: viaUnit || (await mayBeEncrypted(dir)),
+    env: { ...options.env, ...(workspace !== selected && { TF_WORKSPACE: workspace }) },
+    encrypted: viaUnit || (await mayBeEncrypted(dir, options.env)),
     async storedVersions() {
       const head = dir === undefined ? undefined : await storedHead(dir, workspace);
       return head && versionsOf(head);
@@ -60,10 +60,11 @@ async function prepare(location: CliLocation, options: ToolOptions): Promise<Set
 }
 
 /** A state behind `state pull` and `state push`. The tool locks for the push alone, and checks the serial. */
-export function terraformCliStore(location: CliLocation, { cwd, signal }: StoreContext): StoreParts {
+export function terraformCliStore(location: CliLocation, context: StoreContext): StoreParts {
+  const { cwd, signal } = context;
   const source = `${location.tool}:${location.dir}`;
   let preparing: Promise<Setup> | undefined;
-  const setup = (): Promise<Setup> => (preparing ??= prepare(location, { cwd, signal }));
+  const setup = (): Promise<Setup> => (preparing ??= prepare(location, { cwd, signal, env: context.env }));
 
   async function pull(options: { signal?: AbortSignal } = {}): Promise<Snapshot> {
     const { env, encrypted, storedVersions } = await setup();

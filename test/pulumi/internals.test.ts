@@ -13,7 +13,11 @@ function open() {
   const cwd = tree({ pulumi: '#!/bin/sh\n[ "$1" = version ] && echo v3.125.0 || : >ran\n' });
   chmodSync(join(cwd, 'pulumi'), 0o755);
   vi.stubEnv('PATH', cwd);
-  const opening = openEngine(LOCATION, { cwd, signal: undefined, log: () => undefined });
+  const opening = openEngine(
+    LOCATION,
+    { dir: '.', alwaysRefreshes: false },
+    { cwd, signal: undefined, log: () => undefined },
+  );
   return opening.finally(() => expect(existsSync(join(cwd, 'ran'))).toBe(false));
 }
 

@@ -40,7 +40,7 @@ describe('the project', () => {
 
   test('may keep its stack settings elsewhere, and refresh always', async () => {
     const dir = scratch('pulumi');
-    expect(await checkProject(LOCATION, stack, dir)).toEqual({ alwaysRefreshes: false });
+    expect(await checkProject(LOCATION, stack, dir)).toMatchObject({ alwaysRefreshes: false });
     mkdirSync(join(dir, 'stacks'));
     renameSync(join(dir, 'Pulumi.dev.yaml'), join(dir, 'stacks/Pulumi.dev.yaml'));
     await expect(checkProject(LOCATION, stack, dir)).rejects.toThrow('Pulumi.dev.yaml is missing');
@@ -48,7 +48,7 @@ describe('the project', () => {
       join(dir, 'Pulumi.yaml'),
       '\uFEFFstackConfigDir: stacks\r\noptions:\r\n  refresh: always\r\n',
     );
-    expect(await checkProject(LOCATION, stack, dir)).toEqual({ alwaysRefreshes: true });
+    expect(await checkProject(LOCATION, stack, dir)).toMatchObject({ alwaysRefreshes: true });
   });
 
   test.each([
@@ -73,7 +73,9 @@ describe('the project', () => {
 });
 
 test('a missing optional package is named, with the way around it', async () => {
-  await expect(openEngine(LOCATION, { cwd: '.', signal: undefined, log() {} })).rejects.toMatchObject({
+  await expect(
+    openEngine(LOCATION, { dir: '.', alwaysRefreshes: false }, { cwd: '.', signal: undefined, log() {} }),
+  ).rejects.toMatchObject({
     code: 'tool-missing',
     message: expect.stringMatching(/@pulumi\/pulumi.*--via aws/),
   });

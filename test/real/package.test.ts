@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fixture, ROOT, scratch } from '../support/files.js';
@@ -68,6 +68,37 @@ test('a fresh clone runs the demo, and its packed package works elsewhere as a C
     ...types,
   );
   expect(run(project, process.execPath, 'use.js')).toBe('6 false\n');
+
+  // As Pulumi's templates set TypeScript up: CommonJS, and a resolution that knows no "exports".
+  mkdirSync(join(project, 'pulumi'));
+  writeFileSync(join(project, 'pulumi/package.json'), '{}');
+  writeFileSync(
+    join(project, 'pulumi/index.ts'),
+    `import { beforeUp, scan } from 'schedfix';
+     // @ts-expect-error A number is no stack.
+     export const unused = () => beforeUp(1);
+     scan({ targets: ['infra'], offline: true, now: '2026-12-25' }).then(({ findings }) => console.log(findings.length));`,
+  );
+  const asPulumi = [
+    '--module',
+    'commonjs',
+    '--moduleResolution',
+    'node',
+    '--target',
+    'es2020',
+    '--ignoreDeprecations',
+    '6.0',
+  ];
+  run(
+    project,
+    process.execPath,
+    join(ROOT, 'node_modules/typescript/bin/tsc'),
+    'pulumi/index.ts',
+    '--strict',
+    ...asPulumi,
+    ...types,
+  );
+  expect(run(project, process.execPath, 'pulumi/index.js')).toBe('6\n');
 }, 600_000);
 
 test('it installs from a git URL', () => {

@@ -1,7 +1,10 @@
 // The three operations that schedfix asks of the Automation API. Its types go no further.
 import { resolve } from 'node:path';
 import type * as Automation from '@pulumi/pulumi/automation/index.js';
+import type { Env } from '../../model/env.js';
 import { SchedfixError } from '../../model/errors.js';
+import { runTool, type ToolOptions } from '../../stores/run-tool.js';
+import type { Project } from './project.js';
 import { internalMoved, Transport, type StackLocation } from './transport.js';
 
 /** What Pulumi would do to one resource. It has already blinded the secrets among these values. */
@@ -23,6 +26,7 @@ export interface Engine {
 
 interface EngineContext {
   readonly cwd: string;
+  readonly env?: Env;
   readonly signal: AbortSignal | undefined;
   readonly log: (message: string) => void;
 }
@@ -40,24 +44,36 @@ async function load(): Promise<typeof Automation> {
   }
 }
 
-/** Opens the stack in the user's own project folder. With any other program, an update would delete resources. */
-async function openStack(location: StackLocation, { cwd, signal }: EngineContext): Promise<Automation.Stack> {
+/** The API would ask the CLI on the process's PATH, and a target may have a PATH of its own. */
+async function cliVersion(options: ToolOptions): Promise<string> {
+  const env = { ...options.env, PULUMI_SKIP_UPDATE_CHECK: 'true' };
+  const { stdout } = await runTool('pulumi', ['version'], { ...options, env });
+  const version = /^v?(3\.\S+)/m.exec(stdout.toString())?.[1];
+  if (version) return version;
+  throw new SchedfixError(
+    'tool-failed',
+    'The Automation API cannot use this Pulumi CLI. Check "pulumi version", and install a recent 3.x release.',
+  );
+}
+
+/** Opens the stack with the user's own program. With any other program, an update would delete resources. */
+async function openStack(
+  location: StackLocation,
+  project: Project,
+  { cwd, env, signal }: EngineContext,
+): Promise<Automation.Stack> {
   const { LocalWorkspace, PulumiCommand, Stack } = await load();
   // Checked first, since without our replacements the API would change the selected stack and log secrets.
   if (!('run' in PulumiCommand.prototype)) throw internalMoved('PulumiCommand.run');
   if (!('setupEventLog' in Stack.prototype)) throw internalMoved('Stack.setupEventLog');
-  const command = await PulumiCommand.get().catch((cause: unknown) => {
-    throw new SchedfixError(
-      'tool-failed',
-      'The Automation API cannot use this Pulumi CLI. Check "pulumi version", and install a recent 3.x release.',
-      { cause },
-    );
-  });
-  const transport = new Transport(location, signal);
+  const workDir = resolve(cwd, project.dir);
+  const version = await cliVersion({ cwd: workDir, env });
+  const transport = new Transport(location, signal, env);
   const { run, setupEventLog } = transport;
   const stack = await LocalWorkspace.selectStack(
-    { stackName: location.stack, workDir: resolve(cwd, location.dir) },
-    { pulumiCommand: Object.assign(command, { run }) },
+    { stackName: location.stack, workDir },
+    // For these operations, the API only turns the version into text.
+    { pulumiCommand: { command: 'pulumi', version, run } as unknown as Automation.PulumiCommand },
   );
   if (!transport.hasRun) throw internalMoved('PulumiCommand.run');
   return Object.assign(stack, { setupEventLog });
@@ -74,8 +90,14 @@ function toOperation(operation: Automation.StepEventMetadata): Operation {
   };
 }
 
-export async function openEngine(location: StackLocation, context: EngineContext): Promise<Engine> {
-  const stack = await openStack(location, context);
+export async function openEngine(
+  location: StackLocation,
+  project: Project,
+  context: EngineContext,
+): Promise<Engine> {
+  const stack = await openStack(location, project, context);
+  // A refresh runs no program, and before Pulumi 3.181 it refuses to be given one.
+  const program = project.inline as Automation.PulumiFn | undefined;
   const writing = (urns: readonly string[], done: 'Refreshed' | 'Updated'): Automation.RefreshOptions => ({
     target: [...urns],
     message: 'schedfix repair',
@@ -95,6 +117,7 @@ export async function openEngine(location: StackLocation, context: EngineContext
       const operations: Operation[] = [];
       await stack.preview({
         ...(options && { target: [...options.urns], plan: options.planFile }),
+        program,
         color: 'never',
         onEvent({ resourcePreEvent }) {
           if (resourcePreEvent) operations.push(toOperation(resourcePreEvent.metadata));
@@ -104,7 +127,7 @@ export async function openEngine(location: StackLocation, context: EngineContext
     },
     async update(urns, plan) {
       // AWS refuses writes that overlap on one group.
-      await stack.up({ ...writing(urns, 'Updated'), plan, parallel: 1 });
+      await stack.up({ ...writing(urns, 'Updated'), program, plan, parallel: 1 });
     },
   };
 }

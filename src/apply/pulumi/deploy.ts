@@ -1,9 +1,8 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
 import type { AwsStep, ConfirmUpdate } from '../../model/plan.js';
 import { count } from '../../model/text.js';
+import { inScratchFolder } from '../../stores/pulumi/inline.js';
 import { pendingChanges, writeAws } from '../aws-write.js';
 import type { Task } from '../run.js';
 import type { Engine } from './automation.js';
@@ -81,8 +80,7 @@ export async function deploy(deployment: Deployment): Promise<void> {
   const { engine, resources, log } = deployment;
   const urns = resources.map(({ address }) => address);
   // The plan file is safe here: only its owner can enter the folder, and Pulumi encrypts the secrets in it.
-  const folder = await mkdtemp(join(tmpdir(), 'schedfix-pulumi-'));
-  try {
+  await inScratchFolder({}, async (folder) => {
     const planFile = join(folder, 'plan.json');
     log('Previewing the update');
     const previews = checkUpdate(await engine.preview({ urns, planFile }), urns);
@@ -98,7 +96,5 @@ export async function deploy(deployment: Deployment): Promise<void> {
     if (updates.length > 0) await update(deployment, updates, planFile);
     else log('Pulumi has nothing to update');
     if (unmoved.length > 0) await moveStarts(deployment, unmoved);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }

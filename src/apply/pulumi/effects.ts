@@ -1,7 +1,13 @@
 // What an update must do in AWS, and whether it did.
 import { isAction, liveSpec, startIsNextRun } from '../../kinds/index.js';
 import type { AwsStep } from '../../model/plan.js';
-import type { ActionValues, FieldValues, Field, FieldChange } from '../../model/values.js';
+import {
+  concealed,
+  type ActionValues,
+  type Field,
+  type FieldChange,
+  type FieldValues,
+} from '../../model/values.js';
 import { isOccurrence } from '../../schedule/occurrences.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { checkGuards } from '../aws-write.js';
@@ -24,7 +30,7 @@ export function toUpdate(resource: StackResource, preview: Operation): Update {
   const deployed = Object.fromEntries(deployedValues(resource.ref.kind, preview));
   const isChosenByAws = hasComputedStart(resource) && !preview.differing.includes('startTime');
   const expected = { ...resource.live, ...deployed, ...(isChosenByAws && { startTime: undefined }) };
-  return { resource, preview, expected };
+  return { resource, preview, expected: concealed(expected, resource.inStack.secret) };
 }
 
 /** The update as a write that a rollback can turn round. */

@@ -5,11 +5,12 @@ import { stateLocked } from '../../stores/refusals.js';
 import { withLock } from '../lock.js';
 import type { Task } from '../run.js';
 import { resourcesIn } from '../stored.js';
+import { notesOnStarts } from './afterwards.js';
 import { openEngine, type Engine } from './automation.js';
 import { deploy } from './deploy.js';
 import { checkPin } from './journalling.js';
 import { checkProgram } from './preview.js';
-import { checkProject, type Project } from './project.js';
+import { inProject, type Project } from './project.js';
 import { readResources, urnsOf } from './resources.js';
 import { StackWork } from './stack-work.js';
 
@@ -58,22 +59,24 @@ export async function applyPulumiEntry(
   await withLock(task, location, async (state) => {
     const { bytes: found } = await state.read();
     const recorded = await checkPin(task, entry, found);
-    const project = await checkProject(location, found, env.cwd);
-    const resources = await readResources(task, step, resourcesIn(recorded));
-    const engine = await openEngine(location, { cwd: env.cwd, signal, log });
-    if (!step.refreshOnly) {
-      log('Previewing the whole program');
-      await previewProgram(task, engine, urns);
-    }
+    await inProject(location, found, env, async (project) => {
+      const resources = await readResources(task, step, resourcesIn(recorded));
+      const engine = await openEngine(location, project, { ...env.stores, signal, log });
+      if (!step.refreshOnly) {
+        log('Previewing the whole program');
+        await previewProgram(task, engine, urns);
+      }
 
-    const work = new StackWork({ task, entry, state, engine, resources, found, recorded });
-    await work.attempt(async () => {
-      log(`Refreshing ${count(urns.length, 'resource')}`);
-      await work.refresh();
-      log('Patching the outputs');
-      await work.patch(!step.refreshOnly);
-      if (step.refreshOnly) task.notes.push(...notesOnStopping(step, project));
-      else await deploy({ task, work, engine, resources, confirm, log });
+      const work = new StackWork({ task, entry, state, engine, resources, found, recorded });
+      await work.attempt(async () => {
+        log(`Refreshing ${count(urns.length, 'resource')}`);
+        await work.refresh();
+        log('Patching the outputs');
+        await work.patch(!step.refreshOnly);
+        if (step.refreshOnly) task.notes.push(...notesOnStopping(step, project));
+        else await deploy({ task, work, engine, resources, confirm, log });
+      });
+      if (!project.alwaysRefreshes) task.notes.push(...notesOnStarts(entry));
     });
   });
 }

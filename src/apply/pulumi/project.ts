@@ -1,29 +1,29 @@
-import { join } from 'node:path';
+import { posix } from 'node:path';
+import type { Environment } from '../../environment/open.js';
+import type { InlineProgram } from '../../environment/target-env.js';
 import { SchedfixError } from '../../model/errors.js';
-import { readText } from '../../settings/read-text.js';
 import { dig, textOf } from '../../state/json/values.js';
+import type { Fields } from '../../stores/json.js';
+import { inScratchFolder } from '../../stores/pulumi/inline.js';
+import { runPulumi } from '../../stores/pulumi/run.js';
+import {
+  alwaysRefreshes,
+  readProjectFile,
+  readStackFile,
+  stackFileStem,
+} from '../../stores/pulumi/settings-files.js';
 import { secretsProviderOf } from './exported-stack.js';
 import type { StackLocation } from './transport.js';
 
+/** Where Pulumi runs a stack's program. */
 export interface Project {
-  /** `options.refresh: always`, under which a plain `pulumi up` refreshes first. */
+  readonly dir: string;
+  /** Set for a program that is a function in this process. */
+  readonly inline?: InlineProgram['run'];
   readonly alwaysRefreshes: boolean;
 }
 
-interface SettingsFile {
-  readonly path: string;
-  readonly content: unknown;
-}
-
-async function readSettings(stem: string, cwd: string): Promise<SettingsFile | null> {
-  const { parseDocument } = await import('yaml');
-  for (const path of ['yaml', 'yml', 'json'].map((extension) => `${stem}.${extension}`)) {
-    const text = await readText(path, cwd, 'io-error');
-    // A damaged file is for Pulumi to refuse, and the parser's errors would quote it.
-    if (text !== null) return { path, content: parseDocument(text, { logLevel: 'silent' }).toJS() };
-  }
-  return null;
-}
+const PROVIDER_SETTINGS = ['secretsprovider', 'encryptedkey', 'encryptionsalt'];
 
 /** What a stack's settings must say to keep the secrets provider that its state has. */
 function providerSettings(stack: Buffer): Record<string, unknown> | null {
@@ -43,27 +43,60 @@ function providerSettings(stack: Buffer): Record<string, unknown> | null {
 
 /** Reads the project, and refuses one from which a refresh would silently give the stack another secrets provider. */
 export async function checkProject(
-  { dir, stack }: StackLocation,
+  { dir, stack }: Pick<StackLocation, 'dir' | 'stack'>,
   exported: Buffer,
   cwd: string,
 ): Promise<Project> {
-  const project = await readSettings(join(dir, 'Pulumi'), cwd);
+  const project = await readProjectFile(dir, cwd);
   if (!project)
     throw new SchedfixError('not-found', `${dir} holds no Pulumi.yaml. Name the project's own folder.`);
 
-  const name = stack.slice(stack.lastIndexOf('/') + 1);
-  const stem = join(dir, textOf(dig(project.content, 'stackConfigDir')) ?? '', `Pulumi.${name}`);
-  const settings = await readSettings(stem, cwd);
+  const settings = await readStackFile(project, stack, cwd);
   const [key] =
     Object.entries(providerSettings(exported) ?? {}).find(
-      ([setting, value]) => textOf(dig(settings?.content, setting)) !== value,
+      ([setting, value]) => textOf(settings?.content[setting]) !== value,
     ) ?? [];
   if (key !== undefined) {
+    const stem = posix.join(dir, textOf(project.content.stackConfigDir) ?? '', stackFileStem(stack));
     const cause = settings ? `The ${key} in ${settings.path} is not the stack's` : `${stem}.yaml is missing`;
     throw new SchedfixError(
       'invalid-settings',
       `${cause}, so Pulumi would change the stack's secrets provider. Restore the file that the stack was last updated with, or repair with --via aws.`,
     );
   }
-  return { alwaysRefreshes: dig(project.content, 'options', 'refresh') === 'always' };
+  return { dir, alwaysRefreshes: alwaysRefreshes(project.content) };
+}
+
+/** A new workspace names no secrets provider yet, or one of its own making that nothing is encrypted with. */
+function withProviderOf(exported: Buffer, settings: Fields = {}): Fields {
+  if (JSON.stringify(settings.config ?? {}).includes('"secure":')) return settings;
+  const others = Object.entries(settings).filter(([key]) => !PROVIDER_SETTINGS.includes(key));
+  return { ...Object.fromEntries(others), ...providerSettings(exported) };
+}
+
+/** Runs `work` in the stack's project. An inline program gets a temporary one, so its workspace is never written to. */
+export async function inProject(
+  location: StackLocation,
+  exported: Buffer,
+  { cwd, owner, stores: { env } }: Environment,
+  work: (project: Project) => Promise<void>,
+): Promise<void> {
+  if (location.inlineProject === undefined) return work(await checkProject(location, exported, cwd));
+  const { stack } = location;
+  const inline = owner?.inline;
+  if (!inline?.run)
+    throw new SchedfixError(
+      'usage',
+      `An update of the stack ${stack} needs its inline program. Pass a Stack whose workspace has one in the option "targets", or repair with --via aws.`,
+    );
+  const files = {
+    'Pulumi.yaml': { ...inline.project, main: undefined, stackConfigDir: undefined },
+    [`${stackFileStem(stack)}.yaml`]: withProviderOf(exported, inline.stackSettings),
+  };
+  return inScratchFolder(files, async (dir) => {
+    // Without a configuration of its own, the program gets that of the last update, which the backend keeps.
+    if (!inline.stackSettings?.config && !inline.stackSettings?.environment)
+      await runPulumi({ dir, stack }, ['config', 'refresh', '--force'], { cwd, env });
+    await work({ ...(await checkProject({ dir, stack }, exported, cwd)), inline: inline.run });
+  });
 }

@@ -29,14 +29,14 @@ export function urnsOf({ patches, effects }: PulumiUpdateStep): string[] {
 
 async function refOf(
   { env }: OpenRun,
-  { kind, identity, place, address }: Resource,
+  { kind, identity, place, address, secret }: Resource,
 ): Promise<AwsStep['ref']> {
   const region = place.region ?? (await env.accounts.defaultRegion());
   if (region === null)
     throw new SchedfixError('no-region', `The stack names no region for ${address}. Pass --region.`);
   const account = place.account ?? (await env.accounts.home(region)).account;
   const scope = { partition: place.partition ?? partitionOf(region), account, region };
-  return { kind, identity, scope } as AwsStep['ref'];
+  return { kind, identity, scope, secret } as AwsStep['ref'];
 }
 
 /** The changes that an earlier attempt of this run made in AWS, which must not be taken for someone else's. */

@@ -1,9 +1,9 @@
 import type { EngineEvent } from '@pulumi/pulumi/automation/index.js';
+import type { Env } from '../../model/env.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Location } from '../../model/location.js';
-import { shellCommand } from '../../model/text.js';
 import { parseFields } from '../../stores/json.js';
-import { explainPulumi, type PulumiProject } from '../../stores/pulumi/run.js';
+import { explainPulumi, stackCommand, type StackRef } from '../../stores/pulumi/run.js';
 import { runTool } from '../../stores/run-tool.js';
 
 export type StackLocation = Extract<Location, { type: 'pulumi-cli' }>;
@@ -47,7 +47,7 @@ const QUOTABLE = [
 
 /** Why a refresh, a preview or an update failed, and how to see the rest. */
 export function explainFailure(
-  project: Required<PulumiProject>,
+  project: StackRef,
   command: string,
   diagnostics: string,
   stderr: string,
@@ -56,12 +56,11 @@ export function explainFailure(
   if (known.code !== 'tool-failed') return known;
 
   const phrase = QUOTABLE.map((pattern) => pattern.exec(diagnostics + stderr)?.[0]).find(Boolean);
-  const place = ['--cwd', project.dir, '--stack', project.stack];
   const again = { refresh: ['refresh', '--preview-only'], up: ['up', '--refresh=false'] }[command];
   return new SchedfixError(
     'tool-failed',
     `"pulumi ${command}" failed${phrase ? ` with "${phrase}"` : ''}. Its output is withheld, as it may hold secrets: ` +
-      `"${shellCommand(['pulumi', ...(again ?? [command]), ...place])}" shows it.`,
+      `"${stackCommand(project, ...(again ?? [command]))}" shows it.`,
   );
 }
 
@@ -89,11 +88,13 @@ export class Transport {
   hasRun = false;
   readonly #location: StackLocation;
   readonly #signal: AbortSignal | undefined;
+  readonly #env: Env | undefined;
   #onEvent: ((event: Partial<EngineEvent>) => void) | undefined;
 
-  constructor(location: StackLocation, signal: AbortSignal | undefined) {
+  constructor(location: StackLocation, signal: AbortSignal | undefined, env?: Env) {
     this.#location = location;
     this.#signal = signal;
+    this.#env = env;
   }
 
   readonly setupEventLog = (_command: string, onEvent: (event: Partial<EngineEvent>) => void): object => {
@@ -109,7 +110,7 @@ export class Transport {
     const [command = ''] = args;
     const { ok, stdout, stderr } = await runTool('pulumi', commandLine(args), {
       cwd,
-      env: { ...env, ...ENVIRONMENT },
+      env: { ...env, ...this.#env, ...ENVIRONMENT },
       signal: command === 'preview' ? this.#signal : undefined,
     });
     const events = eventsIn(stdout);

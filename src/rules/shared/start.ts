@@ -8,6 +8,10 @@ export function isPinned(schedule: Subject<'group-schedule'>, now: Instant): boo
   return start !== null && start <= now;
 }
 
+export function recurs({ stored, secret }: Subject<'group-schedule'>): boolean {
+  return Boolean(stored?.schedule) || secret?.includes('schedule') === true;
+}
+
 export function clearStoredStart(start: Instant): Repair {
   return {
     target: 'state',

@@ -1,6 +1,7 @@
 import { SchedfixError } from '../../model/errors.js';
 import type { JsonNode } from '../json/node.js';
 import { isUnjudged } from '../unjudged.js';
+import { isPulumiPreview, readPulumiPreview } from './pulumi-preview.js';
 import { checkpointMember, readPulumi } from './pulumi.js';
 import { corrupt, objectsIn, requiredString, type Reading } from './reading.js';
 import { readTerraformPlan } from './terraform-plan.js';
@@ -31,6 +32,7 @@ export function readDocument(root: JsonNode): Reading {
     if (version === 3 || version === 4) return readPulumi(root);
     throw unsupported('Pulumi', version, REEXPORT);
   }
+  if (isPulumiPreview(root)) return readPulumiPreview(root);
   if (has('latest') && root.get('latest')?.get('resources') && has('target', 'stack')) {
     throw unsupported('Pulumi', 0, REEXPORT);
   }

@@ -1,9 +1,11 @@
+import { unescape } from 'node:querystring';
+import type { Position } from '../../model/block.js';
 import type { Problem } from '../../model/errors.js';
 import type { Kind } from '../../model/resource.js';
 import { count } from '../../model/text.js';
 import type { Field } from '../../model/values.js';
 import { fieldAttributes, isUnset, PULUMI_TYPES, type ResourceType } from '../attributes.js';
-import { PULUMI_UNKNOWN, rawValue, type Attributes } from '../dialects.js';
+import { isSecret, PULUMI_UNKNOWN, rawValue, type Attributes } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
 import { dig, isObject, stringsOf, textOf } from '../json/values.js';
 import { attempt, readValue, storedResource, type Declarations, type Draft } from '../resource.js';
@@ -21,8 +23,8 @@ const KNOWN_FEATURES = [
   'byteString',
   'snippets-prototype',
 ];
-const PROVIDERS = ['pulumi:providers:aws', 'pulumi:providers:aws-native'];
-const NOT_JUDGED = ['delete', 'external', 'pendingReplacement'];
+export const PROVIDERS = ['pulumi:providers:aws', 'pulumi:providers:aws-native'];
+export const NOT_JUDGED = ['delete', 'external', 'pendingReplacement'];
 
 /** A checkpoint's member, which some versions of Pulumi capitalise. */
 export function checkpointMember(checkpoint: JsonNode | undefined, name: string): JsonNode | undefined {
@@ -53,16 +55,21 @@ export function readPulumi(root: JsonNode): Reading {
     }
   }
 
-  const [, stack, project] = /^urn:pulumi:(.+?)::(.+?)::/.exec(anyUrn ?? '') ?? [];
   return {
     format: checkpoint ? 'pulumi-checkpoint' : 'pulumi-export',
     tool: 'pulumi',
-    lineage: stack && project ? `${project}/${stack}` : null,
+    lineage: lineageOf(anyUrn),
     serial: null,
     readOnly: unknownFeatures(root) ?? pendingOperations(deployment),
     unjudged,
     instances: relevant.map(([type, resource]) => readInstance(type, resource, providers)),
   };
+}
+
+/** `project/stack`, from any URN of a stack. */
+export function lineageOf(urn = ''): string | null {
+  const [, stack, project] = /^urn:pulumi:(.+?)::(.+?)::/.exec(urn) ?? [];
+  return stack && project ? `${project}/${stack}` : null;
 }
 
 function readInstance(
@@ -92,20 +99,39 @@ function draft(
   const outputs = dig(resource, 'outputs');
   const data = isObject(outputs) ? { id: dig(resource, 'id'), ...outputs } : outputs;
   const region = setting('region');
-  const ignored = ignoredFields(type.kind, stringsOf(dig(resource, 'ignoreChanges')));
-  const initErrors = stringsOf(dig(resource, 'initErrors'));
-  const providerVersion = textOf(setting('version'));
   return {
     ...storedResource(
       address,
       { ...type, dialect: 'pulumi', data },
       region === PULUMI_UNKNOWN ? null : region,
     ),
+    ...fromProgram(type, resource, textOf(setting('version'))),
+  };
+}
+
+/** What a resource's record says besides its outputs. */
+export function fromProgram(
+  type: ResourceType,
+  resource: unknown,
+  providerVersion: string | undefined,
+): Pick<Draft, 'declared' | 'ignored' | 'initErrors' | 'providerVersion' | 'programPosition'> {
+  const ignored = ignoredFields(type.kind, stringsOf(dig(resource, 'ignoreChanges')));
+  const initErrors = stringsOf(dig(resource, 'initErrors'));
+  const programPosition = positionOf(textOf(dig(resource, 'sourcePosition')));
+  return {
     declared: declarations({ ...type, dialect: 'pulumi', data: dig(resource, 'inputs') }),
     ...(ignored.length > 0 && { ignored }),
     ...(initErrors.length > 0 && { initErrors }),
     ...(providerVersion && { providerVersion }),
+    ...(programPosition && { programPosition }),
   };
+}
+
+/** From such as `project:///index.ts#12,5`. A line of an installed package is no place to edit. */
+function positionOf(url = ''): Position | undefined {
+  const [, path, line] = /^project:\/\/\/([^#]+)#(\d+)/.exec(url) ?? [];
+  if (path === undefined || /(^|\/)(node_modules|site-packages|pkg\/mod)\//.test(path)) return undefined;
+  return { file: unescape(path), line: Number(line) };
 }
 
 function declarations(inputs: Attributes): Declarations {
@@ -113,7 +139,7 @@ function declarations(inputs: Attributes): Declarations {
   if (inputs.data === undefined || inputs.data === null) return declared;
   for (const [field, attribute] of fieldAttributes(inputs.kind)) {
     const raw = rawValue(inputs, attribute);
-    if (raw === PULUMI_UNKNOWN || (Array.isArray(raw) && raw.includes(PULUMI_UNKNOWN))) continue;
+    if ([raw].flat().some((part) => part === PULUMI_UNKNOWN || isSecret(part))) continue;
     const value = readValue(inputs, attribute);
     declared[field] = isUnset(raw) || isDefaulted(inputs.data, attribute.pulumi) ? 'omitted' : { value };
   }

@@ -15,7 +15,7 @@ const NEVER_A_STATE = [
 ];
 
 export function isPulumiProjectFile(name: string): boolean {
-  return /^Pulumi\.ya?ml$/.test(name);
+  return /^Pulumi\.(ya?ml|json)$/.test(name);
 }
 
 /** Whether a search passes over an entry of the folder named `parent`. */

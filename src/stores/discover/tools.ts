@@ -61,9 +61,10 @@ async function matchFolders(tool: Tool, pattern: string, cwd: string, options: W
 /** Runs `search` in each folder that the target names. One that fails is an entry, and the others go on. */
 async function inEachFolder(
   target: Target,
-  { cwd, signal }: StoreContext,
-  search: (folder: ToolTarget) => Promise<Search>,
+  context: StoreContext,
+  search: (folder: ToolTarget, context: StoreContext) => Promise<Search>,
 ): Promise<Search> {
+  const { cwd, signal } = context;
   const tool = target.target.slice(0, target.target.indexOf(':')) as Tool;
   const rest = target.target.slice(tool.length + 1);
   const mark = existsSync(resolve(cwd, rest)) ? -1 : rest.lastIndexOf('#');
@@ -76,8 +77,11 @@ async function inEachFolder(
     failures.push(failure(`${tool}:${dir}`, fileError(dir, 'searched', error)));
   };
   const options = { signal, onUnreadable: fail };
-  const searchIn = (folder: Folder): Promise<Search> =>
-    search({ ...target, ...folder, tool, name, options, dir: displayPath(cwd, folder.path) });
+  const searchIn = async (folder: Folder): Promise<Search> => {
+    const dir = displayPath(cwd, folder.path);
+    const own = await context.within?.(`${tool}:${dir}#${name ?? ''}`);
+    return search({ ...target, ...folder, tool, name, options, dir }, own ?? context);
+  };
 
   const path = resolve(cwd, pattern);
   const searches: Search[] = [];
@@ -134,7 +138,7 @@ function mayBeUnused(
 async function terraformStates(
   tool: 'terraform' | 'tofu',
   target: ToolTarget,
-  { cwd, signal }: StoreContext,
+  { cwd, signal, env }: StoreContext,
 ): Promise<Search> {
   const { path, dir } = target;
   if (!target.files.some(isTerraformFile))
@@ -142,9 +146,9 @@ async function terraformStates(
       'no-states',
       `${dir} holds no Terraform configuration. Name the folder where you run ${tool}.`,
     );
-  const selected = await selectedWorkspace(path);
+  const selected = await selectedWorkspace(path, env);
   const all = async (): Promise<string[]> =>
-    (await localWorkspaces(path)) ?? listWorkspaces({ tool, dir }, { cwd, signal });
+    (await localWorkspaces(path)) ?? listWorkspaces({ tool, dir }, { cwd, signal, env });
   const named = await namedWorkspaces(target, all);
 
   // The workspace is pinned, so that a plan or a rollback does not follow a later `workspace select`.
@@ -177,7 +181,7 @@ async function terraformStates(
 }
 
 async function terragruntStates(target: ToolTarget, context: StoreContext): Promise<Search> {
-  const { cwd, signal } = context;
+  const { cwd, signal, env } = context;
   const all = await findUnits(await walk(target.path, target.options));
   // `UNIT#WORKSPACE` is that unit alone, so a unit with others under it still has a name of its own.
   const alone = all.filter(({ path }) => path === target.path && target.name !== undefined);
@@ -189,7 +193,7 @@ async function terragruntStates(target: ToolTarget, context: StoreContext): Prom
     let workspaces: readonly (string | undefined)[] | undefined;
     try {
       workspaces = await namedWorkspaces(target, () =>
-        listWorkspaces({ tool: 'terragrunt', dir }, { cwd, signal }),
+        listWorkspaces({ tool: 'terragrunt', dir }, { cwd, signal, env }),
       );
     } catch (error) {
       signal?.throwIfAborted();
@@ -216,11 +220,11 @@ async function terragruntStates(target: ToolTarget, context: StoreContext): Prom
 /** The stacks to read, and those that are left out though the user did not choose so. */
 async function stacksOf(
   { dir, name, stacks = [] }: ToolTarget,
-  { cwd, signal }: StoreContext,
+  { cwd, signal, env }: StoreContext,
 ): Promise<{ wanted: readonly string[]; others?: string[] }> {
   if (name !== undefined) return { wanted: [name] };
   if (stacks !== 'all' && stacks.length > 0) return { wanted: stacks };
-  const listed = await listStacks(dir, { cwd, signal });
+  const listed = await listStacks({ dir }, { cwd, signal, env });
   if (listed.length === 0)
     throw new SchedfixError(
       'no-states',
@@ -262,10 +266,10 @@ async function pulumiStates(target: ToolTarget, context: StoreContext): Promise<
 }
 
 export function searchWithTool(target: Target, context: StoreContext): Promise<Search> {
-  return inEachFolder(target, context, (folder) => {
-    if (folder.tool === 'pulumi') return pulumiStates(folder, context);
+  return inEachFolder(target, context, (folder, own) => {
+    if (folder.tool === 'pulumi') return pulumiStates(folder, own);
     return folder.tool === 'terragrunt'
-      ? terragruntStates(folder, context)
-      : terraformStates(folder.tool, folder, context);
+      ? terragruntStates(folder, own)
+      : terraformStates(folder.tool, folder, own);
   });
 }

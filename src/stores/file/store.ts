@@ -4,11 +4,11 @@ import { dirname, resolve, sep } from 'node:path';
 import type { Notice } from '../../model/results.js';
 import { shellWord } from '../../model/text.js';
 import { checkSize, collect } from '../bytes.js';
-import { stackPlace } from '../pulumi/lock.js';
+import { refuseVisibleLock, stackPlace } from '../pulumi/lock.js';
 import { fileError, notWritable } from '../refusals.js';
 import type { LockedParts, LockRequest, StoreContext, StoreParts } from '../store.js';
 import { readBackend } from '../terraform/folder.js';
-import { lockCheckpointFile } from './pulumi-lock.js';
+import { diskLockFolder, lockCheckpointFile } from './pulumi-lock.js';
 import { lockTerraformFile } from './terraform-lock.js';
 
 /** A pipe can be read only once. Calls that share a standard input, as a repair's plan and apply do, share its bytes. */
@@ -68,6 +68,11 @@ export function fileStore(source: string, context: StoreContext): StoreParts {
       const backup = `${source}.backup`;
       if (existsSync(resolve(context.cwd, backup)))
         yield { source: backup, bytes: await readBytes(backup, context) };
+    },
+    async checkIdle() {
+      const place = stackPlace(resolve(context.cwd, source).replaceAll(sep, '/'));
+      if (place)
+        await refuseVisibleLock({ source, stack: place.stack, folder: diskLockFolder(place.lockFolder) });
     },
     lock: (request) => lockFile(source, resolve(context.cwd, source), request),
   };

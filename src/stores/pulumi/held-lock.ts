@@ -1,12 +1,11 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { SchedfixError } from '../../model/errors.js';
 import { diskLockFolder } from '../file/pulumi-lock.js';
 import { textOf } from '../../state/json/values.js';
 import { parseFields } from '../json.js';
 import type { StoreContext } from '../store.js';
-import { refuseOtherLocks, type LockFolder } from './lock.js';
-import { listStacks, runPulumi, stackBusy } from './run.js';
+import { refuseVisibleLock, stackLocked, type LockFolder } from './lock.js';
+import { listStacks, lockedStack, runPulumi, type StackRef } from './run.js';
 
 /** How to see into a self-managed backend's `.pulumi/locks`, if schedfix can. */
 async function locksOf(
@@ -31,26 +30,22 @@ async function locksOf(
 
 /** Throws `state-locked` if an update holds the stack. Not every version of `stack import` looks for itself. */
 export async function refuseHeldLock(
-  { dir, stack, project }: { dir: string; stack: string; project: string | undefined },
+  location: StackRef & { readonly stack: string },
+  project: string | undefined,
   context: StoreContext,
 ): Promise<void> {
-  const { cwd } = context;
-  const url =
-    textOf(parseFields((await runPulumi({ dir }, ['whoami', '--json'], { cwd })).toString()).url) ?? '';
-  const locks = await locksOf(url, dir, context);
+  const { dir, stack } = location;
+  const options = { cwd: context.cwd, env: context.env };
+  const backend = await runPulumi({ ...location, stack: undefined }, ['whoami', '--json'], options);
+  const locks = await locksOf(textOf(parseFields(backend.toString()).url) ?? '', dir, context);
   if (!locks) {
-    const busy = (await listStacks(dir, { cwd })).filter((summary) => summary.busy);
+    const busy = (await listStacks(location, options)).filter((summary) => summary.busy);
     if (busy.some(({ name }) => `/${stack}`.endsWith(`/${name}`)))
-      throw stackBusy({ dir, stack }, 'an update in progress');
+      throw stackLocked(lockedStack(location), 'an update in progress');
     return;
   }
 
   const name = stack.slice(stack.lastIndexOf('/') + 1);
-  for (const layout of [name, ...(project === undefined ? [] : [`organization/${project}/${name}`])]) {
-    const target = { source: `pulumi:${dir}#${stack}`, stack, dir, folder: locks(layout) };
-    await refuseOtherLocks(target, { id: '', abandoned: new Set() }).catch((error: unknown) => {
-      // Pulumi may reach its bucket with credentials that we lack. Then its own check has to do.
-      if (!(error instanceof SchedfixError) || error.code === 'state-locked') throw error;
-    });
-  }
+  for (const layout of [name, ...(project === undefined ? [] : [`organization/${project}/${name}`])])
+    await refuseVisibleLock({ ...lockedStack(location), folder: locks(layout) });
 }

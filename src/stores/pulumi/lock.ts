@@ -1,4 +1,4 @@
-import type { SchedfixError } from '../../model/errors.js';
+import { SchedfixError } from '../../model/errors.js';
 import { shellCommand } from '../../model/text.js';
 import { textOf } from '../../state/json/values.js';
 import { parseFields } from '../json.js';
@@ -96,4 +96,11 @@ export async function lockStack(target: LockedStack, request: LockRequest): Prom
     throw error;
   }
   return unlock;
+}
+
+/** Throws `state-locked` for any lock. Pulumi may reach its bucket with rights that we lack, so other failures pass. */
+export async function refuseVisibleLock(stack: LockedStack): Promise<void> {
+  await refuseOtherLocks(stack, { id: '', abandoned: new Set() }).catch((error: unknown) => {
+    if (!(error instanceof SchedfixError) || error.code === 'state-locked') throw error;
+  });
 }

@@ -46,7 +46,9 @@ function createClient(config: ClientConfig): S3Client {
   return new S3Client({
     ...config,
     // Servers that stand in for S3 seldom have a host name for each bucket.
-    forcePathStyle: Boolean(process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL),
+    forcePathStyle: Boolean(
+      config.endpoint ?? process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL,
+    ),
     // Writes carry a Content-MD5, which every such server knows.
     requestChecksumCalculation: 'WHEN_REQUIRED',
     responseChecksumValidation: 'WHEN_REQUIRED',

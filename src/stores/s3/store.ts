@@ -1,9 +1,11 @@
 import { ListObjectVersionsCommand } from '@aws-sdk/client-s3';
 import type { Location } from '../../model/location.js';
+import { refuseVisibleLock, stackPlace } from '../pulumi/lock.js';
 import { stateChanged } from '../refusals.js';
 import type { LockedState, Store, StoreContext } from '../store.js';
 import { headersToKeep, readSharing, readTags, restoreGrants, type Sharing } from './attributes.js';
 import { openBucket, type Bucket } from './connection.js';
+import { bucketLockFolder } from './lock-folder.js';
 import { lockState, type HeldLock } from './lock.js';
 import {
   conditionFailed,
@@ -113,6 +115,13 @@ export function s3Store(location: Extract<Location, { type: 's3' }>, context: St
         const object = await getObject(bucket, key, { version, signal });
         if (object) yield { source: `${urlOf(bucket, key)}?versionId=${version}`, bytes: object.bytes };
       }
+    },
+
+    async checkIdle() {
+      const place = stackPlace(key);
+      if (!place) return;
+      const folder = bucketLockFolder(bucket, place.lockFolder);
+      await refuseVisibleLock({ source: urlOf(bucket, key), stack: place.stack, folder });
     },
 
     async lock(request) {

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { open, readdir, readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { overProcessEnv, type Env } from '../../model/env.js';
 import { terraformDataDir } from '../../model/terraform-data.js';
 import { textOf } from '../../state/json/values.js';
 import { fieldsOf, parseFields, type Fields } from '../json.js';
@@ -26,13 +27,15 @@ export async function readBackend(dir: string): Promise<Backend | undefined> {
   return type === undefined ? undefined : { type, config: fieldsOf(backend.config) };
 }
 
-export async function selectedWorkspace(dir: string): Promise<string> {
-  return textOf(process.env.TF_WORKSPACE) ?? ((await readDataFile(dir, 'environment')).trim() || 'default');
+export async function selectedWorkspace(dir: string, env?: Env): Promise<string> {
+  return (
+    textOf(overProcessEnv(env).TF_WORKSPACE) ?? ((await readDataFile(dir, 'environment')).trim() || 'default')
+  );
 }
 
 /** Errs towards yes: a wrong yes costs a full backup, and a wrong no puts plaintext on the disk. */
-export async function mayBeEncrypted(dir: string | undefined): Promise<boolean> {
-  if (dir === undefined || textOf(process.env.TF_ENCRYPTION)) return true;
+export async function mayBeEncrypted(dir: string | undefined, env?: Env): Promise<boolean> {
+  if (dir === undefined || textOf(overProcessEnv(env).TF_ENCRYPTION)) return true;
   const { terraform, complete } = await readConfiguration(dir);
   return !complete || declaresEncryption(terraform);
 }

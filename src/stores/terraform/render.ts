@@ -8,11 +8,15 @@ const renderings = new WeakMap<StoreContext, Map<string, Promise<unknown>>>();
 
 /** A unit's settings as Terragrunt works them out, or `undefined` if it cannot. They hold secrets. */
 export function renderUnit(unit: string, context: StoreContext): Promise<unknown> {
-  const { cwd, signal } = context;
+  const { cwd, signal, env } = context;
   const dir = resolve(cwd, unit);
   const render = async (): Promise<unknown> => {
     try {
-      const output = await runTerraform({ tool: 'terragrunt', dir }, ['render', '--json'], { cwd, signal });
+      const output = await runTerraform({ tool: 'terragrunt', dir }, ['render', '--json'], {
+        cwd,
+        signal,
+        env,
+      });
       return JSON.parse(output.toString());
     } catch {
       // What went wrong may quote an input. Pulling the state meets the same failure, and reports it.

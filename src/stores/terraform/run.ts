@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { overProcessEnv } from '../../model/env.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Location } from '../../model/location.js';
 import { shellCommand } from '../../model/text.js';
@@ -28,12 +29,12 @@ const terragruntVersions = new Map<string, Promise<string>>();
  * Before 0.87 Terragrunt creates a missing lock table by itself, whatever the settings above say. A strict control
  * stops that from 0.77.22, and nothing does before. A build that states no version is taken as recent.
  */
-async function terragruntGuard(cwd: string): Promise<NodeJS.ProcessEnv> {
+async function terragruntGuard({ cwd, env }: ToolOptions): Promise<NodeJS.ProcessEnv> {
   // A version manager can choose another release in each folder.
-  const key = JSON.stringify([cwd, process.env.PATH]);
+  const key = JSON.stringify([cwd, overProcessEnv(env).PATH]);
   const asking =
     terragruntVersions.get(key) ??
-    runTool('terragrunt', ['--version'], { cwd }).then(({ stdout }) => stdout.toString());
+    runTool('terragrunt', ['--version'], { cwd, env }).then(({ stdout }) => stdout.toString());
   terragruntVersions.set(key, asking);
   const version = /\d+\.\d+\.\d+/.exec(await asking)?.[0];
   const isBefore = (release: string): boolean =>
@@ -76,12 +77,12 @@ export async function runTerraform(
   options: ToolOptions,
 ): Promise<Buffer> {
   const cwd = resolve(options.cwd, folder.dir);
-  const unwanted = Object.keys(process.env).filter((name) => UNWANTED.test(name));
+  const unwanted = Object.keys(overProcessEnv(options.env)).filter((name) => UNWANTED.test(name));
   const env = {
+    ...options.env,
     ...Object.fromEntries(unwanted.map((name) => [name, undefined])),
     ...SETTINGS,
-    ...(folder.tool === 'terragrunt' && (await terragruntGuard(cwd))),
-    ...options.env,
+    ...(folder.tool === 'terragrunt' && (await terragruntGuard({ cwd, env: options.env }))),
   };
   const result = await runTool(folder.tool, args, { ...options, env, cwd });
   if (!result.ok) throw explain(folder, args, result.stderr);
@@ -94,6 +95,9 @@ export async function listWorkspaces(folder: WorkingFolder, options: ToolOptions
     'workspace',
     'list',
   ];
-  const listing = await runTerraform(folder, args, { ...options, env: { TF_WORKSPACE: undefined } });
+  const listing = await runTerraform(folder, args, {
+    ...options,
+    env: { ...options.env, TF_WORKSPACE: undefined },
+  });
   return Array.from(listing.toString().matchAll(/^[* ] (\S+)\s*$/gm), ([, name = '']) => name);
 }

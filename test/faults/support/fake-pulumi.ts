@@ -94,6 +94,7 @@ export function fakePulumi(site: Site, program: Record<string, object>) {
     },
     async run(_tool: string, args: string[], { input, signal }: { input?: Buffer; signal?: AbortSignal }) {
       signal?.throwIfAborted();
+      if (args[0] === 'version') return { ok: true, stdout: Buffer.from('v3.125.0\n'), stderr: '' };
       const command = args[0] === 'stack' ? args[1] : args[0];
       const isWrite = ['import', 'refresh', 'up'].includes(command);
       const tell = async (when: string) => {

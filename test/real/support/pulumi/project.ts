@@ -38,12 +38,18 @@ async function installStandIns(bin: string): Promise<void> {
 export type Program = Record<string, { type: string; inputs: Properties; options?: Properties }>;
 
 const INDEX = `const pulumi = require('@pulumi/pulumi');
+const aws = require('@pulumi/aws');
+const classes = {
+  'aws:autoscaling/schedule:Schedule': () => aws.autoscaling.Schedule,
+  'aws:appautoscaling/scheduledAction:ScheduledAction': () => aws.appautoscaling.ScheduledAction,
+  'aws:ssm/parameter:Parameter': () => aws.ssm.Parameter,
+};
 for (const [name, { type, inputs, options }] of Object.entries(require('./program.json'))) {
   for (const [key, value] of Object.entries(inputs)) {
     if (value.secret) exports[key] = inputs[key] = pulumi.secret(value.secret);
     if (value.perStack) inputs[key] = value.perStack + pulumi.getStack();
   }
-  new pulumi.CustomResource(type, name, inputs, options);
+  new (classes[type]())(name, inputs, options);
 }
 `;
 

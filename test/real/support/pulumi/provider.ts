@@ -41,7 +41,7 @@ function partialFailure(request: rpc.UpdateRequest, values: Properties, cause: u
   return error;
 }
 
-serve(ResourceProviderService, '6.50.0', {
+serve(ResourceProviderService, '7.48.0', {
   configure: () => new rpc.ConfigureResponse(),
   check: (request: rpc.CheckRequest) => new rpc.CheckResponse().setInputs(request.getNews()),
 

@@ -48,7 +48,7 @@ export const action = (more: Properties = {}): Program[string] => ({
 
 export const parameter = (more: Properties = {}): Program[string] => ({
   type: 'aws:ssm/parameter:Parameter',
-  inputs: { name: 'token', value: { secret: SECRET }, ...more },
+  inputs: { name: 'token', type: 'SecureString', value: { secret: SECRET }, ...more },
 });
 
 /** A project whose `stacks` were deployed three days ago. The last of them is selected. */

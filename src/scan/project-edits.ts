@@ -1,0 +1,45 @@
+import { isUtf8 } from 'node:buffer';
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import type { EditGroup } from '../declared/edit.js';
+import { REFUSALS } from '../declared/edits/choices.js';
+import { YamlFile } from '../declared/edits/yaml.js';
+import { groupBy } from '../model/collections.js';
+import type { Intent } from '../plan/intent.js';
+
+async function draft(requests: readonly [Intent, ...Intent[]], cwd: string): Promise<EditGroup<Intent>> {
+  const [{ subject, projectSetting }] = requests;
+  const file = subject.project?.file;
+  const bytes = file === undefined ? undefined : await readFile(resolve(cwd, file)).catch(() => undefined);
+  if (bytes && !isUtf8(bytes)) return { requests, refusal: REFUSALS['not-utf-8'] };
+  const yaml = bytes && YamlFile.of(new TextDecoder().decode(bytes));
+  if (yaml && file !== undefined && projectSetting) {
+    const { path, value } = projectSetting;
+    const edit = {
+      path,
+      before: yaml.valueAt(path),
+      after: file.endsWith('.json') ? JSON.stringify(value) : value,
+    };
+    const step = {
+      type: 'edit-value',
+      address: subject.address,
+      line: yaml.lineOf(edit),
+      changes: [],
+      ...edit,
+    } as const;
+    if (yaml.edited(edit)) return { requests, steps: [{ file, step, requests }] };
+  }
+  return {
+    requests,
+    refusal:
+      'The project file cannot be edited without changing something else in it. Make the change by hand.',
+  };
+}
+
+/** One edit for each setting of a Pulumi project, however many of its stacks and resources ask for it. */
+export function draftProjectEdits(intents: readonly Intent[], cwd: string): Promise<EditGroup<Intent>[]> {
+  const groups = groupBy(intents, ({ subject, projectSetting }) =>
+    JSON.stringify([subject.project?.file, projectSetting]),
+  );
+  return Promise.all(Array.from(groups.values(), (requests) => draft(requests, cwd)));
+}

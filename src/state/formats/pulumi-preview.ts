@@ -1,0 +1,189 @@
+// The output of `pulumi preview --json`, read as a Terraform plan is: each resource as the update will send it.
+import { actionSpec, isActionKind } from '../../kinds/index.js';
+import { groupBy } from '../../model/collections.js';
+import { SchedfixError } from '../../model/errors.js';
+import type { Resource } from '../../model/resource.js';
+import { fieldAttributes, identityAttributes, PULUMI_TYPES, type ResourceType } from '../attributes.js';
+import { modelValue, PULUMI_UNKNOWN, SECRET_KEY, type Attributes } from '../dialects.js';
+import type { JsonNode } from '../json/node.js';
+import { dig, isObject, listOf, textOf, type JsonObject } from '../json/values.js';
+import {
+  attempt,
+  readIdentity,
+  readPlace,
+  readValues,
+  secretFields,
+  storedResource,
+  Unreadable,
+  type Draft,
+} from '../resource.js';
+import { isUnjudged } from '../unjudged.js';
+import { fromProgram, lineageOf, PROVIDERS } from './pulumi.js';
+import { objectsIn, requiredString, type Reading } from './reading.js';
+
+type Planned = NonNullable<Draft['planned']>;
+
+/** What each operation does to a resource. `null` deletes it, and one that is not here deploys nothing. */
+const OPERATIONS: Readonly<Record<string, Planned | null>> = {
+  replace: 'create',
+  'create-replacement': 'create',
+  create: 'create',
+  update: 'update',
+  import: 'none',
+  same: 'none',
+  delete: null,
+};
+
+interface PreviewedResource {
+  readonly type: ResourceType;
+  readonly address: string;
+  readonly planned: Planned | null;
+  readonly step: unknown;
+}
+
+export function isPulumiPreview(root: JsonNode): boolean {
+  const firstUrn = root.get('steps')?.items().next().value?.get('urn')?.string();
+  if (firstUrn?.startsWith('urn:pulumi:')) return true;
+  // One that failed early has no steps.
+  const keys = root.members().map(({ key }) => key.string() ?? '');
+  return (
+    (keys.includes('diagnostics') || keys.includes('changeSummary')) &&
+    keys.every((key) => ['config', 'diagnostics', 'duration', 'changeSummary'].includes(key))
+  );
+}
+
+/** A preview prints a secret as the text `[secret]`. Here it gets the shape that it has in a stack. */
+function parse(node: JsonNode | undefined): unknown {
+  return JSON.parse(node?.text() ?? 'null', (_, value: unknown) =>
+    value === '[secret]' ? { [SECRET_KEY]: '' } : value,
+  );
+}
+
+function typeOf(urn: string): string {
+  return urn.split('::')[2]?.split('$').at(-1) ?? '';
+}
+
+export function readPulumiPreview(root: JsonNode): Reading {
+  if (listOf(root.get('diagnostics')?.value()).some((said) => dig(said, 'severity') === 'error'))
+    throw new SchedfixError(
+      'not-a-state',
+      'It is a Pulumi preview that failed, so it lacks some of the update. Run `pulumi preview` to see why.',
+    );
+  const steps = Array.from(objectsIn(root.get('steps'), 'steps'), (node) => ({
+    node,
+    urn: requiredString(node, 'urn'),
+    op: requiredString(node, 'op'),
+  }));
+  const previewed = [...groupBy(steps, ({ urn }) => urn)].flatMap(([address, own]): PreviewedResource[] => {
+    const type = PULUMI_TYPES.get(typeOf(address));
+    // A replacement can be several steps, and a refresh is one more.
+    const [main] = Object.keys(OPERATIONS).flatMap((op) => own.filter((step) => step.op === op));
+    return type && main
+      ? [{ type, address, planned: OPERATIONS[main.op] ?? null, step: parse(main.node) }]
+      : [];
+  });
+
+  const config = parse(root.get('config'));
+  const providers = new Map(
+    steps.flatMap(({ urn, node }) =>
+      PROVIDERS.includes(typeOf(urn)) ? [[urn, dig(parse(node), 'newState', 'inputs')]] : [],
+    ),
+  );
+  const providerOf = ({ step }: PreviewedResource): unknown => {
+    const urn = textOf(dig(step, 'provider'))?.replace(/::[^:]*$/, '') ?? '';
+    // A default provider has no step. Its name holds its version, as in `default_7_48_0`.
+    const [isDefault, version] = /::default(?:_(\d+_\d+_\d+).*)?$/.exec(urn) ?? [];
+    const region = dig(config, `${typeOf(urn).replace('pulumi:providers:', '')}:region`);
+    return providers.get(urn) ?? (isDefault && { region, version: version?.replaceAll('_', '.') });
+  };
+
+  const unchanged = Number(root.get('changeSummary')?.get('same')?.value() ?? 0);
+  return {
+    format: 'pulumi-preview',
+    tool: 'pulumi',
+    lineage: lineageOf(steps[0]?.urn),
+    serial: null,
+    readOnly: {
+      code: 'read-only-state',
+      message: 'It is a preview, and no stack. Repair the stack itself, as pulumi:DIR.',
+    },
+    ...(unchanged > steps.filter(({ op }) => op === 'same').length && { omitsUnchanged: true }),
+    displaced: previewed.flatMap((resource) => displaced(resource, providerOf(resource))),
+    unjudged: steps.flatMap(({ urn, op, node }) =>
+      OPERATIONS[op] && isUnjudged(typeOf(urn), node) ? typeOf(urn) : [],
+    ),
+    instances: previewed
+      .filter(({ planned }) => planned !== null)
+      .map((resource) => ({
+        address: resource.address,
+        outcome: attempt(resource.address, () => draft(resource, providerOf(resource))),
+      })),
+  };
+}
+
+function oldOutputs(step: unknown): JsonObject | undefined {
+  const outputs = dig(step, 'oldState', 'outputs');
+  return isObject(outputs) ? { id: dig(step, 'oldState', 'id'), ...outputs } : undefined;
+}
+
+/** A value that is still to be computed is left out of what is sent. `declared` then says that it is unknown. */
+function withoutUnknowns(value: unknown): unknown {
+  if (!isObject(value)) return value === PULUMI_UNKNOWN ? null : value;
+  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, withoutUnknowns(part)]));
+}
+
+function displaced({ type, address, planned, step }: PreviewedResource, provider: unknown): Resource[] {
+  const data = oldOutputs(step);
+  if (planned === 'none' || !data) return [];
+  const region = withoutUnknowns(dig(provider, 'region'));
+  const outcome = attempt(address, () =>
+    storedResource(address, { ...type, dialect: 'pulumi', data }, region),
+  );
+  return 'kind' in outcome ? [outcome] : [];
+}
+
+function draft({ type, address, planned, step }: PreviewedResource, provider: unknown): Draft {
+  const attributes = (data: unknown): Attributes => ({
+    ...type,
+    dialect: 'pulumi',
+    data: withoutUnknowns(data),
+  });
+  const [before, inputs] = [oldOutputs(step), dig(step, 'newState', 'inputs')];
+  if (!isObject(inputs) || (planned === 'update' && !before))
+    throw new Unreadable('The preview gives it no values. Run `pulumi preview --json` again.');
+  const program = fromProgram(type, dig(step, 'newState'), textOf(dig(provider, 'version')));
+
+  // The provider sends the old output of an ignored property, and for most kinds that of an omitted one.
+  const old = planned === 'create' ? undefined : before;
+  const keepsOmitted =
+    !isActionKind(type.kind) || (actionSpec(type.kind).keepsOmitted && !type.isCloudControl);
+  const ignored = fieldAttributes(type.kind)
+    .filter(([field]) => old && program.ignored?.includes(field))
+    .map(
+      ([
+        ,
+        {
+          pulumi: [name = ''],
+        },
+      ]) => [name, old?.[name]] as const,
+    );
+  const sent = attributes({ ...(keepsOmitted && old), ...inputs, ...Object.fromEntries(ignored) });
+
+  const names = [sent, attributes(old ?? {})].find((candidate) =>
+    identityAttributes(type).every(([, attribute]) => modelValue(candidate, attribute) !== null),
+  );
+  const secret = secretFields(sent);
+  // A replacement keeps its account, though its new ARN is unknown.
+  const placed = attributes({ region: inputs.region, arn: before?.arn, id: before?.id });
+  return {
+    ...type,
+    tool: 'pulumi',
+    address,
+    planned: planned ?? undefined,
+    identity: names ? readIdentity(names) : null,
+    place: readPlace(placed, withoutUnknowns(dig(provider, 'region'))),
+    stored: old ? readValues(sent) : null,
+    ...program,
+    ...(secret.length > 0 && { secret }),
+  };
+}

@@ -1,0 +1,50 @@
+// A project's Pulumi.yaml, and a stack's Pulumi.STACK.yaml.
+import { readFile } from 'node:fs/promises';
+import { posix, resolve } from 'node:path';
+import { decodeText } from '../../state/encoding.js';
+import { dig, textOf } from '../../state/json/values.js';
+import { fieldsOf, type Fields } from '../json.js';
+import { fileError, isMissing } from '../refusals.js';
+
+export interface SettingsFile {
+  /** Relative to the working folder. */
+  readonly path: string;
+  readonly content: Fields;
+}
+
+async function readSettings(stem: string, cwd: string): Promise<SettingsFile | null> {
+  for (const path of ['yaml', 'yml', 'json'].map((extension) => `${stem}.${extension}`)) {
+    const bytes = await readFile(resolve(cwd, path)).catch((error: unknown) => {
+      if (!isMissing(error)) throw fileError(path, 'read', error);
+    });
+    if (!bytes) continue;
+    const { parseDocument } = await import('yaml');
+    // A damaged file is for Pulumi to refuse, and the parser's errors would quote it.
+    const document = parseDocument(decodeText(bytes), { logLevel: 'silent', merge: true });
+    return { path, content: document.errors.length > 0 ? {} : fieldsOf(document.toJS()) };
+  }
+  return null;
+}
+
+export function readProjectFile(dir: string, cwd: string): Promise<SettingsFile | null> {
+  return readSettings(posix.join(dir, 'Pulumi'), cwd);
+}
+
+/** The stack's name may begin with its organisation and project, and its file's name does not. */
+export function stackFileStem(stack: string): string {
+  return `Pulumi.${stack.slice(stack.lastIndexOf('/') + 1)}`;
+}
+
+export function readStackFile(
+  project: SettingsFile,
+  stack: string,
+  cwd: string,
+): Promise<SettingsFile | null> {
+  const dir = textOf(project.content.stackConfigDir) ?? '';
+  return readSettings(posix.join(posix.dirname(project.path), dir, stackFileStem(stack)), cwd);
+}
+
+/** Whether a plain `pulumi up` refreshes first. */
+export function alwaysRefreshes(project: Fields): boolean {
+  return dig(project, 'options', 'refresh') === 'always';
+}
