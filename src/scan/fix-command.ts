@@ -1,16 +1,14 @@
 import { dirname } from 'node:path';
-import { cached, groupBy, unique } from '../model/collections.js';
+import { unique } from '../model/collections.js';
 import type { Finding, Repair } from '../model/finding.js';
-import { escapeGlob, matchesGlob } from '../model/glob.js';
-import type { Resource } from '../model/resource.js';
+import { escapeGlob } from '../model/glob.js';
 import { isCopy } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import { shellCommand, shellWord } from '../model/text.js';
-import type { Field } from '../model/values.js';
 import { witnesses } from '../rules/evidence.js';
 import type { Fleet } from '../rules/fleet.js';
-import { withAnyKeys, withoutKeys } from '../state/formats/address.js';
 import type { KnownState } from './add-context.js';
+import type { SelectEdit } from './edit-selection.js';
 import { flagsNamingGuess } from './guesses.js';
 import type { ScanOptions } from './options.js';
 
@@ -46,71 +44,31 @@ function storeFlags({ location, state, isPiped }: KnownState): string[] {
   return location.lockTable === false ? ['--no-lock-table'] : ['--lock-table', location.lockTable ?? 'TABLE'];
 }
 
-/** The globs for every instance of an instance's block, and for nothing else. */
-function blockGlobs(instance: string, { resources }: KnownState): string[] {
-  const glob = withAnyKeys(instance);
-  const matches = resources.map(({ address }) => address).filter((address) => matchesGlob(glob, address));
-  const own = matches.filter((address) => withoutKeys(address) === withoutKeys(instance));
-  // A wildcard crosses dots: module.a[*].x.y also matches module.a[0].module.b[0].x.y.
-  return own.length === matches.length ? [glob] : own.map(escapeGlob);
-}
-
-/** The literals and missing keys that edits of these fields would set first. */
-function slotKeys({ origins }: Resource, fields: readonly Field[]): string[] {
-  return fields
-    .flatMap((field) => origins?.[field]?.slots.slice(0, 1) ?? [])
-    .map(({ file, end, key }) => `${file} ${end} ${key ?? ''}`);
-}
-
-/** An edit is made for all the resources that it reaches, or for none. So these globs select them all. */
-function editGlobs(known: KnownState): (subject: Subject, repairs: readonly Repair[]) => string[] {
-  const blocks = new Map<string, string[]>();
-  const wholeBlock = (address: string): string[] =>
-    cached(blocks, withAnyKeys(address), () => blockGlobs(address, known));
-  let instances: Map<string, Resource[]> | undefined;
-  const sharersByFields = new Map<string, Map<string, string[]>>();
-  const globsBySlot = (fields: readonly Field[]): Map<string, string[]> => {
-    const all = (instances ??= groupBy(known.resources, ({ address }) => withoutKeys(address)));
-    const uses = known.resources.flatMap((resource) =>
-      slotKeys(resource, fields).map((key) => ({ key, address: resource.address })),
-    );
-    const toGlobs = (addresses: readonly string[]): string[] =>
-      [...groupBy(unique(addresses), withoutKeys)].flatMap(([block, some]) =>
-        some.length > 1 && some.length === all.get(block)?.length
-          ? wholeBlock(some[0])
-          : some.map(escapeGlob),
-      );
-    return new Map(
-      Array.from(
-        groupBy(uses, ({ key }) => key),
-        ([key, sharers]) => [key, toGlobs(sharers.map(({ address }) => address))],
-      ),
-    );
-  };
-
-  return (subject, repairs) => {
-    const edits = repairs.filter(({ target }) => target === 'configuration');
-    if (edits.some(({ ignore }) => ignore)) return wholeBlock(subject.address);
-    const fields = edits.flatMap(({ changes }) => changes.map(({ field }) => field));
-    const bySlot = cached(sharersByFields, fields.join(), () => globsBySlot(fields));
-    const globs = unique(slotKeys(subject, fields).flatMap((key) => bySlot.get(key) ?? []));
-    return globs.length > 0 ? globs : [escapeGlob(subject.address)];
-  };
-}
-
 type FixCommand = (
   finding: Pick<Finding, 'rule' | 'address' | 'repairs'>,
   subject: Subject,
 ) => string | undefined;
 
 /** For the findings of one state: the command that carries out one finding's repairs, and nothing else. */
-export function fixCommands(known: KnownState, fleet: Fleet, options: ScanOptions): FixCommand {
+export function fixCommands(
+  known: KnownState,
+  fleet: Fleet,
+  options: ScanOptions,
+  selectEdit: SelectEdit,
+): FixCommand {
   const { source, location, state, isPiped } = known;
   // A pipe's name means nothing to the next command.
   const start = shellCommand(['schedfix', 'repair', isPiped ? '-' : source]);
   const toStore = storeFlags(known).map(shellWord);
   const evidence = evidenceFlags(known, options).map(shellWord);
-  const globsOfEdit = editGlobs(known);
+  const globsOfEdit = (subject: Subject, repairs: readonly Repair[]): readonly string[] =>
+    selectEdit(subject, repairs).globs;
+  // One command has one set of flags for all its states.
+  const flagsOf = (one: KnownState): string => [...evidenceFlags(one, options), ...one.varFlags].join();
+  const sharingEdit = (subject: Subject, repairs: readonly Repair[]): string[] =>
+    selectEdit(subject, repairs).states.flatMap((other) =>
+      other !== known && flagsOf(other) === flagsOf(known) ? other.source : [],
+    );
   const mayBeOld = isPiped === true || isCopy({ location, format: state.format });
 
   return ({ rule, address, repairs }, subject) => {
@@ -121,7 +79,10 @@ export function fixCommands(known: KnownState, fleet: Fleet, options: ScanOption
     const account = toAws && subject.accountAssumed ? subject.place.account : options.account;
     return [
       start,
-      ...witnesses(subject, fleet, toAws, toConfiguration).map(shellWord),
+      ...unique([
+        ...witnesses(subject, fleet, toAws, toConfiguration),
+        ...(toConfiguration ? sharingEdit(subject, repairs) : []),
+      ]).map(shellWord),
       `--rule ${rule}`,
       ...globs.map((glob) => `--address ${shellWord(glob)}`),
       ...(repairs.some(({ optIn, onRequest }) => optIn ?? onRequest) ? ['--allow', rule] : []),

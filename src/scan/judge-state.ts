@@ -11,6 +11,7 @@ import type { Context, Rule } from '../rules/rule.js';
 import type { KnownState } from './add-context.js';
 import type { Comparison } from './compare.js';
 import { displacedIn } from './displaced.js';
+import { editSelector, type SelectEdit } from './edit-selection.js';
 import { fingerprint } from './fingerprint.js';
 import { fixCommands } from './fix-command.js';
 import type { ScanOptions } from './options.js';
@@ -48,17 +49,18 @@ interface Judging {
   readonly rules: readonly Rule[];
   readonly context: Context;
   readonly options: ScanOptions;
+  readonly selectEdit: SelectEdit;
 }
 
 /** The findings on the selected resources of one state, and the report of how fully it was judged. */
 function judgeState(
   known: KnownState,
   examined: readonly Examined[],
-  { rules, context, options }: Judging,
+  { rules, context, options, selectEdit }: Judging,
 ): { findings: Finding[]; report: StateReport } {
   const isSelected = ({ address }: { address?: string }): boolean => selectsAddress(options, address);
   const judged = examined.filter(({ subject }) => isSelected(subject));
-  const commandFor = fixCommands(known, context.fleet, options);
+  const commandFor = fixCommands(known, context.fleet, options, selectEdit);
   const findings: Finding[] = [];
   const problems = known.problems.filter(isSelected);
   for (const { resource, subject, problem } of judged) {
@@ -84,7 +86,7 @@ interface JudgedFleet {
 export function judgeFleet(
   knownStates: readonly KnownState[],
   comparisons: ReadonlyMap<Resource, Comparison>,
-  { rules, now, options }: Omit<Judging, 'context'> & { readonly now: Instant },
+  { rules, now, options }: Pick<Judging, 'rules' | 'options'> & { readonly now: Instant },
   isOwn: (known: KnownState) => boolean,
 ): JudgedFleet {
   const states = knownStates.map((known) => {
@@ -96,9 +98,10 @@ export function judgeFleet(
     now,
     states.flatMap(({ known, subjects }) => displacedIn(known, subjects)),
   );
+  const judging = { rules, context: { now, fleet }, options, selectEdit: editSelector(knownStates) };
   const verdicts = states
     .filter(({ known }) => isOwn(known))
-    .map(({ known, examined }) => judgeState(known, examined, { rules, context: { now, fleet }, options }));
+    .map(({ known, examined }) => judgeState(known, examined, judging));
   return {
     fleet,
     states,

@@ -117,3 +117,13 @@ test("a finding's command makes its own edit, with the resources that share the 
   );
   expect(addresses).toEqual([['a', 'b'], ['a', 'b'], ['c["x"]'], ['c["y"]']]);
 });
+
+test("a finding's command names the other roots that share its literal, and so goes ahead", async () => {
+  const root = call('', '../modules/m');
+  const cwd = tree({ 'a/main.tf': root, 'b/main.tf': root, 'modules/m/main.tf': schedule(BODY) });
+  const scan = ['scan', '.', '--offline', '--rule', 'pinned-start-time', '--format', 'json'];
+  const [{ command }] = (await cli(scan, { cwd })).json.findings;
+  expect(command).toMatch(/^schedfix repair a b --rule/);
+  await cli([...command.split(' ').slice(1), '--yes'], { cwd });
+  expect((await cli(scan, { cwd })).json.findings).toEqual([]);
+});
