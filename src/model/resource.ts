@@ -14,7 +14,7 @@ export type Tool = 'terraform' | 'pulumi';
 type TargetKeys = Record<'namespace' | 'resourceId' | 'dimension', string>;
 
 /** Every kind has a line here, and a folder in `kinds/`. Its role says what that folder must supply. */
-interface Kinds {
+export interface Kinds {
   'group-schedule': { role: 'action'; identity: { group: string; name: string }; values: ActionValues };
   'target-action': { role: 'action'; identity: TargetKeys & { name: string }; values: ActionValues };
   group: { role: 'parent'; identity: { name: string }; values: GroupValues };
