@@ -27,12 +27,20 @@ export interface Slot extends Position {
   readonly isOptional?: boolean;
 }
 
+/** A key that is never read, and the one that a module looks for in its place. */
+export interface Misspelling {
+  readonly written: string;
+  readonly expected: string;
+}
+
 /** Where a person would edit a value. It is never in a downloaded module. */
 export interface Origin extends Position {
   /** The places where an edit can set the value, the best first. */
   readonly slots: readonly Slot[];
   /** A downloaded module decides the value, so the position is only that of its call. */
   readonly isDownloaded: boolean;
+  /** The position is then that of the misspelt key. */
+  readonly misspelling?: Misspelling;
 }
 
 /** The Terraform `resource` block that declares a resource. All its instances share one. */

@@ -17,6 +17,7 @@ export const RULE_IDS = [
   'off-cron-start',
   'shared-action',
   'invalid-schedule',
+  'misspelt-argument',
   'implicit-zero-size',
   'invalid-sizes',
   'max-below-on-demand-base',

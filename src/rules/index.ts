@@ -12,6 +12,7 @@ import lostStartTime from './lost-start-time.js';
 import lostTimezone from './lost-timezone.js';
 import maxBelowOnDemandBase from './max-below-on-demand-base.js';
 import missingAction from './missing-action.js';
+import misspeltArgument from './misspelt-argument.js';
 import nulledInState from './nulled-in-state.js';
 import offCronStart from './off-cron-start.js';
 import overdueAction from './overdue-action.js';
@@ -38,6 +39,7 @@ export const RULES: readonly Rule[] = [
   offCronStart,
   sharedAction,
   invalidSchedule,
+  misspeltArgument,
   implicitZeroSize,
   invalidSizes,
   maxBelowOnDemandBase,

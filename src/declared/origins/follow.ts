@@ -33,11 +33,16 @@ import {
   type Path,
 } from './frame.js';
 
+export interface Opening extends Slot {
+  /** The members of the object that lacks the key. */
+  readonly beside?: ReadonlyMap<string, Lead>;
+}
+
 export interface Trail {
   /** A literal, or else the expression that computes the value. `null` where the key is missing. */
   readonly end: Lead | null;
   /** The missing keys and nulls that were passed on the way. A value written in one would win. */
-  readonly openings: readonly Slot[];
+  readonly openings: readonly Opening[];
 }
 
 const MISSING: Trail = { end: null, openings: [] };
@@ -140,7 +145,7 @@ class Follower {
     if (member) return this.follow({ ...member, path });
     const { file, line } = lead;
     if (expression.type === 'for' || !expression.at || path.length > 0 || file === null) return MISSING;
-    return { end: null, openings: [{ file, line, end: expression.at.end, key }] };
+    return { end: null, openings: [{ file, line, end: expression.at.end, key, beside: members }] };
   }
 
   private conditional(lead: Lead, { test, yes, no }: ExpressionOf<'conditional'>): Trail | undefined {
@@ -290,7 +295,7 @@ const REARRANGEMENTS = [
   'zipmap',
 ];
 
-function openingsOf({ end, openings }: Trail): Slot[] {
+function openingsOf({ end, openings }: Trail): Opening[] {
   const unset = end && isUnsetLiteral(end) && slotOf(end);
   return [...openings, ...(unset ? [unset] : [])];
 }

@@ -7,6 +7,7 @@ import type { Instance } from '../instance.js';
 import { argumentOf } from '../syntax/tree.js';
 import { follow, isUnsetLiteral, slotOf, type Trail } from './follow.js';
 import { instanceFrame, leadTo, nestedBlocks, type Frame, type NestedBlock } from './frame.js';
+import { misspellingIn } from './misspelling.js';
 
 /** Where a person would edit an instance, and each of its fields. */
 export function originsOf(instance: Instance): Pick<Resource, 'origin' | 'origins'> {
@@ -15,7 +16,7 @@ export function originsOf(instance: Instance): Pick<Resource, 'origin' | 'origin
   const own = { body: { ...body, end: block.end, position: block }, frame };
   const origin = block.downloaded ? (itemOf(frame) ?? callOf(scope)) : positionOf(block);
   const origins = fieldAttributes(kind).flatMap(([field, attribute]) => {
-    const found = toOrigin(trailOf(own, attribute.terraform), origin);
+    const found = toOrigin(trailOf(own, attribute.terraform), scope, origin);
     return found ? [[field, found] as const] : [];
   });
   return { ...(origin && { origin }), origins: Object.fromEntries(origins) };
@@ -34,16 +35,24 @@ function trailOf(
 }
 
 /** A literal is edited where it stands, unless it only stands in for a key that could be given. */
-function toOrigin({ end, openings }: Trail, otherwise: Position | undefined): Origin | undefined {
+function toOrigin(
+  { end, openings }: Trail,
+  scope: Scope,
+  otherwise: Position | undefined,
+): Origin | undefined {
   const literal = end && slotOf(end);
+  const [first] = openings;
+  const opening = first?.beside ? { ...positionOf(first), end: first.end, key: first.key } : first;
   const standsIn = end !== null && (end.isFallback === true || isUnsetLiteral(end));
-  const choices = standsIn ? [openings[0], literal] : [literal, openings[0]];
+  const choices = standsIn ? [opening, literal] : [literal, opening];
   const slots = choices.filter((slot): slot is Slot => Boolean(slot));
   const computedAt = end?.file ? { file: end.file, line: end.line } : undefined;
-  const position = slots[0] ?? computedAt ?? otherwise;
+  const { misspelling, position = slots[0] ?? computedAt ?? otherwise } =
+    misspellingIn(openings, scope) ?? {};
   return (
     position && {
       ...positionOf(position),
+      ...(misspelling && { misspelling }),
       slots,
       isDownloaded: slots.length === 0 && !computedAt && (end?.frame.scope.module.downloaded ?? true),
     }
