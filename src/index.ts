@@ -1,4 +1,5 @@
 export { beforeUp, type BeforeUpOptions } from './library/before-up.js';
+export { adopt, type AdoptOptions, type AdoptResult } from './library/adopt.js';
 export { explainRule, iamPolicy, listRules, type RuleSummary } from './library/explain.js';
 export { capacity, list } from './library/forecasts.js';
 export { formatPlan, readPlan, readStream, saveBaseline, savePlan } from './library/files.js';
@@ -28,6 +29,7 @@ export type { CapacityOptions, ListOptions } from './library/forecasts.js';
 export type { BoundsEffect, Effect } from './model/effect.js';
 export type { ApplyOptions, RollbackOptions } from './library/runs.js';
 export type { PlanOptions, ScanOptions, TimelineOptions, TimelineResult } from './library/scans.js';
+export type { Adoptee, AdoptionFile } from './migrate/adopt.js';
 export type { StepFunction } from './migrate/choose.js';
 export type {
   Access,

@@ -7,12 +7,18 @@ import { isInShard } from '../model/shard.js';
 import { showValue } from './live-resource.js';
 import type { RunOptions } from './run.js';
 
+/** Gives the unit of each of a plan's sources. One that shares nothing is a unit by itself. */
+export function unitFinder(plan: AnyPlan | null): (source: string) => string {
+  const units = new Map(plan?.entries.map(({ source, unit }) => [source, unit]));
+  return (source) => units.get(source) ?? source;
+}
+
 /**
  * A plan that was made for a shard is that shard's share already, configuration files included.
  * Sharding it again would drop those of them whose own names fall elsewhere.
  */
-export function isOwnShare(source: string, plan: AnyPlan | null, { shard }: RunOptions): boolean {
-  return isDeepStrictEqual({ ...shard }, { ...plan?.madeWith?.shard }) || isInShard(source, shard);
+export function isOwnShare(unit: string, plan: AnyPlan | null, { shard }: RunOptions): boolean {
+  return isDeepStrictEqual({ ...shard }, { ...plan?.madeWith?.shard }) || isInShard(unit, shard);
 }
 
 /**

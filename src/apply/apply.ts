@@ -3,20 +3,25 @@ import { plannedTargets } from '../environment/options.js';
 import { DataFolder } from '../journal/data-folder.js';
 import { progressOf, type Progress } from '../journal/history.js';
 import { runIdOf } from '../journal/runs.js';
+import { groupBy } from '../model/collections.js';
 import { formatDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
 import { partsOf, type ConfirmUpdate, type Entry, type AnyPlan } from '../model/plan.js';
 import type { ApplyPreview, Refusal, RunResult } from '../model/results.js';
+import { varFlagsOf, type VarOptions } from '../model/variables.js';
 import { failedGuard, guardedEntries } from '../plan/guards.js';
 import { isOwnShare, withLockTable } from './against-plan.js';
 import { editFile } from './configuration-entry.js';
 import { runJobs, runResult, type Job } from './jobs.js';
 import { openRun, type OpenRun, type RunOptions, type Task } from './run.js';
 import { applyStateEntry } from './state-entry.js';
+import { inputsOf, verifyEntry } from './verify.js';
 
-export interface ApplyOptions extends RunOptions {
-  /** Apply this many entries, and leave the rest for a later call. */
+export interface ApplyOptions extends RunOptions, Pick<VarOptions, 'vars'> {
+  /** After each state that was reached through its tool, fail if that tool still plans a change to what was touched. */
+  readonly verify?: boolean;
+  /** Apply this many entries, or units of a migration, and leave the rest for a later call. */
   readonly limit?: number;
   /** Asked before each Pulumi update. `false` puts the stack back; without a callback, the update goes ahead. */
   readonly confirm?: ConfirmUpdate;
@@ -35,18 +40,39 @@ async function applyEntry(task: Task, entry: Entry, plan: AnyPlan, options: Appl
   return applyStateEntry(task, { ...entry, location: withLockTable(entry.location, plan, options) });
 }
 
-/** Which entries this call works on. A wave takes those that were cut off, then fresh ones, then those that failed before. */
+/** Which entries this call works on. A wave takes the units that were cut off, then fresh ones, then those that failed before. */
 function nextWave(entries: readonly Entry[], progress: OpenRun['progress'], limit = Infinity): Entry[] {
-  const rank = ({ source }: Entry): number => {
-    const status = progress.get(source)?.status;
-    return status === 'begun' ? 0 : status === 'failed' ? 2 : 1;
-  };
-  const pending = entries.filter(({ source }) => progress.get(source)?.status !== 'applied');
-  return pending.sort((left, right) => rank(left) - rank(right)).slice(0, limit);
+  const has = (unit: readonly Entry[], status: Progress['status']): boolean =>
+    unit.some(({ source }) => progress.get(source)?.status === status);
+  const rank = (unit: readonly Entry[]): number =>
+    has(unit, 'failed') ? 2 : has(unit, 'begun') || has(unit, 'applied') ? 0 : 1;
+  const isPending = ({ source }: Entry): boolean => progress.get(source)?.status !== 'applied';
+  return [...groupBy(entries, unitOf).values()]
+    .filter((unit) => unit.some(isPending))
+    .sort((left, right) => rank(left) - rank(right))
+    .slice(0, limit)
+    .flatMap((unit) => unit.filter(isPending));
+}
+
+function unitOf({ unit, source }: Entry): string {
+  return unit ?? source;
 }
 
 function entriesOf(plan: AnyPlan, options: ApplyOptions): Entry[] {
-  return guardedEntries(plan).filter(({ source }) => isOwnShare(source, plan, options));
+  return guardedEntries(plan).filter((entry) => isOwnShare(unitOf(entry), plan, options));
+}
+
+function jobOf(entry: Entry, plan: AnyPlan, options: ApplyOptions): Job {
+  const job = {
+    source: entry.source,
+    unit: unitOf(entry),
+    work: (task: Task) => applyEntry(task, entry, plan, options),
+  };
+  if (!options.verify) return job;
+  // The tool that verifies a state reads the edited files.
+  if (entry.type === 'configuration') return { ...job, isEarly: entry.unit === undefined };
+  const inputs = inputsOf(entry, varFlagsOf(options));
+  return { ...job, verify: (task) => verifyEntry(task, entry, inputs) };
 }
 
 /** The guards of an entry that fail as of now, leaving out the writes that an earlier call has made. */
@@ -95,11 +121,8 @@ export async function applyPlan(plan: AnyPlan, options: ApplyOptions): Promise<R
     const wave = new Set(nextWave(entries, run.progress, options.limit));
     const jobs = entries.map((entry): Job => {
       const { source } = entry;
-      if (wave.has(entry)) return { source, work: (task) => applyEntry(task, entry, plan, options) };
-      return {
-        source,
-        settled: run.progress.get(source)?.status === 'applied' ? 'already-applied' : 'deferred',
-      };
+      const settled = run.progress.get(source)?.status === 'applied' ? 'already-applied' : 'deferred';
+      return wave.has(entry) ? jobOf(entry, plan, options) : { source, unit: unitOf(entry), settled };
     });
     return await runJobs(run, jobs, 'applied');
   } finally {

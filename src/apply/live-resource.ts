@@ -2,8 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { liveSpec } from '../kinds/index.js';
 import { familyKey, placeKey } from '../kinds/keys.js';
 import type { LiveResource } from '../kinds/kind.js';
+import { LiveData } from '../kinds/live-data.js';
+import { groupBy } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
-import type { LiveRef } from '../model/plan.js';
+import type { AwsStep, LiveRef } from '../model/plan.js';
+import { liveValues } from '../model/subject.js';
 import { concealed, type Field, type FieldValues, type Value } from '../model/values.js';
 import type { OpenRun } from './run.js';
 
@@ -28,6 +31,36 @@ export async function readLive(
     'live-changed',
     `${address} is gone from AWS, and schedfix creates nothing. Scan again.`,
   );
+}
+
+/** From this many resources of one kind and place, a listing takes fewer calls than a read of each. */
+const LIST_FROM = 3;
+
+/** The live values for each step. Throws if one of the resources is gone. */
+export async function readEach(run: OpenRun, steps: readonly AwsStep[]): Promise<Map<AwsStep, FieldValues>> {
+  const found = new Map<AwsStep, FieldValues>();
+  for (const alike of groupBy(steps, ({ ref }) => placeKey(ref.scope) + ref.kind).values()) {
+    const [{ ref: first }] = alike;
+    const data = new LiveData(null);
+    if (alike.length >= LIST_FROM) {
+      const api = await liveSpec(first.kind).connect(await run.env.accounts.connect(first.scope));
+      await api.readAll(
+        alike.map(({ ref }) => ref.identity),
+        data,
+        false,
+      );
+    }
+    for (const step of alike) {
+      const listed = liveValues<FieldValues>(data.observe(step.ref).live);
+      found.set(
+        step,
+        listed
+          ? concealed(listed, step.ref.secret ?? [])
+          : (await readLive(run, step.address, step.ref)).values,
+      );
+    }
+  }
+  return found;
 }
 
 /** Reads can lag behind a write, so values that are not right yet are read again. Gives the last reading. */

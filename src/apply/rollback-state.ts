@@ -122,7 +122,8 @@ async function undoAll(task: Task, progress: Progress, written: Written | null):
   );
   const edits: StateEdit[] = [];
   const failures: SchedfixError[] = [];
-  for (const address of unique([...steps.keys(), ...undo.keys()]).sort()) {
+  // The last write is undone first, since each may have taken the start that the one before it had left.
+  for (const address of unique([...steps.keys(), ...undo.keys()])) {
     try {
       edits.push(...(await undoResource(task, written, undo.get(address) ?? [], steps.get(address) ?? [])));
     } catch (error) {

@@ -5,9 +5,10 @@ import { lastApplied } from '../journal/runs.js';
 import type { Location } from '../model/location.js';
 import type { Entry, AnyPlan } from '../model/plan.js';
 import type { RunResult } from '../model/results.js';
-import { notesOnUnwritten, withLockTable } from './against-plan.js';
+import { compareText } from '../model/text.js';
+import { notesOnUnwritten, unitFinder, withLockTable } from './against-plan.js';
 import { restoreFile } from './configuration-entry.js';
-import { runJobs, type Job } from './jobs.js';
+import { runJobs, runResult, type Job } from './jobs.js';
 import { rollBackState } from './rollback-state.js';
 import { openRun, type RunOptions, type Task } from './run.js';
 import { findUndoable, type Undoable } from './undoable.js';
@@ -47,15 +48,26 @@ export async function rollBackRun(options: RollbackOptions): Promise<RunResult> 
   try {
     const { plan } = undoable;
     const entries = new Map(plan?.entries.map((entry) => [entry.source, entry]));
-    const jobs = undoable.chosen.map(([source, earlier]): Job => {
+    const unitOf = unitFinder(plan);
+    // Last first, so that no two starts on a group collide on the way back either.
+    const jobs = undoable.chosen.toReversed().map(([source, earlier]): Job => {
       // An apply may have ended between the choice and the opening of the run.
       const progress = run.progress.get(source) ?? earlier;
       const mayNeedMending = run.unfinished.some((one) => one.run === run.id && one.write.source === source);
       return progress.status === 'rolled-back' && !progress.isLocked && !mayNeedMending
-        ? { source, settled: 'already-rolled-back' }
-        : { source, work: (task) => rollBack(task, progress, plan, entries.get(source)) };
+        ? { source, unit: unitOf(source), settled: 'already-rolled-back' }
+        : {
+            source,
+            unit: unitOf(source),
+            work: (task) => rollBack(task, progress, plan, entries.get(source)),
+          };
     });
-    return await runJobs(run, jobs, 'rolled-back');
+    const { outcomes, changes } = await runJobs(run, jobs, 'rolled-back');
+    return runResult(
+      run.id,
+      outcomes.toReversed(),
+      changes.toSorted((a, b) => compareText(a.source, b.source)),
+    );
   } finally {
     await run.journal.close();
   }

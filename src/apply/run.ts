@@ -89,6 +89,16 @@ export class Task {
   }
 }
 
+/** A task that makes every check, and stops where it would first write. */
+export class Rehearsal extends Task {
+  hasReachedWrite = false;
+
+  override announce(): Promise<void> {
+    this.hasReachedWrite = true;
+    return Promise.reject(new Error('A rehearsal writes nothing.'));
+  }
+}
+
 /** A rollback undoes the writes that it found when it began, so it must not cross with an apply of its run. */
 function checkNotCrossing(id: string, command: Header['command'], journals: readonly Journal[]): void {
   const rival = journals.find(

@@ -8,7 +8,7 @@ import { sameValue } from '../schedule/same-value.js';
 import { openStore } from '../stores/open.js';
 import type { Snapshot } from '../stores/store.js';
 import { checkGuards, pendingChanges, writeAws } from './aws-write.js';
-import { changedInAws, readLive } from './live-resource.js';
+import { changedInAws, readEach, readLive } from './live-resource.js';
 import { withLock } from './lock.js';
 import { notesOnExport, notesOnStarts } from './pulumi/afterwards.js';
 import { readRecovered } from './recover.js';
@@ -98,10 +98,8 @@ async function carryOut(
     await checkCopiedValues(task, step, writes);
   }
   // The first write is left out, since `writeAws` makes the same checks just before it.
-  for (const step of writes.slice(1)) {
-    const { values } = await readLive(task.run, step.address, step.ref);
+  for (const [step, values] of await readEach(task.run, writes.slice(1)))
     checkGuards(step, values, pendingChanges(step, values));
-  }
 
   for (const step of writes) await writeAws(task, step, (live) => pendingChanges(step, live));
   await destination.write(patch);

@@ -13,7 +13,7 @@ import { didYouMean } from '../model/suggest.js';
 import { compareText } from '../model/text.js';
 import type { FieldChange } from '../model/values.js';
 import { parsePlan } from '../plan/schema.js';
-import { isOwnShare } from './against-plan.js';
+import { isOwnShare, unitFinder } from './against-plan.js';
 import { runResult } from './jobs.js';
 import type { RollbackOptions } from './rollback.js';
 import { byField } from './undo.js';
@@ -70,15 +70,19 @@ export async function findUndoable(options: RollbackOptions): Promise<Undoable> 
         touched.map(([source]) => source),
       )}`,
     );
-  const isChosen = (source: string): boolean =>
-    isOwnShare(source, plan, options) &&
-    (sources.length === 0 || sources.some((glob) => matchesGlob(glob, source)));
+  const unitOf = unitFinder(plan);
+  const matching = touched.filter(
+    ([source]) => sources.length === 0 || sources.some((glob) => matchesGlob(glob, source)),
+  );
+  const units = new Set(
+    matching.map(([source]) => unitOf(source)).filter((unit) => isOwnShare(unit, plan, options)),
+  );
   return {
     run,
     journals,
     plan,
     chosen: touched
-      .filter(([source]) => isChosen(source))
+      .filter(([source]) => units.has(unitOf(source)))
       .sort(([left], [right]) => compareText(left, right)),
   };
 }

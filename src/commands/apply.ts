@@ -7,14 +7,15 @@ import { renderRun } from '../report/text/run.js';
 import type { TextStyle } from '../report/text/style.js';
 import { confirmUpdate, nextSteps } from './shared/applying.js';
 import { defineCommand } from './shared/command.js';
-import { ACCESS_FLAGS, LIMIT_FLAG, oneOf, toggle, WRITE_FLAGS } from './shared/flags.js';
-import { runOptions } from './shared/to-options.js';
+import { ACCESS_FLAGS, APPLY_FLAGS, oneOf, repeatable, toggle, WRITE_FLAGS } from './shared/flags.js';
+import { runOptions, toVariable } from './shared/to-options.js';
 
 const flags = {
   'dry-run': toggle('Show what is left of the plan, and write nothing'),
   format: oneOf(['text', 'json', 'markdown'], 'the format; markdown needs --dry-run', 'text'),
+  var: repeatable('NAME=VALUE', 'for --verify: a variable that the plan was made with'),
   ...WRITE_FLAGS,
-  ...LIMIT_FLAG,
+  ...APPLY_FLAGS,
   ...ACCESS_FLAGS,
 };
 
@@ -42,7 +43,12 @@ export default defineCommand({
     if (format === 'markdown' && !args['dry-run'])
       throw new SchedfixError('usage', '--format markdown shows a plan. Add --dry-run.');
 
-    const options = { ...runOptions(args, terminal), limit };
+    const options = {
+      ...runOptions(args, terminal),
+      limit,
+      verify: args.verify,
+      vars: args.var?.map(toVariable),
+    };
     const plan = await readPlan(file);
     if (args['dry-run']) {
       const preview = await previewApply(plan, options);

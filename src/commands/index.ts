@@ -1,3 +1,4 @@
+import adopt from './adopt.js';
 import apply from './apply.js';
 import capacity from './capacity.js';
 import explain from './explain.js';
@@ -15,6 +16,7 @@ export const COMMANDS: readonly Command[] = [
   scan,
   repair,
   migrate,
+  adopt,
   apply,
   rollback,
   explain,

@@ -118,6 +118,8 @@ export interface ActionSpec<K extends ActionKind> {
   readonly omittedSize: 0 | null;
   /** How the provider stores a size that the action leaves alone: as -1, or as an empty string among numbers in strings. */
   readonly unsetSize: -1 | '';
+  /** The provider can import it, by the parts of its identity joined with slashes. */
+  readonly hasImport: boolean;
   /** The first release of each provider whose updates do not erase the start and the end. */
   readonly keepsWindowFrom?: Readonly<Record<Tool, string>>;
 }

@@ -22,10 +22,10 @@ export interface ScalingService<K extends ActionKind> {
   listingOf(identity: Identity<K>): string;
   /** One identity in each listing that an account and region have. */
   readonly everyListing: readonly Identity<K>[];
-  /** The actions of one group or target, or of its whole listing, page by page. */
+  /** One action, those of its group or target, or its whole listing, page by page. */
   actions(
     like: Identity<K>,
-    extent: 'parent' | 'all',
+    extent: 'one' | 'parent' | 'all',
   ): AsyncIterable<{ items: LiveMember<ActionKind>[]; isLast: boolean }>;
   parents(identities: readonly Identity<K>[]): Promise<LiveParent[]>;
   /** Newest first. */
@@ -57,9 +57,13 @@ async function sweep(
   return actions;
 }
 
-async function actionsBeside(service: Service, action: Action): Promise<LiveMember<ActionKind>[]> {
+async function actionsAt(
+  service: Service,
+  action: Action,
+  extent: 'one' | 'parent',
+): Promise<LiveMember<ActionKind>[]> {
   const actions: LiveMember<ActionKind>[] = [];
-  for await (const { items } of service.actions(action.identity, 'parent')) actions.push(...items);
+  for await (const { items } of service.actions(action.identity, extent)) actions.push(...items);
   return actions.filter((other) => familyKey(other) === familyKey(action));
 }
 
@@ -68,7 +72,7 @@ async function readActions(service: Service, families: readonly Action[], data: 
     const swept = await sweep(service, listing);
     for (const action of swept ?? []) data.add(action);
     for (const family of listing) {
-      if (!swept) for (const action of await actionsBeside(service, family)) data.add(action);
+      if (!swept) for (const action of await actionsAt(service, family, 'parent')) data.add(action);
       data.family(family).isComplete = true;
     }
   }
@@ -118,7 +122,7 @@ export function scalingApi(service: Service): LiveApi<ActionKind> {
     },
 
     async readOne(identity) {
-      const actions = await actionsBeside(service, named(identity));
+      const actions = await actionsAt(service, named(identity), 'one');
       const live = actions.find((action) => action.identity.name === identity.name);
       return live ? { values: live.values, write: (values) => service.put(identity, values) } : null;
     },

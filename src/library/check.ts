@@ -7,6 +7,7 @@ import { isPulumiStack } from '../model/pulumi-stack.js';
 import type { Shard } from '../model/shard.js';
 import { didYouMean } from '../model/suggest.js';
 import { whyNoZone } from '../schedule/local-time.js';
+import type { AdoptOptions } from './adopt.js';
 import type { CapacityOptions, ListOptions } from './forecasts.js';
 import type { MigrateOptions } from './migrate.js';
 import type { ApplyOptions, RollbackOptions } from './runs.js';
@@ -18,7 +19,8 @@ type Options = TimelineOptions &
   ListOptions &
   CapacityOptions &
   Omit<PlanOptions, 'allow'> &
-  Partial<Pick<MigrateOptions, 'steps'>> & { readonly allow?: readonly string[] } & ApplyOptions &
+  Partial<Pick<MigrateOptions, 'steps'>> &
+  AdoptOptions & { readonly allow?: readonly string[] } & ApplyOptions &
   RollbackOptions;
 
 /** Gives what is wrong with the value of the option `key`, or `false`. */
@@ -113,6 +115,7 @@ const CHECKS: Record<keyof Options, Check> = {
   all: toggle,
   days: count('--days', MAX_DAYS),
 
+  names: narrowing(),
   steps: narrowing(expecting('a list or a path', (value) => Array.isArray(value) || isText(value))),
   allow: texts,
   via: oneOf('aws', 'state', 'pulumi'),
@@ -123,6 +126,7 @@ const CHECKS: Record<keyof Options, Check> = {
 
   maxFailures: count('--max-failures'),
   limit: count('--limit'),
+  verify: toggle,
   confirm: callback,
   run: text,
   sources: narrowing(),

@@ -34,14 +34,15 @@ export interface CapacityOptions extends ScanOptions {
   readonly zone?: string;
 }
 
-async function surveyForecasts(
+export async function surveyForecasts(
   options: ScanOptions,
   reach: Reach,
-): Promise<{ result: ScanResult; forecasts: Forecast[] }> {
+): Promise<{ result: ScanResult; forecasts: Forecast[]; addresses: string[] }> {
   const surveyed = await survey(options);
   const { states, forecasts } = await findUnmanaged(surveyed, reach, options);
   return {
     result: { ...surveyed.result, states },
+    addresses: surveyed.states.flatMap(({ subjects }) => subjects.map(({ address }) => address)),
     forecasts: inOrder([...surveyed.fleet.forecasts(), ...forecasts]).filter((one) =>
       selectsForecast(options, one),
     ),

@@ -161,6 +161,11 @@ export class Chooser {
       };
 
     const operations = taking.map(({ operation }) => operation);
+    if (action.secret?.length)
+      return {
+        ...migrant,
+        objections: ['One of its values is a Pulumi secret, so what it would become is not known.'],
+      };
     try {
       const end = endStateOf(action, live, operations, this.#now);
       const changes = changesTo(action.kind, live, end.values, this.#now);

@@ -133,6 +133,8 @@ export interface StateEntry extends EntryBase {
   readonly location: Location;
   /** SHA-256 of the stored bytes that the plan was made from. */
   readonly hash: string;
+  /** The var files that it was planned with, and the names of the `--var` flags, for `--verify`. */
+  readonly inputs?: readonly ({ readonly file: string } | { readonly name: string })[];
   /** Write the patched state here, and leave the source alone. */
   readonly output?: string;
   readonly steps: readonly StateStep[];

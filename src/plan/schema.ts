@@ -130,6 +130,7 @@ const entry = z.discriminatedUnion('type', [
     tool: z.enum(['terraform', 'pulumi']),
     location,
     hash: z.hex().length(64),
+    inputs: z.array(z.union([z.strictObject({ file: text }), z.strictObject({ name: text })])).optional(),
     output: text.optional(),
     steps: z.array(z.discriminatedUnion('type', [patchState, awsStep, pulumiUpdate])),
   }),

@@ -1,8 +1,8 @@
 import type { CommonOptions } from '../environment/options.js';
 import type { RuleId, Severity } from '../model/finding.js';
-import type { VarFlag } from '../model/variables.js';
+import type { VarOptions } from '../model/variables.js';
 
-export interface ScanOptions extends CommonOptions {
+export interface ScanOptions extends CommonOptions, VarOptions {
   readonly offline?: boolean;
   readonly liveFrom?: readonly string[];
   /** The account of resources that have no ARN. */
@@ -15,10 +15,6 @@ export interface ScanOptions extends CommonOptions {
   readonly deep?: boolean;
   readonly configDir?: string;
   readonly tfPlan?: string;
-  /** As Terraform's `-var-file`, for one root module. */
-  readonly varFiles?: readonly string[];
-  /** As `-var`, after `varFiles`. In a list, files and values can take turns. */
-  readonly vars?: Readonly<Record<string, string>> | readonly VarFlag[];
   readonly previous?: readonly string[];
   readonly workspaces?: readonly string[] | 'all';
   readonly stacks?: readonly string[] | 'all';

@@ -1,3 +1,4 @@
+import type { Loading } from '../declared/configuration.js';
 import { plannedTargets } from '../environment/options.js';
 import { effectsOfEntries } from '../forecast/effects.js';
 import { isAction } from '../kinds/index.js';
@@ -81,11 +82,18 @@ export async function surveyForPlan(
   };
 }
 
+/** A `--var` may be a secret, so a plan holds only its name. */
+function withInputs(entry: Entry, loading: Loading | undefined): Entry {
+  const inputs = loading?.options.given?.flags?.map((flag) => ('file' in flag ? flag : { name: flag.name }));
+  return entry.type === 'state' && inputs?.length ? { ...entry, inputs } : entry;
+}
+
 export function toPlanResult<Cause extends string>(
   { result, states, fleet }: Survey,
   content: Pick<Plan<Cause>, 'entries' | 'heldBack' | 'pendingEdits'>,
   { now, shard, lockTable, targets }: ScanOptions,
 ): PlanResult<Cause> {
+  const loadings = new Map(states.map(({ source, loading }) => [source, loading]));
   const subjects = new Map(
     states.flatMap(({ source, subjects }) =>
       subjects.map((subject) => [`${source} ${subject.address}`, subject]),
@@ -104,6 +112,7 @@ export function toPlanResult<Cause extends string>(
       createdAt: new Date().toISOString(),
       ...(now !== undefined && { simulatedAt: result.now }),
       ...content,
+      entries: content.entries.map((entry) => withInputs(entry, loadings.get(entry.source))),
       madeWith: { ...(shard && { shard }), ...(lockTable !== undefined && { lockTable }) },
     },
   };

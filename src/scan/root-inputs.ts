@@ -9,7 +9,7 @@ import { overProcessEnv, type Env } from '../model/env.js';
 import { SchedfixError } from '../model/errors.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
-import type { VarFlag } from '../model/variables.js';
+import { varFlagsOf, type VarFlag } from '../model/variables.js';
 import { renderUnit } from '../stores/terraform/render.js';
 import type { ScanOptions } from './options.js';
 import type { ReadState } from './read-fleet.js';
@@ -21,13 +21,6 @@ export interface RootInputs {
   readonly workspace: string | undefined;
   readonly given: GivenValues;
   readonly notices: readonly Notice[];
-}
-
-function varFlagsOf({ varFiles = [], vars = [] }: ScanOptions): VarFlag[] {
-  const ordered: readonly VarFlag[] = Array.isArray(vars)
-    ? vars
-    : Object.entries(vars as Record<string, string>).map(([name, value]) => ({ name, value }));
-  return [...varFiles.map((file) => ({ file })), ...ordered];
 }
 
 function environmentValues(env: Env): Map<string, string> {

@@ -17,6 +17,7 @@ export function openStore(location: Location, context: StoreContext): Store {
       return snapshot;
     },
     checkIdle: async (state) => (await store()).checkIdle?.(state),
+    pending: async (addresses, inputs) => (await store()).pending?.(addresses, inputs) ?? null,
     async lock(request) {
       context.signal?.throwIfAborted();
       // A writer also parses backups, so the state's present bytes do not tell whether it is needed.

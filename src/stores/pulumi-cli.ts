@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { overProcessEnv } from '../model/env.js';
-import { SchedfixError } from '../model/errors.js';
+import { SchedfixError, toProblem } from '../model/errors.js';
 import type { Location } from '../model/location.js';
 import { textOf } from '../state/json/values.js';
 import { fieldsOf, parseFields, type Fields } from './json.js';
@@ -61,6 +61,29 @@ export function pulumiCliStore(location: CliLocation, context: StoreContext): St
   return {
     read: async () => ({ bytes: await exportStack({ signal }) }),
     checkIdle: ({ lineage }) => refuseHeldLock(location, lineage?.split('/')[0], context),
+    async pending(urns) {
+      // An inline program exists only in the process that made it.
+      if (location.inlineProject !== undefined) return null;
+      // A program can print any secret, so what a failed preview says is not repeated.
+      const failure = new SchedfixError(
+        'verification-failed',
+        `"pulumi preview" failed, so nothing was verified. To see why: ${stackCommand(location, 'preview')}`,
+      );
+      const args = ['preview', '--json', ...urns.map((urn) => `--target=${urn}`)];
+      const output = await runPulumi(location, args, {
+        cwd,
+        signal,
+        env: { ...env, PULUMI_ENABLE_STREAMING_JSON_PREVIEW: undefined },
+      }).catch((error: unknown) => {
+        throw toProblem(error).code === 'tool-failed' ? failure : error;
+      });
+      const { steps, changeSummary } = parseFields(output.toString());
+      if (changeSummary === undefined) throw failure;
+      const changing = Object.values(fieldsOf(steps))
+        .map(fieldsOf)
+        .filter(({ op }) => !['same', 'read', 'refresh'].includes(String(op)));
+      return urns.filter((urn) => changing.some((step) => step.urn === urn));
+    },
     async lock() {
       // What would stop the import should stop the run before it writes anywhere else.
       const envelope = envelopeOf(await exportStack({ signal }));

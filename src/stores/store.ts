@@ -3,6 +3,7 @@ import type { AwsCredentialIdentityProvider } from '../model/access.js';
 import type { Env } from '../model/env.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
+import type { VarFlag } from '../model/variables.js';
 
 /** A state's bytes exactly as the store holds them, so gzip and UTF-16 are still undecoded. */
 export interface Snapshot {
@@ -40,12 +41,15 @@ export interface Store {
   history(): AsyncIterable<{ readonly source: string; readonly bytes: Buffer }>;
   /** Throws `state-locked` if a Pulumi update holds the state, which it rewrites at every step. Takes no lock. */
   checkIdle(state: Pick<State, 'lineage'>): Promise<void>;
+  /** Those of `addresses` that the owner's tool plans to change, or `null` where there is no tool to ask. Writes nothing. */
+  pending(addresses: readonly string[], inputs: readonly VarFlag[]): Promise<string[] | null>;
   /** Throws `state-locked`, naming the holder and the command that frees it. Never waits or forces. */
   lock(request: LockRequest): Promise<LockedState>;
 }
 
 /** What a store implements. It leaves out what it lacks, such as a digest or earlier versions. */
-export interface StoreParts extends Pick<Store, 'read'>, Partial<Pick<Store, 'history' | 'checkIdle'>> {
+export interface StoreParts
+  extends Pick<Store, 'read'>, Partial<Pick<Store, 'history' | 'checkIdle' | 'pending'>> {
   lock(request: LockRequest): Promise<LockedParts>;
 }
 export type LockedParts = Pick<LockedState, 'read' | 'replace'> & Partial<LockedState>;

@@ -9,7 +9,7 @@ import type { ToolOptions } from './run-tool.js';
 import type { Snapshot, StoreParts, StoreContext } from './store.js';
 import { mayBeEncrypted, selectedWorkspace, setsEncryptionVariable, storedHead } from './terraform/folder.js';
 import { sameContent, versionsOf, withStableChecks } from './terraform/pulled.js';
-import { listWorkspaces, runTerraform } from './terraform/run.js';
+import { listWorkspaces, plannedAddresses, runTerraform } from './terraform/run.js';
 
 type CliLocation = Extract<Location, { type: 'terraform-cli' }>;
 
@@ -79,6 +79,17 @@ export function terraformCliStore(location: CliLocation, context: StoreContext):
 
   return {
     read: () => pull({ signal }),
+    async pending(addresses, inputs) {
+      const flags = inputs.map((input) =>
+        'file' in input ? `-var-file=${resolve(cwd, input.file)}` : `-var=${input.name}=${input.value}`,
+      );
+      const changing = await plannedAddresses(
+        location,
+        [...flags, ...addresses.map((address) => `-target=${address}`)],
+        { cwd, signal, env: (await setup()).env },
+      );
+      return addresses.filter((address) => changing.includes(address));
+    },
     async lock() {
       const { env } = await setup();
       let known: Buffer | undefined;

@@ -167,7 +167,7 @@ describe('AWS is undone', () => {
     rmSync(site.path('out.tfstate'));
     const { outcomes } = await site.rollback();
     expect(outcomes).toMatchObject([
-      { status: 'rolled-back', notes: [expect.stringContaining('does not exist')] },
+      { status: 'rolled-back', notes: expect.arrayContaining([expect.stringContaining('does not exist')]) },
     ]);
     expect(liveEnd(site)).toBeNull();
   });

@@ -90,6 +90,7 @@ export const WRITE_FLAGS = inGroup('Writing:', {
   'max-failures': amount('begin no more states once this many have failed'),
 });
 
-export const LIMIT_FLAG = inGroup('Writing:', {
+export const APPLY_FLAGS = inGroup('Writing:', {
+  verify: toggle("Then run the tool's own plan or preview, and fail on a change to what was touched"),
   limit: amount('apply this many states, and leave the rest for later'),
 });

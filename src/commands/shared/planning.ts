@@ -8,7 +8,7 @@ import { shellCommand } from '../../model/text.js';
 import { renderJson } from '../../report/json.js';
 import { renderRun } from '../../report/text/run.js';
 import { confirmUpdate, nextSteps } from './applying.js';
-import { LIMIT_FLAG, oneOf, SCAN_FLAGS, text, toggle, WRITE_FLAGS, type Args } from './flags.js';
+import { APPLY_FLAGS, oneOf, SCAN_FLAGS, text, toggle, WRITE_FLAGS, type Args } from './flags.js';
 import type { Terminal } from './terminal.js';
 import { runOptions, scanOptions } from './to-options.js';
 
@@ -27,7 +27,7 @@ export const PLAN_FLAGS = {
     'text',
   ),
   ...WRITE_FLAGS,
-  ...LIMIT_FLAG,
+  ...APPLY_FLAGS,
   ...SCAN_FLAGS,
 };
 
@@ -44,6 +44,8 @@ function checkWritable(targets: readonly string[], args: PlanArgs): void {
     refuse('--now is refused for a run that writes. Add --dry-run, or leave it out.');
   if (args.format === 'html' || args.format === 'markdown')
     refuse(`--format ${args.format} shows a plan. Add --dry-run or --save-plan FILE.`);
+  if (args.verify && args.via === 'state')
+    refuse('--via state leaves a change for the next apply, which --verify would fail on.');
   if (targets.includes('-') && args.output === undefined)
     refuse('Standard input cannot be written back. Pass --output FILE.');
 }
@@ -86,12 +88,13 @@ export async function planAndApply(
   const { format = 'text', via, output, limit, 'save-plan': planFile } = args;
   const isPlanOnly = args['dry-run'] === true || planFile !== undefined;
   if (!isPlanOnly) checkWritable(targets, args);
-  const options = { ...runOptions(args, terminal), limit };
+  const scanning = scanOptions(targets, args, terminal);
+  const options = { ...runOptions(args, terminal), limit, verify: args.verify, vars: scanning.vars };
   await warnOfInterruptedRuns(options, terminal);
 
   const result = await makePlan({
     ...options,
-    ...scanOptions(targets, args, terminal),
+    ...scanning,
     via,
     output,
     refreshOnly: args['refresh-only'],

@@ -15,7 +15,7 @@ function toShard(given: string | undefined): Shard | undefined {
   return { index: Number(index), count: Number(count) };
 }
 
-function toVariable(given: string): VarFlag {
+export function toVariable(given: string): VarFlag {
   const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(given) ?? [];
   // What was typed may be a secret.
   if (name === undefined) throw new SchedfixError('usage', '--var takes NAME=VALUE, such as --var size=3.');

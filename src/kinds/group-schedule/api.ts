@@ -32,13 +32,14 @@ export function connect(aws: Connection): LiveApi<'group-schedule'> {
     listingOf: () => 'the region',
     everyListing: [{ group: '', name: '' }],
 
-    async *actions({ group }, extent) {
-      const AutoScalingGroupName = extent === 'parent' ? group : undefined;
+    async *actions({ group, name }, extent) {
+      const filter = {
+        all: {},
+        parent: { AutoScalingGroupName: group },
+        one: { AutoScalingGroupName: group, ScheduledActionNames: [name] },
+      }[extent];
       const pages = aws.pages('autoscaling:DescribeScheduledActions', (NextToken, options) =>
-        client.send(
-          new DescribeScheduledActionsCommand({ AutoScalingGroupName, MaxRecords, NextToken }),
-          options,
-        ),
+        client.send(new DescribeScheduledActionsCommand({ ...filter, MaxRecords, NextToken }), options),
       );
       try {
         for await (const { ScheduledUpdateGroupActions = [], NextToken } of pages)

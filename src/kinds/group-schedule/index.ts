@@ -36,6 +36,7 @@ export const groupSchedule: KindSpec<'group-schedule'> = {
   keepsOmitted: true,
   omittedSize: 0,
   unsetSize: -1,
+  hasImport: true,
 
   step: 'put-action',
   editable: ACTION_FIELDS,

@@ -48,7 +48,11 @@ export function connect(aws: Connection): LiveApi<'target-action'> {
 
     async *actions(like, extent) {
       const keys = keysOf(like);
-      const filter = extent === 'parent' ? keys : { ServiceNamespace: keys.ServiceNamespace };
+      const filter = {
+        all: { ServiceNamespace: keys.ServiceNamespace },
+        parent: keys,
+        one: { ...keys, ScheduledActionNames: [like.name] },
+      }[extent];
       const pages = aws.pages('application-autoscaling:DescribeScheduledActions', (NextToken, options) =>
         client.send(new DescribeScheduledActionsCommand({ ...filter, MaxResults, NextToken }), options),
       );

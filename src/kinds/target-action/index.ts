@@ -32,6 +32,7 @@ export const targetAction: KindSpec<'target-action'> = {
   keepsOmitted: false,
   omittedSize: null,
   unsetSize: '',
+  hasImport: false,
   keepsWindowFrom: { terraform: '5.42.0', pulumi: '6.28.0' },
 
   step: 'put-action',

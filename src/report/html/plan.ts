@@ -41,6 +41,7 @@ export function planSection(
     ${entries.length > 0 && overview(entries, heldBack)}
     ${entries.length > 0 && effects && markup`<div class="list-head"><h3>${EFFECTS_TITLE}</h3></div>${effectsCard(effects)}`}
     ${rowList('Changes', changes)}
+    ${pendingEdits.length > 0 && markup`<div class="list-head"><h3>${LEFT_TO_EDIT}</h3></div><ul>${pendingEdits.map((edit) => markup`<li><code>${describePendingEdit(edit)}</code></li>`)}</ul>`}
     <div id="held-back">${rowList('Held back', held)}</div>
   </section>`;
 }

@@ -2,7 +2,7 @@ import { ListObjectVersionsCommand } from '@aws-sdk/client-s3';
 import type { Location } from '../../model/location.js';
 import { refuseVisibleLock, stackPlace } from '../pulumi/lock.js';
 import { stateChanged } from '../refusals.js';
-import type { LockedState, Store, StoreContext } from '../store.js';
+import type { LockedState, StoreContext, StoreParts } from '../store.js';
 import { headersToKeep, readSharing, readTags, restoreGrants, type Sharing } from './attributes.js';
 import { openBucket, type Bucket } from './connection.js';
 import { bucketLockFolder } from './lock-folder.js';
@@ -95,7 +95,7 @@ function lockedObject(bucket: Bucket, key: string, { digest, release }: HeldLock
   };
 }
 
-export function s3Store(location: Extract<Location, { type: 's3' }>, context: StoreContext): Store {
+export function s3Store(location: Extract<Location, { type: 's3' }>, context: StoreContext): StoreParts {
   const { key } = location;
   const { signal } = context;
   const bucket = openBucket(location.bucket, context);

@@ -1,8 +1,10 @@
 import { resolve } from 'node:path';
 import { overProcessEnv } from '../../model/env.js';
-import { SchedfixError } from '../../model/errors.js';
+import { SchedfixError, toProblem } from '../../model/errors.js';
 import type { Location } from '../../model/location.js';
 import { shellCommand } from '../../model/text.js';
+import { dig, textOf } from '../../state/json/values.js';
+import { parseFields } from '../json.js';
 import { stateChanged, stateLocked } from '../refusals.js';
 import { runTool, toolFailed, type ToolOptions } from '../run-tool.js';
 import { describeLock } from './lock-info.js';
@@ -100,4 +102,36 @@ export async function listWorkspaces(folder: WorkingFolder, options: ToolOptions
     env: { ...options.env, TF_WORKSPACE: undefined },
   });
   return Array.from(listing.toString().matchAll(/^[* ] (\S+)\s*$/gm), ([, name = '']) => name);
+}
+
+/** The resources that a plan with these flags would change. It takes no lock, and saves no plan, which would hold secrets. */
+export async function plannedAddresses(
+  folder: WorkingFolder,
+  flags: readonly string[],
+  options: ToolOptions,
+): Promise<string[]> {
+  const args = [
+    ...(folder.tool === 'terragrunt' ? ['run', '--tf-forward-stdout', '--'] : []),
+    'plan',
+    '-json',
+    '-lock=false',
+    ...flags,
+  ];
+  // What a failed plan says, like its arguments, can hold the value of a variable.
+  const failure = new SchedfixError(
+    'verification-failed',
+    `"${folder.tool} plan" failed in ${folder.dir}, so nothing was verified. Run it there to see why.`,
+  );
+  const output = await runTerraform(folder, args, options).catch((error: unknown) => {
+    throw toProblem(error).code === 'tool-failed' ? failure : error;
+  });
+  const messages = output.toString().split('\n').map(parseFields);
+  if (!messages.some(({ type }) => type === 'change_summary')) throw failure;
+  return messages
+    .filter(
+      (message) =>
+        message.type === 'planned_change' &&
+        !['noop', 'move'].includes(String(dig(message, 'change', 'action'))),
+    )
+    .flatMap((message) => textOf(dig(message, 'change', 'resource', 'addr')) ?? []);
 }
