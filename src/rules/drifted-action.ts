@@ -1,5 +1,5 @@
 import { isIgnored } from '../kinds/effective.js';
-import type { ActionKind } from '../model/resource.js';
+import { declaredValue, type ActionKind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import { ACTION_FIELDS, type ActionValues, type Field, type Value } from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';
@@ -47,9 +47,10 @@ export default defineRule({
         advice: `Refresh, then ${apply}.`,
       }));
 
-    // With the live expression in state, a repair of the zone would pair the two.
+    // With the live expression in state, a repair of the zone would pair the two, unless Pulumi's inputs still differ.
+    const inputsKeepIt = action.tool === 'pulumi' && declaredValue(action.declared, 'schedule') !== null;
     const keepsZoneApart = (field: Field): boolean =>
-      field === 'schedule' && action.tool === 'terraform' && lossOf(action, 'timeZone') !== null;
+      field === 'schedule' && !inputsKeepIt && lossOf(action, 'timeZone') !== null;
     return differing
       .filter((field) => !sameValue(field, stored[field], null) && !sameValue(field, live[field], null))
       .map((field) => ({

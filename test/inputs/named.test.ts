@@ -129,6 +129,7 @@ describe('bad input', () => {
 
   test.each([
     [['--var-file', 'gone.tfvars'], 'gone.tfvars does not exist'],
+    [['-var-file=prod.tfvars'], 'two dashes: --var-file'],
     [['--var', SECRET], 'NAME=VALUE'],
     [['--var', `pasword=${SECRET}`], 'Did you mean password?'],
   ])('%j', async (words, message) => {

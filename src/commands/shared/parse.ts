@@ -30,8 +30,12 @@ function noSuchFlag(key: string, value: unknown, known: readonly string[]): stri
 
 /** What yargs lets through, or refuses without a suggestion: unknown flags, and repeats of one that takes one value. */
 function checkArgs({ name, flags }: Command, args: Arguments, words: readonly string[]): void {
-  // yargs reads --dry-run=1 as false, which would turn a preview into a write.
   for (const word of words) {
+    // Terraform's habit, as in -var-file, which yargs reads as -v -a -r.
+    const [, long = ''] = /^-([\w-]{2,})/.exec(word) ?? [];
+    if (Object.hasOwn(flags, long))
+      throw new SchedfixError('usage', `Write -${long} with two dashes: --${long}.`);
+    // yargs reads --dry-run=1 as false, which would turn a preview into a write.
     const [, key = '', value] = /^--([\w-]+)=(.*)$/s.exec(word) ?? [];
     if (flags[key]?.type === 'boolean' && value !== 'true' && value !== 'false')
       throw new SchedfixError('usage', `--${key} takes no value.`);
