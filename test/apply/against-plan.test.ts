@@ -149,7 +149,8 @@ describe("a finding's command selects", () => {
     site.write('outer/main.tf', CONFIGURATION + call('inner'));
     site.write('outer/inner/main.tf', CONFIGURATION);
     const options = { cwd: site.cwd, offline: true, writeConfig: true };
-    const finding = (await scan(options)).findings.find(({ address }) => !address.includes('inner'));
+    const { findings } = await scan(options);
+    const finding = findings.find(({ address, command }) => command && !address.includes('inner'));
     const { entries } = (await plan({ ...options, addresses: globsOf(finding) })).plan;
     expect(entries.map(({ source }) => source)).toEqual(['outer/main.tf']);
   });
