@@ -1,7 +1,7 @@
 // What else may use the files that an edit changes: roots, workspaces and var files that the scan did not cover.
 import { existsSync } from 'node:fs';
 import { readFile, realpath } from 'node:fs/promises';
-import { basename, dirname, join, normalize, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import type { Root, Surroundings } from '../declared/edit.js';
 import { cached } from '../model/collections.js';
 import { compareText } from '../model/text.js';
@@ -69,12 +69,13 @@ async function configuredFolders(
 }
 
 /** A unit's source is often computed, as in `${get_repo_root()}/modules//app`. Then its end must do. */
-function calls({ calls: called, terragrunt = '' }: ConfiguredFolder, dir: string): boolean {
-  const ends = Array.from(terragrunt.matchAll(/\bsource\s*=\s*".*\}([^"}?]+)"/g), ([, end = '']) =>
-    normalize(`${end}/`),
-  );
+function calls({ dir: caller, calls: called, terragrunt = '' }: ConfiguredFolder, dir: string): boolean {
+  const sources = Array.from(terragrunt.matchAll(/\bsource\s*=\s*"(.*\})?([^"}?]+)"/g));
   return (
-    called.includes(dir) || ends.some((end) => join(dir, sep).endsWith(end.replace(/^(\.\.[/\\])+/, sep)))
+    called.includes(dir) ||
+    sources.some(([, computed, end = '']) =>
+      computed ? join(dir, sep).endsWith(join(sep, end, sep)) : resolve(caller, end) === dir,
+    )
   );
 }
 
@@ -90,23 +91,20 @@ function rootsAbove(folder: ConfiguredFolder, all: readonly ConfiguredFolder[]):
   return roots;
 }
 
-function mayRead(
+/** The roots that could be given a var file, or include a Terragrunt file, that is not among their own. */
+function mayBeGiven(
   file: string,
   variable: string,
   all: readonly ConfiguredFolder[],
   isBesideRoot: boolean,
 ): ConfiguredFolder[] {
-  const holders = all
-    .filter(({ files }) => files.includes(file))
-    .flatMap((folder) => rootsAbove(folder, all));
-  if (isTerraformFile(basename(file))) return holders;
+  if (isTerraformFile(basename(file))) return [];
   const name = isTerragruntFile(basename(file))
     ? join(basename(dirname(file)), basename(file))
     : basename(file);
   // A var file that stands apart from any root can be passed to each one that has the variable.
   const declares = new RegExp(`\\bvariable"?[\\s:{]+"?${variable}\\b`);
   return [
-    ...holders,
     ...all.filter(({ terragrunt }) => terragrunt?.includes(name)),
     ...(file.endsWith('.hcl')
       ? all.filter(({ dir, terragrunt }) => terragrunt !== undefined && isWithin(dirname(file), dir))
@@ -120,14 +118,14 @@ function mayRead(
 export async function surroundingsOf(survey: Survey, options: ScanOptions): Promise<Surroundings> {
   const [cwd, signal] = [resolve(options.cwd ?? '.'), options.signal];
   const dirOf = (dir: string): Promise<string> => real(resolve(cwd, dir));
-  const dirs = survey.states.flatMap(({ location, loading }) => [
-    ...('dir' in location ? [location.dir] : []),
-    ...(loading ? [loading.dir] : []),
-  ]);
-  const scanned = new Set(await Promise.all(dirs.map(dirOf)));
+  const dirsOf = (some: readonly Root[]): Promise<string[]> =>
+    Promise.all(
+      some.flatMap(({ loading }) => [loading.dir, loading.options.unit?.dir ?? loading.dir]).map(dirOf),
+    );
   const roots = survey.states.flatMap(({ source, loading, subjects }) =>
     loading ? { source, isScanned: true, loading, subjects } : [],
   );
+  const scanned = new Set(await dirsOf(roots));
   const repositories = new Map<string, Promise<ConfiguredFolder[]>>();
   const strangers = new Map<string, Promise<string | undefined>>();
 
@@ -136,13 +134,17 @@ export async function surroundingsOf(survey: Survey, options: ScanOptions): Prom
     variable: string,
     readers: readonly Root[],
   ): Promise<string | undefined> {
-    const homes = await Promise.all(
-      readers.map(({ loading }) => dirOf(loading.options.unit?.dir ?? loading.dir)),
-    );
+    const homes = await dirsOf(readers);
     const repository = repositoryOf(file, homes);
     const all = await cached(repositories, repository, () => configuredFolders(repository, signal));
     const isBesideRoot = homes.some((home) => isWithin(home, file));
-    const stranger = mayRead(file, variable, all, isBesideRoot).find(({ dir }) => !scanned.has(dir));
+    const holders = all
+      .filter(({ files }) => files.includes(file))
+      .flatMap((folder) => rootsAbove(folder, all));
+    // A scanned root that holds the file and did not read it has not been evaluated with it either.
+    const stranger =
+      holders.find(({ dir }) => !homes.includes(dir)) ??
+      mayBeGiven(file, variable, all, isBesideRoot).find(({ dir }) => !scanned.has(dir));
     return stranger && (relative(await real(cwd), stranger.dir) || '.');
   }
 

@@ -185,6 +185,15 @@ describe('where the value is written', () => {
     expect(await edit(files, { startTime: null })).toEqual({ 'terraform.tfvars': after });
   });
 
+  test('in a block and a local of one file at once', async () => {
+    const file = (locals, body) => ({
+      'main.tf': `locals {\n  a = {${locals}\n  }\n}\n${schedule(`${body}\n  start_time = try(local.a.start, null)`)}`,
+    });
+    expect(
+      await edit(file(`\n    start = "${START}"`, '  max_size   = 0'), { startTime: null, maxSize: 10 }),
+    ).toEqual(file('', '  max_size   = 10'));
+  });
+
   test("a downloaded module's default is overridden by a new argument", async () => {
     const module = `variable "zone" { default = "UTC" }\n${schedule('time_zone = var.zone')}`;
     expect(await edit({ 'main.tf': call(''), ...installed(module) }, { timeZone: 'Asia/Tokyo' })).toEqual({
@@ -298,6 +307,13 @@ describe('is held back', () => {
   };
 
   test.each([
+    [
+      'is a unit whose included file names it',
+      {
+        'app.hcl': 'terraform { source = "../modules//m" }',
+        'test/terragrunt.hcl': 'include { path = find_in_parent_folders("app.hcl") }',
+      },
+    ],
     ['calls the module', { 'test/main.tf': call('', '../modules/m') }],
     [
       'calls it through another',

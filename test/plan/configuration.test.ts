@@ -127,3 +127,17 @@ test("a finding's command names the other roots that share its literal, and so g
   await cli([...command.split(' ').slice(1), '--yes'], { cwd });
   expect((await cli(scan, { cwd })).json.findings).toEqual([]);
 });
+
+test('a plan can be applied again, also after its rollback, and still be undone to the byte', async () => {
+  const cwd = tree(FILES);
+  const saved = await planIn(cwd);
+  await apply(saved, { cwd });
+  const edited = valuesIn(cwd);
+  expect(edited).not.toBe(VALUES);
+  for (let round = 0; round < 2; round++) {
+    expect((await apply(saved, { cwd })).ok).toBe(true);
+    expect(valuesIn(cwd)).toBe(edited);
+    expect((await rollback({ cwd })).ok).toBe(true);
+    expect(valuesIn(cwd)).toBe(VALUES);
+  }
+});
