@@ -70,7 +70,9 @@ export async function reduce(found: FoundState, pin: boolean, context: StoreCont
         'no-states',
         `It is empty. Check the command that ${found.isPiped ? 'feeds' : 'wrote'} it.`,
       );
-    if (found.tentative && PASSED_OVER.includes(state.format)) return null;
+    // For a workspace that was never applied, `state pull` makes up a state of serial 0.
+    const isUnused = found.mayBeEmpty && state.serial === 0 && state.resources.length === 0;
+    if (found.tentative && (isUnused || PASSED_OVER.includes(state.format))) return null;
     const unsettled = [
       // A plan need not look for a lock, since `apply` does.
       ...(state.tool === 'pulumi' && !pin ? await lockOn(store, state) : []),

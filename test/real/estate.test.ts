@@ -41,6 +41,7 @@ test('init and scan read every state of a fresh checkout, each once', async () =
   const cwd = tree(FILES);
   const env = {
     PATH: TOOLS_PATH,
+    AWS_REGION: 'us-east-1',
     AWS_ENDPOINT_URL: moto.url,
     PULUMI_HOME: scratch(),
     PULUMI_BACKEND_URL: `file://${cwd}`,

@@ -85,6 +85,7 @@ describe('an empty file', () => {
 test.each([
   ['v0.72.9', 'tool-failed', undefined],
   ['v0.77.22', 'empty', 'require-explicit-bootstrap'],
+  ['latest', 'empty', 'require-explicit-bootstrap'],
   ['v0.100.0', 'empty', ''],
 ])('a fake Terragrunt %s is kept from creating a lock table', async (version, outcome, control) => {
   const cwd = tree({

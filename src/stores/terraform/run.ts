@@ -29,7 +29,7 @@ const terragruntVersions = new Map<string, Promise<string>>();
 
 /**
  * Before 0.87 Terragrunt creates a missing lock table by itself, whatever the settings above say. A strict control
- * stops that from 0.77.22, and nothing does before. A build that states no version is taken as recent.
+ * stops that from 0.77.22, and nothing does before. Some builds, conda-forge's among them, state no version, and get the control.
  */
 async function terragruntGuard({ cwd, env }: ToolOptions): Promise<NodeJS.ProcessEnv> {
   // A version manager can choose another release in each folder.
@@ -47,7 +47,9 @@ async function terragruntGuard({ cwd, env }: ToolOptions): Promise<NodeJS.Proces
       `Terragrunt ${String(version)} was not run, since it could create a state bucket or lock table during a scan. ` +
         'Upgrade it to 0.77.22 or later, or scan the states where they are: s3://BUCKET/PREFIX/.',
     );
-  return isBefore('0.87.0') ? { TG_STRICT_CONTROL: 'require-explicit-bootstrap' } : {};
+  return version === undefined || isBefore('0.87.0')
+    ? { TG_STRICT_CONTROL: 'require-explicit-bootstrap' }
+    : {};
 }
 
 function explain({ tool, dir }: WorkingFolder, args: readonly string[], stderr: string): SchedfixError {
