@@ -6,7 +6,7 @@ export interface UnknownValue {
   readonly address: string;
   /** `null` when it is unknown which instances the action has. */
   readonly field: Field | null;
-  /** Such as "for_each needs var.schedules". Reports give one line to all entries with the same reason. */
+  /** Such as "for_each needs var.schedules". Reports give one line to all entries that need the same. */
   readonly reason: string;
   /** A sentence on how to make it known, where there is a way. */
   readonly remedy?: string;

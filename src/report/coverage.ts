@@ -2,7 +2,7 @@
 import { groupBy, unique } from '../model/collections.js';
 import type { Coverage, UnknownValue, UnreadPath } from '../model/coverage.js';
 import type { StateReport } from '../model/results.js';
-import { count } from '../model/text.js';
+import { count, listOf } from '../model/text.js';
 
 /** Reasons name variables, so a large repository can have any number of them. */
 const MOST_UNKNOWN_LINES = 5;
@@ -32,7 +32,15 @@ function unreadLine([reason, entries]: [string, UnreadPath[]]): CoverageLine {
   return { label: 'unread', text: `${reason}: ${somePlaces(places)}.${lead}`, command: commands[0] };
 }
 
-function unknownLine([reason, entries]: [string, UnknownValue[]]): CoverageLine {
+/** "count needs var.x" and "min_size needs var.x" have one cause. */
+function causeOf({ reason }: UnknownValue): string {
+  return reason.replace(/^\S+ needs /, '');
+}
+
+function unknownLine([cause, entries]: [string, UnknownValue[]]): CoverageLine {
+  const reasons = unique(entries.map(({ reason }) => reason));
+  const names = reasons.map((reason) => reason.replace(/ .*/s, ''));
+  const reason = reasons.length > 1 ? `${listOf(names)} need ${cause}` : reasons.join('');
   const places = unique(entries.map(({ address, source }) => `${address} in ${source}`));
   const remedy = entries.find((entry) => entry.remedy)?.remedy;
   return { label: 'unknown', text: `${reason}: ${somePlaces(places)}.${remedy ? ` ${remedy}` : ''}` };
@@ -40,12 +48,12 @@ function unknownLine([reason, entries]: [string, UnknownValue[]]): CoverageLine 
 
 /** One line for each cause, the most frequent first. A result saved by the first release has no coverage. */
 export function coverageLines({ unknown = [], unread = [] }: Partial<Coverage> = {}): CoverageLine[] {
-  const byReason = <Entry extends { reason: string }>(entries: readonly Entry[]): [string, Entry[]][] =>
-    [...groupBy(entries, ({ reason }) => reason)].sort(([, left], [, right]) => right.length - left.length);
-  const reasons = byReason(unknown);
+  const byCause = <Entry>(entries: readonly Entry[], cause: (entry: Entry) => string): [string, Entry[]][] =>
+    [...groupBy(entries, cause)].sort(([, left], [, right]) => right.length - left.length);
+  const reasons = byCause(unknown, causeOf);
   const rest = reasons.length - MOST_UNKNOWN_LINES;
   return [
-    ...byReason(unread).map(unreadLine),
+    ...byCause(unread, ({ reason }) => reason).map(unreadLine),
     ...reasons.slice(0, MOST_UNKNOWN_LINES).map(unknownLine),
     ...(rest > 0
       ? [{ label: 'unknown', text: `${count(rest, 'more reason')}. --format json lists all.` } as const]

@@ -1,9 +1,10 @@
 // What a whole scan makes of a configuration whose values are partly unknown.
 import { describe, expect, test } from 'vitest';
+import { declare } from '../../src/declared/declare.js';
 import { scan } from '../../src/index.js';
+import { coverageLines } from '../../src/report/coverage.js';
 import { tree } from '../stores/tree.js';
 import { declareIn, load, schedule, stored } from './support.js';
-import { declare } from '../../src/declared/declare.js';
 
 const A = 'aws_autoscaling_schedule.a';
 const OPEN = 'variable "open" {}\n';
@@ -41,6 +42,15 @@ describe('coverage', () => {
   ])('%s', async (body, field, reason) => {
     const secret = 'variable "secret" {\n default = 7\n sensitive = true\n}\n';
     expect(await unknownIn({ 'main.tf': OPEN + secret + schedule(body) })).toEqual([[A, field, reason]]);
+  });
+
+  test('the arguments that need one variable share a line', async () => {
+    const { coverage } = await scanOf({
+      'main.tf': OPEN + schedule('recurrence = var.open.a\nmin_size = var.open.b'),
+    });
+    expect(coverageLines(coverage).map(({ text }) => text)).toEqual([
+      expect.stringMatching(/^recurrence and min_size need var.open: /),
+    ]);
   });
 
   test('it leaves out what no rule needs', async () => {

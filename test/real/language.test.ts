@@ -71,7 +71,6 @@ test('a value is the one that terraform console gives, or unknown, and most are 
     ({ text, ours, oursBare, theirs }) =>
       !agrees(ours, theirs) || !agrees(oursBare, theirs, /\?|coalesce/.test(text) ? sameOrQuoted : undefined),
   );
-  if (process.env.DUMP) writeFileSync(process.env.DUMP, JSON.stringify({ different, cases }));
   expect(different.sort((a, b) => a.text.length - b.text.length).slice(0, 10)).toEqual([]);
 
   const knowable = cases.filter(({ text, theirs }) => theirs !== REFUSED && !text.includes('hidden'));

@@ -161,8 +161,8 @@ function toMoves(section: Section): Move[] {
   return from.length > 0 && to.length > 0 ? [{ from, to }] : [];
 }
 
-function isRemoteBackend({ type, blocks }: Section): boolean {
-  return (
-    type === 'terraform' && blocks.some((block) => block.type === 'cloud' || block.labels[0] === 'remote')
-  );
+function isRemoteBackend(section: Section): boolean {
+  // Asking a resource for its blocks would have it parsed.
+  if (section.type !== 'terraform') return false;
+  return section.blocks.some((block) => block.type === 'cloud' || block.labels[0] === 'remote');
 }
