@@ -29,6 +29,10 @@ resource "aws_sqs_queue" "q" {
   count = 2
   name  = "q\${count.index}"
 }
+resource "aws_autoscaling_group" "maybe" {
+  count = var.open
+  name  = "maybe"
+}
 resource "aws_sqs_queue" "maybe" {
   count = var.open
   name  = "maybe"
@@ -64,6 +68,8 @@ test.each([
   ['try(aws_eks_node_group.n.arn, "")', UNKNOWN],
   ['aws_sqs_queue.q[*].name', ['q0', 'q1']],
   ['try(aws_sqs_queue.q[2].name, "none")', 'none'],
+  ['try(aws_autoscaling_group.maybe[0].name, "")', 'maybe'],
+  ['try(aws_autoscaling_group.maybe[0].name, "other")', UNKNOWN],
   ['try(aws_sqs_queue.maybe[0].name, "none")', UNKNOWN],
 ])('%s', async (expression, expected) => {
   expect(await valueOf(expression)).toEqual(expected);

@@ -212,9 +212,11 @@ function firstThatWorks(operands: readonly Expression[], names: Names): Evaluate
   for (const [index, operand] of operands.entries()) {
     const outcome = attempt(operand, names);
     if (!outcome) continue;
-    // Modules export a name as try(aws_autoscaling_group.this[0].name, ""), and no action can be on "".
-    if (!outcome.doubt || outcome.value instanceof NameOf) return outcome.value;
+    if (!outcome.doubt) return outcome.value;
     const others = operands.slice(index + 1).map((other) => unused(other, names));
+    // Modules export a name as try(aws_autoscaling_group.this[0].name, ""), and no action can be on "".
+    if (outcome.value instanceof NameOf && others.every((other) => other === '' || other === null))
+      return outcome.value;
     const { formula } = unknownResult('try()', [outcome.value, ...others]);
     return doubt(new Unknown((unknownIn(outcome.value) ?? outcome.doubt).cause, formula), names);
   }
