@@ -34,11 +34,7 @@ export function stateKey(location: Location, cwd: string): string {
     const path = resolve(cwd, name);
     return existsSync(path) ? realpathSync(path) : path;
   };
-  if ('path' in location) return real(location.path);
-  if ('bucket' in location) return `s3://${location.bucket}/${location.key}`;
-  if (!('stack' in location)) return JSON.stringify(location);
-  // A target's `env` can put a stack of the same name in another backend.
-  return [location.inlineProject ?? real(location.dir), location.stack, location.env].join('#');
+  return storeOf(location).key?.(location, real) ?? JSON.stringify(location);
 }
 
 function isAtomic({ location }: StateWrite | PulumiWrite): boolean {

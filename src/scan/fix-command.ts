@@ -1,4 +1,3 @@
-import { dirname } from 'node:path';
 import { unique } from '../model/collections.js';
 import type { Finding, Repair } from '../model/finding.js';
 import { escapeGlob } from '../model/glob.js';
@@ -7,6 +6,7 @@ import type { Subject } from '../model/subject.js';
 import { shellCommand, shellWord } from '../model/text.js';
 import { witnesses } from '../rules/evidence.js';
 import type { Fleet } from '../rules/fleet.js';
+import { storeOf } from '../stores/registry.js';
 import type { KnownState } from './add-context.js';
 import type { SelectEdit } from './edit-selection.js';
 import { flagsNamingGuess } from './guesses.js';
@@ -18,8 +18,7 @@ function flag(name: string, value: string | null | undefined): string[] {
 
 /** The flags without which a repair would see other evidence than this scan did. */
 function evidenceFlags({ location, configDir }: KnownState, options: ScanOptions): string[] {
-  const besideIt =
-    location.type === 'file' ? dirname(location.path) : 'dir' in location ? location.dir : null;
+  const besideIt = storeOf(location).folder?.(location) ?? null;
   return [
     ...flag('--config-dir', configDir === besideIt ? null : configDir),
     ...flag(

@@ -1,4 +1,5 @@
 // Every store, in one table. Any layer may import this file: it does no I/O, and a store's code loads on use.
+import { dirname } from 'node:path';
 import type { z as Zod } from 'zod';
 import type { Location, Target } from '../model/location.js';
 import type { Search } from './discover/found.js';
@@ -23,6 +24,10 @@ interface Registration<At extends Location> {
   /** Takes zod, so that a scan need not load it. */
   readonly schema: (z: typeof Zod) => Zod.ZodType<At> & Zod.ZodObject;
   readonly promises: Promises;
+  /** The same for every spelling of one location, where there are several. `real` resolves a path's links. */
+  readonly key?: (location: At, real: (path: string) => string) => string;
+  /** Where the state's configuration is looked for, unless the user names a folder. */
+  readonly folder?: (location: At) => string;
   readonly open: (location: At, context: StoreContext) => Promise<StoreParts>;
 }
 
@@ -32,6 +37,8 @@ const STORES: { readonly [Type in Location['type']]: Registration<Extract<Locati
   file: {
     schema: (z) => z.object({ type: z.literal('file'), path: z.string() }),
     promises: { ...EXACT, atomic: false },
+    key: ({ path }, real) => real(path),
+    folder: ({ path }) => dirname(path),
     open: async ({ path }, context) => (await import('./file/store.js')).fileStore(path, context),
   },
   stdin: {
@@ -42,6 +49,7 @@ const STORES: { readonly [Type in Location['type']]: Registration<Extract<Locati
   configuration: {
     schema: (z) => z.object({ type: z.literal('configuration'), dir: z.string() }),
     promises: EXACT,
+    folder: ({ dir }) => dir,
     open: async ({ dir }) => (await import('./read-only.js')).configurationStore(dir),
   },
   s3: {
@@ -55,6 +63,7 @@ const STORES: { readonly [Type in Location['type']]: Registration<Extract<Locati
         lockTable: z.string().or(z.literal(false)).optional(),
       }),
     promises: { ...EXACT, refusalIsFinal: false },
+    key: ({ bucket, key }) => `s3://${bucket}/${key}`,
     open: async (location, context) => (await import('./s3/store.js')).s3Store(location, context),
   },
   'terraform-cli': {
@@ -69,6 +78,7 @@ const STORES: { readonly [Type in Location['type']]: Registration<Extract<Locati
         workspace: z.string().nullable(),
       }),
     promises: { ...EXACT, verbatim: false },
+    folder: ({ dir }) => dir,
     open: async (location, context) =>
       (await import('./terraform-cli.js')).terraformCliStore(location, context),
   },
@@ -87,6 +97,8 @@ const STORES: { readonly [Type in Location['type']]: Registration<Extract<Locati
         inlineProject: z.string().optional(),
       }),
     promises: { ...EXACT, verbatim: false },
+    // A target's `env` can put a stack of the same name in another backend.
+    key: ({ inlineProject, dir, stack, env }, real) => [inlineProject ?? real(dir), stack, env].join('#'),
     open: async (location, context) => (await import('./pulumi-cli.js')).pulumiCliStore(location, context),
   },
 };
