@@ -19,7 +19,7 @@ const LAYERS = {
   rules: ['plan', 'schedule', 'forecast', 'state', 'declared'],
   plan: ['schedule', 'forecast', 'declared'],
   migrate: ['schedule', 'state', 'forecast', 'declared', 'plan'],
-  environment: ['aws', 'settings', 'stores'],
+  environment: ['aws', 'settings', 'state', 'stores'],
   journal: ['environment', 'state', 'stores', 'plan'],
   scan: [
     'environment',

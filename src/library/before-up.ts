@@ -1,13 +1,12 @@
-import type { CommonOptions } from '../environment/options.js';
 import { SchedfixError } from '../model/errors.js';
 import type { Target } from '../model/location.js';
 import type { PulumiStack } from '../model/pulumi-stack.js';
 import type { RunResult } from '../model/results.js';
 import { intentsBeforeUp } from '../rules/before-up.js';
 import { checked } from './check.js';
-import { apply } from './runs.js';
+import { apply, type RunOptions } from './runs.js';
 
-export type BeforeUpOptions = Pick<CommonOptions, 'cwd' | 'dataDir' | 'settings' | 'signal' | 'onEvent'>;
+export type BeforeUpOptions = Pick<RunOptions, 'cwd' | 'dataDir' | 'settings' | 'signal' | 'onEvent'>;
 
 /**
  * Makes a stack's next update safe from the starts that AWS computed, by clearing them in the stack. It calls no

@@ -74,6 +74,6 @@ export function touches(changes: readonly FieldChange[], ...fields: Field[]): bo
 }
 
 /** The values with `null` in place of some that must not be seen. */
-export function concealed<V extends FieldValues>(values: V, fields: readonly Field[] = []): V {
+export function concealed<V extends object>(values: V, fields: readonly Field[] = []): V {
   return { ...values, ...Object.fromEntries(fields.map((field) => [field, null])) };
 }

@@ -39,6 +39,8 @@ const LOST_WINDOWS = [
 const PULUMI = [
   'stale-start-time error urn:pulumi:dev::shop::aws:autoscaling/schedule:Schedule::weekend',
   'stale-start-time error urn:pulumi:dev::shop::shop:index:Web$aws:autoscaling/schedule:Schedule::nightly',
+  'start-will-go-stale info urn:pulumi:dev::shop::aws:autoscaling/schedule:Schedule::weekend',
+  'start-will-go-stale info urn:pulumi:dev::shop::shop:index:Web$aws:autoscaling/schedule:Schedule::nightly',
 ];
 
 const OFFLINE = {

@@ -238,12 +238,23 @@ describe('Pulumi', () => {
   });
 
   test.each([
-    { outputs: { ...OUTPUTS, endTime: secret({ ciphertext: 'hunter2' }) } },
-    { outputs: { ...OUTPUTS, timeZone: secret({ plaintext: '"hunter2"' }) } },
+    ['endTime', { outputs: { ...OUTPUTS, endTime: secret({ ciphertext: 'hunter2' }) } }],
+    ['timeZone', { outputs: { ...OUTPUTS, timeZone: secret({ plaintext: '"hunter2"' }) } }],
+    ['schedule', { inputs: { recurrence: secret({ ciphertext: 'hunter2' }) } }],
+  ])('a secret %s is unknown, and the rest is read', (field, resource) => {
+    const { resources } = read(pulumiState(resource));
+    expect(resources).toMatchObject([
+      { secret: [field], stored: { [field]: null }, identity: { name: 'up' } },
+    ]);
+    expect(resources[0].declared).not.toHaveProperty(field);
+    expect(JSON.stringify(resources)).not.toContain('hunter2');
+  });
+
+  test.each([
     { outputs: secret({ ciphertext: 'hunter2' }) },
-    { inputs: { startTime: secret({ ciphertext: 'hunter2' }) } },
+    { outputs: { ...OUTPUTS, scheduledActionName: secret({ ciphertext: 'hunter2' }) } },
     { provider: 'aws::1' },
-  ])('a secret in a needed field makes the resource unreadable: %#', (resource) => {
+  ])('a secret name or region makes the resource unreadable: %#', (resource) => {
     const provider = { urn: 'aws', id: '1', type: 'pulumi:providers:aws', inputs: { region: secret({}) } };
     const { resources, unreadable } = read(pulumiState(resource, provider));
     expect(resources).toEqual([]);

@@ -8,7 +8,7 @@ import { touches } from '../../model/values.js';
 import { readState } from '../../state/read.js';
 
 const START_RETURNS =
-  'Each successful update stores a new start, so a stale start returns. To stop that, set options.refresh: always in Pulumi.yaml ' +
+  'Unless updates refresh first, a stale start returns, since each one stores a new start. To stop that, set options.refresh: always in Pulumi.yaml ' +
   '(--allow start-will-go-stale --write-config), run "pulumi up --refresh", or repair before each update.';
 
 export function notesOnStarts({ tool, steps }: StateEntry): string[] {

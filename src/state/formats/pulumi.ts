@@ -1,14 +1,22 @@
 import { unescape } from 'node:querystring';
 import type { Position } from '../../model/block.js';
+import { unique } from '../../model/collections.js';
 import type { Problem } from '../../model/errors.js';
 import type { Kind } from '../../model/resource.js';
 import { count } from '../../model/text.js';
-import type { Field } from '../../model/values.js';
+import { concealed, type Field } from '../../model/values.js';
 import { fieldAttributes, isUnset, PULUMI_TYPES, type ResourceType } from '../attributes.js';
 import { isSecret, PULUMI_UNKNOWN, rawValue, type Attributes } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
 import { dig, isObject, stringsOf, textOf } from '../json/values.js';
-import { attempt, readValue, storedResource, type Declarations, type Draft } from '../resource.js';
+import {
+  attempt,
+  readValue,
+  secretFields,
+  storedResource,
+  type Declarations,
+  type Draft,
+} from '../resource.js';
 import { isUnjudged } from '../unjudged.js';
 import { corrupt, objectsIn, requiredString, type Instance, type Reading } from './reading.js';
 
@@ -99,12 +107,19 @@ function draft(
   const outputs = dig(resource, 'outputs');
   const data = isObject(outputs) ? { id: dig(resource, 'id'), ...outputs } : outputs;
   const region = setting('region');
+  const found = storedResource(
+    address,
+    { ...type, dialect: 'pulumi', data },
+    region === PULUMI_UNKNOWN ? null : region,
+  );
+  // An input that has only now been marked secret is still plain in the outputs.
+  const secret = unique([
+    ...(found.secret ?? []),
+    ...secretFields({ ...type, dialect: 'pulumi', data: dig(resource, 'inputs') }),
+  ]);
   return {
-    ...storedResource(
-      address,
-      { ...type, dialect: 'pulumi', data },
-      region === PULUMI_UNKNOWN ? null : region,
-    ),
+    ...found,
+    ...(secret.length > 0 && { secret, stored: concealed(found.stored ?? {}, secret) }),
     ...fromProgram(type, resource, textOf(setting('version'))),
   };
 }
