@@ -52,4 +52,5 @@ export type { Shard } from './model/shard.js';
 export type { StateFormat } from './model/state.js';
 export type { ActionValues, Field, FieldChange, Instant, ServiceValues, Value } from './model/values.js';
 export type { VarFlag } from './model/variables.js';
+export type { CustomContext, CustomRule, CustomVerdict } from './rules/custom.js';
 export type * from './timeline/types.js';

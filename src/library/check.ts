@@ -104,6 +104,7 @@ const CHECKS: Record<keyof Options, Check> = {
   now: time,
   rules: narrowing(),
   skipRules: texts,
+  customRules: expecting('a list of rules', (value) => Array.isArray(value) && value.every(isObject)),
   addresses: narrowing(),
   minSeverity: oneOf(...SEVERITIES),
   workspaces: (value, key) => value !== 'all' && narrowing()(value, key),

@@ -1,5 +1,7 @@
 // The functions that only read. Each is a survey of the fleet, and something drawn from it.
+import type { RuleId } from '../model/finding.js';
 import type { PlanResult, ScanResult } from '../model/results.js';
+import type { CustomRule } from '../rules/custom.js';
 import { ruleForFailure } from '../rules/run-failure.js';
 import type { ScanOptions } from '../scan/options.js';
 import type { PlanOptions } from '../scan/plan.js';
@@ -33,6 +35,10 @@ export async function timelineOf({ fleet, result }: Survey, options: TimelineOpt
 }
 
 /** Reports findings. It never writes and never locks. A state that cannot be read is in the result, and no exception. */
+export async function scan<Id extends string>(
+  options: ScanOptions & { readonly customRules: readonly CustomRule<Id>[] },
+): Promise<ScanResult<RuleId | Id>>;
+export async function scan(options?: ScanOptions): Promise<ScanResult>;
 export async function scan(options: ScanOptions = {}): Promise<ScanResult> {
   return (await survey(await checked(options))).result;
 }

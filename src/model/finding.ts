@@ -57,8 +57,8 @@ export interface Repair {
 }
 
 /** One rule's verdict on one resource. Every string may hold untrusted text. */
-export interface Finding {
-  readonly rule: RuleId;
+export interface Finding<Id extends string = RuleId> {
+  readonly rule: Id;
   readonly severity: Severity;
   readonly source: string;
   readonly address: string;

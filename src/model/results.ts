@@ -29,12 +29,13 @@ export interface StateReport {
   readonly notices?: readonly Notice[];
 }
 
-export interface ScanResult {
+/** `Id` takes in the ids of a program's own rules. */
+export interface ScanResult<Id extends string = RuleId> {
   readonly schemaVersion: 1;
   /** The instant as of which everything was judged. */
   readonly now: Instant;
   readonly states: readonly StateReport[];
-  readonly findings: readonly Finding[];
+  readonly findings: readonly Finding<Id>[];
   /** How many findings an ignore or the baseline kept out of `findings`. */
   readonly suppressed: { readonly ignored: number; readonly baselined: number };
   readonly notices: readonly Notice[];

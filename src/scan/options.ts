@@ -1,6 +1,7 @@
 import type { CommonOptions } from '../environment/options.js';
 import type { RuleId, Severity } from '../model/finding.js';
 import type { VarOptions } from '../model/variables.js';
+import type { CustomRule } from '../rules/custom.js';
 
 export interface ScanOptions extends CommonOptions, VarOptions {
   readonly offline?: boolean;
@@ -9,6 +10,8 @@ export interface ScanOptions extends CommonOptions, VarOptions {
   readonly account?: string;
   readonly rules?: readonly RuleId[];
   readonly skipRules?: readonly RuleId[];
+  /** Rules of the program's own, judged after schedfix's. */
+  readonly customRules?: readonly CustomRule[];
   readonly addresses?: readonly string[];
   readonly minSeverity?: Severity;
   readonly now?: Date | string;

@@ -6,6 +6,7 @@ import type { Ignore, Settings } from '../model/settings.js';
 import { isInShard } from '../model/shard.js';
 import type { Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
+import { fromCustom } from '../rules/custom.js';
 import { RULES } from '../rules/index.js';
 import { judge } from '../rules/judge.js';
 import type { Context, Rule } from '../rules/rule.js';
@@ -27,8 +28,8 @@ export interface SelectedRules {
 
 /** With `hasPlan`, a Terraform plan stands in for the live values that a pre-apply rule needs. */
 export function selectRules(options: ScanOptions, settings: Settings, hasPlan: boolean): SelectedRules {
-  const { rules: named = [], skipRules = [] } = options;
-  const wanted = RULES.filter(
+  const { rules: named = [], skipRules = [], customRules = [] } = options;
+  const wanted = [...RULES, ...customRules.map(fromCustom)].filter(
     ({ id }) =>
       !skipRules.includes(id) && (named.length > 0 ? named.includes(id) : settings.rules?.[id] !== 'off'),
   );
@@ -84,8 +85,13 @@ function graded(findings: readonly Finding[], settings: Settings): Finding[] {
 }
 
 /** No flag narrows this, since it decides what is safe. The settings' levels and ignores do. */
-export function errorsIn(subjects: readonly Subject[], settings: Settings, context: Context): Finding[] {
-  const { rules } = selectRules({}, settings, false);
+export function errorsIn(
+  subjects: readonly Subject[],
+  { customRules }: ScanOptions,
+  settings: Settings,
+  context: Context,
+): Finding[] {
+  const { rules } = selectRules({ customRules }, settings, false);
   const found = subjects.flatMap((subject) =>
     judge(subject, rules, context).map((one) => ({ ...one, fingerprint: '' })),
   );

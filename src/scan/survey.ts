@@ -111,7 +111,7 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
     liveMode,
     fleet: evidence.fleet,
     heldBack: usable.heldBack,
-    errorsIn: (subjects) => errorsIn(subjects, settings, { now, fleet: indexFleet(subjects, now) }),
+    errorsIn: (subjects) => errorsIn(subjects, options, settings, { now, fleet: indexFleet(subjects, now) }),
     guesses: new Map(
       states
         .filter(({ guess }) => guess)

@@ -1,0 +1,71 @@
+// A program's own rules. They see an action as `list` gives it, so that nothing internal becomes a promise.
+import { listedAction, listedActions, type ListedAction } from '../forecast/list.js';
+import { isActionKind, KINDS } from '../kinds/index.js';
+import { SchedfixError } from '../model/errors.js';
+import { RULE_IDS, SEVERITIES, type RuleId, type Severity } from '../model/finding.js';
+import type { ActionValues, Instant } from '../model/values.js';
+import { defineRule, type Rule } from './rule.js';
+
+export interface CustomVerdict {
+  /** What is wrong. */
+  readonly message: string;
+  /** What will happen if it is left. */
+  readonly consequence?: string;
+  readonly advice?: string;
+  /** The value that the finding is about, which it then shows and locates. */
+  readonly field?: keyof ActionValues;
+}
+
+export interface CustomContext {
+  readonly now: Instant;
+  /** The other actions on the same group or target, managed or not. */
+  readonly neighbours: readonly ListedAction[];
+}
+
+export interface CustomRule<Id extends string = string> {
+  readonly id: Id;
+  readonly severity: Severity;
+  /** Called for each managed action. */
+  judge(action: ListedAction, context: CustomContext): CustomVerdict | null | undefined;
+}
+
+function check({ id, severity, judge }: Partial<Record<keyof CustomRule, unknown>>): void {
+  const [fault] = [
+    (typeof id !== 'string' || !/^\S+$/.test(id)) && 'needs an id with no spaces',
+    RULE_IDS.some((own) => own === id) && "has the id of one of schedfix's rules",
+    !SEVERITIES.some((known) => known === severity) && `needs a severity: ${SEVERITIES.join(', ')}`,
+    typeof judge !== 'function' && 'needs a judge function',
+  ].filter((text) => typeof text === 'string');
+  if (fault) throw new SchedfixError('usage', `options.customRules: ${String(id)} ${fault}.`);
+}
+
+export function fromCustom(custom: CustomRule): Rule {
+  check(custom);
+  return defineRule({
+    // The library's signatures give the id its own type again.
+    id: custom.id as RuleId,
+    title: custom.id,
+    severity: custom.severity,
+    kinds: KINDS.filter(isActionKind),
+    preApply: true,
+    judge(action, { now, fleet }) {
+      const forecast = fleet.forecastOf(action);
+      const verdict = custom.judge(listedAction(action, forecast), {
+        now,
+        get neighbours() {
+          return listedActions(forecast).filter(
+            ({ source, address }) => source !== action.source || address !== action.address,
+          );
+        },
+      });
+      if (!verdict) return null;
+      if (typeof verdict.message !== 'string')
+        throw new SchedfixError(
+          'usage',
+          `The rule ${custom.id} must return an object with a message, or nothing.`,
+        );
+      const { message, consequence = '', advice, field = null } = verdict;
+      return { message, consequence, advice, field };
+    },
+  });
+}
