@@ -163,5 +163,6 @@ export async function checked<Given extends Options>(options: Given): Promise<Gi
     if (fault) throw new SchedfixError('usage', fault);
   }
   await checkDocuments(options);
+  options.signal?.throwIfAborted();
   return options;
 }
