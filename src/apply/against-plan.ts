@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Progress } from '../journal/history.js';
 import type { Location } from '../model/location.js';
 import type { AwsStep, EditStep, Entry, AnyPlan } from '../model/plan.js';
-import { isInShard } from '../model/shard.js';
+import { isInShard, type Shard } from '../model/shard.js';
 import { showValue } from './live-resource.js';
 import type { RunOptions } from './run.js';
 
@@ -17,8 +17,12 @@ export function unitFinder(plan: AnyPlan | null): (source: string) => string {
  * A plan that was made for a shard is that shard's share already, configuration files included.
  * Sharding it again would drop those of them whose own names fall elsewhere.
  */
-export function isOwnShare(unit: string, plan: AnyPlan | null, { shard }: RunOptions): boolean {
-  return isDeepStrictEqual({ ...shard }, { ...plan?.madeWith?.shard }) || isInShard(unit, shard);
+export function shareOf(plan: AnyPlan | null, { shard }: RunOptions): Shard | null {
+  return !shard || isDeepStrictEqual({ ...shard }, { ...plan?.madeWith?.shard }) ? null : shard;
+}
+
+export function isOwnShare(source: string, plan: AnyPlan | null, options: RunOptions): boolean {
+  return isInShard(source, shareOf(plan, options) ?? undefined);
 }
 
 /**

@@ -11,11 +11,12 @@ import { partsOf, type ConfirmUpdate, type Entry, type AnyPlan } from '../model/
 import type { ApplyPreview, Refusal, RunResult } from '../model/results.js';
 import { varFlagsOf, type VarOptions } from '../model/variables.js';
 import { failedGuard, guardedEntries } from '../plan/guards.js';
-import { isOwnShare, withLockTable } from './against-plan.js';
-import { editFile } from './configuration-entry.js';
+import { isOwnShare, shareOf, withLockTable } from './against-plan.js';
+import { editing, rewrite } from './configuration-entry.js';
 import { runJobs, runResult, type Job } from './jobs.js';
 import { openRun, type OpenRun, type RunOptions, type Task } from './run.js';
 import { applyStateEntry } from './state-entry.js';
+import { editsToRedo } from './this-checkout.js';
 import { inputsOf, verifyEntry } from './verify.js';
 
 export interface ApplyOptions extends RunOptions, Pick<VarOptions, 'vars'> {
@@ -28,7 +29,7 @@ export interface ApplyOptions extends RunOptions, Pick<VarOptions, 'vars'> {
 }
 
 async function applyEntry(task: Task, entry: Entry, plan: AnyPlan, options: ApplyOptions): Promise<void> {
-  if (entry.type === 'configuration') return editFile(task, entry.steps);
+  if (entry.type === 'configuration') return rewrite(task, editing(entry.source, entry.steps));
   await task.enter(entry.location);
   const update = entry.steps.find((step) => step.type === 'pulumi-update');
   if (update) {
@@ -52,6 +53,15 @@ function nextWave(entries: readonly Entry[], progress: OpenRun['progress'], limi
     .sort((left, right) => rank(left) - rank(right))
     .slice(0, limit)
     .flatMap((unit) => unit.filter(isPending));
+}
+
+/** Edits that are made again count against no limit, or each new runner's wave would be spent on them. */
+async function dueEntries(
+  entries: readonly Entry[],
+  progress: OpenRun['progress'],
+  { cwd = '.', dataDir, limit }: ApplyOptions,
+): Promise<Entry[]> {
+  return [...(await editsToRedo({ cwd, dataDir }, entries, progress)), ...nextWave(entries, progress, limit)];
 }
 
 function unitOf({ unit, source }: Entry): string {
@@ -94,9 +104,9 @@ export async function previewPlan(
   plan: AnyPlan,
   options: ApplyOptions,
 ): Promise<Omit<ApplyPreview, 'effects'>> {
-  const journals = await new DataFolder(options.cwd ?? '.', options.dataDir).journals(runIdOf(plan));
+  const journals = await (await DataFolder.open(options)).journals(runIdOf(plan));
   const progress = progressOf(journals);
-  const wave = nextWave(entriesOf(plan, options), progress, options.limit);
+  const wave = await dueEntries(entriesOf(plan, options), progress, options);
   return {
     ...runResult(null, [], []),
     plan,
@@ -115,10 +125,12 @@ export async function applyPlan(plan: AnyPlan, options: ApplyOptions): Promise<R
   const entries = entriesOf(plan, options);
   if (entries.length === 0) return runResult(null, [], []);
 
-  const run = await openRun(runIdOf(plan), 'apply', new DataFolder(env.cwd, options.dataDir), env, options);
+  const folder = await DataFolder.open(options, env.stores);
+  const attempt = { command: 'apply', shard: shareOf(plan, options) } as const;
+  const run = await openRun(runIdOf(plan), attempt, folder, env, options);
   try {
     await run.journal.keep('plan.json', formatDocument(plan));
-    const wave = new Set(nextWave(entries, run.progress, options.limit));
+    const wave = new Set(await dueEntries(entries, run.progress, options));
     const jobs = entries.map((entry): Job => {
       const { source } = entry;
       const settled = run.progress.get(source)?.status === 'applied' ? 'already-applied' : 'deferred';

@@ -3,11 +3,11 @@ import { readFile } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import type { ConfigurationWrite } from '../journal/records.js';
 import type { Replacement } from '../model/block.js';
-import { SchedfixError } from '../model/errors.js';
+import { SchedfixError, toProblem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { EditBlockStep, EditStep, EditValueStep } from '../model/plan.js';
 import { isPulumiProjectFile } from '../stores/discover/names.js';
-import { fileError } from '../stores/refusals.js';
+import { fileError, isMissing } from '../stores/refusals.js';
 import type { Task } from './run.js';
 import { checkWritable, writeFileSafely } from './write-file.js';
 
@@ -138,26 +138,38 @@ async function withValuesUndone(
   };
 }
 
-export function editFile(task: Task, steps: readonly EditStep[]): Promise<void> {
+type Rewrite = (original: Draft) => Promise<Draft>;
+
+export function editing(source: string, steps: readonly EditStep[]): Rewrite {
   const blocks = steps.filter((step) => step.type === 'edit-block');
   const values = steps.filter((step) => step.type === 'edit-value');
-  return rewrite(task, (draft) => withValues(withBlocks(draft, blocks, task.source), values, task.source));
+  return (draft) => withValues(withBlocks(draft, blocks, source), values, source);
 }
 
 /** A file that nobody else has touched gets its bytes back. In any other, only what the run wrote is undone. */
-export function restoreFile(task: Task, writes: readonly ConfigurationWrite[]): Promise<void> {
+export function restoring(source: string, writes: readonly ConfigurationWrite[]): Rewrite {
   const blocks = writes.flatMap(({ steps }) => steps.filter((step) => step.type === 'edit-block'));
   // A step that was announced twice is undone once.
   const distinct = new Map(blocks.map((step) => [`${step.line} ${step.address}`, step]));
   const back = withShiftedLines([...distinct.values()]).map(([step, line]) => ({ ...reversed(step), line }));
-  return rewrite(task, async (original) => {
+  return async (original) => {
     let draft = original;
-    for (const write of writes.toReversed()) draft = await withValuesUndone(draft, write, task.source);
-    return withBlocks(draft, back, task.source);
-  });
+    for (const write of writes.toReversed()) draft = await withValuesUndone(draft, write, source);
+    return withBlocks(draft, back, source);
+  };
 }
 
-async function rewrite(task: Task, edit: (original: Draft) => Promise<Draft>): Promise<void> {
+/** False too for a file that is gone, or has been edited otherwise since. */
+export async function wouldChange(cwd: string, source: string, edit: Rewrite): Promise<boolean> {
+  try {
+    return (await edit({ content: await readFile(resolve(cwd, source)), made: [] })).made.length > 0;
+  } catch (error) {
+    if (isMissing(error) || toProblem(error).code === 'configuration-changed') return false;
+    throw fileError(source, 'read', error);
+  }
+}
+
+export async function rewrite(task: Task, edit: Rewrite): Promise<void> {
   const { source, run } = task;
   const path = resolve(run.env.cwd, source);
   const original = await readFile(path).catch((cause: unknown) => {

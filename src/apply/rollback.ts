@@ -1,16 +1,18 @@
 import { openEnvironment } from '../environment/open.js';
-import { DataFolder } from '../journal/data-folder.js';
+import { DataFolder, isInBucket } from '../journal/data-folder.js';
 import { placeOf, type Progress } from '../journal/history.js';
+import type { ConfigurationWrite } from '../journal/records.js';
 import { lastApplied } from '../journal/runs.js';
 import type { Location } from '../model/location.js';
 import type { Entry, AnyPlan } from '../model/plan.js';
 import type { RunResult } from '../model/results.js';
 import { compareText } from '../model/text.js';
-import { notesOnUnwritten, unitFinder, withLockTable } from './against-plan.js';
-import { restoreFile } from './configuration-entry.js';
+import { notesOnUnwritten, shareOf, unitFinder, withLockTable } from './against-plan.js';
+import { restoring, rewrite } from './configuration-entry.js';
 import { runJobs, runResult, type Job } from './jobs.js';
 import { rollBackState } from './rollback-state.js';
 import { openRun, type RunOptions, type Task } from './run.js';
+import { withEditsLeft } from './this-checkout.js';
 import { findUndoable, type Undoable } from './undoable.js';
 
 export interface RollbackOptions extends RunOptions {
@@ -28,6 +30,14 @@ function baseOf({ journals, chosen }: Undoable, folder: DataFolder, cwd: string)
   return header ? folder.baseOf(header, locations, cwd) : cwd;
 }
 
+async function restoreFile(task: Task, edits: readonly ConfigurationWrite[]): Promise<void> {
+  await rewrite(task, restoring(task.source, edits));
+  if (!task.hasWritten && isInBucket(task.run.folder.name))
+    task.notes.push(
+      "This checkout does not have the run's edit. If it was merged, roll back again in one that does.",
+    );
+}
+
 async function rollBack(task: Task, progress: Progress, plan: AnyPlan | null, entry?: Entry): Promise<void> {
   const { writes, status } = progress;
   if (entry && status === 'applied') task.notes.push(...notesOnUnwritten(entry, writes));
@@ -40,19 +50,24 @@ async function rollBack(task: Task, progress: Progress, plan: AnyPlan | null, en
 
 export async function rollBackRun(options: RollbackOptions): Promise<RunResult> {
   const here = await openEnvironment(options);
-  const undoable = await findUndoable(options);
-  const folder = new DataFolder(here.cwd, options.dataDir);
+  const folder = await DataFolder.open(options, here.stores);
+  const undoable = await findUndoable(folder, options);
   const cwd = baseOf(undoable, folder, here.cwd);
 
-  const run = await openRun(undoable.run, 'rollback', folder, here.from(cwd), options);
+  const attempt = { command: 'rollback', shard: shareOf(undoable.plan, options) } as const;
+  const run = await openRun(undoable.run, attempt, folder, here.from(cwd), options);
   try {
     const { plan } = undoable;
     const entries = new Map(plan?.entries.map((entry) => [entry.source, entry]));
     const unitOf = unitFinder(plan);
+    // An apply may have ended between the choice and the opening of the run.
+    const chosen = await withEditsLeft(
+      { ...options, cwd },
+      undoable.journals,
+      undoable.chosen.map(([source, earlier]) => [source, run.progress.get(source) ?? earlier]),
+    );
     // Last first, so that no two starts on a group collide on the way back either.
-    const jobs = undoable.chosen.toReversed().map(([source, earlier]): Job => {
-      // An apply may have ended between the choice and the opening of the run.
-      const progress = run.progress.get(source) ?? earlier;
+    const jobs = chosen.toReversed().map(([source, progress]): Job => {
       const mayNeedMending = run.unfinished.some((one) => one.run === run.id && one.write.source === source);
       return progress.status === 'rolled-back' && !progress.isLocked && !mayNeedMending
         ? { source, unit: unitOf(source), settled: 'already-rolled-back' }

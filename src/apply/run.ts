@@ -13,7 +13,7 @@ import type { Repair } from '../model/finding.js';
 import type { Location } from '../model/location.js';
 import type { Change } from '../model/results.js';
 import type { FieldChange } from '../model/values.js';
-import { JournalWriter } from './journal-writer.js';
+import { JournalWriter, type Attempt } from './journal/writer.js';
 
 export interface RunOptions extends CommonOptions {
   /** Begin no more states once this many have failed. */
@@ -113,16 +113,16 @@ function checkNotCrossing(id: string, command: Header['command'], journals: read
 
 export async function openRun(
   id: string,
-  command: Header['command'],
+  attempt: Attempt,
   folder: DataFolder,
   env: Environment,
   options: RunOptions,
 ): Promise<OpenRun> {
   // Our journal comes first: of two processes that start together, at least one then sees the other.
-  const journal = await JournalWriter.open(folder, id, command, env.cwd);
+  const journal = await JournalWriter.open(folder, id, attempt, { ...options, cwd: env.cwd });
   try {
     const journals = await folder.journals(id);
-    checkNotCrossing(id, command, journals);
+    checkNotCrossing(id, attempt.command, journals);
     const runs = await readRuns(folder);
     const turns = new Map<string, LimitFunction>();
     return {

@@ -5,7 +5,7 @@ import { progressOf, reverseEditsOf, type Progress } from '../journal/history.js
 import type { Journal } from '../journal/records.js';
 import { readRuns } from '../journal/runs.js';
 import { unfinishedWrites } from '../journal/unfinished.js';
-import { SchedfixError } from '../model/errors.js';
+import { SchedfixError, toProblem } from '../model/errors.js';
 import { matchesGlob } from '../model/glob.js';
 import type { AnyPlan } from '../model/plan.js';
 import type { Change, RollbackPreview } from '../model/results.js';
@@ -16,6 +16,7 @@ import { parsePlan } from '../plan/schema.js';
 import { isOwnShare, unitFinder } from './against-plan.js';
 import { runResult } from './jobs.js';
 import type { RollbackOptions } from './rollback.js';
+import { withEditsLeft } from './this-checkout.js';
 import { byField } from './undo.js';
 
 export interface Undoable {
@@ -43,14 +44,17 @@ async function findRun(
 }
 
 /** What a rollback with these options would undo. Writes nothing. */
-export async function findUndoable(options: RollbackOptions): Promise<Undoable> {
-  const { cwd = '.', dataDir, run: named, sources = [] } = options;
-  const folder = new DataFolder(cwd, dataDir);
+export async function findUndoable(folder: DataFolder, options: RollbackOptions): Promise<Undoable> {
+  const { run: named, sources = [] } = options;
   const { run, journals } = await findRun(folder, named);
   const plan = await folder
     .read(run, 'plan.json')
     .then((bytes) => parsePlan(run, bytes.toString()))
-    .catch(() => null);
+    .catch((error: unknown) => {
+      // A bucket that does not answer has not lost the plan, which holds the units and the lock tables.
+      if (!['not-found', 'io-error', 'invalid-plan'].includes(toProblem(error).code)) throw error;
+      return null;
+    });
   // An entry that was cut off before any write may still hold a lock.
   const touched = [...progressOf(journals)].filter(
     ([, { writes, status, isLocked }]) => writes.length > 0 || status !== 'failed' || isLocked,
@@ -87,7 +91,7 @@ export async function findUndoable(options: RollbackOptions): Promise<Undoable> 
   };
 }
 
-function reversalsOf({ chosen }: Undoable): Change[] {
+function reversalsOf(chosen: Undoable['chosen']): Change[] {
   return chosen.flatMap(([source, { writes }]) => {
     const reversed = (
       target: Change['target'],
@@ -113,13 +117,13 @@ function reversalsOf({ chosen }: Undoable): Change[] {
 }
 
 export async function previewUndo(options: RollbackOptions): Promise<RollbackPreview> {
-  const undoable = await findUndoable(options);
-  const { run, chosen } = undoable;
+  const folder = await DataFolder.open(options);
+  const { run, journals, chosen: recorded } = await findUndoable(folder, options);
   const cwd = resolve(options.cwd ?? '.');
-  const folder = new DataFolder(cwd, options.dataDir);
+  const chosen = await withEditsLeft({ ...options, cwd }, journals, recorded);
   const toMend = unfinishedWrites(await readRuns(folder), folder, cwd).filter((one) => one.run === run);
   const pendingSources = chosen.flatMap(([source, { status }]) =>
     status !== 'rolled-back' || toMend.some(({ write }) => write.source === source) ? source : [],
   );
-  return { ...runResult(run, [], []), run, pendingSources, pendingChanges: reversalsOf(undoable) };
+  return { ...runResult(run, [], []), run, pendingSources, pendingChanges: reversalsOf(chosen) };
 }

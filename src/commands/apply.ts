@@ -49,7 +49,7 @@ export default defineCommand({
       verify: args.verify,
       vars: args.var?.map(toVariable),
     };
-    const plan = await readPlan(file);
+    const plan = await readPlan(file, options);
     if (args['dry-run']) {
       const preview = await previewApply(plan, options);
       if (format === 'json') terminal.print(renderJson(preview));

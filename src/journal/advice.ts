@@ -3,7 +3,7 @@ import type { CommonOptions } from '../environment/options.js';
 import type { Problem } from '../model/errors.js';
 import { escapeGlob } from '../model/glob.js';
 import { shellCommand } from '../model/text.js';
-import { DataFolder } from './data-folder.js';
+import { dataFileName, isInBucket } from './data-folder.js';
 import type { UnfinishedWrite } from './unfinished.js';
 
 /** Without these, the next command would reach other states, or the same ones another way. */
@@ -24,12 +24,11 @@ function carriedFlags(options: CommonOptions): string[] {
   ];
 }
 
-export function resumeCommand(
-  run: string,
-  options: CommonOptions,
-  planFile = new DataFolder('.', options.dataDir).fileName(run, 'plan.json'),
-): string {
-  return shellCommand(['schedfix', 'apply', planFile, ...carriedFlags(options)]);
+/** A plan in a bucket is named there, since the next runner may not have `planFile`. */
+export function resumeCommand(run: string, options: CommonOptions, planFile?: string): string {
+  const kept = dataFileName(options.dataDir, run, 'plan.json');
+  const plan = isInBucket(options.dataDir) ? kept : (planFile ?? kept);
+  return shellCommand(['schedfix', 'apply', plan, ...carriedFlags(options)]);
 }
 
 export function undoCommand(run: string, options: CommonOptions, source?: string): string {
@@ -38,7 +37,7 @@ export function undoCommand(run: string, options: CommonOptions, source?: string
 }
 
 function backupName({ run, write }: UnfinishedWrite, { dataDir }: CommonOptions): string {
-  return new DataFolder('.', dataDir).fileName(run, write.backup ?? 'backups');
+  return dataFileName(dataDir, run, write.backup ?? 'backups');
 }
 
 /** `harm` completes "was cut off while writing SOURCE, and". */

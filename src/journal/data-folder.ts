@@ -1,79 +1,88 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { openEnvironment } from '../environment/open.js';
+import type { CommonOptions } from '../environment/options.js';
+import { SchedfixError } from '../model/errors.js';
 import type { Location } from '../model/location.js';
 import { compareText } from '../model/text.js';
 import { decodeText } from '../state/encoding.js';
-import { fileError, isMissing } from '../stores/refusals.js';
+import type { StoreContext } from '../stores/store.js';
+import type { BucketStorage } from './bucket-storage.js';
+import { DiskStorage } from './disk-storage.js';
 import type { Header, Journal } from './records.js';
 
 const DEFAULT_DATA_DIR = '.schedfix';
+
+export function isInBucket(name = DEFAULT_DATA_DIR): boolean {
+  return name.startsWith('s3://');
+}
+
+/** A path below `runs/`, spelled for a message or a command line. */
+export function dataFileName(dataDir: string | undefined, ...below: string[]): string {
+  const name = dataDir ?? DEFAULT_DATA_DIR;
+  return isInBucket(name)
+    ? [name.replace(/\/+$/, ''), 'runs', ...below].join('/')
+    : join(name, 'runs', ...below);
+}
 
 /** The journals and backups of past runs: `runs/RUN/`, with `plan.json`, `journal-*.jsonl` and `backups/`. */
 export class DataFolder {
   /** As the user gave it. */
   readonly name: string;
-  readonly path: string;
+  readonly storage: DiskStorage | BucketStorage;
 
-  constructor(cwd: string, name = DEFAULT_DATA_DIR) {
+  private constructor(name: string, storage: DiskStorage | BucketStorage) {
     this.name = name;
-    this.path = resolve(cwd, name);
+    this.storage = storage;
   }
 
-  runPath(run: string, ...below: string[]): string {
-    return join(this.path, 'runs', run, ...below);
+  /** A bucket is reached as the states' buckets are. */
+  static async open(options: CommonOptions, stores?: StoreContext): Promise<DataFolder> {
+    const { dataDir: name = DEFAULT_DATA_DIR, cwd = '.' } = options;
+    if (isInBucket(name)) {
+      const { BucketStorage } = await import('./bucket-storage.js');
+      return new DataFolder(name, new BucketStorage(name, stores ?? (await openEnvironment(options)).stores));
+    }
+    // As a folder on a runner's disk, it would be lost with the runner.
+    if (/^([a-z][a-z\d]+:\/\/|s3:)/i.test(name))
+      throw new SchedfixError('usage', `--data-dir ${name} is neither a folder nor s3://BUCKET/PREFIX/.`);
+    return new DataFolder(name, new DiskStorage(name, cwd));
   }
 
-  /** A file of a run, spelled for a message or a command line. */
-  fileName(run: string, file: string): string {
-    return join(this.name, 'runs', run, file);
-  }
-
-  /**
-   * The folder that a journal's paths start from. First comes the checkout around the data folder, so that a copied
-   * checkout never reaches back into the original. Else it is the recorded folder, if that has one of `locations`, or `cwd`.
-   */
-  baseOf({ cwd: recorded, cwdFromData }: Header, locations: readonly Location[], cwd: string): string {
-    const around = cwdFromData === null ? [] : [resolve(this.path, cwdFromData)];
-    if (around.includes(cwd)) return cwd;
+  /** The folder that a journal's paths start from: the first likely one that has one of `locations`, else `cwd`. */
+  baseOf(header: Header, locations: readonly Location[], cwd: string): string {
     const paths = locations.flatMap((one) => ('path' in one ? one.path : 'dir' in one ? one.dir : []));
-    return [...around, recorded].find((base) => paths.some((path) => existsSync(resolve(base, path)))) ?? cwd;
+    const bases = this.storage.basesOf(header, cwd);
+    return bases.find((base) => paths.some((path) => existsSync(resolve(base, path)))) ?? cwd;
   }
 
-  async runs(): Promise<string[]> {
-    return (await this.#list(join(this.path, 'runs'))).filter((name) => /^\d{8}-\d{6}-[\da-f]+$/.test(name));
+  runs(): Promise<string[]> {
+    return this.#list(/^\d{8}-\d{6}-[\da-f]+$/);
   }
 
-  async journalFiles(run: string): Promise<string[]> {
-    return (await this.#list(this.runPath(run))).filter((name) => /^journal-.*\.jsonl$/.test(name));
+  journalFiles(run: string): Promise<string[]> {
+    return this.#list(/^journal-.*\.jsonl$/, run);
   }
 
   /** Oldest first. */
   async journals(run: string): Promise<Journal[]> {
-    const journals: Journal[] = [];
-    for (const file of await this.journalFiles(run)) {
-      const bytes = await this.read(run, file);
+    const read = async (name: string): Promise<Journal[]> => {
+      const { bytes, pulse } = await this.storage.readJournal(run, name);
       // A kill can cut the last line in the middle of a character.
-      const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
-      const journal = (await import('./parse.js')).parseJournal(this.fileName(run, file), decodeText(whole));
-      if (journal) journals.push({ name: file, ...journal });
-    }
-    return journals;
+      const whole = decodeText(bytes.subarray(0, bytes.lastIndexOf('\n') + 1));
+      const journal = (await import('./parse.js')).parseJournal(dataFileName(this.name, run, name), whole);
+      return journal ? [{ name, ...journal, pulse }] : [];
+    };
+    return (await Promise.all((await this.journalFiles(run)).map(read))).flat();
   }
 
-  /** A journal, or a backup as the journal names it. */
+  /** The plan, or a backup as the journal names it. */
   read(run: string, file: string): Promise<Buffer> {
-    return readFile(this.runPath(run, file)).catch((cause: unknown) => {
-      throw fileError(this.fileName(run, file), 'read', cause);
-    });
+    return this.storage.read(run, file);
   }
 
-  async #list(path: string): Promise<string[]> {
-    try {
-      return (await readdir(path)).sort(compareText);
-    } catch (cause) {
-      if (isMissing(cause)) return [];
-      throw fileError(this.name, 'read', cause);
-    }
+  async #list(pattern: RegExp, run?: string): Promise<string[]> {
+    const names = await this.storage.list(run);
+    return names.filter((name) => pattern.test(name)).sort(compareText);
   }
 }

@@ -1,5 +1,5 @@
 // Whether the process behind a journal is still at work.
-import { readFileSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname, uptime } from 'node:os';
 import { errnoOf } from '../model/errors.js';
 import { MINUTE } from '../model/instant.js';
@@ -8,11 +8,11 @@ import type { Header, Journal } from './records.js';
 /** The time of the last boot moves whenever the clock is set. */
 const BOOT_TIME_SLACK = 60 * MINUTE;
 
-/** The start times of this process's journals that were closed without their `end`, as on a full disk. */
+/** The claims, or else the start times, of this process's journals that were closed without their `end`, as on a full disk. */
 const closedUnended = new Set<string>();
 
-export function noteClosedUnended({ startedAt }: Header): void {
-  closedUnended.add(startedAt);
+export function noteClosedUnended({ claim, startedAt }: Header): void {
+  closedUnended.add(claim?.id ?? startedAt);
 }
 
 /** A dead process keeps its id until its parent reaps it, which in a container without init is never. */
@@ -24,14 +24,26 @@ function isZombie(pid: number): boolean {
   }
 }
 
-export function livenessOf({ header, records }: Journal): 'ended' | 'running' | 'killed' | 'unknown' {
-  if (records.at(-1)?.type === 'end') return 'ended';
+/** On Linux, the same for two processes only if each can see the other's id. Runners from one image may share a host name. */
+export function machineId(): string | null {
+  try {
+    return `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()} ${readlinkSync('/proc/self/ns/pid')}`;
+  } catch {
+    return null;
+  }
+}
+
+export function isOnThisMachine({ host, claim }: Header): boolean {
+  return host === hostname() && (!claim || claim.machine === machineId());
+}
+
+function processOf(header: Header): 'running' | 'killed' | 'unknown' {
   // Nothing here can tell whether a process on another machine has gone.
-  if (header.host !== hostname()) return 'unknown';
+  if (!isOnThisMachine(header)) return 'unknown';
   // Process ids come round again: after a reboot, and in every container.
   const startedAt = Date.parse(header.startedAt);
   if (startedAt < Date.now() - uptime() * 1000 - BOOT_TIME_SLACK) return 'killed';
-  if (header.pid === process.pid && closedUnended.has(header.startedAt)) return 'killed';
+  if (header.pid === process.pid && closedUnended.has(header.claim?.id ?? header.startedAt)) return 'killed';
   if (header.pid === process.pid)
     return startedAt >= Math.floor(performance.timeOrigin) ? 'running' : 'killed';
   try {
@@ -40,6 +52,16 @@ export function livenessOf({ header, records }: Journal): 'ended' | 'running' | 
     if (errnoOf(error) !== 'EPERM') return 'killed';
   }
   return isZombie(header.pid) ? 'killed' : 'running';
+}
+
+/** `unknown` is not at work, as far as anything shows, but is not proved to have gone either. */
+export function livenessOf({ header, records, pulse }: Journal): 'ended' | 'running' | 'killed' | 'unknown' {
+  const last = records.at(-1);
+  if (last?.type === 'end' && !last.takenOver) return 'ended';
+  const seen = processOf(header);
+  if (seen === 'killed' || !header.claim) return seen;
+  const isHeard = last?.type !== 'end' && pulse && pulse.silence < header.claim.seconds * 1000;
+  return isHeard ? 'running' : 'unknown';
 }
 
 /** Every lock of a process that has gone. One that it believed released counts too: a put that timed out can land later. */

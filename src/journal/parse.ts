@@ -18,6 +18,14 @@ const header: z.ZodType<Header> = z.object({
   pid: z.number().int().positive(),
   cwd: text,
   cwdFromData: text.nullable(),
+  claim: z
+    .object({
+      id: text,
+      seconds: z.number().positive(),
+      machine: text.nullable(),
+      shard: z.object({ index: z.number(), count: z.number() }).nullable(),
+    })
+    .optional(),
 });
 
 const record: z.ZodType<JournalRecord> = z.discriminatedUnion('type', [
@@ -58,7 +66,7 @@ const record: z.ZodType<JournalRecord> = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['withdrawn', 'applied', 'rolled-back']), source }),
   z.object({ type: z.literal('inspected'), source, write: text }),
   z.object({ type: z.literal('failed'), source, code: text }),
-  z.object({ type: z.literal('end') }),
+  z.object({ type: z.literal('end'), takenOver: z.literal(true).optional() }),
 ]);
 
 const REMEDY =

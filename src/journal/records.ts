@@ -1,7 +1,19 @@
 import type { Replacement } from '../model/block.js';
 import type { Location } from '../model/location.js';
 import type { AwsStep, EditStep } from '../model/plan.js';
+import type { Shard } from '../model/shard.js';
 import type { StateEdit } from '../model/state.js';
+
+/** In a bucket, a process has its share of a run to itself for as long as it keeps its journal going. */
+export interface Claim {
+  readonly id: string;
+  /** After this long a silence, another runner may take the run over. */
+  readonly seconds: number;
+  /** Tells apart runners that have the same host name. */
+  readonly machine: string | null;
+  /** `null` for the whole run. */
+  readonly shard: Shard | null;
+}
 
 /** The first line of a journal: who wrote it, and from where. */
 export interface Header {
@@ -15,6 +27,7 @@ export interface Header {
   readonly cwd: string;
   /** The way from the data folder up to `cwd`, if it lies inside, so that the two can move together. */
   readonly cwdFromData: string | null;
+  readonly claim?: Claim;
 }
 
 export interface StateWrite {
@@ -68,7 +81,7 @@ export interface PulumiOutcome {
   readonly undo: readonly StateEdit[];
 }
 
-/** On disk before the write that it announces, which a kill may then have prevented. */
+/** Stored before the write that it announces, which a kill may then have prevented. */
 export type Write = StateWrite | AwsWrite | ConfigurationWrite | PulumiWrite;
 
 export type JournalRecord =
@@ -83,7 +96,11 @@ export type JournalRecord =
   | { readonly type: 'applied' | 'rolled-back'; readonly source: string }
   | { readonly type: 'failed'; readonly source: string; readonly code: string }
   /** The process wrote nothing more. A journal without it is still being written, or was cut off by a kill. */
-  | { readonly type: 'end' };
+  | {
+      readonly type: 'end';
+      /** Another runner ended the journal. Its own process can announce nothing more, but may still hold a lock. */
+      readonly takenOver?: true;
+    };
 
 /** What one process did to a run. A run that is resumed or rolled back has several. */
 export interface Journal {
@@ -91,4 +108,6 @@ export interface Journal {
   readonly name: string;
   readonly header: Header;
   readonly records: readonly JournalRecord[];
+  /** For one in a bucket that is not yet stored whole: its last part, and the milliseconds since that was stored. */
+  readonly pulse?: { readonly part: number; readonly silence: number };
 }

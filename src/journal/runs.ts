@@ -1,4 +1,5 @@
-import { SchedfixError } from '../model/errors.js';
+import pLimit from 'p-limit';
+import { toProblem, type ErrorCode } from '../model/errors.js';
 import type { AnyPlan } from '../model/plan.js';
 import type { RunSummary } from '../model/results.js';
 import { compareText } from '../model/text.js';
@@ -7,6 +8,11 @@ import type { DataFolder } from './data-folder.js';
 import { progressOf, type Progress } from './history.js';
 import { livenessOf } from './liveness.js';
 import type { Header, Journal } from './records.js';
+
+const RUNS_AT_ONCE = 16;
+
+/** Any other failure, such as a bucket that does not answer, says nothing about the run. */
+const DAMAGE: readonly ErrorCode[] = ['invalid-journal', 'io-error', 'not-found'];
 
 interface PastRun extends RunSummary {
   readonly journals: readonly Journal[];
@@ -55,14 +61,13 @@ async function readRun(folder: DataFolder, run: string): Promise<PastRun> {
     };
   } catch (error) {
     // One damaged run must not stand in the way of the others.
-    if (!(error instanceof SchedfixError)) throw error;
+    if (!DAMAGE.includes(toProblem(error).code)) throw error;
     return { run, appliedAt: plannedAt, status: 'unreadable', sources: [], journals: [] };
   }
 }
 
 /** Every run in a data folder, the latest first. */
 export async function readRuns(folder: DataFolder): Promise<PastRun[]> {
-  const runs: PastRun[] = [];
-  for (const run of await folder.runs()) runs.push(await readRun(folder, run));
+  const runs = await pLimit(RUNS_AT_ONCE).map(await folder.runs(), (run) => readRun(folder, run));
   return runs.sort((left, right) => compareText(right.appliedAt, left.appliedAt));
 }

@@ -1,5 +1,7 @@
 // The files that a user keeps: plans and baselines.
 import { resolve } from 'node:path';
+import type { CommonOptions } from '../environment/options.js';
+import { DataFolder, dataFileName, isInBucket } from '../journal/data-folder.js';
 import { formatDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import type { Finding, RuleId } from '../model/finding.js';
@@ -14,12 +16,31 @@ export function formatPlan(plan: AnyPlan): string {
   return formatDocument(plan);
 }
 
-/** For a migration's plan, `Cause` is `'migration'`. */
+/** Read with any other data folder, it would begin the run anew, beside the journals that it belongs to. */
+async function readFromBucket(url: string, options: CommonOptions): Promise<string> {
+  const [, dataDir, run = ''] = /^(.+\/)runs\/([^/]+)\/plan\.json$/.exec(url) ?? [];
+  if (dataDir === undefined)
+    throw new SchedfixError(
+      'usage',
+      `${url} is not a run's plan in a data folder. Copy it to a file, and name that.`,
+    );
+  if (dataFileName(options.dataDir, run, 'plan.json') !== url)
+    throw new SchedfixError('usage', `${url} belongs to a data folder. Pass --data-dir ${dataDir} too.`);
+  return (await (await DataFolder.open(options)).read(run, 'plan.json')).toString();
+}
+
+/**
+ * `from` is the folder that `file` starts from, or the options of the call that will apply it, which a run's plan in S3 needs.
+ * For a migration's plan, `Cause` is `'migration'`.
+ */
 export async function readPlan<Cause extends string = RuleId>(
   file: string,
-  cwd = '.',
+  from: string | CommonOptions = '.',
 ): Promise<Plan<NoInfer<Cause>>> {
-  const json = await readText(file, cwd, 'invalid-plan');
+  const options = typeof from === 'string' ? { cwd: from } : from;
+  const json = isInBucket(file)
+    ? await readFromBucket(file, options)
+    : await readText(file, options.cwd ?? '.', 'invalid-plan');
   if (json === null)
     throw new SchedfixError(
       'invalid-plan',
@@ -29,13 +50,15 @@ export async function readPlan<Cause extends string = RuleId>(
 }
 
 /** A plan that comes as an object gets the check that its file would. */
-export async function toPlan(planOrFile: AnyPlan | string, cwd?: string): Promise<AnyPlan> {
-  if (typeof planOrFile === 'string') return readPlan(planOrFile, cwd);
+export async function toPlan(planOrFile: AnyPlan | string, options: CommonOptions): Promise<AnyPlan> {
+  if (typeof planOrFile === 'string') return readPlan(planOrFile, options);
   (await import('../plan/schema.js')).parsePlan('The first argument', formatPlan(planOrFile));
   return planOrFile;
 }
 
 async function save(file: string, json: string, cwd: string): Promise<void> {
+  if (isInBucket(file))
+    throw new SchedfixError('usage', `${file} is in S3, and this is saved only to a file. Name one.`);
   await (await import('../apply/write-file.js')).writeDocument(file, resolve(cwd, file), json);
 }
 

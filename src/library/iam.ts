@@ -11,6 +11,7 @@ const PERMISSIONS = {
     ReadScalingHistory: ofEveryKind('history'),
     ReadStateInS3: ['s3:GetObject', 's3:ListBucket'],
     ReadEarlierStatesInS3: ['s3:GetObjectVersion', 's3:ListBucketVersions'],
+    ReadDataFolderInS3: ['s3:GetObject', 's3:ListBucket'],
     ReachOtherAccounts: ['sts:AssumeRole'],
   },
   repair: {
@@ -24,6 +25,7 @@ const PERMISSIONS = {
       's3:PutObjectTagging',
     ],
     LockStateInDynamoDB: ['dynamodb:DeleteItem', 'dynamodb:GetItem', 'dynamodb:PutItem'],
+    WriteDataFolderInS3: ['s3:PutObject', 's3:PutObjectAcl'],
   },
 };
 

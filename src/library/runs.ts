@@ -3,7 +3,7 @@ import type { ApplyOptions } from '../apply/apply.js';
 import type { RollbackOptions } from '../apply/rollback.js';
 import type { RunOptions } from '../apply/run.js';
 import { effectsOfEntries } from '../forecast/effects.js';
-import { DataFolder } from '../journal/data-folder.js';
+import { DataFolder, dataFileName } from '../journal/data-folder.js';
 import { readRuns } from '../journal/runs.js';
 import { toInstant } from '../model/instant.js';
 import type { AnyPlan } from '../model/plan.js';
@@ -14,14 +14,12 @@ import { toPlan } from './files.js';
 export { resumeCommand, undoCommand } from '../journal/advice.js';
 export type { ApplyOptions, RollbackOptions, RunOptions };
 
-type FolderOptions = Pick<RunOptions, 'cwd' | 'dataDir'>;
-
 /**
  * Carries out a plan, or the plan in a file, exactly. An entry that has changed since is refused, and the others go on.
  * Applying the same plan again resumes it. An abort ends the writes in flight, and resolves with what was done.
  */
 export async function apply(planOrFile: AnyPlan | string, options: ApplyOptions = {}): Promise<RunResult> {
-  const plan = await toPlan(planOrFile, (await checked(options)).cwd);
+  const plan = await toPlan(planOrFile, await checked(options));
   return (await import('../apply/apply.js')).applyPlan(plan, options);
 }
 
@@ -30,7 +28,7 @@ export async function previewApply(
   planOrFile: AnyPlan | string,
   options: ApplyOptions = {},
 ): Promise<ApplyPreview> {
-  const plan = await toPlan(planOrFile, (await checked(options)).cwd);
+  const plan = await toPlan(planOrFile, await checked(options));
   const preview = await (await import('../apply/apply.js')).previewPlan(plan, options);
   const pending = new Set(preview.pendingSources);
   const entries = plan.entries.filter(({ source }) => pending.has(source));
@@ -48,12 +46,12 @@ export async function previewRollback(options: RollbackOptions = {}): Promise<Ro
 }
 
 /** The runs in the data folder, the latest first. */
-export async function listRuns({ cwd = '.', dataDir }: FolderOptions = {}): Promise<RunSummary[]> {
-  const runs = await readRuns(new DataFolder(cwd, dataDir));
+export async function listRuns(options: RunOptions = {}): Promise<RunSummary[]> {
+  const runs = await readRuns(await DataFolder.open(options));
   return runs.map(({ run, appliedAt, status, sources }) => ({ run, appliedAt, status, sources }));
 }
 
 /** The data folder's copy of a run's plan. `apply` takes it to finish the run. */
-export function planFileOf(run: string, { cwd = '.', dataDir }: FolderOptions = {}): string {
-  return new DataFolder(cwd, dataDir).fileName(run, 'plan.json');
+export function planFileOf(run: string, { dataDir }: Pick<RunOptions, 'cwd' | 'dataDir'> = {}): string {
+  return dataFileName(dataDir, run, 'plan.json');
 }

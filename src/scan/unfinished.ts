@@ -60,7 +60,7 @@ export async function setAsideUnfinished(
   options: ScanOptions,
   env: Environment,
 ): Promise<{ read: readonly Read[]; unfinished: Pick<ScanResult, 'states' | 'notices'> }> {
-  const folder = new DataFolder(env.cwd, options.dataDir);
+  const folder = await DataFolder.open(options, env.stores);
   const notices: Notice[] = [];
   const unchecked = (what: string, why: string): never[] => {
     notices.push({ message: `${what} was not checked for unfinished writes: ${why}` });

@@ -8,7 +8,7 @@ import { FAR_END, groupSchedule, targetAction, writeState } from '../support/sta
 
 async function policy(purpose) {
   const { json } = await cli(['explain', 'iam', purpose], { cwd: ROOT });
-  return json.Statement.flatMap(({ Action }) => Action).sort();
+  return [...new Set(json.Statement.flatMap(({ Action }) => Action))].sort();
 }
 
 /** S3 asks for these when a put carries tags or an ACL. */

@@ -52,7 +52,7 @@ export const ACCESS_FLAGS = inGroup('AWS and the fleet:', {
   profile: text('NAME', 'the AWS profile to use'),
   'role-name': text('NAME', "assume this role in each resource's account"),
   settings: text('FILE', 'the settings file', 'schedfix.yaml'),
-  'data-dir': text('DIR', 'where journals and backups are kept', '.schedfix'),
+  'data-dir': text('DIR', 'a folder or s3://BUCKET/PREFIX/ for journals and backups', '.schedfix'),
   'lock-table': text('NAME', "the S3 backend's DynamoDB lock table; --no-lock-table if it has none"),
   shard: text('I/N', 'take one of N stable parts of the fleet'),
   concurrency: amount('how many states or regions to work on at once', 8),

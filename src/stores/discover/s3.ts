@@ -3,13 +3,13 @@ import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
 import { MAX_STATE_BYTES } from '../../state/encoding.js';
 import { textOf } from '../../state/json/values.js';
+import { parseUrl } from '../s3/url.js';
 import type { StoreContext } from '../store.js';
 import { backendArguments, readConfiguration } from '../terraform/configuration.js';
 import { displayPath, type Candidate, type Search } from './found.js';
 import { DATA_FOLDER_MARKER, isSkipped, likelihoodOfState } from './names.js';
 
 const EACH_WORKSPACE = '/{workspace}/';
-const S3_URL = /^s3:\/\/([a-zA-Z\d][\w.-]{1,253}[a-zA-Z\d])(?:\/(.*))?$/s;
 
 function isUnderSkippedFolder(key: string, prefix: string): boolean {
   const segments = key.split('/');
@@ -92,13 +92,7 @@ async function searchWorkspaces(
 
 /** One object, which is not looked at until it is read; every object under a prefix; or every workspace of a backend. */
 export async function searchS3(target: Target, context: StoreContext): Promise<Search> {
-  const [, bucket, path = ''] = S3_URL.exec(target.target) ?? [];
-  if (bucket === undefined)
-    throw new SchedfixError(
-      'usage',
-      `${target.target} names no bucket. Write s3://BUCKET/KEY or s3://BUCKET/PREFIX/.`,
-    );
-
+  const { bucket, key: path } = parseUrl(target.target);
   const { lockTable, configDir } = target;
   const layout = await layoutOf(path, configDir, context.cwd);
   const keys = path.includes(EACH_WORKSPACE)

@@ -13,7 +13,9 @@ import {
 import { paginate } from '../../aws/call.js';
 import { statusOf, unsoundAnswer } from '../../aws/failures.js';
 import { messageOf, SchedfixError } from '../../model/errors.js';
+import { textOf } from '../../state/json/values.js';
 import { collect } from '../bytes.js';
+import { fieldsOf } from '../json.js';
 import type { Bucket } from './connection.js';
 
 export interface StoredObject {
@@ -78,6 +80,7 @@ export async function putObject(
   key: string,
   bytes: Buffer,
   options: PutOptions,
+  signal?: AbortSignal,
 ): Promise<string | undefined> {
   const ContentMD5 = createHash('md5').update(bytes).digest('base64');
   const put = async (ACL?: PutOptions['ACL']): Promise<string | undefined> => {
@@ -89,7 +92,7 @@ export async function putObject(
       Body: bytes,
       ContentMD5,
     });
-    return (await bucket.call('s3:PutObject', (s3, sending) => s3.send(command, sending))).ETag;
+    return (await bucket.call('s3:PutObject', (s3, sending) => s3.send(command, sending), signal)).ETag;
   };
   // S3 refuses a canned ACL beside grants.
   if (options.GrantFullControl ?? options.GrantRead ?? options.GrantReadACP ?? options.GrantWriteACP)
@@ -115,20 +118,58 @@ export async function deleteObject(bucket: Bucket, key: string, etag?: string): 
   }
 }
 
+type Page = ListObjectsV2Output & { readonly date?: string };
+
+async function* listPages(
+  bucket: Bucket,
+  query: { Prefix: string; Delimiter?: string },
+  signal?: AbortSignal,
+): AsyncGenerator<Page> {
+  const read = async (ContinuationToken: string | undefined): Promise<Page> => {
+    const command = new ListObjectsV2Command({ Bucket: bucket.name, ...query, ContinuationToken });
+    let date: string | undefined;
+    command.middlewareStack.add(
+      (next) => async (request) => {
+        const result = await next(request);
+        date = textOf(fieldsOf(fieldsOf(result.response).headers).date);
+        return result;
+      },
+      { step: 'deserialize' },
+    );
+    const page = await bucket.call('s3:ListBucket', (s3, options) => s3.send(command, options), signal);
+    return { ...page, date };
+  };
+  for await (const page of paginate('s3:ListBucket', read, (page) => page.NextContinuationToken)) {
+    if (page.IsTruncated && !page.NextContinuationToken)
+      throw unsoundAnswer('s3:ListBucket', 'was cut short, and named no next page');
+    yield page;
+  }
+}
+
 export async function listObjects(
   bucket: Bucket,
   prefix: string,
   signal?: AbortSignal,
 ): Promise<(_Object & { Key: string })[]> {
-  const read = (ContinuationToken: string | undefined): Promise<ListObjectsV2Output> => {
-    const command = new ListObjectsV2Command({ Bucket: bucket.name, Prefix: prefix, ContinuationToken });
-    return bucket.call('s3:ListBucket', (s3, options) => s3.send(command, options), signal);
-  };
   const objects = [];
-  for await (const page of paginate('s3:ListBucket', read, (page) => page.NextContinuationToken)) {
-    if (page.IsTruncated && !page.NextContinuationToken)
-      throw unsoundAnswer('s3:ListBucket', 'was cut short, and named no next page');
+  for await (const page of listPages(bucket, { Prefix: prefix }, signal))
     for (const { Key, ...rest } of page.Contents ?? []) if (Key !== undefined) objects.push({ Key, ...rest });
-  }
   return objects;
+}
+
+/** The objects and folders directly under a prefix that ends in a slash, and the time by S3's clock. */
+export async function listFolder(
+  bucket: Bucket,
+  prefix: string,
+): Promise<{ entries: { name: string; storedAt?: Date }[]; now: Date }> {
+  const entries = [];
+  let date: string | undefined;
+  for await (const page of listPages(bucket, { Prefix: prefix, Delimiter: '/' })) {
+    for (const { Prefix = '' } of page.CommonPrefixes ?? [])
+      entries.push({ name: Prefix.slice(prefix.length, -1) });
+    for (const { Key = '', LastModified } of page.Contents ?? [])
+      entries.push({ name: Key.slice(prefix.length), storedAt: LastModified });
+    date ??= page.date;
+  }
+  return { entries, now: new Date(date ?? Date.now()) };
 }
