@@ -4,6 +4,7 @@ import { invalid, INVALID, recover, undecided } from './interruptions.js';
 import {
   ANY,
   compareBytes,
+  hasUnknownType,
   Mapping,
   NameOf,
   plain,
@@ -60,6 +61,9 @@ export function asMapping(value: Evaluated): Mapping {
 /** Converts a value to a type, which can also fill in and drop an object's attributes. */
 export function convert(value: Evaluated, type: Type): Evaluated {
   if (value === null || value instanceof Unknown) return value;
+  // Such a collection had no say in a type that was inferred, so it must not be cut to that shape.
+  const isShape = type.kind === 'tuple' || (type.kind === 'object' && !type.defaults);
+  if (isShape && hasUnknownType(value)) return value;
   switch (type.kind) {
     case 'any':
       return value;

@@ -10,6 +10,7 @@ import {
   ANY,
   entriesOf,
   formulaOf,
+  hasUnknownType,
   isFromClock,
   Mapping,
   memberOf,
@@ -238,6 +239,8 @@ function call({ name, operands, expandsLast }: ExpressionOf<'call'>, names: Name
     // The function may yet refuse an item that is unknown so far.
     const unknown = inspectedBy(name, values).map(unknownIn).find(Boolean);
     if (unknown && !(unknown instanceof Approximation)) doubt(unknown, names);
+    if (names.onDoubt && values.length > 1 && values.some(hasUnknownType))
+      doubt(new Unknown(`the type of an operand of ${name}()`), names);
     return result;
   });
 }

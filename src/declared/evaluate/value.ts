@@ -142,6 +142,10 @@ export function withUnknownType(value: Evaluated): Evaluated {
   return value instanceof Sequence && !value.isSet ? new Sequence(value.items, ANY) : value;
 }
 
+export function hasUnknownType(value: Evaluated): boolean {
+  return isCollection(value) && value.type.kind === 'any';
+}
+
 /** What keeps a value from being known through and through, if anything. */
 export function unknownIn(value: Evaluated): Unknown | undefined {
   const bare = plain(value);
