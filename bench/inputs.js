@@ -37,7 +37,7 @@ function staleIn({ resources }) {
 }
 
 /** A fixture grown to about `bytes`, with modules full of roles, topics, subnets and the like. */
-function padded(state, bytes) {
+export function padded(state, bytes) {
   const sizeWith = (resources) => format({ ...state, resources }).length;
   const sizes = filler.map((resource) => sizeWith([{ module: 'module.m0', ...resource }]) - sizeWith([]));
   const resources = [...state.resources];

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 
-const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
+export const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
 const PEAK_MEMORY = fileURLToPath(new URL('peak-memory.js', import.meta.url));
 
 /** Nothing else is inherited: settings such as NODE_EXTRA_CA_CERTS slow `node -e 0`, which would flatter a ratio. */

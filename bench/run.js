@@ -6,11 +6,12 @@ import { bundle } from '../scripts/bundle.js';
 import { fleet } from './rows/fleet.js';
 import { forecast } from './rows/forecast.js';
 import { live } from './rows/live.js';
+import { nightly } from './rows/nightly.js';
 import { repair } from './rows/repair.js';
 import { scaling } from './rows/scaling.js';
 import { startup } from './rows/startup.js';
 
-const BENCHMARKS = { fleet, live, startup, repair, scaling, forecast };
+const BENCHMARKS = { nightly, fleet, live, startup, repair, scaling, forecast };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = chosen.find((name) => !Object.hasOwn(BENCHMARKS, name));
@@ -25,28 +26,24 @@ const root = mkdtempSync(join(tmpdir(), 'schedfix-bench-'));
 process.on('exit', () => rmSync(root, { recursive: true, force: true }));
 process.on('SIGINT', () => process.exit(1));
 
-const rows = [];
+const printRow = (...cells) => console.log(`| ${cells.join(' | ')} |`);
+printRow('Work', 'schedfix', 'Peer', 'Result');
+printRow('---', '---', '---', '---');
 for (const name of new Set(chosen)) {
   console.error(`Measuring ${name}`);
   const dir = join(root, name);
   mkdirSync(dir);
-  rows.push(...(await BENCHMARKS[name](dir)));
+  try {
+    for (const { work, ours, peer, result } of await BENCHMARKS[name](dir))
+      printRow(work, ours, peer, result);
+  } catch (error) {
+    // The other benchmarks are still worth their minutes.
+    console.error(error);
+    process.exitCode = 1;
+  }
   rmSync(dir, { recursive: true });
 }
 
-const table = [
-  ['Work', 'schedfix', 'Peer', 'Result', 'Goal', 'Met'],
-  Array(6).fill('---'),
-  ...rows.map(({ work, ours, peer, result, goal, met }) => [
-    work,
-    ours,
-    peer,
-    result,
-    goal ?? 'none',
-    goal ? (met ? 'yes' : 'no') : '',
-  ]),
-];
-console.log(table.map((cells) => `| ${cells.join(' | ')} |`).join('\n'));
 console.log(
   `\n${availableParallelism()} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ` +
     `${process.platform} ${process.arch}, Node ${process.versions.node}. Load average at the start: ${load.toFixed(1)}.`,

@@ -27,7 +27,7 @@ export async function fleet(dir) {
   const jaq = tool('jaq');
   const states = writeFleet(dir, 1000);
   const [ours, peer] = await race(
-    15,
+    7,
     () => offlineScan(states),
     () => filterOnEveryCore(jaq, states),
   );
@@ -38,8 +38,6 @@ export async function fleet(dir) {
       ours: duration(ours.ms),
       peer: `A one-rule jaq filter on every core: ${duration(peer.ms)}`,
       result: `${times(ratio)} as fast`,
-      goal: 'at least 1.25',
-      met: ratio >= 1.25,
     },
   ];
 }

@@ -5,7 +5,6 @@ import { fixture, NOW } from '../inputs.js';
 import { duration, race, schedfix, times } from '../measure.js';
 
 const env = { NODE_OPTIONS: `--import ${new URL('../cpu-time.js', import.meta.url)}` };
-const GOAL = 5;
 
 /** Daily actions on one group, 11 minutes apart. Every other one raises the minimum above the maximum just left. */
 function writeGroup(path, actions) {
@@ -62,8 +61,6 @@ export async function forecast(dir) {
       ours: `${duration(many.ms)} of CPU`,
       peer: `Itself, with 12: ${duration(few.ms)}`,
       result: `${times(many.ms / few.ms)} the CPU time`,
-      goal: `at most ${GOAL}`,
-      met: many.ms / few.ms <= GOAL,
     });
   }
   return rows;

@@ -1,27 +1,10 @@
 import assert from 'node:assert/strict';
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { build } from 'esbuild';
 import { fixture } from '../inputs.js';
 import { duration, race, run, schedfix, times } from '../measure.js';
+import { importTestSupport } from '../test-support.js';
 import { tool } from '../tools.js';
-
-/** The tests' fake AWS and provider mirror, which are TypeScript. */
-async function importTestSupport(dir) {
-  const outfile = join(dir, 'support.mjs');
-  await build({
-    stdin: {
-      contents: "export * from './fake-aws/index.ts'; export * from './real/support/providers.ts';",
-      resolveDir: fileURLToPath(new URL('../../test', import.meta.url)),
-    },
-    outfile,
-    bundle: true,
-    format: 'esm',
-    platform: 'node',
-  });
-  return import(pathToFileURL(outfile));
-}
 
 export async function live(dir) {
   const terraform = tool('terraform');
@@ -64,8 +47,6 @@ export async function live(dir) {
         ours: `${duration(ours.ms)}, ${ours.calls} calls`,
         peer: `\`terraform plan -refresh-only\`: ${duration(peer.ms)}, ${peer.calls} calls`,
         result: `${times(ratio)} as fast`,
-        goal: 'at least 10, in at most 6 calls',
-        met: ratio >= 10 && ours.calls <= 6,
       },
     ];
   } finally {

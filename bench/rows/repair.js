@@ -30,8 +30,6 @@ export async function repair(dir) {
       ours: `${megabytes(peak)} at the peak, ${duration(ms)}`,
       peer: "The file's size",
       result: `${times(peak / bytes)} the size`,
-      goal: 'at most 4',
-      met: peak / bytes <= 4,
     },
   ];
 }

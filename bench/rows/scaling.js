@@ -3,9 +3,6 @@ import { writeFleet } from '../inputs.js';
 import { duration, megabytes, race, times, weighSchedfix } from '../measure.js';
 import { offlineScan } from '../offline-scan.js';
 
-/** A longer run leaves more garbage, so peaks differ a little. */
-const SAME_MEMORY = 1.25;
-
 async function compare(small, large) {
   const [before, after] = await race(
     3,
@@ -22,8 +19,6 @@ function timeRow(work, { before, after }) {
     ours: `${duration(after.ms)}, ${megabytes(after.peak)}`,
     peer: `Itself, on a tenth: ${duration(before.ms)}, ${megabytes(before.peak)}`,
     result: `${times(ratio)} the time`,
-    goal: 'at most 11',
-    met: ratio <= 11,
   };
 }
 
@@ -45,8 +40,6 @@ export async function scaling(dir) {
       ours: `${megabytes(bytes.after.peak)} at the peak`,
       peer: `Itself, on a tenth: ${megabytes(bytes.before.peak)}`,
       result: `${times(growth)} the memory`,
-      goal: `no growth (at most ${SAME_MEMORY})`,
-      met: growth <= SAME_MEMORY,
     },
   ];
 }

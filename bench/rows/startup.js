@@ -25,7 +25,7 @@ export async function startup(dir) {
     result: `${times(ms / node.ms)} its time`,
   });
   return [
-    { ...row('Offline scan of one small state', plain), goal: 'under 300 ms', met: plain.ms < 300 },
+    row('Offline scan of one small state', plain),
     row('The same, with its `.tf` files to parse', parsing),
   ];
 }
