@@ -1,4 +1,4 @@
-import { awsErrorName } from '../aws/call.js';
+import { awsErrorName } from '../aws/failures.js';
 import { startIsNextRun } from '../kinds/index.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
@@ -6,9 +6,9 @@ import type { AwsStep, PatchStateStep, PutActionStep } from '../model/plan.js';
 import {
   withChanges,
   type ActionValues,
-  type FieldValues,
   type Field,
   type FieldChange,
+  type FieldValues,
 } from '../model/values.js';
 import { failedGuard } from '../plan/guards.js';
 import { isComputedStart, isOccurrence } from '../schedule/occurrences.js';

@@ -2,8 +2,6 @@ import type { IamAction } from '../model/access.js';
 import { SchedfixError } from '../model/errors.js';
 import { explainFailure, unsoundAnswer } from './failures.js';
 
-export { awsErrorName } from './failures.js';
-
 export interface SendOptions {
   readonly abortSignal?: AbortSignal;
 }

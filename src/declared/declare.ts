@@ -3,7 +3,7 @@ import type { Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
 import type { Field } from '../model/values.js';
-import type { Declarations } from '../state/resource.js';
+import type { Declarations, Draft } from '../state/resource.js';
 import { fieldsFromClock, ignoredFields, nameKeysOf, parentAddressOf } from './arguments.js';
 import type { Configuration } from './configuration.js';
 import type { Unknown } from './evaluate/value.js';
@@ -127,22 +127,20 @@ function detailsOf(instance: Instance): Pick<Resource, 'block' | 'ignored' | 'fr
 
 function configured(evaluation: Evaluation): Resource[] {
   const place = { partition: null, account: null, region: null };
-  return [...evaluation.instances()].map(([address, instance]) => {
-    const identity = evaluation.identity(instance);
-    return {
-      kind: instance.kind,
-      ...(instance.isCloudControl && { isCloudControl: true }),
+  return Array.from(evaluation.instances(), ([address, instance]) =>
+    withoutHistory({
+      ...instance,
       tool: 'terraform',
       address,
-      identity,
+      identity: evaluation.identity(instance),
       place,
-      stored: null,
-      declared: {},
-    } as Resource;
-  });
+    }),
+  );
 }
 
-function withoutHistory({ kind, isCloudControl, tool, address, identity, place }: Resource): Resource {
+type Names = Pick<Draft, 'kind' | 'isCloudControl' | 'tool' | 'address' | 'identity' | 'place'>;
+
+function withoutHistory({ kind, isCloudControl, tool, address, identity, place }: Names): Resource {
   return {
     kind,
     ...(isCloudControl && { isCloudControl }),

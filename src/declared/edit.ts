@@ -5,8 +5,6 @@ import { refusalOf } from './edits/choices.js';
 import { Drafter, filesOf, type EditGroup, type Surroundings } from './edits/drafter.js';
 import { realPathOf, type EditRequest, type Root } from './edits/trial.js';
 
-export type { EditGroup, EditRequest, Root, Surroundings };
-
 /** Gives every request back in exactly one group. It reads files, and writes none. */
 export async function draftEdits<R extends EditRequest>(
   requests: readonly R[],

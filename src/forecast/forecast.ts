@@ -2,20 +2,18 @@ import { effective } from '../kinds/effective.js';
 import { actionSpec, isAction, isParent, parentSpec } from '../kinds/index.js';
 import { groupBy, unique } from '../model/collections.js';
 import type { ActionKind, Named, ParentKind, Place } from '../model/resource.js';
-import { liveValues, type Live, type Observation, type Subject } from '../model/subject.js';
+import { liveValues, type Action, type Live, type Observation, type Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
 import type { ActionValues, Instant, ParentValues } from '../model/values.js';
 import {
   scheduledAction,
-  type Resets,
   simulate,
+  type Resets,
   type ScheduledAction,
   type Setup,
   type Simulation,
 } from './simulation.js';
 import { asApplied, asIntended, secretsIn } from './values.js';
-
-type Action = Subject<ActionKind>;
 
 /** The group or scalable target that actions resize. Each part of its name is `null` where it is not known. */
 export interface Parent {

@@ -7,14 +7,13 @@ import {
   windowErasure,
 } from '../kinds/effective.js';
 import { SPECS, startIsNextRun } from '../kinds/index.js';
-import { declaredValue, type ActionKind } from '../model/resource.js';
-import { liveValues, type Subject } from '../model/subject.js';
+import { declaredValue } from '../model/resource.js';
+import { liveValues, type Action } from '../model/subject.js';
 import { SIZE_FIELDS, type ActionValues, type Instant, type SizeField } from '../model/values.js';
 import { intended } from '../schedule/intended.js';
 import { countOccurrences, isOccurrence } from '../schedule/occurrences.js';
 import type { ScheduledAction } from './simulation.js';
 
-type Action = Subject<ActionKind>;
 type Values = Omit<ScheduledAction, 'name'>;
 
 /** The whole action as its author meant it to run from `now` on. */

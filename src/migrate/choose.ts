@@ -4,10 +4,11 @@ import { listedAction, listedActions, type ListedAction } from '../forecast/list
 import { matchesNames, selects } from '../forecast/select.js';
 import { effectiveSizes, effectiveTiming } from '../kinds/effective.js';
 import { startIsNextRun } from '../kinds/index.js';
+import { cached } from '../model/collections.js';
 import type { MigrationStep, Operation } from '../model/migration.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
-import { liveValues, type Subject } from '../model/subject.js';
+import { liveValues, type Action } from '../model/subject.js';
 import { count, listOf } from '../model/text.js';
 import { ACTION_FIELDS, type ActionValues, type FieldChange, type Instant } from '../model/values.js';
 import { afterPut } from '../schedule/after-put.js';
@@ -15,8 +16,6 @@ import { nextOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
 import { attributeName } from '../state/attributes.js';
 import { endStateOf, Objection, type EndState } from './rewrite.js';
-
-type Action = Subject<ActionKind>;
 
 /** Gets one action as `list` gives it, and says what to do with it, if anything. */
 export type StepFunction = (action: ListedAction) => Operation | null | undefined;
@@ -112,9 +111,8 @@ export class Chooser {
   }
 
   #passOver(reason: string, { address, source, name, target }: ListedAction): void {
-    const names = this.#passedOver.get(reason) ?? [];
+    const names = cached(this.#passedOver, reason, () => []);
     names.push(address === null ? `${String(name)} on ${String(target)}` : `${address} in ${String(source)}`);
-    this.#passedOver.set(reason, names);
   }
 
   #stepsTaking(

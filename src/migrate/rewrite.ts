@@ -4,7 +4,7 @@ import { liveSpec, startIsNextRun } from '../kinds/index.js';
 import { MINUTE, toInstant, toMillis } from '../model/instant.js';
 import type { Operation, ZoneChange } from '../model/migration.js';
 import type { ActionKind } from '../model/resource.js';
-import type { Subject } from '../model/subject.js';
+import type { Action } from '../model/subject.js';
 import type { ActionValues, Instant } from '../model/values.js';
 import { afterPut } from '../schedule/after-put.js';
 import { parseExpression } from '../schedule/expression.js';
@@ -14,8 +14,6 @@ import { sameValue } from '../schedule/same-value.js';
 import { shiftCron } from '../schedule/shift.js';
 import { DAY } from '../schedule/units.js';
 import { offsetMinutes, sameZone } from '../schedule/zone.js';
-
-type Action = Subject<ActionKind>;
 
 /** Why an action cannot be migrated as asked. */
 export class Objection extends Error {}

@@ -53,3 +53,7 @@ export interface Block extends Position {
   /** Why its values are not edited. */
   readonly readOnly?: 'overridden' | 'not-utf-8';
 }
+
+export function formatPosition({ file, line }: Position): string {
+  return `${file}:${line}`;
+}

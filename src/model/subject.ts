@@ -1,4 +1,4 @@
-import type { Kind, ResourceOf, Values } from './resource.js';
+import type { ActionKind, Kind, ResourceOf, Values } from './resource.js';
 import type { Instant, ParentValues } from './values.js';
 
 /** `unknown` is "not compared": AWS was not asked, did not answer, or the recording does not say. */
@@ -33,6 +33,9 @@ export interface SubjectOf<K extends Kind> extends ResourceOf<K>, Observation<K>
 
 /** A resource with everything that is known about it: what a rule judges. */
 export type Subject<K extends Kind = Kind> = { [P in K]: SubjectOf<P> }[K];
+
+/** A scheduled action of either service. */
+export type Action = Subject<ActionKind>;
 
 export function liveValues<V>(live: Live<V>): V | null {
   return live.status === 'found' ? live.values : null;

@@ -1,4 +1,4 @@
-import type { EditGroup } from '../declared/edit.js';
+import type { EditGroup } from '../declared/edits/drafter.js';
 import type { ActionKind } from '../model/resource.js';
 import type { LiveMode } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';

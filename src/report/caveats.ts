@@ -1,4 +1,4 @@
-import type { Position } from '../model/block.js';
+import { formatPosition } from '../model/block.js';
 import { groupBy, unique } from '../model/collections.js';
 import type { ErrorCode } from '../model/errors.js';
 import type { Notice, ScanResult, StateReport } from '../model/results.js';
@@ -72,8 +72,4 @@ export function noticesOf({ states = [], notices = [] }: Partial<ScanResult>): S
 /** The line or the state that a notice is about. */
 export function placeOf({ position, source }: SourcedNotice): string | undefined {
   return position ? formatPosition(position) : source;
-}
-
-export function formatPosition({ file, line }: Position): string {
-  return `${file}:${line}`;
 }

@@ -3,7 +3,7 @@ import { SIZE_WORDS } from '../forecast/bounds.js';
 import { EFFECT_DAYS } from '../forecast/effects.js';
 import { groupBy, unique } from '../model/collections.js';
 import type { BoundsEffect, Effect } from '../model/effect.js';
-import { count } from '../model/text.js';
+import { count, listOf } from '../model/text.js';
 import type { Instant, Value } from '../model/values.js';
 import { sameZone } from '../schedule/zone.js';
 import { clockText, dayText, onClock, timeOfDay } from './timeline/clock.js';
@@ -42,10 +42,6 @@ export function effectText(effect: Effect): string {
     .join(' ');
 }
 
-function listed(words: readonly string[]): string {
-  return [words.slice(0, -1).join(', '), words.at(-1)].filter(Boolean).join(' and ');
-}
-
 function weekday(at: Instant, zone: Zone): string {
   return WEEKDAYS[(new Date(onClock(at, zone)).getUTCDay() + 6) % 7] ?? '';
 }
@@ -54,15 +50,15 @@ function weekday(at: Instant, zone: Zone): string {
 function runName(runs: readonly Instant[], time: string, zone: Zone): string {
   const used = new Set(runs.map((at) => weekday(at, zone)));
   const days = WEEKDAYS.filter((day) => used.has(day));
-  if (days.length === 1) return `${listed(days)}'s ${time} run`;
+  if (days.length === 1) return `${listOf(days)}'s ${time} run`;
   if (days.length === WEEKDAYS.length) return `the daily ${time} run`;
   const isStretch = days.length > 2 && WEEKDAYS.join().includes(days.join());
-  return `the ${time} run on ${isStretch ? `${days[0] ?? ''} to ${days.at(-1) ?? ''}` : listed(days)}`;
+  return `the ${time} run on ${isStretch ? `${days[0] ?? ''} to ${days.at(-1) ?? ''}` : listOf(days)}`;
 }
 
 function datesText(runs: readonly [Instant, ...Instant[]], zone: Zone): string {
   const date = (at: Instant): string => dayText(at, zone).slice(4).replace(/^0/, '');
-  return runs.length > 2 ? `${runs.length} times from ${date(runs[0])}` : listed(runs.map(date));
+  return runs.length > 2 ? `${runs.length} times from ${date(runs[0])}` : listOf(runs.map(date));
 }
 
 function runClauses({ added, removed, timeZone: zone }: Effect): string[] {

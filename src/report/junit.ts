@@ -1,9 +1,10 @@
+import { formatPosition } from '../model/block.js';
 import { groupBy } from '../model/collections.js';
 import type { Coverage } from '../model/coverage.js';
 import type { Finding } from '../model/finding.js';
 import type { Notice, ScanResult, StateReport } from '../model/results.js';
 import { printable } from '../model/text.js';
-import { formatPosition, gapsOf, gapText } from './caveats.js';
+import { gapsOf, gapText } from './caveats.js';
 import { coverageLines, coverageText, lineText } from './coverage.js';
 import { findingDetails, placeToEdit } from './finding-details.js';
 import { fails, type FailOn } from './severities.js';

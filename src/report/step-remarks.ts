@@ -1,3 +1,4 @@
+import { formatPosition } from '../model/block.js';
 import { unique } from '../model/collections.js';
 import type { RuleId } from '../model/finding.js';
 import { partsOf, type AnyPlan, type PendingEdit, type Step } from '../model/plan.js';
@@ -28,7 +29,7 @@ export const LEFT_TO_EDIT = 'Left for you to edit, before the next apply or upda
 
 export function describePendingEdit({ source, address, argument, to, position }: PendingEdit): string {
   const edit = to === null ? `remove ${argument}` : `set ${argument} to ${JSON.stringify(to)}`;
-  return `${position ? `${position.file}:${position.line}` : source}: in ${address}, ${edit}`;
+  return `${position ? formatPosition(position) : source}: in ${address}, ${edit}`;
 }
 
 /** A migration holds back an action as a whole, though it may show that action's edits apart. */

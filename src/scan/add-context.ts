@@ -1,8 +1,7 @@
-import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
-import type { Loading } from '../declared/configuration.js';
 import type { Accounts } from '../aws/accounts.js';
+import type { Loading } from '../declared/configuration.js';
 import type { Environment } from '../environment/open.js';
 import { isAction } from '../kinds/index.js';
 import type { BlindSpots } from '../model/coverage.js';
@@ -11,6 +10,7 @@ import type { Place, Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
 import type { FoundError } from '../stores/discover/found.js';
+import { isFolder } from '../stores/discover/walk.js';
 import { openStore } from '../stores/open.js';
 import type { DeclaredRoot } from './declare-root.js';
 import { isAncestor, readHistory, withEarlier, type EarlierState } from './earlier.js';
@@ -91,10 +91,7 @@ export async function addContext(
   env: Environment,
 ): Promise<{ states: KnownState[]; failures: FoundError[]; notices: Notice[] }> {
   const { configDir, tfPlan, previous = [], deep, signal } = options;
-  if (
-    configDir !== undefined &&
-    !(await stat(resolve(env.cwd, configDir)).catch(() => undefined))?.isDirectory()
-  )
+  if (configDir !== undefined && !(await isFolder(resolve(env.cwd, configDir))))
     throw new SchedfixError('not-found', `--config-dir ${configDir} is not a folder. Check the path.`);
   const plan = tfPlan === undefined ? undefined : await readTfPlan(tfPlan, states, env);
   const named = await Promise.all(previous.map((path) => readNamed(path, env)));

@@ -1,4 +1,4 @@
-import type { EditGroup } from '../declared/edit.js';
+import type { EditGroup } from '../declared/edits/drafter.js';
 import type { Intent } from '../plan/intent.js';
 import type { ScanOptions } from './options.js';
 import type { Survey } from './survey.js';

@@ -2,14 +2,16 @@
 import { existsSync } from 'node:fs';
 import { readFile, realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import type { Root, Surroundings } from '../declared/edit.js';
+import type { Surroundings } from '../declared/edits/drafter.js';
+import type { Root } from '../declared/edits/trial.js';
 import { cached } from '../model/collections.js';
+import { isWithin } from '../model/paths.js';
 import { compareText } from '../model/text.js';
 import { walk } from '../stores/discover/walk.js';
 import {
-  modulesCalledBy,
   isTerraformFile,
   isTerragruntFile,
+  modulesCalledBy,
   readConfiguration,
 } from '../stores/terraform/configuration.js';
 import type { ScanOptions } from './options.js';
@@ -28,10 +30,6 @@ interface ConfiguredFolder {
 }
 
 const real = (path: string): Promise<string> => realpath(path).catch(() => path);
-
-function isWithin(dir: string, path: string): boolean {
-  return join(path, sep).startsWith(join(dir, sep));
-}
 
 /** The Git checkout, or without one the nearest folder that holds the file and its roots. */
 function repositoryOf(file: string, roots: readonly string[]): string {

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { LoadOptions } from '../declared/configuration.js';
-import type { Root } from '../declared/edit.js';
+import type { Root } from '../declared/edits/trial.js';
 import { Files } from '../declared/load/files.js';
 import { automaticVarFiles, findVarFiles, readVarFile } from '../declared/load/var-files.js';
 import { unique } from '../model/collections.js';

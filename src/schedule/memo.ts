@@ -1,13 +1,10 @@
+import { cached } from '../model/collections.js';
+
 /** A cache that forgets everything once it holds `limit` keys: cheap, bounded, and enough for a fleet's few values. */
 export function memo<V>(limit: number): (key: string | number, compute: () => V) => V {
-  const known = new Map<string | number, { readonly value: V }>();
+  const known = new Map<string | number, V>();
   return (key, compute) => {
-    let entry = known.get(key);
-    if (!entry) {
-      if (known.size >= limit) known.clear();
-      entry = { value: compute() };
-      known.set(key, entry);
-    }
-    return entry.value;
+    if (known.size >= limit && !known.has(key)) known.clear();
+    return cached(known, key, compute);
   };
 }

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import type { State, StateEdit } from '../model/state.js';
-import { withChanges, type FieldChange } from '../model/values.js';
+import { withChanges } from '../model/values.js';
 import { encodeSpliced, type Splice } from './encoding.js';
 import type { JsonNode } from './json/node.js';
 import { patchResource, type StoredObject } from './patch-resource.js';
@@ -56,15 +57,14 @@ function nextSerial(serial: JsonNode): Splice {
 
 /** The patched bytes must read as the old state with these changes, and no others. */
 function verify(before: State, after: State, reverses: readonly StateEdit[]): void {
-  const changes = new Map<string, FieldChange[]>();
-  for (const { address, field, from, to } of reverses) {
-    changes.set(address, [...(changes.get(address) ?? []), { field, from: to, to: from }]);
-  }
+  const undoOf = groupBy(reverses, ({ address }) => address);
   const expected = {
     ...before,
     serial: before.serial === null ? null : before.serial + 1,
     resources: before.resources.map((resource) => {
-      const made = changes.get(resource.address);
+      const made = undoOf
+        .get(resource.address)
+        ?.map(({ field, from, to }) => ({ field, from: to, to: from }));
       return made ? { ...resource, stored: withChanges({ ...resource.stored }, made) } : resource;
     }),
   };

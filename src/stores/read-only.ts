@@ -1,7 +1,8 @@
+import { cached } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import { checkSize } from './bytes.js';
 import { notWritable } from './refusals.js';
-import type { Snapshot, StoreParts, StoreContext } from './store.js';
+import type { Snapshot, StoreContext, StoreParts } from './store.js';
 
 function readOnly(read: () => Promise<Snapshot>, refusal: () => SchedfixError): StoreParts {
   return { read, lock: () => Promise.reject(refusal()) };
@@ -15,9 +16,7 @@ export function stdinStore(context: StoreContext): StoreParts {
     async () => {
       if (!context.stdin)
         throw new SchedfixError('usage', 'The target "-" needs a state on standard input. Name a file.');
-      const input = inputs.get(context) ?? context.stdin();
-      inputs.set(context, input);
-      const bytes = await input;
+      const bytes = await cached(inputs, context, context.stdin);
       checkSize('Standard input', bytes.length);
       return { bytes };
     },

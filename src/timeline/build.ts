@@ -7,7 +7,7 @@ import { asIntended } from '../forecast/values.js';
 import { cached } from '../model/collections.js';
 import type { RuleId } from '../model/finding.js';
 import type { ActionKind } from '../model/resource.js';
-import type { Subject } from '../model/subject.js';
+import type { Action } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 import { describeExpression } from '../schedule/describe.js';
 import { memo } from '../schedule/memo.js';
@@ -23,8 +23,6 @@ import {
   type TargetTimeline,
   type Timeline,
 } from './types.js';
-
-type Action = Subject<ActionKind>;
 
 export interface TimelineRequest {
   readonly now: Instant;

@@ -1,5 +1,5 @@
 // Finds for each request the best way to write it that changes nothing else.
-import type { Position } from '../../model/block.js';
+import { formatPosition, type Position } from '../../model/block.js';
 import { cached, connected, groupBy, unique } from '../../model/collections.js';
 import type { ValueEdit } from '../../model/plan.js';
 import type { Subject } from '../../model/subject.js';
@@ -116,13 +116,14 @@ export class Drafter<R extends EditRequest> {
     ): Promise<string | undefined> => {
       const realPath = this.realPaths.get(place.file) ?? place.file;
       const file = await cached(this.files, realPath, () => EditableFile.open(place.file, realPath));
-      if ('refusal' in file) return `${where(place)}: ${file.refusal}`;
+      if ('refusal' in file) return `${formatPosition(place)}: ${file.refusal}`;
       const edits = editsIn(file);
-      if (!edits) return `${where(place)}: The value is written within a string. Make the change by hand.`;
+      if (!edits)
+        return `${formatPosition(place)}: The value is written within a string. Make the change by hand.`;
       for (const edit of edits) {
         const stranger = await this.around.strangerTo(realPath, edit, this.roots);
         if (stranger !== undefined)
-          return `${stranger} may use ${where(place)} too, and was not scanned. Scan both, or make the change by hand.`;
+          return `${stranger} may use ${formatPosition(place)} too, and was not scanned. Scan both, or make the change by hand.`;
         parts.push({ request, change, file, line: place.line, edit });
       }
       return undefined;
@@ -130,7 +131,7 @@ export class Drafter<R extends EditRequest> {
 
     for (const { change, choices } of choicesOf(request)) {
       const choice = choices[rank] ?? choices.at(-1);
-      const refusal = choice && (await add(choice.slot, (file) => listOf(file.toEdit(choice)), change));
+      const refusal = choice && (await add(choice.slot, (file) => file.toEdits(choice), change));
       if (refusal) return refusal;
     }
     const { block } = request.subject;
@@ -154,7 +155,9 @@ export class Drafter<R extends EditRequest> {
     );
     for (const group of guilty) {
       const places = unique(
-        group.flatMap(({ parts }) => parts.map(({ file, line }) => where({ file: file.file, line }))),
+        group.flatMap(({ parts }) =>
+          parts.map(({ file, line }) => formatPosition({ file: file.file, line })),
+        ),
       );
       const reason = `An edit at ${places.slice(0, 3).join(', ')}${givesUp ? ', or one of many planned with it,' : ''} ${failure.reason}. Make the change by hand.`;
       this.refuse(
@@ -207,14 +210,6 @@ export class Drafter<R extends EditRequest> {
     for (const root of unique([...this.roots, ...variants.flat()])) trials.push(await RootTrial.open(root));
     return trials;
   }
-}
-
-function listOf<T>(item: T | undefined): T[] | undefined {
-  return item && [item];
-}
-
-function where({ file, line }: Position): string {
-  return `${file}:${line}`;
 }
 
 function nameOf({ address, source }: Subject): string {

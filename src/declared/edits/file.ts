@@ -36,13 +36,13 @@ export class EditableFile {
   }
 
   /** `undefined` where the slot is no item of the file, as within a string. */
-  toEdit({ slot, value }: Choice): ValueEdit | undefined {
+  toEdits({ slot, value }: Choice): ValueEdit[] | undefined {
     const path = this.outline.pathOf(slot);
     if (!path) return undefined;
     const before = this.outline.valueAt(path);
     // A number that was written in quotes stays in quotes.
     const written = typeof value === 'number' && before.startsWith('"') ? String(value) : value;
-    return { path, before, after: written === undefined ? '' : this.literal(written) };
+    return [{ path, before, after: written === undefined ? '' : this.literal(written) }];
   }
 
   /** Adds references such as `min_size` to the `ignore_changes` of the block that ends at a slot. */

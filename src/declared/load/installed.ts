@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { terraformDataDir } from '../../model/terraform-data.js';
+import { terraformDataDir } from '../../model/paths.js';
 import { decodeText } from '../../state/encoding.js';
 
 export interface InstalledModule {

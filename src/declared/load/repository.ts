@@ -1,17 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { cached } from '../../model/collections.js';
+import { isWithin } from '../../model/paths.js';
 import { LIMITS } from '../evaluate/budget.js';
 
-function isWithin(folder: string, path: string): boolean {
-  const steps = relative(folder, path);
-  return steps.split(sep)[0] !== '..' && !isAbsolute(steps);
-}
-
-function checkoutAround(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : checkoutAround(dirname(folder));
+/** The path of `name` in `dir`, or in the nearest folder above it that has one. */
+export function findUp(name: string, dir: string): string | undefined {
+  if (existsSync(join(dir, name))) return join(dir, name);
+  return dirname(dir) === dir ? undefined : findUp(name, dirname(dir));
 }
 
 /**
@@ -21,7 +18,8 @@ function checkoutAround(folder: string): string | undefined {
 export function repositoryReader(root: string, cwd: string): (path: string) => string | undefined {
   const read = (path: string): string | undefined => {
     try {
-      const repository = realpathSync(checkoutAround(root) ?? (isWithin(cwd, root) ? cwd : root));
+      const git = findUp('.git', root);
+      const repository = realpathSync(git ? dirname(git) : isWithin(cwd, root) ? cwd : root);
       const file = realpathSync(resolve(root, path));
       const stats = statSync(file);
       const isOwn = isWithin(repository, file) && !relative(repository, file).split(sep).includes('.git');

@@ -18,6 +18,7 @@ import {
   type Expression,
 } from '../syntax/tree.js';
 import type { Files } from './files.js';
+import { findUp } from './repository.js';
 
 const UNIT_FILE = 'terragrunt.hcl';
 
@@ -50,11 +51,6 @@ interface Layer {
 export function nearby(path: string, cwd: string): string {
   const below = relative(cwd, path) || '.';
   return below.startsWith('..') || isAbsolute(below) ? path : below;
-}
-
-function findUp(name: string, dir: string): string | undefined {
-  if (existsSync(join(dir, name))) return join(dir, name);
-  return dirname(dir) === dir ? undefined : findUp(name, dirname(dir));
 }
 
 /** Terragrunt's functions that only look at paths. `included` is the folder of the include that is being read. */

@@ -1,6 +1,6 @@
 import { DescribeServicesCommand, ECSClient, UpdateServiceCommand, type Service } from '@aws-sdk/client-ecs';
-import { awsErrorName } from '../../aws/call.js';
 import type { Connection } from '../../aws/connection.js';
+import { awsErrorName } from '../../aws/failures.js';
 import { chunks, groupBy, unique } from '../../model/collections.js';
 import type { LiveApi } from '../kind.js';
 import { fromService } from './shapes.js';

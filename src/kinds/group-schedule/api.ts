@@ -5,8 +5,8 @@ import {
   DescribeScheduledActionsCommand,
   PutScheduledUpdateGroupActionCommand,
 } from '@aws-sdk/client-auto-scaling';
-import { awsErrorName } from '../../aws/call.js';
 import type { Connection } from '../../aws/connection.js';
+import { awsErrorName } from '../../aws/failures.js';
 import { chunks, unique } from '../../model/collections.js';
 import { messageOf } from '../../model/errors.js';
 import { toInstant } from '../../model/instant.js';

@@ -1,8 +1,8 @@
+import { formatPosition } from '../../model/block.js';
 import { hasBlindSpots } from '../../model/coverage.js';
 import { SEVERITIES, type Finding, type Repair } from '../../model/finding.js';
 import { isComplete, type ScanResult } from '../../model/results.js';
 import type { Timeline } from '../../timeline/types.js';
-import { formatPosition } from '../caveats.js';
 import { evidence, placeToEdit } from '../finding-details.js';
 import { worstFirst } from '../severities.js';
 import { repairDiff, spellingAt } from '../step-diff.js';

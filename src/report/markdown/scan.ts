@@ -1,8 +1,9 @@
+import { formatPosition } from '../../model/block.js';
 import { hasBlindSpots } from '../../model/coverage.js';
 import type { Finding } from '../../model/finding.js';
 import { isComplete, type ScanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
-import { formatPosition, uncheckedText } from '../caveats.js';
+import { uncheckedText } from '../caveats.js';
 import { coverageText, sourcesText } from '../coverage.js';
 import { EFFECTS_TITLE } from '../effects.js';
 import { findingDetails, placeToEdit, type Style } from '../finding-details.js';

@@ -1,7 +1,8 @@
+import { formatPosition } from '../../model/block.js';
 import { groupBy } from '../../model/collections.js';
 import type { ScanResult } from '../../model/results.js';
 import { printable } from '../../model/text.js';
-import { affected, firstFew, formatPosition, gapsOf, noticesOf } from '../caveats.js';
+import { affected, firstFew, gapsOf, noticesOf } from '../caveats.js';
 import { coverageLines } from '../coverage.js';
 import { paint, paragraph, type TextStyle } from './style.js';
 

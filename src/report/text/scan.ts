@@ -1,8 +1,9 @@
+import { formatPosition } from '../../model/block.js';
 import { groupBy } from '../../model/collections.js';
 import type { Finding } from '../../model/finding.js';
 import type { ScanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
-import { firstFew, formatPosition } from '../caveats.js';
+import { firstFew } from '../caveats.js';
 import { coverageText, sourcesText } from '../coverage.js';
 import { placeToEdit } from '../finding-details.js';
 import { severityTally } from '../severities.js';

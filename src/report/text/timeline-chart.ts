@@ -1,9 +1,9 @@
-import type picocolors from 'picocolors';
 import { slotOf } from '../../timeline/slots.js';
 import { MARKS, SLOTS, type Mark, type Run, type Span } from '../../timeline/types.js';
 import { dayText, midnights } from '../timeline/clock.js';
+import type { TextStyle } from './style.js';
 
-export type Colors = ReturnType<typeof picocolors.createColors>;
+export type Colors = TextStyle['colors'];
 
 interface Glyph {
   readonly sign: string;

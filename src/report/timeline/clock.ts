@@ -37,10 +37,6 @@ export function zonedText(at: Instant, zone: string): string {
   return `${dateTimeText(at, zone)} ${zone}`;
 }
 
-export function utcText(at: Instant): string {
-  return zonedText(at, 'UTC');
-}
-
 /** `2030-02-24T08:45:00+07:00`, or with `Z` for no offset. */
 export function isoText(at: Instant, zone: string): string {
   const offset = offsetMinutes(zone, at) * MINUTE;

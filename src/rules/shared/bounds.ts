@@ -1,15 +1,14 @@
 import { disorder, type Disorder } from '../../forecast/bounds.js';
 import { memberName } from '../../forecast/forecast.js';
 import type { ScheduledAction } from '../../forecast/simulation.js';
-import { declaredValue, type ActionKind } from '../../model/resource.js';
-import { liveValues, type Subject } from '../../model/subject.js';
+import { declaredValue } from '../../model/resource.js';
+import { liveValues, type Action } from '../../model/subject.js';
 import type { SizeField, Sizes } from '../../model/values.js';
 import type { Context } from '../rule.js';
 import { onDemandBase } from './group.js';
 import { mayRunAgain } from './lifetime.js';
 import { fieldWord, parentWord } from './words.js';
 
-type Action = Subject<ActionKind>;
 type Bound = 'minSize' | 'maxSize';
 
 interface Clash {

@@ -1,7 +1,7 @@
 import { declaredStart, windowErasure } from '../../kinds/effective.js';
 import type { Repair } from '../../model/finding.js';
-import { declaredValue, type ActionKind } from '../../model/resource.js';
-import { liveValues, type Subject } from '../../model/subject.js';
+import { declaredValue } from '../../model/resource.js';
+import { liveValues, type Action } from '../../model/subject.js';
 import { shellCommand } from '../../model/text.js';
 import type { ActionValues, FieldChange, Instant } from '../../model/values.js';
 import { intended, type Intended } from '../../schedule/intended.js';
@@ -9,7 +9,6 @@ import { sameValue } from '../../schedule/same-value.js';
 import { mayRunBefore } from './lifetime.js';
 import { isPinned } from './start.js';
 
-type Action = Subject<ActionKind>;
 export type LosableField = 'startTime' | 'endTime' | 'timeZone';
 
 interface Loss {

@@ -159,14 +159,8 @@ function draft({ type, address, planned, step }: PreviewedResource, provider: un
     !isActionKind(type.kind) || (actionSpec(type.kind).keepsOmitted && !type.isCloudControl);
   const ignored = fieldAttributes(type.kind)
     .filter(([field]) => old && program.ignored?.includes(field))
-    .map(
-      ([
-        ,
-        {
-          pulumi: [name = ''],
-        },
-      ]) => [name, old?.[name]] as const,
-    );
+    .map(([, { pulumi }]) => pulumi[0] ?? '')
+    .map((name) => [name, old?.[name]] as const);
   const sent = attributes({ ...(keepsOmitted && old), ...inputs, ...Object.fromEntries(ignored) });
 
   const names = [sent, attributes(old ?? {})].find((candidate) =>

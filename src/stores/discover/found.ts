@@ -1,8 +1,9 @@
 import type { BigIntStats } from 'node:fs';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { relative, resolve, sep } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
 import { SchedfixError, toProblem, type Problem } from '../../model/errors.js';
 import type { Location } from '../../model/location.js';
+import { isWithin } from '../../model/paths.js';
 import { shellCommand } from '../../model/text.js';
 
 export interface FoundState {
@@ -79,9 +80,7 @@ export function nothingFound(source: string, better?: string): SchedfixError {
 /** With forward slashes, and relative to the working folder if it is under it. */
 export function displayPath(cwd: string, path: string): string {
   const absolute = resolve(cwd, path);
-  const below = relative(cwd, absolute);
-  const outside = below === '..' || below.startsWith(`..${sep}`) || isAbsolute(below);
-  return (outside ? absolute : below || '.').replaceAll(sep, '/');
+  return (isWithin(cwd, absolute) ? relative(cwd, absolute) || '.' : absolute).replaceAll(sep, '/');
 }
 
 /** The same for every path to one file. Some network file systems give every file the inode 0. */

@@ -1,7 +1,7 @@
 import type { Dirent } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
-import { terraformDataDir } from '../../model/terraform-data.js';
+import { terraformDataDir } from '../../model/paths.js';
 import { compareText } from '../../model/text.js';
 import { isTerraformFile } from '../terraform/configuration.js';
 import { DATA_FOLDER_MARKER, isSkipped } from './names.js';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { open, readdir, readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { overProcessEnv, type Env } from '../../model/env.js';
-import { terraformDataDir } from '../../model/terraform-data.js';
+import { terraformDataDir } from '../../model/paths.js';
 import { textOf } from '../../state/json/values.js';
 import { fieldsOf, parseFields, type Fields } from '../json.js';
 import { declaredBackend, declaresEncryption, readConfiguration } from './configuration.js';
