@@ -5,10 +5,9 @@ import { renderHtml } from '../../src/report/html/index.js';
 import { brokenSite } from '../apply/support/site.js';
 import { cli } from '../support/cli.js';
 import { ROOT } from '../support/files.js';
-import { longPlanReport, officeHoursReport } from './html-reports.js';
 import { finding, groupSchedule, targetAction } from '../timeline/builders.js';
 import { fleetReport, fullReport, HOSTILE, report } from '../timeline/reports.js';
-import { longPlanReport } from './html-reports.js';
+import { longPlanReport, officeHoursReport } from './html-reports.js';
 
 const tagsOf = (html) => html.match(/<\/?[a-z][a-z\d]*/g);
 
