@@ -63,7 +63,7 @@ export class SchedfixError extends Error {
   override readonly name = 'SchedfixError';
   readonly code: ErrorCode;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
     super(message, options);
     this.code = code;
   }
