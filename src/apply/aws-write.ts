@@ -1,7 +1,7 @@
 import { awsErrorName } from '../aws/failures.js';
-import { startIsNextRun } from '../kinds/index.js';
+import { actionSpec, startIsNextRun } from '../kinds/index.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
-import { toInstant } from '../model/instant.js';
+import { MINUTE, toInstant, toMillis } from '../model/instant.js';
 import type { AwsStep, PatchStateStep, PutActionStep } from '../model/plan.js';
 import {
   withChanges,
@@ -9,13 +9,41 @@ import {
   type Field,
   type FieldChange,
   type FieldValues,
+  type Instant,
 } from '../model/values.js';
 import { failedGuard } from '../plan/guards.js';
+import { afterPut } from '../schedule/after-put.js';
 import { isComputedStart, isOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
 import { aloneOnParent, changedInAws, readBack, readLive, showValue } from './live-resource.js';
-import { checkNoRunPending, putValues } from './put-values.js';
 import type { Task } from './run.js';
+
+/** A run can be this late, and its start advances only once it has happened. */
+const RUN_PENDING_FOR = 2 * MINUTE;
+
+/** Putting the action again now would move its start past a run that has yet to happen. */
+function checkNoRunPending(address: string, { startTime }: ActionValues, now: Instant): void {
+  if (startTime === null || startTime > now || toMillis(now) - toMillis(startTime) > RUN_PENDING_FOR) return;
+  throw new SchedfixError(
+    'live-changed',
+    `${address} is due to run right now, and a write could skip that run. Try again in two minutes.`,
+  );
+}
+
+/** Everything that one write sends: the live values, with the changes. */
+function putValues(
+  step: AwsStep,
+  live: FieldValues,
+  changes: readonly FieldChange[],
+  now: Instant,
+): FieldValues {
+  if (step.type !== 'put-action') return withChanges(live, changes);
+  const action = { ...step.before, ...live };
+  const values = afterPut(step.ref.kind, action, changes, now);
+  // AWS may keep a zone that is left out, so one is removed by naming UTC.
+  const removesZone = values.timeZone === null && action.timeZone !== null;
+  return removesZone ? { ...values, timeZone: actionSpec(step.ref.kind).utc } : values;
+}
 
 function firstDifference(expected: FieldValues, actual: FieldValues): Field | undefined {
   return (Object.keys(expected) as Field[]).find((field) => {

@@ -3,7 +3,7 @@ import { isComplete } from '../model/results.js';
 import { count, printable } from '../model/text.js';
 import { uncheckedText } from '../report/caveats.js';
 import { renderJson } from '../report/json.js';
-import { caveatSections } from '../report/text/caveats.js';
+import { caveatSections } from '../report/text/sections.js';
 import { sections } from '../report/text/style.js';
 import { defineCommand } from './shared/command.js';
 import { oneOf, repeatable, SCAN_FLAGS, text } from './shared/flags.js';

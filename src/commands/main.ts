@@ -2,9 +2,34 @@ import { inspect } from 'node:util';
 import { toProblem } from '../model/errors.js';
 import { printable } from '../model/text.js';
 import { renderJson } from '../report/json.js';
-import { COMMANDS } from './index.js';
+import adopt from './adopt.js';
+import apply from './apply.js';
+import capacity from './capacity.js';
+import explain from './explain.js';
+import init from './init.js';
+import list from './list.js';
+import migrate from './migrate.js';
+import repair from './repair.js';
+import rollback from './rollback.js';
+import scan from './scan.js';
+import type { Command } from './shared/command.js';
 import { parseCommandLine } from './shared/parse.js';
 import type { Terminal } from './shared/terminal.js';
+import timeline from './timeline.js';
+
+export const COMMANDS: readonly Command[] = [
+  init,
+  scan,
+  repair,
+  migrate,
+  adopt,
+  apply,
+  rollback,
+  explain,
+  timeline,
+  list,
+  capacity,
+];
 
 /** Runs one command line, and gives its exit code. */
 export async function main(words: readonly string[], terminal: Terminal): Promise<number> {

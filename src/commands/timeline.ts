@@ -2,7 +2,7 @@ import { DEFAULT_DAYS, timeline as makeTimeline } from '../library/scans.js';
 import { isComplete } from '../model/results.js';
 import { uncheckedText } from '../report/caveats.js';
 import { renderJson } from '../report/json.js';
-import { caveatSections } from '../report/text/caveats.js';
+import { caveatSections } from '../report/text/sections.js';
 import { sections } from '../report/text/style.js';
 import { defineCommand } from './shared/command.js';
 import { amount, oneOf, SCAN_FLAGS } from './shared/flags.js';

@@ -10,8 +10,8 @@ import type { Unknown } from './evaluate/value.js';
 import { Evaluation } from './evaluation.js';
 import type { Instance } from './instance.js';
 import { isPartial } from './module.js';
+import { wouldShow } from './moves.js';
 import { originsOf } from './origins/origin.js';
-import { wouldShow } from './removed.js';
 import { unknownFields, type UnknownEntry } from './unknowns.js';
 
 type StateResources = Pick<State, 'resources' | 'unreadable'> & Partial<Pick<State, 'format'>>;

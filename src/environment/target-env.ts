@@ -7,8 +7,8 @@ import { overProcessEnv, type Env } from '../model/env.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { Target } from '../model/location.js';
+import type { Fields } from '../state/json/values.js';
 import { expandGlob, isGlob } from '../stores/discover/glob.js';
-import type { Fields } from '../stores/json.js';
 import { claimOf } from '../stores/registry.js';
 
 /** What stands in for the folder of a Pulumi program that is a function. */

@@ -1,11 +1,10 @@
 // What schedfix says of itself: its version, its rules and the permissions that it needs.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { LIVE_KINDS, liveSpec } from '../kinds/index.js';
 import type { RuleId, Severity } from '../model/finding.js';
 import { RULES } from '../rules/index.js';
 import { toRuleId } from '../scan/check-options.js';
-
-export { iamPolicy } from './iam.js';
 
 const require = createRequire(import.meta.url);
 
@@ -27,4 +26,47 @@ export function listRules(): RuleSummary[] {
 export function explainRule(name: string): { id: RuleId; page: string } {
   const id = toRuleId(name);
   return { id, page: readFileSync(require.resolve(`#docs/rules/${id}.md`), 'utf8') };
+}
+
+function ofEveryKind(purpose: 'read' | 'history' | 'write'): string[] {
+  return LIVE_KINDS.flatMap((kind) => liveSpec(kind).permissions[purpose]).sort();
+}
+
+/** Every IAM action that schedfix can need, by purpose. AWS allows `sts:GetCallerIdentity` to everyone. */
+const PERMISSIONS = {
+  scan: {
+    ReadSchedules: ofEveryKind('read'),
+    ReadScalingHistory: ofEveryKind('history'),
+    ReadStateInS3: ['s3:GetObject', 's3:ListBucket'],
+    ReadEarlierStatesInS3: ['s3:GetObjectVersion', 's3:ListBucketVersions'],
+    ReadDataFolderInS3: ['s3:GetObject', 's3:ListBucket'],
+    ReachOtherAccounts: ['sts:AssumeRole'],
+  },
+  repair: {
+    WriteSchedules: ofEveryKind('write'),
+    WriteStateInS3: [
+      's3:DeleteObject',
+      's3:GetObjectAcl',
+      's3:GetObjectTagging',
+      's3:PutObject',
+      's3:PutObjectAcl',
+      's3:PutObjectTagging',
+    ],
+    LockStateInDynamoDB: ['dynamodb:DeleteItem', 'dynamodb:GetItem', 'dynamodb:PutItem'],
+    WriteDataFolderInS3: ['s3:PutObject', 's3:PutObjectAcl'],
+  },
+};
+
+/** A repair scans first, so its policy holds the other. */
+export function iamPolicy(purpose: 'scan' | 'repair'): object {
+  const statements = purpose === 'scan' ? PERMISSIONS.scan : { ...PERMISSIONS.scan, ...PERMISSIONS.repair };
+  return {
+    Version: '2012-10-17',
+    Statement: Object.entries(statements).map(([Sid, Action]) => ({
+      Sid,
+      Effect: 'Allow',
+      Action,
+      Resource: '*',
+    })),
+  };
 }

@@ -4,13 +4,12 @@ import { groupBy } from '../model/collections.js';
 import type { AnyPlan, AwsStep, Entry, StateStep } from '../model/plan.js';
 import type { ScannedState } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
-import { awsStep } from './aws-step.js';
+import { awsStep, pulumiStep } from './aws-step.js';
 import { planConfiguration } from './configuration-entries.js';
 import type { PlanContext } from './context.js';
 import { failedGuard } from './guards.js';
 import { holdBack, type Intent } from './intent.js';
 import { withObstacles } from './obstacles.js';
-import { pulumiStep } from './pulumi-step.js';
 import { stateStep } from './state-step.js';
 
 function isViaPulumi({ location }: ScannedState, { via }: PlanContext): boolean {

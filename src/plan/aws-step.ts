@@ -1,8 +1,8 @@
 import { isAction, isLive, startIsNextRun } from '../kinds/index.js';
-import type { AwsStep, PutActionStep } from '../model/plan.js';
+import type { AwsStep, PatchStateStep, PulumiUpdateStep, PutActionStep } from '../model/plan.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
-import { touches, type ActionValues, type FieldChange } from '../model/values.js';
+import type { ActionValues, FieldChange } from '../model/values.js';
 import type { PlanContext } from './context.js';
 import { liveRef, mergeChanges, mergeGuards, rulesAndNotes, type Intent } from './intent.js';
 
@@ -39,4 +39,32 @@ export function awsStep(subject: Subject, intents: readonly Intent[], context: P
   // The key of version 1, which programs may read.
   const onlyWhenSafe = guards.some(({ type }) => type === 'keeps-runs');
   return { ...step, ...(onlyWhenSafe && { onlyWhenSafe }), ...(irreversible && { irreversible }) };
+}
+
+function notesOn(effects: readonly AwsStep[], refreshOnly: boolean): string[] {
+  const movesStart = effects.some(({ changes }) =>
+    changes.some(({ field, to }) => field === 'startTime' && to === null),
+  );
+  if (refreshOnly) {
+    return [
+      'This stops after the refresh and the patch, and deploys nothing.',
+      ...(effects.length > 0 ? ['The changes in AWS wait for your next update of these resources.'] : []),
+      ...(movesStart ? ['A start in AWS moves only when that update has something else to change.'] : []),
+    ];
+  }
+  return [
+    "The update also deploys your program's pending edits to these resources. They are not shown here: " +
+      'a preview before the patch compares with the wrong outputs, so it shows neither the repair nor what ' +
+      'the refresh will find. The real preview is shown before anything is deployed.',
+    ...(movesStart ? ['Where Pulumi has nothing to update, schedfix moves the start in AWS itself.'] : []),
+  ];
+}
+
+/** A stack's repairs as one refresh, patch and targeted update. */
+export function pulumiStep(
+  patches: readonly PatchStateStep[],
+  effects: readonly AwsStep[],
+  { refreshOnly = false }: PlanContext,
+): PulumiUpdateStep {
+  return { type: 'pulumi-update', refreshOnly, patches, effects, notes: notesOn(effects, refreshOnly) };
 }

@@ -6,8 +6,7 @@ import type { Notice, ScanResult, StateReport } from '../model/results.js';
 import { printable } from '../model/text.js';
 import { gapsOf, gapText } from './caveats.js';
 import { coverageLines, coverageText, lineText } from './coverage.js';
-import { findingDetails, placeToEdit } from './finding-details.js';
-import { fails, type FailOn } from './severities.js';
+import { fails, findingDetails, placeToEdit, type FailOn } from './findings.js';
 
 type Attributes = Readonly<Record<string, string | number | undefined>>;
 

@@ -7,9 +7,8 @@ import { count, printable } from '../model/text.js';
 import { claimOf } from '../stores/registry.js';
 import { gapsOf, gapText, noticesOf, placeOf } from './caveats.js';
 import { coverageLines, lineText } from './coverage.js';
-import { findingDetails, placeToEdit } from './finding-details.js';
+import { findingDetails, placeToEdit, worstFirst } from './findings.js';
 import { renderJson } from './json.js';
-import { worstFirst } from './severities.js';
 
 interface RuleDescription {
   readonly id: RuleId;

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import type { Accounts } from '../aws/accounts.js';
 import type { Loading } from '../declared/configuration.js';
@@ -9,16 +10,67 @@ import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
 import type { Place, Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
+import { readState } from '../state/read.js';
 import type { FoundError } from '../stores/discover/found.js';
 import { isFolder } from '../stores/discover/walk.js';
 import { openStore } from '../stores/open.js';
+import type { Store } from '../stores/store.js';
 import type { DeclaredRoot } from './declare-root.js';
-import { isAncestor, readHistory, withEarlier, type EarlierState } from './earlier.js';
 import type { ScanOptions } from './options.js';
 import { projectReader } from './pulumi-project.js';
 import type { ReadState } from './read-fleet.js';
 import { reduce } from './reduce.js';
 import { configurationOf, isFaultOfInput, rootInputs } from './root-inputs.js';
+
+export interface EarlierState {
+  readonly source: string;
+  readonly state: State;
+}
+
+/** The versions that a store keeps. One that is no readable state says nothing, and is passed over. */
+async function readHistory(store: Store): Promise<EarlierState[]> {
+  const versions: EarlierState[] = [];
+  for await (const { source, bytes } of store.history()) {
+    try {
+      versions.push({ source, state: readState(bytes) });
+    } catch {
+      continue;
+    }
+  }
+  return versions;
+}
+
+function isAncestor({ state }: EarlierState, current: State): boolean {
+  return (
+    state.lineage !== null &&
+    state.lineage === current.lineage &&
+    (state.serial ?? 0) <= (current.serial ?? 0)
+  );
+}
+
+/** Gives each action the values that it had in earlier states of its lineage. */
+function withEarlier(
+  resources: readonly Resource[],
+  ancestors: readonly EarlierState[],
+): readonly Resource[] {
+  if (ancestors.length === 0) return resources;
+  const versions = ancestors
+    .toSorted((left, right) => (right.state.serial ?? 0) - (left.state.serial ?? 0))
+    .map(({ source, state }) => ({
+      source,
+      actions: new Map(state.resources.filter(isAction).map((old) => [old.address, old])),
+    }));
+
+  return resources.map((resource) => {
+    if (!isAction(resource) || !resource.stored) return resource;
+    const earlier = versions.flatMap(({ source, actions }) => {
+      const old = actions.get(resource.address);
+      const isSame = isDeepStrictEqual([old?.identity, old?.place], [resource.identity, resource.place]);
+      return old?.stored && isSame ? [{ source, values: old.stored }] : [];
+    });
+    return { ...resource, earlier };
+  });
+}
 
 /** A state whose resources have their declared and earlier values. */
 export interface KnownState extends ReadState, Pick<DeclaredRoot, 'varFlags' | 'guess'> {

@@ -10,7 +10,7 @@ import { SchedfixError } from '../model/errors.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
 import { varFlagsOf, type VarFlag } from '../model/variables.js';
-import { renderUnit } from '../stores/terraform/render.js';
+import { renderUnit } from '../stores/terraform/run.js';
 import type { ScanOptions } from './options.js';
 import type { ReadState } from './read-fleet.js';
 

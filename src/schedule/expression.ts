@@ -1,8 +1,10 @@
+import { createRequire } from 'node:module';
 import { Rejection } from '../kinds/cron-field.js';
 import { actionSpec } from '../kinds/index.js';
 import type { Dialect } from '../kinds/kind.js';
 import type { Expression } from '../model/expression.js';
 import type { ActionKind } from '../model/resource.js';
+import { count } from '../model/text.js';
 import { memo } from './memo.js';
 
 const parsed = memo<Expression>(4000);
@@ -29,5 +31,50 @@ function parse(dialect: Dialect, text: string): Expression {
   } catch (error) {
     if (error instanceof Rejection) return { type: error.type, reason: error.message };
     throw error;
+  }
+}
+
+type Cronstrue = Pick<typeof import('cronstrue').default, 'toString'>;
+
+const require = createRequire(import.meta.url);
+const described = memo<string>(2000);
+
+/** An expression in words, such as "At 08:45, Monday through Friday". It leaves the zone to the caller. */
+export function describeExpression(kind: ActionKind, text: string): string {
+  const expression = parseExpression(kind, text);
+  switch (expression.type) {
+    case 'invalid':
+      return 'An expression that AWS refuses';
+    case 'unknown':
+      return 'An expression that cannot be evaluated';
+    case 'at':
+      return `Once, on ${expression.local.replace('T', ' at ').replace(/:00$/, '')}`;
+    case 'rate':
+      return `Every ${expression.amount === 1 ? expression.unit : count(expression.amount, expression.unit)}`;
+    case 'cron':
+      return described(`${kind} ${text}`, () => describeCron(kind, text));
+  }
+}
+
+function describeCron(kind: ActionKind, text: string): string {
+  const written = text
+    .trim()
+    .replace(/^cron\(|\)$/g, '')
+    .trim()
+    .toUpperCase()
+    .split(/\s+/);
+  // cronstrue guesses what six fields mean, so it always gets all seven.
+  const [second, minute, hour, date, month, weekday, year = '*'] =
+    written.length === 7 ? written : ['0', ...written];
+  const fields = [second, minute, hour, date, month, weekday === 'L' ? 'SAT' : weekday, year];
+  const cronstrue = require('cronstrue') as Cronstrue;
+  try {
+    const words = cronstrue.toString(fields.join(' '), {
+      use24HourTimeFormat: true,
+      dayOfWeekStartIndexZero: actionSpec(kind).dialect.sunday === 0,
+    });
+    return /^At [\d:]+(?:,? (?:and )?[\d:]+)*$/.test(words) ? `${words} every day` : words;
+  } catch {
+    return `On the cron ${written.join(' ')}`;
   }
 }

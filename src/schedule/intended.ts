@@ -1,9 +1,9 @@
 import { isIgnored } from '../kinds/effective.js';
-import { startIsNextRun } from '../kinds/index.js';
-import { declaredValue, type ActionKind, type Resource } from '../model/resource.js';
-import type { ActionValues } from '../model/values.js';
+import { isVolatile, startIsNextRun } from '../kinds/index.js';
+import { declaredValue, type ActionKind, type Declared, type Resource } from '../model/resource.js';
+import { liveValues, type Subject } from '../model/subject.js';
+import type { ActionValues, Field, FieldValues } from '../model/values.js';
 import { sameValue } from './same-value.js';
-import { hasUnappliedEdit } from './unapplied.js';
 import { sameZone } from './zone.js';
 
 export type Intended<T> = { readonly value: T } & (
@@ -54,4 +54,26 @@ export function intended<F extends keyof ActionValues>(
 /** The zone that an action has once a lost one is back. */
 export function restoredZone(action: Resource<ActionKind>, liveZone: string | null): string | null {
   return sameZone(liveZone, null) ? (intended(action, 'timeZone')?.value ?? liveZone) : liveZone;
+}
+
+/** A refresh empties these in state once AWS has lost them, so there an empty one proves no edit. */
+const LOSABLE: readonly Field[] = ['timeZone', 'startTime', 'endTime'];
+
+/**
+ * Whether the configuration has been edited since the last apply, in some field other than `except`. A value that
+ * stands only there is then taken as part of that edit: written early, it would meet values that it was not meant for.
+ */
+export function hasUnappliedEdit(resource: Resource | Subject, except: Field): boolean {
+  const stored: FieldValues = resource.stored ?? {};
+  const declared: Declared<FieldValues> = resource.declared;
+  const live = 'live' in resource ? liveValues<FieldValues>(resource.live) : null;
+  return (Object.keys(stored) as Field[]).some((field) => {
+    const [declaration, applied = null] = [declared[field], stored[field]];
+    if (field === except || declaration === undefined || declaration === 'omitted') return false;
+    if (isIgnored(resource, field) || isVolatile(resource, field)) return false;
+    if (LOSABLE.includes(field) && sameValue(field, applied, null)) return false;
+    // Where AWS has the declared value, it is the state that is behind.
+    const copies = live ? [applied, live[field] ?? null] : [applied];
+    return !copies.some((copy) => sameValue(field, copy, declaration.value ?? null));
+  });
 }

@@ -2,11 +2,10 @@ import { startIsNextRun } from '../kinds/index.js';
 import { toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import type { ActionValues, Instant } from '../model/values.js';
-import { clockChangeNear } from './clock-change.js';
 import { parseExpression } from './expression.js';
 import { atSeries, between, cronSeries, rateSeries, type Series } from './series.js';
 import { DAY, SECOND } from './units.js';
-import { findZone } from './zone.js';
+import { clockChangeNear, findZone } from './zone.js';
 
 /** The start only anchors `rate()`. An action's window is for the caller to apply. */
 export type Recurrence = Pick<ActionValues, 'schedule' | 'timeZone' | 'startTime'>;

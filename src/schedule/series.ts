@@ -1,10 +1,9 @@
 import type { At, Cron, Rate } from '../model/expression.js';
 import { MINUTE } from '../model/instant.js';
 import { cronDays } from './calendar.js';
-import { clockChangeNear } from './clock-change.js';
 import { firstIndex } from './search.js';
 import { DAY, HOUR, SECOND } from './units.js';
-import type { Zone } from './zone.js';
+import { clockChangeNear, type Zone } from './zone.js';
 
 /** Rising times in milliseconds, computed on demand: counting or skipping them costs no walk. */
 export interface Series {

@@ -2,7 +2,8 @@ import { distance } from 'fastest-levenshtein';
 import { MINUTE, toInstant, toMillis } from '../model/instant.js';
 import type { Instant } from '../model/values.js';
 import { memo } from './memo.js';
-import { DAY } from './units.js';
+import { firstIndex } from './search.js';
+import { DAY, SECOND } from './units.js';
 
 export interface Zone {
   /** The same for all of a zone's aliases. Compare with it; never show it or write it back. */
@@ -103,4 +104,29 @@ function namedZone(timeZone: string): Zone | null {
       return offset === offsetOnDay(day + 1) ? offset : ask(time);
     },
   };
+}
+
+/** The moment at which a zone's offset changes. All in milliseconds. */
+export interface ClockChange {
+  readonly at: number;
+  readonly before: number;
+  readonly after: number;
+}
+
+const changes = memo<number>(4000);
+
+/** The change, if any, that can touch a day since the epoch, whether that day is local or UTC. */
+export function clockChangeNear(zone: Zone, day: number): ClockChange | null {
+  const before = zone.offsetOnDay(day - 1);
+  const after = zone.offsetOnDay(day + 2);
+  if (before === after) return null;
+
+  let changeDay = day - 1;
+  while (zone.offsetOnDay(changeDay + 1) === before) changeDay++;
+  const start = changeDay * DAY;
+  const at = changes(`${zone.id} ${changeDay}`, () => {
+    const seconds = firstIndex(DAY / SECOND, (second) => zone.offsetAt(start + second * SECOND) !== before);
+    return start + seconds * SECOND;
+  });
+  return { at, before, after };
 }

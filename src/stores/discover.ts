@@ -4,7 +4,7 @@ import type { UnreadPath } from '../model/coverage.js';
 import { SchedfixError } from '../model/errors.js';
 import { withLockTable, type Target } from '../model/location.js';
 import { compareText } from '../model/text.js';
-import { uninitialisedBackend } from './discover/elsewhere.js';
+import { uninitialisedBackend } from './discover/classify.js';
 import {
   displayPath,
   failure,

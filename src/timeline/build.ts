@@ -9,7 +9,7 @@ import type { RuleId } from '../model/finding.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Action } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
-import { describeExpression } from '../schedule/describe.js';
+import { describeExpression } from '../schedule/expression.js';
 import { memo } from '../schedule/memo.js';
 import { compareRuns, minuteOf, type Comparison } from './compare.js';
 import {

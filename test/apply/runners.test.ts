@@ -2,7 +2,7 @@
 import { cpSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { apply, listRuns, planFileOf, previewApply, rollback, scan } from '../../src/index.js';
-import { iamPolicy } from '../../src/library/iam.js';
+import { iamPolicy } from '../../src/library/explain.js';
 import { scratch } from '../support/files.js';
 import { DATA_DIR, isJournalCall, loseRunners, moveRunners } from './support/runners.js';
 import { emptySite, statuses } from './support/site.js';

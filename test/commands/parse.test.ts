@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { COMMANDS } from '../../src/commands/index.js';
+import { COMMANDS } from '../../src/commands/main.js';
 import { parseCommandLine } from '../../src/commands/shared/parse.js';
 
 const parse = (line) => parseCommandLine(COMMANDS, line.split(' '));

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { COMMANDS } from '../../src/commands/index.js';
+import { COMMANDS } from '../../src/commands/main.js';
 import { apply, plan, readPlan, rollback, scan } from '../../src/index.js';
 import { fakeAws } from '../fake-aws/for-test.js';
 import { fixture, ROOT, scratch } from '../support/files.js';

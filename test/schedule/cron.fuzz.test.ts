@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { toInstant } from '../../src/model/instant.js';
-import { describeExpression } from '../../src/schedule/describe.js';
-import { parseExpression } from '../../src/schedule/expression.js';
+import { describeExpression, parseExpression } from '../../src/schedule/expression.js';
 import {
   countOccurrences,
   isOccurrence,

@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { describeExpression } from '../../src/schedule/describe.js';
-import { parseExpression } from '../../src/schedule/expression.js';
+import { describeExpression, parseExpression } from '../../src/schedule/expression.js';
 
 const GROUP = 'group-schedule';
 const TARGET = 'target-action';

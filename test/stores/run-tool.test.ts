@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { errorLines, runTool } from '../../src/stores/run-tool.js';
-import { sameContent, withStableChecks } from '../../src/stores/terraform/pulled.js';
+import { sameContent, withStableChecks } from '../../src/stores/terraform-cli.js';
 import { scratch } from '../support/files.js';
 import { coded } from './contract.js';
 import { TERRAFORM_STATE, terraformEdits } from './states.js';

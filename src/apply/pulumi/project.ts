@@ -2,8 +2,7 @@ import { posix } from 'node:path';
 import type { Environment } from '../../environment/open.js';
 import type { InlineProgram } from '../../environment/target-env.js';
 import { SchedfixError } from '../../model/errors.js';
-import { dig, textOf } from '../../state/json/values.js';
-import type { Fields } from '../../stores/json.js';
+import { dig, textOf, type Fields } from '../../state/json/values.js';
 import { inScratchFolder } from '../../stores/pulumi/inline.js';
 import { runPulumi } from '../../stores/pulumi/run.js';
 import {

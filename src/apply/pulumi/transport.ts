@@ -2,7 +2,7 @@ import type { EngineEvent } from '@pulumi/pulumi/automation/index.js';
 import type { Env } from '../../model/env.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Location } from '../../model/location.js';
-import { parseFields } from '../../stores/json.js';
+import { parseFields } from '../../state/json/values.js';
 import { explainPulumi, stackCommand, type StackRef } from '../../stores/pulumi/run.js';
 import { runTool } from '../../stores/run-tool.js';
 

@@ -2,7 +2,7 @@
 import { isComplete, type ScanResult } from '../../model/results.js';
 import { renderJson } from '../../report/json.js';
 import type { Sheet } from '../../report/tables/sheet.js';
-import { caveatSections } from '../../report/text/caveats.js';
+import { caveatSections } from '../../report/text/sections.js';
 import { sections } from '../../report/text/style.js';
 import { oneOf, SCAN_FLAGS, text, type Args } from './flags.js';
 import type { Terminal } from './terminal.js';

@@ -1,6 +1,5 @@
 import type { Replacement, Span } from '../../model/block.js';
-import { LINE_COMMENT } from './mask.js';
-import type { Outline } from './outline.js';
+import { LINE_COMMENT, type Outline } from './outline.js';
 
 /** The spaces before a line's `=` or trailing comment, and the width of what stands before them. */
 interface Gap extends Span {

@@ -1,5 +1,5 @@
 import { parse, type MemberNode, type Node, type ObjectNode, type ValueNode } from '@humanwhocodes/momoa';
-import { readBareTemplate } from './hcl-template.js';
+import { readBareTemplate } from './hcl-expression.js';
 import type { WithTree } from './parser.js';
 import {
   literal,

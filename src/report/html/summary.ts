@@ -5,7 +5,7 @@ import { count } from '../../model/text.js';
 import type { Timeline } from '../../timeline/types.js';
 import { gapsOf, gapText, noticesOf, placeOf, uncheckedText } from '../caveats.js';
 import { coverageLines, coverageText, sourcesText } from '../coverage.js';
-import { severityTally } from '../severities.js';
+import { severityTally } from '../findings.js';
 import { unwantedRuns } from '../timeline/wording.js';
 import { foldedList } from './blocks.js';
 import { markup, type Content, type Markup } from './markup.js';

@@ -1,17 +1,23 @@
 import { unique } from '../../model/collections.js';
 import type { Effect } from '../../model/effect.js';
-import { partsOf, type Entry, type HeldBack, type AnyPlan, type Step } from '../../model/plan.js';
+import { partsOf, type AnyPlan, type Entry, type HeldBack, type Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
 import type { Notice, Refusal, StateReport } from '../../model/results.js';
 import { planId } from '../../plan/id.js';
 import { uncheckedText } from '../caveats.js';
 import { EFFECTS_TITLE } from '../effects.js';
-import type { Style } from '../finding-details.js';
-import { heldBackDiff, stepDiff, type StepDiff } from '../step-diff.js';
-import { describePendingEdit, LEFT_TO_EDIT, riskOf, stepRemarks } from '../step-remarks.js';
-import { coverageItems, gapItems, noticeItems } from './caveats.js';
-import { effectItems } from './effects.js';
+import type { Style } from '../findings.js';
+import {
+  describePendingEdit,
+  heldBackDiff,
+  LEFT_TO_EDIT,
+  riskOf,
+  stepDiff,
+  stepRemarks,
+  type StepDiff,
+} from '../steps.js';
 import { code, fenced, prose } from './escape.js';
+import { coverageItems, effectItems, gapItems, noticeItems } from './items.js';
 
 const whole: Style = { prose, literal: code };
 

@@ -6,11 +6,9 @@ import { count, printable } from '../../model/text.js';
 import { uncheckedText } from '../caveats.js';
 import { coverageText, sourcesText } from '../coverage.js';
 import { EFFECTS_TITLE } from '../effects.js';
-import { findingDetails, placeToEdit, type Style } from '../finding-details.js';
-import { severityTally, worstFirst } from '../severities.js';
-import { coverageItems, gapItems, noticeItems } from './caveats.js';
-import { effectItems } from './effects.js';
+import { findingDetails, placeToEdit, severityTally, worstFirst, type Style } from '../findings.js';
 import { code, prose } from './escape.js';
+import { coverageItems, effectItems, gapItems, noticeItems } from './items.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is left for the user's own lines. */
 const ROOM = { total: 64_000, gaps: 16_000, effects: 16_000, notices: 8_000, text: 1_000 };

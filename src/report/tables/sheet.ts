@@ -4,9 +4,9 @@ import stringWidth from 'string-width';
 import type { ScanResult } from '../../model/results.js';
 import { printable } from '../../model/text.js';
 import { uncheckedText } from '../caveats.js';
-import { coverageItems, gapItems, noticeItems } from '../markdown/caveats.js';
 import { code, prose } from '../markdown/escape.js';
-import { caveatSections } from '../text/caveats.js';
+import { coverageItems, gapItems, noticeItems } from '../markdown/items.js';
+import { caveatSections } from '../text/sections.js';
 import { paragraph, sections, type TextStyle } from '../text/style.js';
 
 export interface Column<Row> {

@@ -3,10 +3,17 @@ import type { Entry, HeldBack, PendingEdit, Step } from '../../model/plan.js';
 import type { ApplyPreview, PlanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { uncheckedText } from '../caveats.js';
-import { heldBackDiff, stepDiff, type DiffLine, type StepDiff } from '../step-diff.js';
-import { describePendingEdit, heldBackText, LEFT_TO_EDIT, stepRemarks } from '../step-remarks.js';
-import { caveatSections } from './caveats.js';
-import { effectLines } from './effects.js';
+import {
+  describePendingEdit,
+  heldBackDiff,
+  heldBackText,
+  LEFT_TO_EDIT,
+  stepDiff,
+  stepRemarks,
+  type DiffLine,
+  type StepDiff,
+} from '../steps.js';
+import { caveatSections, effectLines } from './sections.js';
 import { paragraph, sections, unbroken, type TextStyle } from './style.js';
 
 function diffLine({ mark, text }: DiffLine, { colors }: TextStyle): string {

@@ -5,10 +5,8 @@ import type { ScanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { firstFew } from '../caveats.js';
 import { coverageText, sourcesText } from '../coverage.js';
-import { placeToEdit } from '../finding-details.js';
-import { severityTally } from '../severities.js';
-import { caveatSections } from './caveats.js';
-import { effectLines } from './effects.js';
+import { placeToEdit, severityTally } from '../findings.js';
+import { caveatSections, effectLines } from './sections.js';
 import { paint, paragraph, sections, unbroken, valueText, type TextStyle } from './style.js';
 
 const INDENT = 4;

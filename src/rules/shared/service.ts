@@ -1,6 +1,6 @@
 import { effective, isIgnored } from '../../kinds/effective.js';
 import type { Resource } from '../../model/resource.js';
-import { hasUnappliedEdit } from '../../schedule/unapplied.js';
+import { hasUnappliedEdit } from '../../schedule/intended.js';
 
 /** Whether a service is known to be a replica service under the ECS deployment controller. */
 export function isRollingReplica(service: Pick<Resource<'ecs-service'>, 'stored' | 'declared'>): boolean {

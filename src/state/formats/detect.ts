@@ -5,8 +5,7 @@ import { isPulumiPreview, readPulumiPreview } from './pulumi-preview.js';
 import { checkpointMember, readPulumi } from './pulumi.js';
 import { corrupt, objectsIn, requiredString, type Reading } from './reading.js';
 import { readTerraformPlan } from './terraform-plan.js';
-import { readTerraformShow } from './terraform-show.js';
-import { readTerraformV3, readTerraformV4, resourcesOfV3Module } from './terraform.js';
+import { readTerraformShow, readTerraformV3, readTerraformV4, resourcesOfV3Module } from './terraform.js';
 
 const REEXPORT = 'Export it again with `pulumi stack export` from Pulumi 3.';
 

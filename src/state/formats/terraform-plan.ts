@@ -15,10 +15,17 @@ import {
   type Draft,
 } from '../resource.js';
 import { inModule, instanceSuffix, withoutKeys } from './address.js';
-import { blockFinder, referencesOf, rootVariables, type ConfiguredBlock } from './plan-configuration.js';
-import { isMarked, resolveDeclared, type Change } from './plan-declared.js';
+import {
+  blockFinder,
+  isMarked,
+  referencesOf,
+  resolveDeclared,
+  rootVariables,
+  type Change,
+  type ConfiguredBlock,
+} from './plan-declared.js';
 import { objectsIn, requiredString, type Reading } from './reading.js';
-import { SHOW_IS_READ_ONLY } from './terraform-show.js';
+import { SHOW_IS_READ_ONLY } from './terraform.js';
 
 interface PlannedInstance {
   readonly type: ResourceType;

@@ -1,16 +1,18 @@
 // Which of the files and folders that a search met are states, or stand for one.
 import { existsSync, statSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
+import { shellCommand } from '../../model/text.js';
+import { decodeText } from '../../state/encoding.js';
 import { textOf } from '../../state/json/values.js';
 import { fileError } from '../refusals.js';
 import { claimOf } from '../registry.js';
-import { isTerraformFile } from '../terraform/configuration.js';
+import { declaredBackend, isTerraformFile, readConfiguration } from '../terraform/configuration.js';
 import { readBackend, s3Target, selectedWorkspace, toolOf, type Backend } from '../terraform/folder.js';
-import { displayPath, failure, fileIdentity, scanCommand, type Candidate } from './found.js';
-import { likelihoodOfState, type Likelihood } from './names.js';
+import { displayPath, failure, fileIdentity, scanCommand, type Candidate, type Unread } from './found.js';
+import { isPulumiProjectFile, likelihoodOfState, type Likelihood } from './names.js';
 import { findUnits, mayHaveModule } from './terragrunt.js';
 import type { Folder } from './walk.js';
 
@@ -170,4 +172,35 @@ export async function classify(
   const isLeftover = ({ found, hasContent }: Candidate & { hasContent?: boolean }): boolean =>
     hasContent === false && 'configDir' in found && remote.has(found.configDir ?? '');
   return [...states.filter((state) => !isLeftover(state)), ...others.flat()];
+}
+
+// The folders of a search whose states only a tool can reach. A search runs none, so they go into its coverage.
+
+export async function unitsAndProjects(folders: readonly Folder[], cwd: string): Promise<Unread[]> {
+  const unread = (await findUnits(folders)).map(({ path: unit }): Unread => {
+    const path = displayPath(cwd, unit);
+    return { entry: { path, reason: 'a Terragrunt unit', command: scanCommand(`terragrunt:${path}`) } };
+  });
+  for (const folder of folders) {
+    const file = folder.files.find(isPulumiProjectFile);
+    if (file === undefined) continue;
+    const path = displayPath(cwd, folder.path);
+    const text = await readFile(join(folder.path, file)).then(decodeText, () => '');
+    unread.push({
+      entry: { path, reason: 'a Pulumi project', command: scanCommand(`pulumi:${path}`) },
+      project: /^name:\s*["']?([\w.-]+)/m.exec(text)?.[1],
+    });
+  }
+  return unread;
+}
+
+/** For a root that has no state in sight: whether it declares a backend, where it may have one. */
+export async function uninitialisedBackend(dir: string, cwd: string): Promise<Unread[]> {
+  const { terraform, terragrunt } = await readConfiguration(dir);
+  const backend = declaredBackend(terraform);
+  if (terragrunt !== undefined || backend === undefined || (await readBackend(dir))?.type === backend)
+    return [];
+  const [path, tool] = [displayPath(cwd, dir), await toolOf(dir)];
+  const command = `${shellCommand([tool, `-chdir=${path}`, 'init'])} && ${scanCommand(`${tool}:${path}`)}`;
+  return [{ entry: { path, reason: `the state in an uninitialised "${backend}" backend`, command } }];
 }

@@ -4,8 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { compareText } from '../../model/text.js';
 import { decodeText } from '../../state/encoding.js';
-import { textOf } from '../../state/json/values.js';
-import { fieldsOf } from '../json.js';
+import { fieldsOf, textOf } from '../../state/json/values.js';
 import { fileError } from '../refusals.js';
 import {
   argumentsIn,

@@ -2,7 +2,7 @@ import { join, resolve, sep } from 'node:path';
 import { dig, textOf } from '../../state/json/values.js';
 import type { StoreContext } from '../store.js';
 import { isTerraformFile, isTerragruntFile, readConfiguration } from '../terraform/configuration.js';
-import { renderUnit } from '../terraform/render.js';
+import { renderUnit } from '../terraform/run.js';
 import { isFolder, type Folder } from './walk.js';
 
 const LITERAL_SOURCE = /^terraform\s*\{[^{}]*?\bsource\s*=\s*"([^"$]+)"/m;

@@ -1,7 +1,6 @@
 import { SchedfixError } from '../../model/errors.js';
 import { shellCommand } from '../../model/text.js';
-import { textOf } from '../../state/json/values.js';
-import { parseFields } from '../json.js';
+import { parseFields, textOf } from '../../state/json/values.js';
 import { stateLocked } from '../refusals.js';
 import { ourselves, type LockRequest } from '../store.js';
 

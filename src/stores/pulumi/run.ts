@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
 import { shellCommand } from '../../model/text.js';
-import { textOf } from '../../state/json/values.js';
-import { fieldsOf, parseFields } from '../json.js';
+import { fieldsOf, parseFields, textOf } from '../../state/json/values.js';
 import { runTool, toolFailed, type ToolOptions, type ToolResult } from '../run-tool.js';
 import { inlineSource, inScratchFolder } from './inline.js';
 import { stackLocked, type LockedStack } from './lock.js';

@@ -2,8 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { posix, resolve } from 'node:path';
 import { decodeText } from '../../state/encoding.js';
-import { dig, textOf } from '../../state/json/values.js';
-import { fieldsOf, type Fields } from '../json.js';
+import { dig, fieldsOf, textOf, type Fields } from '../../state/json/values.js';
 import { fileError, isMissing } from '../refusals.js';
 
 export interface SettingsFile {

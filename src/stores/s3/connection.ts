@@ -6,8 +6,7 @@ import { awsErrorName, statusOf } from '../../aws/failures.js';
 import type { IamAction } from '../../model/access.js';
 import { cached } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
-import { textOf } from '../../state/json/values.js';
-import { fieldsOf } from '../json.js';
+import { fieldsOf, textOf } from '../../state/json/values.js';
 import type { StoreContext } from '../store.js';
 
 /** One bucket, wherever it turns out to be. */

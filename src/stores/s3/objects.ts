@@ -6,16 +6,15 @@ import {
   ListObjectsV2Command,
   PutObjectCommand,
   type _Object,
-  type ListObjectsV2Output,
   type GetObjectCommandOutput,
+  type ListObjectsV2Output,
   type PutObjectCommandInput,
 } from '@aws-sdk/client-s3';
 import { paginate } from '../../aws/call.js';
 import { statusOf, unsoundAnswer } from '../../aws/failures.js';
 import { messageOf, SchedfixError } from '../../model/errors.js';
-import { textOf } from '../../state/json/values.js';
+import { fieldsOf, textOf } from '../../state/json/values.js';
 import { collect } from '../bytes.js';
-import { fieldsOf } from '../json.js';
 import type { Bucket } from './connection.js';
 
 export interface StoredObject {

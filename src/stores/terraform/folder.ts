@@ -4,8 +4,7 @@ import { open, readdir, readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { overProcessEnv, type Env } from '../../model/env.js';
 import { terraformDataDir } from '../../model/paths.js';
-import { textOf } from '../../state/json/values.js';
-import { fieldsOf, parseFields, type Fields } from '../json.js';
+import { fieldsOf, parseFields, textOf, type Fields } from '../../state/json/values.js';
 import { declaredBackend, declaresEncryption, readConfiguration } from './configuration.js';
 
 export interface Backend {

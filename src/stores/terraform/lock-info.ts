@@ -1,5 +1,4 @@
-import { textOf } from '../../state/json/values.js';
-import { parseFields, type Fields } from '../json.js';
+import { parseFields, textOf, type Fields } from '../../state/json/values.js';
 import { ourselves } from '../store.js';
 
 /** The record that Terraform keeps with every kind of lock, and prints when it meets one. */

@@ -1,12 +1,13 @@
 import { resolve } from 'node:path';
+import { cached } from '../../model/collections.js';
 import { overProcessEnv } from '../../model/env.js';
 import { SchedfixError, toProblem } from '../../model/errors.js';
 import type { Location } from '../../model/location.js';
 import { shellCommand } from '../../model/text.js';
-import { dig, textOf } from '../../state/json/values.js';
-import { parseFields } from '../json.js';
+import { dig, parseFields, textOf } from '../../state/json/values.js';
 import { stateChanged, stateLocked } from '../refusals.js';
 import { runTool, toolFailed, type ToolOptions } from '../run-tool.js';
+import type { StoreContext } from '../store.js';
 import { describeLock } from './lock-info.js';
 
 export type WorkingFolder = Pick<Extract<Location, { type: 'terraform-cli' }>, 'tool' | 'dir'>;
@@ -136,4 +137,32 @@ export async function plannedAddresses(
         !['noop', 'move'].includes(String(dig(message, 'change', 'action'))),
     )
     .flatMap((message) => textOf(dig(message, 'change', 'resource', 'addr')) ?? []);
+}
+
+/** By the context of one run, which asks for a unit when it finds it and again for each of its workspaces. */
+const renderings = new WeakMap<StoreContext, Map<string, Promise<unknown>>>();
+
+/** A unit's settings as Terragrunt works them out, or `undefined` if it cannot. They hold secrets. */
+export function renderUnit(unit: string, context: StoreContext): Promise<unknown> {
+  const { cwd, signal, env } = context;
+  const dir = resolve(cwd, unit);
+  const render = async (): Promise<unknown> => {
+    try {
+      const output = await runTerraform({ tool: 'terragrunt', dir }, ['render', '--json'], {
+        cwd,
+        signal,
+        env,
+      });
+      return JSON.parse(output.toString());
+    } catch {
+      // What went wrong may quote an input. Pulling the state meets the same failure, and reports it.
+      signal?.throwIfAborted();
+      return undefined;
+    }
+  };
+  return cached(
+    cached(renderings, context, () => new Map<string, Promise<unknown>>()),
+    dir,
+    render,
+  );
 }

@@ -1,7 +1,9 @@
+import type { Effect } from '../../model/effect.js';
 import type { ScanResult, StateReport } from '../../model/results.js';
 import { gapsOf, gapText, noticesOf, placeOf } from '../caveats.js';
 import { coverageLines } from '../coverage.js';
-import type { Style } from '../finding-details.js';
+import { effectText, NO_EFFECTS } from '../effects.js';
+import type { Style } from '../findings.js';
 
 export function gapItems(states: readonly StateReport[], { prose, literal }: Style): string[] {
   return states.flatMap((state) =>
@@ -21,4 +23,11 @@ export function noticeItems(result: Partial<ScanResult>, { prose, literal }: Sty
     const place = placeOf(notice);
     return `- ${place === undefined ? '' : `${literal(place)}: `}${prose(notice.message)}`;
   });
+}
+
+export function effectItems(effects: readonly Effect[], { prose, literal }: Style): string[] {
+  if (effects.length === 0) return [NO_EFFECTS];
+  return effects.map(
+    (effect) => `- ${literal(effect.address)} in ${literal(effect.source)}: ${prose(effectText(effect))}`,
+  );
 }

@@ -1,5 +1,6 @@
 import type { Position } from '../model/block.js';
-import type { Finding } from '../model/finding.js';
+import { isAtLeast, SEVERITIES, type Finding, type Severity } from '../model/finding.js';
+import { count } from '../model/text.js';
 import type { Value } from '../model/values.js';
 
 /** How a format writes the two sorts of untrusted text. */
@@ -45,4 +46,26 @@ export function evidence<T>(
     side('stored', stored),
     compared ? side('live', live) : ['live', 'not compared'],
   ];
+}
+
+export type FailOn = Severity | 'never';
+
+const WORST_FIRST = SEVERITIES.toReversed();
+
+export function fails({ severity }: Finding, failOn: FailOn): boolean {
+  return failOn !== 'never' && isAtLeast(severity, failOn);
+}
+
+export function worstFirst(findings: readonly Finding[]): Finding[] {
+  return WORST_FIRST.flatMap((level) => findings.filter(({ severity }) => severity === level));
+}
+
+/** How many findings each severity has, the worst first. `text` is such as `2 errors`. */
+export function severityTally(
+  findings: readonly Finding[],
+): { severity: Severity; amount: number; text: string }[] {
+  return WORST_FIRST.map((severity) => {
+    const amount = findings.filter((finding) => finding.severity === severity).length;
+    return { severity, amount, text: count(amount, severity, severity === 'info' ? 'info' : undefined) };
+  });
 }

@@ -1,10 +1,12 @@
 import { formatPosition } from '../../model/block.js';
 import { groupBy } from '../../model/collections.js';
+import type { Effect } from '../../model/effect.js';
 import type { ScanResult } from '../../model/results.js';
 import { printable } from '../../model/text.js';
 import { affected, firstFew, gapsOf, noticesOf } from '../caveats.js';
 import { coverageLines } from '../coverage.js';
-import { paint, paragraph, type TextStyle } from './style.js';
+import { EFFECTS_TITLE, effectText, NO_EFFECTS } from '../effects.js';
+import { paint, paragraph, unbroken, type TextStyle } from './style.js';
 
 /** What could not be read or compared, the notices and the coverage. One cause gets one message, however many states it hits. */
 export function caveatSections(
@@ -36,4 +38,12 @@ export function caveatSections(
     paragraph(style, 0, command === undefined ? text : `${text} ${command}`, `${label.padEnd(7)}  `),
   );
   return [...gaps, notices.flat(), coverage];
+}
+
+export function effectLines(effects: readonly Effect[], style: TextStyle): string[] {
+  const lines = effects.flatMap((effect) => [
+    unbroken(style, 2, `${effect.address} in ${effect.source}`),
+    ...paragraph(style, 4, effectText(effect)),
+  ]);
+  return [style.colors.bold(EFFECTS_TITLE), ...(lines.length > 0 ? lines : paragraph(style, 2, NO_EFFECTS))];
 }
