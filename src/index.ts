@@ -47,7 +47,7 @@ export type * from './model/plan.js';
 export type { PulumiStack } from './model/pulumi-stack.js';
 export type { ActionKind, Identity, Kind, Place, Scope, Tool } from './model/resource.js';
 export type * from './model/results.js';
-export type { Ignore, Settings } from './model/settings.js';
+export type { Expectation, Ignore, Settings } from './model/settings.js';
 export type { Shard } from './model/shard.js';
 export type { StateFormat } from './model/state.js';
 export type { ActionValues, Field, FieldChange, Instant, ServiceValues, Value } from './model/values.js';

@@ -87,6 +87,11 @@ export function sets(action: Resize, field: SizeField): boolean {
   return action[field] !== null || action.unknownSizes.includes(field);
 }
 
+/** Whether two actions set one size to different values. */
+export function disagree(a: Sizes, b: Sizes): boolean {
+  return SIZE_FIELDS.some((field) => a[field] !== null && b[field] !== null && a[field] !== b[field]);
+}
+
 /** Whether two bounds read the same, whoever set them. */
 export function sameSizes(a: Bounds, b: Bounds): boolean {
   return SIZE_FIELDS.every(

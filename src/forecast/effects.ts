@@ -37,6 +37,16 @@ export function effectsOfEntries(
   now: Instant,
   forecastOf: (source: string, address: string) => Forecast | undefined = () => undefined,
 ): Effect[] {
+  const outlooks = outlooksOfEntries(entries, now, forecastOf);
+  return byAddress(outlooks.flatMap(({ rewrites, outlook }) => effectsOf(rewrites, outlook, now)));
+}
+
+/** The writes to AWS in a plan of schedfix, for each group or target, with its bounds before and after them. */
+export function outlooksOfEntries(
+  entries: readonly Entry[],
+  now: Instant,
+  forecastOf: (source: string, address: string) => Forecast | undefined,
+): { forecast: Forecast | undefined; rewrites: readonly Rewrite[]; outlook: Outlook | null }[] {
   const rewrites = entries.flatMap(({ source, steps }) =>
     steps
       .flatMap((step): readonly Step[] => (step.type === 'pulumi-update' ? step.effects : [step]))
@@ -50,13 +60,11 @@ export function effectsOfEntries(
       })),
   );
   const byForecast = groupBy(rewrites, ({ source, address }) => forecastOf(source, address));
-  return byAddress(
-    [...byForecast].flatMap(([forecast, together]) => {
-      const replacements = new Map(together.map(({ after }) => [after.name, after]));
-      const outlook = forecast ? { before: forecast.live, after: forecast.live.with(replacements) } : null;
-      return effectsOf(together, outlook, now);
-    }),
-  );
+  return [...byForecast].map(([forecast, together]) => {
+    const replacements = new Map(together.map(({ after }) => [after.name, after]));
+    const outlook = forecast ? { before: forecast.live, after: forecast.live.with(replacements) } : null;
+    return { forecast, rewrites: together, outlook };
+  });
 }
 
 /** What applying the Terraform plans among the scanned states does. */

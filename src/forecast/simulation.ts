@@ -10,6 +10,7 @@ import { DAY } from '../schedule/units.js';
 import {
   afterRuns,
   bySize,
+  disagree,
   isUncertain,
   level,
   sameSizes,
@@ -277,10 +278,6 @@ function afterReset(bounds: Bounds, { reset = {} }: Setup): Bounds {
 
 function byName(actions: readonly ScheduledAction[]): ScheduledAction[] {
   return actions.toSorted((a, b) => compareText(a.name, b.name));
-}
-
-function disagree(a: Resize, b: Resize): boolean {
-  return SIZE_FIELDS.some((field) => a[field] !== null && b[field] !== null && a[field] !== b[field]);
 }
 
 /** AWS moves a recurring schedule's start on to its next run. Such a start does not mean that it has never run. */

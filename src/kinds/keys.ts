@@ -1,5 +1,5 @@
-import type { ActionKind, Identity, Kind, Named, ParentKind, Place } from '../model/resource.js';
-import { actionSpec, isAction, SPECS } from './index.js';
+import type { ActionKind, Identity, Kind, Named, ParentKind, Place, Resource } from '../model/resource.js';
+import { ACTION_KINDS, actionSpec, isAction, isParent, SPECS } from './index.js';
 
 export function placeKey({ partition, account, region }: Place): string {
   return JSON.stringify([partition, account, region]);
@@ -14,6 +14,12 @@ export function nameKey({ kind, identity }: Named<Kind>): string {
 /** The group or scalable target that an action resizes. */
 export function parentOf({ kind, identity }: Named<ActionKind>): Named<ParentKind> {
   return actionSpec(kind).parent(identity);
+}
+
+/** An action with no name, by which AWS can be asked for all those on a group or target. */
+export function anyActionOn(resource: Resource): Named<ActionKind> | undefined {
+  if (!isParent(resource) || !hasIdentity(resource)) return undefined;
+  return ACTION_KINDS.flatMap((kind) => actionSpec(kind).on(resource, '') ?? [])[0];
 }
 
 /** Names a family within one place: a group or scalable target with its actions, or any other resource by itself. */

@@ -17,9 +17,10 @@ import type { Migrant } from './choose.js';
 export interface Vetting {
   readonly now: Instant;
   readonly allowsZero: boolean;
-  /** The errors that the rules find in some resources, taken by themselves. */
+  /** The errors that the rules find in some resources, taken by themselves. An expectation counts only where `standing` meets it. */
   readonly errorsIn: (
     subjects: readonly Subject[],
+    standing: Simulation,
   ) => Pick<Finding, 'rule' | 'source' | 'address' | 'message'>[];
 }
 
@@ -118,8 +119,10 @@ function newErrors(migrants: readonly Migrant[], forecast: Forecast, { now, erro
   const around = resource ? [resource] : [];
   const keyOf = ({ rule, source, address }: ReturnType<typeof errorsIn>[number]): string =>
     JSON.stringify([rule, source, address]);
-  const after = errorsIn([...migrated, ...around]);
-  const known = new Set(after.length === 0 ? [] : errorsIn([...actions, ...around]).map(keyOf));
+  const after = errorsIn([...migrated, ...around], forecast.live);
+  const known = new Set(
+    after.length === 0 ? [] : errorsIn([...actions, ...around], forecast.live).map(keyOf),
+  );
   return after
     .filter((error) => !known.has(keyOf(error)))
     .map(({ rule, address, message }) => `${rule} would then report an error on ${address}: ${message}`);

@@ -26,6 +26,17 @@ export const RULE_IDS = [
   'ecs-blocked-deployment',
   'suspended-schedule',
   'failed-run',
+  'unmet-expectation',
+  'update-erases-window',
+  'apply-resets-capacity',
+  'replacement-drops-schedules',
+  'colliding-actions',
+  'one-way-schedule',
+  'past-one-off',
+  'unmanaged-action',
+  'mixed-zones',
+  'dormant-action',
+  'weekday-numbering',
 ] as const;
 export type RuleId = (typeof RULE_IDS)[number];
 
@@ -66,6 +77,8 @@ export interface Finding<Id extends string = RuleId> {
   readonly account: string | null;
   readonly region: string | null;
   readonly field: Field | null;
+  /** Tells apart one rule's findings on one field: an unmanaged action's name, or an expectation. */
+  readonly about?: string;
   readonly stored: Value;
   readonly live: Value;
   /** Whether `live` is AWS's answer. If not, `null` there says nothing. */

@@ -1,6 +1,7 @@
 import type { Access } from './access.js';
 import type { RuleId, Severity } from './finding.js';
 import type { Target } from './location.js';
+import type { Selector } from './migration.js';
 
 export interface Ignore {
   readonly rule: RuleId;
@@ -11,6 +12,18 @@ export interface Ignore {
   readonly reason: string;
   /** The last day, `YYYY-MM-DD` in UTC, on which the ignore holds. */
   readonly expires?: string;
+}
+
+/** What must hold of each group or target on which `select` finds an action. It has at least one of the two limits. */
+export interface Expectation {
+  /** Left out, it finds every action. */
+  readonly select?: Selector;
+  /** Days, hours or both, such as `Mon-Fri 08:00-18:00`. Left out, always. */
+  readonly during?: string;
+  /** The zone that `during` is read in. By default UTC. */
+  readonly zone?: string;
+  readonly minAtLeast?: number;
+  readonly maxAtMost?: number;
 }
 
 /** The content of `schedfix.yaml`, with its paths made relative to the working folder. */
@@ -24,4 +37,5 @@ export interface Settings {
   /** Turns a rule off, or gives all its findings one severity. */
   readonly rules?: Readonly<Partial<Record<RuleId, Severity | 'off'>>>;
   readonly ignore?: readonly Ignore[];
+  readonly expect?: readonly Expectation[];
 }

@@ -32,6 +32,7 @@ export interface ParentValues {
 }
 
 export interface GroupValues extends ParentValues {
+  readonly desiredCapacity: number | null;
   readonly hasInitialHook: boolean | null;
 }
 

@@ -1,9 +1,16 @@
 import { Forecast, inOrder, type Family } from '../forecast/forecast.js';
 import { isAction, isParent } from '../kinds/index.js';
-import { familyKey, hasIdentity, parentOf as namedParent, placeKey, scalingKey } from '../kinds/keys.js';
+import {
+  anyActionOn,
+  familyKey,
+  hasIdentity,
+  parentOf as namedParent,
+  placeKey,
+  scalingKey,
+} from '../kinds/keys.js';
 import { cached, groupBy, unique } from '../model/collections.js';
-import type { ActionKind, ParentKind } from '../model/resource.js';
-import type { Subject } from '../model/subject.js';
+import type { ActionKind, Named, ParentKind } from '../model/resource.js';
+import type { Observation, Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 
 type Action = Subject<ActionKind>;
@@ -19,9 +26,9 @@ export interface Fleet {
   twinsOf(action: Action): Action[];
   /** What all the actions on this action's group or target add up to. */
   forecastOf(action: Action): Forecast;
-  /** The same for a group or target, if a scanned state has an action on it. */
+  /** The same for a group or target, if an action on it is known. */
   forecastOn(parent: Parent): Forecast | undefined;
-  /** One for each group or target that a scanned state has an action on, in order. */
+  /** One for each group or target on which an action is known, in order. */
   forecasts(): readonly Forecast[];
 }
 
@@ -87,6 +94,18 @@ function namesakesToBe(actions: readonly Action[]): Iterable<Action[]> {
   return groupBy(keyed, (action) => JSON.stringify([homeOf(action), action.nameKeys?.action])).values();
 }
 
+/** The forecast for a group or target on which AWS has actions, and no scanned state has one. */
+function unmanagedOn(resource: Parent & Named<ParentKind>, now: Instant): Forecast | undefined {
+  const kind = resource.neighbours?.size && anyActionOn(resource)?.kind;
+  if (!kind) return undefined;
+  // A group or target is compared by asking for its actions.
+  const observations = [resource as Observation<ActionKind>];
+  return new Forecast(
+    { kind, named: resource, place: resource.place, actions: [], resource, displaced: [], observations },
+    now,
+  );
+}
+
 /** `displaced` are the resources that a plan updates, replaces or destroys, as they are before its apply. */
 export function indexFleet(
   subjects: readonly Subject[],
@@ -121,7 +140,9 @@ export function indexFleet(
   const familyAround = (action: Action): Family => {
     const key = keyOf(action);
     const actions = actionsByFamily.get(key) ?? [];
-    const resource = [action, ...actions].map(parentOf).find(Boolean);
+    const copies = [action, ...actions].flatMap((member) => parentOf(member) ?? []);
+    // A plan that is scanned beside its state knows what the group or target will be.
+    const resource = copies.find(({ planned }) => planned) ?? copies[0];
     const outgoing = displacedByFamily.get(key) ?? [];
     return {
       kind: action.kind,
@@ -140,19 +161,25 @@ export function indexFleet(
   };
   let all: Forecast[] | undefined;
   const forecasts = (): Forecast[] => {
+    if (all) return all;
     const emptied = [...displacedByFamily].flatMap(([key, members]) =>
       actionsByFamily.has(key) ? [] : (members.find(isAction) ?? []),
     );
-    return (all ??= inOrder([...families.map(([first]) => first), ...emptied].map(forecastOf)));
+    const unmanaged = [...parentsByName].flatMap(([key, [first]]) =>
+      actionsByFamily.has(key) || displacedByFamily.has(key) ? [] : (unmanagedOn(first, now) ?? []),
+    );
+    const managed = [...families.map(([first]) => first), ...emptied].map(forecastOf);
+    return (all = inOrder([...managed, ...unmanaged]));
   };
+  const underEachCopy = (forecast: Forecast): [Parent | undefined, Forecast][] =>
+    [forecast.family.resource, ...forecast.family.actions.map(parentOf)].map((copy) => [copy, forecast]);
   let byParent: Map<Parent | undefined, Forecast> | undefined;
 
   return {
     parentOf,
     forecastOf,
     forecasts,
-    forecastOn: (parent) =>
-      (byParent ??= new Map(forecasts().map((forecast) => [forecast.family.resource, forecast]))).get(parent),
+    forecastOn: (parent) => (byParent ??= new Map(forecasts().flatMap(underEachCopy))).get(parent),
     siblingsOf: (action) => siblings.get(action)?.filter((other) => other !== action) ?? [],
     twinsOf: (action) =>
       unique([twins, twinsToBe].flatMap((index) => index.get(action) ?? [])).filter(

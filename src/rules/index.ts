@@ -1,3 +1,6 @@
+import applyResetsCapacity from './apply-resets-capacity.js';
+import collidingActions from './colliding-actions.js';
+import dormantAction from './dormant-action.js';
 import driftedAction from './drifted-action.js';
 import ecsBlockedDeployment from './ecs-blocked-deployment.js';
 import ecsLostZeroPercent from './ecs-lost-zero-percent.js';
@@ -13,14 +16,22 @@ import lostTimezone from './lost-timezone.js';
 import maxBelowOnDemandBase from './max-below-on-demand-base.js';
 import missingAction from './missing-action.js';
 import misspeltArgument from './misspelt-argument.js';
+import mixedZones from './mixed-zones.js';
 import nulledInState from './nulled-in-state.js';
 import offCronStart from './off-cron-start.js';
+import oneWaySchedule from './one-way-schedule.js';
 import overdueAction from './overdue-action.js';
+import pastOneOff from './past-one-off.js';
 import pinnedStartTime from './pinned-start-time.js';
+import replacementDropsSchedules from './replacement-drops-schedules.js';
 import sharedAction from './shared-action.js';
 import staleStartTime from './stale-start-time.js';
 import startWillGoStale from './start-will-go-stale.js';
 import suspendedSchedule from './suspended-schedule.js';
+import unmanagedAction from './unmanaged-action.js';
+import unmetExpectation from './unmet-expectation.js';
+import updateErasesWindow from './update-erases-window.js';
+import weekdayNumbering from './weekday-numbering.js';
 import type { Rule } from './rule.js';
 
 /** Every rule, in the order in which one resource's findings are reported. */
@@ -48,4 +59,15 @@ export const RULES: readonly Rule[] = [
   ecsBlockedDeployment,
   suspendedSchedule,
   failedRun,
+  unmetExpectation,
+  updateErasesWindow,
+  applyResetsCapacity,
+  replacementDropsSchedules,
+  collidingActions,
+  oneWaySchedule,
+  pastOneOff,
+  unmanagedAction,
+  mixedZones,
+  dormantAction,
+  weekdayNumbering,
 ];

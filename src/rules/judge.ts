@@ -24,6 +24,7 @@ function toJudgement(rule: Rule, subject: Subject, verdict: Verdict): Judgement 
     account: subject.place.account,
     region: subject.place.region,
     field,
+    ...(verdict.about !== undefined && { about: verdict.about }),
     stored: (field && stored?.[field]) ?? null,
     live: (field && live?.[field]) ?? null,
     compared: subject.live.status !== 'unknown',
@@ -39,14 +40,13 @@ function toJudgement(rule: Rule, subject: Subject, verdict: Verdict): Judgement 
   };
 }
 
-/** Of a Terraform plan, only what its apply sends is judged. */
 function appliesTo(rule: Rule, subject: Subject): boolean {
   const { kind, planned, isCloudControl } = subject;
   if (hasSecretTiming(subject) && !rule.allowsSecrets) return false;
   if (isCloudControl && rule.blamesProvider) return false;
-  return (
-    rule.kinds.includes(kind) && (planned === undefined || (planned !== 'none' && rule.preApply === true))
-  );
+  if (!rule.kinds.includes(kind)) return false;
+  // A plan is judged only by what its apply does.
+  return planned === undefined || (planned === 'none' ? rule.reachesUnchanged : rule.preApply) === true;
 }
 
 export function judge(subject: Subject, rules: readonly Rule[], context: Context): Judgement[] {

@@ -1,5 +1,7 @@
+import type { Simulation } from '../forecast/simulation.js';
 import type { Repair, RuleId, Severity } from '../model/finding.js';
 import type { Kind } from '../model/resource.js';
+import type { Expectation } from '../model/settings.js';
 import type { Subject } from '../model/subject.js';
 import type { Field, Instant } from '../model/values.js';
 import type { Fleet } from './fleet.js';
@@ -9,6 +11,8 @@ export interface Verdict {
   /** Where it differs from the rule's usual one. */
   readonly severity?: Severity;
   readonly field: Field | null;
+  /** Tells apart several verdicts on one field. It joins the fingerprint, so it must not change from day to day. */
+  readonly about?: string;
   readonly message: string;
   readonly consequence: string;
   readonly advice?: string;
@@ -18,6 +22,10 @@ export interface Verdict {
 export interface Context {
   readonly now: Instant;
   readonly fleet: Fleet;
+  /** The settings' `expect`. */
+  readonly expectations?: readonly Expectation[];
+  /** Where the fleet is one group or target as a migration would leave it: what it does without the migration. */
+  readonly standing?: Simulation;
 }
 
 export interface Rule<K extends Kind = Kind> {
@@ -29,6 +37,8 @@ export interface Rule<K extends Kind = Kind> {
   readonly blamesProvider?: true;
   /** The rule also judges what a Terraform plan is about to send. */
   readonly preApply?: true;
+  /** On a plan, it also sees the resources that the apply leaves alone, since a change to another can harm them. */
+  readonly reachesUnchanged?: true;
   /** The rule also judges a resource whose expression, zone or window is a Pulumi secret, and so looks unset. */
   readonly allowsSecrets?: true;
   /** Evidence without which the rule never fires, but for a `preApply` rule on a plan. */

@@ -1,13 +1,15 @@
 import pLimit from 'p-limit';
 import { isParent } from '../kinds/index.js';
-import { familyKey, hasIdentity, placeKey } from '../kinds/keys.js';
+import { anyActionOn, familyKey, hasIdentity, placeKey } from '../kinds/keys.js';
 import { UNKNOWN } from '../kinds/live-data.js';
 import { cached, groupBy } from '../model/collections.js';
 import { toProblem, type Problem } from '../model/errors.js';
 import { startPhase } from '../model/events.js';
-import type { Kind, Resource, Scope } from '../model/resource.js';
+import type { Kind, LiveKind, Named, Resource, Scope } from '../model/resource.js';
+import type { Notice } from '../model/results.js';
 import type { Observation } from '../model/subject.js';
-import { needsLive, type Comparable } from '../rules/evidence.js';
+import { count } from '../model/text.js';
+import { needsLive } from '../rules/evidence.js';
 import { NOT_RECORDED, type Answer, type LiveSource } from './live-source.js';
 import type { ScanOptions } from './options.js';
 
@@ -15,6 +17,8 @@ export interface Comparison {
   /** Absent where the resource could not even be placed. */
   readonly seen?: Observation<Kind> & { readonly place: Scope };
   readonly problem?: Problem;
+  /** Why AWS could not say which actions a group or target has. Unlike a `problem`, it leaves the scan complete. */
+  readonly unasked?: Problem;
 }
 
 /** A resource that is not in state yet, or is about to change, has no live twin: only its surroundings count. */
@@ -23,15 +27,17 @@ function hasLiveTwin({ stored, planned }: Resource): boolean {
 }
 
 function conclude(
-  resource: Comparable,
+  resource: Resource,
+  asked: Named<LiveKind>,
   place: Scope,
   { data, problems }: Answer,
   options: ScanOptions,
 ): Comparison {
-  const observation = data.observe(resource);
+  const observation = data.observe(asked);
   const accountAssumed = resource.place.account === null && options.account === undefined;
-  const problem = problems[resource.kind];
-  if (!hasLiveTwin(resource))
+  const problem = problems[asked.kind];
+  if (isParent(resource) && problem) return { unasked: problem };
+  if (isParent(resource) || !hasLiveTwin(resource))
     return { seen: { ...observation, live: UNKNOWN, failedRun: undefined, place, accountAssumed }, problem };
   const isUnanswered = observation.live.status === 'unknown';
   return {
@@ -47,45 +53,66 @@ function conclude(
 export async function compare(
   sources: ReadonlyMap<Resource, LiveSource>,
   wanted: ReadonlySet<Resource>,
-  options: ScanOptions,
+  options: ScanOptions & { readonly seeksUnmanaged: boolean },
   concurrency: number,
 ): Promise<Map<Resource, Comparison>> {
   const comparisons = new Map<Resource, Comparison>();
   const scopes = new Map<LiveSource, Map<string, Promise<Scope>>>();
-  const located: { resource: Comparable; source: LiveSource; scope: Scope }[] = [];
+  const located: { resource: Resource; asked: Named<LiveKind>; source: LiveSource; scope: Scope }[] = [];
   for (const [resource, source] of sources) {
-    if (!needsLive(resource)) continue;
+    const mayHaveUnmanaged = options.seeksUnmanaged && wanted.has(resource) && hasLiveTwin(resource);
+    const asked = needsLive(resource) ? resource : mayHaveUnmanaged && anyActionOn(resource);
+    if (!asked) continue;
     const known = cached(scopes, source, () => new Map<string, Promise<Scope>>());
     try {
       located.push({
         resource,
+        asked,
         source,
         scope: await cached(known, placeKey(resource.place), () => source.locate(resource.place)),
       });
     } catch (error) {
       options.signal?.throwIfAborted();
       const problem = toProblem(error);
-      if (hasLiveTwin(resource) || problem.code !== 'not-compared') comparisons.set(resource, { problem });
+      if (isParent(resource)) comparisons.set(resource, { unasked: problem });
+      else if (hasLiveTwin(resource) || problem.code !== 'not-compared')
+        comparisons.set(resource, { problem });
     }
   }
 
   // The bounds of a wanted group or target follow from its actions.
   const parents = new Set([...wanted].filter(isParent).filter(hasIdentity).map(familyKey));
-  const isWanted = (resource: Comparable): boolean =>
-    wanted.has(resource) || parents.has(familyKey(resource));
+  const isWanted = ({ resource, asked }: (typeof located)[number]): boolean =>
+    wanted.has(resource) || parents.has(familyKey(asked));
   const batches = [...groupBy(located, ({ source }) => source).values()]
     .flatMap((own) => [...groupBy(own, ({ scope }) => placeKey(scope)).values()])
-    .filter((batch) => batch.some(({ resource }) => isWanted(resource)));
+    .filter((batch) => batch.some(isWanted));
   const advance = startPhase(options.onEvent, 'comparing', batches.length);
   await pLimit(concurrency).map(batches, async (batch) => {
     const [{ scope, source }] = batch;
     const answer = await source.read(
       scope,
-      batch.flatMap(({ resource }) => (isWanted(resource) ? resource : [])),
+      batch.filter(isWanted).map(({ asked }) => asked),
     );
-    for (const { resource } of batch) if (resource.secret) answer.data.conceal(resource, resource.secret);
-    for (const { resource } of batch) comparisons.set(resource, conclude(resource, scope, answer, options));
+    for (const { resource, asked } of batch)
+      if (resource.secret && resource === asked) answer.data.conceal(asked, resource.secret);
+    const managed = new Set(
+      batch.flatMap(({ resource, asked }) => (resource === asked ? familyKey(asked) : [])),
+    );
+    for (const { resource, asked } of batch) {
+      // What AWS said of a group or target that has a managed action comes with that action.
+      if (resource === asked || !managed.has(familyKey(asked)))
+        comparisons.set(resource, conclude(resource, asked, scope, answer, options));
+    }
     advance();
   });
   return comparisons;
+}
+
+export function unaskedNotices(comparisons: readonly Comparison[]): Notice[] {
+  const problems = comparisons.flatMap(({ unasked }) => unasked ?? []);
+  // Where actions could not be compared either, the scan is incomplete and says why.
+  if (!problems[0] || comparisons.some(({ problem }) => problem)) return [];
+  const parents = count(problems.length, 'group or target', 'groups and targets');
+  return [{ message: `Unmanaged actions on ${parents} were not looked for. ${problems[0].message}` }];
 }

@@ -7,9 +7,10 @@ import type { Place } from '../model/resource.js';
  * it must be the one in state, which does not depend on the credentials at hand. Baselines store the result.
  */
 export function fingerprint(
-  { rule, source, address, field }: Pick<Finding, 'rule' | 'source' | 'address' | 'field'>,
+  { rule, source, address, field, about }: Pick<Finding, 'rule' | 'source' | 'address' | 'field' | 'about'>,
   lineage: string | null,
   { account, region }: Place,
 ): string {
-  return sha256(JSON.stringify([rule, lineage ?? source, account, region, address, field])).slice(0, 32);
+  const parts = [rule, lineage ?? source, account, region, address, field];
+  return sha256(JSON.stringify(about === undefined ? parts : [...parts, about])).slice(0, 32);
 }

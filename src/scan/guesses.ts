@@ -37,8 +37,8 @@ export function withoutGuesses(
   return [sure, carried];
 }
 
-function keyOf({ source, rule, address, field }: Finding): string {
-  return JSON.stringify([source, rule, address, field]);
+function keyOf({ source, rule, address, field, about }: Finding): string {
+  return JSON.stringify([source, rule, address, field, about]);
 }
 
 function gist({ severity, message, consequence, advice, repairs }: Finding): unknown {
@@ -70,24 +70,29 @@ export function withholdGuessed(
   findings: readonly Finding[],
   sure: readonly Finding[],
   states: readonly KnownState[],
+  allow: readonly string[],
 ): { findings: Finding[]; heldBack: HeldBack[] } {
   const sureByKey = groupBy(sure, keyOf);
   const stateOf = new Map(states.map((known) => [known.source, known]));
   const heldBack: HeldBack[] = [];
   const narrow = (finding: Finding, repair: Repair): Repair[] => {
     const { rule, source, address, varFile } = finding;
-    const { target, summary, changes, notes = [] } = repair;
+    const { target, summary, changes, ignore, notes = [] } = repair;
+    if (repair.onRequest && !allow.includes(rule)) return [repair];
     const twin = sureByKey
       .get(keyOf(finding))
       ?.flatMap(({ repairs }) => repairs)
-      .find((other) => other.target === target && isDeepStrictEqual(other.changes, changes));
+      .find(
+        (other) =>
+          other.target === target && isDeepStrictEqual([other.changes, other.ignore], [changes, ignore]),
+      );
     if (twin) return [{ ...twin, optIn: twin.optIn ?? repair.optIn }];
 
     const known = stateOf.get(source);
     const flags = known ? flagsNamingGuess(known, varFile) : [];
     const guess = varFile ?? (flags.length > 0 ? 'TF_VAR_*' : "another root's var file");
     const further = [
-      ...(repair.optIn === undefined ? [] : [`--allow ${rule}`]),
+      ...(repair.optIn === undefined && !repair.onRequest ? [] : [`--allow ${rule}`]),
       ...(target === 'configuration' ? ['--write-config'] : []),
     ];
     const reason = `It rests on ${guess}, which is only guessed to be in use.`;

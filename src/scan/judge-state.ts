@@ -4,7 +4,6 @@ import type { Resource } from '../model/resource.js';
 import type { StateReport } from '../model/results.js';
 import type { Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
-import type { Instant } from '../model/values.js';
 import { indexFleet, type Fleet } from '../rules/fleet.js';
 import { judge } from '../rules/judge.js';
 import type { Context, Rule } from '../rules/rule.js';
@@ -86,7 +85,7 @@ interface JudgedFleet {
 export function judgeFleet(
   knownStates: readonly KnownState[],
   comparisons: ReadonlyMap<Resource, Comparison>,
-  { rules, now, options }: Pick<Judging, 'rules' | 'options'> & { readonly now: Instant },
+  { rules, now, expectations, options }: Pick<Judging, 'rules' | 'options'> & Omit<Context, 'fleet'>,
   isOwn: (known: KnownState) => boolean,
 ): JudgedFleet {
   const states = knownStates.map((known) => {
@@ -98,7 +97,12 @@ export function judgeFleet(
     now,
     states.flatMap(({ known, subjects }) => displacedIn(known, subjects)),
   );
-  const judging = { rules, context: { now, fleet }, options, selectEdit: editSelector(knownStates) };
+  const judging = {
+    rules,
+    context: { now, fleet, expectations },
+    options,
+    selectEdit: editSelector(knownStates),
+  };
   const verdicts = states
     .filter(({ known }) => isOwn(known))
     .map(({ known, examined }) => judgeState(known, examined, judging));

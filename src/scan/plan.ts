@@ -1,6 +1,7 @@
 import type { Loading } from '../declared/configuration.js';
 import { plannedTargets } from '../environment/options.js';
 import { effectsOfEntries } from '../forecast/effects.js';
+import type { Forecast } from '../forecast/forecast.js';
 import { isAction } from '../kinds/index.js';
 import { unique } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
@@ -14,6 +15,7 @@ import type { Choices, PlanContext } from '../plan/context.js';
 import { intentsOf } from '../rules/intents.js';
 import { toRuleId } from './check-options.js';
 import { draftEditsFor } from './edits.js';
+import { breakageNotices } from './expectations.js';
 import type { ScanOptions } from './options.js';
 import { survey, type Survey } from './survey.js';
 
@@ -89,7 +91,7 @@ function withInputs(entry: Entry, loading: Loading | undefined): Entry {
 }
 
 export function toPlanResult<Cause extends string>(
-  { result, states, fleet }: Survey,
+  { result, states, fleet, expectations }: Survey,
   content: Pick<Plan<Cause>, 'entries' | 'heldBack' | 'pendingEdits'>,
   { now, shard, lockTable, targets }: ScanOptions,
 ): PlanResult<Cause> {
@@ -99,13 +101,18 @@ export function toPlanResult<Cause extends string>(
       subjects.map((subject) => [`${source} ${subject.address}`, subject]),
     ),
   );
+  const forecastOf = (source: string, address: string): Forecast | undefined => {
+    const subject = subjects.get(`${source} ${address}`);
+    return subject && isAction(subject) ? fleet.forecastOf(subject) : undefined;
+  };
   const planned: PlanResult<Cause> = {
     ...result,
-    notices: [...result.notices, ...lockTableNotices(content.entries)],
-    effects: effectsOfEntries(content.entries, result.now, (source, address) => {
-      const subject = subjects.get(`${source} ${address}`);
-      return subject && isAction(subject) ? fleet.forecastOf(subject) : undefined;
-    }),
+    notices: [
+      ...result.notices,
+      ...lockTableNotices(content.entries),
+      ...breakageNotices(expectations, content.entries, result.now, forecastOf),
+    ],
+    effects: effectsOfEntries(content.entries, result.now, forecastOf),
     plan: {
       format: 'schedfix-plan',
       version: 2,

@@ -1,29 +1,41 @@
 import type { Accounts } from '../aws/accounts.js';
 import { openEnvironment } from '../environment/open.js';
 import { effectsOfApply } from '../forecast/effects.js';
+import type { Simulation } from '../forecast/simulation.js';
 import { cached, groupBy } from '../model/collections.js';
 import type { HeldBack } from '../model/plan.js';
 import type { Finding } from '../model/finding.js';
 import type { Resource } from '../model/resource.js';
 import type { ScanResult, StateReport } from '../model/results.js';
 import type { LiveMode, ScannedState } from '../model/scanned.js';
+import type { Expectation } from '../model/settings.js';
 import { isInShard } from '../model/shard.js';
 import type { Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
 import { indexFleet, type Fleet } from '../rules/fleet.js';
+import unmanagedAction from '../rules/unmanaged-action.js';
+import unmetExpectation from '../rules/unmet-expectation.js';
 import { readBaseline } from '../settings/baseline.js';
 import { addContext, type KnownState } from './add-context.js';
 import { awsSource } from './aws-source.js';
 import { checkScanOptions, instantOf } from './check-options.js';
-import { compare, type Comparison } from './compare.js';
+import { compare, unaskedNotices, type Comparison } from './compare.js';
 import { coverageOf } from './coverage.js';
+import { uncheckedNotices } from './expectations.js';
 import { flagsNamingGuess, mergeFindings, withholdGuessed, withoutGuesses } from './guesses.js';
 import { judgeFleet } from './judge-state.js';
 import type { LiveSource } from './live-source.js';
 import type { ScanOptions } from './options.js';
 import { readFleet } from './read-fleet.js';
 import { recordedSource } from './recorded-source.js';
-import { errorsIn, selectFindings, selectRules, selectsAddress, isListed } from './select.js';
+import {
+  errorsIn,
+  selectFindings,
+  selectRules,
+  selectsAddress,
+  selectsForecast,
+  isListed,
+} from './select.js';
 import { setAsideUnfinished } from './unfinished.js';
 
 /** A scan's result, with the evidence that the planner and the timeline go on from. */
@@ -37,14 +49,19 @@ export interface Survey {
   /** For each state whose inputs were guessed, the flags that name them. */
   readonly guesses: ReadonlyMap<string, readonly string[]>;
   /** The errors in some resources taken by themselves, by every rule that the settings leave on. */
-  readonly errorsIn: (subjects: readonly Subject[]) => Finding[];
+  readonly errorsIn: (subjects: readonly Subject[], standing: Simulation) => Finding[];
+  /** The settings' `expect`, also where a flag leaves its rule out. None if the settings turn that off. */
+  readonly expectations: readonly Expectation[];
   /** For further questions to AWS or the recordings, by state. `null` offline. */
   readonly liveSources: ReadonlyMap<string, LiveSource> | null;
   readonly concurrency: number;
 }
 
 /** The phases of a scan, in order: read, add declared values, compare with AWS, judge, select. */
-export async function survey(options: ScanOptions, { pin = false } = {}): Promise<Survey> {
+export async function survey(
+  options: ScanOptions & { readonly allow?: readonly string[] },
+  { pin = false } = {},
+): Promise<Survey> {
   checkScanOptions(options);
   const now = instantOf(options.now);
   const env = await openEnvironment(options, options.signal);
@@ -69,6 +86,10 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
   const selected = states
     .filter(isOwn)
     .flatMap(({ resources }) => resources.filter(({ address }) => selectsAddress(options, address)));
+  const hasPlan = selected.some(({ planned }) => planned !== undefined);
+  const { rules, idle } = selectRules(options, settings, hasPlan);
+  const expectations = rules.includes(unmetExpectation) ? (settings.expect ?? []) : [];
+  const seeksUnmanaged = rules.includes(unmanagedAction) || expectations.length > 0;
   const comparisons =
     liveMode === 'offline'
       ? new Map<Resource, Comparison>()
@@ -77,13 +98,11 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
             states.flatMap((known) => known.resources.map((resource) => [resource, liveSourceOf(known)])),
           ),
           new Set(selected),
-          options,
+          { ...options, seeksUnmanaged },
           env.concurrency,
         );
 
-  const hasPlan = selected.some(({ planned }) => planned !== undefined);
-  const { rules, idle } = selectRules(options, settings, hasPlan);
-  const judging = { rules, now, options };
+  const judging = { rules, now, expectations, options };
   const judged = judgeFleet(states, comparisons, judging, isOwn);
   const sure = states.some(({ guess }) => guess)
     ? judgeFleet(...withoutGuesses(states, comparisons), judging, isOwn)
@@ -100,18 +119,30 @@ export async function survey(options: ScanOptions, { pin = false } = {}): Promis
 
   if (options.addresses?.length && selected.length === 0 && !options.shard)
     notices.push({ message: 'No resource matches --address.' });
+  if (liveMode === 'aws') notices.push(...unaskedNotices([...comparisons.values()]));
+  if (expectations.length > 0) {
+    const forecasts = judged.fleet.forecasts().filter((forecast) => selectsForecast(options, forecast));
+    notices.push(...uncheckedNotices(expectations, forecasts, !options.shard && !options.addresses?.length));
+  }
   const kept = selectFindings(findings, { options, settings, rules, idle, baseline, now, states: reports });
   // The planner is never shown a guess.
   const [evidence, usable] =
     pin && sure
-      ? [sure, withholdGuessed(kept.findings, sure.findings, states)]
+      ? [sure, withholdGuessed(kept.findings, sure.findings, states, options.allow ?? [])]
       : [judged, { ...kept, heldBack: [] }];
   const keptBySource = groupBy(usable.findings, (finding) => finding.source);
   return {
     liveMode,
     fleet: evidence.fleet,
     heldBack: usable.heldBack,
-    errorsIn: (subjects) => errorsIn(subjects, options, settings, { now, fleet: indexFleet(subjects, now) }),
+    errorsIn: (subjects, standing) =>
+      errorsIn(subjects, options, settings, {
+        now,
+        fleet: indexFleet(subjects, now),
+        expectations: settings.expect,
+        standing,
+      }),
+    expectations: settings.rules?.[unmetExpectation.id] === 'off' ? [] : (settings.expect ?? []),
     guesses: new Map(
       states
         .filter(({ guess }) => guess)

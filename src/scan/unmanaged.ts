@@ -1,11 +1,11 @@
-// Finds the groups and targets whose only scheduled actions are unmanaged. A scan does not ask AWS about those.
+// Finds the groups and targets whose only scheduled actions are unmanaged, where the scan has not asked about them.
 import pLimit from 'p-limit';
 import { Forecast } from '../forecast/forecast.js';
-import { ACTION_KINDS, actionSpec, isParent } from '../kinds/index.js';
-import { familyKey, hasIdentity, parentOf, placeKey } from '../kinds/keys.js';
+import { isParent } from '../kinds/index.js';
+import { anyActionOn, familyKey, hasIdentity, parentOf, placeKey } from '../kinds/keys.js';
 import { cached, groupBy } from '../model/collections.js';
 import { toProblem, type Problem } from '../model/errors.js';
-import type { ActionKind, Named, Scope } from '../model/resource.js';
+import type { ActionKind, Scope } from '../model/resource.js';
 import type { StateReport } from '../model/results.js';
 import type { Observation, Subject } from '../model/subject.js';
 import type { LiveSource } from './live-source.js';
@@ -24,12 +24,6 @@ interface Batch {
 }
 
 type Complain = (subject: Subject, problem: Problem) => void;
-
-/** Without a name, it stands for all the actions on a group or target. */
-function actionsOn(subject: Subject): Named<ActionKind>[] {
-  if (!isParent(subject) || !hasIdentity(subject)) return [];
-  return ACTION_KINDS.flatMap((kind) => actionSpec(kind).on(subject, '') ?? []);
-}
 
 async function byScope(
   subjects: readonly Subject[],
@@ -57,7 +51,7 @@ export async function findUnmanaged(
 ): Promise<{ forecasts: Forecast[]; states: readonly StateReport[] }> {
   if (!liveSources) return { forecasts: [], states: result.states };
   const isBare = (subject: Subject): boolean =>
-    isParent(subject) && subject.stored !== null && !fleet.forecastOn(subject);
+    isParent(subject) && subject.stored !== null && !subject.neighbours && !fleet.forecastOn(subject);
   const wanted = states
     .flatMap(({ subjects }) => subjects)
     .filter((subject) => (reach === 'all' || isBare(subject)) && isListed(options, subject));
@@ -76,7 +70,10 @@ export async function findUnmanaged(
     const bare = subjects.filter(isBare);
     const answer = await (reach === 'all'
       ? source.readEvery(scope)
-      : source.read(scope, bare.flatMap(actionsOn)));
+      : source.read(
+          scope,
+          bare.flatMap((subject) => anyActionOn(subject) ?? []),
+        ));
     for (const problem of Object.values(answer.problems))
       for (const subject of subjects) complain(subject, problem);
 

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
 import type { Target } from '../model/location.js';
-import type { Ignore, Settings } from '../model/settings.js';
+import type { Expectation, Ignore, Settings } from '../model/settings.js';
 import { rebasePath, rebaseSourceGlob, rebaseTarget, type Move } from './paths.js';
 import { readText } from './read-text.js';
 import type { SettingsFile } from './schema.js';
@@ -36,7 +36,7 @@ export async function loadSettings(file: string | undefined, cwd: string): Promi
 }
 
 function toSettings(file: SettingsFile, move: Move): Settings {
-  const { targets, roleName, accounts, stateAccess, rules, ignore } = file;
+  const { targets, roleName, accounts, stateAccess, rules, ignore, expect } = file;
   return {
     ...(targets && { targets: targets.map((target) => toTarget(target, move)) }),
     ...(roleName && { roleName }),
@@ -44,6 +44,7 @@ function toSettings(file: SettingsFile, move: Move): Settings {
     ...(stateAccess && { stateAccess }),
     ...(rules && { rules }),
     ...(ignore && { ignore: ignore.map((entry) => toIgnore(entry, move)) }),
+    ...(expect && { expect: expect.map((entry) => toExpectation(entry, move)) }),
   };
 }
 
@@ -66,4 +67,11 @@ function toIgnore(written: Ignore, move: Move): Ignore {
     reason: written.reason.trim(),
     ...(written.source && { source: rebaseSourceGlob(written.source.trim(), move) }),
   };
+}
+
+function toExpectation(written: Expectation, move: Move): Expectation {
+  const { select } = written;
+  if (select?.source === undefined) return written;
+  const source = [select.source].flat().map((glob) => rebaseSourceGlob(glob, move));
+  return { ...written, select: { ...select, source } };
 }

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { RULE_IDS, SEVERITIES } from '../model/finding.js';
+import { parseDuring } from '../schedule/during.js';
 import { claimOf } from '../stores/registry.js';
-import { list, mapping, oneOf, text, unknown } from './shapes.js';
+import { list, mapping, oneOf, selector, text, unknown, zoneName } from './shapes.js';
 import { parseYaml } from './yaml.js';
 
 const SETTINGS_VERSION = 1;
@@ -131,6 +132,32 @@ const ignore = mapping({
     .describe('The last day, in UTC, on which the ignore holds.'),
 });
 
+const LIMIT = 'must be a whole number from 0 up.';
+const limit = z.int(LIMIT).min(0, LIMIT).optional();
+const DURING = 'days, hours or both, such as "Mon-Fri 08:00-18:00", "Sat,Sun" or "22:00-06:00"';
+
+const expectation = mapping({
+  select: selector
+    .optional()
+    .describe('It holds for each group or target on which this finds an action. Left out, for every one.'),
+  during: text(DURING)
+    .refine((typed) => parseDuring(typed) !== null, `must be ${DURING}.`)
+    .optional()
+    .describe(`When it must hold: ${DURING}. Left out, always.`),
+  zone: zoneName.optional().describe('The zone that "during" is read in. By default UTC.'),
+  minAtLeast: limit.describe('The minimum must be at least this.'),
+  maxAtMost: limit.describe('The maximum must be at most this.'),
+})
+  .refine(
+    ({ minAtLeast, maxAtMost }) => (minAtLeast ?? maxAtMost) !== undefined,
+    'must have minAtLeast, maxAtMost or both.',
+  )
+  .refine(({ minAtLeast = 0, maxAtMost = Infinity }) => minAtLeast <= maxAtMost, {
+    path: ['minAtLeast'],
+    error: 'is above maxAtMost, so the two can never hold together.',
+  })
+  .meta({ anyOf: [{ required: ['minAtLeast'] }, { required: ['maxAtMost'] }] });
+
 /** A section may be `null`, which is what YAML makes of one whose lines are all commented out. */
 export const settingsSchema = mapping({
   version: z
@@ -151,6 +178,9 @@ export const settingsSchema = mapping({
   stateAccess: stateAccess.nullish().describe('How to reach the state bucket and its lock table.'),
   rules: rules.nullish().describe('Turns a rule off, or gives all its findings one severity.'),
   ignore: list(ignore).nullish().describe('Findings that are neither reported nor repaired.'),
+  expect: list(expectation)
+    .nullish()
+    .describe('What must hold of the scheduled sizes over the next 366 days.'),
 }).meta({ title: 'schedfix.yaml', description: 'Settings for schedfix.' });
 
 export type SettingsFile = z.infer<typeof settingsSchema>;

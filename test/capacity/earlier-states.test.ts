@@ -44,7 +44,8 @@ describe.each(Object.entries(KEEPERS))('an earlier state from %s', (_, keep) => 
     const aws = await fakeAws();
     aws.seedState(JSON.parse(CURRENT));
     const { files, ...kept } = keep(aws, earlier);
-    return { aws, ...kept, schedfix: schedfixIn(tree(files), aws) };
+    const settings = { 'schedfix.yaml': 'rules:\n  dormant-action: off\n' };
+    return { aws, ...kept, schedfix: schedfixIn(tree({ ...files, ...settings }), aws) };
   }
 
   test('supplies the end, as an opt-in repair that names it', async () => {

@@ -109,7 +109,14 @@ describe('a base with an initial lifecycle hook', () => {
 
 test('a folder with no state yet is checked from its configuration', async () => {
   const dir = tree({ 'main.tf': read(fixture(SIZES), 'main.tf') });
-  const { code, json } = await schedfixIn(dir, await fakeAws())('scan', '--offline');
+  const { code, json } = await schedfixIn(dir, await fakeAws())(
+    'scan',
+    '--offline',
+    '--min-severity',
+    'warning',
+    '--skip-rule',
+    'colliding-actions',
+  );
   expect(json.findings.map(({ address, rule, severity }) => `${address} ${rule} ${severity}`)).toEqual([
     'aws_autoscaling_group.hook hook-with-on-demand-base warning',
     'aws_autoscaling_schedule.only_max implicit-zero-size warning',

@@ -51,7 +51,7 @@ test('--detailed-exitcode is 2 while changes are pending or held back', async ()
 });
 
 test('JSON gives the envelope with the changes and outcomes', async () => {
-  const { json } = await (await broken()).run('repair --yes --format json');
+  const { json } = await (await broken()).run('repair --yes --skip-rule one-way-schedule --format json');
   expect(json).toMatchObject({
     schemaVersion: 1,
     states: [{ status: 'ok' }],
@@ -81,7 +81,8 @@ test.each(['plain', 'a "b" $(exit 3) \'c\' * \u001B[0m\u202E'])(
   "each finding's command cures it when a shell runs it (key %j)",
   async (key) => {
     const { aws, cwd, run } = await broken(key);
-    const { findings } = (await run('scan --format json')).json;
+    const scan = 'scan --skip-rule one-way-schedule --format json';
+    const { findings } = (await run(scan)).json;
     expect(findings).toHaveLength(3);
     for (const { command } of findings) {
       const script = `schedfix() { '${process.execPath}' '${CLI}' "$@" --yes; }; ${command}`;
@@ -91,7 +92,7 @@ test.each(['plain', 'a "b" $(exit 3) \'c\' * \u001B[0m\u202E'])(
         env: { ...process.env, ...aws.env(), LC_ALL: 'C' },
       });
     }
-    expect((await run('scan --format json')).json.findings).toEqual([]);
+    expect((await run(scan)).json.findings).toEqual([]);
   },
 );
 

@@ -78,7 +78,7 @@ describe('targets', () => {
     for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), content);
     const found = async (target, input) =>
       (
-        await cli(['scan', target, '--offline', '--skip-rule', 'shared-action', ...AT, '--format', 'json'], {
+        await cli(['scan', target, '--offline', '--rule', 'stale-start-time', ...AT, '--format', 'json'], {
           cwd,
           input,
         })

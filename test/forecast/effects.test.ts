@@ -1,11 +1,10 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { plan, previewApply, renderPlanMarkdown, scan } from '../../src/index.js';
 import { effectText } from '../../src/report/effects.js';
 import { renderMarkdown } from '../../src/report/markdown/scan.js';
 import { scratch } from '../support/files.js';
 import { targetAction } from '../support/states.js';
+import { writeTerraformPlan } from './plans.js';
 import { group, OFFICE_HOURS, setsMinimum, site } from './site.js';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -46,40 +45,7 @@ describe('of a Terraform plan', () => {
   /** Each change is a resource, its actions and the attributes that it will have. */
   async function scanPlan(...changes) {
     const cwd = scratch();
-    const resource_changes = changes.map(([{ type, name, instances }, actions, edits]) => {
-      const [{ attributes }] = instances;
-      const after = actions.join() === 'delete' ? null : { ...attributes, ...edits };
-      return {
-        address: `${type}.${name}`,
-        mode: 'managed',
-        type,
-        name,
-        change: { actions, before: attributes, after },
-      };
-    });
-    const resources = resource_changes.map(({ address, type, name, change: { after } }) => {
-      const constants = Object.entries(after ?? {}).map(([key, constant_value]) => [key, { constant_value }]);
-      return {
-        address,
-        mode: 'managed',
-        type,
-        name,
-        provider_config_key: 'aws',
-        expressions: Object.fromEntries(constants),
-      };
-    });
-    const configuration = {
-      provider_config: { aws: { name: 'aws', version_constraint: providerVersion } },
-      root_module: { resources },
-    };
-    const document = {
-      format_version: '1.2',
-      terraform_version: '1.9.0',
-      planned_values: {},
-      resource_changes,
-      configuration,
-    };
-    writeFileSync(join(cwd, 'tfplan.json'), JSON.stringify(document));
+    writeTerraformPlan(cwd, changes, providerVersion);
     return scan({ cwd, targets: ['tfplan.json'], offline: true, now: '2027-02-24T10:00:00Z' });
   }
   const untouched = (...resources) => resources.map((resource) => [resource, ['no-op']]);

@@ -149,7 +149,7 @@ test('the built library prints nothing, sets no exit code or variable, and liste
     const env = JSON.stringify(process.env);
     const { ok } = await apply((await plan(options)).plan, options);
     const { code } = await rollback({ ...options, run: 'none' }).catch((error) => error);
-    const { findings } = await scan(options);
+    const { findings } = await scan({ ...options, rules: ['stale-start-time', 'lost-start-time', 'lost-end-time'] });
     console.log(ok, code, findings.length, process.exitCode, process.listenerCount('SIGINT'), env === JSON.stringify(process.env));`;
   const env = { ...aws.env(), AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: undefined };
   const { code, output } = await run(process.execPath, ['--input-type=module', '--eval', script], {

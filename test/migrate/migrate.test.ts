@@ -100,10 +100,10 @@ describe('set', () => {
   test('extends an end and keeps the start', async () => {
     const window = { start_time: '2031-01-01T00:00:00Z', end_time: '2031-01-10T00:00:00Z' };
     const site = await estate(shift(window));
-    await migrated(site, [{ set: { endTime: '2031-01-31T18:00:00-05:00' } }]);
+    await migrated(site, [{ set: { endTime: '2031-01-31T23:00:00-05:00' } }]);
     expect(site.aws.targetActions.get('open')).toMatchObject({
       startTime: window.start_time,
-      endTime: '2031-01-31T23:00:00Z',
+      endTime: '2031-02-01T04:00:00Z',
     });
   });
 

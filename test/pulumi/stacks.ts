@@ -45,7 +45,7 @@ export async function site(files: Record<string, string | Buffer>, live = {}) {
   };
   for (const [name, content] of Object.entries(files)) write(name, content);
   const aws = await fakeAws();
-  aws.groups.put({ name: 'app', maxSize: 9000 });
+  aws.groups.put({ name: 'app', minSize: 2, maxSize: 9000 });
   aws.groupSchedules.put({
     group: 'app',
     name: 'nightly',

@@ -1,6 +1,7 @@
 // The two faults that schedfix exists for, caused by the real provider and cured by the built CLI.
 import { describe, expect, test } from 'vitest';
 import { fakeAws } from '../fake-aws/for-test.js';
+import { cli } from '../support/cli.js';
 import { scratch } from '../support/files.js';
 import { during } from './support/during.js';
 import { succeeds } from './support/process.js';
@@ -77,7 +78,7 @@ describe('a stale start', () => {
   });
 });
 
-test('a window that provider 5.38 erases unseen is found, and restored in AWS or through state', async () => {
+test('a window that provider 5.38 erases unseen is stopped at the plan, found afterwards, and restored in AWS or through state', async () => {
   const aws = await fakeAws();
   aws.targets.put({ resourceId: 'service/shop/web' });
   const tf = await workspace(aws, { provider: '5.38', files: { 'main.tf': TARGET_ACTION } });
@@ -85,7 +86,18 @@ test('a window that provider 5.38 erases unseen is found, and restored in AWS or
   expect((await tf.schedfix('scan')).code).toBe(0);
 
   tf.edit('main.tf', 'min_capacity = 1', 'min_capacity = 2');
-  await succeeds(tf.apply());
+  await tf.plan('-out=tfplan');
+  const input = (await succeeds(tf.run('show', '-json', 'tfplan'))).stdout;
+  const gate = await cli(['scan', '-', '--config-dir', '.', '--offline', ...JSON_FORMAT], {
+    cwd: tf.dir,
+    input,
+  });
+  expect(gate.code).toBe(2);
+  expect(gate.json.findings).toContainEqual(
+    expect.objectContaining({ rule: 'update-erases-window', severity: 'error', stored: WINDOW.endTime }),
+  );
+
+  await succeeds(tf.run('apply', 'tfplan'));
   expect(aws.targetActions.get('promo')).toMatchObject(NO_WINDOW);
   expect(await tf.plan()).toMatchObject(NO_CHANGES);
 

@@ -67,7 +67,12 @@ export const action = builder(
 export const group = builder(
   'group',
   {},
-  { minSize: 0, maxSize: 30, onDemandBase: null, hasInitialHook: false, suspended: false },
+  { ...sizes(0, 30), onDemandBase: null, hasInitialHook: false, suspended: false },
+);
+export const target = builder(
+  'scalable-target',
+  { namespace: 'ecs', resourceId: 'service/shop/web', dimension: 'ecs:service:DesiredCount' },
+  { minSize: 0, maxSize: 30, onDemandBase: null, suspended: false },
 );
 export const service = builder(
   'ecs-service',
@@ -79,6 +84,22 @@ export const scheduler = builder(
   {},
   { schedule: 'cron(0 8 * * ? *)', startTime: null },
 );
+
+/** A resource that a plan updates: as it will be, and as it is. */
+export function planOf(build, before, changes, rest = {}) {
+  return [
+    build({ both: { ...before, ...changes }, live: 'unknown', planned: 'update', ...rest }),
+    build({ both: before, live: 'unknown', isDisplaced: true, ...rest }),
+  ];
+}
+
+/** A resource that a plan replaces: as it will be, and as it is. */
+export function replaced(build, rest = {}) {
+  return [
+    build({ stored: null, planned: 'create', ...rest }),
+    build({ live: 'unknown', isDisplaced: true, isDeleted: true, ...rest }),
+  ];
+}
 
 /** The subject with the block and the declared values of a real parse of `body`. */
 export async function declaredBy(body, subject) {

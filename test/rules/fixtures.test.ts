@@ -9,8 +9,19 @@ const SCHEDULE = 'aws_autoscaling_schedule';
 const KEYS = Array.from({ length: 25 }, (_, index) => index);
 
 const stale = (name, severity = 'warning') => `stale-start-time ${severity} ${SCHEDULE}.${name}`;
+const ACTION = 'aws_appautoscaling_scheduled_action';
+const APPS = KEYS.map((key) => `["app${String(key).padStart(2, '0')}"]`);
+const dormant = (name) => `dormant-action info ${ACTION}.${name}`;
+const resets = (address) => `apply-resets-capacity info ${address}`;
+const oneWay = (name) => `one-way-schedule info ${SCHEDULE}.${name}`;
 
 const SIZES = [
+  resets('aws_autoscaling_group.base2'),
+  resets('aws_autoscaling_group.web'),
+  // All four run on Monday at 11:00.
+  ...['minus_one', 'only_max', 'only_min', 'zeros'].map(
+    (name) => `colliding-actions warning ${SCHEDULE}.${name}`,
+  ),
   'hook-with-on-demand-base warning aws_autoscaling_group.hook',
   `implicit-zero-size warning ${SCHEDULE}.only_max`,
   `implicit-zero-size error ${SCHEDULE}.only_min`,
@@ -20,8 +31,22 @@ const SIZES = [
 const PINNED = `pinned-start-time error ${SCHEDULE}.explicit`;
 const expired = (severity) =>
   ['ended', 'one_off'].map((name) => `expired-action ${severity} ${SCHEDULE}.${name}`);
-const STALE_START = [PINNED, ...expired('warning'), stale('Test'), stale('ignored'), stale('lost_end_tz')];
-const LOST_WINDOWS = [
+/** Every schedule of this group sets the same sizes, above the group's own. */
+const ONLY_UP = [
+  resets('aws_autoscaling_group.app'),
+  `mixed-zones info ${SCHEDULE}.explicit`,
+  ...['Test', 'explicit', 'lost_end_tz'].map(oneWay),
+];
+const STALE_START = [
+  PINNED,
+  ...ONLY_UP,
+  oneWay('ignored'),
+  ...expired('warning'),
+  stale('Test'),
+  stale('ignored'),
+  stale('lost_end_tz'),
+];
+const PROMOTIONS = [
   'capacity_only',
   'end_removed',
   'later_edit',
@@ -31,12 +56,16 @@ const LOST_WINDOWS = [
   'reput_end_only',
   'tz_drift',
   'untouched',
-].flatMap((name) =>
-  ['lost-end-time', 'lost-start-time'].map(
-    (rule) => `${rule} error aws_appautoscaling_scheduled_action.${name}`,
+];
+const WINDOWS_AHEAD = [resets('aws_appautoscaling_target.promo'), ...PROMOTIONS.map(dormant)];
+const LOST_WINDOWS = [
+  resets('aws_appautoscaling_target.promo'),
+  ...PROMOTIONS.flatMap((name) =>
+    ['lost-end-time', 'lost-start-time'].map((rule) => `${rule} error ${ACTION}.${name}`),
   ),
-);
+];
 const PULUMI = [
+  'one-way-schedule info urn:pulumi:dev::shop::aws:autoscaling/schedule:Schedule::weekend',
   'stale-start-time error urn:pulumi:dev::shop::aws:autoscaling/schedule:Schedule::weekend',
   'stale-start-time error urn:pulumi:dev::shop::shop:index:Web$aws:autoscaling/schedule:Schedule::nightly',
   'start-will-go-stale info urn:pulumi:dev::shop::aws:autoscaling/schedule:Schedule::weekend',
@@ -45,6 +74,7 @@ const PULUMI = [
 
 const OFFLINE = {
   'aliases-two-regions-aws5.38/terraform.tfstate': [
+    ...[0, 1].map((key) => `dormant-action info module.eu.${ACTION}.n[${key}]`),
     stale('eu'),
     stale('us'),
     `stale-start-time warning module.eu.${SCHEDULE}.each["down"]`,
@@ -57,16 +87,20 @@ const OFFLINE = {
     stale(`s[${key}]`),
     `implicit-zero-size warning ${SCHEDULE}.s[${key}]`,
   ]),
-  'lost-window-aws5.38/created.tfstate': [],
-  'lost-window-aws5.38/damaged.tfstate': [],
-  'lost-window-aws5.38/damaged-after-refresh-aws6.46.tfstate': [],
-  'mixed-large-aws6.46/terraform.tfstate': KEYS.flatMap((key) =>
-    ['up', 'down'].map((name) => stale(`${name}["app${String(key).padStart(2, '0')}"]`)),
-  ),
+  'lost-window-aws5.38/created.tfstate': WINDOWS_AHEAD,
+  'lost-window-aws5.38/damaged.tfstate': WINDOWS_AHEAD,
+  'lost-window-aws5.38/damaged-after-refresh-aws6.46.tfstate': WINDOWS_AHEAD,
+  'mixed-large-aws6.46/terraform.tfstate': APPS.flatMap((key) => [
+    stale(`up${key}`),
+    stale(`down${key}`),
+    resets(`aws_autoscaling_group.big${key}`),
+    dormant(`promo${key}`),
+    `mixed-zones info ${SCHEDULE}.down${key}`,
+  ]),
   's3-backend-terraform/terraform.tfstate': [],
   's3-backend-tofu/terraform.tfstate': [],
-  'sizes-tf0.11.14-aws2.70.0/terraform.tfstate': SIZES,
-  'sizes-tf0.12.31-aws2.70.0/terraform.tfstate': SIZES,
+  'sizes-tf0.11.14-aws2.70.0/terraform.tfstate': [...SIZES, dormant('promo')],
+  'sizes-tf0.12.31-aws2.70.0/terraform.tfstate': [...SIZES, dormant('promo')],
   'sizes-tf1.15.5-aws4.67.0/terraform.tfstate': SIZES,
   'sizes-tf1.15.5-aws5.38.0/terraform.tfstate': SIZES,
   'sizes-tf1.15.5-aws6.46.0/terraform.tfstate': SIZES,
@@ -75,15 +109,16 @@ const OFFLINE = {
   'stale-start-aws6.46/show-plan.json': [
     PINNED,
     ...expired('error'),
+    ...ONLY_UP,
     // Each sends the start of the cron or the zone that it is about to replace.
     `off-cron-start warning ${SCHEDULE}.Test`,
     `off-cron-start warning ${SCHEDULE}.lost_end_tz`,
   ],
-  'tofu-aws6.46/terraform.tfstate': [stale('nightly')],
+  'tofu-aws6.46/terraform.tfstate': [stale('nightly'), dormant('promo')],
 };
 
 const RECORDED = [
-  ['lost-window-aws5.38', 'created.tfstate', 'created.live.json', []],
+  ['lost-window-aws5.38', 'created.tfstate', 'created.live.json', WINDOWS_AHEAD],
   ['lost-window-aws5.38', 'damaged.tfstate', 'damaged.live.json', LOST_WINDOWS],
   [
     'lost-window-aws5.38',
@@ -98,6 +133,8 @@ const RECORDED = [
     [
       PINNED,
       ...expired('warning'),
+      ...ONLY_UP,
+      oneWay('ignored'),
       ...['Test', 'ignored', 'lost_end_tz'].map((name) => stale(name, 'info')),
       `lost-end-time error ${SCHEDULE}.lost_end_tz`,
       `lost-timezone error ${SCHEDULE}.lost_end_tz`,

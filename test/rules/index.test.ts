@@ -30,12 +30,14 @@ test.for(RULES)(
     expect(read(`test/rules/${id}.test.ts`)).toContain(`testRule('${id}'`);
 
     const lines = read(`docs/rules/${id}.md`).split(/\r?\n/);
-    expect(lines.filter((line) => line.startsWith('#'))).toEqual([
+    expect(lines.filter((line) => line.startsWith('#') && line !== '## Sources')).toEqual([
       `# ${id}`,
       ...HEADINGS.map((text) => `## ${text}`),
     ]);
-    // A terminal shows the page as it is.
-    expect(lines.filter((line) => line.length > 100 || /^\||\]\(/.test(line))).toEqual([]);
+    // A terminal shows the page as it is. Only an address cannot be wrapped.
+    expect(
+      lines.filter((line) => (line.length > 100 && !/^ *https:\S+$/.test(line)) || /^\||\]\(/.test(line)),
+    ).toEqual([]);
 
     const row = read('docs/rules/README.md')
       .split('\n')

@@ -4,11 +4,14 @@ import { RULES } from '../../src/rules/index.js';
 import { judge } from '../../src/rules/judge.js';
 import { NOW } from './builders.js';
 
-/** One rule's findings on the first subject. The others are the rest of the fleet. */
-export function findingsOf(id, subjects, now = NOW) {
+/** One rule's findings on the first subject. The others are the rest of the fleet, or what a plan displaces. */
+export function findingsOf(id, subjects, now = NOW, expectations = []) {
   const rules = RULES.filter((rule) => rule.id === id);
   expect(rules).toHaveLength(1);
-  return judge(subjects[0], rules, { now, fleet: indexFleet(subjects, now) });
+  const [present, displaced] = [false, true].map((wanted) =>
+    subjects.filter(({ isDisplaced = false }) => isDisplaced === wanted),
+  );
+  return judge(subjects[0], rules, { now, expectations, fleet: indexFleet(present, now, displaced) });
 }
 
 async function subjectsOf(given) {
@@ -30,16 +33,16 @@ function wordsOf({ message, consequence, advice, repairs }) {
  * A case is `given` a subject, a fleet that starts with it, or a function that makes either.
  * A firing case expects exactly one finding, and takes from `usual` what it does not say itself.
  */
-export function testRule(id, { silent, usual, firing }) {
+export function testRule(id, { silent, usual, firing, expectations }) {
   describe(`${id} is silent`, () => {
     test.for(Object.keys(silent))('%s', async (name) => {
-      expect(findingsOf(id, await subjectsOf(silent[name]))).toEqual([]);
+      expect(findingsOf(id, await subjectsOf(silent[name]), NOW, expectations)).toEqual([]);
     });
   });
   describe(`${id} fires`, () => {
     test.for(Object.keys(firing))('%s', async (name) => {
       const { given, now, severity, field, says, repairs = [] } = { ...usual, ...firing[name] };
-      const found = findingsOf(id, await subjectsOf(given), now);
+      const found = findingsOf(id, await subjectsOf(given), now, expectations);
       expect(found).toMatchObject([{ severity, field }]);
       expect(found[0].repairs.map(spell)).toEqual(repairs);
       for (const words of [says].flat()) expect(wordsOf(found[0])).toContain(words);

@@ -295,7 +295,8 @@ describe.each([false, true])('where a Put keeps what it omits: %s', (putKeepsOmi
     expect(statuses((await site.cli([...REPAIR, ...ALLOW])).json)).toEqual(['applied', 'applied']);
     const [files, puts] = [site.files(), site.puts()];
     const second = await site.cli([...REPAIR, ...ALLOW, '--detailed-exitcode']);
-    expect([second.code, second.json.plan.entries, second.json.findings]).toEqual([0, [], []]);
+    const repairs = second.json.findings.flatMap((finding) => finding.repairs);
+    expect([second.code, second.json.plan.entries, repairs]).toEqual([0, [], []]);
     expect([site.files(), site.puts()]).toEqual([files, puts]);
   });
 });

@@ -62,6 +62,7 @@ describe('Terraform', () => {
       expect(find(path, '.base0').stored).toEqual({
         minSize: 0,
         maxSize: 4,
+        desiredCapacity: 0,
         onDemandBase: 0,
         hasInitialHook: false,
         suspended: false,

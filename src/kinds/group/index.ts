@@ -8,6 +8,7 @@ export const group: KindSpec<'group'> = {
   fields: {
     minSize: attribute('number', 'min_size'),
     maxSize: attribute('number', 'max_size'),
+    desiredCapacity: attribute('number', 'desired_capacity'),
     onDemandBase: attribute(
       'number',
       'mixed_instances_policy.instances_distribution.on_demand_base_capacity',
@@ -15,7 +16,7 @@ export const group: KindSpec<'group'> = {
     hasInitialHook: attribute('has-blocks', 'initial_lifecycle_hook', 'initialLifecycleHooks'),
     suspended: attribute('processes', 'suspended_processes'),
   },
-  volatile: ['minSize', 'maxSize'],
+  volatile: ['minSize', 'maxSize', 'desiredCapacity'],
   arnIn: ['arn'],
   noun: 'group',
   title: 'Auto Scaling group',

@@ -1,9 +1,13 @@
+import { nextRun, runsOf, spanOfDays } from '../../forecast/runs.js';
+import { HORIZON_DAYS } from '../../forecast/simulation.js';
 import { creationTiming, effectiveTiming, type Timing } from '../../kinds/effective.js';
+import { toInstant, toMillis } from '../../model/instant.js';
 import type { ActionKind } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
 import type { Instant } from '../../model/values.js';
 import { parseExpression } from '../../schedule/expression.js';
 import { nextOccurrence, whyNotEvaluated } from '../../schedule/occurrences.js';
+import { DAY } from '../../schedule/units.js';
 
 interface Expiry {
   readonly field: 'startTime' | 'endTime';
@@ -59,4 +63,47 @@ export function isActive(action: Subject<ActionKind>, now: Instant): boolean {
   // With no live value, a group schedule that has not expired is in AWS or is about to be created.
   if (!live && action.kind === 'group-schedule') return true;
   return mayRunAgain(action.kind, live ?? effectiveTiming(action), now);
+}
+
+/** The end of the year that a forecast covers. */
+export function horizonOf(now: Instant): Instant {
+  return spanOfDays(now, HORIZON_DAYS).until;
+}
+
+/** An action's next run, if that is over a year away. */
+export function dormantUntil(kind: ActionKind, timing: Timing, now: Instant): Instant | null {
+  const expression = timing.schedule === null ? null : parseExpression(kind, timing.schedule);
+  // Most actions are settled by their looks, without the cost of a zone's offsets.
+  const isWeekly =
+    expression?.type === 'cron' &&
+    expression.years === null &&
+    expression.months.length === 12 &&
+    expression.days.type === 'listed' &&
+    expression.days.dates === null;
+  if (isWeekly && toMillis(timing.startTime ?? now) - toMillis(now) < (HORIZON_DAYS - 8) * DAY) return null;
+  const next = nextRun(kind, timing, now);
+  return next !== null && next > horizonOf(now) ? next : null;
+}
+
+/** Later than any run. */
+export const FOR_EVER: Instant = '9999-12-31T23:59:59Z';
+
+/** An action's last run, be it past or ahead. `null` if it has none. Where runs cannot be listed, the end stands in. */
+export function lastRun(kind: ActionKind, timing: Timing): Instant | null {
+  const { schedule, startTime, endTime } = timing;
+  if (schedule === null) return startTime;
+  const expression = parseExpression(kind, schedule);
+  const years = expression.type === 'cron' ? expression.years : null;
+  const lastYear = expression.type === 'at' ? Number(expression.local.slice(0, 4)) : years?.at(-1);
+  // A local year is over everywhere by 2 January.
+  const runsOut =
+    lastYear === undefined || lastYear >= 9999 ? FOR_EVER : toInstant(Date.UTC(lastYear + 1, 0, 2));
+  const until = endTime !== null && endTime < runsOut ? endTime : runsOut;
+  if (until === FOR_EVER || whyNotEvaluated(kind, timing) !== null) return until;
+  // Looking back in widening steps keeps a frequent action cheap, and still finds one on a leap day.
+  for (const days of [3, 40, 400, 3000]) {
+    const last = [...runsOf(kind, timing, { from: spanOfDays(until, -days).until, until })].at(-1);
+    if (last) return last.at;
+  }
+  return null;
 }

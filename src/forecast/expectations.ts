@@ -1,0 +1,141 @@
+// Holds a forecast against what the settings expect of it.
+import { isAction } from '../kinds/index.js';
+import { toInstant, toMillis } from '../model/instant.js';
+import type { Expectation } from '../model/settings.js';
+import type { Instant } from '../model/values.js';
+import { parseDuring, periodsOf, type Period } from '../schedule/during.js';
+import { memo } from '../schedule/memo.js';
+import { firstIndex } from '../schedule/search.js';
+import { DAY } from '../schedule/units.js';
+import { level, sets, type Bounds, type Level } from './bounds.js';
+import type { Forecast } from './forecast.js';
+import { listedAction, listedActions } from './list.js';
+import { selects } from './select.js';
+import { HORIZON_DAYS, type Simulation } from './simulation.js';
+
+/** One bound of one expectation. */
+export interface Demand {
+  readonly expectation: Expectation;
+  readonly field: 'minSize' | 'maxSize';
+  readonly limit: number;
+}
+
+export interface Breach extends Demand {
+  /** The first instant at which the demand surely fails. */
+  readonly at: Instant;
+  readonly level: Level;
+}
+
+const hours = memo<readonly Period[]>(100);
+
+/** An expectation is about each group or target on which it selects an action, be it one that a plan deletes. */
+export function isAbout({ select = {} }: Expectation, forecast: Forecast): boolean {
+  const deleted = forecast.family.displaced.filter(isAction).map((action) => listedAction(action, forecast));
+  return [...listedActions(forecast), ...deleted].some((action) =>
+    selects(select, action, () => {
+      const name = action.name ?? action.address ?? '';
+      return forecast.expected.directionOf(name) ?? forecast.live.directionOf(name);
+    }),
+  );
+}
+
+export function demandsOf(expectation: Expectation): Demand[] {
+  const { minAtLeast, maxAtMost } = expectation;
+  return [
+    ...(minAtLeast === undefined ? [] : [{ expectation, field: 'minSize', limit: minAtLeast } as const]),
+    ...(maxAtMost === undefined ? [] : [{ expectation, field: 'maxSize', limit: maxAtMost } as const]),
+  ];
+}
+
+/** Only if it fails under every behaviour that AWS may have. A size that is not known never does. */
+function fails({ field, limit }: Demand, { lowest, highest }: Level): boolean {
+  return field === 'minSize' ? highest < limit : lowest > limit;
+}
+
+/** Whether any size in play could fail the demand. If none can, no simulation is needed. */
+function mayFail(demand: Demand, { setup }: Simulation): boolean {
+  return [setup, setup.reset ?? {}, ...setup.actions, ...(setup.past ?? [])].some((sizes) =>
+    fails(demand, level(sizes[demand.field] ?? null)),
+  );
+}
+
+function yearOf({ setup }: Simulation): Period {
+  const from = toMillis(setup.now);
+  return { from, until: from + HORIZON_DAYS * DAY };
+}
+
+/** In order, the periods of the coming year in which the bounds pass a test. */
+function* periodsWhere(simulation: Simulation, test: (bounds: Bounds) => boolean): Generator<Period> {
+  const year = yearOf(simulation);
+  let from = test(simulation.start) ? year.from : null;
+  for (const { at } of simulation.moments(undefined, ({ before, after }) => test(before) !== test(after))) {
+    if (from !== null) yield { from, until: toMillis(at) };
+    from = from === null ? toMillis(at) : null;
+  }
+  if (from !== null) yield { from, until: year.until };
+}
+
+/** The parts of `periods` that lie in one of `others`. Both are in order. */
+function* within(periods: Iterable<Period>, others: readonly Period[]): Generator<Period> {
+  for (const { from, until } of periods) {
+    let index = firstIndex(others.length, (at) => (others[at]?.until ?? Infinity) > from);
+    for (let other = others[index]; other && other.from < until; other = others[++index])
+      yield { from: Math.max(from, other.from), until: Math.min(until, other.until) };
+  }
+}
+
+function hoursOf({ during, zone = 'UTC' }: Expectation, year: Period): readonly Period[] {
+  const parsed = during === undefined ? null : parseDuring(during);
+  return parsed
+    ? hours(JSON.stringify([during, zone, year.from]), () => periodsOf(parsed, zone, year))
+    : [year];
+}
+
+/**
+ * When the first breach can be told. A schedule that is known only from its configuration may in truth have been
+ * running for long, so the group's own size says nothing until a week of runs has had its turn.
+ */
+function settledFrom({ field }: Demand, { isCompared, isPlanned }: Forecast, simulation: Simulation): number {
+  const { from } = yearOf(simulation);
+  const isBlind =
+    !isCompared && !isPlanned && simulation.setup.actions.some((one) => one.isNew && sets(one, field));
+  return isBlind ? from + 7 * DAY : from;
+}
+
+/** The first breach of each demand on a group or target. With `before`, only at times when that one has none. */
+export function breachesOf(
+  expectations: readonly Expectation[],
+  forecast: Forecast,
+  simulation: Simulation,
+  before?: Simulation,
+): Breach[] {
+  return expectations.flatMap(demandsOf).flatMap((demand) => {
+    const { expectation, field } = demand;
+    if (!mayFail(demand, simulation) || !isAbout(expectation, forecast)) return [];
+    const [year, settled] = [yearOf(simulation), settledFrom(demand, forecast, simulation)];
+    const isFailing = (bounds: Bounds): boolean => fails(demand, bounds[field]);
+    const wereFine = before ? [...periodsWhere(before, (bounds) => !isFailing(bounds))] : [year];
+    const failing = within(within(periodsWhere(simulation, isFailing), hoursOf(expectation, year)), wereFine);
+    for (const { from, until } of failing) {
+      for (const at of [from, settled].filter((time) => time >= from && time < until).map(toInstant)) {
+        const level = simulation.boundsAt(at)[field];
+        if (level.setBy !== null || toMillis(at) >= settled) return { ...demand, at, level };
+      }
+    }
+    return [];
+  });
+}
+
+/** Whether a size is, at some time that a demand covers, not known or not certain enough to tell if it holds. */
+export function isUndecided(demand: Demand, simulation: Simulation): boolean {
+  const { expectation, field, limit } = demand;
+  const { setup } = simulation;
+  const isPlain =
+    setup[field] !== null &&
+    setup.actions.every((one) => !one.unknownSizes[0] && !simulation.whyUnknown(one));
+  if (isPlain && !mayFail(demand, simulation)) return false;
+  const mayGoEitherWay = ({ [field]: size }: Bounds): boolean =>
+    !fails(demand, size) && (field === 'minSize' ? size.lowest < limit : size.highest > limit);
+  return !within(periodsWhere(simulation, mayGoEitherWay), hoursOf(expectation, yearOf(simulation))).next()
+    .done;
+}

@@ -1,0 +1,87 @@
+import { disagree } from '../forecast/bounds.js';
+import type { Forecast } from '../forecast/forecast.js';
+import type { ScheduledAction, Setup } from '../forecast/simulation.js';
+import { declaredStart } from '../kinds/effective.js';
+import { groupBy } from '../model/collections.js';
+import { minutesOfWeek } from '../schedule/week.js';
+import type { Fleet } from './fleet.js';
+import { defineRule } from './rule.js';
+import { judgeFamily, managerOf, namesOf, type FamilyVerdict } from './shared/family.js';
+import { parentWord } from './shared/words.js';
+
+/** Only a group insists on different starts. A target's actions often share one window. */
+function sharedStarts(forecast: Forecast, fleet: Fleet): FamilyVerdict[] {
+  if (forecast.family.kind !== 'group-schedule') return [];
+  const starting = forecast.members.flatMap(({ name }) => {
+    const schedule = managerOf(forecast, name);
+    const start = schedule && declaredStart(schedule);
+    return start && start > forecast.now ? [{ name, schedule, start }] : [];
+  });
+  return [...groupBy(starting, ({ start }) => start)].flatMap(([start, together]) =>
+    together.flatMap(({ name, schedule }) => {
+      const same = [schedule, ...fleet.twinsOf(schedule)];
+      const others = together.filter((other) => !same.includes(other.schedule));
+      if (others.length === 0) return [];
+      return {
+        on: name,
+        field: 'startTime',
+        message: `This schedule declares the same start as ${namesOf(others)} on its group: ${start}.`,
+        consequence:
+          'AWS takes the first, and refuses the next with "Scheduled action with this scheduled start time already exists".',
+        advice: 'Give each its own first run as its start, or remove the start from those that recur.',
+      };
+    }),
+  );
+}
+
+function mayCollide({ kind, actions, now }: Setup): boolean {
+  const due = new Map<number, ScheduledAction[]>();
+  return actions.some((action) => {
+    const isRival = (other: ScheduledAction): boolean => disagree(action, other);
+    const minutes = minutesOfWeek(kind, action, now);
+    if (minutes === null) return actions.some(isRival);
+    return minutes.some((minute) => {
+      const earlier = due.get(minute) ?? [];
+      due.set(minute, [...earlier, action]);
+      return earlier.some(isRival);
+    });
+  });
+}
+
+/** For each action, the first minute in which it surely meets one that sets other sizes. */
+function sharedMinutes(forecast: Forecast): FamilyVerdict[] {
+  const { applied, family } = forecast;
+  if (!mayCollide(applied.setup)) return [];
+  const meetings = applied.collisions().flatMap(({ at, runs }) => {
+    const actions = runs.map(({ action }) => action);
+    return actions.map((action) => ({
+      at,
+      action,
+      others: actions.filter((other) => disagree(action, other)),
+    }));
+  });
+  return Array.from(groupBy(meetings, ({ action }) => action.name).values(), ([{ at, action, others }]) => ({
+    on: action.name,
+    severity: 'warning',
+    field: 'schedule',
+    message: `This action runs in the same minute as ${namesOf(others)}, first at ${at}, and sets different sizes.`,
+    consequence: `The order of the runs is not known, so the ${parentWord(family.kind)} may be left with the sizes of either.`,
+    advice: 'Move the one that should win a few minutes later, or keep their days apart.',
+  }));
+}
+
+export default defineRule({
+  id: 'colliding-actions',
+  title: 'Two actions share a start or a minute',
+  severity: 'error',
+  kinds: ['group-schedule', 'target-action'],
+  preApply: true,
+  judge: judgeFamily((forecast, { fleet }) => {
+    if (forecast.members.length < 2) return [];
+    const refused = sharedStarts(forecast, fleet);
+    const unordered = sharedMinutes(forecast).filter(
+      ({ on }) => managerOf(forecast, on) && !refused.some((verdict) => verdict.on === on),
+    );
+    return [...refused, ...unordered];
+  }),
+});

@@ -1,0 +1,27 @@
+import { asApplied } from '../forecast/values.js';
+import { liveValues } from '../model/subject.js';
+import { defineRule } from './rule.js';
+import { dormantUntil, horizonOf, isGone } from './shared/lifetime.js';
+import { parentWord } from './shared/words.js';
+
+export default defineRule({
+  id: 'dormant-action',
+  title: 'The first run is over a year away',
+  severity: 'info',
+  kinds: ['group-schedule', 'target-action'],
+  preApply: true,
+  judge(action, { now }) {
+    const values = { unknownTiming: null, ...(liveValues(action.live) ?? asApplied(action)) };
+    const first = values.unknownTiming === null && dormantUntil(action.kind, values, now);
+    if (!first || action.isRemoved || isGone(action, now)) return null;
+    const waitsForStart = values.startTime !== null && values.startTime > horizonOf(now);
+    return {
+      field: waitsForStart ? 'startTime' : 'schedule',
+      message: `This action does not run until ${first}, which is over a year away.`,
+      consequence: `Until then it leaves the ${parentWord(action.kind)} as it is.`,
+      advice: waitsForStart
+        ? 'If the start is only a placeholder, remove it: a recurring action needs none.'
+        : 'Check the date in its expression.',
+    };
+  },
+});

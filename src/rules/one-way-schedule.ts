@@ -1,0 +1,157 @@
+import { disorder } from '../forecast/bounds.js';
+import type { Forecast } from '../forecast/forecast.js';
+import { whyRunsUnknown } from '../forecast/runs.js';
+import type { ScheduledAction } from '../forecast/simulation.js';
+import { declaredValue, type Declared } from '../model/resource.js';
+import type { Instant, SizeField, Sizes } from '../model/values.js';
+import { defineRule } from './rule.js';
+import { FAMILY_KINDS, judgeFamily, managerOf, type FamilyVerdict } from './shared/family.js';
+import { dormantUntil, FOR_EVER, lastRun } from './shared/lifetime.js';
+import { implicitZeros } from './shared/sizes.js';
+import { fieldWord, parentWord } from './shared/words.js';
+
+/** An action that takes the capacity somewhere, and those whose sizes would take it back. */
+interface Move {
+  readonly way: 'to-zero' | 'up';
+  readonly field: SizeField;
+  readonly opposites: readonly ScheduledAction[];
+}
+
+const FLOORS = ['minSize', 'desiredCapacity'] as const;
+
+function isBelow(low: number | null, high: number | null): boolean {
+  return low !== null && high !== null && low < high;
+}
+
+/** A maximum above zero lets scaling policies raise the capacity. */
+function raises(action: Sizes, zero: Sizes): boolean {
+  return (
+    FLOORS.some((field) => isBelow(0, action[field])) || (zero.maxSize === 0 && isBelow(0, action.maxSize))
+  );
+}
+
+function lowers(action: Sizes, other: Sizes): boolean {
+  return FLOORS.some(
+    (field) => isBelow(action[field], other[field]) || isBelow(action.maxSize, other[field]),
+  );
+}
+
+/** The floor that an action sets above the group's or target's own. A run overwrites the live one, so any copy counts. */
+function raisedFloor(action: Sizes, { family: { resource }, liveParent }: Forecast): SizeField | undefined {
+  const declared: Declared<Sizes> = resource?.declared ?? {};
+  const copies: (Partial<Sizes> | null | undefined)[] = [resource?.stored, liveParent];
+  return FLOORS.find((field) => {
+    const own = declaredValue(declared, field);
+    return (own === null ? copies.map((copy) => copy?.[field] ?? null) : [own]).some((size) =>
+      isBelow(size, action[field]),
+    );
+  });
+}
+
+function moveOf(
+  action: ScheduledAction,
+  others: readonly ScheduledAction[],
+  forecast: Forecast,
+): Move | null {
+  const zero = (['maxSize', 'desiredCapacity'] as const).find((field) => action[field] === 0);
+  if (zero)
+    return { way: 'to-zero', field: zero, opposites: others.filter((other) => raises(other, action)) };
+  // The way down from another action is no rise, even where it stops above the group's own size.
+  if (others.some((other) => lowers(action, other) && !isEarlierStep(action, other, forecast))) return null;
+  const lower = others.filter((other) => lowers(other, action) && !isEarlierStep(other, action, forecast));
+  const field =
+    raisedFloor(action, forecast) ?? (lower[0] && FLOORS.find((floor) => isBelow(0, action[floor])));
+  return field ? { way: 'up', field, opposites: lower } : null;
+}
+
+/** Whether a one-off is a step on the way up to a later action. */
+function isEarlierStep(step: ScheduledAction, next: ScheduledAction, forecast: Forecast): boolean {
+  const { kind } = forecast.family;
+  const isOneOff = step.schedule === null || step.schedule.startsWith('at(');
+  if (!isOneOff || !raisedFloor(step, forecast)) return false;
+  return (lastRun(kind, step) ?? FOR_EVER) < (lastRun(kind, next) ?? '');
+}
+
+/** Every action after the next apply. One that the apply deletes ends now, and one that AWS has deleted is kept. */
+function actionsOf(forecast: Forecast): ScheduledAction[] {
+  const { members, applied, now } = forecast;
+  return members.flatMap(({ name, subjects, displaced }) => {
+    const isDeleted = subjects.length > 0 ? subjects.every(({ isRemoved }) => isRemoved) : displaced;
+    const action = applied.action(name) ?? (subjects[0] ? forecast.intended : forecast.live).action(name);
+    if (!action || !isDeleted) return action ?? [];
+    return action.schedule === null ? [] : { ...action, endTime: now };
+  });
+}
+
+/** Why an opposite action does not follow a run at `last`, as a clause. `null` if it does, or may. */
+function whyTooEarly(
+  opposite: ScheduledAction,
+  last: Instant,
+  { family: { kind }, now }: Forecast,
+): string | null {
+  if (opposite.unknownTiming !== null) return null;
+  const wakes = dormantUntil(kind, opposite, now);
+  if (wakes) return `does not run until ${wakes}`;
+  const own = lastRun(kind, opposite);
+  if (own !== null && own >= last) return null;
+  return own === null || own <= now ? 'does not run again' : `runs for the last time at ${own}`;
+}
+
+function judgeAction(
+  action: ScheduledAction,
+  all: readonly ScheduledAction[],
+  forecast: Forecast,
+): FamilyVerdict[] {
+  const { kind, now, onDemandBase } = forecast.applied.setup;
+  const others = all.filter((other) => other !== action);
+  const move = moveOf(action, others, forecast);
+  const last = move && lastRun(kind, action);
+  if (!move || !last) return [];
+  const { way, field, opposites } = move;
+  if (opposites.some((opposite) => whyTooEarly(opposite, last, forecast) === null)) return [];
+
+  const manager = managerOf(forecast, action.name);
+  const live: Partial<Sizes> | null = forecast.liveParent;
+  // Since a past run, anyone may have resized it.
+  const isOver = last <= now && live?.[field] !== action[field];
+  const isUnknown = action.unknownTiming ?? whyRunsUnknown(kind, action);
+  const fails = disorder(action) !== null || isBelow(action.maxSize, onDemandBase);
+  const isUnmeant = manager !== undefined && implicitZeros(manager).includes(field);
+  if (isOver || isUnknown || fails || isUnmeant || dormantUntil(kind, action, now)) return [];
+
+  const [opposite] = opposites;
+  const [verb, noun] = [way === 'up' ? 'lowers' : 'raises', parentWord(kind)];
+  const who = manager ? 'This action' : `The unmanaged action ${JSON.stringify(action.name)}`;
+  const lapse = opposite
+    ? `: ${JSON.stringify(opposite.name)} ${String(whyTooEarly(opposite, last, forecast))}`
+    : '';
+  return [
+    {
+      on: action.name,
+      ...(!manager && { about: action.name }),
+      causes: [action, ...opposites].map(({ name }) => name),
+      severity: opposite ? 'warning' : 'info',
+      field,
+      message: `${who} sets the ${fieldWord(field)} to ${String(action[field])}, and no schedule ${verb} it again${lapse}.`,
+      consequence: `The ${noun} stays ${way === 'up' ? 'that large' : 'at zero'} until something else resizes it.`,
+      advice: opposite
+        ? `Keep ${JSON.stringify(opposite.name)} running for as long as this one, or end this one first.`
+        : `Unless that is meant, add an action that ${verb} it.`,
+    },
+  ];
+}
+
+export default defineRule({
+  id: 'one-way-schedule',
+  title: 'Capacity falls to zero or rises, and no schedule takes it back',
+  severity: 'warning',
+  kinds: FAMILY_KINDS,
+  preApply: true,
+  reachesUnchanged: true,
+  judge: judgeFamily((forecast) => {
+    const actions = actionsOf(forecast);
+    // A size that is not known may be the way back.
+    if (forecast.applied.setup.suspended || actions.some(({ unknownSizes }) => unknownSizes[0])) return [];
+    return actions.flatMap((action) => judgeAction(action, actions, forecast));
+  }),
+});

@@ -1,0 +1,24 @@
+import type { Breach, Demand } from '../../forecast/expectations.js';
+import type { Forecast } from '../../forecast/forecast.js';
+import { fieldWord, parentWord } from './words.js';
+
+/** Such as `a minimum of at least 2 during Mon-Fri 08:00-18:00 in Europe/Berlin`. */
+export function describeDemand({ expectation: { during, zone = 'UTC' }, field, limit }: Demand): string {
+  const when = during === undefined ? 'at all times' : `during ${during} in ${zone}`;
+  return `a ${fieldWord(field)} of ${field === 'minSize' ? 'at least' : 'at most'} ${limit} ${when}`;
+}
+
+/** Such as `group "web"`. */
+export function describeParent({ parent: { name }, family: { kind, resource, actions } }: Forecast): string {
+  const known =
+    name === null ? (resource?.address ?? `of ${String(actions[0]?.address)}`) : JSON.stringify(name);
+  return `${parentWord(kind)} ${known}`;
+}
+
+/** A clause that follows "the". */
+export function describeBreach({ field, at, level }: Breach, forecast: Forecast): string {
+  const { lowest, highest, setBy } = level;
+  const size = lowest === highest ? lowest : `${lowest} to ${highest}`;
+  const cause = setBy === null ? 'which no action has set' : `as ${JSON.stringify(setBy)} sets it`;
+  return `${fieldWord(field)} of the ${describeParent(forecast)} is ${size} at ${at}, ${cause}`;
+}

@@ -1,0 +1,64 @@
+// For rules that judge all the actions on a group or target together.
+import type { Forecast, Member } from '../../forecast/forecast.js';
+import { isAction } from '../../kinds/index.js';
+import { cached } from '../../model/collections.js';
+import type { ActionKind, ParentKind } from '../../model/resource.js';
+import type { Subject } from '../../model/subject.js';
+import { listOf } from '../../model/text.js';
+import type { Context, Verdict } from '../rule.js';
+
+type FamilyKind = ActionKind | ParentKind;
+
+export const FAMILY_KINDS = ['group-schedule', 'target-action', 'group', 'scalable-target'] as const;
+
+export interface FamilyVerdict extends Verdict {
+  /** The action to report it on. For `null` or an unmanaged one, that is the group or target, else another action. */
+  readonly on: string | null;
+  /** The actions that bring it about. On a plan, it is then reported only if the plan changes one of them. */
+  readonly causes?: readonly string[];
+}
+
+export function isChangedByPlan({ subjects, displaced }: Member): boolean {
+  return displaced !== undefined || subjects.some(({ planned }) => planned && planned !== 'none');
+}
+
+/** The resource that manages an action. Where a plan is scanned beside its state, it is the plan's. */
+export function managerOf({ members }: Forecast, name: string | null): Subject<ActionKind> | undefined {
+  const subjects = members.find((member) => member.name === name)?.subjects ?? [];
+  return subjects.find(({ planned }) => planned) ?? subjects[0];
+}
+
+function place(forecast: Forecast, { on, causes, ...verdict }: FamilyVerdict): [Subject, Verdict][] {
+  const { members, family } = forecast;
+  const manager = managerOf(forecast, on);
+  const host =
+    manager ??
+    family.resource ??
+    managerOf(forecast, members.find(({ subjects }) => subjects[0])?.name ?? null);
+  const isNews = !causes || members.some((one) => causes.includes(one.name) && isChangedByPlan(one));
+  if (!host || (host.planned && !isNews)) return [];
+  // Another resource's value of the field would mislead.
+  return [[host, on === null || manager ? verdict : { ...verdict, field: null }]];
+}
+
+/** A rule's `judge`, from a function that is called once for each group or target. */
+export function judgeFamily(
+  judge: (forecast: Forecast, context: Context) => readonly FamilyVerdict[],
+): (subject: Subject<FamilyKind>, context: Context) => Verdict[] {
+  const judged = new WeakMap<Forecast, [Subject, Verdict][]>();
+  return (subject, context) => {
+    const { fleet } = context;
+    const forecast = isAction(subject) ? fleet.forecastOf(subject) : fleet.forecastOn(subject);
+    if (!forecast) return [];
+    const verdicts = cached(judged, forecast, () =>
+      judge(forecast, context).flatMap((verdict) => place(forecast, verdict)),
+    );
+    return verdicts.filter(([host]) => host === subject).map(([, verdict]) => verdict);
+  };
+}
+
+/** Actions' names for a sentence. A group can have 125, so only the first few are spelled out. */
+export function namesOf(actions: readonly { readonly name: string }[]): string {
+  const names = actions.map(({ name }) => JSON.stringify(name));
+  return listOf(names.length > 4 ? [...names.slice(0, 3), `${names.length - 3} more`] : names);
+}

@@ -1,0 +1,35 @@
+import { nextRun } from '../forecast/runs.js';
+import { liveValues } from '../model/subject.js';
+import { listOf } from '../model/text.js';
+import { SIZE_FIELDS } from '../model/values.js';
+import { defineRule } from './rule.js';
+import { FAMILY_KINDS, judgeFamily } from './shared/family.js';
+import { mayRunAgain } from './shared/lifetime.js';
+import { fieldWord, parentWord } from './shared/words.js';
+
+export default defineRule({
+  id: 'unmanaged-action',
+  title: 'AWS has an action that no scanned state manages',
+  severity: 'info',
+  kinds: FAMILY_KINDS,
+  needs: 'live',
+  judge: judgeFamily(({ members, family: { kind }, now }) =>
+    members.flatMap(({ name, subjects, displaced, live }) => {
+      const values = subjects.length === 0 && !displaced && liveValues(live);
+      if (!values || !mayRunAgain(kind, values, now)) return [];
+      const sizes = SIZE_FIELDS.flatMap((field) =>
+        values[field] === null ? [] : `the ${fieldWord(field)} to ${values[field]}`,
+      );
+      const next = nextRun(kind, values, now);
+      return {
+        on: null,
+        about: name,
+        field: null,
+        message: `AWS has the action ${JSON.stringify(name)} on this ${parentWord(kind)}, and none of the scanned states manages it.`,
+        consequence: `It sets ${listOf(sizes) || 'no size'}${next === null ? '' : `, next at ${next}`}, and no plan shows it.`,
+        advice:
+          'If another state holds it, scan that one too. If not, take it over with schedfix adopt, or delete it.',
+      };
+    }),
+  ),
+});
