@@ -1,14 +1,15 @@
 // Proxies and certificate authorities, set up as for the AWS CLI. The SDK itself reads neither.
 import { readFile } from 'node:fs/promises';
-import type { Agent } from 'node:http';
+import { Agent } from 'node:http';
 import { Agent as HttpsAgent } from 'node:https';
 import { checkServerIdentity } from 'node:tls';
 import type { ProxyAgent as ProxyAgentClass } from 'proxy-agent';
+import { cached } from '../model/collections.js';
 import { messageOf, SchedfixError } from '../model/errors.js';
 
 export interface Agents {
-  readonly httpAgent?: Agent;
-  readonly httpsAgent?: Agent;
+  readonly httpAgent: Agent;
+  readonly httpsAgent: Agent;
 }
 
 function variable(name: string): string {
@@ -52,12 +53,15 @@ async function readBundle(path: string): Promise<string> {
   return bundle;
 }
 
+/** By CA bundle. Every account reaches a service at the same host, so one pool saves each of them a TLS handshake. */
+const directAgents = new Map<string | undefined, Agents>();
+
 /** A `caBundle` takes the place of Node's own certificate authorities. */
 export async function openAgents(caBundle: string | undefined): Promise<Agents> {
-  const options = { keepAlive: true, ...(caBundle && { ca: await readBundle(caBundle) }) };
-  // An agent and not just its options, which the SDK would drop for a large upload.
+  const ca = caBundle && (await readBundle(caBundle));
+  const options = { keepAlive: true, ca };
   if (!variable('HTTPS_PROXY') && !variable('HTTP_PROXY'))
-    return caBundle ? { httpsAgent: new HttpsAgent(options) } : {};
+    return cached(directAgents, ca, () => ({ httpAgent: new Agent(options), httpsAgent: new HttpsAgent(options) }));
   const { ProxyAgent } = await import('proxy-agent');
   class TunnelAgent extends ProxyAgent {
     override connect(...[request, target]: Parameters<ProxyAgentClass['connect']>): Promise<Agent> {
