@@ -3,7 +3,8 @@ import { SchedfixError, toProblem, type ErrorCode, type Problem } from '../model
 import { sha256 } from '../model/hash.js';
 import type { Location } from '../model/location.js';
 import type { StateEdit } from '../model/state.js';
-import { patchState } from '../state/patch.js';
+import { patchInPieces } from '../state/patch.js';
+import type { Pieces } from '../state/pieces.js';
 import { storeOf } from '../stores/registry.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
 import { notesOnExport } from './pulumi/afterwards.js';
@@ -13,7 +14,7 @@ import { holds } from './stored.js';
 /** A write that is checked and ready, though nothing has been stored yet. */
 export interface Patch {
   readonly before: Snapshot;
-  readonly bytes: Buffer;
+  readonly bytes: Pieces;
   readonly record: Omit<StateWrite, 'source' | 'location' | 'backup'>;
 }
 
@@ -22,7 +23,7 @@ export function preparePatch(
   edits: readonly StateEdit[],
   beforeHash = sha256(before.bytes),
 ): Patch {
-  const { bytes, undo, lineage } = patchState(before.bytes, edits);
+  const { bytes, undo, lineage } = patchInPieces(before.bytes, edits);
   return {
     before,
     bytes,
@@ -62,7 +63,7 @@ export async function writeState(
   location: Location,
   state: LockedState,
   patch: Patch,
-): Promise<Buffer> {
+): Promise<Pieces> {
   const { source } = task;
   const { record } = patch;
   await task.announce({ ...record, source, location, backup: await backUp(task, patch) });
@@ -72,13 +73,13 @@ export async function writeState(
     throw error;
   });
 
-  const stored = storeOf(location).promises.verbatim ? patch.bytes : (await state.read()).bytes;
-  if (stored !== patch.bytes && !holds(stored, record.edits))
+  const readBack = storeOf(location).promises.verbatim ? undefined : (await state.read()).bytes;
+  if (readBack && !holds(readBack, record.edits))
     throw new SchedfixError(
       'verification-failed',
       `${source} does not hold the patched values after the write. Check it, and undo the run with: schedfix rollback`,
     );
   reportPatch(task, patch);
-  task.notes.push(...notesOnExport(location, stored));
-  return stored;
+  task.notes.push(...notesOnExport(location, patch.before.bytes));
+  return readBack ?? patch.bytes;
 }

@@ -61,7 +61,10 @@ export async function openAgents(caBundle: string | undefined): Promise<Agents> 
   const ca = caBundle && (await readBundle(caBundle));
   const options = { keepAlive: true, ca };
   if (!variable('HTTPS_PROXY') && !variable('HTTP_PROXY'))
-    return cached(directAgents, ca, () => ({ httpAgent: new Agent(options), httpsAgent: new HttpsAgent(options) }));
+    return cached(directAgents, ca, () => ({
+      httpAgent: new Agent(options),
+      httpsAgent: new HttpsAgent(options),
+    }));
   const { ProxyAgent } = await import('proxy-agent');
   class TunnelAgent extends ProxyAgent {
     override connect(...[request, target]: Parameters<ProxyAgentClass['connect']>): Promise<Agent> {

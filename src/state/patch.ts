@@ -6,16 +6,26 @@ import { withChanges } from '../model/values.js';
 import { encodeSpliced, type Splice } from './encoding.js';
 import type { JsonNode } from './json/node.js';
 import { patchResource, type StoredObject } from './patch-resource.js';
+import { joined, whileJoined, type Pieces } from './pieces.js';
 import { parseState, readState, type ParsedState } from './read.js';
+
+interface Patched<Bytes> {
+  readonly bytes: Bytes;
+  readonly undo: StateEdit[];
+  readonly lineage: string | null;
+}
 
 /**
  * Changes the named values, adds one to the serial, and keeps every other byte.
  * Patching the result with `undo` restores the values as they were written.
  */
-export function patchState(
-  bytes: Buffer,
-  edits: readonly StateEdit[],
-): { bytes: Buffer; undo: StateEdit[]; lineage: string | null } {
+export function patchState(bytes: Buffer, edits: readonly StateEdit[]): Patched<Buffer> {
+  const patched = patchInPieces(bytes, edits);
+  return { ...patched, bytes: joined(patched.bytes) };
+}
+
+/** The same without a copy: the result is made of views of `bytes`, where the encoding allows it. */
+export function patchInPieces(bytes: Buffer, edits: readonly StateEdit[]): Patched<Pieces> {
   const parsed = parseState(bytes);
   const { readOnly, lineage } = parsed.state;
   if (edits.length === 0) return { bytes, undo: [], lineage };
@@ -32,7 +42,7 @@ export function patchState(
 
   const serial = parsed.serial ? [nextSerial(parsed.serial)] : [];
   const patched = encodeSpliced(parsed.file, [...objects.values(), ...serial]);
-  verify(parsed.state, readState(patched), reverses);
+  verify(parsed.state, whileJoined(patched, bytes, readState), reverses);
   return { bytes: patched, undo: reverses.toReversed(), lineage };
 }
 

@@ -5,6 +5,7 @@ import type { Location } from '../model/location.js';
 import { didYouMean } from '../model/suggest.js';
 import { compareText } from '../model/text.js';
 import { fieldsOf, parseFields, textOf, type Fields } from '../state/json/values.js';
+import { joined } from '../state/pieces.js';
 import { stateChanged } from './refusals.js';
 import type { ToolOptions } from './run-tool.js';
 import type { Snapshot, StoreContext, StoreParts } from './store.js';
@@ -142,7 +143,8 @@ export function terraformCliStore(location: CliLocation, context: StoreContext):
           known = snapshot.bytes;
           return snapshot;
         },
-        async replace(bytes) {
+        async replace(pieces) {
+          const bytes = joined(pieces);
           if (!known?.equals((await pull()).bytes)) throw stateChanged(source);
           const push = runTerraform(location, ['state', 'push', '-'], { cwd, env, input: bytes });
           const failure = await push.then(

@@ -1,5 +1,6 @@
 import { ListObjectVersionsCommand } from '@aws-sdk/client-s3';
 import type { Location } from '../../model/location.js';
+import { joined } from '../../state/pieces.js';
 import { refuseVisibleLock, stackPlace } from '../pulumi/lock.js';
 import { stateChanged } from '../refusals.js';
 import type { LockedState, StoreContext, StoreParts } from '../store.js';
@@ -64,7 +65,8 @@ function lockedObject(bucket: Bucket, key: string, { digest, release }: HeldLock
       });
     },
 
-    async replace(bytes) {
+    async replace(pieces) {
+      const bytes = joined(pieces);
       const IfMatch = known?.headers.ETag;
       if (!known || !extras || IfMatch === undefined) throw stateChanged(urlOf(bucket, key));
       const { bytes: replaced, headers } = known;
