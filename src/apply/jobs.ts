@@ -21,8 +21,8 @@ export type Job = {
   readonly isEarly?: boolean;
 } & ({ readonly settled: Outcome['status'] } | Work);
 
-type Direction = 'applied' | 'rolled-back';
-type Verdict = Pick<Outcome, 'status' | 'error'>;
+type Goal = 'applied' | 'rolled-back';
+type JobEnd = Pick<Outcome, 'status' | 'error'>;
 
 const SUCCESSES: readonly Outcome['status'][] = [
   'applied',
@@ -55,11 +55,11 @@ export function runResult(
 /** The jobs of one unit. */
 class Unit {
   readonly #run: OpenRun;
-  readonly #done: Direction;
+  readonly #done: Goal;
   readonly #tasks: ReadonlyMap<Job, Task>;
-  readonly #verdicts = new Map<Job, Verdict>();
+  readonly #verdicts = new Map<Job, JobEnd>();
 
-  constructor(run: OpenRun, jobs: readonly Job[], done: Direction) {
+  constructor(run: OpenRun, jobs: readonly Job[], done: Goal) {
     this.#run = run;
     this.#done = done;
     this.#tasks = new Map(jobs.map((job) => [job, new Task(run, job.source)]));
@@ -165,7 +165,7 @@ async function rehearse({ work }: Work, task: Task): Promise<Problem | undefined
 }
 
 /** A unit that fails stops no other, up to `maxFailures`. */
-export async function runJobs(run: OpenRun, jobs: readonly Job[], done: Direction): Promise<RunResult> {
+export async function runJobs(run: OpenRun, jobs: readonly Job[], done: Goal): Promise<RunResult> {
   const { onEvent, maxFailures = Infinity } = run.options;
   const advance = startPhase(
     onEvent,

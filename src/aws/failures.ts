@@ -2,7 +2,7 @@
 import type { IamAction } from '../model/access.js';
 import { messageOf, SchedfixError, type ErrorCode } from '../model/errors.js';
 
-type Failure =
+type FailureKind =
   | 'throttled'
   | 'transient'
   | 'untrusted'
@@ -14,9 +14,9 @@ type Failure =
   | 'intercepted'
   | 'refused';
 
-const ATTEMPTS: Partial<Record<Failure, number>> = { throttled: 8, transient: 3 };
+const ATTEMPTS: Partial<Record<FailureKind, number>> = { throttled: 8, transient: 3 };
 
-const FAILURE_NAMES: readonly (readonly [Failure, RegExp])[] = [
+const FAILURE_NAMES: readonly (readonly [FailureKind, RegExp])[] = [
   // Not Auto Scaling's bare `LimitExceeded`: that is a quota on actions, which no wait will lift.
   [
     'throttled',
@@ -43,7 +43,7 @@ export function awsErrorName(error: unknown): string | undefined {
   return error instanceof Error ? error.name : undefined;
 }
 
-function classify(error: unknown): Failure {
+function classify(error: unknown): FailureKind {
   const [name, status] = [awsErrorName(error) ?? '', statusOf(error)];
   // Only S3 has a name for a wrong clock. The others call it a wrong signature.
   if (/^Signature (expired|not yet current)/.test(messageOf(error))) return 'skewed';
@@ -74,7 +74,7 @@ function explainDenial(action: IamAction, said: string): string {
 
 export function explainFailure(action: IamAction, cause: unknown): SchedfixError {
   const said = (messageOf(cause).split('\n')[0] || (awsErrorName(cause) ?? '')).replace(/\.$/, '');
-  const explanations: Record<Failure, [ErrorCode, string]> = {
+  const explanations: Record<FailureKind, [ErrorCode, string]> = {
     'no-credentials': [
       'no-credentials',
       `No usable AWS credentials (${said}). Log in, pass --profile or set AWS_PROFILE.`,

@@ -4,14 +4,14 @@ import { unescapeQuoted } from './syntax/escapes.js';
 /** A `count` index, a `for_each` key, or neither. */
 export type Key = string | number | undefined;
 
-export interface Step {
+export interface Segment {
   /** `module.NAME` or `TYPE.NAME`. */
   readonly name: string;
   readonly key: Key;
 }
 
 /** The module calls down to a resource, then the resource. */
-export type Address = readonly Step[];
+export type Address = readonly Segment[];
 
 const STEP = /([^.[\]]+\.[^.[\]]+)(?:\[(?:(\d+)|"((?:[^"\\]|\\.)*)")\])?(?:\.|$)/gsy;
 

@@ -16,7 +16,7 @@ import { unknownFields, type UnknownEntry } from './unknowns.js';
 
 type StateResources = Pick<State, 'resources' | 'unreadable'> & Partial<Pick<State, 'format'>>;
 
-interface Declared {
+interface DeclaredState {
   readonly resources: Resource[];
   readonly unknown: UnknownEntry[];
   readonly notices: Notice[];
@@ -26,7 +26,11 @@ interface Declared {
  * The state's resources with what their author declared, then the resources that are not in state yet.
  * A plan's values win over the configuration's, and it alone says which resources are about to exist.
  */
-export function declare(state: StateResources, configuration: Configuration | null, plan?: State): Declared {
+export function declare(
+  state: StateResources,
+  configuration: Configuration | null,
+  plan?: State,
+): DeclaredState {
   const { resources } = state;
   if (resources.some(({ tool }) => tool !== 'terraform'))
     return { resources: [...resources], unknown: [], notices: [] };
@@ -60,7 +64,7 @@ export function declare(state: StateResources, configuration: Configuration | nu
     } as Resource;
   };
 
-  const finish = (all: Resource[]): Declared => {
+  const finish = (all: Resource[]): DeclaredState => {
     const linked = linkToParents(evaluation ? withNameKeys(all, evaluation) : all, current);
     const hasPlan = isPlan || plan !== undefined;
     const unknown = [

@@ -1,7 +1,7 @@
 import { isVolatile } from '../kinds/index.js';
 import type { Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
-import type { FieldValues, Field, Value } from '../model/values.js';
+import type { Field, FieldValues, Value } from '../model/values.js';
 import { sameZone } from '../schedule/zone.js';
 import { fieldAttributes, identityAttributes } from '../state/attributes.js';
 import type { Declarations } from '../state/resource.js';
@@ -9,7 +9,7 @@ import { formatAddress, parseAddress, type Address } from './address.js';
 import { declarationOf, nameOf, regionOf, type Declaration } from './arguments.js';
 import type { Configuration } from './configuration.js';
 import { Budget } from './evaluate/budget.js';
-import { Scope, type Environment } from './evaluate/scope.js';
+import { ModuleScope, type RootRuntime } from './evaluate/scope.js';
 import { Tracer } from './evaluate/tracer.js';
 import { Unknown } from './evaluate/value.js';
 import { allInstances, findInstance, unknownInstances, type Instance } from './instance.js';
@@ -25,7 +25,7 @@ export class Evaluation {
   private readonly budget = new Budget();
   private readonly tracer = new Tracer();
   private readonly settled: ReadonlySet<string>;
-  readonly scope: Scope;
+  readonly scope: ModuleScope;
 
   constructor(
     private readonly root: Module,
@@ -34,7 +34,7 @@ export class Evaluation {
   ) {
     this.settled = values.settled;
     const byAddress = new Map(stored.map((resource) => [this.currentAddress(resource.address), resource]));
-    const environment: Environment = {
+    const environment: RootRuntime = {
       budget: this.budget,
       tracer: this.tracer,
       readFile,
@@ -42,12 +42,12 @@ export class Evaluation {
       workspace,
       storedName: (address, argument) => storedName(byAddress.get(address), argument),
     };
-    this.scope = new Scope(root, environment);
+    this.scope = new ModuleScope(root, environment);
 
     const contradicted = stored.flatMap((resource) => this.variablesContradictedBy(resource));
     if (contradicted.length === 0) return;
     const doubtful = new Set([...values.doubtful, ...contradicted]);
-    this.scope = new Scope(root, { ...environment, values: { ...values, doubtful } });
+    this.scope = new ModuleScope(root, { ...environment, values: { ...values, doubtful } });
   }
 
   /** A stored address after `moved` blocks. */

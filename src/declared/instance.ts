@@ -2,9 +2,9 @@ import type { Block } from '../model/block.js';
 import { cached } from '../model/collections.js';
 import type { Kind } from '../model/resource.js';
 import type { ResourceType } from '../state/attributes.js';
-import type { Address, Key, Step } from './address.js';
+import type { Address, Key, Segment } from './address.js';
 import { repetitionOf, repetitionOfKey } from './evaluate/repetition.js';
-import type { Scope } from './evaluate/scope.js';
+import type { ModuleScope } from './evaluate/scope.js';
 import { Unknown } from './evaluate/value.js';
 import { checkLimit } from './limits.js';
 import type { Module } from './module.js';
@@ -14,16 +14,16 @@ import type { Body } from './syntax/tree.js';
 export interface Instance extends ResourceType {
   readonly block: Block;
   readonly body: Body;
-  readonly scope: Scope;
-  readonly step: Step;
+  readonly scope: ModuleScope;
+  readonly step: Segment;
 }
 
 /** The instances that surely exist. An unknown `count` or `for_each` yields none. */
-export function allInstances(root: Scope): Instance[] {
+export function allInstances(root: ModuleScope): Instance[] {
   const found: Instance[] = [];
   let moduleCount = 0;
-  const visit = (scope: Scope): void => {
-    const stepsOf = (name: string): Step[] => {
+  const visit = (scope: ModuleScope): void => {
+    const stepsOf = (name: string): Segment[] => {
       const instances = scope.instances(name);
       return instances instanceof Unknown ? [] : [...instances.keys()].map((key) => ({ name, key }));
     };
@@ -54,7 +54,7 @@ export interface UnknownInstances {
 }
 
 /** The blocks of the wanted kinds that `allInstances` passes over, but for those that surely have no instance. */
-export function unknownInstances(root: Scope, isWanted: (kind: Kind) => boolean): UnknownInstances[] {
+export function unknownInstances(root: ModuleScope, isWanted: (kind: Kind) => boolean): UnknownInstances[] {
   const found: UnknownInstances[] = [];
   const wantedIn = new Map<Module, boolean>();
   const holdsWanted = (module: Module | null): boolean =>
@@ -67,7 +67,7 @@ export function unknownInstances(root: Scope, isWanted: (kind: Kind) => boolean)
         [...module.calls.values()].some((call) => holdsWanted(call.module)),
     );
   type Doubt = Omit<UnknownInstances, 'address'> | undefined;
-  const expand = (scope: Scope, name: string, body: Body): { keys: Key[]; doubt: Doubt } => {
+  const expand = (scope: ModuleScope, name: string, body: Body): { keys: Key[]; doubt: Doubt } => {
     const instances = scope.instances(name);
     if (!(instances instanceof Unknown)) return { keys: [...instances.keys()], doubt: undefined };
     const repetition = repetitionOf(body);
@@ -78,7 +78,7 @@ export function unknownInstances(root: Scope, isWanted: (kind: Kind) => boolean)
     };
   };
   let moduleCount = 0;
-  const visit = (scope: Scope, above: Doubt): void => {
+  const visit = (scope: ModuleScope, above: Doubt): void => {
     for (const [name, { body, judged }] of scope.module.resources) {
       if (!judged || !isWanted(judged.kind)) continue;
       const { keys, doubt } = expand(scope, name, body);
@@ -106,9 +106,9 @@ export function unknownInstances(root: Scope, isWanted: (kind: Kind) => boolean)
  * `onDropped` hears of a block that no longer has that instance.
  */
 export function findInstance(
-  scope: Scope,
+  scope: ModuleScope,
   [step, ...rest]: Address,
-  onDropped?: (scope: Scope, name: string) => void,
+  onDropped?: (scope: ModuleScope, name: string) => void,
 ): Instance | undefined {
   const body = step && scope.bodyOf(step.name);
   if (!body || repetitionOf(body) !== repetitionOfKey(step.key)) return undefined;

@@ -12,7 +12,7 @@ export type LiveParent = Named<ParentKind> & { readonly values: ParentValues };
 export type LiveItem = LiveMember<LiveKind> | LiveParent;
 
 /** A group or scalable target with its actions, or any other resource by itself. */
-interface Family {
+interface LiveFamily {
   readonly members: Map<string, Values<LiveKind>>;
   readonly failedRuns: Map<string, FailedRun>;
   /** All of its members are here, so one that is not is missing. */
@@ -23,7 +23,7 @@ interface Family {
 /** What is known of one account and region, from AWS or from recordings. The rest is unknown, not missing. */
 export class LiveData {
   readonly #readAt: Instant | null;
-  readonly #families = new Map<string, Family>();
+  readonly #families = new Map<string, LiveFamily>();
   /** One action of each group or target that has any, by `familyKey`. */
   readonly scheduled = new Map<string, Named<ActionKind>>();
 
@@ -31,7 +31,7 @@ export class LiveData {
     this.#readAt = readAt;
   }
 
-  family(named: Named<Kind>): Family {
+  family(named: Named<Kind>): LiveFamily {
     return cached(this.#families, familyKey(named), () => ({
       members: new Map(),
       failedRuns: new Map(),

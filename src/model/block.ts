@@ -7,12 +7,12 @@ export interface Position {
 }
 
 /** A stretch of text, in UTF-16 code units. `end` is exclusive. */
-export interface Span {
+export interface TextRange {
   readonly start: number;
   readonly end: number;
 }
 
-export interface Replacement extends Span {
+export interface Replacement extends TextRange {
   readonly text: string;
 }
 

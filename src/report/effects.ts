@@ -22,7 +22,7 @@ const PARTS_OF_DAY = {
 /** More clauses of one sort than this are summed up. */
 const MOST_CLAUSES = 3;
 
-type Zone = string | null;
+type ZoneName = string | null;
 
 /** Such as "Sunday's 07:00 run disappears (28 Feb); the minimum on Monday morning falls from 6 to 2 (...)." */
 export function effectText(effect: Effect): string {
@@ -42,12 +42,12 @@ export function effectText(effect: Effect): string {
     .join(' ');
 }
 
-function weekday(at: Instant, zone: Zone): string {
+function weekday(at: Instant, zone: ZoneName): string {
   return WEEKDAYS[(new Date(onClock(at, zone)).getUTCDay() + 6) % 7] ?? '';
 }
 
 /** Runs at one time of day, as the subject of a sentence. */
-function runName(runs: readonly Instant[], time: string, zone: Zone): string {
+function runName(runs: readonly Instant[], time: string, zone: ZoneName): string {
   const used = new Set(runs.map((at) => weekday(at, zone)));
   const days = WEEKDAYS.filter((day) => used.has(day));
   if (days.length === 1) return `${listOf(days)}'s ${time} run`;
@@ -56,7 +56,7 @@ function runName(runs: readonly Instant[], time: string, zone: Zone): string {
   return `the ${time} run on ${isStretch ? `${days[0] ?? ''} to ${days.at(-1) ?? ''}` : listOf(days)}`;
 }
 
-function datesText(runs: readonly [Instant, ...Instant[]], zone: Zone): string {
+function datesText(runs: readonly [Instant, ...Instant[]], zone: ZoneName): string {
   const date = (at: Instant): string => dayText(at, zone).slice(4).replace(/^0/, '');
   return runs.length > 2 ? `${runs.length} times from ${date(runs[0])}` : listOf(runs.map(date));
 }
@@ -88,7 +88,7 @@ function runClauses({ added, removed, timeZone: zone }: Effect): string[] {
   return [...clauses(gone, removed, 'disappear'), ...clauses(fresh, added, 'appear')];
 }
 
-function boundsClauses(bounds: readonly BoundsEffect[], zone: Zone): string[] {
+function boundsClauses(bounds: readonly BoundsEffect[], zone: ZoneName): string[] {
   const alike = [...groupBy(bounds, ({ field, before, after }) => `${field} ${before} ${after}`).values()];
   const clauses = alike.slice(0, MOST_CLAUSES).map(([first, ...others]) => {
     const { field, from, until, before, after, uncertain } = first;

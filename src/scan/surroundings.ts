@@ -161,7 +161,7 @@ export async function surroundingsOf(survey: Survey, options: ScanOptions): Prom
 
 // The other ways in which a root's folder is applied: workspaces and var files that the scan did not cover.
 
-type State = Survey['states'][number];
+type Scanned = Survey['states'][number];
 
 /** The var files near a root, each with the variables that it sets. */
 type VarFiles = ReadonlyMap<string, readonly string[]>;
@@ -211,7 +211,7 @@ function rivalOf(file: string, candidates: readonly string[], all: VarFiles): st
 /** `undefined` stands for those that there may be, where nobody has listed them. */
 async function otherWorkspaces(
   folder: string,
-  peers: readonly State[],
+  peers: readonly Scanned[],
   survey: Survey,
   options: ScanOptions,
 ): Promise<(string | undefined)[]> {

@@ -9,10 +9,10 @@ import { isObject, type JsonObject } from './json/values.js';
  * How a resource's attributes are written. `terraform`: a block is a list of one object.
  * `flat`: dotted keys and string values, as before Terraform 0.12. `pulumi`: a block is an object.
  */
-export type Dialect = 'terraform' | 'flat' | 'pulumi';
+export type Notation = 'terraform' | 'flat' | 'pulumi';
 
 export interface Attributes extends ResourceType {
-  readonly dialect: Dialect;
+  readonly dialect: Notation;
   readonly data: unknown;
 }
 
@@ -22,7 +22,7 @@ export const PULUMI_UNKNOWN = '04da6b54-80e4-46f7-96ec-b56ff0331ba9';
 /** Stands for a value inside a block of the wrong shape. It is of no attribute's type. */
 const MISSHAPEN = Symbol('misshapen');
 
-export function toolOf(dialect: Dialect): Tool {
+export function toolOf(dialect: Notation): Tool {
   return dialect === 'pulumi' ? 'pulumi' : 'terraform';
 }
 

@@ -12,7 +12,7 @@ import {
   toolOf,
   zeroMeansUnset,
   type Attributes,
-  type Dialect,
+  type Notation,
 } from './dialects.js';
 import { editMember, type MemberEdit } from './json/edit.js';
 import { parseJson } from './json/node.js';
@@ -23,7 +23,7 @@ import { memberOf, storeValue } from './spelling.js';
 /** The bytes of the object that holds one resource's stored values. */
 export interface StoredObject {
   readonly kind: Kind;
-  readonly dialect: Dialect;
+  readonly dialect: Notation;
   readonly bytes: Buffer;
 }
 

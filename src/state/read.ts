@@ -3,7 +3,7 @@ import type { State } from '../model/state.js';
 import { count } from '../model/text.js';
 import { decode, type Decoded } from './encoding.js';
 import { readDocument } from './formats/detect.js';
-import { corrupt, RESTORE, type Instance, type Reading } from './formats/reading.js';
+import { corrupt, RESTORE, type FoundResource, type StateContent } from './formats/reading.js';
 import { parseJson, type JsonNode } from './json/node.js';
 import { JsonFault, MAX_DEPTH } from './json/scan.js';
 
@@ -12,10 +12,10 @@ export interface ParsedState {
   readonly state: State;
   readonly file: Decoded;
   readonly serial: JsonNode | undefined;
-  readonly instances: ReadonlyMap<string, Instance>;
+  readonly instances: ReadonlyMap<string, FoundResource>;
 }
 
-const EMPTY: Reading = {
+const EMPTY: StateContent = {
   format: 'empty',
   tool: 'terraform',
   lineage: null,
@@ -37,7 +37,7 @@ export function parseState(bytes: Buffer): ParsedState {
   const root = file.utf8.length === 0 ? undefined : parseRoot(file.utf8);
   const { instances: found, unjudged = [], ...header } = root ? readDocument(root) : EMPTY;
 
-  const instances = new Map<string, Instance>();
+  const instances = new Map<string, FoundResource>();
   for (const instance of found) {
     const { address } = instance;
     instances.set(address, instances.has(address) ? { address, outcome: repeated(address) } : instance);

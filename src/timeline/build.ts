@@ -11,7 +11,7 @@ import type { Action } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 import { describeExpression } from '../schedule/expression.js';
 import { memo } from '../schedule/memo.js';
-import { compareRuns, minuteOf, type Comparison } from './compare.js';
+import { compareRuns, minuteOf, type RunSides } from './compare.js';
 import {
   SLOTS,
   UNMANAGED,
@@ -36,7 +36,7 @@ export interface TimelineRequest {
 interface Context extends TimelineRequest {
   readonly span: Span;
   readonly mostChanges: number;
-  readonly runsOf: (comparison: Comparison) => ActionRuns;
+  readonly runsOf: (comparison: RunSides) => ActionRuns;
 }
 
 /** An action's first failure in the span, and the minutes of all of them. */

@@ -10,7 +10,7 @@ import { slotEnds } from './slots.js';
 import { MARKS, type ActionRuns, type Mark, type Run, type Side, type Span } from './types.js';
 
 /** All that decides an action's runs and their marks. */
-export interface Comparison {
+export interface RunSides {
   readonly kind: ActionKind;
   readonly intended: Side;
   readonly live: Side | 'missing' | 'unknown';
@@ -26,7 +26,7 @@ export function minuteOf(at: Instant): string {
 }
 
 /** Sets the intended runs beside the live ones. A side with more than `limit` runs has both sampled. */
-export function compareRuns(comparison: Comparison, span: Span, limit: number): ActionRuns {
+export function compareRuns(comparison: RunSides, span: Span, limit: number): ActionRuns {
   const { kind, intended, live } = comparison;
   const sides = typeof live === 'string' ? [intended] : [intended, live];
   const sampled = sides.some(({ runCount }) => (runCount ?? 0) > limit);
@@ -81,7 +81,7 @@ function firstOf<T>([first]: Iterable<T>): T[] {
 }
 
 function marksOf(
-  comparison: Comparison,
+  comparison: RunSides,
   run: Omit<Run, 'marks'>,
   { uncertain, fails }: { uncertain: boolean; fails: boolean },
 ): Mark[] {
@@ -100,7 +100,7 @@ function marksOf(
   return uncertain && !marks.includes('daylight-saving') ? [...marks, 'daylight-saving'] : marks;
 }
 
-function whyUnwanted({ kind, intended }: Comparison, live: Side, at: Instant): Mark {
+function whyUnwanted({ kind, intended }: RunSides, live: Side, at: Instant): Mark {
   if (live.endTime === null && intended.endTime !== null && at > intended.endTime) return 'past-lost-end';
   if (!startIsNextRun(kind)) {
     if (live.startTime === null && intended.startTime !== null && at < intended.startTime)
@@ -117,7 +117,7 @@ function whyUnwanted({ kind, intended }: Comparison, live: Side, at: Instant): M
 }
 
 /** How many runs carry a mark, where that can be counted without listing them. */
-function exactCount({ kind, intended, live, failing }: Comparison, mark: Mark, span: Span): number | null {
+function exactCount({ kind, intended, live, failing }: RunSides, mark: Mark, span: Span): number | null {
   const running = typeof live === 'string' ? intended : live;
   const { startTime, endTime } = intended;
   if (mark === 'will-fail') return failing.length;

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadConfiguration } from '../../src/declared/configuration.js';
 import { newRuntime } from '../../src/declared/evaluate/names.js';
-import { Scope } from '../../src/declared/evaluate/scope.js';
+import { ModuleScope } from '../../src/declared/evaluate/scope.js';
 import {
   Mapping,
   memberOf,
@@ -21,7 +21,7 @@ export async function localsOf(dir: string): Promise<(name: string) => Evaluated
   writeFileSync(join(dir, 'schedule.tf'), schedule(''));
   const configuration = await loadConfiguration('.', { cwd: dir });
   if (configuration.notices.length > 0) throw new Error(JSON.stringify(configuration.notices));
-  const scope = new Scope(configuration.root, {
+  const scope = new ModuleScope(configuration.root, {
     ...configuration,
     ...newRuntime(),
     storedName: () => undefined,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { LocalWorkspace, PulumiCommand, Stack } from '@pulumi/pulumi/automation/index.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openEngine } from '../../src/apply/pulumi/automation.js';
-import { Transport } from '../../src/apply/pulumi/transport.js';
+import { PulumiTransport } from '../../src/apply/pulumi/transport.js';
 import { tree } from '../stores/tree.js';
 
 const LOCATION = { type: 'pulumi-cli', dir: '.', stack: 'dev' } as const;
@@ -39,6 +39,6 @@ test('a release that has them and goes round them is refused too', async () => {
   const select = vi.spyOn(LocalWorkspace, 'selectStack').mockResolvedValue({} as Stack);
   onTestFinished(() => select.mockRestore());
   await expect(open()).rejects.toThrow('PulumiCommand.run');
-  const { run } = new Transport(LOCATION, undefined);
+  const { run } = new PulumiTransport(LOCATION, undefined);
   await expect(run(['up', '--event-log', 'log.txt'], '.', {})).rejects.toThrow('Stack.setupEventLog');
 });

@@ -5,10 +5,10 @@ import type { Env } from '../../model/env.js';
 import { SchedfixError } from '../../model/errors.js';
 import { runTool, type ToolOptions } from '../../stores/run-tool.js';
 import type { Project } from './project.js';
-import { internalMoved, Transport, type StackLocation } from './transport.js';
+import { internalMoved, PulumiTransport, type StackLocation } from './transport.js';
 
 /** What Pulumi would do to one resource. It has already blinded the secrets among these values. */
-export interface Operation {
+export interface ResourceOp {
   readonly op: string;
   readonly urn: string;
   /** The top-level properties that the provider says differ. */
@@ -20,7 +20,7 @@ export interface Operation {
 /** Only a preview can be interrupted. A refresh or an update runs to its end, so that Pulumi releases its lock. */
 export interface Engine {
   refresh(urns: readonly string[]): Promise<void>;
-  preview(options?: { urns: readonly string[]; planFile: string }): Promise<Operation[]>;
+  preview(options?: { urns: readonly string[]; planFile: string }): Promise<ResourceOp[]>;
   update(urns: readonly string[], planFile: string): Promise<void>;
 }
 
@@ -68,7 +68,7 @@ async function openStack(
   if (!('setupEventLog' in Stack.prototype)) throw internalMoved('Stack.setupEventLog');
   const workDir = resolve(cwd, project.dir);
   const version = await cliVersion({ cwd: workDir, env });
-  const transport = new Transport(location, signal, env);
+  const transport = new PulumiTransport(location, signal, env);
   const { run, setupEventLog } = transport;
   const stack = await LocalWorkspace.selectStack(
     { stackName: location.stack, workDir },
@@ -79,7 +79,7 @@ async function openStack(
   return Object.assign(stack, { setupEventLog });
 }
 
-function toOperation(operation: Automation.StepEventMetadata): Operation {
+function toOperation(operation: Automation.StepEventMetadata): ResourceOp {
   const paths = Object.keys(operation.detailedDiff ?? {}).map((path) => path.replace(/[.[].*/, ''));
   return {
     op: operation.op,
@@ -114,7 +114,7 @@ export async function openEngine(
       await stack.refresh(writing(urns, 'Refreshed'));
     },
     async preview(options) {
-      const operations: Operation[] = [];
+      const operations: ResourceOp[] = [];
       await stack.preview({
         ...(options && { target: [...options.urns], plan: options.planFile }),
         program,

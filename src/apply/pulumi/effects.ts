@@ -13,7 +13,7 @@ import { sameValue } from '../../schedule/same-value.js';
 import { checkGuards } from '../aws-write.js';
 import { changedInAws, readBack, readLive, showValue } from '../live-resource.js';
 import type { Task } from '../run.js';
-import type { Operation } from './automation.js';
+import type { ResourceOp } from './automation.js';
 import { differences, hasComputedStart } from './outputs.js';
 import { deployedValues } from './preview.js';
 import type { StackResource } from './resources.js';
@@ -21,12 +21,12 @@ import type { StackResource } from './resources.js';
 /** One resource's update, as it was previewed. */
 export interface Update {
   readonly resource: StackResource;
-  readonly preview: Operation;
+  readonly preview: ResourceOp;
   /** What AWS must then hold. A field is `undefined` where its value is secret, unknown or for AWS to choose. */
   readonly expected: FieldValues;
 }
 
-export function toUpdate(resource: StackResource, preview: Operation): Update {
+export function toUpdate(resource: StackResource, preview: ResourceOp): Update {
   const deployed = Object.fromEntries(deployedValues(resource.ref.kind, preview));
   const isChosenByAws = hasComputedStart(resource) && !preview.differing.includes('startTime');
   const expected = { ...resource.live, ...deployed, ...(isChosenByAws && { startTime: undefined }) };

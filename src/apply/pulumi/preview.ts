@@ -8,7 +8,7 @@ import type { Field, Value } from '../../model/values.js';
 import { fieldAttributes } from '../../state/attributes.js';
 import { isSecret, modelValue, PULUMI_UNKNOWN } from '../../state/dialects.js';
 import { dig, isObject } from '../../state/json/values.js';
-import type { Operation } from './automation.js';
+import type { ResourceOp } from './automation.js';
 
 /** A read, as of a stack reference, deploys nothing. */
 const IDLE = ['same', 'read'];
@@ -16,7 +16,7 @@ const IDLE = ['same', 'read'];
 const CAN_WAIT = ['create', 'update', 'import', 'discard'];
 const LISTED = 5;
 
-function refuse(operations: readonly Operation[]): void {
+function refuse(operations: readonly ResourceOp[]): void {
   const resources = Array.from(
     groupBy(operations, ({ urn }) => urn),
     ([urn, [{ op }]]) => `${op.includes('replace') ? 'replace' : op} ${urn}`,
@@ -30,7 +30,7 @@ function refuse(operations: readonly Operation[]): void {
   );
 }
 
-function beyondRepair(operations: readonly Operation[], urns: readonly string[]): Operation[] {
+function beyondRepair(operations: readonly ResourceOp[], urns: readonly string[]): ResourceOp[] {
   return operations.filter(({ op, urn }) => !(urns.includes(urn) ? ['same', 'update'] : IDLE).includes(op));
 }
 
@@ -38,7 +38,7 @@ function beyondRepair(operations: readonly Operation[], urns: readonly string[])
  * Checks a preview of the whole program, since a targeted one hides deletes: they are the sign of the wrong branch
  * or configuration. Gives the number of other resources with pending changes.
  */
-export function checkProgram(operations: readonly Operation[], urns: readonly string[]): number {
+export function checkProgram(operations: readonly ResourceOp[], urns: readonly string[]): number {
   const others = beyondRepair(operations, urns);
   refuse(others.filter(({ op, urn }) => urns.includes(urn) || !CAN_WAIT.includes(op)));
   return others.length;
@@ -46,9 +46,9 @@ export function checkProgram(operations: readonly Operation[], urns: readonly st
 
 /** Checks the preview that will be deployed, and gives its updates by URN. */
 export function checkUpdate(
-  operations: readonly Operation[],
+  operations: readonly ResourceOp[],
   urns: readonly string[],
-): Map<string, Operation> {
+): Map<string, ResourceOp> {
   refuse(beyondRepair(operations, urns));
   return new Map(
     operations.filter(({ op }) => op === 'update').map((operation) => [operation.urn, operation]),
@@ -66,7 +66,7 @@ function show(value: unknown): string | null {
   return text.replaceAll(`"${PULUMI_UNKNOWN}"`, '[unknown]');
 }
 
-export function propertyChanges({ differing, oldOutputs, newInputs }: Operation): PropertyChange[] {
+export function propertyChanges({ differing, oldOutputs, newInputs }: ResourceOp): PropertyChange[] {
   const inputs = isObject(newInputs) ? Object.keys(newInputs).filter((name) => !name.startsWith('__')) : [];
   // A retry of a failed update comes without a list of differences.
   const names =
@@ -83,7 +83,7 @@ export function propertyChanges({ differing, oldOutputs, newInputs }: Operation)
 }
 
 /** The values that an update sets or removes. `undefined` stands for one that is secret or not yet known. */
-export function deployedValues(kind: Kind, operation: Operation): Map<Field, Value | undefined> {
+export function deployedValues(kind: Kind, operation: ResourceOp): Map<Field, Value | undefined> {
   const values = new Map<Field, Value | undefined>();
   for (const [field, attribute] of fieldAttributes(kind)) {
     const [property = ''] = attribute.pulumi;

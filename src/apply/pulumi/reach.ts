@@ -1,9 +1,9 @@
 // Whether an update makes all of a resource's planned repairs, and no other.
 import { startIsNextRun } from '../../kinds/index.js';
 import { SchedfixError } from '../../model/errors.js';
-import type { FieldValues, Field, Value } from '../../model/values.js';
+import type { Field, FieldValues, Value } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
-import type { Operation } from './automation.js';
+import type { ResourceOp } from './automation.js';
 import { deployedValues } from './preview.js';
 import type { StackResource } from './resources.js';
 
@@ -32,7 +32,7 @@ function unplannedRepair({ inStack, live, effect }: StackResource, deployed: Dep
   });
 }
 
-export function checkReach(resource: StackResource, update: Operation | undefined): void {
+export function checkReach(resource: StackResource, update: ResourceOp | undefined): void {
   const deployed: Deployed = update ? deployedValues(resource.ref.kind, update) : new Map();
   const missed = missedRepair(resource, deployed);
   if (missed)

@@ -84,7 +84,7 @@ function eventsIn(stdout: Buffer): Partial<EngineEvent>[] {
  * - Its errors quote all that the CLI printed.
  * - Its child hears a Ctrl-C from the terminal and again from us, and a second one ends Pulumi with the stack locked.
  */
-export class Transport {
+export class PulumiTransport {
   hasRun = false;
   readonly #location: StackLocation;
   readonly #signal: AbortSignal | undefined;

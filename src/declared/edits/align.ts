@@ -1,18 +1,18 @@
-import type { Replacement, Span } from '../../model/block.js';
+import type { Replacement, TextRange } from '../../model/block.js';
 import { LINE_COMMENT, type Outline } from './outline.js';
 
 /** The spaces before a line's `=` or trailing comment, and the width of what stands before them. */
-interface Gap extends Span {
+interface Padding extends TextRange {
   column: number;
 }
 
 interface Line {
-  readonly assignment?: Gap;
-  readonly comment?: Gap;
+  readonly assignment?: Padding;
+  readonly comment?: Padding;
 }
 
 /** What it takes to line up `=` and trailing comments down each run of adjacent lines, as `terraform fmt` does. */
-export function align({ text, mask }: Outline, region: Span): Replacement[] {
+export function align({ text, mask }: Outline, region: TextRange): Replacement[] {
   let offset = region.start;
   const lines = mask
     .slice(region.start, region.end)
@@ -39,7 +39,7 @@ export function align({ text, mask }: Outline, region: Span): Replacement[] {
 
 function gapsOf(text: string, masked: string, offset: number): Line {
   const code = masked.split(LINE_COMMENT, 1)[0] ?? '';
-  const gapBefore = (end: number): Gap => {
+  const gapBefore = (end: number): Padding => {
     const start = offset + code.slice(0, end).trimEnd().length;
     return { start, end: offset + end, column: columns(text.slice(offset, start)) };
   };
@@ -55,8 +55,8 @@ function bracketBalance(code: string): number {
   return code.replace(/[^([{]/g, '').length - code.replace(/[^)\]}]/g, '').length;
 }
 
-function runsOf(lines: readonly Line[], cell: keyof Line): [Gap, Line][][] {
-  const runs: [Gap, Line][][] = [[]];
+function runsOf(lines: readonly Line[], cell: keyof Line): [Padding, Line][][] {
+  const runs: [Padding, Line][][] = [[]];
   for (const line of lines) {
     const gap = line[cell];
     if (gap) runs.at(-1)?.push([gap, line]);

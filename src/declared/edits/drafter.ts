@@ -32,7 +32,7 @@ interface Attempt<R> {
   readonly parts: readonly Part<R>[];
 }
 
-type Failure<R> = { readonly reason: string; readonly missed?: readonly R[] } | undefined;
+type Setback<R> = { readonly reason: string; readonly missed?: readonly R[] } | undefined;
 
 /** Narrowing a failure down takes an evaluation for each half. After this many, edits fail together. */
 const MAX_FAILURES = 30;
@@ -173,7 +173,7 @@ export class Drafter<R extends EditRequest> {
     for (const some of rest) await this.sift(some);
   }
 
-  private async failureOf(attempts: readonly Attempt<R>[]): Promise<Failure<R>> {
+  private async failureOf(attempts: readonly Attempt<R>[]): Promise<Setback<R>> {
     this.around.signal?.throwIfAborted();
     const texts = new Map<string, string>();
     for (const [file, parts] of groupBy(

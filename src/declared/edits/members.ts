@@ -1,6 +1,6 @@
 // Adds and removes one member of a block, an object or a list, in the style of its neighbours. No replacement covers
 // a comment or another member, so none can show one.
-import type { Replacement, Span } from '../../model/block.js';
+import type { Replacement, TextRange } from '../../model/block.js';
 import type { Item, Outline } from './outline.js';
 
 const INDENT = '  ';
@@ -105,7 +105,7 @@ function keyLike({ text, isJson }: Outline, anchor: Item | undefined, name: stri
   return `${key.padEnd(/^(\S+ +) =/.exec(head)?.[1]?.length ?? 0)} = `;
 }
 
-function hasOwnLines(outline: Outline, { start, end }: Span): boolean {
+function hasOwnLines(outline: Outline, { start, end }: TextRange): boolean {
   const { mask } = outline;
   const [first, last] = [lineAround(outline, start), lineAround(outline, end)];
   return /^[ \t@]*$/.test(mask.slice(first.start, start)) && /^[ \t@#,]*$/.test(mask.slice(end, last.end));
@@ -117,12 +117,12 @@ function bracketsOf({ mask }: Outline, { type, valueStart, end }: Item): { open:
 }
 
 /** The line that holds an offset, without its ending. */
-function lineAround({ mask }: Outline, offset: number): Span {
+function lineAround({ mask }: Outline, offset: number): TextRange {
   const start = offset === 0 ? 0 : mask.lastIndexOf('\n', offset - 1) + 1;
   return { start, end: offset + mask.slice(offset).search(/\r?\n|$/) };
 }
 
-function indentOf(outline: Outline, { start }: Span): string {
+function indentOf(outline: Outline, { start }: TextRange): string {
   return /^[ \t]*/.exec(outline.mask.slice(lineAround(outline, start).start))?.[0] ?? '';
 }
 

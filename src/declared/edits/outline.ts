@@ -1,4 +1,4 @@
-import type { Slot, Span } from '../../model/block.js';
+import type { Slot, TextRange } from '../../model/block.js';
 import type { ValuePath } from '../../model/plan.js';
 import { parseHcl } from '../syntax/hcl.js';
 import { parseJsonValues } from '../syntax/json.js';
@@ -6,7 +6,7 @@ import type { WithTree } from '../syntax/parser.js';
 import { childrenOf, type Body, type Expression, type Source } from '../syntax/tree.js';
 
 /** A block, an argument, a key with its value, or an operand. */
-export interface Item extends Span {
+export interface Item extends TextRange {
   readonly path: ValuePath;
   readonly valueStart: number;
   readonly type: 'file' | 'block' | Expression['type'];
@@ -73,11 +73,11 @@ export class Outline {
     return item ? this.text.slice(item.valueStart, item.end) : '';
   }
 
-  textOf({ start, end }: Span): string {
+  textOf({ start, end }: TextRange): string {
     return this.text.slice(start, end);
   }
 
-  lineOf({ start }: Span): number {
+  lineOf({ start }: TextRange): number {
     return this.text.slice(0, start).split('\n').length;
   }
 
@@ -85,7 +85,7 @@ export class Outline {
     parent: Item | undefined,
     steps: ValuePath,
     type: Item['type'],
-    span: Span,
+    span: TextRange,
     valueStart = span.start,
   ): Item {
     const path = [...(parent?.path ?? []), ...steps];

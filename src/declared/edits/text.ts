@@ -1,4 +1,4 @@
-import type { Replacement, Span } from '../../model/block.js';
+import type { Replacement, TextRange } from '../../model/block.js';
 import type { ValueEdit, ValuePath } from '../../model/plan.js';
 import { align } from './align.js';
 import { addBlock, addMember, removeMember, unfold } from './members.js';
@@ -88,7 +88,7 @@ function topIndexOf(outline: Outline, path: ValuePath): number {
   return topBlocks(outline).findIndex((block) => block === item);
 }
 
-function regionOf(outline: Outline, topIndex: number): Span {
+function regionOf(outline: Outline, topIndex: number): TextRange {
   return topBlocks(outline)[topIndex] ?? outline.file;
 }
 

@@ -10,7 +10,7 @@ import { parseAddress, type Address } from '../address.js';
 import { declarationOf, ignoredFields } from '../arguments.js';
 import { loadConfiguration, type Loading } from '../configuration.js';
 import { Budget } from '../evaluate/budget.js';
-import { Scope } from '../evaluate/scope.js';
+import { ModuleScope } from '../evaluate/scope.js';
 import { Evaluation } from '../evaluation.js';
 import { findInstance } from '../instance.js';
 import { isPartial } from '../module.js';
@@ -34,7 +34,7 @@ export interface EditRequest {
   readonly ignore?: readonly Field[];
 }
 
-export interface Verdict<R> {
+export interface TrialResult<R> {
   /** The requests that the edited files do not meet. */
   readonly missed: readonly R[];
   /** Something else that they change, as the end of a sentence. It names no value. */
@@ -79,7 +79,7 @@ export class RootTrial {
   async judge<R extends EditRequest>(
     texts: ReadonlyMap<string, string>,
     requests: readonly R[],
-  ): Promise<Verdict<R>> {
+  ): Promise<TrialResult<R>> {
     const { source, loading, isScanned } = this.root;
     const own = requests.filter(({ subject }) => isScanned && subject.source === source);
     const trial = new Map(
@@ -101,7 +101,7 @@ export class RootTrial {
       ...edited.values,
       doubtful: new Set([...edited.values.doubtful, ...environment.values.doubtful]),
     };
-    const scope = new Scope(edited.root, { ...environment, values, budget: new Budget() });
+    const scope = new ModuleScope(edited.root, { ...environment, values, budget: new Budget() });
     const missed = own.filter((request) => !this.isMet(request, scope));
     const planned = new Set(own.flatMap((request) => this.readingsOf(request)));
     const after = snapshotOf(scope, this.stored);
@@ -116,7 +116,7 @@ export class RootTrial {
     return { missed };
   }
 
-  private isMet({ subject, changes, ignore = [] }: EditRequest, scope: Scope): boolean {
+  private isMet({ subject, changes, ignore = [] }: EditRequest, scope: ModuleScope): boolean {
     const instance = findInstance(scope, parseAddress(this.evaluation.currentAddress(subject.address)));
     const isDeclared = (change: FieldChange): boolean => {
       const [attribute, value] = [attributeOf(subject.kind, change.field), toWrite(subject, change)];

@@ -1,9 +1,9 @@
 // The attributes of a resource, as other expressions see them.
-import { formatAddress, type Step } from '../address.js';
+import { formatAddress, type Segment } from '../address.js';
 import { NAMING_ATTRIBUTES } from '../module.js';
 import { generatedType, type Body } from '../syntax/tree.js';
 import { argumentAt, ignoresChanges, nestedBlocks, type NamedBody } from './blocks.js';
-import type { Scope } from './scope.js';
+import type { ModuleScope } from './scope.js';
 import {
   ANY,
   isCollection,
@@ -17,7 +17,11 @@ import {
 } from './value.js';
 
 /** `undefined` where only the provider knows it. */
-export function resourceAttribute(scope: Scope, step: Step, attribute: string): Evaluated | undefined {
+export function resourceAttribute(
+  scope: ModuleScope,
+  step: Segment,
+  attribute: string,
+): Evaluated | undefined {
   const body = scope.bodyOf(step.name);
   if (!body) return undefined;
   const resource = { body, names: scope.namesIn(step) };

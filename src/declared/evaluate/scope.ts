@@ -1,5 +1,5 @@
 import { cached } from '../../model/collections.js';
-import { formatAddress, type Address, type Key, type Step } from '../address.js';
+import { formatAddress, type Address, type Key, type Segment } from '../address.js';
 import type { Module, RootValues } from '../module.js';
 import { expressionOf, spell, type Body } from '../syntax/tree.js';
 import { resourceAttribute } from './attributes.js';
@@ -10,7 +10,7 @@ import { Mapping, Namespace, Sequence, toText, Unknown, type Evaluated } from '.
 import { isSensitive, variableValue } from './variable.js';
 
 /** What every scope of one evaluation shares. */
-export interface Environment extends Runtime {
+export interface RootRuntime extends Runtime {
   readonly values: RootValues;
   readonly workspace: string | undefined;
   /** What the state holds for one of the arguments that name a resource. It may have been generated. */
@@ -22,25 +22,25 @@ export interface Provider {
   readonly region: () => string | undefined;
 }
 
-interface Caller {
-  readonly scope: Scope;
-  readonly step: Step;
+interface ModuleCaller {
+  readonly scope: ModuleScope;
+  readonly step: Segment;
   readonly body: Body;
 }
 
 /** One instance of a module, and the values of the names in it. */
-export class Scope {
+export class ModuleScope {
   readonly address: Address;
   /** What an expression outside any `count` or `for_each` can use. */
   readonly names: Names;
   /** The instances of a resource or module call, by `TYPE.NAME` or `module.NAME`. */
   readonly instances: (name: string) => Instances | Unknown;
-  private readonly children = new Map<string, Scope>();
+  private readonly children = new Map<string, ModuleScope>();
 
   constructor(
     readonly module: Module,
-    readonly environment: Environment,
-    readonly caller?: Caller,
+    readonly environment: RootRuntime,
+    readonly caller?: ModuleCaller,
   ) {
     this.address = caller ? [...caller.scope.address, caller.step] : [];
     this.instances = environment.tracer.memoize((name) => {
@@ -57,7 +57,7 @@ export class Scope {
   }
 
   /** The names that one instance of a resource or module call can use. */
-  namesIn({ name, key }: Step): Names {
+  namesIn({ name, key }: Segment): Names {
     return withRepetition(this.names, key, () => {
       const instances = this.instances(name);
       if (instances instanceof Unknown)
@@ -67,16 +67,16 @@ export class Scope {
   }
 
   /** Whether a block surely has no such instance. */
-  lacks({ name, key }: Step): boolean {
+  lacks({ name, key }: Segment): boolean {
     const instances = this.instances(name);
     return !(instances instanceof Unknown || instances.has(key));
   }
 
-  child(step: Step): Scope | undefined {
+  child(step: Segment): ModuleScope | undefined {
     const call = this.module.calls.get(step.name);
     if (!call?.module) return undefined;
     const { module, body } = call;
-    const open = (): Scope => new Scope(module, this.environment, { scope: this, step, body });
+    const open = (): ModuleScope => new ModuleScope(module, this.environment, { scope: this, step, body });
     return cached(this.children, formatAddress([step]), open);
   }
 
@@ -158,7 +158,7 @@ export class Scope {
   /** A resource or module call as an expression sees it: one object, or one for each key. */
   private reference(
     name: string,
-    get: (step: Step, member: string) => Evaluated | undefined,
+    get: (step: Segment, member: string) => Evaluated | undefined,
   ): Evaluated | undefined {
     const body = this.bodyOf(name);
     if (!body) return undefined;
@@ -180,7 +180,7 @@ export class Scope {
       : new Mapping(new Map(keys.map((key) => [String(key), instance(key)])));
   }
 
-  private output(step: Step, name: string): Evaluated | undefined {
+  private output(step: Segment, name: string): Evaluated | undefined {
     const child = this.child(step);
     const output = child?.module.outputs.get(name);
     if (!child || !output) return undefined;

@@ -22,14 +22,14 @@ import {
   type Expression,
 } from '../syntax/tree.js';
 import type { Files } from './files.js';
-import type { Unit } from './terragrunt.js';
+import type { LoadedUnit } from './terragrunt.js';
 import { automaticVarFiles, findVarFiles, readNamedVarFile, readVarFile } from './var-files.js';
 
 export interface RootFolder {
   readonly cwd: string;
   readonly dir: string;
   readonly names: readonly string[];
-  readonly unit?: Unit;
+  readonly unit?: LoadedUnit;
 }
 
 /** What sets a root's variables from outside its folder. */
@@ -129,7 +129,7 @@ function automaticPaths({ dir, names, unit }: RootFolder): string[] {
 }
 
 /** Inputs travel in the environment, so a variable with no type gets a collection as mere text. */
-function fromInputs({ inputs }: Unit, root: Module): Assignments {
+function fromInputs({ inputs }: LoadedUnit, root: Module): Assignments {
   return [...inputs].flatMap(([name, input]) => {
     const variable = root.variables.get(name);
     const isText = variable && takesPlainText(variable) && input.expression.type !== 'literal';

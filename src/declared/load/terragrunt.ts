@@ -16,7 +16,7 @@ export interface UnitOptions {
   readonly rendered?: unknown;
 }
 
-export interface Unit {
+export interface LoadedUnit {
   readonly dir: string;
   readonly names: readonly string[];
   /** `null` where the module cannot be found. */
@@ -37,7 +37,7 @@ export async function readUnit(
   configDir: string,
   cwd: string,
   files: Files,
-): Promise<Unit> {
+): Promise<LoadedUnit> {
   const written = await readUnitFiles(dir, cwd, files);
   const settings = rendered ?? written.settings;
   const source = dig(settings, 'terraform', 'source');

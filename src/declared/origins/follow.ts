@@ -5,7 +5,7 @@ import type { Key } from '../address.js';
 import { evaluate, fails } from '../evaluate/expression.js';
 import { noNames } from '../evaluate/names.js';
 import { repetitionOf } from '../evaluate/repetition.js';
-import type { Scope } from '../evaluate/scope.js';
+import type { ModuleScope } from '../evaluate/scope.js';
 import {
   entriesOf,
   formulaOf,
@@ -263,7 +263,7 @@ class Follower {
 
 /** Where a module call could pass a variable. */
 function argumentSlot(
-  { scope: { module }, step }: NonNullable<Scope['caller']>,
+  { scope: { module }, step }: NonNullable<ModuleScope['caller']>,
   key: string,
 ): Slot | undefined {
   const call = module.downloaded ? undefined : module.calls.get(step.name);
@@ -271,7 +271,7 @@ function argumentSlot(
 }
 
 /** Where a root variable that nothing sets could be set: beside the last that a var file or `inputs` does set. */
-function assignmentSlot({ environment }: Scope, key: string): Slot | undefined {
+function assignmentSlot({ environment }: ModuleScope, key: string): Slot | undefined {
   const { assigned } = environment.values;
   if (assigned.has(key)) return undefined;
   const { position, expression } = [...assigned.values()].findLast((last) => last.expression.at) ?? {};

@@ -4,12 +4,12 @@ import type { Key } from '../address.js';
 import { evaluate, namesInRound } from '../evaluate/expression.js';
 import { withName, type Names } from '../evaluate/names.js';
 import { repetitionOf, withRepetition, type Instances } from '../evaluate/repetition.js';
-import type { Scope } from '../evaluate/scope.js';
+import type { ModuleScope } from '../evaluate/scope.js';
 import { entriesOf, Mapping, Sequence, toText, Unknown, type Evaluated } from '../evaluate/value.js';
 import {
   argumentOf,
-  spell,
   expressionOf,
+  spell,
   type Argument,
   type Body,
   type Expression,
@@ -21,7 +21,7 @@ export type Path = readonly string[];
 
 /** Where an expression stands. */
 export interface Frame {
-  readonly scope: Scope;
+  readonly scope: ModuleScope;
   readonly names: Names;
   /** For `each` and the names of `for` and `dynamic`: where a part of the value comes from, if anywhere. */
   readonly bound: ReadonlyMap<string, (path: Path) => Lead | undefined>;
@@ -42,15 +42,15 @@ export interface Lead {
 }
 
 /** Frames are made once, so that what is worked out in one can be kept with it. */
-const moduleFrames = new WeakMap<Scope, Frame>();
-const callFrames = new WeakMap<Scope, Frame>();
+const moduleFrames = new WeakMap<ModuleScope, Frame>();
+const callFrames = new WeakMap<ModuleScope, Frame>();
 
-export function moduleFrame(scope: Scope): Frame {
+export function moduleFrame(scope: ModuleScope): Frame {
   return cached(moduleFrames, scope, () => ({ scope, names: scope.names, bound: new Map() }));
 }
 
 /** Where the arguments of the call that made a scope stand. */
-export function callFrame(scope: Scope, caller: NonNullable<Scope['caller']>): Frame {
+export function callFrame(scope: ModuleScope, caller: NonNullable<ModuleScope['caller']>): Frame {
   const { step, body } = caller;
   return cached(callFrames, scope, () =>
     instanceFrame(caller.scope, body, step.key, () => caller.scope.instances(step.name)),
@@ -59,7 +59,7 @@ export function callFrame(scope: Scope, caller: NonNullable<Scope['caller']>): F
 
 /** Within one instance of a block. */
 export function instanceFrame(
-  scope: Scope,
+  scope: ModuleScope,
   body: Body,
   key: Key,
   instances: () => Instances | Unknown,

@@ -2,15 +2,15 @@
 import { distance } from 'fastest-levenshtein';
 import type { Misspelling, Position } from '../../model/block.js';
 import { cached } from '../../model/collections.js';
-import type { Scope } from '../evaluate/scope.js';
+import type { ModuleScope } from '../evaluate/scope.js';
 import type { Module } from '../module.js';
-import { spell, childrenOf, type Body, type Expression } from '../syntax/tree.js';
+import { childrenOf, spell, type Body, type Expression } from '../syntax/tree.js';
 import { isUnsetLiteral, type Opening } from './follow.js';
 
 /** A key that stands where one that a module looked for is missing, and that no module on the way reads. */
 export function misspellingIn(
   openings: readonly Opening[],
-  scope: Scope,
+  scope: ModuleScope,
 ): { misspelling: Misspelling; position: Position } | undefined {
   for (const { key: expected, beside = [], file } of openings) {
     for (const [written, lead] of beside) {
@@ -46,7 +46,7 @@ function resembles(written: string, expected: string): boolean {
 
 const keysByModule = new WeakMap<Module, Set<string>>();
 
-function isRead(key: string, { module, caller }: Scope): boolean {
+function isRead(key: string, { module, caller }: ModuleScope): boolean {
   const keys = cached(keysByModule, module, () => {
     const blocks = [...module.resources.values(), ...module.calls.values()].map(({ body }) => body);
     return new Set([module.locals, ...blocks, ...module.outputs.values()].flatMap(keysReadIn));

@@ -2,7 +2,7 @@ import type { Attribute } from '../../kinds/kind.js';
 import type { Origin, Position, Slot } from '../../model/block.js';
 import type { Resource } from '../../model/resource.js';
 import { fieldAttributes } from '../../state/attributes.js';
-import type { Scope } from '../evaluate/scope.js';
+import type { ModuleScope } from '../evaluate/scope.js';
 import type { Instance } from '../instance.js';
 import { argumentOf } from '../syntax/tree.js';
 import { follow, isUnsetLiteral, slotOf, type Trail } from './follow.js';
@@ -37,7 +37,7 @@ function trailOf(
 /** A literal is edited where it stands, unless it only stands in for a key that could be given. */
 function toOrigin(
   { end, openings }: Trail,
-  scope: Scope,
+  scope: ModuleScope,
   otherwise: Position | undefined,
 ): Origin | undefined {
   const literal = end && slotOf(end);
@@ -67,7 +67,7 @@ function itemOf({ bound }: Frame): Position | undefined {
 }
 
 /** The innermost module call in the user's own files, or the inputs of a Terragrunt unit. */
-function callOf({ caller, environment }: Scope): Position | undefined {
+function callOf({ caller, environment }: ModuleScope): Position | undefined {
   if (!caller)
     return (
       [...environment.values.assigned.values()].findLast(({ position }) => position)?.position ?? undefined

@@ -3,7 +3,7 @@ import { cached } from '../../model/collections.js';
 import { sha256 } from '../../model/hash.js';
 import { formatAddress, type Address, type Key } from '../address.js';
 import { instancesOf, repetitionOf } from '../evaluate/repetition.js';
-import type { Scope } from '../evaluate/scope.js';
+import type { ModuleScope } from '../evaluate/scope.js';
 import { formulaOf, toBoolean, Unknown, unknownIn } from '../evaluate/value.js';
 import { argumentOf, childrenOf, type Body, type Expression } from '../syntax/tree.js';
 import { follow, rootSources, valueOf } from './follow.js';
@@ -20,7 +20,7 @@ import {
 } from './frame.js';
 
 /** One argument of one instance of a block. */
-export interface Reading {
+export interface SignedArgument {
   readonly address: string;
   /** Such as `scalable_target_action.min_capacity`, or empty for the instance itself. */
   readonly argument: string;
@@ -28,7 +28,7 @@ export interface Reading {
   readonly signature: string;
 }
 
-export type Snapshot = ReadonlyMap<string, Reading>;
+export type Snapshot = ReadonlyMap<string, SignedArgument>;
 
 /** They decide which instances there are, or only when they are made. */
 const META_ARGUMENTS = ['count', 'for_each', 'depends_on'];
@@ -39,7 +39,7 @@ export function readingKey(address: string, argument: string): string {
 }
 
 /** Whether the reading's value is known, and not only what it is made from. */
-export function isKnown({ signature }: Reading): boolean {
+export function isKnown({ signature }: SignedArgument): boolean {
   return !signature.startsWith(UNKNOWN_MARK);
 }
 
@@ -47,8 +47,8 @@ export function isKnown({ signature }: Reading): boolean {
  * The arguments of every resource, data source, provider and root output, and of the calls of modules that were not
  * read. `stored` gives the instances of blocks whose `count` or `for_each` is unknown.
  */
-export function snapshotOf(root: Scope, stored: readonly Address[]): Snapshot {
-  const readings = new Map<string, Reading>();
+export function snapshotOf(root: ModuleScope, stored: readonly Address[]): Snapshot {
+  const readings = new Map<string, SignedArgument>();
   const signatures = new Signatures();
   const record = (address: string, argument: string, signature: string): void =>
     void readings.set(readingKey(address, argument), { address, argument, signature });
@@ -80,7 +80,7 @@ export function snapshotOf(root: Scope, stored: readonly Address[]): Snapshot {
     }
   }
 
-  function readBlock(scope: Scope, name: string, body: Body): void {
+  function readBlock(scope: ModuleScope, name: string, body: Body): void {
     const addressOf = (key: Key): string => formatAddress([...scope.address, { name, key }]);
     const instances = instancesOf(body, scope.names);
     const repetition = argumentOf(body, repetitionOf(body));
@@ -104,7 +104,7 @@ export function snapshotOf(root: Scope, stored: readonly Address[]): Snapshot {
     }
   }
 
-  function readModule(scope: Scope): void {
+  function readModule(scope: ModuleScope): void {
     const { resources, calls, otherBlocks, variables, outputs } = scope.module;
     for (const [name, { body }] of [...resources, ...calls]) readBlock(scope, name, body);
     const names = new Set<string>();
@@ -195,14 +195,14 @@ class Signatures {
       .map(([call]) => this.outputs(scope, call));
   }
 
-  private variable(scope: Scope, name: string): string[] {
+  private variable(scope: ModuleScope, name: string): string[] {
     const { caller } = scope;
     if (!caller) return rootSources(moduleFrame(scope), name).map((source) => this.of(source));
     const passed = argumentOf(caller.body, name);
     return passed ? [this.of(leadTo(passed, callFrame(scope, caller)))] : [];
   }
 
-  private outputs(scope: Scope, name: string): string[][] {
+  private outputs(scope: ModuleScope, name: string): string[][] {
     const instances = scope.instances(name);
     return [...(instances instanceof Unknown ? [undefined] : instances.keys())].map((key) => {
       const child = scope.child({ name, key });

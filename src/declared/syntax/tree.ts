@@ -1,4 +1,4 @@
-import type { Position, Span } from '../../model/block.js';
+import type { Position, TextRange } from '../../model/block.js';
 
 export type Primitive = string | number | boolean | null;
 
@@ -42,7 +42,7 @@ type Form =
   | { readonly type: 'opaque' };
 
 /** Where an expression stands in its file. */
-export interface Extent extends Span {
+export interface Extent extends TextRange {
   readonly line: number;
 }
 
@@ -70,7 +70,7 @@ export interface Body {
 }
 
 /** A block of any type, at any depth. */
-export interface Section extends Body, Span {
+export interface Section extends Body, TextRange {
   readonly type: string;
   readonly labels: readonly string[];
   readonly position: Position;

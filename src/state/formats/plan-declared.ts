@@ -116,7 +116,7 @@ function variableIn(names: Names, expression: unknown): unknown {
 }
 
 /** What a plan says of one instance's attributes. */
-export interface Change {
+export interface PlannedValues {
   /** `null` when the instance is created or replaced. */
   readonly before: Attributes | null;
   readonly after: Attributes;
@@ -129,7 +129,7 @@ type Declaration = Declarations[Field];
 
 /** What the author wrote, as far as the plan's expressions and resolved values prove it. */
 export function resolveDeclared(
-  change: Change,
+  change: PlannedValues,
   block: ConfiguredBlock,
 ): { declared: Declarations; ignored: Field[] } {
   const declared: Declarations = {};
@@ -159,7 +159,7 @@ export function isMarked(marks: unknown, attribute: Attribute): boolean {
   return mark === true;
 }
 
-function declare(change: Change, block: ConfiguredBlock, attribute: Attribute): Declaration {
+function declare(change: PlannedValues, block: ConfiguredBlock, attribute: Attribute): Declaration {
   const isUnknown = isMarked(change.unknown, attribute);
   const raw = rawValue(change.after, attribute);
   const value = modelValue(change.after, attribute);

@@ -19,7 +19,7 @@ import {
 } from '../resource.js';
 import { isUnjudged } from '../unjudged.js';
 import { fromProgram, lineageOf, PROVIDERS } from './pulumi.js';
-import { objectsIn, requiredString, type Reading } from './reading.js';
+import { objectsIn, requiredString, type StateContent } from './reading.js';
 
 type Planned = NonNullable<Draft['planned']>;
 
@@ -63,7 +63,7 @@ function typeOf(urn: string): string {
   return urn.split('::')[2]?.split('$').at(-1) ?? '';
 }
 
-export function readPulumiPreview(root: JsonNode): Reading {
+export function readPulumiPreview(root: JsonNode): StateContent {
   if (listOf(root.get('diagnostics')?.value()).some((said) => dig(said, 'severity') === 'error'))
     throw new SchedfixError(
       'not-a-state',

@@ -18,7 +18,7 @@ import {
   type Draft,
 } from '../resource.js';
 import { isUnjudged } from '../unjudged.js';
-import { corrupt, objectsIn, requiredString, type Instance, type Reading } from './reading.js';
+import { corrupt, objectsIn, requiredString, type FoundResource, type StateContent } from './reading.js';
 
 /** Features of format 4 that leave the meaning of `outputs` alone. */
 const KNOWN_FEATURES = [
@@ -39,7 +39,7 @@ export function checkpointMember(checkpoint: JsonNode | undefined, name: string)
   return checkpoint?.get(name) ?? checkpoint?.get(name.charAt(0).toUpperCase() + name.slice(1));
 }
 
-export function readPulumi(root: JsonNode): Reading {
+export function readPulumi(root: JsonNode): StateContent {
   const checkpoint = checkpointMember(root, 'checkpoint');
   const deployment = checkpoint ? checkpointMember(checkpoint, 'latest') : root.get('deployment');
   if (deployment && !deployment.isObject && !deployment.isNull) {
@@ -84,7 +84,7 @@ function readInstance(
   type: ResourceType,
   node: JsonNode,
   providers: ReadonlyMap<string, JsonNode>,
-): Instance {
+): FoundResource {
   const address = requiredString(node, 'urn');
   const outputs = node.get('outputs');
   const provider = providers.get(node.get('provider')?.string() ?? '');

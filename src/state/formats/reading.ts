@@ -1,21 +1,21 @@
 import { SchedfixError, type Problem } from '../../model/errors.js';
 import type { Resource } from '../../model/resource.js';
 import type { State } from '../../model/state.js';
-import type { Dialect } from '../dialects.js';
+import type { Notation } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
 
 /** A relevant resource instance, read or not. */
-export interface Instance {
+export interface FoundResource {
   readonly address: string;
   readonly outcome: Resource | Problem;
   readonly line?: number;
   /** The object that holds its stored values, in a format that can be patched. */
-  readonly storage?: { readonly dialect: Dialect; readonly node: JsonNode };
+  readonly storage?: { readonly dialect: Notation; readonly node: JsonNode };
 }
 
 /** What a format's reader makes of a document. */
-export interface Reading extends Omit<State, 'resources' | 'unreadable'> {
-  readonly instances: readonly Instance[];
+export interface StateContent extends Omit<State, 'resources' | 'unreadable'> {
+  readonly instances: readonly FoundResource[];
 }
 
 export const RESTORE = 'Restore it from a backup, or fetch it again.';

@@ -21,10 +21,10 @@ import {
   referencesOf,
   resolveDeclared,
   rootVariables,
-  type Change,
   type ConfiguredBlock,
+  type PlannedValues,
 } from './plan-declared.js';
-import { objectsIn, requiredString, type Reading } from './reading.js';
+import { objectsIn, requiredString, type StateContent } from './reading.js';
 import { SHOW_IS_READ_ONLY } from './terraform.js';
 
 interface PlannedInstance {
@@ -37,7 +37,7 @@ interface PlannedInstance {
 }
 
 /** Reads `terraform show -json` of a plan: the instances that exist once it is applied. */
-export function readTerraformPlan(root: JsonNode): Reading {
+export function readTerraformPlan(root: JsonNode): StateContent {
   if (root.get('errored')?.text() === 'true') {
     throw new SchedfixError(
       'not-a-state',
@@ -98,7 +98,7 @@ function draft(
   const [before, after] = [part('before'), part('after')];
   if (!isObject(after)) throw new Unreadable('The plan gives it no values. Run `show -json` on it again.');
 
-  const change: Change = {
+  const change: PlannedValues = {
     before: planned === 'create' ? null : attributes(before),
     after: attributes(after),
     unknown: part('after_unknown'),

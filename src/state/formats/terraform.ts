@@ -1,15 +1,15 @@
 import type { Problem } from '../../model/errors.js';
 import { TERRAFORM_TYPES, type ResourceType } from '../attributes.js';
-import type { Dialect } from '../dialects.js';
+import type { Notation } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
 import { stringsOf } from '../json/values.js';
 import { attempt, storedResource } from '../resource.js';
 import { isUnjudged } from '../unjudged.js';
 import { inModule, instanceSuffix } from './address.js';
-import { corrupt, objectsIn, requiredString, type Instance, type Reading } from './reading.js';
+import { corrupt, objectsIn, requiredString, type FoundResource, type StateContent } from './reading.js';
 
-export function readTerraformV4(root: JsonNode): Reading {
-  const instances: Instance[] = [];
+export function readTerraformV4(root: JsonNode): StateContent {
+  const instances: FoundResource[] = [];
   const unjudged: string[] = [];
   for (const resource of objectsIn(root.get('resources'), 'resources')) {
     const typeName = requiredString(resource, 'type');
@@ -35,8 +35,8 @@ export function readTerraformV4(root: JsonNode): Reading {
   return { format: 'terraform-v4', ...readHeader(root), instances, unjudged };
 }
 
-export function readTerraformV3(root: JsonNode): Reading {
-  const instances: Instance[] = [];
+export function readTerraformV3(root: JsonNode): StateContent {
+  const instances: FoundResource[] = [];
   for (const module of objectsIn(root.get('modules'), 'modules')) {
     const [, ...calls] = stringsOf(module.get('path')?.value());
     const moduleAddress = calls.map((call) => `module.${call}`).join('.');
@@ -66,14 +66,14 @@ function readInstance(
   type: ResourceType,
   address: string,
   { line }: JsonNode,
-  dialect: Dialect,
+  dialect: Notation,
   node: JsonNode | undefined,
-): Instance {
+): FoundResource {
   const outcome = attempt(address, () => storedResource(address, { ...type, dialect, data: node?.value() }));
   return { address, outcome, line, storage: node && { dialect, node } };
 }
 
-function readHeader(root: JsonNode): Omit<Reading, 'format' | 'instances'> {
+function readHeader(root: JsonNode): Omit<StateContent, 'format' | 'instances'> {
   const serial = root.get('serial')?.text();
   if (serial !== undefined && !/^\d+$/.test(serial)) throw corrupt('Its "serial" is not a whole number.');
   return {
@@ -97,7 +97,7 @@ export const SHOW_IS_READ_ONLY: Problem = {
 };
 
 /** Reads `terraform show -json` of a state. */
-export function readTerraformShow(root: JsonNode): Reading {
+export function readTerraformShow(root: JsonNode): StateContent {
   const rootModule = root.get('values')?.get('root_module');
   const unjudged: string[] = [];
   return {
@@ -111,7 +111,7 @@ export function readTerraformShow(root: JsonNode): Reading {
   };
 }
 
-function* instancesIn(module: JsonNode, unjudged: string[]): Generator<Instance> {
+function* instancesIn(module: JsonNode, unjudged: string[]): Generator<FoundResource> {
   const moduleAddress = module.get('address')?.string();
   for (const resource of objectsIn(module.get('resources'), 'resources')) {
     const typeName = requiredString(resource, 'type');

@@ -9,11 +9,11 @@ export function isGlob(text: string): boolean {
   return SPECIAL.test(text);
 }
 
-type Entry = Pick<Dirent, 'name' | 'isFile' | 'isDirectory' | 'isSymbolicLink'>;
+type DirEntry = Pick<Dirent, 'name' | 'isFile' | 'isDirectory' | 'isSymbolicLink'>;
 
 /** A folder's entries with each link shown as what it leads to, since the matcher never matches a linked folder. */
-async function entriesToMatch(dir: string): Promise<Entry[]> {
-  const entries: Entry[] = [];
+async function entriesToMatch(dir: string): Promise<DirEntry[]> {
+  const entries: DirEntry[] = [];
   for (const entry of await searchableEntries(dir)) {
     if (!entry.isSymbolicLink()) {
       entries.push(entry);
@@ -50,7 +50,7 @@ export async function expandGlob(
   );
 
   // Listing folders for the matcher gives a glob the same blind spots as a search, and no silent failure.
-  const list = (path: string, _: unknown, done: (error: null, entries: Entry[]) => void): void => {
+  const list = (path: string, _: unknown, done: (error: null, entries: DirEntry[]) => void): void => {
     void entriesToMatch(path)
       .catch((error: unknown) => {
         if (!isMissing(error)) onUnreadable(path, error);

@@ -25,11 +25,11 @@ import { isPulumiProjectFile } from './names.js';
 import { findUnits, moduleOf } from './terragrunt.js';
 import { walk, type Folder, type Walk } from './walk.js';
 
-type Tool = 'terraform' | 'tofu' | 'terragrunt' | 'pulumi';
+type ToolName = 'terraform' | 'tofu' | 'terragrunt' | 'pulumi';
 
 /** One folder of a target, as the tool will be run in it. */
 interface ToolTarget extends Target, Folder {
-  readonly tool: Tool;
+  readonly tool: ToolName;
   readonly dir: string;
   /** What follows the `#`. */
   readonly name: string | undefined;
@@ -37,7 +37,7 @@ interface ToolTarget extends Target, Folder {
 }
 
 /** The folders that a glob matches, and that the tool can be run in. A module is no root. */
-async function matchFolders(tool: Tool, pattern: string, cwd: string, options: Walk): Promise<Folder[]> {
+async function matchFolders(tool: ToolName, pattern: string, cwd: string, options: Walk): Promise<Folder[]> {
   const { base, matches } = await expandGlob(pattern, cwd, options);
   const folders = await pLimit(8).map(matches.sort(compareText), async (path) => ({
     path,
@@ -65,7 +65,7 @@ async function inEachFolder(
   search: (folder: ToolTarget, context: StoreContext) => Promise<Search>,
 ): Promise<Search> {
   const { cwd, signal } = context;
-  const tool = target.target.slice(0, target.target.indexOf(':')) as Tool;
+  const tool = target.target.slice(0, target.target.indexOf(':')) as ToolName;
   const rest = target.target.slice(tool.length + 1);
   const mark = existsSync(resolve(cwd, rest)) ? -1 : rest.lastIndexOf('#');
   const [pattern, name] = mark === -1 ? [rest] : [rest.slice(0, mark), rest.slice(mark + 1) || undefined];

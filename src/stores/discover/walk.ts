@@ -42,7 +42,7 @@ export async function leadsBack(link: string): Promise<boolean> {
 }
 
 /** A folder's path as the search reached it, and with its links resolved. */
-interface Place {
+interface Reached {
   readonly path: string;
   readonly real: string;
 }
@@ -51,10 +51,10 @@ interface Place {
 export async function walk(root: string, { signal, onUnreadable }: Walk): Promise<Folder[]> {
   const folders: Folder[] = [];
   const visited = new Set<string>();
-  const waiting: Place[] = [];
+  const waiting: Reached[] = [];
   const links: string[] = [];
 
-  async function visit({ path, real }: Place): Promise<void> {
+  async function visit({ path, real }: Reached): Promise<void> {
     if (visited.has(real)) return;
     visited.add(real);
     const entries = await searchableEntries(path).catch((error: unknown) => {
