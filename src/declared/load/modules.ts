@@ -1,38 +1,18 @@
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { Block, Position } from '../../model/block.js';
 import type { UnreadPath } from '../../model/coverage.js';
-import type { Kind } from '../../model/resource.js';
 import { shellCommand } from '../../model/text.js';
-import { memo } from '../../schedule/memo.js';
-import { fieldAttributes, TERRAFORM_TYPES } from '../../state/attributes.js';
+import { TERRAFORM_TYPES } from '../../state/attributes.js';
 import { unjudgedEntry, unjudgedTypesIn } from '../../state/unjudged.js';
 import { parseAddress } from '../address.js';
 import { checkLimit } from '../limits.js';
-import {
-  NAMING_ATTRIBUTES,
-  type Module,
-  type ModuleCall,
-  type Move,
-  type ResourceDefinition,
-} from '../module.js';
-import { parseHcl } from '../syntax/hcl.js';
-import { parseJsonConfiguration } from '../syntax/json.js';
-import { loadParser, type WithTree } from '../syntax/parser.js';
-import {
-  argumentOf,
-  expressionOf,
-  generatedType,
-  literalOf,
-  spell,
-  type BlockFilter,
-  type Body,
-  type Parsed,
-  type Section,
-  type Source,
-} from '../syntax/tree.js';
+import { type Module, type ModuleCall, type Move, type ResourceDefinition } from '../module.js';
+import { loadParser } from '../syntax/parser.js';
+import { expressionOf, literalOf, spell, type Body, type Section } from '../syntax/tree.js';
+import { toBlock } from './block.js';
 import { configurationFiles, isInToolCache, isOverride, type Files } from './files.js';
 import { readInstalledModules, type InstalledModule } from './installed.js';
 import { mergeBlocks, mergeLocals, type Merged, type ParsedFile } from './merge.js';
+import { parseFile, parseShared } from './parse-file.js';
 
 const RELEVANT_TYPES = [...TERRAFORM_TYPES.keys()].join('|');
 const COULD_MATTER = new RegExp(`\\b(?:${RELEVANT_TYPES})\\b|\\bmodule\\s*"?[^\\s"]+"?\\s*\\{|"module"\\s*:`);
@@ -185,42 +165,4 @@ function isRemoteBackend(section: Section): boolean {
   // Asking a resource for its blocks would have it parsed.
   if (section.type !== 'terraform') return false;
   return section.blocks.some((block) => block.type === 'cloud' || block.labels[0] === 'remote');
-}
-
-function toBlock({ section, file, body, overridden }: Merged, kind: Kind, downloaded: boolean): Block {
-  const attributes: Block['attributes'] = {};
-  for (const [field, { terraform }] of fieldAttributes(kind)) {
-    const position = positionOf(body, terraform);
-    if (position) attributes[field] = position;
-  }
-  const readOnly = overridden ? 'overridden' : file.isUtf8 ? undefined : 'not-utf-8';
-  return { ...section.position, end: section.end, downloaded, attributes, ...(readOnly && { readOnly }) };
-}
-
-function positionOf(body: Body, [name = '', ...rest]: readonly string[]): Position | undefined {
-  const block = body.blocks.find((section) => generatedType(section) === name);
-  if (rest.length > 0) return block && positionOf(block, rest);
-  return (argumentOf(body, name) ?? block)?.position;
-}
-
-const OTHER_BLOCKS = ['module', 'variable', 'locals', 'output', 'provider', 'moved', 'terraform'];
-
-const isWanted: BlockFilter = (type, [label = '']) =>
-  type === 'resource'
-    ? NAMING_ATTRIBUTES.has(label) || TERRAFORM_TYPES.has(label)
-    : OTHER_BLOCKS.includes(type);
-
-/** The blocks of a file that could bear on a judged resource, or with `isWhole` all of them. */
-function parseFile(source: Source, isWhole: boolean, withTree: WithTree): Parsed {
-  const parse = source.file.endsWith('.json') ? parseJsonConfiguration : parseHcl;
-  return parse(source, isWhole ? () => true : isWanted, withTree);
-}
-
-const recent = memo<Parsed>(200);
-
-/** For a called module's file. A fleet's roots call the same few, and parsing is most of what they cost. */
-function parseShared(source: Source, isWhole: boolean, withTree: WithTree): Parsed {
-  return recent(`${String(isWhole)}\0${source.file}\0${source.text}`, () =>
-    parseFile(source, isWhole, withTree),
-  );
 }
