@@ -1,4 +1,5 @@
 // How long a run that writes still waits for AWS after an interrupt. A CI runner kills it about ten seconds after SIGTERM.
+import { cached } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 
 const WORK_MILLIS = 3_000;
@@ -30,11 +31,9 @@ const NEVER = new AbortController().signal;
 const byInterrupt = new WeakMap<AbortSignal, Deadlines>();
 
 export function deadlinesAfter(interrupt: AbortSignal = NEVER): Deadlines {
-  const known = byInterrupt.get(interrupt);
-  if (known) return known;
-  const work = later(interrupt, WORK_MILLIS);
-  const afterWork = later(work, CLEAN_UP_MILLIS);
-  const deadlines = { work, cleanUp: () => (work.aborted ? later(work, CLEAN_UP_MILLIS) : afterWork) };
-  byInterrupt.set(interrupt, deadlines);
-  return deadlines;
+  return cached(byInterrupt, interrupt, () => {
+    const work = later(interrupt, WORK_MILLIS);
+    const afterWork = later(work, CLEAN_UP_MILLIS);
+    return { work, cleanUp: () => (work.aborted ? later(work, CLEAN_UP_MILLIS) : afterWork) };
+  });
 }

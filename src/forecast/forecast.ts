@@ -58,17 +58,15 @@ export function memberName({ identity, address }: Action): string {
 
 /** What the actions on one group or target add up to. Each of its simulations is made when first asked for. */
 export class Forecast {
-  readonly family: Family;
-  readonly now: Instant;
   #members: readonly Member[] | undefined;
   #intended: Simulation | undefined;
   #live: Simulation | undefined;
   #applied: Simulation | undefined;
 
-  constructor(family: Family, now: Instant) {
-    this.family = family;
-    this.now = now;
-  }
+  constructor(
+    readonly family: Family,
+    readonly now: Instant,
+  ) {}
 
   get parent(): Parent {
     const { kind, named, place } = this.family;

@@ -27,14 +27,11 @@ export function dataFileName(dataDir: string | undefined, ...below: string[]): s
 
 /** The journals and backups of past runs: `runs/RUN/`, with `plan.json`, `journal-*.jsonl` and `backups/`. */
 export class DataFolder {
-  /** As the user gave it. */
-  readonly name: string;
-  readonly storage: DiskStorage | BucketStorage;
-
-  private constructor(name: string, storage: DiskStorage | BucketStorage) {
-    this.name = name;
-    this.storage = storage;
-  }
+  private constructor(
+    /** As the user gave it. */
+    readonly name: string,
+    readonly storage: DiskStorage | BucketStorage,
+  ) {}
 
   /** A bucket is reached as the states' buckets are. */
   static async open(options: CommonOptions, stores?: StoreContext): Promise<DataFolder> {

@@ -151,3 +151,12 @@ export type KindSpec<K extends Kind> = Spelling<K> & {
 /** The parts of a spec, for code that serves every kind which has that part. */
 export type AnyLiveSpec = Omit<LiveSpec<LiveKind>, 'editable'> & { readonly editable: readonly Field[] };
 export type AnyParentSpec = ParentSpec<ParentKind>;
+
+/** One of the SDK's types as a recording may have it: any member can be absent, and any text can stand for an enum. */
+export type ApiShape<T> = T extends string
+  ? string
+  : T extends Date | number | boolean
+    ? T
+    : T extends (infer Item)[]
+      ? ApiShape<Item>[]
+      : { [K in keyof T]?: ApiShape<T[K]> };

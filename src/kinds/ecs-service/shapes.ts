@@ -1,14 +1,9 @@
+import type { Service } from '@aws-sdk/client-ecs';
+import type { ApiShape } from '../kind.js';
 import type { LiveMember } from '../live-data.js';
 
-interface ServiceShape {
-  serviceName?: string;
-  schedulingStrategy?: string;
-  deploymentController?: { type?: string };
-  deploymentConfiguration?: { minimumHealthyPercent?: number; maximumPercent?: number };
-}
-
 /** The SDK and recordings of the AWS CLI share this shape. */
-export function fromService(cluster: string, shape: ServiceShape): LiveMember<'ecs-service'> {
+export function fromService(cluster: string, shape: ApiShape<Service>): LiveMember<'ecs-service'> {
   return {
     kind: 'ecs-service',
     identity: { cluster, name: shape.serviceName ?? '' },

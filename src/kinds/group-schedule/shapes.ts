@@ -1,5 +1,6 @@
 // The API's shapes as the model's values. The SDK and recordings of the AWS CLI share them.
-import type { ScheduledUpdateGroupAction } from '@aws-sdk/client-auto-scaling';
+import type { AutoScalingGroup, ScheduledUpdateGroupAction } from '@aws-sdk/client-auto-scaling';
+import type { ApiShape } from '../kind.js';
 import type { LiveMember, LiveParent } from '../live-data.js';
 import { fromTimes } from '../scaling-service.js';
 
@@ -18,13 +19,7 @@ export function fromSchedule(shape: ScheduledUpdateGroupAction): LiveMember<'gro
   };
 }
 
-export function fromGroup(shape: {
-  AutoScalingGroupName?: string;
-  MinSize?: number;
-  MaxSize?: number;
-  MixedInstancesPolicy?: { InstancesDistribution?: { OnDemandBaseCapacity?: number } };
-  SuspendedProcesses?: { ProcessName?: string }[];
-}): LiveParent {
+export function fromGroup(shape: ApiShape<AutoScalingGroup>): LiveParent {
   return {
     kind: 'group',
     identity: { name: shape.AutoScalingGroupName ?? '' },

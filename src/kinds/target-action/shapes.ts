@@ -1,33 +1,19 @@
 // The API's shapes as the model's values. The SDK and recordings of the AWS CLI share them.
+import type { ScalableTarget, ScheduledAction } from '@aws-sdk/client-application-auto-scaling';
 import type { Identity } from '../../model/resource.js';
+import type { ApiShape } from '../kind.js';
 import type { LiveMember, LiveParent } from '../live-data.js';
 import { fromTimes } from '../scaling-service.js';
-
-type Keys = Partial<Record<'ServiceNamespace' | 'ResourceId' | 'ScalableDimension', string>>;
-type Capacities = Partial<Record<'MinCapacity' | 'MaxCapacity', number>>;
-
-interface ActionShape extends Keys {
-  ScheduledActionName?: string;
-  Schedule?: string;
-  Timezone?: string;
-  StartTime?: Date;
-  EndTime?: Date;
-  ScalableTargetAction?: Capacities;
-}
-
-interface TargetShape extends Keys, Capacities {
-  SuspendedState?: { ScheduledScalingSuspended?: boolean };
-}
 
 function fromKeys({
   ServiceNamespace = '',
   ResourceId = '',
   ScalableDimension = '',
-}: Keys): Identity<'scalable-target'> {
+}: ApiShape<ScalableTarget>): Identity<'scalable-target'> {
   return { namespace: ServiceNamespace, resourceId: ResourceId, dimension: ScalableDimension };
 }
 
-export function fromAction(shape: ActionShape): LiveMember<'target-action'> {
+export function fromAction(shape: ApiShape<ScheduledAction>): LiveMember<'target-action'> {
   return {
     kind: 'target-action',
     identity: { ...fromKeys(shape), name: shape.ScheduledActionName ?? '' },
@@ -42,7 +28,7 @@ export function fromAction(shape: ActionShape): LiveMember<'target-action'> {
   };
 }
 
-export function fromTarget(shape: TargetShape): LiveParent {
+export function fromTarget(shape: ApiShape<ScalableTarget>): LiveParent {
   return {
     kind: 'scalable-target',
     identity: fromKeys(shape),

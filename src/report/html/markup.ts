@@ -2,11 +2,7 @@ import { printable } from '../../model/text.js';
 
 /** HTML that is safe to insert. Anything else that goes into a template is text, and is escaped. */
 export class Markup {
-  readonly html: string;
-
-  constructor(html: string) {
-    this.html = html;
-  }
+  constructor(readonly html: string) {}
 }
 
 export type Content = Markup | string | number | false | null | undefined | readonly Content[];

@@ -58,12 +58,8 @@ async function matchFolders(tool: ToolName, pattern: string, cwd: string, option
   );
 }
 
-/** Runs `search` in each folder that the target names. One that fails is an entry, and the others go on. */
-async function inEachFolder(
-  target: Target,
-  context: StoreContext,
-  search: (folder: ToolTarget, context: StoreContext) => Promise<Search>,
-): Promise<Search> {
+/** Searches each folder that the target names. One that fails is an entry, and the others go on. */
+export async function searchWithTool(target: Target, context: StoreContext): Promise<Search> {
   const { cwd, signal } = context;
   const tool = target.target.slice(0, target.target.indexOf(':')) as ToolName;
   const rest = target.target.slice(tool.length + 1);
@@ -80,7 +76,7 @@ async function inEachFolder(
   const searchIn = async (folder: Folder): Promise<Search> => {
     const dir = displayPath(cwd, folder.path);
     const own = await context.within?.(`${tool}:${dir}#${name ?? ''}`);
-    return search({ ...target, ...folder, tool, name, options, dir }, own ?? context);
+    return statesIn({ ...target, ...folder, tool, name, options, dir }, own ?? context);
   };
 
   const path = resolve(cwd, pattern);
@@ -265,11 +261,8 @@ async function pulumiStates(target: ToolTarget, context: StoreContext): Promise<
   };
 }
 
-export function searchWithTool(target: Target, context: StoreContext): Promise<Search> {
-  return inEachFolder(target, context, (folder, own) => {
-    if (folder.tool === 'pulumi') return pulumiStates(folder, own);
-    return folder.tool === 'terragrunt'
-      ? terragruntStates(folder, own)
-      : terraformStates(folder.tool, folder, own);
-  });
+function statesIn(folder: ToolTarget, context: StoreContext): Promise<Search> {
+  if (folder.tool === 'pulumi') return pulumiStates(folder, context);
+  if (folder.tool === 'terragrunt') return terragruntStates(folder, context);
+  return terraformStates(folder.tool, folder, context);
 }

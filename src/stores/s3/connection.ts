@@ -32,13 +32,11 @@ interface Connections {
 const shared = new WeakMap<StoreContext, Connections>();
 
 function connectionsOf(context: StoreContext): Connections {
-  const connections = shared.get(context) ?? {
+  return cached(shared, context, () => ({
     access: context.stateAccess(),
     clientsByRegion: new Map<string, Promise<S3Client>>(),
     regionsByBucket: new Map<string, string>(),
-  };
-  shared.set(context, connections);
-  return connections;
+  }));
 }
 
 function createClient(config: ClientConfig): S3Client {

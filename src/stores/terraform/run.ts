@@ -6,7 +6,7 @@ import type { Location } from '../../model/location.js';
 import { shellCommand } from '../../model/text.js';
 import { dig, parseFields, textOf } from '../../state/json/values.js';
 import { stateChanged, stateLocked } from '../refusals.js';
-import { runTool, toolFailed, type ToolOptions } from '../run-tool.js';
+import { runTool, toolFailed, type ToolOptions, type ToolResult } from '../run-tool.js';
 import type { StoreContext } from '../store.js';
 import { describeLock } from './lock-info.js';
 
@@ -26,7 +26,7 @@ const SETTINGS: NodeJS.ProcessEnv = {
 /** Extra arguments could add -force or -lock=false, and a trace log holds the state's plaintext. */
 const UNWANTED = /^TF_(CLI_ARGS(_state.*|_workspace.*)?|LOG.*)$/;
 
-const terragruntVersions = new Map<string, Promise<string>>();
+const terragruntVersions = new Map<string, Promise<ToolResult>>();
 
 /**
  * Before 0.87 Terragrunt creates a missing lock table by itself, whatever the settings above say. A strict control
@@ -35,11 +35,10 @@ const terragruntVersions = new Map<string, Promise<string>>();
 async function terragruntGuard({ cwd, env }: ToolOptions): Promise<NodeJS.ProcessEnv> {
   // A version manager can choose another release in each folder.
   const key = JSON.stringify([cwd, overProcessEnv(env).PATH]);
-  const asking =
-    terragruntVersions.get(key) ??
-    runTool('terragrunt', ['--version'], { cwd, env }).then(({ stdout }) => stdout.toString());
-  terragruntVersions.set(key, asking);
-  const version = /\d+\.\d+\.\d+/.exec(await asking)?.[0];
+  const { stdout } = await cached(terragruntVersions, key, () =>
+    runTool('terragrunt', ['--version'], { cwd, env }),
+  );
+  const version = /\d+\.\d+\.\d+/.exec(stdout.toString())?.[0];
   const isBefore = (release: string): boolean =>
     version !== undefined && version.localeCompare(release, 'en', { numeric: true }) < 0;
   if (isBefore('0.77.22'))
@@ -94,12 +93,13 @@ export async function runTerraform(
   return result.stdout;
 }
 
+/** The arguments that run a command and leave its output as the tool prints it. Terragrunt would wrap it in its log. */
+function withOwnOutput({ tool }: WorkingFolder, ...args: string[]): string[] {
+  return tool === 'terragrunt' ? ['run', '--tf-forward-stdout', '--', ...args] : args;
+}
+
 export async function listWorkspaces(folder: WorkingFolder, options: ToolOptions): Promise<string[]> {
-  const args = [
-    ...(folder.tool === 'terragrunt' ? ['run', '--tf-forward-stdout', '--'] : []),
-    'workspace',
-    'list',
-  ];
+  const args = withOwnOutput(folder, 'workspace', 'list');
   const listing = await runTerraform(folder, args, {
     ...options,
     env: { ...options.env, TF_WORKSPACE: undefined },
@@ -113,13 +113,7 @@ export async function plannedAddresses(
   flags: readonly string[],
   options: ToolOptions,
 ): Promise<string[]> {
-  const args = [
-    ...(folder.tool === 'terragrunt' ? ['run', '--tf-forward-stdout', '--'] : []),
-    'plan',
-    '-json',
-    '-lock=false',
-    ...flags,
-  ];
+  const args = withOwnOutput(folder, 'plan', '-json', '-lock=false', ...flags);
   // What a failed plan says, like its arguments, can hold the value of a variable.
   const failure = new SchedfixError(
     'verification-failed',
