@@ -150,7 +150,7 @@ test('a zone, an end and a pause are migrated with provider 6.46', async () => {
       aws.clock.advance(DAY / 4);
       minima
         .add(`group ${aws.groups.get('app').minSize}`)
-        .add(`target ${aws.targets.get(TARGET.resourceId).minSize}`);
+        .add(`target ${aws.targets.get(TARGET).minSize}`);
     }
   };
   watch(9 * 24);
