@@ -8,7 +8,7 @@ import { filesUnder } from '../real/support/pulumi/shop.js';
 const END = '2090-01-01T00:00:00Z';
 const LOST_END = exported(nightly({ inputs: { endTime: END } }));
 
-test('two targets of one call each write to their own AWS, and no file holds their variables', async () => {
+test('each target reaches its own AWS, and no file holds their variables', async () => {
   const red = await site({ 'red.json': LOST_END, 'blue/dev.json': LOST_END });
   const blue = await site({ unused: '' });
   const env = { ...blue.aws.env(), AWS_SECRET_ACCESS_KEY: 'canary-5521' };
