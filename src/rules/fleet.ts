@@ -14,12 +14,12 @@ import type { Observation, Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 
 type Action = Subject<ActionKind>;
-type Parent = Subject<ParentKind>;
+type ParentSubject = Subject<ParentKind>;
 
 /** What a rule may know of the other resources in the scan. */
 export interface Fleet {
   /** The group or scalable target that an action resizes, from its own state or another. */
-  parentOf(action: Action): Parent | undefined;
+  parentOf(action: Action): ParentSubject | undefined;
   /** The other actions on the same group or target. */
   siblingsOf(action: Action): Action[];
   /** The other resources that manage the very same live action, or will once they are created. */
@@ -27,7 +27,7 @@ export interface Fleet {
   /** What all the actions on this action's group or target add up to. */
   forecastOf(action: Action): Forecast;
   /** The same for a group or target, if an action on it is known. */
-  forecastOn(parent: Parent): Forecast | undefined;
+  forecastOn(parent: ParentSubject): Forecast | undefined;
   /** One for each group or target on which an action is known, in order. */
   forecasts(): readonly Forecast[];
 }
@@ -65,7 +65,7 @@ function realmFinder(subjects: readonly Subject[]): (subject: Subject) => string
 }
 
 /** A group or target whose name is computed is known by the expression that names it, within its state. */
-function familyFinder(subjects: readonly Subject[]): (member: Action | Parent) => string {
+function familyFinder(subjects: readonly Subject[]): (member: Action | ParentSubject) => string {
   const writtenAs = (member: Subject): string =>
     `${homeOf(member)} ${member.nameKeys?.parent ?? member.parentAddress ?? member.address}`;
   const named = subjects.filter(({ nameKeys }) => nameKeys?.parent).filter(hasIdentity);
@@ -95,7 +95,7 @@ function namesakesToBe(actions: readonly Action[]): Iterable<Action[]> {
 }
 
 /** The forecast for a group or target on which AWS has actions, and no scanned state has one. */
-function unmanagedOn(resource: Parent & Named<ParentKind>, now: Instant): Forecast | undefined {
+function unmanagedOn(resource: ParentSubject & Named<ParentKind>, now: Instant): Forecast | undefined {
   const kind = resource.neighbours?.size && anyActionOn(resource)?.kind;
   if (!kind) return undefined;
   // A group or target is compared by asking for its actions.
@@ -114,7 +114,7 @@ export function indexFleet(
 ): Fleet {
   const realmOf = realmFinder([...subjects, ...displaced]);
   const familyOf = familyFinder(subjects);
-  const keyOf = (member: Action | Parent): string => realmOf(member) + familyOf(member);
+  const keyOf = (member: Action | ParentSubject): string => realmOf(member) + familyOf(member);
   const parents = subjects.filter(isParent);
   const parentsByAddress = groupBy(parents, (parent) => `${homeOf(parent)} ${parent.address}`);
   const parentsByName = groupBy(parents.filter(hasIdentity), keyOf);
@@ -123,7 +123,7 @@ export function indexFleet(
   const [siblings, twins] = [byMember(families), byMember(families.flatMap(namesakesIn))];
   const twinsToBe = byMember(namesakesToBe(families.flat()));
 
-  const findParent = (action: Action): Parent | undefined => {
+  const findParent = (action: Action): ParentSubject | undefined => {
     const { source, parentAddress } = action;
     const referenced =
       parentAddress === undefined
@@ -133,8 +133,9 @@ export function indexFleet(
     const named = parentsByName.get(keyOf(action));
     return named?.find((parent) => parent.source === source) ?? named?.[0];
   };
-  const found = new Map<Action, Parent | undefined>();
-  const parentOf = (action: Action): Parent | undefined => cached(found, action, () => findParent(action));
+  const found = new Map<Action, ParentSubject | undefined>();
+  const parentOf = (action: Action): ParentSubject | undefined =>
+    cached(found, action, () => findParent(action));
 
   const displacedByFamily = groupBy(displaced.filter(hasIdentity), (one) => realmOf(one) + scalingKey(one));
   const familyAround = (action: Action): Family => {
@@ -171,9 +172,9 @@ export function indexFleet(
     const managed = [...families.map(([first]) => first), ...emptied].map(forecastOf);
     return (all = inOrder([...managed, ...unmanaged]));
   };
-  const underEachCopy = (forecast: Forecast): [Parent | undefined, Forecast][] =>
+  const underEachCopy = (forecast: Forecast): [ParentSubject | undefined, Forecast][] =>
     [forecast.family.resource, ...forecast.family.actions.map(parentOf)].map((copy) => [copy, forecast]);
-  let byParent: Map<Parent | undefined, Forecast> | undefined;
+  let byParent: Map<ParentSubject | undefined, Forecast> | undefined;
 
   return {
     parentOf,

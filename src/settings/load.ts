@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
 import type { Target } from '../model/location.js';
 import type { Expectation, Ignore, Settings } from '../model/settings.js';
-import { rebasePath, rebaseSourceGlob, rebaseTarget, type Move } from './paths.js';
+import { rebasePath, rebaseSourceGlob, rebaseTarget, type Rebase } from './paths.js';
 import { readText } from './read-text.js';
 import type { SettingsFile } from './schema.js';
 
@@ -35,7 +35,7 @@ export async function loadSettings(file: string | undefined, cwd: string): Promi
   });
 }
 
-function toSettings(file: SettingsFile, move: Move): Settings {
+function toSettings(file: SettingsFile, move: Rebase): Settings {
   const { targets, roleName, accounts, stateAccess, rules, ignore, expect } = file;
   return {
     ...(targets && { targets: targets.map((target) => toTarget(target, move)) }),
@@ -48,7 +48,7 @@ function toSettings(file: SettingsFile, move: Move): Settings {
   };
 }
 
-function toTarget(entry: string | Target, move: Move): Target {
+function toTarget(entry: string | Target, move: Rebase): Target {
   const written: Target = typeof entry === 'string' ? { target: entry } : entry;
   return {
     ...written,
@@ -59,7 +59,7 @@ function toTarget(entry: string | Target, move: Move): Target {
   };
 }
 
-function toIgnore(written: Ignore, move: Move): Ignore {
+function toIgnore(written: Ignore, move: Rebase): Ignore {
   return {
     ...written,
     // A YAML block scalar ends in a newline, which no address does.
@@ -69,7 +69,7 @@ function toIgnore(written: Ignore, move: Move): Ignore {
   };
 }
 
-function toExpectation(written: Expectation, move: Move): Expectation {
+function toExpectation(written: Expectation, move: Rebase): Expectation {
   const { select } = written;
   if (select?.source === undefined) return written;
   const source = [select.source].flat().map((glob) => rebaseSourceGlob(glob, move));
