@@ -24,7 +24,7 @@ export { renderPlanMarkdown } from './report/markdown/plan.js';
 export type { Capacity, CapacityResult } from './forecast/capacity.js';
 export type { Parent } from './forecast/forecast.js';
 export type { ListedAction, ListResult } from './forecast/list.js';
-export type { Reading, SizeChange } from './forecast/reading.js';
+export type { Reading, SizeChange } from './forecast/capacity.js';
 export type { CapacityOptions, ListOptions } from './library/forecasts.js';
 export type { BoundsEffect, Effect } from './model/effect.js';
 export type { ApplyOptions, RollbackOptions } from './library/runs.js';

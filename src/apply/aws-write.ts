@@ -12,8 +12,7 @@ import {
   type Instant,
 } from '../model/values.js';
 import { failedGuard } from '../plan/guards.js';
-import { afterPut } from '../schedule/after-put.js';
-import { isComputedStart, isOccurrence } from '../schedule/occurrences.js';
+import { afterPut, isComputedStart, isOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
 import { aloneOnParent, changedInAws, readBack, readLive, showValue } from './live-resource.js';
 import type { Task } from './run.js';

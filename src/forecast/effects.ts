@@ -5,7 +5,7 @@ import type { Entry, Step } from '../model/plan.js';
 import type { ActionKind } from '../model/resource.js';
 import { compareText } from '../model/text.js';
 import { SIZE_FIELDS, type Instant, type SizeField } from '../model/values.js';
-import { afterPut } from '../schedule/after-put.js';
+import { afterPut } from '../schedule/occurrences.js';
 import { bySize, isUncertain, type Bounds } from './bounds.js';
 import type { Forecast } from './forecast.js';
 import { runsOf, spanOfDays, whyRunsUnknown, type Span } from './runs.js';

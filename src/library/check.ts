@@ -5,7 +5,7 @@ import { SchedfixError } from '../model/errors.js';
 import { SEVERITIES } from '../model/finding.js';
 import { isPulumiStack } from '../model/pulumi-stack.js';
 import type { Shard } from '../model/shard.js';
-import { didYouMean } from '../model/suggest.js';
+import { didYouMean } from '../model/text.js';
 import { whyNoZone } from '../schedule/local-time.js';
 import type { AdoptOptions } from './adopt.js';
 import type { CapacityOptions, ListOptions } from './forecasts.js';

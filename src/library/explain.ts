@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { LIVE_KINDS, liveSpec } from '../kinds/index.js';
 import type { RuleId, Severity } from '../model/finding.js';
 import { RULES } from '../rules/index.js';
-import { toRuleId } from '../scan/check-options.js';
+import { toRuleId } from '../scan/options.js';
 
 const require = createRequire(import.meta.url);
 

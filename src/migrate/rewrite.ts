@@ -6,9 +6,14 @@ import type { Operation, ZoneChange } from '../model/migration.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Action } from '../model/subject.js';
 import type { ActionValues, Instant } from '../model/values.js';
-import { afterPut } from '../schedule/after-put.js';
 import { parseExpression } from '../schedule/expression.js';
-import { isOccurrence, nextOccurrence, occurrences, whyNotEvaluated } from '../schedule/occurrences.js';
+import {
+  afterPut,
+  isOccurrence,
+  nextOccurrence,
+  occurrences,
+  whyNotEvaluated,
+} from '../schedule/occurrences.js';
 import { firstRunFrom, pausedUntil, startFor } from '../schedule/pause.js';
 import { sameValue } from '../schedule/same-value.js';
 import { shiftCron } from '../schedule/shift.js';

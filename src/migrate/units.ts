@@ -6,8 +6,7 @@ import type { ScannedState } from '../model/scanned.js';
 import { compareText } from '../model/text.js';
 import { assemble } from '../plan/assemble.js';
 import { planConfiguration } from '../plan/configuration-entries.js';
-import type { PlanContext } from '../plan/context.js';
-import { holdBack, type Intent, type Obstacle } from '../plan/intent.js';
+import { holdBack, type Intent, type Obstacle, type PlanContext } from '../plan/intent.js';
 import { attributeName } from '../state/attributes.js';
 import type { Intents } from './intents.js';
 

@@ -1,3 +1,5 @@
+import { closest, distance } from 'fastest-levenshtein';
+
 /** Control characters, line separators and the marks that reorder text. */
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Cs}\p{Bidi_Control}]/gu;
 /** Most text fails this far cheaper test. */
@@ -34,4 +36,15 @@ export function listOf(words: readonly string[]): string {
   return words.length < 2
     ? words.join('')
     : `${words.slice(0, -1).join(', ')} and ${words.slice(-1).join('')}`;
+}
+
+/** ` Did you mean X?` for the candidate that `typed` most likely meant, or nothing when none is near. */
+export function didYouMean(typed: string, candidates: readonly string[]): string {
+  if (candidates.length === 0) return '';
+  const nearest = closest(typed, candidates);
+  const near = distance(typed, nearest) <= Math.max(2, typed.length / 3);
+  const meant = near
+    ? nearest
+    : candidates.find((candidate) => typed.length > 3 && candidate.includes(typed));
+  return meant === undefined ? '' : ` Did you mean ${meant}?`;
 }

@@ -6,9 +6,8 @@ import type { ScannedState } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import { awsStep, pulumiStep } from './aws-step.js';
 import { planConfiguration } from './configuration-entries.js';
-import type { PlanContext } from './context.js';
 import { failedGuard } from './guards.js';
-import { holdBack, type Intent } from './intent.js';
+import { holdBack, type Intent, type PlanContext } from './intent.js';
 import { withObstacles } from './obstacles.js';
 import { stateStep } from './state-step.js';
 

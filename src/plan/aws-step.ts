@@ -3,8 +3,14 @@ import type { AwsStep, PatchStateStep, PulumiUpdateStep, PutActionStep } from '.
 import type { ActionKind } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
 import type { ActionValues, FieldChange } from '../model/values.js';
-import type { PlanContext } from './context.js';
-import { liveRef, mergeChanges, mergeGuards, rulesAndNotes, type Intent } from './intent.js';
+import {
+  liveRef,
+  mergeChanges,
+  mergeGuards,
+  rulesAndNotes,
+  type Intent,
+  type PlanContext,
+} from './intent.js';
 
 function irreversibility(
   { kind }: Subject<ActionKind>,

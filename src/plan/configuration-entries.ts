@@ -2,8 +2,7 @@ import type { EditGroup } from '../declared/edits/drafter.js';
 import { groupBy } from '../model/collections.js';
 import type { ConfigurationEntry, EditStep, HeldBack } from '../model/plan.js';
 import { compareText } from '../model/text.js';
-import type { Choices } from './context.js';
-import { holdBack, rulesAndNotes, type Intent } from './intent.js';
+import { holdBack, rulesAndNotes, type Choices, type Intent } from './intent.js';
 
 const NEEDS_FLAG = { reason: 'It edits your configuration.', flag: '--write-config' };
 

@@ -3,18 +3,17 @@ import { startIsNextRun } from '../kinds/index.js';
 import type { Problem } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
 import type {
+  AnyPlan,
   AwsStep,
   Entry,
   Guard,
   PatchStateStep,
-  AnyPlan,
   PutActionStep,
   StateStep,
 } from '../model/plan.js';
 import type { Kind } from '../model/resource.js';
 import { touches, type FieldChange, type FieldValues, type Instant } from '../model/values.js';
-import { afterPut } from '../schedule/after-put.js';
-import { nextOccurrence } from '../schedule/occurrences.js';
+import { afterPut, nextOccurrence } from '../schedule/occurrences.js';
 import { retimingRisk } from '../schedule/retiming.js';
 
 function timesAhead(changes: readonly FieldChange[], now: Instant): Guard[] {

@@ -1,9 +1,11 @@
+import type { EditGroup } from '../declared/edits/drafter.js';
 import { unique } from '../model/collections.js';
 import type { Repair, RuleId } from '../model/finding.js';
 import type { Guard, HeldBack, LiveRef } from '../model/plan.js';
-import type { LiveKind } from '../model/resource.js';
+import type { ActionKind, LiveKind } from '../model/resource.js';
+import type { LiveMode } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
-import type { FieldChange } from '../model/values.js';
+import type { FieldChange, Instant } from '../model/values.js';
 
 /** Something that keeps a change out of the plan, and the flag that lifts it, if one can. */
 export interface Obstacle {
@@ -68,4 +70,23 @@ export function rulesAndNotes(intents: readonly Intent[]): { rules: RuleId[]; no
 
 export function mergeGuards(guards: readonly Guard[]): Guard[] {
   return [...new Map(guards.map((guard) => [JSON.stringify(guard), guard])).values()];
+}
+
+/** What the user decides about how changes are made. Each does what the flag of its name does. */
+export interface Choices {
+  /** Left out, it is `aws`, but with no AWS write from a copy of a state. */
+  readonly via?: 'aws' | 'state' | 'pulumi';
+  readonly refreshOnly?: boolean;
+  readonly startTime?: 'clear' | 'next';
+  readonly output?: string;
+  readonly writeConfig?: boolean;
+}
+
+export interface PlanContext extends Choices {
+  readonly now: Instant;
+  readonly liveMode: LiveMode;
+  /** The drafted edits for the intents that change configuration. */
+  readonly edits: readonly EditGroup<Intent>[];
+  /** The other resources that manage the same live action. */
+  readonly twinsOf: (action: Subject<ActionKind>) => readonly Subject<ActionKind>[];
 }

@@ -6,8 +6,7 @@ import { liveValues, type Subject } from '../model/subject.js';
 import { ACTION_FIELDS, touches } from '../model/values.js';
 import { intended } from '../schedule/intended.js';
 import { sameValue } from '../schedule/same-value.js';
-import type { PlanContext } from './context.js';
-import type { Intent, Obstacle } from './intent.js';
+import type { Intent, Obstacle, PlanContext } from './intent.js';
 
 function agree(one: Subject<ActionKind>, other: Subject<ActionKind>): boolean {
   // A group schedule's stored start is only the run that was next when it was last read.

@@ -5,16 +5,22 @@ import { liveValues, type Subject } from '../model/subject.js';
 import {
   touches,
   withChanges,
-  type FieldValues,
   type Field,
   type FieldChange,
+  type FieldValues,
   type Value,
 } from '../model/values.js';
 import { isOccurrence, nextOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
-import type { PlanContext } from './context.js';
 import { patchGuards } from './guards.js';
-import { liveRef, mergeChanges, mergeGuards, rulesAndNotes, type Intent } from './intent.js';
+import {
+  liveRef,
+  mergeChanges,
+  mergeGuards,
+  rulesAndNotes,
+  type Intent,
+  type PlanContext,
+} from './intent.js';
 
 /** How the faults in AWS are cured: by a write of ours, or by the owner's tool once state is patched. */
 type Route = 'aws' | 'apply';

@@ -1,21 +1,20 @@
 import { UNKNOWN } from '../kinds/live-data.js';
+import { unique } from '../model/collections.js';
+import type { ErrorCode, Problem } from '../model/errors.js';
 import type { Finding } from '../model/finding.js';
-import type { Resource } from '../model/resource.js';
-import type { StateReport } from '../model/results.js';
+import { sha256 } from '../model/hash.js';
+import type { Place, Resource } from '../model/resource.js';
+import type { Notice, StateReport } from '../model/results.js';
 import type { Subject } from '../model/subject.js';
-import { compareText } from '../model/text.js';
+import { compareText, count } from '../model/text.js';
 import { indexFleet, type Fleet } from '../rules/fleet.js';
 import { judge } from '../rules/judge.js';
 import type { Context, Rule } from '../rules/rule.js';
 import type { KnownState } from './add-context.js';
 import type { Comparison } from './compare.js';
-import { displacedIn } from './displaced.js';
-import { editSelector, type SelectEdit } from './edit-selection.js';
-import { fingerprint } from './fingerprint.js';
-import { fixCommands } from './fix-command.js';
+import { editSelector, fixCommands, type SelectEdit } from './fix-command.js';
 import type { ScanOptions } from './options.js';
 import { selectsAddress } from './select.js';
-import { notCompared, stateReport } from './state-report.js';
 
 interface Examined extends Comparison {
   readonly resource: Resource;
@@ -111,5 +110,93 @@ export function judgeFleet(
     states,
     findings: verdicts.flatMap(({ findings }) => findings),
     reports: verdicts.map(({ report }) => report),
+  };
+}
+
+/** What a plan updates, replaces or destroys. Each takes the place that was worked out for its successor. */
+function displacedIn({ source, state }: KnownState, subjects: readonly Subject[]): Subject[] {
+  if (!state.displaced) return [];
+  const successors = new Map(subjects.map((subject) => [subject.address, subject]));
+  return state.displaced.map((resource) => {
+    const { place, accountAssumed }: Pick<Subject, 'place' | 'accountAssumed'> =
+      successors.get(resource.address) ?? resource;
+    return { ...resource, source, place, accountAssumed, live: UNKNOWN, parent: UNKNOWN, readAt: null };
+  });
+}
+
+/**
+ * A lineage names a state wherever it is checked out. The place tells apart states that began as copies;
+ * it must be the one in state, which does not depend on the credentials at hand. Baselines store the result.
+ */
+function fingerprint(
+  { rule, source, address, field, about }: Pick<Finding, 'rule' | 'source' | 'address' | 'field' | 'about'>,
+  lineage: string | null,
+  { account, region }: Place,
+): string {
+  const parts = [rule, lineage ?? source, account, region, address, field];
+  return sha256(JSON.stringify(about === undefined ? parts : [...parts, about])).slice(0, 32);
+}
+
+const CURED_BY_OFFLINE: readonly ErrorCode[] = [
+  'no-credentials',
+  'expired-credentials',
+  'access-denied',
+  'account-mismatch',
+  'aws-unreachable',
+  'no-region',
+];
+
+const OMITS_UNCHANGED: Notice = {
+  message:
+    'This preview leaves out what does not change. Make it with --show-sames, so that a change is judged beside the other schedules.',
+};
+
+export function notCompared({ code, message }: Problem, address: string): Problem {
+  const offer = CURED_BY_OFFLINE.includes(code) ? ' Or use --offline to judge without AWS.' : '';
+  return { code, message: `Not compared with AWS. ${message}${offer}`, address };
+}
+
+function noticesOn(judged: readonly Subject[]): Notice[] {
+  const assumed = unique(
+    judged.filter(({ accountAssumed }) => accountAssumed).map(({ place }) => place.account),
+  );
+  const untouched = judged.filter(({ planned }) => planned === 'none').length;
+  const removed = judged.filter(({ isRemoved }) => isRemoved).length;
+  return [
+    ...(removed > 0
+      ? [
+          `The configuration no longer has ${count(removed, 'resource')} of this state. If that is not meant, check --config-dir and the variables.`,
+        ]
+      : []),
+    ...assumed.map(
+      (account) =>
+        `Resources without an ARN were assumed to be in account ${String(account)}. Pass --account to confirm it.`,
+    ),
+    ...(untouched > 0
+      ? [
+          `This is a pre-apply check: it passes over ${count(untouched, 'resource')} that the plan leaves alone. Scan the state for those.`,
+        ]
+      : []),
+  ].map((message) => ({ message }));
+}
+
+function stateReport(
+  known: KnownState,
+  judged: readonly Subject[],
+  problems: readonly Problem[],
+): StateReport {
+  const notices = [
+    ...known.notices,
+    ...noticesOn(judged),
+    ...(known.state.omitsUnchanged ? [OMITS_UNCHANGED] : []),
+  ];
+  return {
+    source: known.source,
+    status: problems.length > 0 ? 'incomplete' : 'ok',
+    format: known.state.format,
+    ...(known.location.type === 'configuration' && { configurationOnly: true }),
+    resources: unique(judged.flatMap(({ address, planned }) => (planned === 'none' ? [] : address))).length,
+    ...(problems.length > 0 && { problems }),
+    ...(notices.length > 0 && { notices }),
   };
 }

@@ -1,6 +1,16 @@
-import type { LiveData } from '../kinds/live-data.js';
-import type { Problem } from '../model/errors.js';
+import { partitionOf, type Accounts } from '../aws/accounts.js';
+import type { Environment } from '../environment/open.js';
+import { ACTION_KINDS, liveSpec } from '../kinds/index.js';
+import { placeKey } from '../kinds/keys.js';
+import type { LiveApi } from '../kinds/kind.js';
+import { LiveData } from '../kinds/live-data.js';
+import { groupBy } from '../model/collections.js';
+import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
+import { toInstant } from '../model/instant.js';
 import type { Kind, LiveKind, Named, Place, Scope } from '../model/resource.js';
+import type { Instant } from '../model/values.js';
+import { readText } from '../settings/read-text.js';
+import type { ScanOptions } from './options.js';
 
 export interface Answer {
   readonly data: LiveData;
@@ -21,3 +31,87 @@ export const NOT_RECORDED: Problem = {
   code: 'not-compared',
   message: 'No recording covers it. Add one for its account, region and group or target with --live-from.',
 };
+
+export function awsSource(options: ScanOptions, accounts: Accounts, now: Instant): LiveSource {
+  const ask = async (
+    scope: Scope,
+    kinds: readonly LiveKind[],
+    fill: (api: LiveApi<LiveKind>, data: LiveData, kind: LiveKind) => Promise<void>,
+  ): Promise<Answer> => {
+    // A start is stuck only if it was past when AWS gave it, whatever --now says.
+    const clock = toInstant(Date.now());
+    const data = new LiveData(clock < now ? clock : now);
+    const problems: Answer['problems'] = {};
+    const readKind = async (kind: LiveKind): Promise<void> => {
+      try {
+        await fill(await liveSpec(kind).connect(await accounts.connect(scope)), data, kind);
+      } catch (error) {
+        options.signal?.throwIfAborted();
+        problems[kind] = toProblem(error);
+      }
+    };
+    await Promise.all(kinds.map(readKind));
+    return { data, problems };
+  };
+
+  return {
+    async locate(place) {
+      const region = place.region ?? (await accounts.defaultRegion());
+      if (region === null) throw new SchedfixError('no-region', 'Nothing names its region. Pass --region.');
+      const account = place.account ?? options.account;
+      const owner =
+        account === undefined
+          ? await accounts.home(region)
+          : { account, partition: place.partition ?? partitionOf(region) };
+      return { ...owner, region };
+    },
+
+    read(scope, wanted) {
+      const byKind = groupBy(wanted, ({ kind }) => kind);
+      return ask(scope, [...byKind.keys()], (api, data, kind) =>
+        api.readAll(byKind.get(kind)?.map(({ identity }) => identity) ?? [], data, options.deep ?? false),
+      );
+    },
+
+    readEvery: (scope) => ask(scope, ACTION_KINDS, async (api, data) => api.readEvery?.(data)),
+  };
+}
+
+export async function recordedSource(
+  options: ScanOptions,
+  { cwd }: Environment,
+  now: Instant,
+): Promise<LiveSource> {
+  const files = await Promise.all(
+    (options.liveFrom ?? []).map(async (file) => {
+      const json = await readText(file, cwd, 'invalid-recording');
+      if (json === null)
+        throw new SchedfixError('invalid-recording', `There is no recording at ${file}. Check the path.`);
+      return { file, json };
+    }),
+  );
+  // Only --now says when a recording was made.
+  const scopes = await (
+    await import('../kinds/recording.js')
+  ).readRecordings(files, options.now === undefined ? null : now);
+
+  const read = (scope: Scope): Promise<Answer> =>
+    Promise.resolve({ data: scopes.get(placeKey(scope))?.data ?? new LiveData(null), problems: {} });
+
+  return {
+    locate({ partition, account, region }) {
+      const wanted = { partition, account: account ?? options.account, region: region ?? options.region };
+      const fits = (scope: Scope): boolean =>
+        (['partition', 'account', 'region'] as const).every(
+          (part) => (wanted[part] ?? scope[part]) === scope[part],
+        );
+      const [only, other] = Array.from(scopes.values(), ({ scope }) => scope).filter(fits);
+      if (only && !other) return Promise.resolve(only);
+      const ambiguous =
+        'It has no ARN, and the recordings span several accounts or regions. Pass --account or --region.';
+      return Promise.reject(new SchedfixError('not-compared', other ? ambiguous : NOT_RECORDED.message));
+    },
+    read,
+    readEvery: read,
+  };
+}

@@ -8,7 +8,7 @@ import type { MigrationStep } from '../model/migration.js';
 import type { Entry } from '../model/plan.js';
 import type { Notice, PlanResult } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
-import { didYouMean } from '../model/suggest.js';
+import { didYouMean } from '../model/text.js';
 import { draftEditsFor } from './edits.js';
 import { surveyForPlan, toPlanResult, type PlanOptions } from './plan.js';
 import { selectsAddress } from './select.js';

@@ -1,5 +1,9 @@
 import type { CommonOptions } from '../environment/options.js';
-import type { RuleId, Severity } from '../model/finding.js';
+import { SchedfixError } from '../model/errors.js';
+import { RULE_IDS, type RuleId, type Severity } from '../model/finding.js';
+import { parseInstant, toInstant } from '../model/instant.js';
+import { didYouMean } from '../model/text.js';
+import type { Instant } from '../model/values.js';
 import type { VarOptions } from '../model/variables.js';
 import type { CustomRule } from '../rules/custom.js';
 
@@ -24,4 +28,40 @@ export interface ScanOptions extends CommonOptions, VarOptions {
   /** Makes a scan incomplete if its coverage has anything unknown or unread. */
   readonly strict?: boolean;
   readonly baseline?: string;
+}
+
+export function toRuleId(text: string): RuleId {
+  const id = RULE_IDS.find((known) => known === text);
+  if (id) return id;
+  throw new SchedfixError(
+    'usage',
+    `There is no rule "${text}".${didYouMean(text, RULE_IDS)} "schedfix explain" lists them.`,
+  );
+}
+
+export function instantOf(now: Date | string | undefined): Instant {
+  if (typeof now !== 'string') return toInstant(now ?? Date.now());
+  const instant = parseInstant(/^\d{4}-\d\d-\d\d$/.test(now) ? `${now}T00:00:00Z` : now);
+  if (instant) return instant;
+  throw new SchedfixError(
+    'usage',
+    `--now takes a time with its offset, such as 2030-02-24T08:00:00Z, and not "${now}".`,
+  );
+}
+
+export function checkScanOptions({
+  offline,
+  liveFrom = [],
+  account,
+  rules = [],
+  skipRules = [],
+}: ScanOptions): void {
+  [...rules, ...skipRules].forEach(toRuleId);
+  if (offline && liveFrom.length > 0)
+    throw new SchedfixError(
+      'usage',
+      '--offline uses no live values, so it cannot go with --live-from, which also stays off the network.',
+    );
+  if (account !== undefined && !/^\d{12}$/.test(account))
+    throw new SchedfixError('usage', `--account takes an account's 12 digits, and not "${account}".`);
 }

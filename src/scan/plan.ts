@@ -11,12 +11,11 @@ import type { Notice, PlanResult, StateReport } from '../model/results.js';
 import type { ScannedState } from '../model/scanned.js';
 import { count } from '../model/text.js';
 import { assemble } from '../plan/assemble.js';
-import type { Choices, PlanContext } from '../plan/context.js';
+import type { Choices, PlanContext } from '../plan/intent.js';
 import { intentsOf } from '../rules/intents.js';
-import { toRuleId } from './check-options.js';
 import { draftEditsFor } from './edits.js';
 import { breakageNotices } from './expectations.js';
-import type { ScanOptions } from './options.js';
+import { toRuleId, type ScanOptions } from './options.js';
 import { survey, type Survey } from './survey.js';
 
 export interface PlanOptions extends Omit<ScanOptions, 'baseline'>, Choices {

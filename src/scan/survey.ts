@@ -3,8 +3,8 @@ import { openEnvironment } from '../environment/open.js';
 import { effectsOfApply } from '../forecast/effects.js';
 import type { Simulation } from '../forecast/simulation.js';
 import { cached, groupBy } from '../model/collections.js';
-import type { HeldBack } from '../model/plan.js';
 import type { Finding } from '../model/finding.js';
+import type { HeldBack } from '../model/plan.js';
 import type { Resource } from '../model/resource.js';
 import type { ScanResult, StateReport } from '../model/results.js';
 import type { LiveMode, ScannedState } from '../model/scanned.js';
@@ -17,24 +17,21 @@ import unmanagedAction from '../rules/unmanaged-action.js';
 import unmetExpectation from '../rules/unmet-expectation.js';
 import { readBaseline } from '../settings/baseline.js';
 import { addContext, type KnownState } from './add-context.js';
-import { awsSource } from './aws-source.js';
-import { checkScanOptions, instantOf } from './check-options.js';
 import { compare, unaskedNotices, type Comparison } from './compare.js';
 import { coverageOf } from './coverage.js';
 import { uncheckedNotices } from './expectations.js';
 import { flagsNamingGuess, mergeFindings, withholdGuessed, withoutGuesses } from './guesses.js';
 import { judgeFleet } from './judge-state.js';
-import type { LiveSource } from './live-source.js';
-import type { ScanOptions } from './options.js';
+import { awsSource, recordedSource, type LiveSource } from './live-source.js';
+import { checkScanOptions, instantOf, type ScanOptions } from './options.js';
 import { readFleet } from './read-fleet.js';
-import { recordedSource } from './recorded-source.js';
 import {
   errorsIn,
+  isListed,
   selectFindings,
   selectRules,
   selectsAddress,
   selectsForecast,
-  isListed,
 } from './select.js';
 import { setAsideUnfinished } from './unfinished.js';
 

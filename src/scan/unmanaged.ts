@@ -8,10 +8,10 @@ import { toProblem, type Problem } from '../model/errors.js';
 import type { ActionKind, Scope } from '../model/resource.js';
 import type { StateReport } from '../model/results.js';
 import type { Observation, Subject } from '../model/subject.js';
+import { notCompared } from './judge-state.js';
 import type { LiveSource } from './live-source.js';
 import type { ScanOptions } from './options.js';
 import { isListed } from './select.js';
-import { notCompared } from './state-report.js';
 import type { Survey } from './survey.js';
 
 /** `mentioned`: the groups and targets in the scanned states. `all`: every one in their accounts and regions. */

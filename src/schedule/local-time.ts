@@ -1,7 +1,7 @@
 // Times and zones as a person types them.
 import { SchedfixError } from '../model/errors.js';
 import { MINUTE, parseInstant, toInstant, toMillis } from '../model/instant.js';
-import { didYouMean } from '../model/suggest.js';
+import { didYouMean } from '../model/text.js';
 import type { Instant } from '../model/values.js';
 import { DAY } from './units.js';
 import { findZone, offsetMinutes, offsetText, timesAt } from './zone.js';

@@ -1,7 +1,7 @@
 import { startIsNextRun } from '../kinds/index.js';
 import { toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
-import type { ActionValues, Instant } from '../model/values.js';
+import { withChanges, type ActionValues, type FieldChange, type Instant } from '../model/values.js';
 import { parseExpression } from './expression.js';
 import { atSeries, between, cronSeries, rateSeries, type Series } from './series.js';
 import { DAY, SECOND } from './units.js';
@@ -120,4 +120,14 @@ export function isComputedStart(kind: ActionKind, values: ActionValues, now: Ins
   const { schedule, startTime } = values;
   if (!startIsNextRun(kind) || schedule === null || startTime === null) return false;
   return startTime <= now || startTime === nextOccurrence(kind, values, now);
+}
+
+/** A live action once a write has made `changes`. A start that AWS computed is not sent, so AWS computes it afresh. */
+export function afterPut(
+  kind: ActionKind,
+  live: ActionValues,
+  changes: readonly FieldChange[],
+  now: Instant,
+): ActionValues {
+  return withChanges(isComputedStart(kind, live, now) ? { ...live, startTime: null } : live, changes);
 }

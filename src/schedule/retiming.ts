@@ -1,8 +1,7 @@
 import { MINUTE, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import type { ActionValues, FieldChange, Instant } from '../model/values.js';
-import { afterPut } from './after-put.js';
-import { countOccurrences, nextOccurrence, occurrences } from './occurrences.js';
+import { afterPut, countOccurrences, nextOccurrence, occurrences } from './occurrences.js';
 import { sameValue } from './same-value.js';
 import { DAY } from './units.js';
 import { offsetMinutes } from './zone.js';

@@ -1,8 +1,9 @@
-import { dirname, resolve } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
 import type { Target } from '../model/location.js';
 import type { Expectation, Ignore, Settings } from '../model/settings.js';
-import { rebasePath, rebaseSourceGlob, rebaseTarget, type Rebase } from './paths.js';
+import { claimOf } from '../stores/registry.js';
 import { readText } from './read-text.js';
 import type { SettingsFile } from './schema.js';
 
@@ -74,4 +75,29 @@ function toExpectation(written: Expectation, move: Rebase): Expectation {
   if (select?.source === undefined) return written;
   const source = [select.source].flat().map((glob) => rebaseSourceGlob(glob, move));
   return { ...written, select: { ...select, source } };
+}
+
+/** The folder that a settings file is in, and the one that its paths must be relative to. */
+export interface Rebase {
+  readonly from: string;
+  readonly to: string;
+}
+
+function rebasePath(path: string, { from, to }: Rebase): string {
+  if (path.startsWith('~/')) return join(homedir(), path.slice(2));
+  if (isAbsolute(path)) return path;
+  return relative(to, resolve(from, path)).replaceAll(sep, '/') || '.';
+}
+
+function rebaseTarget(target: string, move: Rebase): string {
+  if (target === '-' || target.includes('://')) return target;
+  const prefix = claimOf(target)?.prefix;
+  if (prefix === undefined) return rebasePath(target, move);
+  // In `pulumi:DIR#STACK` and its kin, only DIR is a path.
+  return prefix + target.slice(prefix.length).replace(/^[^#]*/, (dir) => rebasePath(dir, move));
+}
+
+/** A glob that starts with `*` matches from any folder already, and matches remote sources too. */
+function rebaseSourceGlob(glob: string, move: Rebase): string {
+  return glob.startsWith('*', claimOf(glob)?.prefix.length) ? glob : rebaseTarget(glob, move);
 }

@@ -1,6 +1,6 @@
 // The parts that the YAML files' schemas share. Every `error` completes a sentence that starts with the key's name.
 import { z } from 'zod';
-import { didYouMean } from '../model/suggest.js';
+import { didYouMean } from '../model/text.js';
 import { findZone } from '../schedule/zone.js';
 
 export function unknown(noun: string, typed: unknown, known: readonly string[]): string {

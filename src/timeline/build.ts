@@ -1,6 +1,6 @@
 import type { Failure } from '../forecast/bounds.js';
+import { readingOf, sizeChanges, type SizeChange } from '../forecast/capacity.js';
 import type { Forecast, Member } from '../forecast/forecast.js';
-import { readingOf, sizeChanges, type SizeChange } from '../forecast/reading.js';
 import { countRuns, runsOnlyAtStart, secondBefore, spanOfDays, whyRunsUnknown } from '../forecast/runs.js';
 import { scheduledAction, type ScheduledAction, type Simulation } from '../forecast/simulation.js';
 import { asIntended } from '../forecast/values.js';

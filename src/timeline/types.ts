@@ -1,5 +1,5 @@
+import type { SizeChange } from '../forecast/capacity.js';
 import type { Parent } from '../forecast/forecast.js';
-import type { SizeChange } from '../forecast/reading.js';
 import type { Span } from '../forecast/runs.js';
 import type { RuleId } from '../model/finding.js';
 import type { ActionValues, Instant, SizeField } from '../model/values.js';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { readingOf } from '../../src/forecast/reading.js';
+import { readingOf } from '../../src/forecast/capacity.js';
 import { scheduledAction, simulate } from '../../src/forecast/simulation.js';
 
 /** A Monday. */

@@ -1,7 +1,7 @@
 import yargs, { type Arguments, type Argv } from 'yargs';
 import { packageVersion } from '../../library/explain.js';
 import { SchedfixError } from '../../model/errors.js';
-import { didYouMean } from '../../model/suggest.js';
+import { didYouMean } from '../../model/text.js';
 import type { Command, Invocation } from './command.js';
 
 declare module 'yargs' {

@@ -2,8 +2,7 @@
 import { join, resolve } from 'node:path';
 import { unique } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
-import { didYouMean } from '../../model/suggest.js';
-import { compareText } from '../../model/text.js';
+import { compareText, didYouMean } from '../../model/text.js';
 import type { VarFlag } from '../../model/variables.js';
 import { evaluate } from '../evaluate/expression.js';
 import { noNames } from '../evaluate/names.js';

@@ -1,5 +1,4 @@
-import type { Capacity, CapacityResult } from '../../forecast/capacity.js';
-import type { Reading, SizeChange } from '../../forecast/reading.js';
+import type { Capacity, CapacityResult, Reading, SizeChange } from '../../forecast/capacity.js';
 import { count } from '../../model/text.js';
 import { SIZE_FIELDS, type SizeField } from '../../model/values.js';
 import { dateTimeText, dayText, isoText, zonedText } from '../timeline/clock.js';

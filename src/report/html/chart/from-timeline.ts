@@ -1,5 +1,5 @@
 import { bySize } from '../../../forecast/bounds.js';
-import type { SizeChange } from '../../../forecast/reading.js';
+import type { SizeChange } from '../../../forecast/capacity.js';
 import { groupBy, unique } from '../../../model/collections.js';
 import { toMillis } from '../../../model/instant.js';
 import type { SizeField } from '../../../model/values.js';
