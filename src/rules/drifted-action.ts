@@ -8,18 +8,17 @@ import { lossOf } from './shared/restore.js';
 import { fieldWord, toolWords } from './shared/words.js';
 
 /** Why copying a live value into state waits for `--allow`. */
-function doubtOn(action: Subject<ActionKind>, field: keyof ActionValues, live: Value): string | undefined {
+function doubtOn(action: Subject<ActionKind>, field: keyof ActionValues, live: Value): string {
+  // A Pulumi stack's inputs are those of its last successful update, so the program may have moved on.
+  if (action.initErrors?.length)
+    return 'The live value is the last one that was deployed. The stored one is an edit that the next update retries, if the program still has it.';
   const { apply, configuration } = toolWords(action);
   const declared = action.declared[field];
   if (declared === undefined || declared === 'omitted' || isIgnored(action, field))
-    return action.initErrors?.length
-      ? `AWS never took the stored value, but the ${configuration} does not show which one is wanted.`
-      : 'Nothing shows which of the two values is the right one.';
-  if (!sameValue(field, declared.value, live))
-    return `The ${configuration} declares another value than AWS has, and the next ${apply} then sends it.`;
-  return action.initErrors?.length
-    ? undefined
-    : `The ${configuration} declares the live value, so this state may be out of date.`;
+    return 'Nothing shows which of the two values is the right one.';
+  return sameValue(field, declared.value, live)
+    ? `The ${configuration} declares the live value, so this state may be out of date.`
+    : `The ${configuration} declares another value than AWS has, and the next ${apply} then sends it.`;
 }
 
 export default defineRule({

@@ -86,15 +86,14 @@ test('a rollback after a later update keeps the start which that update stored',
   expect(read('dev.json')).toBe(updated);
 });
 
-test('after a failed update, a live value that the program declares is copied unasked', async () => {
+test('after a failed update, the live value is named as the last one deployed', async () => {
   const resource = nightly({ outputs: { minSize: 2, startTime: undefined }, initErrors: ['failed'] });
   const planned = await plan((await site({ 'dev.json': exported(resource) })).options);
   expect(planned.findings).toMatchObject([{ rule: 'drifted-action', declared: 1, stored: 2, live: 1 }]);
   expect(JSON.stringify(planned)).not.toContain('Nothing shows');
-  expect(planned.plan).toMatchObject({
-    heldBack: [],
-    entries: [{ steps: [{ changes: [{ from: 2, to: 1 }] }] }],
-  });
+  expect(planned.plan.heldBack).toMatchObject([
+    { reason: expect.stringContaining('last one that was deployed') },
+  ]);
 });
 
 test('beforeUp clears a computed start, passed or not, and keeps a pause', async () => {
