@@ -1,31 +1,43 @@
-// Scans the example against a recording: no AWS account, no network and no write.
-import { spawnSync } from 'node:child_process';
+// Scans one example against a recording, and plans a migration of another against a fake AWS on loopback.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { bundle } from './bundle.js';
+import { openShop } from './shop.js';
 
-const EVIDENCE = ['--live-from', 'live.json', '--now', '2026-12-25T12:00:00Z'];
-const STEPS = [
-  { args: ['scan'], exitCode: 2 },
-  { args: ['timeline'], exitCode: 0 },
-  { args: ['capacity', '--days', '2'], exitCode: 0 },
-  { args: ['repair', '--dry-run'], exitCode: 0 },
-];
-const env = {
-  ...process.env,
-  AWS_ENDPOINT_URL: 'http://127.0.0.1:9',
-  AWS_ACCESS_KEY_ID: 'demo',
-  AWS_SECRET_ACCESS_KEY: 'demo',
-  AWS_EC2_METADATA_DISABLED: 'true',
-};
+const NOW = '2026-12-25T12:00:00Z';
 
 await bundle();
-for (const { args, exitCode } of STEPS) {
-  const words = [...args, ...EVIDENCE];
+const shop = await openShop({ now: NOW });
+
+async function show(cwd, args, expectedCode = 0) {
+  const words = [...args, '--now', NOW];
   console.log(`\n$ schedfix ${words.join(' ')}\n`);
-  const { status } = spawnSync(process.execPath, [resolve('dist/cli.js'), ...words], {
-    cwd: 'examples/demo',
-    env,
+  const child = spawn(process.execPath, [resolve('dist/cli.js'), ...words], {
+    cwd,
+    env: shop.env,
     stdio: 'inherit',
   });
-  if (status !== exitCode) process.exit(1);
+  const [code] = await once(child, 'exit');
+  if (code !== expectedCode) throw new Error(`schedfix ${args[0]} exited with ${code}`);
+}
+
+try {
+  const recording = ['--live-from', 'live.json'];
+  console.log('# Find and repair: examples/demo, against a recording');
+  await show('examples/demo', ['scan', ...recording], 2);
+  await show('examples/demo', ['repair', '--dry-run', ...recording]);
+
+  console.log('\n# Forecast');
+  await show('examples/demo', ['timeline', ...recording]);
+  await show('examples/demo', ['capacity', '--days', '2', ...recording]);
+
+  console.log('\n# Migrate: examples/shop, against a fake AWS');
+  console.log(`\n$ cat new-york.yaml\n\n${readFileSync('examples/shop/new-york.yaml', 'utf8').trimEnd()}`);
+  await show(shop.cwd, ['migrate', 'new-york.yaml', '--write-config', '--dry-run']);
+
+  console.log('\n# To apply it and roll it back, follow docs/tutorial.md: npm run sandbox');
+} finally {
+  await shop.close();
 }

@@ -2,6 +2,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { fencedBlocks } from '../settings/doc-examples.js';
 import { cli } from '../support/cli.js';
 import { fixture, ROOT, scratch } from '../support/files.js';
 import { groupSchedule, writeState } from '../support/states.js';
@@ -22,7 +23,7 @@ function demo() {
 test('the README shows what the demo prints', async () => {
   const { code, stdout } = await demo().scan();
   expect(code).toBe(2);
-  expect(readFileSync(join(ROOT, 'README.md'), 'utf8')).toContain(stdout);
+  expect(stdout).toContain(fencedBlocks('../README.md', 'text')[0]);
 });
 
 test('JSON has the documented keys', async () => {
