@@ -6,6 +6,8 @@ import { DAY } from './support/resources.js';
 import { workspace } from './support/workspace.js';
 
 const JSON_FORMAT = ['--format', 'json'];
+/** These groups have schedules that go only one way, or that start in 2090. */
+const FAULTS = ['--min-severity', 'warning', ...JSON_FORMAT];
 // AWS refuses parallel puts on one group.
 const IN_TURN = { TF_CLI_ARGS_apply: '-parallelism=1' };
 
@@ -67,7 +69,7 @@ test('min_size alone is reported before the apply, which works after --write-con
 
   await savePlan(tf);
   for (const target of ['.', 'plan.json']) {
-    const scan = await tf.schedfix('scan', target, ...JSON_FORMAT);
+    const scan = await tf.schedfix('scan', target, ...FAULTS);
     expect(scan.json.findings).toMatchObject([finding]);
     expect(scan.code).toBe(2);
   }
@@ -85,7 +87,7 @@ test('min_size alone is reported before the apply, which works after --write-con
     maxSize: null,
     desiredCapacity: null,
   });
-  expect((await tf.schedfix('scan', ...JSON_FORMAT)).json.findings).toEqual([]);
+  expect((await tf.schedfix('scan', ...FAULTS)).json.findings).toEqual([]);
 });
 
 test('--tf-plan resolves a size that the configuration alone leaves unknown', async () => {
@@ -93,9 +95,9 @@ test('--tf-plan resolves a size that the configuration alone leaves unknown', as
   aws.groups.put({ name: 'mixed', onDemandBase: 2 });
   const tf = await workspace(aws, { files: { 'main.tf': COMPUTED_SIZES } });
   await savePlan(tf);
-  expect((await tf.schedfix('scan', ...JSON_FORMAT)).json.findings).toEqual([]);
+  expect((await tf.schedfix('scan', ...FAULTS)).json.findings).toEqual([]);
 
-  const { json } = await tf.schedfix('scan', '--tf-plan', 'plan.json', ...JSON_FORMAT);
+  const { json } = await tf.schedfix('scan', '--tf-plan', 'plan.json', ...FAULTS);
   expect(json.findings).toMatchObject([
     {
       rule: 'max-below-on-demand-base',
@@ -117,7 +119,7 @@ test('a pinned start is cured in the configuration first, and in state second', 
   aws.clock.reset();
   const state = tf.read('terraform.tfstate');
 
-  const first = await tf.schedfix('repair', '--yes', ...JSON_FORMAT);
+  const first = await tf.schedfix('repair', '--yes', '--rule', 'pinned-start-time', ...JSON_FORMAT);
   expect(first.json).toMatchObject({
     findings: [{ rule: 'pinned-start-time', severity: 'error', address: 'aws_autoscaling_schedule.pinned' }],
     plan: { entries: [], heldBack: [{ flag: '--write-config' }] },

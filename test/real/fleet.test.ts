@@ -18,6 +18,8 @@ import { DAY, SCHEDULE, TARGET_ACTION, WINDOW } from './support/resources.js';
 import { createBackend } from './support/s3-backend.js';
 import { s3Backend, workspace } from './support/workspace.js';
 
+/** Each group has one schedule, and each window is in 2090. */
+const ONLY_INFO = ['one-way-schedule', 'dormant-action'];
 const JSON_FORMAT = ['--format', 'json'];
 const NO_WINDOW = { startTime: null, endTime: null };
 
@@ -211,6 +213,6 @@ test('400 states in five accounts, killed midway, resume to a clean scan and rep
   const etags = (await objects()).map(({ Key, ETag }) => `${BUCKET}/${Key}-md5 ${JSON.parse(ETag)}`);
   expect((await items()).map(({ LockID, Digest }) => `${LockID.S} ${Digest?.S}`).sort()).toEqual(etags);
 
-  const scan = await cli(['scan', target, ...role, ...JSON_FORMAT], options);
+  const scan = await cli(['scan', target, ...role, ...ONLY_INFO.flatMap((rule) => ['--skip-rule', rule]), ...JSON_FORMAT], options);
   expect([scan.code, scan.json.states.length, scan.json.findings]).toEqual([0, 400, []]);
 });

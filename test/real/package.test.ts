@@ -49,7 +49,7 @@ test('a fresh clone runs the demo, and its packed package works elsewhere as a C
   writeFileSync(
     join(project, 'use.ts'),
     `import { scan, type Finding } from 'schedfix';
-     const findings: readonly Finding[] = (await scan({ targets: ['infra'], offline: true, now: '2026-12-25' })).findings;
+     const findings: readonly Finding[] = (await scan({ targets: ['infra'], offline: true, now: '2026-12-25', minSeverity: 'warning' })).findings;
      // @ts-expect-error There is no such rule.
      console.log(findings.length, findings[0]?.rule === 'absent');`,
   );
@@ -77,7 +77,7 @@ test('a fresh clone runs the demo, and its packed package works elsewhere as a C
     `import { beforeUp, scan } from 'schedfix';
      // @ts-expect-error A number is no stack.
      export const unused = () => beforeUp(1);
-     scan({ targets: ['infra'], offline: true, now: '2026-12-25' }).then(({ findings }) => console.log(findings.length));`,
+     scan({ targets: ['infra'], offline: true, now: '2026-12-25', minSeverity: 'warning' }).then(({ findings }) => console.log(findings.length));`,
   );
   const asPulumi = [
     '--module',
