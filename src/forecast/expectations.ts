@@ -29,7 +29,8 @@ export interface Breach extends Demand {
 const hours = memo<readonly Period[]>(100);
 
 /** An expectation is about each group or target on which it selects an action, be it one that a plan deletes. */
-export function isAbout({ select = {} }: Expectation, forecast: Forecast): boolean {
+export function isAbout({ select }: Expectation, forecast: Forecast): boolean {
+  if (!select) return true;
   const deleted = forecast.family.displaced.filter(isAction).map((action) => listedAction(action, forecast));
   return [...listedActions(forecast), ...deleted].some((action) =>
     selects(select, action, () => {

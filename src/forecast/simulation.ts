@@ -66,7 +66,6 @@ export type Replacements = ReadonlyMap<string, Partial<ScheduledAction> | null>;
 /** New values for the group or target itself. */
 export type Resets = Partial<Pick<Setup, 'reset' | 'onDemandBase' | 'suspended'>>;
 
-const NO_VALUES = { schedule: null, timeZone: null, startTime: null, endTime: null, ...bySize(() => null) };
 const simulations = memo<Simulation>(1000);
 
 /** A fleet repeats itself, so equal setups share one simulation. */
@@ -75,7 +74,23 @@ export function simulate(setup: Setup): Simulation {
 }
 
 export function scheduledAction(name: string, values: Partial<ScheduledAction>): ScheduledAction {
-  return { ...NO_VALUES, unknownSizes: [], unknownTiming: null, isNew: false, ...values, name };
+  // Spreading would be several times slower, and every action of a fleet comes through here.
+  const { schedule = null, timeZone = null, startTime = null, endTime = null } = values;
+  const { minSize = null, maxSize = null, desiredCapacity = null } = values;
+  const { unknownSizes = [], unknownTiming = null, isNew = false } = values;
+  return {
+    name,
+    schedule,
+    timeZone,
+    startTime,
+    endTime,
+    minSize,
+    maxSize,
+    desiredCapacity,
+    unknownSizes,
+    unknownTiming,
+    isNew,
+  };
 }
 
 /** The bounds of one group or target from `now` on. It works nothing out until it is asked. */

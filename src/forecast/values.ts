@@ -35,7 +35,7 @@ export function asIntended(action: Action, now: Instant): Values {
 
 /** What the next apply leaves in AWS. `before` is what a plan says that the action is now. */
 export function asApplied(action: Action, before?: ActionValues | null): Values {
-  const values = { ...effectiveTiming(action), ...effectiveSizes(action), ...gapsIn(action) };
+  const values = Object.assign({}, effectiveTiming(action), effectiveSizes(action), gapsIn(action));
   if (!before || action.planned !== 'update' || windowErasure(action) === null) return values;
   // An old provider sends only what has changed, and AWS deletes a time that it is not sent.
   const sent = (field: 'startTime' | 'endTime'): Instant | null =>

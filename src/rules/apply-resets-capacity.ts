@@ -21,6 +21,11 @@ function afterRun(action: Sizes, field: SizeField, size: number): number {
   return action[field] ?? Math.max(action.minSize ?? 0, Math.min(size, action.maxSize ?? Infinity));
 }
 
+/** Neither a Terraform state nor a plan shows `ignore_changes`, so only the files can prove that there is none. */
+function showsIgnores({ tool, block }: Parent): boolean {
+  return tool === 'pulumi' || block !== undefined;
+}
+
 /** The sizes that the configuration may send back: those that it neither omits nor ignores. */
 function unprotectedSizes({ kind, declared, ignored }: Parent): SizeField[] {
   const declarations: Declared<Sizes> = declared;
@@ -55,8 +60,7 @@ function undoneByPlan(parent: Parent, forecast: Forecast): (Reset & { readonly f
 
 /** Each declared size that an action will move. */
 function resetsAhead(parent: Parent, actions: readonly ScheduledAction[]): Reset[] {
-  // A Terraform plan does not show ignore_changes, so only the files can prove that there is none.
-  if (parent.tool === 'terraform' && !parent.block) return [];
+  if (!showsIgnores(parent)) return [];
   return unprotectedSizes(parent).flatMap((field) => {
     const to = declaredValue<Sizes, SizeField>(parent.declared, field);
     const movers = to === null ? [] : actions.filter((action) => afterRun(action, field, to) !== to);
@@ -83,6 +87,7 @@ export default defineRule({
   preApply: true,
   reachesUnchanged: true,
   judge(parent, { now, fleet }) {
+    if (parent.planned !== 'update' && !showsIgnores(parent)) return null;
     const forecast = fleet.forecastOn(parent);
     if (!forecast || (parent.planned === 'none' && !forecast.members.some(isChangedByPlan))) return null;
     const { kind, actions, suspended } = forecast.applied.setup;

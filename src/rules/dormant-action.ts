@@ -1,4 +1,5 @@
 import { asApplied } from '../forecast/values.js';
+import { effectiveTiming } from '../kinds/effective.js';
 import { liveValues } from '../model/subject.js';
 import { defineRule } from './rule.js';
 import { dormantUntil, horizonOf, isGone } from './shared/lifetime.js';
@@ -11,9 +12,11 @@ export default defineRule({
   kinds: ['group-schedule', 'target-action'],
   preApply: true,
   judge(action, { now }) {
-    const values = { unknownTiming: null, ...(liveValues(action.live) ?? asApplied(action)) };
-    const first = values.unknownTiming === null && dormantUntil(action.kind, values, now);
+    const live = liveValues(action.live);
+    const values = live ?? effectiveTiming(action);
+    const first = dormantUntil(action.kind, values, now);
     if (!first || action.isRemoved || isGone(action, now)) return null;
+    if (!live && asApplied(action).unknownTiming !== null) return null;
     const waitsForStart = values.startTime !== null && values.startTime > horizonOf(now);
     return {
       field: waitsForStart ? 'startTime' : 'schedule',

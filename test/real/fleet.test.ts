@@ -213,6 +213,9 @@ test('400 states in five accounts, killed midway, resume to a clean scan and rep
   const etags = (await objects()).map(({ Key, ETag }) => `${BUCKET}/${Key}-md5 ${JSON.parse(ETag)}`);
   expect((await items()).map(({ LockID, Digest }) => `${LockID.S} ${Digest?.S}`).sort()).toEqual(etags);
 
-  const scan = await cli(['scan', target, ...role, ...ONLY_INFO.flatMap((rule) => ['--skip-rule', rule]), ...JSON_FORMAT], options);
+  const scan = await cli(
+    ['scan', target, ...role, ...ONLY_INFO.flatMap((rule) => ['--skip-rule', rule]), ...JSON_FORMAT],
+    options,
+  );
   expect([scan.code, scan.json.states.length, scan.json.findings]).toEqual([0, 400, []]);
 });

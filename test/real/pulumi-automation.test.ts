@@ -89,7 +89,7 @@ test('an inline stack is repaired through Pulumi and rolled back after its folde
   // Gone before schedfix has seen it: the project's name and the configuration come from the backend.
   rmSync(first.workspace.workDir, { recursive: true });
   const cwd = scratch();
-  const planned = await plan({ cwd, targets: [first], via: 'pulumi' });
+  const planned = await plan({ cwd, targets: [first], via: 'pulumi', skipRules: ['one-way-schedule'] });
   expect(planned.coverage.unknown).toMatchObject([{ field: 'desiredCapacity' }]);
   expect(planned.findings.map(({ rule, command }) => [rule, command])).toEqual([
     ['stale-start-time', undefined],

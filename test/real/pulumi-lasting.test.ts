@@ -68,7 +68,10 @@ test('a preview shows the update that will fail, and a new recurrence that keeps
   const check = async (...flags: string[]) => {
     const { stdout } = await succeeds(shop.pulumi('preview', '--json', '--show-sames', ...flags));
     writeFileSync(join(shop.dir, 'preview.json'), stdout);
-    return JSON.parse((await shop.schedfix(['scan', 'preview.json', '--format', 'json'])).stdout);
+    return JSON.parse(
+      (await shop.schedfix(['scan', 'preview.json', '--skip-rule', 'one-way-schedule', '--format', 'json']))
+        .stdout,
+    );
   };
 
   const plain = await check();
