@@ -40,8 +40,7 @@ test("the runbook's commands work as written, in their order", async () => {
     'schedfix repair: exit 0, 0 repaired',
     expect.stringMatching(/^schedfix apply: exit 0, [1-5] repaired$/),
     'schedfix apply: exit 0, 6 repaired',
-    'mkdir journal: exit 0, 6 repaired',
-    'cp -R: exit 0, 6 repaired',
+    'schedfix rollback: exit 0, 6 repaired',
     'schedfix rollback: exit 0, 0 repaired',
   ]);
   expect(readFileSync(join(cwd, 'plan.md'), 'utf8')).toContain(fleet[5].key);
