@@ -1,8 +1,8 @@
-// How a call's options, and what a run wrote, stand to its plan.
+// Reconciles a plan with the options of the call that applies it, and with what its run really wrote.
 import { isDeepStrictEqual } from 'node:util';
 import type { Progress } from '../journal/history.js';
 import type { Location } from '../model/location.js';
-import type { AwsStep, EditStep, Entry, AnyPlan } from '../model/plan.js';
+import type { AnyPlan, AwsStep, EditStep, Entry } from '../model/plan.js';
 import { isInShard, type Shard } from '../model/shard.js';
 import { showValue } from './live-resource.js';
 import type { RunOptions } from './run.js';
@@ -27,7 +27,7 @@ export function isOwnShare(source: string, plan: AnyPlan | null, options: RunOpt
 
 /**
  * `lockTable` overrides the plan, unless it is the one that the plan was made with.
- * Then it has yielded to each target's own table already, and does so again.
+ * In that case a target's own table won when the plan was made, and must win again.
  */
 export function withLockTable(location: Location, plan: AnyPlan | null, { lockTable }: RunOptions): Location {
   if (location.type !== 's3' || lockTable === undefined) return location;

@@ -7,7 +7,7 @@ import { groupBy } from '../model/collections.js';
 import { formatDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
-import { partsOf, type ConfirmUpdate, type Entry, type AnyPlan } from '../model/plan.js';
+import { partsOf, type AnyPlan, type ConfirmUpdate, type Entry } from '../model/plan.js';
 import type { ApplyPreview, Refusal, RunResult } from '../model/results.js';
 import { varFlagsOf, type VarOptions } from '../model/variables.js';
 import { failedGuard, guardedEntries } from '../plan/guards.js';
@@ -41,7 +41,7 @@ async function applyEntry(task: Task, entry: Entry, plan: AnyPlan, options: Appl
   return applyStateEntry(task, { ...entry, location: withLockTable(entry.location, plan, options) });
 }
 
-/** Which entries this call works on. A wave takes the units that were cut off, then fresh ones, then those that failed before. */
+/** The entries that this call works on, up to `--limit` units: first those that were interrupted, then new ones, then those that failed before. */
 function nextWave(entries: readonly Entry[], progress: OpenRun['progress'], limit = Infinity): Entry[] {
   const has = (unit: readonly Entry[], status: Progress['status']): boolean =>
     unit.some(({ source }) => progress.get(source)?.status === status);

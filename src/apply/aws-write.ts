@@ -65,7 +65,7 @@ function hasAdvanced({ ref, before }: PutActionStep, live: ActionValues): boolea
 /** The changes of a step that AWS still lacks. Throws if AWS has neither the planned-against values nor the planned ones. */
 export function pendingChanges(step: AwsStep, live: FieldValues): FieldChange[] {
   const advanced = step.type === 'put-action' && hasAdvanced(step, { ...step.before, ...live });
-  // A start that AWS has moved on needs no dropping. A pause is still due, unless the start is past it already.
+  // AWS has advanced the start by itself, so clearing it is needless. Setting a later one, as a pause does, is not.
   const changes = step.changes.flatMap((change): FieldChange[] => {
     if (!advanced || change.field !== 'startTime') return [change];
     return change.to !== null && String(change.to) > String(live.startTime)

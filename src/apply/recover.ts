@@ -57,7 +57,7 @@ export async function recover(task: Task, location: Location, state: LockedState
   for (const unfinished of run.unfinished.filter((one) => one.key === key)) {
     const { write, id } = unfinished;
     if (write.type === 'pulumi-write') {
-      // Only its own run puts the inputs back.
+      // An interrupted refresh overwrote the stack's inputs, and only the run that began it can restore them.
       if (unfinished.run === run.id) continue;
       throw refusal(refreshProblem(unfinished, run.options));
     }

@@ -71,7 +71,7 @@ function newerStart(
   if (!kind || !startIsNextRun(kind) || edit.from === null || edit.to === null || String(edit.to) > now)
     return undefined;
   const isOurs = undo.some(({ field, from }) => field === 'startTime' && from === edit.from);
-  // Beside the old expression or zone, the start of the new one would be a run of its own.
+  // If the expression or zone is undone too, the newer start cannot stay: it would fire once, off the old cron.
   return (hasMovedOn || !isOurs) && !touches(due, 'schedule', 'timeZone') ? edit : undefined;
 }
 

@@ -53,7 +53,7 @@ export function stateUndo(state: Resources, undo: readonly StateEdit[]): StateEd
     if (current === undefined) throw changedSince(address, 'state', edit, current);
     if (sameValue(field, current, to)) return [];
     if (left.some((value) => sameValue(field, current, value))) return [{ ...edit, from: current }];
-    // The stored spelling belongs with the value that the run left.
+    // A refresh has replaced the value that the run left, so the edit's `original` text is dropped.
     if (isRefreshedStart(state, edit)) return [{ address, field, from: current, to }];
     throw changedSince(address, 'state', edit, current);
   });

@@ -94,7 +94,7 @@ async function profileCredentials(
     // No region here, since it would replace a profile's sso_region.
     clientConfig: await openTransport(profile, env),
     // The SDK asks before it knows that the source profile works, and crashes the process if that fails meanwhile.
-    // So the real question waits for `roleAssumer`.
+    // So it gets an empty code here, and the user is asked later, in `roleAssumer`.
     mfaCodeProvider: () => Promise.resolve(''),
     async roleAssumer(source, role) {
       const base = { credentials: () => Promise.resolve(source), profile: name, env };

@@ -107,7 +107,7 @@ function omissionsIn(written: Declarations = {}): Declarations {
   return Object.fromEntries(Object.entries(written).filter(([, declaration]) => declaration === 'omitted'));
 }
 
-/** Only a resource that is yet to be created needs them, and the others to be compared with it. */
+/** Name keys match resources whose names are still computed, so they are added only where one is yet to be created. */
 function withNameKeys(resources: Resource[], evaluation: Evaluation): Resource[] {
   if (resources.every(({ stored, identity }) => stored && identity)) return resources;
   return resources.map((resource) => {

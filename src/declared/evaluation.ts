@@ -19,7 +19,8 @@ import { isSchedule, limitNotice, unknownEntry, type UnknownEntry } from './unkn
 
 /**
  * A configuration evaluated beside its state. A root variable may have been set on the command line, so one that the
- * state contradicts is unknown wherever it is used. One that is settled is so only if it gives other names.
+ * state contradicts is unknown wherever it is used. A settled variable, which a var file or a flag sets, becomes unknown
+ * only if it gives a resource another name than the state has: any other difference is an edit that awaits its apply.
  */
 export class Evaluation {
   private readonly budget = new Budget();
@@ -111,7 +112,7 @@ export class Evaluation {
     return value && variables.size === 0 ? value : null;
   }
 
-  /** An edit to one settled variable explains a difference from the state, and clears the others of suspicion. */
+  /** The variables to doubt when a value differs from the state: none if one is settled, since an edit to it explains that. */
   private unlessSettled(variables: ReadonlySet<string>): string[] {
     return [...variables].some((variable) => this.settled.has(variable)) ? [] : [...variables];
   }

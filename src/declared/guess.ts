@@ -50,7 +50,7 @@ function fileOfState(
   }).flatMap((fixed, index) =>
     fixed === undefined && candidates.some(({ agrees }) => agrees[index] !== undefined) ? index : [],
   );
-  // An instance that no file gives was removed, provided that some file gives the rest.
+  // A stored instance that no var file produces was probably removed, so it counts against no file.
   const given = open.filter((index) => candidates.some(({ agrees }) => agrees[index]));
   const telling =
     given.length > 0 ? open.filter((index) => given.includes(index) || !isAddress[index]) : open;

@@ -27,7 +27,7 @@ export function familyKey(named: Named<Kind>): string {
   return nameKey(isAction(named) ? parentOf(named) : named);
 }
 
-/** `familyKey`, but that a resource which is resized through a scalable target belongs with that target. */
+/** Like `familyKey`, except that a resource such as an ECS service gets the key of the scalable target that resizes it. */
 export function scalingKey(named: Named<Kind>): string {
   const spec: { scaledThrough?(identity: Identity<Kind>): Named<ParentKind> } = SPECS[named.kind];
   return familyKey(spec.scaledThrough?.(named.identity) ?? named);

@@ -22,7 +22,7 @@ export type StepFunction = (action: ListedAction) => Operation | null | undefine
 /** One action that a migration changes, or would change but for its `objections`. */
 export interface Migrant {
   readonly action: Action;
-  /** That of its group or target. */
+  /** The forecast of its group or target. */
   readonly forecast: Forecast;
   /** The steps that take it, counted from 1. */
   readonly steps: readonly number[];

@@ -1,3 +1,4 @@
+// A finding in words, and findings by severity, for every format.
 import type { Position } from '../model/block.js';
 import { isAtLeast, SEVERITIES, type Finding, type Severity } from '../model/finding.js';
 import { count } from '../model/text.js';

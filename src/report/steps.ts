@@ -1,3 +1,4 @@
+// What a plan's step changes, and what its reviewer should know, for every format.
 import { diffArrays } from 'diff';
 import { KINDS, liveSpec, SPECS } from '../kinds/index.js';
 import { formatPosition } from '../model/block.js';

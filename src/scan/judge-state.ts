@@ -80,7 +80,7 @@ interface JudgedFleet {
   readonly reports: StateReport[];
 }
 
-/** Every state is evidence, and those that `isOwn` picks are judged. */
+/** Judges the states that `isOwn` picks, such as one shard's. Rules can still look up the resources of the others. */
 export function judgeFleet(
   knownStates: readonly KnownState[],
   comparisons: ReadonlyMap<Resource, Comparison>,

@@ -69,7 +69,7 @@ async function configuredFolders(
   return folders;
 }
 
-/** A unit's source is often computed, as in `${get_repo_root()}/modules//app`. Then its end must do. */
+/** A unit's source is often computed, as in `${get_repo_root()}/modules//app`. Then only the literal end of the path is matched. */
 function calls({ dir: caller, calls: called, terragrunt = '' }: ConfiguredFolder, dir: string): boolean {
   const sources = Array.from(terragrunt.matchAll(/\bsource\s*=\s*"(.*\})?([^"}?]+)"/g));
   return (

@@ -24,7 +24,8 @@ export function pausedUntil(kind: ActionKind, values: ActionValues, now: Instant
   if (startTime === null || startTime <= (nextOccurrence(kind, values, now) ?? startTime)) return null;
   const run = startIsNextRun(kind) ? startTime : toInstant(toMillis(startTime) + MINUTE);
   if (isOccurrence(kind, values, run)) return run;
-  // Any other start is the author's own window, or else what an earlier expression left: one run, or under a day, too late.
+  // A start that is off the cron may be the author's own window, or a leftover from an earlier expression.
+  // A leftover is late by one run or by under a day, so only a start that is further off counts as a pause.
   const isFarOff = toMillis(run) - toMillis(now) > DAY && (countOccurrences(kind, values, now, run) ?? 0) > 1;
   return startIsNextRun(kind) && isFarOff ? run : null;
 }

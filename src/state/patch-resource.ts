@@ -5,6 +5,9 @@ import type { Kind } from '../model/resource.js';
 import type { StateEdit } from '../model/state.js';
 import type { Value } from '../model/values.js';
 import { attributeName, attributeOf, toValue } from './attributes.js';
+import { editMember, type MemberEdit } from './json/edit.js';
+import { parseJson } from './json/node.js';
+import { isObject } from './json/values.js';
 import {
   isSecret,
   modelValue,
@@ -13,17 +16,14 @@ import {
   zeroMeansUnset,
   type Attributes,
   type Notation,
-} from './dialects.js';
-import { editMember, type MemberEdit } from './json/edit.js';
-import { parseJson } from './json/node.js';
-import { isObject } from './json/values.js';
+} from './notations.js';
 import { holdsPlaintext, withDeltaKeptTrue } from './pulumi-delta.js';
 import { memberOf, storeValue } from './spelling.js';
 
 /** The bytes of the object that holds one resource's stored values. */
 export interface StoredObject {
   readonly kind: Kind;
-  readonly dialect: Notation;
+  readonly notation: Notation;
   readonly bytes: Buffer;
 }
 
@@ -40,7 +40,7 @@ export function patchResource(object: StoredObject, edit: StateEdit): { bytes: B
     );
   const current = modelValue(attributes, attribute) ?? null;
   if (current !== edit.from) {
-    const name = attributeName(toolOf(object.dialect), object.kind, field);
+    const name = attributeName(toolOf(object.notation), object.kind, field);
     throw new SchedfixError(
       'state-changed',
       `The ${name} of ${address} is now ${show(current)}, not ${show(edit.from)} as expected. Scan it again, and make a new plan.`,
@@ -50,7 +50,7 @@ export function patchResource(object: StoredObject, edit: StateEdit): { bytes: B
   const member = memberOf(attributes, attribute);
   const make = (steps: readonly MemberEdit[]): { bytes: Buffer; undo: StateEdit } => {
     const allSteps =
-      object.dialect === 'pulumi' ? withDeltaKeptTrue(attributes.data, attribute, steps) : steps;
+      object.notation === 'pulumi' ? withDeltaKeptTrue(attributes.data, attribute, steps) : steps;
     const { bytes, inverses } = applyAll(object.bytes, allSteps);
     const from = modelValue({ ...object, data: parseJson(bytes).value() }, attribute) ?? null;
     return { bytes, undo: { address, field, from, to: current, original: toOriginal(inverses, member) } };

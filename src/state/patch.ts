@@ -57,8 +57,8 @@ function storedObject({ instances }: ParsedState, address: string): StoredObject
       `${address} is no longer in the state. Scan it again, and make a new plan.`,
     );
   }
-  const { dialect, node } = storage;
-  return { kind: outcome.kind, dialect, bytes: node.bytes(), start: node.start, end: node.end };
+  const { notation, node } = storage;
+  return { kind: outcome.kind, notation, bytes: node.bytes(), start: node.start, end: node.end };
 }
 
 function nextSerial(serial: JsonNode): Splice {

@@ -1,7 +1,7 @@
 import type { Attribute } from '../kinds/kind.js';
-import { isSecret } from './dialects.js';
 import type { MemberEdit } from './json/edit.js';
 import { dig } from './json/values.js';
+import { isSecret } from './notations.js';
 
 /** Pulumi's notes on turning outputs back into Terraform's state. It can do without them. */
 const DELTA = '__pulumi_raw_state_delta';

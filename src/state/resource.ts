@@ -4,8 +4,8 @@ import type { Problem } from '../model/errors.js';
 import type { Kind, Place, Resource, ResourceOf } from '../model/resource.js';
 import type { Field, Value } from '../model/values.js';
 import { fieldAttributes, identityAttributes, isUnset } from './attributes.js';
-import { isSecret, modelValue, PULUMI_UNKNOWN, rawValue, toolOf, type Attributes } from './dialects.js';
 import { isObject, textOf } from './json/values.js';
+import { isSecret, modelValue, PULUMI_UNKNOWN, rawValue, toolOf, type Attributes } from './notations.js';
 
 type ReadValues = Partial<Record<Field, Value>>;
 export type Declarations = Partial<Record<Field, { readonly value: Value } | 'omitted'>>;
@@ -50,7 +50,7 @@ export function storedResource(address: string, attributes: Attributes, provider
   return {
     kind: attributes.kind,
     ...(attributes.isCloudControl && { isCloudControl: true }),
-    tool: toolOf(attributes.dialect),
+    tool: toolOf(attributes.notation),
     address,
     identity: readIdentity(attributes),
     place: readPlace(attributes, providerRegion),
@@ -64,7 +64,7 @@ export function storedResource(address: string, attributes: Attributes, provider
 const MAY_BE_NULL: readonly ValueType[] = ['text', 'instant', 'number', 'size'];
 
 export function secretFields(attributes: Attributes): Field[] {
-  if (attributes.dialect !== 'pulumi') return [];
+  if (attributes.notation !== 'pulumi') return [];
   return fieldAttributes(attributes.kind)
     .filter(
       ([, attribute]) => MAY_BE_NULL.includes(attribute.type) && isSecret(rawValue(attributes, attribute)),
@@ -122,8 +122,8 @@ export function readPlace(attributes: Attributes, providerRegion: unknown): Plac
   };
 }
 
-function nameOf({ dialect }: Attributes, attribute: Attribute): string {
-  return attribute[toolOf(dialect)].join('.');
+function nameOf({ notation }: Attributes, attribute: Attribute): string {
+  return attribute[toolOf(notation)].join('.');
 }
 
 function hidden(name: string): Unreadable {

@@ -1,18 +1,18 @@
 import { actionSpec, isActionKind } from '../kinds/index.js';
 import type { Attribute } from '../kinds/kind.js';
 import type { Value } from '../model/values.js';
-import { flatKey, rawValue, toolOf, zeroMeansUnset, type Attributes } from './dialects.js';
 import { formatMemberValue, nodeAt, type MemberEdit, type Path } from './json/edit.js';
 import type { JsonNode } from './json/node.js';
 import { dig } from './json/values.js';
+import { flatKey, rawValue, toolOf, zeroMeansUnset, type Attributes } from './notations.js';
 
 /** Where an attribute is, within the object that holds a resource's stored values. */
-export function memberOf({ dialect }: Attributes, attribute: Attribute): { parent: Path; key: string } {
-  if (dialect === 'flat') return { parent: [], key: flatKey(attribute) };
-  const path = attribute[toolOf(dialect)];
+export function memberOf({ notation }: Attributes, attribute: Attribute): { parent: Path; key: string } {
+  if (notation === 'flat') return { parent: [], key: flatKey(attribute) };
+  const path = attribute[toolOf(notation)];
   const blocks = path.slice(0, -1);
   return {
-    parent: dialect === 'pulumi' ? blocks : blocks.flatMap((block): Path => [block, 0]),
+    parent: notation === 'pulumi' ? blocks : blocks.flatMap((block): Path => [block, 0]),
     key: path.at(-1) ?? '',
   };
 }
@@ -24,35 +24,35 @@ export function storeValue(
   attribute: Attribute,
   value: Value,
 ): MemberEdit[] {
-  const { dialect } = attributes;
+  const { notation } = attributes;
   const { parent, key } = memberOf(attributes, attribute);
   const raw = spell(attributes, attribute, value);
   const edit = { parent, key, text: raw === undefined ? null : toJson(raw) };
-  const [block, nested] = attribute[toolOf(dialect)];
+  const [block, nested] = attribute[toolOf(notation)];
   if (block === undefined || nested === undefined || raw === undefined) return [edit];
 
-  if (dialect === 'flat') {
+  if (notation === 'flat') {
     const hasBlock = dig(attributes.data, `${block}.#`) === '1';
     return hasBlock ? [edit] : [{ parent, key: `${block}.#`, text: '"1"' }, edit];
   }
   if (nodeAt(node, parent)?.isObject) return [edit];
-  const newBlock = dialect === 'pulumi' ? { [key]: raw } : [{ [key]: raw }];
+  const newBlock = notation === 'pulumi' ? { [key]: raw } : [{ [key]: raw }];
   return [{ parent: [], key: block, text: formatMemberValue(node, newBlock) }];
 }
 
 /** The JSON value that stands for `value`, or `undefined` where the key is left out. */
 function spell(attributes: Attributes, attribute: Attribute, value: Value): Value | undefined {
-  const { kind, dialect } = attributes;
+  const { kind, notation } = attributes;
   const current = rawValue(attributes, attribute);
-  const unset = dialect === 'terraform' ? null : undefined;
+  const unset = notation === 'terraform' ? null : undefined;
   if (attribute.type !== 'size' && attribute.type !== 'number') return value ?? unset;
 
   const unsetSize = isActionKind(kind) ? actionSpec(kind).unsetSize : null;
   const isCapacity = unsetSize === '';
   const inString =
-    dialect === 'flat' ||
+    notation === 'flat' ||
     typeof current === 'string' ||
-    (isCapacity && dialect === 'terraform' && typeof current !== 'number');
+    (isCapacity && notation === 'terraform' && typeof current !== 'number');
   const typed = (number: Value): Value => (inString ? String(number) : number);
 
   if (value !== null) return typed(value);

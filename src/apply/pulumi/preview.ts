@@ -6,8 +6,8 @@ import type { Kind } from '../../model/resource.js';
 import { count } from '../../model/text.js';
 import type { Field, Value } from '../../model/values.js';
 import { fieldAttributes } from '../../state/attributes.js';
-import { isSecret, modelValue, PULUMI_UNKNOWN } from '../../state/dialects.js';
 import { dig, isObject } from '../../state/json/values.js';
+import { isSecret, modelValue, PULUMI_UNKNOWN } from '../../state/notations.js';
 import type { ResourceOp } from './automation.js';
 
 /** A read, as of a stack reference, deploys nothing. */
@@ -89,7 +89,7 @@ export function deployedValues(kind: Kind, operation: ResourceOp): Map<Field, Va
     const [property = ''] = attribute.pulumi;
     const value = holdsSecret(dig(operation.newInputs, property))
       ? undefined
-      : modelValue({ kind, dialect: 'pulumi', data: operation.newInputs }, attribute);
+      : modelValue({ kind, notation: 'pulumi', data: operation.newInputs }, attribute);
     if (value !== null || operation.differing.includes(property)) values.set(field, value);
   }
   return values;

@@ -156,7 +156,7 @@ export class StackWork {
     return recordOutcome(this.#parts.task, this.#ours, undo);
   }
 
-  /** The stack as the plan found it, or as the last attempt that ended left it. */
+  /** The stack to put back after a failure: as the plan found it, or as the last completed attempt left it. */
   #original(): Buffer {
     const { found, recorded } = this.#parts;
     const [now, then] = [resourcesIn(found), resourcesIn(recorded)];

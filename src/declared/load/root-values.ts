@@ -213,7 +213,10 @@ async function readText(text: string, variable: Body): Promise<Expression | unde
   return expression && unplaced(expression);
 }
 
-/** A var file that gives the plan's value is where that value is written. One that an edit is tried on did so before. */
+/**
+ * A plan's variables, each with the position of the var file that sets the same value, so that it can be edited there.
+ * A file on which an edit is being tried holds the new value, and counts all the same.
+ */
 function fromPlan(
   variables: Readonly<Record<string, unknown>>,
   written: ReadonlyMap<string, Assignment>,

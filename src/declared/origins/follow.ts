@@ -126,7 +126,7 @@ class Follower {
     return expression ? this.follow(within(lead, expression, path)) : MISSING;
   }
 
-  /** The trail of a choice, after those that gave nothing. */
+  /** Follows the alternative that won, as in try(a, b). `passed` are the earlier ones, where a value could still be written. */
   private fallBack(passed: readonly Trail[], lead: Lead | undefined): Trail {
     const isFallback = passed.length > 0 && lead?.expression.type === 'literal';
     const { end, openings } = lead ? this.follow({ ...lead, isFallback }) : MISSING;

@@ -148,7 +148,7 @@ class Signatures {
     const byPath = cached(inFrame, lead.expression, () => new Map<string, string>());
     const path = JSON.stringify(lead.path);
     return cached(byPath, path, () => {
-      // A value that rests on itself meets this.
+      // A placeholder, so that a value which refers to itself does not recurse for ever.
       byPath.set(path, '');
       return sha256(JSON.stringify([path, lead.expression.type, this.ingredients(lead)]));
     });

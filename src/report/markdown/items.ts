@@ -1,3 +1,4 @@
+// The list items that every Markdown report has: gaps, coverage, notices and effects.
 import type { Effect } from '../../model/effect.js';
 import type { ScanResult, StateReport } from '../../model/results.js';
 import { gapsOf, gapText, noticesOf, placeOf } from '../caveats.js';

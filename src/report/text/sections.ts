@@ -1,3 +1,4 @@
+// The sections that several text reports share: caveats and effects.
 import { formatPosition } from '../../model/block.js';
 import { groupBy } from '../../model/collections.js';
 import type { Effect } from '../../model/effect.js';

@@ -3,8 +3,8 @@ import type { Attribute } from '../../kinds/kind.js';
 import type { Kind } from '../../model/resource.js';
 import type { Field, Value } from '../../model/values.js';
 import { fieldAttributes, isUnset, toValue } from '../attributes.js';
-import { modelValue, rawValue, type Attributes } from '../dialects.js';
 import { dig, isObject, listOf, stringsOf } from '../json/values.js';
+import { modelValue, rawValue, type Attributes } from '../notations.js';
 import type { Declarations } from '../resource.js';
 import { instanceKeys, withoutKeys } from './address.js';
 

@@ -4,9 +4,9 @@ import { groupBy } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Resource } from '../../model/resource.js';
 import { fieldAttributes, identityAttributes, PULUMI_TYPES, type ResourceType } from '../attributes.js';
-import { modelValue, PULUMI_UNKNOWN, SECRET_KEY, type Attributes } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
 import { dig, isObject, listOf, textOf, type JsonObject } from '../json/values.js';
+import { modelValue, PULUMI_UNKNOWN, SECRET_KEY, type Attributes } from '../notations.js';
 import {
   attempt,
   readIdentity,
@@ -137,7 +137,7 @@ function displaced({ type, address, planned, step }: PreviewedResource, provider
   if (planned === 'none' || !data) return [];
   const region = withoutUnknowns(dig(provider, 'region'));
   const outcome = attempt(address, () =>
-    storedResource(address, { ...type, dialect: 'pulumi', data }, region),
+    storedResource(address, { ...type, notation: 'pulumi', data }, region),
   );
   return 'kind' in outcome ? [outcome] : [];
 }
@@ -145,7 +145,7 @@ function displaced({ type, address, planned, step }: PreviewedResource, provider
 function draft({ type, address, planned, step }: PreviewedResource, provider: unknown): Draft {
   const attributes = (data: unknown): Attributes => ({
     ...type,
-    dialect: 'pulumi',
+    notation: 'pulumi',
     data: withoutUnknowns(data),
   });
   const [before, inputs] = [oldOutputs(step), dig(step, 'newState', 'inputs')];

@@ -6,9 +6,9 @@ import type { Kind } from '../../model/resource.js';
 import { count } from '../../model/text.js';
 import { concealed, type Field } from '../../model/values.js';
 import { fieldAttributes, isUnset, PULUMI_TYPES, type ResourceType } from '../attributes.js';
-import { isSecret, PULUMI_UNKNOWN, rawValue, type Attributes } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
 import { dig, isObject, stringsOf, textOf } from '../json/values.js';
+import { isSecret, PULUMI_UNKNOWN, rawValue, type Attributes } from '../notations.js';
 import {
   attempt,
   readValue,
@@ -92,7 +92,7 @@ function readInstance(
     address,
     outcome: attempt(address, () => draft(type, address, node.value(), provider)),
     line: node.line,
-    storage: outputs && { dialect: 'pulumi', node: outputs },
+    storage: outputs && { notation: 'pulumi', node: outputs },
   };
 }
 
@@ -109,13 +109,13 @@ function draft(
   const region = setting('region');
   const found = storedResource(
     address,
-    { ...type, dialect: 'pulumi', data },
+    { ...type, notation: 'pulumi', data },
     region === PULUMI_UNKNOWN ? null : region,
   );
   // An input that has only now been marked secret is still plain in the outputs.
   const secret = unique([
     ...(found.secret ?? []),
-    ...secretFields({ ...type, dialect: 'pulumi', data: dig(resource, 'inputs') }),
+    ...secretFields({ ...type, notation: 'pulumi', data: dig(resource, 'inputs') }),
   ]);
   return {
     ...found,
@@ -134,7 +134,7 @@ export function fromProgram(
   const initErrors = stringsOf(dig(resource, 'initErrors'));
   const programPosition = positionOf(textOf(dig(resource, 'sourcePosition')));
   return {
-    declared: declarations({ ...type, dialect: 'pulumi', data: dig(resource, 'inputs') }),
+    declared: declarations({ ...type, notation: 'pulumi', data: dig(resource, 'inputs') }),
     ...(ignored.length > 0 && { ignored }),
     ...(initErrors.length > 0 && { initErrors }),
     ...(providerVersion && { providerVersion }),

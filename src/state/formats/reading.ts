@@ -1,8 +1,8 @@
 import { SchedfixError, type Problem } from '../../model/errors.js';
 import type { Resource } from '../../model/resource.js';
 import type { State } from '../../model/state.js';
-import type { Notation } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
+import type { Notation } from '../notations.js';
 
 /** A relevant resource instance, read or not. */
 export interface FoundResource {
@@ -10,7 +10,7 @@ export interface FoundResource {
   readonly outcome: Resource | Problem;
   readonly line?: number;
   /** The object that holds its stored values, in a format that can be patched. */
-  readonly storage?: { readonly dialect: Notation; readonly node: JsonNode };
+  readonly storage?: { readonly notation: Notation; readonly node: JsonNode };
 }
 
 /** What a format's reader makes of a document. */

@@ -2,9 +2,9 @@ import { actionSpec, isActionKind, SPECS } from '../../kinds/index.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Resource } from '../../model/resource.js';
 import { identityAttributes, parentAttributes, TERRAFORM_TYPES, type ResourceType } from '../attributes.js';
-import type { Attributes } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
 import { dig, isObject, stringsOf, textOf } from '../json/values.js';
+import type { Attributes } from '../notations.js';
 import {
   attempt,
   readIdentity,
@@ -83,7 +83,7 @@ function* plannedInstances(root: JsonNode): Generator<PlannedInstance> {
 function displaced({ type, address, planned, entry }: PlannedInstance): Resource[] {
   const data = dig(entry, 'change', 'before');
   if (planned === 'none' || !isObject(data)) return [];
-  const outcome = attempt(address, () => storedResource(address, { ...type, dialect: 'terraform', data }));
+  const outcome = attempt(address, () => storedResource(address, { ...type, notation: 'terraform', data }));
   if (!('kind' in outcome)) return [];
   return [planned === 'update' ? outcome : { ...outcome, isDeleted: true }];
 }
@@ -94,7 +94,7 @@ function draft(
   addresses: ReadonlySet<string>,
 ): Draft {
   const part = (name: string): unknown => dig(entry, 'change', name);
-  const attributes = (data: unknown): Attributes => ({ ...type, dialect: 'terraform', data });
+  const attributes = (data: unknown): Attributes => ({ ...type, notation: 'terraform', data });
   const [before, after] = [part('before'), part('after')];
   if (!isObject(after)) throw new Unreadable('The plan gives it no values. Run `show -json` on it again.');
 

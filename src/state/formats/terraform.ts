@@ -1,8 +1,8 @@
 import type { Problem } from '../../model/errors.js';
 import { TERRAFORM_TYPES, type ResourceType } from '../attributes.js';
-import type { Notation } from '../dialects.js';
 import type { JsonNode } from '../json/node.js';
 import { stringsOf } from '../json/values.js';
+import type { Notation } from '../notations.js';
 import { attempt, storedResource } from '../resource.js';
 import { isUnjudged } from '../unjudged.js';
 import { inModule, instanceSuffix } from './address.js';
@@ -66,11 +66,11 @@ function readInstance(
   type: ResourceType,
   address: string,
   { line }: JsonNode,
-  dialect: Notation,
+  notation: Notation,
   node: JsonNode | undefined,
 ): FoundResource {
-  const outcome = attempt(address, () => storedResource(address, { ...type, dialect, data: node?.value() }));
-  return { address, outcome, line, storage: node && { dialect, node } };
+  const outcome = attempt(address, () => storedResource(address, { ...type, notation, data: node?.value() }));
+  return { address, outcome, line, storage: node && { notation, node } };
 }
 
 function readHeader(root: JsonNode): Omit<StateContent, 'format' | 'instances'> {
@@ -124,7 +124,7 @@ function* instancesIn(module: JsonNode, unjudged: string[]): Generator<FoundReso
     const data = resource.get('values')?.value();
     yield {
       address,
-      outcome: attempt(address, () => storedResource(address, { ...type, dialect: 'terraform', data })),
+      outcome: attempt(address, () => storedResource(address, { ...type, notation: 'terraform', data })),
     };
   }
   for (const child of objectsIn(module.get('child_modules'), 'child_modules'))

@@ -45,7 +45,7 @@ interface FileCandidate extends Candidate {
   readonly hasContent?: boolean;
 }
 
-/** Nothing, for what a search met and cannot be a state. */
+/** The file as a candidate, or none if a search came upon it and it cannot be a state, as when it is empty. */
 export function fileCandidate(file: StateFile, target: Target, cwd: string): FileCandidate[] {
   const source = pathSource(cwd, file.path);
   const { tentative } = file;

@@ -23,7 +23,7 @@ async function matchGlob(pattern: string, cwd: string, options: Walk): Promise<M
   return { base, folders: [...folders.values()], files };
 }
 
-/** The target that reaches the states of a folder which holds none itself. */
+/** The `pulumi:` or `terragrunt:` target to suggest for a folder in which the search found no state. */
 function betterTarget({ base, folders }: Matches, cwd: string): string | undefined {
   const holding = (wanted: (name: string) => boolean): string[] =>
     folders

@@ -12,7 +12,7 @@ import { isObject, type JsonObject } from './json/values.js';
 export type Notation = 'terraform' | 'flat' | 'pulumi';
 
 export interface Attributes extends ResourceType {
-  readonly dialect: Notation;
+  readonly notation: Notation;
   readonly data: unknown;
 }
 
@@ -22,8 +22,8 @@ export const PULUMI_UNKNOWN = '04da6b54-80e4-46f7-96ec-b56ff0331ba9';
 /** Stands for a value inside a block of the wrong shape. It is of no attribute's type. */
 const MISSHAPEN = Symbol('misshapen');
 
-export function toolOf(dialect: Notation): Tool {
-  return dialect === 'pulumi' ? 'pulumi' : 'terraform';
+export function toolOf(notation: Notation): Tool {
+  return notation === 'pulumi' ? 'pulumi' : 'terraform';
 }
 
 export function isSecret(raw: unknown): raw is JsonObject {
@@ -31,12 +31,12 @@ export function isSecret(raw: unknown): raw is JsonObject {
 }
 
 /** An attribute's JSON value, or the Pulumi secret or unknown that hides it. */
-export function rawValue({ dialect, data }: Attributes, attribute: Attribute): unknown {
-  if (dialect === 'flat') return isObject(data) ? flatValue(data, attribute) : MISSHAPEN;
+export function rawValue({ notation, data }: Attributes, attribute: Attribute): unknown {
+  if (notation === 'flat') return isObject(data) ? flatValue(data, attribute) : MISSHAPEN;
 
   let value = data;
-  for (const name of attribute[toolOf(dialect)]) {
-    if (dialect === 'terraform' && value !== data && !isUnset(value)) {
+  for (const name of attribute[toolOf(notation)]) {
+    if (notation === 'terraform' && value !== data && !isUnset(value)) {
       value = Array.isArray(value) && value.length <= 1 ? value[0] : MISSHAPEN;
     }
     if (value === undefined || value === null || value === PULUMI_UNKNOWN || isSecret(value)) return value;
@@ -54,9 +54,9 @@ export function modelValue(attributes: Attributes, attribute: Attribute): Value 
 }
 
 /** Provider 2, the last to write flat attributes or numeric capacities, stores 0 for an unset capacity. */
-export function zeroMeansUnset({ kind, dialect }: Attributes, capacity: unknown): boolean {
+export function zeroMeansUnset({ kind, notation }: Attributes, capacity: unknown): boolean {
   if (!isActionKind(kind) || actionSpec(kind).unsetSize !== '') return false;
-  return dialect === 'flat' || (dialect === 'terraform' && typeof capacity === 'number');
+  return notation === 'flat' || (notation === 'terraform' && typeof capacity === 'number');
 }
 
 export function flatKey(attribute: Attribute): string {
