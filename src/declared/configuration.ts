@@ -70,7 +70,7 @@ export async function loadConfiguration(
   const { values, guesses } = await readRootValues(root, { cwd, dir: rootDir, names, unit }, given, files);
   // Terragrunt keeps the lock file in the unit.
   const home = unit?.names.includes(LOCK_FILE) ? unit : { dir: rootDir, names };
-  const lock = home.names.includes(LOCK_FILE) ? await files.read(home.dir, LOCK_FILE) : null;
+  const lock = home.names.includes(LOCK_FILE) ? files.read(home.dir, LOCK_FILE) : null;
   const providerVersion = lock ? lockedProviderVersion(lock.text) : undefined;
   return {
     root,
@@ -79,8 +79,13 @@ export async function loadConfiguration(
     workspace,
     providerVersion,
     readFile: repositoryReader(resolve(cwd, rootDir), cwd),
-    notices: files.notices,
-    unread: [...unread, ...(unit?.unread ?? []), ...files.unread],
+    // A mistake in an expression shows only once evaluation has asked for it.
+    get notices() {
+      return files.notices;
+    },
+    get unread() {
+      return [...unread, ...(unit?.unread ?? []), ...files.unread];
+    },
     loading: { dir, options, files: [...files.paths] },
   };
 }

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { readdir, readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
 import { errnoOf, messageOf } from '../../model/errors.js';
@@ -67,13 +68,14 @@ export class Files {
     }
   }
 
-  async read(dir: string, name: string): Promise<TextFile | null> {
+  read(dir: string, name: string): TextFile | null {
     const file = join(dir, name);
     this.paths.add(file);
     const text = this.trial?.get(file);
     if (text !== undefined) return { file, text, isUtf8: true };
     try {
-      const bytes = await readFile(this.locate(file));
+      // Handing so small a read to another thread costs several times as much as making it.
+      const bytes = readFileSync(this.locate(file));
       return { file, text: decodeText(bytes), isUtf8: isUtf8(bytes) && !bytes.includes(0) };
     } catch (error) {
       this.note(file, 1, `could not be read (${errnoOf(error) ?? messageOf(error)})`);
@@ -93,12 +95,16 @@ export class Files {
     try {
       const parsed = parse();
       if (!('errorLine' in parsed)) return parsed;
-      this.note(source.file, parsed.errorLine, 'could not be parsed');
+      this.noteMistake(source.file, parsed.errorLine);
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       this.note(source.file, 1, 'is nested too deeply to parse');
     }
     return null;
+  }
+
+  noteMistake(file: string, line: number): void {
+    this.note(file, line, 'could not be parsed');
   }
 
   private note(file: string, line: number, trouble: string, remedy?: string): void {

@@ -12,7 +12,7 @@ import { toBlock } from './block.js';
 import { configurationFiles, isInToolCache, isOverride, type Files } from './files.js';
 import { readInstalledModules, type InstalledModule } from './installed.js';
 import { mergeBlocks, mergeLocals, type Merged, type ParsedFile } from './merge.js';
-import { parseFile, parseShared } from './parse-file.js';
+import { parseFile } from './parse-file.js';
 
 const RELEVANT_TYPES = [...TERRAFORM_TYPES.keys()].join('|');
 const COULD_MATTER = new RegExp(`\\b(?:${RELEVANT_TYPES})\\b|\\bmodule\\s*"?[^\\s"]+"?\\s*\\{|"module"\\s*:`);
@@ -56,7 +56,9 @@ export async function loadModules(
     if (!folders.has(key))
       folders.set(
         key,
-        await readFolder(site, wanted, downloaded, files, (type) => unread.push(unjudgedEntry(root, type))),
+        await readFolder(site.dir, wanted, downloaded, files, (type) =>
+          unread.push(unjudgedEntry(root, type)),
+        ),
       );
     const folder = folders.get(key);
     if (!folder) return null;
@@ -101,21 +103,20 @@ export async function loadModules(
 }
 
 async function readFolder(
-  { dir, path }: Site,
+  dir: string,
   wanted: readonly string[],
   downloaded: boolean,
   files: Files,
   onUnjudged: (type: string) => void,
 ): Promise<Folder | null> {
-  const sources = await Promise.all(wanted.map((name) => files.read(dir, name)));
+  const sources = wanted.map((name) => files.read(dir, name));
   for (const source of sources) for (const type of unjudgedTypesIn(source?.text ?? '')) onUnjudged(type);
   const isWhole = files.trial !== undefined;
   if (!isWhole && !sources.some((source) => source && COULD_MATTER.test(source.text))) return null;
 
   const withTree = await loadParser();
-  const parse = path.length > 0 ? parseShared : parseFile;
   const results = sources.map((source): ParsedFile | null => {
-    const body = source && files.parse(source, () => parse(source, isWhole, withTree));
+    const body = source && parseFile(source, files, withTree);
     return body && { ...source, body };
   });
   // An override file can change any block, while other files can only add their own.
@@ -136,7 +137,8 @@ async function readFolder(
     moves: sections.flatMap(toMoves),
     downloaded,
     runsRemotely: sections.some(isRemoteBackend),
-    partial: parsed.length < results.length,
+    // Last, since reading the blocks above can bring a mistake to light.
+    partial: sources.some((source) => !source || files.troubleWith(source.file)),
   };
 }
 
@@ -162,7 +164,6 @@ function toMoves(section: Section): Move[] {
 }
 
 function isRemoteBackend(section: Section): boolean {
-  // Asking a resource for its blocks would have it parsed.
   if (section.type !== 'terraform') return false;
   return section.blocks.some((block) => block.type === 'cloud' || block.labels[0] === 'remote');
 }

@@ -1,29 +1,41 @@
 import { memo } from '../../schedule/memo.js';
 import { TERRAFORM_TYPES } from '../../state/attributes.js';
-import { NAMING_ATTRIBUTES } from '../module.js';
+import { parseHclOnDemand } from '../syntax/hcl-on-demand.js';
 import { parseHcl } from '../syntax/hcl.js';
 import { parseJsonConfiguration } from '../syntax/json.js';
 import type { WithTree } from '../syntax/parser.js';
-import type { BlockFilter, Parsed, Source } from '../syntax/tree.js';
+import { skim, type SkimmedBody } from '../syntax/skim.js';
+import type { BlockFilter, Body, Source } from '../syntax/tree.js';
+import type { Files } from './files.js';
 
-const OTHER_BLOCKS = ['module', 'variable', 'locals', 'output', 'provider', 'moved', 'terraform'];
+const WANTED_BLOCKS = [
+  'resource',
+  'module',
+  'variable',
+  'locals',
+  'output',
+  'provider',
+  'moved',
+  'terraform',
+];
 
-const isWanted: BlockFilter = (type, [label = '']) =>
-  type === 'resource'
-    ? NAMING_ATTRIBUTES.has(label) || TERRAFORM_TYPES.has(label)
-    : OTHER_BLOCKS.includes(type);
+const isJudged: BlockFilter = (type, [label = '']) => type === 'resource' && TERRAFORM_TYPES.has(label);
 
-/** The blocks of a file that could bear on a judged resource, or with `isWhole` all of them. */
-export function parseFile(source: Source, isWhole: boolean, withTree: WithTree): Parsed {
-  const parse = source.file.endsWith('.json') ? parseJsonConfiguration : parseHcl;
-  return parse(source, isWhole ? () => true : isWanted, withTree);
-}
+/** By text: a repository's roots call the same few modules, and often hold copies of one file. */
+const recent = memo<SkimmedBody | null>(1000);
 
-const recent = memo<Parsed>(200);
-
-/** For a called module's file. A fleet's roots call the same few, and parsing is most of what they cost. */
-export function parseShared(source: Source, isWhole: boolean, withTree: WithTree): Parsed {
-  return recent(`${String(isWhole)}\0${source.file}\0${source.text}`, () =>
-    parseFile(source, isWhole, withTree),
-  );
+/** The blocks of a file that could bear on a judged resource, or for a trial all of them. */
+export function parseFile(source: Source, files: Files, withTree: WithTree): Body | null {
+  const { file, text } = source;
+  const wanted: BlockFilter = (type) => files.trial !== undefined || WANTED_BLOCKS.includes(type);
+  return files.parse(source, () => {
+    if (file.endsWith('.json')) return parseJsonConfiguration(source, wanted, withTree);
+    const skimmed = files.trial ? null : recent(text, () => skim(text));
+    if (!skimmed) return parseHcl(source, wanted, withTree);
+    const onMistake = (line: number): void => {
+      files.noteMistake(file, line);
+    };
+    const blocks = skimmed.blocks.filter(({ type, labels }) => wanted(type, labels));
+    return parseHclOnDemand(source, { ...skimmed, blocks }, { isUrgent: isJudged, onMistake }, withTree);
+  });
 }

@@ -91,7 +91,7 @@ async function readLayer(
   included: string | undefined,
   files: Files,
 ): Promise<Layer | null> {
-  const source = await files.read('', file);
+  const source = files.read('', file);
   const withTree = await loadParser();
   const body = source && files.parse(source, () => parseHcl(source, () => true, withTree));
   if (!body) return null;

@@ -34,7 +34,7 @@ export async function findVarFiles(root: string): Promise<string[]> {
 
 /** `null`, with a notice, where the file cannot be used. */
 export async function readVarFile(file: string, files: Files): Promise<Body | null> {
-  const source = await files.read('', file);
+  const source = files.read('', file);
   if (!source) return null;
   const withTree = await loadParser();
   const parse = file.endsWith('.json') ? parseJsonValues : parseHcl;

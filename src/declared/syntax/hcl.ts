@@ -1,46 +1,19 @@
 import type { Node } from 'web-tree-sitter';
 import { readExpression } from './hcl-expression.js';
 import { childrenOfType, partsOf, type WithTree } from './parser.js';
-import type { Argument, BlockFilter, Body, Parsed, Section, Source } from './tree.js';
+import type { Argument, BlockFilter, Body, Extent, Parsed, Section, Source } from './tree.js';
 
-export function parseHcl(source: Source, wanted: BlockFilter, withTree: WithTree): Parsed {
-  return withTree(source.text, (root) => {
+/** With `part`, only that argument is parsed, as if the file held nothing else. */
+export function parseHcl(source: Source, wanted: BlockFilter, withTree: WithTree, part?: Extent): Parsed {
+  const read = (root: Node): Parsed => {
     if (root.hasError) return { errorLine: errorLine(root) };
     const [body] = partsOf(root);
     // The grammar also takes a JSON object for a file, which Terraform does not.
     if (body?.type === 'object') return { errorLine: body.startPosition.row + 1 };
-    const deferred = deferredReader(source, withTree);
-    return readBody(body, source, (block) => {
-      const { type, labels } = headerOf(block, source);
-      if (wanted(type, labels)) return readBlock(block, source);
-      return type === 'resource' ? deferred(block) : [];
-    });
-  });
-}
-
-/** Few of a file's other resources are ever referred to, so they are read, by a second parse, only once one is. */
-function deferredReader(source: Source, withTree: WithTree): (block: Node) => Section {
-  let sections: Map<number, Section> | undefined;
-  const readAll = (): Map<number, Section> =>
-    withTree(
-      source.text,
-      (root) => new Map(readBody(partsOf(root)[0], source).blocks.map((one) => [one.start, one])),
-    );
-  return (block) => {
-    const { startIndex: start, endIndex: end } = block;
-    const section = (): Section | undefined => (sections ??= readAll()).get(start);
-    return {
-      ...headerOf(block, source),
-      start,
-      end,
-      get arguments() {
-        return section()?.arguments ?? [];
-      },
-      get blocks() {
-        return section()?.blocks ?? [];
-      },
-    };
+    const all = readBody(body, source);
+    return { ...all, blocks: all.blocks.filter(({ type, labels }) => wanted(type, labels)) };
   };
+  return withTree(source.text, read, part);
 }
 
 function errorLine(root: Node): number {
@@ -53,15 +26,11 @@ function errorLine(root: Node): number {
   return (culprit ?? node).startPosition.row + 1;
 }
 
-function readBody(
-  node: Node | undefined,
-  source: Source,
-  read = (block: Node): Section | [] => readBlock(block, source),
-): Body {
+function readBody(node: Node | undefined, source: Source): Body {
   const members = node?.children ?? [];
   return {
     arguments: members.filter(({ type }) => type === 'attribute').map((item) => readArgument(item, source)),
-    blocks: members.filter(({ type }) => type === 'block').flatMap(read),
+    blocks: members.filter(({ type }) => type === 'block').map((block) => readBlock(block, source)),
   };
 }
 
@@ -83,11 +52,15 @@ function headerOf(block: Node, { file }: Source): Pick<Section, 'type' | 'labels
 }
 
 function readBlock(node: Node, source: Source): Section {
-  const header = headerOf(node, source);
-  // A comment after the closing brace is aligned with those inside, so it counts as part of the block.
-  const trailing = /[ \t]*(#|\/\/).*|/y;
-  trailing.lastIndex = node.endIndex;
-  trailing.exec(source.text);
   const body = readBody(childrenOfType(node, 'body')[0], source);
-  return { ...body, ...header, start: node.startIndex, end: trailing.lastIndex };
+  const end = endWithComment(source.text, node.endIndex);
+  return { ...body, ...headerOf(node, source), start: node.startIndex, end };
+}
+
+/** A comment after the closing brace is aligned with those inside, so it counts as part of the block. */
+export function endWithComment(text: string, end: number): number {
+  const trailing = /[ \t]*(#|\/\/).*|/y;
+  trailing.lastIndex = end;
+  trailing.exec(text);
+  return trailing.lastIndex;
 }

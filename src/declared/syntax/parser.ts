@@ -1,8 +1,9 @@
 import { createRequire } from 'node:module';
 import type { Node, Parser, Tree } from 'web-tree-sitter';
+import type { Extent } from './tree.js';
 
-/** Parses `text` and lends the tree to `read`. The tree lives in WebAssembly memory, and is freed on return. */
-export type WithTree = <T>(text: string, read: (root: Node) => T) => T;
+/** Parses `text`, or one part of it, and lends the tree to `read`. The tree lives in WebAssembly memory, and is freed on return. */
+export type WithTree = <T>(text: string, read: (root: Node) => T, part?: Extent) => T;
 
 let starting: Promise<Parser> | undefined;
 let mayTuneV8 = false;
@@ -34,9 +35,18 @@ function disguise(text: string): string {
 }
 
 /** Parses `shown`, and gives a tree whose nodes quote `text`, which is as long. */
-function parseAs(parser: Parser, text: string, shown: string): Tree {
+function parseAs(parser: Parser, text: string, shown: string, part?: Extent): Tree {
   let source = shown;
-  const tree = parser.parse((index) => source.slice(index));
+  const includedRanges = part && [
+    {
+      startIndex: part.start,
+      endIndex: part.end,
+      startPosition: { row: part.line - 1, column: 0 },
+      // Only a parse that builds on an earlier tree would use it.
+      endPosition: { row: part.line, column: 0 },
+    },
+  ];
+  const tree = parser.parse((index) => source.slice(index, part?.end), null, { includedRanges });
   if (!tree) throw new Error('The HCL parser has no grammar.');
   source = text;
   return tree;
@@ -44,11 +54,11 @@ function parseAs(parser: Parser, text: string, shown: string): Tree {
 
 export async function loadParser(): Promise<WithTree> {
   const parser = await (starting ??= start());
-  return (text, read) => {
-    let tree = parseAs(parser, text, text);
+  return (text, read, part) => {
+    let tree = parseAs(parser, text, text, part);
     if (tree.rootNode.hasError) {
       tree.delete();
-      tree = parseAs(parser, text, disguise(text));
+      tree = parseAs(parser, text, disguise(text), part);
     }
     try {
       return read(tree.rootNode);

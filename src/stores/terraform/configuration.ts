@@ -1,5 +1,6 @@
 // Cheap looks at configuration text, for the questions that come before any parsing.
-import { readdir, readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { decodeText } from '../../state/encoding.js';
 
@@ -24,11 +25,11 @@ export interface ConfigurationText {
 export async function readConfiguration(dir: string): Promise<ConfigurationText> {
   const names = await readdir(dir).catch(() => undefined);
   let complete = names !== undefined;
-  const read = async (wanted: (name: string) => boolean): Promise<string | undefined> => {
+  const read = (wanted: (name: string) => boolean): string | undefined => {
     let text: string | undefined;
     for (const name of names?.filter(wanted) ?? []) {
       try {
-        const content = decodeText(await readFile(join(dir, name)));
+        const content = decodeText(readFileSync(join(dir, name)));
         text = `${text ?? ''}${content.replace(STRING_OR_COMMENT, '$1')}\n`;
       } catch {
         complete = false;
@@ -36,8 +37,8 @@ export async function readConfiguration(dir: string): Promise<ConfigurationText>
     }
     return text;
   };
-  const terraform = (await read(isTerraformFile)) ?? '';
-  return { terraform, terragrunt: await read(isTerragruntFile), complete };
+  const terraform = read(isTerraformFile) ?? '';
+  return { terraform, terragrunt: read(isTerragruntFile), complete };
 }
 
 /** The absolute paths of the local modules that these folders call. */

@@ -1,0 +1,97 @@
+// Parsing is most of what a repository costs, and a schedule depends on few of its expressions.
+import { cached } from '../../model/collections.js';
+import { endWithComment, parseHcl } from './hcl.js';
+import type { WithTree } from './parser.js';
+import type { SkimmedArgument, SkimmedBlock, SkimmedBody } from './skim.js';
+import {
+  OPAQUE,
+  type Argument,
+  type BlockFilter,
+  type Expression,
+  type Parsed,
+  type Section,
+  type Source,
+} from './tree.js';
+
+interface Demand {
+  /** The top-level blocks to parse at once. A mistake in one makes the whole file unusable. */
+  readonly isUrgent: BlockFilter;
+  /** Hears of a mistake in any other expression, when that is asked for. The expression is then unknown. */
+  readonly onMistake: (line: number) => void;
+}
+
+/** An expression, or the line of the mistake in it. */
+type Outcome = Expression | number;
+
+/** Files with equal text share their skimming, and so what has been parsed of them. */
+const outcomes = new WeakMap<SkimmedArgument, Outcome>();
+
+export function parseHclOnDemand(
+  source: Source,
+  skimmed: SkimmedBody,
+  { isUrgent, onMistake }: Demand,
+  withTree: WithTree,
+): Parsed {
+  const { file, text } = source;
+  const parse = (part: SkimmedArgument): Outcome =>
+    cached(outcomes, part, () => parseArgument(source, part, withTree));
+
+  const expressionOf = (part: SkimmedArgument): Expression => {
+    const outcome = parse(part);
+    if (typeof outcome !== 'number') return outcome;
+    onMistake(outcome);
+    return OPAQUE;
+  };
+
+  const toArgument = (part: SkimmedArgument): Argument => ({
+    name: part.name,
+    start: part.start,
+    position: { file, line: part.line },
+    get expression() {
+      return expressionOf(part);
+    },
+  });
+
+  const toSection = (part: SkimmedBlock): Section => {
+    let members: Argument[] | undefined;
+    let blocks: Section[] | undefined;
+    return {
+      type: part.type,
+      labels: part.labels,
+      position: { file, line: part.line },
+      start: part.start,
+      end: endWithComment(text, part.end),
+      get arguments() {
+        return (members ??= part.arguments.map(toArgument));
+      },
+      get blocks() {
+        return (blocks ??= part.blocks.map(toSection));
+      },
+    };
+  };
+
+  const errorLine = skimmed.blocks
+    .filter(({ type, labels }) => isUrgent(type, labels))
+    .flatMap(allArguments)
+    .map(parse)
+    .find((outcome) => typeof outcome === 'number');
+  if (errorLine !== undefined) return { errorLine };
+  return { arguments: skimmed.arguments.map(toArgument), blocks: skimmed.blocks.map(toSection) };
+}
+
+function allArguments(body: SkimmedBody): SkimmedArgument[] {
+  return [...body.arguments, ...body.blocks.flatMap(allArguments)];
+}
+
+function parseArgument(source: Source, part: SkimmedArgument, withTree: WithTree): Outcome {
+  try {
+    const parsed = parseHcl(source, () => true, withTree, part);
+    if ('errorLine' in parsed) return parsed.errorLine;
+    const [only, other] = [...parsed.arguments, ...parsed.blocks];
+    return only && 'expression' in only && !other ? only.expression : part.line;
+  } catch (error) {
+    // It is nested deeper than the stack allows.
+    if (error instanceof RangeError) return part.line;
+    throw error;
+  }
+}

@@ -1,0 +1,110 @@
+// Finds where a file's blocks and arguments stand, at a small part of the cost of parsing their expressions.
+import type { Extent } from './tree.js';
+
+export interface SkimmedArgument extends Extent {
+  readonly name: string;
+}
+
+export interface SkimmedBlock extends Extent, SkimmedBody {
+  readonly type: string;
+  readonly labels: readonly string[];
+}
+
+export interface SkimmedBody {
+  readonly arguments: readonly SkimmedArgument[];
+  readonly blocks: readonly SkimmedBlock[];
+}
+
+const GAP = /(?:\s+|(?:#|\/\/)[^\n]*|\/\*[^]*?\*\/)*/y;
+const ARGUMENT_HEAD = /([a-z_][\w-]*)[ \t]*=[ \t]*(?=[^\s=#/}])/iy;
+const BLOCK_HEAD = /([a-z_][\w-]*)((?:[ \t]*"[^"\\\n$%]*"|[ \t]+[a-z_][\w-]*)*)[ \t]*\{/iy;
+const LABEL = /"([^"]*)"|[\w-]+/g;
+/** All that opens or closes something within an expression. A string with no template in it is one token. */
+const IN_CODE = /"[^"\\\n{]*"|["()[\]{}\n]|(?:#|\/\/)[^\n]*|\/\*(?:[^]*?\*\/)?|<<-?([\w-]+)\r?\n/g;
+const IN_STRING = /\\.|\$\$\{|%%\{|[$%]\{|["\n]/g;
+const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}', '"': '"' };
+
+class Unclear extends Error {}
+
+class Skimmer {
+  private at = 0;
+  private line = 1;
+  private lineEnd: number;
+
+  constructor(private readonly text: string) {
+    this.lineEnd = text.indexOf('\n');
+  }
+
+  /** Reads up to and with `closer`, which is `undefined` for the end of the text. */
+  body(closer?: '}'): SkimmedBody {
+    const members: SkimmedArgument[] = [];
+    const blocks: SkimmedBlock[] = [];
+    for (this.take(GAP); this.text[this.at] !== closer; this.take(GAP)) {
+      const start = this.at;
+      const line = this.currentLine();
+      const name = this.take(ARGUMENT_HEAD)?.[1];
+      if (name !== undefined) {
+        this.skipExpression();
+        members.push({ name, start, end: this.at, line });
+        continue;
+      }
+      const [, type = '', head = ''] = this.expect(BLOCK_HEAD);
+      const labels = Array.from(head.matchAll(LABEL), ([bare, quoted]) => quoted ?? bare);
+      blocks.push({ type, labels, start, line, ...this.body('}'), end: this.at });
+    }
+    this.at++;
+    return { arguments: members, blocks };
+  }
+
+  /** An expression ends with its line, or with the block that it is alone in. */
+  private skipExpression(): void {
+    const awaited: string[] = [];
+    for (;;) {
+      const inString = awaited.at(-1) === '"';
+      const match = this.take(inString ? IN_STRING : IN_CODE);
+      const token = match?.[0] ?? '';
+      if (awaited.length === 0 && (token === '\n' || token === '}' || !match)) {
+        this.at = !match ? this.text.length : token === '}' ? match.index : this.at;
+        return;
+      }
+      if (!match || token === '/*' || (inString && token === '\n')) throw new Unclear();
+      if (token === awaited.at(-1)) awaited.pop();
+      else if (token === '${' || token === '%{') awaited.push('}');
+      else if (match[1]) this.expect(new RegExp(`^[ \\t]*${match[1]}[ \\t]*$`, 'gm'));
+      else if (token.length === 1 && token !== '\n' && token !== '#') {
+        const closer = CLOSERS[token];
+        if (!closer) throw new Unclear();
+        awaited.push(closer);
+      }
+    }
+  }
+
+  private take(pattern: RegExp): RegExpExecArray | null {
+    pattern.lastIndex = this.at;
+    const match = pattern.exec(this.text);
+    if (match) this.at = pattern.lastIndex;
+    return match;
+  }
+
+  private expect(pattern: RegExp): RegExpExecArray {
+    const match = this.take(pattern);
+    if (!match) throw new Unclear();
+    return match;
+  }
+
+  private currentLine(): number {
+    for (; this.lineEnd >= 0 && this.lineEnd < this.at; this.line++)
+      this.lineEnd = this.text.indexOf('\n', this.lineEnd + 1);
+    return this.line;
+  }
+}
+
+/** `null` for a text that is broken, or only laid out in a rare way. The parser can tell which. */
+export function skim(text: string): SkimmedBody | null {
+  try {
+    return new Skimmer(text).body();
+  } catch (error) {
+    if (error instanceof Unclear) return null;
+    throw error;
+  }
+}
