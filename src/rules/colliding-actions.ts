@@ -19,7 +19,7 @@ function sharedStarts(forecast: Forecast, fleet: Fleet): FamilyVerdict[] {
   });
   return [...groupBy(starting, ({ start }) => start)].flatMap(([start, together]) =>
     together.flatMap(({ name, schedule }) => {
-      const same = [schedule, ...fleet.twinsOf(schedule)];
+      const same = fleet.managersOf(schedule);
       const others = together.filter((other) => !same.includes(other.schedule));
       if (others.length === 0) return [];
       return {

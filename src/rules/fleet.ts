@@ -20,9 +20,9 @@ type ParentSubject = Subject<ParentKind>;
 export interface Fleet {
   /** The group or scalable target that an action resizes, from its own state or another. */
   parentOf(action: Action): ParentSubject | undefined;
-  /** The other actions on the same group or target. */
-  siblingsOf(action: Action): Action[];
-  /** The other resources that manage the very same live action, or will once they are created. */
+  /** The resources that manage one live action, or will once they are created. They all share this list. */
+  managersOf(action: Action): readonly Action[];
+  /** A copy of that list without the action itself, which is costly among many copies of one state. */
   twinsOf(action: Action): Action[];
   /** What all the actions on this action's group or target add up to. */
   forecastOf(action: Action): Forecast;
@@ -123,6 +123,11 @@ export function indexFleet(
   const [siblings, twins] = [byMember(families), byMember(families.flatMap(namesakesIn))];
   const twinsToBe = byMember(namesakesToBe(families.flat()));
 
+  const managersOf = (action: Action): readonly Action[] => {
+    const [current, coming] = [twins.get(action), twinsToBe.get(action)];
+    return current && coming ? unique([...current, ...coming]) : (current ?? coming ?? [action]);
+  };
+
   const findParent = (action: Action): ParentSubject | undefined => {
     const { source, parentAddress } = action;
     const referenced =
@@ -181,10 +186,7 @@ export function indexFleet(
     forecastOf,
     forecasts,
     forecastOn: (parent) => (byParent ??= new Map(forecasts().flatMap(underEachCopy))).get(parent),
-    siblingsOf: (action) => siblings.get(action)?.filter((other) => other !== action) ?? [],
-    twinsOf: (action) =>
-      unique([twins, twinsToBe].flatMap((index) => index.get(action) ?? [])).filter(
-        (other) => other !== action,
-      ),
+    managersOf,
+    twinsOf: (action) => managersOf(action).filter((other) => other !== action),
   };
 }

@@ -1,6 +1,7 @@
 import { disorder } from '../forecast/bounds.js';
-import { memberName } from '../forecast/forecast.js';
+import type { Member } from '../forecast/forecast.js';
 import { effective, effectiveSizes } from '../kinds/effective.js';
+import { cached, unique } from '../model/collections.js';
 import { listOf } from '../model/text.js';
 import { SIZE_FIELDS, type SizeField, type Sizes } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
@@ -31,6 +32,20 @@ function notesOn(leftAlone: readonly SizeField[], isGroupKnown: boolean): string
     '-1 leaves a size as it is. If the 0 is meant, write 0.',
     ...(keepsBound && !isGroupKnown ? ["The group's own bounds are not known. Check that they fit."] : []),
   ];
+}
+
+const leftByMember = new WeakMap<Member, SizeField[]>();
+
+/** The sizes that an action sends as 0 by mistake, and would leave alone once repaired. */
+function sizesLeftByCure(member: Member): SizeField[] {
+  return cached(leftByMember, member, () =>
+    unique(
+      member.subjects.flatMap((manager) => {
+        const omitted = implicitZeros(manager);
+        return omitted.filter((field) => spellings(effectiveSizes(manager), omitted)[0]?.[field] === null);
+      }),
+    ),
+  );
 }
 
 export default defineRule({
@@ -67,11 +82,10 @@ export default defineRule({
     const cureGiven = (willLeave?: WillLeave): Sizes | undefined =>
       candidates.find((sizes) => !refusal(sizes, willLeave) && !isGamble(sizes));
     // What stands in the way may be a zero that another action sends by the same mistake, and loses in the same repair.
-    const isCuredToo: WillLeave = (other, bound) =>
-      context.fleet.siblingsOf(schedule).some((sibling) => {
-        const omitted = memberName(sibling) === other ? implicitZeros(sibling) : [];
-        return omitted.includes(bound) && spellings(effectiveSizes(sibling), omitted)[0]?.[bound] === null;
-      });
+    const isCuredToo: WillLeave = (other, bound) => {
+      const member = context.fleet.forecastOf(schedule).members.find((one) => one.name === other);
+      return member !== undefined && sizesLeftByCure(member).includes(bound);
+    };
     const alone = cureGiven();
     const cure = alone ?? cureGiven(isCuredToo);
     const spelled = zeros.map((field) => ({ field, from: null, to: cure?.[field] ?? -1 }));

@@ -10,14 +10,17 @@ export default defineRule({
   severity: 'warning',
   kinds: ['group-schedule', 'target-action'],
   judge(action, { fleet }) {
-    const twins = fleet.twinsOf(action);
-    if (twins.length === 0) return null;
-    const names = twins
+    const managers = fleet.managersOf(action);
+    const others = managers.length - 1;
+    if (others === 0) return null;
+    const names = managers
+      .slice(0, NAMED + 1)
+      .filter((manager) => manager !== action)
       .slice(0, NAMED)
       .map(({ address, source }) => (source === action.source ? address : `${address} in ${source}`));
-    if (twins.length > NAMED) names.push(count(twins.length - NAMED, 'other'));
+    if (others > NAMED) names.push(count(others - NAMED, 'other'));
     const { apply, configuration } = toolWords(action);
-    const exists = [action, ...twins].some(({ stored }) => stored);
+    const exists = managers.some(({ stored }) => stored);
     return {
       field: null,
       message: `The same live action ${exists ? 'is also' : 'will also be'} managed by ${listOf(names)}.`,

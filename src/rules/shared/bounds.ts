@@ -1,6 +1,7 @@
 import { disorder, type Disorder } from '../../forecast/bounds.js';
-import { memberName } from '../../forecast/forecast.js';
+import { memberName, type Family } from '../../forecast/forecast.js';
 import type { ScheduledAction } from '../../forecast/simulation.js';
+import { cached } from '../../model/collections.js';
 import { declaredValue } from '../../model/resource.js';
 import { liveValues, type Action } from '../../model/subject.js';
 import type { SizeField, Sizes } from '../../model/values.js';
@@ -26,8 +27,16 @@ interface InForce {
 /** Whether another action, by name, is about to stop setting a bound. */
 export type WillLeave = (name: string, bound: Bound) => boolean;
 
-function isKnown(action: Action, bound: Bound): boolean {
-  return action.stored !== null || action.declared[bound] !== undefined;
+const BOUNDS = ['minSize', 'maxSize'] as const;
+const knownByFamily = new WeakMap<Family, Bound[]>();
+
+/** The bounds of which it is known, for every action on a group or target, whether it sets them. */
+function knownBounds(family: Family): Bound[] {
+  return cached(knownByFamily, family, () =>
+    BOUNDS.filter((bound) =>
+      family.actions.every(({ stored, declared }) => stored !== null || declared[bound] !== undefined),
+    ),
+  );
 }
 
 /** The other actions that move a bound, whether a scanned state manages them or only AWS has them. */
@@ -87,10 +96,10 @@ export function boundsClash(
   context: Context,
   willLeave: WillLeave = () => false,
 ): Clash | null {
-  for (const bound of ['minSize', 'maxSize'] as const) {
+  for (const bound of BOUNDS) {
     if (sizes[bound] !== null) continue;
     // A size that is not known may well be set, and make room.
-    if (![action, ...context.fleet.siblingsOf(action)].every((one) => isKnown(one, bound))) continue;
+    if (!knownBounds(context.fleet.forecastOf(action).family).includes(bound)) continue;
     const against = (value: number | null): Disorder | null => disorder({ ...sizes, [bound]: value });
     const inForce = findInForce(action, bound, (value) => against(value) !== null, context, willLeave);
     const clash = inForce && against(inForce.value);
