@@ -2,7 +2,7 @@ import { disagree } from '../forecast/bounds.js';
 import type { Forecast } from '../forecast/forecast.js';
 import type { ScheduledAction, Setup } from '../forecast/simulation.js';
 import { declaredStart } from '../kinds/effective.js';
-import { groupBy } from '../model/collections.js';
+import { cached, groupBy } from '../model/collections.js';
 import { minutesOfWeek } from '../schedule/week.js';
 import type { Fleet } from './fleet.js';
 import { defineRule } from './rule.js';
@@ -41,17 +41,20 @@ function mayCollide({ kind, actions, now }: Setup): boolean {
     const minutes = minutesOfWeek(kind, action, now);
     if (minutes === null) return actions.some(isRival);
     return minutes.some((minute) => {
-      const earlier = due.get(minute) ?? [];
-      due.set(minute, [...earlier, action]);
-      return earlier.some(isRival);
+      const together = cached(due, minute, () => []);
+      together.push(action);
+      return together.some(isRival);
     });
   });
 }
 
+/** Groups with equal actions share one setup. */
+const colliding = new WeakMap<Setup, boolean>();
+
 /** For each action, the first minute in which it surely meets one that sets other sizes. */
 function sharedMinutes(forecast: Forecast): FamilyVerdict[] {
   const { applied, family } = forecast;
-  if (!mayCollide(applied.setup)) return [];
+  if (!cached(colliding, applied.setup, () => mayCollide(applied.setup))) return [];
   const meetings = applied.collisions().flatMap(({ at, runs }) => {
     const actions = runs.map(({ action }) => action);
     return actions.map((action) => ({
