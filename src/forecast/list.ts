@@ -1,10 +1,13 @@
+import { matchesGlob } from '../model/glob.js';
+import type { Globs, Selector } from '../model/migration.js';
 import type { ActionKind } from '../model/resource.js';
 import type { ScanResult } from '../model/results.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { ActionValues, Instant, SizeField } from '../model/values.js';
+import { sameZone } from '../schedule/zone.js';
 import { memberName, type Forecast } from './forecast.js';
 import { nextRun, whyRunsUnknown } from './runs.js';
-import { scheduledAction, type ScheduledAction } from './simulation.js';
+import { scheduledAction, type Direction, type ScheduledAction } from './simulation.js';
 import { asApplied, asIntended } from './values.js';
 
 /** One scheduled action, with AWS's values where there are any. */
@@ -90,4 +93,27 @@ export function listedActions(forecast: Forecast): ListedAction[] {
       ? [row(forecast, scheduledAction(name, unmanaged), 'live')]
       : subjects.map((subject) => listedAction(subject, forecast));
   });
+}
+
+const NAMES = ['source', 'address', 'account', 'region', 'kind', 'name', 'target'] as const;
+
+function anyOf(globs: Globs | undefined, matches: (glob: string) => boolean): boolean {
+  return globs === undefined || [globs].flat().some(matches);
+}
+
+/** Whether an action meets every key of a selector but `direction`, which is far dearer to work out. */
+export function matchesNames(selector: Selector, action: ListedAction): boolean {
+  const { timeZone } = action;
+  return (
+    NAMES.every((key) => anyOf(selector[key], (glob) => matchesGlob(glob, action[key] ?? ''))) &&
+    anyOf(selector.zone, (glob) => sameZone(glob, timeZone) || matchesGlob(glob, timeZone ?? 'UTC'))
+  );
+}
+
+export function selects(
+  selector: Selector,
+  action: ListedAction,
+  directionOf: () => Direction | null,
+): boolean {
+  return matchesNames(selector, action) && anyOf(selector.direction, (wanted) => wanted === directionOf());
 }

@@ -1,8 +1,8 @@
 // When an action runs: its expression, within its window.
-import { cached } from '../model/collections.js';
 import type { Timing } from '../kinds/effective.js';
 import { startIsNextRun } from '../kinds/index.js';
-import { MINUTE, toInstant, toMillis } from '../model/instant.js';
+import { cached } from '../model/collections.js';
+import { DAY, MINUTE, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
 import { memo } from '../schedule/memo.js';
@@ -14,7 +14,6 @@ import {
   whyNotEvaluated,
   type Occurrence,
 } from '../schedule/occurrences.js';
-import { DAY, SECOND } from '../schedule/units.js';
 import type { Doubt } from './bounds.js';
 
 export interface Span {

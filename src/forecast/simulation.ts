@@ -1,12 +1,11 @@
 import { startIsNextRun } from '../kinds/index.js';
 import { cached, groupBy } from '../model/collections.js';
-import { toInstant, toMillis } from '../model/instant.js';
+import { DAY, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import { compareText } from '../model/text.js';
 import { SIZE_FIELDS, type ActionValues, type Instant, type SizeField } from '../model/values.js';
 import { memo } from '../schedule/memo.js';
 import { nextOccurrence, type Occurrence } from '../schedule/occurrences.js';
-import { DAY } from '../schedule/units.js';
 import {
   afterRuns,
   bySize,

@@ -1,9 +1,8 @@
 // Takes a group or target through its actions' runs, minute by minute.
-import { cached } from '../model/collections.js';
 import type { Timing } from '../kinds/effective.js';
-import { MINUTE, toMillis } from '../model/instant.js';
+import { cached } from '../model/collections.js';
+import { MINUTE, SECOND, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
-import { SECOND } from '../schedule/units.js';
 import type { Bounds, DueRun, Resize, RunOutcome } from './bounds.js';
 import { BLOCK, runReader, type Span } from './runs.js';
 

@@ -1,7 +1,6 @@
 // Which steps take which actions, and what each action is to become.
 import type { Forecast } from '../forecast/forecast.js';
-import { listedAction, listedActions, type ListedAction } from '../forecast/list.js';
-import { matchesNames, selects } from '../forecast/select.js';
+import { listedAction, listedActions, matchesNames, selects, type ListedAction } from '../forecast/list.js';
 import { effectiveSizes, effectiveTiming } from '../kinds/effective.js';
 import { startIsNextRun } from '../kinds/index.js';
 import { cached } from '../model/collections.js';

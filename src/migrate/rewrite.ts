@@ -1,7 +1,7 @@
 // What a migration's steps make of one action.
 import { declaredStart, isIgnored, sendsStoredStart, windowErasure } from '../kinds/effective.js';
 import { liveSpec, startIsNextRun } from '../kinds/index.js';
-import { MINUTE, toInstant, toMillis } from '../model/instant.js';
+import { DAY, MINUTE, toInstant, toMillis } from '../model/instant.js';
 import type { Operation, ZoneChange } from '../model/migration.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Action } from '../model/subject.js';
@@ -17,7 +17,6 @@ import {
 import { firstRunFrom, pausedUntil, startFor } from '../schedule/pause.js';
 import { sameValue } from '../schedule/same-value.js';
 import { shiftCron } from '../schedule/shift.js';
-import { DAY } from '../schedule/units.js';
 import { offsetMinutes, sameZone } from '../schedule/zone.js';
 
 /** Why an action cannot be migrated as asked. */

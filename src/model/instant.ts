@@ -22,3 +22,7 @@ export function parseInstant(text: string): Instant | null {
   // Date.parse rolls 30 February over into March.
   return toInstant(Date.parse(date)).startsWith(date) ? toInstant(millis) : null;
 }
+
+export const SECOND = 1000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;

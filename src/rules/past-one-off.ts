@@ -1,9 +1,8 @@
 import { memberName } from '../forecast/forecast.js';
 import { effective } from '../kinds/effective.js';
-import { toMillis } from '../model/instant.js';
+import { HOUR, toMillis } from '../model/instant.js';
 import type { Subject } from '../model/subject.js';
 import { parseExpression } from '../schedule/expression.js';
-import { HOUR } from '../schedule/units.js';
 import { findZone, timesAt } from '../schedule/zone.js';
 import type { Fleet } from './fleet.js';
 import { defineRule } from './rule.js';

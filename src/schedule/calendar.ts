@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Cron, DayRule } from '../model/expression.js';
+import { DAY } from '../model/instant.js';
 import { memo } from './memo.js';
-import { DAY } from './units.js';
 
 type CronParser = typeof import('cron-parser');
 

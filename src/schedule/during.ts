@@ -1,6 +1,5 @@
 // Hours of the week, as a person writes them: `Mon-Fri 08:00-18:00`.
-import { MINUTE } from '../model/instant.js';
-import { DAY, HOUR } from './units.js';
+import { DAY, HOUR, MINUTE } from '../model/instant.js';
 import { findZone, timesAt } from './zone.js';
 
 export interface During {

@@ -1,9 +1,8 @@
 // Times and zones as a person types them.
 import { SchedfixError } from '../model/errors.js';
-import { MINUTE, parseInstant, toInstant, toMillis } from '../model/instant.js';
+import { DAY, MINUTE, parseInstant, toInstant, toMillis } from '../model/instant.js';
 import { didYouMean } from '../model/text.js';
 import type { Instant } from '../model/values.js';
-import { DAY } from './units.js';
 import { findZone, offsetMinutes, offsetText, timesAt } from './zone.js';
 
 const LOCAL_TIME = /^(\d{4}-\d\d-\d\d)(?:(?:T|\s+)(\d?\d:\d\d(?::\d\d)?))?$/i;

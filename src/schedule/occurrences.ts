@@ -1,10 +1,9 @@
 import { startIsNextRun } from '../kinds/index.js';
-import { toInstant, toMillis } from '../model/instant.js';
+import { DAY, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import { withChanges, type ActionValues, type FieldChange, type Instant } from '../model/values.js';
 import { parseExpression } from './expression.js';
 import { atSeries, between, cronSeries, rateSeries, type Series } from './series.js';
-import { DAY, SECOND } from './units.js';
 import { clockChangeNear, findZone } from './zone.js';
 
 /** The start only anchors `rate()`. An action's window is for the caller to apply. */

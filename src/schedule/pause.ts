@@ -1,10 +1,9 @@
 // A pause is a start that holds runs back.
 import { startIsNextRun } from '../kinds/index.js';
-import { MINUTE, toInstant, toMillis } from '../model/instant.js';
+import { DAY, MINUTE, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import type { ActionValues, Instant } from '../model/values.js';
 import { countOccurrences, isOccurrence, nextOccurrence } from './occurrences.js';
-import { DAY, SECOND } from './units.js';
 
 export function firstRunFrom(kind: ActionKind, values: ActionValues, at: Instant): Instant | null {
   return nextOccurrence(kind, values, toInstant(toMillis(at) - SECOND));

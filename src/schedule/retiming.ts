@@ -1,9 +1,8 @@
-import { MINUTE, toInstant, toMillis } from '../model/instant.js';
+import { DAY, MINUTE, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import type { ActionValues, FieldChange, Instant } from '../model/values.js';
 import { afterPut, countOccurrences, nextOccurrence, occurrences } from './occurrences.js';
 import { sameValue } from './same-value.js';
-import { DAY } from './units.js';
 import { offsetMinutes } from './zone.js';
 
 export interface RetimingRisk {

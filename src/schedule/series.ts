@@ -1,8 +1,7 @@
+import { firstIndex } from '../model/collections.js';
 import type { At, Cron, Rate } from '../model/expression.js';
-import { MINUTE } from '../model/instant.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../model/instant.js';
 import { cronDays } from './calendar.js';
-import { firstIndex } from './search.js';
-import { DAY, HOUR, SECOND } from './units.js';
 import { clockChangeNear, type Zone } from './zone.js';
 
 /** Rising times in milliseconds, computed on demand: counting or skipping them costs no walk. */

@@ -1,9 +1,8 @@
 import { distance } from 'fastest-levenshtein';
-import { MINUTE, toInstant, toMillis } from '../model/instant.js';
+import { firstIndex } from '../model/collections.js';
+import { DAY, MINUTE, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { Instant } from '../model/values.js';
 import { memo } from './memo.js';
-import { firstIndex } from './search.js';
-import { DAY, SECOND } from './units.js';
 
 export interface Zone {
   /** The same for all of a zone's aliases. Compare with it; never show it or write it back. */

@@ -1,6 +1,5 @@
-import { toInstant, toMillis } from '../model/instant.js';
+import { SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { Instant } from '../model/values.js';
-import { SECOND } from '../schedule/units.js';
 import { SLOTS, type Span } from './types.js';
 
 /** The last instant of each slot. Slots are a whole number of seconds apart, give or take one. */

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { DAY, HOUR } from '../../src/model/instant.js';
 import { drawChart } from '../../src/report/html/chart/draw.js';
 import { clockMarks, dayAfter, ticks, timeText } from '../../src/report/html/chart/time.js';
-import { DAY, HOUR } from '../../src/schedule/units.js';
 import { timesAt } from '../../src/schedule/zone.js';
 
 const at = Date.parse;

@@ -1,6 +1,5 @@
-import { MINUTE, toInstant, toMillis } from '../../model/instant.js';
+import { DAY, HOUR, MINUTE, toInstant, toMillis } from '../../model/instant.js';
 import type { Instant } from '../../model/values.js';
-import { DAY, HOUR } from '../../schedule/units.js';
 import { offsetMinutes, offsetText } from '../../schedule/zone.js';
 import type { Span } from '../../timeline/types.js';
 

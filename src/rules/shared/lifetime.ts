@@ -1,13 +1,12 @@
 import { nextRun, runsOf, spanOfDays } from '../../forecast/runs.js';
 import { HORIZON_DAYS } from '../../forecast/simulation.js';
 import { creationTiming, effectiveTiming, type Timing } from '../../kinds/effective.js';
-import { toInstant, toMillis } from '../../model/instant.js';
+import { DAY, toInstant, toMillis } from '../../model/instant.js';
 import type { ActionKind } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
 import type { Instant } from '../../model/values.js';
 import { parseExpression } from '../../schedule/expression.js';
 import { nextOccurrence, whyNotEvaluated } from '../../schedule/occurrences.js';
-import { DAY } from '../../schedule/units.js';
 
 interface Expiry {
   readonly field: 'startTime' | 'endTime';

@@ -57,9 +57,7 @@ function unlessUnsupported(error: unknown): undefined {
 
 export async function readTags(bucket: Bucket, key: string): Promise<PutOptions> {
   const command = new GetObjectTaggingCommand({ Bucket: bucket.name, Key: key });
-  const tagging = await bucket
-    .call('s3:GetObjectTagging', (s3, options) => s3.send(command, options))
-    .catch(unlessUnsupported);
+  const tagging = await bucket.call('s3:GetObjectTagging', command).catch(unlessUnsupported);
   const tags = (tagging?.TagSet ?? []).map(
     ({ Key = '', Value = '' }) => `${encodeURIComponent(Key)}=${encodeURIComponent(Value)}`,
   );
@@ -68,9 +66,7 @@ export async function readTags(bucket: Bucket, key: string): Promise<PutOptions>
 
 export async function readSharing(bucket: Bucket, key: string): Promise<Sharing | undefined> {
   const command = new GetObjectAclCommand({ Bucket: bucket.name, Key: key });
-  const acl = await bucket
-    .call('s3:GetObjectAcl', (s3, options) => s3.send(command, options))
-    .catch(unlessUnsupported);
+  const acl = await bucket.call('s3:GetObjectAcl', command).catch(unlessUnsupported);
   const [owner, grants] = [acl?.Owner?.ID, acl?.Grants ?? []];
   // The owner's own grant comes by itself, and a bucket with ACLs turned off refuses to be sent it.
   const isShared = grants.some(({ Grantee }) => Grantee?.URI !== undefined || Grantee?.ID !== owner);
@@ -80,11 +76,7 @@ export async function readSharing(bucket: Bucket, key: string): Promise<Sharing 
 export async function restoreGrants(bucket: Bucket, key: string, { grants }: Sharing): Promise<void> {
   const command = new PutObjectAclCommand({ Bucket: bucket.name, Key: key, ...grants });
   try {
-    await bucket.call(
-      's3:PutObjectAcl',
-      (s3, options) => s3.send(command, options),
-      bucket.deadlines.cleanUp(),
-    );
+    await bucket.call('s3:PutObjectAcl', command, bucket.deadlines.cleanUp());
   } catch (cause) {
     const { code, message } = toProblem(cause);
     const wanted = Object.entries<string | undefined>(grants).flatMap(([name, holders]) =>

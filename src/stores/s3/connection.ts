@@ -1,5 +1,6 @@
+import type * as Sdk from '@aws-sdk/client-s3';
 import { S3Client } from '@aws-sdk/client-s3';
-import { callAws, type SendOptions } from '../../aws/call.js';
+import { callAws } from '../../aws/call.js';
 import { clientConfig, type ClientConfig } from '../../aws/client-config.js';
 import { deadlinesAfter, type Deadlines } from '../../aws/deadlines.js';
 import { awsErrorName, statusOf } from '../../aws/failures.js';
@@ -14,11 +15,11 @@ export interface Bucket {
   readonly name: string;
   readonly deadlines: Deadlines;
   /** A call without a signal outlasts an interrupt, as every write must, until the deadline for work. */
-  call<T>(
+  call<In extends Sdk.ServiceInputTypes, Out extends Sdk.ServiceOutputTypes>(
     action: IamAction,
-    send: (s3: S3Client, options: SendOptions) => Promise<T>,
+    command: Sdk.$Command<In, Out, Sdk.S3ClientResolvedConfig, Sdk.ServiceInputTypes, Sdk.ServiceOutputTypes>,
     signal?: AbortSignal,
-  ): Promise<T>;
+  ): Promise<Out>;
   /** Client settings for the bucket's region, as far as earlier calls have shown it. */
   config(): Promise<ClientConfig>;
 }
@@ -72,13 +73,13 @@ export function openBucket(name: string, context: StoreContext): Bucket {
     name,
     deadlines,
     config: () => region().then(configFor),
-    async call(action, send, signal = deadlines.work) {
+    async call(action, command, signal = deadlines.work) {
       const { clientsByRegion, regionsByBucket } = connectionsOf(context);
       for (let redirected = false; ; redirected = true) {
         const asked = await region();
         const client = await cached(clientsByRegion, asked, () => configFor(asked).then(createClient));
         try {
-          return await callAws(action, (options) => send(client, options), signal);
+          return await callAws(action, (options) => client.send(command, options), signal);
         } catch (error) {
           if (awsErrorName(error) === 'NoSuchBucket')
             throw new SchedfixError('not-found', `The bucket ${name} does not exist. Check its name.`);

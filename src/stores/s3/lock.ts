@@ -18,13 +18,11 @@ export interface HeldLock {
 /** A lock is encrypted like its state, since a bucket's policy may refuse any other put. */
 async function stateEncryption(bucket: Bucket, key: string): Promise<PutOptions> {
   const command = new HeadObjectCommand({ Bucket: bucket.name, Key: key });
-  const headers = await bucket
-    .call('s3:GetObject', (s3, options) => s3.send(command, options))
-    .catch(async (error: unknown) => {
-      if (![400, 403, 404].includes(statusOf(error) ?? 0)) throw error;
-      // The refusal of a HEAD has no body, so only a GET can tell why.
-      return (await getObject(bucket, key))?.headers;
-    });
+  const headers = await bucket.call('s3:GetObject', command).catch(async (error: unknown) => {
+    if (![400, 403, 404].includes(statusOf(error) ?? 0)) throw error;
+    // The refusal of a HEAD has no body, so only a GET can tell why.
+    return (await getObject(bucket, key))?.headers;
+  });
   if (!headers) throw noSuchObject(bucket, key);
   return encryptionOf(headers);
 }

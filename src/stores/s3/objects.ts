@@ -60,7 +60,7 @@ export async function getObject(
   );
   try {
     const action = version === undefined ? 's3:GetObject' : 's3:GetObjectVersion';
-    const headers = await bucket.call(action, (s3, options) => s3.send(command, options), signal);
+    const headers = await bucket.call(action, command, signal);
     return { headers, bytes };
   } catch (error) {
     if (statusOf(error) === 404) return undefined;
@@ -91,7 +91,7 @@ export async function putObject(
       Body: bytes,
       ContentMD5,
     });
-    return (await bucket.call('s3:PutObject', (s3, sending) => s3.send(command, sending), signal)).ETag;
+    return (await bucket.call('s3:PutObject', command, signal)).ETag;
   };
   // S3 refuses a canned ACL beside grants.
   if (options.GrantFullControl ?? options.GrantRead ?? options.GrantReadACP ?? options.GrantWriteACP)
@@ -107,11 +107,7 @@ export async function putObject(
 export async function deleteObject(bucket: Bucket, key: string, etag?: string): Promise<void> {
   const command = new DeleteObjectCommand({ Bucket: bucket.name, Key: key, IfMatch: etag });
   try {
-    await bucket.call(
-      's3:DeleteObject',
-      (s3, options) => s3.send(command, options),
-      bucket.deadlines.cleanUp(),
-    );
+    await bucket.call('s3:DeleteObject', command, bucket.deadlines.cleanUp());
   } catch (error) {
     if (!conditionFailed(error)) throw error;
   }
@@ -135,7 +131,7 @@ async function* listPages(
       },
       { step: 'deserialize' },
     );
-    const page = await bucket.call('s3:ListBucket', (s3, options) => s3.send(command, options), signal);
+    const page = await bucket.call('s3:ListBucket', command, signal);
     return { ...page, date };
   };
   for await (const page of paginate('s3:ListBucket', read, (page) => page.NextContinuationToken)) {

@@ -109,7 +109,7 @@ export function s3Store(location: Extract<Location, { type: 's3' }>, context: St
       const input = { Bucket: bucket.name, Prefix: key, MaxKeys: 100 };
       const { Versions = [] } = await bucket.call(
         's3:ListBucketVersions',
-        (s3, options) => s3.send(new ListObjectVersionsCommand(input), options),
+        new ListObjectVersionsCommand(input),
         signal,
       );
       const earlier = Versions.filter(({ Key, IsLatest }) => Key === key && !IsLatest);

@@ -1,5 +1,5 @@
 // One chart in the browser: its zoom, its cursor and its listings.
-import { HOUR } from '../../../schedule/units.js';
+import { HOUR } from '../../../model/instant.js';
 import { drawChart, drawLegend, shareOf } from '../chart/draw.js';
 import { changeListing, changeTimes, readout, runListing } from '../chart/readout.js';
 import { dayAfter, roundTime, stepOf } from '../chart/time.js';

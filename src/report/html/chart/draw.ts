@@ -1,7 +1,7 @@
 // Draws a chart as markup. It runs when the report is written, and again in the browser for each zone and zoom.
 import { groupBy, unique } from '../../../model/collections.js';
+import { DAY } from '../../../model/instant.js';
 import type { SizeField } from '../../../model/values.js';
-import { DAY } from '../../../schedule/units.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { levelAt, SIZE_NAMES } from './readout.js';
 import { clockMarks, stepOf, ticks, tickText, type ClockMark } from './time.js';

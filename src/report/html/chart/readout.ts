@@ -1,6 +1,6 @@
 // A chart in words: the sizes at one time, and the lists of changes and runs.
+import { firstIndex } from '../../../model/collections.js';
 import type { SizeField } from '../../../model/values.js';
-import { firstIndex } from '../../../schedule/search.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { timeText, utcOffsetText } from './time.js';
 import type { Chart, Level, Series } from './types.js';

@@ -1,6 +1,5 @@
 // A chart's time axis on the clock of a zone.
-import { MINUTE, toInstant } from '../../../model/instant.js';
-import { DAY, HOUR } from '../../../schedule/units.js';
+import { DAY, HOUR, MINUTE, toInstant } from '../../../model/instant.js';
 import { clockChangeNear, findZone, offsetText, timesAt } from '../../../schedule/zone.js';
 import { clockText, dayText } from '../../timeline/clock.js';
 import type { Period, View } from './types.js';
