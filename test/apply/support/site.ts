@@ -12,7 +12,7 @@ export const STATE = 'terraform.tfstate';
 export type Site = Awaited<ReturnType<typeof emptySite>>;
 
 /** A working folder and a fake AWS, which both the library and the CLI are pointed at. */
-export async function emptySite(behaviour?: FakeAwsOptions) {
+export async function emptySite(behaviour?: FakeAwsOptions, dataDir?: string) {
   const [cwd, aws] = [scratch(), await fakeAws({ putMillis: 0, ...behaviour })];
   for (const [name, value] of Object.entries(aws.env())) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
@@ -32,6 +32,7 @@ export async function emptySite(behaviour?: FakeAwsOptions) {
   return {
     cwd,
     aws,
+    dataDir,
     path,
     read,
     write,
@@ -53,9 +54,9 @@ export async function emptySite(behaviour?: FakeAwsOptions) {
       write('plan.json', formatPlan(result.plan));
       return result.plan;
     },
-    apply: (options = {}) => apply('plan.json', { cwd, ...options }),
-    rollback: (options = {}) => rollback({ cwd, ...options }),
-    runs: () => listRuns({ cwd }),
+    apply: (options = {}) => apply('plan.json', { cwd, dataDir, ...options }),
+    rollback: (options = {}) => rollback({ cwd, dataDir, ...options }),
+    runs: () => listRuns({ cwd, dataDir }),
   };
 }
 

@@ -16,7 +16,9 @@ function worldOf(site: Site) {
   const { s3, dynamodb, targetActions, groupSchedules, services } = site.aws;
   return {
     files: site.files(),
-    objects: (s3.settings('states') ? s3.keys('states') : []).map((key) => [key, s3.text('states', key)]),
+    objects: ['states', 'journals'].flatMap((bucket) =>
+      s3.keys(bucket).map((key) => [bucket, key, s3.text(bucket, key)]),
+    ),
     items: dynamodb.all('locks'),
     records: [targetActions, groupSchedules, services].map((table) => table.all()),
   };
@@ -26,6 +28,7 @@ function worldOf(site: Site) {
 export function remember(site: Site) {
   const { s3, dynamodb, targetActions, groupSchedules, services } = site.aws;
   const { files, objects, items, records } = worldOf(site);
+  const storedAt = objects.map(([bucket, key]) => s3.get(bucket, key).lastModified);
   return () => {
     site.aws.heal();
     site.aws.calls.length = 0;
@@ -33,8 +36,9 @@ export function remember(site: Site) {
     const now = worldOf(site);
     for (const name of Object.keys(now.files)) rmSync(site.path(name));
     for (const [name, text] of Object.entries(files)) site.write(name, text);
-    for (const [key] of now.objects) s3.delete('states', key);
-    for (const [key, text] of objects) s3.put('states', key, text);
+    for (const [bucket, key] of now.objects) s3.delete(bucket, key);
+    for (const [index, [bucket, key, text]] of objects.entries())
+      s3.put(bucket, key, text).lastModified = storedAt[index];
     for (const { LockID } of now.items) dynamodb.delete('locks', LockID);
     for (const item of items) dynamodb.put('locks', item);
     for (const [at, table] of [targetActions, groupSchedules, services].entries())
@@ -119,8 +123,8 @@ export async function rollBackIfBegun(site: Site, step: string) {
  * A saved plan for one state in one kind of store: a patch, after a write to AWS.
  * An `offline` plan has the patch alone, which spares a process the loading of the AWS SDK.
  */
-export async function startDrill(kind: string, { offline = false } = {}) {
-  const site = await emptySite();
+export async function startDrill(kind: string, { offline = false, dataDir = undefined } = {}) {
+  const site = await emptySite(undefined, dataDir);
   onTestFinished(stubSyncs());
   const store = STORES[kind](site);
   const { original } = store;
@@ -157,7 +161,7 @@ export async function startDrill(kind: string, { offline = false } = {}) {
 
   /** What CI does after a fault: it plans afresh. Either that repairs the state, or the scan says what to run first. */
   async function expectNewRunSafe(step: string) {
-    const options = { cwd: site.cwd, targets: [store.target], lockTable: store.lockTable, offline };
+    const options = { cwd: site.cwd, targets: [store.target], lockTable: store.lockTable, offline, dataDir };
     const [earlier] = await site.runs();
     const found = store.get();
     let planned = await makePlan(options);

@@ -128,11 +128,22 @@ function lasting(fault: Fault) {
     forEachStep(site, command, requests, async ({ name }, nth) => {
       const step = `${fault} from request ${nth}, ${name}`;
       site.aws.inject({ nth, times: Infinity }, fault);
-      const { ok, outcomes } = await survive(site[command]());
-      expect(ok, step).toBe(false);
-      if (site.store?.locks().length) expect(outcomes[0].notes.join(), step).toMatch(/may still be held/);
+      const result = await survive(site[command]());
+      // With a data folder in S3, the first requests open the run, and the last only ends its journal.
+      if (!site.dataDir) expect(result.ok, step).toBe(false);
+      if (site.store?.locks().length)
+        expect(result.outcomes[0].notes.join(), step).toMatch(/may still be held/);
       await check(step);
     });
+}
+
+/** One request is refused, and the next ones are not. */
+export function refuseEach(site: Site, command: Command, check: Check) {
+  return forEachStep(site, command, requests, async ({ name }, nth) => {
+    site.aws.inject({ nth }, 'deny');
+    await survive(site[command]());
+    await check(`refused at request ${nth}, ${name}`);
+  });
 }
 
 /** Before each journal record, and each request that writes. The rewriting of a file itself has no guard but the lock. */
