@@ -1,49 +1,89 @@
-import { chmodSync, readFileSync } from 'node:fs';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fakeAws } from '../fake-aws/for-test.js';
-import { run } from '../real/support/process.js';
-import { yamlBlocks } from '../settings/doc-examples.js';
+import { fencedBlocks, yamlBlocks } from '../settings/doc-examples.js';
 import { tree } from '../stores/tree.js';
-import { CLI } from '../support/cli.js';
+import { cli } from '../support/cli.js';
 import { ROOT } from '../support/files.js';
-import { brokenFleetInS3 } from './fleet.js';
+
+const ROOTS = { billing: '111111111111', search: '222222222222', shop: '333333333333' };
+
+/** A stand-in whose plan is always empty. test/real/migrate.test.ts verifies with Terraform itself. */
+const TERRAFORM = `#!/bin/sh
+case "$1 $2" in
+  'state pull') cat terraform.tfstate ;;
+  'state push') cat > terraform.tfstate ;;
+  plan*) basename "$PWD" >> ../../verified; echo '{"type":"change_summary"}' ;;
+  *) exit 1 ;;
+esac
+`;
+
+/** The example, once for each account. */
+function fleetFiles(): Record<string, string> {
+  const copies = Object.entries(ROOTS).flatMap(([root, account]) =>
+    ['main.tf', 'terraform.tfvars', 'terraform.tfstate'].map((name) => [
+      `envs/${root}/${name}`,
+      readFileSync(join(ROOT, 'examples/shop', name), 'utf8').replaceAll('123456789012', account),
+    ]),
+  );
+  return Object.fromEntries(copies);
+}
 
 test("the runbook's commands work as written, in their order", async () => {
-  const page = readFileSync(join(ROOT, 'docs/runbook.md'), 'utf8');
-  const blocks = Array.from(page.matchAll(/^```sh\n(.*?)^```$/gms), ([, block]) => block);
+  const [settings, migration] = yamlBlocks('runbook.md');
+  const files = fleetFiles();
+  const cwd = tree({ ...files, 'schedfix.yaml': settings, 'new-york.yaml': migration });
+  const read = (path: string) => readFileSync(join(cwd, path), 'utf8');
   const aws = await fakeAws();
-  const fleet = brokenFleetInS3(aws, 6);
-  const cwd = tree({ 'schedfix.yaml': yamlBlocks('runbook.md')[0] });
-  const bin = tree({ schedfix: `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"\n` });
-  chmodSync(join(bin, 'schedfix'), 0o755);
+  aws.s3.createBucket('acme-state');
+  for (const root of Object.keys(ROOTS)) aws.seedState(join(cwd, 'envs', root, 'terraform.tfstate'));
+
+  const bin = tree({ terraform: TERRAFORM });
+  chmodSync(join(bin, 'terraform'), 0o755);
   const env = { ...aws.env(), PATH: bin + delimiter + process.env.PATH };
 
+  function isMigrated([root, account]: [string, string]): boolean {
+    const [live, stored, declared] = [
+      aws.at({ account }).groupSchedules.get('close').timeZone,
+      /"time_zone": "(.*)"/.exec(read(`envs/${root}/terraform.tfstate`))[1],
+      /"(.*)"/.exec(read(`envs/${root}/terraform.tfvars`))[1],
+    ];
+    expect([stored, declared]).toEqual([live, live]);
+    return live === 'America/New_York';
+  }
+
   const story = [];
-  for (const line of blocks.flatMap((block) => block.trim().split('\n'))) {
-    const { code } = await run('sh', ['-c', line], { cwd, env });
-    const repaired = fleet.filter(({ status }) => status() !== 'broken').length;
-    story.push(`${line.split(' ', 2).join(' ')}: exit ${code}, ${repaired} repaired`);
+  for (const line of fencedBlocks('runbook.md', 'sh').flatMap((block) => block.trim().split('\n'))) {
+    const [command, outputFile] = line.split(' > ');
+    const { code, stdout } = await cli(command.split(' ').slice(1), { cwd, env });
+    if (outputFile) writeFileSync(join(cwd, outputFile), stdout);
+    const migrated = Object.entries(ROOTS).filter(isMigrated).length;
+    story.push(`${line.split(' ')[1]}: exit ${code}, ${migrated} migrated`);
   }
 
   expect(story).toEqual([
-    'schedfix scan: exit 2, 0 repaired',
-    'schedfix repair: exit 0, 0 repaired',
-    'schedfix apply: exit 0, 0 repaired',
-    'schedfix apply: exit 0, 2 repaired',
-    'schedfix apply: exit 0, 6 repaired',
-    'schedfix scan: exit 0, 6 repaired',
-    'schedfix rollback: exit 0, 6 repaired',
-    'schedfix rollback: exit 0, 6 repaired',
-    'schedfix rollback: exit 0, 5 repaired',
-    'schedfix rollback: exit 0, 0 repaired',
-    'schedfix repair: exit 0, 0 repaired',
-    expect.stringMatching(/^schedfix apply: exit 0, [1-5] repaired$/),
-    'schedfix apply: exit 0, 6 repaired',
-    'schedfix rollback: exit 0, 6 repaired',
-    'schedfix rollback: exit 0, 0 repaired',
+    'scan: exit 0, 0 migrated',
+    'list: exit 0, 0 migrated',
+    'migrate: exit 0, 0 migrated',
+    'apply: exit 0, 0 migrated',
+    'apply: exit 0, 1 migrated',
+    'apply: exit 0, 3 migrated',
+    'migrate: exit 0, 3 migrated',
+    'scan: exit 0, 3 migrated',
+    'rollback: exit 0, 3 migrated',
+    'rollback: exit 0, 3 migrated',
+    'rollback: exit 0, 2 migrated',
+    'rollback: exit 0, 0 migrated',
+    'migrate: exit 0, 0 migrated',
+    expect.stringMatching(/^apply: exit 0, [12] migrated$/),
+    'apply: exit 0, 3 migrated',
+    'rollback: exit 0, 3 migrated',
+    'rollback: exit 0, 0 migrated',
   ]);
-  expect(readFileSync(join(cwd, 'plan.md'), 'utf8')).toContain(fleet[5].key);
-  const stateCalls = aws.calls.filter(({ service }) => service === 's3' || service === 'dynamodb');
-  expect(new Set(stateCalls.map(({ account }) => account))).toEqual(new Set(['999999999999']));
-}, 120_000);
+  expect(read('plan.md')).toContain('envs/shop/terraform.tfvars');
+  expect(new Set(read('verified').trim().split('\n'))).toEqual(new Set(Object.keys(ROOTS)));
+  expect(read('envs/shop/main.tf')).toBe(files['envs/shop/main.tf']);
+  const journalCalls = aws.calls.filter(({ service }) => service === 's3');
+  expect(new Set(journalCalls.map(({ account }) => account))).toEqual(new Set(['999999999999']));
+});
