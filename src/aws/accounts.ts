@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Access, AwsCredentialIdentityProvider, MfaCodeProvider } from '../model/access.js';
 import { cached } from '../model/collections.js';
 import type { Env } from '../model/env.js';
@@ -28,6 +29,9 @@ export interface AccessOptions {
   /** For a profile with `mfa_serial`. Calls that pass the same function share one session. */
   readonly mfaCode?: MfaCodeProvider;
 }
+
+/** Signing in may start a `credential_process`, or ask IAM Identity Center, whose rate limit all accounts share. */
+const SIGN_INS_AT_ONCE = 8;
 
 const PARTITIONS = {
   'cn-': 'aws-cn',
@@ -66,6 +70,7 @@ export class Accounts {
   readonly #logins = new Map<string | undefined, Promise<Login>>();
   readonly #callers = askOnce<Caller>();
   readonly #verified = askOnce<Login>();
+  readonly #signIns = pLimit(SIGN_INS_AT_ONCE);
   readonly #connections = new Map<string, Promise<Connection>>();
   #defaultRegion: Promise<string | null> | undefined;
 
@@ -95,7 +100,7 @@ export class Accounts {
     const owner = `${scope.partition} ${scope.account}`;
     return cached(this.#connections, `${owner} ${scope.region}`, async () => {
       const region = checkRegion(scope.region);
-      const login = await this.#verified(owner, region, () => this.#enter(scope));
+      const login = await this.#verified(owner, region, () => this.#signIns(() => this.#enter(scope)));
       const { clientConfig } = await import('./client-config.js');
       return new Connection(await clientConfig(region, login), this.#signal);
     });

@@ -27,3 +27,11 @@ export interface CommonOptions extends AccessOptions {
 
 /** The targets that each plan in memory was made from, so that `apply` has their `env` without being told again. */
 export const plannedTargets = new WeakMap<object, CommonOptions['targets']>();
+
+/**
+ * How many small objects, or regions, a scan reads at once. Such a read is nearly all waiting. AWS limits calls for each
+ * account and region, and each of those gets one call at a time to a service, whatever this is.
+ */
+export function readsAtOnce({ concurrency = 64 }: CommonOptions): number {
+  return concurrency;
+}

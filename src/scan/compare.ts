@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { readsAtOnce } from '../environment/options.js';
 import { isParent } from '../kinds/index.js';
 import { anyActionOn, familyKey, hasIdentity, placeKey } from '../kinds/keys.js';
 import { UNKNOWN } from '../kinds/live-data.js';
@@ -84,11 +85,11 @@ export async function compare(
   const parents = new Set([...wanted].filter(isParent).filter(hasIdentity).map(familyKey));
   const isWanted = ({ resource, asked }: (typeof located)[number]): boolean =>
     wanted.has(resource) || parents.has(familyKey(asked));
-  const batches = [...groupBy(located, ({ source }) => source).values()]
-    .flatMap((own) => [...groupBy(own, ({ scope }) => placeKey(scope)).values()])
-    .filter((batch) => batch.some(isWanted));
-  const advance = startPhase(options.onEvent, 'comparing', batches.length);
-  await pLimit(concurrency).map(batches, async (batch) => {
+  const batchesBySource = Array.from(groupBy(located, ({ source }) => source).values(), (own) =>
+    [...groupBy(own, ({ scope }) => placeKey(scope)).values()].filter((batch) => batch.some(isWanted)),
+  );
+  const advance = startPhase(options.onEvent, 'comparing', batchesBySource.flat().length);
+  const read = async (batch: (typeof batchesBySource)[number][number]): Promise<void> => {
     const [{ scope, source }] = batch;
     const answer = await source.read(
       scope,
@@ -105,7 +106,10 @@ export async function compare(
         comparisons.set(resource, conclude(resource, asked, scope, answer, options));
     }
     advance();
-  });
+  };
+  const reads = pLimit(readsAtOnce(options));
+  // Several sets of credentials may lead to one account and region, so they get the lower limit.
+  await pLimit(concurrency).map(batchesBySource, (batches) => reads.map(batches, read));
   return comparisons;
 }
 

@@ -110,7 +110,7 @@ export async function readFleet(
       .map((entry) => withEnvMark(entry, env)),
   );
   const states = found.filter((entry) => 'location' in entry);
-  const reductionOf = await reduceAll(states, { pin, onEvent: options.onEvent }, env);
+  const reductionOf = await reduceAll(states, { ...options, pin }, env);
 
   const read = found.flatMap((entry): (ReadState | FoundError)[] => {
     if ('error' in entry) return [entry];

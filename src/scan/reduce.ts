@@ -6,8 +6,9 @@ import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
 import type { Environment } from '../environment/open.js';
+import { readsAtOnce, type CommonOptions } from '../environment/options.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
-import { startPhase, type Listener } from '../model/events.js';
+import { startPhase } from '../model/events.js';
 import { sha256 } from '../model/hash.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
@@ -35,6 +36,8 @@ const THREADS_FROM = 100;
 const MAX_THREADS = 8;
 /** Few enough that the threads finish together, and that progress and an abort are prompt. */
 const BATCH_SIZE = 8;
+/** Many objects of up to this size fit in memory at once. */
+const SMALL_BYTES = 2 * 2 ** 20;
 
 const PASSED_OVER: readonly State['format'][] = [
   'empty',
@@ -90,9 +93,10 @@ export async function reduce(found: FoundState, pin: boolean, context: StoreCont
 /** Reduces local files and remote states side by side. Many files are spread over the cores. */
 export async function reduceAll(
   states: readonly FoundState[],
-  { pin, onEvent }: { pin: boolean; onEvent: Listener | undefined },
+  options: CommonOptions & { readonly pin: boolean },
   { cwd, stores, concurrency }: Environment,
 ): Promise<Map<FoundState, Reduction>> {
+  const { pin, onEvent } = options;
   const reductions = new Map<FoundState, Reduction>();
   const advance = startPhase(onEvent, 'reading', states.length);
   const keep = (found: FoundState, reduction: Reduction = null): void => {
@@ -124,12 +128,18 @@ export async function reduceAll(
     }
   };
 
+  const [reads, heavyReads] = [pLimit(readsAtOnce(options)), pLimit(concurrency)];
+  const fromAfar = (found: FoundState): Promise<void> =>
+    (found.listedBytes ?? Infinity) <= SMALL_BYTES
+      ? reads(inThisThread, found)
+      : heavyReads(() => reads(inThisThread, found));
+
   const threads =
     files.length < THREADS_FROM ? 1 : Math.min(availableParallelism(), concurrency, MAX_THREADS);
   await Promise.all([
     // Parsing is synchronous, so more files in flight in one thread would only hold more bytes.
     ...(threads > 1 ? Array.from({ length: threads }, inWorker) : [pLimit(1).map(files, inThisThread)]),
-    pLimit(concurrency).map(remote, inThisThread),
+    ...remote.map(fromAfar),
   ]);
   return reductions;
 }

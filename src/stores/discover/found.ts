@@ -19,6 +19,8 @@ export interface FoundState {
   readonly isPiped?: boolean;
   /** Terraform is known to keep a state there, so that no bytes mean no resources, whatever its name. */
   readonly mayBeEmpty?: boolean;
+  /** An object's size, if a listing gave it. */
+  readonly listedBytes?: number;
 }
 
 export interface FoundError {

@@ -6,7 +6,7 @@ import { textOf } from '../../state/json/values.js';
 import { parseUrl } from '../s3/url.js';
 import type { StoreContext } from '../store.js';
 import { backendArguments, readConfiguration } from '../terraform/configuration.js';
-import { displayPath, type Candidate, type Search } from './found.js';
+import { displayPath, type Candidate, type FoundState, type Search } from './found.js';
 import { DATA_FOLDER_MARKER, isSkipped, likelihoodOfState } from './names.js';
 
 const EACH_WORKSPACE = '/{workspace}/';
@@ -29,26 +29,24 @@ async function list(
   return listObjects(openBucket(bucket, context), prefix, context.signal);
 }
 
-async function searchPrefix(
-  bucket: string,
-  prefix: string,
-  context: StoreContext,
-): Promise<Map<string, boolean>> {
+type ByKey = Map<string, Pick<FoundState, 'tentative' | 'listedBytes'>>;
+
+async function searchPrefix(bucket: string, prefix: string, context: StoreContext): Promise<ByKey> {
   const objects = await list(bucket, prefix, context);
   const dataFolders = objects
     .filter(({ Key }) => `/${Key}`.endsWith(`/${DATA_FOLDER_MARKER}`))
     .map(({ Key }) => Key.slice(0, -DATA_FOLDER_MARKER.length));
 
-  const tentativeByKey = new Map<string, boolean>();
+  const states: ByKey = new Map();
   for (const { Key: key, Size: size = 0 } of objects) {
     const likelihood = likelihoodOfState(key);
     if (likelihood === 'never' || isUnderSkippedFolder(key, prefix)) continue;
     if (dataFolders.some((folder) => key.startsWith(folder))) continue;
     const tentative = likelihood !== 'certain';
     if (!tentative || (size > 0 && size <= MAX_STATE_BYTES && !key.endsWith('/')))
-      tentativeByKey.set(key, tentative);
+      states.set(key, { tentative, listedBytes: size });
   }
-  return tentativeByKey;
+  return states;
 }
 
 /** Where an S3 backend keeps its states: the default workspace's at `key`, and any other's at `prefix/NAME/key`. */
@@ -75,18 +73,18 @@ async function layoutOf(path: string, configDir: string | undefined, cwd: string
   return workspaceOf(path, layout) === undefined ? { prefix: layout.prefix } : layout;
 }
 
-async function searchWorkspaces(
-  bucket: string,
-  layout: Layout,
-  context: StoreContext,
-): Promise<Map<string, boolean>> {
+async function searchWorkspaces(bucket: string, layout: Layout, context: StoreContext): Promise<ByKey> {
   const listings = await Promise.all(
     [`${layout.prefix}/`, layout.key ?? ''].map((start) => list(bucket, start, context)),
   );
   return new Map(
     listings
       .flat()
-      .flatMap(({ Key }) => (workspaceOf(Key, layout) === undefined ? [] : [[Key, false] as const])),
+      .flatMap(({ Key, Size }) =>
+        workspaceOf(Key, layout) === undefined
+          ? []
+          : [[Key, { tentative: false, listedBytes: Size }] as const],
+      ),
   );
 }
 
@@ -99,11 +97,11 @@ export async function searchS3(target: Target, context: StoreContext): Promise<S
     ? await searchWorkspaces(bucket, layout, context)
     : path === '' || path.endsWith('/')
       ? await searchPrefix(bucket, path, context)
-      : new Map([[path, false]]);
+      : new Map([[path, { tentative: false }]]);
   if (keys.size === 0)
     throw new SchedfixError('no-states', `No state was found under ${target.target}. Check the prefix.`);
 
-  const candidates = Array.from(keys, ([key, tentative]): Candidate => {
+  const candidates = Array.from(keys, ([key, listed]): Candidate => {
     const workspace = workspaceOf(key, layout);
     return {
       found: {
@@ -111,7 +109,7 @@ export async function searchS3(target: Target, context: StoreContext): Promise<S
         location: { type: 's3', bucket, key, ...(lockTable !== undefined && { lockTable }) },
         configDir: configDir === undefined ? null : displayPath(context.cwd, configDir),
         ...(workspace !== undefined && { workspace }),
-        tentative,
+        ...listed,
       },
       // The settings of the narrowest target win.
       rank: 2 * path.length,
