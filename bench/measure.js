@@ -17,14 +17,15 @@ const ENV = {
   CHECKPOINT_DISABLE: '1',
 };
 
-/** Runs a process, which must exit with `code`. The time is from its start until its output is read. */
-export async function run(command, args, { cwd, env, code = 0 }) {
+/** Runs a process, which must exit with `code`, or be killed if that is `null`. The time is from its start until its output is read. */
+export async function run(command, args, { cwd, env, code = 0, onStart }) {
   const started = performance.now();
   const child = spawn(command, args, {
     cwd,
     env: { ...ENV, HOME: cwd, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
+  onStart?.(child);
   const [stdout, stderr, [exit]] = await Promise.all([
     buffer(child.stdout),
     buffer(child.stderr),

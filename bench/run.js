@@ -6,13 +6,14 @@ import { bundle } from '../scripts/bundle.js';
 import { fleet } from './rows/fleet.js';
 import { forecast } from './rows/forecast.js';
 import { live } from './rows/live.js';
+import { migration } from './rows/migration.js';
 import { nightly } from './rows/nightly.js';
 import { repair } from './rows/repair.js';
 import { repository } from './rows/repository.js';
 import { scaling } from './rows/scaling.js';
 import { startup } from './rows/startup.js';
 
-const BENCHMARKS = { nightly, fleet, repository, live, startup, repair, scaling, forecast };
+const BENCHMARKS = { nightly, migration, fleet, repository, live, startup, repair, scaling, forecast };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = chosen.find((name) => !Object.hasOwn(BENCHMARKS, name));
