@@ -320,7 +320,8 @@ function startOf(setup: Setup): Bounds {
   const replay = (start: Bounds, span: Span): Bounds => lastOf(start, walk(start, span));
 
   const until = readAt ?? now;
-  // Two actions can each make the other fail. Blocks begin at one time of the week, so the same one always wins.
+  // Where two actions can each make the other fail, the one that runs first wins. Replaying from the start of a
+  // block, which is always the same time of the week, keeps the winner from depending on when the scan is run.
   const since = (days: number): Span => ({
     from: toInstant(Math.floor((toMillis(until) - days * DAY) / BLOCK) * BLOCK),
     until,
