@@ -38,6 +38,7 @@ const LAYERS = {
   apply: ['environment', 'journal', 'aws', 'schedule', 'state', 'stores', 'declared', 'settings', 'plan'],
   report: ['schedule', 'forecast', 'state', 'timeline', 'plan'],
   library: [
+    'environment',
     'journal',
     'aws',
     'schedule',

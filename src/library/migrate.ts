@@ -53,8 +53,7 @@ async function stepsOf({ steps, cwd = '.' }: MigrateOptions): Promise<(Migration
  * Given `days`, it adds the timeline of the same scan.
  */
 export async function migrate(options: MigrateOptions): Promise<MigrationResult & Partial<TimelineResult>> {
-  const { steps }: Partial<MigrateOptions> = await checked(options);
-  if (steps === undefined)
+  if ((await checked<Partial<MigrateOptions>>(options)).steps === undefined)
     throw new SchedfixError('usage', 'options.steps: Give a list of steps, or the path of a migration file.');
   const { surveyAndMigrate } = await import('../scan/migrate.js');
   const { survey, result } = await surveyAndMigrate(await stepsOf(options), options);

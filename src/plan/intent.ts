@@ -51,9 +51,7 @@ export function liveRef<S extends Subject<LiveKind>>({
 }: S): LiveRef<S['kind']> {
   const { partition, account, region } = place;
   if (!identity || !partition || !account || !region) throw new Error(`${address} has no place in AWS.`);
-  return { kind, identity, scope: { partition, account, region }, ...(secret && { secret }) } as LiveRef<
-    S['kind']
-  >;
+  return { kind, identity, scope: { partition, account, region }, ...(secret && { secret }) };
 }
 
 /** One change for each field. The first to name a field wins. */

@@ -256,7 +256,10 @@ describe.each([false, true])('where a Put keeps what it omits: %s', (putKeepsOmi
           .replace('"start_time": null', `"start_time": "${refreshed}"`),
       );
       expect(statuses((await site.cli(ROLLBACK)).json)).toEqual(['rolled-back']);
-      expect(site.read()).toBe(withSerial(original, 2).replace('untouched', 'edited'));
+      // The old start has passed, and would fail the next update.
+      expect(site.read()).toBe(
+        withSerial(original, 1).replace('untouched', 'edited').replace('2026-12-16T22:00:00Z', refreshed),
+      );
       expect(site.aws.targetActions.get('promo')).toMatchObject({
         startTime: null,
         endTime: null,
