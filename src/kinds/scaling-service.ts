@@ -35,7 +35,7 @@ export interface ScalingService<K extends ActionKind> {
 }
 
 type Service = ScalingService<ActionKind>;
-type Action = Named<ActionKind>;
+type ActionName = Named<ActionKind>;
 
 /** Up to this many groups or targets, asking for each is about as cheap as one page of a sweep. */
 const ASK_EACH_UP_TO = 3;
@@ -44,7 +44,7 @@ const HISTORY_PAGES = 5;
 /** Lists a whole region or namespace, unless that proves dearer than asking for each group or target. */
 async function sweep(
   service: Service,
-  families: readonly [Action, ...Action[]],
+  families: readonly [ActionName, ...ActionName[]],
 ): Promise<LiveMember<ActionKind>[] | null> {
   if (families.length <= ASK_EACH_UP_TO) return null;
   const wanted = new Set(families.map(familyKey));
@@ -59,7 +59,7 @@ async function sweep(
 
 async function actionsAt(
   service: Service,
-  action: Action,
+  action: ActionName,
   extent: 'one' | 'parent',
 ): Promise<LiveMember<ActionKind>[]> {
   const actions: LiveMember<ActionKind>[] = [];
@@ -67,7 +67,7 @@ async function actionsAt(
   return actions.filter((other) => familyKey(other) === familyKey(action));
 }
 
-async function readActions(service: Service, families: readonly Action[], data: LiveData): Promise<void> {
+async function readActions(service: Service, families: readonly ActionName[], data: LiveData): Promise<void> {
   for (const listing of groupBy(families, ({ identity }) => service.listingOf(identity)).values()) {
     const swept = await sweep(service, listing);
     for (const action of swept ?? []) data.add(action);
@@ -87,7 +87,7 @@ function isRunOf(name: string, { causes }: Activity): boolean {
   );
 }
 
-async function readHistory(service: Service, family: Action, data: LiveData): Promise<void> {
+async function readHistory(service: Service, family: ActionName, data: LiveData): Promise<void> {
   const { members, failedRuns } = data.family(family);
   const unseen = new Set(members.keys());
   if (unseen.size === 0) return;
@@ -104,7 +104,8 @@ async function readHistory(service: Service, family: Action, data: LiveData): Pr
 }
 
 export function scalingApi(service: Service): LiveApi<ActionKind> {
-  const named = (identity: Identity<ActionKind>): Action => ({ kind: service.kind, identity }) as Action;
+  const named = (identity: Identity<ActionKind>): ActionName =>
+    ({ kind: service.kind, identity }) as ActionName;
   return {
     async readAll(identities, data, deep) {
       const families = Array.from(groupBy(identities.map(named), familyKey).values(), ([first]) => first);

@@ -13,7 +13,7 @@ import { isChangedByPlan, namesOf } from './shared/family.js';
 import { mayRunAgain } from './shared/lifetime.js';
 import { fieldWord, toolWords } from './shared/words.js';
 
-type Parent = Subject<ParentKind>;
+type ParentSubject = Subject<ParentKind>;
 
 /** What a run makes of a size. AWS also moves the desired capacity into new bounds. */
 function afterRun(action: Sizes, field: SizeField, size: number): number {
@@ -22,12 +22,12 @@ function afterRun(action: Sizes, field: SizeField, size: number): number {
 }
 
 /** Neither a Terraform state nor a plan shows `ignore_changes`, so only the files can prove that there is none. */
-function showsIgnores({ tool, block }: Parent): boolean {
+function showsIgnores({ tool, block }: ParentSubject): boolean {
   return tool === 'pulumi' || block !== undefined;
 }
 
 /** The sizes that the configuration may send back: those that it neither omits nor ignores. */
-function unprotectedSizes({ kind, declared, ignored }: Parent): SizeField[] {
+function unprotectedSizes({ kind, declared, ignored }: ParentSubject): SizeField[] {
   const declarations: Declared<Sizes> = declared;
   return SIZE_FIELDS.filter(
     (field) => field in SPECS[kind].fields && declarations[field] !== 'omitted' && !ignored?.includes(field),
@@ -42,7 +42,7 @@ interface Reset {
 }
 
 /** Each size that a plan changes from just what an action leaves. Any other change is the author's own. */
-function undoneByPlan(parent: Parent, forecast: Forecast): (Reset & { readonly from: number })[] {
+function undoneByPlan(parent: ParentSubject, forecast: Forecast): (Reset & { readonly from: number })[] {
   if (parent.planned !== 'update') return [];
   const [before, after]: (Partial<Sizes> | null | undefined)[] = [
     forecast.displacedParent?.stored,
@@ -59,7 +59,7 @@ function undoneByPlan(parent: Parent, forecast: Forecast): (Reset & { readonly f
 }
 
 /** Each declared size that an action will move. */
-function resetsAhead(parent: Parent, actions: readonly ScheduledAction[]): Reset[] {
+function resetsAhead(parent: ParentSubject, actions: readonly ScheduledAction[]): Reset[] {
   if (!showsIgnores(parent)) return [];
   return unprotectedSizes(parent).flatMap((field) => {
     const to = declaredValue<Sizes, SizeField>(parent.declared, field);
@@ -68,7 +68,7 @@ function resetsAhead(parent: Parent, actions: readonly ScheduledAction[]): Reset
   });
 }
 
-function cure(parent: Parent, ignore: SizeField[]): Pick<Verdict, 'advice' | 'repairs'> {
+function cure(parent: ParentSubject, ignore: SizeField[]): Pick<Verdict, 'advice' | 'repairs'> {
   const names = listOf(ignore.map((field) => attributeName(parent.tool, parent.kind, field)));
   return editOrAdvise(parent, {
     summary: `Add ${names} to ${parent.tool === 'pulumi' ? 'ignoreChanges' : 'ignore_changes'}.`,
