@@ -53,7 +53,7 @@ export async function loadConfiguration(
 ): Promise<Configuration | null> {
   const { cwd, workspace, given = {} } = options;
   const files = new Files((path) => resolve(cwd, path), trial);
-  const ownNames = await files.list(dir);
+  const ownNames = files.list(dir);
   const unitOptions = options.unit ?? (ownNames.some((name) => UNIT_FILE.test(name)) ? { dir } : undefined);
   if (!unitOptions && configurationFiles(ownNames).length === 0) return null;
 
@@ -62,7 +62,7 @@ export async function loadConfiguration(
   const unit =
     unitOptions && (await (await import('./load/terragrunt.js')).readUnit(unitOptions, dir, cwd, files));
   const rootDir = unit?.moduleDir ?? dir;
-  const names = rootDir === dir ? ownNames : await files.list(rootDir);
+  const names = rootDir === dir ? ownNames : files.list(rootDir);
   const { root, unread } =
     unit?.moduleDir === null
       ? { root: null, unread: [] }

@@ -30,6 +30,7 @@ export function isUnjudged(type: string, resource: JsonNode): boolean {
 
 /** Takes the text of a configuration file. */
 export function unjudgedTypesIn(text: string): string[] {
+  if (text.search(DECLARED) < 0) return [];
   return Array.from(text.replace(/^\s*(#|\/\/).*/gm, '').matchAll(DECLARED), ([, type = '']) => type);
 }
 

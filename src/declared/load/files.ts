@@ -1,6 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
 import { errnoOf, messageOf } from '../../model/errors.js';
@@ -58,9 +57,9 @@ export class Files {
   }
 
   /** A folder's files, in the order in which Terraform loads them. */
-  async list(dir: string): Promise<string[]> {
+  list(dir: string): string[] {
     try {
-      const entries = await readdir(this.locate(dir), { withFileTypes: true });
+      const entries = readdirSync(this.locate(dir), { withFileTypes: true });
       return entries.flatMap((entry) => (entry.isDirectory() ? [] : entry.name)).sort(compareText);
     } catch (error) {
       if (!isAbsence(error)) this.note(dir, 1, `could not be read (${errnoOf(error) ?? messageOf(error)})`);

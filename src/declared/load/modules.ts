@@ -50,7 +50,7 @@ export async function loadModules(
     if (site.ancestors.includes(absolute)) return null;
     const downloaded = site.downloaded || isInToolCache(absolute);
     const key = `${String(downloaded)} ${absolute}`;
-    if (!listings.has(site.dir)) listings.set(site.dir, await files.list(site.dir));
+    if (!listings.has(site.dir)) listings.set(site.dir, files.list(site.dir));
     const wanted = configurationFiles(listings.get(site.dir) ?? []);
     if (wanted.length === 0) return leaveUnread(site.path, 'a module whose folder has no configuration');
     if (!folders.has(key))

@@ -41,7 +41,7 @@ export async function readUnit(
   const written = await readUnitFiles(dir, cwd, files);
   const settings = rendered ?? written.settings;
   const source = dig(settings, 'terraform', 'source');
-  const names = await files.list(dir);
+  const names = files.list(dir);
   const hasOwnFiles = configurationFiles(names).length > 0;
   const copied =
     typeof source === 'string' && source !== '' ? await locateModule(dir, source, cwd) : undefined;

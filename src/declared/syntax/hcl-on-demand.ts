@@ -4,6 +4,7 @@ import { endWithComment, parseHcl } from './hcl.js';
 import type { WithTree } from './parser.js';
 import type { SkimmedArgument, SkimmedBlock, SkimmedBody } from './skim.js';
 import {
+  literal,
   OPAQUE,
   type Argument,
   type BlockFilter,
@@ -19,6 +20,9 @@ interface Demand {
   /** Hears of a mistake in any other expression, when that is asked for. The expression is then unknown. */
   readonly onMistake: (line: number) => void;
 }
+
+/** Half of all that is asked for, such as each module's source, and not worth a call to the parser. */
+const PLAIN_TEXT = /^([^=]+=[ \t]*)("[^"\\$%]*")\s*$/;
 
 /** An expression, or the line of the mistake in it. */
 type Outcome = Expression | number;
@@ -84,6 +88,11 @@ function allArguments(body: SkimmedBody): SkimmedArgument[] {
 }
 
 function parseArgument(source: Source, part: SkimmedArgument, withTree: WithTree): Outcome {
+  const [, head, plain] = PLAIN_TEXT.exec(source.text.slice(part.start, part.end)) ?? [];
+  if (head && plain) {
+    const start = part.start + head.length;
+    return { ...literal(plain.slice(1, -1)), at: { start, end: start + plain.length, line: part.line } };
+  }
   try {
     const parsed = parseHcl(source, () => true, withTree, part);
     if ('errorLine' in parsed) return parsed.errorLine;
