@@ -114,7 +114,9 @@ export function indexFleet(
 ): Fleet {
   const realmOf = realmFinder([...subjects, ...displaced]);
   const familyOf = familyFinder(subjects);
-  const keyOf = (member: Action | ParentSubject): string => realmOf(member) + familyOf(member);
+  const keys = new Map<Subject, string>();
+  const keyOf = (member: Action | ParentSubject): string =>
+    cached(keys, member, () => realmOf(member) + familyOf(member));
   const parents = subjects.filter(isParent);
   const parentsByAddress = groupBy(parents, (parent) => `${homeOf(parent)} ${parent.address}`);
   const parentsByName = groupBy(parents.filter(hasIdentity), keyOf);
@@ -128,6 +130,7 @@ export function indexFleet(
     return current && coming ? unique([...current, ...coming]) : (current ?? coming ?? [action]);
   };
 
+  const copiesBySource = new Map<ParentSubject[], Map<string, ParentSubject[]>>();
   const findParent = (action: Action): ParentSubject | undefined => {
     const { source, parentAddress } = action;
     const referenced =
@@ -136,7 +139,9 @@ export function indexFleet(
         : parentsByAddress.get(`${homeOf(action)} ${parentAddress}`)?.[0];
     if (referenced || !hasIdentity(action)) return referenced;
     const named = parentsByName.get(keyOf(action));
-    return named?.find((parent) => parent.source === source) ?? named?.[0];
+    if (!named?.[1]) return named?.[0];
+    const bySource = cached(copiesBySource, named, () => groupBy(named, (parent) => parent.source));
+    return (bySource.get(source) ?? named)[0];
   };
   const found = new Map<Action, ParentSubject | undefined>();
   const parentOf = (action: Action): ParentSubject | undefined =>
