@@ -18,9 +18,25 @@ export interface Instance extends ResourceType {
   readonly step: Segment;
 }
 
+/** Tells the modules that hold a wanted kind, at any depth. No other call's `count` or `for_each` need be evaluated. */
+function holderOf(isWanted: (kind: Kind) => boolean): (module: Module | null) => boolean {
+  const known = new Map<Module, boolean>();
+  const holds = (module: Module | null): boolean =>
+    module !== null &&
+    cached(
+      known,
+      module,
+      () =>
+        [...module.resources.values()].some(({ judged }) => judged && isWanted(judged.kind)) ||
+        [...module.calls.values()].some((call) => holds(call.module)),
+    );
+  return holds;
+}
+
 /** The instances that surely exist. An unknown `count` or `for_each` yields none. */
 export function allInstances(root: ModuleScope): Instance[] {
   const found: Instance[] = [];
+  const holdsJudged = holderOf(() => true);
   let moduleCount = 0;
   const visit = (scope: ModuleScope): void => {
     const stepsOf = (name: string): Segment[] => {
@@ -33,7 +49,7 @@ export function allInstances(root: ModuleScope): Instance[] {
       checkLimit('resources', found.length);
     }
     for (const [name, { module }] of scope.module.calls) {
-      for (const step of module ? stepsOf(name) : []) {
+      for (const step of holdsJudged(module) ? stepsOf(name) : []) {
         checkLimit('modules', ++moduleCount);
         const child = scope.child(step);
         if (child) visit(child);
@@ -56,16 +72,7 @@ export interface UnknownInstances {
 /** The blocks of the wanted kinds that `allInstances` passes over, but for those that surely have no instance. */
 export function unknownInstances(root: ModuleScope, isWanted: (kind: Kind) => boolean): UnknownInstances[] {
   const found: UnknownInstances[] = [];
-  const wantedIn = new Map<Module, boolean>();
-  const holdsWanted = (module: Module | null): boolean =>
-    module !== null &&
-    cached(
-      wantedIn,
-      module,
-      () =>
-        [...module.resources.values()].some(({ judged }) => judged && isWanted(judged.kind)) ||
-        [...module.calls.values()].some((call) => holdsWanted(call.module)),
-    );
+  const holdsWanted = holderOf(isWanted);
   type Doubt = Omit<UnknownInstances, 'address'> | undefined;
   const expand = (scope: ModuleScope, name: string, body: Body): { keys: Key[]; doubt: Doubt } => {
     const instances = scope.instances(name);

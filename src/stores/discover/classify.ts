@@ -196,7 +196,7 @@ export async function unitsAndProjects(folders: readonly Folder[], cwd: string):
 
 /** For a root that has no state in sight: whether it declares a backend, where it may have one. */
 export async function uninitialisedBackend(dir: string, cwd: string): Promise<Unread[]> {
-  const { terraform, terragrunt } = await readConfiguration(dir);
+  const { terraform, terragrunt } = await readConfiguration(dir, /\b(backend|cloud)\b/);
   const backend = declaredBackend(terraform);
   if (terragrunt !== undefined || backend === undefined || (await readBackend(dir))?.type === backend)
     return [];

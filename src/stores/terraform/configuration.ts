@@ -22,7 +22,8 @@ export interface ConfigurationText {
   readonly complete: boolean;
 }
 
-export async function readConfiguration(dir: string): Promise<ConfigurationText> {
+/** Files that do not match `mentioning` are left out, which spares taking the comments out of them. */
+export async function readConfiguration(dir: string, mentioning = /^/): Promise<ConfigurationText> {
   const names = await readdir(dir).catch(() => undefined);
   let complete = names !== undefined;
   const read = (wanted: (name: string) => boolean): string | undefined => {
@@ -30,7 +31,8 @@ export async function readConfiguration(dir: string): Promise<ConfigurationText>
     for (const name of names?.filter(wanted) ?? []) {
       try {
         const content = decodeText(readFileSync(join(dir, name)));
-        text = `${text ?? ''}${content.replace(STRING_OR_COMMENT, '$1')}\n`;
+        const code = mentioning.test(content) ? content.replace(STRING_OR_COMMENT, '$1') : '';
+        text = `${text ?? ''}${code}\n`;
       } catch {
         complete = false;
       }
@@ -45,7 +47,7 @@ export async function readConfiguration(dir: string): Promise<ConfigurationText>
 export async function modulesCalledBy(callers: Iterable<string>): Promise<Set<string>> {
   const called = new Set<string>();
   for (const dir of callers) {
-    const { terraform, terragrunt = '' } = await readConfiguration(dir);
+    const { terraform, terragrunt = '' } = await readConfiguration(dir, /"\.\.?[/"]/);
     for (const [, source = ''] of (terraform + terragrunt).matchAll(
       /\bsource"?\s*[=:]\s*"(\.\.?(?:\/[^"]*)?)"/g,
     ))
