@@ -200,7 +200,12 @@ describe('instances', () => {
     const text =
       'resource "aws_autoscaling_group" "g" {\n dynamic "initial_lifecycle_hook" {}\n dynamic "mixed_instances_policy" {}\n}';
     const [{ declared }] = await declareIn({ 'main.tf': text });
-    expect(declared).toEqual({ minSize: 'omitted', maxSize: 'omitted', suspended: 'omitted' });
+    expect(declared).toEqual({
+      minSize: 'omitted',
+      maxSize: 'omitted',
+      desiredCapacity: 'omitted',
+      suspended: 'omitted',
+    });
   });
 });
 
