@@ -331,13 +331,14 @@ describe("promise 9: no other resource's values are shown", () => {
     expect(site.read()).toBe(withSerial(text, 2));
   });
 
-  test('and a Pulumi secret in a judged field is unreadable, not unset', async () => {
+  test('and a Pulumi secret in a judged field is unknown, not unset', async () => {
     const site = await brokenSite();
     const secret =
       '{"4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270", "ciphertext": "v1:c2VhbGVk"}';
     site.write('stack.json', pulumiCheckpoint().replaceAll(`"${END}"`, secret));
     const { code, json, stdout } = await site.cli([...REPAIR, 'stack.json']);
-    expect([code, json.states[0].problems[0].code]).toEqual([1, 'unreadable-resource']);
+    expect(code).toBe(0);
+    expect(json.coverage.unknown).toMatchObject([{ field: 'endTime' }]);
     expect(stdout).not.toContain('c2VhbGVk');
     expect([site.puts(), site.read('stack.json').split(secret).length]).toEqual([[], 3]);
   });
