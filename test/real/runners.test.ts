@@ -53,18 +53,15 @@ test('a run that is killed on one runner is reported, resumed and rolled back on
     const rename = `import os from 'node:os'; import { syncBuiltinESMExports } from 'node:module';
       os.hostname = () => 'runner-${++runners}'; syncBuiltinESMExports();`;
     const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(rename)}`;
-    return startCli(
-      [...args, '--concurrency', '1', '--role-name', 'schedfix', '--data-dir', DATA_DIR, '--format', 'json'],
-      {
-        cwd: scratch(),
-        env: { ...aws.env(), NODE_OPTIONS, SCHEDFIX_CLAIM_SECONDS: '3' },
-      },
-    );
+    return startCli([...args, '--role-name', 'schedfix', '--data-dir', DATA_DIR, '--format', 'json'], {
+      cwd: scratch(),
+      env: { ...aws.env(), NODE_OPTIONS, SCHEDFIX_CLAIM_SECONDS: '3' },
+    });
   };
 
   // The worst moment: a state is stored, its digest is not, and both of its locks are held.
   const isStateWrite = ({ operation, input }) => operation === 'PutObject' && input.Key.endsWith('.tfstate');
-  const first = onNewRunner('repair', FLEET, '--lock-table', LOCK_TABLE, '--yes');
+  const first = onNewRunner('repair', FLEET, '--concurrency', '1', '--lock-table', LOCK_TABLE, '--yes');
   aws.after({ when: isStateWrite, nth: 2 }, () => (first.child.kill('SIGKILL'), first.result));
   expect((await first.result).code).toBeNull();
   const { key } = fleet[1];
