@@ -38,7 +38,7 @@ function installAndUse(spec) {
 
 test('a fresh clone runs the demo, and its packed package works elsewhere as a CLI and a typed library', () => {
   const clone = freshClone();
-  expect(run(clone, 'npm', 'run', 'demo')).toMatch(/2 findings[^]*Plan: 1 state patch/);
+  expect(run(clone, 'npm', 'run', 'demo')).toMatch(/2 findings[^]*Plan: 1 state patch[^]*Plan: 2 AWS writes/);
   expect(run(clone, 'git', 'status', '--porcelain')).toBe('');
 
   const out = scratch();
