@@ -3,8 +3,8 @@ import { availableParallelism } from 'node:os';
 import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
 
-/** A drill repeats a whole run once for each step at which it can fail, so together they take minutes. */
-const drills = globSync('test/faults/*.test.ts', { ignore: '**/*.fuzz.test.ts' });
+/** A drill repeats a whole run for each step at which it can fail, or fills a limit, so together they take minutes. */
+const drills = globSync('test/{faults,limits}/*.test.ts', { ignore: '**/*.fuzz.test.ts' });
 const quick = globSync('test/**/*.test.ts', { ignore: ['test/real/**', ...drills] });
 
 /** Loading the product takes longer than most files' tests, so files share a process unless they replace a module. */

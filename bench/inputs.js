@@ -9,7 +9,7 @@ const STATE_BYTES = 600_000;
 
 const ACCOUNT = '123456789012';
 const JUDGED =
-  /^aws_(autoscaling_(schedule|group)|appautoscaling_(scheduled_action|target)|ecs_service|scheduler_schedule)$/;
+  /^aws_(autoscaling_(schedule|group)|appautoscaling_scheduled_action|ecs_service|scheduler_schedule)$/;
 
 export function fixture(path) {
   return fileURLToPath(new URL(`../test/fixtures/terraform/${path}`, import.meta.url));

@@ -95,7 +95,7 @@ describe('cost', () => {
   ])('a state with %i groups does not sweep a huge account', async (groups, calls) => {
     const { aws, cwd, callsTo } = await setUp(times(groups, (i) => groupSchedule(`g${i}`, `ours${i}`)));
     for (let i = 0; i < 2000; i++)
-      aws.groupSchedules.put({ group: `theirs${i}`, name: 'n', schedule: '0 3 1 7 *', maxSize: 1 });
+      aws.groupSchedules.put({ group: `theirs${i}`, name: 'n', schedule: '0 3 * * *', maxSize: 1 });
     expect(await scan({ cwd })).toMatchObject({ findings: [], states: [{ status: 'ok' }] });
     expect(callsTo('autoscaling:DescribeScheduledActions')).toHaveLength(calls);
   });

@@ -38,13 +38,14 @@ test("a rule's page is broken afresh, and keeps its lists", async () => {
   );
 });
 
-test('all that explain prints fits 80 columns', async () => {
+test('all that explain prints fits 80 columns, but for a link, which a break would spoil', async () => {
   const style = await terminal(80);
   const texts = [
     renderRuleList(RULES, style),
     ...RULES.map(({ id }) => renderRulePage(explainRule(id).page, style)),
   ];
-  expect(texts.flatMap((text) => text.split('\n')).filter((line) => line.length > 80)).toEqual([]);
+  const lines = texts.flatMap((text) => text.split('\n'));
+  expect(lines.filter((line) => line.length > 80 && !/^ *https:\S+$/.test(line))).toEqual([]);
 });
 
 test.each([
