@@ -1,11 +1,10 @@
 // Holds a forecast against what the settings expect of it.
 import { isAction } from '../kinds/index.js';
-import { firstIndex } from '../model/collections.js';
+import { firstIndex, memo } from '../model/collections.js';
 import { DAY, toInstant, toMillis } from '../model/instant.js';
 import type { Expectation } from '../model/settings.js';
 import type { Instant } from '../model/values.js';
 import { parseDuring, periodsOf, type Period } from '../schedule/during.js';
-import { memo } from '../schedule/memo.js';
 import { level, sets, type Bounds, type Level } from './bounds.js';
 import type { Forecast } from './forecast.js';
 import { listedAction, listedActions, selects } from './list.js';

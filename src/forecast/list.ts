@@ -5,13 +5,13 @@ import type { ScanResult } from '../model/results.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { ActionValues, Instant, SizeField } from '../model/values.js';
 import { sameZone } from '../schedule/zone.js';
-import { memberName, type Forecast } from './forecast.js';
+import { memberName, type Forecast, type Parent } from './forecast.js';
 import { nextRun, whyRunsUnknown } from './runs.js';
 import { scheduledAction, type Direction, type ScheduledAction } from './simulation.js';
 import { asApplied, asIntended } from './values.js';
 
 /** One scheduled action, with AWS's values where there are any. */
-export interface ListedAction extends ActionValues {
+export interface ListedAction extends ActionValues, Pick<Parent, 'dimension' | 'account' | 'region'> {
   /** Both are `null` for an action that none of the scanned states manages. */
   readonly source: string | null;
   readonly address: string | null;
@@ -20,9 +20,6 @@ export interface ListedAction extends ActionValues {
   readonly name: string | null;
   /** The group's name, or the target's resource id. */
   readonly target: string | null;
-  readonly dimension: string | null;
-  readonly account: string | null;
-  readonly region: string | null;
   /** `null` if it will not run again, or if `notEvaluated` says why that is not known. */
   readonly nextRun: Instant | null;
   /**

@@ -1,11 +1,10 @@
 // When an action runs: its expression, within its window.
 import type { Timing } from '../kinds/effective.js';
 import { startIsNextRun } from '../kinds/index.js';
-import { cached } from '../model/collections.js';
+import { cached, memo } from '../model/collections.js';
 import { DAY, MINUTE, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
-import { memo } from '../schedule/memo.js';
 import {
   countOccurrences,
   nextOccurrence,

@@ -1,10 +1,9 @@
 import { startIsNextRun } from '../kinds/index.js';
-import { cached, groupBy } from '../model/collections.js';
+import { cached, groupBy, memo } from '../model/collections.js';
 import { DAY, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import { compareText } from '../model/text.js';
 import { SIZE_FIELDS, type ActionValues, type Instant, type SizeField } from '../model/values.js';
-import { memo } from '../schedule/memo.js';
 import { nextOccurrence, type Occurrence } from '../schedule/occurrences.js';
 import {
   afterRuns,
@@ -15,7 +14,6 @@ import {
   sameSizes,
   sets,
   type Bounds,
-  type Failure,
   type Level,
   type Resize,
 } from './bounds.js';
@@ -167,15 +165,6 @@ class Simulation {
       (run) => run.name,
     );
     return this.#byAction.get(name)?.map(({ moment }) => moment) ?? [];
-  }
-
-  /** The first run of an action that surely fails. */
-  firstFailure(name: string): (Failure & { readonly at: Instant }) | null {
-    for (const { at, runs } of this.momentsOf(name)) {
-      const failure = runs.find((run) => run.action.name === name && !run.uncertain)?.failure;
-      if (failure) return { ...failure, at };
-    }
-    return null;
   }
 
   /**

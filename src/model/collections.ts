@@ -30,6 +30,15 @@ export function cached<K, V>(
   return cache.get(key) as V;
 }
 
+/** A cache that forgets everything once it holds `limit` keys: cheap, bounded, and enough for a fleet's few values. */
+export function memo<V>(limit: number): (key: string | number, compute: () => V) => V {
+  const known = new Map<string | number, V>();
+  return (key, compute) => {
+    if (known.size >= limit && !known.has(key)) known.clear();
+    return cached(known, key, compute);
+  };
+}
+
 /** Groups items that share a key, directly or through others. Both the groups and their items keep their order. */
 export function connected<T>(items: readonly T[], keysOf: (item: T) => Iterable<unknown>): T[][] {
   const leaders = items.map((_, index) => index);

@@ -33,9 +33,7 @@ export function compareText(left: string, right: string): number {
 }
 
 export function listOf(words: readonly string[]): string {
-  return words.length < 2
-    ? words.join('')
-    : `${words.slice(0, -1).join(', ')} and ${words.slice(-1).join('')}`;
+  return words.length < 3 ? words.join(' and ') : listOf([words.slice(0, -1).join(', '), ...words.slice(-1)]);
 }
 
 /** ` Did you mean X?` for the candidate that `typed` most likely meant, or nothing when none is near. */

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
+import { memo } from '../model/collections.js';
 import type { Cron, DayRule } from '../model/expression.js';
 import { DAY } from '../model/instant.js';
-import { memo } from './memo.js';
 
 type CronParser = typeof import('cron-parser');
 

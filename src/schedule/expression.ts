@@ -2,10 +2,10 @@ import { createRequire } from 'node:module';
 import { Rejection } from '../kinds/cron-field.js';
 import { actionSpec } from '../kinds/index.js';
 import type { Dialect } from '../kinds/kind.js';
+import { memo } from '../model/collections.js';
 import type { Expression } from '../model/expression.js';
 import type { ActionKind } from '../model/resource.js';
 import { count } from '../model/text.js';
-import { memo } from './memo.js';
 
 const parsed = memo<Expression>(4000);
 

@@ -1,11 +1,10 @@
 // A cheap proof that two actions never run together, which spares most groups a simulation.
 import type { Timing } from '../kinds/effective.js';
-import { unique } from '../model/collections.js';
+import { memo, unique } from '../model/collections.js';
 import { DAY, HOUR, MINUTE, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
 import { parseExpression } from './expression.js';
-import { memo } from './memo.js';
 import { findZone } from './zone.js';
 
 const WEEK = 7 * DAY;

@@ -1,8 +1,7 @@
 import { distance } from 'fastest-levenshtein';
-import { firstIndex } from '../model/collections.js';
+import { firstIndex, memo } from '../model/collections.js';
 import { DAY, MINUTE, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { Instant } from '../model/values.js';
-import { memo } from './memo.js';
 
 export interface Zone {
   /** The same for all of a zone's aliases. Compare with it; never show it or write it back. */

@@ -3,7 +3,7 @@ import type { Attribute } from '../kinds/kind.js';
 import type { Tool } from '../model/resource.js';
 import type { Value } from '../model/values.js';
 import { isUnset, toValue, type ResourceType } from './attributes.js';
-import { isObject, type JsonObject } from './json/values.js';
+import { isObject, type Fields } from './json/values.js';
 
 /**
  * How a resource's attributes are written. `terraform`: a block is a list of one object.
@@ -26,7 +26,7 @@ export function toolOf(notation: Notation): Tool {
   return notation === 'pulumi' ? 'pulumi' : 'terraform';
 }
 
-export function isSecret(raw: unknown): raw is JsonObject {
+export function isSecret(raw: unknown): raw is Fields {
   return isObject(raw) && SECRET_KEY in raw;
 }
 
@@ -63,7 +63,7 @@ export function flatKey(attribute: Attribute): string {
   return attribute.terraform.join('.0.');
 }
 
-function flatValue(data: JsonObject, attribute: Attribute): unknown {
+function flatValue(data: Fields, attribute: Attribute): unknown {
   const key = flatKey(attribute);
   if (attribute.type !== 'has-blocks' && attribute.type !== 'processes') return data[key];
   // The items of a set have hashes for keys.

@@ -4,13 +4,12 @@ import type { Forecast, Member } from '../forecast/forecast.js';
 import { countRuns, runsOnlyAtStart, secondBefore, spanOfDays, whyRunsUnknown } from '../forecast/runs.js';
 import { scheduledAction, type ScheduledAction, type Simulation } from '../forecast/simulation.js';
 import { asIntended } from '../forecast/values.js';
-import { cached } from '../model/collections.js';
+import { cached, memo } from '../model/collections.js';
 import type { RuleId } from '../model/finding.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Action } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 import { describeExpression } from '../schedule/expression.js';
-import { memo } from '../schedule/memo.js';
 import { compareRuns, minuteOf, type RunSides } from './compare.js';
 import {
   SLOTS,

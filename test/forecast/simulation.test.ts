@@ -13,6 +13,14 @@ function group(actions, setup = {}) {
   const own = { minSize: 1, maxSize: 10, readAt: null, onDemandBase: 0, suspended: false };
   return simulate({ now: NOW, kind: 'group-schedule', actions, ...own, ...setup });
 }
+function firstFailure(simulation, name) {
+  for (const { at, runs } of simulation.momentsOf(name)) {
+    const failure = runs.find((run) => run.action.name === name && !run.uncertain)?.failure;
+    if (failure) return { ...failure, at };
+  }
+  return null;
+}
+
 const read = (simulation, at = NOW) => readingOf(simulation.boundsAt(at), simulation);
 
 describe('the present bounds', () => {
@@ -55,12 +63,12 @@ it('tells a size that is unknown from one that nothing sets', () => {
 
 it('gives the first failure, which changes nothing', () => {
   const simulation = group([{ ...up, minSize: 11 }, down]);
-  expect(simulation.firstFailure('up')).toEqual({
+  expect(firstFailure(simulation, 'up')).toEqual({
     at: '2027-01-05T08:00:00Z',
     cause: 'sizes-out-of-order',
     words: 'the minimum 11 is above the maximum 10',
   });
-  expect(simulation.firstFailure('down')).toBeNull();
+  expect(firstFailure(simulation, 'down')).toBeNull();
   expect([...simulation.changes()]).toEqual([]);
 });
 
@@ -83,7 +91,7 @@ describe('what AWS does not document is uncertain until the next sure run:', () 
       lowest: 2,
       highest: 6,
     });
-    expect(simulation.firstFailure('up')).toBeNull();
+    expect(firstFailure(simulation, 'up')).toBeNull();
   });
 
   it('a skipped hour', () => {

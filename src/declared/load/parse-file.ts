@@ -1,4 +1,4 @@
-import { memo } from '../../schedule/memo.js';
+import { memo } from '../../model/collections.js';
 import { TERRAFORM_TYPES } from '../../state/attributes.js';
 import { parseHclOnDemand } from '../syntax/hcl-on-demand.js';
 import { parseHcl } from '../syntax/hcl.js';

@@ -5,7 +5,7 @@ import { SchedfixError } from '../../model/errors.js';
 import type { Resource } from '../../model/resource.js';
 import { fieldAttributes, identityAttributes, PULUMI_TYPES, type ResourceType } from '../attributes.js';
 import type { JsonNode } from '../json/node.js';
-import { dig, isObject, listOf, textOf, type JsonObject } from '../json/values.js';
+import { dig, isObject, listOf, textOf, type Fields } from '../json/values.js';
 import { modelValue, PULUMI_UNKNOWN, SECRET_KEY, type Attributes } from '../notations.js';
 import {
   attempt,
@@ -121,7 +121,7 @@ export function readPulumiPreview(root: JsonNode): StateContent {
   };
 }
 
-function oldOutputs(step: unknown): JsonObject | undefined {
+function oldOutputs(step: unknown): Fields | undefined {
   const outputs = dig(step, 'oldState', 'outputs');
   return isObject(outputs) ? { id: dig(step, 'oldState', 'id'), ...outputs } : undefined;
 }

@@ -1,6 +1,6 @@
-export type JsonObject = Readonly<Record<string, unknown>>;
+export type Fields = Readonly<Record<string, unknown>>;
 
-export function isObject(value: unknown): value is JsonObject {
+export function isObject(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
@@ -21,8 +21,6 @@ export function stringsOf(value: unknown): string[] {
 export function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
-
-export type Fields = Readonly<Record<string, unknown>>;
 
 /** The fields of an object. Anything else has none. */
 export function fieldsOf(value: unknown): Fields {
