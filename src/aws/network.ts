@@ -53,7 +53,10 @@ async function readBundle(path: string): Promise<string> {
   return bundle;
 }
 
-/** By CA bundle. Every account reaches a service at the same host, so one pool saves each of them a TLS handshake. */
+/**
+ * By CA bundle. Every account reaches a service at the same host, so one pool saves each of them a TLS handshake.
+ * No client may be destroyed, since that would close the sockets of all.
+ */
 const directAgents = new Map<string | undefined, Agents>();
 
 /** A `caBundle` takes the place of Node's own certificate authorities. */

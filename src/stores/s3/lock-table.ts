@@ -23,7 +23,6 @@ export interface Digest {
 export interface LockTable {
   readonly slot: LockSlot;
   readonly digest: Digest;
-  readonly close: () => void;
 }
 
 /** On top of each call's own retries: until the digest is written, Terraform refuses the state. */
@@ -153,11 +152,5 @@ export function openLockTable(
     },
   };
 
-  return {
-    slot,
-    digest,
-    close() {
-      client.destroy();
-    },
-  };
+  return { slot, digest };
 }

@@ -53,9 +53,5 @@ export async function lockState(
 
   const { openLockTable } = await import('./lock-table.js');
   const table = openLockTable(lockTable, path, await bucket.config(), bucket.deadlines);
-  const unlock = await takeLocks([object, table.slot], path, request).catch((error: unknown) => {
-    table.close();
-    throw error;
-  });
-  return { digest: table.digest, release: () => unlock().finally(table.close) };
+  return { digest: table.digest, release: await takeLocks([object, table.slot], path, request) };
 }
