@@ -38,18 +38,20 @@ async function installStandIns(bin: string): Promise<void> {
 export type Program = Record<string, { type: string; inputs: Properties; options?: Properties }>;
 
 const INDEX = `const pulumi = require('@pulumi/pulumi');
-const aws = require('@pulumi/aws');
+// The package's own index takes seconds to load every service.
 const classes = {
-  'aws:autoscaling/schedule:Schedule': () => aws.autoscaling.Schedule,
-  'aws:appautoscaling/scheduledAction:ScheduledAction': () => aws.appautoscaling.ScheduledAction,
-  'aws:ssm/parameter:Parameter': () => aws.ssm.Parameter,
+  'aws:autoscaling/schedule:Schedule': () => require('@pulumi/aws/autoscaling').Schedule,
+  'aws:appautoscaling/scheduledAction:ScheduledAction': () => require('@pulumi/aws/appautoscaling').ScheduledAction,
+  'aws:ssm/parameter:Parameter': () => require('@pulumi/aws/ssm').Parameter,
 };
 for (const [name, { type, inputs, options }] of Object.entries(require('./program.json'))) {
   for (const [key, value] of Object.entries(inputs)) {
     if (value.secret) exports[key] = inputs[key] = pulumi.secret(value.secret);
     if (value.perStack) inputs[key] = value.perStack + pulumi.getStack();
   }
-  new (classes[type]())(name, inputs, options);
+  // A class drops the inputs that it does not know, which the tests use to plant a secret.
+  const keepInputs = ({ props, opts }) => ({ props: { ...inputs, ...props }, opts });
+  new (classes[type]())(name, inputs, { ...options, transformations: [keepInputs] });
 }
 `;
 
