@@ -36,7 +36,7 @@ const COMPUTED_SIZES = `resource "aws_autoscaling_schedule" "night" {
   scheduled_action_name  = each.key
   recurrence             = "0 \${each.value} * * *"
   min_size               = 0
-  max_size               = parseint(each.key == "roomy" ? "2" : "0", 10)
+  max_size               = tonumber(split(".", cidrhost("10.0.0.0/8", each.key == "roomy" ? 2 : 0))[3])
   desired_capacity       = 0
 }
 `;
