@@ -183,7 +183,7 @@ async function varFilesNear({ dir, options }: Root['loading']): Promise<VarFiles
     ? []
     : (await findVarFiles(resolve(options.cwd, dir))).map((name) => join(dir, name));
   for (const folder of unique(named.map((file) => dirname(file)))) {
-    const names = (await files.list(folder)).filter((name) => /\.tfvars(\.json)?$/.test(name));
+    const names = files.list(folder).filter((name) => /\.tfvars(\.json)?$/.test(name));
     found.push(
       ...names.filter((name) => !automaticVarFiles(names).includes(name)).map((name) => join(folder, name)),
     );
