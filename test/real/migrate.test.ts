@@ -148,9 +148,7 @@ test('a zone, an end and a pause are migrated with provider 6.46', async () => {
   const watch = (hours) => {
     for (let hour = 0; hour < hours; hour += 6) {
       aws.clock.advance(DAY / 4);
-      minima
-        .add(`group ${aws.groups.get('app').minSize}`)
-        .add(`target ${aws.targets.get(TARGET).minSize}`);
+      minima.add(`group ${aws.groups.get('app').minSize}`).add(`target ${aws.targets.get(TARGET).minSize}`);
     }
   };
   watch(9 * 24);

@@ -46,7 +46,9 @@ test('a patch reads back as asked, and its undo restores every byte but the seri
     (source, layOut, [encode, decode], wishes) => {
       const text = layOut(source);
       const expected = readState(encode(text));
-      const editable = expected.resources.filter(({ kind }) => kind !== 'group' && kind !== 'scalable-target');
+      const editable = expected.resources.filter(
+        ({ kind }) => kind !== 'group' && kind !== 'scalable-target',
+      );
       const edits = wishes.map((each) => {
         const resource = editable[each.resource % editable.length];
         const fields = editableFields(resource);
