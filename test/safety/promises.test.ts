@@ -258,7 +258,9 @@ describe.each([false, true])('where a Put keeps what it omits: %s', (putKeepsOmi
       expect(statuses((await site.cli(ROLLBACK)).json)).toEqual(['rolled-back']);
       // The old start has passed, and would fail the next update.
       expect(site.read()).toBe(
-        withSerial(original, 1).replace('untouched', 'edited').replace('2026-12-16T22:00:00Z', refreshed),
+        withSerial(original, 1)
+          .replace('untouched', 'edited')
+          .replace(/(?<="nightly",\s+"start_time": ")[^"]+/, refreshed),
       );
       expect(site.aws.targetActions.get('promo')).toMatchObject({
         startTime: null,
