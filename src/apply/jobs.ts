@@ -101,7 +101,7 @@ class Unit {
           },
         });
     }
-    this.#noteHalfDone();
+    if (!isWritten) this.#noteHalfDone();
     return open.every(({ job }) => this.#verdicts.get(job)?.status === this.#done);
   }
 
