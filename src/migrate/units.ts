@@ -3,7 +3,9 @@ import type { EditGroup } from '../declared/edits/drafter.js';
 import { connected, groupBy, unique } from '../model/collections.js';
 import type { Entry, HeldBack, PendingEdit } from '../model/plan.js';
 import type { ScannedState } from '../model/scanned.js';
+import type { Action } from '../model/subject.js';
 import { compareText } from '../model/text.js';
+import { touches } from '../model/values.js';
 import { assemble } from '../plan/assemble.js';
 import { planConfiguration } from '../plan/configuration-entries.js';
 import { holdBack, type Intent, type Obstacle, type PlanContext } from '../plan/intent.js';
@@ -29,14 +31,30 @@ interface Candidate extends Intents {
   readonly obstacles: readonly Obstacle[];
 }
 
+/** An update sends only the values that its program states. */
+function toPulumi({ migrant: { action, changes }, source }: Intents, { via }: MigrationContext): Obstacle[] {
+  if (via !== 'pulumi' || action.tool !== 'pulumi') return [];
+  const unsent = changes.find(({ field, to }) => to === null || !touches(source?.changes ?? [], field));
+  if (!unsent) return [];
+  const name = attributeName(action.tool, action.kind, unsent.field);
+  return [{ reason: `No update by Pulumi would make this change to ${name}.`, flag: '--via aws' }];
+}
+
+function whyUnedited({ tool }: Action, refusal: string, via: MigrationContext['via']): string {
+  if (tool !== 'pulumi') return `The next apply would undo it, since its source cannot be edited. ${refusal}`;
+  return via === 'pulumi'
+    ? 'Pulumi deploys what the program says, so you must edit that first.'
+    : 'The next update would undo it, unless you edit the program.';
+}
+
 function toSource(
-  source: string,
+  action: Action,
   edit: Candidate['edit'],
-  { writeConfig, allowsUnedited, guesses }: MigrationContext,
+  { writeConfig, allowsUnedited, guesses, via }: MigrationContext,
 ): Obstacle[] {
   if (!edit) return [];
   if ('refusal' in edit) {
-    const flags = guesses.get(source) ?? [];
+    const flags = guesses.get(action.source) ?? [];
     if (flags.length > 0 && !allowsUnedited)
       return [
         {
@@ -44,7 +62,7 @@ function toSource(
           flag: [...flags, '--write-config'].join(' '),
         },
       ];
-    const reason = `The next apply would undo it, since its source cannot be edited. ${edit.refusal}`;
+    const reason = whyUnedited(action, edit.refusal, via);
     return allowsUnedited ? [] : [{ reason, flag: '--allow unedited-source' }];
   }
   const reason = 'Its configuration must change too, or the next apply would undo it.';
@@ -70,7 +88,12 @@ function toCandidates(
     return {
       ...intents,
       edit,
-      obstacles: [...migrant.obstacles, ...byPlanner, ...toSource(migrant.action.source, edit, context)],
+      obstacles: [
+        ...migrant.obstacles,
+        ...byPlanner,
+        ...toPulumi(intents, context),
+        ...toSource(migrant.action, edit, context),
+      ],
     };
   });
 }

@@ -165,7 +165,11 @@ export function stepRemarks(step: Step): StepRemarks {
   };
 }
 
-export const LEFT_TO_EDIT = 'Left for you to edit, before the next apply or update undoes it';
+export function pendingEditsTitle({ entries }: AnyPlan): string {
+  return entries.some(({ steps }) => steps.some(({ type }) => type === 'pulumi-update'))
+    ? 'Edit the program first, since Pulumi deploys what it says'
+    : 'Left for you to edit, before the next apply or update undoes it';
+}
 
 export function describePendingEdit({ source, address, argument, to, position }: PendingEdit): string {
   const edit = to === null ? `remove ${argument}` : `set ${argument} to ${JSON.stringify(to)}`;

@@ -22,7 +22,7 @@ export interface MigrationChoices extends Omit<PlanOptions, 'allow'> {
   readonly allow?: readonly Allowance[];
 }
 
-function checkChoices({ allow = [], via, offline, startTime }: MigrationChoices): void {
+function checkChoices({ allow = [], via, refreshOnly, offline, startTime }: MigrationChoices): void {
   const unknown = allow.find((name) => !ALLOWANCES.includes(name));
   const [refusal] = [
     unknown !== undefined &&
@@ -30,6 +30,7 @@ function checkChoices({ allow = [], via, offline, startTime }: MigrationChoices)
     offline && 'A migration needs live values. Leave out --offline.',
     via === 'state' &&
       'A migration cannot go --via state, since a refresh would bring the old start back. To change AWS only through your pipeline, take the configuration diff from --dry-run.',
+    refreshOnly && 'With --refresh-only nothing would be migrated. Leave it out.',
     startTime === 'next' &&
       'A migration writes only the starts that its steps call for. Leave out --start-time.',
   ].filter((message) => typeof message === 'string');

@@ -8,7 +8,7 @@ import { SchedfixError } from '../../src/model/errors.js';
 const END = '2030-06-01T00:00:00Z';
 const START = '2030-01-01T08:00:00Z';
 const LIVE = { schedule: '0 8 * * *', timeZone: null, startTime: START, endTime: null };
-const RESTORES_END = { changes: [{ field: 'endTime', from: null, to: END }] };
+const RESTORES_END = { rules: ['lost-end-time'], changes: [{ field: 'endTime', from: null, to: END }] };
 
 function target(kind, stored, { inStack = {}, ...more } = {}) {
   return {

@@ -101,7 +101,7 @@ test('refreshes and patches every stack under --refresh-only, keeping inputs and
   expect(shop.stored('nightly', 'prod').outputs).toMatchObject({ maxSize: 4, startTime: expect.any(String) });
 });
 
-test('moves a stuck start itself where Pulumi sees no difference', async () => {
+test('moves a stuck start itself where Pulumi sees no difference, then migrates and verifies', async () => {
   const shop = await deployed({ nightly: schedule(OLD) });
   shop.aws.groupSchedules.update('nightly', {
     startTime: shop.stored('nightly').outputs.startTime,
@@ -112,4 +112,22 @@ test('moves a stuck start itself where Pulumi sees no difference', async () => {
   expect(repair).toMatchObject({ code: 0, stdout: expect.stringContaining('Pulumi had nothing to update') });
   expectStartOn(shop.aws.groupSchedules.get('nightly'), OLD);
   expect(shop.stored('nightly').outputs).not.toHaveProperty('startTime');
+
+  const migrate = (step, ...flags) => {
+    shop.write('step.yaml', `version: 1\nsteps:\n  - ${step}\n`);
+    const args = ['step.yaml', 'pulumi:.', '--allow', 'unedited-source', '--verify', '--yes'];
+    return shop.schedfix(['migrate', ...args, ...flags]);
+  };
+  shop.declare({ nightly: schedule(OLD, { maxSize: 6 }) });
+  expect(await migrate(`pause: { until: ${WINDOW.endTime} }`)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('The next update would still change'),
+  });
+  const { startTime } = shop.aws.groupSchedules.get('nightly');
+  expect(Date.parse(startTime)).toBeGreaterThanOrEqual(Date.parse(WINDOW.endTime));
+  expect(await migrate('set: { maxSize: 6 }', '--via', 'pulumi')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('Verified'),
+  });
+  expect(shop.aws.groupSchedules.get('nightly')).toMatchObject({ maxSize: 6, startTime });
 });

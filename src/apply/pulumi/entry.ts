@@ -1,6 +1,7 @@
 import { SchedfixError } from '../../model/errors.js';
 import type { ConfirmUpdate, PulumiUpdateStep, StateEntry } from '../../model/plan.js';
-import { count } from '../../model/text.js';
+import { count, listOf } from '../../model/text.js';
+import { attributeName } from '../../state/attributes.js';
 import { stateLocked } from '../../stores/refusals.js';
 import { withLock } from '../lock.js';
 import type { Task } from '../run.js';
@@ -9,9 +10,10 @@ import { notesOnStarts } from './afterwards.js';
 import { openEngine, type Engine } from './automation.js';
 import { deploy } from './deploy.js';
 import { checkPin } from './journalling.js';
+import { unappliedOutputs } from './outputs.js';
 import { checkProgram } from './preview.js';
 import { inProject, type Project } from './project.js';
-import { readResources, urnsOf } from './resources.js';
+import { readResources, urnsOf, type StackResource } from './resources.js';
 import { StackWork } from './stack-work.js';
 
 function notesOnStopping({ effects }: PulumiUpdateStep, { alwaysRefreshes }: Project): string[] {
@@ -20,6 +22,16 @@ function notesOnStopping({ effects }: PulumiUpdateStep, { alwaysRefreshes }: Pro
     alwaysRefreshes &&
       'The project sets options.refresh: always, which undoes the patch. Run "pulumi up --refresh=false".',
   ].filter((note) => note !== false);
+}
+
+function notesOnUnapplied(resource: StackResource): string[] {
+  const names = unappliedOutputs(resource).map(({ field }) =>
+    attributeName('pulumi', resource.ref.kind, field),
+  );
+  if (names.length === 0) return [];
+  return [
+    `A rollback will not bring back the ${listOf(names)} that a failed update had stored for ${resource.address} without applying.`,
+  ];
 }
 
 async function previewProgram(task: Task, engine: Engine, urns: readonly string[]): Promise<void> {
@@ -76,6 +88,7 @@ export async function applyPulumiEntry(
         if (step.refreshOnly) task.notes.push(...notesOnStopping(step, project));
         else await deploy({ task, work, engine, resources, confirm, log });
       });
+      task.notes.push(...resources.flatMap(notesOnUnapplied));
       if (!project.alwaysRefreshes) task.notes.push(...notesOnStarts(entry));
     });
   });

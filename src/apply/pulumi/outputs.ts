@@ -3,7 +3,7 @@ import { isIgnored } from '../../kinds/effective.js';
 import { EDITABLE_FIELDS, isAction, startIsNextRun } from '../../kinds/index.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { StateEdit } from '../../model/state.js';
-import { withChanges, type FieldValues, type FieldChange } from '../../model/values.js';
+import { touches, withChanges, type FieldValues, type FieldChange } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { storedIn, type Resources } from '../stored.js';
 import type { StackResource } from './resources.js';
@@ -21,7 +21,12 @@ export function editsBetween(address: string, from: FieldValues, to: FieldValues
 }
 
 /** Whether AWS chooses the resource's start, which is then the next run of the recurrence that it has now. */
-export function hasComputedStart({ inStack }: StackResource): boolean {
+export function hasComputedStart(resource: StackResource): boolean {
+  return omitsStart(resource) && !resource.staysPaused;
+}
+
+/** Whether an update sends the start in the outputs, for want of one from the program. */
+export function omitsStart({ inStack }: StackResource): boolean {
   if (!isAction(inStack) || !startIsNextRun(inStack.kind) || !inStack.stored?.schedule) return false;
   const declared = inStack.declared.startTime;
   return declared === undefined || declared === 'omitted' || isIgnored(inStack, 'startTime');
@@ -42,9 +47,19 @@ export function patchedOutputs(
   // A refresh never clears a time, so one that a failed update left unapplied is reset here.
   const unapplied = inStack.initErrors?.length ? differences(storedIn(refreshed, address), live) : [];
   const outputs = withChanges(storedIn(refreshed, address), [...unapplied, ...patch]);
+  if (!omitsStart(resource) || (!willUpdate && touches(patch, 'startTime'))) return outputs;
   // The refresh copied the live start back. Sent with a new recurrence, it would be a run of its own.
-  const keepsStart = !willUpdate && patch.some(({ field }) => field === 'startTime');
-  return hasComputedStart(resource) && !keepsStart ? { ...outputs, startTime: null } : outputs;
+  // A pause is kept, since an update without its start would lift it.
+  return { ...outputs, startTime: resource.staysPaused ? live.startTime : null };
+}
+
+/** What a failed update stored and AWS never took, as the changes that lead to the live values. */
+export function unappliedOutputs(resource: StackResource): FieldChange[] {
+  const { inStack, live } = resource;
+  if (!inStack.initErrors?.length) return [];
+  return differences(inStack.stored ?? {}, live).filter(
+    ({ field }) => field !== 'startTime' || !omitsStart(resource),
+  );
 }
 
 /**
@@ -52,13 +67,5 @@ export function patchedOutputs(
  * with the error cleared, it would hide the difference from every later preview.
  */
 export function outputsToRestore(resource: StackResource): FieldValues {
-  const { inStack, live, patch } = resource;
-  const stored: FieldValues = inStack.stored ?? {};
-  if (!inStack.initErrors?.length) return stored;
-  const isRepaired = ({ field }: FieldChange): boolean =>
-    patch.some((change) => change.field === field) || (field === 'startTime' && hasComputedStart(resource));
-  return withChanges(
-    stored,
-    differences(stored, live).filter((change) => !isRepaired(change)),
-  );
+  return withChanges(resource.inStack.stored ?? {}, unappliedOutputs(resource));
 }

@@ -1,9 +1,11 @@
-// Whether an update makes all of a resource's planned repairs, and no other.
+// Whether an update makes all of a resource's planned changes, and no other.
 import { startIsNextRun } from '../../kinds/index.js';
 import { SchedfixError } from '../../model/errors.js';
-import type { Field, FieldValues, Value } from '../../model/values.js';
+import type { Field, FieldChange, FieldValues, Value } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
+import { attributeName } from '../../state/attributes.js';
 import type { ResourceOp } from './automation.js';
+import { omitsStart } from './outputs.js';
 import { deployedValues } from './preview.js';
 import type { StackResource } from './resources.js';
 
@@ -14,6 +16,21 @@ function missedRepair({ effect }: StackResource, deployed: Deployed): Field | un
   return effect?.changes.find(
     ({ field, to }) => to !== null && (!deployed.has(field) || deployed.get(field) === null),
   )?.field;
+}
+
+/** A repair gives way to the program's own value. A migration, which no rule asks for, names the one that it wants. */
+function missingEdit({ effect }: StackResource, deployed: Deployed): FieldChange | undefined {
+  if (effect?.rules.length !== 0) return undefined;
+  return effect.changes.find(({ field, to }) => !sameValue(field, deployed.get(field) ?? null, to));
+}
+
+/** The start that holds a pause is a run of the old expression and zone, and would fire once beside new ones. */
+function retimesPause(resource: StackResource, deployed: Deployed): boolean {
+  if (!resource.staysPaused || !omitsStart(resource) || deployed.has('startTime')) return false;
+  return (['schedule', 'timeZone'] as const).some(
+    (field) =>
+      deployed.has(field) && !sameValue(field, deployed.get(field) ?? null, resource.live[field] ?? null),
+  );
 }
 
 /** A provider sends every field, so an update for one repair would also make another that waits for `--allow`. */
@@ -34,6 +51,17 @@ function unplannedRepair({ inStack, live, effect }: StackResource, deployed: Dep
 
 export function checkReach(resource: StackResource, update: ResourceOp | undefined): void {
   const deployed: Deployed = update ? deployedValues(resource.ref.kind, update) : new Map();
+  const edit = missingEdit(resource, deployed);
+  if (edit)
+    throw new SchedfixError(
+      'unsafe-preview',
+      `The update of ${resource.address} would not set ${attributeName('pulumi', resource.ref.kind, edit.field)} to ${JSON.stringify(edit.to)}. Make that edit in the program and apply the plan again, or migrate with --via aws.`,
+    );
+  if (retimesPause(resource, deployed))
+    throw new SchedfixError(
+      'unsafe-preview',
+      `${resource.address} is paused until ${String(resource.live.startTime)}, and the update would give it a new expression or zone, which that start does not fit. Make that change with "schedfix migrate --via aws", which moves the pause along.`,
+    );
   const missed = missedRepair(resource, deployed);
   if (missed)
     throw new SchedfixError(

@@ -1,9 +1,18 @@
 import { partitionOf } from '../../aws/accounts.js';
+import { isAction } from '../../kinds/index.js';
 import { unique } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
+import { toInstant } from '../../model/instant.js';
 import type { AwsStep, PatchStateStep, PulumiUpdateStep } from '../../model/plan.js';
 import type { Resource } from '../../model/resource.js';
-import { withChanges, type FieldValues, type FieldChange } from '../../model/values.js';
+import {
+  touches,
+  withChanges,
+  type ActionValues,
+  type FieldValues,
+  type FieldChange,
+} from '../../model/values.js';
+import { pausedUntil } from '../../schedule/pause.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { checkGuards, pendingChanges } from '../aws-write.js';
 import { readLive } from '../live-resource.js';
@@ -21,6 +30,8 @@ export interface StackResource {
   readonly patch: readonly FieldChange[];
   /** The planned changes in AWS that are still to be made. */
   readonly effect: AwsStep | null;
+  /** It is paused in AWS, and the plan does not move its start. */
+  readonly staysPaused: boolean;
 }
 
 export function urnsOf({ patches, effects }: PulumiUpdateStep): string[] {
@@ -61,7 +72,11 @@ async function readResource(
   const deployed = deployedEarlier(task, address, live);
   const left = (changes: readonly FieldChange[] = []): FieldChange[] =>
     changes.filter(({ field }) => deployed.every((made) => made.field !== field));
-  const resource = { address, inStack, ref, live, patch: left(patch?.changes), effect: null };
+  const staysPaused =
+    isAction(ref) &&
+    pausedUntil(ref.kind, live as ActionValues, toInstant(Date.now())) !== null &&
+    !touches(planned?.changes ?? [], 'startTime');
+  const resource = { address, inStack, ref, live, patch: left(patch?.changes), effect: null, staysPaused };
   if (patch) {
     checkGuards(patch, live, resource.patch);
     await checkCopiedValues(task, { ...patch, changes: resource.patch }, planned ? [planned] : []);

@@ -4,7 +4,7 @@ import type { AnyPlan, Entry, HeldBack, Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
 import { count } from '../../model/text.js';
 import { EFFECTS_TITLE } from '../effects.js';
-import { describePendingEdit, heldBackDiff, LEFT_TO_EDIT, stepDiff, stepRemarks } from '../steps.js';
+import { describePendingEdit, heldBackDiff, pendingEditsTitle, stepDiff, stepRemarks } from '../steps.js';
 import { diffBlock, foldedList } from './blocks.js';
 import { effectsCard } from './effects.js';
 import { EXPAND_ALL } from './list.js';
@@ -27,10 +27,8 @@ const STEP_NOUNS: Record<Step['type'], readonly [one: string, many: string]> = {
 };
 
 /** Nothing is cut: a reviewer approves what this shows. */
-export function planSection(
-  { entries, heldBack, pendingEdits = [] }: AnyPlan,
-  effects?: readonly Effect[],
-): Markup {
+export function planSection(plan: AnyPlan, effects?: readonly Effect[]): Markup {
+  const { entries, heldBack, pendingEdits = [] } = plan;
   const changes = entries.map((entry, index) =>
     entryBlock(entry, index, entries.length <= OPEN_AT_FIRST || risksOf(entry).length > 0),
   );
@@ -40,7 +38,7 @@ export function planSection(
     ${entries.length > 0 && overview(entries, heldBack)}
     ${entries.length > 0 && effects && markup`<div class="list-head"><h3>${EFFECTS_TITLE}</h3></div>${effectsCard(effects)}`}
     ${rowList('Changes', changes)}
-    ${pendingEdits.length > 0 && markup`<div class="list-head"><h3>${LEFT_TO_EDIT}</h3></div><ul>${pendingEdits.map((edit) => markup`<li><code>${describePendingEdit(edit)}</code></li>`)}</ul>`}
+    ${pendingEdits.length > 0 && markup`<div class="list-head"><h3>${pendingEditsTitle(plan)}</h3></div><ul>${pendingEdits.map((edit) => markup`<li><code>${describePendingEdit(edit)}</code></li>`)}</ul>`}
     <div id="held-back">${rowList('Held back', held)}</div>
   </section>`;
 }

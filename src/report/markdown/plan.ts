@@ -10,7 +10,7 @@ import type { Style } from '../findings.js';
 import {
   describePendingEdit,
   heldBackDiff,
-  LEFT_TO_EDIT,
+  pendingEditsTitle,
   riskOf,
   stepDiff,
   stepRemarks,
@@ -63,7 +63,7 @@ export function renderPlanMarkdown(result: {
     ...section(EFFECTS_TITLE, effects && plan.entries.length > 0 ? list(effectItems(effects, whole)) : []),
     ...section('Changes', plan.entries.flatMap(entryBlocks)),
     ...section(
-      LEFT_TO_EDIT,
+      pendingEditsTitle(plan),
       list((plan.pendingEdits ?? []).map((edit) => `- ${prose(describePendingEdit(edit))}`)),
     ),
     ...section('Held back', plan.heldBack.flatMap(heldBackBlocks)),

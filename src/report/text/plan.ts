@@ -1,5 +1,5 @@
 import { groupBy } from '../../model/collections.js';
-import type { Entry, HeldBack, PendingEdit, Step } from '../../model/plan.js';
+import type { AnyPlan, Entry, HeldBack, Step } from '../../model/plan.js';
 import type { ApplyPreview, PlanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { uncheckedText } from '../caveats.js';
@@ -7,7 +7,7 @@ import {
   describePendingEdit,
   heldBackDiff,
   heldBackText,
-  LEFT_TO_EDIT,
+  pendingEditsTitle,
   stepDiff,
   stepRemarks,
   type DiffLine,
@@ -76,10 +76,11 @@ function heldBackLines(repair: HeldBack<string>, style: TextStyle): string[] {
   ];
 }
 
-function pendingEditLines(edits: readonly PendingEdit[], style: TextStyle): string[] {
+function pendingEditLines(plan: AnyPlan, style: TextStyle): string[] {
+  const { pendingEdits: edits = [] } = plan;
   if (edits.length === 0) return [];
   return [
-    style.colors.yellow(LEFT_TO_EDIT),
+    style.colors.yellow(pendingEditsTitle(plan)),
     ...edits.map((edit) => unbroken(style, 2, describePendingEdit(edit))),
   ];
 }
@@ -141,7 +142,7 @@ export function renderPlan(result: PlanResult<string>, style: TextStyle): string
   return sections([
     ...plan.entries.flatMap((entry) => entrySections(entry, style)),
     plan.entries.length === 0 ? [] : effectLines(result.effects, style),
-    pendingEditLines(plan.pendingEdits ?? [], style),
+    pendingEditLines(plan, style),
     ...heldBack,
     ...caveatSections(result, style),
     style.wrap(closing(result), 0),
