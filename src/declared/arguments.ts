@@ -36,7 +36,10 @@ export function declarationOf(instance: Instance, { type, terraform: path }: Att
   if (raw !== undefined && isUnset(raw)) return 'omitted';
   // Arithmetic can give -0.
   const value = raw === undefined ? undefined : toValue(type, raw === 0 ? 0 : raw);
-  return value === undefined ? (unknownIn(evaluated) ?? new Unknown('a value of its type')) : { value };
+  if (value !== undefined) return { value };
+  const wanted =
+    type === 'instant' ? 'a valid time, such as 2030-01-31T09:00:00Z' : 'a valid value of its type';
+  return unknownIn(evaluated) ?? new Unknown(wanted);
 }
 
 export function fieldsFromClock(instance: Instance): Field[] {

@@ -20,6 +20,7 @@ export function isSchedule(kind: Kind): boolean {
 function remedyFor(cause: string): string | undefined {
   if (cause.startsWith('var.')) return 'Set it with --var-file or --var.';
   if (cause === 'terraform.workspace') return 'Name the workspace with --workspace.';
+  if (cause.startsWith('a valid ')) return 'Correct how the value is written.';
   if (cause.startsWith('the sensitive ')) return undefined;
   return 'Pass a plan with --tf-plan.';
 }

@@ -38,7 +38,12 @@ describe('coverage', () => {
     ['time_zone = { a = "UTC" }[terraform.workspace]', 'timeZone', 'time_zone needs terraform.workspace'],
     ['min_size = max(1, var.secret)', 'minSize', 'min_size needs the sensitive var.secret'],
     ['min_size = length(uuid())', 'minSize', 'min_size needs the result of uuid()'],
-    ['start_time = "soon"', 'startTime', 'start_time needs a value of its type'],
+    [
+      'start_time = "2030-01-31T09:00:00+0000"',
+      'startTime',
+      'start_time needs a valid time, such as 2030-01-31T09:00:00Z',
+    ],
+    ['min_size = "n/a"', 'minSize', 'min_size needs a valid value of its type'],
   ])('%s', async (body, field, reason) => {
     const secret = 'variable "secret" {\n default = 7\n sensitive = true\n}\n';
     expect(await unknownIn({ 'main.tf': OPEN + secret + schedule(body) })).toEqual([[A, field, reason]]);
