@@ -11,6 +11,11 @@ export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+/** YAML takes a lone CR for a line break and the `yaml` package does not, so a comment would swallow the file. */
+export function withoutLoneReturns(text: string): string {
+  return text.replace(/\r(?!\n)/g, '\n');
+}
+
 /** One word for a POSIX shell, whatever it holds. */
 export function shellWord(word: string): string {
   if (/^[\w@%+=:,./-]+$/.test(word)) return word;

@@ -1,6 +1,7 @@
 // A project's Pulumi.yaml, and a stack's Pulumi.STACK.yaml.
 import { readFile } from 'node:fs/promises';
 import { posix, resolve } from 'node:path';
+import { withoutLoneReturns } from '../../model/text.js';
 import { decodeText } from '../../state/encoding.js';
 import { dig, fieldsOf, textOf, type Fields } from '../../state/json/values.js';
 import { fileError, isMissing } from '../refusals.js';
@@ -19,7 +20,10 @@ async function readSettings(stem: string, cwd: string): Promise<SettingsFile | n
     if (!bytes) continue;
     const { parseDocument } = await import('yaml');
     // A damaged file is for Pulumi to refuse, and the parser's errors would quote it.
-    const document = parseDocument(decodeText(bytes), { logLevel: 'silent', merge: true });
+    const document = parseDocument(withoutLoneReturns(decodeText(bytes)), {
+      logLevel: 'silent',
+      merge: true,
+    });
     return { path, content: document.errors.length > 0 ? {} : fieldsOf(document.toJS()) };
   }
   return null;

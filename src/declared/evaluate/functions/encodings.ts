@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { hash } from 'node:crypto';
 import { createRequire } from 'node:module';
 import type * as Yaml from 'yaml';
+import { withoutLoneReturns } from '../../../model/text.js';
 import { asText, listOf } from '../convert.js';
 import { invalid, undecided } from '../interruptions.js';
 import { Mapping, plain, Sequence, sortedMembers, toNumber, Unknown, type Evaluated } from '../value.js';
@@ -50,7 +51,11 @@ function readPlainScalar(text: string): Evaluated {
 function decodeYaml(text: string): Evaluated {
   // Evaluation is synchronous, and few configurations need this package.
   const { parseDocument, visit } = createRequire(import.meta.url)('yaml') as typeof Yaml;
-  const document = parseDocument(text, { schema: 'failsafe', merge: true, logLevel: 'silent' });
+  const document = parseDocument(withoutLoneReturns(text), {
+    schema: 'failsafe',
+    merge: true,
+    logLevel: 'silent',
+  });
   if (document.errors.length + document.warnings.length > 0 || !document.contents) undecided();
   visit(document, {
     Node: (_, node) => (node.tag ? undecided() : undefined),
