@@ -1,7 +1,7 @@
 // Live values from saved output of the AWS CLI. Each kind says which of its lists it reads.
 import { z } from 'zod';
 import { cached } from '../model/collections.js';
-import { formatPath } from '../model/document.js';
+import { formatPath, whyNotJson } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import { parseInstant } from '../model/instant.js';
 import type { Scope } from '../model/resource.js';
@@ -47,8 +47,8 @@ function parseRecording(
   let document: unknown;
   try {
     document = JSON.parse(json);
-  } catch {
-    throw refusal('is not valid JSON');
+  } catch (error) {
+    throw refusal(whyNotJson(json, error));
   }
   const { data = {}, error } = z.object(listings).partial().safeParse(document);
   const issue = error?.issues[0];

@@ -1,5 +1,6 @@
 import type { ZodType } from 'zod';
 import { SchedfixError, type ErrorCode } from './errors.js';
+import { slipIn } from './slips.js';
 import { count } from './text.js';
 
 /** One of the versioned JSON files that schedfix writes and later reads back. */
@@ -64,16 +65,18 @@ function nounOf(format: string): string {
   return format.replace('-', ' ');
 }
 
-function whyNotJson(text: string, error: unknown): string {
+/** Worded to follow the file's name. `error` is what `JSON.parse` threw. */
+export function whyNotJson(text: string, error: unknown): string {
   if (text.trim() === '') return 'is empty';
-  const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length;
-
-  const conflict = text.search(/^<{7} /m);
-  if (conflict !== -1) return `has an unresolved merge conflict at line ${lineAt(conflict)}`;
+  for (const [index, line] of text.split('\n').entries()) {
+    const slip = slipIn(line);
+    if (slip) return `${slip.trouble} at line ${index + 1}`;
+  }
 
   // The parser's own message quotes the text, so only its position is kept.
   const offset = / at position (\d+)(?: \(line \d+ column \d+\))?$/.exec(String(error))?.[1];
-  return offset === undefined ? 'is not valid JSON' : `is not valid JSON at line ${lineAt(Number(offset))}`;
+  if (offset === undefined) return 'is not valid JSON';
+  return `is not valid JSON at line ${text.slice(0, Number(offset)).split('\n').length}`;
 }
 
 /** Spells a document as its file holds it. */

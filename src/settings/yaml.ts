@@ -3,7 +3,8 @@ import type { Document, Tags, YAMLError } from 'yaml';
 import type { z } from 'zod';
 import { formatPath } from '../model/document.js';
 import { messageOf, SchedfixError, type ErrorCode } from '../model/errors.js';
-import { count, printable } from '../model/text.js';
+import { slipIn } from '../model/slips.js';
+import { count, printable, withoutLoneReturns } from '../model/text.js';
 
 type Issue = z.core.$ZodIssue;
 
@@ -11,6 +12,9 @@ const QUOTE_STAR = 'Put a value that starts with * in quotes.';
 
 /** The keys whose digits are a number. */
 const NUMERIC = /^(version|(min|max)Size|desiredCapacity|minAtLeast|maxAtMost)$/;
+
+/** A no-break space in an indent or after a key. It changes the nesting, so the error shows on another line. */
+const NO_BREAK_IN_LAYOUT = /^[ -]*([\w'"-]+:)?\u00a0/m;
 
 export interface YamlFormat<T> {
   /** The latest version that `schema` reads. */
@@ -21,8 +25,7 @@ export interface YamlFormat<T> {
 
 /** Reads a YAML file that people write, and names the line of a mistake. `name` is what messages call the file. */
 export function parseYaml<T>(content: string, name: string, format: YamlFormat<T>): T {
-  // The parser takes a lone CR for no line break, so a leading comment would swallow the file.
-  const text = content.replace(/\r(?!\n)/g, '\n');
+  const text = withoutLoneReturns(content);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {
     schema: 'core',
@@ -32,8 +35,13 @@ export function parseYaml<T>(content: string, name: string, format: YamlFormat<T
     prettyErrors: false,
     logLevel: 'error',
   });
-  const refusal = (offset: number, message: string): SchedfixError =>
-    new SchedfixError(format.code, printable(`${name}:${lineCounter.linePos(offset).line}: ${message}`));
+  const refusal = (offset: number, message: string): SchedfixError => {
+    const stray = text.search(NO_BREAK_IN_LAYOUT);
+    const { line } = lineCounter.linePos(stray < 0 ? offset : stray);
+    const slip = slipIn(text.split('\n')[line - 1]);
+    const cause = slip ? `this line ${slip.trouble}. ${slip.remedy}` : message;
+    return new SchedfixError(format.code, printable(`${name}:${line}: ${cause}`));
+  };
 
   const [syntaxError] = document.errors;
   if (syntaxError) throw refusal(syntaxError.pos[0], describeSyntax(syntaxError, text));

@@ -78,6 +78,8 @@ test('a recording of groups supplies their suspension', async () => {
 
 test.each([
   ['{"ScheduledActions": [', /0\.json is not valid JSON/],
+  ['', /0\.json is empty/],
+  ['{\n"ScheduledActions": [],\n}', /0\.json is not valid JSON at line 3/],
   ['{"version": 4}', /no output of the AWS CLI/],
   [edited('"MinSize":0', '"MinSize":"0"'), /ScheduledUpdateGroupActions\[0\]\.MinSize/],
   [edited('+00:00', ''), /Expected a time with an offset/],

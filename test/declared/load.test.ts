@@ -62,6 +62,15 @@ test.each([
   expect(unread).toMatchObject([{ path: file }]);
 });
 
+test.each([
+  ['main.tf.json', '', 'It is empty', 1],
+  ['main.tf', `variable "a" {}\nvariable\u00a0"b" {}\n${schedule('')}`, 'It has a no-break space', 2],
+])('%s with %j is called unread, with the cause', async (file, text, cause, line) => {
+  const { notices, unread } = await load({ [file]: text });
+  expect(notices).toEqual([{ message: expect.stringContaining(cause), position: { file, line } }]);
+  expect(unread).toMatchObject([{ path: file }]);
+});
+
 test('JSON may have line ends of CR alone, as in Terraform', async () => {
   const { root, notices } = await load({ 'main.tf.json': JSON_SCHEDULE.replaceAll('\n', '\r') });
   expect([root.resources.size, notices]).toEqual([1, []]);

@@ -128,6 +128,18 @@ describe('bad input', () => {
   });
 
   test.each([
+    ['a.tfvars', '```hcl\nsize = 1\n```\n', ':1: This var file has a Markdown fence.'],
+    ['a.tfvars', 'env = "a"\nsize =\u00a01\n', ':2: This var file has a no-break space.'],
+    ['a.tfvars', 'size = 1\nenv = “prod”\n', ':2: This var file has curly quotes.'],
+    ['a.json', '{\n"size":\u00a01\n}', ':2: This var file has a no-break space.'],
+    ['a.json', '', ':1: This var file is empty.'],
+    ['a.json', '{"size": 1,}', 'no comments or trailing commas'],
+    ['a.JSON', '{"size": 1}', 'ends in .json, in lower case. Rename it.'],
+  ])('%s with %j is refused with its cause', async (file, text, message) => {
+    await expect(scanIn(project({ [file]: text }), { varFiles: [file] })).rejects.toThrow(message);
+  });
+
+  test.each([
     [['--var-file', 'gone.tfvars'], 'gone.tfvars does not exist'],
     [['-var-file=prod.tfvars'], 'two dashes: --var-file'],
     [['--var', SECRET], 'NAME=VALUE'],

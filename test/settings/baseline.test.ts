@@ -63,6 +63,7 @@ test.each([
   ['{\n"password": "hunter2",\n}', 'is not valid JSON at line 3.'],
   ['hunter2', 'is not valid JSON.'],
   ['{\n<<<<<<< HEAD\n}', 'has an unresolved merge conflict at line 2.'],
+  ['```json\n{}\n```', 'has a Markdown fence at line 1.'],
   ['null', 'is not a schedfix baseline.'],
   ['{"format": "hunter2", "version": 4}', 'is not a schedfix baseline.'],
   ['{"format": "schedfix-plan", "version": 1}', 'is a schedfix plan, not a schedfix baseline.'],

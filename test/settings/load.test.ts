@@ -213,6 +213,16 @@ describe('mistakes', () => {
       '2: ignore[0].rule has an unknown rule, "lost-end". Did you mean lost-end-time?',
     ],
     ['rules:\n\tlost-end-time: off', '2: YAML does not allow tabs'],
+    ['```yaml\nversion: 1\n```', '1: this line has a Markdown fence. Remove'],
+    ['# Ours\nversion:\u00a01\nroleName: a', '2: this line has a no-break space. Type a plain space'],
+    ['rules:\n\u00a0\u00a0lost-end-time: off', '2: this line has a no-break space.'],
+    ['rules:\n  lost-end-time:\u00a0off', '2: this line has a no-break space.'],
+    ['rules:\n  lost-end-time: “off”', '2: this line has curly quotes.'],
+    [
+      '<<<<<<< HEAD\nroleName: a\n=======\nroleName: b\n>>>>>>> main',
+      '1: this line has an unresolved merge conflict.',
+    ],
+    ['version: "one\u00a0" # “1”', '1: version must be 1.'],
     ['roleName: a\n---\nroleName: b', '2: a second YAML document'],
     ['- a', '1: the file must be a mapping'],
     [

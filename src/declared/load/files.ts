@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
 import { errnoOf, messageOf } from '../../model/errors.js';
 import type { Notice } from '../../model/results.js';
+import { slipIn } from '../../model/slips.js';
 import { compareText } from '../../model/text.js';
 import { decodeText } from '../../state/encoding.js';
 import type { Body, Parsed, Source } from '../syntax/tree.js';
@@ -94,7 +95,7 @@ export class Files {
     try {
       const parsed = parse();
       if (!('errorLine' in parsed)) return parsed;
-      this.noteMistake(source.file, parsed.errorLine);
+      this.noteMistake(source, parsed.errorLine);
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       this.note(source.file, 1, 'is nested too deeply to parse');
@@ -102,8 +103,9 @@ export class Files {
     return null;
   }
 
-  noteMistake(file: string, line: number): void {
-    this.note(file, line, 'could not be parsed');
+  noteMistake({ file, text }: Source, line: number): void {
+    const slip = slipIn(text.split('\n')[line - 1]);
+    this.note(file, line, slip?.trouble ?? (text.trim() ? 'could not be parsed' : 'is empty'), slip?.remedy);
   }
 
   private note(file: string, line: number, trouble: string, remedy?: string): void {

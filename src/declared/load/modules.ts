@@ -7,7 +7,7 @@ import { parseAddress } from '../address.js';
 import { checkLimit } from '../limits.js';
 import { type Module, type ModuleCall, type Move, type ResourceDefinition } from '../module.js';
 import { loadParser } from '../syntax/parser.js';
-import { expressionOf, literalOf, spell, type Body, type Section } from '../syntax/tree.js';
+import { expressionOf, literalOf, spell, type Body, type Section, type Source } from '../syntax/tree.js';
 import { toBlock } from './block.js';
 import { configurationFiles, isInToolCache, isOverride, type Files } from './files.js';
 import { readInstalledModules, type InstalledModule } from './installed.js';
@@ -112,7 +112,7 @@ async function readFolder(
   const sources = wanted.map((name) => files.read(dir, name));
   for (const source of sources) for (const type of unjudgedTypesIn(source?.text ?? '')) onUnjudged(type);
   const isWhole = files.trial !== undefined;
-  if (!isWhole && !sources.some((source) => source && COULD_MATTER.test(source.text))) return null;
+  if (!isWhole && !sources.some((source) => source && couldMatter(source))) return null;
 
   const withTree = await loadParser();
   const results = sources.map((source): ParsedFile | null => {
@@ -140,6 +140,11 @@ async function readFolder(
     // Last, since reading the blocks above can bring a mistake to light.
     partial: sources.some((source) => !source || files.troubleWith(source.file)),
   };
+}
+
+/** A generator that fails leaves an empty `.tf.json`, which Terraform refuses. It may have held anything. */
+function couldMatter({ file, text }: Source): boolean {
+  return COULD_MATTER.test(text) || (file.endsWith('.json') && text.trim() === '');
 }
 
 function resourcesOf(files: readonly ParsedFile[], downloaded: boolean): Map<string, ResourceDefinition> {

@@ -33,7 +33,7 @@ export function parseFile(source: Source, files: Files, withTree: WithTree): Bod
     const skimmed = files.trial ? null : recent(text, () => skim(text));
     if (!skimmed) return parseHcl(source, wanted, withTree);
     const onMistake = (line: number): void => {
-      files.noteMistake(file, line);
+      files.noteMistake(source, line);
     };
     const blocks = skimmed.blocks.filter(({ type, labels }) => wanted(type, labels));
     return parseHclOnDemand(source, { ...skimmed, blocks }, { isUrgent: isJudged, onMistake }, withTree);

@@ -54,10 +54,7 @@ export async function readNamedVarFile(file: string, files: Files): Promise<Body
         'invalid-var-file',
         `The var file ${file} ${trouble.includes('ENOENT') ? 'does not exist' : trouble}. Check the path.`,
       );
-    const form = file.endsWith('.json')
-      ? 'It must hold one JSON object.'
-      : 'Each variable is set as NAME = VALUE, and only a file named *.json can hold JSON.';
-    return refuse(line, `This var file ${trouble}. ${remedy ?? form}`);
+    return refuse(line, `This var file ${trouble}. ${remedy ?? formOf(file)}`);
   }
 
   const [block] = body.blocks;
@@ -75,6 +72,13 @@ export async function readNamedVarFile(file: string, files: Files): Promise<Body
       );
   }
   return body;
+}
+
+function formOf(file: string): string {
+  if (file.endsWith('.json')) return 'It must hold one JSON object, with no comments or trailing commas.';
+  return /\.json$/i.test(file)
+    ? 'Terraform reads JSON only from a name that ends in .json, in lower case. Rename it.'
+    : 'Each variable is set as NAME = VALUE, and only a file named *.json can hold JSON.';
 }
 
 function referenceIn(expression: Expression): Expression | undefined {

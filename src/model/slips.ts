@@ -1,0 +1,24 @@
+// What pasting and merging leave in a file. A parser's own error for these names only a symptom.
+
+export interface Slip {
+  /** Worded to follow "It". */
+  readonly trouble: string;
+  readonly remedy: string;
+}
+
+const SLIPS: readonly [RegExp, Slip][] = [
+  [/^\s*```/, { trouble: 'has a Markdown fence', remedy: 'Remove the lines that start with ```.' }],
+  [/^(<{7} |={7}\s*$|>{7} )/, { trouble: 'has an unresolved merge conflict', remedy: 'Resolve it.' }],
+  [/[\u00a0\u202f]/, { trouble: 'has a no-break space', remedy: 'Type a plain space in its place.' }],
+  [/\u200b/, { trouble: 'has a zero-width space', remedy: 'Type the line again.' }],
+  [/[‘“”]/, { trouble: 'has curly quotes', remedy: 'Type straight ones in their place.' }],
+];
+
+/** Any character may stand in these. */
+const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"|(?:^| )(?:#|\/\/).*/g;
+
+/** The slip in a line of HCL, JSON or YAML, if it has one. */
+export function slipIn(line = ''): Slip | undefined {
+  const code = line.replace(STRING_OR_COMMENT, '');
+  return SLIPS.find(([pattern]) => pattern.test(code))?.[1];
+}
