@@ -2,6 +2,7 @@
 // Every command comes through here, so zod, which is slow to load, waits for options that are documents.
 import { formatPath } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
+import { isObject } from '../model/fields.js';
 import { SEVERITIES } from '../model/finding.js';
 import { isPulumiStack } from '../model/pulumi-stack.js';
 import type { Shard } from '../model/shard.js';
@@ -31,8 +32,6 @@ function expecting(what: string, fits: (value: unknown) => boolean): Check {
 }
 
 const isText = (value: unknown): boolean => typeof value === 'string';
-const isObject = (value: unknown): value is object =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 const isCount = (value: unknown, most = Infinity): boolean =>
   Number.isInteger(value) && Number(value) >= 1 && Number(value) <= most;
 

@@ -1,8 +1,6 @@
-export type Fields = Readonly<Record<string, unknown>>;
+import { isObject, type Fields } from '../../model/fields.js';
 
-export function isObject(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+export { isObject, type Fields };
 
 /** What lies at a path in a parsed value, or `undefined` where the path leads nowhere. */
 export function dig(value: unknown, ...path: readonly string[]): unknown {
