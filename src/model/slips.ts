@@ -14,8 +14,8 @@ const SLIPS: readonly [RegExp, Slip][] = [
   [/[‘“”]/, { trouble: 'has curly quotes', remedy: 'Type straight ones in their place.' }],
 ];
 
-/** Any character may stand in these. */
-const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"|(?:^| )(?:#|\/\/).*/g;
+/** Any character may stand in these. A string may be cut short, and must not be searched again from each `\"`. */
+const STRING_OR_COMMENT = /"[^"\\]*(?:\\.[^"\\]*)*"?|(?:^| )(?:#|\/\/).*/g;
 
 /** The slip in a line of HCL, JSON or YAML, if it has one. */
 export function slipIn(line = ''): Slip | undefined {
