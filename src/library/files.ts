@@ -29,6 +29,9 @@ async function readFromBucket(url: string, options: CommonOptions): Promise<stri
   return (await (await DataFolder.open(options)).read(run, 'plan.json')).toString();
 }
 
+/** `NoInfer`, which would keep the published types from compiling before TypeScript 5.4. */
+type NotInferred<T> = [T][T extends unknown ? 0 : never];
+
 /**
  * `from` is the folder that `file` starts from, or the options of the call that will apply it, which a run's plan in S3 needs.
  * For a migration's plan, `Cause` is `'migration'`.
@@ -36,7 +39,7 @@ async function readFromBucket(url: string, options: CommonOptions): Promise<stri
 export async function readPlan<Cause extends string = RuleId>(
   file: string,
   from: string | CommonOptions = '.',
-): Promise<Plan<NoInfer<Cause>>> {
+): Promise<Plan<NotInferred<Cause>>> {
   const options = typeof from === 'string' ? { cwd: from } : from;
   const json = isInBucket(file)
     ? await readFromBucket(file, options)

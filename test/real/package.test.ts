@@ -69,6 +69,11 @@ test('a fresh clone runs the demo, and its packed package works elsewhere as a C
   );
   expect(run(project, process.execPath, 'use.js')).toBe('6 false\n');
 
+  // TypeScript knows this type only from 5.4.
+  expect(readFileSync(join(project, 'node_modules/schedfix/dist/index.d.ts'), 'utf8')).not.toContain(
+    'NoInfer<',
+  );
+
   // As Pulumi's templates set TypeScript up: CommonJS, and a resolution that knows no "exports".
   mkdirSync(join(project, 'pulumi'));
   writeFileSync(join(project, 'pulumi/package.json'), '{}');
