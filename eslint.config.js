@@ -102,6 +102,8 @@ export default defineConfig(
   { files: ['**/*.ts'], extends: [tseslint.configs.recommended] },
   {
     files: ['src/**/*.ts'],
+    // AssemblyScript's own compiler checks its types.
+    ignores: ['src/state/json/scanner/*'],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -1,4 +1,5 @@
-import { chmod, copyFile, mkdir, writeFile } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { chmod, copyFile, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 import { licencesOf, packages, requiredSdk } from './bundle-packages.js';
@@ -19,7 +20,6 @@ async function compile(entryPoints, plugins) {
     target: 'node20.19',
     // Names stay, so that the trace of --debug can be read.
     minifyWhitespace: true,
-    // This inlines constants. A bundle turns them into variables, which costs the JSON scanner a tenth of its speed.
     minifySyntax: true,
     lineLimit: 200,
     metafile: true,
@@ -40,6 +40,22 @@ async function writeReportScript() {
   await writeFile('dist/report-script.js', `export default ${JSON.stringify(outputFiles[0].text)};\n`);
 }
 
+/** The JSON scanner's WebAssembly, as a module that exports its bytes. Compiling takes seconds, so a current one is kept. */
+async function writeJsonScanner() {
+  const [source, output] = ['src/state/json/scanner/scan.ts', 'dist/json-scanner.js'];
+  const args = [source, '--enable', 'simd', '--runtime', 'stub', '-O3', '--outFile', 'scanner.wasm'];
+  const hash = createHash('sha256').update(args.join() + (await readFile(source, 'utf8')));
+  const stamp = `// ${hash.digest('hex')}\n`;
+  if ((await readFile(output, 'utf8').catch(() => '')).startsWith(stamp)) return;
+
+  const asc = await import('assemblyscript/asc');
+  let base64;
+  const writeBinary = (_, bytes) => (base64 = Buffer.from(bytes).toString('base64'));
+  const { error, stderr } = await asc.main(args, { writeFile: writeBinary });
+  if (error) throw new Error(String(stderr), { cause: error });
+  await writeFile(output, `${stamp}export default Buffer.from('${base64}', 'base64');\n`);
+}
+
 /** Writes the runnable part of `dist`: the CLI, the library, their worker and the HCL grammar. */
 export async function bundle() {
   await mkdir('dist/chunks', { recursive: true });
@@ -50,7 +66,7 @@ export async function bundle() {
   );
   // The parser looks for its WebAssembly beside the chunk that it is inlined in.
   await copyFile(require.resolve('web-tree-sitter/web-tree-sitter.wasm'), 'dist/chunks/web-tree-sitter.wasm');
-  await writeReportScript();
+  await Promise.all([writeReportScript(), writeJsonScanner()]);
   const inputs = await Promise.all([
     compile({ cli: 'src/cli.ts' }, [requiredSdk, packages]),
     compile({ index: 'src/index.ts', 'reduce-worker': 'src/scan/reduce-worker.ts' }, [packages]),

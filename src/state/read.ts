@@ -5,7 +5,7 @@ import { decode, type Decoded } from './encoding.js';
 import { readDocument } from './formats/detect.js';
 import { corrupt, RESTORE, type FoundResource, type StateContent } from './formats/reading.js';
 import { parseJson, type JsonNode } from './json/node.js';
-import { JsonFault, MAX_DEPTH } from './json/scan.js';
+import { JsonFault, MAX_DEPTH } from './json/outline.js';
 
 /** A state together with the bytes that it was read from. */
 export interface ParsedState {

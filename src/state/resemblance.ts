@@ -1,7 +1,6 @@
 import { SchedfixError } from '../model/errors.js';
 import { decode } from './encoding.js';
-import { wordsOf } from './json/node.js';
-import { JsonFault, scanValue } from './json/scan.js';
+import { skipValue } from './json/skip.js';
 import { isZstd } from './zstd.js';
 
 /** How much of a file to look at. The shorter tries are for gzip data that is damaged further on. */
@@ -48,24 +47,15 @@ function headOf(bytes: Buffer): Buffer {
   return Buffer.alloc(0);
 }
 
-/** The text of each top-level member, by lower-case key. A broken one is the last, and runs to the end. */
+/** The text of each top-level member, by lower-case key. One that is cut short runs to the end. */
 function leadingMembers(utf8: Buffer): Map<string, string> {
   const text = utf8.toString('latin1');
   const members = new Map<string, string>();
   const nextKey = new RegExp(NEXT_KEY);
   for (let match = nextKey.exec(text); match; match = nextKey.exec(text)) {
     const start = nextKey.lastIndex;
-    nextKey.lastIndex = endOfValue(utf8, start);
+    nextKey.lastIndex = skipValue(utf8, start);
     members.set((match[1] ?? '').toLowerCase(), text.slice(start, nextKey.lastIndex));
   }
   return members;
-}
-
-function endOfValue(utf8: Buffer, start: number): number {
-  try {
-    return scanValue(utf8, wordsOf(utf8), start);
-  } catch (error) {
-    if (error instanceof JsonFault) return utf8.length;
-    throw error;
-  }
 }

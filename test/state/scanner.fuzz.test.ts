@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SchedfixError } from '../../src/model/errors.js';
 import { parseJson } from '../../src/state/json/node.js';
-import { JsonFault } from '../../src/state/json/scan.js';
+import { JsonFault } from '../../src/state/json/outline.js';
 import { readState } from '../../src/state/read.js';
 import { looksLikeState } from '../../src/state/resemblance.js';
 import { FUZZ, json, load } from './builders.js';
@@ -66,10 +66,39 @@ test('agrees with JSON.parse on indentation of any width, damaged or cut anywher
   }
 }, 0);
 
+const WINDOW = 2 ** 16;
+
+test('agrees with JSON.parse wherever a window ends, also in a document that is damaged or cut there', () => {
+  const tail = Buffer.from('{ "é\\u00e9\\n" : [ ],"a":{ },"":[-0.5e+1,10.25E12,0,true,false,null,"ab"]}]');
+  for (let at = 0; at <= tail.length; at++) {
+    const document = Buffer.concat([Buffer.from(`[${' '.repeat(WINDOW - 1 - at)}`), tail]);
+    expectAgreement(document);
+    for (const cut of [WINDOW, WINDOW + 1].filter((length) => length < document.length))
+      expect(() => parseJson(document.subarray(0, cut))).toThrow('truncated');
+    for (const byte of Buffer.from('\0 "\\0.e,]x'))
+      for (const place of [WINDOW - 1, WINDOW]) expectAgreement(damaged(document, [[place, 1, [byte]]]));
+  }
+}, 0);
+
+test.each([
+  ['string', `"${'a\\n'.repeat(WINDOW)}"`],
+  ['key', `{"${'k'.repeat(2 * WINDOW)}":1}`],
+  ['number', `0.${'1'.repeat(2 * WINDOW)}`],
+  ['white space', `[${'\r\n'.repeat(WINDOW)}]`],
+  [
+    'list of the smallest outlined containers',
+    `[${Array(3000)
+      .fill(`[[[[["${'x'.repeat(60)}"]]]]]`)
+      .join()}]`,
+  ],
+])('reads a %s that is longer than a window', (_, text) => {
+  expect(walk(parseJson(Buffer.from(text)))).toEqual(JSON.parse(text));
+});
+
 test('knows the line of every large container, however many there are', () => {
   const item = `{"a":"${'x'.repeat(64)}"}`;
   const items = Array.from(
-    { length: 200 },
+    { length: 2000 },
     (_, index) => `${index % 2 ? '\r' : ''}\n${' '.repeat(index % 21)}${item}`,
   );
   const lines = Array.from(parseJson(Buffer.from(`[${items.join()}]`)).items(), ({ line }) => line);

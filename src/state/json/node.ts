@@ -1,17 +1,15 @@
 import { constants } from 'node:buffer';
 import { SchedfixError } from '../../model/errors.js';
-import { Outline } from './outline.js';
-import { JsonFault, resetLineCount, scanString, scanValue, skipSpace } from './scan.js';
+import { outlineOf, type Outline } from './outline.js';
+import { skipSpace, skipString, skipValue } from './skip.js';
 
 const QUOTE = 0x22;
-const COMMA = 0x2c;
 const BACKSLASH = 0x5c;
 const OPEN_ARRAY = 0x5b;
 const OPEN_OBJECT = 0x7b;
 
 interface Document {
   readonly bytes: Buffer;
-  readonly words: DataView;
   readonly outline: Outline;
 }
 
@@ -22,18 +20,17 @@ export interface Member {
 
 /** Validates a whole document, or throws a `JsonFault`. */
 export function parseJson(bytes: Buffer): JsonNode {
-  const words = wordsOf(bytes);
-  const outline = new Outline(bytes.length);
-  resetLineCount();
-  const start = skipSpace(bytes, words, 0);
-  const end = scanValue(bytes, words, start, outline);
-  const rest = skipSpace(bytes, words, end);
-  if (rest < bytes.length) throw new JsonFault('malformed', rest);
-  return new JsonNode({ bytes, words, outline }, start, end);
+  const outline = outlineOf(bytes);
+  return nodeAt({ bytes, outline }, skipSpace(bytes, 0), outline.childrenOf());
 }
 
-export function wordsOf(bytes: Buffer): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+/** The value at `start`. `outlined` has the entries of its large siblings that are yet to come, with the next one last. */
+function nodeAt(document: Document, start: number, outlined: number[]): JsonNode {
+  const { bytes, outline } = document;
+  const entry = outlined.at(-1);
+  return entry !== undefined && outline.startOf(entry) === start
+    ? new JsonNode(document, start, outline.endOf(entry), outlined.pop())
+    : new JsonNode(document, start, skipValue(bytes, start));
 }
 
 /** A value in a validated document: a range of its bytes, decoded only on request. */
@@ -41,9 +38,12 @@ export class JsonNode {
   private readonly document: Document;
   readonly start: number;
   readonly end: number;
+  /** Its entry in the outline, if it has one. */
+  private readonly entry: number | undefined;
   private knownMembers: readonly Member[] | undefined;
 
-  constructor(document: Document, start: number, end: number) {
+  constructor(document: Document, start: number, end: number, entry?: number) {
+    this.entry = entry;
     this.document = document;
     this.start = start;
     this.end = end;
@@ -63,7 +63,7 @@ export class JsonNode {
 
   /** The line on which it starts, from 1. It is known only for a container that is large and shallow. */
   get line(): number | undefined {
-    return this.document.outline.lineOf(this.start);
+    return this.entry === undefined ? undefined : this.document.outline.lineOf(this.entry);
   }
 
   bytes(): Buffer {
@@ -110,11 +110,13 @@ export class JsonNode {
     if (this.knownMembers) return this.knownMembers;
     const members: Member[] = [];
     if (!this.isObject) return members;
-    for (let at = this.skipSpace(this.start + 1); at < this.end - 1;) {
-      const key = this.nodeAt(at);
-      const value = this.nodeAt(this.skipSpace(this.skipSpace(key.end) + 1));
+    const { document } = this;
+    const outlined = this.outlinedChildren();
+    for (let at = this.after(this.start); at < this.end - 1;) {
+      const key = new JsonNode(document, at, skipString(document.bytes, at));
+      const value = nodeAt(document, this.after(key.end), outlined);
       members.push({ key, value });
-      at = this.after(value);
+      at = this.after(value.end);
     }
     return (this.knownMembers = members);
   }
@@ -122,28 +124,22 @@ export class JsonNode {
   /** An array's items, or none for any other value. */
   *items(): Generator<JsonNode, undefined> {
     if (!this.isArray) return;
-    for (let at = this.skipSpace(this.start + 1); at < this.end - 1;) {
-      const item = this.nodeAt(at);
+    const outlined = this.outlinedChildren();
+    for (let at = this.after(this.start); at < this.end - 1;) {
+      const item = nodeAt(this.document, at, outlined);
       yield item;
-      at = this.after(item);
+      at = this.after(item.end);
     }
   }
 
-  private skipSpace(at: number): number {
-    return skipSpace(this.document.bytes, this.document.words, at);
+  private outlinedChildren(): number[] {
+    return this.entry === undefined ? [] : this.document.outline.childrenOf(this.entry);
   }
 
-  private after(child: JsonNode): number {
-    const at = this.skipSpace(child.end);
-    return this.document.bytes[at] === COMMA ? this.skipSpace(at + 1) : at;
-  }
-
-  private nodeAt(start: number): JsonNode {
-    const { bytes, words, outline } = this.document;
-    const first = bytes[start];
-    if (first === QUOTE) return new JsonNode(this.document, start, scanString(bytes, words, start));
-    const known = first === OPEN_OBJECT || first === OPEN_ARRAY ? outline.endOf(start) : undefined;
-    return new JsonNode(this.document, start, known ?? scanValue(bytes, words, start));
+  /** Steps over the next bracket, colon or comma, and the white space around it. */
+  private after(at: number): number {
+    const { bytes } = this.document;
+    return skipSpace(bytes, skipSpace(bytes, at) + 1);
   }
 }
 
