@@ -70,8 +70,9 @@ export class Forecast {
 
   get parent(): Parent {
     const { kind, named, place } = this.family;
-    const label = named ? parentSpec(named.kind).label(named.identity) : { name: null, dimension: null };
-    return { kind: actionSpec(kind).parentKind, ...label, account: place.account, region: place.region };
+    const { name = null, dimension = null } = named ? parentSpec(named.kind).label(named.identity) : {};
+    const { account, region } = place;
+    return { kind: actionSpec(kind).parentKind, name, dimension, account, region };
   }
 
   /** Every action on it, managed or not, in the order of their names. */
@@ -106,12 +107,11 @@ export class Forecast {
 
   /** The managed actions as they were last applied, with nothing suspended. */
   get intended(): Simulation {
+    const meant = ({ name, subjects: [subject] }: Member): ScheduledAction[] =>
+      subject ? [scheduledAction(name, asIntended(subject, this.now))] : [];
     return (this.#intended ??= simulate({
-      ...this.#surroundings(),
+      ...this.#setupWith(this.members.flatMap(meant)),
       suspended: false,
-      actions: this.members.flatMap(({ name, subjects: [subject] }) =>
-        subject ? [scheduledAction(name, asIntended(subject, this.now))] : [],
-      ),
     }));
   }
 
@@ -128,7 +128,7 @@ export class Forecast {
       const subject = subjects.find(({ stored }) => stored !== null || takesNew());
       return subject ? [scheduledAction(name, asIntended(subject, this.now))] : [];
     };
-    return (this.#live ??= simulate({ ...this.#surroundings(), actions: this.members.flatMap(standing) }));
+    return (this.#live ??= simulate(this.#setupWith(this.members.flatMap(standing))));
   }
 
   /** What will happen after the next apply. An action that is gone from AWS stays gone, unless a plan creates it. */
@@ -176,8 +176,8 @@ export class Forecast {
     };
   }
 
-  /** The group's or target's own values: from AWS, else from its state, else from its configuration. */
-  #surroundings(): Omit<Setup, 'actions'> {
+  /** The group's or target's own values are from AWS, else from its state, else from its configuration. */
+  #setupWith(actions: readonly ScheduledAction[]): Setup {
     const { now, liveParent } = this;
     const { kind, resource, observations } = this.family;
     const known: ParentValues | null | undefined =
@@ -190,6 +190,7 @@ export class Forecast {
     return {
       now,
       kind,
+      actions,
       minSize: own('minSize'),
       maxSize: own('maxSize'),
       readAt: witness ? witness.readAt : refreshedAt,

@@ -230,10 +230,12 @@ class Simulation {
   with(replacements: Replacements, resets: Resets = {}): Simulation {
     const { actions, past = actions } = this.setup;
     const changed = [...replacements].flatMap(([name, values]) =>
-      values ? [scheduledAction(name, { isNew: true, ...this.action(name), ...values })] : [],
+      values ? [scheduledAction(name, Object.assign({ isNew: true }, this.action(name), values))] : [],
     );
     const kept = actions.filter(({ name }) => !replacements.has(name));
-    return simulate({ ...this.setup, ...resets, past, actions: byName([...kept, ...changed]) });
+    const future = byName([...kept, ...changed]);
+    if (Object.keys(resets).length === 0 && areSame(future, actions)) return this;
+    return simulate({ ...this.setup, ...resets, past, actions: future });
   }
 
   get #horizon(): Instant {
@@ -277,6 +279,12 @@ function afterReset(bounds: Bounds, { reset = {} }: Setup): Bounds {
     ...bySize((field) => (field in sizes ? level(sizes[field] ?? null) : bounds[field])),
     setBy: null,
   };
+}
+
+function areSame(some: readonly ScheduledAction[], others: readonly ScheduledAction[]): boolean {
+  const isSame = (action: ScheduledAction, index: number): boolean =>
+    (Object.keys(action) as (keyof ScheduledAction)[]).every((key) => action[key] === others[index]?.[key]);
+  return some.length === others.length && some.every(isSame);
 }
 
 function byName(actions: readonly ScheduledAction[]): ScheduledAction[] {

@@ -16,9 +16,11 @@ import type { ScheduledAction } from './simulation.js';
 
 type Values = Omit<ScheduledAction, 'name'>;
 
+const NO_GAPS = { unknownSizes: [], unknownTiming: null, isNew: false };
+
 /** The whole action as its author meant it to run from `now` on. */
 export function asIntended(action: Action, now: Instant): Values {
-  const values = {
+  const values: ActionValues = {
     schedule: intended(action, 'schedule')?.value ?? action.stored?.schedule ?? null,
     timeZone: intendedOrLive(action, 'timeZone'),
     startTime: null,
@@ -30,12 +32,12 @@ export function asIntended(action: Action, now: Instant): Values {
   const startTime = startIsNextRun(action.kind)
     ? groupStart(action, values, now)
     : intendedOrLive(action, 'startTime');
-  return { ...values, startTime, ...gapsIn(action) };
+  return Object.assign(values, { startTime }, gapsIn(action));
 }
 
 /** What the next apply leaves in AWS. `before` is what a plan says that the action is now. */
 export function asApplied(action: Action, before?: ActionValues | null): Values {
-  const values = Object.assign({}, effectiveTiming(action), effectiveSizes(action), gapsIn(action));
+  const values = Object.assign(effectiveTiming(action), effectiveSizes(action), gapsIn(action));
   if (!before || action.planned !== 'update' || windowErasure(action) === null) return values;
   // An old provider sends only what has changed, and AWS deletes a time that it is not sent.
   const sent = (field: 'startTime' | 'endTime'): Instant | null =>
@@ -54,8 +56,8 @@ export function secretsIn(
 
 /** What is not known of an action that is only in a configuration, which computes it. */
 function gapsIn(action: Action): Omit<Values, keyof ActionValues> {
-  const { kind, stored, declared, fromClock } = action;
-  if (stored) return { ...secretsIn(action), isNew: false };
+  const { kind, stored, declared, fromClock, secret } = action;
+  if (stored) return secret ? { ...secretsIn(action), isNew: false } : NO_GAPS;
   const isComputed = (field: keyof ActionValues): boolean =>
     declared[field] === undefined && !fromClock?.includes(field);
   let unknownTiming = null;

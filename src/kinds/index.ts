@@ -19,21 +19,22 @@ export const SPECS: { readonly [K in Kind]: KindSpec<K> } = {
 };
 
 export const KINDS = Object.keys(SPECS) as readonly Kind[];
-export const ACTION_KINDS = KINDS.filter(isActionKind);
-export const LIVE_KINDS = KINDS.filter(isLiveKind);
+export const LIVE_KINDS = KINDS.filter((kind): kind is LiveKind => 'connect' in SPECS[kind]);
+export const ACTION_KINDS = KINDS.filter((kind): kind is ActionKind => 'dialect' in SPECS[kind]);
+const PARENT_KINDS = KINDS.filter((kind) => 'label' in SPECS[kind]);
 /** The fields that a plan can change, and so the ones that a rollback can restore. */
 export const EDITABLE_FIELDS = unique(LIVE_KINDS.flatMap((kind) => liveSpec(kind).editable));
 
 export function isLiveKind(kind: Kind): kind is LiveKind {
-  return 'connect' in SPECS[kind];
+  return LIVE_KINDS.includes(kind as LiveKind);
 }
 
 export function isActionKind(kind: Kind): kind is ActionKind {
-  return 'dialect' in SPECS[kind];
+  return ACTION_KINDS.includes(kind as ActionKind);
 }
 
 export function isParentKind(kind: Kind): kind is ParentKind {
-  return 'label' in SPECS[kind];
+  return PARENT_KINDS.includes(kind);
 }
 
 export function isAction<R extends { kind: Kind }>(

@@ -1,14 +1,18 @@
 import type { ActionKind, Identity, Kind, Named, ParentKind, Place, Resource } from '../model/resource.js';
 import { ACTION_KINDS, actionSpec, isAction, isParent, SPECS } from './index.js';
 
+// Each part of a key ends in a NUL, which no name in AWS can hold.
+
 export function placeKey({ partition, account, region }: Place): string {
-  return JSON.stringify([partition, account, region]);
+  return `${partition ?? ''}\0${account ?? ''}\0${region ?? ''}\0`;
 }
 
 /** Names a resource within one place. */
 export function nameKey({ kind, identity }: Named<Kind>): string {
   const parts: Readonly<Record<string, string>> = identity;
-  return JSON.stringify([kind, ...Object.keys(SPECS[kind].identity).map((part) => parts[part])]);
+  let key = `${kind}\0`;
+  for (const part in SPECS[kind].identity) key += `${parts[part] ?? ''}\0`;
+  return key;
 }
 
 /** The group or scalable target that an action resizes. */
@@ -19,7 +23,7 @@ export function parentOf({ kind, identity }: Named<ActionKind>): Named<ParentKin
 /** An action with no name, by which AWS can be asked for all those on a group or target. */
 export function anyActionOn(resource: Resource): Named<ActionKind> | undefined {
   if (!isParent(resource) || !hasIdentity(resource)) return undefined;
-  return ACTION_KINDS.flatMap((kind) => actionSpec(kind).on(resource, '') ?? [])[0];
+  return ACTION_KINDS.map((kind) => actionSpec(kind).on(resource, '')).find(Boolean) ?? undefined;
 }
 
 /** Names a family within one place: a group or scalable target with its actions, or any other resource by itself. */

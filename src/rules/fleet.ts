@@ -114,13 +114,16 @@ export function indexFleet(
 ): Fleet {
   const realmOf = realmFinder([...subjects, ...displaced]);
   const familyOf = familyFinder(subjects);
-  const keys = new Map<Subject, string>();
-  const keyOf = (member: Action | ParentSubject): string =>
-    cached(keys, member, () => realmOf(member) + familyOf(member));
+  const keyOf = (member: Action | ParentSubject): string => realmOf(member) + familyOf(member);
   const parents = subjects.filter(isParent);
-  const parentsByAddress = groupBy(parents, (parent) => `${homeOf(parent)} ${parent.address}`);
+  const actions = subjects.filter(isAction);
+  const referredTo = new Set(actions.map(({ parentAddress }) => parentAddress));
+  const parentsByAddress = groupBy(
+    parents.filter(({ address }) => referredTo.has(address)),
+    (parent) => `${homeOf(parent)} ${parent.address}`,
+  );
   const parentsByName = groupBy(parents.filter(hasIdentity), keyOf);
-  const actionsByFamily = groupBy(subjects.filter(isAction), keyOf);
+  const actionsByFamily = groupBy(actions, keyOf);
   const families = [...actionsByFamily.values()];
   const [siblings, twins] = [byMember(families), byMember(families.flatMap(namesakesIn))];
   const twinsToBe = byMember(namesakesToBe(families.flat()));

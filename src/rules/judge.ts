@@ -1,6 +1,7 @@
 import { hasSecretTiming } from '../kinds/effective.js';
+import { cached } from '../model/collections.js';
 import type { Finding } from '../model/finding.js';
-import type { Declared } from '../model/resource.js';
+import type { Declared, Kind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { FieldValues } from '../model/values.js';
 import type { Context, Rule, Verdict } from './rule.js';
@@ -40,19 +41,24 @@ function toJudgement(rule: Rule, subject: Subject, verdict: Verdict): Judgement 
   };
 }
 
-function appliesTo(rule: Rule, subject: Subject): boolean {
+const rulesByKind = new WeakMap<readonly Rule[], Map<Kind, Rule[]>>();
+
+function rulesFor(subject: Subject, all: readonly Rule[]): readonly Rule[] {
   const { kind, planned, isCloudControl } = subject;
-  if (hasSecretTiming(subject) && !rule.allowsSecrets) return false;
-  if (isCloudControl && rule.blamesProvider) return false;
-  if (!rule.kinds.includes(kind)) return false;
+  const byKind = cached(rulesByKind, all, () => new Map<Kind, Rule[]>());
+  let rules = cached(byKind, kind, () => all.filter(({ kinds }) => kinds.includes(kind)));
+  if (hasSecretTiming(subject)) rules = rules.filter(({ allowsSecrets }) => allowsSecrets);
+  if (isCloudControl) rules = rules.filter(({ blamesProvider }) => !blamesProvider);
   // A plan is judged only by what its apply does.
-  return planned === undefined || (planned === 'none' ? rule.reachesUnchanged : rule.preApply) === true;
+  return planned
+    ? rules.filter((rule) => (planned === 'none' ? rule.reachesUnchanged : rule.preApply))
+    : rules;
 }
 
 export function judge(subject: Subject, rules: readonly Rule[], context: Context): Judgement[] {
   const judgements: Judgement[] = [];
-  for (const rule of rules) {
-    const verdicts = appliesTo(rule, subject) ? rule.judge(subject, context) : null;
+  for (const rule of rulesFor(subject, rules)) {
+    const verdicts = rule.judge(subject, context);
     if (!verdicts) continue;
     for (const verdict of 'message' in verdicts ? [verdicts] : verdicts)
       if (!verdict.field || !subject.secret?.includes(verdict.field))

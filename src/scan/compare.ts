@@ -27,24 +27,28 @@ function hasLiveTwin({ stored, planned }: Resource): boolean {
   return stored !== null && planned === undefined;
 }
 
+/** A resource that AWS is asked about, and where. */
+interface Question {
+  readonly resource: Resource;
+  /** The resource itself, or for a group or target any action on it. */
+  readonly asked: Named<LiveKind>;
+  readonly family: string;
+  readonly source: LiveSource;
+  readonly scope: Scope;
+}
+
 function conclude(
-  resource: Resource,
-  asked: Named<LiveKind>,
-  place: Scope,
+  { resource, asked, scope: place }: Question,
   { data, problems }: Answer,
   options: ScanOptions,
 ): Comparison {
-  const observation = data.observe(asked);
-  const accountAssumed = resource.place.account === null && options.account === undefined;
   const problem = problems[asked.kind];
   if (isParent(resource) && problem) return { unasked: problem };
+  const accountAssumed = resource.place.account === null && options.account === undefined;
+  const seen = Object.assign(data.observe(asked), { place, accountAssumed });
   if (isParent(resource) || !hasLiveTwin(resource))
-    return { seen: { ...observation, live: UNKNOWN, failedRun: undefined, place, accountAssumed }, problem };
-  const isUnanswered = observation.live.status === 'unknown';
-  return {
-    seen: { ...observation, place, accountAssumed },
-    problem: problem ?? (isUnanswered ? NOT_RECORDED : undefined),
-  };
+    return { seen: Object.assign(seen, { live: UNKNOWN, failedRun: undefined }), problem };
+  return { seen, problem: problem ?? (seen.live.status === 'unknown' ? NOT_RECORDED : undefined) };
 }
 
 /**
@@ -59,19 +63,15 @@ export async function compare(
 ): Promise<Map<Resource, Comparison>> {
   const comparisons = new Map<Resource, Comparison>();
   const scopes = new Map<LiveSource, Map<string, Promise<Scope>>>();
-  const located: { resource: Resource; asked: Named<LiveKind>; source: LiveSource; scope: Scope }[] = [];
+  const questions: Question[] = [];
   for (const [resource, source] of sources) {
     const mayHaveUnmanaged = options.seeksUnmanaged && wanted.has(resource) && hasLiveTwin(resource);
     const asked = needsLive(resource) ? resource : mayHaveUnmanaged && anyActionOn(resource);
     if (!asked) continue;
     const known = cached(scopes, source, () => new Map<string, Promise<Scope>>());
     try {
-      located.push({
-        resource,
-        asked,
-        source,
-        scope: await cached(known, placeKey(resource.place), () => source.locate(resource.place)),
-      });
+      const scope = await cached(known, placeKey(resource.place), () => source.locate(resource.place));
+      questions.push({ resource, asked, family: familyKey(asked), source, scope });
     } catch (error) {
       options.signal?.throwIfAborted();
       const problem = toProblem(error);
@@ -83,28 +83,24 @@ export async function compare(
 
   // The bounds of a wanted group or target follow from its actions.
   const parents = new Set([...wanted].filter(isParent).filter(hasIdentity).map(familyKey));
-  const isWanted = ({ resource, asked }: (typeof located)[number]): boolean =>
-    wanted.has(resource) || parents.has(familyKey(asked));
-  const batchesBySource = Array.from(groupBy(located, ({ source }) => source).values(), (own) =>
+  const isWanted = ({ resource, family }: Question): boolean => wanted.has(resource) || parents.has(family);
+  const batchesBySource = Array.from(groupBy(questions, ({ source }) => source).values(), (own) =>
     [...groupBy(own, ({ scope }) => placeKey(scope)).values()].filter((batch) => batch.some(isWanted)),
   );
   const advance = startPhase(options.onEvent, 'comparing', batchesBySource.flat().length);
-  const read = async (batch: (typeof batchesBySource)[number][number]): Promise<void> => {
+  const read = async (batch: readonly [Question, ...Question[]]): Promise<void> => {
     const [{ scope, source }] = batch;
     const answer = await source.read(
       scope,
       batch.filter(isWanted).map(({ asked }) => asked),
     );
-    for (const { resource, asked } of batch)
-      if (resource.secret && resource === asked) answer.data.conceal(asked, resource.secret);
-    const managed = new Set(
-      batch.flatMap(({ resource, asked }) => (resource === asked ? familyKey(asked) : [])),
-    );
-    for (const { resource, asked } of batch) {
-      // What AWS said of a group or target that has a managed action comes with that action.
-      if (resource === asked || !managed.has(familyKey(asked)))
-        comparisons.set(resource, conclude(resource, asked, scope, answer, options));
-    }
+    const direct = batch.filter(({ resource, asked }) => resource === asked);
+    for (const { resource, asked } of direct)
+      if (resource.secret) answer.data.conceal(asked, resource.secret);
+    // What AWS said of a group or target that has a managed action comes with that action.
+    const managed = new Set(direct.map(({ family }) => family));
+    for (const question of [...direct, ...batch.filter(({ family }) => !managed.has(family))])
+      comparisons.set(question.resource, conclude(question, answer, options));
     advance();
   };
   const reads = pLimit(readsAtOnce(options));

@@ -27,7 +27,7 @@ export function coverageOf(
     // An action that several var files give is still one.
     .flatMap((own) => unique(own.map(({ address }) => address)));
   const unknown = states.flatMap(({ source, blindSpots, resources }) =>
-    [...blindSpots.unknown, ...resources.flatMap(secretsOf)]
+    [...blindSpots.unknown, ...resources.filter(({ secret }) => secret).flatMap(secretsOf)]
       // Any of an action's unknown instances could be one that --address selects.
       .filter(({ address, field }) => field === null || selectsAddress(options, address))
       .map((entry) => ({ source, ...entry })),

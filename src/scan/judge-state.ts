@@ -195,7 +195,7 @@ function stateReport(
     status: problems.length > 0 ? 'incomplete' : 'ok',
     format: known.state.format,
     ...(known.location.type === 'configuration' && { configurationOnly: true }),
-    resources: unique(judged.flatMap(({ address, planned }) => (planned === 'none' ? [] : address))).length,
+    resources: new Set(judged.filter(({ planned }) => planned !== 'none').map(({ address }) => address)).size,
     ...(problems.length > 0 && { problems }),
     ...(notices.length > 0 && { notices }),
   };

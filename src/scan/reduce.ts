@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { on } from 'node:events';
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
@@ -34,8 +34,6 @@ export type Reduction = Reduced | { readonly error: Problem } | null;
 /** Below this many files, starting threads costs more than it saves. */
 const THREADS_FROM = 100;
 const MAX_THREADS = 8;
-/** Few enough that the threads finish together, and that progress and an abort are prompt. */
-const BATCH_SIZE = 8;
 /** Many objects of up to this size fit in memory at once. */
 const SMALL_BYTES = 2 * 2 ** 20;
 
@@ -90,6 +88,20 @@ export async function reduce(found: FoundState, pin: boolean, context: StoreCont
   }
 }
 
+/** The local files, and the count of those that some thread has taken, in memory that all threads share. */
+interface Queue {
+  readonly files: readonly FoundState[];
+  readonly taken: Int32Array;
+}
+
+export type WorkerData = Queue & { readonly pin: boolean; readonly cwd: string };
+
+/** The files that fall to the calling thread, each with its index. */
+export function* untaken({ files, taken }: Queue): Generator<[number, FoundState]> {
+  for (let index; (index = Atomics.add(taken, 0, 1)) < files.length;)
+    yield [index, files[index] as FoundState];
+}
+
 /** Reduces local files and remote states side by side. Many files are spread over the cores. */
 export async function reduceAll(
   states: readonly FoundState[],
@@ -112,16 +124,19 @@ export async function reduceAll(
 
   const files = states.filter(({ location }) => location.type === 'file');
   const remote = states.filter(({ location }) => location.type !== 'file');
+  const taken = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  const here = async (): Promise<void> => {
+    // Parsing is synchronous, so more files in flight in one thread would only hold more bytes.
+    for (const [, found] of untaken({ files, taken })) await inThisThread(found);
+  };
   const inWorker = async (): Promise<void> => {
     const script = createRequire(import.meta.url).resolve('#reduce-worker');
-    const worker = new Worker(script, { execArgv: [], workerData: { pin, cwd } });
+    const workerData: WorkerData = { files, taken, pin, cwd };
+    const worker = new Worker(script, { execArgv: [], workerData });
     try {
-      while (files.length > 0) {
-        const batch = files.splice(-BATCH_SIZE);
-        worker.postMessage(batch);
-        const [answer] = (await once(worker, 'message')) as [string];
-        const reduced = JSON.parse(answer) as Reduction[];
-        for (const [index, found] of batch.entries()) keep(found, reduced[index]);
+      for await (const [answer] of on(worker, 'message', { close: ['exit'] })) {
+        const [index, reduction] = JSON.parse(answer as string) as [number, Reduction];
+        if (files[index]) keep(files[index], reduction);
       }
     } finally {
       await worker.terminate();
@@ -136,10 +151,6 @@ export async function reduceAll(
 
   const threads =
     files.length < THREADS_FROM ? 1 : Math.min(availableParallelism(), concurrency, MAX_THREADS);
-  await Promise.all([
-    // Parsing is synchronous, so more files in flight in one thread would only hold more bytes.
-    ...(threads > 1 ? Array.from({ length: threads }, inWorker) : [pLimit(1).map(files, inThisThread)]),
-    ...remote.map(fromAfar),
-  ]);
+  await Promise.all([...Array.from({ length: threads - 1 }, inWorker), here(), ...remote.map(fromAfar)]);
   return reductions;
 }

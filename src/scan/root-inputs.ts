@@ -102,6 +102,7 @@ export function rootInputs(
   if (states.filter((read) => rootOf(read)[0] === flagged).length > 1) checkPipes(allFlags, cwd);
   const environment = environmentValues(process.env);
   const isOneRoot = roots.length <= 1;
+  const shared = isOneRoot ? environment : undefined;
 
   const inputsOf = (read: ReadState, env?: Env): RootInputs => {
     const flags = rootOf(read)[0] === flagged ? allFlags : [];
@@ -125,7 +126,7 @@ export function rootInputs(
       given: {
         flags: [...files, ...flags].map((flag) => ('file' in flag ? { file: normalize(flag.file) } : flag)),
         namesVarFiles: flagsNameFiles || fromSettings !== undefined,
-        environment: isOneRoot ? environmentValues(overProcessEnv(env)) : env && environmentValues(env),
+        environment: env ? environmentValues(isOneRoot ? overProcessEnv(env) : env) : shared,
         planned,
       },
       notices: notices.flatMap((message) => (message ? { message } : [])),

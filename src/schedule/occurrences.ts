@@ -1,4 +1,5 @@
 import { startIsNextRun } from '../kinds/index.js';
+import { memo } from '../model/collections.js';
 import { DAY, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import { withChanges, type ActionValues, type FieldChange, type Instant } from '../model/values.js';
@@ -17,6 +18,8 @@ export interface Occurrence {
 
 /** Past the last year that a cron can name. */
 const HORIZON = Date.UTC(2200, 0, 2);
+/** Several rules ask for the same next run, and so do a fleet's copies of one schedule. */
+const nextOccurrences = memo<Instant | null>(4000);
 
 /** The runs after `after`, up to and including `until`, in order. `null` if they cannot be known. */
 export function occurrences(
@@ -30,9 +33,12 @@ export function occurrences(
 }
 
 export function nextOccurrence(kind: ActionKind, recurrence: Recurrence, after: Instant): Instant | null {
-  const all = seriesOf(kind, recurrence, toMillis(after), HORIZON);
-  const [first] = all ? walk(all()) : [];
-  return first?.at ?? null;
+  const { schedule, timeZone, startTime } = recurrence;
+  return nextOccurrences(JSON.stringify([kind, schedule, timeZone, startTime, after]), () => {
+    const all = seriesOf(kind, recurrence, toMillis(after), HORIZON);
+    const [first] = all ? walk(all()) : [];
+    return first?.at ?? null;
+  });
 }
 
 /** `null` if the expression cannot be evaluated, or a clock change is near enough to move a run. */

@@ -1,5 +1,6 @@
 import { KINDS, SPECS } from '../kinds/index.js';
-import type { Attribute, ValueType } from '../kinds/kind.js';
+import type { Attribute, Spelling, ValueType } from '../kinds/kind.js';
+import { cached } from '../model/collections.js';
 import { parseInstant } from '../model/instant.js';
 import type { Kind, Resource, Tool } from '../model/resource.js';
 import type { Field, Value } from '../model/values.js';
@@ -20,6 +21,7 @@ function typesOf(tool: Tool): ReadonlyMap<string, ResourceType> {
 export const TERRAFORM_TYPES = typesOf('terraform');
 export const PULUMI_TYPES = typesOf('pulumi');
 
+const IDENTITY_ATTRIBUTES = new Map<Spelling<Kind>, [string, Attribute][]>();
 const FIELD_ATTRIBUTES = new Map(
   KINDS.map((kind) => [
     kind,
@@ -35,7 +37,8 @@ export function fieldAttributes(kind: Kind): readonly [Field, Attribute][] {
 /** The members of a resource's identity, each with its attribute. */
 export function identityAttributes({ kind, isCloudControl }: ResourceType): readonly [string, Attribute][] {
   const spec = SPECS[kind];
-  return Object.entries(((isCloudControl && spec.cloudControl) || spec).identity);
+  const spelling: Spelling<Kind> = (isCloudControl && spec.cloudControl) || spec;
+  return cached(IDENTITY_ATTRIBUTES, spelling, () => Object.entries(spelling.identity));
 }
 
 /** The attributes of an action that name its group or scalable target. */

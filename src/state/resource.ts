@@ -46,18 +46,18 @@ export function attempt(address: string, draft: () => Draft): Resource | Problem
 /** A resource as its stored attributes describe it. `providerRegion` is the last resort for its region. */
 export function storedResource(address: string, attributes: Attributes, providerRegion?: unknown): Draft {
   if (!isObject(attributes.data)) throw new Unreadable(`It has no stored values. ${MEND}`);
-  const secret = secretFields(attributes);
-  return {
+  const resource: Draft = {
     kind: attributes.kind,
-    ...(attributes.isCloudControl && { isCloudControl: true }),
     tool: toolOf(attributes.notation),
     address,
     identity: readIdentity(attributes),
     place: readPlace(attributes, providerRegion),
     stored: readValues(attributes),
     declared: {},
-    ...(secret.length > 0 && { secret }),
   };
+  const secret = secretFields(attributes);
+  if (secret.length > 0) Object.assign(resource, { secret });
+  return attributes.isCloudControl ? { ...resource, isCloudControl: true } : resource;
 }
 
 /** The types that have a value for "not known". A secret of any other makes its resource unreadable. */
@@ -75,10 +75,11 @@ export function secretFields(attributes: Attributes): Field[] {
 export function readValues(attributes: Attributes): ReadValues {
   const values: ReadValues = {};
   const secret = secretFields(attributes);
-  for (const [field, attribute] of Object.entries(SPECS[attributes.kind].fields))
-    values[field as Field] = secret.includes(field as Field)
-      ? null
-      : attribute && readValue(attributes, attribute);
+  const fields: Partial<Record<Field, Attribute | null>> = SPECS[attributes.kind].fields;
+  for (const field of Object.keys(fields) as Field[]) {
+    const attribute = fields[field];
+    values[field] = attribute && !secret.includes(field) ? readValue(attributes, attribute) : null;
+  }
   return values;
 }
 

@@ -26,7 +26,7 @@ export const targetAction: KindSpec<'target-action'> = {
     identity: { namespace, resourceId, dimension },
   }),
   on: ({ kind, identity }, name) =>
-    kind === 'scalable-target' ? { kind: 'target-action', identity: { ...identity, name } } : null,
+    kind === 'scalable-target' ? { kind: 'target-action', identity: { name, ...identity } } : null,
   startIsNextRun: false,
   utc: 'UTC',
   keepsOmitted: false,

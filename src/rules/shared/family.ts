@@ -44,12 +44,12 @@ function place(forecast: Forecast, { on, causes, ...verdict }: FamilyVerdict): [
 /** A rule's `judge`, from a function that is called once for each group or target. */
 export function judgeFamily(
   judge: (forecast: Forecast, context: Context) => readonly FamilyVerdict[],
-): (subject: Subject<FamilyKind>, context: Context) => Verdict[] {
+): (subject: Subject<FamilyKind>, context: Context) => Verdict[] | null {
   const judged = new WeakMap<Forecast, [Subject, Verdict][]>();
   return (subject, context) => {
     const { fleet } = context;
     const forecast = isAction(subject) ? fleet.forecastOf(subject) : fleet.forecastOn(subject);
-    if (!forecast) return [];
+    if (!forecast) return null;
     const verdicts = cached(judged, forecast, () =>
       judge(forecast, context).flatMap((verdict) => place(forecast, verdict)),
     );

@@ -1,6 +1,7 @@
 import { nextRun, runsOf, spanOfDays } from '../../forecast/runs.js';
 import { HORIZON_DAYS } from '../../forecast/simulation.js';
 import { creationTiming, effectiveTiming, type Timing } from '../../kinds/effective.js';
+import { memo } from '../../model/collections.js';
 import { DAY, toInstant, toMillis } from '../../model/instant.js';
 import type { ActionKind } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
@@ -87,6 +88,8 @@ export function dormantUntil(kind: ActionKind, timing: Timing, now: Instant): In
 /** Later than any run. */
 export const FOR_EVER: Instant = '9999-12-31T23:59:59Z';
 
+const lastRuns = memo<Instant | null>(4000);
+
 /** An action's last run, be it past or ahead. `null` if it has none. Where runs cannot be listed, the end stands in. */
 export function lastRun(kind: ActionKind, timing: Timing): Instant | null {
   const { schedule, startTime, endTime } = timing;
@@ -99,7 +102,12 @@ export function lastRun(kind: ActionKind, timing: Timing): Instant | null {
     lastYear === undefined || lastYear >= 9999 ? FOR_EVER : toInstant(Date.UTC(lastYear + 1, 0, 2));
   const until = endTime !== null && endTime < runsOut ? endTime : runsOut;
   if (until === FOR_EVER || whyNotEvaluated(kind, timing) !== null) return until;
-  // Looking back in widening steps keeps a frequent action cheap, and still finds one on a leap day.
+  const key = JSON.stringify([kind, schedule, timing.timeZone, startTime, until]);
+  return lastRuns(key, () => lastRunUpTo(kind, timing, until));
+}
+
+/** Looking back in widening steps keeps a frequent action cheap, and still finds one on a leap day. */
+function lastRunUpTo(kind: ActionKind, timing: Timing, until: Instant): Instant | null {
   for (const days of [3, 40, 400, 3000]) {
     const last = [...runsOf(kind, timing, { from: spanOfDays(until, -days).until, until })].at(-1);
     if (last) return last.at;

@@ -63,13 +63,15 @@ export function resourcesOfV3Module(module: JsonNode): Map<string, JsonNode> {
 }
 
 function readInstance(
-  type: ResourceType,
+  { kind, isCloudControl }: ResourceType,
   address: string,
   { line }: JsonNode,
   notation: Notation,
   node: JsonNode | undefined,
 ): FoundResource {
-  const outcome = attempt(address, () => storedResource(address, { ...type, notation, data: node?.value() }));
+  const outcome = attempt(address, () =>
+    storedResource(address, { kind, isCloudControl, notation, data: node?.value() }),
+  );
   return { address, outcome, line, storage: node && { notation, node } };
 }
 
