@@ -1,7 +1,7 @@
 // Proxies and certificate authorities, set up as for the AWS CLI. The SDK itself reads neither.
 import { readFile } from 'node:fs/promises';
 import { Agent } from 'node:http';
-import { Agent as HttpsAgent } from 'node:https';
+import { Agent as HttpsAgent, type AgentOptions } from 'node:https';
 import { checkServerIdentity } from 'node:tls';
 import type { ProxyAgent as ProxyAgentClass } from 'proxy-agent';
 import { cached } from '../model/collections.js';
@@ -53,21 +53,7 @@ async function readBundle(path: string): Promise<string> {
   return bundle;
 }
 
-/**
- * By CA bundle. Every account reaches a service at the same host, so one pool saves each of them a TLS handshake.
- * No client may be destroyed, since that would close the sockets of all.
- */
-const directAgents = new Map<string | undefined, Agents>();
-
-/** A `caBundle` takes the place of Node's own certificate authorities. */
-export async function openAgents(caBundle: string | undefined): Promise<Agents> {
-  const ca = caBundle && (await readBundle(caBundle));
-  const options = { keepAlive: true, ca };
-  if (!variable('HTTPS_PROXY') && !variable('HTTP_PROXY'))
-    return cached(directAgents, ca, () => ({
-      httpAgent: new Agent(options),
-      httpsAgent: new HttpsAgent(options),
-    }));
+async function proxyAgents(options: AgentOptions): Promise<Agents> {
   const { ProxyAgent } = await import('proxy-agent');
   class TunnelAgent extends ProxyAgent {
     override connect(...[request, target]: Parameters<ProxyAgentClass['connect']>): Promise<Agent> {
@@ -82,4 +68,21 @@ export async function openAgents(caBundle: string | undefined): Promise<Agents> 
     httpAgent: new ProxyAgent({ ...options, keepAlive: false, getProxyForUrl: proxyFor }),
     httpsAgent: new TunnelAgent({ ...options, getProxyForUrl: proxyFor }),
   };
+}
+
+/**
+ * By CA bundle and proxy. Every account reaches a service at the same host, so one pool saves each of them a TLS handshake.
+ * No client may be destroyed, since that would close the sockets of all.
+ */
+const pools = new Map<string, Agents | Promise<Agents>>();
+
+/** A `caBundle` takes the place of Node's own certificate authorities. */
+export async function openAgents(caBundle: string | undefined): Promise<Agents> {
+  const options = { keepAlive: true, ca: caBundle && (await readBundle(caBundle)) };
+  const proxies = [variable('HTTPS_PROXY'), variable('HTTP_PROXY')];
+  return cached(pools, [...proxies, variable('NO_PROXY'), options.ca].join(' '), () =>
+    proxies.some(Boolean)
+      ? proxyAgents(options)
+      : { httpAgent: new Agent(options), httpsAgent: new HttpsAgent(options) },
+  );
 }

@@ -20,37 +20,44 @@ export interface Bucket {
     command: Sdk.$Command<In, Out, Sdk.S3ClientResolvedConfig, Sdk.ServiceInputTypes, Sdk.ServiceOutputTypes>,
     signal?: AbortSignal,
   ): Promise<Out>;
-  /** Client settings for the bucket's region, as far as earlier calls have shown it. */
+  /** These two are for the bucket's region, as far as earlier calls have shown it. */
+  client(): Promise<S3Client>;
   config(): Promise<ClientConfig>;
 }
 
 interface Connections {
   readonly access: ReturnType<StoreContext['stateAccess']>;
-  readonly clientsByRegion: Map<string, Promise<S3Client>>;
+  readonly configsByRegion: Map<string, Promise<ClientConfig>>;
   readonly regionsByBucket: Map<string, string>;
 }
 
 const shared = new WeakMap<StoreContext, Connections>();
+const clients = new WeakMap<ClientConfig, S3Client>();
 
 function connectionsOf(context: StoreContext): Connections {
   return cached(shared, context, () => ({
     access: context.stateAccess(),
-    clientsByRegion: new Map<string, Promise<S3Client>>(),
+    configsByRegion: new Map<string, Promise<ClientConfig>>(),
     regionsByBucket: new Map<string, string>(),
   }));
 }
 
-function createClient(config: ClientConfig): S3Client {
-  return new S3Client({
-    ...config,
-    // Servers that stand in for S3 seldom have a host name for each bucket.
-    forcePathStyle: Boolean(
-      config.endpoint ?? process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL,
-    ),
-    // Writes carry a Content-MD5, which every such server knows.
-    requestChecksumCalculation: 'WHEN_REQUIRED',
-    responseChecksumValidation: 'WHEN_REQUIRED',
-  });
+function clientOf(config: ClientConfig): S3Client {
+  return cached(
+    clients,
+    config,
+    () =>
+      new S3Client({
+        ...config,
+        // Servers that stand in for S3 seldom have a host name for each bucket.
+        forcePathStyle: Boolean(
+          config.endpoint ?? process.env.AWS_ENDPOINT_URL_S3 ?? process.env.AWS_ENDPOINT_URL,
+        ),
+        // Writes carry a Content-MD5, which every such server knows.
+        requestChecksumCalculation: 'WHEN_REQUIRED',
+        responseChecksumValidation: 'WHEN_REQUIRED',
+      }),
+  );
 }
 
 /** The region that S3 names when it is asked in the wrong one. */
@@ -66,18 +73,22 @@ export function openBucket(name: string, context: StoreContext): Bucket {
     const { access, regionsByBucket } = connectionsOf(context);
     return regionsByBucket.get(name) ?? (await access).region;
   };
-  const configFor = async (region: string): Promise<ClientConfig> =>
-    clientConfig(region, await connectionsOf(context).access);
+  const configFor = (region: string): Promise<ClientConfig> => {
+    const { access, configsByRegion } = connectionsOf(context);
+    return cached(configsByRegion, region, async () => clientConfig(region, await access));
+  };
+  const clientFor = (region: string): Promise<S3Client> => configFor(region).then(clientOf);
 
   return {
     name,
     deadlines,
+    client: () => region().then(clientFor),
     config: () => region().then(configFor),
     async call(action, command, signal = deadlines.work) {
-      const { clientsByRegion, regionsByBucket } = connectionsOf(context);
+      const { regionsByBucket } = connectionsOf(context);
       for (let redirected = false; ; redirected = true) {
         const asked = await region();
-        const client = await cached(clientsByRegion, asked, () => configFor(asked).then(createClient));
+        const client = await clientFor(asked);
         try {
           return await callAws(action, (options) => client.send(command, options), signal);
         } catch (error) {

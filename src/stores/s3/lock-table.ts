@@ -9,6 +9,7 @@ import type { Deadlines } from '../../aws/deadlines.js';
 import { checkRegion } from '../../aws/region.js';
 import { awsErrorName } from '../../aws/failures.js';
 import type { IamAction } from '../../model/access.js';
+import { cached } from '../../model/collections.js';
 import { messageOf, SchedfixError } from '../../model/errors.js';
 import type { LockSlot } from './terraform-locks.js';
 
@@ -44,6 +45,8 @@ async function streamCollector(body: Readable): Promise<Uint8Array> {
   return bytes;
 }
 
+const clients = new WeakMap<ClientConfig, Map<string, DynamoDBClient>>();
+
 /** One state's items. `path` is `BUCKET/KEY`; a table is in its bucket's region, unless it is named by ARN. */
 export function openLockTable(
   TableName: string,
@@ -52,7 +55,8 @@ export function openLockTable(
   deadlines: Deadlines,
 ): LockTable {
   const region = checkRegion(/^arn:[^:]*:dynamodb:([^:]*):/.exec(TableName)?.[1] ?? config.region);
-  const client = new DynamoDBClient({ ...config, region, streamCollector });
+  const byRegion = cached(clients, config, () => new Map<string, DynamoDBClient>());
+  const client = cached(byRegion, region, () => new DynamoDBClient({ ...config, region, streamCollector }));
   const [lockKey, digestKey] = [{ LockID: { S: path } }, { LockID: { S: `${path}-md5` } }];
 
   const call = <T>(

@@ -6,6 +6,7 @@ import { stateChanged } from '../refusals.js';
 import type { LockedState, StoreContext, StoreParts } from '../store.js';
 import { headersToKeep, readSharing, readTags, restoreGrants, type Sharing } from './attributes.js';
 import { openBucket, type Bucket } from './connection.js';
+import { getBytes } from './fleet-reads.js';
 import { bucketLockFolder } from './lock-folder.js';
 import { lockState, type HeldLock } from './lock.js';
 import {
@@ -20,8 +21,8 @@ import {
 
 const EARLIER_VERSIONS = 10;
 
-async function readState(bucket: Bucket, key: string, signal?: AbortSignal): Promise<StoredObject> {
-  const object = await getObject(bucket, key, { signal });
+async function readState(bucket: Bucket, key: string): Promise<StoredObject> {
+  const object = await getObject(bucket, key);
   if (!object) throw noSuchObject(bucket, key);
   return object;
 }
@@ -102,7 +103,11 @@ export function s3Store(location: Extract<Location, { type: 's3' }>, context: St
   const { signal } = context;
   const bucket = openBucket(location.bucket, context);
   return {
-    read: async () => ({ bytes: (await readState(bucket, key, signal)).bytes }),
+    async read() {
+      const bytes = await getBytes(bucket, key, signal);
+      if (!bytes) throw noSuchObject(bucket, key);
+      return { bytes };
+    },
 
     async *history() {
       // A key sorts before all others that start with it, so one page has its newest versions.
