@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isLiveKind } from '../kinds/index.js';
 import { groupBy } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import type { State, StateEdit } from '../model/state.js';
@@ -7,7 +8,7 @@ import { encodeSpliced, type Splice } from './encoding.js';
 import type { JsonNode } from './json/node.js';
 import { patchResource, type StoredObject } from './patch-resource.js';
 import { joined, whileJoined, type Pieces } from './pieces.js';
-import { parseState, readState, type ParsedState } from './read.js';
+import { parseState, type ParsedState } from './read.js';
 
 interface Patched<Bytes> {
   readonly bytes: Bytes;
@@ -26,7 +27,11 @@ export function patchState(bytes: Buffer, edits: readonly StateEdit[]): Patched<
 
 /** The same without a copy: the result is made of views of `bytes`, where the encoding allows it. */
 export function patchInPieces(bytes: Buffer, edits: readonly StateEdit[]): Patched<Pieces> {
-  const parsed = parseState(bytes);
+  const edited = new Set(edits.map(({ address }) => address));
+  // The bytes are held all the while, so nothing is built for the resources that no patch can change.
+  const parse = (text: Buffer): ParsedState =>
+    parseState(text, (kind, address) => isLiveKind(kind) || edited.has(address));
+  const parsed = parse(bytes);
   const { readOnly, lineage } = parsed.state;
   if (edits.length === 0) return { bytes, undo: [], lineage };
   if (readOnly) throw new SchedfixError(readOnly.code, readOnly.message);
@@ -42,7 +47,11 @@ export function patchInPieces(bytes: Buffer, edits: readonly StateEdit[]): Patch
 
   const serial = parsed.serial ? [nextSerial(parsed.serial)] : [];
   const patched = encodeSpliced(parsed.file, [...objects.values(), ...serial]);
-  verify(parsed.state, whileJoined(patched, bytes, readState), reverses);
+  verify(
+    parsed.state,
+    whileJoined(patched, bytes, (whole) => parse(whole).state),
+    reverses,
+  );
   return { bytes: patched, undo: reverses.toReversed(), lineage };
 }
 

@@ -3,7 +3,7 @@ import type { State } from '../model/state.js';
 import { count } from '../model/text.js';
 import { decode, type Decoded } from './encoding.js';
 import { readDocument } from './formats/detect.js';
-import { corrupt, RESTORE, type FoundResource, type StateContent } from './formats/reading.js';
+import { corrupt, RESTORE, type FoundResource, type StateContent, type Wanted } from './formats/reading.js';
 import { parseJson, type JsonNode } from './json/node.js';
 import { JsonFault, MAX_DEPTH } from './json/outline.js';
 
@@ -32,10 +32,10 @@ export function readState(bytes: Buffer): State {
   return parseState(bytes).state;
 }
 
-export function parseState(bytes: Buffer): ParsedState {
+export function parseState(bytes: Buffer, isWanted: Wanted = () => true): ParsedState {
   const file = decode(bytes);
   const root = file.utf8.length === 0 ? undefined : parseRoot(file.utf8);
-  const { instances: found, unjudged = [], ...header } = root ? readDocument(root) : EMPTY;
+  const { instances: found, unjudged = [], ...header } = root ? readDocument(root, isWanted) : EMPTY;
 
   const instances = new Map<string, FoundResource>();
   for (const instance of found) {

@@ -3,14 +3,14 @@ import type { JsonNode } from '../json/node.js';
 import { isUnjudged } from '../unjudged.js';
 import { isPulumiPreview, readPulumiPreview } from './pulumi-preview.js';
 import { checkpointMember, readPulumi } from './pulumi.js';
-import { corrupt, objectsIn, requiredString, type StateContent } from './reading.js';
+import { corrupt, objectsIn, requiredString, type StateContent, type Wanted } from './reading.js';
 import { readTerraformPlan } from './terraform-plan.js';
 import { readTerraformShow, readTerraformV3, readTerraformV4, resourcesOfV3Module } from './terraform.js';
 
 const REEXPORT = 'Export it again with `pulumi stack export` from Pulumi 3.';
 
 /** Tells a document's format by its content, and reads it. */
-export function readDocument(root: JsonNode): StateContent {
+export function readDocument(root: JsonNode, isWanted: Wanted): StateContent {
   const keys = new Set(root.members().map(({ key }) => key.string()));
   const has = (...names: string[]): boolean => names.some((name) => keys.has(name));
 
@@ -28,14 +28,14 @@ export function readDocument(root: JsonNode): StateContent {
   }
   if (isPulumi(root)) {
     const version = versionOf(checkpointMember(root, 'version'));
-    if (version === 3 || version === 4) return readPulumi(root);
+    if (version === 3 || version === 4) return readPulumi(root, isWanted);
     throw unsupported('Pulumi', version, REEXPORT);
   }
   if (isPulumiPreview(root)) return readPulumiPreview(root);
   if (has('latest') && root.get('latest')?.get('resources') && has('target', 'stack')) {
     throw unsupported('Pulumi', 0, REEXPORT);
   }
-  if (has('version') && isTerraform(root, has)) return readTerraform(root);
+  if (has('version') && isTerraform(root, has)) return readTerraform(root, isWanted);
   if (has('lineage') && has('serial') && has('resources', 'modules')) throw corrupt('It has no "version".');
   throw new SchedfixError(
     'not-a-state',
@@ -60,11 +60,11 @@ function isTerraform(root: JsonNode, has: (...names: string[]) => boolean): bool
   return root.get('resources')?.items().next().value?.get('instances') !== undefined;
 }
 
-function readTerraform(root: JsonNode): StateContent {
+function readTerraform(root: JsonNode, isWanted: Wanted): StateContent {
   const version = versionOf(root.get('version'));
   if (version === 4) {
     if (root.get('modules')) throw corrupt('It says format version 4, but has the "modules" of version 3.');
-    return readTerraformV4(root);
+    return readTerraformV4(root, isWanted);
   }
   if (version !== 3) throw unsupported('Terraform', version, 'Refresh it once with Terraform 0.11 or later.');
   if (root.get('resources')) throw corrupt('It says format version 3, but has the "resources" of version 4.');
@@ -77,7 +77,7 @@ function readTerraform(root: JsonNode): StateContent {
       'It only records which backend holds the state. Use the target terraform:DIR or tofu:DIR, with the folder that holds .terraform.',
     );
   }
-  return readTerraformV3(root);
+  return readTerraformV3(root, isWanted);
 }
 
 function readShown(root: JsonNode, read: (root: JsonNode) => StateContent): StateContent {

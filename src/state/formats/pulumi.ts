@@ -18,7 +18,14 @@ import {
   type Draft,
 } from '../resource.js';
 import { isUnjudged } from '../unjudged.js';
-import { corrupt, objectsIn, requiredString, type FoundResource, type StateContent } from './reading.js';
+import {
+  corrupt,
+  objectsIn,
+  requiredString,
+  type FoundResource,
+  type StateContent,
+  type Wanted,
+} from './reading.js';
 
 /** Features of format 4 that leave the meaning of `outputs` alone. */
 const KNOWN_FEATURES = [
@@ -39,7 +46,7 @@ export function checkpointMember(checkpoint: JsonNode | undefined, name: string)
   return checkpoint?.get(name) ?? checkpoint?.get(name.charAt(0).toUpperCase() + name.slice(1));
 }
 
-export function readPulumi(root: JsonNode): StateContent {
+export function readPulumi(root: JsonNode, isWanted: Wanted): StateContent {
   const checkpoint = checkpointMember(root, 'checkpoint');
   const deployment = checkpoint ? checkpointMember(checkpoint, 'latest') : root.get('deployment');
   if (deployment && !deployment.isObject && !deployment.isNull) {
@@ -58,9 +65,8 @@ export function readPulumi(root: JsonNode): StateContent {
     }
     if (isUnjudged(typeName, resource)) unjudged.push(typeName);
     const type = PULUMI_TYPES.get(typeName);
-    if (type && !NOT_JUDGED.some((flag) => resource.get(flag)?.text() === 'true')) {
-      relevant.push([type, resource]);
-    }
+    if (!type || NOT_JUDGED.some((flag) => resource.get(flag)?.text() === 'true')) continue;
+    if (isWanted(type.kind, requiredString(resource, 'urn'))) relevant.push([type, resource]);
   }
 
   return {

@@ -1,5 +1,5 @@
 import { SchedfixError, type Problem } from '../../model/errors.js';
-import type { Resource } from '../../model/resource.js';
+import type { Kind, Resource } from '../../model/resource.js';
 import type { State } from '../../model/state.js';
 import type { JsonNode } from '../json/node.js';
 import type { Notation } from '../notations.js';
@@ -12,6 +12,9 @@ export interface FoundResource {
   /** The object that holds its stored values, in a format that can be patched. */
   readonly storage?: { readonly notation: Notation; readonly node: JsonNode };
 }
+
+/** Which resources to read, in the formats that can be patched. */
+export type Wanted = (kind: Kind, address: string) => boolean;
 
 /** What a format's reader makes of a document. */
 export interface StateContent extends Omit<State, 'resources' | 'unreadable'> {

@@ -6,9 +6,16 @@ import type { Notation } from '../notations.js';
 import { attempt, storedResource } from '../resource.js';
 import { isUnjudged } from '../unjudged.js';
 import { inModule, instanceSuffix } from './address.js';
-import { corrupt, objectsIn, requiredString, type FoundResource, type StateContent } from './reading.js';
+import {
+  corrupt,
+  objectsIn,
+  requiredString,
+  type FoundResource,
+  type StateContent,
+  type Wanted,
+} from './reading.js';
 
-export function readTerraformV4(root: JsonNode): StateContent {
+export function readTerraformV4(root: JsonNode, isWanted: Wanted): StateContent {
   const instances: FoundResource[] = [];
   const unjudged: string[] = [];
   for (const resource of objectsIn(root.get('resources'), 'resources')) {
@@ -24,6 +31,7 @@ export function readTerraformV4(root: JsonNode): StateContent {
     for (const instance of objectsIn(resource.get('instances'), 'instances')) {
       if (instance.get('deposed')?.string()) continue;
       const address = block + instanceSuffix(instance.get('index_key')?.value());
+      if (!isWanted(type.kind, address)) continue;
       const nested = instance.get('attributes');
       instances.push(
         nested && !nested.isNull
@@ -35,7 +43,7 @@ export function readTerraformV4(root: JsonNode): StateContent {
   return { format: 'terraform-v4', ...readHeader(root), instances, unjudged };
 }
 
-export function readTerraformV3(root: JsonNode): StateContent {
+export function readTerraformV3(root: JsonNode, isWanted: Wanted): StateContent {
   const instances: FoundResource[] = [];
   for (const module of objectsIn(root.get('modules'), 'modules')) {
     const [, ...calls] = stringsOf(module.get('path')?.value());
@@ -49,7 +57,8 @@ export function readTerraformV3(root: JsonNode): StateContent {
       const primary = resource.get('primary');
       if (!primary || primary.isNull) continue;
       const address = inModule(moduleAddress, key.replace(/\.(\d+)$/, '[$1]'));
-      instances.push(readInstance(type, address, resource, 'flat', primary.get('attributes')));
+      if (isWanted(type.kind, address))
+        instances.push(readInstance(type, address, resource, 'flat', primary.get('attributes')));
     }
   }
   return { format: 'terraform-v3', ...readHeader(root), instances };
