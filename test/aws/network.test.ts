@@ -38,10 +38,12 @@ async function companyNetwork() {
   const args = `req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 ${subject}`.split(' ');
   execFileSync('openssl', [...args, '-keyout', key, '-out', cert], { stdio: 'ignore' });
   const plainPort = Number(new URL(site.aws.url).port);
+  const reached = { connections: 0 };
   const port = await listen(
-    createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }, (socket) =>
-      splice(socket, plainPort),
-    ),
+    createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }, (socket) => {
+      reached.connections++;
+      splice(socket, plainPort);
+    }),
   );
   vi.stubEnv('AWS_ENDPOINT_URL', `https://127.0.0.1:${port}`);
 
@@ -64,7 +66,7 @@ async function companyNetwork() {
     const [state] = (await scan({ cwd: site.cwd, targets: ['s3://states/a.tfstate'], ...options })).states;
     return (state.error ?? state.problems?.[0])?.message ?? state.status;
   };
-  return { ...site, cert, proxied, proxy: `127.0.0.1:${await listen(proxy)}`, outcome };
+  return { ...site, cert, reached, proxied, proxy: `127.0.0.1:${await listen(proxy)}`, outcome };
 }
 
 test('AWS_CA_BUNDLE is trusted, and a certificate that is not says so', async () => {
@@ -105,11 +107,13 @@ test.each([
   ['HTTPS_PROXY', 'http://'],
   ['https_proxy', ''],
 ])('%s=%sHOST carries every call, unless NO_PROXY names the host', async (name, scheme) => {
-  const { cert, proxy, proxied, outcome } = await companyNetwork();
+  const { aws, cert, reached, proxy, proxied, outcome } = await companyNetwork();
   vi.stubEnv('AWS_CA_BUNDLE', cert).stubEnv(name, scheme + proxy);
   expect(await outcome({ roleName: 'audit' })).toBe('ok');
-  // S3, STS and both scaling services.
-  expect(proxied.splice(0).length).toBeGreaterThanOrEqual(4);
+  expect(proxied.splice(0)).toHaveLength(reached.connections);
+  // S3, STS and both scaling services share their tunnels.
+  expect(new Set(aws.calls.map(({ service }) => service)).size).toBe(4);
+  expect(reached.connections).toBeLessThan(4);
   vi.stubEnv('NO_PROXY', 'example.com, 127.0.0.1');
   expect([await outcome(), proxied]).toEqual(['ok', []]);
 });

@@ -4,15 +4,17 @@
  */
 import type { Readable } from 'node:stream';
 import type { S3Client } from '@aws-sdk/client-s3';
-import { extendedEncodeURIComponent, HttpRequest } from '@smithy/core/protocols';
-import { callAws } from '../../aws/call.js';
+import { extendedEncodeURIComponent, HttpRequest, type HttpResponse } from '@smithy/core/protocols';
+import { callAws, type SendOptions } from '../../aws/call.js';
 import { cached } from '../../model/collections.js';
 import { collect } from '../bytes.js';
 import type { Bucket } from './connection.js';
 import { getObject, urlOf, type Built } from './objects.js';
 
-/** Gives nothing, or throws, unless S3 has sent the whole object. */
-type Copier = (key: string, signal?: AbortSignal) => Promise<Buffer | undefined>;
+type Response = Omit<HttpResponse, 'body'> & { readonly body: Readable };
+
+/** Gives no bytes, or throws, unless S3 has sent the whole object. */
+type Copier = (key: string, options: SendOptions) => Promise<{ ETag?: string; bytes?: Buffer }>;
 
 /** By client and bucket. */
 const copiers = new WeakMap<S3Client, Map<string, Copier | undefined>>();
@@ -31,25 +33,15 @@ async function copierOf(
   const root = request.path.slice(0, -pathOf(ownKey).length);
   const { config } = await bucket.client();
   const signer = await config.signer(scheme);
+  const scope = { signingRegion: scheme.signingRegion, signingService: scheme.signingName };
 
-  return async (key, signal) => {
-    const unsigned = Object.assign(HttpRequest.clone(request), { path: root + pathOf(key) });
-    const answer = await callAws(
-      's3:GetObject',
-      async (options) => {
-        const { response } = await config.requestHandler.handle(await signer.sign(unsigned), options);
-        const { statusCode, headers, body } = response as {
-          statusCode: number;
-          headers: Record<string, string>;
-          body: Readable;
-        };
-        const size = Number(headers['content-length'] ?? 0);
-        const bytes = await collect(urlOf(bucket, key), body, size).finally(() => body.destroy());
-        return { ETag: headers.etag, bytes: statusCode === 200 ? bytes : undefined };
-      },
-      signal,
-    );
-    return answer.bytes;
+  return async (key, options) => {
+    const copy = Object.assign(HttpRequest.clone(request), { path: root + pathOf(key) });
+    const { response } = await config.requestHandler.handle(await signer.sign(copy, scope), options);
+    const { statusCode, headers, body } = response as Response;
+    const size = Number(headers['content-length'] ?? 0);
+    const bytes = await collect(urlOf(bucket, key), body, size).finally(() => body.destroy());
+    return { ETag: headers.etag, bytes: statusCode === 200 ? bytes : undefined };
   };
 }
 
@@ -57,13 +49,14 @@ async function copierOf(
 export async function getBytes(
   bucket: Bucket,
   key: string,
-  signal?: AbortSignal,
+  signal = bucket.deadlines.work,
 ): Promise<Buffer | undefined> {
   const byBucket = async (): Promise<Map<string, Copier | undefined>> =>
     cached(copiers, await bucket.client(), () => new Map<string, Copier | undefined>());
   const copier = (await byBucket()).get(bucket.name);
-  const copied = await copier?.(key, signal ?? bucket.deadlines.work).catch(() => undefined);
-  if (copied) return copied;
+  const copied =
+    copier && (await callAws('s3:GetObject', (options) => copier(key, options), signal).catch(() => null));
+  if (copied?.bytes) return copied.bytes;
 
   // Only the SDK's own way retries, follows a redirect and explains a failure. No copy is sent until that has worked.
   (await byBucket()).delete(bucket.name);

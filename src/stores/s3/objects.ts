@@ -76,7 +76,7 @@ export async function getObject(
       onBuilt?.({ request: HttpRequest.clone(args.request as HttpRequest), scheme });
       return next(args);
     },
-    { step: 'finalizeRequest', priority: 'high' },
+    { step: 'build', priority: 'low' },
   );
   try {
     const action = version === undefined ? 's3:GetObject' : 's3:GetObjectVersion';
