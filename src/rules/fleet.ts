@@ -96,7 +96,7 @@ function namesakesToBe(actions: readonly Action[]): Iterable<Action[]> {
 
 /** The forecast for a group or target on which AWS has actions, and no scanned state has one. */
 function unmanagedOn(resource: ParentSubject & Named<ParentKind>, now: Instant): Forecast | undefined {
-  const kind = resource.neighbours?.size && anyActionOn(resource)?.kind;
+  const kind = anyActionOn(resource)?.kind;
   if (!kind) return undefined;
   // A group or target is compared by asking for its actions.
   const observations = [resource as Observation<ActionKind>];
@@ -122,7 +122,11 @@ export function indexFleet(
     parents.filter(({ address }) => referredTo.has(address)),
     (parent) => `${homeOf(parent)} ${parent.address}`,
   );
-  const parentsByName = groupBy(parents.filter(hasIdentity), keyOf);
+  const parentsBySource = groupBy(parents, ({ source }) => source);
+  // Most actions have their group or target in their own state, so the whole fleet's are indexed only on need.
+  const indexes = new Map<readonly ParentSubject[], Map<string, ParentSubject[]>>();
+  const namedIn = (some: readonly ParentSubject[] | undefined, key: string): ParentSubject | undefined =>
+    some && cached(indexes, some, () => groupBy(some.filter(hasIdentity), keyOf)).get(key)?.[0];
   const actionsByFamily = groupBy(actions, keyOf);
   const families = [...actionsByFamily.values()];
   const [siblings, twins] = [byMember(families), byMember(families.flatMap(namesakesIn))];
@@ -133,7 +137,6 @@ export function indexFleet(
     return current && coming ? unique([...current, ...coming]) : (current ?? coming ?? [action]);
   };
 
-  const copiesBySource = new Map<ParentSubject[], Map<string, ParentSubject[]>>();
   const findParent = (action: Action): ParentSubject | undefined => {
     const { source, parentAddress } = action;
     const referenced =
@@ -141,10 +144,8 @@ export function indexFleet(
         ? undefined
         : parentsByAddress.get(`${homeOf(action)} ${parentAddress}`)?.[0];
     if (referenced || !hasIdentity(action)) return referenced;
-    const named = parentsByName.get(keyOf(action));
-    if (!named?.[1]) return named?.[0];
-    const bySource = cached(copiesBySource, named, () => groupBy(named, (parent) => parent.source));
-    return (bySource.get(source) ?? named)[0];
+    const key = keyOf(action);
+    return namedIn(parentsBySource.get(source), key) ?? namedIn(parents, key);
   };
   const found = new Map<Action, ParentSubject | undefined>();
   const parentOf = (action: Action): ParentSubject | undefined =>
@@ -179,7 +180,8 @@ export function indexFleet(
     const emptied = [...displacedByFamily].flatMap(([key, members]) =>
       actionsByFamily.has(key) ? [] : (members.find(isAction) ?? []),
     );
-    const unmanaged = [...parentsByName].flatMap(([key, [first]]) =>
+    const scheduled = parents.filter(({ neighbours }) => neighbours?.size).filter(hasIdentity);
+    const unmanaged = [...groupBy(scheduled, keyOf)].flatMap(([key, [first]]) =>
       actionsByFamily.has(key) || displacedByFamily.has(key) ? [] : (unmanagedOn(first, now) ?? []),
     );
     const managed = [...families.map(([first]) => first), ...emptied].map(forecastOf);
