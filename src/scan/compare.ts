@@ -33,6 +33,7 @@ interface Question {
   /** The resource itself, or for a group or target any action on it. */
   readonly asked: Named<LiveKind>;
   readonly family: string;
+  readonly wanted: boolean;
   readonly source: LiveSource;
   readonly scope: Scope;
 }
@@ -51,39 +52,62 @@ function conclude(
   return { seen, problem: problem ?? (seen.live.status === 'unknown' ? NOT_RECORDED : undefined) };
 }
 
+/** The resources of one state, and those of them that the scan is to report on. */
+export interface StateToCompare {
+  readonly source: LiveSource;
+  readonly resources: readonly Resource[];
+  readonly isWanted: (resource: Resource) => boolean;
+}
+
+type CompareOptions = ScanOptions & { readonly seeksUnmanaged: boolean };
+
+/** Places each resource that AWS can be asked about. One that cannot be placed gets its comparison at once. */
+async function questionsOn(
+  states: readonly StateToCompare[],
+  options: CompareOptions,
+  comparisons: Map<Resource, Comparison>,
+): Promise<Question[]> {
+  const scopes = new Map<LiveSource, Map<string, Scope | Problem>>();
+  const questions: Question[] = [];
+  for (const { source, resources, isWanted } of states) {
+    const known = cached(scopes, source, () => new Map<string, Scope | Problem>());
+    for (const resource of resources) {
+      const wanted = isWanted(resource);
+      const mayHaveUnmanaged = options.seeksUnmanaged && wanted && hasLiveTwin(resource);
+      const asked = needsLive(resource) ? resource : mayHaveUnmanaged && anyActionOn(resource);
+      if (!asked) continue;
+      const key = placeKey(resource.place);
+      const scope = known.get(key) ?? (await source.locate(resource.place).catch(toProblem));
+      options.signal?.throwIfAborted();
+      known.set(key, scope);
+      if (!('code' in scope))
+        questions.push({ resource, asked, family: familyKey(asked), wanted, source, scope });
+      else if (isParent(resource)) comparisons.set(resource, { unasked: scope });
+      else if (hasLiveTwin(resource) || scope.code !== 'not-compared')
+        comparisons.set(resource, { problem: scope });
+    }
+  }
+  return questions;
+}
+
 /**
- * Reads live values for the `wanted` resources, once for each account, region and set of credentials. The others are placed all the same:
+ * Reads live values for the wanted resources, once for each account, region and set of credentials. The others are placed all the same:
  * one with no ARN may turn out to manage the same action as a wanted one.
  */
 export async function compare(
-  sources: ReadonlyMap<Resource, LiveSource>,
-  wanted: ReadonlySet<Resource>,
-  options: ScanOptions & { readonly seeksUnmanaged: boolean },
+  states: readonly StateToCompare[],
+  options: CompareOptions,
   concurrency: number,
 ): Promise<Map<Resource, Comparison>> {
   const comparisons = new Map<Resource, Comparison>();
-  const scopes = new Map<LiveSource, Map<string, Promise<Scope>>>();
-  const questions: Question[] = [];
-  for (const [resource, source] of sources) {
-    const mayHaveUnmanaged = options.seeksUnmanaged && wanted.has(resource) && hasLiveTwin(resource);
-    const asked = needsLive(resource) ? resource : mayHaveUnmanaged && anyActionOn(resource);
-    if (!asked) continue;
-    const known = cached(scopes, source, () => new Map<string, Promise<Scope>>());
-    try {
-      const scope = await cached(known, placeKey(resource.place), () => source.locate(resource.place));
-      questions.push({ resource, asked, family: familyKey(asked), source, scope });
-    } catch (error) {
-      options.signal?.throwIfAborted();
-      const problem = toProblem(error);
-      if (isParent(resource)) comparisons.set(resource, { unasked: problem });
-      else if (hasLiveTwin(resource) || problem.code !== 'not-compared')
-        comparisons.set(resource, { problem });
-    }
-  }
+  const questions = await questionsOn(states, options, comparisons);
 
   // The bounds of a wanted group or target follow from its actions.
-  const parents = new Set([...wanted].filter(isParent).filter(hasIdentity).map(familyKey));
-  const isWanted = ({ resource, family }: Question): boolean => wanted.has(resource) || parents.has(family);
+  let parents: Set<string> | undefined;
+  const wantedParents = (): Resource[] =>
+    states.flatMap(({ resources, isWanted }) => resources.filter(isParent).filter(isWanted));
+  const isWanted = ({ wanted, family }: Question): boolean =>
+    wanted || (parents ??= new Set(wantedParents().filter(hasIdentity).map(familyKey))).has(family);
   const batchesBySource = Array.from(groupBy(questions, ({ source }) => source).values(), (own) =>
     [...groupBy(own, ({ scope }) => placeKey(scope)).values()].filter((batch) => batch.some(isWanted)),
   );

@@ -91,10 +91,11 @@ export async function survey(
     liveMode === 'offline'
       ? new Map<Resource, Comparison>()
       : await compare(
-          new Map(
-            states.flatMap((known) => known.resources.map((resource) => [resource, liveSourceOf(known)])),
-          ),
-          new Set(selected),
+          states.map((known) => {
+            const isInScan = isOwn(known);
+            const isWanted = ({ address }: Resource): boolean => isInScan && selectsAddress(options, address);
+            return { source: liveSourceOf(known), resources: known.resources, isWanted };
+          }),
           { ...options, seeksUnmanaged },
           env.concurrency,
         );
