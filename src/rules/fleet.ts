@@ -1,5 +1,5 @@
 import { Forecast, inOrder, type Family } from '../forecast/forecast.js';
-import { isAction, isParent } from '../kinds/index.js';
+import { actionSpec, isAction, isParent } from '../kinds/index.js';
 import {
   anyActionOn,
   familyKey,
@@ -74,6 +74,22 @@ function familyFinder(subjects: readonly Subject[]): (member: Action | ParentSub
     hasIdentity(member) ? familyKey(member) : (names.get(writtenAs(member)) ?? writtenAs(member));
 }
 
+/** Prefers the copy in an action's own state. Most groups and targets have no action, so a list is indexed only once it is searched. */
+function parentFinder(
+  parents: readonly ParentSubject[],
+  keyOf: (member: Action | ParentSubject) => string,
+): (action: Action) => ParentSubject | undefined {
+  const byKind = groupBy(parents, ({ kind }) => kind);
+  const bySource = new Map([...byKind].map(([kind, all]) => [kind, groupBy(all, ({ source }) => source)]));
+  const indexes = new Map<ParentSubject[], Map<string, ParentSubject[]>>();
+  const search = (some: ParentSubject[] | undefined, key: string): ParentSubject | undefined =>
+    some && cached(indexes, some, () => groupBy(some.filter(hasIdentity), keyOf)).get(key)?.[0];
+  return (action) => {
+    const [{ parentKind }, key] = [actionSpec(action.kind), keyOf(action)];
+    return search(bySource.get(parentKind)?.get(action.source), key) ?? search(byKind.get(parentKind), key);
+  };
+}
+
 /** Each member's whole group, so that no key is worked out again when a rule asks. */
 function byMember(groups: Iterable<readonly Action[]>): Map<Action, readonly Action[]> {
   const index = new Map<Action, readonly Action[]>();
@@ -122,11 +138,7 @@ export function indexFleet(
     parents.filter(({ address }) => referredTo.has(address)),
     (parent) => `${homeOf(parent)} ${parent.address}`,
   );
-  const parentsBySource = groupBy(parents, ({ source }) => source);
-  // Most actions have their group or target in their own state, so the whole fleet's are indexed only on need.
-  const indexes = new Map<readonly ParentSubject[], Map<string, ParentSubject[]>>();
-  const namedIn = (some: readonly ParentSubject[] | undefined, key: string): ParentSubject | undefined =>
-    some && cached(indexes, some, () => groupBy(some.filter(hasIdentity), keyOf)).get(key)?.[0];
+  const parentNamed = parentFinder(parents, keyOf);
   const actionsByFamily = groupBy(actions, keyOf);
   const families = [...actionsByFamily.values()];
   const [siblings, twins] = [byMember(families), byMember(families.flatMap(namesakesIn))];
@@ -138,14 +150,12 @@ export function indexFleet(
   };
 
   const findParent = (action: Action): ParentSubject | undefined => {
-    const { source, parentAddress } = action;
+    const { parentAddress } = action;
     const referenced =
       parentAddress === undefined
         ? undefined
         : parentsByAddress.get(`${homeOf(action)} ${parentAddress}`)?.[0];
-    if (referenced || !hasIdentity(action)) return referenced;
-    const key = keyOf(action);
-    return namedIn(parentsBySource.get(source), key) ?? namedIn(parents, key);
+    return referenced ?? (hasIdentity(action) ? parentNamed(action) : undefined);
   };
   const found = new Map<Action, ParentSubject | undefined>();
   const parentOf = (action: Action): ParentSubject | undefined =>
