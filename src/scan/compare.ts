@@ -114,17 +114,19 @@ export async function compare(
   const advance = startPhase(options.onEvent, 'comparing', batchesBySource.flat().length);
   const read = async (batch: readonly [Question, ...Question[]]): Promise<void> => {
     const [{ scope, source }] = batch;
+    // What AWS says of a group or target that has a managed action comes with that action.
+    const families = Array.from(groupBy(batch, ({ family }) => family).values(), (family) => {
+      const direct = family.filter(({ resource, asked }) => resource === asked);
+      return { questions: direct.length > 0 ? direct : family, wanted: family.find(isWanted) };
+    });
     const answer = await source.read(
       scope,
-      batch.filter(isWanted).map(({ asked }) => asked),
+      families.flatMap(({ wanted }) => wanted?.asked ?? []),
     );
-    const direct = batch.filter(({ resource, asked }) => resource === asked);
-    for (const { resource, asked } of direct)
-      if (resource.secret) answer.data.conceal(asked, resource.secret);
-    // What AWS said of a group or target that has a managed action comes with that action.
-    const managed = new Set(direct.map(({ family }) => family));
-    for (const question of [...direct, ...batch.filter(({ family }) => !managed.has(family))])
-      comparisons.set(question.resource, conclude(question, answer, options));
+    const questions = families.flatMap((family) => family.questions);
+    for (const { resource, asked } of questions)
+      if (resource.secret && resource === asked) answer.data.conceal(asked, resource.secret);
+    for (const question of questions) comparisons.set(question.resource, conclude(question, answer, options));
     advance();
   };
   const reads = pLimit(readsAtOnce(options));

@@ -22,6 +22,7 @@ export interface Answer {
 export interface LiveSource {
   /** Completes a place that its state leaves open. */
   locate(place: Place): Promise<Scope>;
+  /** Gives the whole family of each: a group or target with all its actions. */
   read(scope: Scope, wanted: readonly Named<LiveKind>[]): Promise<Answer>;
   /** Every scheduled action in an account and region, without the groups and targets themselves. */
   readEvery(scope: Scope): Promise<Answer>;

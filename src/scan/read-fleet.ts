@@ -10,7 +10,8 @@ import { discover } from '../stores/discover.js';
 import { nothingFound, type Found, type FoundError, type FoundState } from '../stores/discover/found.js';
 import { claimOf } from '../stores/registry.js';
 import type { ScanOptions } from './options.js';
-import { reduceAll, type Reduced } from './reduce.js';
+import { reduceAll } from './reduce-all.js';
+import type { Reduced } from './reduce.js';
 
 /**
  * Ignored in silence, such a flag would let a repair reach every workspace or stack of a folder.

@@ -1,6 +1,7 @@
 // The entry point of a thread that reduces local files until none is left.
 import { parentPort, workerData } from 'node:worker_threads';
-import { reduce, untaken, type WorkerData } from './reduce.js';
+import { untaken, type WorkerData } from './reduce-all.js';
+import { reduce } from './reduce.js';
 
 const { pin, cwd, ...queue } = workerData as WorkerData;
 const stateAccess = (): Promise<never> => Promise.reject(new Error('A thread reads only local files.'));
