@@ -15,6 +15,12 @@ export function parseExpression(kind: ActionKind, text: string): Expression {
   if (text.length > dialect.maxLength)
     return { type: 'invalid', reason: `AWS takes at most ${dialect.maxLength} characters.` };
   return parsed(`${kind} ${text}`, () => {
+    // JavaScript takes these for white space. Whether AWS does is not documented.
+    if (/[^\S\t-\r ]/.test(text))
+      return {
+        type: 'unknown',
+        reason: 'It has a no-break or other special space. Type a plain one in its place.',
+      };
     const expression = parse(dialect, text.trim());
     const mixUp = expression.type === 'invalid' && dialect.findMixUp(text.trim());
     if (!mixUp) return expression;

@@ -135,3 +135,15 @@ it.each([
 ])('describes a %s %j', (kind, text, words) => {
   expect(describeExpression(kind, text)).toBe(words);
 });
+
+it.each([
+  [GROUP, '0\u00a08 * * *'],
+  [GROUP, '\ufeff0 8 * * *'],
+  [TARGET, 'rate(5\u202fminutes)'],
+  [TARGET, 'cron(0 8 * * ? *)\u00a0'],
+])('a %s with a special space is not taken for a plain one: %j', (kind, text) => {
+  expect(parseExpression(kind, text)).toEqual({
+    type: 'unknown',
+    reason: expect.stringContaining('no-break'),
+  });
+});
