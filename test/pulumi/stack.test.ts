@@ -67,6 +67,12 @@ describe('the project', () => {
     );
   });
 
+  test.each(['Pulumi.yaml', 'Pulumi.dev.yaml'])('must have a %s that can be parsed', async (name) => {
+    const dir = scratch('pulumi');
+    writeFileSync(join(dir, name), 'name: shop\ndescription: "secret"#comment\n');
+    await expect(checkProject(LOCATION, stack, dir)).rejects.toThrow(`${name} is not valid YAML at line 2,`);
+  });
+
   test('must be the folder itself', async () => {
     await expect(checkProject(LOCATION, stack, scratch())).rejects.toThrow('holds no Pulumi.yaml');
   });

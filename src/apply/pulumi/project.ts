@@ -51,6 +51,12 @@ export async function checkProject(
     throw new SchedfixError('not-found', `${dir} holds no Pulumi.yaml. Name the project's own folder.`);
 
   const settings = await readStackFile(project, stack, cwd);
+  const invalid = [project, settings].find((file) => file?.invalidAt !== undefined);
+  if (invalid)
+    throw new SchedfixError(
+      'invalid-settings',
+      `${invalid.path} is not valid YAML at line ${String(invalid.invalidAt)}, so what an update would do is not known. Correct it, or repair with --via aws.`,
+    );
   const [key] =
     Object.entries(providerSettings(exported) ?? {}).find(
       ([setting, value]) => textOf(settings?.content[setting]) !== value,

@@ -10,6 +10,8 @@ export interface SettingsFile {
   /** Relative to the working folder. */
   readonly path: string;
   readonly content: Fields;
+  /** Where it stops being valid YAML, which leaves `content` empty. Pulumi is more lenient. */
+  readonly invalidAt?: number;
 }
 
 async function readSettings(stem: string, cwd: string): Promise<SettingsFile | null> {
@@ -19,12 +21,15 @@ async function readSettings(stem: string, cwd: string): Promise<SettingsFile | n
     });
     if (!bytes) continue;
     const { parseDocument } = await import('yaml');
-    // A damaged file is for Pulumi to refuse, and the parser's errors would quote it.
+    // The parser's errors would quote the file, which may hold secrets.
     const document = parseDocument(withoutLoneReturns(decodeText(bytes)), {
       logLevel: 'silent',
       merge: true,
     });
-    return { path, content: document.errors.length > 0 ? {} : fieldsOf(document.toJS()) };
+    const [error] = document.errors;
+    return error
+      ? { path, content: {}, invalidAt: error.linePos?.[0].line ?? 1 }
+      : { path, content: fieldsOf(document.toJS()) };
   }
   return null;
 }
