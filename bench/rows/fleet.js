@@ -27,7 +27,7 @@ export async function fleet(dir) {
   const jaq = tool('jaq');
   const states = writeFleet(dir, 1000);
   const [ours, peer] = await race(
-    7,
+    15,
     () => offlineScan(states),
     () => filterOnEveryCore(jaq, states),
   );
