@@ -15,7 +15,7 @@ const onNightly = (operation) => [{ select: { name: 'nightly' }, ...operation }]
 const onPromo = (operation) => [{ select: { name: 'promo' }, ...operation }];
 
 /** `damage` gets the resource `nightly` before the stack is stored. */
-async function deployed(damage = (_nightly) => {}) {
+async function deployed(damage = () => {}) {
   const site = await emptySite();
   const stack = JSON.parse(pulumiExport());
   const { resources } = stack.deployment;

@@ -37,8 +37,8 @@ async function copierOf(
 
   return async (key, options) => {
     const copy = Object.assign(HttpRequest.clone(request), { path: root + pathOf(key) });
-    const { response } = await config.requestHandler.handle(await signer.sign(copy, scope), options);
-    const { statusCode, headers, body } = response as Response;
+    const answer = await config.requestHandler.handle(await signer.sign(copy, scope), options);
+    const { statusCode, headers, body } = answer.response as Response;
     const size = Number(headers['content-length'] ?? 0);
     const bytes = await collect(urlOf(bucket, key), body, size).finally(() => body.destroy());
     return { ETag: headers.etag, bytes: statusCode === 200 ? bytes : undefined };
