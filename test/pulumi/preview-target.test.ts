@@ -71,6 +71,15 @@ test('a preview that failed is an error that quotes nothing, and one without its
   expect(JSON.stringify(partial.states)).toContain('--show-sames');
 });
 
+test('an unknown operation on a schedule is an error, and a read is passed over', async () => {
+  const unknown = await check({ steps: [step('Update', INPUTS, nightly())] });
+  expect(unknown.states).toMatchObject([
+    { status: 'error', error: { message: expect.stringContaining(`operation "Update" on ${URN}`) } },
+  ]);
+  const read = await check({ steps: [step('read', INPUTS, nightly())] });
+  expect(read.states).toMatchObject([{ status: 'ok', resources: 0 }]);
+});
+
 test('a preview is never repaired', async () => {
   expect(await check({ steps: [step('update', INPUTS, nightly())] }, plan)).toMatchObject({
     plan: { entries: [] },

@@ -23,7 +23,7 @@ import { objectsIn, requiredString, type StateContent } from './reading.js';
 
 type Planned = NonNullable<Draft['planned']>;
 
-/** What each operation does to a resource. `null` deletes it, and one that is not here deploys nothing. */
+/** What each operation does to a resource. `null` deletes it. */
 const OPERATIONS: Readonly<Record<string, Planned | null>> = {
   replace: 'create',
   'create-replacement': 'create',
@@ -33,6 +33,19 @@ const OPERATIONS: Readonly<Record<string, Planned | null>> = {
   same: 'none',
   delete: null,
 };
+
+/** These deploy nothing, or only go with one of those above. */
+const PASSIVE_OPERATIONS = [
+  'read',
+  'read-replacement',
+  'refresh',
+  'diff',
+  'discard',
+  'discard-replaced',
+  'delete-replaced',
+  'remove-pending-replace',
+  'import-replacement',
+];
 
 interface PreviewedResource {
   readonly type: ResourceType;
@@ -74,6 +87,15 @@ export function readPulumiPreview(root: JsonNode): StateContent {
     urn: requiredString(node, 'urn'),
     op: requiredString(node, 'op'),
   }));
+  const strange = steps.find(
+    ({ urn, op }) =>
+      PULUMI_TYPES.has(typeOf(urn)) && !Object.hasOwn(OPERATIONS, op) && !PASSIVE_OPERATIONS.includes(op),
+  );
+  if (strange)
+    throw new SchedfixError(
+      'unsupported-version',
+      `It is a Pulumi preview with the operation "${strange.op}" on ${strange.urn}, which schedfix does not know. Scan the stack after the update instead.`,
+    );
   const previewed = [...groupBy(steps, ({ urn }) => urn)].flatMap(([address, own]): PreviewedResource[] => {
     const type = PULUMI_TYPES.get(typeOf(address));
     // A replacement can be several steps, and a refresh is one more.
