@@ -21,7 +21,11 @@ async function readWorkspace(stack: PulumiStack): Promise<WorkspaceFiles | undef
   const project = await readProjectFile('.', workDir);
   if (project) {
     const settings = await readStackFile(project, stack.name, workDir);
-    lastSeen.set(stack, { project: project.content, stackSettings: settings?.content });
+    lastSeen.set(stack, {
+      project: project.content,
+      stackSettings: settings?.content,
+      files: [project, settings],
+    });
   }
   return lastSeen.get(stack);
 }

@@ -9,6 +9,7 @@ import { sha256 } from '../model/hash.js';
 import type { Target } from '../model/location.js';
 import type { Fields } from '../state/json/values.js';
 import { expandGlob, isGlob } from '../stores/discover/glob.js';
+import type { SettingsFile } from '../stores/pulumi/settings-files.js';
 import { claimOf } from '../stores/registry.js';
 
 /** What stands in for the folder of a Pulumi program that is a function. */
@@ -16,6 +17,8 @@ export interface InlineProgram {
   readonly project: Fields;
   /** Absent where the workspace has no such file. Its secrets are encrypted. */
   readonly stackSettings?: Fields;
+  /** The files that those two were read from. */
+  readonly files?: readonly (SettingsFile | null)[];
   readonly run: (() => Promise<unknown>) | undefined;
 }
 

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { openEngine } from '../../src/apply/pulumi/automation.js';
 import { agreeApartFrom, restoreInputs } from '../../src/apply/pulumi/exported-stack.js';
-import { checkProject } from '../../src/apply/pulumi/project.js';
+import { checkProject, inProject } from '../../src/apply/pulumi/project.js';
+import { stackTarget } from '../../src/environment/stack-target.js';
 import { fixture, scratch } from '../support/files.js';
 
 vi.mock('@pulumi/pulumi/automation/index.js', () => Promise.reject(new Error('not installed')));
@@ -71,6 +72,19 @@ describe('the project', () => {
     const dir = scratch('pulumi');
     writeFileSync(join(dir, name), 'name: shop\ndescription: "secret"#comment\n');
     await expect(checkProject(LOCATION, stack, dir)).rejects.toThrow(`${name} is not valid YAML at line 2,`);
+  });
+
+  test('of an inline program must be parsed too, or the update would lack its configuration', async () => {
+    const workDir = scratch('pulumi');
+    writeFileSync(join(workDir, 'Pulumi.dev.yaml'), 'config:\n  shop:size: "2"#comment\n');
+    const owner = await stackTarget(
+      { name: 'dev', workspace: { workDir, program: async () => {} } },
+      workDir,
+    );
+    const location = { ...LOCATION, inlineProject: 'shop' };
+    await expect(inProject(location, stack, { cwd: workDir, owner, stores: {} }, vi.fn())).rejects.toThrow(
+      'Pulumi.dev.yaml is not valid YAML at line 2,',
+    );
   });
 
   test('must be the folder itself', async () => {

@@ -10,6 +10,7 @@ import {
   readProjectFile,
   readStackFile,
   stackFileStem,
+  type SettingsFile,
 } from '../../stores/pulumi/settings-files.js';
 import { secretsProviderOf } from './exported-stack.js';
 import type { StackLocation } from './transport.js';
@@ -40,6 +41,15 @@ function providerSettings(stack: Buffer): Record<string, unknown> | null {
   }
 }
 
+function checkParsed(files: readonly (SettingsFile | null)[]): void {
+  const invalid = files.find((file) => file?.invalidAt !== undefined);
+  if (invalid)
+    throw new SchedfixError(
+      'invalid-settings',
+      `${invalid.path} is not valid YAML at line ${String(invalid.invalidAt)}, so what an update would do is not known. Correct it, or repair with --via aws.`,
+    );
+}
+
 /** Reads the project, and refuses one from which a refresh would silently give the stack another secrets provider. */
 export async function checkProject(
   { dir, stack }: Pick<StackLocation, 'dir' | 'stack'>,
@@ -51,12 +61,7 @@ export async function checkProject(
     throw new SchedfixError('not-found', `${dir} holds no Pulumi.yaml. Name the project's own folder.`);
 
   const settings = await readStackFile(project, stack, cwd);
-  const invalid = [project, settings].find((file) => file?.invalidAt !== undefined);
-  if (invalid)
-    throw new SchedfixError(
-      'invalid-settings',
-      `${invalid.path} is not valid YAML at line ${String(invalid.invalidAt)}, so what an update would do is not known. Correct it, or repair with --via aws.`,
-    );
+  checkParsed([project, settings]);
   const [key] =
     Object.entries(providerSettings(exported) ?? {}).find(
       ([setting, value]) => textOf(settings?.content[setting]) !== value,
@@ -94,6 +99,7 @@ export async function inProject(
       'usage',
       `An update of the stack ${stack} needs its inline program. Pass a Stack whose workspace has one in the option "targets", or repair with --via aws.`,
     );
+  checkParsed(inline.files ?? []);
   const files = {
     'Pulumi.yaml': { ...inline.project, main: undefined, stackConfigDir: undefined },
     [`${stackFileStem(stack)}.yaml`]: withProviderOf(exported, inline.stackSettings),
