@@ -30,20 +30,26 @@ function fleet() {
   return { cwd, offline: true, now: '2026-12-25T12:00:00Z' };
 }
 
-async function countingWorkers(action) {
-  let workers = 0;
-  const count = () => workers++;
-  process.on('worker', count);
-  const result = await action().finally(() => process.off('worker', count));
-  return { workers, result };
+/** The main thread reads too, so with `share` it dawdles until a worker has read that many files. */
+async function scanCounting(options, share = 0) {
+  let readByWorkers = 0;
+  const listen = (worker) => worker.on('message', () => readByWorkers++);
+  const onEvent = () => {
+    if (readByWorkers < share) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
+  };
+  process.on('worker', listen);
+  const result = await scan({ ...options, onEvent }).finally(() => process.off('worker', listen));
+  return { readByWorkers, result };
 }
 
 test.runIf(availableParallelism() > 1)('threads read a fleet exactly as one thread does', async () => {
   const options = fleet();
-  const alone = await countingWorkers(() => scan({ ...options, concurrency: 1 }));
-  const pooled = await countingWorkers(() => scan({ ...options, concurrency: 2 }));
+  const share = 4 * FILES.length;
+  const alone = await scanCounting({ ...options, concurrency: 1 });
+  const pooled = await scanCounting({ ...options, concurrency: 2 }, share);
 
-  expect([alone.workers, pooled.workers]).toEqual([0, 2]);
+  expect(alone.readByWorkers).toBe(0);
+  expect(pooled.readByWorkers).toBeGreaterThanOrEqual(share);
   expect(pooled.result).toEqual(alone.result);
   expect(pooled.result.findings.length).toBeGreaterThan(COPIES);
   expect(pooled.result.states.flatMap(({ error }) => error?.code ?? [])).toEqual(
