@@ -1,4 +1,5 @@
-import { execFileSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { isAbsolute } from 'node:path';
@@ -9,7 +10,9 @@ import { bundle } from './bundle.js';
 /** One file with only what the exports mention, so that a user's compiler never loads our dependencies' types. */
 async function writeTypes() {
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-  execFileSync(process.execPath, [tsc, '--project', 'tsconfig.build.json'], { stdio: 'inherit' });
+  const compiler = spawn(process.execPath, [tsc, '--project', 'tsconfig.build.json'], { stdio: 'inherit' });
+  const [code] = await once(compiler, 'exit');
+  if (code !== 0) throw new Error('tsc could not write the type declarations.');
   const types = await rollup({
     input: './dist/types/index.d.ts',
     plugins: [dts()],
@@ -21,5 +24,4 @@ async function writeTypes() {
 }
 
 await rm('dist', { recursive: true, force: true });
-await bundle();
-await writeTypes();
+await Promise.all([writeTypes(), bundle()]);

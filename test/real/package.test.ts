@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fixture, ROOT, scratch } from '../support/files.js';
 
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(
-    ([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name),
-  ),
+const inherited = Object.entries(process.env).filter(
+  ([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name),
 );
+// As a variable, it also reaches the installs that the demo and a git dependency start.
+const env = { ...Object.fromEntries(inherited), npm_config_prefer_offline: 'true' };
 const run = (cwd, command, ...args) =>
   execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
 
@@ -26,7 +26,7 @@ function freshClone() {
 function installAndUse(spec) {
   const project = scratch();
   writeFileSync(join(project, 'package.json'), '{ "type": "module" }');
-  run(project, 'npm', 'install', '--prefer-offline', '--omit=optional', spec);
+  run(project, 'npm', 'install', '--omit=optional', spec);
   cpSync(fixture('terraform/stale-start-aws6.46'), join(project, 'infra'), { recursive: true });
   const schedfix = (...args) => run(project, join(project, 'node_modules/.bin/schedfix'), ...args);
 
