@@ -10,11 +10,14 @@ const MIB = 2 ** 20;
 const GIB = 2 ** 30;
 const STATE = readFileSync(fixture('terraform/stale-start-aws6.46/terraform.tfstate'), 'utf8');
 
+/** From Node 24, V8's reserve for compiled code counts against the cap, though it stays unused. */
+const RESERVED_MIB = parseInt(process.versions.node) >= 24 ? 512 : 0;
+
 /** Scans with a small heap. Linux also enforces `ulimit -d`, which covers buffers. */
 function scanWithin(mebibytes, path) {
   const node = [process.execPath, '--max-old-space-size=64', CLI];
   const args = ['scan', path, '--offline', '--now', '2026-12-25T12:00:00Z', '--format', 'json'];
-  const cap = process.platform === 'linux' ? `ulimit -d ${mebibytes * 1024} && ` : '';
+  const cap = process.platform === 'linux' ? `ulimit -d ${(mebibytes + RESERVED_MIB) * 1024} && ` : '';
   const { status, stdout, stderr } = spawnSync('sh', ['-c', `${cap}exec "$@"`, 'sh', ...node, ...args], {
     encoding: 'utf8',
   });
