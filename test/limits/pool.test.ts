@@ -32,14 +32,17 @@ function fleet() {
 
 /** The main thread reads too, so with `share` it dawdles until a worker has read that many files. */
 async function scanCounting(options, share = 0) {
-  let readByWorkers = 0;
-  const listen = (worker) => worker.on('message', () => readByWorkers++);
+  let [workers, readByWorkers] = [0, 0];
+  const listen = (worker) => {
+    workers++;
+    worker.on('message', () => readByWorkers++);
+  };
   const onEvent = () => {
     if (readByWorkers < share) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
   };
   process.on('worker', listen);
   const result = await scan({ ...options, onEvent }).finally(() => process.off('worker', listen));
-  return { readByWorkers, result };
+  return { workers, readByWorkers, result };
 }
 
 test.runIf(availableParallelism() > 1)('threads read a fleet exactly as one thread does', async () => {
@@ -48,6 +51,7 @@ test.runIf(availableParallelism() > 1)('threads read a fleet exactly as one thre
   const alone = await scanCounting({ ...options, concurrency: 1 });
   const pooled = await scanCounting({ ...options, concurrency: 2 }, share);
 
+  expect([alone.workers, pooled.workers]).toEqual([0, 1]);
   expect(alone.readByWorkers).toBe(0);
   expect(pooled.readByWorkers).toBeGreaterThanOrEqual(share);
   expect(pooled.result).toEqual(alone.result);
