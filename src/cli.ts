@@ -2,7 +2,7 @@
 import { main } from './commands/main.js';
 import { sparingMemory } from './commands/shared/heap.js';
 import { openTerminal } from './commands/shared/terminal.js';
-import { optimiseParserLate } from './declared/syntax/parser.js';
+import { optimiseParserLate } from './hcl/parser.js';
 
 const terminal = openTerminal();
 optimiseParserLate();

@@ -85,7 +85,7 @@ async function withValues(draft: Draft, steps: readonly EditValueStep[], source:
   const isDue = ({ path, before, after }: EditValueStep, now: string): boolean =>
     now !== after && (now === before || refuse(`${path.join('.')} in ${source}`));
   if (isPulumiProjectFile(basename(source))) {
-    const { YamlFile } = await import('../declared/edits/yaml.js');
+    const { YamlFile } = await import('../sources/yaml.js');
     let file =
       (isUtf8(draft.content) && YamlFile.of(new TextDecoder().decode(draft.content))) || refuse(source);
     const due = steps.filter((step) => isDue(step, file.valueAt(step.path)));
@@ -97,7 +97,7 @@ async function withValues(draft: Draft, steps: readonly EditValueStep[], source:
     }
     return withEdits(draft, due, file.text, undo);
   }
-  const { EditableFile } = await import('../declared/edits/file.js');
+  const { EditableFile } = await import('../sources/terraform/file.js');
   const file = await EditableFile.of(source, draft.content);
   if ('refusal' in file) return refuse(source);
   const due = steps.filter((step) => isDue(step, file.outline.valueAt(step.path)));
@@ -131,7 +131,7 @@ async function withValuesUndone(
   const back = steps.filter((step) => step.type === 'edit-value').map(reversed);
   const text = new TextDecoder().decode(draft.content);
   if (reversal?.hash !== sha256(text) || !isUtf8(draft.content)) return withValues(draft, back, source);
-  const { replaceAll } = await import('../declared/edits/text.js');
+  const { replaceAll } = await import('../sources/terraform/text.js');
   return {
     content: withText(draft.content, replaceAll(text, reversal.replacements)),
     made: [...draft.made, ...back],

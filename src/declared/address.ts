@@ -1,5 +1,5 @@
 import { instanceSuffix } from '../state/formats/address.js';
-import { unescapeQuoted } from './syntax/escapes.js';
+import { unescapeQuoted } from '../hcl/escapes.js';
 
 /** A `count` index, a `for_each` key, or neither. */
 export type Key = string | number | undefined;

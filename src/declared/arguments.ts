@@ -25,7 +25,7 @@ import {
   type Evaluated,
 } from './evaluate/value.js';
 import type { Instance } from './instance.js';
-import { expressionOf, spell } from './syntax/tree.js';
+import { expressionOf, spell } from '../hcl/tree.js';
 
 export type Declaration = { readonly value: Value } | 'omitted' | Unknown;
 

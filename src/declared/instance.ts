@@ -8,7 +8,7 @@ import type { ModuleScope } from './evaluate/scope.js';
 import { Unknown } from './evaluate/value.js';
 import { checkLimit } from './limits.js';
 import type { Module } from './module.js';
-import type { Body } from './syntax/tree.js';
+import type { Body } from '../hcl/tree.js';
 
 /** One instance of a resource block that rules judge. */
 export interface Instance extends ResourceType {

@@ -1,7 +1,7 @@
 import type { Block, Position } from '../model/block.js';
 import type { ResourceType } from '../state/attributes.js';
 import type { Address } from './address.js';
-import type { Body, Expression, Section } from './syntax/tree.js';
+import type { Body, Expression, Section } from '../hcl/tree.js';
 
 export interface ResourceDefinition {
   readonly body: Body;

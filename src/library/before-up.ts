@@ -19,7 +19,7 @@ export async function beforeUp(
   const { cwd, dataDir, settings, signal, onEvent } = await checked({ ...options, targets: [stack] });
   const own = { cwd, dataDir, settings, signal, onEvent, targets: [stack], offline: true };
   const [{ surveyForPlan, toPlanResult }, { assemble }] = await Promise.all([
-    import('../scan/plan.js'),
+    import('../planner/repair.js'),
     import('../plan/assemble.js'),
   ]);
   const { surveyed, context } = await surveyForPlan(own);

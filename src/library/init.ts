@@ -43,7 +43,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
       'no-states',
       'No Terraform root, Terragrunt unit or Pulumi project was found. Run init at the top of your repository. State files need no settings: schedfix scan FILE',
     );
-  const suggestion = (await import('../scan/suggest-settings.js')).suggestSettings(repository);
+  const suggestion = (await import('../init/suggest-settings.js')).suggestSettings(repository);
   const text = (await import('../settings/starter.js')).formatSettings(suggestion);
   const [file] = SETTINGS_NAMES;
   if (!dryRun) await (await import('../apply/write-file.js')).createFile(file, resolve(cwd, file), text);

@@ -4,7 +4,7 @@ import { formatPath } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import type { MigrationStep } from '../model/migration.js';
 import type { PlanResult } from '../model/results.js';
-import type { MigrationChoices } from '../scan/migrate.js';
+import type { MigrationChoices } from '../planner/migration.js';
 import { readText } from '../settings/read-text.js';
 import { checked } from './check.js';
 import { timelineOf, type TimelineOptions, type TimelineResult } from './scans.js';
@@ -55,7 +55,7 @@ async function stepsOf({ steps, cwd = '.' }: MigrateOptions): Promise<(Migration
 export async function migrate(options: MigrateOptions): Promise<MigrationResult & Partial<TimelineResult>> {
   if ((await checked<Partial<MigrateOptions>>(options)).steps === undefined)
     throw new SchedfixError('usage', 'options.steps: Give a list of steps, or the path of a migration file.');
-  const { surveyAndMigrate } = await import('../scan/migrate.js');
+  const { surveyAndMigrate } = await import('../planner/migration.js');
   const { survey, result } = await surveyAndMigrate(await stepsOf(options), options);
   return options.days === undefined ? result : { ...result, timeline: await timelineOf(survey, options) };
 }

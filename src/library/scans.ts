@@ -4,7 +4,7 @@ import type { PlanResult, ScanResult } from '../model/results.js';
 import type { CustomRule } from '../rules/custom.js';
 import { ruleForFailure } from '../rules/run-failure.js';
 import type { ScanOptions } from '../scan/options.js';
-import type { PlanOptions } from '../scan/plan.js';
+import type { PlanOptions } from '../planner/repair.js';
 import { isListed, selectsForecast } from '../scan/select.js';
 import { survey, type Survey } from '../scan/survey.js';
 import type { Timeline } from '../timeline/types.js';
@@ -56,7 +56,7 @@ export async function timeline(options: TimelineOptions = {}): Promise<TimelineR
 export async function plan(
   options: PlanOptions & Pick<TimelineOptions, 'days'> = {},
 ): Promise<PlanResult & Partial<TimelineResult>> {
-  const { surveyAndPlan } = await import('../scan/plan.js');
+  const { surveyAndPlan } = await import('../planner/repair.js');
   const { survey: surveyed, result } = await surveyAndPlan(await checked(options));
   return options.days === undefined ? result : { ...result, timeline: await timelineOf(surveyed, options) };
 }

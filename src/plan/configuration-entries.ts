@@ -1,4 +1,4 @@
-import type { EditGroup } from '../declared/edits/drafter.js';
+import type { EditGroup } from '../sources/terraform/drafter.js';
 import { groupBy } from '../model/collections.js';
 import type { ConfigurationEntry, EditStep, HeldBack } from '../model/plan.js';
 import { compareText } from '../model/text.js';

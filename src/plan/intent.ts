@@ -1,4 +1,4 @@
-import type { EditGroup } from '../declared/edits/drafter.js';
+import type { EditGroup } from '../sources/terraform/drafter.js';
 import { unique } from '../model/collections.js';
 import type { Repair, RuleId } from '../model/finding.js';
 import type { Guard, HeldBack, LiveRef } from '../model/plan.js';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { apply } from '../../src/index.js';
 import { planConfiguration } from '../../src/plan/configuration-entries.js';
-import { draftEditsFor } from '../../src/scan/edits.js';
+import { draftEditsFor } from '../../src/sources/draft.js';
 import { survey } from '../../src/scan/survey.js';
 
 /** Plans that the resources which `only` matches declare these values, as a migration would ask. */

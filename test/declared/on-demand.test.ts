@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { declare } from '../../src/declared/declare.js';
-import { parseHclOnDemand } from '../../src/declared/syntax/hcl-on-demand.js';
-import { parseHcl } from '../../src/declared/syntax/hcl.js';
-import { loadParser } from '../../src/declared/syntax/parser.js';
-import { skim } from '../../src/declared/syntax/skim.js';
+import { parseHclOnDemand } from '../../src/hcl/hcl-on-demand.js';
+import { parseHcl } from '../../src/hcl/hcl.js';
+import { loadParser } from '../../src/hcl/parser.js';
+import { skim } from '../../src/hcl/skim.js';
 import { load, schedule } from './support.js';
 
 const withTree = await loadParser();

@@ -1,7 +1,7 @@
 // The attributes of a resource, as other expressions see them.
 import { formatAddress, type Segment } from '../address.js';
 import { NAMING_ATTRIBUTES } from '../module.js';
-import { generatedType, type Body } from '../syntax/tree.js';
+import { generatedType, type Body } from '../../hcl/tree.js';
 import { argumentAt, ignoresChanges, nestedBlocks, type NamedBody } from './blocks.js';
 import type { ModuleScope } from './scope.js';
 import {

@@ -6,7 +6,7 @@ import {
   type Body,
   type Expression,
   type Section,
-} from '../syntax/tree.js';
+} from '../../hcl/tree.js';
 import { evaluate } from './expression.js';
 import { withName, type Names } from './names.js';
 import { entriesOf, Mapping, Unknown, unknownIn, type Evaluated } from './value.js';

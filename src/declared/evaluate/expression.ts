@@ -1,5 +1,5 @@
 import { groupBy } from '../../model/collections.js';
-import { SPLAT_ITEM, spell, type Expression, type ExpressionOf } from '../syntax/tree.js';
+import { SPLAT_ITEM, spell, type Expression, type ExpressionOf } from '../../hcl/tree.js';
 import { COSTS } from './budget.js';
 import { asBoolean, asSequence, asText, convert, hasAny, listOf, unify } from './convert.js';
 import { callFunction, inspectedBy } from './functions/index.js';

@@ -1,5 +1,5 @@
 import type { Key } from '../address.js';
-import { expressionOf, type Body } from '../syntax/tree.js';
+import { expressionOf, type Body } from '../../hcl/tree.js';
 import { evaluate } from './expression.js';
 import { withName, type Names } from './names.js';
 import {

@@ -1,7 +1,7 @@
 import { cached } from '../../model/collections.js';
 import { formatAddress, type Address, type Key, type Segment } from '../address.js';
 import type { Module, RootValues } from '../module.js';
-import { expressionOf, spell, type Body } from '../syntax/tree.js';
+import { expressionOf, spell, type Body } from '../../hcl/tree.js';
 import { resourceAttribute } from './attributes.js';
 import { evaluate } from './expression.js';
 import { noNames, type Names, type Runtime } from './names.js';

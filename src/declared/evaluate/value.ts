@@ -1,6 +1,6 @@
 import { cached } from '../../model/collections.js';
 import { sha256 } from '../../model/hash.js';
-import type { Primitive } from '../syntax/tree.js';
+import type { Primitive } from '../../hcl/tree.js';
 
 /** What an expression comes to. A known collection may hold unknown items. */
 export type Evaluated = Primitive | Sequence | Mapping | NameOf | Unknown;

@@ -1,4 +1,4 @@
-import { expressionOf, literalOf, spell, type Body, type Expression } from '../syntax/tree.js';
+import { expressionOf, literalOf, spell, type Body, type Expression } from '../../hcl/tree.js';
 import { COSTS } from './budget.js';
 import { convert } from './convert.js';
 import { evaluate, orUnknown } from './expression.js';

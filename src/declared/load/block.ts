@@ -1,7 +1,7 @@
 import type { Block, Position } from '../../model/block.js';
 import type { Kind } from '../../model/resource.js';
 import { fieldAttributes } from '../../state/attributes.js';
-import { argumentOf, generatedType, type Body } from '../syntax/tree.js';
+import { argumentOf, generatedType, type Body } from '../../hcl/tree.js';
 import type { Merged } from './merge.js';
 
 export function toBlock({ section, file, body, overridden }: Merged, kind: Kind, downloaded: boolean): Block {

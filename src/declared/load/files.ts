@@ -7,7 +7,7 @@ import type { Notice } from '../../model/results.js';
 import { slipIn } from '../../model/slips.js';
 import { compareText } from '../../model/text.js';
 import { decodeText } from '../../state/encoding.js';
-import type { Body, Parsed, Source } from '../syntax/tree.js';
+import type { Body, Parsed, Source } from '../../hcl/tree.js';
 
 export interface TextFile extends Source {
   readonly isUtf8: boolean;

@@ -1,4 +1,4 @@
-import { generatedType, literalOf, type Body, type Section } from '../syntax/tree.js';
+import { generatedType, literalOf, type Body, type Section } from '../../hcl/tree.js';
 import { isOverride, type TextFile } from './files.js';
 
 export interface ParsedFile extends TextFile {

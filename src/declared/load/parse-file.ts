@@ -1,11 +1,11 @@
 import { memo } from '../../model/collections.js';
 import { TERRAFORM_TYPES } from '../../state/attributes.js';
-import { parseHclOnDemand } from '../syntax/hcl-on-demand.js';
-import { parseHcl } from '../syntax/hcl.js';
-import { parseJsonConfiguration } from '../syntax/json.js';
-import type { WithTree } from '../syntax/parser.js';
-import { skim, type SkimmedBody } from '../syntax/skim.js';
-import type { BlockFilter, Body, Source } from '../syntax/tree.js';
+import { parseHclOnDemand } from '../../hcl/hcl-on-demand.js';
+import { parseHcl } from '../../hcl/hcl.js';
+import { parseJsonConfiguration } from '../../hcl/json.js';
+import type { WithTree } from '../../hcl/parser.js';
+import { skim, type SkimmedBody } from '../../hcl/skim.js';
+import type { BlockFilter, Body, Source } from '../../hcl/tree.js';
 import type { Files } from './files.js';
 
 const WANTED_BLOCKS = [

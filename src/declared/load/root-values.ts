@@ -8,8 +8,8 @@ import { evaluate } from '../evaluate/expression.js';
 import { noNames } from '../evaluate/names.js';
 import { formulaOf } from '../evaluate/value.js';
 import type { Assignment, Module, RootValues } from '../module.js';
-import { parseHcl } from '../syntax/hcl.js';
-import { loadParser } from '../syntax/parser.js';
+import { parseHcl } from '../../hcl/hcl.js';
+import { loadParser } from '../../hcl/parser.js';
 import {
   expressionOf,
   fromJson,
@@ -19,7 +19,7 @@ import {
   unplaced,
   type Body,
   type Expression,
-} from '../syntax/tree.js';
+} from '../../hcl/tree.js';
 import type { Files } from './files.js';
 import type { LoadedUnit } from './terragrunt.js';
 import { automaticVarFiles, findVarFiles, readNamedVarFile, readVarFile } from './var-files.js';

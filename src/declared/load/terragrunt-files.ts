@@ -5,8 +5,8 @@ import type { Position } from '../../model/block.js';
 import { evaluate } from '../evaluate/expression.js';
 import { noNames, withName } from '../evaluate/names.js';
 import { Mapping, Namespace, Sequence, toPrimitive, Unknown, type Evaluated } from '../evaluate/value.js';
-import { parseHcl } from '../syntax/hcl.js';
-import { loadParser } from '../syntax/parser.js';
+import { parseHcl } from '../../hcl/hcl.js';
+import { loadParser } from '../../hcl/parser.js';
 import {
   argumentOf,
   expressionOf,
@@ -16,7 +16,7 @@ import {
   spell,
   type Body,
   type Expression,
-} from '../syntax/tree.js';
+} from '../../hcl/tree.js';
 import type { Files } from './files.js';
 import { findUp } from './repository.js';
 

@@ -6,7 +6,7 @@ import type { UnreadPath } from '../../model/coverage.js';
 import type { VarFlag } from '../../model/variables.js';
 import { dig, isObject, listOf } from '../../state/json/values.js';
 import type { Assignment } from '../module.js';
-import { fromJson, spell, type Expression } from '../syntax/tree.js';
+import { fromJson, spell, type Expression } from '../../hcl/tree.js';
 import { configurationFiles, type Files } from './files.js';
 import { nearby, readUnitFiles, UNKNOWN, type UnitFiles } from './terragrunt-files.js';
 

@@ -2,10 +2,10 @@
 import { dirname } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
 import { compareText } from '../../model/text.js';
-import { parseHcl } from '../syntax/hcl.js';
-import { parseJsonValues } from '../syntax/json.js';
-import { loadParser } from '../syntax/parser.js';
-import type { Body, Expression } from '../syntax/tree.js';
+import { parseHcl } from '../../hcl/hcl.js';
+import { parseJsonValues } from '../../hcl/json.js';
+import { loadParser } from '../../hcl/parser.js';
+import type { Body, Expression } from '../../hcl/tree.js';
 import { configurationFiles, type Files } from './files.js';
 
 /** How far below the root module to look for files such as `env/prod.tfvars`. */

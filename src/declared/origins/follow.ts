@@ -20,7 +20,7 @@ import {
   Unknown,
   type Evaluated,
 } from '../evaluate/value.js';
-import { argumentOf, spell, type Argument, type Expression, type ExpressionOf } from '../syntax/tree.js';
+import { argumentOf, spell, type Argument, type Expression, type ExpressionOf } from '../../hcl/tree.js';
 import {
   callFrame,
   instanceFrame,

@@ -14,7 +14,7 @@ import {
   type Body,
   type Expression,
   type ExpressionOf,
-} from '../syntax/tree.js';
+} from '../../hcl/tree.js';
 
 /** The keys and indexes that lead into a value. */
 export type Path = readonly string[];

@@ -4,7 +4,7 @@ import type { Misspelling, Position } from '../../model/block.js';
 import { cached } from '../../model/collections.js';
 import type { ModuleScope } from '../evaluate/scope.js';
 import type { Module } from '../module.js';
-import { childrenOf, spell, type Body, type Expression } from '../syntax/tree.js';
+import { childrenOf, spell, type Body, type Expression } from '../../hcl/tree.js';
 import { isUnsetLiteral, type Opening } from './follow.js';
 
 /** A key that stands where one that a module looked for is missing, and that no module on the way reads. */

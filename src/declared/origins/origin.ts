@@ -4,7 +4,7 @@ import type { Resource } from '../../model/resource.js';
 import { fieldAttributes } from '../../state/attributes.js';
 import type { ModuleScope } from '../evaluate/scope.js';
 import type { Instance } from '../instance.js';
-import { argumentOf } from '../syntax/tree.js';
+import { argumentOf } from '../../hcl/tree.js';
 import { follow, isUnsetLiteral, slotOf, type Trail } from './follow.js';
 import { instanceFrame, leadTo, nestedBlocks, type Frame, type NestedBlock } from './frame.js';
 import { misspellingIn } from './misspelling.js';

@@ -5,7 +5,7 @@ import { formatAddress, type Address, type Key } from '../address.js';
 import { instancesOf, repetitionOf } from '../evaluate/repetition.js';
 import type { ModuleScope } from '../evaluate/scope.js';
 import { formulaOf, toBoolean, Unknown, unknownIn } from '../evaluate/value.js';
-import { argumentOf, childrenOf, type Body, type Expression } from '../syntax/tree.js';
+import { argumentOf, childrenOf, type Body, type Expression } from '../../hcl/tree.js';
 import { follow, rootSources, valueOf } from './follow.js';
 import {
   callFrame,

@@ -1,4 +1,4 @@
-import { refusalOf } from '../../declared/edits/choices.js';
+import { refusalOf } from '../../sources/terraform/choices.js';
 import { isIgnored } from '../../kinds/effective.js';
 import type { Repair } from '../../model/finding.js';
 import type { Subject } from '../../model/subject.js';

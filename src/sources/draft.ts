@@ -1,7 +1,7 @@
-import type { EditGroup } from '../declared/edits/drafter.js';
+import type { EditGroup } from './terraform/drafter.js';
 import type { Intent } from '../plan/intent.js';
-import type { ScanOptions } from './options.js';
-import type { Survey } from './survey.js';
+import type { ScanOptions } from '../scan/options.js';
+import type { Survey } from '../scan/survey.js';
 
 /** Drafts the edits of those intents that change configuration, and that nothing holds back already. */
 export async function draftEditsFor(
@@ -15,9 +15,9 @@ export async function draftEditsFor(
   const inProjects =
     settings.length === 0
       ? []
-      : await (await import('./project-edits.js')).draftProjectEdits(settings, options.cwd ?? '.');
+      : await (await import('./pulumi-project.js')).draftProjectEdits(settings, options.cwd ?? '.');
   if (wanted.length === 0) return inProjects;
-  const { draftEdits } = await import('../declared/edit.js');
-  const { surroundingsOf } = await import('./surroundings.js');
+  const { draftEdits } = await import('./terraform/draft.js');
+  const { surroundingsOf } = await import('./terraform/surroundings.js');
   return [...inProjects, ...(await draftEdits(wanted, await surroundingsOf(survey, options)))];
 }

@@ -2,24 +2,24 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile, realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import type { LoadOptions } from '../declared/configuration.js';
-import type { Surroundings } from '../declared/edits/drafter.js';
-import type { Root } from '../declared/edits/trial.js';
-import { Files } from '../declared/load/files.js';
-import { automaticVarFiles, findVarFiles, readVarFile } from '../declared/load/var-files.js';
-import { cached, unique } from '../model/collections.js';
-import { OTHER_WORKSPACE } from '../model/coverage.js';
-import { isWithin } from '../model/paths.js';
-import { compareText } from '../model/text.js';
-import { walk } from '../stores/discover/walk.js';
+import type { LoadOptions } from '../../declared/configuration.js';
+import type { Surroundings } from './drafter.js';
+import type { Root } from './trial.js';
+import { Files } from '../../declared/load/files.js';
+import { automaticVarFiles, findVarFiles, readVarFile } from '../../declared/load/var-files.js';
+import { cached, unique } from '../../model/collections.js';
+import { OTHER_WORKSPACE } from '../../model/coverage.js';
+import { isWithin } from '../../model/paths.js';
+import { compareText } from '../../model/text.js';
+import { walk } from '../../stores/discover/walk.js';
 import {
   isTerraformFile,
   isTerragruntFile,
   modulesCalledBy,
   readConfiguration,
-} from '../stores/terraform/configuration.js';
-import type { ScanOptions } from './options.js';
-import type { Survey } from './survey.js';
+} from '../../stores/terraform/configuration.js';
+import type { ScanOptions } from '../../scan/options.js';
+import type { Survey } from '../../scan/survey.js';
 
 /** A folder of Terraform or Terragrunt files, by its real path. */
 interface ConfiguredFolder {

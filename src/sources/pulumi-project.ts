@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { REFUSALS } from '../declared/edits/choices.js';
-import type { EditGroup } from '../declared/edits/drafter.js';
-import { YamlFile } from '../declared/edits/yaml.js';
+import { REFUSALS } from './terraform/choices.js';
+import type { EditGroup } from './terraform/drafter.js';
+import { YamlFile } from './yaml.js';
 import { groupBy } from '../model/collections.js';
 import type { Intent } from '../plan/intent.js';
 

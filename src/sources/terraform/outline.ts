@@ -1,9 +1,9 @@
 import type { Slot, TextRange } from '../../model/block.js';
 import type { ValuePath } from '../../model/plan.js';
-import { parseHcl } from '../syntax/hcl.js';
-import { parseJsonValues } from '../syntax/json.js';
-import type { WithTree } from '../syntax/parser.js';
-import { childrenOf, type Body, type Expression, type Source } from '../syntax/tree.js';
+import { parseHcl } from '../../hcl/hcl.js';
+import { parseJsonValues } from '../../hcl/json.js';
+import type { WithTree } from '../../hcl/parser.js';
+import { childrenOf, type Body, type Expression, type Source } from '../../hcl/tree.js';
 
 /** A block, an argument, a key with its value, or an operand. */
 export interface Item extends TextRange {

@@ -9,10 +9,10 @@ import type { Entry } from '../model/plan.js';
 import type { Notice, PlanResult } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
 import { didYouMean } from '../model/text.js';
-import { draftEditsFor } from './edits.js';
-import { surveyForPlan, toPlanResult, type PlanOptions } from './plan.js';
-import { selectsAddress } from './select.js';
-import type { Survey } from './survey.js';
+import { draftEditsFor } from '../sources/draft.js';
+import { surveyForPlan, toPlanResult, type PlanOptions } from './repair.js';
+import { selectsAddress } from '../scan/select.js';
+import type { Survey } from '../scan/survey.js';
 
 const ALLOWANCES = ['unedited-source', 'zero-capacity'] as const;
 

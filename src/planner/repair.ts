@@ -13,10 +13,10 @@ import { count } from '../model/text.js';
 import { assemble } from '../plan/assemble.js';
 import type { Choices, PlanContext } from '../plan/intent.js';
 import { intentsOf } from '../rules/intents.js';
-import { draftEditsFor } from './edits.js';
-import { breakageNotices } from './expectations.js';
-import { toRuleId, type ScanOptions } from './options.js';
-import { survey, type Survey } from './survey.js';
+import { draftEditsFor } from '../sources/draft.js';
+import { breakageNotices } from '../scan/expectations.js';
+import { toRuleId, type ScanOptions } from '../scan/options.js';
+import { survey, type Survey } from '../scan/survey.js';
 
 export interface PlanOptions extends Omit<ScanOptions, 'baseline'>, Choices {
   readonly allow?: readonly RuleId[];

@@ -1,9 +1,9 @@
 // Edits one value of a Pulumi project file, and keeps every other character. Printing YAML again would reflow it.
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, parseDocument, type Document, type Pair, type YAMLMap } from 'yaml';
-import type { Replacement } from '../../model/block.js';
-import type { ValueEdit, ValuePath } from '../../model/plan.js';
-import { replaceAll } from './text.js';
+import type { Replacement } from '../model/block.js';
+import type { ValueEdit, ValuePath } from '../model/plan.js';
+import { replaceAll } from './terraform/text.js';
 
 function rangeOf(node: unknown): readonly [start: number, end: number, ...number[]] {
   return (isNode(node) ? node.range : undefined) ?? [0, 0];

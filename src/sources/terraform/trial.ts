@@ -6,15 +6,15 @@ import { SchedfixError } from '../../model/errors.js';
 import type { Subject } from '../../model/subject.js';
 import type { Field, FieldChange } from '../../model/values.js';
 import { attributeName, attributeOf, toValue } from '../../state/attributes.js';
-import { parseAddress, type Address } from '../address.js';
-import { declarationOf, ignoredFields } from '../arguments.js';
-import { loadConfiguration, type Loading } from '../configuration.js';
-import { Budget } from '../evaluate/budget.js';
-import { ModuleScope } from '../evaluate/scope.js';
-import { Evaluation } from '../evaluation.js';
-import { findInstance } from '../instance.js';
-import { isPartial } from '../module.js';
-import { isKnown, readingKey, snapshotOf, type Snapshot } from '../origins/snapshot.js';
+import { parseAddress, type Address } from '../../declared/address.js';
+import { declarationOf, ignoredFields } from '../../declared/arguments.js';
+import { loadConfiguration, type Loading } from '../../declared/configuration.js';
+import { Budget } from '../../declared/evaluate/budget.js';
+import { ModuleScope } from '../../declared/evaluate/scope.js';
+import { Evaluation } from '../../declared/evaluation.js';
+import { findInstance } from '../../declared/instance.js';
+import { isPartial } from '../../declared/module.js';
+import { isKnown, readingKey, snapshotOf, type Snapshot } from '../../declared/origins/snapshot.js';
 import { toWrite } from './choices.js';
 
 /** A root module with one workspace and one set of variables. */

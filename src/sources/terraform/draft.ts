@@ -1,9 +1,9 @@
 // From wanted values to edits of the user's files. An edit is offered only once every root that reads the file has
 // been evaluated with it, and exactly the wanted values have differed.
-import { connected, groupBy, unique } from '../model/collections.js';
-import { refusalOf } from './edits/choices.js';
-import { Drafter, filesOf, type EditGroup, type Surroundings } from './edits/drafter.js';
-import { realPathOf, type EditRequest, type Root } from './edits/trial.js';
+import { connected, groupBy, unique } from '../../model/collections.js';
+import { refusalOf } from './choices.js';
+import { Drafter, filesOf, type EditGroup, type Surroundings } from './drafter.js';
+import { realPathOf, type EditRequest, type Root } from './trial.js';
 
 /** Gives every request back in exactly one group. It reads files, and writes none. */
 export async function draftEdits<R extends EditRequest>(

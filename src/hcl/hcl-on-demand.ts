@@ -1,5 +1,5 @@
 // Parsing is most of what a repository costs, and a schedule depends on few of its expressions.
-import { cached } from '../../model/collections.js';
+import { cached } from '../model/collections.js';
 import { endWithComment, parseHcl } from './hcl.js';
 import type { WithTree } from './parser.js';
 import type { SkimmedArgument, SkimmedBlock, SkimmedBody } from './skim.js';

@@ -1,4 +1,4 @@
-import type { Position, TextRange } from '../../model/block.js';
+import type { Position, TextRange } from '../model/block.js';
 
 export type Primitive = string | number | boolean | null;
 
