@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 import { main } from './commands/main.js';
-import { sparingMemory } from './commands/shared/heap.js';
 import { openTerminal } from './commands/shared/terminal.js';
 import { optimiseParserLate } from './hcl/parser.js';
 
@@ -8,6 +7,5 @@ const terminal = openTerminal();
 optimiseParserLate();
 // A run that ends without settling must not pass for a clean one.
 process.exitCode = 1;
-const words = process.argv.slice(2);
-process.exitCode = await main(words, words[0] === 'repair' ? sparingMemory(terminal) : terminal);
+process.exitCode = await main(process.argv.slice(2), terminal);
 terminal.close();

@@ -5,7 +5,6 @@ import { sha256 } from '../model/hash.js';
 import type { AwsStep, PatchStateStep, StateEntry } from '../model/plan.js';
 import type { StateEdit } from '../model/state.js';
 import { sameValue } from '../schedule/same-value.js';
-import { joined } from '../state/pieces.js';
 import { openStore } from '../stores/open.js';
 import type { Snapshot } from '../stores/store.js';
 import { checkGuards, pendingChanges, writeAws } from './aws-write.js';
@@ -55,7 +54,7 @@ async function checkOutput({ run }: Task, output: string, { before, bytes }: Pat
       'This state is encrypted, and --output would write it in plain text. Repair it in place.',
     );
   const present = await readPresent(output, resolve(run.env.cwd, output));
-  if (present.length > 0 && !present.equals(joined(bytes)))
+  if (present.length > 0 && !present.equals(bytes))
     throw new SchedfixError(
       'usage',
       `${output} exists, and --output overwrites nothing. Remove it, or name another file.`,
@@ -69,7 +68,7 @@ async function writeOutput(task: Task, output: string, patch: Patch): Promise<vo
   if (!(await checkOutput(task, output, patch))) {
     // The source stays as it is, and is its own backup.
     await task.announce({ ...patch.record, source, location: { type: 'file', path: output }, backup: null });
-    await writeFileSafely(output, resolve(run.env.cwd, output), joined(patch.bytes), 0o600);
+    await writeFileSafely(output, resolve(run.env.cwd, output), patch.bytes, 0o600);
     reportPatch(task, patch);
   }
   task.notes.push(

@@ -3,8 +3,7 @@ import { SchedfixError, toProblem, type ErrorCode, type Problem } from '../model
 import { sha256 } from '../model/hash.js';
 import type { Location } from '../model/location.js';
 import type { StateEdit } from '../model/state.js';
-import { patchInPieces } from '../state/patch.js';
-import type { Pieces } from '../state/pieces.js';
+import { patchState } from '../state/patch.js';
 import { storeOf } from '../stores/registry.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
 import { notesOnExport } from './pulumi/afterwards.js';
@@ -14,7 +13,7 @@ import { holds } from './stored.js';
 /** A write that is checked and ready, though nothing has been stored yet. */
 export interface Patch {
   readonly before: Snapshot;
-  readonly bytes: Pieces;
+  readonly bytes: Buffer;
   readonly record: Omit<StateWrite, 'source' | 'location' | 'backup'>;
 }
 
@@ -23,7 +22,7 @@ export function preparePatch(
   edits: readonly StateEdit[],
   beforeHash = sha256(before.bytes),
 ): Patch {
-  const { bytes, undo, lineage } = patchInPieces(before.bytes, edits);
+  const { bytes, undo, lineage } = patchState(before.bytes, edits);
   return {
     before,
     bytes,
@@ -63,7 +62,7 @@ export async function writeState(
   location: Location,
   state: LockedState,
   patch: Patch,
-): Promise<Pieces> {
+): Promise<Buffer> {
   const { source } = task;
   const { record } = patch;
   await task.announce({ ...record, source, location, backup: await backUp(task, patch) });

@@ -1,7 +1,6 @@
 // A state's bytes as UTF-8, and back again in the form in which they came.
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
 import { SchedfixError } from '../model/errors.js';
-import { joined, type Pieces } from './pieces.js';
 import { isZstd, unzstd, zstd } from './zstd.js';
 
 export const MAX_STATE_BYTES = 2 ** 30;
@@ -13,7 +12,7 @@ export interface Decoded {
   /** The text as UTF-8, without a BOM. For a plain file this is a view of its bytes. */
   readonly utf8: Buffer;
   /** The bytes of a file that holds other text in the same way. */
-  encode(utf8: readonly Buffer[]): Pieces;
+  encode(utf8: readonly Buffer[]): Buffer;
 }
 
 /** Puts other UTF-8 bytes in place of a range of `Decoded.utf8`. */
@@ -45,14 +44,14 @@ export function decode(bytes: Buffer, { lenient = false } = {}): Decoded {
 
 function decodePacked(unpacked: Buffer, pack: (plain: Buffer) => Buffer): Decoded {
   const plain = decodePlain(unpacked);
-  return { utf8: plain.utf8, encode: (utf8) => pack(joined(plain.encode(utf8))) };
+  return { utf8: plain.utf8, encode: (utf8) => pack(plain.encode(utf8)) };
 }
 
 function decodePlain(bytes: Buffer): Decoded {
   const charset = charsetOf(bytes);
   if (charset === 'utf-8') {
     const bom = bytes.subarray(0, UTF8_BOM.equals(bytes.subarray(0, 3)) ? 3 : 0);
-    return { utf8: bytes.subarray(bom.length), encode: (utf8) => [bom, ...utf8] };
+    return { utf8: bytes.subarray(bom.length), encode: (utf8) => Buffer.concat([bom, ...utf8]) };
   }
   // As a stream, so that a file which ends in the middle of a character reads as cut short there.
   const whole = Buffer.from(new TextDecoder(charset, { ignoreBOM: true }).decode(bytes, { stream: true }));
@@ -64,7 +63,7 @@ function decodePlain(bytes: Buffer): Decoded {
   return {
     utf8: text.utf8,
     encode(utf8) {
-      if (toUtf16(whole).equals(bytes)) return toUtf16(joined(text.encode(utf8)));
+      if (toUtf16(whole).equals(bytes)) return toUtf16(text.encode(utf8));
       throw new SchedfixError(
         'corrupt-state',
         'It holds broken UTF-16, which a patch would alter. Fetch the state again, as UTF-8.',
@@ -74,7 +73,7 @@ function decodePlain(bytes: Buffer): Decoded {
 }
 
 /** The file with the splices made, and every other byte of its text as it was. */
-export function encodeSpliced(file: Decoded, splices: readonly Splice[]): Pieces {
+export function encodeSpliced(file: Decoded, splices: readonly Splice[]): Buffer {
   const parts: Buffer[] = [];
   let at = 0;
   for (const { start, end, bytes } of splices.toSorted((left, right) => left.start - right.start)) {

@@ -7,11 +7,10 @@ import { withChanges } from '../model/values.js';
 import { encodeSpliced, type Splice } from './encoding.js';
 import type { JsonNode } from './json/node.js';
 import { patchResource, type StoredObject } from './patch-resource.js';
-import { joined, whileJoined, type Pieces } from './pieces.js';
 import { parseState, type ParsedState } from './read.js';
 
-interface Patched<Bytes> {
-  readonly bytes: Bytes;
+interface Patched {
+  readonly bytes: Buffer;
   readonly undo: StateEdit[];
   readonly lineage: string | null;
 }
@@ -20,13 +19,7 @@ interface Patched<Bytes> {
  * Changes the named values, adds one to the serial, and keeps every other byte.
  * Patching the result with `undo` restores the values as they were written.
  */
-export function patchState(bytes: Buffer, edits: readonly StateEdit[]): Patched<Buffer> {
-  const patched = patchInPieces(bytes, edits);
-  return { ...patched, bytes: joined(patched.bytes) };
-}
-
-/** The same without a copy: the result is made of views of `bytes`, where the encoding allows it. */
-export function patchInPieces(bytes: Buffer, edits: readonly StateEdit[]): Patched<Pieces> {
+export function patchState(bytes: Buffer, edits: readonly StateEdit[]): Patched {
   const edited = new Set(edits.map(({ address }) => address));
   // The bytes are held all the while, so nothing is built for the resources that no patch can change.
   const parse = (text: Buffer): ParsedState =>
@@ -47,11 +40,7 @@ export function patchInPieces(bytes: Buffer, edits: readonly StateEdit[]): Patch
 
   const serial = parsed.serial ? [nextSerial(parsed.serial)] : [];
   const patched = encodeSpliced(parsed.file, [...objects.values(), ...serial]);
-  verify(
-    parsed.state,
-    whileJoined(patched, bytes, (whole) => parse(whole).state),
-    reverses,
-  );
+  verify(parsed.state, parse(patched).state, reverses);
   return { bytes: patched, undo: reverses.toReversed(), lineage };
 }
 

@@ -2,7 +2,6 @@
 import type { FileHandle } from 'node:fs/promises';
 import { SchedfixError } from '../model/errors.js';
 import { MAX_STATE_BYTES } from '../state/encoding.js';
-import { allocateWithRoom } from '../state/pieces.js';
 
 export function checkSize(source: string, size: number): void {
   if (size <= MAX_STATE_BYTES) return;
@@ -16,7 +15,7 @@ export function checkSize(source: string, size: number): void {
 export async function readWhole(source: string, file: FileHandle): Promise<Buffer> {
   const { size } = await file.stat();
   checkSize(source, size);
-  const bytes = allocateWithRoom(size);
+  const bytes = Buffer.allocUnsafeSlow(size);
   let filled = 0;
   while (filled < size) {
     const { bytesRead } = await file.read(bytes, filled, size - filled, filled);

@@ -5,7 +5,6 @@ import { overProcessEnv } from '../model/env.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
 import type { Location } from '../model/location.js';
 import { fieldsOf, parseFields, textOf, type Fields } from '../state/json/values.js';
-import { joined } from '../state/pieces.js';
 import { diskLockFolder } from './file/pulumi-lock.js';
 import { refuseVisibleLock, stackLocked, type LockFolder } from './pulumi/lock.js';
 import {
@@ -151,8 +150,7 @@ export function pulumiCliStore(location: CliLocation, context: StoreContext): St
           known = await exportStack();
           return { bytes: known };
         },
-        async replace(pieces) {
-          const bytes = joined(pieces);
+        async replace(bytes) {
           if (!known) throw stateChanged(source);
           const before = envelopeOf(known);
           if (!isDeepStrictEqual(envelopeOf(bytes).secretsProvider, before.secretsProvider)) {

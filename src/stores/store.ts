@@ -4,7 +4,6 @@ import type { Env } from '../model/env.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
 import type { VarFlag } from '../model/variables.js';
-import type { Pieces } from '../state/pieces.js';
 
 /** A state's bytes exactly as the store holds them, so gzip and UTF-16 are still undecoded. */
 export interface Snapshot {
@@ -27,7 +26,7 @@ export interface LockedState {
   /** Throws `stale-digest` if the owner would refuse what `read` last returned. */
   checkDigest(): Promise<void>;
   /** Stores `bytes` if the state is still what `read` last returned, else throws `state-changed`. */
-  replace(bytes: Pieces): Promise<void>;
+  replace(bytes: Buffer): Promise<void>;
   /** Brings a digest or checksum in line with the stored bytes, after a crash between the two. */
   settle(): Promise<void>;
   /** Must work after an abort, too. */

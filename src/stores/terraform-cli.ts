@@ -4,7 +4,6 @@ import { SchedfixError } from '../model/errors.js';
 import type { Location } from '../model/location.js';
 import { compareText, didYouMean } from '../model/text.js';
 import { fieldsOf, parseFields, textOf, type Fields } from '../state/json/values.js';
-import { joined } from '../state/pieces.js';
 import { stateChanged } from './refusals.js';
 import type { ToolOptions } from './run-tool.js';
 import type { Snapshot, StoreContext, StoreParts } from './store.js';
@@ -142,8 +141,7 @@ export function terraformCliStore(location: CliLocation, context: StoreContext):
           known = snapshot.bytes;
           return snapshot;
         },
-        async replace(pieces) {
-          const bytes = joined(pieces);
+        async replace(bytes) {
           if (!known?.equals((await pull()).bytes)) throw stateChanged(source);
           const push = runTerraform(location, ['state', 'push', '-'], { cwd, env, input: bytes });
           const failure = await push.then(

@@ -135,13 +135,13 @@ describe('a Terraform file', () => {
     await expect(locked.replace(Buffer.from('new'))).rejects.toMatchObject(coded('state-changed'));
   });
 
-  it('stores pieces that lie across its chunks, and knows them at the next write', async () => {
+  it('stores a state of several chunks, and knows it at the next write', async () => {
     const { file, store } = onDisk('terraform.tfstate', Buffer.alloc(2.5 * 2 ** 20, 'abcdefg'));
     const locked = await hold(store);
     const { bytes } = await locked.read();
-    const pieces = [bytes.subarray(0, 9), Buffer.alloc(2 ** 20, 'xyz'), Buffer.alloc(0), bytes.subarray(20)];
-    await locked.replace(pieces);
-    expect(fs.readFileSync(file).equals(Buffer.concat(pieces))).toBe(true);
+    const next = Buffer.concat([bytes.subarray(0, 9), Buffer.alloc(2 ** 20, 'xyz'), bytes.subarray(20)]);
+    await locked.replace(next);
+    expect(fs.readFileSync(file).equals(next)).toBe(true);
     await locked.replace(Buffer.from('new'));
     expect(fs.readFileSync(file, 'utf8')).toBe('new');
   });

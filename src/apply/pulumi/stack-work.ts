@@ -4,7 +4,6 @@ import type { StateEntry } from '../../model/plan.js';
 import type { StateEdit } from '../../model/state.js';
 import { withChanges, type FieldValues } from '../../model/values.js';
 import { patchState } from '../../state/patch.js';
-import { joined } from '../../state/pieces.js';
 import type { LockedState } from '../../stores/store.js';
 import type { Task } from '../run.js';
 import { writeState } from '../state-write.js';
@@ -98,7 +97,7 @@ export class StackWork {
       beforeHash: sha256(before.bytes),
       afterHash: sha256(bytes),
     } as const;
-    this.#ours = joined(await writeState(task, entry.location, state, { before, bytes, record }));
+    this.#ours = await writeState(task, entry.location, state, { before, bytes, record });
   }
 
   /** From here on the stack is not put back, since AWS may no longer match it. */

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { access, constants, mkdir, open, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { listPieces, type Pieces } from '../../state/pieces.js';
 import { readWhole } from '../bytes.js';
 import { lockStack, type LockFolder, type StackPlace } from '../pulumi/lock.js';
 import { fileError, isMissing } from '../refusals.js';
@@ -32,15 +31,13 @@ export function diskLockFolder(dir: string): LockFolder {
 }
 
 /** Makes the MD5 in a checkpoint's `.attrs` file that of `bytes`, if there is one. */
-async function updateChecksum(source: string, path: string, bytes: Pieces): Promise<void> {
+async function updateChecksum(source: string, path: string, bytes: Buffer): Promise<void> {
   const handle = await open(path, 'r+').catch(unlessMissing);
   if (!handle) return;
   try {
     const attrs = rewriter({ source, path, handle });
     const before = (await attrs.read()).bytes.toString();
-    const md5 = listPieces(bytes)
-      .reduce((sum, piece) => sum.update(piece), createHash('md5'))
-      .digest('base64');
+    const md5 = createHash('md5').update(bytes).digest('base64');
     // Pulumi writes the checksum last, after any metadata that might have a key of the same name.
     const after = before.replace(/^([^]*"md5"\s*:\s*")[^"]*/, (_, head: string) => head + md5);
     if (after !== before) await attrs.replace(Buffer.from(after));
@@ -67,7 +64,7 @@ export async function lockCheckpointFile(
     throw error;
   });
   const checkpoint = rewriter({ source, path, handle });
-  const matchChecksum = (bytes: Pieces): Promise<void> =>
+  const matchChecksum = (bytes: Buffer): Promise<void> =>
     updateChecksum(`${source}.attrs`, `${path}.attrs`, bytes).catch((error: unknown) => {
       throw fileError(`${source}.attrs`, 'written', error);
     });

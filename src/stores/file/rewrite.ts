@@ -1,6 +1,5 @@
 import { stat, type FileHandle } from 'node:fs/promises';
 import { SchedfixError } from '../../model/errors.js';
-import { copyFrom, sizeOf, type Pieces } from '../../state/pieces.js';
 import { readWhole } from '../bytes.js';
 import { fileError, isMissing, stateChanged } from '../refusals.js';
 import type { LockedState } from '../store.js';
@@ -26,29 +25,24 @@ export async function isStillAtPath({ path, handle }: OpenFile): Promise<boolean
 }
 
 /** Compares chunk by chunk, so that a large state is not in memory twice. */
-async function holds(handle: FileHandle, expected: Pieces): Promise<boolean> {
-  const size = sizeOf(expected);
-  const [found, wanted] = [Buffer.allocUnsafe(CHUNK), Buffer.allocUnsafe(CHUNK)];
+async function holds(handle: FileHandle, expected: Buffer): Promise<boolean> {
+  const chunk = Buffer.allocUnsafe(CHUNK);
   for (let position = 0; ;) {
-    const { bytesRead } = await handle.read(found, 0, CHUNK, position);
-    if (bytesRead === 0) return position === size;
-    copyFrom(expected, position, wanted);
-    if (found.compare(wanted, 0, bytesRead, 0, bytesRead) !== 0) return false;
+    const { bytesRead } = await handle.read(chunk, 0, CHUNK, position);
+    if (bytesRead === 0) return position === expected.length;
+    if (!chunk.subarray(0, bytesRead).equals(expected.subarray(position, position + bytesRead))) return false;
     position += bytesRead;
   }
 }
 
-async function writeRange(handle: FileHandle, bytes: Pieces, start: number, end: number): Promise<void> {
-  const chunk = Buffer.allocUnsafe(CHUNK);
-  for (let position = start; position < end;) {
-    copyFrom(bytes, position, chunk);
-    position += (await handle.write(chunk, 0, Math.min(CHUNK, end - position), position)).bytesWritten;
-  }
+async function writeRange(handle: FileHandle, bytes: Buffer, start: number, end: number): Promise<void> {
+  for (let position = start; position < end;)
+    position += (await handle.write(bytes, position, end - position, position)).bytesWritten;
 }
 
 /** Writes what lies past the old end first, so that a full disk shows before any old byte is lost. */
-async function overwrite(handle: FileHandle, bytes: Pieces): Promise<void> {
-  const size = sizeOf(bytes);
+async function overwrite(handle: FileHandle, bytes: Buffer): Promise<void> {
+  const size = bytes.length;
   const overlap = Math.min((await handle.stat()).size, size);
   await writeRange(handle, bytes, overlap, size);
   await writeRange(handle, bytes, 0, overlap);
@@ -56,9 +50,9 @@ async function overwrite(handle: FileHandle, bytes: Pieces): Promise<void> {
   await handle.sync();
 }
 
-async function putBack(handle: FileHandle, old: Pieces): Promise<void> {
+async function putBack(handle: FileHandle, old: Buffer): Promise<void> {
   // Cutting off what was added frees its space, and is often all that it takes.
-  await handle.truncate(sizeOf(old));
+  await handle.truncate(old.length);
   if (await holds(handle, old)) await handle.sync();
   else await overwrite(handle, old);
   if (!(await holds(handle, old))) throw new Error('The old bytes did not read back.');
@@ -70,7 +64,7 @@ async function putBack(handle: FileHandle, old: Pieces): Promise<void> {
  */
 export function rewriter(file: OpenFile): Pick<LockedState, 'read' | 'replace'> {
   const { source, handle } = file;
-  let known: Pieces | undefined;
+  let known: Buffer | undefined;
   return {
     async read() {
       try {

@@ -20,8 +20,7 @@ export interface Bucket {
     command: Sdk.$Command<In, Out, Sdk.S3ClientResolvedConfig, Sdk.ServiceInputTypes, Sdk.ServiceOutputTypes>,
     signal?: AbortSignal,
   ): Promise<Out>;
-  /** These two are for the bucket's region, as far as earlier calls have shown it. */
-  client(): Promise<S3Client>;
+  /** For the bucket's region, as far as earlier calls have shown it. */
   config(): Promise<ClientConfig>;
 }
 
@@ -77,18 +76,16 @@ export function openBucket(name: string, context: StoreContext): Bucket {
     const { access, configsByRegion } = connectionsOf(context);
     return cached(configsByRegion, region, async () => clientConfig(region, await access));
   };
-  const clientFor = (region: string): Promise<S3Client> => configFor(region).then(clientOf);
 
   return {
     name,
     deadlines,
-    client: () => region().then(clientFor),
     config: () => region().then(configFor),
     async call(action, command, signal = deadlines.work) {
       const { regionsByBucket } = connectionsOf(context);
       for (let redirected = false; ; redirected = true) {
         const asked = await region();
-        const client = await clientFor(asked);
+        const client = clientOf(await configFor(asked));
         try {
           return await callAws(action, (options) => client.send(command, options), signal);
         } catch (error) {

@@ -9,9 +9,7 @@ import {
   type GetObjectCommandOutput,
   type ListObjectsV2Output,
   type PutObjectCommandInput,
-  type S3ClientResolvedConfig,
 } from '@aws-sdk/client-s3';
-import { HttpRequest } from '@smithy/core/protocols';
 import { paginate } from '../../aws/call.js';
 import { statusOf, unsoundAnswer } from '../../aws/failures.js';
 import { messageOf, SchedfixError } from '../../model/errors.js';
@@ -22,12 +20,6 @@ import type { Bucket } from './connection.js';
 export interface StoredObject {
   readonly bytes: Buffer;
   readonly headers: Omit<GetObjectCommandOutput, 'Body'>;
-}
-
-/** A request as the SDK has built it, and how it is to be signed. */
-export interface Built {
-  readonly request: HttpRequest;
-  readonly scheme: Parameters<S3ClientResolvedConfig['signer']>[0];
 }
 
 export type PutOptions = Omit<PutObjectCommandInput, 'Bucket' | 'Key' | 'Body'>;
@@ -52,11 +44,7 @@ export function conditionFailed(error: unknown): boolean {
 export async function getObject(
   bucket: Bucket,
   key: string,
-  {
-    version,
-    signal,
-    onBuilt,
-  }: { version?: string; signal?: AbortSignal; onBuilt?: (built: Built) => void } = {},
+  { version, signal }: { version?: string; signal?: AbortSignal } = {},
 ): Promise<StoredObject | undefined> {
   const command = new GetObjectCommand({ Bucket: bucket.name, Key: key, VersionId: version });
   let bytes: Buffer = Buffer.alloc(0);
@@ -69,14 +57,6 @@ export async function getObject(
       return result;
     },
     { step: 'deserialize', priority: 'high' },
-  );
-  command.middlewareStack.add(
-    (next, context) => (args) => {
-      const [scheme] = context.endpointV2?.properties?.authSchemes ?? [];
-      onBuilt?.({ request: HttpRequest.clone(args.request as HttpRequest), scheme });
-      return next(args);
-    },
-    { step: 'build', priority: 'low' },
   );
   try {
     const action = version === undefined ? 's3:GetObject' : 's3:GetObjectVersion';

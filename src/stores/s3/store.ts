@@ -1,12 +1,10 @@
 import { ListObjectVersionsCommand } from '@aws-sdk/client-s3';
 import type { Location } from '../../model/location.js';
-import { joined } from '../../state/pieces.js';
 import { refuseVisibleLock, stackPlace } from '../pulumi/lock.js';
 import { stateChanged } from '../refusals.js';
 import type { LockedState, StoreContext, StoreParts } from '../store.js';
 import { headersToKeep, readSharing, readTags, restoreGrants, type Sharing } from './attributes.js';
 import { openBucket, type Bucket } from './connection.js';
-import { getBytes } from './fleet-reads.js';
 import { bucketLockFolder } from './lock-folder.js';
 import { lockState, type HeldLock } from './lock.js';
 import {
@@ -21,8 +19,8 @@ import {
 
 const EARLIER_VERSIONS = 10;
 
-async function readState(bucket: Bucket, key: string): Promise<StoredObject> {
-  const object = await getObject(bucket, key);
+async function readState(bucket: Bucket, key: string, signal?: AbortSignal): Promise<StoredObject> {
+  const object = await getObject(bucket, key, { signal });
   if (!object) throw noSuchObject(bucket, key);
   return object;
 }
@@ -66,8 +64,7 @@ function lockedObject(bucket: Bucket, key: string, { digest, release }: HeldLock
       });
     },
 
-    async replace(pieces) {
-      const bytes = joined(pieces);
+    async replace(bytes) {
       const IfMatch = known?.headers.ETag;
       if (!known || !extras || IfMatch === undefined) throw stateChanged(urlOf(bucket, key));
       const { bytes: replaced, headers } = known;
@@ -104,9 +101,7 @@ export function s3Store(location: Extract<Location, { type: 's3' }>, context: St
   const bucket = openBucket(location.bucket, context);
   return {
     async read() {
-      const bytes = await getBytes(bucket, key, signal);
-      if (!bytes) throw noSuchObject(bucket, key);
-      return { bytes };
+      return { bytes: (await readState(bucket, key, signal)).bytes };
     },
 
     async *history() {
