@@ -10,7 +10,6 @@ import {
   parentAttributes,
   toValue,
 } from '../state/attributes.js';
-import { resourceAttribute } from './evaluate/attributes.js';
 import { argumentAt, ignoresChanges, nestedBlocks, type NamedBody } from './evaluate/blocks.js';
 import type { Provider } from './evaluate/scope.js';
 import {
@@ -80,7 +79,7 @@ export function nameKeysOf(instance: Instance): NameKeys | undefined {
   const identity = identityAttributes(instance).map(([, { terraform }]) => terraform);
   if (isParentKind(kind)) {
     // As an action refers to them, so that a generated name counts too.
-    return { parent: keyOf(identity.map(([name = '']) => resourceAttribute(scope, step, name) ?? null)) };
+    return { parent: keyOf(identity.map(([name = '']) => scope.attribute(step, name) ?? null)) };
   }
   return {
     parent: keyOf(parentAttributes(instance).map(({ terraform }) => valueAt(instance, terraform))),

@@ -1,9 +1,7 @@
 // The attributes of a resource, as other expressions see them.
-import { formatAddress, type Segment } from '../address.js';
 import { NAMING_ATTRIBUTES } from '../module.js';
-import { generatedType, type Body } from '../../hcl/tree.js';
+import { generatedType } from '../../hcl/tree.js';
 import { argumentAt, ignoresChanges, nestedBlocks, type NamedBody } from './blocks.js';
-import type { ModuleScope } from './scope.js';
 import {
   ANY,
   isCollection,
@@ -16,49 +14,45 @@ import {
   type Evaluated,
 } from './value.js';
 
-/** `undefined` where only the provider knows it. */
-export function resourceAttribute(
-  scope: ModuleScope,
-  step: Segment,
-  attribute: string,
-): Evaluated | undefined {
-  const body = scope.bodyOf(step.name);
-  if (!body) return undefined;
-  const resource = { body, names: scope.namesIn(step) };
-  const [type = ''] = step.name.split('.');
-  const address = formatAddress([...scope.address, step]);
+/** One instance of a resource block. */
+interface Resource extends NamedBody {
+  /** `TYPE.NAME`. */
+  readonly name: string;
+  readonly address: string;
+  /** What the state holds for an argument that names the resource. */
+  readonly storedName: (argument: string) => string | undefined;
+}
 
+/** `undefined` where only the provider knows it. */
+export function resourceAttribute(resource: Resource, attribute: string): Evaluated | undefined {
+  const { address } = resource;
+  const [type = ''] = resource.name.split('.');
   const argument = NAMING_ATTRIBUTES.get(type)?.get(attribute);
-  if (argument === undefined) return declaredAt([attribute], resource, body, [step.name, address]);
+  if (argument === undefined) return declaredAt([attribute], resource, resource);
   const written = plain(argumentAt(resource, [argument]));
   const name =
     toText(written) ??
-    scope.environment.storedName(address, argument) ??
+    resource.storedName(argument) ??
     (written instanceof Unknown && written.formula
       ? written
-      : new Unknown(`${step.name}.${argument}`, `${address}.${argument}`));
+      : new Unknown(`${resource.name}.${argument}`, `${address}.${argument}`));
   return new NameOf(type, address, name, type === 'aws_ecs_cluster' && attribute !== 'name');
 }
 
 /** The provider computes what is left unset, and under `ignore_changes` an attribute keeps whatever it has become. */
-function declaredAt(
-  path: readonly string[],
-  block: NamedBody,
-  resource: Body,
-  [name, address]: readonly [string, string],
-): Evaluated | undefined {
+function declaredAt(path: readonly string[], block: NamedBody, resource: Resource): Evaluated | undefined {
   const attribute = path.at(-1) ?? '';
   if (!block.body.blocks.some((section) => generatedType(section) === attribute)) {
-    const value = ignoresChanges(resource, path) ? null : argumentAt(block, [attribute]);
+    const value = ignoresChanges(resource.body, path) ? null : argumentAt(block, [attribute]);
     // Only the provider's schema tells what a collection becomes: a list may be a set, and lose its order.
     return value === null || value === '' || isCollection(value) ? undefined : value;
   }
   const blocks = nestedBlocks(block, attribute);
   const only = blocks instanceof Unknown || blocks.length > 1 ? undefined : blocks[0];
   if (!only) return undefined;
-  const [cause, formula] = [[name, ...path].join('.'), [address, ...path].join('.')];
+  const [cause, formula] = [[resource.name, ...path].join('.'), [resource.address, ...path].join('.')];
   const get = (member: string): Evaluated =>
-    declaredAt([...path, member], only, resource, [name, address]) ??
+    declaredAt([...path, member], only, resource) ??
     new Unknown(`${cause}.${member}`, `${formula}.${member}`);
   return new Sequence([new Namespace(cause, get, formula)], ANY);
 }

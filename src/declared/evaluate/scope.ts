@@ -72,6 +72,19 @@ export class ModuleScope {
     return !(instances instanceof Unknown || instances.has(key));
   }
 
+  /** An attribute of one instance of a resource. `undefined` where only the provider knows it. */
+  attribute(step: Segment, attribute: string): Evaluated | undefined {
+    const body = this.bodyOf(step.name);
+    if (!body) return undefined;
+    const address = formatAddress([...this.address, step]);
+    const storedName = (argument: string): string | undefined =>
+      this.environment.storedName(address, argument);
+    return resourceAttribute(
+      { body, names: this.namesIn(step), name: step.name, address, storedName },
+      attribute,
+    );
+  }
+
   child(step: Segment): ModuleScope | undefined {
     const call = this.module.calls.get(step.name);
     if (!call?.module) return undefined;
@@ -135,9 +148,7 @@ export class ModuleScope {
       case 'module':
         return this.reference(`module.${name}`, (step, output) => this.output(step, output));
       default:
-        return this.reference(`${root}.${name}`, (step, attribute) =>
-          resourceAttribute(this, step, attribute),
-        );
+        return this.reference(`${root}.${name}`, (step, attribute) => this.attribute(step, attribute));
     }
   }
 
