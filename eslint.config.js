@@ -14,7 +14,7 @@ const LAYERS = {
   hcl: [],
   declared: ['hcl', 'schedule', 'state'],
   sources: ['hcl', 'declared', 'schedule', 'state', 'stores', 'plan', 'scan'],
-  init: ['hcl', 'declared', 'settings', 'stores'],
+  init: ['hcl', 'state', 'stores'],
   settings: ['schedule', 'state'],
   stores: ['aws', 'state', 'hcl'],
   forecast: ['schedule'],
@@ -25,6 +25,7 @@ const LAYERS = {
   environment: ['aws', 'settings', 'state', 'stores'],
   journal: ['environment', 'state', 'stores', 'plan'],
   scan: [
+    'hcl',
     'environment',
     'journal',
     'aws',

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import type { UnreadPath } from '../model/coverage.js';
 import type { Notice } from '../model/results.js';
-import { configurationFiles, Files, type Trial } from './load/files.js';
+import { configurationFiles, isTerragruntFile } from '../hcl/file-names.js';
+import { Files, type Trial } from './load/files.js';
 import { lockedProviderVersion } from './load/installed.js';
 import { repositoryReader } from './load/repository.js';
 import type { GivenValues, Guesses } from './load/root-values.js';
@@ -9,7 +10,6 @@ import type { UnitOptions } from './load/terragrunt.js';
 import type { Module, RootValues } from './module.js';
 
 const LOCK_FILE = '.terraform.lock.hcl';
-const UNIT_FILE = /^terragrunt\.hcl(\.json)?$/;
 
 /** All that decides what is loaded. An edit is tried by loading again with the same options. */
 export interface LoadOptions {
@@ -54,7 +54,7 @@ export async function loadConfiguration(
   const { cwd, workspace, given = {} } = options;
   const files = new Files((path) => resolve(cwd, path), trial);
   const ownNames = files.list(dir);
-  const unitOptions = options.unit ?? (ownNames.some((name) => UNIT_FILE.test(name)) ? { dir } : undefined);
+  const unitOptions = options.unit ?? (ownNames.some(isTerragruntFile) ? { dir } : undefined);
   if (!unitOptions && configurationFiles(ownNames).length === 0) return null;
 
   const { loadModules } = await import('./load/modules.js');

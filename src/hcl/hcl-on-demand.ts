@@ -2,9 +2,8 @@
 import { cached } from '../model/collections.js';
 import { endWithComment, parseHcl } from './hcl.js';
 import type { WithTree } from './parser.js';
-import type { SkimmedArgument, SkimmedBlock, SkimmedBody } from './skim.js';
+import { plainText, type SkimmedArgument, type SkimmedBlock, type SkimmedBody } from './skim.js';
 import {
-  literal,
   OPAQUE,
   type Argument,
   type BlockFilter,
@@ -14,15 +13,12 @@ import {
   type Source,
 } from './tree.js';
 
-interface Demand {
+export interface Demand {
   /** The top-level blocks to parse at once. A mistake in one makes the whole file unusable. */
   readonly isUrgent: BlockFilter;
   /** Hears of a mistake in any other expression, when that is asked for. The expression is then unknown. */
-  readonly onMistake: (line: number) => void;
+  readonly onMistake?: (line: number) => void;
 }
-
-/** Half of all that is asked for, such as each module's source, and not worth a call to the parser. */
-const PLAIN_TEXT = /^([^=]+=[ \t]*)("[^"\\$%]*")\s*$/;
 
 /** An expression, or the line of the mistake in it. */
 type Outcome = Expression | number;
@@ -43,7 +39,7 @@ export function parseHclOnDemand(
   const expressionOf = (part: SkimmedArgument): Expression => {
     const outcome = parse(part);
     if (typeof outcome !== 'number') return outcome;
-    onMistake(outcome);
+    onMistake?.(outcome);
     return OPAQUE;
   };
 
@@ -88,11 +84,8 @@ function allArguments(body: SkimmedBody): SkimmedArgument[] {
 }
 
 function parseArgument(source: Source, part: SkimmedArgument, withTree: WithTree): Outcome {
-  const [, head, plain] = PLAIN_TEXT.exec(source.text.slice(part.start, part.end)) ?? [];
-  if (head && plain) {
-    const start = part.start + head.length;
-    return { ...literal(plain.slice(1, -1)), at: { start, end: start + plain.length, line: part.line } };
-  }
+  const plain = plainText(source.text, part);
+  if (plain) return plain;
   try {
     const parsed = parseHcl(source, () => true, withTree, part);
     if ('errorLine' in parsed) return parsed.errorLine;

@@ -21,6 +21,7 @@ const TOP_LEVEL = new Map(
     data: 2,
     ephemeral: 2,
     import: 0,
+    include: 0,
     module: 1,
     variable: 1,
     output: 1,

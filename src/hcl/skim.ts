@@ -1,5 +1,6 @@
 // Finds where a file's blocks and arguments stand, at a small part of the cost of parsing their expressions.
-import type { Extent } from './tree.js';
+import { memo } from '../model/collections.js';
+import type { ExpressionOf, Extent } from './tree.js';
 
 export interface SkimmedArgument extends Extent {
   readonly name: string;
@@ -22,6 +23,7 @@ const LABEL = /"([^"]*)"|[\w-]+/g;
 /** All that opens or closes something within an expression. A string with no template in it is one token. */
 const IN_CODE = /"[^"\\\n{]*"|["()[\]{}\n]|(?:#|\/\/)[^\n]*|\/\*(?:[^]*?\*\/)?|<<-?([\w-]+)\r?\n/g;
 const IN_STRING = /\\.|\$\$\{|%%\{|[$%]\{|["\n]/g;
+const PLAIN_TEXT = /^([^=]+=[ \t]*)("[^"\\$%]*")[ \t]*(?:(?:#|\/\/).*)?\s*$/;
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}', '"': '"' };
 
 class Unclear extends Error {}
@@ -99,12 +101,32 @@ class Skimmer {
   }
 }
 
+/** By text: a repository's roots call the same few modules, and often hold copies of one file. */
+const recent = memo<SkimmedBody | null>(1000);
+
 /** `null` for a text that is broken, or only laid out in a rare way. The parser can tell which. */
 export function skim(text: string): SkimmedBody | null {
-  try {
-    return new Skimmer(text).body();
-  } catch (error) {
-    if (error instanceof Unclear) return null;
-    throw error;
-  }
+  return recent(text, () => {
+    try {
+      return new Skimmer(text).body();
+    } catch (error) {
+      if (error instanceof Unclear || error instanceof RangeError) return null;
+      throw error;
+    }
+  });
+}
+
+/** A string with nothing to undo is half of all that is asked for, and not worth a call to the parser. */
+export function plainText(text: string, part: Extent): ExpressionOf<'literal'> | undefined {
+  const [, head, plain] = PLAIN_TEXT.exec(text.slice(part.start, part.end)) ?? [];
+  if (!head || !plain) return undefined;
+  const start = part.start + head.length;
+  const at = { start, end: start + plain.length, line: part.line };
+  return { type: 'literal', value: plain.slice(1, -1), at };
+}
+
+/** Whether a text has a top-level block of one of these types. Where it cannot be skimmed, a mention is enough. */
+export function mayDeclare(text: string, ...types: readonly string[]): boolean {
+  if (!types.some((type) => text.includes(type))) return false;
+  return skim(text)?.blocks.some(({ type }) => types.includes(type)) ?? true;
 }

@@ -116,6 +116,22 @@ export function literalOf(body: Body, name: string): Primitive | undefined {
   return expression?.type === 'literal' ? expression.value : undefined;
 }
 
+export function blocksOf(body: Body, ...types: readonly string[]): Section[] {
+  return body.blocks.filter(({ type }) => types.includes(type));
+}
+
+/** A body as data, with an object for each nested block or object, and `null` for any other value that is no literal. */
+export function literalsOf(body: Body): Record<string, unknown> {
+  const valueOf = (expression: Expression | undefined): unknown => {
+    if (expression?.type !== 'object') return expression?.type === 'literal' ? expression.value : null;
+    return Object.fromEntries(expression.entries.map(([key, value]) => [spell(key) ?? '', valueOf(value)]));
+  };
+  return Object.fromEntries([
+    ...body.arguments.map(({ name }) => [name, valueOf(expressionOf(body, name))] as const),
+    ...body.blocks.map((block) => [block.type, literalsOf(block)] as const),
+  ]);
+}
+
 /** The type of the blocks that a section stands for, seeing through `dynamic`. */
 export function generatedType(section: Section): string | undefined {
   return section.type === 'dynamic' ? section.labels[0] : section.type;
@@ -177,6 +193,21 @@ export function childrenOf(expression: Expression): readonly Expression[] {
     case 'opaque':
       return [];
   }
+}
+
+/** Every expression of a body, at any depth. */
+export function expressionsIn(body: Body): Expression[] {
+  const all = body.arguments.map(({ expression }) => expression);
+  for (const expression of all) for (const child of childrenOf(expression)) all.push(child);
+  return all.concat(body.blocks.flatMap(expressionsIn));
+}
+
+/** The code that a template writes, as far as its own text shows: every branch, and `_` for each computed value. */
+export function sketchOf(expression: Expression = OPAQUE): string {
+  if (expression.type === 'literal') return String(expression.value);
+  const parts = childrenOf(expression).map(sketchOf);
+  if (expression.type === 'template') return parts.join('');
+  return parts.filter((part) => /[{\n]/.test(part)).join('') || '_';
 }
 
 /** A copy that stands in no file, so that nothing tries to edit it. */

@@ -2,10 +2,9 @@
 import { unique } from '../model/collections.js';
 import type { Target } from '../model/location.js';
 import { count, shellCommand } from '../model/text.js';
-import type { Suggestion, SuggestedTarget } from '../settings/starter.js';
 import { textOf } from '../state/json/values.js';
-import type { Repository, Root } from '../stores/discover/repository.js';
-import type { Arguments } from '../stores/terraform/configuration.js';
+import type { Suggestion, SuggestedTarget } from './format-settings.js';
+import type { Arguments, Repository, Root } from './repository.js';
 
 /** Arguments of an S3 backend that only its own tool honours. */
 const NEEDS_TOOL = [
@@ -13,6 +12,7 @@ const NEEDS_TOOL = [
   'endpoints',
   'sse_customer_key',
   'access_key',
+  'assume_role_with_web_identity',
   'shared_credentials_file',
   'shared_credentials_files',
 ];
@@ -120,7 +120,11 @@ function throughTool(root: Root): SuggestedTarget {
       target: `${tool}:${dir}`,
       ...((mayHaveWorkspaces(root) || root.states.length > 1) && { workspaces: 'all' }),
     },
-    notes: [`${dir}: ${tool} reads its "${backend}" backend.`],
+    notes: [
+      backend === null
+        ? `${dir}: a file that may declare its backend could not be parsed. Check it with "${tool} validate".`
+        : `${dir}: ${tool} reads its "${backend}" backend.`,
+    ],
     ...(needsInit && { setUp: shellCommand([tool, `-chdir=${dir}`, 'init', ...flags]) }),
   };
 }

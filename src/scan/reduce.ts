@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { isTerraformFile } from '../hcl/file-names.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { Notice } from '../model/results.js';
@@ -9,7 +10,6 @@ import type { FoundState } from '../stores/discover/found.js';
 import { isTerraformStateName } from '../stores/discover/names.js';
 import { openStore } from '../stores/open.js';
 import type { Store, StoreContext } from '../stores/store.js';
-import { isTerraformFile } from '../stores/terraform/configuration.js';
 
 export interface Reduced {
   readonly state: State;

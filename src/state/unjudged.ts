@@ -2,7 +2,7 @@
 import type { UnreadPath } from '../model/coverage.js';
 import type { JsonNode } from './json/node.js';
 
-const ACTION_TYPES = [
+export const ACTION_TYPES = [
   'aws_redshift_scheduled_action',
   'awscc_redshift_scheduled_action',
   'aws:redshift/scheduledAction:ScheduledAction',
@@ -18,20 +18,12 @@ const EMBEDDING_TYPES = new Set([
 ]);
 const EMBEDDED_ACTION = /::ScheduledAction\b|\bscheduled_?actions\W*[:=]\s*(\[\s*\{|\\n|\[\\n)/i;
 
-const DECLARED = new RegExp(`\\bresource\\W+(${ACTION_TYPES.join('|')})\\b`, 'g');
-
 /** Takes a resource of a state or a plan. */
 export function isUnjudged(type: string, resource: JsonNode): boolean {
   const holdsActions = EMBEDDING_TYPES.has(type)
     ? EMBEDDED_ACTION.test(resource.text())
     : ACTION_TYPES.includes(type);
   return holdsActions && !resource.get('mode')?.is('data');
-}
-
-/** Takes the text of a configuration file. */
-export function unjudgedTypesIn(text: string): string[] {
-  if (text.search(DECLARED) < 0) return [];
-  return Array.from(text.replace(/^\s*(#|\/\/).*/gm, '').matchAll(DECLARED), ([, type = '']) => type);
 }
 
 export function unjudgedEntry(path: string, type: string): UnreadPath {

@@ -17,7 +17,7 @@ import { searchLocal } from './discover/local.js';
 import { stackPlace } from './pulumi/lock.js';
 import { claimOf } from './registry.js';
 import type { StoreContext } from './store.js';
-import { modulesCalledBy } from './terraform/configuration.js';
+import { modulesCalledBy } from './terraform/declarations.js';
 
 async function searchOne(target: Target, context: StoreContext): Promise<Search> {
   const text = target.target;

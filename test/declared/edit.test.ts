@@ -314,6 +314,18 @@ describe('is held back', () => {
         'test/terragrunt.hcl': 'include { path = find_in_parent_folders("app.hcl") }',
       },
     ],
+    ['calls it in a file that does not parse', { 'test/main.tf': `${call('', '../modules/m')}locals {` }],
+    ['calls it in JSON', { 'test/main.tf.json': '{"module":{"m":{"source":"../modules/m"}}}' }],
+    [
+      'calls it with a comment in the way',
+      { 'test/main.tf': 'module "m" {\n  source /* v2 */ = "../modules/m"\n}' },
+    ],
+    [
+      'is a unit that generates a call to it',
+      {
+        'test/terragrunt.hcl': `generate "m" {\n  contents = <<EOF\n${call('', '${get_repo_root()}/modules/m')}EOF\n}`,
+      },
+    ],
     ['calls the module', { 'test/main.tf': call('', '../modules/m') }],
     [
       'calls it through another',
@@ -326,6 +338,16 @@ describe('is held back', () => {
   ])('when a root that was not scanned %s', async (_, stranger) => {
     expect(await edit({ ...SHARED, ...stranger }, { maxSize: 10 }, { targets: ['prod'] })).toMatch(
       /^test may use modules\/m\/main.tf:2 too, and was not scanned/,
+    );
+  });
+
+  test.each([
+    ['a comment', 'locals {} /* source = "../modules/m" */'],
+    ['a heredoc', `locals {\n  usage = <<EOF\n${call('', '../modules/m')}EOF\n}`],
+  ])('not when another root names the module in %s', async (_, text) => {
+    const options = [{ maxSize: 10 }, { targets: ['prod'] }];
+    expect(await edit({ ...SHARED, 'test/main.tf': text }, ...options)).toEqual(
+      await edit(SHARED, ...options),
     );
   });
 

@@ -117,17 +117,6 @@ function isAbsence(error: unknown): boolean {
   return errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR';
 }
 
-/** The configuration files among a folder's files. */
-export function configurationFiles(names: readonly string[]): string[] {
-  const shadowed = (name: string): boolean =>
-    /\.tf(\.json)?$/.test(name) && names.includes(name.replace(/\.tf(\.json)?$/, '.tofu$1'));
-  return names.filter((name) => /^[^.].*\.(tf|tofu)(\.json)?$/s.test(name) && !shadowed(name));
-}
-
 export function isInToolCache(path: string): boolean {
   return /[/\\]\.(terraform|terragrunt-cache)([/\\]|$)/.test(path);
-}
-
-export function isOverride(file: string): boolean {
-  return /(^|[_/\\])override\.(tf|tofu)(\.json)?$/.test(file);
 }

@@ -1,7 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { plainText, skim } from '../../hcl/skim.js';
 import { terraformDataDir } from '../../model/paths.js';
 import { decodeText } from '../../state/encoding.js';
+import { textOf } from '../../state/json/values.js';
 
 export interface InstalledModule {
   /** Relative to the root module. */
@@ -27,12 +29,14 @@ export async function readInstalledModules(root: string): Promise<Map<string, In
   }
 }
 
-/** The AWS provider's version in a dependency lock file, which Terraform writes in one fixed shape. */
+/** The AWS provider's version in a dependency lock file. */
 export function lockedProviderVersion(text: string): string | undefined {
-  const entries = text.matchAll(
-    /^provider "[^"]*\/(?:hashicorp|opentofu)\/aws" \{\s*version\s*=\s*"([^"]+)"/gm,
+  const versions = new Set(
+    skim(text)
+      ?.blocks.filter(({ labels: [address = ''] }) => /\/(hashicorp|opentofu)\/aws$/.test(address))
+      .flatMap((provider) => provider.arguments.filter(({ name }) => name === 'version'))
+      .map((version) => textOf(plainText(text, version)?.value)),
   );
-  const versions = new Set([...entries].map(([, version]) => version));
   // With an entry for each registry, only the tool in use knows which one counts.
   return versions.size === 1 ? [...versions][0] : undefined;
 }

@@ -1,5 +1,6 @@
 import { generatedType, literalOf, type Body, type Section } from '../../hcl/tree.js';
-import { isOverride, type TextFile } from './files.js';
+import { isOverride } from '../../hcl/file-names.js';
+import type { TextFile } from './files.js';
 
 export interface ParsedFile extends TextFile {
   readonly body: Body;

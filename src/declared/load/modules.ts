@@ -2,20 +2,30 @@ import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
 import { shellCommand } from '../../model/text.js';
 import { TERRAFORM_TYPES } from '../../state/attributes.js';
-import { unjudgedEntry, unjudgedTypesIn } from '../../state/unjudged.js';
+import { ACTION_TYPES, unjudgedEntry } from '../../state/unjudged.js';
 import { parseAddress } from '../address.js';
 import { checkLimit } from '../limits.js';
 import { type Module, type ModuleCall, type Move, type ResourceDefinition } from '../module.js';
+import { configurationFiles, isOverride } from '../../hcl/file-names.js';
 import { loadParser } from '../../hcl/parser.js';
-import { expressionOf, literalOf, spell, type Body, type Section, type Source } from '../../hcl/tree.js';
+import { readBody } from '../../hcl/read.js';
+import { mayDeclare } from '../../hcl/skim.js';
+import {
+  blocksOf,
+  expressionOf,
+  literalOf,
+  spell,
+  type Body,
+  type Section,
+  type Source,
+} from '../../hcl/tree.js';
 import { toBlock } from './block.js';
-import { configurationFiles, isInToolCache, isOverride, type Files } from './files.js';
+import { isInToolCache, type Files } from './files.js';
 import { readInstalledModules, type InstalledModule } from './installed.js';
 import { mergeBlocks, mergeLocals, type Merged, type ParsedFile } from './merge.js';
 import { parseFile } from './parse-file.js';
 
-const RELEVANT_TYPES = [...TERRAFORM_TYPES.keys()].join('|');
-const COULD_MATTER = new RegExp(`\\b(?:${RELEVANT_TYPES})\\b|\\bmodule\\s*"?[^\\s"]+"?\\s*\\{|"module"\\s*:`);
+const JUDGED_TYPE = new RegExp(`\\b(?:${[...TERRAFORM_TYPES.keys()].join('|')})\\b`);
 const LOCAL_SOURCE = /^\.\.?([/\\]|$)/;
 const KNOWN_BLOCKS = ['resource', 'module', 'variable', 'locals', 'output', 'moved', 'terraform'];
 
@@ -110,7 +120,7 @@ async function readFolder(
   onUnjudged: (type: string) => void,
 ): Promise<Folder | null> {
   const sources = wanted.map((name) => files.read(dir, name));
-  for (const source of sources) for (const type of unjudgedTypesIn(source?.text ?? '')) onUnjudged(type);
+  for (const source of sources) if (source) (await unjudgedTypesIn(source)).forEach(onUnjudged);
   const isWhole = files.trial !== undefined;
   if (!isWhole && !sources.some((source) => source && couldMatter(source))) return null;
 
@@ -142,9 +152,20 @@ async function readFolder(
   };
 }
 
+/** In a file that does not parse, a mention is enough. */
+async function unjudgedTypesIn(source: Source): Promise<string[]> {
+  const mentioned = ACTION_TYPES.filter((type) => source.text.includes(type));
+  const body = mentioned.length > 0 && (await readBody(source));
+  return mentioned.filter(
+    (type) => !body || blocksOf(body, 'resource').some(({ labels }) => labels[0] === type),
+  );
+}
+
 /** A generator that fails leaves an empty `.tf.json`, which Terraform refuses. It may have held anything. */
 function couldMatter({ file, text }: Source): boolean {
-  return COULD_MATTER.test(text) || (file.endsWith('.json') && text.trim() === '');
+  return (
+    JUDGED_TYPE.test(text) || mayDeclare(text, 'module') || (file.endsWith('.json') && text.trim() === '')
+  );
 }
 
 function resourcesOf(files: readonly ParsedFile[], downloaded: boolean): Map<string, ResourceDefinition> {

@@ -13,6 +13,7 @@ import {
   fromJson,
   literalOf,
   OPAQUE,
+  sketchOf,
   spell,
   type Body,
   type Expression,
@@ -195,7 +196,7 @@ function mergeSettings({ own, included }: Layers): unknown {
       continue;
     }
     for (const block of layer.body.blocks) {
-      if (block.type === 'generate') generate.push(expressionOf(block, 'contents'));
+      if (block.type === 'generate') generate.push({ contents: sketchOf(expressionOf(block, 'contents')) });
       if (block.type !== 'terraform') continue;
       source = layer.valueOf(expressionOf(block, 'source')) ?? source;
       for (const extra of block.blocks.filter(({ type }) => type === 'extra_arguments')) {

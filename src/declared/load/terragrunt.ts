@@ -4,10 +4,12 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
 import type { VarFlag } from '../../model/variables.js';
-import { dig, isObject, listOf } from '../../state/json/values.js';
+import { dig, fieldsOf, isObject, listOf, textOf } from '../../state/json/values.js';
 import type { Assignment } from '../module.js';
 import { fromJson, spell, type Expression } from '../../hcl/tree.js';
-import { configurationFiles, type Files } from './files.js';
+import { configurationFiles } from '../../hcl/file-names.js';
+import { mayDeclare } from '../../hcl/skim.js';
+import type { Files } from './files.js';
 import { nearby, readUnitFiles, UNKNOWN, type UnitFiles } from './terragrunt-files.js';
 
 export interface UnitOptions {
@@ -48,8 +50,8 @@ export async function readUnit(
   const located = copied ? copied.dir : hasOwnFiles ? dir : undefined;
   const moduleDir = (configDir === dir ? located : configDir) ?? null;
 
-  const generates = /\b(resource|module|moved)\s*(\\"|\{)/.test(
-    JSON.stringify(dig(settings, 'generate') ?? ''),
+  const generates = Object.values(fieldsOf(dig(settings, 'generate'))).some((block) =>
+    mayDeclare(textOf(dig(block, 'contents')) ?? '', 'resource', 'module', 'moved'),
   );
   const addsBlocks =
     generates || (hasOwnFiles && moduleDir !== null && resolve(cwd, moduleDir) !== resolve(cwd, dir));

@@ -6,7 +6,8 @@ import { parseHcl } from '../../hcl/hcl.js';
 import { parseJsonValues } from '../../hcl/json.js';
 import { loadParser } from '../../hcl/parser.js';
 import type { Body, Expression } from '../../hcl/tree.js';
-import { configurationFiles, type Files } from './files.js';
+import { configurationFiles } from '../../hcl/file-names.js';
+import type { Files } from './files.js';
 
 /** How far below the root module to look for files such as `env/prod.tfvars`. */
 const SEARCH_DEPTH = 3;

@@ -1,35 +1,37 @@
 // What else may use the files that an edit changes: roots, workspaces and var files that the scan did not cover.
 import { existsSync } from 'node:fs';
-import { readdir, readFile, realpath } from 'node:fs/promises';
+import { readdir, realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import type { LoadOptions } from '../../declared/configuration.js';
 import type { Surroundings } from './drafter.js';
 import type { Root } from './trial.js';
 import { Files } from '../../declared/load/files.js';
 import { automaticVarFiles, findVarFiles, readVarFile } from '../../declared/load/var-files.js';
+import { isConfiguration, isTerraformFile, isTerragruntFile } from '../../hcl/file-names.js';
+import { mayDeclare } from '../../hcl/skim.js';
+import { blocksOf, expressionOf, expressionsIn, sketchOf } from '../../hcl/tree.js';
 import { cached, unique } from '../../model/collections.js';
 import { OTHER_WORKSPACE } from '../../model/coverage.js';
 import { isWithin } from '../../model/paths.js';
 import { compareText } from '../../model/text.js';
 import { walk } from '../../stores/discover/walk.js';
-import {
-  isTerraformFile,
-  isTerragruntFile,
-  modulesCalledBy,
-  readConfiguration,
-} from '../../stores/terraform/configuration.js';
+import { readFiles, sourcesIn, type Declarations } from '../../stores/terraform/declarations.js';
 import type { ScanOptions } from '../../scan/options.js';
 import type { Survey } from '../../scan/survey.js';
 
 /** A folder of Terraform or Terragrunt files, by its real path. */
 interface ConfiguredFolder {
   readonly dir: string;
-  readonly terraform: string;
-  /** A unit's own text, and that of the files which it names. */
+  readonly variables: readonly string[];
+  /** The strings of a unit's own file, and of the files which it names. */
   readonly terragrunt: string | undefined;
   /** The real paths of its files, some of which may be links. */
   readonly files: readonly string[];
   readonly calls: readonly string[];
+  /** The literal end of each computed source, such as `/modules//app` after `${get_repo_root()}`. */
+  readonly callEnds: readonly string[];
+  /** Code that is broken or generated, in which a mention must count as a use. */
+  readonly unparsed: string;
 }
 
 const real = (path: string): Promise<string> => realpath(path).catch(() => path);
@@ -42,41 +44,65 @@ function repositoryOf(file: string, roots: readonly string[]): string {
   return above.find((dir) => existsSync(join(dir, '.git'))) ?? common ?? dirname(file);
 }
 
+function stringsIn(declared: Declarations): string {
+  const literals = expressionsIn(declared).flatMap((part) =>
+    part.type === 'literal' ? String(part.value) : [],
+  );
+  return [...literals, ...declared.broken].join('\n');
+}
+
 async function configuredFolders(
   repository: string,
   signal: AbortSignal | undefined,
 ): Promise<ConfiguredFolder[]> {
   const listed = await walk(repository, { signal, onUnreadable: () => undefined });
-  const includes: { name: string; text: string }[] = [];
+  const includes: { name: string; declared: Declarations; strings: string }[] = [];
   for (const { path, files } of listed)
-    for (const name of files.filter((file) => /^[^.].*\.hcl$/.test(file) && !isTerragruntFile(file)))
-      includes.push({ name, text: await readFile(join(path, name), 'utf8').catch(() => '') });
+    for (const name of files.filter((file) => /^[^.].*\.hcl$/.test(file) && !isTerragruntFile(file))) {
+      const declared = await readFiles(path, [name]);
+      includes.push({ name, declared, strings: stringsIn(declared) });
+    }
 
   const folders: ConfiguredFolder[] = [];
   for (const { path, files } of listed.sort((left, right) => compareText(left.path, right.path))) {
-    if (!files.some((name) => isTerraformFile(name) || isTerragruntFile(name))) continue;
-    const { terraform, terragrunt: own } = await readConfiguration(path);
-    const terragrunt =
-      own && [own, ...includes.flatMap(({ name, text }) => (own.includes(name) ? text : []))].join('\n');
+    if (!files.some(isConfiguration)) continue;
+    const terraform = await readFiles(path, files.filter(isTerraformFile));
+    const unit = await readFiles(path, files.filter(isTerragruntFile));
+    const own = stringsIn(unit);
+    const included = includes.filter(({ name }) => own.includes(name));
+    const all = [terraform, unit, ...included.map(({ declared }) => declared)];
+    const sources = all.flatMap(sourcesIn);
+    const generated = all
+      .flatMap((declared) => blocksOf(declared, 'generate'))
+      .map((block) => sketchOf(expressionOf(block, 'contents')))
+      .filter((code) => mayDeclare(code, 'module'));
     folders.push({
       dir: await real(path),
-      terraform,
-      terragrunt,
+      variables: blocksOf(terraform, 'variable').flatMap(({ labels }) => labels),
+      terragrunt: files.some(isTerragruntFile)
+        ? [own, ...included.map(({ strings }) => strings)].join('\n')
+        : undefined,
       files: await Promise.all(files.map((name) => real(join(path, name)))),
-      calls: await Promise.all(Array.from(await modulesCalledBy([path]), real)),
+      calls: await Promise.all(
+        sources.flatMap((source) =>
+          source.type === 'literal' ? real(resolve(path, String(source.value).replaceAll('\\', '/'))) : [],
+        ),
+      ),
+      callEnds: sources.flatMap((source) => {
+        const end = source.type === 'template' ? source.parts.at(-1) : undefined;
+        return end?.type === 'literal' ? String(end.value) : [];
+      }),
+      unparsed: [...all.flatMap(({ broken }) => broken), ...generated].join('\n'),
     });
   }
   return folders;
 }
 
-/** A unit's source is often computed, as in `${get_repo_root()}/modules//app`. Then only the literal end of the path is matched. */
-function calls({ dir: caller, calls: called, terragrunt = '' }: ConfiguredFolder, dir: string): boolean {
-  const sources = Array.from(terragrunt.matchAll(/\bsource\s*=\s*"(.*\})?([^"}?]+)"/g));
+function calls({ calls: called, callEnds, unparsed }: ConfiguredFolder, dir: string): boolean {
   return (
     called.includes(dir) ||
-    sources.some(([, computed, end = '']) =>
-      computed ? join(dir, sep).endsWith(join(sep, end, sep)) : resolve(caller, end) === dir,
-    )
+    callEnds.some((end) => join(dir, sep).endsWith(join(sep, end, sep))) ||
+    unparsed.includes(`/${basename(dir)}"`)
   );
 }
 
@@ -104,14 +130,14 @@ function mayBeGiven(
     ? join(basename(dirname(file)), basename(file))
     : basename(file);
   // A var file that stands apart from any root can be passed to each one that has the variable.
-  const declares = new RegExp(`\\bvariable"?[\\s:{]+"?${variable}\\b`);
+  const declares = ({ variables, unparsed }: ConfiguredFolder): boolean =>
+    variables.includes(variable) || unparsed.includes(`"${variable}"`);
   return [
     ...all.filter(({ terragrunt }) => terragrunt?.includes(name)),
     ...(file.endsWith('.hcl')
       ? all.filter(({ dir, terragrunt }) => terragrunt !== undefined && isWithin(dirname(file), dir))
       : all.filter(
-          (folder) =>
-            !isBesideRoot && declares.test(folder.terraform) && rootsAbove(folder, all).includes(folder),
+          (folder) => !isBesideRoot && declares(folder) && rootsAbove(folder, all).includes(folder),
         )),
   ];
 }

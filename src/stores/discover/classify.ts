@@ -2,6 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { isTerraformFile, isTerragruntFile } from '../../hcl/file-names.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
 import { shellCommand } from '../../model/text.js';
@@ -9,8 +10,8 @@ import { decodeText } from '../../state/encoding.js';
 import { textOf } from '../../state/json/values.js';
 import { fileError } from '../refusals.js';
 import { claimOf } from '../registry.js';
-import { declaredBackend, isTerraformFile, readConfiguration } from '../terraform/configuration.js';
-import { readBackend, s3Target, selectedWorkspace, toolOf, type Backend } from '../terraform/folder.js';
+import { declaredBackend, type Backend } from '../terraform/declarations.js';
+import { readBackend, s3Target, selectedWorkspace, toolOf } from '../terraform/folder.js';
 import { displayPath, failure, fileIdentity, scanCommand, type Candidate, type Unread } from './found.js';
 import { isPulumiProjectFile, likelihoodOfState, type Likelihood } from './names.js';
 import { findUnits, mayHaveModule } from './terragrunt.js';
@@ -196,11 +197,13 @@ export async function unitsAndProjects(folders: readonly Folder[], cwd: string):
 
 /** For a root that has no state in sight: whether it declares a backend, where it may have one. */
 export async function uninitialisedBackend(dir: string, cwd: string): Promise<Unread[]> {
-  const { terraform, terragrunt } = await readConfiguration(dir, /\b(backend|cloud)\b/);
-  const backend = declaredBackend(terraform);
-  if (terragrunt !== undefined || backend === undefined || (await readBackend(dir))?.type === backend)
-    return [];
+  if ((await readdir(dir).catch(() => [])).some(isTerragruntFile)) return [];
+  const backend = await declaredBackend(dir);
+  if (backend === undefined || (backend && (await readBackend(dir))?.type === backend.type)) return [];
   const [path, tool] = [displayPath(cwd, dir), await toolOf(dir)];
   const command = `${shellCommand([tool, `-chdir=${path}`, 'init'])} && ${scanCommand(`${tool}:${path}`)}`;
-  return [{ entry: { path, reason: `the state in an uninitialised "${backend}" backend`, command } }];
+  const reason = backend
+    ? `the state in an uninitialised "${backend.type}" backend`
+    : 'the state of a root whose backend could not be read';
+  return [{ entry: { path, reason, command } }];
 }

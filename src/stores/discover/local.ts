@@ -1,10 +1,10 @@
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { isConfiguration, isTerragruntFile } from '../../hcl/file-names.js';
 import type { Target } from '../../model/location.js';
 import { compareText } from '../../model/text.js';
 import { fileError, isMissing } from '../refusals.js';
 import type { StoreContext } from '../store.js';
-import { isTerraformFile, isTerragruntFile } from '../terraform/configuration.js';
 import { classify, fileCandidate, pathSource, unitsAndProjects, type Matches } from './classify.js';
 import { displayPath, failure, nothingFound, type Candidate, type Search } from './found.js';
 import { expandGlob, isGlob } from './glob.js';
@@ -62,7 +62,7 @@ export async function searchLocal(target: Target, { cwd, signal }: StoreContext)
   const source = stats ? pathSource(cwd, path) : target.target;
   const ifNothing = (): Candidate => failure(source, nothingFound(source, betterTarget(matches, cwd)));
   const callers = matches.folders
-    .filter(({ files }) => files.some((name) => isTerraformFile(name) || isTerragruntFile(name)))
+    .filter(({ files }) => files.some(isConfiguration))
     .map((folder) => folder.path);
   return { candidates, unread: await unitsAndProjects(matches.folders, cwd), callers, ifNothing };
 }

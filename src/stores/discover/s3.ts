@@ -5,7 +5,7 @@ import { MAX_STATE_BYTES } from '../../state/encoding.js';
 import { textOf } from '../../state/json/values.js';
 import { parseUrl } from '../s3/url.js';
 import type { StoreContext } from '../store.js';
-import { backendArguments, readConfiguration } from '../terraform/configuration.js';
+import { declaredBackend } from '../terraform/declarations.js';
 import { displayPath, type Candidate, type FoundState, type Search } from './found.js';
 import { DATA_FOLDER_MARKER, isSkipped, likelihoodOfState } from './names.js';
 
@@ -65,10 +65,8 @@ function workspaceOf(object: string, { prefix, key }: Layout): string | undefine
 async function layoutOf(path: string, configDir: string | undefined, cwd: string): Promise<Layout> {
   const [prefix = '', key] = path.split(EACH_WORKSPACE);
   if (key !== undefined) return { prefix, key };
-  const declared =
-    configDir === undefined
-      ? {}
-      : backendArguments((await readConfiguration(resolve(cwd, configDir))).terraform);
+  const backend = configDir === undefined ? undefined : await declaredBackend(resolve(cwd, configDir));
+  const declared = backend?.config ?? {};
   const layout = { prefix: textOf(declared.workspace_key_prefix) ?? 'env:', key: textOf(declared.key) };
   return workspaceOf(path, layout) === undefined ? { prefix: layout.prefix } : layout;
 }

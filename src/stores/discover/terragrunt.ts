@@ -1,11 +1,31 @@
 import { join, resolve, sep } from 'node:path';
+import { isTerraformFile, isTerragruntFile } from '../../hcl/file-names.js';
+import { argumentOf, blocksOf, literalsOf } from '../../hcl/tree.js';
 import { dig, textOf } from '../../state/json/values.js';
 import type { StoreContext } from '../store.js';
-import { isTerraformFile, isTerragruntFile, readConfiguration } from '../terraform/configuration.js';
+import { readFiles } from '../terraform/declarations.js';
 import { renderUnit } from '../terraform/run.js';
 import { isFolder, type Folder } from './walk.js';
 
-const LITERAL_SOURCE = /^terraform\s*\{[^{}]*?\bsource\s*=\s*"([^"$]+)"/m;
+/** What a unit's own file says. */
+interface Unit {
+  /** `null` for a computed source. */
+  readonly source: unknown;
+  readonly hasInclude: boolean;
+  readonly hasInputs: boolean;
+  readonly isBroken: boolean;
+}
+
+async function readUnit({ path, files }: Folder): Promise<Unit> {
+  const declared = await readFiles(path, files.filter(isTerragruntFile), /\b(source|include|inputs)\b/);
+  const [terraform] = blocksOf(declared, 'terraform');
+  return {
+    source: terraform && literalsOf(terraform).source,
+    hasInclude: blocksOf(declared, 'include').length > 0,
+    hasInputs: argumentOf(declared, 'inputs') !== undefined,
+    isBroken: declared.broken.length > 0,
+  };
+}
 
 /** The folders that are units. A `terragrunt.hcl` that only others include, with no module of its own, is not one. */
 export async function findUnits(folders: readonly Folder[]): Promise<Folder[]> {
@@ -15,38 +35,36 @@ export async function findUnits(folders: readonly Folder[]): Promise<Folder[]> {
     const isParent = marked.some(
       ({ path }) => path.startsWith(join(folder.path, sep)) && path !== folder.path,
     );
-    if (!isParent || folder.files.some(isTerraformFile) || (await hasModuleOrParent(folder.path)))
-      units.push(folder);
+    if (!isParent || folder.files.some(isTerraformFile) || (await mayStandAlone(folder))) units.push(folder);
   }
   return units;
 }
 
-async function hasModuleOrParent(dir: string): Promise<boolean> {
-  const { terragrunt = '' } = await readConfiguration(dir);
-  return /^include\b|^terraform\s*\{[^{}]*\bsource\s*=/m.test(terragrunt);
+async function mayStandAlone(folder: Folder): Promise<boolean> {
+  const { source, hasInclude, isBroken } = await readUnit(folder);
+  return isBroken || hasInclude || source !== undefined;
 }
 
 /** A unit's `source`: `null` if it has none, `undefined` if Terragrunt cannot say. */
-async function moduleSource(unit: string, context: StoreContext): Promise<string | null | undefined> {
-  const { terragrunt = '' } = await readConfiguration(unit);
-  const literal = LITERAL_SOURCE.exec(terragrunt)?.[1];
+async function moduleSource(unit: Folder, context: StoreContext): Promise<string | null | undefined> {
+  const literal = textOf((await readUnit(unit)).source);
   if (literal !== undefined) return literal;
-  const rendered = await renderUnit(unit, context);
+  const rendered = await renderUnit(unit.path, context);
   return rendered === undefined ? undefined : (textOf(dig(rendered, 'terraform', 'source')) ?? null);
 }
 
 /** Whether a unit may have inputs and a module on disk, which can be judged without running Terragrunt. */
-export async function mayHaveModule({ path }: Folder): Promise<boolean> {
-  const { terragrunt = '' } = await readConfiguration(path);
-  if (!/^(inputs|include)\b/m.test(terragrunt)) return false;
-  const source = LITERAL_SOURCE.exec(terragrunt)?.[1];
-  if (source === undefined) return /^inputs\b|\bsource\s*=/m.test(terragrunt);
-  return (await isFolder(resolve(path, source))) || isFolder(join(path, '.terragrunt-cache'));
+export async function mayHaveModule(unit: Folder): Promise<boolean> {
+  if (!unit.files.includes('terragrunt.hcl')) return false;
+  const { source, hasInclude, hasInputs, isBroken } = await readUnit(unit);
+  if (!hasInputs && !hasInclude) return isBroken;
+  if (typeof source !== 'string') return hasInputs || source === null;
+  return (await isFolder(resolve(unit.path, source))) || isFolder(join(unit.path, '.terragrunt-cache'));
 }
 
 /** The user's own copy of a unit's module. A downloaded one does not count, as an edit to it would be lost. */
 export async function moduleOf(unit: Folder, context: StoreContext): Promise<string | undefined> {
-  const source = await moduleSource(unit.path, context);
+  const source = await moduleSource(unit, context);
   if (source === null || source === undefined)
     return unit.files.some(isTerraformFile) ? unit.path : undefined;
   const path = resolve(unit.path, source);

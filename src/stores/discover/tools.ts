@@ -3,6 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
 import pLimit from 'p-limit';
+import { isTerraformFile } from '../../hcl/file-names.js';
 import { OTHER_WORKSPACE } from '../../model/coverage.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
@@ -10,7 +11,7 @@ import { compareText } from '../../model/text.js';
 import { listStacks } from '../pulumi/run.js';
 import { fileError } from '../refusals.js';
 import type { StoreContext } from '../store.js';
-import { isTerraformFile, modulesCalledBy } from '../terraform/configuration.js';
+import { modulesCalledBy } from '../terraform/declarations.js';
 import {
   localStatePath,
   localWorkspaces,

@@ -1,9 +1,9 @@
 import type { Dirent } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
+import { isTerraformFile } from '../../hcl/file-names.js';
 import { terraformDataDir } from '../../model/paths.js';
 import { compareText } from '../../model/text.js';
-import { isTerraformFile } from '../terraform/configuration.js';
 import { DATA_FOLDER_MARKER, isSkipped } from './names.js';
 
 /** Enough to keep the disk busy. Listing all at once would hold kilobytes for each. */

@@ -2,16 +2,11 @@
 import { existsSync } from 'node:fs';
 import { open, readdir, readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { skim } from '../../hcl/skim.js';
 import { overProcessEnv, type Env } from '../../model/env.js';
 import { terraformDataDir } from '../../model/paths.js';
-import { fieldsOf, parseFields, textOf, type Fields } from '../../state/json/values.js';
-import { declaredBackend, declaresEncryption, readConfiguration } from './configuration.js';
-
-export interface Backend {
-  readonly type: string;
-  /** Can hold credentials: never quote more than the names of places from it. */
-  readonly config: Fields;
-}
+import { fieldsOf, parseFields, textOf } from '../../state/json/values.js';
+import { declaredBackend, declaresEncryption, type Backend } from './declarations.js';
 
 async function readDataFile(dir: string, name: string): Promise<string> {
   const path = join(terraformDataDir(dir), name);
@@ -35,8 +30,7 @@ export async function selectedWorkspace(dir: string, env?: Env): Promise<string>
 /** Errs towards yes: a wrong yes costs a full backup, and a wrong no puts plaintext on the disk. */
 export async function mayBeEncrypted(dir: string | undefined, env?: Env): Promise<boolean> {
   if (dir === undefined || textOf(overProcessEnv(env).TF_ENCRYPTION)) return true;
-  const { terraform, complete } = await readConfiguration(dir);
-  return !complete || declaresEncryption(terraform);
+  return (await declaresEncryption(dir)) ?? true;
 }
 
 /** Whether a Terragrunt unit, or a file above it that it may include, sets TF_ENCRYPTION for the tool. */
@@ -51,8 +45,8 @@ export async function setsEncryptionVariable(dir: string): Promise<boolean> {
 /** The file of a workspace's state, where the backend is the local disk. */
 export async function localStatePath(dir: string, workspace: string): Promise<string | undefined> {
   const backend = await readBackend(dir);
-  const type = backend?.type ?? declaredBackend((await readConfiguration(dir)).terraform) ?? 'local';
-  if (type !== 'local') return undefined;
+  const known = backend ?? (await declaredBackend(dir));
+  if (known !== undefined && known?.type !== 'local') return undefined;
   const path =
     workspace === 'default'
       ? (textOf(backend?.config.path) ?? 'terraform.tfstate')
@@ -92,6 +86,8 @@ export function s3Target({ type, config }: Backend, workspace: string): string |
 }
 
 export async function toolOf(dir: string): Promise<'terraform' | 'tofu'> {
-  const providers = await readFile(join(dir, '.terraform.lock.hcl'), 'utf8').catch(() => '');
-  return providers.includes('registry.opentofu.org/') ? 'tofu' : 'terraform';
+  const providers = skim(await readFile(join(dir, '.terraform.lock.hcl'), 'utf8').catch(() => ''))?.blocks;
+  return providers?.some(({ labels }) => labels[0]?.startsWith('registry.opentofu.org/'))
+    ? 'tofu'
+    : 'terraform';
 }

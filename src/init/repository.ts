@@ -1,33 +1,28 @@
 // What a repository's files say about where its states are. No tool is run, and nothing is fetched.
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { compareText } from '../../model/text.js';
-import { decodeText } from '../../state/encoding.js';
-import { fieldsOf, textOf } from '../../state/json/values.js';
-import { fileError } from '../refusals.js';
+import { isTerraformFile, isTerragruntFile } from '../hcl/file-names.js';
+import { expressionsIn, literalsOf, spell } from '../hcl/tree.js';
+import { compareText } from '../model/text.js';
+import { isObject, textOf, type Fields } from '../state/json/values.js';
+import { displayPath } from '../stores/discover/found.js';
+import { isPulumiProjectFile } from '../stores/discover/names.js';
+import { findUnits } from '../stores/discover/terragrunt.js';
+import { walk, withoutTerraformData, type Folder } from '../stores/discover/walk.js';
+import { fileError } from '../stores/refusals.js';
 import {
-  argumentsIn,
-  backendArguments,
   declaredBackend,
   declaresEncryption,
-  isTerraformFile,
-  isTerragruntFile,
   modulesCalledBy,
-  readConfiguration,
-  type Arguments,
-} from '../terraform/configuration.js';
+  readFiles,
+} from '../stores/terraform/declarations.js';
 import {
   localStatePath,
   localWorkspaces,
   readBackend,
   selectedWorkspace,
   toolOf,
-} from '../terraform/folder.js';
-import { displayPath } from './found.js';
-import { isPulumiProjectFile } from './names.js';
-import { findUnits } from './terragrunt.js';
-import { walk, withoutTerraformData, type Folder } from './walk.js';
+} from '../stores/terraform/folder.js';
 
 /** The names that teams give to files for `-backend-config`. */
 const BACKEND_FILE = /\.tfbackend$|backend.*\.(hcl|conf|config|tfvars)$/i;
@@ -35,11 +30,15 @@ const VAR_FILE = /\.tfvars(\.json)?$/;
 /** Terraform loads the first two by itself, and nobody applies the rest. */
 const NO_CHOICE = /^terraform\.tfvars|\.auto\.tfvars|example|sample|template/i;
 
+/** A backend's arguments by name, with those of its `assume_role`. A value that is no literal is `null`. */
+export type Arguments = Fields;
+
 /** A Terraform root module. Paths are relative to the repository, with forward slashes. */
 export interface Root {
   readonly dir: string;
   readonly tool: 'terraform' | 'tofu';
-  readonly backend: string;
+  /** `null` where a broken file may declare the backend. */
+  readonly backend: string | null;
   readonly isInitialised: boolean;
   readonly isEncrypted: boolean;
   /** The backend's arguments: once, or once for each file that completes them. */
@@ -57,26 +56,41 @@ export interface Repository {
   readonly projects: readonly string[];
 }
 
+function withRole({ assume_role: role = {}, ...others }: Fields): Arguments {
+  return { ...others, ...(isObject(role) ? role : { role_arn: null }) };
+}
+
+function withoutNulls(fields: Fields): Fields {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
+}
+
+async function readsWorkspace(dir: string, names: readonly string[]): Promise<boolean> {
+  const declared = await readFiles(dir, names, /\bterraform\.workspace\b/);
+  return (
+    declared.broken.length > 0 ||
+    expressionsIn(declared).some((part) => part.type === 'attribute' && spell(part) === 'terraform.workspace')
+  );
+}
+
 /** `files` are those in and just below the folder, relative to it. */
 async function readRoot(dir: string, files: readonly string[], cwd: string): Promise<Root> {
   const shown = (path: string): string => displayPath(cwd, join(dir, path));
-  const [{ terraform: text }, initialised] = [await readConfiguration(dir), await readBackend(dir)];
-  const backend = declaredBackend(text) ?? initialised?.type ?? 'local';
+  const [declared, initialised] = [await declaredBackend(dir), await readBackend(dir)];
+  const backend = (declared ?? initialised)?.type ?? (declared === null ? null : 'local');
   const isInitialised = initialised?.type === backend;
 
   const backendFiles = files.filter((file) => BACKEND_FILE.test(file));
   const stored =
     isInitialised && backendFiles.length === 0
-      ? { ...initialised.config, ...fieldsOf(initialised.config.assume_role) }
+      ? withoutNulls(withRole(withoutNulls(initialised.config)))
       : {};
-  const base = {
-    ...Object.fromEntries(Object.entries(stored).filter(([, value]) => value !== null)),
-    ...backendArguments(text),
-  };
-  const completed = backendFiles.map(async (file) => ({
-    file: shown(file),
-    arguments: { ...base, ...argumentsIn(await readFile(join(dir, file)).then(decodeText, () => '')) },
-  }));
+  const base = { ...stored, ...withRole(declared?.config ?? {}) };
+  const completed = backendFiles.map(async (file) => {
+    const given = await readFiles(dir, [file]);
+    // A broken file may name any bucket, which leaves the root to its tool.
+    const added = given.broken.length > 0 ? { bucket: null } : withRole(literalsOf(given));
+    return { file: shown(file), arguments: { ...base, ...added } };
+  });
   const states = ((await localWorkspaces(dir)) ?? []).map(async (workspace) => ({
     workspace,
     path: displayPath(
@@ -87,7 +101,7 @@ async function readRoot(dir: string, files: readonly string[], cwd: string): Pro
       ),
     ),
   }));
-  const isEncrypted = declaresEncryption(text);
+  const isEncrypted = (await declaresEncryption(dir)) === true;
   return {
     dir: shown('.'),
     tool: isEncrypted || files.some((file) => file.endsWith('.tofu')) ? 'tofu' : await toolOf(dir),
@@ -96,7 +110,8 @@ async function readRoot(dir: string, files: readonly string[], cwd: string): Pro
     isEncrypted,
     backends: completed.length > 0 ? await Promise.all(completed) : [{ arguments: base }],
     namesWorkspaces:
-      /\bterraform\.workspace\b|\bworkspace_key_prefix\b/.test(text) ||
+      'workspace_key_prefix' in (declared?.config ?? {}) ||
+      (await readsWorkspace(dir, files.filter(isTerraformFile))) ||
       (await selectedWorkspace(dir)) !== 'default',
     varFiles: files
       .filter((file) => VAR_FILE.test(file) && !BACKEND_FILE.test(file) && !NO_CHOICE.test(basename(file)))

@@ -1,0 +1,33 @@
+import { parseHclOnDemand, type Demand } from './hcl-on-demand.js';
+import { parseHcl } from './hcl.js';
+import { parseJsonConfiguration } from './json.js';
+import { loadParser, type WithTree } from './parser.js';
+import { skim } from './skim.js';
+import type { BlockFilter, Body, Parsed, Source } from './tree.js';
+
+/** Reads a file in either syntax. Without a `demand`, every expression is parsed at once. */
+export function parseSource(
+  source: Source,
+  wanted: BlockFilter,
+  withTree: WithTree,
+  demand?: Demand,
+): Parsed {
+  if (source.file.endsWith('.json')) return parseJsonConfiguration(source, wanted, withTree);
+  const skimmed = demand && skim(source.text);
+  if (!skimmed) return parseHcl(source, wanted, withTree);
+  const blocks = skimmed.blocks.filter(({ type, labels }) => wanted(type, labels));
+  return parseHclOnDemand(source, { ...skimmed, blocks }, demand, withTree);
+}
+
+/** `null` for a file whose structure is broken. A mistake within an expression only makes that expression opaque. */
+export async function readBody(source: Source): Promise<Body | null> {
+  const withTree = await loadParser();
+  try {
+    const parsed = parseSource(source, () => true, withTree, { isUrgent: () => false });
+    return 'errorLine' in parsed ? null : parsed;
+  } catch (error) {
+    // The file is nested deeper than the stack allows.
+    if (error instanceof RangeError) return null;
+    throw error;
+  }
+}

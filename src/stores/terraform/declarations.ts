@@ -1,0 +1,101 @@
+// What a folder's files declare, for the questions that come before a root is loaded.
+import { readFileSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { configurationFiles, isConfiguration, isOverride, isTerraformFile } from '../../hcl/file-names.js';
+import { blocksOf, expressionOf, literalsOf, type Body, type Expression } from '../../hcl/tree.js';
+import { compareText } from '../../model/text.js';
+import { decodeText } from '../../state/encoding.js';
+import type { Fields } from '../../state/json/values.js';
+
+/** Several files as one body. */
+export interface Declarations extends Body {
+  /** The text of each file that does not parse, which is empty if the file cannot be read. */
+  readonly broken: readonly string[];
+}
+
+function textIn(file: string): string | undefined {
+  try {
+    return decodeText(readFileSync(file));
+  } catch {
+    return undefined;
+  }
+}
+
+/** A file that lacks the words in `mentioning` is passed over, so that most searches never load the parser. */
+export async function readFiles(
+  dir: string,
+  names: readonly string[],
+  mentioning = /\S/,
+): Promise<Declarations> {
+  const bodies: Body[] = [];
+  const broken: string[] = [];
+  for (const file of names) {
+    const text = textIn(join(dir, file));
+    if (text !== undefined && !mentioning.test(text)) continue;
+    const body = text && (await (await import('../../hcl/read.js')).readBody({ file, text }));
+    if (body) bodies.push(body);
+    else broken.push(text ?? '');
+  }
+  return {
+    arguments: bodies.flatMap((body) => body.arguments),
+    blocks: bodies.flatMap(({ blocks }) => blocks),
+    broken,
+  };
+}
+
+async function readFolder(
+  dir: string,
+  choose: (names: string[]) => string[],
+  mentioning?: RegExp,
+): Promise<Declarations> {
+  const names = await readdir(dir).catch(() => undefined);
+  if (!names) return { arguments: [], blocks: [], broken: [''] };
+  return readFiles(dir, choose(names.sort(compareText)), mentioning);
+}
+
+export interface Backend {
+  readonly type: string;
+  /** Can hold credentials: never quote more than the names of places from it. */
+  readonly config: Fields;
+}
+
+/** `undefined` where no backend is declared, and `null` where a broken file may declare the backend. */
+export async function declaredBackend(dir: string): Promise<Backend | null | undefined> {
+  const declared = await readFolder(dir, configurationFiles, /\b(backend|cloud)\b/);
+  const blocks = blocksOf(declared, 'terraform').flatMap((settings) =>
+    blocksOf(settings, 'backend', 'cloud'),
+  );
+  const block = blocks.findLast(({ position }) => isOverride(position.file)) ?? blocks[0];
+  if (block) return { type: block.labels[0] ?? block.type, config: literalsOf(block) };
+  return declared.broken.length > 0 ? null : undefined;
+}
+
+/** `null` where only a broken file may declare encryption. */
+export async function declaresEncryption(dir: string): Promise<boolean | null> {
+  const declared = await readFolder(dir, (names) => names.filter(isTerraformFile), /\bencryption\b/);
+  if (blocksOf(declared, 'terraform').some((settings) => 'encryption' in literalsOf(settings))) return true;
+  return declared.broken.length > 0 ? null : false;
+}
+
+/** The `source` of each module call, and of a unit, which may keep it in a local. */
+export function sourcesIn({ blocks }: Body): Expression[] {
+  return blocks
+    .filter(({ type, position: { file } }) =>
+      isTerraformFile(file) ? type === 'module' : type === 'terraform' || type === 'locals',
+    )
+    .flatMap((block) => expressionOf(block, 'source') ?? []);
+}
+
+/** The absolute paths of the local modules that these folders call. */
+export async function modulesCalledBy(callers: Iterable<string>): Promise<Set<string>> {
+  const called = new Set<string>();
+  for (const dir of callers) {
+    const declared = await readFolder(dir, (names) => names.filter(isConfiguration), /"\./);
+    for (const source of sourcesIn(declared)) {
+      const path = source.type === 'literal' ? String(source.value).replaceAll('\\', '/') : '';
+      if (/^\.\.?(\/|$)/.test(path) && resolve(dir, path) !== dir) called.add(resolve(dir, path));
+    }
+  }
+  return called;
+}
