@@ -4,6 +4,7 @@ import { messageOf, SchedfixError, type ErrorCode } from '../model/errors.js';
 
 type FailureKind =
   | 'throttled'
+  | 'conflict'
   | 'transient'
   | 'untrusted'
   | 'no-credentials'
@@ -14,7 +15,7 @@ type FailureKind =
   | 'intercepted'
   | 'refused';
 
-const ATTEMPTS: Partial<Record<FailureKind, number>> = { throttled: 8, transient: 3 };
+const ATTEMPTS: Partial<Record<FailureKind, number>> = { throttled: 8, conflict: 8, transient: 3 };
 
 const FAILURE_NAMES: readonly (readonly [FailureKind, RegExp])[] = [
   // Not Auto Scaling's bare `LimitExceeded`: that is a quota on actions, which no wait will lift.
@@ -51,7 +52,10 @@ function classify(error: unknown): FailureKind {
   if (named) return named;
   if (status === undefined) return messageOf(error).includes('certificate') ? 'untrusted' : 'transient';
   if (status === 429) return 'throttled';
-  if (status < 300 || status >= 500) return 'transient';
+  // S3's 409 says that another request for the key was in flight, and nothing of the request's condition.
+  if (status === 409) return 'conflict';
+  // No later attempt gets a server to implement what it lacks.
+  if (status < 300 || (status >= 500 && status !== 501)) return 'transient';
   // These are the SDK's names for an answer that holds no error of AWS's.
   return /^(Unknown|Error|SyntaxError|\d+)$/.test(name) ? 'intercepted' : 'refused';
 }
@@ -61,6 +65,11 @@ export function attemptsFor(error: unknown): number {
   return error instanceof SchedfixError ? 1 : (ATTEMPTS[classify(error)] ?? 1);
 }
 
+/** Every put carries an ACL, and a bare 403 does not say which of the two permissions is lacking. */
+function deniable(action: IamAction): string {
+  return action === 's3:PutObject' ? 's3:PutObject or s3:PutObjectAcl' : action;
+}
+
 /** The permission that is lacking need not be the call's own, nor one that the caller's policy can give. */
 function explainDenial(action: IamAction, said: string): string {
   const named = /not authorized to perform: ?([\w-]+:\w+)/.exec(said)?.[1];
@@ -68,12 +77,13 @@ function explainDenial(action: IamAction, said: string): string {
     return `AWS denied ${named ?? 'the use of a KMS key'} (${said}). Both your policy and that of the KMS key must allow it.`;
   const barrier = /(with an explicit deny|because no (?!identity-based)|because public).*/.exec(said)?.[0];
   return barrier
-    ? `AWS denied ${named ?? action} ${barrier}. That policy has to change.`
-    : `AWS denied ${named ?? action}. Grant it: "schedfix explain iam" prints the policy.`;
+    ? `AWS denied ${named ?? deniable(action)} ${barrier}. That policy has to change.`
+    : `AWS denied ${named ?? deniable(action)}. Grant it: "schedfix explain iam" prints the policy.`;
 }
 
 export function explainFailure(action: IamAction, cause: unknown): SchedfixError {
   const said = (messageOf(cause).split('\n')[0] || (awsErrorName(cause) ?? '')).replace(/\.$/, '');
+  const status = statusOf(cause);
   const explanations: Record<FailureKind, [ErrorCode, string]> = {
     'no-credentials': [
       'no-credentials',
@@ -96,6 +106,10 @@ export function explainFailure(action: IamAction, cause: unknown): SchedfixError
       'aws-throttled',
       `AWS was still throttling ${action} after eight attempts. Try again later, or lower --concurrency.`,
     ],
+    conflict: [
+      'aws-throttled',
+      `${action} still collided with another request after eight attempts (${said}). Try again.`,
+    ],
     transient: [
       'aws-unreachable',
       `AWS did not answer ${action} (${said}). Check the network and try again.`,
@@ -106,7 +120,7 @@ export function explainFailure(action: IamAction, cause: unknown): SchedfixError
     ],
     intercepted: [
       'aws-refused',
-      `${action} got HTTP ${String(statusOf(cause))} with no reason from AWS. Check any proxy, and AWS_ENDPOINT_URL.`,
+      `${status === 403 ? deniable(action) : action} got HTTP ${String(status)} with no reason from AWS. Check any proxy, and AWS_ENDPOINT_URL.`,
     ],
     refused: ['aws-refused', `AWS refused ${action}: ${said}.`],
   };

@@ -17,6 +17,7 @@ type Refusal =
   | 'expired-token'
   | 'invalid-token'
   | 'server-error'
+  | 'conflict'
   | { code: string; message?: string; status?: number };
 export type Fault =
   Refusal | { body: string; status?: number } | 'drop' | 'hang' | 'drop-after' | 'hang-after';
@@ -53,7 +54,7 @@ export class Triggers<T> {
   }
 }
 
-type Codes = Record<Extract<Refusal, string>, [code: string, status: number]>;
+type Codes = Record<Exclude<Extract<Refusal, string>, 'conflict'>, [code: string, status: number]>;
 
 const QUERY_CODES: Codes = {
   throttle: ['Throttling', 400],
@@ -85,6 +86,8 @@ const CODES: Record<string, Codes> = {
 /** The error with which the call's own service reports this fault. */
 export function refusalOf(fault: Refusal, call: Call): AwsError {
   if (typeof fault === 'object') return new AwsError(fault.code, fault.message ?? fault.code, fault.status);
+  if (fault === 'conflict')
+    return new AwsError('ConditionalRequestConflict', 'A conflicting operation occurred.', 409);
   const [code, status] = (CODES[call.service] ?? QUERY_CODES)[fault];
   const messages = {
     throttle: 'Rate exceeded',

@@ -18,6 +18,8 @@ export interface Behaviour {
   endlessPages: boolean;
   /** How long a group schedule's Put takes, and so how long it blocks others on its group. */
   putMillis: number;
+  /** Without them, a delete with `If-Match` gets 501, as from some servers that stand in for S3. */
+  conditionalDeletes: boolean;
   /** The partition of all credentials. By default it follows from the request's region. */
   partition: string | null;
 }
@@ -40,5 +42,6 @@ export const DEFAULT_BEHAVIOUR: Behaviour = {
   shortPages: false,
   endlessPages: false,
   putMillis: 10,
+  conditionalDeletes: true,
   partition: null,
 };

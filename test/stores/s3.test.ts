@@ -201,6 +201,46 @@ describe('writing to S3', () => {
     expect(footprint()).toEqual(settledAs(NEW));
   });
 
+  it.each(['.pulumi/stacks/shop/dev.json', KEY])('refuses %s in a directory bucket, unasked', async (key) => {
+    const { aws, location, context } = await withTable();
+    const store = openStore({ ...location, bucket: 'states--use1-az4--x-s3', key }, context);
+    await expect(store.lock(request())).rejects.toMatchObject(coded('read-only-state', 'directory bucket'));
+    expect(aws.calls).toEqual([]);
+  });
+
+  it.each([
+    { code: 'AccessDenied', message: 'Access Denied', status: 403 },
+    { body: '', status: 403 },
+  ])('names both permissions of a put for %j', async (fault) => {
+    const { aws, store } = await withTable();
+    aws.inject('PutObject', fault);
+    await expect(store.lock(request())).rejects.toThrow('s3:PutObject or s3:PutObjectAcl');
+  });
+
+  it.each([{ lockTable: false }, { key: '.pulumi/stacks/shop/dev.json' }])(
+    'sends each write again after a 409, with %j',
+    async (settings) => {
+      const { aws, store, location, footprint } = await inS3(settings);
+      let writes = 0;
+      aws.inject({ when: (call) => aws.writes().includes(call) && ++writes % 2 === 1 }, 'conflict');
+      await rewrite(store, () => NEW);
+      expect([writes, footprint()]).toEqual([6, { [location.key]: 'new' }]);
+    },
+  );
+
+  it.each([
+    ['PutObject', KEY],
+    ['PutObject', `${KEY}.tflock`],
+    ['DeleteObject', `${KEY}.tflock`],
+  ])('takes a 409 that lasts, on %s of %s, for no failed condition', async (operation, key) => {
+    const { aws, store } = await inS3({ lockTable: false });
+    // The SDK scales its wait before a retry by a random number.
+    const random = vi.spyOn(Math, 'random').mockReturnValue(0);
+    onTestFinished(() => random.mockRestore());
+    aws.inject(about(operation, key), 'conflict');
+    await expect(rewrite(store, () => NEW)).rejects.toMatchObject(coded('aws-throttled', 'collided'));
+  });
+
   it.each(['drop', 'drop-after', 'throttle', 'server-error'])(
     'survives a %s at any one call',
     async (fault) => {
@@ -272,6 +312,17 @@ describe("Terraform's locks in S3", () => {
     for (const take of Object.values(places)) take(aws);
     await locked.release();
     expect(footprint()).toMatchObject({ [`${KEY}.tflock`]: THEIR_LOCK, [LOCK_ID]: THEIR_LOCK });
+  });
+
+  it('are freed on a server that takes no condition on a delete, unless taken over meanwhile', async () => {
+    const { aws, store, footprint } = await withTable();
+    aws.behaviour.conditionalDeletes = false;
+    await rewrite(store, () => NEW);
+    expect(footprint()).toEqual(settledAs(NEW));
+
+    aws.before({ operation: 'DeleteObject', nth: 1 }, () => places['the lock file'](aws));
+    await rewrite(store, () => NEW);
+    expect(footprint()).toMatchObject({ [`${KEY}.tflock`]: THEIR_LOCK });
   });
 
   it('are not kept when the table is missing, or never answers', async () => {

@@ -2,6 +2,7 @@ import { HeadObjectCommand } from '@aws-sdk/client-s3';
 import { statusOf } from '../../aws/failures.js';
 import { SchedfixError } from '../../model/errors.js';
 import { lockStack, stackPlace } from '../pulumi/lock.js';
+import { notWritable } from '../refusals.js';
 import type { LockRequest } from '../store.js';
 import { encryptionOf } from './attributes.js';
 import type { Bucket } from './connection.js';
@@ -9,6 +10,7 @@ import { bucketLockFolder } from './lock-folder.js';
 import type { Digest } from './lock-table.js';
 import { getObject, noSuchObject, urlOf, type PutOptions } from './objects.js';
 import { lockObject, takeLocks } from './terraform-locks.js';
+import { isDirectoryBucket } from './url.js';
 
 export interface HeldLock {
   readonly digest?: Digest;
@@ -34,6 +36,7 @@ export async function lockState(
   request: LockRequest,
 ): Promise<HeldLock> {
   const source = urlOf(bucket, key);
+  if (isDirectoryBucket(bucket.name)) throw notWritable(`${source} is in a directory bucket, so it`);
   const place = stackPlace(key);
   if (place) {
     const folder = bucketLockFolder(bucket, place.lockFolder, await stateEncryption(bucket, key));

@@ -35,9 +35,9 @@ export function noSuchObject(bucket: Bucket, key: string): SchedfixError {
   );
 }
 
-/** Whether S3 refused a write because its condition did not hold, or a rival's write was in flight. */
+/** Whether S3 refused a write because its condition did not hold. */
 export function conditionFailed(error: unknown): boolean {
-  return [404, 409, 412].includes(statusOf(error) ?? 0);
+  return [404, 412].includes(statusOf(error) ?? 0);
 }
 
 /** `undefined` if there is no such object. */
@@ -109,7 +109,11 @@ export async function deleteObject(bucket: Bucket, key: string, etag?: string): 
   try {
     await bucket.call('s3:DeleteObject', command, bucket.deadlines.cleanUp());
   } catch (error) {
-    if (!conditionFailed(error)) throw error;
+    if (conditionFailed(error)) return;
+    if (etag === undefined || statusOf(error) !== 501) throw error;
+    // Some servers that stand in for S3 take no condition on a delete, so a fresh read has to serve.
+    const present = await getObject(bucket, key, { signal: bucket.deadlines.cleanUp() });
+    if (present?.headers.ETag === etag) await deleteObject(bucket, key);
   }
 }
 

@@ -8,3 +8,8 @@ export function parseUrl(url: string): { bucket: string; key: string } {
     throw new SchedfixError('usage', `${url} names no bucket. Write s3://BUCKET/KEY or s3://BUCKET/PREFIX/.`);
   return { bucket, key };
 }
+
+/** S3 reserves these endings for directory buckets and their access points, which list in no order and take no ACL. */
+export function isDirectoryBucket(name: string): boolean {
+  return /--xa?-s3$/.test(name);
+}

@@ -107,6 +107,9 @@ export const s3Objects: Operations = {
     const acl = aclIn(input, bucket);
     if (input.SSEKMSKeyId && !input.ServerSideEncryption?.startsWith('aws:kms'))
       throw new AwsError('InvalidArgument', 'A KMS key requires x-amz-server-side-encryption: aws:kms');
+    const keyRegion = input.SSEKMSKeyId?.split(':')[3];
+    if (keyRegion && keyRegion !== context.call.region)
+      throw new AwsError('KMS.NotFoundException', `Invalid arn ${keyRegion}`);
 
     const goesToBucketOwner =
       bucket.ownership === 'BucketOwnerEnforced' ||
@@ -128,6 +131,7 @@ export const s3Objects: Operations = {
 
   DeleteObject(input: S3Input, context) {
     requireBucket(input, context);
+    if (input.IfMatch && !context.world.behaviour.conditionalDeletes) throw notImplemented();
     if (input.IfMatch) requireObject(input, context);
     const { s3 } = context.world;
     s3.delete(input.Bucket, input.Key, input.VersionId);
