@@ -94,7 +94,7 @@ async function readWritten(
   if (state.readOnly) throw new SchedfixError(state.readOnly.code, state.readOnly.message);
   await locked.checkDigest();
   // A data folder that is too small for the backup must show before AWS is written.
-  if (!snapshot.encrypted) await task.run.journal.backUp(task.source, snapshot.bytes);
+  await task.run.journal.backUpState(task.source, snapshot);
   const settled = lastSettled(writes);
   const hasMovedOn = settled?.type === 'pulumi-outcome' && settled.hash !== sha256(snapshot.bytes);
   return { location, locked, snapshot, resources: byAddress(state), hasMovedOn };

@@ -52,8 +52,13 @@ async function storedNothing(
 }
 
 /** Gives the backup's path, or `null` for an encrypted state, whose plain text must not reach the disk. */
-export async function backUp({ source, run }: Task, { before, record }: Patch): Promise<string | null> {
-  return before.encrypted ? null : run.journal.backUp(source, before.bytes, record.beforeHash);
+export function backUp({ source, run }: Task, { before, record }: Patch): Promise<string | null> {
+  return run.journal.backUpState(source, before, record.beforeHash);
+}
+
+function noteOnNoBackup({ versionId }: Snapshot): string {
+  const version = versionId === undefined ? '' : ` S3 has the state as it was in the version ${versionId}.`;
+  return `The state is under a KMS key, so no backup was kept: that takes a --data-dir in S3, in the key's region. A rollback needs none.${version}`;
 }
 
 /** Backs the state up, journals the patch, and only then stores it. Gives the bytes as they are stored. */
@@ -64,8 +69,10 @@ export async function writeState(
   patch: Patch,
 ): Promise<Buffer> {
   const { source } = task;
-  const { record } = patch;
-  await task.announce({ ...record, source, location, backup: await backUp(task, patch) });
+  const { record, before } = patch;
+  const backup = await backUp(task, patch);
+  await task.announce({ ...record, source, location, backup, versionId: before.versionId });
+  if (before.kmsKey && backup === null) task.notes.push(noteOnNoBackup(before));
   await state.replace(patch.bytes).catch(async (error: unknown) => {
     const isVoid = await storedNothing(location, state, patch, toProblem(error)).catch(() => false);
     if (isVoid) await task.withdraw().catch(() => undefined);
@@ -79,6 +86,6 @@ export async function writeState(
       `${source} does not hold the patched values after the write. Check it, and undo the run with: schedfix rollback`,
     );
   reportPatch(task, patch);
-  task.notes.push(...notesOnExport(location, patch.before.bytes));
+  task.notes.push(...notesOnExport(location, before.bytes));
   return readBack ?? patch.bytes;
 }

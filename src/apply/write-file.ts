@@ -1,34 +1,27 @@
-import { access, constants, mkdir, open, readFile, stat, writeFile } from 'node:fs/promises';
+import { access, constants, mkdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
 import { decodeText } from '../state/encoding.js';
 import { fileError, isMissing } from '../stores/refusals.js';
+import { clearLeftovers, replaceFile } from './replace-file.js';
 
-// Node ignores the signal that "ulimit -f" sends, and fails the write instead. write-file-atomic would turn it
-// back into a silent death, unless there is another listener.
-process.on('SIGXFSZ', () => undefined);
-
-/** A new file is on disk only once its folder's listing is. Windows cannot open a folder, and needs no such step. */
-export async function syncFolder(path: string): Promise<void> {
-  if (process.platform === 'win32') return;
-  const folder = await open(path, 'r');
-  await folder.sync().finally(() => folder.close());
+/** The file that a write to `path` replaces, which is where a symbolic link leads. Makes its folder. */
+async function destinationOf(path: string): Promise<string> {
+  await mkdir(dirname(path), { recursive: true });
+  return realpath(path).catch(() => path);
 }
 
-/** Replaces a file whole or not at all, keeping its mode and owner unless `mode` is given. Not for a state in use. */
+/** Replaces a file whole or not at all, keeping its owner, and its mode unless `mode` is given. Not for a state in use. */
 export async function writeFileSafely(
   name: string,
   path: string,
   content: string | Buffer,
   mode?: number,
 ): Promise<void> {
-  const { default: writeFileAtomic } = await import('write-file-atomic');
   try {
-    await mkdir(dirname(path), { recursive: true });
-    // The library makes one write call and ignores its count, which on a disk that fills up is short.
-    const fill = { tmpfileCreated: (temporary: string): unknown => writeFile(temporary, content) };
-    await writeFileAtomic(path, '', { mode, ...fill });
-    await syncFolder(dirname(path));
+    const destination = await destinationOf(path);
+    await clearLeftovers(dirname(destination));
+    await replaceFile(destination, content, mode);
   } catch (cause) {
     throw fileError(name, 'written', cause);
   }
@@ -37,8 +30,7 @@ export async function writeFileSafely(
 /** Throws what `writeFileSafely` would, where the folder takes no new file. */
 export async function checkWritable(name: string, path: string): Promise<void> {
   try {
-    await mkdir(dirname(path), { recursive: true });
-    await access(dirname(path), constants.W_OK);
+    await access(dirname(await destinationOf(path)), constants.W_OK);
   } catch (cause) {
     throw fileError(name, 'written', cause);
   }

@@ -24,6 +24,15 @@ function isZombie(pid: number): boolean {
   }
 }
 
+export function isAlive(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    if (errnoOf(error) !== 'EPERM') return false;
+  }
+  return !isZombie(pid);
+}
+
 /** On Linux, the same for two processes only if each can see the other's id. Runners from one image may share a host name. */
 export function machineId(): string | null {
   try {
@@ -46,12 +55,7 @@ function processOf(header: Header): 'running' | 'killed' | 'unknown' {
   if (header.pid === process.pid && closedUnended.has(header.claim?.id ?? header.startedAt)) return 'killed';
   if (header.pid === process.pid)
     return startedAt >= Math.floor(performance.timeOrigin) ? 'running' : 'killed';
-  try {
-    process.kill(header.pid, 0);
-  } catch (error) {
-    if (errnoOf(error) !== 'EPERM') return 'killed';
-  }
-  return isZombie(header.pid) ? 'killed' : 'running';
+  return isAlive(header.pid) ? 'running' : 'killed';
 }
 
 /** `unknown` is not at work, as far as anything shows, but is not proved to have gone either. */

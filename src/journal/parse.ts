@@ -42,6 +42,7 @@ const record: z.ZodType<JournalRecord> = z.discriminatedUnion('type', [
     beforeHash: text,
     afterHash: text,
     backup: backup.nullable(),
+    versionId: text.optional(),
   }),
   z.object({
     type: z.literal('configuration-write'),

@@ -39,8 +39,10 @@ export interface StateWrite {
   readonly undo: readonly StateEdit[];
   readonly beforeHash: string;
   readonly afterHash: string;
-  /** Relative to the run's folder. `null` for an encrypted state, and for the new file of `--output`. */
+  /** Relative to the run's folder. `null` for an encrypted state that got none, and for the new file of `--output`. */
   readonly backup: string | null;
+  /** The version of the object in S3 that the write replaces, where the bucket keeps versions. */
+  readonly versionId?: string;
 }
 
 export interface AwsWrite {

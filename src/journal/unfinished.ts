@@ -5,6 +5,7 @@ import { toProblem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { Location } from '../model/location.js';
 import { patchState } from '../state/patch.js';
+import { TORN_MARK } from '../state/torn.js';
 import { storeOf } from '../stores/registry.js';
 import type { DataFolder } from './data-folder.js';
 import { cutOffRefreshes, progressOf, standing } from './history.js';
@@ -112,14 +113,17 @@ export type Condition =
   /** Something else has stored it since, and nothing shows whether it was whole then. */
   | { readonly is: 'unknown' };
 
-/** Whether each byte comes from one of `versions`, as when a write in place is cut short. */
+/** Whether each byte comes from one of `versions` or is the mark, as when a write in place is cut short. */
 function isPatchwork(bytes: Buffer, versions: readonly Buffer[]): boolean {
   const lengths = versions.map(({ length }) => length);
   const shortest = Math.min(...lengths);
   if (bytes.length < shortest || bytes.length > Math.max(...lengths)) return false;
-  // A file that has grown holds zeros until its end is written.
   return bytes.every(
-    (byte, at) => versions.some((version) => version[at] === byte) || (byte === 0 && at >= shortest),
+    (byte, at) =>
+      versions.some((version) => version[at] === byte) ||
+      (at === 0 && byte === TORN_MARK[0]) ||
+      // A file that has grown holds zeros until its end is written.
+      (byte === 0 && at >= shortest),
   );
 }
 

@@ -6,6 +6,7 @@ import { readDocument } from './formats/detect.js';
 import { corrupt, RESTORE, type FoundResource, type StateContent, type Wanted } from './formats/reading.js';
 import { parseJson, type JsonNode } from './json/node.js';
 import { JsonFault, MAX_DEPTH } from './json/outline.js';
+import { isMarkedTorn, tornState } from './torn.js';
 
 /** A state together with the bytes that it was read from. */
 export interface ParsedState {
@@ -33,6 +34,7 @@ export function readState(bytes: Buffer): State {
 }
 
 export function parseState(bytes: Buffer, isWanted: Wanted = () => true): ParsedState {
+  if (isMarkedTorn(bytes)) throw tornState('It');
   const file = decode(bytes);
   const root = file.utf8.length === 0 ? undefined : parseRoot(file.utf8);
   const { instances: found, unjudged = [], ...header } = root ? readDocument(root, isWanted) : EMPTY;

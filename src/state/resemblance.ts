@@ -1,6 +1,7 @@
 import { SchedfixError } from '../model/errors.js';
 import { decode } from './encoding.js';
 import { skipValue } from './json/skip.js';
+import { isMarkedTorn } from './torn.js';
 import { isZstd } from './zstd.js';
 
 /** How much of a file to look at. The shorter tries are for gzip data that is damaged further on. */
@@ -12,6 +13,7 @@ const PULUMI_STUMP = /^(\{\s*("\w*|"manifest"[\s:{]*("\w*)?|"stack"\s*)?)?$/i;
 
 /** Whether a file that could not be read was evidently meant to be a Terraform or Pulumi state. */
 export function looksLikeState(bytes: Buffer): boolean {
+  if (isMarkedTorn(bytes)) return true;
   const members = leadingMembers(headOf(bytes));
   const has = (key: string): boolean => members.has(key);
   const matches = (key: string, pattern: RegExp): boolean => has(key) && pattern.test(members.get(key) ?? '');

@@ -5,11 +5,22 @@ import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
 import type { VarFlag } from '../model/variables.js';
 
+/** How S3 encrypts an object under a KMS key, in the words of a put. */
+export interface KmsKey {
+  readonly ServerSideEncryption: 'aws:kms' | 'aws:kms:dsse';
+  readonly SSEKMSKeyId?: string;
+  readonly BucketKeyEnabled?: boolean;
+}
+
 /** A state's bytes exactly as the store holds them, so gzip and UTF-16 are still undecoded. */
 export interface Snapshot {
   readonly bytes: Buffer;
   /** The store keeps these bytes encrypted, so they must never reach the disk. */
   readonly encrypted?: boolean;
+  /** Set where S3 does that encrypting. A copy may then be kept in S3, under the same key. */
+  readonly kmsKey?: KmsKey;
+  /** The object's version, in a bucket that keeps versions. */
+  readonly versionId?: string;
   readonly notices?: readonly Notice[];
 }
 

@@ -4,10 +4,17 @@ import { SchedfixError } from '../model/errors.js';
 import type { Location } from '../model/location.js';
 import { compareText, didYouMean } from '../model/text.js';
 import { fieldsOf, parseFields, textOf, type Fields } from '../state/json/values.js';
+import { isMarkedTorn, tornState } from '../state/torn.js';
 import { stateChanged } from './refusals.js';
 import type { ToolOptions } from './run-tool.js';
 import type { Snapshot, StoreContext, StoreParts } from './store.js';
-import { mayBeEncrypted, selectedWorkspace, setsEncryptionVariable, storedHead } from './terraform/folder.js';
+import {
+  mayBeEncrypted,
+  readBackend,
+  selectedWorkspace,
+  setsEncryptionVariable,
+  storedHead,
+} from './terraform/folder.js';
 import { listWorkspaces, plannedAddresses, runTerraform } from './terraform/run.js';
 
 // The text that `state pull` prints.
@@ -55,11 +62,23 @@ function versionsOf(head: Buffer): string | undefined {
 
 type CliLocation = Extract<Location, { type: 'terraform-cli' }>;
 
+type Encryption = Pick<Snapshot, 'encrypted' | 'kmsKey'>;
+
+/** The key that the `s3` or `gcs` backend was initialised with. A bucket's default key does not show there. */
+async function backendEncryption(dir: string): Promise<Encryption> {
+  const { kms_key_id, sse_customer_key, kms_encryption_key, encryption_key } =
+    (await readBackend(dir))?.config ?? {};
+  const SSEKMSKeyId = textOf(kms_key_id);
+  if (SSEKMSKeyId) return { encrypted: true, kmsKey: { ServerSideEncryption: 'aws:kms', SSEKMSKeyId } };
+  return { encrypted: [sse_customer_key, kms_encryption_key, encryption_key].some(Boolean) };
+}
+
 /** What stays the same from one pull to the next. */
 interface Setup {
   readonly env: NodeJS.ProcessEnv;
-  readonly encrypted: boolean;
-  readonly storedVersions: () => Promise<string | undefined>;
+  readonly encryption: Encryption;
+  /** The first bytes of the state's file, where the backend is the local disk. */
+  readonly head: () => Promise<Buffer | undefined>;
 }
 
 /** Most backends create a workspace on being asked for its state, and a scan must create nothing. */
@@ -90,14 +109,12 @@ async function prepare(location: CliLocation, options: ToolOptions): Promise<Set
   if (workspace !== 'default') await requireWorkspace(location, workspace, options);
   const viaUnit =
     location.tool === 'terragrunt' && (await setsEncryptionVariable(resolve(options.cwd, location.dir)));
+  const isToolEncrypted = dir === undefined || viaUnit || (await mayBeEncrypted(dir, options.env));
   return {
     // The variable leaves the user's selection alone. HCP Terraform refuses it beside a fixed name.
     env: { ...options.env, ...(workspace !== selected && { TF_WORKSPACE: workspace }) },
-    encrypted: viaUnit || (await mayBeEncrypted(dir, options.env)),
-    async storedVersions() {
-      const head = dir === undefined ? undefined : await storedHead(dir, workspace);
-      return head && versionsOf(head);
-    },
+    encryption: isToolEncrypted ? { encrypted: true } : await backendEncryption(dir),
+    head: async () => (dir === undefined ? undefined : storedHead(dir, workspace)),
   };
 }
 
@@ -109,14 +126,17 @@ export function terraformCliStore(location: CliLocation, context: StoreContext):
   const setup = (): Promise<Setup> => (preparing ??= prepare(location, { cwd, signal, env: context.env }));
 
   async function pull(options: { signal?: AbortSignal } = {}): Promise<Snapshot> {
-    const { env, encrypted, storedVersions } = await setup();
+    const { env, encryption, head } = await setup();
+    const start = await head();
+    // The tool would only call the file malformed, which invites correcting the mark by hand.
+    if (start && isMarkedTorn(start)) throw tornState(`The state file of ${source}`);
     const output = await runTerraform(location, ['state', 'pull'], { cwd, env, ...options });
     const bytes =
       output.length <= 2 && output.toString().trim() === '' ? Buffer.alloc(0) : withStableChecks(output);
-    const [stored, pulled] = [await storedVersions(), versionsOf(bytes)];
-    if (!stored || !pulled || stored === pulled) return { bytes, encrypted };
+    const [stored, pulled] = [start && versionsOf(start), versionsOf(bytes)];
+    if (!stored || !pulled || stored === pulled) return { bytes, ...encryption };
     const message = `This state was written by ${stored}. A repair through ${location.tool} stores it as ${pulled}.`;
-    return { bytes, encrypted, notices: [{ message }] };
+    return { bytes, ...encryption, notices: [{ message }] };
   }
 
   return {

@@ -52,6 +52,26 @@ test('a run is listed, finished and undone from an empty folder, by the commands
   expect(await listRuns(site.elsewhere)).toMatchObject([{ run, status: 'rolled-back' }]);
 });
 
+test('a 409 on each put to the data folder is no takeover', async () => {
+  const site = await fleet();
+  let puts = 0;
+  site.aws.inject(
+    { operation: 'PutObject', when: (call) => isJournalCall(call) && ++puts % 2 === 1 },
+    'conflict',
+  );
+  expect(statuses(await site.apply(site.options))).toEqual(['applied']);
+  expect(await listRuns(site.options)).toMatchObject([{ status: 'applied' }]);
+});
+
+test('a data folder in a directory bucket is refused before any write', async () => {
+  const site = await fleet();
+  await expect(site.apply({ dataDir: 's3://journals--use1-az4--x-s3/' })).rejects.toMatchObject({
+    code: 'usage',
+    message: expect.stringContaining('directory bucket'),
+  });
+  expect(site.aws.writes()).toEqual([]);
+});
+
 test('the backup and the record are in the bucket, under its own encryption, before the state is written', async () => {
   const site = await fleet();
   await site.apply(site.options);

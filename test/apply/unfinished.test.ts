@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { apply, plan, scan } from '../../src/index.js';
 import { TOOL_STORES } from '../faults/support/stores.js';
@@ -20,8 +21,8 @@ const USER_DATA = {
 const ORIGINAL = terraformState([groupSchedule(), groupSchedule('weekly'), USER_DATA]);
 const isNightly = { addresses: ['*.nightly'] };
 
-/** A run that repairs `nightly`, and dies inside another resource's value. The file is still valid JSON. */
-async function tornSite({ pid = DEAD_PID, dataDir = '.schedfix' } = {}) {
+/** A run that repairs `nightly`, and dies inside another resource's value. Earlier releases left valid JSON. */
+async function tornSite({ pid = DEAD_PID, dataDir = '.schedfix', isMarked = false } = {}) {
   const site = await emptySite();
   const options = { cwd: site.cwd, offline: true, dataDir };
   site.write(STATE, ORIGINAL);
@@ -30,8 +31,9 @@ async function tornSite({ pid = DEAD_PID, dataDir = '.schedfix' } = {}) {
   const { run } = await site.apply(options);
 
   const cut = site.read().indexOf(PADDING) + 100;
-  const torn = site.read().slice(0, cut) + ORIGINAL.slice(cut);
-  expect(JSON.parse(torn).resources[2]).not.toEqual(USER_DATA);
+  const mixed = site.read().slice(0, cut) + ORIGINAL.slice(cut);
+  expect(JSON.parse(mixed).resources[2]).not.toEqual(USER_DATA);
+  const torn = isMarked ? `!${mixed.slice(1)}` : mixed;
   site.write(STATE, torn);
   const journal = site.names().find((name) => name.endsWith('.jsonl'));
   const lines = site.read(journal).replace(/"pid":\d+/, `"pid":${pid}`);
@@ -51,19 +53,49 @@ async function repairOnTop({ cwd, path, options }) {
 
 const UNFINISHED = { status: 'incomplete', problems: [{ code: 'unfinished-write' }] };
 
-test('a scan reports a torn state with the command that mends it, and a repair leaves it alone', async () => {
-  const site = await tornSite({ dataDir: 'my data' });
-  const flags = ['--offline', '--data-dir', 'my data'];
-  const { code, json } = await site.cli(['scan', '--format', 'json', ...flags]);
-  expect([code, json.states, json.findings]).toMatchObject([1, [UNFINISHED], []]);
-  expect(json.states[0].problems[0].message).toContain(
-    `schedfix rollback ${site.run} --state ${STATE} --data-dir 'my data'`,
-  );
-  expect([(await site.cli(['repair', '--yes', ...flags])).code, site.read()]).toEqual([1, site.torn]);
+test.each([true, false])(
+  'a scan names the command that mends a torn state (marked: %s)',
+  async (isMarked) => {
+    const site = await tornSite({ dataDir: 'my data', isMarked });
+    const flags = ['--offline', '--data-dir', 'my data'];
+    const { code, json } = await site.cli(['scan', '--format', 'json', ...flags]);
+    expect([code, json.states, json.findings]).toMatchObject([1, [UNFINISHED], []]);
+    expect(json.states[0].problems[0].message).toContain(
+      `schedfix rollback ${site.run} --state ${STATE} --data-dir 'my data'`,
+    );
+    expect([(await site.cli(['repair', '--yes', ...flags])).code, site.read()]).toEqual([1, site.torn]);
 
-  expect(statuses(await site.rollback({ ...site.options, sources: [STATE] }))).toEqual(['rolled-back']);
-  expect(site.read()).toBe(ORIGINAL);
-  expect((await scan(site.options)).states).toMatchObject([{ status: 'ok' }]);
+    expect(statuses(await site.rollback({ ...site.options, sources: [STATE] }))).toEqual(['rolled-back']);
+    expect(site.read()).toBe(ORIGINAL);
+    expect((await scan(site.options)).states).toMatchObject([{ status: 'ok' }]);
+  },
+);
+
+const MARKED = {
+  error: { code: 'unfinished-write', message: expect.stringMatching(/cut off.*rollback.*lost/) },
+};
+const utf16 = (text) => Buffer.from(text, 'utf16le');
+
+test.each([
+  [STATE, Buffer.from(ORIGINAL)],
+  ['state.json', Buffer.from(ORIGINAL)],
+  ['one-line.json', Buffer.from(JSON.stringify(JSON.parse(ORIGINAL)))],
+  ['bom.json', Buffer.from(`\ufeff${ORIGINAL}`)],
+  ['little-endian.json', utf16(`\ufeff${ORIGINAL}`)],
+  ['big-endian.json', utf16(ORIGINAL).swap16()],
+  ['state.json.gz', gzipSync(ORIGINAL)],
+  ['state.json.zst', Buffer.from('28b52ffd0000', 'hex')],
+])('with no data folder, a search still reports the marked file %s', async (name, bytes) => {
+  const site = await emptySite();
+  site.write(name, Buffer.concat([Buffer.from('!'), bytes.subarray(1)]));
+  site.write('other.json', '!include base.json');
+  expect((await scan({ cwd: site.cwd, offline: true })).states).toMatchObject([{ source: name, ...MARKED }]);
+});
+
+test('a marked file is reported before the tool that keeps its state there is asked for it', async () => {
+  const site = await tornSite({ isMarked: true });
+  const { target } = TOOL_STORES['a fake terraform'](site);
+  expect((await scan({ ...site.options, targets: [target] })).states).toMatchObject([MARKED]);
 });
 
 test('it is known under another name, from another folder, and when it is no JSON', async () => {

@@ -102,9 +102,8 @@ describe('a Terraform file', () => {
   });
 
   it.each([
-    ['longer', 1],
-    ['longer', 2],
-    ['shorter', 1],
+    ...[1, 2, 3, 4].map((write) => ['longer', write]),
+    ...[1, 2, 3].map((write) => ['shorter', write]),
   ])('is put back when the disk fills while a %s state is written, at write %i', async (kind, failing) => {
     const { file, store } = onDisk('terraform.tfstate');
     const probe = await open(file);

@@ -2,6 +2,7 @@
 // - Of two runners that want the run's next journal, one gets it. The other looks again, and finds a live claim.
 // - A runner is stopped by putting an end in the place of its next part. It can then announce nothing, and so write nothing.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { awsErrorName } from '../../aws/failures.js';
 import type { CommonOptions } from '../../environment/options.js';
 import { partBefore, TAKEN_OVER, type BucketStorage } from '../../journal/bucket-storage.js';
 import type { DataFolder } from '../../journal/data-folder.js';
@@ -10,18 +11,27 @@ import type { Header, Journal } from '../../journal/records.js';
 import { SchedfixError, toProblem } from '../../model/errors.js';
 import { DATA_FOLDER_MARKER } from '../../stores/discover/names.js';
 import { conditionFailed, getObject, putObject } from '../../stores/s3/objects.js';
+import { isDirectoryBucket } from '../../stores/s3/url.js';
+import type { KmsKey } from '../../stores/store.js';
 import { journalName, toLine, type Sink } from './sink.js';
 
 type Watcher = Pick<CommonOptions, 'signal' | 'onEvent'>;
 
-/** No encryption is named, so the bucket's default applies. */
+/** Without `kmsKey`, the bucket's default applies. */
 async function put(
   { bucket }: BucketStorage,
   key: string,
   content: string | Buffer,
+  kmsKey?: KmsKey,
   signal?: AbortSignal,
 ): Promise<void> {
-  await putObject(bucket, key, typeof content === 'string' ? Buffer.from(content) : content, {}, signal);
+  await putObject(
+    bucket,
+    key,
+    typeof content === 'string' ? Buffer.from(content) : content,
+    { ...kmsKey },
+    signal,
+  );
 }
 
 /** False if the key holds something else. */
@@ -109,6 +119,11 @@ export async function openInBucket(
   header: Header,
   watcher: Watcher,
 ): Promise<Sink> {
+  if (isDirectoryBucket(storage.bucket.name))
+    throw new SchedfixError(
+      'usage',
+      `--data-dir ${folder.name} is in a directory bucket, which schedfix does not write to. Name a general purpose bucket, or a folder.`,
+    );
   const fail = (cause: unknown): never => {
     const { code, message } = toProblem(cause);
     if (code === 'state-locked' || code === 'aborted') throw new SchedfixError(code, message, { cause });
@@ -132,13 +147,19 @@ export async function openInBucket(
         );
       stored.push(lines);
     },
-    keep: (file, content) => put(storage, storage.keyOf(run, file), content).catch(fail),
+    keep: (file, content, kmsKey) =>
+      put(storage, storage.keyOf(run, file), content, kmsKey).then(
+        () => true,
+        // A bucket cannot use a key of another region.
+        (error: unknown) => (kmsKey && awsErrorName(error) === 'KMS.NotFoundException' ? false : fail(error)),
+      ),
     // This is right after a failure or a takeover too: a part that was not confirmed let no write begin.
     close: (lastLine) =>
       put(
         storage,
         storage.keyOf(run, name),
         toLine(header) + stored.join('') + lastLine,
+        undefined,
         storage.bucket.deadlines.cleanUp(),
       ),
   };

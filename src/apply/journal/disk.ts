@@ -6,7 +6,7 @@ import type { DiskStorage } from '../../journal/disk-storage.js';
 import type { Header } from '../../journal/records.js';
 import { DATA_FOLDER_MARKER } from '../../stores/discover/names.js';
 import { fileError } from '../../stores/refusals.js';
-import { syncFolder, writeFileSafely } from '../write-file.js';
+import { replaceFile, syncFolder } from '../replace-file.js';
 import { journalName, toLine, type Sink } from './sink.js';
 
 const PRIVATE_FILE = 0o600;
@@ -16,7 +16,6 @@ const PRIVATE_FOLDER = 0o700;
 async function prepare(storage: DiskStorage, run: string): Promise<void> {
   const runs = storage.pathOf();
   await mkdir(storage.pathOf(run, 'backups'), { recursive: true, mode: PRIVATE_FOLDER });
-  await writeFile(join(runs, DATA_FOLDER_MARKER), '');
   for (const [dir, pattern] of [
     [runs, '*\n'],
     [storage.path, '/.gitignore\n/runs/\n'],
@@ -30,6 +29,7 @@ async function prepare(storage: DiskStorage, run: string): Promise<void> {
     }
     await syncFolder(dir);
   }
+  await writeFile(join(runs, DATA_FOLDER_MARKER), '');
 }
 
 /** Each process has a file of its own, so that no line is ever shared or rewritten. */
@@ -64,8 +64,14 @@ export async function openOnDisk(
   }
   return {
     append,
-    keep: (name, content) =>
-      writeFileSafely(`${name} in ${folder.name}`, storage.pathOf(run, name), content, PRIVATE_FILE),
+    async keep(name, content, kmsKey) {
+      if (kmsKey) return false;
+      // No leftover is cleared here: a runner in another container may share the folder, and would look dead.
+      await replaceFile(storage.pathOf(run, name), content, PRIVATE_FILE).catch((cause: unknown) => {
+        throw fileError(`${name} in ${folder.name}`, 'written', cause);
+      });
+      return true;
+    },
     async close(lastLine, isSound) {
       try {
         // A failed write may have left half a line, which is harmless only while it stays the last.

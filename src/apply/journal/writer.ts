@@ -6,6 +6,7 @@ import { machineId, noteClosedUnended } from '../../journal/liveness.js';
 import type { Claim, Header, JournalRecord } from '../../journal/records.js';
 import { sha256 } from '../../model/hash.js';
 import type { Shard } from '../../model/shard.js';
+import type { KmsKey, Snapshot } from '../../stores/store.js';
 import { openOnDisk } from './disk.js';
 import { toLine, type Sink } from './sink.js';
 
@@ -16,6 +17,10 @@ function newClaim(shard: Shard | null): Claim {
   const asked = Number(process.env.SCHEDFIX_CLAIM_SECONDS);
   const seconds = asked >= 1 && asked <= 3600 ? asked : DEFAULT_CLAIM_SECONDS;
   return { id: randomUUID(), seconds, machine: machineId(), shard };
+}
+
+function backupName(source: string, hash: string): string {
+  return `backups/${source.replace(/[^\w.-]+/g, '_').slice(-80)}.${hash.slice(0, 16)}.backup`;
 }
 
 /** What a process is about to do to a run. */
@@ -81,16 +86,26 @@ export class JournalWriter {
   }
 
   /** Keeps a file beside the journal. */
-  keep(name: string, content: string | Buffer): Promise<void> {
-    return this.#sink.keep(name, content);
+  async keep(name: string, content: string | Buffer): Promise<void> {
+    await this.#sink.keep(name, content);
   }
 
   /** Gives the backup's path within the run. The same bytes are stored once. */
-  async backUp(source: string, bytes: Buffer, hash = sha256(bytes)): Promise<string> {
-    const name = `backups/${source.replace(/[^\w.-]+/g, '_').slice(-80)}.${hash.slice(0, 16)}.backup`;
-    if (!this.#backups.has(name)) await this.keep(name, bytes);
-    this.#backups.add(name);
+  async backUp(source: string, bytes: Buffer): Promise<string> {
+    const name = backupName(source, sha256(bytes));
+    await this.#keepOnce(name, bytes);
     return name;
+  }
+
+  /** The same for a state. Gives `null` for an encrypted state, unless its copy can be put under the same KMS key. */
+  async backUpState(
+    source: string,
+    { bytes, encrypted, kmsKey }: Snapshot,
+    hash = sha256(bytes),
+  ): Promise<string | null> {
+    if (encrypted && !kmsKey) return null;
+    const name = backupName(source, hash);
+    return (await this.#keepOnce(name, bytes, kmsKey)) ? name : null;
   }
 
   async close(): Promise<void> {
@@ -103,6 +118,11 @@ export class JournalWriter {
     await this.#sink.close(toLine({ type: 'end' }), isSound).catch(() => {
       noteClosedUnended(this.#header);
     });
+  }
+
+  async #keepOnce(name: string, bytes: Buffer, kmsKey?: KmsKey): Promise<boolean> {
+    if (!this.#backups.has(name) && (await this.#sink.keep(name, bytes, kmsKey))) this.#backups.add(name);
+    return this.#backups.has(name);
   }
 
   #append(line: string): Promise<void> {

@@ -5,7 +5,7 @@ import { readWhole } from '../bytes.js';
 import { lockStack, type LockFolder, type StackPlace } from '../pulumi/lock.js';
 import { fileError, isMissing } from '../refusals.js';
 import type { LockedParts, LockRequest } from '../store.js';
-import { rewriter } from './rewrite.js';
+import { overwrite, rewriter } from './rewrite.js';
 
 function unlessMissing(error: unknown): undefined {
   if (isMissing(error)) return undefined;
@@ -31,16 +31,16 @@ export function diskLockFolder(dir: string): LockFolder {
 }
 
 /** Makes the MD5 in a checkpoint's `.attrs` file that of `bytes`, if there is one. */
-async function updateChecksum(source: string, path: string, bytes: Buffer): Promise<void> {
+async function updateChecksum(path: string, bytes: Buffer): Promise<void> {
   const handle = await open(path, 'r+').catch(unlessMissing);
   if (!handle) return;
   try {
-    const attrs = rewriter({ source, path, handle });
-    const before = (await attrs.read()).bytes.toString();
+    const before = await handle.readFile('utf8');
     const md5 = createHash('md5').update(bytes).digest('base64');
     // Pulumi writes the checksum last, after any metadata that might have a key of the same name.
     const after = before.replace(/^([^]*"md5"\s*:\s*")[^"]*/, (_, head: string) => head + md5);
-    if (after !== before) await attrs.replace(Buffer.from(after));
+    // No mark is set: a torn checksum can be mended, whereas a marked `.attrs` has no backup.
+    if (after !== before) await overwrite(handle, Buffer.from(after));
   } finally {
     await handle.close();
   }
@@ -65,7 +65,7 @@ export async function lockCheckpointFile(
   });
   const checkpoint = rewriter({ source, path, handle });
   const matchChecksum = (bytes: Buffer): Promise<void> =>
-    updateChecksum(`${source}.attrs`, `${path}.attrs`, bytes).catch((error: unknown) => {
+    updateChecksum(`${path}.attrs`, bytes).catch((error: unknown) => {
       throw fileError(`${source}.attrs`, 'written', error);
     });
 

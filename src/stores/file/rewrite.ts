@@ -1,5 +1,6 @@
 import { stat, type FileHandle } from 'node:fs/promises';
 import { SchedfixError } from '../../model/errors.js';
+import { TORN_MARK } from '../../state/torn.js';
 import { readWhole } from '../bytes.js';
 import { fileError, isMissing, stateChanged } from '../refusals.js';
 import type { LockedState } from '../store.js';
@@ -25,9 +26,9 @@ export async function isStillAtPath({ path, handle }: OpenFile): Promise<boolean
 }
 
 /** Compares chunk by chunk, so that a large state is not in memory twice. */
-async function holds(handle: FileHandle, expected: Buffer): Promise<boolean> {
+async function holds(handle: FileHandle, expected: Buffer, start = 0): Promise<boolean> {
   const chunk = Buffer.allocUnsafe(CHUNK);
-  for (let position = 0; ;) {
+  for (let position = start; ;) {
     const { bytesRead } = await handle.read(chunk, 0, CHUNK, position);
     if (bytesRead === 0) return position === expected.length;
     if (!chunk.subarray(0, bytesRead).equals(expected.subarray(position, position + bytesRead))) return false;
@@ -41,20 +42,32 @@ async function writeRange(handle: FileHandle, bytes: Buffer, start: number, end:
 }
 
 /** Writes what lies past the old end first, so that a full disk shows before any old byte is lost. */
-async function overwrite(handle: FileHandle, bytes: Buffer): Promise<void> {
-  const size = bytes.length;
-  const overlap = Math.min((await handle.stat()).size, size);
-  await writeRange(handle, bytes, overlap, size);
-  await writeRange(handle, bytes, 0, overlap);
-  await handle.truncate(size);
+export async function overwrite(handle: FileHandle, bytes: Buffer, start = 0): Promise<void> {
+  const overlap = Math.min((await handle.stat()).size, bytes.length);
+  await writeRange(handle, bytes, overlap, bytes.length);
+  await writeRange(handle, bytes, start, overlap);
+  await handle.truncate(bytes.length);
   await handle.sync();
 }
 
+async function writeFirstByte(handle: FileHandle, bytes: Buffer): Promise<void> {
+  await writeRange(handle, bytes, 0, Math.min(1, bytes.length));
+  await handle.sync();
+}
+
+/** Spoils the first byte first and writes it last, so that the file parses only while it is whole. */
+async function overwriteMarked(handle: FileHandle, bytes: Buffer): Promise<void> {
+  await writeFirstByte(handle, TORN_MARK);
+  await overwrite(handle, bytes, 1);
+  await writeFirstByte(handle, bytes);
+}
+
 async function putBack(handle: FileHandle, old: Buffer): Promise<void> {
-  // Cutting off what was added frees its space, and is often all that it takes.
+  // Cutting off what was added frees its space, and often leaves only the mark to be undone.
   await handle.truncate(old.length);
   if (await holds(handle, old)) await handle.sync();
-  else await overwrite(handle, old);
+  else if (await holds(handle, old, 1)) await writeFirstByte(handle, old);
+  else await overwriteMarked(handle, old);
   if (!(await holds(handle, old))) throw new Error('The old bytes did not read back.');
 }
 
@@ -80,7 +93,7 @@ export function rewriter(file: OpenFile): Pick<LockedState, 'read' | 'replace'> 
     async replace(bytes) {
       if (!known || !(await isStillAtPath(file)) || !(await holds(handle, known))) throw stateChanged(source);
       try {
-        await overwrite(handle, bytes);
+        await overwriteMarked(handle, bytes);
         known = bytes;
       } catch (cause) {
         const outcome = await putBack(handle, known).then(

@@ -2,7 +2,7 @@ import { ListObjectVersionsCommand } from '@aws-sdk/client-s3';
 import type { Location } from '../../model/location.js';
 import { refuseVisibleLock, stackPlace } from '../pulumi/lock.js';
 import { stateChanged } from '../refusals.js';
-import type { LockedState, StoreContext, StoreParts } from '../store.js';
+import type { LockedState, Snapshot, StoreContext, StoreParts } from '../store.js';
 import { headersToKeep, readSharing, readTags, restoreGrants, type Sharing } from './attributes.js';
 import { openBucket, type Bucket } from './connection.js';
 import { bucketLockFolder } from './lock-folder.js';
@@ -23,6 +23,17 @@ async function readState(bucket: Bucket, key: string, signal?: AbortSignal): Pro
   const object = await getObject(bucket, key, { signal });
   if (!object) throw noSuchObject(bucket, key);
   return object;
+}
+
+function snapshotOf({ bytes, headers }: StoredObject): Snapshot {
+  const { ServerSideEncryption, SSEKMSKeyId, BucketKeyEnabled, VersionId } = headers;
+  const isUnderKms = ServerSideEncryption === 'aws:kms' || ServerSideEncryption === 'aws:kms:dsse';
+  return {
+    bytes,
+    ...(isUnderKms && { encrypted: true, kmsKey: { ServerSideEncryption, SSEKMSKeyId, BucketKeyEnabled } }),
+    // S3 names a version "null" if it was put while versioning was off, and may overwrite that version.
+    ...(VersionId !== undefined && VersionId !== 'null' && { versionId: VersionId }),
+  };
 }
 
 /** Puts under the condition in `options`, and returns the new ETag. */
@@ -51,7 +62,7 @@ function lockedObject(bucket: Bucket, key: string, { digest, release }: HeldLock
       known = await readState(bucket, key);
       // Asked for now, so that a missing permission shows before anything is written anywhere.
       extras ??= await Promise.all([readTags(bucket, key), readSharing(bucket, key)]);
-      return { bytes: known.bytes };
+      return snapshotOf(known);
     },
 
     async checkDigest() {
@@ -100,9 +111,7 @@ export function s3Store(location: Extract<Location, { type: 's3' }>, context: St
   const { signal } = context;
   const bucket = openBucket(location.bucket, context);
   return {
-    async read() {
-      return { bytes: (await readState(bucket, key, signal)).bytes };
-    },
+    read: async () => snapshotOf(await readState(bucket, key, signal)),
 
     async *history() {
       // A key sorts before all others that start with it, so one page has its newest versions.

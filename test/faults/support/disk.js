@@ -9,23 +9,29 @@ await handle.close();
 const half = (data) => Buffer.from(data).subarray(0, Buffer.byteLength(data) >> 1);
 const creates = ([, flags]) => /^[wa]/.test(flags);
 
+/** Cuts a write in place halfway through what it changes. A cut before the first change would tear nothing. */
+function halveInPlace([data, offset, length, at], { fd }) {
+  const old = Buffer.alloc(length);
+  fs.readSync(fd, old, 0, length, at);
+  const same = Math.max(
+    0,
+    old.findIndex((byte, index) => byte !== data[offset + index]),
+  );
+  return [data, offset, (same + length) >> 1, at];
+}
+
 /** For each call: whether it changes anything, and for one that carries data, its arguments with half of that. */
-const PROMISED = [
+const CALLS = [
   [fs.promises, 'mkdir'],
   [fs.promises, 'rm'],
+  [fs.promises, 'rename'],
   [fs.promises, 'open', { when: creates }],
   [fs.promises, 'writeFile', { halve: ([path, data, options]) => [path, half(data), options] }],
   [FileHandle, 'appendFile', { halve: ([data]) => [half(data)] }],
-  [FileHandle, 'write', { halve: ([data, offset, length, at]) => [data, offset, length >> 1, at] }],
+  [FileHandle, 'write', { halve: halveInPlace }],
   [FileHandle, 'truncate'],
   [FileHandle, 'sync'],
   [FileHandle, 'datasync'],
-];
-const WITH_CALLBACK = [
-  ['open', creates],
-  ['fsync', () => true],
-  ['rename', () => true],
-  ['write', ([, data]) => data.length > 0],
 ];
 
 /** Wraps Node's own functions as `patch` says. Returns the function that unwraps them. */
@@ -46,7 +52,6 @@ function patching(patch) {
 export function stubSyncs() {
   return patching((replace) => {
     for (const name of ['sync', 'datasync']) replace(FileHandle, name, () => async () => {});
-    replace(fs, 'fsync', () => (_, done) => done(null));
   });
 }
 
@@ -56,18 +61,13 @@ export function stubSyncs() {
  */
 export function watchDisk(onStep) {
   return patching((replace) => {
-    for (const [owner, name, { when = () => true, halve } = {}] of PROMISED) {
+    for (const [owner, name, { when = () => true, halve } = {}] of CALLS) {
       replace(owner, name, (original) => {
         return async function (...args) {
-          if (when(args)) await onStep({ name, tear: halve && (() => original.apply(this, halve(args))) });
+          if (when(args))
+            await onStep({ name, tear: halve && (() => original.apply(this, halve(args, this))) });
           return original.apply(this, args);
         };
-      });
-    }
-    for (const [name, when] of WITH_CALLBACK) {
-      replace(fs, name, (original) => (...args) => {
-        if (!when(args)) return original(...args);
-        void (async () => onStep({ name }))().then(() => original(...args), args.at(-1));
       });
     }
   });

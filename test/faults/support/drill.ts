@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
 import { apply, isComplete, plan as makePlan, SchedfixError } from '../../../src/index.js';
 import { emptySite, statuses, type Site } from '../../apply/support/site.js';
@@ -32,7 +32,8 @@ export function remember(site: Site) {
   return () => {
     site.aws.heal();
     site.aws.calls.length = 0;
-    rmSync(site.path('.schedfix'), { recursive: true, force: true });
+    for (const name of readdirSync(site.cwd).filter((entry) => /^\.schedfix(-tmp-|$)/.test(entry)))
+      rmSync(site.path(name), { recursive: true });
     const now = worldOf(site);
     for (const name of Object.keys(now.files)) rmSync(site.path(name));
     for (const [name, text] of Object.entries(files)) site.write(name, text);
@@ -53,7 +54,7 @@ const CHANCE = /[\da-f]{8}(-[\da-f-]{27}|\.jsonl)|:\d\d:\d\d\.\d{3}Z|\bpid\W+\d+
 function fingerprint(site: Site): string {
   const world = worldOf(site);
   const files = Object.entries(world.files)
-    .filter(([name]) => !/\.\d+$|^calls$/.test(name))
+    .filter(([name]) => !/\.schedfix-tmp-|^calls$/.test(name))
     .map(([name, text]) => [
       name,
       name.endsWith('.jsonl') ? text.slice(0, text.lastIndexOf('\n') + 1) : text,

@@ -1,0 +1,81 @@
+// A file is replaced by renaming a copy over it. The copy may hold secrets and a kill may leave it behind, so the copy
+// is made in a scratch folder that git ignores. That folder is beside the file, since a rename cannot cross file systems.
+import { randomUUID } from 'node:crypto';
+import { mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { isAlive } from '../journal/liveness.js';
+import { errnoOf } from '../model/errors.js';
+
+const SCRATCH_FOLDER = /^\.schedfix-tmp-(\d+)-[\da-f]{8}$/;
+/** Neither a search for states nor Terraform reads a file with this ending. */
+const COPY = 'copy.bak';
+
+/** The names of the scratch folders that this process is using. */
+const inUse = new Set<string>();
+
+/** A new file is on disk only once its folder's listing is. Windows cannot open a folder, and needs no such step. */
+export async function syncFolder(path: string): Promise<void> {
+  if (process.platform === 'win32') return;
+  const folder = await open(path, 'r');
+  await folder.sync().finally(() => folder.close());
+}
+
+/** Only root may give a file away, and some file systems have no owners or modes. */
+function unlessNotAllowed(error: unknown): void {
+  if (!['EPERM', 'EINVAL', 'ENOSYS', 'ENOTSUP'].includes(errnoOf(error) ?? '')) throw error;
+}
+
+async function createSynced(
+  path: string,
+  content: string | Buffer,
+  { mode, uid, gid }: { mode?: number; uid?: number; gid?: number } = {},
+): Promise<void> {
+  const file = await open(path, 'wx', mode);
+  try {
+    await writeFile(file, content);
+    if (uid !== undefined && gid !== undefined) await file.chown(uid, gid).catch(unlessNotAllowed);
+    if (mode !== undefined) await file.chmod(mode).catch(unlessNotAllowed);
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+/** The copy must go before the .gitignore that hides it. A folder that stays does no harm, so no failure is reported. */
+async function removeScratch(folder: string): Promise<void> {
+  await rm(join(folder, COPY), { force: true })
+    .then(() => rm(folder, { recursive: true, force: true }))
+    .catch(() => undefined);
+}
+
+/** Removes the scratch folders that killed processes left in `dir`. */
+export async function clearLeftovers(dir: string): Promise<void> {
+  for (const entry of await readdir(dir, { withFileTypes: true }).catch(() => [])) {
+    const pid = entry.isDirectory() && Number(SCRATCH_FOLDER.exec(entry.name)?.[1]);
+    // Process ids come round again in every container, so a leftover can have ours.
+    if (pid && !(pid === process.pid ? inUse.has(entry.name) : isAlive(pid)))
+      await removeScratch(join(dir, entry.name));
+  }
+}
+
+/** Replaces or creates a file whole or not at all. Keeps its owner, and its mode unless `mode` is given. */
+export async function replaceFile(path: string, content: string | Buffer, mode?: number): Promise<void> {
+  const name = `.schedfix-tmp-${process.pid}-${randomUUID().slice(0, 8)}`;
+  const folder = join(dirname(path), name);
+  const old = await stat(path).catch(() => undefined);
+  inUse.add(name);
+  try {
+    await mkdir(folder, { mode: 0o700 });
+    await createSynced(join(folder, '.gitignore'), '*\n');
+    await createSynced(join(folder, COPY), content, {
+      mode: mode ?? old?.mode,
+      uid: old?.uid,
+      gid: old?.gid,
+    });
+    await rename(join(folder, COPY), path);
+  } finally {
+    await removeScratch(folder);
+    inUse.delete(name);
+  }
+  await syncFolder(dirname(path));
+}
