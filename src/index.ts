@@ -44,6 +44,7 @@ export type { Listener, Phase, ProgressEvent } from './model/events.js';
 export type { Location, Target } from './model/location.js';
 export type * from './model/migration.js';
 export type * from './model/plan.js';
+export type * from './model/proof.js';
 export type { PulumiStack } from './model/pulumi-stack.js';
 export type { ActionKind, Identity, Kind, Place, Scope, Tool } from './model/resource.js';
 export type * from './model/results.js';

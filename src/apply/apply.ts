@@ -11,8 +11,9 @@ import { partsOf, type AnyPlan, type ConfirmUpdate, type Entry } from '../model/
 import type { ApplyPreview, Refusal, RunResult } from '../model/results.js';
 import { varFlagsOf, type VarOptions } from '../model/variables.js';
 import { failedGuard, guardedEntries } from '../plan/guards.js';
+import { editFiles } from '../sources/edit.js';
 import { isOwnShare, shareOf, withLockTable } from './against-plan.js';
-import { editing, rewrite } from './configuration-entry.js';
+import { writeEdited } from './configuration-entry.js';
 import { runJobs, runResult, type Job } from './jobs.js';
 import { openRun, type OpenRun, type RunOptions, type Task } from './run.js';
 import { applyStateEntry } from './state-entry.js';
@@ -29,7 +30,11 @@ export interface ApplyOptions extends RunOptions, Pick<VarOptions, 'vars'> {
 }
 
 async function applyEntry(task: Task, entry: Entry, plan: AnyPlan, options: ApplyOptions): Promise<void> {
-  if (entry.type === 'configuration') return rewrite(task, editing(entry.source, entry.steps));
+  if (entry.type === 'configuration') {
+    for (const edited of await editFiles([entry], task.run.env, varFlagsOf(options)))
+      await writeEdited(task, edited);
+    return;
+  }
   await task.enter(entry.location);
   const update = entry.steps.find((step) => step.type === 'pulumi-update');
   if (update) {

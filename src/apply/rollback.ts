@@ -7,8 +7,9 @@ import type { Location } from '../model/location.js';
 import type { Entry, AnyPlan } from '../model/plan.js';
 import type { RunResult } from '../model/results.js';
 import { compareText } from '../model/text.js';
+import { editFiles, reversedEntry } from '../sources/edit.js';
 import { notesOnUnwritten, shareOf, unitFinder, withLockTable } from './against-plan.js';
-import { restoring, rewrite } from './configuration-entry.js';
+import { writeEdited } from './configuration-entry.js';
 import { runJobs, runResult, type Job } from './jobs.js';
 import { rollBackState } from './rollback-state.js';
 import { openRun, type RunOptions, type Task } from './run.js';
@@ -30,8 +31,9 @@ function baseOf({ journals, chosen }: Undoable, folder: DataFolder, cwd: string)
   return header ? folder.baseOf(header, locations, cwd) : cwd;
 }
 
-async function restoreFile(task: Task, edits: readonly ConfigurationWrite[]): Promise<void> {
-  await rewrite(task, restoring(task.source, edits));
+async function restoreFile(task: Task, edits: readonly ConfigurationWrite[], entry?: Entry): Promise<void> {
+  const reversed = reversedEntry(task.source, edits, entry?.type === 'configuration' ? entry : undefined);
+  for (const edited of await editFiles([reversed], task.run.env, [])) await writeEdited(task, edited);
   if (!task.hasWritten && isInBucket(task.run.folder.name))
     task.notes.push(
       "This checkout does not have the run's edit. If it was merged, roll back again in one that does.",
@@ -42,7 +44,7 @@ async function rollBack(task: Task, progress: Progress, plan: AnyPlan | null, en
   const { writes, status } = progress;
   if (entry && status === 'applied') task.notes.push(...notesOnUnwritten(entry, writes));
   const edits = writes.filter((write) => write.type === 'configuration-write');
-  if (edits.length > 0) return restoreFile(task, edits);
+  if (edits.length > 0) return restoreFile(task, edits, entry);
   const location = placeOf(progress);
   await task.enter(entry?.type === 'state' ? entry.location : location);
   return rollBackState(task, progress, location && withLockTable(location, plan, task.run.options));

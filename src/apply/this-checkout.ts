@@ -2,12 +2,17 @@
 import { isInBucket } from '../journal/data-folder.js';
 import { standing, type Progress } from '../journal/history.js';
 import type { ConfigurationWrite, Journal } from '../journal/records.js';
-import type { Entry } from '../model/plan.js';
-import { editing, restoring, wouldChange } from './configuration-entry.js';
+import type { ConfigurationEntry, Entry } from '../model/plan.js';
+import { reversedEntry, standingOf } from '../sources/edit.js';
 
 interface Checkout {
   readonly cwd: string;
   readonly dataDir?: string;
+}
+
+async function wouldChange(cwd: string, entry: ConfigurationEntry): Promise<boolean> {
+  const steps = await standingOf(entry, cwd);
+  return steps.includes('unmade') && !steps.includes('changed');
 }
 
 /** The configuration entries that count as applied, and whose edits this checkout lacks. */
@@ -19,7 +24,7 @@ export async function editsToRedo(
   const lacking: Entry[] = [];
   for (const entry of isInBucket(dataDir) ? entries : []) {
     if (entry.type !== 'configuration' || progress.get(entry.source)?.status !== 'applied') continue;
-    if (await wouldChange(cwd, entry.source, editing(entry.source, entry.steps))) lacking.push(entry);
+    if (await wouldChange(cwd, entry)) lacking.push(entry);
   }
   return lacking;
 }
@@ -38,7 +43,7 @@ export async function withEditsLeft(
   for (const [source, progress] of chosen) {
     const writes =
       progress.status === 'rolled-back' ? applied.filter((write) => write.source === source) : [];
-    const isLeft = writes.length > 0 && (await wouldChange(cwd, source, restoring(source, writes)));
+    const isLeft = writes.length > 0 && (await wouldChange(cwd, reversedEntry(source, writes, undefined)));
     all.push([source, isLeft ? { ...progress, status: 'rolling-back', writes } : progress]);
   }
   return all;

@@ -1,6 +1,5 @@
-import type { Replacement } from '../model/block.js';
 import type { Location } from '../model/location.js';
-import type { AwsStep, EditStep } from '../model/plan.js';
+import type { AwsStep, EditStep, Reversal } from '../model/plan.js';
 import type { Shard } from '../model/shard.js';
 import type { StateEdit } from '../model/state.js';
 
@@ -58,8 +57,7 @@ export interface ConfigurationWrite {
   readonly steps: readonly EditStep[];
   /** A file in which a single value is edited may hold secrets, and is not copied. */
   readonly backup: string | null;
-  /** What takes back the edits of values to the byte, while the file's text still has this SHA-256. */
-  readonly reversal?: { readonly hash: string; readonly replacements: readonly Replacement[] };
+  readonly reversal?: Reversal;
 }
 
 /** A write that Pulumi makes itself, so that nobody can tell beforehand which bytes it will store. */

@@ -1,6 +1,6 @@
 // Migrants that share a group, a target or an edit go into the plan together or not at all.
-import type { EditGroup } from '../sources/terraform/drafter.js';
 import { connected, groupBy, unique } from '../model/collections.js';
+import type { EditGroup } from '../model/edits.js';
 import type { Entry, HeldBack, PendingEdit } from '../model/plan.js';
 import type { ScannedState } from '../model/scanned.js';
 import type { Action } from '../model/subject.js';

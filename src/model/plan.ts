@@ -1,6 +1,7 @@
-import type { Position } from './block.js';
+import type { Position, Replacement } from './block.js';
 import type { Repair, RuleId } from './finding.js';
 import type { Location } from './location.js';
+import type { Proof } from './proof.js';
 import type { ActionKind, Kind, LiveKind, Named, Scope, Tool } from './resource.js';
 import type { Shard } from './shard.js';
 import type { ActionValues, Field, FieldValues, FieldChange, Instant, ServiceValues } from './values.js';
@@ -140,11 +141,21 @@ export interface StateEntry extends EntryBase {
   readonly steps: readonly StateStep[];
 }
 
+/** What takes back the edits of values to the byte, while the file's text still has this SHA-256. */
+export interface Reversal {
+  readonly hash: string;
+  readonly replacements: readonly Replacement[];
+}
+
 export interface ConfigurationEntry extends EntryBase {
   readonly type: 'configuration';
   /** The file's path. */
   readonly source: string;
   readonly steps: readonly EditStep[];
+  /** Absent in the plans of earlier releases, and for a Pulumi project file. */
+  readonly proof?: Proof;
+  /** Set for a rollback, whose plan is never saved. The last write's comes first. */
+  readonly reversals?: readonly Reversal[];
 }
 
 export type Entry = StateEntry | ConfigurationEntry;

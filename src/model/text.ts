@@ -1,4 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
+import type { Replacement } from './block.js';
 
 /** Control characters, line separators and the marks that reorder text. */
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Cs}\p{Bidi_Control}]/gu;
@@ -50,4 +51,12 @@ export function didYouMean(typed: string, candidates: readonly string[]): string
     ? nearest
     : candidates.find((candidate) => typed.length > 3 && candidate.includes(typed));
   return meant === undefined ? '' : ` Did you mean ${meant}?`;
+}
+
+/** Makes the replacements one after another. */
+export function replaceAll(text: string, replacements: readonly Replacement[]): string {
+  return replacements.reduce(
+    (made, next) => made.slice(0, next.start) + next.text + made.slice(next.end),
+    text,
+  );
 }

@@ -1,6 +1,7 @@
-import type { EditGroup } from '../sources/terraform/drafter.js';
 import { groupBy } from '../model/collections.js';
+import type { EditGroup } from '../model/edits.js';
 import type { ConfigurationEntry, EditStep, HeldBack } from '../model/plan.js';
+import type { Proof } from '../model/proof.js';
 import { compareText } from '../model/text.js';
 import { holdBack, rulesAndNotes, type Choices, type Intent } from './intent.js';
 
@@ -12,7 +13,7 @@ export function planConfiguration(
   groups: readonly EditGroup<Intent>[],
   { writeConfig }: Choices,
 ): { entries: ConfigurationEntry[]; heldBack: HeldBack<string>[] } {
-  const edits: { file: string; step: EditStep }[] = [];
+  const edits: { file: string; step: EditStep; proof?: Proof }[] = [];
   const heldBack = intents
     .filter(({ obstacles }) => obstacles.length > 0)
     .map((intent) => holdBack(intent, [...intent.obstacles, ...(writeConfig ? [] : [NEEDS_FLAG])]));
@@ -27,8 +28,9 @@ export function planConfiguration(
     // A step that serves several intents is shown with the first.
     const shownWith = groupBy(group.steps, ({ requests }) => requests[0]);
     for (const intent of group.steps.length > 0 ? group.requests : []) {
-      const own = (shownWith.get(intent) ?? []).map(({ file, step, requests }) => ({
+      const own = (shownWith.get(intent) ?? []).map(({ file, step, requests, proof }) => ({
         file,
+        proof,
         step: { ...step, ...rulesAndNotes(requests) },
       }));
       if (writeConfig) edits.push(...own);
@@ -43,6 +45,9 @@ export function planConfiguration(
       type: 'configuration',
       source,
       steps: inFile.map(({ step }) => step),
+      ...(inFile[0].proof && {
+        proof: { ...inFile[0].proof, wanted: inFile.flatMap(({ proof }) => proof?.wanted ?? []) },
+      }),
     }),
   );
   return { entries, heldBack };

@@ -1,5 +1,5 @@
-import type { EditGroup } from '../sources/terraform/drafter.js';
 import { unique } from '../model/collections.js';
+import type { EditGroup } from '../model/edits.js';
 import type { Repair, RuleId } from '../model/finding.js';
 import type { Guard, HeldBack, LiveRef } from '../model/plan.js';
 import type { ActionKind, LiveKind } from '../model/resource.js';

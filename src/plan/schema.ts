@@ -7,6 +7,7 @@ import { RULE_IDS } from '../model/finding.js';
 import type { AwsStep, Guard, AnyPlan, PutActionStep, UpdateServiceStep } from '../model/plan.js';
 import type { Kind } from '../model/resource.js';
 import type { FieldValues } from '../model/values.js';
+import { proofSchema } from '../sources/proof-schema.js';
 import { locationSchema } from '../stores/registry.js';
 
 const text = z.string();
@@ -139,6 +140,7 @@ const entry = z.discriminatedUnion('type', [
     unit: text.optional(),
     source: text,
     steps: z.array(editStep),
+    proof: proofSchema.optional(),
   }),
 ]);
 

@@ -2,12 +2,15 @@ import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { REFUSALS } from './terraform/choices.js';
-import type { EditGroup } from './terraform/drafter.js';
+import type { DraftRequest } from './request.js';
 import { YamlFile } from './yaml.js';
 import { groupBy } from '../model/collections.js';
-import type { Intent } from '../plan/intent.js';
+import type { EditGroup } from '../model/edits.js';
 
-async function draft(requests: readonly [Intent, ...Intent[]], cwd: string): Promise<EditGroup<Intent>> {
+async function draft<R extends DraftRequest>(
+  requests: readonly [R, ...R[]],
+  cwd: string,
+): Promise<EditGroup<R>> {
   const [{ subject, projectSetting }] = requests;
   const file = subject.project?.file;
   const bytes = file === undefined ? undefined : await readFile(resolve(cwd, file)).catch(() => undefined);
@@ -27,7 +30,7 @@ async function draft(requests: readonly [Intent, ...Intent[]], cwd: string): Pro
       changes: [],
       ...edit,
     } as const;
-    if (yaml.edited(edit)) return { requests, steps: [{ file, step, requests }] };
+    if (yaml.withValues([edit])) return { requests, steps: [{ file, step, requests }] };
   }
   return {
     requests,
@@ -37,7 +40,10 @@ async function draft(requests: readonly [Intent, ...Intent[]], cwd: string): Pro
 }
 
 /** One edit for each setting of a Pulumi project, however many of its stacks and resources ask for it. */
-export function draftProjectEdits(intents: readonly Intent[], cwd: string): Promise<EditGroup<Intent>[]> {
+export function draftProjectEdits<R extends DraftRequest>(
+  intents: readonly R[],
+  cwd: string,
+): Promise<EditGroup<R>[]> {
   const groups = groupBy(intents, ({ subject, projectSetting }) =>
     JSON.stringify([subject.project?.file, projectSetting]),
   );

@@ -3,7 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, parseDocument, type Document, type Pair, type YAMLMap } from 'yaml';
 import type { Replacement } from '../model/block.js';
 import type { ValueEdit, ValuePath } from '../model/plan.js';
-import { replaceAll } from './terraform/text.js';
+import { replaceAll } from '../model/text.js';
+import type { SourceFile } from './editor.js';
 
 function rangeOf(node: unknown): readonly [start: number, end: number, ...number[]] {
   return (isNode(node) ? node.range : undefined) ?? [0, 0];
@@ -14,7 +15,7 @@ function isNull(node: unknown): boolean {
 }
 
 /** A YAML or JSON file whose top level is a mapping. */
-export class YamlFile {
+export class YamlFile implements SourceFile {
   readonly text: string;
   readonly #document: Document;
   readonly #root: YAMLMap;
@@ -45,8 +46,15 @@ export class YamlFile {
     return (this.text.slice(0, start) + (/^\s*/.exec(text)?.[0] ?? '')).split('\n').length;
   }
 
+  withValues([edit, ...rest]: readonly ValueEdit[]): ReturnType<SourceFile['withValues']> {
+    if (!edit) return { text: this.text, undo: [] };
+    const first = this.#edited(edit);
+    const last = first?.file.withValues(rest);
+    return first && last && { text: last.text, undo: [...last.undo, first.undo] };
+  }
+
   /** `undefined` unless the new text reads as the old one with this one change, which an alias can prevent. */
-  edited(edit: ValueEdit): { file: YamlFile; undo: Replacement } | undefined {
+  #edited(edit: ValueEdit): { file: YamlFile; undo: Replacement } | undefined {
     const replacement = this.#replacement(edit);
     const file = YamlFile.of(replaceAll(this.text, [replacement]));
     if (

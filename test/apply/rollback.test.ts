@@ -233,16 +233,16 @@ describe('a configuration edit', () => {
     expect(statSync(site.path('main.tf')).mode & 0o777).toBe(0o664);
   });
 
-  test('is refused either way if its block has been edited', async () => {
+  test('is refused either way if its block has been renamed', async () => {
     const site = await emptySite();
     const retouch = (from, to) => site.write('main.tf', site.read('main.tf').replace(from, to));
     site.write('main.tf', CONFIGURATION);
     await site.plan(EDIT);
-    retouch('rush', 'peak');
+    retouch('"up" {', '"peak" {');
     expect(statuses(await site.apply())).toEqual(['refused: configuration-changed']);
-    retouch('peak', 'rush');
+    retouch('"peak" {', '"up" {');
     expect(statuses(await site.apply())).toEqual(['applied']);
-    retouch('rush', 'peak');
+    retouch('"up" {', '"peak" {');
     const text = site.read('main.tf');
     expect([statuses(await site.rollback()), site.read('main.tf')]).toEqual([
       ['refused: configuration-changed'],

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { EditableFile } from '../../src/sources/terraform/file.js';
-import { replaceAll } from '../../src/sources/terraform/text.js';
+import { replaceAll } from '../../src/model/text.js';
 import { scratch } from '../support/files.js';
 import { run, succeeds } from './support/process.js';
 import { TOOLS_PATH } from './support/tools.js';

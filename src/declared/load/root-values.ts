@@ -39,7 +39,7 @@ export interface GivenValues {
   readonly namesVarFiles?: boolean;
   /** The `TF_VAR_*` variables, by the name after the prefix. */
   readonly environment?: ReadonlyMap<string, string>;
-  /** A plan's `variables`, which leave nothing for another source to say. */
+  /** A plan's `variables`, which leave nothing for another source to say. `undefined` is what the files say. */
   readonly planned?: Readonly<Record<string, unknown>>;
 }
 
@@ -74,7 +74,13 @@ export async function readRootValues(
   if (given.planned) {
     const written = [...joined(await readFound(automaticPaths(folder), 'var-file', files)), ...flagged];
     const planned = fromPlan(given.planned, new Map(written), files);
-    return { values: layered(planned, without(all, planned)), guesses: NO_GUESSES };
+    return {
+      values: layered(
+        planned,
+        all.filter((name) => !(name in (given.planned ?? {}))),
+      ),
+      guesses: NO_GUESSES,
+    };
   }
 
   const { cwd, dir, unit } = folder;
@@ -223,11 +229,12 @@ function fromPlan(
   { trial }: Files,
 ): Assignments {
   const spelling = (expression: Expression): string | undefined => formulaOf(evaluate(expression, noNames()));
-  return Object.entries(variables).map(([name, value]) => {
+  return Object.entries(variables).flatMap(([name, value]): Assignments => {
+    if (value === undefined) return [...written].filter(([variable]) => variable === name);
     const [expression, inFile] = [fromJson(value), written.get(name)];
     const isSame =
       inFile?.position &&
       (trial?.has(inFile.position.file) || spelling(inFile.expression) === spelling(expression));
-    return [name, isSame ? { ...inFile, by: 'plan' } : { expression, position: null, by: 'plan' }];
+    return [[name, isSame ? { ...inFile, by: 'plan' } : { expression, position: null, by: 'plan' }]];
   });
 }

@@ -2,8 +2,17 @@
 import { actionSpec, isActionKind } from '../../kinds/index.js';
 import type { Slot } from '../../model/block.js';
 import type { Declared, Resource } from '../../model/resource.js';
+import type { Subject } from '../../model/subject.js';
 import type { Field, FieldChange, FieldValues, Value } from '../../model/values.js';
 import { attributeName, attributeOf } from '../../state/attributes.js';
+
+/** What one resource's configuration should say. It is met whole or not at all. */
+export interface EditRequest {
+  readonly subject: Subject;
+  readonly changes: readonly FieldChange[];
+  /** Fields to add to the block's `ignore_changes`. */
+  readonly ignore?: readonly Field[];
+}
 
 export interface Choice {
   readonly slot: Slot;

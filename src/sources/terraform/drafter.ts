@@ -1,30 +1,29 @@
 // Finds for each request the best way to write it that changes nothing else.
 import { formatPosition, type Position } from '../../model/block.js';
 import { cached, connected, groupBy, unique } from '../../model/collections.js';
+import type { DraftedStep, EditGroup } from '../../model/edits.js';
 import type { ValueEdit } from '../../model/plan.js';
+import type { ProofRoot } from '../../model/proof.js';
 import type { Subject } from '../../model/subject.js';
 import type { FieldChange } from '../../model/values.js';
 import { attributeOf } from '../../state/attributes.js';
-import { choicesFor, type Choice } from './choices.js';
+import { choicesFor, type Choice, type EditRequest } from './choices.js';
 import { EditableFile } from './file.js';
-import { distinctEdits, pathKey, stepKey, stepsOf, type DraftedStep, type Part } from './steps.js';
-import { RootTrial, type EditRequest, type Root } from './trial.js';
+import type { Root } from './root.js';
+import { distinctEdits, pathKey, stepKey, stepsOf, wantedBy, type Part } from './steps.js';
+import type { Suspects } from './surroundings.js';
+import { failureIn, openTrials, type RootTrial } from './trial.js';
 
-/** What uses the files, besides the resources that an edit is meant for. */
-export interface Surroundings {
-  readonly cwd: string;
+/** What a scan knows of the files to edit. Files are given by their real paths. */
+export interface Scanned {
   readonly signal: AbortSignal | undefined;
-  readonly roots: readonly Root[];
-  /** The workspaces and var files of a root's folder that were not scanned. */
-  variantsOf(root: Root): Promise<readonly Root[]>;
-  /** A folder that was not scanned, and may read what an edit changes in a file. */
-  strangerTo(realPath: string, edit: ValueEdit, readers: readonly Root[]): Promise<string | undefined>;
+  /** By the paths that reports spell. */
+  readonly realPaths: ReadonlyMap<string, string>;
+  /** The folders of all the scanned roots. */
+  readonly folders: ReadonlySet<string>;
+  readersOf(file: string): readonly Root[];
+  suspectsOf(file: string, edit: ValueEdit): Promise<Suspects>;
 }
-
-/** Requests that share a literal or a block, and so are met together or not at all. One that is met already has no step. */
-export type EditGroup<R> = { readonly requests: readonly R[] } & (
-  { readonly steps: readonly DraftedStep<R>[] } | { readonly refusal: string }
-);
 
 /** A request with one way to meet it. */
 interface Attempt<R> {
@@ -60,6 +59,8 @@ export function filesOf(request: EditRequest): string[] {
 export class Drafter<R extends EditRequest> {
   private readonly files = new Map<string, ReturnType<typeof EditableFile.open>>();
   private trials: Promise<(RootTrial | undefined)[]> | undefined;
+  /** For each file, the folders that could be given it, and were scanned without it. */
+  private readonly cleared = new Map<EditableFile, Set<string>>();
   private failures = 0;
   private readonly accepted: Attempt<R>[] = [];
   /** Why each request's first and best way failed, and the requests that failed with it. */
@@ -68,8 +69,7 @@ export class Drafter<R extends EditRequest> {
   constructor(
     private readonly requests: readonly R[],
     private readonly roots: readonly Root[],
-    private readonly realPaths: ReadonlyMap<string, string>,
-    private readonly around: Surroundings,
+    private readonly scanned: Scanned,
   ) {}
 
   async draft(): Promise<EditGroup<R>[]> {
@@ -87,8 +87,7 @@ export class Drafter<R extends EditRequest> {
           this.refusals.has(request) && choicesOf(request).some(({ choices }) => choices.length > rank + 1),
       );
     }
-    const steps = stepsOf(this.accepted.flatMap(({ parts }) => parts));
-    const stepsFor = groupBy(steps, ({ requests }) => requests[0]);
+    const stepsFor = groupBy(await this.acceptedSteps(), ({ requests }) => requests[0]);
     return [
       ...sharing(this.accepted).map((group) => {
         const requests = group.map(({ request }) => request);
@@ -99,6 +98,24 @@ export class Drafter<R extends EditRequest> {
         requests: requests.filter((request) => this.refusals.has(request)),
       })),
     ];
+  }
+
+  private async acceptedSteps(): Promise<DraftedStep<R>[]> {
+    const trials = new Map((await this.trials)?.map((trial) => [trial?.root.source, trial]));
+    const described = new Map<EditableFile, ProofRoot[]>();
+    const parts = this.accepted.flatMap((attempt) => attempt.parts);
+    return stepsOf(parts, (file, wanted) => {
+      const cleared = [...(this.cleared.get(file) ?? [])];
+      return {
+        roots: cached(described, file, () =>
+          this.scanned
+            .readersOf(file.realPath)
+            .flatMap(({ source }) => trials.get(source)?.described() ?? []),
+        ),
+        ...(cleared.length > 0 && { cleared }),
+        wanted: wanted.map((each) => trials.get(each.source)?.asWritten(each) ?? each),
+      };
+    });
   }
 
   private refuse(requests: readonly R[], refusal: string): void {
@@ -114,16 +131,18 @@ export class Drafter<R extends EditRequest> {
       editsIn: (file: EditableFile) => ValueEdit[] | undefined,
       change?: FieldChange,
     ): Promise<string | undefined> => {
-      const realPath = this.realPaths.get(place.file) ?? place.file;
+      const realPath = this.scanned.realPaths.get(place.file) ?? place.file;
       const file = await cached(this.files, realPath, () => EditableFile.open(place.file, realPath));
       if ('refusal' in file) return `${formatPosition(place)}: ${file.refusal}`;
       const edits = editsIn(file);
       if (!edits)
         return `${formatPosition(place)}: The value is written within a string. Make the change by hand.`;
       for (const edit of edits) {
-        const stranger = await this.around.strangerTo(realPath, edit, this.roots);
+        const { holders, others } = await this.scanned.suspectsOf(realPath, edit);
+        const stranger = holders[0] ?? others.find((dir) => !this.scanned.folders.has(dir));
         if (stranger !== undefined)
           return `${stranger} may use ${formatPosition(place)} too, and was not scanned. Scan both, or make the change by hand.`;
+        for (const dir of others) cached(this.cleared, file, () => new Set<string>()).add(dir);
         parts.push({ request, change, file, line: place.line, edit });
       }
       return undefined;
@@ -174,7 +193,7 @@ export class Drafter<R extends EditRequest> {
   }
 
   private async failureOf(attempts: readonly Attempt<R>[]): Promise<Setback<R>> {
-    this.around.signal?.throwIfAborted();
+    this.scanned.signal?.throwIfAborted();
     const texts = new Map<string, string>();
     for (const [file, parts] of groupBy(
       attempts.flatMap(({ parts }) => parts),
@@ -193,22 +212,11 @@ export class Drafter<R extends EditRequest> {
     }
     if (texts.size === 0) return undefined;
 
-    const requests = attempts.map(({ request }) => request);
-    for (const trial of await (this.trials ??= this.openTrials())) {
-      if (!trial)
-        return { reason: 'cannot be checked, since not every root that uses the file can be loaded' };
-      const { missed, stray } = await trial.judge(texts, requests);
-      if (missed.length > 0) return { missed, reason: 'would not give the planned value' };
-      if (stray !== undefined) return { reason: stray };
-    }
-    return undefined;
-  }
-
-  private async openTrials(): Promise<(RootTrial | undefined)[]> {
-    const variants = await Promise.all(this.roots.map((root) => this.around.variantsOf(root)));
-    const trials: (RootTrial | undefined)[] = [];
-    for (const root of unique([...this.roots, ...variants.flat()])) trials.push(await RootTrial.open(root));
-    return trials;
+    const requests = new Map(attempts.map(({ request }) => [wantedBy(request), request]));
+    const failure = await failureIn(await (this.trials ??= openTrials(this.roots)), texts, [
+      ...requests.keys(),
+    ]);
+    return failure && { ...failure, missed: failure.missed?.flatMap((wanted) => requests.get(wanted) ?? []) };
   }
 }
 

@@ -1,17 +1,29 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import type { Slot } from '../../model/block.js';
-import type { ValueEdit, ValuePath } from '../../model/plan.js';
+import type { EditBlockStep, ValueEdit, ValuePath } from '../../model/plan.js';
 import { isInToolCache } from '../../declared/load/files.js';
 import { loadParser } from '../../hcl/parser.js';
+import type { SourceFile } from '../editor.js';
 import { REFUSALS, type Choice } from './choices.js';
 import { Outline, type Item } from './outline.js';
 import { editText, type EditedText } from './text.js';
 
 const CHANGED = { refusal: 'The file has changed since it was read. Run this again.' };
 
+/** The edits of values that turn one text of a block into another. */
+function editsBetween(before: Outline, after: Outline, path: ValuePath): ValueEdit[] {
+  const [old, now] = [before.find(path), after.find(path)];
+  const edit = { path, before: before.valueAt(path), after: after.valueAt(path) };
+  if (edit.before === edit.after) return [];
+  if (now?.type !== 'block' && (now?.type !== 'object' || old?.type !== 'object')) return [edit];
+  const members = [...(old?.members ?? []), ...now.members];
+  const paths = new Map(members.map((member) => [JSON.stringify(member.path), member.path]));
+  return [...paths.values()].flatMap((inner) => editsBetween(before, after, inner));
+}
+
 /** One of the user's files, open for editing in memory. */
-export class EditableFile {
+export class EditableFile implements SourceFile {
   /** `file` is the path as reports spell it. Gives the reason where the file cannot be edited. */
   static async open(file: string, realPath: string): Promise<EditableFile | { refusal: string }> {
     if (isInToolCache(realPath)) return { refusal: REFUSALS.downloaded };
@@ -33,6 +45,34 @@ export class EditableFile {
 
   edited(edits: readonly ValueEdit[]): EditedText | undefined {
     return editText(this.outline, edits);
+  }
+
+  valueAt(path: ValuePath): string {
+    return this.outline.valueAt(path);
+  }
+
+  withValues(edits: readonly ValueEdit[]): ReturnType<SourceFile['withValues']> {
+    const edited = this.edited(edits);
+    return edited && { text: edited.outline.text, undo: edited.undo };
+  }
+
+  rebased(step: EditBlockStep): EditBlockStep | undefined {
+    const { outline } = this;
+    const [before, after] = [step.before, step.after].map((text) => outline.withText(`${text}\n`));
+    const path = before?.file.members[0]?.path;
+    const block = path && outline.find(path);
+    if (!before || !after || !block) return undefined;
+    const edits = editsBetween(before, after, path);
+    const edited =
+      edits.every((edit) => this.valueAt(edit.path) === edit.before) && this.edited(edits)?.outline;
+    const made = edited && edited.find(path);
+    if (!edited || !made) return undefined;
+    return {
+      ...step,
+      line: outline.lineOf(block),
+      before: outline.textOf(block),
+      after: edited.textOf(made),
+    };
   }
 
   /** `undefined` where the slot is no item of the file, as within a string. */

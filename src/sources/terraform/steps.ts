@@ -1,17 +1,10 @@
 import { groupBy, unique } from '../../model/collections.js';
-import type { EditBlockStep, EditValueStep, ValueEdit } from '../../model/plan.js';
+import { stepId, type DraftedStep } from '../../model/edits.js';
+import type { ValueEdit } from '../../model/plan.js';
+import type { Proof, Wanted } from '../../model/proof.js';
 import type { FieldChange } from '../../model/values.js';
+import { toWrite, type EditRequest } from './choices.js';
 import type { EditableFile } from './file.js';
-import type { EditRequest } from './trial.js';
-
-type Described = 'rules' | 'notes';
-
-export interface DraftedStep<R> {
-  readonly file: string;
-  readonly step: Omit<EditBlockStep, Described> | Omit<EditValueStep, Described>;
-  /** The requests that it serves. */
-  readonly requests: readonly R[];
-}
 
 /** One edit on behalf of one request. */
 export interface Part<R> {
@@ -35,7 +28,36 @@ export function stepKey({ file, edit }: Part<unknown>): string {
   return JSON.stringify([file.realPath, (file.resourceAround(edit.path) ?? edit).path]);
 }
 
-export function stepsOf<R extends EditRequest>(all: readonly Part<R>[]): DraftedStep<R>[] {
+export function wantedBy({ subject, changes, ignore = [] }: EditRequest): Wanted {
+  const { source, address, kind } = subject;
+  const written = changes.map((change) => ({ ...change, to: toWrite(subject, change) }));
+  return { source, address, kind, changes: written, ...(ignore.length > 0 && { ignore }) };
+}
+
+/** What one step does for a request. The request's first step also answers for what was declared already. */
+function wantedOf<R extends EditRequest>(
+  parts: readonly [Part<R>, ...Part<R>[]],
+  all: readonly Part<R>[],
+  step: string,
+): Wanted[] {
+  const [{ request }] = parts;
+  const { subject, changes, ignore = [] } = request;
+  const ignored = ignore.filter((field) => subject.ignored?.includes(field));
+  const written = wantedBy({
+    subject,
+    changes: unique(parts.flatMap(({ change }) => change ?? [])),
+    ignore: parts.every(({ change }) => change) ? [] : ignore.filter((field) => !ignored.includes(field)),
+  });
+  const met = changes.filter((change) => !all.some((part) => part.change === change));
+  const answers = all[0] === parts[0] && met.length + ignored.length > 0;
+  return [{ ...written, step }, ...(answers ? [wantedBy({ subject, changes: met, ignore: ignored })] : [])];
+}
+
+export function stepsOf<R extends EditRequest>(
+  all: readonly Part<R>[],
+  proofOf: (file: EditableFile, wanted: readonly Wanted[]) => Proof,
+): DraftedStep<R>[] {
+  const partsOf = groupBy(all, ({ request }) => request);
   return [...groupBy(all, ({ file }) => file)].flatMap(([file, inFile]) => {
     const [original, edited] = [file.outline, file.edited(distinctEdits(inFile))?.outline];
     return Array.from(groupBy(inFile, stepKey).values(), (parts): DraftedStep<R> => {
@@ -56,7 +78,11 @@ export function stepsOf<R extends EditRequest>(all: readonly Part<R>[]): Drafted
               after: edited.textOf(after),
             }
           : { type: 'edit-value' as const, ...common, line, ...edit };
-      return { file: file.file, step, requests: unique(parts.map((part) => part.request)) };
+      const served = groupBy(parts, (part) => part.request);
+      const wanted = [...served].flatMap(([each, own]) =>
+        wantedOf(own, partsOf.get(each) ?? [], stepId(step)),
+      );
+      return { file: file.file, step, requests: [...served.keys()], proof: proofOf(file, wanted) };
     });
   });
 }

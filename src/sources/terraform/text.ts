@@ -1,5 +1,6 @@
 import type { Replacement, TextRange } from '../../model/block.js';
 import type { ValueEdit, ValuePath } from '../../model/plan.js';
+import { replaceAll } from '../../model/text.js';
 import { align } from './align.js';
 import { addBlock, addMember, removeMember, unfold } from './members.js';
 import type { Item, Outline } from './outline.js';
@@ -39,14 +40,6 @@ export function editText(original: Outline, edits: readonly ValueEdit[]): Edited
     .flatMap((top) => align(outline, regionOf(outline, top)));
   const distinct = new Map(padding.map((replacement) => [replacement.start, replacement]));
   return make([...distinct.values()]) ? { outline, undo } : undefined;
-}
-
-/** Makes the replacements one after another. */
-export function replaceAll(text: string, replacements: readonly Replacement[]): string {
-  return replacements.reduce(
-    (made, next) => made.slice(0, next.start) + next.text + made.slice(next.end),
-    text,
-  );
 }
 
 /** Members that are added or removed move one another's commas and lines, so a parent takes one in each round. */

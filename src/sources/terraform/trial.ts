@@ -2,43 +2,32 @@
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
-import type { Subject } from '../../model/subject.js';
-import type { Field, FieldChange } from '../../model/values.js';
+import { sha256 } from '../../model/hash.js';
+import type { ProofRoot, Wanted } from '../../model/proof.js';
+import type { FieldChange } from '../../model/values.js';
 import { attributeName, attributeOf, toValue } from '../../state/attributes.js';
 import { parseAddress, type Address } from '../../declared/address.js';
-import { declarationOf, ignoredFields } from '../../declared/arguments.js';
-import { loadConfiguration, type Loading } from '../../declared/configuration.js';
+import { declarationOf, ignoredFields, type Declaration } from '../../declared/arguments.js';
+import { loadConfiguration, type Configuration } from '../../declared/configuration.js';
 import { Budget } from '../../declared/evaluate/budget.js';
 import { ModuleScope } from '../../declared/evaluate/scope.js';
+import { Unknown } from '../../declared/evaluate/value.js';
 import { Evaluation } from '../../declared/evaluation.js';
 import { findInstance } from '../../declared/instance.js';
 import { isPartial } from '../../declared/module.js';
 import { isKnown, readingKey, snapshotOf, type Snapshot } from '../../declared/origins/snapshot.js';
-import { toWrite } from './choices.js';
+import { describedRoot, type Root } from './root.js';
+import { variantsOf } from './variants.js';
 
-/** A root module with one workspace and one set of variables. */
-export interface Root {
-  /** The state's source. For a root that was not scanned, words such as `the workspace "staging"`. */
-  readonly source: string;
-  readonly isScanned: boolean;
-  readonly loading: Loading;
-  readonly subjects: readonly Subject[];
-}
-
-/** What one resource's configuration should say. It is met whole or not at all. */
-export interface EditRequest {
-  readonly subject: Subject;
-  readonly changes: readonly FieldChange[];
-  /** Fields to add to the block's `ignore_changes`. */
-  readonly ignore?: readonly Field[];
-}
-
-export interface TrialResult<R> {
-  /** The requests that the edited files do not meet. */
-  readonly missed: readonly R[];
-  /** Something else that they change, as the end of a sentence. It names no value. */
-  readonly stray?: string;
+export interface Failure {
+  /** The end of a sentence about an edit. It names no value. */
+  readonly reason: string;
+  /** What the edited files do not declare. */
+  readonly missed?: readonly Wanted[];
+  /** Set where the trial might pass with these variables, which a `--var` once gave. */
+  readonly lacks?: readonly string[];
 }
 
 export function realPathOf(cwd: string, file: string): Promise<string> {
@@ -46,8 +35,34 @@ export function realPathOf(cwd: string, file: string): Promise<string> {
   return realpath(path).catch(() => path);
 }
 
+/** `undefined` stands for a root that cannot be loaded. */
+export async function openTrials(
+  roots: readonly Root[],
+  withVariants = true,
+): Promise<(RootTrial | undefined)[]> {
+  const variants = withVariants ? await Promise.all(roots.map(variantsOf)) : [];
+  const trials: (RootTrial | undefined)[] = [];
+  for (const root of [...roots, ...variants.flat()]) trials.push(await RootTrial.open(root));
+  return trials;
+}
+
+/** The proof: with `texts`, the edited files by their real paths, all of `wanted` is declared and nothing else differs. */
+export async function failureIn(
+  trials: readonly (RootTrial | undefined)[],
+  texts: ReadonlyMap<string, string>,
+  wanted: readonly Wanted[],
+): Promise<Failure | undefined> {
+  const bySource = groupBy(wanted, ({ source }) => source);
+  for (const trial of trials) {
+    if (!trial) return { reason: 'cannot be checked, since not every root that uses the file can be loaded' };
+    const { source, isScanned } = trial.root;
+    const failure = await trial.judge(texts, (isScanned && bySource.get(source)) || []);
+    if (failure) return failure;
+  }
+  return undefined;
+}
+
 export class RootTrial {
-  /** `undefined` if the configuration cannot be loaded. */
   static async open(root: Root): Promise<RootTrial | undefined> {
     const { dir, options } = root.loading;
     const configuration = await loadConfiguration(dir, options, new Map()).catch((error: unknown) => {
@@ -55,45 +70,53 @@ export class RootTrial {
       throw error;
     });
     if (!configuration?.root) return undefined;
-    const stored = root.subjects.filter((subject) => subject.stored ?? subject.planned);
     const files = await Promise.all(
       configuration.loading.files.map(async (file) => [file, await realPathOf(options.cwd, file)] as const),
     );
-    const evaluation = new Evaluation(configuration.root, configuration, stored);
-    const addresses = stored.map(({ address }) => parseAddress(evaluation.currentAddress(address)));
-    return new RootTrial(root, evaluation, addresses, files);
+    const doubtful = new Set([...configuration.values.doubtful, ...(root.doubtful ?? [])]);
+    const values = { ...configuration.values, doubtful };
+    const evaluation = new Evaluation(configuration.root, { ...configuration, values }, root.stored);
+    return new RootTrial(root, configuration, evaluation, files);
   }
 
+  private readonly stored: readonly Address[];
   private readonly before: Snapshot;
 
   private constructor(
-    private readonly root: Root,
+    readonly root: Root,
+    private readonly configuration: Configuration,
     private readonly evaluation: Evaluation,
-    private readonly stored: readonly Address[],
     private readonly files: readonly (readonly [spelling: string, real: string])[],
   ) {
-    this.before = snapshotOf(evaluation.scope, stored);
+    this.stored = root.stored.map((resource) => this.addressOf(resource));
+    this.before = snapshotOf(evaluation.scope, this.stored);
   }
 
-  /** `texts` holds the edited files by their real paths. `requests` may include those of other roots. */
-  async judge<R extends EditRequest>(
-    texts: ReadonlyMap<string, string>,
-    requests: readonly R[],
-  ): Promise<TrialResult<R>> {
-    const { source, loading, isScanned } = this.root;
-    const own = requests.filter(({ subject }) => isScanned && subject.source === source);
+  described(): ProofRoot {
+    return describedRoot(this.root, this.configuration, this.evaluation.scope.environment.values.doubtful);
+  }
+
+  /** With each `from` as the unedited files have it, which is what a rollback must find again. */
+  asWritten(wanted: Wanted): Wanted {
+    const changes = wanted.changes.map((change) => {
+      const declared = this.declared(wanted, change, this.evaluation.scope);
+      if (!declared || declared instanceof Unknown) return change;
+      return { ...change, from: declared === 'omitted' ? null : (declared.value ?? -1) };
+    });
+    const names = this.namesOf(wanted, this.evaluation.scope);
+    return { ...wanted, changes, ...(names && { names }) };
+  }
+
+  async judge(texts: ReadonlyMap<string, string>, own: readonly Wanted[]): Promise<Failure | undefined> {
+    const { source, loading, isScanned, lacking: lacks } = this.root;
     const trial = new Map(
       this.files.flatMap(([file, real]) => (texts.has(real) ? [[file, texts.get(real) ?? '']] : [])),
     );
-    if (trial.size === 0 && own.length === 0) return { missed: [] };
+    if (trial.size === 0 && own.length === 0) return undefined;
     const edited = await loadConfiguration(loading.dir, loading.options, trial);
-    if (!edited?.root) return { missed: own, stray: `breaks the configuration of ${source}` };
-
+    if (!edited?.root) return { reason: `breaks the configuration of ${source}`, missed: own };
     if (isPartial(edited.root))
-      return {
-        missed: [],
-        stray: `may also change what a file of ${source} declares, which could not be read`,
-      };
+      return { reason: `may also change what a file of ${source} declares, which could not be read` };
 
     // The edited values differ from the state's, and that must not count against the variables that hold them.
     const { environment } = this.evaluation.scope;
@@ -102,39 +125,83 @@ export class RootTrial {
       doubtful: new Set([...edited.values.doubtful, ...environment.values.doubtful]),
     };
     const scope = new ModuleScope(edited.root, { ...environment, values, budget: new Budget() });
-    const missed = own.filter((request) => !this.isMet(request, scope));
-    const planned = new Set(own.flatMap((request) => this.readingsOf(request)));
+    const missed = own.filter((wanted) => !this.isMet(wanted, scope));
+    const reason = 'would not give the planned value';
+    if (lacks?.length && own.some((wanted) => this.restsOnLacking(wanted, scope))) return { reason, lacks };
+    if (missed.length > 0) return { reason, missed };
+
+    const planned = new Set(own.flatMap((wanted) => this.readingsOf(wanted)));
     const after = snapshotOf(scope, this.stored);
     for (const [key, reading] of [...this.before, ...after]) {
       if (planned.has(key) || this.before.get(key)?.signature === after.get(key)?.signature) continue;
       const what = [reading.argument, reading.address].filter(Boolean).join(' of ');
-      const verb =
-        isKnown(reading) && isKnown(after.get(key) ?? reading) ? 'also changes' : 'may also change';
+      const isCertain = isKnown(reading) && isKnown(after.get(key) ?? reading);
+      // A snapshot has a `count`, a `for_each` or a dynamic block itself only where its instances are unknown.
+      const mayNotExist = [...after.values()].some((other) =>
+        ['count', 'for_each'].includes(other.argument)
+          ? reading.address.startsWith(other.address)
+          : other.address === reading.address && reading.argument.startsWith(`${other.argument}.`),
+      );
       const why = isScanned ? 'for which no such edit is planned' : 'which was not scanned';
-      return { missed, stray: `${verb} ${what} in ${source}, ${why}` };
+      return {
+        reason: `${isCertain ? 'also changes' : 'may also change'} ${what} in ${source}, ${why}`,
+        ...((!isCertain || mayNotExist) && { lacks }),
+      };
     }
-    return { missed };
+    return undefined;
   }
 
-  private isMet({ subject, changes, ignore = [] }: EditRequest, scope: ModuleScope): boolean {
-    const instance = findInstance(scope, parseAddress(this.evaluation.currentAddress(subject.address)));
+  private addressOf({ address }: Pick<Wanted, 'address'>): Address {
+    return parseAddress(this.evaluation.currentAddress(address));
+  }
+
+  private declared(wanted: Wanted, { field }: FieldChange, scope: ModuleScope): Declaration | undefined {
+    const [instance, attribute] = [
+      findInstance(scope, this.addressOf(wanted)),
+      attributeOf(wanted.kind, field),
+    ];
+    return instance && attribute && declarationOf(instance, attribute);
+  }
+
+  private namesOf(wanted: Wanted, scope: ModuleScope): string | undefined {
+    const instance = findInstance(scope, this.addressOf(wanted));
+    const identity = instance && this.evaluation.identity(instance);
+    return identity ? sha256(JSON.stringify(identity)).slice(0, 12) : undefined;
+  }
+
+  private isMet(wanted: Wanted, scope: ModuleScope): boolean {
+    const { kind, names, changes, ignore = [], heed = [] } = wanted;
+    const instance = findInstance(scope, this.addressOf(wanted));
+    const ignored = instance ? ignoredFields(instance) : [];
     const isDeclared = (change: FieldChange): boolean => {
-      const [attribute, value] = [attributeOf(subject.kind, change.field), toWrite(subject, change)];
-      if (!instance || !attribute) return false;
-      const wanted = value === null ? 'omitted' : { value: toValue(attribute.type, value) };
-      return isDeepStrictEqual(declarationOf(instance, attribute), wanted);
+      const type = attributeOf(kind, change.field)?.type;
+      const expected = change.to === null ? 'omitted' : { value: type && toValue(type, change.to) };
+      return isDeepStrictEqual(this.declared(wanted, change, scope), expected);
     };
     return (
+      (!names || names === (this.namesOf(wanted, scope) ?? names)) &&
       changes.every(isDeclared) &&
-      ignore.every((field) => instance && ignoredFields(instance).includes(field))
+      ignore.every((field) => ignored.includes(field)) &&
+      !heed.some((field) => ignored.includes(field))
     );
   }
 
-  private readingsOf({ subject, changes, ignore = [] }: EditRequest): string[] {
-    const address = this.evaluation.currentAddress(subject.address);
-    const names = changes.map(({ field }) => attributeName('terraform', subject.kind, field));
-    return [...names, ...(ignore.length > 0 ? ['lifecycle.ignore_changes'] : [])].map((name) =>
-      readingKey(address, name),
+  /** Whether a lacking variable decides a wanted value, or which other instances share its block. */
+  private restsOnLacking(wanted: Wanted, root: ModuleScope): boolean {
+    const found: unknown[] = wanted.changes.map((change) => this.declared(wanted, change, root));
+    let scope: ModuleScope | undefined = root;
+    for (const step of this.addressOf(wanted)) {
+      found.push(scope?.instances(step.name));
+      scope = scope?.child(step);
+    }
+    const causes = found.flatMap((value) => (value instanceof Unknown ? value.cause : []));
+    return this.root.lacking?.some((name) => causes.includes(`var.${name}`)) ?? false;
+  }
+
+  private readingsOf({ address, kind, changes, ignore, heed }: Wanted): string[] {
+    const names = changes.map(({ field }) => attributeName('terraform', kind, field));
+    return [...names, ...((ignore ?? heed)?.length ? ['lifecycle.ignore_changes'] : [])].map((name) =>
+      readingKey(this.evaluation.currentAddress(address), name),
     );
   }
 }

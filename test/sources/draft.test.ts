@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { rollback } from '../../src/index.js';
 import { tree } from '../stores/tree.js';
 import { planValues, setValues } from './editing.js';
-import { call, installed, schedule } from './support.js';
+import { call, installed, schedule } from '../declared/support.js';
 
 const START = '2020-01-01T00:00:00Z';
 const SEVERAL = { startTime: null, maxSize: 10, desiredCapacity: null };

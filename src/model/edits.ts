@@ -1,0 +1,23 @@
+import type { EditBlockStep, EditValueStep, ValuePath } from './plan.js';
+import type { Proof } from './proof.js';
+
+type Described = 'rules' | 'notes';
+
+export interface DraftedStep<R> {
+  readonly file: string;
+  readonly step: Omit<EditBlockStep, Described> | Omit<EditValueStep, Described>;
+  /** The requests that it serves. */
+  readonly requests: readonly R[];
+  /** The steps of one file differ only in `wanted`. */
+  readonly proof?: Proof;
+}
+
+/** Requests that share a literal or a block, and so are met together or not at all. One that is met already has no step. */
+export type EditGroup<R> = { readonly requests: readonly R[] } & (
+  { readonly steps: readonly DraftedStep<R>[] } | { readonly refusal: string }
+);
+
+/** Names a step within its file, whatever lines and text it has by now. */
+export function stepId({ address, path }: { readonly address: string; readonly path?: ValuePath }): string {
+  return path ? JSON.stringify(path) : address;
+}

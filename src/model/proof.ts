@@ -1,0 +1,67 @@
+// What it takes to prove an edit again, with no state. Plans hold it, so it has names and relative paths, and no secret.
+import type { Kind } from './resource.js';
+import type { Field, FieldChange } from './values.js';
+
+/** What one resource must declare. Its values are as written: `null` is omitted, and a size may be -1. */
+export interface Wanted {
+  readonly source: string;
+  readonly address: string;
+  readonly kind: Kind;
+  readonly changes: readonly FieldChange[];
+  /** A digest of its names in AWS, where the configuration gave them. Under other names it is another action. */
+  readonly names?: string;
+  /** Fields that must be under `ignore_changes`. */
+  readonly ignore?: readonly Field[];
+  /** Fields that must not be, once a rollback has taken them out. */
+  readonly heed?: readonly Field[];
+  /** The `stepId` of the step that writes this. Absent for what was declared already. */
+  readonly step?: string;
+}
+
+/** What a scan covered of one folder. Any other workspace or var file there is a reader that it did not. */
+export interface FolderCoverage {
+  readonly states: number;
+  readonly hasState: boolean;
+  readonly workspaces: readonly string[];
+  readonly varFiles: readonly string[];
+  /** The workspaces that the backend listed, and that were passed over. */
+  readonly otherWorkspaces: readonly string[];
+  /** The one state is that of a named workspace, and nobody has listed the others. */
+  readonly mayHaveOthers: boolean;
+}
+
+export interface StoredName {
+  readonly address: string;
+  readonly kind: Kind;
+  readonly isCloudControl?: true;
+  readonly identity: Readonly<Record<string, string>> | null;
+}
+
+/** How to load a scanned root again. */
+export interface ProofRoot {
+  /** Its state's. */
+  readonly source: string;
+  readonly dir: string;
+  readonly workspace?: string;
+  /** The folder of the Terragrunt unit that runs the root. */
+  readonly unit?: string;
+  /** The var files, and the names of the `--var` flags, in order. */
+  readonly inputs: readonly ({ readonly file: string } | { readonly name: string })[];
+  readonly namesVarFiles?: boolean;
+  /** Set where a Terraform plan gave the variables. Those that differed from the root's files are among `inputs`. */
+  readonly tfPlan?: { readonly file?: string; readonly asWritten: readonly string[] };
+  /** The variables that were unknown, as when the state contradicted them. */
+  readonly doubtful: readonly string[];
+  /** The state's resources, which give generated names, and the instances of an unknown `for_each`. */
+  readonly stored: readonly StoredName[];
+  /** Set on the first root of each folder. */
+  readonly coverage?: FolderCoverage;
+}
+
+export interface Proof {
+  /** The scanned roots that read the file. */
+  readonly roots: readonly ProofRoot[];
+  /** The folders that could be given the file, and were scanned without it. */
+  readonly cleared?: readonly string[];
+  readonly wanted: readonly Wanted[];
+}

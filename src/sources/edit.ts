@@ -1,0 +1,121 @@
+// Makes and undoes planned edits in memory, and proves them against the files as they are now. It writes nothing.
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import type { Environment } from '../environment/open.js';
+import { stepId } from '../model/edits.js';
+import { SchedfixError } from '../model/errors.js';
+import type { ConfigurationEntry, EditStep, Reversal } from '../model/plan.js';
+import type { FieldChange } from '../model/values.js';
+import type { VarFlag } from '../model/variables.js';
+import { fileError, isMissing } from '../stores/refusals.js';
+import { makeSteps, withShiftedLines } from './make-steps.js';
+
+export interface EditedFile {
+  readonly source: string;
+  readonly original: Buffer;
+  readonly content: Buffer;
+  /** The steps that the file lacked. One for a block whose text has changed since holds the block as it is now. */
+  readonly made: readonly EditStep[];
+  readonly reversal?: Reversal;
+}
+
+function read(cwd: string, source: string): Promise<Buffer | undefined> {
+  return readFile(resolve(cwd, source)).catch((cause: unknown) => {
+    if (isMissing(cause)) return undefined;
+    throw fileError(source, 'read', cause);
+  });
+}
+
+function changed(cause: string): SchedfixError {
+  return new SchedfixError(
+    'configuration-changed',
+    `${cause}, so the configuration was left alone. Take that change back, or make the edit by hand, and run this again.`,
+  );
+}
+
+function editedSince(source: string, step: EditStep): string {
+  const what = step.type === 'edit-block' ? `The block of ${step.address}` : step.path.join('.');
+  return `${what} in ${source} has been edited since`;
+}
+
+/** One result for each of a unit's entries, in order. An entry without a proof is checked by its text alone. */
+export async function editFiles(
+  entries: readonly ConfigurationEntry[],
+  env: Environment,
+  vars: readonly VarFlag[],
+): Promise<EditedFile[]> {
+  const files = [];
+  for (const entry of entries) {
+    const { source, proof } = entry;
+    const original = await read(env.cwd, source);
+    if (!original) throw changed(`${source} has been moved or deleted since`);
+    const draft = await makeSteps(entry, original);
+    if (draft.lost[0] && !proof) throw changed(editedSince(source, draft.lost[0]));
+    files.push({ ...draft, source, original, proof });
+  }
+
+  const provable = files.flatMap(({ proof, ...file }) => (proof ? { ...file, proof } : []));
+  const failure =
+    provable.length > 0 && (await (await import('./terraform/prove.js')).prove(provable, env, vars));
+  if (failure) {
+    const { file, reason, missed } = failure;
+    const lost = file.lost.find((step) => stepId(step) === missed?.step);
+    throw changed(
+      lost
+        ? editedSince(file.source, lost)
+        : `The configuration has changed since, and the edit of ${file.source} ${reason}`,
+    );
+  }
+  return files.map(({ source, original, content, made, reversal }) => ({
+    source,
+    original,
+    content,
+    made,
+    ...(reversal && { reversal }),
+  }));
+}
+
+function swapped(changes: readonly FieldChange[]): FieldChange[] {
+  return changes.map(({ field, from, to }) => ({ field, from: to, to: from }));
+}
+
+/** The entry that undoes a run's writes to one file. A file that nobody else has touched gets its bytes back. */
+export function reversedEntry(
+  source: string,
+  writes: readonly { readonly steps: readonly EditStep[]; readonly reversal?: Reversal }[],
+  planned: ConfigurationEntry | undefined,
+): ConfigurationEntry {
+  // A step that was announced twice is undone once.
+  const written = new Map(writes.flatMap(({ steps }) => steps).map((step) => [stepId(step), step]));
+  const lines = new Map<EditStep, number>(withShiftedLines([...written.values()]));
+  const { unit, proof } = planned ?? {};
+  const wanted = proof?.wanted
+    .filter(({ step }) => step !== undefined && written.has(step))
+    .map(({ changes, ignore, ...rest }) => ({ ...rest, changes: swapped(changes), heed: ignore }));
+  return {
+    type: 'configuration',
+    ...(unit !== undefined && { unit }),
+    source,
+    steps: Array.from(written.values(), (step) => ({
+      ...step,
+      line: lines.get(step) ?? step.line,
+      before: step.after,
+      after: step.before,
+      changes: swapped(step.changes),
+    })),
+    reversals: writes.flatMap(({ reversal }) => reversal ?? []).reverse(),
+    ...(proof && wanted && { proof: { ...proof, wanted } }),
+  };
+}
+
+/** For each step, by text alone, whether the file has its `after`, its `before`, or neither. */
+export async function standingOf(
+  entry: ConfigurationEntry,
+  cwd: string,
+): Promise<('made' | 'unmade' | 'changed')[]> {
+  const content = await read(cwd, entry.source);
+  const draft = content && (await makeSteps({ ...entry, proof: undefined }, content));
+  return entry.steps.map((step) =>
+    !draft || draft.lost.includes(step) ? 'changed' : draft.made.includes(step) ? 'unmade' : 'made',
+  );
+}

@@ -1,0 +1,101 @@
+// Makes an entry's steps in a file's bytes, by their text alone.
+import { isUtf8 } from 'node:buffer';
+import { sha256 } from '../model/hash.js';
+import type { ConfigurationEntry, EditBlockStep, EditStep, EditValueStep, Reversal } from '../model/plan.js';
+import { replaceAll } from '../model/text.js';
+import { openSource } from './open.js';
+
+export interface Draft {
+  readonly content: Buffer;
+  readonly made: readonly EditStep[];
+  /** The steps of which the file has neither the old text nor the new. */
+  readonly lost: readonly EditStep[];
+  readonly reversal?: Reversal;
+}
+
+/** The lines on which `text` starts, each with its offset. */
+function occurrences(content: Buffer, text: string): Map<number, number> {
+  const found = new Map<number, number>();
+  for (let at = content.indexOf(text); at !== -1; at = content.indexOf(text, at + 1))
+    found.set(content.toString('latin1', 0, at).split('\n').length, at);
+  return found;
+}
+
+/** Where a block stands, if it still needs its edit. A lookalike, such as a copy in a comment, is told from it by line. */
+function locate(content: Buffer, step: EditBlockStep, line: number): number | 'edited' | 'lost' {
+  const [unedited, edited] = [occurrences(content, step.before), occurrences(content, step.after)];
+  const [only] = unedited.size === 1 && edited.size === 0 ? unedited.values() : [];
+  const isEdited = edited.has(line) || (edited.size > 0 && unedited.size === 0);
+  return only ?? unedited.get(line) ?? (isEdited ? 'edited' : 'lost');
+}
+
+/** The block steps from the top down, each with the line that its block has once those above it are made. */
+export function withShiftedLines(steps: readonly EditStep[]): [EditBlockStep, number][] {
+  let shift = 0;
+  return steps
+    .filter((step) => step.type === 'edit-block')
+    .sort((left, right) => left.line - right.line)
+    .map((step) => {
+      const line = step.line + shift;
+      shift += step.after.split('\n').length - step.before.split('\n').length;
+      return [step, line];
+    });
+}
+
+/** Swaps whole blocks, keeping every byte around them. Only a proof can vouch for a step in a block that has changed. */
+async function withBlocks(draft: Draft, { source, steps, proof }: ConfigurationEntry): Promise<Draft> {
+  let { content } = draft;
+  const [made, lost] = [[...draft.made], [...draft.lost]];
+  for (const [planned, line] of withShiftedLines(steps)) {
+    const place = locate(content, planned, line);
+    const rebased = place === 'lost' && proof && (await openSource(source, content))?.rebased?.(planned);
+    const [step, start] = rebased ? [rebased, locate(content, rebased, rebased.line)] : [planned, place];
+    if (start === 'lost') lost.push(planned);
+    if (typeof start !== 'number') continue;
+    const rest = content.subarray(start + Buffer.byteLength(step.before));
+    content = Buffer.concat([content.subarray(0, start), Buffer.from(step.after), rest]);
+    made.push(step);
+  }
+  return { ...draft, content, made, lost };
+}
+
+/** Keeps the byte order mark, which is no part of the text. */
+function withText(content: Buffer, text: string): Buffer {
+  return Buffer.from(content.toString('utf8', 0, 3) === '\uFEFF' ? `\uFEFF${text}` : text);
+}
+
+function withReversal(content: Buffer, { hash, replacements }: Reversal): Buffer {
+  const text = new TextDecoder().decode(content);
+  return isUtf8(content) && hash === sha256(text)
+    ? withText(content, replaceAll(text, replacements))
+    : content;
+}
+
+/** Finds each value by its path, wherever other edits have moved it. */
+async function withValues(draft: Draft, { source, steps, reversals }: ConfigurationEntry): Promise<Draft> {
+  const values = steps.filter((step) => step.type === 'edit-value');
+  if (values.length === 0) return draft;
+  const content = reversals?.reduce(withReversal, draft.content) ?? draft.content;
+  const found = await openSource(source, draft.content);
+  const file = content === draft.content ? found : await openSource(source, content);
+  const has = (side: 'before' | 'after', step: EditValueStep, within = found): boolean =>
+    within?.valueAt(step.path) === step[side];
+
+  const open = values.filter((step) => !has('after', step));
+  const due = open.filter((step) => has('before', step));
+  const edited = file?.withValues(due.filter((step) => !has('after', step, file)));
+  if (!edited) return { ...draft, lost: [...draft.lost, ...open] };
+  return {
+    content: withText(content, edited.text),
+    made: [...draft.made, ...due],
+    lost: [...draft.lost, ...open.filter((step) => !due.includes(step))],
+    ...(!reversals &&
+      due.length > 0 && { reversal: { hash: sha256(edited.text), replacements: edited.undo } }),
+  };
+}
+
+/** A step that the file has already is left alone. Values are made last and undone first, so that a reversal fits. */
+export async function makeSteps(entry: ConfigurationEntry, content: Buffer): Promise<Draft> {
+  const [first, second] = entry.reversals ? [withValues, withBlocks] : [withBlocks, withValues];
+  return second(await first({ content, made: [], lost: [] }, entry), entry);
+}

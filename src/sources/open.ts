@@ -1,0 +1,14 @@
+// Picks the editor of a file's language. A parser loads only when such a file is opened.
+import { isUtf8 } from 'node:buffer';
+import { basename } from 'node:path';
+import { isPulumiProjectFile } from '../stores/discover/names.js';
+import type { SourceFile } from './editor.js';
+
+/** `undefined` if the file is not UTF-8, or does not parse. */
+export async function openSource(file: string, content: Buffer): Promise<SourceFile | undefined> {
+  if (!isUtf8(content)) return undefined;
+  if (isPulumiProjectFile(basename(file)))
+    return (await import('./yaml.js')).YamlFile.of(new TextDecoder().decode(content));
+  const opened = await (await import('./terraform/file.js')).EditableFile.of(file, content);
+  return 'refusal' in opened ? undefined : opened;
+}

@@ -1,0 +1,26 @@
+// What drafting is given. A scan and its intents have these shapes.
+import type { Loading } from '../declared/configuration.js';
+import type { Repair } from '../model/finding.js';
+import type { Target } from '../model/location.js';
+import type { ScanResult } from '../model/results.js';
+import type { ScannedState } from '../model/scanned.js';
+import type { Subject } from '../model/subject.js';
+
+export interface DraftRequest extends Pick<Repair, 'target' | 'changes' | 'ignore' | 'projectSetting'> {
+  readonly subject: Subject;
+  readonly obstacles: readonly unknown[];
+}
+
+/** What drafting takes from a scan. */
+export interface Surveyed {
+  readonly result: Pick<ScanResult, 'coverage'>;
+  readonly states: readonly (Pick<ScannedState, 'source' | 'location' | 'subjects'> & {
+    readonly loading?: Loading;
+  })[];
+}
+
+export interface DraftOptions extends Pick<Target, 'workspaces'> {
+  readonly cwd?: string;
+  readonly signal?: AbortSignal;
+  readonly tfPlan?: string;
+}

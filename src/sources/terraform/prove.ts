@@ -1,0 +1,72 @@
+// Puts a plan's edits through the trial that they passed when they were drafted, with the files as they are now.
+import type { Environment } from '../../environment/open.js';
+import { cached, groupBy } from '../../model/collections.js';
+import { SchedfixError } from '../../model/errors.js';
+import type { EditStep } from '../../model/plan.js';
+import type { Proof, Wanted } from '../../model/proof.js';
+import type { VarFlag } from '../../model/variables.js';
+import { restoredRoot, type Root } from './root.js';
+import { Surroundings } from './surroundings.js';
+import { failureIn, openTrials, realPathOf } from './trial.js';
+
+interface Provable {
+  readonly source: string;
+  readonly content: Buffer;
+  readonly made: readonly EditStep[];
+  readonly proof: Proof;
+}
+
+/** A call walks its repository once, however many units it proves. */
+const surroundings = new WeakMap<Environment, Surroundings>();
+
+/** Why the edits do not hold, worded to follow "the edit of FILE". */
+export async function prove<F extends Provable>(
+  files: readonly F[],
+  env: Environment,
+  vars: readonly VarFlag[],
+): Promise<{ file: F; reason: string; missed?: Wanted } | undefined> {
+  const around = cached(surroundings, env, () => new Surroundings(env.cwd, env.stores.signal));
+  const readings = files.flatMap((file) => file.proof.roots.map((root) => ({ file, root })));
+  const byRoot = groupBy(readings, ({ root }) => root.source);
+  const roots: Root[] = [];
+  for (const [source, own] of byRoot) {
+    const made = own.flatMap(({ file }) => file.made);
+    roots.push(await restoredRoot(own[0].root, await env.of(source), vars, made));
+  }
+
+  const texts = new Map<string, string>();
+  const edited = files.filter(({ made }) => made.length > 0);
+  for (const { source, content } of edited)
+    texts.set(await realPathOf(env.cwd, source), new TextDecoder().decode(content));
+  const wanted = files.flatMap(({ proof }) => proof.wanted);
+  const failure = await failureIn(await openTrials(roots, texts.size > 0), texts, wanted);
+  if (failure?.lacks?.length)
+    throw new SchedfixError(
+      'usage',
+      `The edit of ${files
+        .map(({ source }) => source)
+        .slice(0, 3)
+        .join(
+          ', ',
+        )} cannot be checked without ${failure.lacks.map((name) => `--var ${name}=VALUE`).join(' ')}, since no plan holds a variable's value. Pass it again.`,
+    );
+  const [missed] = failure?.missed ?? [];
+  const blamed = missed ? files.find(({ proof }) => proof.wanted.includes(missed)) : (edited[0] ?? files[0]);
+  if (failure && blamed) {
+    const where = missed ? ` to ${missed.address} in ${missed.source}` : '';
+    return { file: blamed, reason: failure.reason + where, missed };
+  }
+
+  for (const file of edited) {
+    const { source, made, proof } = file;
+    const realPath = await realPathOf(env.cwd, source);
+    for (const step of made) {
+      const path = step.type === 'edit-value' ? step.path : ['resource'];
+      const { holders, others } = await around.suspectsOf(realPath, path, proof.roots);
+      const stranger = holders[0] ?? others.find((dir) => !proof.cleared?.includes(dir));
+      if (stranger !== undefined)
+        return { file, reason: `may also change ${stranger}, which was not scanned` };
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,115 @@
+// The other ways in which a root's folder is applied: workspaces and var files that the scan did not cover.
+import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { LoadOptions } from '../../declared/configuration.js';
+import { Files } from '../../declared/load/files.js';
+import { automaticVarFiles, findVarFiles, readVarFile } from '../../declared/load/var-files.js';
+import { unique } from '../../model/collections.js';
+import type { FolderCoverage } from '../../model/proof.js';
+import type { Root } from './root.js';
+
+/** The var files near a root, each with the variables that it sets. */
+type VarFiles = ReadonlyMap<string, readonly string[]>;
+
+const NEVER_APPLIED = /example|sample|template/i;
+
+export function folderOf({ dir, options }: Root['loading']): string {
+  return resolve(options.cwd, options.unit?.dir ?? dir);
+}
+
+export function namedFiles({ given }: LoadOptions): string[] {
+  return given?.flags?.flatMap((flag) => ('file' in flag ? flag.file : [])) ?? [];
+}
+
+async function varFilesNear({ dir, options }: Root['loading']): Promise<VarFiles> {
+  const files = new Files((path) => resolve(options.cwd, path));
+  const named = namedFiles(options);
+  const found = options.unit
+    ? []
+    : (await findVarFiles(resolve(options.cwd, dir))).map((name) => join(dir, name));
+  for (const folder of unique(named.map((file) => dirname(file)))) {
+    const names = files.list(folder).filter((name) => /\.tfvars(\.json)?$/.test(name));
+    found.push(
+      ...names.filter((name) => !automaticVarFiles(names).includes(name)).map((name) => join(folder, name)),
+    );
+  }
+  const byRealName = new Map(
+    [...found.filter((file) => !NEVER_APPLIED.test(basename(file))), ...named].map((file) => [
+      resolve(options.cwd, file),
+      file,
+    ]),
+  );
+  const variables = new Map<string, string[]>();
+  for (const file of byRealName.values())
+    variables.set(file, (await readVarFile(file, files))?.arguments.map(({ name }) => name) ?? []);
+  return variables;
+}
+
+/** Of some var files, the one that `file` would be passed instead of: that which sets most of the same variables. */
+function rivalOf(file: string, candidates: readonly string[], all: VarFiles): string | undefined {
+  const shared = (other: string): number =>
+    all.get(other)?.filter((name) => all.get(file)?.includes(name)).length ?? 0;
+  const rivals = candidates.filter((other) => other !== file && shared(other) > 0);
+  return rivals.sort((left, right) => shared(left) - shared(right)).at(-1);
+}
+
+/** `undefined` stands for those that there may be, where nobody has listed them. */
+async function otherWorkspaces(folder: string, coverage: FolderCoverage): Promise<(string | undefined)[]> {
+  const home = join(folder, 'terraform.tfstate.d');
+  const local = (await readdir(home).catch(() => [])).filter((name) =>
+    existsSync(join(home, name, 'terraform.tfstate')),
+  );
+  if (local.length > 0 && existsSync(join(folder, 'terraform.tfstate'))) local.push('default');
+  const all = unique([...local, ...coverage.otherWorkspaces]);
+  if (all.length === 0 && coverage.mayHaveOthers) return [undefined];
+  return all.filter((name) => !coverage.workspaces.includes(name));
+}
+
+/** The variants of a folder are given once, with the first of its roots. */
+export async function variantsOf({ loading, coverage }: Root): Promise<Root[]> {
+  if (!coverage) return [];
+  const { options } = loading;
+  const variant = (
+    name: string,
+    workspace: string | undefined,
+    files: readonly string[],
+    isComplete: boolean,
+  ): Root => {
+    const given = { flags: files.map((file) => ({ file })), namesVarFiles: isComplete };
+    return {
+      source: `${name} of ${loading.dir}`,
+      isScanned: false,
+      stored: [],
+      loading: { ...loading, options: { ...options, workspace, given } },
+    };
+  };
+  const all = await varFilesNear(loading);
+  const own = namedFiles(options);
+  const unused = [...all.keys()].filter(
+    (file) => !coverage.varFiles.some((other) => resolve(options.cwd, other) === resolve(options.cwd, file)),
+  );
+
+  // With no file named, each state has one of the rivals. A root with no state was checked with them all.
+  const rivals = unused.filter((file) => rivalOf(file, own.length > 0 ? own : unused, all));
+  const areCovered = own.length === 0 && (rivals.length <= coverage.states || !coverage.hasState);
+  const byFile = (areCovered ? [] : rivals).map((file) => {
+    const replaced = rivalOf(file, own, all);
+    const files = replaced ? own.map((other) => (other === replaced ? file : other)) : [file];
+    return variant(`the var file ${file}`, undefined, files, true);
+  });
+
+  // A file that is named after this workspace, or has a rival, is not passed in another.
+  const isOwn = (file: string): boolean =>
+    file.split(/[^\w-]/).includes(options.workspace ?? '/') ||
+    [...all.keys()].some((other) => !own.includes(other) && rivalOf(other, own, all) === file);
+  const byWorkspace = (await otherWorkspaces(folderOf(loading), coverage)).map((name) =>
+    variant(
+      name === undefined ? 'another workspace' : `the workspace "${name}"`,
+      name,
+      own.filter((file) => !isOwn(file)),
+      false,
+    ),
+  );
+  return [...byWorkspace, ...byFile];
+}
