@@ -1,10 +1,10 @@
 export { beforeUp, type BeforeUpOptions } from './library/before-up.js';
-export { adopt, type AdoptOptions, type AdoptResult } from './library/adopt.js';
+export { adopt, type AdoptResult } from './library/adopt.js';
 export { explainRule, iamPolicy, listRules, type RuleSummary } from './library/explain.js';
 export { capacity, list } from './library/forecasts.js';
 export { formatPlan, readPlan, readStream, saveBaseline, savePlan } from './library/files.js';
 export { init, type InitOptions, type InitResult } from './library/init.js';
-export { migrate, type MigrateOptions, type MigrationResult } from './library/migrate.js';
+export { migrate, type MigrationResult } from './library/migrate.js';
 export {
   apply,
   listRuns,
@@ -25,10 +25,10 @@ export type { Capacity, CapacityResult } from './forecast/capacity.js';
 export type { Parent } from './forecast/forecast.js';
 export type { ListedAction, ListResult } from './forecast/list.js';
 export type { Reading, SizeChange } from './forecast/capacity.js';
-export type { CapacityOptions, ListOptions } from './library/forecasts.js';
+export type * from './library/options.js';
 export type { BoundsEffect, Effect } from './model/effect.js';
 export type { ApplyOptions, RollbackOptions } from './library/runs.js';
-export type { PlanOptions, ScanOptions, TimelineOptions, TimelineResult } from './library/scans.js';
+export type { PlanOptions, ScanOptions, TimelineResult } from './library/scans.js';
 export type { Adoptee, AdoptionFile } from './migrate/adopt.js';
 export type { StepFunction } from './migrate/choose.js';
 export type {

@@ -9,9 +9,6 @@ const PASSED_OVER = [
   // The types of the registry, and those of the vocabulary, refer to each other.
   'src/kinds/',
   'src/model/',
-  // These still have circles to break.
-  'src/apply/',
-  'src/library/',
 ];
 
 /** Type imports and dynamic imports count. */

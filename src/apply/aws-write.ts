@@ -1,100 +1,15 @@
 import { awsErrorName } from '../aws/failures.js';
-import { actionSpec, startIsNextRun } from '../kinds/index.js';
+import type { LiveResource } from '../kinds/kind.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
-import { MINUTE, toInstant, toMillis } from '../model/instant.js';
-import type { AwsStep, PatchStateStep, PutActionStep } from '../model/plan.js';
-import {
-  withChanges,
-  type ActionValues,
-  type Field,
-  type FieldChange,
-  type FieldValues,
-  type Instant,
-} from '../model/values.js';
-import { failedGuard } from '../plan/guards.js';
-import { afterPut, isComputedStart, isOccurrence } from '../schedule/occurrences.js';
-import { sameValue } from '../schedule/same-value.js';
-import { aloneOnParent, changedInAws, readBack, readLive, showValue } from './live-resource.js';
+import { toInstant } from '../model/instant.js';
+import type { AwsStep } from '../model/plan.js';
+import type { FieldChange, FieldValues } from '../model/values.js';
+import { showValue } from '../steps/changed.js';
+import { checkGuards } from '../steps/guards.js';
+import { awsSpec } from '../steps/index.js';
+import { firstDifference, pendingOf } from '../steps/pending.js';
+import { aloneOnParent, readBack, readLive } from './live-resource.js';
 import type { Task } from './run.js';
-
-/** A run can be this late, and its start advances only once it has happened. */
-const RUN_PENDING_FOR = 2 * MINUTE;
-
-/** Putting the action again now would move its start past a run that has yet to happen. */
-function checkNoRunPending(address: string, { startTime }: ActionValues, now: Instant): void {
-  if (startTime === null || startTime > now || toMillis(now) - toMillis(startTime) > RUN_PENDING_FOR) return;
-  throw new SchedfixError(
-    'live-changed',
-    `${address} is due to run right now, and a write could skip that run. Try again in two minutes.`,
-  );
-}
-
-/** Everything that one write sends: the live values, with the changes. */
-function putValues(
-  step: AwsStep,
-  live: FieldValues,
-  changes: readonly FieldChange[],
-  now: Instant,
-): FieldValues {
-  if (step.type !== 'put-action') return withChanges(live, changes);
-  const action = { ...step.before, ...live };
-  const values = afterPut(step.ref.kind, action, changes, now);
-  // AWS may keep a zone that is left out, so one is removed by naming UTC.
-  const removesZone = values.timeZone === null && action.timeZone !== null;
-  return removesZone ? { ...values, timeZone: actionSpec(step.ref.kind).utc } : values;
-}
-
-function firstDifference(expected: FieldValues, actual: FieldValues): Field | undefined {
-  return (Object.keys(expected) as Field[]).find((field) => {
-    const value = expected[field];
-    return value !== undefined && !sameValue(field, value, actual[field] ?? null);
-  });
-}
-
-/** A group schedule's start that moves on to a later run is no change. */
-function hasAdvanced({ ref, before }: PutActionStep, live: ActionValues): boolean {
-  const { startTime } = live;
-  if (!startIsNextRun(ref.kind) || startTime === null || startTime === before.startTime) return false;
-  const now = toInstant(Date.now());
-  const hasPassed = before.startTime !== null && before.startTime <= now;
-  return (
-    isComputedStart(ref.kind, live, now) || (hasPassed && isOccurrence(ref.kind, live, startTime) !== false)
-  );
-}
-
-/** The changes of a step that AWS still lacks. Throws if AWS has neither the planned-against values nor the planned ones. */
-export function pendingChanges(step: AwsStep, live: FieldValues): FieldChange[] {
-  const advanced = step.type === 'put-action' && hasAdvanced(step, { ...step.before, ...live });
-  // AWS has advanced the start by itself, so clearing it is needless. Setting a later one, as a pause does, is not.
-  const changes = step.changes.flatMap((change): FieldChange[] => {
-    if (!advanced || change.field !== 'startTime') return [change];
-    return change.to !== null && String(change.to) > String(live.startTime)
-      ? [{ ...change, from: live.startTime ?? null }]
-      : [];
-  });
-  const made = changes.filter(({ field, to }) => sameValue(field, live[field] ?? null, to));
-  const expected: FieldValues = {
-    ...withChanges(step.before, made),
-    ...(advanced && { startTime: undefined }),
-  };
-  const field = firstDifference(expected, live);
-  if (field === undefined) return changes.filter((change) => !made.includes(change));
-  throw changedInAws(step.address, field, live[field], expected[field]);
-}
-
-/** Throws if what made a step safe no longer holds. `live` and `changes` are as a fresh reading leaves them. */
-export function checkGuards(
-  step: AwsStep | PatchStateStep,
-  live: FieldValues = {},
-  changes = step.changes,
-): void {
-  if (changes.length === 0) return;
-  const now = toInstant(Date.now());
-  if (step.type === 'put-action' && startIsNextRun(step.ref.kind))
-    checkNoRunPending(step.address, { ...step.before, ...live }, now);
-  const problem = failedGuard({ ...step, changes }, now, live);
-  if (problem) throw new SchedfixError(problem.code, problem.message);
-}
 
 interface Attempt {
   readonly before: FieldValues;
@@ -111,10 +26,10 @@ function mismatchOf({ expected, changes }: Attempt, values: FieldValues): string
   return `its ${field} is ${showValue(values[field])}, where it should be ${wanted}`;
 }
 
-async function verify(task: Task, step: AwsStep, attempt: Attempt): Promise<void> {
+async function verified(task: Task, step: AwsStep, attempt: Attempt): Promise<LiveResource<FieldValues>> {
   const live = await readBack(task.run, step, (values) => mismatchOf(attempt, values) === undefined);
-  const mismatch = mismatchOf(attempt, live);
-  if (mismatch === undefined) return;
+  const mismatch = mismatchOf(attempt, live.values);
+  if (mismatch === undefined) return live;
   throw new SchedfixError(
     'verification-failed',
     `AWS accepted the write to ${step.address}, but ${mismatch}. Correct it in AWS.`,
@@ -122,9 +37,14 @@ async function verify(task: Task, step: AwsStep, attempt: Attempt): Promise<void
 }
 
 /** A write whose answer was lost may have landed all the same, so only a reading tells what became of it. */
-async function afterFailure(task: Task, step: AwsStep, attempt: Attempt, error: unknown): Promise<void> {
+async function afterFailure(
+  task: Task,
+  step: AwsStep,
+  attempt: Attempt,
+  error: unknown,
+): Promise<LiveResource<FieldValues>> {
   const live = await readLive(task.run, step.address, step.ref).catch(() => undefined);
-  if (live && mismatchOf(attempt, live.values) === undefined) return;
+  if (live && mismatchOf(attempt, live.values) === undefined) return live;
   const { code, message } = toProblem(error);
   if (live && code !== 'aws-unreachable' && firstDifference(attempt.before, live.values) === undefined)
     await task.withdraw().catch(() => undefined);
@@ -137,30 +57,32 @@ async function afterFailure(task: Task, step: AwsStep, attempt: Attempt, error: 
 }
 
 /**
- * Reads the resource, writes the changes that `decide` draws from that reading, and reads it back.
+ * Reads the resource, writes what it lacks of the step, and reads it back.
  * Nothing else of ours writes to its group or target meanwhile.
  */
-export function writeAws(
-  task: Task,
-  step: AwsStep,
-  decide: (live: FieldValues) => readonly FieldChange[],
-): Promise<void> {
-  return aloneOnParent(task.run, step.ref, async () => {
-    const live = await readLive(task.run, step.address, step.ref);
-    const changes = decide(live.values);
-    if (changes.length === 0) return;
-    checkGuards(step, live.values, changes);
-    // Guards protect a repair, and not its rollback, so the journal leaves them out.
-    const asRead = { ...step, before: live.values, changes, guards: undefined } as AwsStep;
-    await task.announce({ type: 'aws-write', source: task.source, step: asRead });
-    const sent = putValues(step, live.values, changes, toInstant(Date.now()));
-    const awsChoosesStart = startIsNextRun(step.ref.kind) && sent.startTime === null;
-    const expected = awsChoosesStart ? { ...sent, startTime: undefined } : sent;
-    const attempt = { before: live.values, expected, changes };
-    await live.write(sent).then(
-      () => verify(task, step, attempt),
-      (error: unknown) => afterFailure(task, step, attempt, error),
-    );
-    task.changed('aws', step.address, changes);
+export function writeAws(task: Task, planned: AwsStep): Promise<void> {
+  const { address, ref } = planned;
+  return aloneOnParent(task.run, ref, async () => {
+    const found = await readLive(task.run, address, ref);
+    const step = pendingOf(planned, found.values, toInstant(Date.now()));
+    if (step.changes.length === 0) return;
+    checkGuards(step, toInstant(Date.now()));
+    // A rollback works out guards of its own.
+    await task.announce({ type: 'aws-write', source: task.source, step: { ...step, guards: undefined } });
+    const { sent, expected } = awsSpec(step).write(step, toInstant(Date.now()));
+    const attempt = { before: found.values, expected, changes: step.changes };
+    const put = (): Promise<LiveResource<FieldValues>> =>
+      found.write(sent).then(
+        () => verified(task, step, attempt),
+        (error: unknown) => afterFailure(task, step, attempt, error),
+      );
+    const { incarnation } = await put();
+    task.changed('aws', address, step.changes);
+    // AWS does not promise that an update keeps the ARN, so a new one counts only if a second write keeps it.
+    if (incarnation !== found.incarnation && incarnation === (await put()).incarnation)
+      throw new SchedfixError(
+        'verification-failed',
+        `${address} was deleted from AWS just before the write, which created it again. If it should be gone, delete it there once more.`,
+      );
   });
 }

@@ -1,18 +1,17 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { isInBucket } from '../journal/data-folder.js';
 import { SchedfixError } from '../model/errors.js';
 import type { EditedFile } from '../sources/edit.js';
-import type { Task } from './run.js';
+import type { Task, UseEntry } from './run.js';
 import { checkWritable, writeFileSafely } from './write-file.js';
 
-export async function writeEdited(
+async function writeEdited(
   task: Task,
+  path: string,
   { source, original, content, made, reversal }: EditedFile,
 ): Promise<void> {
-  if (made.length === 0) return;
   const { run } = task;
-  const path = resolve(run.env.cwd, source);
-  await checkWritable(source, path);
   const mayHoldSecrets = made.some(({ type }) => type === 'edit-value');
   await task.announce({
     type: 'configuration-write',
@@ -30,4 +29,18 @@ export async function writeEdited(
   }
   await writeFileSafely(source, path, content);
   for (const { address, changes } of made) task.changed('configuration', address, changes);
+}
+
+export async function openEditedFile(task: Task, file: EditedFile | undefined, use: UseEntry): Promise<void> {
+  const { source, run } = task;
+  if (!file?.made.length) {
+    if (run.goal === 'rolled-back' && isInBucket(run.folder.name))
+      task.notes.push(
+        "This checkout does not have the run's edit. If it was merged, roll back again in one that does.",
+      );
+    return use(() => Promise.resolve());
+  }
+  const path = resolve(run.env.cwd, source);
+  await checkWritable(source, path);
+  return use(() => run.alone('sources', () => writeEdited(task, path, file)));
 }

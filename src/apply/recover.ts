@@ -6,11 +6,11 @@ import { SchedfixError, type Problem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { Location } from '../model/location.js';
 import { readState } from '../state/read.js';
+import { holds } from '../steps/patch-state/stored.js';
 import { openStore } from '../stores/open.js';
 import { storeOf } from '../stores/registry.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
 import type { Task } from './run.js';
-import { holds } from './stored.js';
 
 function refusal({ code, message }: Problem): SchedfixError {
   return new SchedfixError(code, message);

@@ -1,12 +1,11 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { environmentFor, type Environment } from '../environment/open.js';
-import type { CommonOptions } from '../environment/options.js';
 import type { DataFolder } from '../journal/data-folder.js';
 import { progressOf, type Progress } from '../journal/history.js';
 import { abandonedLocks, busySources, livenessOf } from '../journal/liveness.js';
 import type { Header, Journal, Write } from '../journal/records.js';
 import { readRuns } from '../journal/runs.js';
-import { unfinishedWrites, type UnfinishedWrite } from '../journal/unfinished.js';
+import { lookContext, type LookContext, type LookOptions } from '../look/context.js';
 import { cached } from '../model/collections.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
 import type { Repair } from '../model/finding.js';
@@ -15,21 +14,19 @@ import type { Change } from '../model/results.js';
 import type { FieldChange } from '../model/values.js';
 import { JournalWriter, type Attempt } from './journal/writer.js';
 
-export interface RunOptions extends CommonOptions {
+export interface RunOptions extends LookOptions {
   /** Begin no more states once this many have failed. */
   readonly maxFailures?: number;
 }
 
 /** What all the tasks of one process share while it applies a run or rolls it back. */
-export interface OpenRun {
+export interface OpenRun extends LookContext {
   readonly id: string;
-  readonly env: Environment;
-  readonly folder: DataFolder;
+  /** What becomes of an entry that is carried out. */
+  readonly goal: 'applied' | 'rolled-back';
   readonly journal: JournalWriter;
   readonly options: RunOptions;
   readonly abandonedLocks: ReadonlySet<string>;
-  /** Of every run in the data folder. */
-  readonly unfinished: readonly UnfinishedWrite[];
   /** As the journals stood when this process began. */
   readonly progress: ReadonlyMap<string, Progress>;
   /** The sources that another live process of this run was then working on, each with its process id. */
@@ -38,6 +35,9 @@ export interface OpenRun {
   /** Runs `work` while no other work with the same key does. */
   alone<T>(key: string, work: () => Promise<T>): Promise<T>;
 }
+
+/** Is handed an entry's write once that entry is checked, and locked if it has a lock. It need not make it. */
+export type UseEntry = (write: () => Promise<void>) => Promise<void>;
 
 /** The work on one state or file. It collects the changes and notes that the outcome reports. */
 export class Task {
@@ -89,16 +89,6 @@ export class Task {
   }
 }
 
-/** A task that makes every check, and stops where it would first write. */
-export class Rehearsal extends Task {
-  hasReachedWrite = false;
-
-  override announce(): Promise<void> {
-    this.hasReachedWrite = true;
-    return Promise.reject(new Error('A rehearsal writes nothing.'));
-  }
-}
-
 /** A rollback undoes the writes that it found when it began, so it must not cross with an apply of its run. */
 function checkNotCrossing(id: string, command: Header['command'], journals: readonly Journal[]): void {
   const rival = journals.find(
@@ -126,14 +116,12 @@ export async function openRun(
     const runs = await readRuns(folder);
     const turns = new Map<string, LimitFunction>();
     return {
+      ...lookContext(env, folder, runs, options),
       id,
-      env,
-      folder,
+      goal: attempt.command === 'apply' ? 'applied' : 'rolled-back',
       progress: progressOf(journals),
       busy: busySources(journals),
       abandonedLocks: abandonedLocks(runs.flatMap((run) => run.journals)),
-      unfinished: unfinishedWrites(runs, folder, env.cwd),
-      options,
       journal,
       signal: options.signal,
       alone: (key, work) => cached(turns, key, () => pLimit(1))(work),

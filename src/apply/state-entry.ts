@@ -1,50 +1,21 @@
 import { resolve } from 'node:path';
-import { startIsNextRun } from '../kinds/index.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
-import type { AwsStep, PatchStateStep, StateEntry } from '../model/plan.js';
-import type { StateEdit } from '../model/state.js';
-import { sameValue } from '../schedule/same-value.js';
+import { toInstant } from '../model/instant.js';
+import { awsStepsOf, type ConfirmUpdate, type StateEntry } from '../model/plan.js';
+import { checkUnchanged } from '../steps/changed.js';
+import { checkGuards } from '../steps/guards.js';
+import { editsOf } from '../steps/patch-state/index.js';
 import { openStore } from '../stores/open.js';
-import type { Snapshot } from '../stores/store.js';
-import { checkGuards, pendingChanges, writeAws } from './aws-write.js';
-import { changedInAws, readEach, readLive } from './live-resource.js';
+import type { LockedState } from '../stores/store.js';
+import { writeAws } from './aws-write.js';
 import { withLock } from './lock.js';
 import { notesOnExport, notesOnStarts } from './pulumi/afterwards.js';
+import { withTrueInputs } from './pulumi/journalling.js';
 import { readRecovered } from './recover.js';
-import type { Task } from './run.js';
+import type { Task, UseEntry } from './run.js';
 import { backUp, preparePatch, reportPatch, writeState, type Patch } from './state-write.js';
 import { checkWritable, readPresent, writeFileSafely } from './write-file.js';
-
-function editsOf(steps: readonly PatchStateStep[]): StateEdit[] {
-  return steps.flatMap(({ address, changes }) => changes.map((change) => ({ address, ...change })));
-}
-
-export function checkUnchanged({ source, hash: planned }: StateEntry, hash: string): void {
-  if (hash === planned) return;
-  throw new SchedfixError(
-    'state-changed',
-    `${source} has changed since the plan was made (its hash is ${hash.slice(0, 12)}, not ${planned.slice(0, 12)}). Plan its repair again.`,
-  );
-}
-
-export async function checkCopiedValues(
-  { run }: Task,
-  { address, copiedFrom, changes }: PatchStateStep,
-  restored: readonly AwsStep[],
-): Promise<void> {
-  if (!copiedFrom) return;
-  const { values } = await readLive(run, address, copiedFrom);
-  const written = restored
-    .filter((step) => step.address === address)
-    .flatMap((step) => step.changes.map(({ field }) => field));
-  const isCopied = ({ field, to }: PatchStateStep['changes'][number]): boolean =>
-    to !== null && !written.includes(field) && (field !== 'startTime' || !startIsNextRun(copiedFrom.kind));
-  const stale = changes
-    .filter(isCopied)
-    .find(({ field, to }) => !sameValue(field, values[field] ?? null, to));
-  if (stale) throw changedInAws(address, stale.field, values[stale.field], stale.to);
-}
 
 /** `--output` overwrites nothing: the file may be a state in use, or the only copy of one. Gives whether it has the patch already. */
 async function checkOutput({ run }: Task, output: string, { before, bytes }: Patch): Promise<boolean> {
@@ -77,59 +48,68 @@ async function writeOutput(task: Task, output: string, patch: Patch): Promise<vo
   );
 }
 
-interface Destination {
-  check(patch: Patch): Promise<unknown>;
-  write(patch: Patch): Promise<void>;
+function checkPatchGuards({ steps }: StateEntry): void {
+  for (const step of steps) if (step.type === 'patch-state') checkGuards(step, toInstant(Date.now()));
 }
 
-/** Checks every precondition of an entry before its first write. State goes last, so a patched state means that all is done. */
-async function carryOut(
+/** The state goes last, so a patched state means that all is done. */
+function writeOf(task: Task, entry: StateEntry, store?: () => Promise<unknown>): () => Promise<void> {
+  return async () => {
+    for (const step of awsStepsOf(entry)) await writeAws(task, step);
+    await store?.();
+    task.notes.push(...notesOnStarts(entry));
+  };
+}
+
+async function openForOutput(task: Task, entry: StateEntry, output: string, use: UseEntry): Promise<void> {
+  const snapshot = await openStore(entry.location, task.run.env.stores).read();
+  checkUnchanged(entry, sha256(snapshot.bytes));
+  const patch = preparePatch(snapshot, editsOf(entry.steps), entry.hash);
+  await checkOutput(task, output, patch);
+  checkPatchGuards(entry);
+  return use(writeOf(task, entry, () => writeOutput(task, output, patch)));
+}
+
+async function openInPlace(task: Task, entry: StateEntry, state: LockedState, use: UseEntry): Promise<void> {
+  const { status, writes = [] } = task.run.progress.get(task.source) ?? {};
+  const isRollback = task.run.goal === 'rolled-back';
+  const { snapshot, hash, landed } = await readRecovered(task, state);
+  if (landed && !isRollback && status !== 'rolling-back') return use(writeOf(task, entry));
+  checkUnchanged(entry, hash);
+  await state.checkDigest();
+  checkPatchGuards(entry);
+
+  const edits = editsOf(entry.steps);
+  const bytes = isRollback ? await withTrueInputs(task, writes, snapshot.bytes) : snapshot.bytes;
+  const hasLostInputs = !bytes.equals(snapshot.bytes);
+  if (edits.length === 0 && !hasLostInputs) return use(writeOf(task, entry));
+  const patch = { ...preparePatch({ bytes }, edits, hash), before: snapshot };
+  // A data folder that is too small for the backup must show before AWS is written.
+  await backUp(task, patch);
+  return use(
+    writeOf(task, entry, async () => {
+      await writeState(task, entry.location, state, patch);
+      if (hasLostInputs) task.notes.push("The inputs that Pulumi's refresh had overwritten were put back.");
+    }),
+  );
+}
+
+/** Checks all that an entry needs of its state and its store. */
+export async function openStateEntry(
   task: Task,
   entry: StateEntry,
-  snapshot: Snapshot,
-  destination: Destination,
+  confirm: ConfirmUpdate | undefined,
+  use: UseEntry,
 ): Promise<void> {
-  const writes = entry.steps.filter((step) => step.type === 'put-action' || step.type === 'update-service');
-  const patches = entry.steps.filter((step) => step.type === 'patch-state');
-  const patch = preparePatch(snapshot, editsOf(patches), entry.hash);
-  await destination.check(patch);
-  for (const step of patches) {
-    checkGuards(step);
-    await checkCopiedValues(task, step, writes);
+  const { location, output, isAwsOnly, steps } = entry;
+  await task.enter(location);
+  const update = steps.find((step) => step.type === 'pulumi-update');
+  if (update) {
+    const { openPulumiEntry } = await import('./pulumi/entry.js');
+    // One stack at a time: each runs the user's program, and may ask a question.
+    return task.run.alone('pulumi', () => openPulumiEntry(task, entry, update, confirm, use));
   }
-  // The first write is left out, since `writeAws` makes the same checks just before it.
-  for (const [step, values] of await readEach(task.run, writes.slice(1)))
-    checkGuards(step, values, pendingChanges(step, values));
-
-  for (const step of writes) await writeAws(task, step, (live) => pendingChanges(step, live));
-  await destination.write(patch);
-  task.notes.push(...notesOnStarts(entry));
-}
-
-export async function applyStateEntry(task: Task, entry: StateEntry): Promise<void> {
-  const { location, output } = entry;
-  if (output !== undefined) {
-    const snapshot = await openStore(location, task.run.env.stores).read();
-    checkUnchanged(entry, sha256(snapshot.bytes));
-    return carryOut(task, entry, snapshot, {
-      check: (patch) => checkOutput(task, output, patch),
-      write: (patch) => writeOutput(task, output, patch),
-    });
-  }
-
-  return withLock(task, location, async (state) => {
-    const { snapshot, hash, landed } = await readRecovered(task, state);
-    if (landed && task.run.progress.get(task.source)?.status !== 'rolling-back') return;
-    checkUnchanged(entry, hash);
-    await carryOut(task, entry, snapshot, {
-      check: async (patch) => {
-        await state.checkDigest();
-        // A data folder that is too small for the backup must show before AWS is written.
-        if (patch.record.edits.length > 0) await backUp(task, patch);
-      },
-      write: async (patch) => {
-        if (patch.record.edits.length > 0) await writeState(task, location, state, patch);
-      },
-    });
-  });
+  if (isAwsOnly) return use(writeOf(task, entry));
+  if (output !== undefined) return openForOutput(task, entry, output, use);
+  return withLock(task, location, (state) => openInPlace(task, entry, state, use));
 }

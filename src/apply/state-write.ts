@@ -4,11 +4,11 @@ import { sha256 } from '../model/hash.js';
 import type { Location } from '../model/location.js';
 import type { StateEdit } from '../model/state.js';
 import { patchState } from '../state/patch.js';
+import { holds } from '../steps/patch-state/stored.js';
 import { storeOf } from '../stores/registry.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
 import { notesOnExport } from './pulumi/afterwards.js';
 import type { Task } from './run.js';
-import { holds } from './stored.js';
 
 /** A write that is checked and ready, though nothing has been stored yet. */
 export interface Patch {

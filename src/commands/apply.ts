@@ -1,30 +1,21 @@
 import { readPlan } from '../library/files.js';
 import { apply, previewApply } from '../library/runs.js';
 import { SchedfixError } from '../model/errors.js';
-import type { ApplyPreview } from '../model/results.js';
 import { renderJson } from '../report/json.js';
 import { renderRun } from '../report/text/run.js';
-import type { TextStyle } from '../report/text/style.js';
 import { confirmUpdate, nextSteps } from './shared/applying.js';
 import { defineCommand } from './shared/command.js';
-import { ACCESS_FLAGS, APPLY_FLAGS, oneOf, repeatable, toggle, WRITE_FLAGS } from './shared/flags.js';
-import { runOptions, toVariable } from './shared/to-options.js';
+import { ACCESS_FLAGS, APPLY_FLAGS, oneOf, RECHECK_FLAGS, toggle, WRITE_FLAGS } from './shared/flags.js';
+import { recheckOptions, runOptions } from './shared/to-options.js';
 
 const flags = {
   'dry-run': toggle('Show what is left of the plan, and write nothing'),
   format: oneOf(['text', 'json', 'markdown'], 'the format; markdown needs --dry-run', 'text'),
-  var: repeatable('NAME=VALUE', 'for --verify: a variable that the plan was made with'),
   ...WRITE_FLAGS,
+  ...RECHECK_FLAGS,
   ...APPLY_FLAGS,
   ...ACCESS_FLAGS,
 };
-
-async function renderPending(preview: ApplyPreview, style: TextStyle): Promise<string> {
-  const { plan, pendingSources } = preview;
-  const entries = new Map(plan.entries.map((entry) => [entry.source, entry]));
-  const pending = pendingSources.flatMap((source) => entries.get(source) ?? []);
-  return (await import('../report/text/plan.js')).renderEntries(pending, preview, style);
-}
 
 export default defineCommand({
   name: 'apply',
@@ -47,13 +38,14 @@ export default defineCommand({
       ...runOptions(args, terminal),
       limit,
       verify: args.verify,
-      vars: args.var?.map(toVariable),
+      ...recheckOptions(args),
     };
     const plan = await readPlan(file, options);
+    const { renderPending } = await import('../report/text/plan.js');
     if (args['dry-run']) {
       const preview = await previewApply(plan, options);
       if (format === 'json') terminal.print(renderJson(preview));
-      else if (format === 'text') terminal.print(await renderPending(preview, await terminal.style()));
+      else if (format === 'text') terminal.print(renderPending(preview, await terminal.style()));
       else
         terminal.print(
           (await import('../report/markdown/plan.js')).renderPlanMarkdown({
@@ -68,7 +60,7 @@ export default defineCommand({
     // A plan made with --now is refused below, so there is nothing to ask.
     const preview = !args.yes && plan.simulatedAt === undefined && (await previewApply(plan, options));
     if (preview && preview.pendingSources.length > 0) {
-      terminal.tell(await renderPending(preview, await terminal.style('stderr')));
+      terminal.tell(renderPending(preview, await terminal.style('stderr')));
       await terminal.confirm('Apply this plan?');
     }
     const result = await apply(plan, { ...options, confirm: confirmUpdate(terminal, args.yes) });

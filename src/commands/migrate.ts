@@ -1,4 +1,5 @@
-import { migrate, type MigrateOptions } from '../library/migrate.js';
+import { migrate } from '../library/migrate.js';
+import type { MigrateOptions } from '../library/options.js';
 import { SchedfixError } from '../model/errors.js';
 import { defineCommand } from './shared/command.js';
 import { repeatable } from './shared/flags.js';
@@ -8,7 +9,10 @@ export default defineCommand({
   name: 'migrate',
   operands: 'FILE [TARGET...]',
   summary: 'Change schedules in configuration, state and AWS together',
-  flags: { allow: repeatable('unedited-source|zero-capacity', 'go ahead in spite of this'), ...PLAN_FLAGS },
+  flags: {
+    allow: repeatable('unedited-source|zero-capacity|skipped-run', 'go ahead in spite of this'),
+    ...PLAN_FLAGS,
+  },
   examples: [
     ['schedfix migrate zone.yaml --write-config --dry-run', 'See the diffs, and what they do to the runs'],
     ['schedfix migrate freeze.yaml terragrunt:live --write-config', 'Migrate every unit'],

@@ -1,17 +1,18 @@
 import { listRuns, previewRollback, rollback } from '../library/runs.js';
 import { SchedfixError } from '../model/errors.js';
 import { renderJson } from '../report/json.js';
-import { renderReversals, renderRun, renderRuns } from '../report/text/run.js';
+import { renderRun, renderRuns } from '../report/text/run.js';
 import { defineCommand } from './shared/command.js';
-import { ACCESS_FLAGS, oneOf, repeatable, toggle, WRITE_FLAGS } from './shared/flags.js';
-import { runOptions } from './shared/to-options.js';
+import { ACCESS_FLAGS, oneOf, RECHECK_FLAGS, repeatable, toggle, WRITE_FLAGS } from './shared/flags.js';
+import { recheckOptions, runOptions } from './shared/to-options.js';
 
 const flags = {
   list: toggle('List the runs, the latest first'),
   state: repeatable('GLOB', 'undo only the states or files that match; * is the wildcard'),
-  'dry-run': toggle('Show what the run wrote, and undo nothing'),
+  'dry-run': toggle('Show the plan that undoes it, and write nothing'),
   format: oneOf(['text', 'json'], 'the format of the report', 'text'),
   ...WRITE_FLAGS,
+  ...RECHECK_FLAGS,
   ...ACCESS_FLAGS,
 };
 
@@ -30,25 +31,30 @@ export default defineCommand({
       throw new SchedfixError('usage', 'Name one run at most. To choose among its states, pass --state.');
     const isJson = args.format === 'json';
     const style = await terminal.style();
-    const options = { ...runOptions(args, terminal), run: named, sources: args.state };
+    const options = {
+      ...runOptions(args, terminal),
+      ...recheckOptions(args),
+      run: named,
+      sources: args.state,
+    };
     if (args.list) {
       const runs = await listRuns(options);
       terminal.print(isJson ? renderJson({ schemaVersion: 1, runs }) : renderRuns(runs, style));
       return 0;
     }
 
-    const preview = await previewRollback(options);
-    const { run, pendingSources, pendingChanges } = preview;
-    if (args['dry-run']) {
-      terminal.print(isJson ? renderJson(preview) : renderReversals(run, pendingChanges, style));
+    const preview = args.yes && !args['dry-run'] ? null : await previewRollback(options);
+    const { renderRollback } = await import('../report/text/plan.js');
+    if (preview && args['dry-run']) {
+      terminal.print(isJson ? renderJson(preview) : renderRollback(preview, style));
       return 0;
     }
-    if (!args.yes && pendingSources.length > 0) {
-      terminal.tell(renderReversals(run, pendingChanges, await terminal.style('stderr')));
+    if (preview && preview.pendingSources.length > 0) {
+      terminal.tell(renderRollback(preview, await terminal.style('stderr')));
       await terminal.confirm('Roll this run back?');
     }
     // Another run may have become the latest while the question stood.
-    const result = await rollback({ ...options, run });
+    const result = await rollback({ ...options, run: preview?.run ?? named });
     terminal.print(isJson ? renderJson(result) : renderRun(result, [], style));
     return result.ok ? 0 : 1;
   },

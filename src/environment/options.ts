@@ -25,9 +25,6 @@ export interface CommonOptions extends AccessOptions {
   readonly onEvent?: Listener;
 }
 
-/** The targets that each plan in memory was made from, so that `apply` has their `env` without being told again. */
-export const plannedTargets = new WeakMap<object, CommonOptions['targets']>();
-
 /**
  * How many small objects, or regions, a scan reads at once. Such a read is nearly all waiting. AWS limits calls for each
  * account and region, and each of those gets one call at a time to a service, whatever this is.

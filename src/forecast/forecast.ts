@@ -4,7 +4,8 @@ import { groupBy, unique } from '../model/collections.js';
 import type { ActionKind, Named, ParentKind, Place } from '../model/resource.js';
 import { liveValues, type Action, type Live, type Observation, type Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
-import type { ActionValues, Instant, ParentValues } from '../model/values.js';
+import type { ActionValues, Instant, LiveParentValues, ParentValues } from '../model/values.js';
+import { sets } from './bounds.js';
 import {
   scheduledAction,
   simulate,
@@ -81,7 +82,7 @@ export class Forecast {
   }
 
   /** The group or target as AWS has it. */
-  get liveParent(): ParentValues | null {
+  get liveParent(): LiveParentValues | null {
     return this.family.observations.map(({ parent }) => liveValues(parent)).find(Boolean) ?? null;
   }
 
@@ -184,6 +185,9 @@ export class Forecast {
       liveParent ?? this.displacedParent?.stored ?? resource?.stored;
     const own = <F extends keyof ParentValues>(field: F): ParentValues[F] | null =>
       known ? known[field] : this.#sent(field);
+    // Where no action sets the desired capacity it follows the load, and only a group at zero is sure to stay there.
+    const desired = liveParent?.desiredCapacity ?? null;
+    const isScheduled = desired === 0 || actions.some((action) => sets(action, 'desiredCapacity'));
     const witness = observations.find(({ parent }) => parent.status === 'found');
     // A plan begins with a refresh.
     const refreshedAt = this.displacedParent ? now : null;
@@ -193,6 +197,7 @@ export class Forecast {
       actions,
       minSize: own('minSize'),
       maxSize: own('maxSize'),
+      desiredCapacity: isScheduled ? desired : null,
       readAt: witness ? witness.readAt : refreshedAt,
       onDemandBase: own('onDemandBase') ?? 0,
       suspended: own('suspended') ?? false,

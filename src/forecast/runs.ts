@@ -1,6 +1,6 @@
 // When an action runs: its expression, within its window.
 import type { Timing } from '../kinds/effective.js';
-import { startIsNextRun } from '../kinds/index.js';
+import { windowOf } from '../kinds/index.js';
 import { cached, memo } from '../model/collections.js';
 import { DAY, MINUTE, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
@@ -36,8 +36,8 @@ export function secondBefore(at: Instant): Instant {
 }
 
 /** Whether the action's start is its only run. */
-export function runsOnlyAtStart(kind: ActionKind, { schedule, startTime }: Timing): boolean {
-  return startIsNextRun(kind) && schedule === null && startTime !== null;
+export function runsOnlyAtStart(kind: ActionKind, timing: Timing): boolean {
+  return timing.schedule === null && windowOf(kind).runAtStart(timing) !== null;
 }
 
 /** Why an action's runs cannot be listed, as a sentence; `null` if they can. */
@@ -50,8 +50,8 @@ function narrow(kind: ActionKind, timing: Timing, span: Span): Span & { start: I
   const { startTime, endTime } = timing;
   const until = endTime !== null && endTime < span.until ? endTime : span.until;
   if (startTime === null || startTime <= span.from) return { start: null, from: span.from, until };
-  if (!startIsNextRun(kind)) return { start: null, from: secondBefore(startTime), until };
-  return { start: startTime <= until ? startTime : null, from: startTime, until };
+  const run = windowOf(kind).runAtStart(timing);
+  return { start: run !== null && run <= until ? run : null, from: run ?? secondBefore(startTime), until };
 }
 
 export function* runsOf(kind: ActionKind, timing: Timing, span: Span): Generator<Occurrence> {
@@ -103,7 +103,7 @@ export function runReader(kind: ActionKind, timing: Timing, span: Span): RunRead
   const blocks = blocksByRecurrence(JSON.stringify([kind, schedule, timeZone, anchor]), () => new Map());
   return (block, visit) => {
     if (start >= block && start < block + BLOCK && start <= until)
-      visit(start, startIsNextRun(kind) ? null : 'start');
+      visit(start, window.start === null ? 'start' : null);
     if (until < block || from >= block + BLOCK) return;
     for (const seconds of cached(blocks, block, () => occurrencesIn(block, kind, timing))) {
       const time = block + (seconds < 0 ? ~seconds : seconds) * SECOND;

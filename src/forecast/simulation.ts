@@ -1,4 +1,4 @@
-import { startIsNextRun } from '../kinds/index.js';
+import { windowOf } from '../kinds/index.js';
 import { cached, groupBy, memo } from '../model/collections.js';
 import { DAY, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
@@ -40,7 +40,8 @@ export interface Setup {
   readonly actions: readonly ScheduledAction[];
   readonly minSize: number | null;
   readonly maxSize: number | null;
-  /** When AWS had those two sizes, no later than `now`. With `null`, any past run may have moved them since. */
+  readonly desiredCapacity?: number | null;
+  /** When AWS had those sizes, no later than `now`. With `null`, any past run may have moved them since. */
   readonly readAt: Instant | null;
   readonly onDemandBase: number;
   readonly suspended: boolean;
@@ -293,12 +294,9 @@ function byName(actions: readonly ScheduledAction[]): ScheduledAction[] {
 
 /** AWS moves a recurring schedule's start on to its next run. Such a start does not mean that it has never run. */
 function asInThePast(kind: ActionKind, action: ScheduledAction, now: Instant): ScheduledAction {
-  const { startTime } = action;
+  const startTime = windowOf(kind).runAtStart(action);
   const hasMoved =
-    startIsNextRun(kind) &&
-    startTime !== null &&
-    startTime > now &&
-    startTime <= (nextOccurrence(kind, action, now) ?? now);
+    startTime !== null && startTime > now && startTime <= (nextOccurrence(kind, action, now) ?? now);
   return hasMoved ? { ...action, startTime: null } : action;
 }
 
@@ -307,7 +305,8 @@ function startOf(setup: Setup): Bounds {
   const { now, kind, readAt, onDemandBase, suspended } = setup;
   const given = { minSize: level(setup.minSize), maxSize: level(setup.maxSize) };
   const own: Bounds = { ...given, desiredCapacity: level(null), setBy: null };
-  if (suspended) return own;
+  const desired = setup.desiredCapacity ?? null;
+  if (suspended) return { ...own, desiredCapacity: level(desired) };
 
   const past = (setup.past ?? setup.actions).filter(({ isNew }) => !isNew);
   const actions = byName(past)
@@ -328,13 +327,15 @@ function startOf(setup: Setup): Bounds {
   const left = replay(own, isAllRecent ? recent : since(HORIZON_DAYS));
   if (readAt === null) return obscured(left, { ...setup, actions: past });
 
-  const explained = (field: keyof typeof given): Level | false =>
-    left[field].value === given[field].value && level(left[field].value, left[field].setBy);
+  const explained = (field: SizeField): Level | false =>
+    left[field].value === setup[field] && level(left[field].value, left[field].setBy);
   const [minSize, maxSize] = [explained('minSize'), explained('maxSize')];
+  const base = minSize && maxSize ? left : own;
   const read = {
-    ...(minSize && maxSize ? left : own),
+    ...base,
     minSize: minSize || own.minSize,
     maxSize: maxSize || own.maxSize,
+    desiredCapacity: desired === null ? base.desiredCapacity : explained('desiredCapacity') || level(desired),
   };
   return replay(read, { from: readAt, until: now });
 }

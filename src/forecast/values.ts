@@ -6,7 +6,7 @@ import {
   omittedSize,
   windowErasure,
 } from '../kinds/effective.js';
-import { SPECS, startIsNextRun } from '../kinds/index.js';
+import { isVolatile, SPECS } from '../kinds/index.js';
 import { declaredValue } from '../model/resource.js';
 import { liveValues, type Action } from '../model/subject.js';
 import { SIZE_FIELDS, type ActionValues, type Instant, type SizeField } from '../model/values.js';
@@ -29,7 +29,7 @@ export function asIntended(action: Action, now: Instant): Values {
     maxSize: intendedSize(action, 'maxSize'),
     desiredCapacity: intendedSize(action, 'desiredCapacity'),
   };
-  const startTime = startIsNextRun(action.kind)
+  const startTime = isVolatile(action, 'startTime')
     ? groupStart(action, values, now)
     : intendedOrLive(action, 'startTime');
   return Object.assign(values, { startTime }, gapsIn(action));

@@ -40,18 +40,21 @@ function backupName({ run, write }: UnfinishedWrite, { dataDir }: CommonOptions)
   return dataFileName(dataDir, run, write.backup ?? 'backups');
 }
 
+export function toMend(run: string, source: string, isResumable: boolean, options: CommonOptions): string {
+  // The run may have had other shards, and its plan has its lock tables.
+  const flags = { ...options, shard: undefined, lockTable: undefined };
+  const undo = undoCommand(run, flags, source);
+  return isResumable
+    ? `To mend it, finish that run or undo it: ${resumeCommand(run, flags)}  or: ${undo}`
+    : `To mend it: ${undo}`;
+}
+
 /** `harm` completes "was cut off while writing SOURCE, and". */
 export function cutOffProblem(unfinished: UnfinishedWrite, harm: string, options: CommonOptions): Problem {
   const { run, write, isResumable } = unfinished;
-  // The run may have had other shards, and its plan has its lock tables.
-  const flags = { ...options, shard: undefined, lockTable: undefined };
-  const undo = undoCommand(run, flags, write.source);
-  const remedy = isResumable
-    ? `, finish that run or undo it: ${resumeCommand(run, flags)}  or: ${undo}`
-    : `: ${undo}`;
   return {
     code: 'unfinished-write',
-    message: `The run ${run} was cut off while writing ${write.source}, and ${harm}. To mend it${remedy}`,
+    message: `The run ${run} was cut off while writing ${write.source}, and ${harm}. ${toMend(run, write.source, isResumable, options)}`,
   };
 }
 

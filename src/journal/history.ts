@@ -1,5 +1,6 @@
 import { cached } from '../model/collections.js';
 import type { Location } from '../model/location.js';
+import type { AwsStep } from '../model/plan.js';
 import type { StateEdit } from '../model/state.js';
 import type { Journal, JournalRecord, PulumiOutcome, PulumiWrite, StateWrite, Write } from './records.js';
 
@@ -86,6 +87,10 @@ type Writes = Readonly<Progress['writes']>;
 /** The writes of the state itself, be they ours or Pulumi's. */
 export function stateWritesOf(writes: Writes): (StateWrite | PulumiWrite)[] {
   return writes.filter((write) => write.type === 'state-write' || write.type === 'pulumi-write');
+}
+
+export function awsWritesOf(writes: Writes): AwsStep[] {
+  return writes.flatMap((write) => (write.type === 'aws-write' ? write.step : []));
 }
 
 /** Where a run wrote the state, or else locked it. With `--output`, what was written is not what was read. */

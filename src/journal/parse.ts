@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { parseDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
-import { awsStep, change, editStep, location } from '../plan/schema.js';
+import { awsStep, editStep, location } from '../plan/schema.js';
+import { change } from '../steps/schema-parts.js';
 import type { Header, Journal, JournalRecord } from './records.js';
 
 const text = z.string();

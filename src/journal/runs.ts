@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
+import { groupBy } from '../model/collections.js';
 import { toProblem, type ErrorCode } from '../model/errors.js';
-import type { AnyPlan } from '../model/plan.js';
+import { originOf, unitOf, type Entry, type Plan } from '../model/plan.js';
 import type { RunSummary } from '../model/results.js';
 import { compareText } from '../model/text.js';
 import { planId } from '../plan/id.js';
@@ -14,12 +15,20 @@ const RUNS_AT_ONCE = 16;
 /** Any other failure, such as a bucket that does not answer, says nothing about the run. */
 const DAMAGE: readonly ErrorCode[] = ['invalid-journal', 'io-error', 'not-found'];
 
-interface PastRun extends RunSummary {
+export interface PastRun extends RunSummary {
   readonly journals: readonly Journal[];
+  readonly progress: ReadonlyMap<string, Progress>;
+  /** The units that its journals show as written to and not completed. Only looking tells whether one is half done. */
+  readonly openUnits: readonly OpenUnit[];
+}
+
+export interface OpenUnit {
+  readonly entries: readonly Entry[];
+  readonly isMigration: boolean;
 }
 
 /** A plan has one run, however many waves apply it. */
-export function runIdOf(plan: AnyPlan): string {
+export function runIdOf(plan: Plan): string {
   return `${plan.createdAt.slice(0, 19).replace(/[-:]/g, '').replace('T', '-')}-${planId(plan)}`;
 }
 
@@ -30,12 +39,46 @@ export function lastApplied(journals: readonly Journal[]): Header | undefined {
     ?.header;
 }
 
-function statusOf(journals: readonly Journal[], all: readonly Progress[]): RunSummary['status'] {
+/** `null` where the run's copy is lost. The journals alone are enough to undo a run. */
+export async function keptPlan(folder: DataFolder, run: string): Promise<Plan | null> {
+  const { parsePlan } = await import('../plan/schema.js');
+  try {
+    return parsePlan(run, (await folder.read(run, 'plan.json')).toString());
+  } catch (error) {
+    // A bucket that does not answer has not lost the plan, which holds the units and the lock tables.
+    if (!['not-found', 'io-error', 'invalid-plan'].includes(toProblem(error).code)) throw error;
+    return null;
+  }
+}
+
+/** Only a kill or a failure stops a unit midway, so the plans of other runs are not read. */
+async function openUnitsOf(
+  folder: DataFolder,
+  { run, journals, progress }: Pick<PastRun, 'run' | 'journals' | 'progress'>,
+): Promise<OpenUnit[]> {
+  const hasStopped = (journal: Journal): boolean =>
+    livenessOf(journal) !== 'running' &&
+    (livenessOf(journal) !== 'ended' || journal.records.some(({ type }) => type === 'failed'));
+  const hasWrites = ({ source }: { source: string }): boolean => Boolean(progress.get(source)?.writes.length);
+  const isApplied = ({ source }: Entry): boolean => progress.get(source)?.status === 'applied';
+  const mayBeOpen = journals.some(hasStopped) && [...progress.keys()].some((source) => hasWrites({ source }));
+  const plan = mayBeOpen ? await keptPlan(folder, run) : null;
+  return [...groupBy(plan?.entries ?? [], unitOf).values()]
+    .filter((entries) => entries.some(hasWrites) && !entries.every(isApplied))
+    .map((entries) => ({ entries, isMigration: plan !== null && originOf(plan) === 'migration' }));
+}
+
+function statusOf(
+  journals: readonly Journal[],
+  all: readonly Progress[],
+  isOpen: boolean,
+): RunSummary['status'] {
   const has = (...statuses: Progress['status'][]): boolean =>
     all.some(({ status }) => statuses.includes(status));
   const liveness = journals.map(livenessOf);
   const isCutOff =
-    (liveness.includes('killed') || liveness.includes('unknown')) && has('begun', 'rolling-back');
+    (liveness.includes('killed') || liveness.includes('unknown')) &&
+    (has('begun', 'rolling-back') || (isOpen && !has('failed')));
   const isInTheWay = all.some(({ isLocked, lacksDigest }) => isLocked || lacksDigest);
   if ((isCutOff || isInTheWay) && !liveness.includes('running')) return 'interrupted';
   const hasWrites = all.some(({ writes }) => writes.length > 0);
@@ -49,20 +92,31 @@ async function readRun(folder: DataFolder, run: string): Promise<PastRun> {
   try {
     const journals = await folder.journals(run);
     const progress = progressOf(journals);
+    const openUnits = await openUnitsOf(folder, { run, journals, progress });
     const touched = [...progress].filter(
       ([, { writes, status }]) => writes.length > 0 || status === 'rolled-back',
     );
     return {
       run,
       appliedAt: lastApplied(journals)?.startedAt ?? plannedAt,
-      status: statusOf(journals, [...progress.values()]),
+      status: statusOf(journals, [...progress.values()], openUnits.length > 0),
       sources: touched.map(([source]) => source).sort(compareText),
       journals,
+      progress,
+      openUnits,
     };
   } catch (error) {
     // One damaged run must not stand in the way of the others.
     if (!DAMAGE.includes(toProblem(error).code)) throw error;
-    return { run, appliedAt: plannedAt, status: 'unreadable', sources: [], journals: [] };
+    return {
+      run,
+      appliedAt: plannedAt,
+      status: 'unreadable',
+      sources: [],
+      journals: [],
+      progress: new Map(),
+      openUnits: [],
+    };
   }
 }
 

@@ -8,9 +8,10 @@ import { patchState } from '../state/patch.js';
 import { TORN_MARK } from '../state/torn.js';
 import { storeOf } from '../stores/registry.js';
 import type { DataFolder } from './data-folder.js';
-import { cutOffRefreshes, progressOf, standing } from './history.js';
+import { cutOffRefreshes, standing } from './history.js';
 import { livenessOf } from './liveness.js';
 import type { Header, Journal, PulumiWrite, StateWrite } from './records.js';
+import type { PastRun } from './runs.js';
 
 interface Journalled<W> {
   readonly run: string;
@@ -60,7 +61,7 @@ function stateWritesIn(journal: Journal): Map<StateWrite | PulumiWrite, boolean>
 
 /** Of all the runs in a data folder. A write drops out once a later process has inspected what it left. */
 export function unfinishedWrites(
-  runs: readonly { readonly run: string; readonly journals: readonly Journal[] }[],
+  runs: readonly PastRun[],
   folder: DataFolder,
   cwd: string,
 ): UnfinishedWrite[] {
@@ -69,9 +70,8 @@ export function unfinishedWrites(
   const keyOf = ({ location }: StateWrite | PulumiWrite, header: Header): string =>
     stateKey(location, folder.baseOf(header, [location], cwd));
 
-  const all = runs.flatMap(({ run, journals }) => {
-    const progress = progressOf(journals);
-    return journals.flatMap((journal) =>
+  const all = runs.flatMap(({ run, journals, progress }) =>
+    journals.flatMap((journal) =>
       Array.from(stateWritesIn(journal), ([write, hasEnded]) => {
         const { status, writes = [] } = progress.get(write.source) ?? {};
         return {
@@ -85,8 +85,8 @@ export function unfinishedWrites(
           hasEnded: write.type === 'pulumi-write' ? cutOffRefreshes(writes)[0] !== write : hasEnded,
         };
       }),
-    );
-  });
+    ),
+  );
   return all
     .filter(({ id, hasEnded }) => !hasEnded && !inspected.has(id))
     .map((one) => ({

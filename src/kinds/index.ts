@@ -4,7 +4,7 @@ import type { Field } from '../model/values.js';
 import { ecsService } from './ecs-service/index.js';
 import { groupSchedule } from './group-schedule/index.js';
 import { group } from './group/index.js';
-import type { ActionSpec, AnyLiveSpec, AnyParentSpec, KindSpec } from './kind.js';
+import type { ActionSpec, AnyLiveSpec, AnyParentSpec, KindSpec, WindowRules } from './kind.js';
 import { scalableTarget } from './scalable-target/index.js';
 import { schedulerSchedule } from './scheduler-schedule/index.js';
 import { targetAction } from './target-action/index.js';
@@ -65,9 +65,13 @@ export function parentSpec(kind: ParentKind): AnyParentSpec {
   return SPECS[kind];
 }
 
-/** Whether the kind is an action whose start AWS computes and moves on. See `ActionSpec.startIsNextRun`. */
-export function startIsNextRun(kind: Kind): boolean {
-  return isActionKind(kind) && SPECS[kind].startIsNextRun;
+export function windowOf(kind: ActionKind): WindowRules {
+  return SPECS[kind].window;
+}
+
+/** The times that a Put deletes by leaving them out. None for a kind that is no action. */
+export function erasedByPut(kind: Kind): WindowRules['erasedByPut'] {
+  return isActionKind(kind) ? windowOf(kind).erasedByPut : [];
 }
 
 /** Whether AWS changes the field with no apply. */

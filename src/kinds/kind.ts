@@ -3,7 +3,7 @@ import type { ZodType } from 'zod';
 import type { Connection } from '../aws/connection.js';
 import type { IamAction } from '../model/access.js';
 import type { Expression } from '../model/expression.js';
-import type { AwsStep } from '../model/plan.js';
+import type { AwsStep, Guard } from '../model/plan.js';
 import type {
   ActionKind,
   Identity,
@@ -14,7 +14,7 @@ import type {
   Tool,
   Values,
 } from '../model/resource.js';
-import type { Field } from '../model/values.js';
+import type { ActionValues, Field, FieldChange, Instant } from '../model/values.js';
 import type { LiveData, LiveItem } from './live-data.js';
 
 export type ValueType =
@@ -50,6 +50,8 @@ export interface Spelling<K extends Kind> extends Readonly<Record<Tool, string>>
 /** Something in AWS as it was just read, and the way to write it back whole with other values. */
 export interface LiveResource<V> {
   readonly values: V;
+  /** Differs for a resource that was deleted and created again, as an ARN with a UUID does. */
+  readonly incarnation?: string | undefined;
   write(values: V): Promise<void>;
 }
 
@@ -97,6 +99,28 @@ export interface Dialect {
   findMixUp(text: string): MixUp | null;
 }
 
+/** What a service makes of an action's start and end. */
+export interface WindowRules {
+  /** The times that AWS deletes when a Put leaves them out. */
+  readonly erasedByPut: readonly ('startTime' | 'endTime')[];
+  /** The guards that every write needs. */
+  readonly guards: readonly Guard[];
+  /** The run that a start is by itself, whether or not the expression has one then. */
+  runAtStart(timing: Pick<ActionValues, 'startTime'>): Instant | null;
+  /** The start that AWS fills in when a Put leaves it out. */
+  defaultStart(nextRun: () => Instant | null): Instant | null;
+  /** The start that holds every run back until `run`. */
+  startFor(run: Instant): Instant;
+  /** The reverse of `startFor`. */
+  runHeldFor(start: Instant): Instant;
+  /** Why AWS refuses a Put of these times, as a sentence. */
+  whyRefused(sent: ActionValues, now: Instant): string | undefined;
+  /** Whether a run has come due and may not have happened yet, so that a Put could skip it. */
+  isRunPending(live: ActionValues, now: Instant): boolean;
+  /** Why AWS may not let a rollback undo these changes. */
+  irreversibility(live: ActionValues, changes: readonly FieldChange[], now: Instant): string[];
+}
+
 /** How AWS and the provider treat a kind of scheduled action. */
 export interface ActionSpec<K extends ActionKind> {
   readonly dialect: Dialect;
@@ -105,11 +129,7 @@ export interface ActionSpec<K extends ActionKind> {
   parent(identity: Identity<K>): Named<ParentKind>;
   /** The reverse: the action of this name on a group or target. `null` for a parent of another kind. */
   on(parent: Named<ParentKind>, name: string): Named<ActionKind> | null;
-  /**
-   * The start is the next run: AWS computes one that is left out, moves it on after each run, and refuses a start or
-   * an end that has passed. Otherwise the two times only bound the runs, and a Put deletes the one that it omits.
-   */
-  readonly startIsNextRun: boolean;
+  readonly window: WindowRules;
   /** The name of UTC that the service documents. */
   readonly utc: string;
   /** The provider keeps an argument that is deleted from the configuration, and goes on sending it. */

@@ -1,14 +1,15 @@
 import { cached } from '../model/collections.js';
 import type { ActionKind, Kind, LiveKind, Named, ParentKind, Values } from '../model/resource.js';
 import type { FailedRun, Live, Observation } from '../model/subject.js';
-import { concealed, type Field, type Instant, type ParentValues } from '../model/values.js';
+import { concealed, type Field, type Instant, type LiveParentValues } from '../model/values.js';
 import { isAction, isParent } from './index.js';
 import { familyKey } from './keys.js';
+import type { LiveResource } from './kind.js';
 
 export const UNKNOWN = { status: 'unknown' } as const;
 
-export type LiveMember<K extends LiveKind> = Named<K> & { readonly values: Values<K> };
-export type LiveParent = Named<ParentKind> & { readonly values: ParentValues };
+export type LiveMember<K extends LiveKind> = Named<K> & Omit<LiveResource<Values<K>>, 'write'>;
+export type LiveParent = Named<ParentKind> & { readonly values: LiveParentValues };
 export type LiveItem = LiveMember<LiveKind> | LiveParent;
 
 /** A group or scalable target with its actions, or any other resource by itself. */
@@ -17,7 +18,7 @@ interface LiveFamily {
   readonly failedRuns: Map<string, FailedRun>;
   /** All of its members are here, so one that is not is missing. */
   isComplete: boolean;
-  parent: Live<ParentValues>;
+  parent: Live<LiveParentValues>;
 }
 
 /** What is known of one account and region, from AWS or from recordings. The rest is unknown, not missing. */

@@ -125,7 +125,13 @@ export function scalingApi(service: Service): LiveApi<ActionKind> {
     async readOne(identity) {
       const actions = await actionsAt(service, named(identity), 'one');
       const live = actions.find((action) => action.identity.name === identity.name);
-      return live ? { values: live.values, write: (values) => service.put(identity, values) } : null;
+      return live
+        ? {
+            values: live.values,
+            incarnation: live.incarnation,
+            write: (values) => service.put(identity, values),
+          }
+        : null;
     },
   };
 }

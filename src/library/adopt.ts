@@ -3,16 +3,9 @@ import type { Adoptee, AdoptionFile } from '../migrate/adopt.js';
 import { SchedfixError } from '../model/errors.js';
 import { matchesGlob } from '../model/glob.js';
 import type { ScanResult } from '../model/results.js';
-import type { ScanOptions } from '../scan/options.js';
 import { checked } from './check.js';
 import { surveyForecasts } from './forecasts.js';
-
-export interface AdoptOptions extends ScanOptions {
-  /** Globs for the actions' names in AWS. By default every one. */
-  readonly names?: readonly string[];
-  /** A new file to write the code to. */
-  readonly output?: string;
-}
+import type { AdoptOptions } from './options.js';
 
 export interface AdoptResult extends ScanResult {
   /** The unmanaged actions on the groups and targets that the states mention. */

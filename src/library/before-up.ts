@@ -19,7 +19,7 @@ export async function beforeUp(
   const { cwd, dataDir, settings, signal, onEvent } = await checked({ ...options, targets: [stack] });
   const own = { cwd, dataDir, settings, signal, onEvent, targets: [stack], offline: true };
   const [{ surveyForPlan, toPlanResult }, { assemble }] = await Promise.all([
-    import('../planner/repair.js'),
+    import('../planner/survey.js'),
     import('../plan/assemble.js'),
   ]);
   const { surveyed, context } = await surveyForPlan(own);
@@ -33,7 +33,8 @@ export async function beforeUp(
   const intents = states.flatMap(({ subjects }) =>
     subjects.flatMap((subject) => intentsBeforeUp(subject, result.now)),
   );
-  const { plan } = toPlanResult(surveyed, assemble(intents, states, { ...context, edits: [] }), own);
+  const content = assemble(intents, states, { ...context, edits: [] });
+  const { plan } = toPlanResult(surveyed, { origin: { type: 'repair' }, ...content }, own);
   const run = await apply(plan, own);
   const failure = run.outcomes.find(({ error }) => error)?.error;
   if (failure) throw new SchedfixError(failure.code, failure.message);

@@ -1,5 +1,7 @@
 // No compiler checks a JavaScript program's options, and a mistyped one that is passed over can widen a write.
 // Every command comes through here, so zod, which is slow to load, waits for options that are documents.
+import type { ApplyOptions } from '../apply/apply.js';
+import type { RollbackOptions } from '../apply/rollback.js';
 import { formatPath } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import { isObject } from '../model/fields.js';
@@ -7,12 +9,15 @@ import { SEVERITIES } from '../model/finding.js';
 import { isPulumiStack } from '../model/pulumi-stack.js';
 import type { Shard } from '../model/shard.js';
 import { didYouMean } from '../model/text.js';
+import type { PlanOptions } from '../planner/survey.js';
 import { whyNoZone } from '../schedule/local-time.js';
-import type { AdoptOptions } from './adopt.js';
-import type { CapacityOptions, ListOptions } from './forecasts.js';
-import type { MigrateOptions } from './migrate.js';
-import type { ApplyOptions, RollbackOptions } from './runs.js';
-import type { PlanOptions, TimelineOptions } from './scans.js';
+import type {
+  AdoptOptions,
+  CapacityOptions,
+  ListOptions,
+  MigrateOptions,
+  TimelineOptions,
+} from './options.js';
 
 const MAX_DAYS = 366;
 

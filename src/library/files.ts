@@ -4,15 +4,15 @@ import type { CommonOptions } from '../environment/options.js';
 import { DataFolder, dataFileName, isInBucket } from '../journal/data-folder.js';
 import { formatDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
-import type { Finding, RuleId } from '../model/finding.js';
-import type { AnyPlan, Plan } from '../model/plan.js';
+import type { Finding } from '../model/finding.js';
+import type { Plan } from '../model/plan.js';
 import { formatBaseline } from '../settings/baseline.js';
 import { readText } from '../settings/read-text.js';
 
 export { collect as readStream } from '../stores/bytes.js';
 
 /** Spells a plan as its file holds it. */
-export function formatPlan(plan: AnyPlan): string {
+export function formatPlan(plan: Plan): string {
   return formatDocument(plan);
 }
 
@@ -29,17 +29,8 @@ async function readFromBucket(url: string, options: CommonOptions): Promise<stri
   return (await (await DataFolder.open(options)).read(run, 'plan.json')).toString();
 }
 
-/** `NoInfer`, which would keep the published types from compiling before TypeScript 5.4. */
-type NotInferred<T> = [T][T extends unknown ? 0 : never];
-
-/**
- * `from` is the folder that `file` starts from, or the options of the call that will apply it, which a run's plan in S3 needs.
- * For a migration's plan, `Cause` is `'migration'`.
- */
-export async function readPlan<Cause extends string = RuleId>(
-  file: string,
-  from: string | CommonOptions = '.',
-): Promise<Plan<NotInferred<Cause>>> {
+/** `from` is the folder that `file` starts from, or the options of the call that will apply it, which a run's plan in S3 needs. */
+export async function readPlan(file: string, from: string | CommonOptions = '.'): Promise<Plan> {
   const options = typeof from === 'string' ? { cwd: from } : from;
   const json = isInBucket(file)
     ? await readFromBucket(file, options)
@@ -49,14 +40,13 @@ export async function readPlan<Cause extends string = RuleId>(
       'invalid-plan',
       `There is no plan at ${file}. Make one with: schedfix repair --save-plan FILE`,
     );
-  return (await import('../plan/schema.js')).parsePlan(file, json) as Plan<Cause>;
+  return (await import('../plan/schema.js')).parsePlan(file, json);
 }
 
 /** A plan that comes as an object gets the check that its file would. */
-export async function toPlan(planOrFile: AnyPlan | string, options: CommonOptions): Promise<AnyPlan> {
+export async function toPlan(planOrFile: Plan | string, options: CommonOptions): Promise<Plan> {
   if (typeof planOrFile === 'string') return readPlan(planOrFile, options);
-  (await import('../plan/schema.js')).parsePlan('The first argument', formatPlan(planOrFile));
-  return planOrFile;
+  return (await import('../plan/schema.js')).parsePlan('The first argument', formatPlan(planOrFile));
 }
 
 async function save(file: string, json: string, cwd: string): Promise<void> {
@@ -66,7 +56,7 @@ async function save(file: string, json: string, cwd: string): Promise<void> {
 }
 
 /** Writes the file whole or not at all. It replaces another plan, and nothing else. */
-export function savePlan(file: string, plan: AnyPlan, cwd = '.'): Promise<void> {
+export function savePlan(file: string, plan: Plan, cwd = '.'): Promise<void> {
   return save(file, formatPlan(plan), cwd);
 }
 

@@ -13,25 +13,10 @@ import { survey } from '../scan/survey.js';
 import { findUnmanaged, type Reach } from '../scan/unmanaged.js';
 import { readTime } from '../schedule/local-time.js';
 import { checked } from './check.js';
+import type { CapacityOptions, ListOptions } from './options.js';
 
 /** How far ahead `at` can be. A forecast takes every run until then. */
 const MOST_YEARS = 10;
-
-export interface ListOptions extends ScanOptions {
-  /** Every action in the accounts and regions of the scanned states, and not only those on what they mention. */
-  readonly all?: boolean;
-  /** The zone that reports show times in. By default UTC. */
-  readonly zone?: string;
-}
-
-export interface CapacityOptions extends ScanOptions {
-  /** A time on the clock of `zone`, such as `2027-03-15 16:00`, or one with an offset. By default now. */
-  readonly at?: Date | string;
-  /** Also give every change in this many days from `at`. */
-  readonly days?: number;
-  /** The zone that `at` is read in, and that reports show times in. By default UTC. */
-  readonly zone?: string;
-}
 
 export async function surveyForecasts(
   options: ScanOptions,

@@ -2,19 +2,16 @@ import type { z } from 'zod';
 import type { StepFunction } from '../migrate/choose.js';
 import { formatPath } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
+import { sha256 } from '../model/hash.js';
 import type { MigrationStep } from '../model/migration.js';
+import type { PlanOrigin } from '../model/plan.js';
 import type { PlanResult } from '../model/results.js';
-import type { MigrationChoices } from '../planner/migration.js';
 import { readText } from '../settings/read-text.js';
 import { checked } from './check.js';
-import { timelineOf, type TimelineOptions, type TimelineResult } from './scans.js';
+import type { MigrateOptions } from './options.js';
+import { timelineOf, type TimelineResult } from './scans.js';
 
-export interface MigrateOptions extends MigrationChoices, Pick<TimelineOptions, 'days'> {
-  /** In order. Or the path of a migration file. */
-  readonly steps: readonly (MigrationStep | StepFunction)[] | string;
-}
-
-export type MigrationResult = PlanResult<'migration'>;
+export type MigrationResult = PlanResult;
 
 function parsed<T>(schema: z.ZodType<T>, value: unknown, name: string): T {
   const result = schema.safeParse(value);
@@ -26,15 +23,18 @@ function parsed<T>(schema: z.ZodType<T>, value: unknown, name: string): T {
 }
 
 /** A program's steps get the check that a file's do, and so does whatever its functions return. */
-async function stepsOf({ steps, cwd = '.' }: MigrateOptions): Promise<(MigrationStep | StepFunction)[]> {
+async function stepsOf({
+  steps,
+  cwd = '.',
+}: MigrateOptions): Promise<[(MigrationStep | StepFunction)[], PlanOrigin]> {
   const { operationSchema, parseMigration, stepSchema } = await import('../settings/migration.js');
   if (typeof steps === 'string') {
     const text = await readText(steps, cwd, 'invalid-migration');
     if (text === null)
       throw new SchedfixError('invalid-migration', `There is no migration file at ${steps}. Check the path.`);
-    return parseMigration(text, steps);
+    return [parseMigration(text, steps), { type: 'migration', file: steps, hash: sha256(text) }];
   }
-  return steps.map((step, index): MigrationStep | StepFunction => {
+  const checkedSteps = steps.map((step, index): MigrationStep | StepFunction => {
     if (typeof step !== 'function') return parsed(stepSchema, step, `steps[${index}]`);
     return (action) => {
       const operation = step(action);
@@ -46,6 +46,7 @@ async function stepsOf({ steps, cwd = '.' }: MigrateOptions): Promise<(Migration
       return operation && parsed(operationSchema, operation, `steps[${index}](${String(action.address)})`);
     };
   });
+  return [checkedSteps, { type: 'migration', file: null, hash: null }];
 }
 
 /**
@@ -56,6 +57,6 @@ export async function migrate(options: MigrateOptions): Promise<MigrationResult 
   if ((await checked<Partial<MigrateOptions>>(options)).steps === undefined)
     throw new SchedfixError('usage', 'options.steps: Give a list of steps, or the path of a migration file.');
   const { surveyAndMigrate } = await import('../planner/migration.js');
-  const { survey, result } = await surveyAndMigrate(await stepsOf(options), options);
+  const { survey, result } = await surveyAndMigrate(...(await stepsOf(options)), options);
   return options.days === undefined ? result : { ...result, timeline: await timelineOf(survey, options) };
 }

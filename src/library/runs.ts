@@ -2,11 +2,9 @@
 import type { ApplyOptions } from '../apply/apply.js';
 import type { RollbackOptions } from '../apply/rollback.js';
 import type { RunOptions } from '../apply/run.js';
-import { effectsOfEntries } from '../forecast/effects.js';
 import { DataFolder, dataFileName } from '../journal/data-folder.js';
 import { readRuns } from '../journal/runs.js';
-import { toInstant } from '../model/instant.js';
-import type { AnyPlan } from '../model/plan.js';
+import type { Plan } from '../model/plan.js';
 import type { ApplyPreview, RollbackPreview, RunResult, RunSummary } from '../model/results.js';
 import { checked } from './check.js';
 import { toPlan } from './files.js';
@@ -18,31 +16,28 @@ export type { ApplyOptions, RollbackOptions, RunOptions };
  * Carries out a plan, or the plan in a file, exactly. An entry that has changed since is refused, and the others go on.
  * Applying the same plan again resumes it. An abort ends the writes in flight, and resolves with what was done.
  */
-export async function apply(planOrFile: AnyPlan | string, options: ApplyOptions = {}): Promise<RunResult> {
+export async function apply(planOrFile: Plan | string, options: ApplyOptions = {}): Promise<RunResult> {
   const plan = await toPlan(planOrFile, await checked(options));
   return (await import('../apply/apply.js')).applyPlan(plan, options);
 }
 
 /** Says which entries `apply` would work on with the same arguments. It writes nothing. */
 export async function previewApply(
-  planOrFile: AnyPlan | string,
+  planOrFile: Plan | string,
   options: ApplyOptions = {},
 ): Promise<ApplyPreview> {
   const plan = await toPlan(planOrFile, await checked(options));
-  const preview = await (await import('../apply/apply.js')).previewPlan(plan, options);
-  const pending = new Set(preview.pendingSources);
-  const entries = plan.entries.filter(({ source }) => pending.has(source));
-  return { ...preview, effects: effectsOfEntries(entries, plan.simulatedAt ?? toInstant(Date.now())) };
+  return (await import('../apply/apply.js')).previewPlan(plan, options);
 }
 
-/** Restores the fields that a run repaired. A field that has changed since is refused, and every other change is kept. */
+/** Undoes a run, through the same checks as any plan. A field that has changed since is refused, and every other change is kept. */
 export async function rollback(options: RollbackOptions = {}): Promise<RunResult> {
   return (await import('../apply/rollback.js')).rollBackRun(await checked(options));
 }
 
-/** Says what `rollback` would undo with the same options, from the journals alone. It writes nothing. */
+/** Says what `rollback` would undo or refuse with the same options. It reads the states, AWS and the files, and writes nothing. */
 export async function previewRollback(options: RollbackOptions = {}): Promise<RollbackPreview> {
-  return (await import('../apply/undoable.js')).previewUndo(await checked(options));
+  return (await import('../apply/rollback.js')).previewUndo(await checked(options));
 }
 
 /** The runs in the data folder, the latest first. */

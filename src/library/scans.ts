@@ -1,25 +1,19 @@
 // The functions that only read. Each is a survey of the fleet, and something drawn from it.
 import type { RuleId } from '../model/finding.js';
 import type { PlanResult, ScanResult } from '../model/results.js';
+import type { PlanOptions } from '../planner/survey.js';
 import type { CustomRule } from '../rules/custom.js';
 import { ruleForFailure } from '../rules/run-failure.js';
 import type { ScanOptions } from '../scan/options.js';
-import type { PlanOptions } from '../planner/repair.js';
 import { isListed, selectsForecast } from '../scan/select.js';
 import { survey, type Survey } from '../scan/survey.js';
 import type { Timeline } from '../timeline/types.js';
 import { checked } from './check.js';
+import type { TimelineOptions } from './options.js';
 
 export type { PlanOptions, ScanOptions };
 
 export const DEFAULT_DAYS = 7;
-
-export interface TimelineOptions extends ScanOptions {
-  /** How many days ahead to look. */
-  readonly days?: number;
-  /** The zone that reports show times in. By default UTC. */
-  readonly zone?: string;
-}
 
 export interface TimelineResult extends ScanResult {
   readonly timeline: Timeline;

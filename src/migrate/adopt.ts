@@ -1,11 +1,11 @@
 // Code that takes over the actions which only AWS has, and changes none of their runs.
 import type { Forecast } from '../forecast/forecast.js';
-import { actionSpec, SPECS, startIsNextRun } from '../kinds/index.js';
+import { actionSpec, SPECS } from '../kinds/index.js';
 import { groupBy } from '../model/collections.js';
 import type { ActionKind, Tool } from '../model/resource.js';
 import { liveValues } from '../model/subject.js';
 import { printable } from '../model/text.js';
-import type { ActionValues, FieldValues, Instant, Value } from '../model/values.js';
+import { concealed, type ActionValues, type FieldValues, type Instant, type Value } from '../model/values.js';
 import { parseExpression } from '../schedule/expression.js';
 import { fieldAttributes, identityAttributes } from '../state/attributes.js';
 
@@ -83,7 +83,7 @@ function candidatesOn({ family, members, parent, now }: Forecast): Candidate[] {
 function argumentsOf({ adoptee: { kind, tool }, names, values }: Candidate): Argument[] {
   const { unsetSize } = actionSpec(kind);
   // A start that AWS moves on would go stale in the source. An import keeps the live one, a pause included.
-  const declared: FieldValues = startIsNextRun(kind) ? { ...values, startTime: null } : values;
+  const declared: FieldValues = concealed(values, SPECS[kind].volatile);
   return [
     ...identityAttributes({ kind }).map(([, attribute], index): Argument => [
       attribute[tool],

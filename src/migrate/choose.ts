@@ -1,25 +1,26 @@
 // Which steps take which actions, and what each action is to become.
+import { isDeepStrictEqual } from 'node:util';
 import type { Forecast } from '../forecast/forecast.js';
 import { listedAction, listedActions, matchesNames, selects, type ListedAction } from '../forecast/list.js';
 import { effectiveSizes, effectiveTiming } from '../kinds/effective.js';
-import { startIsNextRun } from '../kinds/index.js';
+import { isVolatile } from '../kinds/index.js';
 import { cached } from '../model/collections.js';
 import type { MigrationStep, Operation } from '../model/migration.js';
-import type { ActionKind } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import { liveValues, type Action } from '../model/subject.js';
 import { count, listOf } from '../model/text.js';
-import { ACTION_FIELDS, type ActionValues, type FieldChange, type Instant } from '../model/values.js';
-import { afterPut, nextOccurrence } from '../schedule/occurrences.js';
+import type { ActionValues, FieldChange, Instant } from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';
+import { changesTo, landed } from '../schedule/start.js';
 import { attributeName } from '../state/attributes.js';
-import { endStateOf, Objection, type EndState } from './rewrite.js';
+import { endStateOf, fieldsOf, type EndState } from './end-state.js';
+import { Unmet } from './operations/operation.js';
 
 /** Gets one action as `list` gives it, and says what to do with it, if anything. */
 export type StepFunction = (action: ListedAction) => Operation | null | undefined;
 
 /** One action that a migration changes, or would change but for its `objections`. */
-export interface Migrant {
+export interface Proposal {
   readonly action: Action;
   /** The forecast of its group or target. */
   readonly forecast: Forecast;
@@ -34,28 +35,6 @@ export interface Migrant {
 
 const NAMED_IN_A_NOTICE = 5;
 
-function changesTo(kind: ActionKind, live: ActionValues, values: ActionValues, now: Instant): FieldChange[] {
-  const unchanged = afterPut(kind, live, [], now);
-  const isSame = (field: keyof ActionValues): boolean =>
-    sameValue(field, unchanged[field], values[field]) ||
-    (values[field] !== null && values[field] === live[field]);
-  return ACTION_FIELDS.filter((field) => !isSame(field)).map((field) => ({
-    field,
-    from: live[field],
-    to: values[field],
-  }));
-}
-
-/** The fields that the operations speak of. */
-function fieldsOf(operations: readonly Operation[]): (keyof ActionValues)[] {
-  return ACTION_FIELDS.filter((field) =>
-    operations.some(({ zone, set, pause }) => {
-      if (zone) return field === 'timeZone' || (field === 'schedule' && zone.keep === 'instants');
-      return pause ? field === 'startTime' : set?.[field] !== undefined;
-    }),
-  );
-}
-
 /** The names of those `fields` whose value in one copy of the action is not the live one. A start that AWS moves on is passed over. */
 function disagreeing(
   action: Action,
@@ -64,9 +43,19 @@ function disagreeing(
   fields: readonly (keyof ActionValues)[],
 ): string[] {
   return fields
-    .filter((field) => field !== 'startTime' || !startIsNextRun(action.kind) || live.schedule === null)
+    .filter((field) => !isVolatile(action, field) || live.schedule === null)
     .filter((field) => !sameValue(field, copy[field], live[field]))
     .map((field) => attributeName(action.tool, action.kind, field));
+}
+
+/** Two resources that manage one action must be changed alike. */
+function unlikeTwin({ action, forecast, changes }: Proposal, all: readonly Proposal[]): string[] {
+  const twin = forecast.members
+    .find(({ subjects }) => subjects.includes(action))
+    ?.subjects.find((other) => !isDeepStrictEqual(all.find((one) => one.action === other)?.changes, changes));
+  return twin
+    ? [`${twin.address} in ${twin.source} manages the same action, and would not be changed alike.`]
+    : [];
 }
 
 /** Goes through a fleet's actions, and keeps the notices that come up on the way. */
@@ -82,16 +71,20 @@ export class Chooser {
   }
 
   /** The actions on one group or target that the steps change. */
-  migrantsOn(forecast: Forecast, isSelected: (action: Action) => boolean): Migrant[] {
+  proposalsOn(forecast: Forecast, isSelected: (action: Action) => boolean): Proposal[] {
     for (const row of listedActions(forecast))
       if (row.address === null && this.#stepsTaking(row, forecast).length > 0)
         this.#passOver(
           'No scanned state manages these, so they stay as they are. "schedfix adopt" takes them over',
           row,
         );
-    return forecast.family.actions
+    const all = forecast.family.actions
       .filter(isSelected)
-      .flatMap((action) => this.#migrant(action, forecast) ?? []);
+      .flatMap((action) => this.#proposal(action, forecast) ?? []);
+    return all.map((proposal) => ({
+      ...proposal,
+      objections: [...proposal.objections, ...unlikeTwin(proposal, all)],
+    }));
   }
 
   notices(): Notice[] {
@@ -139,12 +132,12 @@ export class Chooser {
     });
   }
 
-  #migrant(action: Action, forecast: Forecast): Migrant | null {
+  #proposal(action: Action, forecast: Forecast): Proposal | null {
     const row = listedAction(action, forecast);
     const taking = this.#stepsTaking(row, forecast);
     if (taking.length === 0) return null;
     for (const { number } of taking) this.#used.add(number);
-    const migrant = { action, forecast, steps: taking.map(({ number }) => number), end: null, changes: [] };
+    const proposal = { action, forecast, steps: taking.map(({ number }) => number), end: null, changes: [] };
     const live = liveValues(action.live);
     if (action.stored === null || action.live.status === 'missing') {
       this.#passOver('These are not in AWS, so there is nothing to migrate', row);
@@ -152,14 +145,14 @@ export class Chooser {
     }
     if (!live)
       return {
-        ...migrant,
+        ...proposal,
         objections: ['A migration needs its live values, and it was not compared with AWS.'],
       };
 
     const operations = taking.map(({ operation }) => operation);
     if (action.secret?.length)
       return {
-        ...migrant,
+        ...proposal,
         objections: ['One of its values is a Pulumi secret, so what it would become is not known.'],
       };
     try {
@@ -188,18 +181,17 @@ export class Chooser {
         !this.#settles(action, row, forecast, end.values) &&
           'A second run of these steps would change it again. Make them name one end state.',
       ].filter((objection) => typeof objection === 'string');
-      return { ...migrant, end, changes, objections };
+      return { ...proposal, end, changes, objections };
     } catch (error) {
-      if (!(error instanceof Objection)) throw error;
-      return { ...migrant, objections: [error.message] };
+      if (!(error instanceof Unmet)) throw error;
+      return { ...proposal, objections: [error.message] };
     }
   }
 
   /** Whether the steps leave their own result alone. Setting a UTC expression and then keeping its instants does not. */
   #settles(action: Action, row: ListedAction, forecast: Forecast, values: ActionValues): boolean {
     const { kind } = action;
-    const computed = startIsNextRun(kind) ? nextOccurrence(kind, values, this.#now) : null;
-    const live = { ...values, startTime: values.startTime ?? computed };
+    const live = landed(kind, values, this.#now);
     const operations = this.#stepsTaking({ ...row, ...live }, forecast, true).map(
       ({ operation }) => operation,
     );

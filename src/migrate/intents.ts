@@ -1,23 +1,25 @@
-// A migrant as the planner takes it: what changes in AWS, in state and in its source.
+// A proposal as the planner takes it: what changes in AWS, in state and in its source.
+import { withoutAllowed } from '../change/objection.js';
 import { isIgnored } from '../kinds/effective.js';
-import { actionSpec, startIsNextRun } from '../kinds/index.js';
+import { actionSpec, isVolatile } from '../kinds/index.js';
+import type { Allowance } from '../model/plan.js';
 import { declaredValue, type Declared } from '../model/resource.js';
 import { listOf } from '../model/text.js';
 import { SIZE_FIELDS, touches, type FieldChange, type FieldValues, type Instant } from '../model/values.js';
-import { writeGuards } from '../plan/guards.js';
-import type { Intent } from '../plan/intent.js';
+import type { Intent } from '../change/intent.js';
 import { attributeName } from '../state/attributes.js';
-import type { Vetted } from './vet.js';
+import { writeGuards } from '../steps/guards.js';
+import type { Proposal } from './choose.js';
 
 export interface Intents {
-  readonly migrant: Vetted;
+  readonly proposal: Proposal;
   readonly aws: Intent;
   readonly state: Intent;
   /** `null` where no source states what changes. */
   readonly source: Intent | null;
 }
 
-function inState({ action: { kind, stored }, changes, end }: Vetted): FieldChange[] {
+function inState({ action: { kind, stored }, changes, end }: Proposal): FieldChange[] {
   const before: FieldValues = stored ?? {};
   const own = changes.map(({ field, to }) => ({
     field,
@@ -25,18 +27,20 @@ function inState({ action: { kind, stored }, changes, end }: Vetted): FieldChang
     to: field === 'timeZone' ? (to ?? actionSpec(kind).utc) : to,
   }));
   // An apply without a refresh would send the stored start along with the new expression.
-  const isRetimed =
-    startIsNextRun(kind) && touches(changes, 'schedule', 'timeZone') && !touches(changes, 'startTime');
-  return isRetimed
+  const outdatesStart =
+    isVolatile({ kind }, 'startTime') &&
+    touches(changes, 'schedule', 'timeZone') &&
+    !touches(changes, 'startTime');
+  return outdatesStart
     ? [...own, { field: 'startTime', from: before.startTime ?? null, to: end?.values.startTime ?? null }]
     : own;
 }
 
-function inSource({ action, changes, end }: Vetted): FieldChange[] {
+function inSource({ action, changes, end }: Proposal): FieldChange[] {
   const declared: Declared<FieldValues> = action.declared;
   // A start that AWS moves on would go stale there.
   const isStartStated =
-    !startIsNextRun(action.kind) || (end?.namesStart === true && declared.startTime !== 'omitted');
+    !isVolatile(action, 'startTime') || (end?.namesStart === true && declared.startTime !== 'omitted');
   const unset = (field: FieldChange['field']): -1 | null =>
     SIZE_FIELDS.some((size) => size === field) && actionSpec(action.kind).unsetSize === -1 ? -1 : null;
   return changes
@@ -49,8 +53,9 @@ function inSource({ action, changes, end }: Vetted): FieldChange[] {
     }));
 }
 
-export function intentsOf(migrant: Vetted, now: Instant): Intents {
-  const { action, changes, steps, notes } = migrant;
+export function migrationIntents(proposal: Proposal, allow: readonly Allowance[], now: Instant): Intents {
+  const { action, changes, steps, end, objections } = proposal;
+  const guards = writeGuards(action.kind, changes, now, ['skipped-run', 'zero-capacity', 'new-error']);
   const names = (some: readonly FieldChange[]): string =>
     listOf(some.map(({ field }) => attributeName(action.tool, action.kind, field)));
   const asked = `${steps.length > 1 ? 'steps' : 'step'} ${listOf(steps.map(String))}`;
@@ -58,18 +63,19 @@ export function intentsOf(migrant: Vetted, now: Instant): Intents {
   const summary = changes.length > 0 ? `Change ${names(changes)}, by ${asked}.` : `Carry out ${asked}.`;
   const ignored = changes.filter(({ field }) => field !== 'startTime' && isIgnored(action, field));
   const ignoredNote = `Changes to ${names(ignored)} are ignored, so the source is left alone. Creating the action afresh brings the old value back.`;
-  const edits = inSource(migrant);
+  const edits = inSource(proposal);
   return {
-    migrant,
+    proposal,
     aws: {
       ...common,
       target: 'aws',
       summary,
       changes,
-      notes: [...notes, ...(ignored.length > 0 ? [ignoredNote] : [])],
-      guards: writeGuards(action.kind, changes, now, false),
+      obstacles: objections.map((reason) => ({ reason, flag: null })),
+      notes: [...(end?.notes ?? []), ...(ignored.length > 0 ? [ignoredNote] : [])],
+      guards: withoutAllowed(guards, allow),
     },
-    state: { ...common, target: 'state', summary, changes: inState(migrant) },
+    state: { ...common, target: 'state', summary, changes: inState(proposal) },
     source: edits.length > 0 ? { ...common, target: 'configuration', summary, changes: edits } : null,
   };
 }

@@ -1,14 +1,18 @@
-// Migrants that share a group, a target or an edit go into the plan together or not at all.
-import { connected, groupBy, unique } from '../model/collections.js';
+// Proposals that share a group, a target or an edit go into the plan together or not at all.
+import { holdTogether, type Obstacle } from '../change/hold-back.js';
+import { connected, unique } from '../model/collections.js';
 import type { EditGroup } from '../model/edits.js';
 import type { Entry, HeldBack, PendingEdit } from '../model/plan.js';
 import type { ScannedState } from '../model/scanned.js';
 import type { Action } from '../model/subject.js';
 import { compareText } from '../model/text.js';
 import { touches } from '../model/values.js';
-import { assemble } from '../plan/assemble.js';
+import { stateEntries } from '../plan/assemble.js';
 import { planConfiguration } from '../plan/configuration-entries.js';
-import { holdBack, type Intent, type Obstacle, type PlanContext } from '../plan/intent.js';
+import { isFree, type Intent } from '../change/intent.js';
+import type { PlanContext } from '../plan/context.js';
+import { judgeIntents } from '../plan/objections.js';
+import { withObstacles } from '../plan/obstacles.js';
 import { attributeName } from '../state/attributes.js';
 import type { Intents } from './intents.js';
 
@@ -20,7 +24,7 @@ export interface MigrationContext extends PlanContext {
 
 export interface Assembled {
   readonly entries: Entry[];
-  readonly heldBack: HeldBack<'migration'>[];
+  readonly heldBack: HeldBack[];
   readonly pendingEdits: PendingEdit[];
   /** The name of the unit that each source is in, be it planned or held back. */
   readonly unitOf: (source: string) => string;
@@ -28,11 +32,10 @@ export interface Assembled {
 
 interface Candidate extends Intents {
   readonly edit: EditGroup<Intent> | undefined;
-  readonly obstacles: readonly Obstacle[];
 }
 
 /** An update sends only the values that its program states. */
-function toPulumi({ migrant: { action, changes }, source }: Intents, { via }: MigrationContext): Obstacle[] {
+function toPulumi({ proposal: { action, changes }, source }: Intents, { via }: MigrationContext): Obstacle[] {
   if (via !== 'pulumi' || action.tool !== 'pulumi') return [];
   const unsent = changes.find(({ field, to }) => to === null || !touches(source?.changes ?? [], field));
   if (!unsent) return [];
@@ -69,59 +72,54 @@ function toSource(
   return writeConfig || edit.steps.length === 0 ? [] : [{ reason, flag: '--write-config' }];
 }
 
+/** The proposals in the order in which to write them, each with all that stands against its write. */
 function toCandidates(
   all: readonly Intents[],
   states: readonly ScannedState[],
   context: MigrationContext,
 ): Candidate[] {
   const editOf = new Map(context.edits.flatMap((edit) => edit.requests.map((request) => [request, edit])));
-  // The planner is asked first what it has against each write by itself.
-  const writes = all.filter(({ migrant }) => migrant.end).map(({ aws }) => aws);
-  const refused = groupBy(
-    assemble(writes, states, { ...context, edits: [] }).heldBack,
-    ({ source, address }) => `${source} ${address}`,
+  const stateOf = new Map(states.map((state) => [state.source, state]));
+  // Without one action's end state, that of its group or target is not known.
+  const unknown = new Set(all.flatMap(({ proposal }) => (proposal.end ? [] : proposal.forecast)));
+  const judged = judgeIntents(
+    all.flatMap(({ proposal, aws }) => (unknown.has(proposal.forecast) ? [] : aws)),
+    context,
   );
-  return all.map((intents) => {
-    const { migrant, source } = intents;
-    const edit = source ? editOf.get(source) : undefined;
-    const byPlanner = refused.get(`${migrant.action.source} ${migrant.action.address}`) ?? [];
-    return {
-      ...intents,
-      edit,
-      obstacles: [
-        ...migrant.obstacles,
-        ...byPlanner,
-        ...toPulumi(intents, context),
-        ...toSource(migrant.action, edit, context),
-      ],
-    };
+  const intentsFor = new Map(all.map((intents) => [intents.aws, intents]));
+  const ordered = unique([...judged.keys(), ...intentsFor.keys()]).flatMap(
+    (aws) => intentsFor.get(aws) ?? [],
+  );
+  return ordered.map((intents) => {
+    const {
+      proposal: { action, end },
+      source,
+    } = intents;
+    const [edit, state] = [source ? editOf.get(source) : undefined, stateOf.get(action.source)];
+    const write = judged.get(intents.aws) ?? intents.aws;
+    const { obstacles } = end && state ? withObstacles(write, state, context) : write;
+    const others = [...toPulumi(intents, context), ...toSource(action, edit, context)];
+    return { ...intents, edit, aws: { ...write, obstacles: [...obstacles, ...others] } };
   });
 }
 
-/** Each action's own reasons, or else the action that it waits for. The flags are those that release them all. */
-function holdTogether(together: readonly Candidate[], context: MigrationContext): HeldBack<'migration'>[] {
-  const flags = together.flatMap(({ obstacles }) => obstacles.map(({ flag }) => flag));
-  const flag = flags.includes(null) ? null : unique(flags).join(' ');
-  const culprit = together.find(({ obstacles }) => obstacles.length > 0)?.migrant.action;
-  const reason = `It shares a group, a target or an edit with ${String(culprit?.address)} in ${String(culprit?.source)}, which is held back.`;
-  const writes = together.map(({ aws, obstacles }) => ({
-    ...holdBack(aws, obstacles.length > 0 ? obstacles : [{ reason, flag }]),
-    flag,
-  }));
-  // A team that changes AWS only through its pipeline takes the edits from here.
-  const edits = unique(
-    together.flatMap(({ edit }) => (edit && 'steps' in edit && flag !== null ? edit : [])),
-  );
-  const previews = context.writeConfig
-    ? []
-    : planConfiguration([], edits, context).heldBack.filter(({ edit, valueEdits }) => edit ?? valueEdits);
-  return [...writes, ...previews.map((preview) => ({ ...preview, flag }))].map((held) => ({
-    ...held,
-    rule: 'migration',
-  }));
+function draftedEdits(some: readonly Candidate[]): EditGroup<Intent>[] {
+  return unique(some.flatMap(({ edit }) => (edit && 'steps' in edit ? edit : [])));
 }
 
-function pendingEditsOf({ migrant: { action }, source, edit }: Candidate): PendingEdit[] {
+/** Without `--write-config`, the edits that it would make are shown too. */
+function heldBackOf(together: readonly Candidate[], context: MigrationContext): HeldBack[] {
+  const writes = holdTogether(together.map(({ aws }) => aws));
+  const flag = writes[0]?.flag ?? null;
+  if (context.writeConfig || flag === null) return writes;
+  const previews = planConfiguration([], draftedEdits(together), context).heldBack;
+  return [
+    ...writes,
+    ...previews.flatMap((held) => ((held.edit ?? held.valueEdits) ? { ...held, flag } : [])),
+  ];
+}
+
+function pendingEditsOf({ proposal: { action }, source, edit }: Candidate): PendingEdit[] {
   if (!source || !edit || !('refusal' in edit)) return [];
   return source.changes.map((change) => {
     const position = action.programPosition ?? action.origins?.[change.field] ?? action.origin;
@@ -135,8 +133,8 @@ function pendingEditsOf({ migrant: { action }, source, edit }: Candidate): Pendi
   });
 }
 
-function sourcesOf({ migrant, edit }: Candidate): string[] {
-  return [migrant.action.source, ...(edit && 'steps' in edit ? edit.steps.map(({ file }) => file) : [])];
+function sourcesOf({ proposal, edit }: Candidate): string[] {
+  return [proposal.action.source, ...(edit && 'steps' in edit ? edit.steps.map(({ file }) => file) : [])];
 }
 
 export function assembleUnits(
@@ -145,30 +143,30 @@ export function assembleUnits(
   context: MigrationContext,
 ): Assembled {
   const candidates = toCandidates(all, states, context);
-  const ties = ({ migrant, edit }: Candidate): unknown[] =>
-    edit && 'steps' in edit ? [migrant.forecast, edit] : [migrant.forecast];
-  const held = connected(candidates, ties).filter((together) =>
-    together.some(({ obstacles }) => obstacles.length > 0),
-  );
+  const ties = ({ proposal, edit }: Candidate): unknown[] =>
+    edit && 'steps' in edit ? [proposal.forecast, edit] : [proposal.forecast];
+  const held = connected(candidates, ties).filter((together) => together.some(({ aws }) => !isFree(aws)));
   const isHeld = new Set(held.flat());
   const free = candidates.filter((candidate) => !isHeld.has(candidate));
 
   const unitNames = new Map<string, string>();
   for (const unit of connected(candidates, (candidate) => [...ties(candidate), ...sourcesOf(candidate)])) {
-    const [name = ''] = unit.map(({ migrant }) => migrant.action.source).sort(compareText);
+    const [name = ''] = unit.map(({ proposal }) => proposal.action.source).sort(compareText);
     for (const source of unit.flatMap(sourcesOf)) unitNames.set(source, name);
   }
   const unitOf = (source: string): string => unitNames.get(source) ?? source;
 
-  const edits = unique(free.flatMap(({ edit }) => (edit && 'steps' in edit ? edit : [])));
-  const { entries } = assemble(
-    free.flatMap(({ aws, state }) => [aws, state]),
-    states,
-    { ...context, edits },
-  );
+  const entries = [
+    ...stateEntries(
+      free.flatMap(({ aws, state }) => [aws, state]),
+      states,
+      context,
+    ),
+    ...planConfiguration([], draftedEdits(free), context).entries,
+  ];
   return {
     entries: entries.map((entry) => ({ ...entry, unit: unitOf(entry.source) })),
-    heldBack: held.flatMap((together) => holdTogether(together, context)),
+    heldBack: held.flatMap((together) => heldBackOf(together, context)),
     pendingEdits: free.flatMap(pendingEditsOf),
     unitOf,
   };

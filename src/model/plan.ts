@@ -4,6 +4,7 @@ import type { Location } from './location.js';
 import type { Proof } from './proof.js';
 import type { ActionKind, Kind, LiveKind, Named, Scope, Tool } from './resource.js';
 import type { Shard } from './shard.js';
+import type { StateEdit } from './state.js';
 import type { ActionValues, Field, FieldValues, FieldChange, Instant, ServiceValues } from './values.js';
 
 /** The keys of one thing in AWS. */
@@ -19,6 +20,10 @@ export type Guard =
   | { readonly type: 'time-ahead'; readonly field: 'startTime' | 'endTime'; readonly at: Instant }
   /** The change of zone or expression neither skips nor repeats a run. */
   | { readonly type: 'keeps-runs' }
+  /** The group or target is not kept at zero when it is due to rise. */
+  | { readonly type: 'keeps-capacity' }
+  /** No rule newly finds an error on the group or target, and no expectation is newly broken. */
+  | { readonly type: 'no-new-error' }
   /** The start that AWS computes comes before the end. */
   | { readonly type: 'run-before-end' };
 
@@ -37,7 +42,7 @@ export interface PatchStateStep extends StepBase {
   readonly kind: Kind;
   /** The resource's stored values when the plan was made. */
   readonly before: FieldValues;
-  readonly changes: readonly FieldChange[];
+  readonly changes: readonly Omit<StateEdit, 'address'>[];
   /** Set when the patch copies live values, which must then still be the ones in AWS. */
   readonly copiedFrom?: LiveRef<ActionKind>;
 }
@@ -48,8 +53,10 @@ export interface PutActionStep extends StepBase {
   /** The live values when the plan was made: the step's precondition. */
   readonly before: ActionValues;
   readonly changes: readonly FieldChange[];
-  /** Whether it has the guard `keeps-runs`. */
+  /** How a version 1 plan says `keeps-runs`. */
   readonly onlyWhenSafe?: boolean;
+  /** The faults that its group or target had before a migration. A rollback may bring them back. */
+  readonly priorFaults?: readonly string[];
   /** Why AWS may not let a rollback undo this step. */
   readonly irreversible?: string;
 }
@@ -122,7 +129,7 @@ export type StateStep = PatchStateStep | AwsStep | PulumiUpdateStep;
 export type Step = StateStep | EditStep;
 
 interface EntryBase {
-  /** Equal for the entries of a migration that share an edit, a group or a target, and so are applied and undone together. */
+  /** Equal for the entries that share an edit, or in a migration a group or a target, and so are applied and undone together. */
   readonly unit?: string;
 }
 
@@ -138,6 +145,8 @@ export interface StateEntry extends EntryBase {
   readonly inputs?: readonly ({ readonly file: string } | { readonly name: string })[];
   /** Write the patched state here, and leave the source alone. */
   readonly output?: string;
+  /** Set for a rollback that has no state to lock or patch. */
+  readonly isAwsOnly?: true;
   readonly steps: readonly StateStep[];
 }
 
@@ -161,9 +170,9 @@ export interface ConfigurationEntry extends EntryBase {
 export type Entry = StateEntry | ConfigurationEntry;
 
 /** A change that is not in the plan. */
-export interface HeldBack<Cause extends string = RuleId> {
-  /** The rule that asks for it, or `migration`. */
-  readonly rule: Cause;
+export interface HeldBack {
+  /** What asks for it. */
+  readonly rule: RuleId | 'migration';
   readonly source: string;
   readonly address: string;
   readonly summary: string;
@@ -187,19 +196,33 @@ export interface PendingEdit extends FieldChange {
   readonly position?: Position;
 }
 
-export interface Plan<Cause extends string = RuleId> {
+/** What a plan was made from. */
+export type PlanOrigin =
+  | { readonly type: 'repair' }
+  /** `hash` is the file's SHA-256. Both are `null` for a program's own steps. */
+  | { readonly type: 'migration'; readonly file: string | null; readonly hash: string | null }
+  | { readonly type: 'rollback'; readonly run: string };
+
+export interface Plan {
   readonly format: 'schedfix-plan';
-  readonly version: 1 | 2;
+  readonly version: 1 | 2 | 3;
+  /** Absent before version 3. */
+  readonly origin?: PlanOrigin;
   /** To the millisecond, so that no two plans share an id. */
   readonly createdAt: string;
   /** The `--now` that it was judged at. Such a plan is for reading only. */
   readonly simulatedAt?: Instant;
   readonly entries: readonly Entry[];
-  readonly heldBack: readonly HeldBack<Cause>[];
-  /** Set in a migration's plan, and in no other. */
+  readonly heldBack: readonly HeldBack[];
+  /** What a migration leaves to a person. */
   readonly pendingEdits?: readonly PendingEdit[];
   /** The options that `apply` takes too. Given again, they change nothing. */
   readonly madeWith?: { readonly shard?: Shard; readonly lockTable?: string | false };
+}
+
+/** Before version 3, only a migration's plan had `pendingEdits`. */
+export function originOf({ origin, pendingEdits }: Plan): PlanOrigin['type'] {
+  return origin?.type ?? (pendingEdits ? 'migration' : 'repair');
 }
 
 /** A step, and for a Pulumi update the patches and writes that it stands for. */
@@ -207,5 +230,19 @@ export function partsOf(step: Step): Step[] {
   return step.type === 'pulumi-update' ? [step, ...step.patches, ...step.effects] : [step];
 }
 
-/** The plan of a repair or of a migration. */
-export type AnyPlan = Plan<string>;
+/** The writes to AWS that an entry makes, itself or through Pulumi. */
+export function awsStepsOf({ steps }: Entry): AwsStep[] {
+  return steps.flatMap((step): readonly AwsStep[] => {
+    if (step.type === 'pulumi-update') return step.refreshOnly ? [] : step.effects;
+    return 'ref' in step ? [step] : [];
+  });
+}
+
+/** An entry that shares nothing is a unit by itself. */
+export function unitOf({ unit, source }: Entry): string {
+  return unit ?? source;
+}
+
+/** What `--allow` can accept, besides a rule's opt-in repair. */
+export const ALLOWANCES = ['unedited-source', 'zero-capacity', 'skipped-run'] as const;
+export type Allowance = (typeof ALLOWANCES)[number];

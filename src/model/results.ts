@@ -3,7 +3,7 @@ import { hasBlindSpots, type Coverage } from './coverage.js';
 import type { Effect } from './effect.js';
 import type { Problem } from './errors.js';
 import type { Finding, Repair, RuleId } from './finding.js';
-import type { AnyPlan, Plan } from './plan.js';
+import type { Plan } from './plan.js';
 import type { StateFormat } from './state.js';
 import type { FieldChange, Instant } from './values.js';
 
@@ -44,8 +44,8 @@ export interface ScanResult<Id extends string = RuleId> {
   readonly effects?: readonly Effect[];
 }
 
-export interface PlanResult<Cause extends string = RuleId> extends ScanResult {
-  readonly plan: Plan<Cause>;
+export interface PlanResult extends ScanResult {
+  readonly plan: Plan;
   /** What the plan's writes to AWS do in the next 14 days. */
   readonly effects: readonly Effect[];
 }
@@ -88,13 +88,13 @@ export interface RunResult {
   readonly outcomes: readonly Outcome[];
 }
 
-/** Why `apply` would refuse an entry. */
+/** Why `apply` or `rollback` would refuse an entry. */
 export interface Refusal extends Problem {
   readonly source: string;
 }
 
 export interface ApplyPreview extends RunResult {
-  readonly plan: AnyPlan;
+  readonly plan: Plan;
   /** The entries that `apply` would work on now, in order. */
   readonly pendingSources: readonly string[];
   /** The guards among them that no longer hold. State and AWS are not read for this. */
@@ -107,8 +107,14 @@ export interface RollbackPreview extends RunResult {
   readonly run: string;
   /** The states and files that are not rolled back yet. */
   readonly pendingSources: readonly string[];
-  /** What the journal says was written, turned round. A rollback makes those that are still needed. */
+  /** The values that it would restore, as state, AWS and the files hold them now. */
   readonly pendingChanges: readonly Change[];
+  /** The run's changes in reverse. It is for reading: only `rollback` carries it out. */
+  readonly plan: Plan;
+  readonly refusals: readonly Refusal[];
+  readonly effects: readonly Effect[];
+  /** What it would leave as it is, and why. */
+  readonly notices: readonly Notice[];
 }
 
 export interface RunSummary {

@@ -1,5 +1,5 @@
 import type { ActionKind, Kind, ResourceOf, Values } from './resource.js';
-import type { Instant, ParentValues } from './values.js';
+import type { Instant, LiveParentValues } from './values.js';
 
 /** `unknown` is "not compared": AWS was not asked, did not answer, or the recording does not say. */
 export type Live<V> =
@@ -15,7 +15,7 @@ export interface FailedRun {
 /** What AWS said about one resource. */
 export interface Observation<K extends Kind> {
   readonly live: Live<Values<K>>;
-  readonly parent: Live<ParentValues>;
+  readonly parent: Live<LiveParentValues>;
   /** All live actions on the same group or target, by name. */
   readonly neighbours?: ReadonlyMap<string, Values<K>>;
   /** When `live` was read. `null` for a recording of unknown age. */

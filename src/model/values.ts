@@ -31,6 +31,9 @@ export interface ParentValues {
   readonly suspended: boolean | null;
 }
 
+/** Of a group or target in AWS. A scalable target has no desired capacity. */
+export type LiveParentValues = ParentValues & { readonly desiredCapacity?: number | null };
+
 export interface GroupValues extends ParentValues {
   readonly desiredCapacity: number | null;
   readonly hasInitialHook: boolean | null;

@@ -1,13 +1,15 @@
+import { holdBack } from '../change/hold-back.js';
 import { isAction } from '../kinds/index.js';
 import { hasIdentity, nameKey, placeKey } from '../kinds/keys.js';
 import { groupBy } from '../model/collections.js';
-import type { AnyPlan, AwsStep, Entry, StateStep } from '../model/plan.js';
+import type { AwsStep, Plan, StateEntry, StateStep } from '../model/plan.js';
 import type { ScannedState } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import { awsStep, pulumiStep } from './aws-step.js';
 import { planConfiguration } from './configuration-entries.js';
-import { failedGuard } from './guards.js';
-import { holdBack, type Intent, type PlanContext } from './intent.js';
+import { isFree, type Intent } from '../change/intent.js';
+import type { PlanContext } from './context.js';
+import { judgeIntents } from './objections.js';
 import { withObstacles } from './obstacles.js';
 import { stateStep } from './state-step.js';
 
@@ -19,10 +21,6 @@ function isViaPulumi({ location }: ScannedState, { via }: PlanContext): boolean 
 function withoutRefreshed(intents: readonly Intent[]): Intent[] {
   const refreshed = new Set(intents.filter(isFree).map(({ subject }) => subject));
   return intents.filter((intent) => isFree(intent) || !intent.copiesLive || !refreshed.has(intent.subject));
-}
-
-function isFree({ obstacles }: Intent): boolean {
-  return obstacles.length === 0;
 }
 
 /** Each live resource's AWS repairs as one write, made by the first of the resources that share it. */
@@ -39,14 +37,18 @@ function writesBySubject(accepted: readonly Intent[], context: PlanContext): Map
   );
 }
 
-/** A write whose guard fails already would only be refused by `apply`. */
-function withFailedGuards(intents: readonly Intent[], context: PlanContext): Intent[] {
-  const writeOf = writesBySubject(intents.filter(isFree), context);
-  return intents.map((intent) => {
-    const write = intent.target === 'aws' && isFree(intent) && writeOf.get(intent.subject);
-    const failure = write && failedGuard(write, context.now);
-    return failure ? { ...intent, obstacles: [{ reason: failure.message, flag: null }] } : intent;
-  });
+/** The writes that are left once some are held back add up to something else, and so are judged afresh. */
+function withObjections(intents: readonly Intent[], context: PlanContext): readonly Intent[] {
+  const writes = intents.filter(
+    (intent) => intent.target === 'aws' && isFree(intent) && context.via !== 'state',
+  );
+  const judged = judgeIntents(writes, context);
+  if ([...judged.values()].every(isFree)) return intents.map((intent) => judged.get(intent) ?? intent);
+  const objectedTo = new Map([...judged].filter(([, verdict]) => !isFree(verdict)));
+  return withObjections(
+    intents.map((intent) => objectedTo.get(intent) ?? intent),
+    context,
+  );
 }
 
 function stepsFor(
@@ -64,38 +66,45 @@ function stepsFor(
   return viaPulumi && steps.length > 0 ? [pulumiStep(patches, writes, context)] : steps;
 }
 
-/** Turns intents into steps, and lists each one that it leaves out. */
-export function assemble(
-  wanted: readonly Intent[],
+/** The entries that carry out intents against which nothing stands. */
+export function stateEntries(
+  accepted: readonly Intent[],
   states: readonly ScannedState[],
   context: PlanContext,
-): Pick<AnyPlan, 'entries' | 'heldBack'> {
-  const wantedIn = groupBy(wanted, ({ subject }) => subject.source);
-  const intents = states.flatMap((state) => {
-    const own = wantedIn.get(state.source)?.map((intent) => withObstacles(intent, state, context)) ?? [];
-    return isViaPulumi(state, context) ? withoutRefreshed(own) : own;
-  });
-  const edits = wanted.filter(({ target }) => target === 'configuration');
-  const others = withFailedGuards(
-    intents.filter(({ target }) => target !== 'configuration'),
-    context,
-  );
-  const accepted = others.filter(isFree);
-  const heldBack = others.filter((intent) => !isFree(intent)).map((intent) => holdBack(intent));
-
+): StateEntry[] {
   const writeOf = writesBySubject(accepted, context);
   const bySource = groupBy(accepted, ({ subject }) => subject.source);
   const { output } = context;
-  const entries = states.flatMap((state): Entry[] => {
+  return states.flatMap((state): StateEntry[] => {
     const { source, tool, location, hash } = state;
     const steps = stepsFor(state, bySource.get(source) ?? [], writeOf, context);
     if (steps.length === 0) return [];
     return [{ type: 'state', source, tool, location, hash, ...(output !== undefined && { output }), steps }];
   });
+}
 
+/** Turns repairs into steps, and lists each one that it leaves out. */
+export function assemble(
+  wanted: readonly Intent[],
+  states: readonly ScannedState[],
+  context: PlanContext,
+): Pick<Plan, 'entries' | 'heldBack'> {
+  const edits = wanted.filter(({ target }) => target === 'configuration');
+  const wantedIn = groupBy(wanted, ({ subject }) => subject.source);
+  const routed = states.flatMap((state) => {
+    const own = wantedIn.get(state.source)?.map((intent) => withObstacles(intent, state, context)) ?? [];
+    return isViaPulumi(state, context) ? withoutRefreshed(own) : own;
+  });
+  const writes = withObjections(
+    routed.filter(({ target }) => target !== 'configuration'),
+    context,
+  );
   const configuration = planConfiguration(edits, context.edits, context);
   return {
-    entries: [...entries, ...configuration.entries],
-    heldBack: [...heldBack, ...configuration.heldBack],
+    entries: [...stateEntries(writes.filter(isFree), states, context), ...configuration.entries],
+    heldBack: [
+      ...writes.flatMap((intent) => (isFree(intent) ? [] : holdBack(intent))),
+      ...configuration.heldBack,
+    ],
   };
 }

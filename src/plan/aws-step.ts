@@ -1,34 +1,9 @@
-import { isAction, isLive, startIsNextRun } from '../kinds/index.js';
+import { isAction, isLive, windowOf } from '../kinds/index.js';
+import { unique } from '../model/collections.js';
 import type { AwsStep, PatchStateStep, PulumiUpdateStep, PutActionStep } from '../model/plan.js';
-import type { ActionKind } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
-import type { ActionValues, FieldChange } from '../model/values.js';
-import {
-  liveRef,
-  mergeChanges,
-  mergeGuards,
-  rulesAndNotes,
-  type Intent,
-  type PlanContext,
-} from './intent.js';
-
-function irreversibility(
-  { kind }: Subject<ActionKind>,
-  live: ActionValues,
-  changes: readonly FieldChange[],
-  context: PlanContext,
-): string | undefined {
-  if (!startIsNextRun(kind)) return undefined;
-  const reasons = [
-    live.startTime !== null && live.startTime <= context.now
-      ? 'The live start moves to the next run, and AWS takes no start in the past.'
-      : changes.some(({ field, to }) => field === 'startTime' && to === null) &&
-        'The old start can be put back only until it has passed.',
-    changes.some(({ field, from }) => field === 'endTime' && from === null) &&
-      'AWS may keep an end that a later write leaves out.',
-  ];
-  return reasons.filter(Boolean).join(' ') || undefined;
-}
+import { liveRef, mergeChanges, mergeGuards, rulesAndNotes, type Intent } from '../change/intent.js';
+import type { PlanContext } from './context.js';
 
 /** All of one resource's AWS repairs as a single write. */
 export function awsStep(subject: Subject, intents: readonly Intent[], context: PlanContext): AwsStep | null {
@@ -41,10 +16,9 @@ export function awsStep(subject: Subject, intents: readonly Intent[], context: P
 
   const before = subject.live.values;
   const step: PutActionStep = { type: 'put-action', ...base, ref: liveRef(subject), before };
-  const irreversible = irreversibility(subject, before, changes, context);
-  // The key of version 1, which programs may read.
-  const onlyWhenSafe = guards.some(({ type }) => type === 'keeps-runs');
-  return { ...step, ...(onlyWhenSafe && { onlyWhenSafe }), ...(irreversible && { irreversible }) };
+  const irreversible = windowOf(subject.kind).irreversibility(before, changes, context.now).join(' ');
+  const priorFaults = unique(intents.flatMap((intent) => intent.priorFaults ?? []));
+  return { ...step, ...(irreversible && { irreversible }), ...(priorFaults.length > 0 && { priorFaults }) };
 }
 
 function notesOn(effects: readonly AwsStep[], refreshOnly: boolean): string[] {

@@ -1,9 +1,11 @@
-import { groupBy } from '../model/collections.js';
+import { holdBack } from '../change/hold-back.js';
+import { connected, groupBy, unique } from '../model/collections.js';
 import type { EditGroup } from '../model/edits.js';
 import type { ConfigurationEntry, EditStep, HeldBack } from '../model/plan.js';
 import type { Proof } from '../model/proof.js';
 import { compareText } from '../model/text.js';
-import { holdBack, rulesAndNotes, type Choices, type Intent } from './intent.js';
+import { rulesAndNotes, type Intent } from '../change/intent.js';
+import type { Choices } from './context.js';
 
 const NEEDS_FLAG = { reason: 'It edits your configuration.', flag: '--write-config' };
 
@@ -12,7 +14,7 @@ export function planConfiguration(
   intents: readonly Intent[],
   groups: readonly EditGroup<Intent>[],
   { writeConfig }: Choices,
-): { entries: ConfigurationEntry[]; heldBack: HeldBack<string>[] } {
+): { entries: ConfigurationEntry[]; heldBack: HeldBack[] } {
   const edits: { file: string; step: EditStep; proof?: Proof }[] = [];
   const heldBack = intents
     .filter(({ obstacles }) => obstacles.length > 0)
@@ -39,10 +41,18 @@ export function planConfiguration(
   }
 
   edits.sort((left, right) => compareText(left.file, right.file) || left.step.line - right.step.line);
+  // One edit can span files, and none of them is proved without the others.
+  const unitOf = new Map<string, string>();
+  const spans = groups.map((group) => ('steps' in group ? group.steps.map(({ file }) => file) : []));
+  for (const together of connected(spans, (files) => files)) {
+    const [first = '', ...others] = unique(together.flat()).sort(compareText);
+    if (others.length > 0) for (const file of [first, ...others]) unitOf.set(file, first);
+  }
   const entries = Array.from(
     groupBy(edits, ({ file }) => file),
     ([source, inFile]): ConfigurationEntry => ({
       type: 'configuration',
+      ...(unitOf.has(source) && { unit: unitOf.get(source) }),
       source,
       steps: inFile.map(({ step }) => step),
       ...(inFile[0].proof && {

@@ -1,5 +1,5 @@
 import { sha256 } from '../model/hash.js';
-import type { AnyPlan } from '../model/plan.js';
+import type { Plan } from '../model/plan.js';
 import { compareText } from '../model/text.js';
 
 function withSortedKeys(_key: string, value: unknown): unknown {
@@ -8,6 +8,6 @@ function withSortedKeys(_key: string, value: unknown): unknown {
 }
 
 /** Names a plan by its content, however its file is laid out. A journal finds its plan by it. */
-export function planId({ createdAt, entries }: AnyPlan): string {
+export function planId({ createdAt, entries }: Plan): string {
   return sha256(JSON.stringify({ createdAt, entries }, withSortedKeys)).slice(0, 12);
 }

@@ -1,16 +1,18 @@
+import type { Obstacle } from '../change/hold-back.js';
 import { hasSecretTiming, windowErasure } from '../kinds/effective.js';
-import { isAction, startIsNextRun } from '../kinds/index.js';
+import { erasedByPut, isAction, isVolatile } from '../kinds/index.js';
 import type { ActionKind } from '../model/resource.js';
 import { isCopy, type ScannedState } from '../model/scanned.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import { ACTION_FIELDS, touches } from '../model/values.js';
 import { intended } from '../schedule/intended.js';
 import { sameValue } from '../schedule/same-value.js';
-import type { Intent, Obstacle, PlanContext } from './intent.js';
+import type { Intent } from '../change/intent.js';
+import type { PlanContext } from './context.js';
 
 function agree(one: Subject<ActionKind>, other: Subject<ActionKind>): boolean {
   // A group schedule's stored start is only the run that was next when it was last read.
-  const fields = ACTION_FIELDS.filter((field) => field !== 'startTime' || !startIsNextRun(one.kind));
+  const fields = ACTION_FIELDS.filter((field) => !isVolatile(one, field));
   return fields.every((field) =>
     sameValue(field, intended(one, field)?.value ?? null, intended(other, field)?.value ?? null),
   );
@@ -48,7 +50,7 @@ function* toAwsWrite(intent: Intent, state: ScannedState, context: PlanContext):
 }
 
 function* toStateRoute({ subject, changes }: Intent): Generator<Obstacle> {
-  if (startIsNextRun(subject.kind) && touches(changes, 'startTime'))
+  if (changes.some(({ field }) => isVolatile(subject, field)))
     yield { reason: 'No patch of state moves a start in AWS.', flag: '--via aws' };
   else if (changes.some(({ field }) => subject.ignored?.includes(field)))
     yield {
@@ -69,10 +71,9 @@ function* toStateRoute({ subject, changes }: Intent): Generator<Obstacle> {
 
 /** `--via state` clears a whole window so that the next apply sends both halves. This may be such a window. */
 function mayAwaitApply({ subject, changes }: Intent): boolean {
-  if (!isAction(subject) || startIsNextRun(subject.kind) || !touches(changes, 'startTime', 'endTime'))
-    return false;
+  const halves = erasedByPut(subject.kind);
+  if (!isAction(subject) || !touches(changes, ...halves)) return false;
   const live = liveValues(subject.live);
-  const halves = ['startTime', 'endTime'] as const;
   return (
     halves.every((half) => subject.stored?.[half] === null) &&
     halves.some((half) => live?.[half] === null && subject.declared[half] !== 'omitted')

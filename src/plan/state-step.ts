@@ -1,5 +1,5 @@
 import { effectiveTiming, sendsStoredStart } from '../kinds/effective.js';
-import { isAction, startIsNextRun } from '../kinds/index.js';
+import { erasedByPut, isAction, windowOf } from '../kinds/index.js';
 import type { PatchStateStep } from '../model/plan.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import {
@@ -12,15 +12,9 @@ import {
 } from '../model/values.js';
 import { isOccurrence, nextOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
-import { patchGuards } from './guards.js';
-import {
-  liveRef,
-  mergeChanges,
-  mergeGuards,
-  rulesAndNotes,
-  type Intent,
-  type PlanContext,
-} from './intent.js';
+import { liveRef, mergeChanges, mergeGuards, rulesAndNotes, type Intent } from '../change/intent.js';
+import { patchGuards } from '../steps/guards.js';
+import type { PlanContext } from './context.js';
 
 /** How the faults in AWS are cured: by a write of ours, or by the owner's tool once state is patched. */
 type Route = 'aws' | 'apply';
@@ -34,22 +28,16 @@ function outcomeOf(changes: readonly FieldChange[]): Wanted {
 
 /** Under `--start-time next`, a cleared start becomes the next run of what the next apply sends. */
 function chosenStart({ subject, changes }: Intent, { startTime, now }: PlanContext): Wanted {
-  if (
-    startTime !== 'next' ||
-    !isAction(subject) ||
-    !startIsNextRun(subject.kind) ||
-    !touches(changes, 'startTime')
-  )
-    return {};
+  if (startTime !== 'next' || !isAction(subject) || !touches(changes, 'startTime')) return {};
   const timing = effectiveTiming(subject);
-  const next = nextOccurrence(subject.kind, timing, now);
+  const next = windowOf(subject.kind).defaultStart(() => nextOccurrence(subject.kind, timing, now));
   return next !== null && (timing.endTime === null || next < timing.endTime) ? { startTime: next } : {};
 }
 
 /** A stored start that the cure makes wrong would bring its off-cron run back with the next apply. */
 function outdatedStart({ subject, changes }: Intent, { now }: PlanContext): Wanted {
-  if (!isAction(subject) || !startIsNextRun(subject.kind) || !sendsStoredStart(subject)) return {};
-  const [start, live] = [subject.stored?.startTime, liveValues(subject.live)];
+  if (!isAction(subject) || !subject.stored || !sendsStoredStart(subject)) return {};
+  const [start, live] = [windowOf(subject.kind).runAtStart(subject.stored), liveValues(subject.live)];
   if (!start || start <= now || !live || !touches(changes, 'startTime', 'timeZone')) return {};
   return isOccurrence(subject.kind, withChanges(live, changes), start) === false ? { startTime: null } : {};
 }
@@ -61,7 +49,7 @@ function wantedBy(intent: Intent, route: Route, context: PlanContext): Wanted {
   const restored = changes.filter(({ to }) => to !== null);
   if (route === 'aws') return { ...outdatedStart(intent, context), ...outcomeOf(restored) };
   // An old provider sends only what differs, and AWS deletes the half of a window that is not sent.
-  const isWindow = !startIsNextRun(subject.kind) && touches(restored, 'startTime', 'endTime');
+  const isWindow = touches(restored, ...erasedByPut(subject.kind));
   return {
     ...(isWindow && { startTime: null, endTime: null }),
     // Storing what AWS really has makes the next apply see a difference, and send the declared value.

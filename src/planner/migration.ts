@@ -1,22 +1,17 @@
 // From a migration's steps to its plan.
 import { Chooser, type StepFunction } from '../migrate/choose.js';
-import { intentsOf } from '../migrate/intents.js';
+import { migrationIntents } from '../migrate/intents.js';
 import { assembleUnits } from '../migrate/units.js';
-import { vet, type Vetting } from '../migrate/vet.js';
 import { SchedfixError } from '../model/errors.js';
 import type { MigrationStep } from '../model/migration.js';
-import type { Entry } from '../model/plan.js';
+import { ALLOWANCES, type Allowance, type Entry, type PlanOrigin } from '../model/plan.js';
 import type { Notice, PlanResult } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
 import { didYouMean } from '../model/text.js';
 import { draftEditsFor } from '../sources/draft.js';
-import { surveyForPlan, toPlanResult, type PlanOptions } from './repair.js';
 import { selectsAddress } from '../scan/select.js';
 import type { Survey } from '../scan/survey.js';
-
-const ALLOWANCES = ['unedited-source', 'zero-capacity'] as const;
-
-export type Allowance = (typeof ALLOWANCES)[number];
+import { surveyForPlan, toPlanResult, type PlanOptions } from './survey.js';
 
 export interface MigrationChoices extends Omit<PlanOptions, 'allow'> {
   readonly allow?: readonly Allowance[];
@@ -26,7 +21,7 @@ function checkChoices({ allow = [], via, refreshOnly, offline, startTime }: Migr
   const unknown = allow.find((name) => !ALLOWANCES.includes(name));
   const [refusal] = [
     unknown !== undefined &&
-      `A migration's --allow takes ${ALLOWANCES.join(' or ')}, and not "${unknown}".${didYouMean(unknown, ALLOWANCES)}`,
+      `A migration's --allow takes ${ALLOWANCES.join(', ')}, and not "${unknown}".${didYouMean(unknown, ALLOWANCES)}`,
     offline && 'A migration needs live values. Leave out --offline.',
     via === 'state' &&
       'A migration cannot go --via state, since a refresh would bring the old start back. To change AWS only through your pipeline, take the configuration diff from --dry-run.',
@@ -49,21 +44,19 @@ function mergeNotices(entries: readonly Entry[]): Notice[] {
 
 export async function surveyAndMigrate(
   steps: readonly (MigrationStep | StepFunction)[],
+  origin: PlanOrigin,
   options: MigrationChoices,
-): Promise<{ survey: Survey; result: PlanResult<'migration'> }> {
+): Promise<{ survey: Survey; result: PlanResult }> {
   checkChoices(options);
   const { allow = [], shard } = options;
   // Which shard a state is in depends on its unit, which is known only once the whole fleet is planned.
   const { surveyed, context } = await surveyForPlan({ ...options, shard: undefined });
   const { now } = context;
-  const vetting: Vetting = { now, allowsZero: allow.includes('zero-capacity'), errorsIn: surveyed.errorsIn };
   const chooser = new Chooser(steps, now);
-  const intents = surveyed.fleet.forecasts().flatMap((forecast) => {
-    const migrants = chooser.migrantsOn(forecast, ({ address }) => selectsAddress(options, address));
-    return migrants.length === 0
-      ? []
-      : vet(migrants, forecast, vetting).map((migrant) => intentsOf(migrant, now));
-  });
+  const intents = surveyed.fleet
+    .forecasts()
+    .flatMap((forecast) => chooser.proposalsOn(forecast, ({ address }) => selectsAddress(options, address)))
+    .map((proposal) => migrationIntents(proposal, allow, now));
   const edits = await draftEditsFor(
     intents.flatMap(({ source }) => source ?? []),
     surveyed,
@@ -78,6 +71,7 @@ export async function surveyAndMigrate(
 
   const isOwn = ({ source }: { source: string }): boolean => isInShard(unitOf(source), shard);
   const own = {
+    origin,
     entries: entries.filter(isOwn),
     heldBack: heldBack.filter(isOwn),
     pendingEdits: pendingEdits.filter(isOwn),

@@ -1,46 +1,13 @@
-import type { Loading } from '../declared/configuration.js';
-import { plannedTargets } from '../environment/options.js';
-import { effectsOfEntries } from '../forecast/effects.js';
-import type { Forecast } from '../forecast/forecast.js';
-import { isAction } from '../kinds/index.js';
+// From a scan's findings to the plan that repairs them.
 import { unique } from '../model/collections.js';
-import { SchedfixError } from '../model/errors.js';
-import type { RuleId } from '../model/finding.js';
-import type { Entry, Plan } from '../model/plan.js';
-import type { Notice, PlanResult, StateReport } from '../model/results.js';
+import type { PlanResult, StateReport } from '../model/results.js';
 import type { ScannedState } from '../model/scanned.js';
-import { count } from '../model/text.js';
 import { assemble } from '../plan/assemble.js';
-import type { Choices, PlanContext } from '../plan/intent.js';
 import { intentsOf } from '../rules/intents.js';
 import { draftEditsFor } from '../sources/draft.js';
-import { breakageNotices } from '../scan/expectations.js';
-import { toRuleId, type ScanOptions } from '../scan/options.js';
-import { survey, type Survey } from '../scan/survey.js';
-
-export interface PlanOptions extends Omit<ScanOptions, 'baseline'>, Choices {
-  readonly allow?: readonly RuleId[];
-}
-
-function checkChoices({ via, refreshOnly, offline, liveFrom = [], output }: PlanOptions): void {
-  if (refreshOnly && via !== 'pulumi')
-    throw new SchedfixError('usage', '--refresh-only goes with --via pulumi.');
-  if (via === 'pulumi' && (offline || liveFrom.length > 0 || output !== undefined))
-    throw new SchedfixError(
-      'usage',
-      '--via pulumi updates the stack against AWS, so it cannot go with --offline, --live-from or --output.',
-    );
-}
-
-function checkTargets({ result, states }: Survey, { output, via }: PlanOptions): void {
-  if (output !== undefined && result.states.length > 1)
-    throw new SchedfixError(
-      'usage',
-      `--output takes one state, and the targets hold ${result.states.length}. Name that state alone.`,
-    );
-  if (via === 'pulumi' && states.length > 0 && states.every(({ location }) => location.type !== 'pulumi-cli'))
-    throw new SchedfixError('usage', '--via pulumi needs a project folder as its target, such as pulumi:.');
-}
+import { toRuleId } from '../scan/options.js';
+import type { Survey } from '../scan/survey.js';
+import { surveyForPlan, toPlanResult, type PlanOptions } from './survey.js';
 
 /** A state that needs a repair and cannot take one is no success. */
 function withReadOnly(report: StateReport, state: ScannedState | undefined): StateReport {
@@ -51,93 +18,19 @@ function withReadOnly(report: StateReport, state: ScannedState | undefined): Sta
   return { ...report, status: 'incomplete', problems: unique([...(report.problems ?? []), state.readOnly]) };
 }
 
-function lockTableNotices(entries: readonly Entry[]): Notice[] {
-  const open = entries.filter(
-    (entry) =>
-      entry.type === 'state' &&
-      entry.tool === 'terraform' &&
-      entry.output === undefined &&
-      entry.location.type === 's3' &&
-      entry.location.lockTable === undefined,
-  );
-  if (open.length === 0) return [];
-  return [
-    {
-      message: `Writing to ${count(open.length, 'state')} in S3 needs --lock-table NAME, or --no-lock-table if the backend has none.`,
-    },
-  ];
-}
-
-/** A survey whose states are pinned by their hashes, with all that the planner takes but the edits. */
-export async function surveyForPlan(
-  options: Omit<PlanOptions, 'allow'>,
-): Promise<{ surveyed: Survey; context: Omit<PlanContext, 'edits'> }> {
-  checkChoices(options);
-  // A program may pass its scan's options, and what a baseline accepts is still to be repaired.
-  const surveyed = await survey({ ...options, baseline: undefined }, { pin: true });
-  checkTargets(surveyed, options);
-  const { result, liveMode, fleet } = surveyed;
-  return {
-    surveyed,
-    context: { ...options, now: result.now, liveMode, twinsOf: (action) => fleet.twinsOf(action) },
-  };
-}
-
-/** A `--var` may be a secret, so a plan holds only its name. */
-function withInputs(entry: Entry, loading: Loading | undefined): Entry {
-  const inputs = loading?.options.given?.flags?.map((flag) => ('file' in flag ? flag : { name: flag.name }));
-  return entry.type === 'state' && inputs?.length ? { ...entry, inputs } : entry;
-}
-
-export function toPlanResult<Cause extends string>(
-  { result, states, fleet, expectations }: Survey,
-  content: Pick<Plan<Cause>, 'entries' | 'heldBack' | 'pendingEdits'>,
-  { now, shard, lockTable, targets }: ScanOptions,
-): PlanResult<Cause> {
-  const loadings = new Map(states.map(({ source, loading }) => [source, loading]));
-  const subjects = new Map(
-    states.flatMap(({ source, subjects }) =>
-      subjects.map((subject) => [`${source} ${subject.address}`, subject]),
-    ),
-  );
-  const forecastOf = (source: string, address: string): Forecast | undefined => {
-    const subject = subjects.get(`${source} ${address}`);
-    return subject && isAction(subject) ? fleet.forecastOf(subject) : undefined;
-  };
-  const planned: PlanResult<Cause> = {
-    ...result,
-    notices: [
-      ...result.notices,
-      ...lockTableNotices(content.entries),
-      ...breakageNotices(expectations, content.entries, result.now, forecastOf),
-    ],
-    effects: effectsOfEntries(content.entries, result.now, forecastOf),
-    plan: {
-      format: 'schedfix-plan',
-      version: 2,
-      createdAt: new Date().toISOString(),
-      ...(now !== undefined && { simulatedAt: result.now }),
-      ...content,
-      entries: content.entries.map((entry) => withInputs(entry, loadings.get(entry.source))),
-      madeWith: { ...(shard && { shard }), ...(lockTable !== undefined && { lockTable }) },
-    },
-  };
-  plannedTargets.set(planned.plan, targets);
-  return planned;
-}
-
 export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Survey; result: PlanResult }> {
   const allow = options.allow?.map(toRuleId) ?? [];
   const { surveyed, context } = await surveyForPlan(options);
   const { states, fleet } = surveyed;
   const intents = intentsOf(states, allow, { now: context.now, fleet });
   const edits = await draftEditsFor(intents, surveyed, options);
-  // Every intent here is a rule's.
-  const { entries, heldBack } = assemble(intents, states, { ...context, edits }) as Pick<
-    Plan,
-    'entries' | 'heldBack'
-  >;
-  const result = toPlanResult(surveyed, { entries, heldBack: [...heldBack, ...surveyed.heldBack] }, options);
+  const { entries, heldBack } = assemble(intents, states, { ...context, edits });
+  const content = {
+    origin: { type: 'repair' },
+    entries,
+    heldBack: [...heldBack, ...surveyed.heldBack],
+  } as const;
+  const result = toPlanResult(surveyed, content, options);
   const stateOf = new Map(states.map((state) => [state.source, state]));
   return {
     survey: surveyed,

@@ -1,6 +1,6 @@
 // A plan's effects in words, for every format.
 import { SIZE_WORDS } from '../forecast/bounds.js';
-import { EFFECT_DAYS } from '../forecast/effects.js';
+import { EFFECT_DAYS } from '../change/effects.js';
 import { groupBy, unique } from '../model/collections.js';
 import type { BoundsEffect, Effect } from '../model/effect.js';
 import { count, listOf } from '../model/text.js';

@@ -1,8 +1,8 @@
 import { sendsStoredStart } from '../kinds/effective.js';
 import type { Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
-import type { Intent } from '../plan/intent.js';
-import { isComputedStart } from '../schedule/occurrences.js';
+import type { Intent } from '../change/intent.js';
+import { isComputedStart } from '../schedule/start.js';
 import { clearStoredStart, recurs } from './shared/start.js';
 
 /**

@@ -1,11 +1,12 @@
 // From the rules' verdicts to what the planner takes. What the user has allowed is settled here.
+import type { Obstacle } from '../change/hold-back.js';
 import { groupBy } from '../model/collections.js';
 import type { Repair, RuleId } from '../model/finding.js';
 import type { ScannedState } from '../model/scanned.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import { touches, type FieldValues } from '../model/values.js';
-import { writeGuards } from '../plan/guards.js';
-import type { Intent, Obstacle } from '../plan/intent.js';
+import type { Intent } from '../change/intent.js';
+import { writeGuards } from '../steps/guards.js';
 import { judge } from './judge.js';
 import lostEndTime from './lost-end-time.js';
 import lostStartTime from './lost-start-time.js';
@@ -46,6 +47,8 @@ function toIntent(
         flag: `--allow ${loss}`,
       })),
   ];
+  // A repair restores what was meant, so a zero that comes with it is told of, and is no objection.
+  const objections = isAllowed ? [] : (['skipped-run', 'new-error'] as const);
   return {
     ...change,
     subject,
@@ -53,7 +56,7 @@ function toIntent(
     // Whoever reviews a plan must see why a repair had to be allowed.
     notes: optIn !== undefined && isAllowed ? [`Opt-in: ${optIn}`, ...notes] : notes,
     obstacles,
-    guards: repair.target === 'aws' ? writeGuards(subject.kind, repair.changes, context.now, isAllowed) : [],
+    guards: repair.target === 'aws' ? writeGuards(subject.kind, repair.changes, context.now, objections) : [],
     copiesLive: copiesLive(repair, subject),
   };
 }

@@ -5,6 +5,7 @@ import { parseExpression } from '../schedule/expression.js';
 import { nextOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
 import { retimingRisk, type RetimingRisk } from '../schedule/retiming.js';
+import { afterPut } from '../schedule/start.js';
 import { findZone, isValidZone, offsetMinutes } from '../schedule/zone.js';
 import { defineRule } from './rule.js';
 import { mayRunAgain } from './shared/lifetime.js';
@@ -59,12 +60,8 @@ export default defineRule({
     // A lost start comes back in the same write, and no run comes before it.
     const startTime =
       loss.live.startTime ?? (kind === 'target-action' ? action.stored?.startTime : null) ?? null;
-    const risk = retimingRisk(
-      kind,
-      { ...loss.live, startTime },
-      [{ field: 'timeZone', from: null, to: timeZone }],
-      now,
-    );
+    const before = { ...loss.live, startTime };
+    const risk = retimingRisk(kind, before, { ...afterPut(kind, before, [], now), timeZone }, now);
     // Daylight saving may have changed the offset by then.
     const nextRun = nextOccurrence(
       kind,

@@ -5,7 +5,7 @@ import { liveValues } from '../model/subject.js';
 import type { ActionValues, Instant } from '../model/values.js';
 import { restoredZone } from '../schedule/intended.js';
 import { isOccurrence } from '../schedule/occurrences.js';
-import { firstRunFrom, pausedUntil } from '../schedule/pause.js';
+import { firstRunFrom, pausedUntil } from '../schedule/start.js';
 import { defineRule } from './rule.js';
 import { dropLiveStart } from './shared/start.js';
 import { toolWords } from './shared/words.js';

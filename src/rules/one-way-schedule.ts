@@ -36,10 +36,13 @@ function lowers(action: Sizes, other: Sizes): boolean {
   );
 }
 
-/** The floor that an action sets above the group's or target's own. A run overwrites the live one, so any copy counts. */
+/**
+ * The floor that an action sets above the group's or target's own. A run overwrites the live minimum, so any copy counts.
+ * The live desired capacity follows the load, and is no floor.
+ */
 function raisedFloor(action: Sizes, { family: { resource }, liveParent }: Forecast): SizeField | undefined {
   const declared: Declared<Sizes> = resource?.declared ?? {};
-  const copies: (Partial<Sizes> | null | undefined)[] = [resource?.stored, liveParent];
+  const copies: (Partial<Sizes> | null | undefined)[] = [resource?.stored, { minSize: liveParent?.minSize }];
   return FLOORS.find((field) => {
     const own = declaredValue(declared, field);
     return (own === null ? copies.map((copy) => copy?.[field] ?? null) : [own]).some((size) =>

@@ -1,11 +1,10 @@
-// What a scan or a repair has to say of the settings' expectations, beyond the findings of unmet-expectation.
-import { outlooksOfEntries } from '../forecast/effects.js';
-import { breachesOf, demandsOf, isAbout, isUndecided } from '../forecast/expectations.js';
+// What a scan has to say of the settings' expectations, beyond the findings of unmet-expectation.
+import { demandsOf, isAbout, isUndecided } from '../forecast/expectations.js';
 import type { Forecast } from '../forecast/forecast.js';
 import type { Notice } from '../model/results.js';
 import type { Expectation } from '../model/settings.js';
 import { count } from '../model/text.js';
-import { describeBreach, describeDemand, describeParent } from '../rules/shared/expectation.js';
+import { describeParent } from '../rules/shared/expectation.js';
 import { fieldWord } from '../rules/shared/words.js';
 
 /** An expectation that could not be checked must not pass for one that holds. */
@@ -27,19 +26,4 @@ export function uncheckedNotices(
       };
     });
   });
-}
-
-/** A repair restores what was meant, so one that breaks an expectation goes ahead, with a word of warning. */
-export function breakageNotices(
-  expectations: readonly Expectation[],
-  ...repairs: Parameters<typeof outlooksOfEntries>
-): Notice[] {
-  if (expectations.length === 0) return [];
-  return outlooksOfEntries(...repairs).flatMap(({ forecast, outlook }) =>
-    forecast && outlook
-      ? breachesOf(expectations, forecast, outlook.after, outlook.before).map((breach) => ({
-          message: `unmet-expectation: with this plan applied, the ${describeBreach(breach, forecast)}. The settings expect ${describeDemand(breach)}.`,
-        }))
-      : [],
-  );
 }

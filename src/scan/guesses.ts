@@ -1,6 +1,7 @@
 // A var file or a TF_VAR_* that nobody named can raise a finding, but never justifies a write. So a root with such
 // a guess is judged twice, and the planner sees only what holds without it.
 import { isDeepStrictEqual } from 'node:util';
+import { holdBack } from '../change/hold-back.js';
 import { groupBy, unique } from '../model/collections.js';
 import type { Finding, Repair } from '../model/finding.js';
 import { sha256 } from '../model/hash.js';
@@ -76,8 +77,8 @@ export function withholdGuessed(
   const stateOf = new Map(states.map((known) => [known.source, known]));
   const heldBack: HeldBack[] = [];
   const narrow = (finding: Finding, repair: Repair): Repair[] => {
-    const { rule, source, address, varFile } = finding;
-    const { target, summary, changes, ignore, notes = [] } = repair;
+    const { rule, source, varFile } = finding;
+    const { target, changes, ignore } = repair;
     if (repair.onRequest && !allow.includes(rule)) return [repair];
     const twin = sureByKey
       .get(keyOf(finding))
@@ -97,7 +98,7 @@ export function withholdGuessed(
     ];
     const reason = `It rests on ${guess}, which is only guessed to be in use.`;
     const flag = flags.length > 0 ? [...flags, ...further].join(' ') : null;
-    heldBack.push({ rule, source, address, summary, target, changes, notes, reason, flag });
+    heldBack.push(holdBack({ ...repair, rule, subject: finding, obstacles: [{ reason, flag }] }));
     return [];
   };
   const narrowed = findings.map((finding) => ({

@@ -4,12 +4,9 @@ import { matchesGlob } from '../model/glob.js';
 import { isComplete, type Notice, type ScanResult } from '../model/results.js';
 import type { Ignore, Settings } from '../model/settings.js';
 import { isInShard } from '../model/shard.js';
-import type { Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
-import { fromCustom } from '../rules/custom.js';
-import { RULES } from '../rules/index.js';
-import { judge } from '../rules/judge.js';
-import type { Context, Rule } from '../rules/rule.js';
+import { allRules, graded } from '../rules/errors.js';
+import type { Rule } from '../rules/rule.js';
 import { applyBaseline, type Baseline } from '../settings/baseline.js';
 import { applyIgnores, ignoreNotices } from '../settings/ignores.js';
 import type { ScanOptions } from './options.js';
@@ -28,8 +25,8 @@ export interface SelectedRules {
 
 /** With `hasPlan`, a Terraform plan stands in for the live values that a pre-apply rule needs. */
 export function selectRules(options: ScanOptions, settings: Settings, hasPlan: boolean): SelectedRules {
-  const { rules: named = [], skipRules = [], customRules = [] } = options;
-  const wanted = [...RULES, ...customRules.map(fromCustom)].filter(
+  const { rules: named = [], skipRules = [] } = options;
+  const wanted = allRules(options.customRules).filter(
     ({ id }) =>
       !skipRules.includes(id) && (named.length > 0 ? named.includes(id) : settings.rules?.[id] !== 'off'),
   );
@@ -75,28 +72,6 @@ interface Selection extends SelectedRules {
   readonly baseline: Baseline;
   readonly now: Instant;
   readonly states: ScanResult['states'];
-}
-
-function graded(findings: readonly Finding[], settings: Settings): Finding[] {
-  return findings.map((finding) => {
-    const severity = settings.rules?.[finding.rule];
-    return severity === undefined || severity === 'off' ? finding : { ...finding, severity };
-  });
-}
-
-/** No flag narrows this, since it decides what is safe. The settings' levels and ignores do. */
-export function errorsIn(
-  subjects: readonly Subject[],
-  { customRules }: ScanOptions,
-  settings: Settings,
-  context: Context,
-): Finding[] {
-  const { rules } = selectRules({ customRules }, settings, false);
-  const found = subjects.flatMap((subject) =>
-    judge(subject, rules, context).map((one) => ({ ...one, fingerprint: '' })),
-  );
-  const { kept } = applyIgnores(graded(found, settings), settings.ignore ?? [], context.now);
-  return kept.filter(({ severity }) => severity === 'error');
 }
 
 /** Applies the settings' severities, the ignores, `--min-severity` and the baseline, in that order. */

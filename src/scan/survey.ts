@@ -1,18 +1,16 @@
 import type { Accounts } from '../aws/accounts.js';
+import type { ErrorFinder } from '../change/judge.js';
 import { openEnvironment } from '../environment/open.js';
-import { effectsOfApply } from '../forecast/effects.js';
-import type { Simulation } from '../forecast/simulation.js';
+import { effectsOfApply } from '../change/effects.js';
 import { cached, groupBy } from '../model/collections.js';
-import type { Finding } from '../model/finding.js';
 import type { HeldBack } from '../model/plan.js';
 import type { Resource } from '../model/resource.js';
 import type { ScanResult, StateReport } from '../model/results.js';
 import type { LiveMode, ScannedState } from '../model/scanned.js';
-import type { Expectation } from '../model/settings.js';
 import { isInShard } from '../model/shard.js';
-import type { Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
-import { indexFleet, type Fleet } from '../rules/fleet.js';
+import { errorFinder } from '../rules/errors.js';
+import type { Fleet } from '../rules/fleet.js';
 import unmanagedAction from '../rules/unmanaged-action.js';
 import unmetExpectation from '../rules/unmet-expectation.js';
 import { readBaseline } from '../settings/baseline.js';
@@ -25,14 +23,7 @@ import { judgeFleet } from './judge-state.js';
 import { awsSource, recordedSource, type LiveSource } from './live-source.js';
 import { checkScanOptions, instantOf, type ScanOptions } from './options.js';
 import { readFleet } from './read-fleet.js';
-import {
-  errorsIn,
-  isListed,
-  selectFindings,
-  selectRules,
-  selectsAddress,
-  selectsForecast,
-} from './select.js';
+import { isListed, selectFindings, selectRules, selectsAddress, selectsForecast } from './select.js';
 import { setAsideUnfinished } from './unfinished.js';
 
 /** A scan's result, with the evidence that the planner and the timeline go on from. */
@@ -45,10 +36,7 @@ export interface Survey {
   readonly heldBack: readonly HeldBack[];
   /** For each state whose inputs were guessed, the flags that name them. */
   readonly guesses: ReadonlyMap<string, readonly string[]>;
-  /** The errors in some resources taken by themselves, by every rule that the settings leave on. */
-  readonly errorsIn: (subjects: readonly Subject[], standing: Simulation) => Finding[];
-  /** The settings' `expect`, also where a flag leaves its rule out. None if the settings turn that off. */
-  readonly expectations: readonly Expectation[];
+  readonly errorsIn: ErrorFinder;
   /** For further questions to AWS or the recordings, by state. `null` offline. */
   readonly liveSources: ReadonlyMap<string, LiveSource> | null;
   readonly concurrency: number;
@@ -133,14 +121,7 @@ export async function survey(
     liveMode,
     fleet: evidence.fleet,
     heldBack: usable.heldBack,
-    errorsIn: (subjects, standing) =>
-      errorsIn(subjects, options, settings, {
-        now,
-        fleet: indexFleet(subjects, now),
-        expectations: settings.expect,
-        standing,
-      }),
-    expectations: settings.rules?.[unmetExpectation.id] === 'off' ? [] : (settings.expect ?? []),
+    errorsIn: errorFinder(settings, options.customRules, now),
     guesses: new Map(
       states
         .filter(({ guess }) => guess)

@@ -1,4 +1,4 @@
-// A state that a run left half written is neither judged nor planned for: its bytes cannot be trusted.
+// A state that a run left half written, or in a half-done unit, is neither judged nor planned for.
 import type { Environment } from '../environment/open.js';
 import {
   cutOffProblem,
@@ -9,13 +9,10 @@ import {
 } from '../journal/advice.js';
 import { DataFolder } from '../journal/data-folder.js';
 import { readRuns } from '../journal/runs.js';
-import {
-  conditionOf,
-  mayBeTorn,
-  stateKey,
-  unfinishedWrites,
-  type UnfinishedWrite,
-} from '../journal/unfinished.js';
+import { conditionOf, mayBeTorn, stateKey, type UnfinishedWrite } from '../journal/unfinished.js';
+import { hasIdentity, nameKey, placeKey } from '../kinds/keys.js';
+import { lookContext } from '../look/context.js';
+import { halfDoneFinder } from '../look/half-done.js';
 import { toProblem, type Problem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { Notice, ScanResult, StateReport } from '../model/results.js';
@@ -32,6 +29,12 @@ function concerns(unfinished: UnfinishedWrite, entry: Read, key: string): boolea
   const isBehindTool =
     'state' in entry && !storeOf(entry.location).promises.verbatim && mayBeTorn(unfinished);
   return key === unfinished.key || (isBehindTool && entry.state.lineage === unfinished.write.lineage);
+}
+
+/** The same state may be reached by another route, or as a plan, and then only what it holds gives it away. */
+function namesIn(entry: Read): string[] {
+  const resources = 'state' in entry ? entry.state.resources.filter(hasIdentity) : [];
+  return resources.map((resource) => placeKey(resource.place) + nameKey(resource));
 }
 
 async function harmOf(
@@ -72,9 +75,11 @@ export async function setAsideUnfinished(
   for (const { run, status } of runs)
     if (status === 'unreadable') unchecked(`The run ${run}`, 'its journal cannot be read.');
 
-  const writes = unfinishedWrites(runs, folder, env.cwd).filter(({ isRunning }) => !isRunning);
+  const context = lookContext(env, folder, runs, options);
+  const writes = context.unfinished.filter(({ isRunning }) => !isRunning);
+  const findHalfDone = halfDoneFinder(context, runs, !options.offline && !options.liveFrom?.length);
   const reports = new Map<Read, StateReport>();
-  for (const entry of writes.length > 0 ? read : []) {
+  for (const entry of writes.length > 0 || findHalfDone ? read : []) {
     const { source } = entry;
     // A torn file may be no JSON, and then only its name is known.
     const key = stateKey('location' in entry ? entry.location : { type: 'file', path: source }, env.cwd);
@@ -89,6 +94,8 @@ export async function setAsideUnfinished(
       if (harm && 'code' in harm) reports.set(entry, { source, status: 'incomplete', problems: [harm] });
       else if (harm) notices.push(harm);
     }
+    const halfDone = !reports.has(entry) && (await findHalfDone?.([key, ...namesIn(entry)]));
+    if (halfDone) reports.set(entry, { source, status: 'incomplete', problems: [halfDone] });
   }
   return {
     read: read.filter((entry) => !reports.has(entry)),

@@ -1,5 +1,5 @@
 import { isIgnored } from '../kinds/effective.js';
-import { isVolatile, startIsNextRun } from '../kinds/index.js';
+import { erasedByPut, isVolatile } from '../kinds/index.js';
 import { declaredValue, type ActionKind, type Declared, type Resource } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { ActionValues, Field, FieldValues } from '../model/values.js';
@@ -38,7 +38,7 @@ export function intended<F extends keyof ActionValues>(
   }
 
   const canBeLost =
-    field === 'endTime' || field === 'timeZone' || (field === 'startTime' && !startIsNextRun(action.kind));
+    field === 'endTime' || field === 'timeZone' || erasedByPut(action.kind).some((time) => time === field);
   if (!canBeLost) return null;
   for (const { source, values } of action.earlier ?? []) {
     const value = values[field];

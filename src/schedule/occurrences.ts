@@ -1,8 +1,7 @@
-import { startIsNextRun } from '../kinds/index.js';
 import { memo } from '../model/collections.js';
 import { DAY, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
-import { withChanges, type ActionValues, type FieldChange, type Instant } from '../model/values.js';
+import type { ActionValues, Instant } from '../model/values.js';
 import { parseExpression } from './expression.js';
 import { atSeries, between, cronSeries, rateSeries, type Series } from './series.js';
 import { clockChangeNear, findZone } from './zone.js';
@@ -118,21 +117,4 @@ function* walk(all: Iterable<Series>): Generator<Occurrence> {
   for (const { length, at, uncertain } of all) {
     for (let index = 0; index < length; index++) yield { at: toInstant(at(index)), uncertain };
   }
-}
-
-/** Whether a recurring group schedule's start is one that AWS chose, or one that it would refuse. */
-export function isComputedStart(kind: ActionKind, values: ActionValues, now: Instant): boolean {
-  const { schedule, startTime } = values;
-  if (!startIsNextRun(kind) || schedule === null || startTime === null) return false;
-  return startTime <= now || startTime === nextOccurrence(kind, values, now);
-}
-
-/** A live action once a write has made `changes`. A start that AWS computed is not sent, so AWS computes it afresh. */
-export function afterPut(
-  kind: ActionKind,
-  live: ActionValues,
-  changes: readonly FieldChange[],
-  now: Instant,
-): ActionValues {
-  return withChanges(isComputedStart(kind, live, now) ? { ...live, startTime: null } : live, changes);
 }

@@ -1,7 +1,7 @@
 import { DAY, MINUTE, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
-import type { ActionValues, FieldChange, Instant } from '../model/values.js';
-import { afterPut, countOccurrences, nextOccurrence, occurrences } from './occurrences.js';
+import type { ActionValues, Instant } from '../model/values.js';
+import { countOccurrences, nextOccurrence, occurrences } from './occurrences.js';
 import { sameValue } from './same-value.js';
 import { offsetMinutes } from './zone.js';
 
@@ -42,10 +42,9 @@ function jumpOf(kind: ActionKind, live: ActionValues, next: ActionValues, now: I
 export function retimingRisk(
   kind: ActionKind,
   live: ActionValues,
-  changes: readonly FieldChange[],
+  next: ActionValues,
   now: Instant,
 ): RetimingRisk | null {
-  const next = afterPut(kind, live, changes, now);
   const jump = jumpOf(kind, live, next, now);
   const isRisky = (millis: number): boolean => {
     const [from, until] = [toInstant(millis), toInstant(millis + Math.abs(jump))];

@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { Environment } from '../environment/open.js';
 import { stepId } from '../model/edits.js';
-import { SchedfixError } from '../model/errors.js';
 import type { ConfigurationEntry, EditStep, Reversal } from '../model/plan.js';
+import { Refused } from '../model/refused.js';
 import type { FieldChange } from '../model/values.js';
 import type { VarFlag } from '../model/variables.js';
 import { fileError, isMissing } from '../stores/refusals.js';
@@ -26,11 +26,9 @@ function read(cwd: string, source: string): Promise<Buffer | undefined> {
   });
 }
 
-function changed(cause: string): SchedfixError {
-  return new SchedfixError(
-    'configuration-changed',
-    `${cause}, so the configuration was left alone. Take that change back, or make the edit by hand, and run this again.`,
-  );
+function changed(source: string, cause: string): Refused {
+  const message = `${cause}, so the configuration was left alone. Take that change back, or make the edit by hand, and run this again.`;
+  return new Refused([{ source, code: 'configuration-changed', message }]);
 }
 
 function editedSince(source: string, step: EditStep): string {
@@ -48,9 +46,9 @@ export async function editFiles(
   for (const entry of entries) {
     const { source, proof } = entry;
     const original = await read(env.cwd, source);
-    if (!original) throw changed(`${source} has been moved or deleted since`);
+    if (!original) throw changed(source, `${source} has been moved or deleted since`);
     const draft = await makeSteps(entry, original);
-    if (draft.lost[0] && !proof) throw changed(editedSince(source, draft.lost[0]));
+    if (draft.lost[0] && !proof) throw changed(source, editedSince(source, draft.lost[0]));
     files.push({ ...draft, source, original, proof });
   }
 
@@ -61,6 +59,7 @@ export async function editFiles(
     const { file, reason, missed } = failure;
     const lost = file.lost.find((step) => stepId(step) === missed?.step);
     throw changed(
+      file.source,
       lost
         ? editedSince(file.source, lost)
         : `The configuration has changed since, and the edit of ${file.source} ${reason}`,

@@ -1,5 +1,5 @@
 import { countRuns, runsOf, secondBefore } from '../forecast/runs.js';
-import { startIsNextRun } from '../kinds/index.js';
+import { erasedByPut, windowOf } from '../kinds/index.js';
 import type { ActionKind } from '../model/resource.js';
 import { compareText } from '../model/text.js';
 import { SIZE_FIELDS, type Instant } from '../model/values.js';
@@ -102,10 +102,9 @@ function marksOf(
 
 function whyUnwanted({ kind, intended }: RunSides, live: Side, at: Instant): Mark {
   if (live.endTime === null && intended.endTime !== null && at > intended.endTime) return 'past-lost-end';
-  if (!startIsNextRun(kind)) {
-    if (live.startTime === null && intended.startTime !== null && at < intended.startTime)
-      return 'before-lost-start';
-  } else if (at === live.startTime && live.schedule !== null) {
+  const hasLostStart = erasedByPut(kind).includes('startTime') && live.startTime === null;
+  if (hasLostStart && intended.startTime !== null && at < intended.startTime) return 'before-lost-start';
+  if (at === windowOf(kind).runAtStart(live) && live.schedule !== null) {
     const onCron = isOccurrence(kind, live, at);
     // Near a clock change, this may be just where AWS puts the intended run.
     if (!onCron) return onCron === null ? 'daylight-saving' : 'off-cron';

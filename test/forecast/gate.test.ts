@@ -106,20 +106,23 @@ describe('expect', () => {
     );
   });
 
-  it('is named by a repair that would newly break it', async () => {
+  it('holds back a repair that would newly break it, until that repair is allowed', async () => {
     const { aws, options } = await site([group('web'), morning, night]);
     aws.groupSchedules.update('morning', { timeZone: null, startTime: '2027-02-25T07:00:00Z' });
     const early = { ...OFFICE, during: 'Thu 04:00-18:00' };
-    const result = await plan({
+    const asked = {
       ...options,
       now: '2027-02-24T13:00:00Z',
       rules: ['lost-timezone'],
       settings: { expect: [early] },
+    };
+    const broken = expect.stringMatching(/^unmet-expectation .* is 2 at 2027-02-25T09:00:00Z/);
+    expect((await plan(asked)).plan).toMatchObject({
+      entries: [],
+      heldBack: [{ reason: broken, flag: '--allow lost-timezone' }],
     });
-    expect(result.plan.entries).toHaveLength(1);
-    expect(said(result)).toEqual([
-      expect.stringMatching(/^unmet-expectation: .* is 2 at 2027-02-25T09:00:00Z/),
-    ]);
+    const { entries } = (await plan({ ...asked, allow: ['lost-timezone'] })).plan;
+    expect(entries[0].steps[0].notes).toContainEqual(broken);
   });
 
   it('says when it selects nothing, or cannot be decided', async () => {

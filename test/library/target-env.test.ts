@@ -19,7 +19,10 @@ test('each target reaches its own AWS, and no file holds their variables', async
   expect(planned.states).toMatchObject([{ status: 'ok' }, { status: 'ok' }]);
   expect([red, blue].map(({ aws }) => aws.calls.length > 0)).toEqual([true, true]);
   const own = await plan({ cwd, targets: targets.slice(1), via: 'aws' });
-  expect(await apply(own.plan, { cwd })).toMatchObject({ ok: true });
+  expect((await apply(own.plan, { cwd })).outcomes).toMatchObject([
+    { status: 'refused', error: { code: 'usage' } },
+  ]);
+  expect(await apply(own.plan, { cwd, targets })).toMatchObject({ ok: true });
   expect([red, blue].map(({ aws }) => aws.groupSchedules.get('nightly').endTime)).toEqual([null, END]);
 
   expect(process.env).toEqual(before);

@@ -178,7 +178,9 @@ describe('pause', () => {
     ]);
     expect(site.read('main.tf').match(/start_time.*/g)).toEqual([containing('2031-01-21T01:59:00Z')]);
     expect(made.entries[0].steps.flatMap(({ notes }) => notes)).toContainEqual(
-      containing('the group has a minimum of 0 to 6, a maximum of 12 to 100 and a desired capacity of 6'),
+      containing(
+        'the group has a minimum of 0 to 6, a maximum of 12 to 100 and a desired capacity of 0 to 6',
+      ),
     );
     expect((await site.planFor(pause('2031-01-15T00:00:00Z'))).puts).toEqual([]);
   });

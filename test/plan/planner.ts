@@ -1,6 +1,7 @@
 import { groupBy } from '../../src/model/collections.js';
 import { withChanges } from '../../src/model/values.js';
 import { assemble } from '../../src/plan/assemble.js';
+import { errorFinder } from '../../src/rules/errors.js';
 import { indexFleet } from '../../src/rules/fleet.js';
 import { RULES } from '../../src/rules/index.js';
 import { intentsOf } from '../../src/rules/intents.js';
@@ -30,6 +31,8 @@ export function planFor(given, { state = {}, ...choices } = {}) {
     ...context,
     edits: [],
     twinsOf: context.fleet.twinsOf,
+    forecastOf: context.fleet.forecastOf,
+    errorsIn: errorFinder({}, [], context.now),
   });
   const steps = entries.flatMap((entry) => entry.steps);
   return {

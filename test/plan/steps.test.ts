@@ -18,6 +18,7 @@ describe('writes to AWS', () => {
     expect(steps[0].ref).toEqual({ kind: 'target-action', identity: lost.identity, scope: PLACE });
     expect(steps[0].guards.map(({ type }) => type).sort()).toEqual([
       'keeps-runs',
+      'no-new-error',
       'time-ahead',
       'time-ahead',
     ]);
@@ -37,8 +38,10 @@ describe('writes to AWS', () => {
     const lost = schedule({ stored: { timeZone: BERLIN } });
     const { steps, does } = planFor(lost);
     expect(does).toEqual([`put-action a timeZone=${BERLIN}`, 'patch-state a startTime=null']);
-    expect(steps[0].onlyWhenSafe).toBe(true);
-    expect(planFor(lost, { allow: ['lost-timezone'] }).steps[0].onlyWhenSafe).toBeUndefined();
+    expect(steps[0].guards).toContainEqual({ type: 'keeps-runs' });
+    expect(planFor(lost, { allow: ['lost-timezone'] }).steps[0].guards).not.toContainEqual({
+      type: 'keeps-runs',
+    });
   });
 
   test('moving a stuck start is marked as beyond rollback', () => {

@@ -80,7 +80,7 @@ describe('a migration', () => {
     ['the removal of a value', onPromo({ set: { endTime: null } })],
   ])('holds back %s, which no update would send', async (_, steps) => {
     const { plan } = await (await deployed()).planMigration(steps);
-    expect(plan).toMatchObject({ entries: [], heldBack: [{ flag: '--via aws' }] });
+    expect(plan).toMatchObject({ entries: [], heldBack: [{ flag: expect.stringMatching(/--via aws$/) }] });
   });
 
   test('refuses --refresh-only, which would migrate nothing', async () => {

@@ -97,7 +97,7 @@ it('leads a long plan with its counts and its irreversible write, whose row is o
   const plan = /<section id="plan"[^]*?<\/section>/.exec(renderHtml(longPlanReport()))[0];
   const [overview, ...rows] = plan.split('<details');
   expect(overview).toMatch(
-    /1 write to AWS, 12 state patches[^]*May be irreversible[^]*The start has passed[^]*team8/,
+    /1 AWS write, 12 state patches[^]*May be irreversible[^]*The start has passed[^]*team8/,
   );
   expect(rows.filter((row) => row.startsWith(' open'))).toEqual([expect.stringContaining('team8.tfstate')]);
 });

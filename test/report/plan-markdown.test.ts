@@ -88,7 +88,7 @@ test('shows a reviewer everything that the plan does and leaves', () => {
   const report = renderPlanMarkdown({ ...MIXED, plan });
   for (const expected of [
     `# schedfix plan \`${planId(plan)}\``,
-    '| States | 1 |\n| Configuration files | 1 |\n| State patches | 1 |',
+    '| States | 1 |\n| Configuration files | 1 |\n| AWS writes | 1 |\n| State patches | 1 |',
     '| **Writes that may be irreversible** | 1 |\n| Repairs held back | 2 |',
     '**2 states could not be checked in full.**',
     '- `old.tfstate` (truncated-state): It is cut short.',

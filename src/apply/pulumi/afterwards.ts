@@ -1,5 +1,5 @@
 // What a user must know once a Pulumi state has been written.
-import { startIsNextRun } from '../../kinds/index.js';
+import { isVolatile } from '../../kinds/index.js';
 import { toInstant } from '../../model/instant.js';
 import type { Location } from '../../model/location.js';
 import { partsOf, type StateEntry } from '../../model/plan.js';
@@ -16,7 +16,7 @@ export function notesOnStarts({ tool, steps }: StateEntry): string[] {
     if (step.type !== 'patch-state' && step.type !== 'put-action') return false;
     const kind = step.type === 'patch-state' ? step.kind : step.ref.kind;
     const isStale = String(step.before.startTime) <= toInstant(Date.now());
-    return startIsNextRun(kind) && touches(step.changes, 'startTime') && isStale;
+    return isVolatile({ kind }, 'startTime') && touches(step.changes, 'startTime') && isStale;
   });
   return tool === 'pulumi' && movesStart ? [START_RETURNS] : [];
 }

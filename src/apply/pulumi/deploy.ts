@@ -3,7 +3,7 @@ import { SchedfixError } from '../../model/errors.js';
 import type { AwsStep, ConfirmUpdate } from '../../model/plan.js';
 import { count } from '../../model/text.js';
 import { inScratchFolder } from '../../stores/pulumi/inline.js';
-import { pendingChanges, writeAws } from '../aws-write.js';
+import { writeAws } from '../aws-write.js';
 import type { Task } from '../run.js';
 import type { Engine } from './automation.js';
 import {
@@ -67,7 +67,7 @@ async function moveStarts({ task, work, log }: Deployment, effects: readonly Aws
   await work.deploy([], async () => {
     for (const effect of effects) {
       log(`Putting ${effect.address} again`);
-      await writeAws(task, effect, (live) => pendingChanges(effect, live));
+      await writeAws(task, effect);
       task.notes.push(
         `Pulumi had nothing to update in ${effect.address}, so schedfix moved its start in AWS itself.`,
       );

@@ -1,5 +1,6 @@
 // What an update must do in AWS, and whether it did.
-import { isAction, liveSpec, startIsNextRun } from '../../kinds/index.js';
+import { isAction, isVolatile, liveSpec } from '../../kinds/index.js';
+import { toInstant } from '../../model/instant.js';
 import type { AwsStep } from '../../model/plan.js';
 import {
   concealed,
@@ -10,8 +11,9 @@ import {
 } from '../../model/values.js';
 import { isOccurrence } from '../../schedule/occurrences.js';
 import { sameValue } from '../../schedule/same-value.js';
-import { checkGuards } from '../aws-write.js';
-import { changedInAws, readBack, readLive, showValue } from '../live-resource.js';
+import { changedInAws, showValue } from '../../steps/changed.js';
+import { checkGuards } from '../../steps/guards.js';
+import { readBack, readLive } from '../live-resource.js';
 import type { Task } from '../run.js';
 import type { ResourceOp } from './automation.js';
 import { differences, hasComputedStart } from './outputs.js';
@@ -61,12 +63,11 @@ export function expectedChanges({ resource, expected }: Update): FieldChange[] {
 export async function checkStillAsPreviewed(task: Task, update: Update): Promise<void> {
   const { address, ref, live } = update.resource;
   const { values } = await readLive(task.run, address, ref);
-  const [change] = differences(live, values).filter(
-    ({ field }) => field !== 'startTime' || !startIsNextRun(ref.kind),
-  );
+  const [change] = differences(live, values).filter(({ field }) => !isVolatile(ref, field));
   if (change) throw changedInAws(address, change.field, change.to, change.from, 'preview');
   const changes = expectedChanges(update);
-  checkGuards({ ...toAwsStep(update, changes), guards: update.resource.effect?.guards }, values);
+  const { guards } = update.resource.effect ?? {};
+  checkGuards({ ...toAwsStep(update, changes), before: values, guards } as AwsStep, toInstant(Date.now()));
 }
 
 function mismatch({ resource, preview, expected }: Update, live: FieldValues): string | undefined {
@@ -86,7 +87,11 @@ function mismatch({ resource, preview, expected }: Update, live: FieldValues): s
 /** Reads an updated resource back, and journals whatever else the provider changed. Says what is wrong, if anything. */
 export async function verifyUpdate(task: Task, update: Update): Promise<string | undefined> {
   const { resource, expected } = update;
-  const live = await readBack(task.run, resource, (values) => mismatch(update, values) === undefined);
+  const { values: live } = await readBack(
+    task.run,
+    resource,
+    (values) => mismatch(update, values) === undefined,
+  );
   const announced = expectedChanges(update);
   const isKnown = (field: Field): boolean => expected[field] !== undefined;
   const made = differences(resource.live, live).filter(

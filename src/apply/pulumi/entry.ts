@@ -2,10 +2,10 @@ import { SchedfixError } from '../../model/errors.js';
 import type { ConfirmUpdate, PulumiUpdateStep, StateEntry } from '../../model/plan.js';
 import { count, listOf } from '../../model/text.js';
 import { attributeName } from '../../state/attributes.js';
+import { resourcesIn } from '../../steps/patch-state/stored.js';
 import { stateLocked } from '../../stores/refusals.js';
 import { withLock } from '../lock.js';
-import type { Task } from '../run.js';
-import { resourcesIn } from '../stored.js';
+import type { Task, UseEntry } from '../run.js';
 import { notesOnStarts } from './afterwards.js';
 import { openEngine, type Engine } from './automation.js';
 import { deploy } from './deploy.js';
@@ -50,11 +50,12 @@ function checkNotBusy({ run, source }: Task): void {
 }
 
 /** Refreshes, patches and updates one stack. Until the update begins, a failure leaves the stack as it was found. */
-export async function applyPulumiEntry(
+export async function openPulumiEntry(
   task: Task,
   entry: StateEntry,
   step: PulumiUpdateStep,
   confirm: ConfirmUpdate | undefined,
+  use: UseEntry,
 ): Promise<void> {
   const { location } = entry;
   if (location.type !== 'pulumi-cli' || entry.steps.length > 1 || entry.output !== undefined)
@@ -80,16 +81,18 @@ export async function applyPulumiEntry(
       }
 
       const work = new StackWork({ task, entry, state, engine, resources, found, recorded });
-      await work.attempt(async () => {
-        log(`Refreshing ${count(urns.length, 'resource')}`);
-        await work.refresh();
-        log('Patching the outputs');
-        await work.patch(!step.refreshOnly);
-        if (step.refreshOnly) task.notes.push(...notesOnStopping(step, project));
-        else await deploy({ task, work, engine, resources, confirm, log });
+      await use(async () => {
+        await work.attempt(async () => {
+          log(`Refreshing ${count(urns.length, 'resource')}`);
+          await work.refresh();
+          log('Patching the outputs');
+          await work.patch(!step.refreshOnly);
+          if (step.refreshOnly) task.notes.push(...notesOnStopping(step, project));
+          else await deploy({ task, work, engine, resources, confirm, log });
+        });
+        task.notes.push(...resources.flatMap(notesOnUnapplied));
+        if (!project.alwaysRefreshes) task.notes.push(...notesOnStarts(entry));
       });
-      task.notes.push(...resources.flatMap(notesOnUnapplied));
-      if (!project.alwaysRefreshes) task.notes.push(...notesOnStarts(entry));
     });
   });
 }

@@ -8,9 +8,9 @@ import type { StateEdit } from '../../model/state.js';
 import type { FieldChange } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { readState } from '../../state/read.js';
+import { checkUnchanged } from '../../steps/changed.js';
+import { resourcesIn, storedIn } from '../../steps/patch-state/stored.js';
 import type { Task } from '../run.js';
-import { checkUnchanged } from '../state-entry.js';
-import { resourcesIn, storedIn } from '../stored.js';
 import { agreeApartFrom, restoreInputs } from './exported-stack.js';
 import { differences } from './outputs.js';
 

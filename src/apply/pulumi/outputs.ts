@@ -1,11 +1,11 @@
 // The outputs that a repair stores in a stack, and those that its rollback stores.
 import { isIgnored } from '../../kinds/effective.js';
-import { EDITABLE_FIELDS, isAction, startIsNextRun } from '../../kinds/index.js';
+import { EDITABLE_FIELDS, isAction, isVolatile } from '../../kinds/index.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { StateEdit } from '../../model/state.js';
 import { touches, withChanges, type FieldValues, type FieldChange } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
-import { storedIn, type Resources } from '../stored.js';
+import { storedIn, type Resources } from '../../steps/patch-state/stored.js';
 import type { StackResource } from './resources.js';
 
 /** The changes from one set of values to another. A field that `to` leaves out is no change. */
@@ -27,7 +27,7 @@ export function hasComputedStart(resource: StackResource): boolean {
 
 /** Whether an update sends the start in the outputs, for want of one from the program. */
 export function omitsStart({ inStack }: StackResource): boolean {
-  if (!isAction(inStack) || !startIsNextRun(inStack.kind) || !inStack.stored?.schedule) return false;
+  if (!isAction(inStack) || !isVolatile(inStack, 'startTime') || !inStack.stored?.schedule) return false;
   const declared = inStack.declared.startTime;
   return declared === undefined || declared === 'omitted' || isIgnored(inStack, 'startTime');
 }

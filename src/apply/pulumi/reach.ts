@@ -1,5 +1,6 @@
 // Whether an update makes all of a resource's planned changes, and no other.
-import { startIsNextRun } from '../../kinds/index.js';
+import { erasedByPut } from '../../kinds/index.js';
+import { unique } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Field, FieldChange, FieldValues, Value } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
@@ -38,12 +39,13 @@ function unplannedRepair({ inStack, live, effect }: StackResource, deployed: Dep
   // What a failed update stored was never in AWS: it is a pending edit, and the preview shows it.
   if (inStack.initErrors?.length) return undefined;
   const stored: FieldValues = inStack.stored ?? {};
-  const isGroup = startIsNextRun(inStack.kind);
-  return (['endTime', 'timeZone', ...(isGroup ? [] : ['startTime' as const])] as const).find((field) => {
+  const erasable = erasedByPut(inStack.kind);
+  return unique(['endTime', 'timeZone', ...erasable] as const).find((field) => {
     const value = stored[field] ?? null;
     const isLost = !sameValue(field, value, null) && sameValue(field, live[field] ?? null, null);
     // A group schedule's stored end is sent even when the program omits it.
-    const sent = deployed.has(field) ? deployed.get(field) : isGroup && field === 'endTime' ? value : null;
+    const kept = field === 'endTime' && !erasable.includes(field) ? value : null;
+    const sent = deployed.has(field) ? deployed.get(field) : kept;
     const isPlanned = effect?.changes.some((change) => change.field === field);
     return isLost && !isPlanned && sameValue(field, sent ?? null, value);
   });

@@ -1,4 +1,5 @@
 import { partitionOf } from '../../aws/accounts.js';
+import { awsWritesOf } from '../../journal/history.js';
 import { isAction } from '../../kinds/index.js';
 import { unique } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
@@ -12,13 +13,14 @@ import {
   type FieldValues,
   type FieldChange,
 } from '../../model/values.js';
-import { pausedUntil } from '../../schedule/pause.js';
 import { sameValue } from '../../schedule/same-value.js';
-import { checkGuards, pendingChanges } from '../aws-write.js';
+import { pausedUntil } from '../../schedule/start.js';
+import { checkGuards } from '../../steps/guards.js';
+import { checkCopies } from '../../steps/patch-state/index.js';
+import type { Resources } from '../../steps/patch-state/stored.js';
+import { pendingOf } from '../../steps/pending.js';
 import { readLive } from '../live-resource.js';
 import type { OpenRun, Task } from '../run.js';
-import { checkCopiedValues } from '../state-entry.js';
-import type { Resources } from '../stored.js';
 
 /** One resource of the step, as the stack and AWS hold it before the refresh. */
 export interface StackResource {
@@ -52,10 +54,8 @@ async function refOf(
 
 /** The changes that an earlier attempt of this run made in AWS, which must not be taken for someone else's. */
 function deployedEarlier({ run, source }: Task, address: string, live: StackResource['live']): FieldChange[] {
-  return (run.progress.get(source)?.writes ?? [])
-    .flatMap((write) =>
-      write.type === 'aws-write' && write.step.address === address ? write.step.changes : [],
-    )
+  return awsWritesOf(run.progress.get(source)?.writes ?? [])
+    .flatMap((step) => (step.address === address ? step.changes : []))
     .filter(({ field, to }) => sameValue(field, live[field] ?? null, to));
 }
 
@@ -69,17 +69,18 @@ async function readResource(
   const ref = planned?.ref ?? patch?.copiedFrom ?? (await refOf(task.run, inStack));
   // This throws if AWS has lost the resource. A refresh would then drop it from the stack.
   const { values: live } = await readLive(task.run, address, ref);
+  const now = toInstant(Date.now());
   const deployed = deployedEarlier(task, address, live);
   const left = (changes: readonly FieldChange[] = []): FieldChange[] =>
     changes.filter(({ field }) => deployed.every((made) => made.field !== field));
   const staysPaused =
     isAction(ref) &&
-    pausedUntil(ref.kind, live as ActionValues, toInstant(Date.now())) !== null &&
+    pausedUntil(ref.kind, live as ActionValues, now) !== null &&
     !touches(planned?.changes ?? [], 'startTime');
   const resource = { address, inStack, ref, live, patch: left(patch?.changes), effect: null, staysPaused };
   if (patch) {
-    checkGuards(patch, live, resource.patch);
-    await checkCopiedValues(task, { ...patch, changes: resource.patch }, planned ? [planned] : []);
+    checkGuards({ ...patch, changes: resource.patch }, now);
+    checkCopies({ ...patch, changes: resource.patch }, live, planned?.changes ?? []);
   }
   if (!planned) return resource;
 
@@ -88,8 +89,9 @@ async function readResource(
     before: withChanges(planned.before, deployed),
     changes: left(planned.changes),
   } as AwsStep;
-  const changes = pendingChanges(effect, live);
-  checkGuards(effect, live, changes);
+  const pending = pendingOf(effect, live, now);
+  const { changes } = pending;
+  checkGuards(pending, now);
   // Once AWS is right, the patch would only cause the same update again.
   return changes.length === 0 ? { ...resource, patch: [] } : { ...resource, effect: { ...effect, changes } };
 }

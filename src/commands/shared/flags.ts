@@ -90,6 +90,12 @@ export const WRITE_FLAGS = inGroup('Writing:', {
   'max-failures': amount('begin no more states once this many have failed'),
 });
 
+/** For the commands that carry out what was planned earlier. */
+export const RECHECK_FLAGS = inGroup('Writing:', {
+  allow: repeatable('skipped-run|zero-capacity', 'go ahead in spite of this'),
+  var: repeatable('NAME=VALUE', 'a variable that the plan was made with, since no plan holds its value'),
+});
+
 export const APPLY_FLAGS = inGroup('Writing:', {
   verify: toggle("Then run the tool's own plan or preview, and fail on a change to what was touched"),
   limit: amount('apply this many states, and leave the rest for later'),

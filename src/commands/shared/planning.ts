@@ -34,7 +34,7 @@ export const PLAN_FLAGS = {
 type PlanArgs = Args<typeof PLAN_FLAGS>;
 type Planner = (
   options: Omit<PlanOptions, 'allow'> & { days?: number },
-) => Promise<PlanResult<string> & Partial<TimelineResult>>;
+) => Promise<PlanResult & Partial<TimelineResult>>;
 
 function checkWritable(targets: readonly string[], args: PlanArgs): void {
   const refuse = (message: string): never => {
@@ -62,7 +62,7 @@ async function warnOfInterruptedRuns(options: RunOptions, terminal: Terminal): P
 
 /** The JSON of a run: the plan's result, with what applying it did, if anything. */
 function envelope(
-  planned: PlanResult<string>,
+  planned: PlanResult,
   { run = null, ok = true, changes = [], outcomes = [], states = [] }: Partial<RunResult> = {},
 ): object {
   const failed = new Map(

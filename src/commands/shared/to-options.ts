@@ -4,7 +4,7 @@ import { SchedfixError } from '../../model/errors.js';
 import type { RuleId } from '../../model/finding.js';
 import type { Shard } from '../../model/shard.js';
 import type { VarFlag } from '../../model/variables.js';
-import type { ACCESS_FLAGS, Args, SCAN_FLAGS, WRITE_FLAGS } from './flags.js';
+import { RECHECK_FLAGS, type ACCESS_FLAGS, type Args, type SCAN_FLAGS, type WRITE_FLAGS } from './flags.js';
 import type { Terminal } from './terminal.js';
 
 function toShard(given: string | undefined): Shard | undefined {
@@ -15,7 +15,7 @@ function toShard(given: string | undefined): Shard | undefined {
   return { index: Number(index), count: Number(count) };
 }
 
-export function toVariable(given: string): VarFlag {
+function toVariable(given: string): VarFlag {
   const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(given) ?? [];
   // What was typed may be a secret.
   if (name === undefined) throw new SchedfixError('usage', '--var takes NAME=VALUE, such as --var size=3.');
@@ -90,4 +90,14 @@ export function runOptions(
   terminal: Terminal,
 ): RunOptions {
   return { ...commonOptions(args, terminal), maxFailures: args['max-failures'] };
+}
+
+export function recheckOptions(args: Args<typeof RECHECK_FLAGS>): Pick<RunOptions, 'allow' | 'vars'> {
+  const unknown = args.allow?.find((name) => name !== 'skipped-run' && name !== 'zero-capacity');
+  if (unknown !== undefined)
+    throw new SchedfixError(
+      'usage',
+      `Here --allow takes skipped-run or zero-capacity, and not "${unknown}". Any other is given when the plan is made.`,
+    );
+  return { allow: args.allow, vars: args.var?.map(toVariable) };
 }

@@ -1,6 +1,7 @@
 import { ACTION_FIELDS } from '../../model/values.js';
 import { attribute, type KindSpec } from '../kind.js';
 import { dialect } from './dialect.js';
+import { windowRules } from './window.js';
 
 const name = attribute('text', 'scheduled_action_name');
 
@@ -31,7 +32,7 @@ export const groupSchedule: KindSpec<'group-schedule'> = {
   parent: ({ group }) => ({ kind: 'group', identity: { name: group } }),
   on: ({ kind, identity }, name) =>
     kind === 'group' ? { kind: 'group-schedule', identity: { group: identity.name, name } } : null,
-  startIsNextRun: true,
+  window: windowRules,
   utc: 'Etc/UTC',
   keepsOmitted: true,
   omittedSize: 0,

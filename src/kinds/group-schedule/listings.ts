@@ -3,11 +3,11 @@ import type { Listings } from '../kind.js';
 import { action, arn, listing, size, text } from '../recording.js';
 import { fromGroup, fromSchedule } from './shapes.js';
 
-const group = { AutoScalingGroupName: z.string(), MinSize: size, MaxSize: size };
+const group = { AutoScalingGroupName: z.string(), MinSize: size, MaxSize: size, DesiredCapacity: size };
 
 export const LISTINGS: Listings = {
   ScheduledUpdateGroupActions: listing(
-    z.object({ ...action, ...group, Recurrence: text, TimeZone: text, DesiredCapacity: size }),
+    z.object({ ...action, ...group, Recurrence: text, TimeZone: text }),
     (shape) => ({ arn: shape.ScheduledActionARN, item: fromSchedule(shape) }),
   ),
   AutoScalingGroups: listing(

@@ -8,6 +8,7 @@ export function fromSchedule(shape: ScheduledUpdateGroupAction): LiveMember<'gro
   return {
     kind: 'group-schedule',
     identity: { group: shape.AutoScalingGroupName ?? '', name: shape.ScheduledActionName ?? '' },
+    incarnation: shape.ScheduledActionARN,
     values: {
       schedule: shape.Recurrence || null,
       timeZone: shape.TimeZone || null,
@@ -26,6 +27,7 @@ export function fromGroup(shape: ApiShape<AutoScalingGroup>): LiveParent {
     values: {
       minSize: shape.MinSize ?? null,
       maxSize: shape.MaxSize ?? null,
+      desiredCapacity: shape.DesiredCapacity ?? null,
       onDemandBase: shape.MixedInstancesPolicy?.InstancesDistribution?.OnDemandBaseCapacity ?? null,
       suspended:
         shape.SuspendedProcesses?.some(({ ProcessName }) => ProcessName === 'ScheduledActions') ?? false,

@@ -1,6 +1,7 @@
 import { attribute, type KindSpec } from '../kind.js';
 import { scalableTarget } from '../scalable-target/index.js';
 import { dialect } from './dialect.js';
+import { windowRules } from './window.js';
 
 /** A scheduled action of Application Auto Scaling. */
 export const targetAction: KindSpec<'target-action'> = {
@@ -27,7 +28,7 @@ export const targetAction: KindSpec<'target-action'> = {
   }),
   on: ({ kind, identity }, name) =>
     kind === 'scalable-target' ? { kind: 'target-action', identity: { name, ...identity } } : null,
-  startIsNextRun: false,
+  window: windowRules,
   utc: 'UTC',
   keepsOmitted: false,
   omittedSize: null,

@@ -1,4 +1,4 @@
-import type { StepDiff } from '../steps.js';
+import type { StepDiff } from '../../steps/step.js';
 import { markup, type Markup } from './markup.js';
 
 /** More items than this wait behind a disclosure, so that they do not bury the report. */

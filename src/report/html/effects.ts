@@ -1,7 +1,7 @@
 import type { Effect } from '../../model/effect.js';
 import { compareText, count } from '../../model/text.js';
+import type { DiffLine } from '../../steps/step.js';
 import { EFFECTS_TITLE, effectText, NO_EFFECTS } from '../effects.js';
-import type { DiffLine } from '../steps.js';
 import { clockText } from '../timeline/clock.js';
 import { diffBlock, foldedList } from './blocks.js';
 import { markup, type Content, type Markup } from './markup.js';

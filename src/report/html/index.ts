@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import script from '#report-script';
-import type { AnyPlan } from '../../model/plan.js';
+import type { Plan } from '../../model/plan.js';
 import type { ScanResult } from '../../model/results.js';
 import type { Timeline } from '../../timeline/types.js';
 import { zonedText } from '../timeline/clock.js';
@@ -16,7 +16,7 @@ import { coverageCard, gapsAlert, noticesSection, summaryTiles } from './summary
 export interface HtmlReport {
   readonly result: ScanResult;
   readonly timeline: Timeline;
-  readonly plan?: AnyPlan;
+  readonly plan?: Plan;
   readonly title: string;
 }
 

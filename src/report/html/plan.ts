@@ -1,10 +1,17 @@
-import { groupBy, unique } from '../../model/collections.js';
+import { groupBy } from '../../model/collections.js';
 import type { Effect } from '../../model/effect.js';
-import type { AnyPlan, Entry, HeldBack, Step } from '../../model/plan.js';
+import type { Plan, Entry, HeldBack, Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
 import { count } from '../../model/text.js';
 import { EFFECTS_TITLE } from '../effects.js';
-import { describePendingEdit, heldBackDiff, pendingEditsTitle, stepDiff, stepRemarks } from '../steps.js';
+import {
+  describePendingEdit,
+  heldBackDiff,
+  pendingEditsTitle,
+  stepCounts,
+  stepDiff,
+  stepRemarks,
+} from '../steps.js';
 import { diffBlock, foldedList } from './blocks.js';
 import { effectsCard } from './effects.js';
 import { EXPAND_ALL } from './list.js';
@@ -13,21 +20,8 @@ import { markup, type Content, type Markup } from './markup.js';
 /** In a plan with more entries or held-back repairs than this, they start out closed. */
 const OPEN_AT_FIRST = 10;
 
-const AWS_WRITE = ['write to AWS', 'writes to AWS'] as const;
-const EDIT = ['configuration edit', 'configuration edits'] as const;
-
-/** From the farthest-reaching to the mildest. */
-const STEP_NOUNS: Record<Step['type'], readonly [one: string, many: string]> = {
-  'put-action': AWS_WRITE,
-  'update-service': AWS_WRITE,
-  'pulumi-update': ['Pulumi update', 'Pulumi updates'],
-  'patch-state': ['state patch', 'state patches'],
-  'edit-block': EDIT,
-  'edit-value': EDIT,
-};
-
 /** Nothing is cut: a reviewer approves what this shows. */
-export function planSection(plan: AnyPlan, effects?: readonly Effect[]): Markup {
+export function planSection(plan: Plan, effects?: readonly Effect[]): Markup {
   const { entries, heldBack, pendingEdits = [] } = plan;
   const changes = entries.map((entry, index) =>
     entryBlock(entry, index, entries.length <= OPEN_AT_FIRST || risksOf(entry).length > 0),
@@ -50,15 +44,6 @@ function rowList(title: string, rows: readonly Markup[]): Content {
   );
 }
 
-/** Such as `2 writes to AWS` and `1 state patch`. */
-function stepCounts(steps: readonly Step[]): string[] {
-  const nouns = groupBy(steps, ({ type }) => STEP_NOUNS[type]);
-  return unique(Object.values(STEP_NOUNS)).flatMap((noun) => {
-    const amount = nouns.get(noun)?.length;
-    return amount ? count(amount, ...noun) : [];
-  });
-}
-
 function risksOf({ steps }: Entry): string[] {
   return steps.flatMap((step) => stepRemarks(step).risks);
 }
@@ -66,7 +51,7 @@ function risksOf({ steps }: Entry): string[] {
 const anchorOf = (entry: number, step: number): string => `step-${entry + 1}-${step + 1}`;
 
 /** What a reviewer must see without opening a row. Steps that share a warning or a note share its line. */
-function overview(entries: readonly Entry[], heldBack: readonly HeldBack<string>[]): Markup {
+function overview(entries: readonly Entry[], heldBack: readonly HeldBack[]): Markup {
   const steps = entries.flatMap(({ source, steps: own }, entry) =>
     own.map((step: Step, index) => ({
       step,
@@ -85,7 +70,7 @@ function overview(entries: readonly Entry[], heldBack: readonly HeldBack<string>
   const risks = remarks('risks', markup`<strong class="error">May be irreversible.</strong> `);
   const notes = remarks('notes', null);
   return markup`<div id="plan-overview" class="card padded">
-    <p><strong>${stepCounts(steps.map(({ step }) => step)).join(', ')}.</strong>
+    <p><strong>${stepCounts(steps.map(({ step }) => step))}.</strong>
     ${heldBack.length > 0 && markup`<a href="#held-back">${count(heldBack.length, 'change is', 'changes are')} held back.</a>`}</p>
     ${risks.length > 0 && markup`<ul class="risks">${risks}</ul>`}
     ${notes.length > 0 && foldedList(notes)}
@@ -97,7 +82,7 @@ function entryBlock(entry: Entry, place: number, open: boolean): Markup {
   const output = entry.type === 'state' && entry.output !== undefined && `, written to ${entry.output}`;
   return markup`<details${open && ' open'}>
     <summary><span class="headline"><code class="address">${entry.source}</code>
-    <span class="quiet">${stepCounts(entry.steps).join(', ')}${output}</span></span>
+    <span class="quiet">${stepCounts(entry.steps)}${output}</span></span>
     ${risksOf(entry).length > 0 && markup`<span class="badges"><span class="badge error">May be irreversible</span></span>`}</summary>
     ${entry.steps.map((step, index) => stepBlock(step, tool, anchorOf(place, index)))}
   </details>`;
@@ -119,7 +104,7 @@ function stepBlock(step: Step, tool: Tool, anchor: string): Markup {
   </div>`;
 }
 
-function heldBlock(repair: HeldBack<string>, open: boolean): Markup {
+function heldBlock(repair: HeldBack, open: boolean): Markup {
   const { rule, source, address, summary, notes, reason, flag } = repair;
   return markup`<details${open && ' open'}>
     <summary><span class="headline"><code class="address">${address}</code>

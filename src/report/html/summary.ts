@@ -1,5 +1,5 @@
 import { hasBlindSpots } from '../../model/coverage.js';
-import type { AnyPlan } from '../../model/plan.js';
+import type { Plan } from '../../model/plan.js';
 import type { ScanResult } from '../../model/results.js';
 import { count } from '../../model/text.js';
 import type { Timeline } from '../../timeline/types.js';
@@ -13,7 +13,7 @@ import { markup, type Content, type Markup } from './markup.js';
 export function summaryTiles(
   { findings, states, coverage }: ScanResult,
   timeline: Timeline,
-  plan?: AnyPlan,
+  plan?: Plan,
 ): Markup {
   const severities = severityTally(findings).map(({ severity, amount, text }) =>
     tile(text, amount > 0 ? severity : ''),

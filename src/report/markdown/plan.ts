@@ -1,9 +1,11 @@
 import { unique } from '../../model/collections.js';
 import type { Effect } from '../../model/effect.js';
-import { partsOf, type AnyPlan, type Entry, type HeldBack, type Step } from '../../model/plan.js';
+import { partsOf, type Plan, type Entry, type HeldBack, type Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
 import type { Notice, Refusal, StateReport } from '../../model/results.js';
 import { planId } from '../../plan/id.js';
+import { stepSpec, tally } from '../../steps/index.js';
+import type { StepDiff } from '../../steps/step.js';
 import { uncheckedText } from '../caveats.js';
 import { EFFECTS_TITLE } from '../effects.js';
 import type { Style } from '../findings.js';
@@ -14,21 +16,11 @@ import {
   riskOf,
   stepDiff,
   stepRemarks,
-  type StepDiff,
 } from '../steps.js';
 import { code, fenced, prose } from './escape.js';
 import { coverageItems, effectItems, gapItems, noticeItems } from './items.js';
 
 const whole: Style = { prose, literal: code };
-
-const STEP_NAMES: Record<Step['type'], { verb: string; tally: string }> = {
-  'patch-state': { verb: 'Patch state', tally: 'State patches' },
-  'put-action': { verb: 'Write to AWS', tally: 'Scheduled actions written to AWS' },
-  'update-service': { verb: 'Write to AWS', tally: 'ECS services updated in AWS' },
-  'pulumi-update': { verb: 'Run Pulumi', tally: 'Stacks run through Pulumi' },
-  'edit-block': { verb: 'Edit configuration', tally: 'Configuration edits' },
-  'edit-value': { verb: 'Edit configuration', tally: 'Edits of single values' },
-};
 
 const INSTRUCTIONS = [
   'With this plan in `plan.json`, as `--save-plan` wrote it:',
@@ -44,7 +36,7 @@ const INSTRUCTIONS = [
 
 /** A whole plan, for a change ticket. Nothing is cut: a reviewer approves what this shows. */
 export function renderPlanMarkdown(result: {
-  plan: AnyPlan;
+  plan: Plan;
   effects?: readonly Effect[];
   states?: readonly StateReport[];
   notices?: readonly Notice[];
@@ -82,16 +74,16 @@ function list(items: readonly string[]): string[] {
 }
 
 function summary(
-  { createdAt, simulatedAt, entries, heldBack }: AnyPlan,
+  { createdAt, simulatedAt, entries, heldBack }: Plan,
   states: readonly StateReport[],
 ): string[] {
   const steps = entries.flatMap((entry) => entry.steps.flatMap(partsOf));
   const rows: [string, number][] = [
     ['States', entries.filter(({ type }) => type === 'state').length],
     ['Configuration files', entries.filter(({ type }) => type === 'configuration').length],
-    ...Object.entries(STEP_NAMES).map(([type, { tally }]): [string, number] => [
-      tally,
-      steps.filter((step) => step.type === type).length,
+    ...tally(steps).map(({ many, amount }): [string, number] => [
+      many.replace(/^./, (first) => first.toUpperCase()),
+      amount,
     ]),
     ['**Writes that may be irreversible**', steps.filter(riskOf).length],
     ['Repairs held back', heldBack.length],
@@ -132,7 +124,7 @@ function stepBlocks(step: Step, tool: Tool): string[] {
     ...notes.map((note) => `- ${prose(note)}`),
   ];
   return [
-    `#### ${STEP_NAMES[step.type].verb}: ${subjectOf(step)}`,
+    `#### ${stepSpec(step).names.verb}: ${subjectOf(step)}`,
     ...list(remarks),
     ...stepDiff(step, tool).flatMap(diffBlocks),
   ];
@@ -153,7 +145,7 @@ function diffBlocks({ title, lines }: StepDiff): string[] {
   return [prose(title), fenced('diff', marked)];
 }
 
-function heldBackBlocks(repair: HeldBack<string>): string[] {
+function heldBackBlocks(repair: HeldBack): string[] {
   const { rule, source, address, summary, notes, reason, flag } = repair;
   return [
     `### ${code(address)} in ${code(source)}`,

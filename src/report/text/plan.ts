@@ -1,17 +1,17 @@
-import { groupBy } from '../../model/collections.js';
-import type { AnyPlan, Entry, HeldBack, Step } from '../../model/plan.js';
-import type { ApplyPreview, PlanResult } from '../../model/results.js';
+import { groupBy, unique } from '../../model/collections.js';
+import { originOf, type Entry, type HeldBack, type Plan, type Step } from '../../model/plan.js';
+import type { ApplyPreview, PlanResult, RollbackPreview } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
+import type { DiffLine, StepDiff } from '../../steps/step.js';
 import { uncheckedText } from '../caveats.js';
 import {
   describePendingEdit,
   heldBackDiff,
   heldBackText,
   pendingEditsTitle,
+  stepCounts,
   stepDiff,
   stepRemarks,
-  type DiffLine,
-  type StepDiff,
 } from '../steps.js';
 import { caveatSections, effectLines } from './sections.js';
 import { paragraph, sections, unbroken, type TextStyle } from './style.js';
@@ -63,7 +63,7 @@ function entrySections(entry: Entry, style: TextStyle): string[][] {
   ];
 }
 
-function heldBackLines(repair: HeldBack<string>, style: TextStyle): string[] {
+function heldBackLines(repair: HeldBack, style: TextStyle): string[] {
   const { address, rule, summary, notes, reason, flag, edit } = repair;
   return [
     heading(address, [rule], style),
@@ -76,7 +76,7 @@ function heldBackLines(repair: HeldBack<string>, style: TextStyle): string[] {
   ];
 }
 
-function pendingEditLines(plan: AnyPlan, style: TextStyle): string[] {
+function pendingEditLines(plan: Plan, style: TextStyle): string[] {
   const { pendingEdits: edits = [] } = plan;
   if (edits.length === 0) return [];
   return [
@@ -88,36 +88,48 @@ function pendingEditLines(plan: AnyPlan, style: TextStyle): string[] {
 /** `null` for a plan that changes nothing. */
 function planSummary(entries: readonly Entry[]): string | null {
   const steps = entries.flatMap((entry): readonly Step[] => entry.steps);
-  const tally = (noun: string, plural: string | undefined, ...types: Step['type'][]): string[] => {
-    const amount = steps.filter(({ type }) => types.includes(type)).length;
-    return amount === 0 ? [] : [count(amount, noun, plural)];
-  };
-  const planned = [
-    ...tally('AWS write', undefined, 'put-action', 'update-service'),
-    ...tally('state patch', 'state patches', 'patch-state'),
-    ...tally('Pulumi run', undefined, 'pulumi-update'),
-    ...tally('configuration edit', undefined, 'edit-block', 'edit-value'),
-  ];
-  return planned.length === 0 ? null : `Plan: ${planned.join(', ')}.`;
+  return steps.length === 0 ? null : `Plan: ${stepCounts(steps)}.`;
 }
 
-export function renderEntries(
+function reviewSections(
   entries: readonly Entry[],
   { refusals, effects }: Pick<ApplyPreview, 'refusals' | 'effects'>,
   style: TextStyle,
-): string {
-  return sections([
+): string[][] {
+  return [
     ...entries.flatMap((entry) => entrySections(entry, style)),
     entries.length === 0 ? [] : effectLines(effects, style),
     ...refusals.map(({ source, message }) => [
       style.colors.red(`${printable(source)} would be refused:`),
       ...paragraph(style, 2, message),
     ]),
+  ];
+}
+
+/** What is left of a saved plan. */
+export function renderPending(preview: ApplyPreview, style: TextStyle): string {
+  const bySource = new Map(preview.plan.entries.map((entry) => [entry.source, entry]));
+  const entries = preview.pendingSources.flatMap((source) => bySource.get(source) ?? []);
+  return sections([
+    ...reviewSections(entries, preview, style),
     [planSummary(entries) ?? 'Nothing is left to apply.'],
   ]);
 }
 
-function closing({ plan, findings, states }: PlanResult<string>): string {
+export function renderRollback(preview: RollbackPreview, style: TextStyle): string {
+  const { run, plan, refusals, pendingChanges, notices } = preview;
+  const refused =
+    refusals.length > 0
+      ? `, and ${count(unique(refusals.map(({ source }) => source)).length, 'target')} that would be refused`
+      : '';
+  return sections([
+    ...reviewSections(plan.entries, preview, style),
+    notices.flatMap(({ message }) => paragraph(style, 0, message, 'note  ')),
+    [`Run ${run}: ${count(pendingChanges.length, 'value')} to restore${refused}.`],
+  ]);
+}
+
+function closing({ plan, findings, states }: PlanResult): string {
   const manual = findings.filter(({ repairs }) => repairs.length === 0).length;
   const unchecked = uncheckedText(states);
   const caveats = [
@@ -128,12 +140,12 @@ function closing({ plan, findings, states }: PlanResult<string>): string {
   ].filter(Boolean);
   const empty =
     caveats.length === 0
-      ? `Nothing to ${plan.pendingEdits ? 'migrate' : 'repair'}.`
+      ? `Nothing to ${originOf(plan) === 'migration' ? 'migrate' : 'repair'}.`
       : 'The plan changes nothing.';
   return [planSummary(plan.entries) ?? empty, ...caveats].join(' ');
 }
 
-export function renderPlan(result: PlanResult<string>, style: TextStyle): string {
+export function renderPlan(result: PlanResult, style: TextStyle): string {
   const { plan } = result;
   const heldBack = [...groupBy(plan.heldBack, ({ source }) => source)].flatMap(([source, repairs]) => [
     [`${style.colors.yellow('Held back')} in ${style.colors.bold(printable(source))}`],

@@ -1,7 +1,7 @@
 import { groupBy } from '../../model/collections.js';
 import type { Change, Outcome, RunResult, RunSummary } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
-import { paragraph, sections, unbroken, valueText, type TextStyle } from './style.js';
+import { paragraph, sections, type TextStyle } from './style.js';
 
 const TARGET_WORDS = { aws: 'in AWS', state: 'in state', configuration: 'in configuration' };
 /** In a large fleet these would bury the few lines that matter. The closing count has them. */
@@ -62,20 +62,4 @@ export function renderRuns(runs: readonly RunSummary[], { colors }: TextStyle): 
   const line = ({ run, status, sources }: RunSummary): string =>
     `${colors.bold(run)}  ${words(status).padEnd(width)}  ${sources.length === 1 ? printable(sources.join()) : count(sources.length, 'target')}\n`;
   return runs.map(line).join('');
-}
-
-export function renderReversals(run: string, changes: readonly Change[], style: TextStyle): string {
-  const line = ({ address, field, target, from, to }: Change): string =>
-    unbroken(
-      style,
-      2,
-      `${address}: ${field} ${TARGET_WORDS[target]}, from ${valueText(from)} back to ${valueText(to)}`,
-    );
-  return sections([
-    ...Array.from(
-      groupBy(changes, ({ source }) => source),
-      ([source, own]) => [style.colors.bold(printable(source)), ...own.map(line)],
-    ),
-    [`Run ${run}: ${count(changes.length, 'value')} to restore.`],
-  ]);
 }

@@ -1,9 +1,9 @@
 // The values that a state holds, looked up by address.
-import type { Resource } from '../model/resource.js';
-import type { State, StateEdit } from '../model/state.js';
-import type { FieldValues, Field, Value } from '../model/values.js';
-import { sameValue } from '../schedule/same-value.js';
-import { readState } from '../state/read.js';
+import type { Resource } from '../../model/resource.js';
+import type { State, StateEdit } from '../../model/state.js';
+import type { FieldValues, Field, Value } from '../../model/values.js';
+import { sameValue } from '../../schedule/same-value.js';
+import { readState } from '../../state/read.js';
 
 export type Resources = ReadonlyMap<string, Resource>;
 

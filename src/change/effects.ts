@@ -1,26 +1,16 @@
 // What a plan does to the runs and the bounds of the next two weeks.
 import { groupBy } from '../model/collections.js';
 import type { BoundsEffect, Effect } from '../model/effect.js';
-import type { Entry, Step } from '../model/plan.js';
-import type { ActionKind } from '../model/resource.js';
+import { partsOf, type Entry } from '../model/plan.js';
 import { compareText } from '../model/text.js';
 import { SIZE_FIELDS, type Instant, type SizeField } from '../model/values.js';
-import { afterPut } from '../schedule/occurrences.js';
-import { bySize, isUncertain, type Bounds } from './bounds.js';
-import type { Forecast } from './forecast.js';
-import { runsOf, spanOfDays, whyRunsUnknown, type Span } from './runs.js';
-import { scheduledAction, type ScheduledAction, type Simulation } from './simulation.js';
+import { bySize, isUncertain, type Bounds } from '../forecast/bounds.js';
+import type { Forecast } from '../forecast/forecast.js';
+import { runsOf, spanOfDays, whyRunsUnknown, type Span } from '../forecast/runs.js';
+import type { ScheduledAction, Simulation } from '../forecast/simulation.js';
+import { changesByTool, simulateAfter, updateBy, type ActionChange } from './change.js';
 
 export const EFFECT_DAYS = 14;
-
-/** One action before and after a plan: `null` where it does not exist, and both for the group or target itself. */
-interface Rewrite {
-  readonly source: string;
-  readonly address: string;
-  readonly kind: ActionKind;
-  readonly before: ScheduledAction | null;
-  readonly after: ScheduledAction | null;
-}
 
 /** A group or target without the plan and with it. */
 interface Outlook {
@@ -37,52 +27,38 @@ export function effectsOfEntries(
   now: Instant,
   forecastOf: (source: string, address: string) => Forecast | undefined = () => undefined,
 ): Effect[] {
-  const outlooks = outlooksOfEntries(entries, now, forecastOf);
-  return byAddress(outlooks.flatMap(({ rewrites, outlook }) => effectsOf(rewrites, outlook, now)));
-}
-
-/** The writes to AWS in a plan of schedfix, for each group or target, with its bounds before and after them. */
-export function outlooksOfEntries(
-  entries: readonly Entry[],
-  now: Instant,
-  forecastOf: (source: string, address: string) => Forecast | undefined,
-): { forecast: Forecast | undefined; rewrites: readonly Rewrite[]; outlook: Outlook | null }[] {
-  const rewrites = entries.flatMap(({ source, steps }) =>
-    steps
-      .flatMap((step): readonly Step[] => (step.type === 'pulumi-update' ? step.effects : [step]))
-      .filter((step) => step.type === 'put-action')
-      .map(({ address, ref, before, changes }) => ({
-        source,
-        address,
-        kind: ref.kind,
-        before: scheduledAction(ref.identity.name, before),
-        after: scheduledAction(ref.identity.name, afterPut(ref.kind, before, changes, now)),
-      })),
+  const updates = entries.flatMap(({ source, steps }) =>
+    steps.flatMap(partsOf).flatMap((step) => (step.type === 'put-action' ? updateBy(step, source, now) : [])),
   );
-  const byForecast = groupBy(rewrites, ({ source, address }) => forecastOf(source, address));
-  return [...byForecast].map(([forecast, together]) => {
-    const replacements = new Map(together.map(({ after }) => [after.name, after]));
-    const outlook = forecast ? { before: forecast.live, after: forecast.live.with(replacements) } : null;
-    return { forecast, rewrites: together, outlook };
-  });
+  const byForecast = groupBy(updates, ({ source, address }) => forecastOf(source, address));
+  return byAddress(
+    [...byForecast].flatMap(([forecast, together]) =>
+      effectsOf(
+        together,
+        forecast ? { before: forecast.live, after: simulateAfter(forecast, together) } : null,
+        now,
+      ),
+    ),
+  );
 }
 
 /** What applying the Terraform plans among the scanned states does. */
 export function effectsOfApply(forecasts: readonly Forecast[]): Effect[] {
   const effects = forecasts
     .filter(({ isPlanned }) => isPlanned)
-    .flatMap(({ family: { kind, resource }, displacedParent, members, live, applied, now }) => {
-      const rewrites = members.flatMap(({ name, subjects, displaced }): Rewrite[] => {
-        const { source, address } = subjects.find(({ planned }) => planned) ?? displaced ?? {};
-        if (source === undefined || address === undefined) return [];
-        const [before = null, after = null] = [live.action(name), applied.action(name)];
-        return JSON.stringify(before) === JSON.stringify(after)
-          ? []
-          : [{ source, address, kind, before, after }];
-      });
-      if (displacedParent) rewrites.unshift({ ...displacedParent, kind, before: null, after: null });
+    .flatMap((forecast) => {
+      const {
+        family: { kind, resource },
+        displacedParent,
+        live,
+        applied,
+        now,
+      } = forecast;
+      // What a new size of the group or target itself does is reported under its own address.
+      const own = displacedParent ? [{ ...displacedParent, kind, name: '', before: null, after: null }] : [];
       const existsThroughout = displacedParent ? resource !== undefined : resource?.planned !== 'create';
-      return effectsOf(rewrites, existsThroughout ? { before: live, after: applied } : null, now);
+      const outlook = existsThroughout ? { before: live, after: applied } : null;
+      return effectsOf([...own, ...changesByTool(forecast)], outlook, now);
     });
   const byResource = groupBy(effects, ({ source, address }) => JSON.stringify([source, address]));
   return byAddress([...byResource.values()].flatMap(netEffect));
@@ -115,17 +91,17 @@ function difference(old: readonly Instant[], fresh: readonly Instant[]): Pick<Ef
   return { added: fresh.filter((at) => !were.has(at)), removed: old.filter((at) => !are.has(at)) };
 }
 
-/** The effects of rewriting actions on one group or target. Without its `outlook`, the bounds are not known. */
-function effectsOf(rewrites: readonly Rewrite[], outlook: Outlook | null, now: Instant): Effect[] {
+/** The effects of changing actions on one group or target. Without its `outlook`, the bounds are not known. */
+function effectsOf(changes: readonly ActionChange[], outlook: Outlook | null, now: Instant): Effect[] {
   const span = spanOfDays(now, EFFECT_DAYS);
-  const names = rewrites.map(nameOf);
-  // A difference that no rewritten action set itself, such as a run that now fails, goes to the first of them.
+  const names = changes.map(({ name }) => name);
+  // A difference that no changed action set itself, such as a run that now fails, goes to the first of them.
   const differences = groupBy(outlook ? differencesIn(outlook, span) : [], ({ setBy }) =>
-    Math.max(0, ...setBy.map((name) => names.indexOf(name ?? ''))),
+    Math.max(0, ...setBy.map((name) => (name === null ? 0 : names.indexOf(name)))),
   );
-  return rewrites.flatMap((rewrite, index): Effect[] => {
-    const { source, address, before, after } = rewrite;
-    const runs = runChanges(rewrite, span);
+  return changes.flatMap((change, index): Effect[] => {
+    const { source, address, before, after } = change;
+    const runs = runChanges(change, span);
     const bounds = outlook && (differences.get(index) ?? []).map(({ effect }) => effect);
     const sizes = SIZE_FIELDS.flatMap((field) =>
       before && after && before[field] !== after[field] && !after.unknownSizes.includes(field)
@@ -141,12 +117,8 @@ function byAddress(effects: readonly Effect[]): Effect[] {
   return effects.toSorted((a, b) => compareText(a.source, b.source) || compareText(a.address, b.address));
 }
 
-function nameOf({ before, after }: Rewrite): string | undefined {
-  return (after ?? before)?.name;
-}
-
 function runChanges(
-  { kind, before, after }: Rewrite,
+  { kind, before, after }: ActionChange,
   span: Span,
 ): Pick<Effect, 'added' | 'removed' | 'notEvaluated'> {
   const [notEvaluated] = [after, before].flatMap(

@@ -1,0 +1,119 @@
+// The one writer. It checks a unit whole, against the world as it is now, and only then makes its first write.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import pLimit from 'p-limit';
+import { lookAtAws, lookAtFiles, type UnitPlan } from '../look/unit.js';
+import { startPhase } from '../model/events.js';
+import type { ConfirmUpdate, Entry, StateEntry } from '../model/plan.js';
+import { refusalsIn, refuseIfAny } from '../model/refused.js';
+import type { UnitUndo } from '../planner/rollback.js';
+import { openEditedFile } from './configuration-entry.js';
+import { withLock } from './lock.js';
+import { isSuccess, UnitOutcomes, type SourceResult } from './outcomes.js';
+import { Task, type OpenRun, type UseEntry } from './run.js';
+import { openStateEntry } from './state-entry.js';
+
+export interface Unit {
+  readonly sources: readonly [string, ...string[]];
+  /**
+   * Asked when the unit's turn has come. A refusal for a source that has an entry is reported once the rest of that
+   * entry is written. Any other refuses the unit.
+   */
+  readonly plan: () => Promise<UnitPlan & Partial<Pick<UnitUndo, 'refusals' | 'notes'>>>;
+  readonly confirm?: ConfirmUpdate | undefined;
+  /** Checks a state once the whole unit is written. */
+  readonly verify?: ((task: Task, entry: StateEntry) => Promise<void>) | undefined;
+}
+
+/** Clears away any lock, torn file or stale digest that an earlier process of the run left. Gives whether there may have been one. */
+async function tidy(task: Task): Promise<boolean> {
+  const { id, env, progress, unfinished } = task.run;
+  const { isLocked = false, location } = progress.get(task.source) ?? {};
+  const isCutOff = unfinished.some(({ run, write }) => run === id && write.source === task.source);
+  if (!location || !(isLocked || isCutOff)) return false;
+  if (location.type === 'file' && !existsSync(resolve(env.cwd, location.path))) return true;
+  await task.enter(location);
+  await withLock(task, location, () => Promise.resolve());
+  return true;
+}
+
+async function checkAndWrite(
+  run: OpenRun,
+  { sources, plan: makePlan, confirm, verify }: Unit,
+  outcomes: UnitOutcomes,
+): Promise<void> {
+  const mended = new Set<string>();
+  for (const source of sources) if (await outcomes.within(source, tidy)) mended.add(source);
+
+  const plan = await makePlan();
+  const { entries, done, refusals = [], notes = [] } = plan;
+  if (refusals.some(({ source }) => entries.every((entry) => entry.source !== source))) refuseIfAny(refusals);
+  // Each file that a repair edits is a unit of its own, and no other in its root may change while it is proved.
+  const sharesRoots = entries.every(({ type }) => type === 'configuration');
+  const files = await (sharesRoots
+    ? run.alone('sources', () => lookAtFiles(run, plan))
+    : lookAtFiles(run, plan));
+  const due = [...entries, ...done.filter(({ source }) => files.get(source)?.made.length)];
+  const open = (entry: Entry, use: UseEntry): Promise<void> =>
+    outcomes.within(entry.source, (task) =>
+      entry.type === 'state'
+        ? openStateEntry(task, entry, confirm, use)
+        : openEditedFile(task, files.get(entry.source), use),
+    );
+  // AWS is the likeliest to move meanwhile, so it is looked at last, and under the lock of the first write.
+  const lookLast = async (): Promise<void> => {
+    refuseIfAny((await lookAtAws(run, plan)).refusals);
+    for (const { source, message } of notes) outcomes.task(source).notes.push(message);
+  };
+  for (const entry of due.slice(1)) await open(entry, () => Promise.resolve());
+  if (due.length === 0) await lookLast();
+
+  const toVerify = verify ? due.filter((entry) => entry.type === 'state') : [];
+  for (const entry of due) {
+    await open(entry, async (write) => {
+      if (entry === due[0]) await lookLast();
+      await write();
+    });
+    refuseIfAny(refusals.filter(({ source }) => source === entry.source));
+    if (!toVerify.some((one) => one === entry))
+      await outcomes.within(entry.source, () => outcomes.succeed(entry.source));
+  }
+  for (const source of sources.filter((one) => due.every((entry) => entry.source !== one)))
+    await outcomes.within(source, () => outcomes.succeed(source, mended.has(source)));
+  for (const entry of toVerify) {
+    const task = outcomes.task(entry.source);
+    await verify?.(task, entry)
+      .then(() => outcomes.succeed(entry.source))
+      .catch((cause: unknown) => outcomes.fail(entry.source, task.problemOf(cause)));
+  }
+}
+
+/** Works through batches in order, and through each a few units at a time. A unit that fails stops no other, up to `maxFailures`. */
+export async function writeUnits(
+  run: OpenRun,
+  batches: readonly (readonly Unit[])[],
+  maxFailures = Infinity,
+): Promise<SourceResult[]> {
+  const total = batches.flat().flatMap(({ sources }) => sources).length;
+  const advance = startPhase(
+    run.options.onEvent,
+    run.goal === 'applied' ? 'applying' : 'rolling-back',
+    total,
+  );
+  const results: SourceResult[] = [];
+  let failures = 0;
+  for (const batch of batches) {
+    await pLimit(run.env.concurrency).map(batch, async (unit) => {
+      const outcomes = new UnitOutcomes(run, unit.sources);
+      if (failures < maxFailures && !run.signal?.aborted) {
+        await outcomes
+          .within(unit.sources[0], () => checkAndWrite(run, unit, outcomes))
+          .catch((cause: unknown) => outcomes.stop(refusalsIn(cause, unit.sources[0])));
+        if (!outcomes.results().every(isSuccess)) failures++;
+        unit.sources.forEach(advance);
+      }
+      results.push(...outcomes.results());
+    });
+  }
+  return results;
+}

@@ -1,0 +1,117 @@
+// Whether changes keep a group or target at zero, and which sizes hold during a pause.
+import { SIZE_WORDS, type Bounds } from '../forecast/bounds.js';
+import { Forecast } from '../forecast/forecast.js';
+import { nextRun, secondBefore, spanOfDays, type Span } from '../forecast/runs.js';
+import { HORIZON_DAYS, type Simulation } from '../forecast/simulation.js';
+import { actionSpec, parentSpec } from '../kinds/index.js';
+import { firstIndex, unique } from '../model/collections.js';
+import { DAY, toMillis } from '../model/instant.js';
+import { listOf } from '../model/text.js';
+import { SIZE_FIELDS, type Instant } from '../model/values.js';
+import { firstRunFrom } from '../schedule/start.js';
+import { simulateAfter, type Update } from './change.js';
+import type { Objection } from './objection.js';
+
+/** A schedule that is weekly or monthly has risen again by then, so a zero that lasts this long is for good. */
+const FOR_GOOD = 35 * DAY;
+const MOST_DAYS = 10 * HORIZON_DAYS;
+export const ZERO_FOR_GOOD = 'zero-capacity';
+
+function isZero({ maxSize, desiredCapacity }: Bounds): boolean {
+  return maxSize.value === 0 || desiredCapacity.value === 0;
+}
+
+/** Spares most groups a year's simulation. */
+function mayBeZero({ setup }: Simulation): boolean {
+  return [setup, ...setup.actions, ...(setup.past ?? [])].some(
+    (sizes) => sizes.maxSize === 0 || sizes.desiredCapacity === 0,
+  );
+}
+
+/** A year ahead, or far enough past the last date that an update names to see what follows it. */
+function horizonOf(updates: readonly Update[], now: Instant): Instant {
+  const named = updates
+    .flatMap(({ before, after }) => [before.startTime, before.endTime, after.startTime, after.endTime])
+    .flatMap((time) => (time === null ? [] : (toMillis(time) + 2 * FOR_GOOD - toMillis(now)) / DAY));
+  return spanOfDays(now, Math.min(Math.max(HORIZON_DAYS, ...named), MOST_DAYS)).until;
+}
+
+/** The time from which the capacity stays at zero, if it does. */
+export function zeroForGood(simulation: Simulation, updates: readonly Update[]): Instant | null {
+  if (!mayBeZero(simulation)) return null;
+  const { now } = simulation.setup;
+  const until = horizonOf(updates, now);
+  let since = isZero(simulation.start) ? now : null;
+  for (const { at, after } of simulation.moments(
+    until,
+    ({ before, after }) => isZero(before) !== isZero(after),
+  ))
+    since = isZero(after) ? at : null;
+  return since !== null && toMillis(until) - toMillis(since) >= FOR_GOOD ? since : null;
+}
+
+/** The first time in a span at which the capacity would have been above zero, and with the changes is not. */
+function missedRise(before: Simulation, after: Simulation, { from, until }: Span): Instant | undefined {
+  const changes = [...after.changes(until)];
+  for (const { at, after: bounds } of before.changes(until)) {
+    const latest = changes[firstIndex(changes.length, (index) => (changes[index]?.at ?? at) > at) - 1];
+    if (at >= from && !isZero(bounds) && isZero(latest?.after ?? after.start)) return at;
+  }
+  return undefined;
+}
+
+/** The first run after the pause that an update begins or prolongs. Moving a paused action's hour is neither. */
+function resumptionOf({ kind, before, after }: Update, now: Instant): Instant | null {
+  const held = before.startTime !== null && before.startTime > now ? before.startTime : now;
+  if (after.startTime === null || after.startTime <= held) return null;
+  const skipsRuns = (firstRunFrom(kind, after, held) ?? after.startTime) < after.startTime;
+  const isPutOff = held > now && toMillis(after.startTime) - toMillis(held) > DAY / 2;
+  return skipsRuns || isPutOff ? nextRun(kind, after, now) : null;
+}
+
+function nounOf({ family }: Forecast): string {
+  return parentSpec(actionSpec(family.kind).parentKind).noun;
+}
+
+export function keptAtZero(forecast: Forecast, updates: readonly Update[]): Objection[] {
+  const { now, live } = forecast;
+  const after = simulateAfter(forecast, updates);
+  if (!mayBeZero(after)) return [];
+  const noun = nounOf(forecast);
+  const since = zeroForGood(after, updates);
+  const lastRise = since && missedRise(live, after, { from: since, until: horizonOf(updates, now) });
+  return updates.flatMap((update): Objection[] => {
+    const objection = { type: 'zero-capacity', name: update.name } as const;
+    if (lastRise)
+      return [
+        {
+          ...objection,
+          fault: ZERO_FOR_GOOD,
+          reason: `The ${noun} would stay at zero for good from ${since}, though it is due to rise at ${lastRise}.`,
+        },
+      ];
+    const until = resumptionOf(update, now);
+    const rise = until && missedRise(live, after, { from: now, until });
+    return rise
+      ? [{ ...objection, reason: `The ${noun} would stay at zero at ${rise}, when it is due to rise.` }]
+      : [];
+  });
+}
+
+/** For an update that pauses its action: until when, and at which sizes. */
+export function describePause(
+  forecast: Forecast,
+  updates: readonly Update[],
+  update: Update,
+): string | undefined {
+  const resumesAt = resumptionOf(update, forecast.now);
+  if (!resumesAt) return undefined;
+  const after = simulateAfter(forecast, updates);
+  const all = [after.start, ...Array.from(after.changes(secondBefore(resumesAt)), (moment) => moment.after)];
+  const sizes = SIZE_FIELDS.flatMap((field) => {
+    const values = unique(all.flatMap((bounds) => bounds[field].value ?? [])).sort((a, b) => a - b);
+    const range = unique([values[0], values.at(-1)]).join(' to ');
+    return values.length === 0 ? [] : `a ${SIZE_WORDS[field]} of ${range}`;
+  });
+  return `It resumes at ${resumesAt}. Until then the ${nounOf(forecast)} has ${sizes.length > 0 ? listOf(sizes) : 'sizes that are not known'}.`;
+}

@@ -1,0 +1,48 @@
+// The one way in which a change stays out of a plan.
+import { unique } from '../model/collections.js';
+import type { Repair, RuleId } from '../model/finding.js';
+import type { HeldBack } from '../model/plan.js';
+import type { Subject } from '../model/subject.js';
+
+/** Something that keeps a change out of the plan, and the flag that lifts it, if one can. */
+export interface Obstacle {
+  readonly reason: string;
+  readonly flag: string | null;
+}
+
+interface Wanted extends Pick<Repair, 'summary' | 'target' | 'changes' | 'notes'> {
+  readonly subject: Pick<Subject, 'source' | 'address'>;
+  readonly rule: RuleId | null;
+  readonly obstacles: readonly Obstacle[];
+}
+
+export function holdBack(wanted: Wanted, obstacles = wanted.obstacles): HeldBack {
+  const { rule, subject, summary, target, changes, notes = [] } = wanted;
+  const flags = obstacles.map(({ flag }) => flag);
+  return {
+    rule: rule ?? 'migration',
+    source: subject.source,
+    address: subject.address,
+    summary,
+    target,
+    changes,
+    notes,
+    reason: unique(obstacles.map(({ reason }) => reason)).join(' '),
+    flag: flags.includes(null) ? null : unique(flags).join(' '),
+  };
+}
+
+/**
+ * Holds back changes that go into a plan together or not at all. Each gives its own reasons, or else the change that
+ * it waits for, and the flags that release them all. Empty if nothing is in the way.
+ */
+export function holdTogether(together: readonly Wanted[]): HeldBack[] {
+  const culprit = together.find(({ obstacles }) => obstacles.length > 0)?.subject;
+  if (!culprit) return [];
+  const flags = unique(together.flatMap(({ obstacles }) => obstacles.map(({ flag }) => flag)));
+  const waits = `It shares a group, a target or an edit with ${culprit.address} in ${culprit.source}, which is held back.`;
+  return together.map((wanted) => {
+    const reason = wanted.obstacles[0]?.reason ?? waits;
+    return holdBack(wanted, [...flags.map((flag) => ({ reason, flag })), ...wanted.obstacles]);
+  });
+}

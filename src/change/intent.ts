@@ -1,0 +1,53 @@
+import { unique } from '../model/collections.js';
+import type { Repair, RuleId } from '../model/finding.js';
+import type { Guard, LiveRef } from '../model/plan.js';
+import type { LiveKind } from '../model/resource.js';
+import type { Subject } from '../model/subject.js';
+import type { FieldChange } from '../model/values.js';
+import type { Obstacle } from './hold-back.js';
+
+/** A wanted change to one resource: all that the planner hears of the rule or the migration behind it. */
+export interface Intent extends Omit<Repair, 'optIn'> {
+  readonly subject: Subject;
+  /** The rule that wants it, or `null` for a migration. The planner only passes this on. */
+  readonly rule: RuleId | null;
+  /** An intent with no obstacle goes into the plan. The planner adds those of the route, and the judge's objections. */
+  readonly obstacles: readonly Obstacle[];
+  readonly guards: readonly Guard[];
+  readonly priorFaults?: readonly string[];
+  /** It stores what AWS has, and so holds only while AWS has it. */
+  readonly copiesLive: boolean;
+}
+
+export function isFree({ obstacles }: Intent): boolean {
+  return obstacles.length === 0;
+}
+
+/** The keys of a resource that was found in AWS, which takes knowing them all. */
+export function liveRef<S extends Subject<LiveKind>>({
+  kind,
+  identity,
+  place,
+  address,
+  secret,
+}: S): LiveRef<S['kind']> {
+  const { partition, account, region } = place;
+  if (!identity || !partition || !account || !region) throw new Error(`${address} has no place in AWS.`);
+  return { kind, identity, scope: { partition, account, region }, ...(secret && { secret }) };
+}
+
+/** One change for each field. The first to name a field wins. */
+export function mergeChanges(changes: readonly FieldChange[]): FieldChange[] {
+  return changes.filter(({ field }, index) => changes.findIndex((other) => other.field === field) === index);
+}
+
+export function rulesAndNotes(intents: readonly Intent[]): { rules: RuleId[]; notes: string[] } {
+  return {
+    rules: unique(intents.flatMap(({ rule }) => rule ?? [])),
+    notes: unique(intents.flatMap(({ notes = [] }) => notes)),
+  };
+}
+
+export function mergeGuards(guards: readonly Guard[]): Guard[] {
+  return [...new Map(guards.map((guard) => [JSON.stringify(guard), guard])).values()];
+}

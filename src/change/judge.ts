@@ -1,0 +1,99 @@
+// The one judge of repairs, migrations and rollbacks: when they are planned, and again before their first write.
+import { Forecast, memberName } from '../forecast/forecast.js';
+import type { Simulation } from '../forecast/simulation.js';
+import { isVolatile } from '../kinds/index.js';
+import { unique } from '../model/collections.js';
+import type { Finding } from '../model/finding.js';
+import type { Subject } from '../model/subject.js';
+import { withChanges } from '../model/values.js';
+import { changesTo, landed } from '../schedule/start.js';
+import { keptAtZero, ZERO_FOR_GOOD, zeroForGood } from './capacity.js';
+import type { Update } from './change.js';
+import type { Objection } from './objection.js';
+import { ownObjections } from './single.js';
+import { sharedStarts, takenStarts } from './starts.js';
+
+/** The errors that the rules find in some resources, taken by themselves. With `standing`, only the expectations that it meets count. */
+export type ErrorFinder = (
+  subjects: readonly Subject[],
+  standing?: Simulation,
+) => Pick<Finding, 'rule' | 'address' | 'about' | 'message'>[];
+
+/** The resources on a group or target, as they will be once the updates are made in the source, the state and AWS. */
+function subjectsAfter(
+  { family: { kind, actions, resource }, now }: Forecast,
+  updates: readonly Update[],
+): Subject[] {
+  const byName = new Map(updates.map((update) => [update.name, update]));
+  const ends = new Map(updates.map(({ name, after }) => [name, landed(kind, after, now)]));
+  const changed = actions.map((action): Subject => {
+    const neighbours = new Map([...(action.neighbours ?? []), ...ends]);
+    const [update, values] = [byName.get(memberName(action)), ends.get(memberName(action))];
+    if (!update || !values) return { ...action, neighbours };
+    const changes = changesTo(kind, update.before, update.after, now);
+    const edits = changes.filter(
+      ({ field }) => !isVolatile(action, field) || action.declared.startTime !== 'omitted',
+    );
+    const declared = {
+      ...action.declared,
+      ...Object.fromEntries(edits.map(({ field, to }) => [field, { value: to }])),
+    };
+    const stored = action.stored && withChanges(action.stored, changes);
+    return { ...action, neighbours, declared, stored, live: { status: 'found', values } };
+  });
+  return resource ? [...changed, resource] : changed;
+}
+
+/** An expectation is about the whole group or target, whichever resource it is reported on. */
+function faultOf({ rule, address, about }: ReturnType<ErrorFinder>[number]): string {
+  return `${rule} ${about ?? address}`;
+}
+
+function newErrors(forecast: Forecast, updates: readonly Update[], errorsIn: ErrorFinder): Objection[] {
+  const after = errorsIn(subjectsAfter(forecast, updates), forecast.live);
+  if (after.length === 0) return [];
+  const known = new Set(errorsIn(subjectsAfter(forecast, []), forecast.live).map(faultOf));
+  return after
+    .filter((error) => !known.has(faultOf(error)))
+    .flatMap((error) =>
+      updates.map(({ name }): Objection => ({
+        type: 'new-error',
+        name,
+        fault: faultOf(error),
+        reason: `${error.rule} would then report an error on ${error.address}: ${error.message}`,
+      })),
+    );
+}
+
+/** All that speaks against the updates on one group or target, made in the order given. `excused` faults do not. */
+export function objectionsTo(
+  forecast: Forecast,
+  updates: readonly Update[],
+  errorsIn: ErrorFinder,
+  excused: readonly string[] = [],
+): Objection[] {
+  const counts = ({ fault }: Objection): boolean => fault === undefined || !excused.includes(fault);
+  const own = [
+    ...updates.flatMap((update) => ownObjections(update, forecast.now)),
+    ...takenStarts(forecast, updates),
+  ].filter(counts);
+  // A result that cannot come about has no errors or sizes worth telling of.
+  if (own.some(({ type }) => type === 'refusal')) return own;
+  return [
+    ...own,
+    ...[...newErrors(forecast, updates, errorsIn), ...keptAtZero(forecast, updates)].filter(counts),
+  ];
+}
+
+/** The faults that a group or target has before the updates. Undoing the updates may bring those back. */
+export function faultsBefore(
+  forecast: Forecast,
+  updates: readonly Update[],
+  errorsIn: ErrorFinder,
+): string[] {
+  return unique([
+    ...errorsIn(subjectsAfter(forecast, [])).map(faultOf),
+    ...sharedStarts(forecast, updates),
+    ...(zeroForGood(forecast.live, updates) ? [ZERO_FOR_GOOD] : []),
+  ]);
+}

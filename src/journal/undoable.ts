@@ -1,0 +1,105 @@
+// What a rollback is to undo, read from the journals alone.
+import type { CommonOptions } from '../environment/options.js';
+import { groupBy, unique } from '../model/collections.js';
+import { SchedfixError } from '../model/errors.js';
+import { matchesGlob } from '../model/glob.js';
+import type { Location } from '../model/location.js';
+import type { Entry, Plan } from '../model/plan.js';
+import { compareText, didYouMean } from '../model/text.js';
+import { isOwnShare } from './against-plan.js';
+import { DataFolder } from './data-folder.js';
+import { placeOf, type Progress } from './history.js';
+import { keptPlan, lastApplied, type PastRun } from './runs.js';
+
+/** One state or file of a run. */
+export interface Touched {
+  readonly source: string;
+  readonly progress: Progress;
+  /** Absent where the run's plan is lost. */
+  readonly planned: Entry | undefined;
+}
+
+export interface Undoable {
+  readonly run: PastRun;
+  readonly plan: Plan | null;
+  /** Each with its last write first, so that no two starts on a group collide on the way back either. */
+  readonly units: readonly (readonly [Touched, ...Touched[]])[];
+}
+
+export interface RunChoice extends CommonOptions {
+  /** By default the latest. */
+  readonly run?: string;
+  /** Globs that choose among the run's states and files. By default all of them. */
+  readonly sources?: readonly string[];
+}
+
+async function findRun(
+  folder: DataFolder,
+  runs: readonly PastRun[],
+  named: string | undefined,
+): Promise<PastRun> {
+  const found = named === undefined ? runs[0] : runs.find(({ run }) => run === named);
+  // Reading a damaged run again throws the error that says what is wrong with it.
+  if (found?.status === 'unreadable') await folder.journals(found.run);
+  if (found) return found;
+  const missing =
+    named === undefined
+      ? 'to roll back.'
+      : `${named}.${didYouMean(
+          named,
+          runs.map(({ run }) => run),
+        )}`;
+  throw new SchedfixError(
+    'not-found',
+    `${folder.name} holds no run ${missing} "schedfix rollback --list" shows its runs, and --data-dir names another folder.`,
+  );
+}
+
+export async function findUndoable(
+  folder: DataFolder,
+  runs: readonly PastRun[],
+  options: RunChoice,
+): Promise<Undoable> {
+  const { run: named, sources: globs = [] } = options;
+  const run = await findRun(folder, runs, named);
+  const plan = await keptPlan(folder, run.run);
+  const entries = new Map(plan?.entries.map((entry) => [entry.source, entry]));
+  const touched = unique([...entries.keys(), ...[...run.progress.keys()].sort(compareText)]).flatMap(
+    (source): Touched[] => {
+      const progress = run.progress.get(source);
+      // An entry that was cut off before any write may still hold a lock.
+      const isTouched =
+        progress && (progress.writes.length > 0 || progress.status !== 'failed' || progress.isLocked);
+      return isTouched ? [{ source, progress, planned: entries.get(source) }] : [];
+    },
+  );
+  // Passing on to an earlier run would make "repair || rollback" undo a repair that had worked.
+  if (named === undefined && touched.length === 0)
+    throw new SchedfixError(
+      'not-found',
+      `The latest run, ${run.run}, wrote nothing. To undo an earlier one, name it: "schedfix rollback --list" shows them.`,
+    );
+  const sources = touched.map(({ source }) => source);
+  const unmatched = globs.find((glob) => !sources.some((source) => matchesGlob(glob, source)));
+  if (unmatched !== undefined)
+    throw new SchedfixError(
+      'not-found',
+      `The run ${run.run} wrote to nothing that matches ${unmatched}.${didYouMean(unmatched, sources)}`,
+    );
+  const isNamed = ({ source }: Touched): boolean =>
+    globs.length === 0 || globs.some((glob) => matchesGlob(glob, source));
+  const byUnit = groupBy(touched.reverse(), ({ source, planned }) => planned?.unit ?? source);
+  const units = [...byUnit].flatMap(([name, unit]) =>
+    unit.some(isNamed) && isOwnShare(name, plan, options) ? [unit] : [],
+  );
+  return { run, plan, units };
+}
+
+/** The folder that the paths of what is to be undone start from. */
+export function baseOfUndo({ run, units }: Undoable, folder: DataFolder, cwd: string): string {
+  const header = lastApplied(run.journals);
+  const locations = units
+    .flat()
+    .map(({ source, progress }): Location => placeOf(progress) ?? { type: 'file', path: source });
+  return header ? folder.baseOf(header, locations, cwd) : cwd;
+}

@@ -1,0 +1,40 @@
+// The options that only the library's own functions add. They stand apart so that one check can know them all.
+import type { StepFunction } from '../migrate/choose.js';
+import type { MigrationStep } from '../model/migration.js';
+import type { MigrationChoices } from '../planner/migration.js';
+import type { ScanOptions } from '../scan/options.js';
+
+export interface TimelineOptions extends ScanOptions {
+  /** How many days ahead to look. */
+  readonly days?: number;
+  /** The zone that reports show times in. By default UTC. */
+  readonly zone?: string;
+}
+
+export interface ListOptions extends ScanOptions {
+  /** Every action in the accounts and regions of the scanned states, and not only those on what they mention. */
+  readonly all?: boolean;
+  /** The zone that reports show times in. By default UTC. */
+  readonly zone?: string;
+}
+
+export interface CapacityOptions extends ScanOptions {
+  /** A time on the clock of `zone`, such as `2027-03-15 16:00`, or one with an offset. By default now. */
+  readonly at?: Date | string;
+  /** Also give every change in this many days from `at`. */
+  readonly days?: number;
+  /** The zone that `at` is read in, and that reports show times in. By default UTC. */
+  readonly zone?: string;
+}
+
+export interface AdoptOptions extends ScanOptions {
+  /** Globs for the actions' names in AWS. By default every one. */
+  readonly names?: readonly string[];
+  /** A new file to write the code to. */
+  readonly output?: string;
+}
+
+export interface MigrateOptions extends MigrationChoices, Pick<TimelineOptions, 'days'> {
+  /** In order. Or the path of a migration file. */
+  readonly steps: readonly (MigrationStep | StepFunction)[] | string;
+}

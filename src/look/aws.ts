@@ -1,0 +1,187 @@
+// Reads what a unit's steps write to in AWS, with all its neighbours, and asks the judge about them afresh.
+import { Accounts } from '../aws/accounts.js';
+import { updateBy, type Update } from '../change/change.js';
+import { objectionsTo } from '../change/judge.js';
+import { refusalBy, stops } from '../change/objection.js';
+import { environmentFor, type Environment } from '../environment/open.js';
+import { Forecast } from '../forecast/forecast.js';
+import { liveSpec } from '../kinds/index.js';
+import { nameKey, placeKey } from '../kinds/keys.js';
+import { LiveData } from '../kinds/live-data.js';
+import { groupBy } from '../model/collections.js';
+import { SchedfixError, toProblem } from '../model/errors.js';
+import { toInstant } from '../model/instant.js';
+import { awsStepsOf, type Entry, type LiveRef, type PutActionStep, type StateEntry } from '../model/plan.js';
+import type { LiveKind } from '../model/resource.js';
+import type { Refusal } from '../model/results.js';
+import { liveValues, type Action, type Observation } from '../model/subject.js';
+import type { ActionValues, FieldValues, Instant } from '../model/values.js';
+import { errorFinder } from '../rules/errors.js';
+import { indexFleet } from '../rules/fleet.js';
+import { goneFromAws } from '../steps/changed.js';
+import { checkGuards } from '../steps/guards.js';
+import { checkCopies } from '../steps/patch-state/index.js';
+import { lackedBy, pendingOf } from '../steps/pending.js';
+import type { LookContext } from './context.js';
+
+/** What AWS says now, by `refKey`. */
+export type Sightings = ReadonlyMap<string, Observation<LiveKind>>;
+
+export function refKey(ref: LiveRef): string {
+  return placeKey(ref.scope) + nameKey(ref);
+}
+
+/** `null` for a resource that is gone. */
+export function liveIn(sightings: Sightings, ref: LiveRef): FieldValues | null {
+  const seen = sightings.get(refKey(ref));
+  return seen ? liveValues<FieldValues>(seen.live) : null;
+}
+
+export function foundIn(sightings: Sightings, ref: LiveRef, address: string): FieldValues {
+  const live = liveIn(sightings, ref);
+  if (!live) throw goneFromAws(address);
+  return live;
+}
+
+export function refsOf(entry: Entry): LiveRef[] {
+  const copied = entry.steps.flatMap((step) => (step.type === 'patch-state' ? (step.copiedFrom ?? []) : []));
+  return [...awsStepsOf(entry).map(({ ref }) => ref), ...copied];
+}
+
+export async function observe(root: Environment, entries: readonly Entry[]): Promise<Sightings> {
+  const asked: { accounts: Accounts; ref: LiveRef }[] = [];
+  for (const entry of entries.filter((one) => one.type === 'state')) {
+    const { accounts } = await environmentFor(root, entry.source, entry.location);
+    asked.push(...refsOf(entry).map((ref) => ({ accounts, ref })));
+  }
+  const sightings = new Map<string, Observation<LiveKind>>();
+  for (const [accounts, own] of groupBy(asked, (one) => one.accounts)) {
+    for (const refs of groupBy(
+      own.map(({ ref }) => ref),
+      ({ scope, kind }) => placeKey(scope) + kind,
+    ).values()) {
+      const [{ kind, scope }] = refs;
+      const data = new LiveData(toInstant(Date.now()));
+      const api = await liveSpec(kind).connect(await accounts.connect(scope));
+      await api.readAll(
+        refs.map(({ identity }) => identity),
+        data,
+        false,
+      );
+      for (const ref of refs) if (ref.secret) data.conceal(ref, ref.secret);
+      for (const ref of refs) sightings.set(refKey(ref), data.observe(ref));
+    }
+  }
+  return sightings;
+}
+
+/** What a check throws, as the refusal of one resource. */
+export function refusalsFrom(source: string, address: string, check: () => void): Refusal[] {
+  try {
+    check();
+    return [];
+  } catch (error) {
+    if (!(error instanceof SchedfixError)) throw error;
+    return [{ source, address, ...toProblem(error) }];
+  }
+}
+
+/** A Pulumi update makes these checks itself, since it knows what an earlier attempt deployed. */
+function changedSincePlan(entry: StateEntry, sightings: Sightings, now: Instant): Refusal[] {
+  const writes = groupBy(awsStepsOf(entry), ({ address }) => address);
+  return entry.steps.flatMap((step) => {
+    if (step.type === 'pulumi-update') return [];
+    const { address } = step;
+    return refusalsFrom(entry.source, address, () => {
+      if (step.type !== 'patch-state')
+        checkGuards(pendingOf(step, foundIn(sightings, step.ref, address), now), now);
+      else if (step.copiedFrom)
+        checkCopies(
+          step,
+          foundIn(sightings, step.copiedFrom, address),
+          writes.get(address)?.flatMap(({ changes }) => changes) ?? [],
+        );
+    });
+  });
+}
+
+interface Put {
+  readonly step: PutActionStep;
+  readonly subject: Action;
+  /** `null` where AWS has it already. */
+  readonly update: Update | null;
+}
+
+/** No state is read here, so the live values stand in for the stored ones. */
+function putsOf(entry: StateEntry, sightings: Sightings, now: Instant): Put[] {
+  const { source, tool } = entry;
+  return awsStepsOf(entry).flatMap((step) => {
+    const live = liveIn(sightings, step.ref) as ActionValues | null;
+    if (step.type !== 'put-action' || !live) return [];
+    const { address, ref } = step;
+    const { scope: place, ...named } = ref;
+    const subject = {
+      source,
+      tool,
+      address,
+      place,
+      stored: live,
+      declared: {},
+      ...named,
+      ...sightings.get(refKey(ref)),
+    } as Action;
+    const changes = lackedBy(step, live, now);
+    return {
+      step,
+      subject,
+      update: changes.length > 0 ? updateBy({ ...step, before: live, changes }, source, now) : null,
+    };
+  });
+}
+
+export interface Verdict {
+  /** The first for each resource. */
+  readonly refusals: readonly Refusal[];
+  readonly forecastOf: (source: string, address: string) => Forecast | undefined;
+}
+
+/** What stands against the writes of these entries now. A rollback may bring back the faults that its run found. */
+export function judgeEntries(
+  { env, options }: LookContext,
+  entries: readonly Entry[],
+  sightings: Sightings,
+  isRollback: boolean,
+): Verdict {
+  const now = toInstant(Date.now());
+  const states = entries.filter((entry) => entry.type === 'state');
+  const puts = states.flatMap((entry) => putsOf(entry, sightings, now));
+  const fleet = indexFleet(
+    puts.map(({ subject }) => subject),
+    now,
+  );
+  const errorsIn = errorFinder(env.settings, options.customRules, now);
+  const objected = [...groupBy(puts, ({ subject }) => fleet.forecastOf(subject))].flatMap(
+    ([forecast, together]) => {
+      const updates = together.flatMap(({ update }) => update ?? []);
+      const excused = isRollback ? together.flatMap(({ step }) => step.priorFaults ?? []) : [];
+      const objections = updates.length > 0 ? objectionsTo(forecast, updates, errorsIn, excused) : [];
+      return together.flatMap(({ step, subject: { source } }) =>
+        objections
+          .filter((objection) => objection.name === step.ref.identity.name && stops(objection, step.guards))
+          .map((objection) => ({ source, ...refusalBy(objection, step.address) })),
+      );
+    },
+  );
+  const all = [...states.flatMap((entry) => changedSincePlan(entry, sightings, now)), ...objected];
+  const subjects = new Map(puts.map(({ subject }) => [`${subject.source} ${subject.address}`, subject]));
+  return {
+    refusals: Array.from(
+      groupBy(all, ({ source, address = '' }) => `${source} ${address}`).values(),
+      ([first]) => first,
+    ),
+    forecastOf(source, address) {
+      const subject = subjects.get(`${source} ${address}`);
+      return subject && fleet.forecastOf(subject);
+    },
+  };
+}

@@ -1,0 +1,56 @@
+import { environmentFor, type Environment } from '../environment/open.js';
+import type { CommonOptions } from '../environment/options.js';
+import { DataFolder } from '../journal/data-folder.js';
+import type { PastRun } from '../journal/runs.js';
+import {
+  conditionOf,
+  mayBeTorn,
+  stateKey,
+  unfinishedWrites,
+  type UnfinishedWrite,
+} from '../journal/unfinished.js';
+import type { Location } from '../model/location.js';
+import type { VarOptions } from '../model/variables.js';
+import type { CustomRule } from '../rules/custom.js';
+import { openStore } from '../stores/open.js';
+
+export interface LookOptions extends CommonOptions, VarOptions {
+  /** The objections to go ahead in spite of: `skipped-run` and `zero-capacity`. */
+  readonly allow?: readonly string[];
+  /** Rules of the program's own. A write that gives one of them a new error is refused. */
+  readonly customRules?: readonly CustomRule[];
+}
+
+/** What it takes to hold a plan's steps against the world as it is now. Nothing in this folder writes or locks. */
+export interface LookContext {
+  readonly env: Environment;
+  readonly folder: DataFolder;
+  readonly options: LookOptions;
+  /** Every run in the data folder, the latest first. */
+  readonly runs: readonly PastRun[];
+  readonly unfinished: readonly UnfinishedWrite[];
+}
+
+export function lookContext(
+  env: Environment,
+  folder: DataFolder,
+  runs: readonly PastRun[],
+  options: LookOptions,
+): LookContext {
+  return { env, folder, options, runs, unfinished: unfinishedWrites(runs, folder, env.cwd) };
+}
+
+/** A state's bytes. For a file that a run has torn, those that the next write to it will first restore. */
+export async function wholeState(
+  { env, folder, unfinished }: LookContext,
+  source: string,
+  location: Location,
+): Promise<Buffer> {
+  const { bytes } = await openStore(location, (await environmentFor(env, source, location)).stores).read();
+  const key = stateKey(location, env.cwd);
+  for (const write of unfinished.filter(mayBeTorn).filter((one) => one.key === key)) {
+    const condition = await conditionOf(folder, write, bytes);
+    if (condition.is === 'torn') return condition.backup;
+  }
+  return bytes;
+}

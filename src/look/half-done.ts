@@ -1,0 +1,153 @@
+// A unit that a kill or a failure left with some of its writes made, and others not. It stops every other command.
+import { resolve } from 'node:path';
+import { toMend } from '../journal/advice.js';
+import { awsWritesOf, stateWritesOf } from '../journal/history.js';
+import { livenessOf } from '../journal/liveness.js';
+import { lastApplied, type OpenUnit, type PastRun } from '../journal/runs.js';
+import { stateKey } from '../journal/unfinished.js';
+import { cached, groupBy, unique } from '../model/collections.js';
+import type { Problem } from '../model/errors.js';
+import type { Location } from '../model/location.js';
+import { awsStepsOf, type Entry } from '../model/plan.js';
+import { listOf } from '../model/text.js';
+import { observe, refKey } from './aws.js';
+import type { LookContext } from './context.js';
+import { partsInAws, partsInFile, partsInState, type Part } from './parts.js';
+
+/** The states, files and things in AWS that entries write to, under names that do not depend on how they are reached. */
+export function keysOf(entries: readonly Entry[], cwd: string): string[] {
+  return entries.flatMap((entry) =>
+    entry.type === 'state'
+      ? [stateKey(entry.location, cwd), ...awsStepsOf(entry).map(({ ref }) => refKey(ref))]
+      : resolve(cwd, entry.source),
+  );
+}
+
+function isJournalled(
+  { progress }: PastRun,
+  { source, address, target }: Pick<Part, 'source' | 'address' | 'target'>,
+): boolean {
+  const writes = progress.get(source)?.writes ?? [];
+  if (target === 'aws') return awsWritesOf(writes).some((step) => step.address === address);
+  return target === 'state' ? stateWritesOf(writes).length > 0 : writes.length > 0;
+}
+
+/** Where a place cannot be looked at, the journal is all there is to go on. */
+function byJournal(
+  run: PastRun,
+  source: string,
+  target: Part['target'],
+  steps: readonly Pick<Part, 'address' | 'changes'>[],
+): Part[] {
+  const isApplied = run.progress.get(source)?.status === 'applied';
+  return steps.map(({ address, changes }) => {
+    const part = { source, address, target, changes };
+    return { ...part, is: isApplied || isJournalled(run, part) ? 'made' : 'unmade' };
+  });
+}
+
+async function partsOfEntry(
+  context: LookContext,
+  run: PastRun,
+  entry: Entry,
+  asksAws: boolean,
+): Promise<Part[]> {
+  if (entry.type === 'configuration') return partsInFile(context, entry);
+  const { source, steps } = entry;
+  const sightings = asksAws && (await observe(context.env, [entry]).catch(() => null));
+  const inState = await partsInState(context, entry).catch(() => null);
+  context.options.signal?.throwIfAborted();
+  return [
+    ...(sightings ? partsInAws(entry, sightings) : byJournal(run, source, 'aws', awsStepsOf(entry))),
+    ...(inState ??
+      byJournal(
+        run,
+        source,
+        'state',
+        steps.filter((step) => step.type === 'patch-state'),
+      )),
+  ];
+}
+
+function describe(parts: readonly Part[]): string {
+  const places = parts.map(({ source, address, target }) =>
+    target === 'aws' ? `${address} in AWS` : source,
+  );
+  const [first, more] = [unique(places).slice(0, 3), unique(places).length - 3];
+  return listOf(more > 0 ? [...first, `${more} more`] : first);
+}
+
+async function whyHalfDone(
+  context: LookContext,
+  run: PastRun,
+  { entries, isMigration }: OpenUnit,
+  asksAws: boolean,
+): Promise<Problem | null> {
+  const parts: Part[] = [];
+  for (const entry of entries) parts.push(...(await partsOfEntry(context, run, entry, asksAws)));
+  const isUndoing = entries.some(({ source }) => run.progress.get(source)?.status.startsWith('roll'));
+  // No rollback brings back a start that was left to AWS.
+  const isLasting = ({ target, changes }: Part): boolean =>
+    isUndoing && target === 'aws' && changes.every(({ field, to }) => field === 'startTime' && to === null);
+  // The resources that one repair cures do not depend on each other.
+  for (const together of groupBy(parts, ({ address }) => isMigration || address).values()) {
+    const made = together.filter((part) => part.is === 'made' && isJournalled(run, part) && !isLasting(part));
+    const unmade = together.filter(({ is }) => is === 'unmade');
+    if (!made[0] || unmade.length === 0) continue;
+    return {
+      code: 'unfinished-write',
+      message:
+        `The run ${run.run} is half ${isUndoing ? 'undone' : 'done'}: its change is in ${describe(made)}, and not in ${describe(unmade)}. ` +
+        toMend(run.run, made[0].source, !isUndoing, context.options),
+    };
+  }
+  return null;
+}
+
+/** Gives a way to ask which of these runs, if any, has left a unit with one of some keys half done. */
+export function halfDoneFinder(
+  context: LookContext,
+  runs: readonly PastRun[],
+  asksAws = true,
+): ((keys: readonly string[]) => Promise<Problem | null>) | null {
+  const { env, folder } = context;
+  const suspects = runs.flatMap((run) => {
+    const header = lastApplied(run.journals);
+    if (!header || run.journals.some((journal) => livenessOf(journal) === 'running')) return [];
+    return run.openUnits.map((unit) => {
+      const locations = unit.entries.map((entry): Location =>
+        entry.type === 'state' ? entry.location : { type: 'file', path: entry.source },
+      );
+      const cwd = folder.baseOf(header, locations, env.cwd);
+      return { run, unit, cwd, keys: new Set(keysOf(unit.entries, cwd)) };
+    });
+  });
+  if (suspects.length === 0) return null;
+  const verdicts = new Map<OpenUnit, Promise<Problem | null>>();
+  return async (keys) => {
+    for (const { run, unit, cwd } of suspects.filter((suspect) =>
+      keys.some((key) => suspect.keys.has(key)),
+    )) {
+      const there = cwd === env.cwd ? context : { ...context, env: env.from(cwd) };
+      const problem = await cached(verdicts, unit, () => whyHalfDone(there, run, unit, asksAws));
+      if (problem) return problem;
+    }
+    return null;
+  };
+}
+
+/** Why another run's half-done unit keeps these entries of the run `id` from being written. */
+export async function blockedByOthers(
+  context: LookContext,
+  id: string,
+  entries: readonly Entry[],
+): Promise<Problem | null> {
+  const [own, others] = [
+    context.runs.find(({ run }) => run === id),
+    context.runs.filter(({ run }) => run !== id),
+  ];
+  const sources = new Set(entries.map(({ source }) => source));
+  // Two half-done runs must not wait for each other.
+  if (own?.openUnits.some((unit) => unit.entries.some(({ source }) => sources.has(source)))) return null;
+  return (await halfDoneFinder(context, others)?.(keysOf(entries, context.env.cwd))) ?? null;
+}

@@ -1,0 +1,84 @@
+// Which steps of an entry the source, the state and AWS hold now.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { isVolatile } from '../kinds/index.js';
+import type { Repair } from '../model/finding.js';
+import { toInstant } from '../model/instant.js';
+import { awsStepsOf, type ConfigurationEntry, type Entry, type StateEntry } from '../model/plan.js';
+import type { Field, FieldChange, FieldValues, Value } from '../model/values.js';
+import { sameValue } from '../schedule/same-value.js';
+import { standingOf } from '../sources/edit.js';
+import { resourcesIn, storedIn } from '../steps/patch-state/stored.js';
+import { lackedBy } from '../steps/pending.js';
+import { liveIn, type Sightings } from './aws.js';
+import { wholeState, type LookContext } from './context.js';
+
+/** One step, and whether its place has what it writes, what it found, or neither. */
+export interface Part {
+  readonly source: string;
+  readonly address: string;
+  readonly target: Repair['target'];
+  readonly changes: readonly FieldChange[];
+  readonly is: 'made' | 'unmade' | 'changed';
+}
+
+function standing(lacked: readonly FieldChange[], values: FieldValues): Part['is'] {
+  if (lacked.length === 0) return 'made';
+  return lacked.every(({ field, from }) => sameValue(field, values[field] ?? null, from))
+    ? 'unmade'
+    : 'changed';
+}
+
+export function partsInAws(entry: Entry, sightings: Sightings): Part[] {
+  const now = toInstant(Date.now());
+  return awsStepsOf(entry).map((step) => {
+    const { address, changes, ref } = step;
+    const live = liveIn(sightings, ref);
+    return {
+      source: entry.source,
+      address,
+      target: 'aws',
+      changes,
+      is: live ? standing(lackedBy(step, live, now), live) : 'changed',
+    };
+  });
+}
+
+export async function partsInState(
+  context: LookContext,
+  { source, location, output, steps }: StateEntry,
+): Promise<Part[]> {
+  const patches = steps.filter((step) => step.type === 'patch-state');
+  if (patches.length === 0) return [];
+  const isWritten = output !== undefined && existsSync(resolve(context.env.cwd, output));
+  const state = resourcesIn(
+    await wholeState(context, source, isWritten ? { type: 'file', path: output } : location),
+  );
+  return patches.map((patch) => {
+    const { address, changes } = patch;
+    const stored = storedIn(state, address);
+    const has = (field: Field, value: Value): boolean => sameValue(field, stored[field] ?? null, value);
+    // A refresh moves a stored start on, so any but the old one will do.
+    const lacked = changes.filter(
+      ({ field, from, to }) => !has(field, to) && (!isVolatile(patch, field) || has(field, from)),
+    );
+    return {
+      source,
+      address,
+      target: 'state',
+      changes,
+      is: state.has(address) ? standing(lacked, stored) : 'changed',
+    };
+  });
+}
+
+export async function partsInFile({ env }: LookContext, entry: ConfigurationEntry): Promise<Part[]> {
+  const standings = await standingOf(entry, env.cwd);
+  return entry.steps.map(({ address, changes }, index) => ({
+    source: entry.source,
+    address,
+    target: 'configuration',
+    changes,
+    is: standings[index] ?? 'changed',
+  }));
+}

@@ -1,0 +1,20 @@
+import { liveSpec } from '../../kinds/index.js';
+import { ACTION_FIELDS, type ActionValues } from '../../model/values.js';
+import { Unmet, type OperationSpec } from './operation.js';
+
+export const set: OperationSpec<Partial<ActionValues>> = {
+  fields: (values) => ACTION_FIELDS.filter((field) => values[field] !== undefined),
+  apply(draft, given, kind) {
+    if ((given.desiredCapacity ?? null) !== null && !liveSpec(kind).editable.includes('desiredCapacity'))
+      throw new Unmet('It has no desired capacity. Select only the kind of action that has one.');
+    const values = {
+      ...draft.values,
+      ...Object.fromEntries(set.fields(given).map((field) => [field, given[field]])),
+    };
+    return {
+      ...draft,
+      values,
+      ...(given.startTime !== undefined && { namesStart: true, pausedUntil: null }),
+    };
+  },
+};

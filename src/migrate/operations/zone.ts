@@ -1,0 +1,88 @@
+import { DAY, MINUTE, toInstant, toMillis } from '../../model/instant.js';
+import type { ZoneChange } from '../../model/migration.js';
+import type { ActionKind } from '../../model/resource.js';
+import type { ActionValues, Instant } from '../../model/values.js';
+import { parseExpression } from '../../schedule/expression.js';
+import { isOccurrence, nextOccurrence, occurrences, whyNotEvaluated } from '../../schedule/occurrences.js';
+import { shiftCron } from '../../schedule/shift.js';
+import { offsetMinutes, sameZone } from '../../schedule/zone.js';
+import { Unmet, type OperationSpec } from './operation.js';
+
+/** Enough to pass two changes of the clock, or a month of a run every minute. */
+const COMPARED_DAYS = 400;
+const COMPARED_RUNS = 50_000;
+
+/** The first run that only one of two timings has. It can come no sooner than their clocks part. */
+function firstDifference(
+  kind: ActionKind,
+  old: ActionValues,
+  fresh: ActionValues,
+  shift: number,
+  now: Instant,
+): Instant | null {
+  const days = Array.from({ length: COMPARED_DAYS }, (_, day) => toInstant(toMillis(now) + day * DAY));
+  const parting = days.findIndex(
+    (at) => offsetMinutes(fresh.timeZone, at) - offsetMinutes(old.timeZone, at) !== shift,
+  );
+  const [from, until] = [days[Math.max(0, parting - 1)], days.at(-1)];
+  if (parting === -1 || !from || !until) return null;
+  const [before, after] = [old, fresh].map((timing) =>
+    occurrences(kind, timing, from, until)?.[Symbol.iterator](),
+  );
+  const next = (runs: typeof before): Instant | undefined => {
+    const run = runs?.next();
+    return run && !run.done ? run.value.at : undefined;
+  };
+  for (let compared = 0; compared < COMPARED_RUNS; compared++) {
+    const [was, is] = [next(before), next(after)];
+    if (was !== is) return [was, is].sort()[0] ?? null;
+    if (was === undefined) break;
+  }
+  return null;
+}
+
+function keepingInstant(kind: ActionKind, values: ActionValues, timeZone: string): ActionValues {
+  const at = nextOccurrence(kind, values, toInstant(0));
+  const local = at && toInstant(toMillis(at) + offsetMinutes(timeZone, at) * MINUTE).slice(0, -1);
+  const moved = { ...values, timeZone, schedule: `at(${String(local)})` };
+  if (at && isOccurrence(kind, values, at) && isOccurrence(kind, moved, at)) return moved;
+  throw new Unmet(`${String(values.schedule)} falls in an hour that a change of the clock skips or repeats.`);
+}
+
+function inZone(
+  kind: ActionKind,
+  values: ActionValues,
+  { to, keep, asOf }: ZoneChange,
+  now: Instant,
+  notes: string[],
+): ActionValues {
+  if (sameZone(values.timeZone, to)) return values;
+  const expression = values.schedule === null ? null : parseExpression(kind, values.schedule);
+  // A zone applies to neither a rate nor a start.
+  if (keep === 'clock' || !expression || expression.type === 'rate') return { ...values, timeZone: to };
+  const unknown = whyNotEvaluated(kind, values);
+  if (unknown !== null || 'reason' in expression)
+    throw new Unmet(`Its instants are not known. ${String(unknown)}`);
+  if (expression.type === 'at') return keepingInstant(kind, values, to);
+
+  const day = asOf === undefined ? now : `${asOf}T12:00:00Z`;
+  const shift = offsetMinutes(to, day) - offsetMinutes(values.timeZone, day);
+  const shifted = shiftCron(kind, String(values.schedule), expression, shift);
+  if ('refusal' in shifted)
+    throw new Unmet(`${shifted.refusal} Split it into two actions first, or use keep: clock.`);
+  const moved = { ...values, timeZone: to, schedule: shifted.text };
+  const differs = firstDifference(kind, values, moved, shift, now);
+  if (differs)
+    notes.push(
+      `Its runs first differ from the old ones on ${differs.slice(0, 10)} (UTC), as they follow the clock of ${to}.`,
+    );
+  return moved;
+}
+
+export const zone: OperationSpec<ZoneChange> = {
+  fields: ({ keep }) => (keep === 'instants' ? ['schedule', 'timeZone'] : ['timeZone']),
+  apply(draft, change, kind, now) {
+    const notes = [...draft.notes];
+    return { ...draft, values: inZone(kind, draft.values, change, now, notes), notes };
+  },
+};

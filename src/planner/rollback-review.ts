@@ -1,0 +1,95 @@
+// What a rollback would do now: its plan, put through the checks that the writer makes before its first write.
+import pLimit from 'p-limit';
+import { effectsOfEntries } from '../change/effects.js';
+import type { Touched, Undoable } from '../journal/undoable.js';
+import type { LookContext } from '../look/context.js';
+import { lookAtAws, lookAtFiles } from '../look/unit.js';
+import { unique } from '../model/collections.js';
+import type { Effect } from '../model/effect.js';
+import { toInstant } from '../model/instant.js';
+import type { Entry } from '../model/plan.js';
+import { refusalsIn } from '../model/refused.js';
+import type { Change, RollbackPreview, RunResult } from '../model/results.js';
+import { compareText } from '../model/text.js';
+import { planUndo, type UnitUndo } from './rollback.js';
+
+interface Review extends Pick<UnitUndo, 'entries' | 'refusals' | 'notes'> {
+  readonly effects: readonly Effect[];
+}
+
+async function review(
+  context: LookContext,
+  undoable: Undoable,
+  unit: Undoable['units'][number],
+): Promise<Review> {
+  try {
+    const undo = await planUndo(context, undoable, unit);
+    const files = await lookAtFiles(context, undo);
+    const { refusals, forecastOf } = await lookAtAws(context, undo);
+    const entries = undo.entries
+      .map((entry) =>
+        entry.type === 'state'
+          ? entry
+          : {
+              type: entry.type,
+              unit: entry.unit,
+              source: entry.source,
+              steps: files.get(entry.source)?.made ?? [],
+            },
+      )
+      .filter(({ steps }) => steps.length > 0);
+    const effects = effectsOfEntries(entries, toInstant(Date.now()), forecastOf);
+    return { entries, refusals: [...undo.refusals, ...refusals], notes: undo.notes, effects };
+  } catch (cause) {
+    context.options.signal?.throwIfAborted();
+    return { entries: [], refusals: refusalsIn(cause, unit[0].source), notes: [], effects: [] };
+  }
+}
+
+function changesOf({ type, source, steps }: Entry): Change[] {
+  return steps.flatMap((step) => {
+    if (step.type === 'pulumi-update') return [];
+    const target = type === 'configuration' ? type : step.type === 'patch-state' ? 'state' : 'aws';
+    return step.changes.map(({ field, from, to }): Change => ({
+      source,
+      address: step.address,
+      target,
+      field,
+      from,
+      to,
+    }));
+  });
+}
+
+export async function reviewUndo(
+  context: LookContext,
+  undoable: Undoable,
+): Promise<Omit<RollbackPreview, Exclude<keyof RunResult, 'run'>>> {
+  const {
+    run: { run },
+    units,
+  } = undoable;
+  const reviews = await pLimit(context.env.concurrency).map(units, (unit) => review(context, undoable, unit));
+  const entries = reviews.flatMap((one) => one.entries).sort((a, b) => compareText(a.source, b.source));
+  const toMend = context.unfinished.flatMap((one) => (one.run === run ? one.write.source : []));
+  const isPending = ({ source, progress }: Touched): boolean =>
+    progress.status !== 'rolled-back' || toMend.includes(source);
+  return {
+    run,
+    pendingSources: unique([...units.flat().filter(isPending), ...entries].map(({ source }) => source)).sort(
+      compareText,
+    ),
+    pendingChanges: entries.flatMap(changesOf),
+    plan: {
+      format: 'schedfix-plan',
+      version: 3,
+      origin: { type: 'rollback', run },
+      createdAt: new Date().toISOString(),
+      entries,
+      heldBack: [],
+    },
+    refusals: reviews.flatMap(({ refusals }) => refusals),
+    effects: reviews.flatMap(({ effects }) => effects),
+    notices: reviews.flatMap(({ notes }) => notes.map(({ message }) => ({ message }))),
+  };
+}

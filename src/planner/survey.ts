@@ -1,0 +1,112 @@
+// What the planning of a repair and of a migration begin and end with.
+import { effectsOfEntries } from '../change/effects.js';
+import type { Forecast } from '../forecast/forecast.js';
+import { isAction } from '../kinds/index.js';
+import { SchedfixError } from '../model/errors.js';
+import type { RuleId } from '../model/finding.js';
+import type { Entry, Plan } from '../model/plan.js';
+import type { Notice, PlanResult } from '../model/results.js';
+import { count } from '../model/text.js';
+import type { Choices, PlanContext } from '../plan/context.js';
+import type { ScanOptions } from '../scan/options.js';
+import { survey, type Survey } from '../scan/survey.js';
+
+export interface PlanOptions extends Omit<ScanOptions, 'baseline'>, Choices {
+  readonly allow?: readonly RuleId[];
+}
+
+function checkChoices({ via, refreshOnly, offline, liveFrom = [], output }: PlanOptions): void {
+  if (refreshOnly && via !== 'pulumi')
+    throw new SchedfixError('usage', '--refresh-only goes with --via pulumi.');
+  if (via === 'pulumi' && (offline || liveFrom.length > 0 || output !== undefined))
+    throw new SchedfixError(
+      'usage',
+      '--via pulumi updates the stack against AWS, so it cannot go with --offline, --live-from or --output.',
+    );
+}
+
+function checkTargets({ result, states }: Survey, { output, via }: PlanOptions): void {
+  if (output !== undefined && result.states.length > 1)
+    throw new SchedfixError(
+      'usage',
+      `--output takes one state, and the targets hold ${result.states.length}. Name that state alone.`,
+    );
+  if (via === 'pulumi' && states.length > 0 && states.every(({ location }) => location.type !== 'pulumi-cli'))
+    throw new SchedfixError('usage', '--via pulumi needs a project folder as its target, such as pulumi:.');
+}
+
+function lockTableNotices(entries: readonly Entry[]): Notice[] {
+  const open = entries.filter(
+    (entry) =>
+      entry.type === 'state' &&
+      entry.tool === 'terraform' &&
+      entry.output === undefined &&
+      entry.location.type === 's3' &&
+      entry.location.lockTable === undefined,
+  );
+  if (open.length === 0) return [];
+  return [
+    {
+      message: `Writing to ${count(open.length, 'state')} in S3 needs --lock-table NAME, or --no-lock-table if the backend has none.`,
+    },
+  ];
+}
+
+/** A survey whose states are pinned by their hashes, with all that the planner takes but the edits. */
+export async function surveyForPlan(
+  options: Omit<PlanOptions, 'allow'>,
+): Promise<{ surveyed: Survey; context: Omit<PlanContext, 'edits'> }> {
+  checkChoices(options);
+  // A program may pass its scan's options, and what a baseline accepts is still to be repaired.
+  const surveyed = await survey({ ...options, baseline: undefined }, { pin: true });
+  checkTargets(surveyed, options);
+  const { result, liveMode, fleet, errorsIn } = surveyed;
+  return {
+    surveyed,
+    context: {
+      ...options,
+      now: result.now,
+      liveMode,
+      errorsIn,
+      forecastOf: (action) => fleet.forecastOf(action),
+      twinsOf: (action) => fleet.twinsOf(action),
+    },
+  };
+}
+
+/** A `--var` may be a secret, so a plan holds only its name. */
+function withInputs(entry: Entry, loading: Survey['states'][number]['loading']): Entry {
+  const inputs = loading?.options.given?.flags?.map((flag) => ('file' in flag ? flag : { name: flag.name }));
+  return entry.type === 'state' && inputs?.length ? { ...entry, inputs } : entry;
+}
+
+export function toPlanResult(
+  { result, states, fleet }: Survey,
+  content: Pick<Plan, 'origin' | 'entries' | 'heldBack' | 'pendingEdits'>,
+  { now, shard, lockTable }: ScanOptions,
+): PlanResult {
+  const loadings = new Map(states.map(({ source, loading }) => [source, loading]));
+  const subjects = new Map(
+    states.flatMap(({ source, subjects }) =>
+      subjects.map((subject) => [`${source} ${subject.address}`, subject]),
+    ),
+  );
+  const forecastOf = (source: string, address: string): Forecast | undefined => {
+    const subject = subjects.get(`${source} ${address}`);
+    return subject && isAction(subject) ? fleet.forecastOf(subject) : undefined;
+  };
+  return {
+    ...result,
+    notices: [...result.notices, ...lockTableNotices(content.entries)],
+    effects: effectsOfEntries(content.entries, result.now, forecastOf),
+    plan: {
+      format: 'schedfix-plan',
+      version: 3,
+      createdAt: new Date().toISOString(),
+      ...(now !== undefined && { simulatedAt: result.now }),
+      ...content,
+      entries: content.entries.map((entry) => withInputs(entry, loadings.get(entry.source))),
+      madeWith: { ...(shard && { shard }), ...(lockTable !== undefined && { lockTable }) },
+    },
+  };
+}

@@ -1,0 +1,41 @@
+// The rules as the settings tune them, and the errors that the judge asks them for.
+import type { ErrorFinder } from '../change/judge.js';
+import type { Finding } from '../model/finding.js';
+import type { Settings } from '../model/settings.js';
+import type { Instant } from '../model/values.js';
+import { applyIgnores } from '../settings/ignores.js';
+import { fromCustom, type CustomRule } from './custom.js';
+import { indexFleet } from './fleet.js';
+import { RULES } from './index.js';
+import { judge } from './judge.js';
+import type { Rule } from './rule.js';
+
+export function allRules(customRules: readonly CustomRule[] = []): Rule[] {
+  return [...RULES, ...customRules.map(fromCustom)];
+}
+
+export function graded(findings: readonly Finding[], settings: Settings): Finding[] {
+  return findings.map((finding) => {
+    const severity = settings.rules?.[finding.rule];
+    return severity === undefined || severity === 'off' ? finding : { ...finding, severity };
+  });
+}
+
+/** No flag narrows the errors, since they decide what is safe. The settings' levels and ignores do. */
+export function errorFinder(
+  settings: Settings,
+  customRules: readonly CustomRule[] | undefined,
+  now: Instant,
+): ErrorFinder {
+  const rules = allRules(customRules).filter(
+    ({ id, needs }) => needs !== 'history' && settings.rules?.[id] !== 'off',
+  );
+  return (subjects, standing) => {
+    const context = { now, fleet: indexFleet(subjects, now), expectations: settings.expect, standing };
+    const found = subjects.flatMap((subject) =>
+      judge(subject, rules, context).map((finding) => ({ ...finding, fingerprint: '' })),
+    );
+    const { kept } = applyIgnores(graded(found, settings), settings.ignore ?? [], now);
+    return kept.filter(({ severity }) => severity === 'error');
+  };
+}

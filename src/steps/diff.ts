@@ -1,0 +1,37 @@
+// The lines that a reviewer is shown for a step.
+import { diffArrays } from 'diff';
+import { liveSpec } from '../kinds/index.js';
+import type { AwsStep, LiveRef } from '../model/plan.js';
+import type { Tool } from '../model/resource.js';
+import { withChanges, type Field, type FieldChange, type FieldValues } from '../model/values.js';
+import { attributeName } from '../state/attributes.js';
+import type { DiffLine, StepDiff } from './step.js';
+
+export function diffLines(before: readonly string[], after: readonly string[]): DiffLine[] {
+  return diffArrays([...before], [...after]).flatMap(({ added, removed, value }) =>
+    value.map((text): DiffLine => ({ mark: added ? '+' : removed ? '-' : ' ', text })),
+  );
+}
+
+/** The context is the resource's own scheduling fields, so a diff can show nothing else of a state. */
+export function diffValues(
+  before: FieldValues,
+  changes: readonly FieldChange[],
+  nameOf: (field: Field) => string,
+): DiffLine[] {
+  const linesOf = (values: FieldValues): string[] =>
+    (Object.keys(values) as Field[])
+      .filter((field) => values[field] !== null)
+      .map((field) => `${nameOf(field)} = ${JSON.stringify(values[field])}`);
+  return diffLines(linesOf(before), linesOf(withChanges(before, changes)));
+}
+
+function describeRef({ kind, identity, scope }: LiveRef): string {
+  return `${identity.name} on ${liveSpec(kind).owner(identity)} (${scope.account}, ${scope.region})`;
+}
+
+export function awsDiff(verb: string, { ref, before, changes }: AwsStep, names: Tool | 'api'): StepDiff {
+  const nameOf = (field: Field): string =>
+    names === 'api' ? (liveSpec(ref.kind).apiNames[field] ?? field) : attributeName(names, ref.kind, field);
+  return { title: `${verb}: ${describeRef(ref)}`, lines: diffValues(before, changes, nameOf) };
+}

@@ -1,0 +1,28 @@
+import type { EditValueStep } from '../../model/plan.js';
+import { diffLines } from '../diff.js';
+import { EDIT } from '../names.js';
+import type { StepDiff, StepSpec } from '../step.js';
+
+export const editValue: StepSpec<EditValueStep> = {
+  names: EDIT,
+  schema: ({ z, common }) =>
+    z.strictObject({
+      type: z.literal('edit-value'),
+      ...common,
+      line: z.int(),
+      path: z.array(z.union([z.string(), z.int()])).min(1),
+      before: z.string(),
+      after: z.string(),
+    }),
+  diff: (step) => [keyDiff(step)],
+};
+
+/** Only the one key is shown: the lines around it, and the rest of its own, may hold secrets. */
+export function keyDiff({ address, line, path, before, after }: EditValueStep, file?: string): StepDiff {
+  const sign = address.startsWith('urn:pulumi:') ? ':' : ' =';
+  const names = path.filter((step) => typeof step === 'string');
+  const linesOf = (value: string): string[] =>
+    value === '' ? [] : `${names.at(-1) ?? ''}${sign} ${value}`.split(/\r?\n/);
+  const place = [file === undefined ? `Line ${line}` : `${file}:${line}`, names.slice(0, -1).join('.')];
+  return { title: place.filter(Boolean).join(', in '), lines: diffLines(linesOf(before), linesOf(after)) };
+}

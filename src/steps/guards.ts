@@ -1,0 +1,92 @@
+// The guards of a step: which it gets, and whether they still hold.
+import { guardsAgainst, withoutAllowed } from '../change/objection.js';
+import { isActionKind, isVolatile, windowOf } from '../kinds/index.js';
+import { SchedfixError, type Problem } from '../model/errors.js';
+import { toInstant } from '../model/instant.js';
+import type { Plan, AwsStep, Entry, Guard, PatchStateStep, StateStep } from '../model/plan.js';
+import type { Kind } from '../model/resource.js';
+import { touches, type FieldChange, type Instant } from '../model/values.js';
+import { awsSpec } from './index.js';
+
+function timesAhead(changes: readonly FieldChange[], now: Instant): Guard[] {
+  return changes.flatMap(({ field, to }): Guard[] =>
+    (field === 'startTime' || field === 'endTime') && typeof to === 'string' && to > now
+      ? [{ type: 'time-ahead', field, at: to }]
+      : [],
+  );
+}
+
+/** The guards of a write to AWS: against these objections, and against the times that it writes passing. */
+export function writeGuards(
+  kind: Kind,
+  changes: readonly FieldChange[],
+  now: Instant,
+  objections: Parameters<typeof guardsAgainst>[0],
+): Guard[] {
+  if (!isActionKind(kind)) return [];
+  const possible = objections.filter(
+    (type) => type !== 'skipped-run' || touches(changes, 'timeZone', 'schedule'),
+  );
+  return [...timesAhead(changes, now), ...guardsAgainst(possible), ...windowOf(kind).guards];
+}
+
+/** A stored start that has passed fails the next apply. Any other stored time is only a record of what AWS has. */
+export function patchGuards(kind: Kind, changes: readonly FieldChange[], now: Instant): Guard[] {
+  return timesAhead(
+    changes.filter(({ field }) => isVolatile({ kind }, field)),
+    now,
+  );
+}
+
+function impliedGuards(step: AwsStep | PatchStateStep, plannedAt: Instant): Guard[] {
+  if (step.type !== 'patch-state')
+    return writeGuards(
+      step.ref.kind,
+      step.changes,
+      plannedAt,
+      'onlyWhenSafe' in step && step.onlyWhenSafe ? ['skipped-run'] : [],
+    );
+  // An end is cleared in state only so that the owner's tool sends it again.
+  const resent = step.changes.filter(({ field, to }) => field === 'endTime' && to === null);
+  return [
+    ...patchGuards(step.kind, step.changes, plannedAt),
+    ...timesAhead(
+      resent.map((change) => ({ ...change, to: change.from })),
+      plannedAt,
+    ),
+  ];
+}
+
+/** A plan's entries with a guard list on every step: its own, or in version 1 the one that it implies, less what `allow` accepts. */
+export function guardedEntries({ entries, createdAt }: Plan, allow: readonly string[] = []): Entry[] {
+  const plannedAt = toInstant(Date.parse(createdAt));
+  const guarded = <S extends AwsStep | PatchStateStep>(step: S): S => ({
+    ...step,
+    guards: withoutAllowed(step.guards ?? impliedGuards(step, plannedAt), allow),
+  });
+  const guardedStep = (step: StateStep): StateStep =>
+    step.type === 'pulumi-update'
+      ? { ...step, patches: step.patches.map(guarded), effects: step.effects.map(guarded) }
+      : guarded(step);
+  return entries.map((entry) =>
+    entry.type === 'state' ? { ...entry, steps: entry.steps.map(guardedStep) } : entry,
+  );
+}
+
+/** Why a step must not be carried out at `now`, as far as the step itself shows. Its neighbours are for the judge. */
+export function failedGuard(step: AwsStep | PatchStateStep, now: Instant): Problem | null {
+  const { address, changes, guards = [] } = step;
+  if (changes.length === 0) return null;
+  for (const guard of guards) {
+    if (guard.type !== 'time-ahead' || guard.at > now) continue;
+    const word = guard.field === 'endTime' ? 'end' : 'start';
+    const message = `The ${word} that the plan gives ${address}, ${guard.at}, has passed since the plan was made. Plan again.`;
+    return { code: 'plan-expired', message, address };
+  }
+  return step.type === 'patch-state' ? null : awsSpec(step).whyNot(step, now);
+}
+
+export function checkGuards(step: AwsStep | PatchStateStep, now: Instant): void {
+  const problem = failedGuard(step, now);
+  if (problem) throw new SchedfixError(problem.code, problem.message);
+}

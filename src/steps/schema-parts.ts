@@ -1,0 +1,78 @@
+// The pieces that the stored forms of steps are made of.
+import { z } from 'zod';
+import { EDITABLE_FIELDS, LIVE_KINDS, liveSpec, SPECS } from '../kinds/index.js';
+import type { ValueType } from '../kinds/kind.js';
+import { RULE_IDS } from '../model/finding.js';
+import type { AwsStep, Guard } from '../model/plan.js';
+import type { Kind } from '../model/resource.js';
+import type { FieldValues } from '../model/values.js';
+
+const text = z.string();
+const instant = z.iso.datetime({ precision: 0 });
+const integer = z.number().int();
+
+const VALUES: Record<ValueType, z.ZodType> = {
+  text,
+  instant,
+  number: integer,
+  size: integer,
+  cluster: text,
+  boolean: z.boolean(),
+  'has-blocks': z.boolean(),
+  processes: z.boolean(),
+};
+
+function valuesOf(kind: Kind): z.ZodType {
+  const fields = Object.entries(SPECS[kind].fields);
+  return z.strictObject(
+    Object.fromEntries(
+      fields.map(([field, attribute]) => [field, attribute ? VALUES[attribute.type].nullable() : z.null()]),
+    ),
+  );
+}
+
+function refTo(kind: Kind): z.ZodObject {
+  const identity = z.object(
+    Object.fromEntries(Object.keys(SPECS[kind].identity).map((member) => [member, text])),
+  );
+  return z.object({
+    kind: z.literal(kind),
+    identity,
+    scope: z.object({ partition: text, account: text, region: text }),
+    secret: z.array(z.enum(Object.keys(SPECS[kind].fields))).optional(),
+  });
+}
+
+/** Accepts what any of `kinds` has. It is built from the registry, as `T` is from the kinds' types, so the two agree. */
+function forKinds<T>(kinds: readonly Kind[], schemaOf: (kind: Kind) => z.ZodType): z.ZodType<T> {
+  return z.union(kinds.map(schemaOf)) as z.ZodType<T>;
+}
+
+function writeOf<S extends AwsStep>(
+  type: S['type'],
+): { ref: z.ZodType<S['ref']>; before: z.ZodType<S['before']> } {
+  const kinds = LIVE_KINDS.filter((kind) => liveSpec(kind).step === type);
+  return { ref: forKinds(kinds, refTo), before: forKinds(kinds, valuesOf) };
+}
+
+const value = z.union([text, integer]).nullable();
+export const change = z.object({ field: z.enum(EDITABLE_FIELDS), from: value, to: value });
+const guard: z.ZodType<Guard> = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('time-ahead'), field: z.enum(['startTime', 'endTime']), at: instant }),
+  z.strictObject({ type: z.enum(['keeps-runs', 'keeps-capacity', 'no-new-error', 'run-before-end']) }),
+]);
+
+export const SCHEMA_PARTS = {
+  z,
+  writeOf,
+  liveValues: forKinds<FieldValues>(LIVE_KINDS, valuesOf),
+  common: {
+    address: text,
+    rules: z.array(z.enum(RULE_IDS)),
+    notes: z.array(text),
+    changes: z.array(change),
+    guards: z.array(guard).optional(),
+  },
+};
+
+export type SchemaParts = typeof SCHEMA_PARTS;

@@ -1,0 +1,50 @@
+// What schedfix must be told about a type of step. Each folder beside this file describes one.
+import type { ZodObject, ZodType } from 'zod';
+import type { Problem } from '../model/errors.js';
+import type { AwsStep, Step } from '../model/plan.js';
+import type { Tool } from '../model/resource.js';
+import type { FieldChange, FieldValues, Instant } from '../model/values.js';
+import type { SchemaParts } from './schema-parts.js';
+
+export interface DiffLine {
+  readonly mark: ' ' | '-' | '+';
+  readonly text: string;
+}
+
+export interface StepDiff {
+  readonly title: string;
+  readonly lines: readonly DiffLine[];
+}
+
+export interface StepNames {
+  /** For a heading, such as "Patch state". */
+  readonly verb: string;
+  readonly one: string;
+  readonly many: string;
+}
+
+export interface StepSpec<S extends Step> {
+  readonly names: StepNames;
+  /** Takes zod among its parts, so that a scan need not load it. */
+  schema(parts: SchemaParts): ZodType<S> & ZodObject;
+  /** What the step changes, for any format to show. The text is untrusted. `awsNames` spells a write to AWS. */
+  diff(step: S, tool: Tool, awsNames: Tool | 'api'): StepDiff[];
+}
+
+/** The changes that take a resource back, with what the user should know of them. */
+export interface Undo {
+  readonly changes: readonly FieldChange[];
+  readonly notes: readonly string[];
+}
+
+/** A step that writes to AWS. `live` is always a fresh reading. */
+export interface AwsStepSpec<S extends AwsStep> extends StepSpec<S> {
+  /** The step without what AWS has since moved on by itself. A field of `before` that it leaves out may hold anything. */
+  asOf(step: S, live: S['before'], now: Instant): { before: FieldValues; changes: readonly FieldChange[] };
+  /** Why the step must not be written now. */
+  whyNot(step: S, now: Instant): Problem | null;
+  /** All that the write sends, and what must be read back. A field that is for AWS to choose is not expected. */
+  write(step: S, now: Instant): { sent: FieldValues; expected: FieldValues };
+  /** Undoes a step that was written. Throws if a value that it wrote has been changed since. */
+  reverse(step: S, live: S['before'], now: Instant): Undo;
+}
