@@ -41,6 +41,7 @@ async function startMigration() {
     site.write(`${root}/main.tf`, `module "schedules" {\n  source = "../schedules"\n  name = "${root}"\n}\n`);
     const stored = resourcesOf(root).map((resource) => ({ module: 'module.schedules', ...resource.stored }));
     site.aws.seedState(writeState(site.cwd, `${root}/terraform.tfstate`, stored));
+    site.aws.groups.update(root, { desiredCapacity: 2 });
   }
   const planNow = async () => (await migrate({ cwd: site.cwd, steps: STEPS, writeConfig: true })).plan;
   const plan = await planNow();
