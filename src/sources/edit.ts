@@ -9,6 +9,7 @@ import type { FieldChange } from '../model/values.js';
 import type { VarFlag } from '../model/variables.js';
 import { fileError, isMissing } from '../stores/refusals.js';
 import { makeSteps, withShiftedLines } from './make-steps.js';
+import { openSource } from './open.js';
 
 export interface EditedFile {
   readonly source: string;
@@ -107,14 +108,21 @@ export function reversedEntry(
   };
 }
 
-/** For each step, by text alone, whether the file has its `after`, its `before`, or neither. */
+/** For each step, whether the file has its new values, its old ones, or neither. It evaluates nothing. */
 export async function standingOf(
   entry: ConfigurationEntry,
   cwd: string,
 ): Promise<('made' | 'unmade' | 'changed')[]> {
   const content = await read(cwd, entry.source);
-  const draft = content && (await makeSteps({ ...entry, proof: undefined }, content));
+  if (!content) return entry.steps.map(() => 'changed');
+  const { made, lost } = await makeSteps(entry, content);
+  const unmade = new Set(made.map(stepId));
+  const file = lost.length > 0 && entry.proof ? await openSource(entry.source, content) : undefined;
+  // A block that has gained a comment has neither text, but still the values of one.
+  const isUndoable = (step: EditStep): boolean =>
+    step.type === 'edit-block' &&
+    file?.rebased?.({ ...step, before: step.after, after: step.before }) !== undefined;
   return entry.steps.map((step) =>
-    !draft || draft.lost.includes(step) ? 'changed' : draft.made.includes(step) ? 'unmade' : 'made',
+    unmade.has(stepId(step)) ? 'unmade' : !lost.includes(step) || isUndoable(step) ? 'made' : 'changed',
   );
 }

@@ -405,7 +405,9 @@ describe('an edit in two files', () => {
     site.save(await site.edit());
     expect(await standings()).toEqual([['made'], ['made']]);
     site.write({ 'main.tf': site.read().replace('{', '{ # Why'), 'sizes.tf': null });
-    expect(await standings()).toEqual([['changed'], ['changed']]);
+    expect(await standings()).toEqual([['made'], ['changed']]);
+    site.write({ 'main.tf': FILES['main.tf'].replace('{', '{ # Why') });
+    expect(await standings()).toEqual([['unmade'], ['changed']]);
   });
 });
 
