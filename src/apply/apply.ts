@@ -19,6 +19,7 @@ import {
 } from '../model/plan.js';
 import type { ApplyPreview, Refusal, RunResult } from '../model/results.js';
 import { varFlagsOf } from '../model/variables.js';
+import { notesOnOwed } from '../planner/left-alone.js';
 import { standingOf } from '../sources/edit.js';
 import { failedGuard, guardedEntries } from '../steps/guards.js';
 import { runResult, type SourceResult } from './outcomes.js';
@@ -80,7 +81,14 @@ function toUnit({ id, progress }: OpenRun, entries: Entries, plan: Plan, options
   const [first, ...others] = entries;
   return {
     sources: [first.source, ...others.map(({ source }) => source)],
-    plan: () => Promise.resolve({ run: id, origin: originOf(plan), entries: due, done }),
+    plan: () =>
+      Promise.resolve({
+        run: id,
+        origin: originOf(plan),
+        entries: due,
+        done,
+        notes: notesOnOwed(entries, plan),
+      }),
     confirm: options.confirm,
     verify: options.verify ? (task, entry) => verifyEntry(task, entry, inputs.get(entry) ?? []) : undefined,
   };

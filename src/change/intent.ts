@@ -3,7 +3,7 @@ import type { Repair, RuleId } from '../model/finding.js';
 import type { Guard, LiveRef } from '../model/plan.js';
 import type { LiveKind } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
-import type { FieldChange } from '../model/values.js';
+import type { Field, FieldChange } from '../model/values.js';
 import type { Obstacle } from './hold-back.js';
 
 /** A wanted change to one resource: all that the planner hears of the rule or the migration behind it. */
@@ -15,6 +15,7 @@ export interface Intent extends Omit<Repair, 'optIn'> {
   readonly obstacles: readonly Obstacle[];
   readonly guards: readonly Guard[];
   readonly priorFaults?: readonly string[];
+  readonly declaredAlready?: readonly Field[];
   /** It stores what AWS has, and so holds only while AWS has it. */
   readonly copiesLive: boolean;
 }

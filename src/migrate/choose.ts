@@ -4,12 +4,12 @@ import type { Forecast } from '../forecast/forecast.js';
 import { listedAction, listedActions, matchesNames, selects, type ListedAction } from '../forecast/list.js';
 import { effectiveSizes, effectiveTiming } from '../kinds/effective.js';
 import { isVolatile } from '../kinds/index.js';
-import { cached } from '../model/collections.js';
+import { cached, unique } from '../model/collections.js';
 import type { MigrationStep, Operation } from '../model/migration.js';
 import type { Notice } from '../model/results.js';
 import { liveValues, type Action } from '../model/subject.js';
 import { count, listOf } from '../model/text.js';
-import type { ActionValues, FieldChange, Instant } from '../model/values.js';
+import { ACTION_FIELDS, type ActionValues, type FieldChange, type Instant } from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';
 import { changesTo, landed } from '../schedule/start.js';
 import { attributeName } from '../state/attributes.js';
@@ -46,6 +46,22 @@ function disagreeing(
     .filter((field) => !isVolatile(action, field) || live.schedule === null)
     .filter((field) => !sameValue(field, copy[field], live[field]))
     .map((field) => attributeName(action.tool, action.kind, field));
+}
+
+/** A difference in a field that no step names holds nothing back, but success must not suggest that it is gone. */
+function notesOnDrift(
+  action: Action,
+  live: ActionValues,
+  copies: readonly ActionValues[],
+  named: readonly (keyof ActionValues)[],
+): string[] {
+  const others = ACTION_FIELDS.filter(
+    (field) => !named.includes(field) && !action.fromClock?.includes(field),
+  );
+  const names = unique(copies.flatMap((copy) => disagreeing(action, live, copy, others)));
+  return names.length > 0
+    ? [`The source, the state and AWS disagree on its ${listOf(names)}, and still will afterwards.`]
+    : [];
 }
 
 /** Two resources that manage one action must be changed alike. */
@@ -160,12 +176,8 @@ export class Chooser {
       const changes = changesTo(action.kind, live, end.values, this.#now);
       const fields = fieldsOf(operations);
       const inState = disagreeing(action, live, action.stored, fields);
-      const inSource = disagreeing(
-        action,
-        live,
-        { ...effectiveTiming(action), ...effectiveSizes(action) },
-        fields,
-      );
+      const declared = { ...effectiveTiming(action), ...effectiveSizes(action) };
+      const inSource = disagreeing(action, live, declared, fields);
       if (changes.length === 0 && inState.length === 0) {
         if (inSource.length > 0)
           this.#passOver('These are migrated, but their source has yet to be edited', row);
@@ -181,7 +193,8 @@ export class Chooser {
         !this.#settles(action, row, forecast, end.values) &&
           'A second run of these steps would change it again. Make them name one end state.',
       ].filter((objection) => typeof objection === 'string');
-      return { ...proposal, end, changes, objections };
+      const notes = [...end.notes, ...notesOnDrift(action, live, [action.stored, declared], fields)];
+      return { ...proposal, end: { ...end, notes }, changes, objections };
     } catch (error) {
       if (!(error instanceof Unmet)) throw error;
       return { ...proposal, objections: [error.message] };

@@ -7,6 +7,7 @@ import { declaredValue, type Declared } from '../model/resource.js';
 import { listOf } from '../model/text.js';
 import { SIZE_FIELDS, touches, type FieldChange, type FieldValues, type Instant } from '../model/values.js';
 import type { Intent } from '../change/intent.js';
+import { sameValue } from '../schedule/same-value.js';
 import { attributeName } from '../state/attributes.js';
 import { writeGuards } from '../steps/guards.js';
 import type { Proposal } from './choose.js';
@@ -74,6 +75,9 @@ export function migrationIntents(proposal: Proposal, allow: readonly Allowance[]
       obstacles: objections.map((reason) => ({ reason, flag: null })),
       notes: [...(end?.notes ?? []), ...(ignored.length > 0 ? [ignoredNote] : [])],
       guards: withoutAllowed(guards, allow),
+      declaredAlready: edits
+        .filter(({ field, from, to }) => sameValue(field, from, to))
+        .map(({ field }) => field),
     },
     state: { ...common, target: 'state', summary, changes: inState(proposal) },
     source: edits.length > 0 ? { ...common, target: 'configuration', summary, changes: edits } : null,

@@ -57,6 +57,8 @@ export interface PutActionStep extends StepBase {
   readonly onlyWhenSafe?: boolean;
   /** The faults that its group or target had before a migration. A rollback may bring them back. */
   readonly priorFaults?: readonly string[];
+  /** The fields whose new values the source had before a migration. A rollback has no edit to take back there. */
+  readonly declaredAlready?: readonly Field[];
   /** Why AWS may not let a rollback undo this step. */
   readonly irreversible?: string;
 }

@@ -18,7 +18,13 @@ export function awsStep(subject: Subject, intents: readonly Intent[], context: P
   const step: PutActionStep = { type: 'put-action', ...base, ref: liveRef(subject), before };
   const irreversible = windowOf(subject.kind).irreversibility(before, changes, context.now).join(' ');
   const priorFaults = unique(intents.flatMap((intent) => intent.priorFaults ?? []));
-  return { ...step, ...(irreversible && { irreversible }), ...(priorFaults.length > 0 && { priorFaults }) };
+  const declaredAlready = intents.flatMap((intent) => intent.declaredAlready ?? []);
+  return {
+    ...step,
+    ...(irreversible && { irreversible }),
+    ...(priorFaults.length > 0 && { priorFaults }),
+    ...(declaredAlready.length > 0 && { declaredAlready }),
+  };
 }
 
 function notesOn(effects: readonly AwsStep[], refreshOnly: boolean): string[] {

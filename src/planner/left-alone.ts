@@ -1,7 +1,16 @@
-// What a rollback cannot undo, since the run did not write it.
+// What a run leaves to a person, and what its rollback cannot undo, since the run did not write it.
 import type { Touched } from '../journal/undoable.js';
-import { awsStepsOf, type AwsStep, type EditStep, type Plan } from '../model/plan.js';
-import { touches } from '../model/values.js';
+import { stepId } from '../model/edits.js';
+import {
+  awsStepsOf,
+  type AwsStep,
+  type ConfigurationEntry,
+  type EditStep,
+  type Entry,
+  type Plan,
+} from '../model/plan.js';
+import { touches, type FieldChange } from '../model/values.js';
+import { standingOf } from '../sources/edit.js';
 import { showValue } from '../steps/changed.js';
 
 type ValueStep = AwsStep | EditStep;
@@ -26,12 +35,56 @@ export function notesOnUnwritten({ planned: entry, progress }: Touched): string[
   });
 }
 
-/** A note for each edit that a migration left to a person, who must now take it back. */
-export function notesOnUnedited({ source, progress }: Touched, plan: Plan | null): string[] {
-  return (plan?.pendingEdits ?? [])
-    .filter((edit) => edit.source === source && progress.writes.length > 0)
-    .map(
-      ({ address, argument, from, to }) =>
-        `If the source now has ${argument} = ${showValue(to)} for ${address}, set it back to ${showValue(from)}. The next apply would otherwise redo the migration.`,
-    );
+export type Note = Readonly<Record<'source' | 'message', string>>;
+
+/** A note for each edit that these entries leave to a person. A Pulumi update deploys what has been edited already. */
+export function notesOnOwed(entries: readonly Entry[], { pendingEdits = [] }: Plan): Note[] {
+  const written = entries.filter(({ steps }) => steps.every(({ type }) => type !== 'pulumi-update'));
+  return pendingEdits
+    .filter((edit) => written.some(({ source }) => source === edit.source))
+    .map(({ source, address, argument, to }) => ({
+      source,
+      message: `Unless the source now has ${argument} = ${showValue(to)} for ${address}, edit it. The next apply would otherwise undo the migration.`,
+    }));
+}
+
+/** The planned edits of a file that the run did not make, and that the file no longer lacks. */
+async function madeByOthers(
+  entry: ConfigurationEntry,
+  unit: readonly Touched[],
+  cwd: string,
+): Promise<EditStep[]> {
+  const writes = unit.find(({ source }) => source === entry.source)?.progress.writes ?? [];
+  const own = writes.flatMap((write) =>
+    write.type === 'configuration-write' ? write.steps.map(stepId) : [],
+  );
+  const standings = await standingOf(entry, cwd);
+  return entry.steps.filter((step, index) => standings[index] !== 'unmade' && !own.includes(stepId(step)));
+}
+
+function takeBack(source: string, address: string, argument: string, { from, to }: FieldChange): Note {
+  const message = `If the source now has ${argument} = ${showValue(to)} for ${address}, set it back to ${showValue(from)}. The next apply would otherwise redo the migration.`;
+  return { source, message };
+}
+
+/** A note for each new value that a person gave the source, and so must take back once a migration's unit is undone. */
+export async function notesOnUnedited(unit: readonly Touched[], plan: Plan, cwd: string): Promise<Note[]> {
+  const written = unit.filter(({ progress }) => progress.writes.length > 0);
+  const notes = written.flatMap(({ source, planned }) => [
+    ...(plan.pendingEdits ?? [])
+      .filter((edit) => edit.source === source)
+      .map((edit) => takeBack(source, edit.address, edit.argument, edit)),
+    ...(planned ? awsStepsOf(planned) : []).flatMap((step) =>
+      step.changes
+        .filter(({ field }) => step.type === 'put-action' && step.declaredAlready?.includes(field))
+        .map((change) => takeBack(source, step.address, change.field, change)),
+    ),
+  ]);
+  const [first] = written;
+  for (const entry of plan.entries.filter((one) => one.type === 'configuration')) {
+    if (!first || entry.unit !== first.planned?.unit) continue;
+    for (const { address, changes } of await madeByOthers(entry, unit, cwd))
+      notes.push(...changes.map((change) => takeBack(first.source, address, change.field, change)));
+  }
+  return notes;
 }

@@ -40,12 +40,12 @@ import { awsSpec } from '../steps/index.js';
 import { reversePatch } from '../steps/patch-state/reverse.js';
 import { byAddress, type Resources } from '../steps/patch-state/stored.js';
 import { checkNoLaterRun } from './later-runs.js';
-import { notesOnUnedited, notesOnUnwritten } from './left-alone.js';
+import { notesOnUnedited, notesOnUnwritten, type Note } from './left-alone.js';
 
 /** What undoes one unit. If it is refused whole, it has no entry. */
 export interface UnitUndo extends UnitPlan {
   readonly refusals: readonly Refusal[];
-  readonly notes: readonly { readonly source: string; readonly message: string }[];
+  readonly notes: readonly Note[];
 }
 
 /** The changes of several attempts as one write: from what the first found, to what the last left. */
@@ -247,19 +247,19 @@ export async function planUndo(
   for (const touched of unit) reversed.push({ ...touched, ...(await reverse(context, undoable, touched)) });
   const all = reversed.flatMap(({ entry }) => entry ?? []);
   const refusals = reversed.flatMap((one) => one.refusals);
-  const isWhole =
-    (plan !== null && originOf(plan) === 'migration') ||
-    refusals.some(({ address }) => address === undefined);
+  const isMigration = plan !== null && originOf(plan) === 'migration';
+  const isWhole = isMigration || refusals.some(({ address }) => address === undefined);
   if (isWhole && refusals.length > 0) return { ...nothing, refusals };
 
   const free = all.map((entry) => without(entry, refusals));
   if (!isWhole)
     refusals.push(...judgeEntries(context, free, await observe(context.env, free), true).refusals);
   const notes = reversed.flatMap((one) =>
-    [...notesOnUnwritten(one), ...one.notes, ...notesOnUnedited(one, plan)].map((message) => ({
+    [...notesOnUnwritten(one), ...one.notes].map((message) => ({
       source: one.source,
       message,
     })),
   );
+  if (isMigration) notes.push(...(await notesOnUnedited(unit, plan, context.env.cwd)));
   return { ...nothing, entries: free.map((entry) => without(entry, refusals)), refusals, notes };
 }

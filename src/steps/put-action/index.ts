@@ -3,7 +3,7 @@ import { refusalBy, stops } from '../../change/objection.js';
 import { ownObjections } from '../../change/single.js';
 import { actionSpec, isVolatile, windowOf } from '../../kinds/index.js';
 import type { PutActionStep } from '../../model/plan.js';
-import type { ActionValues, FieldChange, Instant } from '../../model/values.js';
+import { ACTION_FIELDS, type ActionValues, type FieldChange, type Instant } from '../../model/values.js';
 import { isOccurrence } from '../../schedule/occurrences.js';
 import { afterPut, isComputedStart } from '../../schedule/start.js';
 import { awsDiff } from '../diff.js';
@@ -29,6 +29,7 @@ export const putAction: AwsStepSpec<PutActionStep> = {
       onlyWhenSafe: z.boolean().optional(),
       irreversible: z.string().optional(),
       priorFaults: z.array(z.string()).optional(),
+      declaredAlready: z.array(z.enum(ACTION_FIELDS)).optional(),
     }),
   diff: (step, _, names) => [awsDiff('Put action in AWS', step, names)],
 
