@@ -34,7 +34,7 @@ async function writeEdited(
 export async function openEditedFile(task: Task, file: EditedFile | undefined, use: UseEntry): Promise<void> {
   const { source, run } = task;
   if (!file?.made.length) {
-    if (run.goal === 'rolled-back' && isInBucket(run.folder.name))
+    if (file && run.goal === 'rolled-back' && isInBucket(run.folder.name))
       task.notes.push(
         "This checkout does not have the run's edit. If it was merged, roll back again in one that does.",
       );

@@ -1,4 +1,5 @@
 // What became of each state and file of a unit, in the journal and in the result.
+import { undoCommand } from '../journal/advice.js';
 import { cached, unique } from '../model/collections.js';
 import type { Problem } from '../model/errors.js';
 import { Refused } from '../model/refused.js';
@@ -74,7 +75,11 @@ export class UnitOutcomes {
     this.#ends.set(source, { status: isNews ? goal : `already-${goal}` });
   }
 
-  async fail(source: string, error: Problem): Promise<void> {
+  async fail(source: string, ...problems: [Problem, ...Problem[]]): Promise<void> {
+    const error = {
+      code: problems[0].code,
+      message: unique(problems.map(({ message }) => message)).join(' '),
+    };
     // The user must hear of the first failure, even if the journal has failed too.
     if (!this.#wasDone(source))
       await this.#run.journal.record({ type: 'failed', source, code: error.code }).catch(() => undefined);
@@ -86,9 +91,8 @@ export class UnitOutcomes {
     const [{ source: cause, code }] = refusals;
     const isUntouched = this.#sources.every((source) => !this.task(source).hasWritten);
     for (const source of this.#sources.filter((one) => !this.#ends.has(one))) {
-      const own = refusals.filter((refusal) => refusal.source === source);
-      const message = unique(own.map((refusal) => refusal.message)).join(' ');
-      if (own[0]) await this.fail(source, { code: own[0].code, message });
+      const [own, ...more] = refusals.filter((refusal) => refusal.source === source);
+      if (own) await this.fail(source, own, ...more);
       else if (this.#wasDone(source)) await this.succeed(source);
       else if (isUntouched)
         await this.fail(source, {
@@ -117,18 +121,33 @@ export class UnitOutcomes {
   }
 
   #noteHalfDone(): void {
-    const { goal } = this.#run;
-    const left = this.#sources.filter(
-      (source) => !this.#ends.get(source)?.status.endsWith(goal) && !this.#wasDone(source),
+    const { id, goal, progress, options } = this.#run;
+    const isFinished = (source: string): boolean =>
+      this.#ends.get(source)?.status.endsWith(goal) === true || this.#wasDone(source);
+    const wasBegun = (source: string): boolean =>
+      goal === 'applied'
+        ? Boolean(progress.get(source)?.writes.length)
+        : progress.get(source)?.status === 'rolling-back';
+    const [finished, left] = [
+      this.#sources.filter(isFinished),
+      this.#sources.filter((source) => !isFinished(source)),
+    ];
+    const begun = left.filter((source) => wasBegun(source) || this.task(source).hasWritten);
+    // The status of a lone entry says as much.
+    const isPlain = this.#sources.length === 1 && !left.some(wasBegun);
+    if (left[0] === undefined || finished.length + begun.length === 0 || isPlain) return;
+    const groups = {
+      finished,
+      'partly written': begun,
+      'not begun': left.filter((source) => !begun.includes(source)),
+    };
+    const parts = Object.entries(groups).flatMap(([word, some]) =>
+      some.length > 0 ? `${word}: ${listOf(some)}` : [],
     );
-    const begun = this.#sources.filter((source) => !left.includes(source) || this.task(source).hasWritten);
-    if (left[0] === undefined || begun.length === 0 || this.#sources.length === 1) return;
     const way =
       goal === 'applied'
-        ? 'Apply the plan again to finish it, or roll it back.'
+        ? `Apply the plan again to finish it, or undo it before you plan anew: ${undoCommand(id, options, [...finished, ...begun][0])}`
         : 'Roll back again to finish it.';
-    this.task(left[0]).notes.push(
-      `Its unit is half done: written are ${listOf(begun)}, and unfinished are ${listOf(left)}. ${way}`,
-    );
+    this.task(left[0]).notes.push(`Its unit is half done (${parts.join('; ')}). ${way}`);
   }
 }

@@ -6,8 +6,8 @@ import { baseOfUndo, findUndoable, type RunChoice, type Undoable } from '../jour
 import { lookContext, type LookContext } from '../look/context.js';
 import type { RollbackPreview, RunResult } from '../model/results.js';
 import { compareText } from '../model/text.js';
-import { reviewUndo } from '../planner/rollback-review.js';
-import { planUndo } from '../planner/rollback.js';
+import { reviewUndo } from '../planner/rollback/review.js';
+import { planUndo } from '../planner/rollback/unit.js';
 import { runResult } from './outcomes.js';
 import { openRun, type RunOptions } from './run.js';
 import { writeUnits, type Unit } from './unit.js';

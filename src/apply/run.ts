@@ -44,6 +44,8 @@ export class Task {
   readonly source: string;
   readonly changes: Change[] = [];
   readonly notes: string[] = [];
+  /** The resources that a rollback had to pass over, and why. */
+  readonly shortfalls: Problem[] = [];
   hasWritten = false;
   #hadWritten = false;
   #run: OpenRun;

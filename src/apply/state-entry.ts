@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
-import { SchedfixError } from '../model/errors.js';
+import { SchedfixError, toProblem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import { toInstant } from '../model/instant.js';
 import { awsStepsOf, type ConfirmUpdate, type StateEntry } from '../model/plan.js';
+import type { StateEdit } from '../model/state.js';
 import { checkUnchanged } from '../steps/changed.js';
 import { checkGuards } from '../steps/guards.js';
 import { editsOf } from '../steps/patch-state/index.js';
@@ -52,10 +53,21 @@ function checkPatchGuards({ steps }: StateEntry): void {
   for (const step of steps) if (step.type === 'patch-state') checkGuards(step, toInstant(Date.now()));
 }
 
+/** A repair's resources are undone one by one. A migration goes on only where AWS took the write and kept a value, which no retry changes. */
+function passOver(task: Task, { unit }: StateEntry, address: string, error: unknown): void {
+  const mayGoOn =
+    error instanceof SchedfixError && (unit === undefined || error.code === 'verification-failed');
+  if (task.run.goal !== 'rolled-back' || !mayGoOn) throw error;
+  task.shortfalls.push({ ...toProblem(error), address });
+}
+
 /** The state goes last, so a patched state means that all is done. */
 function writeOf(task: Task, entry: StateEntry, store?: () => Promise<unknown>): () => Promise<void> {
   return async () => {
-    for (const step of awsStepsOf(entry)) await writeAws(task, step);
+    for (const step of awsStepsOf(entry))
+      await writeAws(task, step).catch((error: unknown) => {
+        passOver(task, entry, step.address, error);
+      });
     await store?.();
     task.notes.push(...notesOnStarts(entry));
   };
@@ -82,13 +94,16 @@ async function openInPlace(task: Task, entry: StateEntry, state: LockedState, us
   const edits = editsOf(entry.steps);
   const bytes = isRollback ? await withTrueInputs(task, writes, snapshot.bytes) : snapshot.bytes;
   const hasLostInputs = !bytes.equals(snapshot.bytes);
-  if (edits.length === 0 && !hasLostInputs) return use(writeOf(task, entry));
-  const patch = { ...preparePatch({ bytes }, edits, hash), before: snapshot };
+  const patchOf = (some: readonly StateEdit[]): Patch | null =>
+    some.length > 0 || hasLostInputs ? { ...preparePatch({ bytes }, some, hash), before: snapshot } : null;
+  const whole = patchOf(edits);
   // A data folder that is too small for the backup must show before AWS is written.
-  await backUp(task, patch);
+  if (whole) await backUp(task, whole);
   return use(
     writeOf(task, entry, async () => {
-      await writeState(task, entry.location, state, patch);
+      const left = edits.filter((edit) => task.shortfalls.every(({ address }) => address !== edit.address));
+      const patch = left.length === edits.length ? whole : patchOf(left);
+      if (patch) await writeState(task, entry.location, state, patch);
       if (hasLostInputs) task.notes.push("The inputs that Pulumi's refresh had overwritten were put back.");
     }),
   );

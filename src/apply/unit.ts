@@ -6,7 +6,7 @@ import { lookAtAws, lookAtFiles, type UnitPlan } from '../look/unit.js';
 import { startPhase } from '../model/events.js';
 import type { ConfirmUpdate, Entry, StateEntry } from '../model/plan.js';
 import { refusalsIn, refuseIfAny } from '../model/refused.js';
-import type { UnitUndo } from '../planner/rollback.js';
+import type { UnitUndo } from '../planner/rollback/unit.js';
 import { openEditedFile } from './configuration-entry.js';
 import { withLock } from './lock.js';
 import { isSuccess, UnitOutcomes, type SourceResult } from './outcomes.js';
@@ -49,8 +49,8 @@ async function checkAndWrite(
   const { entries, done, refusals = [], notes = [] } = plan;
   if (refusals.some(({ source }) => entries.every((entry) => entry.source !== source))) refuseIfAny(refusals);
   // Each file that a repair edits is a unit of its own, and no other in its root may change while it is proved.
-  const sharesRoots = entries.every(({ type }) => type === 'configuration');
-  const files = await (sharesRoots
+  const hasOnlyFiles = entries.every(({ type }) => type === 'configuration');
+  const { files, notes: owed } = await (hasOnlyFiles
     ? run.alone('sources', () => lookAtFiles(run, plan))
     : lookAtFiles(run, plan));
   const due = [...entries, ...done.filter(({ source }) => files.get(source)?.made.length)];
@@ -63,7 +63,7 @@ async function checkAndWrite(
   // AWS is the likeliest to move meanwhile, so it is looked at last, and under the lock of the first write.
   const lookLast = async (): Promise<void> => {
     refuseIfAny((await lookAtAws(run, plan)).refusals);
-    for (const { source, message } of notes) outcomes.task(source).notes.push(message);
+    for (const { source, message } of [...notes, ...owed]) outcomes.task(source).notes.push(message);
   };
   for (const entry of due.slice(1)) await open(entry, () => Promise.resolve());
   if (due.length === 0) await lookLast();
@@ -74,8 +74,12 @@ async function checkAndWrite(
       if (entry === due[0]) await lookLast();
       await write();
     });
-    refuseIfAny(refusals.filter(({ source }) => source === entry.source));
-    if (!toVerify.some((one) => one === entry))
+    const [left, ...more] = [
+      ...refusals.filter(({ source }) => source === entry.source),
+      ...outcomes.task(entry.source).shortfalls,
+    ];
+    if (left) await outcomes.fail(entry.source, left, ...more);
+    else if (!toVerify.some((one) => one === entry))
       await outcomes.within(entry.source, () => outcomes.succeed(entry.source));
   }
   for (const source of sources.filter((one) => due.every((entry) => entry.source !== one)))

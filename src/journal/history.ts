@@ -21,7 +21,7 @@ export interface Progress {
 
 type SourceRecord = Exclude<JournalRecord, { type: 'end' }>;
 
-function isWrite(record: JournalRecord): record is Write {
+export function isWrite(record: JournalRecord): record is Write {
   return record.type.endsWith('-write');
 }
 

@@ -12,7 +12,7 @@ const backup = text.regex(/^backups\/[\w.-]+$/);
 
 const header: z.ZodType<Header> = z.object({
   format: z.literal('schedfix-journal'),
-  version: z.literal([1, 2]),
+  version: z.literal([1, 2, 3]),
   command: z.enum(['apply', 'rollback']),
   startedAt: z.iso.datetime(),
   host: text,
@@ -91,7 +91,7 @@ export function parseJournal(name: string, content: string): Omit<Journal, 'name
     header: parseDocument(first, {
       name,
       format: 'schedfix-journal',
-      version: 2,
+      version: 3,
       code: 'invalid-journal',
       schema: header,
       remedy: REMEDY,

@@ -17,7 +17,7 @@ export interface Claim {
 /** The first line of a journal: who wrote it, and from where. */
 export interface Header {
   readonly format: 'schedfix-journal';
-  readonly version: 1 | 2;
+  readonly version: 1 | 2 | 3;
   readonly command: 'apply' | 'rollback';
   readonly startedAt: string;
   readonly host: string;

@@ -1,14 +1,14 @@
 import pLimit from 'p-limit';
 import { groupBy } from '../model/collections.js';
 import { toProblem, type ErrorCode } from '../model/errors.js';
-import { originOf, unitOf, type Entry, type Plan } from '../model/plan.js';
+import { isMigration, unitOf, type AwsStep, type Entry, type Plan } from '../model/plan.js';
 import type { RunSummary } from '../model/results.js';
 import { compareText } from '../model/text.js';
 import { planId } from '../plan/id.js';
 import type { DataFolder } from './data-folder.js';
-import { progressOf, type Progress } from './history.js';
+import { progressOf, standing, type Progress } from './history.js';
 import { livenessOf } from './liveness.js';
-import type { Header, Journal } from './records.js';
+import type { Header, Journal, JournalRecord } from './records.js';
 
 const RUNS_AT_ONCE = 16;
 
@@ -65,7 +65,7 @@ async function openUnitsOf(
   const plan = mayBeOpen ? await keptPlan(folder, run) : null;
   return [...groupBy(plan?.entries ?? [], unitOf).values()]
     .filter((entries) => entries.some(hasWrites) && !entries.every(isApplied))
-    .map((entries) => ({ entries, isMigration: plan !== null && originOf(plan) === 'migration' }));
+    .map((entries) => ({ entries, isMigration: isMigration(plan) }));
 }
 
 function statusOf(
@@ -124,4 +124,26 @@ async function readRun(folder: DataFolder, run: string): Promise<PastRun> {
 export async function readRuns(folder: DataFolder): Promise<PastRun[]> {
   const runs = await pLimit(RUNS_AT_ONCE).map(await folder.runs(), (run) => readRun(folder, run));
   return runs.sort((left, right) => compareText(right.appliedAt, left.appliedAt));
+}
+
+export interface PastAwsWrite {
+  readonly run: string;
+  /** When the process that made it began. */
+  readonly at: string;
+  readonly step: AwsStep;
+  readonly isUndone: boolean;
+}
+
+/** What applying a run announced that it would write to AWS. */
+export function awsWritesIn({ run, journals, progress }: PastRun): PastAwsWrite[] {
+  const kept = new Set<JournalRecord>([...progress.values()].flatMap(({ writes }) => writes));
+  return journals
+    .filter(({ header }) => header.command === 'apply')
+    .flatMap((journal) =>
+      standing(journal).flatMap((record) =>
+        record.type === 'aws-write'
+          ? { run, at: journal.header.startedAt, step: record.step, isUndone: !kept.has(record) }
+          : [],
+      ),
+    );
 }

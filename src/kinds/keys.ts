@@ -15,6 +15,11 @@ export function nameKey({ kind, identity }: Named<Kind>): string {
   return key;
 }
 
+/** Names a resource among all accounts and regions. */
+export function refKey(ref: Named<Kind> & { readonly scope: Place }): string {
+  return placeKey(ref.scope) + nameKey(ref);
+}
+
 /** The group or scalable target that an action resizes. */
 export function parentOf({ kind, identity }: Named<ActionKind>): Named<ParentKind> {
   return actionSpec(kind).parent(identity);

@@ -6,7 +6,7 @@ import { refusalBy, stops } from '../change/objection.js';
 import { environmentFor, type Environment } from '../environment/open.js';
 import { Forecast } from '../forecast/forecast.js';
 import { liveSpec } from '../kinds/index.js';
-import { nameKey, placeKey } from '../kinds/keys.js';
+import { placeKey, refKey } from '../kinds/keys.js';
 import { LiveData } from '../kinds/live-data.js';
 import { groupBy } from '../model/collections.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
@@ -27,10 +27,6 @@ import type { LookContext } from './context.js';
 /** What AWS says now, by `refKey`. */
 export type Sightings = ReadonlyMap<string, Observation<LiveKind>>;
 
-export function refKey(ref: LiveRef): string {
-  return placeKey(ref.scope) + nameKey(ref);
-}
-
 /** `null` for a resource that is gone. */
 export function liveIn(sightings: Sightings, ref: LiveRef): FieldValues | null {
   const seen = sightings.get(refKey(ref));
@@ -43,7 +39,7 @@ export function foundIn(sightings: Sightings, ref: LiveRef, address: string): Fi
   return live;
 }
 
-export function refsOf(entry: Entry): LiveRef[] {
+function refsOf(entry: Entry): LiveRef[] {
   const copied = entry.steps.flatMap((step) => (step.type === 'patch-state' ? (step.copiedFrom ?? []) : []));
   return [...awsStepsOf(entry).map(({ ref }) => ref), ...copied];
 }

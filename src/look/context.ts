@@ -1,7 +1,7 @@
 import { environmentFor, type Environment } from '../environment/open.js';
 import type { CommonOptions } from '../environment/options.js';
 import { DataFolder } from '../journal/data-folder.js';
-import type { PastRun } from '../journal/runs.js';
+import { awsWritesIn, type PastAwsWrite, type PastRun } from '../journal/runs.js';
 import {
   conditionOf,
   mayBeTorn,
@@ -9,13 +9,17 @@ import {
   unfinishedWrites,
   type UnfinishedWrite,
 } from '../journal/unfinished.js';
+import { refKey } from '../kinds/keys.js';
+import { groupBy } from '../model/collections.js';
 import type { Location } from '../model/location.js';
+import type { LiveRef } from '../model/plan.js';
+import { compareText } from '../model/text.js';
 import type { VarOptions } from '../model/variables.js';
 import type { CustomRule } from '../rules/custom.js';
 import { openStore } from '../stores/open.js';
 
 export interface LookOptions extends CommonOptions, VarOptions {
-  /** The objections to go ahead in spite of: `skipped-run` and `zero-capacity`. */
+  /** The objections to go ahead in spite of: `skipped-run`, `zero-capacity` and `unedited-source`. */
   readonly allow?: readonly string[];
   /** Rules of the program's own. A write that gives one of them a new error is refused. */
   readonly customRules?: readonly CustomRule[];
@@ -29,6 +33,8 @@ export interface LookContext {
   /** Every run in the data folder, the latest first. */
   readonly runs: readonly PastRun[];
   readonly unfinished: readonly UnfinishedWrite[];
+  /** Every run's writes to one thing in AWS, the latest first. */
+  readonly writesTo: (ref: LiveRef) => readonly PastAwsWrite[];
 }
 
 export function lookContext(
@@ -37,7 +43,12 @@ export function lookContext(
   runs: readonly PastRun[],
   options: LookOptions,
 ): LookContext {
-  return { env, folder, options, runs, unfinished: unfinishedWrites(runs, folder, env.cwd) };
+  let byRef: Map<string, PastAwsWrite[]> | undefined;
+  const writesTo = (ref: LiveRef): PastAwsWrite[] => {
+    byRef ??= groupBy(runs.flatMap(awsWritesIn), ({ step }) => refKey(step.ref));
+    return (byRef.get(refKey(ref)) ?? []).toSorted((a, b) => compareText(b.at, a.at));
+  };
+  return { env, folder, options, runs, writesTo, unfinished: unfinishedWrites(runs, folder, env.cwd) };
 }
 
 /** A state's bytes. For a file that a run has torn, those that the next write to it will first restore. */

@@ -1,16 +1,17 @@
 // A unit that a kill or a failure left with some of its writes made, and others not. It stops every other command.
 import { resolve } from 'node:path';
 import { toMend } from '../journal/advice.js';
-import { awsWritesOf, stateWritesOf } from '../journal/history.js';
+import { awsWritesOf, isWrite, standing, stateWritesOf } from '../journal/history.js';
 import { livenessOf } from '../journal/liveness.js';
 import { lastApplied, type OpenUnit, type PastRun } from '../journal/runs.js';
 import { stateKey } from '../journal/unfinished.js';
+import { refKey } from '../kinds/keys.js';
 import { cached, groupBy, unique } from '../model/collections.js';
 import type { Problem } from '../model/errors.js';
 import type { Location } from '../model/location.js';
 import { awsStepsOf, type Entry } from '../model/plan.js';
 import { listOf } from '../model/text.js';
-import { observe, refKey } from './aws.js';
+import { observe } from './aws.js';
 import type { LookContext } from './context.js';
 import { partsInAws, partsInFile, partsInState, type Part } from './parts.js';
 
@@ -77,12 +78,27 @@ function describe(parts: readonly Part[]): string {
   return listOf(more > 0 ? [...first, `${more} more`] : first);
 }
 
+/** The addresses that a later run has written to. It could do so only once the unit was whole, and they are its business now. */
+function takenOver(
+  { writesTo }: LookContext,
+  { run, journals }: PastRun,
+  entries: readonly Entry[],
+): Set<string> {
+  const since = journals.findLast((journal) => standing(journal).some(isWrite))?.header.startedAt ?? '';
+  const steps = entries
+    .flatMap(awsStepsOf)
+    .filter(({ ref }) => writesTo(ref).some((write) => write.run !== run && write.at > since));
+  return new Set(steps.map(({ address }) => address));
+}
+
 async function whyHalfDone(
   context: LookContext,
   run: PastRun,
   { entries, isMigration }: OpenUnit,
   asksAws: boolean,
 ): Promise<Problem | null> {
+  const superseded = takenOver(context, run, entries);
+  if (isMigration && superseded.size > 0) return null;
   const parts: Part[] = [];
   for (const entry of entries) parts.push(...(await partsOfEntry(context, run, entry, asksAws)));
   const isUndoing = entries.some(({ source }) => run.progress.get(source)?.status.startsWith('roll'));
@@ -93,7 +109,7 @@ async function whyHalfDone(
   for (const together of groupBy(parts, ({ address }) => isMigration || address).values()) {
     const made = together.filter((part) => part.is === 'made' && isJournalled(run, part) && !isLasting(part));
     const unmade = together.filter(({ is }) => is === 'unmade');
-    if (!made[0] || unmade.length === 0) continue;
+    if (!made[0] || unmade.length === 0 || superseded.has(made[0].address)) continue;
     return {
       code: 'unfinished-write',
       message:

@@ -22,7 +22,7 @@ export interface Part {
   readonly is: 'made' | 'unmade' | 'changed';
 }
 
-function standing(lacked: readonly FieldChange[], values: FieldValues): Part['is'] {
+function stateOf(lacked: readonly FieldChange[], values: FieldValues): Part['is'] {
   if (lacked.length === 0) return 'made';
   return lacked.every(({ field, from }) => sameValue(field, values[field] ?? null, from))
     ? 'unmade'
@@ -39,7 +39,7 @@ export function partsInAws(entry: Entry, sightings: Sightings): Part[] {
       address,
       target: 'aws',
       changes,
-      is: live ? standing(lackedBy(step, live, now), live) : 'changed',
+      is: live ? stateOf(lackedBy(step, live, now), live) : 'changed',
     };
   });
 }
@@ -67,7 +67,7 @@ export async function partsInState(
       address,
       target: 'state',
       changes,
-      is: state.has(address) ? standing(lacked, stored) : 'changed',
+      is: state.has(address) ? stateOf(lacked, stored) : 'changed',
     };
   });
 }

@@ -1,13 +1,17 @@
 // Holds a whole unit against the world as it is now: before its first write, and for the review of a rollback.
-import type { Entry, PlanOrigin } from '../model/plan.js';
+import type { ConfigurationEntry, Entry, PlanOrigin } from '../model/plan.js';
 import { refusalsIn, Refused, refuseIfAny } from '../model/refused.js';
 import type { Refusal } from '../model/results.js';
 import { varFlagsOf } from '../model/variables.js';
 import { editFiles, type EditedFile } from '../sources/edit.js';
+import { showValue } from '../steps/changed.js';
 import { judgeEntries, observe, type Verdict } from './aws.js';
 import type { LookContext } from './context.js';
 import { blockedByOthers } from './half-done.js';
 import { partsInAws, partsInState, type Part } from './parts.js';
+
+/** Something to tell the user under one state or file. */
+export type Note = Readonly<Record<'source' | 'message', string>>;
 
 export interface UnitPlan {
   readonly run: string;
@@ -18,18 +22,38 @@ export interface UnitPlan {
   readonly done: readonly Entry[];
 }
 
-/** The unit's files with their edits made in memory, by source. Throws if an edit no longer does what was planned. */
+interface FileLook {
+  /** With their edits made in memory, by source. */
+  readonly files: ReadonlyMap<string, EditedFile>;
+  readonly notes: readonly Note[];
+}
+
+function owedIn({ source, steps }: ConfigurationEntry): Note[] {
+  return steps.flatMap(({ address, changes }) =>
+    changes.map(({ field, to }) => ({
+      source,
+      message: `It was not edited. Give ${address} the ${field} ${showValue(to)} by hand, before the next apply.`,
+    })),
+  );
+}
+
+/** Throws if an edit no longer does what was planned, unless the user has taken the unit's edits upon themselves. */
 export async function lookAtFiles(
   { env, options }: LookContext,
   { entries, done }: UnitPlan,
-): Promise<Map<string, EditedFile>> {
-  const files = [...entries, ...done].filter((entry) => entry.type === 'configuration');
-  if (!files[0]) return new Map();
+): Promise<FileLook> {
+  const due = [...entries, ...done].filter((entry) => entry.type === 'configuration');
   try {
-    return new Map((await editFiles(files, env, varFlagsOf(options))).map((file) => [file.source, file]));
+    const edited = await editFiles(due, env, varFlagsOf(options));
+    return { files: new Map(edited.map((file) => [file.source, file])), notes: [] };
   } catch (cause) {
     options.signal?.throwIfAborted();
-    throw new Refused(refusalsIn(cause, files[0].source));
+    if (options.allow?.includes('unedited-source')) return { files: new Map(), notes: due.flatMap(owedIn) };
+    const [refusal] = refusalsIn(cause, due[0]?.source ?? '');
+    const way = ' Take that change back, or add --allow unedited-source and make the edit by hand.';
+    throw new Refused([
+      refusal.code === 'configuration-changed' ? { ...refusal, message: refusal.message + way } : refusal,
+    ]);
   }
 }
 

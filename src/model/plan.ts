@@ -227,6 +227,10 @@ export function originOf({ origin, pendingEdits }: Plan): PlanOrigin['type'] {
   return origin?.type ?? (pendingEdits ? 'migration' : 'repair');
 }
 
+export function isMigration(plan: Plan | null): plan is Plan {
+  return plan !== null && originOf(plan) === 'migration';
+}
+
 /** A step, and for a Pulumi update the patches and writes that it stands for. */
 export function partsOf(step: Step): Step[] {
   return step.type === 'pulumi-update' ? [step, ...step.patches, ...step.effects] : [step];

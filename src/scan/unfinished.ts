@@ -10,7 +10,7 @@ import {
 import { DataFolder } from '../journal/data-folder.js';
 import { readRuns } from '../journal/runs.js';
 import { conditionOf, mayBeTorn, stateKey, type UnfinishedWrite } from '../journal/unfinished.js';
-import { hasIdentity, nameKey, placeKey } from '../kinds/keys.js';
+import { hasIdentity, refKey } from '../kinds/keys.js';
 import { lookContext } from '../look/context.js';
 import { halfDoneFinder } from '../look/half-done.js';
 import { toProblem, type Problem } from '../model/errors.js';
@@ -34,7 +34,7 @@ function concerns(unfinished: UnfinishedWrite, entry: Read, key: string): boolea
 /** The same state may be reached by another route, or as a plan, and then only what it holds gives it away. */
 function namesIn(entry: Read): string[] {
   const resources = 'state' in entry ? entry.state.resources.filter(hasIdentity) : [];
-  return resources.map((resource) => placeKey(resource.place) + nameKey(resource));
+  return resources.map((resource) => refKey({ ...resource, scope: resource.place }));
 }
 
 async function harmOf(

@@ -28,7 +28,7 @@ function read(cwd: string, source: string): Promise<Buffer | undefined> {
 }
 
 function changed(source: string, cause: string): Refused {
-  const message = `${cause}, so the configuration was left alone. Take that change back, or make the edit by hand, and run this again.`;
+  const message = `${cause}, so the configuration was left alone.`;
   return new Refused([{ source, code: 'configuration-changed', message }]);
 }
 

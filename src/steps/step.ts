@@ -23,6 +23,14 @@ export interface StepNames {
   readonly many: string;
 }
 
+// Types of step that share their names are counted together.
+export const AWS_WRITE: StepNames = { verb: 'Write to AWS', one: 'AWS write', many: 'AWS writes' };
+export const EDIT: StepNames = {
+  verb: 'Edit configuration',
+  one: 'configuration edit',
+  many: 'configuration edits',
+};
+
 export interface StepSpec<S extends Step> {
   readonly names: StepNames;
   /** Takes zod among its parts, so that a scan need not load it. */

@@ -32,7 +32,9 @@ test('a dry run of apply lists sources, and one of rollback changes', async () =
     pendingSources: ['terraform.tfstate'],
   });
   await run('apply plan.json --yes', cwd);
-  expect((await run('apply plan.json --dry-run', cwd)).stdout).toBe('Nothing is left to apply.\n');
+  expect((await run('apply plan.json --dry-run', cwd)).stdout).toMatch(
+    /^Nothing is left to apply.\nThe states and AWS were not read/,
+  );
   expect((await run('rollback --dry-run --format json', cwd)).json).toMatchObject({
     pendingChanges: [{ address: 'aws_autoscaling_schedule.Test', field: 'startTime', from: null }],
   });

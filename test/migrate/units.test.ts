@@ -85,7 +85,7 @@ describe('a unit', () => {
         'a/main.tf': 'skipped',
       });
       expect(result.outcomes.flatMap(({ notes }) => notes)).toEqual([
-        expect.stringContaining('half done: written are a/terraform.tfstate, and'),
+        expect.stringContaining('half done (finished: a/terraform.tfstate; not begun: b/'),
       ]);
 
       expect((await (command === 'apply' ? apply(plan, { cwd }) : rollback({ cwd }))).ok).toBe(true);

@@ -95,7 +95,9 @@ test('an inline stack is repaired through Pulumi and rolled back after its folde
     ['stale-start-time', undefined],
     ['start-will-go-stale', undefined],
   ]);
-  expect((await apply(planned.plan, { cwd })).outcomes).toMatchObject([{ status: 'applied' }]);
+  expect((await apply(planned.plan, { cwd, targets: [first] })).outcomes).toMatchObject([
+    { status: 'applied' },
+  ]);
   expect(aws.groupSchedules.get('nightly')).toMatchObject({
     schedule: daily(12),
     maxSize: 9000,

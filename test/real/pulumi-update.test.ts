@@ -119,6 +119,7 @@ test('moves a stuck start itself where Pulumi sees no difference, then migrates 
     return shop.schedfix(['migrate', ...args, ...flags]);
   };
   shop.declare({ nightly: schedule(OLD, { maxSize: 6 }) });
+  shop.aws.groups.update('app', { desiredCapacity: 2 });
   expect(await migrate(`pause: { until: ${WINDOW.endTime} }`)).toMatchObject({
     code: 1,
     stdout: expect.stringContaining('The next update would still change'),

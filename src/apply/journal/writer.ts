@@ -58,7 +58,7 @@ export class JournalWriter {
     const { storage } = folder;
     const header: Header = {
       format: 'schedfix-journal',
-      version: 2,
+      version: 3,
       command,
       startedAt: new Date().toISOString(),
       host: hostname(),

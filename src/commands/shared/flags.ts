@@ -92,7 +92,7 @@ export const WRITE_FLAGS = inGroup('Writing:', {
 
 /** For the commands that carry out what was planned earlier. */
 export const RECHECK_FLAGS = inGroup('Writing:', {
-  allow: repeatable('skipped-run|zero-capacity', 'go ahead in spite of this'),
+  allow: repeatable('unedited-source|zero-capacity|skipped-run', 'go ahead in spite of this'),
   var: repeatable('NAME=VALUE', 'a variable that the plan was made with, since no plan holds its value'),
 });
 

@@ -2,6 +2,7 @@ import type { RunOptions } from '../../library/runs.js';
 import type { ScanOptions } from '../../library/scans.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { RuleId } from '../../model/finding.js';
+import { ALLOWANCES } from '../../model/plan.js';
 import type { Shard } from '../../model/shard.js';
 import type { VarFlag } from '../../model/variables.js';
 import { RECHECK_FLAGS, type ACCESS_FLAGS, type Args, type SCAN_FLAGS, type WRITE_FLAGS } from './flags.js';
@@ -93,11 +94,11 @@ export function runOptions(
 }
 
 export function recheckOptions(args: Args<typeof RECHECK_FLAGS>): Pick<RunOptions, 'allow' | 'vars'> {
-  const unknown = args.allow?.find((name) => name !== 'skipped-run' && name !== 'zero-capacity');
+  const unknown = args.allow?.find((name) => !ALLOWANCES.some((known) => known === name));
   if (unknown !== undefined)
     throw new SchedfixError(
       'usage',
-      `Here --allow takes skipped-run or zero-capacity, and not "${unknown}". Any other is given when the plan is made.`,
+      `Here --allow takes ${ALLOWANCES.join(', ')}, and not "${unknown}". A rule is allowed when the plan is made.`,
     );
   return { allow: args.allow, vars: args.var?.map(toVariable) };
 }

@@ -112,7 +112,10 @@ export function renderPending(preview: ApplyPreview, style: TextStyle): string {
   const entries = preview.pendingSources.flatMap((source) => bySource.get(source) ?? []);
   return sections([
     ...reviewSections(entries, preview, style),
-    [planSummary(entries) ?? 'Nothing is left to apply.'],
+    [
+      planSummary(entries) ?? 'Nothing is left to apply.',
+      'The states and AWS were not read: apply checks them before it writes.',
+    ],
   ]);
 }
 

@@ -1,4 +1,6 @@
 // Puts a plan's edits through the trial that they passed when they were drafted, with the files as they are now.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Environment } from '../../environment/open.js';
 import { cached, groupBy } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
@@ -28,6 +30,12 @@ export async function prove<F extends Provable>(
   const around = cached(surroundings, env, () => new Surroundings(env.cwd, env.stores.signal));
   const readings = files.flatMap((file) => file.proof.roots.map((root) => ({ file, root })));
   const byRoot = groupBy(readings, ({ root }) => root.source);
+  for (const { file, root } of readings) {
+    const gone = root.inputs
+      .filter((input) => 'file' in input)
+      .find((input) => !existsSync(resolve(env.cwd, input.file)));
+    if (gone) return { file, reason: `cannot be checked without the var file ${gone.file}` };
+  }
   const roots: Root[] = [];
   for (const [source, own] of byRoot) {
     const made = own.flatMap(({ file }) => file.made);

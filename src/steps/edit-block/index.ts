@@ -1,7 +1,6 @@
 import type { EditBlockStep } from '../../model/plan.js';
 import { diffLines } from '../diff.js';
-import { EDIT } from '../names.js';
-import type { StepDiff, StepSpec } from '../step.js';
+import { EDIT, type StepDiff, type StepSpec } from '../step.js';
 
 export const editBlock: StepSpec<EditBlockStep> = {
   names: EDIT,

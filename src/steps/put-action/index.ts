@@ -7,16 +7,23 @@ import { ACTION_FIELDS, type ActionValues, type FieldChange, type Instant } from
 import { isOccurrence } from '../../schedule/occurrences.js';
 import { afterPut, isComputedStart } from '../../schedule/start.js';
 import { awsDiff } from '../diff.js';
-import { AWS_WRITE } from '../names.js';
-import type { AwsStepSpec } from '../step.js';
+import { AWS_WRITE, type AwsStepSpec } from '../step.js';
 import { reversePut } from './reverse.js';
 
 /** A group schedule's start that moves on to a later run is no change. */
-function hasAdvanced({ ref: { kind }, before }: PutActionStep, live: ActionValues, now: Instant): boolean {
+function hasAdvanced(
+  { ref: { kind }, before, changes }: PutActionStep,
+  live: ActionValues,
+  now: Instant,
+): boolean {
   const start = windowOf(kind).runAtStart(live);
   if (start === null || start === before.startTime) return false;
   const hasPassed = before.startTime !== null && before.startTime <= now;
-  return isComputedStart(kind, live, now) || (hasPassed && isOccurrence(kind, live, start) !== false);
+  // Where the step sets a start that is still ahead, a later one than the next run is someone's pause.
+  const setsStart = changes.some(({ field, to }) => field === 'startTime' && to !== null && String(to) > now);
+  return (
+    isComputedStart(kind, live, now) || (hasPassed && !setsStart && isOccurrence(kind, live, start) !== false)
+  );
 }
 
 export const putAction: AwsStepSpec<PutActionStep> = {

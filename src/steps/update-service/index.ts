@@ -2,8 +2,7 @@ import type { UpdateServiceStep } from '../../model/plan.js';
 import { withChanges } from '../../model/values.js';
 import { restored } from '../changed.js';
 import { awsDiff } from '../diff.js';
-import { AWS_WRITE } from '../names.js';
-import type { AwsStepSpec } from '../step.js';
+import { AWS_WRITE, type AwsStepSpec } from '../step.js';
 
 export const updateService: AwsStepSpec<UpdateServiceStep> = {
   names: AWS_WRITE,

@@ -9,8 +9,8 @@ import { openSite } from './site.js';
 
 type Operation = Omit<MigrationStep, 'select'>;
 
-export async function openScene() {
-  const site = await openSite();
+export async function openScene(behaviour = {}) {
+  const site = await openSite(behaviour);
   onTestFinished(() => site.close());
   const json = (...args: string[]) => site.run(...args, '--format', 'json');
   const migrating = (names: Name[], operation: Operation) => [
@@ -18,6 +18,10 @@ export async function openScene() {
     site.migration({ select: { name: names }, ...operation }),
     '--write-config',
   ];
+  const journalled = (type: string) =>
+    globSync('.schedfix/**/*.jsonl', { cwd: site.cwd }).some((file) =>
+      site.read(file).includes(`"type":"${type}"`),
+    );
   return {
     ...site,
     json,
@@ -40,10 +44,8 @@ export async function openScene() {
       kill();
       return json.run;
     },
-    hasAppliedAnEntry: () =>
-      globSync('.schedfix/**/*.jsonl', { cwd: site.cwd }).some((file) =>
-        site.read(file).includes('"type":"applied"'),
-      ),
+    journalled,
+    hasAppliedAnEntry: () => journalled('applied'),
     /** A field in the source, the state and AWS. */
     copies(name: Name, field: Field) {
       const { source, state, live } = look(site).actions[name];

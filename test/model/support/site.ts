@@ -25,9 +25,9 @@ export const PUTS = { when: ({ operation }: Call) => operation.startsWith('Put')
 export type Site = Awaited<ReturnType<typeof openSite>>;
 
 /** The estate in a folder, with a fake AWS that agrees with it and a clock that moves only when told to. */
-export async function openSite() {
+export async function openSite(behaviour = {}) {
   vi.useFakeTimers({ toFake: ['Date'], now: new Date(START) });
-  const aws = await startFakeAws({ putMillis: 0, runActions: true });
+  const aws = await startFakeAws({ putMillis: 0, runActions: true, ...behaviour });
   const home = realpathSync(mkdtempSync(join(SCRATCH, 'schedfix-test-')));
   const cwd = join(home, 'checkout');
   const path = (file: string) => join(cwd, file);

@@ -1,17 +1,17 @@
 // What a rollback would do now: its plan, put through the checks that the writer makes before its first write.
 import pLimit from 'p-limit';
-import { effectsOfEntries } from '../change/effects.js';
-import type { Touched, Undoable } from '../journal/undoable.js';
-import type { LookContext } from '../look/context.js';
-import { lookAtAws, lookAtFiles } from '../look/unit.js';
-import { unique } from '../model/collections.js';
-import type { Effect } from '../model/effect.js';
-import { toInstant } from '../model/instant.js';
-import type { Entry } from '../model/plan.js';
-import { refusalsIn } from '../model/refused.js';
-import type { Change, RollbackPreview, RunResult } from '../model/results.js';
-import { compareText } from '../model/text.js';
-import { planUndo, type UnitUndo } from './rollback.js';
+import { effectsOfEntries } from '../../change/effects.js';
+import type { Touched, Undoable } from '../../journal/undoable.js';
+import type { LookContext } from '../../look/context.js';
+import { lookAtAws, lookAtFiles } from '../../look/unit.js';
+import { unique } from '../../model/collections.js';
+import type { Effect } from '../../model/effect.js';
+import { toInstant } from '../../model/instant.js';
+import type { Entry } from '../../model/plan.js';
+import { refusalsIn } from '../../model/refused.js';
+import type { Change, RollbackPreview, RunResult } from '../../model/results.js';
+import { compareText } from '../../model/text.js';
+import { planUndo, type UnitUndo } from './unit.js';
 
 interface Review extends Pick<UnitUndo, 'entries' | 'refusals' | 'notes'> {
   readonly effects: readonly Effect[];
@@ -24,7 +24,7 @@ async function review(
 ): Promise<Review> {
   try {
     const undo = await planUndo(context, undoable, unit);
-    const files = await lookAtFiles(context, undo);
+    const { files, notes } = await lookAtFiles(context, undo);
     const { refusals, forecastOf } = await lookAtAws(context, undo);
     const entries = undo.entries
       .map((entry) =>
@@ -39,7 +39,7 @@ async function review(
       )
       .filter(({ steps }) => steps.length > 0);
     const effects = effectsOfEntries(entries, toInstant(Date.now()), forecastOf);
-    return { entries, refusals: [...undo.refusals, ...refusals], notes: undo.notes, effects };
+    return { entries, refusals: [...undo.refusals, ...refusals], notes: [...undo.notes, ...notes], effects };
   } catch (cause) {
     context.options.signal?.throwIfAborted();
     return { entries: [], refusals: refusalsIn(cause, unit[0].source), notes: [], effects: [] };

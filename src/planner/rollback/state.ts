@@ -1,0 +1,158 @@
+// The entry that undoes a run's writes to one state, and to its resources in AWS.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { withoutAllowed } from '../../change/objection.js';
+import { withChosenLockTable } from '../../journal/against-plan.js';
+import {
+  awsWritesOf,
+  lastSettled,
+  placeOf,
+  reverseEditsOf,
+  stateWritesOf,
+  type Progress,
+} from '../../journal/history.js';
+import type { Touched, Undoable } from '../../journal/undoable.js';
+import { foundIn, liveIn, observe, refusalsFrom } from '../../look/aws.js';
+import { wholeState, type LookContext } from '../../look/context.js';
+import { groupBy } from '../../model/collections.js';
+import { SchedfixError } from '../../model/errors.js';
+import { sha256 } from '../../model/hash.js';
+import { toInstant } from '../../model/instant.js';
+import type { Location } from '../../model/location.js';
+import {
+  isMigration,
+  type AwsStep,
+  type Entry,
+  type Plan,
+  type StateEntry,
+  type StateStep,
+} from '../../model/plan.js';
+import type { Refusal } from '../../model/results.js';
+import { readState } from '../../state/read.js';
+import { writeGuards } from '../../steps/guards.js';
+import { awsSpec } from '../../steps/index.js';
+import { reversePatch } from '../../steps/patch-state/reverse.js';
+import { byAddress, type Resources } from '../../steps/patch-state/stored.js';
+import { checkNoLaterRun } from './later-runs.js';
+
+/** The changes of several attempts as one write: from what the first found, to what the last left. */
+function merged(attempts: readonly [AwsStep, ...AwsStep[]]): AwsStep {
+  const byField = groupBy(
+    attempts.flatMap(({ changes }) => changes),
+    ({ field }) => field,
+  );
+  const changes = Array.from(byField.values(), (all) => ({ ...all[0], to: (all.at(-1) ?? all[0]).to }));
+  return { ...attempts[0], changes };
+}
+
+/** The last write is undone first, since each may have taken the start that the one before it had left. */
+function writtenTo({ writes }: Progress): AwsStep[] {
+  return Array.from(groupBy(awsWritesOf(writes), ({ address }) => address).values(), merged).reverse();
+}
+
+/** The state that a run wrote to or locked. `null` if there is none: a file of --output may be gone, or never have been made. */
+function stateToLock({ env }: LookContext, { progress, planned }: Touched): Location | null {
+  const place = placeOf(progress);
+  const isGone = place?.type === 'file' && !existsSync(resolve(env.cwd, place.path));
+  if (!place || (isGone && !stateWritesOf(progress.writes)[0]?.backup)) return null;
+  return planned?.type === 'state' && planned.location.env !== undefined
+    ? { ...place, env: planned.location.env }
+    : place;
+}
+
+/** The resources of a state that the run patched, which must still be that state and take a patch. */
+function patchedState({ source, progress }: Touched, bytes: Buffer): Resources {
+  const state = readState(bytes);
+  if (stateWritesOf(progress.writes).some(({ lineage }) => lineage !== state.lineage))
+    throw new SchedfixError(
+      'state-changed',
+      `${source} is now another state than the run wrote to (its lineage differs), so it was left alone.`,
+    );
+  if (state.readOnly) throw new SchedfixError(state.readOnly.code, state.readOnly.message);
+  return byAddress(state);
+}
+
+export interface Reversed {
+  readonly entry: Entry | null;
+  readonly refusals: readonly Refusal[];
+  readonly notes: readonly string[];
+}
+
+export async function reverseState(
+  context: LookContext,
+  { run, plan }: Undoable,
+  touched: Touched,
+): Promise<Reversed> {
+  const { source, progress, planned } = touched;
+  const { options } = context;
+  const [place, written] = [stateToLock(context, touched), writtenTo(progress)];
+  const fallback: Location = planned?.type === 'state' ? planned.location : { type: 'file', path: source };
+  const location = withChosenLockTable(place ?? fallback, plan, options);
+  const bytes = place && (await wholeState(context, source, location));
+  const state = bytes && stateWritesOf(progress.writes).length > 0 ? patchedState(touched, bytes) : null;
+  const entry: StateEntry = {
+    type: 'state',
+    ...(planned?.unit !== undefined && { unit: planned.unit }),
+    source,
+    tool: planned?.type === 'state' ? planned.tool : 'terraform',
+    location,
+    hash: bytes ? sha256(bytes) : '',
+    ...(!bytes && { isAwsOnly: true }),
+    steps: written,
+  };
+  const sightings = await observe(context.env, [entry]);
+  const now = toInstant(Date.now());
+  const missing = placeOf(progress);
+  const notes =
+    !place && missing?.type === 'file'
+      ? [`${missing.path} does not exist, so no state was rolled back.`]
+      : [];
+  const steps: StateStep[] = [];
+
+  const inAws = written.flatMap((step) =>
+    refusalsFrom(source, step.address, () => {
+      // Nothing could lift a refusal for an action that is gone, and it would hold up the rest of its unit.
+      if (isMigration(plan) && !liveIn(sightings, step.ref)) {
+        notes.push(
+          `${step.address} is gone from AWS, so there was nothing to undo there. The next apply creates it again.`,
+        );
+        return;
+      }
+      const live = foundIn(sightings, step.ref, step.address);
+      checkNoLaterRun(context, run, step, live, now);
+      const { changes, notes: remarks } = awsSpec(step).reverse(step, { ...step.before, ...live }, now);
+      const guards = withoutAllowed(
+        writeGuards(step.ref.kind, changes, now, objectionsToHeed(plan)),
+        options.allow ?? [],
+      );
+      const undo = {
+        ...step,
+        rules: [],
+        notes: [],
+        irreversible: undefined,
+        before: live,
+        changes,
+        guards,
+      } as AwsStep;
+      if (changes.length > 0) steps.push(undo);
+      notes.push(...remarks);
+    }),
+  );
+  const settled = lastSettled(progress.writes);
+  const hasMovedOn = settled?.type === 'pulumi-outcome' && settled.hash !== entry.hash;
+  const inState = [...groupBy(reverseEditsOf(progress.writes), ({ address }) => address)].flatMap(
+    ([address, edits]) =>
+      refusalsFrom(source, address, () => {
+        const undo = state && reversePatch(state, edits, hasMovedOn, now);
+        if (undo?.step) steps.push(undo.step);
+        notes.push(...(undo?.notes ?? []));
+      }),
+  );
+  return { entry: { ...entry, steps }, refusals: [...inState, ...inAws], notes };
+}
+
+/** Undoing a repair is a return to a fault by its nature. A plan before version 3 does not say which faults it found. */
+function objectionsToHeed(plan: Plan | null): Parameters<typeof writeGuards>[3] {
+  if (!isMigration(plan)) return ['skipped-run'];
+  return ['skipped-run', 'zero-capacity', ...(plan.version >= 3 ? (['new-error'] as const) : [])];
+}
