@@ -74,6 +74,7 @@ export function noteWrites(event: Writing): void {
     else {
       run.writes.push(change);
       run.undone.delete(change.name);
+      run.isRolledBack = false;
       run.wroteAt = Math.min(run.wroteAt, before.now);
     }
   }

@@ -144,7 +144,6 @@ export class Session {
 
     this.cuts = this.cuts.filter((cut) => cut.run !== run);
     if (does === 'undo') run.isRolledBack = true;
-    else if (changes.length > 0) run.isRolledBack = false;
     if (changes.length === 0) return;
     if (does === 'undo') this.count('rollback');
     else if (wasHalf) this.count('resume');
