@@ -13,7 +13,7 @@ const LAYERS = {
   state: [],
   hcl: [],
   declared: ['hcl', 'schedule', 'state'],
-  sources: ['hcl', 'declared', 'schedule', 'state', 'stores', 'environment'],
+  sources: ['hcl', 'declared', 'forecast', 'schedule', 'state', 'stores', 'environment'],
   init: ['hcl', 'state', 'stores'],
   settings: ['schedule', 'state'],
   stores: ['aws', 'state', 'hcl'],

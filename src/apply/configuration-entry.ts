@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { isInBucket } from '../journal/data-folder.js';
 import { SchedfixError } from '../model/errors.js';
 import type { EditedFile } from '../sources/edit.js';
 import type { Task, UseEntry } from './run.js';
@@ -34,9 +33,9 @@ async function writeEdited(
 export async function openEditedFile(task: Task, file: EditedFile | undefined, use: UseEntry): Promise<void> {
   const { source, run } = task;
   if (!file?.made.length) {
-    if (file && run.goal === 'rolled-back' && isInBucket(run.folder.name))
+    if (file && run.goal === 'rolled-back')
       task.notes.push(
-        "This checkout does not have the run's edit. If it was merged, roll back again in one that does.",
+        "This checkout does not have the run's edit. If it was merged, or is on a branch, roll back again there.",
       );
     return use(() => Promise.resolve());
   }

@@ -90,10 +90,11 @@ export class UnitOutcomes {
   async stop(refusals: readonly [Refusal, ...Refusal[]]): Promise<void> {
     const [{ source: cause, code }] = refusals;
     const isUntouched = this.#sources.every((source) => !this.task(source).hasWritten);
+    const isRecheck = this.#sources.every((source) => this.#wasDone(source));
     for (const source of this.#sources.filter((one) => !this.#ends.has(one))) {
       const [own, ...more] = refusals.filter((refusal) => refusal.source === source);
       if (own) await this.fail(source, own, ...more);
-      else if (this.#wasDone(source)) await this.succeed(source);
+      else if (this.#wasDone(source) && !isRecheck) await this.succeed(source);
       else if (isUntouched)
         await this.fail(source, {
           code,

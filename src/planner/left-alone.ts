@@ -1,9 +1,5 @@
 // What a run leaves to a person, and what its rollback cannot undo, since the run did not write it.
-import type { Environment } from '../environment/open.js';
-import { awsWritesOf } from '../journal/history.js';
 import type { Touched } from '../journal/undoable.js';
-import { observe } from '../look/aws.js';
-import { partsInAws } from '../look/parts.js';
 import type { Note } from '../look/unit.js';
 import { stepId } from '../model/edits.js';
 import {
@@ -90,27 +86,4 @@ export async function notesOnUnedited(unit: readonly Touched[], plan: Plan, cwd:
       notes.push(...changes.map((change) => takeBack(first.source, address, change.field, change)));
   }
   return notes;
-}
-
-/** A note for each write that an unfinished migration never made, and someone else has. */
-export async function notesOnMadeInAws(
-  unit: readonly Touched[],
-  plan: Plan,
-  env: Environment,
-): Promise<Note[]> {
-  const [first] = unit;
-  const unwritten = plan.entries.flatMap((entry): Entry[] => {
-    const { status, writes = [] } = unit.find(({ source }) => source === entry.source)?.progress ?? {};
-    if (entry.type !== 'state' || entry.unit !== first?.planned?.unit || status === 'applied') return [];
-    const written = awsWritesOf(writes).map(({ address }) => address);
-    return [{ ...entry, steps: awsStepsOf(entry).filter(({ address }) => !written.includes(address)) }];
-  });
-  const sightings = await observe(env, unwritten);
-  return unwritten
-    .flatMap((entry) => partsInAws(entry, sightings))
-    .filter(({ is }) => is === 'made')
-    .map(({ source, address }) => ({
-      source: first?.source ?? source,
-      message: `${address} has the migration's values in AWS, but not from this run, so they were not undone. Set them back by hand.`,
-    }));
 }

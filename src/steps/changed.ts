@@ -31,7 +31,10 @@ export function changedSince(
     current === undefined
       ? `is no longer in ${where}`
       : `has the ${field} ${showValue(current)} in ${where}, where the run left ${showValue(from)}`;
-  const way = current === undefined ? '' : ' Put that value back first, or make the change with a migration.';
+  const way =
+    current === undefined
+      ? ' If it has moved, make the change with a migration.'
+      : ' Put that value back first, or make the change with a migration.';
   return new SchedfixError(
     where === 'AWS' ? 'live-changed' : 'state-changed',
     `${address} ${found}, so it was not rolled back.${way}`,

@@ -188,7 +188,7 @@ test("a lost checkout's edits are made again outside the limit, and undone where
   expect(statuses(await apply('plan.json', second))).toEqual(['already-applied', 'already-applied']);
 
   const unmerged = await site.rollback({ dataDir: DATA_DIR });
-  expect(unmerged.outcomes[0].notes).toEqual([expect.stringMatching(/roll back again in one that does/)]);
+  expect(unmerged.outcomes[0].notes).toEqual([expect.stringMatching(/roll back again there/)]);
   cpSync(second.cwd, site.cwd, { recursive: true });
   expect(statuses(await site.rollback({ dataDir: DATA_DIR }))).toEqual(['rolled-back', 'rolled-back']);
   expect([site.read('a/main.tf'), site.read('b/main.tf')]).toEqual([CONFIGURATION, CONFIGURATION]);

@@ -89,7 +89,7 @@ describe('on a paused action', () => {
     const { code, stdout } = await scene.rollback(set);
     expect([code, stdout]).toEqual([
       1,
-      expect.stringContaining(`Undo that run first: schedfix rollback ${pause}`),
+      expect.stringContaining(`so undo it first (schedfix rollback ${pause}`),
     ]);
     expect(scene.copies('down', 'schedule')).toEqual(thrice('0 21 * * *'));
 

@@ -41,12 +41,26 @@ describe('a migration that failed after its first Put', () => {
     expect(scene.aws.writes()).toEqual([]);
   });
 
-  test('names, in its rollback, the half that someone made by hand', async () => {
+  test('is not rolled back once someone has made the other half by hand', async () => {
     const { scene } = await failed();
     scene.changeByHand('open', { schedule: 'cron(0 8 * * ? *)', timeZone: 'Africa/Lagos' });
-    expect((await scene.rollback()).stdout).toMatch(
-      /\.open has the migration's values in AWS, but not from this run/,
-    );
+    const before = scene.everything();
+    expect(await scene.rollback()).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('would undo only half'),
+    });
+    expect(scene.everything()).toEqual(before);
+  });
+
+  test('is rolled back in a state too that a refresh has copied it to', async () => {
+    const { scene } = await failed();
+    const state = JSON.parse(scene.read('api/terraform.tfstate'));
+    const { attributes } = state.resources.find(({ name }) => name === 'close').instances[0];
+    Object.assign(attributes, { schedule: scene.live('close').schedule, timezone: 'Africa/Lagos' });
+    scene.write('api/terraform.tfstate', JSON.stringify(state));
+    expect((await scene.rollback()).code).toBe(0);
+    expect(scene.copies('close', 'schedule')).toEqual(thrice('cron(0 19 * * ? *)'));
+    expect(scene.copies('close', 'timeZone')).toEqual(thrice('UTC'));
   });
 
   test('names the rollback once its state has moved on', async () => {
@@ -139,4 +153,35 @@ test("a second rollback undoes a branch's edit, though a later run has edited an
   checkOut(scene, branch);
   expect((await scene.rollback(json.run)).code).toBe(0);
   expect(scene.copies('close', 'schedule')).toEqual(thrice('cron(0 19 * * ? *)'));
+});
+
+test('a second rollback fails while AWS has the migration again', async () => {
+  const scene = await openScene();
+  await scene.migrate(['close'], at(21));
+  await scene.rollback();
+  expect((await scene.rollback()).code).toBe(0);
+  scene.changeByHand('close', at(21).set);
+  expect(await scene.rollback()).toMatchObject({ code: 1, stdout: expect.stringContaining('in AWS again') });
+});
+
+test('a migration that an apply has reverted is rolled back, whatever start that stored', async () => {
+  const scene = await openScene();
+  const [file, old] = ['night/terraform.tfstate', scene.read('night/terraform.tfstate')];
+  await scene.migrate(['down'], { set: { schedule: '0 21 * * *' } });
+  scene.changeByHand('down', { schedule: '0 19 * * *' });
+  scene.write(file, old.replace('2031-01-08T19:00:00Z', '2031-01-08T21:00:00Z'));
+  expect((await scene.rollback()).code).toBe(0);
+  expect(scene.copies('down', 'schedule')).toEqual(thrice('0 19 * * *'));
+});
+
+test("a saved edit is refused where it would put a block's sizes out of order", async () => {
+  const scene = await openScene();
+  await scene.save(['open'], { set: { minSize: 7 } });
+  scene.write('api/main.tf', scene.read('api/main.tf').replace('max_capacity = 8', 'max_capacity = 6'));
+  const before = scene.everything();
+  expect(await scene.apply()).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('the minimum 7 is above the maximum 6'),
+  });
+  expect(scene.everything()).toEqual(before);
 });

@@ -28,12 +28,15 @@ import {
   type StateStep,
 } from '../../model/plan.js';
 import type { Refusal } from '../../model/results.js';
+import type { StateEdit } from '../../model/state.js';
+import { sameValue } from '../../schedule/same-value.js';
 import { readState } from '../../state/read.js';
 import { writeGuards } from '../../steps/guards.js';
 import { awsSpec } from '../../steps/index.js';
+import { editsOf } from '../../steps/patch-state/index.js';
 import { reversePatch } from '../../steps/patch-state/reverse.js';
-import { byAddress, type Resources } from '../../steps/patch-state/stored.js';
-import { checkNoLaterRun } from './later-runs.js';
+import { byAddress, resourcesIn, storedValue, type Resources } from '../../steps/patch-state/stored.js';
+import { checkNoLaterRun } from './others.js';
 
 /** The changes of several attempts as one write: from what the first found, to what the last left. */
 function merged(attempts: readonly [AwsStep, ...AwsStep[]]): AwsStep {
@@ -72,6 +75,19 @@ function patchedState({ source, progress }: Touched, bytes: Buffer): Resources {
   return byAddress(state);
 }
 
+/** The reverse of each patch that a run never got to, where a refresh has since stored what it wrote to AWS. */
+function copiedByRefresh({ progress, planned }: Touched, bytes: Buffer): StateEdit[] {
+  if (planned?.type !== 'state' || planned.output !== undefined || planned.hash === sha256(bytes)) return [];
+  const [state, written] = [resourcesIn(bytes), awsWritesOf(progress.writes)];
+  const isCopy = ({ address, field, from, to }: StateEdit): boolean =>
+    to !== null &&
+    !sameValue(field, from, to) &&
+    sameValue(field, storedValue(state, address, field) ?? null, to);
+  return [...groupBy(editsOf(planned.steps), ({ address }) => address)]
+    .filter(([address, edits]) => written.some((step) => step.address === address) && edits.some(isCopy))
+    .flatMap(([, edits]) => edits.map((edit) => ({ ...edit, from: edit.to, to: edit.from })));
+}
+
 export interface Reversed {
   readonly entry: Entry | null;
   readonly refusals: readonly Refusal[];
@@ -89,7 +105,9 @@ export async function reverseState(
   const fallback: Location = planned?.type === 'state' ? planned.location : { type: 'file', path: source };
   const location = withChosenLockTable(place ?? fallback, plan, options);
   const bytes = place && (await wholeState(context, source, location));
-  const state = bytes && stateWritesOf(progress.writes).length > 0 ? patchedState(touched, bytes) : null;
+  const isPatched = stateWritesOf(progress.writes).length > 0;
+  const copied = bytes && !isPatched && isMigration(plan) ? copiedByRefresh(touched, bytes) : [];
+  const state = bytes && (isPatched || copied.length > 0) ? patchedState(touched, bytes) : null;
   const entry: StateEntry = {
     type: 'state',
     ...(planned?.unit !== undefined && { unit: planned.unit }),
@@ -140,13 +158,14 @@ export async function reverseState(
   );
   const settled = lastSettled(progress.writes);
   const hasMovedOn = settled?.type === 'pulumi-outcome' && settled.hash !== entry.hash;
-  const inState = [...groupBy(reverseEditsOf(progress.writes), ({ address }) => address)].flatMap(
-    ([address, edits]) =>
-      refusalsFrom(source, address, () => {
-        const undo = state && reversePatch(state, edits, hasMovedOn, now);
-        if (undo?.step) steps.push(undo.step);
-        notes.push(...(undo?.notes ?? []));
-      }),
+  const inState = [
+    ...groupBy([...reverseEditsOf(progress.writes), ...copied], ({ address }) => address),
+  ].flatMap(([address, edits]) =>
+    refusalsFrom(source, address, () => {
+      const undo = state && reversePatch(state, edits, hasMovedOn, now);
+      if (undo?.step) steps.push(undo.step);
+      notes.push(...(undo?.notes ?? []));
+    }),
   );
   return { entry: { ...entry, steps }, refusals: [...inState, ...inAws], notes };
 }

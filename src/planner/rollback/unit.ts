@@ -6,8 +6,9 @@ import type { Note, UnitPlan } from '../../look/unit.js';
 import { toProblem } from '../../model/errors.js';
 import { isMigration, type Entry } from '../../model/plan.js';
 import type { Refusal } from '../../model/results.js';
-import { notesOnMadeInAws, notesOnUnedited, notesOnUnwritten } from '../left-alone.js';
+import { notesOnUnedited, notesOnUnwritten } from '../left-alone.js';
 import { editsIn, editsLeft, reverseFile } from './files.js';
+import { completedByOthers, madeAgain } from './others.js';
 import { reverseState, type Reversed } from './state.js';
 
 /** What undoes one unit. If it is refused whole, it has no entry. */
@@ -55,13 +56,21 @@ export async function planUndo(
     refusals: [],
     notes: [],
   } as const;
-  if (unit.every(({ progress }) => progress.status === 'rolled-back'))
-    return { ...nothing, entries: await editsLeft(context, undoable, unit) };
+  if (unit.every(({ progress }) => progress.status === 'rolled-back')) {
+    const refusals = isMigration(plan) ? await madeAgain(context, run, unit) : [];
+    return {
+      ...nothing,
+      refusals,
+      entries: refusals.length > 0 ? [] : await editsLeft(context, undoable, unit),
+    };
+  }
 
   const reversed: (Reversed & Touched)[] = [];
   for (const touched of unit) reversed.push({ ...touched, ...(await reverse(context, undoable, touched)) });
   const all = reversed.flatMap(({ entry }) => entry ?? []);
   const refusals = reversed.flatMap((one) => one.refusals);
+  if (isMigration(plan) && all.some(({ steps }) => steps.length > 0))
+    refusals.push(...(await completedByOthers(unit, plan, context.env)));
   const isWhole = isMigration(plan) || refusals.some(({ address }) => address === undefined);
   if (isWhole && refusals.length > 0) return { ...nothing, refusals };
 
@@ -74,10 +83,6 @@ export async function planUndo(
       message,
     })),
   );
-  if (isMigration(plan))
-    notes.push(
-      ...(await notesOnUnedited(unit, plan, context.env.cwd)),
-      ...(await notesOnMadeInAws(unit, plan, context.env)),
-    );
+  if (isMigration(plan)) notes.push(...(await notesOnUnedited(unit, plan, context.env.cwd)));
   return { ...nothing, entries: free.map((entry) => without(entry, refusals)), refusals, notes };
 }

@@ -47,7 +47,7 @@ export async function prove<F extends Provable>(
   for (const { source, content } of edited)
     texts.set(await realPathOf(env.cwd, source), new TextDecoder().decode(content));
   const wanted = files.flatMap(({ proof }) => proof.wanted);
-  const failure = await failureIn(await openTrials(roots, texts.size > 0), texts, wanted);
+  const failure = await failureIn(await openTrials(roots, texts.size > 0), texts, wanted, true);
   if (failure?.lacks?.length)
     throw new SchedfixError(
       'usage',

@@ -2,6 +2,7 @@
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { bySize, disorder, type Disorder } from '../../forecast/bounds.js';
 import { groupBy } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
 import { sha256 } from '../../model/hash.js';
@@ -51,12 +52,13 @@ export async function failureIn(
   trials: readonly (RootTrial | undefined)[],
   texts: ReadonlyMap<string, string>,
   wanted: readonly Wanted[],
+  heedsSizes = false,
 ): Promise<Failure | undefined> {
   const bySource = groupBy(wanted, ({ source }) => source);
   for (const trial of trials) {
     if (!trial) return { reason: 'cannot be checked, since not every root that uses the file can be loaded' };
     const { source, isScanned } = trial.root;
-    const failure = await trial.judge(texts, (isScanned && bySource.get(source)) || []);
+    const failure = await trial.judge(texts, (isScanned && bySource.get(source)) || [], heedsSizes);
     if (failure) return failure;
   }
   return undefined;
@@ -107,7 +109,12 @@ export class RootTrial {
     return { ...wanted, changes, ...(names && { names }) };
   }
 
-  async judge(texts: ReadonlyMap<string, string>, own: readonly Wanted[]): Promise<Failure | undefined> {
+  /** `heedsSizes` is for a saved edit, whose block may have got other sizes since the rules saw it. */
+  async judge(
+    texts: ReadonlyMap<string, string>,
+    own: readonly Wanted[],
+    heedsSizes = false,
+  ): Promise<Failure | undefined> {
     const { source, loading, isScanned, lacking: lacks } = this.root;
     const trial = new Map(
       this.files.flatMap(([file, real]) => (texts.has(real) ? [[file, texts.get(real) ?? '']] : [])),
@@ -129,6 +136,10 @@ export class RootTrial {
     const reason = 'would not give the planned value';
     if (lacks?.length && own.some((wanted) => this.restsOnLacking(wanted, scope))) return { reason, lacks };
     if (missed.length > 0) return { reason, missed };
+    for (const wanted of heedsSizes ? own : []) {
+      const fault = !this.disorderOf(wanted, this.evaluation.scope) && this.disorderOf(wanted, scope);
+      if (fault) return { reason: `would put the sizes of ${wanted.address} out of order: ${fault.words}` };
+    }
 
     const planned = new Set(own.flatMap((wanted) => this.readingsOf(wanted)));
     const after = snapshotOf(scope, this.stored);
@@ -155,12 +166,26 @@ export class RootTrial {
     return parseAddress(this.evaluation.currentAddress(address));
   }
 
-  private declared(wanted: Wanted, { field }: FieldChange, scope: ModuleScope): Declaration | undefined {
+  private declared(
+    wanted: Wanted,
+    { field }: Pick<FieldChange, 'field'>,
+    scope: ModuleScope,
+  ): Declaration | undefined {
     const [instance, attribute] = [
       findInstance(scope, this.addressOf(wanted)),
       attributeOf(wanted.kind, field),
     ];
     return instance && attribute && declarationOf(instance, attribute);
+  }
+
+  private disorderOf(wanted: Wanted, scope: ModuleScope): Disorder | null {
+    return disorder(
+      bySize((field) => {
+        const declared = this.declared(wanted, { field }, scope);
+        const isKnown = declared && declared !== 'omitted' && !(declared instanceof Unknown);
+        return isKnown && typeof declared.value === 'number' ? declared.value : null;
+      }),
+    );
   }
 
   private namesOf(wanted: Wanted, scope: ModuleScope): string | undefined {

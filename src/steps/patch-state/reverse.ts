@@ -60,7 +60,11 @@ export function reversePatch(
   now: Instant,
 ): { step: PatchStateStep | null; notes: string[] } {
   const [{ address }] = undo;
-  const [due, resource] = [stateUndo(state, undo), state.get(address)];
+  const resource = state.get(address);
+  const timing = undo.filter(({ field }) => field === 'schedule' || field === 'timeZone');
+  // An apply has put the old timing back, and the start that it stored is the tool's own.
+  const isReverted = timing.length > 0 && stateUndo(state, timing).length === 0;
+  const due = stateUndo(state, isReverted ? undo.filter(({ field }) => !isVolatile(resource, field)) : undo);
   if (!resource) return { step: null, notes: [] };
   const isOurs = (edit: StateEdit): boolean =>
     !hasMovedOn && undo.some(({ field, from }) => field === edit.field && from === edit.from);

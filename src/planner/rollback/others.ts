@@ -1,0 +1,96 @@
+// What later runs, or people, have done in AWS that stands in a rollback's way.
+import type { Environment } from '../../environment/open.js';
+import { undoCommand } from '../../journal/advice.js';
+import { awsWritesOf } from '../../journal/history.js';
+import type { PastRun } from '../../journal/runs.js';
+import type { Touched } from '../../journal/undoable.js';
+import { liveIn, observe } from '../../look/aws.js';
+import type { LookContext } from '../../look/context.js';
+import { partsInAws } from '../../look/parts.js';
+import { SchedfixError } from '../../model/errors.js';
+import { toInstant } from '../../model/instant.js';
+import { awsStepsOf, type AwsStep, type Entry, type Plan } from '../../model/plan.js';
+import type { Refusal } from '../../model/results.js';
+import { touches, type Field, type FieldChange, type FieldValues, type Instant } from '../../model/values.js';
+import { sameValue } from '../../schedule/same-value.js';
+
+const TIMING: readonly Field[] = ['schedule', 'timeZone', 'startTime'];
+
+/** A pause that is over, or a start that was left to AWS, holds nothing in place. */
+function isOver({ field, to }: FieldChange, now: Instant): boolean {
+  return field === 'startTime' && (to === null || String(to) <= now);
+}
+
+function stands(change: FieldChange, live: FieldValues, now: Instant): boolean {
+  return !isOver(change, now) && sameValue(change.field, live[change.field] ?? null, change.to);
+}
+
+/** Throws if a later run has changed the resource's timing, or a field that `step` wrote, and AWS still shows it. */
+export function checkNoLaterRun(
+  { writesTo, options }: LookContext,
+  { run }: PastRun,
+  { ref, address, changes }: AwsStep,
+  live: FieldValues,
+  now: Instant,
+): void {
+  const writes = writesTo(ref).filter(({ isUndone }) => !isUndone);
+  const own = writes.find((write) => write.run === run);
+  for (const later of writes.filter(({ at }) => own && at > own.at)) {
+    const change = later.step.changes.find(
+      (one) => (TIMING.includes(one.field) || touches(changes, one.field)) && stands(one, live, now),
+    );
+    if (change)
+      throw new SchedfixError(
+        'live-changed',
+        `The later run ${later.run} changed the ${change.field} of ${address}, so undo it first (${undoCommand(later.run, { ...options, shard: undefined, lockTable: undefined })}).`,
+      );
+  }
+}
+
+/** Refuses to undo half of a migration, where someone else has made the writes that it never got to. */
+export async function completedByOthers(
+  unit: readonly Touched[],
+  plan: Plan,
+  env: Environment,
+): Promise<Refusal[]> {
+  const [first] = unit;
+  const unwritten = plan.entries.flatMap((entry): Entry[] => {
+    const { status, writes = [] } = unit.find(({ source }) => source === entry.source)?.progress ?? {};
+    if (entry.type !== 'state' || entry.unit !== first?.planned?.unit || status === 'applied') return [];
+    const written = awsWritesOf(writes).map(({ address }) => address);
+    return [{ ...entry, steps: awsStepsOf(entry).filter(({ address }) => !written.includes(address)) }];
+  });
+  const sightings = await observe(env, unwritten);
+  return unwritten
+    .flatMap((entry) => partsInAws(entry, sightings))
+    .filter(({ is }) => is === 'made')
+    .map(({ source, address }) => ({
+      source: first?.source ?? source,
+      address,
+      code: 'live-changed',
+      message: `${address} has the migration's values in AWS, but not from this run, so a rollback would undo only half. Put them back first, or undo all of it with a migration.`,
+    }));
+}
+
+/** Refuses to call a migration undone while AWS has it again, as after an apply from a source that kept its edits. */
+export async function madeAgain(
+  { env, writesTo }: LookContext,
+  { run }: PastRun,
+  unit: readonly Touched[],
+): Promise<Refusal[]> {
+  const entries = unit.flatMap(({ planned }) => planned ?? []);
+  const [sightings, now] = [await observe(env, entries), toInstant(Date.now())];
+  return entries.flatMap((entry) =>
+    awsStepsOf(entry).flatMap(({ ref, address, changes }): Refusal[] => {
+      const [live, last] = [
+        liveIn(sightings, ref),
+        writesTo(ref).find((write) => write.run === run || !write.isUndone),
+      ];
+      const due = changes.filter((change) => !isOver(change, now));
+      if (!live || last?.run !== run || due.length === 0 || !due.every((change) => stands(change, live, now)))
+        return [];
+      const message = `The run was rolled back, but ${address} has its values in AWS again. Undo them with a migration.`;
+      return [{ source: entry.source, address, code: 'live-changed', message }];
+    }),
+  );
+}
