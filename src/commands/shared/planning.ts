@@ -55,7 +55,7 @@ async function warnOfInterruptedRuns(options: RunOptions, terminal: Terminal): P
   for (const { run, status } of await listRuns(options)) {
     if (status === 'interrupted')
       terminal.tell(
-        `The run ${run} was interrupted.\n  To finish it: ${resumeCommand(run, options)}\n  To undo it: ${undoCommand(run, options)}\n`,
+        `The run ${run} was interrupted.\n  To apply all of it: ${resumeCommand(run, options)}\n  To undo it: ${undoCommand(run, options)}\n`,
       );
   }
 }
