@@ -29,6 +29,12 @@ function byField(undo: readonly StateEdit[]): { edit: StateEdit; left: Value[] }
   }));
 }
 
+/** Whether an apply has put the old timing back. Whatever start it stored is then the tool's own. */
+function isReverted(state: Resources, undo: readonly StateEdit[]): boolean {
+  const timing = undo.filter(({ field }) => field === 'schedule' || field === 'timeZone');
+  return timing.length > 0 && stateUndo(state, timing).length === 0;
+}
+
 /** The reverse edits that the state still needs. A field that holds its old value was never written, or is undone. */
 function stateUndo(state: Resources, undo: readonly StateEdit[]): StateEdit[] {
   return byField(undo).flatMap(({ edit, left }) => {
@@ -39,6 +45,7 @@ function stateUndo(state: Resources, undo: readonly StateEdit[]): StateEdit[] {
     if (left.some((value) => sameValue(field, current, value))) return [{ ...edit, from: current }];
     // A refresh has replaced the value that the run left, so the edit's `original` text is dropped.
     if (isRefreshedStart(state, edit)) return [{ address, field, from: current, to }];
+    if (isVolatile(state.get(address), field) && isReverted(state, undo)) return [];
     throw changedSince(address, 'state', edit, current);
   });
 }
@@ -60,11 +67,7 @@ export function reversePatch(
   now: Instant,
 ): { step: PatchStateStep | null; notes: string[] } {
   const [{ address }] = undo;
-  const resource = state.get(address);
-  const timing = undo.filter(({ field }) => field === 'schedule' || field === 'timeZone');
-  // An apply has put the old timing back, and the start that it stored is the tool's own.
-  const isReverted = timing.length > 0 && stateUndo(state, timing).length === 0;
-  const due = stateUndo(state, isReverted ? undo.filter(({ field }) => !isVolatile(resource, field)) : undo);
+  const [due, resource] = [stateUndo(state, undo), state.get(address)];
   if (!resource) return { step: null, notes: [] };
   const isOurs = (edit: StateEdit): boolean =>
     !hasMovedOn && undo.some(({ field, from }) => field === edit.field && from === edit.from);

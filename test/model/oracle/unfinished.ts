@@ -9,11 +9,11 @@ const unitsOf = (run: Run): Name[][] =>
 
 /** All that a unit's writes can have changed. A start that is merely the next run moves by itself. */
 function traceOf({ files, actions, now }: World, names: readonly Name[]): unknown {
-  const lives = names.map((name) => actions[name].live);
-  return [
-    filesOf(names).map((file) => files[file]),
-    lives.map((live) => ({ ...live, startTime: isPaused(live, now) && live.startTime })),
-  ];
+  const settled = (name: Name) => {
+    const { live } = actions[name];
+    return { ...live, startTime: (!ACTIONS[name].isOnGroup || isPaused(live, now)) && live.startTime };
+  };
+  return [filesOf(names).map((file) => files[file]), names.map(settled)];
 }
 
 /**
