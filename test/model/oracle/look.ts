@@ -91,15 +91,13 @@ export function look(site: Site, earlier?: World): World {
   };
 }
 
-/** The world as the provider reads its sources: a group schedule that names no zone keeps the stored one. */
+/** The world as the provider reads its sources: a group schedule that names no zone, or no end, keeps the stored one. */
 export function asProvided(world: World): World {
   const actions = byName((name) => {
     const { source, state, live } = world.actions[name];
-    return {
-      source: world.zoneless.includes(name) ? { ...source, timeZone: state.timeZone } : source,
-      state,
-      live,
-    };
+    const timeZone = world.zoneless.includes(name) ? state.timeZone : source.timeZone;
+    const endTime = source.endTime ?? (ACTIONS[name].isOnGroup ? state.endTime : null);
+    return { source: { ...source, timeZone, endTime }, state, live };
   });
   return { ...world, actions };
 }
