@@ -14,23 +14,19 @@ import { writeUnits, type Unit } from './unit.js';
 
 export interface RollbackOptions extends RunOptions, RunChoice {}
 
-/** The run to undo, and the world as seen from the folder that it was applied in. */
-async function choose(options: RollbackOptions): Promise<{ undoable: Undoable; context: LookContext }> {
+/** The run to undo, with the environment of the folder that the run was applied in. */
+async function choose(
+  options: RollbackOptions,
+): Promise<{ undoable: Undoable } & Pick<LookContext, 'env' | 'folder' | 'runs'>> {
   const here = await openEnvironment(options);
   const folder = await DataFolder.open(options, here.stores);
   const runs = await readRuns(folder);
   const undoable = await findUndoable(folder, runs, options);
-  return {
-    undoable,
-    context: lookContext(here.from(baseOfUndo(undoable, folder, here.cwd)), folder, runs, options),
-  };
+  return { undoable, folder, runs, env: here.from(baseOfUndo(undoable, folder, here.cwd)) };
 }
 
 export async function rollBackRun(options: RollbackOptions): Promise<RunResult> {
-  const {
-    undoable: chosen,
-    context: { folder, env },
-  } = await choose(options);
+  const { undoable: chosen, folder, env } = await choose(options);
   const attempt = { command: 'rollback', shard: shareOf(chosen.plan, options) } as const;
   const run = await openRun(chosen.run.run, attempt, folder, env, options);
   try {
@@ -51,6 +47,7 @@ export async function rollBackRun(options: RollbackOptions): Promise<RunResult> 
 }
 
 export async function previewUndo(options: RollbackOptions): Promise<RollbackPreview> {
-  const { undoable, context } = await choose(options);
+  const { undoable, env, folder, runs } = await choose(options);
+  const context = lookContext(env, folder, runs, options);
   return { ...runResult(undoable.run.run), ...(await reviewUndo(context, undoable)) };
 }

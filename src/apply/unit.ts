@@ -49,7 +49,7 @@ async function checkAndWrite(
   const { entries, done, refusals = [], notes = [] } = plan;
   if (refusals.some(({ source }) => entries.every((entry) => entry.source !== source))) refuseIfAny(refusals);
   // Each file that a repair edits is a unit of its own, and no other in its root may change while it is proved.
-  const hasOnlyFiles = entries.every(({ type }) => type === 'configuration');
+  const hasOnlyFiles = [...entries, ...done].every(({ type }) => type === 'configuration');
   const { files, notes: owed } = await (hasOnlyFiles
     ? run.alone('sources', () => lookAtFiles(run, plan))
     : lookAtFiles(run, plan));

@@ -40,9 +40,13 @@ function backupName({ run, write }: UnfinishedWrite, { dataDir }: CommonOptions)
   return dataFileName(dataDir, run, write.backup ?? 'backups');
 }
 
+/** The options for a command about another run, which may have had other shards, and whose plan has its lock tables. */
+export function forOtherRun(options: CommonOptions): CommonOptions {
+  return { ...options, shard: undefined, lockTable: undefined };
+}
+
 export function toMend(run: string, source: string, isResumable: boolean, options: CommonOptions): string {
-  // The run may have had other shards, and its plan has its lock tables.
-  const flags = { ...options, shard: undefined, lockTable: undefined };
+  const flags = forOtherRun(options);
   const undo = undoCommand(run, flags, source);
   return isResumable
     ? `To mend it, finish that run or undo it: ${resumeCommand(run, flags)}  or: ${undo}`

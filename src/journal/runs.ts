@@ -59,9 +59,10 @@ async function openUnitsOf(
   const hasStopped = (journal: Journal): boolean =>
     livenessOf(journal) !== 'running' &&
     (livenessOf(journal) !== 'ended' || journal.records.some(({ type }) => type === 'failed'));
-  const hasWrites = ({ source }: { source: string }): boolean => Boolean(progress.get(source)?.writes.length);
+  const hasWrites = ({ source }: Entry): boolean => Boolean(progress.get(source)?.writes.length);
   const isApplied = ({ source }: Entry): boolean => progress.get(source)?.status === 'applied';
-  const mayBeOpen = journals.some(hasStopped) && [...progress.keys()].some((source) => hasWrites({ source }));
+  const mayBeOpen =
+    journals.some(hasStopped) && [...progress.values()].some(({ writes }) => writes.length > 0);
   const plan = mayBeOpen ? await keptPlan(folder, run) : null;
   return [...groupBy(plan?.entries ?? [], unitOf).values()]
     .filter((entries) => entries.some(hasWrites) && !entries.every(isApplied))

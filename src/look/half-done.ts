@@ -16,7 +16,7 @@ import type { LookContext } from './context.js';
 import { partsInAws, partsInFile, partsInState, type Part } from './parts.js';
 
 /** The states, files and things in AWS that entries write to, under names that do not depend on how they are reached. */
-export function keysOf(entries: readonly Entry[], cwd: string): string[] {
+function keysOf(entries: readonly Entry[], cwd: string): string[] {
   return entries.flatMap((entry) =>
     entry.type === 'state'
       ? [stateKey(entry.location, cwd), ...awsStepsOf(entry).map(({ ref }) => refKey(ref))]
@@ -71,11 +71,10 @@ async function partsOfEntry(
 }
 
 function describe(parts: readonly Part[]): string {
-  const places = parts.map(({ source, address, target }) =>
-    target === 'aws' ? `${address} in AWS` : source,
+  const places = unique(
+    parts.map(({ source, address, target }) => (target === 'aws' ? `${address} in AWS` : source)),
   );
-  const [first, more] = [unique(places).slice(0, 3), unique(places).length - 3];
-  return listOf(more > 0 ? [...first, `${more} more`] : first);
+  return listOf(places.length > 3 ? [...places.slice(0, 3), `${places.length - 3} more`] : places);
 }
 
 /** The addresses that a later run has written to. It could do so only once the unit was whole, and they are its business now. */

@@ -1,6 +1,6 @@
 // What later runs, or people, have done in AWS that stands in a rollback's way.
 import type { Environment } from '../../environment/open.js';
-import { undoCommand } from '../../journal/advice.js';
+import { forOtherRun, undoCommand } from '../../journal/advice.js';
 import { awsWritesOf } from '../../journal/history.js';
 import type { PastRun } from '../../journal/runs.js';
 import type { Touched } from '../../journal/undoable.js';
@@ -42,7 +42,7 @@ export function checkNoLaterRun(
     if (change)
       throw new SchedfixError(
         'live-changed',
-        `The later run ${later.run} changed the ${change.field} of ${address}, so undo it first (${undoCommand(later.run, { ...options, shard: undefined, lockTable: undefined })}).`,
+        `The later run ${later.run} changed the ${change.field} of ${address}, so undo it first (${undoCommand(later.run, forOtherRun(options))}).`,
       );
   }
 }
