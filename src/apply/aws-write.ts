@@ -78,7 +78,7 @@ export function writeAws(task: Task, planned: AwsStep): Promise<void> {
       );
     const { incarnation } = await put();
     task.changed('aws', address, step.changes);
-    // AWS does not promise that an update keeps the ARN, so a new one counts only if a second write keeps it.
+    // A new ARN means that the Put re-created a deleted action, unless AWS changes the ARN on every Put. A second Put tells which.
     if (incarnation !== found.incarnation && incarnation === (await put()).incarnation)
       throw new SchedfixError(
         'verification-failed',

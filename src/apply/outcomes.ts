@@ -67,7 +67,7 @@ export class UnitOutcomes {
     }
   }
 
-  /** `isMended`: it was done already, but for what a kill had left behind. */
+  /** `isMended`: the source was done already, but this call cleared a lock or a torn file that a kill had left. */
   async succeed(source: string, isMended = false): Promise<void> {
     const { goal, journal } = this.#run;
     const isNews = isMended || !this.#wasDone(source);

@@ -60,7 +60,7 @@ function missedRise(before: Simulation, after: Simulation, { from, until }: Span
   return undefined;
 }
 
-/** The first run after the pause that an update begins or prolongs. Moving a paused action's hour is neither. */
+/** When an action runs again, if the update pauses it or makes its pause longer. `null` otherwise, as for a new hour on a paused action. */
 function resumptionOf({ kind, before, after }: Update, now: Instant): Instant | null {
   const held = before.startTime !== null && before.startTime > now ? before.startTime : now;
   if (after.startTime === null || after.startTime <= held) return null;

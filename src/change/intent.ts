@@ -16,7 +16,7 @@ export interface Intent extends Omit<Repair, 'optIn'> {
   readonly guards: readonly Guard[];
   readonly priorFaults?: readonly string[];
   readonly declaredAlready?: readonly Field[];
-  /** It stores what AWS has, and so holds only while AWS has it. */
+  /** The intent copies live values into the state, and so holds only while AWS still has those values. */
   readonly copiesLive: boolean;
 }
 
@@ -37,7 +37,7 @@ export function liveRef<S extends Subject<LiveKind>>({
   return { kind, identity, scope: { partition, account, region }, ...(secret && { secret }) };
 }
 
-/** One change for each field. The first to name a field wins. */
+/** Merges the changes that several repairs want. Where two change the same field, the earlier in the list is kept. */
 export function mergeChanges(changes: readonly FieldChange[]): FieldChange[] {
   return changes.filter(({ field }, index) => changes.findIndex((other) => other.field === field) === index);
 }

@@ -9,7 +9,7 @@ export interface Objection {
   readonly reason: string;
   /** For a fault that lasts, what `faultsBefore` calls it. */
   readonly fault?: string;
-  /** Set where only the time that has passed is to blame. */
+  /** The objection arises only because time has passed, as when no run is left before the action's end. */
   readonly hasExpired?: true;
 }
 

@@ -19,7 +19,7 @@ export function parseSource(
   return parseHclOnDemand(source, { ...skimmed, blocks }, demand, withTree);
 }
 
-/** `null` for a file whose structure is broken. A mistake within an expression only makes that expression opaque. */
+/** Parses an HCL file. Gives `null` if its blocks are broken, as by a missing brace. A mistake within an expression only leaves that value unknown. */
 export async function readBody(source: Source): Promise<Body | null> {
   const withTree = await loadParser();
   try {

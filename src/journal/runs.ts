@@ -129,7 +129,7 @@ export async function readRuns(folder: DataFolder): Promise<PastRun[]> {
 
 export interface PastAwsWrite {
   readonly run: string;
-  /** When the process that made it began. */
+  /** When the process that made the write began. */
   readonly at: string;
   readonly step: AwsStep;
   readonly isUndone: boolean;

@@ -15,7 +15,7 @@ import { keptPlan, lastApplied, type PastRun } from './runs.js';
 export interface Touched {
   readonly source: string;
   readonly progress: Progress;
-  /** Absent where the run's plan is lost. */
+  /** The plan's entry for this source. Absent where the run's plan is lost. */
   readonly planned: Entry | undefined;
 }
 
@@ -73,7 +73,7 @@ export async function findUndoable(
       return isTouched ? [{ source, progress, planned: entries.get(source) }] : [];
     },
   );
-  // Passing on to an earlier run would make "repair || rollback" undo a repair that had worked.
+  // If the latest run wrote nothing, choosing the run before it would make "repair || rollback" undo a repair that had worked.
   if (named === undefined && touched.length === 0)
     throw new SchedfixError(
       'not-found',

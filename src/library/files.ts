@@ -29,7 +29,7 @@ async function readFromBucket(url: string, options: CommonOptions): Promise<stri
   return (await (await DataFolder.open(options)).read(run, 'plan.json')).toString();
 }
 
-/** `from` is the folder that `file` starts from, or the options of the call that will apply it, which a run's plan in S3 needs. */
+/** Reads a saved plan. `from` is the folder that a relative `file` starts from. For a run's plan in S3, pass the options of `apply` instead. */
 export async function readPlan(file: string, from: string | CommonOptions = '.'): Promise<Plan> {
   const options = typeof from === 'string' ? { cwd: from } : from;
   const json = isInBucket(file)

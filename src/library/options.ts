@@ -23,7 +23,7 @@ export interface CapacityOptions extends ScanOptions {
   readonly at?: Date | string;
   /** Also give every change in this many days from `at`. */
   readonly days?: number;
-  /** The zone that `at` is read in, and that reports show times in. By default UTC. */
+  /** The time zone for reading the option `at`, and for the times in a report. By default UTC. */
   readonly zone?: string;
 }
 

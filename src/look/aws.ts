@@ -1,4 +1,4 @@
-// Reads what a unit's steps write to in AWS, with all its neighbours, and asks the judge about them afresh.
+// Reads from AWS the actions that a plan writes to, and the other actions on their groups and targets, and judges the writes again.
 import { Accounts } from '../aws/accounts.js';
 import { updateBy, type Update } from '../change/change.js';
 import { objectionsTo } from '../change/judge.js';
@@ -104,7 +104,7 @@ function changedSincePlan(entry: StateEntry, sightings: Sightings, now: Instant)
 interface Put {
   readonly step: PutActionStep;
   readonly subject: Action;
-  /** `null` where AWS has it already. */
+  /** `null` where AWS has the step's values already. */
   readonly update: Update | null;
 }
 
@@ -136,7 +136,7 @@ function putsOf(entry: StateEntry, sightings: Sightings, now: Instant): Put[] {
 }
 
 export interface Verdict {
-  /** The first for each resource. */
+  /** The first refusal for each resource. */
   readonly refusals: readonly Refusal[];
   readonly forecastOf: (source: string, address: string) => Forecast | undefined;
 }

@@ -77,7 +77,7 @@ function describe(parts: readonly Part[]): string {
   return listOf(places.length > 3 ? [...places.slice(0, 3), `${places.length - 3} more`] : places);
 }
 
-/** The addresses that a later run has written to. It could do so only once the unit was whole, and they are its business now. */
+/** The unit's addresses that a later run has written to in AWS. A half-done unit would have blocked that run, so these no longer count. */
 function takenOver(
   { writesTo }: LookContext,
   { run, journals }: PastRun,
@@ -119,7 +119,7 @@ async function whyHalfDone(
   return null;
 }
 
-/** Gives a way to ask which of these runs, if any, has left a unit with one of some keys half done. */
+/** Gives a function that takes keys of states, files or actions (see `keysOf`), and names a run that left one half done. `null` if no run can have. */
 export function halfDoneFinder(
   context: LookContext,
   runs: readonly PastRun[],

@@ -13,7 +13,7 @@ import { lackedBy } from '../steps/pending.js';
 import { liveIn, type Sightings } from './aws.js';
 import { wholeState, type LookContext } from './context.js';
 
-/** One step, and whether its place has what it writes, what it found, or neither. */
+/** A planned step, and whether AWS, the state or the file holds the step's new values (`made`), its old values (`unmade`), or neither. */
 export interface Part {
   readonly source: string;
   readonly address: string;

@@ -18,12 +18,12 @@ export interface UnitPlan {
   readonly origin: PlanOrigin['type'];
   /** In the order of their writes. */
   readonly entries: readonly Entry[];
-  /** Those that an earlier call applied. They are only looked at, but for an edit that this checkout lacks. */
+  /** The entries that an earlier call applied. They are only checked, except that an edit missing from this checkout is made again. */
   readonly done: readonly Entry[];
 }
 
 interface FileLook {
-  /** With their edits made in memory, by source. */
+  /** The unit's files with their edits made in memory, by source. */
   readonly files: ReadonlyMap<string, EditedFile>;
   readonly notes: readonly Note[];
 }

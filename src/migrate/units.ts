@@ -1,4 +1,4 @@
-// Proposals that share a group, a target or an edit go into the plan together or not at all.
+// A migration's changes to actions that share a group, a target or a source edit go into the plan together or not at all.
 import { holdTogether, type Obstacle } from '../change/hold-back.js';
 import { connected, unique } from '../model/collections.js';
 import type { EditGroup } from '../model/edits.js';

@@ -147,7 +147,7 @@ export interface StateEntry extends EntryBase {
   readonly inputs?: readonly ({ readonly file: string } | { readonly name: string })[];
   /** Write the patched state here, and leave the source alone. */
   readonly output?: string;
-  /** Set for a rollback that has no state to lock or patch. */
+  /** The entry writes only to AWS: a rollback sets this where the run has no state to lock or patch. */
   readonly isAwsOnly?: true;
   readonly steps: readonly StateStep[];
 }
@@ -163,9 +163,9 @@ export interface ConfigurationEntry extends EntryBase {
   /** The file's path. */
   readonly source: string;
   readonly steps: readonly EditStep[];
-  /** Absent in the plans of earlier releases, and for a Pulumi project file. */
+  /** What it takes to evaluate the edits again. Absent before plan version 3, and for a Pulumi project file. */
   readonly proof?: Proof;
-  /** Set for a rollback, whose plan is never saved. The last write's comes first. */
+  /** For a rollback: the text replacements that restore the file's bytes, the last write's first. Never saved. */
   readonly reversals?: readonly Reversal[];
 }
 
@@ -208,7 +208,7 @@ export type PlanOrigin =
 export interface Plan {
   readonly format: 'schedfix-plan';
   readonly version: 1 | 2 | 3;
-  /** Absent before version 3. */
+  /** Absent in a plan of version 1 or 2: use `originOf`. */
   readonly origin?: PlanOrigin;
   /** To the millisecond, so that no two plans share an id. */
   readonly createdAt: string;
@@ -222,7 +222,7 @@ export interface Plan {
   readonly madeWith?: { readonly shard?: Shard; readonly lockTable?: string | false };
 }
 
-/** Before version 3, only a migration's plan had `pendingEdits`. */
+/** Whether a plan is a repair, a migration or a rollback. Versions 1 and 2 have no `origin`, and there only a migration has `pendingEdits`. */
 export function originOf({ origin, pendingEdits }: Plan): PlanOrigin['type'] {
   return origin?.type ?? (pendingEdits ? 'migration' : 'repair');
 }

@@ -37,9 +37,9 @@ export interface StoredName {
   readonly identity: Readonly<Record<string, string>> | null;
 }
 
-/** How to load a scanned root again. */
+/** What `apply` needs to evaluate a Terraform root module as the scan did, without reading its state. */
 export interface ProofRoot {
-  /** Its state's. */
+  /** The `source` of the root's state. */
   readonly source: string;
   readonly dir: string;
   readonly workspace?: string;
@@ -48,13 +48,13 @@ export interface ProofRoot {
   /** The var files, and the names of the `--var` flags, in order. */
   readonly inputs: readonly ({ readonly file: string } | { readonly name: string })[];
   readonly namesVarFiles?: boolean;
-  /** Set where a Terraform plan gave the variables. Those that differed from the root's files are among `inputs`. */
+  /** Set where a Terraform plan gave the variables. The variables that differed from the root's files are among `inputs`. */
   readonly tfPlan?: { readonly file?: string; readonly asWritten: readonly string[] };
   /** The variables that were unknown, as when the state contradicted them. */
   readonly doubtful: readonly string[];
   /** The state's resources, which give generated names, and the instances of an unknown `for_each`. */
   readonly stored: readonly StoredName[];
-  /** Set on the first root of each folder. */
+  /** What the scan covered of the root's folder. Only the first root of each folder carries this. */
   readonly coverage?: FolderCoverage;
 }
 

@@ -30,7 +30,7 @@ export function afterPut(
   return withChanges(isComputedStart(kind, live, now) ? { ...live, startTime: null } : live, changes);
 }
 
-/** An action as AWS gives it once it has been sent these values. */
+/** The values that AWS will hold after a Put of `sent`: a group schedule that is sent no start gets its next run. */
 export function landed(kind: ActionKind, sent: ActionValues, now: Instant): ActionValues {
   const startTime = sent.startTime ?? windowOf(kind).defaultStart(() => nextOccurrence(kind, sent, now));
   return { ...sent, startTime };

@@ -3,7 +3,7 @@ import { SchedfixError } from '../model/errors.js';
 
 export const TORN_MARK = Buffer.from('!');
 
-/** What follows the first byte of gzip, of Zstandard, or of a JSON object in UTF-8 or UTF-16. */
+/** Matches a state file from its second byte on, since the torn mark replaces the first: gzip, Zstandard, or JSON in UTF-8 or UTF-16. */
 const REST_OF_STATE = /^(\x8b.|\xb5\/\xfd|(\xbb\xbf|\xfe|\xff)?[\s\0{]*"\0?\w)/s;
 
 export function isMarkedTorn(bytes: Buffer): boolean {

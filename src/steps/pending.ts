@@ -18,7 +18,7 @@ export function firstDifference(expected: FieldValues, actual: FieldValues): Fie
   });
 }
 
-/** The step with the changes that AWS still lacks. Throws if AWS has neither the planned-against values nor the planned ones. */
+/** Narrows a step to the changes that AWS still lacks. Throws if a field in AWS has neither the value that the plan found nor the value that it writes. */
 export function pendingOf<S extends AwsStep>(step: S, live: FieldValues, now: Instant): S {
   const { before, changes } = awsSpec(step).asOf(step, { ...step.before, ...live }, now);
   const made = changes.filter(({ field, to }) => sameValue(field, live[field] ?? null, to));

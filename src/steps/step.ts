@@ -39,7 +39,7 @@ export interface StepSpec<S extends Step> {
   diff(step: S, tool: Tool, awsNames: Tool | 'api'): StepDiff[];
 }
 
-/** The changes that take a resource back, with what the user should know of them. */
+/** The changes that undo a step in AWS, with notes for the user, such as that skipped runs are not made up. */
 export interface Undo {
   readonly changes: readonly FieldChange[];
   readonly notes: readonly string[];

@@ -97,7 +97,7 @@ export class JournalWriter {
     return name;
   }
 
-  /** The same for a state. Gives `null` for an encrypted state, unless its copy can be put under the same KMS key. */
+  /** Backs up a state. Gives `null` for an encrypted state, unless its copy can be put under the same KMS key. */
   async backUpState(
     source: string,
     { bytes, encrypted, kmsKey }: Snapshot,

@@ -29,7 +29,7 @@ export async function readInstalledModules(root: string): Promise<Map<string, In
   }
 }
 
-/** The AWS provider's version in a dependency lock file. */
+/** The AWS provider's version in the text of a `.terraform.lock.hcl`. */
 export function lockedProviderVersion(text: string): string | undefined {
   const versions = new Set(
     skim(text)

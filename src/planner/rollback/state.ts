@@ -53,7 +53,7 @@ function writtenTo({ writes }: Progress): AwsStep[] {
   return Array.from(groupBy(awsWritesOf(writes), ({ address }) => address).values(), merged).reverse();
 }
 
-/** The state that a run wrote to or locked. `null` if there is none: a file of --output may be gone, or never have been made. */
+/** The state that a rollback must lock. `null` if the run locked no state, or if the file that it locked or made with --output is gone. */
 function stateToLock({ env }: LookContext, { progress, planned }: Touched): Location | null {
   const place = placeOf(progress);
   const isGone = place?.type === 'file' && !existsSync(resolve(env.cwd, place.path));
@@ -63,7 +63,7 @@ function stateToLock({ env }: LookContext, { progress, planned }: Touched): Loca
     : place;
 }
 
-/** The resources of a state that the run patched, which must still be that state and take a patch. */
+/** Reads the state that a rollback is to patch. Throws if that state is read-only, or its lineage is not the one that the run wrote to. */
 function patchedState({ source, progress }: Touched, bytes: Buffer): Resources {
   const state = readState(bytes);
   if (stateWritesOf(progress.writes).some(({ lineage }) => lineage !== state.lineage))

@@ -27,7 +27,7 @@ export interface Root {
   readonly tfPlan?: string;
   /** Variables to take as unknown. */
   readonly doubtful?: readonly string[];
-  /** Those among them that a `--var` gave when the plan was made. */
+  /** The doubtful variables that a `--var` gave when the plan was made. */
   readonly lacking?: readonly string[];
 }
 

@@ -6,7 +6,7 @@ import type { FieldChange } from '../../model/values.js';
 import { toWrite, type EditRequest } from './choices.js';
 import type { EditableFile } from './file.js';
 
-/** One edit on behalf of one request. */
+/** An edit of a Terraform file, with the repair or migration (`request`) that asks for the edit. */
 export interface Part<R> {
   readonly request: R;
   readonly change?: FieldChange;

@@ -138,9 +138,9 @@ function mayBeGiven(
 
 /** Folders that may read a value, and are not among the roots that were seen to. */
 export interface Suspects {
-  /** These hold the file, or call the module that does. Even if scanned, they were not evaluated with it. */
+  /** The folders that hold the file, or call the module that does. Even if scanned, they were not evaluated with it. */
   readonly holders: readonly string[];
-  /** These could be given the file, which a scan of them rules out. */
+  /** The folders that could be given the file. Scanning a folder rules that out. */
   readonly others: readonly string[];
 }
 
