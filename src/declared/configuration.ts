@@ -1,7 +1,9 @@
 import { resolve } from 'node:path';
 import type { UnreadPath } from '../model/coverage.js';
+import type { TerraformTool } from '../model/location.js';
 import type { Notice } from '../model/results.js';
-import { configurationFiles, isTerragruntFile } from '../hcl/file-names.js';
+import { configurationFiles, isTerragruntFile, isTofuFile } from '../hcl/file-names.js';
+import { toolShownAt } from '../hcl/tool.js';
 import { Files, type Trial } from './load/files.js';
 import { lockedProviderVersion } from './load/installed.js';
 import { repositoryReader } from './load/repository.js';
@@ -11,6 +13,11 @@ import type { Module, RootValues } from './module.js';
 
 const LOCK_FILE = '.terraform.lock.hcl';
 
+const ASSUMED_TOFU: Notice = {
+  message:
+    'Its .tofu files were read in place of any .tf files of the same name, as OpenTofu would. If Terraform runs it, commit its .terraform.lock.hcl, or scan terraform:DIR.',
+};
+
 /** All that decides what is loaded. An edit is tried by loading again with the same options. */
 export interface LoadOptions {
   readonly cwd: string;
@@ -18,6 +25,10 @@ export interface LoadOptions {
   readonly given?: GivenValues;
   /** The Terragrunt unit that runs the root. A folder with a `terragrunt.hcl` is its own unit. */
   readonly unit?: UnitOptions;
+  /** The tool that is known to run the root, which decides whether `.tofu` files count. */
+  readonly tool?: TerraformTool;
+  /** The tool that wrote the root's state. The root's own files may show that it has changed since. */
+  readonly lastTool?: TerraformTool;
 }
 
 /** How a configuration was loaded, and from which files. */
@@ -63,10 +74,22 @@ export async function loadConfiguration(
     unitOptions && (await (await import('./load/terragrunt.js')).readUnit(unitOptions, dir, cwd, files));
   const rootDir = unit?.moduleDir ?? dir;
   const names = rootDir === dir ? ownNames : files.list(rootDir);
+  // The tool is looked for only once a `.tofu` file makes it matter.
+  let choice: { tool: TerraformTool | undefined } | undefined;
+  const choose = (listed: readonly string[]): string[] => {
+    if (listed.some(isTofuFile))
+      choice ??= {
+        tool:
+          configurationFiles(names, 'terraform').length === 0
+            ? 'tofu'
+            : (options.tool ?? toolShownAt(resolve(cwd, unit?.dir ?? dir)) ?? options.lastTool),
+      };
+    return configurationFiles(listed, choice?.tool);
+  };
   const { root, unread } =
     unit?.moduleDir === null
       ? { root: null, unread: [] }
-      : await loadModules(rootDir, names, cwd, files, unit?.workingDir);
+      : await loadModules(rootDir, names, cwd, files, choose, unit?.workingDir);
   const { values, guesses } = await readRootValues(root, { cwd, dir: rootDir, names, unit }, given, files);
   // Terragrunt keeps the lock file in the unit.
   const home = unit?.names.includes(LOCK_FILE) ? unit : { dir: rootDir, names };
@@ -81,11 +104,11 @@ export async function loadConfiguration(
     readFile: repositoryReader(resolve(cwd, rootDir), cwd),
     // A mistake in an expression shows only once evaluation has asked for it.
     get notices() {
-      return files.notices;
+      return [...files.notices, ...(choice && !choice.tool ? [ASSUMED_TOFU] : [])];
     },
     get unread() {
       return [...unread, ...(unit?.unread ?? []), ...files.unread];
     },
-    loading: { dir, options, files: [...files.paths] },
+    loading: { dir, options: { ...options, tool: choice?.tool }, files: [...files.paths] },
   };
 }

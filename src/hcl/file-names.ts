@@ -1,3 +1,9 @@
+import type { TerraformTool } from '../model/location.js';
+
+export function isTofuFile(name: string): boolean {
+  return /^[^.].*\.tofu(\.json)?$/s.test(name);
+}
+
 export function isTerraformFile(name: string): boolean {
   return /^[^.].*\.(tf|tofu)(\.json)?$/s.test(name);
 }
@@ -14,8 +20,9 @@ export function isOverride(file: string): boolean {
   return /(^|[_/\\])override\.(tf|tofu)(\.json)?$/.test(file);
 }
 
-/** The files of a folder that Terraform or OpenTofu loads. `main.tofu` takes the place of `main.tf`. */
-export function configurationFiles(names: readonly string[]): string[] {
+/** The files of a folder that a tool loads. Only OpenTofu reads `main.tofu`, which then takes the place of `main.tf`. */
+export function configurationFiles(names: readonly string[], tool: TerraformTool = 'tofu'): string[] {
+  if (tool === 'terraform') return names.filter((name) => isTerraformFile(name) && !isTofuFile(name));
   const shadowed = (name: string): boolean =>
     /\.tf(\.json)?$/.test(name) && names.includes(name.replace(/\.tf(\.json)?$/, '.tofu$1'));
   return names.filter((name) => isTerraformFile(name) && !shadowed(name));

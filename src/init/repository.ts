@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { isTerraformFile, isTerragruntFile } from '../hcl/file-names.js';
 import { expressionsIn, literalsOf, spell } from '../hcl/tree.js';
+import type { TerraformTool } from '../model/location.js';
 import { compareText } from '../model/text.js';
 import { isObject, textOf, type Fields } from '../state/json/values.js';
 import { displayPath } from '../stores/discover/found.js';
@@ -15,13 +16,13 @@ import {
   declaresEncryption,
   modulesCalledBy,
   readFiles,
+  toolOf,
 } from '../stores/terraform/declarations.js';
 import {
   localStatePath,
   localWorkspaces,
   readBackend,
   selectedWorkspace,
-  toolOf,
 } from '../stores/terraform/folder.js';
 
 /** The names that teams give to files for `-backend-config`. */
@@ -36,7 +37,7 @@ export type Arguments = Fields;
 /** A Terraform root module. Paths are relative to the repository, with forward slashes. */
 export interface Root {
   readonly dir: string;
-  readonly tool: 'terraform' | 'tofu';
+  readonly tool: TerraformTool;
   /** `null` where a broken file may declare the backend. */
   readonly backend: string | null;
   readonly isInitialised: boolean;
@@ -104,7 +105,7 @@ async function readRoot(dir: string, files: readonly string[], cwd: string): Pro
   const isEncrypted = (await declaresEncryption(dir)) === true;
   return {
     dir: shown('.'),
-    tool: isEncrypted || files.some((file) => file.endsWith('.tofu')) ? 'tofu' : await toolOf(dir),
+    tool: await toolOf(dir),
     backend,
     isInitialised,
     isEncrypted,

@@ -64,7 +64,15 @@ export interface LiveApi<K extends LiveKind> {
 }
 
 /** The lists in saved output of the AWS CLI, by key, each read as the things that it names. */
-export type Listings = Readonly<Record<string, ZodType<{ arn: string; item: LiveItem }[]>>>;
+export type Listings = Readonly<Record<string, ZodType<Recorded[]>>>;
+
+export interface Recorded {
+  readonly item: LiveItem;
+  /** A scalable target from before March 2023 has none. */
+  readonly arn?: string;
+  /** Where there is no ARN: the account, if anything shows it. */
+  readonly account?: string;
+}
 
 /** A kind that is compared with AWS, and can be repaired there and in state. */
 interface LiveSpec<K extends LiveKind> {

@@ -7,11 +7,9 @@ import { parseInstant } from '../model/instant.js';
 import type { Scope } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
 import { isParent, LIVE_KINDS, liveSpec } from './index.js';
-import { placeKey } from './keys.js';
-import type { Listings } from './kind.js';
+import { familyKey, placeKey } from './keys.js';
+import type { Listings, Recorded } from './kind.js';
 import { LiveData } from './live-data.js';
-
-type Recorded = z.infer<Listings[string]>[number];
 
 /** Version 1 of the AWS CLI prints seconds since 1970. */
 const time = z.union([z.string(), z.number()]).transform((raw, context) => {
@@ -59,24 +57,52 @@ function parseRecording(
   return { recorded: Object.values(data).flatMap((list) => list ?? []), isWhole: !isPaged };
 }
 
+interface Place {
+  readonly scope: Scope;
+  readonly data: LiveData;
+}
+
+/** Where an item with no ARN belongs: with the rest of its file, else with its actions. Where several places fit, it stays unknown. */
+function placeOf(
+  { item, account }: Recorded,
+  ofFile: readonly Place[],
+  all: readonly Place[],
+): Place | undefined {
+  const fitting = (ofFile.length > 0 ? ofFile : all).filter(
+    ({ scope }) => scope.account === (account ?? scope.account),
+  );
+  const [only, other] =
+    fitting.length > 1 ? fitting.filter(({ data }) => data.scheduled.has(familyKey(item))) : fitting;
+  return other ? undefined : only;
+}
+
 /** The live values for each account and region that the files' ARNs name. */
 export async function readRecordings(
   files: readonly { file: string; json: string }[],
   readAt: Instant | null,
-): Promise<Map<string, { scope: Scope; data: LiveData }>> {
+): Promise<Map<string, Place>> {
   const byKind = await Promise.all(LIVE_KINDS.map((kind) => liveSpec(kind).listings()));
   const listings = Object.fromEntries(byKind.flatMap((own) => Object.entries(own)));
-  const scopes = new Map<string, { scope: Scope; data: LiveData }>();
+  const scopes = new Map<string, Place>();
+  const unplaced: [Recorded, Set<Place>][] = [];
   for (const { file, json } of files) {
     const { recorded, isWhole } = parseRecording(file, json, listings);
-    for (const { arn, item } of recorded) {
+    const ofFile = new Set<Place>();
+    for (const one of recorded) {
+      const { arn, item } = one;
+      if (arn === undefined) {
+        unplaced.push([one, ofFile]);
+        continue;
+      }
       const [, partition = '', , region = '', account = ''] = arn.split(':');
       const scope = { partition, account, region };
-      const { data } = cached(scopes, placeKey(scope), () => ({ scope, data: new LiveData(readAt) }));
-      data.add(item);
+      const place = cached(scopes, placeKey(scope), () => ({ scope, data: new LiveData(readAt) }));
+      ofFile.add(place);
+      place.data.add(item);
       // It may have been filtered to one group or target, so it speaks only for those that it names.
-      if (isWhole && !isParent(item)) data.family(item).isComplete = true;
+      if (isWhole && !isParent(item)) place.data.family(item).isComplete = true;
     }
   }
+  for (const [one, ofFile] of unplaced) placeOf(one, [...ofFile], [...scopes.values()])?.data.add(one.item);
   return scopes;
 }

@@ -1,5 +1,7 @@
 import type { Env } from './env.js';
 
+export type TerraformTool = 'terraform' | 'tofu';
+
 /** Where a state lives, as plain data: plans and journals store it. Paths are relative to the working folder. */
 export type Location = StoreLocation & {
   /** Set where its target has an `env`, which is never stored: a digest of the Pulumi backend that it names, or `own`. */
@@ -20,7 +22,7 @@ type StoreLocation =
     }
   | {
       readonly type: 'terraform-cli';
-      readonly tool: 'terraform' | 'tofu' | 'terragrunt';
+      readonly tool: TerraformTool | 'terragrunt';
       readonly dir: string;
       readonly workspace: string | null;
     }

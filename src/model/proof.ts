@@ -1,4 +1,5 @@
 // What it takes to prove an edit again, with no state. Plans hold it, so it has names and relative paths, and no secret.
+import type { TerraformTool } from './location.js';
 import type { Kind } from './resource.js';
 import type { Field, FieldChange } from './values.js';
 
@@ -45,6 +46,8 @@ export interface ProofRoot {
   readonly workspace?: string;
   /** The folder of the Terragrunt unit that runs the root. */
   readonly unit?: string;
+  /** Set where the root has `.tofu` files, which only OpenTofu reads. */
+  readonly tool?: TerraformTool;
   /** The var files, and the names of the `--var` flags, in order. */
   readonly inputs: readonly ({ readonly file: string } | { readonly name: string })[];
   readonly namesVarFiles?: boolean;

@@ -7,7 +7,7 @@ import type { Environment } from '../environment/open.js';
 import { isAction } from '../kinds/index.js';
 import type { BlindSpots } from '../model/coverage.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
-import type { Place, Resource } from '../model/resource.js';
+import type { Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
 import { readState } from '../state/read.js';
@@ -16,6 +16,7 @@ import { isFolder } from '../stores/discover/walk.js';
 import { openStore } from '../stores/open.js';
 import type { Store } from '../stores/store.js';
 import type { DeclaredRoot } from './declare-root.js';
+import { inheritPlace } from './inherit-place.js';
 import type { ScanOptions } from './options.js';
 import { projectReader } from './pulumi-project.js';
 import type { ReadState } from './read-fleet.js';
@@ -110,30 +111,6 @@ async function readTfPlan(path: string, states: readonly ReadState[], env: Envir
       `A plan describes one state, and the targets hold ${states.length}. Name that state alone.`,
     );
   return state;
-}
-
-/** A resource that is not in state yet will land where all the others are, unless it says otherwise. */
-function inheritPlace(resources: readonly Resource[]): readonly Resource[] {
-  if (resources.every(({ stored }) => stored)) return resources;
-  const shared = (part: keyof Place): string | null => {
-    const [only = null, ...others] = new Set(
-      resources.flatMap(({ stored, place }) => (stored && place[part]) ?? []),
-    );
-    return others.length === 0 ? only : null;
-  };
-  const [partition, account, region] = [shared('partition'), shared('account'), shared('region')];
-  return resources.map((resource) => {
-    const { place, stored } = resource;
-    if (stored) return resource;
-    return {
-      ...resource,
-      place: {
-        partition: place.partition ?? partition,
-        account: place.account ?? account,
-        region: place.region ?? region,
-      },
-    };
-  });
 }
 
 /** Adds what the configuration, a Terraform plan and earlier states say. */

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { isTerraformFile } from '../hcl/file-names.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
+import type { TerraformTool } from '../model/location.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
 import { readState } from '../state/read.js';
@@ -14,6 +15,7 @@ import type { Store, StoreContext } from '../stores/store.js';
 export interface Reduced {
   readonly state: State;
   readonly hash: string;
+  readonly writtenBy?: TerraformTool;
   readonly notices: readonly Notice[];
   /** Why a stack may not show all that is deployed: an update is running, or was cut off. */
   readonly unsettled: readonly Problem[];
@@ -41,6 +43,13 @@ async function lockOn(store: Store, state: State): Promise<Problem[]> {
   return problem?.code === 'state-locked' ? [problem] : [];
 }
 
+/** Each tool names its own registry in the address of a provider. */
+function writerOf(bytes: Buffer): TerraformTool | undefined {
+  const start = bytes.indexOf('provider[\\"registry.');
+  if (start === -1) return undefined;
+  return bytes.subarray(start, start + 32).includes('opentofu.org') ? 'tofu' : 'terraform';
+}
+
 /** Reads one state, and keeps only its few relevant resources, so that a fleet's bytes never pile up. */
 export async function reduce(found: FoundState, pin: boolean, context: StoreContext): Promise<Reduction> {
   let bytes: Buffer | undefined;
@@ -64,7 +73,8 @@ export async function reduce(found: FoundState, pin: boolean, context: StoreCont
       ...(state.tool === 'pulumi' && !pin ? await lockOn(store, state) : []),
       ...(state.readOnly?.code === 'pending-operations' ? [state.readOnly] : []),
     ];
-    return { state, hash: pin ? sha256(bytes) : '', notices: snapshot.notices ?? [], unsettled };
+    const writtenBy = state.format === 'terraform-v4' ? writerOf(bytes) : undefined;
+    return { state, hash: pin ? sha256(bytes) : '', writtenBy, notices: snapshot.notices ?? [], unsettled };
   } catch (error) {
     context.signal?.throwIfAborted();
     if (!bytes) return { error: toProblem(error) };

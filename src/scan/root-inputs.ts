@@ -146,7 +146,7 @@ export function isFaultOfInput(error: unknown): boolean {
 }
 
 export async function configurationOf(
-  { state, location, configDir }: ReadState,
+  { state, location, configDir, writtenBy: lastTool }: ReadState,
   { workspace, given }: RootInputs,
   { cwd, stores }: Environment,
 ): Promise<Configuration | null> {
@@ -155,8 +155,10 @@ export async function configurationOf(
   const dir = configDir ?? unitDir;
   const unit =
     unitDir === undefined ? undefined : { dir: unitDir, rendered: await renderUnit(unitDir, stores) };
+  const tool =
+    location.type === 'terraform-cli' && location.tool !== 'terragrunt' ? location.tool : undefined;
   const configuration =
-    dir === undefined ? null : await loadConfiguration(dir, { cwd, workspace, given, unit });
+    dir === undefined ? null : await loadConfiguration(dir, { cwd, workspace, given, unit, tool, lastTool });
   if (!configuration && given.flags?.length && !given.planned) throw noConfiguration();
   return configuration;
 }

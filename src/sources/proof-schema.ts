@@ -15,6 +15,7 @@ const root = z.strictObject({
   dir: text,
   workspace: text.optional(),
   unit: text.optional(),
+  tool: z.enum(['terraform', 'tofu']).optional(),
   inputs: z.array(z.union([z.strictObject({ file: text }), z.strictObject({ name: text })])),
   namesVarFiles: z.boolean().optional(),
   tfPlan: z.strictObject({ file: text.optional(), asWritten: texts }).optional(),

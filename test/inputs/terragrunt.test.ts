@@ -102,3 +102,39 @@ test('what Terragrunt renders fills in what is computed, and what is literal can
   const edited = new Map([['live/prod/terragrunt.hcl', text.replace(/ +start = .*\n/, '')]]);
   expect((await read(edited)).declared.startTime).toBe('omitted');
 });
+
+test.each([
+  ['the default', {}, 'omitted'],
+  ['terraform.tfvars', { 'live/prod/terraform.tfvars': 'size = 9' }, 'omitted'],
+  ['nothing that an auto file sets', { 'live/prod/a.auto.tfvars': 'size = 9' }, { value: 9 }],
+])('a null input beats %s', async (_, others, minSize) => {
+  const cwd = repository(`${SOURCE}inputs = { size = null }`, others);
+  const { resources } = declare(
+    { resources: [], unreadable: [] },
+    await loadConfiguration('live/prod', { cwd }),
+  );
+  expect(resources[0].declared).toMatchObject({ minSize });
+});
+
+describe('a unit that a stack generated', () => {
+  test('takes its values', async () => {
+    const cwd = repository(`${SOURCE}inputs = { size = values.size }`, {
+      'live/prod/terragrunt.values.hcl': 'size = 8',
+    });
+    expect(minimumsIn(await scanIn(cwd))).toEqual([8]);
+  });
+
+  test.each([
+    ['its autoinclude', undefined, 9],
+    ['what Terragrunt renders', { inputs: { size: 7 }, terraform: { source: '../../modules//web' } }, 7],
+  ])('gives way to %s, and offers no edit of the literal that lost', async (_, rendered, value) => {
+    const cwd = repository(`${SOURCE}inputs = { size = 8 }`, {
+      'live/prod/terragrunt.autoinclude.hcl': 'inputs = { size = 9 }',
+    });
+    const configuration = await loadConfiguration('live/prod', { cwd, unit: { dir: 'live/prod', rendered } });
+    expect(declare({ resources: [], unreadable: [] }, configuration).resources[0]).toMatchObject({
+      declared: { minSize: { value } },
+      origins: { minSize: { file: 'live/prod/terragrunt.autoinclude.hcl', slots: [] } },
+    });
+  });
+});

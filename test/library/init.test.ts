@@ -86,7 +86,7 @@ test.each([
     },
     [
       { target: 'terraform:a', workspaces: 'all' },
-      ...['terraform:b', 'tofu:c', 'terraform:d', 'terraform:e'].map((target) => ({ target })),
+      ...['tofu:b', 'tofu:c', 'terraform:d', 'terraform:e'].map((target) => ({ target })),
     ],
   ],
   [

@@ -2,28 +2,21 @@ import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
 import { shellCommand } from '../../model/text.js';
 import { TERRAFORM_TYPES } from '../../state/attributes.js';
-import { ACTION_TYPES, unjudgedEntry } from '../../state/unjudged.js';
+import { unjudgedEntry } from '../../state/unjudged.js';
 import { parseAddress } from '../address.js';
 import { checkLimit } from '../limits.js';
 import { type Module, type ModuleCall, type Move, type ResourceDefinition } from '../module.js';
-import { configurationFiles, isOverride } from '../../hcl/file-names.js';
+import { isOverride } from '../../hcl/file-names.js';
 import { loadParser } from '../../hcl/parser.js';
-import { readBody } from '../../hcl/read.js';
 import { mayDeclare } from '../../hcl/skim.js';
-import {
-  blocksOf,
-  expressionOf,
-  literalOf,
-  spell,
-  type Body,
-  type Section,
-  type Source,
-} from '../../hcl/tree.js';
+import { expressionOf, literalOf, spell, type Body, type Section, type Source } from '../../hcl/tree.js';
 import { toBlock } from './block.js';
-import { isInToolCache, type Files } from './files.js';
+import { isInToolCache, type Files, type TextFile } from './files.js';
 import { readInstalledModules, type InstalledModule } from './installed.js';
 import { mergeBlocks, mergeLocals, type Merged, type ParsedFile } from './merge.js';
 import { parseFile } from './parse-file.js';
+import { repositoryReader } from './repository.js';
+import { unjudgedTypesIn } from './unjudged.js';
 
 const JUDGED_TYPE = new RegExp(`\\b(?:${[...TERRAFORM_TYPES.keys()].join('|')})\\b`);
 const LOCAL_SOURCE = /^\.\.?([/\\]|$)/;
@@ -46,12 +39,15 @@ export async function loadModules(
   names: readonly string[],
   cwd: string,
   files: Files,
+  /** Picks a folder's configuration among its files. */
+  choose: (names: readonly string[]) => string[],
   /** Where `init` was run. Terragrunt runs it in a copy. */
   workingDir = root,
 ): Promise<{ root: Module | null; unread: UnreadPath[] }> {
   const listings = new Map([[root, names]]);
   const folders = new Map<string, Folder | null>();
   const unread: UnreadPath[] = [];
+  const sources: Source[] = [];
   let callCount = 0;
   let installed: Promise<Map<string, InstalledModule>> | undefined;
 
@@ -61,15 +57,13 @@ export async function loadModules(
     const downloaded = site.downloaded || isInToolCache(absolute);
     const key = `${String(downloaded)} ${absolute}`;
     if (!listings.has(site.dir)) listings.set(site.dir, files.list(site.dir));
-    const wanted = configurationFiles(listings.get(site.dir) ?? []);
+    const wanted = choose(listings.get(site.dir) ?? []);
     if (wanted.length === 0) return leaveUnread(site.path, 'a module whose folder has no configuration');
-    if (!folders.has(key))
-      folders.set(
-        key,
-        await readFolder(site.dir, wanted, downloaded, files, (type) =>
-          unread.push(unjudgedEntry(root, type)),
-        ),
-      );
+    if (!folders.has(key)) {
+      const own = wanted.map((name) => files.read(site.dir, name));
+      sources.push(...own.filter((source) => source !== null));
+      folders.set(key, await readFolder(wanted, own, downloaded, files));
+    }
     const folder = folders.get(key);
     if (!folder) return null;
 
@@ -109,18 +103,18 @@ export async function loadModules(
     return null;
   }
 
-  return { root: await load({ dir: root, path: [], ancestors: [], downloaded: false }), unread };
+  const module = await load({ dir: root, path: [], ancestors: [], downloaded: false });
+  const readFile = repositoryReader(resolve(cwd, root), cwd);
+  const unjudged = await unjudgedTypesIn(sources, (path) => readFile(resolve(cwd, path)));
+  return { root: module, unread: [...unread, ...unjudged.map((type) => unjudgedEntry(root, type))] };
 }
 
 async function readFolder(
-  dir: string,
   wanted: readonly string[],
+  sources: readonly (TextFile | null)[],
   downloaded: boolean,
   files: Files,
-  onUnjudged: (type: string) => void,
 ): Promise<Folder | null> {
-  const sources = wanted.map((name) => files.read(dir, name));
-  for (const source of sources) if (source) (await unjudgedTypesIn(source)).forEach(onUnjudged);
   const isWhole = files.trial !== undefined;
   if (!isWhole && !sources.some((source) => source && couldMatter(source))) return null;
 
@@ -150,15 +144,6 @@ async function readFolder(
     // Last, since reading the blocks above can bring a mistake to light.
     partial: sources.some((source) => !source || files.troubleWith(source.file)),
   };
-}
-
-/** In a file that does not parse, a mention is enough. */
-async function unjudgedTypesIn(source: Source): Promise<string[]> {
-  const mentioned = ACTION_TYPES.filter((type) => source.text.includes(type));
-  const body = mentioned.length > 0 && (await readBody(source));
-  return mentioned.filter(
-    (type) => !body || blocksOf(body, 'resource').some(({ labels }) => labels[0] === type),
-  );
 }
 
 /** A generator that fails leaves an empty `.tf.json`, which Terraform refuses. It may have held anything. */

@@ -93,7 +93,7 @@ export async function readRootValues(
   const automatic = await readFound(automaticPaths(folder), 'var-file', files);
   const inputs = unit ? fromInputs(unit, root) : [];
   const extra = unit?.flags?.filter((flag) => 'file' in flag || root.variables.has(flag.name)) ?? [];
-  const loaded = [...joined(automatic), ...(await fromFlags(extra, root, files))];
+  const loaded = [...withNullInputs(automatic, inputs), ...(await fromFlags(extra, root, files))];
   const environment = await fromEnvironment(given.environment ?? new Map(), root);
 
   // What is out of sight can override anything but a flag.
@@ -140,6 +140,17 @@ function fromInputs({ inputs }: LoadedUnit, root: Module): Assignments {
     const isText = variable && takesPlainText(variable) && input.expression.type !== 'literal';
     return variable ? [[name, isText ? { ...input, expression: OPAQUE } : input] as const] : [];
   });
+}
+
+/** Terragrunt writes `null` inputs to a var file, which Terraform loads after `terraform.tfvars` and first of the `*.auto.tfvars`. */
+function withNullInputs(automatic: FoundFiles, inputs: Assignments): Assignments {
+  const files = [...automatic];
+  const isAuto = ([file]: [string, unknown]): boolean => /\.auto\.tfvars(\.json)?$/.test(file);
+  return [
+    ...joined(new Map(files.filter((file) => !isAuto(file)))),
+    ...inputs.filter(([, { expression }]) => expression.type === 'literal' && expression.value === null),
+    ...joined(new Map(files.filter(isAuto))),
+  ];
 }
 
 function joined(found: FoundFiles): Assignments {

@@ -22,6 +22,8 @@ import type { Files } from './files.js';
 import { findUp } from './repository.js';
 
 const UNIT_FILE = 'terragrunt.hcl';
+/** A stack writes these two beside each unit that it generates. */
+const [VALUES_FILE, AUTOINCLUDE_FILE] = ['terragrunt.values.hcl', 'terragrunt.autoinclude.hcl'];
 
 /** Stands for a value that only Terragrunt can work out. */
 export const UNKNOWN = Symbol('unknown');
@@ -86,15 +88,26 @@ function toJson(value: Evaluated): unknown {
   return primitive === undefined ? UNKNOWN : primitive;
 }
 
-async function readLayer(
-  file: string,
-  unit: string,
-  included: string | undefined,
-  files: Files,
-): Promise<Layer | null> {
+async function readBodyOf(file: string, files: Files): Promise<Body | null> {
   const source = files.read('', file);
   const withTree = await loadParser();
-  const body = source && files.parse(source, () => parseHcl(source, () => true, withTree));
+  return source && files.parse(source, () => parseHcl(source, () => true, withTree));
+}
+
+/** The unit that a file is read for. */
+interface Reader {
+  /** An absolute path. */
+  readonly unit: string;
+  readonly values: Body | null;
+  readonly files: Files;
+}
+
+async function readLayer(
+  file: string,
+  included: string | undefined,
+  { unit, values, files }: Reader,
+): Promise<Layer | null> {
+  const body = await readBodyOf(file, files);
   if (!body) return null;
 
   const withPaths = (expression: Expression): Expression =>
@@ -113,7 +126,12 @@ async function readLayer(
     const expression = expressionOf(locals, name);
     return expression ? evaluate(withPaths(expression), names) : new Unknown(`local.${name}`);
   });
-  const names = withName(outer, 'local', new Namespace('local', local));
+  const given = (name: string): Evaluated => {
+    const expression = values && expressionOf(values, name);
+    return expression ? evaluate(expression, outer) : new Unknown(`values.${name}`);
+  };
+  const withValues = withName(outer, 'values', new Namespace('values', given));
+  const names = withName(withValues, 'local', new Namespace('local', local));
   return {
     file,
     body,
@@ -132,13 +150,19 @@ interface Layers {
   readonly own: Layer | null;
   /** The weakest first. `null` for one that cannot be found or read. */
   readonly included: readonly (Layer | null)[];
+  /** What a stack merges over the unit, if anything. */
+  readonly over: readonly (Layer | null)[];
   /** Some include merges the members of each input, and does not just give way to the unit's. */
   readonly isDeep: boolean;
 }
 
 async function readLayers(file: string, cwd: string, files: Files): Promise<Layers> {
   const unit = dirname(resolve(cwd, file));
-  const own = existsSync(resolve(cwd, file)) ? await readLayer(file, unit, undefined, files) : null;
+  const beside = (name: string): string | undefined =>
+    existsSync(join(unit, name)) ? join(dirname(file), name) : undefined;
+  const [valuesFile, autoinclude] = [beside(VALUES_FILE), beside(AUTOINCLUDE_FILE)];
+  const reader = { unit, files, values: valuesFile ? await readBodyOf(valuesFile, files) : null };
+  const own = beside(UNIT_FILE) ? await readLayer(file, undefined, reader) : null;
   const includes = (own?.body.blocks ?? []).filter(
     (block) => block.type === 'include' && literalOf(block, 'merge_strategy') !== 'no_merge',
   );
@@ -147,21 +171,27 @@ async function readLayers(file: string, cwd: string, files: Files): Promise<Laye
     const path = own?.valueOf(expressionOf(include, 'path'));
     const absolute = typeof path === 'string' && !path.endsWith('.json') ? resolve(unit, path) : null;
     included.push(
-      absolute === null ? null : await readLayer(nearby(absolute, cwd), unit, dirname(absolute), files),
+      absolute === null ? null : await readLayer(nearby(absolute, cwd), dirname(absolute), reader),
     );
   }
   const [only] = included.length === 1 ? included : [];
   return {
-    own: only ? await readLayer(file, unit, dirname(resolve(cwd, only.file)), files) : own,
+    own: only ? await readLayer(file, dirname(resolve(cwd, only.file)), reader) : own,
     included,
+    over: autoinclude ? [await readLayer(autoinclude, undefined, reader)] : [],
     isDeep: includes.some((include) => literalOf(include, 'merge_strategy') === 'deep'),
   };
 }
 
-function mergeInputs({ own, included, isDeep }: Layers): Pick<UnitFiles, 'inputs' | 'hasUnknownInputs'> {
+function mergeInputs({
+  own,
+  included,
+  over,
+  isDeep,
+}: Layers): Pick<UnitFiles, 'inputs' | 'hasUnknownInputs'> {
   const inputs = new Map<string, WrittenInput>();
   let hasUnknownInputs = false;
-  for (const layer of [...included, own]) {
+  for (const layer of [...included, own, ...over]) {
     for (const part of layer ? mergedParts(expressionOf(layer.body, 'inputs')) : [OPAQUE]) {
       const members = layer?.valueOf(part);
       if (!layer || typeof members !== 'object') {
@@ -173,7 +203,8 @@ function mergeInputs({ own, included, isDeep }: Layers): Pick<UnitFiles, 'inputs
       for (const [name, value] of Object.entries<unknown>({ ...members })) {
         const [, written] =
           (part.type === 'object' && part.entries.findLast(([key]) => spell(key) === name)) || [];
-        const isBlended = isDeep && typeof value === 'object' && (inputs.has(name) || hasUnknownInputs);
+        const mayBlend = (isDeep || over.includes(layer)) && typeof value === 'object' && value !== null;
+        const isBlended = mayBlend && (inputs.has(name) || hasUnknownInputs);
         inputs.set(name, {
           value: isBlended ? UNKNOWN : value,
           // Other units read an included file too.
@@ -186,11 +217,11 @@ function mergeInputs({ own, included, isDeep }: Layers): Pick<UnitFiles, 'inputs
   return { inputs, hasUnknownInputs };
 }
 
-function mergeSettings({ own, included }: Layers): unknown {
+function mergeSettings({ own, included, over }: Layers): unknown {
   const extraArguments = new Map<string, unknown>();
   const generate: unknown[] = [];
   let source: unknown = null;
-  for (const layer of [...included, own]) {
+  for (const layer of [...included, own, ...over]) {
     if (!layer) {
       source = UNKNOWN;
       continue;

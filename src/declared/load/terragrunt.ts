@@ -83,9 +83,7 @@ function inputsOf(rendered: unknown, written: UnitFiles): Map<string, Assignment
     const { value, expression, position = written.position } = written.inputs.get(name) ?? {};
     const worked = dig(rendered, name);
     const grafted = graft(worked === undefined ? value : worked, expression);
-    // Terragrunt passes no null on.
-    if (grafted.type !== 'literal' || grafted.value !== null)
-      inputs.set(name, { expression: grafted, position, by: 'inputs' });
+    inputs.set(name, { expression: grafted, position, by: 'inputs' });
   }
   return inputs;
 }

@@ -21,9 +21,14 @@ export const LISTINGS: Listings = {
     z.object({
       ...keys,
       ...capacities,
-      ScalableTargetARN: arn,
+      ScalableTargetARN: arn.optional(),
+      RoleARN: text,
       SuspendedState: z.object({ ScheduledScalingSuspended: z.boolean().optional() }).optional(),
     }),
-    (shape) => ({ arn: shape.ScalableTargetARN, item: fromTarget(shape) }),
+    (shape) => ({
+      arn: shape.ScalableTargetARN,
+      account: shape.RoleARN?.split(':')[4],
+      item: fromTarget(shape),
+    }),
   ),
 };

@@ -40,7 +40,7 @@ export function describedRoot(
   { root, values }: Configuration,
   doubtful: Iterable<string>,
 ): ProofRoot {
-  const { cwd, workspace, unit, given: { flags = [], namesVarFiles, planned } = {} } = loading.options;
+  const { cwd, workspace, unit, tool, given: { flags = [], namesVarFiles, planned } = {} } = loading.options;
   const spelling = (expression?: Expression): unknown =>
     expression && formulaOf(evaluate(expression, noNames()));
   const isAsWritten = (name: string): boolean => {
@@ -58,6 +58,7 @@ export function describedRoot(
     dir: portable(cwd, loading.dir),
     ...(workspace !== undefined && { workspace }),
     ...(unit && { unit: portable(cwd, unit.dir) }),
+    ...(tool && { tool }),
     inputs: [...inputs, ...inPlan.filter((name) => !isAsWritten(name)).map((name) => ({ name }))],
     ...(namesVarFiles && { namesVarFiles }),
     ...(planned && {
@@ -95,7 +96,19 @@ async function variablesIn(
 }
 
 export async function restoredRoot(
-  { source, dir, workspace, unit, inputs, namesVarFiles, tfPlan, doubtful, stored, coverage }: ProofRoot,
+  {
+    source,
+    dir,
+    workspace,
+    unit,
+    tool,
+    inputs,
+    namesVarFiles,
+    tfPlan,
+    doubtful,
+    stored,
+    coverage,
+  }: ProofRoot,
   { cwd, stores }: Environment,
   vars: readonly VarFlag[],
   made: readonly EditStep[],
@@ -116,6 +129,7 @@ export async function restoredRoot(
   const options = {
     cwd,
     workspace,
+    tool,
     given: { flags, namesVarFiles, planned },
     ...(unit !== undefined && {
       unit: { dir: unit, rendered: withoutRemoved(await renderUnit(unit, stores), made) },

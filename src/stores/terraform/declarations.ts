@@ -2,8 +2,23 @@
 import { readFileSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { configurationFiles, isConfiguration, isOverride, isTerraformFile } from '../../hcl/file-names.js';
-import { blocksOf, expressionOf, literalsOf, type Body, type Expression } from '../../hcl/tree.js';
+import {
+  configurationFiles,
+  isConfiguration,
+  isOverride,
+  isTerraformFile,
+  isTofuFile,
+} from '../../hcl/file-names.js';
+import { toolShownAt } from '../../hcl/tool.js';
+import {
+  blocksOf,
+  expressionOf,
+  expressionsIn,
+  literalsOf,
+  type Body,
+  type Expression,
+} from '../../hcl/tree.js';
+import type { TerraformTool } from '../../model/location.js';
 import { compareText } from '../../model/text.js';
 import { decodeText } from '../../state/encoding.js';
 import type { Fields } from '../../state/json/values.js';
@@ -54,6 +69,31 @@ async function readFolder(
   return readFiles(dir, choose(names.sort(compareText)), mentioning);
 }
 
+/** The tool whose files a folder has, unless its lock file or a version manager's says otherwise. */
+function toolByFiles(dir: string, names: readonly string[]): TerraformTool {
+  if (!names.some(isTofuFile)) return toolShownAt(dir) ?? 'terraform';
+  return (configurationFiles(names, 'terraform').length > 0 ? toolShownAt(dir) : undefined) ?? 'tofu';
+}
+
+function loadedIn(dir: string): (names: string[]) => string[] {
+  return (names) => configurationFiles(names, names.some(isTofuFile) ? toolByFiles(dir, names) : undefined);
+}
+
+/** The tool that runs a root. Only OpenTofu takes encryption, a variable in a backend, or `for_each` on a provider. */
+export async function toolOf(dir: string): Promise<TerraformTool> {
+  if (toolByFiles(dir, await readdir(dir).catch(() => [])) === 'tofu') return 'tofu';
+  const declared = await readFolder(dir, loadedIn(dir), /\b(backend|encryption)\b|^\s*"?provider\b/m);
+  const settings = blocksOf(declared, 'terraform');
+  const needsTofu =
+    settings.some((block) => 'encryption' in literalsOf(block)) ||
+    settings
+      .flatMap((block) => blocksOf(block, 'backend'))
+      .flatMap(expressionsIn)
+      .some((part) => part.type === 'name' && ['var', 'local'].includes(part.name)) ||
+    blocksOf(declared, 'provider').some((block) => expressionOf(block, 'for_each'));
+  return needsTofu ? 'tofu' : 'terraform';
+}
+
 export interface Backend {
   readonly type: string;
   /** Can hold credentials: never quote more than the names of places from it. */
@@ -62,7 +102,7 @@ export interface Backend {
 
 /** `undefined` where no backend is declared, and `null` where a broken file may declare the backend. */
 export async function declaredBackend(dir: string): Promise<Backend | null | undefined> {
-  const declared = await readFolder(dir, configurationFiles, /\b(backend|cloud)\b/);
+  const declared = await readFolder(dir, loadedIn(dir), /\b(backend|cloud)\b/);
   const blocks = blocksOf(declared, 'terraform').flatMap((settings) =>
     blocksOf(settings, 'backend', 'cloud'),
   );

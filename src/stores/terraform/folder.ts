@@ -2,7 +2,6 @@
 import { existsSync } from 'node:fs';
 import { open, readdir, readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { skim } from '../../hcl/skim.js';
 import { overProcessEnv, type Env } from '../../model/env.js';
 import { terraformDataDir } from '../../model/paths.js';
 import { fieldsOf, parseFields, textOf } from '../../state/json/values.js';
@@ -83,11 +82,4 @@ export function s3Target({ type, config }: Backend, workspace: string): string |
   const prefix =
     workspace === 'default' ? '' : `${textOf(config.workspace_key_prefix) ?? 'env:'}/${workspace}/`;
   return `s3://${bucket}/${prefix}${key}`;
-}
-
-export async function toolOf(dir: string): Promise<'terraform' | 'tofu'> {
-  const providers = skim(await readFile(join(dir, '.terraform.lock.hcl'), 'utf8').catch(() => ''))?.blocks;
-  return providers?.some(({ labels }) => labels[0]?.startsWith('registry.opentofu.org/'))
-    ? 'tofu'
-    : 'terraform';
 }
