@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { chmod, copyFile, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
 import { build } from 'esbuild';
 import { licencesOf, packages, requiredSdk } from './bundle-packages.js';
 
@@ -28,10 +29,21 @@ async function compile(entryPoints, plugins) {
   return Object.keys(metafile.inputs);
 }
 
+/** The page carries the zones' offsets for its own span, and not IANA's whole file. */
+const pageZones = {
+  name: 'page-zones',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/iana\.js$/ }, () => ({
+      path: resolve('src/report/html/browser/iana.ts'),
+    }));
+  },
+};
+
 /** The HTML report's script, as a module that exports its text. */
 async function writeReportScript() {
   const { outputFiles } = await build({
     entryPoints: ['src/report/html/browser/main.ts'],
+    plugins: [pageZones],
     bundle: true,
     minify: true,
     target: 'es2022',

@@ -35,13 +35,13 @@ export const COMMANDS: readonly Command[] = [
 export async function main(words: readonly string[], terminal: Terminal): Promise<number> {
   try {
     const asked = await parseCommandLine(COMMANDS, words);
-    if (!asked) return 0;
     if ('command' in asked) return await asked.command.run(asked.operands, asked.args, terminal);
-    terminal.tell(`${asked.help}\n`);
+    if (asked.remark) terminal.tell(asked.remark);
+    return asked.exitCode;
   } catch (error) {
     report(error, words, terminal);
+    return 1;
   }
-  return 1;
 }
 
 function report(error: unknown, words: readonly string[], terminal: Terminal): void {

@@ -6,6 +6,8 @@ import type { RuleId, Severity } from '../model/finding.js';
 import { RULES } from '../rules/index.js';
 import { toRuleId } from '../scan/options.js';
 
+export { ianaRelease } from '../schedule/iana.js';
+
 const require = createRequire(import.meta.url);
 
 export interface RuleSummary {

@@ -33,7 +33,9 @@ export function fieldsOf(operations: readonly Operation[]): (keyof ActionValues)
   return ACTION_FIELDS.filter((field) => named.includes(field));
 }
 
-export type EndState = Omit<Draft, 'pausedUntil'>;
+export interface EndState extends Pick<Draft, 'values' | 'namesStart'> {
+  readonly notes: readonly string[];
+}
 
 /** A declared start that AWS no longer has would be sent again by the next apply, as a run of its own or a refusal. */
 function checkDeclaredStart(action: Action, live: ActionValues, values: ActionValues, now: Instant): void {
@@ -74,5 +76,5 @@ export function endStateOf(
   const resumesAt = until && resumption(action, retimed, until, now);
   const values = resumesAt ? { ...retimed, startTime: windowOf(kind).startFor(resumesAt) } : retimed;
   if (!namesStart && !isDeepStrictEqual(values, old)) checkDeclaredStart(action, live, values, now);
-  return { values, namesStart: namesStart && !resumesAt, notes };
+  return { values, namesStart: namesStart && !resumesAt, notes: notes.flatMap((note) => note(values) ?? []) };
 }

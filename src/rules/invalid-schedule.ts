@@ -1,7 +1,8 @@
 import { effectiveTiming } from '../kinds/effective.js';
 import { liveValues } from '../model/subject.js';
 import { parseExpression } from '../schedule/expression.js';
-import { isValidZone } from '../schedule/zone.js';
+import { zoneAdvice } from '../schedule/zone-advice.js';
+import { findZone } from '../schedule/zone.js';
 import { defineRule, type Verdict } from './rule.js';
 import { toolWords } from './shared/words.js';
 
@@ -30,13 +31,13 @@ export default defineRule({
         advice: `Correct it in the ${configuration}.`,
       });
     }
-    if (timeZone !== live?.timeZone && !isValidZone(timeZone)) {
+    if (timeZone !== null && timeZone !== live?.timeZone && !findZone(timeZone)) {
       const message = `AWS knows no time zone ${JSON.stringify(timeZone)}.`;
       verdicts.push({
         field: 'timeZone',
         message,
         consequence,
-        advice: 'Use an IANA name, such as Europe/Berlin.',
+        advice: `AWS takes only IANA's names, spelt exactly.${zoneAdvice(timeZone)}`,
       });
     }
     return verdicts;

@@ -6,14 +6,13 @@ import { nextOccurrence } from '../schedule/occurrences.js';
 import { sameValue } from '../schedule/same-value.js';
 import { retimingRisk, type RetimingRisk } from '../schedule/retiming.js';
 import { afterPut } from '../schedule/start.js';
-import { findZone, isValidZone, offsetMinutes } from '../schedule/zone.js';
+import { findZone, offsetMinutes } from '../schedule/zone.js';
 import { defineRule } from './rule.js';
 import { mayRunAgain } from './shared/lifetime.js';
 import { lossOf, restore } from './shared/restore.js';
 import { toolWords } from './shared/words.js';
 
 function describeShift(zone: string, at: Instant): string {
-  if (!findZone(zone)) return 'Its runs have shifted by the difference between that zone and UTC.';
   const offset = offsetMinutes(zone, at);
   if (offset === 0)
     return 'Its next run is on time, but its runs will shift whenever that zone differs from UTC.';
@@ -39,7 +38,7 @@ export default defineRule({
     const { kind } = action;
     const timeZone = loss.intent.value;
     // A zone that AWS refuses was never there to lose.
-    if (!isValidZone(timeZone)) return null;
+    if (!findZone(timeZone)) return null;
     if (!mayRunAgain(kind, loss.live, now) && !mayRunAgain(kind, { ...loss.live, timeZone }, now))
       return null;
 

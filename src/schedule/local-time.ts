@@ -1,8 +1,8 @@
 // Times and zones as a person types them.
 import { SchedfixError } from '../model/errors.js';
 import { DAY, MINUTE, parseInstant, toInstant, toMillis } from '../model/instant.js';
-import { didYouMean } from '../model/text.js';
 import type { Instant } from '../model/values.js';
+import { zoneAdvice } from './zone-advice.js';
 import { findZone, offsetMinutes, offsetText, timesAt } from './zone.js';
 
 const LOCAL_TIME = /^(\d{4}-\d\d-\d\d)(?:(?:T|\s+)(\d?\d:\d\d(?::\d\d)?))?$/i;
@@ -10,9 +10,7 @@ const LOCAL_TIME = /^(\d{4}-\d\d-\d\d)(?:(?:T|\s+)(\d?\d:\d\d(?::\d\d)?))?$/i;
 /** What is wrong with the name given as `--zone`, or `false`. */
 export function whyNoZone(name: string): string | false {
   if (name !== '' && findZone(name)) return false;
-  const advice =
-    didYouMean(name, Intl.supportedValuesOf('timeZone')) || ' Give one such as America/New_York.';
-  return `--zone "${name}" is not a known time zone.${advice}`;
+  return `--zone "${name}" is not a known time zone.${zoneAdvice(name)}`;
 }
 
 /** Reads `--at`: a time with an offset, or else one on the clock of a zone. */

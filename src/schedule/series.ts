@@ -70,7 +70,7 @@ interface LocalDay {
 /** Turns one day's clock times into instants. Skipped times become one uncertain run at the jump. */
 function inZone(clock: Series, zone: Zone, { day, repeats, runsAt }: LocalDay): Series[] {
   const change = clockChangeNear(zone, day);
-  if (!change) return [shifted(clock, zone.offsetOnDay(day))];
+  if (!change) return [shifted(clock, zone.offsetAt(day * DAY))];
 
   const { at, before, after } = change;
   const from = at + Math.min(before, after);

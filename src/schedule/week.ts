@@ -5,14 +5,14 @@ import { DAY, HOUR, MINUTE, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
 import { parseExpression } from './expression.js';
-import { findZone } from './zone.js';
+import { clockChanges, findZone } from './zone.js';
 
 const WEEK = 7 * DAY;
 const EVERY_DAY = [0, 1, 2, 3, 4, 5, 6];
 /** 1 January 1970 was a Thursday. */
 const FIRST_SUNDAY = 3 * DAY;
-/** No zone keeps an offset for less than a fortnight, and 28 of them cover a year. */
-const FORTNIGHTS = Array.from({ length: 28 }, (_, index) => index * 2 * WEEK);
+/** A little over a year. */
+const AHEAD = 54 * WEEK;
 
 const known = memo<readonly number[] | null>(4000);
 
@@ -39,7 +39,8 @@ function ofExpression(
       ),
     );
   }
-  const offsets = unique(FORTNIGHTS.map((later) => zone.offsetAt(toMillis(now) + later)));
+  const changes = clockChanges(zone, toMillis(now), toMillis(now) + AHEAD);
+  const offsets = unique([zone.offsetAt(toMillis(now)), ...changes.map(({ after }) => after)]);
   return offsets.flatMap((offset) => times.map((time) => minuteOfWeek(time - offset)));
 }
 

@@ -1,6 +1,7 @@
 // The parts that the YAML files' schemas share. Every `error` completes a sentence that starts with the key's name.
 import { z } from 'zod';
 import { didYouMean } from '../model/text.js';
+import { zoneAdvice } from '../schedule/zone-advice.js';
 import { findZone } from '../schedule/zone.js';
 
 export function unknown(noun: string, typed: unknown, known: readonly string[]): string {
@@ -64,6 +65,6 @@ export const selector = mapping({
 export const zoneName = text('the IANA name of a zone, such as Europe/Berlin').refine(
   (name) => findZone(name) !== null,
   {
-    error: ({ input }) => `is no known zone.${didYouMean(String(input), Intl.supportedValuesOf('timeZone'))}`,
+    error: ({ input }) => `is no known zone.${zoneAdvice(String(input))}`,
   },
 );

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import moment from 'moment-timezone';
 import { expect, test } from 'vitest';
 import { cli } from '../support/cli.js';
 import { ROOT, scratch } from '../support/files.js';
@@ -74,9 +75,13 @@ test('"help scan" is the help of scan, with its own flags first and the value th
   expect(stdout).toMatch(/--settings +FILE: the settings file \[default: schedfix.yaml\]\n/);
 });
 
-test('--version is the version of the package', async () => {
+test('--version prints the version of the package, and names the zone data beside it', async () => {
   const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-  expect((await cli(['--version'], { cwd: scratch() })).stdout).toBe(`${version}\n`);
+  for (const words of [['--version'], ['scan', '--version']])
+    expect(await cli(words, { cwd: scratch() })).toMatchObject({
+      stdout: `${version}\n`,
+      stderr: `IANA time zone data ${moment.tz.dataVersion}\n`,
+    });
 });
 
 test('completion prints a script, which then gets commands and flags', async () => {

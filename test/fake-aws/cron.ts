@@ -1,22 +1,28 @@
 import { CronExpressionParser } from 'cron-parser';
+import moment from 'moment-timezone';
 import { instant, type Instant } from './clock.js';
 import type { TargetAction } from './records.js';
 
 const RATE_UNITS: Record<string, number> = { minute: 60_000, hour: 3_600_000, day: 86_400_000 };
 
+const ZONES = new Set(moment.tz.names());
+const WALL = 'YYYY-MM-DDTHH:mm:ss';
+
 export function isZone(zone: string): boolean {
-  try {
-    new Intl.DateTimeFormat('en', { timeZone: zone });
-    return true;
-  } catch {
-    return false;
-  }
+  return ZONES.has(zone);
 }
 
+/** cron-parser would take a zone's rules from Node, which has old ones. So cron-parser walks the wall clock, as if that were UTC. */
 function occurrence(cron: string, zone: string | null, from: number, way: 'next' | 'prev'): Instant | null {
+  const name = zone ?? 'UTC';
+  if (!isZone(name)) return null;
   try {
-    const runs = CronExpressionParser.parse(cron, { currentDate: new Date(from), tz: zone ?? 'UTC' });
-    return instant(runs[way]().toDate());
+    const currentDate = `${moment.tz(from, name).format(WALL)}Z`;
+    const walls = CronExpressionParser.parse(cron, { currentDate, tz: 'UTC' });
+    for (;;) {
+      const run = moment.tz(moment.utc(walls[way]().toDate()).format(WALL), name).valueOf();
+      if (way === 'next' ? run > from : run < from) return instant(run);
+    }
   } catch {
     return null;
   }
@@ -80,6 +86,6 @@ function lastCalendarRun(expression: string, zone: string | null, until: number)
   const cron = [second, minute, hour, day, month, unixWeekday].join(' ').replaceAll('?', '*');
   const run = occurrence(cron, zone, until + 1000, 'prev');
   if (run === null || year === '*') return run;
-  const localYear = new Date(run).toLocaleDateString('en', { year: 'numeric', timeZone: zone ?? 'UTC' });
+  const localYear = moment.tz(run, zone ?? 'UTC').format('YYYY');
   return localYear === year ? run : null;
 }

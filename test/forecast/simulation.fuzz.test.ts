@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import moment from 'moment-timezone';
 import { expect, it } from 'vitest';
 import { isUncertain } from '../../src/forecast/bounds.js';
 import { scheduledAction, simulate } from '../../src/forecast/simulation.js';
@@ -24,8 +25,8 @@ const clocks = new Map();
 function localClock(timeZone, start) {
   const key = `${timeZone} ${start}`;
   if (!clocks.has(key)) {
-    const format = new Intl.DateTimeFormat('sv', { timeZone, dateStyle: 'short', timeStyle: 'short' });
-    const read = (minute) => Date.parse(`${format.format(start + minute * MINUTE)}Z`) / MINUTE;
+    const read = (minute) =>
+      start / MINUTE + minute + moment.tz(start + minute * MINUTE, timeZone).utcOffset();
     const halfHours = Array.from({ length: MINUTES / 30 + 4 }, (_, index) => read(index * 30));
     clocks.set(key, (minute) => halfHours[Math.floor(minute / 30)] + (minute % 30));
   }

@@ -57,6 +57,16 @@ describe('zone', () => {
   });
 
   test.for([
+    ['goes on', [], [containing('first differ from the old ones on 2031-03-09')]],
+    ['is ended before then', [{ set: { endTime: '2031-03-01T00:00:00Z' } }], []],
+  ])('dates the hours between two clock changes, for an action that %s', async ([, later, notes]) => {
+    const site = await estate([action('a', 'cron(0 1 * * ? *)', 1, { timezone: 'America/Los_Angeles' })]);
+    const { plan: made } = await site.planFor([NEW_YORK, ...later]);
+    const put = made.entries.flatMap(({ steps }) => steps).find(({ type }) => type === 'put-action');
+    expect(put.notes ?? []).toEqual(notes);
+  });
+
+  test.for([
     [
       'the offsets of another day',
       action('a', 'cron(0 13 * * ? *)', 1),
@@ -349,6 +359,10 @@ describe('the command', () => {
     [
       '  - zone: { to: Europe/Berln, keep: clock }',
       '3: steps[0].zone.to is no known zone. Did you mean Europe/Berlin?',
+    ],
+    [
+      '  - zone: { to: BST, keep: instants }',
+      '3: steps[0].zone.to is no known zone. Did you mean Europe/London?',
     ],
     ['  - zone: { to: Europe/Berlin }', '3: steps[0].zone.keep is missing'],
     [

@@ -184,6 +184,16 @@ describe('a chart', () => {
     ]);
   });
 
+  it("reads a zone by the report's rules, and not by the browser's", async () => {
+    const page = await inNewYork();
+    await page.fill('#at', '2027-03-12T12:00');
+    // Under the rules before 2026, Vancouver is at UTC-08:00 until 14 March.
+    await page.selectOption('#zone', 'America/Vancouver');
+    expect(await reading(page)).toContain('Fri 12 Mar 10:00 UTC-07:00');
+    await page.selectOption('#zone', 'US/Pacific');
+    expect(await reading(page)).toContain('Fri 12 Mar 09:00 UTC-08:00');
+  });
+
   it.each([
     ['2027-03-14T02:30', 'A clock change skips that time.'],
     ['2027-04-01T09:00', 'That time is outside this report'],

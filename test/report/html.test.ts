@@ -67,8 +67,20 @@ it('claims nothing about AWS when it was not compared', () => {
 });
 
 it('holds the chart of every group, however many there are', () => {
-  const charts = renderHtml(fleetReport(130)).matchAll(/<script type="application\/json">(.*?)<\/script>/g);
+  const charts = renderHtml(fleetReport(130)).matchAll(/<script type="application\/json">(\{.*?)<\/script>/g);
   expect(new Set([...charts].map(([, json]) => JSON.parse(json).title)).size).toBe(130);
+});
+
+it("carries every zone's offsets for its own span alone", () => {
+  const [, json] = /<script type="application\/json">(\[.*?)<\/script>/.exec(renderHtml(officeHoursReport()));
+  const clockOf = (name) => JSON.parse(json).find(({ names }) => names.includes(name));
+  const hour = 3_600_000;
+  expect(clockOf('US/Eastern')).toMatchObject({
+    changes: [Date.parse('2027-03-14T07:00:00Z')],
+    offsets: [-5 * hour, -4 * hour],
+  });
+  expect(clockOf('America/Vancouver')).toMatchObject({ changes: [], offsets: [-7 * hour] });
+  expect(json.length).toBeLessThan(16_000);
 });
 
 describe('a dry run', () => {

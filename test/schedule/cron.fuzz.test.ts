@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import moment from 'moment-timezone';
 import { expect, it } from 'vitest';
 import { toInstant } from '../../src/model/instant.js';
 import { describeExpression, parseExpression } from '../../src/schedule/expression.js';
@@ -8,7 +9,7 @@ import {
   nextOccurrence,
   occurrences,
 } from '../../src/schedule/occurrences.js';
-import { isValidZone } from '../../src/schedule/zone.js';
+import { findZone } from '../../src/schedule/zone.js';
 
 const numRuns = Number(process.env.FUZZ_RUNS ?? 100);
 const settings = { numRuns, seed: Number(process.env.FUZZ_SEED ?? 20270101) };
@@ -156,12 +157,11 @@ it.each(KINDS)(
   timeout,
 );
 
-/** Three days of a zone's clock, minute by minute, read straight from Intl. */
+/** Three days of a zone's clock, minute by minute, read through moment-timezone's own code. */
 function clockOf(timeZone, from) {
-  const format = new Intl.DateTimeFormat('sv-SE', { timeZone, dateStyle: 'short', timeStyle: 'short' });
   const minutes = Array.from({ length: 3 * 1440 }, (_, index) => {
     const time = Date.parse(from) + (index + 1) * MINUTE;
-    return { at: toInstant(time), clock: new Date(`${format.format(time).replace(' ', 'T')}Z`) };
+    return { at: toInstant(time), clock: moment.tz(time, timeZone).utc(true).toDate() };
   });
   const passes = new Map();
   for (const { clock } of minutes) passes.set(+clock, (passes.get(+clock) ?? 0) + 1);
@@ -183,6 +183,7 @@ const CLOCKS = [
   ['America/Santiago', '2027-09-04'],
   ['America/Havana', '2027-11-06'],
   ['America/Nuuk', '2027-03-27'],
+  ['America/Vancouver', '2027-03-13'],
 ].map(([zone, day]) => clockOf(zone, `${day}T00:00:00Z`));
 
 it.each(KINDS)(
@@ -244,11 +245,11 @@ it(
 
     fc.assert(
       fc.property(fc.constantFrom(...KINDS), text, zone, (kind, schedule, timeZone) => {
-        const { reason } = parseExpression(kind, schedule);
+        const { type, reason } = parseExpression(kind, schedule);
         const now = '2027-01-01T00:00:00Z';
         const next = nextOccurrence(kind, { schedule, timeZone, startTime: now }, now);
         expect(describeExpression(kind, schedule)).not.toMatch(/^$|undefined|NaN/);
-        if (reason !== undefined || !isValidZone(timeZone)) expect(next).toBeNull();
+        if (reason !== undefined || (!findZone(timeZone) && type !== 'rate')) expect(next).toBeNull();
         else expect(next === null || next > now).toBe(true);
       }),
       { ...settings, numRuns: numRuns * 20 },

@@ -82,14 +82,25 @@ const targetDays = fc.oneof(
 const targetCron = fc
   .tuple(minute, field(0, 23), targetDays, often('*', fc.constantFrom('2028', '2027-2028')))
   .map((fields) => `cron(${fields.flat().join(' ')})`);
-const offsets = fc.constantFrom(-660, -480, -300, -210, 0, 60, 330, 345, 540, 780);
+/** Zones that keep one offset all year, by that offset in minutes. */
+const ZONES = {
+  [-660]: 'Etc/GMT+11',
+  [-570]: 'Pacific/Marquesas',
+  [-480]: 'Etc/GMT+8',
+  [-300]: 'Etc/GMT+5',
+  0: 'UTC',
+  60: 'Etc/GMT-1',
+  330: 'Asia/Kolkata',
+  345: 'Asia/Kathmandu',
+  540: 'Asia/Tokyo',
+  780: 'Etc/GMT-13',
+};
+const offsets = fc.constantFrom(...Object.keys(ZONES).map(Number));
 
 function runs(kind, schedule, offset) {
-  const digits = (value) => String(Math.floor(value)).padStart(2, '0');
-  const timeZone = `${offset < 0 ? '-' : '+'}${digits(Math.abs(offset) / 60)}:${digits(Math.abs(offset) % 60)}`;
   const all = occurrences(
     kind,
-    { schedule, timeZone, startTime: null },
+    { schedule, timeZone: ZONES[offset], startTime: null },
     '2026-12-20T00:00:00Z',
     '2029-03-10T00:00:00Z',
   );

@@ -1,5 +1,5 @@
 import yargs, { type Arguments, type Argv } from 'yargs';
-import { packageVersion } from '../../library/explain.js';
+import { ianaRelease, packageVersion } from '../../library/explain.js';
 import { SchedfixError } from '../../model/errors.js';
 import { didYouMean } from '../../model/text.js';
 import type { Command, Invocation } from './command.js';
@@ -17,8 +17,8 @@ s3://BUCKET/KEY, s3://BUCKET/PREFIX/, terraform:DIR, tofu:DIR, terragrunt:DIR or
 
 const COMPLETING = '--get-yargs-completions';
 
-/** `null` once yargs has answered the command line itself, and the help where no command is named. */
-type Parsed = Invocation | { readonly help: string } | null;
+/** Where no command is to run: what to add on standard error to yargs's own answer, and the exit code. */
+type Parsed = Invocation | { readonly remark: string; readonly exitCode: number };
 
 const ALWAYS_KNOWN = ['_', '$0', 'debug', 'help', 'h', 'version'];
 
@@ -123,6 +123,11 @@ function invocation(command: Command, args: Arguments, words: readonly string[])
   return { command, operands: args._.slice(1).map(String), args: { ...args, flagOrder } };
 }
 
+/** Standard output keeps the bare version, which scripts read. */
+function answered({ version, help }: Arguments): Parsed {
+  return { remark: version && !help ? `IANA time zone data ${ianaRelease()}\n` : '', exitCode: 0 };
+}
+
 async function parseWithCommands(commands: readonly Command[], words: readonly string[]): Promise<Parsed> {
   const parser = newParser(words)
     .usage(
@@ -147,14 +152,14 @@ async function parseWithCommands(commands: readonly Command[], words: readonly s
   const names = [...commands.map((command) => command.name), 'completion'];
   const isAnswered =
     Boolean(args.help) || Boolean(args.version) || words.includes(COMPLETING) || names.includes(name ?? '');
-  if (isAnswered) return chosen[0] ?? null;
+  if (isAnswered) return chosen[0] ?? answered(args);
   if (name !== undefined)
     throw new SchedfixError(
       'usage',
       `There is no command "${name}".${didYouMean(name, names)} See: schedfix --help`,
     );
   checkFlagsWithoutCommand(args);
-  return { help: await parser.getHelp() };
+  return { remark: `${await parser.getHelp()}\n`, exitCode: 1 };
 }
 
 export async function parseCommandLine(
@@ -167,5 +172,5 @@ export async function parseCommandLine(
   if (!command || words.includes('help')) return parseWithCommands(commands, words);
   // This bypasses yargs's commands, which lay out their help on every run. That takes longer than a small scan.
   const args = await withFlags(newParser(words), command, words).parseAsync();
-  return args.help || args.version ? null : invocation(command, args, words);
+  return args.help || args.version ? answered(args) : invocation(command, args, words);
 }

@@ -13,7 +13,8 @@ export interface Draft {
   readonly namesStart: boolean;
   /** The end of a pause. Its first run is looked for last, when the expression and the zone are settled. */
   readonly pausedUntil: Instant | null;
-  readonly notes: readonly string[];
+  /** Each is worded last, from the final values: a later step may end, pause or retime the action. */
+  readonly notes: readonly ((final: ActionValues) => string | null)[];
 }
 
 export interface OperationSpec<Arguments> {

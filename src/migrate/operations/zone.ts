@@ -1,45 +1,14 @@
-import { DAY, MINUTE, toInstant, toMillis } from '../../model/instant.js';
+import { MINUTE, toInstant, toMillis } from '../../model/instant.js';
 import type { ZoneChange } from '../../model/migration.js';
 import type { ActionKind } from '../../model/resource.js';
 import type { ActionValues, Instant } from '../../model/values.js';
 import { parseExpression } from '../../schedule/expression.js';
-import { isOccurrence, nextOccurrence, occurrences, whyNotEvaluated } from '../../schedule/occurrences.js';
+import { isOccurrence, nextOccurrence, whyNotEvaluated } from '../../schedule/occurrences.js';
+import { firstPartedRun } from '../../schedule/parting.js';
 import { shiftCron } from '../../schedule/shift.js';
+import { isRetimed } from '../../schedule/start.js';
 import { offsetMinutes, sameZone } from '../../schedule/zone.js';
-import { Unmet, type OperationSpec } from './operation.js';
-
-/** Enough to pass two changes of the clock, or a month of a run every minute. */
-const COMPARED_DAYS = 400;
-const COMPARED_RUNS = 50_000;
-
-/** The first run that only one of two timings has. It can come no sooner than their clocks part. */
-function firstDifference(
-  kind: ActionKind,
-  old: ActionValues,
-  fresh: ActionValues,
-  shift: number,
-  now: Instant,
-): Instant | null {
-  const days = Array.from({ length: COMPARED_DAYS }, (_, day) => toInstant(toMillis(now) + day * DAY));
-  const parting = days.findIndex(
-    (at) => offsetMinutes(fresh.timeZone, at) - offsetMinutes(old.timeZone, at) !== shift,
-  );
-  const [from, until] = [days[Math.max(0, parting - 1)], days.at(-1)];
-  if (parting === -1 || !from || !until) return null;
-  const [before, after] = [old, fresh].map((timing) =>
-    occurrences(kind, timing, from, until)?.[Symbol.iterator](),
-  );
-  const next = (runs: typeof before): Instant | undefined => {
-    const run = runs?.next();
-    return run && !run.done ? run.value.at : undefined;
-  };
-  for (let compared = 0; compared < COMPARED_RUNS; compared++) {
-    const [was, is] = [next(before), next(after)];
-    if (was !== is) return [was, is].sort()[0] ?? null;
-    if (was === undefined) break;
-  }
-  return null;
-}
+import { Unmet, type Draft, type OperationSpec } from './operation.js';
 
 function keepingInstant(kind: ActionKind, values: ActionValues, timeZone: string): ActionValues {
   const at = nextOccurrence(kind, values, toInstant(0));
@@ -54,7 +23,7 @@ function inZone(
   values: ActionValues,
   { to, keep, asOf }: ZoneChange,
   now: Instant,
-  notes: string[],
+  notes: Draft['notes'][number][],
 ): ActionValues {
   if (sameZone(values.timeZone, to)) return values;
   const expression = values.schedule === null ? null : parseExpression(kind, values.schedule);
@@ -71,11 +40,12 @@ function inZone(
   if ('refusal' in shifted)
     throw new Unmet(`${shifted.refusal} Split it into two actions first, or use keep: clock.`);
   const moved = { ...values, timeZone: to, schedule: shifted.text };
-  const differs = firstDifference(kind, values, moved, shift, now);
-  if (differs)
-    notes.push(
-      `Its runs first differ from the old ones on ${differs.slice(0, 10)} (UTC), as they follow the clock of ${to}.`,
-    );
+  notes.push((final) => {
+    const differs = !isRetimed(moved, final) && firstPartedRun(kind, values, final, shift * MINUTE, now);
+    return differs
+      ? `Its runs first differ from the old ones on ${differs.slice(0, 10)} (UTC), as they follow the clock of ${to}.`
+      : null;
+  });
   return moved;
 }
 

@@ -16,6 +16,7 @@ import { changeTimes, isZero, readout, sizesOf } from './chart/readout.js';
 import type { Chart } from './chart/types.js';
 import { filteredList } from './list.js';
 import { jsonScript, markup, type Content, type Markup } from './markup.js';
+import { pageZones } from './zones.js';
 
 const PAGE = 20;
 /** The width for which the first page is drawn in the file, for a reader whose viewer runs no script. */
@@ -69,7 +70,7 @@ export function scheduleSection(timeline: Timeline, hasPlan: boolean): Content {
       <div><label for="zone">Time zone</label><select id="zone">${zones.map((name) => markup`<option>${name}</option>`)}</select></div>
       <p id="clock-note" class="wide quiet" role="status"></p>
     </form>
-    ${SIGN_SHAPES}${list}
+    ${jsonScript(pageZones(timeline))}${SIGN_SHAPES}${list}
     <p id="chart-help" class="quiet scripted"><span class="touch">Tap a chart, or slide along it, to read the sizes at that time.</span>
       <span class="mouse">Point at a chart to read it, click to keep that time, and drag to zoom. By keyboard,
       <kbd>←</kbd> <kbd>→</kbd> move an hour, or a day with <kbd>Shift</kbd>, <kbd>↑</kbd> <kbd>↓</kbd> go from change to change, and

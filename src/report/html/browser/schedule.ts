@@ -1,7 +1,7 @@
 // The zone and the time that all charts share.
 import { toInstant } from '../../../model/instant.js';
 import { count } from '../../../model/text.js';
-import { timesAt } from '../../../schedule/zone.js';
+import { findZone, timesAt } from '../../../schedule/zone.js';
 import { isZero, levelAt, sizesOf } from '../chart/readout.js';
 import { timeText, wallClock } from '../chart/time.js';
 import type { Chart, Level } from '../chart/types.js';
@@ -9,6 +9,7 @@ import { markup } from '../markup.js';
 import { ChartPanel, type Clock } from './chart-panel.js';
 import { saveChoices } from './choices.js';
 import { all, fill, one } from './dom.js';
+import { zoneNames } from './iana.js';
 
 const NAMED_AT_ZERO = 5;
 const PRINTED_WIDTH = 480;
@@ -62,7 +63,7 @@ class Row {
   }
 }
 
-/** The file offers the zones that its actions use. The browser adds its own, then all that it knows. */
+/** The file offers the zones that its actions use. The script adds the device's own, then all the rest. */
 export function offerEveryZone(section: Element): void {
   const select = one(section, '#zone', HTMLSelectElement);
   const offered = [...select.options].map(({ value }) => value);
@@ -72,8 +73,9 @@ export function offerEveryZone(section: Element): void {
     if (group.children.length > 0) select.append(group);
     offered.push(...zones);
   };
-  offer('This device', [new Intl.DateTimeFormat().resolvedOptions().timeZone]);
-  offer('Other zones', Intl.supportedValuesOf('timeZone'));
+  const own = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  offer('This device', findZone(own) ? [own] : []);
+  offer('Other zones', zoneNames());
 }
 
 export function enableSchedule(section: Element): void {

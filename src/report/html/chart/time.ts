@@ -1,6 +1,6 @@
 // A chart's time axis on the clock of a zone.
 import { DAY, HOUR, MINUTE, toInstant } from '../../../model/instant.js';
-import { clockChangeNear, findZone, offsetText, timesAt } from '../../../schedule/zone.js';
+import { clockChanges, findZone, offsetText, timesAt } from '../../../schedule/zone.js';
 import { clockText, dayText } from '../../timeline/clock.js';
 import type { Period, View } from './types.js';
 
@@ -80,13 +80,8 @@ export interface ClockMark {
 
 export function clockMarks({ from, until }: Period, name: string): ClockMark[] {
   const zone = findZone(name);
-  const marks = new Map<number, ClockMark>();
-  for (let day = Math.floor(from / DAY); zone && day <= until / DAY; day++) {
-    const change = clockChangeNear(zone, day);
-    if (!change || change.at < from || change.at > until) continue;
-    const { at, before, after } = change;
+  return (zone ? clockChanges(zone, from - 1, until) : []).map(({ at, before, after }) => {
     const move = `${after > before ? 'forward' : 'back'} from ${hoursAndMinutes(at + before)} to ${hoursAndMinutes(at + after)}`;
-    marks.set(at, { at, text: `${name}: clocks go ${move} on ${dayText(toInstant(at + before))}` });
-  }
-  return [...marks.values()];
+    return { at, text: `${name}: clocks go ${move} on ${dayText(toInstant(at + before))}` };
+  });
 }

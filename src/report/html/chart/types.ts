@@ -1,6 +1,7 @@
 // What a chart is drawn from. The report embeds it as JSON, so the browser can draw it again in another zone or zoom.
 // Times are milliseconds since the epoch.
 import type { SizeField, Sizes } from '../../../model/values.js';
+import type { ZoneRules } from '../../../schedule/iana.js';
 
 export interface Period {
   readonly from: number;
@@ -57,3 +58,9 @@ export interface View extends Period {
   /** In pixels. It only decides how many labels fit: positions are shares of the width. */
   readonly width: number;
 }
+
+/** IANA's zones over a report's span. Names whose clocks agree throughout share an entry. */
+export type PageZones = readonly ({ readonly names: readonly string[] } & Pick<
+  ZoneRules,
+  'changes' | 'offsets'
+>)[];
