@@ -4,6 +4,7 @@ import { printable } from '../model/text.js';
 import { renderJson } from '../report/json.js';
 import adopt from './adopt.js';
 import apply from './apply.js';
+import beforeUp from './before-up.js';
 import capacity from './capacity.js';
 import explain from './explain.js';
 import init from './init.js';
@@ -21,6 +22,7 @@ export const COMMANDS: readonly Command[] = [
   init,
   scan,
   repair,
+  beforeUp,
   migrate,
   adopt,
   apply,

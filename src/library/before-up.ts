@@ -1,43 +1,113 @@
+import type { Intent } from '../change/intent.js';
 import { SchedfixError } from '../model/errors.js';
 import type { Target } from '../model/location.js';
+import type { HeldBack } from '../model/plan.js';
 import type { PulumiStack } from '../model/pulumi-stack.js';
-import type { RunResult } from '../model/results.js';
-import { intentsBeforeUp } from '../rules/before-up.js';
+import type { Notice, PlanResult, RunResult } from '../model/results.js';
+import type { ScannedState } from '../model/scanned.js';
+import type { Instant } from '../model/values.js';
+import type { Survey } from '../scan/survey.js';
+import { intentBeforeUp, keepsStart } from '../rules/before-up.js';
 import { checked } from './check.js';
 import { apply, type RunOptions } from './runs.js';
+import type { ScanOptions } from './scans.js';
 
 export type BeforeUpOptions = Pick<RunOptions, 'cwd' | 'dataDir' | 'settings' | 'signal' | 'onEvent'>;
+export type PlanBeforeUpOptions = RunOptions & Pick<ScanOptions, 'stacks'>;
 
-/**
- * Makes a stack's next update safe from the starts that AWS computed, by clearing them in the stack. It calls no
- * scaling service, and `rollback` undoes it. It rejects if the stack could not be read or written.
- */
-export async function beforeUp(
-  stack: PulumiStack | Target | string,
-  options: BeforeUpOptions = {},
-): Promise<RunResult> {
-  const { cwd, dataDir, settings, signal, onEvent } = await checked({ ...options, targets: [stack] });
-  const own = { cwd, dataDir, settings, signal, onEvent, targets: [stack], offline: true };
+/** `ok` is false, and `heldBack` says why, where a pause could not be held against the program. */
+export interface BeforeUpResult extends RunResult {
+  readonly heldBack: readonly HeldBack[];
+  readonly notices: readonly Notice[];
+}
+
+/** One stack that cannot be read or written stops all, since their updates are about to begin. */
+function stacksOf({ states, result }: Survey): ScannedState[] {
+  const isJudged = (source: string): boolean => states.some((state) => state.source === source);
+  const stacks = states.filter(({ tool }) => tool === 'pulumi');
+  const [problem] = [
+    // A stack that an earlier run left half written is reported, and is not among the states.
+    ...result.states.flatMap(
+      ({ source, error, problems = [] }) => error ?? (isJudged(source) ? [] : problems),
+    ),
+    ...stacks.flatMap(({ readOnly }) => readOnly ?? []),
+  ];
+  if (problem) throw new SchedfixError(problem.code, problem.message);
+  if (stacks.length === 0 && states.length > 0)
+    throw new SchedfixError('usage', 'The targets hold no Pulumi stack. Name its project, as pulumi:DIR.');
+  return stacks;
+}
+
+async function intentsFor(stack: ScannedState, options: RunOptions, now: Instant): Promise<Intent[]> {
+  const { source, subjects } = stack;
+  if (!subjects.some((subject) => keepsStart(subject, now)))
+    return subjects.flatMap((subject) => intentBeforeUp(subject, null, now) ?? []);
+  const [{ openEnvironment }, { pendingUpdates }] = await Promise.all([
+    import('../environment/open.js'),
+    import('../apply/pulumi/pending-updates.js'),
+  ]);
+  const updateOf = await pendingUpdates(
+    stack,
+    await (await openEnvironment(options)).of(source),
+    options.onEvent,
+  );
+  return subjects.flatMap((subject) => intentBeforeUp(subject, updateOf(subject), now) ?? []);
+}
+
+function refreshNotices({ source, subjects }: ScannedState): Notice[] {
+  if (!subjects.some(({ project }) => project?.refreshes)) return [];
+  const message = `The project of ${source} sets options.refresh: always, which brings the starts back. Remove that, or run "pulumi up --refresh=false".`;
+  return [{ message }];
+}
+
+/** The plan that `beforeUp` carries out, for each stack among the targets. It writes nothing. */
+export async function planBeforeUp(options: PlanBeforeUpOptions): Promise<PlanResult> {
+  const own = { ...(await checked(options)), offline: true };
   const [{ surveyForPlan, toPlanResult }, { assemble }] = await Promise.all([
     import('../planner/survey.js'),
     import('../plan/assemble.js'),
   ]);
   const { surveyed, context } = await surveyForPlan(own);
-  const { states, result } = surveyed;
-  const obstacle =
-    result.states.find(({ error }) => error)?.error ?? states.find(({ readOnly }) => readOnly)?.readOnly;
-  // A stack that an earlier run left half written is reported, and is not among the states.
-  const problem = obstacle ?? (states.length === 0 ? result.states[0]?.problems?.[0] : undefined);
-  if (problem) throw new SchedfixError(problem.code, problem.message);
+  const stacks = stacksOf(surveyed);
+  const intents: Intent[] = [];
+  for (const stack of stacks) intents.push(...(await intentsFor(stack, own, context.now)));
+  const content = assemble(intents, stacks, { ...context, edits: [] });
+  const planned = toPlanResult(surveyed, { origin: { type: 'repair' }, ...content }, own);
+  return { ...planned, findings: [], notices: stacks.flatMap(refreshNotices) };
+}
 
-  const intents = states.flatMap(({ subjects }) =>
-    subjects.flatMap((subject) => intentsBeforeUp(subject, result.now)),
+/** Without `run`, the result of a plan that is not applied. */
+export function beforeUpResult(
+  { plan: { heldBack }, states, notices }: PlanResult,
+  run?: RunResult,
+): BeforeUpResult {
+  const failed = new Map(
+    run?.states.filter(({ status }) => status !== 'ok').map((state) => [state.source, state]),
   );
-  const content = assemble(intents, states, { ...context, edits: [] });
-  const { plan } = toPlanResult(surveyed, { origin: { type: 'repair' }, ...content }, own);
-  const run = await apply(plan, own);
+  return {
+    ...(run ?? { schemaVersion: 1, run: null, findings: [], changes: [], outcomes: [] }),
+    ok: run?.ok !== false && heldBack.length === 0,
+    states: states.map((state) => ({ ...state, ...failed.get(state.source) })),
+    heldBack,
+    notices,
+  };
+}
+
+/**
+ * Makes a stack's next update safe from the starts that AWS computed, by clearing them in the stack. A pause is kept,
+ * and moved to a run of the program's recurrence. It calls no scaling service, and `rollback` undoes it. It rejects
+ * if the stack could not be read or written.
+ */
+export async function beforeUp(
+  stack: PulumiStack | Target | string,
+  options: BeforeUpOptions = {},
+): Promise<BeforeUpResult> {
+  const { cwd, dataDir, settings, signal, onEvent } = await checked({ ...options, targets: [stack] });
+  const own = { cwd, dataDir, settings, signal, onEvent, targets: [stack] };
+  const planned = await planBeforeUp(own);
+  const run = await apply(planned.plan, own);
   const failure = run.outcomes.find(({ error }) => error)?.error;
   if (failure) throw new SchedfixError(failure.code, failure.message);
   signal?.throwIfAborted();
-  return { ...run, states: result.states };
+  return beforeUpResult(planned, run);
 }

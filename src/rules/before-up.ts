@@ -1,28 +1,92 @@
-import { sendsStoredStart } from '../kinds/effective.js';
-import type { Subject } from '../model/subject.js';
-import type { Instant } from '../model/values.js';
+// The starts that a stack's next update would send, though the program never asked for them.
 import type { Intent } from '../change/intent.js';
-import { isComputedStart } from '../schedule/start.js';
+import { hasSecretTiming, isIgnored, sendsStoredStart } from '../kinds/effective.js';
+import type { Repair, RuleId } from '../model/finding.js';
+import type { Subject } from '../model/subject.js';
+import type { Field, Instant, Value } from '../model/values.js';
+import { isOccurrence } from '../schedule/occurrences.js';
+import { firstRunFrom, isComputedStart, isRetimed, pausedUntil } from '../schedule/start.js';
 import { clearStoredStart, recurs } from './shared/start.js';
+
+type Schedule = Subject<'group-schedule'>;
+
+/** What a preview says of one resource's update. */
+export interface PendingUpdate {
+  /** The values that the program sets. `undefined` stands for one that is secret or not yet known. */
+  readonly values: ReadonlyMap<Field, Value | undefined>;
+  readonly changed: readonly Field[];
+}
+
+/** The update, `null` if there is none, or why the program cannot be previewed. */
+export type Previewed = PendingUpdate | null | string;
+
+function storedStart(subject: Subject): Instant | null {
+  const isSent =
+    subject.kind === 'group-schedule' &&
+    !subject.isCloudControl &&
+    recurs(subject) &&
+    sendsStoredStart(subject);
+  return isSent ? (subject.stored?.startTime ?? null) : null;
+}
+
+/** Whether a stored start may hold a pause. Only the program says whether such a start will still be a run. */
+export function keepsStart(subject: Subject, now: Instant): boolean {
+  const start = storedStart(subject);
+  if (subject.kind !== 'group-schedule' || !subject.stored || start === null || start <= now) return false;
+  return !isComputedStart(subject.kind, subject.stored, now);
+}
+
+function intent(subject: Subject, rule: RuleId, repair: Repair, reason?: string): Intent {
+  const obstacles = reason === undefined ? [] : [{ reason, flag: null }];
+  return { ...repair, subject, rule, obstacles, guards: [], copiesLive: false };
+}
+
+function unchecked(schedule: Schedule, start: Instant, cause: string): Intent {
+  const summary = `Keep the start, ${start}, on a run of the recurrence that the update sends.`;
+  const reason = `${cause} If the program has a new recurrence or zone, that start will be a run at the old hour: give the schedule a startTime that fits.`;
+  return intent(schedule, 'off-cron-start', { target: 'state', summary, changes: [] }, reason);
+}
+
+/** A kept start is itself a run, so it must be one of the recurrence that is sent with it. */
+function fitStart(schedule: Schedule, start: Instant, update: Previewed, now: Instant): Intent | null {
+  const { kind, stored } = schedule;
+  if (typeof update === 'string') return unchecked(schedule, start, update);
+  if (!update || !stored) return null;
+  const { values, changed } = update;
+  const isDeclared = values.has('startTime') && values.get('startTime') !== null;
+  if (isDeclared && !isIgnored(schedule, 'startTime')) return null;
+
+  const timing = ['schedule', 'timeZone'] as const;
+  if (
+    hasSecretTiming(schedule) ||
+    timing.some((field) => values.has(field) && values.get(field) === undefined)
+  )
+    return timing.some((field) => changed.includes(field))
+      ? unchecked(schedule, start, 'The recurrence or the zone is secret, or not known before the update.')
+      : null;
+  // The provider sends the stored value of what the program omits.
+  const sentOf = (field: 'schedule' | 'timeZone' | 'endTime'): string | null =>
+    values.get(field)?.toString() ?? stored[field];
+  const sent = { ...stored, schedule: sentOf('schedule'), timeZone: sentOf('timeZone') };
+  if (isOccurrence(kind, sent, start) || (isDeclared && !isRetimed(stored, sent))) return null;
+  if (!pausedUntil(kind, stored, now)) return intent(schedule, 'off-cron-start', clearStoredStart(start));
+
+  const [run, end] = [firstRunFrom(kind, sent, start), sentOf('endTime')];
+  if (run === start) return null;
+  if (run === null || (end !== null && run >= end))
+    return unchecked(schedule, start, `No run of "${String(sent.schedule)}" is known after the pause.`);
+  const summary = `The schedule is paused until ${start}, which is no run of the program's "${String(sent.schedule)}" in ${sent.timeZone ?? 'UTC'}. The pause now ends at the first run after that, ${run}.`;
+  const changes = [{ field: 'startTime', from: start, to: run }] as const;
+  return intent(schedule, 'off-cron-start', { target: 'state', summary, changes, notes: [summary] });
+}
 
 /**
  * Clears a stored start that AWS computed, even one that is still ahead: it may pass during the update, and beside
- * a new recurrence it is a run of its own. A start that puts the schedule off beyond its next run is kept.
+ * a new recurrence it is a run of its own. A pause is kept. `update` matters only where `keepsStart`.
  */
-export function intentsBeforeUp(subject: Subject, now: Instant): Intent[] {
-  if (
-    subject.kind !== 'group-schedule' ||
-    subject.isCloudControl ||
-    !recurs(subject) ||
-    !sendsStoredStart(subject)
-  )
-    return [];
-  const { stored } = subject;
-  if (!stored?.startTime) return [];
-  const hasPassed = stored.startTime <= now;
-  if (!hasPassed && (stored.schedule === null || !isComputedStart(subject.kind, stored, now))) return [];
-  const rule = hasPassed ? 'stale-start-time' : 'start-will-go-stale';
-  return [
-    { ...clearStoredStart(stored.startTime), subject, rule, obstacles: [], guards: [], copiesLive: false },
-  ];
+export function intentBeforeUp(subject: Subject, update: Previewed, now: Instant): Intent | null {
+  const start = storedStart(subject);
+  if (subject.kind !== 'group-schedule' || start === null) return null;
+  if (keepsStart(subject, now)) return fitStart(subject, start, update, now);
+  return intent(subject, start <= now ? 'stale-start-time' : 'start-will-go-stale', clearStoredStart(start));
 }

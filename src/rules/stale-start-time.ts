@@ -79,7 +79,7 @@ export default defineRule({
       ...(schedule.planned && {
         advice:
           tool === 'pulumi'
-            ? 'Update with "pulumi up --refresh", or repair the stack first.'
+            ? 'Run "schedfix before-up", then update without a refresh.'
             : 'Repair the state, then plan again.',
       }),
       repairs: [

@@ -4,7 +4,7 @@ import { isGone } from './shared/lifetime.js';
 import { recurs } from './shared/start.js';
 
 const COST =
-  'Every preview and update of every stack in the project then reads all its resources first. That is slower, and the update reverts changes that were made outside Pulumi.';
+  'Every preview and update of every stack in the project then reads all its resources first. That is slower, and the update reverts changes that were made outside Pulumi. A changed recurrence still runs once at the old hour.';
 
 export default defineRule({
   id: 'start-will-go-stale',
@@ -26,11 +26,12 @@ export default defineRule({
     if (project.file === undefined)
       return {
         ...verdict,
-        advice: 'Call beforeUp(stack) before each update, or pass { refresh: true } to it.',
+        advice: 'Call beforeUp(stack) before each update.',
       };
     return {
       ...verdict,
-      advice: 'Or run "pulumi up --refresh", or "schedfix repair" before each update.',
+      advice:
+        'Best, run "schedfix before-up" before each update: only that also covers a change of the recurrence.',
       repairs: [
         {
           target: 'configuration',

@@ -1,9 +1,9 @@
 // What schedfix says about a stack, and what it leaves alone.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { apply, beforeUp, list, plan, rollback, scan } from '../../src/index.js';
+import { apply, list, plan, rollback, scan } from '../../src/index.js';
 import { filesUnder } from '../real/support/pulumi/shop.js';
-import { exported, nightly, SECRET, site, STALE, URN } from './stacks.js';
+import { exported, nightly, SECRET, site, URN } from './stacks.js';
 
 const notesOf = ({ outcomes }) => outcomes.flatMap(({ notes }) => notes).join('\n');
 
@@ -94,21 +94,4 @@ test('after a failed update, the live value is named as the last one deployed', 
   expect(planned.plan.heldBack).toMatchObject([
     { reason: expect.stringContaining('last one that was deployed') },
   ]);
-});
-
-test('beforeUp clears a computed start, passed or not, and keeps a pause', async () => {
-  const { aws, cwd, read, write } = await site({ 'dev.json': exported() });
-  const next = aws.groupSchedules.get('nightly').startTime;
-  for (const [startTime, isKept] of [
-    [STALE, false],
-    [next, false],
-    ['2090-07-01T03:00:00Z', true],
-  ] as const) {
-    write('dev.json', exported(nightly({ outputs: { startTime } })));
-    await beforeUp('dev.json', { cwd });
-    expect(read('dev.json').includes(startTime)).toBe(isKept);
-  }
-  write('dev.json', exported(nightly(), { pending_operations: [{}] }));
-  await expect(beforeUp('dev.json', { cwd })).rejects.toMatchObject({ code: 'pending-operations' });
-  await expect(beforeUp('absent.json', { cwd })).rejects.toMatchObject({ code: 'not-found' });
 });

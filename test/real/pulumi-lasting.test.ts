@@ -1,6 +1,7 @@
 // The lasting cures and the check before an update, with the real Pulumi CLI and SDKs over the two stand-ins.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import moment from 'moment-timezone';
 import { expect, test } from 'vitest';
 import { fakeAws } from '../fake-aws/for-test.js';
 import { succeeds } from './support/process.js';
@@ -35,7 +36,7 @@ test('one repair cures one update, and says so', async () => {
   shop.aWeekLater();
   const { stdout } = await shop.schedfix(REPAIR);
   expect(stdout.replace(/\s+/g, ' ')).toMatch(
-    /stale start returns.*refresh: always.*pulumi up --refresh.*before each update/,
+    /stale start returns.*schedfix before-up.*before each update.*Refreshing.*old hour/,
   );
   await succeeds(shop.up());
   shop.aWeekLater();
@@ -61,6 +62,39 @@ test.each(['options.refresh: always', 'pulumi up --refresh', 'a repair before ea
     }
   },
 );
+
+test('before-up leaves no run at the old hour, of a passed start, a coming one or a pause', async () => {
+  const shop = await deployed({ nightly: schedule(daily(6)) });
+  const live = () => shop.aws.groupSchedules.get('nightly');
+  const retime = async (recurrence: string) => {
+    shop.declare({ nightly: schedule(recurrence) });
+    const { stdout } = await succeeds(shop.schedfix(['before-up', '--yes']));
+    await succeeds(shop.up());
+    const start = moment.tz(live().startTime, 'Europe/Berlin');
+    expect([live().schedule, start.format('m H * * *')]).toEqual([recurrence, recurrence]);
+    return stdout.replace(/\s+/g, ' ');
+  };
+  expect(await retime(daily(12))).toContain('stale-start-time');
+  expect(await retime(daily(9))).toContain('start-will-go-stale');
+
+  const until = `${new Date(Date.now() + WEEK).toISOString().slice(0, 19)}Z`;
+  shop.write('pause.yaml', `version: 1\nsteps:\n  - pause: { until: ${until} }\n`);
+  const pausing = await shop.schedfix([
+    'migrate',
+    'pause.yaml',
+    'pulumi:.',
+    '--yes',
+    '--allow',
+    'zero-capacity',
+  ]);
+  expect(pausing.stdout).toContain('1 applied');
+  const paused = Date.parse(live().startTime);
+  expect(paused).toBeGreaterThanOrEqual(Date.parse(until));
+  expect(await retime(daily(14))).toContain('The pause now ends at');
+  const hoursLater = (Date.parse(live().startTime) - paused) / 3_600_000;
+  // Five hours, give or take a change of the clock.
+  expect(Math.abs(hoursLater - 5)).toBeLessThanOrEqual(1);
+});
 
 test('a preview shows the update that will fail, and a new recurrence that keeps the old start', async () => {
   const shop = await deployed({ nightly: schedule(daily(6)), token: parameter() });

@@ -22,7 +22,7 @@ testRule('start-will-go-stale', {
     severity: 'info',
     field: 'startTime',
     repairs: ['configuration '],
-    says: ['options.refresh: always', 'slower'],
+    says: ['options.refresh: always', 'slower', 'old hour', 'schedfix before-up'],
   },
   firing: {
     'with a computed start': { given: inProject() },

@@ -8,8 +8,8 @@ import { touches } from '../../model/values.js';
 import { readState } from '../../state/read.js';
 
 const START_RETURNS =
-  'Unless updates refresh first, a stale start returns, since each one stores a new start. To stop that, set options.refresh: always in Pulumi.yaml ' +
-  '(--allow start-will-go-stale --write-config), run "pulumi up --refresh", or repair before each update.';
+  'A stale start returns, since each update stores a new start. To stop that, run "schedfix before-up" before each update. ' +
+  'Refreshing first stops it too, but leaves a run at the old hour when a recurrence changes.';
 
 export function notesOnStarts({ tool, steps }: StateEntry): string[] {
   const movesStart = steps.flatMap(partsOf).some((step) => {

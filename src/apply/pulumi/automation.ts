@@ -37,7 +37,7 @@ async function load(): Promise<typeof Automation> {
   } catch (cause) {
     throw new SchedfixError(
       'tool-missing',
-      '--via pulumi needs the optional package @pulumi/pulumi, which could not be loaded. ' +
+      'Running a Pulumi program needs the optional package @pulumi/pulumi, which could not be loaded. ' +
         'Install schedfix again without --omit=optional, or repair with --via aws.',
       { cause },
     );

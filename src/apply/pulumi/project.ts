@@ -85,12 +85,12 @@ function withProviderOf(exported: Buffer, settings: Fields = {}): Fields {
 }
 
 /** Runs `work` in the stack's project. An inline program gets a temporary one, so its workspace is never written to. */
-export async function inProject(
+export async function inProject<T>(
   location: StackLocation,
   exported: Buffer,
   { cwd, owner, stores: { env } }: Environment,
-  work: (project: Project) => Promise<void>,
-): Promise<void> {
+  work: (project: Project) => Promise<T>,
+): Promise<T> {
   if (location.inlineProject === undefined) return work(await checkProject(location, exported, cwd));
   const { stack } = location;
   const inline = owner?.inline;
@@ -108,6 +108,6 @@ export async function inProject(
     // Without a configuration of its own, the program gets that of the last update, which the backend keeps.
     if (!inline.stackSettings?.config && !inline.stackSettings?.environment)
       await runPulumi({ dir, stack }, ['config', 'refresh', '--force'], { cwd, env });
-    await work({ ...(await checkProject({ dir, stack }, exported, cwd)), inline: inline.run });
+    return work({ ...(await checkProject({ dir, stack }, exported, cwd)), inline: inline.run });
   });
 }
