@@ -3,6 +3,7 @@
 //   node office-zones.js OFFICES.json [TARGET...]            prints the plan for review
 //   node office-zones.js OFFICES.json --apply [TARGET...]    applies it: one unit first, then the rest
 //
+// With --verify, Terraform's own plan must agree after each unit.
 // OFFICES.json maps accounts to zones: { "111111111111": "Europe/Berlin" }
 import { readFile } from 'node:fs/promises';
 import { parseArgs } from 'node:util';
@@ -10,7 +11,7 @@ import { apply, isComplete, migrate, renderPlanMarkdown, scan } from 'schedfix';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { apply: { type: 'boolean' } },
+  options: { apply: { type: 'boolean' }, verify: { type: 'boolean' } },
 });
 const [officesFile, ...targets] = positionals;
 const offices = JSON.parse(await readFile(officesFile, 'utf8'));
@@ -32,8 +33,9 @@ const officeZone = {
 
 async function applyInWaves(plan) {
   for (const limit of [1, undefined]) {
-    const { ok, outcomes } = await apply(plan, { limit, maxFailures: 3, verify: true });
+    const { ok, outcomes, heldBack } = await apply(plan, { limit, maxFailures: 3, verify: values.verify });
     for (const { source, error } of outcomes) if (error) console.error(`${source}: ${error.message}`);
+    for (const { address, reason } of heldBack) console.error(`${address} is held back: ${reason}`);
     if (!ok) return false;
   }
   const { findings } = await scan({ ...options, customRules: [officeZone] });

@@ -21,16 +21,16 @@ export { RULE_IDS, type Finding, type Repair, type RuleId, type Severity } from 
 export { isComplete } from './model/results.js';
 export { renderPlanMarkdown } from './report/markdown/plan.js';
 
+export type { CommonOptions } from './environment/options.js';
 export type { Capacity, CapacityResult } from './forecast/capacity.js';
 export type { Parent } from './forecast/forecast.js';
 export type { ListedAction, ListResult } from './forecast/list.js';
 export type { Reading, SizeChange } from './forecast/capacity.js';
 export type * from './library/options.js';
 export type { BoundsEffect, Effect } from './model/effect.js';
-export type { ApplyOptions, RollbackOptions } from './library/runs.js';
+export type { ApplyOptions, RollbackOptions, RunOptions } from './library/runs.js';
 export type { PlanOptions, ScanOptions, TimelineResult } from './library/scans.js';
 export type { Adoptee, AdoptionFile } from './migrate/adopt.js';
-export type { StepFunction } from './migrate/choose.js';
 export type {
   Access,
   AwsCredentialIdentityProvider,
@@ -40,7 +40,7 @@ export type {
 export type { Position } from './model/block.js';
 export type { Coverage, UnknownValue, UnreadPath } from './model/coverage.js';
 export type { Env } from './model/env.js';
-export type { Listener, Phase, ProgressEvent } from './model/events.js';
+export type { Listener, Phase, PhasePart, ProgressEvent } from './model/events.js';
 export type { Location, Target } from './model/location.js';
 export type * from './model/migration.js';
 export type * from './model/plan.js';
@@ -48,10 +48,10 @@ export type * from './model/proof.js';
 export type { PulumiStack } from './model/pulumi-stack.js';
 export type { ActionKind, Identity, Kind, Place, Scope, Tool } from './model/resource.js';
 export type * from './model/results.js';
-export type { Expectation, Ignore, Settings } from './model/settings.js';
+export type { AnyRuleId, Expectation, Ignore, Settings } from './model/settings.js';
 export type { Shard } from './model/shard.js';
 export type { StateFormat } from './model/state.js';
 export type { ActionValues, Field, FieldChange, Instant, ServiceValues, Value } from './model/values.js';
 export type { VarFlag } from './model/variables.js';
-export type { CustomContext, CustomRule, CustomVerdict } from './rules/custom.js';
+export type { CustomContext, CustomRule, CustomVerdict, OwnRules } from './rules/custom.js';
 export type * from './timeline/types.js';

@@ -25,10 +25,10 @@ import { failedGuard, guardedEntries } from '../steps/guards.js';
 import { runResult, type SourceResult } from './outcomes.js';
 import { openRun, type OpenRun, type RunOptions } from './run.js';
 import { writeUnits, type Unit } from './unit.js';
-import { inputsOf, verifyEntry } from './verify.js';
+import { checkVerifiable, verifyEntry } from './verify.js';
 
 export interface ApplyOptions extends RunOptions {
-  /** After each state that was reached through its tool, fail if that tool still plans a change to what was touched. */
+  /** After each state, fail if its own tool still plans a change to what was touched. Where no tool can say, nothing is written. */
   readonly verify?: boolean;
   /** Apply this many entries, or units of a migration, and leave the rest for a later call. */
   readonly limit?: number;
@@ -72,12 +72,6 @@ function sortOut(
 function toUnit({ id, progress }: OpenRun, entries: Entries, plan: Plan, options: ApplyOptions): Unit {
   const done = entries.filter((entry) => isApplied(progress, entry));
   const due = entries.filter((entry) => !done.includes(entry));
-  // A missing --var must show before the first write.
-  const inputs = new Map(
-    options.verify
-      ? due.map((entry) => [entry, entry.type === 'state' ? inputsOf(entry, varFlagsOf(options)) : []])
-      : [],
-  );
   const [first, ...others] = entries;
   return {
     sources: [first.source, ...others.map(({ source }) => source)],
@@ -90,8 +84,14 @@ function toUnit({ id, progress }: OpenRun, entries: Entries, plan: Plan, options
         notes: notesOnOwed(entries, plan),
       }),
     confirm: options.confirm,
-    verify: options.verify ? (task, entry) => verifyEntry(task, entry, inputs.get(entry) ?? []) : undefined,
+    verify: options.verify ? (task, entry) => verifyEntry(task, entry, varFlagsOf(options)) : undefined,
   };
+}
+
+/** A held-back repair waits for the user's choice. A held-back action is one that the user asked to migrate, so the run is not `ok`. */
+function withHeldBack(result: RunResult, plan: Plan, options: ApplyOptions): RunResult {
+  const heldBack = plan.heldBack.filter(({ source }) => isOwnShare(source, plan, options));
+  return { ...result, heldBack, ok: result.ok && (heldBack.length === 0 || originOf(plan) !== 'migration') };
 }
 
 /** The guards of an entry that fail as of now, leaving out the writes that an earlier call has made. */
@@ -114,11 +114,12 @@ export async function previewPlan(plan: Plan, options: ApplyOptions): Promise<Ap
       (await standingOf(entry, options.cwd ?? '.')).some((step) => step !== 'made');
     if (!isApplied(progress, entry) || (await lacksEdit())) pending.push(entry);
   }
+  const refusals = pending.flatMap((entry) => refusalsOf(entry, progress.get(entry.source)));
   return {
-    ...runResult(null),
+    ...withHeldBack({ ...runResult(null), ok: refusals.length === 0 }, plan, options),
     plan,
     pendingSources: pending.map(({ source }) => source),
-    refusals: pending.flatMap((entry) => refusalsOf(entry, progress.get(entry.source))),
+    refusals,
     effects: effectsOfEntries(pending, plan.simulatedAt ?? toInstant(Date.now())),
   };
 }
@@ -140,9 +141,16 @@ export async function applyPlan(plan: Plan, options: ApplyOptions): Promise<RunR
   const env = await openEnvironment(options);
   checkApplicable(plan);
   const units = unitsOf(plan, options);
-  if (units.length === 0) return runResult(null);
+  if (units.length === 0) return withHeldBack(runResult(null), plan, options);
 
   const folder = await DataFolder.open(options, env.stores);
+  if (options.verify) {
+    const progress = progressOf(await folder.journals(runIdOf(plan)));
+    const due = sortOut(units, progress, options.limit)
+      .wave.flat()
+      .filter((entry) => !isApplied(progress, entry));
+    await checkVerifiable(due, progress, env, varFlagsOf(options));
+  }
   const run = await openRun(
     runIdOf(plan),
     { command: 'apply', shard: shareOf(plan, options) },
@@ -173,10 +181,8 @@ export async function applyPlan(plan: Plan, options: ApplyOptions): Promise<RunR
       }),
     ];
     const bySource = new Map(results.map((result) => [result.source, result]));
-    return runResult(
-      run.id,
-      plan.entries.flatMap(({ source }) => bySource.get(source) ?? []),
-    );
+    const inOrder = plan.entries.flatMap(({ source }) => bySource.get(source) ?? []);
+    return withHeldBack(runResult(run.id, inOrder), plan, options);
   } finally {
     await run.journal.close();
   }

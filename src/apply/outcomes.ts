@@ -32,6 +32,7 @@ export function runResult(run: string | null, results: readonly SourceResult[] =
         : { source, status: status === 'skipped' ? 'incomplete' : 'ok' },
     ),
     findings: [],
+    heldBack: [],
     changes: results.flatMap(({ changes }) => changes),
     outcomes: results.map(({ source, status, error, notes }) => ({
       source,

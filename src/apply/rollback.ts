@@ -12,11 +12,14 @@ import { runResult } from './outcomes.js';
 import { openRun, type RunOptions } from './run.js';
 import { writeUnits, type Unit } from './unit.js';
 
-export interface RollbackOptions extends RunOptions, RunChoice {}
+export interface RollbackOptions extends RunOptions, Omit<RunChoice, 'run'> {
+  /** By default the latest. `null`, which is the `run` of an `apply` that had nothing to do, undoes nothing. */
+  readonly run?: string | null;
+}
 
 /** The run to undo, with the environment of the folder that the run was applied in. */
 async function choose(
-  options: RollbackOptions,
+  options: RunOptions & RunChoice,
 ): Promise<{ undoable: Undoable } & Pick<LookContext, 'env' | 'folder' | 'runs'>> {
   const here = await openEnvironment(options);
   const folder = await DataFolder.open(options, here.stores);
@@ -26,7 +29,8 @@ async function choose(
 }
 
 export async function rollBackRun(options: RollbackOptions): Promise<RunResult> {
-  const { undoable: chosen, folder, env } = await choose(options);
+  if (options.run === null) return runResult(null);
+  const { undoable: chosen, folder, env } = await choose({ ...options, run: options.run });
   const attempt = { command: 'rollback', shard: shareOf(chosen.plan, options) } as const;
   const run = await openRun(chosen.run.run, attempt, folder, env, options);
   try {
@@ -46,8 +50,21 @@ export async function rollBackRun(options: RollbackOptions): Promise<RunResult> 
   }
 }
 
-export async function previewUndo(options: RollbackOptions): Promise<RollbackPreview> {
-  const { undoable, env, folder, runs } = await choose(options);
-  const context = lookContext(env, folder, runs, options);
-  return { ...runResult(undoable.run.run), ...(await reviewUndo(context, undoable)) };
+export async function previewUndo(options: RollbackOptions): Promise<RollbackPreview<string | null>> {
+  if (options.run === null) {
+    const createdAt = new Date().toISOString();
+    const plan = { format: 'schedfix-plan', version: 3, createdAt, entries: [], heldBack: [] } as const;
+    return {
+      ...runResult(null),
+      plan,
+      pendingSources: [],
+      pendingChanges: [],
+      refusals: [],
+      effects: [],
+      notices: [],
+    };
+  }
+  const { undoable, env, folder, runs } = await choose({ ...options, run: options.run });
+  const review = await reviewUndo(lookContext(env, folder, runs, options), undoable);
+  return { ...runResult(undoable.run.run), ...review, ok: review.refusals.length === 0 };
 }

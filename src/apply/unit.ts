@@ -114,7 +114,7 @@ export async function writeUnits(
           .within(unit.sources[0], () => checkAndWrite(run, unit, outcomes))
           .catch((cause: unknown) => outcomes.stop(refusalsIn(cause, unit.sources[0])));
         if (!outcomes.results().every(isSuccess)) failures++;
-        unit.sources.forEach(advance);
+        for (const { source, status } of outcomes.results()) advance({ source, outcome: status });
       }
       results.push(...outcomes.results());
     });

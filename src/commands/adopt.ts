@@ -1,8 +1,8 @@
 import { adopt } from '../library/adopt.js';
 import { isComplete } from '../model/results.js';
 import { count, printable } from '../model/text.js';
-import { uncheckedText } from '../report/caveats.js';
 import { renderJson } from '../report/json.js';
+import { qualified, unseenClauses } from '../report/left-out.js';
 import { caveatSections } from '../report/text/sections.js';
 import { sections } from '../report/text/style.js';
 import { defineCommand } from './shared/command.js';
@@ -31,17 +31,17 @@ export default defineCommand({
     } else {
       if (output === undefined) terminal.print(result.files.map((file) => file.text).join('\n'));
       const adopted = count(result.actions.filter(({ skipped }) => skipped === null).length, 'action');
-      const outcome =
+      const skipped = result.actions.filter((action) => action.skipped !== null).length;
+      const outcome = qualified(
         result.files.length === 0
-          ? 'Nothing to adopt.'
-          : `Code for ${adopted}${output === undefined ? '' : ` is in ${printable(output)}`}.`;
-      const unchecked = uncheckedText(result.states);
-      terminal.tell(
-        sections([
-          ...caveatSections(result, await terminal.style('stderr')),
-          [unchecked ? `${outcome} ${unchecked}.` : outcome],
-        ]),
+          ? 'Nothing to adopt'
+          : `Code for ${adopted}${output === undefined ? '' : ` is in ${printable(output)}`}`,
+        [
+          ...(skipped > 0 ? [`${count(skipped, 'action is', 'actions are')} left out`] : []),
+          ...unseenClauses(result),
+        ],
       );
+      terminal.tell(sections([...caveatSections(result, await terminal.style('stderr')), [outcome]]));
     }
     return isComplete(result) ? 0 : 1;
   },

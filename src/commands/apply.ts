@@ -3,7 +3,7 @@ import { apply, previewApply } from '../library/runs.js';
 import { SchedfixError } from '../model/errors.js';
 import { renderJson } from '../report/json.js';
 import { renderRun } from '../report/text/run.js';
-import { confirmUpdate, nextSteps } from './shared/applying.js';
+import { confirmUpdate, exitCodeOf, nextSteps } from './shared/applying.js';
 import { defineCommand } from './shared/command.js';
 import { ACCESS_FLAGS, APPLY_FLAGS, oneOf, RECHECK_FLAGS, toggle, WRITE_FLAGS } from './shared/flags.js';
 import { recheckOptions, runOptions } from './shared/to-options.js';
@@ -54,7 +54,7 @@ export default defineCommand({
             effects: preview.effects,
           }),
         );
-      return 0;
+      return preview.refusals.length > 0 ? 1 : 0;
     }
 
     // A plan made with --now is refused below, so there is nothing to ask.
@@ -69,6 +69,6 @@ export default defineCommand({
         ? renderJson(result)
         : renderRun(result, nextSteps(result, options, file), await terminal.style()),
     );
-    return result.ok ? 0 : 1;
+    return exitCodeOf(result);
   },
 });

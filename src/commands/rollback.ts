@@ -47,7 +47,7 @@ export default defineCommand({
     const { renderRollback } = await import('../report/text/plan.js');
     if (preview && args['dry-run']) {
       terminal.print(isJson ? renderJson(preview) : renderRollback(preview, style));
-      return 0;
+      return preview.ok ? 0 : 1;
     }
     if (preview && preview.pendingSources.length > 0) {
       terminal.tell(renderRollback(preview, await terminal.style('stderr')));

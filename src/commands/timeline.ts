@@ -34,8 +34,8 @@ export default defineCommand({
       terminal.print(renderHtml({ title: 'schedfix timeline', result, timeline }));
     } else {
       const style = await terminal.style();
-      const chart = (await import('../report/text/timeline.js')).renderTimeline(timeline, style);
-      const unchecked = uncheckedText(result.states);
+      const chart = (await import('../report/text/timeline.js')).renderTimeline(timeline, style, result);
+      const unchecked = timeline.targets.length > 0 && uncheckedText(result.states);
       terminal.print(
         sections([[chart.trimEnd()], ...caveatSections(result, style), unchecked ? [`${unchecked}.`] : []]),
       );

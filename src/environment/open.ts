@@ -45,14 +45,19 @@ async function openTarget(given: string | Target | PulumiStack, cwd: string): Pr
 }
 
 /** `awsSignal` interrupts calls to the scaling services. A run that writes passes none, so that its calls get some time to finish. */
-export async function openEnvironment(options: CommonOptions, awsSignal?: AbortSignal): Promise<Environment> {
+export async function openEnvironment(
+  options: CommonOptions & { readonly customRules?: readonly { readonly id: string }[] },
+  awsSignal?: AbortSignal,
+): Promise<Environment> {
   const { signal, stdin, concurrency = DEFAULT_CONCURRENCY } = options;
   signal?.throwIfAborted();
   if (options.region !== undefined) checkRegion(options.region);
 
   const here = resolve(options.cwd ?? '.');
   const settings =
-    typeof options.settings === 'object' ? options.settings : await loadSettings(options.settings, here);
+    typeof options.settings === 'object'
+      ? options.settings
+      : await loadSettings(options.settings, here, options.customRules);
   const open = (all: CommonOptions['targets'] = []): Promise<OpenTarget[]> =>
     Promise.all(all.map((given) => openTarget(given, here)));
   const ownersIn = (all: readonly OpenTarget[]): EnvOwner[] =>

@@ -133,14 +133,14 @@ const CHECKS: Record<keyof Options, Check> = {
   limit: count('--limit'),
   verify: toggle,
   confirm: callback,
-  run: text,
+  run: expecting('a string or null', (value) => isText(value) || value === null),
   sources: narrowing(),
 };
 
 /** Settings and targets that come as objects get the check that a settings file would. */
-async function checkDocuments({ settings, targets = [] }: Options): Promise<void> {
+async function checkDocuments({ settings, targets = [], customRules }: Options): Promise<void> {
   if (!isObject(settings) && targets.every((target) => isText(target) && target !== '')) return;
-  const { settingsSchema, targetSchema } = await import('../settings/schema.js');
+  const { settingsSchemaWith, targetSchema } = await import('../settings/schema.js');
   const [issue] =
     targetSchema.array().safeParse(targets.map((target) => (isPulumiStack(target) ? target.name : target)))
       .error?.issues ?? [];
@@ -149,7 +149,9 @@ async function checkDocuments({ settings, targets = [] }: Options): Promise<void
       'usage',
       `${formatPath(['options', 'targets', ...issue.path])}: ${issue.message}`,
     );
-  const [fault] = (isObject(settings) ? settingsSchema.safeParse(settings).error?.issues : undefined) ?? [];
+  const [fault] =
+    (isObject(settings) ? settingsSchemaWith(customRules).safeParse(settings).error?.issues : undefined) ??
+    [];
   if (fault)
     throw new SchedfixError(
       'invalid-settings',

@@ -61,6 +61,6 @@ export function savePlan(file: string, plan: Plan, cwd = '.'): Promise<void> {
 }
 
 /** Records findings as known. It replaces another baseline, and nothing else. */
-export function saveBaseline(file: string, findings: readonly Finding[], cwd = '.'): Promise<void> {
+export function saveBaseline(file: string, findings: readonly Finding<string>[], cwd = '.'): Promise<void> {
   return save(file, formatBaseline(findings), cwd);
 }

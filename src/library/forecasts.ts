@@ -5,8 +5,9 @@ import { listedActions, type ListResult } from '../forecast/list.js';
 import { spanOfDays } from '../forecast/runs.js';
 import { SchedfixError } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
-import type { ScanResult } from '../model/results.js';
+import type { ScanResult, WithOwnRules } from '../model/results.js';
 import type { Instant } from '../model/values.js';
+import type { OwnRules } from '../rules/custom.js';
 import { instantOf, type ScanOptions } from '../scan/options.js';
 import { isListed, selectsForecast } from '../scan/select.js';
 import { survey } from '../scan/survey.js';
@@ -34,6 +35,10 @@ export async function surveyForecasts(
 }
 
 /** Scans, and gives one row for each scheduled action, managed or not, with its next run. */
+export async function list<Id extends string>(
+  options: ListOptions & OwnRules<Id>,
+): Promise<WithOwnRules<ListResult, Id>>;
+export async function list(options?: ListOptions): Promise<ListResult>;
 export async function list(options: ListOptions = {}): Promise<ListResult> {
   const { all, zone = 'UTC', offline, addresses } = await checked(options);
   if (all && (offline || addresses))
@@ -58,6 +63,10 @@ function checkAhead(at: Instant, now: Instant): void {
 }
 
 /** Scans, and gives the bounds of each group or target that has a scheduled action. */
+export async function capacity<Id extends string>(
+  options: CapacityOptions & OwnRules<Id>,
+): Promise<WithOwnRules<CapacityResult, Id>>;
+export async function capacity(options?: CapacityOptions): Promise<CapacityResult>;
 export async function capacity(options: CapacityOptions = {}): Promise<CapacityResult> {
   const { at: given, days, zone = 'UTC' } = await checked(options);
   const asked = given instanceof Date ? toInstant(given) : given === undefined ? null : readTime(given, zone);

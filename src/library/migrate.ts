@@ -1,9 +1,9 @@
 import type { z } from 'zod';
-import type { StepFunction } from '../migrate/choose.js';
+import type { CheckedStep } from '../migrate/choose.js';
 import { formatPath } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
+import { isObject } from '../model/fields.js';
 import { sha256 } from '../model/hash.js';
-import type { MigrationStep } from '../model/migration.js';
 import type { PlanOrigin } from '../model/plan.js';
 import type { PlanResult } from '../model/results.js';
 import { readText } from '../settings/read-text.js';
@@ -13,8 +13,20 @@ import { timelineOf, type TimelineResult } from './scans.js';
 
 export type MigrationResult = PlanResult;
 
+/** A step with each `Date` as a file would spell it. An invalid one is left for the schema to refuse. */
+function withoutDates(value: unknown, key?: string): unknown {
+  if (value instanceof Date) {
+    if (isNaN(+value)) return value;
+    return key === 'asOf' ? value.toISOString().slice(0, 'YYYY-MM-DD'.length) : value.toISOString();
+  }
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([name, member]) => [name, withoutDates(member, name)]),
+  );
+}
+
 function parsed<T>(schema: z.ZodType<T>, value: unknown, name: string): T {
-  const result = schema.safeParse(value);
+  const result = schema.safeParse(withoutDates(value));
   if (result.success) return result.data;
   const { issues } = result.error;
   const { path = [], message = '' } =
@@ -23,10 +35,7 @@ function parsed<T>(schema: z.ZodType<T>, value: unknown, name: string): T {
 }
 
 /** A program's steps get the check that a file's do, and so does whatever its functions return. */
-async function stepsOf({
-  steps,
-  cwd = '.',
-}: MigrateOptions): Promise<[(MigrationStep | StepFunction)[], PlanOrigin]> {
+async function stepsOf({ steps, cwd = '.' }: MigrateOptions): Promise<[CheckedStep[], PlanOrigin]> {
   const { operationSchema, parseMigration, stepSchema } = await import('../settings/migration.js');
   if (typeof steps === 'string') {
     const text = await readText(steps, cwd, 'invalid-migration');
@@ -34,15 +43,10 @@ async function stepsOf({
       throw new SchedfixError('invalid-migration', `There is no migration file at ${steps}. Check the path.`);
     return [parseMigration(text, steps), { type: 'migration', file: steps, hash: sha256(text) }];
   }
-  const checkedSteps = steps.map((step, index): MigrationStep | StepFunction => {
+  const checkedSteps = steps.map((step, index): CheckedStep => {
     if (typeof step !== 'function') return parsed(stepSchema, step, `steps[${index}]`);
-    return (action) => {
-      const operation = step(action);
-      if (operation instanceof Promise)
-        throw new SchedfixError(
-          'invalid-migration',
-          `steps[${index}] is asynchronous. Look up what it needs before the call.`,
-        );
+    return async (action) => {
+      const operation = await step(action);
       return operation && parsed(operationSchema, operation, `steps[${index}](${String(action.address)})`);
     };
   });

@@ -1,6 +1,6 @@
 // The options that only the library's own functions add. They stand apart so that one check can know them all.
-import type { StepFunction } from '../migrate/choose.js';
-import type { MigrationStep } from '../model/migration.js';
+import type { ListedAction } from '../forecast/list.js';
+import type { MigrationStep, Operation } from '../model/migration.js';
 import type { MigrationChoices } from '../planner/migration.js';
 import type { ScanOptions } from '../scan/options.js';
 
@@ -34,7 +34,12 @@ export interface AdoptOptions extends ScanOptions {
   readonly output?: string;
 }
 
+type Answer = Operation<Date | string> | null | undefined;
+
+/** Gets one action as `list` gives it, and says what to do with it, if anything. */
+export type StepFunction = (action: ListedAction) => Answer | Promise<Answer>;
+
 export interface MigrateOptions extends MigrationChoices, Pick<TimelineOptions, 'days'> {
   /** In order. Or the path of a migration file. */
-  readonly steps: readonly (MigrationStep | StepFunction)[] | string;
+  readonly steps: readonly (MigrationStep<Date | string> | StepFunction)[] | string;
 }

@@ -36,7 +36,13 @@ export async function rollback(options: RollbackOptions = {}): Promise<RunResult
 }
 
 /** Says what `rollback` would undo or refuse with the same options. It reads the states, AWS and the files, and writes nothing. */
-export async function previewRollback(options: RollbackOptions = {}): Promise<RollbackPreview> {
+export async function previewRollback<Run extends string | null>(
+  options: RollbackOptions & { readonly run: Run },
+): Promise<RollbackPreview<Run>>;
+export async function previewRollback(options?: RollbackOptions): Promise<RollbackPreview>;
+export async function previewRollback(
+  options: RollbackOptions = {},
+): Promise<RollbackPreview<string | null>> {
   return (await import('../apply/rollback.js')).previewUndo(await checked(options));
 }
 

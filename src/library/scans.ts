@@ -1,8 +1,8 @@
 // The functions that only read. Each is a survey of the fleet, and something drawn from it.
 import type { RuleId } from '../model/finding.js';
-import type { PlanResult, ScanResult } from '../model/results.js';
+import type { PlanResult, ScanResult, WithOwnRules } from '../model/results.js';
 import type { PlanOptions } from '../planner/survey.js';
-import type { CustomRule } from '../rules/custom.js';
+import type { OwnRules } from '../rules/custom.js';
 import { ruleForFailure } from '../rules/run-failure.js';
 import type { ScanOptions } from '../scan/options.js';
 import { isListed, selectsForecast } from '../scan/select.js';
@@ -30,7 +30,7 @@ export async function timelineOf({ fleet, result }: Survey, options: TimelineOpt
 
 /** Reports findings. It never writes and never locks. A state that cannot be read is in the result, and no exception. */
 export async function scan<Id extends string>(
-  options: ScanOptions & { readonly customRules: readonly CustomRule<Id>[] },
+  options: ScanOptions & OwnRules<Id>,
 ): Promise<ScanResult<RuleId | Id>>;
 export async function scan(options?: ScanOptions): Promise<ScanResult>;
 export async function scan(options: ScanOptions = {}): Promise<ScanResult> {
@@ -38,6 +38,10 @@ export async function scan(options: ScanOptions = {}): Promise<ScanResult> {
 }
 
 /** Scans, and says when each action will run, intended beside live. */
+export async function timeline<Id extends string>(
+  options: TimelineOptions & OwnRules<Id>,
+): Promise<WithOwnRules<TimelineResult, Id>>;
+export async function timeline(options?: TimelineOptions): Promise<TimelineResult>;
 export async function timeline(options: TimelineOptions = {}): Promise<TimelineResult> {
   const surveyed = await survey(await checked(options));
   return { ...surveyed.result, timeline: await timelineOf(surveyed, options) };
@@ -47,6 +51,12 @@ export async function timeline(options: TimelineOptions = {}): Promise<TimelineR
  * Scans, and works out the repairs. It writes nothing: `apply` takes the result's `plan`.
  * Given `days`, it adds the timeline of the same scan.
  */
+export async function plan<Id extends string>(
+  options: PlanOptions & Pick<TimelineOptions, 'days'> & OwnRules<Id>,
+): Promise<WithOwnRules<PlanResult & Partial<TimelineResult>, Id>>;
+export async function plan(
+  options?: PlanOptions & Pick<TimelineOptions, 'days'>,
+): Promise<PlanResult & Partial<TimelineResult>>;
 export async function plan(
   options: PlanOptions & Pick<TimelineOptions, 'days'> = {},
 ): Promise<PlanResult & Partial<TimelineResult>> {

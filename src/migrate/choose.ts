@@ -9,15 +9,28 @@ import type { MigrationStep, Operation } from '../model/migration.js';
 import type { Notice } from '../model/results.js';
 import { liveValues, type Action } from '../model/subject.js';
 import { count, listOf } from '../model/text.js';
-import { ACTION_FIELDS, type ActionValues, type FieldChange, type Instant } from '../model/values.js';
+import {
+  ACTION_FIELDS,
+  withChanges,
+  type ActionValues,
+  type FieldChange,
+  type Instant,
+} from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';
 import { changesTo, landed } from '../schedule/start.js';
 import { attributeName } from '../state/attributes.js';
 import { endStateOf, fieldsOf, type EndState } from './end-state.js';
 import { Unmet } from './operations/operation.js';
+import { isLeftByMigration, lackedBySource } from './unedited.js';
 
-/** Gets one action as `list` gives it, and says what to do with it, if anything. */
-export type StepFunction = (action: ListedAction) => Operation | null | undefined;
+/** A step whose shape has been checked, or a program's function whose answers are. */
+export type CheckedStep = MigrationStep | ((action: ListedAction) => Promise<Operation | null | undefined>);
+
+interface Taking {
+  /** Counted from 1. */
+  readonly number: number;
+  readonly operation: Operation;
+}
 
 /** One action that a migration changes, or would change but for its `objections`. */
 export interface Proposal {
@@ -30,6 +43,8 @@ export interface Proposal {
   readonly end: EndState | null;
   /** From the live values. */
   readonly changes: readonly FieldChange[];
+  /** What AWS has already and the source lacks, from the source's values. */
+  readonly owed: readonly FieldChange[];
   readonly objections: readonly string[];
 }
 
@@ -46,6 +61,14 @@ function disagreeing(
     .filter((field) => !isVolatile(action, field) || live.schedule === null)
     .filter((field) => !sameValue(field, copy[field], live[field]))
     .map((field) => attributeName(action.tool, action.kind, field));
+}
+
+function disagreements(inState: readonly string[], inSource: readonly string[]): string[] {
+  if (inState.length > 0)
+    return [`State and AWS already disagree on its ${listOf(inState)}. Repair that first.`];
+  return inSource.length > 0
+    ? [`Its declared ${listOf(inSource)} is not what AWS has. Apply or revert that change first.`]
+    : [];
 }
 
 /** A difference in a field that no step names holds nothing back, but success must not suggest that it is gone. */
@@ -66,6 +89,7 @@ function notesOnDrift(
 
 /** Two resources that manage one action must be changed alike. */
 function unlikeTwin({ action, forecast, changes }: Proposal, all: readonly Proposal[]): string[] {
+  if (changes.length === 0) return [];
   const twin = forecast.members
     .find(({ subjects }) => subjects.includes(action))
     ?.subjects.find((other) => !isDeepStrictEqual(all.find((one) => one.action === other)?.changes, changes));
@@ -76,27 +100,29 @@ function unlikeTwin({ action, forecast, changes }: Proposal, all: readonly Propo
 
 /** Goes through a fleet's actions, and keeps the notices that come up on the way. */
 export class Chooser {
-  readonly #steps: readonly (MigrationStep | StepFunction)[];
+  readonly #steps: readonly CheckedStep[];
   readonly #now: Instant;
   readonly #used = new Set<number>();
   readonly #passedOver = new Map<string, string[]>();
 
-  constructor(steps: readonly (MigrationStep | StepFunction)[], now: Instant) {
+  constructor(steps: readonly CheckedStep[], now: Instant) {
     this.#steps = steps;
     this.#now = now;
   }
 
   /** The actions on one group or target that the steps change. */
-  proposalsOn(forecast: Forecast, isSelected: (action: Action) => boolean): Proposal[] {
+  async proposalsOn(forecast: Forecast, isSelected: (action: Action) => boolean): Promise<Proposal[]> {
     for (const row of listedActions(forecast))
-      if (row.address === null && this.#stepsTaking(row, forecast).length > 0)
+      if (row.address === null && this.#selecting(row, forecast).length > 0)
         this.#passOver(
           'No scanned state manages these, so they stay as they are. "schedfix adopt" takes them over',
           row,
         );
-    const all = forecast.family.actions
-      .filter(isSelected)
-      .flatMap((action) => this.#proposal(action, forecast) ?? []);
+    const all: Proposal[] = [];
+    for (const action of forecast.family.actions.filter(isSelected)) {
+      const proposal = await this.#proposal(action, forecast);
+      if (proposal) all.push(proposal);
+    }
     return all.map((proposal) => ({
       ...proposal,
       objections: [...proposal.objections, ...unlikeTwin(proposal, all)],
@@ -122,19 +148,13 @@ export class Chooser {
     names.push(address === null ? `${String(name)} on ${String(target)}` : `${address} in ${String(source)}`);
   }
 
-  #stepsTaking(
-    row: ListedAction,
-    forecast: Forecast,
-    isRehearsal = false,
-  ): { number: number; operation: Operation }[] {
+  /** The steps, other than functions, whose selectors take an action. */
+  #selecting(row: ListedAction, forecast: Forecast, isRehearsal = false): Taking[] {
     const direction = (): ReturnType<Forecast['live']['directionOf']> =>
       forecast.live.directionOf(row.name ?? '');
     return this.#steps.flatMap((step, index) => {
       const number = index + 1;
-      if (typeof step === 'function') {
-        const operation = row.address === null || isRehearsal ? null : step(row);
-        return operation ? { number, operation } : [];
-      }
+      if (typeof step === 'function') return [];
       const { select = {} } = step;
       if (selects(select, row, direction)) return { number, operation: step };
       const isUndirected =
@@ -148,12 +168,78 @@ export class Chooser {
     });
   }
 
-  #proposal(action: Action, forecast: Forecast): Proposal | null {
+  async #stepsTaking(row: ListedAction, forecast: Forecast, isRehearsal = false): Promise<Taking[]> {
+    const taking = this.#selecting(row, forecast, isRehearsal);
+    for (const [index, step] of this.#steps.entries()) {
+      const operation = typeof step === 'function' && (await step(row));
+      if (operation) taking.push({ number: index + 1, operation });
+    }
+    return taking.sort((left, right) => left.number - right.number);
+  }
+
+  async #proposal(action: Action, forecast: Forecast): Promise<Proposal | null> {
     const row = listedAction(action, forecast);
-    const taking = this.#stepsTaking(row, forecast);
+    const taking = await this.#stepsTaking(row, forecast);
+    const proposal =
+      this.#changeOf(action, row, forecast, taking) ?? (await this.#restOf(action, row, forecast, taking));
+    for (const number of proposal?.steps ?? []) this.#used.add(number);
+    return proposal;
+  }
+
+  /** What is left of an action that AWS has migrated already: the edit of its source, and a state that lags. */
+  async #restOf(
+    action: Action,
+    row: ListedAction,
+    forecast: Forecast,
+    asLive: readonly Taking[],
+  ): Promise<Proposal | null> {
+    const [live, { stored }] = [liveValues(action.live), action];
+    if (!live || !stored || action.secret?.length) return null;
+    const lacking = lackedBySource(action, live, this.#now);
+    const old = withChanges(
+      live,
+      lacking.map(({ field, from }) => ({ field, from: null, to: from })),
+    );
+    // `select: { zone: UTC }` no longer takes an action that it has moved, but still takes what the source says of it.
+    const taking =
+      asLive.length > 0 || lacking.length === 0
+        ? asLive
+        : await this.#stepsTaking({ ...row, ...old }, forecast, true);
+    const operations = taking.map(({ operation }) => operation);
+    const fields = fieldsOf(operations);
+    const owed = lacking.filter(({ field }) => fields.some((named) => named === field));
+    const inState = disagreeing(action, live, stored, fields);
+    const isOwed = owed.length > 0 && isLeftByMigration(action, old, owed, operations, this.#now);
+    if (!isOwed && (asLive.length === 0 || owed.length + inState.length === 0)) return null;
+    const inSource = isOwed ? [] : owed.map(({ field }) => attributeName(action.tool, action.kind, field));
+    return {
+      action,
+      forecast,
+      steps: taking.map(({ number }) => number),
+      end: { values: live, namesStart: false, notes: notesOnDrift(action, live, [stored, old], fields) },
+      changes: [],
+      owed: isOwed ? owed : [],
+      objections: disagreements(inState, inSource),
+    };
+  }
+
+  /** `null` where the steps leave nothing to change in AWS. */
+  #changeOf(
+    action: Action,
+    row: ListedAction,
+    forecast: Forecast,
+    taking: readonly Taking[],
+  ): Proposal | null {
     if (taking.length === 0) return null;
     for (const { number } of taking) this.#used.add(number);
-    const proposal = { action, forecast, steps: taking.map(({ number }) => number), end: null, changes: [] };
+    const proposal = {
+      action,
+      forecast,
+      steps: taking.map(({ number }) => number),
+      end: null,
+      changes: [],
+      owed: [],
+    };
     const live = liveValues(action.live);
     if (action.stored === null || action.live.status === 'missing') {
       this.#passOver('These are not in AWS, so there is nothing to migrate', row);
@@ -174,22 +260,16 @@ export class Chooser {
     try {
       const end = endStateOf(action, live, operations, this.#now);
       const changes = changesTo(action.kind, live, end.values, this.#now);
+      if (changes.length === 0) return null;
       const fields = fieldsOf(operations);
-      const inState = disagreeing(action, live, action.stored, fields);
       const declared = { ...effectiveTiming(action), ...effectiveSizes(action) };
-      const inSource = disagreeing(action, live, declared, fields);
-      if (changes.length === 0 && inState.length === 0) {
-        if (inSource.length > 0)
-          this.#passOver('These are migrated, but their source has yet to be edited', row);
-        return null;
-      }
       const objections = [
         action.isCloudControl &&
           'Its provider keeps a record of its own, which schedfix does not patch. Edit the source and apply it.',
-        inState.length > 0 && `State and AWS already disagree on its ${listOf(inState)}. Repair that first.`,
-        inState.length === 0 &&
-          inSource.length > 0 &&
-          `Its declared ${listOf(inSource)} is not what AWS has. Apply or revert that change first.`,
+        ...disagreements(
+          disagreeing(action, live, action.stored, fields),
+          disagreeing(action, live, declared, fields),
+        ),
         !this.#settles(action, row, forecast, end.values) &&
           'A second run of these steps would change it again. Make them name one end state.',
       ].filter((objection) => typeof objection === 'string');
@@ -205,9 +285,7 @@ export class Chooser {
   #settles(action: Action, row: ListedAction, forecast: Forecast, values: ActionValues): boolean {
     const { kind } = action;
     const live = landed(kind, values, this.#now);
-    const operations = this.#stepsTaking({ ...row, ...live }, forecast, true).map(
-      ({ operation }) => operation,
-    );
+    const operations = this.#selecting({ ...row, ...live }, forecast, true).map(({ operation }) => operation);
     return (
       changesTo(kind, live, endStateOf(action, live, operations, this.#now).values, this.#now).length === 0
     );

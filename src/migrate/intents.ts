@@ -37,14 +37,16 @@ function inState({ action: { kind, stored }, changes, end }: Proposal): FieldCha
     : own;
 }
 
-function inSource({ action, changes, end }: Proposal): FieldChange[] {
+function inSource({ action, changes, owed, end }: Proposal): FieldChange[] {
   const declared: Declared<FieldValues> = action.declared;
   // A start that AWS moves on would go stale there.
   const isStartStated =
-    !isVolatile(action, 'startTime') || (end?.namesStart === true && declared.startTime !== 'omitted');
+    !isVolatile(action, 'startTime') ||
+    owed.length > 0 ||
+    (end?.namesStart === true && declared.startTime !== 'omitted');
   const unset = (field: FieldChange['field']): -1 | null =>
     SIZE_FIELDS.some((size) => size === field) && actionSpec(action.kind).unsetSize === -1 ? -1 : null;
-  return changes
+  return [...changes, ...owed]
     .filter(({ field }) => !isIgnored(action, field) && (field !== 'startTime' || isStartStated))
     .filter(({ field, to }) => declared[field] !== 'omitted' || (to ?? unset(field)) !== null)
     .map(({ field, from, to }) => ({
@@ -55,13 +57,15 @@ function inSource({ action, changes, end }: Proposal): FieldChange[] {
 }
 
 export function migrationIntents(proposal: Proposal, allow: readonly Allowance[], now: Instant): Intents {
-  const { action, changes, steps, end, objections } = proposal;
+  const { action, changes, owed, steps, end, objections } = proposal;
   const guards = writeGuards(action.kind, changes, now, ['skipped-run', 'zero-capacity', 'new-error']);
   const names = (some: readonly FieldChange[]): string =>
     listOf(some.map(({ field }) => attributeName(action.tool, action.kind, field)));
   const asked = `${steps.length > 1 ? 'steps' : 'step'} ${listOf(steps.map(String))}`;
   const common = { subject: action, rule: null, obstacles: [], guards: [], copiesLive: false };
-  const summary = changes.length > 0 ? `Change ${names(changes)}, by ${asked}.` : `Carry out ${asked}.`;
+  const rest =
+    owed.length > 0 ? `Give the source the ${names(owed)} that AWS has, by ${asked}.` : `Carry out ${asked}.`;
+  const summary = changes.length > 0 ? `Change ${names(changes)}, by ${asked}.` : rest;
   const ignored = changes.filter(({ field }) => field !== 'startTime' && isIgnored(action, field));
   const ignoredNote = `Changes to ${names(ignored)} are ignored, so the source is left alone. Creating the action afresh brings the old value back.`;
   const edits = inSource(proposal);

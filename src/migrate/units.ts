@@ -1,6 +1,6 @@
 // A migration's changes to actions that share a group, a target or a source edit go into the plan together or not at all.
 import { holdTogether, type Obstacle } from '../change/hold-back.js';
-import { connected, unique } from '../model/collections.js';
+import { connected, groupBy, unique } from '../model/collections.js';
 import type { EditGroup } from '../model/edits.js';
 import type { Entry, HeldBack, PendingEdit } from '../model/plan.js';
 import type { ScannedState } from '../model/scanned.js';
@@ -14,6 +14,7 @@ import type { PlanContext } from '../plan/context.js';
 import { judgeIntents } from '../plan/objections.js';
 import { withObstacles } from '../plan/obstacles.js';
 import { attributeName } from '../state/attributes.js';
+import type { Proposal } from './choose.js';
 import type { Intents } from './intents.js';
 
 export interface MigrationContext extends PlanContext {
@@ -50,25 +51,36 @@ function whyUnedited({ tool }: Action, refusal: string, via: MigrationContext['v
     : 'The next update would undo it, unless you edit the program.';
 }
 
+/** No flag lets an edit stay owed: the change in AWS that it would release has been made. */
+function whyOwed({ tool }: Action, refusal: string): string {
+  return tool === 'pulumi'
+    ? 'AWS has the change, and the program that was last deployed does not. Edit the program, and update the stack.'
+    : `AWS has the change, and the next apply would undo it, since its source cannot be edited. ${refusal}`;
+}
+
 function toSource(
-  action: Action,
+  { action, owed }: Proposal,
   edit: Candidate['edit'],
   { writeConfig, allowsUnedited, guesses, via }: MigrationContext,
 ): Obstacle[] {
   if (!edit) return [];
   if ('refusal' in edit) {
     const flags = guesses.get(action.source) ?? [];
-    if (flags.length > 0 && !allowsUnedited)
+    if (flags.length > 0 && (!allowsUnedited || owed.length > 0))
       return [
         {
           reason: 'Its inputs are only guessed, and a guess justifies no edit.',
           flag: [...flags, '--write-config'].join(' '),
         },
       ];
+    if (owed.length > 0) return [{ reason: whyOwed(action, edit.refusal), flag: null }];
     const reason = whyUnedited(action, edit.refusal, via);
     return allowsUnedited ? [] : [{ reason, flag: '--allow unedited-source' }];
   }
-  const reason = 'Its configuration must change too, or the next apply would undo it.';
+  const reason =
+    owed.length > 0
+      ? 'AWS has the change and its configuration does not, so the next apply would undo it.'
+      : 'Its configuration must change too, or the next apply would undo it.';
   return writeConfig || edit.steps.length === 0 ? [] : [{ reason, flag: '--write-config' }];
 }
 
@@ -83,7 +95,9 @@ function toCandidates(
   // Without one action's end state, that of its group or target is not known.
   const unknown = new Set(all.flatMap(({ proposal }) => (proposal.end ? [] : proposal.forecast)));
   const judged = judgeIntents(
-    all.flatMap(({ proposal, aws }) => (unknown.has(proposal.forecast) ? [] : aws)),
+    all.flatMap(({ proposal, aws }) =>
+      unknown.has(proposal.forecast) || proposal.changes.length === 0 ? [] : aws,
+    ),
     context,
   );
   const intentsFor = new Map(all.map((intents) => [intents.aws, intents]));
@@ -92,13 +106,13 @@ function toCandidates(
   );
   return ordered.map((intents) => {
     const {
-      proposal: { action, end },
+      proposal: { action, end, changes },
       source,
     } = intents;
     const [edit, state] = [source ? editOf.get(source) : undefined, stateOf.get(action.source)];
     const write = judged.get(intents.aws) ?? intents.aws;
-    const { obstacles } = end && state ? withObstacles(write, state, context) : write;
-    const others = [...toPulumi(intents, context), ...toSource(action, edit, context)];
+    const { obstacles } = end && state && changes.length > 0 ? withObstacles(write, state, context) : write;
+    const others = [...toPulumi(intents, context), ...toSource(intents.proposal, edit, context)];
     return { ...intents, edit, aws: { ...write, obstacles: [...obstacles, ...others] } };
   });
 }
@@ -133,6 +147,17 @@ function pendingEditsOf({ proposal: { action }, source, edit }: Candidate): Pend
   });
 }
 
+/** Marks the writes whose edit is left to a person, so that a later scan can tell from the journal. */
+function withUnedited(entry: Entry, pending: ReadonlyMap<string, readonly PendingEdit[]>): Entry {
+  if (entry.type !== 'state') return entry;
+  const steps = entry.steps.map((step) => {
+    if (step.type !== 'put-action') return step;
+    const unedited = pending.get(`${entry.source} ${step.address}`)?.map(({ field }) => field);
+    return unedited ? { ...step, unedited } : step;
+  });
+  return { ...entry, steps };
+}
+
 function sourcesOf({ proposal, edit }: Candidate): string[] {
   return [proposal.action.source, ...(edit && 'steps' in edit ? edit.steps.map(({ file }) => file) : [])];
 }
@@ -143,8 +168,12 @@ export function assembleUnits(
   context: MigrationContext,
 ): Assembled {
   const candidates = toCandidates(all, states, context);
-  const ties = ({ proposal, edit }: Candidate): unknown[] =>
-    edit && 'steps' in edit ? [proposal.forecast, edit] : [proposal.forecast];
+  // An edit that only catches up with AWS changes no run, so its neighbours need not wait for it, nor it for them.
+  const isOnlyEdit = ({ owed, objections }: Proposal): boolean => owed.length > 0 && objections.length === 0;
+  const ties = ({ proposal, edit }: Candidate): unknown[] => [
+    isOnlyEdit(proposal) ? proposal : proposal.forecast,
+    ...(edit && 'steps' in edit ? [edit] : []),
+  ];
   const held = connected(candidates, ties).filter((together) => together.some(({ aws }) => !isFree(aws)));
   const isHeld = new Set(held.flat());
   const free = candidates.filter((candidate) => !isHeld.has(candidate));
@@ -158,16 +187,18 @@ export function assembleUnits(
 
   const entries = [
     ...stateEntries(
-      free.flatMap(({ aws, state }) => [aws, state]),
+      free.flatMap(({ proposal, aws, state }) => (proposal.changes.length > 0 ? [aws, state] : [])),
       states,
       context,
     ),
     ...planConfiguration([], draftedEdits(free), context).entries,
   ];
+  const pendingEdits = free.flatMap(pendingEditsOf);
+  const pending = groupBy(pendingEdits, ({ source, address }) => `${source} ${address}`);
   return {
-    entries: entries.map((entry) => ({ ...entry, unit: unitOf(entry.source) })),
+    entries: entries.map((entry) => ({ ...withUnedited(entry, pending), unit: unitOf(entry.source) })),
     heldBack: held.flatMap((together) => heldBackOf(together, context)),
-    pendingEdits: free.flatMap(pendingEditsOf),
+    pendingEdits,
     unitOf,
   };
 }

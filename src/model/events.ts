@@ -1,15 +1,35 @@
+import type { Outcome } from './results.js';
+
 export type Phase = 'reading' | 'comparing' | 'applying' | 'rolling-back';
+
+/** One part of a phase, as it ends. */
+export interface PhasePart {
+  /** A state or a file. While comparing, `ACCOUNT/REGION`. */
+  readonly source: string;
+  /** `passed-over`: a search met the file, and it is no state. A write has the status of its `Outcome`. */
+  readonly outcome: 'read' | 'passed-over' | 'compared' | 'error' | Outcome['status'];
+}
 
 /** What a long call reports as it goes. */
 export type ProgressEvent =
-  | { readonly type: 'progress'; readonly phase: Phase; readonly done: number; readonly total: number }
+  /** The event that begins a phase has no part. */
+  | ({
+      readonly type: 'progress';
+      readonly phase: Phase;
+      readonly done: number;
+      readonly total: number;
+    } & Partial<PhasePart>)
   | { readonly type: 'log'; readonly source: string; readonly message: string };
 
 export type Listener = (event: ProgressEvent) => void;
 
 /** Reports that a phase has begun, and gives the function to call as each of its `total` parts ends. */
-export function startPhase(listener: Listener | undefined, phase: Phase, total: number): () => void {
+export function startPhase(
+  listener: Listener | undefined,
+  phase: Phase,
+  total: number,
+): (part: PhasePart) => void {
   let done = 0;
   listener?.({ type: 'progress', phase, done, total });
-  return () => listener?.({ type: 'progress', phase, done: ++done, total });
+  return (part) => listener?.({ type: 'progress', phase, done: ++done, total, ...part });
 }

@@ -1,4 +1,4 @@
-import type { ActionValues } from './values.js';
+import type { ActionValues, SizeField } from './values.js';
 
 /** `*` is the wildcard. One of a list must match. */
 export type Globs = string | readonly string[];
@@ -21,23 +21,28 @@ export interface Selector {
   readonly direction?: Direction | readonly Direction[];
 }
 
-export interface ZoneChange {
+export interface ZoneChange<Time = string> {
   readonly to: string;
   /** `instants` rewrites the expression so that the runs stay where they are. `clock` keeps its digits. */
   readonly keep: 'instants' | 'clock';
   /** The day, `YYYY-MM-DD`, whose offsets the instants are kept under. By default today. */
-  readonly asOf?: string;
+  readonly asOf?: Time;
 }
 
-/** An end state for an action: exactly one of the three. Times are RFC 3339, with their offset. */
-export interface Operation {
-  readonly zone?: ZoneChange;
+/** An end state for an action: exactly one of the three. Times are RFC 3339, with their offset; a program may give a `Date`. */
+export interface Operation<Time = string> {
+  readonly zone?: ZoneChange<Time>;
   /** `null` unsets. */
-  readonly set?: Partial<ActionValues>;
-  readonly pause?: { readonly until: string };
+  readonly set?: Partial<
+    Pick<ActionValues, 'schedule' | 'timeZone' | SizeField> &
+      Readonly<Record<'startTime' | 'endTime', Time | null>>
+  >;
+  readonly pause?: { readonly until: Time };
 }
 
-export interface MigrationStep extends Operation {
+export interface MigrationStep<Time = string> extends Operation<Time> {
   /** Left out, the step takes every action. */
   readonly select?: Selector;
+  /** Lets the names in `select` match no action, which is otherwise an error. */
+  readonly optional?: boolean;
 }

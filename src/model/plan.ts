@@ -59,6 +59,8 @@ export interface PutActionStep extends StepBase {
   readonly priorFaults?: readonly string[];
   /** The fields whose new values the source had before a migration. A rollback has no edit to take back there. */
   readonly declaredAlready?: readonly Field[];
+  /** The fields whose edit a migration leaves to a person. */
+  readonly unedited?: readonly Field[];
   /** Why AWS may not let a rollback undo this step. */
   readonly irreversible?: string;
 }
@@ -145,6 +147,8 @@ export interface StateEntry extends EntryBase {
   readonly hash: string;
   /** The var files that it was planned with, and the names of the `--var` flags, for `--verify`. */
   readonly inputs?: readonly ({ readonly file: string } | { readonly name: string })[];
+  /** For `--verify`, where the state was not reached through its tool: the root module that it belongs to. */
+  readonly root?: { readonly dir: string; readonly workspace: string | null };
   /** Write the patched state here, and leave the source alone. */
   readonly output?: string;
   /** The entry writes only to AWS: a rollback sets this where the run has no state to lock or patch. */

@@ -3,7 +3,7 @@ import { hasBlindSpots, type Coverage } from './coverage.js';
 import type { Effect } from './effect.js';
 import type { Problem } from './errors.js';
 import type { Finding, Repair, RuleId } from './finding.js';
-import type { Plan } from './plan.js';
+import type { HeldBack, Plan } from './plan.js';
 import type { StateFormat } from './state.js';
 import type { FieldChange, Instant } from './values.js';
 
@@ -29,6 +29,15 @@ export interface StateReport {
   readonly notices?: readonly Notice[];
 }
 
+/** What the flags that narrow a scan kept out of it. */
+export interface Hidden {
+  readonly findings: readonly (Pick<Finding<string>, 'rule' | 'severity' | 'source' | 'address'> & {
+    readonly flag: '--rule' | '--skip-rule' | '--min-severity';
+  })[];
+  /** How many resources `--address` kept from being judged. */
+  readonly resources: number;
+}
+
 /** `Id` takes in the ids of a program's own rules. */
 export interface ScanResult<Id extends string = RuleId> {
   readonly schemaVersion: 1;
@@ -38,11 +47,17 @@ export interface ScanResult<Id extends string = RuleId> {
   readonly findings: readonly Finding<Id>[];
   /** How many findings an ignore or the baseline kept out of `findings`. */
   readonly suppressed: { readonly ignored: number; readonly baselined: number };
+  /** Absent where no flag hid anything. */
+  readonly hidden?: Hidden;
   readonly notices: readonly Notice[];
   readonly coverage: Coverage;
   /** Set when a Terraform plan is among the targets: what its apply does in the next 14 days. */
   readonly effects?: readonly Effect[];
 }
+
+/** A result whose findings may be those of a program's own rules. */
+export type WithOwnRules<Result extends ScanResult, Id extends string> = Omit<Result, 'findings'> &
+  Pick<ScanResult<RuleId | Id>, 'findings'>;
 
 export interface PlanResult extends ScanResult {
   readonly plan: Plan;
@@ -80,12 +95,14 @@ export interface RunResult {
   readonly schemaVersion: 1;
   /** What `rollback` takes. `null` if there was nothing to do. */
   readonly run: string | null;
-  /** Whether everything that was to be done now is done. */
+  /** Whether everything that was to be done now is done. It is not, if a migration holds an action back. */
   readonly ok: boolean;
   readonly states: readonly StateReport[];
   readonly findings: readonly Finding[];
   readonly changes: readonly Change[];
   readonly outcomes: readonly Outcome[];
+  /** The changes that the plan left out. */
+  readonly heldBack: readonly HeldBack[];
 }
 
 /** Why `apply` or `rollback` would refuse an entry. */
@@ -103,8 +120,8 @@ export interface ApplyPreview extends RunResult {
   readonly effects: readonly Effect[];
 }
 
-export interface RollbackPreview extends RunResult {
-  readonly run: string;
+export interface RollbackPreview<Run extends string | null = string> extends RunResult {
+  readonly run: Run;
   /** The states and files that are not rolled back yet. */
   readonly pendingSources: readonly string[];
   /** The values that it would restore, as state, AWS and the files hold them now. */

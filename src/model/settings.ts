@@ -3,8 +3,11 @@ import type { RuleId, Severity } from './finding.js';
 import type { Target } from './location.js';
 import type { Selector } from './migration.js';
 
+/** A rule of schedfix's, or one of a program's `customRules`. Editors still complete the former. */
+export type AnyRuleId = RuleId | (string & Record<never, never>);
+
 export interface Ignore {
-  readonly rule: RuleId;
+  readonly rule: AnyRuleId;
   /** A glob, as for `--address`. */
   readonly address: string;
   /** A glob that narrows the ignore to some states. */
@@ -35,7 +38,7 @@ export interface Settings {
   /** For the state bucket and its lock table. `role` is an ARN here. */
   readonly stateAccess?: Access & { readonly region?: string };
   /** Turns a rule off, or gives all its findings one severity. */
-  readonly rules?: Readonly<Partial<Record<RuleId, Severity | 'off'>>>;
+  readonly rules?: Readonly<Partial<Record<AnyRuleId, Severity | 'off'>>>;
   readonly ignore?: readonly Ignore[];
   readonly expect?: readonly Expectation[];
 }

@@ -36,6 +36,7 @@ const entry = z.discriminatedUnion('type', [
     location,
     hash: z.hex().length(64),
     inputs: z.array(z.union([z.strictObject({ file: text }), z.strictObject({ name: text })])).optional(),
+    root: z.strictObject({ dir: text, workspace: text.nullable() }).optional(),
     output: text.optional(),
     steps: z.array(stepOf('patch-state', 'put-action', 'update-service', 'pulumi-update')),
   }),

@@ -1,13 +1,14 @@
 // From a migration's steps to its plan.
-import { Chooser, type StepFunction } from '../migrate/choose.js';
+import { listedActions } from '../forecast/list.js';
+import { Chooser, type CheckedStep, type Proposal } from '../migrate/choose.js';
 import { migrationIntents } from '../migrate/intents.js';
 import { assembleUnits } from '../migrate/units.js';
+import { unmatchedSteps } from '../migrate/unmatched.js';
 import { SchedfixError } from '../model/errors.js';
-import type { MigrationStep } from '../model/migration.js';
 import { ALLOWANCES, type Allowance, type Entry, type PlanOrigin } from '../model/plan.js';
-import type { Notice, PlanResult } from '../model/results.js';
+import type { Notice, PlanResult, ScanResult } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
-import { didYouMean } from '../model/text.js';
+import { count, didYouMean } from '../model/text.js';
 import { draftEditsFor } from '../sources/draft.js';
 import { selectsAddress } from '../scan/select.js';
 import type { Survey } from '../scan/survey.js';
@@ -42,8 +43,23 @@ function mergeNotices(entries: readonly Entry[]): Notice[] {
   ];
 }
 
+/** A state that was not read may hold the missing action. With nothing to write, the result then says more than an error could. */
+function checkMatched(unmatched: readonly string[], { states }: ScanResult, entries: readonly Entry[]): void {
+  const unread = states.filter(({ status }) => status !== 'ok');
+  if (unmatched.length === 0 || (unread.length > 0 && entries.length === 0)) return;
+  const [first] = unread;
+  const cause = (first?.error ?? first?.problems?.[0])?.message ?? '';
+  const way = first
+    ? `It may be in ${count(unread.length, 'state')} that could not be checked in full, such as ${first.source}: ${cause}`
+    : '"schedfix list" shows the names.';
+  throw new SchedfixError(
+    'invalid-migration',
+    `${unmatched.join(' ')} ${way} A step that may match nothing takes "optional: true".`,
+  );
+}
+
 export async function surveyAndMigrate(
-  steps: readonly (MigrationStep | StepFunction)[],
+  steps: readonly CheckedStep[],
   origin: PlanOrigin,
   options: MigrationChoices,
 ): Promise<{ survey: Survey; result: PlanResult }> {
@@ -53,10 +69,13 @@ export async function surveyAndMigrate(
   const { surveyed, context } = await surveyForPlan({ ...options, shard: undefined });
   const { now } = context;
   const chooser = new Chooser(steps, now);
-  const intents = surveyed.fleet
-    .forecasts()
-    .flatMap((forecast) => chooser.proposalsOn(forecast, ({ address }) => selectsAddress(options, address)))
-    .map((proposal) => migrationIntents(proposal, allow, now));
+  const forecasts = surveyed.fleet.forecasts();
+  const proposals: Proposal[] = [];
+  for (const forecast of forecasts)
+    proposals.push(
+      ...(await chooser.proposalsOn(forecast, ({ address }) => selectsAddress(options, address))),
+    );
+  const intents = proposals.map((proposal) => migrationIntents(proposal, allow, now));
   const edits = await draftEditsFor(
     intents.flatMap(({ source }) => source ?? []),
     surveyed,
@@ -68,6 +87,9 @@ export async function surveyAndMigrate(
     guesses: surveyed.guesses,
     allowsUnedited: allow.includes('unedited-source'),
   });
+
+  const unmatched = unmatchedSteps(steps, forecasts.flatMap(listedActions));
+  checkMatched(unmatched, surveyed.result, entries);
 
   const isOwn = ({ source }: { source: string }): boolean => isInShard(unitOf(source), shard);
   const own = {
@@ -83,7 +105,14 @@ export async function surveyAndMigrate(
       ...result,
       states: result.states.filter(isOwn),
       findings: [],
-      notices: [...result.notices, ...chooser.notices(), ...mergeNotices(own.entries)],
+      suppressed: { ignored: 0, baselined: 0 },
+      hidden: result.hidden?.resources ? { ...result.hidden, findings: [] } : undefined,
+      notices: [
+        ...result.notices,
+        ...unmatched.map((message) => ({ message })),
+        ...chooser.notices(),
+        ...mergeNotices(own.entries),
+      ],
     },
   };
 }

@@ -10,6 +10,7 @@ import { count } from '../model/text.js';
 import type { Choices, PlanContext } from '../plan/context.js';
 import type { ScanOptions } from '../scan/options.js';
 import { survey, type Survey } from '../scan/survey.js';
+import { storeOf } from '../stores/registry.js';
 
 export interface PlanOptions extends Omit<ScanOptions, 'baseline'>, Choices {
   readonly allow?: readonly RuleId[];
@@ -74,10 +75,16 @@ export async function surveyForPlan(
   };
 }
 
-/** A `--var` may be a secret, so a plan holds only its name. */
+/** Adds what `--verify` needs. A `--var` may be a secret, so a plan holds only its name. */
 function withInputs(entry: Entry, loading: Survey['states'][number]['loading']): Entry {
-  const inputs = loading?.options.given?.flags?.map((flag) => ('file' in flag ? flag : { name: flag.name }));
-  return entry.type === 'state' && inputs?.length ? { ...entry, inputs } : entry;
+  if (entry.type !== 'state' || !loading) return entry;
+  const { given, workspace = null } = loading.options;
+  const inputs = given?.flags?.map((flag) => ('file' in flag ? flag : { name: flag.name }));
+  return {
+    ...entry,
+    ...(inputs?.length && { inputs }),
+    ...(storeOf(entry.location).promises.verbatim && { root: { dir: loading.dir, workspace } }),
+  };
 }
 
 export function toPlanResult(

@@ -29,6 +29,11 @@ export interface CustomRule<Id extends string = string> {
   judge(action: ListedAction, context: CustomContext): CustomVerdict | null | undefined;
 }
 
+/** Options that have rules of the program's own, whose ids the result's type then takes in. */
+export interface OwnRules<Id extends string> {
+  readonly customRules: readonly CustomRule<Id>[];
+}
+
 function check({ id, severity, judge }: Partial<Record<keyof CustomRule, unknown>>): void {
   const [fault] = [
     (typeof id !== 'string' || !/^\S+$/.test(id)) && 'needs an id with no spaces',

@@ -1,8 +1,17 @@
 import { isIgnored } from '../kinds/effective.js';
+import { actionSpec } from '../kinds/index.js';
 import { declaredValue, type ActionKind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
-import { ACTION_FIELDS, type ActionValues, type Field, type Value } from '../model/values.js';
+import { listOf } from '../model/text.js';
+import {
+  ACTION_FIELDS,
+  type ActionValues,
+  type Field,
+  type FieldChange,
+  type Value,
+} from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';
+import { findZone } from '../schedule/zone.js';
 import { defineRule } from './rule.js';
 import { lossOf } from './shared/restore.js';
 import { fieldWord, toolWords } from './shared/words.js';
@@ -46,12 +55,29 @@ export default defineRule({
         advice: `Refresh, then ${apply}.`,
       }));
 
-    // With the live expression in state, a repair of the zone would pair the two, unless Pulumi's inputs still differ.
+    const isZoneUnsent = differing.includes('timeZone') && sameValue('timeZone', live.timeZone, null);
+    const isPaired =
+      isZoneUnsent && differing.includes('schedule') && stored.schedule !== null && live.schedule !== null;
+    const loss = lossOf(action, 'timeZone');
+    // A zone that is meant for the live expression, and that AWS takes, is lost-timezone's to put back.
+    const isStray = isZoneUnsent && !isPaired && !(loss && findZone(loss.intent.value));
+    const copy = (field: keyof ActionValues): FieldChange => ({
+      field,
+      from: stored[field],
+      to: live[field] ?? actionSpec(action.kind).utc,
+    });
+    // Left in state beside the live expression, the zone would pass for a lost one.
+    const copiedFor = (field: keyof ActionValues): (keyof ActionValues)[] =>
+      field === 'schedule' && isPaired ? [field, 'timeZone'] : [field];
+    // Nor may the source's zone then pass for a lost one, which a repair would pair with the live expression.
+    const afterCopy = { ...action, stored: { ...stored, schedule: live.schedule, timeZone: null } };
     const inputsKeepIt = action.tool === 'pulumi' && declaredValue(action.declared, 'schedule') !== null;
     const keepsZoneApart = (field: Field): boolean =>
-      field === 'schedule' && !inputsKeepIt && lossOf(action, 'timeZone') !== null;
+      field === 'schedule' && !inputsKeepIt && lossOf(afterCopy, 'timeZone') !== null;
+    const hasBoth = (field: keyof ActionValues): boolean =>
+      !sameValue(field, stored[field], null) && !sameValue(field, live[field], null);
     return differing
-      .filter((field) => !sameValue(field, stored[field], null) && !sameValue(field, live[field], null))
+      .filter((field) => hasBoth(field) || (field === 'timeZone' && isStray))
       .map((field) => ({
         field,
         message: action.initErrors?.length
@@ -66,8 +92,8 @@ export default defineRule({
           : [
               {
                 target: 'state',
-                summary: `Copy the live ${fieldWord(field)} into state.`,
-                changes: [{ field, from: stored[field], to: live[field] }],
+                summary: `Copy the live ${listOf(copiedFor(field).map(fieldWord))} into state.`,
+                changes: copiedFor(field).map(copy),
                 optIn: doubtOn(action, field, live[field]),
               },
             ],

@@ -4,8 +4,9 @@ import { groupBy } from '../model/collections.js';
 import type { Repair, RuleId } from '../model/finding.js';
 import type { ScannedState } from '../model/scanned.js';
 import { liveValues, type Subject } from '../model/subject.js';
-import { touches, type FieldValues } from '../model/values.js';
+import { touches, type FieldChange, type FieldValues } from '../model/values.js';
 import type { Intent } from '../change/intent.js';
+import { sameValue } from '../schedule/same-value.js';
 import { writeGuards } from '../steps/guards.js';
 import { judge } from './judge.js';
 import lostEndTime from './lost-end-time.js';
@@ -15,7 +16,11 @@ import type { Context } from './rule.js';
 
 function copiesLive({ target, changes }: Repair, subject: Subject): boolean {
   const live = liveValues<FieldValues>(subject.live);
-  return target === 'state' && changes.every(({ field, to }) => to !== null && to === live?.[field]);
+  const isCopy = ({ field, to }: FieldChange): boolean =>
+    field === 'timeZone'
+      ? live !== null && sameValue(field, to, live[field] ?? null)
+      : to !== null && to === live?.[field];
+  return target === 'state' && changes.every(isCopy);
 }
 
 /**

@@ -127,7 +127,10 @@ export async function compare(
     for (const { resource, asked } of questions)
       if (resource.secret && resource === asked) answer.data.conceal(asked, resource.secret);
     for (const question of questions) comparisons.set(question.resource, conclude(question, answer, options));
-    advance();
+    const hasFailed = questions
+      .map(({ resource }) => comparisons.get(resource))
+      .some((one) => one?.problem ?? one?.unasked);
+    advance({ source: `${scope.account}/${scope.region}`, outcome: hasFailed ? 'error' : 'compared' });
   };
   const reads = pLimit(readsAtOnce(options));
   // Several sets of credentials may lead to one account and region, so they get the lower limit.

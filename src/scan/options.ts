@@ -2,6 +2,7 @@ import type { CommonOptions } from '../environment/options.js';
 import { SchedfixError } from '../model/errors.js';
 import { RULE_IDS, type RuleId, type Severity } from '../model/finding.js';
 import { parseInstant, toInstant } from '../model/instant.js';
+import type { AnyRuleId } from '../model/settings.js';
 import { didYouMean } from '../model/text.js';
 import type { Instant } from '../model/values.js';
 import type { VarOptions } from '../model/variables.js';
@@ -12,8 +13,8 @@ export interface ScanOptions extends CommonOptions, VarOptions {
   readonly liveFrom?: readonly string[];
   /** The account of resources that have no ARN. */
   readonly account?: string;
-  readonly rules?: readonly RuleId[];
-  readonly skipRules?: readonly RuleId[];
+  readonly rules?: readonly AnyRuleId[];
+  readonly skipRules?: readonly AnyRuleId[];
   /** Rules of the program's own, judged after schedfix's. */
   readonly customRules?: readonly CustomRule[];
   readonly addresses?: readonly string[];
@@ -55,8 +56,9 @@ export function checkScanOptions({
   account,
   rules = [],
   skipRules = [],
+  customRules = [],
 }: ScanOptions): void {
-  [...rules, ...skipRules].forEach(toRuleId);
+  [...rules, ...skipRules].filter((id) => customRules.every((own) => own.id !== id)).forEach(toRuleId);
   if (offline && liveFrom.length > 0)
     throw new SchedfixError(
       'usage',

@@ -43,7 +43,8 @@ export async function reduceAll(
   const keep = (found: FoundState, reduction: Reduction = null): void => {
     stores.signal?.throwIfAborted();
     reductions.set(found, reduction);
-    advance();
+    const outcome = reduction === null ? 'passed-over' : 'error' in reduction ? 'error' : 'read';
+    advance({ source: found.source, outcome });
   };
   const inThisThread = async (found: FoundState): Promise<void> => {
     keep(found, await reduce(found, pin, stores));

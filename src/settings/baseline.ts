@@ -47,7 +47,7 @@ export async function readBaseline(file: string, cwd: string): Promise<Baseline>
 }
 
 /** Holds no time, message or value, so that it changes only when the set of findings does. */
-export function formatBaseline(findings: readonly Finding[]): string {
+export function formatBaseline(findings: readonly Finding<string>[]): string {
   const known: KnownFinding[] = findings
     .map(({ source, address, rule, severity, fingerprint }) => ({
       source,

@@ -10,7 +10,11 @@ import type { SettingsFile } from './schema.js';
 export const SETTINGS_NAMES = ['schedfix.yaml', 'schedfix.yml'] as const;
 
 /** The settings in `file`, or else in the working folder's `schedfix.yaml`, which need not exist. */
-export async function loadSettings(file: string | undefined, cwd: string): Promise<Settings> {
+export async function loadSettings(
+  file: string | undefined,
+  cwd: string,
+  ownRules?: readonly { readonly id: string }[],
+): Promise<Settings> {
   const found: { name: string; text: string }[] = [];
   for (const name of file === undefined ? SETTINGS_NAMES : [file]) {
     const text = await readText(name, cwd, 'invalid-settings');
@@ -30,7 +34,7 @@ export async function loadSettings(file: string | undefined, cwd: string): Promi
   }
 
   const { parseSettings } = await import('./schema.js');
-  return toSettings(parseSettings(chosen.text, chosen.name), {
+  return toSettings(parseSettings(chosen.text, chosen.name, ownRules), {
     from: dirname(resolve(cwd, chosen.name)),
     to: cwd,
   });

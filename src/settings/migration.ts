@@ -61,6 +61,10 @@ export const operationSchema: z.ZodType<Operation> = mapping(OPERATIONS).refine(
 
 export const stepSchema: z.ZodType<MigrationStep> = mapping({
   select: selector.optional().describe('The actions to change. Left out, every one.'),
+  optional: z
+    .boolean('must be true or false.')
+    .optional()
+    .describe('Lets the names in select match no action, which is otherwise an error.'),
   ...OPERATIONS,
 })
   .refine(hasOneOperation, ONE_OPERATION)

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { RULE_IDS, SEVERITIES } from '../model/finding.js';
+import type { Ignore, Settings } from '../model/settings.js';
 import { parseDuring } from '../schedule/during.js';
 import { claimOf } from '../stores/registry.js';
 import { list, mapping, oneOf, selector, text, unknown, zoneName } from './shapes.js';
@@ -110,27 +111,31 @@ const accounts = z.record(z.string().regex(/^\d{12}$/), account, {
       : 'must be a mapping from account ids to a profile or role.',
 });
 
-const rules = z.partialRecord(z.enum(RULE_IDS), oneOf('level', ['off', ...SEVERITIES]), {
-  error: (issue) =>
-    issue.code === 'invalid_type'
-      ? 'must be a mapping from rule ids to levels.'
-      : unknown('rule', (issue as { keys?: string[] }).keys?.[0], RULE_IDS),
-});
+function rulesOf(ids: readonly string[]): z.ZodType<Settings['rules']> {
+  return z.partialRecord(z.enum(ids), oneOf('level', ['off', ...SEVERITIES]), {
+    error: (issue) =>
+      issue.code === 'invalid_type'
+        ? 'must be a mapping from rule ids to levels.'
+        : unknown('rule', (issue as { keys?: string[] }).keys?.[0], ids),
+  });
+}
 
-const ignore = mapping({
-  rule: oneOf('rule', RULE_IDS).describe('The rule whose findings are ignored.'),
-  address: text('an address, or "*" for every one').describe(
-    "The resource's address or URN. * matches any text; nothing else is special.",
-  ),
-  source: text("a state's source, as scan prints it")
-    .optional()
-    .describe('Narrows the ignore to the states that match. * matches any text.'),
-  reason: text('a sentence on why the finding is acceptable').describe('Why the finding is acceptable.'),
-  expires: z.iso
-    .date('must be a date, written YYYY-MM-DD.')
-    .optional()
-    .describe('The last day, in UTC, on which the ignore holds.'),
-});
+function ignoreOf(ids: readonly string[]): z.ZodType<Ignore> {
+  return mapping({
+    rule: oneOf('rule', ids).describe('The rule whose findings are ignored.'),
+    address: text('an address, or "*" for every one').describe(
+      "The resource's address or URN. * matches any text; nothing else is special.",
+    ),
+    source: text("a state's source, as scan prints it")
+      .optional()
+      .describe('Narrows the ignore to the states that match. * matches any text.'),
+    reason: text('a sentence on why the finding is acceptable').describe('Why the finding is acceptable.'),
+    expires: z.iso
+      .date('must be a date, written YYYY-MM-DD.')
+      .optional()
+      .describe('The last day, in UTC, on which the ignore holds.'),
+  });
+}
 
 const LIMIT = 'must be a whole number from 0 up.';
 const limit = z.int(LIMIT).min(0, LIMIT).optional();
@@ -176,8 +181,8 @@ export const settingsSchema = mapping({
     .describe('The role to assume in every account that "accounts" does not list.'),
   accounts: accounts.nullish().describe('How to reach each account, by its 12-digit id.'),
   stateAccess: stateAccess.nullish().describe('How to reach the state bucket and its lock table.'),
-  rules: rules.nullish().describe('Turns a rule off, or gives all its findings one severity.'),
-  ignore: list(ignore).nullish().describe('Findings that are neither reported nor repaired.'),
+  rules: rulesOf(RULE_IDS).nullish().describe('Turns a rule off, or gives all its findings one severity.'),
+  ignore: list(ignoreOf(RULE_IDS)).nullish().describe('Findings that are neither reported nor repaired.'),
   expect: list(expectation)
     .nullish()
     .describe('What must hold of the scheduled sizes over the next 366 days.'),
@@ -185,8 +190,20 @@ export const settingsSchema = mapping({
 
 export type SettingsFile = z.infer<typeof settingsSchema>;
 
+/** The settings of a program, which may name its own rules too. */
+export function settingsSchemaWith(
+  ownRules: readonly { readonly id: string }[] = [],
+): z.ZodType<SettingsFile> {
+  const ids = [...RULE_IDS, ...ownRules.map(({ id }) => id)];
+  return mapping({
+    ...settingsSchema.shape,
+    rules: rulesOf(ids).nullish(),
+    ignore: list(ignoreOf(ids)).nullish(),
+  });
+}
+
 /** A file is committed, and a program's own settings are not. */
-const settingsFileSchema = settingsSchema.superRefine(({ targets }, context) => {
+function refusePassphrases({ targets }: SettingsFile, context: z.RefinementCtx): void {
   for (const [index, target] of (targets ?? []).entries())
     if (typeof target !== 'string' && target.env?.PULUMI_CONFIG_PASSPHRASE)
       context.addIssue({
@@ -195,12 +212,16 @@ const settingsFileSchema = settingsSchema.superRefine(({ targets }, context) => 
         message:
           'must not stand in a file. Name its variable with passphraseEnv, or its file with passphraseFile.',
       });
-});
+}
 
-export function parseSettings(content: string, name: string): SettingsFile {
+export function parseSettings(
+  content: string,
+  name: string,
+  ownRules?: readonly { readonly id: string }[],
+): SettingsFile {
   return parseYaml(content, name, {
     version: SETTINGS_VERSION,
     code: 'invalid-settings',
-    schema: settingsFileSchema,
+    schema: settingsSchemaWith(ownRules).superRefine(refusePassphrases),
   });
 }

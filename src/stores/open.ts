@@ -17,7 +17,11 @@ export function openStore(location: Location, context: StoreContext): Store {
       return snapshot;
     },
     checkIdle: async (state) => (await store()).checkIdle?.(state),
-    pending: async (addresses, inputs) => (await store()).pending?.(addresses, inputs) ?? null,
+    async pending(addresses, inputs) {
+      const pending = await (await store()).pending?.(addresses, inputs);
+      if (!pending) throw new Error(`A state of the type ${location.type} has no tool to ask.`);
+      return pending;
+    },
     async lock(request) {
       context.signal?.throwIfAborted();
       // A writer also parses backups, so the state's present bytes do not tell whether it is needed.

@@ -115,8 +115,11 @@ export function pulumiCliStore(location: CliLocation, context: StoreContext): St
     read: async () => ({ bytes: await exportStack({ signal }) }),
     checkIdle: ({ lineage }) => refuseHeldLock(location, lineage?.split('/')[0], context),
     async pending(urns) {
-      // An inline program exists only in the process that made it.
-      if (location.inlineProject !== undefined) return null;
+      if (location.inlineProject !== undefined)
+        throw new SchedfixError(
+          'usage',
+          'An inline program exists only in the process that made it. Call its own preview().',
+        );
       // A program can print any secret, so what a failed preview says is not repeated.
       const failure = new SchedfixError(
         'verification-failed',

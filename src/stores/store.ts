@@ -52,8 +52,8 @@ export interface Store {
   history(): AsyncIterable<{ readonly source: string; readonly bytes: Buffer }>;
   /** Throws `state-locked` if a Pulumi update holds the state, which it rewrites at every step. Takes no lock. */
   checkIdle(state: Pick<State, 'lineage'>): Promise<void>;
-  /** Those of `addresses` that the owner's tool plans to change, or `null` where there is no tool to ask. Writes nothing. */
-  pending(addresses: readonly string[], inputs: readonly VarFlag[]): Promise<string[] | null>;
+  /** Those of `addresses` that the owner's tool plans to change. Only a store behind a tool can say. Writes nothing. */
+  pending(addresses: readonly string[], inputs: readonly VarFlag[]): Promise<string[]>;
   /** Throws `state-locked`, naming the holder and the command that frees it. Never waits or forces. */
   lock(request: LockRequest): Promise<LockedState>;
 }

@@ -346,7 +346,10 @@ test('what a step does not take is said', async () => {
   site.aws.seedState(
     writeState(join(site.cwd, '.terraform'), 'x', [schedule('console', '0 23 * * *', 1).stored]),
   );
-  const { said } = await site.planFor([...pause(), { select: { name: 'none' }, ...NEW_YORK }]);
+  const { said } = await site.planFor([
+    ...pause(),
+    { select: { name: 'none' }, optional: true, ...NEW_YORK },
+  ]);
   expect(said).toContain('Step 2 selects no action.');
   expect(said).toMatch(/both ways.*aws_autoscaling_schedule.noon/);
   expect(said).toMatch(/No scanned state manages.*console on web/);

@@ -1,8 +1,5 @@
-import { renameSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { apply, rollback } from '../../src/index.js';
-import { ROOT, scratch } from '../support/files.js';
 import { action, estate, schedule } from './estate.js';
 
 const GROW = [{ set: { maxSize: 50 } }];
@@ -115,24 +112,4 @@ test.for([12, 120])('%i actions on one target take under four calls for each wri
   expect((await apply((await planFor(GROW)).plan, { cwd })).ok).toBe(true);
   expect(aws.writes()).toHaveLength(amount);
   expect(aws.calls.length).toBeLessThan(4 * amount);
-});
-
-test('--verify says so of a state that has no tool to ask', async () => {
-  const { cwd, plan } = await planned();
-  const { ok, outcomes } = await apply(plan, { cwd, verify: true });
-  expect([ok, outcomes[0].notes]).toEqual([true, [expect.stringContaining('not verified')]]);
-});
-
-test('a unit that is written whole, and fails --verify, is not called half done', async () => {
-  const { cwd, planFor } = await estate([schedule('up', '0 13 * * *', 6)]);
-  // This fake of Terraform has no plan command.
-  const bin = scratch();
-  symlinkSync(join(ROOT, 'test/faults/support/fake-tool.sh'), join(bin, 'terraform'));
-  vi.stubEnv('PATH', `${bin}${delimiter}${process.env.PATH}`);
-  renameSync(join(cwd, 'terraform.tfstate'), join(cwd, 'remote'));
-  const { plan } = await planFor(GROW, { targets: ['terraform:.'] });
-  expect((await apply(plan, { cwd, verify: true })).outcomes).toMatchObject([
-    { error: { code: 'verification-failed' }, notes: [] },
-    { source: 'main.tf', status: 'applied' },
-  ]);
 });

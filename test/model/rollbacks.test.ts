@@ -31,7 +31,7 @@ describe('a rollback from 09:00 to 07:00, at 08:25', () => {
     const scene = await betweenTheHours();
     const [before, { json: runs }] = [scene.everything(), await scene.json('rollback', '--list')];
     const { code, json } = await scene.json('rollback', '--dry-run');
-    expect(code).toBe(0);
+    expect(code).toBe(1);
     expect(json.refusals).toMatchObject([{ message: expect.stringContaining('would skip a run') }]);
     const [{ removed, added }] = json.effects;
     expect([removed[0], added[0]]).toEqual(['2031-01-09T09:00:00Z', '2031-01-10T07:00:00Z']);

@@ -1,5 +1,7 @@
-import { action, END, PAST, schedule } from './builders.js';
+import { action, BERLIN, END, PAST, schedule } from './builders.js';
 import { testRule } from './tester.js';
+
+const EDIT = { schedule: '0 9 * * *', timeZone: BERLIN };
 
 testRule('drifted-action', {
   silent: {
@@ -13,15 +15,37 @@ testRule('drifted-action', {
       live: { schedule: '0 8 * * MON' },
     }),
     'when one side lacks the value': action({ stored: { endTime: END } }),
+    'on a zone that lost-timezone puts back': schedule({ stored: { timeZone: BERLIN } }),
     'with no live value': schedule({ live: 'unknown' }),
   },
   usual: { severity: 'warning' },
   firing: {
     'with no copy of an expression that a lost zone was not meant for': {
-      given: schedule({ stored: { schedule: '0 9 * * *', timeZone: 'Europe/Berlin' } }),
+      given: schedule({
+        stored: { schedule: '0 9 * * *', timeZone: BERLIN },
+        declared: { timeZone: BERLIN },
+      }),
       field: 'schedule',
       says: 'Refresh, then apply',
       repairs: [],
+    },
+    'on an expression and a zone that a failed apply stored together': {
+      given: schedule({ stored: EDIT, declared: EDIT }),
+      field: 'schedule',
+      says: 'the next apply then sends it',
+      repairs: ['state schedule: 0 9 * * * -> 0 8 * * *, timeZone: Europe/Berlin -> Etc/UTC (opt-in)'],
+    },
+    'on a zone that AWS refused': {
+      given: action({ stored: { timeZone: 'Europe/Berln' } }),
+      field: 'timeZone',
+      says: 'different time zone',
+      repairs: ['state timeZone: Europe/Berln -> UTC (opt-in)'],
+    },
+    'on a zone that a failed apply stored, and that the source has dropped since': {
+      given: schedule({ stored: { timeZone: BERLIN }, declared: { timeZone: 'omitted' } }),
+      field: 'timeZone',
+      says: 'different time zone',
+      repairs: ['state timeZone: Europe/Berlin -> Etc/UTC (opt-in)'],
     },
     'on a size of 0': {
       given: schedule({ stored: { minSize: 0 } }),

@@ -2,7 +2,7 @@
 import { resumeCommand, undoCommand, type RunOptions } from '../../library/runs.js';
 import { toProblem } from '../../model/errors.js';
 import type { ConfirmUpdate, UpdatePreview } from '../../model/plan.js';
-import type { RunResult } from '../../model/results.js';
+import { isComplete, type RunResult } from '../../model/results.js';
 import { printable } from '../../model/text.js';
 import { sections, unbroken, valueText, type TextStyle } from '../../report/text/style.js';
 import type { Terminal } from './terminal.js';
@@ -33,6 +33,12 @@ export function confirmUpdate(terminal: Terminal, isAgreed = false): ConfirmUpda
       throw error;
     }
   };
+}
+
+/** A failure wins. A run that is not `ok` with none has held back what a migration asked for. */
+export function exitCodeOf(result: RunResult): number {
+  if (!isComplete(result)) return 1;
+  return result.ok ? 0 : 2;
 }
 
 /** The commands that finish a run, and that undo it. */

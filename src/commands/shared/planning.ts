@@ -7,7 +7,7 @@ import { isComplete, type PlanResult, type RunResult } from '../../model/results
 import { shellCommand } from '../../model/text.js';
 import { renderJson } from '../../report/json.js';
 import { renderRun } from '../../report/text/run.js';
-import { confirmUpdate, nextSteps } from './applying.js';
+import { confirmUpdate, exitCodeOf, nextSteps } from './applying.js';
 import { APPLY_FLAGS, oneOf, SCAN_FLAGS, text, toggle, WRITE_FLAGS, type Args } from './flags.js';
 import type { Terminal } from './terminal.js';
 import { runOptions, scanOptions } from './to-options.js';
@@ -75,6 +75,7 @@ function envelope(
     ok: ok && isComplete(planned),
     changes,
     outcomes,
+    heldBack: planned.plan.heldBack,
   };
 }
 
@@ -104,15 +105,16 @@ export async function planAndApply(
   });
   const { plan, timeline } = result;
   const { renderPlan } = await import('../../report/text/plan.js');
-  const exitCode = (isOk: boolean, isPending: boolean): number => {
-    if (!isOk || !isComplete(result)) return 1;
-    return args['detailed-exitcode'] && (isPending || plan.heldBack.length > 0) ? 2 : 0;
+  const exitCode = (ofRun: number, isPending: boolean): number => {
+    if (!isComplete(result)) return 1;
+    return ofRun || (args['detailed-exitcode'] && (isPending || plan.heldBack.length > 0) ? 2 : 0);
   };
   if (format === 'text') terminal.print(renderPlan(result, await terminal.style()));
 
   if (isPlanOnly || plan.entries.length === 0) {
     if (planFile !== undefined) await savePlan(planFile, plan);
-    if (format === 'json') terminal.print(renderJson(envelope(result)));
+    const idle = isPlanOnly ? undefined : await apply(plan, options);
+    if (format === 'json') terminal.print(renderJson(envelope(result, idle)));
     if (format === 'markdown')
       terminal.print((await import('../../report/markdown/plan.js')).renderPlanMarkdown(result));
     if (timeline) {
@@ -125,7 +127,7 @@ export async function planAndApply(
       terminal.tell(`Saved. To apply it: ${shellCommand(['schedfix', 'apply', planFile])}\n`);
     else if (!isPlanOnly && output !== undefined)
       terminal.tell(`${output} was not written, since nothing changes.\n`);
-    return exitCode(true, plan.entries.length > 0);
+    return exitCode(idle ? exitCodeOf(idle) : 0, plan.entries.length > 0);
   }
 
   if (!args.yes) {
@@ -139,7 +141,7 @@ export async function planAndApply(
       : `\n${renderRun(applied, nextSteps(applied, options), await terminal.style())}`,
   );
   return exitCode(
-    applied.ok,
+    exitCodeOf(applied),
     applied.outcomes.some(({ status }) => status === 'deferred'),
   );
 }

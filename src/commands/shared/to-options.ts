@@ -1,7 +1,6 @@
 import type { RunOptions } from '../../library/runs.js';
 import type { ScanOptions } from '../../library/scans.js';
 import { SchedfixError } from '../../model/errors.js';
-import type { RuleId } from '../../model/finding.js';
 import { ALLOWANCES } from '../../model/plan.js';
 import type { Shard } from '../../model/shard.js';
 import type { VarFlag } from '../../model/variables.js';
@@ -75,9 +74,8 @@ export function scanOptions(
     configDir: args['config-dir'],
     tfPlan: args['tf-plan'],
     vars: toVarFlags(args),
-    // The library checks the ids.
-    rules: args.rule as RuleId[] | undefined,
-    skipRules: args['skip-rule'] as RuleId[] | undefined,
+    rules: args.rule,
+    skipRules: args['skip-rule'],
     addresses: args.address,
     minSeverity: args['min-severity'],
     strict: args.strict,

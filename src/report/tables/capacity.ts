@@ -84,7 +84,7 @@ function remarksOn(result: CapacityResult): string[] {
 
 export function capacitySheet(result: CapacityResult): Sheet {
   const { capacity, at, until, zone } = result;
-  if (capacity.length === 0) return { tables: [], remarks: ['No scheduled actions were found.'] };
+  if (capacity.length === 0) return { tables: [], remarks: [] };
   const tables =
     until === null
       ? [

@@ -31,7 +31,7 @@ const CSV_COLUMNS = [
 ] as const;
 
 export function listSheet({ actions, zone, now }: ListResult): Sheet {
-  if (actions.length === 0) return { tables: [], remarks: ['No scheduled actions were found.'] };
+  if (actions.length === 0) return { tables: [], remarks: [] };
   const nextRunText = ({ nextRun, notEvaluated }: ListedAction): string => {
     if (nextRun === null) return notEvaluated === null ? 'none' : 'unknown';
     return `${dayText(nextRun, zone).slice(0, 3)} ${dateTimeText(nextRun, zone)}`;

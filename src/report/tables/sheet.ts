@@ -4,6 +4,7 @@ import stringWidth from 'string-width';
 import type { ScanResult } from '../../model/results.js';
 import { printable } from '../../model/text.js';
 import { uncheckedText } from '../caveats.js';
+import { noActionsText } from '../left-out.js';
 import { code, prose } from '../markdown/escape.js';
 import { coverageItems, gapItems, noticeItems } from '../markdown/items.js';
 import { caveatSections } from '../text/sections.js';
@@ -26,6 +27,7 @@ export interface Table {
 export type CsvCell = string | number | boolean | null;
 
 export interface Sheet {
+  /** None where no action was found. */
   readonly tables: readonly Table[];
   /** Sentences that follow the tables. */
   readonly remarks: readonly string[];
@@ -46,8 +48,9 @@ function across(columns: readonly (readonly string[])[], join: (cells: string[])
   return (columns[0] ?? []).map((_, line) => join(columns.map((cells) => cells[line] ?? '')));
 }
 
-function closing({ remarks }: Sheet, { states }: ScanResult): string[] {
-  const unchecked = uncheckedText(states);
+function closing({ tables, remarks }: Sheet, result: ScanResult): string[] {
+  if (tables.length === 0) return [noActionsText(result)];
+  const unchecked = uncheckedText(result.states);
   return unchecked === null ? [...remarks] : [...remarks, `${unchecked}.`];
 }
 

@@ -1,6 +1,7 @@
 import { groupBy } from '../../model/collections.js';
 import type { Change, Outcome, RunResult, RunSummary } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
+import { heldBackClauses, qualified } from '../left-out.js';
 import { paragraph, sections, type TextStyle } from './style.js';
 
 const TARGET_WORDS = { aws: 'in AWS', state: 'in state', configuration: 'in configuration' };
@@ -35,11 +36,12 @@ function outcomeLines(
 
 /** `next` are the commands that the user may want now, each with its label. */
 export function renderRun(
-  { run, outcomes, changes }: RunResult,
+  { run, outcomes, changes, heldBack }: RunResult,
   next: readonly (readonly [string, string])[],
   style: TextStyle,
 ): string {
-  if (run === null) return 'The plan has nothing to apply.\n';
+  const held = heldBackClauses(heldBack).map(printable);
+  if (run === null) return `${qualified('The plan has nothing to apply', held)}\n`;
   const changesOf = groupBy(changes, ({ source }) => source);
   const tally = Array.from(
     groupBy(outcomes, ({ status }) => status),
@@ -50,7 +52,7 @@ export function renderRun(
       .filter(({ status }) => !UNLISTED.includes(status))
       .flatMap((outcome) => outcomeLines(outcome, changesOf.get(outcome.source) ?? [], style)),
     [
-      `Run ${run}: ${tally.join(', ') || 'nothing to do'}.`,
+      qualified(`Run ${run}: ${tally.join(', ') || 'nothing to do'}`, held),
       ...next.map(([label, command]) => `${label}: ${printable(command)}`),
     ],
   ]);

@@ -1,4 +1,5 @@
 import wrapAnsi from 'wrap-ansi';
+import type { ScanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { sameZone } from '../../schedule/zone.js';
 import { slotOf } from '../../timeline/slots.js';
@@ -12,6 +13,7 @@ import {
   type TargetTimeline,
   type Timeline,
 } from '../../timeline/types.js';
+import { noActionsText } from '../left-out.js';
 import { clockText, dayText, midnights } from '../timeline/clock.js';
 import {
   cutText,
@@ -37,9 +39,13 @@ const LISTED_RUNS = 7;
 const SIGNS_PER_LINE = 4;
 
 /** The timeline as a chart that fits 80 columns and needs no colour. */
-export function renderTimeline(timeline: Timeline, { colors }: { colors: Colors }): string {
+export function renderTimeline(
+  timeline: Timeline,
+  { colors }: { colors: Colors },
+  result: Partial<ScanResult> = {},
+): string {
   const actions = timeline.targets.flatMap((target) => target.actions);
-  if (actions.length === 0) return 'No scheduled actions were found.\n';
+  if (actions.length === 0) return `${wrap(noActionsText(result), WIDTH).join('\n')}\n`;
 
   const signs = legend(new Set(actions.flatMap(({ totals }) => totals.map(({ mark }) => mark))));
   const legendLines = [signs.slice(0, SIGNS_PER_LINE), signs.slice(SIGNS_PER_LINE)].filter(

@@ -37,6 +37,7 @@ export const putAction: AwsStepSpec<PutActionStep> = {
       irreversible: z.string().optional(),
       priorFaults: z.array(z.string()).optional(),
       declaredAlready: z.array(z.enum(ACTION_FIELDS)).optional(),
+      unedited: z.array(z.enum(ACTION_FIELDS)).optional(),
     }),
   diff: (step, _, names) => [awsDiff('Put action in AWS', step, names)],
 

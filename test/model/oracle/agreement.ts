@@ -1,4 +1,4 @@
-// After exit 0 the source, the state and AWS agree on all that the command touched, or its output says what is owed.
+// Unless it exits 1, the source, the state and AWS agree on all that the command touched, or its output says what is owed.
 import { ACTIONS, NAMES, type Name } from '../support/estate.js';
 import { changesOf, heldBack, standingAfter, writesOf } from './history.js';
 import { asProvided, differing, FIELDS, LAYERS } from './look.js';
@@ -116,7 +116,11 @@ function* undoneAgain(event: Writing, { runs }: Memory): Faults {
 }
 
 export function* agreement(event: Event, memory: Memory): Faults {
-  if (event.result.code !== 0) return;
+  if (event.result.code === 1) return;
+  const holdsBack =
+    event.does === 'apply' && event.run.isMigration && Boolean(event.result.json.heldBack?.length);
+  if (event.result.code !== (holdsBack ? 2 : 0))
+    yield `exit ${event.result.code}, with ${holdsBack ? 'a' : 'no'} held-back action of a migration`;
   if (event.makesPlan && event.run) yield* planned(event.run, event);
   if (event.does === 'read') return;
   const { run, does, makesPlan } = event;

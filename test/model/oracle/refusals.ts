@@ -47,8 +47,8 @@ export function* refusals(event: Event, memory: Memory): Faults {
 
   for (const call of calls.filter((each) => each.error))
     yield `AWS answered ${call.operation} with ${call.error}`;
-  if (result.code === 0 && outcomes.some(({ status }) => status === 'refused'))
-    yield 'exit 0 in spite of a refusal';
+  if (result.code !== 1 && outcomes.some(({ status }) => status === 'refused'))
+    yield `exit ${result.code} in spite of a refusal`;
   if (does === 'undo') yield* underLaterRuns(event, memory);
   // The rollback of a repair refuses one resource of a state, and undoes the others.
   if (does === 'undo' && !run.isMigration) return;

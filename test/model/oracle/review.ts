@@ -22,7 +22,7 @@ export function* review(event: Event): Faults {
   const { does, makesPlan, result, isDenied } = event;
   const shown = makesPlan ? result.json : event.review;
   if (does === 'read' || !shown || isDenied) return;
-  if (result.code === 0) yield* runsAsShown(event, shown);
+  if (result.code !== 1) yield* runsAsShown(event, shown);
   if (does === 'undo' && (result.code === 0) !== (shown.refusals?.length === 0))
     yield `exit ${result.code}, after a dry run that showed ${shown.refusals?.length} refusals`;
 }

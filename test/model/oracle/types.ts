@@ -77,6 +77,7 @@ export interface Problem {
 }
 
 export interface Output {
+  heldBack?: unknown[];
   run?: string | null;
   error?: Problem;
   states?: { source: string; status: string; error?: Problem; problems?: Problem[] }[];

@@ -56,7 +56,7 @@ export function* unfinished(event: Event, { cuts }: Memory): Faults {
   const isReported = output.includes('unfinished-write');
   if (isReported && cuts.every(({ isHalf }) => isHalf === false))
     yield 'unfinished-write, with nothing half done';
-  if (event.mustSucceed && result.code !== 0)
+  if (event.mustSucceed && result.code === 1)
     yield 'the way on from a kill was refused, though nothing had changed';
 
   for (const { run, inPart } of cuts.filter((cut) => cut.isHalf && cut.run !== event.run)) {

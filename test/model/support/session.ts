@@ -140,7 +140,7 @@ export class Session {
     const cuts = event.isDenied ? cutsByDenial(event) : [];
     this.cuts.push(...cuts);
     if (cuts.some(({ isHalf }) => isHalf)) this.count('denial in a unit');
-    if (result.code !== 0) return;
+    if (result.code === 1) return;
 
     this.cuts = this.cuts.filter((cut) => cut.run !== run);
     if (does === 'undo') run.isRolledBack = true;

@@ -200,5 +200,5 @@ export const GO_ON = step(1, {}, (session) => {
   const { does, run, flags, result } = session.justKilled;
   // A repair's own flags are in its plan, and `apply` does not take them.
   const allow = flags.filter((flag) => flag !== 'drifted-action');
-  return applyOrUndo(session, does, run, { allow, mustSucceed: result.code === 0 });
+  return applyOrUndo(session, does, run, { allow, mustSucceed: result.code !== 1 });
 });

@@ -1,0 +1,57 @@
+// The edits that a source lacks, after a migration has changed an action in AWS and in its state.
+import { isIgnored, omittedSize } from '../kinds/effective.js';
+import { isVolatile } from '../kinds/index.js';
+import type { StandingChange } from '../model/standing.js';
+import { liveValues, type Action as Scanned } from '../model/subject.js';
+import { ACTION_FIELDS, SIZE_FIELDS, type ActionValues, type Instant, type Value } from '../model/values.js';
+import { sameValue } from './same-value.js';
+
+export type Action = Scanned & { readonly written?: readonly StandingChange[] };
+type ActionField = keyof ActionValues;
+
+/** The value that the source gives a field. `undefined` where that is unknown, ignored, or left to AWS. */
+export function sourceValue(action: Action, field: ActionField): Value | undefined {
+  const declaration = action.declared[field];
+  if (declaration === undefined || isIgnored(action, field)) return undefined;
+  if (declaration !== 'omitted') return declaration.value;
+  if (isVolatile(action, field)) return undefined;
+  return SIZE_FIELDS.some((size) => size === field) ? omittedSize(action) : null;
+}
+
+/** A migration's change that the state and AWS still have. A start that has passed no longer holds any run back. */
+function inForce(
+  action: Action,
+  stored: ActionValues | null,
+  field: ActionField,
+  now: Instant,
+): StandingChange | undefined {
+  const change = action.written?.find((one) => one.field === field && !one.isRepair);
+  if (!change || !stored || (field === 'startTime' && change.to !== null && String(change.to) <= now))
+    return undefined;
+  const copies = [stored, liveValues(action.live) ?? stored];
+  return copies.every((copy) => sameValue(field, copy[field], change.to)) ? change : undefined;
+}
+
+/** The changes in force whose old value the source still has. For an action in a plan, `stored` is its state before the apply. */
+export function owedChanges(action: Action, now: Instant, stored = action.stored): StandingChange[] {
+  return ACTION_FIELDS.flatMap((field) => {
+    const change = inForce(action, stored, field, now);
+    if (!change) return [];
+    const stated = sourceValue(action, field);
+    // A plan shows what it sends even where the expression behind that is unknown.
+    const isSent = stated === undefined && action.planned === 'update' && !isVolatile(action, field);
+    const value = isSent ? (action.stored?.[field] ?? undefined) : stated;
+    if (value === undefined || sameValue(field, value, change.to)) return [];
+    const isOld = action.written?.some(
+      (one) => one.field === field && !one.isRepair && sameValue(field, one.from, value),
+    );
+    return isOld ? { ...change, from: value } : [];
+  });
+}
+
+/** The changes in force whose edit was left to a person, in a source that does not show whether it was made. */
+export function unconfirmedChanges(action: Action, now: Instant): StandingChange[] {
+  return ACTION_FIELDS.filter((field) => action.declared[field] === undefined && !isIgnored(action, field))
+    .flatMap((field) => inForce(action, action.stored, field, now) ?? [])
+    .filter(({ isUnedited }) => isUnedited && !action.planned);
+}

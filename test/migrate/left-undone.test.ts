@@ -1,0 +1,233 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { apply, migrate, previewRollback, rollback, scan } from '../../src/index.js';
+import { cli } from '../support/cli.js';
+import { action, estate, schedule } from './estate.js';
+
+const GROW = [{ set: { maxSize: 50 } }];
+const TO_NEW_YORK = [{ select: { zone: 'UTC' }, zone: { to: 'America/New_York', keep: 'instants' } }];
+const day = (options) => [
+  schedule('up', '0 13 * * *', 6, options),
+  schedule('down', '0 2 * * *', 2, options),
+];
+
+async function site(roots, steps, files) {
+  const made = await estate(roots, { 'm.yaml': JSON.stringify({ version: 1, steps }), ...files });
+  const run = async (line) => {
+    const { code, stdout, stderr } = await cli(line.split(' '), { cwd: made.cwd });
+    return { code, said: (stdout + stderr).replace(/\s+/g, ' ').trim() };
+  };
+  return { ...made, run, forget: () => rmSync(join(made.cwd, '.schedfix'), { recursive: true }) };
+}
+
+describe('a held-back action', () => {
+  const computed = schedule('other', '0 9 * * *', 1, {
+    group: 'api',
+    written: { max_size: { hcl: '1 + 1' } },
+  });
+  const HELD = '1 action is held back: aws_autoscaling_schedule.other in terraform.tfstate.';
+
+  test('makes a migration exit 2, and is named last, while the rest is written', async () => {
+    const { run, aws } = await site([...day(), computed], GROW);
+    expect((await run('migrate m.yaml --write-config --dry-run')).code).toBe(0);
+    expect(await run('migrate m.yaml --write-config --yes')).toEqual({
+      code: 2,
+      said: expect.stringContaining(`applied, but ${HELD}`),
+    });
+    expect(await run('migrate m.yaml --write-config --yes')).toEqual({
+      code: 2,
+      said: expect.stringContaining('held back'),
+    });
+    expect(aws.groupSchedules.get('up').maxSize).toBe(50);
+  });
+
+  test('makes the apply of its saved plan exit 2', async () => {
+    const { run } = await site([...day(), computed], GROW);
+    await run('migrate m.yaml --write-config --save-plan p.json');
+    expect(await run('apply p.json --yes')).toEqual({
+      code: 2,
+      said: expect.stringContaining(`applied, but ${HELD}`),
+    });
+  });
+
+  test('is in the result, whose null run undoes nothing', async () => {
+    const { cwd, planFor, aws } = await site([...day(), computed], GROW);
+    await apply((await planFor([{ select: { name: 'up' }, ...GROW[0] }])).plan, { cwd });
+    const { ok, run, heldBack } = await apply(
+      (await planFor([{ select: { name: 'other' }, ...GROW[0] }])).plan,
+      { cwd },
+    );
+    expect([ok, run, heldBack]).toMatchObject([false, null, [{ address: 'aws_autoscaling_schedule.other' }]]);
+    expect(await previewRollback({ cwd, run })).toMatchObject({ run: null, pendingChanges: [] });
+    expect(await rollback({ cwd, run })).toMatchObject({ ok: true, run: null, changes: [] });
+    expect(aws.groupSchedules.get('up').maxSize).toBe(50);
+  });
+});
+
+describe('a step whose names match no action', () => {
+  const typo = [
+    { select: { name: 'up' }, ...GROW[0] },
+    { select: { name: 'dwn' }, ...GROW[0] },
+  ];
+
+  test('is an error before any write, with the nearest name', async () => {
+    const { run, aws } = await site(day(), typo);
+    expect(await run('migrate m.yaml --write-config --yes')).toEqual({
+      code: 1,
+      said: expect.stringContaining('Step 2 matches no action: none has the name "dwn". Did you mean down?'),
+    });
+    expect(aws.writes()).toEqual([]);
+  });
+
+  test('is still one beside a state that was not read, which the error names', async () => {
+    const { planFor } = await site(day(), typo, { 'b/terraform.tfstate': '{"version": 4,' });
+    await expect(planFor(typo)).rejects.toThrow(/It may be in 1 state.*b.terraform.tfstate/);
+    const { states, said } = await planFor(typo.slice(1));
+    expect([states.map(({ status }) => status), said]).toEqual([
+      ['error', 'ok'],
+      expect.stringContaining('"dwn"'),
+    ]);
+  });
+
+  test('is judged by the whole fleet, whatever --shard and --address leave', async () => {
+    const { planFor } = await site(day(), typo);
+    const puts = [];
+    for (const options of [
+      { shard: { index: 1, count: 2 } },
+      { shard: { index: 2, count: 2 } },
+      { addresses: ['*.down'] },
+    ])
+      puts.push(...(await planFor(typo.slice(0, 1), options)).puts);
+    expect(puts).toEqual(['up maxSize=50']);
+  });
+
+  test('is not one that its own migration has moved out of its zone', async () => {
+    const { run } = await site(day(), [{ ...TO_NEW_YORK[0], select: { zone: 'UTC', target: 'web' } }]);
+    await run('migrate m.yaml --write-config --yes');
+    expect(await run('migrate m.yaml --write-config --yes')).toEqual({
+      code: 0,
+      said: expect.stringContaining('Nothing to migrate.'),
+    });
+  });
+});
+
+describe('a checkout that lacks the edits of an applied run', () => {
+  const STEPS = {
+    'a size': GROW,
+    'a zone that its selector no longer takes': TO_NEW_YORK,
+    'a zone alone': [{ zone: { to: 'Europe/London', keep: 'clock' } }],
+    'a pause': [{ select: { name: 'out' }, pause: { until: '2031-01-20T00:00:00Z' } }],
+  };
+  const cases = Object.keys(STEPS).flatMap((name) => [
+    [name, 'kept'],
+    [name, 'lost'],
+  ]);
+
+  test.for(cases)('gets them again for %s, with the data folder %s', async ([name, folder]) => {
+    const { run, read, write, aws, forget } = await site(
+      [...day(), action('out', 'cron(0 8 * * ? *)', 3)],
+      STEPS[name],
+    );
+    const old = read('main.tf');
+    expect((await run('migrate m.yaml --write-config --yes')).code).toBe(0);
+    const [edited, writes] = [read('main.tf'), aws.writes().length];
+    write('main.tf', old);
+    if (folder === 'lost') forget();
+
+    for (const flags of ['', ' --allow unedited-source'])
+      expect(await run(`migrate m.yaml --yes${flags}`)).toEqual({
+        code: 2,
+        said: expect.stringContaining('add --write-config'),
+      });
+    expect((await run('migrate m.yaml --write-config --yes')).code).toBe(0);
+    expect([read('main.tf'), aws.writes().length]).toEqual([edited, writes]);
+  });
+
+  test.for([
+    ['an expression', (text) => text.replace('0 8 * * *', '0 9 * * *'), [{ zone: TO_NEW_YORK[0].zone }]],
+  ])("is not mistaken for one with a person's later change of %s", async ([, change, steps]) => {
+    const { run, read, write } = await site(day(), steps);
+    await run('migrate m.yaml --write-config --yes');
+    const changed = change(read('main.tf'));
+    write('main.tf', changed);
+    expect(await run('migrate m.yaml --write-config --yes')).toEqual({
+      code: 2,
+      said: expect.stringContaining('Apply or revert'),
+    });
+    expect(read('main.tf')).toBe(changed);
+  });
+
+  test('is never told to leave an edit that it cannot make', async () => {
+    const { run } = await site(day({ written: { min_size: { hcl: '1 + 1' } }, min_size: 2 }), [
+      { set: { minSize: 1 } },
+    ]);
+    expect((await run('migrate m.yaml --write-config --allow unedited-source --yes')).code).toBe(0);
+    const { code, said } = await run('migrate m.yaml --write-config --allow unedited-source --yes');
+    expect([code, said.includes('AWS has the change'), said.includes('unedited-source')]).toEqual([
+      2,
+      true,
+      false,
+    ]);
+  });
+});
+
+describe('the retry of a half-done unit whose data folder is lost', () => {
+  async function halfDone() {
+    const shared = { written: { max_size: { hcl: 'local.most' } }, max_size: 20 };
+    const made = await site(
+      [
+        schedule('up', '0 13 * * *', 6, shared),
+        schedule('other', '0 9 * * *', 1, { ...shared, group: 'api' }),
+      ],
+      GROW,
+      { 'locals.tf': 'locals {\n  most = 20\n}\n' },
+    );
+    made.aws.inject({ operation: 'PutScheduledUpdateGroupAction', nth: 2, times: Infinity }, 'deny');
+    expect((await made.run('migrate m.yaml --write-config --yes')).code).toBe(1);
+    made.aws.heal();
+    made.forget();
+    return made;
+  }
+
+  test('is sent to a repair and not to --allow unedited-source, and then finishes', async () => {
+    const { run, read, cwd } = await halfDone();
+    const { code, said } = await run('migrate m.yaml --write-config --yes');
+    expect([code, said.includes('Repair that first'), said.includes('unedited-source')]).toEqual([
+      2,
+      true,
+      false,
+    ]);
+    expect((await run('repair --allow drifted-action --yes')).code).toBe(0);
+    expect((await run('migrate m.yaml --write-config --yes')).code).toBe(0);
+    expect(read('locals.tf')).toContain('most = 50');
+    expect((await scan({ cwd, minSeverity: 'warning' })).findings).toEqual([]);
+  });
+});
+
+test('a dry run of a rollback that would be refused exits 1', async () => {
+  const { run, write, read } = await site(day(), GROW);
+  await run('migrate m.yaml --write-config --yes');
+  expect((await run('rollback --dry-run')).code).toBe(0);
+  write('terraform.tfstate', read('terraform.tfstate').replaceAll(/("max_size": ?)50/g, '$160'));
+  expect(await run('rollback --dry-run')).toEqual({
+    code: 1,
+    said: expect.stringContaining('would be refused'),
+  });
+});
+
+test('a step may be asynchronous, and takes a Date', async () => {
+  const { planFor, cwd } = await site(day(), GROW);
+  const end = new Date('2031-06-01T00:00:00Z');
+  const steps = [
+    async ({ name }) => (name === 'up' ? { set: { endTime: await Promise.resolve(end) } } : null),
+    { select: { name: 'down' }, pause: { until: new Date('2031-01-10T00:00:00Z') } },
+  ];
+  expect((await planFor(steps)).puts.sort()).toEqual([
+    'down startTime=2031-01-10T02:00:00Z',
+    'up endTime=2031-06-01T00:00:00Z',
+  ]);
+  await expect(migrate({ cwd, steps: [{ pause: { until: new Date(NaN) } }] })).rejects.toThrow(
+    'steps[0].pause.until must be a time',
+  );
+});
