@@ -1,10 +1,10 @@
-import type { Intent } from '../change/intent.js';
 import { SchedfixError } from '../model/errors.js';
 import type { Target } from '../model/location.js';
 import type { HeldBack } from '../model/plan.js';
-import type { PulumiStack } from '../model/pulumi-stack.js';
+import type { Previewed, PulumiStack } from '../model/pulumi-stack.js';
 import type { Notice, PlanResult, RunResult } from '../model/results.js';
 import type { ScannedState } from '../model/scanned.js';
+import type { Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 import type { Survey } from '../scan/survey.js';
 import { intentBeforeUp, keepsStart } from '../rules/before-up.js';
@@ -38,20 +38,18 @@ function stacksOf({ states, result }: Survey): ScannedState[] {
   return stacks;
 }
 
-async function intentsFor(stack: ScannedState, options: RunOptions, now: Instant): Promise<Intent[]> {
-  const { source, subjects } = stack;
-  if (!subjects.some((subject) => keepsStart(subject, now)))
-    return subjects.flatMap((subject) => intentBeforeUp(subject, null, now) ?? []);
+/** A preview runs the whole program, so only a stack with a pause gets one. */
+async function updatesOf(
+  stack: ScannedState,
+  options: RunOptions,
+  now: Instant,
+): Promise<(subject: Subject) => Previewed> {
+  if (!stack.subjects.some((subject) => keepsStart(subject, now))) return () => null;
   const [{ openEnvironment }, { pendingUpdates }] = await Promise.all([
     import('../environment/open.js'),
     import('../apply/pulumi/pending-updates.js'),
   ]);
-  const updateOf = await pendingUpdates(
-    stack,
-    await (await openEnvironment(options)).of(source),
-    options.onEvent,
-  );
-  return subjects.flatMap((subject) => intentBeforeUp(subject, updateOf(subject), now) ?? []);
+  return pendingUpdates(stack, await (await openEnvironment(options)).of(stack.source), options.onEvent);
 }
 
 function refreshNotices({ source, subjects }: ScannedState): Notice[] {
@@ -69,8 +67,13 @@ export async function planBeforeUp(options: PlanBeforeUpOptions): Promise<PlanRe
   ]);
   const { surveyed, context } = await surveyForPlan(own);
   const stacks = stacksOf(surveyed);
-  const intents: Intent[] = [];
-  for (const stack of stacks) intents.push(...(await intentsFor(stack, own, context.now)));
+  const intents = [];
+  for (const stack of stacks) {
+    const updateOf = await updatesOf(stack, own, context.now);
+    intents.push(
+      ...stack.subjects.flatMap((subject) => intentBeforeUp(subject, updateOf(subject), context.now) ?? []),
+    );
+  }
   const content = assemble(intents, stacks, { ...context, edits: [] });
   const planned = toPlanResult(surveyed, { origin: { type: 'repair' }, ...content }, own);
   return { ...planned, findings: [], notices: stacks.flatMap(refreshNotices) };

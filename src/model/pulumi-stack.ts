@@ -1,3 +1,5 @@
+import type { Field, Value } from './values.js';
+
 /** A `Stack` of Pulumi's Automation API, as far as schedfix reads it. Any version of the SDK fits. */
 export interface PulumiStack {
   readonly name: string;
@@ -14,3 +16,13 @@ export function isPulumiStack(value: unknown): value is PulumiStack {
   const { name, workspace } = (value ?? {}) as Partial<PulumiStack>;
   return typeof name === 'string' && typeof workspace?.workDir === 'string';
 }
+
+/** What a preview says of one resource's update. */
+interface PendingUpdate {
+  /** The values that the program sets. `undefined` stands for one that is secret or not yet known. */
+  readonly values: ReadonlyMap<Field, Value | undefined>;
+  readonly changed: readonly Field[];
+}
+
+/** The update, `null` if there is none, or why the program cannot be previewed. */
+export type Previewed = PendingUpdate | null | string;

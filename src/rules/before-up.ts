@@ -2,23 +2,14 @@
 import type { Intent } from '../change/intent.js';
 import { hasSecretTiming, isIgnored, sendsStoredStart } from '../kinds/effective.js';
 import type { Repair, RuleId } from '../model/finding.js';
+import type { Previewed } from '../model/pulumi-stack.js';
 import type { Subject } from '../model/subject.js';
-import type { Field, Instant, Value } from '../model/values.js';
+import type { Instant } from '../model/values.js';
 import { isOccurrence } from '../schedule/occurrences.js';
 import { firstRunFrom, isComputedStart, isRetimed, pausedUntil } from '../schedule/start.js';
 import { clearStoredStart, recurs } from './shared/start.js';
 
 type Schedule = Subject<'group-schedule'>;
-
-/** What a preview says of one resource's update. */
-export interface PendingUpdate {
-  /** The values that the program sets. `undefined` stands for one that is secret or not yet known. */
-  readonly values: ReadonlyMap<Field, Value | undefined>;
-  readonly changed: readonly Field[];
-}
-
-/** The update, `null` if there is none, or why the program cannot be previewed. */
-export type Previewed = PendingUpdate | null | string;
 
 function storedStart(subject: Subject): Instant | null {
   const isSent =

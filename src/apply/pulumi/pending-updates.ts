@@ -2,11 +2,11 @@
 import type { Environment } from '../../environment/open.js';
 import { SchedfixError, toProblem } from '../../model/errors.js';
 import type { Listener } from '../../model/events.js';
+import type { Previewed } from '../../model/pulumi-stack.js';
 import type { ScannedState } from '../../model/scanned.js';
 import type { Subject } from '../../model/subject.js';
 import { fieldAttributes } from '../../state/attributes.js';
 import { openStore } from '../../stores/open.js';
-import type { Previewed } from '../../rules/before-up.js';
 import { openEngine, type ResourceOp } from './automation.js';
 import { deployedValues } from './preview.js';
 import { inProject } from './project.js';
