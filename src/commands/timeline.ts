@@ -35,7 +35,7 @@ export default defineCommand({
     } else {
       const style = await terminal.style();
       const chart = (await import('../report/text/timeline.js')).renderTimeline(timeline, style, result);
-      const unchecked = timeline.targets.length > 0 && uncheckedText(result.states);
+      const unchecked = uncheckedText(result.states);
       terminal.print(
         sections([[chart.trimEnd()], ...caveatSections(result, style), unchecked ? [`${unchecked}.`] : []]),
       );
