@@ -1,4 +1,10 @@
-export { beforeUp, type BeforeUpOptions } from './library/before-up.js';
+export {
+  beforeUp,
+  planBeforeUp,
+  type BeforeUpOptions,
+  type BeforeUpResult,
+  type PlanBeforeUpOptions,
+} from './library/before-up.js';
 export { adopt, type AdoptResult } from './library/adopt.js';
 export { explainRule, iamPolicy, listRules, type RuleSummary } from './library/explain.js';
 export { capacity, list } from './library/forecasts.js';

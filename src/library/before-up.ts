@@ -1,6 +1,5 @@
 import { SchedfixError } from '../model/errors.js';
 import type { Target } from '../model/location.js';
-import type { HeldBack } from '../model/plan.js';
 import type { Previewed, PulumiStack } from '../model/pulumi-stack.js';
 import type { Notice, PlanResult, RunResult } from '../model/results.js';
 import type { ScannedState } from '../model/scanned.js';
@@ -17,7 +16,6 @@ export type PlanBeforeUpOptions = RunOptions & Pick<ScanOptions, 'stacks'>;
 
 /** `ok` is false, and `heldBack` says why, where a pause could not be held against the program. */
 export interface BeforeUpResult extends RunResult {
-  readonly heldBack: readonly HeldBack[];
   readonly notices: readonly Notice[];
 }
 
