@@ -10,8 +10,9 @@ import {
   type FieldChange,
   type Value,
 } from '../model/values.js';
+import { sourceValue } from '../schedule/owed.js';
 import { sameValue } from '../schedule/same-value.js';
-import { findZone } from '../schedule/zone.js';
+import lostTimezone from './lost-timezone.js';
 import { defineRule } from './rule.js';
 import { lossOf } from './shared/restore.js';
 import { fieldWord, toolWords } from './shared/words.js';
@@ -37,7 +38,7 @@ export default defineRule({
   kinds: ['group-schedule', 'target-action'],
   needs: 'live',
   allowsSecrets: true,
-  judge(action) {
+  judge(action, context) {
     const { stored } = action;
     const live = liveValues(action.live);
     if (!stored || !live) return null;
@@ -58,9 +59,12 @@ export default defineRule({
     const isZoneUnsent = differing.includes('timeZone') && sameValue('timeZone', live.timeZone, null);
     const isPaired =
       isZoneUnsent && differing.includes('schedule') && stored.schedule !== null && live.schedule !== null;
-    const loss = lossOf(action, 'timeZone');
-    // A zone that is meant for the live expression, and that AWS takes, is lost-timezone's to put back.
-    const isStray = isZoneUnsent && !isPaired && !(loss && findZone(loss.intent.value));
+    // Otherwise the zone is lost-timezone's to put back.
+    const isStray =
+      isZoneUnsent &&
+      !isPaired &&
+      (sameValue('timeZone', sourceValue(action, 'timeZone') ?? stored.timeZone, null) ||
+        !lostTimezone.judge(action, context));
     const copy = (field: keyof ActionValues): FieldChange => ({
       field,
       from: stored[field],

@@ -47,6 +47,12 @@ testRule('drifted-action', {
       says: 'different time zone',
       repairs: ['state timeZone: Europe/Berlin -> Etc/UTC (opt-in)'],
     },
+    'on a stored zone, where the source and AWS both say UTC': {
+      given: action({ stored: { timeZone: BERLIN }, declared: { timeZone: 'UTC' } }),
+      field: 'timeZone',
+      says: 'declares the live value',
+      repairs: ['state timeZone: Europe/Berlin -> UTC (opt-in)'],
+    },
     'on a size of 0': {
       given: schedule({ stored: { minSize: 0 } }),
       field: 'minSize',
