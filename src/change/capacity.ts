@@ -1,20 +1,17 @@
 // Whether changes keep a group or target at zero, and which sizes hold during a pause.
 import { SIZE_WORDS, type Bounds } from '../forecast/bounds.js';
 import { Forecast } from '../forecast/forecast.js';
-import { nextRun, secondBefore, spanOfDays, type Span } from '../forecast/runs.js';
-import { HORIZON_DAYS, type Simulation } from '../forecast/simulation.js';
+import { nextRun, secondBefore, type Span } from '../forecast/runs.js';
+import type { Simulation } from '../forecast/simulation.js';
 import { actionSpec, parentSpec } from '../kinds/index.js';
 import { firstIndex, unique } from '../model/collections.js';
 import { DAY, toMillis } from '../model/instant.js';
 import { listOf } from '../model/text.js';
 import { SIZE_FIELDS, type Instant } from '../model/values.js';
 import { firstRunFrom } from '../schedule/start.js';
-import { simulateAfter, type Update } from './change.js';
+import { FOR_GOOD, horizonAfter, simulateAfter, type ActionChange, type Update } from './change.js';
 import type { Objection } from './objection.js';
 
-/** A schedule that is weekly or monthly has risen again by then, so a zero that lasts this long is for good. */
-const FOR_GOOD = 35 * DAY;
-const MOST_DAYS = 10 * HORIZON_DAYS;
 export const ZERO_FOR_GOOD = 'zero-capacity';
 
 function isZero({ maxSize, desiredCapacity }: Bounds): boolean {
@@ -28,19 +25,11 @@ function mayBeZero({ setup }: Simulation): boolean {
   );
 }
 
-/** A year ahead, or far enough past the last date that an update names to see what follows it. */
-function horizonOf(updates: readonly Update[], now: Instant): Instant {
-  const named = updates
-    .flatMap(({ before, after }) => [before.startTime, before.endTime, after.startTime, after.endTime])
-    .flatMap((time) => (time === null ? [] : (toMillis(time) + 2 * FOR_GOOD - toMillis(now)) / DAY));
-  return spanOfDays(now, Math.min(Math.max(HORIZON_DAYS, ...named), MOST_DAYS)).until;
-}
-
 /** The time from which the capacity stays at zero, if it does. */
-export function zeroForGood(simulation: Simulation, updates: readonly Update[]): Instant | null {
+export function zeroForGood(simulation: Simulation, changes: readonly ActionChange[]): Instant | null {
   if (!mayBeZero(simulation)) return null;
   const { now } = simulation.setup;
-  const until = horizonOf(updates, now);
+  const until = horizonAfter(changes, now);
   let since = isZero(simulation.start) ? now : null;
   for (const { at, after } of simulation.moments(
     until,
@@ -73,21 +62,32 @@ function nounOf({ family }: Forecast): string {
   return parentSpec(actionSpec(family.kind).parentKind).noun;
 }
 
+/** The time from which changes keep the capacity at zero for good, with the first rise that they cost. */
+export function lostRise(
+  before: Simulation,
+  after: Simulation,
+  changes: readonly ActionChange[],
+): { since: Instant; due: Instant } | undefined {
+  const since = zeroForGood(after, changes);
+  const due =
+    since && missedRise(before, after, { from: since, until: horizonAfter(changes, after.setup.now) });
+  return since && due ? { since, due } : undefined;
+}
+
 export function keptAtZero(forecast: Forecast, updates: readonly Update[]): Objection[] {
   const { now, live } = forecast;
   const after = simulateAfter(forecast, updates);
   if (!mayBeZero(after)) return [];
   const noun = nounOf(forecast);
-  const since = zeroForGood(after, updates);
-  const lastRise = since && missedRise(live, after, { from: since, until: horizonOf(updates, now) });
+  const lost = lostRise(live, after, updates);
   return updates.flatMap((update): Objection[] => {
     const objection = { type: 'zero-capacity', name: update.name } as const;
-    if (lastRise)
+    if (lost)
       return [
         {
           ...objection,
           fault: ZERO_FOR_GOOD,
-          reason: `The ${noun} would stay at zero for good from ${since}, though it is due to rise at ${lastRise}.`,
+          reason: `The ${noun} would stay at zero for good from ${lost.since}, though it is due to rise at ${lost.due}.`,
         },
       ];
     const until = resumptionOf(update, now);

@@ -1,5 +1,12 @@
 import { Forecast } from '../forecast/forecast.js';
-import { scheduledAction, type ScheduledAction, type Simulation } from '../forecast/simulation.js';
+import { spanOfDays } from '../forecast/runs.js';
+import {
+  HORIZON_DAYS,
+  scheduledAction,
+  type ScheduledAction,
+  type Simulation,
+} from '../forecast/simulation.js';
+import { DAY, toMillis } from '../model/instant.js';
 import type { PutActionStep } from '../model/plan.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
@@ -39,6 +46,18 @@ export function updateBy(
     before: scheduledAction(name, before),
     after: scheduledAction(name, after),
   };
+}
+
+/** A schedule that is weekly or monthly has come round by then, so what lasts this long is for good. */
+export const FOR_GOOD = 35 * DAY;
+const MOST_DAYS = 10 * HORIZON_DAYS;
+
+/** How far changes are judged: a year ahead, or far enough past the last date that they name to see what follows it. */
+export function horizonAfter(changes: readonly ActionChange[], now: Instant): Instant {
+  const named = changes
+    .flatMap(({ before, after }) => [before?.startTime, before?.endTime, after?.startTime, after?.endTime])
+    .flatMap((time) => (time ? (toMillis(time) + 2 * FOR_GOOD - toMillis(now)) / DAY : []));
+  return spanOfDays(now, Math.min(Math.max(HORIZON_DAYS, ...named), MOST_DAYS)).until;
 }
 
 /** The bounds of a group or target once the changes are made. */

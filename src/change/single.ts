@@ -1,12 +1,13 @@
 // The objections that one action's own values give rise to, whatever its neighbours do.
 import { disorder } from '../forecast/bounds.js';
-import { runsOnlyAtStart } from '../forecast/runs.js';
+import { runsOnlyAtStart, secondBefore } from '../forecast/runs.js';
 import { windowOf } from '../kinds/index.js';
+import { count } from '../model/text.js';
 import { SIZE_FIELDS, type ActionValues, type Instant } from '../model/values.js';
 import { parseExpression } from '../schedule/expression.js';
-import { isOccurrence } from '../schedule/occurrences.js';
+import { countOccurrences, isOccurrence, nextOccurrence } from '../schedule/occurrences.js';
 import { retimingRisk } from '../schedule/retiming.js';
-import { isRetimed, landed } from '../schedule/start.js';
+import { isComputedStart, isRetimed, landed } from '../schedule/start.js';
 import { sameZone } from '../schedule/zone.js';
 import type { Update } from './change.js';
 import type { Objection } from './objection.js';
@@ -40,27 +41,46 @@ function refusal(update: Update, now: Instant): Objection | undefined {
   return { type: 'refusal', name, reason, hasExpired: true };
 }
 
-function whyRunMoves({ kind, address, before, after }: Update, now: Instant): string | undefined {
+/** How a new expression or zone makes a run go wrong. `kept-start`: by the start, which stays as it was. */
+export interface RunFault {
+  readonly cause: 'kept-start' | 'clock-jump';
+  readonly reason: string;
+  /** For a `clock-jump`: what to do about it. */
+  readonly way?: string;
+}
+
+function whatKeptStartDoes({ kind, before, after }: Update, now: Instant): string | undefined {
+  const [window, start] = [windowOf(kind), after.startTime];
+  if (start === null || start !== before.startTime || start <= now) return undefined;
+  const [held, isRun] = [window.runHeldFor(start), window.runAtStart(after) !== null];
+  if (isOccurrence(kind, before, held) && isOccurrence(kind, after, held) === false)
+    return `would leave its start, ${start}, ${isRun ? 'as' : 'which AWS may count as'} one more run at the old time`;
+  if (!isComputedStart(kind, before, now)) return undefined;
+  const skipped = countOccurrences(kind, after, now, secondBefore(start));
+  return skipped
+    ? `would keep its start, ${start}, and so skip ${count(skipped, 'run')} from ${String(nextOccurrence(kind, after, now))}`
+    : undefined;
+}
+
+export function runFault(update: Update, now: Instant): RunFault | undefined {
+  const { kind, address, before, after } = update;
   if (!isRetimed(before, after)) return undefined;
   const change = `Changing the ${sameZone(before.timeZone, after.timeZone) ? 'expression' : 'zone'} of ${address}`;
-  const start = windowOf(kind).runAtStart(after);
-  if (
-    start !== null &&
-    start === before.startTime &&
-    isOccurrence(kind, before, start) &&
-    isOccurrence(kind, after, start) === false
-  )
-    return `${change} would leave its start, ${start}, as one more run at the old time.`;
+  const byStart = whatKeptStartDoes(update, now);
+  if (byStart) return { cause: 'kept-start', reason: `${change} ${byStart}.` };
   const risk = retimingRisk(kind, before, after, now);
   if (!risk) return undefined;
   const way =
     risk.safeFrom === null ? 'No moment in the next two days is safe.' : `Try again from ${risk.safeFrom}.`;
-  return `${change} now would ${risk.effect} a run. ${way}`;
+  return { cause: 'clock-jump', reason: `${change} now would ${risk.effect} a run.`, way };
 }
 
 export function ownObjections(update: Update, now: Instant): Objection[] {
   const refused = refusal(update, now);
   if (refused) return [refused];
-  const reason = whyRunMoves(update, now);
-  return reason ? [{ type: 'skipped-run', name: update.name, reason }] : [];
+  const fault = runFault(update, now);
+  if (!fault) return [];
+  return [
+    { type: 'skipped-run', name: update.name, reason: [fault.reason, fault.way ?? []].flat().join(' ') },
+  ];
 }

@@ -57,6 +57,14 @@ export function memberName({ identity, address }: Action): string {
   return identity?.name ?? address;
 }
 
+/** Whether a plan's destroy may be the last write to an action. AWS knows an action by its name, whichever resource made it. */
+export function isLost({ subjects, displaced }: Pick<Member, 'subjects' | 'displaced'>): boolean {
+  if (!displaced?.isDeleted) return false;
+  const isSuccessor = ({ source, address }: Action): boolean =>
+    source === displaced.source && address === displaced.address;
+  return displaced.createsFirst === true || !subjects.some(isSuccessor);
+}
+
 /** What the actions on one group or target add up to. Each of its simulations is made when first asked for. */
 export class Forecast {
   #members: readonly Member[] | undefined;
@@ -106,6 +114,20 @@ export class Forecast {
     return displaced.length > 0 || [resource, ...actions].some((subject) => subject?.planned !== undefined);
   }
 
+  /** Whether a plan destroys the group or target, or what holds it, and puts none in its place. */
+  get isDestroyed(): boolean {
+    return (
+      this.#losesActions &&
+      this.family.actions.every(({ planned }) => !planned) &&
+      this.family.resource?.planned !== 'create'
+    );
+  }
+
+  /** Deleting a group, a target or a service deletes its actions in AWS, also those that the plan leaves alone. */
+  get #losesActions(): boolean {
+    return this.family.displaced.some((one) => one.isDeleted && !isAction(one));
+  }
+
   /** The managed actions as they were last applied, with nothing suspended. */
   get intended(): Simulation {
     const meant = ({ name, subjects: [subject] }: Member): ScheduledAction[] =>
@@ -134,8 +156,6 @@ export class Forecast {
 
   /** What will happen after the next apply. An action that is gone from AWS stays gone, unless a plan creates it. */
   get applied(): Simulation {
-    // Deleting a group, a target or a service deletes its actions in AWS, also those that the plan leaves alone.
-    const losesActions = this.family.displaced.some((one) => one.isDeleted && !isAction(one));
     const sent = ({
       name,
       subjects,
@@ -144,7 +164,8 @@ export class Forecast {
     }: Member): [string, Partial<ScheduledAction> | null][] => {
       const subject = subjects.find(({ planned }) => planned) ?? subjects[0];
       const isSent = subject?.planned === 'create' || subject?.planned === 'update';
-      if (!isSent && (displaced || losesActions)) return [[name, null]];
+      if (isLost({ subjects, displaced }) || (!isSent && (displaced || this.#losesActions)))
+        return [[name, null]];
       if (!subject || subject.planned === 'none' || (!isSent && live.status === 'missing')) return [];
       return [[name, asApplied(subject, displaced?.stored)]];
     };
@@ -232,6 +253,7 @@ function membersOf({ actions, displaced, observations }: Family): Member[] {
       const values = inAws.get(name);
       const compared = subjects.find(({ live }) => live.status !== 'unknown')?.live;
       const live = compared ?? (values ? { status: 'found', values } : { status: 'unknown' });
-      return { name, subjects, live, displaced: outgoing.get(name)?.[0] };
+      const leaving = outgoing.get(name);
+      return { name, subjects, live, displaced: leaving?.find(({ isDeleted }) => isDeleted) ?? leaving?.[0] };
     });
 }

@@ -13,7 +13,14 @@ export interface BoundsEffect {
   readonly uncertain: boolean;
 }
 
-/** What a plan's change to one action, group or target does in the next 14 days. */
+/** A size that no run changes again, where without the plan it would be another. */
+export interface LastingSize {
+  readonly field: SizeField;
+  readonly from: Instant;
+  readonly size: number;
+}
+
+/** What a plan's change to one action, group or target does: in detail for some days, by default 14, and in outline for a year. */
 export interface Effect {
   readonly source: string;
   readonly address: string;
@@ -28,4 +35,14 @@ export interface Effect {
   readonly sizes: readonly { field: SizeField; from: number | null; to: number | null }[];
   /** `null` for a saved plan, which lacks the other actions, and where the group or target is new or is destroyed. */
   readonly bounds: readonly BoundsEffect[] | null;
+  /** The first difference beyond those days, within a year or up to the last date that the change names. */
+  readonly laterAt: Instant | null;
+  /** Where no run differs within those days: the runs that do in the week from the first that does. */
+  readonly laterRuns: Pick<Effect, 'added' | 'removed'> | null;
+  /** The runs or their sizes go on differing, with no date that ends that. */
+  readonly isForGood: boolean;
+  readonly lastingSizes: readonly LastingSize[];
+  /** The change in hours times minimum size, over those days and over 366. `null` where the minimum is not known. */
+  readonly capacityHours: number | null;
+  readonly capacityHoursInYear: number | null;
 }

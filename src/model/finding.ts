@@ -30,6 +30,7 @@ export const RULE_IDS = [
   'update-erases-window',
   'apply-resets-capacity',
   'replacement-drops-schedules',
+  'move-deletes-action',
   'colliding-actions',
   'one-way-schedule',
   'past-one-off',
@@ -91,6 +92,8 @@ export interface Finding<Id extends string = RuleId> {
   readonly consequence: string;
   /** What to do by hand, where no repair does it. */
   readonly advice?: string;
+  /** The lines of code that `advice` asks for, such as a `moved` block. */
+  readonly snippet?: string;
   readonly repairs: readonly Repair[];
   /** The shell command that carries out `repairs`. */
   readonly command?: string;

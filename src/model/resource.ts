@@ -115,6 +115,8 @@ export interface ResourceOf<K extends Kind> {
   readonly planned?: 'create' | 'update' | 'none';
   /** Set on what a plan displaces, if its apply destroys or replaces it. */
   readonly isDeleted?: true;
+  /** Set with `isDeleted` where the successor at the same address exists before the destroy. */
+  readonly createsFirst?: true;
   /** The same resource in earlier states of the same lineage, newest first. */
   readonly earlier?: readonly { readonly source: string; readonly values: Values<K> }[];
 }

@@ -8,8 +8,18 @@ import type { Instant, Value } from '../model/values.js';
 import { sameZone } from '../schedule/zone.js';
 import { clockText, dayText, onClock, timeOfDay } from './timeline/clock.js';
 
-export const EFFECTS_TITLE = `Effects in the next ${EFFECT_DAYS} days`;
-export const NO_EFFECTS = 'No run appears, disappears or moves, and no size is known to change.';
+/** A result's effects, where it has any to show. */
+export interface Effects {
+  readonly effects: readonly Effect[];
+  readonly effectDays?: number;
+}
+
+export function effectsTitle({ effectDays = EFFECT_DAYS }: Partial<Effects>): string {
+  return `Effects in the next ${count(effectDays, 'day')}`;
+}
+
+export const NO_EFFECTS =
+  'No run appears, disappears or moves, and no size is known to change. That holds for the whole of the next year.';
 
 const WEEKDAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
 /** Each with the hour at which it ends. */
@@ -27,19 +37,57 @@ type ZoneName = string | null;
 /** Such as "Sunday's 07:00 run disappears (28 Feb); the minimum on Monday morning falls from 6 to 2 (...)." */
 export function effectText(effect: Effect): string {
   const { timeZone, notEvaluated, sizes, bounds } = effect;
-  const timed = [...runClauses(effect), ...boundsClauses(bounds ?? [], timeZone)];
+  const timed = [...runClauses(effect, timeZone), ...boundsClauses(bounds ?? [], timeZone)];
   const size = (value: Value): string => (value === null ? 'none' : String(value));
   const resized = sizes.map(
     ({ field, from, to }) => `the ${SIZE_WORDS[field]} that it sets goes from ${size(from)} to ${size(to)}`,
   );
   const clauses = [...timed, ...(bounds?.length ? [] : resized)].join('; ');
+  const later = laterText(effect, timed.length === 0);
   return [
     clauses && `${clauses.charAt(0).toUpperCase()}${clauses.slice(1)}.`,
-    timed.length > 0 && `Times are in ${sameZone(timeZone, null) ? 'UTC' : String(timeZone)}.`,
+    later,
+    lastingText(effect),
+    costText(effect),
+    (timed.length > 0 || later) && `Times are in ${sameZone(timeZone, null) ? 'UTC' : String(timeZone)}.`,
     notEvaluated !== null && `How its runs change is not known. ${notEvaluated}`,
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+/** `Sun 14 Mar 2027`. */
+function fullDate(at: Instant, zone: ZoneName): string {
+  return `${dayText(at, zone)} ${onClock(at, zone).slice(0, 4)}`;
+}
+
+/** What comes after the days that are listed. `isQuiet`: nothing differs within them. */
+function laterText({ laterAt, laterRuns, isForGood, timeZone: zone }: Effect, isQuiet: boolean): string {
+  if (laterAt === null) return '';
+  if (laterRuns) {
+    const [first = laterAt] = [...laterRuns.added, ...laterRuns.removed].sort();
+    return `Later, from ${fullDate(first, zone)}, ${runClauses(laterRuns, zone, false).join('; ')}.`;
+  }
+  if (isQuiet)
+    return `The first difference comes later, on ${fullDate(laterAt, zone)} at ${timeOfDay(laterAt, zone)}.`;
+  return isForGood ? '' : 'The differences go on after these days.';
+}
+
+function lastingText({ lastingSizes, isForGood, timeZone: zone }: Effect): string {
+  const since = lastingSizes
+    .map(({ from }) => from)
+    .sort()
+    .at(-1);
+  if (since === undefined) return isForGood ? 'The change is for good.' : '';
+  const sizes = lastingSizes.map(({ field, size }) => `a ${SIZE_WORDS[field]} of ${size}`);
+  return `From ${fullDate(since, zone)} ${timeOfDay(since, zone)} the capacity stays at ${listOf(sizes)} for good.`;
+}
+
+function costText({ capacityHours, capacityHoursInYear }: Effect): string {
+  const [soon, year] = [Math.round(capacityHours ?? 0), Math.round(capacityHoursInYear ?? 0)];
+  const signed = (hours: number): string => hours.toLocaleString('en-US', { signDisplay: 'exceptZero' });
+  if (soon === year) return soon === 0 ? '' : `Capacity-hours at the minimum: ${signed(soon)}.`;
+  return `Capacity-hours at the minimum: ${signed(soon)} in these days, and ${signed(year)} in a year.`;
 }
 
 function weekday(at: Instant, zone: ZoneName): string {
@@ -61,13 +109,17 @@ function datesText(runs: readonly [Instant, ...Instant[]], zone: ZoneName): stri
   return runs.length > 2 ? `${runs.length} times from ${date(runs[0])}` : listOf(runs.map(date));
 }
 
-function runClauses({ added, removed, timeZone: zone }: Effect): string[] {
+function runClauses(
+  { added, removed }: Pick<Effect, 'added' | 'removed'>,
+  zone: ZoneName,
+  withDates = true,
+): string[] {
   const byTime = (runs: readonly Instant[]): [string, [Instant, ...Instant[]]][] => [
     ...groupBy(runs, (at) => timeOfDay(at, zone)),
   ];
   const [gone, fresh] = [byTime(removed), byTime(added)];
   const clause = ([time, runs]: (typeof gone)[number], verb: string): string =>
-    `${runName(runs, time, zone)} ${verb} (${datesText(runs, zone)})`;
+    `${runName(runs, time, zone)} ${verb}${withDates ? ` (${datesText(runs, zone)})` : ''}`;
 
   const sameDays = (a: readonly Instant[], b: readonly Instant[]): boolean =>
     runName(a, '', zone) === runName(b, '', zone) && Math.abs(a.length - b.length) <= 1;
@@ -83,7 +135,9 @@ function runClauses({ added, removed, timeZone: zone }: Effect): string[] {
 
   const clauses = (groups: typeof gone, runs: readonly Instant[], verb: string): string[] =>
     groups.length > MOST_CLAUSES
-      ? [`${count(runs.length, 'run')} ${verb}, from ${clockText(runs[0] ?? '', zone)} on`]
+      ? [
+          `${count(runs.length, 'run')} ${verb}${withDates ? `, from ${clockText(runs[0] ?? '', zone)} on` : ' in a week'}`,
+        ]
       : groups.map((group) => clause(group, `${verb}s`));
   return [...clauses(gone, removed, 'disappear'), ...clauses(fresh, added, 'appear')];
 }

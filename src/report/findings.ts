@@ -15,9 +15,13 @@ export function placeToEdit({ origin, position }: Finding): Position | undefined
   return origin ?? position;
 }
 
-/** What follows a finding's message, a line each: its values, and the way to cure it. */
-export function findingDetails(finding: Finding, style: Style): string[] {
-  const { field, repairs, advice, command } = finding;
+/** What follows a finding's message: its values, and the way to cure it. `block` writes lines of code. */
+export function findingDetails(
+  finding: Finding,
+  style: Style,
+  block = (lines: string[]): string[] => lines,
+): string[] {
+  const { field, repairs, advice, snippet, command } = finding;
   const values = evidence(finding, style.literal);
   return [
     ...(finding.varFile === undefined ? [] : [`Var file: ${style.literal(finding.varFile)}`]),
@@ -29,6 +33,7 @@ export function findingDetails(finding: Finding, style: Style): string[] {
         : `Repair (opt-in): ${style.prose(`${summary} ${optIn}`)}`;
     }),
     ...(advice === undefined ? [] : [`Advice: ${style.prose(advice)}`]),
+    ...(snippet === undefined ? [] : block(snippet.split('\n'))),
     ...(command === undefined ? [] : [`Run: ${style.literal(command)}`]),
   ];
 }

@@ -30,6 +30,8 @@ export interface Fleet {
   forecastOn(parent: ParentSubject): Forecast | undefined;
   /** One for each group or target on which an action is known, in order. */
   forecasts(): readonly Forecast[];
+  /** The addresses that a plan has after its apply, and those that it updates, replaces or destroys. */
+  addressesIn(plan: string): Record<'kept' | 'displaced', ReadonlySet<string>>;
 }
 
 /** A root with no state is checked once for each var file, and the resources of two files never meet. */
@@ -44,23 +46,29 @@ function isPlaced({ place, accountAssumed, stored, varFile }: Subject): boolean 
 
 /**
  * Equal names mean one thing within one account and region. A resource with no ARN, such as one that is about to
- * be created, is where the rest of its state is. If that leaves a choice, its names hold only within its state.
+ * be created, is where the rest of its state is, or in a plan the rest of its group or target. If that leaves a choice,
+ * its names hold only within its state.
  */
 function realmFinder(subjects: readonly Subject[]): (subject: Subject) => string {
   let placedBySource: Map<string, Subject[]> | undefined;
-  const inferred = new Map<string, string>();
+  const inferred = new Map<string, Map<string, Subject[]>>();
   return (subject) => {
     const { source, place } = subject;
     if (isPlaced(subject)) return placeKey(place);
     const ownRealm = JSON.stringify([homeOf(subject), place.region]);
-    return cached(inferred, ownRealm, () => {
+    const candidates = cached(inferred, ownRealm, () => {
       placedBySource ??= groupBy(subjects.filter(isPlaced), (placed) => placed.source);
-      const places = placedBySource.get(source)?.map((placed) => placed.place) ?? [];
-      const [only, other] = unique(
-        places.filter(({ region }) => place.region === null || region === place.region).map(placeKey),
-      );
-      return only !== undefined && other === undefined ? only : ownRealm;
+      const placed = placedBySource.get(source) ?? [];
+      const nearby = placed.filter((other) => (place.region ?? other.place.region) === other.place.region);
+      return groupBy(nearby, (other) => placeKey(other.place));
     });
+    const isKin = (other: Subject): boolean =>
+      subject.planned === 'create' &&
+      hasIdentity(subject) &&
+      hasIdentity(other) &&
+      familyKey(other) === familyKey(subject);
+    const [only, rival] = [...candidates].filter(([, there]) => candidates.size === 1 || there.some(isKin));
+    return only && !rival ? only[0] : ownRealm;
   };
 }
 
@@ -168,7 +176,7 @@ export function indexFleet(
     const copies = [action, ...actions].flatMap((member) => parentOf(member) ?? []);
     // A plan that is scanned beside its state knows what the group or target will be.
     const resource = copies.find(({ planned }) => planned) ?? copies[0];
-    const outgoing = displacedByFamily.get(key) ?? [];
+    const outgoing: Subject[] = displacedByFamily.get(key) ?? [];
     return {
       kind: action.kind,
       named: hasIdentity(action) ? namedParent(action) : resource && hasIdentity(resource) ? resource : null,
@@ -176,12 +184,14 @@ export function indexFleet(
       actions,
       resource,
       displaced: outgoing,
-      observations: actions,
+      observations: [...actions, ...outgoing.filter(isAction)],
     };
   };
+  const firstBeside = (deleted: Action): Action | undefined =>
+    actionsByFamily.get(keyOf(deleted))?.[0] ?? displacedByFamily.get(keyOf(deleted))?.find(isAction);
   const made = new Map<Action, Forecast>();
   const forecastOf = (action: Action): Forecast => {
-    const first = siblings.get(action)?.[0] ?? action;
+    const first = (action.isDeleted ? firstBeside(action) : siblings.get(action)?.[0]) ?? action;
     return cached(made, first, () => new Forecast(familyAround(first), now));
   };
   let all: Forecast[] | undefined;
@@ -201,7 +211,16 @@ export function indexFleet(
     [forecast.family.resource, ...forecast.family.actions.map(parentOf)].map((copy) => [copy, forecast]);
   let byParent: Map<ParentSubject | undefined, Forecast> | undefined;
 
+  const addresses = new Map<string, ReturnType<Fleet['addressesIn']>>();
+  const addressesAmong = (some: readonly Subject[], plan: string): Set<string> =>
+    new Set(some.flatMap(({ source, address }) => (source === plan ? address : [])));
+
   return {
+    addressesIn: (plan) =>
+      cached(addresses, plan, () => ({
+        kept: addressesAmong(subjects, plan),
+        displaced: addressesAmong(displaced, plan),
+      })),
     parentOf,
     forecastOf,
     forecasts,

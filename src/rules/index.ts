@@ -17,6 +17,7 @@ import maxBelowOnDemandBase from './max-below-on-demand-base.js';
 import missingAction from './missing-action.js';
 import misspeltArgument from './misspelt-argument.js';
 import mixedZones from './mixed-zones.js';
+import moveDeletesAction from './move-deletes-action.js';
 import nulledInState from './nulled-in-state.js';
 import offCronStart from './off-cron-start.js';
 import oneWaySchedule from './one-way-schedule.js';
@@ -63,6 +64,7 @@ export const RULES: readonly Rule[] = [
   updateErasesWindow,
   applyResetsCapacity,
   replacementDropsSchedules,
+  moveDeletesAction,
   collidingActions,
   oneWaySchedule,
   pastOneOff,

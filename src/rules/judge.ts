@@ -33,6 +33,7 @@ function toJudgement(rule: Rule, subject: Subject, verdict: Verdict): Judgement 
     message: verdict.message,
     consequence: verdict.consequence,
     ...(verdict.advice !== undefined && { advice: verdict.advice }),
+    ...(verdict.snippet !== undefined && { snippet: verdict.snippet }),
     repairs: verdict.repairs ?? [],
     ...(subject.varFile !== undefined && { varFile: subject.varFile }),
     ...(origin && { origin: { file: origin.file, line: origin.line } }),
@@ -50,6 +51,7 @@ function rulesFor(subject: Subject, all: readonly Rule[]): readonly Rule[] {
   if (hasSecretTiming(subject)) rules = rules.filter(({ allowsSecrets }) => allowsSecrets);
   if (isCloudControl) rules = rules.filter(({ blamesProvider }) => !blamesProvider);
   // A plan is judged only by what its apply does.
+  if (subject.isDeleted) return rules.filter(({ reachesDeleted }) => reachesDeleted);
   return planned
     ? rules.filter((rule) => (planned === 'none' ? rule.reachesUnchanged : rule.preApply))
     : rules;

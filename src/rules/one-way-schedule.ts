@@ -1,11 +1,15 @@
+import { lostRise } from '../change/capacity.js';
+import { changesByTool } from '../change/change.js';
 import { disorder } from '../forecast/bounds.js';
 import type { Forecast } from '../forecast/forecast.js';
 import { whyRunsUnknown } from '../forecast/runs.js';
 import type { ScheduledAction } from '../forecast/simulation.js';
 import { declaredValue, type Declared } from '../model/resource.js';
 import type { Instant, SizeField, Sizes } from '../model/values.js';
+import { isComputedStart } from '../schedule/start.js';
 import { defineRule } from './rule.js';
-import { FAMILY_KINDS, judgeFamily, managerOf, type FamilyVerdict } from './shared/family.js';
+import { describeParent } from './shared/expectation.js';
+import { changesAny, FAMILY_KINDS, judgeFamily, managerOf, type FamilyVerdict } from './shared/family.js';
 import { dormantUntil, FOR_EVER, lastRun } from './shared/lifetime.js';
 import { implicitZeros } from './shared/sizes.js';
 import { fieldWord, parentWord } from './shared/words.js';
@@ -77,12 +81,21 @@ function isEarlierStep(step: ScheduledAction, next: ScheduledAction, forecast: F
 
 /** Every action after the next apply. One that the apply deletes ends now, and one that AWS has deleted is kept. */
 function actionsOf(forecast: Forecast): ScheduledAction[] {
-  const { members, applied, now } = forecast;
+  const {
+    members,
+    applied,
+    now,
+    family: { kind },
+  } = forecast;
   return members.flatMap(({ name, subjects, displaced }) => {
-    const isDeleted = subjects.length > 0 ? subjects.every(({ isRemoved }) => isRemoved) : displaced;
+    const isDeleted = displaced
+      ? !subjects.some(({ planned }) => planned)
+      : subjects.length > 0 && subjects.every(({ isRemoved }) => isRemoved);
     const action = applied.action(name) ?? (subjects[0] ? forecast.intended : forecast.live).action(name);
     if (!action || !isDeleted) return action ?? [];
-    return action.schedule === null ? [] : { ...action, endTime: now };
+    // AWS has moved a group schedule's start on to its next run, which hides the runs that it has had.
+    const startTime = isComputedStart(kind, action, now) ? null : action.startTime;
+    return action.schedule === null ? [] : { ...action, startTime, endTime: now };
   });
 }
 
@@ -100,6 +113,36 @@ function whyTooEarly(
   return own === null || own <= now ? 'does not run again' : `runs for the last time at ${own}`;
 }
 
+/** Whether the size from an action's last run still holds. Anyone may have resized since, so AWS must say so, or a plan be ending the action just now. */
+function isInForce(action: ScheduledAction, { way, field }: Move, forecast: Forecast): boolean {
+  if (!managerOf(forecast, action.name)?.isDeleted) return forecast.liveParent?.[field] === action[field];
+  const isOwnSize = way === 'up' && forecast.family.resource !== undefined && !raisedFloor(action, forecast);
+  return !isOwnSize && (forecast.applied.start[field].value ?? action[field]) === action[field];
+}
+
+/** The judge's objection to a plan that leaves the capacity at zero, however the plan does that. */
+function zeroByPlan(forecast: Forecast): FamilyVerdict | undefined {
+  const changes = changesByTool(forecast);
+  const lost = changes.length > 0 && lostRise(forecast.live, forecast.applied, changes);
+  if (!lost) return undefined;
+  const { setBy } = forecast.live.boundsAt(lost.due);
+  const cause = changes.find(({ name }) => name === setBy) ?? changes[0];
+  // An action that is lost by accident has a finding of its own, with the cure.
+  const isAccident = forecast.members.some(
+    ({ name, subjects }) => name === cause?.name && !cause.after && subjects.some(({ planned }) => planned),
+  );
+  if (!cause || isAccident) return undefined;
+  const noun = parentWord(forecast.family.kind);
+  return {
+    on: cause.name,
+    field: null,
+    severity: 'warning',
+    message: `With this plan applied, the ${describeParent(forecast)} stays at zero for good from ${lost.since}. Without it, ${JSON.stringify(setBy)} raises it at ${lost.due}.`,
+    consequence: `The ${noun} stays at zero until something else resizes it.`,
+    advice: `Unless that is meant, keep an action that raises it, or resize the ${noun} once the plan is applied.`,
+  };
+}
+
 function judgeAction(
   action: ScheduledAction,
   all: readonly ScheduledAction[],
@@ -114,9 +157,7 @@ function judgeAction(
   if (opposites.some((opposite) => whyTooEarly(opposite, last, forecast) === null)) return [];
 
   const manager = managerOf(forecast, action.name);
-  const live: Partial<Sizes> | null = forecast.liveParent;
-  // Since a past run, anyone may have resized it.
-  const isOver = last <= now && live?.[field] !== action[field];
+  const isOver = last <= now && !isInForce(action, move, forecast);
   const isUnknown = action.unknownTiming ?? whyRunsUnknown(kind, action);
   const fails = disorder(action) !== null || isBelow(action.maxSize, onDemandBase);
   const isUnmeant = manager !== undefined && implicitZeros(manager).includes(field);
@@ -124,6 +165,14 @@ function judgeAction(
 
   const [opposite] = opposites;
   const [verb, noun] = [way === 'up' ? 'lowers' : 'raises', parentWord(kind)];
+  const causes = [action, ...opposites].map(({ name }) => name);
+  const consequence = `The ${noun} stays ${way === 'up' ? 'that large' : 'at zero'} until something else resizes it.`;
+  if (manager?.isDeleted) {
+    if (!opposite) return [];
+    const message = `The plan deletes this action, whose last run sets the ${fieldWord(field)} to ${String(action[field])}, and leaves none that ${verb} it again.`;
+    const advice = `Unless that is meant, resize the ${noun} once the plan is applied.`;
+    return [{ on: action.name, causes, severity: 'warning', field, message, consequence, advice }];
+  }
   const who = manager ? 'This action' : `The unmanaged action ${JSON.stringify(action.name)}`;
   const lapse = opposite
     ? `: ${JSON.stringify(opposite.name)} ${String(whyTooEarly(opposite, last, forecast))}`
@@ -132,11 +181,11 @@ function judgeAction(
     {
       on: action.name,
       ...(!manager && { about: action.name }),
-      causes: [action, ...opposites].map(({ name }) => name),
+      causes,
       severity: opposite ? 'warning' : 'info',
       field,
       message: `${who} sets the ${fieldWord(field)} to ${String(action[field])}, and no schedule ${verb} it again${lapse}.`,
-      consequence: `The ${noun} stays ${way === 'up' ? 'that large' : 'at zero'} until something else resizes it.`,
+      consequence,
       advice: opposite
         ? `Keep ${JSON.stringify(opposite.name)} running for as long as this one, or end this one first.`
         : `Unless that is meant, add an action that ${verb} it.`,
@@ -151,10 +200,18 @@ export default defineRule({
   kinds: FAMILY_KINDS,
   preApply: true,
   reachesUnchanged: true,
+  reachesDeleted: true,
   judge: judgeFamily((forecast) => {
     const actions = actionsOf(forecast);
     // A size that is not known may be the way back.
     if (forecast.applied.setup.suspended || actions.some(({ unknownSizes }) => unknownSizes[0])) return [];
-    return actions.flatMap((action) => judgeAction(action, actions, forecast));
+    if (forecast.isDestroyed) return [];
+    const verdicts = actions
+      .flatMap((action) => judgeAction(action, actions, forecast))
+      .filter(({ on, causes = [] }) => !managerOf(forecast, on)?.planned || changesAny(forecast, causes));
+    // One missing way back is one fault, however many actions lead there.
+    const worst = verdicts.find(({ severity }) => severity === 'warning');
+    const verdict = worst ?? (forecast.isPlanned ? zeroByPlan(forecast) : undefined) ?? verdicts[0];
+    return verdict ? [verdict] : [];
   }),
 });

@@ -3,6 +3,7 @@ import { isAction } from '../kinds/index.js';
 import { defineRule } from './rule.js';
 import { isChangedByPlan } from './shared/family.js';
 import { isActive } from './shared/lifetime.js';
+import { renameCure } from './shared/move.js';
 import { toolWords } from './shared/words.js';
 
 export default defineRule({
@@ -20,6 +21,12 @@ export default defineRule({
     // Where the plan is scanned beside its state, it is reported once, in the plan.
     const inPlan = member?.subjects.find(({ source }) => source === deleted.source) ?? action;
     if (!member || isChangedByPlan(member) || inPlan !== action) return null;
+    const { resource } = forecast.family;
+    const isRenamed =
+      resource?.planned === 'create' &&
+      resource.kind === deleted.kind &&
+      resource.source === deleted.source &&
+      resource.address !== deleted.address;
 
     const { apply } = toolWords(action);
     const refresh = action.tool === 'pulumi' ? 'Run "pulumi up --refresh"' : 'Apply';
@@ -32,6 +39,7 @@ export default defineRule({
       message: `The plan replaces or destroys ${deleted.address}, and leaves this action alone.`,
       consequence: `AWS deletes the action with it. The ${apply} succeeds, and the action no longer runs.`,
       advice: `${refresh} a second time straight afterwards, which creates it again.${tie}`,
+      ...(isRenamed && renameCure(deleted, resource, fleet)),
     };
   },
 });

@@ -16,6 +16,7 @@ export interface Verdict {
   readonly message: string;
   readonly consequence: string;
   readonly advice?: string;
+  readonly snippet?: string;
   readonly repairs?: readonly Repair[];
 }
 
@@ -39,6 +40,8 @@ export interface Rule<K extends Kind = Kind> {
   readonly preApply?: true;
   /** On a plan, it also sees the resources that the apply leaves alone, since a change to another can harm them. */
   readonly reachesUnchanged?: true;
+  /** On a plan, it also sees the actions that the apply destroys, as they are before it. */
+  readonly reachesDeleted?: true;
   /** The rule also judges a resource whose expression, zone or window is a Pulumi secret, and so looks unset. */
   readonly allowsSecrets?: true;
   /** Evidence without which the rule never fires, but for a `preApply` rule on a plan. */

@@ -24,8 +24,9 @@ export default defineRule({
   kinds: FAMILY_KINDS,
   preApply: true,
   reachesUnchanged: true,
+  reachesDeleted: true,
   judge: judgeFamily((forecast, { expectations = [], standing }) => {
-    if (expectations.length === 0) return [];
+    if (expectations.length === 0 || forecast.isDestroyed) return [];
     const { isPlanned, expected, family } = forecast;
     const news = breachesOf(expectations, forecast, expected, standing ?? beforePlan(forecast));
     // A state that is scanned beside a plan is still judged in full.

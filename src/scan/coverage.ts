@@ -5,6 +5,7 @@ import type { Resource } from '../model/resource.js';
 import { compareText } from '../model/text.js';
 import { unjudgedEntry } from '../state/unjudged.js';
 import type { KnownState } from './add-context.js';
+import { judgedIn } from './judge-state.js';
 import type { ScanOptions } from './options.js';
 import { selectsAddress } from './select.js';
 
@@ -19,8 +20,8 @@ export function coverageOf(
   options: ScanOptions,
 ): Coverage {
   const actions = states
-    .map(({ resources }) =>
-      resources
+    .map((known) =>
+      judgedIn(known)
         .filter(isAction)
         .filter(({ address, planned }) => planned !== 'none' && selectsAddress(options, address)),
     )

@@ -1,3 +1,4 @@
+import { isAction } from '../kinds/index.js';
 import { UNKNOWN } from '../kinds/live-data.js';
 import { unique } from '../model/collections.js';
 import type { ErrorCode, Problem } from '../model/errors.js';
@@ -21,9 +22,15 @@ interface Examined extends Comparison {
   readonly subject: Subject;
 }
 
-/** A state's resources in order, each as the rules will see it. */
+/** A state's resources and, in a plan, the actions that it destroys. */
+export function judgedIn({ resources, state: { displaced } }: KnownState): readonly Resource[] {
+  return displaced ? [...resources, ...displaced.filter((one) => one.isDeleted && isAction(one))] : resources;
+}
+
+/** Resources in order, each as the rules will see it. */
 function examine(
-  { source, resources }: KnownState,
+  source: string,
+  resources: readonly Resource[],
   comparisons: ReadonlyMap<Resource, Comparison>,
 ): Examined[] {
   return resources
@@ -88,13 +95,17 @@ export function judgeFleet(
   isOwn: (known: KnownState) => boolean,
 ): JudgedFleet {
   const states = knownStates.map((known) => {
-    const examined = examine(known, comparisons);
-    return { known, examined, subjects: examined.map(({ subject }) => subject) };
+    const { source, resources, state } = known;
+    const present = examine(source, resources, comparisons);
+    const subjects = present.map(({ subject }) => subject);
+    const displaced = placedAs(subjects, examine(source, state.displaced ?? [], comparisons));
+    const deleted = displaced.filter(({ subject }) => subject.isDeleted && isAction(subject));
+    return { known, subjects, displaced, examined: [...present, ...deleted] };
   });
   const fleet = indexFleet(
     states.flatMap(({ subjects }) => subjects),
     now,
-    states.flatMap(({ known, subjects }) => displacedIn(known, subjects)),
+    states.flatMap(({ displaced }) => displaced.map(({ subject }) => subject)),
   );
   const judging = {
     rules,
@@ -113,14 +124,15 @@ export function judgeFleet(
   };
 }
 
-/** What a plan updates, replaces or destroys. Each takes the place that was worked out for its successor. */
-function displacedIn({ source, state }: KnownState, subjects: readonly Subject[]): Subject[] {
-  if (!state.displaced) return [];
-  const successors = new Map(subjects.map((subject) => [subject.address, subject]));
-  return state.displaced.map((resource) => {
-    const { place, accountAssumed }: Pick<Subject, 'place' | 'accountAssumed'> =
-      successors.get(resource.address) ?? resource;
-    return { ...resource, source, place, accountAssumed, live: UNKNOWN, parent: UNKNOWN, readAt: null };
+/** What a plan displaces takes the place that was worked out for its successor, unless the plan moves it to another region. */
+function placedAs(successors: readonly Subject[], displaced: readonly Examined[]): Examined[] {
+  if (displaced.length === 0) return [];
+  const byAddress = new Map(successors.map((subject) => [subject.address, subject]));
+  return displaced.map((examined) => {
+    const { subject } = examined;
+    const { place, accountAssumed } = byAddress.get(subject.address) ?? subject;
+    const isElsewhere = (subject.place.region ?? place.region) !== place.region;
+    return isElsewhere ? examined : { ...examined, subject: { ...subject, place, accountAssumed } };
   });
 }
 

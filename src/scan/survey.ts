@@ -19,7 +19,7 @@ import { compare, unaskedNotices, type Comparison } from './compare.js';
 import { coverageOf } from './coverage.js';
 import { uncheckedNotices } from './expectations.js';
 import { flagsNamingGuess, mergeFindings, withholdGuessed, withoutGuesses } from './guesses.js';
-import { judgeFleet } from './judge-state.js';
+import { judgedIn, judgeFleet } from './judge-state.js';
 import { awsSource, recordedSource, type LiveSource } from './live-source.js';
 import { checkScanOptions, instantOf, type ScanOptions } from './options.js';
 import { readFleet } from './read-fleet.js';
@@ -70,7 +70,7 @@ export async function survey(
   const isOwn = ({ source }: { source: string }): boolean => isInShard(source, options.shard);
   const selected = states
     .filter(isOwn)
-    .flatMap(({ resources }) => resources.filter(({ address }) => selectsAddress(options, address)));
+    .flatMap((known) => judgedIn(known).filter(({ address }) => selectsAddress(options, address)));
   const hasPlan = selected.some(({ planned }) => planned !== undefined);
   const { rules, idle } = selectRules(options, settings, hasPlan);
   const expectations = rules.includes(unmetExpectation) ? (settings.expect ?? []) : [];
@@ -82,7 +82,7 @@ export async function survey(
           states.map((known) => {
             const isInScan = isOwn(known);
             const isWanted = ({ address }: Resource): boolean => isInScan && selectsAddress(options, address);
-            return { source: liveSourceOf(known), resources: known.resources, isWanted };
+            return { source: liveSourceOf(known), resources: judgedIn(known), isWanted };
           }),
           { ...options, seeksUnmanaged },
           env.concurrency,
@@ -141,7 +141,7 @@ export async function survey(
       notices: [...notices, ...unfinished.notices, ...kept.notices],
       coverage: coverageOf(states.filter(isOwn), unread, options),
       ...(states.some(({ state }) => state.displaced) && {
-        effects: effectsOfApply(judged.fleet.forecasts()).filter((effect) => isListed(options, effect)),
+        effects: effectsOfApply(judged.fleet.forecasts(), now).filter((effect) => isListed(options, effect)),
       }),
     },
     states: evidence.states.map(({ known: { source, location, hash, state, loading }, subjects }) => ({

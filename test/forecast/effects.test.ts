@@ -21,7 +21,8 @@ describe('of a repair', () => {
     expect([effect.removed[0], effect.added[0]]).toEqual(['2027-02-25T07:00:00Z', '2027-02-25T12:00:00Z']);
     const words =
       'The daily 02:00 run moves to 07:00 (14 times from 25 Feb); the minimum early on Thursday falls from 6 to 2 ' +
-      '(Thu 25 Feb 02:00 to 07:00, and 13 more times). Times are in America/New_York.';
+      '(Thu 25 Feb 02:00 to 07:00, and 13 more times). The change is for good. ' +
+      'Capacity-hours at the minimum: -280 in these days, and -6,368 in a year. Times are in America/New_York.';
     expect(effectText(effect)).toBe(words);
     expect(renderPlanMarkdown(result)).toContain('The daily 02:00 run moves to 07:00');
   });
@@ -66,7 +67,9 @@ describe('of a Terraform plan', () => {
   it('take in an action that is destroyed', async () => {
     expect(wordsOf(await scanPlan([night, ['delete']], ...untouched(morning, group('web'))))).toEqual([
       'The daily 21:00 run disappears (14 times from 24 Feb); the minimum on Wednesday evening rises from 2 to 6 ' +
-        '(Wed 24 Feb 21:00 to Thu 25 Feb 07:00, and 13 more times). Times are in America/New_York.',
+        '(Wed 24 Feb 21:00 to Thu 25 Feb 07:00, and 13 more times). ' +
+        'From Wed 24 Feb 2027 07:00 the capacity stays at a minimum of 6 for good. ' +
+        'Capacity-hours at the minimum: +552 in these days, and +14,632 in a year. Times are in America/New_York.',
     ]);
   });
 
@@ -108,7 +111,7 @@ describe('of a Terraform plan', () => {
       [night, replaced, { autoscaling_group_name: 'web-2', recurrence: '0 22 * * *' }],
     );
     expect(wordsOf(result)).toEqual([
-      'The daily 21:00 run moves to 22:00 (14 times from 24 Feb). Times are in America/New_York.',
+      'The daily 21:00 run moves to 22:00 (14 times from 24 Feb). The change is for good. Times are in America/New_York.',
     ]);
   });
 
@@ -123,8 +126,64 @@ describe('of a Terraform plan', () => {
 
   it('give a new size where the bounds are not known to change', async () => {
     const yearly = setsMinimum('yearly', '0 7 1 7 *', 6);
-    expect(wordsOf(await scanPlan([yearly, ['update'], { min_size: 8 }]))).toEqual([
-      'The minimum that it sets goes from 6 to 8.',
+    const [words] = wordsOf(await scanPlan([yearly, ['update'], { min_size: 8 }]));
+    expect(words).toContain(
+      'The minimum that it sets goes from 6 to 8. The first difference comes later, on Thu 01 Jul 2027 at 07:00.',
+    );
+  });
+
+  it('say that a group stays large for good when its only scale-down ends in three weeks, and what that costs', async () => {
+    const edit = [night, ['update'], { end_time: '2027-03-17T12:00:00Z' }];
+    const result = await scanPlan(edit, ...untouched(morning, group('web')));
+    // 4 more instances for 10 hours on each of 344 nights, and for the 8 hours of the last that the year holds.
+    // The night on which the clocks go back is an hour longer.
+    const capacityHoursInYear = 4 * (344 * 10 + 8 + 1);
+    expect(result.effects).toMatchObject([
+      {
+        ...{ added: [], removed: [], bounds: [], laterAt: '2027-03-18T01:00:00Z', isForGood: true },
+        lastingSizes: [{ field: 'minSize', from: '2027-03-17T11:00:00Z', size: 6 }],
+        ...{ capacityHours: 0, capacityHoursInYear },
+      },
+    ]);
+    expect(wordsOf(result)).toEqual([
+      'Later, from Wed 17 Mar 2027, the daily 21:00 run disappears. ' +
+        'From Wed 17 Mar 2027 07:00 the capacity stays at a minimum of 6 for good. ' +
+        'Capacity-hours at the minimum: 0 in these days, and +13,796 in a year. Times are in America/New_York.',
+    ]);
+  });
+
+  it.each([
+    ['a zone whose clocks change', { recurrence: '0 12 * * *', time_zone: 'UTC' }, '2027-03-14T11:00:00Z'],
+    ['an end that is years off', { end_time: '2031-01-01T00:00:00Z' }, '2031-01-01T12:00:00Z'],
+    ['a month that is left out', { recurrence: '0 7 * 2-12 *' }, '2028-01-01T12:00:00Z'],
+  ])('find the first later difference of %s', async (_, edits, laterAt) => {
+    const { effects } = await scanPlan([morning, ['update'], edits], ...untouched(night, group('web')));
+    expect(effects).toMatchObject([{ added: [], removed: [], laterAt, isForGood: true }]);
+  });
+
+  it('are none for the same runs in other words', async () => {
+    const edits = { recurrence: '0 7 * * SUN-SAT', time_zone: 'US/Eastern' };
+    expect((await scanPlan([morning, ['update'], edits], ...untouched(night))).effects).toEqual([]);
+  });
+
+  it('do not call a pause for good, nor a size that a yearly run takes back', async () => {
+    const paused = [night, ['update'], { start_time: '2027-04-02T01:00:00Z' }];
+    const yearly = setsMinimum('yearly', '0 22 1 3 *', 2);
+    for (const changes of [[paused], [[night, ['delete']], ...untouched(yearly)]]) {
+      const { effects } = await scanPlan(...changes, ...untouched(morning, group('web')));
+      expect(effects).toMatchObject([{ lastingSizes: [], isForGood: changes[0] !== paused }]);
+    }
+  });
+
+  it('put a difference under the action that causes it', async () => {
+    const { effects } = await scanPlan(
+      [morning, ['update'], { recurrence: '0 6 * * *' }],
+      [night, ['update'], { recurrence: '0 23 * * *' }],
+      ...untouched(group('web')),
+    );
+    expect(effects.map(({ address, capacityHours }) => [address, capacityHours])).toEqual([
+      ['aws_autoscaling_schedule.morning', 14 * 4],
+      ['aws_autoscaling_schedule.night', 14 * 2 * 4],
     ]);
   });
 

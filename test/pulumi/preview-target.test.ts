@@ -40,8 +40,21 @@ test.each([
   ['an update with a passed start', [step('update', INPUTS, nightly())], ['stale-start-time']],
   ['the same, left alone', [step('same', INPUTS, nightly())], []],
   [
-    'the same, replaced',
+    'the same, replaced by deleting first',
+    [step('replace', INPUTS, { ...nightly(), pendingReplacement: true })],
+    [],
+  ],
+  [
+    'the same, replaced by creating first',
     ['create-replacement', 'replace', 'delete-replaced'].map((op) => step(op, INPUTS, nightly())),
+    ['move-deletes-action'],
+  ],
+  [
+    'a new name for a resource whose old copy is retained',
+    [
+      { ...step('create', INPUTS, null), urn: `${URN}2` },
+      step('delete', null, { ...nightly(), retainOnDelete: true }),
+    ],
     [],
   ],
   ['a secret size', [step('update', { ...INPUTS, maxSize: '[secret]' }, nightly())], ['stale-start-time']],

@@ -122,6 +122,8 @@ describe("a plan's effects", () => {
     notEvaluated: null,
     sizes: [],
     bounds: [],
+    laterAt: null,
+    lastingSizes: [],
   };
   const withEffects = (base, effects) => renderHtml({ ...base, result: { ...base.result, effects } });
 

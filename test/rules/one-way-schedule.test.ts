@@ -1,5 +1,6 @@
+import { expect, test } from 'vitest';
 import { action, DAILY, END, group, PAST, planOf, schedule, sizes, START } from './builders.js';
-import { testRule } from './tester.js';
+import { findingsOf, testRule } from './tester.js';
 
 const MARCH = '2027-03-01T00:00:00Z';
 const ALONE = { planned: 'none', live: 'unknown' };
@@ -101,4 +102,15 @@ testRule('one-way-schedule', {
       says: 'The unmanaged action "console"',
     },
   },
+});
+
+test('two actions that lead to one zero make one finding', () => {
+  const [dusk, dawn] = [night(), day(sizes(0, 0, 0))];
+  const fleets = [
+    [dusk, dawn],
+    [dawn, dusk],
+  ];
+  expect(fleets.flatMap((fleet) => findingsOf('one-way-schedule', fleet))).toMatchObject([
+    { address: 'day' },
+  ]);
 });

@@ -1,7 +1,7 @@
 import type { Effect } from '../../model/effect.js';
 import { compareText, count } from '../../model/text.js';
 import type { DiffLine } from '../../steps/step.js';
-import { EFFECTS_TITLE, effectText, NO_EFFECTS } from '../effects.js';
+import { effectText, NO_EFFECTS } from '../effects.js';
 import { clockText } from '../timeline/clock.js';
 import { diffBlock, foldedList } from './blocks.js';
 import { markup, type Content, type Markup } from './markup.js';
@@ -10,9 +10,9 @@ import { markup, type Content, type Markup } from './markup.js';
 const MOST_RUNS = 200;
 
 /** For a scan of a Terraform plan. A plan of schedfix shows its effects among its other parts. */
-export function effectsSection(effects: readonly Effect[]): Markup {
+export function effectsSection(effects: readonly Effect[], title: string): Markup {
   return markup`<section id="effects" aria-labelledby="effects-title">
-    <h2 id="effects-title">${EFFECTS_TITLE} <span class="quiet">if the plan is applied</span></h2>
+    <h2 id="effects-title">${title} <span class="quiet">if the plan is applied</span></h2>
     ${effectsCard(effects)}
   </section>`;
 }

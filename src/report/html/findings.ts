@@ -62,7 +62,7 @@ function summary(finding: Finding, inAws?: { target: string | null; action: stri
 }
 
 function body(finding: Finding): Markup {
-  const { consequence, advice, repairs, command } = finding;
+  const { consequence, advice, snippet, repairs, command } = finding;
   const position = placeToEdit(finding);
   const rows: [string, Content][] = [
     ['If left', consequence],
@@ -71,7 +71,7 @@ function body(finding: Finding): Markup {
       repair.onRequest ? 'Repair on request' : repair.optIn === undefined ? 'Repair' : 'Opt-in repair',
       repairBlock(finding, repair),
     ]),
-    ['Advice', advice],
+    ['Advice', advice !== undefined && [advice, snippet !== undefined && commandBlock(snippet)]],
     ['Run', command !== undefined && commandBlock(command)],
     ['Declared at', position && markup`<code>${formatPosition(position)}</code>`],
   ];

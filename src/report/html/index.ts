@@ -3,6 +3,7 @@ import script from '#report-script';
 import type { Plan } from '../../model/plan.js';
 import type { ScanResult } from '../../model/results.js';
 import type { Timeline } from '../../timeline/types.js';
+import { effectsTitle } from '../effects.js';
 import { zonedText } from '../timeline/clock.js';
 import { CHART_STYLES } from './chart/styles.js';
 import { effectsSection } from './effects.js';
@@ -25,8 +26,11 @@ export function renderHtml({ result, timeline, plan, title }: HtmlReport): strin
   const styles = PAGE_STYLES + CHART_STYLES;
   const policy = `default-src 'none'; style-src ${hashOf(styles)}; script-src ${hashOf(script)}; img-src data:; base-uri 'none'; form-action 'none'`;
   const sections = [
-    { name: 'Plan', content: plan && planSection(plan, result.effects) },
-    { name: 'Effects', content: !plan && result.effects && effectsSection(result.effects) },
+    { name: 'Plan', content: plan && planSection(plan, result) },
+    {
+      name: 'Effects',
+      content: !plan && result.effects && effectsSection(result.effects, effectsTitle(result)),
+    },
     {
       name: 'Schedule',
       content: scheduleSection(timeline, plan !== undefined),

@@ -1,9 +1,8 @@
 import { groupBy } from '../../model/collections.js';
-import type { Effect } from '../../model/effect.js';
 import type { Plan, Entry, HeldBack, Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
 import { count } from '../../model/text.js';
-import { EFFECTS_TITLE } from '../effects.js';
+import { effectsTitle, type Effects } from '../effects.js';
 import {
   describePendingEdit,
   heldBackDiff,
@@ -21,7 +20,8 @@ import { markup, type Content, type Markup } from './markup.js';
 const OPEN_AT_FIRST = 10;
 
 /** Nothing is cut: a reviewer approves what this shows. */
-export function planSection(plan: Plan, effects?: readonly Effect[]): Markup {
+export function planSection(plan: Plan, result: Partial<Effects> = {}): Markup {
+  const { effects } = result;
   const { entries, heldBack, pendingEdits = [] } = plan;
   const changes = entries.map((entry, index) =>
     entryBlock(entry, index, entries.length <= OPEN_AT_FIRST || risksOf(entry).length > 0),
@@ -30,7 +30,7 @@ export function planSection(plan: Plan, effects?: readonly Effect[]): Markup {
   return markup`<section id="plan" aria-labelledby="plan-title">
     <h2 id="plan-title">Plan <span class="quiet">${entries.length === 0 ? 'The plan changes nothing.' : 'A preview: nothing has been changed.'}</span></h2>
     ${entries.length > 0 && overview(entries, heldBack)}
-    ${entries.length > 0 && effects && markup`<div class="list-head"><h3>${EFFECTS_TITLE}</h3></div>${effectsCard(effects)}`}
+    ${entries.length > 0 && effects && markup`<div class="list-head"><h3>${effectsTitle(result)}</h3></div>${effectsCard(effects)}`}
     ${rowList('Changes', changes)}
     ${pendingEdits.length > 0 && markup`<div class="list-head"><h3>${pendingEditsTitle(plan)}</h3></div><ul>${pendingEdits.map((edit) => markup`<li><code>${describePendingEdit(edit)}</code></li>`)}</ul>`}
     <div id="held-back">${rowList('Held back', held)}</div>

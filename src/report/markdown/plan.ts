@@ -7,7 +7,7 @@ import { planId } from '../../plan/id.js';
 import { stepSpec, tally } from '../../steps/index.js';
 import type { StepDiff } from '../../steps/step.js';
 import { uncheckedText } from '../caveats.js';
-import { EFFECTS_TITLE } from '../effects.js';
+import { effectsTitle } from '../effects.js';
 import type { Style } from '../findings.js';
 import {
   describePendingEdit,
@@ -38,6 +38,7 @@ const INSTRUCTIONS = [
 export function renderPlanMarkdown(result: {
   plan: Plan;
   effects?: readonly Effect[];
+  effectDays?: number;
   states?: readonly StateReport[];
   notices?: readonly Notice[];
   refusals?: readonly Refusal[];
@@ -52,7 +53,10 @@ export function renderPlanMarkdown(result: {
       list(refusals.map(({ source, message }) => `- ${code(source)}: ${prose(message)}`)),
     ),
     ...section('Not checked', list([...gapItems(states, whole), ...coverageItems(result, whole)])),
-    ...section(EFFECTS_TITLE, effects && plan.entries.length > 0 ? list(effectItems(effects, whole)) : []),
+    ...section(
+      effectsTitle(result),
+      effects && plan.entries.length > 0 ? list(effectItems(effects, whole)) : [],
+    ),
     ...section('Changes', plan.entries.flatMap(entryBlocks)),
     ...section(
       pendingEditsTitle(plan),

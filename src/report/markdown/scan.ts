@@ -5,9 +5,9 @@ import { isComplete, type ScanResult } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
 import { uncheckedText } from '../caveats.js';
 import { coverageText, sourcesText } from '../coverage.js';
-import { EFFECTS_TITLE } from '../effects.js';
+import { effectsTitle } from '../effects.js';
 import { findingDetails, placeToEdit, severityTally, worstFirst, type Style } from '../findings.js';
-import { code, prose } from './escape.js';
+import { code, fenced, prose } from './escape.js';
 import { coverageItems, effectItems, gapItems, noticeItems } from './items.js';
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is left for the user's own lines. */
@@ -28,7 +28,7 @@ export function renderMarkdown(result: ScanResult): string {
   const head = summary(result) + section('Not checked', gaps, { noun: 'problem', room: ROOM.gaps });
   const effects = result.effects ? effectItems(result.effects, clipped) : [];
   const tail =
-    section(EFFECTS_TITLE, effects, { noun: 'effect', room: ROOM.effects }) +
+    section(effectsTitle(result), effects, { noun: 'effect', room: ROOM.effects }) +
     section('Notices', notices, { noun: 'notice', room: ROOM.notices });
   const room = ROOM.total - head.length - tail.length;
   return head + section('Findings', findingItems(result.findings), { noun: 'finding', room }) + tail;
@@ -62,7 +62,7 @@ function findingItems(findings: readonly Finding[]): string[] {
     return [
       `- **${severity}** ${code(rule)}: ${clipped.literal(address)} in ${clipped.literal(source)}${declaredAt}`,
       `${clipped.prose(message)} ${clipped.prose(consequence)}`,
-      ...findingDetails(finding, clipped),
+      ...findingDetails(finding, clipped, (lines) => [fenced('', lines).replaceAll('\n', '\n    ')]),
     ].join('\n  - ');
   });
 }

@@ -4,6 +4,7 @@ import type { ApplyPreview, PlanResult, RollbackPreview } from '../../model/resu
 import { count, printable } from '../../model/text.js';
 import type { DiffLine, StepDiff } from '../../steps/step.js';
 import { uncheckedText } from '../caveats.js';
+import type { Effects } from '../effects.js';
 import {
   describePendingEdit,
   heldBackDiff,
@@ -93,7 +94,7 @@ function planSummary(entries: readonly Entry[]): string | null {
 
 function reviewSections(
   entries: readonly Entry[],
-  { refusals, effects }: Pick<ApplyPreview, 'refusals' | 'effects'>,
+  { refusals, ...effects }: Pick<ApplyPreview, 'refusals'> & Effects,
   style: TextStyle,
 ): string[][] {
   return [
@@ -156,7 +157,7 @@ export function renderPlan(result: PlanResult, style: TextStyle): string {
   ]);
   return sections([
     ...plan.entries.flatMap((entry) => entrySections(entry, style)),
-    plan.entries.length === 0 ? [] : effectLines(result.effects, style),
+    plan.entries.length === 0 ? [] : effectLines(result, style),
     pendingEditLines(plan, style),
     ...heldBack,
     ...caveatSections(result, style),

@@ -61,6 +61,7 @@ function findingText(finding: Finding, style: TextStyle, alike: number): string 
     if (onRequest) prose([`On request: ${summary}`, ...notes].join(' '), 'repair');
     else prose(optIn === undefined ? summary : `${summary} Opt-in: ${optIn}`, 'repair');
   if (advice !== undefined) prose(advice, 'advice');
+  for (const line of finding.snippet?.split('\n') ?? []) row('', line);
   if (command !== undefined)
     lines.push(unbroken(style, INDENT, '', label('run')) + colors.green(printable(command)));
   return lines.join('\n');
@@ -98,7 +99,7 @@ export function renderScan(result: ScanResult, style: TextStyle): string {
   ]);
   return sections([
     ...byState,
-    result.effects ? effectLines(result.effects, style) : [],
+    effectLines(result, style),
     ...caveatSections(result, style),
     closingCount(result, style),
   ]);

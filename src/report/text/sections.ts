@@ -1,12 +1,11 @@
 // The sections that several text reports share: caveats and effects.
 import { formatPosition } from '../../model/block.js';
 import { groupBy } from '../../model/collections.js';
-import type { Effect } from '../../model/effect.js';
 import type { ScanResult } from '../../model/results.js';
 import { printable } from '../../model/text.js';
 import { affected, firstFew, gapsOf, noticesOf } from '../caveats.js';
 import { coverageLines } from '../coverage.js';
-import { EFFECTS_TITLE, effectText, NO_EFFECTS } from '../effects.js';
+import { effectsTitle, effectText, NO_EFFECTS, type Effects } from '../effects.js';
 import { paint, paragraph, unbroken, type TextStyle } from './style.js';
 
 /** What could not be read or compared, the notices and the coverage. One cause gets one message, however many states it hits. */
@@ -41,10 +40,14 @@ export function caveatSections(
   return [...gaps, notices.flat(), coverage];
 }
 
-export function effectLines(effects: readonly Effect[], style: TextStyle): string[] {
-  const lines = effects.flatMap((effect) => [
+export function effectLines(result: Partial<Effects>, style: TextStyle): string[] {
+  if (!result.effects) return [];
+  const lines = result.effects.flatMap((effect) => [
     unbroken(style, 2, `${effect.address} in ${effect.source}`),
     ...paragraph(style, 4, effectText(effect)),
   ]);
-  return [style.colors.bold(EFFECTS_TITLE), ...(lines.length > 0 ? lines : paragraph(style, 2, NO_EFFECTS))];
+  return [
+    style.colors.bold(effectsTitle(result)),
+    ...(lines.length > 0 ? lines : paragraph(style, 2, NO_EFFECTS)),
+  ];
 }

@@ -22,10 +22,15 @@ export function isChangedByPlan({ subjects, displaced }: Member): boolean {
   return displaced !== undefined || subjects.some(({ planned }) => planned && planned !== 'none');
 }
 
-/** The resource that manages an action. Where a plan is scanned beside its state, it is the plan's. */
+/** The resource that manages an action, or that a plan destroys with it. Where a plan is scanned beside its state, it is the plan's. */
 export function managerOf({ members }: Forecast, name: string | null): Subject<ActionKind> | undefined {
-  const subjects = members.find((member) => member.name === name)?.subjects ?? [];
-  return subjects.find(({ planned }) => planned) ?? subjects[0];
+  const { subjects = [], displaced } = members.find((member) => member.name === name) ?? {};
+  return subjects.find(({ planned }) => planned) ?? (displaced?.isDeleted ? displaced : subjects[0]);
+}
+
+/** Whether a plan changes one of the named actions. */
+export function changesAny({ members }: Forecast, names: readonly string[]): boolean {
+  return members.some((member) => names.includes(member.name) && isChangedByPlan(member));
 }
 
 function place(forecast: Forecast, { on, causes, ...verdict }: FamilyVerdict): [Subject, Verdict][] {
@@ -34,9 +39,8 @@ function place(forecast: Forecast, { on, causes, ...verdict }: FamilyVerdict): [
   const host =
     manager ??
     family.resource ??
-    managerOf(forecast, members.find(({ subjects }) => subjects[0])?.name ?? null);
-  const isNews = !causes || members.some((one) => causes.includes(one.name) && isChangedByPlan(one));
-  if (!host || (host.planned && !isNews)) return [];
+    managerOf(forecast, members.find(({ subjects, displaced }) => subjects[0] ?? displaced)?.name ?? null);
+  if (!host || (host.planned && causes && !changesAny(forecast, causes))) return [];
   // Another resource's value of the field would mislead.
   return [[host, on === null || manager ? verdict : { ...verdict, field: null }]];
 }

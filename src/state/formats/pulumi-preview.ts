@@ -34,6 +34,8 @@ const OPERATIONS: Readonly<Record<string, Planned | null>> = {
   delete: null,
 };
 
+const DELETIONS = ['replace', 'delete', 'delete-replaced'];
+
 /** These deploy nothing, or only go with one of those above. */
 const PASSIVE_OPERATIONS = [
   'read',
@@ -52,6 +54,9 @@ interface PreviewedResource {
   readonly address: string;
   readonly planned: Planned | null;
   readonly step: unknown;
+  /** The step that deletes its old copy in AWS, if any does. */
+  readonly deletion: unknown;
+  readonly createsFirst: boolean;
 }
 
 export function isPulumiPreview(root: JsonNode): boolean {
@@ -100,9 +105,16 @@ export function readPulumiPreview(root: JsonNode): StateContent {
     const type = PULUMI_TYPES.get(typeOf(address));
     // A replacement can be several steps, and a refresh is one more.
     const [main] = Object.keys(OPERATIONS).flatMap((op) => own.filter((step) => step.op === op));
-    return type && main
-      ? [{ type, address, planned: OPERATIONS[main.op] ?? null, step: parse(main.node) }]
-      : [];
+    if (!type || !main) return [];
+    const parsed = own.map(({ op, node }) => ({ op, step: parse(node) }));
+    const says =
+      (key: string) =>
+      ({ step }: { step: unknown }) =>
+        dig(step, 'oldState', key) === true;
+    const deletion = parsed.find((one) => DELETIONS.includes(one.op) && !says('retainOnDelete')(one))?.step;
+    const planned = OPERATIONS[main.op] ?? null;
+    const createsFirst = planned !== null && !parsed.some(says('pendingReplacement'));
+    return [{ type, address, planned, step: parse(main.node), deletion, createsFirst }];
   });
 
   const config = parse(root.get('config'));
@@ -154,14 +166,17 @@ function withoutUnknowns(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, withoutUnknowns(part)]));
 }
 
-function displaced({ type, address, planned, step }: PreviewedResource, provider: unknown): Resource[] {
-  const data = oldOutputs(step);
-  if (planned === 'none' || !data) return [];
+/** The resource as it is now, if the update changes it in AWS or deletes it there. */
+function displaced(resource: PreviewedResource, provider: unknown): Resource[] {
+  const { type, address, planned, step, deletion, createsFirst } = resource;
+  const data = oldOutputs(deletion ?? (planned === 'update' && step));
+  if (!data) return [];
   const region = withoutUnknowns(dig(provider, 'region'));
   const outcome = attempt(address, () =>
     storedResource(address, { ...type, notation: 'pulumi', data }, region),
   );
-  return 'kind' in outcome ? [outcome] : [];
+  if (!('kind' in outcome)) return [];
+  return [deletion ? { ...outcome, isDeleted: true, ...(createsFirst && { createsFirst }) } : outcome];
 }
 
 function draft({ type, address, planned, step }: PreviewedResource, provider: unknown): Draft {

@@ -32,6 +32,7 @@ interface PlannedInstance {
   readonly address: string;
   /** `null` if the plan destroys it. */
   readonly planned: NonNullable<Draft['planned']> | null;
+  readonly actions: readonly string[];
   /** Its item of `resource_changes`. */
   readonly entry: unknown;
 }
@@ -68,24 +69,35 @@ export function readTerraformPlan(root: JsonNode): StateContent {
 function* plannedInstances(root: JsonNode): Generator<PlannedInstance> {
   for (const node of objectsIn(root.get('resource_changes'), 'resource_changes')) {
     const type = TERRAFORM_TYPES.get(requiredString(node, 'type'));
-    if (!type || node.get('mode')?.is('data') || node.get('deposed')?.string()) continue;
+    if (!type || node.get('mode')?.is('data')) continue;
+    // A deposed group or target is the old half of a replacement, whose actions have already gone to the new half.
+    if (node.get('deposed')?.string() && !isActionKind(type.kind)) continue;
     const entry = node.value();
     const actions = stringsOf(dig(entry, 'change', 'actions'));
-    const address = requiredString(node, 'address');
-    if (actions.includes('create')) yield { type, address, entry, planned: 'create' };
-    else if (actions.includes('update')) yield { type, address, entry, planned: 'update' };
-    else if (actions.includes('delete')) yield { type, address, entry, planned: null };
-    else if (!actions.includes('forget')) yield { type, address, entry, planned: 'none' };
+    const instance = { type, address: requiredString(node, 'address'), actions, entry };
+    if (actions.includes('create')) yield { ...instance, planned: 'create' };
+    else if (actions.includes('update')) yield { ...instance, planned: 'update' };
+    else if (actions.includes('delete')) yield { ...instance, planned: null };
+    else if (!actions.includes('forget') && !dig(entry, 'deposed')) yield { ...instance, planned: 'none' };
   }
 }
 
+function isNamed({ type, entry }: Pick<PlannedInstance, 'type' | 'entry'>): boolean {
+  const unknown = dig(entry, 'change', 'after_unknown');
+  return !identityAttributes(type).some(([, attribute]) => isMarked(unknown, attribute));
+}
+
 /** The instance as it is now, if the plan updates, replaces or destroys it. */
-function displaced({ type, address, planned, entry }: PlannedInstance): Resource[] {
+function displaced({ type, address, actions, entry }: PlannedInstance): Resource[] {
   const data = dig(entry, 'change', 'before');
-  if (planned === 'none' || !isObject(data)) return [];
+  const isDeleted = actions.includes('delete');
+  if (!(isDeleted || actions.includes('update')) || !isObject(data)) return [];
   const outcome = attempt(address, () => storedResource(address, { ...type, notation: 'terraform', data }));
   if (!('kind' in outcome)) return [];
-  return [planned === 'update' ? outcome : { ...outcome, isDeleted: true }];
+  // A successor whose name is computed is on a new group or target, out of the destroy's reach.
+  const createsFirst =
+    Boolean(dig(entry, 'deposed')) || (actions[0] === 'create' && isNamed({ type, entry }));
+  return [isDeleted ? { ...outcome, isDeleted, ...(createsFirst && { createsFirst }) } : outcome];
 }
 
 function draft(
@@ -105,7 +117,6 @@ function draft(
     sensitive: part('after_sensitive'),
   };
   const { declared, ignored } = block ? resolveDeclared(change, block) : { declared: {}, ignored: [] };
-  const isNamed = !identityAttributes(type).some(([, attribute]) => isMarked(change.unknown, attribute));
   // A replacement keeps its account, though its new ARN is unknown.
   const placed = {
     region: after.region,
@@ -120,7 +131,9 @@ function draft(
     tool: 'terraform',
     address,
     planned: planned ?? undefined,
-    identity: isNamed ? readIdentity(change.after) : change.before && readIdentity(change.before),
+    identity: isNamed({ type, entry })
+      ? readIdentity(change.after)
+      : change.before && readIdentity(change.before),
     place: readPlace(attributes(placed), dig(block?.provider, 'expressions', 'region', 'constant_value')),
     stored: change.before && readValues(change.after),
     declared,

@@ -1,0 +1,99 @@
+// How a change makes one action's runs differ.
+import {
+  BLOCK,
+  nextRun,
+  runReader,
+  runsOf,
+  secondBefore,
+  spanOfDays,
+  whyRunsUnknown,
+} from '../forecast/runs.js';
+import { HORIZON_DAYS, type ScheduledAction } from '../forecast/simulation.js';
+import type { Timing } from '../kinds/effective.js';
+import { memo } from '../model/collections.js';
+import type { Effect } from '../model/effect.js';
+import { toInstant, toMillis } from '../model/instant.js';
+import { SIZE_FIELDS, type Instant } from '../model/values.js';
+import type { Span } from '../timeline/types.js';
+import { horizonAfter, type ActionChange } from './change.js';
+
+export type RunEffects = Pick<
+  Effect,
+  'added' | 'removed' | 'notEvaluated' | 'sizes' | 'laterAt' | 'laterRuns' | 'isForGood'
+>;
+
+type Sides = Pick<ActionChange, 'kind' | 'before' | 'after'>;
+
+const WEEK = 7;
+const firstDifferences = memo<Instant | null>(4000);
+
+function timingOf(action: ScheduledAction | null): Timing | null {
+  if (!action) return null;
+  const { schedule, timeZone, startTime, endTime } = action;
+  return { schedule, timeZone, startTime, endTime };
+}
+
+/** The first time in a span at which only one side runs. Blocks of numbers keep a year of frequent runs cheap. */
+function firstDifference({ kind, before, after }: Sides, span: Span): Instant | null {
+  const timings = [timingOf(before), timingOf(after)];
+  return firstDifferences(JSON.stringify([kind, timings, span]), () => {
+    const readers = timings.map((timing) => timing && runReader(kind, timing, span));
+    for (
+      let block = Math.floor(toMillis(span.from) / BLOCK) * BLOCK;
+      block <= toMillis(span.until);
+      block += BLOCK
+    ) {
+      const [old = [], fresh = []] = readers.map((read) => {
+        const times = new Set<number>();
+        read?.(block, (time, doubt) => doubt !== 'start' && times.add(time));
+        return [...times];
+      });
+      const parting = (old.length > fresh.length ? old : fresh).findIndex(
+        (_, index) => old[index] !== fresh[index],
+      );
+      if (parting >= 0) return toInstant(Math.min(old[parting] ?? Infinity, fresh[parting] ?? Infinity));
+    }
+    return null;
+  });
+}
+
+function runsIn({ kind, before, after }: Sides, span: Span): Pick<Effect, 'added' | 'removed'> {
+  const times = (action: ScheduledAction | null): Set<Instant> =>
+    new Set(action ? Array.from(runsOf(kind, action, span), ({ at }) => at) : []);
+  const [were, are] = [times(before), times(after)];
+  return { added: [...are].filter((at) => !were.has(at)), removed: [...were].filter((at) => !are.has(at)) };
+}
+
+/** `detail` is the span whose runs are listed. */
+export function runEffects(change: ActionChange, detail: Span): RunEffects {
+  const { kind, before, after } = change;
+  const sizes = SIZE_FIELDS.flatMap((field) =>
+    before && after && before[field] !== after[field] && !after.unknownSizes.includes(field)
+      ? [{ field, from: before[field], to: after[field] }]
+      : [],
+  );
+  const [notEvaluated = null] = [after, before].flatMap(
+    (action) => (action && (action.unknownTiming ?? whyRunsUnknown(kind, action))) ?? [],
+  );
+  const known = { sizes, notEvaluated };
+  if (notEvaluated !== null)
+    return { ...known, added: [], removed: [], laterAt: null, laterRuns: null, isForGood: false };
+
+  const horizon = horizonAfter([change], detail.from);
+  const resizedAfter = (from: Instant): Instant | null =>
+    after && sizes[0] ? nextRun(kind, after, from) : null;
+  const runs = runsIn(change, detail);
+  const parting = firstDifference(change, { from: detail.until, until: horizon });
+  const isQuiet = runs.added.length + runs.removed.length === 0;
+  return {
+    ...known,
+    ...runs,
+    laterAt: earliest([parting, resizedAfter(detail.until)].filter((at) => at !== null && at <= horizon)),
+    laterRuns: parting && isQuiet ? runsIn(change, spanOfDays(secondBefore(parting), WEEK)) : null,
+    isForGood: (resizedAfter(horizon) ?? firstDifference(change, spanOfDays(horizon, HORIZON_DAYS))) !== null,
+  };
+}
+
+export function earliest(times: readonly (Instant | null)[]): Instant | null {
+  return times.filter((at) => at !== null).sort()[0] ?? null;
+}
