@@ -7,14 +7,13 @@ import {
   secondBefore,
   spanOfDays,
   whyRunsUnknown,
-} from '../forecast/runs.js';
+, type Span } from '../forecast/runs.js';
 import { HORIZON_DAYS, type ScheduledAction } from '../forecast/simulation.js';
 import type { Timing } from '../kinds/effective.js';
 import { memo } from '../model/collections.js';
 import type { Effect } from '../model/effect.js';
 import { toInstant, toMillis } from '../model/instant.js';
 import { SIZE_FIELDS, type Instant } from '../model/values.js';
-import type { Span } from '../timeline/types.js';
 import { horizonAfter, type ActionChange } from './change.js';
 
 export type RunEffects = Pick<

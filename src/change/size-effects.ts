@@ -1,12 +1,11 @@
 // How changes make the sizes of a group or target differ, and which change causes each difference.
 import { bySize, isUncertain, type Bounds } from '../forecast/bounds.js';
-import { nextRun, spanOfDays } from '../forecast/runs.js';
+import { nextRun, spanOfDays , type Span } from '../forecast/runs.js';
 import { HORIZON_DAYS, type Moment, type ScheduledAction, type Simulation } from '../forecast/simulation.js';
 import { groupBy, memo } from '../model/collections.js';
 import type { BoundsEffect, Effect, LastingSize } from '../model/effect.js';
 import { HOUR, toInstant, toMillis } from '../model/instant.js';
 import { SIZE_FIELDS, type Instant } from '../model/values.js';
-import type { Span } from '../timeline/types.js';
 import { FOR_GOOD, horizonAfter, type ActionChange } from './change.js';
 import { earliest } from './run-effects.js';
 

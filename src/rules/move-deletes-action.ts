@@ -11,7 +11,12 @@ function isOwnState(other: Action, deleted: Action, fleet: Fleet): boolean {
   const parent = fleet.parentOf(deleted);
   // The plan's own state would also hold the group or target that the plan has found in it.
   const planHoldsParent = parent?.source === deleted.source && parent.stored !== null;
-  return other.tool === 'pulumi' || other.isRemoved === true || !planHoldsParent || fleet.parentOf(other)?.source === other.source;
+  return (
+    other.tool === 'pulumi' ||
+    other.isRemoved === true ||
+    !planHoldsParent ||
+    fleet.parentOf(other)?.source === other.source
+  );
 }
 
 /** The resource that is to manage the action afterwards, from the same plan if one is. */

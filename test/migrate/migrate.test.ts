@@ -40,7 +40,8 @@ describe('zone', () => {
       'open schedule=cron(0 8 ? * 2-6 *) timeZone=America/New_York',
       'up schedule=0 8 * * MON-FRI timeZone=America/New_York',
     ]);
-    expect(effects).toEqual([]);
+    const fromMarch = { added: [], removed: [], laterAt: expect.stringMatching(/^2031-03-1/) };
+    expect(effects).toMatchObject([fromMarch, fromMarch, fromMarch, fromMarch]);
     expect(made.entries[0].steps[0].notes).toEqual([
       containing('first differ from the old ones on 2031-03-1'),
     ]);

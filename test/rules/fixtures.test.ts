@@ -32,10 +32,10 @@ const PINNED = `pinned-start-time error ${SCHEDULE}.explicit`;
 const expired = (severity) =>
   ['ended', 'one_off'].map((name) => `expired-action ${severity} ${SCHEDULE}.${name}`);
 /** Every schedule of this group sets the same sizes, above the group's own. */
-const ONLY_UP = [oneWay('Test')];
+const ONLY_UP = [
   resets('aws_autoscaling_group.app'),
   `mixed-zones info ${SCHEDULE}.explicit`,
-  ...['Test', 'explicit', 'lost_end_tz'].map(oneWay),
+  oneWay('Test'),
 ];
 const STALE_START = [
   PINNED,

@@ -39,7 +39,11 @@ testRule('move-deletes-action', {
       schedule({ address: OLD }),
       group({ name: 'web' }),
     ],
-    'beside a state whose configuration has dropped it': [destroyed(), plannedGroup, schedule({ address: OLD, isRemoved: true })],
+    'beside a state whose configuration has dropped it': [
+      destroyed(),
+      plannedGroup,
+      schedule({ address: OLD, isRemoved: true }),
+    ],
   },
   usual: { severity: 'error', field: null },
   firing: {
