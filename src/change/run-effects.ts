@@ -7,7 +7,8 @@ import {
   secondBefore,
   spanOfDays,
   whyRunsUnknown,
-, type Span } from '../forecast/runs.js';
+  type Span,
+} from '../forecast/runs.js';
 import { HORIZON_DAYS, type ScheduledAction } from '../forecast/simulation.js';
 import type { Timing } from '../kinds/effective.js';
 import { memo } from '../model/collections.js';

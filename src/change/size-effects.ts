@@ -1,6 +1,6 @@
 // How changes make the sizes of a group or target differ, and which change causes each difference.
 import { bySize, isUncertain, type Bounds } from '../forecast/bounds.js';
-import { nextRun, spanOfDays , type Span } from '../forecast/runs.js';
+import { nextRun, spanOfDays, type Span } from '../forecast/runs.js';
 import { HORIZON_DAYS, type Moment, type ScheduledAction, type Simulation } from '../forecast/simulation.js';
 import { groupBy, memo } from '../model/collections.js';
 import type { BoundsEffect, Effect, LastingSize } from '../model/effect.js';
