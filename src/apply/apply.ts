@@ -120,7 +120,13 @@ export async function previewPlan(plan: Plan, options: ApplyOptions): Promise<Ap
     plan,
     pendingSources: pending.map(({ source }) => source),
     refusals,
-    effects: effectsOfEntries(pending, plan.simulatedAt ?? toInstant(Date.now())),
+    effects: effectsOfEntries(
+      pending,
+      plan.simulatedAt ?? toInstant(Date.now()),
+      undefined,
+      options.effectDays,
+    ),
+    effectDays: options.effectDays,
   };
 }
 

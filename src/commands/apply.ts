@@ -5,12 +5,21 @@ import { renderJson } from '../report/json.js';
 import { renderRun } from '../report/text/run.js';
 import { confirmUpdate, exitCodeOf, nextSteps } from './shared/applying.js';
 import { defineCommand } from './shared/command.js';
-import { ACCESS_FLAGS, APPLY_FLAGS, oneOf, RECHECK_FLAGS, toggle, WRITE_FLAGS } from './shared/flags.js';
+import {
+  ACCESS_FLAGS,
+  APPLY_FLAGS,
+  EFFECT_FLAGS,
+  oneOf,
+  RECHECK_FLAGS,
+  toggle,
+  WRITE_FLAGS,
+} from './shared/flags.js';
 import { recheckOptions, runOptions } from './shared/to-options.js';
 
 const flags = {
   'dry-run': toggle('Show what is left of the plan, and write nothing'),
   format: oneOf(['text', 'json', 'markdown'], 'the format; markdown needs --dry-run', 'text'),
+  ...EFFECT_FLAGS,
   ...WRITE_FLAGS,
   ...RECHECK_FLAGS,
   ...APPLY_FLAGS,
@@ -39,6 +48,7 @@ export default defineCommand({
       limit,
       verify: args.verify,
       ...recheckOptions(args),
+      effectDays: args.days,
     };
     const plan = await readPlan(file, options);
     const { renderPending } = await import('../report/text/plan.js');
@@ -52,6 +62,7 @@ export default defineCommand({
             plan,
             refusals: preview.refusals,
             effects: preview.effects,
+            effectDays: preview.effectDays,
           }),
         );
       return preview.refusals.length > 0 ? 1 : 0;

@@ -3,7 +3,15 @@ import { SchedfixError } from '../model/errors.js';
 import { renderJson } from '../report/json.js';
 import { renderRun, renderRuns } from '../report/text/run.js';
 import { defineCommand } from './shared/command.js';
-import { ACCESS_FLAGS, oneOf, RECHECK_FLAGS, repeatable, toggle, WRITE_FLAGS } from './shared/flags.js';
+import {
+  ACCESS_FLAGS,
+  EFFECT_FLAGS,
+  oneOf,
+  RECHECK_FLAGS,
+  repeatable,
+  toggle,
+  WRITE_FLAGS,
+} from './shared/flags.js';
 import { recheckOptions, runOptions } from './shared/to-options.js';
 
 const flags = {
@@ -11,6 +19,7 @@ const flags = {
   state: repeatable('GLOB', 'undo only the states or files that match; * is the wildcard'),
   'dry-run': toggle('Show the plan that undoes it, and write nothing'),
   format: oneOf(['text', 'json'], 'the format of the report', 'text'),
+  ...EFFECT_FLAGS,
   ...WRITE_FLAGS,
   ...RECHECK_FLAGS,
   ...ACCESS_FLAGS,
@@ -34,6 +43,7 @@ export default defineCommand({
     const options = {
       ...runOptions(args, terminal),
       ...recheckOptions(args),
+      effectDays: args.days,
       run: named,
       sources: args.state,
     };

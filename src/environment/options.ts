@@ -17,6 +17,8 @@ export interface CommonOptions extends AccessOptions {
   readonly shard?: Shard;
   /** Where journals and backups are kept. By default `.schedfix`. */
   readonly dataDir?: string;
+  /** How many days of a plan's effects are listed run by run. By default 14. */
+  readonly effectDays?: number;
   /** The folder that relative paths start from. */
   readonly cwd?: string;
   /** Gives the bytes of the target `-`. */

@@ -119,6 +119,7 @@ const CHECKS: Record<keyof Options, Check> = {
   at: time,
   all: toggle,
   days: count('--days', MAX_DAYS),
+  effectDays: count('--days', MAX_DAYS),
 
   names: narrowing(),
   steps: narrowing(expecting('a list or a path', (value) => Array.isArray(value) || isText(value))),

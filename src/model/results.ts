@@ -51,8 +51,10 @@ export interface ScanResult<Id extends string = RuleId> {
   readonly hidden?: Hidden;
   readonly notices: readonly Notice[];
   readonly coverage: Coverage;
-  /** Set when a Terraform plan is among the targets: what its apply does in the next 14 days. */
+  /** Set when a Terraform plan is among the targets: what its apply does. */
   readonly effects?: readonly Effect[];
+  /** The option of that name, where it was given. */
+  readonly effectDays?: number;
 }
 
 /** A result whose findings may be those of a program's own rules. */
@@ -61,7 +63,7 @@ export type WithOwnRules<Result extends ScanResult, Id extends string> = Omit<Re
 
 export interface PlanResult extends ScanResult {
   readonly plan: Plan;
-  /** What the plan's writes to AWS do in the next 14 days. */
+  /** What the plan's writes to AWS do. */
   readonly effects: readonly Effect[];
 }
 
@@ -110,17 +112,18 @@ export interface Refusal extends Problem {
   readonly source: string;
 }
 
-export interface ApplyPreview extends RunResult {
+export interface ApplyPreview extends RunResult, Pick<ScanResult, 'effectDays'> {
   readonly plan: Plan;
   /** The entries that `apply` would work on now, in order. */
   readonly pendingSources: readonly string[];
   /** The guards among them that no longer hold. State and AWS are not read for this. */
   readonly refusals: readonly Refusal[];
-  /** The runs that those entries add, remove or move in the next 14 days. */
+  /** The runs that those entries add, remove or move. */
   readonly effects: readonly Effect[];
 }
 
-export interface RollbackPreview<Run extends string | null = string> extends RunResult {
+export interface RollbackPreview<Run extends string | null = string>
+  extends RunResult, Pick<ScanResult, 'effectDays'> {
   readonly run: Run;
   /** The states and files that are not rolled back yet. */
   readonly pendingSources: readonly string[];

@@ -105,7 +105,7 @@ export function toPlanResult(
   return {
     ...result,
     notices: [...result.notices, ...lockTableNotices(content.entries)],
-    effects: effectsOfEntries(content.entries, result.now, forecastOf),
+    effects: effectsOfEntries(content.entries, result.now, forecastOf, result.effectDays),
     plan: {
       format: 'schedfix-plan',
       version: 3,

@@ -23,8 +23,8 @@ export interface Comparison {
 }
 
 /** A resource that is not in state yet, or is about to change, has no live twin: only its surroundings count. */
-function hasLiveTwin({ stored, planned }: Resource): boolean {
-  return stored !== null && planned === undefined;
+function hasLiveTwin({ stored, planned, isDeleted }: Resource): boolean {
+  return stored !== null && planned === undefined && !isDeleted;
 }
 
 /** A resource that AWS is asked about, and where. */

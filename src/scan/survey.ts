@@ -1,7 +1,6 @@
 import type { Accounts } from '../aws/accounts.js';
 import type { ErrorFinder } from '../change/judge.js';
 import { openEnvironment } from '../environment/open.js';
-import { effectsOfApply } from '../change/effects.js';
 import { cached, groupBy } from '../model/collections.js';
 import type { HeldBack } from '../model/plan.js';
 import type { Resource } from '../model/resource.js';
@@ -17,13 +16,14 @@ import { readBaseline } from '../settings/baseline.js';
 import { addContext, type KnownState } from './add-context.js';
 import { compare, unaskedNotices, type Comparison } from './compare.js';
 import { coverageOf } from './coverage.js';
+import { listedEffects } from './effects.js';
 import { uncheckedNotices } from './expectations.js';
 import { flagsNamingGuess, mergeFindings, withholdGuessed, withoutGuesses } from './guesses.js';
 import { judgedIn, judgeFleet } from './judge-state.js';
 import { awsSource, recordedSource, type LiveSource } from './live-source.js';
 import { checkScanOptions, instantOf, type ScanOptions } from './options.js';
 import { readFleet } from './read-fleet.js';
-import { isListed, selectFindings, selectRules, selectsAddress, selectsForecast } from './select.js';
+import { selectFindings, selectRules, selectsAddress, selectsForecast } from './select.js';
 import { setAsideUnfinished } from './unfinished.js';
 
 /** A scan's result, with the evidence that the planner and the timeline go on from. */
@@ -110,6 +110,10 @@ export async function survey(
     const forecasts = judged.fleet.forecasts().filter((forecast) => selectsForecast(options, forecast));
     notices.push(...uncheckedNotices(expectations, forecasts, !options.shard && !options.addresses?.length));
   }
+  const { effects, hidden } = states.some(({ state }) => state.displaced)
+    ? listedEffects(judged.fleet, now, options)
+    : {};
+  if (hidden) notices.push(hidden);
   const kept = selectFindings(findings, { options, settings, rules, idle, baseline, now, states: reports });
   // The planner is never shown a guess.
   const [evidence, usable] =
@@ -140,9 +144,8 @@ export async function survey(
       ...kept,
       notices: [...notices, ...unfinished.notices, ...kept.notices],
       coverage: coverageOf(states.filter(isOwn), unread, options),
-      ...(states.some(({ state }) => state.displaced) && {
-        effects: effectsOfApply(judged.fleet.forecasts(), now).filter((effect) => isListed(options, effect)),
-      }),
+      ...(effects && { effects }),
+      ...(options.effectDays && { effectDays: options.effectDays }),
     },
     states: evidence.states.map(({ known: { source, location, hash, state, loading }, subjects }) => ({
       source,

@@ -1,4 +1,5 @@
 import type { InferredOptionTypes, Options } from 'yargs';
+import { EFFECT_DAYS } from '../../change/effects.js';
 import { SEVERITIES } from '../../model/finding.js';
 
 export type Flags = Record<string, Options>;
@@ -83,6 +84,10 @@ export const SCAN_FLAGS = {
     'all-stacks': toggle('Every stack of a pulumi: target'),
   }),
   ...ACCESS_FLAGS,
+};
+
+export const EFFECT_FLAGS = {
+  days: amount("how many days of a plan's effects to list in detail", EFFECT_DAYS),
 };
 
 export const WRITE_FLAGS = inGroup('Writing:', {

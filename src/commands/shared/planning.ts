@@ -8,7 +8,16 @@ import { shellCommand } from '../../model/text.js';
 import { renderJson } from '../../report/json.js';
 import { renderRun } from '../../report/text/run.js';
 import { confirmUpdate, exitCodeOf, nextSteps } from './applying.js';
-import { APPLY_FLAGS, oneOf, SCAN_FLAGS, text, toggle, WRITE_FLAGS, type Args } from './flags.js';
+import {
+  APPLY_FLAGS,
+  EFFECT_FLAGS,
+  oneOf,
+  SCAN_FLAGS,
+  text,
+  toggle,
+  WRITE_FLAGS,
+  type Args,
+} from './flags.js';
 import type { Terminal } from './terminal.js';
 import { runOptions, scanOptions } from './to-options.js';
 
@@ -26,6 +35,7 @@ export const PLAN_FLAGS = {
     'the format; the last two need --dry-run or --save-plan',
     'text',
   ),
+  ...EFFECT_FLAGS,
   ...WRITE_FLAGS,
   ...APPLY_FLAGS,
   ...SCAN_FLAGS,
@@ -101,7 +111,8 @@ export async function planAndApply(
     refreshOnly: args['refresh-only'],
     startTime: args['start-time'],
     writeConfig: args['write-config'],
-    days: format === 'html' ? DEFAULT_DAYS : undefined,
+    effectDays: args.days,
+    days: format === 'html' ? (args.days ?? DEFAULT_DAYS) : undefined,
   });
   const { plan, timeline } = result;
   const { renderPlan } = await import('../../report/text/plan.js');

@@ -38,7 +38,7 @@ async function review(
             },
       )
       .filter(({ steps }) => steps.length > 0);
-    const effects = effectsOfEntries(entries, toInstant(Date.now()), forecastOf);
+    const effects = effectsOfEntries(entries, toInstant(Date.now()), forecastOf, context.options.effectDays);
     return { entries, refusals: [...undo.refusals, ...refusals], notes: [...undo.notes, ...notes], effects };
   } catch (cause) {
     context.options.signal?.throwIfAborted();
@@ -90,6 +90,7 @@ export async function reviewUndo(
     },
     refusals: reviews.flatMap(({ refusals }) => refusals),
     effects: reviews.flatMap(({ effects }) => effects),
+    effectDays: context.options.effectDays,
     notices: reviews.flatMap(({ notes }) => notes.map(({ message }) => ({ message }))),
   };
 }
