@@ -14,7 +14,7 @@ const LAYERS = {
   hcl: [],
   declared: ['hcl', 'schedule', 'state'],
   sources: ['hcl', 'declared', 'forecast', 'schedule', 'state', 'stores', 'environment'],
-  init: ['hcl', 'state', 'stores'],
+  init: ['hcl', 'declared', 'state', 'stores'],
   settings: ['schedule', 'state'],
   stores: ['aws', 'state', 'hcl'],
   forecast: ['schedule'],

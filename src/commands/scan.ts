@@ -1,5 +1,6 @@
 import { explainRule, listRules, packageVersion } from '../library/explain.js';
 import { saveBaseline } from '../library/files.js';
+import { fromRepositoryRoot } from '../library/repository-paths.js';
 import { scan, timeline, type TimelineResult } from '../library/scans.js';
 import { SEVERITIES } from '../model/finding.js';
 import { isComplete, type ScanResult } from '../model/results.js';
@@ -39,7 +40,8 @@ async function render(
       return (await import('../report/junit.js')).renderJunit(result, failOn);
     case 'sarif': {
       const rules = listRules().map((rule) => ({ ...rule, help: explainRule(rule.id).page }));
-      return (await import('../report/sarif.js')).renderSarif(result, { version: packageVersion(), rules });
+      const tool = { version: packageVersion(), rules, fromRoot: fromRepositoryRoot(process.cwd()) };
+      return (await import('../report/sarif.js')).renderSarif(result, tool);
     }
     default:
       return renderScan(result, await terminal.style());

@@ -8,6 +8,7 @@ import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { Target } from '../model/location.js';
 import type { Fields } from '../state/json/values.js';
+import { realPath } from '../stores/discover/found.js';
 import { expandGlob, isGlob } from '../stores/discover/glob.js';
 import type { SettingsFile } from '../stores/pulumi/settings-files.js';
 import { claimOf } from '../stores/registry.js';
@@ -67,7 +68,7 @@ function partsOf(text: string, cwd: string): { prefix: string; place: string; na
     : { prefix, place: rest.slice(0, mark), name: rest.slice(mark + 1) };
 }
 
-/** A target that has variables of its own, and the states that it gives them to. */
+/** A target that has variables or settings of its own, and the states that it gives them to. */
 export class EnvOwner {
   readonly target: OpenTarget;
   readonly #cwd: string;
@@ -98,24 +99,30 @@ export class EnvOwner {
 
   async #matchedLength(place: string, cwd: string): Promise<number> {
     if (this.#prefix.endsWith('://')) {
-      const [fixed = ''] = this.#place.split(/[*?[{]/);
-      const isAbove = fixed !== this.#place || fixed.endsWith('/') || place[fixed.length] === '/';
+      const [fixed = '', key] = this.#place.split('/{workspace}/');
+      if (key !== undefined) {
+        const [workspace] = place.slice(fixed.length + 1).split('/');
+        const objects = [`${fixed.replace(/\/.*/s, '')}/${key}`, `${fixed}/${String(workspace)}/${key}`];
+        return objects.includes(place) ? place.length : 0;
+      }
+      const isAbove = fixed.endsWith('/') || place[fixed.length] === '/';
       return place === fixed || (isAbove && place.startsWith(fixed)) ? fixed.length : 0;
     }
-    const path = resolve(cwd, place);
+    const spellings = [resolve(cwd, place), realPath(cwd, place)];
     const takesInBelow = ['', 'terragrunt:'].includes(this.#prefix);
     const paths = await (this.#paths ??= this.#expand());
-    return (
-      paths.find((own) => own === path || (takesInBelow && path.startsWith(join(own, sep))))?.length ?? 0
-    );
+    const takesIn = (own: string): boolean =>
+      spellings.some((path) => own === path || (takesInBelow && path.startsWith(join(own, sep))));
+    return paths.find(takesIn)?.length ?? 0;
   }
 
   async #expand(): Promise<string[]> {
     const path = resolve(this.#cwd, this.#place);
-    if (existsSync(path) || !isGlob(this.#place)) return [path];
     // The search for states reports what cannot be read.
-    return (await expandGlob(this.#place, this.#cwd, { signal: undefined, onUnreadable: () => undefined }))
-      .matches;
+    const walk = { signal: undefined, onUnreadable: () => undefined };
+    const isPattern = !existsSync(path) && isGlob(this.#place);
+    const matches = isPattern ? (await expandGlob(this.#place, this.#cwd, walk)).matches : [];
+    return [path, ...matches].flatMap((own) => [own, realPath(this.#cwd, own)]);
   }
 }
 

@@ -78,7 +78,8 @@ export function listedAction(subject: Subject<ActionKind>, forecast: Forecast): 
   if (subject.planned && subject.planned !== 'none')
     return listed(asApplied(subject, displaced?.stored), 'planned');
   if (live.status === 'found') return listed(live.values, 'live');
-  const status = live.status === 'missing' ? 'missing' : subject.stored ? 'not-compared' : 'not-applied';
+  const isNew = !subject.stored && !subject.isStateless;
+  const status = live.status === 'missing' ? 'missing' : isNew ? 'not-applied' : 'not-compared';
   return listed(asIntended(subject, forecast.now), status);
 }
 

@@ -1,13 +1,18 @@
 // What a repository's files say about where its states are. No tool is run, and nothing is fetched.
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { isTerraformFile, isTerragruntFile } from '../hcl/file-names.js';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { modulesOfUnits } from '../declared/load/terragrunt.js';
+import { isConfiguration, isTerraformFile, isTerragruntFile } from '../hcl/file-names.js';
 import { expressionsIn, literalsOf, spell } from '../hcl/tree.js';
 import type { TerraformTool } from '../model/location.js';
+import { groupBy, unique } from '../model/collections.js';
+import { SchedfixError } from '../model/errors.js';
 import { compareText } from '../model/text.js';
 import { isObject, textOf, type Fields } from '../state/json/values.js';
 import { displayPath } from '../stores/discover/found.js';
+import { onlyModules } from '../stores/discover/modules.js';
 import { isPulumiProjectFile } from '../stores/discover/names.js';
+import { deployedParts, stackParts } from '../stores/discover/stacks.js';
 import { findUnits } from '../stores/discover/terragrunt.js';
 import { walk, withoutTerraformData, type Folder } from '../stores/discover/walk.js';
 import { fileError } from '../stores/refusals.js';
@@ -24,12 +29,11 @@ import {
   readBackend,
   selectedWorkspace,
 } from '../stores/terraform/folder.js';
+import { backendFilesIn, looksLikeBackendFile } from './backend-files.js';
 
-/** The names that teams give to files for `-backend-config`. */
-const BACKEND_FILE = /\.tfbackend$|backend.*\.(hcl|conf|config|tfvars)$/i;
 const VAR_FILE = /\.tfvars(\.json)?$/;
-/** Terraform loads the first two by itself, and nobody applies the rest. */
-const NO_CHOICE = /^terraform\.tfvars|\.auto\.tfvars|example|sample|template/i;
+/** Terraform loads the first two by itself, in the root's own folder, and nobody applies the rest. */
+const NO_CHOICE = /^terraform\.tfvars|^[^/\\]*\.auto\.tfvars|example|sample|template/i;
 
 /** A backend's arguments by name, with those of its `assume_role`. A value that is no literal is `null`. */
 export type Arguments = Fields;
@@ -54,6 +58,8 @@ export interface Root {
 export interface Repository {
   readonly roots: readonly Root[];
   readonly units: readonly string[];
+  /** The Terragrunt stacks that have parts yet to be generated. */
+  readonly ungenerated: readonly string[];
   readonly projects: readonly string[];
 }
 
@@ -73,14 +79,14 @@ async function readsWorkspace(dir: string, names: readonly string[]): Promise<bo
   );
 }
 
-/** `files` are those in and just below the folder, relative to it. */
+/** `files` are those in the folder and up to two levels below it, relative to it. */
 async function readRoot(dir: string, files: readonly string[], cwd: string): Promise<Root> {
   const shown = (path: string): string => displayPath(cwd, join(dir, path));
   const [declared, initialised] = [await declaredBackend(dir), await readBackend(dir)];
   const backend = (declared ?? initialised)?.type ?? (declared === null ? null : 'local');
   const isInitialised = initialised?.type === backend;
 
-  const backendFiles = files.filter((file) => BACKEND_FILE.test(file));
+  const backendFiles = await backendFilesIn(dir, files, declared);
   const stored =
     isInitialised && backendFiles.length === 0
       ? withoutNulls(withRole(withoutNulls(initialised.config)))
@@ -115,7 +121,13 @@ async function readRoot(dir: string, files: readonly string[], cwd: string): Pro
       (await readsWorkspace(dir, files.filter(isTerraformFile))) ||
       (await selectedWorkspace(dir)) !== 'default',
     varFiles: files
-      .filter((file) => VAR_FILE.test(file) && !BACKEND_FILE.test(file) && !NO_CHOICE.test(basename(file)))
+      .filter(
+        (file) =>
+          VAR_FILE.test(file) &&
+          !looksLikeBackendFile(file) &&
+          !backendFiles.includes(file) &&
+          !NO_CHOICE.test(file),
+      )
       .map(shown),
     states: (await Promise.all(states)).filter(({ path }) => existsSync(resolve(cwd, path))),
   };
@@ -131,21 +143,40 @@ export async function readRepository(cwd: string, signal: AbortSignal | undefine
   const holding = (wanted: (name: string) => boolean): Folder[] =>
     folders.filter(({ files }) => files.some(wanted));
   const [configured, units] = [holding(isTerraformFile), await findUnits(folders)];
-  const modules = await modulesCalledBy(
-    [...configured, ...holding(isTerragruntFile)].map(({ path }) => path),
+  const pathsOf = (some: readonly Folder[]): string[] => some.map(({ path }) => path);
+  const marked = holding(isTerragruntFile);
+  const modules = new Set([
+    ...(await modulesCalledBy(pathsOf([...configured, ...marked]))),
+    ...(await modulesOfUnits(pathsOf(marked), cwd)),
+  ]);
+  const children = groupBy(
+    folders.filter(({ files }) => !files.some(isConfiguration)),
+    ({ path }) => dirname(path),
   );
+  const childrenOf = ({ path }: Folder): Folder[] => children.get(path) ?? [];
 
   const roots: Root[] = [];
   for (const folder of configured) {
     const { path } = folder;
-    if (units.includes(folder) || modules.has(path) || relative(cwd, path).split(sep).includes('modules'))
+    if (marked.includes(folder) || modules.has(path) || relative(cwd, path).split(sep).includes('modules'))
       continue;
-    const below = folders.filter((other) => dirname(other.path) === path && !configured.includes(other));
+    const below = childrenOf(folder).flatMap((child) => [child, ...childrenOf(child)]);
     const files = [folder, ...below].flatMap((near) =>
       near.files.map((name) => relative(path, join(near.path, name))),
     );
     roots.push(await readRoot(path, files.sort(compareText), cwd));
   }
   const shown = ({ path }: Folder): string => displayPath(cwd, path);
-  return { roots, units: units.map(shown), projects: holding(isPulumiProjectFile).map(shown) };
+  const pending = deployedParts(await stackParts(folders)).filter(({ isGenerated }) => !isGenerated);
+  const projects = holding(isPulumiProjectFile);
+  if ([roots, units, pending, projects].every(({ length }) => length === 0))
+    throw (
+      (await onlyModules('.', folders, cwd)) ??
+      new SchedfixError(
+        'no-states',
+        'No Terraform root, Terragrunt unit or Pulumi project was found. Run init at the top of your repository. State files need no settings: schedfix scan FILE',
+      )
+    );
+  const ungenerated = unique(pending.map(({ stack }) => displayPath(cwd, stack)));
+  return { roots, units: units.map(shown), ungenerated, projects: projects.map(shown) };
 }

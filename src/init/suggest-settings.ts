@@ -3,6 +3,7 @@ import { unique } from '../model/collections.js';
 import type { Target } from '../model/location.js';
 import { count, shellCommand } from '../model/text.js';
 import { textOf } from '../state/json/values.js';
+import { generateCommand } from '../stores/discover/stacks.js';
 import type { Suggestion, SuggestedTarget } from './format-settings.js';
 import type { Arguments, Repository, Root } from './repository.js';
 
@@ -129,7 +130,7 @@ function throughTool(root: Root): SuggestedTarget {
   };
 }
 
-export function suggestSettings({ roots, units, projects }: Repository): Suggestion {
+export function suggestSettings({ roots, units, ungenerated, projects }: Repository): Suggestion {
   // There is one `stateAccess`, so buckets that are reached in different ways are left to their tool.
   const buckets = roots.flatMap((root) =>
     root.backends.flatMap(({ arguments: given }) => (isPlainS3(root, given) ? [given] : [])),
@@ -163,7 +164,18 @@ export function suggestSettings({ roots, units, projects }: Repository): Suggest
   };
 
   // One target takes in every unit below it, also those that are added later.
-  const tops = units.includes('.') ? ['.'] : unique(units.map((unit) => unit.replace(/\/.*/s, '')));
+  const firsts = unique([...units, ...ungenerated].map((dir) => dir.replace(/\/.*/s, '')));
+  const tops = firsts.includes('.') ? ['.'] : firsts;
+  const ofTop = (top: string): SuggestedTarget => {
+    const isBelow = (dir: string): boolean => top === '.' || `${dir}/`.startsWith(`${top}/`);
+    const stacks = ungenerated.filter(isBelow);
+    const more = stacks.length > 0 ? `, and ${count(stacks.length, 'stack')} to generate` : '';
+    return {
+      target: { target: `terragrunt:${top}` },
+      notes: [`${count(units.filter(isBelow).length, 'Terragrunt unit')}${more}.`],
+      ...(stacks.length > 0 && { setUp: stacks.map(generateCommand).join(' && ') }),
+    };
+  };
   return {
     targets: [
       {
@@ -171,12 +183,7 @@ export function suggestSettings({ roots, units, projects }: Repository): Suggest
         notes: ['Local states and configuration. It also reports new roots, units and projects as unread.'],
       },
       ...roots.flatMap(targetsOf),
-      ...tops.map((top) => ({
-        target: { target: `terragrunt:${top}` },
-        notes: [
-          `${count(units.filter((unit) => top === '.' || `${unit}/`.startsWith(`${top}/`)).length, 'Terragrunt unit')}.`,
-        ],
-      })),
+      ...tops.map(ofTop),
       ...projects.map((dir): SuggestedTarget => ({
         target: { target: `pulumi:${dir}`, stacks: 'all' },
         notes: ['A Pulumi project, on the backend that you are logged in to.'],

@@ -38,11 +38,6 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     );
 
   const repository = await (await import('../init/repository.js')).readRepository(cwd, signal);
-  if (repository.roots.length + repository.units.length + repository.projects.length === 0)
-    throw new SchedfixError(
-      'no-states',
-      'No Terraform root, Terragrunt unit or Pulumi project was found. Run init at the top of your repository. State files need no settings: schedfix scan FILE',
-    );
   const suggestion = (await import('../init/suggest-settings.js')).suggestSettings(repository);
   const text = (await import('../init/format-settings.js')).formatSettings(suggestion);
   const [file] = SETTINGS_NAMES;

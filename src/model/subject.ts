@@ -29,6 +29,8 @@ export interface Observation<K extends Kind> {
 export interface SubjectOf<K extends Kind> extends ResourceOf<K>, Observation<K> {
   /** The state that it came from. */
   readonly source: string;
+  /** No state of its root was read, so it may well have been applied, though nothing is stored. */
+  readonly isStateless?: true;
 }
 
 /** A resource with everything that is known about it: what a rule judges. */

@@ -15,7 +15,7 @@ export interface Gap {
 }
 
 export interface SourcedNotice extends Notice {
-  /** Absent when the notice is about the whole run. */
+  /** The first few states that it is about. Absent when it is about the whole run. */
   readonly source?: string;
 }
 
@@ -24,6 +24,23 @@ const NAMED = 3;
 export function firstFew(names: readonly string[]): string {
   const rest = names.length > NAMED ? ` and ${names.length - NAMED} more` : '';
   return names.slice(0, NAMED).join(', ') + rest;
+}
+
+/**
+ * A message without what names its state or a place in it, so that "a is not initialised" and "b is not initialised"
+ * are one cause. An account's 12 digits stay, since each account needs a cure of its own.
+ */
+function causeOf(message: string, source: string): string {
+  const place = source.replace(/^[a-z\d-]+:(\/\/)?|#[^#]*$/g, '');
+  const [bucket = '', ...key] = source.startsWith('s3://') ? place.split('/') : [];
+  const names = [source, place, key.join('/'), bucket].filter((name) => name.length > 0);
+  const escaped = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  return message
+    .replace(/s3:\/\/\S+/g, '_')
+    .replace(new RegExp(`(?<![\\w-])(${escaped.join('|')})(?![\\w-])`, 'g'), '_')
+    .replace(/\b(line|column|byte|offset|position) [\d,]+/g, '_')
+    .replaceAll('this folder', '_')
+    .replaceAll("'", '');
 }
 
 /** One cause gives one gap, however many of these states and their resources it hits. */
@@ -35,10 +52,23 @@ export function gapsOf(states: readonly StateReport[]): Gap[] {
       isUnread: problem === error,
     })),
   );
-  return Array.from(groupBy(problems, ({ message }) => message).values(), (hits) => {
-    const [{ code, message, isUnread }] = hits;
-    const sources = unique(hits.map(({ source }) => source));
-    return { code, message, isUnread, sources, addresses: hits.flatMap(({ address }) => address ?? []) };
+  const identical = groupBy(problems, ({ message, isUnread }) => `${String(isUnread)} ${message}`).values();
+  const alike = groupBy(identical, ([{ code, message, source, isUnread }]) =>
+    isUnread ? `${code} ${causeOf(message, source)}` : message,
+  );
+  return Array.from(alike.values(), (variants) => {
+    const [[{ code, message, isUnread }]] = variants;
+    const hits = variants.flat();
+    return {
+      code,
+      message:
+        variants.length > 1
+          ? `The first of ${count(hits.length, 'alike error')} (--format json has each): ${message}`
+          : message,
+      isUnread,
+      sources: unique(hits.map(({ source }) => source)),
+      addresses: hits.flatMap(({ address }) => address ?? []),
+    };
   });
 }
 
@@ -60,13 +90,19 @@ export function uncheckedText(states: readonly StateReport[]): string | null {
   return amount === 0 ? null : `${count(amount, 'state')} could not be checked in full`;
 }
 
+/** A notice that several states share comes once. */
 export function noticesOf({ states = [], notices = [] }: Partial<ScanResult>): SourcedNotice[] {
-  return [
+  const all: SourcedNotice[] = [
     ...notices,
-    ...states.flatMap((state) =>
-      (state.notices ?? []).map((notice) => ({ ...notice, source: state.source })),
-    ),
+    ...states.flatMap(({ source, notices: own = [] }) => own.map((notice) => ({ ...notice, source }))),
   ];
+  return Array.from(
+    groupBy(all, ({ message, position }) => JSON.stringify([message, position])).values(),
+    (hits) => {
+      const sources = unique(hits.flatMap(({ source }) => source ?? []));
+      return { ...hits[0], source: sources.length > 0 ? firstFew(sources) : undefined };
+    },
+  );
 }
 
 /** The line or the state that a notice is about. */

@@ -2,9 +2,9 @@ import { formatPosition } from '../model/block.js';
 import { groupBy } from '../model/collections.js';
 import type { Coverage } from '../model/coverage.js';
 import type { Finding } from '../model/finding.js';
-import type { Notice, ScanResult, StateReport } from '../model/results.js';
+import type { Notice, ScanResult } from '../model/results.js';
 import { printable } from '../model/text.js';
-import { gapsOf, gapText } from './caveats.js';
+import { firstFew, gapsOf, gapText, type Gap } from './caveats.js';
 import { coverageLines, coverageText, lineText } from './coverage.js';
 import { fails, findingDetails, placeToEdit, type FailOn } from './findings.js';
 
@@ -26,14 +26,19 @@ interface Suite {
   readonly cases: readonly Case[];
 }
 
-/** A suite for each state. A finding below `failOn` is a passing case, with its text as output. */
+/**
+ * A suite for each state. A finding below `failOn` is a passing case, with its text as output.
+ * A cause that several states share is one error, in the suite of the first.
+ */
 export function renderJunit(result: ScanResult, failOn: FailOn): string {
   const findingsOf = groupBy(result.findings, ({ source }) => source);
-  const suites = result.states.map((state): Suite => {
-    const findings = findingsOf.get(state.source) ?? [];
-    const faults = [...gapCases(state), ...findings.map((finding) => findingCase(finding, failOn))];
-    const verdicts = faults.length > 0 ? faults : [{ name: 'no findings', lines: [] }];
-    return { name: state.source, cases: [...verdicts, ...noticeCases(state.notices ?? [])] };
+  const gapsIn = groupBy(gapsOf(result.states), ({ sources }) => sources[0]);
+  const suites = result.states.flatMap(({ source, status, notices = [] }): Suite[] => {
+    const findings = (findingsOf.get(source) ?? []).map((finding) => findingCase(finding, failOn));
+    const faults = [...(gapsIn.get(source) ?? []).map(gapCase), ...findings];
+    const verdicts = faults.length === 0 && status === 'ok' ? [{ name: 'no findings', lines: [] }] : faults;
+    const cases = [...verdicts, ...noticeCases(notices)];
+    return cases.length > 0 ? [{ name: source, cases }] : [];
   });
   if (result.notices.length > 0) suites.push({ name: 'schedfix', cases: noticeCases(result.notices) });
   suites.push({ name: 'coverage', cases: coverageCases(result.coverage) });
@@ -46,12 +51,14 @@ export function renderJunit(result: ScanResult, failOn: FailOn): string {
   ].join('\n');
 }
 
-function gapCases(state: StateReport): Case[] {
-  return gapsOf([state]).map((gap) => ({
-    name: `not checked: ${gap.code}`,
-    fault: { element: 'error', type: gap.code, message: gapText(gap) },
-    lines: [gapText(gap)],
-  }));
+function gapCase(gap: Gap): Case {
+  const { code, sources } = gap;
+  const message = sources.length > 1 ? `${firstFew(sources)}: ${gapText(gap)}` : gapText(gap);
+  return {
+    name: `not checked: ${code}`,
+    fault: { element: 'error', type: code, message },
+    lines: sources.length > 1 ? [gapText(gap), ...sources] : [message],
+  };
 }
 
 /** A blind spot is a skipped case, since it neither passed nor failed. Under `--strict` it is an error. */

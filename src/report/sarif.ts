@@ -5,7 +5,7 @@ import type { Finding, RuleId, Severity } from '../model/finding.js';
 import { isComplete, type ScanResult } from '../model/results.js';
 import { count, printable } from '../model/text.js';
 import { claimOf } from '../stores/registry.js';
-import { gapsOf, gapText, noticesOf, placeOf } from './caveats.js';
+import { firstFew, gapsOf, gapText, noticesOf, placeOf } from './caveats.js';
 import { coverageLines, lineText } from './coverage.js';
 import { findingDetails, placeToEdit, worstFirst } from './findings.js';
 import { renderJson } from './json.js';
@@ -18,9 +18,13 @@ interface RuleDescription {
   readonly help: string;
 }
 
+type FromRoot = (path: string) => string;
+
 interface SarifTool {
   readonly version: string;
   readonly rules: readonly RuleDescription[];
+  /** Spells a path from the root of its repository, where a code host looks for it. */
+  readonly fromRoot?: FromRoot;
 }
 
 const LEVELS: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'note' };
@@ -28,7 +32,7 @@ const LEVELS: Record<Severity, string> = { error: 'error', warning: 'warning', i
 const MAX_RESULTS = 25_000;
 
 /** A scan as SARIF 2.1.0, within what GitHub code scanning accepts. */
-export function renderSarif(result: ScanResult, { version, rules }: SarifTool): string {
+export function renderSarif(result: ScanResult, { version, rules, fromRoot = String }: SarifTool): string {
   const { findings } = result;
   const kept = findings.length > MAX_RESULTS ? worstFirst(findings).slice(0, MAX_RESULTS) : findings;
   const run = {
@@ -37,10 +41,13 @@ export function renderSarif(result: ScanResult, { version, rules }: SarifTool): 
       {
         // Otherwise a consumer would take the findings of a state that was not read for fixed.
         executionSuccessful: isComplete(result),
-        toolExecutionNotifications: [...notifications(result), ...leftOut(findings.length - kept.length)],
+        toolExecutionNotifications: [
+          ...notifications(result, fromRoot),
+          ...leftOut(findings.length - kept.length),
+        ],
       },
     ],
-    results: kept.map((finding) => toResult(finding, rules)),
+    results: kept.map((finding) => toResult(finding, rules, fromRoot)),
     properties: { now: result.now, suppressed: result.suppressed, coverage: result.coverage },
   };
   const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };
@@ -57,7 +64,7 @@ function toDescriptor({ id, title, severity, help }: RuleDescription): object {
   };
 }
 
-function toResult(finding: Finding, rules: readonly RuleDescription[]): object {
+function toResult(finding: Finding, rules: readonly RuleDescription[], fromRoot: FromRoot): object {
   const { rule, source, address, fingerprint } = finding;
   const stateLine = claimOf(source) ? undefined : finding.stateLine;
   return {
@@ -71,7 +78,7 @@ function toResult(finding: Finding, rules: readonly RuleDescription[]): object {
     ]),
     locations: [
       {
-        ...toLocation(placeToEdit(finding) ?? { file: source, line: stateLine ?? 1 }),
+        ...toLocation(placeToEdit(finding) ?? { file: source, line: stateLine ?? 1 }, fromRoot),
         logicalLocations: [{ fullyQualifiedName: printable(address), kind: 'resource' }],
       },
     ],
@@ -81,21 +88,19 @@ function toResult(finding: Finding, rules: readonly RuleDescription[]): object {
   };
 }
 
-function notifications(result: ScanResult): object[] {
-  const gaps = result.states.flatMap((state) =>
-    gapsOf([state]).map((gap) => ({
-      level: 'error',
-      descriptor: { id: gap.code },
-      message: toMessage([`${state.source}: ${gapText(gap)}`]),
-      locations: [toLocation({ file: state.source, line: 1 })],
-    })),
-  );
+function notifications(result: ScanResult, fromRoot: FromRoot): object[] {
+  const gaps = gapsOf(result.states).map((gap) => ({
+    level: 'error',
+    descriptor: { id: gap.code },
+    message: toMessage([`${firstFew(gap.sources)}: ${gapText(gap)}`]),
+    locations: gap.sources.map((file) => toLocation({ file, line: 1 }, fromRoot)),
+  }));
   const notices = noticesOf(result).map((notice) => {
     const place = placeOf(notice);
     return {
       level: 'note',
       message: toMessage([place === undefined ? notice.message : `${place}: ${notice.message}`]),
-      ...(notice.position && { locations: [toLocation(notice.position)] }),
+      ...(notice.position && { locations: [toLocation(notice.position, fromRoot)] }),
     };
   });
   const coverage = coverageLines(result.coverage).map((line) => ({
@@ -119,8 +124,9 @@ function toMessage(lines: readonly string[]): { text: string } {
   return { text: text.replace(/[\\[\]]/g, '\\$&').replace(/[{}]/g, '$&$&') };
 }
 
-function toLocation({ file, line }: Position): object {
-  return { physicalLocation: { artifactLocation: { uri: toUri(file) }, region: { startLine: line } } };
+function toLocation({ file, line }: Position, fromRoot: FromRoot): object {
+  const uri = toUri(claimOf(file) || file === '-' ? file : fromRoot(file));
+  return { physicalLocation: { artifactLocation: { uri }, region: { startLine: line } } };
 }
 
 /** GitHub refuses a whole upload over one URI that is no file's, so `s3://a/b` becomes the path `s3/a/b`. */

@@ -38,9 +38,10 @@ export default defineRule({
     const hasPassed = latestTime(expression.local, effective(action, 'timeZone', null)) <= toMillis(now);
     if (!hasPassed || !isNewToAws(action, schedule, fleet)) return null;
     const { apply, configuration } = toolWords(action);
+    const next = action.isStateless ? 'Unless it is applied already, the next' : 'The next';
     return {
       field: 'schedule',
-      message: `${action.planned ? 'This' : 'The next'} ${apply} sends a one-off whose time has passed: ${schedule}.`,
+      message: `${action.planned ? 'This' : next} ${apply} sends a one-off whose time has passed: ${schedule}.`,
       consequence: 'AWS appears to accept it, and does not document whether it then runs at once or never.',
       advice: `Give it a time that is ahead, or remove it from the ${configuration}.`,
     };

@@ -22,6 +22,7 @@ import { projectReader } from './pulumi-project.js';
 import type { ReadState } from './read-fleet.js';
 import { reduce } from './reduce.js';
 import { configurationOf, isFaultOfInput, rootInputs } from './root-inputs.js';
+import { withoutRepeats } from './unread-roots.js';
 
 export interface EarlierState {
   readonly source: string;
@@ -129,7 +130,8 @@ export async function addContext(
   const withProject = projectReader(env);
   const complete = async (found: ReadState): Promise<KnownState> => {
     signal?.throwIfAborted();
-    const [read, own] = [await withProject(found), await env.of(found.source)];
+    const own = await env.of(found.source);
+    const { unread = [], ...read } = await withProject(found);
     const { state, location } = read;
     const problems = [...read.unsettled, ...state.unreadable];
     const orProblem = (error: unknown): null => {
@@ -161,7 +163,7 @@ export async function addContext(
       ...(configuration?.notices ?? []),
       ...(declared?.notices ?? []),
     ];
-    const blindSpots = { unknown, unread: configuration?.unread ?? [] };
+    const blindSpots = { unknown, unread: [...unread, ...(configuration?.unread ?? [])] };
     const placed = (all: readonly Resource[]): readonly Resource[] =>
       withEarlier(inheritPlace(all), ancestors);
     return {
@@ -179,12 +181,13 @@ export async function addContext(
 
   const strangers = named.filter((earlier) => !states.some(({ state }) => isAncestor(earlier, state)));
   // One target's bad var file keeps that state from being judged on the wrong values, and stops nothing else.
-  const completed = await pLimit(env.concurrency).map(states, (read) =>
+  const attempts = await pLimit(env.concurrency).map(states, (read) =>
     complete(read).catch((error: unknown): FoundError => {
       if (hasFlags || !isFaultOfInput(error)) throw error;
-      return { source: read.source, error: toProblem(error) };
+      return { source: read.source, error: read.failure ?? toProblem(error) };
     }),
   );
+  const completed = withoutRepeats(attempts);
   return {
     states: completed.filter((entry) => 'state' in entry),
     failures: completed.filter((entry) => 'error' in entry),

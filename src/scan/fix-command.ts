@@ -149,7 +149,8 @@ export function fixCommands(
   return ({ rule, address, repairs }, subject) => {
     const toAws = repairs.some(({ target }) => target === 'aws');
     const toConfiguration = repairs.some(({ target }) => target === 'configuration');
-    if (repairs.length === 0 || known.needsProgram || (state.readOnly && !toConfiguration)) return undefined;
+    if (repairs.length === 0 || known.needsProgram || known.failure || (state.readOnly && !toConfiguration))
+      return undefined;
     const globs = toConfiguration ? globsOfEdit(subject, repairs) : [escapeGlob(address)];
     const account = toAws && subject.accountAssumed ? subject.place.account : options.account;
     return [

@@ -17,6 +17,10 @@ import { editSelector, fixCommands, type SelectEdit } from './fix-command.js';
 import type { ScanOptions } from './options.js';
 import { selectsAddress } from './select.js';
 
+function isStateless({ location, failure }: KnownState): boolean {
+  return location.type === 'configuration' || failure !== undefined;
+}
+
 interface Examined extends Comparison {
   readonly resource: Resource;
   readonly subject: Subject;
@@ -29,7 +33,7 @@ export function judgedIn({ resources, state: { displaced } }: KnownState): reado
 
 /** Resources in order, each as the rules will see it. */
 function examine(
-  source: string,
+  known: KnownState,
   resources: readonly Resource[],
   comparisons: ReadonlyMap<Resource, Comparison>,
 ): Examined[] {
@@ -39,12 +43,13 @@ function examine(
       const { seen, problem } = comparisons.get(resource) ?? {};
       // A leading spread would give each subject a hidden class of its own, which slows every rule.
       const subject = {
-        source,
+        source: known.source,
         live: UNKNOWN,
         parent: UNKNOWN,
         readAt: null,
         ...resource,
         ...seen,
+        ...(isStateless(known) && { isStateless: true }),
       } as Subject;
       return { resource, subject, problem };
     });
@@ -95,10 +100,10 @@ export function judgeFleet(
   isOwn: (known: KnownState) => boolean,
 ): JudgedFleet {
   const states = knownStates.map((known) => {
-    const { source, resources, state } = known;
-    const present = examine(source, resources, comparisons);
+    const { resources, state } = known;
+    const present = examine(known, resources, comparisons);
     const subjects = present.map(({ subject }) => subject);
-    const displaced = placedAs(subjects, examine(source, state.displaced ?? [], comparisons));
+    const displaced = placedAs(subjects, examine(known, state.displaced ?? [], comparisons));
     const deleted = displaced.filter(({ subject }) => subject.isDeleted && isAction(subject));
     return { known, subjects, displaced, examined: [...present, ...deleted] };
   });
@@ -204,9 +209,10 @@ function stateReport(
   ];
   return {
     source: known.source,
-    status: problems.length > 0 ? 'incomplete' : 'ok',
-    format: known.state.format,
-    ...(known.location.type === 'configuration' && { configurationOnly: true }),
+    ...(known.failure
+      ? { status: 'error', error: known.failure }
+      : { status: problems.length > 0 ? 'incomplete' : 'ok', format: known.state.format }),
+    ...(isStateless(known) && { configurationOnly: true }),
     resources: new Set(judged.filter(({ planned }) => planned !== 'none').map(({ address }) => address)).size,
     ...(problems.length > 0 && { problems }),
     ...(notices.length > 0 && { notices }),

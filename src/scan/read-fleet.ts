@@ -1,17 +1,20 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { namesIn, settingsFor } from '../environment/inherit.js';
 import type { Environment } from '../environment/open.js';
 import { envMark } from '../environment/target-env.js';
-import { groupBy } from '../model/collections.js';
+import { groupBy, unique } from '../model/collections.js';
 import type { UnreadPath } from '../model/coverage.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
 import type { Target } from '../model/location.js';
 import { isInShard } from '../model/shard.js';
 import { discover } from '../stores/discover.js';
-import { nothingFound, type Found, type FoundError, type FoundState } from '../stores/discover/found.js';
+import { nothingFound, rootOf, type Found, type FoundError } from '../stores/discover/found.js';
 import { claimOf } from '../stores/registry.js';
 import type { ScanOptions } from './options.js';
 import { reduceAll } from './reduce-all.js';
-import type { Reduced } from './reduce.js';
+import { withUnreadRoots, type Failed, type Root } from './unread-roots.js';
 
 /**
  * Ignored in silence, such a flag would let a repair reach every workspace or stack of a folder.
@@ -36,27 +39,55 @@ function checkNarrowing(
     );
 }
 
+type SettingsFor = ReturnType<typeof settingsFor>;
+
 /** The targets of a run. An option wins over a target's own setting. */
-function targetsOf(options: ScanOptions, { targets, settings }: Environment): Target[] {
+function targetsOf(
+  options: ScanOptions,
+  { targets, settings }: Environment,
+  inherited?: SettingsFor,
+): Promise<Target[]> {
   const named = targets.length > 0 ? targets : (settings.targets ?? []);
-  return (named.length > 0 ? named : ['.']).map((given) => {
+  const all = (named.length > 0 ? named : ['.']).map(async (given) => {
     const target = typeof given === 'string' ? { target: given } : given;
+    // An empty name after `#` stands for any workspace or stack.
+    const others = (claimOf(target.target)?.names && (await inherited?.(`${target.target}#`))) || [];
     return {
       target: target.target,
       configDir: options.configDir ?? target.configDir,
-      lockTable: target.lockTable,
+      // A table that the options name is never lost to the settings of a target that they name too.
+      lockTable: target.lockTable ?? ((targets.length > 0 && options.lockTable) || undefined),
       varFiles: target.varFiles,
-      workspaces: options.workspaces ?? target.workspaces,
-      stacks: options.stacks ?? target.stacks,
+      workspaces: options.workspaces ?? target.workspaces ?? namesIn(others, 'workspaces'),
+      stacks: options.stacks ?? target.stacks ?? namesIn(others, 'stacks'),
     };
   });
+  return Promise.all(all);
 }
 
-export type ReadState = FoundState &
-  Reduced & {
-    /** Only a program has the variables that reach it, so no command can be printed for it. */
-    readonly needsProgram?: boolean;
+/** A module that a unit runs through a computed source is no root either. Only evaluating the unit shows that. */
+async function withoutUnitModules(
+  discovered: { found: Found[]; unread: UnreadPath[] },
+  cwd: string,
+): Promise<typeof discovered> {
+  const { found, unread } = discovered;
+  const isBare = (entry: Found): boolean => 'location' in entry && entry.location.type === 'configuration';
+  const isUnit = (dir: string): boolean => existsSync(resolve(cwd, dir, 'terragrunt.hcl'));
+  if (!found.some((entry) => isBare(entry) && !isUnit(entry.source))) return discovered;
+  const units = unique(found.flatMap((entry) => rootOf(entry) ?? [])).filter(isUnit);
+  if (units.length === 0) return discovered;
+  const modules = await (await import('../declared/load/terragrunt.js')).modulesOfUnits(units, cwd);
+  const isModule = (dir: string): boolean => modules.has(resolve(cwd, dir)) && !isUnit(dir);
+  return {
+    found: found.filter((entry) => !(isBare(entry) && isModule(entry.source))),
+    unread: unread.filter(({ path }) => !isModule(path)),
   };
+}
+
+export interface ReadState extends Root {
+  /** Only a program has the variables that reach it, so no command can be printed for it. */
+  readonly needsProgram?: boolean;
+}
 
 async function withEnvMark(found: Found, env: Environment): Promise<Found & Pick<ReadState, 'needsProgram'>> {
   if ('error' in found) return found;
@@ -99,8 +130,11 @@ export async function readFleet(
   env: Environment,
   pin: boolean,
 ): Promise<{ read: (ReadState | FoundError)[]; unread: UnreadPath[] }> {
-  const targets = targetsOf(options, env);
-  const { found: everything, unread } = await discover(targets, env.stores, options.lockTable);
+  const inherited = env.targets.length > 0 ? settingsFor(env.settings, env.cwd) : undefined;
+  // `terraform:DIR` is also the name of one state, as in a printed repair, which must not reach the other workspaces.
+  const targets = await targetsOf(options, env, pin ? undefined : inherited);
+  const discovered = await discover(targets, env.stores, options.lockTable, inherited);
+  const { found: everything, unread } = await withoutUnitModules(discovered, env.cwd);
   const located = everything.filter((entry) => 'location' in entry).filter(({ tentative }) => !tentative);
   const hasNoState = located.length > 0 && located.every(({ location }) => location.type === 'configuration');
   checkNarrowing(options, targets, hasNoState);
@@ -113,13 +147,11 @@ export async function readFleet(
   const states = found.filter((entry) => 'location' in entry);
   const reductionOf = await reduceAll(states, { ...options, pin }, env);
 
-  const read = found.flatMap((entry): (ReadState | FoundError)[] => {
+  const read = found.flatMap((entry): (ReadState | Failed)[] => {
     if ('error' in entry) return [entry];
     const reduction = reductionOf.get(entry);
     if (!reduction) return [];
-    return [
-      'error' in reduction ? { source: entry.source, error: reduction.error } : { ...entry, ...reduction },
-    ];
+    return [{ ...entry, ...reduction }];
   });
   if (read.length === 0 && found.length === everything.length) {
     const source = targets.map(({ target }) => target).join(', ');
@@ -127,7 +159,7 @@ export async function readFleet(
   }
 
   // A folder only seemed to have no state if one of its JSON files has turned out to be one.
-  const hasState = (entry: ReadState | FoundError): entry is ReadState =>
+  const hasState = (entry: ReadState | Failed): entry is ReadState =>
     'state' in entry && entry.location.type !== 'configuration';
   const configured = new Set(
     read
@@ -136,12 +168,16 @@ export async function readFleet(
       .map(({ configDir }) => configDir),
   );
   const isReadByTool = readByToolsAmong(read.filter(hasState));
+  const distinct = read.filter(
+    (entry) =>
+      !('state' in entry) ||
+      !(entry.location.type === 'configuration' ? configured.has(entry.configDir) : isReadByTool(entry)),
+  );
   return {
-    read: read.filter(
-      (entry) =>
-        'error' in entry ||
-        !(entry.location.type === 'configuration' ? configured.has(entry.configDir) : isReadByTool(entry)),
-    ),
+    // Nothing is planned for a root whose state is out of sight.
+    read: pin
+      ? distinct.map((entry) => ('state' in entry ? entry : { source: entry.source, error: entry.error }))
+      : withUnreadRoots(distinct, env.cwd),
     unread: unread.filter(({ path }) => isInShard(path, options.shard)),
   };
 }

@@ -113,7 +113,8 @@ export async function findUnmanaged(
       const met = [...(problems.get(state.source)?.values() ?? [])].filter(
         ({ address }) => !earlier.some((problem) => problem.address === address),
       );
-      return met.length === 0 ? state : { ...state, status: 'incomplete', problems: [...earlier, ...met] };
+      const status = state.error ? 'error' : 'incomplete';
+      return met.length === 0 ? state : { ...state, status, problems: [...earlier, ...met] };
     }),
   };
 }

@@ -5,9 +5,12 @@ import { SchedfixError } from '../model/errors.js';
 import { withLockTable, type Target } from '../model/location.js';
 import { compareText } from '../model/text.js';
 import { uninitialisedBackend } from './discover/classify.js';
+import { withRoots, withSettings } from './discover/complete.js';
 import {
   displayPath,
   failure,
+  realPath,
+  rootOf,
   type Candidate,
   type Found,
   type Search,
@@ -36,15 +39,6 @@ async function searchOne(target: Target, context: StoreContext): Promise<Search>
     'usage',
     'The only URLs that schedfix reads are s3://BUCKET/KEY. Reach another backend through terraform:DIR or pulumi:DIR.',
   );
-}
-
-function withVarFiles(search: Search, { varFiles }: Target): Search {
-  if (!varFiles) return search;
-  const candidates = search.candidates.map((candidate) => ({
-    ...candidate,
-    found: { ...candidate.found, varFiles },
-  }));
-  return { ...search, candidates };
 }
 
 /** Targets that overlap can each know something of one state. What `found` says wins. */
@@ -85,22 +79,34 @@ function isConfiguration(found: Found): boolean {
   return 'location' in found && found.location.type === 'configuration';
 }
 
+/** Whether a candidate is a configured folder, whose state is elsewhere or yet to come. */
+function isFolder({ found, reachedBy }: Candidate): boolean {
+  return reachedBy !== undefined || isConfiguration(found);
+}
+
 /** Whether what one target left out is among the candidates of all. */
-function reachedAmong(candidates: readonly Candidate[]): (unread: Unread) => boolean {
+function reachedAmong(candidates: readonly Candidate[], cwd: string): (unread: Unread) => boolean {
   const identities = new Set(candidates.map(({ found, identity }) => identity ?? found.source));
   const folders = new Set(
-    candidates.flatMap(({ found }) => {
-      // A tool's target that failed is reported as an error already.
-      const claim = claimOf(found.source);
-      if (claim?.names) return found.source.slice(claim.prefix.length).replace(/#[^#]*$/, '');
-      return 'location' in found && !found.tentative && !isConfiguration(found) ? found.configDir : [];
-    }),
+    candidates
+      .flatMap((candidate) => {
+        const { found } = candidate;
+        // A target that failed is reported as an error already.
+        const claim = claimOf(found.source);
+        if (claim?.names) return found.source.slice(claim.prefix.length).replace(/#[^#]*$/, '');
+        return isFolder(candidate) || ('tentative' in found && found.tentative)
+          ? []
+          : (found.configDir ?? []);
+      })
+      .map((dir) => realPath(cwd, dir)),
   );
   const projects = new Set(
     candidates.flatMap(({ found }) => stackPlace(found.source)?.stack.split('/')[1] ?? []),
   );
   return ({ entry, identity, project = '' }) =>
-    identity === undefined ? folders.has(entry.path) || projects.has(project) : identities.has(identity);
+    identity === undefined
+      ? folders.has(realPath(cwd, entry.path)) || projects.has(project)
+      : identities.has(identity);
 }
 
 /**
@@ -112,38 +118,52 @@ export async function discover(
   targets: readonly Target[],
   context: StoreContext,
   lockTable?: Target['lockTable'],
+  /** The targets of the settings that take in a source, the narrowest first. */
+  settingsFor?: (source: string) => Promise<readonly Target[]>,
 ): Promise<{ found: Found[]; unread: UnreadPath[] }> {
   const { cwd } = context;
   // A few at a time, since a target can cost a process or a connection.
-  const searches = await pLimit(8).map(targets, (target) =>
-    searchOne(target, context)
-      .then((search) => withVarFiles(search, target))
-      .catch((error: unknown): Search => {
-        context.signal?.throwIfAborted();
-        return { candidates: [failure(target.target, error)] };
-      }),
+  const searches = await pLimit(8).map(targets, async (target): Promise<Search> => {
+    const search = await searchOne(target, context).catch((error: unknown): Search => {
+      context.signal?.throwIfAborted();
+      return { candidates: [failure(target.target, error)] };
+    });
+    const completing = search.candidates.map(async (candidate) => {
+      const others = (await settingsFor?.(candidate.found.source)) ?? [];
+      return { ...candidate, found: await withSettings(candidate.found, target, others, cwd) };
+    });
+    return { ...search, candidates: await Promise.all(completing) };
+  });
+  const met = withoutDuplicates(searches.flatMap((result) => result.candidates));
+  const candidates = await withRoots(
+    met,
+    met.filter(isFolder).map(({ found }) => found.source),
+    cwd,
   );
-  const candidates = withoutDuplicates(searches.flatMap((result) => result.candidates));
 
-  const states = candidates.flatMap(({ found }) =>
-    'location' in found && !found.tentative && !isConfiguration(found) ? [found] : [],
-  );
   const sources = new Set(candidates.map(({ found }) => found.source));
+  // A state that failed counts too: the scan judges its root under the state's name.
   const withState = new Set(
-    states.flatMap(({ configDir }) => (configDir === null ? [] : resolve(cwd, configDir))),
+    (candidates.some(isFolder) ? candidates : [])
+      .filter((candidate) => !isFolder(candidate))
+      .flatMap(({ found }) =>
+        'tentative' in found && found.tentative ? [] : [found.configDir, rootOf(found)],
+      )
+      .flatMap((dir) => (typeof dir === 'string' ? realPath(cwd, dir) : [])),
   );
   const modules = candidates.some(({ found }) => isConfiguration(found))
     ? await modulesCalledBy(new Set(searches.flatMap((result) => result.callers ?? [])))
     : new Set<string>();
 
   // A folder needs no entry of its own when its state was found, or when it is part of another's.
-  const isCovered = ({ found, reachedBy }: Candidate): boolean => {
-    const dir = resolve(cwd, found.source);
-    if (reachedBy) return withState.has(dir) || reachedBy.some((source) => sources.has(source));
-    return isConfiguration(found) && (withState.has(dir) || modules.has(dir));
+  const isCovered = (candidate: Candidate): boolean => {
+    const { found, reachedBy } = candidate;
+    if (!isFolder(candidate)) return false;
+    if (withState.has(realPath(cwd, found.source))) return true;
+    return reachedBy?.some((source) => sources.has(source)) ?? modules.has(resolve(cwd, found.source));
   };
   const kept = candidates.filter((candidate) => !isCovered(candidate));
-  const isReached = reachedAmong(candidates);
+  const isReached = reachedAmong(candidates, cwd);
   // A folder of units or projects holds no state itself, which is no failure once other targets reach them all.
   const fruitless = searches.filter(
     ({ candidates: own, unread = [] }) =>
@@ -153,8 +173,9 @@ export async function discover(
     kept.filter(({ found }) => isConfiguration(found)),
     ({ found }) => uninitialisedBackend(resolve(cwd, found.source), cwd),
   );
+  const excuses = await Promise.all(fruitless.flatMap(({ ifNothing }) => ifNothing?.() ?? []));
   return {
-    found: withoutDuplicates([...kept, ...fruitless.flatMap(({ ifNothing }) => ifNothing?.() ?? [])])
+    found: withoutDuplicates([...kept, ...excuses])
       .map(({ found }) =>
         'location' in found ? { ...found, location: withLockTable(found.location, lockTable) } : found,
       )

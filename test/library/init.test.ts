@@ -76,6 +76,27 @@ test.each([
     })),
   ],
   [
+    'backend files by their ending or their content, but no var file or example',
+    {
+      'a/main.tf': backend('s3'),
+      'a/green.backend': 'bucket = "green"\nkey = "a"',
+      'a/backend.example.hcl': 'bucket = "yours"\nkey = "a"',
+      'b/main.tf': backend('s3', 'key = "b"'),
+      'b/env/dev/state.conf': 'bucket = "dev"\nregion = "eu-west-1"',
+      'b/env/prod/state.conf': 'bucket = "prod"',
+      'b/env/dev/terraform.tfvars': 'bucket = "assets"\nsize = 1',
+      'b/env/prod/terraform.tfvars': 'size = 2',
+    },
+    [
+      { target: 's3://green/a', configDir: 'a' },
+      ...['dev', 'prod'].map((name) => ({
+        target: `s3://${name}/b`,
+        configDir: 'b',
+        varFiles: [`b/env/${name}/terraform.tfvars`],
+      })),
+    ],
+  ],
+  [
     'backends that only their tool can read',
     {
       'a/main.tf': backend('gcs') + BY_WORKSPACE,

@@ -73,13 +73,13 @@ test('a long report is cut to fit a comment, and counts what it left out', () =>
       states: many((index) => ({
         source: `${index}.tfstate`,
         status: 'error',
-        error: { code: 'io-error', message: 'No.' },
+        error: { code: 'io-error', message: `No, for reason ${index}.` },
       })),
       findings: [
         ...many(() => finding({ severity: 'warning' })),
         finding({ address: `last${'`'.repeat(100_000)}` }),
       ],
-      notices: many(() => ({ message: 'A notice.' })),
+      notices: many((index) => ({ message: `A notice, number ${index}.` })),
     }),
   );
   const accountedFor = (item, noun) =>

@@ -9,7 +9,7 @@ import type { Assignment } from '../module.js';
 import { fromJson, spell, type Expression } from '../../hcl/tree.js';
 import { configurationFiles } from '../../hcl/file-names.js';
 import { mayDeclare } from '../../hcl/skim.js';
-import type { Files } from './files.js';
+import { Files } from './files.js';
 import { nearby, readUnitFiles, UNKNOWN, type UnitFiles } from './terragrunt-files.js';
 
 export interface UnitOptions {
@@ -73,6 +73,18 @@ export async function readUnit(
     }),
     unread: unread.flatMap((reason) => (reason ? { path: dir, reason, command: null } : [])),
   };
+}
+
+/** The absolute paths of the local modules that these folders run as Terragrunt units, also through a computed source. */
+export async function modulesOfUnits(dirs: readonly string[], cwd: string): Promise<Set<string>> {
+  const files = new Files((path) => resolve(cwd, path));
+  const modules = new Set<string>();
+  for (const dir of dirs) {
+    const source = dig((await readUnitFiles(dir, cwd, files)).settings, 'terraform', 'source');
+    if (typeof source === 'string' && resolve(cwd, dir, source) !== resolve(cwd, dir))
+      modules.add(resolve(cwd, dir, source));
+  }
+  return modules;
 }
 
 function inputsOf(rendered: unknown, written: UnitFiles): Map<string, Assignment> {

@@ -3,7 +3,7 @@ import type { Plan } from '../../model/plan.js';
 import type { ScanResult } from '../../model/results.js';
 import { count } from '../../model/text.js';
 import type { Timeline } from '../../timeline/types.js';
-import { gapsOf, gapText, noticesOf, placeOf, uncheckedText } from '../caveats.js';
+import { firstFew, gapsOf, gapText, noticesOf, placeOf, uncheckedText } from '../caveats.js';
 import { coverageLines, coverageText, sourcesText } from '../coverage.js';
 import { severityTally } from '../findings.js';
 import { unwantedRuns } from '../timeline/wording.js';
@@ -41,13 +41,12 @@ function tile(phrase: string, tone: string): Markup {
 }
 
 export function gapsAlert({ states }: ScanResult): Content {
-  const unchecked = states.filter(({ status }) => status !== 'ok');
-  if (unchecked.length === 0) return null;
-  const items = unchecked.map(
-    (state) => markup`<li><code class="address">${state.source}</code>
-    ${state.status === 'error' ? 'could not be read.' : 'is incomplete.'}
-    ${gapsOf([state]).map((gap) => markup`<p>${gapText(gap)} <span class="quiet">${gap.code}</span></p>`)}</li>`,
+  const items = gapsOf(states).map(
+    (gap) => markup`<li><code class="address">${firstFew(gap.sources)}</code>
+    ${gap.isUnread ? 'could not be read.' : `${gap.sources.length > 1 ? 'are' : 'is'} incomplete.`}
+    <p>${gapText(gap)} <span class="quiet">${gap.code}</span></p></li>`,
   );
+  if (items.length === 0) return null;
   return markup`<section id="gaps" class="card alert" aria-labelledby="gaps-title">
     <h2 id="gaps-title">${uncheckedText(states)}</h2>
     ${foldedList(items)}

@@ -1,14 +1,14 @@
 // The list items that every Markdown report has: gaps, coverage, notices and effects.
 import type { Effect } from '../../model/effect.js';
 import type { ScanResult, StateReport } from '../../model/results.js';
-import { gapsOf, gapText, noticesOf, placeOf } from '../caveats.js';
+import { firstFew, gapsOf, gapText, noticesOf, placeOf } from '../caveats.js';
 import { coverageLines } from '../coverage.js';
 import { effectText, NO_EFFECTS } from '../effects.js';
 import type { Style } from '../findings.js';
 
 export function gapItems(states: readonly StateReport[], { prose, literal }: Style): string[] {
-  return states.flatMap((state) =>
-    gapsOf([state]).map((gap) => `- ${literal(state.source)} (${gap.code}): ${prose(gapText(gap))}`),
+  return gapsOf(states).map(
+    (gap) => `- ${literal(firstFew(gap.sources))} (${gap.code}): ${prose(gapText(gap))}`,
   );
 }
 

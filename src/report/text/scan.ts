@@ -71,7 +71,8 @@ function closingCount({ findings, states, suppressed, coverage }: ScanResult, st
   const tally = severityTally(findings)
     .filter(({ amount }) => amount > 0)
     .map(({ severity, text }) => paint(style, severity, text));
-  const read = states.filter(({ status }) => status !== 'error');
+  const read = states.filter(({ status, configurationOnly }) => status !== 'error' || configurationOnly);
+  const unread = states.filter(({ status }) => status === 'error').length;
   const resources = read.reduce((sum, state) => sum + (state.resources ?? 0), 0);
   const incomplete = read.filter(({ status }) => status === 'incomplete').length;
   const found =
@@ -81,8 +82,7 @@ function closingCount({ findings, states, suppressed, coverage }: ScanResult, st
     suppressed.ignored > 0 && `${suppressed.ignored} ignored.`,
     suppressed.baselined > 0 && `${suppressed.baselined} in the baseline.`,
     incomplete > 0 && paint(style, 'error', `${count(incomplete, 'state')} incomplete.`),
-    read.length < states.length &&
-      paint(style, 'error', `${count(states.length - read.length, 'state')} not read.`),
+    unread > 0 && paint(style, 'error', `${count(unread, 'state')} not read.`),
     states.length === 0 && 'No state falls in this shard.',
   ];
   return [

@@ -1,9 +1,7 @@
 // The sections that several text reports share: caveats and effects.
-import { formatPosition } from '../../model/block.js';
-import { groupBy } from '../../model/collections.js';
 import type { ScanResult } from '../../model/results.js';
 import { printable } from '../../model/text.js';
-import { affected, firstFew, gapsOf, noticesOf } from '../caveats.js';
+import { affected, firstFew, gapsOf, noticesOf, placeOf } from '../caveats.js';
 import { coverageLines } from '../coverage.js';
 import { effectsTitle, effectText, NO_EFFECTS, type Effects } from '../effects.js';
 import { paint, paragraph, unbroken, type TextStyle } from './style.js';
@@ -24,16 +22,11 @@ export function caveatSections(
     ];
   });
 
-  const notices = Array.from(
-    groupBy(noticesOf(result), ({ message, position }) => JSON.stringify([message, position])).values(),
-    (hits) => {
-      const [{ message, position }] = hits;
-      const where = position
-        ? formatPosition(position)
-        : firstFew(hits.flatMap(({ source }) => source ?? []));
-      return paragraph(style, 0, where ? `${where}: ${message}` : message, position ? 'warning  ' : 'note  ');
-    },
-  );
+  const notices = noticesOf(result).map((notice) => {
+    const { message, position } = notice;
+    const where = placeOf(notice);
+    return paragraph(style, 0, where ? `${where}: ${message}` : message, position ? 'warning  ' : 'note  ');
+  });
   const coverage = coverageLines(result.coverage).flatMap(({ label, text, command }) =>
     paragraph(style, 0, command === undefined ? text : `${text} ${command}`, `${label.padEnd(7)}  `),
   );

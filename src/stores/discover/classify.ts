@@ -1,20 +1,21 @@
 // Which of the files and folders that a search met are states, or stand for one.
 import { existsSync, statSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { isTerraformFile, isTerragruntFile } from '../../hcl/file-names.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
 import { shellCommand } from '../../model/text.js';
-import { decodeText } from '../../state/encoding.js';
 import { textOf } from '../../state/json/values.js';
+import { readProjectFile } from '../pulumi/settings-files.js';
 import { fileError } from '../refusals.js';
 import { claimOf } from '../registry.js';
 import { declaredBackend, toolOf, type Backend } from '../terraform/declarations.js';
 import { readBackend, s3Target, selectedWorkspace } from '../terraform/folder.js';
 import { displayPath, failure, fileIdentity, scanCommand, type Candidate, type Unread } from './found.js';
 import { isPulumiProjectFile, likelihoodOfState, type Likelihood } from './names.js';
-import { findUnits, mayHaveModule } from './terragrunt.js';
+import { ungeneratedParts } from './stacks.js';
+import { findUnits, mayHaveModule, unusedTemplates } from './terragrunt.js';
 import type { Folder } from './walk.js';
 
 /** A path as a target: one that would read as another kind of target, or as a flag, keeps its `./`. */
@@ -98,7 +99,7 @@ async function remoteBackend(dir: string, backend: Backend, cwd: string): Promis
     `The state of ${shown === '.' ? 'this folder' : shown} is in its "${backend.type}" backend, and was not read. ` +
       `Run: ${commands.join('  or: ')}`,
   );
-  return { ...failure(source, error), reachedBy: object === undefined ? [] : [object] };
+  return { ...failure(source, error, shown), reachedBy: object === undefined ? [] : [object] };
 }
 
 export interface Matches {
@@ -124,7 +125,8 @@ export async function classify(
   const configured = new Set(
     folders.filter((folder) => folder.files.some(isTerraformFile)).map(({ path }) => path),
   );
-  for (const unit of await findUnits(folders)) if (await mayHaveModule(unit)) configured.add(unit.path);
+  for (const unit of [...(await findUnits(folders)), ...(await unusedTemplates(folders))])
+    if (await mayHaveModule(unit)) configured.add(unit.path);
   const listed = new Set(folders.map(({ path }) => path));
   const met = folders.flatMap(({ path, files: names }) => names.map((name) => join(path, name)));
   const stateIn = new Map<string, 'empty' | 'content'>();
@@ -183,16 +185,15 @@ export async function unitsAndProjects(folders: readonly Folder[], cwd: string):
     return { entry: { path, reason: 'a Terragrunt unit', command: scanCommand(`terragrunt:${path}`) } };
   });
   for (const folder of folders) {
-    const file = folder.files.find(isPulumiProjectFile);
-    if (file === undefined) continue;
+    if (!folder.files.some(isPulumiProjectFile)) continue;
     const path = displayPath(cwd, folder.path);
-    const text = await readFile(join(folder.path, file)).then(decodeText, () => '');
+    const project = await readProjectFile(path, cwd).catch(() => null);
     unread.push({
       entry: { path, reason: 'a Pulumi project', command: scanCommand(`pulumi:${path}`) },
-      project: /^name:\s*["']?([\w.-]+)/m.exec(text)?.[1],
+      project: textOf(project?.content.name),
     });
   }
-  return unread;
+  return [...unread, ...(await ungeneratedParts(folders, cwd))];
 }
 
 /** For a root that has no state in sight: whether it declares a backend, where it may have one. */

@@ -1,4 +1,4 @@
-import type { BigIntStats } from 'node:fs';
+import { realpathSync, type BigIntStats } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
 import { SchedfixError, toProblem, type Problem } from '../../model/errors.js';
@@ -26,6 +26,9 @@ export interface FoundState {
 export interface FoundError {
   readonly source: string;
   readonly error: Problem;
+  /** The root whose state it is, where that is known. */
+  readonly configDir?: string;
+  readonly varFiles?: readonly string[];
 }
 
 export type Found = FoundState | FoundError;
@@ -56,15 +59,31 @@ export interface Search {
   /** The absolute paths of the folders with configuration, which may call one another as modules. */
   readonly callers?: readonly string[];
   /** What to say if none of the candidates turns out to count. */
-  readonly ifNothing?: () => Candidate;
+  readonly ifNothing?: () => Promise<Candidate>;
 }
 
 export function scanCommand(...words: string[]): string {
   return shellCommand(['schedfix', 'scan', ...words]);
 }
 
-export function failure(source: string, error: unknown): Candidate {
-  return { found: { source, error: toProblem(error) } };
+export function failure(source: string, error: unknown, configDir?: string): Candidate {
+  return { found: { source, error: toProblem(error), configDir } };
+}
+
+/** The folder in which a state's tool is run. Terragrunt units that share a module are different roots. */
+export function rootOf(found: Found): string | undefined {
+  const isUnit =
+    'location' in found && found.location.type === 'terraform-cli' && found.location.tool === 'terragrunt';
+  return isUnit ? found.location.dir : (found.configDir ?? undefined);
+}
+
+/** The same for every path to one file or folder. */
+export function realPath(cwd: string, path: string): string {
+  try {
+    return realpathSync.native(resolve(cwd, path));
+  } catch {
+    return resolve(cwd, path);
+  }
 }
 
 /** `better` is the target that does reach the states. */

@@ -8,6 +8,7 @@ import type { StoreContext } from '../store.js';
 import { classify, fileCandidate, pathSource, unitsAndProjects, type Matches } from './classify.js';
 import { displayPath, failure, nothingFound, type Candidate, type Search } from './found.js';
 import { expandGlob, isGlob } from './glob.js';
+import { onlyModules } from './modules.js';
 import { isPulumiProjectFile } from './names.js';
 import { isFolder, walk, withoutTerraformData, type Folder, type Walk } from './walk.js';
 
@@ -60,7 +61,11 @@ export async function searchLocal(target: Target, { cwd, signal }: StoreContext)
   const candidates = [...(await classify(matches, target, cwd)), ...unreadable];
 
   const source = stats ? pathSource(cwd, path) : target.target;
-  const ifNothing = (): Candidate => failure(source, nothingFound(source, betterTarget(matches, cwd)));
+  const ifNothing = async (): Promise<Candidate> => {
+    const better = betterTarget(matches, cwd);
+    const modules = better === undefined ? await onlyModules(source, matches.folders, cwd) : undefined;
+    return failure(source, modules ?? nothingFound(source, better));
+  };
   const callers = matches.folders
     .filter(({ files }) => files.some(isConfiguration))
     .map((folder) => folder.path);

@@ -5,7 +5,7 @@ import { MAX_STATE_BYTES } from '../../state/encoding.js';
 import { textOf } from '../../state/json/values.js';
 import { parseUrl } from '../s3/url.js';
 import type { StoreContext } from '../store.js';
-import { declaredBackend } from '../terraform/declarations.js';
+import { declaredBackend, type Backend } from '../terraform/declarations.js';
 import { displayPath, type Candidate, type FoundState, type Search } from './found.js';
 import { DATA_FOLDER_MARKER, isSkipped, likelihoodOfState } from './names.js';
 
@@ -61,13 +61,30 @@ function workspaceOf(object: string, { prefix, key }: Layout): string | undefine
   return object.startsWith(prefix) && rest === (key ?? rest) ? name : undefined;
 }
 
+function layoutIn({ config }: Pick<Backend, 'config'>): Layout {
+  return { prefix: textOf(config.workspace_key_prefix) ?? 'env:', key: textOf(config.key) };
+}
+
+export function workspaceInBackend(object: string, backend: Backend): string | undefined {
+  return workspaceOf(object, layoutIn(backend));
+}
+
+/** The workspace that an object would get if this target had found it. */
+export async function workspaceAt(
+  object: string,
+  { target, configDir }: Target,
+  cwd: string,
+): Promise<string | undefined> {
+  const { key } = parseUrl(target);
+  return workspaceOf(object, await layoutOf(key.includes(EACH_WORKSPACE) ? key : object, configDir, cwd));
+}
+
 /** The layout that a target spells out, else that of its configuration's backend, else Terraform's default. */
 async function layoutOf(path: string, configDir: string | undefined, cwd: string): Promise<Layout> {
   const [prefix = '', key] = path.split(EACH_WORKSPACE);
   if (key !== undefined) return { prefix, key };
   const backend = configDir === undefined ? undefined : await declaredBackend(resolve(cwd, configDir));
-  const declared = backend?.config ?? {};
-  const layout = { prefix: textOf(declared.workspace_key_prefix) ?? 'env:', key: textOf(declared.key) };
+  const layout = layoutIn(backend ?? { config: {} });
   return workspaceOf(path, layout) === undefined ? { prefix: layout.prefix } : layout;
 }
 

@@ -1,10 +1,12 @@
 import { join, resolve, sep } from 'node:path';
 import { isTerraformFile, isTerragruntFile } from '../../hcl/file-names.js';
 import { argumentOf, blocksOf, literalsOf } from '../../hcl/tree.js';
+import { groupBy } from '../../model/collections.js';
 import { dig, textOf } from '../../state/json/values.js';
 import type { StoreContext } from '../store.js';
 import { readFiles } from '../terraform/declarations.js';
 import { renderUnit } from '../terraform/run.js';
+import { stackParts } from './stacks.js';
 import { isFolder, type Folder } from './walk.js';
 
 /** What a unit's own file says. */
@@ -27,9 +29,10 @@ async function readUnit({ path, files }: Folder): Promise<Unit> {
   };
 }
 
-/** The folders that are units. A `terragrunt.hcl` that only others include, with no module of its own, is not one. */
+/** The folders that are units. A `terragrunt.hcl` that only others include, with no module of its own, is not one, nor is a stack's template. */
 export async function findUnits(folders: readonly Folder[]): Promise<Folder[]> {
-  const marked = folders.filter(({ files }) => files.some(isTerragruntFile));
+  const templates = new Set((await stackParts(folders)).map(({ template }) => template));
+  const marked = folders.filter(({ path, files }) => files.some(isTerragruntFile) && !templates.has(path));
   const units: Folder[] = [];
   for (const folder of marked) {
     const isParent = marked.some(
@@ -38,6 +41,12 @@ export async function findUnits(folders: readonly Folder[]): Promise<Folder[]> {
     if (!isParent || folder.files.some(isTerraformFile) || (await mayStandAlone(folder))) units.push(folder);
   }
   return units;
+}
+
+/** The templates from which no unit has been generated yet. Until then, only they show what will be deployed. */
+export async function unusedTemplates(folders: readonly Folder[]): Promise<Folder[]> {
+  const uses = groupBy(await stackParts(folders), ({ template }) => template);
+  return folders.filter(({ path }) => uses.get(path)?.every(({ isGenerated }) => !isGenerated));
 }
 
 async function mayStandAlone(folder: Folder): Promise<boolean> {

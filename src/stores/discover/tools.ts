@@ -23,6 +23,7 @@ import { listWorkspaces } from '../terraform/run.js';
 import { displayPath, failure, fileIdentity, scanCommand, type Candidate, type Search } from './found.js';
 import { expandGlob, isGlob } from './glob.js';
 import { isPulumiProjectFile } from './names.js';
+import { deployedParts, stackParts, ungeneratedParts } from './stacks.js';
 import { findUnits, moduleOf } from './terragrunt.js';
 import { walk, type Folder, type Walk } from './walk.js';
 
@@ -49,8 +50,12 @@ async function matchFolders(tool: ToolName, pattern: string, cwd: string, option
     const tops = folders.filter(
       ({ path, files }) => files.length > 0 && !matches.some((above) => path.startsWith(above + sep)),
     );
-    const units = await findUnits((await Promise.all(tops.map(({ path }) => walk(path, options)))).flat());
-    return tops.filter((top) => units.some(({ path }) => join(path, sep).startsWith(top.path + sep)));
+    const below = (await Promise.all(tops.map(({ path }) => walk(path, options)))).flat();
+    const homes = [
+      ...(await findUnits(below)).map(({ path }) => path),
+      ...deployedParts(await stackParts(below)).map(({ stack }) => stack),
+    ];
+    return tops.filter((top) => homes.some((path) => join(path, sep).startsWith(top.path + sep)));
   }
   const configured = folders.filter(({ files }) => files.some(isTerraformFile));
   const modules = await modulesCalledBy(configured.map(({ path }) => path));
@@ -98,7 +103,8 @@ export async function searchWithTool(target: Target, context: StoreContext): Pro
     );
   }
   const candidates = [...searches.flatMap((found) => found.candidates), ...failures];
-  if (candidates.length > 0) return { candidates, unread: searches.flatMap(({ unread = [] }) => unread) };
+  const unread = searches.flatMap((found) => found.unread ?? []);
+  if (candidates.length + unread.length > 0) return { candidates, unread };
   throw new SchedfixError(
     'no-states',
     tool === 'terragrunt'
@@ -146,7 +152,13 @@ async function terraformStates(
   const selected = await selectedWorkspace(path, env);
   const all = async (): Promise<string[]> =>
     (await localWorkspaces(path)) ?? listWorkspaces({ tool, dir }, { cwd, signal, env });
-  const named = await namedWorkspaces(target, all);
+  let named: readonly string[] | undefined;
+  try {
+    named = await namedWorkspaces(target, all);
+  } catch (error) {
+    signal?.throwIfAborted();
+    return { candidates: [failure(`${tool}:${dir}`, error, displayPath(cwd, target.configDir ?? path))] };
+  }
 
   // The workspace is pinned, so that a plan or a rollback does not follow a later `workspace select`.
   const candidates = (named ?? [selected]).map(async (workspace, _, { length }): Promise<Candidate> => ({
@@ -179,7 +191,8 @@ async function terraformStates(
 
 async function terragruntStates(target: ToolTarget, context: StoreContext): Promise<Search> {
   const { cwd, signal, env } = context;
-  const all = await findUnits(await walk(target.path, target.options));
+  const folders = await walk(target.path, target.options);
+  const all = await findUnits(folders);
   // `UNIT#WORKSPACE` is that unit alone, so a unit with others under it still has a name of its own.
   const alone = all.filter(({ path }) => path === target.path && target.name !== undefined);
 
@@ -194,7 +207,7 @@ async function terragruntStates(target: ToolTarget, context: StoreContext): Prom
       );
     } catch (error) {
       signal?.throwIfAborted();
-      return [failure(`terragrunt:${dir}`, error)];
+      return [failure(`terragrunt:${dir}`, error, dir)];
     }
     return (workspaces ?? [undefined]).map((workspace, _, { length }): Candidate => ({
       found: {
@@ -211,7 +224,7 @@ async function terragruntStates(target: ToolTarget, context: StoreContext): Prom
       identity: `workspace ${real}#${workspace ?? 'default'}`,
     }));
   });
-  return { candidates: states.flat() };
+  return { candidates: states.flat(), unread: await ungeneratedParts(folders, cwd) };
 }
 
 /** The stacks to read, and those that are left out though the user did not choose so. */
