@@ -9,7 +9,7 @@ import { fails, type FailOn } from '../report/findings.js';
 import { renderJson } from '../report/json.js';
 import { renderScan } from '../report/text/scan.js';
 import { defineCommand } from './shared/command.js';
-import { oneOf, SCAN_FLAGS, text, type Args } from './shared/flags.js';
+import { EFFECT_FLAGS, oneOf, SCAN_FLAGS, text, type Args } from './shared/flags.js';
 import type { Terminal } from './shared/terminal.js';
 import { scanOptions } from './shared/to-options.js';
 
@@ -18,6 +18,7 @@ const flags = {
   'fail-on': oneOf([...SEVERITIES, 'never'], 'the least severity that exits 2', 'warning'),
   baseline: text('FILE', 'leave out the findings that this baseline lists'),
   'write-baseline': text('FILE', 'record every finding as known, in this file'),
+  ...EFFECT_FLAGS,
   ...SCAN_FLAGS,
 };
 
@@ -64,6 +65,8 @@ export default defineCommand({
     const failOn = newBaseline === undefined ? (args['fail-on'] ?? 'warning') : 'never';
     const result = await (args.format === 'html' ? timeline : scan)({
       ...scanOptions(targets, args, terminal),
+      effectDays: args.days,
+      ...(args.format === 'html' && { days: args.days }),
       baseline: newBaseline === undefined ? args.baseline : undefined,
     });
     terminal.print(await render(result, args, failOn, terminal));

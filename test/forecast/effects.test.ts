@@ -2,6 +2,7 @@ import { afterEach, describe, expect, it, vi } from 'vitest';
 import { plan, previewApply, renderPlanMarkdown, scan } from '../../src/index.js';
 import { effectText } from '../../src/report/effects.js';
 import { renderMarkdown } from '../../src/report/markdown/scan.js';
+import { cli } from '../support/cli.js';
 import { scratch } from '../support/files.js';
 import { targetAction } from '../support/states.js';
 import { writeTerraformPlan } from './plans.js';
@@ -159,6 +160,23 @@ describe('of a Terraform plan', () => {
   ])('find the first later difference of %s', async (_, edits, laterAt) => {
     const { effects } = await scanPlan([morning, ['update'], edits], ...untouched(night, group('web')));
     expect(effects).toMatchObject([{ added: [], removed: [], laterAt, isForGood: true }]);
+  });
+
+  it('list as many days as --days says, and are not called none where --address hides them', async () => {
+    const cwd = scratch();
+    writeTerraformPlan(cwd, [
+      [night, ['update'], { end_time: '2027-03-17T12:00:00Z' }],
+      ...untouched(morning),
+    ]);
+    const printed = async (...flags) =>
+      (await cli(['scan', 'tfplan.json', '--offline', '--now', '2027-02-24T10:00:00Z', ...flags], { cwd }))
+        .stdout;
+    expect(await printed('--days', '30')).toMatch(
+      /Effects in the next 30 days[^]*21:00 run disappears \(9 times from 17 Mar\)/,
+    );
+    const narrowed = await printed('--address', '*.morning');
+    expect(narrowed).toContain('effects on 1 resource that --address leaves out');
+    expect(narrowed).not.toContain('No run appears');
   });
 
   it('are none for the same runs in other words', async () => {
