@@ -56,6 +56,16 @@ export function nameOf(instance: Instance, { type, terraform: path }: Attribute)
   return typeof name === 'string' ? name : undefined;
 }
 
+/** The parts of the resource's identity that are not computed. */
+export function knownNamesOf(instance: Instance): Record<string, string> {
+  return Object.fromEntries(
+    identityAttributes(instance).flatMap(([part, attribute]) => {
+      const name = nameOf(instance, attribute);
+      return name === undefined ? [] : [[part, name]];
+    }),
+  );
+}
+
 /** The address of the group or scalable target whose names an action takes. */
 export function parentAddressOf(instance: Instance): string | undefined {
   if (!isActionKind(instance.kind)) return undefined;

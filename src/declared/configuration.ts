@@ -4,12 +4,13 @@ import type { TerraformTool } from '../model/location.js';
 import type { Notice } from '../model/results.js';
 import { configurationFiles, isTerragruntFile, isTofuFile } from '../hcl/file-names.js';
 import { toolShownAt } from '../hcl/tool.js';
+import type { Expression } from '../hcl/tree.js';
 import { Files, type Trial } from './load/files.js';
 import { lockedProviderVersion } from './load/installed.js';
 import { repositoryReader } from './load/repository.js';
 import type { GivenValues, Guesses } from './load/root-values.js';
 import type { UnitOptions } from './load/terragrunt.js';
-import type { Module, RootValues } from './module.js';
+import { repeatsIn, type Assignment, type Module, type RootValues } from './module.js';
 
 const LOCK_FILE = '.terraform.lock.hcl';
 
@@ -45,12 +46,18 @@ export interface Configuration {
   /** Nothing in these is guessed. */
   readonly values: RootValues;
   readonly guesses: Guesses;
+  /** A Terragrunt unit's inputs, also those for which the root has no variable. */
+  readonly inputs: ReadonlyMap<string, Assignment>;
   /** The value of `terraform.workspace`, which is unknown unless it is given. */
   readonly workspace: string | undefined;
   readonly providerVersion: string | undefined;
   /** What `file()` gives for a path, if that is inside the repository. */
   readonly readFile: (path: string) => string | undefined;
+  /** The same file as `templatefile()` reads it. */
+  readonly readTemplate: (path: string) => Expression | undefined;
   readonly notices: Notice[];
+  /** What Terraform refuses in the files that were parsed, as sentences: syntax errors, and names that are declared twice. */
+  readonly mistakes: string[];
   /** What it calls or declares that could hold scheduled actions, and was not read. */
   readonly unread: readonly UnreadPath[];
   readonly loading: Loading;
@@ -95,16 +102,27 @@ export async function loadConfiguration(
   const home = unit?.names.includes(LOCK_FILE) ? unit : { dir: rootDir, names };
   const lock = home.names.includes(LOCK_FILE) ? files.read(home.dir, LOCK_FILE) : null;
   const providerVersion = lock ? lockedProviderVersion(lock.text) : undefined;
+  const readFile = repositoryReader(resolve(cwd, rootDir), cwd);
+  const { isOptionalVarFile } = await import('./load/var-files.js');
+  const repeats = repeatsIn(root);
   return {
     root,
     values,
     guesses,
+    inputs: unit?.inputs ?? new Map(),
     workspace,
     providerVersion,
-    readFile: repositoryReader(resolve(cwd, rootDir), cwd),
+    readFile,
+    readTemplate: root
+      ? await (await import('./load/templates.js')).templateReader(readFile)
+      : () => undefined,
     // A mistake in an expression shows only once evaluation has asked for it.
     get notices() {
-      return [...files.notices, ...(choice && !choice.tool ? [ASSUMED_TOFU] : [])];
+      return [...files.notices, ...repeats, ...(choice && !choice.tool ? [ASSUMED_TOFU] : [])];
+    },
+    get mistakes() {
+      const syntaxErrors = [...files.syntaxErrors].filter(([file]) => !isOptionalVarFile(file));
+      return [...syntaxErrors.map(([, words]) => words), ...repeats.map(({ message }) => message)];
     },
     get unread() {
       return [...unread, ...(unit?.unread ?? []), ...files.unread];

@@ -4,15 +4,18 @@ import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
 import type { Field } from '../model/values.js';
 import type { Declarations, Draft } from '../state/resource.js';
-import { fieldsFromClock, ignoredFields, nameKeysOf, parentAddressOf } from './arguments.js';
+import { parseAddress } from './address.js';
+import { fieldsFromClock, ignoredFields, knownNamesOf, nameKeysOf, parentAddressOf } from './arguments.js';
 import type { Configuration } from './configuration.js';
 import type { Unknown } from './evaluate/value.js';
 import { Evaluation } from './evaluation.js';
 import type { Instance } from './instance.js';
 import { isPartial } from './module.js';
-import { wouldShow } from './moves.js';
+import { handoverOf, wouldShow } from './moves.js';
 import { originsOf } from './origins/origin.js';
+import { resizedAddressOf } from './origins/resized.js';
 import { unknownFields, type UnknownEntry } from './unknowns.js';
+import { withUnreadSchedules } from './unread.js';
 
 type StateResources = Pick<State, 'resources' | 'unreadable'> & Partial<Pick<State, 'format'>>;
 
@@ -52,12 +55,15 @@ export function declare(
       ...(isPlan ? omissionsIn(written?.declared) : written?.declared),
       ...fromPlan?.declared,
     };
+    const handover = !instance && handoverOf(configuration?.root, parseAddress(current(resource.address)));
     const providerVersion = fromPlan?.providerVersion ?? configuration?.providerVersion;
     const region = resource.place.region ?? (instance && evaluation?.region(instance)) ?? null;
     return {
       ...resource,
       ...(fromPlan?.parentAddress && { parentAddress: fromPlan.parentAddress }),
       ...(instance && { ...detailsOf(instance), ...originsOf(instance) }),
+      ...(instance && !resource.identity && whereUnnamed(instance)),
+      ...(handover && { handover }),
       ...(providerVersion && { providerVersion }),
       place: { ...resource.place, region },
       declared,
@@ -71,7 +77,12 @@ export function declare(
       ...((!hasPlan && evaluation?.unknownInstances()) || []),
       ...all.flatMap((resource) => unknownFields(resource, unknownByAddress.get(resource.address), hasPlan)),
     ];
-    return { resources: linked, unknown, notices: evaluation?.notices() ?? [] };
+    const hosted = withUnreadSchedules(linked, configuration, current);
+    return {
+      resources: hosted.resources,
+      unknown,
+      notices: [...(evaluation?.notices() ?? []), ...hosted.notices],
+    };
   };
 
   const known = resources.map(annotate);
@@ -127,6 +138,12 @@ function detailsOf(instance: Instance): Pick<Resource, 'block' | 'ignored' | 'fr
     ...(fromClock.length > 0 && { fromClock }),
     ...(parentAddress && { parentAddress }),
   };
+}
+
+/** What tells a resource apart while some of its names are computed. */
+function whereUnnamed(instance: Instance): Pick<Resource, 'knownNames' | 'resizedAddress'> {
+  const resizedAddress = resizedAddressOf(instance);
+  return { knownNames: knownNamesOf(instance), ...(resizedAddress && { resizedAddress }) };
 }
 
 function configured(evaluation: Evaluation): Resource[] {

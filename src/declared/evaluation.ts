@@ -4,9 +4,10 @@ import type { Notice } from '../model/results.js';
 import type { Field, FieldValues, Value } from '../model/values.js';
 import { sameZone } from '../schedule/zone.js';
 import { fieldAttributes, identityAttributes } from '../state/attributes.js';
+import { textOf } from '../state/json/values.js';
 import type { Declarations } from '../state/resource.js';
 import { formatAddress, parseAddress, type Address } from './address.js';
-import { declarationOf, nameOf, regionOf, type Declaration } from './arguments.js';
+import { declarationOf, knownNamesOf, nameOf, regionOf, type Declaration } from './arguments.js';
 import type { Configuration } from './configuration.js';
 import { Budget } from './evaluate/budget.js';
 import { ModuleScope, type RootRuntime } from './evaluate/scope.js';
@@ -30,7 +31,7 @@ export class Evaluation {
 
   constructor(
     private readonly root: Module,
-    { values, workspace, readFile }: Configuration,
+    { values, workspace, readFile, readTemplate }: Configuration,
     stored: readonly Resource[],
   ) {
     this.settled = values.settled;
@@ -39,6 +40,7 @@ export class Evaluation {
       budget: this.budget,
       tracer: this.tracer,
       readFile,
+      readTemplate,
       values,
       workspace,
       storedName: (address, argument) => storedName(byAddress.get(address), argument),
@@ -97,13 +99,8 @@ export class Evaluation {
   }
 
   identity(instance: Instance): Record<string, string> | null {
-    const identity: Record<string, string> = {};
-    for (const [part, attribute] of identityAttributes(instance)) {
-      const name = nameOf(instance, attribute);
-      if (name === undefined) return null;
-      identity[part] = name;
-    }
-    return identity;
+    const names = knownNamesOf(instance);
+    return identityAttributes(instance).every(([part]) => part in names) ? names : null;
   }
 
   /** Never a region that rests on a root variable: a wrong one would send every question to the wrong place. */
@@ -154,10 +151,11 @@ export class Evaluation {
 }
 
 function storedName(resource: Resource | undefined, argument: string): string | undefined {
-  const identity: Readonly<Record<string, string>> = resource?.identity ?? {};
-  const [part] =
-    (resource && identityAttributes(resource).find(([, { terraform }]) => terraform[0] === argument)) ?? [];
-  return part && identity[part];
+  if (!resource) return undefined;
+  const values: Readonly<Record<string, unknown>> = { ...resource.stored, ...resource.identity };
+  const attributes = [...identityAttributes(resource), ...fieldAttributes(resource.kind)];
+  const [part] = attributes.find(([, { terraform }]) => terraform[0] === argument) ?? [];
+  return textOf(part && values[part]);
 }
 
 function contradicts(field: Field, stored: Value, declaration: Declaration): boolean {

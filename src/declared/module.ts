@@ -1,4 +1,6 @@
-import type { Block, Position } from '../model/block.js';
+import { formatPosition, type Block, type Position } from '../model/block.js';
+import type { Notice } from '../model/results.js';
+import { listOf } from '../model/text.js';
 import type { ResourceType } from '../state/attributes.js';
 import type { Address } from './address.js';
 import type { Body, Expression, Section } from '../hcl/tree.js';
@@ -16,6 +18,16 @@ export interface ModuleCall {
   readonly end: number;
   /** `null` where it is not installed, or holds nothing that can be read or that matters. */
   readonly module: Module | null;
+  /** For a module that holds nothing that matters: parses it, once an expression asks for one of its outputs. */
+  readonly helper?: () => Module | null;
+  /** Whether the call's text, or that of a local which it names, has the look of a schedule. */
+  readonly passesSchedule: () => boolean;
+}
+
+/** A `removed` block that takes resources out of the state, and leaves them in AWS. */
+export interface Handover {
+  readonly from: Address;
+  readonly position: Position;
 }
 
 export interface Move {
@@ -39,6 +51,13 @@ export interface Module {
   /** The providers, and after a whole load also data sources, imports and the like. */
   readonly otherBlocks: readonly Section[];
   readonly moves: readonly Move[];
+  readonly handovers: readonly Handover[];
+  /** The names that are declared more than once, such as `local.zone`, with their places. */
+  readonly repeats: ReadonlyMap<string, readonly Position[]>;
+  /** The text of its files, without `variable` blocks and comment lines. */
+  readonly code: () => string;
+  /** The names of all the arguments and keys in its files. */
+  readonly assignedNames: () => readonly string[];
   /** A tool installed it, and would overwrite an edit. */
   readonly downloaded: boolean;
   /** Its variables can be set in HCP Terraform, out of sight. */
@@ -80,6 +99,26 @@ export const NAMING_ATTRIBUTES: ReadonlyMap<string, ReadonlyMap<string, string>>
   }).map(([type, attributes]) => [type, new Map(Object.entries(attributes))]),
 );
 
+/** The resources that make a group of their own, with the path to its generated name. */
+export const NESTED_NAMES: ReadonlyMap<string, readonly string[]> = new Map([
+  ['aws_eks_node_group', ['resources', 'autoscaling_groups', 'name']],
+]);
+
 export function isPartial(module: Module | null | undefined): boolean {
   return !!module && (module.partial || [...module.calls.values()].some((call) => isPartial(call.module)));
+}
+
+/** The notice for each name that a module, or one below it, declares more than once. */
+export function repeatsIn(module: Module | null): Notice[] {
+  if (!module) return [];
+  const own = Array.from(module.repeats, ([name, places]) => ({
+    message: `${name} is declared ${timesOf(places)}, at ${listOf(places.map(formatPosition))}, which Terraform refuses. Keep one.`,
+    position: places.at(-1),
+  }));
+  const all = [...own, ...[...module.calls.values()].flatMap((call) => repeatsIn(call.module))];
+  return [...new Map(all.map((notice) => [notice.message, notice])).values()];
+}
+
+export function timesOf({ length }: readonly Position[]): string {
+  return length === 2 ? 'twice' : `${length} times`;
 }

@@ -1,3 +1,4 @@
+import type { Position } from '../model/block.js';
 import { withoutKeys } from '../state/formats/address.js';
 import { parseAddress, type Address } from './address.js';
 import type { Configuration } from './configuration.js';
@@ -50,6 +51,16 @@ function applyMove({ from, to }: Move, address: Address): Address | undefined {
     whole && index === to.length - 1 ? { ...step, key: address[last]?.key } : step,
   );
   return [...target, ...address.slice(from.length)];
+}
+
+/** The `removed` block that takes a resource, or a module above it, out of the state and leaves it in AWS. */
+export function handoverOf(module: Module | null | undefined, address: Address): Position | undefined {
+  const [step, ...rest] = address;
+  if (!module || !step) return undefined;
+  const own = module.handovers.find(({ from }) =>
+    from.every(({ name }, index) => address[index]?.name === name),
+  );
+  return own?.position ?? handoverOf(module.calls.get(step.name)?.module, rest);
 }
 
 /** Terraform moves an instance by itself when its block gains or loses `count`. */

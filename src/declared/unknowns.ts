@@ -1,5 +1,5 @@
 // What the configuration leaves open about its schedules, worded for a scan's coverage.
-import { isLiveKind, isActionKind, isParentKind } from '../kinds/index.js';
+import { isParentKind, isScaledThrough } from '../kinds/index.js';
 import type { BlindSpots } from '../model/coverage.js';
 import { isIgnored } from '../kinds/effective.js';
 import type { Kind, Resource } from '../model/resource.js';
@@ -8,13 +8,14 @@ import { count } from '../model/text.js';
 import type { Field } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
 import { LIMITS, type Limit } from './evaluate/budget.js';
+import { remedyForMisdeclared } from './evaluate/misdeclaration.js';
 import { isFromClock, type Unknown } from './evaluate/value.js';
 
 export type UnknownEntry = BlindSpots['unknown'][number];
 
-/** Coverage speaks of schedules, and not of the groups, targets and services that they are judged beside. */
+/** Coverage speaks of schedules, and not of the groups, targets, services and node groups that they are judged beside. */
 export function isSchedule(kind: Kind): boolean {
-  return isActionKind(kind) || !(isParentKind(kind) || isLiveKind(kind));
+  return !(isParentKind(kind) || isScaledThrough(kind));
 }
 
 function remedyFor(cause: string): string | undefined {
@@ -31,7 +32,12 @@ export function unknownEntry(
   argument: string,
   { cause }: Unknown,
 ): UnknownEntry {
-  return { address, field, reason: `${argument} needs ${cause}`, remedy: remedyFor(cause) };
+  return {
+    address,
+    field,
+    reason: `${argument} needs ${cause}`,
+    remedy: remedyForMisdeclared(cause) ?? remedyFor(cause),
+  };
 }
 
 /** A start that is made from the clock is meant to change, and an ignored field keeps its stored value. */

@@ -1,7 +1,7 @@
 import { effective } from '../kinds/effective.js';
 import { actionSpec, isAction, isParent, parentSpec } from '../kinds/index.js';
 import { groupBy, unique } from '../model/collections.js';
-import type { ActionKind, Named, ParentKind, Place } from '../model/resource.js';
+import type { ActionKind, Identity, Kind, Named, ParentKind, Place } from '../model/resource.js';
 import { liveValues, type Action, type Live, type Observation, type Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
 import type { ActionValues, Instant, LiveParentValues, ParentValues } from '../model/values.js';
@@ -24,6 +24,8 @@ export interface Parent {
   readonly dimension: string | null;
   readonly account: string | null;
   readonly region: string | null;
+  /** Only where `name` is computed: the group or target in its configuration, or else an action on it. */
+  readonly knownBy?: { readonly kind: Kind; readonly source: string; readonly address: string };
 }
 
 /** What a scan has found of one group or target. */
@@ -53,8 +55,8 @@ export interface Member {
   readonly displaced: Action | undefined;
 }
 
-export function memberName({ identity, address }: Action): string {
-  return identity?.name ?? address;
+export function memberName({ identity, knownNames, address }: Action): string {
+  return (identity ?? knownNames)?.name ?? address;
 }
 
 /** Whether a plan's destroy may be the last write to an action. AWS knows an action by its name, whichever resource made it. */
@@ -78,10 +80,15 @@ export class Forecast {
   ) {}
 
   get parent(): Parent {
-    const { kind, named, place } = this.family;
-    const { name = null, dimension = null } = named ? parentSpec(named.kind).label(named.identity) : {};
+    const { kind, named, place, actions, resource } = this.family;
     const { account, region } = place;
-    return { kind: actionSpec(kind).parentKind, name, dimension, account, region };
+    // An action whose own name is computed may still give that of its group or target.
+    const known = named ?? actionSpec(kind).parent((actions[0]?.knownNames ?? {}) as Identity<ActionKind>);
+    const label: Partial<Pick<Parent, 'name' | 'dimension'>> = parentSpec(known.kind).label(known.identity);
+    const { name = null, dimension = null } = label;
+    const by = name === null ? (resource ?? actions[0]) : undefined;
+    const knownBy = by && { kind: by.kind, source: by.source, address: by.address };
+    return { kind: known.kind, name, dimension, account, region, ...(knownBy && { knownBy }) };
   }
 
   /** Every action on it, managed or not, in the order of their names. */

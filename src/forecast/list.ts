@@ -20,6 +20,8 @@ export interface ListedAction extends ActionValues, Pick<Parent, 'dimension' | '
   readonly name: string | null;
   /** The group's name, or the target's resource id. */
   readonly target: string | null;
+  /** Only where `target` is computed: the group or target in its configuration, or else an action on it. */
+  readonly targetKnownBy?: Parent['knownBy'];
   /** `null` if it will not run again, or if `notEvaluated` says why that is not known. */
   readonly nextRun: Instant | null;
   /**
@@ -55,8 +57,9 @@ function row(
     source: subject?.source ?? null,
     address: subject?.address ?? null,
     kind,
-    name: subject?.identity === null ? null : action.name,
+    name: subject?.identity === null ? (subject.knownNames?.name ?? null) : action.name,
     target: parent.name,
+    ...(parent.knownBy && { targetKnownBy: parent.knownBy }),
     dimension: parent.dimension,
     account: parent.account,
     region: parent.region,

@@ -28,6 +28,7 @@ const TOP_LEVEL = new Map(
     provider: 1,
     locals: 0,
     moved: 0,
+    removed: 0,
     terraform: 0,
   }),
 );
@@ -43,6 +44,7 @@ const NESTED = new Map(
     lifecycle: 0,
     mixed_instances_policy: 0,
     scalable_target_action: 0,
+    scaling_config: 0,
   }),
 );
 
@@ -143,8 +145,10 @@ function readValue(node: ValueNode, read: ReadString): Expression {
   };
 }
 
-function parseTemplate(text: string, withTree: WithTree): Expression {
+/** Reads a template that stands alone, as a JSON string or the file of a `templatefile()` does. */
+export function parseTemplate(text: string, withTree: WithTree): Expression {
   if (!/[$%]\{/.test(text)) return literal(text);
+  if (text.includes('END_OF_JSON_STRING')) return OPAQUE;
   return withTree(`_ = <<END_OF_JSON_STRING\n${text}\nEND_OF_JSON_STRING\n`, (root) => {
     const [heredoc] = root.hasError ? [] : root.descendantsOfType('heredoc_template');
     return heredoc ? unplaced(readBareTemplate(heredoc)) : OPAQUE;

@@ -195,11 +195,18 @@ export function childrenOf(expression: Expression): readonly Expression[] {
   }
 }
 
+/** The expressions, and all that are within them. */
+export function withDescendants(expressions: readonly Expression[]): Expression[] {
+  const all = [...expressions];
+  for (const expression of all) for (const child of childrenOf(expression)) all.push(child);
+  return all;
+}
+
 /** Every expression of a body, at any depth. */
 export function expressionsIn(body: Body): Expression[] {
-  const all = body.arguments.map(({ expression }) => expression);
-  for (const expression of all) for (const child of childrenOf(expression)) all.push(child);
-  return all.concat(body.blocks.flatMap(expressionsIn));
+  return withDescendants(body.arguments.map(({ expression }) => expression)).concat(
+    body.blocks.flatMap(expressionsIn),
+  );
 }
 
 /** The code that a template writes, as far as its own text shows: every branch, and `_` for each computed value. */

@@ -5,6 +5,7 @@ import { ecsService } from './ecs-service/index.js';
 import { groupSchedule } from './group-schedule/index.js';
 import { group } from './group/index.js';
 import type { ActionSpec, AnyLiveSpec, AnyParentSpec, KindSpec, WindowRules } from './kind.js';
+import { nodeGroup } from './node-group/index.js';
 import { scalableTarget } from './scalable-target/index.js';
 import { schedulerSchedule } from './scheduler-schedule/index.js';
 import { targetAction } from './target-action/index.js';
@@ -15,6 +16,7 @@ export const SPECS: { readonly [K in Kind]: KindSpec<K> } = {
   group,
   'scalable-target': scalableTarget,
   'ecs-service': ecsService,
+  'node-group': nodeGroup,
   'scheduler-schedule': schedulerSchedule,
 };
 
@@ -35,6 +37,11 @@ export function isActionKind(kind: Kind): kind is ActionKind {
 
 export function isParentKind(kind: Kind): kind is ParentKind {
   return PARENT_KINDS.includes(kind);
+}
+
+/** Whether the actions on a group or target resize it, as they do an ECS service or a node group. */
+export function isScaledThrough(kind: Kind): boolean {
+  return 'scaledThrough' in SPECS[kind];
 }
 
 export function isAction<R extends { kind: Kind }>(

@@ -1,4 +1,13 @@
-import type { ActionKind, Identity, Kind, Named, ParentKind, Place, Resource } from '../model/resource.js';
+import type {
+  ActionKind,
+  Identity,
+  Kind,
+  Named,
+  ParentKind,
+  Place,
+  Resource,
+  Values,
+} from '../model/resource.js';
 import { ACTION_KINDS, actionSpec, isAction, isParent, SPECS } from './index.js';
 
 // Each part of a key ends in a NUL, which no name in AWS can hold.
@@ -36,10 +45,12 @@ export function familyKey(named: Named<Kind>): string {
   return nameKey(isAction(named) ? parentOf(named) : named);
 }
 
-/** Like `familyKey`, except that a resource such as an ECS service gets the key of the scalable target that resizes it. */
-export function scalingKey(named: Named<Kind>): string {
-  const spec: { scaledThrough?(identity: Identity<Kind>): Named<ParentKind> } = SPECS[named.kind];
-  return familyKey(spec.scaledThrough?.(named.identity) ?? named);
+/** Like `familyKey`, except that a resource such as an ECS service gets the key of the group or target that resizes it. */
+export function scalingKey(named: Named<Kind> & { readonly stored?: Values<Kind> | null }): string {
+  const spec: {
+    scaledThrough?(identity: Identity<Kind>, stored: Values<Kind> | null): Named<ParentKind> | null;
+  } = SPECS[named.kind];
+  return familyKey(spec.scaledThrough?.(named.identity, named.stored ?? null) ?? named);
 }
 
 export function hasIdentity<R extends { readonly identity: object | null }>(

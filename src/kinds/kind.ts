@@ -29,7 +29,9 @@ export type ValueType =
   /** A list of blocks, read as whether there is one. */
   | 'has-blocks'
   /** A list of suspended processes, read as whether scheduled actions are among them. */
-  | 'processes';
+  | 'processes'
+  /** The same list, read as `haltedIn` gives it. */
+  | 'halted';
 
 /** Where each tool keeps a value: the names of the blocks around it, then its own. */
 export interface Attribute extends Readonly<Record<Tool, readonly string[]>> {
@@ -170,8 +172,10 @@ export type KindSpec<K extends Kind> = Spelling<K> & {
   readonly arnIn: readonly string[];
   /** The same resource under `awscc` and `aws-native`, whose fields have the same names. */
   readonly cloudControl?: Spelling<K>;
-  /** The scalable target through which it is resized. AWS deletes that, and its actions, along with it. */
-  scaledThrough?(identity: Identity<K>): Named<ParentKind>;
+  /** Its name in a sentence. */
+  readonly noun?: string;
+  /** The group or scalable target through which it is resized. AWS deletes that, and its actions, along with it. */
+  scaledThrough?(identity: Identity<K>, stored: Values<K> | null): Named<ParentKind> | null;
 } & (K extends LiveKind ? LiveSpec<K> : unknown) &
   (K extends ActionKind ? ActionSpec<K> : unknown) &
   (K extends ParentKind ? ParentSpec<K> : unknown);

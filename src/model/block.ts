@@ -33,6 +33,23 @@ export interface Misspelling {
   readonly expected: string;
 }
 
+/** An argument or key that holds scaling schedules, and that the module which is given it never reads. */
+export interface UnreadSchedules {
+  /** The call, such as `module.cluster`. Empty for the root module. */
+  readonly module: string;
+  /** The argument, then the keys that lead to the schedules. */
+  readonly path: readonly string[];
+  readonly position: Position;
+}
+
+export function describeUnread({ module, path }: UnreadSchedules): string {
+  const what =
+    path.length === 1
+      ? `the argument "${path.join()}"`
+      : `the key "${path.at(-1) ?? ''}" in ${path.slice(0, -1).join('.')}`;
+  return `${module || 'The root module'} never reads ${what}.`;
+}
+
 /** Where a person would edit a value. It is never in a downloaded module. */
 export interface Origin extends Position {
   /** The places where an edit can set the value, the best first. */

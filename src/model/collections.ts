@@ -33,6 +33,12 @@ export function cached<K, V>(
   return made;
 }
 
+/** A function that makes its value on the first call. */
+export function once<V>(make: () => V): () => V {
+  let made: { value: V } | undefined;
+  return () => (made ??= { value: make() }).value;
+}
+
 /** A cache that forgets everything once it holds `limit` keys: cheap, bounded, and enough for a fleet's few values. */
 export function memo<V>(limit: number): (key: string | number, compute: () => V) => V {
   const known = new Map<string | number, V>();

@@ -20,6 +20,8 @@ export interface UnreadPath {
   readonly reason: string;
   /** Tells apart the entries of one path: a module call's address, a workspace's name or a resource type. */
   readonly name?: string;
+  /** Set for a module call that is given something with the look of a schedule. Such entries come first. */
+  readonly passesSchedule?: true;
   /** The command that resolves it, where there is one. */
   readonly command: string | null;
 }

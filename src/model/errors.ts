@@ -54,6 +54,7 @@ export type ErrorCode =
   | 'live-changed'
   | 'plan-expired'
   | 'configuration-changed'
+  | 'invalid-configuration'
   | 'verification-failed'
   | 'unsafe-preview'
   | 'internal';

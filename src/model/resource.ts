@@ -1,8 +1,9 @@
-import type { Block, Origin, Position } from './block.js';
+import type { Block, Origin, Position, UnreadSchedules } from './block.js';
 import type {
   ActionValues,
   Field,
   GroupValues,
+  NodeGroupValues,
   ParentValues,
   SchedulerValues,
   ServiceValues,
@@ -21,6 +22,7 @@ export interface Kinds {
   'scalable-target': { role: 'parent'; identity: TargetKeys; values: ParentValues };
   /** `cluster` is the cluster's name, not its ARN. */
   'ecs-service': { role: 'live'; identity: { cluster: string; name: string }; values: ServiceValues };
+  'node-group': { role: 'declared'; identity: { cluster: string; name: string }; values: NodeGroupValues };
   'scheduler-schedule': { role: 'declared'; identity: { name: string }; values: SchedulerValues };
 }
 
@@ -53,7 +55,7 @@ export type Scope = { readonly [P in keyof Place]: string };
  * What the author wrote. A field without an entry is unknown.
  * A size declared as `-1` is `{ value: null }`; a field set to `null` or `""` is `'omitted'`.
  */
-export type Declared<V> = { readonly [F in keyof V]?: { readonly value: V[F] } | 'omitted' };
+export type Declared<V> = { readonly [F in keyof V]?: { readonly value: Required<V>[F] } | 'omitted' };
 
 /** Within one state, equal keys mean equal names under one provider, even where those names are computed. */
 export interface NameKeys {
@@ -104,9 +106,17 @@ export interface ResourceOf<K extends Kind> {
   readonly varFile?: string;
   /** It is in state, and the configuration is known to have it no longer. */
   readonly isRemoved?: true;
+  /** The `removed` block by which the next apply forgets the resource, and leaves it in AWS. */
+  readonly handover?: Position;
   /** Where the user's own files declare it: its block, or what they pass to a downloaded module. */
   readonly origin?: Position;
   readonly origins?: Partial<Record<Field, Origin>>;
+  /** The schedules that were meant for this resource, and that its module never reads. */
+  readonly unreadSchedules?: readonly UnreadSchedules[];
+  /** Where `identity` is `null`: the parts of it that are known all the same. */
+  readonly knownNames?: Readonly<Record<string, string>>;
+  /** Where `identity` is `null`: the address of the service or node group from whose attributes an action takes its names. */
+  readonly resizedAddress?: string;
   /** The address of the group or scalable target that an action's configuration refers to. */
   readonly parentAddress?: string;
   /** From the configuration. Set only in a state where some resource is yet to be created. */

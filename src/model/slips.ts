@@ -22,3 +22,16 @@ export function slipIn(line = ''): Slip | undefined {
   const code = line.replace(STRING_OR_COMMENT, '');
   return SLIPS.find(([pattern]) => pattern.test(code))?.[1];
 }
+
+/** Why a file that does not parse holds an edit back, with the way forward. */
+export function syntaxErrorAt(
+  { file, text }: Readonly<Record<'file' | 'text', string>>,
+  errorLine: number,
+): string {
+  const lines = text.split('\n');
+  // The parser takes a conflict's marker for a heredoc, and stumbles only further on.
+  const line = lines.findIndex((one) => one.startsWith('<<<<<<< ')) + 1 || errorLine;
+  const slip = slipIn(lines[line - 1]);
+  const cause = slip ? `: the line ${slip.trouble}. ${slip.remedy}` : '. Mend it.';
+  return `There is a syntax error at ${file}:${line}${cause}`;
+}

@@ -32,11 +32,17 @@ export interface ParentValues {
 }
 
 /** Of a group or target in AWS. A scalable target has no desired capacity. */
-export type LiveParentValues = ParentValues & { readonly desiredCapacity?: number | null };
+export type LiveParentValues = ParentValues & Partial<Pick<GroupValues, 'desiredCapacity' | 'halted'>>;
 
 export interface GroupValues extends ParentValues {
   readonly desiredCapacity: number | null;
   readonly hasInitialHook: boolean | null;
+  /** Which of the processes that carry out a resize are suspended: `Launch`, `Terminate` or `Launch,Terminate`. */
+  readonly halted: string | null;
+}
+
+export function haltedIn(suspended: readonly unknown[]): GroupValues['halted'] {
+  return ['Launch', 'Terminate'].filter((process) => suspended.includes(process)).join() || null;
 }
 
 export interface ServiceValues {
@@ -46,12 +52,23 @@ export interface ServiceValues {
   readonly strategy: string | null;
   /** `ECS`, `CODE_DEPLOY` or `EXTERNAL`. */
   readonly controller: string | null;
+  /** The count of tasks. Live values leave it out, since it moves with the load and must not stale a plan. */
+  readonly desiredCapacity?: number | null;
+}
+
+export interface NodeGroupValues extends Sizes {
+  /** The name of the group that EKS has made for it. */
+  readonly group: string | null;
 }
 
 export type SchedulerValues = Pick<ActionValues, 'schedule' | 'startTime'>;
 
 export type Field = { [K in Kind]: keyof Values<K> }[Kind];
-type ValueOf<F extends Field, V = Values<Kind>> = V extends Record<F, infer T> ? T : never;
+type ValueOf<F extends Field, V = Values<Kind>> = V extends unknown
+  ? F extends keyof V
+    ? Exclude<V[F], undefined>
+    : never
+  : never;
 export type Value = string | number | boolean | null;
 /** The values of a resource whose kind does not matter. */
 export type FieldValues = { readonly [F in Field]?: ValueOf<F> };

@@ -1,6 +1,7 @@
 import type { Obstacle } from '../change/hold-back.js';
 import { hasSecretTiming, windowErasure } from '../kinds/effective.js';
 import { erasedByPut, isAction, isVolatile } from '../kinds/index.js';
+import { formatPosition, type Position } from '../model/block.js';
 import type { ActionKind } from '../model/resource.js';
 import { isCopy, type ScannedState } from '../model/scanned.js';
 import { liveValues, type Subject } from '../model/subject.js';
@@ -103,9 +104,15 @@ function* toRoute(intent: Intent, state: ScannedState, context: PlanContext): Ge
   }
 }
 
+function beingHandedOver(block: Position): string {
+  return `The removed block at ${formatPosition(block)} hands it over. Apply that first, then make the change through its new owner.`;
+}
+
 /** The intent with all that keeps it out of the plan. */
 export function withObstacles(intent: Intent, state: ScannedState, context: PlanContext): Intent {
   if (intent.target === 'configuration') return intent;
   if (state.readOnly) return { ...intent, obstacles: [{ reason: state.readOnly.message, flag: null }] };
+  const { handover } = intent.subject;
+  if (handover) return { ...intent, obstacles: [{ reason: beingHandedOver(handover), flag: null }] };
   return { ...intent, obstacles: [...intent.obstacles, ...toRoute(intent, state, context)] };
 }

@@ -1,11 +1,11 @@
 import type { Forecast } from '../forecast/forecast.js';
 import type { ScheduledAction } from '../forecast/simulation.js';
-import { SPECS } from '../kinds/index.js';
+import { isParent, SPECS } from '../kinds/index.js';
 import { unique } from '../model/collections.js';
-import { declaredValue, type Declared, type ParentKind } from '../model/resource.js';
+import { declaredValue, type Declared } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
 import { listOf } from '../model/text.js';
-import { SIZE_FIELDS, type SizeField, type Sizes } from '../model/values.js';
+import { SIZE_FIELDS, type FieldValues, type SizeField, type Sizes } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
 import { defineRule, type Verdict } from './rule.js';
 import { editOrAdvise } from './shared/edit.js';
@@ -13,7 +13,10 @@ import { isChangedByPlan, namesOf } from './shared/family.js';
 import { mayRunAgain } from './shared/lifetime.js';
 import { fieldWord, toolWords } from './shared/words.js';
 
-type ParentSubject = Subject<ParentKind>;
+const KINDS = ['group', 'scalable-target', 'ecs-service', 'node-group'] as const;
+
+/** What has sizes that a schedule moves. */
+type Resized = Subject<(typeof KINDS)[number]>;
 
 /** What a run makes of a size. AWS also moves the desired capacity into new bounds. */
 function afterRun(action: Sizes, field: SizeField, size: number): number {
@@ -22,12 +25,12 @@ function afterRun(action: Sizes, field: SizeField, size: number): number {
 }
 
 /** Neither a Terraform state nor a plan shows `ignore_changes`, so only the files can prove that there is none. */
-function showsIgnores({ tool, block }: ParentSubject): boolean {
+function showsIgnores({ tool, block }: Resized): boolean {
   return tool === 'pulumi' || block !== undefined;
 }
 
 /** The sizes that the configuration may send back: those that it neither omits nor ignores. */
-function unprotectedSizes({ kind, declared, ignored }: ParentSubject): SizeField[] {
+function unprotectedSizes({ kind, declared, ignored }: Resized): SizeField[] {
   const declarations: Declared<Sizes> = declared;
   return SIZE_FIELDS.filter(
     (field) => field in SPECS[kind].fields && declarations[field] !== 'omitted' && !ignored?.includes(field),
@@ -42,12 +45,10 @@ interface Reset {
 }
 
 /** Each size that a plan changes from just what an action leaves. Any other change is the author's own. */
-function undoneByPlan(parent: ParentSubject, forecast: Forecast): (Reset & { readonly from: number })[] {
+function undoneByPlan(parent: Resized, forecast: Forecast): (Reset & { readonly from: number })[] {
   if (parent.planned !== 'update') return [];
-  const [before, after]: (Partial<Sizes> | null | undefined)[] = [
-    forecast.displacedParent?.stored,
-    parent.stored,
-  ];
+  const displaced = forecast.family.displaced.find(({ kind }) => kind === parent.kind);
+  const [before, after]: (FieldValues | null | undefined)[] = [displaced?.stored, parent.stored];
   return SIZE_FIELDS.flatMap((field) => {
     const [from = null, to = null] = [before?.[field], after?.[field]];
     if (from === null || to === null || from === to) return [];
@@ -59,7 +60,7 @@ function undoneByPlan(parent: ParentSubject, forecast: Forecast): (Reset & { rea
 }
 
 /** Each declared size that an action will move. */
-function resetsAhead(parent: ParentSubject, actions: readonly ScheduledAction[]): Reset[] {
+function resetsAhead(parent: Resized, actions: readonly ScheduledAction[]): Reset[] {
   if (!showsIgnores(parent)) return [];
   return unprotectedSizes(parent).flatMap((field) => {
     const to = declaredValue<Sizes, SizeField>(parent.declared, field);
@@ -68,14 +69,22 @@ function resetsAhead(parent: ParentSubject, actions: readonly ScheduledAction[])
   });
 }
 
-function cure(parent: ParentSubject, ignore: SizeField[]): Pick<Verdict, 'advice' | 'repairs'> {
-  const names = listOf(ignore.map((field) => attributeName(parent.tool, parent.kind, field)));
+/** A field as `ignore_changes` takes it, such as `scaling_config[0].min_size`. */
+function referenceTo({ tool, kind }: Resized, field: SizeField): string {
+  const name = attributeName(tool, kind, field);
+  return tool === 'terraform' ? name.replaceAll('.', '[0].') : name;
+}
+
+function cure(parent: Resized, ignore: SizeField[]): Pick<Verdict, 'advice' | 'repairs'> {
+  const names = listOf(ignore.map((field) => referenceTo(parent, field)));
   return editOrAdvise(parent, {
     summary: `Add ${names} to ${parent.tool === 'pulumi' ? 'ignoreChanges' : 'ignore_changes'}.`,
     changes: [],
     ignore,
     onRequest: true,
-    notes: [`An edit of ${names} then takes effect only when the ${SPECS[parent.kind].noun} is created.`],
+    notes: [
+      `An edit of ${names} then takes effect only when the ${SPECS[parent.kind].noun ?? 'resource'} is created.`,
+    ],
   });
 }
 
@@ -83,12 +92,12 @@ export default defineRule({
   id: 'apply-resets-capacity',
   title: 'An apply undoes the sizes that a schedule sets',
   severity: 'warning',
-  kinds: ['group', 'scalable-target'],
+  kinds: KINDS,
   preApply: true,
   reachesUnchanged: true,
   judge(parent, { now, fleet }) {
     if (parent.planned !== 'update' && !showsIgnores(parent)) return null;
-    const forecast = fleet.forecastOn(parent);
+    const forecast = isParent(parent) ? fleet.forecastOn(parent) : fleet.forecastThrough(parent);
     if (!forecast || (parent.planned === 'none' && !forecast.members.some(isChangedByPlan))) return null;
     const { kind, actions, suspended } = forecast.applied.setup;
     if (suspended) return null;

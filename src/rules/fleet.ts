@@ -28,6 +28,8 @@ export interface Fleet {
   forecastOf(action: Action): Forecast;
   /** The same for a group or target, if an action on it is known. */
   forecastOn(parent: ParentSubject): Forecast | undefined;
+  /** The same for an ECS service or a node group, by the target or group through which it is resized. */
+  forecastThrough(resized: Subject): Forecast | undefined;
   /** One for each group or target on which an action is known, in order. */
   forecasts(): readonly Forecast[];
   /** The addresses that a plan has after its apply, and those that it updates, replaces or destroys. */
@@ -210,6 +212,20 @@ export function indexFleet(
   const underEachCopy = (forecast: Forecast): [ParentSubject | undefined, Forecast][] =>
     [forecast.family.resource, ...forecast.family.actions.map(parentOf)].map((copy) => [copy, forecast]);
   let byParent: Map<ParentSubject | undefined, Forecast> | undefined;
+  const underEachKey = (forecast: Forecast): [string, Forecast][] => {
+    const { actions: own, resource } = forecast.family;
+    const references = own.flatMap((action) =>
+      action.resizedAddress ? `${homeOf(action)} ${action.resizedAddress}` : [],
+    );
+    const member = own[0] ?? resource;
+    return [...(member ? [keyOf(member)] : []), ...references].map((key) => [key, forecast]);
+  };
+  let byKey: Map<string, Forecast> | undefined;
+  const forecastThrough = (resized: Subject): Forecast | undefined => {
+    byKey ??= new Map(forecasts().flatMap(underEachKey));
+    const named = hasIdentity(resized) ? byKey.get(realmOf(resized) + scalingKey(resized)) : undefined;
+    return named ?? byKey.get(`${homeOf(resized)} ${resized.address}`);
+  };
 
   const addresses = new Map<string, ReturnType<Fleet['addressesIn']>>();
   const addressesAmong = (some: readonly Subject[], plan: string): Set<string> =>
@@ -225,6 +241,7 @@ export function indexFleet(
     forecastOf,
     forecasts,
     forecastOn: (parent) => (byParent ??= new Map(forecasts().flatMap(underEachCopy))).get(parent),
+    forecastThrough,
     managersOf,
     twinsOf: (action) => managersOf(action).filter((other) => other !== action),
   };

@@ -12,7 +12,7 @@ export type Judgement = Omit<Finding, 'fingerprint' | 'command'>;
 function toJudgement(rule: Rule, subject: Subject, verdict: Verdict): Judgement {
   const { field } = verdict;
   const { block } = subject;
-  const origin = (field && subject.origins?.[field]) ?? subject.origin;
+  const origin = verdict.origin ?? (field && subject.origins?.[field]) ?? subject.origin;
   const stored: FieldValues | null = subject.stored;
   const live = liveValues<FieldValues>(subject.live);
   const declared = field && (subject.declared as Declared<FieldValues>)[field];

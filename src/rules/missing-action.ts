@@ -1,7 +1,23 @@
 import { declaredValue } from '../model/resource.js';
-import { defineRule } from './rule.js';
-import { expiry } from './shared/lifetime.js';
+import type { Subject } from '../model/subject.js';
+import type { Instant } from '../model/values.js';
+import { defineRule, type Verdict } from './rule.js';
+import { expiry, expiryOf } from './shared/lifetime.js';
 import { parentWord, toolWords } from './shared/words.js';
+
+/** A window that is made from `timestamp()` passes, and the next apply makes a new one. */
+function spentByClock({ stored, fromClock }: Subject<'group-schedule'>, now: Instant): Verdict | null {
+  const passed = stored && expiryOf(stored, now);
+  if (!passed || !fromClock?.includes(passed.field)) return null;
+  const [event, argument] =
+    passed.field === 'startTime' ? ['one-off has run', 'start_time'] : ['action has ended', 'end_time'];
+  return {
+    field: null,
+    message: `This ${event}, at ${passed.at}, and AWS has deleted it.`,
+    consequence: `Its ${argument} is made from timestamp(), so each apply will make it again, and resize the group again.`,
+    advice: 'Unless that is meant, remove it from the configuration before the next apply.',
+  };
+}
 
 export default defineRule({
   id: 'missing-action',
@@ -12,6 +28,9 @@ export default defineRule({
   judge(action, { now }) {
     if (action.live.status !== 'missing' || action.isRemoved) return null;
     if (action.kind === 'group-schedule' && expiry(action, now)) return null;
+    const spent =
+      action.kind === 'group-schedule' && action.parent.status !== 'missing' && spentByClock(action, now);
+    if (spent) return spent;
     const parent = parentWord(action.kind);
     const whereabouts = {
       found: `though its ${parent} is still there`,

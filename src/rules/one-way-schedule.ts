@@ -90,7 +90,7 @@ function actionsOf(forecast: Forecast): ScheduledAction[] {
   return members.flatMap(({ name, subjects, displaced }) => {
     const isDeleted = displaced
       ? !subjects.some(({ planned }) => planned)
-      : subjects.length > 0 && subjects.every(({ isRemoved }) => isRemoved);
+      : subjects.length > 0 && subjects.every(({ isRemoved, handover }) => isRemoved && !handover);
     const action = applied.action(name) ?? (subjects[0] ? forecast.intended : forecast.live).action(name);
     if (!action || !isDeleted) return action ?? [];
     // AWS has moved a group schedule's start on to its next run, which hides the runs that it has had.

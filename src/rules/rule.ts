@@ -1,4 +1,5 @@
 import type { Simulation } from '../forecast/simulation.js';
+import type { Position } from '../model/block.js';
 import type { Repair, RuleId, Severity } from '../model/finding.js';
 import type { Kind } from '../model/resource.js';
 import type { Expectation } from '../model/settings.js';
@@ -13,6 +14,8 @@ export interface Verdict {
   readonly field: Field | null;
   /** Tells apart several verdicts on one field. It joins the fingerprint, so it must not change from day to day. */
   readonly about?: string;
+  /** Where a person would edit, if that is not where the resource or its `field` is written. */
+  readonly origin?: Position;
   readonly message: string;
   readonly consequence: string;
   readonly advice?: string;

@@ -45,7 +45,10 @@ export function coverageOf(
   return {
     actions: actions.length,
     unknown,
-    unread: [...unread].sort(([left], [right]) => compareText(left, right)).map(([, entry]) => entry),
+    unread: [...unread]
+      .sort(([left], [right]) => compareText(left, right))
+      .map(([, entry]) => entry)
+      .sort((left, right) => Number(!left.passesSchedule) - Number(!right.passesSchedule)),
     ...(options.strict && { strict: true }),
   };
 }

@@ -178,11 +178,17 @@ function noticesOn(judged: readonly Subject[]): Notice[] {
     judged.filter(({ accountAssumed }) => accountAssumed).map(({ place }) => place.account),
   );
   const untouched = judged.filter(({ planned }) => planned === 'none').length;
-  const removed = judged.filter(({ isRemoved }) => isRemoved).length;
+  const removed = judged.filter(({ isRemoved, handover }) => isRemoved && !handover).length;
+  const handedOver = judged.filter(({ handover }) => handover).length;
   return [
     ...(removed > 0
       ? [
           `The configuration no longer has ${count(removed, 'resource')} of this state. If that is not meant, check --config-dir and the variables.`,
+        ]
+      : []),
+    ...(handedOver > 0
+      ? [
+          `A removed block hands over ${count(handedOver, 'resource')} of this state, so no repair or migration writes there.`,
         ]
       : []),
     ...assumed.map(

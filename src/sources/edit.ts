@@ -9,7 +9,7 @@ import type { FieldChange } from '../model/values.js';
 import type { VarFlag } from '../model/variables.js';
 import { fileError, isMissing } from '../stores/refusals.js';
 import { makeSteps, withShiftedLines } from './make-steps.js';
-import { openSource } from './open.js';
+import { openSource, syntaxErrorIn } from './open.js';
 
 export interface EditedFile {
   readonly source: string;
@@ -32,6 +32,10 @@ function changed(source: string, cause: string): Refused {
   return new Refused([{ source, code: 'configuration-changed', message }]);
 }
 
+function invalid(source: string, mistake: string): Refused {
+  return new Refused([{ source, code: 'invalid-configuration', message: `${mistake} Nothing was edited.` }]);
+}
+
 function editedSince(source: string, step: EditStep): string {
   const what = step.type === 'edit-block' ? `The block of ${step.address}` : step.path.join('.');
   return `${what} in ${source} has been edited since`;
@@ -48,6 +52,8 @@ export async function editFiles(
     const { source, proof } = entry;
     const original = await read(env.cwd, source);
     if (!original) throw changed(source, `${source} has been moved or deleted since`);
+    const mistake = await syntaxErrorIn(source, original);
+    if (mistake) throw invalid(source, mistake);
     const draft = await makeSteps(entry, original);
     if (draft.lost[0] && !proof) throw changed(source, editedSince(source, draft.lost[0]));
     files.push({ ...draft, source, original, proof });
@@ -57,7 +63,8 @@ export async function editFiles(
   const failure =
     provable.length > 0 && (await (await import('./terraform/prove.js')).prove(provable, env, vars));
   if (failure) {
-    const { file, reason, missed } = failure;
+    const { file, reason, missed, mistake } = failure;
+    if (mistake) throw invalid(file.source, mistake);
     const lost = file.lost.find((step) => stepId(step) === missed?.step);
     throw changed(
       file.source,

@@ -1,6 +1,8 @@
 // Picks the editor of a file's language. A parser loads only when such a file is opened.
 import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
+import { syntaxErrorAt } from '../model/slips.js';
+import { decodeText } from '../state/encoding.js';
 import { isPulumiProjectFile } from '../stores/discover/names.js';
 import type { SourceFile } from './editor.js';
 
@@ -11,4 +13,13 @@ export async function openSource(file: string, content: Buffer): Promise<SourceF
     return (await import('./yaml.js')).YamlFile.of(new TextDecoder().decode(content));
   const opened = await (await import('./terraform/file.js')).EditableFile.of(file, content);
   return 'refusal' in opened ? undefined : opened;
+}
+
+/** Parses a whole file, and words its first syntax error, if it has one. */
+export async function syntaxErrorIn(file: string, content: Buffer): Promise<string | undefined> {
+  const source = { file, text: decodeText(content) };
+  const line = isPulumiProjectFile(basename(file))
+    ? (await import('./yaml.js')).errorLineIn(source.text)
+    : await (await import('./terraform/outline.js')).errorLineIn(source);
+  return line === undefined ? undefined : syntaxErrorAt(source, line);
 }

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { REFUSALS } from './terraform/choices.js';
+import { syntaxErrorIn } from './open.js';
 import type { DraftRequest } from './request.js';
 import { YamlFile } from './yaml.js';
 import { groupBy } from '../model/collections.js';
@@ -32,9 +33,11 @@ async function draft<R extends DraftRequest>(
     } as const;
     if (yaml.withValues([edit])) return { requests, steps: [{ file, step, requests }] };
   }
+  const mistake = bytes && file !== undefined ? await syntaxErrorIn(file, bytes) : undefined;
   return {
     requests,
     refusal:
+      mistake ??
       'The project file cannot be edited without changing something else in it. Make the change by hand.',
   };
 }

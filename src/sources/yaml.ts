@@ -14,6 +14,15 @@ function isNull(node: unknown): boolean {
   return node === null || (isScalar(node) && node.value === null);
 }
 
+function parse(text: string): Document {
+  return parseDocument(text, { logLevel: 'silent', merge: true });
+}
+
+export function errorLineIn(text: string): number | undefined {
+  const [error] = parse(text).errors;
+  return error && (error.linePos?.[0].line ?? 1);
+}
+
 /** A YAML or JSON file whose top level is a mapping. */
 export class YamlFile implements SourceFile {
   readonly text: string;
@@ -22,7 +31,7 @@ export class YamlFile implements SourceFile {
 
   /** `undefined` if the text does not parse. */
   static of(text: string): YamlFile | undefined {
-    const document = parseDocument(text, { logLevel: 'silent', merge: true });
+    const document = parse(text);
     return document.errors.length === 0 && isMap(document.contents)
       ? new YamlFile(text, document, document.contents)
       : undefined;

@@ -3,7 +3,7 @@ import type { Attribute, Spelling, ValueType } from '../kinds/kind.js';
 import { cached } from '../model/collections.js';
 import { parseInstant } from '../model/instant.js';
 import type { Kind, Resource, Tool } from '../model/resource.js';
-import type { Field, Value } from '../model/values.js';
+import { haltedIn, type Field, type Value } from '../model/values.js';
 
 /** What a tool's type name, such as `aws_autoscaling_schedule`, stands for. */
 export type ResourceType = Pick<Resource, 'kind' | 'isCloudControl'>;
@@ -92,6 +92,9 @@ export function toValue(type: ValueType, raw: unknown): Value | undefined {
       if (isUnset(raw)) return false;
       if (!Array.isArray(raw) || raw.some((name) => typeof name !== 'string')) return undefined;
       return raw.includes('ScheduledActions');
+    case 'halted':
+      if (isUnset(raw)) return null;
+      return toValue('processes', raw) === undefined ? undefined : haltedIn([raw].flat());
   }
 }
 

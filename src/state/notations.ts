@@ -40,7 +40,9 @@ export function rawValue({ notation, data }: Attributes, attribute: Attribute): 
       value = Array.isArray(value) && value.length <= 1 ? value[0] : MISSHAPEN;
     }
     if (value === undefined || value === null || value === PULUMI_UNKNOWN || isSecret(value)) return value;
-    value = isObject(value) ? value[name] : MISSHAPEN;
+    // A Pulumi path has an index where the provider keeps a list.
+    if (name === '0') value = Array.isArray(value) ? value[0] : MISSHAPEN;
+    else value = isObject(value) ? value[name] : MISSHAPEN;
   }
   return value;
 }
@@ -65,7 +67,7 @@ export function flatKey(attribute: Attribute): string {
 
 function flatValue(data: Fields, attribute: Attribute): unknown {
   const key = flatKey(attribute);
-  if (attribute.type !== 'has-blocks' && attribute.type !== 'processes') return data[key];
+  if (!['has-blocks', 'processes', 'halted'].includes(attribute.type)) return data[key];
   // The items of a set have hashes for keys.
   return Object.entries(data)
     .filter(([name]) => name.startsWith(`${key}.`) && name !== `${key}.#`)

@@ -29,6 +29,7 @@ const EXPECTED: Record<ValueType, string> = {
   cluster: 'a string',
   'has-blocks': 'a list',
   processes: 'a list of strings',
+  halted: 'a list of strings',
 };
 const MEND = 'Refresh the resource with its own tool, or restore the state from a backup.';
 
@@ -91,6 +92,16 @@ export function readIdentity(attributes: Attributes): Record<string, Value> {
       throw new Unreadable(`Its ${nameOf(attributes, attribute)} is missing. ${MEND}`);
   }
   return identity;
+}
+
+/** The parts of an identity that a plan or preview knows, while others are still to be computed. */
+export function readKnownNames(attributes: Attributes): Record<string, string> {
+  return Object.fromEntries(
+    identityAttributes(attributes).flatMap(([member, attribute]) => {
+      const name = textOf(rawValue(attributes, attribute));
+      return name === undefined ? [] : [[member, name]];
+    }),
+  );
 }
 
 export function readValue(attributes: Attributes, attribute: Attribute): Value {

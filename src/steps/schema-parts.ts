@@ -1,11 +1,11 @@
 // The pieces that the stored forms of steps are made of.
 import { z } from 'zod';
-import { EDITABLE_FIELDS, LIVE_KINDS, liveSpec, SPECS } from '../kinds/index.js';
+import { EDITABLE_FIELDS, isVolatile, LIVE_KINDS, liveSpec, SPECS } from '../kinds/index.js';
 import type { ValueType } from '../kinds/kind.js';
 import { RULE_IDS } from '../model/finding.js';
 import type { AwsStep, Guard } from '../model/plan.js';
-import type { Kind } from '../model/resource.js';
-import type { FieldValues } from '../model/values.js';
+import type { Kind, LiveKind } from '../model/resource.js';
+import type { Field, FieldValues } from '../model/values.js';
 
 const text = z.string();
 const instant = z.iso.datetime({ precision: 0 });
@@ -20,15 +20,17 @@ const VALUES: Record<ValueType, z.ZodType> = {
   boolean: z.boolean(),
   'has-blocks': z.boolean(),
   processes: z.boolean(),
+  halted: text,
 };
 
-function valuesOf(kind: Kind): z.ZodType {
-  const fields = Object.entries(SPECS[kind].fields);
-  return z.strictObject(
-    Object.fromEntries(
-      fields.map(([field, attribute]) => [field, attribute ? VALUES[attribute.type].nullable() : z.null()]),
-    ),
-  );
+function valuesOf(kind: LiveKind): z.ZodType {
+  const members = Object.entries(SPECS[kind].fields).map(([name, attribute]): [string, z.ZodType] => {
+    const [field, value] = [name as Field, attribute ? VALUES[attribute.type].nullable() : z.null()];
+    // Live values leave out a field that AWS moves and that no plan can change, such as a service's count.
+    const isLeftOut = isVolatile({ kind }, field) && !liveSpec(kind).editable.includes(field);
+    return [field, isLeftOut ? value.optional() : value];
+  });
+  return z.strictObject(Object.fromEntries(members));
 }
 
 function refTo(kind: Kind): z.ZodObject {
@@ -44,7 +46,7 @@ function refTo(kind: Kind): z.ZodObject {
 }
 
 /** Accepts what any of `kinds` has. It is built from the registry, as `T` is from the kinds' types, so the two agree. */
-function forKinds<T>(kinds: readonly Kind[], schemaOf: (kind: Kind) => z.ZodType): z.ZodType<T> {
+function forKinds<T>(kinds: readonly LiveKind[], schemaOf: (kind: LiveKind) => z.ZodType): z.ZodType<T> {
   return z.union(kinds.map(schemaOf)) as z.ZodType<T>;
 }
 

@@ -205,6 +205,7 @@ describe('instances', () => {
       maxSize: 'omitted',
       desiredCapacity: 'omitted',
       suspended: 'omitted',
+      halted: 'omitted',
     });
   });
 });

@@ -34,7 +34,7 @@ describe('coverage', () => {
       'schedule',
       'recurrence needs data.aws_ssm_parameter.hour',
     ],
-    ['end_time = time_offset.end.rfc3339', 'endTime', 'end_time needs time_offset.end'],
+    ['end_time = time_offset.end.rfc3339', 'endTime', 'end_time needs time_offset.end.rfc3339'],
     ['time_zone = { a = "UTC" }[terraform.workspace]', 'timeZone', 'time_zone needs terraform.workspace'],
     ['min_size = max(1, var.secret)', 'minSize', 'min_size needs the sensitive var.secret'],
     ['min_size = length(uuid())', 'minSize', 'min_size needs the result of uuid()'],
@@ -45,7 +45,8 @@ describe('coverage', () => {
     ],
     ['min_size = "n/a"', 'minSize', 'min_size needs a valid value of its type'],
   ])('%s', async (body, field, reason) => {
-    const secret = 'variable "secret" {\n default = 7\n sensitive = true\n}\n';
+    const secret =
+      'variable "secret" {\n default = 7\n sensitive = true\n}\nresource "time_offset" "end" {}\n';
     expect(await unknownIn({ 'main.tf': OPEN + secret + schedule(body) })).toEqual([[A, field, reason]]);
   });
 

@@ -82,3 +82,30 @@ test('a value is the one that terraform console gives, or unknown, and most are 
   );
   expect(unproved.sort()).toEqual(NEVER_KNOWN);
 });
+
+test('templatefile renders as Terraform does', async () => {
+  const templates = [
+    '',
+    '${n}',
+    '${n}\n',
+    '${items}',
+    '0 ${n + 1} * * *\r\n${n}\r\n',
+    'a\\n "b" $${n} %%{n} $n 100%',
+    '  a  \n  ${~ n ~}  \n  b\n',
+    '%{ for i, item in items ~}\n- ${i}: ${upper(item)}\n%{ endfor ~}\n\nend\n',
+    '%{~ if n > 9 }\n  big\n%{~ else }\n  small\n%{~ endif }\n',
+    '${jsonencode({\n  for item in items : item => n\n})}\n',
+  ];
+  const dir = scratch();
+  for (const [index, text] of templates.entries()) writeFileSync(join(dir, `${index}.tftpl`), text);
+  const calls = templates.map((_, index) => `templatefile("${index}.tftpl", { n = 18, items = ["x", "y"] })`);
+  writeFileSync(join(dir, 'main.tf'), `${DECLARATIONS}\nlocals {\nall = [${calls.join(',\n')}]\n}\n`);
+
+  const terraform = start('terraform', ['console'], {
+    cwd: dir,
+    env: { ...HIDDEN, CHECKPOINT_DISABLE: '1' },
+  });
+  terraform.child.stdin.end('base64encode(jsonencode(local.all))\n');
+  const [, printed] = /^"(.*)"$/m.exec((await succeeds(terraform.result)).stdout);
+  expect(toData((await localsOf(dir))('all'))).toEqual(JSON.parse(Buffer.from(printed, 'base64').toString()));
+});

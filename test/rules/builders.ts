@@ -67,7 +67,7 @@ export const action = builder(
 export const group = builder(
   'group',
   {},
-  { ...sizes(0, 30), onDemandBase: null, hasInitialHook: false, suspended: false },
+  { ...sizes(0, 30), onDemandBase: null, hasInitialHook: false, suspended: false, halted: null },
 );
 export const target = builder(
   'scalable-target',
@@ -79,6 +79,7 @@ export const service = builder(
   { cluster: 'shop' },
   { minimumPercent: 100, maximumPercent: 200, strategy: 'REPLICA', controller: 'ECS' },
 );
+export const nodeGroup = builder('node-group', { cluster: 'lab' }, { ...sizes(2, 6, 2), group: 'web' });
 export const scheduler = builder(
   'scheduler-schedule',
   {},

@@ -56,9 +56,14 @@ const PROMOTIONS = [
   'tz_drift',
   'untouched',
 ];
-const WINDOWS_AHEAD = [resets('aws_appautoscaling_target.promo'), ...PROMOTIONS.map(dormant)];
+const WINDOWS_AHEAD = [
+  resets('aws_appautoscaling_target.promo'),
+  resets('aws_ecs_service.promo'),
+  ...PROMOTIONS.map(dormant),
+];
 const LOST_WINDOWS = [
   resets('aws_appautoscaling_target.promo'),
+  resets('aws_ecs_service.promo'),
   ...PROMOTIONS.flatMap((name) =>
     ['lost-end-time', 'lost-start-time'].map((rule) => `${rule} error ${ACTION}.${name}`),
   ),
@@ -98,8 +103,16 @@ const OFFLINE = {
   ]),
   's3-backend-terraform/terraform.tfstate': [],
   's3-backend-tofu/terraform.tfstate': [],
-  'sizes-tf0.11.14-aws2.70.0/terraform.tfstate': [...SIZES, dormant('promo')],
-  'sizes-tf0.12.31-aws2.70.0/terraform.tfstate': [...SIZES, dormant('promo')],
+  'sizes-tf0.11.14-aws2.70.0/terraform.tfstate': [
+    ...SIZES,
+    resets('aws_ecs_service.unset'),
+    dormant('promo'),
+  ],
+  'sizes-tf0.12.31-aws2.70.0/terraform.tfstate': [
+    ...SIZES,
+    resets('aws_ecs_service.unset'),
+    dormant('promo'),
+  ],
   'sizes-tf1.15.5-aws4.67.0/terraform.tfstate': SIZES,
   'sizes-tf1.15.5-aws5.38.0/terraform.tfstate': SIZES,
   'sizes-tf1.15.5-aws6.46.0/terraform.tfstate': SIZES,

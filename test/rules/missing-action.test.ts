@@ -10,6 +10,26 @@ testRule('missing-action', {
   },
   usual: { severity: 'warning', field: null },
   firing: {
+    'on a one-off from timestamp() that has run': {
+      given: schedule({
+        stored: { schedule: null, startTime: PAST },
+        live: 'missing',
+        fromClock: ['startTime'],
+      }),
+      says: [
+        'This one-off has run',
+        'each apply will make it again',
+        'remove it from the configuration before',
+      ],
+    },
+    'on an end from timestamp() that has passed': {
+      given: schedule({ stored: { endTime: PAST }, live: 'missing', fromClock: ['endTime'] }),
+      says: ['This action has ended', 'end_time is made from timestamp()'],
+    },
+    'on a recurring one from timestamp() that someone deleted': {
+      given: schedule({ stored: { startTime: PAST }, live: 'missing', fromClock: ['startTime'] }),
+      says: 'refresh and apply',
+    },
     'with its group there': {
       given: schedule({ live: 'missing', parent: {} }),
       says: 'its group is still there',

@@ -381,7 +381,7 @@ describe('is held back', () => {
     [/UTF-8/, { 'main.tf': Buffer.from(schedule('max_size = 0 # é'), 'latin1') }],
     [/UTF-8/, varFile(Buffer.from('\uFEFFschedules = { a = { max = 0 } }', 'utf16le'))],
     [/downloaded/, { 'main.tf': call(''), ...installed(schedule('max_size = 0')) }],
-    [/could not be read/, sharing('', { 'broken.tf': 'output "x" { value = local.sizes.max' })],
+    [/syntax error at broken.tf:1/, sharing('', { 'broken.tf': 'output "x" { value = local.sizes.max' })],
   ])('with %s', async (reason, files) => {
     expect(await edit(files, { maxSize: 10 })).toMatch(reason);
   });

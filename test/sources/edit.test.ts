@@ -149,12 +149,6 @@ describe.each(['an apply', 'a rollback'])('%s is refused', (direction) => {
       /The block of aws_autoscaling_schedule.a in main.tf has been edited since/,
     ],
     ['when the file is gone', { 'main.tf': BLOCK }, () => ({ 'main.tf': null }), /main.tf has been moved/],
-    [
-      'when another file of the root is broken',
-      { 'main.tf': BY_LOCAL },
-      () => ({ 'more.tf': 'output "x" { value = local.most' }),
-      /could not be read/,
-    ],
   ])('%s', async (_, files, change, message, options = {}) => {
     const site = await planned(files, options);
     const entries = direction === 'an apply' ? site.entries : site.reverse(site.save(await site.edit()));

@@ -66,6 +66,7 @@ describe('Terraform', () => {
         onDemandBase: 0,
         hasInitialHook: false,
         suspended: false,
+        halted: null,
       });
       expect(find(path, '.daemon')).toMatchObject({
         identity: { cluster: 'c', name: 'daemon' },

@@ -1,5 +1,5 @@
 // The attributes of a resource, as other expressions see them.
-import { NAMING_ATTRIBUTES } from '../module.js';
+import { NAMING_ATTRIBUTES, NESTED_NAMES } from '../module.js';
 import { generatedType } from '../../hcl/tree.js';
 import { argumentAt, ignoresChanges, nestedBlocks, type NamedBody } from './blocks.js';
 import {
@@ -27,6 +27,8 @@ interface Resource extends NamedBody {
 export function resourceAttribute(resource: Resource, attribute: string): Evaluated | undefined {
   const { address } = resource;
   const [type = ''] = resource.name.split('.');
+  const nested = NESTED_NAMES.get(type);
+  if (nested?.[0] === attribute) return generatedName(type, nested, 1, resource);
   const argument = NAMING_ATTRIBUTES.get(type)?.get(attribute);
   if (argument === undefined) return declaredAt([attribute], resource, resource);
   const written = plain(argumentAt(resource, [argument]));
@@ -37,6 +39,24 @@ export function resourceAttribute(resource: Resource, attribute: string): Evalua
       ? written
       : new Unknown(`${resource.name}.${argument}`, `${address}.${argument}`));
   return new NameOf(type, address, name, type === 'aws_ecs_cluster' && attribute !== 'name');
+}
+
+/** The list at `depth` on the way to a name such as `resources[0].autoscaling_groups[0].name`, or that name. */
+function generatedName(type: string, path: readonly string[], depth: number, resource: Resource): Evaluated {
+  const steps = path.slice(0, depth).join('.');
+  const [cause, formula] = [`${resource.name}.${steps}`, `${resource.address}.${steps}`];
+  if (depth === path.length)
+    return new NameOf(
+      type,
+      resource.address,
+      resource.storedName(path[0] ?? '') ?? new Unknown(cause, formula),
+      false,
+    );
+  const get = (member: string): Evaluated =>
+    member === path[depth]
+      ? generatedName(type, path, depth + 1, resource)
+      : new Unknown(`${cause}.${member}`, `${formula}.${member}`);
+  return new Sequence([new Namespace(cause, get, formula)], ANY);
 }
 
 /** The provider computes what is left unset, and under `ignore_changes` an attribute keeps whatever it has become. */

@@ -6,6 +6,7 @@ import { callFunction, inspectedBy } from './functions/index.js';
 import { invalid, INVALID, OVER_BUDGET, recover, undecided, UNDECIDED } from './interruptions.js';
 import { withName, type Names } from './names.js';
 import { Approximation, BINARY_OPERATORS, UNARY_OPERATORS } from './operators.js';
+import { openTemplate } from './template-file.js';
 import {
   ANY,
   entriesOf,
@@ -235,6 +236,7 @@ function call({ name, operands, expandsLast }: ExpressionOf<'call'>, names: Name
     const values = expandsLast
       ? [...written.slice(0, -1), ...asSequence(written.at(-1) ?? null).items]
       : written;
+    if (name === 'templatefile') return valueOf(...openTemplate(values, names)) ?? undecided();
     const result = callFunction(name, values, names.runtime);
     // The function may yet refuse an item that is unknown so far.
     const unknown = inspectedBy(name, values).map(unknownIn).find(Boolean);

@@ -1,3 +1,4 @@
+import type { Expression } from '../../hcl/tree.js';
 import { Budget } from './budget.js';
 import { Tracer } from './tracer.js';
 import { Unknown, type Evaluated } from './value.js';
@@ -8,6 +9,8 @@ export interface Runtime {
   readonly tracer: Tracer;
   /** The text of a file in the repository, by its path from the root module. */
   readonly readFile?: (path: string) => string | undefined;
+  /** The same file, parsed as a template. */
+  readonly readTemplate?: (path: string) => Expression | undefined;
 }
 
 /** Where an expression stands. */

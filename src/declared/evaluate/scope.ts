@@ -4,6 +4,7 @@ import type { Module, RootValues } from '../module.js';
 import { expressionOf, spell, type Body } from '../../hcl/tree.js';
 import { resourceAttribute } from './attributes.js';
 import { evaluate } from './expression.js';
+import { misdeclaration } from './misdeclaration.js';
 import { noNames, type Names, type Runtime } from './names.js';
 import { instancesOf, repetitionOf, withRepetition, type Instances } from './repetition.js';
 import { Mapping, Namespace, Sequence, toText, Unknown, type Evaluated } from './value.js';
@@ -87,8 +88,9 @@ export class ModuleScope {
 
   child(step: Segment): ModuleScope | undefined {
     const call = this.module.calls.get(step.name);
-    if (!call?.module) return undefined;
-    const { module, body } = call;
+    const module = call?.module ?? call?.helper?.();
+    if (!call || !module) return undefined;
+    const { body } = call;
     const open = (): ModuleScope => new ModuleScope(module, this.environment, { scope: this, step, body });
     return cached(this.children, formatAddress([step]), open);
   }
@@ -132,6 +134,8 @@ export class ModuleScope {
   }
 
   private member(root: string, name: string): Evaluated | undefined {
+    const fault = misdeclaration(this.module, root, name);
+    if (fault) return new Unknown(`${root}.${name}, ${fault}`);
     switch (root) {
       case 'var':
         return this.variable(name);
@@ -194,7 +198,9 @@ export class ModuleScope {
   private output(step: Segment, name: string): Evaluated | undefined {
     const child = this.child(step);
     const output = child?.module.outputs.get(name);
-    if (!child || !output) return undefined;
+    if (!child) return undefined;
+    if (!output)
+      return new Unknown(`${step.name}.${name}, ${misdeclaration(child.module, 'output', name) ?? ''}`);
     if (isSensitive(output)) return new Unknown(`the sensitive ${step.name}.${name}`);
     const expression = expressionOf(output, 'value');
     return expression && evaluate(expression, child.names);

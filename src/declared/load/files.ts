@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
 import { errnoOf, messageOf } from '../../model/errors.js';
 import type { Notice } from '../../model/results.js';
-import { slipIn } from '../../model/slips.js';
+import { slipIn, syntaxErrorAt } from '../../model/slips.js';
 import { compareText } from '../../model/text.js';
 import { decodeText } from '../../state/encoding.js';
 import type { Body, Parsed, Source } from '../../hcl/tree.js';
@@ -29,6 +29,9 @@ interface Trouble {
 /** A file that cannot be used costs a notice and some knowledge, never the scan. */
 export class Files {
   private readonly troubles = new Map<string, Trouble>();
+
+  /** The files that do not parse, each with the words for its syntax error. */
+  readonly syntaxErrors = new Map<string, string>();
 
   /** Every file that was asked for, spelled as in positions. */
   readonly paths = new Set<string>();
@@ -90,6 +93,7 @@ export class Files {
       const line = source.text.slice(0, loneReturn).split('\n').length;
       const trouble = 'ends a line with CR alone, which is no line end to Terraform';
       this.note(source.file, line, trouble, 'Save it with LF or CRLF.');
+      this.syntaxErrors.set(source.file, `${source.file}:${line} ${trouble}. Save the file with LF or CRLF.`);
       return null;
     }
     try {
@@ -106,6 +110,7 @@ export class Files {
   noteMistake({ file, text }: Source, line: number): void {
     const slip = slipIn(text.split('\n')[line - 1]);
     this.note(file, line, slip?.trouble ?? (text.trim() ? 'could not be parsed' : 'is empty'), slip?.remedy);
+    this.syntaxErrors.set(file, syntaxErrorAt({ file, text }, line));
   }
 
   private note(file: string, line: number, trouble: string, remedy?: string): void {

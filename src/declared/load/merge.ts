@@ -1,3 +1,5 @@
+import type { Position } from '../../model/block.js';
+import { groupBy } from '../../model/collections.js';
 import { generatedType, literalOf, type Body, type Section } from '../../hcl/tree.js';
 import { isOverride } from '../../hcl/file-names.js';
 import type { TextFile } from './files.js';
@@ -32,6 +34,26 @@ export function mergeBlocks(files: readonly ParsedFile[], type: string): Map<str
   }
   for (const name of repeated) merged.delete(name);
   return merged;
+}
+
+const PREFIXES = { resource: '', module: 'module.', variable: 'var.', output: 'output.' };
+
+/** The names that are declared more than once, as an expression would refer to them. */
+export function repeatedNames(files: readonly ParsedFile[]): Map<string, Position[]> {
+  const locals = sectionsOf(files, 'locals', false)
+    .flatMap(([section]) => section.arguments)
+    .map(({ name, position }) => ({ name: `local.${name}`, position }));
+  const blocks = Object.entries(PREFIXES).flatMap(([type, prefix]) =>
+    sectionsOf(files, type, false).map(([section]) => ({
+      name: prefix + nameOf(section),
+      position: section.position,
+    })),
+  );
+  return new Map(
+    [...groupBy([...locals, ...blocks], ({ name }) => name)]
+      .filter(([, all]) => all.length > 1)
+      .map(([name, all]) => [name, all.map(({ position }) => position)]),
+  );
 }
 
 /** All `locals` blocks as one. */

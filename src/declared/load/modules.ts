@@ -1,21 +1,29 @@
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { once } from '../../model/collections.js';
 import type { UnreadPath } from '../../model/coverage.js';
 import { shellCommand } from '../../model/text.js';
 import { TERRAFORM_TYPES } from '../../state/attributes.js';
 import { unjudgedEntry } from '../../state/unjudged.js';
 import { parseAddress } from '../address.js';
 import { checkLimit } from '../limits.js';
-import { type Module, type ModuleCall, type Move, type ResourceDefinition } from '../module.js';
+import {
+  type Handover,
+  type Module,
+  type ModuleCall,
+  type Move,
+  type ResourceDefinition,
+} from '../module.js';
 import { isOverride } from '../../hcl/file-names.js';
-import { loadParser } from '../../hcl/parser.js';
+import { loadParser, type WithTree } from '../../hcl/parser.js';
 import { mayDeclare } from '../../hcl/skim.js';
 import { expressionOf, literalOf, spell, type Body, type Section, type Source } from '../../hcl/tree.js';
 import { toBlock } from './block.js';
 import { isInToolCache, type Files, type TextFile } from './files.js';
 import { readInstalledModules, type InstalledModule } from './installed.js';
-import { mergeBlocks, mergeLocals, type Merged, type ParsedFile } from './merge.js';
+import { mergeBlocks, mergeLocals, repeatedNames, type Merged, type ParsedFile } from './merge.js';
 import { parseFile } from './parse-file.js';
 import { repositoryReader } from './repository.js';
+import { assignedNamesIn, codeOf, looksScheduled } from './text.js';
 import { unjudgedTypesIn } from './unjudged.js';
 
 const JUDGED_TYPE = new RegExp(`\\b(?:${[...TERRAFORM_TYPES.keys()].join('|')})\\b`);
@@ -23,7 +31,13 @@ const LOCAL_SOURCE = /^\.\.?([/\\]|$)/;
 const KNOWN_BLOCKS = ['resource', 'module', 'variable', 'locals', 'output', 'moved', 'terraform'];
 
 /** A module before its calls are followed, which depends on where it is called from. */
-type Folder = Omit<Module, 'calls' | 'path'> & { readonly calls: ReadonlyMap<string, Merged> };
+type Folder = Omit<Module, 'calls' | 'path'> & {
+  readonly calls: ReadonlyMap<string, Merged & Pick<ModuleCall, 'passesSchedule'>>;
+};
+
+type Callee = Pick<ModuleCall, 'module' | 'helper'>;
+
+const UNREAD: Callee = { module: null };
 
 interface Site {
   readonly dir: string;
@@ -45,42 +59,65 @@ export async function loadModules(
   workingDir = root,
 ): Promise<{ root: Module | null; unread: UnreadPath[] }> {
   const listings = new Map([[root, names]]);
-  const folders = new Map<string, Folder | null>();
+  const folders = new Map<string, { matters: boolean; parse: () => Folder | null }>();
   const unread: UnreadPath[] = [];
   const sources: Source[] = [];
   let callCount = 0;
   let installed: Promise<Map<string, InstalledModule>> | undefined;
 
-  async function load(site: Site): Promise<Module | null> {
+  async function load(site: Site): Promise<Callee> {
     const absolute = resolve(cwd, site.dir);
-    if (site.ancestors.includes(absolute)) return null;
+    if (site.ancestors.includes(absolute)) return UNREAD;
     const downloaded = site.downloaded || isInToolCache(absolute);
     const key = `${String(downloaded)} ${absolute}`;
     if (!listings.has(site.dir)) listings.set(site.dir, files.list(site.dir));
     const wanted = choose(listings.get(site.dir) ?? []);
-    if (wanted.length === 0) return leaveUnread(site.path, 'a module whose folder has no configuration');
+    if (wanted.length === 0) {
+      leaveUnread(site.path, 'a module whose folder has no configuration');
+      return UNREAD;
+    }
     if (!folders.has(key)) {
       const own = wanted.map((name) => files.read(site.dir, name));
       sources.push(...own.filter((source) => source !== null));
-      folders.set(key, await readFolder(wanted, own, downloaded, files));
+      const matters = files.trial !== undefined || own.some((source) => source && couldMatter(source));
+      // A root that does not matter is never parsed, and must not cost the parser's start.
+      if (!matters && site.path.length === 0) return UNREAD;
+      const withTree = await loadParser();
+      folders.set(key, { matters, parse: once(() => parseFolder(wanted, own, downloaded, files, withTree)) });
     }
-    const folder = folders.get(key);
-    if (!folder) return null;
+    const { matters, parse } = folders.get(key) ?? {};
+    const path = relative(resolve(cwd, root), absolute).replaceAll(sep, '/') || '.';
+    const helper = once(() => {
+      const parsed = parse?.();
+      return parsed ? { ...parsed, calls: new Map(), path } : null;
+    });
+    if (!matters) return { module: null, helper };
+    const folder = parse?.();
+    if (!folder) return UNREAD;
 
     const calls = new Map<string, ModuleCall>();
-    for (const [name, { body, section }] of folder.calls) {
-      const path = [...site.path, name];
+    for (const [name, call] of folder.calls) {
+      const { body, section, passesSchedule } = call;
+      const callPath = [...site.path, name];
       checkLimit('calls', ++callCount);
-      checkLimit('depth', path.length);
-      const found = await locate(body, path, site);
-      const module = found && (await load({ ...found, path, ancestors: [...site.ancestors, absolute] }));
-      calls.set(`module.${name}`, { body, module, position: section.position, end: section.end });
+      checkLimit('depth', callPath.length);
+      const found = await locate(call, callPath, site);
+      const callee = found
+        ? await load({ ...found, path: callPath, ancestors: [...site.ancestors, absolute] })
+        : UNREAD;
+      calls.set(`module.${name}`, {
+        ...callee,
+        body,
+        passesSchedule,
+        position: section.position,
+        end: section.end,
+      });
     }
-    return { ...folder, calls, path: relative(resolve(cwd, root), absolute).replaceAll(sep, '/') || '.' };
+    return { module: { ...folder, calls, path } };
   }
 
   async function locate(
-    call: Body,
+    { body: call, passesSchedule }: Pick<ModuleCall, 'body' | 'passesSchedule'>,
     path: readonly string[],
     caller: Site,
   ): Promise<Pick<Site, 'dir' | 'downloaded'> | null> {
@@ -92,33 +129,30 @@ export async function loadModules(
     const pinned = /^=?\s*v?(\d+\.\d+\.\d+)$/.exec(String(literalOf(call, 'version')))?.[1];
     // A copy that the next init will replace says nothing about what is declared now.
     if (!copy || (pinned && copy.version && pinned !== copy.version))
-      return leaveUnread(path, 'a module that is not installed');
+      return leaveUnread(path, 'a module that is not installed', passesSchedule());
     return { dir: isAbsolute(copy.dir) ? copy.dir : join(workingDir, copy.dir), downloaded: true };
   }
 
-  function leaveUnread(path: readonly string[], reason: string): null {
+  function leaveUnread(path: readonly string[], reason: string, passesSchedule = false): null {
     const name = path.map((call) => `module.${call}`).join('.');
     const command = shellCommand(['terraform', ...(root === '.' ? [] : [`-chdir=${root}`]), 'get']);
-    unread.push({ path: root, reason, name, command });
+    unread.push({ path: root, reason, name, command, ...(passesSchedule && { passesSchedule }) });
     return null;
   }
 
-  const module = await load({ dir: root, path: [], ancestors: [], downloaded: false });
+  const { module } = await load({ dir: root, path: [], ancestors: [], downloaded: false });
   const readFile = repositoryReader(resolve(cwd, root), cwd);
   const unjudged = await unjudgedTypesIn(sources, (path) => readFile(resolve(cwd, path)));
   return { root: module, unread: [...unread, ...unjudged.map((type) => unjudgedEntry(root, type))] };
 }
 
-async function readFolder(
+function parseFolder(
   wanted: readonly string[],
   sources: readonly (TextFile | null)[],
   downloaded: boolean,
   files: Files,
-): Promise<Folder | null> {
-  const isWhole = files.trial !== undefined;
-  if (!isWhole && !sources.some((source) => source && couldMatter(source))) return null;
-
-  const withTree = await loadParser();
+  withTree: WithTree,
+): Folder | null {
   const results = sources.map((source): ParsedFile | null => {
     const body = source && parseFile(source, files, withTree);
     return body && { ...source, body };
@@ -132,13 +166,22 @@ async function readFolder(
     new Map([...mergeBlocks(parsed, type)].map(([name, { body }]) => [name, body]));
   return {
     resources: resourcesOf(parsed, downloaded),
-    calls: mergeBlocks(parsed, 'module'),
+    calls: new Map(
+      Array.from(mergeBlocks(parsed, 'module'), ([name, call]) => [
+        name,
+        { ...call, passesSchedule: () => looksScheduled(call, parsed) },
+      ]),
+    ),
     variables: bodiesOf('variable'),
     locals: mergeLocals(parsed),
     outputs: bodiesOf('output'),
     providers: bodiesOf('provider'),
     otherBlocks: sections.filter(({ type }) => !KNOWN_BLOCKS.includes(type)),
     moves: sections.flatMap(toMoves),
+    handovers: sections.flatMap(toHandovers),
+    repeats: repeatedNames(parsed),
+    code: once(() => codeOf(parsed)),
+    assignedNames: once(() => assignedNamesIn(parsed)),
     downloaded,
     runsRemotely: sections.some(isRemoteBackend),
     // Last, since reading the blocks above can bring a mistake to light.
@@ -149,7 +192,9 @@ async function readFolder(
 /** A generator that fails leaves an empty `.tf.json`, which Terraform refuses. It may have held anything. */
 function couldMatter({ file, text }: Source): boolean {
   return (
-    JUDGED_TYPE.test(text) || mayDeclare(text, 'module') || (file.endsWith('.json') && text.trim() === '')
+    JUDGED_TYPE.test(text) ||
+    mayDeclare(text, 'module', 'removed') ||
+    (file.endsWith('.json') && text.trim() === '')
   );
 }
 
@@ -172,6 +217,16 @@ function toMoves(section: Section): Move[] {
     parseAddress(spell(expressionOf(section, name)) ?? ''),
   );
   return from.length > 0 && to.length > 0 ? [{ from, to }] : [];
+}
+
+/** With no `destroy`, Terraform destroys and OpenTofu forgets, so only `destroy = true` is surely no handover. */
+function toHandovers(section: Section): Handover[] {
+  if (section.type !== 'removed') return [];
+  const from = parseAddress(spell(expressionOf(section, 'from')) ?? '');
+  const destroys = section.blocks.some(
+    (block) => block.type === 'lifecycle' && literalOf(block, 'destroy') === true,
+  );
+  return from.length > 0 && !destroys ? [{ from, position: section.position }] : [];
 }
 
 function isRemoteBackend(section: Section): boolean {

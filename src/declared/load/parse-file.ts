@@ -12,6 +12,7 @@ const WANTED_BLOCKS = [
   'output',
   'provider',
   'moved',
+  'removed',
   'terraform',
 ];
 

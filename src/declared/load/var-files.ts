@@ -1,5 +1,5 @@
 // No message here quotes a value: var files hold secrets.
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
 import { compareText } from '../../model/text.js';
 import { parseHcl } from '../../hcl/hcl.js';
@@ -18,6 +18,11 @@ export function automaticVarFiles(names: readonly string[]): string[] {
     ...names.filter((name) => /^terraform\.tfvars(\.json)?$/.test(name)),
     ...names.filter((name) => /\.auto\.tfvars(\.json)?$/.test(name)),
   ];
+}
+
+/** Whether Terraform reads the file only when a `-var-file` names it. */
+export function isOptionalVarFile(file: string): boolean {
+  return /\.tfvars(\.json)?$/.test(file) && automaticVarFiles([basename(file)]).length === 0;
 }
 
 /** The files in or just below a root that a `-var-file` could name. One beside other configuration belongs to that. */

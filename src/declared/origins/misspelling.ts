@@ -30,7 +30,7 @@ function gist(key: string): string {
     .replace(/date$/, 'time');
 }
 
-function resembles(written: string, expected: string): boolean {
+export function resembles(written: string, expected: string): boolean {
   const [left, right] = [gist(written), gist(expected)];
   if (left === right) return true;
   // `zone2` is another key than `zone`, and among short words one letter makes another word.

@@ -4,7 +4,7 @@ import type { Resource } from '../../model/resource.js';
 import { fieldAttributes } from '../../state/attributes.js';
 import type { ModuleScope } from '../evaluate/scope.js';
 import type { Instance } from '../instance.js';
-import { argumentOf } from '../../hcl/tree.js';
+import { argumentOf, withDescendants, type Expression } from '../../hcl/tree.js';
 import { follow, isUnsetLiteral, slotOf, type Trail } from './follow.js';
 import { instanceFrame, leadTo, nestedBlocks, type Frame, type NestedBlock } from './frame.js';
 import { misspellingIn } from './misspelling.js';
@@ -41,7 +41,8 @@ function toOrigin(
   otherwise: Position | undefined,
 ): Origin | undefined {
   const literal = end && slotOf(end);
-  const [first] = openings;
+  // A key that is added on the way would leave the file's own value standing, and no longer read.
+  const [first] = end && readsFile(end.expression) ? [] : openings;
   const opening = first?.beside ? { ...positionOf(first), end: first.end, key: first.key } : first;
   const standsIn = end !== null && (end.isFallback === true || isUnsetLiteral(end));
   const choices = standsIn ? [opening, literal] : [literal, opening];
@@ -56,6 +57,14 @@ function toOrigin(
       slots,
       isDownloaded: slots.length === 0 && !computedAt && (end?.frame.scope.module.downloaded ?? true),
     }
+  );
+}
+
+const FILE_FUNCTIONS = ['file', 'templatefile', 'csvdecode', 'jsondecode', 'yamldecode'];
+
+function readsFile(expression: Expression): boolean {
+  return withDescendants([expression]).some(
+    (part) => part.type === 'call' && FILE_FUNCTIONS.includes(part.name),
   );
 }
 

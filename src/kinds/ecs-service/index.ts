@@ -9,8 +9,10 @@ export const ecsService: KindSpec<'ecs-service'> = {
     maximumPercent: attribute('number', 'deployment_maximum_percent'),
     strategy: attribute('text', 'scheduling_strategy'),
     controller: attribute('text', 'deployment_controller.type'),
+    desiredCapacity: attribute('number', 'desired_count'),
   },
-  volatile: [],
+  volatile: ['desiredCapacity'],
+  noun: 'service',
   // Before provider 6, a service has its ARN for an id, and no `arn`.
   arnIn: ['arn', 'id'],
   scaledThrough: ({ cluster, name }) => ({

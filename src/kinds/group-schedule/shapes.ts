@@ -1,5 +1,6 @@
 // The API's shapes as the model's values. The SDK and recordings of the AWS CLI share them.
 import type { AutoScalingGroup, ScheduledUpdateGroupAction } from '@aws-sdk/client-auto-scaling';
+import { haltedIn } from '../../model/values.js';
 import type { ApiShape } from '../kind.js';
 import type { LiveMember, LiveParent } from '../live-data.js';
 import { fromTimes } from '../scaling-service.js';
@@ -21,6 +22,7 @@ export function fromSchedule(shape: ScheduledUpdateGroupAction): LiveMember<'gro
 }
 
 export function fromGroup(shape: ApiShape<AutoScalingGroup>): LiveParent {
+  const processes = shape.SuspendedProcesses?.map(({ ProcessName }) => ProcessName) ?? [];
   return {
     kind: 'group',
     identity: { name: shape.AutoScalingGroupName ?? '' },
@@ -29,8 +31,8 @@ export function fromGroup(shape: ApiShape<AutoScalingGroup>): LiveParent {
       maxSize: shape.MaxSize ?? null,
       desiredCapacity: shape.DesiredCapacity ?? null,
       onDemandBase: shape.MixedInstancesPolicy?.InstancesDistribution?.OnDemandBaseCapacity ?? null,
-      suspended:
-        shape.SuspendedProcesses?.some(({ ProcessName }) => ProcessName === 'ScheduledActions') ?? false,
+      suspended: processes.includes('ScheduledActions'),
+      halted: haltedIn(processes),
     },
   };
 }

@@ -15,6 +15,7 @@ export const group: KindSpec<'group'> = {
     ),
     hasInitialHook: attribute('has-blocks', 'initial_lifecycle_hook', 'initialLifecycleHooks'),
     suspended: attribute('processes', 'suspended_processes'),
+    halted: attribute('halted', 'suspended_processes'),
   },
   volatile: ['minSize', 'maxSize', 'desiredCapacity'],
   arnIn: ['arn'],

@@ -24,7 +24,7 @@ const CSV_COLUMNS = [
 const NAME_COLUMNS: Column<Capacity>[] = [
   { title: 'Account', cell: ({ account }) => account, isLiteral: true, isOptional: true },
   { title: 'Region', cell: ({ region }) => region, isLiteral: true, isOptional: true },
-  { title: 'Group or target', cell: ({ name }) => name ?? '(computed)', isLiteral: true },
+  { title: 'Group or target', cell: targetTitle, isLiteral: true },
   { title: 'Dimension', cell: ({ dimension }) => dimension, isLiteral: true, isOptional: true },
 ];
 const NOTE_COLUMN: Column<Capacity> = {

@@ -1,8 +1,9 @@
 import type { ListedAction, ListResult } from '../../forecast/list.js';
+import { actionSpec } from '../../kinds/index.js';
 import { count } from '../../model/text.js';
 import { ACTION_FIELDS, type Instant } from '../../model/values.js';
 import { dateTimeText, dayText, isoText } from '../timeline/clock.js';
-import { sizesText } from '../timeline/wording.js';
+import { sizesText, targetTitle } from '../timeline/wording.js';
 import { csv, table, type Sheet } from './sheet.js';
 
 const STATUS_NOTES: Record<ListedAction['status'], string | null> = {
@@ -65,7 +66,7 @@ export function listSheet({ actions, zone, now }: ListResult): Sheet {
       table(`Scheduled actions, with times in ${zone}`, actions, [
         { title: 'Account', cell: ({ account }) => account, isLiteral: true, isOptional: true },
         { title: 'Region', cell: ({ region }) => region, isLiteral: true, isOptional: true },
-        { title: 'Group or target', cell: ({ target }) => target ?? '(computed)', isLiteral: true },
+        { title: 'Group or target', cell: targetText, isLiteral: true },
         { title: 'Dimension', cell: ({ dimension }) => dimension, isLiteral: true, isOptional: true },
         { title: 'Action', cell: ({ name }) => name ?? '(computed)', isLiteral: true },
         { title: 'Schedule', cell: schedule, isLiteral: true },
@@ -83,6 +84,10 @@ export function listSheet({ actions, zone, now }: ListResult): Sheet {
       totals.join(' '),
     ],
   };
+}
+
+function targetText({ kind, target, targetKnownBy }: ListedAction): string {
+  return targetTitle({ kind: actionSpec(kind).parentKind, name: target, knownBy: targetKnownBy });
 }
 
 function managerText(actions: readonly ListedAction[]): (action: ListedAction) => string {

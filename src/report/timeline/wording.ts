@@ -34,8 +34,10 @@ export interface Note {
   readonly text: string;
 }
 
-export function targetTitle({ kind, name }: Parent): string {
-  return name ?? `A ${parentSpec(kind).noun} with a computed name`;
+export function targetTitle({ kind, name, knownBy }: Pick<Parent, 'kind' | 'name' | 'knownBy'>): string {
+  const { noun } = parentSpec(kind);
+  if (name !== null || !knownBy) return name ?? `A ${noun} with a computed name`;
+  return `${knownBy.kind === kind ? '' : `The ${noun} of `}${knownBy.address} in ${knownBy.source}`;
 }
 
 export function targetFacts({ kind, dimension, account, region }: Parent): string[] {

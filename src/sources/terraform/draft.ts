@@ -7,6 +7,7 @@ import type { EditGroup } from '../../model/edits.js';
 import type { DraftOptions, Surveyed } from '../request.js';
 import { refusalOf, type EditRequest } from './choices.js';
 import { Drafter, filesOf, type Scanned } from './drafter.js';
+import { loadWhole } from './load-whole.js';
 import { portable, type Root } from './root.js';
 import { Surroundings, type Suspects } from './surroundings.js';
 import { realPathOf } from './trial.js';
@@ -65,10 +66,14 @@ export async function draftEdits<R extends EditRequest>(
       return refusal === undefined ? [] : [[request, refusal] as const];
     }),
   );
-  const groups = Array.from(refused, ([request, refusal]): EditGroup<R> => ({
-    requests: [request],
-    refusal,
-  }));
+  const groups: EditGroup<R>[] = [];
+  // A file that does not parse hides its blocks and values, which then look undeclared or computed.
+  const loadings = new Map(survey.states.map(({ source, loading }) => [source, loading]));
+  for (const [source, own] of groupBy(refused, ([{ subject }]) => subject.source)) {
+    const loading = loadings.get(source);
+    const mistake = loading && (await loadWhole(loading)).mistake;
+    for (const [request, refusal] of own) groups.push({ requests: [request], refusal: mistake ?? refusal });
+  }
   const open = requests.filter((request) => !refused.has(request));
   if (open.length === 0) return groups;
 

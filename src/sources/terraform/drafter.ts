@@ -12,7 +12,7 @@ import { EditableFile } from './file.js';
 import type { Root } from './root.js';
 import { distinctEdits, pathKey, stepKey, stepsOf, wantedBy, type Part } from './steps.js';
 import type { Suspects } from './surroundings.js';
-import { failureIn, openTrials, type RootTrial } from './trial.js';
+import { failureIn, openTrials, type OpenedTrial } from './trial.js';
 
 /** What a scan knows of the files to edit. Files are given by their real paths. */
 export interface Scanned {
@@ -31,7 +31,8 @@ interface Attempt<R> {
   readonly parts: readonly Part<R>[];
 }
 
-type Setback<R> = { readonly reason: string; readonly missed?: readonly R[] } | undefined;
+type Setback<R> =
+  { readonly reason: string; readonly missed?: readonly R[]; readonly mistake?: string } | undefined;
 
 /** Narrowing a failure down takes an evaluation for each half. After this many, edits fail together. */
 const MAX_FAILURES = 30;
@@ -58,7 +59,7 @@ export function filesOf(request: EditRequest): string[] {
 
 export class Drafter<R extends EditRequest> {
   private readonly files = new Map<string, ReturnType<typeof EditableFile.open>>();
-  private trials: Promise<(RootTrial | undefined)[]> | undefined;
+  private trials: Promise<OpenedTrial[]> | undefined;
   /** For each file, the folders that could be given it, and were scanned without it. */
   private readonly cleared = new Map<EditableFile, Set<string>>();
   private failures = 0;
@@ -101,7 +102,9 @@ export class Drafter<R extends EditRequest> {
   }
 
   private async acceptedSteps(): Promise<DraftedStep<R>[]> {
-    const trials = new Map((await this.trials)?.map((trial) => [trial?.root.source, trial]));
+    const trials = new Map(
+      (await this.trials)?.filter((trial) => 'root' in trial).map((trial) => [trial.root.source, trial]),
+    );
     const described = new Map<EditableFile, ProofRoot[]>();
     const parts = this.accepted.flatMap((attempt) => attempt.parts);
     return stepsOf(parts, (file, wanted) => {
@@ -181,7 +184,7 @@ export class Drafter<R extends EditRequest> {
       const reason = `An edit at ${places.slice(0, 3).join(', ')}${givesUp ? ', or one of many planned with it,' : ''} ${failure.reason}. Make the change by hand.`;
       this.refuse(
         group.map(({ request }) => request),
-        reason,
+        failure.mistake ?? reason,
       );
     }
     const half = Math.ceil(groups.length / 2);

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import type { Slot } from '../../model/block.js';
 import type { EditBlockStep, ValueEdit, ValuePath } from '../../model/plan.js';
+import { syntaxErrorAt } from '../../model/slips.js';
 import { isInToolCache } from '../../declared/load/files.js';
 import { loadParser } from '../../hcl/parser.js';
 import type { SourceFile } from '../editor.js';
@@ -9,7 +10,7 @@ import { REFUSALS, type Choice } from './choices.js';
 import { Outline, type Item } from './outline.js';
 import { editText, type EditedText } from './text.js';
 
-const CHANGED = { refusal: 'The file has changed since it was read. Run this again.' };
+const GONE = { refusal: 'The file can no longer be read. Run this again.' };
 
 /** The edits of values that turn one text of a block into another. */
 function editsBetween(before: Outline, after: Outline, path: ValuePath): ValueEdit[] {
@@ -28,13 +29,16 @@ export class EditableFile implements SourceFile {
   static async open(file: string, realPath: string): Promise<EditableFile | { refusal: string }> {
     if (isInToolCache(realPath)) return { refusal: REFUSALS.downloaded };
     const bytes = await readFile(realPath).catch(() => undefined);
-    return bytes ? EditableFile.of(file, bytes, realPath) : CHANGED;
+    return bytes ? EditableFile.of(file, bytes, realPath) : GONE;
   }
 
   static async of(file: string, bytes: Buffer, realPath = file): Promise<EditableFile | { refusal: string }> {
     if (!isUtf8(bytes) || bytes.includes(0)) return { refusal: REFUSALS['not-utf-8'] };
-    const outline = Outline.of({ file, text: new TextDecoder().decode(bytes) }, await loadParser());
-    return outline ? new EditableFile(file, realPath, outline) : CHANGED;
+    const source = { file, text: new TextDecoder().decode(bytes) };
+    const outline = Outline.of(source, await loadParser());
+    return 'errorLine' in outline
+      ? { refusal: syntaxErrorAt(source, outline.errorLine) }
+      : new EditableFile(file, realPath, outline);
   }
 
   private constructor(

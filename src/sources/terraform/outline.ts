@@ -2,7 +2,7 @@ import type { Slot, TextRange } from '../../model/block.js';
 import type { ValuePath } from '../../model/plan.js';
 import { parseHcl } from '../../hcl/hcl.js';
 import { parseJsonValues } from '../../hcl/json.js';
-import type { WithTree } from '../../hcl/parser.js';
+import { loadParser, type WithTree } from '../../hcl/parser.js';
 import { childrenOf, type Body, type Expression, type Source } from '../../hcl/tree.js';
 
 /** A block, an argument, a key with its value, or an operand. */
@@ -23,12 +23,11 @@ export class Outline {
   private readonly byPath = new Map<string, Item>();
   private readonly byEnd = new Map<number, Item[]>();
 
-  /** `undefined` if the text does not parse. */
-  static of(source: Source, withTree: WithTree): Outline | undefined {
+  static of(source: Source, withTree: WithTree): Outline | { readonly errorLine: number } {
     const body = source.file.endsWith('.json')
       ? parseJsonValues(source)
       : parseHcl(source, () => true, withTree);
-    return 'errorLine' in body ? undefined : new Outline(source, body, withTree);
+    return 'errorLine' in body ? body : new Outline(source, body, withTree);
   }
 
   private constructor(
@@ -47,8 +46,10 @@ export class Outline {
     return (this.knownMask ??= this.isJson ? this.text : maskOf(this.text, this.withTree));
   }
 
+  /** `undefined` if the text does not parse. */
   withText(text: string): Outline | undefined {
-    return Outline.of({ ...this.source, text }, this.withTree);
+    const outline = Outline.of({ ...this.source, text }, this.withTree);
+    return 'errorLine' in outline ? undefined : outline;
   }
 
   find(path: ValuePath): Item | undefined {
@@ -117,6 +118,11 @@ export class Outline {
     else if (type !== 'template')
       for (const [index, child] of childrenOf(expression).entries()) this.addValue(item, index, child);
   }
+}
+
+export async function errorLineIn(source: Source): Promise<number | undefined> {
+  const outline = Outline.of(source, await loadParser());
+  return 'errorLine' in outline ? outline.errorLine : undefined;
 }
 
 /** In a mask, a comment that runs to the end of its line. */

@@ -26,7 +26,7 @@ export async function prove<F extends Provable>(
   files: readonly F[],
   env: Environment,
   vars: readonly VarFlag[],
-): Promise<{ file: F; reason: string; missed?: Wanted } | undefined> {
+): Promise<{ file: F; reason: string; missed?: Wanted; mistake?: string } | undefined> {
   const around = cached(surroundings, env, () => new Surroundings(env.cwd, env.stores.signal));
   const readings = files.flatMap((file) => file.proof.roots.map((root) => ({ file, root })));
   const byRoot = groupBy(readings, ({ root }) => root.source);
@@ -48,7 +48,7 @@ export async function prove<F extends Provable>(
     texts.set(await realPathOf(env.cwd, source), new TextDecoder().decode(content));
   const wanted = files.flatMap(({ proof }) => proof.wanted);
   const failure = await failureIn(await openTrials(roots, texts.size > 0), texts, wanted, true);
-  if (failure?.lacks?.length)
+  if (failure?.lacks?.length && !failure.mistake)
     throw new SchedfixError(
       'usage',
       `The edit of ${files
@@ -62,7 +62,7 @@ export async function prove<F extends Provable>(
   const blamed = missed ? files.find(({ proof }) => proof.wanted.includes(missed)) : (edited[0] ?? files[0]);
   if (failure && blamed) {
     const where = missed ? ` to ${missed.address} in ${missed.source}` : '';
-    return { file: blamed, reason: failure.reason + where, missed };
+    return { file: blamed, reason: failure.reason + where, missed, mistake: failure.mistake };
   }
 
   for (const file of edited) {

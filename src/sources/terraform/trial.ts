@@ -4,7 +4,6 @@ import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { bySize, disorder, type Disorder } from '../../forecast/bounds.js';
 import { groupBy } from '../../model/collections.js';
-import { SchedfixError } from '../../model/errors.js';
 import { sha256 } from '../../model/hash.js';
 import type { ProofRoot, Wanted } from '../../model/proof.js';
 import type { FieldChange } from '../../model/values.js';
@@ -17,8 +16,9 @@ import { ModuleScope } from '../../declared/evaluate/scope.js';
 import { Unknown } from '../../declared/evaluate/value.js';
 import { Evaluation } from '../../declared/evaluation.js';
 import { findInstance } from '../../declared/instance.js';
-import { isPartial } from '../../declared/module.js';
+import { isPartial, repeatsIn } from '../../declared/module.js';
 import { isKnown, readingKey, snapshotOf, type Snapshot } from '../../declared/origins/snapshot.js';
+import { loadWhole } from './load-whole.js';
 import { describedRoot, type Root } from './root.js';
 import { variantsOf } from './variants.js';
 
@@ -29,56 +29,55 @@ export interface Failure {
   readonly missed?: readonly Wanted[];
   /** Set where the trial might pass with these variables, which a `--var` once gave. */
   readonly lacks?: readonly string[];
+  /** What Terraform refuses in the unedited files, as sentences. That is then the cause to report. */
+  readonly mistake?: string;
 }
+
+/** A root that cannot be loaded gives the failure of every edit instead. */
+export type OpenedTrial = RootTrial | Failure;
 
 export function realPathOf(cwd: string, file: string): Promise<string> {
   const path = resolve(cwd, file);
   return realpath(path).catch(() => path);
 }
 
-/** `undefined` stands for a root that cannot be loaded. */
-export async function openTrials(
-  roots: readonly Root[],
-  withVariants = true,
-): Promise<(RootTrial | undefined)[]> {
+export async function openTrials(roots: readonly Root[], withVariants = true): Promise<OpenedTrial[]> {
   const variants = withVariants ? await Promise.all(roots.map(variantsOf)) : [];
-  const trials: (RootTrial | undefined)[] = [];
+  const trials: OpenedTrial[] = [];
   for (const root of [...roots, ...variants.flat()]) trials.push(await RootTrial.open(root));
   return trials;
 }
 
 /** The proof: with `texts`, the edited files by their real paths, all of `wanted` is declared and nothing else differs. */
 export async function failureIn(
-  trials: readonly (RootTrial | undefined)[],
+  trials: readonly OpenedTrial[],
   texts: ReadonlyMap<string, string>,
   wanted: readonly Wanted[],
   heedsSizes = false,
 ): Promise<Failure | undefined> {
   const bySource = groupBy(wanted, ({ source }) => source);
   for (const trial of trials) {
-    if (!trial) return { reason: 'cannot be checked, since not every root that uses the file can be loaded' };
+    if ('reason' in trial) return trial;
     const { source, isScanned } = trial.root;
     const failure = await trial.judge(texts, (isScanned && bySource.get(source)) || [], heedsSizes);
-    if (failure) return failure;
+    if (failure) return { ...failure, mistake: trial.mistake };
   }
   return undefined;
 }
 
 export class RootTrial {
-  static async open(root: Root): Promise<RootTrial | undefined> {
-    const { dir, options } = root.loading;
-    const configuration = await loadConfiguration(dir, options, new Map()).catch((error: unknown) => {
-      if (error instanceof SchedfixError) return null;
-      throw error;
-    });
-    if (!configuration?.root) return undefined;
+  static async open(root: Root): Promise<OpenedTrial> {
+    const { options } = root.loading;
+    const { configuration, mistake } = await loadWhole(root.loading);
+    if (!configuration?.root)
+      return { reason: 'cannot be checked, since not every root that uses the file can be loaded', mistake };
     const files = await Promise.all(
       configuration.loading.files.map(async (file) => [file, await realPathOf(options.cwd, file)] as const),
     );
     const doubtful = new Set([...configuration.values.doubtful, ...(root.doubtful ?? [])]);
     const values = { ...configuration.values, doubtful };
     const evaluation = new Evaluation(configuration.root, { ...configuration, values }, root.stored);
-    return new RootTrial(root, configuration, evaluation, files);
+    return new RootTrial(root, configuration, evaluation, files, mistake);
   }
 
   private readonly stored: readonly Address[];
@@ -89,6 +88,7 @@ export class RootTrial {
     private readonly configuration: Configuration,
     private readonly evaluation: Evaluation,
     private readonly files: readonly (readonly [spelling: string, real: string])[],
+    readonly mistake: string | undefined,
   ) {
     this.stored = root.stored.map((resource) => this.addressOf(resource));
     this.before = snapshotOf(evaluation.scope, this.stored);
@@ -124,6 +124,8 @@ export class RootTrial {
     if (!edited?.root) return { reason: `breaks the configuration of ${source}`, missed: own };
     if (isPartial(edited.root))
       return { reason: `may also change what a file of ${source} declares, which could not be read` };
+    if (repeatsIn(edited.root).length > 0)
+      return { reason: 'cannot be checked, since a name is declared twice' };
 
     // The edited values differ from the state's, and that must not count against the variables that hold them.
     const { environment } = this.evaluation.scope;

@@ -10,6 +10,7 @@ import { modelValue, PULUMI_UNKNOWN, SECRET_KEY, type Attributes } from '../nota
 import {
   attempt,
   readIdentity,
+  readKnownNames,
   readPlace,
   readValues,
   secretFields,
@@ -179,6 +180,13 @@ function displaced(resource: PreviewedResource, provider: unknown): Resource[] {
   return [deletion ? { ...outcome, isDeleted: true, ...(createsFirst && { createsFirst }) } : outcome];
 }
 
+/** `data` with the old value at one path. Ignoring `scalingConfig.desiredSize` leaves the sizes beside it to the program. */
+function withOld(data: unknown, old: unknown, [name, ...rest]: readonly string[]): unknown {
+  if (name === undefined || !isObject(data) || !isObject(old) || SECRET_KEY in data || SECRET_KEY in old)
+    return old;
+  return { ...data, [name]: withOld(data[name], old[name], rest) };
+}
+
 function draft({ type, address, planned, step }: PreviewedResource, provider: unknown): Draft {
   const attributes = (data: unknown): Attributes => ({
     ...type,
@@ -194,11 +202,14 @@ function draft({ type, address, planned, step }: PreviewedResource, provider: un
   const old = planned === 'create' ? undefined : before;
   const keepsOmitted =
     !isActionKind(type.kind) || (actionSpec(type.kind).keepsOmitted && !type.isCloudControl);
-  const ignored = fieldAttributes(type.kind)
-    .filter(([field]) => old && program.ignored?.includes(field))
-    .map(([, { pulumi }]) => pulumi[0] ?? '')
-    .map((name) => [name, old?.[name]] as const);
-  const sent = attributes({ ...(keepsOmitted && old), ...inputs, ...Object.fromEntries(ignored) });
+  const sent = attributes(
+    fieldAttributes(type.kind)
+      .filter(([field]) => old && program.ignored?.includes(field))
+      .reduce<unknown>((data, [, { pulumi }]) => withOld(data, old, pulumi), {
+        ...(keepsOmitted && old),
+        ...inputs,
+      }),
+  );
 
   const names = [sent, attributes(old ?? {})].find((candidate) =>
     identityAttributes(type).every(([, attribute]) => modelValue(candidate, attribute) !== null),
@@ -212,6 +223,7 @@ function draft({ type, address, planned, step }: PreviewedResource, provider: un
     address,
     planned: planned ?? undefined,
     identity: names ? readIdentity(names) : null,
+    ...(!names && { knownNames: readKnownNames(sent) }),
     place: readPlace(placed, withoutUnknowns(dig(provider, 'region'))),
     stored: old ? readValues(sent) : null,
     ...program,

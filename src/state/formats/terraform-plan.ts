@@ -8,6 +8,7 @@ import type { Attributes } from '../notations.js';
 import {
   attempt,
   readIdentity,
+  readKnownNames,
   readPlace,
   readValues,
   storedResource,
@@ -126,17 +127,19 @@ function draft(
   const parentAddress = block && referredParent(type, entry, block, addresses);
   const [, providerVersion] =
     /^=?\s*(\d+\.\d+\.\d+)$/.exec(textOf(dig(block?.provider, 'version_constraint')) ?? '') ?? [];
+  const identity = isNamed({ type, entry })
+    ? readIdentity(change.after)
+    : change.before && readIdentity(change.before);
   return {
     ...type,
     tool: 'terraform',
     address,
     planned: planned ?? undefined,
-    identity: isNamed({ type, entry })
-      ? readIdentity(change.after)
-      : change.before && readIdentity(change.before),
+    identity,
     place: readPlace(attributes(placed), dig(block?.provider, 'expressions', 'region', 'constant_value')),
     stored: change.before && readValues(change.after),
     declared,
+    ...(!identity && { knownNames: readKnownNames(change.after) }),
     ...(ignored.length > 0 && { ignored }),
     ...(parentAddress && { parentAddress }),
     ...(providerVersion && { providerVersion }),

@@ -1,0 +1,206 @@
+// A module that has no use for a `schedules` argument or key makes no action from it, and Terraform says nothing.
+import { childrenOf, argumentOf, spell, type Argument, type Expression } from '../../hcl/tree.js';
+import type { UnreadSchedules } from '../../model/block.js';
+import { groupBy, memo } from '../../model/collections.js';
+import type { Configuration } from '../configuration.js';
+import type { Module, ModuleCall } from '../module.js';
+import { resembles } from './misspelling.js';
+
+/** An expression, in the call whose module holds it. */
+interface Written {
+  readonly expression: Expression;
+  readonly file: string;
+  readonly line: number;
+  /** `undefined` for a root variable's value, which can refer to nothing. */
+  readonly within: Call | undefined;
+}
+
+/** A module call, whatever instances it has. The root is called with the values of its variables. */
+interface Call {
+  /** Such as `module.cluster.module.pool`, and empty for the root. */
+  readonly address: string;
+  readonly callee: Pick<ModuleCall, 'module' | 'helper' | 'passesSchedule'>;
+  readonly caller: Call | undefined;
+  readonly arguments: readonly Pick<Argument, 'name' | 'expression' | 'position'>[];
+}
+
+const NAMES = ['schedules', 'scheduled_actions', 'scheduled_scaling', 'scheduled_scaling_actions'];
+const TIMING_KEY = /recurrence|schedule|cron/i;
+const SIZE_KEY = /^(min|max|desired)|size|capacity/i;
+
+const verdicts = memo<boolean>(10_000);
+
+function isNameOfSchedules(key: string): boolean {
+  return verdicts(key, () =>
+    NAMES.some((name) => resembles(key.replace(/^(auto_?scaling|scaling|asg)_?/i, ''), name)),
+  );
+}
+
+function withCallsBelow(call: Call): Call[] {
+  const below = [...(call.callee.module?.calls ?? [])].flatMap(([name, callee]) =>
+    withCallsBelow({
+      address: call.address ? `${call.address}.${name}` : name,
+      callee,
+      caller: call,
+      arguments: callee.body.arguments,
+    }),
+  );
+  return [call, ...below];
+}
+
+/** The expressions directly within one, or the one that a local or a variable stands for. */
+function partsOf(written: Written): Written[] {
+  const { expression, within } = written;
+  const root = expression.type === 'attribute' && spell(expression.of);
+  const module = within?.callee.module;
+  if (expression.type !== 'attribute' || !module || (root !== 'local' && root !== 'var'))
+    return childrenOf(expression).map((child) => ({ ...written, expression: child }));
+  const passed = root === 'var' && within.arguments.find(({ name }) => name === expression.name);
+  if (passed) return [{ expression: passed.expression, ...passed.position, within: within.caller }];
+  const variable = module.variables.get(expression.name);
+  const own =
+    root === 'local'
+      ? argumentOf(module.locals, expression.name)
+      : variable && argumentOf(variable, 'default');
+  return own ? [{ expression: own.expression, ...own.position, within }] : [];
+}
+
+/** Visits all that a value may be made from. `visit` gives the parts to go on with. */
+function walk<T extends Written>(
+  start: T,
+  visit: (written: T) => readonly T[],
+  seen = new Set<Expression>(),
+): void {
+  const waiting = [start];
+  for (const written of waiting) {
+    if (seen.has(written.expression)) continue;
+    seen.add(written.expression);
+    for (const part of visit(written)) waiting.push(part);
+  }
+}
+
+/** A backup's or a job's schedule has a time too, but no size. */
+function holdsScalingSchedules(value: Written): boolean {
+  const keys: string[] = [];
+  walk(value, (written) => {
+    const { expression } = written;
+    if (expression.type === 'object') for (const [key] of expression.entries) keys.push(spell(key) ?? '');
+    return partsOf(written);
+  });
+  return [TIMING_KEY, SIZE_KEY].every((pattern) => keys.some((key) => pattern.test(key)));
+}
+
+interface Found extends UnreadSchedules {
+  readonly call: Call;
+}
+
+/** The arguments of a call that hold scaling schedules, and such keys within its other arguments. */
+function schedulesPassedBy(call: Call): Found[] {
+  const found: Found[] = [];
+  const take = (path: readonly string[], value: Written): boolean => {
+    if (!isNameOfSchedules(path.at(-1) ?? '') || !holdsScalingSchedules(value)) return false;
+    const { file, line, within } = value;
+    if (!within?.callee.module?.downloaded)
+      found.push({ call, module: call.address, path, position: { file, line } });
+    return true;
+  };
+  const seen = new Set<Expression>();
+  for (const { name, expression: given, position } of call.arguments) {
+    const value = { expression: given, ...position, within: call.caller };
+    if (take([name], value)) continue;
+    walk(
+      { ...value, path: [name] },
+      (written) => {
+        const { expression, path } = written;
+        if (expression.type !== 'object') return partsOf(written).map((part) => ({ ...part, path }));
+        return expression.entries
+          .map(([key, member]) => ({
+            ...written,
+            expression: member,
+            line: key.at?.line ?? written.line,
+            path: [...path, spell(key) ?? '*'],
+          }))
+          .filter((member) => !take(member.path, member));
+      },
+      seen,
+    );
+  }
+  return found;
+}
+
+function callersOf({ caller }: Call): Call[] {
+  return caller ? [caller, ...callersOf(caller)] : [];
+}
+
+function moduleOf({ callee }: Call): Module | null {
+  return callee.module ?? callee.helper?.() ?? null;
+}
+
+/** A module that could not be read whole may read anything. */
+function mayRead({ call, path }: Pick<Found, 'call' | 'path'>): boolean {
+  const module = moduleOf(call);
+  if (!module || module.partial) return true;
+  const [argument = '', key = ''] = [path[0], path.at(-1)].map((name) => name?.replace(/\W/g, '\\$&'));
+  if (path.length === 1) return new RegExp(String.raw`\bvar(\.|\[")${argument}(?![\w-])`).test(module.code());
+
+  const byName = String.raw`(?<!\b(var|local))\.${key}(?![\w-])|"${key}\\?"(?!\s*[:=])`;
+  const asWhole = String.raw`(json|yaml)encode\(\s*(each\.value|var\.${argument})\s*\)`;
+  const reads = new RegExp(`${byName}|${asWhole}`);
+  return [...callersOf(call), ...withCallsBelow(call)].some((other) =>
+    reads.test(moduleOf(other)?.code() ?? ''),
+  );
+}
+
+/** Goes by text alone, which spares most calls the parsing of all that they are given. */
+function mayOverlook(call: Call, inValues: readonly string[]): boolean {
+  const written = callersOf(call).flatMap((caller) => moduleOf(caller)?.assignedNames() ?? []);
+  const paths = [
+    ...call.arguments.map(({ name }) => [name]),
+    ...[...written, ...inValues].map((key) => ['*', key]),
+  ];
+  return paths.some((path) => isNameOfSchedules(path.at(-1) ?? '') && !mayRead({ call, path }));
+}
+
+function placeOf({ position, path }: Found): string {
+  return JSON.stringify([position, path.at(-1)]);
+}
+
+/** `holdsJudged` tells the calls to look at even where their text shows no schedule, which may be in a var file. */
+export function unreadSchedules(
+  { root, values: { assigned }, inputs }: Configuration,
+  holdsJudged: (call: string) => boolean,
+): UnreadSchedules[] {
+  if (!root) return [];
+  // A var file or an included file may serve other roots too, with other variables. Only a unit's own inputs have a place.
+  const given = new Map([
+    ...[...inputs].filter(([, { expression }]) => expression.at),
+    ...[...assigned].filter(([name]) => root.variables.has(name)),
+  ]);
+  const values = [...given].flatMap(([name, { expression, position }]) =>
+    position ? { name, expression, position } : [],
+  );
+  const top: Call = {
+    address: '',
+    callee: { module: root, passesSchedule: () => true },
+    caller: undefined,
+    arguments: values,
+  };
+  const calls = withCallsBelow(top);
+  const inValues = schedulesPassedBy(top).flatMap(({ path }) => path.slice(-1));
+  const suspects = calls
+    .filter(({ callee, caller }) => (callee.module ?? callee.helper) && !caller?.callee.module?.downloaded)
+    .filter(({ address, callee }) => holdsJudged(address) || callee.passesSchedule())
+    .filter((call) => call === top || mayOverlook(call, inValues))
+    .flatMap(schedulesPassedBy)
+    .filter((found) => !mayRead(found));
+  if (suspects.length === 0) return [];
+
+  // One local can be given to several modules, and a module can hand what it is given to another.
+  const receivers = groupBy(calls.flatMap(schedulesPassedBy), placeOf);
+  return Array.from(groupBy(suspects, placeOf))
+    .filter(([place]) => !receivers.get(place)?.some(mayRead))
+    .map(([, [first, ...others]]) => {
+      const { module, path, position } = (first.module === '' ? others[0] : undefined) ?? first;
+      return { module, path, position };
+    });
+}
