@@ -62,7 +62,7 @@ export function fails({ severity }: Finding, failOn: FailOn): boolean {
   return failOn !== 'never' && isAtLeast(severity, failOn);
 }
 
-export function worstFirst(findings: readonly Finding[]): Finding[] {
+export function worstFirst<Graded extends Pick<Finding, 'severity'>>(findings: readonly Graded[]): Graded[] {
   return WORST_FIRST.flatMap((level) => findings.filter(({ severity }) => severity === level));
 }
 

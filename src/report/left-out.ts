@@ -1,10 +1,10 @@
 // What a summary leaves out, in words, for every format.
 import { groupBy, unique } from '../model/collections.js';
-import { SEVERITIES } from '../model/finding.js';
 import type { HeldBack } from '../model/plan.js';
 import type { ScanResult } from '../model/results.js';
 import { count } from '../model/text.js';
 import { firstFew, uncheckedText } from './caveats.js';
+import { worstFirst } from './findings.js';
 
 /** Such as "2 actions are held back: a in x, b in y". A migration holds back an action as a whole, though it may show its edits apart. */
 export function heldBackClauses(heldBack: readonly HeldBack[]): string[] {
@@ -16,22 +16,23 @@ export function heldBackClauses(heldBack: readonly HeldBack[]): string[] {
   return [`${amount} held back: ${firstFew(names)}`];
 }
 
-/** What the flags hid, such as "--rule hides 1 finding: overdue-action (error) on ADDRESS". The worst come first. */
-export function hiddenClauses({ hidden }: Partial<ScanResult>): string[] {
-  const { findings = [], resources = 0 } = hidden ?? {};
-  const worstFirst = SEVERITIES.toReversed().flatMap((level) =>
-    findings.filter(({ severity }) => severity === level),
+/** Such as "--rule hides 1 finding: overdue-action (error) on ADDRESS". The worst come first. */
+export function hiddenFindingClauses({ hidden }: Partial<ScanResult>): string[] {
+  return Array.from(
+    groupBy(worstFirst(hidden?.findings ?? []), ({ flag }) => flag),
+    ([flag, own]) => {
+      const names = unique(own.map(({ rule, severity, address }) => `${rule} (${severity}) on ${address}`));
+      return `${flag} hides ${count(own.length, 'finding')}: ${firstFew(names)}`;
+    },
   );
-  return [
-    ...Array.from(
-      groupBy(worstFirst, ({ flag }) => flag),
-      ([flag, own]) => {
-        const names = unique(own.map(({ rule, severity, address }) => `${rule} (${severity}) on ${address}`));
-        return `${flag} hides ${count(own.length, 'finding')}: ${firstFew(names)}`;
-      },
-    ),
-    ...(resources > 0 ? [`--address leaves out ${count(resources, 'resource')}`] : []),
-  ];
+}
+
+function addressClauses({ hidden }: Partial<ScanResult>): string[] {
+  return hidden?.resources ? [`--address leaves out ${count(hidden.resources, 'resource')}`] : [];
+}
+
+export function hiddenClauses(result: Partial<ScanResult>): string[] {
+  return [...hiddenFindingClauses(result), ...addressClauses(result)];
 }
 
 /** What a scan did not see, as clauses. */
@@ -41,7 +42,7 @@ export function unseenClauses({ states = [], coverage, hidden }: Partial<ScanRes
     uncheckedText(states),
     unknown.length > 0 && `${count(unknown.length, 'value is', 'values are')} unknown`,
     unread.length > 0 && `${count(unread.length, 'place is', 'places are')} unread`,
-    ...hiddenClauses({ hidden: hidden && { ...hidden, findings: [] } }),
+    ...addressClauses({ hidden }),
   ].filter((clause) => typeof clause === 'string');
 }
 

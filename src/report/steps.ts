@@ -3,7 +3,7 @@ import { KINDS, SPECS } from '../kinds/index.js';
 import { formatPosition } from '../model/block.js';
 import { unique } from '../model/collections.js';
 import type { Repair, RuleId } from '../model/finding.js';
-import { originOf, partsOf, type HeldBack, type PendingEdit, type Plan, type Step } from '../model/plan.js';
+import { partsOf, type HeldBack, type PendingEdit, type Plan, type Step } from '../model/plan.js';
 import type { Kind, Tool } from '../model/resource.js';
 import { count } from '../model/text.js';
 import type { Field } from '../model/values.js';
@@ -90,11 +90,4 @@ export function pendingEditsTitle({ entries }: Plan): string {
 export function describePendingEdit({ source, address, argument, to, position }: PendingEdit): string {
   const edit = to === null ? `remove ${argument}` : `set ${argument} to ${JSON.stringify(to)}`;
   return `${position ? formatPosition(position) : source}: in ${address}, ${edit}`;
-}
-
-/** A migration holds back an action as a whole, though it may show that action's edits apart. */
-export function heldBackText(plan: Plan): string {
-  const { heldBack } = plan;
-  if (originOf(plan) === 'repair') return count(heldBack.length, 'repair');
-  return count(heldBack.filter(({ target }) => target === 'aws').length, 'action');
 }

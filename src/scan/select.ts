@@ -1,7 +1,7 @@
 import type { Forecast } from '../forecast/forecast.js';
 import { isAtLeast, type Finding } from '../model/finding.js';
 import { matchesGlob } from '../model/glob.js';
-import { isComplete, type Notice, type ScanResult } from '../model/results.js';
+import { isComplete, type Hidden, type Notice, type ScanResult } from '../model/results.js';
 import type { Ignore, Settings } from '../model/settings.js';
 import { isInShard } from '../model/shard.js';
 import type { Instant } from '../model/values.js';
@@ -21,17 +21,24 @@ export interface SelectedRules {
   readonly rules: readonly Rule[];
   /** Wanted too, but with nothing to go on. */
   readonly idle: readonly Rule[];
+  /** `rules`, and those that only a flag leaves out. A report must be able to say what the flag hid. */
+  readonly judged: readonly Rule[];
 }
 
 /** With `hasPlan`, a Terraform plan stands in for the live values that a pre-apply rule needs. */
 export function selectRules(options: ScanOptions, settings: Settings, hasPlan: boolean): SelectedRules {
   const { rules: named = [], skipRules = [] } = options;
-  const wanted = allRules(options.customRules).filter(
-    ({ id }) =>
-      !skipRules.includes(id) && (named.length > 0 ? named.includes(id) : settings.rules?.[id] !== 'off'),
+  const all = allRules(options.customRules).filter(
+    ({ id }) => named.includes(id) || settings.rules?.[id] !== 'off',
   );
-  const rules = wanted.filter((rule) => hasEvidence(rule, options) || (hasPlan && rule.preApply));
-  return { rules, idle: wanted.filter((rule) => !rules.includes(rule)) };
+  const isWanted = ({ id }: Rule): boolean =>
+    !skipRules.includes(id) && (named.length === 0 || named.includes(id));
+  const judged = all.filter((rule) => hasEvidence(rule, options) || (hasPlan && rule.preApply));
+  return {
+    rules: judged.filter(isWanted),
+    idle: all.filter((rule) => isWanted(rule) && !judged.includes(rule)),
+    judged,
+  };
 }
 
 export function selectsAddress({ addresses = [] }: ScanOptions, address: string | undefined): boolean {
@@ -66,7 +73,9 @@ function couldMatch(ignore: Ignore, { options, rules, states }: Selection): bool
   return rules.some((rule) => rule.id === ignore.rule && hasEvidence(rule, options));
 }
 
-interface Selection extends SelectedRules {
+interface Selection extends Omit<SelectedRules, 'judged'> {
+  /** How many resources `--address` leaves out. */
+  readonly unselected: number;
   readonly options: ScanOptions;
   readonly settings: Settings;
   readonly baseline: Baseline;
@@ -74,23 +83,36 @@ interface Selection extends SelectedRules {
   readonly states: ScanResult['states'];
 }
 
-/** Applies the settings' severities, the ignores, `--min-severity` and the baseline, in that order. */
+/** Applies the settings' severities, the ignores, the flags and the baseline, in that order. */
 export function selectFindings(
   findings: readonly Finding[],
   selection: Selection,
-): Pick<ScanResult, 'findings' | 'suppressed' | 'notices'> {
-  const { options, settings, baseline, now } = selection;
+): Pick<ScanResult, 'findings' | 'suppressed' | 'hidden' | 'notices'> {
+  const { options, settings, baseline, now, rules, unselected } = selection;
   const {
     kept: heeded,
     ignored,
     expired,
     unused,
   } = applyIgnores(graded(findings, settings), settings.ignore ?? [], now);
-  const severe = heeded.filter(({ severity }) => isAtLeast(severity, options.minSeverity ?? 'info'));
-  const { kept, known } = applyBaseline(severe, baseline);
+  const ids = new Set(rules.map(({ id }) => id));
+  const flagHiding = ({ rule, severity }: Finding): Hidden['findings'][number]['flag'] | null => {
+    if (!ids.has(rule)) return options.skipRules?.includes(rule) ? '--skip-rule' : '--rule';
+    return isAtLeast(severity, options.minSeverity ?? 'info') ? null : '--min-severity';
+  };
+  const { kept, known } = applyBaseline(heeded, baseline);
+  const isShown = (finding: Finding): boolean => flagHiding(finding) === null;
+  const hidden = kept.flatMap((finding) => {
+    const [{ rule, severity, source, address }, flag] = [finding, flagHiding(finding)];
+    return flag === null ? [] : { flag, rule, severity, source, address };
+  });
   return {
-    findings: kept,
-    suppressed: { ignored: ignored.length, baselined: known.length },
+    findings: kept.filter(isShown),
+    suppressed: {
+      ignored: ignored.filter(({ rule }) => ids.has(rule)).length,
+      baselined: known.filter(isShown).length,
+    },
+    ...(hidden.length + unselected > 0 && { hidden: { findings: hidden, resources: unselected } }),
     notices: [
       ...idleRuleNotices(selection),
       ...ignoreNotices({ expired, unused: unused.filter((ignore) => couldMatch(ignore, selection)) }),

@@ -68,11 +68,10 @@ export async function survey(
   const liveSourceOf = ({ accounts }: Pick<KnownState, 'accounts'>): LiveSource =>
     recorded ?? cached(inAws, accounts, () => awsSource(options, accounts, now));
   const isOwn = ({ source }: { source: string }): boolean => isInShard(source, options.shard);
-  const selected = states
-    .filter(isOwn)
-    .flatMap((known) => judgedIn(known).filter(({ address }) => selectsAddress(options, address)));
+  const own = states.filter(isOwn).flatMap(judgedIn);
+  const selected = own.filter(({ address }) => selectsAddress(options, address));
   const hasPlan = selected.some(({ planned }) => planned !== undefined);
-  const { rules, idle } = selectRules(options, settings, hasPlan);
+  const { rules, idle, judged: judgedRules } = selectRules(options, settings, hasPlan);
   const expectations = rules.includes(unmetExpectation) ? (settings.expect ?? []) : [];
   const seeksUnmanaged = rules.includes(unmanagedAction) || expectations.length > 0;
   const comparisons =
@@ -88,7 +87,7 @@ export async function survey(
           env.concurrency,
         );
 
-  const judging = { rules, now, expectations, options };
+  const judging = { rules: judgedRules, now, expectations: settings.expect, options };
   const judged = judgeFleet(states, comparisons, judging, isOwn);
   const sure = states.some(({ guess }) => guess)
     ? judgeFleet(...withoutGuesses(states, comparisons), judging, isOwn)
@@ -114,7 +113,16 @@ export async function survey(
     ? listedEffects(judged.fleet, now, options)
     : {};
   if (hidden) notices.push(hidden);
-  const kept = selectFindings(findings, { options, settings, rules, idle, baseline, now, states: reports });
+  const kept = selectFindings(findings, {
+    options,
+    settings,
+    rules,
+    idle,
+    baseline,
+    now,
+    states: reports,
+    unselected: own.length - selected.length,
+  });
   // The planner is never shown a guess.
   const [evidence, usable] =
     pin && sure

@@ -51,6 +51,7 @@ export function owedChanges(action: Action, now: Instant, stored = action.stored
 
 /** The changes in force whose edit was left to a person, in a source that does not show whether it was made. */
 export function unconfirmedChanges(action: Action, now: Instant): StandingChange[] {
+  if (!action.written) return [];
   return ACTION_FIELDS.filter((field) => action.declared[field] === undefined && !isIgnored(action, field))
     .flatMap((field) => inForce(action, action.stored, field, now) ?? [])
     .filter(({ isUnedited }) => isUnedited && !action.planned);

@@ -9,9 +9,11 @@ const NOW = '--offline --now 2026-12-25T12:00:00Z';
 const run = (line, cwd = scratch('terraform/stale-start-aws6.46')) => cli(line.split(' '), { cwd });
 
 test.each([
-  [`repair --dry-run ${NOW} --rule invalid-sizes`, 'Nothing to repair.'],
-  [`repair --dry-run ${NOW} --rule pinned-start-time`, 'The plan changes nothing. 1 repair held back.'],
-  ['repair --offline absent', 'The plan changes nothing. 1 state could not be checked in full.'],
+  [
+    `repair --dry-run ${NOW} --address none`,
+    'The plan changes nothing, but --address leaves out 4 resources.',
+  ],
+  ['repair --offline absent', 'The plan changes nothing, but 1 state could not be checked in full.'],
   ['timeline --offline absent', '1 state could not be checked in full.'],
 ])('the last line of "%s" claims no more than is so', async (line, closing) => {
   expect((await run(line)).stdout.trimEnd().split('\n').at(-1)).toBe(closing);

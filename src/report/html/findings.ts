@@ -1,9 +1,9 @@
 import { formatPosition } from '../../model/block.js';
-import { hasBlindSpots } from '../../model/coverage.js';
 import { SEVERITIES, type Finding, type Repair } from '../../model/finding.js';
-import { isComplete, type ScanResult } from '../../model/results.js';
+import type { ScanResult } from '../../model/results.js';
 import type { Timeline } from '../../timeline/types.js';
 import { evidence, placeToEdit, worstFirst } from '../findings.js';
+import { leftOutClauses, qualified } from '../left-out.js';
 import { repairDiff, spellingAt } from '../steps.js';
 import { commandBlock, diffBlock } from './blocks.js';
 import { filteredList, type List } from './list.js';
@@ -21,9 +21,9 @@ const FACETS: List<Finding>['facets'] = {
   state: { label: 'State', valuesOf: ({ source }) => [source] },
 };
 
-export function findingsSection({ findings, states, coverage }: ScanResult, timeline: Timeline): Markup {
-  const complete = isComplete({ states }) && !hasBlindSpots(coverage);
-  const none = markup`<p class="card empty">${complete ? 'No findings.' : 'No findings in what could be checked.'}</p>`;
+export function findingsSection(result: ScanResult, timeline: Timeline): Markup {
+  const { findings } = result;
+  const none = markup`<p class="card empty">${qualified('No findings', leftOutClauses(result))}</p>`;
   return markup`<section id="findings" aria-labelledby="findings-title">
     <h2 id="findings-title">Findings</h2>
     ${findings.length === 0 ? none : findingList(findings, timeline)}

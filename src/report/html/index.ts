@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import script from '#report-script';
-import type { Plan } from '../../model/plan.js';
+import { isMigration, type Plan } from '../../model/plan.js';
 import type { ScanResult } from '../../model/results.js';
 import type { Timeline } from '../../timeline/types.js';
 import { effectsTitle } from '../effects.js';
@@ -35,7 +35,7 @@ export function renderHtml({ result, timeline, plan, title }: HtmlReport): strin
       name: 'Schedule',
       content: scheduleSection(timeline, plan !== undefined),
     },
-    { name: 'Findings', content: findingsSection(result, timeline) },
+    { name: 'Findings', content: !isMigration(plan ?? null) && findingsSection(result, timeline) },
     { name: 'Notices', content: noticesSection(result) },
   ].filter(({ content }) => content);
 

@@ -1,8 +1,10 @@
 import { groupBy } from '../../model/collections.js';
 import type { Plan, Entry, HeldBack, Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
+import type { ScanResult } from '../../model/results.js';
 import { count } from '../../model/text.js';
-import { effectsTitle, type Effects } from '../effects.js';
+import { effectsTitle } from '../effects.js';
+import { heldBackClauses, leftOutClauses, qualified } from '../left-out.js';
 import {
   describePendingEdit,
   heldBackDiff,
@@ -20,7 +22,7 @@ import { markup, type Content, type Markup } from './markup.js';
 const OPEN_AT_FIRST = 10;
 
 /** Nothing is cut: a reviewer approves what this shows. */
-export function planSection(plan: Plan, result: Partial<Effects> = {}): Markup {
+export function planSection(plan: Plan, result: Partial<ScanResult> = {}): Markup {
   const { effects } = result;
   const { entries, heldBack, pendingEdits = [] } = plan;
   const changes = entries.map((entry, index) =>
@@ -28,7 +30,7 @@ export function planSection(plan: Plan, result: Partial<Effects> = {}): Markup {
   );
   const held = heldBack.map((repair) => heldBlock(repair, heldBack.length <= OPEN_AT_FIRST));
   return markup`<section id="plan" aria-labelledby="plan-title">
-    <h2 id="plan-title">Plan <span class="quiet">${entries.length === 0 ? 'The plan changes nothing.' : 'A preview: nothing has been changed.'}</span></h2>
+    <h2 id="plan-title">Plan <span class="quiet">${entries.length === 0 ? qualified('The plan changes nothing', [...heldBackClauses(heldBack), ...leftOutClauses(result)]) : 'A preview: nothing has been changed.'}</span></h2>
     ${entries.length > 0 && overview(entries, heldBack)}
     ${entries.length > 0 && effects && markup`<div class="list-head"><h3>${effectsTitle(result)}</h3></div>${effectsCard(effects)}`}
     ${rowList('Changes', changes)}

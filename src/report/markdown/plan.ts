@@ -1,14 +1,15 @@
 import { unique } from '../../model/collections.js';
 import type { Effect } from '../../model/effect.js';
-import { partsOf, type Plan, type Entry, type HeldBack, type Step } from '../../model/plan.js';
+import { originOf, partsOf, type Plan, type Entry, type HeldBack, type Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
-import type { Notice, Refusal, StateReport } from '../../model/results.js';
+import type { Notice, Refusal, ScanResult, StateReport } from '../../model/results.js';
 import { planId } from '../../plan/id.js';
 import { stepSpec, tally } from '../../steps/index.js';
 import type { StepDiff } from '../../steps/step.js';
 import { uncheckedText } from '../caveats.js';
 import { effectsTitle } from '../effects.js';
 import type { Style } from '../findings.js';
+import { heldBackClauses, leftOutClauses, qualified } from '../left-out.js';
 import {
   describePendingEdit,
   heldBackDiff,
@@ -47,7 +48,7 @@ export function renderPlanMarkdown(result: {
   const isApplicable = plan.entries.length > 0 && plan.simulatedAt === undefined;
   const blocks = [
     `# schedfix plan ${code(planId(plan))}`,
-    ...summary(plan, states),
+    ...summary(plan, result),
     ...section(
       'Would be refused',
       list(refusals.map(({ source, message }) => `- ${code(source)}: ${prose(message)}`)),
@@ -77,10 +78,8 @@ function list(items: readonly string[]): string[] {
   return items.length === 0 ? [] : [items.join('\n')];
 }
 
-function summary(
-  { createdAt, simulatedAt, entries, heldBack }: Plan,
-  states: readonly StateReport[],
-): string[] {
+function summary(plan: Plan, result: Partial<ScanResult>): string[] {
+  const { createdAt, simulatedAt, entries, heldBack } = plan;
   const steps = entries.flatMap((entry) => entry.steps.flatMap(partsOf));
   const rows: [string, number][] = [
     ['States', entries.filter(({ type }) => type === 'state').length],
@@ -90,15 +89,19 @@ function summary(
       amount,
     ]),
     ['**Writes that may be irreversible**', steps.filter(riskOf).length],
-    ['Repairs held back', heldBack.length],
+    originOf(plan) === 'migration'
+      ? ['Actions held back', heldBack.filter(({ target }) => target === 'aws').length]
+      : ['Repairs held back', heldBack.length],
   ];
   const shown = rows.filter(([, amount]) => amount > 0).map(([label, amount]) => `| ${label} | ${amount} |`);
-  const unchecked = uncheckedText(states);
+  const unchecked = uncheckedText(result.states ?? []);
+  const limits = [heldBackClauses(heldBack), leftOutClauses({ ...result, states: [] })].flat().map(prose);
   const sentences = [
     `Made at ${code(createdAt)}.`,
     simulatedAt !== undefined && `**It was judged as of ${code(simulatedAt)}, so it cannot be applied.**`,
-    entries.length === 0 && 'It changes nothing.',
-    unchecked !== null && `**${unchecked}.**`,
+    entries.length === 0
+      ? qualified('It changes nothing', unchecked === null ? limits : [`**${unchecked}**`, ...limits])
+      : unchecked !== null && `**${unchecked}.**`,
   ];
   return [
     sentences.filter(Boolean).join(' '),

@@ -7,6 +7,7 @@ import { uncheckedText } from '../caveats.js';
 import { coverageText, sourcesText } from '../coverage.js';
 import { effectsTitle } from '../effects.js';
 import { findingDetails, placeToEdit, severityTally, worstFirst, type Style } from '../findings.js';
+import { hiddenClauses } from '../left-out.js';
 import { code, fenced, prose } from './escape.js';
 import { coverageItems, effectItems, gapItems, noticeItems } from './items.js';
 
@@ -34,22 +35,33 @@ export function renderMarkdown(result: ScanResult): string {
   return head + section('Findings', findingItems(result.findings), { noun: 'finding', room }) + tail;
 }
 
-function summary({ findings, states, suppressed, now, coverage }: ScanResult): string {
+/** What the heading must add, since it is often all that is read. */
+function limitOf(result: ScanResult): string {
+  const { findings, suppressed, hidden, coverage } = result;
+  if (!isComplete(result)) return ' (incomplete scan)';
+  const scope = hasBlindSpots(coverage)
+    ? ' in what could be seen'
+    : hidden?.resources
+      ? ' in what --address selects'
+      : '';
+  const leftOut = suppressed.ignored + suppressed.baselined + (hidden?.findings.length ?? 0);
+  return findings.length === 0 && leftOut > 0
+    ? `${scope}, but ${count(leftOut, 'is', 'are')} left out`
+    : scope;
+}
+
+function summary(result: ScanResult): string {
+  const { findings, states, suppressed, now, coverage } = result;
   const tally = severityTally(findings).flatMap(({ amount, text }) => (amount === 0 ? [] : text));
   const unchecked = uncheckedText(states);
-  const verdict =
-    (tally.join(', ') || 'no findings') +
-    (isComplete({ states, coverage })
-      ? hasBlindSpots(coverage)
-        ? ' in what could be seen'
-        : ''
-      : ' (incomplete scan)');
+  const verdict = (tally.join(', ') || 'no findings') + limitOf(result);
   const sentences = [
     `Scanned ${sourcesText(states)} as of ${code(now)}.`,
     unchecked !== null && `**${unchecked}.**`,
     `Coverage: ${coverageText(coverage)}.`,
     suppressed.baselined > 0 && `Left out: ${count(suppressed.baselined, 'finding')} in the baseline.`,
     suppressed.ignored > 0 && `Ignored: ${count(suppressed.ignored, 'finding')}.`,
+    ...hiddenClauses(result).map((clause) => `${clipped.prose(clause)}.`),
   ];
   return `## schedfix: ${verdict}\n\n${sentences.filter(Boolean).join(' ')}\n`;
 }

@@ -5,10 +5,10 @@ import { count, printable } from '../../model/text.js';
 import type { DiffLine, StepDiff } from '../../steps/step.js';
 import { uncheckedText } from '../caveats.js';
 import type { Effects } from '../effects.js';
+import { heldBackClauses, hiddenFindingClauses, leftOutClauses, qualified } from '../left-out.js';
 import {
   describePendingEdit,
   heldBackDiff,
-  heldBackText,
   pendingEditsTitle,
   stepCounts,
   stepDiff,
@@ -89,7 +89,7 @@ function pendingEditLines(plan: Plan, style: TextStyle): string[] {
 /** `null` for a plan that changes nothing. */
 function planSummary(entries: readonly Entry[]): string | null {
   const steps = entries.flatMap((entry): readonly Step[] => entry.steps);
-  return steps.length === 0 ? null : `Plan: ${stepCounts(steps)}.`;
+  return steps.length === 0 ? null : `Plan: ${stepCounts(steps)}`;
 }
 
 function reviewSections(
@@ -114,7 +114,11 @@ export function renderPending(preview: ApplyPreview, style: TextStyle): string {
   return sections([
     ...reviewSections(entries, preview, style),
     [
-      planSummary(entries) ?? 'Nothing is left to apply.',
+      ...paragraph(
+        style,
+        0,
+        qualified(planSummary(entries) ?? 'Nothing is left to apply', heldBackClauses(preview.heldBack)),
+      ),
       'The states and AWS were not read: apply checks them before it writes.',
     ],
   ]);
@@ -133,20 +137,31 @@ export function renderRollback(preview: RollbackPreview, style: TextStyle): stri
   ]);
 }
 
-function closing({ plan, findings, states }: PlanResult): string {
-  const manual = findings.filter(({ repairs }) => repairs.length === 0).length;
-  const unchecked = uncheckedText(states);
-  const caveats = [
-    plan.heldBack.length > 0 && `${heldBackText(plan)} held back.`,
-    manual > 0 &&
-      `${count(manual, 'finding has', 'findings have')} no automatic repair: "schedfix scan" gives the advice.`,
-    unchecked !== null && `${unchecked}.`,
-  ].filter(Boolean);
-  const empty =
-    caveats.length === 0
-      ? `Nothing to ${originOf(plan) === 'migration' ? 'migrate' : 'repair'}.`
-      : 'The plan changes nothing.';
-  return [planSummary(plan.entries) ?? empty, ...caveats].join(' ');
+function closing(result: PlanResult): string {
+  const { plan, findings } = result;
+  const unrepaired = findings.filter(({ repairs }) => repairs.length === 0).length;
+  const owed = plan.pendingEdits?.length ?? 0;
+  const undone = [
+    ...heldBackClauses(plan.heldBack),
+    owed > 0 && `${count(owed, 'edit is', 'edits are')} left to you`,
+    unrepaired > 0 &&
+      `${count(unrepaired, 'finding has', 'findings have')} no automatic repair: "schedfix scan" gives the advice`,
+  ].filter((clause) => typeof clause === 'string');
+  const summary = planSummary(plan.entries);
+  if (summary !== null) {
+    const clauses = [...undone, uncheckedText(result.states) ?? [], ...hiddenFindingClauses(result)].flat();
+    return [summary, ...clauses].map((clause) => `${clause}.`).join(' ');
+  }
+  const unasked = findings.filter(
+    ({ repairs }) => repairs.length > 0 && repairs.every(({ onRequest }) => onRequest),
+  ).length;
+  const clauses = [
+    ...undone,
+    ...(unasked > 0 ? [`${count(unasked, 'finding is', 'findings are')} repaired only on request`] : []),
+    ...leftOutClauses(result),
+  ];
+  const nothing = `Nothing to ${originOf(plan) === 'migration' ? 'migrate' : 'repair'}`;
+  return qualified(clauses.length === 0 ? nothing : 'The plan changes nothing', clauses);
 }
 
 export function renderPlan(result: PlanResult, style: TextStyle): string {
@@ -161,6 +176,6 @@ export function renderPlan(result: PlanResult, style: TextStyle): string {
     pendingEditLines(plan, style),
     ...heldBack,
     ...caveatSections(result, style),
-    style.wrap(closing(result), 0),
+    paragraph(style, 0, closing(result)),
   ]);
 }
