@@ -4,6 +4,7 @@ import type { ActionKind } from '../model/resource.js';
 import type { ScanResult } from '../model/results.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { ActionValues, Instant, SizeField } from '../model/values.js';
+import { pauseOf } from '../schedule/pause.js';
 import { sameZone } from '../schedule/zone.js';
 import { memberName, type Forecast, type Parent } from './forecast.js';
 import { nextRun, whyRunsUnknown } from './runs.js';
@@ -24,6 +25,8 @@ export interface ListedAction extends ActionValues, Pick<Parent, 'dimension' | '
   readonly targetKnownBy?: Parent['knownBy'];
   /** `null` if it will not run again, or if `notEvaluated` says why that is not known. */
   readonly nextRun: Instant | null;
+  /** The run that ends a pause. A start that the source gives, and that no migration wrote, is no pause. */
+  readonly pausedUntil: Instant | null;
   /**
    * Where the values are from. `live`: AWS. `planned`: a plan that is about to send them. Otherwise they are from state
    * or configuration, and the action is `missing` from AWS, `not-applied` yet, or `not-compared`.
@@ -65,6 +68,7 @@ function row(
     region: parent.region,
     ...{ schedule, timeZone, startTime, endTime, minSize, maxSize, desiredCapacity },
     nextRun: willRun ? nextRun(kind, action, now) : null,
+    pausedUntil: (willRun && pauseOf(kind, action, now, subject)?.until) || null,
     status,
     suspended,
     unknown: action.unknownSizes,

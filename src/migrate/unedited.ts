@@ -1,6 +1,7 @@
 // A source that lacks a migration's edits, told apart from one with a change of its own that is yet to be applied.
 import { isVolatile } from '../kinds/index.js';
 import type { Operation } from '../model/migration.js';
+import type { Action } from '../model/subject.js';
 import {
   ACTION_FIELDS,
   touches,
@@ -9,7 +10,7 @@ import {
   type FieldValues,
   type Instant,
 } from '../model/values.js';
-import { owedChanges, sourceValue, type Action } from '../schedule/owed.js';
+import { owedChanges, sourceValue } from '../schedule/owed.js';
 import { sameValue } from '../schedule/same-value.js';
 import { endStateOf } from './end-state.js';
 import { Unmet } from './operations/operation.js';

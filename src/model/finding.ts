@@ -12,6 +12,7 @@ export const RULE_IDS = [
   'lost-timezone',
   'nulled-in-state',
   'drifted-action',
+  'owed-edit',
   'expired-action',
   'missing-action',
   'off-cron-start',
@@ -36,6 +37,7 @@ export const RULE_IDS = [
   'past-one-off',
   'unmanaged-action',
   'mixed-zones',
+  'paused-action',
   'dormant-action',
   'weekday-numbering',
 ] as const;

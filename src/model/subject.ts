@@ -1,4 +1,5 @@
 import type { ActionKind, Kind, ResourceOf, Values } from './resource.js';
+import type { StandingChange } from './standing.js';
 import type { Instant, LiveParentValues } from './values.js';
 
 /** `unknown` is "not compared": AWS was not asked, did not answer, or the recording does not say. */
@@ -29,6 +30,8 @@ export interface Observation<K extends Kind> {
 export interface SubjectOf<K extends Kind> extends ResourceOf<K>, Observation<K> {
   /** The state that it came from. */
   readonly source: string;
+  /** What the runs in the data folder wrote to it, the latest first. */
+  readonly written?: readonly StandingChange[];
   /** No state of its root was read, so it may well have been applied, though nothing is stored. */
   readonly isStateless?: true;
 }

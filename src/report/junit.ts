@@ -7,6 +7,7 @@ import { printable } from '../model/text.js';
 import { firstFew, gapsOf, gapText, type Gap } from './caveats.js';
 import { coverageLines, coverageText, lineText } from './coverage.js';
 import { fails, findingDetails, placeToEdit, type FailOn } from './findings.js';
+import { hiddenClauses, leftOutClauses } from './left-out.js';
 
 type Attributes = Readonly<Record<string, string | number | undefined>>;
 
@@ -33,15 +34,19 @@ interface Suite {
 export function renderJunit(result: ScanResult, failOn: FailOn): string {
   const findingsOf = groupBy(result.findings, ({ source }) => source);
   const gapsIn = groupBy(gapsOf(result.states), ({ sources }) => sources[0]);
+  const isPartial = leftOutClauses({ ...result, states: [] }).length > 0;
   const suites = result.states.flatMap(({ source, status, notices = [] }): Suite[] => {
     const findings = (findingsOf.get(source) ?? []).map((finding) => findingCase(finding, failOn));
     const faults = [...(gapsIn.get(source) ?? []).map(gapCase), ...findings];
-    const verdicts = faults.length === 0 && status === 'ok' ? [{ name: 'no findings', lines: [] }] : faults;
+    const verdicts =
+      faults.length === 0 && status === 'ok'
+        ? [{ name: isPartial ? 'no findings in what was seen and selected' : 'no findings', lines: [] }]
+        : faults;
     const cases = [...verdicts, ...noticeCases(notices)];
     return cases.length > 0 ? [{ name: source, cases }] : [];
   });
   if (result.notices.length > 0) suites.push({ name: 'schedfix', cases: noticeCases(result.notices) });
-  suites.push({ name: 'coverage', cases: coverageCases(result.coverage) });
+  suites.push({ name: 'coverage', cases: [...coverageCases(result.coverage), ...hiddenCases(result)] });
   const totals = { name: 'schedfix', ...tally(suites.flatMap((suite) => suite.cases)) };
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
@@ -59,6 +64,14 @@ function gapCase(gap: Gap): Case {
     fault: { element: 'error', type: code, message },
     lines: sources.length > 1 ? [gapText(gap), ...sources] : [message],
   };
+}
+
+function hiddenCases(result: ScanResult): Case[] {
+  return hiddenClauses(result).map((message) => ({
+    name: message,
+    fault: { element: 'skipped', type: 'hidden', message },
+    lines: [],
+  }));
 }
 
 /** A blind spot is a skipped case, since it neither passed nor failed. Under `--strict` it is an error. */

@@ -5,10 +5,11 @@ import type { Finding, RuleId, Severity } from '../model/finding.js';
 import { isComplete, type ScanResult } from '../model/results.js';
 import { count, printable } from '../model/text.js';
 import { claimOf } from '../stores/registry.js';
-import { firstFew, gapsOf, gapText, noticesOf, placeOf } from './caveats.js';
+import { firstFew, gapsOf, gapText, noticesOf, placeOf, type SourcedNotice } from './caveats.js';
 import { coverageLines, lineText } from './coverage.js';
 import { findingDetails, placeToEdit, worstFirst } from './findings.js';
 import { renderJson } from './json.js';
+import { hiddenClauses } from './left-out.js';
 
 interface RuleDescription {
   readonly id: RuleId;
@@ -95,7 +96,8 @@ function notifications(result: ScanResult, fromRoot: FromRoot): object[] {
     message: toMessage([`${firstFew(gap.sources)}: ${gapText(gap)}`]),
     locations: gap.sources.map((file) => toLocation({ file, line: 1 }, fromRoot)),
   }));
-  const notices = noticesOf(result).map((notice) => {
+  const hidden = hiddenClauses(result).map((clause): SourcedNotice => ({ message: `${clause}.` }));
+  const notices = [...hidden, ...noticesOf(result)].map((notice) => {
     const place = placeOf(notice);
     return {
       level: 'note',

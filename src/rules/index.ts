@@ -22,7 +22,9 @@ import nulledInState from './nulled-in-state.js';
 import offCronStart from './off-cron-start.js';
 import oneWaySchedule from './one-way-schedule.js';
 import overdueAction from './overdue-action.js';
+import owedEdit from './owed-edit.js';
 import pastOneOff from './past-one-off.js';
+import pausedAction from './paused-action.js';
 import pinnedStartTime from './pinned-start-time.js';
 import replacementDropsSchedules from './replacement-drops-schedules.js';
 import sharedAction from './shared-action.js';
@@ -46,6 +48,7 @@ export const RULES: readonly Rule[] = [
   lostTimezone,
   nulledInState,
   driftedAction,
+  owedEdit,
   expiredAction,
   missingAction,
   offCronStart,
@@ -70,6 +73,7 @@ export const RULES: readonly Rule[] = [
   pastOneOff,
   unmanagedAction,
   mixedZones,
+  pausedAction,
   dormantAction,
   weekdayNumbering,
 ];

@@ -1,8 +1,11 @@
 import { isAction } from '../kinds/index.js';
 import { unique } from '../model/collections.js';
-import type { BlindSpots, Coverage, UnreadPath } from '../model/coverage.js';
+import type { BlindSpots, Coverage, UnknownValue, UnreadPath } from '../model/coverage.js';
 import type { Resource } from '../model/resource.js';
+import type { Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
+import type { Instant } from '../model/values.js';
+import { unconfirmedChanges } from '../schedule/owed.js';
 import { unjudgedEntry } from '../state/unjudged.js';
 import type { KnownState } from './add-context.js';
 import { judgedIn } from './judge-state.js';
@@ -13,11 +16,25 @@ function secretsOf({ address, secret = [] }: Resource): BlindSpots['unknown'] {
   return secret.map((field) => ({ address, field, reason: 'a Pulumi secret, which schedfix never reads' }));
 }
 
+/** A source that cannot be read may still lack an edit that a run left to a person, which must not pass for clean. */
+export function unconfirmedEdits(subjects: readonly Subject[], now: Instant): UnknownValue[] {
+  return subjects.filter(isAction).flatMap((action) =>
+    unconfirmedChanges(action, now).map(({ run, field }) => ({
+      source: action.source,
+      address: action.address,
+      field,
+      reason: `whether the edit that the run ${run} left to a person was made`,
+      remedy: 'Name the configuration with --config-dir, or pass a plan with --tf-plan.',
+    })),
+  );
+}
+
 /** Joins the blind spots of all states to what the search left out. A folder that several of them share is listed once. */
 export function coverageOf(
   states: readonly KnownState[],
   leftOut: readonly UnreadPath[],
   options: ScanOptions,
+  unconfirmed: readonly UnknownValue[],
 ): Coverage {
   const actions = states
     .map((known) =>
@@ -44,7 +61,7 @@ export function coverageOf(
   );
   return {
     actions: actions.length,
-    unknown,
+    unknown: [...unknown, ...unconfirmed.filter(({ address }) => selectsAddress(options, address))],
     unread: [...unread]
       .sort(([left], [right]) => compareText(left, right))
       .map(([, entry]) => entry)

@@ -1,3 +1,4 @@
+import type { WrittenTo } from '../journal/standing.js';
 import { isAction } from '../kinds/index.js';
 import { UNKNOWN } from '../kinds/live-data.js';
 import { unique } from '../model/collections.js';
@@ -36,6 +37,7 @@ function examine(
   known: KnownState,
   resources: readonly Resource[],
   comparisons: ReadonlyMap<Resource, Comparison>,
+  writtenTo: WrittenTo,
 ): Examined[] {
   return resources
     .toSorted((left, right) => compareText(left.address, right.address))
@@ -51,7 +53,8 @@ function examine(
         ...seen,
         ...(isStateless(known) && { isStateless: true }),
       } as Subject;
-      return { resource, subject, problem };
+      const written = writtenTo(subject);
+      return { resource, subject: written ? { ...subject, written } : subject, problem };
     });
 }
 
@@ -96,14 +99,20 @@ interface JudgedFleet {
 export function judgeFleet(
   knownStates: readonly KnownState[],
   comparisons: ReadonlyMap<Resource, Comparison>,
-  { rules, now, expectations, options }: Pick<Judging, 'rules' | 'options'> & Omit<Context, 'fleet'>,
+  {
+    rules,
+    now,
+    expectations,
+    options,
+    writtenTo,
+  }: Pick<Judging, 'rules' | 'options'> & Omit<Context, 'fleet'> & { writtenTo: WrittenTo },
   isOwn: (known: KnownState) => boolean,
 ): JudgedFleet {
   const states = knownStates.map((known) => {
     const { resources, state } = known;
-    const present = examine(known, resources, comparisons);
+    const present = examine(known, resources, comparisons, writtenTo);
     const subjects = present.map(({ subject }) => subject);
-    const displaced = placedAs(subjects, examine(known, state.displaced ?? [], comparisons));
+    const displaced = placedAs(subjects, examine(known, state.displaced ?? [], comparisons, writtenTo));
     const deleted = displaced.filter(({ subject }) => subject.isDeleted && isAction(subject));
     return { known, subjects, displaced, examined: [...present, ...deleted] };
   });

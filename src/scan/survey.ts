@@ -15,7 +15,7 @@ import unmetExpectation from '../rules/unmet-expectation.js';
 import { readBaseline } from '../settings/baseline.js';
 import { addContext, type KnownState } from './add-context.js';
 import { compare, unaskedNotices, type Comparison } from './compare.js';
-import { coverageOf } from './coverage.js';
+import { coverageOf, unconfirmedEdits } from './coverage.js';
 import { listedEffects } from './effects.js';
 import { uncheckedNotices } from './expectations.js';
 import { flagsNamingGuess, mergeFindings, withholdGuessed, withoutGuesses } from './guesses.js';
@@ -57,7 +57,7 @@ export async function survey(
   const recorded = liveMode === 'recording' ? await recordedSource(options, env, now) : undefined;
 
   const { read: found, unread } = await readFleet(options, env, pin);
-  const { read, unfinished } = await setAsideUnfinished(found, options, env);
+  const { read, unfinished, writtenTo } = await setAsideUnfinished(found, options, env);
   const { states, failures, notices } = await addContext(
     read.filter((entry) => 'state' in entry),
     options,
@@ -87,7 +87,7 @@ export async function survey(
           env.concurrency,
         );
 
-  const judging = { rules: judgedRules, now, expectations: settings.expect, options };
+  const judging = { rules: judgedRules, now, expectations: settings.expect, options, writtenTo };
   const judged = judgeFleet(states, comparisons, judging, isOwn);
   const sure = states.some(({ guess }) => guess)
     ? judgeFleet(...withoutGuesses(states, comparisons), judging, isOwn)
@@ -123,6 +123,8 @@ export async function survey(
     states: reports,
     unselected: own.length - selected.length,
   });
+  const ownSubjects = judged.states.flatMap(({ known, subjects }) => (isOwn(known) ? subjects : []));
+  const unconfirmed = unconfirmedEdits(ownSubjects, now);
   // The planner is never shown a guess.
   const [evidence, usable] =
     pin && sure
@@ -151,7 +153,7 @@ export async function survey(
       states: reports.sort((left, right) => compareText(left.source, right.source)),
       ...kept,
       notices: [...notices, ...unfinished.notices, ...kept.notices],
-      coverage: coverageOf(states.filter(isOwn), unread, options),
+      coverage: coverageOf(states.filter(isOwn), unread, options, unconfirmed),
       ...(effects && { effects }),
       ...(options.effectDays && { effectDays: options.effectDays }),
     },

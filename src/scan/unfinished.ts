@@ -9,6 +9,7 @@ import {
 } from '../journal/advice.js';
 import { DataFolder } from '../journal/data-folder.js';
 import { readRuns } from '../journal/runs.js';
+import { standingChanges, type WrittenTo } from '../journal/standing.js';
 import { conditionOf, mayBeTorn, stateKey, type UnfinishedWrite } from '../journal/unfinished.js';
 import { hasIdentity, refKey } from '../kinds/keys.js';
 import { lookContext } from '../look/context.js';
@@ -62,11 +63,15 @@ export async function setAsideUnfinished(
   read: readonly Read[],
   options: ScanOptions,
   env: Environment,
-): Promise<{ read: readonly Read[]; unfinished: Pick<ScanResult, 'states' | 'notices'> }> {
+): Promise<{
+  read: readonly Read[];
+  unfinished: Pick<ScanResult, 'states' | 'notices'>;
+  writtenTo: WrittenTo;
+}> {
   const folder = await DataFolder.open(options, env.stores);
   const notices: Notice[] = [];
   const unchecked = (what: string, why: string): never[] => {
-    notices.push({ message: `${what} was not checked for unfinished writes: ${why}` });
+    notices.push({ message: `${what} was not checked for unfinished writes or owed edits: ${why}` });
     return [];
   };
   const runs = await readRuns(folder).catch((error: unknown) =>
@@ -100,5 +105,6 @@ export async function setAsideUnfinished(
   return {
     read: read.filter((entry) => !reports.has(entry)),
     unfinished: { states: [...reports.values()], notices },
+    writtenTo: standingChanges(runs),
   };
 }

@@ -2,11 +2,10 @@
 import { isIgnored, omittedSize } from '../kinds/effective.js';
 import { isVolatile } from '../kinds/index.js';
 import type { StandingChange } from '../model/standing.js';
-import { liveValues, type Action as Scanned } from '../model/subject.js';
+import { liveValues, type Action } from '../model/subject.js';
 import { ACTION_FIELDS, SIZE_FIELDS, type ActionValues, type Instant, type Value } from '../model/values.js';
 import { sameValue } from './same-value.js';
 
-export type Action = Scanned & { readonly written?: readonly StandingChange[] };
 type ActionField = keyof ActionValues;
 
 /** The value that the source gives a field. `undefined` where that is unknown, ignored, or left to AWS. */

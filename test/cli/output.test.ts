@@ -11,7 +11,7 @@ const run = (line, cwd = scratch('terraform/stale-start-aws6.46')) => cli(line.s
 test.each([
   [
     `repair --dry-run ${NOW} --address none`,
-    'The plan changes nothing, but --address leaves out 4 resources.',
+    'The plan changes nothing, but --address leaves out 7 resources.',
   ],
   ['repair --offline absent', 'The plan changes nothing, but 1 state could not be checked in full.'],
   ['timeline --offline absent', '1 state could not be checked in full.'],

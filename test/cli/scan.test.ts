@@ -223,7 +223,7 @@ ignore:
     expect(stdout).toContain('1 finding (1 warning) in 3 resources of 1 state. 1 ignored.');
     expect(stdout).toMatch(/lost-end-time.* expired[^]*lost-timezone.* matched no finding/);
     expect((await cli(['repair', '--offline', '--dry-run', ...AT], { cwd })).stdout).toContain(
-      'Nothing to repair.',
+      'The plan changes nothing, but 1 finding is ignored.',
     );
   });
 });

@@ -145,6 +145,7 @@ describe('a checkout that lacks the edits of an applied run', () => {
   });
 
   test.for([
+    ['a size', (text) => text.replace('max_size = 50', 'max_size = 60'), GROW],
     ['an expression', (text) => text.replace('0 8 * * *', '0 9 * * *'), [{ zone: TO_NEW_YORK[0].zone }]],
   ])("is not mistaken for one with a person's later change of %s", async ([, change, steps]) => {
     const { run, read, write } = await site(day(), steps);

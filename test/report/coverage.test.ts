@@ -44,7 +44,7 @@ test('text gives one line to each cause, and calls no root a state', () => {
       'unread   a Pulumi project: p0, p1, p2 and 197 more. "schedfix init" writes targets for them. For the first, run: schedfix scan pulumi:p0',
       'unknown  for_each needs var.x: a.b in web. Pass --var-file.',
       '',
-      'No findings in 4 resources of 1 state and 1 root without state.',
+      'No findings in 4 resources of 1 state and 1 root without state, but 1 value is unknown; 200 places are unread.',
       'Coverage: 2 scheduled actions judged; 1 value unknown; 200 places unread.\n',
     ].join('\n'),
   );
@@ -65,7 +65,7 @@ test('Markdown never says "no findings" alone', () => {
 
 test('nor does HTML', () => {
   const html = renderHtml({ ...report({}), result: resultOf() });
-  expect(html).toContain('No findings in what could be checked.');
+  expect(html).toContain('No findings, but 1 value is unknown; 200 places are unread.');
   expect(html).toContain('<code>schedfix scan pulumi:p0</code>');
 });
 

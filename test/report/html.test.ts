@@ -50,7 +50,7 @@ it('puts unread states first, and does not call the scan clean', () => {
   expect(html).toMatch(
     /<main>\s*<section id="gaps"[^]*1 state could not be checked in full[^]*It is cut short\./,
   );
-  expect(html).toContain('No findings in what could be checked.');
+  expect(html).toContain('No findings, but 1 state could not be checked in full.');
 });
 
 it('draws a cross for each run that should not happen', () => {

@@ -15,7 +15,7 @@ test('a state is a suite: clean ones pass, findings fail, unread ones are errors
     "<?xml version="1.0" encoding="UTF-8"?>
     <testsuites name="schedfix" tests="8" failures="1" errors="2">
       <testsuite name="clean.tfstate" tests="1" failures="0" errors="0">
-        <testcase classname="clean.tfstate" name="no findings"/>
+        <testcase classname="clean.tfstate" name="no findings in what was seen and selected"/>
       </testsuite>
       <testsuite name="old.tfstate" tests="1" failures="0" errors="1">
         <testcase classname="old.tfstate" name="not checked: truncated-state">

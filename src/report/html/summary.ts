@@ -1,11 +1,12 @@
 import { hasBlindSpots } from '../../model/coverage.js';
-import type { Plan } from '../../model/plan.js';
+import { originOf, type Plan } from '../../model/plan.js';
 import type { ScanResult } from '../../model/results.js';
 import { count } from '../../model/text.js';
 import type { Timeline } from '../../timeline/types.js';
 import { firstFew, gapsOf, gapText, noticesOf, placeOf, uncheckedText } from '../caveats.js';
 import { coverageLines, coverageText, sourcesText } from '../coverage.js';
 import { severityTally } from '../findings.js';
+import { hiddenClauses } from '../left-out.js';
 import { unwantedRuns } from '../timeline/wording.js';
 import { foldedList } from './blocks.js';
 import { markup, type Content, type Markup } from './markup.js';
@@ -15,8 +16,9 @@ export function summaryTiles(
   timeline: Timeline,
   plan?: Plan,
 ): Markup {
-  const severities = severityTally(findings).map(({ severity, amount, text }) =>
-    tile(text, amount > 0 ? severity : ''),
+  // A migration does not look for findings.
+  const severities = (plan && originOf(plan) === 'migration' ? [] : severityTally(findings)).map(
+    ({ severity, amount, text }) => tile(text, amount > 0 ? severity : ''),
   );
   const unwanted = unwantedRuns(timeline.targets.flatMap(({ actions }) => actions));
   const runs = `${count(unwanted.amount, 'unwanted run')}${unwanted.exact ? '' : ' or more'}`;
@@ -72,6 +74,7 @@ export function noticesSection(result: ScanResult): Content {
   const items = [
     ...(ignored > 0 ? [`${count(ignored, 'finding')} left out by ignores.`] : []),
     ...(baselined > 0 ? [`${count(baselined, 'finding')} left out by the baseline.`] : []),
+    ...hiddenClauses(result).map((clause) => `${clause}.`),
     ...noticesOf(result).map((notice) => {
       const place = placeOf(notice);
       return [place !== undefined && markup`<code>${place}</code> `, notice.message];

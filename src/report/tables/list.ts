@@ -29,6 +29,7 @@ const CSV_COLUMNS = [
   'suspended',
   'unknown',
   'notEvaluated',
+  'pausedUntil',
 ] as const;
 
 export function listSheet({ actions, zone, now }: ListResult): Sheet {
@@ -37,11 +38,13 @@ export function listSheet({ actions, zone, now }: ListResult): Sheet {
     if (nextRun === null) return notEvaluated === null ? 'none' : 'unknown';
     return `${dayText(nextRun, zone).slice(0, 3)} ${dateTimeText(nextRun, zone)}`;
   };
-  const note = ({ status, suspended, startTime, endTime, nextRun }: ListedAction): string =>
+  const note = ({ status, suspended, startTime, endTime, nextRun, pausedUntil }: ListedAction): string =>
     [
       STATUS_NOTES[status],
       suspended && 'suspended',
-      startTime !== null &&
+      pausedUntil !== null && `paused until ${dateTimeText(pausedUntil, zone)}`,
+      pausedUntil === null &&
+        startTime !== null &&
         startTime > now &&
         startTime !== nextRun &&
         `starts ${dateTimeText(startTime, zone)}`,
@@ -107,6 +110,7 @@ export function listCsv({ actions, zone }: ListResult): string {
       startTime: time(action.startTime),
       endTime: time(action.endTime),
       nextRun: time(action.nextRun),
+      pausedUntil: time(action.pausedUntil),
       unknown: action.unknown.join(' '),
     })),
   );

@@ -6,6 +6,7 @@ import { count, printable } from '../../model/text.js';
 import { firstFew } from '../caveats.js';
 import { coverageText, sourcesText } from '../coverage.js';
 import { placeToEdit, severityTally } from '../findings.js';
+import { hiddenClauses, leftOutClauses, qualified } from '../left-out.js';
 import { caveatSections, effectLines } from './sections.js';
 import { paint, paragraph, sections, unbroken, valueText, type TextStyle } from './style.js';
 
@@ -67,7 +68,8 @@ function findingText(finding: Finding, style: TextStyle, alike: number): string 
   return lines.join('\n');
 }
 
-function closingCount({ findings, states, suppressed, coverage }: ScanResult, style: TextStyle): string[] {
+function closingCount(result: ScanResult, style: TextStyle): string[] {
+  const { findings, states, suppressed, coverage } = result;
   const tally = severityTally(findings)
     .filter(({ amount }) => amount > 0)
     .map(({ severity, text }) => paint(style, severity, text));
@@ -75,10 +77,15 @@ function closingCount({ findings, states, suppressed, coverage }: ScanResult, st
   const unread = states.filter(({ status }) => status === 'error').length;
   const resources = read.reduce((sum, state) => sum + (state.resources ?? 0), 0);
   const incomplete = read.filter(({ status }) => status === 'incomplete').length;
-  const found =
-    findings.length === 0 ? 'No findings' : `${count(findings.length, 'finding')} (${tally.join(', ')})`;
+  const scope = `${count(resources, 'resource')} of ${sourcesText(read)}`;
+  const coverageLine = read.length > 0 ? [`Coverage: ${coverageText(coverage)}.`] : [];
+  if (findings.length === 0 && read.length > 0)
+    return [
+      ...paragraph(style, 0, qualified(`No findings in ${scope}`, leftOutClauses(result))),
+      ...coverageLine,
+    ];
   const sentences = [
-    read.length > 0 && `${found} in ${count(resources, 'resource')} of ${sourcesText(read)}.`,
+    read.length > 0 && `${count(findings.length, 'finding')} (${tally.join(', ')}) in ${scope}.`,
     suppressed.ignored > 0 && `${suppressed.ignored} ignored.`,
     suppressed.baselined > 0 && `${suppressed.baselined} in the baseline.`,
     incomplete > 0 && paint(style, 'error', `${count(incomplete, 'state')} incomplete.`),
@@ -87,7 +94,8 @@ function closingCount({ findings, states, suppressed, coverage }: ScanResult, st
   ];
   return [
     sentences.filter(Boolean).join(' '),
-    ...(read.length > 0 ? [`Coverage: ${coverageText(coverage)}.`] : []),
+    ...hiddenClauses(result).flatMap((clause) => paragraph(style, 0, `${clause}.`)),
+    ...coverageLine,
   ];
 }
 

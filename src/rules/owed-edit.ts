@@ -1,0 +1,70 @@
+import { isAction } from '../kinds/index.js';
+import { unique } from '../model/collections.js';
+import { declaredValue } from '../model/resource.js';
+import type { Action } from '../model/subject.js';
+import { listOf } from '../model/text.js';
+import type { ActionValues, FieldChange } from '../model/values.js';
+import { owedChanges } from '../schedule/owed.js';
+import { refusalOf } from '../sources/terraform/choices.js';
+import { attributeName } from '../state/attributes.js';
+import type { Fleet } from './fleet.js';
+import { defineRule } from './rule.js';
+import { fieldWord, toolWords } from './shared/words.js';
+
+/** An action in a plan has the values that will be sent, and what it displaces has those in state. */
+function storedValues(action: Action, fleet: Fleet): ActionValues | null {
+  if (!action.planned) return action.stored;
+  const outgoing = fleet.forecastOf(action).family.displaced.filter(isAction);
+  return (
+    outgoing.find(
+      ({ source, identity }) => source === action.source && identity?.name === action.identity?.name,
+    )?.stored ?? null
+  );
+}
+
+function byHand({ tool, kind }: Action, changes: readonly FieldChange[]): string {
+  const edits = changes.map(({ field, to }) => {
+    const argument = attributeName(tool, kind, field);
+    return to === null ? `unset ${argument}` : `set ${argument} to ${JSON.stringify(to)}`;
+  });
+  return listOf(edits);
+}
+
+export default defineRule({
+  id: 'owed-edit',
+  title: 'The source lacks the edit of a migration',
+  severity: 'warning',
+  kinds: ['group-schedule', 'target-action'],
+  preApply: true,
+  judge(action, { now, fleet }) {
+    if (!action.written) return null;
+    const owed = owedChanges(action, now, storedValues(action, fleet));
+    const [first] = owed;
+    if (!first) return null;
+    const { apply, configuration } = toolWords(action);
+    const words = listOf(owed.map(({ field }) => fieldWord(field)));
+    const runs = listOf(unique(owed.map(({ run }) => run)));
+    const changes = owed.map(({ field, to }) => ({
+      field,
+      from: declaredValue<Record<string, FieldChange['from']>, string>(action.declared, field),
+      to,
+    }));
+    const isEditable = action.tool === 'terraform' && refusalOf(action, changes) === undefined;
+    // A stack holds the inputs of its last update, and cannot show an edit that has been made since.
+    const isStack = action.tool === 'pulumi' && !action.planned;
+    return {
+      field: first.field,
+      message: `The run ${runs} changed the ${words} in AWS, and the ${configuration} ${isStack ? 'that was last deployed ' : ''}still has the old ${owed.length > 1 ? 'values' : 'value'}.`,
+      consequence: `${action.planned ? 'This' : 'The next'} ${apply} undoes the migration, or a replacement of the action does.`,
+      ...(isEditable
+        ? {
+            repairs: [
+              { target: 'configuration', summary: `Give the configuration the migrated ${words}.`, changes },
+            ],
+          }
+        : {
+            advice: `In the ${configuration}, ${byHand(action, changes)}${isStack ? ', then update the stack' : ''}. Or roll the run back.`,
+          }),
+    };
+  },
+});

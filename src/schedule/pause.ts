@@ -1,0 +1,29 @@
+import { declaredValue, type ActionKind } from '../model/resource.js';
+import { isVolatile } from '../kinds/index.js';
+import type { Action } from '../model/subject.js';
+import type { ActionValues, Instant } from '../model/values.js';
+import { pausedUntil } from './start.js';
+
+export interface Pause {
+  readonly until: Instant;
+  /** The standing run that set the start, if one did. */
+  readonly run: string | null;
+}
+
+/** Whether a start is the beginning of the window that the author gave the action, such as a sale's. */
+function opensWindow(action: Action, { startTime, endTime }: ActionValues): boolean {
+  if (action.declared.startTime !== undefined)
+    return declaredValue(action.declared, 'startTime') === startTime;
+  // With no source to read, an applied start and an end together are the best sign.
+  return endTime !== null && !isVolatile(action, 'startTime') && action.stored?.startTime === startTime;
+}
+
+/** The pause that a start beyond the next occurrence makes. `action` is absent for one that no state manages. */
+export function pauseOf(kind: ActionKind, values: ActionValues, now: Instant, action?: Action): Pause | null {
+  const until = values.endTime !== null && values.endTime <= now ? null : pausedUntil(kind, values, now);
+  if (until === null) return null;
+  const change = action?.written?.find(({ field, to }) => field === 'startTime' && to === values.startTime);
+  const isWindow = action !== undefined && opensWindow(action, values);
+  // A migration writes a target action's pause into its source, where it looks like a window.
+  return isWindow && (!change || change.isRepair) ? null : { until, run: change?.run ?? null };
+}
