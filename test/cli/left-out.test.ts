@@ -33,7 +33,7 @@ test.for([
   ['scan --rule lost-end-time --format html', `No findings, but --rule hides 1 finding: ${OVERDUE}.`],
   [
     'scan --rule lost-end-time --format junit',
-    `<skipped type="hidden" message="--rule hides 1 finding: ${OVERDUE}"`,
+    `<testcase classname="coverage" name="--rule hides 1 finding: ${OVERDUE}"> <skipped`,
   ],
   ['scan --rule lost-end-time --format sarif', `--rule hides 1 finding: ${OVERDUE}`],
   [
