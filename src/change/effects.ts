@@ -14,7 +14,7 @@ import { NO_OUTLOOK, sizeEffects, type Outlook, type SizeEffects } from './size-
 export const EFFECT_DAYS = 14;
 
 /** A change, with the differences in size that it causes. */
-type Weighed = readonly [change: ActionChange, sizes: SizeEffects];
+type Weighed = readonly [change: ActionChange, sizes: SizeEffects & Partial<Pick<Effect, 'sizes'>>];
 
 /**
  * What the writes to AWS in a plan of schedfix do. `forecastOf` gives the forecast for an action in a scanned state.
@@ -43,13 +43,18 @@ export function effectsOfApply(forecasts: readonly Forecast[], now: Instant, day
   const weighed = forecasts
     .filter(({ isPlanned }) => isPlanned)
     .flatMap((forecast) => {
-      const { family, displacedParent, live, applied } = forecast;
+      const { family, displacedParent, resizes, live, applied } = forecast;
       const { kind, resource } = family;
-      // What a new size of the group or target itself does is reported under its own address.
-      const own = displacedParent ? [{ ...displacedParent, kind, name: '', before: null, after: null }] : [];
+      // What a new size of the group, target or service itself does is reported under its own address.
+      const resized = resizes[0]?.subject ?? displacedParent;
+      const own = resized ? [{ ...resized, kind, name: '', before: null, after: null }] : [];
       const isNew = !displacedParent && resource?.planned === 'create';
       const outlook = isNew || forecast.isDestroyed ? undefined : { before: live, after: applied };
-      return weigh([...own, ...changesByTool(forecast)], outlook, detail);
+      return weigh([...own, ...changesByTool(forecast)], outlook, detail).map(([change, sizes]): Weighed =>
+        change === own[0]
+          ? [change, { ...sizes, sizes: resizes.flatMap((one) => one.sizes) }]
+          : [change, sizes],
+      );
     });
   const byResource = groupBy(weighed, ([{ source, address }]) => JSON.stringify([source, address]));
   return effectsOf([...byResource.values()].flatMap(asOneChange), detail);

@@ -1,10 +1,18 @@
 import { effective } from '../kinds/effective.js';
 import { actionSpec, isAction, isParent, parentSpec } from '../kinds/index.js';
 import { groupBy, unique } from '../model/collections.js';
+import type { Effect } from '../model/effect.js';
 import type { ActionKind, Identity, Kind, Named, ParentKind, Place } from '../model/resource.js';
 import { liveValues, type Action, type Live, type Observation, type Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
-import type { ActionValues, Instant, LiveParentValues, ParentValues } from '../model/values.js';
+import {
+  SIZE_FIELDS,
+  type ActionValues,
+  type FieldValues,
+  type Instant,
+  type LiveParentValues,
+  type ParentValues,
+} from '../model/values.js';
 import { sets } from './bounds.js';
 import {
   scheduledAction,
@@ -40,6 +48,8 @@ export interface Family {
   readonly resource: Subject<ParentKind> | undefined;
   /** Those of its resources, a target's service among them, that a plan updates, replaces or destroys, as they are before its apply. */
   readonly displaced: readonly Subject[];
+  /** What a plan makes of the service or node group that it resizes, where the plan updates that. */
+  readonly holder?: Subject | undefined;
   /** What AWS said of it. */
   readonly observations: readonly Pick<Observation<ActionKind>, 'parent' | 'neighbours' | 'readAt'>[];
 }
@@ -104,6 +114,22 @@ export class Forecast {
   /** The group or target before a plan updates, replaces or destroys it. */
   get displacedParent(): Subject<ParentKind> | undefined {
     return this.family.displaced.find(isParent);
+  }
+
+  /** The sizes that a plan changes in the group or target itself, or in its service or node group, by resource. */
+  get resizes(): { subject: Subject; sizes: Effect['sizes'] }[] {
+    const { resource, holder, displaced } = this.family;
+    return [resource, holder].flatMap((subject) => {
+      const before: FieldValues | null | undefined = displaced.find(
+        ({ kind }) => kind === subject?.kind,
+      )?.stored;
+      const after: FieldValues | null | undefined = subject?.stored;
+      const sizes = SIZE_FIELDS.flatMap((field) => {
+        const [from = null, to = null] = [before?.[field], after?.[field]];
+        return from === null || to === null || from === to ? [] : { field, from, to };
+      });
+      return subject && sizes.length > 0 ? { subject, sizes } : [];
+    });
   }
 
   /** Whether AWS said which actions it has there. Where none is in state yet, any answer about it counts. */
@@ -194,12 +220,13 @@ export class Forecast {
   #resets(): Resets {
     const { resource } = this.family;
     const before = this.displacedParent?.stored;
-    if (!resource || !before) return {};
+    const resized = this.resizes.flatMap(({ sizes }) => sizes.map(({ field, to }) => [field, to] as const));
+    if (!resource || !before) return resized.length > 0 ? { reset: Object.fromEntries(resized) } : {};
     const bounds = (['minSize', 'maxSize'] as const).filter(
       (field) => resource.planned === 'create' || this.#sent(field) !== before[field],
     );
     return {
-      reset: Object.fromEntries(bounds.map((field) => [field, this.#sent(field)])),
+      reset: Object.fromEntries([...resized, ...bounds.map((field) => [field, this.#sent(field)] as const)]),
       onDemandBase: this.#sent('onDemandBase') ?? 0,
       suspended: this.#sent('suspended') ?? false,
     };

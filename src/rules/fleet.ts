@@ -172,6 +172,12 @@ export function indexFleet(
     cached(found, action, () => findParent(action));
 
   const displacedByFamily = groupBy(displaced.filter(hasIdentity), (one) => realmOf(one) + scalingKey(one));
+  const updated = groupBy(
+    subjects.filter(({ planned }) => planned === 'update'),
+    ({ address }) => address,
+  );
+  const successorOf = (old: Subject | undefined): Subject | undefined =>
+    old && updated.get(old.address)?.find(({ source }) => source === old.source);
   const familyAround = (action: Action): Family => {
     const key = keyOf(action);
     const actions = actionsByFamily.get(key) ?? [];
@@ -186,6 +192,7 @@ export function indexFleet(
       actions,
       resource,
       displaced: outgoing,
+      holder: successorOf(outgoing.find((one) => !isAction(one) && !isParent(one))),
       observations: [...actions, ...outgoing.filter(isAction)],
     };
   };

@@ -56,3 +56,17 @@ test('is reported where an edit takes the only rise down to zero', async () => {
 test('is silent where the group goes too', async () => {
   expect(await findingsAt(NIGHT, [...BOTH_GO, [group('web'), ['delete']]], EXPECT)).toEqual([]);
 });
+
+test('is silent where the node group that holds the group goes too, and not where it stays', async () => {
+  const attributes = {
+    ...{
+      arn: 'arn:aws:eks:us-east-1:123456789012:nodegroup/lab/pool/aa',
+      cluster_name: 'lab',
+      node_group_name: 'pool',
+    },
+    resources: [{ autoscaling_groups: [{ name: 'web' }] }],
+  };
+  const pool = { type: 'aws_eks_node_group', name: 'pool', instances: [{ attributes }] };
+  expect(await findingsAt(NIGHT, [...BOTH_GO, [pool, ['delete']]], EXPECT)).toEqual([]);
+  expect(await findingsAt(NIGHT, [...BOTH_GO, [pool, ['no-op']]], EXPECT)).toHaveLength(2);
+});

@@ -179,6 +179,23 @@ describe('of a Terraform plan', () => {
     expect(narrowed).not.toContain('No run appears');
   });
 
+  it('take in a service that the apply starts again at night', async () => {
+    const attributes = {
+      id: 'arn:aws:ecs:us-east-1:123456789012:service/shop/web',
+      name: 'web',
+      cluster: 'shop',
+      desired_count: 0,
+    };
+    const service = { type: 'aws_ecs_service', name: 'web', instances: [{ attributes }] };
+    const result = await scanPlan(
+      [service, ['update'], { desired_count: 1 }],
+      ...untouched(targetAction('off', 'service/shop/web')),
+    );
+    expect(result.effects).toMatchObject([
+      { address: 'aws_ecs_service.web', sizes: [{ field: 'desiredCapacity', from: 0, to: 1 }] },
+    ]);
+  });
+
   it('are none for the same runs in other words', async () => {
     const edits = { recurrence: '0 7 * * SUN-SAT', time_zone: 'US/Eastern' };
     expect((await scanPlan([morning, ['update'], edits], ...untouched(night))).effects).toEqual([]);
