@@ -5,6 +5,7 @@ import { migrationIntents } from '../migrate/intents.js';
 import { assembleUnits } from '../migrate/units.js';
 import { unmatchedSteps } from '../migrate/unmatched.js';
 import { SchedfixError } from '../model/errors.js';
+import type { Finding } from '../model/finding.js';
 import { ALLOWANCES, type Allowance, type Entry, type PlanOrigin } from '../model/plan.js';
 import type { Notice, PlanResult, ScanResult } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
@@ -92,6 +93,8 @@ export async function surveyAndMigrate(
   checkMatched(unmatched, surveyed.result, entries);
 
   const isOwn = ({ source }: { source: string }): boolean => isInShard(unitOf(source), shard);
+  const isTaken = ({ source, address }: Finding): boolean =>
+    proposals.some(({ action }) => action.source === source && action.address === address);
   const own = {
     origin,
     entries: entries.filter(isOwn),
@@ -104,7 +107,10 @@ export async function surveyAndMigrate(
     result: {
       ...result,
       states: result.states.filter(isOwn),
-      findings: [],
+      // A migration looks for no findings, but must not call a source done that lacks an earlier one's edits.
+      findings: result.findings.filter(
+        (finding) => finding.rule === 'owed-edit' && isOwn(finding) && !isTaken(finding),
+      ),
       suppressed: { ignored: 0, baselined: 0 },
       hidden: result.hidden?.resources ? { ...result.hidden, findings: [] } : undefined,
       notices: [

@@ -70,7 +70,7 @@ function hiddenCases(result: ScanResult): Case[] {
   return hiddenClauses(result).map((message) => ({
     name: message,
     fault: { element: 'skipped', type: 'hidden', message },
-    lines: [],
+    lines: [message],
   }));
 }
 

@@ -1,6 +1,6 @@
 // What a summary leaves out, in words, for every format.
 import { groupBy, unique } from '../model/collections.js';
-import type { HeldBack } from '../model/plan.js';
+import { originOf, type HeldBack, type Plan } from '../model/plan.js';
 import type { ScanResult } from '../model/results.js';
 import { count } from '../model/text.js';
 import { firstFew, uncheckedText } from './caveats.js';
@@ -14,6 +14,36 @@ export function heldBackClauses(heldBack: readonly HeldBack[]): string[] {
     ? count(names.length, 'action is', 'actions are')
     : count(heldBack.length, 'repair is', 'repairs are');
   return [`${amount} held back: ${firstFew(names)}`];
+}
+
+/** What is still to be done once a plan has been applied. */
+export function undoneClauses(plan: Plan, { findings = [] }: Partial<ScanResult>): string[] {
+  const { length: edits } = plan.pendingEdits ?? [];
+  const [owed, manual] =
+    originOf(plan) === 'migration'
+      ? [findings, []]
+      : [[], findings.filter(({ repairs }) => repairs.length === 0)];
+  const advice = '"schedfix scan" gives the advice';
+  return [
+    ...heldBackClauses(plan.heldBack),
+    edits > 0 && `${count(edits, 'edit is', 'edits are')} left to you`,
+    owed.length > 0 &&
+      `an earlier run's edit is owed for ${firstFew(owed.map(({ address }) => address))}: ${advice}`,
+    manual.length > 0 &&
+      `${count(manual.length, 'finding has', 'findings have')} no automatic repair: ${advice}`,
+  ].filter((clause) => typeof clause === 'string');
+}
+
+/** All that a plan with no entry leaves as it is. */
+export function idleClauses(plan: Plan, result: Partial<ScanResult>): string[] {
+  const { length: unasked } = (result.findings ?? []).filter(
+    ({ repairs }) => repairs.length > 0 && repairs.every(({ onRequest }) => onRequest),
+  );
+  return [
+    ...undoneClauses(plan, result),
+    ...(unasked > 0 ? [`${count(unasked, 'finding is', 'findings are')} repaired only on request`] : []),
+    ...leftOutClauses(result),
+  ];
 }
 
 /** Such as "--rule hides 1 finding: overdue-action (error) on ADDRESS". The worst come first. */

@@ -13,10 +13,14 @@ test.each([
     `repair --dry-run ${NOW} --address none`,
     'The plan changes nothing, but --address leaves out 7 resources.',
   ],
+  [
+    `repair --dry-run ${NOW} --rule pinned-start-time`,
+    expect.stringMatching(/^The plan changes nothing, but 1 repair is held back: /),
+  ],
   ['repair --offline absent', 'The plan changes nothing, but 1 state could not be checked in full.'],
   ['timeline --offline absent', '1 state could not be checked in full.'],
 ])('the last line of "%s" claims no more than is so', async (line, closing) => {
-  expect((await run(line)).stdout.trimEnd().split('\n').at(-1)).toBe(closing);
+  expect((await run(line)).stdout.trimEnd().split('\n').at(-1)).toEqual(closing);
 });
 
 test.each([

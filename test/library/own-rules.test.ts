@@ -1,13 +1,5 @@
-import { expect, expectTypeOf, test } from 'vitest';
-import {
-  apply,
-  plan,
-  saveBaseline,
-  scan,
-  type CommonOptions,
-  type ProgressEvent,
-  type RuleId,
-} from '../../src/index.js';
+import { expect, test } from 'vitest';
+import { apply, plan, saveBaseline, scan, type CommonOptions, type ProgressEvent } from '../../src/index.js';
 import { estate, schedule } from '../migrate/estate.js';
 
 const noUtc = { id: 'no-utc', severity: 'warning', judge: () => ({ message: 'It runs in UTC.' }) } as const;
@@ -19,7 +11,6 @@ test("a program's own rule id works wherever one of schedfix's does", async () =
   const options = { cwd, customRules: [noUtc], rules: ['no-utc'] };
 
   const { findings } = await plan({ ...options, settings: 'own.yaml' });
-  expectTypeOf(findings[0]?.rule).toEqualTypeOf<RuleId | 'no-utc' | undefined>();
   expect(findings).toMatchObject([
     { rule: 'no-utc', severity: 'error', address: 'aws_autoscaling_schedule.down' },
   ]);

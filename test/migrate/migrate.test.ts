@@ -390,7 +390,7 @@ describe('the command', () => {
     const run = (...flags) => cli(['migrate', 'm.yaml', ...flags], { cwd, env: aws.env() });
     expect(await run('--detailed-exitcode')).toMatchObject({
       code: 2,
-      stdout: containing('1 action held back'),
+      stdout: containing('1 action is held back'),
     });
     expect(await run('--via', 'state')).toMatchObject({
       code: 1,

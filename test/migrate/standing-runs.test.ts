@@ -30,6 +30,14 @@ test("a discarded edit is owed, and the finding's command makes it", async () =>
   expect([read('main.tf'), await rulesIn({ cwd })]).toEqual([edited, []]);
 });
 
+test('another migration with nothing to do still names the owed edit', async () => {
+  const { cwd, write } = await discarded();
+  write('m.yaml', 'version: 1\nsteps:\n  - set: { minSize: 0 }\n');
+  expect((await cli(['migrate', 'm.yaml'], { cwd })).stdout.replace(/\s+/g, ' ')).toContain(
+    "The plan changes nothing, but an earlier run's edit is owed for aws_autoscaling_schedule.up",
+  );
+});
+
 test('nothing is owed after a rollback', async () => {
   const { cwd } = await discarded();
   expect((await rollback({ cwd })).ok).toBe(true);

@@ -4,7 +4,7 @@ import type { Tool } from '../../model/resource.js';
 import type { ScanResult } from '../../model/results.js';
 import { count } from '../../model/text.js';
 import { effectsTitle } from '../effects.js';
-import { heldBackClauses, leftOutClauses, qualified } from '../left-out.js';
+import { idleClauses, qualified } from '../left-out.js';
 import {
   describePendingEdit,
   heldBackDiff,
@@ -30,7 +30,7 @@ export function planSection(plan: Plan, result: Partial<ScanResult> = {}): Marku
   );
   const held = heldBack.map((repair) => heldBlock(repair, heldBack.length <= OPEN_AT_FIRST));
   return markup`<section id="plan" aria-labelledby="plan-title">
-    <h2 id="plan-title">Plan <span class="quiet">${entries.length === 0 ? qualified('The plan changes nothing', [...heldBackClauses(heldBack), ...leftOutClauses(result)]) : 'A preview: nothing has been changed.'}</span></h2>
+    <h2 id="plan-title">Plan <span class="quiet">${entries.length === 0 ? qualified('The plan changes nothing', idleClauses(plan, result)) : 'A preview: nothing has been changed.'}</span></h2>
     ${entries.length > 0 && overview(entries, heldBack)}
     ${entries.length > 0 && effects && markup`<div class="list-head"><h3>${effectsTitle(result)}</h3></div>${effectsCard(effects)}`}
     ${rowList('Changes', changes)}

@@ -9,7 +9,7 @@ import type { StepDiff } from '../../steps/step.js';
 import { uncheckedText } from '../caveats.js';
 import { effectsTitle } from '../effects.js';
 import type { Style } from '../findings.js';
-import { heldBackClauses, leftOutClauses, qualified } from '../left-out.js';
+import { idleClauses, qualified } from '../left-out.js';
 import {
   describePendingEdit,
   heldBackDiff,
@@ -95,7 +95,7 @@ function summary(plan: Plan, result: Partial<ScanResult>): string[] {
   ];
   const shown = rows.filter(([, amount]) => amount > 0).map(([label, amount]) => `| ${label} | ${amount} |`);
   const unchecked = uncheckedText(result.states ?? []);
-  const limits = [heldBackClauses(heldBack), leftOutClauses({ ...result, states: [] })].flat().map(prose);
+  const limits = idleClauses(plan, { ...result, states: [] }).map(prose);
   const sentences = [
     `Made at ${code(createdAt)}.`,
     simulatedAt !== undefined && `**It was judged as of ${code(simulatedAt)}, so it cannot be applied.**`,

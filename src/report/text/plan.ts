@@ -5,7 +5,7 @@ import { count, printable } from '../../model/text.js';
 import type { DiffLine, StepDiff } from '../../steps/step.js';
 import { uncheckedText } from '../caveats.js';
 import type { Effects } from '../effects.js';
-import { heldBackClauses, hiddenFindingClauses, leftOutClauses, qualified } from '../left-out.js';
+import { heldBackClauses, hiddenFindingClauses, idleClauses, qualified, undoneClauses } from '../left-out.js';
 import {
   describePendingEdit,
   heldBackDiff,
@@ -138,28 +138,14 @@ export function renderRollback(preview: RollbackPreview, style: TextStyle): stri
 }
 
 function closing(result: PlanResult): string {
-  const { plan, findings } = result;
-  const unrepaired = findings.filter(({ repairs }) => repairs.length === 0).length;
-  const owed = plan.pendingEdits?.length ?? 0;
-  const undone = [
-    ...heldBackClauses(plan.heldBack),
-    owed > 0 && `${count(owed, 'edit is', 'edits are')} left to you`,
-    unrepaired > 0 &&
-      `${count(unrepaired, 'finding has', 'findings have')} no automatic repair: "schedfix scan" gives the advice`,
-  ].filter((clause) => typeof clause === 'string');
+  const { plan, states } = result;
   const summary = planSummary(plan.entries);
-  if (summary !== null) {
-    const clauses = [...undone, uncheckedText(result.states) ?? [], ...hiddenFindingClauses(result)].flat();
-    return [summary, ...clauses].map((clause) => `${clause}.`).join(' ');
-  }
-  const unasked = findings.filter(
-    ({ repairs }) => repairs.length > 0 && repairs.every(({ onRequest }) => onRequest),
-  ).length;
-  const clauses = [
-    ...undone,
-    ...(unasked > 0 ? [`${count(unasked, 'finding is', 'findings are')} repaired only on request`] : []),
-    ...leftOutClauses(result),
-  ];
+  if (summary !== null)
+    return [summary, undoneClauses(plan, result), uncheckedText(states) ?? [], hiddenFindingClauses(result)]
+      .flat()
+      .map((clause) => `${clause}.`)
+      .join(' ');
+  const clauses = idleClauses(plan, result);
   const nothing = `Nothing to ${originOf(plan) === 'migration' ? 'migrate' : 'repair'}`;
   return qualified(clauses.length === 0 ? nothing : 'The plan changes nothing', clauses);
 }
