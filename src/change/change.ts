@@ -52,12 +52,16 @@ export function updateBy(
 export const FOR_GOOD = 35 * DAY;
 const MOST_DAYS = 10 * HORIZON_DAYS;
 
-/** How far changes are judged: a year ahead, or far enough past the last date that they name to see what follows it. */
+/** How far changes are judged: a year ahead, or far enough past the last date that they change to see what follows it. */
 export function horizonAfter(changes: readonly ActionChange[], now: Instant): Instant {
-  const named = changes
-    .flatMap(({ before, after }) => [before?.startTime, before?.endTime, after?.startTime, after?.endTime])
+  const days = changes
+    .flatMap(({ before, after }) =>
+      (['startTime', 'endTime'] as const).flatMap((edge) =>
+        before?.[edge] === after?.[edge] ? [] : [before?.[edge], after?.[edge]],
+      ),
+    )
     .flatMap((time) => (time ? (toMillis(time) + 2 * FOR_GOOD - toMillis(now)) / DAY : []));
-  return spanOfDays(now, Math.min(Math.max(HORIZON_DAYS, ...named), MOST_DAYS)).until;
+  return spanOfDays(now, Math.max(HORIZON_DAYS, ...days.filter((ahead) => ahead <= MOST_DAYS))).until;
 }
 
 /** The bounds of a group or target once the changes are made. */

@@ -13,7 +13,7 @@ import { HORIZON_DAYS, type ScheduledAction } from '../forecast/simulation.js';
 import type { Timing } from '../kinds/effective.js';
 import { memo } from '../model/collections.js';
 import type { Effect } from '../model/effect.js';
-import { toInstant, toMillis } from '../model/instant.js';
+import { earliest, toInstant, toMillis } from '../model/instant.js';
 import { SIZE_FIELDS, type Instant } from '../model/values.js';
 import { horizonAfter, type ActionChange } from './change.js';
 
@@ -84,16 +84,15 @@ export function runEffects(change: ActionChange, detail: Span): RunEffects {
     after && sizes[0] ? nextRun(kind, after, from) : null;
   const runs = runsIn(change, detail);
   const parting = firstDifference(change, { from: detail.until, until: horizon });
+  const hasEnd = [before, after].every((action) => action?.endTime !== null);
   const isQuiet = runs.added.length + runs.removed.length === 0;
   return {
     ...known,
     ...runs,
     laterAt: earliest([parting, resizedAfter(detail.until)].filter((at) => at !== null && at <= horizon)),
     laterRuns: parting && isQuiet ? runsIn(change, spanOfDays(secondBefore(parting), WEEK)) : null,
-    isForGood: (resizedAfter(horizon) ?? firstDifference(change, spanOfDays(horizon, HORIZON_DAYS))) !== null,
+    isForGood:
+      !hasEnd &&
+      (resizedAfter(horizon) ?? firstDifference(change, spanOfDays(horizon, HORIZON_DAYS))) !== null,
   };
-}
-
-export function earliest(times: readonly (Instant | null)[]): Instant | null {
-  return times.filter((at) => at !== null).sort()[0] ?? null;
 }

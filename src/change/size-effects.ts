@@ -4,10 +4,9 @@ import { nextRun, spanOfDays, type Span } from '../forecast/runs.js';
 import { HORIZON_DAYS, type Moment, type ScheduledAction, type Simulation } from '../forecast/simulation.js';
 import { groupBy, memo } from '../model/collections.js';
 import type { BoundsEffect, Effect, LastingSize } from '../model/effect.js';
-import { HOUR, toInstant, toMillis } from '../model/instant.js';
+import { earliest, HOUR, toInstant, toMillis } from '../model/instant.js';
 import { SIZE_FIELDS, type Instant } from '../model/values.js';
 import { FOR_GOOD, horizonAfter, type ActionChange } from './change.js';
-import { earliest } from './run-effects.js';
 
 /** A group or target without the changes and with them. */
 export interface Outlook {

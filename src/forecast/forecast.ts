@@ -48,7 +48,7 @@ export interface Family {
   readonly resource: Subject<ParentKind> | undefined;
   /** Those of its resources, a target's service among them, that a plan updates, replaces or destroys, as they are before its apply. */
   readonly displaced: readonly Subject[];
-  /** What a plan makes of the service or node group that it resizes, where the plan updates that. */
+  /** The service or node group whose size it sets, as a plan leaves that. */
   readonly holder?: Subject | undefined;
   /** What AWS said of it. */
   readonly observations: readonly Pick<Observation<ActionKind>, 'parent' | 'neighbours' | 'readAt'>[];
@@ -147,12 +147,14 @@ export class Forecast {
     return displaced.length > 0 || [resource, ...actions].some((subject) => subject?.planned !== undefined);
   }
 
-  /** Whether a plan destroys the group or target, or what holds it, and puts none in its place. */
+  /** Whether a plan destroys the capacity itself, and puts none in its place. A service outlives its target. */
   get isDestroyed(): boolean {
+    const { actions, resource, holder } = this.family;
     return (
       this.#losesActions &&
-      this.family.actions.every(({ planned }) => !planned) &&
-      this.family.resource?.planned !== 'create'
+      !holder &&
+      actions.every(({ planned }) => !planned) &&
+      resource?.planned !== 'create'
     );
   }
 
@@ -221,6 +223,12 @@ export class Forecast {
     const { resource } = this.family;
     const before = this.displacedParent?.stored;
     const resized = this.resizes.flatMap(({ sizes }) => sizes.map(({ field, to }) => [field, to] as const));
+    const { holder } = this.family;
+    if (this.displacedParent?.isDeleted && holder && !resource?.planned) {
+      // With no target, a service has no bounds, and keeps the count that the plan gives it.
+      const { desiredCapacity = null }: FieldValues = holder.stored ?? {};
+      return { reset: { minSize: null, maxSize: null, desiredCapacity } };
+    }
     if (!resource || !before) return resized.length > 0 ? { reset: Object.fromEntries(resized) } : {};
     const bounds = (['minSize', 'maxSize'] as const).filter(
       (field) => resource.planned === 'create' || this.#sent(field) !== before[field],

@@ -13,6 +13,10 @@ export function toMillis(instant: Instant): number {
   return Date.parse(instant);
 }
 
+export function earliest(times: readonly (Instant | null)[]): Instant | null {
+  return times.filter((at) => at !== null).sort()[0] ?? null;
+}
+
 /** Reads an RFC 3339 time. One without an offset names no instant, and gives `null` like any other bad text. */
 export function parseInstant(text: string): Instant | null {
   const [, date, clock, offset] = RFC_3339.exec(text) ?? [];

@@ -62,7 +62,10 @@ function fullDate(at: Instant, zone: ZoneName): string {
 }
 
 /** What comes after the days that are listed. `isQuiet`: nothing differs within them. */
-function laterText({ laterAt, laterRuns, isForGood, timeZone: zone }: Effect, isQuiet: boolean): string {
+function laterText(
+  { laterAt, laterRuns, isForGood, lastingSizes, timeZone: zone }: Effect,
+  isQuiet: boolean,
+): string {
   if (laterAt === null) return '';
   if (laterRuns) {
     const [first = laterAt] = [...laterRuns.added, ...laterRuns.removed].sort();
@@ -70,7 +73,7 @@ function laterText({ laterAt, laterRuns, isForGood, timeZone: zone }: Effect, is
   }
   if (isQuiet)
     return `The first difference comes later, on ${fullDate(laterAt, zone)} at ${timeOfDay(laterAt, zone)}.`;
-  return isForGood ? '' : 'The differences go on after these days.';
+  return isForGood || lastingSizes.length > 0 ? '' : 'The differences go on after these days.';
 }
 
 function lastingText({ lastingSizes, isForGood, timeZone: zone }: Effect): string {

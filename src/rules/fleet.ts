@@ -10,10 +10,9 @@ import {
 } from '../kinds/keys.js';
 import { cached, groupBy, unique } from '../model/collections.js';
 import type { ActionKind, Named, ParentKind } from '../model/resource.js';
-import type { Observation, Subject } from '../model/subject.js';
+import type { Action, Observation, Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 
-type Action = Subject<ActionKind>;
 type ParentSubject = Subject<ParentKind>;
 
 /** What a rule may know of the other resources in the scan. */
@@ -48,29 +47,43 @@ function isPlaced({ place, accountAssumed, stored, varFile }: Subject): boolean 
 
 /**
  * Equal names mean one thing within one account and region. A resource with no ARN, such as one that is about to
- * be created, is where the rest of its state is, or in a plan the rest of its group or target. If that leaves a choice,
- * its names hold only within its state.
+ * be created, is where the rest of its state is. If that leaves a choice, its names hold only within its state.
  */
 function realmFinder(subjects: readonly Subject[]): (subject: Subject) => string {
   let placedBySource: Map<string, Subject[]> | undefined;
-  const inferred = new Map<string, Map<string, Subject[]>>();
+  let placedByFamily: Map<string, Subject[]> | undefined;
+  const inferred = new Map<string, string | undefined>();
+  const onlyPlace = ({ place: { region } }: Subject, others: readonly Subject[] = []): string | undefined => {
+    const places = others
+      .map(({ place }) => place)
+      .filter((place) => region === null || region === place.region);
+    const [only, other] = unique(places.map(placeKey));
+    return other === undefined ? only : undefined;
+  };
+  // What a plan creates on a known group or target goes there, also where another plan is giving those actions up.
+  const placeOfKin = (subject: Subject): string | undefined => {
+    if (subject.planned !== 'create' || !hasIdentity(subject)) return undefined;
+    placedByFamily ??= groupBy(subjects.filter(isPlaced).filter(hasIdentity), familyKey);
+    const {
+      source,
+      place: { account },
+    } = subject;
+    const kin = placedByFamily.get(familyKey(subject)) ?? [];
+    const isGivenUp = (other: Subject): boolean =>
+      other.isDeleted === true && (account ?? other.place.account) === other.place.account;
+    return onlyPlace(
+      subject,
+      kin.filter((other) => other.source === source || isGivenUp(other)),
+    );
+  };
   return (subject) => {
-    const { source, place } = subject;
-    if (isPlaced(subject)) return placeKey(place);
-    const ownRealm = JSON.stringify([homeOf(subject), place.region]);
-    const candidates = cached(inferred, ownRealm, () => {
-      placedBySource ??= groupBy(subjects.filter(isPlaced), (placed) => placed.source);
-      const placed = placedBySource.get(source) ?? [];
-      const nearby = placed.filter((other) => (place.region ?? other.place.region) === other.place.region);
-      return groupBy(nearby, (other) => placeKey(other.place));
+    if (isPlaced(subject)) return placeKey(subject.place);
+    const ownRealm = JSON.stringify([homeOf(subject), subject.place.region]);
+    const ofState = cached(inferred, ownRealm, () => {
+      placedBySource ??= groupBy(subjects.filter(isPlaced), ({ source }) => source);
+      return onlyPlace(subject, placedBySource.get(subject.source));
     });
-    const isKin = (other: Subject): boolean =>
-      subject.planned === 'create' &&
-      hasIdentity(subject) &&
-      hasIdentity(other) &&
-      familyKey(other) === familyKey(subject);
-    const [only, rival] = [...candidates].filter(([, there]) => candidates.size === 1 || there.some(isKin));
-    return only && !rival ? only[0] : ownRealm;
+    return ofState ?? placeOfKin(subject) ?? ownRealm;
   };
 }
 
@@ -172,12 +185,10 @@ export function indexFleet(
     cached(found, action, () => findParent(action));
 
   const displacedByFamily = groupBy(displaced.filter(hasIdentity), (one) => realmOf(one) + scalingKey(one));
-  const updated = groupBy(
-    subjects.filter(({ planned }) => planned === 'update'),
-    ({ address }) => address,
+  const holders = groupBy(
+    subjects.filter((one) => one.planned && !isAction(one) && !isParent(one)).filter(hasIdentity),
+    (one) => realmOf(one) + scalingKey(one),
   );
-  const successorOf = (old: Subject | undefined): Subject | undefined =>
-    old && updated.get(old.address)?.find(({ source }) => source === old.source);
   const familyAround = (action: Action): Family => {
     const key = keyOf(action);
     const actions = actionsByFamily.get(key) ?? [];
@@ -192,7 +203,7 @@ export function indexFleet(
       actions,
       resource,
       displaced: outgoing,
-      holder: successorOf(outgoing.find((one) => !isAction(one) && !isParent(one))),
+      holder: holders.get(key)?.[0],
       observations: [...actions, ...outgoing.filter(isAction)],
     };
   };

@@ -116,6 +116,7 @@ function whyTooEarly(
 /** Whether the size from an action's last run still holds. Anyone may have resized since, so AWS must say so, or a plan be ending the action just now. */
 function isInForce(action: ScheduledAction, { way, field }: Move, forecast: Forecast): boolean {
   if (!managerOf(forecast, action.name)?.isDeleted) return forecast.liveParent?.[field] === action[field];
+  if (forecast.displacedParent?.isDeleted || forecast.family.holder?.planned === 'create') return false;
   const isOwnSize = way === 'up' && forecast.family.resource !== undefined && !raisedFloor(action, forecast);
   return !isOwnSize && (forecast.applied.start[field].value ?? action[field]) === action[field];
 }

@@ -3,7 +3,7 @@ import type { Bounds } from '../forecast/bounds.js';
 import { declaredValue, type Declared } from '../model/resource.js';
 import { liveValues, type Action } from '../model/subject.js';
 import { listOf } from '../model/text.js';
-import type { LiveParentValues, Sizes } from '../model/values.js';
+import { haltedIn, type LiveParentValues, type Sizes } from '../model/values.js';
 import type { Fleet } from './fleet.js';
 import { defineRule } from './rule.js';
 import { isActive } from './shared/lifetime.js';
@@ -17,6 +17,17 @@ function suspensionOf(action: Action, fleet: Fleet): Suspension {
   if (known) return known;
   const declared: Declared<Suspension> = fleet.parentOf(action)?.declared ?? {};
   return { suspended: declaredValue(declared, 'suspended'), halted: declaredValue(declared, 'halted') };
+}
+
+/** A plan answers for what it suspends, and for an action that it adds to a suspended group or target. */
+function suspensionByPlan(action: Action, fleet: Fleet): Suspension {
+  const { displacedParent, family } = fleet.forecastOf(action);
+  const isUpdated = family.resource?.planned === 'update';
+  const after: Suspension = (isUpdated && family.resource.stored) || suspensionOf(action, fleet);
+  if (action.planned === 'create') return after;
+  const before: Suspension = (isUpdated && displacedParent?.stored) || after;
+  const added = after.halted?.split(',').filter((process) => !before.halted?.includes(process));
+  return { suspended: after.suspended && !before.suspended, halted: haltedIn(added ?? []) };
 }
 
 /** The processes that a run needs. Raising only the maximum, or lowering only the minimum, needs neither. */
@@ -48,13 +59,16 @@ export default defineRule({
   title: 'Scheduled scaling is suspended',
   severity: 'warning',
   kinds: ['group-schedule', 'target-action'],
+  preApply: true,
+  reachesUnchanged: true,
   judge(action, { now, fleet }) {
-    const { suspended, halted } = suspensionOf(action, fleet);
+    const { suspended, halted } = (action.planned ? suspensionByPlan : suspensionOf)(action, fleet);
     if (!(suspended || halted) || !isActive(action, now)) return null;
+    const when = action.planned ? ' once this plan is applied' : '';
     if (suspended)
       return {
         field: null,
-        message: `Scheduled scaling is suspended on this action's ${parentWord(action.kind)}.`,
+        message: `Scheduled scaling is suspended on this action's ${parentWord(action.kind)}${when}.`,
         consequence: 'The action will not run until it is resumed, and missed runs are not made up.',
         advice:
           action.kind === 'group-schedule'
@@ -69,7 +83,7 @@ export default defineRule({
     const effect = lacking.map((process) => (process === 'Launch' ? 'started' : 'stopped')).join(' or ');
     return {
       field: null,
-      message: `${names} ${isOne ? 'is' : 'are'} suspended on this action's group.`,
+      message: `${names} ${isOne ? 'is' : 'are'} suspended on this action's group${when}.`,
       consequence: `The action runs and sets the sizes, but no instance is ${effect}.`,
       advice: `Unless that is meant, resume the group's ${names} ${isOne ? 'process' : 'processes'}.`,
     };

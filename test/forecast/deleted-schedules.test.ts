@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { scan } from '../../src/index.js';
 import { scratch } from '../support/files.js';
+import { targetAction } from '../support/states.js';
 import { writeTerraformPlan } from './plans.js';
 import { group, setsMinimum } from './site.js';
 
@@ -69,4 +70,38 @@ test('is silent where the node group that holds the group goes too, and not wher
   const pool = { type: 'aws_eks_node_group', name: 'pool', instances: [{ attributes }] };
   expect(await findingsAt(NIGHT, [...BOTH_GO, [pool, ['delete']]], EXPECT)).toEqual([]);
   expect(await findingsAt(NIGHT, [...BOTH_GO, [pool, ['no-op']]], EXPECT)).toHaveLength(2);
+});
+
+test.each([
+  [['no-op'], {}, 1],
+  [['update'], { desired_count: 2 }, 0],
+  [['delete'], {}, 0],
+])("goes by a service's own count where its target goes too: %j", async (actions, edits, warnings) => {
+  const one = (type, attributes) => ({ type, name: 'web', instances: [{ attributes }] });
+  const arn = 'arn:aws:ecs:us-east-1:123456789012:service/shop/web';
+  const service = one('aws_ecs_service', { id: arn, name: 'web', cluster: 'shop', desired_count: 0 });
+  const sets = (name, hour, size) =>
+    targetAction(name, 'service/shop/web', {
+      ...{ schedule: `cron(0 ${hour} * * ? *)`, timezone: 'UTC', start_time: null, end_time: null },
+      scalable_target_action: [{ min_capacity: size, max_capacity: size }],
+    });
+  const target = one('aws_appautoscaling_target', {
+    ...{
+      arn: 'arn:aws:application-autoscaling:us-east-1:123456789012:scalable-target/0',
+      min_capacity: 0,
+      max_capacity: 0,
+    },
+    ...{
+      service_namespace: 'ecs',
+      resource_id: 'service/shop/web',
+      scalable_dimension: 'ecs:service:DesiredCount',
+    },
+  });
+  const gone = [sets('wake', 7, '3'), sets('sleep', 21, '0'), target].map((resource) => [
+    resource,
+    ['delete'],
+  ]);
+  expect(await findingsAt(NIGHT, [...gone, [service, actions, edits]])).toEqual(
+    Array(warnings).fill(expect.stringMatching(/^one-way-schedule warning: .* stays at zero for good/)),
+  );
 });

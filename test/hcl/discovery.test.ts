@@ -71,15 +71,15 @@ describe('the key of a state', () => {
 
   test.each([
     ['is set twice', { 'main.tf': s3('key = "prod"\nkey = "old"') }],
-    ['is only partly literal', { 'main.tf': s3('key = "prod" == var.name ? "a" : "b"') }],
+    ['is only partly literal', { 'main.tf': s3('key = "prod" == var.name ? "a" : "b"') }, 'tofu:.'],
     ['is in a broken backend file', { 'main.tf': OLD, 'prod.tfbackend': 'key = "prod' }],
-    ['needs a computed role', { 'main.tf': s3('key = "prod"\nassume_role = var.role') }],
+    ['needs a computed role', { 'main.tf': s3('key = "prod"\nassume_role = var.role') }, 'tofu:.'],
     [
       'needs a web identity',
       { 'main.tf': s3('key = "prod"\nassume_role_with_web_identity = { role_arn = "a" }') },
     ],
-  ])('is left to the tool where it %s', async (_, files) => {
-    expect(await targetsOf(files)).toEqual(['terraform:.']);
+  ])('is left to the tool where it %s', async (_, files, target = 'terraform:.') => {
+    expect(await targetsOf(files)).toEqual([target]);
   });
 
   test('is looked for in each workspace where a template reads the workspace', async () => {

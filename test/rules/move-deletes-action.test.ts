@@ -33,6 +33,10 @@ testRule('move-deletes-action', {
       destroyed(),
       schedule({ place: { ...PLACE, account: '210987654321' } }),
     ],
+    "on a new root's first plan in another account": [
+      destroyed(),
+      created({ source: 'new.json', place: { ...PLACE, account: '210987654321' }, accountAssumed: true }),
+    ],
     "beside the plan's own state": [
       destroyed(),
       plannedGroup,
@@ -56,6 +60,14 @@ testRule('move-deletes-action', {
         group({ ...PLAN, planned: 'none', place: { ...PLACE, account: '210987654321' } }),
       ],
       says: 'race',
+    },
+    "on a new root's first plan": {
+      given: [destroyed(), created({ source: 'new.json', place: PLACE, accountAssumed: true })],
+      says: 'in new.json also manages',
+    },
+    "on a new root's first plan, offline": {
+      given: [destroyed(), created({ source: 'new.json' })],
+      says: 'in new.json',
     },
     'on a count that shifts': {
       given: [destroyed(), created(), destroyed({ address: NEW, name: 'first' })],

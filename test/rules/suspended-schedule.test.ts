@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { fromGroup } from '../../src/kinds/group-schedule/shapes.js';
 import { declareIn, schedule as block } from '../declared/support.js';
-import { action, group, PAST, schedule, sizes } from './builders.js';
-import { testRule } from './tester.js';
+import { action, group, PAST, planOf, schedule, sizes } from './builders.js';
+import { findingsOf, testRule } from './tester.js';
 
 const suspended = { suspended: true };
 
@@ -66,4 +66,19 @@ test('AWS lists the processes in any order, among others', () => {
     suspended: false,
     halted: 'Launch,Terminate',
   });
+});
+
+test.each([
+  [{}, { suspended: true }, ['Scheduled scaling is suspended']],
+  [{}, { halted: 'Launch' }, ['Launch is suspended']],
+  [{ halted: 'Launch' }, { halted: 'Launch,Terminate' }, ['Terminate is suspended']],
+  [{ suspended: true }, { maxSize: 40 }, []],
+])('a plan that takes a group from %j to %j answers only for what it suspends', (before, changes, starts) => {
+  const subjects = [
+    schedule({ live: 'unknown', planned: 'none', both: { startTime: '2027-01-20T08:00:00Z' } }),
+    ...planOf(group, before, changes, { name: 'web' }),
+  ];
+  expect(findingsOf('suspended-schedule', subjects).map(({ message }) => message)).toEqual(
+    starts.map((start) => `${start} on this action's group once this plan is applied.`),
+  );
 });
