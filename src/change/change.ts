@@ -1,4 +1,4 @@
-import { Forecast } from '../forecast/forecast.js';
+import { Forecast, isLost } from '../forecast/forecast.js';
 import { spanOfDays } from '../forecast/runs.js';
 import {
   HORIZON_DAYS,
@@ -71,8 +71,10 @@ export function simulateAfter({ live }: Forecast, changes: readonly ActionChange
 
 /** The changes that a Terraform plan or a Pulumi preview makes to the actions on one group or target. */
 export function changesByTool({ family: { kind }, members, live, applied }: Forecast): ActionChange[] {
-  return members.flatMap(({ name, subjects, displaced }) => {
-    const { source, address } = subjects.find(({ planned }) => planned) ?? displaced ?? {};
+  return members.flatMap((member) => {
+    const { name, subjects, displaced } = member;
+    const { source, address } =
+      (!isLost(member) && subjects.find(({ planned }) => planned)) || displaced || {};
     if (source === undefined || address === undefined) return [];
     const [before = null, after = null] = [live.action(name), applied.action(name)];
     return JSON.stringify(before) === JSON.stringify(after)

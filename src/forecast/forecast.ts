@@ -106,6 +106,12 @@ export class Forecast {
     return (this.#members ??= membersOf(this.family));
   }
 
+  memberFor(action: Action): Member {
+    const name = memberName(action);
+    const alone = { name, subjects: [action], live: action.live, displaced: undefined };
+    return this.members.find((member) => member.name === name) ?? alone;
+  }
+
   /** The group or target as AWS has it. */
   get liveParent(): LiveParentValues | null {
     return this.family.observations.map(({ parent }) => liveValues(parent)).find(Boolean) ?? null;

@@ -54,19 +54,19 @@ export function secretsIn(
   };
 }
 
-/** What is not known of an action that is only in a configuration, which computes it. */
+/** What is not known of an action because its configuration computes it: all of a new one, or a plan's new values. */
 function gapsIn(action: Action): Omit<Values, keyof ActionValues> {
-  const { kind, stored, declared, fromClock, secret } = action;
-  if (stored) return secret ? { ...secretsIn(action), isNew: false } : NO_GAPS;
+  const { kind, stored, declared, fromClock, secret, computed } = action;
+  if (stored && !computed) return secret ? { ...secretsIn(action), isNew: false } : NO_GAPS;
   const isComputed = (field: keyof ActionValues): boolean =>
-    declared[field] === undefined && !fromClock?.includes(field);
+    (computed ? computed.includes(field) : declared[field] === undefined) && !fromClock?.includes(field);
   let unknownTiming = null;
   if (isComputed('startTime') || isComputed('endTime'))
     unknownTiming = 'The configuration computes its start or its end.';
   if (isComputed('schedule') || isComputed('timeZone'))
     unknownTiming = 'The configuration computes its expression or its zone.';
   const sizes = SIZE_FIELDS.filter((field) => SPECS[kind].fields[field] !== null);
-  return { unknownSizes: sizes.filter(isComputed), unknownTiming, isNew: true };
+  return { unknownSizes: sizes.filter(isComputed), unknownTiming, isNew: !stored };
 }
 
 /** Where only state has lost a value, AWS holds the good copy, and its runs are no fault. */

@@ -89,6 +89,8 @@ export interface ResourceOf<K extends Kind> {
   readonly ignored?: readonly Field[];
   /** The times that the configuration works out from `timestamp()`, and so afresh at every apply. */
   readonly fromClock?: readonly Field[];
+  /** In a planned update: the fields that are known only after the apply, and so stand as `null` in `stored`. */
+  readonly computed?: readonly Field[];
   /** Pulumi's record of a failed update. It may quote secrets: match on it, never show it. */
   readonly initErrors?: readonly string[];
   /** The fields that are Pulumi secrets. Each is unknown, and stands as `null` in stored and live values. */

@@ -31,6 +31,8 @@ export interface Fleet {
   forecastThrough(resized: Subject): Forecast | undefined;
   /** One for each group or target on which an action is known, in order. */
   forecasts(): readonly Forecast[];
+  /** The actions that a plan creates on a group or target whose name is computed during the apply. */
+  unplacedIn(plan: string): readonly Action[];
   /** The addresses that a plan has after its apply, and those that it updates, replaces or destroys. */
   addressesIn(plan: string): Record<'kept' | 'displaced', ReadonlySet<string>>;
 }
@@ -249,7 +251,13 @@ export function indexFleet(
   const addressesAmong = (some: readonly Subject[], plan: string): Set<string> =>
     new Set(some.flatMap(({ source, address }) => (source === plan ? address : [])));
 
+  const unplaced = groupBy(
+    actions.filter(({ planned, identity }) => planned && !identity),
+    ({ source }) => source,
+  );
+
   return {
+    unplacedIn: (plan) => unplaced.get(plan) ?? [],
     addressesIn: (plan) =>
       cached(addresses, plan, () => ({
         kept: addressesAmong(subjects, plan),

@@ -1,28 +1,59 @@
-import { isLost, memberName } from '../forecast/forecast.js';
+import { isLost } from '../forecast/forecast.js';
+import { unique } from '../model/collections.js';
+import type { Notice } from '../model/results.js';
 import type { Action } from '../model/subject.js';
 import type { Fleet } from './fleet.js';
 import { defineRule } from './rule.js';
 import { releaseCure, renameCure } from './shared/move.js';
-import { toolWords } from './shared/words.js';
+import { parentWord, toolWords } from './shared/words.js';
 
-/** A state that is scanned beside its own plan still has the action, under the same address, and is no new owner. */
-function isOwnState(other: Action, deleted: Action, fleet: Fleet): boolean {
-  if (!fleet.addressesIn(deleted.source).displaced.has(other.address)) return false;
+/**
+ * Whose a state is that has the destroyed action too. A plan does not name its state, and a root that was split off
+ * keeps its addresses, so that cannot always be told.
+ */
+function ownerOf(other: Action, deleted: Action, fleet: Fleet): 'plan' | 'another' | 'unclear' {
+  if (!fleet.addressesIn(deleted.source).displaced.has(other.address)) return 'another';
+  if (other.tool === 'pulumi' || other.isRemoved) return 'plan';
+  if (deleted.isRemoved && other.block) return 'another';
   const parent = fleet.parentOf(deleted);
-  // The plan's own state would also hold the group or target that the plan has found in it.
-  const planHoldsParent = parent?.source === deleted.source && parent.stored !== null;
-  return (
-    other.tool === 'pulumi' ||
-    other.isRemoved === true ||
-    !planHoldsParent ||
-    fleet.parentOf(other)?.source === other.source
-  );
+  if (parent?.source !== deleted.source || !parent.stored) return 'unclear';
+  // The plan's own state also holds the group or target that the plan has found in it.
+  return fleet.parentOf(other)?.source === other.source ? 'unclear' : 'another';
+}
+
+/** For each state that may be a new owner of what a plan destroys, and is taken to be that plan's own. */
+export function unclearOwners(fleet: Fleet): Notice[] {
+  const messages = fleet
+    .forecasts()
+    .flatMap(({ isPlanned, members }) => (isPlanned ? members.filter(isLost) : []))
+    .flatMap(({ subjects, displaced }) =>
+      subjects.flatMap((other) =>
+        displaced && other.stored && !other.planned && ownerOf(other, displaced, fleet) === 'unclear'
+          ? `${other.source} was taken to be the state of ${displaced.source}. If it is another root's, that apply deletes actions that it manages. Scan it with its configuration, or scan its plan, to settle that.`
+          : [],
+      ),
+    );
+  return unique(messages).map((message) => ({ message }));
+}
+
+/** An action that the plan creates under the same name, on what may turn out to be the same group or target. */
+function possibleHeirOf(deleted: Action, fleet: Fleet): Action | undefined {
+  const names: Readonly<Record<string, string>> = deleted.identity ?? {};
+  return fleet.unplacedIn(deleted.source).find((other) => {
+    const { kind, address, knownNames = {} } = other;
+    const parent = fleet.parentOf(other);
+    // AWS refuses a new group whose name is taken, and registers a target again without a word.
+    const isOnNewGroup = parent?.kind === 'group' && parent.planned === 'create';
+    const isAlike =
+      'name' in knownNames && Object.entries(knownNames).every(([key, name]) => names[key] === name);
+    return kind === deleted.kind && address !== deleted.address && isAlike && !isOnNewGroup;
+  });
 }
 
 /** The resource that is to manage the action afterwards, from the same plan if one is. */
 function heirOf(deleted: Action, subjects: readonly Action[], fleet: Fleet): Action | undefined {
   const heirs = subjects.filter(
-    (other) => other.planned ?? (other.stored && !isOwnState(other, deleted, fleet)),
+    (other) => other.planned ?? (other.stored && ownerOf(other, deleted, fleet) === 'another'),
   );
   return heirs.find(({ source }) => source === deleted.source) ?? heirs[0];
 }
@@ -37,13 +68,23 @@ export default defineRule({
   reachesDeleted: true,
   judge(deleted, { fleet }) {
     if (!deleted.isDeleted) return null;
-    const name = memberName(deleted);
-    const { subjects = [] } = fleet.forecastOf(deleted).members.find((member) => member.name === name) ?? {};
-    const heir = isLost({ subjects, displaced: deleted }) && heirOf(deleted, subjects, fleet);
-    if (!heir) return null;
-
+    const { name, subjects } = fleet.forecastOf(deleted).memberFor(deleted);
+    if (!isLost({ subjects, displaced: deleted })) return null;
     const { apply } = toolWords(deleted);
     const destroys = `This ${apply} destroys the action ${JSON.stringify(name)}`;
+    const heir = heirOf(deleted, subjects, fleet);
+    if (!heir) {
+      const possible = possibleHeirOf(deleted, fleet);
+      if (!possible) return null;
+      return {
+        severity: 'warning',
+        field: null,
+        message: `${destroys}, and creates ${possible.address} under that name, on a ${parentWord(deleted.kind)} that is known only after the ${apply}.`,
+        consequence: `If that is the same ${parentWord(deleted.kind)}, the destroy can delete the new action, which then never runs.`,
+        ...renameCure(deleted, possible, fleet),
+      };
+    }
+
     const consequence = `AWS knows an action by its name, so the destroy deletes it for both. The ${apply} succeeds, and the action no longer runs.`;
     const isInPlan = heir.source === deleted.source;
     if (isInPlan && heir.address === deleted.address)

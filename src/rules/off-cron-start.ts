@@ -60,7 +60,7 @@ function startOffCron(schedule: Subject<'group-schedule'>, now: Instant): Verdic
 function plannedUpdate(action: Action, { fleet }: Context): Update | undefined {
   if (action.planned !== 'update') return undefined;
   const name = memberName(action);
-  const stored = fleet.forecastOf(action).members.find((member) => member.name === name)?.displaced?.stored;
+  const stored = fleet.forecastOf(action).memberFor(action).displaced?.stored;
   if (!stored) return undefined;
   const { source, address, kind } = action;
   const [before, after] = [scheduledAction(name, stored), scheduledAction(name, asApplied(action, stored))];

@@ -72,7 +72,14 @@ function judgeState(
   { rules, context, options, selectEdit }: Judging,
 ): { findings: Finding[]; report: StateReport } {
   const isSelected = ({ address }: { address?: string }): boolean => selectsAddress(options, address);
-  const judged = examined.filter(({ subject }) => isSelected(subject));
+  // A renamed action is judged under its old address, and selected under either.
+  const namesakesOf = (subject: Subject): readonly Subject[] =>
+    subject.isDeleted && isAction(subject)
+      ? context.fleet.forecastOf(subject).memberFor(subject).subjects
+      : [];
+  const judged = examined.filter(
+    ({ subject }) => isSelected(subject) || namesakesOf(subject).some(isSelected),
+  );
   const commandFor = fixCommands(known, context.fleet, options, selectEdit);
   const findings: Finding[] = [];
   const problems = known.problems.filter(isSelected);
@@ -187,7 +194,9 @@ function noticesOn(judged: readonly Subject[]): Notice[] {
     judged.filter(({ accountAssumed }) => accountAssumed).map(({ place }) => place.account),
   );
   const untouched = judged.filter(({ planned }) => planned === 'none').length;
-  const removed = judged.filter(({ isRemoved, handover }) => isRemoved && !handover).length;
+  const removed = judged.filter(
+    ({ isRemoved, handover, isDeleted }) => isRemoved && !handover && !isDeleted,
+  ).length;
   const handedOver = judged.filter(({ handover }) => handover).length;
   return [
     ...(removed > 0

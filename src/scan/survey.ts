@@ -10,6 +10,7 @@ import { isInShard } from '../model/shard.js';
 import { compareText } from '../model/text.js';
 import { errorFinder } from '../rules/errors.js';
 import type { Fleet } from '../rules/fleet.js';
+import moveDeletesAction, { unclearOwners } from '../rules/move-deletes-action.js';
 import unmanagedAction from '../rules/unmanaged-action.js';
 import unmetExpectation from '../rules/unmet-expectation.js';
 import { readBaseline } from '../settings/baseline.js';
@@ -70,7 +71,7 @@ export async function survey(
   const isOwn = ({ source }: { source: string }): boolean => isInShard(source, options.shard);
   const own = states.filter(isOwn).flatMap(judgedIn);
   const selected = own.filter(({ address }) => selectsAddress(options, address));
-  const hasPlan = selected.some(({ planned }) => planned !== undefined);
+  const hasPlan = selected.some(({ planned, isDeleted }) => planned ?? isDeleted);
   const { rules, idle, judged: judgedRules } = selectRules(options, settings, hasPlan);
   const expectations = rules.includes(unmetExpectation) ? (settings.expect ?? []) : [];
   const seeksUnmanaged = rules.includes(unmanagedAction) || expectations.length > 0;
@@ -113,6 +114,7 @@ export async function survey(
     ? listedEffects(judged.fleet, now, options)
     : {};
   if (hidden) notices.push(hidden);
+  if (hasPlan && rules.includes(moveDeletesAction)) notices.push(...unclearOwners(judged.fleet));
   const kept = selectFindings(findings, {
     options,
     settings,

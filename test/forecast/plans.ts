@@ -1,17 +1,20 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-/** Writes `tfplan.json`. Each change is a resource as in a state, its actions and the attributes that it will have. */
+/** Writes `tfplan.json`. Each change is a resource as in a state, its actions and the attributes that it will have, `undefined` where computed. */
 export function writeTerraformPlan(dir: string, changes, providerVersion = '6.46.0'): void {
   const resource_changes = changes.map(([{ type, name, instances }, actions, edits]) => {
     const [{ attributes }] = instances;
     const after = actions.join() === 'delete' ? null : { ...attributes, ...edits };
+    const after_unknown = Object.fromEntries(
+      Object.entries(edits ?? {}).map(([key, value]) => [key, value === undefined]),
+    );
     return {
       address: `${type}.${name}`,
       mode: 'managed',
       type,
       name,
-      change: { actions, before: attributes, after },
+      change: { actions, before: actions.join() === 'create' ? null : attributes, after, after_unknown },
     };
   });
   const resources = resource_changes.map(({ address, mode, type, name, change: { after } }) => {

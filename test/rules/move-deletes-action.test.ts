@@ -37,6 +37,11 @@ testRule('move-deletes-action', {
       destroyed(),
       created({ source: 'new.json', place: { ...PLACE, account: '210987654321' }, accountAssumed: true }),
     ],
+    'on the same name on a new group whose name is computed': [
+      destroyed(),
+      created({ identity: null, knownNames: { name: 'a' }, parentAddress: 'green' }),
+      group({ ...PLAN, address: 'green', identity: null, stored: null, planned: 'create' }),
+    ],
     "beside the plan's own state": [
       destroyed(),
       plannedGroup,
@@ -68,6 +73,18 @@ testRule('move-deletes-action', {
     "on a new root's first plan, offline": {
       given: [destroyed(), created({ source: 'new.json' })],
       says: 'in new.json',
+    },
+    'on a rename whose group is computed': {
+      given: [destroyed(), created({ identity: null, knownNames: { name: 'a' } })],
+      severity: 'warning',
+      says: 'known only after the apply',
+    },
+    "on a state whose configuration has the block that the plan's has lost": {
+      given: [
+        destroyed({ isRemoved: true }),
+        schedule({ address: OLD, block: { file: 'main.tf', line: 1 } }),
+      ],
+      says: 'in main.tfstate also manages',
     },
     'on a count that shifts': {
       given: [destroyed(), created(), destroyed({ address: NEW, name: 'first' })],

@@ -13,8 +13,8 @@ export function diffBlock({ title, lines }: StepDiff): Markup {
   return markup`<figure class="diff"><figcaption>${title}</figcaption><pre>${rows}</pre></figure>`;
 }
 
-export function commandBlock(command: string): Markup {
-  return markup`<div class="command"><pre>${command}</pre><button type="button" class="copy scripted" aria-live="polite">Copy</button></div>`;
+export function commandBlock(...lines: string[]): Markup {
+  return markup`<div class="command"><pre>${lines.map((line, index) => [index > 0 && markup`\n`, line])}</pre><button type="button" class="copy scripted" aria-live="polite">Copy</button></div>`;
 }
 
 export function foldedList(items: readonly Markup[]): Markup {

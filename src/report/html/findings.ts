@@ -71,7 +71,10 @@ function body(finding: Finding): Markup {
       repair.onRequest ? 'Repair on request' : repair.optIn === undefined ? 'Repair' : 'Opt-in repair',
       repairBlock(finding, repair),
     ]),
-    ['Advice', advice !== undefined && [advice, snippet !== undefined && commandBlock(snippet)]],
+    [
+      'Advice',
+      advice !== undefined && [advice, snippet !== undefined && commandBlock(...snippet.split('\n'))],
+    ],
     ['Run', command !== undefined && commandBlock(command)],
     ['Declared at', position && markup`<code>${formatPosition(position)}</code>`],
   ];

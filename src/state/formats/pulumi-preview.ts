@@ -6,7 +6,7 @@ import type { Resource } from '../../model/resource.js';
 import { fieldAttributes, identityAttributes, PULUMI_TYPES, type ResourceType } from '../attributes.js';
 import type { JsonNode } from '../json/node.js';
 import { dig, isObject, listOf, textOf, type Fields } from '../json/values.js';
-import { modelValue, PULUMI_UNKNOWN, SECRET_KEY, type Attributes } from '../notations.js';
+import { modelValue, PULUMI_UNKNOWN, rawValue, SECRET_KEY, type Attributes } from '../notations.js';
 import {
   attempt,
   readIdentity,
@@ -215,6 +215,11 @@ function draft({ type, address, planned, step }: PreviewedResource, provider: un
     identityAttributes(type).every(([, attribute]) => modelValue(candidate, attribute) !== null),
   );
   const secret = secretFields(sent);
+  const computed = fieldAttributes(type.kind).flatMap(([field, attribute]) =>
+    rawValue({ ...sent, data: inputs }, attribute) === PULUMI_UNKNOWN && !program.ignored?.includes(field)
+      ? field
+      : [],
+  );
   // A replacement keeps its account, though its new ARN is unknown.
   const placed = attributes({ region: inputs.region, arn: before?.arn, id: before?.id });
   return {
@@ -228,5 +233,6 @@ function draft({ type, address, planned, step }: PreviewedResource, provider: un
     stored: old ? readValues(sent) : null,
     ...program,
     ...(secret.length > 0 && { secret }),
+    ...(planned === 'update' && computed.length > 0 && { computed }),
   };
 }

@@ -1,7 +1,13 @@
 import { actionSpec, isActionKind, SPECS } from '../../kinds/index.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Resource } from '../../model/resource.js';
-import { identityAttributes, parentAttributes, TERRAFORM_TYPES, type ResourceType } from '../attributes.js';
+import {
+  fieldAttributes,
+  identityAttributes,
+  parentAttributes,
+  TERRAFORM_TYPES,
+  type ResourceType,
+} from '../attributes.js';
 import type { JsonNode } from '../json/node.js';
 import { dig, isObject, stringsOf, textOf } from '../json/values.js';
 import type { Attributes } from '../notations.js';
@@ -59,7 +65,9 @@ export function readTerraformPlan(root: JsonNode): StateContent {
     serial: null,
     readOnly: SHOW_IS_READ_ONLY,
     variables,
-    displaced: all.flatMap(displaced),
+    displaced: all.flatMap((instance) =>
+      displaced(instance, configuration !== undefined && !findBlock(instance.address)),
+    ),
     instances: planned.map((instance) => ({
       address: instance.address,
       outcome: attempt(instance.address, () => draft(instance, findBlock(instance.address), addresses)),
@@ -89,7 +97,7 @@ function isNamed({ type, entry }: Pick<PlannedInstance, 'type' | 'entry'>): bool
 }
 
 /** The instance as it is now, if the plan updates, replaces or destroys it. */
-function displaced({ type, address, actions, entry }: PlannedInstance): Resource[] {
+function displaced({ type, address, actions, entry }: PlannedInstance, isRemoved: boolean): Resource[] {
   const data = dig(entry, 'change', 'before');
   const isDeleted = actions.includes('delete');
   if (!(isDeleted || actions.includes('update')) || !isObject(data)) return [];
@@ -98,7 +106,11 @@ function displaced({ type, address, actions, entry }: PlannedInstance): Resource
   // A successor whose name is computed is on a new group or target, out of the destroy's reach.
   const createsFirst =
     Boolean(dig(entry, 'deposed')) || (actions[0] === 'create' && isNamed({ type, entry }));
-  return [isDeleted ? { ...outcome, isDeleted, ...(createsFirst && { createsFirst }) } : outcome];
+  return [
+    isDeleted
+      ? { ...outcome, isDeleted, ...(createsFirst && { createsFirst }), ...(isRemoved && { isRemoved }) }
+      : outcome,
+  ];
 }
 
 function draft(
@@ -118,6 +130,9 @@ function draft(
     sensitive: part('after_sensitive'),
   };
   const { declared, ignored } = block ? resolveDeclared(change, block) : { declared: {}, ignored: [] };
+  const computed = fieldAttributes(type.kind).flatMap(([field, attribute]) =>
+    isMarked(change.unknown, attribute) ? field : [],
+  );
   // A replacement keeps its account, though its new ARN is unknown.
   const placed = {
     region: after.region,
@@ -141,6 +156,7 @@ function draft(
     declared,
     ...(!identity && { knownNames: readKnownNames(change.after) }),
     ...(ignored.length > 0 && { ignored }),
+    ...(planned === 'update' && computed.length > 0 && { computed }),
     ...(parentAddress && { parentAddress }),
     ...(providerVersion && { providerVersion }),
   };
