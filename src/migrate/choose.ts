@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Forecast } from '../forecast/forecast.js';
 import { listedAction, listedActions, matchesNames, selects, type ListedAction } from '../forecast/list.js';
+import { nextRun } from '../forecast/runs.js';
 import { effectiveSizes, effectiveTiming } from '../kinds/effective.js';
 import { isVolatile } from '../kinds/index.js';
 import { cached, unique } from '../model/collections.js';
@@ -19,9 +20,10 @@ import {
 import { sameValue } from '../schedule/same-value.js';
 import { changesTo, landed } from '../schedule/start.js';
 import { attributeName } from '../state/attributes.js';
+import { showValue } from '../steps/changed.js';
 import { endStateOf, fieldsOf, type EndState } from './end-state.js';
 import { Unmet } from './operations/operation.js';
-import { isLeftByMigration, lackedBySource } from './unedited.js';
+import { lackedBySource, leftByMigration } from './unedited.js';
 
 /** A step whose shape has been checked, or a program's function whose answers are. */
 export type CheckedStep = MigrationStep | ((action: ListedAction) => Promise<Operation | null | undefined>);
@@ -69,6 +71,20 @@ function disagreements(inState: readonly string[], inSource: readonly string[]):
   return inSource.length > 0
     ? [`Its declared ${listOf(inSource)} is not what AWS has. Apply or revert that change first.`]
     : [];
+}
+
+function unproven({ tool, kind }: Action, lacking: readonly FieldChange[]): string {
+  const sides = lacking.map(
+    ({ field, from, to }) =>
+      `${attributeName(tool, kind, field)} is ${showValue(from)} in the source and ${showValue(to)} in AWS`,
+  );
+  return `Its ${listOf(sides)}, and no run in the data folder replaced the source's value. If that is a person's change, apply or revert it first. If a migration left it, pass that run's --data-dir, or edit the source.`;
+}
+
+/** Whether an action has ended, or has had its only run. */
+function isSpent(row: ListedAction, now: Instant): boolean {
+  if (row.endTime !== null && row.endTime <= now) return true;
+  return row.notEvaluated === null && nextRun(row.kind, row, now) === null;
 }
 
 /** A difference in a field that no step names holds nothing back, but success must not suggest that it is gone. */
@@ -151,7 +167,7 @@ export class Chooser {
   /** The steps, other than functions, whose selectors take an action. */
   #selecting(row: ListedAction, forecast: Forecast, isRehearsal = false): Taking[] {
     const direction = (): ReturnType<Forecast['live']['directionOf']> =>
-      forecast.live.directionOf(row.name ?? '');
+      (row.status === 'missing' ? forecast.intended : forecast.live).directionOf(row.name ?? '');
     return this.#steps.flatMap((step, index) => {
       const number = index + 1;
       if (typeof step === 'function') return [];
@@ -209,17 +225,22 @@ export class Chooser {
     const fields = fieldsOf(operations);
     const owed = lacking.filter(({ field }) => fields.some((named) => named === field));
     const inState = disagreeing(action, live, stored, fields);
-    const isOwed = owed.length > 0 && isLeftByMigration(action, old, owed, operations, this.#now);
-    if (!isOwed && (asLive.length === 0 || owed.length + inState.length === 0)) return null;
-    const inSource = isOwed ? [] : owed.map(({ field }) => attributeName(action.tool, action.kind, field));
+    const left = owed.length > 0 ? leftByMigration(action, old, owed, operations, this.#now) : 'no';
+    if (left === 'no' && (asLive.length === 0 || owed.length + inState.length === 0)) return null;
+    const inSource =
+      left === 'no' ? owed.map(({ field }) => attributeName(action.tool, action.kind, field)) : [];
     return {
       action,
       forecast,
       steps: taking.map(({ number }) => number),
       end: { values: live, namesStart: false, notes: notesOnDrift(action, live, [stored, old], fields) },
       changes: [],
-      owed: isOwed ? owed : [],
-      objections: disagreements(inState, inSource),
+      // An unproven edit is drafted too, so that the actions which share it wait for the same reason.
+      owed: left === 'no' ? [] : owed,
+      objections:
+        left === 'unproven' && inState.length === 0
+          ? [unproven(action, owed)]
+          : disagreements(inState, inSource),
     };
   }
 
@@ -241,6 +262,13 @@ export class Chooser {
       owed: [],
     };
     const live = liveValues(action.live);
+    if (action.stored && action.live.status === 'missing' && !action.isRemoved && !isSpent(row, this.#now))
+      return {
+        ...proposal,
+        objections: [
+          'It is gone from AWS, and the next apply would create it with the old values. Apply first, or remove it from the source.',
+        ],
+      };
     if (action.stored === null || action.live.status === 'missing') {
       this.#passOver('These are not in AWS, so there is nothing to migrate', row);
       return null;

@@ -33,6 +33,11 @@ export function fieldsOf(operations: readonly Operation[]): (keyof ActionValues)
   return ACTION_FIELDS.filter((field) => named.includes(field));
 }
 
+/** The fields that the operations would give the same values, whatever `old` had there. */
+export function overwrittenBy(operations: readonly Operation[], old: ActionValues): (keyof ActionValues)[] {
+  return specsOf(operations).flatMap(([spec, given]) => spec.overwrites(given, old));
+}
+
 export interface EndState extends Pick<Draft, 'values' | 'namesStart'> {
   readonly notes: readonly string[];
 }

@@ -12,7 +12,7 @@ import {
 } from '../model/values.js';
 import { owedChanges, sourceValue } from '../schedule/owed.js';
 import { sameValue } from '../schedule/same-value.js';
-import { endStateOf } from './end-state.js';
+import { endStateOf, overwrittenBy } from './end-state.js';
 import { Unmet } from './operations/operation.js';
 
 /** The changes that would give the source the live values. A start that has passed, or that AWS moves on, needs none. */
@@ -28,29 +28,33 @@ export function lackedBySource(action: Action, live: ActionValues, now: Instant)
   });
 }
 
-/** By the data folder where that has a write of the field. Otherwise the operations must lead from the source's values, `old`, to the live ones. */
-export function isLeftByMigration(
+/**
+ * Whether the source's values, `old`, are the ones that a migration replaced. The journal says so, or operations that work the live
+ * values out from them. `unproven`: the operations lead there from any value, such as a person's own that is yet to be applied.
+ */
+export function leftByMigration(
   action: Action,
   old: ActionValues,
   lacking: readonly FieldChange[],
   operations: readonly Operation[],
   now: Instant,
-): boolean {
+): 'yes' | 'unproven' | 'no' {
   const owed = owedChanges(action, now);
   const unknown = lacking.filter(({ field }) => !touches(owed, field));
-  if (unknown.length === 0) return true;
-  const isKnownOtherwise = ({ field, to }: FieldChange): boolean =>
-    action.written?.some((one) => !one.isRepair && one.field === field && sameValue(field, one.to, to)) ===
-    true;
-  // A write whose state was never patched is not among the owed ones, so its old value is compared here.
-  const hadIt = ({ field, from }: FieldChange): boolean =>
-    action.written?.some((one) => one.field === field && sameValue(field, one.from, from)) === true;
-  if (unknown.some((change) => isKnownOtherwise(change) && !hadIt(change))) return false;
+  if (unknown.length === 0) return 'yes';
+  // A write whose state was never patched is not among the owed ones, so the journal is asked here too.
+  const isJournalled = (change: FieldChange, side: 'from' | 'to'): boolean =>
+    (action.written ?? []).some(
+      (one) => !one.isRepair && one.field === change.field && sameValue(one.field, one[side], change[side]),
+    );
+  if (unknown.some((change) => isJournalled(change, 'to') && !isJournalled(change, 'from'))) return 'no';
   try {
     const reached: FieldValues = endStateOf(action, old, operations, now).values;
-    return unknown.every(({ field, to }) => sameValue(field, reached[field] ?? null, to));
+    if (!unknown.every(({ field, to }) => sameValue(field, reached[field] ?? null, to))) return 'no';
   } catch (error) {
-    if (error instanceof Unmet) return false;
+    if (error instanceof Unmet) return 'no';
     throw error;
   }
+  const unrecorded = unknown.filter((change) => !isJournalled(change, 'to'));
+  return touches(unrecorded, ...overwrittenBy(operations, old)) ? 'unproven' : 'yes';
 }

@@ -6,11 +6,17 @@ import type { Selector } from '../model/migration.js';
 import { didYouMean, listOf } from '../model/text.js';
 import type { CheckedStep } from './choose.js';
 
+type NameKey = Exclude<keyof Selector, 'zone' | 'direction'>;
+
 /** Only names count: a finished migration has changed the zones and directions that it selected by. */
-function whyUnmatched(select: Selector, rows: readonly ListedAction[]): string | null {
-  const keys = (Object.keys(select) as (keyof Selector)[])
+function nameKeys(select: Selector): NameKey[] {
+  return (Object.keys(select) as (keyof Selector)[])
     .filter((key) => key !== 'zone' && key !== 'direction')
     .filter((key) => select[key] !== undefined);
+}
+
+function whyUnmatched(select: Selector, rows: readonly ListedAction[]): string | null {
+  const keys = nameKeys(select);
   const matching = rows.filter((row) => matchesNames({ ...select, zone: undefined }, row));
   if (keys.length === 0 || matching.some(({ address }) => address !== null)) return null;
   if (matching.length > 0)
@@ -23,10 +29,29 @@ function whyUnmatched(select: Selector, rows: readonly ListedAction[]): string |
   return `none has that ${listOf(keys)} together.`;
 }
 
-/** A sentence for each step that is not `optional`, and whose names match no managed action. */
+/** Each value of a list must match too, or a slip in one would migrate half of a pair. */
+function complaintsAbout(select: Selector, rows: readonly ListedAction[]): string[] {
+  const whole = whyUnmatched(select, rows);
+  if (whole !== null) return [`matches no action: ${whole}`];
+  const matching = rows.filter(
+    (row) => row.address !== null && matchesNames({ ...select, zone: undefined }, row),
+  );
+  return nameKeys(select).flatMap((key) =>
+    [select[key] ?? []]
+      .flat()
+      .filter((glob) => !matching.some((row) => matchesGlob(glob, row[key] ?? '')))
+      .map(
+        (glob) =>
+          `lists "${glob}", which matches no action: ${String(whyUnmatched({ ...select, [key]: glob }, rows))}`,
+      ),
+  );
+}
+
+/** A sentence for each name that matches no managed action, in a step that is not `optional`. */
 export function unmatchedSteps(steps: readonly CheckedStep[], rows: readonly ListedAction[]): string[] {
-  return steps.flatMap((step, index) => {
-    const why = typeof step === 'function' || step.optional ? null : whyUnmatched(step.select ?? {}, rows);
-    return why === null ? [] : `Step ${index + 1} matches no action: ${why}`;
-  });
+  return steps.flatMap((step, index) =>
+    typeof step === 'function' || step.optional
+      ? []
+      : complaintsAbout(step.select ?? {}, rows).map((complaint) => `Step ${index + 1} ${complaint}`),
+  );
 }

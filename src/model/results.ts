@@ -36,6 +36,8 @@ export interface Hidden {
   })[];
   /** How many resources `--address` kept from being judged. */
   readonly resources: number;
+  /** For a migration under `--shard`: how many selected actions are still to be migrated in the others. */
+  readonly inOtherShards?: number;
 }
 
 /** `Id` takes in the ids of a program's own rules. */

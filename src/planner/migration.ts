@@ -4,14 +4,15 @@ import { Chooser, type CheckedStep, type Proposal } from '../migrate/choose.js';
 import { migrationIntents } from '../migrate/intents.js';
 import { assembleUnits } from '../migrate/units.js';
 import { unmatchedSteps } from '../migrate/unmatched.js';
-import { SchedfixError } from '../model/errors.js';
+import { SchedfixError, type ErrorCode } from '../model/errors.js';
 import type { Finding } from '../model/finding.js';
 import { ALLOWANCES, type Allowance, type Entry, type PlanOrigin } from '../model/plan.js';
 import type { Notice, PlanResult, ScanResult } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
 import { count, didYouMean } from '../model/text.js';
+import { ACTION_FIELDS } from '../model/values.js';
 import { draftEditsFor } from '../sources/draft.js';
-import { selectsAddress } from '../scan/select.js';
+import { selectsAddress, unmatchedAddresses } from '../scan/select.js';
 import type { Survey } from '../scan/survey.js';
 import { surveyForPlan, toPlanResult, type PlanOptions } from './survey.js';
 
@@ -45,7 +46,12 @@ function mergeNotices(entries: readonly Entry[]): Notice[] {
 }
 
 /** A state that was not read may hold the missing action. With nothing to write, the result then says more than an error could. */
-function checkMatched(unmatched: readonly string[], { states }: ScanResult, entries: readonly Entry[]): void {
+function checkMatched(
+  code: ErrorCode,
+  unmatched: readonly string[],
+  { states }: ScanResult,
+  entries: readonly Entry[],
+): void {
   const unread = states.filter(({ status }) => status !== 'ok');
   if (unmatched.length === 0 || (unread.length > 0 && entries.length === 0)) return;
   const [first] = unread;
@@ -53,10 +59,24 @@ function checkMatched(unmatched: readonly string[], { states }: ScanResult, entr
   const way = first
     ? `It may be in ${count(unread.length, 'state')} that could not be checked in full, such as ${first.source}: ${cause}`
     : '"schedfix list" shows the names.';
-  throw new SchedfixError(
-    'invalid-migration',
-    `${unmatched.join(' ')} ${way} A step that may match nothing takes "optional: true".`,
+  const optional = code === 'usage' ? '' : ' A step that may match nothing takes "optional: true".';
+  throw new SchedfixError(code, `${unmatched.join(' ')} ${way}${optional}`);
+}
+
+/** Whether a finding is of an edit that an earlier run left owed, and that this migration neither makes nor holds back. */
+function owedBeside(
+  proposals: readonly Proposal[],
+): (
+  finding: Pick<Finding<string>, 'rule' | 'source' | 'address'> & Partial<Pick<Finding, 'field'>>,
+) => boolean {
+  const taken = new Set(
+    proposals.flatMap(({ action: { source, address }, changes, owed, objections }) => {
+      const fields = objections.length > 0 ? ACTION_FIELDS : [...changes, ...owed].map(({ field }) => field);
+      return ['', ...fields].map((field) => `${source} ${address} ${field}`);
+    }),
   );
+  return ({ rule, source, address, field }) =>
+    rule === 'owed-edit' && !taken.has(`${source} ${address} ${field ?? ''}`);
 }
 
 export async function surveyAndMigrate(
@@ -89,12 +109,14 @@ export async function surveyAndMigrate(
     allowsUnedited: allow.includes('unedited-source'),
   });
 
-  const unmatched = unmatchedSteps(steps, forecasts.flatMap(listedActions));
-  checkMatched(unmatched, surveyed.result, entries);
+  const rows = forecasts.flatMap(listedActions);
+  const unmatched = unmatchedSteps(steps, rows);
+  const addresses = rows.flatMap(({ address }) => address ?? []);
+  checkMatched('invalid-migration', unmatched, surveyed.result, entries);
+  checkMatched('usage', unmatchedAddresses(options, addresses, 'scheduled action'), surveyed.result, entries);
 
   const isOwn = ({ source }: { source: string }): boolean => isInShard(unitOf(source), shard);
-  const isTaken = ({ source, address }: Finding): boolean =>
-    proposals.some(({ action }) => action.source === source && action.address === address);
+  const isOwed = owedBeside(proposals);
   const own = {
     origin,
     entries: entries.filter(isOwn),
@@ -102,17 +124,20 @@ export async function surveyAndMigrate(
     pendingEdits: pendingEdits.filter(isOwn),
   };
   const result = toPlanResult(surveyed, own, options);
+  const hidden = {
+    findings: result.hidden?.findings.filter(isOwed).filter(isOwn) ?? [],
+    resources: result.hidden?.resources ?? 0,
+    ...(shard && { inOtherShards: proposals.filter(({ action }) => !isOwn(action)).length }),
+  };
   return {
     survey: surveyed,
     result: {
       ...result,
       states: result.states.filter(isOwn),
       // A migration looks for no findings, but must not call a source done that lacks an earlier one's edits.
-      findings: result.findings.filter(
-        (finding) => finding.rule === 'owed-edit' && isOwn(finding) && !isTaken(finding),
-      ),
+      findings: result.findings.filter(isOwed).filter(isOwn),
       suppressed: { ignored: 0, baselined: 0 },
-      hidden: result.hidden?.resources ? { ...result.hidden, findings: [] } : undefined,
+      hidden: hidden.findings.length > 0 || hidden.resources || hidden.inOtherShards ? hidden : undefined,
       notices: [
         ...result.notices,
         ...unmatched.map((message) => ({ message })),

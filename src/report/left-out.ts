@@ -17,7 +17,8 @@ export function heldBackClauses(heldBack: readonly HeldBack[]): string[] {
 }
 
 /** What is still to be done once a plan has been applied. */
-export function undoneClauses(plan: Plan, { findings = [] }: Partial<ScanResult>): string[] {
+export function undoneClauses(plan: Plan, { findings = [], hidden }: Partial<ScanResult>): string[] {
+  const waiting = hidden?.inOtherShards ?? 0;
   const { length: edits } = plan.pendingEdits ?? [];
   const [owed, manual] =
     originOf(plan) === 'migration'
@@ -29,6 +30,7 @@ export function undoneClauses(plan: Plan, { findings = [] }: Partial<ScanResult>
     edits > 0 && `${count(edits, 'edit is', 'edits are')} left to you`,
     owed.length > 0 &&
       `an earlier run's edit is owed for ${firstFew(owed.map(({ address }) => address))}: ${advice}`,
+    waiting > 0 && `${count(waiting, 'selected action waits', 'selected actions wait')} in other shards`,
     manual.length > 0 &&
       `${count(manual.length, 'finding has', 'findings have')} no automatic repair: ${advice}`,
   ].filter((clause) => typeof clause === 'string');

@@ -4,6 +4,7 @@ import { matchesGlob } from '../model/glob.js';
 import { isComplete, type Hidden, type Notice, type ScanResult } from '../model/results.js';
 import type { Ignore, Settings } from '../model/settings.js';
 import { isInShard } from '../model/shard.js';
+import { didYouMean } from '../model/text.js';
 import type { Instant } from '../model/values.js';
 import { allRules, graded } from '../rules/errors.js';
 import type { Rule } from '../rules/rule.js';
@@ -45,6 +46,17 @@ export function selectsAddress({ addresses = [] }: ScanOptions, address: string 
   return (
     addresses.length === 0 || address === undefined || addresses.some((glob) => matchesGlob(glob, address))
   );
+}
+
+/** A sentence for each `--address` that matches none of `among`, which `noun` names. */
+export function unmatchedAddresses(
+  { addresses = [] }: Pick<ScanOptions, 'addresses'>,
+  among: readonly string[],
+  noun: string,
+): string[] {
+  return addresses
+    .filter((glob) => !among.some((address) => matchesGlob(glob, address)))
+    .map((glob) => `No ${noun} matches --address ${glob}.${didYouMean(glob, among)}`);
 }
 
 /** Whether a report lists a resource. An unmanaged action has no address, and so matches no `--address`. */

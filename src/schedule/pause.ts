@@ -1,8 +1,9 @@
 import { declaredValue, type ActionKind } from '../model/resource.js';
-import { isVolatile } from '../kinds/index.js';
+import { isVolatile, windowOf } from '../kinds/index.js';
 import type { Action } from '../model/subject.js';
 import type { ActionValues, Instant } from '../model/values.js';
-import { pausedUntil } from './start.js';
+import { nextOccurrence } from './occurrences.js';
+import { firstRunFrom, pausedUntil } from './start.js';
 
 export interface Pause {
   readonly until: Instant;
@@ -18,9 +19,23 @@ function opensWindow(action: Action, { startTime, endTime }: ActionValues): bool
   return endTime !== null && !isVolatile(action, 'startTime') && action.stored?.startTime === startTime;
 }
 
+/** The first run after a start that only bounds the runs, falls between two of them, and is known not to be the author's. */
+function afterStrayStart(action: Action, values: ActionValues, now: Instant): Instant | null {
+  const { kind, declared, stored } = action;
+  const { startTime } = values;
+  if (startTime === null || windowOf(kind).runAtStart(values) !== null) return null;
+  const isStray =
+    declared.startTime === undefined
+      ? stored !== null && stored.startTime !== startTime
+      : declaredValue(declared, 'startTime') !== startTime;
+  const skipsRun = isStray && (nextOccurrence(kind, values, now) ?? startTime) < startTime;
+  return skipsRun ? firstRunFrom(kind, values, startTime) : null;
+}
+
 /** The pause that a start beyond the next occurrence makes. `action` is absent for one that no state manages. */
 export function pauseOf(kind: ActionKind, values: ActionValues, now: Instant, action?: Action): Pause | null {
-  const until = values.endTime !== null && values.endTime <= now ? null : pausedUntil(kind, values, now);
+  if (values.endTime !== null && values.endTime <= now) return null;
+  const until = pausedUntil(kind, values, now) ?? (action ? afterStrayStart(action, values, now) : null);
   if (until === null) return null;
   const change = action?.written?.find(({ field, to }) => field === 'startTime' && to === values.startTime);
   const isWindow = action !== undefined && opensWindow(action, values);

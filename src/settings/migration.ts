@@ -59,8 +59,15 @@ export const operationSchema: z.ZodType<Operation> = mapping(OPERATIONS).refine(
   ONE_OPERATION,
 );
 
+/** A finished migration matches no action by its old zone, so only the name itself can show a slip there. */
+const stepSelector = selector.superRefine(({ zone = [] }, context) => {
+  for (const name of [zone].flat().filter((glob) => !glob.includes('*')))
+    for (const { message } of zoneName.safeParse(name).error?.issues ?? [])
+      context.addIssue({ code: 'custom', path: ['zone'], message });
+});
+
 export const stepSchema: z.ZodType<MigrationStep> = mapping({
-  select: selector.optional().describe('The actions to change. Left out, every one.'),
+  select: stepSelector.optional().describe('The actions to change. Left out, every one.'),
   optional: z
     .boolean('must be true or false.')
     .optional()

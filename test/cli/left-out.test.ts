@@ -7,14 +7,18 @@ const SALE = 'aws_appautoscaling_scheduled_action.sale';
 const OVERDUE = `overdue-action (error) on ${SALE}`;
 
 /** The sale's end has passed, and AWS has lost it. */
-async function said(line, files) {
+async function run(line, files) {
   const sale = action('sale', 'cron(0 8 * * ? *)', 3, { end_time: '2031-01-01T00:00:00Z' });
   const { cwd, aws } = await estate([sale, schedule('up', '0 13 * * *', 6, { min_size: 0 })], {
     'm.yaml': 'version: 1\nsteps:\n  - { select: { name: up }, set: { maxSize: 12 } }\n',
     ...files,
   });
   aws.targetActions.update('sale', { endTime: null });
-  const { stdout, stderr } = await cli(line.split(' '), { cwd });
+  return cli(line.split(' '), { cwd });
+}
+
+async function said(line, files) {
+  const { stdout, stderr } = await run(line, files);
   return (stdout + stderr).replaceAll('\\', '').replace(/\s+/g, ' ');
 }
 
@@ -48,6 +52,15 @@ test.for([
   ['adopt absent', 'Nothing to adopt, but 1 state could not be checked in full.'],
 ])('%s', async ([line, words]) => {
   expect(await said(line)).toContain(words);
+});
+
+test.for([
+  [`--address ${SALE} --yes`, 2],
+  ['--address *.up --yes', 0],
+  ['--dry-run', 0],
+  ['--dry-run --detailed-exitcode', 2],
+])('an idle repair whose --rule hides an error, with %s, exits %i', async ([flags, code]) => {
+  expect((await run(`repair --rule lost-end-time ${flags}`)).code).toBe(code);
 });
 
 test('only a repair that leaves nothing out has nothing to repair', async () => {

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { apply, migrate, previewRollback, rollback, scan } from '../../src/index.js';
+import { apply, migrate, previewRollback, rollback } from '../../src/index.js';
 import { cli } from '../support/cli.js';
 import { action, estate, schedule } from './estate.js';
 
@@ -65,6 +65,34 @@ describe('a held-back action', () => {
   });
 });
 
+describe('an action that is gone from AWS', () => {
+  test.for([{ name: 'down' }, { direction: 'down' }])('is held back where %j selects it', async (select) => {
+    const { run, aws } = await site(day(), [{ select, ...GROW[0] }]);
+    aws.groupSchedules.delete('down');
+    expect(await run('migrate m.yaml --write-config --yes')).toEqual({
+      code: 2,
+      said: expect.stringContaining('the next apply would create it with the old values'),
+    });
+  });
+
+  test('holds nothing back once it has ended, has run once, or has left the source', async () => {
+    const [up, down] = day();
+    const ended = schedule('ended', '0 9 * * *', 1, { end_time: '2031-01-01T00:00:00Z' });
+    const once = schedule('once', null, 1, { start_time: '2031-01-01T00:00:00Z' });
+    const { planFor, aws } = await site([up, ended, once, { ...down, block: '' }], GROW);
+    aws.groupSchedules.delete('down');
+    expect(await planFor(GROW)).toMatchObject({ puts: ['up maxSize=50'], plan: { heldBack: [] } });
+  });
+});
+
+test('a shard with nothing to migrate counts the actions that wait in the others', async () => {
+  const { run } = await site(day(), GROW);
+  const said = [];
+  for (const shard of ['1/2', '2/2'])
+    said.push((await run(`migrate m.yaml --write-config --dry-run --shard ${shard}`)).said);
+  expect(said).toContain('The plan changes nothing, but 2 selected actions wait in other shards.');
+});
+
 describe('a step whose names match no action', () => {
   const typo = [
     { select: { name: 'up' }, ...GROW[0] },
@@ -78,6 +106,25 @@ describe('a step whose names match no action', () => {
       said: expect.stringContaining('Step 2 matches no action: none has the name "dwn". Did you mean down?'),
     });
     expect(aws.writes()).toEqual([]);
+  });
+
+  test.for([
+    [{ name: ['up', 'dwon'] }, '', /lists "dwon".*Did you mean down\?/],
+    [{ zone: ['UTC', 'Europe/Lodnon'] }, '', /select.zone is no known zone.*Europe\/London/],
+    [{}, ' --address *.up --address typo', /No scheduled action matches --address typo/],
+  ])('is one for a slip in %j%s', async ([select, flags, words]) => {
+    const { run, aws } = await site(day(), [{ select, ...GROW[0] }]);
+    expect(await run(`migrate m.yaml --write-config --yes${flags}`)).toEqual({
+      code: 1,
+      said: expect.stringMatching(words),
+    });
+    expect(aws.writes()).toEqual([]);
+  });
+
+  test('is none for a listed value of an optional step, or a glob of zones', async () => {
+    const { planFor } = await site(day(), GROW);
+    const select = { name: ['up', 'dwon'], zone: ['UTC', 'Europe/*'] };
+    expect((await planFor([{ select, optional: true, ...GROW[0] }])).puts).toEqual(['up maxSize=50']);
   });
 
   test('is still one beside a state that was not read, which the error names', async () => {
@@ -116,7 +163,7 @@ describe('a checkout that lacks the edits of an applied run', () => {
   const STEPS = {
     'a size': GROW,
     'a zone that its selector no longer takes': TO_NEW_YORK,
-    'a zone alone': [{ zone: { to: 'Europe/London', keep: 'clock' } }],
+    'a zone alone': [{ select: { zone: 'UTC' }, zone: { to: 'Europe/London', keep: 'clock' } }],
     'a pause': [{ select: { name: 'out' }, pause: { until: '2031-01-20T00:00:00Z' } }],
   };
   const cases = Object.keys(STEPS).flatMap((name) => [
@@ -124,7 +171,7 @@ describe('a checkout that lacks the edits of an applied run', () => {
     [name, 'lost'],
   ]);
 
-  test.for(cases)('gets them again for %s, with the data folder %s', async ([name, folder]) => {
+  test.for(cases)('gets them again only on evidence: %s, with the data folder %s', async ([name, folder]) => {
     const { run, read, write, aws, forget } = await site(
       [...day(), action('out', 'cron(0 8 * * ? *)', 3)],
       STEPS[name],
@@ -134,6 +181,11 @@ describe('a checkout that lacks the edits of an applied run', () => {
     const [edited, writes] = [read('main.tf'), aws.writes().length];
     write('main.tf', old);
     if (folder === 'lost') forget();
+    if (folder === 'lost' && ['a size', 'a zone alone'].includes(name)) {
+      const { code, said } = await run('migrate m.yaml --write-config --yes');
+      expect([code, said, read('main.tf')]).toEqual([2, expect.stringContaining('--data-dir'), old]);
+      return;
+    }
 
     for (const flags of ['', ' --allow unedited-source'])
       expect(await run(`migrate m.yaml --yes${flags}`)).toEqual({
@@ -157,6 +209,30 @@ describe('a checkout that lacks the edits of an applied run', () => {
       said: expect.stringContaining('Apply or revert'),
     });
     expect(read('main.tf')).toBe(changed);
+  });
+
+  test("is not mistaken for one with a person's change, where no run ever happened", async () => {
+    const { run, read } = await site(day({ max_size: 50, written: { max_size: 70 } }), GROW);
+    const before = read('main.tf');
+    expect(await run('migrate m.yaml --write-config --yes')).toEqual({
+      code: 2,
+      said: expect.stringContaining('max_size is 70 in the source and 50 in AWS'),
+    });
+    expect(read('main.tf')).toBe(before);
+  });
+
+  test('makes any other migration exit 2, whether or not that writes', async () => {
+    const { run, read, write } = await site(day(), GROW);
+    const old = read('main.tf');
+    await run('migrate m.yaml --write-config --yes');
+    write('main.tf', old);
+    write('n.yaml', JSON.stringify({ version: 1, steps: [{ set: { minSize: 1 } }] }));
+    const owed = { code: 2, said: expect.stringContaining("an earlier run's edit is owed") };
+    expect(await run('migrate n.yaml --write-config --yes')).toEqual(owed);
+    expect(await run('migrate n.yaml --yes')).toEqual(owed);
+    expect(await run('migrate n.yaml --dry-run')).toEqual({ ...owed, code: 0 });
+    expect((await run('migrate n.yaml --yes --format json')).said).toContain('"ok": false');
+    expect((await run('migrate n.yaml --yes --skip-rule owed-edit')).said).toContain('--skip-rule hides 2');
   });
 
   test('is never told to leave an edit that it cannot make', async () => {
@@ -191,8 +267,8 @@ describe('the retry of a half-done unit whose data folder is lost', () => {
     return made;
   }
 
-  test('is sent to a repair and not to --allow unedited-source, and then finishes', async () => {
-    const { run, read, cwd } = await halfDone();
+  test('is sent to a repair and not to --allow unedited-source, and then to an edit by hand', async () => {
+    const { run, read } = await halfDone();
     const { code, said } = await run('migrate m.yaml --write-config --yes');
     expect([code, said.includes('Repair that first'), said.includes('unedited-source')]).toEqual([
       2,
@@ -200,9 +276,11 @@ describe('the retry of a half-done unit whose data folder is lost', () => {
       false,
     ]);
     expect((await run('repair --allow drifted-action --yes')).code).toBe(0);
-    expect((await run('migrate m.yaml --write-config --yes')).code).toBe(0);
-    expect(read('locals.tf')).toContain('most = 50');
-    expect((await scan({ cwd, minSeverity: 'warning' })).findings).toEqual([]);
+    expect(await run('migrate m.yaml --write-config --yes')).toEqual({
+      code: 2,
+      said: expect.stringContaining('or edit the source'),
+    });
+    expect(read('locals.tf')).toContain('most = 20');
   });
 });
 

@@ -3,6 +3,7 @@ import { testRule } from './tester.js';
 
 const MONDAY = '2026-12-28T08:00:00Z';
 const JUST_BEFORE = '2026-12-28T07:59:00Z';
+const BETWEEN_RUNS = '2026-12-28T05:00:00Z';
 const pausedBy = (to) => [{ run: 'r1', field: 'startTime', from: null, to, isRepair: false }];
 
 testRule('paused-action', {
@@ -22,6 +23,11 @@ testRule('paused-action', {
       declared: { startTime: MONDAY },
     }),
     'on an applied window whose source was not read': action({ both: { startTime: MONDAY, endTime: END } }),
+    'on a start between two runs whose source was not read': action({ both: { startTime: BETWEEN_RUNS } }),
+    'on a start between two runs that skips none': action({
+      live: { startTime: '2026-12-26T05:00:00Z' },
+      declared: { startTime: 'omitted' },
+    }),
     'on a stored pause that AWS no longer has': schedule({ stored: { startTime: MONDAY } }),
     'after its end': schedule({ both: { startTime: MONDAY, endTime: PAST } }),
     'on what is dormant': schedule({ both: { startTime: START } }),
@@ -32,6 +38,10 @@ testRule('paused-action', {
     'on a stored start, offline': { given: schedule({ stored: { startTime: MONDAY }, live: 'unknown' }) },
     'on a start that the source omits': {
       given: action({ live: { startTime: JUST_BEFORE }, declared: { startTime: 'omitted' } }),
+    },
+    'on a start between two runs that only AWS has': { given: action({ live: { startTime: BETWEEN_RUNS } }) },
+    'on a start between two runs that a repair has copied to state': {
+      given: action({ both: { startTime: BETWEEN_RUNS }, declared: { startTime: 'omitted' } }),
     },
     "on a run's pause that someone has made longer": {
       given: schedule({ live: { startTime: MONDAY }, written: pausedBy('2026-12-27T08:00:00Z') }),

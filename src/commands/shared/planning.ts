@@ -3,6 +3,7 @@ import { savePlan } from '../../library/files.js';
 import { apply, listRuns, resumeCommand, undoCommand, type RunOptions } from '../../library/runs.js';
 import { DEFAULT_DAYS, type PlanOptions, type TimelineResult } from '../../library/scans.js';
 import { SchedfixError } from '../../model/errors.js';
+import { originOf } from '../../model/plan.js';
 import { isComplete, type PlanResult, type RunResult } from '../../model/results.js';
 import { shellCommand } from '../../model/text.js';
 import { renderJson } from '../../report/json.js';
@@ -70,11 +71,15 @@ async function warnOfInterruptedRuns(options: RunOptions, terminal: Terminal): P
   }
 }
 
+/** A fault that applying the plan leaves, and that success would deny: an edit that is owed, or an error that kept a repair idle unseen. */
+function leavesFault({ plan, findings, hidden }: PlanResult): boolean {
+  if (originOf(plan) === 'migration') return findings.some(({ rule }) => rule === 'owed-edit');
+  return plan.entries.length === 0 && (hidden?.findings ?? []).some(({ severity }) => severity === 'error');
+}
+
 /** The JSON of a run: the plan's result, with what applying it did, if anything. */
-function envelope(
-  planned: PlanResult,
-  { run = null, ok = true, changes = [], outcomes = [], states = [] }: Partial<RunResult> = {},
-): object {
+function envelope(planned: PlanResult, applied?: RunResult): object {
+  const { run = null, ok = true, changes = [], outcomes = [], states = [] } = applied ?? {};
   const failed = new Map(
     states.filter(({ status }) => status !== 'ok').map((state) => [state.source, state]),
   );
@@ -82,7 +87,7 @@ function envelope(
     ...planned,
     states: planned.states.map((state) => ({ ...state, ...failed.get(state.source) })),
     run,
-    ok: ok && isComplete(planned),
+    ok: ok && isComplete(planned) && !(applied && leavesFault(planned)),
     changes,
     outcomes,
     heldBack: planned.plan.heldBack,
@@ -118,7 +123,11 @@ export async function planAndApply(
   const { renderPlan } = await import('../../report/text/plan.js');
   const exitCode = (ofRun: number, isPending: boolean): number => {
     if (!isComplete(result)) return 1;
-    return ofRun || (args['detailed-exitcode'] && (isPending || plan.heldBack.length > 0) ? 2 : 0);
+    const isFaulty = leavesFault(result);
+    const isUndone = args['detailed-exitcode']
+      ? isFaulty || isPending || plan.heldBack.length > 0
+      : isFaulty && !isPlanOnly;
+    return ofRun || (isUndone ? 2 : 0);
   };
   if (format === 'text') terminal.print(renderPlan(result, await terminal.style()));
 

@@ -20,6 +20,8 @@ export interface Draft {
 export interface OperationSpec<Arguments> {
   /** The fields that the operation speaks of. State, source and AWS must agree on them first. */
   fields(given: Arguments): readonly (keyof ActionValues)[];
+  /** The fields whose result owes nothing to their values in `old`, and so cannot show what those were. */
+  overwrites(given: Arguments, old: ActionValues): readonly (keyof ActionValues)[];
   /** Throws `Unmet` if it cannot be done. */
   apply(draft: Draft, given: Arguments, kind: ActionKind, now: Instant): Draft;
 }

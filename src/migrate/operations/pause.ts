@@ -9,6 +9,7 @@ import { Unmet, type OperationSpec } from './operation.js';
 
 export const pause: OperationSpec<{ readonly until: Instant }> = {
   fields: () => ['startTime'],
+  overwrites: (_, { startTime }) => (startTime === null ? [] : ['startTime']),
   apply: (draft, { until }) => (until > (draft.pausedUntil ?? '') ? { ...draft, pausedUntil: until } : draft),
 };
 

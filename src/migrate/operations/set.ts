@@ -4,6 +4,11 @@ import { Unmet, type OperationSpec } from './operation.js';
 
 export const set: OperationSpec<Partial<ActionValues>> = {
   fields: (values) => ACTION_FIELDS.filter((field) => values[field] !== undefined),
+  // A zone's old value shows only in the expression that was shifted from it.
+  overwrites: (values) => [
+    ...set.fields(values),
+    ...(values.schedule === undefined ? [] : ['timeZone' as const]),
+  ],
   apply(draft, given, kind) {
     if ((given.desiredCapacity ?? null) !== null && !liveSpec(kind).editable.includes('desiredCapacity'))
       throw new Unmet('It has no desired capacity. Select only the kind of action that has one.');

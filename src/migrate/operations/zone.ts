@@ -51,6 +51,7 @@ function inZone(
 
 export const zone: OperationSpec<ZoneChange> = {
   fields: ({ keep }) => (keep === 'instants' ? ['schedule', 'timeZone'] : ['timeZone']),
+  overwrites: ({ keep }) => (keep === 'clock' ? ['timeZone'] : []),
   apply(draft, change, kind, now) {
     const notes = [...draft.notes];
     return { ...draft, values: inZone(kind, draft.values, change, now, notes), notes };

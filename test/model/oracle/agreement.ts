@@ -117,10 +117,10 @@ function* undoneAgain(event: Writing, { runs }: Memory): Faults {
 
 export function* agreement(event: Event, memory: Memory): Faults {
   if (event.result.code === 1) return;
-  const holdsBack =
-    event.does === 'apply' && event.run.isMigration && Boolean(event.result.json.heldBack?.length);
+  const { heldBack = [], findings = [] } = event.result.json;
+  const holdsBack = event.does === 'apply' && event.run.isMigration && heldBack.length + findings.length > 0;
   if (event.result.code !== (holdsBack ? 2 : 0))
-    yield `exit ${event.result.code}, with ${holdsBack ? 'a' : 'no'} held-back action of a migration`;
+    yield `exit ${event.result.code}, with ${holdsBack ? 'a' : 'no'} held-back action or owed edit of a migration`;
   if (event.makesPlan && event.run) yield* planned(event.run, event);
   if (event.does === 'read') return;
   const { run, does, makesPlan } = event;

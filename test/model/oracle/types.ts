@@ -78,6 +78,7 @@ export interface Problem {
 
 export interface Output {
   heldBack?: unknown[];
+  findings?: { rule: string }[];
   run?: string | null;
   error?: Problem;
   states?: { source: string; status: string; error?: Problem; problems?: Problem[] }[];
