@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { UnreadPath } from '../model/coverage.js';
 import type { TerraformTool } from '../model/location.js';
 import type { Notice } from '../model/results.js';
@@ -19,6 +19,11 @@ const ASSUMED_TOFU: Notice = {
     'Its .tofu files were read in place of any .tf files of the same name, as OpenTofu would. If Terraform runs it, commit its .terraform.lock.hcl, or scan terraform:DIR.',
 };
 
+const ASSUMED_TERRAFORM: Notice = {
+  message:
+    'Its .tofu files were not read, since its state names the registry of Terraform. To settle which tool runs it, commit its .terraform.lock.hcl, or scan terraform:DIR or tofu:DIR.',
+};
+
 /** All that decides what is loaded. An edit is tried by loading again with the same options. */
 export interface LoadOptions {
   readonly cwd: string;
@@ -30,6 +35,8 @@ export interface LoadOptions {
   readonly tool?: TerraformTool;
   /** The tool that wrote the root's state. The root's own files may show that it has changed since. */
   readonly lastTool?: TerraformTool;
+  /** Only the state says that `tool` is Terraform. OpenTofu may have taken over, or use providers from the same registry. */
+  readonly doubtsTool?: boolean;
 }
 
 /** How a configuration was loaded, and from which files. */
@@ -60,6 +67,8 @@ export interface Configuration {
   readonly mistakes: string[];
   /** What it calls or declares that could hold scheduled actions, and was not read. */
   readonly unread: readonly UnreadPath[];
+  /** The files that were read, and that OpenTofu would pass over, where it may be the one that runs the root. */
+  readonly shadowed: ReadonlySet<string>;
   readonly loading: Loading;
 }
 
@@ -82,16 +91,23 @@ export async function loadConfiguration(
   const rootDir = unit?.moduleDir ?? dir;
   const names = rootDir === dir ? ownNames : files.list(rootDir);
   // The tool is looked for only once a `.tofu` file makes it matter.
-  let choice: { tool: TerraformTool | undefined } | undefined;
-  const choose = (listed: readonly string[]): string[] => {
-    if (listed.some(isTofuFile))
-      choice ??= {
-        tool:
-          configurationFiles(names, 'terraform').length === 0
-            ? 'tofu'
-            : (options.tool ?? toolShownAt(resolve(cwd, unit?.dir ?? dir)) ?? options.lastTool),
-      };
-    return configurationFiles(listed, choice?.tool);
+  let choice: Pick<LoadOptions, 'tool' | 'doubtsTool'> | undefined;
+  const chooseTool = (): typeof choice => {
+    if (configurationFiles(names, 'terraform').length === 0) return { tool: 'tofu' };
+    const tool = options.tool ?? toolShownAt(resolve(cwd, unit?.dir ?? dir));
+    if (tool) return { tool, doubtsTool: options.doubtsTool };
+    return { tool: options.lastTool, doubtsTool: options.lastTool === 'terraform' };
+  };
+  const [passedOver, shadowed] = [new Set<string>(), new Set<string>()];
+  const choose = (folder: string, listed: readonly string[]): string[] => {
+    if (listed.some(isTofuFile)) choice ??= chooseTool();
+    const chosen = configurationFiles(listed, choice?.tool);
+    if (choice?.doubtsTool) {
+      const ofTofu = configurationFiles(listed, 'tofu');
+      for (const name of listed.filter(isTofuFile)) passedOver.add(join(folder, name));
+      for (const name of chosen) if (!ofTofu.includes(name)) shadowed.add(join(folder, name));
+    }
+    return chosen;
   };
   const { root, unread } =
     unit?.moduleDir === null
@@ -118,15 +134,19 @@ export async function loadConfiguration(
       : () => undefined,
     // A mistake in an expression shows only once evaluation has asked for it.
     get notices() {
-      return [...files.notices, ...repeats, ...(choice && !choice.tool ? [ASSUMED_TOFU] : [])];
+      const assumed = choice?.doubtsTool ? [ASSUMED_TERRAFORM] : choice && !choice.tool ? [ASSUMED_TOFU] : [];
+      return [...files.notices, ...repeats, ...assumed];
     },
     get mistakes() {
       const syntaxErrors = [...files.syntaxErrors].filter(([file]) => !isOptionalVarFile(file));
       return [...syntaxErrors.map(([, words]) => words), ...repeats.map(({ message }) => message)];
     },
     get unread() {
-      return [...unread, ...(unit?.unread ?? []), ...files.unread];
+      const reason = 'a file that only OpenTofu reads';
+      const ofTofu = Array.from(passedOver, (path) => ({ path, reason, command: null }));
+      return [...unread, ...(unit?.unread ?? []), ...files.unread, ...ofTofu];
     },
-    loading: { dir, options: { ...options, tool: choice?.tool }, files: [...files.paths] },
+    shadowed,
+    loading: { dir, options: { ...options, tool: undefined, ...choice }, files: [...files.paths] },
   };
 }

@@ -2,22 +2,23 @@
 import { unique } from '../model/collections.js';
 import type { Target } from '../model/location.js';
 import type { Settings } from '../model/settings.js';
-import { EnvOwner } from './target-env.js';
+import type { Inherited } from '../stores/discover/complete.js';
+import { ownersAmong } from './target-env.js';
 
 /** Gives the targets of the settings that take in a source, the narrowest first. */
-export function settingsFor({ targets = [] }: Settings, cwd: string): (source: string) => Promise<Target[]> {
-  const owners = targets.flatMap((target) => (typeof target === 'string' ? [] : new EnvOwner(target, cwd)));
-  return async (source) => {
-    // Standard input lies in no folder.
-    const eligible = owners.filter(({ target }) => source !== '-' || target.target === '-');
-    const scored = await Promise.all(
-      eligible.map(async (owner) => ({ target: owner.target, score: await owner.closeness(source, cwd) })),
-    );
-    return scored
-      .filter(({ score }) => score > 0)
-      .sort((left, right) => right.score - left.score)
-      .map(({ target }) => target);
-  };
+export function settingsFor(
+  { targets = [] }: Settings,
+  cwd: string,
+): (source: string) => Promise<Inherited[]> {
+  const owners = ownersAmong(
+    targets.filter((target) => typeof target !== 'string'),
+    cwd,
+  );
+  return async (source) =>
+    (await owners(source, cwd))
+      // Standard input lies in no folder.
+      .filter(({ target }) => source !== '-' || target.target === '-')
+      .map(({ target, encloses }) => ({ ...target, encloses }));
 }
 
 /** The workspaces or stacks that these targets name between them. */

@@ -7,17 +7,18 @@ import { SchedfixError } from '../model/errors.js';
 import type { Location, Target } from '../model/location.js';
 import { isPulumiStack, type PulumiStack } from '../model/pulumi-stack.js';
 import type { Settings } from '../model/settings.js';
-import { loadSettings } from '../settings/load.js';
+import { loadSettings, withIanaZones } from '../settings/load.js';
 import type { StoreContext } from '../stores/store.js';
 import type { CommonOptions } from './options.js';
 import {
   backendDigest,
   envMark,
-  EnvOwner,
   hasOwnEnv,
   ownerOf,
+  ownersAmong,
   variablesOf,
   type OpenTarget,
+  type Owners,
 } from './target-env.js';
 
 const DEFAULT_CONCURRENCY = 8;
@@ -56,12 +57,11 @@ export async function openEnvironment(
   const here = resolve(options.cwd ?? '.');
   const settings =
     typeof options.settings === 'object'
-      ? options.settings
+      ? withIanaZones(options.settings)
       : await loadSettings(options.settings, here, options.customRules);
   const open = (all: CommonOptions['targets'] = []): Promise<OpenTarget[]> =>
     Promise.all(all.map((given) => openTarget(given, here)));
-  const ownersIn = (all: readonly OpenTarget[]): EnvOwner[] =>
-    all.filter(hasOwnEnv).map((target) => new EnvOwner(target, here));
+  const ownersIn = (all: readonly OpenTarget[]): Owners => ownersAmong(all.filter(hasOwnEnv), here);
   const targets = await open(options.targets);
   const [inOptions, inSettings] = [ownersIn(targets), ownersIn(await open(settings.targets))];
   const deadline = awsSignal ?? deadlinesAfter(signal).work;

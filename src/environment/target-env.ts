@@ -1,8 +1,9 @@
 // A target's own variables. They are held in memory alone, so each call finds them afresh by a state's name.
 import { existsSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { withOwnCredentials } from '../aws/credential-variables.js';
+import { groupBy } from '../model/collections.js';
 import { overProcessEnv, type Env } from '../model/env.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
@@ -68,73 +69,106 @@ function partsOf(text: string, cwd: string): { prefix: string; place: string; na
     : { prefix, place: rest.slice(0, mark), name: rest.slice(mark + 1) };
 }
 
-/** A target that has variables or settings of its own, and the states that it gives them to. */
-export class EnvOwner {
+/** One spelling of a place that a target names. */
+interface Named {
   readonly target: OpenTarget;
-  readonly #cwd: string;
-  readonly #prefix: string;
-  readonly #place: string;
-  readonly #names: readonly string[];
-  #paths: Promise<string[]> | undefined;
+  readonly order: number;
+  readonly key: string;
+  /** Its workspaces or stacks. Empty for all. */
+  readonly names: readonly string[];
+  readonly isPattern: boolean;
+  readonly takesInBelow: boolean;
+}
 
-  constructor(target: OpenTarget, cwd: string) {
-    const { prefix, place, name } = partsOf(target.target, cwd);
-    const listed = target.stacks ?? target.workspaces ?? 'all';
-    this.target = target;
-    this.#cwd = cwd;
-    this.#prefix = prefix;
-    this.#place = place;
-    this.#names = name ? [name] : listed === 'all' ? [] : listed;
+/** A target that takes in a source. */
+interface Owner {
+  readonly target: OpenTarget;
+  /** It names a folder or a prefix above the source. */
+  readonly encloses: boolean;
+  /** A stack's name counts most, then a longer path. */
+  readonly closeness: number;
+}
+
+const WORKSPACE = '{workspace}';
+
+async function namedBy(target: OpenTarget, order: number, cwd: string): Promise<Named[]> {
+  const { prefix, place, name } = partsOf(target.target, cwd);
+  const listed = target.stacks ?? target.workspaces ?? 'all';
+  const names = name ? [name] : listed === 'all' ? [] : listed;
+  const isPattern = isGlob(place);
+  const at = (paths: readonly string[], takesInBelow: boolean): Named[] =>
+    paths.map((path) => ({ target, order, key: prefix + path, names, isPattern, takesInBelow }));
+
+  if (prefix.endsWith('://')) {
+    const [fixed = '', key] = place.split(`/${WORKSPACE}/`);
+    // The default workspace's object has no prefix.
+    return key === undefined ? at([place], true) : at([place, `${fixed.replace(/\/.*/s, '')}/${key}`], false);
   }
+  const path = resolve(cwd, place);
+  // The search for states reports what cannot be read.
+  const walk = { signal: undefined, onUnreadable: () => undefined };
+  const matches = isPattern && !existsSync(path) ? (await expandGlob(place, cwd, walk)).matches : [];
+  return at(
+    [path, ...matches].flatMap((own) => [own, realPath(cwd, own)]),
+    ['', 'terragrunt:'].includes(prefix),
+  );
+}
 
-  /** How closely it names a source: 0 for not at all. A stack's name counts most, then a longer path. */
-  async closeness(source: string, cwd: string): Promise<number> {
+function foldersAbove(path: string): string[] {
+  return dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+}
+
+/** Every way in which a target can spell a place, and the folders or prefixes above it. */
+function spellingsOf(prefix: string, place: string, cwd: string): { own: string[]; above: string[] } {
+  if (!prefix.endsWith('://')) {
+    const own = [resolve(cwd, place), realPath(cwd, place)];
+    return { own, above: own.flatMap(foldersAbove) };
+  }
+  const segments = place.split('/');
+  return {
+    own: [place, ...segments.map((_, index) => segments.with(index, WORKSPACE).join('/'))],
+    above: Array.from(place.matchAll(/\//g), ({ index }) => place.slice(0, index)).flatMap((start) => [
+      start,
+      `${start}/`,
+    ]),
+  };
+}
+
+/** Gives the targets that take in a source, the closest first. */
+export type Owners = (source: string, cwd: string) => Promise<Owner[]>;
+
+/** The targets are indexed by path on first use, since a fleet can have one for each state. */
+export function ownersAmong(targets: readonly OpenTarget[], home: string): Owners {
+  let indexing: Promise<Map<string, Named[]>> | undefined;
+  return async (source, cwd) => {
+    if (targets.length === 0) return [];
+    const index = await (indexing ??= Promise.all(
+      targets.map((target, order) => namedBy(target, order, home)),
+    ).then((all) => groupBy(all.flat(), ({ key }) => key)));
     const { prefix, place, name = 'default' } = partsOf(source, cwd);
-    const isNamed = this.#names.includes(name);
-    if (prefix !== this.#prefix || (name !== '' && this.#names.length > 0 && !isNamed)) return 0;
-    const length = await this.#matchedLength(place, cwd);
-    if (length === 0) return 0;
-    return (isNamed ? 2e6 : this.#names.length === 0 ? 1e6 : 0) + length * 2 + Number(!isGlob(this.#place));
-  }
-
-  async #matchedLength(place: string, cwd: string): Promise<number> {
-    if (this.#prefix.endsWith('://')) {
-      const [fixed = '', key] = this.#place.split('/{workspace}/');
-      if (key !== undefined) {
-        const [workspace] = place.slice(fixed.length + 1).split('/');
-        const objects = [`${fixed.replace(/\/.*/s, '')}/${key}`, `${fixed}/${String(workspace)}/${key}`];
-        return objects.includes(place) ? place.length : 0;
-      }
-      const isAbove = fixed.endsWith('/') || place[fixed.length] === '/';
-      return place === fixed || (isAbove && place.startsWith(fixed)) ? fixed.length : 0;
-    }
-    const spellings = [resolve(cwd, place), realPath(cwd, place)];
-    const takesInBelow = ['', 'terragrunt:'].includes(this.#prefix);
-    const paths = await (this.#paths ??= this.#expand());
-    const takesIn = (own: string): boolean =>
-      spellings.some((path) => own === path || (takesInBelow && path.startsWith(join(own, sep))));
-    return paths.find(takesIn)?.length ?? 0;
-  }
-
-  async #expand(): Promise<string[]> {
-    const path = resolve(this.#cwd, this.#place);
-    // The search for states reports what cannot be read.
-    const walk = { signal: undefined, onUnreadable: () => undefined };
-    const isPattern = !existsSync(path) && isGlob(this.#place);
-    const matches = isPattern ? (await expandGlob(this.#place, this.#cwd, walk)).matches : [];
-    return [path, ...matches].flatMap((own) => [own, realPath(this.#cwd, own)]);
-  }
+    const { own, above } = spellingsOf(prefix, place, cwd);
+    const ownersAt = (path: string, encloses: boolean): (Owner & Pick<Named, 'order'>)[] =>
+      (index.get(prefix + path) ?? []).flatMap(({ target, order, names, isPattern, takesInBelow }) => {
+        const isNamed = names.includes(name);
+        if ((encloses && !takesInBelow) || (name !== '' && names.length > 0 && !isNamed)) return [];
+        const { length } = path.includes(WORKSPACE) ? place : path;
+        const closeness = (isNamed ? 2e6 : names.length === 0 ? 1e6 : 0) + length * 2 + Number(!isPattern);
+        return { target, order, encloses, closeness };
+      });
+    const all = [
+      ...own.flatMap((path) => ownersAt(path, false)),
+      ...above.flatMap((path) => ownersAt(path, true)),
+    ].sort((left, right) => right.closeness - left.closeness || left.order - right.order);
+    return Array.from(groupBy(all, ({ order }) => order).values(), ([closest]) => closest);
+  };
 }
 
 /** The owner that names a source most closely. Two that do so equally must agree, or one's state would go unread. */
-export async function ownerOf(
-  owners: readonly EnvOwner[],
-  source: string,
-  cwd: string,
-): Promise<OpenTarget | undefined> {
-  const scores = await Promise.all(owners.map((owner) => owner.closeness(source, cwd)));
-  const best = Math.max(1, ...scores);
-  const [first, ...others] = owners.filter((_, index) => scores[index] === best).map(({ target }) => target);
+export async function ownerOf(owners: Owners, source: string, cwd: string): Promise<OpenTarget | undefined> {
+  const all = await owners(source, cwd);
+  const [first, ...others] = all
+    .filter(({ closeness }) => closeness === all[0]?.closeness)
+    .map(({ target }) => target);
   const given = ({ env, passphraseEnv, passphraseFile }: Target): unknown => [
     env,
     passphraseEnv,

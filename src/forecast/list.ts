@@ -5,6 +5,7 @@ import type { ScanResult } from '../model/results.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { ActionValues, Instant, SizeField } from '../model/values.js';
 import { pauseOf } from '../schedule/pause.js';
+import { ianaSpelling } from '../schedule/zone-advice.js';
 import { sameZone } from '../schedule/zone.js';
 import { memberName, type Forecast, type Parent } from './forecast.js';
 import { nextRun, whyRunsUnknown } from './runs.js';
@@ -111,7 +112,10 @@ export function matchesNames(selector: Selector, action: ListedAction): boolean 
   const { timeZone } = action;
   return (
     NAMES.every((key) => anyOf(selector[key], (glob) => matchesGlob(glob, action[key] ?? ''))) &&
-    anyOf(selector.zone, (glob) => sameZone(glob, timeZone) || matchesGlob(glob, timeZone ?? 'UTC'))
+    anyOf(
+      selector.zone,
+      (glob) => sameZone(ianaSpelling(glob), timeZone) || matchesGlob(glob, timeZone ?? 'UTC'),
+    )
   );
 }
 

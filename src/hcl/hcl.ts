@@ -1,12 +1,13 @@
 import type { Node } from 'web-tree-sitter';
 import { readExpression } from './hcl-expression.js';
 import { childrenOfType, partsOf, type WithTree } from './parser.js';
+import { openStringLine } from './skim.js';
 import type { Argument, BlockFilter, Body, Extent, Parsed, Section, Source } from './tree.js';
 
 /** With `part`, only that argument is parsed, as if the file held nothing else. */
 export function parseHcl(source: Source, wanted: BlockFilter, withTree: WithTree, part?: Extent): Parsed {
   const read = (root: Node): Parsed => {
-    if (root.hasError) return { errorLine: errorLine(root) };
+    if (root.hasError) return { errorLine: openStringLine(source.text) ?? errorLine(root) };
     const [body] = partsOf(root);
     // The grammar also takes a JSON object for a file, which Terraform does not.
     if (body?.type === 'object') return { errorLine: body.startPosition.row + 1 };

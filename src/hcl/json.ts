@@ -48,6 +48,9 @@ const NESTED = new Map(
   }),
 );
 
+/** In a body, a member of this name is a comment. Among labels, or in an object that is a value, it is not. */
+export const JSON_COMMENT = '//';
+
 type ReadString = (text: string) => Expression;
 
 /** Reads a `.tf.json` file. */
@@ -76,9 +79,9 @@ export function parseJsonConfiguration(source: Source, wanted: BlockFilter, with
         type,
         labels,
         // A block that is not among the known ones is read as an argument.
-        arguments: object.members.map((inner) =>
-          readArgument(inner, source, readString(type, nameOf(inner))),
-        ),
+        arguments: object.members
+          .filter((inner) => nameOf(inner) !== JSON_COMMENT)
+          .map((inner) => readArgument(inner, source, readString(type, nameOf(inner)))),
         blocks,
         position: { file: source.file, line: member.loc.start.line },
         start: member.loc.start.offset,

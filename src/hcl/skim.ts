@@ -28,6 +28,12 @@ const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}'
 
 class Unclear extends Error {}
 
+class OpenString extends Unclear {
+  constructor(readonly line: number) {
+    super();
+  }
+}
+
 class Skimmer {
   private at = 0;
   private line = 1;
@@ -69,7 +75,11 @@ class Skimmer {
         this.at = !match ? this.text.length : token === '}' ? match.index : this.at;
         return;
       }
-      if (!match || token === '/*' || (inString && token === '\n')) throw new Unclear();
+      if (inString && (!match || token === '\n')) {
+        this.at = match?.index ?? this.at;
+        throw new OpenString(this.currentLine());
+      }
+      if (!match || token === '/*') throw new Unclear();
       if (token === awaited.at(-1)) awaited.pop();
       else if (token === '${' || token === '%{') awaited.push('}');
       else if (match[1]) this.expect(new RegExp(`^[ \\t]*${match[1]}[ \\t]*$`, 'gm'));
@@ -114,6 +124,17 @@ export function skim(text: string): SkimmedBody | null {
       throw error;
     }
   });
+}
+
+/** The line of a string that is never closed. The parser reads on to the next quote, and stumbles only there. */
+export function openStringLine(text: string): number | undefined {
+  try {
+    new Skimmer(text).body();
+  } catch (error) {
+    if (error instanceof OpenString) return error.line;
+    if (!(error instanceof Unclear)) throw error;
+  }
+  return undefined;
 }
 
 /** A string with nothing to undo is half of all that is asked for, and not worth a call to the parser. */

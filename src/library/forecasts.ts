@@ -13,6 +13,7 @@ import { isListed, selectsForecast } from '../scan/select.js';
 import { survey } from '../scan/survey.js';
 import { findUnmanaged, type Reach } from '../scan/unmanaged.js';
 import { readTime } from '../schedule/local-time.js';
+import { ianaSpelling } from '../schedule/zone-advice.js';
 import { checked } from './check.js';
 import type { CapacityOptions, ListOptions } from './options.js';
 
@@ -48,7 +49,7 @@ export async function list(options: ListOptions = {}): Promise<ListResult> {
     );
   const { result, forecasts } = await surveyForecasts(options, all ? 'all' : 'mentioned');
   const actions = forecasts.flatMap(listedActions).filter((action) => isListed(options, action));
-  return { ...result, zone, actions };
+  return { ...result, zone: ianaSpelling(zone), actions };
 }
 
 function checkAhead(at: Instant, now: Instant): void {
@@ -68,7 +69,8 @@ export async function capacity<Id extends string>(
 ): Promise<WithOwnRules<CapacityResult, Id>>;
 export async function capacity(options?: CapacityOptions): Promise<CapacityResult>;
 export async function capacity(options: CapacityOptions = {}): Promise<CapacityResult> {
-  const { at: given, days, zone = 'UTC' } = await checked(options);
+  const { at: given, days } = await checked(options);
+  const zone = ianaSpelling(options.zone ?? 'UTC');
   const asked = given instanceof Date ? toInstant(given) : given === undefined ? null : readTime(given, zone);
   if (asked !== null) checkAhead(asked, instantOf(options.now));
 

@@ -7,6 +7,7 @@ import { ruleForFailure } from '../rules/run-failure.js';
 import type { ScanOptions } from '../scan/options.js';
 import { isListed, selectsForecast } from '../scan/select.js';
 import { survey, type Survey } from '../scan/survey.js';
+import { ianaSpelling } from '../schedule/zone-advice.js';
 import type { Timeline } from '../timeline/types.js';
 import { checked } from './check.js';
 import type { TimelineOptions } from './options.js';
@@ -21,7 +22,8 @@ export interface TimelineResult extends ScanResult {
 
 export async function timelineOf({ fleet, result }: Survey, options: TimelineOptions): Promise<Timeline> {
   const { buildTimeline } = await import('../timeline/build.js');
-  const { days = DEFAULT_DAYS, zone = 'UTC' } = options;
+  const { days = DEFAULT_DAYS } = options;
+  const zone = ianaSpelling(options.zone ?? 'UTC');
   return buildTimeline(
     fleet.forecasts().filter((forecast) => selectsForecast(options, forecast)),
     { now: result.now, days, zone, lists: (action) => isListed(options, action), ruleFor: ruleForFailure },

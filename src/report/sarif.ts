@@ -126,8 +126,19 @@ function toMessage(lines: readonly string[]): { text: string } {
   return { text: text.replace(/[\\[\]]/g, '\\$&').replace(/[{}]/g, '$&$&') };
 }
 
+/** A tool's target, `PREFIX:DIR#NAME`, has a path in it too. An inline program's has a project's name there. */
+function rooted(file: string, fromRoot: FromRoot): string {
+  const claim = claimOf(file);
+  if (!claim) return file === '-' ? file : fromRoot(file);
+  if (!claim.names || claim.prefix === 'pulumi-inline:') return file;
+  return (
+    claim.prefix +
+    file.slice(claim.prefix.length).replace(/^[^#]*/, (dir) => fromRoot(dir).replaceAll(sep, '/'))
+  );
+}
+
 function toLocation({ file, line }: Position, fromRoot: FromRoot): object {
-  const uri = toUri(claimOf(file) || file === '-' ? file : fromRoot(file));
+  const uri = toUri(rooted(file, fromRoot));
   return { physicalLocation: { artifactLocation: { uri }, region: { startLine: line } } };
 }
 

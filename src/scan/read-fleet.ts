@@ -55,8 +55,8 @@ function targetsOf(
     return {
       target: target.target,
       configDir: options.configDir ?? target.configDir,
-      // A table that the options name is never lost to the settings of a target that they name too.
-      lockTable: target.lockTable ?? ((targets.length > 0 && options.lockTable) || undefined),
+      // What the options say of the table, be it that there is none, beats the settings of a target that they name too.
+      lockTable: target.lockTable ?? (targets.length > 0 ? options.lockTable : undefined),
       varFiles: target.varFiles,
       workspaces: options.workspaces ?? target.workspaces ?? namesIn(others, 'workspaces'),
       stacks: options.stacks ?? target.stacks ?? namesIn(others, 'stacks'),

@@ -1,13 +1,18 @@
 // A root whose state cannot be read still has its configuration judged, under the state's name.
-import { readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { isConfiguration } from '../hcl/file-names.js';
 import { cached } from '../model/collections.js';
 import type { Problem } from '../model/errors.js';
 import type { Resource } from '../model/resource.js';
 import { readState } from '../state/read.js';
-import { realPath, rootOf, type Found, type FoundError, type FoundState } from '../stores/discover/found.js';
+import {
+  hasConfiguration,
+  realPath,
+  rootOf,
+  type Found,
+  type FoundError,
+  type FoundState,
+} from '../stores/discover/found.js';
 import { stackPlace } from '../stores/pulumi/lock.js';
 import type { Reduced } from './reduce.js';
 
@@ -18,14 +23,6 @@ export interface Root extends FoundState, Reduced {
 
 /** A state that could not be read, with what its target said about it. */
 export type Failed = Found & { readonly error: Problem };
-
-function hasConfiguration(dir: string): boolean {
-  try {
-    return readdirSync(dir).some(isConfiguration);
-  } catch {
-    return false;
-  }
-}
 
 function standIn({ error, ...found }: Failed, dir: string): Root {
   const location = { type: 'configuration', dir } as const;

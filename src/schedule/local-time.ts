@@ -2,14 +2,14 @@
 import { SchedfixError } from '../model/errors.js';
 import { DAY, MINUTE, parseInstant, toInstant, toMillis } from '../model/instant.js';
 import type { Instant } from '../model/values.js';
-import { zoneAdvice } from './zone-advice.js';
+import { ianaSpelling, zoneAdvice } from './zone-advice.js';
 import { findZone, offsetMinutes, offsetText, timesAt } from './zone.js';
 
 const LOCAL_TIME = /^(\d{4}-\d\d-\d\d)(?:(?:T|\s+)(\d?\d:\d\d(?::\d\d)?))?$/i;
 
 /** What is wrong with the name given as `--zone`, or `false`. */
 export function whyNoZone(name: string): string | false {
-  if (name !== '' && findZone(name)) return false;
+  if (name !== '' && findZone(ianaSpelling(name))) return false;
   return `--zone "${name}" is not a known time zone.${zoneAdvice(name)}`;
 }
 

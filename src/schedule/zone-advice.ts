@@ -1,5 +1,8 @@
+// What a person may mean by a zone's name.
+import { once } from '../model/collections.js';
 import { didYouMean } from '../model/text.js';
 import { zoneNames } from './iana.js';
+import { findZone } from './zone.js';
 
 /** What people write for a zone, in lower case. Some of the abbreviations stand for several. */
 const NICKNAMES: Readonly<Record<string, string>> = {
@@ -32,6 +35,13 @@ const NICKNAMES: Readonly<Record<string, string>> = {
   'Pacific/Auckland': 'nzst nzdt',
 };
 const WHOLE_HOURS = /^(?:utc?|gmt)?_?([+-])(\d\d?)(?::?00)?$/;
+
+const byLowerCase = once(() => new Map(zoneNames().map((name) => [name.toLowerCase(), name])));
+
+/** A typed name in IANA's case, or else as it is. Never for an action's own zone, which AWS gets as it is written. */
+export function ianaSpelling(typed: string): string {
+  return findZone(typed) ? typed : (byLowerCase().get(typed.toLowerCase()) ?? typed);
+}
 
 /** A sentence, with a space before it, that says what to write for a name that is not IANA's. */
 export function zoneAdvice(typed: string): string {

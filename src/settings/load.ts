@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
 import type { Target } from '../model/location.js';
 import type { Expectation, Ignore, Settings } from '../model/settings.js';
+import { ianaSpelling } from '../schedule/zone-advice.js';
 import { claimOf } from '../stores/registry.js';
 import { readText } from './read-text.js';
 import type { SettingsFile } from './schema.js';
@@ -38,6 +39,14 @@ export async function loadSettings(
     from: dirname(resolve(cwd, chosen.name)),
     to: cwd,
   });
+}
+
+/** Gives a program's own settings what the schema gives a file's. */
+export function withIanaZones(settings: Settings): Settings {
+  const expect = settings.expect?.map((entry) =>
+    entry.zone ? { ...entry, zone: ianaSpelling(entry.zone) } : entry,
+  );
+  return expect ? { ...settings, expect } : settings;
 }
 
 function toSettings(file: SettingsFile, move: Rebase): Settings {

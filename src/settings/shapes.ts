@@ -1,7 +1,7 @@
 // The parts that the YAML files' schemas share. Every `error` completes a sentence that starts with the key's name.
 import { z } from 'zod';
 import { didYouMean } from '../model/text.js';
-import { zoneAdvice } from '../schedule/zone-advice.js';
+import { ianaSpelling, zoneAdvice } from '../schedule/zone-advice.js';
 import { findZone } from '../schedule/zone.js';
 
 export function unknown(noun: string, typed: unknown, known: readonly string[]): string {
@@ -62,9 +62,8 @@ export const selector = mapping({
     .describe("Which way the action's runs move the sizes."),
 });
 
-export const zoneName = text('the IANA name of a zone, such as Europe/Berlin').refine(
-  (name) => findZone(name) !== null,
-  {
+export const zoneName = text('the IANA name of a zone, such as Europe/Berlin')
+  .overwrite(ianaSpelling)
+  .refine((name) => findZone(name) !== null, {
     error: ({ input }) => `is no known zone.${zoneAdvice(String(input))}`,
-  },
-);
+  });

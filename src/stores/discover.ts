@@ -5,7 +5,7 @@ import { SchedfixError } from '../model/errors.js';
 import { withLockTable, type Target } from '../model/location.js';
 import { compareText } from '../model/text.js';
 import { uninitialisedBackend } from './discover/classify.js';
-import { withRoots, withSettings } from './discover/complete.js';
+import { withOfferedVarFiles, withRoots, withSettings, type Inherited } from './discover/complete.js';
 import {
   displayPath,
   failure,
@@ -70,7 +70,11 @@ function withoutDuplicates(candidates: readonly Candidate[]): Candidate[] {
   for (const candidate of ranked) {
     const { found, identity = found.source } = candidate;
     const better = best.get(identity);
-    best.set(identity, better ? { ...better, found: completed(better.found, found) } : candidate);
+    const offeredVarFiles = better?.offeredVarFiles ?? candidate.offeredVarFiles;
+    best.set(
+      identity,
+      better ? { ...better, found: completed(better.found, found), offeredVarFiles } : candidate,
+    );
   }
   return [...best.values()];
 }
@@ -119,7 +123,7 @@ export async function discover(
   context: StoreContext,
   lockTable?: Target['lockTable'],
   /** The targets of the settings that take in a source, the narrowest first. */
-  settingsFor?: (source: string) => Promise<readonly Target[]>,
+  settingsFor?: (source: string) => Promise<readonly Inherited[]>,
 ): Promise<{ found: Found[]; unread: UnreadPath[] }> {
   const { cwd } = context;
   // A few at a time, since a target can cost a process or a connection.
@@ -130,7 +134,7 @@ export async function discover(
     });
     const completing = search.candidates.map(async (candidate) => {
       const others = (await settingsFor?.(candidate.found.source)) ?? [];
-      return { ...candidate, found: await withSettings(candidate.found, target, others, cwd) };
+      return withSettings(candidate, target, others, cwd);
     });
     return { ...search, candidates: await Promise.all(completing) };
   });
@@ -176,7 +180,8 @@ export async function discover(
   const excuses = await Promise.all(fruitless.flatMap(({ ifNothing }) => ifNothing?.() ?? []));
   return {
     found: withoutDuplicates([...kept, ...excuses])
-      .map(({ found }) =>
+      .map((candidate) => withOfferedVarFiles(candidate, cwd))
+      .map((found) =>
         'location' in found ? { ...found, location: withLockTable(found.location, lockTable) } : found,
       )
       .sort((left, right) => compareText(left.source, right.source)),

@@ -41,7 +41,6 @@ test.each([
   ],
   ['.terraform-version', { '.terraform-version': '1.9.0' }, 8],
   ['.tool-versions', { '.tool-versions': 'nodejs 20\nterraform 1.9.0\n' }, 8],
-  ['a state that Terraform wrote', state('registry.terraform.io'), 8],
   ['a state that OpenTofu wrote', state('registry.opentofu.org'), 9],
   [
     'the lock file before the state',
@@ -73,11 +72,30 @@ test("the root's tool also decides in its modules, and a target's tool wins", as
 
 test('an edit goes into the file that the tool reads, and is proved there again', async () => {
   const pinned = MAIN.replace('var.start', `"${PASSED}"`);
-  const cwd = tree({ 'main.tf': pinned, 'main.tofu': pinned, ...state('registry.terraform.io') });
+  const cwd = tree({ 'main.tf': pinned, 'main.tofu': pinned, ...lock('registry.terraform.io') });
   const { plan } = await planIn(cwd, { now: undefined, writeConfig: true, allow: ['pinned-start-time'] });
   expect((await apply(plan, { cwd })).ok).toBe(true);
   const isPinned = (file: string): boolean => readFileSync(join(cwd, file), 'utf8').includes(PASSED);
   expect([isPinned('main.tf'), isPinned('main.tofu')]).toEqual([false, true]);
+});
+
+test('where only the state says Terraform, the .tofu files are unread', async () => {
+  const result = await scanIn(tree({ ...BOTH, ...state('registry.terraform.io') }));
+  expect(minimumsIn(result)).toEqual([8]);
+  expect(result.coverage.unread).toMatchObject([{ path: 'main.tofu' }]);
+  expect(noticesIn(result)).toContain('commit its .terraform.lock.hcl');
+});
+
+test.each([
+  ['main.tofu', true],
+  ['other.tofu', false],
+])('where only the state says Terraform, %s holds back an edit of main.tf: %s', async (file, isHeld) => {
+  const pinned = MAIN.replace('var.start', `"${PASSED}"`);
+  const cwd = tree({ 'main.tf': pinned, [file]: '', ...state('registry.terraform.io') });
+  const { plan } = await planIn(cwd, { now: undefined, writeConfig: true, allow: ['pinned-start-time'] });
+  expect(plan.heldBack.some(({ reason }) => reason.includes('.tofu file in place of main.tf'))).toBe(isHeld);
+  await apply(plan, { cwd });
+  expect(readFileSync(join(cwd, 'main.tf'), 'utf8').includes(PASSED)).toBe(isHeld);
 });
 
 const backend = (bucket: string): string => `terraform {\n  backend "s3" {\n    bucket = "${bucket}"\n  }\n}`;

@@ -151,6 +151,36 @@ describe('a Terragrunt stack', () => {
     expect((await scanIn(cwd)).coverage).toMatchObject({ actions: 1, unread });
   });
 
+  test.each([
+    ['"${local.url}//app"', true],
+    ['"${get_env("CATALOG")}/app"', true],
+    ['"${local.loop}/app"', true],
+    ['"${get_repo_root()}/app"', true],
+    ['"${get_repo_root()}/units/app"', false],
+    ['"${local.units}//app"', false],
+    ['"${dirname(find_in_parent_folders("root.hcl"))}/units/app"', false],
+    ['find_in_parent_folders("units/app")', false],
+  ])('with the source %s, a folder that ends alike stays a unit: %s', async (source, isUnit) => {
+    const cwd = tree({
+      '.git/HEAD': '',
+      'root.hcl': '',
+      'web/main.tf': MAIN,
+      'units/app/terragrunt.hcl': unit('../../web'),
+      'live/.terragrunt-stack/app/README': '',
+      'live/terragrunt.stack.hcl': `locals {
+  url   = "git::https://example.invalid/catalog.git"
+  units = "\${get_terragrunt_dir()}/../units"
+  loop  = local.loop
+}
+unit "app" {
+  source = ${source}
+  path   = "app"
+}`,
+    });
+    const { states } = await scanIn(cwd);
+    expect(states.some(({ source }) => source === 'units/app')).toBe(isUnit);
+  });
+
   test('once generated, stands in for its template', async () => {
     const generated = 'live/.terragrunt-stack/app';
     const cwd = tree({ ...STACK, [`${generated}/terragrunt.hcl`]: unit('../../../catalog/web') });

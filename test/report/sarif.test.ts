@@ -101,3 +101,13 @@ test('past the 25,000 results that GitHub accepts, the most severe are kept and 
     },
   ]);
 });
+
+test.each([
+  ['terragrunt:/srv/repo/live/a', 'terragrunt/live/a'],
+  ['pulumi:/srv/repo/shop#prod', 'pulumi/shop%23prod'],
+  ['s3://bucket/srv/repo/a', 's3/bucket/srv/repo/a'],
+])("the folder in %s starts at the repository's root", (source, uri) => {
+  const tool = { ...TOOL, fromRoot: (path) => path.replace('/srv/repo/', '') };
+  const [{ results }] = JSON.parse(renderSarif(scanResult({ findings: [finding({ source })] }), tool)).runs;
+  expect(results[0].locations).toMatchObject([at(uri, 1)]);
+});

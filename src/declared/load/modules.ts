@@ -54,7 +54,7 @@ export async function loadModules(
   cwd: string,
   files: Files,
   /** Picks a folder's configuration among its files. */
-  choose: (names: readonly string[]) => string[],
+  choose: (dir: string, names: readonly string[]) => string[],
   /** Where `init` was run. Terragrunt runs it in a copy. */
   workingDir = root,
 ): Promise<{ root: Module | null; unread: UnreadPath[] }> {
@@ -71,7 +71,7 @@ export async function loadModules(
     const downloaded = site.downloaded || isInToolCache(absolute);
     const key = `${String(downloaded)} ${absolute}`;
     if (!listings.has(site.dir)) listings.set(site.dir, files.list(site.dir));
-    const wanted = choose(listings.get(site.dir) ?? []);
+    const wanted = choose(site.dir, listings.get(site.dir) ?? []);
     if (wanted.length === 0) {
       leaveUnread(site.path, 'a module whose folder has no configuration');
       return UNREAD;

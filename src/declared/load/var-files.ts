@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
 import { compareText } from '../../model/text.js';
 import { parseHcl } from '../../hcl/hcl.js';
-import { parseJsonValues } from '../../hcl/json.js';
+import { JSON_COMMENT, parseJsonValues } from '../../hcl/json.js';
 import { loadParser } from '../../hcl/parser.js';
 import type { Body, Expression } from '../../hcl/tree.js';
 import { configurationFiles } from '../../hcl/file-names.js';
@@ -44,7 +44,8 @@ export async function readVarFile(file: string, files: Files): Promise<Body | nu
   if (!source) return null;
   const withTree = await loadParser();
   const parse = file.endsWith('.json') ? parseJsonValues : parseHcl;
-  return files.parse(source, () => parse(source, () => true, withTree));
+  const body = files.parse(source, () => parse(source, () => true, withTree));
+  return body && { ...body, arguments: body.arguments.filter(({ name }) => name !== JSON_COMMENT) };
 }
 
 /** A file that the user named is refused wherever Terraform would refuse it. */

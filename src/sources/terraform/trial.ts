@@ -120,6 +120,11 @@ export class RootTrial {
       this.files.flatMap(([file, real]) => (texts.has(real) ? [[file, texts.get(real) ?? '']] : [])),
     );
     if (trial.size === 0 && own.length === 0) return undefined;
+    const shadowed = [...trial.keys()].find((file) => this.configuration.shadowed.has(file));
+    if (shadowed !== undefined)
+      return {
+        reason: `may have no effect, since OpenTofu reads a .tofu file in place of ${shadowed}, and no .terraform.lock.hcl says which tool runs it`,
+      };
     const edited = await loadConfiguration(loading.dir, loading.options, trial);
     if (!edited?.root) return { reason: `breaks the configuration of ${source}`, missed: own };
     if (isPartial(edited.root))

@@ -1,5 +1,6 @@
-import { realpathSync, type BigIntStats } from 'node:fs';
+import { readdirSync, realpathSync, type BigIntStats } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
+import { isConfiguration } from '../../hcl/file-names.js';
 import type { UnreadPath } from '../../model/coverage.js';
 import { SchedfixError, toProblem, type Problem } from '../../model/errors.js';
 import type { Location } from '../../model/location.js';
@@ -42,6 +43,8 @@ export interface Candidate {
   readonly rank?: number;
   /** Targets that reach the state that this error points to. If one was given, all is well. */
   readonly reachedBy?: readonly string[];
+  /** Var files from the settings, which are for the state only if it turns out to have a configuration. */
+  readonly offeredVarFiles?: readonly string[];
 }
 
 /** A state or a folder that one target leaves out, and that another may reach. */
@@ -75,6 +78,14 @@ export function rootOf(found: Found): string | undefined {
   const isUnit =
     'location' in found && found.location.type === 'terraform-cli' && found.location.tool === 'terragrunt';
   return isUnit ? found.location.dir : (found.configDir ?? undefined);
+}
+
+export function hasConfiguration(dir: string): boolean {
+  try {
+    return readdirSync(dir).some(isConfiguration);
+  } catch {
+    return false;
+  }
 }
 
 /** The same for every path to one file or folder. */

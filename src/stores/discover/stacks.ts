@@ -1,7 +1,7 @@
 // Terragrunt's stacks. `terragrunt stack generate` copies each part of a stack from its source, which is a template and no unit.
 import { existsSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
-import { blocksOf, expressionOf, literalOf, type Expression } from '../../hcl/tree.js';
+import { dirname, join, resolve } from 'node:path';
+import { blocksOf, expressionOf, literalOf, type Body, type Expression } from '../../hcl/tree.js';
 import { shellCommand } from '../../model/text.js';
 import { readFiles } from '../terraform/declarations.js';
 import { displayPath, type Unread } from './found.js';
@@ -13,23 +13,48 @@ const [STACK_FILE, GENERATED_FOLDER] = ['terragrunt.stack.hcl', '.terragrunt-sta
 export interface StackPart {
   readonly stack: string;
   readonly name?: string;
-  /** Its source, where that is among the folders of the search. */
+  /** Its source, where that is known without Terragrunt. A URL gives a path that no folder has. */
   readonly template?: string;
   readonly isGenerated: boolean;
 }
 
-/** A computed source, such as `${get_repo_root()}/units/app`, is known by its literal end. */
-function templateOf(
-  source: Expression | undefined,
-  stack: string,
-  folders: readonly Folder[],
-): string | undefined {
-  if (source?.type === 'literal') return resolve(stack, String(source.value));
-  const last = source?.type === 'template' ? source.parts.at(-1) : undefined;
-  if (last?.type !== 'literal') return undefined;
-  const end = resolve(sep, `./${String(last.value)}`);
-  const [only, other] = folders.filter(({ path }) => path.endsWith(end) && !path.includes(GENERATED_FOLDER));
-  return other ? undefined : only?.path;
+/** The nearest file or folder of this name, in `dir` or above it. */
+function nearest(name: string, dir: string): string | undefined {
+  if (existsSync(join(dir, name))) return join(dir, name);
+  return dirname(dir) === dir ? undefined : nearest(name, dirname(dir));
+}
+
+/** The text of a source that is made of literals, locals and the functions that give a folder. Any other may be a URL. */
+function sourceText(source: Expression | undefined, stack: string, declared: Body): string | undefined {
+  const textOf = (part: Expression | undefined, seen: readonly string[]): string | undefined => {
+    if (part?.type === 'literal') return String(part.value);
+    if (part?.type === 'template') {
+      const texts = part.parts.map((inner) => textOf(inner, seen));
+      return texts.includes(undefined) ? undefined : texts.join('');
+    }
+    if (part?.type === 'attribute' && part.of.type === 'name' && part.of.name === 'local') {
+      const [value] = blocksOf(declared, 'locals').flatMap((block) => expressionOf(block, part.name) ?? []);
+      return seen.includes(part.name) ? undefined : textOf(value, [...seen, part.name]);
+    }
+    if (part?.type !== 'call') return undefined;
+    const operand = textOf(part.operands[0], seen);
+    switch (part.name) {
+      case 'get_terragrunt_dir':
+        return stack;
+      case 'get_repo_root':
+      case 'get_path_to_repo_root': {
+        const git = nearest('.git', stack);
+        return git && dirname(git);
+      }
+      case 'find_in_parent_folders':
+        return operand && nearest(operand, dirname(stack));
+      case 'dirname':
+        return operand && dirname(operand);
+      default:
+        return undefined;
+    }
+  };
+  return textOf(source, []);
 }
 
 export async function stackParts(folders: readonly Folder[]): Promise<StackPart[]> {
@@ -41,10 +66,11 @@ export async function stackParts(folders: readonly Folder[]): Promise<StackPart[
     for (const block of blocksOf(declared, 'unit', 'stack')) {
       const home =
         literalOf(block, 'no_dot_terragrunt_stack') === true ? stack : join(stack, GENERATED_FOLDER);
+      const source = sourceText(expressionOf(block, 'source'), stack, declared);
       parts.push({
         stack,
         name: [block.type, ...block.labels].join('.'),
-        template: templateOf(expressionOf(block, 'source'), stack, folders),
+        template: source && resolve(stack, source),
         isGenerated: existsSync(join(home, String(literalOf(block, 'path') ?? ''))),
       });
     }
