@@ -129,6 +129,7 @@ export async function readRuns(folder: DataFolder): Promise<PastRun[]> {
 
 export interface PastAwsWrite {
   readonly run: string;
+  readonly source: string;
   /** When the process that made the write began. */
   readonly at: string;
   readonly step: AwsStep;
@@ -143,7 +144,13 @@ export function awsWritesIn({ run, journals, progress }: PastRun): PastAwsWrite[
     .flatMap((journal) =>
       standing(journal).flatMap((record) =>
         record.type === 'aws-write'
-          ? { run, at: journal.header.startedAt, step: record.step, isUndone: !kept.has(record) }
+          ? {
+              run,
+              source: record.source,
+              at: journal.header.startedAt,
+              step: record.step,
+              isUndone: !kept.has(record),
+            }
           : [],
       ),
     );

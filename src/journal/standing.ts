@@ -3,13 +3,21 @@ import { groupBy } from '../model/collections.js';
 import type { Resource } from '../model/resource.js';
 import type { StandingChange } from '../model/standing.js';
 import { compareText } from '../model/text.js';
+import type { Field } from '../model/values.js';
 import { awsWritesIn, type PastRun } from './runs.js';
 
 /** The values that runs wrote to a resource in AWS and have not rolled back, the latest first. */
 export type WrittenTo = (resource: Resource) => readonly StandingChange[] | undefined;
 
-/** A resource is found by its name in AWS, so that a plan, a preview or another route to its state finds it too. */
-export function standingChanges(runs: readonly PastRun[]): WrittenTo {
+export function editKey(run: string, source: string, address: string, field: Field): string {
+  return JSON.stringify([run, source, address, field]);
+}
+
+/**
+ * A resource is found by its name in AWS, so that a plan, a preview or another route to its state finds it too.
+ * `lacking` has the file that lacks an edit, by its `editKey`.
+ */
+export function standingChanges(runs: readonly PastRun[], lacking?: ReadonlyMap<string, string>): WrittenTo {
   const writes = runs.flatMap(awsWritesIn).filter(({ isUndone }) => !isUndone);
   const byRef = groupBy(
     writes.sort((left, right) => compareText(right.at, left.at)),
@@ -17,12 +25,13 @@ export function standingChanges(runs: readonly PastRun[]): WrittenTo {
   );
   return (resource) => {
     if (byRef.size === 0 || !hasIdentity(resource)) return undefined;
-    return byRef.get(refKey({ ...resource, scope: resource.place }))?.flatMap(({ run, step }) =>
+    return byRef.get(refKey({ ...resource, scope: resource.place }))?.flatMap(({ run, source, step }) =>
       step.changes.map((change) => ({
         ...change,
         run,
         isRepair: step.rules.length > 0,
         isUnedited: step.type === 'put-action' && step.unedited?.includes(change.field) === true,
+        lackedBy: lacking?.get(editKey(run, source, step.address, change.field)),
       })),
     );
   };

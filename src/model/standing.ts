@@ -7,4 +7,6 @@ export interface StandingChange extends FieldChange {
   readonly isRepair: boolean;
   /** The run left the edit of the source to a person. */
   readonly isUnedited: boolean;
+  /** The file that the run edited, and that has the old text again. Looked for only where the scan cannot see the value. */
+  readonly lackedBy?: string;
 }

@@ -26,7 +26,7 @@ function toJudgement(rule: Rule, subject: Subject, verdict: Verdict): Judgement 
     region: subject.place.region,
     field,
     ...(verdict.about !== undefined && { about: verdict.about }),
-    stored: (field && stored?.[field]) ?? null,
+    stored: verdict.stored === undefined ? ((field && stored?.[field]) ?? null) : verdict.stored,
     live: (field && live?.[field]) ?? null,
     compared: subject.live.status !== 'unknown',
     ...(declared && declared !== 'omitted' && { declared: declared.value }),

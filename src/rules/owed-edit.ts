@@ -52,18 +52,19 @@ export default defineRule({
     const isEditable = action.tool === 'terraform' && refusalOf(action, changes) === undefined;
     // A stack holds the inputs of its last update, and cannot show an edit that has been made since.
     const isStack = action.tool === 'pulumi' && !action.planned;
+    const files = unique(owed.flatMap(({ lackedBy }) => lackedBy ?? []));
+    const edit = `In ${listOf(files) || `the ${configuration}`}, ${byHand(action, changes)}`;
     return {
       field: first.field,
+      stored: first.to,
       message: `The run ${runs} changed the ${words} in AWS, and the ${configuration} ${isStack ? 'that was last deployed ' : ''}still has the old ${owed.length > 1 ? 'values' : 'value'}.`,
       consequence: `${action.planned ? 'This' : 'The next'} ${apply} undoes the migration, or a replacement of the action does.`,
       ...(isEditable
         ? {
-            repairs: [
-              { target: 'configuration', summary: `Give the configuration the migrated ${words}.`, changes },
-            ],
+            repairs: [{ target: 'configuration', summary: `${edit}.`, changes }],
           }
         : {
-            advice: `In the ${configuration}, ${byHand(action, changes)}${isStack ? ', then update the stack' : ''}. Or roll the run back.`,
+            advice: `${edit}${isStack ? ', then update the stack' : ''}. Or roll the run back.`,
           }),
     };
   },

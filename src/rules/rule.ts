@@ -4,7 +4,7 @@ import type { Repair, RuleId, Severity } from '../model/finding.js';
 import type { Kind } from '../model/resource.js';
 import type { Expectation } from '../model/settings.js';
 import type { Subject } from '../model/subject.js';
-import type { Field, Instant } from '../model/values.js';
+import type { Field, Instant, Value } from '../model/values.js';
 import type { Fleet } from './fleet.js';
 
 /** What a rule has to say. The engine adds the resource's address and its values of `field`. */
@@ -16,6 +16,8 @@ export interface Verdict {
   readonly about?: string;
   /** Where a person would edit, if that is not where the resource or its `field` is written. */
   readonly origin?: Position;
+  /** What the state has for `field`, where the subject is a plan's and holds what will be sent instead. */
+  readonly stored?: Value;
   readonly message: string;
   readonly consequence: string;
   readonly advice?: string;

@@ -2,9 +2,10 @@ import type { Accounts } from '../aws/accounts.js';
 import type { ErrorFinder } from '../change/judge.js';
 import { openEnvironment } from '../environment/open.js';
 import { cached, groupBy } from '../model/collections.js';
+import { SchedfixError } from '../model/errors.js';
 import type { HeldBack } from '../model/plan.js';
 import type { Resource } from '../model/resource.js';
-import type { ScanResult, StateReport } from '../model/results.js';
+import { isComplete, type ScanResult, type StateReport } from '../model/results.js';
 import type { LiveMode, ScannedState } from '../model/scanned.js';
 import { isInShard } from '../model/shard.js';
 import { compareText } from '../model/text.js';
@@ -24,7 +25,14 @@ import { judgedIn, judgeFleet } from './judge-state.js';
 import { awsSource, recordedSource, type LiveSource } from './live-source.js';
 import { checkScanOptions, instantOf, type ScanOptions } from './options.js';
 import { readFleet } from './read-fleet.js';
-import { selectFindings, selectRules, selectsAddress, selectsForecast } from './select.js';
+import {
+  selectFindings,
+  selectRules,
+  selectsAddress,
+  selectsForecast,
+  unmatchedAddresses,
+} from './select.js';
+import { standingIn } from './standing.js';
 import { setAsideUnfinished } from './unfinished.js';
 
 /** A scan's result, with the evidence that the planner and the timeline go on from. */
@@ -58,7 +66,7 @@ export async function survey(
   const recorded = liveMode === 'recording' ? await recordedSource(options, env, now) : undefined;
 
   const { read: found, unread } = await readFleet(options, env, pin);
-  const { read, unfinished, writtenTo } = await setAsideUnfinished(found, options, env);
+  const { read, unfinished, past } = await setAsideUnfinished(found, options, env);
   const { states, failures, notices } = await addContext(
     read.filter((entry) => 'state' in entry),
     options,
@@ -88,6 +96,7 @@ export async function survey(
           env.concurrency,
         );
 
+  const { writtenTo, notices: onRuns } = await standingIn(states, past, options, env.cwd);
   const judging = { rules: judgedRules, now, expectations: settings.expect, options, writtenTo };
   const judged = judgeFleet(states, comparisons, judging, isOwn);
   const sure = states.some(({ guess }) => guess)
@@ -103,8 +112,18 @@ export async function survey(
       .map(({ source, error }) => ({ source, status: 'error' as const, error })),
   ];
 
-  if (options.addresses?.length && selected.length === 0 && !options.shard)
-    notices.push({ message: 'No resource matches --address.' });
+  // A shard's scan does not read the other shards, where the resource may be.
+  const unmatched =
+    options.addresses?.length && !options.shard
+      ? unmatchedAddresses(
+          options,
+          own.map(({ address }) => address),
+          'resource',
+        )
+      : [];
+  if (options.strict && unmatched.length > 0 && isComplete({ states: reports }))
+    throw new SchedfixError('usage', `${unmatched.join(' ')} "schedfix list" shows the addresses.`);
+  notices.push(...unmatched.map((message) => ({ message })));
   if (liveMode === 'aws') notices.push(...unaskedNotices([...comparisons.values()]));
   if (expectations.length > 0) {
     const forecasts = judged.fleet.forecasts().filter((forecast) => selectsForecast(options, forecast));
@@ -154,7 +173,7 @@ export async function survey(
       now,
       states: reports.sort((left, right) => compareText(left.source, right.source)),
       ...kept,
-      notices: [...notices, ...unfinished.notices, ...kept.notices],
+      notices: [...notices, ...unfinished.notices, ...onRuns, ...kept.notices],
       coverage: coverageOf(states.filter(isOwn), unread, options, unconfirmed),
       ...(effects && { effects }),
       ...(options.effectDays && { effectDays: options.effectDays }),

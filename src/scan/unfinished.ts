@@ -8,8 +8,7 @@ import {
   unknownNote,
 } from '../journal/advice.js';
 import { DataFolder } from '../journal/data-folder.js';
-import { readRuns } from '../journal/runs.js';
-import { standingChanges, type WrittenTo } from '../journal/standing.js';
+import { readRuns, type PastRun } from '../journal/runs.js';
 import { conditionOf, mayBeTorn, stateKey, type UnfinishedWrite } from '../journal/unfinished.js';
 import { hasIdentity, refKey } from '../kinds/keys.js';
 import { lookContext } from '../look/context.js';
@@ -66,7 +65,7 @@ export async function setAsideUnfinished(
 ): Promise<{
   read: readonly Read[];
   unfinished: Pick<ScanResult, 'states' | 'notices'>;
-  writtenTo: WrittenTo;
+  past: { folder: DataFolder; runs: readonly PastRun[] };
 }> {
   const folder = await DataFolder.open(options, env.stores);
   const notices: Notice[] = [];
@@ -105,6 +104,6 @@ export async function setAsideUnfinished(
   return {
     read: read.filter((entry) => !reports.has(entry)),
     unfinished: { states: [...reports.values()], notices },
-    writtenTo: standingChanges(runs),
+    past: { folder, runs },
   };
 }

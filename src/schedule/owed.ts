@@ -36,7 +36,9 @@ export function owedChanges(action: Action, now: Instant, stored = action.stored
   return ACTION_FIELDS.flatMap((field) => {
     const change = inForce(action, stored, field, now);
     if (!change) return [];
-    const stated = sourceValue(action, field);
+    const isUnseen = action.declared[field] === undefined && !isIgnored(action, field) && !action.planned;
+    const lacked = isUnseen ? action.written?.find((one) => one.field === field && one.lackedBy) : undefined;
+    const stated = lacked ? lacked.from : sourceValue(action, field);
     // A plan shows what it sends even where the expression behind that is unknown.
     const isSent = stated === undefined && action.planned === 'update' && !isVolatile(action, field);
     const value = isSent ? (action.stored?.[field] ?? undefined) : stated;
@@ -44,7 +46,7 @@ export function owedChanges(action: Action, now: Instant, stored = action.stored
     const isOld = action.written?.some(
       (one) => one.field === field && !one.isRepair && sameValue(field, one.from, value),
     );
-    return isOld ? { ...change, from: value } : [];
+    return isOld ? { ...change, from: value, lackedBy: lacked?.lackedBy } : [];
   });
 }
 

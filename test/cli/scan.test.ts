@@ -59,6 +59,11 @@ test.each([
   expect([code, json.findings.length]).toEqual([exitCode, findings]);
 });
 
+test('under --strict, an --address that matches nothing is an error', async () => {
+  const { code, stderr } = await demo().scan(['--strict', '--address', '*.night', '--address', 'nope']);
+  expect([code, stderr]).toEqual([1, expect.stringContaining('No resource matches --address nope.')]);
+});
+
 test('colour is for terminals, and NO_COLOR wins', async () => {
   const isColoured = async (env) => (await demo().scan([], env)).stdout.includes('\u001B[');
   expect(await isColoured({ CI: 'true' })).toBe(false);

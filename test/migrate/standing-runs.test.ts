@@ -48,7 +48,45 @@ test('a Terraform plan that would undo a migration is stopped', async () => {
   const { cwd, up } = await discarded();
   up.stored.instances[0].attributes.max_size = 50;
   writeTerraformPlan(cwd, [[up.stored, ['update'], { max_size: 12 }]]);
-  expect(await rulesIn({ cwd, targets: ['tfplan.json'], offline: true })).toEqual(['owed-edit']);
+  expect((await scan({ cwd, targets: ['tfplan.json'], offline: true })).findings).toMatchObject([
+    { rule: 'owed-edit', stored: 50, repairs: [{ summary: expect.stringContaining('set max_size to 50') }] },
+  ]);
+});
+
+test("a state that is scanned without its configuration is held against the run's own files", async () => {
+  const { cwd, aws, read, write, edited, planFor } = await discarded();
+  const old = read('main.tf');
+  const blind = () => {
+    aws.s3.put('states', 'a.tfstate', read('terraform.tfstate'));
+    return scan({ cwd, targets: ['s3://states/a.tfstate'], strict: true });
+  };
+  const owed = (size) => [
+    { rule: 'owed-edit', advice: expect.stringContaining(`In main.tf, set max_size to ${size}`) },
+  ];
+  expect((await blind()).findings).toMatchObject(owed(50));
+
+  write('main.tf', edited);
+  await apply((await planFor([{ set: { maxSize: 60 } }])).plan, { cwd });
+  const healthy = await blind();
+  expect([isComplete(healthy), healthy.findings, healthy.notices]).toEqual([true, [], []]);
+  write('main.tf', old);
+  expect((await blind()).findings).toMatchObject(owed(60));
+
+  rmSync(join(cwd, 'main.tf'));
+  const elsewhere = await blind();
+  expect([isComplete(elsewhere), elsewhere.findings, elsewhere.notices]).toEqual([
+    true,
+    [],
+    [{ message: expect.stringContaining('The edits of 2 runs') }],
+  ]);
+});
+
+test("a scan from a root's folder names the data folder above it", async () => {
+  const { cwd, planFor } = await estate({ 'envs/prod': [schedule('up', '0 13 * * *', 6)] });
+  await apply((await planFor(GROW)).plan, { cwd });
+  const noticesWith = async (options) => (await scan({ cwd: join(cwd, 'envs/prod'), ...options })).notices;
+  expect(await noticesWith({})).toEqual([{ message: expect.stringContaining('--data-dir ../../.schedfix') }]);
+  expect(await noticesWith({ dataDir: '../../.schedfix' })).toEqual([]);
 });
 
 test("a stack's edit is owed, in the stack and in a preview, until the program has it", async () => {
