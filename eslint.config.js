@@ -42,6 +42,7 @@ const LAYERS = {
   scan: [
     'change',
     'look',
+    'sources',
     'hcl',
     'environment',
     'journal',

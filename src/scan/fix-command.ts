@@ -6,6 +6,7 @@ import { isCopy } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import { shellCommand, shellWord } from '../model/text.js';
 import type { Field } from '../model/values.js';
+import { varFlagsOf } from '../model/variables.js';
 import { witnesses } from '../rules/evidence.js';
 import type { Fleet } from '../rules/fleet.js';
 import { withAnyKeys, withoutKeys } from '../state/formats/address.js';
@@ -92,11 +93,14 @@ function flag(name: string, value: string | null | undefined): string[] {
   return typeof value === 'string' ? [name, value] : [];
 }
 
-/** The flags without which a repair would see other evidence than this scan did. */
-function evidenceFlags({ location, configDir }: KnownState, options: ScanOptions): string[] {
+function rootFlags({ location, configDir }: KnownState): string[] {
   const besideIt = storeOf(location).folder?.(location) ?? null;
+  return flag('--config-dir', configDir === besideIt ? null : configDir).map(shellWord);
+}
+
+/** The flags without which a repair would see other evidence than this scan did. */
+function evidenceFlags({ location }: KnownState, options: ScanOptions): string[] {
   return [
-    ...flag('--config-dir', configDir === besideIt ? null : configDir),
     ...flag(
       '--workspace',
       location.type === 'configuration' && options.workspaces !== 'all' ? options.workspaces?.[0] : null,
@@ -138,11 +142,15 @@ export function fixCommands(
   const evidence = evidenceFlags(known, options).map(shellWord);
   const globsOfEdit = (subject: Subject, repairs: readonly Repair[]): readonly string[] =>
     selectEdit(subject, repairs).globs;
-  // One command has one set of flags for all its states.
-  const flagsOf = (one: KnownState): string => [...evidenceFlags(one, options), ...one.varFlags].join();
-  const sharingEdit = (subject: Subject, repairs: readonly Repair[]): string[] =>
-    selectEdit(subject, repairs).states.flatMap((other) =>
-      other !== known && flagsOf(other) === flagsOf(known) ? other.source : [],
+  const flagsOf = (one: KnownState): string => [...rootFlags(one), ...one.varFlags].join();
+  // Variables on the command line are for one root. Without them, each state finds its own inputs again.
+  const hasVarFlags = varFlagsOf(options).length > 0;
+  const sharingEdit = (subject: Subject, repairs: readonly Repair[]): KnownState[] =>
+    selectEdit(subject, repairs).states.filter(
+      (other) =>
+        other !== known &&
+        evidenceFlags(other, options).join() === evidenceFlags(known, options).join() &&
+        (flagsOf(other) === flagsOf(known) || !hasVarFlags),
     );
   const mayBeOld = isPiped === true || isCopy({ location, format: state.format });
 
@@ -153,11 +161,17 @@ export function fixCommands(
       return undefined;
     const globs = toConfiguration ? globsOfEdit(subject, repairs) : [escapeGlob(address)];
     const account = toAws && subject.accountAssumed ? subject.place.account : options.account;
+    const sharing = toConfiguration ? sharingEdit(subject, repairs) : [];
+    const isOneRoot = sharing.every((other) => flagsOf(other) === flagsOf(known));
+    const folders = isOneRoot
+      ? []
+      : [known, ...sharing].flatMap(({ isTiedByBackend, configDir }) => (isTiedByBackend && configDir) || []);
     return [
       start,
       ...unique([
         ...witnesses(subject, fleet, toAws, toConfiguration),
-        ...(toConfiguration ? sharingEdit(subject, repairs) : []),
+        ...sharing.map((other) => other.source),
+        ...folders,
       ]).map(shellWord),
       `--rule ${rule}`,
       ...globs.map((glob) => `--address ${shellWord(glob)}`),
@@ -165,9 +179,10 @@ export function fixCommands(
       ...(toConfiguration ? ['--write-config'] : toStore),
       ...(toAws && mayBeOld ? ['--via', 'aws'] : []),
       ...flag('--account', account).map(shellWord),
+      ...(isOneRoot || options.configDir !== undefined ? rootFlags(known) : []),
       ...evidence,
       ...flagsNamingGuess(known, subject.varFile),
-      ...known.varFlags,
+      ...(isOneRoot ? known.varFlags : []),
     ].join(' ');
   };
 }

@@ -30,6 +30,44 @@ test("a discarded edit is owed, and the finding's command makes it", async () =>
   expect([read('main.tf'), await rulesIn({ cwd })]).toEqual([edited, []]);
 });
 
+test.for(['the settings', 'their backends'])(
+  'the command for a shared module names all its states, where %s give their roots',
+  async (route) => {
+    const up = (env) =>
+      schedule('up', '0 13 * * *', 6, {
+        group: env,
+        written: { autoscaling_group_name: { hcl: 'var.env' } },
+      });
+    const module = `variable "env" {}\n${up('').block}`;
+    const { cwd, aws, read, write } = await estate(
+      { dev: [up('dev')], prod: [up('prod')] },
+      { 'modules/m/main.tf': module },
+    );
+    const targets = ['dev', 'prod'].map((env) => {
+      const state = JSON.parse(read(`${env}/terraform.tfstate`));
+      state.resources[0].module = 'module.m';
+      aws.s3.put('states', `${env}.tfstate`, JSON.stringify(state));
+      rmSync(join(cwd, env, 'terraform.tfstate'));
+      const backend = `terraform {\n  backend "s3" {\n    bucket = "states"\n    key = "${env}.tfstate"\n  }\n}\n`;
+      write(`${env}/main.tf`, `${backend}module "m" {\n  source = "../modules/m"\n  env = "${env}"\n}\n`);
+      return {
+        target: `s3://states/${env}.tfstate`,
+        lockTable: false,
+        ...(route === 'the settings' && { configDir: env }),
+      };
+    });
+    write('schedfix.yaml', JSON.stringify({ version: 1, targets: ['.', ...targets] }));
+    await apply((await migrate({ cwd, steps: GROW, writeConfig: true })).plan, { cwd });
+    const edited = read('modules/m/main.tf');
+    write('modules/m/main.tf', module);
+
+    const [{ command }] = (await scan({ cwd, rules: ['owed-edit'] })).findings;
+    expect(command).toContain('repair s3://states/dev.tfstate s3://states/prod.tfstate');
+    expect((await cli([...command.split(' ').slice(1), '--yes'], { cwd })).code).toBe(0);
+    expect(read('modules/m/main.tf')).toBe(edited);
+  },
+);
+
 test('another migration with nothing to do still names the owed edit', async () => {
   const { cwd, write } = await discarded();
   write('m.yaml', 'version: 1\nsteps:\n  - set: { minSize: 0 }\n');

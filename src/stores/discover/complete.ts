@@ -83,6 +83,6 @@ export async function withRoots(
       const workspace = workspaceInBackend(key, backend);
       return workspace === undefined ? [] : { configDir: displayPath(cwd, dir), workspace, tentative: false };
     });
-    return only && !other ? { ...candidate, found: { ...found, ...only } } : candidate;
+    return only && !other ? { ...candidate, found: { ...found, ...only, isTiedByBackend: true } } : candidate;
   });
 }

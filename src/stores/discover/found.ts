@@ -12,6 +12,8 @@ export interface FoundState {
   readonly source: string;
   readonly location: Location;
   readonly configDir: string | null;
+  /** Only the backend of a folder among the targets gave it `configDir`. */
+  readonly isTiedByBackend?: true;
   readonly workspace?: string;
   readonly varFiles?: readonly string[];
   /** A search met it, and its name does not prove it a state. */
