@@ -10,8 +10,20 @@ import { RULES } from './index.js';
 import { judge } from './judge.js';
 import type { Rule } from './rule.js';
 
-export function allRules(customRules: readonly CustomRule[] = []): Rule[] {
-  return [...RULES, ...customRules.map(fromCustom)];
+interface RuleChoice {
+  readonly customRules?: readonly CustomRule[];
+  readonly rules?: readonly string[];
+  readonly skipRules?: readonly string[];
+}
+
+export function isChosen(id: string, { rules = [], skipRules = [] }: RuleChoice): boolean {
+  return !skipRules.includes(id) && (rules.length === 0 || rules.includes(id));
+}
+
+/** A program's own rule never runs once it is left out: it may be slow, or throw. */
+export function allRules(choice: RuleChoice): Rule[] {
+  const own = (choice.customRules ?? []).map(fromCustom);
+  return [...RULES, ...own.filter(({ id }) => isChosen(id, choice))];
 }
 
 export function graded(findings: readonly Finding[], settings: Settings): Finding[] {
@@ -21,13 +33,13 @@ export function graded(findings: readonly Finding[], settings: Settings): Findin
   });
 }
 
-/** No flag narrows the errors, since they decide what is safe. The settings' levels and ignores do. */
+/** No flag narrows schedfix's own errors, since they decide what is safe. The settings' levels and ignores do. */
 export function errorFinder(
   settings: Settings,
   customRules: readonly CustomRule[] | undefined,
   now: Instant,
 ): ErrorFinder {
-  const rules = allRules(customRules).filter(
+  const rules = allRules({ customRules }).filter(
     ({ id, needs }) => needs !== 'history' && settings.rules?.[id] !== 'off',
   );
   return (subjects, standing) => {

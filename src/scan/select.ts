@@ -6,7 +6,7 @@ import type { Ignore, Settings } from '../model/settings.js';
 import { isInShard } from '../model/shard.js';
 import { didYouMean } from '../model/text.js';
 import type { Instant } from '../model/values.js';
-import { allRules, graded } from '../rules/errors.js';
+import { allRules, graded, isChosen } from '../rules/errors.js';
 import type { Rule } from '../rules/rule.js';
 import { applyBaseline, type Baseline } from '../settings/baseline.js';
 import { applyIgnores, ignoreNotices } from '../settings/ignores.js';
@@ -22,18 +22,15 @@ export interface SelectedRules {
   readonly rules: readonly Rule[];
   /** Wanted too, but with nothing to go on. */
   readonly idle: readonly Rule[];
-  /** `rules`, and those that only a flag leaves out. A report must be able to say what the flag hid. */
+  /** `rules`, and those of schedfix's own that only a flag leaves out. A report must be able to say what the flag hid. */
   readonly judged: readonly Rule[];
 }
 
 /** With `hasPlan`, a Terraform plan stands in for the live values that a pre-apply rule needs. */
 export function selectRules(options: ScanOptions, settings: Settings, hasPlan: boolean): SelectedRules {
-  const { rules: named = [], skipRules = [] } = options;
-  const all = allRules(options.customRules).filter(
-    ({ id }) => named.includes(id) || settings.rules?.[id] !== 'off',
-  );
-  const isWanted = ({ id }: Rule): boolean =>
-    !skipRules.includes(id) && (named.length === 0 || named.includes(id));
+  const { rules: named = [] } = options;
+  const all = allRules(options).filter(({ id }) => named.includes(id) || settings.rules?.[id] !== 'off');
+  const isWanted = ({ id }: Rule): boolean => isChosen(id, options);
   const judged = all.filter((rule) => hasEvidence(rule, options) || (hasPlan && rule.preApply));
   return {
     rules: judged.filter(isWanted),
