@@ -25,10 +25,10 @@ import { failedGuard, guardedEntries } from '../steps/guards.js';
 import { runResult, type SourceResult } from './outcomes.js';
 import { openRun, type OpenRun, type RunOptions } from './run.js';
 import { writeUnits, type Unit } from './unit.js';
-import { checkVerifiable, verifyEntry } from './verify.js';
+import { checkVerifiable, verifierOf } from './verify.js';
 
 export interface ApplyOptions extends RunOptions {
-  /** After each state, fail if its own tool still plans a change to what was touched. Where no tool can say, nothing is written. */
+  /** After each entry, and for those applied before, fail if the state's own tool still plans a change to what was touched. Where no tool can say, nothing is written. */
   readonly verify?: boolean;
   /** Apply this many entries, or units of a migration, and leave the rest for a later call. */
   readonly limit?: number;
@@ -84,14 +84,28 @@ function toUnit({ id, progress }: OpenRun, entries: Entries, plan: Plan, options
         notes: notesOnOwed(entries, plan),
       }),
     confirm: options.confirm,
-    verify: options.verify ? (task, entry) => verifyEntry(task, entry, varFlagsOf(options)) : undefined,
+    verifierOf: options.verify ? (entry) => verifierOf(entry, plan, varFlagsOf(options)) : undefined,
   };
 }
 
-/** A held-back repair waits for the user's choice. A held-back action is one that the user asked to migrate, so the run is not `ok`. */
-function withHeldBack(result: RunResult, plan: Plan, options: ApplyOptions): RunResult {
-  const heldBack = plan.heldBack.filter(({ source }) => isOwnShare(source, plan, options));
-  return { ...result, heldBack, ok: result.ok && (heldBack.length === 0 || originOf(plan) !== 'migration') };
+/**
+ * A held-back repair waits for the user's choice. A held-back action is one that the user asked to migrate, so the
+ * run is not `ok`. Nor is it if the plan was made without all of a state.
+ */
+function withLeftOut(result: RunResult, plan: Plan, options: ApplyOptions): RunResult {
+  const isOwn = ({ source }: { source: string }): boolean => isOwnShare(source, plan, options);
+  const [heldBack, unread] = [plan.heldBack.filter(isOwn), plan.unread?.filter(isOwn) ?? []];
+  const states = new Map(result.states.map((state) => [state.source, state]));
+  for (const state of unread) {
+    const own = states.get(state.source);
+    states.set(state.source, own?.error ? { ...state, ...own } : state);
+  }
+  return {
+    ...result,
+    heldBack,
+    states: [...states.values()],
+    ok: result.ok && unread.length === 0 && (heldBack.length === 0 || originOf(plan) !== 'migration'),
+  };
 }
 
 /** The guards of an entry that fail as of now, leaving out the writes that an earlier call has made. */
@@ -116,7 +130,7 @@ export async function previewPlan(plan: Plan, options: ApplyOptions): Promise<Ap
   }
   const refusals = pending.flatMap((entry) => refusalsOf(entry, progress.get(entry.source)));
   return {
-    ...withHeldBack({ ...runResult(null), ok: refusals.length === 0 }, plan, options),
+    ...withLeftOut({ ...runResult(null), ok: refusals.length === 0 }, plan, options),
     plan,
     pendingSources: pending.map(({ source }) => source),
     refusals,
@@ -147,15 +161,13 @@ export async function applyPlan(plan: Plan, options: ApplyOptions): Promise<RunR
   const env = await openEnvironment(options);
   checkApplicable(plan);
   const units = unitsOf(plan, options);
-  if (units.length === 0) return withHeldBack(runResult(null), plan, options);
+  if (units.length === 0) return withLeftOut(runResult(null), plan, options);
 
   const folder = await DataFolder.open(options, env.stores);
   if (options.verify) {
     const progress = progressOf(await folder.journals(runIdOf(plan)));
-    const due = sortOut(units, progress, options.limit)
-      .wave.flat()
-      .filter((entry) => !isApplied(progress, entry));
-    await checkVerifiable(due, progress, env, varFlagsOf(options));
+    const { wave, applied } = sortOut(units, progress, options.limit);
+    await checkVerifiable([...wave, ...applied].flat(), plan, progress, env, varFlagsOf(options));
   }
   const run = await openRun(
     runIdOf(plan),
@@ -188,7 +200,7 @@ export async function applyPlan(plan: Plan, options: ApplyOptions): Promise<RunR
     ];
     const bySource = new Map(results.map((result) => [result.source, result]));
     const inOrder = plan.entries.flatMap(({ source }) => bySource.get(source) ?? []);
-    return withHeldBack(runResult(run.id, inOrder), plan, options);
+    return withLeftOut(runResult(run.id, inOrder), plan, options);
   } finally {
     await run.journal.close();
   }

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { lookAtAws, lookAtFiles, type UnitPlan } from '../look/unit.js';
 import { startPhase } from '../model/events.js';
-import type { ConfirmUpdate, Entry, StateEntry } from '../model/plan.js';
+import type { ConfirmUpdate, Entry } from '../model/plan.js';
 import { refusalsIn, refuseIfAny } from '../model/refused.js';
 import type { UnitUndo } from '../planner/rollback/unit.js';
 import { openEditedFile } from './configuration-entry.js';
@@ -21,8 +21,8 @@ export interface Unit {
    */
   readonly plan: () => Promise<UnitPlan & Partial<Pick<UnitUndo, 'refusals' | 'notes'>>>;
   readonly confirm?: ConfirmUpdate | undefined;
-  /** Checks a state once the whole unit is written. */
-  readonly verify?: ((task: Task, entry: StateEntry) => Promise<void>) | undefined;
+  /** Gives the check of an entry, if it has one. It runs once the whole unit is written, be that by an earlier call. */
+  readonly verifierOf?: ((entry: Entry) => ((task: Task) => Promise<void>) | undefined) | undefined;
 }
 
 /** Clears away any lock, torn file or stale digest that an earlier process of the run left. Gives whether there may have been one. */
@@ -39,7 +39,7 @@ async function tidy(task: Task): Promise<boolean> {
 
 async function checkAndWrite(
   run: OpenRun,
-  { sources, plan: makePlan, confirm, verify }: Unit,
+  { sources, plan: makePlan, confirm, verifierOf }: Unit,
   outcomes: UnitOutcomes,
 ): Promise<void> {
   const mended = new Set<string>();
@@ -68,7 +68,12 @@ async function checkAndWrite(
   for (const entry of due.slice(1)) await open(entry, () => Promise.resolve());
   if (due.length === 0) await lookLast();
 
-  const toVerify = verify ? due.filter((entry) => entry.type === 'state') : [];
+  const verifiers = new Map(
+    [...entries, ...done].flatMap((entry) => {
+      const verify = verifierOf?.(entry);
+      return verify ? [[entry.source, verify] as const] : [];
+    }),
+  );
   for (const entry of due) {
     await open(entry, async (write) => {
       if (entry === due[0]) await lookLast();
@@ -79,16 +84,18 @@ async function checkAndWrite(
       ...outcomes.task(entry.source).shortfalls,
     ];
     if (left) await outcomes.fail(entry.source, left, ...more);
-    else if (!toVerify.some((one) => one === entry))
+    else if (!verifiers.has(entry.source))
       await outcomes.within(entry.source, () => outcomes.succeed(entry.source));
   }
-  for (const source of sources.filter((one) => due.every((entry) => entry.source !== one)))
+  for (const source of sources.filter(
+    (one) => !verifiers.has(one) && due.every((entry) => entry.source !== one),
+  ))
     await outcomes.within(source, () => outcomes.succeed(source, mended.has(source)));
-  for (const entry of toVerify) {
-    const task = outcomes.task(entry.source);
-    await verify?.(task, entry)
-      .then(() => outcomes.succeed(entry.source))
-      .catch((cause: unknown) => outcomes.fail(entry.source, task.problemOf(cause)));
+  for (const [source, verify] of verifiers) {
+    const task = outcomes.task(source);
+    await verify(task)
+      .then(() => outcomes.succeed(source, mended.has(source)))
+      .catch((cause: unknown) => outcomes.fail(source, task.problemOf(cause)));
   }
 }
 

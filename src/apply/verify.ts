@@ -4,20 +4,30 @@ import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { environmentFor, type Environment } from '../environment/open.js';
 import type { Progress } from '../journal/history.js';
-import { unique } from '../model/collections.js';
+import { groupBy, unique } from '../model/collections.js';
+import { stepId } from '../model/edits.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
-import { partsOf, type Entry, type StateEntry } from '../model/plan.js';
+import { partsOf, type Entry, type Plan, type StateEntry, type ToolRoute } from '../model/plan.js';
+import type { Kind } from '../model/resource.js';
 import { listOf } from '../model/text.js';
+import type { Field } from '../model/values.js';
 import type { VarFlag } from '../model/variables.js';
+import { fieldAttributes } from '../state/attributes.js';
 import { readState } from '../state/read.js';
 import { openStore } from '../stores/open.js';
 import { storeOf } from '../stores/registry.js';
-import type { Store } from '../stores/store.js';
+import type { PendingChange, Store } from '../stores/store.js';
 import { toolOf } from '../stores/terraform/declarations.js';
 import type { Task } from './run.js';
 
-/** The entry's var files and variables, with the values that no plan holds. Throws if one is not given. */
-function inputsOf({ source, inputs = [] }: StateEntry, given: readonly VarFlag[]): VarFlag[] {
+/** The resources of one state that its tool is asked about. */
+interface Check {
+  readonly route: ToolRoute & Pick<StateEntry, 'output'>;
+  readonly addresses: readonly string[];
+}
+
+/** The state's var files and variables, with the values that no plan holds. Throws if one is not given. */
+function inputsOf({ source, inputs = [] }: ToolRoute, given: readonly VarFlag[]): VarFlag[] {
   return inputs.map((input) => {
     const flag = 'file' in input ? input : given.findLast((one) => 'name' in one && one.name === input.name);
     if (flag) return flag;
@@ -29,7 +39,7 @@ function inputsOf({ source, inputs = [] }: StateEntry, given: readonly VarFlag[]
   });
 }
 
-function whyNoTool({ output, location, root, tool }: StateEntry): string | undefined {
+function whyNoTool({ output, location, root, tool }: Check['route']): string | undefined {
   if (output !== undefined) return 'Its tool does not read the copy that --output writes.';
   if (root || !storeOf(location).promises.verbatim) return undefined;
   return tool === 'pulumi'
@@ -37,9 +47,9 @@ function whyNoTool({ output, location, root, tool }: StateEntry): string | undef
     : 'Its root module is not known. Plan again with --config-dir, or with configDir in its target.';
 }
 
-/** The entry's state as its own tool reaches it. Throws if the root's tool has another state, whose plan would prove nothing. */
+/** A state as its own tool reaches it. Throws if the root's tool has another state, whose plan would prove nothing. */
 async function throughTool(
-  { source, location, root }: StateEntry,
+  { source, location, root }: ToolRoute,
   { cwd, stores }: Environment,
 ): Promise<Store> {
   const direct = openStore(location, stores);
@@ -55,61 +65,149 @@ async function throughTool(
   );
 }
 
-async function pendingIn(entry: StateEntry, env: Environment, vars: readonly VarFlag[]): Promise<string[]> {
-  const touched = unique(
-    entry.steps.flatMap(partsOf).flatMap((step) => ('address' in step ? step.address : [])),
-  );
-  return (await throughTool(entry, env)).pending(touched, inputsOf(entry, vars));
+function addressesOf({ steps }: Entry): string[] {
+  return unique(steps.flatMap(partsOf).flatMap((step) => ('address' in step ? step.address : [])));
 }
 
-/** Throws unless each state's tool can plan now. A state that an earlier call began may be unreadable until it is resumed, and is not tried. */
+/** An edit is verified in each state that it is for, except where that state's own entry will be. Throws if no state is known. */
+function checksOf(entry: Entry, { entries }: Plan): Check[] {
+  if (entry.type === 'state') return [{ route: entry, addresses: addressesOf(entry) }];
+  const wanted: readonly { address: string; source?: string }[] =
+    entry.proof?.wanted ?? addressesOf(entry).map((address) => ({ address }));
+  const left = wanted.filter(
+    ({ source, address }) =>
+      !entries.some(
+        (other) =>
+          other.type === 'state' &&
+          other.source === (source ?? other.source) &&
+          addressesOf(other).includes(address),
+      ),
+  );
+  return Array.from(
+    groupBy(left, ({ source }) => source),
+    ([source, own]) => {
+      const route = entry.routes?.find((one) => one.source === source);
+      if (route) return { route, addresses: unique(own.map(({ address }) => address)) };
+      throw new SchedfixError(
+        'usage',
+        'The plan names no Terraform state that shows this edit. Plan again with that state as a target.',
+      );
+    },
+  );
+}
+
+/**
+ * The attributes, by address, that a repair leaves for the tool to send: a drifted value that it copied into state,
+ * and an edit that changes the schedule. The edit of a migration only catches up with AWS, and so leaves nothing.
+ */
+function meantIn({ source, tool }: ToolRoute, { entries }: Plan): Map<string, string[]> {
+  const meant = new Map<string, string[]>();
+  const add = (address: string, kind: Kind, changes: readonly { field: Field }[]): void => {
+    const attributes = fieldAttributes(kind).filter(([field]) => changes.some((one) => one.field === field));
+    const names = attributes.flatMap(([, attribute]) => attribute[tool].slice(-1));
+    meant.set(address, [...(meant.get(address) ?? []), ...names]);
+  };
+  for (const entry of entries) {
+    if (entry.type === 'configuration') {
+      const repairs = entry.steps.filter(({ rules }) => rules.length > 0 && !rules.includes('owed-edit'));
+      const ids = repairs.map(stepId);
+      for (const wanted of entry.proof?.wanted ?? [])
+        if (wanted.source === source && ids.includes(wanted.step ?? ''))
+          add(wanted.address, wanted.kind, wanted.changes);
+    } else if (entry.source === source) {
+      for (const step of entry.steps.flatMap(partsOf))
+        if (step.type === 'patch-state' && step.rules.includes('drifted-action'))
+          add(
+            step.address,
+            step.kind,
+            // drifted-action copies no start, so another rule patched that.
+            step.changes.filter(({ field }) => field !== 'startTime'),
+          );
+    }
+  }
+  return meant;
+}
+
+async function pendingIn(
+  { route, addresses }: Check,
+  env: Environment,
+  vars: readonly VarFlag[],
+  detailed: readonly string[] = [],
+): Promise<PendingChange[]> {
+  const store = await throughTool(route, await environmentFor(env, route.source, route.location));
+  return store.pending(addresses, inputsOf(route, vars), detailed);
+}
+
+/**
+ * Throws unless each entry's tool can plan now. Only a whole plan shows that: `validate` passes without variables, and
+ * `-refresh=false` without leave to read. A state that an earlier call began may be unreadable until it is resumed, and is not tried.
+ */
 export async function checkVerifiable(
   entries: readonly Entry[],
+  plan: Plan,
   progress: ReadonlyMap<string, Progress>,
   env: Environment,
   vars: readonly VarFlag[],
 ): Promise<void> {
-  const refuse = ({ source }: Entry, { code, message }: Pick<SchedfixError, 'code' | 'message'>): never => {
-    throw new SchedfixError(
-      code,
-      `${source} cannot be verified, so nothing was written. ${message} Or leave out --verify.`,
-    );
+  const tryOut = async (entry: Entry): Promise<void> => {
+    for (const check of checksOf(entry, plan)) {
+      inputsOf(check.route, vars);
+      const message = whyNoTool(check.route);
+      if (message !== undefined) throw new SchedfixError('usage', message);
+      if (!progress.get(check.route.source)?.writes.length) await pendingIn(check, env, vars);
+    }
   };
-  const states = entries.filter((entry) => entry.type === 'state');
-  for (const entry of states) {
-    inputsOf(entry, vars);
-    const message = whyNoTool(entry);
-    if (message !== undefined) refuse(entry, { code: 'usage', message });
-  }
-  const fresh = states.filter(({ source }) => !progress.get(source)?.writes.length);
-  const problems = await pLimit(env.concurrency).map(fresh, async (entry) =>
-    pendingIn(entry, await environmentFor(env, entry.source, entry.location), vars).then(
-      () => null,
-      toProblem,
+  const problems = await pLimit(env.concurrency).map(entries, (entry) =>
+    tryOut(entry).then(
+      () => [],
+      (cause: unknown) => [{ ...toProblem(cause), source: entry.source }],
     ),
   );
   env.stores.signal?.throwIfAborted();
-  for (const [index, entry] of fresh.entries()) if (problems[index]) refuse(entry, problems[index]);
+  const refusals = problems.flat();
+  if (!refusals[0]) return;
+  const causes = groupBy(refusals, ({ message }) => message);
+  const reasons = Array.from(causes, ([message, alike]) =>
+    causes.size > 1 ? `${listOf(alike.map(({ source }) => source))}: ${message}` : message,
+  );
+  throw new SchedfixError(
+    refusals[0].code,
+    `${listOf(refusals.map(({ source }) => source))} cannot be verified, so nothing was written. ${reasons.join(' ')} Or leave out --verify.`,
+  );
 }
 
-export async function verifyEntry(task: Task, entry: StateEntry, vars: readonly VarFlag[]): Promise<void> {
-  const pending = await pendingIn(entry, task.run.env, vars);
-  const apply = entry.tool === 'pulumi' ? 'update' : 'apply';
-  // A drifted value is copied into state so that the tool sees the difference from the source.
-  const meant = entry.steps
-    .flatMap(partsOf)
-    .flatMap((step) =>
-      step.type === 'patch-state' && step.rules.includes('drifted-action') ? step.address : [],
-    );
-  const unmeant = pending.filter((address) => !meant.includes(address));
+async function verify(task: Task, check: Check, plan: Plan, vars: readonly VarFlag[]): Promise<string> {
+  const { source, tool } = check.route;
+  const meant = meantIn(check.route, plan);
+  const pending = await pendingIn(check, task.run.env, vars, [...meant.keys()]);
+  const apply = `${tool === 'pulumi' ? 'update' : 'apply'}${source === task.source ? '' : ` of ${source}`}`;
+  const unmeant = pending.flatMap(({ address, attributes }) => {
+    const excused = meant.get(address);
+    if (!attributes || !excused) return address;
+    const others = attributes.filter((name) => !excused.includes(name));
+    return others.length > 0 ? `${address} (${others.join(', ')})` : [];
+  });
   if (unmeant.length > 0)
     throw new SchedfixError(
       'verification-failed',
       `The next ${apply} would still change ${listOf(unmeant)}. Make the source agree and apply the plan again, or roll it back.`,
     );
-  task.notes.push(
-    pending.length === 0
-      ? 'Verified: its tool plans no change to what was touched.'
-      : `Verified: its tool now sees the drift of ${listOf(pending)}, and the next ${apply} sends the source's values.`,
-  );
+  return pending.length === 0
+    ? 'Verified: its tool plans no change to what was touched.'
+    : `Verified: its tool plans only what the repair of ${listOf(pending.map(({ address }) => address))} calls for, and the next ${apply} sends the source's values.`;
+}
+
+/** What verifies an entry once its unit is written. `undefined` for an edit that the entries of its states verify. */
+export function verifierOf(
+  entry: Entry,
+  plan: Plan,
+  vars: readonly VarFlag[],
+): ((task: Task) => Promise<void>) | undefined {
+  const checks = checksOf(entry, plan);
+  if (checks.length === 0) return undefined;
+  return async (task) => {
+    const notes: string[] = [];
+    for (const check of checks) notes.push(await verify(task, check, plan, vars));
+    task.notes.push(...notes);
+  };
 }

@@ -1,6 +1,7 @@
 import { readPlan } from '../library/files.js';
 import { apply, previewApply } from '../library/runs.js';
 import { SchedfixError } from '../model/errors.js';
+import { isComplete } from '../model/results.js';
 import { renderJson } from '../report/json.js';
 import { renderRun } from '../report/text/run.js';
 import { confirmUpdate, exitCodeOf, nextSteps } from './shared/applying.js';
@@ -60,12 +61,13 @@ export default defineCommand({
         terminal.print(
           (await import('../report/markdown/plan.js')).renderPlanMarkdown({
             plan,
+            states: preview.states,
             refusals: preview.refusals,
             effects: preview.effects,
             effectDays: preview.effectDays,
           }),
         );
-      return preview.refusals.length > 0 ? 1 : 0;
+      return preview.refusals.length > 0 || !isComplete(preview) ? 1 : 0;
     }
 
     // A plan made with --now is refused below, so there is nothing to ask.

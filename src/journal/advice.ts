@@ -25,10 +25,20 @@ function carriedFlags(options: CommonOptions): string[] {
 }
 
 /** A plan in a bucket is named there, since the next runner may not have `planFile`. */
-export function resumeCommand(run: string, options: CommonOptions, planFile?: string): string {
+export function resumeCommand(
+  run: string,
+  options: CommonOptions & { readonly verify?: boolean },
+  planFile?: string,
+): string {
   const kept = dataFileName(options.dataDir, run, 'plan.json');
   const plan = isInBucket(options.dataDir) ? kept : (planFile ?? kept);
-  return shellCommand(['schedfix', 'apply', plan, ...carriedFlags(options)]);
+  return shellCommand([
+    'schedfix',
+    'apply',
+    plan,
+    ...(options.verify ? ['--verify'] : []),
+    ...carriedFlags(options),
+  ]);
 }
 
 export function undoCommand(run: string, options: CommonOptions, source?: string): string {

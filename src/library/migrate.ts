@@ -60,7 +60,11 @@ async function stepsOf({ steps, cwd = '.' }: MigrateOptions): Promise<[CheckedSt
 export async function migrate(options: MigrateOptions): Promise<MigrationResult & Partial<TimelineResult>> {
   if ((await checked<Partial<MigrateOptions>>(options)).steps === undefined)
     throw new SchedfixError('usage', 'options.steps: Give a list of steps, or the path of a migration file.');
-  const { surveyAndMigrate } = await import('../planner/migration.js');
-  const { survey, result } = await surveyAndMigrate(...(await stepsOf(options)), options);
+  const [{ surveyAndMigrate }, { withUnread }] = await Promise.all([
+    import('../planner/migration.js'),
+    import('../planner/survey.js'),
+  ]);
+  const { survey, result: planned } = await surveyAndMigrate(...(await stepsOf(options)), options);
+  const result = withUnread(planned);
   return options.days === undefined ? result : { ...result, timeline: await timelineOf(survey, options) };
 }

@@ -1,4 +1,5 @@
 import type { Position, Replacement } from './block.js';
+import type { Problem } from './errors.js';
 import type { Repair, RuleId } from './finding.js';
 import type { Location } from './location.js';
 import type { Proof } from './proof.js';
@@ -156,6 +157,9 @@ export interface StateEntry extends EntryBase {
   readonly steps: readonly StateStep[];
 }
 
+/** How `--verify` reaches a state through its own tool. */
+export type ToolRoute = Pick<StateEntry, 'source' | 'tool' | 'location' | 'inputs' | 'root'>;
+
 /** What takes back the edits of values to the byte, while the file's text still has this SHA-256. */
 export interface Reversal {
   readonly hash: string;
@@ -169,6 +173,8 @@ export interface ConfigurationEntry extends EntryBase {
   readonly steps: readonly EditStep[];
   /** What it takes to evaluate the edits again. Absent before plan version 3, and for a Pulumi project file. */
   readonly proof?: Proof;
+  /** For `--verify`: the states that the edits are for. */
+  readonly routes?: readonly ToolRoute[];
   /** For a rollback: the text replacements that restore the file's bytes, the last write's first. Never saved. */
   readonly reversals?: readonly Reversal[];
 }
@@ -209,6 +215,14 @@ export type PlanOrigin =
   | { readonly type: 'migration'; readonly file: string | null; readonly hash: string | null }
   | { readonly type: 'rollback'; readonly run: string };
 
+/** A state that could not be read, or not be checked in full, so that a plan may lack its changes. */
+export interface UnreadState {
+  readonly source: string;
+  readonly status: 'incomplete' | 'error';
+  readonly error?: Problem;
+  readonly problems?: readonly Problem[];
+}
+
 export interface Plan {
   readonly format: 'schedfix-plan';
   readonly version: 1 | 2 | 3;
@@ -220,6 +234,8 @@ export interface Plan {
   readonly simulatedAt?: Instant;
   readonly entries: readonly Entry[];
   readonly heldBack: readonly HeldBack[];
+  /** Absent where every state was read. */
+  readonly unread?: readonly UnreadState[];
   /** What a migration leaves to a person. */
   readonly pendingEdits?: readonly PendingEdit[];
   /** The options that `apply` takes too. Given again, they change nothing. */

@@ -1,6 +1,7 @@
 // The stored form of plans. Journals hold some of the same parts.
 import { z } from 'zod';
 import { parseDocument } from '../model/document.js';
+import type { ErrorCode } from '../model/errors.js';
 import { RULE_IDS } from '../model/finding.js';
 import type { AwsStep, EditStep, Plan, Step } from '../model/plan.js';
 import { proofSchema } from '../sources/proof-schema.js';
@@ -27,16 +28,20 @@ function stepOf<T extends Step['type']>(...types: T[]): z.ZodType<Extract<Step, 
 
 export const location = locationSchema(z);
 
+const route = {
+  source: text,
+  tool: z.enum(['terraform', 'pulumi']),
+  location,
+  inputs: z.array(z.union([z.strictObject({ file: text }), z.strictObject({ name: text })])).optional(),
+  root: z.strictObject({ dir: text, workspace: text.nullable() }).optional(),
+};
+
 const entry = z.discriminatedUnion('type', [
   z.strictObject({
     type: z.literal('state'),
     unit: text.optional(),
-    source: text,
-    tool: z.enum(['terraform', 'pulumi']),
-    location,
+    ...route,
     hash: z.hex().length(64),
-    inputs: z.array(z.union([z.strictObject({ file: text }), z.strictObject({ name: text })])).optional(),
-    root: z.strictObject({ dir: text, workspace: text.nullable() }).optional(),
     output: text.optional(),
     steps: z.array(stepOf('patch-state', 'put-action', 'update-service', 'pulumi-update')),
   }),
@@ -46,6 +51,7 @@ const entry = z.discriminatedUnion('type', [
     source: text,
     steps: z.array(editStep),
     proof: proofSchema.optional(),
+    routes: z.array(z.strictObject(route)).optional(),
   }),
 ]);
 
@@ -63,6 +69,19 @@ const heldBack = z.object({
   valueEdits: z.array(z.object({ file: text, step: editValue })).optional(),
 });
 
+const problem = z.object({
+  code: z.custom<ErrorCode>((code) => typeof code === 'string'),
+  message: text,
+  address: text.optional(),
+});
+
+const unread = z.object({
+  source: text,
+  status: z.enum(['incomplete', 'error']),
+  error: problem.optional(),
+  problems: z.array(problem).optional(),
+});
+
 const origin = z.discriminatedUnion('type', [
   z.object({ type: z.literal('repair') }),
   z.object({ type: z.literal('migration'), file: text.nullable(), hash: text.nullable() }),
@@ -77,6 +96,7 @@ const stored = z.object({
   simulatedAt: instant.optional(),
   entries: z.array(entry),
   heldBack: z.array(heldBack),
+  unread: z.array(unread).optional(),
   pendingEdits: z
     .array(
       change.extend({

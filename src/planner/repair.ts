@@ -7,7 +7,7 @@ import { intentsOf } from '../rules/intents.js';
 import { draftEditsFor } from '../sources/draft.js';
 import { toRuleId } from '../scan/options.js';
 import type { Survey } from '../scan/survey.js';
-import { surveyForPlan, toPlanResult, type PlanOptions } from './survey.js';
+import { surveyForPlan, toPlanResult, withUnread, type PlanOptions } from './survey.js';
 
 /** A state that needs a repair and cannot take one is no success. */
 function withReadOnly(report: StateReport, state: ScannedState | undefined): StateReport {
@@ -34,9 +34,9 @@ export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Sur
   const stateOf = new Map(states.map((state) => [state.source, state]));
   return {
     survey: surveyed,
-    result: {
+    result: withUnread({
       ...result,
       states: result.states.map((report) => withReadOnly(report, stateOf.get(report.source))),
-    },
+    }),
   };
 }

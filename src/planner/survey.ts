@@ -2,9 +2,10 @@
 import { effectsOfEntries } from '../change/effects.js';
 import type { Forecast } from '../forecast/forecast.js';
 import { isAction } from '../kinds/index.js';
+import { unique } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import type { RuleId } from '../model/finding.js';
-import type { Entry, Plan } from '../model/plan.js';
+import type { Entry, Plan, ToolRoute } from '../model/plan.js';
 import type { Notice, PlanResult } from '../model/results.js';
 import { count } from '../model/text.js';
 import type { Choices, PlanContext } from '../plan/context.js';
@@ -75,16 +76,34 @@ export async function surveyForPlan(
   };
 }
 
-/** Adds what `--verify` needs. A `--var` may be a secret, so a plan holds only its name. */
-function withInputs(entry: Entry, loading: Survey['states'][number]['loading']): Entry {
-  if (entry.type !== 'state' || !loading) return entry;
+/** A `--var` may be a secret, so a plan holds only its name. */
+function routeTo({ source, tool, location, loading }: Survey['states'][number]): ToolRoute {
+  if (!loading) return { source, tool, location };
   const { given, workspace = null } = loading.options;
   const inputs = given?.flags?.map((flag) => ('file' in flag ? flag : { name: flag.name }));
   return {
-    ...entry,
+    source,
+    tool,
+    location,
     ...(inputs?.length && { inputs }),
-    ...(storeOf(entry.location).promises.verbatim && { root: { dir: loading.dir, workspace } }),
+    ...(storeOf(location).promises.verbatim && { root: { dir: loading.dir, workspace } }),
   };
+}
+
+/** Adds what `--verify` needs. */
+function withRoutes(entry: Entry, routeOf: ReadonlyMap<string, ToolRoute>): Entry {
+  if (entry.type === 'state') return { ...entry, ...routeOf.get(entry.source) };
+  const sources = unique(entry.proof?.wanted.map(({ source }) => source) ?? []);
+  const routes = sources.flatMap((source) => routeOf.get(source) ?? []);
+  return routes.length > 0 ? { ...entry, routes } : entry;
+}
+
+/** Has the plan carry the states that it may lack changes for, since `apply` sees nothing else of the result. */
+export function withUnread(result: PlanResult): PlanResult {
+  const unread = result.states.flatMap(({ source, status, error, problems }) =>
+    status === 'ok' ? [] : { source, status, ...(error && { error }), ...(problems && { problems }) },
+  );
+  return unread.length > 0 ? { ...result, plan: { ...result.plan, unread } } : result;
 }
 
 export function toPlanResult(
@@ -92,7 +111,14 @@ export function toPlanResult(
   content: Pick<Plan, 'origin' | 'entries' | 'heldBack' | 'pendingEdits'>,
   { now, shard, lockTable }: ScanOptions,
 ): PlanResult {
-  const loadings = new Map(states.map(({ source, loading }) => [source, loading]));
+  const stateless = new Set(
+    result.states.flatMap(({ source, format, configurationOnly }) =>
+      configurationOnly || format === 'terraform-plan' ? source : [],
+    ),
+  );
+  const routeOf = new Map(
+    states.filter(({ source }) => !stateless.has(source)).map((state) => [state.source, routeTo(state)]),
+  );
   const subjects = new Map(
     states.flatMap(({ source, subjects }) =>
       subjects.map((subject) => [`${source} ${subject.address}`, subject]),
@@ -112,7 +138,7 @@ export function toPlanResult(
       createdAt: new Date().toISOString(),
       ...(now !== undefined && { simulatedAt: result.now }),
       ...content,
-      entries: content.entries.map((entry) => withInputs(entry, loadings.get(entry.source))),
+      entries: content.entries.map((entry) => withRoutes(entry, routeOf)),
       madeWith: { ...(shard && { shard }), ...(lockTable !== undefined && { lockTable }) },
     },
   };

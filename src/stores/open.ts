@@ -17,8 +17,8 @@ export function openStore(location: Location, context: StoreContext): Store {
       return snapshot;
     },
     checkIdle: async (state) => (await store()).checkIdle?.(state),
-    async pending(addresses, inputs) {
-      const pending = await (await store()).pending?.(addresses, inputs);
+    async pending(...question) {
+      const pending = await (await store()).pending?.(...question);
       if (!pending) throw new Error(`A state of the type ${location.type} has no tool to ask.`);
       return pending;
     },

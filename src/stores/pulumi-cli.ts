@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { overProcessEnv } from '../model/env.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
 import type { Location } from '../model/location.js';
-import { fieldsOf, parseFields, textOf, type Fields } from '../state/json/values.js';
+import { fieldsOf, parseFields, stringsOf, textOf, type Fields } from '../state/json/values.js';
 import { diskLockFolder } from './file/pulumi-lock.js';
 import { refuseVisibleLock, stackLocked, type LockFolder } from './pulumi/lock.js';
 import {
@@ -60,6 +60,12 @@ async function refuseHeldLock(
   const name = stack.slice(stack.lastIndexOf('/') + 1);
   for (const layout of [name, ...(project === undefined ? [] : [`organization/${project}/${name}`])])
     await refuseVisibleLock({ ...lockedStack(location), folder: locks(layout) });
+}
+
+/** The innermost names of what a preview's step changes. The retry of a failed update has none. */
+function differingIn({ detailedDiff, diffReasons }: Fields): string[] {
+  const paths = Object.keys(fieldsOf(detailedDiff));
+  return paths.length > 0 ? paths.map((path) => path.replace(/^.*\./, '')) : stringsOf(diffReasons);
 }
 
 type CliLocation = Extract<Location, { type: 'pulumi-cli' }>;
@@ -138,7 +144,10 @@ export function pulumiCliStore(location: CliLocation, context: StoreContext): St
       const changing = Object.values(fieldsOf(steps))
         .map(fieldsOf)
         .filter(({ op }) => !['same', 'read', 'refresh'].includes(String(op)));
-      return urns.filter((urn) => changing.some((step) => step.urn === urn));
+      return urns.flatMap((address) => {
+        const step = changing.find(({ urn }) => urn === address);
+        return step ? { address, attributes: step.op === 'update' ? differingIn(step) : undefined } : [];
+      });
     },
     async lock() {
       // What would stop the import should stop the run before it writes anywhere else.

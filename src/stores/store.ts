@@ -44,6 +44,13 @@ export interface LockedState {
   release(): Promise<void>;
 }
 
+/** A resource that the owner's tool plans to change. */
+export interface PendingChange {
+  readonly address: string;
+  /** For an update in place, where the tool says: the innermost names of what differs. */
+  readonly attributes?: readonly string[] | undefined;
+}
+
 /** Where one state lives. A store knows bytes and locks, and nothing of resources. */
 export interface Store {
   /** Takes no lock and writes nothing. */
@@ -52,8 +59,15 @@ export interface Store {
   history(): AsyncIterable<{ readonly source: string; readonly bytes: Buffer }>;
   /** Throws `state-locked` if a Pulumi update holds the state, which it rewrites at every step. Takes no lock. */
   checkIdle(state: Pick<State, 'lineage'>): Promise<void>;
-  /** Those of `addresses` that the owner's tool plans to change. Only a store behind a tool can say. Writes nothing. */
-  pending(addresses: readonly string[], inputs: readonly VarFlag[]): Promise<string[]>;
+  /**
+   * Those of `addresses` that the owner's tool plans to change. Only a store behind a tool can say. Writes nothing.
+   * `detailed` are those whose attributes are worth another run of the tool.
+   */
+  pending(
+    addresses: readonly string[],
+    inputs: readonly VarFlag[],
+    detailed: readonly string[],
+  ): Promise<PendingChange[]>;
   /** Throws `state-locked`, naming the holder and the command that frees it. Never waits or forces. */
   lock(request: LockRequest): Promise<LockedState>;
 }

@@ -15,7 +15,7 @@ import {
   setsEncryptionVariable,
   storedHead,
 } from './terraform/folder.js';
-import { listWorkspaces, plannedAddresses, runTerraform } from './terraform/run.js';
+import { listWorkspaces, plannedAddresses, runTerraform, updatedAttributes } from './terraform/run.js';
 
 // The text that `state pull` prints.
 
@@ -141,16 +141,18 @@ export function terraformCliStore(location: CliLocation, context: StoreContext):
 
   return {
     read: () => pull({ signal }),
-    async pending(addresses, inputs) {
+    async pending(addresses, inputs, detailed) {
       const flags = inputs.map((input) =>
         'file' in input ? `-var-file=${resolve(cwd, input.file)}` : `-var=${input.name}=${input.value}`,
       );
-      const changing = await plannedAddresses(
-        location,
-        [...flags, ...addresses.map((address) => `-target=${address}`)],
-        { cwd, signal, env: (await setup()).env },
-      );
-      return addresses.filter((address) => changing.includes(address));
+      const args = [...flags, ...addresses.map((address) => `-target=${address}`)];
+      const options = { cwd, signal, env: (await setup()).env };
+      const planned = await plannedAddresses(location, args, options);
+      const changing = addresses.filter((address) => planned.includes(address));
+      const updates = changing.some((address) => detailed.includes(address))
+        ? await updatedAttributes(location, args, options)
+        : undefined;
+      return changing.map((address) => ({ address, attributes: updates?.get(address) }));
     },
     async lock() {
       const { env } = await setup();

@@ -1,18 +1,18 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { apply, listRuns, plan } from '../../src/index.js';
+import { apply, listRuns, plan, resumeCommand } from '../../src/index.js';
 import { estate, schedule } from '../migrate/estate.js';
 import { scratch } from '../support/files.js';
 
 const GROW = [{ set: { maxSize: 50 } }];
 const UP = 'aws_autoscaling_schedule.up';
 
-/** Pulls the root's state file, or else `other`. Its plan is the file `planned`, and fails without one. */
+/** Pulls the root's state file, or else `other`. Its plan is the file `planned`, and fails without one. `shown` is its text. */
 const TERRAFORM = `#!/bin/sh
 case "$1" in
 state) cat other 2>/dev/null || cat terraform.tfstate ;;
-plan) cat planned ;;
+plan) if [ "$2" = -json ]; then cat planned; else cat shown; fi ;;
 *) exit 1 ;;
 esac
 `;
@@ -62,6 +62,10 @@ describe('nothing is written, in any state, where one', () => {
     );
   });
 
+  test('of several cannot be planned, and each is named', async () => {
+    expect(await refusal(await roots({ 'a/planned': '' }))).toMatch(/failed in a.*failed in b/);
+  });
+
   test('has a root whose tool reads another state', async () => {
     const site = await roots({ 'b/planned': planOf() });
     site.write('b/other', JSON.stringify({ ...JSON.parse(site.read('b/terraform.tfstate')), lineage: 'x' }));
@@ -85,8 +89,64 @@ test('a unit that is written whole, and fails --verify, is not called half done'
   ]);
 });
 
-test('the change that a repair of drift brings to light is no failure', async () => {
-  const { cwd, write } = await roots({ 'a/planned': planOf(UP) });
+test('what was applied before is verified too, and the command that goes on keeps the flag', async () => {
+  const { cwd, planFor, write } = await roots({ 'a/planned': planOf(UP) });
+  const { plan } = await planFor(GROW, { targets: ['a'] });
+  const { run } = await apply(plan, { cwd });
+  const again = () => apply(plan, { cwd, verify: true });
+  expect(await again()).toMatchObject({
+    ok: false,
+    outcomes: [{ error: { code: 'verification-failed' } }, { status: 'already-applied' }],
+  });
+  write('a/planned', planOf());
+  const [{ status, notes }] = (await again()).outcomes;
+  expect([status, notes.at(-1)]).toEqual(['already-applied', expect.stringMatching(/^Verified/)]);
+  expect(resumeCommand(run, { verify: true }, 'p.json')).toBe('schedfix apply p.json --verify');
+});
+
+describe.each(['repair', 'migration'])('a %s that only makes an owed edit', (origin) => {
+  async function owing(planned) {
+    const { cwd, planFor, read, write } = await roots({ 'a/planned': planned });
+    const [source, targets] = [read('a/main.tf'), ['a']];
+    await apply((await planFor(GROW, { targets })).plan, { cwd });
+    write('a/main.tf', source);
+    const result = await (origin === 'repair'
+      ? plan({ cwd, targets, writeConfig: true })
+      : planFor(GROW, { targets }));
+    expect(result.plan.entries).toMatchObject([{ type: 'configuration' }]);
+    return {
+      run: () => apply(result.plan, { cwd, verify: true }),
+      isEdited: () => read('a/main.tf') !== source,
+    };
+  }
+
+  test('is verified in its root', async () => {
+    const { outcomes } = await (await owing(planOf())).run();
+    expect(outcomes).toMatchObject([{ status: 'applied', notes: [expect.stringMatching(/^Verified/)] }]);
+  });
+
+  test('fails on a change that is left', async () => {
+    const { outcomes } = await (await owing(planOf(UP))).run();
+    expect(outcomes).toMatchObject([{ status: 'failed', error: { code: 'verification-failed' } }]);
+  });
+
+  test('is refused where its root cannot be planned', async () => {
+    const { run, isEdited } = await owing('');
+    await expect(run()).rejects.toThrow('cannot be verified');
+    expect(isEdited()).toBe(false);
+  });
+});
+
+test.each([
+  [['recurrence', 'time_zone'], 'updated in-place', 'Verified'],
+  [['max_size', 'recurrence'], 'updated in-place', `would still change ${UP} (max_size).`],
+  [['recurrence'], 'replaced', `would still change ${UP}.`],
+])('a repair of drift excuses only its own fields: %j, %s', async (names, action, said) => {
+  const lines = names.map((name) => `      ~ ${name} = 1 -> 2\n`).join('');
+  const { cwd, write } = await roots({
+    'a/planned': planOf(UP),
+    'a/shown': `  # ${UP} will be ${action}\n  ~ resource "aws_autoscaling_schedule" "up" {\n${lines}    }\n`,
+  });
   // A failed apply stored the edit, and AWS never took it.
   for (const file of ['a/main.tf', 'a/terraform.tfstate'])
     write(
@@ -97,10 +157,10 @@ test('the change that a repair of drift brings to light is no failure', async ()
         .replace('  recurrence =', '  time_zone = "Europe/Berlin"\n  recurrence ='),
     );
   const planned = await plan({ cwd, targets: ['a'], allow: ['drifted-action'] });
-  const { ok, changes, outcomes } = await apply(planned.plan, { cwd, verify: true });
+  const { changes, outcomes } = await apply(planned.plan, { cwd, verify: true });
   expect(changes.map(({ field, to }) => [field, to])).toEqual([
     ['schedule', '0 13 * * *'],
     ['timeZone', 'Etc/UTC'],
   ]);
-  expect([ok, outcomes[0].notes]).toEqual([true, [expect.stringContaining(`now sees the drift of ${UP}`)]]);
+  expect(outcomes[0].error?.message ?? outcomes[0].notes[0]).toContain(said);
 });

@@ -47,3 +47,18 @@ test("an s3:// target is verified by its root's tool, and refused while that has
   expect(await migrate()).toMatchObject({ code: 0, stdout: expect.stringContaining('Verified') });
   expect(aws.groupSchedules.get('night').maxSize).toBe(6);
 });
+
+test('a repair of drift excuses the drifted attribute in the real plan, and no other', async () => {
+  const aws = await fakeAws();
+  aws.groups.put({ name: 'app' });
+  const tf = await workspace(aws, { files: { 'main.tf': MAIN } });
+  await succeeds(tf.apply());
+  const repair = () => tf.schedfix('repair', '.', '--allow', 'drifted-action', '--verify', '--yes');
+
+  aws.groupSchedules.update('night', { maxSize: 5 });
+  expect(await repair()).toMatchObject({ code: 0, stdout: expect.stringContaining('Verified') });
+
+  aws.groupSchedules.update('night', { maxSize: 6 });
+  tf.write('main.tf', MAIN.replace('desired_capacity       = 1', 'desired_capacity       = 2'));
+  expect(await repair()).toMatchObject({ code: 1, stdout: expect.stringContaining('(desired_capacity)') });
+});

@@ -55,7 +55,8 @@ export function nextSteps(
       (error && error.code !== 'state-changed' && error.code !== 'plan-expired'),
   );
   const hasWritten = outcomes.some(
-    ({ status }) => status === 'applied' || status === 'already-applied' || status === 'failed',
+    ({ status, error }) =>
+      ['applied', 'already-applied', 'failed'].includes(status) || error?.code === 'verification-failed',
   );
   const steps: [string, string][] = [];
   if (isUnfinished) steps.push(['To go on', resumeCommand(run, options, planFile)]);

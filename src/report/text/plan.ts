@@ -5,7 +5,7 @@ import { count, printable } from '../../model/text.js';
 import type { DiffLine, StepDiff } from '../../steps/step.js';
 import { uncheckedText } from '../caveats.js';
 import type { Effects } from '../effects.js';
-import { heldBackClauses, hiddenFindingClauses, idleClauses, qualified, undoneClauses } from '../left-out.js';
+import { hiddenFindingClauses, idleClauses, qualified, undoneClauses } from '../left-out.js';
 import {
   describePendingEdit,
   heldBackDiff,
@@ -14,6 +14,7 @@ import {
   stepDiff,
   stepRemarks,
 } from '../steps.js';
+import { leftOutOfPlan } from './run.js';
 import { caveatSections, effectLines } from './sections.js';
 import { paragraph, sections, unbroken, type TextStyle } from './style.js';
 
@@ -113,11 +114,12 @@ export function renderPending(preview: ApplyPreview, style: TextStyle): string {
   const entries = preview.pendingSources.flatMap((source) => bySource.get(source) ?? []);
   return sections([
     ...reviewSections(entries, preview, style),
+    ...caveatSections({ states: preview.states, notices: [] }, style),
     [
       ...paragraph(
         style,
         0,
-        qualified(planSummary(entries) ?? 'Nothing is left to apply', heldBackClauses(preview.heldBack)),
+        qualified(planSummary(entries) ?? 'Nothing is left to apply', leftOutOfPlan(preview)),
       ),
       'The states and AWS were not read: apply checks them before it writes.',
     ],

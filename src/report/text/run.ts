@@ -1,6 +1,7 @@
 import { groupBy } from '../../model/collections.js';
 import type { Change, Outcome, RunResult, RunSummary } from '../../model/results.js';
 import { count, printable } from '../../model/text.js';
+import { firstFew } from '../caveats.js';
 import { heldBackClauses, qualified } from '../left-out.js';
 import { paragraph, sections, type TextStyle } from './style.js';
 
@@ -34,13 +35,26 @@ function outcomeLines(
   ];
 }
 
+/** What a run's plan held back, and the states that it was made without. */
+export function leftOutOfPlan({ heldBack, states, outcomes }: RunResult): string[] {
+  const worked = new Set(outcomes.map(({ source }) => source));
+  const unread = states.flatMap(({ source, problems }) => (problems || !worked.has(source) ? source : []));
+  return [
+    ...heldBackClauses(heldBack),
+    ...(unread.length > 0
+      ? [`${firstFew(unread)} could not be checked in full when the plan was made: plan again for the rest`]
+      : []),
+  ];
+}
+
 /** `next` are the commands that the user may want now, each with its label. */
 export function renderRun(
-  { run, outcomes, changes, heldBack }: RunResult,
+  result: RunResult,
   next: readonly (readonly [string, string])[],
   style: TextStyle,
 ): string {
-  const held = heldBackClauses(heldBack).map(printable);
+  const { run, outcomes, changes } = result;
+  const held = leftOutOfPlan(result).map(printable);
   if (run === null) return `${qualified('The plan has nothing to apply', held)}\n`;
   const changesOf = groupBy(changes, ({ source }) => source);
   const tally = Array.from(
@@ -49,7 +63,7 @@ export function renderRun(
   );
   return sections([
     outcomes
-      .filter(({ status }) => !UNLISTED.includes(status))
+      .filter(({ status, notes }) => !UNLISTED.includes(status) || notes.length > 0)
       .flatMap((outcome) => outcomeLines(outcome, changesOf.get(outcome.source) ?? [], style)),
     [
       qualified(`Run ${run}: ${tally.join(', ') || 'nothing to do'}`, held),

@@ -107,23 +107,52 @@ export async function listWorkspaces(folder: WorkingFolder, options: ToolOptions
   return Array.from(listing.toString().matchAll(/^[* ] (\S+)\s*$/gm), ([, name = '']) => name);
 }
 
-/** The resources that a plan with these flags would change. It takes no lock, and saves no plan, which would hold secrets. */
+/** What a failed plan says, like its arguments, can hold the value of a variable. */
+function planFailed({ tool, dir }: WorkingFolder): SchedfixError {
+  return new SchedfixError(
+    'verification-failed',
+    `"${tool} plan" failed in ${dir}, so nothing was verified. Run it there to see why.`,
+  );
+}
+
+/** It takes no lock, and saves no plan, which would hold secrets. */
+async function runPlan(
+  folder: WorkingFolder,
+  flags: readonly string[],
+  options: ToolOptions,
+): Promise<string> {
+  const args = withOwnOutput(folder, 'plan', ...flags, '-lock=false');
+  const output = await runTerraform(folder, args, options).catch((error: unknown) => {
+    throw toProblem(error).code === 'tool-failed' ? planFailed(folder) : error;
+  });
+  return output.toString();
+}
+
+/** The attributes of each update in place. Short of a saved plan, only the text for people names them. */
+export async function updatedAttributes(
+  folder: WorkingFolder,
+  flags: readonly string[],
+  options: ToolOptions,
+): Promise<Map<string, string[]>> {
+  const text = await runPlan(folder, ['-no-color', ...flags], options);
+  const updates = new Map<string, string[]>();
+  for (const [, address = '', body = ''] of text.matchAll(
+    /^ {2}# (.+) will be updated in-place$([^]*?)^ {4}\}/gm,
+  )) {
+    const names = Array.from(body.matchAll(/^ {6,}[~+-] (\S+) += /gm), ([, name = '']) => name);
+    if (names.length > 0) updates.set(address, names);
+  }
+  return updates;
+}
+
+/** The resources that a plan with these flags would change. */
 export async function plannedAddresses(
   folder: WorkingFolder,
   flags: readonly string[],
   options: ToolOptions,
 ): Promise<string[]> {
-  const args = withOwnOutput(folder, 'plan', '-json', '-lock=false', ...flags);
-  // What a failed plan says, like its arguments, can hold the value of a variable.
-  const failure = new SchedfixError(
-    'verification-failed',
-    `"${folder.tool} plan" failed in ${folder.dir}, so nothing was verified. Run it there to see why.`,
-  );
-  const output = await runTerraform(folder, args, options).catch((error: unknown) => {
-    throw toProblem(error).code === 'tool-failed' ? failure : error;
-  });
-  const messages = output.toString().split('\n').map(parseFields);
-  if (!messages.some(({ type }) => type === 'change_summary')) throw failure;
+  const messages = (await runPlan(folder, ['-json', ...flags], options)).split('\n').map(parseFields);
+  if (!messages.some(({ type }) => type === 'change_summary')) throw planFailed(folder);
   return messages
     .filter(
       (message) =>
