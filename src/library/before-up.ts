@@ -6,7 +6,7 @@ import type { ScannedState } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 import type { Survey } from '../scan/survey.js';
-import { intentBeforeUp, keepsStart } from '../rules/before-up.js';
+import { intentsBeforeUp, needsPreview } from '../rules/before-up.js';
 import { checked } from './check.js';
 import { apply, type RunOptions } from './runs.js';
 import type { ScanOptions } from './scans.js';
@@ -14,7 +14,7 @@ import type { ScanOptions } from './scans.js';
 export type BeforeUpOptions = Pick<RunOptions, 'cwd' | 'dataDir' | 'settings' | 'signal' | 'onEvent'>;
 export type PlanBeforeUpOptions = RunOptions & Pick<ScanOptions, 'stacks'>;
 
-/** `ok` is false, and `heldBack` says why, where a pause could not be held against the program. */
+/** `ok` is false, and `heldBack` says why, where the update would undo a migration, or a pause could not be held against the program. */
 export interface BeforeUpResult extends RunResult {
   readonly notices: readonly Notice[];
 }
@@ -36,13 +36,13 @@ function stacksOf({ states, result }: Survey): ScannedState[] {
   return stacks;
 }
 
-/** A preview runs the whole program, so only a stack with a pause gets one. */
+/** A preview runs the whole program, so only a stack with a pause or an undeployed migration gets one. */
 async function updatesOf(
   stack: ScannedState,
   options: RunOptions,
   now: Instant,
 ): Promise<(subject: Subject) => Previewed> {
-  if (!stack.subjects.some((subject) => keepsStart(subject, now))) return () => null;
+  if (!stack.subjects.some((subject) => needsPreview(subject, now))) return () => null;
   const [{ openEnvironment }, { pendingUpdates }] = await Promise.all([
     import('../environment/open.js'),
     import('../apply/pulumi/pending-updates.js'),
@@ -69,10 +69,11 @@ export async function planBeforeUp(options: PlanBeforeUpOptions): Promise<PlanRe
   for (const stack of stacks) {
     const updateOf = await updatesOf(stack, own, context.now);
     intents.push(
-      ...stack.subjects.flatMap((subject) => intentBeforeUp(subject, updateOf(subject), context.now) ?? []),
+      ...stack.subjects.flatMap((subject) => intentsBeforeUp(subject, updateOf(subject), context.now)),
     );
   }
-  const content = assemble(intents, stacks, { ...context, edits: [] });
+  // An owed edit is held back for a reason of its own, and no --write-config would release it.
+  const content = assemble(intents, stacks, { ...context, edits: [], writeConfig: true });
   const planned = toPlanResult(surveyed, { origin: { type: 'repair' }, ...content }, own);
   return { ...planned, findings: [], notices: stacks.flatMap(refreshNotices) };
 }

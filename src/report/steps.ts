@@ -3,10 +3,20 @@ import { KINDS, SPECS } from '../kinds/index.js';
 import { formatPosition } from '../model/block.js';
 import { unique } from '../model/collections.js';
 import type { Repair, RuleId } from '../model/finding.js';
-import { partsOf, type HeldBack, type PendingEdit, type Plan, type Step } from '../model/plan.js';
+import { toInstant } from '../model/instant.js';
+import {
+  partsOf,
+  type Entry,
+  type HeldBack,
+  type PendingEdit,
+  type Plan,
+  type StateStep,
+  type Step,
+} from '../model/plan.js';
 import type { Kind, Tool } from '../model/resource.js';
 import { count } from '../model/text.js';
-import type { Field } from '../model/values.js';
+import { touches, type Field, type Instant } from '../model/values.js';
+import { afterPut, landed } from '../schedule/start.js';
 import { attributeName } from '../state/attributes.js';
 import { diffValues } from '../steps/diff.js';
 import { blockDiff } from '../steps/edit-block/index.js';
@@ -46,6 +56,25 @@ export function heldBackDiff(repair: HeldBack): StepDiff[] {
     ...(edit ? [blockDiff(edit.step)] : []),
     ...valueEdits.map(({ file, step }) => keyDiff(step, file)),
   ];
+}
+
+/** A write leaves out a start that AWS computed. That is no change of the step's, but it shows where AWS then computes another. */
+function withDroppedStart(step: StateStep, now: Instant): StateStep {
+  if (step.type !== 'put-action' || touches(step.changes, 'startTime')) return step;
+  const { ref, before, changes } = step;
+  const sent = afterPut(ref.kind, before, changes, now);
+  if (sent.startTime === before.startTime || landed(ref.kind, sent, now).startTime === before.startTime)
+    return step;
+  return { ...step, changes: [...changes, { field: 'startTime', from: before.startTime, to: null }] };
+}
+
+/** A plan's entries for a review, in which each write to AWS is as it is sent. */
+export function reviewedEntries({ entries, simulatedAt, createdAt }: Plan): Entry[] {
+  const now = simulatedAt ?? toInstant(Date.parse(createdAt));
+  const asSent = (step: StateStep): StateStep => withDroppedStart(step, now);
+  return entries.map((entry) =>
+    entry.type === 'state' ? { ...entry, steps: entry.steps.map(asSent) } : entry,
+  );
 }
 
 /** What a step changes, for any format to show. The text is untrusted. `awsNames` spells a write to AWS. */

@@ -1,12 +1,19 @@
-// The starts that a stack's next update would send, though the program never asked for them.
+// The starts that a stack's next update would send, though the program never asked for them, and the migrations that it would undo.
 import type { Intent } from '../change/intent.js';
 import { hasSecretTiming, isIgnored, sendsStoredStart } from '../kinds/effective.js';
+import { isAction } from '../kinds/index.js';
+import { unique } from '../model/collections.js';
 import type { Repair, RuleId } from '../model/finding.js';
 import type { Previewed } from '../model/pulumi-stack.js';
+import type { StandingChange } from '../model/standing.js';
 import type { Subject } from '../model/subject.js';
+import { listOf } from '../model/text.js';
 import type { Instant } from '../model/values.js';
 import { isOccurrence } from '../schedule/occurrences.js';
+import { owedChanges, unconfirmedChanges } from '../schedule/owed.js';
+import { sameValue } from '../schedule/same-value.js';
 import { firstRunFrom, isComputedStart, isRetimed, pausedUntil } from '../schedule/start.js';
+import { attributeName } from '../state/attributes.js';
 import { clearStoredStart, recurs } from './shared/start.js';
 
 type Schedule = Subject<'group-schedule'>;
@@ -21,10 +28,19 @@ function storedStart(subject: Subject): Instant | null {
 }
 
 /** Whether a stored start may hold a pause. Only the program says whether such a start will still be a run. */
-export function keepsStart(subject: Subject, now: Instant): boolean {
+function keepsStart(subject: Subject, now: Instant): boolean {
   const start = storedStart(subject);
   if (subject.kind !== 'group-schedule' || !subject.stored || start === null || start <= now) return false;
   return !isComputedStart(subject.kind, subject.stored, now);
+}
+
+/** A migration's changes that no update has deployed from the program. Only the program says whether it has them by now. */
+function undeployed(subject: Subject, now: Instant): StandingChange[] {
+  return isAction(subject) ? [...owedChanges(subject, now), ...unconfirmedChanges(subject, now)] : [];
+}
+
+export function needsPreview(subject: Subject, now: Instant): boolean {
+  return keepsStart(subject, now) || undeployed(subject, now).length > 0;
 }
 
 function intent(subject: Subject, rule: RuleId, repair: Repair, reason?: string): Intent {
@@ -73,11 +89,42 @@ function fitStart(schedule: Schedule, start: Instant, update: Previewed, now: In
 
 /**
  * Clears a stored start that AWS computed, even one that is still ahead: it may pass during the update, and beside
- * a new recurrence it is a run of its own. A pause is kept. `update` matters only where `keepsStart`.
+ * a new recurrence it is a run of its own. A pause is kept.
  */
-export function intentBeforeUp(subject: Subject, update: Previewed, now: Instant): Intent | null {
+function startIntent(subject: Subject, update: Previewed, now: Instant): Intent | null {
   const start = storedStart(subject);
   if (subject.kind !== 'group-schedule' || start === null) return null;
   if (keepsStart(subject, now)) return fitStart(subject, start, update, now);
   return intent(subject, start <= now ? 'stale-start-time' : 'start-will-go-stale', clearStoredStart(start));
+}
+
+/** A value that is neither the old nor the migrated one is a change that someone means. */
+function owedIntent(subject: Subject, update: Previewed, now: Instant): Intent | null {
+  const changes = undeployed(subject, now).filter(({ field, from }) => {
+    if (typeof update === 'string') return true;
+    if (!update?.changed.includes(field)) return false;
+    const sent = update.values.get(field);
+    return sent === undefined || sameValue(field, sent, from);
+  });
+  if (changes.length === 0) return null;
+  const edits = changes.map(({ field, to }) => {
+    const argument = attributeName('pulumi', subject.kind, field);
+    return to === null ? `unset ${argument}` : `set ${argument} to ${JSON.stringify(to)}`;
+  });
+  const runs = listOf(unique(changes.map(({ run }) => run)));
+  const harm =
+    typeof update === 'string'
+      ? `${update} Without that edit, the update undoes the run ${runs}.`
+      : `The update would undo the run ${runs}.`;
+  const repair: Repair = {
+    target: 'configuration',
+    summary: `In the program, ${listOf(edits)}.`,
+    changes: changes.map(({ field, from, to }) => ({ field, from, to })),
+  };
+  return intent(subject, 'owed-edit', repair, `${harm} Make the edit first, or roll the run back.`);
+}
+
+/** `update` matters only where `needsPreview`. */
+export function intentsBeforeUp(subject: Subject, update: Previewed, now: Instant): Intent[] {
+  return [startIntent(subject, update, now), owedIntent(subject, update, now)].filter((one) => one !== null);
 }

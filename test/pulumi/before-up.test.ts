@@ -1,6 +1,6 @@
 // `before-up` and `beforeUp`, on files and over a fake CLI.
 import { describe, expect, test, vi } from 'vitest';
-import { beforeUp } from '../../src/index.js';
+import { apply, beforeUp, migrate } from '../../src/index.js';
 import { runTool } from '../../src/stores/run-tool.js';
 import { emptySite } from '../apply/support/site.js';
 import { CRON, daysOn, pulumiExport, STALE, terraformState } from '../apply/support/states.js';
@@ -32,6 +32,8 @@ async function deployed(startTime, edit = {}) {
   return {
     ...site,
     pulumi,
+    program,
+    target: store.target,
     calls,
     run: () => beforeUp(store.target, { cwd: site.cwd }),
     start: () => JSON.parse(store.get()).deployment.resources[1].outputs.startTime,
@@ -90,6 +92,29 @@ describe('beforeUp', () => {
       if (name === 'before pulumi preview') throw new Error('no');
     });
     await expect(stack.run()).rejects.toMatchObject({ code: 'tool-failed', message: containing('paused') });
+  });
+
+  test('does not advise --via aws for a preview that cannot run', async () => {
+    const stack = await deployed(PAUSE);
+    vi.mocked(runTool).mockImplementation(async (tool, args, options) =>
+      args.includes('preview')
+        ? { ok: true, stdout: Buffer.alloc(0), stderr: '' }
+        : stack.pulumi.run(tool, args, options),
+    );
+    await expect(stack.run()).rejects.toThrow(/Upgrade it\.$/);
+  });
+
+  test('is not ok until the program has the edit of a migration', async () => {
+    const { cwd, target, program, run } = await deployed(daysOn(0));
+    const steps = [{ select: { name: 'nightly' }, set: { maxSize: 9 } }];
+    const { plan } = await migrate({ cwd, targets: [target], steps, allow: ['unedited-source'] });
+    expect(await apply(plan, { cwd })).toMatchObject({ ok: true });
+    expect(await run()).toMatchObject({
+      ok: false,
+      heldBack: [{ rule: 'owed-edit', summary: 'In the program, set maxSize to 9.', flag: null }],
+    });
+    program.nightly.maxSize = 9;
+    expect(await run()).toMatchObject({ ok: true, heldBack: [] });
   });
 
   test('rejects a stack that cannot be read or written', async () => {

@@ -11,6 +11,9 @@ import { openEngine, type ResourceOp } from './automation.js';
 import { deployedValues } from './preview.js';
 import { inProject } from './project.js';
 
+/** The advice that a repair through Pulumi adds to the failures of a preview. No other way checks a program. */
+const OTHER_WAY = /, or repair with --via aws(?=\.$)/;
+
 /** Runs the program once, and gives a function that says what the update does to a resource. */
 export async function pendingUpdates(
   { source, location }: ScannedState,
@@ -23,7 +26,7 @@ export async function pendingUpdates(
     return () => "The stack's workspace has no program to preview.";
 
   const log = (message: string): void => onEvent?.({ type: 'log', source, message });
-  log('Previewing the program, to check a pause');
+  log('Previewing the program, to check a pause or a migration');
   let operations: ResourceOp[];
   try {
     const { bytes } = await openStore(location, env.stores).read();
@@ -36,7 +39,7 @@ export async function pendingUpdates(
     if (code === 'aborted') throw cause;
     throw new SchedfixError(
       code,
-      `${source} has a paused schedule, which takes a preview to check. ${message}`,
+      `${source} has a paused or migrated schedule, which takes a preview to check. ${message.replace(OTHER_WAY, '')}`,
       { cause },
     );
   }

@@ -9,6 +9,7 @@ import {
   describePendingEdit,
   heldBackDiff,
   pendingEditsTitle,
+  reviewedEntries,
   stepCounts,
   stepDiff,
   stepRemarks,
@@ -24,7 +25,8 @@ const OPEN_AT_FIRST = 10;
 /** Nothing is cut: a reviewer approves what this shows. */
 export function planSection(plan: Plan, result: Partial<ScanResult> = {}): Markup {
   const { effects } = result;
-  const { entries, heldBack, pendingEdits = [] } = plan;
+  const { heldBack, pendingEdits = [] } = plan;
+  const entries = reviewedEntries(plan);
   const changes = entries.map((entry, index) =>
     entryBlock(entry, index, entries.length <= OPEN_AT_FIRST || risksOf(entry).length > 0),
   );

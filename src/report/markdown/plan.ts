@@ -14,6 +14,7 @@ import {
   describePendingEdit,
   heldBackDiff,
   pendingEditsTitle,
+  reviewedEntries,
   riskOf,
   stepDiff,
   stepRemarks,
@@ -58,7 +59,7 @@ export function renderPlanMarkdown(result: {
       effectsTitle(result),
       effects && plan.entries.length > 0 ? list(effectItems(effects, whole)) : [],
     ),
-    ...section('Changes', plan.entries.flatMap(entryBlocks)),
+    ...section('Changes', reviewedEntries(plan).flatMap(entryBlocks)),
     ...section(
       pendingEditsTitle(plan),
       list((plan.pendingEdits ?? []).map((edit) => `- ${prose(describePendingEdit(edit))}`)),

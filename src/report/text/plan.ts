@@ -10,6 +10,7 @@ import {
   describePendingEdit,
   heldBackDiff,
   pendingEditsTitle,
+  reviewedEntries,
   stepCounts,
   stepDiff,
   stepRemarks,
@@ -110,7 +111,7 @@ function reviewSections(
 
 /** What is left of a saved plan. */
 export function renderPending(preview: ApplyPreview, style: TextStyle): string {
-  const bySource = new Map(preview.plan.entries.map((entry) => [entry.source, entry]));
+  const bySource = new Map(reviewedEntries(preview.plan).map((entry) => [entry.source, entry]));
   const entries = preview.pendingSources.flatMap((source) => bySource.get(source) ?? []);
   return sections([
     ...reviewSections(entries, preview, style),
@@ -133,7 +134,7 @@ export function renderRollback(preview: RollbackPreview, style: TextStyle): stri
       ? `, and ${count(unique(refusals.map(({ source }) => source)).length, 'target')} that would be refused`
       : '';
   return sections([
-    ...reviewSections(plan.entries, preview, style),
+    ...reviewSections(reviewedEntries(plan), preview, style),
     notices.flatMap(({ message }) => paragraph(style, 0, message, 'note  ')),
     [`Run ${run}: ${count(pendingChanges.length, 'value')} to restore${refused}.`],
   ]);
@@ -159,7 +160,7 @@ export function renderPlan(result: PlanResult, style: TextStyle): string {
     ...repairs.map((repair) => heldBackLines(repair, style)),
   ]);
   return sections([
-    ...plan.entries.flatMap((entry) => entrySections(entry, style)),
+    ...reviewedEntries(plan).flatMap((entry) => entrySections(entry, style)),
     plan.entries.length === 0 ? [] : effectLines(result, style),
     pendingEditLines(plan, style),
     ...heldBack,
