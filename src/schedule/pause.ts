@@ -37,7 +37,16 @@ export function pauseOf(kind: ActionKind, values: ActionValues, now: Instant, ac
   if (values.endTime !== null && values.endTime <= now) return null;
   const until = pausedUntil(kind, values, now) ?? (action ? afterStrayStart(action, values, now) : null);
   if (until === null) return null;
-  const change = action?.written?.find(({ field, to }) => field === 'startTime' && to === values.startTime);
+  // Under a new expression or zone, `before-up` moves a run's start on to the first run that follows it.
+  const change = action?.written?.find(
+    ({ field, to }) =>
+      field === 'startTime' &&
+      (to === values.startTime ||
+        (typeof to === 'string' &&
+          to > now &&
+          isVolatile(action, 'startTime') &&
+          firstRunFrom(kind, values, to) === until)),
+  );
   const isWindow = action !== undefined && opensWindow(action, values);
   // A migration writes a target action's pause into its source, where it looks like a window.
   return isWindow && (!change || change.isRepair) ? null : { until, run: change?.run ?? null };

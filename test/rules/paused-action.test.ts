@@ -18,6 +18,10 @@ testRule('paused-action', {
       both: { startTime: MONDAY },
       written: pausedBy(MONDAY),
     }),
+    "on a run's pause that before-up has moved to a new recurrence": schedule({
+      both: { startTime: MONDAY },
+      written: pausedBy(BETWEEN_RUNS),
+    }),
     'on a start that the source declares': action({
       both: { startTime: MONDAY },
       declared: { startTime: MONDAY },

@@ -144,7 +144,9 @@ export async function planAndApply(
     if (planFile !== undefined && plan.simulatedAt !== undefined)
       terminal.tell('Saved, for reading only: a plan made with --now cannot be applied.\n');
     else if (planFile !== undefined)
-      terminal.tell(`Saved. To apply it: ${shellCommand(['schedfix', 'apply', planFile])}\n`);
+      terminal.tell(
+        `Saved. To apply it: ${shellCommand(['schedfix', 'apply', planFile, ...(args.verify ? ['--verify'] : [])])}\n`,
+      );
     else if (!isPlanOnly && output !== undefined)
       terminal.tell(`${output} was not written, since nothing changes.\n`);
     return exitCode(idle ? exitCodeOf(idle) : 0, plan.entries.length > 0);
