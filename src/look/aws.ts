@@ -155,7 +155,7 @@ export function judgeEntries(
     puts.map(({ subject }) => subject),
     now,
   );
-  const errorsIn = errorFinder(env.settings, options.customRules, now);
+  const errorsIn = errorFinder(env.settings, options, now);
   const objected = [...groupBy(puts, ({ subject }) => fleet.forecastOf(subject))].flatMap(
     ([forecast, together]) => {
       const updates = together.flatMap(({ update }) => update ?? []);

@@ -34,12 +34,8 @@ export function graded(findings: readonly Finding[], settings: Settings): Findin
 }
 
 /** No flag narrows schedfix's own errors, since they decide what is safe. The settings' levels and ignores do. */
-export function errorFinder(
-  settings: Settings,
-  customRules: readonly CustomRule[] | undefined,
-  now: Instant,
-): ErrorFinder {
-  const rules = allRules({ customRules }).filter(
+export function errorFinder(settings: Settings, choice: RuleChoice, now: Instant): ErrorFinder {
+  const rules = allRules(choice).filter(
     ({ id, needs }) => needs !== 'history' && settings.rules?.[id] !== 'off',
   );
   return (subjects, standing) => {

@@ -82,7 +82,10 @@ export async function survey(
   const hasPlan = selected.some(({ planned, isDeleted }) => planned ?? isDeleted);
   const { rules, idle, judged: judgedRules } = selectRules(options, settings, hasPlan);
   const expectations = rules.includes(unmetExpectation) ? (settings.expect ?? []) : [];
-  const seeksUnmanaged = rules.includes(unmanagedAction) || expectations.length > 0;
+  // A finding that a flag hides is still named, so it needs the evidence of a full scan.
+  const seeksUnmanaged =
+    (judgedRules.includes(unmanagedAction) && !options.skipRules?.includes(unmanagedAction.id)) ||
+    (judgedRules.includes(unmetExpectation) && Boolean(settings.expect?.length));
   const comparisons =
     liveMode === 'offline'
       ? new Map<Resource, Comparison>()
@@ -156,7 +159,7 @@ export async function survey(
     liveMode,
     fleet: evidence.fleet,
     heldBack: usable.heldBack,
-    errorsIn: errorFinder(settings, options.customRules, now),
+    errorsIn: errorFinder(settings, options, now),
     guesses: new Map(
       states
         .filter(({ guess }) => guess)

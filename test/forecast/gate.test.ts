@@ -176,6 +176,16 @@ describe('actions that only AWS has', () => {
     expect(new Set(result.findings.map(({ fingerprint }) => fingerprint)).size).toBe(3);
   });
 
+  it.for([{ rules: ['lost-end-time'] }, { skipRules: ['unmanaged-action', 'unmet-expectation'] }])(
+    'count for the findings that %j hides, as in a full scan',
+    async (choice) => {
+      const { aws, options } = await site([group('web')]);
+      aws.groupSchedules.put(shutdown('a', 20));
+      const { hidden } = await scan({ ...options, ...choice, settings: { expect: [{ minAtLeast: 2 }] } });
+      expect(hidden.findings.map(({ rule }) => rule)).toEqual(['unmet-expectation', 'unmanaged-action']);
+    },
+  );
+
   it('cost a state with only a group a notice, and not its status, where AWS refuses', async () => {
     const { aws, options } = await site([group('web')]);
     aws.inject({ operation: 'DescribeScheduledActions' }, 'deny');

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { apply, plan, saveBaseline, scan, type CommonOptions, type ProgressEvent } from '../../src/index.js';
 import { estate, schedule } from '../migrate/estate.js';
 
@@ -25,6 +25,20 @@ test("a program's own rule id works wherever one of schedfix's does", async () =
   await expect(scan({ ...options, rules: ['no-utx'] })).rejects.toThrow('There is no rule "no-utx"');
   await expect(scan({ cwd, settings: 'own.yaml' })).rejects.toThrow('unknown rule, "no-utc"');
 });
+
+test.for([{ skipRules: ['broken'] }, { rules: ['lost-end-time'] }])(
+  "a program's own rule never runs under %j",
+  async (choice) => {
+    const { cwd, planFor } = await estate(day());
+    const judge = vi.fn(() => ({ message: 'It ran.' }));
+    const options = { cwd, customRules: [{ id: 'broken', severity: 'error', judge }], ...choice };
+    await scan(options);
+    const migration = await planFor([{ set: { maxSize: 50 } }], options);
+    expect(migration.puts).toHaveLength(2);
+    await apply(migration.plan, options);
+    expect(judge).not.toHaveBeenCalled();
+  },
+);
 
 test('a progress event names its source, and what became of it', async () => {
   const { cwd, planFor } = await estate({ a: day() }, { 'b/terraform.tfstate': '{"version": 4,' });

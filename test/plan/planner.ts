@@ -32,7 +32,7 @@ export function planFor(given, { state = {}, ...choices } = {}) {
     edits: [],
     twinsOf: context.fleet.twinsOf,
     forecastOf: context.fleet.forecastOf,
-    errorsIn: errorFinder({}, [], context.now),
+    errorsIn: errorFinder({}, {}, context.now),
   });
   const steps = entries.flatMap((entry) => entry.steps);
   return {
