@@ -132,3 +132,15 @@ test('moves a stuck start itself where Pulumi sees no difference, then migrates 
   });
   expect(shop.aws.groupSchedules.get('nightly')).toMatchObject({ maxSize: 6, startTime });
 });
+
+test('before-up exits 2 until the program has the edit of a migration', async () => {
+  const shop = await deployed({ nightly: schedule(OLD) });
+  shop.write('step.yaml', 'version: 1\nsteps:\n  - set: { maxSize: 6 }\n');
+  await shop.schedfix(['migrate', 'step.yaml', 'pulumi:.', '--allow', 'unedited-source', '--yes']);
+  expect(await shop.schedfix(['before-up', '--yes'])).toMatchObject({
+    code: 2,
+    stdout: expect.stringContaining('set maxSize to 6'),
+  });
+  shop.declare({ nightly: schedule(OLD, { maxSize: 6 }) });
+  expect(await shop.schedfix(['before-up', '--yes'])).toMatchObject({ code: 0 });
+});
