@@ -82,7 +82,7 @@ export function listedAction(subject: Subject<ActionKind>, forecast: Forecast): 
   const name = memberName(subject);
   const listed = (values: Partial<ScheduledAction>, status: ListedAction['status']): ListedAction =>
     row(forecast, scheduledAction(name, values), status, subject);
-  const { live = subject.live, displaced } = forecast.members.find((member) => member.name === name) ?? {};
+  const { live, displaced } = forecast.memberFor(subject);
   if (subject.planned && subject.planned !== 'none')
     return listed(asApplied(subject, displaced?.stored), 'planned');
   if (live.status === 'found') return listed(live.values, 'live');

@@ -1,4 +1,3 @@
-import { memberName } from '../forecast/forecast.js';
 import { effective } from '../kinds/effective.js';
 import { HOUR, toMillis } from '../model/instant.js';
 import type { Subject } from '../model/subject.js';
@@ -21,7 +20,7 @@ function latestTime(local: string, zone: string | null | undefined): number {
 /** One that has simply run stays listed in AWS, and is no fault. */
 function isNewToAws(action: Subject<'target-action'>, schedule: string, fleet: Fleet): boolean {
   if (action.planned !== 'update') return !action.stored || action.live.status === 'missing';
-  const before = fleet.forecastOf(action).members.find(({ name }) => name === memberName(action))?.displaced;
+  const before = fleet.forecastOf(action).memberFor(action).displaced;
   return before !== undefined && before.stored?.schedule !== schedule;
 }
 

@@ -1,4 +1,3 @@
-import { memberName } from '../forecast/forecast.js';
 import { isAction } from '../kinds/index.js';
 import { defineRule } from './rule.js';
 import { isChangedByPlan } from './shared/family.js';
@@ -17,10 +16,10 @@ export default defineRule({
     const forecast = fleet.forecastOf(action);
     const deleted = forecast.family.displaced.find((one) => one.isDeleted && !isAction(one));
     if (!deleted || !action.stored || !isActive(action, now)) return null;
-    const member = forecast.members.find(({ name }) => name === memberName(action));
+    const member = forecast.memberFor(action);
     // Where the plan is scanned beside its state, it is reported once, in the plan.
-    const inPlan = member?.subjects.find(({ source }) => source === deleted.source) ?? action;
-    if (!member || isChangedByPlan(member) || inPlan !== action) return null;
+    const inPlan = member.subjects.find(({ source }) => source === deleted.source) ?? action;
+    if (isChangedByPlan(member) || inPlan !== action) return null;
     const { resource } = forecast.family;
     const isRenamed =
       resource?.planned === 'create' &&

@@ -1,4 +1,3 @@
-import { memberName } from '../forecast/forecast.js';
 import { effectiveTiming, windowErasure } from '../kinds/effective.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import { listOf } from '../model/text.js';
@@ -12,8 +11,8 @@ type Edge = (typeof WINDOW)[number];
 /** The times that a planned update leaves as they are, and so does not send. */
 function erasedByPlan(action: Subject<'target-action'>, fleet: Fleet): Edge[] {
   if (action.planned !== 'update') return [];
-  const member = fleet.forecastOf(action).members.find(({ name }) => name === memberName(action));
-  const [before, live] = [member?.displaced?.stored, member && liveValues(member.live)];
+  const member = fleet.forecastOf(action).memberFor(action);
+  const [before, live] = [member.displaced?.stored, liveValues(member.live)];
   // A refresh keeps a time that AWS has lost, so only AWS can say that there is none left to erase.
   return WINDOW.filter(
     (edge) => before?.[edge] && before[edge] === action.stored?.[edge] && live?.[edge] !== null,
