@@ -7,9 +7,9 @@ import { unmatchedSteps } from '../migrate/unmatched.js';
 import { SchedfixError, type ErrorCode } from '../model/errors.js';
 import type { Finding } from '../model/finding.js';
 import { ALLOWANCES, type Allowance, type Entry, type PlanOrigin } from '../model/plan.js';
-import type { Notice, PlanResult, ScanResult } from '../model/results.js';
+import { isComplete, type Notice, type PlanResult, type ScanResult } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
-import { count, didYouMean } from '../model/text.js';
+import { didYouMean } from '../model/text.js';
 import { ACTION_FIELDS } from '../model/values.js';
 import { draftEditsFor } from '../sources/draft.js';
 import { selectsAddress, unmatchedAddresses } from '../scan/select.js';
@@ -45,22 +45,17 @@ function mergeNotices(entries: readonly Entry[]): Notice[] {
   ];
 }
 
-/** A state that was not read may hold the missing action. With nothing to write, the result then says more than an error could. */
-function checkMatched(
-  code: ErrorCode,
-  unmatched: readonly string[],
-  { states }: ScanResult,
-  entries: readonly Entry[],
-): void {
-  const unread = states.filter(({ status }) => status !== 'ok');
-  if (unmatched.length === 0 || (unread.length > 0 && entries.length === 0)) return;
-  const [first] = unread;
-  const cause = (first?.error ?? first?.problems?.[0])?.message ?? '';
-  const way = first
-    ? `It may be in ${count(unread.length, 'state')} that could not be checked in full, such as ${first.source}: ${cause}`
-    : '"schedfix list" shows the names.';
+/** A name that matches nothing is an error, unless a state that was not read in full may hold its action. */
+function checkMatched(code: ErrorCode, unmatched: readonly string[], { states }: ScanResult): void {
+  if (unmatched.length === 0 || !isComplete({ states })) return;
   const optional = code === 'usage' ? '' : ' A step that may match nothing takes "optional: true".';
-  throw new SchedfixError(code, `${unmatched.join(' ')} ${way}${optional}`);
+  throw new SchedfixError(code, `${unmatched.join(' ')} "schedfix list" shows the names.${optional}`);
+}
+
+function unmatchedNotices(unmatched: readonly string[]): Notice[] {
+  if (unmatched.length === 0) return [];
+  const message = `Nothing is planned, since a state that was not checked in full may hold what is missing here. Mend that state first. ${unmatched.join(' ')}`;
+  return [{ message }];
 }
 
 /** Whether a finding is of an edit that an earlier run left owed, and that this migration neither makes nor holds back. */
@@ -110,18 +105,22 @@ export async function surveyAndMigrate(
   });
 
   const rows = forecasts.flatMap(listedActions);
-  const unmatched = unmatchedSteps(steps, rows);
   const addresses = rows.flatMap(({ address }) => address ?? []);
-  checkMatched('invalid-migration', unmatched, surveyed.result, entries);
-  checkMatched('usage', unmatchedAddresses(options, addresses, 'scheduled action'), surveyed.result, entries);
+  const [inSteps, inFlags] = [
+    unmatchedSteps(steps, rows),
+    unmatchedAddresses(options, addresses, 'scheduled action'),
+  ];
+  checkMatched('invalid-migration', inSteps, surveyed.result);
+  checkMatched('usage', inFlags, surveyed.result);
+  const unmatched = [...inSteps, ...inFlags];
 
   const isOwn = ({ source }: { source: string }): boolean => isInShard(unitOf(source), shard);
   const isOwed = owedBeside(proposals);
   const own = {
     origin,
-    entries: entries.filter(isOwn),
+    entries: unmatched.length > 0 ? [] : entries.filter(isOwn),
     heldBack: heldBack.filter(isOwn),
-    pendingEdits: pendingEdits.filter(isOwn),
+    pendingEdits: unmatched.length > 0 ? [] : pendingEdits.filter(isOwn),
   };
   const result = toPlanResult(surveyed, own, options);
   const hidden = {
@@ -140,7 +139,7 @@ export async function surveyAndMigrate(
       hidden: hidden.findings.length > 0 || hidden.resources || hidden.inOtherShards ? hidden : undefined,
       notices: [
         ...result.notices,
-        ...unmatched.map((message) => ({ message })),
+        ...unmatchedNotices(unmatched),
         ...chooser.notices(),
         ...mergeNotices(own.entries),
       ],

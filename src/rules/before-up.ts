@@ -13,7 +13,7 @@ import { isOccurrence } from '../schedule/occurrences.js';
 import { owedChanges, unconfirmedChanges } from '../schedule/owed.js';
 import { sameValue } from '../schedule/same-value.js';
 import { firstRunFrom, isComputedStart, isRetimed, pausedUntil } from '../schedule/start.js';
-import { attributeName } from '../state/attributes.js';
+import { byHand } from './shared/edit.js';
 import { clearStoredStart, recurs } from './shared/start.js';
 
 type Schedule = Subject<'group-schedule'>;
@@ -107,10 +107,6 @@ function owedIntent(subject: Subject, update: Previewed, now: Instant): Intent |
     return sent === undefined || sameValue(field, sent, from);
   });
   if (changes.length === 0) return null;
-  const edits = changes.map(({ field, to }) => {
-    const argument = attributeName('pulumi', subject.kind, field);
-    return to === null ? `unset ${argument}` : `set ${argument} to ${JSON.stringify(to)}`;
-  });
   const runs = listOf(unique(changes.map(({ run }) => run)));
   const harm =
     typeof update === 'string'
@@ -118,7 +114,7 @@ function owedIntent(subject: Subject, update: Previewed, now: Instant): Intent |
       : `The update would undo the run ${runs}.`;
   const repair: Repair = {
     target: 'configuration',
-    summary: `In the program, ${listOf(edits)}.`,
+    summary: `In the program, ${byHand(subject, changes)}.`,
     changes: changes.map(({ field, from, to }) => ({ field, from, to })),
   };
   return intent(subject, 'owed-edit', repair, `${harm} Make the edit first, or roll the run back.`);

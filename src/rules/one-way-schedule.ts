@@ -4,9 +4,9 @@ import { disorder } from '../forecast/bounds.js';
 import type { Forecast } from '../forecast/forecast.js';
 import { whyRunsUnknown } from '../forecast/runs.js';
 import type { ScheduledAction } from '../forecast/simulation.js';
+import { windowOf } from '../kinds/index.js';
 import { declaredValue, type Declared } from '../model/resource.js';
 import type { Instant, SizeField, Sizes } from '../model/values.js';
-import { isComputedStart } from '../schedule/start.js';
 import { defineRule } from './rule.js';
 import { describeParent } from './shared/expectation.js';
 import { changesAny, FAMILY_KINDS, judgeFamily, managerOf, type FamilyVerdict } from './shared/family.js';
@@ -94,7 +94,7 @@ function actionsOf(forecast: Forecast): ScheduledAction[] {
     const action = applied.action(name) ?? (subjects[0] ? forecast.intended : forecast.live).action(name);
     if (!action || !isDeleted) return action ?? [];
     // AWS has moved a group schedule's start on to its next run, which hides the runs that it has had.
-    const startTime = isComputedStart(kind, action, now) ? null : action.startTime;
+    const startTime = windowOf(kind).runAtStart(action) ? null : action.startTime;
     return action.schedule === null ? [] : { ...action, startTime, endTime: now };
   });
 }

@@ -6,9 +6,9 @@ import { listOf } from '../model/text.js';
 import type { ActionValues, FieldChange } from '../model/values.js';
 import { owedChanges } from '../schedule/owed.js';
 import { refusalOf } from '../sources/terraform/choices.js';
-import { attributeName } from '../state/attributes.js';
 import type { Fleet } from './fleet.js';
 import { defineRule } from './rule.js';
+import { byHand } from './shared/edit.js';
 import { fieldWord, toolWords } from './shared/words.js';
 
 /** An action in a plan has the values that will be sent, and what it displaces has those in state. */
@@ -20,14 +20,6 @@ function storedValues(action: Action, fleet: Fleet): ActionValues | null {
       ({ source, identity }) => source === action.source && identity?.name === action.identity?.name,
     )?.stored ?? null
   );
-}
-
-function byHand({ tool, kind }: Action, changes: readonly FieldChange[]): string {
-  const edits = changes.map(({ field, to }) => {
-    const argument = attributeName(tool, kind, field);
-    return to === null ? `unset ${argument}` : `set ${argument} to ${JSON.stringify(to)}`;
-  });
-  return listOf(edits);
 }
 
 export default defineRule({

@@ -127,10 +127,10 @@ describe('a step whose names match no action', () => {
     expect((await planFor([{ select, optional: true, ...GROW[0] }])).puts).toEqual(['up maxSize=50']);
   });
 
-  test('is still one beside a state that was not read, which the error names', async () => {
+  test('plans nothing beside a state that was not read, which may hold the action', async () => {
     const { planFor } = await site(day(), typo, { 'b/terraform.tfstate': '{"version": 4,' });
-    await expect(planFor(typo)).rejects.toThrow(/It may be in 1 state.*b.terraform.tfstate/);
-    const { states, said } = await planFor(typo.slice(1));
+    const { states, said, puts } = await planFor(typo);
+    expect(puts).toEqual([]);
     expect([states.map(({ status }) => status), said]).toEqual([
       ['error', 'ok'],
       expect.stringContaining('"dwn"'),

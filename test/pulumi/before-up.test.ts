@@ -105,7 +105,8 @@ describe('beforeUp', () => {
   });
 
   test('is not ok until the program has the edit of a migration', async () => {
-    const { cwd, target, program, run } = await deployed(daysOn(0));
+    const { aws, cwd, target, program, run } = await deployed(daysOn(0));
+    aws.seedState(JSON.parse(terraformState()));
     const steps = [{ select: { name: 'nightly' }, set: { maxSize: 9 } }];
     const { plan } = await migrate({ cwd, targets: [target], steps, allow: ['unedited-source'] });
     expect(await apply(plan, { cwd })).toMatchObject({ ok: true });

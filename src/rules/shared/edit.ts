@@ -1,3 +1,5 @@
+import { listOf } from '../../model/text.js';
+import type { FieldChange } from '../../model/values.js';
 import { refusalOf } from '../../sources/terraform/choices.js';
 import { isIgnored } from '../../kinds/effective.js';
 import type { Repair } from '../../model/finding.js';
@@ -21,4 +23,16 @@ export function editOrAdvise(
   if (!subject.block) return advise();
   const refusal = refusalOf(subject, repair.changes, repair.ignore);
   return refusal === undefined ? { repairs: [{ target: 'configuration', ...repair }] } : advise(refusal);
+}
+
+/** Changes as a person would make them in the source, such as `set max_size to 9 and unset end_time`. */
+export function byHand(
+  { tool, kind }: Subject,
+  changes: readonly Pick<FieldChange, 'field' | 'to'>[],
+): string {
+  const edits = changes.map(({ field, to }) => {
+    const argument = attributeName(tool, kind, field);
+    return to === null ? `unset ${argument}` : `set ${argument} to ${JSON.stringify(to)}`;
+  });
+  return listOf(edits);
 }
