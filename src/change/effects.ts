@@ -1,6 +1,6 @@
 // What a plan does to the runs and the sizes: in detail for some days, and in outline for a year.
 import { groupBy } from '../model/collections.js';
-import type { Effect } from '../model/effect.js';
+import { EFFECT_DAYS, type Effect } from '../model/effect.js';
 import { earliest } from '../model/instant.js';
 import { partsOf, type Entry } from '../model/plan.js';
 import { compareText } from '../model/text.js';
@@ -10,9 +10,6 @@ import { spanOfDays, type Span } from '../forecast/runs.js';
 import { changesByTool, simulateAfter, updateBy, type ActionChange } from './change.js';
 import { runEffects } from './run-effects.js';
 import { NO_OUTLOOK, sizeEffects, type Outlook, type SizeEffects } from './size-effects.js';
-
-/** How many days of effects are listed in detail, unless `--days` says otherwise. */
-export const EFFECT_DAYS = 14;
 
 /** A change, with the differences in size that it causes. */
 type Weighed = readonly [change: ActionChange, sizes: SizeEffects & Partial<Pick<Effect, 'sizes'>>];

@@ -1,5 +1,8 @@
 import type { Instant, SizeField } from './values.js';
 
+/** How many days of effects are listed in detail, unless `--days` says otherwise. */
+export const EFFECT_DAYS = 14;
+
 /** A stretch of time in which a plan makes a size of a group or target differ. */
 export interface BoundsEffect {
   readonly field: SizeField;

@@ -1,8 +1,7 @@
 // A plan's effects in words, for every format.
 import { SIZE_WORDS } from '../forecast/bounds.js';
-import { EFFECT_DAYS } from '../change/effects.js';
 import { groupBy, unique } from '../model/collections.js';
-import type { BoundsEffect, Effect } from '../model/effect.js';
+import { EFFECT_DAYS, type BoundsEffect, type Effect } from '../model/effect.js';
 import { count, listOf } from '../model/text.js';
 import type { Instant, Value } from '../model/values.js';
 import { sameZone } from '../schedule/zone.js';

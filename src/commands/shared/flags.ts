@@ -1,5 +1,5 @@
 import type { InferredOptionTypes, Options } from 'yargs';
-import { EFFECT_DAYS } from '../../change/effects.js';
+import { EFFECT_DAYS } from '../../model/effect.js';
 import { SEVERITIES } from '../../model/finding.js';
 
 export type Flags = Record<string, Options>;
