@@ -9,7 +9,7 @@ import {
   type FieldChange,
   type Instant,
 } from '../model/values.js';
-import { countOccurrences, isOccurrence, nextOccurrence } from './occurrences.js';
+import { isOccurrence, nextOccurrence } from './occurrences.js';
 import { sameValue } from './same-value.js';
 import { sameZone } from './zone.js';
 
@@ -61,12 +61,14 @@ export function firstRunFrom(kind: ActionKind, values: ActionValues, at: Instant
 /** The time that an action is paused until, if it is. */
 export function pausedUntil(kind: ActionKind, values: ActionValues, now: Instant): Instant | null {
   const { startTime } = values;
-  if (startTime === null || startTime <= (nextOccurrence(kind, values, now) ?? startTime)) return null;
+  const next = startTime && nextOccurrence(kind, values, now);
+  if (!next || startTime <= next) return null;
   const run = windowOf(kind).runHeldFor(startTime);
   if (isOccurrence(kind, values, run)) return run;
   // A start that is off the cron may be the author's own window, or a leftover from an earlier expression.
   // A leftover is late by one run or by under a day, so only a start that is further off counts as a pause.
-  const isFarOff = toMillis(run) - toMillis(now) > DAY && (countOccurrences(kind, values, now, run) ?? 0) > 1;
+  const second = nextOccurrence(kind, values, next);
+  const isFarOff = toMillis(run) - toMillis(now) > DAY && second !== null && second <= run;
   return isFarOff ? windowOf(kind).runAtStart(values) : null;
 }
 
