@@ -74,7 +74,7 @@ interface Named {
   readonly target: OpenTarget;
   readonly order: number;
   readonly key: string;
-  /** Its workspaces or stacks. Empty for all. */
+  /** The target's workspaces or stacks. Empty for all. */
   readonly names: readonly string[];
   readonly isPattern: boolean;
   readonly takesInBelow: boolean;
@@ -83,7 +83,7 @@ interface Named {
 /** A target that takes in a source. */
 interface Owner {
   readonly target: OpenTarget;
-  /** It names a folder or a prefix above the source. */
+  /** The target names a folder or a prefix above the source. */
   readonly encloses: boolean;
   /** A stack's name counts most, then a longer path. */
   readonly closeness: number;

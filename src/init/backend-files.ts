@@ -14,7 +14,7 @@ export function looksLikeBackendFile(file: string): boolean {
   return USUAL_NAME.test(file);
 }
 
-/** Those of a root's files that have a usual name, or that hold just what its S3 backend lacks. */
+/** A root's files that have a usual name, or that hold just what its S3 backend lacks. */
 export async function backendFilesIn(
   dir: string,
   files: readonly string[],

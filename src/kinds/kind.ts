@@ -172,7 +172,7 @@ export type KindSpec<K extends Kind> = Spelling<K> & {
   readonly arnIn: readonly string[];
   /** The same resource under `awscc` and `aws-native`, whose fields have the same names. */
   readonly cloudControl?: Spelling<K>;
-  /** Its name in a sentence. */
+  /** The kind's name in a sentence, such as "node group". */
   readonly noun?: string;
   /** The group or scalable target through which it is resized. AWS deletes that, and its actions, along with it. */
   scaledThrough?(identity: Identity<K>, stored: Values<K> | null): Named<ParentKind> | null;

@@ -60,7 +60,7 @@ export interface Store {
   /** Throws `state-locked` if a Pulumi update holds the state, which it rewrites at every step. Takes no lock. */
   checkIdle(state: Pick<State, 'lineage'>): Promise<void>;
   /**
-   * Those of `addresses` that the owner's tool plans to change. Only a store behind a tool can say. Writes nothing.
+   * The `addresses` that the owner's tool plans to change. Only a store behind a tool can say. Writes nothing.
    * `detailed` are those whose attributes are worth another run of the tool.
    */
   pending(

@@ -13,7 +13,7 @@ const [STACK_FILE, GENERATED_FOLDER] = ['terragrunt.stack.hcl', '.terragrunt-sta
 export interface StackPart {
   readonly stack: string;
   readonly name?: string;
-  /** Its source, where that is known without Terragrunt. A URL gives a path that no folder has. */
+  /** The unit's source, where that is known without Terragrunt. A URL gives a path that no folder has. */
   readonly template?: string;
   readonly isGenerated: boolean;
 }

@@ -115,7 +115,7 @@ function planFailed({ tool, dir }: WorkingFolder): SchedfixError {
   );
 }
 
-/** It takes no lock, and saves no plan, which would hold secrets. */
+/** The tool takes no lock, and saves no plan, which would hold secrets. */
 async function runPlan(
   folder: WorkingFolder,
   flags: readonly string[],
