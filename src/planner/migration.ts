@@ -35,6 +35,15 @@ function checkChoices({ allow = [], via, refreshOnly, offline, startTime }: Migr
   if (refusal) throw new SchedfixError('usage', refusal);
 }
 
+/** An action that lacks only its edit has no write to AWS, on which its notes would stand. */
+function editOnlyNotices(proposals: readonly Proposal[]): Notice[] {
+  return proposals
+    .filter(({ changes, owed }) => changes.length === 0 && owed.length > 0)
+    .flatMap(({ action: { source, address }, end }) =>
+      (end?.notes ?? []).map((note) => ({ message: `${address} in ${source}: ${note}` })),
+    );
+}
+
 function mergeNotices(entries: readonly Entry[]): Notice[] {
   if (!entries.some(({ type }) => type === 'configuration')) return [];
   return [
@@ -141,6 +150,7 @@ export async function surveyAndMigrate(
         ...result.notices,
         ...unmatchedNotices(unmatched),
         ...chooser.notices(),
+        ...editOnlyNotices(proposals.filter(({ action }) => isOwn(action))),
         ...mergeNotices(own.entries),
       ],
     },

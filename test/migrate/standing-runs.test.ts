@@ -30,6 +30,14 @@ test("a discarded edit is owed, and the finding's command makes it", async () =>
   expect([read('main.tf'), await rulesIn({ cwd })]).toEqual([edited, []]);
 });
 
+test('a migration that only makes the edit again still names drift in another field', async () => {
+  const { aws, planFor } = await discarded();
+  aws.groupSchedules.update('up', { minSize: 3 });
+  const { plan, notices } = await planFor(GROW);
+  expect(plan.entries.map(({ type }) => type)).toEqual(['configuration']);
+  expect(notices.map(({ message }) => message).join()).toMatch(/aws_autoscaling_schedule.up in .*min_size/);
+});
+
 test.for(['the settings', 'their backends'])(
   'the command for a shared module names all its states, where %s give their roots',
   async (route) => {

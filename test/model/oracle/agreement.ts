@@ -119,8 +119,13 @@ export function* agreement(event: Event, memory: Memory): Faults {
   if (event.result.code === 1) return;
   const { heldBack = [], findings = [] } = event.result.json;
   const holdsBack = event.does === 'apply' && event.run.isMigration && heldBack.length + findings.length > 0;
-  if (event.result.code !== (holdsBack ? 2 : 0))
-    yield `exit ${event.result.code}, with ${holdsBack ? 'a' : 'no'} held-back action or owed edit of a migration`;
+  const failsScan = event.failsOnFindings && findings.some(({ severity }) => severity !== 'info');
+  if (event.result.code !== (holdsBack || failsScan ? 2 : 0))
+    yield `exit ${event.result.code}, with ${heldBack.length} held back and ${findings.length} findings`;
+  for (const { address, field } of findings.filter(({ rule }) => rule === 'owed-edit')) {
+    const { source, state } = event.before.actions[address.split('.').at(-1) as Name];
+    if (source[field] === state[field]) yield `owed-edit on the ${field} of ${address}, which the source has`;
+  }
   if (event.makesPlan && event.run) yield* planned(event.run, event);
   if (event.does === 'read') return;
   const { run, does, makesPlan } = event;

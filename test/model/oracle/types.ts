@@ -78,7 +78,7 @@ export interface Problem {
 
 export interface Output {
   heldBack?: unknown[];
-  findings?: { rule: string }[];
+  findings?: { rule: string; severity: string; address: string; field: keyof Values }[];
   run?: string | null;
   error?: Problem;
   states?: { source: string; status: string; error?: Problem; problems?: Problem[] }[];
@@ -97,6 +97,8 @@ export interface Output {
 export type Meaning = {
   /** It reads every state. */
   scans?: boolean;
+  /** A warning makes the command exit 2. */
+  failsOnFindings?: boolean;
   /** It plans `run`. */
   makesPlan?: boolean;
   /** It only goes on with what a kill has just stopped. */

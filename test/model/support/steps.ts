@@ -148,7 +148,7 @@ export const STEPS = {
   ),
   retry: step(3, {}, (session) => session.retry?.()),
   look: step(2, { words: fc.constantFrom('scan', 'list', 'scan --offline') }, (session, { words }) =>
-    session.command({ args: words.split(' '), does: 'read', scans: true }),
+    session.command({ args: words.split(' '), does: 'read', scans: true, failsOnFindings: words !== 'list' }),
   ),
 
   'wait until': outside(7, { hour: fc.constantFrom(8, 20, 6, 8, 20, 18, 12) }, (site, { hour }) =>
