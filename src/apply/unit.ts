@@ -21,7 +21,7 @@ export interface Unit {
    */
   readonly plan: () => Promise<UnitPlan & Partial<Pick<UnitUndo, 'refusals' | 'notes'>>>;
   readonly confirm?: ConfirmUpdate | undefined;
-  /** Gives the check of an entry, if it has one. It runs once the whole unit is written, be that by an earlier call. */
+  /** Gives an entry's `--verify` check, if any. The check runs after the whole unit is written, also where an earlier `apply` wrote the unit. */
   readonly verifierOf?: ((entry: Entry) => ((task: Task) => Promise<void>) | undefined) | undefined;
 }
 

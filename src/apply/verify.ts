@@ -140,7 +140,8 @@ async function pendingIn(
 
 /**
  * Throws unless each entry's tool can plan now. Only a whole plan shows that: `validate` passes without variables, and
- * `-refresh=false` without leave to read. A state that an earlier call began may be unreadable until it is resumed, and is not tried.
+ * `plan -refresh=false` passes without permission to read AWS. A state that an earlier `apply` began to write is skipped,
+ * since that state may be unreadable until the run is resumed.
  */
 export async function checkVerifiable(
   entries: readonly Entry[],

@@ -64,7 +64,7 @@ function runsIn({ kind, before, after }: Sides, span: Span): Pick<Effect, 'added
   return { added: [...are].filter((at) => !were.has(at)), removed: [...were].filter((at) => !are.has(at)) };
 }
 
-/** `detail` is the span whose runs are listed. */
+/** How a change moves its action's runs: each run within `detail`, such as the next 14 days, and the first difference after that. */
 export function runEffects(change: ActionChange, detail: Span): RunEffects {
   const { kind, before, after } = change;
   const sizes = SIZE_FIELDS.flatMap((field) =>

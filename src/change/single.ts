@@ -45,7 +45,7 @@ function refusal(update: Update, now: Instant): Objection | undefined {
 export interface RunFault {
   readonly cause: 'kept-start' | 'clock-jump';
   readonly reason: string;
-  /** For a `clock-jump`: what to do about it. */
+  /** For a `clock-jump`: the advice, such as when to try again. */
   readonly way?: string;
 }
 

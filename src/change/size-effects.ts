@@ -29,7 +29,7 @@ export const NO_OUTLOOK: SizeEffects = {
 
 interface Difference extends BoundsEffect {
   until: Instant | null;
-  /** The name of the change that brings it about. */
+  /** The name of the changed action that causes this difference. */
   readonly cause: string;
 }
 
@@ -119,7 +119,7 @@ function capacityHours(differences: readonly Difference[], until: Instant): numb
 
 const known = memo<SizeEffects[]>(200);
 
-/** For each of the changes on one group or target, in order. `detail` is the span whose differences are listed. */
+/** The differences in size that each change on one group or target causes, in the changes' order. `bounds` lists those within `detail`. */
 export function sizeEffects(outlook: Outlook, changes: readonly ActionChange[], detail: Span): SizeEffects[] {
   const names = changes.map(({ name }) => name);
   const span = { from: detail.from, until: horizonAfter(changes, detail.from) };

@@ -48,7 +48,7 @@ export interface Family {
   readonly resource: Subject<ParentKind> | undefined;
   /** Those of its resources, a target's service among them, that a plan updates, replaces or destroys, as they are before its apply. */
   readonly displaced: readonly Subject[];
-  /** The service or node group whose size it sets, as a plan leaves that. */
+  /** The ECS service or node group that this group or target resizes, as a plan leaves that resource. */
   readonly holder?: Subject | undefined;
   /** What AWS said of it. */
   readonly observations: readonly Pick<Observation<ActionKind>, 'parent' | 'neighbours' | 'readAt'>[];

@@ -70,7 +70,7 @@ export type Listings = Readonly<Record<string, ZodType<Recorded[]>>>;
 
 export interface Recorded {
   readonly item: LiveItem;
-  /** A scalable target from before March 2023 has none. */
+  /** The item's ARN. Absent for a scalable target made before March 2023. */
   readonly arn?: string;
   /** Where there is no ARN: the account, if anything shows it. */
   readonly account?: string;

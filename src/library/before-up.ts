@@ -97,7 +97,7 @@ export function beforeUpResult(
 
 /**
  * Makes a stack's next update safe from the starts that AWS computed, by clearing them in the stack. A pause is kept,
- * and moved to a run of the program's recurrence. It calls no scaling service, and `rollback` undoes it. It rejects
+ * and moved to a run of the program's recurrence. `beforeUp` calls no scaling service, and `rollback` undoes its run. The call rejects
  * if the stack could not be read or written.
  */
 export async function beforeUp(

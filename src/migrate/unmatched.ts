@@ -47,7 +47,7 @@ function complaintsAbout(select: Selector, rows: readonly ListedAction[]): strin
   );
 }
 
-/** A sentence for each name that matches no managed action, in a step that is not `optional`. */
+/** The complaints about selectors that match no managed action, such as `name: dwon`. A step with `optional: true` gets none. */
 export function unmatchedSteps(steps: readonly CheckedStep[], rows: readonly ListedAction[]): string[] {
   return steps.flatMap((step, index) =>
     typeof step === 'function' || step.optional

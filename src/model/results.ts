@@ -49,7 +49,7 @@ export interface ScanResult<Id extends string = RuleId> {
   readonly findings: readonly Finding<Id>[];
   /** How many findings an ignore or the baseline kept out of `findings`. */
   readonly suppressed: { readonly ignored: number; readonly baselined: number };
-  /** Absent where no flag hid anything. */
+  /** The findings and resources that flags such as `--rule` and `--address` left out. Absent if there are none. */
   readonly hidden?: Hidden;
   readonly notices: readonly Notice[];
   readonly coverage: Coverage;

@@ -3,7 +3,7 @@ import type { RuleId, Severity } from './finding.js';
 import type { Target } from './location.js';
 import type { Selector } from './migration.js';
 
-/** A rule of schedfix's, or one of a program's `customRules`. Editors still complete the former. */
+/** The id of a built-in rule, or of a rule in `customRules`. Unlike plain `string`, this type lets editors complete the built-in ids. */
 export type AnyRuleId = RuleId | (string & Record<never, never>);
 
 export interface Ignore {

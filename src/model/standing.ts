@@ -5,7 +5,7 @@ export interface StandingChange extends FieldChange {
   readonly run: string;
   /** A repair restores what the source meant, and so never owes it an edit. */
   readonly isRepair: boolean;
-  /** The run left the edit of the source to a person. */
+  /** The migration ran with `--allow unedited-source`, so a person must put this value into the source. */
   readonly isUnedited: boolean;
   /** The file that the run edited, and that has the old text again. Looked for only where the scan cannot see the value. */
   readonly lackedBy?: string;

@@ -30,7 +30,7 @@ export interface Observation<K extends Kind> {
 export interface SubjectOf<K extends Kind> extends ResourceOf<K>, Observation<K> {
   /** The state that it came from. */
   readonly source: string;
-  /** What the runs in the data folder wrote to it, the latest first. */
+  /** What the runs in the data folder wrote to this resource, the latest first. */
   readonly written?: readonly StandingChange[];
   /** No state of its root was read, so it may well have been applied, though nothing is stored. */
   readonly isStateless?: true;

@@ -57,7 +57,7 @@ export interface ServiceValues {
 }
 
 export interface NodeGroupValues extends Sizes {
-  /** The name of the group that EKS has made for it. */
+  /** The name of the Auto Scaling group that EKS has made for the node group. */
   readonly group: string | null;
 }
 

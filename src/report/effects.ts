@@ -2,6 +2,7 @@
 import { SIZE_WORDS } from '../forecast/bounds.js';
 import { groupBy, unique } from '../model/collections.js';
 import { EFFECT_DAYS, type BoundsEffect, type Effect } from '../model/effect.js';
+import { earliest } from '../model/instant.js';
 import { count, listOf } from '../model/text.js';
 import type { Instant, Value } from '../model/values.js';
 import { sameZone } from '../schedule/zone.js';
@@ -67,7 +68,7 @@ function laterText(
 ): string {
   if (laterAt === null) return '';
   if (laterRuns) {
-    const [first = laterAt] = [...laterRuns.added, ...laterRuns.removed].sort();
+    const first = earliest([...laterRuns.added, ...laterRuns.removed]) ?? laterAt;
     return `Later, from ${fullDate(first, zone)}, ${runClauses(laterRuns, zone, false).join('; ')}.`;
   }
   if (isQuiet)

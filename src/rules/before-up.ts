@@ -27,14 +27,14 @@ function storedStart(subject: Subject): Instant | null {
   return isSent ? (subject.stored?.startTime ?? null) : null;
 }
 
-/** Whether a stored start may hold a pause. Only the program says whether such a start will still be a run. */
+/** Whether a group schedule's stored start lies ahead and is not its next run, as after a pause. Only a preview shows if that start fits the program's recurrence. */
 function keepsStart(subject: Subject, now: Instant): boolean {
   const start = storedStart(subject);
   if (subject.kind !== 'group-schedule' || !subject.stored || start === null || start <= now) return false;
   return !isComputedStart(subject.kind, subject.stored, now);
 }
 
-/** A migration's changes that no update has deployed from the program. Only the program says whether it has them by now. */
+/** A migration's changes that no update has deployed from the program. Only a preview shows whether the program has those values by now. */
 function undeployed(subject: Subject, now: Instant): StandingChange[] {
   return isAction(subject) ? [...owedChanges(subject, now), ...unconfirmedChanges(subject, now)] : [];
 }

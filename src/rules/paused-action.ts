@@ -1,6 +1,6 @@
+import { secondBefore } from '../forecast/runs.js';
 import { liveValues } from '../model/subject.js';
 import { count } from '../model/text.js';
-import { SECOND, toInstant, toMillis } from '../model/instant.js';
 import { countOccurrences } from '../schedule/occurrences.js';
 import { pauseOf } from '../schedule/pause.js';
 import { defineRule } from './rule.js';
@@ -20,12 +20,7 @@ export default defineRule({
     const { until } = pause;
     const { endTime } = values;
     const endsFirst = endTime !== null && endTime < until;
-    const skipped = countOccurrences(
-      kind,
-      values,
-      now,
-      endsFirst ? endTime : toInstant(toMillis(until) - SECOND),
-    );
+    const skipped = countOccurrences(kind, values, now, endsFirst ? endTime : secondBefore(until));
     if (skipped === 0) return null;
     return {
       field: 'startTime',

@@ -45,7 +45,7 @@ export interface Rule<K extends Kind = Kind> {
   readonly preApply?: true;
   /** On a plan, it also sees the resources that the apply leaves alone, since a change to another can harm them. */
   readonly reachesUnchanged?: true;
-  /** On a plan, it also sees the actions that the apply destroys, as they are before it. */
+  /** On a plan, the rule also sees the actions that the apply destroys, as they are before the apply. */
   readonly reachesDeleted?: true;
   /** The rule also judges a resource whose expression, zone or window is a Pulumi secret, and so looks unset. */
   readonly allowsSecrets?: true;

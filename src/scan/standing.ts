@@ -1,7 +1,7 @@
 // What the runs in the data folder mean for the scanned actions, and for sources that the scan cannot see.
 import { existsSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
-import { findUp } from '../declared/load/repository.js';
+import { findUp } from '../hcl/find-up.js';
 import { dataFileName, type DataFolder } from '../journal/data-folder.js';
 import { keptPlan, lastApplied, type PastRun } from '../journal/runs.js';
 import { editKey, standingChanges, type WrittenTo } from '../journal/standing.js';

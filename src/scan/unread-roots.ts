@@ -40,7 +40,7 @@ function standIn({ error, ...found }: Failed, dir: string): Root {
   };
 }
 
-/** Whether judging `other` shows all that judging `one` would. */
+/** For two states of one root: whether `other` has the var files and workspace that `one` needs, so that judging `one` too would add nothing. */
 function isCoveredBy(one: FoundState, other: FoundState): boolean {
   return (
     (one.varFiles === undefined || isDeepStrictEqual(one.varFiles, other.varFiles)) &&
@@ -48,7 +48,7 @@ function isCoveredBy(one: FoundState, other: FoundState): boolean {
   );
 }
 
-/** Each failure as its root's configuration, unless that is judged already with the same workspace and var files. */
+/** Replaces each unreadable state with its root's configuration, unless that root is judged already with the same workspace and var files. */
 export function withUnreadRoots(entries: readonly (Root | Failed)[], cwd: string): (Root | FoundError)[] {
   const read = entries.filter((entry) => 'state' in entry);
   if (read.length === entries.length) return read;

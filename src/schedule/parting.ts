@@ -35,7 +35,7 @@ function firstUnshared(kind: ActionKind, timings: readonly ActionValues[], part:
 }
 
 /**
- * The first run that only one of two timings has, within the window of `moved`. That timing is `old` in another zone,
+ * The first run that `old` has and `moved` lacks, or the reverse, within the window of `moved`. `moved` is `old` in another zone,
  * with its times of day `lead` milliseconds later.
  */
 export function firstPartedRun(

@@ -15,7 +15,7 @@ export interface ClockChange {
   readonly after: number;
 }
 
-/** IANA's names for UTC, and the empty one of an unset zone. */
+/** Matches IANA's names for UTC, such as `Etc/UTC` and `GMT`, and the empty string of an unset zone. */
 const UTC_NAME = /^(?:(?:Etc\/)?(?:UTC|UCT|Universal|Zulu|Greenwich|GMT(?:[+-]?0)?)|)$/;
 
 const UTC: Zone = { id: 'UTC', isPlace: false, changes: [], offsets: [0], offsetAt: () => 0 };

@@ -15,7 +15,7 @@ export async function openSource(file: string, content: Buffer): Promise<SourceF
   return 'refusal' in opened ? undefined : opened;
 }
 
-/** Parses a whole file, and words its first syntax error, if it has one. */
+/** The message for the first syntax error in a Terraform file or a `Pulumi.yaml`. `undefined` if the whole file parses. */
 export async function syntaxErrorIn(file: string, content: Buffer): Promise<string | undefined> {
   const source = { file, text: decodeText(content) };
   const line = isPulumiProjectFile(basename(file))

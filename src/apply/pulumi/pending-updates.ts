@@ -14,7 +14,7 @@ import { inProject } from './project.js';
 /** The advice that a repair through Pulumi adds to the failures of a preview. No other way checks a program. */
 const OTHER_WAY = /, or repair with --via aws(?=\.$)/;
 
-/** Runs the program once, and gives a function that says what the update does to a resource. */
+/** Previews a stack's Pulumi program once, and gives a function that says what the next `pulumi up` would send for a resource. */
 export async function pendingUpdates(
   { source, location }: ScannedState,
   env: Environment,

@@ -71,7 +71,7 @@ async function warnOfInterruptedRuns(options: RunOptions, terminal: Terminal): P
   }
 }
 
-/** A fault that applying the plan leaves, and that success would deny: an edit that is owed, or an error that kept a repair idle unseen. */
+/** Whether exit 0 would mislead: a migration leaves an earlier run's edit owed, or a repair has nothing to do while a flag such as `--rule` hides an error. */
 function leavesFault({ plan, findings, hidden }: PlanResult): boolean {
   if (originOf(plan) === 'migration') return findings.some(({ rule }) => rule === 'owed-edit');
   return plan.entries.length === 0 && (hidden?.findings ?? []).some(({ severity }) => severity === 'error');

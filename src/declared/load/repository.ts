@@ -1,15 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname, relative, resolve, sep } from 'node:path';
+import { findUp } from '../../hcl/find-up.js';
 import { cached } from '../../model/collections.js';
 import { isWithin } from '../../model/paths.js';
 import { LIMITS } from '../evaluate/budget.js';
-
-/** The path of `name` in `dir`, or in the nearest folder above it that has one. */
-export function findUp(name: string, dir: string): string | undefined {
-  if (existsSync(join(dir, name))) return join(dir, name);
-  return dirname(dir) === dir ? undefined : findUp(name, dirname(dir));
-}
 
 /**
  * Reads files for `file()`. A scanned pull request must not be able to put a runner's own files in a report, so

@@ -1,6 +1,7 @@
 // What a unit's terragrunt.hcl and its includes say, as far as that can be known without running Terragrunt.
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { findUp } from '../../hcl/find-up.js';
 import type { Position } from '../../model/block.js';
 import { evaluate } from '../evaluate/expression.js';
 import { noNames, withName } from '../evaluate/names.js';
@@ -19,7 +20,6 @@ import {
   type Expression,
 } from '../../hcl/tree.js';
 import type { Files } from './files.js';
-import { findUp } from './repository.js';
 
 const UNIT_FILE = 'terragrunt.hcl';
 /** A stack writes these two beside each unit that it generates. */

@@ -136,7 +136,7 @@ function moduleOf({ callee }: Call): Module | null {
   return callee.module ?? callee.helper?.() ?? null;
 }
 
-/** A module that could not be read whole may read anything. */
+/** Whether a called module may use the argument or key at `path`. A module with a file that does not parse may use any. */
 function mayRead({ call, path }: Pick<Found, 'call' | 'path'>): boolean {
   const module = moduleOf(call);
   if (!module || module.partial) return true;

@@ -138,7 +138,7 @@ function mayBeGiven(
 
 /** Folders that may read a value, and are not among the roots that were seen to. */
 export interface Suspects {
-  /** The folders that hold the file, or call the module that does. Even if scanned, they were not evaluated with it. */
+  /** The folders that hold the edited file, or call the module that holds that file. Even a scanned folder was not evaluated with that file. */
   readonly holders: readonly string[];
   /** The folders that could be given the file. Scanning a folder rules that out. */
   readonly others: readonly string[];

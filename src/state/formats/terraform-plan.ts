@@ -79,7 +79,7 @@ function* plannedInstances(root: JsonNode): Generator<PlannedInstance> {
   for (const node of objectsIn(root.get('resource_changes'), 'resource_changes')) {
     const type = TERRAFORM_TYPES.get(requiredString(node, 'type'));
     if (!type || node.get('mode')?.is('data')) continue;
-    // A deposed group or target is the old half of a replacement, whose actions have already gone to the new half.
+    // A deposed object is the old copy that create_before_destroy left behind. Only a deposed action matters: its destroy can delete its namesake.
     if (node.get('deposed')?.string() && !isActionKind(type.kind)) continue;
     const entry = node.value();
     const actions = stringsOf(dig(entry, 'change', 'actions'));

@@ -1,6 +1,7 @@
 // Terragrunt's stacks. `terragrunt stack generate` copies each part of a stack from its source, which is a template and no unit.
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { findUp } from '../../hcl/find-up.js';
 import { blocksOf, expressionOf, literalOf, type Body, type Expression } from '../../hcl/tree.js';
 import { shellCommand } from '../../model/text.js';
 import { readFiles } from '../terraform/declarations.js';
@@ -16,12 +17,6 @@ export interface StackPart {
   /** The unit's source, where that is known without Terragrunt. A URL gives a path that no folder has. */
   readonly template?: string;
   readonly isGenerated: boolean;
-}
-
-/** The nearest file or folder of this name, in `dir` or above it. */
-function nearest(name: string, dir: string): string | undefined {
-  if (existsSync(join(dir, name))) return join(dir, name);
-  return dirname(dir) === dir ? undefined : nearest(name, dirname(dir));
 }
 
 /** The text of a source that is made of literals, locals and the functions that give a folder. Any other may be a URL. */
@@ -43,11 +38,11 @@ function sourceText(source: Expression | undefined, stack: string, declared: Bod
         return stack;
       case 'get_repo_root':
       case 'get_path_to_repo_root': {
-        const git = nearest('.git', stack);
+        const git = findUp('.git', stack);
         return git && dirname(git);
       }
       case 'find_in_parent_folders':
-        return operand && nearest(operand, dirname(stack));
+        return operand && findUp(operand, dirname(stack));
       case 'dirname':
         return operand && dirname(operand);
       default:
