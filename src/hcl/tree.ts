@@ -44,6 +44,8 @@ type Form =
 /** Where an expression stands in its file. */
 export interface Extent extends TextRange {
   readonly line: number;
+  /** Set where that file is not the one of the expression around it, as for a value that `file()` reads. */
+  readonly file?: string;
 }
 
 /** One that no file holds, such as a value from a flag, has no `at` and cannot be edited. */

@@ -1,5 +1,5 @@
 import type { EditBlockStep, EditValueStep, ValuePath } from './plan.js';
-import type { Proof } from './proof.js';
+import type { PreviewProof, Proof } from './proof.js';
 
 type Described = 'rules' | 'notes';
 
@@ -10,6 +10,7 @@ export interface DraftedStep<R> {
   readonly requests: readonly R[];
   /** The steps of one file differ only in `wanted`. */
   readonly proof?: Proof;
+  readonly previews?: PreviewProof;
 }
 
 /** Requests that share a literal or a block, and so are met together or not at all. One that is met already has no step. */

@@ -2,7 +2,7 @@ import type { Position, Replacement } from './block.js';
 import type { Problem } from './errors.js';
 import type { Repair, RuleId } from './finding.js';
 import type { Location } from './location.js';
-import type { Proof } from './proof.js';
+import type { PreviewProof, Proof } from './proof.js';
 import type { ActionKind, Kind, LiveKind, Named, Scope, Tool } from './resource.js';
 import type { Shard } from './shard.js';
 import type { StateEdit } from './state.js';
@@ -171,8 +171,10 @@ export interface ConfigurationEntry extends EntryBase {
   /** The file's path. */
   readonly source: string;
   readonly steps: readonly EditStep[];
-  /** What it takes to evaluate the edits again. Absent before plan version 3, and for a Pulumi project file. */
+  /** What it takes to evaluate the edits again. Absent before plan version 3, and under Pulumi. */
   readonly proof?: Proof;
+  /** Set where the edits change what a Pulumi program gives its schedules. */
+  readonly previews?: PreviewProof;
   /** For `--verify`: the states that the edits are for. */
   readonly routes?: readonly ToolRoute[];
   /** For a rollback: the text replacements that restore the file's bytes, the last write's first. Never saved. */

@@ -1,5 +1,5 @@
 // What it takes to prove an edit again, with no state. Plans hold it, so it has names and relative paths, and no secret.
-import type { TerraformTool } from './location.js';
+import type { Location, TerraformTool } from './location.js';
 import type { Kind } from './resource.js';
 import type { Field, FieldChange } from './values.js';
 
@@ -66,5 +66,12 @@ export interface Proof {
   readonly roots: readonly ProofRoot[];
   /** The folders that could be given the file, and were scanned without it. */
   readonly cleared?: readonly string[];
+  readonly wanted: readonly Wanted[];
+}
+
+/** What proves an edit of a Pulumi program or its configuration: a preview of each stack, with and without the edit. */
+export interface PreviewProof {
+  /** Every stack that reads the file, also one in which nothing may change. */
+  readonly stacks: readonly { readonly source: string; readonly location: Location }[];
   readonly wanted: readonly Wanted[];
 }

@@ -1,8 +1,7 @@
 import { holdBack } from '../change/hold-back.js';
 import { connected, groupBy, unique } from '../model/collections.js';
-import type { EditGroup } from '../model/edits.js';
+import type { DraftedStep, EditGroup } from '../model/edits.js';
 import type { ConfigurationEntry, EditStep, HeldBack } from '../model/plan.js';
-import type { Proof } from '../model/proof.js';
 import { compareText } from '../model/text.js';
 import { rulesAndNotes, type Intent } from '../change/intent.js';
 import type { Choices } from './context.js';
@@ -15,7 +14,7 @@ export function planConfiguration(
   groups: readonly EditGroup<Intent>[],
   { writeConfig }: Choices,
 ): { entries: ConfigurationEntry[]; heldBack: HeldBack[] } {
-  const edits: { file: string; step: EditStep; proof?: Proof }[] = [];
+  const edits: (Omit<DraftedStep<Intent>, 'step' | 'requests'> & { step: EditStep })[] = [];
   const heldBack = intents
     .filter(({ obstacles }) => obstacles.length > 0)
     .map((intent) => holdBack(intent, [...intent.obstacles, ...(writeConfig ? [] : [NEEDS_FLAG])]));
@@ -30,9 +29,8 @@ export function planConfiguration(
     // A step that serves several intents is shown with the first.
     const shownWith = groupBy(group.steps, ({ requests }) => requests[0]);
     for (const intent of group.steps.length > 0 ? group.requests : []) {
-      const own = (shownWith.get(intent) ?? []).map(({ file, step, requests, proof }) => ({
-        file,
-        proof,
+      const own = (shownWith.get(intent) ?? []).map(({ step, requests, ...rest }) => ({
+        ...rest,
         step: { ...step, ...rulesAndNotes(requests) },
       }));
       if (writeConfig) edits.push(...own);
@@ -57,6 +55,9 @@ export function planConfiguration(
       steps: inFile.map(({ step }) => step),
       ...(inFile[0].proof && {
         proof: { ...inFile[0].proof, wanted: inFile.flatMap(({ proof }) => proof?.wanted ?? []) },
+      }),
+      ...(inFile[0].previews && {
+        previews: { ...inFile[0].previews, wanted: inFile.flatMap(({ previews }) => previews?.wanted ?? []) },
       }),
     }),
   );

@@ -4,7 +4,7 @@ import { parseDocument } from '../model/document.js';
 import type { ErrorCode } from '../model/errors.js';
 import { RULE_IDS } from '../model/finding.js';
 import type { AwsStep, EditStep, Plan, Step } from '../model/plan.js';
-import { proofSchema } from '../sources/proof-schema.js';
+import { previewProofSchema, proofSchema } from '../sources/proof-schema.js';
 import { STEPS } from '../steps/index.js';
 import { change, SCHEMA_PARTS } from '../steps/schema-parts.js';
 import { locationSchema } from '../stores/registry.js';
@@ -51,6 +51,7 @@ const entry = z.discriminatedUnion('type', [
     source: text,
     steps: z.array(editStep),
     proof: proofSchema.optional(),
+    previews: previewProofSchema.optional(),
     routes: z.array(z.strictObject(route)).optional(),
   }),
 ]);

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { SPECS } from '../kinds/index.js';
-import type { Proof } from '../model/proof.js';
+import type { PreviewProof, Proof } from '../model/proof.js';
 import type { Kind } from '../model/resource.js';
 import type { Field } from '../model/values.js';
+import { locationSchema } from '../stores/registry.js';
 
 const text = z.string();
 const texts = z.array(text);
@@ -40,18 +41,25 @@ const root = z.strictObject({
     .optional(),
 });
 
+const wanted = z.array(
+  z.strictObject({
+    source: text,
+    address: text,
+    kind,
+    changes: z.array(z.strictObject({ field, from: value, to: value })),
+    names: text.optional(),
+    ignore: z.array(field).optional(),
+    step: text.optional(),
+  }),
+);
+
 export const proofSchema: z.ZodType<Proof> = z.strictObject({
   roots: z.array(root),
   cleared: texts.optional(),
-  wanted: z.array(
-    z.strictObject({
-      source: text,
-      address: text,
-      kind,
-      changes: z.array(z.strictObject({ field, from: value, to: value })),
-      names: text.optional(),
-      ignore: z.array(field).optional(),
-      step: text.optional(),
-    }),
-  ),
+  wanted,
+});
+
+export const previewProofSchema: z.ZodType<PreviewProof> = z.strictObject({
+  stacks: z.array(z.strictObject({ source: text, location: locationSchema(z) })),
+  wanted,
 });

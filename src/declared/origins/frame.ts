@@ -86,7 +86,7 @@ export function leadTo({ expression, position }: Argument, frame: Frame, path: P
 
 /** A lead to an expression within another. */
 export function within({ frame, file, line }: Lead, expression: Expression, path: Path = []): Lead {
-  return { expression, path, frame, file, line: expression.at?.line ?? line };
+  return { expression, path, frame, file: expression.at?.file ?? file, line: expression.at?.line ?? line };
 }
 
 function bind(outer: Frame, names: Names, name: string, lead: (path: Path) => Lead | undefined): Frame {
