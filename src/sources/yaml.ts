@@ -1,21 +1,26 @@
-// Edits one value of a Pulumi project file, and keeps every other character. Printing YAML again would reflow it.
-import { isDeepStrictEqual } from 'node:util';
-import { isMap, isNode, isScalar, parseDocument, type Document, type Pair, type YAMLMap } from 'yaml';
-import type { Replacement } from '../model/block.js';
+// Edits values of a YAML or JSON file, and keeps every other character. Printing the document again would reflow it.
+import { basename } from 'node:path';
+import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, type Document } from 'yaml';
+import { markOf } from '../declared/load/data-file.js';
+import type { Replacement, Slot } from '../model/block.js';
+import { groupBy } from '../model/collections.js';
 import type { ValueEdit, ValuePath } from '../model/plan.js';
-import { replaceAll } from '../model/text.js';
-import type { SourceFile } from './editor.js';
+import { withoutLoneReturns } from '../model/text.js';
+import type { Value } from '../model/values.js';
+import { isPulumiProjectFile } from '../stores/discover/names.js';
+import { fromTheEnd, type EditedText, type SourceFile } from './editor.js';
+import { addPair, keyOf, kinIn, rangeOf, removePair } from './yaml-members.js';
+import { scalarLike } from './yaml-scalar.js';
 
-function rangeOf(node: unknown): readonly [start: number, end: number, ...number[]] {
-  return (isNode(node) ? node.range : undefined) ?? [0, 0];
-}
-
-function isNull(node: unknown): boolean {
-  return node === null || (isScalar(node) && node.value === null);
+/** A node where it is written. Nothing is reached through an alias, so each has one path. */
+interface Item {
+  readonly path: ValuePath;
+  readonly node: unknown;
+  readonly parent: Item | undefined;
 }
 
 function parse(text: string): Document {
-  return parseDocument(text, { logLevel: 'silent', merge: true });
+  return parseDocument(withoutLoneReturns(text), { logLevel: 'silent' });
 }
 
 export function errorLineIn(text: string): number | undefined {
@@ -23,126 +28,146 @@ export function errorLineIn(text: string): number | undefined {
   return error && (error.linePos?.[0].line ?? 1);
 }
 
-/** A YAML or JSON file whose top level is a mapping. */
-export class YamlFile implements SourceFile {
-  readonly text: string;
-  readonly #document: Document;
-  readonly #root: YAMLMap;
+function itemsFrom(root: unknown): Item[] {
+  const items: Item[] = [{ path: [], node: root, parent: undefined }];
+  for (const parent of items) {
+    const add = (step: string | number, node: unknown): void =>
+      void items.push({ path: [...parent.path, step], node, parent });
+    if (isMap(parent.node)) for (const pair of parent.node.items) add(keyOf(pair), pair.value);
+    if (isSeq(parent.node)) for (const [index, node] of parent.node.items.entries()) add(index, node);
+  }
+  return items;
+}
 
-  /** `undefined` if the text does not parse. */
-  static of(text: string): YamlFile | undefined {
-    const document = parse(text);
-    return document.errors.length === 0 && isMap(document.contents)
-      ? new YamlFile(text, document, document.contents)
+function prefixesOf(path: ValuePath): ValuePath[] {
+  return [...path.map((_, drop) => path.slice(0, path.length - drop)), []];
+}
+
+export class YamlFile implements SourceFile {
+  readonly #items: ReadonlyMap<string, Item>;
+  #byEnd: ReadonlyMap<number, readonly Item[]> | undefined;
+
+  /** `undefined` if the text does not parse, or holds no mapping or list. */
+  static of(text: string, file = 'Pulumi.yaml'): YamlFile | undefined {
+    const { errors, contents } = parse(text);
+    return errors.length === 0 && (isMap(contents) || isSeq(contents))
+      ? new YamlFile(text, file, contents)
       : undefined;
   }
 
-  private constructor(text: string, document: Document, root: YAMLMap) {
-    this.text = text;
-    this.#document = document;
-    this.#root = root;
+  private constructor(
+    readonly text: string,
+    private readonly file: string,
+    root: unknown,
+  ) {
+    this.#items = new Map(itemsFrom(root).map((item) => [JSON.stringify(item.path), item]));
   }
 
-  /** The source text of the value at a path, or nothing if there is none. */
   valueAt(path: ValuePath): string {
-    const [start, end] = rangeOf(this.#document.getIn(path, true));
+    const { start, end } = rangeOf(this.#find(path)?.node);
     return this.text.slice(start, end);
   }
 
-  /** The line of a path's key, or that on which an edit adds it. */
+  /** The line of a path's key, or that on which an edit adds the key. */
   lineOf(edit: ValueEdit): number {
-    const { start, text } = this.#replacement(edit);
-    return (this.text.slice(0, start) + (/^\s*/.exec(text)?.[0] ?? '')).split('\n').length;
+    const { start = 0, text = '' } = this.#replacements(edit)?.at(-1) ?? {};
+    return (this.text.slice(0, start) + (/^,?\s*/.exec(text)?.[0] ?? '')).split(/\r\n?|\n/).length;
   }
 
-  withValues([edit, ...rest]: readonly ValueEdit[]): ReturnType<SourceFile['withValues']> {
-    if (!edit) return { text: this.text, undo: [] };
-    const first = this.#edited(edit);
-    const last = first?.file.withValues(rest);
-    return first && last && { text: last.text, undo: [...last.undo, first.undo] };
+  pathOf({ end, key, isBeside }: Slot): ValuePath | undefined {
+    this.#byEnd ??= groupBy(this.#items.values(), ({ node }) => markOf(node));
+    const items = this.#byEnd.get(end) ?? [];
+    if (key === undefined) return items.find(({ node }) => isScalar(node))?.path;
+    const container = isBeside ? items[0]?.parent : items.find(({ node }) => isMap(node));
+    return container && [...container.path, key];
   }
 
-  /** `undefined` unless the new text reads as the old one with this one change, which an alias can prevent. */
-  #edited(edit: ValueEdit): { file: YamlFile; undo: Replacement } | undefined {
-    const replacement = this.#replacement(edit);
-    const file = YamlFile.of(replaceAll(this.text, [replacement]));
-    if (
-      file?.valueAt(edit.path) !== edit.after ||
-      !isDeepStrictEqual(file.#without(edit.path), this.#without(edit.path))
-    )
-      return undefined;
-    const { start, end, text } = replacement;
-    return { file, undo: { start, end: start + text.length, text: this.text.slice(start, end) } };
+  /** In the quotes of the value that stands there, or else in those of its kin. */
+  editTo(path: ValuePath, value: Value | undefined): ValueEdit {
+    const before = this.valueAt(path);
+    if (value === undefined) return { path, before, after: '' };
+    const item = this.#find(path);
+    const container = this.#nearest(path.slice(0, -1)).node;
+    const kin = isMap(container) ? kinIn(container, String(path.at(-1)))?.value : undefined;
+    const isJson = /\.json\b/.test(basename(this.file));
+    const after = isJson && typeof value !== 'number' ? JSON.stringify(value) : undefined;
+    return { path, before, after: after ?? scalarLike(value, item?.node ?? kin, container, before) };
   }
 
-  /** The content apart from one path, and from the mappings that held nothing else. */
-  #without(path: ValuePath): unknown {
-    const prune = (value: unknown, [key = '', ...rest]: ValuePath): unknown => {
-      if (typeof value !== 'object' || value === null) return value ?? undefined;
-      const { [key]: inner, ...others } = value as Record<string, unknown>;
-      const kept = rest.length > 0 ? prune(inner, rest) : undefined;
-      if (kept !== undefined) return { ...others, [key]: kept };
-      return Object.keys(others).length > 0 ? others : undefined;
-    };
-    return prune(this.#document.toJS(), path);
+  withValues(edits: readonly ValueEdit[]): EditedText | undefined {
+    const edited = this.#edited(edits);
+    const isExact =
+      edited &&
+      edits.every(({ path, after }) => edited.file.valueAt(path) === after && !this.#isUnprovable(path)) &&
+      edited.file.#without(edits) === this.#without(edits);
+    return isExact ? { text: edited.file.text, undo: edited.undo } : undefined;
   }
 
-  #replacement({ path, after }: ValueEdit): Replacement {
-    // The pairs on the way to the value, as far as they exist.
-    const trail: { map: YAMLMap; pair: Pair }[] = [];
-    let node: unknown = this.#root;
-    for (const key of path) {
-      const pair = isMap(node) && node.items.find((item) => isScalar(item.key) && item.key.value === key);
-      if (!pair) break;
-      trail.push({ map: node as YAMLMap, pair });
-      node = pair.value;
+  /** Members that are added or removed move one another's commas and lines, so a mapping takes one in each round. */
+  #edited(edits: readonly ValueEdit[]): { file: YamlFile; undo: Replacement[] } | undefined {
+    if (edits.length === 0) return { file: this, undo: [] };
+    const [replacements, waiting, busy] = [[] as Replacement[], [] as ValueEdit[], new Set<Item>()];
+    for (const edit of edits) {
+      const isInPlace = edit.after !== '' && this.#find(edit.path) !== undefined;
+      const container = this.#nearest(edit.path.slice(0, -1));
+      const own = this.#replacements(edit);
+      if (!own) return undefined;
+      if (!isInPlace && busy.has(container)) waiting.push(edit);
+      else replacements.push(...own);
+      if (!isInPlace) busy.add(container);
     }
+    const { text, undo } = fromTheEnd(this.text, replacements);
+    const next = YamlFile.of(text, this.file);
+    const rest = next && next.#edited(waiting);
+    return rest && { file: rest.file, undo: [...rest.undo, ...undo] };
+  }
 
-    const last = trail.at(-1);
-    const missing = path.slice(trail.length);
-    if (last && after === '') return this.#removal(trail.findLast(({ map }) => map.items.length > 1) ?? last);
-    if (missing.length > 0 && isMap(node)) return this.#addition(node, missing, after);
-    const [start, end] = rangeOf(node);
+  /** An alias repeats an edit elsewhere, and the edit of a project's setting has no proof that would see that. */
+  #isUnprovable(path: ValuePath): boolean {
+    if (!isPulumiProjectFile(basename(this.file))) return false;
+    const anchors = prefixesOf(path).map((prefix) => {
+      const node = this.#find(prefix)?.node;
+      return isNode(node) ? node.anchor : undefined;
+    });
+    return [...this.#items.values()].some(({ node }) => isAlias(node) && anchors.includes(node.source));
+  }
+
+  /** Every scalar and alias as it is written, apart from those at the edited paths or on the way there. */
+  #without(edits: readonly ValueEdit[]): string {
+    const edited = new Set(edits.flatMap(({ path }) => prefixesOf(path).map((one) => JSON.stringify(one))));
+    return [...this.#items]
+      .filter(([id, { node }]) => !edited.has(id) && (isScalar(node) || isAlias(node)))
+      .map(([id, { path }]) => `${id} ${this.valueAt(path)}`)
+      .join('\n');
+  }
+
+  #replacements({ path, after }: ValueEdit): Replacement[] | undefined {
+    const item = this.#nearest(path);
+    const missing = path.slice(item.path.length);
+    if (after === '') return missing.length > 0 ? [] : this.#removal(item);
+    if (missing.length > 0 && isMap(item.node)) return addPair(this.text, item.node, missing, after);
+    const isNull = isScalar(item.node) && item.node.value === null;
+    if (missing.length > 0 && !isNull) return undefined;
+    const { start, end } = rangeOf(item.node);
     const value = missing.reduceRight((inner, key) => `{ "${key}": ${String(inner)} }`, after);
-    return {
-      start,
-      end,
-      text: `${isNull(node) && this.text[start - 1] === ':' ? ' ' : ''}${value}${this.text[end] === '#' ? ' ' : ''}`,
-    };
+    const [lead, trail] = [isNull && this.text[start - 1] === ':', this.text[end] === '#' && start === end];
+    return [{ start, end, text: `${lead ? ' ' : ''}${String(value)}${trail ? ' ' : ''}` }];
   }
 
-  #addition(map: YAMLMap, keys: ValuePath, value: string): Replacement {
-    const [start, end] = rangeOf(map);
-    const [firstKey] = rangeOf(map.items[0]?.key);
-    if (map.flow) {
-      const pair = `${keys.map((key) => `"${key}": `).join('{ ')}${value}${' }'.repeat(keys.length - 1)}`;
-      if (map.items.length === 0) return { start: start + 1, end: start + 1, text: pair };
-      const [, at] = rangeOf(map.items.at(-1)?.value);
-      const gap = /\s*$/.exec(this.text.slice(start, firstKey))?.[0] ?? '';
-      return { start: at, end: at, text: `,${gap || ' '}${pair}` };
-    }
-    const newline = this.text.includes('\r\n') ? '\r\n' : '\n';
-    const indent = this.text.slice(this.#lineStart(firstKey), firstKey);
-    const lines = `${keys.map((key, depth) => `${indent}${'  '.repeat(depth)}${key}:`).join(newline)} ${value}`;
-    // After the whole of the last line, which may end in a comment.
-    const at = this.text[end - 1] === '\n' ? end : this.#lineEnd(end);
-    return { start: at, end: at, text: this.text[at - 1] === '\n' ? lines + newline : newline + lines };
+  /** A mapping that held nothing else goes too, where a key leads to it. */
+  #removal({ path, parent }: Item): Replacement[] | undefined {
+    const map = parent?.node;
+    if (!parent || !isMap(map)) return undefined;
+    if (map.items.length === 1 && isMap(parent.parent?.node)) return this.#removal(parent);
+    const pair = map.items.find((one) => keyOf(one) === path.at(-1));
+    return pair && removePair(this.text, map, pair);
   }
 
-  #removal({ map, pair }: { map: YAMLMap; pair: Pair }): Replacement {
-    const [[start], [, end]] = [rangeOf(pair.key), rangeOf(pair.value)];
-    if (!map.flow) return { start: this.#lineStart(start), end: this.#lineEnd(end - 1), text: '' };
-    const index = map.items.indexOf(pair);
-    const [previous, next] = [map.items[index - 1], map.items[index + 1]];
-    if (previous) return { start: rangeOf(previous.value)[1], end, text: '' };
-    return { start, end: next ? rangeOf(next.key)[0] : end, text: '' };
+  #find(path: ValuePath): Item | undefined {
+    return this.#items.get(JSON.stringify(path));
   }
 
-  #lineStart(at: number): number {
-    return this.text.slice(0, at).lastIndexOf('\n') + 1;
-  }
-
-  #lineEnd(at: number): number {
-    return this.text.indexOf('\n', at) + 1 || this.text.length;
+  #nearest(path: ValuePath): Item {
+    return this.#find(path) ?? this.#nearest(path.slice(0, -1));
   }
 }
