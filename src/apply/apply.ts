@@ -10,6 +10,7 @@ import { SchedfixError } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
 import {
   awsStepsOf,
+  isPreviewed,
   originOf,
   partsOf,
   unitOf,
@@ -83,6 +84,7 @@ function toUnit({ id, progress }: OpenRun, entries: Entries, plan: Plan, options
         done,
         notes: notesOnOwed(entries, plan),
       }),
+    isPreviewed: entries.some(isPreviewed),
     confirm: options.confirm,
     verifierOf: options.verify ? (entry) => verifierOf(entry, plan, varFlagsOf(options)) : undefined,
   };

@@ -5,12 +5,12 @@ import type { EditedFile } from '../sources/edit.js';
 import type { Task, UseEntry } from './run.js';
 import { checkWritable, writeFileSafely } from './write-file.js';
 
-async function writeEdited(
+export async function writeEdited(
   task: Task,
-  path: string,
   { source, original, content, made, reversal }: EditedFile,
 ): Promise<void> {
   const { run } = task;
+  const path = resolve(run.env.cwd, source);
   const mayHoldSecrets = made.some(({ type }) => type === 'edit-value');
   await task.announce({
     type: 'configuration-write',
@@ -39,7 +39,6 @@ export async function openEditedFile(task: Task, file: EditedFile | undefined, u
       );
     return use(() => Promise.resolve());
   }
-  const path = resolve(run.env.cwd, source);
-  await checkWritable(source, path);
-  return use(() => run.alone('sources', () => writeEdited(task, path, file)));
+  await checkWritable(source, resolve(run.env.cwd, source));
+  return use(() => run.alone('sources', () => writeEdited(task, file)));
 }

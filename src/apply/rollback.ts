@@ -4,6 +4,7 @@ import { DataFolder } from '../journal/data-folder.js';
 import { readRuns } from '../journal/runs.js';
 import { baseOfUndo, findUndoable, type RunChoice, type Undoable } from '../journal/undoable.js';
 import { lookContext, type LookContext } from '../look/context.js';
+import { isPreviewed } from '../model/plan.js';
 import type { RollbackPreview, RunResult } from '../model/results.js';
 import { compareText } from '../model/text.js';
 import { reviewUndo } from '../planner/rollback/review.js';
@@ -39,6 +40,7 @@ export async function rollBackRun(options: RollbackOptions): Promise<RunResult> 
     const units = undoable.units.map((unit): Unit => ({
       sources: [unit[0].source, ...unit.slice(1).map(({ source }) => source)],
       plan: () => planUndo(run, undoable, unit),
+      isPreviewed: unit.some(({ planned }) => isPreviewed(planned)),
     }));
     const results = await writeUnits(run, [units], options.maxFailures);
     return runResult(

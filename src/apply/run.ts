@@ -12,6 +12,7 @@ import type { Repair } from '../model/finding.js';
 import type { Location } from '../model/location.js';
 import type { Change } from '../model/results.js';
 import type { FieldChange } from '../model/values.js';
+import { stateLocked } from '../stores/refusals.js';
 import { JournalWriter, type Attempt } from './journal/writer.js';
 
 export interface RunOptions extends LookOptions {
@@ -47,6 +48,8 @@ export class Task {
   /** The resources that a rollback had to pass over, and why. */
   readonly shortfalls: Problem[] = [];
   hasWritten = false;
+  /** What earlier processes of the run wrote to the source is undone. */
+  isStartedOver = false;
   #hadWritten = false;
   #run: OpenRun;
 
@@ -62,6 +65,17 @@ export class Task {
   /** From here on, reaches the store and AWS with the variables of the state's own target. */
   async enter(location: Location | null): Promise<void> {
     this.#run = { ...this.#run, env: await environmentFor(this.#run.env, this.source, location) };
+  }
+
+  /** A stack or a file has no lock of ours. Another process's work on it would look cut off, and be resumed. */
+  checkNotBusy(): void {
+    const pid = this.run.busy.get(this.source);
+    if (pid !== undefined)
+      throw stateLocked(
+        this.source,
+        `schedfix, process ${pid}`,
+        'The lock ends with the process that holds it.',
+      );
   }
 
   /** Journals a write before it is made. An abort stops the task here, and never between this record and the write. */

@@ -3,6 +3,7 @@ import { SchedfixError, toProblem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import { toInstant } from '../model/instant.js';
 import { awsStepsOf, type ConfirmUpdate, type StateEntry } from '../model/plan.js';
+import type { Wanted } from '../model/proof.js';
 import type { StateEdit } from '../model/state.js';
 import { checkUnchanged } from '../steps/changed.js';
 import { checkGuards } from '../steps/guards.js';
@@ -12,6 +13,7 @@ import type { LockedState } from '../stores/store.js';
 import { writeAws } from './aws-write.js';
 import { withLock } from './lock.js';
 import { notesOnExport, notesOnStarts } from './pulumi/afterwards.js';
+import { withEditedInputs } from './pulumi/exported-stack.js';
 import { withTrueInputs } from './pulumi/journalling.js';
 import { readRecovered } from './recover.js';
 import type { Task, UseEntry } from './run.js';
@@ -82,7 +84,13 @@ async function openForOutput(task: Task, entry: StateEntry, output: string, use:
   return use(writeOf(task, entry, () => writeOutput(task, output, patch)));
 }
 
-async function openInPlace(task: Task, entry: StateEntry, state: LockedState, use: UseEntry): Promise<void> {
+async function openInPlace(
+  task: Task,
+  entry: StateEntry,
+  state: LockedState,
+  edited: readonly Wanted[],
+  use: UseEntry,
+): Promise<void> {
   const { status, writes = [] } = task.run.progress.get(task.source) ?? {};
   const isRollback = task.run.goal === 'rolled-back';
   const { snapshot, hash, landed } = await readRecovered(task, state);
@@ -92,10 +100,13 @@ async function openInPlace(task: Task, entry: StateEntry, state: LockedState, us
   checkPatchGuards(entry);
 
   const edits = editsOf(entry.steps);
-  const bytes = isRollback ? await withTrueInputs(task, writes, snapshot.bytes) : snapshot.bytes;
-  const hasLostInputs = !bytes.equals(snapshot.bytes);
+  const restored = isRollback ? await withTrueInputs(task, writes, snapshot.bytes) : snapshot.bytes;
+  const hasLostInputs = !restored.equals(snapshot.bytes);
+  const bytes = withEditedInputs(restored, edited);
   const patchOf = (some: readonly StateEdit[]): Patch | null =>
-    some.length > 0 || hasLostInputs ? { ...preparePatch({ bytes }, some, hash), before: snapshot } : null;
+    some.length > 0 || !bytes.equals(snapshot.bytes)
+      ? { ...preparePatch({ bytes }, some, hash), before: snapshot }
+      : null;
   const whole = patchOf(edits);
   // A data folder that is too small for the backup must show before AWS is written.
   if (whole) await backUp(task, whole);
@@ -109,11 +120,11 @@ async function openInPlace(task: Task, entry: StateEntry, state: LockedState, us
   );
 }
 
-/** Checks all that an entry needs of its state and its store. */
+/** Checks all that an entry needs of its state and its store. `edited` is what the unit's edits give a Pulumi stack. */
 export async function openStateEntry(
   task: Task,
   entry: StateEntry,
-  confirm: ConfirmUpdate | undefined,
+  { confirm, edited }: { readonly confirm: ConfirmUpdate | undefined; readonly edited: readonly Wanted[] },
   use: UseEntry,
 ): Promise<void> {
   const { location, output, isAwsOnly, steps } = entry;
@@ -126,5 +137,5 @@ export async function openStateEntry(
   }
   if (isAwsOnly) return use(writeOf(task, entry));
   if (output !== undefined) return openForOutput(task, entry, output, use);
-  return withLock(task, location, (state) => openInPlace(task, entry, state, use));
+  return withLock(task, location, (state) => openInPlace(task, entry, state, edited, use));
 }

@@ -4,12 +4,13 @@ import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { lookAtAws, lookAtFiles, type UnitPlan } from '../look/unit.js';
 import { startPhase } from '../model/events.js';
-import type { ConfirmUpdate, Entry } from '../model/plan.js';
+import { isPreviewed, type ConfirmUpdate, type Entry } from '../model/plan.js';
 import { refusalsIn, refuseIfAny } from '../model/refused.js';
 import type { UnitUndo } from '../planner/rollback/unit.js';
 import { openEditedFile } from './configuration-entry.js';
 import { withLock } from './lock.js';
 import { isSuccess, UnitOutcomes, type SourceResult } from './outcomes.js';
+import { PreviewedEdits } from './previewed-edits.js';
 import { Task, type OpenRun, type UseEntry } from './run.js';
 import { openStateEntry } from './state-entry.js';
 
@@ -20,10 +21,14 @@ export interface Unit {
    * entry is written. Any other refuses the unit.
    */
   readonly plan: () => Promise<UnitPlan & Partial<Pick<UnitUndo, 'refusals' | 'notes'>>>;
+  /** Previews prove its edits. No other unit runs beside it, whose edit or patch could show in one preview of a pair. */
+  readonly isPreviewed: boolean;
   readonly confirm?: ConfirmUpdate | undefined;
   /** Gives an entry's `--verify` check, if any. The check runs after the whole unit is written, also where an earlier `apply` wrote the unit. */
   readonly verifierOf?: ((entry: Entry) => ((task: Task) => Promise<void>) | undefined) | undefined;
 }
+
+const nothing = (): Promise<void> => Promise.resolve();
 
 /** Clears away any lock, torn file or stale digest that an earlier process of the run left. Gives whether there may have been one. */
 async function tidy(task: Task): Promise<boolean> {
@@ -33,7 +38,7 @@ async function tidy(task: Task): Promise<boolean> {
   if (!location || !(isLocked || isCutOff)) return false;
   if (location.type === 'file' && !existsSync(resolve(env.cwd, location.path))) return true;
   await task.enter(location);
-  await withLock(task, location, () => Promise.resolve());
+  await withLock(task, location, nothing);
   return true;
 }
 
@@ -53,20 +58,23 @@ async function checkAndWrite(
   const { files, notes: owed } = await (hasOnlyFiles
     ? run.alone('sources', () => lookAtFiles(run, plan))
     : lookAtFiles(run, plan));
-  const due = [...entries, ...done.filter(({ source }) => files.get(source)?.made.length)];
+  const unordered = [...entries, ...done.filter(({ source }) => files.get(source)?.made.length)];
+  // An edit that previews prove is made first, and may be taken back. So its entry is the last to end.
+  const due = [...unordered.filter((entry) => !isPreviewed(entry)), ...unordered.filter(isPreviewed)];
+  const previewed = new PreviewedEdits(outcomes, [...entries, ...done], files);
   const open = (entry: Entry, use: UseEntry): Promise<void> =>
     outcomes.within(entry.source, (task) =>
       entry.type === 'state'
-        ? openStateEntry(task, entry, confirm, use)
-        : openEditedFile(task, files.get(entry.source), use),
+        ? openStateEntry(task, entry, { confirm, edited: previewed.givenTo(entry.source) }, use)
+        : openEditedFile(task, files.get(entry.source), entry.previews ? () => use(nothing) : use),
     );
   // AWS is the likeliest to move meanwhile, so it is looked at last, and under the lock of the first write.
   const lookLast = async (): Promise<void> => {
     refuseIfAny((await lookAtAws(run, plan)).refusals);
     for (const { source, message } of [...notes, ...owed]) outcomes.task(source).notes.push(message);
   };
-  for (const entry of due.slice(1)) await open(entry, () => Promise.resolve());
-  if (due.length === 0) await lookLast();
+  for (const entry of previewed.isDue ? due : due.slice(1)) await open(entry, nothing);
+  if (due.length === 0 || previewed.isDue) await lookLast();
 
   const verifiers = new Map(
     [...entries, ...done].flatMap((entry) => {
@@ -74,19 +82,21 @@ async function checkAndWrite(
       return verify ? [[entry.source, verify] as const] : [];
     }),
   );
-  for (const entry of due) {
-    await open(entry, async (write) => {
-      if (entry === due[0]) await lookLast();
-      await write();
-    });
-    const [left, ...more] = [
-      ...refusals.filter(({ source }) => source === entry.source),
-      ...outcomes.task(entry.source).shortfalls,
-    ];
-    if (left) await outcomes.fail(entry.source, left, ...more);
-    else if (!verifiers.has(entry.source))
-      await outcomes.within(entry.source, () => outcomes.succeed(entry.source));
-  }
+  await previewed.makeBefore(async () => {
+    for (const entry of due) {
+      await open(entry, async (write) => {
+        if (entry === due[0]) await lookLast();
+        await write();
+      });
+      const [left, ...more] = [
+        ...refusals.filter(({ source }) => source === entry.source),
+        ...outcomes.task(entry.source).shortfalls,
+      ];
+      if (left) await outcomes.fail(entry.source, left, ...more);
+      else if (!verifiers.has(entry.source))
+        await outcomes.within(entry.source, () => outcomes.succeed(entry.source));
+    }
+  });
   for (const source of sources.filter(
     (one) => !verifiers.has(one) && due.every((entry) => entry.source !== one),
   ))
@@ -113,8 +123,12 @@ export async function writeUnits(
   );
   const results: SourceResult[] = [];
   let failures = 0;
-  for (const batch of batches) {
-    await pLimit(run.env.concurrency).map(batch, async (unit) => {
+  const turns = batches.flatMap((batch) => [
+    batch.filter((unit) => !unit.isPreviewed),
+    ...batch.filter((unit) => unit.isPreviewed).map((unit) => [unit]),
+  ]);
+  for (const together of turns) {
+    await pLimit(run.env.concurrency).map(together, async (unit) => {
       const outcomes = new UnitOutcomes(run, unit.sources);
       if (failures < maxFailures && !run.signal?.aborted) {
         await outcomes

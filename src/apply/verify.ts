@@ -7,7 +7,7 @@ import type { Progress } from '../journal/history.js';
 import { groupBy, unique } from '../model/collections.js';
 import { stepId } from '../model/edits.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
-import { partsOf, type Entry, type Plan, type StateEntry, type ToolRoute } from '../model/plan.js';
+import { partsOf, wantedBy, type Entry, type Plan, type StateEntry, type ToolRoute } from '../model/plan.js';
 import type { Kind } from '../model/resource.js';
 import { listOf } from '../model/text.js';
 import type { Field } from '../model/values.js';
@@ -73,7 +73,7 @@ function addressesOf({ steps }: Entry): string[] {
 function checksOf(entry: Entry, { entries }: Plan): Check[] {
   if (entry.type === 'state') return [{ route: entry, addresses: addressesOf(entry) }];
   const wanted: readonly { address: string; source?: string }[] =
-    entry.proof?.wanted ?? addressesOf(entry).map((address) => ({ address }));
+    (entry.proof ?? entry.previews)?.wanted ?? addressesOf(entry).map((address) => ({ address }));
   const left = wanted.filter(
     ({ source, address }) =>
       !entries.some(
@@ -83,10 +83,12 @@ function checksOf(entry: Entry, { entries }: Plan): Check[] {
           addressesOf(other).includes(address),
       ),
   );
+  const routes =
+    entry.previews?.stacks.map((stack): ToolRoute => ({ ...stack, tool: 'pulumi' })) ?? entry.routes;
   return Array.from(
     groupBy(left, ({ source }) => source),
     ([source, own]) => {
-      const route = entry.routes?.find((one) => one.source === source);
+      const route = routes?.find((one) => one.source === source);
       if (route) return { route, addresses: unique(own.map(({ address }) => address)) };
       throw new SchedfixError(
         'usage',
@@ -111,7 +113,7 @@ function meantIn({ source, tool }: ToolRoute, { entries }: Plan): Map<string, st
     if (entry.type === 'configuration') {
       const repairs = entry.steps.filter(({ rules }) => rules.length > 0 && !rules.includes('owed-edit'));
       const ids = repairs.map(stepId);
-      for (const wanted of entry.proof?.wanted ?? [])
+      for (const wanted of wantedBy(entry))
         if (wanted.source === source && ids.includes(wanted.step ?? ''))
           add(wanted.address, wanted.kind, wanted.changes);
     } else if (entry.source === source) {

@@ -17,6 +17,8 @@ export interface Progress {
   isLocked: boolean;
   /** The state was stored, and Terraform refuses it until its digest is. */
   lacksDigest: boolean;
+  /** Nothing has vouched for the latest edit of the file, in either direction. That matters where previews prove it. */
+  isUnproved: boolean;
 }
 
 type SourceRecord = Exclude<JournalRecord, { type: 'end' }>;
@@ -44,6 +46,9 @@ function replay(progress: Progress, record: SourceRecord, isApplying: boolean): 
     progress.status = isApplying ? 'begun' : 'rolling-back';
     if (isApplying) progress.writes.push(record);
     if (record.type === 'state-write') progress.unfinished = record;
+    progress.isUnproved = record.type === 'configuration-write';
+  } else if (record.type === 'proved') {
+    progress.isUnproved = false;
   } else if (record.type === 'pulumi-outcome') {
     progress.writes.push(record);
     progress.unfinished = null;
@@ -58,7 +63,13 @@ function replay(progress: Progress, record: SourceRecord, isApplying: boolean): 
     if (record.code === 'stale-digest' && progress.unfinished) progress.lacksDigest = true;
     if (record.code === 'state-changed') progress.lacksDigest = false;
   } else if (record.type !== 'withdrawn' && record.type !== 'inspected') {
-    Object.assign(progress, { status: record.type, unfinished: null, isLocked: false, lacksDigest: false });
+    Object.assign(progress, {
+      status: record.type,
+      unfinished: null,
+      isLocked: false,
+      lacksDigest: false,
+      isUnproved: false,
+    });
     if (record.type === 'rolled-back') progress.writes = [];
   }
 }
@@ -75,6 +86,7 @@ export function progressOf(journals: readonly Journal[]): Map<string, Progress> 
         location: null,
         isLocked: false,
         lacksDigest: false,
+        isUnproved: false,
       }));
       replay(progress, record, journal.header.command === 'apply');
     }

@@ -85,7 +85,8 @@ export function busySources(journals: readonly Journal[]): Map<string, number> {
       journal.records.flatMap((record) => (record.type === 'unlock' ? record.id : [])),
     );
     for (const record of journal.records)
-      if (record.type === 'lock' && !released.has(record.id)) busy.set(record.source, journal.header.pid);
+      if (record.type === 'configuration-write' || (record.type === 'lock' && !released.has(record.id)))
+        busy.set(record.source, journal.header.pid);
   }
   return busy;
 }

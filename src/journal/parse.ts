@@ -65,7 +65,7 @@ const record: z.ZodType<JournalRecord> = z.discriminatedUnion('type', [
     backup,
   }),
   z.object({ type: z.literal('pulumi-outcome'), source, hash: text, undo: edits }),
-  z.object({ type: z.enum(['withdrawn', 'applied', 'rolled-back']), source }),
+  z.object({ type: z.enum(['withdrawn', 'proved', 'applied', 'rolled-back']), source }),
   z.object({ type: z.literal('inspected'), source, write: text }),
   z.object({ type: z.literal('failed'), source, code: text }),
   z.object({ type: z.literal('end'), takenOver: z.literal(true).optional() }),

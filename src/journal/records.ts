@@ -89,8 +89,10 @@ export type JournalRecord =
   | PulumiOutcome
   | { readonly type: 'lock'; readonly source: string; readonly location: Location; readonly id: string }
   | { readonly type: 'unlock'; readonly source: string; readonly id: string }
-  /** The write last announced for this source is known not to have happened. */
+  /** The write last announced for this source is known not to have happened, or was taken back at once. */
   | { readonly type: 'withdrawn'; readonly source: string }
+  /** The edit of a Pulumi program or its configuration has passed its previews, or needs none. */
+  | { readonly type: 'proved'; readonly source: string }
   /** The state was found whole, or was mended, after the unfinished `write` of an earlier process. */
   | { readonly type: 'inspected'; readonly source: string; readonly write: string }
   | { readonly type: 'applied' | 'rolled-back'; readonly source: string }

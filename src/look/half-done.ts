@@ -9,7 +9,7 @@ import { refKey } from '../kinds/keys.js';
 import { cached, groupBy, unique } from '../model/collections.js';
 import type { Problem } from '../model/errors.js';
 import type { Location } from '../model/location.js';
-import { awsStepsOf, type Entry } from '../model/plan.js';
+import { awsStepsOf, isPreviewed, type Entry } from '../model/plan.js';
 import { listOf } from '../model/text.js';
 import { observe } from './aws.js';
 import type { LookContext } from './context.js';
@@ -20,7 +20,10 @@ function keysOf(entries: readonly Entry[], cwd: string): string[] {
   return entries.flatMap((entry) =>
     entry.type === 'state'
       ? [stateKey(entry.location, cwd), ...awsStepsOf(entry).map(({ ref }) => refKey(ref))]
-      : resolve(cwd, entry.source),
+      : [
+          resolve(cwd, entry.source),
+          ...(entry.previews?.stacks ?? []).map(({ location }) => stateKey(location, cwd)),
+        ],
   );
 }
 
@@ -90,6 +93,13 @@ function takenOver(
   return new Set(steps.map(({ address }) => address));
 }
 
+function awaitsPreview({ progress }: PastRun, entries: readonly Entry[], file: string): boolean {
+  return (
+    progress.get(file)?.isUnproved === true &&
+    entries.filter(isPreviewed).some(({ source }) => source === file)
+  );
+}
+
 async function whyHalfDone(
   context: LookContext,
   run: PastRun,
@@ -116,7 +126,14 @@ async function whyHalfDone(
         toMend(run.run, made[0].source, !isUndoing, context.options),
     };
   }
-  return null;
+  const unproved = parts.find(({ source, is }) => is === 'made' && awaitsPreview(run, entries, source));
+  if (!unproved || isUndoing) return null;
+  return {
+    code: 'unfinished-write',
+    message:
+      `The run ${run.run} is half done: its edit is in ${unproved.source}, and no preview has proved it. ` +
+      toMend(run.run, unproved.source, true, context.options),
+  };
 }
 
 /** Gives a function that takes keys of states, files or actions (see `keysOf`), and names a run that left one half done. `null` if no run can have. */

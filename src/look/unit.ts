@@ -28,7 +28,8 @@ interface FileLook {
   readonly notes: readonly Note[];
 }
 
-function owedIn({ source, steps }: ConfigurationEntry): Note[] {
+/** What is left to a person who has taken an entry's edits upon themselves. */
+export function owedIn({ source, steps }: ConfigurationEntry): Note[] {
   return steps.flatMap(({ address, changes }) =>
     changes.map(({ field, to }) => ({
       source,

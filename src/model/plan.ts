@@ -2,7 +2,7 @@ import type { Position, Replacement } from './block.js';
 import type { Problem } from './errors.js';
 import type { Repair, RuleId } from './finding.js';
 import type { Location } from './location.js';
-import type { PreviewProof, Proof } from './proof.js';
+import type { PreviewProof, Proof, Wanted } from './proof.js';
 import type { ActionKind, Kind, LiveKind, Named, Scope, Tool } from './resource.js';
 import type { Shard } from './shard.js';
 import type { StateEdit } from './state.js';
@@ -264,6 +264,17 @@ export function awsStepsOf({ steps }: Entry): AwsStep[] {
     if (step.type === 'pulumi-update') return step.refreshOnly ? [] : step.effects;
     return 'ref' in step ? [step] : [];
   });
+}
+
+export type PreviewedEntry = ConfigurationEntry & { readonly previews: PreviewProof };
+
+export function isPreviewed(entry: Entry | undefined): entry is PreviewedEntry {
+  return entry?.type === 'configuration' && entry.previews !== undefined;
+}
+
+/** What an entry's edits must give each resource, whichever way they are proved. */
+export function wantedBy(entry: ConfigurationEntry | undefined): readonly Wanted[] {
+  return (entry?.proof ?? entry?.previews)?.wanted ?? [];
 }
 
 /** An entry that shares nothing is a unit by itself. */

@@ -8,6 +8,7 @@ import { editKey, standingChanges, type WrittenTo } from '../journal/standing.js
 import { isAction } from '../kinds/index.js';
 import { stepId } from '../model/edits.js';
 import { isWithin } from '../model/paths.js';
+import { wantedBy } from '../model/plan.js';
 import type { Declared, Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import { count, shellWord } from '../model/text.js';
@@ -51,7 +52,7 @@ async function unmadeEdits(
     const standings = await standingOf(entry, base);
     const unmade = new Set(entry.steps.filter((_, index) => standings[index] === 'unmade').map(stepId));
     const file = relative(cwd, resolve(base, entry.source));
-    for (const { source, address, changes, step = '' } of entry.proof?.wanted ?? [])
+    for (const { source, address, changes, step = '' } of wantedBy(entry))
       if (unmade.has(step))
         for (const { field } of changes) lacking.push([editKey(run, source, address, field), file]);
   }

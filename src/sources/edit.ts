@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { Environment } from '../environment/open.js';
 import { stepId } from '../model/edits.js';
-import type { ConfigurationEntry, EditStep, Reversal } from '../model/plan.js';
+import { wantedBy, type ConfigurationEntry, type EditStep, type Reversal } from '../model/plan.js';
 import { Refused } from '../model/refused.js';
 import type { FieldChange } from '../model/values.js';
 import type { VarFlag } from '../model/variables.js';
@@ -17,6 +17,8 @@ export interface EditedFile {
   readonly content: Buffer;
   /** The steps that the file lacked. One for a block whose text has changed since holds the block as it is now. */
   readonly made: readonly EditStep[];
+  /** The steps of which the file has neither text. Only a proof shows that it gives their values in another way. */
+  readonly lost: readonly EditStep[];
   readonly reversal?: Reversal;
 }
 
@@ -41,7 +43,7 @@ function editedSince(source: string, step: EditStep): string {
   return `${what} in ${source} has been edited since`;
 }
 
-/** One result for each of a unit's entries, in order. An entry without a proof is checked by its text alone. */
+/** One result for each of a unit's entries, in order. An entry's `previews` are left to the writer. Without either proof, its text alone is checked. */
 export async function editFiles(
   entries: readonly ConfigurationEntry[],
   env: Environment,
@@ -49,13 +51,13 @@ export async function editFiles(
 ): Promise<EditedFile[]> {
   const files = [];
   for (const entry of entries) {
-    const { source, proof } = entry;
+    const { source, proof, previews } = entry;
     const original = await read(env.cwd, source);
     if (!original) throw changed(source, `${source} has been moved or deleted since`);
     const mistake = await syntaxErrorIn(source, original);
     if (mistake) throw invalid(source, mistake);
     const draft = await makeSteps(entry, original);
-    if (draft.lost[0] && !proof) throw changed(source, editedSince(source, draft.lost[0]));
+    if (draft.lost[0] && !proof && !previews) throw changed(source, editedSince(source, draft.lost[0]));
     files.push({ ...draft, source, original, proof });
   }
 
@@ -73,11 +75,12 @@ export async function editFiles(
         : `The configuration has changed since, and the edit of ${file.source} ${reason}`,
     );
   }
-  return files.map(({ source, original, content, made, reversal }) => ({
+  return files.map(({ source, original, content, made, lost, reversal }) => ({
     source,
     original,
     content,
     made,
+    lost,
     ...(reversal && { reversal }),
   }));
 }
@@ -95,8 +98,8 @@ export function reversedEntry(
   // A step that was announced twice is undone once.
   const written = new Map(writes.flatMap(({ steps }) => steps).map((step) => [stepId(step), step]));
   const lines = new Map<EditStep, number>(withShiftedLines([...written.values()]));
-  const { unit, proof } = planned ?? {};
-  const wanted = proof?.wanted
+  const { unit, proof, previews } = planned ?? {};
+  const wanted = wantedBy(planned)
     .filter(({ step }) => step !== undefined && written.has(step))
     .map(({ changes, ignore, ...rest }) => ({ ...rest, changes: swapped(changes), heed: ignore }));
   return {
@@ -111,7 +114,8 @@ export function reversedEntry(
       changes: swapped(step.changes),
     })),
     reversals: writes.flatMap(({ reversal }) => reversal ?? []).reverse(),
-    ...(proof && wanted && { proof: { ...proof, wanted } }),
+    ...(proof && { proof: { ...proof, wanted } }),
+    ...(previews && { previews: { ...previews, wanted } }),
   };
 }
 

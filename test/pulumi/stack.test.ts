@@ -97,6 +97,6 @@ test('a missing optional package is named, with the way around it', async () => 
     openEngine(LOCATION, { dir: '.', alwaysRefreshes: false }, { cwd: '.', signal: undefined, log() {} }),
   ).rejects.toMatchObject({
     code: 'tool-missing',
-    message: expect.stringMatching(/@pulumi\/pulumi.*--via aws/),
+    message: expect.stringMatching(/@pulumi\/pulumi.*--omit=optional/),
   });
 });

@@ -5,7 +5,7 @@ import type { Env } from '../../model/env.js';
 import { SchedfixError } from '../../model/errors.js';
 import { runTool, type ToolOptions } from '../../stores/run-tool.js';
 import type { Project } from './project.js';
-import { internalMoved, PulumiTransport, type StackLocation } from './transport.js';
+import { CannotRun, internalMoved, PulumiTransport, type StackLocation } from './transport.js';
 
 /** What Pulumi would do to one resource. It has already blinded the secrets among these values. */
 export interface ResourceOp {
@@ -13,8 +13,11 @@ export interface ResourceOp {
   readonly urn: string;
   /** The top-level properties that the provider says differ. */
   readonly differing: readonly string[];
+  readonly oldInputs: unknown;
   readonly oldOutputs: unknown;
   readonly newInputs: unknown;
+  /** Set for the stack itself: what its program exports. */
+  readonly exports?: unknown;
 }
 
 /** Only a preview can be interrupted. A refresh or an update runs to its end, so that Pulumi releases its lock. */
@@ -35,10 +38,10 @@ async function load(): Promise<typeof Automation> {
   try {
     return await import('@pulumi/pulumi/automation/index.js');
   } catch (cause) {
-    throw new SchedfixError(
+    throw new CannotRun(
       'tool-missing',
       'Running a Pulumi program needs the optional package @pulumi/pulumi, which could not be loaded. ' +
-        'Install schedfix again without --omit=optional, or repair with --via aws.',
+        'Install schedfix again without --omit=optional.',
       { cause },
     );
   }
@@ -85,6 +88,7 @@ function toOperation(operation: Automation.StepEventMetadata): ResourceOp {
     op: operation.op,
     urn: operation.urn,
     differing: [...new Set([...(operation.diffs ?? []), ...paths])].filter(Boolean),
+    oldInputs: operation.old?.inputs,
     oldOutputs: operation.old?.outputs,
     newInputs: operation.new?.inputs,
   };
@@ -115,15 +119,17 @@ export async function openEngine(
     },
     async preview(options) {
       const operations: ResourceOp[] = [];
+      let root: Automation.StepEventMetadata | undefined;
       await stack.preview({
         ...(options && { target: [...options.urns], plan: options.planFile }),
         program,
         color: 'never',
-        onEvent({ resourcePreEvent }) {
+        onEvent({ resourcePreEvent, resOutputsEvent }) {
           if (resourcePreEvent) operations.push(toOperation(resourcePreEvent.metadata));
+          if (resOutputsEvent?.metadata.type === 'pulumi:pulumi:Stack') root = resOutputsEvent.metadata;
         },
       });
-      return operations;
+      return operations.map((one) => (one.urn === root?.urn ? { ...one, exports: root.new?.outputs } : one));
     },
     async update(urns, plan) {
       // AWS refuses writes that overlap on one group.

@@ -3,7 +3,6 @@ import type { ConfirmUpdate, PulumiUpdateStep, StateEntry } from '../../model/pl
 import { count, listOf } from '../../model/text.js';
 import { attributeName } from '../../state/attributes.js';
 import { resourcesIn } from '../../steps/patch-state/stored.js';
-import { stateLocked } from '../../stores/refusals.js';
 import { withLock } from '../lock.js';
 import type { Task, UseEntry } from '../run.js';
 import { notesOnStarts } from './afterwards.js';
@@ -15,6 +14,7 @@ import { checkProgram } from './preview.js';
 import { inProject, type Project } from './project.js';
 import { readResources, urnsOf, type StackResource } from './resources.js';
 import { StackWork } from './stack-work.js';
+import { CannotRun } from './transport.js';
 
 function notesOnStopping({ effects }: PulumiUpdateStep, { alwaysRefreshes }: Project): string[] {
   return [
@@ -42,11 +42,9 @@ async function previewProgram(task: Task, engine: Engine, urns: readonly string[
     );
 }
 
-/** A stack has no lock of ours. Another process's half-done repair would look like one that was cut off, and be resumed. */
-function checkNotBusy({ run, source }: Task): void {
-  const pid = run.busy.get(source);
-  if (pid !== undefined)
-    throw stateLocked(source, `schedfix, process ${pid}`, 'The lock ends with the process that holds it.');
+function adviseOtherWay(cause: unknown): never {
+  if (!(cause instanceof CannotRun)) throw cause;
+  throw new SchedfixError(cause.code, `${cause.message} Or repair with --via aws.`, { cause });
 }
 
 /** Refreshes, patches and updates one stack. Until the update begins, a failure leaves the stack as it was found. */
@@ -65,7 +63,7 @@ export async function openPulumiEntry(
     );
   const { env, signal, options } = task.run;
   signal?.throwIfAborted();
-  checkNotBusy(task);
+  task.checkNotBusy();
   const log = (message: string): void => options.onEvent?.({ type: 'log', source: task.source, message });
   const urns = urnsOf(step);
 
@@ -93,6 +91,6 @@ export async function openPulumiEntry(
         task.notes.push(...resources.flatMap(notesOnUnapplied));
         if (!project.alwaysRefreshes) task.notes.push(...notesOnStarts(entry));
       });
-    });
+    }).catch(adviseOtherWay);
   });
 }

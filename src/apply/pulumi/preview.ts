@@ -55,7 +55,7 @@ export function checkUpdate(
   );
 }
 
-function holdsSecret(value: unknown): boolean {
+export function holdsSecret(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return value === '[secret]';
   return isSecret(value) || Object.values(value).some(holdsSecret);
 }

@@ -13,7 +13,7 @@ import {
   type SettingsFile,
 } from '../../stores/pulumi/settings-files.js';
 import { secretsProviderOf } from './exported-stack.js';
-import type { StackLocation } from './transport.js';
+import { CannotRun, type StackLocation } from './transport.js';
 
 /** Where Pulumi runs a stack's program. */
 export interface Project {
@@ -44,9 +44,9 @@ function providerSettings(stack: Buffer): Record<string, unknown> | null {
 function checkParsed(files: readonly (SettingsFile | null)[]): void {
   const invalid = files.find((file) => file?.invalidAt !== undefined);
   if (invalid)
-    throw new SchedfixError(
+    throw new CannotRun(
       'invalid-settings',
-      `${invalid.path} is not valid YAML at line ${String(invalid.invalidAt)}, so what an update would do is not known. Correct it, or repair with --via aws.`,
+      `${invalid.path} is not valid YAML at line ${String(invalid.invalidAt)}, so what an update would do is not known. Correct it.`,
     );
 }
 
@@ -69,9 +69,9 @@ export async function checkProject(
   if (key !== undefined) {
     const stem = posix.join(dir, textOf(project.content.stackConfigDir) ?? '', stackFileStem(stack));
     const cause = settings ? `The ${key} in ${settings.path} is not the stack's` : `${stem}.yaml is missing`;
-    throw new SchedfixError(
+    throw new CannotRun(
       'invalid-settings',
-      `${cause}, so Pulumi would change the stack's secrets provider. Restore the file that the stack was last updated with, or repair with --via aws.`,
+      `${cause}, so Pulumi would change the stack's secrets provider. Restore the file that the stack was last updated with.`,
     );
   }
   return { dir, alwaysRefreshes: alwaysRefreshes(project.content) };
@@ -95,9 +95,9 @@ export async function inProject<T>(
   const { stack } = location;
   const inline = owner?.inline;
   if (!inline?.run)
-    throw new SchedfixError(
+    throw new CannotRun(
       'usage',
-      `An update of the stack ${stack} needs its inline program. Pass a Stack whose workspace has one in the option "targets", or repair with --via aws.`,
+      `An update of the stack ${stack} needs its inline program. Pass a Stack whose workspace has one in the option "targets".`,
     );
   checkParsed(inline.files ?? []);
   const files = {

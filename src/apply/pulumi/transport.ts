@@ -23,11 +23,14 @@ const UNWANTED: Readonly<Record<string, string>> = {
 
 const ENVIRONMENT = { PULUMI_SKIP_UPDATE_CHECK: 'true', PULUMI_ENABLE_STREAMING_JSON_PREVIEW: 'true' };
 
+/** Something in the set-up keeps schedfix from running a program. A caller that has a way round this adds it. */
+export class CannotRun extends SchedfixError {}
+
 export function internalMoved(name: string): SchedfixError {
-  return new SchedfixError(
+  return new CannotRun(
     'tool-failed',
     `This version of @pulumi/pulumi does not use ${name}, which schedfix replaces to keep secrets off the disk. ` +
-      'Install the version that schedfix pins, or repair with --via aws.',
+      'Install the version that schedfix pins.',
   );
 }
 
@@ -123,9 +126,9 @@ export class PulumiTransport {
     }
     // The summary follows the last step, so without it one may have been missed.
     if (command === 'preview' && !events.some(({ summaryEvent }) => summaryEvent))
-      throw new SchedfixError(
+      throw new CannotRun(
         'unsafe-preview',
-        'This Pulumi CLI did not report the steps of its preview. Upgrade it, or repair with --via aws.',
+        'This Pulumi CLI did not report the steps of its preview. Upgrade it.',
       );
     return { stdout: '', stderr: '', code: 0 };
   };
