@@ -16,6 +16,14 @@ interface Wanted extends Pick<Repair, 'summary' | 'target' | 'changes' | 'notes'
   readonly obstacles: readonly Obstacle[];
 }
 
+/** Inputs that do not fit the state stand against every write, and then no other reason can be trusted. */
+export function unlessMisfit(
+  { misfit }: Pick<Subject, 'misfit'>,
+  obstacles: readonly Obstacle[],
+): readonly Obstacle[] {
+  return misfit === undefined ? obstacles : [{ reason: misfit, flag: null }];
+}
+
 export function holdBack(wanted: Wanted, obstacles = wanted.obstacles): HeldBack {
   const { rule, subject, summary, target, changes, notes = [] } = wanted;
   const flags = obstacles.map(({ flag }) => flag);

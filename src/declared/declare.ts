@@ -45,6 +45,8 @@ export function declare(
   const current = (address: string): string => evaluation?.currentAddress(address) ?? address;
   const planned = new Map((isPlan ? resources : plan?.resources)?.map((item) => [item.address, item]));
 
+  const misfits =
+    configuration && !isPlan ? evaluation?.misfits(resources, configuration.loading) : undefined;
   const unknownByAddress = new Map<string, ReadonlyMap<Field, Unknown>>();
   const annotate = (resource: Resource): Resource => {
     const instance = evaluation?.find(resource.address);
@@ -56,6 +58,7 @@ export function declare(
       ...fromPlan?.declared,
     };
     const handover = !instance && handoverOf(configuration?.root, parseAddress(current(resource.address)));
+    const misfit = misfits?.get(resource.address);
     const providerVersion = fromPlan?.providerVersion ?? configuration?.providerVersion;
     const region = resource.place.region ?? (instance && evaluation?.region(instance)) ?? null;
     return {
@@ -64,6 +67,7 @@ export function declare(
       ...(instance && { ...detailsOf(instance), ...originsOf(instance) }),
       ...(instance && !resource.identity && whereUnnamed(instance)),
       ...(handover && { handover }),
+      ...(misfit && { misfit }),
       ...(providerVersion && { providerVersion }),
       place: { ...resource.place, region },
       declared,

@@ -8,12 +8,13 @@ import { textOf } from '../state/json/values.js';
 import type { Declarations } from '../state/resource.js';
 import { formatAddress, parseAddress, type Address } from './address.js';
 import { declarationOf, knownNamesOf, nameOf, regionOf, type Declaration } from './arguments.js';
-import type { Configuration } from './configuration.js';
+import type { Configuration, Loading } from './configuration.js';
 import { Budget } from './evaluate/budget.js';
 import { ModuleScope, type RootRuntime } from './evaluate/scope.js';
 import { Tracer } from './evaluate/tracer.js';
 import { Unknown } from './evaluate/value.js';
 import { allInstances, findInstance, unknownInstances, type Instance } from './instance.js';
+import { misfitsIn } from './misfit.js';
 import type { Module } from './module.js';
 import { currentAddress } from './moves.js';
 import { isSchedule, limitNotice, unknownEntry, type UnknownEntry } from './unknowns.js';
@@ -27,6 +28,8 @@ export class Evaluation {
   private readonly budget = new Budget();
   private readonly tracer = new Tracer();
   private readonly settled: ReadonlySet<string>;
+  /** Takes every input at its word, where `scope` doubts those that the state contradicts. */
+  private readonly asGiven: ModuleScope;
   readonly scope: ModuleScope;
 
   constructor(
@@ -45,7 +48,7 @@ export class Evaluation {
       workspace,
       storedName: (address, argument) => storedName(byAddress.get(address), argument),
     };
-    this.scope = new ModuleScope(root, environment);
+    this.scope = this.asGiven = new ModuleScope(root, environment);
 
     const contradicted = stored.flatMap((resource) => this.variablesContradictedBy(resource));
     if (contradicted.length === 0) return;
@@ -56,6 +59,14 @@ export class Evaluation {
   /** A stored address after `moved` blocks. */
   currentAddress(address: string): string {
     return formatAddress(this.moved(address)) || address;
+  }
+
+  misfits(stored: readonly Resource[], loading: Loading): Map<string, string> {
+    return misfitsIn(
+      this.asGiven,
+      loading,
+      stored.map((resource) => [resource, this.moved(resource.address)]),
+    );
   }
 
   instances(): Map<string, Instance> {

@@ -1,4 +1,5 @@
 // A proposal as the planner takes it: what changes in AWS, in state and in its source.
+import { unlessMisfit } from '../change/hold-back.js';
 import { withoutAllowed } from '../change/objection.js';
 import { isIgnored } from '../kinds/effective.js';
 import { actionSpec, isVolatile } from '../kinds/index.js';
@@ -62,7 +63,13 @@ export function migrationIntents(proposal: Proposal, allow: readonly Allowance[]
   const names = (some: readonly FieldChange[]): string =>
     listOf(some.map(({ field }) => attributeName(action.tool, action.kind, field)));
   const asked = `${steps.length > 1 ? 'steps' : 'step'} ${listOf(steps.map(String))}`;
-  const common = { subject: action, rule: null, obstacles: [], guards: [], copiesLive: false };
+  const common = {
+    subject: action,
+    rule: null,
+    obstacles: unlessMisfit(action, []),
+    guards: [],
+    copiesLive: false,
+  };
   const rest =
     owed.length > 0 ? `Give the source the ${names(owed)} that AWS has, by ${asked}.` : `Carry out ${asked}.`;
   const summary = changes.length > 0 ? `Change ${names(changes)}, by ${asked}.` : rest;
@@ -76,7 +83,10 @@ export function migrationIntents(proposal: Proposal, allow: readonly Allowance[]
       target: 'aws',
       summary,
       changes,
-      obstacles: objections.map((reason) => ({ reason, flag: null })),
+      obstacles: unlessMisfit(
+        action,
+        objections.map((reason) => ({ reason, flag: null })),
+      ),
       notes: [...(end?.notes ?? []), ...(ignored.length > 0 ? [ignoredNote] : [])],
       guards: withoutAllowed(guards, allow),
       declaredAlready: edits

@@ -8,6 +8,8 @@ export interface DraftedStep<R> {
   readonly step: Omit<EditBlockStep, Described> | Omit<EditValueStep, Described>;
   /** The requests that it serves. */
   readonly requests: readonly R[];
+  /** What the edit itself calls for, beside the notes of its requests. */
+  readonly notes?: readonly string[];
   /** The steps of one file differ only in `wanted`. */
   readonly proof?: Proof;
   readonly previews?: PreviewProof;

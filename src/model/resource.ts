@@ -108,6 +108,8 @@ export interface ResourceOf<K extends Kind> {
   readonly varFile?: string;
   /** It is in state, and the configuration is known to have it no longer. */
   readonly isRemoved?: true;
+  /** Why nothing may be written to it: the inputs give other names than the state has. */
+  readonly misfit?: string;
   /** The `removed` block by which the next apply forgets the resource, and leaves it in AWS. */
   readonly handover?: Position;
   /** Where the user's own files declare it: its block, or what they pass to a downloaded module. */

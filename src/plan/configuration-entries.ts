@@ -29,12 +29,16 @@ export function planConfiguration(
     // A step that serves several intents is shown with the first.
     const shownWith = groupBy(group.steps, ({ requests }) => requests[0]);
     for (const intent of group.steps.length > 0 ? group.requests : []) {
-      const own = (shownWith.get(intent) ?? []).map(({ step, requests, ...rest }) => ({
-        ...rest,
-        step: { ...step, ...rulesAndNotes(requests) },
-      }));
+      const own = (shownWith.get(intent) ?? []).map(({ step, requests, notes = [], ...rest }) => {
+        const asked = rulesAndNotes(requests);
+        return { ...rest, step: { ...step, ...asked, notes: [...asked.notes, ...notes] } };
+      });
+      const notes = unique([
+        ...(intent.notes ?? []),
+        ...(shownWith.get(intent) ?? []).flatMap((one) => one.notes ?? []),
+      ]);
       if (writeConfig) edits.push(...own);
-      else heldBack.push({ ...holdBack(intent, [NEEDS_FLAG]), ...previewOf(own) });
+      else heldBack.push({ ...holdBack({ ...intent, notes }, [NEEDS_FLAG]), ...previewOf(own) });
     }
   }
 

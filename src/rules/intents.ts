@@ -1,5 +1,5 @@
 // From the rules' verdicts to what the planner takes. What the user has allowed is settled here.
-import type { Obstacle } from '../change/hold-back.js';
+import { unlessMisfit, type Obstacle } from '../change/hold-back.js';
 import { groupBy } from '../model/collections.js';
 import type { Repair, RuleId } from '../model/finding.js';
 import type { ScannedState } from '../model/scanned.js';
@@ -60,7 +60,7 @@ function toIntent(
     rule,
     // Whoever reviews a plan must see why a repair had to be allowed.
     notes: optIn !== undefined && isAllowed ? [`Opt-in: ${optIn}`, ...notes] : notes,
-    obstacles,
+    obstacles: unlessMisfit(subject, obstacles),
     guards: repair.target === 'aws' ? writeGuards(subject.kind, repair.changes, context.now, objections) : [],
     copiesLive: copiesLive(repair, subject),
   };

@@ -7,9 +7,12 @@ import type { Environment } from '../environment/open.js';
 import { unique } from '../model/collections.js';
 import { overProcessEnv, type Env } from '../model/env.js';
 import { SchedfixError } from '../model/errors.js';
+import { isWithin } from '../model/paths.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
 import { varFlagsOf, type VarFlag } from '../model/variables.js';
+import { realPath } from '../stores/discover/found.js';
+import { backendOf, s3Target } from '../stores/terraform/folder.js';
 import { renderUnit } from '../stores/terraform/run.js';
 import type { ScanOptions } from './options.js';
 import type { ReadState } from './read-fleet.js';
@@ -145,12 +148,27 @@ export function isFaultOfInput(error: unknown): boolean {
   return error instanceof SchedfixError && (error.code === 'usage' || error.code === 'invalid-var-file');
 }
 
+/** Whether a state is known to be a folder's own: its tool reads the state there, or its backend keeps it. */
+async function isOwnState(
+  { source, location, workspace }: ReadState,
+  dir: string,
+  cwd: string,
+): Promise<boolean> {
+  const folder = realPath(cwd, dir);
+  if ('dir' in location) return unitOf(location) !== undefined || realPath(cwd, location.dir) === folder;
+  if (location.type === 'file' && isWithin(folder, realPath(cwd, location.path))) return true;
+  const backend = await backendOf(folder);
+  return backend !== undefined && s3Target(backend, workspace ?? 'default') === source;
+}
+
 export async function configurationOf(
-  { state, location, configDir, writtenBy: lastTool }: ReadState,
-  { workspace, given }: RootInputs,
+  read: ReadState,
+  { workspace, given: values }: RootInputs,
   { cwd, stores }: Environment,
 ): Promise<Configuration | null> {
+  const { state, location, configDir, writtenBy: lastTool } = read;
   if (state.tool !== 'terraform') return null;
+  const given = { ...values, namesFolder: configDir !== null && !(await isOwnState(read, configDir, cwd)) };
   const unitDir = unitOf(location);
   const dir = configDir ?? unitDir;
   const unit =

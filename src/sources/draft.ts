@@ -1,5 +1,6 @@
 import type { EditGroup } from '../model/edits.js';
 import type { DraftOptions, DraftRequest, Surveyed } from './request.js';
+import { withCommentNotes } from './stale-comments.js';
 
 /** Drafts the edits of those intents that change configuration, and that nothing holds back already. */
 export async function draftEditsFor<R extends DraftRequest>(
@@ -16,5 +17,8 @@ export async function draftEditsFor<R extends DraftRequest>(
       : await (await import('./pulumi-project.js')).draftProjectEdits(settings, options.cwd ?? '.');
   if (wanted.length === 0) return inProjects;
   const { draftEdits } = await import('./terraform/draft.js');
-  return [...inProjects, ...(await draftEdits(wanted, survey, options))];
+  return withCommentNotes(
+    [...inProjects, ...(await draftEdits(wanted, survey, options))],
+    options.cwd ?? '.',
+  );
 }

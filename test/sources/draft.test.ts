@@ -156,7 +156,7 @@ describe('where the value is written', () => {
     ],
     [
       `schedules = { a = {\n\t"max": 0,\n\t"start": "${START}", // é\n} }`,
-      'schedules = { a = {\n\t"max": 10,\n\t// é\n\t"desired": -1,\n} }',
+      'schedules = { a = {\n\t"max": 10,\n\t"desired": -1,\n\t// é\n} }',
     ],
   ])('keeps the style of %j', async (before, after) => {
     expect(await edit(varFile(before), SEVERAL)).toEqual({ 'terraform.tfvars': after });

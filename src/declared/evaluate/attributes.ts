@@ -33,6 +33,7 @@ export function resourceAttribute(resource: Resource, attribute: string): Evalua
   if (argument === undefined) return declaredAt([attribute], resource, resource);
   const written = plain(argumentAt(resource, [argument]));
   const name =
+    (ignoresChanges(resource.body, [argument]) ? resource.storedName(argument) : undefined) ??
     toText(written) ??
     resource.storedName(argument) ??
     (written instanceof Unknown && written.formula

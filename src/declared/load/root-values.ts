@@ -37,6 +37,8 @@ export interface GivenValues {
   readonly flags?: readonly VarFlag[];
   /** `flags` holds every var file that is in use, so the others in the folder mean nothing. */
   readonly namesVarFiles?: boolean;
+  /** Only the user's word ties the folder to the state, which is neither in that folder nor in its backend. */
+  readonly namesFolder?: boolean;
   /** The `TF_VAR_*` variables, by the name after the prefix. */
   readonly environment?: ReadonlyMap<string, string>;
   /** A plan's `variables`, which leave nothing for another source to say. `undefined` is what the files say. */

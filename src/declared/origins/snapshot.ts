@@ -5,7 +5,7 @@ import { formatAddress, type Address, type Key } from '../address.js';
 import { instancesOf, repetitionOf } from '../evaluate/repetition.js';
 import type { ModuleScope } from '../evaluate/scope.js';
 import { formulaOf, toBoolean, Unknown, unknownIn } from '../evaluate/value.js';
-import { argumentOf, childrenOf, type Body, type Expression } from '../../hcl/tree.js';
+import { argumentOf, childrenOf, withDescendants, type Body, type Expression } from '../../hcl/tree.js';
 import { follow, rootSources, valueOf } from './follow.js';
 import {
   callFrame,
@@ -33,6 +33,13 @@ export type Snapshot = ReadonlyMap<string, SignedArgument>;
 /** They decide which instances there are, or only when they are made. */
 const META_ARGUMENTS = ['count', 'for_each', 'depends_on'];
 const UNKNOWN_MARK = '?';
+/** What a reference takes of a resource when it only points at that resource. */
+const POINTERS = ['arn', 'id', 'name', 'scheduled_action_name'];
+/** These functions only pick or gather items, so `.arn` of the result reads only `.arn` of an item. */
+const GATHERERS =
+  /^(coalesce(list)?|concat|element|flatten|lookup|merge|one|slice|to(list|map|set)|try|values)$/;
+/** The arguments of `import` and `removed` that hold an address, and read nothing. */
+const ADDRESSES = /^(import|removed)\b.* (to|from)$/;
 
 export function readingKey(address: string, argument: string): string {
   return `${address} ${argument}`;
@@ -67,6 +74,7 @@ export function snapshotOf(root: ModuleScope, stored: readonly Address[]): Snaps
       // JSON lists a block among the arguments too.
       if (body.blocks.some(({ type }) => type === argument.name)) continue;
       if (prefix === '' && META_ARGUMENTS.includes(argument.name)) continue;
+      if (ADDRESSES.test(readingKey(address, argument.name))) continue;
       record(address, prefix + argument.name, signatures.of(leadTo(argument, frame)));
     }
     const counts = new Map<string, number>();
@@ -75,7 +83,7 @@ export function snapshotOf(root: ModuleScope, stored: readonly Address[]): Snaps
       counts.set(type, index + 1);
       const name = prefix + type + (index > 0 ? `[${index}]` : '');
       if (madeBy && valueOf(madeBy, madeBy.expression) instanceof Unknown)
-        record(address, name, signatures.of(madeBy));
+        record(address, name, signatures.ofKeys(madeBy));
       readBody(address, `${name}.`, inner, innerFrame);
     }
   }
@@ -85,7 +93,11 @@ export function snapshotOf(root: ModuleScope, stored: readonly Address[]): Snaps
     const instances = instancesOf(body, scope.names);
     const repetition = argumentOf(body, repetitionOf(body));
     if (instances instanceof Unknown && repetition)
-      record(addressOf(undefined), repetition.name, signatures.of(leadTo(repetition, moduleFrame(scope))));
+      record(
+        addressOf(undefined),
+        repetition.name,
+        signatures.ofKeys(leadTo(repetition, moduleFrame(scope))),
+      );
 
     // An instance with no key stands for all that there may be.
     const keys =
@@ -135,50 +147,107 @@ export function snapshotOf(root: ModuleScope, stored: readonly Address[]): Snaps
 class Signatures {
   private readonly digests = new WeakMap<Frame, Map<Expression, Map<string, string>>>();
 
-  /** Takes a lead with no path. */
-  of(lead: Lead): string {
+  /** Takes a lead with no path. `taken` is the one attribute that is read of any resource in the value. */
+  of(lead: Lead, taken?: string): string {
     const value = valueOf(lead, lead.expression);
     if (!unknownIn(value)) return formulaOf(value) ?? '';
     const { end } = follow(lead);
-    return UNKNOWN_MARK + (end ? this.digest(end) : '');
+    const { expression } = lead;
+    const isPointer = expression.type === 'attribute' && POINTERS.includes(expression.name);
+    return UNKNOWN_MARK + (end ? this.digest(end, isPointer ? expression.name : taken) : '');
   }
 
-  private digest(lead: Lead): string {
+  /** For a collection that is looped over. What the loop reads of an item is signed where it is read. */
+  ofKeys(collection: Lead): string {
+    return this.of(collection, 'id');
+  }
+
+  private digest(lead: Lead, taken: string | undefined): string {
     const inFrame = cached(this.digests, lead.frame, () => new Map<Expression, Map<string, string>>());
     const byPath = cached(inFrame, lead.expression, () => new Map<string, string>());
-    const path = JSON.stringify(lead.path);
+    const path = JSON.stringify([lead.path, taken]);
     return cached(byPath, path, () => {
       // A placeholder, so that a value which refers to itself does not recurse for ever.
       byPath.set(path, '');
-      return sha256(JSON.stringify([path, lead.expression.type, this.ingredients(lead)]));
+      return sha256(JSON.stringify([path, lead.expression.type, this.ingredients(lead, taken)]));
     });
   }
 
-  private ingredients(lead: Lead): unknown[] {
+  private ingredients(lead: Lead, taken: string | undefined): unknown[] {
     const { expression, frame } = lead;
     switch (expression.type) {
       case 'literal':
         return [expression.value];
       case 'name':
-        return [expression.name, ...this.behind(frame, expression.name, lead.path[0])];
+        return [
+          expression.name,
+          ...this.behind(frame, expression.name, lead.path[0]),
+          ...this.resource(lead, expression.name, taken),
+        ];
+      case 'splat': {
+        const first = withDescendants([expression.each]).findLast((part) => part.type === 'attribute');
+        return [
+          this.of(within(lead, expression.of), first?.name ?? taken),
+          this.of(within(lead, expression.each)),
+        ];
+      }
       case 'for': {
         const { collection, key, value, condition } = expression;
         const rounds = roundsOf(lead, expression).map((round) =>
           [key, value, condition].map((part) => part && this.of(within({ ...lead, frame: round }, part))),
         );
         return valueOf(lead, collection) instanceof Unknown
-          ? [this.of(within(lead, collection)), rounds]
+          ? [this.ofKeys(within(lead, collection)), rounds]
           : rounds;
       }
       case 'opaque':
         // It may refer to anything.
         return ['var', 'local', 'module'].map((root) => this.behind(frame, root, undefined));
-      default:
-        return childrenOf(expression).map((child) => this.of(within(lead, child)));
+      default: {
+        const passesOn =
+          expression.type === 'call'
+            ? GATHERERS.test(expression.name)
+            : ['index', 'tuple', 'conditional'].includes(expression.type);
+        return childrenOf(expression).map((child) =>
+          this.of(within(lead, child), passesOn ? taken : undefined),
+        );
+      }
     }
   }
 
-  /** What a reference may stand for where it cannot be followed. A resource's arguments are read by themselves. */
+  /** The arguments that a reference such as `aws_autoscaling_schedule.all["night"]` reads of a resource that can be edited. */
+  private resource(
+    { frame: { scope, bound }, path: [label = '', ...steps] }: Lead,
+    type: string,
+    taken: string | undefined,
+  ): unknown[] {
+    const name = `${type}.${label}`;
+    const { body, judged } = scope.module.resources.get(name) ?? {};
+    if (!body || !judged || bound.has(type)) return [];
+    const [key, attribute = taken] = repetitionOf(body) === 'single' ? [undefined, ...steps] : steps;
+    const isRead = (member: string): boolean =>
+      attribute === undefined ? ![...META_ARGUMENTS, 'lifecycle'].includes(member) : member === attribute;
+    const signed = (inner: Body, frame: Frame, reads: (member: string) => boolean): unknown[] => [
+      inner.arguments.filter((one) => reads(one.name)).map((one) => [one.name, this.of(leadTo(one, frame))]),
+      nestedBlocks(inner, frame)
+        .filter((one) => reads(one.type))
+        .map((one) => signed(one.body, one.frame, () => true)),
+    ];
+    const instances = scope.instances(name);
+    const keys =
+      instances instanceof Unknown
+        ? [key]
+        : [...instances.keys()].filter((each) => key === undefined || String(each) === key);
+    return keys.map((each) =>
+      signed(
+        body,
+        instanceFrame(scope, body, each, () => instances),
+        isRead,
+      ),
+    );
+  }
+
+  /** What a reference may stand for where it cannot be followed. */
   private behind(frame: Frame, root: string, name: string | undefined): unknown[] {
     const { scope } = frame;
     const { module } = scope;

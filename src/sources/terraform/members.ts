@@ -1,10 +1,10 @@
 // Adds and removes one member of a block, an object or a list, in the style of its neighbours. No replacement covers
 // a comment or another member, so none can show one.
 import type { Replacement, TextRange } from '../../model/block.js';
+import { kinOf, subjectOf } from '../kin.js';
 import type { Item, Outline } from './outline.js';
 
 const INDENT = '  ';
-const SIZE = /size|capacity/;
 
 export function addMember(outline: Outline, parent: Item, name: string | number, value: string): Replacement {
   const { text, mask, isJson } = outline;
@@ -86,13 +86,17 @@ export function unfold(outline: Outline, block: Item): Replacement[] {
   return inside.trim() === '' ? [closing] : [opening, closing];
 }
 
-/** A size goes with the other sizes, and anything else after the last member that fits on one line. */
-function anchorFor({ text }: Outline, { members }: Item, name: string | number): Item | undefined {
+/** A member goes after its kin, or else after an ordinary member, by choice one that fits on a line. */
+function anchorFor({ text }: Outline, { type, members }: Item, name: string | number): Item | undefined {
   if (typeof name === 'number') return members.at(-1);
-  const values = members.filter(({ type }) => type !== 'block');
-  const short = values.filter(({ start, end }) => !text.slice(start, end).includes('\n'));
-  const sizes = SIZE.test(name) ? short.filter(({ path }) => SIZE.test(String(path.at(-1)))) : [];
-  return sizes.at(-1) ?? short.at(-1) ?? values.at(-1);
+  const nameOf = ({ path }: Item): string => String(path.at(-1));
+  const values = members.filter((member) => member.type !== 'block');
+  const likely = values.filter(
+    (member) => !text.slice(member.start, member.end).includes('\n') || subjectOf(nameOf(member)),
+  );
+  const kin = kinOf(name, likely.map(nameOf)) ?? kinOf(name, values.map(nameOf));
+  // Only a block can take a first member with no comma to mind.
+  return values.find((member) => nameOf(member) === kin) ?? (type === 'block' ? undefined : values.at(-1));
 }
 
 /** A name with everything up to its value: quoted, padded and set off as the anchor's is. */

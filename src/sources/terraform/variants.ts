@@ -3,10 +3,13 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { LoadOptions } from '../../declared/configuration.js';
+import { isSensitive } from '../../declared/evaluate/variable.js';
+import { guessesFor } from '../../declared/guess.js';
 import { Files } from '../../declared/load/files.js';
 import { automaticVarFiles, findVarFiles, readVarFile } from '../../declared/load/var-files.js';
 import { unique } from '../../model/collections.js';
 import type { FolderCoverage } from '../../model/proof.js';
+import { loadWhole } from './load-whole.js';
 import type { Root } from './root.js';
 
 /** The var files near a root, each with the variables that it sets. */
@@ -54,6 +57,25 @@ function rivalOf(file: string, candidates: readonly string[], all: VarFiles): st
   return rivals.sort((left, right) => shared(left) - shared(right)).at(-1);
 }
 
+/** Of the var files that stand in for no other, those that may make a run: not a backend's settings, nor mere secrets. */
+async function loneRuns(
+  { loading, stored }: Root,
+  files: readonly string[],
+  all: VarFiles,
+): Promise<string[]> {
+  const configuration = files.length > 0 ? (await loadWhole(loading)).configuration : null;
+  if (!configuration) return [];
+  const isPlain = (name: string): boolean => {
+    const variable = configuration.root?.variables.get(name);
+    return variable !== undefined && !isSensitive(variable);
+  };
+  // A file without which the state would have other names is this run's own.
+  const [guess] = guessesFor(configuration, stored);
+  const isOwn = (file: string): boolean =>
+    file === guess?.varFile && (all.get(file) ?? []).some((name) => guess.values.settled.has(name));
+  return files.filter((file) => all.get(file)?.some(isPlain) && !isOwn(file));
+}
+
 /** `undefined` stands for those that there may be, where nobody has listed them. */
 async function otherWorkspaces(folder: string, coverage: FolderCoverage): Promise<(string | undefined)[]> {
   const home = join(folder, 'terraform.tfstate.d');
@@ -67,7 +89,8 @@ async function otherWorkspaces(folder: string, coverage: FolderCoverage): Promis
 }
 
 /** The variants of a folder are given once, with the first of its roots. */
-export async function variantsOf({ loading, coverage }: Root): Promise<Root[]> {
+export async function variantsOf(root: Root): Promise<Root[]> {
+  const { loading, coverage } = root;
   if (!coverage) return [];
   const { options } = loading;
   const variant = (
@@ -90,10 +113,18 @@ export async function variantsOf({ loading, coverage }: Root): Promise<Root[]> {
     (file) => !coverage.varFiles.some((other) => resolve(options.cwd, other) === resolve(options.cwd, file)),
   );
 
-  // With no file named, each state has one of the rivals. A root with no state was checked with them all.
   const rivals = unused.filter((file) => rivalOf(file, own.length > 0 ? own : unused, all));
-  const areCovered = own.length === 0 && (rivals.length <= coverage.states || !coverage.hasState);
-  const byFile = (areCovered ? [] : rivals).map((file) => {
+  const runs = [
+    ...rivals,
+    ...(await loneRuns(
+      root,
+      unused.filter((file) => !rivals.includes(file)),
+      all,
+    )),
+  ];
+  // With no file named, each state has one run: a lone file leaves the run without it. A root with no state was checked with every file.
+  const areCovered = own.length === 0 && (Math.max(runs.length, 2) <= coverage.states || !coverage.hasState);
+  const byFile = (areCovered ? [] : runs).map((file) => {
     const replaced = rivalOf(file, own, all);
     const files = replaced ? own.map((other) => (other === replaced ? file : other)) : [file];
     return variant(`the var file ${file}`, undefined, files, true);

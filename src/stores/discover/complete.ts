@@ -3,8 +3,7 @@ import { resolve } from 'node:path';
 import { groupBy } from '../../model/collections.js';
 import { withLockTable, type Target } from '../../model/location.js';
 import { textOf } from '../../state/json/values.js';
-import { declaredBackend } from '../terraform/declarations.js';
-import { readBackend } from '../terraform/folder.js';
+import { backendOf } from '../terraform/folder.js';
 import { displayPath, hasConfiguration, realPath, rootOf, type Candidate, type Found } from './found.js';
 import { workspaceAt, workspaceInBackend } from './s3.js';
 
@@ -70,7 +69,7 @@ export async function withRoots(
   if (!candidates.some(isLoose)) return candidates;
   const backends = [];
   for (const dir of roots) {
-    const backend = (await readBackend(resolve(cwd, dir))) ?? (await declaredBackend(resolve(cwd, dir)));
+    const backend = await backendOf(resolve(cwd, dir));
     if (backend?.type === 's3' && textOf(backend.config.key)) backends.push({ dir, backend });
   }
   const byBucket = groupBy(backends, ({ backend }) => backend.config.bucket);

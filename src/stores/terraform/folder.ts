@@ -20,6 +20,11 @@ export async function readBackend(dir: string): Promise<Backend | undefined> {
   return type === undefined ? undefined : { type, config: fieldsOf(backend.config) };
 }
 
+/** The backend that a folder was initialised with, or else the one that it declares. */
+export async function backendOf(dir: string): Promise<Backend | undefined> {
+  return (await readBackend(dir)) ?? (await declaredBackend(dir)) ?? undefined;
+}
+
 export async function selectedWorkspace(dir: string, env?: Env): Promise<string> {
   return (
     textOf(overProcessEnv(env).TF_WORKSPACE) ?? ((await readDataFile(dir, 'environment')).trim() || 'default')
