@@ -1,7 +1,7 @@
 import { hasIdentity, refKey } from '../kinds/keys.js';
 import { groupBy } from '../model/collections.js';
 import type { Resource } from '../model/resource.js';
-import type { StandingChange } from '../model/standing.js';
+import type { EditedValue, StandingChange } from '../model/standing.js';
 import { compareText } from '../model/text.js';
 import type { Field } from '../model/values.js';
 import { awsWritesIn, type PastRun } from './runs.js';
@@ -13,11 +13,19 @@ export function editKey(run: string, source: string, address: string, field: Fie
   return JSON.stringify([run, source, address, field]);
 }
 
+export function programKey(urn: string, field: Field): string {
+  return `${urn} ${field}`;
+}
+
 /**
  * A resource is found by its name in AWS, so that a plan, a preview or another route to its state finds it too.
- * `lacking` has the file that lacks an edit, by its `editKey`.
+ * `lacking` has the file that lacks an edit, by its `editKey`, and `inPrograms` has values by their `programKey`.
  */
-export function standingChanges(runs: readonly PastRun[], lacking?: ReadonlyMap<string, string>): WrittenTo {
+export function standingChanges(
+  runs: readonly PastRun[],
+  lacking?: ReadonlyMap<string, string>,
+  inPrograms?: ReadonlyMap<string, EditedValue>,
+): WrittenTo {
   const writes = runs.flatMap(awsWritesIn).filter(({ isUndone }) => !isUndone);
   const byRef = groupBy(
     writes.sort((left, right) => compareText(right.at, left.at)),
@@ -32,6 +40,7 @@ export function standingChanges(runs: readonly PastRun[], lacking?: ReadonlyMap<
         isRepair: step.rules.length > 0,
         isUnedited: step.type === 'put-action' && step.unedited?.includes(change.field) === true,
         lackedBy: lacking?.get(editKey(run, source, step.address, change.field)),
+        inProgram: inPrograms?.get(programKey(resource.address, change.field)),
       })),
     );
   };

@@ -1,4 +1,9 @@
-import type { FieldChange } from './values.js';
+import type { FieldChange, Value } from './values.js';
+
+export interface EditedValue {
+  readonly file: string;
+  readonly value: Value;
+}
 
 /** One value that a run wrote to AWS, and that no rollback has undone. */
 export interface StandingChange extends FieldChange {
@@ -9,4 +14,6 @@ export interface StandingChange extends FieldChange {
   readonly isUnedited: boolean;
   /** The file that the run edited, and that has the old text again. Looked for only where the scan cannot see the value. */
   readonly lackedBy?: string;
+  /** Under Pulumi: the value that a file which a run edited gives now. A stack shows only what was last stored in it. */
+  readonly inProgram?: EditedValue;
 }

@@ -42,9 +42,9 @@ export default defineRule({
       to,
     }));
     const isEditable = action.tool === 'terraform' && refusalOf(action, changes) === undefined;
-    // A stack holds the inputs of its last update, and cannot show an edit that has been made since.
-    const isStack = action.tool === 'pulumi' && !action.planned;
     const files = unique(owed.flatMap(({ lackedBy }) => lackedBy ?? []));
+    // A stack holds the inputs of its last update, and cannot show an edit that has been made since.
+    const isStack = action.tool === 'pulumi' && !action.planned && files.length === 0;
     const edit = `In ${listOf(files) || `the ${configuration}`}, ${byHand(action, changes)}`;
     return {
       field: first.field,

@@ -12,6 +12,7 @@ import { compareText, count } from '../model/text.js';
 import { indexFleet, type Fleet } from '../rules/fleet.js';
 import { judge } from '../rules/judge.js';
 import type { Context, Rule } from '../rules/rule.js';
+import { declaredInProgram } from '../schedule/owed.js';
 import type { KnownState } from './add-context.js';
 import type { Comparison } from './compare.js';
 import { editSelector, fixCommands, type SelectEdit } from './fix-command.js';
@@ -54,7 +55,9 @@ function examine(
         ...(isStateless(known) && { isStateless: true }),
       } as Subject;
       const written = writtenTo(subject);
-      return { resource, subject: written ? { ...subject, written } : subject, problem };
+      if (!written) return { resource, subject, problem };
+      const declared = declaredInProgram(subject, written);
+      return { resource, subject: { ...subject, written, declared } as Subject, problem };
     });
 }
 

@@ -4,15 +4,17 @@ import { dirname, relative, resolve } from 'node:path';
 import { findUp } from '../hcl/find-up.js';
 import { dataFileName, type DataFolder } from '../journal/data-folder.js';
 import { keptPlan, lastApplied, type PastRun } from '../journal/runs.js';
-import { editKey, standingChanges, type WrittenTo } from '../journal/standing.js';
+import { editKey, programKey, standingChanges, type WrittenTo } from '../journal/standing.js';
 import { isAction } from '../kinds/index.js';
 import { stepId } from '../model/edits.js';
 import { isWithin } from '../model/paths.js';
-import { wantedBy } from '../model/plan.js';
+import { isPreviewed, wantedBy } from '../model/plan.js';
+import type { Wanted } from '../model/proof.js';
 import type { Declared, Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
+import type { EditedValue } from '../model/standing.js';
 import { count, shellWord } from '../model/text.js';
-import type { FieldValues } from '../model/values.js';
+import type { FieldChange, FieldValues } from '../model/values.js';
 import type { KnownState } from './add-context.js';
 import type { ScanOptions } from './options.js';
 
@@ -29,12 +31,20 @@ function folderAboveNotices({ dataDir }: ScanOptions, cwd: string): Notice[] {
   ];
 }
 
-/** Each edit of a run that its file lacks, with that file. `null` where the files are out of reach. */
-async function unmadeEdits(
+/** One value that a run's edit was to give, and whether its file has that edit now. */
+interface PlannedValue extends FieldChange, Pick<Wanted, 'source' | 'address'> {
+  readonly file: string;
+  readonly isMade: boolean;
+  /** The run itself made the edit, and previews proved it. */
+  readonly isProved: boolean;
+}
+
+/** The values whose edit a file has, or has the old text of. `null` where the files are out of reach. */
+async function plannedValues(
   folder: DataFolder,
-  { run, journals }: PastRun,
+  { run, journals, progress }: PastRun,
   cwd: string,
-): Promise<[string, string][] | null> {
+): Promise<PlannedValue[] | null> {
   const [plan, header] = [await keptPlan(folder, run), lastApplied(journals)];
   if (!plan || !header) return null;
   const entries = plan.entries.filter((entry) => entry.type === 'configuration');
@@ -47,16 +57,39 @@ async function unmadeEdits(
   const present = entries.filter(({ source }) => existsSync(resolve(base, source)));
   if (present.length === 0) return null;
   const { standingOf } = await import('../sources/edit.js');
-  const lacking: [string, string][] = [];
+  const values: PlannedValue[] = [];
   for (const entry of present) {
     const standings = await standingOf(entry, base);
-    const unmade = new Set(entry.steps.filter((_, index) => standings[index] === 'unmade').map(stepId));
+    const standingBy = new Map(entry.steps.map((step, index) => [stepId(step), standings[index]]));
     const file = relative(cwd, resolve(base, entry.source));
-    for (const { source, address, changes, step = '' } of wantedBy(entry))
-      if (unmade.has(step))
-        for (const { field } of changes) lacking.push([editKey(run, source, address, field), file]);
+    const { writes = [], isUnproved } = progress.get(entry.source) ?? {};
+    const isProved = isPreviewed(entry) && writes.length > 0 && !isUnproved;
+    for (const { source, address, changes, step = '' } of wantedBy(entry)) {
+      const is = standingBy.get(step) ?? 'changed';
+      if (is !== 'changed')
+        values.push(
+          ...changes.map((change) => ({ ...change, source, address, file, isMade: is === 'made', isProved })),
+        );
+    }
   }
-  return lacking;
+  return values;
+}
+
+/** What the files that runs edited give a Pulumi resource now. An edit may have been discarded, or have come after the stack's last write. */
+async function valuesInPrograms(
+  folder: DataFolder,
+  runs: readonly PastRun[],
+  cwd: string,
+): Promise<Map<string, EditedValue>> {
+  const hasProof = ({ journals }: PastRun): boolean =>
+    journals.some(({ records }) => records.some(({ type }) => type === 'proved'));
+  const values = new Map<string, EditedValue>();
+  for (const past of runs.filter(hasProof).reverse()) {
+    const planned = (await plannedValues(folder, past, cwd).catch(() => null)) ?? [];
+    for (const { address, field, file, isMade, from, to } of planned.filter(({ isProved }) => isProved))
+      values.set(programKey(address, field), { file, value: isMade ? to : from });
+  }
+  return values;
 }
 
 /** Where the scan cannot see a value that a migration edited, the run's own files are asked whether they have the edit. */
@@ -80,13 +113,19 @@ export async function standingIn(
   const lacking = new Map<string, string>();
   const unchecked: string[] = [];
   for (const past of runs.filter(({ run }) => unseen.has(run))) {
-    const edits = await unmadeEdits(folder, past, cwd).catch(() => null);
+    const edits = await plannedValues(folder, past, cwd).catch(() => null);
     if (!edits) unchecked.push(past.run);
-    for (const [key, file] of edits ?? []) lacking.set(key, file);
+    for (const { source, address, field, file, isMade } of edits ?? [])
+      if (!isMade) lacking.set(editKey(past.run, source, address, field), file);
   }
+  const isMigratedStack = (resource: Resource): boolean =>
+    resource.tool === 'pulumi' && !resource.planned && writtenTo(resource) !== undefined;
+  const inPrograms = states.some(({ resources }) => resources.some(isMigratedStack))
+    ? await valuesInPrograms(folder, runs, cwd)
+    : undefined;
   const message = `The edits of ${count(unchecked.length, 'run')}, such as ${String(unchecked[0])}, were not checked: neither the configuration nor the edited files were found. Name the configuration with --config-dir or configDir.`;
   return {
-    writtenTo: lacking.size > 0 ? standingChanges(runs, lacking) : writtenTo,
+    writtenTo: lacking.size > 0 || inPrograms ? standingChanges(runs, lacking, inPrograms) : writtenTo,
     notices: [...folderAboveNotices(options, cwd), ...(unchecked.length > 0 ? [{ message }] : [])],
   };
 }

@@ -1,9 +1,17 @@
 // The edits that a source lacks, after a migration has changed an action in AWS and in its state.
 import { isIgnored, omittedSize } from '../kinds/effective.js';
 import { isVolatile } from '../kinds/index.js';
+import type { Declared } from '../model/resource.js';
 import type { StandingChange } from '../model/standing.js';
-import { liveValues, type Action } from '../model/subject.js';
-import { ACTION_FIELDS, SIZE_FIELDS, type ActionValues, type Instant, type Value } from '../model/values.js';
+import { liveValues, type Action, type Subject } from '../model/subject.js';
+import {
+  ACTION_FIELDS,
+  SIZE_FIELDS,
+  type ActionValues,
+  type FieldValues,
+  type Instant,
+  type Value,
+} from '../model/values.js';
 import { sameValue } from './same-value.js';
 
 type ActionField = keyof ActionValues;
@@ -31,6 +39,22 @@ function inForce(
   return copies.every((copy) => sameValue(field, copy[field], change.to)) ? change : undefined;
 }
 
+/** What a Pulumi program declares now: its stack's inputs, but for the migrated values whose edited files say otherwise. */
+export function declaredInProgram(
+  { declared, stored, planned }: Subject,
+  written: readonly StandingChange[],
+): Declared<FieldValues> {
+  const values: FieldValues = stored ?? {};
+  const edited = ACTION_FIELDS.flatMap((field) => {
+    const { inProgram, to = null } = written.find((one) => one.field === field && !one.isRepair) ?? {};
+    // After an update to another value, the stack knows better than the run.
+    if (!inProgram || planned || !sameValue(field, values[field] ?? null, to)) return [];
+    const { value } = inProgram;
+    return [[field, value === null ? 'omitted' : { value: value === -1 ? null : value }] as const];
+  });
+  return edited.length > 0 ? { ...declared, ...Object.fromEntries(edited) } : declared;
+}
+
 /** The changes in force whose old value the source still has. For an action in a plan, `stored` is its state before the apply. */
 export function owedChanges(action: Action, now: Instant, stored = action.stored): StandingChange[] {
   return ACTION_FIELDS.flatMap((field) => {
@@ -46,7 +70,7 @@ export function owedChanges(action: Action, now: Instant, stored = action.stored
     const isOld = action.written?.some(
       (one) => one.field === field && !one.isRepair && sameValue(field, one.from, value),
     );
-    return isOld ? { ...change, from: value, lackedBy: lacked?.lackedBy } : [];
+    return isOld ? { ...change, from: value, lackedBy: lacked?.lackedBy ?? change.inProgram?.file } : [];
   });
 }
 
