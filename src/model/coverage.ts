@@ -28,6 +28,8 @@ export interface UnreadPath {
 
 /** The reason given for a workspace that a folder's tool lists, and that was not scanned. */
 export const OTHER_WORKSPACE = 'another workspace';
+/** The same for a stack of a Pulumi project. */
+export const OTHER_STACK = 'another stack';
 
 /** What a scan saw and what it could not, so that "No findings" is never taken for more than it is. */
 export interface Coverage {

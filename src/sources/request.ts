@@ -13,7 +13,7 @@ export interface DraftRequest extends Pick<Repair, 'target' | 'changes' | 'ignor
 
 /** What drafting takes from a scan. */
 export interface Surveyed {
-  readonly result: Pick<ScanResult, 'coverage'>;
+  readonly result: Pick<ScanResult, 'coverage' | 'states'>;
   readonly states: readonly (Pick<ScannedState, 'source' | 'location' | 'subjects'> & {
     readonly loading?: Loading;
   })[];

@@ -4,7 +4,7 @@ import { readdir, realpath } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
 import pLimit from 'p-limit';
 import { isTerraformFile } from '../../hcl/file-names.js';
-import { OTHER_WORKSPACE } from '../../model/coverage.js';
+import { OTHER_STACK, OTHER_WORKSPACE } from '../../model/coverage.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Target } from '../../model/location.js';
 import { compareText } from '../../model/text.js';
@@ -266,7 +266,7 @@ async function pulumiStates(target: ToolTarget, context: StoreContext): Promise<
     unread: others.map((name) => ({
       entry: {
         path: dir,
-        reason: 'another stack',
+        reason: OTHER_STACK,
         name,
         command: scanCommand(`pulumi:${dir}`, '--all-stacks'),
       },

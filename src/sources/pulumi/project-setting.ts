@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { REFUSALS } from './terraform/choices.js';
-import { syntaxErrorIn } from './open.js';
-import type { DraftRequest } from './request.js';
-import { YamlFile } from './yaml.js';
-import { groupBy } from '../model/collections.js';
-import type { EditGroup } from '../model/edits.js';
+import { REFUSALS } from '../terraform/choices.js';
+import { syntaxErrorIn } from '../open.js';
+import type { DraftRequest } from '../request.js';
+import { YamlFile } from '../yaml.js';
+import { groupBy } from '../../model/collections.js';
+import type { EditGroup } from '../../model/edits.js';
 
 async function draft<R extends DraftRequest>(
   requests: readonly [R, ...R[]],
