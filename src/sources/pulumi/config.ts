@@ -1,12 +1,17 @@
 // A stack's configuration: Pulumi.STACK.yaml, over its ESC environments, over the defaults in Pulumi.yaml.
 import { formatPosition } from '../../model/block.js';
 import { unique } from '../../model/collections.js';
-import { isMissing, memberOf, orDefault, untraced, type Traced, type Untraced } from './traced.js';
+import {
+  isMissing,
+  memberOf,
+  membersOf,
+  orDefault,
+  textOf,
+  untraced,
+  type Traced,
+  type Untraced,
+} from './traced.js';
 import { secretAt } from './yaml-values.js';
-
-function membersOf(value: Traced): ReadonlyMap<string, Traced> {
-  return value.type === 'collection' ? value.members : new Map();
-}
 
 /** Pulumi.yaml gives a key its value outright, or declares the key with a `default` or a `value`. */
 function defaultIn(entry: Traced): Traced {
@@ -27,15 +32,19 @@ function withRest(value: Traced, rest: Untraced | undefined): Traced {
 }
 
 export class StackConfig {
-  readonly #project: string;
+  readonly project: string;
   readonly #own: Traced;
   readonly #defaults: Traced;
   /** Why a key that the stack's file lacks cannot be traced. */
   readonly rest: Untraced | undefined;
 
   /** `stackFile` is a missing value where the stack has no file. */
-  constructor(project: string, projectFile: Traced, stackFile: Traced) {
-    this.#project = project;
+  constructor(
+    readonly stack: string,
+    projectFile: Traced,
+    stackFile: Traced,
+  ) {
+    this.project = textOf(memberOf(projectFile, 'name'));
     this.#own = memberOf(stackFile, 'config');
     this.#defaults = membersOf(projectFile).get('configuration') ?? memberOf(projectFile, 'config');
     const environment = memberOf(stackFile, 'environment');
@@ -58,7 +67,7 @@ export class StackConfig {
     const [own, entry] = [entryIn(this.#own), entryIn(this.#defaults)];
     const fallback = entry && defaultIn(entry);
     if (fallback?.type === 'untraced') return own ? secretAt(own.at) : fallback;
-    if (own) return withRest(own, this.rest);
+    if (own) return withRest(fallback ? orDefault(own, fallback) : own, this.rest);
     if (this.rest) return this.rest;
     const { at } = this.#own;
     const home = this.#own.type === 'untraced' ? undefined : this.#own.home;
@@ -72,6 +81,6 @@ export class StackConfig {
   }
 
   #fullKey(key: string): string {
-    return key.includes(':') ? key.replace(':config:', ':') : `${this.#project}:${key}`;
+    return key.includes(':') ? key.replace(':config:', ':') : `${this.project}:${key}`;
   }
 }

@@ -64,6 +64,9 @@ function partOf<R extends DraftRequest>(request: R, change: FieldChange, project
     return refused(
       `no longer has the deployed value at ${place}. Update the stack, or make the change by hand.`,
     );
+  if (!home && !isUnset(value)) return refused(computed(found.at).reason);
+  if (to === null && found.isRequired)
+    return refused(`comes from ${place}, which the program cannot do without. Make the change by hand.`);
   // Configuration that `pulumi config set` wrote has its numbers as strings.
   const written = typeof to === 'number' && typeof value !== 'string' ? to : (to?.toString() ?? undefined);
   const edit = home?.file.editor.editTo(home.path, written);

@@ -1,46 +1,28 @@
 // A Pulumi project as a scan covered it: its stacks, and where each resource's values are written.
-import { readdir } from 'node:fs/promises';
-import { posix, resolve } from 'node:path';
-import { formatPosition } from '../../model/block.js';
+import { readdir, realpath } from 'node:fs/promises';
+import { posix, relative, resolve, sep } from 'node:path';
 import { unique } from '../../model/collections.js';
 import { OTHER_STACK } from '../../model/coverage.js';
+import { isWithin } from '../../model/paths.js';
 import type { PreviewProof } from '../../model/proof.js';
-import type { Subject } from '../../model/subject.js';
 import { listOf, shellWord } from '../../model/text.js';
-import type { Field } from '../../model/values.js';
 import { stackFileStem } from '../../stores/pulumi/settings-files.js';
 import type { Surveyed } from '../request.js';
 import { StackConfig } from './config.js';
-import { matcher } from './match.js';
-import { memberOf, untraced, type OpenFile, type Traced } from './traced.js';
+import { locator, type Locate } from './locate.js';
+import { openProgram } from './program.js';
+import { literal, memberOf, textOf, untraced, type OpenFile, type Traced } from './traced.js';
 import { partsOfUrn } from './urn.js';
-import { readYaml } from './yaml-values.js';
+import { readYaml, yamlNames } from './yaml-values.js';
 
 type State = Surveyed['states'][number];
-
-export interface Located {
-  readonly value: Traced;
-  /** Found by its value and its key alone. */
-  readonly isMatched?: boolean;
-}
-
-interface Stack {
-  readonly name: string;
-  /** The real path of its Pulumi.STACK.yaml. */
-  readonly file: string | undefined;
-  readonly values: Traced;
-}
 
 export interface Project {
   /** The scanned states that hold its resources. */
   readonly states: readonly State[];
-  locate(subject: Subject, field: Field): Located;
+  readonly locate: Locate;
   /** The stacks whose previews prove an edit of a file, or why there can be no proof. */
   previewsOf(file: OpenFile, sources: readonly string[]): PreviewProof['stacks'] | string;
-}
-
-function textOf(value: Traced): string {
-  return value.type === 'literal' && typeof value.value === 'string' ? value.value : '';
 }
 
 function stackOf({ location, subjects }: State): string {
@@ -58,7 +40,7 @@ export async function openProject(projectFile: string, survey: Surveyed, cwd: st
   const dir = posix.dirname(projectFile);
   const top = { file: projectFile, line: 1 };
   const settings =
-    (await readYaml(posix.join(dir, 'Pulumi'), cwd)) ??
+    (await readYaml([projectFile], cwd)) ??
     untraced(top, `is not traced, since ${projectFile} cannot be read.`);
   const configDir = posix.join(dir, textOf(memberOf(settings, 'stackConfigDir')));
   const isHere = (path: string): boolean => resolve(cwd, path) === resolve(cwd, dir);
@@ -79,41 +61,47 @@ export async function openProject(projectFile: string, survey: Surveyed, cwd: st
     }),
   ].map((name) => name.slice(name.lastIndexOf('/') + 1));
 
-  const stacks: Stack[] = [];
+  const stacks = new Map<string, Traced | undefined>();
   for (const name of unique([
     ...states.map(stackOf),
     ...listed,
     ...(await stacksWithFiles(resolve(cwd, configDir))),
-  ])) {
-    const values = await readYaml(posix.join(configDir, stackFileStem(name)), cwd);
-    const file = values?.type === 'collection' ? values.home?.file.realPath : undefined;
-    stacks.push({ name, file, values: values ?? { type: 'literal', value: undefined, at: top } });
-  }
+  ]))
+    stacks.set(name, await readYaml(yamlNames(posix.join(configDir, stackFileStem(name))), cwd));
 
-  const locators = new Map<string, Project['locate']>();
-  for (const state of states) {
-    const stack = stacks.find(({ name }) => name === stackOf(state));
-    const config = new StackConfig(textOf(memberOf(settings, 'name')), settings, stack?.values ?? settings);
-    const match = matcher(config, state.subjects);
-    locators.set(state.source, (subject, field) => {
-      const matched = match(subject, field);
-      if (matched) return { value: matched, isMatched: true };
-      const at = subject.programPosition ?? top;
-      const reason = `is not in the stack's configuration. Change it in the program, at ${formatPosition(at)}.`;
-      return { value: config.rest ?? untraced(at, reason) };
-    });
-  }
+  const program = await openProgram(
+    settings,
+    dir,
+    states.flatMap(({ subjects }) => subjects),
+    cwd,
+  );
+  const locators = new Map(
+    states.map((state) => {
+      const name = stackOf(state);
+      const config = new StackConfig(name, settings, stacks.get(name) ?? literal(top, undefined));
+      return [state.source, locator(program, config, state.subjects, top)];
+    }),
+  );
+  const realDir = await realpath(resolve(cwd, dir));
 
   return {
     states,
     locate: (subject, field) =>
       locators.get(subject.source)?.(subject, field) ?? { value: untraced(top, 'is in no scanned stack.') },
-    previewsOf({ name: file, realPath }, sources) {
+    previewsOf({ name: file, realPath, isGenerated }, sources) {
+      const owners = [...stacks].flatMap(([name, values]) =>
+        values?.type === 'collection' && values.home?.file.realPath === realPath ? name : [],
+      );
+      if (isGenerated) return `${file} is generated. Change what it is generated from, and build again.`;
+      if (
+        owners.length === 0 &&
+        (!isWithin(realDir, realPath) || relative(realDir, realPath).split(sep).includes('node_modules'))
+      )
+        return `${file} is not one of the project's own files, so other projects may read it. Make the change by hand.`;
       const target = shellWord(`pulumi:${dir}`);
       if (!sources.every((source) => live.some((state) => state.source === source)))
-        return `Only a preview can prove an edit of ${file}, and a preview needs the project as the target: ${target}.`;
-      const owners = stacks.filter((stack) => stack.file === realPath);
-      const readers = (owners.length > 0 ? owners : stacks).map(({ name }) => name);
+        return `Only a preview can prove an edit of ${file}, and a preview needs the project as the target: ${target}`;
+      const readers = owners.length > 0 ? owners : [...stacks.keys()];
       const unscanned = readers.filter((name) => !live.some((state) => stackOf(state) === name));
       if (unscanned.length > 0)
         return `${file} is also read by ${listOf(unscanned.map((name) => `the stack ${name}`))}, which the scan did not read. Scan ${target} with --all-stacks, and remove the file of any stack that no longer exists.`;

@@ -1,5 +1,5 @@
 // A value of a Pulumi program or of its configuration, traced to the place where it is written.
-import type { Position } from '../../model/block.js';
+import { formatPosition, type Position } from '../../model/block.js';
 import type { ValueEdit, ValuePath } from '../../model/plan.js';
 import type { SourceFile } from '../editor.js';
 
@@ -14,6 +14,7 @@ export interface OpenFile {
   readonly name: string;
   readonly realPath: string;
   readonly editor: ValueEditor;
+  readonly isGenerated?: boolean;
 }
 
 /** Where an edit sets a value. The path's last key may be yet to be added. */
@@ -28,6 +29,8 @@ export interface Literal {
   readonly value: string | number | boolean | null | undefined;
   readonly at: Position;
   readonly home?: Home;
+  /** Without its key the program would fail, or take a default. */
+  readonly isRequired?: boolean;
 }
 
 /** An object or a list. */
@@ -56,12 +59,30 @@ export interface Untraced {
 
 export type Traced = Literal | Collection | Untraced;
 
+/** A value that is written nowhere, such as the name of the stack. */
+export function literal(at: Position, value: Literal['value']): Literal {
+  return { type: 'literal', value, at };
+}
+
+export function required(value: Traced): Traced {
+  return value.type === 'literal' ? { ...value, isRequired: true } : value;
+}
+
+/** Empty for all but a string. */
+export function textOf(value: Traced): string {
+  return value.type === 'literal' && typeof value.value === 'string' ? value.value : '';
+}
+
+export function membersOf(value: Traced): ReadonlyMap<string, Traced> {
+  return value.type === 'collection' ? value.members : new Map();
+}
+
 export function untraced(at: Position, reason: string): Untraced {
   return { type: 'untraced', at, reason };
 }
 
 export function computed(at: Position): Untraced {
-  const reason = `is computed at ${at.file}:${at.line}. Make the change by hand.`;
+  const reason = `is computed at ${formatPosition(at)}. Make the change by hand.`;
   return { ...untraced(at, reason), isComputed: true };
 }
 
@@ -69,18 +90,15 @@ export function isMissing(value: Traced): value is Literal & { readonly value: n
   return value.type === 'literal' && (value.value ?? null) === null;
 }
 
-/** A missing key belongs in the object that has one of its `kin`, which may be an object that is spread into `owner`. */
-export function memberOf(owner: Traced, key: string, kin: readonly string[] = []): Traced {
+/** A missing key belongs in the object that has its `kin`, which may be an object that is spread into `owner`. */
+export function memberOf(owner: Traced, key: string, kin = ''): Traced {
   if (owner.type === 'untraced') return owner;
-  if (owner.type === 'literal')
-    return isMissing(owner) ? { type: 'literal', value: undefined, at: owner.at } : computed(owner.at);
+  if (owner.type === 'literal') return isMissing(owner) ? literal(owner.at, undefined) : computed(owner.at);
   const member = owner.members.get(key) ?? owner.rest;
   if (member) return member;
-  const relative = kin.find((name) => owner.members.has(name)) ?? '';
-  const spread = owner.spreads?.findLast(
-    ({ members, home }) =>
-      home && members.has(relative) && members.get(relative) === owner.members.get(relative),
-  );
+  const relative = owner.members.get(kin);
+  const spread =
+    relative && owner.spreads?.findLast(({ members, home }) => home && members.get(kin) === relative);
   const { at, home, isList } = spread ?? owner;
   return {
     type: 'literal',
@@ -92,7 +110,7 @@ export function memberOf(owner: Traced, key: string, kin: readonly string[] = []
 
 /** `given ?? fallback`. A default may be shared, so an edit overrides it where `given` is missing. */
 export function orDefault(given: Traced, fallback: Traced): Traced {
-  if (!isMissing(given)) return given;
+  if (!isMissing(given)) return isMissing(fallback) ? given : required(given);
   return fallback.type === 'literal' && given.home ? { ...fallback, home: given.home } : fallback;
 }
 

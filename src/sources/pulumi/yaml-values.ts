@@ -1,20 +1,26 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { formatPosition, type Position } from '../../model/block.js';
 import type { ValuePath } from '../../model/plan.js';
-import { withoutLoneReturns } from "../../model/text.js";
+import { withoutLoneReturns } from '../../model/text.js';
 import { YamlFile } from '../yaml.js';
-import { keyOf } from "../yaml-members.js";
+import { keyOf } from '../yaml-members.js';
 import { readText, unparsed } from './files.js';
 import { computed, untraced, type Traced, type Untraced } from './traced.js';
 
 export function secretAt(at: Position): Untraced {
-  const remedy = 'Change it with "pulumi config set --secret".';
-  return untraced(at, `is a secret, at ${formatPosition(at)}, and no secret is edited. ${remedy}`);
+  return untraced(
+    at,
+    `is a secret, at ${formatPosition(at)}, and no secret is edited. Make the change by hand.`,
+  );
 }
 
-/** The values of the first of `STEM.yaml`, `STEM.yml` and `STEM.json` that exists. An alias has its anchor's home. */
-export async function readYaml(stem: string, cwd: string): Promise<Traced | undefined> {
-  const found = await Promise.all(['yaml', 'yml', 'json'].map((end) => readText(`${stem}.${end}`, cwd)));
+export function yamlNames(stem: string): string[] {
+  return ['yaml', 'yml', 'json'].map((extension) => `${stem}.${extension}`);
+}
+
+/** The values of the first of these files that exists. An alias has its anchor's home. */
+export async function readYaml(names: readonly string[], cwd: string): Promise<Traced | undefined> {
+  const found = await Promise.all(names.map((name) => readText(name, cwd)));
   const source = found.find(Boolean);
   if (!source || 'reason' in source) return source;
   const editor = YamlFile.of(source.text, source.name);

@@ -42,7 +42,10 @@ test.each([
 test.each([
   ['the name in its path', 'schedules:\n    open: { size: 4 }\n    close: { size: 4 } # this'],
   ['the name in its key', 'openSize: "4"\n  closeSize: "4" # this'],
-  ['the expression beside it', `all:\n    - { cron: "${OPEN}", n: 4 }\n    - { cron: "${CLOSE}", n: 4 } # this`],
+  [
+    'the expression beside it',
+    `all:\n    - { cron: "${OPEN}", n: 4 }\n    - { cron: "${CLOSE}", n: 4 } # this`,
+  ],
   ['the name beside it', 'all:\n    - { name: open, min: 4 }\n    - { name: close, min: 4 } # this'],
   ['its key', 'close:\n    max: 4\n    weight: 4\n    min: 4 # this'],
 ])('a size is told from its equals by %s', async (_, settings) => {
@@ -63,7 +66,10 @@ test.each([
   ['is in a broken file', 'config:\n  shop:zone: UTC\n x: [\n', 'syntax error at Pulumi.dev.yaml:3'],
   ['only seems to be edited', 'config:\n  shop:zone: Europe/Berlin\n', 'in the program, at __main__.py:5'],
 ])('a zone that %s is held back', async (_, config, reason) => {
-  expect(await inDev(config, BOTH)).toMatchObject({ entries: [], reasons: [expect.stringContaining(reason)] });
+  expect(await inDev(config, BOTH)).toMatchObject({
+    entries: [],
+    reasons: [expect.stringContaining(reason)],
+  });
 });
 
 test('a value is held back unless all that it feeds is planned alike', async () => {
@@ -91,7 +97,9 @@ test("each stack's file is edited by itself, under stackConfigDir", async () => 
 test("a default of the project is overridden in the stack's file", async () => {
   const project = 'name: shop\nruntime: go\nconfig:\n  zone:\n    type: string\n    default: UTC\n';
   const { edited } = await inDev('config:\n  aws:region: eu-west-1\n', BOTH, { 'Pulumi.yaml': project });
-  expect(edited).toEqual({ 'Pulumi.dev.yaml': 'config:\n  aws:region: eu-west-1\n  shop:zone: Europe/Berlin\n' });
+  expect(edited).toEqual({
+    'Pulumi.dev.yaml': 'config:\n  aws:region: eu-west-1\n  shop:zone: Europe/Berlin\n',
+  });
 });
 
 test('an export gets no edit, but the place of each', async () => {
@@ -99,4 +107,11 @@ test('an export gets no edit, but the place of each', async () => {
   const { groups, reasons } = await draft(files, { dev: STACK }, BOTH, { asExports: true });
   expect(reasons).toEqual([expect.stringContaining('as the target: pulumi:.')]);
   expect([...groups[0].positions.values()]).toEqual(Array(2).fill({ file: 'Pulumi.dev.yaml', line: 2 }));
+});
+
+test("the line that sets an argument tells a literal from a setting, and one setting from another", async () => {
+  const config = 'config:\n  shop:zone: UTC\n  shop:clock: UTC\n';
+  const program = (zone: string) => ({ '__main__.py': `\n\n\n\nSchedule(name,\n    time_zone=${zone},\n)` });
+  expect((await inDev(config, BOTH, program('"UTC"'))).reasons).toEqual([expect.stringContaining('is written at __main__.py:6')]);
+  expect((await inDev(config, BOTH, program('config.require("clock")'))).entries).toMatchObject([{ steps: [{ line: 3 }] }]);
 });

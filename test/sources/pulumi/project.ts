@@ -44,7 +44,10 @@ export async function draft(
     mkdirSync(dirname(join(cwd, name)), { recursive: true });
     writeFileSync(join(cwd, name), content);
   }
-  const surveyed = await survey({ cwd, targets: exports.map(([name]) => name), offline: true }, { pin: true });
+  const surveyed = await survey(
+    { cwd, targets: exports.map(([name]) => name), offline: true },
+    { pin: true },
+  );
   const states = surveyed.states.map((state) => ({
     ...state,
     ...(!asExports && { location: { type: 'pulumi-cli', dir: '.', stack: state.source.slice(0, -5) } }),
@@ -59,7 +62,9 @@ export async function draft(
         from: subject.declared[field]?.value ?? null,
         to,
       }));
-      return values ? { subject, rule: null, target: 'configuration', summary: '', obstacles: [], changes } : [];
+      return values
+        ? { subject, rule: null, target: 'configuration', summary: '', obstacles: [], changes }
+        : [];
     });
   const groups = await draftValueEdits(intents, { ...surveyed, states }, cwd);
   const { entries, heldBack } = planConfiguration(intents, groups, { writeConfig: true });

@@ -1,0 +1,154 @@
+// What the tracer knows of JavaScript's own functions and of Pulumi's SDK.
+import type { Position } from '../../../model/block.js';
+import type { StackConfig } from '../config.js';
+import {
+  computed,
+  isMissing,
+  literal,
+  memberOf,
+  required,
+  textOf,
+  type Collection,
+  type Traced,
+  type Untraced,
+} from '../traced.js';
+
+type Call = (args: readonly Traced[], at: Position) => Traced;
+
+/** A function, or a name from outside the program such as `@pulumi/aws.autoscaling.Schedule`. */
+interface Opaque extends Untraced {
+  readonly call?: Call;
+  readonly external?: string;
+}
+
+export function callable(at: Position, call: Call): Opaque {
+  return { ...computed(at), call };
+}
+
+export function external(at: Position, name: string): Opaque {
+  return { ...computed(at), external: name };
+}
+
+export function opaque(value: Traced | undefined): Partial<Opaque> {
+  return value?.type === 'untraced' ? value : {};
+}
+
+export function listOf(at: Position, items: readonly Traced[]): Collection {
+  return {
+    type: 'collection',
+    isList: true,
+    at,
+    members: new Map(items.map((item, index) => [String(index), item])),
+  };
+}
+
+/** One unknown item stands for those of a list that is not known in full. */
+export function itemsOf(list: Traced): Traced[] {
+  if (list.type !== 'collection') return [list.type === 'untraced' ? list : computed(list.at)];
+  return [...list.members.values(), ...(list.rest ? [list.rest] : [])];
+}
+
+/** `undefined` where that is not known. */
+export function truthOf(value: Traced): boolean | undefined {
+  return value.type === 'untraced' ? undefined : value.type === 'collection' || Boolean(value.value);
+}
+
+export function invoke(callee: Traced | undefined, args: readonly Traced[], at: Position): Traced {
+  const { call } = opaque(callee);
+  if (call) return call(args, at);
+  // A callback may create resources, as that of `apply` does.
+  for (const arg of args) opaque(arg).call?.(Array<Traced>(3).fill(computed(at)), at);
+  return computed(at);
+}
+
+function listMethod(list: Collection, name: string): Call | undefined {
+  const items = itemsOf(list);
+  const each = ([callback]: readonly Traced[], at: Position): Traced[] =>
+    items.map((item, index) => invoke(callback, [item, literal(at, index)], at));
+  const methods: Partial<Record<string, Call>> = {
+    map: (args, at) => listOf(at, each(args, at)),
+    forEach: (args, at) => listOf(at, each(args, at)),
+    flatMap: (args, at) =>
+      listOf(
+        at,
+        each(args, at).flatMap((one) => (one.type === 'collection' && one.isList ? itemsOf(one) : one)),
+      ),
+    filter: (args, at) => {
+      const truths = each(args, at).map(truthOf);
+      return listOf(
+        at,
+        items.filter((_, index) => truths[index] !== false),
+      );
+    },
+    concat: (args, at) => listOf(at, [...items, ...args.flatMap(itemsOf)]),
+    entries: (_, at) =>
+      listOf(
+        at,
+        items.map((item, index) => listOf(at, [literal(at, index), item])),
+      ),
+  };
+  return methods[name];
+}
+
+export function propertyOf(owner: Traced, key: string, at: Position): Traced {
+  const name = opaque(owner).external;
+  if (name !== undefined) return external(at, `${name}.${key}`);
+  if (owner.type !== 'collection' || !owner.isList || /^\d+$/.test(key)) return memberOf(owner, key);
+  const method = listMethod(owner, key);
+  return method ? callable(at, method) : computed(at);
+}
+
+export function keysOf(owner: Traced, at: Position): Traced[] {
+  if (owner.type !== 'collection') return itemsOf(owner);
+  return [
+    ...Array.from(owner.members.keys(), (key) => literal(at, key)),
+    ...(owner.rest ? [owner.rest] : []),
+  ];
+}
+
+function configObject(config: StackConfig, namespace: Traced | undefined, at: Position): Traced {
+  if (namespace && namespace.type !== 'literal') return computed(at);
+  const prefix = namespace && !isMissing(namespace) ? `${textOf(namespace)}:` : '';
+  const methods = ['get', 'require'].flatMap((verb) =>
+    ['', 'Number', 'Boolean', 'Object'].map((type): [string, Traced] => [
+      verb + type,
+      callable(at, ([key], where) => {
+        if (key?.type !== 'literal') return computed(where);
+        const found = config.get(prefix + textOf(key));
+        const value =
+          found.type === 'literal' && type === 'Boolean' && !isMissing(found)
+            ? { ...found, value: String(found.value) === 'true' }
+            : found;
+        return verb === 'require' ? required(value) : value;
+      }),
+    ]),
+  );
+  return { type: 'collection', at, members: new Map(methods), rest: computed(at) };
+}
+
+/** By their full names. */
+export function builtinsOf(config: StackConfig): ReadonlyMap<string, Call> {
+  const withFirst =
+    (make: (first: Traced, at: Position) => Traced): Call =>
+    ([first], at) =>
+      first ? make(first, at) : computed(at);
+  const same = withFirst((first) => first);
+  const entries = withFirst((owner, at) => {
+    const items = itemsOf(owner);
+    return listOf(
+      at,
+      keysOf(owner, at).map((key, index) => listOf(at, [key, items[index] ?? key])),
+    );
+  });
+  return new Map<string, Call>([
+    ['Object.entries', entries],
+    ['Object.keys', withFirst((owner, at) => listOf(at, keysOf(owner, at)))],
+    ['Object.values', withFirst((owner, at) => listOf(at, itemsOf(owner)))],
+    ...['Object.freeze', 'Number', 'String', 'parseInt', '@pulumi/pulumi.output'].map(
+      (name) => [name, same] as const,
+    ),
+    ['@pulumi/pulumi.getStack', (_, at) => literal(at, config.stack)],
+    ['@pulumi/pulumi.getProject', (_, at) => literal(at, config.project)],
+    ['@pulumi/pulumi.Config', ([namespace], at) => configObject(config, namespace, at)],
+  ]);
+}

@@ -1,0 +1,102 @@
+// A Node.js program's own files: its entry point, and what that imports by a relative path.
+import { posix } from 'node:path';
+import type { Node } from '@babel/types';
+import { isWithin } from '../../../model/paths.js';
+import { readText, unparsed, type TextFile } from '../files.js';
+import { memberOf, textOf, type OpenFile, type Traced } from '../traced.js';
+import { readYaml } from '../yaml-values.js';
+import { ScriptFile } from './file.js';
+import { childrenOf, nameOf } from './tree.js';
+
+export interface Script extends OpenFile {
+  readonly editor: ScriptFile;
+  /** By specifier. A JSON file is its values, and a file that cannot be parsed is the reason. */
+  readonly imports: Map<string, Module>;
+}
+
+export type Module = Script | Traced;
+
+/** In the order in which Node.js with ts-node tries them. */
+const ENDINGS = ['', '.js', '.ts', '.mjs', '.mts', '.cjs', '.cts', '/index.js', '/index.ts'];
+const MARKS_OF_OUTPUT =
+  /^\/\/# sourceMappingURL=|^Object\.defineProperty\(exports, "__esModule"|^\W*(@generated|.*generated.*do not edit)/im;
+
+function specifiersIn(node: Node): string[] {
+  const isRequire = node.type === 'CallExpression' && nameOf(node.callee) === 'require';
+  const source = isRequire ? node.arguments[0] : 'source' in node ? node.source : undefined;
+  const own = source?.type === 'StringLiteral' && source.value.startsWith('.') ? [source.value] : [];
+  return [...own, ...childrenOf(node).flatMap(({ child }) => specifiersIn(child))];
+}
+
+export class Modules {
+  readonly #loaded = new Map<string, Module>();
+
+  /** `dir` is the project's folder. */
+  constructor(
+    private readonly dir: string,
+    private readonly cwd: string,
+  ) {}
+
+  /** `main` is that of Pulumi.yaml. */
+  async entry(main: string): Promise<Module | undefined> {
+    const start = posix.join(this.dir, main);
+    const manifest = await readYaml([posix.join(start, 'package.json')], this.cwd);
+    const named = manifest ? textOf(memberOf(manifest, 'main')) : '';
+    const tried = [
+      ...(named ? [posix.join(start, named)] : []),
+      ...(main ? [start] : []),
+      posix.join(start, 'index'),
+    ];
+    const found = (await Promise.all(tried.map((path) => this.#find(path)))).find(Boolean);
+    return found && this.#open(found);
+  }
+
+  async load(path: string): Promise<Module | undefined> {
+    if (path.endsWith('.json')) return readYaml([path], this.cwd);
+    const found = await this.#find(path);
+    return found && this.#open(found);
+  }
+
+  async #find(path: string): Promise<TextFile | Traced | undefined> {
+    const names = [...ENDINGS.map((ending) => path + ending), path.replace(/js$/, 'ts')];
+    for (const name of names.filter((one) => /\.[cm]?[jt]s$/.test(one))) {
+      const found = await readText(posix.normalize(name), this.cwd);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  async #open(source: TextFile | Traced): Promise<Module> {
+    if ('type' in source) return source;
+    const { name, realPath, text } = source;
+    const known = this.#loaded.get(realPath);
+    if (known) return known;
+    const editor = ScriptFile.of(text, name);
+    if (!editor) return unparsed(source);
+    const script: Script = {
+      name,
+      realPath,
+      editor,
+      isGenerated: await this.#isGenerated(source),
+      imports: new Map(),
+    };
+    this.#loaded.set(realPath, script);
+    for (const specifier of specifiersIn(editor.program)) {
+      const imported = await this.load(posix.join(posix.dirname(name), specifier));
+      if (imported) script.imports.set(specifier, imported);
+    }
+    return script;
+  }
+
+  async #isGenerated({ name, text }: TextFile): Promise<boolean> {
+    const source = name.endsWith('js') && (await readText(name.replace(/js$/, 'ts'), this.cwd));
+    const tsconfig = await readText(posix.join(this.dir, 'tsconfig.json'), this.cwd);
+    const outDir =
+      tsconfig && 'text' in tsconfig
+        ? /^[^/\n]*"outDir"\s*:\s*"([^"]*\w[^"]*)"/m.exec(tsconfig.text)?.[1]
+        : undefined;
+    const isOutput =
+      outDir !== undefined && name.endsWith('js') && isWithin(posix.join(this.dir, outDir), name);
+    return Boolean(source) || isOutput || MARKS_OF_OUTPUT.test(text);
+  }
+}

@@ -1,0 +1,97 @@
+// The syntax tree of a TypeScript or JavaScript file, with a path for each value that no unrelated edit changes.
+import { parse } from '@babel/parser';
+import type { Node, Program } from '@babel/types';
+import type { ValuePath } from '../../../model/plan.js';
+
+/** The line of the first syntax error, if there is one. */
+export function parseScript(text: string, file: string): Program | number {
+  try {
+    return parse(text, {
+      sourceType: 'unambiguous',
+      allowReturnOutsideFunction: true,
+      attachComment: false,
+      plugins: /\.[cm]?ts$/.test(file) ? ['typescript', 'decorators-legacy'] : [],
+    }).program;
+  } catch (error) {
+    return (error as { loc?: { line: number } }).loc?.line ?? 1;
+  }
+}
+
+/** Without what only the type checker reads, such as `as const`. */
+export function bare(node: Node): Node {
+  const wrappers = ['TSAsExpression', 'TSSatisfiesExpression', 'TSNonNullExpression', 'TSTypeAssertion'];
+  return wrappers.includes(node.type) && 'expression' in node ? bare(node.expression as Node) : node;
+}
+
+export function literalIn(node: Node): { value: string | number | boolean | null | undefined } | undefined {
+  if (node.type === 'StringLiteral' || node.type === 'NumericLiteral' || node.type === 'BooleanLiteral')
+    return node;
+  if (node.type === 'NullLiteral') return { value: null };
+  if (node.type === 'Identifier' && node.name === 'undefined') return { value: undefined };
+  if (node.type === 'TemplateLiteral' && node.expressions.length === 0)
+    return { value: node.quasis[0]?.value.cooked };
+  if (node.type === 'UnaryExpression' && node.operator === '-' && node.argument.type === 'NumericLiteral')
+    return { value: -node.argument.value };
+  return undefined;
+}
+
+/** The name of a variable, a property or a callee, as it is written. */
+export function nameOf(node: Node | null | undefined): string | undefined {
+  if (!node) return undefined;
+  if (node.type === 'Identifier') return node.name;
+  if (node.type === 'MemberExpression') return nameOf(node.property);
+  if ('key' in node) return nameOf(node.key);
+  return literalIn(node)?.value?.toString();
+}
+
+export function childrenOf(node: Node): { child: Node; role: string; index: number }[] {
+  return Object.entries(node).flatMap(([role, value]: [string, unknown]) =>
+    [value]
+      .flat()
+      .flatMap((child, index) =>
+        typeof child === 'object' && child !== null && 'type' in child
+          ? { child: bare(child as Node), role, index }
+          : [],
+      ),
+  );
+}
+
+/** A string that can name an item or a call, as an expression or a zone with its slash cannot. */
+function labelIn(node: Node | undefined): string | undefined {
+  return node?.type === 'StringLiteral' && /^[\w.-]+$/.test(node.value) ? node.value : undefined;
+}
+
+function stepTo(child: Node, parent: Node, role: string, index: number): string | number | undefined {
+  if (parent.type === 'VariableDeclarator' && role === 'init') return nameOf(parent.id) ?? 'const';
+  if ('key' in parent && role === 'value') return nameOf(parent) ?? '[]';
+  if (parent.type === 'ArrayExpression') {
+    const named = child.type === 'ObjectExpression' && child.properties.find((one) => nameOf(one) === 'name');
+    return (named && named.type === 'ObjectProperty' ? labelIn(named.value) : undefined) ?? index;
+  }
+  if ((parent.type === 'NewExpression' || parent.type === 'CallExpression') && role === 'arguments')
+    return `${nameOf(parent.callee) ?? ''}(${index === 0 ? '' : (labelIn(parent.arguments[0]) ?? '_')})${index > 1 ? `[${index}]` : ''}`;
+  if (child.type === 'FunctionDeclaration' || child.type === 'ClassDeclaration') return nameOf(child.id);
+  if (child.type === 'ClassMethod') return nameOf(child);
+  const isValue = literalIn(child) !== undefined || /^(Object|Array)Expression$/.test(child.type);
+  return isValue && role !== 'key' ? role : undefined;
+}
+
+/** Such as `Schedule(open)`, `timeZone` for that argument of `new Schedule("open", { … })`. A second of one name gets `#2`. */
+export function pathsIn(program: Program): Map<Node, ValuePath> {
+  const paths = new Map<Node, ValuePath>();
+  const taken = new Map<string, number>();
+  const visit = (parent: Node, path: ValuePath): void => {
+    for (const { child, role, index } of childrenOf(parent)) {
+      const step = stepTo(child, parent, role, index);
+      if (step !== undefined) {
+        const id = JSON.stringify([...path, step]);
+        const count = (taken.get(id) ?? 0) + 1;
+        taken.set(id, count);
+        paths.set(child, [...path, count > 1 ? `${step}#${count}` : step]);
+      }
+      visit(child, paths.get(child) ?? path);
+    }
+  };
+  visit(program, []);
+  return paths;
+}
