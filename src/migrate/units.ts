@@ -44,18 +44,21 @@ function toPulumi({ proposal: { action, changes }, source }: Intents, { via }: M
   return [{ reason: `No update by Pulumi would make this change to ${name}.`, flag: '--via aws' }];
 }
 
-function whyUnedited({ tool }: Action, refusal: string, via: MigrationContext['via']): string {
-  if (tool !== 'pulumi') return `The next apply would undo it, since its source cannot be edited. ${refusal}`;
-  return via === 'pulumi'
-    ? 'Pulumi deploys what the program says, so you must edit that first.'
-    : 'The next update would undo it, unless you edit the program.';
+function undoing({ tool }: Action): string {
+  return `next ${tool === 'pulumi' ? 'update' : 'apply'} would undo it`;
+}
+
+function whyUnedited(action: Action, refusal: string, via: MigrationContext['via']): string {
+  const harm =
+    via === 'pulumi' && action.tool === 'pulumi'
+      ? 'Pulumi deploys what the source says, and that cannot be edited.'
+      : `The ${undoing(action)}, since its source cannot be edited.`;
+  return `${harm} ${refusal}`;
 }
 
 /** No flag lets an edit stay owed: the change in AWS that it would release has been made. */
-function whyOwed({ tool }: Action, refusal: string): string {
-  return tool === 'pulumi'
-    ? 'AWS has the change, and the program that was last deployed does not. Edit the program, and update the stack.'
-    : `AWS has the change, and the next apply would undo it, since its source cannot be edited. ${refusal}`;
+function whyOwed(action: Action, refusal: string): string {
+  return `AWS has the change, and the ${undoing(action)}, since its source cannot be edited. ${refusal}`;
 }
 
 function toSource(
@@ -79,8 +82,8 @@ function toSource(
   }
   const reason =
     owed.length > 0
-      ? 'AWS has the change and its configuration does not, so the next apply would undo it.'
-      : 'Its configuration must change too, or the next apply would undo it.';
+      ? `AWS has the change and its configuration does not, so the ${undoing(action)}.`
+      : `Its configuration must change too, or the ${undoing(action)}.`;
   return writeConfig || edit.steps.length === 0 ? [] : [{ reason, flag: '--write-config' }];
 }
 
@@ -136,7 +139,11 @@ function heldBackOf(together: readonly Candidate[], context: MigrationContext): 
 function pendingEditsOf({ proposal: { action }, source, edit }: Candidate): PendingEdit[] {
   if (!source || !edit || !('refusal' in edit)) return [];
   return source.changes.map((change) => {
-    const position = action.programPosition ?? action.origins?.[change.field] ?? action.origin;
+    const position =
+      edit.positions?.get(change) ??
+      action.programPosition ??
+      action.origins?.[change.field] ??
+      action.origin;
     return {
       source: action.source,
       address: action.address,

@@ -1,5 +1,7 @@
+import type { Position } from './block.js';
 import type { EditBlockStep, EditValueStep, ValuePath } from './plan.js';
 import type { PreviewProof, Proof } from './proof.js';
+import type { FieldChange } from './values.js';
 
 type Described = 'rules' | 'notes';
 
@@ -17,7 +19,12 @@ export interface DraftedStep<R> {
 
 /** Requests that share a literal or a block, and so are met together or not at all. One that is met already has no step. */
 export type EditGroup<R> = { readonly requests: readonly R[] } & (
-  { readonly steps: readonly DraftedStep<R>[] } | { readonly refusal: string }
+  | { readonly steps: readonly DraftedStep<R>[] }
+  | {
+      readonly refusal: string;
+      /** Where a person would make each change, as far as drafting found that. */
+      readonly positions?: ReadonlyMap<FieldChange, Position>;
+    }
 );
 
 /** Names a step within its file, whatever lines and text it has by now. */

@@ -1,3 +1,4 @@
+import { groupBy } from '../model/collections.js';
 import type { EditGroup } from '../model/edits.js';
 import type { DraftOptions, DraftRequest, Surveyed } from './request.js';
 import { withCommentNotes } from './stale-comments.js';
@@ -9,16 +10,19 @@ export async function draftEditsFor<R extends DraftRequest>(
   options: DraftOptions,
 ): Promise<EditGroup<R>[]> {
   const all = intents.filter(({ target, obstacles }) => target === 'configuration' && obstacles.length === 0);
-  const wanted = all.filter(({ projectSetting }) => !projectSetting);
+  const { cwd = '.' } = options;
   const settings = all.filter(({ projectSetting }) => projectSetting);
-  const inProjects =
-    settings.length === 0
-      ? []
-      : await (await import('./pulumi-project.js')).draftProjectEdits(settings, options.cwd ?? '.');
-  if (wanted.length === 0) return inProjects;
-  const { draftEdits } = await import('./terraform/draft.js');
-  return withCommentNotes(
-    [...inProjects, ...(await draftEdits(wanted, survey, options))],
-    options.cwd ?? '.',
+  const values = groupBy(
+    all.filter(({ projectSetting }) => !projectSetting),
+    ({ subject }) => subject.tool,
   );
+  const [pulumi, terraform] = [values.get('pulumi'), values.get('terraform')];
+  const groups = [
+    ...(settings.length > 0
+      ? await (await import('./pulumi/project-setting.js')).draftProjectEdits(settings, cwd)
+      : []),
+    ...(pulumi ? await (await import('./pulumi/draft.js')).draftValueEdits(pulumi, survey, cwd) : []),
+    ...(terraform ? await (await import('./terraform/draft.js')).draftEdits(terraform, survey, options) : []),
+  ];
+  return withCommentNotes(groups, cwd);
 }

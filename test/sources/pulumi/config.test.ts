@@ -109,9 +109,13 @@ test('an export gets no edit, but the place of each', async () => {
   expect([...groups[0].positions.values()]).toEqual(Array(2).fill({ file: 'Pulumi.dev.yaml', line: 2 }));
 });
 
-test("the line that sets an argument tells a literal from a setting, and one setting from another", async () => {
+test('the line that sets an argument tells a literal from a setting, and one setting from another', async () => {
   const config = 'config:\n  shop:zone: UTC\n  shop:clock: UTC\n';
   const program = (zone: string) => ({ '__main__.py': `\n\n\n\nSchedule(name,\n    time_zone=${zone},\n)` });
-  expect((await inDev(config, BOTH, program('"UTC"'))).reasons).toEqual([expect.stringContaining('is written at __main__.py:6')]);
-  expect((await inDev(config, BOTH, program('config.require("clock")'))).entries).toMatchObject([{ steps: [{ line: 3 }] }]);
+  expect((await inDev(config, BOTH, program('"UTC"'))).reasons).toEqual([
+    expect.stringContaining('is written at __main__.py:6'),
+  ]);
+  expect((await inDev(config, BOTH, program('config.require("clock")'))).entries).toMatchObject([
+    { steps: [{ line: 3 }] },
+  ]);
 });

@@ -33,7 +33,10 @@ describe('an expression is edited', () => {
     ],
     ['in an exported function', `export = async () => { ${NEW}("open", { recurrence: "${OPEN}" }); };`],
     ['in a callback', `x.id.apply((id) => ${NEW}("open", { recurrence: "${OPEN}" }));`],
-    ['under a computed name', `${NEW}(nameOf(1), { recurrence: "${OPEN}" });\n${NEW}(nameOf(2), { recurrence: "${CLOSE}" });`],
+    [
+      'under a computed name',
+      `${NEW}(nameOf(1), { recurrence: "${OPEN}" });\n${NEW}(nameOf(2), { recurrence: "${CLOSE}" });`,
+    ],
     [
       "in its stack's branch",
       `${NEW}("open", { recurrence: pulumi.getStack() === "dev" ? "${OPEN}" : "${OPEN}" });`,
@@ -42,9 +45,16 @@ describe('an expression is edited', () => {
       'and not its lookalike of another type',
       `${NEW}("open", { recurrence: "${OPEN}" });\nnew aws.scheduler.Schedule("open", { recurrence: "${OPEN}" });`,
     ],
-    ['beside a recursion', `const f = (n) => f(n) + f(n);\n${NEW}("open", { recurrence: "${OPEN}" });\nf(1);`],
+    [
+      'beside a recursion',
+      `const f = (n) => f(n) + f(n);\n${NEW}("open", { recurrence: "${OPEN}" });\nf(1);`,
+    ],
   ])('%s', async (_, body) => {
-    const { edited } = await draft({ 'index.ts': HEAD + body }, { dev: [open()] }, { open: { schedule: LATER } });
+    const { edited } = await draft(
+      { 'index.ts': HEAD + body },
+      { dev: [open()] },
+      { open: { schedule: LATER } },
+    );
     expect(edited).toEqual({ 'index.ts': HEAD + body.replace(OPEN, LATER) });
   });
 
@@ -72,7 +82,8 @@ test.each([
     `{\r\n\t"recurrence": "CRON", // early\r\n\t"timeZone": "ZONE"\r\n}`,
   ],
 ])('a zone is added after the expression, in a file with a mark and %s', async (_, before, after) => {
-  const program = (args) => `\uFEFF${HEAD}${NEW}("open", ${args.replace('CRON', OPEN).replace('ZONE', 'Europe/Berlin')}); // é`;
+  const program = (args) =>
+    `\uFEFF${HEAD}${NEW}("open", ${args.replace('CRON', OPEN).replace('ZONE', 'Europe/Berlin')}); // é`;
   const { edited } = await draft({ 'index.ts': program(before) }, { dev: [open()] }, { open: BERLIN });
   expect(edited).toEqual({ 'index.ts': program(after) });
 });
@@ -84,16 +95,34 @@ test.each([
 ])('a property is removed from %j', async (before, after) => {
   const endTime = '2040-01-01T00:00:00Z';
   const program = (args) => `${HEAD}${NEW}("open", ${args.replace('END', `"${endTime}"`)});`;
-  const { edited } = await draft({ 'index.ts': program(before) }, { dev: [open({ endTime })] }, { open: { endTime: null } });
+  const { edited } = await draft(
+    { 'index.ts': program(before) },
+    { dev: [open({ endTime })] },
+    { open: { endTime: null } },
+  );
   expect(edited).toEqual({ 'index.ts': program(after) });
 });
 
 test("a target's nested sizes are edited and added", async () => {
   const type = 'aws:appautoscaling/scheduledAction:ScheduledAction';
-  const names = { name: 'up', serviceNamespace: 'ecs', resourceId: 'service/a/b', scalableDimension: 'ecs:service:DesiredCount' };
-  const up = resource(type, 'up', { ...names, schedule: 'rate(1 day)', scalableTargetAction: { minCapacity: 1 } });
-  const program = (sizes) => `import { ScheduledAction as A } from '@pulumi/aws/appautoscaling';\nnew A('up', { scalableTargetAction: { ${sizes} } });`;
-  const { edited } = await draft({ 'index.ts': program('minCapacity: 1') }, { dev: [up] }, { up: { minSize: 2, maxSize: 5 } });
+  const names = {
+    name: 'up',
+    serviceNamespace: 'ecs',
+    resourceId: 'service/a/b',
+    scalableDimension: 'ecs:service:DesiredCount',
+  };
+  const up = resource(type, 'up', {
+    ...names,
+    schedule: 'rate(1 day)',
+    scalableTargetAction: { minCapacity: 1 },
+  });
+  const program = (sizes) =>
+    `import { ScheduledAction as A } from '@pulumi/aws/appautoscaling';\nnew A('up', { scalableTargetAction: { ${sizes} } });`;
+  const { edited } = await draft(
+    { 'index.ts': program('minCapacity: 1') },
+    { dev: [up] },
+    { up: { minSize: 2, maxSize: 5 } },
+  );
   expect(edited).toEqual({ 'index.ts': program('minCapacity: 2, maxCapacity: 5') });
 });
 
@@ -103,7 +132,10 @@ for (const [name, s] of Object.entries(c.requireObject<Record<string, S>>("hours
   ${NEW}(name, { recurrence: s.cron, timeZone: ${zone}, minSize: s.size, desiredCapacity: s.size });`;
   const config = `config:\n  shop:a: UTC\n  shop:zone: UTC\n  other:a: UTC\n  shop:b:\n    secure: v1:x\n  shop:hours:\n    open: { cron: "${OPEN}", size: 4 }\n`;
   const stack = { dev: [open({ timeZone: 'UTC', minSize: 4, desiredCapacity: 4 })] };
-  const run = (zone, values) => draft({ 'index.ts': program(zone), 'Pulumi.dev.yaml': config, 'Pulumi.prod.yaml': '' }, stack, { open: values });
+  const run = (zone, values) =>
+    draft({ 'index.ts': program(zone), 'Pulumi.dev.yaml': config, 'Pulumi.prod.yaml': '' }, stack, {
+      open: values,
+    });
 
   test.each([
     ['c.require("a")', 'shop:a: UTC', 'shop:a: Europe/Berlin'],
@@ -114,34 +146,54 @@ for (const [name, s] of Object.entries(c.requireObject<Record<string, S>>("hours
   });
 
   test('is not edited where it is a secret', async () => {
-    expect((await run('c.require("b")', BERLIN)).reasons).toEqual([expect.stringContaining('a secret, at Pulumi.dev.yaml:5')]);
+    expect((await run('c.require("b")', BERLIN)).reasons).toEqual([
+      expect.stringContaining('a secret, at Pulumi.dev.yaml:5'),
+    ]);
   });
 
   test('changes two sizes together or not at all', async () => {
-    expect((await run('"UTC"', { minSize: 2 })).reasons).toEqual([expect.stringContaining('also sets desiredCapacity of open')]);
-    expect((await run('"UTC"', { minSize: 2, desiredCapacity: 2 })).entries).toMatchObject([{ steps: [{ before: '4', after: '2' }] }]);
+    expect((await run('"UTC"', { minSize: 2 })).reasons).toEqual([
+      expect.stringContaining('also sets desiredCapacity of open'),
+    ]);
+    expect((await run('"UTC"', { minSize: 2, desiredCapacity: 2 })).entries).toMatchObject([
+      { steps: [{ before: '4', after: '2' }] },
+    ]);
   });
 });
 
 describe("a program's literal", () => {
-  const files = { 'index.ts': `${HEAD}for (const s of ${BOTH})\n  ${NEW}(s.name, { recurrence: s.cron, timeZone: "UTC" });` };
+  const files = {
+    'index.ts': `${HEAD}for (const s of ${BOTH})\n  ${NEW}(s.name, { recurrence: s.cron, timeZone: "UTC" });`,
+  };
   const stack = [open({ timeZone: 'UTC' }), close({ timeZone: 'UTC' })];
   const all = { open: BERLIN, close: BERLIN };
 
   test('is one step for all stacks, each of which is previewed', async () => {
     const { entries } = await draft(files, { dev: stack, prod: stack, empty: [] }, all);
     expect(entries).toMatchObject([{ steps: [{ line: 4 }] }]);
-    expect(entries[0].previews.stacks.map(({ source }) => source)).toEqual(['dev.json', 'empty.json', 'prod.json']);
+    expect(entries[0].previews.stacks.map(({ source }) => source)).toEqual([
+      'dev.json',
+      'empty.json',
+      'prod.json',
+    ]);
     expect(entries[0].previews.wanted).toHaveLength(4);
   });
 
   test('waits for a stack that was not scanned, or is not planned alike', async () => {
-    expect((await draft({ ...files, 'Pulumi.prod.yaml': '' }, { dev: stack }, all)).reasons).toEqual([expect.stringMatching(/index.ts:4 .* the stack prod.* --all-stacks/)]);
-    expect((await draft(files, { dev: stack, prod: stack }, { 'dev/open': BERLIN, 'dev/close': BERLIN })).reasons).toEqual([expect.stringContaining('of open in the stack prod')]);
+    expect((await draft({ ...files, 'Pulumi.prod.yaml': '' }, { dev: stack }, all)).reasons).toEqual([
+      expect.stringMatching(/index.ts:4 .* the stack prod.* --all-stacks/),
+    ]);
+    expect(
+      (await draft(files, { dev: stack, prod: stack }, { 'dev/open': BERLIN, 'dev/close': BERLIN })).reasons,
+    ).toEqual([expect.stringContaining('of open in the stack prod')]);
   });
 
   test('needs no step once it has the new value', async () => {
-    const { groups } = await draft({ 'index.ts': files['index.ts'].replace('UTC', 'Europe/Berlin') }, { dev: stack }, all);
+    const { groups } = await draft(
+      { 'index.ts': files['index.ts'].replace('UTC', 'Europe/Berlin') },
+      { dev: stack },
+      all,
+    );
     expect(groups).toMatchObject([{ steps: [] }, { steps: [] }]);
   });
 });
@@ -149,21 +201,50 @@ describe("a program's literal", () => {
 const PLAIN = `${HEAD}${NEW}("open", { recurrence: "${OPEN}" });\n`;
 const VIA = (path) => `${HEAD}import { at } from "${path}";\n${NEW}("open", { recurrence: at });`;
 test.each([
-  ['computed', { 'index.ts': `${HEAD}${NEW}("open", { recurrence: cronOf(13) });` }, 'is computed at index.ts:3'],
-  ['put together', { 'index.ts': `${HEAD}${NEW}("open", { recurrence: \`0 \${13} * * MON-FRI\` });` }, 'is computed at index.ts:3'],
-  ['changed since the update', { 'index.ts': PLAIN.replace('13', '9') }, 'no longer has the deployed value at index.ts:3'],
+  [
+    'computed',
+    { 'index.ts': `${HEAD}${NEW}("open", { recurrence: cronOf(13) });` },
+    'is computed at index.ts:3',
+  ],
+  [
+    'put together',
+    { 'index.ts': `${HEAD}${NEW}("open", { recurrence: \`0 \${13} * * MON-FRI\` });` },
+    'is computed at index.ts:3',
+  ],
+  [
+    'changed since the update',
+    { 'index.ts': PLAIN.replace('13', '9') },
+    'no longer has the deployed value at index.ts:3',
+  ],
   ['of a resource that is gone', { 'index.ts': PLAIN.replace('"open"', '"other"') }, 'was not found'],
   ['in a broken file', { 'index.ts': `${PLAIN}const = ;` }, 'syntax error at index.ts:4'],
   ['compiled', { 'index.ts': PLAIN, 'index.js': PLAIN }, 'index.js is generated'],
-  ['compiled into main', { 'package.json': '{"main": "out/a.js"}', 'tsconfig.json': '{"outDir": "./out"}', 'out/a.js': PLAIN }, 'out/a.js is generated'],
-  ['installed', { 'index.ts': VIA('./node_modules/x'), 'node_modules/x/index.js': `exports.at = "${OPEN}";` }, "not one of the project's own files"],
+  [
+    'compiled into main',
+    { 'package.json': '{"main": "out/a.js"}', 'tsconfig.json': '{"outDir": "./out"}', 'out/a.js': PLAIN },
+    'out/a.js is generated',
+  ],
+  [
+    'installed',
+    { 'index.ts': VIA('./node_modules/x'), 'node_modules/x/index.js': `exports.at = "${OPEN}";` },
+    "not one of the project's own files",
+  ],
 ])('an expression that is %s is held back', async (_, files, reason) => {
-  expect(await draft(files, { dev: [open()] }, { open: { schedule: LATER } })).toMatchObject({ entries: [], reasons: [expect.stringContaining(reason)] });
+  expect(await draft(files, { dev: [open()] }, { open: { schedule: LATER } })).toMatchObject({
+    entries: [],
+    reasons: [expect.stringContaining(reason)],
+  });
 });
 
 test('a path outlasts unrelated edits', async () => {
   const loop = `const all = ${BOTH};\nfor (const s of all) ${NEW}(s.name, { recurrence: s.cron });\n`;
-  const { entries } = await draft({ 'index.ts': HEAD + loop }, { dev: [open()] }, { open: { schedule: LATER } });
+  const { entries } = await draft(
+    { 'index.ts': HEAD + loop },
+    { dev: [open()] },
+    { open: { schedule: LATER } },
+  );
   const since = `${HEAD}// New\n${NEW}("x", { recurrence: "${OPEN}" });\n${loop.replace('[', `[{ name: "y", cron: "${OPEN}" }, `)}`;
-  expect(ScriptFile.of(since, 'index.ts').withValues(entries[0].steps).text).toBe(since.replace(`"open", cron: "${OPEN}`, `"open", cron: "${LATER}`));
+  expect(ScriptFile.of(since, 'index.ts').withValues(entries[0].steps).text).toBe(
+    since.replace(`"open", cron: "${OPEN}`, `"open", cron: "${LATER}`),
+  );
 });

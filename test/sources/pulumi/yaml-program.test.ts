@@ -9,12 +9,23 @@ const resources = (recurrence: string) =>
 
 test.each([
   ['a property', 'Pulumi.yaml', { 'Pulumi.yaml': PROJECT + resources(OPEN) }],
-  ['a variable', 'Pulumi.yaml', { 'Pulumi.yaml': `${PROJECT}variables:\n  at:\n    up: ["${OPEN}"]\n${resources('${at.up[0]}')}` }],
-  ['Main.yaml', 'Main.yaml', { 'Pulumi.yaml': PROJECT, 'Main.yaml': resources(OPEN).replace('open:', 'first:\n    name: open') }],
+  [
+    'a variable',
+    'Pulumi.yaml',
+    { 'Pulumi.yaml': `${PROJECT}variables:\n  at:\n    up: ["${OPEN}"]\n${resources('${at.up[0]}')}` },
+  ],
+  [
+    'Main.yaml',
+    'Main.yaml',
+    { 'Pulumi.yaml': PROJECT, 'Main.yaml': resources(OPEN).replace('open:', 'first:\n    name: open') },
+  ],
   [
     'the configuration',
     'Pulumi.dev.yaml',
-    { 'Pulumi.yaml': `${PROJECT}config:\n  up:\n    type: string\n${resources('${up}')}`, 'Pulumi.dev.yaml': `config:\n  shop:up: ${OPEN}\n` },
+    {
+      'Pulumi.yaml': `${PROJECT}config:\n  up:\n    type: string\n${resources('${up}')}`,
+      'Pulumi.dev.yaml': `config:\n  shop:up: ${OPEN}\n`,
+    },
   ],
 ])('an expression is edited in %s', async (_, file, files) => {
   const { edited } = await draft(files, STACKS, { open: { schedule: LATER } });
