@@ -116,7 +116,9 @@ function toCandidates(
     const write = judged.get(intents.aws) ?? intents.aws;
     const { obstacles } = end && state && changes.length > 0 ? withObstacles(write, state, context) : write;
     const others = [...toPulumi(intents, context), ...toSource(intents.proposal, edit, context)];
-    return { ...intents, edit, aws: { ...write, obstacles: [...obstacles, ...others] } };
+    const met = source?.changes.filter((change) => edit && 'steps' in edit && edit.met?.has(change)) ?? [];
+    const declaredAlready = unique([...(write.declaredAlready ?? []), ...met.map(({ field }) => field)]);
+    return { ...intents, edit, aws: { ...write, declaredAlready, obstacles: [...obstacles, ...others] } };
   });
 }
 

@@ -19,7 +19,11 @@ export interface DraftedStep<R> {
 
 /** Requests that share a literal or a block, and so are met together or not at all. One that is met already has no step. */
 export type EditGroup<R> = { readonly requests: readonly R[] } & (
-  | { readonly steps: readonly DraftedStep<R>[] }
+  | {
+      readonly steps: readonly DraftedStep<R>[];
+      /** The changes that a Pulumi project has already, which its stack does not show. */
+      readonly met?: ReadonlySet<FieldChange>;
+    }
   | {
       readonly refusal: string;
       /** Where a person would make each change, as far as drafting found that. */

@@ -70,6 +70,8 @@ export interface PulumiProject {
   readonly file?: string;
   /** A plain `pulumi up` refreshes first. */
   readonly refreshes: boolean;
+  /** The stack was read through its project's folder, so a preview can prove an edit there. */
+  readonly isEditable?: true;
 }
 
 export interface ResourceOf<K extends Kind> {

@@ -54,6 +54,18 @@ function lockTableNotices(entries: readonly Entry[]): Notice[] {
   ];
 }
 
+function previewNotices(entries: readonly Entry[]): Notice[] {
+  const files = entries.flatMap((entry) =>
+    entry.type === 'configuration' && entry.previews ? entry.source : [],
+  );
+  if (files.length === 0) return [];
+  return [
+    {
+      message: `Planning runs no Pulumi program, so the proof by preview is still to come for ${count(files.length, 'edited file')}. Applying previews each stack, and takes an edit back unless exactly the planned properties change.`,
+    },
+  ];
+}
+
 /** A survey whose states are pinned by their hashes, with all that the planner takes but the edits. */
 export async function surveyForPlan(
   options: Omit<PlanOptions, 'allow'>,
@@ -130,7 +142,7 @@ export function toPlanResult(
   };
   return {
     ...result,
-    notices: [...result.notices, ...lockTableNotices(content.entries)],
+    notices: [...result.notices, ...lockTableNotices(content.entries), ...previewNotices(content.entries)],
     effects: effectsOfEntries(content.entries, result.now, forecastOf, result.effectDays),
     plan: {
       format: 'schedfix-plan',

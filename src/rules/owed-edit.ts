@@ -41,7 +41,8 @@ export default defineRule({
       from: declaredValue<Record<string, FieldChange['from']>, string>(action.declared, field),
       to,
     }));
-    const isEditable = action.tool === 'terraform' && refusalOf(action, changes) === undefined;
+    const isEditable =
+      action.tool === 'pulumi' ? action.project?.isEditable : refusalOf(action, changes) === undefined;
     const files = unique(owed.flatMap(({ lackedBy }) => lackedBy ?? []));
     // A stack holds the inputs of its last update, and cannot show an edit that has been made since.
     const isStack = action.tool === 'pulumi' && !action.planned && files.length === 0;
@@ -51,13 +52,10 @@ export default defineRule({
       stored: first.to,
       message: `The run ${runs} changed the ${words} in AWS, and the ${configuration} ${isStack ? 'that was last deployed ' : ''}still has the old ${owed.length > 1 ? 'values' : 'value'}.`,
       consequence: `${action.planned ? 'This' : 'The next'} ${apply} undoes the migration, or a replacement of the action does.`,
-      ...(isEditable
-        ? {
-            repairs: [{ target: 'configuration', summary: `${edit}.`, changes }],
-          }
-        : {
-            advice: `${edit}${isStack ? ', then update the stack' : ''}. Or roll the run back.`,
-          }),
+      ...(isEditable && { repairs: [{ target: 'configuration', summary: `${edit}.`, changes }] }),
+      ...((!isEditable || isStack) && {
+        advice: `${edit}${isStack ? ', then update the stack' : ''}. Or roll the run back.`,
+      }),
     };
   },
 });

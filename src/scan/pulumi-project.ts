@@ -60,7 +60,11 @@ export function projectReader(
       if (!file) continue;
       if (!('content' in file) || file.invalidAt !== undefined) unusable ??= file;
       else if (isStack || file.content.name === state.lineage?.split('/')[0])
-        return { file: file.path, refreshes: alwaysRefreshes(file.content) };
+        return {
+          file: file.path,
+          refreshes: alwaysRefreshes(file.content),
+          ...(isStack && { isEditable: true }),
+        };
     }
     return unusable;
   };

@@ -47,7 +47,10 @@ describe('a migration', () => {
     const stack = await deployed();
     const { plan } = await stack.planMigration(RETIME, { allow: [] });
     expect(plan.heldBack).toMatchObject([
-      { reason: expect.stringContaining('edit that first'), flag: '--allow unedited-source' },
+      {
+        reason: expect.stringContaining('Pulumi deploys what the source says'),
+        flag: '--allow unedited-source',
+      },
     ]);
     expect(renderPlanMarkdown(await stack.planMigration(RETIME))).toContain('Edit the program first');
     const direct = await stack.planMigration(RETIME, { allow: [], via: 'aws' });

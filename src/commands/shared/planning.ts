@@ -29,7 +29,7 @@ export const PLAN_FLAGS = {
   'refresh-only': toggle('With --via pulumi: stop after the refresh and the patch'),
   'start-time': oneOf(['clear', 'next'], 'what replaces a stale stored start', 'clear'),
   output: text('FILE', 'write the patched state here, and leave the source alone'),
-  'write-config': toggle('Also edit the Terraform configuration'),
+  'write-config': toggle('Also edit the configuration or program'),
   'detailed-exitcode': toggle('Exit 2 when changes are pending or held back'),
   format: oneOf(
     ['text', 'json', 'markdown', 'html'],

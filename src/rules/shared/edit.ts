@@ -20,6 +20,9 @@ export function editOrAdvise(
     const name = attributeName(subject.tool, subject.kind, ignored.field);
     return advise(`The edit has no effect while changes to ${name} are ignored.`);
   }
+  // Whether a Pulumi program's value can be edited shows only when the edit is drafted, so the advice stays.
+  if (subject.project?.isEditable && !repair.ignore)
+    return { ...advise(), repairs: [{ target: 'configuration', ...repair }] };
   if (!subject.block) return advise();
   const refusal = refusalOf(subject, repair.changes, repair.ignore);
   return refusal === undefined ? { repairs: [{ target: 'configuration', ...repair }] } : advise(refusal);

@@ -156,7 +156,7 @@ function groupOf<R extends DraftRequest>(
     });
     steps.push({ file: home.file.name, step, requests: [...served.keys()], previews: { stacks, wanted } });
   }
-  return { requests, steps };
+  return { requests, steps, met: new Set(all.flatMap(({ edit, change }) => (edit ? [] : change))) };
 }
 
 /** Gives every request back in exactly one group. It reads files, and writes none. */
