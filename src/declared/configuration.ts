@@ -4,10 +4,10 @@ import type { TerraformTool } from '../model/location.js';
 import type { Notice } from '../model/results.js';
 import { configurationFiles, isTerragruntFile, isTofuFile } from '../hcl/file-names.js';
 import { toolShownAt } from '../hcl/tool.js';
-import type { Expression } from '../hcl/tree.js';
+import type { FileReaders } from './evaluate/names.js';
 import { Files, type Trial } from './load/files.js';
 import { lockedProviderVersion } from './load/installed.js';
-import { repositoryReader } from './load/repository.js';
+import { Repository } from './load/repository.js';
 import type { GivenValues, Guesses } from './load/root-values.js';
 import type { UnitOptions } from './load/terragrunt.js';
 import { repeatsIn, type Assignment, type Module, type RootValues } from './module.js';
@@ -43,7 +43,8 @@ export interface LoadOptions {
 export interface Loading {
   readonly dir: string;
   readonly options: LoadOptions;
-  readonly files: readonly string[];
+  /** A file that `file()` reads is added, by its real path, once evaluation asks for that file. */
+  readonly files: ReadonlySet<string>;
 }
 
 /** A Terraform root module and all that it calls, parsed but not evaluated. */
@@ -58,10 +59,7 @@ export interface Configuration {
   /** The value of `terraform.workspace`, which is unknown unless it is given. */
   readonly workspace: string | undefined;
   readonly providerVersion: string | undefined;
-  /** What `file()` gives for a path, if that is inside the repository. */
-  readonly readFile: (path: string) => string | undefined;
-  /** The same file as `templatefile()` reads it. */
-  readonly readTemplate: (path: string) => Expression | undefined;
+  readonly readers: FileReaders;
   readonly notices: Notice[];
   /** What Terraform refuses in the files that were parsed, as sentences: syntax errors, and names that are declared twice. */
   readonly mistakes: string[];
@@ -118,7 +116,6 @@ export async function loadConfiguration(
   const home = unit?.names.includes(LOCK_FILE) ? unit : { dir: rootDir, names };
   const lock = home.names.includes(LOCK_FILE) ? files.read(home.dir, LOCK_FILE) : null;
   const providerVersion = lock ? lockedProviderVersion(lock.text) : undefined;
-  const readFile = repositoryReader(resolve(cwd, rootDir), cwd);
   const { isOptionalVarFile } = await import('./load/var-files.js');
   const repeats = repeatsIn(root);
   return {
@@ -128,10 +125,9 @@ export async function loadConfiguration(
     inputs: unit?.inputs ?? new Map(),
     workspace,
     providerVersion,
-    readFile,
-    readTemplate: root
-      ? await (await import('./load/templates.js')).templateReader(readFile)
-      : () => undefined,
+    readers: root
+      ? await (await import('./load/file-readers.js')).fileReaders(new Repository(rootDir, cwd, files))
+      : {},
     // A mistake in an expression shows only once evaluation has asked for it.
     get notices() {
       const assumed = choice?.doubtsTool ? [ASSUMED_TERRAFORM] : choice && !choice.tool ? [ASSUMED_TOFU] : [];
@@ -147,6 +143,6 @@ export async function loadConfiguration(
       return [...unread, ...(unit?.unread ?? []), ...files.unread, ...ofTofu];
     },
     shadowed,
-    loading: { dir, options: { ...options, tool: undefined, ...choice }, files: [...files.paths] },
+    loading: { dir, options: { ...options, tool: undefined, ...choice }, files: files.paths },
   };
 }

@@ -34,7 +34,7 @@ export class Evaluation {
 
   constructor(
     private readonly root: Module,
-    { values, workspace, readFile, readTemplate }: Configuration,
+    { values, workspace, readers }: Configuration,
     stored: readonly Resource[],
   ) {
     this.settled = values.settled;
@@ -42,8 +42,7 @@ export class Evaluation {
     const environment: RootRuntime = {
       budget: this.budget,
       tracer: this.tracer,
-      readFile,
-      readTemplate,
+      ...readers,
       values,
       workspace,
       storedName: (address, argument) => storedName(byAddress.get(address), argument),

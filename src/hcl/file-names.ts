@@ -16,6 +16,11 @@ export function isConfiguration(name: string): boolean {
   return isTerraformFile(name) || isTerragruntFile(name);
 }
 
+/** YAML or JSON that holds plain values, also as a template such as `schedules.yaml.tftpl`. */
+export function isDataFile(file: string): boolean {
+  return /(\.ya?ml|(?<!\.(tf|tofu|tfvars|hcl))\.json)(\.(tftpl|tm?pl))?$/i.test(file);
+}
+
 export function isOverride(file: string): boolean {
   return /(^|[_/\\])override\.(tf|tofu)(\.json)?$/.test(file);
 }

@@ -25,6 +25,18 @@ export interface Slot extends Position {
   readonly isBeside?: boolean;
   /** The literal belongs to an argument or key that can be removed. */
   readonly isOptional?: boolean;
+  /** Only one run of the string's own text is meant: the run after this many interpolations or `%` verbs. */
+  readonly run?: number;
+  /** A value here hides the literal of the first slot, so that literal must be a default which other actions share. */
+  readonly isOverride?: boolean;
+}
+
+/** A stretch of a text that is put together, such as the `0 `, the hour and the ` * * *` of `"0 ${var.hour} * * *"`. */
+export interface Piece {
+  readonly text: string;
+  readonly isNumber: boolean;
+  /** The best first, and none where the piece is computed. */
+  readonly slots: readonly Slot[];
 }
 
 /** A key that is never read, and the one that a module looks for in its place. */
@@ -54,6 +66,8 @@ export function describeUnread({ module, path }: UnreadSchedules): string {
 export interface Origin extends Position {
   /** The places where an edit can set the value, the best first. */
   readonly slots: readonly Slot[];
+  /** Set where a template, `format()` or `join()` puts the value together. */
+  readonly pieces?: readonly Piece[];
   /** A downloaded module decides the value, so the position is only that of its call. */
   readonly isDownloaded: boolean;
   /** The position is then that of the misspelt key. */
@@ -73,4 +87,14 @@ export interface Block extends Position {
 
 export function formatPosition({ file, line }: Position): string {
   return `${file}:${line}`;
+}
+
+/** Equal for slots that stand for one literal or one missing key. */
+export function placeOf({ file, end, key = '' }: Slot): string {
+  return `${file} ${end} ${key}`;
+}
+
+/** Where a value would best be written: in one slot, or in one for each piece of its template. */
+export function homesOf({ slots, pieces }: Origin): Slot[] {
+  return (pieces ?? [{ slots }]).flatMap((piece) => piece.slots.slice(0, 1));
 }

@@ -1,3 +1,4 @@
+import { homesOf, placeOf } from '../model/block.js';
 import { cached, groupBy, unique } from '../model/collections.js';
 import type { Finding, Repair } from '../model/finding.js';
 import { escapeGlob, matchesGlob } from '../model/glob.js';
@@ -34,8 +35,7 @@ const MAX_STATES = 10;
 
 /** The literals, missing keys and blocks that edits of these fields would change. */
 function placesOf({ origins, block }: Resource, fields: readonly Field[], ignores: boolean): string[] {
-  const slots = fields.flatMap((field) => origins?.[field]?.slots.slice(0, 1) ?? []);
-  const places = slots.map(({ file, end, key = '' }) => `${file} ${end} ${key}`);
+  const places = fields.flatMap((field) => (origins?.[field] ? homesOf(origins[field]).map(placeOf) : []));
   return ignores && block ? [...places, `${block.file} ${block.end}`] : places;
 }
 

@@ -1,7 +1,8 @@
 // The one interface behind which each language is edited.
-import type { Replacement } from '../model/block.js';
+import type { Replacement, Slot } from '../model/block.js';
 import type { EditBlockStep, ValueEdit, ValuePath } from '../model/plan.js';
 import { replaceAll } from '../model/text.js';
+import type { Value } from '../model/values.js';
 
 export interface EditedText {
   readonly text: string;
@@ -17,6 +18,14 @@ export interface SourceFile {
   withValues(edits: readonly ValueEdit[]): EditedText | undefined;
   /** The same edits of values, as a step for the block as it is now. `undefined` if one of those values has changed. */
   rebased?(step: EditBlockStep): EditBlockStep | undefined;
+}
+
+/** A file that Terraform's evaluation leads into, and whose places are therefore known as slots. */
+export interface SlottedFile extends SourceFile {
+  /** The path of a slot's literal, or the path that its key would have. `undefined` within a string. */
+  pathOf(slot: Slot): ValuePath | undefined;
+  /** The edit that gives a path a value, in the file's own style. `undefined` removes the key. */
+  editTo(path: ValuePath, value: Value | undefined): ValueEdit;
 }
 
 /** Makes replacements that do not overlap, the last in the text first, so that the offsets of the others hold. */

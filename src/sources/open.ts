@@ -1,25 +1,32 @@
 // Picks the editor of a file's language. A parser loads only when such a file is opened.
 import { isUtf8 } from 'node:buffer';
-import { basename } from 'node:path';
+import { isDataFile } from '../hcl/file-names.js';
+import type { Source } from '../hcl/tree.js';
 import { syntaxErrorAt } from '../model/slips.js';
 import { decodeText } from '../state/encoding.js';
-import { isPulumiProjectFile } from '../stores/discover/names.js';
-import type { SourceFile } from './editor.js';
+import type { SlottedFile, SourceFile } from './editor.js';
+
+/** A file that Terraform or Terragrunt reads, or the line of its first syntax error. */
+export async function parseSlotted(source: Source): Promise<SlottedFile | { readonly errorLine: number }> {
+  if (!isDataFile(source.file)) return (await import('./terraform/file.js')).HclFile.of(source);
+  const { YamlFile, errorLineIn } = await import('./yaml.js');
+  return YamlFile.of(source.text, source.file) ?? { errorLine: errorLineIn(source.text) ?? 1 };
+}
+
+async function parse(source: Source): Promise<SourceFile | { readonly errorLine: number }> {
+  return parseSlotted(source);
+}
 
 /** `undefined` if the file is not UTF-8, or does not parse. */
 export async function openSource(file: string, content: Buffer): Promise<SourceFile | undefined> {
-  if (!isUtf8(content)) return undefined;
-  if (isPulumiProjectFile(basename(file)))
-    return (await import('./yaml.js')).YamlFile.of(new TextDecoder().decode(content));
-  const opened = await (await import('./terraform/file.js')).EditableFile.of(file, content);
-  return 'refusal' in opened ? undefined : opened;
+  if (!isUtf8(content) || content.includes(0)) return undefined;
+  const parsed = await parse({ file, text: decodeText(content) });
+  return 'errorLine' in parsed ? undefined : parsed;
 }
 
-/** The message for the first syntax error in a Terraform file or a `Pulumi.yaml`. `undefined` if the whole file parses. */
+/** The message for a file's first syntax error. `undefined` if the whole file parses. */
 export async function syntaxErrorIn(file: string, content: Buffer): Promise<string | undefined> {
   const source = { file, text: decodeText(content) };
-  const line = isPulumiProjectFile(basename(file))
-    ? (await import('./yaml.js')).errorLineIn(source.text)
-    : await (await import('./terraform/outline.js')).errorLineIn(source);
-  return line === undefined ? undefined : syntaxErrorAt(source, line);
+  const parsed = await parse(source);
+  return 'errorLine' in parsed ? syntaxErrorAt(source, parsed.errorLine) : undefined;
 }

@@ -29,8 +29,9 @@ export function addPair(text: string, map: YAMLMap, keys: ValuePath, value: stri
     .map(String)
     .map((name) => (/^\w[\w:./-]*\w$/.test(name) ? quote + name + quote : `"${name}"`));
   if (map.flow) {
-    const pair = `${names.map((name) => `${name}: `).join('{ ')}${value}${' }'.repeat(names.length - 1)}`;
-    return kin ? besideInFlow(text, kin, pair) : [insert(rangeOf(map).start + 1, pair)];
+    const space = kin && /:\S/.test(text.slice(key.end, key.end + 2)) ? '' : ' ';
+    const pair = `${names.map((name) => `${name}:${space}`).join(`{${space}`)}${value}${`${space}}`.repeat(names.length - 1)}`;
+    return kin ? besideInFlow(text, kin, pair, space) : [insert(rangeOf(map).start + 1, pair)];
   }
   // The first key of a list's item follows a dash.
   const indent = ' '.repeat(key.start - lineStart(text, key.start));
@@ -38,10 +39,10 @@ export function addPair(text: string, map: YAMLMap, keys: ValuePath, value: stri
   return [insert(lineEnd(text, kin ? extentOf(text, kin).end : 0), `${lines.join('')} ${value}`)];
 }
 
-function besideInFlow(text: string, kin: Pair, pair: string): Replacement[] {
+function besideInFlow(text: string, kin: Pair, pair: string, space: string): Replacement[] {
   const { start, end } = extentOf(text, kin);
   const [head, tail] = [text.slice(lineStart(text, start), start), text.slice(end, lineEnd(text, end))];
-  if (head.trim() !== '' || !/^\s*,?\s*(#.*)?$/.test(tail)) return [insert(end, `, ${pair}`)];
+  if (head.trim() !== '' || !/^\s*,?\s*(#.*)?$/.test(tail)) return [insert(end, `,${space}${pair}`)];
   const line = newline(text) + head + pair;
   if (tail.trimStart().startsWith(',')) return [insert(end + tail.length, `${line},`)];
   return tail === '' ? [insert(end, `,${line}`)] : [insert(end, ','), insert(end + tail.length, line)];

@@ -8,7 +8,7 @@ import type { ValueEdit, ValuePath } from '../model/plan.js';
 import { withoutLoneReturns } from '../model/text.js';
 import type { Value } from '../model/values.js';
 import { isPulumiProjectFile } from '../stores/discover/names.js';
-import { fromTheEnd, type EditedText, type SourceFile } from './editor.js';
+import { fromTheEnd, type EditedText, type SlottedFile } from './editor.js';
 import { addPair, keyOf, kinIn, rangeOf, removePair } from './yaml-members.js';
 import { scalarLike } from './yaml-scalar.js';
 
@@ -43,7 +43,7 @@ function prefixesOf(path: ValuePath): ValuePath[] {
   return [...path.map((_, drop) => path.slice(0, path.length - drop)), []];
 }
 
-export class YamlFile implements SourceFile {
+export class YamlFile implements SlottedFile {
   readonly #items: ReadonlyMap<string, Item>;
   #byEnd: ReadonlyMap<number, readonly Item[]> | undefined;
 
@@ -75,7 +75,7 @@ export class YamlFile implements SourceFile {
   }
 
   pathOf({ end, key, isBeside }: Slot): ValuePath | undefined {
-    this.#byEnd ??= groupBy(this.#items.values(), ({ node }) => markOf(node));
+    this.#byEnd ??= groupBy(this.#items.values(), ({ node }) => (isNode(node) ? markOf(node) : 0));
     const items = this.#byEnd.get(end) ?? [];
     if (key === undefined) return items.find(({ node }) => isScalar(node))?.path;
     const container = isBeside ? items[0]?.parent : items.find(({ node }) => isMap(node));

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { EditableFile } from '../../src/sources/terraform/file.js';
+import { HclFile } from '../../src/sources/terraform/file.js';
 import { replaceAll } from '../../src/model/text.js';
 import { scratch } from '../support/files.js';
 import { run, succeeds } from './support/process.js';
@@ -74,9 +74,9 @@ test('an edit to a formatted file leaves nothing for terraform fmt to change', a
 
   const edited = new Map();
   for (const { file, path, changes } of cases) {
-    const editable = await EditableFile.open(file, file);
+    const editable = await HclFile.of({ file, text: readFileSync(file, 'utf8') });
     const before = editable.outline.text;
-    const { outline, undo } = editable.edited(
+    const { outline, undo } = editable.withValues(
       changes.map(([key, after]) => ({ path: [...path, key], after })),
     );
     for (const [key, after] of changes) expect(outline.valueAt([...path, key])).toBe(after);

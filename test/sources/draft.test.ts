@@ -3,21 +3,11 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { rollback } from '../../src/index.js';
 import { tree } from '../stores/tree.js';
-import { planValues, setValues } from './editing.js';
+import { edit, planValues, setValues } from './editing.js';
 import { call, installed, schedule } from '../declared/support.js';
 
 const START = '2020-01-01T00:00:00Z';
 const SEVERAL = { startTime: null, maxSize: 10, desiredCapacity: null };
-
-/** Every edit is also rolled back, and must leave the bytes that it found. */
-async function edit(files, values, options?) {
-  const cwd = tree(files);
-  const edited = await setValues(cwd, values, options);
-  if (typeof edited === 'string' || Object.keys(edited).length === 0) return edited;
-  expect((await rollback({ cwd })).ok).toBe(true);
-  for (const [name, text] of Object.entries(files)) expect(readFileSync(join(cwd, name), 'utf8')).toBe(text);
-  return edited;
-}
 
 describe('in the block', () => {
   test.each(['\n', '\r\n'])('keeps comments and alignment with %j', async (newline) => {

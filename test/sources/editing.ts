@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { apply } from '../../src/index.js';
+import { expect } from 'vitest';
+import { apply, rollback } from '../../src/index.js';
 import { planConfiguration } from '../../src/plan/configuration-entries.js';
 import { draftEditsFor } from '../../src/sources/draft.js';
 import { survey } from '../../src/scan/survey.js';
+import { tree } from '../stores/tree.js';
 
 /** Plans that the resources which `only` matches declare these values, as a migration would ask. */
 export async function planValues(cwd, { ignore, ...values }, { only = /./, ...given } = {}) {
@@ -40,4 +42,14 @@ export async function setValues(cwd, values, options?) {
   return Object.fromEntries(
     plan.entries.map(({ source }) => [source, readFileSync(join(cwd, source), 'utf8')]),
   );
+}
+
+/** Every edit is also rolled back, and must leave the bytes that it found. */
+export async function edit(files, values, options?) {
+  const cwd = tree(files);
+  const edited = await setValues(cwd, values, options);
+  if (typeof edited === 'string' || Object.keys(edited).length === 0) return edited;
+  expect((await rollback({ cwd })).ok).toBe(true);
+  for (const [name, text] of Object.entries(files)) expect(readFileSync(join(cwd, name), 'utf8')).toBe(text);
+  return edited;
 }

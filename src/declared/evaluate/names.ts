@@ -3,14 +3,19 @@ import { Budget } from './budget.js';
 import { Tracer } from './tracer.js';
 import { Unknown, type Evaluated } from './value.js';
 
+/** Each takes the path of a file in the repository, from the root module. */
+export interface FileReaders {
+  readonly readFile?: (path: string) => string | undefined;
+  /** The file as `templatefile()` reads it. */
+  readonly readTemplate?: (path: string) => Expression | undefined;
+  /** The values of a YAML or JSON file of the user's own, each with its place there. */
+  readonly readData?: (path: string, isTemplate: boolean) => Expression | undefined;
+}
+
 /** What all the expressions of one root module share. */
-export interface Runtime {
+export interface Runtime extends FileReaders {
   readonly budget: Budget;
   readonly tracer: Tracer;
-  /** The text of a file in the repository, by its path from the root module. */
-  readonly readFile?: (path: string) => string | undefined;
-  /** The same file, parsed as a template. */
-  readonly readTemplate?: (path: string) => Expression | undefined;
 }
 
 /** Where an expression stands. */

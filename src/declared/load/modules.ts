@@ -22,7 +22,7 @@ import { isInToolCache, type Files, type TextFile } from './files.js';
 import { readInstalledModules, type InstalledModule } from './installed.js';
 import { mergeBlocks, mergeLocals, repeatedNames, type Merged, type ParsedFile } from './merge.js';
 import { parseFile } from './parse-file.js';
-import { repositoryReader } from './repository.js';
+import { Repository } from './repository.js';
 import { assignedNamesIn, codeOf, looksScheduled } from './text.js';
 import { unjudgedTypesIn } from './unjudged.js';
 
@@ -141,8 +141,8 @@ export async function loadModules(
   }
 
   const { module } = await load({ dir: root, path: [], ancestors: [], downloaded: false });
-  const readFile = repositoryReader(resolve(cwd, root), cwd);
-  const unjudged = await unjudgedTypesIn(sources, (path) => readFile(resolve(cwd, path)));
+  const repository = new Repository(root, cwd);
+  const unjudged = await unjudgedTypesIn(sources, (path) => repository.read(resolve(cwd, path))?.text);
   return { root: module, unread: [...unread, ...unjudged.map((type) => unjudgedEntry(root, type))] };
 }
 

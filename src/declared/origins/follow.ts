@@ -36,6 +36,8 @@ import {
 export interface Opening extends Slot {
   /** The members of the object that lacks the key. */
   readonly beside?: ReadonlyMap<string, Lead>;
+  /** Where that object, or the null, stands. Absent for an argument or a variable that is not set. */
+  readonly frame?: Frame;
 }
 
 export interface Trail {
@@ -145,7 +147,10 @@ class Follower {
     if (member) return this.follow({ ...member, path });
     const { file, line } = lead;
     if (expression.type === 'for' || !expression.at || path.length > 0 || file === null) return MISSING;
-    return { end: null, openings: [{ file, line, end: expression.at.end, key, beside: members }] };
+    return {
+      end: null,
+      openings: [{ file, line, end: expression.at.end, key, beside: members, frame: lead.frame }],
+    };
   }
 
   private conditional(lead: Lead, { test, yes, no }: ExpressionOf<'conditional'>): Trail | undefined {
@@ -182,6 +187,7 @@ class Follower {
         : this.fallBack([trail], fallback && within(lead, fallback, path));
     }
     if (plain(result) instanceof Unknown) return undefined;
+    if (name === 'yamldecode' || name === 'jsondecode') return this.decoded(lead, operands[0]);
     if (name === 'try') return firstWhere(operands, (operand) => !fails(operand, frame.names));
     if (name === 'coalesce')
       return firstWhere(operands, (operand) => ![null, ''].includes(valueOf(lead, operand) as string));
@@ -198,7 +204,18 @@ class Follower {
     return CONVERSIONS.includes(name) ? this.into(lead, operands[0]) : this.rearranged(lead, call, result);
   }
 
-  /** Functions such as flatten() and values() only move items. One that stands once among the operands is that item. */
+  /** Goes on in the YAML or JSON file that `text` is read from. */
+  private decoded(lead: Lead, text: Expression | undefined): Trail | undefined {
+    const { end } = this.into(lead, text, []);
+    const read = end?.path.length === 0 && end.expression.type === 'call' ? end.expression : undefined;
+    if (!end || !read?.operands[0] || !['file', 'templatefile'].includes(read.name)) return undefined;
+    const { scope } = lead.frame;
+    const path = toText(valueOf(end, read.operands[0]));
+    const data = path === undefined ? undefined : scope.environment.readData?.(path, read.name !== 'file');
+    return data && this.into({ ...lead, frame: moduleFrame(scope) }, data);
+  }
+
+  /** Functions such as flatten() and values() only move items. A result that equals just one part of the operands is that part. */
   private rearranged(lead: Lead, call: ExpressionOf<'call'>, result: Evaluated): Trail | undefined {
     if (!REARRANGEMENTS.includes(call.name)) return undefined;
     // The instances of a block that call values() on one map all get one result.
@@ -297,7 +314,7 @@ const REARRANGEMENTS = [
 
 function openingsOf({ end, openings }: Trail): Opening[] {
   const unset = end && isUnsetLiteral(end) && slotOf(end);
-  return [...openings, ...(unset ? [unset] : [])];
+  return [...openings, ...(unset ? [{ ...unset, frame: end.frame }] : [])];
 }
 
 /** Every instance of a block asks the same of the expressions that they share, so the answers are kept. */

@@ -1,13 +1,15 @@
 import type { Attribute } from '../../kinds/kind.js';
-import type { Origin, Position, Slot } from '../../model/block.js';
+import type { Origin, Position } from '../../model/block.js';
 import type { Resource } from '../../model/resource.js';
 import { fieldAttributes } from '../../state/attributes.js';
 import type { ModuleScope } from '../evaluate/scope.js';
 import type { Instance } from '../instance.js';
-import { argumentOf, withDescendants, type Expression } from '../../hcl/tree.js';
-import { follow, isUnsetLiteral, slotOf, type Trail } from './follow.js';
+import { argumentOf } from '../../hcl/tree.js';
+import { follow, type Trail } from './follow.js';
 import { instanceFrame, leadTo, nestedBlocks, type Frame, type NestedBlock } from './frame.js';
 import { misspellingIn } from './misspelling.js';
+import { piecesOf } from './pieces.js';
+import { slotsOf } from './slots.js';
 
 /** Where a person would edit an instance, and each of its fields. */
 export function originsOf(instance: Instance): Pick<Resource, 'origin' | 'origins'> {
@@ -34,37 +36,22 @@ function trailOf(
   return { end: null, openings: canAdd ? [{ ...positionOf(body.position), end: body.end, key: name }] : [] };
 }
 
-/** A literal is edited where it stands, unless it only stands in for a key that could be given. */
-function toOrigin(
-  { end, openings }: Trail,
-  scope: ModuleScope,
-  otherwise: Position | undefined,
-): Origin | undefined {
-  const literal = end && slotOf(end);
-  // A key that is added on the way would leave the file's own value standing, and no longer read.
-  const [first] = end && readsFile(end.expression) ? [] : openings;
-  const opening = first?.beside ? { ...positionOf(first), end: first.end, key: first.key } : first;
-  const standsIn = end !== null && (end.isFallback === true || isUnsetLiteral(end));
-  const choices = standsIn ? [opening, literal] : [literal, opening];
-  const slots = choices.filter((slot): slot is Slot => Boolean(slot));
+function toOrigin(trail: Trail, scope: ModuleScope, otherwise: Position | undefined): Origin | undefined {
+  const { end, openings } = trail;
+  const slots = slotsOf(trail);
+  const pieces = end && piecesOf(end);
   const computedAt = end?.file ? { file: end.file, line: end.line } : undefined;
-  const { misspelling, position = slots[0] ?? computedAt ?? otherwise } =
+  const inPiece = pieces?.flatMap((piece) => piece.slots)[0];
+  const { misspelling, position = slots[0] ?? computedAt ?? inPiece ?? otherwise } =
     misspellingIn(openings, scope) ?? {};
   return (
     position && {
       ...positionOf(position),
       ...(misspelling && { misspelling }),
       slots,
-      isDownloaded: slots.length === 0 && !computedAt && (end?.frame.scope.module.downloaded ?? true),
+      ...(pieces && { pieces }),
+      isDownloaded: !(slots[0] ?? computedAt ?? inPiece) && (end?.frame.scope.module.downloaded ?? true),
     }
-  );
-}
-
-const FILE_FUNCTIONS = ['file', 'templatefile', 'csvdecode', 'jsondecode', 'yamldecode'];
-
-function readsFile(expression: Expression): boolean {
-  return withDescendants([expression]).some(
-    (part) => part.type === 'call' && FILE_FUNCTIONS.includes(part.name),
   );
 }
 

@@ -1,10 +1,11 @@
 // The ways in which a change could be written. Whether one does what is wanted, and no more, is tried later.
 import { actionSpec, isActionKind } from '../../kinds/index.js';
-import type { Slot } from '../../model/block.js';
+import { formatPosition, type Piece, type Slot } from '../../model/block.js';
 import type { Declared, Resource } from '../../model/resource.js';
 import type { Subject } from '../../model/subject.js';
 import type { Field, FieldChange, FieldValues, Value } from '../../model/values.js';
 import { attributeName, attributeOf } from '../../state/attributes.js';
+import { splitAlike } from './split.js';
 
 /** What one resource's configuration should say. It is met whole or not at all. */
 export interface EditRequest {
@@ -14,11 +15,14 @@ export interface EditRequest {
   readonly ignore?: readonly Field[];
 }
 
-export interface Choice {
+export interface Write {
   readonly slot: Slot;
   /** `undefined` removes the argument or key. */
   readonly value: Value | undefined;
 }
+
+/** The ways to write one value, or one piece of a template, the best first. */
+export type Choices = readonly Write[];
 
 export const REFUSALS = {
   undeclared: 'No Terraform configuration that was read declares it. Make the change by hand.',
@@ -35,8 +39,8 @@ export function toWrite({ kind }: Resource, { field, to }: FieldChange): Value {
   return to === null && isSize && isActionKind(kind) && actionSpec(kind).omittedSize === 0 ? -1 : to;
 }
 
-/** The best first, and none where the configuration says so already. Or the reason why a person must make the change. */
-export function choicesFor(resource: Resource, change: FieldChange): Choice[] | { refusal: string } {
+/** What must be written, which is nothing where the configuration says so already. Or the reason why a person must make the change. */
+export function choicesFor(resource: Resource, change: FieldChange): Choices[] | { refusal: string } {
   const { block, kind, origins } = resource;
   const { field, from } = change;
   const [name, value] = [attributeName('terraform', kind, field), toWrite(resource, change)];
@@ -47,23 +51,44 @@ export function choicesFor(resource: Resource, change: FieldChange): Choice[] | 
     return [];
   if (block.readOnly) return { refusal: REFUSALS[block.readOnly] };
   if (!origin || (origin.isDownloaded && block.downloaded)) return { refusal: REFUSALS.downloaded };
-  if (!declaration || origin.slots.length === 0)
-    return {
-      refusal: `${name} is computed, or given from outside the root's own files. Change the variable or expression that sets it.`,
-    };
+  const computed = {
+    refusal: `${formatPosition(origin)}: ${name} is computed, or given from outside the root's own files. Change the variable or expression that sets it.`,
+  };
+  if (!declaration || (origin.slots.length === 0 && !origin.pieces)) return computed;
   if (declaration !== 'omitted' && declaration.value !== from)
     return {
-      refusal: `${name} no longer has the value that was judged. Check it, and make the change by hand.`,
+      refusal: `${formatPosition(origin)}: ${name} no longer has the value that was judged. Check it, and make the change by hand.`,
     };
+  const inPieces =
+    origin.pieces && typeof value === 'string' ? choicesInPieces(origin.pieces, value) : undefined;
+  if (inPieces?.every((choices) => choices.length > 0)) return inPieces;
+  if (origin.slots.length === 0)
+    return inPieces || typeof value !== 'string'
+      ? computed
+      : {
+          refusal: `${formatPosition(origin)}: ${name} is put together from pieces, and "${value}" does not split into them in just one way. Make the change by hand.`,
+        };
 
   // A key cannot be removed where the module needs it, or has a default for it.
-  return origin.slots.flatMap((slot): Choice[] =>
-    value === null && slot.isOptional
-      ? [
-          { slot, value: undefined },
-          { slot, value },
-        ]
-      : [{ slot, value }],
+  const writesIn = (slot: Slot): Write[] => [
+    ...(value === null && slot.isOptional ? [{ slot, value: undefined }] : []),
+    { slot, value },
+  ];
+  return [origin.slots.flatMap(writesIn)];
+}
+
+function choicesInPieces(pieces: readonly Piece[], value: string): Choices[] | undefined {
+  const texts = splitAlike(
+    pieces.map(({ text }) => text),
+    value,
+  );
+  return (
+    texts &&
+    pieces.flatMap(({ text: before, isNumber, slots }, index) => {
+      const text = texts[index] ?? before;
+      const written = isNumber && /^\d+$/.test(text) ? Number(text) : text;
+      return text === before ? [] : [slots.map((slot) => ({ slot, value: written }))];
+    })
   );
 }
 

@@ -1,5 +1,5 @@
 // Finds for each request the best way to write it that changes nothing else.
-import { formatPosition, type Position } from '../../model/block.js';
+import { formatPosition, placeOf, type Position } from '../../model/block.js';
 import { cached, connected, groupBy, unique } from '../../model/collections.js';
 import type { DraftedStep, EditGroup } from '../../model/edits.js';
 import type { ValueEdit } from '../../model/plan.js';
@@ -7,23 +7,12 @@ import type { ProofRoot } from '../../model/proof.js';
 import type { Subject } from '../../model/subject.js';
 import type { FieldChange } from '../../model/values.js';
 import { attributeOf } from '../../state/attributes.js';
-import { choicesFor, type Choice, type EditRequest } from './choices.js';
-import { EditableFile } from './file.js';
+import { choicesFor, type Choices, type EditRequest, type Write } from './choices.js';
+import { editOf, openFile, type OpenedFile } from './opened.js';
+import type { Readers } from './readers.js';
 import type { Root } from './root.js';
 import { distinctEdits, pathKey, stepKey, stepsOf, wantedBy, type Part } from './steps.js';
-import type { Suspects } from './surroundings.js';
 import { failureIn, openTrials, type OpenedTrial } from './trial.js';
-
-/** What a scan knows of the files to edit. Files are given by their real paths. */
-export interface Scanned {
-  readonly signal: AbortSignal | undefined;
-  /** By the paths that reports spell. */
-  readonly realPaths: ReadonlyMap<string, string>;
-  /** The folders of all the scanned roots. */
-  readonly folders: ReadonlySet<string>;
-  readersOf(file: string): readonly Root[];
-  suspectsOf(file: string, edit: ValueEdit): Promise<Suspects>;
-}
 
 /** A request with one way to meet it. */
 interface Attempt<R> {
@@ -37,10 +26,10 @@ type Setback<R> =
 /** Narrowing a failure down takes an evaluation for each half. After this many, edits fail together. */
 const MAX_FAILURES = 30;
 
-function choicesOf({ subject, changes }: EditRequest): { change: FieldChange; choices: Choice[] }[] {
+function choicesOf({ subject, changes }: EditRequest): { change: FieldChange; choices: Choices }[] {
   return changes.flatMap((change) => {
-    const choices = choicesFor(subject, change);
-    return 'refusal' in choices || choices.length === 0 ? [] : { change, choices };
+    const all = choicesFor(subject, change);
+    return 'refusal' in all ? [] : all.map((choices) => ({ change, choices }));
   });
 }
 
@@ -58,10 +47,10 @@ export function filesOf(request: EditRequest): string[] {
 }
 
 export class Drafter<R extends EditRequest> {
-  private readonly files = new Map<string, ReturnType<typeof EditableFile.open>>();
+  private readonly files = new Map<string, ReturnType<typeof openFile>>();
   private trials: Promise<OpenedTrial[]> | undefined;
   /** For each file, the folders that could be given it, and were scanned without it. */
-  private readonly cleared = new Map<EditableFile, Set<string>>();
+  private readonly cleared = new Map<OpenedFile, Set<string>>();
   private failures = 0;
   private readonly accepted: Attempt<R>[] = [];
   /** Why each request's first and best way failed, and the requests that failed with it. */
@@ -70,7 +59,8 @@ export class Drafter<R extends EditRequest> {
   constructor(
     private readonly requests: readonly R[],
     private readonly roots: readonly Root[],
-    private readonly scanned: Scanned,
+    private readonly readers: Readers,
+    private readonly signal: AbortSignal | undefined,
   ) {}
 
   async draft(): Promise<EditGroup<R>[]> {
@@ -85,7 +75,8 @@ export class Drafter<R extends EditRequest> {
       for (const { request } of this.accepted) this.refusals.delete(request);
       waiting = waiting.filter(
         (request) =>
-          this.refusals.has(request) && choicesOf(request).some(({ choices }) => choices.length > rank + 1),
+          this.refusals.has(request) &&
+          choicesOf(request).some(({ choices }) => this.allowed(choices).length > rank + 1),
       );
     }
     const stepsFor = groupBy(await this.acceptedSteps(), ({ requests }) => requests[0]);
@@ -105,15 +96,13 @@ export class Drafter<R extends EditRequest> {
     const trials = new Map(
       (await this.trials)?.filter((trial) => 'root' in trial).map((trial) => [trial.root.source, trial]),
     );
-    const described = new Map<EditableFile, ProofRoot[]>();
+    const described = new Map<OpenedFile, ProofRoot[]>();
     const parts = this.accepted.flatMap((attempt) => attempt.parts);
     return stepsOf(parts, (file, wanted) => {
       const cleared = [...(this.cleared.get(file) ?? [])];
       return {
         roots: cached(described, file, () =>
-          this.scanned
-            .readersOf(file.realPath)
-            .flatMap(({ source }) => trials.get(source)?.described() ?? []),
+          this.readers.of(file.realPath).flatMap(({ source }) => trials.get(source)?.described() ?? []),
         ),
         ...(cleared.length > 0 && { cleared }),
         wanted: wanted.map((each) => trials.get(each.source)?.asWritten(each) ?? each),
@@ -126,23 +115,29 @@ export class Drafter<R extends EditRequest> {
     for (const request of group.requests) this.refusals.set(request, group);
   }
 
+  /** An override of a literal that no other action shares would leave that literal standing, and no longer read. */
+  private allowed(choices: Choices): Choices {
+    const home = choices[0]?.slot;
+    return choices.filter(({ slot }) => !slot.isOverride || (home && this.readers.isShared(home)));
+  }
+
   /** The edits of a request by its changes' choices of that rank, or why there are none. */
   private async partsOf(request: R, rank: number): Promise<Part<R>[] | string> {
     const parts: Part<R>[] = [];
     const add = async (
       place: Position,
-      editsIn: (file: EditableFile) => ValueEdit[] | undefined,
+      editsIn: (file: OpenedFile) => ValueEdit[] | undefined,
       change?: FieldChange,
     ): Promise<string | undefined> => {
-      const realPath = this.scanned.realPaths.get(place.file) ?? place.file;
-      const file = await cached(this.files, realPath, () => EditableFile.open(place.file, realPath));
+      const realPath = this.readers.realPathOf(place.file);
+      const file = await cached(this.files, realPath, () => openFile(place.file, realPath));
       if ('refusal' in file) return `${formatPosition(place)}: ${file.refusal}`;
       const edits = editsIn(file);
       if (!edits)
         return `${formatPosition(place)}: The value is written within a string. Make the change by hand.`;
       for (const edit of edits) {
-        const { holders, others } = await this.scanned.suspectsOf(realPath, edit);
-        const stranger = holders[0] ?? others.find((dir) => !this.scanned.folders.has(dir));
+        const { holders, others } = await this.readers.suspectsOf(realPath, edit);
+        const stranger = holders[0] ?? others.find((dir) => !this.readers.isScanned(dir));
         if (stranger !== undefined)
           return `${stranger} may use ${formatPosition(place)} too, and was not scanned. Scan both, or make the change by hand.`;
         for (const dir of others) cached(this.cleared, file, () => new Set<string>()).add(dir);
@@ -151,9 +146,20 @@ export class Drafter<R extends EditRequest> {
       return undefined;
     };
 
-    for (const { change, choices } of choicesOf(request)) {
-      const choice = choices[rank] ?? choices.at(-1);
-      const refusal = choice && (await add(choice.slot, (file) => file.toEdits(choice), change));
+    const writes = choicesOf(request).flatMap(({ change, choices }): (Write & { change: FieldChange })[] => {
+      const allowed = this.allowed(choices);
+      const write = allowed[rank] ?? allowed.at(-1);
+      return write ? [{ ...write, change }] : [];
+    });
+    // The runs of one string make one edit.
+    const byString = groupBy(writes, (write) => (write.slot.run === undefined ? write : placeOf(write.slot)));
+    for (const together of byString.values()) {
+      const [{ slot, change }] = together;
+      const editsIn = (file: OpenedFile): ValueEdit[] | undefined => {
+        const edit = editOf(file, together);
+        return edit && [edit];
+      };
+      const refusal = await add(slot, editsIn, change);
       if (refusal) return refusal;
     }
     const { block } = request.subject;
@@ -161,7 +167,7 @@ export class Drafter<R extends EditRequest> {
     const references = unique(
       this.requests.filter(({ subject }) => isSameBlock(subject, block)).flatMap(newlyIgnored),
     );
-    return (await add(block, (file) => file.toIgnoreEdits(block, references))) ?? parts;
+    return (await add(block, (file) => file.hcl?.toIgnoreEdits(block, references))) ?? parts;
   }
 
   /** Accepts the groups that hold beside all that is accepted. A failure is narrowed down by halves. */
@@ -196,7 +202,7 @@ export class Drafter<R extends EditRequest> {
   }
 
   private async failureOf(attempts: readonly Attempt<R>[]): Promise<Setback<R>> {
-    this.scanned.signal?.throwIfAborted();
+    this.signal?.throwIfAborted();
     const texts = new Map<string, string>();
     for (const [file, parts] of groupBy(
       attempts.flatMap(({ parts }) => parts),
@@ -209,9 +215,9 @@ export class Drafter<R extends EditRequest> {
             reason: `cannot serve both ${nameOf(first.request.subject)} and ${nameOf(rival)}, which need different values`,
           };
       }
-      const edited = file.edited(distinctEdits(parts));
+      const edited = file.editor.withValues(distinctEdits(parts));
       if (!edited) return { reason: 'would break the file' };
-      texts.set(file.realPath, edited.outline.text);
+      texts.set(file.realPath, edited.text);
     }
     if (texts.size === 0) return undefined;
 

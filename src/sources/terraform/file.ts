@@ -1,16 +1,11 @@
-import { isUtf8 } from 'node:buffer';
-import { readFile } from 'node:fs/promises';
 import type { Slot } from '../../model/block.js';
 import type { EditBlockStep, ValueEdit, ValuePath } from '../../model/plan.js';
-import { syntaxErrorAt } from '../../model/slips.js';
-import { isInToolCache } from '../../declared/load/files.js';
+import type { Value } from '../../model/values.js';
 import { loadParser } from '../../hcl/parser.js';
-import type { SourceFile } from '../editor.js';
-import { REFUSALS, type Choice } from './choices.js';
+import type { Source } from '../../hcl/tree.js';
+import type { SlottedFile } from '../editor.js';
 import { Outline, type Item } from './outline.js';
-import { editText, type EditedText } from './text.js';
-
-const GONE = { refusal: 'The file can no longer be read. Run this again.' };
+import { editText, type EditedOutline } from './text.js';
 
 /** The edits of values that turn one text of a block into another. */
 function editsBetween(before: Outline, after: Outline, path: ValuePath): ValueEdit[] {
@@ -23,41 +18,24 @@ function editsBetween(before: Outline, after: Outline, path: ValuePath): ValueEd
   return [...paths.values()].flatMap((inner) => editsBetween(before, after, inner));
 }
 
-/** One of the user's files, open for editing in memory. */
-export class EditableFile implements SourceFile {
-  /** `file` is the path as reports spell it. Gives the reason where the file cannot be edited. */
-  static async open(file: string, realPath: string): Promise<EditableFile | { refusal: string }> {
-    if (isInToolCache(realPath)) return { refusal: REFUSALS.downloaded };
-    const bytes = await readFile(realPath).catch(() => undefined);
-    return bytes ? EditableFile.of(file, bytes, realPath) : GONE;
-  }
-
-  static async of(file: string, bytes: Buffer, realPath = file): Promise<EditableFile | { refusal: string }> {
-    if (!isUtf8(bytes) || bytes.includes(0)) return { refusal: REFUSALS['not-utf-8'] };
-    const source = { file, text: new TextDecoder().decode(bytes) };
+/** A file of Terraform or Terragrunt, in HCL or its JSON form. */
+export class HclFile implements SlottedFile {
+  static async of(source: Source): Promise<HclFile | { readonly errorLine: number }> {
     const outline = Outline.of(source, await loadParser());
-    return 'errorLine' in outline
-      ? { refusal: syntaxErrorAt(source, outline.errorLine) }
-      : new EditableFile(file, realPath, outline);
+    return 'errorLine' in outline ? outline : new HclFile(source.file, outline);
   }
 
   private constructor(
-    readonly file: string,
-    readonly realPath: string,
+    private readonly file: string,
     readonly outline: Outline,
   ) {}
-
-  edited(edits: readonly ValueEdit[]): EditedText | undefined {
-    return editText(this.outline, edits);
-  }
 
   valueAt(path: ValuePath): string {
     return this.outline.valueAt(path);
   }
 
-  withValues(edits: readonly ValueEdit[]): ReturnType<SourceFile['withValues']> {
-    const edited = this.edited(edits);
-    return edited && { text: edited.outline.text, undo: edited.undo };
+  withValues(edits: readonly ValueEdit[]): EditedOutline | undefined {
+    return editText(this.outline, edits);
   }
 
   rebased(step: EditBlockStep): EditBlockStep | undefined {
@@ -68,7 +46,7 @@ export class EditableFile implements SourceFile {
     if (!before || !after || !block) return undefined;
     const edits = editsBetween(before, after, path);
     const edited =
-      edits.every((edit) => this.valueAt(edit.path) === edit.before) && this.edited(edits)?.outline;
+      edits.every((edit) => this.valueAt(edit.path) === edit.before) && this.withValues(edits)?.outline;
     const made = edited && edited.find(path);
     if (!edited || !made) return undefined;
     return {
@@ -79,14 +57,15 @@ export class EditableFile implements SourceFile {
     };
   }
 
-  /** `undefined` where the slot is no item of the file, as within a string. */
-  toEdits({ slot, value }: Choice): ValueEdit[] | undefined {
-    const path = this.outline.pathOf(slot);
-    if (!path) return undefined;
-    const before = this.outline.valueAt(path);
+  pathOf(slot: Slot): ValuePath | undefined {
+    return this.outline.pathOf(slot);
+  }
+
+  editTo(path: ValuePath, value: Value | undefined): ValueEdit {
+    const before = this.valueAt(path);
     // A number that was written in quotes stays in quotes.
     const written = typeof value === 'number' && before.startsWith('"') ? String(value) : value;
-    return [{ path, before, after: written === undefined ? '' : this.literal(written) }];
+    return { path, before, after: written === undefined ? '' : this.literal(written) };
   }
 
   /** Adds references such as `min_size` to the `ignore_changes` of the block that ends at a slot. */
@@ -115,7 +94,7 @@ export class EditableFile implements SourceFile {
       : undefined;
   }
 
-  private literal(value: Choice['value']): string {
+  private literal(value: Value): string {
     const text = JSON.stringify(value);
     return this.file.endsWith('.tfvars.json') ? text : text.replace(/[$%](?=\{)/g, '$&$&');
   }

@@ -2,7 +2,7 @@ import type { Slot, TextRange } from '../../model/block.js';
 import type { ValuePath } from '../../model/plan.js';
 import { parseHcl } from '../../hcl/hcl.js';
 import { parseJsonValues } from '../../hcl/json.js';
-import { loadParser, type WithTree } from '../../hcl/parser.js';
+import type { WithTree } from '../../hcl/parser.js';
 import { childrenOf, type Body, type Expression, type Source } from '../../hcl/tree.js';
 
 /** A block, an argument, a key with its value, or an operand. */
@@ -57,9 +57,10 @@ export class Outline {
   }
 
   /** The path of a slot's literal, or the one that its key would have. */
-  pathOf({ end, key, isBeside }: Slot): ValuePath | undefined {
+  pathOf({ end, key, isBeside, run }: Slot): ValuePath | undefined {
     const items = this.byEnd.get(end) ?? [];
-    if (key === undefined) return items.find(({ type }) => type === 'literal')?.path;
+    if (key === undefined)
+      return items.find(({ type }) => type === 'literal' || (run !== undefined && type === 'template'))?.path;
     if (isBeside) return items[0]?.parent && [...items[0].parent.path, key];
     // JSON may wrap a block in a list.
     const container = items
@@ -115,14 +116,8 @@ export class Outline {
     if (type === 'object')
       for (const [index, [key, value]] of expression.entries.entries())
         this.addValue(item, key.type === 'literal' ? String(key.value) : index, value, key.at?.start);
-    else if (type !== 'template')
-      for (const [index, child] of childrenOf(expression).entries()) this.addValue(item, index, child);
+    else for (const [index, child] of childrenOf(expression).entries()) this.addValue(item, index, child);
   }
-}
-
-export async function errorLineIn(source: Source): Promise<number | undefined> {
-  const outline = Outline.of(source, await loadParser());
-  return 'errorLine' in outline ? outline.errorLine : undefined;
 }
 
 /** In a mask, a comment that runs to the end of its line. */

@@ -4,13 +4,13 @@ import type { ValueEdit } from '../../model/plan.js';
 import type { Proof, Wanted } from '../../model/proof.js';
 import type { FieldChange } from '../../model/values.js';
 import { toWrite, type EditRequest } from './choices.js';
-import type { EditableFile } from './file.js';
+import type { OpenedFile } from './opened.js';
 
-/** An edit of a Terraform file, with the repair or migration (`request`) that asks for the edit. */
+/** An edit of a file, with the repair or migration (`request`) that asks for the edit. */
 export interface Part<R> {
   readonly request: R;
   readonly change?: FieldChange;
-  readonly file: EditableFile;
+  readonly file: OpenedFile;
   readonly line: number;
   readonly edit: ValueEdit;
 }
@@ -25,7 +25,7 @@ export function distinctEdits(parts: readonly Part<unknown>[]): ValueEdit[] {
 
 /** A step replaces a whole resource block, or else one value. */
 export function stepKey({ file, edit }: Part<unknown>): string {
-  return JSON.stringify([file.realPath, (file.resourceAround(edit.path) ?? edit).path]);
+  return JSON.stringify([file.realPath, (file.hcl?.resourceAround(edit.path) ?? edit).path]);
 }
 
 export function wantedBy({ subject, changes, ignore = [] }: EditRequest): Wanted {
@@ -55,21 +55,21 @@ function wantedOf<R extends EditRequest>(
 
 export function stepsOf<R extends EditRequest>(
   all: readonly Part<R>[],
-  proofOf: (file: EditableFile, wanted: readonly Wanted[]) => Proof,
+  proofOf: (file: OpenedFile, wanted: readonly Wanted[]) => Proof,
 ): DraftedStep<R>[] {
   const partsOf = groupBy(all, ({ request }) => request);
   return [...groupBy(all, ({ file }) => file)].flatMap(([file, inFile]) => {
-    const [original, edited] = [file.outline, file.edited(distinctEdits(inFile))?.outline];
+    const [original, edited] = [file.hcl?.outline, file.hcl?.withValues(distinctEdits(inFile))?.outline];
     return Array.from(groupBy(inFile, stepKey).values(), (parts): DraftedStep<R> => {
       const [{ request, edit, line }] = parts;
-      const changes = parts.flatMap(
-        (part) => (part.request.subject === request.subject && part.change) || [],
+      const changes = unique(
+        parts.flatMap((part) => (part.request.subject === request.subject && part.change) || []),
       );
       const common = { address: request.subject.address, changes };
-      const block = file.resourceAround(edit.path);
+      const block = file.hcl?.resourceAround(edit.path);
       const after = block && edited?.find(block.path);
       const step =
-        block && after && edited
+        block && after && original && edited
           ? {
               type: 'edit-block' as const,
               ...common,

@@ -1,28 +1,23 @@
 import type { Replacement, TextRange } from '../../model/block.js';
 import type { ValueEdit, ValuePath } from '../../model/plan.js';
-import { replaceAll } from '../../model/text.js';
+import { fromTheEnd, type EditedText } from '../editor.js';
 import { align } from './align.js';
 import { addBlock, addMember, removeMember, unfold } from './members.js';
 import type { Item, Outline } from './outline.js';
 
-export interface EditedText {
+export interface EditedOutline extends EditedText {
   readonly outline: Outline;
-  /** Made one after another, these give the first text back. They hold only the edited members, and white space. */
-  readonly undo: readonly Replacement[];
 }
 
 /** The text with the edits made and all else as it was. `undefined` if one has no place, or would break the file. */
-export function editText(original: Outline, edits: readonly ValueEdit[]): EditedText | undefined {
+export function editText(original: Outline, edits: readonly ValueEdit[]): EditedOutline | undefined {
   let outline = original;
-  const undo: Replacement[] = [];
+  let undo: Replacement[] = [];
   const make = (replacements: readonly Replacement[]): boolean => {
     if (replacements.length === 0) return true;
-    const fromTheEnd = replacements.toSorted(
-      (left, right) => right.start - left.start || right.end - left.end,
-    );
-    for (const { start, end, text } of fromTheEnd)
-      undo.unshift({ start, end: start + text.length, text: outline.text.slice(start, end) });
-    const next = outline.withText(replaceAll(outline.text, fromTheEnd));
+    const edited = fromTheEnd(outline.text, replacements);
+    undo = [...edited.undo, ...undo];
+    const next = outline.withText(edited.text);
     outline = next ?? outline;
     return next !== undefined;
   };
@@ -39,7 +34,7 @@ export function editText(original: Outline, edits: readonly ValueEdit[]): Edited
     .filter((top) => align(original, regionOf(original, top)).length === 0)
     .flatMap((top) => align(outline, regionOf(outline, top)));
   const distinct = new Map(padding.map((replacement) => [replacement.start, replacement]));
-  return make([...distinct.values()]) ? { outline, undo } : undefined;
+  return make([...distinct.values()]) ? { outline, text: outline.text, undo } : undefined;
 }
 
 /** Members that are added or removed move one another's commas and lines, so a parent takes one in each round. */

@@ -3,7 +3,7 @@ import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { bySize, disorder, type Disorder } from '../../forecast/bounds.js';
-import { groupBy } from '../../model/collections.js';
+import { cached, groupBy } from '../../model/collections.js';
 import { sha256 } from '../../model/hash.js';
 import type { ProofRoot, Wanted } from '../../model/proof.js';
 import type { FieldChange } from '../../model/values.js';
@@ -67,27 +67,23 @@ export async function failureIn(
 
 export class RootTrial {
   static async open(root: Root): Promise<OpenedTrial> {
-    const { options } = root.loading;
     const { configuration, mistake } = await loadWhole(root.loading);
     if (!configuration?.root)
       return { reason: 'cannot be checked, since not every root that uses the file can be loaded', mistake };
-    const files = await Promise.all(
-      configuration.loading.files.map(async (file) => [file, await realPathOf(options.cwd, file)] as const),
-    );
     const doubtful = new Set([...configuration.values.doubtful, ...(root.doubtful ?? [])]);
     const values = { ...configuration.values, doubtful };
     const evaluation = new Evaluation(configuration.root, { ...configuration, values }, root.stored);
-    return new RootTrial(root, configuration, evaluation, files, mistake);
+    return new RootTrial(root, configuration, evaluation, mistake);
   }
 
   private readonly stored: readonly Address[];
   private readonly before: Snapshot;
+  private readonly realPaths = new Map<string, Promise<string>>();
 
   private constructor(
     readonly root: Root,
     private readonly configuration: Configuration,
     private readonly evaluation: Evaluation,
-    private readonly files: readonly (readonly [spelling: string, real: string])[],
     readonly mistake: string | undefined,
   ) {
     this.stored = root.stored.map((resource) => this.addressOf(resource));
@@ -116,9 +112,11 @@ export class RootTrial {
     heedsSizes = false,
   ): Promise<Failure | undefined> {
     const { source, loading, isScanned, lacking: lacks } = this.root;
-    const trial = new Map(
-      this.files.flatMap(([file, real]) => (texts.has(real) ? [[file, texts.get(real) ?? '']] : [])),
-    );
+    const trial = new Map<string, string>();
+    for (const file of this.configuration.loading.files) {
+      const text = texts.get(await cached(this.realPaths, file, () => realPathOf(loading.options.cwd, file)));
+      if (text !== undefined) trial.set(file, text);
+    }
     if (trial.size === 0 && own.length === 0) return undefined;
     const shadowed = [...trial.keys()].find((file) => this.configuration.shadowed.has(file));
     if (shadowed !== undefined)
@@ -138,7 +136,12 @@ export class RootTrial {
       ...edited.values,
       doubtful: new Set([...edited.values.doubtful, ...environment.values.doubtful]),
     };
-    const scope = new ModuleScope(edited.root, { ...environment, values, budget: new Budget() });
+    const scope = new ModuleScope(edited.root, {
+      ...environment,
+      ...edited.readers,
+      values,
+      budget: new Budget(),
+    });
     const missed = own.filter((wanted) => !this.isMet(wanted, scope));
     const reason = 'would not give the planned value';
     if (lacks?.length && own.some((wanted) => this.restsOnLacking(wanted, scope))) return { reason, lacks };

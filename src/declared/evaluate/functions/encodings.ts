@@ -48,22 +48,33 @@ function readPlainScalar(text: string): Evaluated {
   );
 }
 
-function decodeYaml(text: string): Evaluated {
-  // Evaluation is synchronous, and few configurations need this package.
-  const { parseDocument, visit } = createRequire(import.meta.url)('yaml') as typeof Yaml;
+/** Evaluation is synchronous, and few configurations need this package. */
+export function yamlPackage(): typeof Yaml {
+  return createRequire(import.meta.url)('yaml') as typeof Yaml;
+}
+
+/** A document whose scalars have the values that Terraform gives them. `undefined` if those are not known. */
+export function parseYaml(text: string): Yaml.Document | undefined {
+  const { parseDocument, visit } = yamlPackage();
   const document = parseDocument(withoutLoneReturns(text), {
     schema: 'failsafe',
     merge: true,
     logLevel: 'silent',
   });
-  if (document.errors.length + document.warnings.length > 0 || !document.contents) undecided();
+  const tags: string[] = [];
   visit(document, {
-    Node: (_, node) => (node.tag ? undecided() : undefined),
+    Node: (_, { tag }) => void (tag && tags.push(tag)),
     Scalar(_, node) {
-      if (node.tag) undecided();
+      if (node.tag) tags.push(node.tag);
       if (node.type === 'PLAIN' && typeof node.value === 'string') node.value = readPlainScalar(node.value);
     },
   });
+  const doubts = document.errors.length + document.warnings.length + tags.length;
+  return doubts === 0 && document.contents ? document : undefined;
+}
+
+function decodeYaml(text: string): Evaluated {
+  const document = parseYaml(text) ?? undecided();
   try {
     return fromData(document.toJS({ mapAsMap: true }));
   } catch {

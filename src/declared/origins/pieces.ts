@@ -1,0 +1,73 @@
+// The pieces from which a template, `format()` or `join()` puts a text together.
+import { literal, type Expression } from '../../hcl/tree.js';
+import type { Piece } from '../../model/block.js';
+import { evaluate } from '../evaluate/expression.js';
+import { Sequence, toText } from '../evaluate/value.js';
+import { follow, slotOf, valueOf } from './follow.js';
+import { within, type Lead } from './frame.js';
+import { slotsOf } from './slots.js';
+
+/** Splits a format into runs of text and verbs such as `%02d`. */
+const VERBS = /(%[^a-zA-Z%]*[a-zA-Z])/;
+
+/** `undefined` where the value at the end of a trail is made in another way. */
+export function piecesOf(lead: Lead): Piece[] | undefined {
+  const { expression, path } = lead;
+  if (path.length > 0) return undefined;
+  if (expression.type === 'template') return ofTemplate(lead, expression.parts);
+  if (expression.type !== 'call' || expression.expandsLast) return undefined;
+  const [first, ...rest] = expression.operands;
+  if (first && expression.name === 'format') return ofFormat(lead, first, rest);
+  return first && rest[0] && expression.name === 'join' ? ofJoin(lead, first, rest[0]) : undefined;
+}
+
+function textOf(lead: Lead, expression: Expression): string {
+  return toText(valueOf(lead, expression)) ?? '';
+}
+
+/** A value that is put in may be put together in its turn. */
+function insertedPieces(lead: Lead, text: string): Piece[] {
+  const trail = follow(lead);
+  const inner = trail.end && piecesOf(trail.end);
+  if (inner?.map((piece) => piece.text).join('') === text) return inner;
+  const isNumber = trail.end?.expression.type === 'literal' && typeof trail.end.expression.value === 'number';
+  return [{ text, isNumber, slots: slotsOf(trail) }];
+}
+
+/** `string` leads to the template or the format that the text is a run of. */
+function runPiece(string: Lead | null, text: string, run: number): Piece {
+  const slot = string && slotOf({ ...string, expression: { ...string.expression, ...literal(text) } });
+  return { text, isNumber: false, slots: slot ? [{ ...slot, run }] : [] };
+}
+
+function ofTemplate(lead: Lead, parts: readonly Expression[]): Piece[] {
+  let inserted = 0;
+  return parts.flatMap((part) => {
+    if (part.type === 'literal' && !part.at) return runPiece(lead, String(part.value), inserted);
+    inserted++;
+    return insertedPieces(within(lead, part), textOf(lead, part));
+  });
+}
+
+function ofFormat(lead: Lead, format: Expression, values: readonly Expression[]): Piece[] {
+  const { end } = follow(within(lead, format));
+  const string = end?.expression.type === 'literal' ? end : null;
+  return textOf(lead, format)
+    .split(VERBS)
+    .flatMap((token, index) => {
+      if (index % 2 === 0) return runPiece(string, token, index / 2);
+      const value = values[(index - 1) / 2] ?? literal(null);
+      const alone: Expression = { type: 'call', name: 'format', operands: [literal(token), value] };
+      return insertedPieces(within(lead, value), toText(evaluate(alone, lead.frame.names)) ?? '');
+    });
+}
+
+function ofJoin(lead: Lead, separator: Expression, list: Expression): Piece[] | undefined {
+  const value = valueOf(lead, list);
+  if (!(value instanceof Sequence) || value.isSet) return undefined;
+  const between = { text: textOf(lead, separator), isNumber: false, slots: [] };
+  return value.items.flatMap((item, index) => [
+    ...(index > 0 ? [between] : []),
+    ...insertedPieces(within(lead, list, [String(index)]), toText(item) ?? ''),
+  ]);
+}

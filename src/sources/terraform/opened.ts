@@ -1,0 +1,47 @@
+// One of the user's files, open for drafting edits in memory.
+import { isUtf8 } from 'node:buffer';
+import { readFile } from 'node:fs/promises';
+import { isInToolCache } from '../../declared/load/files.js';
+import type { ValueEdit } from '../../model/plan.js';
+import { syntaxErrorAt } from '../../model/slips.js';
+import { decodeText } from '../../state/encoding.js';
+import type { SlottedFile } from '../editor.js';
+import { parseSlotted } from '../open.js';
+import { REFUSALS, type Write } from './choices.js';
+import { HclFile } from './file.js';
+
+export interface OpenedFile {
+  /** The path as reports spell it. */
+  readonly file: string;
+  readonly realPath: string;
+  readonly editor: SlottedFile;
+  /** The same editor, where the file is HCL and so may have blocks. */
+  readonly hcl: HclFile | undefined;
+}
+
+/** Splits a string's source into its quotes, runs of text, and what is put in between them. */
+const RUNS = /(^["']|\$\{[^}]*\}|%[^a-zA-Z%{]*[a-zA-Z]|["']$)/;
+
+/** Gives the reason where the file cannot be edited. */
+export async function openFile(file: string, realPath: string): Promise<OpenedFile | { refusal: string }> {
+  if (isInToolCache(realPath)) return { refusal: REFUSALS.downloaded };
+  const bytes = await readFile(realPath).catch(() => undefined);
+  if (!bytes) return { refusal: 'The file can no longer be read. Run this again.' };
+  if (!isUtf8(bytes) || bytes.includes(0)) return { refusal: REFUSALS['not-utf-8'] };
+  const source = { file, text: decodeText(bytes) };
+  const editor = await parseSlotted(source);
+  if ('errorLine' in editor) return { refusal: syntaxErrorAt(source, editor.errorLine) };
+  return { file, realPath, editor, hcl: editor instanceof HclFile ? editor : undefined };
+}
+
+/** The edit for writes to one literal, or to runs of one string. `undefined` where the file has no such place. */
+export function editOf({ editor }: OpenedFile, writes: readonly [Write, ...Write[]]): ValueEdit | undefined {
+  const [{ slot, value }] = writes;
+  const path = editor.pathOf(slot);
+  if (!path || slot.run === undefined) return path && editor.editTo(path, value);
+  const before = editor.valueAt(path);
+  const tokens = before.split(RUNS);
+  const first = /^["']/.test(before) ? 2 : 0;
+  for (const write of writes) tokens[first + 2 * (write.slot.run ?? 0)] = String(write.value);
+  return { path, before, after: tokens.join('') };
+}

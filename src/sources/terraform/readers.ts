@@ -1,0 +1,132 @@
+// Who reads the files that are to be edited, by what the scan saw and what the repository suggests.
+import { resolve } from 'node:path';
+import { isDataFile } from '../../hcl/file-names.js';
+import { homesOf, placeOf, type Slot } from '../../model/block.js';
+import { cached, groupBy, unique } from '../../model/collections.js';
+import { OTHER_WORKSPACE } from '../../model/coverage.js';
+import type { ValueEdit } from '../../model/plan.js';
+import type { DraftOptions, Surveyed } from '../request.js';
+import { portable, type Root } from './root.js';
+import { Surroundings, type Suspects } from './surroundings.js';
+import { realPathOf } from './trial.js';
+import { folderOf, namedFiles } from './variants.js';
+
+/** Each scanned root, with the files that were read for that root. */
+function rootsIn(
+  { states, result }: Surveyed,
+  options: DraftOptions,
+  cwd: string,
+): Map<Root, ReadonlySet<string>> {
+  const loaded = states.flatMap(({ loading, ...state }) => (loading ? { ...state, loading } : []));
+  const folders = groupBy(loaded, ({ loading }) => folderOf(loading));
+  const passedOver = groupBy(
+    result.coverage.unread.filter(({ reason }) => reason === OTHER_WORKSPACE),
+    ({ path }) => resolve(cwd, path),
+  );
+  return new Map(
+    loaded.map(({ source, location, loading, subjects }) => {
+      const peers = folders.get(folderOf(loading)) ?? [];
+      const hasState = location.type !== 'configuration';
+      const isNamed = (loading.options.workspace ?? 'default') !== 'default';
+      const root: Root = {
+        source,
+        isScanned: true,
+        loading,
+        stored: subjects.filter((subject) => subject.stored ?? subject.planned),
+        tfPlan: options.tfPlan ?? (location.type === 'file' ? location.path : undefined),
+        ...(peers[0]?.source === source && {
+          coverage: {
+            states: peers.length,
+            hasState,
+            workspaces: unique(peers.flatMap((peer) => peer.loading.options.workspace ?? [])),
+            varFiles: unique(peers.flatMap((peer) => namedFiles(peer.loading.options))).map((file) =>
+              portable(cwd, file),
+            ),
+            otherWorkspaces: passedOver.get(folderOf(loading))?.flatMap(({ name }) => name ?? []) ?? [],
+            mayHaveOthers: hasState && isNamed && peers.length === 1 && options.workspaces !== 'all',
+          },
+        }),
+      };
+      return [root, loading.files];
+    }),
+  );
+}
+
+function homeOf({ loading }: Root): { dir: string; unit?: string } {
+  return { dir: loading.dir, unit: loading.options.unit?.dir };
+}
+
+/** Files are given by their real paths. */
+export class Readers {
+  private readonly realPaths = new Map<string, string>();
+  private readonly rootsByFile = new Map<string, Set<Root>>();
+  private readonly rootsByFolder = new Map<string, Root[]>();
+  private readonly addressesByPlace = new Map<string, Set<string>>();
+  private readonly suspects = new Map<string, Promise<Suspects>>();
+
+  /** `files` are spelled as in reports. */
+  static async find(files: readonly string[], survey: Surveyed, options: DraftOptions): Promise<Readers> {
+    const readers = new Readers(new Surroundings(resolve(options.cwd ?? '.'), options.signal));
+    for (const [root, read] of rootsIn(survey, options, readers.around.cwd))
+      await readers.addRoot(root, read);
+    for (const { address, origins = {} } of survey.states.flatMap(({ subjects }) => subjects))
+      for (const slot of Object.values(origins).flatMap(homesOf)) {
+        const place = placeOf({ ...slot, file: await readers.resolve(slot.file) });
+        cached(readers.addressesByPlace, place, () => new Set<string>()).add(address);
+      }
+    for (const file of files) await readers.addFile(await readers.resolve(file));
+    return readers;
+  }
+
+  private constructor(private readonly around: Surroundings) {}
+
+  realPathOf(spelling: string): string {
+    return this.realPaths.get(spelling) ?? spelling;
+  }
+
+  /** The scanned roots that an edit of the file must be tried in. */
+  of(file: string): Root[] {
+    return [...(this.rootsByFile.get(file) ?? [])];
+  }
+
+  isScanned(folder: string): boolean {
+    return this.rootsByFolder.has(folder);
+  }
+
+  /** Whether resources at more than one address take a value from the literal. */
+  isShared(literal: Slot): boolean {
+    const place = placeOf({ ...literal, file: this.realPathOf(literal.file) });
+    return (this.addressesByPlace.get(place)?.size ?? 0) > 1;
+  }
+
+  suspectsOf(file: string, { path }: ValueEdit): Promise<Suspects> {
+    return cached(this.suspects, `${file} ${String(path[0])}`, () =>
+      this.around.suspectsOf(file, path, this.of(file).map(homeOf)),
+    );
+  }
+
+  private async resolve(spelling: string): Promise<string> {
+    if (!this.realPaths.has(spelling))
+      this.realPaths.set(spelling, await realPathOf(this.around.cwd, spelling));
+    return this.realPathOf(spelling);
+  }
+
+  private async addRoot(root: Root, files: Iterable<string>): Promise<void> {
+    for (const file of files) this.addReader(await this.resolve(file), root);
+    for (const folder of await this.around.foldersOf([homeOf(root)]))
+      cached(this.rootsByFolder, folder, (): Root[] => []).push(root);
+  }
+
+  /** A scan reads only the data that a schedule depends on, so a root may read the file for something else. */
+  private async addFile(file: string): Promise<void> {
+    if (!isDataFile(file)) return;
+    const homes = this.of(file).map(homeOf);
+    const { others } = await this.around.suspectsOf(file, [], homes);
+    for (const folder of [...others, ...(await this.around.foldersOf(homes))])
+      for (const root of this.rootsByFolder.get(folder) ?? []) this.addReader(file, root);
+  }
+
+  private addReader(file: string, root: Root): void {
+    cached(this.rootsByFile, file, () => new Set<Root>()).add(root);
+  }
+}

@@ -1,0 +1,218 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { apply, rollback } from '../../src/index.js';
+import { schedule } from '../declared/support.js';
+import { tree } from '../stores/tree.js';
+import { edit, planValues, setValues } from './editing.js';
+
+const [OLD, NEW] = ['0 23 * * MON-FRI', '0 0 * * TUE-SAT'];
+const MOVED = { schedule: NEW, timeZone: 'Europe/Berlin' };
+const READ = 'yamldecode(file("${path.module}/s.yaml"))';
+
+const root = (
+  data = READ,
+  items = '{ for name, item in local.data : name => merge(item, { name = name }) }',
+) =>
+  `locals {\n  data = ${data}\n}\n` +
+  schedule(`  for_each   = ${items}
+  recurrence = each.value.cron
+  time_zone  = try(each.value.zone, null)
+  max_size   = try(each.value.max, -1)`);
+
+const inYaml = async (text, values: object = MOVED, options?) => {
+  const edited = await edit({ 'main.tf': root(), 's.yaml': text }, values, options);
+  return typeof edited === 'string'
+    ? edited
+    : (expect(Object.keys(edited)).toEqual(['s.yaml']), edited['s.yaml']);
+};
+
+describe('a YAML file keeps its form', () => {
+  const block = (cron, zone = '') => `# Nights\nnight:\n  cron: ${cron} # late\n${zone}  token: hunter2\n`;
+  const [before, after] = [block(OLD), block(NEW, '  zone: Europe/Berlin\n')];
+
+  test.each([
+    ['as it is', (text) => text],
+    ['with CRLF', (text) => text.replaceAll('\n', '\r\n')],
+    ['with CR', (text) => text.replaceAll('\n', '\r')],
+    ['with a byte order mark', (text) => `\uFEFF${text}`],
+    ['without a last line break', (text) => text.trimEnd()],
+    ['after a document marker', (text) => `---\n${text}`],
+    ['with a tab before a comment', (text) => text.replace(' # late', '\t# late')],
+    ['with wide indents', (text) => text.replaceAll('\n  ', '\n    ')],
+    ['after text beyond the basic plane', (text) => `# 🌙 é\n${text}`],
+  ])('%s', async (_, saved) => {
+    expect(await inYaml(saved(before))).toBe(saved(after));
+  });
+
+  test.each([
+    [`a:\n  cron: '${OLD}'\n`, `a:\n  cron: '${NEW}'\n  zone: 'Europe/Berlin'\n`],
+    [`a: { cron: "${OLD}", max: 1 }\n`, `a: { cron: "${NEW}", zone: "Europe/Berlin", max: 1 }\n`],
+    [`a: {\n  cron: ${OLD} # late\n  }\n`, `a: {\n  cron: ${NEW}, # late\n  zone: Europe/Berlin\n  }\n`],
+    [
+      `a:\n  cron: >-\n    ${OLD}\n  max: 1\n`,
+      `a:\n  cron: >-\n    ${NEW}\n  zone: "Europe/Berlin"\n  max: 1\n`,
+    ],
+    [`a:\n  zone:\n  cron: ${OLD}`, `a:\n  zone: Europe/Berlin\n  cron: ${NEW}`],
+    [`a:\n  zone: ~\n  cron: ${OLD}`, `a:\n  zone: Europe/Berlin\n  cron: ${NEW}`],
+  ])('%j', async (text, edited) => {
+    expect(await inYaml(text)).toBe(edited);
+  });
+
+  test('and gains quotes where a bare value would read otherwise', async () => {
+    expect(await inYaml(`a: { cron: ${OLD} }`, { schedule: '0 8,20 * * *' })).toBe(
+      'a: { cron: "0 8,20 * * *" }',
+    );
+    expect(await inYaml(`a:\n  cron: ${OLD}`, { schedule: '*/5 * * * *' })).toBe('a:\n  cron: "*/5 * * * *"');
+  });
+
+  test('with a number in quotes or without', async () => {
+    const file = (max) => `a: { cron: x, max: ${max} }\nb: { cron: x, max: "${max}" }\n`;
+    expect(await inYaml(file(4), { maxSize: 60 })).toBe(file(60));
+  });
+
+  test.each([
+    ['a:\n  zone: UTC\n  cron: x\n', 'a:\n  cron: x\n'],
+    ['a:\n  zone: UTC # why\n  cron: x\n', 'a:\n  # why\n  cron: x\n'],
+    ['a: { zone: UTC, cron: x }', 'a: { cron: x }'],
+    ['a: { cron: x, zone: UTC }', 'a: { cron: x }'],
+  ])('when a key goes from %j', async (text, edited) => {
+    expect(await inYaml(text, { timeZone: null })).toBe(edited);
+  });
+
+  test('in a list at the top', async () => {
+    const files = { 'main.tf': root(READ, '{ for item in local.data : item.name => item }') };
+    expect(await edit({ ...files, 's.yaml': `- cron: ${OLD}\n  name: a\n` }, MOVED)).toEqual({
+      's.yaml': `- cron: ${NEW}\n  zone: Europe/Berlin\n  name: a\n`,
+    });
+  });
+
+  test('that is a template too', async () => {
+    const main = root('yamldecode(templatefile("s.yaml.tftpl", { most = 4 }))');
+    const file = (cron) => ({ 's.yaml.tftpl': `a:\n  cron: ${cron}\n  max: \${most}\n` });
+    expect(await edit({ 'main.tf': main, ...file(OLD) }, { schedule: NEW })).toEqual(file(NEW));
+    expect(await edit({ 'main.tf': main, ...file(OLD) }, { maxSize: 9 })).toMatch(/s\.yaml\.tftpl:3/);
+  });
+});
+
+test.each([0, 2, '\t'])('a JSON file indented by %j keeps its form', async (indent) => {
+  const file = (a) => ({ 's.json': JSON.stringify({ a: { ...a, max: 1 } }, null, indent) });
+  const main = { 'main.tf': root('jsondecode(file("s.json"))') };
+  expect(await edit({ ...main, ...file({ cron: OLD }) }, MOVED)).toEqual(
+    file({ cron: NEW, zone: 'Europe/Berlin' }),
+  );
+});
+
+describe('an anchor', () => {
+  const merged = (zone, own = '') => `a: &a\n  cron: x\n  zone: ${zone}\nb:\n  <<: *a\n  cron: y\n${own}`;
+  const aliased = (zone) => `a: { cron: x, zone: &zone ${zone} }\nb: { cron: y, zone: *zone }\n`;
+  const zone = { timeZone: 'Asia/Tokyo' };
+
+  test('is edited once for all that use it', async () => {
+    expect(await inYaml(merged('UTC'), zone)).toBe(merged('Asia/Tokyo'));
+    expect(await inYaml(aliased('UTC'), zone)).toBe(aliased('Asia/Tokyo'));
+  });
+
+  test('is overridden for one mapping that merges it', async () => {
+    expect(await inYaml(merged('UTC'), zone, { only: /"b"/ })).toBe(merged('UTC', '  zone: Asia/Tokyo\n'));
+  });
+
+  test('holds back an edit that an alias would repeat', async () => {
+    expect(await inYaml(aliased('UTC'), zone, { only: /"a"/ })).toMatch(
+      /s\.yaml:1 also changes time_zone of .*"b"/,
+    );
+  });
+});
+
+describe('no value is left standing and unread', () => {
+  test('where another resource reads it too', async () => {
+    const main = `${root()}output "most" { value = local.data.a.max }\n`;
+    expect(await edit({ 'main.tf': main, 's.yaml': 'a: { cron: x, max: 4 }' }, { maxSize: 60 })).toMatch(
+      /s\.yaml:1 also changes value of output\.most/,
+    );
+  });
+
+  test.each([
+    ['a local', 'locals {\n  a = { max = 4 }\n}\noutput "o" { value = local.a }', /also changes/],
+    ['a sum', 'locals {\n  a = { max = 2 + 2 }\n}', /main\.tf:2.* computed/],
+    ['a CSV file', 'locals {\n  a = csvdecode(file("s.csv"))[0]\n}', /main\.tf:2.* computed/],
+  ])('in %s under a merge', async (_, home, reason) => {
+    const main = `${home}\n${schedule('  max_size = merge(local.a, { name = "a" }).max')}`;
+    expect(await edit({ 'main.tf': main, 's.csv': 'max\n4\n' }, { maxSize: 60 })).toMatch(reason);
+  });
+
+  test('but a shared default is overridden in the item, and not in the loop', async () => {
+    const items =
+      '{ for name, item in local.data.items : name => merge(local.data.defaults, item, { name = name }) }';
+    const file = (a) => ({ 's.yaml': `defaults: { zone: UTC }\nitems:\n  a: { ${a} }\n  b: { cron: y }\n` });
+    expect(
+      await edit({ 'main.tf': root(READ, items), ...file(`cron: ${OLD}`) }, MOVED, { only: /"a"/ }),
+    ).toEqual(file(`cron: ${NEW}, zone: Europe/Berlin`));
+  });
+});
+
+describe('another reader of the file', () => {
+  const estate = (other) => ({
+    '.git/HEAD': '',
+    'config/s.yaml': `a:\n  cron: ${OLD}\n`,
+    'web/main.tf': root('yamldecode(file("${path.module}/../config/s.yaml"))'),
+    'other/main.tf': other,
+    'other/s.yaml': 'a: 1\n',
+  });
+  const output = (value) => `output "o" { value = ${value} }\n`;
+
+  test.each([
+    'yamldecode(file("../config/s.yaml"))',
+    'file("${path.module}/../config/${terraform.workspace}.yaml")',
+    'fileset("${path.root}/../config", "*.{yaml,yml}")',
+    'format("%s/config/s.yaml", "..")',
+  ])('holds the edit back while it is not scanned: %s', async (value) => {
+    expect(await edit(estate(output(value)), MOVED, { targets: ['web'] })).toMatch(
+      /^other may use config\/s\.yaml:2/,
+    );
+  });
+
+  test('is not one that reads its own file of that name', async () => {
+    expect(await edit(estate(output(READ)), MOVED, { targets: ['web'] })).toHaveProperty(['config/s.yaml']);
+  });
+
+  test.each([
+    ['yamldecode(file("../config/s.yaml")).a.cron', /also changes value of output\.o in other/],
+    ['filemd5("../config/s.yaml")', /may also change value of output\.o in other/],
+  ])('is evaluated once it is scanned: %s', async (value, reason) => {
+    const other = output(value) + schedule('', 'b');
+    expect(await edit(estate(other), MOVED, { targets: ['web', 'other'], only: /^web/ })).toMatch(reason);
+  });
+});
+
+describe('later', () => {
+  const files = { 'main.tf': root(), 's.yaml': `a:\n  cron: ${OLD}\n  token: hunter2\n` };
+  const change = (cwd, from, to) =>
+    writeFileSync(join(cwd, 's.yaml'), readFileSync(join(cwd, 's.yaml'), 'utf8').replace(from, to));
+
+  test('a plan holds nothing else of the file, and follows a value that has moved', async () => {
+    const cwd = tree(files);
+    const { plan } = await planValues(cwd, MOVED);
+    expect(JSON.stringify(plan)).not.toContain('hunter2');
+    change(cwd, 'a:\n', '# New\na:\n  owner: shop\n');
+    expect((await apply(plan, { cwd })).ok).toBe(true);
+    expect(readFileSync(join(cwd, 's.yaml'), 'utf8')).toContain(
+      `shop\n  cron: ${NEW}\n  zone: Europe/Berlin\n`,
+    );
+  });
+
+  test('a plan is refused once another action shares the value', async () => {
+    const cwd = tree(files);
+    const { plan } = await planValues(cwd, MOVED);
+    change(cwd, /^a:(.*)/s, 'a: &a$1b: *a\n');
+    expect(JSON.stringify((await apply(plan, { cwd })).outcomes)).toContain('configuration-changed');
+  });
+
+  test("a rollback keeps someone else's change", async () => {
+    const cwd = tree(files);
+    await setValues(cwd, MOVED);
+    change(cwd, 'hunter2', 'hunter3');
+    expect((await rollback({ cwd })).ok).toBe(true);
+    expect(readFileSync(join(cwd, 's.yaml'), 'utf8')).toBe(files['s.yaml'].replace('hunter2', 'hunter3'));
+  });
+});
