@@ -2,11 +2,11 @@ import { homesOf, placeOf } from '../model/block.js';
 import { cached, groupBy, unique } from '../model/collections.js';
 import type { Finding, Repair } from '../model/finding.js';
 import { escapeGlob, matchesGlob } from '../model/glob.js';
-import type { Resource } from '../model/resource.js';
+import type { Declared, Resource } from '../model/resource.js';
 import { isCopy } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import { shellCommand, shellWord } from '../model/text.js';
-import type { Field } from '../model/values.js';
+import type { Field, FieldValues } from '../model/values.js';
 import { varFlagsOf } from '../model/variables.js';
 import { witnesses } from '../rules/evidence.js';
 import type { Fleet } from '../rules/fleet.js';
@@ -34,7 +34,12 @@ interface Use {
 const MAX_STATES = 10;
 
 /** The literals, missing keys and blocks that edits of these fields would change. */
-function placesOf({ origins, block }: Resource, fields: readonly Field[], ignores: boolean): string[] {
+function placesOf(resource: Resource, fields: readonly Field[], ignores: boolean): string[] {
+  const { origins, block, project } = resource;
+  const declared: Declared<FieldValues> = resource.declared;
+  // A scan reads no Pulumi program, so equal values in one project are taken to share a place.
+  if (project?.isEditable)
+    return fields.map((field) => JSON.stringify([project.file, resource.kind, field, declared[field]]));
   const places = fields.flatMap((field) => (origins?.[field] ? homesOf(origins[field]).map(placeOf) : []));
   return ignores && block ? [...places, `${block.file} ${block.end}`] : places;
 }

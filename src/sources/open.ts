@@ -6,6 +6,10 @@ import { syntaxErrorAt } from '../model/slips.js';
 import { decodeText } from '../state/encoding.js';
 import type { SlottedFile, SourceFile } from './editor.js';
 
+export function isScript(file: string): boolean {
+  return /\.[cm]?[jt]s$/.test(file);
+}
+
 /** A file that Terraform or Terragrunt reads, or the line of its first syntax error. */
 export async function parseSlotted(source: Source): Promise<SlottedFile | { readonly errorLine: number }> {
   if (!isDataFile(source.file)) return (await import('./terraform/file.js')).HclFile.of(source);
@@ -14,7 +18,9 @@ export async function parseSlotted(source: Source): Promise<SlottedFile | { read
 }
 
 async function parse(source: Source): Promise<SourceFile | { readonly errorLine: number }> {
-  return parseSlotted(source);
+  if (!isScript(source.file)) return parseSlotted(source);
+  const { ScriptFile, errorLineIn } = await import('./pulumi/script/file.js');
+  return ScriptFile.of(source.text, source.file) ?? { errorLine: errorLineIn(source.text, source.file) ?? 1 };
 }
 
 /** `undefined` if the file is not UTF-8, or does not parse. */

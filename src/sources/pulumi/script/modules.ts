@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import type { Node } from '@babel/types';
 import { isWithin } from '../../../model/paths.js';
+import { isScript } from '../../open.js';
 import { readText, unparsed, type TextFile } from '../files.js';
 import { memberOf, textOf, type OpenFile, type Traced } from '../traced.js';
 import { readYaml } from '../yaml-values.js';
@@ -59,7 +60,7 @@ export class Modules {
 
   async #find(path: string): Promise<TextFile | Traced | undefined> {
     const names = [...ENDINGS.map((ending) => path + ending), path.replace(/js$/, 'ts')];
-    for (const name of names.filter((one) => /\.[cm]?[jt]s$/.test(one))) {
+    for (const name of names.filter(isScript)) {
       const found = await readText(posix.normalize(name), this.cwd);
       if (found) return found;
     }
