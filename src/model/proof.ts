@@ -29,6 +29,8 @@ export interface FolderCoverage {
   readonly otherWorkspaces: readonly string[];
   /** The one state is that of a named workspace, and nobody has listed the others. */
   readonly mayHaveOthers: boolean;
+  /** Why the workspaces could not be listed, where that was tried. */
+  readonly unlisted?: string;
 }
 
 export interface StoredName {

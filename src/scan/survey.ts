@@ -15,6 +15,7 @@ import moveDeletesAction, { unclearOwners } from '../rules/move-deletes-action.j
 import unmanagedAction from '../rules/unmanaged-action.js';
 import unmetExpectation from '../rules/unmet-expectation.js';
 import { readBaseline } from '../settings/baseline.js';
+import { workspacesAround, type Workspaces } from '../stores/discover/workspaces.js';
 import { addContext, type KnownState } from './add-context.js';
 import { compare, unaskedNotices, type Comparison } from './compare.js';
 import { coverageOf, unconfirmedEdits } from './coverage.js';
@@ -49,6 +50,8 @@ export interface Survey {
   /** For further questions to AWS or the recordings, by state. `null` offline. */
   readonly liveSources: ReadonlyMap<string, LiveSource> | null;
   readonly concurrency: number;
+  /** For an edit, which every workspace of a root would read. */
+  readonly workspacesAround: (state: Pick<KnownState, 'source' | 'location'>, dir: string) => Promise<Workspaces | undefined>;
 }
 
 /** The phases of a scan, in order: read, add declared values, compare with AWS, judge, select. */
@@ -171,6 +174,8 @@ export async function survey(
     liveSources:
       liveMode === 'offline' ? null : new Map(states.map((known) => [known.source, liveSourceOf(known)])),
     concurrency: env.concurrency,
+    workspacesAround: async ({ source, location }, dir) =>
+      workspacesAround(location, dir, (await env.of(source)).stores, liveMode === 'aws'),
     result: {
       schemaVersion: 1,
       now,

@@ -37,6 +37,7 @@ const root = z.strictObject({
       varFiles: texts,
       otherWorkspaces: texts,
       mayHaveOthers: z.boolean(),
+      unlisted: text.optional(),
     })
     .optional(),
 });

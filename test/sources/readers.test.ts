@@ -1,5 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { call, schedule } from '../declared/support.js';
+import { fakeAws } from '../fake-aws/for-test.js';
 import { tree } from '../stores/tree.js';
 import { setValues } from './editing.js';
 
@@ -75,5 +76,48 @@ describe('the one other var file', () => {
     ['holds only secrets', 'key = "k"', undefined],
   ])('holds nothing back if it %s', async (_, text, varFiles) => {
     expect(await grow({ ...ROOT, 'other.tfvars': text }, { varFiles })).toHaveProperty(['main.tf']);
+  });
+});
+
+describe('a workspace beside the state', () => {
+  const backend = (more) => `terraform {\nbackend "s3" {\nbucket = "b"\nkey = "app.tfstate"\n${more}\n}\n}\n`;
+  async function inBucket(keys, declared = '') {
+    const aws = await fakeAws();
+    vi.stubEnv('AWS_ENDPOINT_URL', aws.url);
+    for (const key of keys) aws.s3.put('b', key, STATE);
+    const files = { 'root/main.tf': schedule('max_size = 0') + declared, 'copy.tfstate': STATE };
+    return { aws, growFor: (target, more = {}) => grow(files, { targets: [target], configDir: 'root', ...more }) };
+  }
+
+  test.each([
+    ['app.tfstate', 'env:/test/app.tfstate', '', 'test'],
+    ['env:/test/app.tfstate', 'app.tfstate', '', 'default'],
+    ['app.tfstate', 'ws/test/app.tfstate', backend('workspace_key_prefix = "ws"'), 'test'],
+    ['a/ws/prod/app.tfstate', 'a/ws/test/app.tfstate', backend('workspace_key_prefix = "a/ws"'), 'test'],
+  ])('%s is not edited for while there is %s', async (own, other, declared, name) => {
+    const { growFor } = await inBucket([own, other], declared);
+    expect(await growFor(`s3://b/${own}`)).toMatch(`in the workspace "${name}" of root, which was not scanned`);
+    expect(await growFor('s3://b/')).toHaveProperty(['root/main.tf']);
+
+    const copied = { 'root/main.tf': schedule('max_size = 0') + declared, [`b/${own}`]: STATE, [`b/${other}`]: STATE };
+    expect(await grow(copied, { targets: [`b/${own}`], configDir: 'root' })).toMatch(`the workspace "${name}"`);
+  });
+
+  test.each(['app.tfstate', 'env:/prod/app.tfstate'])("%s is alone beside another root's workspaces", async (own) => {
+    const { growFor } = await inBucket([own, 'env:/test/db.tfstate', 'app.tfstate.tflock']);
+    expect(await growFor(`s3://b/${own}`)).toHaveProperty(['root/main.tf']);
+  });
+
+  test('cannot be ruled out when the listing is denied', async () => {
+    const { aws, growFor } = await inBucket(['app.tfstate']);
+    aws.inject('s3:ListBucket', 'deny');
+    expect(await growFor('s3://b/app.tfstate')).toMatch('another workspace (AWS denied s3:ListBucket on s3://b/env:/)');
+  });
+
+  test("is sought in the backend's bucket for a copy of the state", async () => {
+    const { aws, growFor } = await inBucket(['app.tfstate'], backend(''));
+    expect(await growFor('copy.tfstate', { offline: false })).toHaveProperty(['root/main.tf']);
+    aws.s3.put('b', 'env:/test/app.tfstate', STATE);
+    expect(await growFor('copy.tfstate', { offline: false })).toMatch('which was not scanned');
   });
 });

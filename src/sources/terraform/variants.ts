@@ -84,7 +84,7 @@ async function otherWorkspaces(folder: string, coverage: FolderCoverage): Promis
   );
   if (local.length > 0 && existsSync(join(folder, 'terraform.tfstate'))) local.push('default');
   const all = unique([...local, ...coverage.otherWorkspaces]);
-  if (all.length === 0 && coverage.mayHaveOthers) return [undefined];
+  if (coverage.unlisted !== undefined || (all.length === 0 && coverage.mayHaveOthers)) return [undefined];
   return all.filter((name) => !coverage.workspaces.includes(name));
 }
 
@@ -136,7 +136,7 @@ export async function variantsOf(root: Root): Promise<Root[]> {
     [...all.keys()].some((other) => !own.includes(other) && rivalOf(other, own, all) === file);
   const byWorkspace = (await otherWorkspaces(folderOf(loading), coverage)).map((name) =>
     variant(
-      name === undefined ? 'another workspace' : `the workspace "${name}"`,
+      name === undefined ? `another workspace${coverage.unlisted ? ` (${coverage.unlisted})` : ''}` : `the workspace "${name}"`,
       name,
       own.filter((file) => !isOwn(file)),
       false,

@@ -50,18 +50,18 @@ async function searchPrefix(bucket: string, prefix: string, context: StoreContex
 }
 
 /** Where an S3 backend keeps its states: the default workspace's at `key`, and any other's at `prefix/NAME/key`. */
-interface Layout {
+export interface Layout {
   readonly prefix: string;
   readonly key?: string;
 }
 
-function workspaceOf(object: string, { prefix, key }: Layout): string | undefined {
+export function workspaceOf(object: string, { prefix, key }: Layout): string | undefined {
   if (object === key) return 'default';
   const [, name, rest] = /^\/([^/]+)\/(.+)$/s.exec(object.slice(prefix.length)) ?? [];
   return object.startsWith(prefix) && rest === (key ?? rest) ? name : undefined;
 }
 
-function layoutIn({ config }: Pick<Backend, 'config'>): Layout {
+export function layoutIn({ config }: Pick<Backend, 'config'>): Layout {
   return { prefix: textOf(config.workspace_key_prefix) ?? 'env:', key: textOf(config.key) };
 }
 
@@ -88,7 +88,7 @@ async function layoutOf(path: string, configDir: string | undefined, cwd: string
   return workspaceOf(path, layout) === undefined ? { prefix: layout.prefix } : layout;
 }
 
-async function searchWorkspaces(bucket: string, layout: Layout, context: StoreContext): Promise<ByKey> {
+export async function searchWorkspaces(bucket: string, layout: Layout, context: StoreContext): Promise<ByKey> {
   const listings = await Promise.all(
     [`${layout.prefix}/`, layout.key ?? ''].map((start) => list(bucket, start, context)),
   );
