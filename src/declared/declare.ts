@@ -64,7 +64,7 @@ export function declare(
     return {
       ...resource,
       ...(fromPlan?.parentAddress && { parentAddress: fromPlan.parentAddress }),
-      ...(instance && { ...detailsOf(instance), ...originsOf(instance) }),
+      ...(instance && { ...detailsOf(instance), ...originsOf(instance, written?.unknown) }),
       ...(instance && !resource.identity && whereUnnamed(instance)),
       ...(handover && { handover }),
       ...(misfit && { misfit }),

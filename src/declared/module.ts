@@ -16,6 +16,8 @@ export interface ModuleCall {
   readonly position: Position;
   /** The offset at which its block ends. */
   readonly end: number;
+  /** The version that is installed, for a module from a registry. */
+  readonly version?: string;
   /** `null` where it is not installed, or holds nothing that can be read or that matters. */
   readonly module: Module | null;
   /** For a module that holds nothing that matters: parses it, once an expression asks for one of its outputs. */

@@ -152,6 +152,7 @@ function pendingEditsOf({ proposal: { action }, source, edit }: Candidate): Pend
       argument: attributeName(action.tool, action.kind, change.field),
       ...change,
       ...(position && { position: { file: position.file, line: position.line } }),
+      ...(action.origins?.[change.field]?.lacksInput && { module: action.download }),
     };
   });
 }

@@ -70,6 +70,10 @@ export interface Origin extends Position {
   readonly pieces?: readonly Piece[];
   /** A downloaded module decides the value, so the position is only that of its call. */
   readonly isDownloaded: boolean;
+  /** The downloaded module fixes the value, or leaves it out, whatever it is given. */
+  readonly lacksInput?: true;
+  /** Why no edit may reach the value, worded to follow the argument's name, such as `is computed by max(). …`. */
+  readonly hindrance?: string;
   /** The position is then that of the misspelt key. */
   readonly misspelling?: Misspelling;
 }
@@ -81,8 +85,9 @@ export interface Block extends Position {
   /** Part of a module that Terraform installed, and would overwrite. */
   readonly downloaded: boolean;
   readonly attributes: Partial<Record<Field, Position>>;
-  /** Why its values are not edited. */
-  readonly readOnly?: 'overridden' | 'not-utf-8';
+  /** The block of an override file that changes this block, whose values are then not edited. */
+  readonly override?: Position;
+  readonly isUtf8: boolean;
 }
 
 export function formatPosition({ file, line }: Position): string {

@@ -208,6 +208,8 @@ export interface PendingEdit extends FieldChange {
   /** As the tool spells it. */
   readonly argument: string;
   readonly position?: Position;
+  /** The downloaded module that has no input for the value. `position` is then that of its call. */
+  readonly module?: string;
 }
 
 /** What a plan was made from. */

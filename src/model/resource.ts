@@ -117,6 +117,8 @@ export interface ResourceOf<K extends Kind> {
   /** Where the user's own files declare it: its block, or what they pass to a downloaded module. */
   readonly origin?: Position;
   readonly origins?: Partial<Record<Field, Origin>>;
+  /** The downloaded module that holds its block, by source and version, such as `example/pool/aws 1.0.0`. */
+  readonly download?: string;
   /** The schedules that were meant for this resource, and that its module never reads. */
   readonly unreadSchedules?: readonly UnreadSchedules[];
   /** Where `identity` is `null`: the parts of it that are known all the same. */

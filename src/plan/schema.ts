@@ -104,6 +104,7 @@ const stored = z.object({
         source: text,
         address: text,
         argument: text,
+        module: text.optional(),
         position: z.object({ file: text, line: integer }).optional(),
       }),
     )

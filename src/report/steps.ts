@@ -116,7 +116,15 @@ export function pendingEditsTitle({ entries }: Plan): string {
     : 'Left for you to edit, before the next apply or update undoes it';
 }
 
-export function describePendingEdit({ source, address, argument, to, position }: PendingEdit): string {
+export function describePendingEdit({
+  source,
+  address,
+  argument,
+  to,
+  position,
+  module,
+}: PendingEdit): string {
   const edit = to === null ? `remove ${argument}` : `set ${argument} to ${JSON.stringify(to)}`;
-  return `${position ? formatPosition(position) : source}: in ${address}, ${edit}`;
+  const where = module ? `${module} has no input for ${argument}. In the module's source, for` : 'in';
+  return `${position ? formatPosition(position) : source}: ${where} ${address}, ${edit}`;
 }

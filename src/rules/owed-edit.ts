@@ -8,7 +8,7 @@ import { owedChanges } from '../schedule/owed.js';
 import { refusalOf } from '../sources/terraform/choices.js';
 import type { Fleet } from './fleet.js';
 import { defineRule } from './rule.js';
-import { byHand } from './shared/edit.js';
+import { byHand, lacksInput } from './shared/edit.js';
 import { fieldWord, toolWords } from './shared/words.js';
 
 /** An action in a plan has the values that will be sent, and what it displaces has those in state. */
@@ -46,7 +46,10 @@ export default defineRule({
     const files = unique(owed.flatMap(({ lackedBy }) => lackedBy ?? []));
     // A stack holds the inputs of its last update, and cannot show an edit that has been made since.
     const isStack = action.tool === 'pulumi' && !action.planned && files.length === 0;
-    const edit = `In ${listOf(files) || `the ${configuration}`}, ${byHand(action, changes)}`;
+    const source = lacksInput(action, changes)
+      ? `source of ${action.download ?? 'the module'}, which has no input for it`
+      : configuration;
+    const edit = `In ${listOf(files) || `the ${source}`}, ${byHand(action, changes)}`;
     return {
       field: first.field,
       stored: first.to,

@@ -15,7 +15,8 @@ import moveDeletesAction, { unclearOwners } from '../rules/move-deletes-action.j
 import unmanagedAction from '../rules/unmanaged-action.js';
 import unmetExpectation from '../rules/unmet-expectation.js';
 import { readBaseline } from '../settings/baseline.js';
-import { workspacesAround, type Workspaces } from '../stores/discover/workspaces.js';
+import type { Surveyed } from '../sources/request.js';
+import { workspacesAround } from '../stores/discover/workspaces.js';
 import { addContext, type KnownState } from './add-context.js';
 import { compare, unaskedNotices, type Comparison } from './compare.js';
 import { coverageOf, unconfirmedEdits } from './coverage.js';
@@ -37,7 +38,7 @@ import { standingIn } from './standing.js';
 import { setAsideUnfinished } from './unfinished.js';
 
 /** A scan's result, with the evidence that the planner and the timeline go on from. */
-export interface Survey {
+export interface Survey extends Pick<Surveyed, 'workspacesAround'> {
   readonly result: ScanResult;
   readonly states: readonly (ScannedState & Pick<KnownState, 'loading'>)[];
   readonly liveMode: LiveMode;
@@ -50,8 +51,6 @@ export interface Survey {
   /** For further questions to AWS or the recordings, by state. `null` offline. */
   readonly liveSources: ReadonlyMap<string, LiveSource> | null;
   readonly concurrency: number;
-  /** For an edit, which every workspace of a root would read. */
-  readonly workspacesAround: (state: Pick<KnownState, 'source' | 'location'>, dir: string) => Promise<Workspaces | undefined>;
 }
 
 /** The phases of a scan, in order: read, add declared values, compare with AWS, judge, select. */

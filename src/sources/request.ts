@@ -5,6 +5,7 @@ import type { Target } from '../model/location.js';
 import type { ScanResult } from '../model/results.js';
 import type { ScannedState } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
+import type { Workspaces } from '../stores/discover/workspaces.js';
 
 export interface DraftRequest extends Pick<Repair, 'target' | 'changes' | 'ignore' | 'projectSetting'> {
   readonly subject: Subject;
@@ -17,6 +18,11 @@ export interface Surveyed {
   readonly states: readonly (Pick<ScannedState, 'source' | 'location' | 'subjects'> & {
     readonly loading?: Loading;
   })[];
+  /** The workspaces that share the folder `dir` with a state, where a bucket or a path shows them. */
+  readonly workspacesAround: (
+    state: Pick<ScannedState, 'source' | 'location'>,
+    dir: string,
+  ) => Promise<Workspaces | undefined>;
 }
 
 export interface DraftOptions extends Pick<Target, 'workspaces'> {

@@ -365,7 +365,7 @@ describe('is held back', () => {
   });
 
   test.each([
-    [/computed/, { 'main.tf': schedule('max_size = var.n') }],
+    [/needs var.n/, { 'main.tf': schedule('max_size = var.n') }],
     [/computed/, { 'main.tf': schedule('max_size = 1 + 1') }],
     [/override/, { 'main.tf': schedule('max_size = 0'), 'override.tf': schedule('min_size = 0') }],
     [/UTF-8/, { 'main.tf': Buffer.from(schedule('max_size = 0 # é'), 'latin1') }],
@@ -443,8 +443,10 @@ describe('with workspaces and var files', () => {
   });
 
   test('a value from --var or from a guessed file is not edited', async () => {
-    expect(await edit({ 'main.tf': BY_VARIABLE }, { maxSize: 10 }, { vars: { n: '1' } })).toMatch(/outside/);
-    expect(await edit({ 'main.tf': BY_VARIABLE, 'a.tfvars': 'n = 0' }, { maxSize: 10 })).toMatch(/computed/);
+    expect(await edit({ 'main.tf': BY_VARIABLE }, { maxSize: 10 }, { vars: { n: '1' } })).toMatch(/--var n/);
+    expect(await edit({ 'main.tf': BY_VARIABLE, 'a.tfvars': 'n = 0' }, { maxSize: 10 })).toMatch(
+      /needs var.n/,
+    );
   });
 
   test("a Terragrunt unit's inputs are edited, and the module that other units share is not", async () => {

@@ -86,7 +86,10 @@ describe('a workspace beside the state', () => {
     vi.stubEnv('AWS_ENDPOINT_URL', aws.url);
     for (const key of keys) aws.s3.put('b', key, STATE);
     const files = { 'root/main.tf': schedule('max_size = 0') + declared, 'copy.tfstate': STATE };
-    return { aws, growFor: (target, more = {}) => grow(files, { targets: [target], configDir: 'root', ...more }) };
+    return {
+      aws,
+      growFor: (target, more = {}) => grow(files, { targets: [target], configDir: 'root', ...more }),
+    };
   }
 
   test.each([
@@ -96,22 +99,35 @@ describe('a workspace beside the state', () => {
     ['a/ws/prod/app.tfstate', 'a/ws/test/app.tfstate', backend('workspace_key_prefix = "a/ws"'), 'test'],
   ])('%s is not edited for while there is %s', async (own, other, declared, name) => {
     const { growFor } = await inBucket([own, other], declared);
-    expect(await growFor(`s3://b/${own}`)).toMatch(`in the workspace "${name}" of root, which was not scanned`);
+    expect(await growFor(`s3://b/${own}`)).toMatch(
+      `in the workspace "${name}" of root, which was not scanned`,
+    );
     expect(await growFor('s3://b/')).toHaveProperty(['root/main.tf']);
 
-    const copied = { 'root/main.tf': schedule('max_size = 0') + declared, [`b/${own}`]: STATE, [`b/${other}`]: STATE };
-    expect(await grow(copied, { targets: [`b/${own}`], configDir: 'root' })).toMatch(`the workspace "${name}"`);
+    const copied = {
+      'root/main.tf': schedule('max_size = 0') + declared,
+      [`b/${own}`]: STATE,
+      [`b/${other}`]: STATE,
+    };
+    expect(await grow(copied, { targets: [`b/${own}`], configDir: 'root' })).toMatch(
+      `the workspace "${name}"`,
+    );
   });
 
-  test.each(['app.tfstate', 'env:/prod/app.tfstate'])("%s is alone beside another root's workspaces", async (own) => {
-    const { growFor } = await inBucket([own, 'env:/test/db.tfstate', 'app.tfstate.tflock']);
-    expect(await growFor(`s3://b/${own}`)).toHaveProperty(['root/main.tf']);
-  });
+  test.each(['app.tfstate', 'env:/prod/app.tfstate'])(
+    "%s is alone beside another root's workspaces",
+    async (own) => {
+      const { growFor } = await inBucket([own, 'env:/test/db.tfstate', 'app.tfstate.tflock']);
+      expect(await growFor(`s3://b/${own}`)).toHaveProperty(['root/main.tf']);
+    },
+  );
 
   test('cannot be ruled out when the listing is denied', async () => {
     const { aws, growFor } = await inBucket(['app.tfstate']);
     aws.inject('s3:ListBucket', 'deny');
-    expect(await growFor('s3://b/app.tfstate')).toMatch('another workspace (AWS denied s3:ListBucket on s3://b/env:/)');
+    expect(await growFor('s3://b/app.tfstate')).toMatch(
+      'another workspace (AWS denied s3:ListBucket on s3://b/env:/)',
+    );
   });
 
   test("is sought in the backend's bucket for a copy of the state", async () => {

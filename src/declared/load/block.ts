@@ -4,14 +4,20 @@ import { fieldAttributes } from '../../state/attributes.js';
 import { argumentOf, generatedType, type Body } from '../../hcl/tree.js';
 import type { Merged } from './merge.js';
 
-export function toBlock({ section, file, body, overridden }: Merged, kind: Kind, downloaded: boolean): Block {
+export function toBlock({ section, file, body, override }: Merged, kind: Kind, downloaded: boolean): Block {
   const attributes: Block['attributes'] = {};
   for (const [field, { terraform }] of fieldAttributes(kind)) {
     const position = positionOf(body, terraform);
     if (position) attributes[field] = position;
   }
-  const readOnly = overridden ? 'overridden' : file.isUtf8 ? undefined : 'not-utf-8';
-  return { ...section.position, end: section.end, downloaded, attributes, ...(readOnly && { readOnly }) };
+  return {
+    ...section.position,
+    end: section.end,
+    downloaded,
+    attributes,
+    isUtf8: file.isUtf8,
+    ...(override && { override }),
+  };
 }
 
 function positionOf(body: Body, [name = '', ...rest]: readonly string[]): Position | undefined {

@@ -13,7 +13,8 @@ export interface Merged {
   readonly section: Section;
   readonly file: TextFile;
   readonly body: Body;
-  readonly overridden: boolean;
+  /** Where the last of the overrides stands. */
+  readonly override?: Position;
 }
 
 /** The blocks of one type by name. One that is defined twice is left out, since Terraform takes neither. */
@@ -23,14 +24,14 @@ export function mergeBlocks(files: readonly ParsedFile[], type: string): Map<str
   for (const [section, file] of sectionsOf(files, type, false)) {
     const name = nameOf(section);
     if (merged.has(name)) repeated.add(name);
-    merged.set(name, { section, file, body: section, overridden: false });
+    merged.set(name, { section, file, body: section });
   }
   for (const [section, file] of sectionsOf(files, type, true)) {
     const base = merged.get(nameOf(section));
     // Only a provider may be defined in an override file alone.
     if (!base && type !== 'provider') continue;
     const body = base ? override(base.body, section) : section;
-    merged.set(nameOf(section), { section, file, ...base, body, overridden: true });
+    merged.set(nameOf(section), { section, file, ...base, body, override: section.position });
   }
   for (const name of repeated) merged.delete(name);
   return merged;

@@ -107,6 +107,7 @@ export async function loadModules(
         : UNREAD;
       calls.set(`module.${name}`, {
         ...callee,
+        version: found?.version,
         body,
         passesSchedule,
         position: section.position,
@@ -120,7 +121,7 @@ export async function loadModules(
     { body: call, passesSchedule }: Pick<ModuleCall, 'body' | 'passesSchedule'>,
     path: readonly string[],
     caller: Site,
-  ): Promise<Pick<Site, 'dir' | 'downloaded'> | null> {
+  ): Promise<(Pick<Site, 'dir' | 'downloaded'> & Pick<ModuleCall, 'version'>) | null> {
     const source = literalOf(call, 'source');
     if (typeof source === 'string' && LOCAL_SOURCE.test(source)) {
       return { dir: join(caller.dir, source.replaceAll('\\', '/')), downloaded: caller.downloaded };
@@ -130,7 +131,11 @@ export async function loadModules(
     // A copy that the next init will replace says nothing about what is declared now.
     if (!copy || (pinned && copy.version && pinned !== copy.version))
       return leaveUnread(path, 'a module that is not installed', passesSchedule());
-    return { dir: isAbsolute(copy.dir) ? copy.dir : join(workingDir, copy.dir), downloaded: true };
+    return {
+      dir: isAbsolute(copy.dir) ? copy.dir : join(workingDir, copy.dir),
+      downloaded: true,
+      version: copy.version ?? pinned,
+    };
   }
 
   function leaveUnread(path: readonly string[], reason: string, passesSchedule = false): null {

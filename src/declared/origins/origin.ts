@@ -1,42 +1,61 @@
 import type { Attribute } from '../../kinds/kind.js';
 import type { Origin, Position } from '../../model/block.js';
 import type { Resource } from '../../model/resource.js';
+import type { Field } from '../../model/values.js';
 import { fieldAttributes } from '../../state/attributes.js';
 import type { ModuleScope } from '../evaluate/scope.js';
+import type { Unknown } from '../evaluate/value.js';
 import type { Instance } from '../instance.js';
 import { argumentOf } from '../../hcl/tree.js';
 import { follow, type Trail } from './follow.js';
 import { instanceFrame, leadTo, nestedBlocks, type Frame, type NestedBlock } from './frame.js';
+import { downloadOf, hindranceAt } from './hindrance.js';
 import { misspellingIn } from './misspelling.js';
 import { piecesOf } from './pieces.js';
 import { slotsOf } from './slots.js';
 
 /** Where a person would edit an instance, and each of its fields. */
-export function originsOf(instance: Instance): Pick<Resource, 'origin' | 'origins'> {
+export function originsOf(
+  instance: Instance,
+  unknown?: ReadonlyMap<Field, Unknown>,
+): Pick<Resource, 'origin' | 'origins' | 'download'> {
   const { scope, step, body, block, kind } = instance;
   const frame = instanceFrame(scope, body, step.key, () => scope.instances(step.name));
   const own = { body: { ...body, end: block.end, position: block }, frame };
   const origin = block.downloaded ? (itemOf(frame) ?? callOf(scope)) : positionOf(block);
   const origins = fieldAttributes(kind).flatMap(([field, attribute]) => {
-    const found = toOrigin(trailOf(own, attribute.terraform), scope, origin);
+    const found = toOrigin(trailOf(own, attribute.terraform), scope, origin, unknown?.get(field));
     return found ? [[field, found] as const] : [];
   });
-  return { ...(origin && { origin }), origins: Object.fromEntries(origins) };
+  return {
+    ...(origin && { origin }),
+    ...(block.downloaded && { download: downloadOf(scope) }),
+    origins: Object.fromEntries(origins),
+  };
 }
 
 function trailOf(
   { body, frame }: Pick<NestedBlock, 'body' | 'frame'>,
   [name = '', ...rest]: Attribute['terraform'],
-): Trail {
+): Trail & { readonly isOmitted?: true } {
   const [nested, second] = nestedBlocks(body, frame).filter(({ type }) => type === name);
   const argument = argumentOf(body, name);
   if (nested && !second && rest.length > 0) return trailOf(nested, rest);
   if (argument && rest.length === 0) return follow({ ...leadTo(argument, frame), isOptional: true });
   const canAdd = !nested && rest.length === 0 && !frame.scope.module.downloaded;
-  return { end: null, openings: canAdd ? [{ ...positionOf(body.position), end: body.end, key: name }] : [] };
+  return {
+    end: null,
+    isOmitted: true,
+    openings: canAdd ? [{ ...positionOf(body.position), end: body.end, key: name }] : [],
+  };
 }
 
-function toOrigin(trail: Trail, scope: ModuleScope, otherwise: Position | undefined): Origin | undefined {
+function toOrigin(
+  trail: ReturnType<typeof trailOf>,
+  scope: ModuleScope,
+  otherwise: Position | undefined,
+  unknown: Unknown | undefined,
+): Origin | undefined {
   const { end, openings } = trail;
   const slots = slotsOf(trail);
   const pieces = end && piecesOf(end);
@@ -44,13 +63,17 @@ function toOrigin(trail: Trail, scope: ModuleScope, otherwise: Position | undefi
   const inPiece = pieces?.flatMap((piece) => piece.slots)[0];
   const { misspelling, position = slots[0] ?? computedAt ?? inPiece ?? otherwise } =
     misspellingIn(openings, scope) ?? {};
+  const isDownloaded = !(slots[0] ?? computedAt ?? inPiece) && (end?.frame.scope.module.downloaded ?? true);
+  const isFixed = trail.isOmitted ?? (end?.expression.type === 'literal' && !end.isFallback);
   return (
     position && {
       ...positionOf(position),
       ...(misspelling && { misspelling }),
       slots,
       ...(pieces && { pieces }),
-      isDownloaded: !(slots[0] ?? computedAt ?? inPiece) && (end?.frame.scope.module.downloaded ?? true),
+      isDownloaded,
+      ...(isDownloaded && isFixed && scope.module.downloaded && { lacksInput: true }),
+      ...((unknown ?? slots.length === 0) && { hindrance: hindranceAt(end, unknown) }),
     }
   );
 }

@@ -1,4 +1,5 @@
 // Everything that a configuration hands to the outside, in a form that can be compared before and after an edit.
+import type { Position } from '../../model/block.js';
 import { cached } from '../../model/collections.js';
 import { sha256 } from '../../model/hash.js';
 import { formatAddress, type Address, type Key } from '../address.js';
@@ -26,6 +27,7 @@ export interface SignedArgument {
   readonly argument: string;
   /** The value, or for an unknown one a digest of all that it is made from. It may be a secret. */
   readonly signature: string;
+  readonly position?: Position;
 }
 
 export type Snapshot = ReadonlyMap<string, SignedArgument>;
@@ -57,8 +59,8 @@ export function isKnown({ signature }: SignedArgument): boolean {
 export function snapshotOf(root: ModuleScope, stored: readonly Address[]): Snapshot {
   const readings = new Map<string, SignedArgument>();
   const signatures = new Signatures();
-  const record = (address: string, argument: string, signature: string): void =>
-    void readings.set(readingKey(address, argument), { address, argument, signature });
+  const record = (address: string, argument: string, signature: string, position?: Position): void =>
+    void readings.set(readingKey(address, argument), { address, argument, signature, position });
 
   const storedKeys = new Map<string, Set<Key>>();
   for (const address of stored)
@@ -75,7 +77,7 @@ export function snapshotOf(root: ModuleScope, stored: readonly Address[]): Snaps
       if (body.blocks.some(({ type }) => type === argument.name)) continue;
       if (prefix === '' && META_ARGUMENTS.includes(argument.name)) continue;
       if (ADDRESSES.test(readingKey(address, argument.name))) continue;
-      record(address, prefix + argument.name, signatures.of(leadTo(argument, frame)));
+      record(address, prefix + argument.name, signatures.of(leadTo(argument, frame)), argument.position);
     }
     const counts = new Map<string, number>();
     for (const { type, body: inner, frame: innerFrame, madeBy } of nestedBlocks(body, frame)) {
@@ -83,7 +85,7 @@ export function snapshotOf(root: ModuleScope, stored: readonly Address[]): Snaps
       counts.set(type, index + 1);
       const name = prefix + type + (index > 0 ? `[${index}]` : '');
       if (madeBy && valueOf(madeBy, madeBy.expression) instanceof Unknown)
-        record(address, name, signatures.ofKeys(madeBy));
+        record(address, name, signatures.ofKeys(madeBy), inner.position);
       readBody(address, `${name}.`, inner, innerFrame);
     }
   }
@@ -97,13 +99,14 @@ export function snapshotOf(root: ModuleScope, stored: readonly Address[]): Snaps
         addressOf(undefined),
         repetition.name,
         signatures.ofKeys(leadTo(repetition, moduleFrame(scope))),
+        repetition.position,
       );
 
     // An instance with no key stands for all that there may be.
     const keys =
       instances instanceof Unknown ? (storedKeys.get(addressOf(undefined)) ?? [undefined]) : instances.keys();
     for (const key of keys) {
-      record(addressOf(key), '', '');
+      record(addressOf(key), '', '', repetition?.position);
       const child = scope.child({ name, key });
       if (child) readModule(child);
       else
@@ -127,14 +130,15 @@ export function snapshotOf(root: ModuleScope, stored: readonly Address[]): Snaps
     }
     for (const [name, body] of scope.caller ? [] : outputs) readBlock(scope, `output.${name}`, body);
     for (const [name, { blocks }] of variables) {
-      const conditions = blocks.flatMap((block) => argumentOf(block, 'condition')?.expression ?? []);
-      if (
-        conditions.some((condition) => toBoolean(valueOf({ frame: moduleFrame(scope) }, condition)) === false)
-      )
+      const failing = blocks
+        .flatMap((block) => argumentOf(block, 'condition') ?? [])
+        .find(({ expression }) => toBoolean(valueOf({ frame: moduleFrame(scope) }, expression)) === false);
+      if (failing)
         record(
           formatAddress([...scope.address, { name: `var.${name}`, key: undefined }]),
           'validation',
           'fails',
+          failing.position,
         );
     }
   }

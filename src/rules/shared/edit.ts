@@ -12,7 +12,7 @@ export function editOrAdvise(
   subject: Subject,
   repair: Omit<Repair, 'target'>,
 ): Pick<Verdict, 'repairs' | 'advice'> {
-  const advise = (reason?: string): Pick<Verdict, 'advice'> => ({
+  const advise = (reason?: string): { advice: string } => ({
     advice: [repair.summary, ...(repair.notes ?? []), reason].filter(Boolean).join(' '),
   });
   const ignored = repair.changes.find(({ field }) => isIgnored(subject, field));
@@ -25,7 +25,15 @@ export function editOrAdvise(
     return { ...advise(), repairs: [{ target: 'configuration', ...repair }] };
   if (!subject.block) return advise();
   const refusal = refusalOf(subject, repair.changes, repair.ignore);
-  return refusal === undefined ? { repairs: [{ target: 'configuration', ...repair }] } : advise(refusal);
+  if (refusal === undefined) return { repairs: [{ target: 'configuration', ...repair }] };
+  return lacksInput(subject, repair.changes)
+    ? { advice: `${refusal} In the module's source: ${advise().advice}` }
+    : advise(refusal);
+}
+
+/** Whether a change needs an input that the resource's downloaded module does not have. */
+export function lacksInput({ origins }: Subject, changes: readonly FieldChange[]): boolean {
+  return changes.some(({ field }) => origins?.[field]?.lacksInput);
 }
 
 /** Changes as a person would make them in the source, such as `set max_size to 9 and unset end_time`. */

@@ -1,6 +1,6 @@
 // The ways in which a change could be written. Whether one does what is wanted, and no more, is tried later.
 import { actionSpec, isActionKind } from '../../kinds/index.js';
-import { formatPosition, type Piece, type Slot } from '../../model/block.js';
+import { formatPosition, type Block, type Piece, type Position, type Slot } from '../../model/block.js';
 import type { Declared, Resource } from '../../model/resource.js';
 import type { Subject } from '../../model/subject.js';
 import type { Field, FieldChange, FieldValues, Value } from '../../model/values.js';
@@ -27,11 +27,34 @@ export type Choices = readonly Write[];
 export const REFUSALS = {
   undeclared: 'No Terraform configuration that was read declares it. Make the change by hand.',
   downloaded:
-    'A downloaded module decides this, and the next init would overwrite an edit there. Change the module at its source.',
-  overridden:
-    'An override file changes this block. Make the change by hand, in the file that sets the argument.',
+    'A tool downloaded or generated the file, and would overwrite an edit. Change it at its source.',
   'not-utf-8': 'The file is not UTF-8. Save it as UTF-8, or make the change by hand.',
 };
+
+/** Why nothing in a block is edited. */
+function readOnlyReason({ override, isUtf8, ...block }: Block): string | undefined {
+  if (override)
+    return `${formatPosition(block)}: The override at ${formatPosition(override)} changes this block. Make the change by hand, in the file that sets the argument.`;
+  return isUtf8 ? undefined : `${formatPosition(block)}: ${REFUSALS['not-utf-8']}`;
+}
+
+/** `call` is the place in the user's own files that brings the module in. */
+function inDownload({ download = '' }: Resource, call: Position, fault: string): string {
+  return `${formatPosition(call)}: The downloaded module ${download} ${fault}. The next init would overwrite an edit of its copy, so change the module at its source.`;
+}
+
+/** Where a value is set. One that no file holds, as from a `--var`, has only the argument that reads it. */
+function placeOfValue({ block, origins }: Resource, field: Field): Position | undefined {
+  const origin = origins?.[field];
+  const isAtBlock = block && origin?.hindrance && formatPosition(origin) === formatPosition(block);
+  return isAtBlock ? (block.attributes[field] ?? origin) : origin;
+}
+
+/** Where a person would make a change: in a template, that is the first piece to change. */
+export function homeOf(resource: Resource, change: FieldChange): Position | undefined {
+  const choices = choicesFor(resource, change);
+  return ('refusal' in choices ? undefined : choices[0]?.[0]?.slot) ?? placeOfValue(resource, change.field);
+}
 
 /** What the configuration must say. A provider that sends 0 for an omitted size needs -1 to leave it alone. */
 export function toWrite({ kind }: Resource, { field, to }: FieldChange): Value {
@@ -49,10 +72,15 @@ export function choicesFor(resource: Resource, change: FieldChange): Choices[] |
   if (!block) return { refusal: REFUSALS.undeclared };
   if (declaration === 'omitted' ? value === null : declaration && (declaration.value ?? -1) === value)
     return [];
-  if (block.readOnly) return { refusal: REFUSALS[block.readOnly] };
-  if (!origin || (origin.isDownloaded && block.downloaded)) return { refusal: REFUSALS.downloaded };
+  const place = placeOfValue(resource, field) ?? block;
+  if (!origin || (origin.isDownloaded && block.downloaded)) {
+    const fault = origin?.lacksInput ? `has no input for ${name}` : `works out ${name} itself`;
+    return { refusal: inDownload(resource, place, fault) };
+  }
+  const readOnly = readOnlyReason(block);
+  if (readOnly) return { refusal: readOnly };
   const computed = {
-    refusal: `${formatPosition(origin)}: ${name} is computed, or given from outside the root's own files. Change the variable or expression that sets it.`,
+    refusal: `${formatPosition(place)}: ${name} ${origin.hindrance ?? 'has no known value. Make the change by hand.'}`,
   };
   if (!declaration || (origin.slots.length === 0 && !origin.pieces)) return computed;
   if (declaration !== 'omitted' && declaration.value !== from)
@@ -101,8 +129,14 @@ export function refusalOf(
   const { block } = resource;
   const ignores = ignore.length > 0;
   if (ignores && !block) return REFUSALS.undeclared;
-  if (ignores && block?.downloaded) return REFUSALS.downloaded;
-  if (ignores && block?.readOnly) return REFUSALS[block.readOnly];
+  if (ignores && block?.downloaded)
+    return inDownload(
+      resource,
+      resource.origin ?? block,
+      'holds the block, and no input can set ignore_changes',
+    );
+  const readOnly = ignores && block && readOnlyReason(block);
+  if (readOnly) return readOnly;
   return changes.map((change) => choicesFor(resource, change)).find((choices) => 'refusal' in choices)
     ?.refusal;
 }

@@ -3,11 +3,23 @@
 import { connected, groupBy, unique } from '../../model/collections.js';
 import type { EditGroup } from '../../model/edits.js';
 import type { DraftOptions, Surveyed } from '../request.js';
-import { refusalOf, type EditRequest } from './choices.js';
+import { homeOf, refusalOf, type EditRequest } from './choices.js';
 import { Drafter, filesOf } from './drafter.js';
 import { loadWhole } from './load-whole.js';
 import { Readers } from './readers.js';
 import type { Root } from './root.js';
+import { withWorkspaces } from './variants.js';
+
+function withHomes<R extends EditRequest>(group: EditGroup<R>): EditGroup<R> {
+  if (!('refusal' in group)) return group;
+  const homes = group.requests.flatMap(({ subject, changes }) =>
+    changes.flatMap((change) => {
+      const home = homeOf(subject, change);
+      return home ? [[change, home] as const] : [];
+    }),
+  );
+  return { ...group, positions: new Map(homes) };
+}
 
 /** Gives every request back in exactly one group. It reads files, and writes none. */
 export async function draftEdits<R extends EditRequest>(
@@ -30,15 +42,17 @@ export async function draftEdits<R extends EditRequest>(
     for (const [request, refusal] of own) groups.push({ requests: [request], refusal: mistake ?? refusal });
   }
   const open = requests.filter((request) => !refused.has(request));
-  if (open.length === 0) return groups;
+  if (open.length === 0) return groups.map(withHomes);
 
   const readers = await Readers.find(unique(open.flatMap(filesOf)), survey, options);
   const rootsOf = (request: R): Root[] =>
     filesOf(request).flatMap((file) => readers.of(readers.realPathOf(file)));
   // Each batch has roots of its own, so that a fleet's configurations are never all in memory.
-  for (const batch of connected(open, rootsOf))
-    groups.push(
-      ...(await new Drafter(batch, unique(batch.flatMap(rootsOf)), readers, options.signal).draft()),
+  for (const batch of connected(open, rootsOf)) {
+    const roots = await Promise.all(
+      unique(batch.flatMap(rootsOf)).map((root) => withWorkspaces(root, survey)),
     );
-  return groups;
+    groups.push(...(await new Drafter(batch, roots, readers, options.signal).draft()));
+  }
+  return groups.map(withHomes);
 }

@@ -3,6 +3,7 @@ import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { bySize, disorder, type Disorder } from '../../forecast/bounds.js';
+import { formatPosition } from '../../model/block.js';
 import { cached, groupBy } from '../../model/collections.js';
 import { sha256 } from '../../model/hash.js';
 import type { ProofRoot, Wanted } from '../../model/proof.js';
@@ -69,7 +70,10 @@ export class RootTrial {
   static async open(root: Root): Promise<OpenedTrial> {
     const { configuration, mistake } = await loadWhole(root.loading);
     if (!configuration?.root)
-      return { reason: 'cannot be checked, since not every root that uses the file can be loaded', mistake };
+      return {
+        reason: `cannot be checked, since the configuration of ${root.source} cannot be loaded`,
+        mistake,
+      };
     const doubtful = new Set([...configuration.values.doubtful, ...(root.doubtful ?? [])]);
     const values = { ...configuration.values, doubtful };
     const evaluation = new Evaluation(configuration.root, { ...configuration, values }, root.stored);
@@ -126,9 +130,14 @@ export class RootTrial {
     const edited = await loadConfiguration(loading.dir, loading.options, trial);
     if (!edited?.root) return { reason: `breaks the configuration of ${source}`, missed: own };
     if (isPartial(edited.root))
-      return { reason: `may also change what a file of ${source} declares, which could not be read` };
-    if (repeatsIn(edited.root).length > 0)
-      return { reason: 'cannot be checked, since a name is declared twice' };
+      return {
+        reason: `may also change what ${edited.unread.find(({ name }) => !name)?.path ?? `a file of ${source}`} declares, which could not be read`,
+      };
+    const [repeat] = repeatsIn(edited.root);
+    if (repeat?.position)
+      return {
+        reason: `cannot be checked, since the name at ${formatPosition(repeat.position)} is declared twice`,
+      };
 
     // The edited values differ from the state's, and that must not count against the variables that hold them.
     const { environment } = this.evaluation.scope;
@@ -156,6 +165,7 @@ export class RootTrial {
     for (const [key, reading] of [...this.before, ...after]) {
       if (planned.has(key) || this.before.get(key)?.signature === after.get(key)?.signature) continue;
       const what = [reading.argument, reading.address].filter(Boolean).join(' of ');
+      const where = reading.position ? ` (${formatPosition(reading.position)})` : '';
       const isCertain = isKnown(reading) && isKnown(after.get(key) ?? reading);
       // A snapshot has a `count`, a `for_each` or a dynamic block itself only where its instances are unknown.
       const mayNotExist = [...after.values()].some((other) =>
@@ -165,7 +175,7 @@ export class RootTrial {
       );
       const why = isScanned ? 'for which no such edit is planned' : 'which was not scanned';
       return {
-        reason: `${isCertain ? 'also changes' : 'may also change'} ${what} in ${source}, ${why}`,
+        reason: `${isCertain ? 'also changes' : 'may also change'} ${what}${where} in ${source}, ${why}`,
         ...((!isCertain || mayNotExist) && { lacks }),
       };
     }

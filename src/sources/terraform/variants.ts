@@ -9,6 +9,7 @@ import { Files } from '../../declared/load/files.js';
 import { automaticVarFiles, findVarFiles, readVarFile } from '../../declared/load/var-files.js';
 import { unique } from '../../model/collections.js';
 import type { FolderCoverage } from '../../model/proof.js';
+import type { Surveyed } from '../request.js';
 import { loadWhole } from './load-whole.js';
 import type { Root } from './root.js';
 
@@ -76,6 +77,32 @@ async function loneRuns(
   return files.filter((file) => all.get(file)?.some(isPlain) && !isOwn(file));
 }
 
+/** Adds the workspaces that a bucket or a path shows beside the root's state, and that were not scanned. */
+export async function withWorkspaces(root: Root, survey: Surveyed): Promise<Root> {
+  const { coverage, loading } = root;
+  const peers =
+    coverage && survey.states.filter((peer) => peer.loading && folderOf(peer.loading) === folderOf(loading));
+  const found = peers?.[0] && (await survey.workspacesAround(peers[0], loading.dir));
+  if (!coverage || !found) return root;
+  const { states, unlisted } = found;
+  const others = states.filter(({ source }) => !peers.some((peer) => peer.source === source));
+  // A copy of a state does not say whose it is, so only their number can show that copies stand for all.
+  const areCopied = others.length === states.length && states.length <= peers.length;
+  const otherWorkspaces = unique([
+    ...coverage.otherWorkspaces,
+    ...(areCopied ? [] : others.map(({ name }) => name)),
+  ]);
+  return {
+    ...root,
+    coverage: {
+      ...coverage,
+      otherWorkspaces,
+      mayHaveOthers: coverage.mayHaveOthers && states.length === 0,
+      ...(unlisted && { unlisted }),
+    },
+  };
+}
+
 /** `undefined` stands for those that there may be, where nobody has listed them. */
 async function otherWorkspaces(folder: string, coverage: FolderCoverage): Promise<(string | undefined)[]> {
   const home = join(folder, 'terraform.tfstate.d');
@@ -136,7 +163,9 @@ export async function variantsOf(root: Root): Promise<Root[]> {
     [...all.keys()].some((other) => !own.includes(other) && rivalOf(other, own, all) === file);
   const byWorkspace = (await otherWorkspaces(folderOf(loading), coverage)).map((name) =>
     variant(
-      name === undefined ? `another workspace${coverage.unlisted ? ` (${coverage.unlisted})` : ''}` : `the workspace "${name}"`,
+      name === undefined
+        ? `another workspace${coverage.unlisted ? ` (${coverage.unlisted})` : ''}`
+        : `the workspace "${name}"`,
       name,
       own.filter((file) => !isOwn(file)),
       false,

@@ -88,7 +88,11 @@ async function layoutOf(path: string, configDir: string | undefined, cwd: string
   return workspaceOf(path, layout) === undefined ? { prefix: layout.prefix } : layout;
 }
 
-export async function searchWorkspaces(bucket: string, layout: Layout, context: StoreContext): Promise<ByKey> {
+export async function searchWorkspaces(
+  bucket: string,
+  layout: Layout,
+  context: StoreContext,
+): Promise<ByKey> {
   const listings = await Promise.all(
     [`${layout.prefix}/`, layout.key ?? ''].map((start) => list(bucket, start, context)),
   );

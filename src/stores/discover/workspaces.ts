@@ -27,7 +27,9 @@ function layoutAround(path: string, prefix: string): Required<Layout> {
 async function inBucket(bucket: string, layout: Layout, context: StoreContext): Promise<Workspaces> {
   try {
     const keys = [...(await searchWorkspaces(bucket, layout, context)).keys()];
-    return { states: keys.map((key) => ({ name: workspaceOf(key, layout) ?? '', source: `s3://${bucket}/${key}` })) };
+    return {
+      states: keys.map((key) => ({ name: workspaceOf(key, layout) ?? '', source: `s3://${bucket}/${key}` })),
+    };
   } catch (error) {
     context.signal?.throwIfAborted();
     const { code } = toProblem(error);
@@ -38,14 +40,20 @@ async function inBucket(bucket: string, layout: Layout, context: StoreContext): 
 }
 
 /** A local backend's folder, or the copy of a bucket, at any level above the file. */
-async function onDisk(file: string, prefixes: readonly string[], cwd: string): Promise<Workspaces | undefined> {
+async function onDisk(
+  file: string,
+  prefixes: readonly string[],
+  cwd: string,
+): Promise<Workspaces | undefined> {
   for (let base = dirname(file); base !== dirname(base); base = dirname(base))
     for (const prefix of prefixes) {
       const { key } = layoutAround(relative(base, file).replaceAll(sep, '/'), prefix);
       const names = await readdir(join(base, prefix)).catch(() => []);
       const named = names.map((name) => ({ name, path: join(base, prefix, name, key) }));
       if (!named.some(({ path }) => existsSync(path))) continue;
-      const all = [{ name: 'default', path: join(base, key) }, ...named].filter(({ path }) => existsSync(path));
+      const all = [{ name: 'default', path: join(base, key) }, ...named].filter(({ path }) =>
+        existsSync(path),
+      );
       return { states: all.map(({ name, path }) => ({ name, source: pathSource(cwd, path) })) };
     }
   return undefined;
