@@ -4,18 +4,38 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
 import type { VarFlag } from '../../model/variables.js';
-import { dig, fieldsOf, isObject, listOf, textOf } from '../../state/json/values.js';
+import { dig, fieldsOf, isObject, textOf } from '../../state/json/values.js';
 import type { Assignment } from '../module.js';
-import { fromJson, spell, type Expression } from '../../hcl/tree.js';
+import { argumentOf, fromJson, type Expression } from '../../hcl/tree.js';
+import type { Position } from '../../model/block.js';
+import { unique } from '../../model/collections.js';
+import type { Evaluated } from '../evaluate/value.js';
 import { configurationFiles } from '../../hcl/file-names.js';
 import { mayDeclare } from '../../hcl/skim.js';
-import { Files } from './files.js';
-import { nearby, readUnitFiles, UNKNOWN, type UnitFiles } from './terragrunt-files.js';
+import type { Files } from './files.js';
+import { nearby, Parser, Reading } from './terragrunt/reading.js';
+import { UNKNOWN, versionOf, withRendered } from './terragrunt/rendered.js';
+import { partAt, topOf } from './terragrunt/stack.js';
+import { readUnitFiles, UNIT_FILE, type UnitFiles } from './terragrunt/unit-files.js';
 
 export interface UnitOptions {
   readonly dir: string;
   /** The output of `terragrunt render --json`. Without it, only what is literal is known. */
   readonly rendered?: unknown;
+}
+
+export interface Input extends Assignment {
+  readonly value: Evaluated;
+  /** It is written in the unit's own `inputs`, which serve no other module. */
+  readonly isOwn: boolean;
+}
+
+/** Something other than an input that a unit gives to Terragrunt, such as `remote_state.config`. */
+export interface SignedSetting {
+  readonly name: string;
+  readonly position: Position;
+  /** Changes with the setting's value, also where that value is unknown. */
+  readonly digest: string;
 }
 
 export interface LoadedUnit {
@@ -25,12 +45,17 @@ export interface LoadedUnit {
   readonly moduleDir: string | null;
   /** The copy of the module in which Terragrunt has run `init`, if there is one. */
   readonly workingDir: string | undefined;
-  readonly inputs: ReadonlyMap<string, Assignment>;
+  readonly inputs: ReadonlyMap<string, Input>;
   /** It may have inputs beyond those. */
   readonly hasUnknownInputs: boolean;
   /** What its `extra_arguments` add to an apply. `undefined` if that is not known. */
   readonly flags: readonly VarFlag[] | undefined;
   readonly unread: readonly UnreadPath[];
+  readonly settings: () => SignedSetting[];
+  /** Only Terragrunt could say which module the unit runs, and Terragrunt was not asked. */
+  readonly hasUnknownSource: boolean;
+  /** For a unit that a stack generates: the folder of the outermost stack, and the inputs that the generated copy still has otherwise. */
+  readonly stack?: { readonly dir: string; readonly staleInputs: readonly string[] };
 }
 
 /** `configDir` is the unit's own folder, unless its module is known already. */
@@ -40,8 +65,16 @@ export async function readUnit(
   cwd: string,
   files: Files,
 ): Promise<LoadedUnit> {
-  const written = await readUnitFiles(dir, cwd, files);
-  const settings = rendered ?? written.settings;
+  const reading = new Reading(resolve(cwd, dir), cwd, await Parser.load(), files);
+  const part = partAt(reading.unit, reading);
+  const written = readUnitFiles(reading, part);
+  // What Terragrunt renders is the unit as it stands: without the edit on trial, and as it was last generated.
+  const standing = part || reading.unedited !== reading ? readUnitFiles(reading.unedited) : written;
+  const settings = rendered ?? written.asRendered;
+  const position = (written.own && argumentOf(written.own.body, 'inputs')?.position) ?? {
+    file: join(dir, UNIT_FILE),
+    line: 1,
+  };
   const source = dig(settings, 'terraform', 'source');
   const names = files.list(dir);
   const hasOwnFiles = configurationFiles(names).length > 0;
@@ -65,8 +98,15 @@ export async function readUnit(
     names,
     moduleDir,
     workingDir: copied?.workingDir,
-    inputs: inputsOf(dig(rendered, 'inputs'), written),
-    hasUnknownInputs: rendered === undefined && written.hasUnknownInputs,
+    inputs: inputsOf(written, standing, rendered, position),
+    hasUnknownInputs: rendered === undefined && written.unknownParts.length > 0,
+    hasUnknownSource: source === UNKNOWN,
+    settings: () =>
+      [
+        ...written.settings,
+        ...written.unknownParts.map((expression) => ({ name: 'inputs', position, expression })),
+      ].map(({ expression, ...setting }) => ({ ...setting, digest: reading.digestOf(expression) })),
+    stack: part && { dir: nearby(topOf(part), cwd), staleInputs: changedInputs(written, standing) },
     flags: flagsOf(dig(settings, 'terraform', 'extra_arguments'), (path) => {
       const absolute = resolve(cwd, dir, path);
       return existsSync(absolute) ? nearby(absolute, cwd) : undefined;
@@ -77,43 +117,45 @@ export async function readUnit(
 
 /** The absolute paths of the local modules that these folders run as Terragrunt units, also through a computed source. */
 export async function modulesOfUnits(dirs: readonly string[], cwd: string): Promise<Set<string>> {
-  const files = new Files((path) => resolve(cwd, path));
+  const parser = await Parser.load();
   const modules = new Set<string>();
   for (const dir of dirs) {
-    const source = dig((await readUnitFiles(dir, cwd, files)).settings, 'terraform', 'source');
-    if (typeof source === 'string' && resolve(cwd, dir, source) !== resolve(cwd, dir))
+    const reading = new Reading(resolve(cwd, dir), cwd, parser);
+    const source = reading.textOf(readUnitFiles(reading).source);
+    if (source !== undefined && resolve(cwd, dir, source) !== resolve(cwd, dir))
       modules.add(resolve(cwd, dir, source));
   }
   return modules;
 }
 
-function inputsOf(rendered: unknown, written: UnitFiles): Map<string, Assignment> {
-  // Where the text lists every input, one that only Terragrunt gives is being removed by an edit on trial.
-  const unlisted = written.hasUnknownInputs && isObject(rendered) ? Object.keys(rendered) : [];
-  const inputs = new Map<string, Assignment>();
-  for (const name of [...written.inputs.keys(), ...unlisted]) {
-    const { value, expression, position = written.position } = written.inputs.get(name) ?? {};
-    const worked = dig(rendered, name);
-    const grafted = graft(worked === undefined ? value : worked, expression);
-    inputs.set(name, { expression: grafted, position, by: 'inputs' });
-  }
-  return inputs;
+function changedInputs(now: UnitFiles, before: UnitFiles): string[] {
+  const digestIn = ({ byName, reading }: UnitFiles, name: string): string | undefined => {
+    const input = byName.get(name);
+    return input && reading.digestOf(input);
+  };
+  return unique([...now.byName.keys(), ...before.byName.keys()]).filter(
+    (name) => digestIn(now, name) !== digestIn(before, name),
+  );
 }
 
-/**
- * A value with its literal parts taken from the text, where they can be edited. While an edit is tried the value is
- * still the old one, so the text wins.
- */
-function graft(value: unknown, written: Expression | undefined): Expression {
-  if (written?.type === 'literal') return written;
-  if (written?.type === 'tuple')
-    return { ...written, items: written.items.map((item, index) => graft(listOf(value)[index], item)) };
-  if (written?.type !== 'object' || written.entries.some(([key]) => key.type !== 'literal'))
-    return fromJson(value);
-  return {
-    ...written,
-    entries: written.entries.map(([key, item]) => [key, graft(dig(value, spell(key) ?? ''), item)]),
+/** `whole` is the position of the unit's `inputs`. */
+function inputsOf(now: UnitFiles, before: UnitFiles, unit: unknown, whole: Position): Map<string, Input> {
+  const rendered = fieldsOf(dig(unit, 'inputs'));
+  const unlisted = Object.keys(rendered).filter((name) => !before.byName.has(name));
+  const expressionOf = (name: string): Expression => {
+    const [written, old] = [now.byName.get(name), before.byName.get(name)];
+    if (!written) return fromJson(rendered[name]);
+    if (!old || rendered[name] === undefined) return written;
+    return withRendered(versionOf(written, now.reading), versionOf(old, before.reading), rendered[name]);
   };
+  return new Map(
+    unique([...unlisted, ...now.byName.keys()]).map((name) => {
+      const expression = expressionOf(name);
+      const { file = whole.file, line = whole.line } = now.byName.get(name)?.at ?? {};
+      const [value, isOwn] = [now.reading.valueOf(expression), file === whole.file && !!expression.at];
+      return [name, { expression, position: { file, line }, by: 'inputs', value, isOwn }];
+    }),
+  );
 }
 
 function flagsOf(blocks: unknown, locate: (path: string) => string | undefined): VarFlag[] | undefined {

@@ -1,0 +1,115 @@
+// A closed expression has what `local.zone` and its like stand for written into it, and each part knows its file.
+// So Terraform's evaluator and follower serve Terragrunt too.
+import { childrenOf, literal, type Expression } from '../../../hcl/tree.js';
+import { cached } from '../../../model/collections.js';
+
+type Members = (name: string) => Expression | undefined;
+
+const membersOfScopes = new WeakMap<Expression, Members>();
+const sizes = new WeakMap<Expression, number>();
+
+/** Fails as a missing key or file does, so that `try` goes on to its next operand. */
+export const FAILURE: Expression = { type: 'attribute', of: objectOf([]), name: 'missing' };
+
+/** An object such as `local`, which stands in no file. A member is closed only once something asks for that member. */
+export function scopeOf(names: readonly string[], members: Members): Expression {
+  const known = new Map<string, Expression | undefined>();
+  const member: Members = (name) => cached(known, name, () => members(name));
+  const scope: Expression = {
+    type: 'object',
+    get entries() {
+      return names.map((name) => [literal(name), member(name) ?? literal(null)] as const);
+    },
+  };
+  membersOfScopes.set(scope, member);
+  return scope;
+}
+
+/** Has the value of `target`, as `"${target}"` has. The follower never removes a key that it reached through an alias. */
+export function aliasOf(target: Expression, at = target.at): Expression {
+  return { type: 'template', parts: [target], at };
+}
+
+export function unaliased(expression: Expression): Expression {
+  const [only, second] = expression.type === 'template' ? expression.parts : [];
+  return only && !second ? unaliased(only) : expression;
+}
+
+export function isScope(expression: Expression): boolean {
+  return membersOfScopes.has(unaliased(expression));
+}
+
+/** `of[key]`. Where the text shows the member, the other members are left out, and so are not read. */
+export function memberIn(
+  of: Expression,
+  key: string,
+  otherwise: Expression = { type: 'index', of, key: literal(key) },
+): Expression {
+  const members = membersOfScopes.get(unaliased(of));
+  return members ? (members(key) ?? FAILURE) : (writtenIn(unaliased(of), key) ?? otherwise);
+}
+
+function writtenIn(object: Expression, key: string): Expression | undefined {
+  if (object.type !== 'object') return undefined;
+  // A computed key may be the wanted one.
+  const last = object.entries.findLast(([name]) => name.type !== 'literal' || String(name.value) === key);
+  return last?.[0].type === 'literal' ? last[1] : undefined;
+}
+
+export function objectOf(members: readonly (readonly [string, Expression])[]): Expression {
+  return { type: 'object', entries: members.map(([name, member]) => [literal(name), member]) };
+}
+
+/** With a name that no function has, the result is unknown, and is still seen to be made from the operands. */
+export function callOf(name: string, ...operands: Expression[]): Expression {
+  return { type: 'call', name, operands };
+}
+
+/** How many parts an evaluation visits. A local that is used twice counts twice. */
+export function partsIn(expression: Expression): number {
+  return cached(sizes, expression, () =>
+    childrenOf(expression).reduce((sum, child) => sum + partsIn(child), 1),
+  );
+}
+
+/** A copy with each child replaced. `bound` holds the names that a `for` gives to that child. */
+export function withChildren(
+  expression: Expression,
+  replace: (child: Expression, bound?: readonly (string | null)[]) => Expression,
+): Expression {
+  const all = (children: readonly Expression[]): Expression[] => children.map((child) => replace(child));
+  switch (expression.type) {
+    case 'template':
+      return { ...expression, parts: all(expression.parts) };
+    case 'tuple':
+      return { ...expression, items: all(expression.items) };
+    case 'object':
+      return { ...expression, entries: expression.entries.map(([key, item]) => [replace(key), replace(item)]) };
+    case 'attribute':
+      return { ...expression, of: replace(expression.of) };
+    case 'index':
+      return { ...expression, of: replace(expression.of), key: replace(expression.key) };
+    case 'splat':
+      return { ...expression, of: replace(expression.of), each: replace(expression.each) };
+    case 'call':
+    case 'operation':
+      return { ...expression, operands: all(expression.operands) };
+    case 'conditional': {
+      const { test, yes, no } = expression;
+      return { ...expression, test: replace(test), yes: replace(yes), no: replace(no) };
+    }
+    case 'for': {
+      const { collection, key, value, condition, keyName, valueName } = expression;
+      const inRound = (child: Expression): Expression => replace(child, [keyName, valueName]);
+      return {
+        ...expression,
+        collection: replace(collection),
+        key: key && inRound(key),
+        value: inRound(value),
+        condition: condition && inRound(condition),
+      };
+    }
+    default:
+      return expression;
+  }
+}

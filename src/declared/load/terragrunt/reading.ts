@@ -1,0 +1,95 @@
+import { isAbsolute, relative, resolve } from 'node:path';
+import { parseHcl } from '../../../hcl/hcl.js';
+import { loadParser, type WithTree } from '../../../hcl/parser.js';
+import { childrenOf, literal, type Body, type Expression, type Parsed } from '../../../hcl/tree.js';
+import { cached } from '../../../model/collections.js';
+import { sha256 } from '../../../model/hash.js';
+import type { ValuePath } from '../../../model/plan.js';
+import { evaluate } from '../../evaluate/expression.js';
+import { newRuntime, type Names } from '../../evaluate/names.js';
+import { formulaOf, toText, Unknown, type Evaluated } from '../../evaluate/value.js';
+import { Files } from '../files.js';
+import { repositoryReader } from '../repository.js';
+import { callOf } from './closed.js';
+
+/** Relative to the working folder, as positions are, if it is under it. */
+export function nearby(path: string, cwd: string): string {
+  const below = relative(cwd, path) || '.';
+  return below.startsWith('..') || isAbsolute(below) ? path : below;
+}
+
+/** Parses each text once, since every unit includes the same few files. */
+export class Parser {
+  private readonly parsed = new Map<string, Parsed>();
+
+  static async load(): Promise<Parser> {
+    return new Parser(await loadParser());
+  }
+
+  private constructor(private readonly withTree: WithTree) {}
+
+  bodyOf(file: string, files: Files): Body | null {
+    const source = files.read('', file);
+    if (!source) return null;
+    const parse = (): Parsed => parseHcl(source, () => true, this.withTree);
+    return files.parse(source, () => cached(this.parsed, `${file}\n${source.text}`, parse));
+  }
+}
+
+/** One unit's view of the files, as they are on disk or with an edit on trial. Paths are absolute. */
+export class Reading {
+  /** The arguments that were used, such as `locals.zone` of env.hcl. The path is empty for a whole file. */
+  readonly used: { readonly file: string; readonly path: ValuePath }[] = [];
+  /** The paths of the files that are read, where only Terragrunt can work those paths out. */
+  readonly unknownPaths: Expression[] = [];
+  /** The files that could not be parsed, and so may read any other. */
+  readonly unparsed = new Set<string>();
+
+  private onDisk: Reading | undefined;
+  private readonly names: Names;
+  private readonly values = new WeakMap<Expression, Evaluated>();
+  private readonly digests = new WeakMap<Expression, string>();
+
+  constructor(
+    readonly unit: string,
+    readonly cwd: string,
+    private readonly parser: Parser,
+    private readonly files = new Files((path) => resolve(cwd, path)),
+  ) {
+    const runtime = { ...newRuntime(), readFile: repositoryReader(unit, cwd) };
+    // With a formula, `dependency.vpc.outputs.id` is equal to itself in another reading.
+    this.names = { runtime, get: (name) => new Unknown(name, name) };
+  }
+
+  /** The same view without the edit on trial. */
+  get unedited(): Reading {
+    return (this.onDisk ??= this.files.trial?.size ? new Reading(this.unit, this.cwd, this.parser) : this);
+  }
+
+  bodyOf(file: string): Body | null {
+    const body = file.endsWith('.json') ? null : this.parser.bodyOf(nearby(file, this.cwd), this.files);
+    if (!body) this.unparsed.add(file);
+    return body;
+  }
+
+  valueOf(closed: Expression): Evaluated {
+    return cached(this.values, closed, () => evaluate(closed, this.names));
+  }
+
+  textOf(closed: Expression | undefined): string | undefined {
+    return closed && toText(this.valueOf(closed));
+  }
+
+  /** Two closed expressions with one digest have one value, whatever Terragrunt makes of their unknown parts. */
+  digestOf(closed: Expression): string {
+    return cached(this.digests, closed, () => {
+      const spelled = formulaOf(this.valueOf(closed));
+      return sha256(spelled ?? [closed.type, ...childrenOf(closed).map((part) => this.digestOf(part))].join());
+    });
+  }
+
+  /** Stands for an expression that cannot be closed. Nothing shows what it reads, so any edit is taken to change it. */
+  untraceable(): Expression {
+    return callOf('terragrunt', literal(sha256(JSON.stringify([...(this.files.trial ?? [])]))));
+  }
+}

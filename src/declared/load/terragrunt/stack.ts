@@ -1,0 +1,99 @@
+// `terragrunt stack generate` copies each part of a stack from its source, and writes the part's values beside the copy.
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { blocksOf, type Expression, type Section } from '../../../hcl/tree.js';
+import { isWithin } from '../../../model/paths.js';
+import { aliasOf, objectOf, scopeOf } from './closed.js';
+import { Config, type Context } from './config.js';
+import type { Reading } from './reading.js';
+
+export const STACK_FILE = 'terragrunt.stack.hcl';
+export const GENERATED_FOLDER = '.terragrunt-stack';
+export const VALUES_FILE = 'terragrunt.values.hcl';
+export const AUTOINCLUDE_FILE = 'terragrunt.autoinclude.hcl';
+
+/** A `unit` or `stack` block of a stack that is deployed. Paths are absolute. */
+export interface Part {
+  readonly stack: Config;
+  readonly block: Section;
+  /** The folder of the stack, which is generated too if `parent` is set. */
+  readonly home: string;
+  readonly parent: Part | undefined;
+  /** Where the part is generated. `undefined` if only Terragrunt knows. */
+  readonly dir: string | undefined;
+  readonly source: string | undefined;
+  /** The local folder that the part is copied from. A remote source has none. */
+  readonly template: string | undefined;
+}
+
+function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+/** The file of a template that becomes `path`, or `path` itself if no local template gives that file. */
+export function originOf(path: string, part: Part | undefined): string {
+  if (!part) return path;
+  const { dir, template, parent } = part;
+  if (dir === undefined || !isWithin(dir, path)) return originOf(path, parent);
+  const copied = template && join(template, relative(dir, path));
+  return copied && existsSync(copied) ? originOf(copied, parent) : path;
+}
+
+export function valuesOf({ stack, block }: Part): Expression {
+  return stack.argumentIn(block, 'values') ?? objectOf([]);
+}
+
+/** How a folder's files are read from their sources, with the values that `part` gives. */
+export function contextOf(dir: string, reading: Reading, part?: Part): Context {
+  let values: Expression | undefined;
+  return {
+    dir,
+    original: dir,
+    reading,
+    originOf: (path) => originOf(path, part),
+    values: () => (values ??= part ? valuesOf(part) : generatedValues(dir, reading)),
+  };
+}
+
+/** The values as the last `terragrunt stack generate` wrote them. */
+export function generatedValues(dir: string, reading: Reading): Expression | undefined {
+  const config = Config.open(join(dir, VALUES_FILE), { ...contextOf(dir, reading), values: () => undefined });
+  if (!config) return undefined;
+  return scopeOf(
+    config.body.arguments.map(({ name }) => name),
+    (name) => {
+      const value = config.argument(config.body, name);
+      return value && aliasOf(value);
+    },
+  );
+}
+
+/** The parts of the stack in `home`, which `parent` generates if it is given. */
+export function partsOfStack(home: string, reading: Reading, parent?: Part): Part[] {
+  const stack = Config.open(join(home, STACK_FILE), contextOf(home, reading, parent));
+  if (!stack) return [];
+  return blocksOf(stack.body, 'unit', 'stack').map((block) => {
+    const [path, source, isBeside] = ['path', 'source', 'no_dot_terragrunt_stack'].map((name) =>
+      reading.textOf(stack.argumentIn(block, name)),
+    );
+    const dir = path && resolve(home, isBeside === 'true' ? '' : GENERATED_FOLDER, path);
+    const local = source && originOf(resolve(home, source), parent);
+    return { stack, block, home, parent, dir, source, template: local && isFolder(local) ? local : undefined };
+  });
+}
+
+/** The part that generates a folder, if any. */
+export function partAt(dir: string, reading: Reading): Part | undefined {
+  for (let below = dir; dirname(below) !== below; below = dirname(below)) {
+    const home = dirname(below);
+    if (!existsSync(join(home, STACK_FILE))) continue;
+    const part = partsOfStack(home, reading, partAt(home, reading)).find((other) => other.dir === dir);
+    if (part) return part;
+  }
+  return undefined;
+}
+
+/** The folder in which `terragrunt stack generate` makes a part again. */
+export function topOf({ home, parent }: Part): string {
+  return parent ? topOf(parent) : home;
+}

@@ -1,0 +1,107 @@
+// What a unit's files say, as far as that can be known without running Terragrunt.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { blocksOf, expressionOf, fromJson, sketchOf, type Expression } from '../../../hcl/tree.js';
+import { callOf } from './closed.js';
+import { Config, type Context, type Setting } from './config.js';
+import { mergeInputs, type Inputs, type Layer } from './inputs.js';
+import type { Reading } from './reading.js';
+import { toJson, UNKNOWN, versionOf, withRendered } from './rendered.js';
+import { AUTOINCLUDE_FILE, contextOf, generatedValues, partAt, valuesOf, type Part } from './stack.js';
+
+export const UNIT_FILE = 'terragrunt.hcl';
+
+export interface UnitFiles extends Inputs {
+  readonly reading: Reading;
+  /** `null` where the unit's own file cannot be read. */
+  readonly own: Config | null;
+  readonly settings: readonly Setting[];
+  /** The closed `terraform.source`, if the unit has one. */
+  readonly source: Expression | undefined;
+  /** Its `terraform` and `generate` blocks, in the shape of `terragrunt render --json`. */
+  readonly asRendered: unknown;
+}
+
+/** The file that a stack has generated holds what only Terragrunt can work out of the stack's values. */
+function valuesFor(part: Part, reading: Reading): Expression {
+  const { unedited, unit } = reading;
+  const now = versionOf(valuesOf(part), reading);
+  const old = unedited === reading ? part : partAt(unit, unedited);
+  const generated = generatedValues(unit, unedited);
+  if (!old || !generated) return now.expression;
+  const before = versionOf(valuesOf(old), unedited);
+  return withRendered(now, before, toJson(before.value, toJson(unedited.valueOf(generated))));
+}
+
+/** Before 1.1, Terragrunt passes over an `autoinclude` block. Only the generated file shows that the block counts. */
+function autoincludeOf(context: Context, part: Part | undefined): Pick<Layer, 'inputs'> & { config?: Config | null } {
+  const path = join(context.dir, AUTOINCLUDE_FILE);
+  if (!existsSync(path)) return { inputs: undefined };
+  const config = Config.open(path, context);
+  if (!part) return { config, inputs: config ? config.inputs : callOf('include') };
+  const { stack, block } = part;
+  const [inner] = blocksOf(block, 'autoinclude');
+  return { config, inputs: inner && stack.argument(inner, 'inputs', [block.type, ...block.labels, inner.type]) };
+}
+
+function terraformOf(
+  configs: readonly (Config | null)[],
+  reading: Reading,
+): Pick<UnitFiles, 'source' | 'asRendered'> {
+  const extraArguments = new Map<string, unknown>();
+  const generate: unknown[] = [];
+  let source: Expression | undefined;
+  for (const config of configs) {
+    if (!config) {
+      source = callOf('include');
+      continue;
+    }
+    const valueOf = (closed = fromJson(null)): unknown => toJson(reading.valueOf(closed));
+    for (const block of blocksOf(config.body, 'generate', 'remote_state'))
+      generate.push({
+        path: valueOf(config.argumentIn(block, 'path')),
+        contents: sketchOf(expressionOf(block, 'contents')),
+      });
+    for (const block of blocksOf(config.body, 'terraform')) {
+      source = config.argumentIn(block, 'source') ?? source;
+      for (const extra of blocksOf(block, 'extra_arguments')) {
+        const settings = config.settings(extra).map(({ name, expression }) => [name, valueOf(expression)]);
+        extraArguments.set(extra.labels.join(), Object.fromEntries(settings));
+      }
+    }
+  }
+  const terraform = {
+    source: source ? (reading.textOf(source) ?? UNKNOWN) : null,
+    extra_arguments: Object.fromEntries(extraArguments),
+  };
+  return { source, asRendered: { terraform, generate } };
+}
+
+/** With `part`, the unit is read as the next `terragrunt stack generate` will write it, and otherwise as it stands. */
+export function readUnitFiles(reading: Reading, part?: Part): UnitFiles {
+  const values = part && valuesFor(part, reading);
+  const context = { ...contextOf(reading.unit, reading, part), ...(values && { values: () => values }) };
+  const own = Config.open(join(reading.unit, UNIT_FILE), context);
+  const over = autoincludeOf(context, part);
+  const inputsOf = (config: Config | null): Layer['inputs'] => (config ? config.inputs : callOf('include'));
+  const layers: Layer[] = [
+    ...(own?.merged ?? []).map(({ config, strategy }): Layer => ({
+      inputs: inputsOf(config),
+      strategy: strategy === 'deep' ? 'deep' : 'shallow',
+    })),
+    { inputs: inputsOf(own), strategy: 'unknown' },
+    { inputs: over.inputs, strategy: 'unknown' },
+  ];
+  const configs = [...(own?.merged ?? []).map(({ config }) => config), own];
+  if (over.config !== undefined) configs.push(over.config);
+  const ofPart = part?.stack
+    .settings(part.block, [part.block.type, ...part.block.labels])
+    .filter(({ name }) => !/\.(values|autoinclude\.inputs)$/.test(name));
+  return {
+    reading,
+    own,
+    ...mergeInputs(layers, reading),
+    ...terraformOf(configs, reading),
+    settings: [...configs.flatMap((config) => config?.settings() ?? []), ...(ofPart ?? [])],
+  };
+}
