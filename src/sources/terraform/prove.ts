@@ -37,10 +37,7 @@ export async function prove<F extends Provable>(
     if (gone) return { file, reason: `cannot be checked without the var file ${gone.file}` };
   }
   const roots: Root[] = [];
-  for (const [source, own] of byRoot) {
-    const made = own.flatMap(({ file }) => file.made);
-    roots.push(await restoredRoot(own[0].root, await env.of(source), vars, made));
-  }
+  for (const [source, [{ root }]] of byRoot) roots.push(await restoredRoot(root, await env.of(source), vars));
 
   const texts = new Map<string, string>();
   const edited = files.filter(({ made }) => made.length > 0);

@@ -7,11 +7,9 @@ import { noNames } from '../../declared/evaluate/names.js';
 import { formulaOf } from '../../declared/evaluate/value.js';
 import type { Environment } from '../../environment/open.js';
 import { expressionOf, type Expression } from '../../hcl/tree.js';
-import type { EditStep } from '../../model/plan.js';
 import type { FolderCoverage, ProofRoot } from '../../model/proof.js';
 import type { Resource } from '../../model/resource.js';
 import type { VarFlag } from '../../model/variables.js';
-import { dig, isObject } from '../../state/json/values.js';
 import { readState } from '../../state/read.js';
 import { renderUnit } from '../../stores/terraform/run.js';
 
@@ -75,15 +73,6 @@ export function describedRoot(
   };
 }
 
-/** Terragrunt renders the files on disk, which still have the inputs that `made` removes. */
-function withoutRemoved(rendered: unknown, made: readonly EditStep[]): unknown {
-  const inputs = dig(rendered, 'inputs');
-  if (!isObject(rendered) || !isObject(inputs)) return rendered;
-  const removed = made.flatMap((step) => ('path' in step && step.after === '' ? step.path.join('.') : []));
-  const kept = Object.entries(inputs).filter(([name]) => !removed.includes(`inputs.${name}`));
-  return { ...rendered, inputs: Object.fromEntries(kept) };
-}
-
 /** A plan file that is gone gives no variable, so that the proof asks for those that it needs. */
 async function variablesIn(
   cwd: string,
@@ -111,7 +100,6 @@ export async function restoredRoot(
   }: ProofRoot,
   { cwd, stores }: Environment,
   vars: readonly VarFlag[],
-  made: readonly EditStep[],
 ): Promise<Root> {
   const passed = new Map(vars.flatMap((flag) => ('name' in flag ? [[flag.name, flag] as const] : [])));
   const flags = inputs.flatMap((input): VarFlag | [] =>
@@ -132,7 +120,7 @@ export async function restoredRoot(
     tool,
     given: { flags, namesVarFiles, planned },
     ...(unit !== undefined && {
-      unit: { dir: unit, rendered: withoutRemoved(await renderUnit(unit, stores), made) },
+      unit: { dir: unit, rendered: await renderUnit(unit, stores) },
     }),
   };
   const place = { partition: null, account: null, region: null };

@@ -2,23 +2,23 @@
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { isConfiguration, isTerraformFile, isTerragruntFile } from '../../hcl/file-names.js';
-import { mayDeclare } from '../../hcl/skim.js';
-import { blocksOf, expressionOf, expressionsIn, sketchOf } from '../../hcl/tree.js';
+import { isTerraformFile } from '../../hcl/file-names.js';
+import { blocksOf } from '../../hcl/tree.js';
+import type { Position } from '../../model/block.js';
 import { cached, unique } from '../../model/collections.js';
 import { isWithin } from '../../model/paths.js';
 import type { ValuePath } from '../../model/plan.js';
 import type { ProofRoot } from '../../model/proof.js';
 import { compareText } from '../../model/text.js';
 import { walk } from '../../stores/discover/walk.js';
-import { readFiles, sourcesIn, type Declarations } from '../../stores/terraform/declarations.js';
+import { readFiles, sourcesIn } from '../../stores/terraform/declarations.js';
+import type { Unit } from './terragrunt-units.js';
 
 /** A folder of Terraform or Terragrunt files, by its real path. */
 interface ConfiguredFolder {
   readonly dir: string;
   readonly variables: readonly string[];
-  /** The strings of a unit's own file, and of the files which it names. */
-  readonly terragrunt: string | undefined;
+  readonly unit: Unit | undefined;
   /** The real paths of its files, some of which may be links. */
   readonly files: readonly string[];
   readonly calls: readonly string[];
@@ -38,55 +38,37 @@ function repositoryOf(file: string, roots: readonly string[]): string {
   return above.find((dir) => existsSync(join(dir, '.git'))) ?? common ?? dirname(file);
 }
 
-function stringsIn(declared: Declarations): string {
-  const literals = expressionsIn(declared).flatMap((part) =>
-    part.type === 'literal' ? String(part.value) : [],
-  );
-  return [...literals, ...declared.broken].join('\n');
-}
-
 async function configuredFolders(
   repository: string,
+  cwd: string,
   signal: AbortSignal | undefined,
 ): Promise<ConfiguredFolder[]> {
   const listed = await walk(repository, { signal, onUnreadable: () => undefined });
-  const includes: { name: string; declared: Declarations; strings: string }[] = [];
-  for (const { path, files } of listed)
-    for (const name of files.filter((file) => /^[^.].*\.hcl$/.test(file) && !isTerragruntFile(file))) {
-      const declared = await readFiles(path, [name]);
-      includes.push({ name, declared, strings: stringsIn(declared) });
-    }
+  const units = listed.some(({ files }) => files.some((name) => /^terragrunt\./.test(name)))
+    ? await (await import('./terragrunt-units.js')).unitsIn(listed, cwd, signal)
+    : new Map<string, Unit>();
+  const namesIn = new Map(listed.map(({ path, files }) => [path, files]));
+  const roots = listed.filter(({ files }) => files.some(isTerraformFile)).map(({ path }) => path);
 
   const folders: ConfiguredFolder[] = [];
-  for (const { path, files } of listed.sort((left, right) => compareText(left.path, right.path))) {
-    if (!files.some(isConfiguration)) continue;
+  for (const path of unique([...roots, ...units.keys()]).sort(compareText)) {
+    const [files, unit] = [namesIn.get(path) ?? [], units.get(path)];
     const terraform = await readFiles(path, files.filter(isTerraformFile));
-    const unit = await readFiles(path, files.filter(isTerragruntFile));
-    const own = stringsIn(unit);
-    const included = includes.filter(({ name }) => own.includes(name));
-    const all = [terraform, unit, ...included.map(({ declared }) => declared)];
-    const sources = all.flatMap(sourcesIn);
-    const generated = all
-      .flatMap((declared) => blocksOf(declared, 'generate'))
-      .map((block) => sketchOf(expressionOf(block, 'contents')))
-      .filter((code) => mayDeclare(code, 'module'));
+    const sources = sourcesIn(terraform);
+    const called = sources.flatMap((source) =>
+      source.type === 'literal' ? resolve(path, String(source.value).replaceAll('\\', '/')) : [],
+    );
     folders.push({
       dir: await real(path),
       variables: blocksOf(terraform, 'variable').flatMap(({ labels }) => labels),
-      terragrunt: files.some(isTerragruntFile)
-        ? [own, ...included.map(({ strings }) => strings)].join('\n')
-        : undefined,
+      unit,
       files: await Promise.all(files.map((name) => real(join(path, name)))),
-      calls: await Promise.all(
-        sources.flatMap((source) =>
-          source.type === 'literal' ? real(resolve(path, String(source.value).replaceAll('\\', '/'))) : [],
-        ),
-      ),
+      calls: await Promise.all([...called, ...(unit?.modules ?? [])].map(real)),
       callEnds: sources.flatMap((source) => {
         const end = source.type === 'template' ? source.parts.at(-1) : undefined;
         return end?.type === 'literal' ? String(end.value) : [];
       }),
-      unparsed: [...all.flatMap(({ broken }) => broken), ...generated].join('\n'),
+      unparsed: [...terraform.broken, unit?.unparsed ?? ''].join('\n'),
     });
   }
   return folders;
@@ -100,39 +82,34 @@ function calls({ calls: called, callEnds, unparsed }: ConfiguredFolder, dir: str
   );
 }
 
-/** The roots that a folder belongs to: itself if nothing calls it, and those of its callers. */
-function rootsAbove(folder: ConfiguredFolder, all: readonly ConfiguredFolder[]): ConfiguredFolder[] {
-  const reached = new Set([folder]);
-  const roots: ConfiguredFolder[] = [];
-  for (const next of reached) {
-    const callers = all.filter((caller) => caller !== next && calls(caller, next.dir));
-    if (callers.length === 0) roots.push(next);
-    for (const caller of callers) reached.add(caller);
-  }
-  return roots;
+function callersOf(folder: ConfiguredFolder, all: readonly ConfiguredFolder[]): ConfiguredFolder[] {
+  return all.filter((caller) => caller !== folder && calls(caller, folder.dir));
 }
 
-/** The roots that could be given a var file, or include a Terragrunt file, that is not among their own. */
+/** The folders, and all that call them, also through other modules. */
+function withCallers(
+  folders: readonly ConfiguredFolder[],
+  all: readonly ConfiguredFolder[],
+): ConfiguredFolder[] {
+  const reached = new Set(folders);
+  for (const next of reached) for (const caller of callersOf(next, all)) reached.add(caller);
+  return [...reached];
+}
+
+/** The roots that could be given a var file that is not among their own. */
 function mayBeGiven(
   file: string,
   variable: string,
   all: readonly ConfiguredFolder[],
   isBesideRoot: boolean,
 ): ConfiguredFolder[] {
-  if (isTerraformFile(basename(file))) return [];
-  const name = isTerragruntFile(basename(file))
-    ? join(basename(dirname(file)), basename(file))
-    : basename(file);
+  if (isTerraformFile(basename(file)) || file.endsWith('.hcl')) return [];
   // A var file that stands apart from any root can be passed to each one that has the variable.
   const declares = ({ variables, unparsed }: ConfiguredFolder): boolean =>
     variables.includes(variable) || unparsed.includes(`"${variable}"`);
   return [
-    ...all.filter(({ terragrunt }) => terragrunt?.includes(name)),
-    ...(file.endsWith('.hcl')
-      ? all.filter(({ dir, terragrunt }) => terragrunt !== undefined && isWithin(dirname(file), dir))
-      : all.filter(
-          (folder) => !isBesideRoot && declares(folder) && rootsAbove(folder, all).includes(folder),
-        )),
+    ...all.filter(({ unit }) => unit?.strings.includes(basename(file))),
+    ...all.filter((folder) => !isBesideRoot && declares(folder) && callersOf(folder, all).length === 0),
   ];
 }
 
@@ -140,8 +117,10 @@ function mayBeGiven(
 export interface Suspects {
   /** The folders that hold the edited file, or call the module that holds that file. Even a scanned folder was not evaluated with that file. */
   readonly holders: readonly string[];
-  /** The folders that could be given the file. Scanning a folder rules that out. */
+  /** The folders that could be given the file, or whose computed `source` could be its module. Scanning a folder rules that out. */
   readonly others: readonly string[];
+  /** Where a Terragrunt unit computes the path of a file to read, which may be this file. No scan rules that out. */
+  readonly computing: Position | undefined;
 }
 
 type Home = Pick<ProofRoot, 'dir' | 'unit'>;
@@ -162,14 +141,18 @@ export class Surroundings {
   async suspectsOf(file: string, path: ValuePath, readers: readonly Home[]): Promise<Suspects> {
     const homes = await this.realFoldersOf(readers);
     const repository = repositoryOf(file, homes);
-    const all = await cached(this.repositories, repository, () => configuredFolders(repository, this.signal));
+    const all = await cached(this.repositories, repository, () => configuredFolders(repository, this.cwd, this.signal));
     const isBesideRoot = homes.some((home) => isWithin(home, file));
     const apart = (folders: readonly ConfiguredFolder[]): Promise<string[]> =>
       this.spelled(folders.map(({ dir }) => dir).filter((dir) => !homes.includes(dir)));
-    const holders = all.filter(({ files }) => files.includes(file));
+    // Terraform reads no `.hcl` file, wherever that file lies.
+    const modules = withCallers(file.endsWith('.hcl') ? [] : all.filter(({ files }) => files.includes(file)), all);
+    const roots = modules.filter((folder) => callersOf(folder, all).length === 0);
+    const mayRun = all.filter(({ unit }) => modules.some(({ dir }) => unit?.mayRun(dir)));
     return {
-      holders: await apart(holders.flatMap((folder) => rootsAbove(folder, all))),
-      others: await apart(mayBeGiven(file, String(path[0]), all, isBesideRoot)),
+      holders: await apart([...roots, ...all.filter(({ unit }) => unit?.uses(file, path))]),
+      others: await apart([...mayBeGiven(file, String(path[0]), all, isBesideRoot), ...mayRun]),
+      computing: all.flatMap(({ unit }) => unit?.computedPathTo(file) ?? [])[0],
     };
   }
 

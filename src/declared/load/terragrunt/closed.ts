@@ -12,13 +12,13 @@ const sizes = new WeakMap<Expression, number>();
 export const FAILURE: Expression = { type: 'attribute', of: objectOf([]), name: 'missing' };
 
 /** An object such as `local`, which stands in no file. A member is closed only once something asks for that member. */
-export function scopeOf(names: readonly string[], members: Members): Expression {
+export function scopeOf(names: () => readonly string[], members: Members): Expression {
   const known = new Map<string, Expression | undefined>();
   const member: Members = (name) => cached(known, name, () => members(name));
   const scope: Expression = {
     type: 'object',
     get entries() {
-      return names.map((name) => [literal(name), member(name) ?? literal(null)] as const);
+      return names().map((name) => [literal(name), member(name) ?? literal(null)] as const);
     },
   };
   membersOfScopes.set(scope, member);

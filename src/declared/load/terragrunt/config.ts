@@ -71,7 +71,10 @@ export class Config {
   ) {
     const locals = { arguments: blocksOf(body, 'locals').flatMap((block) => block.arguments), blocks: [] };
     this.locals = scopeOf(
-      locals.arguments.map(({ name }) => name),
+      () => {
+        context.reading.used.push({ file, path: ['locals'] });
+        return locals.arguments.map(({ name }) => name);
+      },
       (name) => {
         if (this.closing.has(name)) return context.reading.untraceable();
         this.closing.add(name);
@@ -107,7 +110,7 @@ export class Config {
   /** The closed expression of an argument. `above` is the path of `body` in the file. */
   argument(body: Body, name: string, above: ValuePath = []): Expression | undefined {
     const expression = expressionOf(body, name);
-    if (expression) this.context.reading.used.push({ file: this.file, path: [...above, name] });
+    this.context.reading.used.push({ file: this.file, path: [...above, name] });
     return expression && this.close(expression, []);
   }
 
@@ -171,7 +174,7 @@ export class Config {
     return (
       exposed(undefined) ??
       scopeOf(
-        this.includes.flatMap(({ label }) => label ?? []),
+        () => this.includes.flatMap(({ label }) => label ?? []),
         exposed,
       )
     );
@@ -179,7 +182,7 @@ export class Config {
 
   /** The file as `include.NAME` and `read_terragrunt_config` give it. */
   private exposed(): Expression {
-    return scopeOf(['locals', 'inputs'], (name) => {
+    return scopeOf(() => ['locals', 'inputs'], (name) => {
       if (name === 'locals') return this.locals;
       const layers = [...this.merged.map(({ config }) => config), this];
       if (name !== 'inputs') {

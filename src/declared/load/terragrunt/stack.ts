@@ -19,8 +19,8 @@ export interface Part {
   /** The folder of the stack, which is generated too if `parent` is set. */
   readonly home: string;
   readonly parent: Part | undefined;
-  /** Where the part is generated. `undefined` if only Terragrunt knows. */
-  readonly dir: string | undefined;
+  /** Where the part is generated. If only Terragrunt knows its path, a folder that does not exist. */
+  readonly dir: string;
   readonly source: string | undefined;
   /** The local folder that the part is copied from. A remote source has none. */
   readonly template: string | undefined;
@@ -34,7 +34,7 @@ function isFolder(path: string): boolean {
 export function originOf(path: string, part: Part | undefined): string {
   if (!part) return path;
   const { dir, template, parent } = part;
-  if (dir === undefined || !isWithin(dir, path)) return originOf(path, parent);
+  if (!isWithin(dir, path)) return originOf(path, parent);
   const copied = template && join(template, relative(dir, path));
   return copied && existsSync(copied) ? originOf(copied, parent) : path;
 }
@@ -60,7 +60,7 @@ export function generatedValues(dir: string, reading: Reading): Expression | und
   const config = Config.open(join(dir, VALUES_FILE), { ...contextOf(dir, reading), values: () => undefined });
   if (!config) return undefined;
   return scopeOf(
-    config.body.arguments.map(({ name }) => name),
+    () => config.body.arguments.map(({ name }) => name),
     (name) => {
       const value = config.argument(config.body, name);
       return value && aliasOf(value);
@@ -68,29 +68,38 @@ export function generatedValues(dir: string, reading: Reading): Expression | und
   );
 }
 
+function includesItself(part: Part | undefined): boolean {
+  for (let above = part?.parent; above; above = above.parent)
+    if (above.template !== undefined && above.template === part?.template) return true;
+  return false;
+}
+
 /** The parts of the stack in `home`, which `parent` generates if it is given. */
 export function partsOfStack(home: string, reading: Reading, parent?: Part): Part[] {
   const stack = Config.open(join(home, STACK_FILE), contextOf(home, reading, parent));
-  if (!stack) return [];
+  if (!stack || includesItself(parent)) return [];
   return blocksOf(stack.body, 'unit', 'stack').map((block) => {
     const [path, source, isBeside] = ['path', 'source', 'no_dot_terragrunt_stack'].map((name) =>
       reading.textOf(stack.argumentIn(block, name)),
     );
-    const dir = path && resolve(home, isBeside === 'true' ? '' : GENERATED_FOLDER, path);
+    const dir = resolve(home, isBeside === 'true' ? '' : GENERATED_FOLDER, path ?? `(${block.labels.join()})`);
     const local = source && originOf(resolve(home, source), parent);
     return { stack, block, home, parent, dir, source, template: local && isFolder(local) ? local : undefined };
   });
 }
 
-/** The part that generates a folder, if any. */
+/** The part that generates a folder, if any. The folder need not have been generated yet. */
 export function partAt(dir: string, reading: Reading): Part | undefined {
-  for (let below = dir; dirname(below) !== below; below = dirname(below)) {
-    const home = dirname(below);
-    if (!existsSync(join(home, STACK_FILE))) continue;
-    const part = partsOfStack(home, reading, partAt(home, reading)).find((other) => other.dir === dir);
-    if (part) return part;
-  }
-  return undefined;
+  const among = (parts: readonly Part[]): Part | undefined =>
+    parts.find((part) => part.dir === dir) ??
+    parts
+      .filter((part) => part.block.type === 'stack' && isWithin(part.dir, dir))
+      .map((part) => among(partsOfStack(part.dir, reading, part)))
+      .find(Boolean);
+  // The outermost stack comes first, since a stack file further in may be a generated copy.
+  const below = (home: string): Part | undefined =>
+    (dirname(home) === home ? undefined : below(dirname(home))) ?? among(partsOfStack(home, reading));
+  return below(dirname(dir));
 }
 
 /** The folder in which `terragrunt stack generate` makes a part again. */

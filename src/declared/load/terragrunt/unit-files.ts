@@ -1,7 +1,8 @@
 // What a unit's files say, as far as that can be known without running Terragrunt.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { blocksOf, expressionOf, fromJson, sketchOf, type Expression } from '../../../hcl/tree.js';
+import { blocksOf, expressionOf, sketchOf, type Expression } from '../../../hcl/tree.js';
+import type { Position } from '../../../model/block.js';
 import { callOf } from './closed.js';
 import { Config, type Context, type Setting } from './config.js';
 import { mergeInputs, type Inputs, type Layer } from './inputs.js';
@@ -11,6 +12,14 @@ import { AUTOINCLUDE_FILE, contextOf, generatedValues, partAt, valuesOf, type Pa
 
 export const UNIT_FILE = 'terragrunt.hcl';
 
+/** The file that a `generate` block writes. */
+interface Generated {
+  readonly path: string | undefined;
+  /** As far as the block's own text shows. */
+  readonly contents: string;
+  readonly position: Position;
+}
+
 export interface UnitFiles extends Inputs {
   readonly reading: Reading;
   /** `null` where the unit's own file cannot be read. */
@@ -18,6 +27,7 @@ export interface UnitFiles extends Inputs {
   readonly settings: readonly Setting[];
   /** The closed `terraform.source`, if the unit has one. */
   readonly source: Expression | undefined;
+  readonly generated: readonly Generated[];
   /** Its `terraform` and `generate` blocks, in the shape of `terragrunt render --json`. */
   readonly asRendered: unknown;
 }
@@ -47,19 +57,20 @@ function autoincludeOf(context: Context, part: Part | undefined): Pick<Layer, 'i
 function terraformOf(
   configs: readonly (Config | null)[],
   reading: Reading,
-): Pick<UnitFiles, 'source' | 'asRendered'> {
+): Pick<UnitFiles, 'source' | 'generated' | 'asRendered'> {
   const extraArguments = new Map<string, unknown>();
-  const generate: unknown[] = [];
+  const generated: Generated[] = [];
   let source: Expression | undefined;
   for (const config of configs) {
     if (!config) {
       source = callOf('include');
       continue;
     }
-    const valueOf = (closed = fromJson(null)): unknown => toJson(reading.valueOf(closed));
-    for (const block of blocksOf(config.body, 'generate', 'remote_state'))
-      generate.push({
-        path: valueOf(config.argumentIn(block, 'path')),
+    const valueOf = (closed: Expression): unknown => toJson(reading.valueOf(closed));
+    for (const block of blocksOf(config.body, 'generate'))
+      generated.push({
+        position: block.position,
+        path: reading.textOf(config.argumentIn(block, 'path')),
         contents: sketchOf(expressionOf(block, 'contents')),
       });
     for (const block of blocksOf(config.body, 'terraform')) {
@@ -74,7 +85,7 @@ function terraformOf(
     source: source ? (reading.textOf(source) ?? UNKNOWN) : null,
     extra_arguments: Object.fromEntries(extraArguments),
   };
-  return { source, asRendered: { terraform, generate } };
+  return { source, generated, asRendered: { terraform, generate: Object.fromEntries(generated.entries()) } };
 }
 
 /** With `part`, the unit is read as the next `terragrunt stack generate` will write it, and otherwise as it stands. */
