@@ -36,7 +36,8 @@ export async function whyGenerated(file: string, text: string, cwd: string): Pro
   const home = findUp(MANIFEST, dirname(file)) ?? findUp(UNIT_FILE, dirname(file));
   const isOfStack =
     file.split(sep).includes(GENERATED_FOLDER) || [VALUES_FILE, AUTOINCLUDE_FILE].includes(basename(file));
-  const byStack = 'A Terragrunt stack generates this file. Make the change in its terragrunt.stack.hcl, or in the source of the unit.';
+  const byStack =
+    'A Terragrunt stack generates this file. Make the change in its terragrunt.stack.hcl, or in the source of the unit.';
   const byBlock = 'A generate block of Terragrunt writes this file. Make the change in that block.';
   if (SIGNATURE.test(text)) return byBlock;
   if (home === undefined) return isOfStack ? byStack : undefined;
@@ -45,6 +46,11 @@ export async function whyGenerated(file: string, text: string, cwd: string): Pro
   const part = partAt(reading.unit, reading);
   if (part) return copiedBy(part, file, cwd);
   if (isOfStack || existsSync(join(reading.unit, MANIFEST))) return byStack;
-  const block = readUnitFiles(reading).generated.find(({ path }) => path && resolve(reading.unit, path) === file);
-  return block && `The generate block at ${formatPosition(block.position)} writes this file. Make the change there.`;
+  const block = readUnitFiles(reading).generated.find(
+    ({ path }) => path && resolve(reading.unit, path) === file,
+  );
+  return (
+    block &&
+    `The generate block at ${formatPosition(block.position)} writes this file. Make the change there.`
+  );
 }

@@ -141,12 +141,17 @@ export class Surroundings {
   async suspectsOf(file: string, path: ValuePath, readers: readonly Home[]): Promise<Suspects> {
     const homes = await this.realFoldersOf(readers);
     const repository = repositoryOf(file, homes);
-    const all = await cached(this.repositories, repository, () => configuredFolders(repository, this.cwd, this.signal));
+    const all = await cached(this.repositories, repository, () =>
+      configuredFolders(repository, this.cwd, this.signal),
+    );
     const isBesideRoot = homes.some((home) => isWithin(home, file));
     const apart = (folders: readonly ConfiguredFolder[]): Promise<string[]> =>
       this.spelled(folders.map(({ dir }) => dir).filter((dir) => !homes.includes(dir)));
     // Terraform reads no `.hcl` file, wherever that file lies.
-    const modules = withCallers(file.endsWith('.hcl') ? [] : all.filter(({ files }) => files.includes(file)), all);
+    const modules = withCallers(
+      file.endsWith('.hcl') ? [] : all.filter(({ files }) => files.includes(file)),
+      all,
+    );
     const roots = modules.filter((folder) => callersOf(folder, all).length === 0);
     const mayRun = all.filter(({ unit }) => modules.some(({ dir }) => unit?.mayRun(dir)));
     return {

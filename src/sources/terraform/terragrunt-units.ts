@@ -48,8 +48,11 @@ function patternsOf(closed: Expression, reading: Reading): string[] {
   if (bare.type === 'conditional') return [bare.yes, bare.no].flatMap(inner);
   if (bare.type === 'template') return bare.parts.reduce(joined, ['']);
   if (bare.type !== 'call' || !bare.operands[0]) return [GAP];
-  if (bare.name === 'format') return inner(bare.operands[0]).map((form) => form.replace(/%[^a-z]*[a-z]/g, GAP));
-  return bare.name === 'find_in_parent_folders' ? bare.operands.flatMap((name) => joined([GAP], name)) : [GAP];
+  if (bare.name === 'format')
+    return inner(bare.operands[0]).map((form) => form.replace(/%[^a-z]*[a-z]/g, GAP));
+  return bare.name === 'find_in_parent_folders'
+    ? bare.operands.flatMap((name) => joined([GAP], name))
+    : [GAP];
 }
 
 function mayEnd(path: string, pattern: string): boolean {
@@ -62,7 +65,8 @@ function mayBeSource(dir: string, source: string, unit: string): boolean {
   const [start = '', ...rest] = pattern.split(GAP);
   if (REMOTE.test(start)) return false;
   if (rest.length === 0) return dir === real(resolve(unit, start));
-  const mayStart = start === '' || rest.join().includes('..') || isWithin(real(resolve(unit, `${start}_/..`)), dir);
+  const mayStart =
+    start === '' || rest.join().includes('..') || isWithin(real(resolve(unit, `${start}_/..`)), dir);
   return mayStart && mayEnd(dir, pattern);
 }
 
@@ -96,10 +100,17 @@ function unitAt(reading: Reading): Unit {
   const literals = withDescendants(settings.map(({ expression }) => expression));
   return {
     modules: [known && resolve(dir, known), part?.template].flatMap((module) => module ?? []),
-    strings: [...literals.flatMap((each) => (each.type === 'literal' ? each.value : [])), unparsed].join('\n'),
-    unparsed: [unparsed, ...generated.map(({ contents }) => contents).filter((code) => mayDeclare(code, 'module'))].join('\n'),
+    strings: [...literals.flatMap((each) => (each.type === 'literal' ? each.value : [])), unparsed].join(
+      '\n',
+    ),
+    unparsed: [
+      unparsed,
+      ...generated.map(({ contents }) => contents).filter((code) => mayDeclare(code, 'module')),
+    ].join('\n'),
     uses(file, path) {
-      const isUsed = used.get(file)?.some((use) => use.path.every((step, index) => step === (path[index] ?? step)));
+      const isUsed = used
+        .get(file)
+        ?.some((use) => use.path.every((step, index) => step === (path[index] ?? step)));
       if (isUsed === true || basename(file) === STACK_FILE) return isUsed === true;
       const isAbove = isWithin(resolve(file, '..'), dir);
       if (isTerragruntFile(basename(file))) return isAbove && !own;
@@ -109,7 +120,8 @@ function unitAt(reading: Reading): Unit {
     computedPathTo(file) {
       // A path of which nothing is known is not taken to lead into a module, or to a unit's own file.
       const isShared = /\.(hcl|ya?ml|json)$/.test(file) && ![UNIT_FILE, STACK_FILE].includes(basename(file));
-      const mayLead = (pattern: string): boolean => (pattern.endsWith(GAP) ? isShared : mayEnd(file, pattern));
+      const mayLead = (pattern: string): boolean =>
+        pattern.endsWith(GAP) ? isShared : mayEnd(file, pattern);
       const { at } = computed.find(({ patterns }) => patterns.some(mayLead)) ?? {};
       return at?.file === undefined ? undefined : { file: at.file, line: at.line };
     },

@@ -84,7 +84,10 @@ export function withChildren(
     case 'tuple':
       return { ...expression, items: all(expression.items) };
     case 'object':
-      return { ...expression, entries: expression.entries.map(([key, item]) => [replace(key), replace(item)]) };
+      return {
+        ...expression,
+        entries: expression.entries.map(([key, item]) => [replace(key), replace(item)]),
+      };
     case 'attribute':
       return { ...expression, of: replace(expression.of) };
     case 'index':

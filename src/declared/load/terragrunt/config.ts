@@ -15,7 +15,18 @@ import {
 import type { Position } from '../../../model/block.js';
 import { cached } from '../../../model/collections.js';
 import type { ValuePath } from '../../../model/plan.js';
-import { aliasOf, callOf, FAILURE, isScope, memberIn, objectOf, partsIn, scopeOf, unaliased, withChildren } from './closed.js';
+import {
+  aliasOf,
+  callOf,
+  FAILURE,
+  isScope,
+  memberIn,
+  objectOf,
+  partsIn,
+  scopeOf,
+  unaliased,
+  withChildren,
+} from './closed.js';
 import { findInParentFolders, folderFrom, type Folders } from './paths.js';
 import { nearby, type Reading } from './reading.js';
 
@@ -137,7 +148,8 @@ export class Config {
     const expression = withChildren({ ...written, at }, (child, names = []) =>
       this.close(child, [...bound, ...names]),
     );
-    const meaning = expression.type === 'name' && bound.includes(expression.name) ? undefined : this.meaningOf(expression);
+    const meaning =
+      expression.type === 'name' && bound.includes(expression.name) ? undefined : this.meaningOf(expression);
     const closed = meaning && meaning !== expression ? aliasOf(meaning, at) : expression;
     // Counting the parts of a scope would close every member.
     return isScope(closed) || partsIn(closed) <= MAX_PARTS ? closed : aliasOf(reading.untraceable(), at);
@@ -171,29 +183,28 @@ export class Config {
       const include = this.includes.find((other) => other.label === label);
       return include && (include.config?.exposed() ?? callOf('include', literal(label ?? '')));
     };
-    return (
-      exposed(undefined) ??
-      scopeOf(
-        () => this.includes.flatMap(({ label }) => label ?? []),
-        exposed,
-      )
-    );
+    return exposed(undefined) ?? scopeOf(() => this.includes.flatMap(({ label }) => label ?? []), exposed);
   }
 
   /** The file as `include.NAME` and `read_terragrunt_config` give it. */
   private exposed(): Expression {
-    return scopeOf(() => ['locals', 'inputs'], (name) => {
-      if (name === 'locals') return this.locals;
-      const layers = [...this.merged.map(({ config }) => config), this];
-      if (name !== 'inputs') {
-        const settings = layers.flatMap((layer) => layer?.settings() ?? []);
-        const own = settings.filter((setting) => setting.name.split('.')[0] === name);
-        return callOf(name, ...own.map(({ expression }) => expression));
-      }
-      const inputs = layers.flatMap((layer) => (layer ? (layer.inputs ?? []) : callOf('include')));
-      const isDeep = this.merged.some(({ strategy }) => strategy === 'deep');
-      return inputs.length > 1 ? callOf(isDeep ? 'include' : 'merge', ...inputs) : (inputs[0] ?? objectOf([]));
-    });
+    return scopeOf(
+      () => ['locals', 'inputs'],
+      (name) => {
+        if (name === 'locals') return this.locals;
+        const layers = [...this.merged.map(({ config }) => config), this];
+        if (name !== 'inputs') {
+          const settings = layers.flatMap((layer) => layer?.settings() ?? []);
+          const own = settings.filter((setting) => setting.name.split('.')[0] === name);
+          return callOf(name, ...own.map(({ expression }) => expression));
+        }
+        const inputs = layers.flatMap((layer) => (layer ? (layer.inputs ?? []) : callOf('include')));
+        const isDeep = this.merged.some(({ strategy }) => strategy === 'deep');
+        return inputs.length > 1
+          ? callOf(isDeep ? 'include' : 'merge', ...inputs)
+          : (inputs[0] ?? objectOf([]));
+      },
+    );
   }
 
   private called(call: ExpressionOf<'call'>): Expression | undefined {
@@ -209,7 +220,9 @@ export class Config {
     if (call.name === 'read_terragrunt_config') {
       const path = this.pathFrom(first, dir);
       if (path === undefined) return undefined;
-      return existsSync(originOf(path)) ? cached(this.reads, path, () => this.read(path)) : (second ?? FAILURE);
+      return existsSync(originOf(path))
+        ? cached(this.reads, path, () => this.read(path))
+        : (second ?? FAILURE);
     }
     if (FILE_FUNCTIONS.includes(call.name)) {
       const path = this.pathFrom(first, dirname(this.path));

@@ -34,7 +34,12 @@ function itemsOf(list: Expression, { items }: Sequence): Expression[] {
 }
 
 /** A deep merge joins two lists, and merges the members of two maps. */
-function blend(weak: Expression, strong: Expression, strategy: Layer['strategy'], reading: Reading): Expression {
+function blend(
+  weak: Expression,
+  strong: Expression,
+  strategy: Layer['strategy'],
+  reading: Reading,
+): Expression {
   const [under, over] = [reading.valueOf(weak), reading.valueOf(strong)];
   if (strategy === 'shallow' || isPrimitive(under) || isPrimitive(over)) return strong;
   if (strategy === 'deep' && under instanceof Sequence && over instanceof Sequence)
@@ -67,10 +72,12 @@ export function mergeInputs(layers: readonly Layer[], reading: Reading): Inputs 
       const part = parts[last];
       const own = part && { at: part.at, ...memberIn(part, name) };
       if (strong && own) strong = blend(own, strong, strategy, reading);
-      if (strong && unknown.length > 0) strong = blend(callOf('merge', ...unknown), strong, strategy, reading);
+      if (strong && unknown.length > 0)
+        strong = blend(callOf('merge', ...unknown), strong, strategy, reading);
       if (strong) continue;
       unknownAbove.push(...unknown);
-      strong = own && unknownAbove.length > 0 ? { ...callOf('inputs', own, ...unknownAbove), at: own.at } : own;
+      strong =
+        own && unknownAbove.length > 0 ? { ...callOf('inputs', own, ...unknownAbove), at: own.at } : own;
     }
     return strong;
   };

@@ -84,7 +84,9 @@ export class Reading {
   digestOf(closed: Expression): string {
     return cached(this.digests, closed, () => {
       const spelled = formulaOf(this.valueOf(closed));
-      return sha256(spelled ?? [closed.type, ...childrenOf(closed).map((part) => this.digestOf(part))].join());
+      return sha256(
+        spelled ?? [closed.type, ...childrenOf(closed).map((part) => this.digestOf(part))].join(),
+      );
     });
   }
 

@@ -21,9 +21,13 @@ export const UNKNOWN = Symbol('unknown');
 /** A value as plain data. Each unknown part is taken from the same place in `fallback`, if that has one. */
 export function toJson(value: Evaluated, fallback?: unknown): unknown {
   if (value instanceof Sequence)
-    return value.items.map((item, index) => toJson(item, Array.isArray(fallback) ? fallback[index] : undefined));
+    return value.items.map((item, index) =>
+      toJson(item, Array.isArray(fallback) ? fallback[index] : undefined),
+    );
   if (value instanceof Mapping)
-    return Object.fromEntries([...value.members].map(([key, item]) => [key, toJson(item, dig(fallback, key))]));
+    return Object.fromEntries(
+      [...value.members].map(([key, item]) => [key, toJson(item, dig(fallback, key))]),
+    );
   const primitive = toPrimitive(value);
   return primitive !== undefined ? primitive : fallback === undefined ? UNKNOWN : fallback;
 }
@@ -42,7 +46,9 @@ export function versionOf(expression: Expression, reading: Reading): Version {
 function partOf({ expression, value, reading }: Version, key: string | number): Version {
   return {
     expression:
-      typeof key === 'string' ? memberIn(expression, key) : { type: 'index', of: expression, key: literal(key) },
+      typeof key === 'string'
+        ? memberIn(expression, key)
+        : { type: 'index', of: expression, key: literal(key) },
     value: memberOf(value, key) ?? null,
     reading,
   };

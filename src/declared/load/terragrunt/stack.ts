@@ -82,9 +82,21 @@ export function partsOfStack(home: string, reading: Reading, parent?: Part): Par
     const [path, source, isBeside] = ['path', 'source', 'no_dot_terragrunt_stack'].map((name) =>
       reading.textOf(stack.argumentIn(block, name)),
     );
-    const dir = resolve(home, isBeside === 'true' ? '' : GENERATED_FOLDER, path ?? `(${block.labels.join()})`);
+    const dir = resolve(
+      home,
+      isBeside === 'true' ? '' : GENERATED_FOLDER,
+      path ?? `(${block.labels.join()})`,
+    );
     const local = source && originOf(resolve(home, source), parent);
-    return { stack, block, home, parent, dir, source, template: local && isFolder(local) ? local : undefined };
+    return {
+      stack,
+      block,
+      home,
+      parent,
+      dir,
+      source,
+      template: local && isFolder(local) ? local : undefined,
+    };
   });
 }
 

@@ -44,14 +44,20 @@ function valuesFor(part: Part, reading: Reading): Expression {
 }
 
 /** Before 1.1, Terragrunt passes over an `autoinclude` block. Only the generated file shows that the block counts. */
-function autoincludeOf(context: Context, part: Part | undefined): Pick<Layer, 'inputs'> & { config?: Config | null } {
+function autoincludeOf(
+  context: Context,
+  part: Part | undefined,
+): Pick<Layer, 'inputs'> & { config?: Config | null } {
   const path = join(context.dir, AUTOINCLUDE_FILE);
   if (!existsSync(path)) return { inputs: undefined };
   const config = Config.open(path, context);
   if (!part) return { config, inputs: config ? config.inputs : callOf('include') };
   const { stack, block } = part;
   const [inner] = blocksOf(block, 'autoinclude');
-  return { config, inputs: inner && stack.argument(inner, 'inputs', [block.type, ...block.labels, inner.type]) };
+  return {
+    config,
+    inputs: inner && stack.argument(inner, 'inputs', [block.type, ...block.labels, inner.type]),
+  };
 }
 
 function terraformOf(
