@@ -1,9 +1,9 @@
 // From what a repository holds to the settings that scan all of it.
+import { generateCommand } from '../hcl/terragrunt-stack.js';
 import { unique } from '../model/collections.js';
 import type { Target } from '../model/location.js';
 import { count, shellCommand } from '../model/text.js';
 import { textOf } from '../state/json/values.js';
-import { generateCommand } from '../stores/discover/stacks.js';
 import type { Suggestion, SuggestedTarget } from './format-settings.js';
 import type { Arguments, Repository, Root } from './repository.js';
 

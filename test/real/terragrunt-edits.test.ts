@@ -62,7 +62,11 @@ async function repositoryOf(own: Record<string, string>, groups: readonly string
   const migrate = async (...flags: string[]) => {
     const args = ['step.yaml', 'terragrunt:live', '--write-config', '--yes', '--format', 'json'];
     const { code, json, stdout } = await repository.schedfix('migrate', ...args, ...flags);
-    expect({ code, heldBack: json.plan.heldBack, failed: json.outcomes.filter(({ error }) => error) }).toEqual({
+    expect({
+      code,
+      heldBack: json.plan.heldBack,
+      failed: json.outcomes.filter(({ error }) => error),
+    }).toEqual({
       code: 0,
       heldBack: [],
       failed: [],
@@ -135,7 +139,8 @@ unit "web" {
   );
   const unit = 'live/.terragrunt-stack/web';
   const generate = () => succeeds(terragrunt('live', 'stack', 'generate'));
-  const copies = () => ['terragrunt.hcl', 'terragrunt.values.hcl'].map((name) => repository.read(`${unit}/${name}`));
+  const copies = () =>
+    ['terragrunt.hcl', 'terragrunt.values.hcl'].map((name) => repository.read(`${unit}/${name}`));
   const expectNothingOwed = async (): Promise<void> => {
     expect((await migrate()).plan.entries).toEqual([]);
     const { json } = await repository.schedfix('scan', 'terragrunt:live', '--format', 'json');

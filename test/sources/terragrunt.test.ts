@@ -38,7 +38,9 @@ async function edit(given: Files, options = {}, values: object = { timeZone: 'CE
 function inCet(files: Files): Files {
   return Object.fromEntries(
     Object.entries(files).flatMap(([name, text]) =>
-      text.includes('EST') && !name.includes('.terragrunt-stack/') ? [[name, text.replace('EST', 'CET')]] : [],
+      text.includes('EST') && !name.includes('.terragrunt-stack/')
+        ? [[name, text.replace('EST', 'CET')]]
+        : [],
     ),
   );
 }
@@ -52,7 +54,10 @@ describe('the literal is edited where it lives', () => {
         'a/terragrunt.hcl': `${SOURCE}locals {\n  all = { for k, values in local.by : k => values }\n}\nlocals {\n  by = { zone = "EST" }\n}\ninputs = local.all`,
       },
     ],
-    ["in an include's inputs", { 'root.hcl': `${SOURCE}inputs = { zone = "EST" }`, 'a/terragrunt.hcl': include() }],
+    [
+      "in an include's inputs",
+      { 'root.hcl': `${SOURCE}inputs = { zone = "EST" }`, 'a/terragrunt.hcl': include() },
+    ],
     [
       'in a terragrunt.hcl that is only included',
       {
@@ -67,7 +72,10 @@ describe('the literal is edited where it lives', () => {
         'a/terragrunt.hcl': `${include('expose = true')}${SOURCE}inputs = { zone = include.root.locals.zone }`,
       },
     ],
-    ['in an env.hcl that two units read', { 'env.hcl': ZONE, 'a/terragrunt.hcl': READS_ENV, 'b/terragrunt.hcl': READS_ENV }],
+    [
+      'in an env.hcl that two units read',
+      { 'env.hcl': ZONE, 'a/terragrunt.hcl': READS_ENV, 'b/terragrunt.hcl': READS_ENV },
+    ],
     [
       'at the end of a chain of files',
       {
@@ -154,7 +162,8 @@ describe('an edit is held back', () => {
   });
 
   test('by a unit that computes the path of the file that it reads', async () => {
-    const unit = (name: string): string => READS_ENV.replace(/find_in.*\)\)/, `"\${get_env("DIR")}/${name}")`);
+    const unit = (name: string): string =>
+      READS_ENV.replace(/find_in.*\)\)/, `"\${get_env("DIR")}/${name}")`);
     expect(await edit({ ...TWO, 'b/terragrunt.hcl': unit('env.hcl') }, { only: /^a/ })).toMatch(
       /^b\/terragrunt.hcl:5 computes the path .* env.hcl:2/,
     );
@@ -170,7 +179,10 @@ describe('an edit is held back', () => {
       'terraform {\n  extra_arguments "x" {\n    env_vars = { TZ = local.zone }\n  }\n}',
     ],
   ])('where the literal also feeds %s', async (name, block) => {
-    const files = { 'root.hcl': `${ZONE}${block}\ninputs = { zone = local.zone }`, 'a/terragrunt.hcl': include() + SOURCE };
+    const files = {
+      'root.hcl': `${ZONE}${block}\ninputs = { zone = local.zone }`,
+      'a/terragrunt.hcl': include() + SOURCE,
+    };
     expect(await edit(files)).toContain(`An edit at root.hcl:2 also changes ${name} at root.hcl:`);
   });
 
@@ -179,9 +191,10 @@ describe('an edit is held back', () => {
     expect(await edit({ 'a/terragrunt.hcl': unit })).toMatch(/computed/);
   });
 
-  test("and no key is added over the value that an include gives to this unit alone", async () => {
+  test('and no key is added over the value that an include gives to this unit alone', async () => {
     const files = {
-      'root.hcl': 'locals {\n  n = 5\n}\nremote_state {\n  config = { n = local.n }\n}\ninputs = { plan = { up = { most = local.n } } }',
+      'root.hcl':
+        'locals {\n  n = 5\n}\nremote_state {\n  config = { n = local.n }\n}\ninputs = { plan = { up = { most = local.n } } }',
       'a/terragrunt.hcl': `${include('merge_strategy = "deep"')}${SOURCE}inputs = { plan = { up = { least = 1 } } }`,
     };
     expect(await edit(files, {}, { maxSize: 9 })).toMatch(/root.hcl:2 also changes remote_state/);
@@ -253,18 +266,33 @@ describe('in a stack', () => {
     ['its values', ONE],
     [
       'its locals, for two units',
-      { ...ONE, ...generated(B), [STACK]: ZONE + part('a', 'zone = local.zone') + part('b', 'zone = local.zone') },
+      {
+        ...ONE,
+        ...generated(B),
+        [STACK]: ZONE + part('a', 'zone = local.zone') + part('b', 'zone = local.zone'),
+      },
     ],
-    ['the values of one unit, while another is not generated', { ...ONE, [STACK]: ONE[STACK] + part('b', 'zone = "UTC"') }],
+    [
+      'the values of one unit, while another is not generated',
+      { ...ONE, [STACK]: ONE[STACK] + part('b', 'zone = "UTC"') },
+    ],
     ['the values of a remote unit', { ...ONE, [STACK]: part('a', 'zone = "EST"', REMOTE) }],
     ["the catalog's unit", { [CATALOG]: FIXED, [STACK]: part('a', ''), ...generated(A, FIXED, '') }],
     [
       'the values of the stack around it',
       {
         [CATALOG]: TEMPLATE,
-        'catalog/stack/terragrunt.stack.hcl': part('a', 'zone = values.at', '${get_repo_root()}/catalog/unit'),
+        'catalog/stack/terragrunt.stack.hcl': part(
+          'a',
+          'zone = values.at',
+          '${get_repo_root()}/catalog/unit',
+        ),
         [STACK]: part('inner', 'at = "EST"', '../catalog/stack', 'stack'),
-        'live/.terragrunt-stack/inner/terragrunt.stack.hcl': part('a', 'zone = values.at', '${get_repo_root()}/catalog/unit'),
+        'live/.terragrunt-stack/inner/terragrunt.stack.hcl': part(
+          'a',
+          'zone = values.at',
+          '${get_repo_root()}/catalog/unit',
+        ),
         ...generated('live/.terragrunt-stack/inner/.terragrunt-stack/a'),
       },
     ],
@@ -272,7 +300,10 @@ describe('in a stack', () => {
       'its autoinclude',
       {
         ...ONE,
-        [STACK]: part('a', 'zone = "UTC"').replace(/}\n$/, '  autoinclude {\n    inputs = { zone = "EST" }\n  }\n}\n'),
+        [STACK]: part('a', 'zone = "UTC"').replace(
+          /}\n$/,
+          '  autoinclude {\n    inputs = { zone = "EST" }\n  }\n}\n',
+        ),
         ...generated(A, TEMPLATE, 'zone = "UTC"'),
         [`${A}/terragrunt.autoinclude.hcl`]: 'inputs = { zone = "EST" }',
       },
@@ -289,24 +320,29 @@ describe('in a stack', () => {
 
   test('the plan says to regenerate, and so does a scan until that is done', async () => {
     const cwd = tree({ ...MODULE, ...ONE });
-    const notices = async () => (await scan({ cwd, targets: ['live'], offline: true })).notices.map(({ message }) => message).join();
+    const notices = async () =>
+      (await scan({ cwd, targets: ['live'], offline: true })).notices.map(({ message }) => message).join();
     const command = 'terragrunt stack generate --working-dir live';
     expect(await notices()).not.toContain(command);
-    expect((await planValues(cwd, { timeZone: 'CET' })).plan.entries[0].steps[0].notes.join()).toContain(command);
+    expect((await planValues(cwd, { timeZone: 'CET' })).plan.entries[0].steps[0].notes.join()).toContain(
+      command,
+    );
     await setValues(cwd, { timeZone: 'CET' });
     expect(await notices()).toContain(command);
   });
 
   test("the catalog's unit is held back by an instance in a stack that is not generated", async () => {
     const files = { [CATALOG]: FIXED, [STACK]: part('a', ''), ...generated(A, FIXED, '') };
-    expect(await edit({ ...files, 'test/terragrunt.stack.hcl': part('c', '') }, { targets: ['live'] })).toMatch(
-      /^test\/.terragrunt-stack\/c may use catalog\/unit\/terragrunt.hcl:4/,
-    );
+    expect(
+      await edit({ ...files, 'test/terragrunt.stack.hcl': part('c', '') }, { targets: ['live'] }),
+    ).toMatch(/^test\/.terragrunt-stack\/c may use catalog\/unit\/terragrunt.hcl:4/);
   });
 
   test('a remote unit is held back with its source and version, and without its password', async () => {
     const reason = await edit({ [STACK]: part('a', '', REMOTE), ...generated(A, FIXED, '') });
-    expect(reason).toContain('generates this file from git::https://example.com/catalog.git//unit, version v1.2.0');
+    expect(reason).toContain(
+      'generates this file from git::https://example.com/catalog.git//unit, version v1.2.0',
+    );
     expect(reason).not.toContain('hunter2');
   });
 
@@ -322,5 +358,7 @@ test('locals that double at every step, or refer to themselves, are unknown at o
   const doubling = Array.from({ length: 60 }, (_, n) => `  n${n + 1} = "\${local.n${n}}\${local.n${n}}"`);
   const locals = `locals {\n  n0 = get_env("A")\n${doubling.join('\n')}\n  loop = local.loop\n}\n`;
   for (const name of ['n60', 'loop'])
-    expect(await edit({ 'a/terragrunt.hcl': `${SOURCE}${locals}inputs = { zone = local.${name} }` })).toMatch(/computed/);
+    expect(await edit({ 'a/terragrunt.hcl': `${SOURCE}${locals}inputs = { zone = local.${name} }` })).toMatch(
+      /computed/,
+    );
 });

@@ -2,13 +2,11 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { findUp } from '../../hcl/find-up.js';
+import { generateCommand, GENERATED_FOLDER, STACK_FILE } from '../../hcl/terragrunt-stack.js';
 import { blocksOf, expressionOf, literalOf, type Body, type Expression } from '../../hcl/tree.js';
-import { shellCommand } from '../../model/text.js';
 import { readFiles } from '../terraform/declarations.js';
 import { displayPath, type Unread } from './found.js';
 import type { Folder } from './walk.js';
-
-const [STACK_FILE, GENERATED_FOLDER] = ['terragrunt.stack.hcl', '.terragrunt-stack'];
 
 /** A `unit` or `stack` block, or a whole file that does not parse. Paths are absolute. */
 export interface StackPart {
@@ -77,10 +75,6 @@ export async function stackParts(folders: readonly Folder[]): Promise<StackPart[
 export function deployedParts(parts: readonly StackPart[]): StackPart[] {
   const templates = new Set(parts.map(({ template }) => template));
   return parts.filter(({ stack }) => !templates.has(stack));
-}
-
-export function generateCommand(dir: string): string {
-  return shellCommand(['terragrunt', 'stack', 'generate', ...(dir === '.' ? [] : ['--working-dir', dir])]);
 }
 
 export async function ungeneratedParts(folders: readonly Folder[], cwd: string): Promise<Unread[]> {

@@ -1,16 +1,12 @@
 // `terragrunt stack generate` copies each part of a stack from its source, and writes the part's values beside the copy.
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
+import { GENERATED_FOLDER, STACK_FILE, VALUES_FILE } from '../../../hcl/terragrunt-stack.js';
 import { blocksOf, type Expression, type Section } from '../../../hcl/tree.js';
 import { isWithin } from '../../../model/paths.js';
 import { aliasOf, objectOf, scopeOf } from './closed.js';
 import { Config, type Context } from './config.js';
 import type { Reading } from './reading.js';
-
-export const STACK_FILE = 'terragrunt.stack.hcl';
-export const GENERATED_FOLDER = '.terragrunt-stack';
-export const VALUES_FILE = 'terragrunt.values.hcl';
-export const AUTOINCLUDE_FILE = 'terragrunt.autoinclude.hcl';
 
 /** A `unit` or `stack` block of a stack that is deployed. Paths are absolute. */
 export interface Part {
@@ -117,4 +113,13 @@ export function partAt(dir: string, reading: Reading): Part | undefined {
 /** The folder in which `terragrunt stack generate` makes a part again. */
 export function topOf({ home, parent }: Part): string {
   return parent ? topOf(parent) : home;
+}
+
+/** Whether generating the part takes anything from a file. `reading` must be the part's own, and must have read no unit. */
+export function isSourceOf(part: Part, file: string, reading: Reading): boolean {
+  part.stack.settings(part.block);
+  return (
+    (part.template !== undefined && isWithin(part.template, file)) ||
+    reading.used.some((use) => use.file === file)
+  );
 }

@@ -1,6 +1,7 @@
 // What a unit's files say, as far as that can be known without running Terragrunt.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { AUTOINCLUDE_FILE } from '../../../hcl/terragrunt-stack.js';
 import { blocksOf, expressionOf, sketchOf, type Expression } from '../../../hcl/tree.js';
 import type { Position } from '../../../model/block.js';
 import { callOf } from './closed.js';
@@ -8,7 +9,7 @@ import { Config, type Context, type Setting } from './config.js';
 import { mergeInputs, type Inputs, type Layer } from './inputs.js';
 import type { Reading } from './reading.js';
 import { toJson, UNKNOWN, versionOf, withRendered } from './rendered.js';
-import { AUTOINCLUDE_FILE, contextOf, generatedValues, partAt, valuesOf, type Part } from './stack.js';
+import { contextOf, generatedValues, partAt, valuesOf, type Part } from './stack.js';
 
 export const UNIT_FILE = 'terragrunt.hcl';
 

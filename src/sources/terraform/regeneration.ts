@@ -1,0 +1,71 @@
+// A stack's units are copies. An edit of what they are copied from reaches them only at the next `terragrunt stack generate`.
+import { resolve } from 'node:path';
+import { Files } from '../../declared/load/files.js';
+import { readUnit } from '../../declared/load/terragrunt.js';
+import { nearby, Parser, Reading } from '../../declared/load/terragrunt/reading.js';
+import { toJson } from '../../declared/load/terragrunt/rendered.js';
+import { isSourceOf, partAt, topOf } from '../../declared/load/terragrunt/stack.js';
+import { unknownIn } from '../../declared/evaluate/value.js';
+import { generateCommand } from '../../hcl/terragrunt-stack.js';
+import { unique } from '../../model/collections.js';
+import type { DraftedStep, EditGroup } from '../../model/edits.js';
+import { overProcessEnv, type Env } from '../../model/env.js';
+import { SchedfixError } from '../../model/errors.js';
+import type { StoreContext } from '../../stores/store.js';
+import { renderUnit } from '../../stores/terraform/run.js';
+
+/** Gives a note to each step that leaves a generated unit out of date. */
+export async function withStackNotes<R>(
+  groups: readonly EditGroup<R>[],
+  cwd: string,
+): Promise<EditGroup<R>[]> {
+  const parser = await Parser.load();
+  const withNotes = (drafted: DraftedStep<R>): DraftedStep<R> => {
+    const { file, proof, notes = [] } = drafted;
+    const units = (proof?.roots ?? [])
+      .filter(({ source }) => proof?.wanted.some((wanted) => wanted.source === source))
+      .map(({ unit, dir }) => new Reading(resolve(cwd, unit ?? dir), cwd, parser));
+    const stacks = units.flatMap((reading) => {
+      const part = partAt(reading.unit, reading);
+      return part && isSourceOf(part, resolve(cwd, file), reading) ? nearby(topOf(part), cwd) : [];
+    });
+    const added = unique(stacks).map(
+      (stack) =>
+        `Afterwards run "${generateCommand(stack)}". Until then, an apply in a generated unit sends the former value.`,
+    );
+    return { ...drafted, notes: [...notes, ...added] };
+  };
+  return groups.map((group) => ('steps' in group ? { ...group, steps: group.steps.map(withNotes) } : group));
+}
+
+/**
+ * For a generated unit that is out of date: the variables with which its tool plans what the regenerated unit will, and
+ * the command that regenerates the unit. Terragrunt passes inputs as `TF_VAR_*`, and leaves alone any that is set already.
+ */
+export async function asRegenerated(
+  dir: string,
+  stores: StoreContext,
+): Promise<{ env: Env; command: string } | undefined> {
+  const { cwd } = stores;
+  const reading = new Reading(resolve(cwd, dir), cwd, await Parser.load());
+  if (!partAt(reading.unit, reading)) return undefined;
+  const unit = { dir, rendered: await renderUnit(dir, stores) };
+  const { stack, inputs } = await readUnit(unit, dir, cwd, new Files((path) => resolve(cwd, path)));
+  if (!stack?.staleInputs.length) return undefined;
+
+  const command = generateCommand(stack.dir);
+  const variables = stack.staleInputs.map((name): [string, string | undefined] => {
+    const value = inputs.get(name)?.value ?? null;
+    if (value === null || unknownIn(value))
+      throw new SchedfixError(
+        'verification-failed',
+        `${dir} still has the former value of the input ${name}, so its plan would show nothing. Run "${command}", then apply the plan again.`,
+      );
+    const variable = `TF_VAR_${name}`;
+    // Terraform reads a collection as HCL, in which `${` starts an interpolation.
+    const text =
+      typeof value === 'string' ? value : JSON.stringify(toJson(value)).replace(/[$%](?=\{)/g, '$&$&');
+    return [variable, overProcessEnv(stores.env)[variable] ?? text];
+  });
+  return { env: { ...stores.env, ...Object.fromEntries(variables) }, command };
+}
