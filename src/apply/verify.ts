@@ -6,12 +6,14 @@ import { environmentFor, type Environment } from '../environment/open.js';
 import type { Progress } from '../journal/history.js';
 import { groupBy, unique } from '../model/collections.js';
 import { stepId } from '../model/edits.js';
+import type { Env } from '../model/env.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
 import { partsOf, wantedBy, type Entry, type Plan, type StateEntry, type ToolRoute } from '../model/plan.js';
 import type { Kind } from '../model/resource.js';
 import { listOf } from '../model/text.js';
 import type { Field } from '../model/values.js';
 import type { VarFlag } from '../model/variables.js';
+import type { asRegenerated } from '../sources/terraform/regeneration.js';
 import { fieldAttributes } from '../state/attributes.js';
 import { readState } from '../state/read.js';
 import { openStore } from '../stores/open.js';
@@ -135,8 +137,13 @@ async function pendingIn(
   env: Environment,
   vars: readonly VarFlag[],
   detailed: readonly string[] = [],
+  variables?: Env,
 ): Promise<PendingChange[]> {
-  const store = await throughTool(route, await environmentFor(env, route.source, route.location));
+  const own = await environmentFor(env, route.source, route.location);
+  const store = await throughTool(
+    route,
+    variables ? { ...own, stores: { ...own.stores, env: variables } } : own,
+  );
   return store.pending(addresses, inputsOf(route, vars), detailed);
 }
 
@@ -179,10 +186,22 @@ export async function checkVerifiable(
   );
 }
 
+/** A unit that a Terragrunt stack generates lacks an edit of that stack until the user regenerates the unit. */
+async function regenerated(
+  { source, location, root }: ToolRoute,
+  env: Environment,
+): ReturnType<typeof asRegenerated> {
+  const dir = location.type === 'terraform-cli' ? location.dir : root?.dir;
+  if (dir === undefined || !existsSync(resolve(env.cwd, dir, 'terragrunt.hcl'))) return undefined;
+  const { stores } = await environmentFor(env, source, location);
+  return (await import('../sources/terraform/regeneration.js')).asRegenerated(dir, stores);
+}
+
 async function verify(task: Task, check: Check, plan: Plan, vars: readonly VarFlag[]): Promise<string> {
   const { source, tool } = check.route;
   const meant = meantIn(check.route, plan);
-  const pending = await pendingIn(check, task.run.env, vars, [...meant.keys()]);
+  const stale = await regenerated(check.route, task.run.env);
+  const pending = await pendingIn(check, task.run.env, vars, [...meant.keys()], stale?.env);
   const apply = `${tool === 'pulumi' ? 'update' : 'apply'}${source === task.source ? '' : ` of ${source}`}`;
   const unmeant = pending.flatMap(({ address, attributes }) => {
     const excused = meant.get(address);
@@ -195,9 +214,10 @@ async function verify(task: Task, check: Check, plan: Plan, vars: readonly VarFl
       'verification-failed',
       `The next ${apply} would still change ${listOf(unmeant)}. Make the source agree and apply the plan again, or roll it back.`,
     );
+  const verified = stale ? `Verified for the unit that "${stale.command}" will write` : 'Verified';
   return pending.length === 0
-    ? 'Verified: its tool plans no change to what was touched.'
-    : `Verified: its tool plans only what the repair of ${listOf(pending.map(({ address }) => address))} calls for, and the next ${apply} sends the source's values.`;
+    ? `${verified}: its tool plans no change to what was touched.`
+    : `${verified}: its tool plans only what the repair of ${listOf(pending.map(({ address }) => address))} calls for, and the next ${apply} sends the source's values.`;
 }
 
 /** What verifies an entry once its unit is written. `undefined` for an edit that the entries of its states verify. */

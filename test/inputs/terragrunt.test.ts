@@ -127,14 +127,14 @@ describe('a unit that a stack generated', () => {
   test.each([
     ['its autoinclude', undefined, 9],
     ['what Terragrunt renders', { inputs: { size: 7 }, terraform: { source: '../../modules//web' } }, 7],
-  ])('gives way to %s, and offers no edit of the literal that lost', async (_, rendered, value) => {
+  ])('gives way to %s, and does not point at the literal that lost', async (_, rendered, value) => {
     const cwd = repository(`${SOURCE}inputs = { size = 8 }`, {
       'live/prod/terragrunt.autoinclude.hcl': 'inputs = { size = 9 }',
     });
     const configuration = await loadConfiguration('live/prod', { cwd, unit: { dir: 'live/prod', rendered } });
     expect(declare({ resources: [], unreadable: [] }, configuration).resources[0]).toMatchObject({
       declared: { minSize: { value } },
-      origins: { minSize: { file: 'live/prod/terragrunt.autoinclude.hcl', slots: [] } },
+      origins: { minSize: { file: 'live/prod/terragrunt.autoinclude.hcl' } },
     });
   });
 });

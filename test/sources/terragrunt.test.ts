@@ -56,7 +56,7 @@ describe('the literal is edited where it lives', () => {
     ],
     [
       "in an include's inputs",
-      { 'root.hcl': `${SOURCE}inputs = { zone = "EST" }`, 'a/terragrunt.hcl': include() },
+      { 'root.hcl': `${SOURCE}inputs = { zone = "EST" }`, 'a/terragrunt.hcl': `${include()}inputs = {}` },
     ],
     [
       'in a terragrunt.hcl that is only included',
@@ -91,7 +91,7 @@ describe('the literal is edited where it lives', () => {
         'all.hcl': 'locals {\n  zone = "UTC"\n}',
         'live/env.hcl': ZONE,
         'root.hcl': `${SOURCE}${ENV}inputs = merge(read_terragrunt_config(find_in_parent_folders("all.hcl")).locals, local.env.locals)`,
-        'live/a/terragrunt.hcl': include(),
+        'live/a/terragrunt.hcl': `${include()}inputs = {}`,
       },
     ],
     [
@@ -113,7 +113,7 @@ describe('the literal is edited where it lives', () => {
       {
         'env.yaml': 'zone: EST\n',
         'root.hcl': `${SOURCE}inputs = merge(yamldecode(file("env.yaml")), { other = 1 })`,
-        'a/terragrunt.hcl': include(),
+        'a/terragrunt.hcl': `${include()}inputs = {}`,
       },
     ],
   ])('%s', async (_, files) => {

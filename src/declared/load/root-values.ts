@@ -6,7 +6,7 @@ import { compareText, didYouMean } from '../../model/text.js';
 import type { VarFlag } from '../../model/variables.js';
 import { evaluate } from '../evaluate/expression.js';
 import { noNames } from '../evaluate/names.js';
-import { formulaOf } from '../evaluate/value.js';
+import { formulaOf, isCollection } from '../evaluate/value.js';
 import type { Assignment, Module, RootValues } from '../module.js';
 import { parseHcl } from '../../hcl/hcl.js';
 import { loadParser } from '../../hcl/parser.js';
@@ -22,6 +22,7 @@ import {
 } from '../../hcl/tree.js';
 import type { Files } from './files.js';
 import type { LoadedUnit } from './terragrunt.js';
+import { callOf } from './terragrunt/closed.js';
 import { automaticVarFiles, findVarFiles, readNamedVarFile, readVarFile } from './var-files.js';
 
 export interface RootFolder {
@@ -95,7 +96,7 @@ export async function readRootValues(
   const automatic = await readFound(automaticPaths(folder), 'var-file', files);
   const inputs = unit ? fromInputs(unit, root) : [];
   const extra = unit?.flags?.filter((flag) => 'file' in flag || root.variables.has(flag.name)) ?? [];
-  const loaded = [...withNullInputs(automatic, inputs), ...(await fromFlags(extra, root, files))];
+  const loaded = [...withNullInputs(automatic, inputs, unit), ...(await fromFlags(extra, root, files))];
   const environment = await fromEnvironment(given.environment ?? new Map(), root);
 
   // What is out of sight can override anything but a flag.
@@ -139,18 +140,23 @@ function automaticPaths({ dir, names, unit }: RootFolder): string[] {
 function fromInputs({ inputs }: LoadedUnit, root: Module): Assignments {
   return [...inputs].flatMap(([name, input]) => {
     const variable = root.variables.get(name);
-    const isText = variable && takesPlainText(variable) && input.expression.type !== 'literal';
-    return variable ? [[name, isText ? { ...input, expression: OPAQUE } : input] as const] : [];
+    const isText = variable && takesPlainText(variable) && isCollection(input.value);
+    const expression = isText ? callOf('jsonencode', input.expression) : input.expression;
+    return variable ? [[name, { ...input, expression }] as const] : [];
   });
 }
 
 /** Terragrunt writes `null` inputs to a var file, which Terraform loads after `terraform.tfvars` and first of the `*.auto.tfvars`. */
-function withNullInputs(automatic: FoundFiles, inputs: Assignments): Assignments {
+function withNullInputs(
+  automatic: FoundFiles,
+  inputs: Assignments,
+  unit: LoadedUnit | undefined,
+): Assignments {
   const files = [...automatic];
   const isAuto = ([file]: [string, unknown]): boolean => /\.auto\.tfvars(\.json)?$/.test(file);
   return [
     ...joined(new Map(files.filter((file) => !isAuto(file)))),
-    ...inputs.filter(([, { expression }]) => expression.type === 'literal' && expression.value === null),
+    ...inputs.filter(([name]) => unit?.inputs.get(name)?.value === null),
     ...joined(new Map(files.filter(isAuto))),
   ];
 }

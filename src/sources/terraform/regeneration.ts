@@ -49,7 +49,8 @@ export async function asRegenerated(
   const { cwd } = stores;
   const reading = new Reading(resolve(cwd, dir), cwd, await Parser.load());
   if (!partAt(reading.unit, reading)) return undefined;
-  const unit = { dir, rendered: await renderUnit(dir, stores) };
+  // A context keeps what it has rendered, which may be from before the edit.
+  const unit = { dir, rendered: await renderUnit(dir, { ...stores }) };
   const { stack, inputs } = await readUnit(unit, dir, cwd, new Files((path) => resolve(cwd, path)));
   if (!stack?.staleInputs.length) return undefined;
 

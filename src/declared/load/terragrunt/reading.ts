@@ -9,7 +9,6 @@ import { evaluate } from '../../evaluate/expression.js';
 import { newRuntime, type Names } from '../../evaluate/names.js';
 import { formulaOf, toText, Unknown, type Evaluated } from '../../evaluate/value.js';
 import { Files } from '../files.js';
-import { repositoryReader } from '../repository.js';
 import { callOf } from './closed.js';
 
 /** Relative to the working folder, as positions are, if it is under it. */
@@ -56,7 +55,7 @@ export class Reading {
     private readonly parser: Parser,
     private readonly files = new Files((path) => resolve(cwd, path)),
   ) {
-    const runtime = { ...newRuntime(), readFile: repositoryReader(unit, cwd) };
+    const runtime = newRuntime();
     // With a formula, `dependency.vpc.outputs.id` is equal to itself in another reading.
     this.names = { runtime, get: (name) => new Unknown(name, name) };
   }
