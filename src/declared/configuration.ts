@@ -45,6 +45,8 @@ export interface Loading {
   readonly options: LoadOptions;
   /** A file that `file()` reads is added, by its real path, once evaluation asks for that file. */
   readonly files: ReadonlySet<string>;
+  /** Set for a Terragrunt unit whose module only Terragrunt could name. Such a unit may run any module. */
+  readonly hasUnknownSource?: true;
 }
 
 /** A Terraform root module and all that it calls, parsed but not evaluated. */
@@ -54,7 +56,7 @@ export interface Configuration {
   /** Nothing in these is guessed. */
   readonly values: RootValues;
   readonly guesses: Guesses;
-  /** A Terragrunt unit's inputs, also those for which the root has no variable. */
+  /** The inputs in a Terragrunt unit's own file, also those for which the root has no variable. */
   readonly inputs: ReadonlyMap<string, Assignment>;
   /** The value of `terraform.workspace`, which is unknown unless it is given. */
   readonly workspace: string | undefined;
@@ -119,19 +121,23 @@ export async function loadConfiguration(
   const { isOptionalVarFile } = await import('./load/var-files.js');
   const repeats = repeatsIn(root);
   return {
-    root,
+    // An edit must be seen to leave the unit's backend, source and generated files as they are.
+    root: root && unit && trial ? { ...root, otherBlocks: [...root.otherBlocks, ...unit.settings()] } : root,
     values,
     guesses,
-    inputs: unit?.inputs ?? new Map(),
+    inputs: new Map([...(unit?.inputs ?? [])].filter(([, { isOwn }]) => isOwn)),
     workspace,
     providerVersion,
     readers: root
-      ? await (await import('./load/file-readers.js')).fileReaders(new Repository(rootDir, cwd, files))
+      ? (await import('./load/file-readers.js')).fileReaders(
+          new Repository(rootDir, cwd, files),
+          await (await import('../hcl/parser.js')).loadParser(),
+        )
       : {},
     // A mistake in an expression shows only once evaluation has asked for it.
     get notices() {
       const assumed = choice?.doubtsTool ? [ASSUMED_TERRAFORM] : choice && !choice.tool ? [ASSUMED_TOFU] : [];
-      return [...files.notices, ...repeats, ...assumed];
+      return [...files.notices, ...repeats, ...assumed, ...(unit?.notices ?? [])];
     },
     get mistakes() {
       const syntaxErrors = [...files.syntaxErrors].filter(([file]) => !isOptionalVarFile(file));
@@ -143,6 +149,11 @@ export async function loadConfiguration(
       return [...unread, ...(unit?.unread ?? []), ...files.unread, ...ofTofu];
     },
     shadowed,
-    loading: { dir, options: { ...options, tool: undefined, ...choice }, files: files.paths },
+    loading: {
+      dir,
+      options: { ...options, tool: undefined, ...choice },
+      files: files.paths,
+      ...(unit?.hasUnknownSource && { hasUnknownSource: true }),
+    },
   };
 }

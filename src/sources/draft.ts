@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { groupBy } from '../model/collections.js';
 import type { EditGroup } from '../model/edits.js';
 import type { DraftOptions, DraftRequest, Surveyed } from './request.js';
@@ -24,5 +25,8 @@ export async function draftEditsFor<R extends DraftRequest>(
     ...(pulumi ? await (await import('./pulumi/draft.js')).draftValueEdits(pulumi, survey, cwd) : []),
     ...(terraform ? await (await import('./terraform/draft.js')).draftEdits(terraform, survey, options) : []),
   ];
-  return withCommentNotes(groups, cwd);
+  const noted = await withCommentNotes(groups, cwd);
+  return terraform
+    ? (await import('./terraform/regeneration.js')).withStackNotes(noted, resolve(cwd))
+    : noted;
 }

@@ -183,7 +183,9 @@ describe('an edit is held back', () => {
       'root.hcl': `${ZONE}${block}\ninputs = { zone = local.zone }`,
       'a/terragrunt.hcl': include() + SOURCE,
     };
-    expect(await edit(files)).toContain(`An edit at root.hcl:2 also changes ${name} at root.hcl:`);
+    expect(await edit(files)).toMatch(
+      new RegExp(`^An edit at root.hcl:2 (may )?also changes? ${name} of root.hcl`),
+    );
   });
 
   test('where an object that only Terragrunt knows may replace the input', async () => {

@@ -1,6 +1,6 @@
 import { isDataFile } from '../../hcl/file-names.js';
 import { parseTemplate } from '../../hcl/json.js';
-import { loadParser } from '../../hcl/parser.js';
+import type { WithTree } from '../../hcl/parser.js';
 import type { Expression, Source } from '../../hcl/tree.js';
 import { cached } from '../../model/collections.js';
 import type { FileReaders } from '../evaluate/names.js';
@@ -9,8 +9,7 @@ import { isInToolCache } from './files.js';
 import type { Repository } from './repository.js';
 
 /** Every instance of a block may read the same file, which is parsed once. */
-export async function fileReaders(repository: Repository): Promise<FileReaders> {
-  const withTree = await loadParser();
+export function fileReaders(repository: Repository, withTree: WithTree): FileReaders {
   const parsed = new Map<string, Expression | undefined>();
   const once = (
     form: string,

@@ -3,16 +3,20 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
+import type { Notice } from '../../model/results.js';
+import { listOf } from '../../model/text.js';
 import type { VarFlag } from '../../model/variables.js';
 import { dig, fieldsOf, isObject, textOf } from '../../state/json/values.js';
 import type { Assignment } from '../module.js';
-import { argumentOf, fromJson, type Expression } from '../../hcl/tree.js';
+import { argumentOf, fromJson, type Expression, type Section } from '../../hcl/tree.js';
 import type { Position } from '../../model/block.js';
-import { unique } from '../../model/collections.js';
+import { groupBy, unique } from '../../model/collections.js';
 import type { Evaluated } from '../evaluate/value.js';
 import { configurationFiles } from '../../hcl/file-names.js';
+import { generateCommand } from '../../hcl/terragrunt-stack.js';
 import { mayDeclare } from '../../hcl/skim.js';
 import type { Files } from './files.js';
+import type { Setting } from './terragrunt/config.js';
 import { nearby, Parser, Reading } from './terragrunt/reading.js';
 import { UNKNOWN, versionOf, withRendered } from './terragrunt/rendered.js';
 import { partAt, topOf } from './terragrunt/stack.js';
@@ -30,14 +34,6 @@ export interface Input extends Assignment {
   readonly isOwn: boolean;
 }
 
-/** Something other than an input that a unit gives to Terragrunt, such as `remote_state.config`. */
-export interface SignedSetting {
-  readonly name: string;
-  readonly position: Position;
-  /** Changes with the setting's value, also where that value is unknown. */
-  readonly digest: string;
-}
-
 export interface LoadedUnit {
   readonly dir: string;
   readonly names: readonly string[];
@@ -51,7 +47,9 @@ export interface LoadedUnit {
   /** What its `extra_arguments` add to an apply. `undefined` if that is not known. */
   readonly flags: readonly VarFlag[] | undefined;
   readonly unread: readonly UnreadPath[];
-  readonly settings: () => SignedSetting[];
+  readonly notices: readonly Notice[];
+  /** All else that the unit gives to Terragrunt, such as `remote_state.config`, as one block for each file. */
+  readonly settings: () => Section[];
   /** Only Terragrunt could say which module the unit runs, and Terragrunt was not asked. */
   readonly hasUnknownSource: boolean;
   /** For a unit that a stack generates: the folder of the outermost stack, and the inputs that the generated copy still has otherwise. */
@@ -88,6 +86,7 @@ export async function readUnit(
   );
   const addsBlocks =
     generates || (hasOwnFiles && moduleDir !== null && resolve(cwd, moduleDir) !== resolve(cwd, dir));
+  const stack = part && { dir: nearby(topOf(part), cwd), staleInputs: changedInputs(written, standing) };
   const unread = [
     moduleDir === null && 'a Terragrunt unit whose module is not downloaded',
     moduleDir === dir && source === UNKNOWN && 'the source of a Terragrunt unit',
@@ -101,12 +100,15 @@ export async function readUnit(
     inputs: inputsOf(written, standing, rendered, position),
     hasUnknownInputs: rendered === undefined && written.unknownParts.length > 0,
     hasUnknownSource: source === UNKNOWN,
-    settings: () =>
-      [
-        ...written.settings,
-        ...written.unknownParts.map((expression) => ({ name: 'inputs', position, expression })),
-      ].map(({ expression, ...setting }) => ({ ...setting, digest: reading.digestOf(expression) })),
-    stack: part && { dir: nearby(topOf(part), cwd), staleInputs: changedInputs(written, standing) },
+    settings: () => settingsOf(written, position),
+    stack,
+    notices: stack?.staleInputs.length
+      ? [
+          {
+            message: `Its generated files are out of date for ${listOf(stack.staleInputs)}, so it was judged as its stack now declares it. Run "${generateCommand(stack.dir)}" before the next apply.`,
+          },
+        ]
+      : [],
     flags: flagsOf(dig(settings, 'terraform', 'extra_arguments'), (path) => {
       const absolute = resolve(cwd, dir, path);
       return existsSync(absolute) ? nearby(absolute, cwd) : undefined;
@@ -126,6 +128,26 @@ export async function modulesOfUnits(dirs: readonly string[], cwd: string): Prom
       modules.add(resolve(cwd, dir, source));
   }
   return modules;
+}
+
+function settingsOf({ settings, unknownParts }: UnitFiles, inputs: Position): Section[] {
+  const unknown: Setting = {
+    name: 'inputs',
+    position: inputs,
+    expression: { type: 'tuple', items: unknownParts },
+  };
+  return Array.from(
+    groupBy([...settings, unknown], ({ position }) => position.file),
+    ([file, own]) => ({
+      type: file,
+      labels: [],
+      position: { file, line: 1 },
+      start: 0,
+      end: 0,
+      arguments: own.map((setting) => ({ ...setting, start: 0 })),
+      blocks: [],
+    }),
+  );
 }
 
 function changedInputs(now: UnitFiles, before: UnitFiles): string[] {

@@ -171,11 +171,8 @@ export function unreadSchedules(
   holdsJudged: (call: string) => boolean,
 ): UnreadSchedules[] {
   if (!root) return [];
-  // A var file or an included file may serve other roots too, with other variables. Only a unit's own inputs have a place.
-  const given = new Map([
-    ...[...inputs].filter(([, { expression }]) => expression.at),
-    ...[...assigned].filter(([name]) => root.variables.has(name)),
-  ]);
+  // A var file or an included file may serve other roots too, with other variables.
+  const given = new Map([...inputs, ...[...assigned].filter(([name]) => root.variables.has(name))]);
   const values = [...given].flatMap(([name, { expression, position }]) =>
     position ? { name, expression, position } : [],
   );

@@ -132,11 +132,15 @@ export class Drafter<R extends EditRequest> {
       const realPath = this.readers.realPathOf(place.file);
       const file = await cached(this.files, realPath, () => openFile(place.file, realPath));
       if ('refusal' in file) return `${formatPosition(place)}: ${file.refusal}`;
+      const generated = await this.readers.whyGenerated(realPath);
+      if (generated) return `${formatPosition(place)}: ${generated}`;
       const edits = editsIn(file);
       if (!edits)
         return `${formatPosition(place)}: The value is written within a string. Make the change by hand.`;
       for (const edit of edits) {
-        const { holders, others } = await this.readers.suspectsOf(realPath, edit);
+        const { holders, others, computing } = await this.readers.suspectsOf(realPath, edit);
+        if (computing)
+          return `${formatPosition(computing)} computes the path of a file to read, and so may use ${formatPosition(place)} too. Make the change by hand.`;
         const stranger = holders[0] ?? others.find((dir) => !this.readers.isScanned(dir));
         if (stranger !== undefined)
           return `${stranger} may use ${formatPosition(place)} too, and was not scanned. Scan both, or make the change by hand.`;

@@ -1,5 +1,6 @@
 // An edit of a file that Terragrunt writes would be lost the next time that Terragrunt writes that file.
 import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { nearby, Parser, Reading } from '../../declared/load/terragrunt/reading.js';
 import { originOf, partAt, type Part } from '../../declared/load/terragrunt/stack.js';
@@ -30,14 +31,14 @@ function copiedBy(part: Part, file: string, cwd: string): string {
 }
 
 /** Why a file, given by its real path, must not be edited. `undefined` if Terragrunt does not write that file. */
-export async function whyGenerated(file: string, text: string, cwd: string): Promise<string | undefined> {
+export async function whyGenerated(file: string, cwd: string): Promise<string | undefined> {
   const home = findUp(MANIFEST_FILE, dirname(file)) ?? findUp(UNIT_FILE, dirname(file));
   const isOfStack =
     file.split(sep).includes(GENERATED_FOLDER) || [VALUES_FILE, AUTOINCLUDE_FILE].includes(basename(file));
   const byStack =
     'A Terragrunt stack generates this file. Make the change in its terragrunt.stack.hcl, or in the source of the unit.';
   const byBlock = 'A generate block of Terragrunt writes this file. Make the change in that block.';
-  if (SIGNATURE.test(text)) return byBlock;
+  if (SIGNATURE.test(await readFile(file, 'utf8'))) return byBlock;
   if (home === undefined) return isOfStack ? byStack : undefined;
 
   const reading = new Reading(dirname(home), cwd, await Parser.load());

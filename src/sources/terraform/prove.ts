@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Environment } from '../../environment/open.js';
+import { formatPosition } from '../../model/block.js';
 import { cached, groupBy } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { EditStep } from '../../model/plan.js';
@@ -67,7 +68,12 @@ export async function prove<F extends Provable>(
     const realPath = await realPathOf(env.cwd, source);
     for (const step of made) {
       const path = step.type === 'edit-value' ? step.path : ['resource'];
-      const { holders, others } = await around.suspectsOf(realPath, path, proof.roots);
+      const { holders, others, computing } = await around.suspectsOf(realPath, path, proof.roots);
+      if (computing)
+        return {
+          file,
+          reason: `may also reach ${formatPosition(computing)}, which computes the path of a file to read`,
+        };
       const stranger = holders[0] ?? others.find((dir) => !proof.cleared?.includes(dir));
       if (stranger !== undefined)
         return { file, reason: `may also change ${stranger}, which was not scanned` };

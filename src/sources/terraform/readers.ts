@@ -6,6 +6,7 @@ import { cached, groupBy, unique } from '../../model/collections.js';
 import { OTHER_WORKSPACE } from '../../model/coverage.js';
 import type { ValueEdit } from '../../model/plan.js';
 import type { DraftOptions, Surveyed } from '../request.js';
+import { whyGenerated } from './generated.js';
 import { portable, type Root } from './root.js';
 import { Surroundings, type Suspects } from './surroundings.js';
 import { realPathOf } from './trial.js';
@@ -62,6 +63,7 @@ export class Readers {
   private readonly rootsByFile = new Map<string, Set<Root>>();
   private readonly rootsByFolder = new Map<string, Root[]>();
   private readonly addressesByPlace = new Map<string, Set<string>>();
+  private readonly generated = new Map<string, Promise<string | undefined>>();
   private readonly suspects = new Map<string, Promise<Suspects>>();
 
   /** `files` are spelled as in reports. */
@@ -90,7 +92,7 @@ export class Readers {
   }
 
   isScanned(folder: string): boolean {
-    return this.rootsByFolder.has(folder);
+    return this.rootsByFolder.get(folder)?.some(({ loading }) => !loading.hasUnknownSource) ?? false;
   }
 
   /** Whether resources at more than one address take a value from the literal. */
@@ -100,9 +102,15 @@ export class Readers {
   }
 
   suspectsOf(file: string, { path }: ValueEdit): Promise<Suspects> {
-    return cached(this.suspects, `${file} ${String(path[0])}`, () =>
+    // The longest path that tells readers apart is `unit.NAME.autoinclude.inputs`.
+    return cached(this.suspects, `${file} ${JSON.stringify(path.slice(0, 4))}`, () =>
       this.around.suspectsOf(file, path, this.of(file).map(homeOf)),
     );
+  }
+
+  /** Why the file must not be edited, if Terragrunt writes it. */
+  whyGenerated(file: string): Promise<string | undefined> {
+    return cached(this.generated, file, () => whyGenerated(file, this.around.cwd));
   }
 
   private async resolve(spelling: string): Promise<string> {

@@ -8,7 +8,9 @@ import type { ValuePath } from '../../../model/plan.js';
 import { evaluate } from '../../evaluate/expression.js';
 import { newRuntime, type Names } from '../../evaluate/names.js';
 import { formulaOf, toText, Unknown, type Evaluated } from '../../evaluate/value.js';
+import { fileReaders } from '../file-readers.js';
 import { Files } from '../files.js';
+import { Repository } from '../repository.js';
 import { callOf } from './closed.js';
 
 /** Relative to the working folder, as positions are, if it is under it. */
@@ -25,7 +27,7 @@ export class Parser {
     return new Parser(await loadParser());
   }
 
-  private constructor(private readonly withTree: WithTree) {}
+  private constructor(readonly withTree: WithTree) {}
 
   bodyOf(file: string, files: Files): Body | null {
     const source = files.read('', file);
@@ -55,7 +57,8 @@ export class Reading {
     private readonly parser: Parser,
     private readonly files = new Files((path) => resolve(cwd, path)),
   ) {
-    const runtime = newRuntime();
+    const repository = new Repository(unit, cwd, files);
+    const runtime = { ...newRuntime(), ...fileReaders(repository, parser.withTree) };
     // With a formula, `dependency.vpc.outputs.id` is equal to itself in another reading.
     this.names = { runtime, get: (name) => new Unknown(name, name) };
   }
