@@ -69,7 +69,7 @@ describe('a comment in the block does not hide', () => {
     const scene = await openScene();
     await scene.migrate(['down'], AT_NINE_PM);
     addComment(scene, 'down');
-    const run = await scene.kill(['rollback'], () => scene.read('night/main.tf').includes('0 19'));
+    const run = await scene.kill(['rollback'], () => scene.read('night/main.tf').includes('evening = 19'));
     expect(scene.copies('down', 'schedule')).toEqual(['0 19 * * *', '0 21 * * *', '0 21 * * *']);
     expectStopped(await scene.json('scan'), run);
   });

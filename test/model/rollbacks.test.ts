@@ -133,7 +133,7 @@ describe('a rollback says that an edit is owed', () => {
     const startTime = '2031-01-10T19:00:00Z';
     scene.write(
       'night/main.tf',
-      scene.read('night/main.tf').replace('}', `  start_time = "${startTime}"\n}`),
+      scene.read('night/main.tf').replace(/\}\n$/, `  start_time = "${startTime}"\n}\n`),
     );
     await scene.migrate(['down'], { set: { startTime } });
     const { code, stdout } = await scene.rollback();

@@ -110,7 +110,7 @@ test("an end that AWS keeps fails a migration's rollback, and the rest of the un
 test('a rollback goes on without a file that has moved, once the edit is left to the user', async () => {
   const scene = await openScene();
   await scene.migrate(['close'], at(21));
-  renameSync(scene.path('api/main.tf'), scene.path('api/schedules.tf'));
+  renameSync(scene.path('api/close.yaml'), scene.path('api/evening.yaml'));
   expect(await scene.rollback()).toMatchObject({
     code: 1,
     stdout: expect.stringContaining('--allow unedited-source'),
@@ -120,7 +120,7 @@ test('a rollback goes on without a file that has moved, once the edit is left to
     stdout: expect.stringContaining('.close the schedule cron(0 19 * * ? *) by hand'),
   });
   expect(scene.live('close').schedule).toBe('cron(0 19 * * ? *)');
-  expect(scene.read('api/schedules.tf')).toContain('cron(0 21 * * ? *)');
+  expect(scene.read('api/evening.yaml')).toContain('cron(0 21 * * ? *)');
 });
 
 test('a var file that is gone is named', async () => {

@@ -79,11 +79,41 @@ actions = {
 `,
 };
 
-async function applied(provider = '6.46') {
+const FROM_YAML = {
+  'scaling/main.tf': MODULE,
+  'prod.tfvars': 'environment = "prod"\n',
+  'main.tf': `
+variable "environment" {}
+
+locals {
+  data = yamldecode(file("\${path.module}/config/\${var.environment}.yaml"))
+}
+
+module "scaling" {
+  source    = "./scaling"
+  schedules = { for name, item in local.data.groups : name => merge(item, { name = name }) }
+  actions   = { for item in local.data.targets : item.name => merge(local.data.defaults, item) }
+}
+`,
+  'config/prod.yaml': `defaults: { timezone: UTC }
+groups:
+  up: { recurrence: "0 13 * * MON-FRI", size: 6 }
+  down:
+    recurrence: 0 2 * * TUE-SAT # the evening in New York
+    size: 2
+targets:
+  - name: open
+    schedule: 'cron(0 13 ? * 2-6 *)'
+    size: 6
+  - { name: close, schedule: "cron(0 2 ? * 3-7 *)", size: 2 }
+`,
+};
+
+async function applied(provider = '6.46', files: Record<string, string> = FILES) {
   const aws = await fakeAws({ runActions: true, computedStartsCollide: true });
   aws.groups.put({ name: 'app', minSize: 6, maxSize: 20, desiredCapacity: 6 });
   aws.targets.put({ ...TARGET, minSize: 6, maxSize: 20 });
-  const tf = await workspace(aws, { files: FILES, provider });
+  const tf = await workspace(aws, { files, provider });
   await succeeds(tf.apply(VARS, '-parallelism=1'));
 
   const migrate = async (step, ...flags) => {
@@ -105,7 +135,7 @@ async function applied(provider = '6.46') {
     expect(await tf.plan(VARS)).toMatchObject(NO_CHANGES);
     expect((await migrate(step)).plan.entries).toEqual([]);
     expect((await tf.schedfix('rollback', '--yes')).code).toBe(0);
-    for (const [name, text] of Object.entries(FILES)) expect(tf.read(name)).toBe(text);
+    for (const [name, text] of Object.entries(files)) expect(tf.read(name)).toBe(text);
     expect(await tf.plan(VARS)).toMatchObject(NO_CHANGES);
   };
   return { aws, tf, migrate, roundTrip };
@@ -230,4 +260,13 @@ test("adopt's output applies with no run changed, and --verify fails on a source
       },
     ],
   ]);
+});
+
+test('a zone is migrated in a YAML file that a for and a merge pass on', async () => {
+  const { tf, roundTrip } = await applied('6.46', FROM_YAML);
+  await roundTrip('zone: { to: America/New_York, keep: instants }', ({ plan }) => {
+    expect(plan.entries.map(({ source }) => source)).toEqual(['terraform.tfstate', 'config/prod.yaml']);
+    expect(tf.read('config/prod.yaml')).toMatch(/^defaults: \{ timezone: America\/New_York \}/);
+    expect(tf.read('config/prod.yaml')).toMatch(/MON-FRI # the evening in New York\n {4}time_zone: America/);
+  });
 });

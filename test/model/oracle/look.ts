@@ -1,4 +1,5 @@
 // Reads what the sources, the states and AWS hold. It knows only as much HCL as the estate uses.
+import { parse } from 'yaml';
 import { ACTIONS, byName, FILES, filesOf, SOURCES, UNITS, type Name } from '../support/estate.js';
 import type { Site } from '../support/site.js';
 import type { Event, Field, Layer, Values, World } from './types.js';
@@ -29,12 +30,16 @@ function valuesFrom(name: Name, get: (argument: string, field: string) => unknow
 }
 
 /** The value of `argument` in the resource called `name`, where `text` is all the sources of its root. */
-function evaluate(text: string, name: string, argument: string): unknown {
+function evaluate(site: Site, text: string, name: string, argument: string): unknown {
   const written = (within: string, key: string) => new RegExp(`^ *${key} += (.*)$`, 'm').exec(within)?.[1];
   const valueOf = (expression = 'null'): unknown => {
+    const [, format, key = ''] = /^local\.(yaml|json)\.(\w+)$/.exec(expression) ?? [];
+    if (format) return (parse(site.read(`api/close.${format}`)) as Record<string, unknown>)[key];
     const [, reference] = /^(?:local|var)\.(\w+)$/.exec(expression) ?? [];
     if (reference) return valueOf(written(text, reference));
-    return JSON.parse(expression.replace(/\$\{(.*?)\}/, (_, inner: string) => String(valueOf(inner))));
+    return JSON.parse(
+      expression.replace(/\$\{(.*?)\}/, (_, inner: string) => String(valueOf(inner.replace(' + 0', '')))),
+    );
   };
   const [block = ''] = new RegExp(`^resource "\\w+" "${name}" \\{$.*?^\\}`, 'ms').exec(text) ?? [];
   return valueOf(written(block, argument));
@@ -75,7 +80,7 @@ export function look(site: Site, earlier?: World): World {
     const [state, live] = [stored(site.read(stateFile), name), site.live(name)];
     if (!state) torn.add(stateFile);
     return {
-      source: valuesFrom(name, (argument) => evaluate(text, name, argument)),
+      source: valuesFrom(name, (argument) => evaluate(site, text, name, argument)),
       state: state ?? (earlier as World).actions[name].state,
       live: valuesFrom(name, (_, field) => Reflect.get(live, field)),
     };
@@ -85,8 +90,8 @@ export function look(site: Site, earlier?: World): World {
     files: Object.fromEntries(FILES.map((file) => [file, site.read(file)])),
     torn,
     actions,
-    zoneless: UNITS.web.filter((name) => evaluate(sourceOf(name), name, 'time_zone') === null),
-    backup: evaluate(site.read('day/main.tf'), 'daily', 'schedule'),
+    zoneless: UNITS.web.filter((name) => evaluate(site, sourceOf(name), name, 'time_zone') === null),
+    backup: evaluate(site, site.read('day/main.tf'), 'daily', 'schedule'),
     desiredCapacity: site.aws.groups.get('web').desiredCapacity,
   };
 }

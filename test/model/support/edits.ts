@@ -20,7 +20,7 @@ const EXPRESSION_AT: Record<Name, [string, RegExp]> = {
   up: ['day/main.tf', /(morning += )".*"/],
   down: ['night/main.tf', /(recurrence += )".*"/],
   open: ['api/terraform.tfvars', /(opening += )".*"/],
-  close: ['api/main.tf', /(schedule += )"cron.*"/],
+  close: ['api/close.yaml', /(cron: ).*(?= #)/],
 };
 
 export function editExpression(site: Site, name: Name, expression: string): void {
@@ -39,7 +39,7 @@ export function rewireLocal(site: Site): void {
   shareLocal(site);
 }
 
-/** Writes the hour of `down` as a template, which schedfix cannot edit. */
+/** Writes the hour of `down` as a sum, which schedfix cannot edit. */
 export function computeHour(site: Site): void {
-  change(site, 'night/main.tf', /(recurrence += "0 )(\d+)/, '$1${$2}');
+  change(site, 'night/main.tf', /(recurrence += "0 )(?:(\d+)|\$\{(local\.evening)\})/, '$1${$2$3 + 0}');
 }

@@ -48,10 +48,14 @@ resource "aws_backup_plan" "daily" {
   }
 }
 `,
-  'night/main.tf': `resource "${ON_GROUP}" "down" {
+  'night/main.tf': `locals {
+  evening = 19
+}
+
+resource "${ON_GROUP}" "down" {
   scheduled_action_name  = "down"
   autoscaling_group_name = "web"
-  recurrence             = "0 19 * * *"
+  recurrence             = "0 \${local.evening} * * *"
   min_size               = 0
   max_size               = 0
   desired_capacity       = 0
@@ -59,19 +63,32 @@ resource "aws_backup_plan" "daily" {
 `,
   'api/main.tf': `variable "opening" {}
 
-${targetBlock('open', 'var.opening', 4, 8)}
-${targetBlock('close', '"cron(0 19 * * ? *)"', 1, 2)}`,
+locals {
+  yaml = yamldecode(file("close.yaml"))
+  json = jsondecode(file("close.json"))
+}
+
+${targetBlock('open', 'var.opening', '"UTC"', 4, 8)}
+${targetBlock('close', 'local.yaml.cron', 'local.yaml.zone', 'local.json.min', 'local.json.max')}`,
+  'api/close.yaml': 'cron: cron(0 19 * * ? *) # closing time\nzone: UTC\n',
+  'api/close.json': '{ "min": 1, "max": 2 }\n',
   'api/terraform.tfvars': 'opening = "cron(0 7 * * ? *)"\n',
 };
 
-function targetBlock(name: Name, schedule: string, min: number, max: number): string {
+function targetBlock(
+  name: Name,
+  schedule: string,
+  zone: string,
+  min: number | string,
+  max: number | string,
+): string {
   return `resource "${ON_TARGET}" "${name}" {
   name               = "${name}"
   service_namespace  = "ecs"
   resource_id        = "service/shop/api"
   scalable_dimension = "ecs:service:DesiredCount"
   schedule           = ${schedule}
-  timezone           = "UTC"
+  timezone           = ${zone}
   end_time           = "${API_END}"
 
   scalable_target_action {
