@@ -74,6 +74,7 @@ export class StackConfig {
     const missing: Traced = {
       type: 'literal',
       value: undefined,
+      isUnsetForStack: true,
       at,
       ...(home && { home: { file: home.file, path: [...home.path, full] } }),
     };

@@ -24,8 +24,9 @@ const PROVIDER_KEY = /^(aws|aws-native|pulumi):/;
 
 interface Setting {
   readonly literal: Literal;
-  /** The words of each key on the way, the outermost first. */
-  readonly keys: readonly (readonly string[])[];
+  /** The words of all the keys on the way, and those of the last. */
+  readonly words: readonly string[];
+  readonly key: readonly string[];
   /** The scalars of the objects around it. */
   readonly siblings: readonly unknown[];
 }
@@ -35,15 +36,16 @@ function wordsOf(name: string): string[] {
   return (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).map((word) => word.toLowerCase());
 }
 
-function settingsIn(value: Traced, keys: Setting['keys'], siblings: Setting['siblings']): Setting[] {
-  if (value.type !== 'collection')
-    return value.type === 'literal' ? [{ literal: value, keys, siblings }] : [];
+function settingsIn(value: Traced, around: Omit<Setting, 'literal'>): Setting[] {
+  if (value.type !== 'collection') return value.type === 'literal' ? [{ ...around, literal: value }] : [];
   const own = [...value.members.values()].flatMap((member) =>
     member.type === 'literal' ? member.value : [],
   );
-  return [...value.members].flatMap(([key, member]) =>
-    settingsIn(member, value.isList ? keys : [...keys, wordsOf(key)], [...siblings, ...own]),
-  );
+  const siblings = [...around.siblings, ...own];
+  return [...value.members].flatMap(([name, member]) => {
+    const key = value.isList ? around.key : wordsOf(name);
+    return settingsIn(member, { words: [...around.words, ...key], key, siblings });
+  });
 }
 
 /** The value that was last deployed, then the one that a migration has put in the state since. */
@@ -53,23 +55,32 @@ function knownValues(subject: Subject, field: Field): Value[] {
 }
 
 /** 2 for a key such as `minSize`, 1 for `size`, 0 for a key that says nothing, and -1 for `maxSize`. */
-function keyFit({ keys }: Setting, field: Field): number {
+function keyFit(setting: Setting, field: Field): number {
   const isSize = SIZE_FIELDS.some((size) => size === field);
-  const words = isSize ? keys.flat() : (keys.at(-1) ?? []);
+  const words = isSize ? setting.words : setting.key;
   const names = (one: Field): boolean => words.some((word) => KEY_WORDS[one]?.includes(word));
   if (names(field)) return 2;
   if (!isSize) return 0;
   return SIZE_FIELDS.some(names) ? -1 : Number(words.some((word) => ANY_SIZE.includes(word)));
 }
 
-/** How much of a resource's name is in a setting's keys, and whether its name or its expression stands beside the setting. */
-function closeness({ keys, siblings }: Setting, subject: Subject): number {
-  const names = [partsOfUrn(subject.address).name, ...Object.values(subject.identity ?? {})];
-  const inKeys = unique(names.flatMap(wordsOf)).filter((word) => keys.flat().includes(word));
-  const beside = [names, knownValues(subject, 'schedule')].map((values) =>
-    values.filter((value) => value !== null && siblings.includes(value)),
-  );
-  return inKeys.length + 2 * (unique(beside[0] ?? []).length + Math.min(beside[1]?.length ?? 0, 1));
+interface Traits {
+  readonly names: readonly unknown[];
+  readonly words: readonly string[];
+  readonly expressions: readonly Value[];
+}
+
+function traitsOf(subject: Subject): Traits {
+  const names = unique([partsOfUrn(subject.address).name, ...Object.values(subject.identity ?? {})]);
+  const expressions = knownValues(subject, 'schedule').filter((value) => value !== null);
+  return { names, words: unique(names.flatMap(wordsOf)), expressions };
+}
+
+/** How much of a resource's name is in a setting's keys, and whether its names or its expression stand beside the setting. */
+function closeness({ words, siblings }: Setting, resource: Traits): number {
+  const isBeside = (value: unknown): boolean => siblings.includes(value);
+  const beside = resource.names.filter(isBeside).length + Number(resource.expressions.some(isBeside));
+  return resource.words.filter((word) => words.includes(word)).length + 2 * beside;
 }
 
 /** Gives the setting that a field most likely comes from, or `undefined` if none has its value. `subjects` are the stack's. */
@@ -80,25 +91,28 @@ export function matcher(
   const settings = config
     .keys()
     .filter((key) => !PROVIDER_KEY.test(key))
-    .flatMap((key) => settingsIn(config.get(key), [wordsOf(key.slice(key.indexOf(':')))], []));
+    .flatMap((name) => {
+      const key = wordsOf(name.slice(name.indexOf(':')));
+      return settingsIn(config.get(name), { words: key, key, siblings: [] });
+    });
+  const resources = subjects.map(traitsOf);
   const closest = new Map<Setting, number>();
   const closestTo = (setting: Setting): number =>
-    cached(closest, setting, () => Math.max(...subjects.map((other) => closeness(setting, other))));
+    cached(closest, setting, () => Math.max(...resources.map((other) => closeness(setting, other))));
 
   return (subject, field) => {
     const type = attributeOf(subject.kind, field)?.type ?? 'text';
-    const values = knownValues(subject, field);
+    const [values, resource] = [knownValues(subject, field), traitsOf(subject)];
     const ranked = settings.flatMap((setting) => {
       const { value } = setting.literal;
       const age = isUnset(value) ? -1 : values.indexOf(toValue(type, value) ?? NaN);
       if (age === -1) return [];
-      const [fit, near] = [keyFit(setting, field), closeness(setting, subject)];
-      // A zone or a size says little by itself, and another resource's setting is not this one's.
-      const isLikely = fit > 0 || (fit === 0 && (near > 0 || field === 'schedule'));
-      const isOthers = field !== 'schedule' && near < closestTo(setting) && near === 0;
-      const rank =
-        Number(fit > 0) * 1e6 + Number(near === closestTo(setting)) * 1e4 + near * 10 + fit * 2 - age;
-      return isLikely && !isOthers ? { literal: setting.literal, rank } : [];
+      const [fit, near] = [keyFit(setting, field), closeness(setting, resource)];
+      // Unlike an expression, a zone or a size says little by itself.
+      const isOwn = near > 0 ? fit >= 0 : fit > 0 && closestTo(setting) === 0;
+      const evidence = [fit > 0, near === closestTo(setting), near, fit, age === 0];
+      const rank = evidence.reduce<number>((sum, clue) => sum * 100 + Number(clue), 0);
+      return isOwn || field === 'schedule' ? { literal: setting.literal, rank } : [];
     });
     const best = Math.max(...ranked.map(({ rank }) => rank));
     const candidates = unique(ranked.filter(({ rank }) => rank === best).map(({ literal }) => literal));

@@ -22,7 +22,7 @@ export interface Project {
   readonly states: readonly State[];
   readonly locate: Locate;
   /** The stacks whose previews prove an edit of a file, or why there can be no proof. */
-  previewsOf(file: OpenFile, sources: readonly string[]): PreviewProof['stacks'] | string;
+  previewsOf(file: OpenFile, source: string): PreviewProof['stacks'] | string;
 }
 
 function stackOf({ location, subjects }: State): string {
@@ -88,18 +88,18 @@ export async function openProject(projectFile: string, survey: Surveyed, cwd: st
     states,
     locate: (subject, field) =>
       locators.get(subject.source)?.(subject, field) ?? { value: untraced(top, 'is in no scanned stack.') },
-    previewsOf({ name: file, realPath, isGenerated }, sources) {
+    previewsOf({ name: file, realPath, refusal }, source) {
       const owners = [...stacks].flatMap(([name, values]) =>
         values?.type === 'collection' && values.home?.file.realPath === realPath ? name : [],
       );
-      if (isGenerated) return `${file} is generated. Change what it is generated from, and build again.`;
+      if (refusal !== undefined) return refusal;
       if (
         owners.length === 0 &&
         (!isWithin(realDir, realPath) || relative(realDir, realPath).split(sep).includes('node_modules'))
       )
         return `${file} is not one of the project's own files, so other projects may read it. Make the change by hand.`;
       const target = shellWord(`pulumi:${dir}`);
-      if (!sources.every((source) => live.some((state) => state.source === source)))
+      if (!live.some((state) => state.source === source))
         return `Only a preview can prove an edit of ${file}, and a preview needs the project as the target: ${target}`;
       const readers = owners.length > 0 ? owners : [...stacks.keys()];
       const unscanned = readers.filter((name) => !live.some((state) => stackOf(state) === name));

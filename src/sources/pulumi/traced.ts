@@ -5,7 +5,7 @@ import type { SourceFile } from '../editor.js';
 
 export interface ValueEditor extends SourceFile {
   /** The edit that writes a value in the style of the file. `undefined` removes the value. */
-  editTo(path: ValuePath, value: string | number | undefined): ValueEdit | undefined;
+  editTo(path: ValuePath, value: string | number | undefined): ValueEdit;
   lineOf(edit: ValueEdit): number;
 }
 
@@ -14,7 +14,8 @@ export interface OpenFile {
   readonly name: string;
   readonly realPath: string;
   readonly editor: ValueEditor;
-  readonly isGenerated?: boolean;
+  /** Why the file is not edited. */
+  readonly refusal?: string;
 }
 
 /** Where an edit sets a value. The path's last key may be yet to be added. */
@@ -31,6 +32,10 @@ export interface Literal {
   readonly home?: Home;
   /** Without its key the program would fail, or take a default. */
   readonly isRequired?: boolean;
+  /** Of a default: the missing key that would override it. */
+  readonly override?: Home;
+  /** A key of the configuration that the stack's file lacks. */
+  readonly isUnsetForStack?: boolean;
 }
 
 /** An object or a list. */
@@ -108,10 +113,11 @@ export function memberOf(owner: Traced, key: string, kin = ''): Traced {
   };
 }
 
-/** `given ?? fallback`. A default may be shared, so an edit overrides it where `given` is missing. */
+/** `given ?? fallback`. All stacks share the default of a configuration key, so an edit sets the key for its own stack. */
 export function orDefault(given: Traced, fallback: Traced): Traced {
   if (!isMissing(given)) return isMissing(fallback) ? given : required(given);
-  return fallback.type === 'literal' && given.home ? { ...fallback, home: given.home } : fallback;
+  if (fallback.type !== 'literal' || !given.home) return fallback;
+  return given.isUnsetForStack ? { ...fallback, home: given.home } : { ...fallback, override: given.home };
 }
 
 export function homeKey({ file, path }: Home): string {

@@ -140,6 +140,8 @@ for (const [name, s] of Object.entries(c.requireObject<Record<string, S>>("hours
   test.each([
     ['c.require("a")', 'shop:a: UTC', 'shop:a: Europe/Berlin'],
     ['new pulumi.Config("other").get("a")', 'other:a: UTC', 'other:a: Europe/Berlin'],
+    ['s.zone ?? c.require("zone")', 'shop:zone: UTC', 'shop:zone: Europe/Berlin'],
+    ['c.get("tz") ?? "UTC"', '4 }\n', '4 }\n  shop:tz: Europe/Berlin\n'],
     ['s.zone ?? "UTC"', ', size', ', zone: "Europe/Berlin", size'],
   ])('is edited where %s points', async (zone, before, after) => {
     expect((await run(zone, BERLIN)).edited).toEqual({ 'Pulumi.dev.yaml': config.replace(before, after) });
@@ -181,11 +183,11 @@ describe("a program's literal", () => {
 
   test('waits for a stack that was not scanned, or is not planned alike', async () => {
     expect((await draft({ ...files, 'Pulumi.prod.yaml': '' }, { dev: stack }, all)).reasons).toEqual([
-      expect.stringMatching(/index.ts:4 .* the stack prod.* --all-stacks/),
+      expect.stringMatching(/index.ts:4\. .* the stack prod.* --all-stacks/),
     ]);
     expect(
       (await draft(files, { dev: stack, prod: stack }, { 'dev/open': BERLIN, 'dev/close': BERLIN })).reasons,
-    ).toEqual([expect.stringContaining('of open in the stack prod')]);
+    ).toEqual([expect.stringContaining('in the stack prod, which is not planned alike')]);
   });
 
   test('needs no step once it has the new value', async () => {
@@ -194,7 +196,7 @@ describe("a program's literal", () => {
       { dev: stack },
       all,
     );
-    expect(groups).toMatchObject([{ steps: [] }, { steps: [] }]);
+    expect(groups).toMatchObject([{ steps: [] }]);
   });
 });
 
@@ -218,7 +220,7 @@ test.each([
   ],
   ['of a resource that is gone', { 'index.ts': PLAIN.replace('"open"', '"other"') }, 'was not found'],
   ['in a broken file', { 'index.ts': `${PLAIN}const = ;` }, 'syntax error at index.ts:4'],
-  ['compiled', { 'index.ts': PLAIN, 'index.js': PLAIN }, 'index.js is generated'],
+  ['compiled', { 'index.ts': PLAIN, 'index.js': PLAIN }, 'Pulumi runs the generated index.js'],
   [
     'compiled into main',
     { 'package.json': '{"main": "out/a.js"}', 'tsconfig.json': '{"outDir": "./out"}', 'out/a.js': PLAIN },

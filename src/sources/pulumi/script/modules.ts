@@ -31,6 +31,8 @@ function specifiersIn(node: Node): string[] {
 
 export class Modules {
   readonly #loaded = new Map<string, Module>();
+  /** The entry point, where that is compiled output. An edit of its sources would show in no preview. */
+  #built: string | undefined;
 
   /** `dir` is the project's folder. */
   constructor(
@@ -49,6 +51,7 @@ export class Modules {
       posix.join(start, 'index'),
     ];
     const found = (await Promise.all(tried.map((path) => this.#find(path)))).find(Boolean);
+    if (found && 'text' in found && (await this.#isGenerated(found))) this.#built = found.name;
     return found && this.#open(found);
   }
 
@@ -78,7 +81,7 @@ export class Modules {
       name,
       realPath,
       editor,
-      isGenerated: await this.#isGenerated(source),
+      refusal: await this.#refusalOf(source),
       imports: new Map(),
     };
     this.#loaded.set(realPath, script);
@@ -87,6 +90,14 @@ export class Modules {
       if (imported) script.imports.set(specifier, imported);
     }
     return script;
+  }
+
+  async #refusalOf(source: TextFile): Promise<string | undefined> {
+    if (await this.#isGenerated(source))
+      return `${source.name} is generated. Change what it is generated from, and build again.`;
+    return (
+      this.#built && `Pulumi runs the generated ${this.#built}. Make the change by hand, and build again.`
+    );
   }
 
   async #isGenerated({ name, text }: TextFile): Promise<boolean> {

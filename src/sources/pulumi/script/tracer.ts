@@ -10,6 +10,7 @@ import {
   isMissing,
   literal,
   memberOf,
+  membersOf,
   orDefault,
   type Collection,
   type Home,
@@ -81,7 +82,7 @@ export class Tracer {
   start(entry: Script): void {
     if (this.#modules.has(entry)) return;
     const exported = this.#exportsOf(entry);
-    for (const main of [exported, memberOf(exported, 'default')]) opaque(main).call?.([], exported.at);
+    opaque(membersOf(exported).get('default') ?? exported).call?.([], exported.at);
   }
 
   #exportsOf(module: Module): Traced {

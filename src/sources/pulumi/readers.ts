@@ -1,0 +1,42 @@
+// A value that feeds several arguments changes for all of them, or for none.
+import { groupBy } from '../../model/collections.js';
+import type { Subject } from '../../model/subject.js';
+import type { Field, Value } from '../../model/values.js';
+import { fieldAttributes } from '../../state/attributes.js';
+import type { DraftRequest } from '../request.js';
+import { toWrite } from '../terraform/choices.js';
+import type { Project } from './project.js';
+import { homeKey, type Home } from './traced.js';
+
+export interface Reader {
+  readonly subject: Subject;
+  readonly field: Field;
+}
+
+/** The first argument of a scanned resource that takes its value from a home, or may, and that is not to get the value `to`. */
+export type OtherReader = (home: Home, to: Value) => Reader | undefined;
+
+export function otherReaders(project: Project, requests: readonly DraftRequest[]): OtherReader {
+  const requestsOf = groupBy(requests, ({ subject }) => subject);
+  const readsOf = (subject: Subject, field: Field): (Reader & { key: string; to?: Value })[] => {
+    const { value } = project.locate(subject, field);
+    if (value.type === 'collection') return [];
+    if (value.type === 'untraced')
+      return (value.candidates ?? []).flatMap(({ home }) =>
+        home ? { subject, field, key: homeKey(home) } : [],
+      );
+    const change = requestsOf
+      .get(subject)
+      ?.flatMap(({ changes }) => changes)
+      .find((one) => one.field === field);
+    const to = change && toWrite(subject, change);
+    return [value.home, value.override].flatMap((home) =>
+      home ? { subject, field, key: homeKey(home), to } : [],
+    );
+  };
+  const reads = project.states
+    .flatMap(({ subjects }): readonly Subject[] => subjects)
+    .flatMap((subject) => fieldAttributes(subject.kind).flatMap(([field]) => readsOf(subject, field)));
+  const byHome = groupBy(reads, ({ key }) => key);
+  return (home, to) => byHome.get(homeKey(home))?.find((read) => read.to !== to);
+}
