@@ -80,11 +80,11 @@ describe('the one other var file', () => {
 });
 
 describe('a workspace beside the state', () => {
-  const backend = (more) => `terraform {\nbackend "s3" {\nbucket = "b"\nkey = "app.tfstate"\n${more}\n}\n}\n`;
+  const backend = (more) => `terraform {\nbackend "s3" {\nbucket = "states"\nkey = "app.tfstate"\n${more}\n}\n}\n`;
   async function inBucket(keys, declared = '') {
     const aws = await fakeAws();
     vi.stubEnv('AWS_ENDPOINT_URL', aws.url);
-    for (const key of keys) aws.s3.put('b', key, STATE);
+    for (const key of keys) aws.s3.put('states', key, STATE);
     const files = { 'root/main.tf': schedule('max_size = 0') + declared, 'copy.tfstate': STATE };
     return {
       aws,
@@ -99,10 +99,10 @@ describe('a workspace beside the state', () => {
     ['a/ws/prod/app.tfstate', 'a/ws/test/app.tfstate', backend('workspace_key_prefix = "a/ws"'), 'test'],
   ])('%s is not edited for while there is %s', async (own, other, declared, name) => {
     const { growFor } = await inBucket([own, other], declared);
-    expect(await growFor(`s3://b/${own}`)).toMatch(
+    expect(await growFor(`s3://states/${own}`)).toMatch(
       `in the workspace "${name}" of root, which was not scanned`,
     );
-    expect(await growFor('s3://b/')).toHaveProperty(['root/main.tf']);
+    expect(await growFor('s3://states/')).toHaveProperty(['root/main.tf']);
 
     const copied = {
       'root/main.tf': schedule('max_size = 0') + declared,
@@ -118,22 +118,22 @@ describe('a workspace beside the state', () => {
     "%s is alone beside another root's workspaces",
     async (own) => {
       const { growFor } = await inBucket([own, 'env:/test/db.tfstate', 'app.tfstate.tflock']);
-      expect(await growFor(`s3://b/${own}`)).toHaveProperty(['root/main.tf']);
+      expect(await growFor(`s3://states/${own}`)).toHaveProperty(['root/main.tf']);
     },
   );
 
   test('cannot be ruled out when the listing is denied', async () => {
     const { aws, growFor } = await inBucket(['app.tfstate']);
     aws.inject('s3:ListBucket', 'deny');
-    expect(await growFor('s3://b/app.tfstate')).toMatch(
-      'another workspace (AWS denied s3:ListBucket on s3://b/env:/)',
+    expect(await growFor('s3://states/app.tfstate')).toMatch(
+      'another workspace (AWS denied s3:ListBucket on s3://states/env:/)',
     );
   });
 
   test("is sought in the backend's bucket for a copy of the state", async () => {
     const { aws, growFor } = await inBucket(['app.tfstate'], backend(''));
     expect(await growFor('copy.tfstate', { offline: false })).toHaveProperty(['root/main.tf']);
-    aws.s3.put('b', 'env:/test/app.tfstate', STATE);
+    aws.s3.put('states', 'env:/test/app.tfstate', STATE);
     expect(await growFor('copy.tfstate', { offline: false })).toMatch('which was not scanned');
   });
 });
