@@ -80,7 +80,8 @@ describe('the one other var file', () => {
 });
 
 describe('a workspace beside the state', () => {
-  const backend = (more) => `terraform {\nbackend "s3" {\nbucket = "states"\nkey = "app.tfstate"\n${more}\n}\n}\n`;
+  const backend = (more) =>
+    `terraform {\nbackend "s3" {\nbucket = "states"\nkey = "app.tfstate"\n${more}\n}\n}\n`;
   async function inBucket(keys, declared = '') {
     const aws = await fakeAws();
     vi.stubEnv('AWS_ENDPOINT_URL', aws.url);

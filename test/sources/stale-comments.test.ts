@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { linesOf } from '../../src/sources/stale-comments.js';
+import { linesOf, withCommentNotes } from '../../src/sources/stale-comments.js';
 import { schedule } from '../declared/support.js';
 import { tree } from '../stores/tree.js';
 import { planValues, setValues } from './editing.js';
+import { draft, OPEN, schedule as deployed } from './pulumi/project.js';
 
 describe('a comment that tells a time or a zone', () => {
   test.each([
@@ -54,4 +55,26 @@ test.each([
   const file = (line) => ({ 'main.tf': schedule(body.replace(/^@$/m, line)) });
   const { 'main.tf': edited } = await setValues(tree(file('')), { timeZone: 'CET' });
   expect(edited.replace(/ +=/g, ' =')).toBe(file('  time_zone = "CET"\n')['main.tf']);
+});
+
+test.each([
+  [
+    'Pulumi.dev.yaml',
+    `config:\n  # opens at 8am Eastern\n  shop:cron: ${OPEN}\n  shop:other: 1 # UTC\n`,
+    'python',
+  ],
+  [
+    'index.ts',
+    `import * as aws from "@pulumi/aws";\n// 13:00 UTC\nnew aws.autoscaling.Schedule("open", {\n  recurrence: "${OPEN}",\n  minSize: 1, // UTC\n});\n`,
+    'nodejs',
+  ],
+])("a comment in Pulumi's %s gets a note", async (file, text, runtime) => {
+  const files = { 'Pulumi.yaml': `name: shop\nruntime: ${runtime}\n`, [file]: text };
+  const stack = [
+    deployed('open', { recurrence: OPEN }, runtime === 'python' ? '__main__.py#5' : 'index.ts#3,1'),
+  ];
+  const { groups } = await draft(files, { dev: stack }, { open: { schedule: '0 14 * * MON-FRI' } });
+  expect(await withCommentNotes(groups, tree(files))).toMatchObject([
+    { steps: [{ notes: [expect.stringContaining(`The comment at ${file}:2 `)] }] },
+  ]);
 });

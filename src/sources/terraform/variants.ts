@@ -125,10 +125,11 @@ export async function variantsOf(root: Root): Promise<Root[]> {
     workspace: string | undefined,
     files: readonly string[],
     isComplete: boolean,
+    hint = '',
   ): Root => {
     const given = { flags: files.map((file) => ({ file })), namesVarFiles: isComplete };
     return {
-      source: `${name} of ${loading.dir}`,
+      source: `${name} of ${loading.dir}${hint}`,
       isScanned: false,
       stored: [],
       loading: { ...loading, options: { ...options, workspace, given } },
@@ -154,7 +155,8 @@ export async function variantsOf(root: Root): Promise<Root[]> {
   const byFile = (areCovered ? [] : runs).map((file) => {
     const replaced = rivalOf(file, own, all);
     const files = replaced ? own.map((other) => (other === replaced ? file : other)) : [file];
-    return variant(`the var file ${file}`, undefined, files, true);
+    const hint = replaced ? '' : " (pass it with --var-file if it is this state's)";
+    return variant(`the var file ${file}`, undefined, files, true, hint);
   });
 
   // A file that is named after this workspace, or has a rival, is not passed in another.
