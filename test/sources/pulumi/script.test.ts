@@ -32,6 +32,11 @@ describe('an expression is edited', () => {
       `class Hours extends pulumi.ComponentResource {\n constructor(name: string, args: { up: string }) { super("x:y:Hours", name); ${NEW}(name + "en", { recurrence: args.up }, { parent: this }); } }\nnew Hours("op", { up: "${OPEN}" });`,
     ],
     ['in an exported function', `export = async () => { ${NEW}("open", { recurrence: "${OPEN}" }); };`],
+    ['in a later assignment', `const args: A = {};\nargs.recurrence = "${OPEN}";\n${NEW}("open", args);`],
+    [
+      'after an old-style import',
+      `import a = require("@pulumi/aws");\nnew a.autoscaling.Schedule("open", { recurrence: "${OPEN}" });`,
+    ],
     ['in a callback', `x.id.apply((id) => ${NEW}("open", { recurrence: "${OPEN}" }));`],
     [
       'under a computed name',

@@ -216,7 +216,9 @@ export class Tracer {
       exports()?.set('default', this.#value(node.declaration, scope));
     else if (node.type === 'TSExportAssignment')
       this.#modules.get(script)?.set('exports', this.#value(node.expression, scope));
-    else this.#value(node, scope);
+    else if (node.type === 'TSImportEqualsDeclaration' && 'expression' in node.moduleReference)
+      names.set(node.id.name, this.#imported(node.moduleReference.expression.value, script, at));
+    else this.#value(node.type === 'ExpressionStatement' ? node.expression : node, scope);
   }
 
   #bind(pattern: t.Node, value: Traced, scope: Scope): void {
@@ -302,8 +304,8 @@ export class Tracer {
       }
       case 'ConditionalExpression': {
         const truth = truthOf(this.#value(node.test, scope));
-        if (truth !== undefined) return this.#value(truth ? node.consequent : node.alternate, scope);
-        break;
+        if (truth === undefined) return this.#unknown(node, scope);
+        return this.#value(truth ? node.consequent : node.alternate, scope);
       }
       case 'AwaitExpression':
         return this.#value(node.argument, scope);
@@ -326,9 +328,15 @@ export class Tracer {
       case 'OptionalCallExpression':
       case 'NewExpression':
         return this.#call(node, scope);
+      default:
+        return this.#unknown(node, scope);
     }
-    for (const { child } of childrenOf(node)) this.#value(child, scope);
-    return computed(at);
+  }
+
+  /** The parts of what is not followed may still create resources. */
+  #unknown(node: t.Node, scope: Scope): Traced {
+    for (const { child } of childrenOf(node)) this.#value(child, inner(scope, true));
+    return computed(placeOf(node, scope).at);
   }
 
   #items(nodes: readonly (t.Node | null)[], scope: Scope): Traced[] {
