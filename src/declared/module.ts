@@ -85,6 +85,8 @@ export interface RootValues {
   readonly doubtful: ReadonlySet<string>;
   /** Where one of these gives another value than the state has, that is an edit which is not applied yet. */
   readonly settled: ReadonlySet<string>;
+  /** A Terragrunt unit's `inputs` as one object, to which a variable can be added. */
+  readonly inputs?: Expression;
 }
 
 /** The resources whose names others refer to: each attribute, and the argument that it repeats. */

@@ -1,7 +1,7 @@
 // Edits under Terragrunt, found by a folder search. The real Terragrunt is in test/real/terragrunt-edits.test.ts.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { chmodSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
 import { rollback, scan } from '../../src/index.js';
 import { schedule } from '../declared/support.js';
 import { tree } from '../stores/tree.js';
@@ -137,6 +137,34 @@ describe('the literal is edited where it lives', () => {
     expect(await edit(files, { targets: ['a'] })).toEqual(inCet(files));
   });
 
+  test.each([
+    ["the unit's own inputs", 'merge(local.env.locals, {})', 'a/terragrunt.hcl'],
+    ['the file that gives them all', 'local.env.locals', 'env.hcl'],
+    ['the YAML file that gives them all', 'yamldecode(file("in.yaml"))', 'a/in.yaml'],
+  ])('an input that is missing is added to %s', async (_, inputs, file) => {
+    const files = {
+      'modules/m/main.tf': `variable "n" {}\nvariable "zone" { default = null }\n${schedule('time_zone = var.zone')}`,
+      'env.hcl': 'locals {\n  n = 1\n}\n',
+      'a/in.yaml': 'name: a\n',
+      'a/terragrunt.hcl': `${SOURCE}${ENV}inputs = ${inputs}\n`,
+    };
+    expect(await edit(files)).toEqual({ [file]: expect.stringMatching(/zone ?[=:] "?CET/) });
+  });
+
+  test('beside a unit with no schedule, which is given the value and has no variable for it', async () => {
+    const files = {
+      'env.hcl': ZONE,
+      'modules/vpc/main.tf': 'resource "aws_vpc" "this" {}',
+      'a/terragrunt.hcl': READS_ENV,
+      'vpc/terragrunt.hcl': READS_ENV.replace('//m', '//vpc'),
+    };
+    expect(await edit(files)).toEqual(inCet(files));
+    const tagged = 'variable "zone" {}\nresource "aws_vpc" "this" {\n  tags = { zone = var.zone }\n}';
+    expect(await edit({ ...files, 'modules/vpc/main.tf': tagged })).toMatch(
+      /also changes tags of aws_vpc.this/,
+    );
+  });
+
   test('a local is set to null and never removed, since other locals may name it', async () => {
     const files = { 'env.hcl': ZONE, 'a/terragrunt.hcl': `${SOURCE}${ENV}inputs = local.env.locals` };
     expect(await edit(files, {}, { timeZone: null })).toEqual({ 'env.hcl': ZONE.replace('"EST"', 'null') });
@@ -190,7 +218,7 @@ describe('an edit is held back', () => {
 
   test('where an object that only Terragrunt knows may replace the input', async () => {
     const unit = `${SOURCE}inputs = merge({ zone = "EST" }, dependency.a.outputs)`;
-    expect(await edit({ 'a/terragrunt.hcl': unit })).toMatch(/computed/);
+    expect(await edit({ 'a/terragrunt.hcl': unit })).toMatch(/^a\/terragrunt.hcl:4: time_zone needs dependency/);
   });
 
   test('and no key is added over the value that an include gives to this unit alone', async () => {
@@ -323,9 +351,11 @@ describe('in a stack', () => {
   test('the plan says to regenerate, and so does a scan until that is done', async () => {
     const cwd = tree({ ...MODULE, ...ONE });
     const notices = async () =>
-      (await scan({ cwd, targets: ['live'], offline: true })).notices.map(({ message }) => message).join();
+      (await scan({ cwd, targets: ['live'], offline: true })).states[0].notices
+        ?.map(({ message }) => message)
+        .join();
     const command = 'terragrunt stack generate --working-dir live';
-    expect(await notices()).not.toContain(command);
+    expect((await notices()) ?? '').not.toContain(command);
     expect((await planValues(cwd, { timeZone: 'CET' })).plan.entries[0].steps[0].notes.join()).toContain(
       command,
     );
@@ -353,6 +383,47 @@ describe('in a stack', () => {
     ['with a manifest', generated('live/a', FIXED, '')],
   ])('a unit %s whose stack is not found is held back', async (_, files) => {
     expect(await edit(files)).toMatch(/A Terragrunt stack generates this file/);
+  });
+});
+
+describe('with a fake terragrunt, which renders the same whatever the files say', () => {
+  const STATE = '{"version":4,"serial":1,"lineage":"a","resources":[]}';
+
+  async function editRendered(inputs: string, rendered: object, tags = 'null') {
+    const settings = JSON.stringify({ terraform: { source: '../modules/m' }, inputs: rendered });
+    const cwd = tree({
+      ...MODULE,
+      'modules/m/tags.tf': `resource "aws_vpc" "this" {\n  tags = ${tags}\n}`,
+      'a/terragrunt.hcl': `terraform {\n  source = "../modules/m"\n}\n${ZONE}inputs = ${inputs}`,
+      'bin/terragrunt': `#!/bin/sh\ncase "$*" in\n*render*) echo '${settings}' ;;\n*pull*) echo '${STATE}' ;;\nesac\n`,
+    });
+    chmodSync(join(cwd, 'bin/terragrunt'), 0o755);
+    vi.stubEnv('PATH', join(cwd, 'bin') + delimiter + process.env.PATH);
+    return setValues(cwd, { timeZone: 'CET' }, { targets: ['terragrunt:a'] });
+  }
+
+  test('a literal is edited beside a value that only Terragrunt knows', async () => {
+    const inputs = 'merge(local, { plan = merge({ tag = dependency.a.outputs.tag }, {}) })';
+    expect(await editRendered(inputs, { zone: 'EST', plan: { tag: 'x' } }, 'var.plan.tag')).toEqual({
+      'a/terragrunt.hcl': expect.stringContaining('zone = "CET"'),
+    });
+  });
+
+  test.each([
+    '"${local.zone}-${get_env("A")}"',
+    'run_cmd("echo", local.zone)',
+    '[for name in dependency.a.outputs.names : "${name}${local.zone}"][0]',
+    // The text gives "est", and Terragrunt is said to give "x".
+    'lower(local.zone)',
+  ])('the rendered value of %s is not taken to stay as it is', async (tag) => {
+    const inputs = `{ zone = local.zone, plan = { tag = ${tag} } }`;
+    expect(await editRendered(inputs, { zone: 'EST', plan: { tag: 'x' } }, 'var.plan.tag')).toMatch(
+      /may also change tags of aws_vpc.this/,
+    );
+  });
+
+  test('nothing is edited where the text and Terragrunt disagree', async () => {
+    expect(await editRendered('{ zone = local.zone }', { zone: 'UTC' })).toMatch(/computed/);
   });
 });
 

@@ -118,7 +118,10 @@ export async function readRootValues(
       : [],
   );
   const withEnvironment = byEnvironment.length > 0 ? guess(flagged, elsewhere) : undefined;
-  return { values, guesses: { withEnvironment, byVarFile: new Map(byVarFile) } };
+  return {
+    values: { ...values, inputs: unit?.allInputs },
+    guesses: { withEnvironment, byVarFile: new Map(byVarFile) },
+  };
 }
 
 /** A later assignment wins. */

@@ -11,16 +11,18 @@ import type { Assignment } from '../module.js';
 import { argumentOf, fromJson, type Expression, type Section } from '../../hcl/tree.js';
 import type { Position } from '../../model/block.js';
 import { groupBy, unique } from '../../model/collections.js';
-import type { Evaluated } from '../evaluate/value.js';
+import { unknownIn, type Evaluated } from '../evaluate/value.js';
 import { configurationFiles } from '../../hcl/file-names.js';
 import { generateCommand } from '../../hcl/terragrunt-stack.js';
 import { mayDeclare } from '../../hcl/skim.js';
 import type { Files } from './files.js';
+import { callOf } from './terragrunt/closed.js';
 import type { Setting } from './terragrunt/config.js';
+import { UNIT_FILE } from './terragrunt/paths.js';
 import { nearby, Parser, Reading } from './terragrunt/reading.js';
 import { UNKNOWN, versionOf, withRendered } from './terragrunt/rendered.js';
 import { partAt, topOf } from './terragrunt/stack.js';
-import { readUnitFiles, UNIT_FILE, type UnitFiles } from './terragrunt/unit-files.js';
+import { readUnitFiles, type UnitFiles } from './terragrunt/unit-files.js';
 
 export interface UnitOptions {
   readonly dir: string;
@@ -42,6 +44,8 @@ export interface LoadedUnit {
   /** The copy of the module in which Terragrunt has run `init`, if there is one. */
   readonly workingDir: string | undefined;
   readonly inputs: ReadonlyMap<string, Input>;
+  /** The objects that those inputs are merged from, as one. */
+  readonly allInputs: Expression;
   /** It may have inputs beyond those. */
   readonly hasUnknownInputs: boolean;
   /** What its `extra_arguments` add to an apply. `undefined` if that is not known. */
@@ -98,6 +102,7 @@ export async function readUnit(
     moduleDir,
     workingDir: copied?.workingDir,
     inputs: inputsOf(written, standing, rendered, position),
+    allInputs: callOf('merge', ...written.knownParts),
     hasUnknownInputs: rendered === undefined && written.unknownParts.length > 0,
     hasUnknownSource: source === UNKNOWN,
     settings: () => settingsOf(written, position),
@@ -164,6 +169,13 @@ function changedInputs(now: UnitFiles, before: UnitFiles): string[] {
 function inputsOf(now: UnitFiles, before: UnitFiles, unit: unknown, whole: Position): Map<string, Input> {
   const rendered = fieldsOf(dig(unit, 'inputs'));
   const unlisted = Object.keys(rendered).filter((name) => !before.byName.has(name));
+  // As when Terragrunt passes over a stack's autoinclude.
+  const isDropped = (name: string): boolean => {
+    const old = unit === undefined || name in rendered ? undefined : before.byName.get(name);
+    const value = old ? before.reading.valueOf(old) : null;
+    return value !== null && !unknownIn(value);
+  };
+  const listed = [...now.byName.keys()].filter((name) => !isDropped(name));
   const expressionOf = (name: string): Expression => {
     const [written, old] = [now.byName.get(name), before.byName.get(name)];
     if (!written) return fromJson(rendered[name]);
@@ -171,7 +183,7 @@ function inputsOf(now: UnitFiles, before: UnitFiles, unit: unknown, whole: Posit
     return withRendered(versionOf(written, now.reading), versionOf(old, before.reading), rendered[name]);
   };
   return new Map(
-    unique([...unlisted, ...now.byName.keys()]).map((name) => {
+    unique([...unlisted, ...listed]).map((name) => {
       const expression = expressionOf(name);
       const { file = whole.file, line = whole.line } = now.byName.get(name)?.at ?? {};
       const [value, isOwn] = [now.reading.valueOf(expression), file === whole.file && !!expression.at];

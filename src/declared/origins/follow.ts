@@ -68,12 +68,14 @@ export function isUnsetLiteral({ expression }: Lead): boolean {
 
 const valueFrames = new WeakMap<Frame['scope'], Frame>();
 
+/** Where the values of a root's variables stand. They can refer to nothing in the module. */
+function valueFrame(scope: ModuleScope): Frame {
+  return cached(valueFrames, scope, () => ({ ...moduleFrame(scope), names: noNames(scope.environment) }));
+}
+
 /** What a root variable is given from outside the module, and else its default. Either may be missing. */
 export function rootSources({ scope }: Frame, name: string): Lead[] {
-  const frame = cached(valueFrames, scope, () => ({
-    ...moduleFrame(scope),
-    names: noNames(scope.environment),
-  }));
+  const frame = valueFrame(scope);
   const assignment = scope.environment.values.assigned.get(name);
   const variable = scope.module.variables.get(name);
   const fallback = variable && argumentOf(variable, 'default');
@@ -287,10 +289,13 @@ function argumentSlot(
   return call && { ...call.position, end: call.end, key };
 }
 
-/** Where a root variable that nothing sets could be set: beside the last that a var file or `inputs` does set. */
-function assignmentSlot({ environment }: ModuleScope, key: string): Slot | undefined {
-  const { assigned } = environment.values;
+/** Where a root variable that nothing sets could be set: in a unit's `inputs`, or beside the last variable that a file does set. */
+function assignmentSlot(scope: ModuleScope, key: string): Slot | undefined {
+  const { assigned, inputs } = scope.environment.values;
   if (assigned.has(key)) return undefined;
+  const lead = inputs && { expression: inputs, path: [key], frame: valueFrame(scope), file: null, line: 1 };
+  const [opening] = lead ? follow(lead).openings : [];
+  if (opening) return { file: opening.file, line: opening.line, end: opening.end, key: opening.key };
   const { position, expression } = [...assigned.values()].findLast((last) => last.expression.at) ?? {};
   return position && expression?.at
     ? { ...position, end: expression.at.end, key, isBeside: true }

@@ -2,9 +2,10 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { UNIT_FILE } from '../../declared/load/terragrunt/paths.js';
 import { nearby, Parser, Reading } from '../../declared/load/terragrunt/reading.js';
 import { originOf, partAt, type Part } from '../../declared/load/terragrunt/stack.js';
-import { readUnitFiles, UNIT_FILE } from '../../declared/load/terragrunt/unit-files.js';
+import { readUnitFiles } from '../../declared/load/terragrunt/unit-files.js';
 import { findUp } from '../../hcl/find-up.js';
 import {
   AUTOINCLUDE_FILE,

@@ -2,9 +2,10 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { basename, join, posix, resolve, sep } from 'node:path';
 import { unaliased } from '../../declared/load/terragrunt/closed.js';
+import { UNIT_FILE } from '../../declared/load/terragrunt/paths.js';
 import { Parser, Reading } from '../../declared/load/terragrunt/reading.js';
 import { partAt, partsOfStack, topOf, type Part } from '../../declared/load/terragrunt/stack.js';
-import { readUnitFiles, UNIT_FILE } from '../../declared/load/terragrunt/unit-files.js';
+import { readUnitFiles } from '../../declared/load/terragrunt/unit-files.js';
 import { isTerragruntFile } from '../../hcl/file-names.js';
 import { mayDeclare } from '../../hcl/skim.js';
 import { STACK_FILE } from '../../hcl/terragrunt-stack.js';

@@ -1,6 +1,6 @@
 // One Terragrunt file as one unit reads it.
 import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import {
   blocksOf,
   expressionOf,
@@ -27,7 +27,7 @@ import {
   unaliased,
   withChildren,
 } from './closed.js';
-import { findInParentFolders, folderFrom, type Folders } from './paths.js';
+import { findInParentFolders, folderFrom, isFolder, UNIT_FILE, type Folders } from './paths.js';
 import { nearby, type Reading } from './reading.js';
 
 /** Thirty locals that each use the one before twice would close to a billion parts. */
@@ -213,7 +213,7 @@ export class Config {
     const folders = { ...this.context, included: () => this.includedFolder(reading.textOf(first)) };
     if (call.name === 'get_terraform_commands_that_need_vars') return fromJson(['apply', 'plan']);
     if (call.name === 'find_in_parent_folders') {
-      const name = first ? reading.textOf(first) : 'terragrunt.hcl';
+      const name = first ? reading.textOf(first) : UNIT_FILE;
       const found = name && findInParentFolders(name, folders);
       return name === undefined ? undefined : found ? literal(found) : (second ?? FAILURE);
     }
@@ -250,6 +250,8 @@ export class Config {
     const { reading } = this.context;
     const path = reading.textOf(closed);
     if (closed && path === undefined && unaliased(closed) !== FAILURE) reading.unknownPaths.push(closed);
-    return path === undefined ? undefined : resolve(dir, path);
+    if (path === undefined) return undefined;
+    const absolute = resolve(dir, path);
+    return isFolder(this.context.originOf(absolute)) ? join(absolute, UNIT_FILE) : absolute;
   }
 }

@@ -14,6 +14,8 @@ export interface Layer {
 export interface Inputs {
   /** The weakest first. */
   readonly byName: ReadonlyMap<string, Expression>;
+  /** The objects whose keys are known, the weakest first. */
+  readonly knownParts: readonly Expression[];
   /** The objects whose keys only Terragrunt knows, such as `dependency.vpc.outputs`. They may replace an input, or add one. */
   readonly unknownParts: readonly Expression[];
 }
@@ -91,6 +93,7 @@ export function mergeInputs(layers: readonly Layer[], reading: Reading): Inputs 
         return input ? [[name, input] as const] : [];
       }),
     ),
+    knownParts: parts.filter(keysOf),
     unknownParts: parts.filter((part) => !keysOf(part)),
   };
 }

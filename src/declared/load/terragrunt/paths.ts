@@ -1,5 +1,5 @@
 // Terragrunt's functions that only look at paths.
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { findUp } from '../../../hcl/find-up.js';
 
@@ -13,6 +13,13 @@ export interface Folders {
   readonly included: () => string | undefined;
   /** For a path that a stack generates, the file that the stack copies there. Any other path is its own origin. */
   readonly originOf: (path: string) => string;
+}
+
+export const UNIT_FILE = 'terragrunt.hcl';
+
+export function isFolder(path: string): boolean {
+  // `statSync` alone would throw for a path that leads through a file.
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 const slashed = (path: string): string => path.split(sep).join('/');

@@ -1,11 +1,12 @@
 // `terragrunt stack generate` copies each part of a stack from its source, and writes the part's values beside the copy.
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { GENERATED_FOLDER, STACK_FILE, VALUES_FILE } from '../../../hcl/terragrunt-stack.js';
 import { blocksOf, type Expression, type Section } from '../../../hcl/tree.js';
 import { isWithin } from '../../../model/paths.js';
 import { aliasOf, objectOf, scopeOf } from './closed.js';
 import { Config, type Context } from './config.js';
+import { isFolder } from './paths.js';
 import type { Reading } from './reading.js';
 
 /** A `unit` or `stack` block of a stack that is deployed. Paths are absolute. */
@@ -20,10 +21,6 @@ export interface Part {
   readonly source: string | undefined;
   /** The local folder that the part is copied from. A remote source has none. */
   readonly template: string | undefined;
-}
-
-function isFolder(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }
 
 /** The file of a template that becomes `path`, or `path` itself if no local template gives that file. */

@@ -7,11 +7,10 @@ import type { Position } from '../../../model/block.js';
 import { callOf } from './closed.js';
 import { Config, type Context, type Setting } from './config.js';
 import { mergeInputs, type Inputs, type Layer } from './inputs.js';
+import { UNIT_FILE } from './paths.js';
 import type { Reading } from './reading.js';
 import { toJson, UNKNOWN, versionOf, withRendered } from './rendered.js';
 import { contextOf, generatedValues, partAt, valuesOf, type Part } from './stack.js';
-
-export const UNIT_FILE = 'terragrunt.hcl';
 
 /** The file that a `generate` block writes. */
 interface Generated {
