@@ -218,7 +218,9 @@ describe('an edit is held back', () => {
 
   test('where an object that only Terragrunt knows may replace the input', async () => {
     const unit = `${SOURCE}inputs = merge({ zone = "EST" }, dependency.a.outputs)`;
-    expect(await edit({ 'a/terragrunt.hcl': unit })).toMatch(/^a\/terragrunt.hcl:4: time_zone needs dependency/);
+    expect(await edit({ 'a/terragrunt.hcl': unit })).toMatch(
+      /^a\/terragrunt.hcl:4: time_zone needs dependency/,
+    );
   });
 
   test('and no key is added over the value that an include gives to this unit alone', async () => {
@@ -432,6 +434,6 @@ test('locals that double at every step, or refer to themselves, are unknown at o
   const locals = `locals {\n  n0 = get_env("A")\n${doubling.join('\n')}\n  loop = local.loop\n}\n`;
   for (const name of ['n60', 'loop'])
     expect(await edit({ 'a/terragrunt.hcl': `${SOURCE}${locals}inputs = { zone = local.${name} }` })).toMatch(
-      /computed/,
+      /needs what only Terragrunt can work out/,
     );
 });

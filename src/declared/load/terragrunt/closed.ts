@@ -60,9 +60,13 @@ export function objectOf(members: readonly (readonly [string, Expression])[]): E
   return { type: 'object', entries: members.map(([name, member]) => [literal(name), member]) };
 }
 
-/** With a name that no function has, the result is unknown, and is still seen to be made from the operands. */
 export function callOf(name: string, ...operands: Expression[]): Expression {
   return { type: 'call', name, operands };
+}
+
+/** Evaluates to an unknown value, which is still seen to be made from `parts`. An unknown among those gives the cause. */
+export function unknownFrom(...parts: Expression[]): Expression {
+  return callOf('unknown', ...parts, { type: 'name', name: 'what only Terragrunt can work out' });
 }
 
 /** How many parts an evaluation visits. A local that is used twice counts twice. */

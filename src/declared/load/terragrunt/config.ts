@@ -26,6 +26,7 @@ import {
   scopeOf,
   unaliased,
   withChildren,
+  unknownFrom,
 } from './closed.js';
 import { findInParentFolders, folderFrom, isFolder, UNIT_FILE, type Folders } from './paths.js';
 import { nearby, type Reading } from './reading.js';
@@ -181,7 +182,7 @@ export class Config {
     if (name !== 'include') return undefined;
     const exposed = (label: string | undefined): Expression | undefined => {
       const include = this.includes.find((other) => other.label === label);
-      return include && (include.config?.exposed() ?? callOf('include', literal(label ?? '')));
+      return include && (include.config?.exposed() ?? unknownFrom(literal(label ?? '')));
     };
     return exposed(undefined) ?? scopeOf(() => this.includes.flatMap(({ label }) => label ?? []), exposed);
   }
@@ -196,13 +197,12 @@ export class Config {
         if (name !== 'inputs') {
           const settings = layers.flatMap((layer) => layer?.settings() ?? []);
           const own = settings.filter((setting) => setting.name.split('.')[0] === name);
-          return callOf(name, ...own.map(({ expression }) => expression));
+          return unknownFrom(literal(name), ...own.map(({ expression }) => expression));
         }
-        const inputs = layers.flatMap((layer) => (layer ? (layer.inputs ?? []) : callOf('include')));
+        const inputs = layers.flatMap((layer) => (layer ? (layer.inputs ?? []) : unknownFrom()));
         const isDeep = this.merged.some(({ strategy }) => strategy === 'deep');
-        return inputs.length > 1
-          ? callOf(isDeep ? 'include' : 'merge', ...inputs)
-          : (inputs[0] ?? objectOf([]));
+        if (inputs.length <= 1) return inputs[0] ?? objectOf([]);
+        return isDeep ? unknownFrom(...inputs) : callOf('merge', ...inputs);
       },
     );
   }

@@ -1,7 +1,7 @@
 // Merges the `inputs` of a unit, its includes and its stack, and keeps each value's expression.
 import { literal, type Expression } from '../../../hcl/tree.js';
 import { Mapping, Sequence, toPrimitive, type Evaluated } from '../../evaluate/value.js';
-import { callOf, memberIn, objectOf, unaliased } from './closed.js';
+import { callOf, memberIn, objectOf, unaliased, unknownFrom } from './closed.js';
 import type { Reading } from './reading.js';
 
 /** One file's `inputs`. */
@@ -47,7 +47,7 @@ function blend(
   if (strategy === 'deep' && under instanceof Sequence && over instanceof Sequence)
     return { type: 'tuple', items: [...itemsOf(weak, under), ...itemsOf(strong, over)], at: strong.at };
   if (strategy !== 'deep' || !(under instanceof Mapping && over instanceof Mapping))
-    return { ...callOf('include', weak, strong), at: strong.at };
+    return { ...unknownFrom(weak, strong), at: strong.at };
   const shared = [...over.members].flatMap(([key, member]) =>
     under.members.has(key) && !isPrimitive(member)
       ? [[key, blend(memberIn(weak, key), memberIn(strong, key), strategy, reading)] as const]
@@ -78,8 +78,7 @@ export function mergeInputs(layers: readonly Layer[], reading: Reading): Inputs 
         strong = blend(callOf('merge', ...unknown), strong, strategy, reading);
       if (strong) continue;
       unknownAbove.push(...unknown);
-      strong =
-        own && unknownAbove.length > 0 ? { ...callOf('inputs', own, ...unknownAbove), at: own.at } : own;
+      strong = own && unknownAbove.length > 0 ? { ...unknownFrom(own, ...unknownAbove), at: own.at } : own;
     }
     return strong;
   };

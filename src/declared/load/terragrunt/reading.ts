@@ -11,7 +11,7 @@ import { formulaOf, toText, Unknown, type Evaluated } from '../../evaluate/value
 import { fileReaders } from '../file-readers.js';
 import { Files } from '../files.js';
 import { Repository } from '../repository.js';
-import { callOf } from './closed.js';
+import { unknownFrom } from './closed.js';
 
 /** Relative to the working folder, as positions are, if it is under it. */
 export function nearby(path: string, cwd: string): string {
@@ -94,6 +94,6 @@ export class Reading {
 
   /** Stands for an expression that cannot be closed. Nothing shows what it reads, so any edit is taken to change it. */
   untraceable(): Expression {
-    return callOf('terragrunt', literal(sha256(JSON.stringify([...(this.files.trial ?? [])]))));
+    return unknownFrom(literal(sha256(JSON.stringify([...(this.files.trial ?? [])]))));
   }
 }

@@ -12,7 +12,7 @@ import {
   Unknown,
   type Evaluated,
 } from '../../evaluate/value.js';
-import { callOf, memberIn, objectOf } from './closed.js';
+import { callOf, memberIn, objectOf, unknownFrom } from './closed.js';
 import type { Reading } from './reading.js';
 
 /** Stands for a value that only Terragrunt can work out. */
@@ -83,5 +83,5 @@ export function withRendered(now: Version, before: Version, rendered: unknown): 
     return { type: 'tuple', items: rendered.map((item, index) => inner(index, item)), at: expression.at };
 
   if (digestOf(now) === digestOf(before)) return fromJson(rendered);
-  return before.value instanceof Unknown ? expression : callOf('terragrunt', expression);
+  return before.value instanceof Unknown ? expression : unknownFrom(expression);
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { AUTOINCLUDE_FILE } from '../../../hcl/terragrunt-stack.js';
 import { blocksOf, expressionOf, sketchOf, type Expression } from '../../../hcl/tree.js';
 import type { Position } from '../../../model/block.js';
-import { callOf } from './closed.js';
+import { unknownFrom } from './closed.js';
 import { Config, type Context, type Setting } from './config.js';
 import { mergeInputs, type Inputs, type Layer } from './inputs.js';
 import { UNIT_FILE } from './paths.js';
@@ -51,7 +51,7 @@ function autoincludeOf(
   const path = join(context.dir, AUTOINCLUDE_FILE);
   if (!existsSync(path)) return { inputs: undefined };
   const config = Config.open(path, context);
-  if (!part) return { config, inputs: config ? config.inputs : callOf('include') };
+  if (!part) return { config, inputs: config ? config.inputs : unknownFrom() };
   const { stack, block } = part;
   const [inner] = blocksOf(block, 'autoinclude');
   return {
@@ -69,7 +69,7 @@ function terraformOf(
   let source: Expression | undefined;
   for (const config of configs) {
     if (!config) {
-      source = callOf('include');
+      source = unknownFrom();
       continue;
     }
     const valueOf = (closed: Expression): unknown => toJson(reading.valueOf(closed));
@@ -100,7 +100,7 @@ export function readUnitFiles(reading: Reading, part?: Part): UnitFiles {
   const context = { ...contextOf(reading.unit, reading, part), ...(values && { values: () => values }) };
   const own = Config.open(join(reading.unit, UNIT_FILE), context);
   const over = autoincludeOf(context, part);
-  const inputsOf = (config: Config | null): Layer['inputs'] => (config ? config.inputs : callOf('include'));
+  const inputsOf = (config: Config | null): Layer['inputs'] => (config ? config.inputs : unknownFrom());
   const layers: Layer[] = [
     ...(own?.merged ?? []).map(({ config, strategy }): Layer => ({
       inputs: inputsOf(config),
