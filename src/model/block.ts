@@ -87,7 +87,8 @@ export interface Block extends Position {
   readonly attributes: Partial<Record<Field, Position>>;
   /** The block of an override file that changes this block, whose values are then not edited. */
   readonly override?: Position;
-  readonly isUtf8: boolean;
+  /** Its file is not UTF-8, and so is not edited. */
+  readonly isOtherEncoding?: true;
 }
 
 export function formatPosition({ file, line }: Position): string {

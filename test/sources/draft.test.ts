@@ -1,7 +1,6 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { rollback } from '../../src/index.js';
 import { tree } from '../stores/tree.js';
 import { edit, planValues, setValues } from './editing.js';
 import { call, installed, schedule } from '../declared/support.js';

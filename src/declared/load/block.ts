@@ -15,7 +15,7 @@ export function toBlock({ section, file, body, override }: Merged, kind: Kind, d
     end: section.end,
     downloaded,
     attributes,
-    isUtf8: file.isUtf8,
+    ...(!file.isUtf8 && { isOtherEncoding: true }),
     ...(override && { override }),
   };
 }

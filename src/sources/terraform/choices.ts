@@ -32,10 +32,10 @@ export const REFUSALS = {
 };
 
 /** Why nothing in a block is edited. */
-function readOnlyReason({ override, isUtf8, ...block }: Block): string | undefined {
+function readOnlyReason({ override, isOtherEncoding, ...block }: Block): string | undefined {
   if (override)
     return `${formatPosition(block)}: The override at ${formatPosition(override)} changes this block. Make the change by hand, in the file that sets the argument.`;
-  return isUtf8 ? undefined : `${formatPosition(block)}: ${REFUSALS['not-utf-8']}`;
+  return isOtherEncoding && `${formatPosition(block)}: ${REFUSALS['not-utf-8']}`;
 }
 
 /** `call` is the place in the user's own files that brings the module in. */
