@@ -7,7 +7,7 @@ import { checkWritable, writeFileSafely } from './write-file.js';
 
 export async function writeEdited(
   task: Task,
-  { source, original, content, made, reversal }: EditedFile,
+  { source, original, content, made, reversal, notes = [] }: EditedFile,
 ): Promise<void> {
   const { run } = task;
   const path = resolve(run.env.cwd, source);
@@ -28,6 +28,7 @@ export async function writeEdited(
   }
   await writeFileSafely(source, path, content);
   for (const { address, changes } of made) task.changed('configuration', address, changes);
+  task.notes.push(...notes);
 }
 
 export async function openEditedFile(task: Task, file: EditedFile | undefined, use: UseEntry): Promise<void> {

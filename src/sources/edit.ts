@@ -20,6 +20,8 @@ export interface EditedFile {
   /** The steps of which the file has neither text. Only a proof shows that it gives their values in another way. */
   readonly lost: readonly EditStep[];
   readonly reversal?: Reversal;
+  /** What the user must do once the file is written. */
+  readonly notes?: readonly string[];
 }
 
 function read(cwd: string, source: string): Promise<Buffer | undefined> {
@@ -58,7 +60,9 @@ export async function editFiles(
     if (mistake) throw invalid(source, mistake);
     const draft = await makeSteps(entry, original);
     if (draft.lost[0] && !proof && !previews) throw changed(source, editedSince(source, draft.lost[0]));
-    files.push({ ...draft, source, original, proof });
+    const notes =
+      proof && (await (await import('./terraform/regeneration.js')).notesOnStacks(source, proof, env.cwd));
+    files.push({ ...draft, source, original, proof, notes });
   }
 
   const provable = files.flatMap(({ proof, ...file }) => (proof ? { ...file, proof } : []));
@@ -75,12 +79,13 @@ export async function editFiles(
         : `The configuration has changed since, and the edit of ${file.source} ${reason}`,
     );
   }
-  return files.map(({ source, original, content, made, lost, reversal }) => ({
+  return files.map(({ source, original, content, made, lost, reversal, notes }) => ({
     source,
     original,
     content,
     made,
     lost,
+    notes,
     ...(reversal && { reversal }),
   }));
 }

@@ -165,7 +165,7 @@ unit "web" {
   expect(await plan(unit)).toMatchObject(NO_CHANGES);
   await expectNothingOwed();
   const rolledBack = await repository.schedfix('rollback', '--yes');
-  expect(rolledBack).toMatchObject({ code: 0, stdout: expect.stringContaining('stack generate') });
+  expect([rolledBack.code, rolledBack.stdout]).toEqual([0, expect.stringContaining('stack generate')]);
   expectFiles();
   await generate();
   expect(copies()).toEqual(original);

@@ -350,7 +350,7 @@ describe('in a stack', () => {
     expect(await edit(files)).toEqual({ [STACK]: part('a', 'n = 1, zone = "CET"') });
   });
 
-  test('the plan says to regenerate, and so does a scan until that is done', async () => {
+  test('the plan says to regenerate, and so do a scan until that is done, and a rollback', async () => {
     const cwd = tree({ ...MODULE, ...ONE });
     const notices = async () =>
       (await scan({ cwd, targets: ['live'], offline: true })).states[0].notices
@@ -363,6 +363,7 @@ describe('in a stack', () => {
     );
     await setValues(cwd, { timeZone: 'CET' });
     expect(await notices()).toContain(command);
+    expect((await rollback({ cwd })).outcomes[0].notes.join()).toContain(command);
   });
 
   test("the catalog's unit is held back by an instance in a stack that is not generated", async () => {

@@ -11,31 +11,37 @@ import { unique } from '../../model/collections.js';
 import type { DraftedStep, EditGroup } from '../../model/edits.js';
 import { overProcessEnv, type Env } from '../../model/env.js';
 import { SchedfixError } from '../../model/errors.js';
+import type { Proof } from '../../model/proof.js';
 import type { StoreContext } from '../../stores/store.js';
 import { renderUnit } from '../../stores/terraform/run.js';
 
-/** Gives a note to each step that leaves a generated unit out of date. */
-export async function withStackNotes<R>(
-  groups: readonly EditGroup<R>[],
-  cwd: string,
-): Promise<EditGroup<R>[]> {
+/** A note for each stack whose generated units an edit of `file` leaves out of date. */
+export async function notesOnStacks(file: string, { roots, wanted }: Proof, cwd: string): Promise<string[]> {
   const parser = await Parser.load();
-  const withNotes = (drafted: DraftedStep<R>): DraftedStep<R> => {
-    const { file, proof, notes = [] } = drafted;
-    const units = (proof?.roots ?? [])
-      .filter(({ source }) => proof?.wanted.some((wanted) => wanted.source === source))
-      .map(({ unit, dir }) => new Reading(resolve(cwd, unit ?? dir), cwd, parser));
-    const stacks = units.flatMap((reading) => {
+  const changed = new Set(wanted.map(({ source }) => source));
+  const stacks = roots
+    .filter(({ source }) => changed.has(source))
+    .flatMap(({ unit, dir }) => {
+      const reading = new Reading(resolve(cwd, unit ?? dir), cwd, parser);
       const part = partAt(reading.unit, reading);
       return part && isSourceOf(part, resolve(cwd, file), reading) ? nearby(topOf(part), cwd) : [];
     });
-    const added = unique(stacks).map(
-      (stack) =>
-        `Afterwards run "${generateCommand(stack)}". Until then, an apply in a generated unit sends the former value.`,
-    );
-    return { ...drafted, notes: [...notes, ...added] };
+  return unique(stacks).map(
+    (stack) =>
+      `After this edit, run "${generateCommand(stack)}". Until then, an apply in a generated unit sends the former value.`,
+  );
+}
+
+export function withStackNotes<R>(groups: readonly EditGroup<R>[], cwd: string): Promise<EditGroup<R>[]> {
+  const withNotes = async (drafted: DraftedStep<R>): Promise<DraftedStep<R>> => {
+    const { file, proof, notes = [] } = drafted;
+    return proof ? { ...drafted, notes: [...notes, ...(await notesOnStacks(file, proof, cwd))] } : drafted;
   };
-  return groups.map((group) => ('steps' in group ? { ...group, steps: group.steps.map(withNotes) } : group));
+  return Promise.all(
+    groups.map(async (group) =>
+      'steps' in group ? { ...group, steps: await Promise.all(group.steps.map(withNotes)) } : group,
+    ),
+  );
 }
 
 /**
