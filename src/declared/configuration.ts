@@ -122,7 +122,14 @@ export async function loadConfiguration(
   const repeats = repeatsIn(root);
   return {
     // An edit must be seen to leave the unit's backend, source and generated files as they are.
-    root: root && unit && trial ? { ...root, otherBlocks: [...root.otherBlocks, ...unit.settings()] } : root,
+    root:
+      root && unit
+        ? {
+            ...root,
+            source: unit.source,
+            otherBlocks: [...root.otherBlocks, ...(trial ? unit.settings() : [])],
+          }
+        : root,
     values,
     guesses,
     inputs: new Map([...(unit?.inputs ?? [])].filter(([, { isOwn }]) => isOwn)),

@@ -62,6 +62,8 @@ export interface Module {
   readonly assignedNames: () => readonly string[];
   /** A tool installed it, and would overwrite an edit. */
   readonly downloaded: boolean;
+  /** For a Terragrunt unit's root module: the unit's `terraform.source`, which may hold credentials. */
+  readonly source?: string;
   /** Its variables can be set in HCP Terraform, out of sight. */
   readonly runsRemotely: boolean;
   /** Some file would not parse, so any block may be missing. */

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { describePendingEdit } from '../../src/report/steps.js';
 import { call, installed, schedule } from '../declared/support.js';
@@ -70,6 +71,18 @@ describe('a downloaded module', () => {
     const files = { 'main.tf': call('', source), ...installed(schedule('')) };
     expect(await setValues(tree(files), { timeZone: 'CET' })).toContain(
       'module git::https://example.com/asg.git v3 has no input',
+    );
+  });
+
+  test("is named by a Terragrunt unit's source", async () => {
+    const copy = '.terragrunt-cache/a/b';
+    const files = {
+      'terragrunt.hcl': 'terraform { source = "tfr:///acme/asg/aws?version=1.2.0" }\ninputs = { n = 1 }',
+      [`${copy}/.terragrunt-source-version`]: createHash('sha1').update('version=1.2.0').digest('base64url'),
+      [`${copy}/main.tf`]: `variable "n" {}\n${schedule('')}`,
+    };
+    expect(await setValues(tree(files), { timeZone: 'CET' })).toContain(
+      'terragrunt.hcl:2: The downloaded module tfr:///acme/asg/aws 1.2.0 has no input for time_zone.',
     );
   });
 

@@ -56,6 +56,8 @@ export interface LoadedUnit {
   readonly settings: () => Section[];
   /** Only Terragrunt could say which module the unit runs, and Terragrunt was not asked. */
   readonly hasUnknownSource: boolean;
+  /** Its `terraform.source`, which may hold credentials. */
+  readonly source: string | undefined;
   /** For a unit that a stack generates: the folder of the outermost stack, and the inputs that the generated copy still has otherwise. */
   readonly stack?: { readonly dir: string; readonly staleInputs: readonly string[] };
 }
@@ -105,6 +107,7 @@ export async function readUnit(
     allInputs: callOf('merge', ...written.knownParts),
     hasUnknownInputs: rendered === undefined && written.unknownParts.length > 0,
     hasUnknownSource: source === UNKNOWN,
+    source: textOf(source),
     settings: () => settingsOf(written, position),
     stack,
     notices: stack?.staleInputs.length

@@ -54,8 +54,8 @@ function publicSource(source: string): string {
 }
 
 /** The downloaded module that holds a scope, as the user's own files call it, such as `example/pool/aws 1.0.0`. */
-export function downloadOf({ caller }: ModuleScope): string {
-  if (!caller) return "in the unit's terraform.source";
+export function downloadOf({ caller, module }: ModuleScope): string {
+  if (!caller) return module.source === undefined ? 'in this folder' : publicSource(module.source);
   if (caller.scope.module.downloaded) return downloadOf(caller.scope);
   const source = literalOf(caller.body, 'source');
   const version = caller.scope.module.calls.get(caller.step.name)?.version;
