@@ -1,24 +1,17 @@
 // A unit's edits under Pulumi. A program has to run to prove them, so they are made first, and taken back if the proof fails.
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { environmentFor } from '../environment/open.js';
 import { owedIn } from '../look/unit.js';
-import { groupBy, unique } from '../model/collections.js';
-import { stepId } from '../model/edits.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
-import { isPreviewed, wantedBy, type Entry, type PreviewedEntry } from '../model/plan.js';
-import type { PreviewProof, Wanted } from '../model/proof.js';
+import { isPreviewed, type Entry, type PreviewedEntry } from '../model/plan.js';
+import type { Wanted } from '../model/proof.js';
 import { refusalsIn, Refused } from '../model/refused.js';
-import { listOf } from '../model/text.js';
 import { editsIn } from '../planner/rollback/files.js';
 import { editFiles, reversedEntry, type EditedFile } from '../sources/edit.js';
 import { writeEdited } from './configuration-entry.js';
 import type { UnitOutcomes } from './outcomes.js';
-import type { ResourceOp } from './pulumi/automation.js';
-import { previewStack } from './pulumi/preview-stack.js';
-import { asDeployed, disproof } from './pulumi/proof.js';
-import type { Task } from './run.js';
+import type { OpenRun, Task } from './run.js';
 import { writeFileSafely } from './write-file.js';
 
 interface Edit {
@@ -26,14 +19,12 @@ interface Edit {
   readonly entry: PreviewedEntry;
   readonly file: EditedFile;
 }
-type Edits = readonly [Edit, ...Edit[]];
-type Stack = PreviewProof['stacks'][number];
 
 function readNow({ task, file }: Edit): Promise<Buffer> {
   return readFile(resolve(task.run.env.cwd, file.source));
 }
 
-/** Whether the file has a step's values from someone else. A rollback has nothing to prove of what it leaves alone. */
+/** Whether the file has unproved values that this process did not write. A rollback need not prove a person's own undoing. */
 function isByOthers({ task: { run, source }, entry, file }: Edit): boolean {
   const { status, writes = [], isUnproved = false } = run.progress.get(source) ?? {};
   if (file.lost.length > 0) return true;
@@ -52,7 +43,7 @@ function needsProof(edit: Edit): boolean {
   return file.made.length > 0 && !isExact && !wasUnproved;
 }
 
-/** Undoes the `writes` that the file has. One that was saved since keeps its other changes. */
+/** Undoes the `writes` that the file has. A file that was saved since keeps its other changes. */
 async function undo({ source, run }: Task, writes: Parameters<typeof reversedEntry>[1]): Promise<void> {
   const [file] = await editFiles([reversedEntry(source, writes, undefined)], run.env, []);
   if (file?.made.length) await writeFileSafely(source, resolve(run.env.cwd, source), file.content);
@@ -82,61 +73,15 @@ async function takeBack(edit: Edit): Promise<void> {
   task.notes.push('Its edit was taken back.');
 }
 
-/** Such as `Pulumi.dev.yaml:4 and index.ts:12`. */
-function placesOf(edits: readonly Edit[], id?: string): string {
-  const places = edits.flatMap(({ entry: { source, steps } }) =>
-    steps.filter((step) => (id ?? stepId(step)) === stepId(step)).map(({ line }) => `${source}:${line}`),
+async function checkNotSaved(edit: Edit): Promise<void> {
+  if (edit.file.content.equals(await readNow(edit))) return;
+  throw new SchedfixError(
+    'configuration-changed',
+    `${edit.file.source} was saved by someone else during the preview. Try again.`,
   );
-  return listOf(unique(places));
 }
 
-function readBy({ source }: Stack, edits: readonly Edit[]): Edit[] {
-  return edits.filter(({ entry }) => entry.previews.stacks.some((stack) => stack.source === source));
-}
-
-function givenTo(stack: string, edits: readonly Edit[]): Wanted[] {
-  return edits.flatMap(({ entry }) => wantedBy(entry)).filter(({ source }) => source === stack);
-}
-
-async function preview(stack: Stack, edits: Edits, side: 'with' | 'without'): Promise<ResourceOp[]> {
-  const [{ source, location }, { run }] = [stack, edits[0].task];
-  if (location.type !== 'pulumi-cli')
-    throw new SchedfixError('invalid-plan', `${source} has no program to preview. Make a new plan.`);
-  run.options.onEvent?.({ type: 'log', source, message: `Previewing the program ${side} the edit` });
-  const purpose = `${source} could not be previewed ${side} the edit at ${placesOf(readBy(stack, edits))}.`;
-  return previewStack(location, await environmentFor(run.env, source, location), purpose);
-}
-
-/** Previews each stack, lets `write` make the edits, and previews again. Throws unless just the planned properties differ. */
-async function prove(edits: Edits, write: () => Promise<void>): Promise<void> {
-  const named = edits.flatMap(({ entry }) => entry.previews.stacks);
-  const stacks = Array.from(groupBy(named, ({ source }) => source).values(), ([stack]) => stack);
-  // Taking out a person's edit, even for a moment, would lose it in a kill.
-  const plain = new Map<Stack, ResourceOp[]>();
-  for (const stack of stacks.filter((one) => !readBy(one, edits).some(isByOthers)))
-    plain.set(stack, await preview(stack, edits, 'without'));
-  await write();
-
-  for (const stack of stacks) {
-    const [own, edited] = [readBy(stack, edits), await preview(stack, edits, 'with')];
-    const before = plain.get(stack);
-    const made = before ? own.flatMap(({ file }) => file.made.map(stepId)) : [];
-    const failure = disproof(before ?? asDeployed(edited), edited, givenTo(stack.source, own), made);
-    if (!failure) continue;
-    const place = placesOf(own, failure.step);
-    const message = before
-      ? `The edit at ${place} ${failure.reason}.`
-      : `${place} has been edited since, and the program ${failure.reason}. Take that change back.`;
-    throw new Refused([{ source: (own[0] ?? edits[0]).file.source, code: 'unsafe-preview', message }]);
-  }
-  for (const edit of edits)
-    if (!edit.file.content.equals(await readNow(edit)))
-      throw new SchedfixError(
-        'configuration-changed',
-        `${edit.file.source} was saved by someone else during the preview. Try again.`,
-      );
-}
-
+/** The edits of one unit that previews prove. */
 export class PreviewedEdits {
   readonly #outcomes: UnitOutcomes;
   readonly #others: readonly Entry[];
@@ -159,7 +104,7 @@ export class PreviewedEdits {
 
   /** What the edits give the resources of a stack. */
   givenTo(stack: string): Wanted[] {
-    return givenTo(stack, this.#edits);
+    return this.#edits.flatMap(({ entry }) => entry.previews.wanted).filter(({ source }) => source === stack);
   }
 
   /** Makes and proves the edits, and then runs `rest`. If that fails before it has written, the edits go back too. */
@@ -168,7 +113,7 @@ export class PreviewedEdits {
       const [first] = this.#edits;
       if (first && this.isDue)
         await this.#outcomes
-          .within(first.file.source, () => this.#make())
+          .within(first.file.source, ({ run }) => this.#make(run))
           .catch((cause: unknown) => this.#goWithout(first.task, cause));
       await rest();
     } catch (cause) {
@@ -179,7 +124,7 @@ export class PreviewedEdits {
     }
   }
 
-  async #make(): Promise<void> {
+  async #make(run: OpenRun): Promise<void> {
     const edits: Edit[] = [];
     for (const { task } of this.#edits) task.checkNotBusy();
     for (const edit of this.#edits) edits.push(await startOver(edit));
@@ -188,9 +133,16 @@ export class PreviewedEdits {
       for (const { task, file } of edits)
         if (file.made.length > 0) await this.#outcomes.within(file.source, () => writeEdited(task, file));
     };
-    const [first, ...others] = edits;
-    await (first && edits.some(needsProof) ? prove([first, ...others], write) : write());
-    for (const { task } of edits) await task.run.journal.record({ type: 'proved', source: task.source });
+    if (edits.some(needsProof)) {
+      const { prove } = await import('./pulumi/proof.js');
+      await prove(
+        run,
+        edits.map((edit) => ({ entry: edit.entry, made: edit.file.made, isByOthers: isByOthers(edit) })),
+        write,
+      );
+      for (const edit of edits) await checkNotSaved(edit);
+    } else await write();
+    for (const { file } of edits) await run.journal.record({ type: 'proved', source: file.source });
   }
 
   /** Under `--allow unedited-source`, a unit whose edits fail their proof goes on without them. */

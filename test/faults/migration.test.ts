@@ -1,4 +1,4 @@
-// The drills over one unit of a migration: two states, and the module that both take their schedules from.
+// The drills over one unit of a migration: two states, the module that both take their schedules from, and its YAML file.
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { formatPlan, migrate } from '../../src/index.js';
 import { emptySite } from '../apply/support/site.js';
@@ -10,6 +10,7 @@ import { injectAll, LOCAL_FAULTS, meanwhile, refuseEach } from './support/inject
 
 const ROOTS = ['a', 'b'];
 const MODULE = 'schedules/main.tf';
+const HOURS = 'schedules/hours.yaml';
 const SALE_END = '2031-02-01T00:00:00Z';
 const STEPS = [
   { select: { name: 'down' }, zone: { to: 'America/New_York', keep: 'instants' } },
@@ -21,7 +22,10 @@ function resourcesOf(root: string) {
   return [
     schedule('down', '0 2 * * MON-FRI', 2, {
       group: root,
-      written: { autoscaling_group_name: { hcl: 'var.name' } },
+      written: {
+        autoscaling_group_name: { hcl: 'var.name' },
+        recurrence: { hcl: 'yamldecode(file("${path.module}/hours.yaml")).down' },
+      },
     }),
     action('sale', 'cron(0 9 * * ? *)', 4, {
       resourceId: `service/c/${root}`,
@@ -37,6 +41,7 @@ async function startMigration() {
   onTestFinished(stubSyncs());
   const site = await emptySite({ computedStartsCollide: true });
   site.write(MODULE, ['variable "name" {}\n', ...resourcesOf('').map(({ block }) => block)].join('\n'));
+  site.write(HOURS, 'down: 0 2 * * MON-FRI # after the backup\r\n');
   for (const root of ROOTS) {
     site.write(`${root}/main.tf`, `module "schedules" {\n  source = "../schedules"\n  name = "${root}"\n}\n`);
     const stored = resourcesOf(root).map((resource) => ({ module: 'module.schedules', ...resource.stored }));
@@ -48,6 +53,7 @@ async function startMigration() {
   expect(plan.heldBack).toEqual([]);
   expect(plan.entries.map(({ source }) => source)).toEqual([
     ...ROOTS.map((root) => `${root}/terraform.tfstate`),
+    HOURS,
     MODULE,
   ]);
   expect(new Set(plan.entries.map(({ unit }) => unit ?? Symbol())).size).toBe(1);
@@ -63,6 +69,7 @@ async function startMigration() {
       .sort();
   const view = () => ({
     module: site.read(MODULE),
+    hours: site.read(HOURS),
     states: ROOTS.map((root) => JSON.parse(site.read(`${root}/terraform.tfstate`)).resources),
     live: live(),
   });
@@ -73,6 +80,7 @@ async function startMigration() {
     '0 21 * * SUN-THU America/New_York 2031-01-20T02:00:00Z null',
     `cron(0 9 * * ? *) UTC null ${FAR_END}`,
   ]);
+  expect(after.hours).toBe('down: 0 21 * * SUN-THU # after the backup\r\n');
   expect(await planNow()).toMatchObject({ entries: [], heldBack: [] });
   reset();
 

@@ -1,9 +1,10 @@
-// --via pulumi, with the real Automation API over a fake CLI. test/real kills it over the real one.
+// --via pulumi, and an edit that previews prove, with the real Automation API over a fake CLI. test/real kills it over the real one.
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { plan } from '../../src/index.js';
+import { plan, scan } from '../../src/index.js';
 import { runTool } from '../../src/stores/run-tool.js';
 import { emptySite, statuses } from '../apply/support/site.js';
 import { CRON, END, pulumiExport, STALE, START, terraformState } from '../apply/support/states.js';
+import { configuredStack, configWith, everywhere, RETIMED } from './support/configured-stack.js';
 import { stubSyncs } from './support/disk.js';
 import { bothWaysOn, LONG, rollBackIfBegun, survive } from './support/drill.js';
 import { fakePulumi } from './support/fake-pulumi.js';
@@ -200,3 +201,41 @@ test('survives a second run at each step of the first', LONG, async () => {
     await stack.expectRecovery(`a second run at step ${nth}, ${name}`);
   });
 });
+
+async function startEdit() {
+  onTestFinished(stubSyncs());
+  const stack = await configuredStack();
+  const [before, after] = [everywhere(CRON), everywhere(RETIMED)];
+  const expectRun = async (command, expected, step) => {
+    expect(
+      (await stack[command]()).outcomes.filter(({ error }) => error),
+      step,
+    ).toEqual([]);
+    expect(stack.view(), step).toEqual(expected);
+  };
+  async function expectUndoable(step) {
+    const [latest] = await stack.runs();
+    if (latest && latest.status !== 'nothing-written') await expectRun('rollback', before, step);
+    else expect(stack.view(), step).toEqual(before);
+  }
+  /** A scan sets the stack aside, unless every place has the same recurrence. */
+  async function expectNewRunSafe(step) {
+    const [{ states }, view] = [await scan(stack.options), stack.view()];
+    if (states[0].status === 'ok') expect([before, after], step).toContainEqual(view);
+    else expect(states[0].problems, step).toMatchObject([{ code: 'unfinished-write' }]);
+    expect([configWith(CRON), configWith(RETIMED)], step).toContain(view.file);
+  }
+  const expectFinishable = (step) => expectRun('apply', after, step);
+  return { ...stack, ...bothWaysOn(stack, { expectFinishable, expectUndoable, expectNewRunSafe }) };
+}
+
+test.each(['apply', 'rollback'])(
+  'an edit survives a kill and a failing CLI at each step of its %s',
+  LONG,
+  async (command) => {
+    await injectAll(await startEdit(), command, {
+      'a kill': FAULTS['a kill'],
+      'one failure of the CLI': failTool(1),
+    });
+  },
+);

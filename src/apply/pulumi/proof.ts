@@ -1,139 +1,85 @@
-// Whether a stack's previews with and without an edit differ in exactly the planned properties. It names no other value.
-import { isDeepStrictEqual } from 'node:util';
+// Proves edits of a Pulumi project by previewing each stack that reads them, without the edits and with them.
+import { environmentFor } from '../../environment/open.js';
 import { groupBy, unique } from '../../model/collections.js';
-import type { Wanted } from '../../model/proof.js';
+import { stepId } from '../../model/edits.js';
+import { SchedfixError } from '../../model/errors.js';
+import type { EditStep, PreviewedEntry } from '../../model/plan.js';
+import type { PreviewProof } from '../../model/proof.js';
+import { Refused } from '../../model/refused.js';
 import { listOf } from '../../model/text.js';
-import type { Field, Value } from '../../model/values.js';
-import { sameValue } from '../../schedule/same-value.js';
-import { attributeName, attributeOf, toValue } from '../../state/attributes.js';
-import { dig, fieldsOf, isObject } from '../../state/json/values.js';
-import { modelValue, PULUMI_UNKNOWN } from '../../state/notations.js';
+import type { OpenRun } from '../run.js';
 import type { ResourceOp } from './automation.js';
-import { holdsSecret } from './preview.js';
+import { asDeployed, disproof } from './disproof.js';
+import { previewStack } from './preview-stack.js';
 
-export interface Disproof {
-  /** Ends a sentence whose subject is the edit, as in "would also change the value of URN". */
-  readonly reason: string;
-  /** The step that falls short, where the fault is one step's. */
-  readonly step?: string | undefined;
+export interface Provable {
+  readonly entry: PreviewedEntry;
+  /** The steps that are about to be made. */
+  readonly made: readonly EditStep[];
+  /** The file has other steps already, which are unproved. Taking a person's edit out, even for a moment, could lose it. */
+  readonly isByOthers: boolean;
 }
 
-/** The preview of the program that was last deployed. It stands in where a file had the edit before the run. */
-export function asDeployed(preview: readonly ResourceOp[]): ResourceOp[] {
-  return preview
-    .filter(({ op }) => op !== 'create')
-    .map((one) => ({
-      ...one,
-      op: one.op === 'read' ? one.op : 'same',
-      differing: [],
-      newInputs: one.oldInputs,
-      exports: one.exports && one.oldOutputs,
-    }));
-}
+/** A stack, with the edits of the files that it reads. */
+type Reader = PreviewProof['stacks'][number] & { readonly edits: readonly [Provable, ...Provable[]] };
 
-/** The paths at which two values differ, such as `scalableTargetAction.minCapacity`. A map's keys may be secret, so `depth` limits them. */
-function differingPaths(one: unknown, other: unknown, depth: number): string[] {
-  // `__defaults` lists the inputs that the provider filled in, and follows from the others.
-  const keys = Object.keys({ ...fieldsOf(one), ...fieldsOf(other) }).filter((key) => key !== '__defaults');
-  return keys.flatMap((key) => {
-    const sides = [dig(one, key) ?? undefined, dig(other, key) ?? undefined] as const;
-    if (isDeepStrictEqual(...sides)) return [];
-    const isBlock = depth > 1 && sides.every((side) => side === undefined || isObject(side));
-    return isBlock ? differingPaths(sides[0], sides[1], depth - 1).map((path) => `${key}.${path}`) : key;
-  });
-}
-
-function gives({ kind }: Wanted, operation: ResourceOp | undefined, field: Field, value: Value): boolean {
-  const attribute = attributeOf(kind, field);
-  if (!attribute || !operation) return false;
-  const given = modelValue({ kind, notation: 'pulumi', data: operation.newInputs }, attribute);
-  // A value that the provider fills in is one that the program omits.
-  const isDefaulted = [dig(operation.newInputs, ...attribute.pulumi.slice(0, -1), '__defaults')]
-    .flat()
-    .includes(attribute.pulumi.at(-1));
-  if (value === null && isDefaulted) return true;
-  return given !== undefined && sameValue(field, given, toValue(attribute.type, value) ?? null);
-}
-
-/** `plain` is given where the step was made between the two previews, and so must be what changes the value. */
-function missed(
-  wanted: Wanted,
-  plain: ResourceOp | undefined,
-  edited: ResourceOp | undefined,
-): Disproof | undefined {
-  const { address, kind, changes, step } = wanted;
-  if (edited && !['same', 'update'].includes(edited.op))
-    return { step, reason: `is for ${address}, which the next update would ${verbOf(edited)}` };
-  const change = changes.find(
-    ({ field, from, to }) =>
-      !gives(wanted, edited, field, to) || (!sameValue(field, from, to) && gives(wanted, plain, field, to)),
+function readersOf(all: readonly Provable[]): Reader[] {
+  const reads = all.flatMap((edit) => edit.entry.previews.stacks.map((stack) => ({ ...stack, edit })));
+  return Array.from(
+    groupBy(reads, ({ source }) => source).values(),
+    ([{ source, location, edit }, ...others]) => ({
+      source,
+      location,
+      edits: [edit, ...others.map((other) => other.edit)],
+    }),
   );
-  if (!change) return undefined;
-  const name = attributeName('pulumi', kind, change.field);
-  const effect =
-    change.to === null
-      ? `remove the ${name} of ${address}`
-      : `set the ${name} of ${address} to ${JSON.stringify(change.to)}`;
-  return { step, reason: `would not ${effect}` };
 }
 
-function verbOf({ op }: ResourceOp): string {
-  return op.includes('replace') ? 'replace' : op;
+/** Such as `Pulumi.dev.yaml:4 and index.ts:12`. With `id`, the place of that step alone. */
+function placesIn({ edits }: Reader, id?: string): string {
+  const places = edits.flatMap(({ entry: { source, steps } }) =>
+    steps.filter((step) => id === undefined || id === stepId(step)).map(({ line }) => `${source}:${line}`),
+  );
+  return listOf(unique(places));
 }
 
-type Steps = readonly ResourceOp[];
-
-/** What else the edit does to one resource. A replacement has several steps. */
-function sideEffect(urn: string, plain: Steps, edited: Steps, wanted: readonly Wanted[]): string | undefined {
-  const [[before], [after]] = [plain, edited];
-  if (!before || !after) return `would also ${after && after.op !== 'delete' ? 'create' : 'drop'} ${urn}`;
-  const planned = wanted.flatMap(({ kind, changes }) =>
-    changes.flatMap(({ field }) => attributeOf(kind, field)?.pulumi.join('.') ?? []),
-  );
-  const isPlanned = (path: string): boolean => planned.some((own) => `${own}.`.startsWith(`${path}.`));
-  // A secret reads the same in both previews, but the provider has compared it with the stack's.
-  const diffs = [...before.differing, ...after.differing].filter(
-    (name) =>
-      holdsSecret(dig(after.newInputs, name)) &&
-      before.differing.includes(name) !== after.differing.includes(name),
-  );
-  const inputs = differingPaths(before.newInputs, after.newInputs, planned.length > 0 ? 2 : 1);
-  const names = unique([...inputs, ...diffs].filter((path) => !isPlanned(path)));
-  if (names.length > 0) return `would also change the ${listOf(names)} of ${urn}`;
-
-  // An output that depends on an updated resource, such as its ARN, is unknown in a preview.
-  const isKnown = (name: string): boolean =>
-    [before, after].every(({ exports }) => !JSON.stringify([dig(exports, name)]).includes(PULUMI_UNKNOWN));
-  const outputs = differingPaths(before.exports, after.exports, 1).filter(isKnown);
-  if (outputs.length > 0) return `would also change the stack's output ${listOf(outputs)}`;
-  const [was, is] = [plain, edited].map((steps) =>
-    steps
-      .map(({ op }) => op)
-      .sort()
-      .join(),
-  );
-  if (wanted.length > 0 || was === is) return undefined;
-  return after.op === 'same'
-    ? `would also call off the ${verbOf(before)} of ${urn}`
-    : `would also ${verbOf(after)} ${urn}`;
+async function preview(run: OpenRun, reader: Reader, side: 'with' | 'without'): Promise<ResourceOp[]> {
+  const { source, location } = reader;
+  if (location.type !== 'pulumi-cli')
+    throw new SchedfixError('invalid-plan', `${source} has no program to preview. Make a new plan.`);
+  run.options.onEvent?.({ type: 'log', source, message: `Previewing the program ${side} the edit` });
+  const purpose = `${source} could not be previewed ${side} the edit at ${placesIn(reader)}.`;
+  return previewStack(location, await environmentFor(run.env, source, location), purpose);
 }
 
-/** The first thing that speaks against an edit, from one stack's previews without it and with it. `made` has the steps made in between. */
-export function disproof(
-  plain: Steps,
-  edited: Steps,
-  wanted: readonly Wanted[],
-  made: readonly string[],
-): Disproof | undefined {
-  const [before, after] = [groupBy(plain, ({ urn }) => urn), groupBy(edited, ({ urn }) => urn)];
-  const [miss] = wanted.flatMap((one) => {
-    const earlier = made.includes(one.step ?? '') ? before.get(one.address) : undefined;
-    return missed(one, earlier?.[0], after.get(one.address)?.[0]) ?? [];
-  });
-  if (miss) return miss;
-  const wantedOf = groupBy(wanted, ({ address }) => address);
-  const [reason] = unique([...after.keys(), ...before.keys()]).flatMap(
-    (urn) => sideEffect(urn, before.get(urn) ?? [], after.get(urn) ?? [], wantedOf.get(urn) ?? []) ?? [],
-  );
-  return reason === undefined ? undefined : { reason };
+function check(
+  reader: Reader,
+  plain: readonly ResourceOp[] | undefined,
+  edited: readonly ResourceOp[],
+): void {
+  const { source, edits } = reader;
+  const wanted = edits.flatMap(({ entry }) => entry.previews.wanted).filter((one) => one.source === source);
+  const made = plain ? edits.flatMap((edit) => edit.made.map(stepId)) : [];
+  const failure = disproof(plain ?? asDeployed(edited), edited, wanted, made);
+  if (!failure) return;
+  const place = placesIn(reader, failure.step);
+  const message = plain
+    ? `The edit at ${place} ${failure.reason}.`
+    : `The value at ${place} has been edited since. Compared with the last update, the program ${failure.reason}. Take that edit back, and try again.`;
+  throw new Refused([{ source: edits[0].entry.source, code: 'unsafe-preview', message }]);
+}
+
+/** `write` makes the edits, between the two previews. Throws unless exactly the planned properties differ. */
+export async function prove(
+  run: OpenRun,
+  edits: readonly Provable[],
+  write: () => Promise<void>,
+): Promise<void> {
+  const readers = readersOf(edits);
+  const plain = new Map<Reader, ResourceOp[]>();
+  for (const reader of readers)
+    if (!reader.edits.some(({ isByOthers }) => isByOthers))
+      plain.set(reader, await preview(run, reader, 'without'));
+  await write();
+  for (const reader of readers) check(reader, plain.get(reader), await preview(run, reader, 'with'));
 }

@@ -42,14 +42,14 @@ export function fakePulumi(site: Site, program: Record<string, object>) {
     site.write('remote', `${JSON.stringify(stack, null, 4)}\n`);
   }
 
-  function stepOf({ id, urn, outputs, initErrors }) {
+  function stepOf({ id, urn, inputs: oldInputs, outputs, initErrors }) {
     const inputs = program[id];
     const diffs = Object.keys(inputs).filter((key) => !isDeepStrictEqual(inputs[key], outputs[key]));
     return {
       op: diffs.length > 0 || initErrors ? 'update' : 'same',
       urn,
       diffs,
-      old: { outputs },
+      old: { inputs: oldInputs, outputs },
       new: { inputs },
     };
   }

@@ -1,6 +1,7 @@
 // A stand-in for pulumi-language-nodejs. It runs the program with the real Node SDK.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { LanguageRuntimeService } from '@pulumi/pulumi/proto/language_grpc_pb.js';
@@ -29,6 +30,8 @@ async function run(request: RunRequest): Promise<RunResponse> {
     stdio: 'inherit',
     env: {
       ...process.env,
+      PULUMI_NODEJS_TYPESCRIPT: String(existsSync(join(cwd, 'index.ts'))),
+      PULUMI_NODEJS_TRANSPILE_ONLY: 'true',
       PULUMI_CONFIG: JSON.stringify(Object.fromEntries(request.getConfigMap().toArray())),
       PULUMI_CONFIG_SECRET_KEYS: JSON.stringify(request.getConfigsecretkeysList()),
     },

@@ -9,7 +9,11 @@ import { run } from '../process.js';
 import { TOOLS_PATH } from '../tools.js';
 import type { Properties } from './resources.js';
 
-const STAND_INS = { 'pulumi-language-nodejs': 'language-host.ts', 'pulumi-resource-aws': 'provider.ts' };
+const STAND_INS = {
+  'pulumi-language-nodejs': 'language-host.ts',
+  'pulumi-language-yaml': 'yaml-host.ts',
+  'pulumi-resource-aws': 'provider.ts',
+};
 
 const bundles = new Map<string, string>();
 
@@ -25,7 +29,7 @@ async function bundle(source: string): Promise<string> {
   return outputFiles.map(({ text }) => text).join('');
 }
 
-/** Puts the two stand-ins in `bin`, under the names that the CLI looks for on PATH. */
+/** Puts the stand-ins in `bin`, under the names that the CLI looks for on PATH. */
 async function installStandIns(bin: string): Promise<void> {
   for (const [name, source] of Object.entries(STAND_INS)) {
     const code = bundles.get(name) ?? (await bundle(source));
