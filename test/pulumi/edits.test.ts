@@ -1,6 +1,6 @@
 // Edits that previews prove, over a fake CLI. test/real has whole migrations over the real one.
 import { describe, expect, test, vi } from 'vitest';
-import { apply, beforeUp, formatPlan, scan } from '../../src/index.js';
+import { apply, beforeUp, formatPlan, previewRollback, scan } from '../../src/index.js';
 import { runTool } from '../../src/stores/run-tool.js';
 import { statuses } from '../apply/support/site.js';
 import { CRON, SECRET } from '../apply/support/states.js';
@@ -202,6 +202,16 @@ describe('a rollback', () => {
       { ...everywhere(CRON), file: note + configWith(CRON) },
       count,
     ]);
+  });
+
+  test('warns of a third value in its dry run, and is then refused', async () => {
+    const stack = await configuredStack();
+    await stack.apply();
+    stack.write(FILE, configWith('0 0 1 1 *'));
+    const { notices } = await previewRollback({ cwd: stack.cwd });
+    expect(notices).toMatchObject([{ message: expect.stringContaining('has been edited since') }]);
+    expect(messageOf(await stack.rollback())).toContain('would not set the recurrence');
+    expect(stack.view().live).toBe(RETIMED);
   });
 
   test('is refused whole if the changed file now feeds a second resource', async () => {

@@ -186,7 +186,7 @@ test('an edit that would change a second resource or an output is taken back, an
   expect([shop.aws.writes(), readFileSync(shop.checkpointPath(), 'utf8')]).toEqual([[], stack]);
 });
 
-test('a kill between the edit and its preview is undone by a rollback, and finished by an apply', async () => {
+test('a saved edit waits for a new stack, and after a kill before its preview is undone or finished', async () => {
   const shop = await deployed({ 'Pulumi.yaml': YAML });
   const script = `#!/bin/sh
 [ "$1" = preview ] && [ -n "$KILL" ] && grep -q ${ZONE} Pulumi.yaml && kill -KILL $PPID && exit 1
@@ -199,6 +199,10 @@ exec '${TOOLS}/main/bin/pulumi' "$@"
     expect(await shop.schedfix(apply, { KILL: 'yes' })).toMatchObject({ code: null });
     expect(shop.view()).toEqual({ files: shop.after.files, live: BEFORE });
   };
+
+  await succeeds(shop.pulumi('stack', 'init', 'late', '--no-select'));
+  expect((await shop.schedfix(apply)).stdout).toContain('Pulumi.yaml is also read by the stack late');
+  await succeeds(shop.pulumi('stack', 'rm', 'late', '--yes'));
 
   await kill();
   const { json } = await shop.schedfix(['scan', 'pulumi:.', '--format', 'json']);

@@ -1,4 +1,5 @@
 // Proves edits of a Pulumi project by previewing each stack that reads them, without the edits and with them.
+import { posix } from 'node:path';
 import { environmentFor } from '../../environment/open.js';
 import { groupBy, unique } from '../../model/collections.js';
 import { stepId } from '../../model/edits.js';
@@ -7,10 +8,13 @@ import type { EditStep, PreviewedEntry } from '../../model/plan.js';
 import type { PreviewProof } from '../../model/proof.js';
 import { Refused } from '../../model/refused.js';
 import { listOf } from '../../model/text.js';
+import { listStacks } from '../../stores/pulumi/run.js';
+import { stackFileStem } from '../../stores/pulumi/settings-files.js';
 import type { OpenRun } from '../run.js';
 import type { ResourceOp } from './automation.js';
 import { asDeployed, disproof } from './disproof.js';
 import { previewStack } from './preview-stack.js';
+import type { StackLocation } from './transport.js';
 
 export interface Provable {
   readonly entry: PreviewedEntry;
@@ -20,8 +24,15 @@ export interface Provable {
   readonly isByOthers: boolean;
 }
 
+type Stack = PreviewProof['stacks'][number];
+
 /** A stack, with the edits of the files that it reads. */
-type Reader = PreviewProof['stacks'][number] & { readonly edits: readonly [Provable, ...Provable[]] };
+type Reader = Stack & { readonly edits: readonly [Provable, ...Provable[]] };
+
+function locationOf({ source, location }: Stack): StackLocation {
+  if (location.type === 'pulumi-cli') return location;
+  throw new SchedfixError('invalid-plan', `${source} has no program to preview. Make a new plan.`);
+}
 
 function readersOf(all: readonly Provable[]): Reader[] {
   const reads = all.flatMap((edit) => edit.entry.previews.stacks.map((stack) => ({ ...stack, edit })));
@@ -43,13 +54,27 @@ function placesIn({ edits }: Reader, id?: string): string {
   return listOf(unique(places));
 }
 
+/** Every stack of a project reads its program, also a stack that was created after the plan. */
+async function checkNoOtherStack(run: OpenRun, { source: file, previews }: PreviewedEntry): Promise<void> {
+  const stems = previews.stacks.map((stack) => stackFileStem(locationOf(stack).stack));
+  const [first] = previews.stacks;
+  if (!first || stems.includes(posix.parse(file).name)) return;
+  const { stores } = await environmentFor(run.env, first.source, first.location);
+  const other = (await listStacks(locationOf(first), stores)).find(
+    ({ name }) => !stems.includes(stackFileStem(name)),
+  );
+  if (other)
+    throw new SchedfixError(
+      'configuration-changed',
+      `${file} is also read by the stack ${other.name}, which the plan does not cover.`,
+    );
+}
+
 async function preview(run: OpenRun, reader: Reader, side: 'with' | 'without'): Promise<ResourceOp[]> {
   const { source, location } = reader;
-  if (location.type !== 'pulumi-cli')
-    throw new SchedfixError('invalid-plan', `${source} has no program to preview. Make a new plan.`);
   run.options.onEvent?.({ type: 'log', source, message: `Previewing the program ${side} the edit` });
   const purpose = `${source} could not be previewed ${side} the edit at ${placesIn(reader)}.`;
-  return previewStack(location, await environmentFor(run.env, source, location), purpose);
+  return previewStack(locationOf(reader), await environmentFor(run.env, source, location), purpose);
 }
 
 function check(
@@ -75,6 +100,7 @@ export async function prove(
   edits: readonly Provable[],
   write: () => Promise<void>,
 ): Promise<void> {
+  for (const { entry } of edits) await checkNoOtherStack(run, entry);
   const readers = readersOf(edits);
   const plain = new Map<Reader, ResourceOp[]>();
   for (const reader of readers)

@@ -7,7 +7,7 @@ import { lookAtAws, lookAtFiles } from '../../look/unit.js';
 import { unique } from '../../model/collections.js';
 import type { Effect } from '../../model/effect.js';
 import { toInstant } from '../../model/instant.js';
-import type { Entry } from '../../model/plan.js';
+import { isPreviewed, type Entry } from '../../model/plan.js';
 import { refusalsIn } from '../../model/refused.js';
 import type { Change, RollbackPreview, RunResult } from '../../model/results.js';
 import { compareText } from '../../model/text.js';
@@ -38,8 +38,19 @@ async function review(
             },
       )
       .filter(({ steps }) => steps.length > 0);
+    const unproved = undo.entries
+      .filter((entry) => isPreviewed(entry) && files.get(entry.source)?.lost.length)
+      .map(({ source }) => ({
+        source,
+        message: `A value that the run edited in ${source} has been edited since. The rollback is refused unless a preview shows the old values.`,
+      }));
     const effects = effectsOfEntries(entries, toInstant(Date.now()), forecastOf, context.options.effectDays);
-    return { entries, refusals: [...undo.refusals, ...refusals], notes: [...undo.notes, ...notes], effects };
+    return {
+      entries,
+      refusals: [...undo.refusals, ...refusals],
+      notes: [...undo.notes, ...notes, ...unproved],
+      effects,
+    };
   } catch (cause) {
     context.options.signal?.throwIfAborted();
     return { entries: [], refusals: refusalsIn(cause, unit[0].source), notes: [], effects: [] };
