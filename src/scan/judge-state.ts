@@ -57,7 +57,7 @@ function examine(
       const written = writtenTo(subject);
       if (!written) return { resource, subject, problem };
       const declared = declaredInProgram(subject, written);
-      return { resource, subject: { ...subject, written, declared } as Subject, problem };
+      return { resource, subject: { ...subject, written, declared }, problem };
     });
 }
 
