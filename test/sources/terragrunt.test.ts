@@ -373,6 +373,16 @@ describe('in a stack', () => {
     ).toMatch(/^test\/.terragrunt-stack\/c may use catalog\/unit\/terragrunt.hcl:4/);
   });
 
+  test("the catalog's unit is held back by an instance whose source is computed", async () => {
+    const files = (name: string): Files => ({
+      [CATALOG]: FIXED,
+      [STACK]: part('a', '') + part('b', '', `\${get_env("CATALOG")}/${name}`),
+      ...generated(A, FIXED, ''),
+    });
+    expect(await edit(files('unit'))).toMatch(/^live\/terragrunt.stack.hcl:6 computes the path/);
+    expect(await edit(files('other'))).toEqual(inCet(files('other')));
+  });
+
   test('a remote unit is held back with its source and version, and without its password', async () => {
     const reason = await edit({ [STACK]: part('a', '', REMOTE), ...generated(A, FIXED, '') });
     expect(reason).toContain(

@@ -88,7 +88,17 @@ function textOf(file: string): string {
   }
 }
 
-function unitAt(reading: Reading): Unit {
+/** The part, or a stack around that part, whose computed `source` may be the template. */
+function mayCopy(part: Part | undefined, template: string, reading: Reading): Part | undefined {
+  if (!part) return undefined;
+  const source = part.source === undefined ? part.stack.argumentIn(part.block, 'source') : undefined;
+  const patterns = source ? patternsOf(source, reading) : [];
+  return patterns.some((pattern) => mayBeSource(template, pattern, part.home))
+    ? part
+    : mayCopy(part.parent, template, reading);
+}
+
+function unitAt(reading: Reading, templates: readonly string[]): Unit {
   const { unit: dir } = reading;
   const part = partAt(dir, reading);
   const { own, source, settings, generated } = readUnitFiles(reading, part);
@@ -120,6 +130,11 @@ function unitAt(reading: Reading): Unit {
     },
     mayRun: (module) => sources.some((pattern) => mayBeSource(module, pattern, dir)),
     computedPathTo(file) {
+      const copier = templates
+        .filter((template) => isWithin(template, file))
+        .map((template) => mayCopy(part, template, reading))
+        .find(Boolean);
+      if (copier) return copier.block.position;
       // A path of which nothing is known is not taken to lead into a module, or to a unit's own file.
       const isShared = /\.(hcl|ya?ml|json)$/.test(file) && ![UNIT_FILE, STACK_FILE].includes(basename(file));
       const mayLead = (pattern: string): boolean =>
@@ -149,16 +164,16 @@ export async function unitsIn(
   const parts = folders
     .filter(({ path, files }) => files.includes(STACK_FILE) && !partAt(path, readingOf(path)))
     .flatMap(({ path }) => withNested(partsOfStack(path, readingOf(path)), readingOf(path)));
-  const templates = new Set(parts.map(({ template }) => template));
+  const templates = unique(parts.flatMap(({ template }) => template ?? []));
   const parents = new Set(parts.map(({ parent }) => parent));
   const dirs = [
-    ...(await findUnits(folders)).map(({ path }) => path).filter((path) => !templates.has(path)),
-    ...parts.filter((part) => !parents.has(part) && !templates.has(topOf(part))).map(({ dir }) => dir),
+    ...(await findUnits(folders)).map(({ path }) => path).filter((path) => !templates.includes(path)),
+    ...parts.filter((part) => !parents.has(part) && !templates.includes(topOf(part))).map(({ dir }) => dir),
   ];
   return new Map(
     unique(dirs).map((dir) => {
       signal?.throwIfAborted();
-      return [dir, unitAt(readingOf(dir))];
+      return [dir, unitAt(readingOf(dir), templates)];
     }),
   );
 }
