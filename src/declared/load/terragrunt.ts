@@ -13,13 +13,14 @@ import type { Position } from '../../model/block.js';
 import { groupBy, unique } from '../../model/collections.js';
 import { unknownIn, type Evaluated } from '../evaluate/value.js';
 import { configurationFiles } from '../../hcl/file-names.js';
+import { loadParser } from '../../hcl/parser.js';
 import { generateCommand } from '../../hcl/terragrunt-stack.js';
 import { mayDeclare } from '../../hcl/skim.js';
 import type { Files } from './files.js';
 import { callOf } from './terragrunt/closed.js';
 import type { Setting } from './terragrunt/config.js';
 import { UNIT_FILE } from './terragrunt/paths.js';
-import { nearby, Parser, Reading } from './terragrunt/reading.js';
+import { nearby, Reading } from './terragrunt/reading.js';
 import { UNKNOWN, versionOf, withRendered } from './terragrunt/rendered.js';
 import { partAt, topOf } from './terragrunt/stack.js';
 import { readUnitFiles, type UnitFiles } from './terragrunt/unit-files.js';
@@ -69,7 +70,7 @@ export async function readUnit(
   cwd: string,
   files: Files,
 ): Promise<LoadedUnit> {
-  const reading = new Reading(resolve(cwd, dir), cwd, await Parser.load(), files);
+  const reading = new Reading(resolve(cwd, dir), cwd, await loadParser(), files);
   const part = partAt(reading.unit, reading);
   const written = readUnitFiles(reading, part);
   // What Terragrunt renders is the unit as it stands: without the edit on trial, and as it was last generated.
@@ -127,10 +128,10 @@ export async function readUnit(
 
 /** The absolute paths of the local modules that these folders run as Terragrunt units, also through a computed source. */
 export async function modulesOfUnits(dirs: readonly string[], cwd: string): Promise<Set<string>> {
-  const parser = await Parser.load();
+  const withTree = await loadParser();
   const modules = new Set<string>();
   for (const dir of dirs) {
-    const reading = new Reading(resolve(cwd, dir), cwd, parser);
+    const reading = new Reading(resolve(cwd, dir), cwd, withTree);
     const source = reading.textOf(readUnitFiles(reading).source);
     if (source !== undefined && resolve(cwd, dir, source) !== resolve(cwd, dir))
       modules.add(resolve(cwd, dir, source));

@@ -3,9 +3,10 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { UNIT_FILE } from '../../declared/load/terragrunt/paths.js';
-import { nearby, Parser, Reading } from '../../declared/load/terragrunt/reading.js';
+import { nearby, Reading } from '../../declared/load/terragrunt/reading.js';
 import { originOf, partAt, type Part } from '../../declared/load/terragrunt/stack.js';
 import { readUnitFiles } from '../../declared/load/terragrunt/unit-files.js';
+import { loadParser } from '../../hcl/parser.js';
 import { findUp } from '../../hcl/find-up.js';
 import {
   AUTOINCLUDE_FILE,
@@ -42,7 +43,7 @@ export async function whyGenerated(file: string, cwd: string): Promise<string | 
   if (SIGNATURE.test(await readFile(file, 'utf8'))) return byBlock;
   if (home === undefined) return isOfStack ? byStack : undefined;
 
-  const reading = new Reading(dirname(home), cwd, await Parser.load());
+  const reading = new Reading(dirname(home), cwd, await loadParser());
   const part = partAt(reading.unit, reading);
   if (part) return copiedBy(part, file, cwd);
   if (isOfStack || existsSync(join(reading.unit, MANIFEST_FILE))) return byStack;

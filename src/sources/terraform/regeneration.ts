@@ -2,10 +2,11 @@
 import { resolve } from 'node:path';
 import { Files } from '../../declared/load/files.js';
 import { readUnit } from '../../declared/load/terragrunt.js';
-import { nearby, Parser, Reading } from '../../declared/load/terragrunt/reading.js';
+import { nearby, Reading } from '../../declared/load/terragrunt/reading.js';
 import { toJson } from '../../declared/load/terragrunt/rendered.js';
 import { isSourceOf, partAt, topOf } from '../../declared/load/terragrunt/stack.js';
 import { unknownIn } from '../../declared/evaluate/value.js';
+import { loadParser } from '../../hcl/parser.js';
 import { generateCommand } from '../../hcl/terragrunt-stack.js';
 import { unique } from '../../model/collections.js';
 import type { DraftedStep, EditGroup } from '../../model/edits.js';
@@ -17,12 +18,12 @@ import { renderUnit } from '../../stores/terraform/run.js';
 
 /** A note for each stack whose generated units an edit of `file` leaves out of date. */
 export async function notesOnStacks(file: string, { roots, wanted }: Proof, cwd: string): Promise<string[]> {
-  const parser = await Parser.load();
+  const withTree = await loadParser();
   const changed = new Set(wanted.map(({ source }) => source));
   const stacks = roots
     .filter(({ source }) => changed.has(source))
     .flatMap(({ unit, dir }) => {
-      const reading = new Reading(resolve(cwd, unit ?? dir), cwd, parser);
+      const reading = new Reading(resolve(cwd, unit ?? dir), cwd, withTree);
       const part = partAt(reading.unit, reading);
       return part && isSourceOf(part, resolve(cwd, file), reading) ? nearby(topOf(part), cwd) : [];
     });
@@ -53,7 +54,7 @@ export async function asRegenerated(
   stores: StoreContext,
 ): Promise<{ env: Env; command: string } | undefined> {
   const { cwd } = stores;
-  const reading = new Reading(resolve(cwd, dir), cwd, await Parser.load());
+  const reading = new Reading(resolve(cwd, dir), cwd, await loadParser());
   if (!partAt(reading.unit, reading)) return undefined;
   // A context keeps what it has rendered, which may be from before the edit.
   const unit = { dir, rendered: await renderUnit(dir, { ...stores }) };

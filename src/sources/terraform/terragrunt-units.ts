@@ -3,11 +3,12 @@ import { readFileSync, realpathSync } from 'node:fs';
 import { basename, join, posix, resolve, sep } from 'node:path';
 import { unaliased } from '../../declared/load/terragrunt/closed.js';
 import { UNIT_FILE } from '../../declared/load/terragrunt/paths.js';
-import { Parser, Reading } from '../../declared/load/terragrunt/reading.js';
+import { Reading } from '../../declared/load/terragrunt/reading.js';
 import { partAt, partsOfStack, topOf, type Part } from '../../declared/load/terragrunt/stack.js';
 import { readUnitFiles } from '../../declared/load/terragrunt/unit-files.js';
 import { isTerragruntFile } from '../../hcl/file-names.js';
 import { mayDeclare } from '../../hcl/skim.js';
+import { loadParser } from '../../hcl/parser.js';
 import { STACK_FILE } from '../../hcl/terragrunt-stack.js';
 import { withDescendants, type Expression } from '../../hcl/tree.js';
 import type { Position } from '../../model/block.js';
@@ -159,8 +160,8 @@ export async function unitsIn(
   cwd: string,
   signal: AbortSignal | undefined,
 ): Promise<Map<string, Unit>> {
-  const parser = await Parser.load();
-  const readingOf = (dir: string): Reading => new Reading(dir, cwd, parser);
+  const withTree = await loadParser();
+  const readingOf = (dir: string): Reading => new Reading(dir, cwd, withTree);
   const parts = folders
     .filter(({ path, files }) => files.includes(STACK_FILE) && !partAt(path, readingOf(path)))
     .flatMap(({ path }) => withNested(partsOfStack(path, readingOf(path)), readingOf(path)));

@@ -1,8 +1,15 @@
 import { isAbsolute, relative, resolve } from 'node:path';
 import { parseHcl } from '../../../hcl/hcl.js';
-import { loadParser, type WithTree } from '../../../hcl/parser.js';
-import { childrenOf, literal, type Body, type Expression, type Parsed } from '../../../hcl/tree.js';
-import { cached } from '../../../model/collections.js';
+import type { WithTree } from '../../../hcl/parser.js';
+import {
+  childrenOf,
+  literal,
+  type Body,
+  type Expression,
+  type Parsed,
+  type Source,
+} from '../../../hcl/tree.js';
+import { cached, memo } from '../../../model/collections.js';
 import { sha256 } from '../../../model/hash.js';
 import type { ValuePath } from '../../../model/plan.js';
 import { evaluate } from '../../evaluate/expression.js';
@@ -19,23 +26,8 @@ export function nearby(path: string, cwd: string): string {
   return below.startsWith('..') || isAbsolute(below) ? path : below;
 }
 
-/** Parses each text once, since every unit includes the same few files. */
-export class Parser {
-  private readonly parsed = new Map<string, Parsed>();
-
-  static async load(): Promise<Parser> {
-    return new Parser(await loadParser());
-  }
-
-  private constructor(readonly withTree: WithTree) {}
-
-  bodyOf(file: string, files: Files): Body | null {
-    const source = files.read('', file);
-    if (!source) return null;
-    const parse = (): Parsed => parseHcl(source, () => true, this.withTree);
-    return files.parse(source, () => cached(this.parsed, `${file}\n${source.text}`, parse));
-  }
-}
+/** Every unit of a tree includes the same few files, and every unit of a stack reads that stack's file. */
+const parsed = memo<Parsed>(200);
 
 /** One unit's view of the files, as they are on disk or with an edit on trial. Paths are absolute. */
 export class Reading {
@@ -54,22 +46,25 @@ export class Reading {
   constructor(
     readonly unit: string,
     readonly cwd: string,
-    private readonly parser: Parser,
+    private readonly withTree: WithTree,
     private readonly files = new Files((path) => resolve(cwd, path)),
   ) {
     const repository = new Repository(unit, cwd, files);
-    const runtime = { ...newRuntime(), ...fileReaders(repository, parser.withTree) };
+    const runtime = { ...newRuntime(), ...fileReaders(repository, withTree) };
     // With a formula, `dependency.vpc.outputs.id` is equal to itself in another reading.
     this.names = { runtime, get: (name) => new Unknown(name, name) };
   }
 
   /** The same view without the edit on trial. */
   get unedited(): Reading {
-    return (this.onDisk ??= this.files.trial?.size ? new Reading(this.unit, this.cwd, this.parser) : this);
+    return (this.onDisk ??= this.files.trial?.size ? new Reading(this.unit, this.cwd, this.withTree) : this);
   }
 
   bodyOf(file: string): Body | null {
-    const body = file.endsWith('.json') ? null : this.parser.bodyOf(nearby(file, this.cwd), this.files);
+    const source = file.endsWith('.json') ? null : this.files.read('', nearby(file, this.cwd));
+    const parse = (own: Source): Parsed =>
+      parsed(`${own.file}\n${own.text}`, () => parseHcl(own, () => true, this.withTree));
+    const body = source && this.files.parse(source, () => parse(source));
     if (!body) this.unparsed.add(file);
     return body;
   }
