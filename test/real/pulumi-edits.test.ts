@@ -205,7 +205,7 @@ exec '${TOOLS}/main/bin/pulumi' "$@"
   await succeeds(shop.pulumi('stack', 'rm', 'late', '--yes'));
 
   await kill();
-  const { json } = await shop.schedfix(['scan', 'pulumi:.', '--format', 'json']);
+  const { json } = await shop.schedfix(['scan', 'pulumi:.#dev', '--format', 'json']);
   expect(json.states).toMatchObject([{ problems: [{ code: 'unfinished-write' }] }]);
   await succeeds(shop.schedfix(['rollback', '--yes']));
   expect(shop.view()).toEqual(shop.before);
