@@ -177,8 +177,8 @@ describe('another reader of the file', () => {
   });
 
   test.each([
-    ['yamldecode(file("../config/s.yaml")).a.cron', /also changes value of output\.o in other/],
-    ['filemd5("../config/s.yaml")', /may also change value of output\.o in other/],
+    ['yamldecode(file("../config/s.yaml")).a.cron', /also changes value of output\.o .*in other/],
+    ['filemd5("../config/s.yaml")', /may also change value of output\.o .*in other/],
   ])('is evaluated once it is scanned: %s', async (value, reason) => {
     const other = output(value) + schedule('', 'b');
     expect(await edit(estate(other), MOVED, { targets: ['web', 'other'], only: /^web/ })).toMatch(reason);

@@ -5,7 +5,7 @@ import { sha256 } from '../../model/hash.js';
 import { formatAddress, type Address, type Key } from '../address.js';
 import { instancesOf, repetitionOf } from '../evaluate/repetition.js';
 import type { ModuleScope } from '../evaluate/scope.js';
-import { formulaOf, toBoolean, Unknown, unknownIn } from '../evaluate/value.js';
+import { formulaOf, toBoolean, toText, Unknown, unknownIn } from '../evaluate/value.js';
 import { argumentOf, childrenOf, withDescendants, type Body, type Expression } from '../../hcl/tree.js';
 import { follow, rootSources, valueOf } from './follow.js';
 import {
@@ -147,6 +147,15 @@ export function snapshotOf(root: ModuleScope, stored: readonly Address[]): Snaps
   return readings;
 }
 
+/** The file behind a call such as `filemd5()` or `templatefile()`, whose result is not known here. */
+function textReadBy(lead: Lead): string | undefined {
+  const { expression, frame } = lead;
+  const [operand] =
+    expression.type === 'call' && /^(template)?file/.test(expression.name) ? expression.operands : [];
+  const path = operand && toText(valueOf(lead, operand));
+  return path && frame.scope.environment.readFile?.(path);
+}
+
 /** Two values with one signature are equal, whatever their unknown parts turn out to be. */
 class Signatures {
   private readonly digests = new WeakMap<Frame, Map<Expression, Map<string, string>>>();
@@ -212,9 +221,12 @@ class Signatures {
           expression.type === 'call'
             ? GATHERERS.test(expression.name)
             : ['index', 'tuple', 'conditional'].includes(expression.type);
-        return childrenOf(expression).map((child) =>
-          this.of(within(lead, child), passesOn ? taken : undefined),
-        );
+        return [
+          ...childrenOf(expression).map((child) =>
+            this.of(within(lead, child), passesOn ? taken : undefined),
+          ),
+          textReadBy(lead),
+        ];
       }
     }
   }

@@ -8,7 +8,6 @@ const FOLDERS: Readonly<Record<string, string>> = {
   'path.module': MODULE,
   'path.root': ROOT,
   'path.cwd': ROOT,
-  get_terragrunt_dir: ROOT,
 };
 const WILDCARDS: Readonly<Record<string, string>> = { '**/': '(.*/)?', '**': '.*', '*': '[^/]*' };
 const NAMES_DATA = /\.(ya?ml|json)(\.\w+)?$/i;
@@ -16,7 +15,7 @@ const NAMES_DATA = /\.(ya?ml|json)(\.\w+)?$/i;
 function pathIn(expression: Expression | undefined): string {
   if (expression?.type === 'template') return expression.parts.map(pathIn).join('');
   if (expression?.type === 'literal') return String(expression.value).replace(/%\w|\{[^}]*\}/g, ANY);
-  return FOLDERS[expression?.type === 'call' ? expression.name : (spell(expression) ?? '')] ?? ANY;
+  return FOLDERS[spell(expression) ?? ''] ?? ANY;
 }
 
 /** Such as `../config/*.yaml` for `"../config/${var.env}.yaml"`. */
@@ -25,7 +24,6 @@ export function dataPathsIn(body: Body): string[] {
     if (part.type !== 'call') return NAMES_DATA.test(pathIn(part)) ? pathIn(part) : [];
     const [first = '', second = ''] = part.operands.map(pathIn);
     if (part.name === 'fileset') return `${first}/${second}`;
-    if (part.name === 'find_in_parent_folders') return `${ANY}/${first}`;
     // A path that is computed whole has its string elsewhere.
     return ['file', 'templatefile'].includes(part.name) && /\w/.test(first) ? first : [];
   });

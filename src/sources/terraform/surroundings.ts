@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { isTerraformFile } from '../../hcl/file-names.js';
+import { isDataFile, isTerraformFile } from '../../hcl/file-names.js';
 import { blocksOf } from '../../hcl/tree.js';
 import type { Position } from '../../model/block.js';
 import { cached, unique } from '../../model/collections.js';
@@ -12,6 +12,7 @@ import type { ProofRoot } from '../../model/proof.js';
 import { compareText } from '../../model/text.js';
 import { walk } from '../../stores/discover/walk.js';
 import { readFiles, sourcesIn } from '../../stores/terraform/declarations.js';
+import { dataPathsIn, mayLeadTo } from './data-paths.js';
 import type { Unit } from './terragrunt-units.js';
 
 /** A folder of Terraform or Terragrunt files, by its real path. */
@@ -26,8 +27,10 @@ interface ConfiguredFolder {
   readonly callEnds: readonly string[];
   /** Code that is broken or generated, in which a mention must count as a use. */
   readonly unparsed: string;
+  readonly dataPaths: readonly string[];
 }
 
+const isVarFile = (name: string): boolean => /\.tfvars(\.json)?$/.test(name);
 const real = (path: string): Promise<string> => realpath(path).catch(() => path);
 
 /** The Git checkout, or without one the nearest folder that holds the file and its roots. */
@@ -69,6 +72,9 @@ async function configuredFolders(
         return end?.type === 'literal' ? String(end.value) : [];
       }),
       unparsed: [...terraform.broken, unit?.unparsed ?? ''].join('\n'),
+      dataPaths: [terraform, await readFiles(path, files.filter(isVarFile), /ya?ml|json/i)].flatMap(
+        dataPathsIn,
+      ),
     });
   }
   return folders;
@@ -103,7 +109,7 @@ function mayBeGiven(
   all: readonly ConfiguredFolder[],
   isBesideRoot: boolean,
 ): ConfiguredFolder[] {
-  if (isTerraformFile(basename(file)) || file.endsWith('.hcl')) return [];
+  if (isTerraformFile(basename(file)) || /\.(hcl|ya?ml)$/.test(file)) return [];
   // A var file that stands apart from any root can be passed to each one that has the variable.
   const declares = ({ variables, unparsed }: ConfiguredFolder): boolean =>
     variables.includes(variable) || unparsed.includes(`"${variable}"`);
@@ -113,11 +119,23 @@ function mayBeGiven(
   ];
 }
 
+/** The roots whose code names a YAML or JSON file, or that hold a link to that file. */
+function mayRead(file: string, all: readonly ConfiguredFolder[]): ConfiguredFolder[] {
+  return all.flatMap((folder) => {
+    const { dir, files, dataPaths, unparsed } = folder;
+    const isNamed = (files.includes(file) && dir !== dirname(file)) || unparsed.includes(basename(file));
+    if (!isNamed && dataPaths.length === 0) return [];
+    return withCallers([folder], all)
+      .filter((root) => callersOf(root, all).length === 0)
+      .filter((root) => isNamed || dataPaths.some((path) => mayLeadTo(path, file, dir, root.dir)));
+  });
+}
+
 /** Folders that may read a value, and are not among the roots that were seen to. */
 export interface Suspects {
   /** The folders that hold the edited file, or call the module that holds that file. Even a scanned folder was not evaluated with that file. */
   readonly holders: readonly string[];
-  /** The folders that could be given the file, or whose computed `source` could be its module. Scanning a folder rules that out. */
+  /** The folders that could be given the file or name its path, or whose computed `source` could be its module. Scanning a folder rules that out. */
   readonly others: readonly string[];
   /** Where a Terragrunt unit computes the path of a file to read, which may be this file. No scan rules that out. */
   readonly computing: Position | undefined;
@@ -147,16 +165,20 @@ export class Surroundings {
     const isBesideRoot = homes.some((home) => isWithin(home, file));
     const apart = (folders: readonly ConfiguredFolder[]): Promise<string[]> =>
       this.spelled(folders.map(({ dir }) => dir).filter((dir) => !homes.includes(dir)));
-    // Terraform reads no `.hcl` file, wherever that file lies.
+    // Terraform loads no `.hcl`, YAML or plain JSON file by itself, wherever that file lies.
     const modules = withCallers(
-      file.endsWith('.hcl') ? [] : all.filter(({ files }) => files.includes(file)),
+      file.endsWith('.hcl') || isDataFile(file) ? [] : all.filter(({ files }) => files.includes(file)),
       all,
     );
     const roots = modules.filter((folder) => callersOf(folder, all).length === 0);
     const mayRun = all.filter(({ unit }) => modules.some(({ dir }) => unit?.mayRun(dir)));
     return {
       holders: await apart([...roots, ...all.filter(({ unit }) => unit?.uses(file, path))]),
-      others: await apart([...mayBeGiven(file, String(path[0]), all, isBesideRoot), ...mayRun]),
+      others: await apart([
+        ...mayBeGiven(file, String(path[0]), all, isBesideRoot),
+        ...mayRun,
+        ...(isDataFile(file) ? mayRead(file, all) : []),
+      ]),
       computing: all.flatMap(({ unit }) => unit?.computedPathTo(file) ?? [])[0],
     };
   }
