@@ -27,7 +27,7 @@ export interface Slot extends Position {
   readonly isOptional?: boolean;
   /** Only one run of the string's own text is meant: the run after this many interpolations or `%` verbs. */
   readonly run?: number;
-  /** A value here hides the literal of the first slot, so that literal must be a default which other actions share. */
+  /** A value here hides the literal of the first slot, so that literal must be a default which another action goes on reading. */
   readonly isOverride?: boolean;
 }
 

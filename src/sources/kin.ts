@@ -1,18 +1,18 @@
 // Where a person would put a new argument, key or property: the same in HCL, YAML and TypeScript.
 
 /** What an argument sets. */
-export type Subject = 'zone' | 'time' | 'expression' | 'size';
+export type Topic = 'zone' | 'time' | 'expression' | 'size';
 
 /** Tried in order against a name in snake case, so `schedule_expression_timezone` is a zone. */
-const SUBJECTS: readonly (readonly [Subject, RegExp])[] = [
+const TOPICS: readonly (readonly [Topic, RegExp])[] = [
   ['zone', /(^|_)(time_?zone|tz)(_|$)|^((schedule|cron)_)?zone$/],
   ['size', /size|capacity|^(min|max|desired)(_count)?$/],
   ['expression', /(^|_)(cron|crontab|recurrence)(_|$)|(^|_)(schedule|expression|expr)$/],
   ['time', /(^|_)(starts?|ends?|until|at|time|date)$/],
 ];
 
-/** The neighbours of each subject, the best first. */
-const NEIGHBOURS: Record<Subject, readonly Subject[]> = {
+/** The neighbours of each topic, the best first. */
+const NEIGHBOURS: Record<Topic, readonly Topic[]> = {
   zone: ['expression', 'time', 'zone'],
   time: ['time', 'zone', 'expression'],
   expression: ['expression', 'time', 'zone'],
@@ -29,9 +29,9 @@ const CLOSING = /^(depends_on|lifecycle|tags(_all)?)$/;
  * With no kin, that is the last ordinary argument. `undefined` means that the new argument goes first.
  */
 export function kinOf(name: string, siblings: readonly string[]): string | undefined {
-  const subject = subjectOf(name);
-  const kin = (subject ? NEIGHBOURS[subject] : [])
-    .map((neighbour) => siblings.filter((sibling) => subjectOf(sibling) === neighbour))
+  const topic = topicOf(name);
+  const kin = (topic ? NEIGHBOURS[topic] : [])
+    .map((neighbour) => siblings.filter((sibling) => topicOf(sibling) === neighbour))
     .find((found) => found.length > 0);
   // `up_time_zone` goes with `up_cron`, not with `down_cron`.
   if (kin) return kin.findLast((sibling) => sharesPrefix(name, sibling)) ?? kin.at(-1);
@@ -40,11 +40,11 @@ export function kinOf(name: string, siblings: readonly string[]): string | undef
   return open.findLast((sibling) => !OPENING.test(snakeCase(sibling))) ?? open.at(-1);
 }
 
-export function subjectOf(name: string): Subject | undefined {
-  return SUBJECTS.find(([, pattern]) => pattern.test(snakeCase(name)))?.[0];
+export function topicOf(name: string): Topic | undefined {
+  return TOPICS.find(([, pattern]) => pattern.test(snakeCase(name)))?.[0];
 }
 
-/** Whether two names open alike, apart from the words that give their subjects. */
+/** Whether two names open alike, apart from the words that give their topics. */
 function sharesPrefix(left: string, right: string): boolean {
   const [prefix, other] = [left, right].map((name) =>
     snakeCase(name).replace(

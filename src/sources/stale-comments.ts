@@ -2,11 +2,10 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { formatPosition } from '../model/block.js';
-import { cached, unique } from '../model/collections.js';
+import { cached, groupBy } from '../model/collections.js';
 import type { DraftedStep, EditGroup } from '../model/edits.js';
 import { touches } from '../model/values.js';
-import type { SourceFile } from './editor.js';
-import { subjectOf } from './kin.js';
+import { topicOf } from './kin.js';
 import { openSource } from './open.js';
 
 /** Each matches a language's strings too, so that `"MON#2"` is passed over. */
@@ -75,7 +74,7 @@ function editedLines(before: Lines, after: Lines): number[] {
     const isSameKey = keyOf(old[at]) === keyOf(now[to]);
     const isAdded = at >= old.length || (!isSameKey && gained > 0);
     const isRemoved = !isSameKey && gained < 0;
-    if (old[at] !== now[to] && subjectOf(keyOf(isAdded ? now[to] : old[at])) !== 'size')
+    if (old[at] !== now[to] && topicOf(keyOf(isAdded ? now[to] : old[at])) !== 'size')
       edited.push(isAdded ? at - 1 : at);
     if (!isAdded) at++;
     if (!isRemoved || isAdded) to++;
@@ -96,17 +95,32 @@ function around(lines: Lines, index: number): number[] {
   });
 }
 
-/** A file with a comment that tells a time or a zone. */
-async function commented(
-  cwd: string,
+/** The indexes of the lines that a file's steps edit, each with its step. */
+async function editsIn<S extends DraftedStep<unknown>>(
   file: string,
-): Promise<{ text: string; lines: Lines; source?: SourceFile } | undefined> {
-  const content = await readFile(resolve(cwd, file)).catch(() => Buffer.alloc(0));
-  const text = new TextDecoder().decode(content);
-  const lines = linesOf(file, text);
-  return lines.some(({ isTimed }) => isTimed)
-    ? { text, lines, source: await openSource(file, content) }
-    : undefined;
+  content: Buffer,
+  lines: Lines,
+  steps: readonly S[],
+): Promise<(readonly [number, S])[]> {
+  const inBlocks = steps.flatMap((drafted) => {
+    const { type, line, before, after } = drafted.step;
+    if (type !== 'edit-block') return [];
+    return editedLines(linesOf(file, before), linesOf(file, after)).map(
+      (index) => [line - 1 + index, drafted] as const,
+    );
+  });
+  const values = steps.filter(({ step }) => step.type === 'edit-value');
+  const edits = values.flatMap(({ step }) => (step.type === 'edit-value' ? step : []));
+  const edited = edits.length > 0 && (await openSource(file, content))?.withValues(edits);
+  if (!edited) return inBlocks;
+  const nearest = (index: number): S =>
+    values.reduce((best, one) =>
+      Math.abs(one.step.line - 1 - index) < Math.abs(best.step.line - 1 - index) ? one : best,
+    );
+  return [
+    ...inBlocks,
+    ...editedLines(lines, linesOf(file, edited.text)).map((index) => [index, nearest(index)] as const),
+  ];
 }
 
 /** Gives each step that changes an expression, a zone or a time a note for each such comment by its lines. */
@@ -114,29 +128,23 @@ export async function withCommentNotes<R>(
   groups: readonly EditGroup<R>[],
   cwd: string,
 ): Promise<EditGroup<R>[]> {
-  const files = new Map<string, ReturnType<typeof commented>>();
-  const withNotes = async (drafted: DraftedStep<R>): Promise<DraftedStep<R>> => {
-    const { file, step } = drafted;
-    const isTiming = touches(step.changes, 'schedule', 'timeZone', 'startTime', 'endTime');
-    const opened = isTiming && (await cached(files, file, () => commented(cwd, file)));
-    if (!opened) return drafted;
-    const { text, lines, source } = opened;
-    const [before, after, offset] =
-      step.type === 'edit-block'
-        ? [linesOf(file, step.before), step.after, step.line - 1]
-        : [lines, source?.withValues([step])?.text ?? text, 0];
-    const near = editedLines(before, linesOf(file, after)).flatMap((index) => around(lines, offset + index));
-    const notes = unique(near)
-      .filter((index) => lines[index]?.isTimed)
-      .map(
-        (index) =>
+  const timings = groups
+    .flatMap((group) => ('steps' in group ? group.steps : []))
+    .filter(({ step }) => touches(step.changes, 'schedule', 'timeZone', 'startTime', 'endTime'));
+  const notes = new Map<DraftedStep<R>, Set<string>>();
+  for (const [file, steps] of groupBy(timings, (drafted) => drafted.file)) {
+    const content = await readFile(resolve(cwd, file)).catch(() => Buffer.alloc(0));
+    const lines = linesOf(file, new TextDecoder().decode(content));
+    if (!lines.some(({ isTimed }) => isTimed)) continue;
+    for (const [edited, drafted] of await editsIn(file, content, lines, steps))
+      for (const index of around(lines, edited).filter((near) => lines[near]?.isTimed))
+        cached(notes, drafted, () => new Set<string>()).add(
           `The comment at ${formatPosition({ file, line: index + 1 })} tells a time or a zone, and the edit leaves it as it is. Check that it still holds.`,
-      );
-    return { ...drafted, notes };
-  };
-  return Promise.all(
-    groups.map(async (group) =>
-      'steps' in group ? { ...group, steps: await Promise.all(group.steps.map(withNotes)) } : group,
-    ),
-  );
+        );
+  }
+  const withNotes = (drafted: DraftedStep<R>): DraftedStep<R> => ({
+    ...drafted,
+    notes: [...(drafted.notes ?? []), ...(notes.get(drafted) ?? [])],
+  });
+  return groups.map((group) => ('steps' in group ? { ...group, steps: group.steps.map(withNotes) } : group));
 }

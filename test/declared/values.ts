@@ -23,6 +23,7 @@ export async function localsOf(dir: string): Promise<(name: string) => Evaluated
   if (configuration.notices.length > 0) throw new Error(JSON.stringify(configuration.notices));
   const scope = new ModuleScope(configuration.root, {
     ...configuration,
+    ...configuration.readers,
     ...newRuntime(),
     storedName: () => undefined,
   });

@@ -144,7 +144,7 @@ test("a stack's edit is owed, in the stack and in a preview, until the program h
   expect((await apply((await run()).plan, options)).ok).toBe(true);
   expect(await rulesIn(options)).toContain('owed-edit');
   expect((await run()).plan.heldBack).toMatchObject([
-    { reason: expect.stringContaining('update the stack') },
+    { reason: expect.stringContaining('the next update would undo it') },
   ]);
 
   const [oldState] = JSON.parse(read('dev.json')).deployment.resources;

@@ -141,6 +141,17 @@ describe('no value is left standing and unread', () => {
     expect(await edit({ 'main.tf': main, 's.csv': 'max\n4\n' }, { maxSize: 60 })).toMatch(reason);
   });
 
+  test('where every action that shares it would override it', async () => {
+    const main = [
+      `locals {\n  web = merge(${READ}, { name = "web" })\n}`,
+      ...['up', 'down'].map((name) => schedule('  time_zone = local.web.zone', name)),
+      'output "hash" { value = filemd5("s.yaml") }',
+    ].join('\n');
+    expect(await edit({ 'main.tf': main, 's.yaml': 'zone: UTC\n' }, { timeZone: 'Asia/Tokyo' })).toMatch(
+      /s\.yaml:1 may also change value of output\.hash/,
+    );
+  });
+
   test('but a shared default is overridden in the item, and not in the loop', async () => {
     const items =
       '{ for name, item in local.data.items : name => merge(local.data.defaults, item, { name = name }) }';

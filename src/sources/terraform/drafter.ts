@@ -1,5 +1,5 @@
 // Finds for each request the best way to write it that changes nothing else.
-import { formatPosition, placeOf, type Position } from '../../model/block.js';
+import { formatPosition, placeOf, type Position, type Slot } from '../../model/block.js';
 import { cached, connected, groupBy, unique } from '../../model/collections.js';
 import type { DraftedStep, EditGroup } from '../../model/edits.js';
 import type { ValueEdit } from '../../model/plan.js';
@@ -51,6 +51,7 @@ export class Drafter<R extends EditRequest> {
   private trials: Promise<OpenedTrial[]> | undefined;
   /** For each file, the folders that could be given it, and were scanned without it. */
   private readonly cleared = new Map<OpenedFile, Set<string>>();
+  private readonly defaults = new Map<readonly Subject[], boolean>();
   private failures = 0;
   private readonly accepted: Attempt<R>[] = [];
   /** Why each request's first and best way failed, and the requests that failed with it. */
@@ -115,10 +116,28 @@ export class Drafter<R extends EditRequest> {
     for (const request of group.requests) this.refusals.set(request, group);
   }
 
-  /** An override of a literal that no other action shares would leave that literal standing, and no longer read. */
   private allowed(choices: Choices): Choices {
     const home = choices[0]?.slot;
-    return choices.filter(({ slot }) => !slot.isOverride || (home && this.readers.isShared(home)));
+    return choices.filter(({ slot }) => !slot.isOverride || (home && this.staysDefault(home)));
+  }
+
+  /** Whether different actions share a literal, and one of them keeps its value. Any other literal would be left unread by an override. */
+  private staysDefault(literal: Slot): boolean {
+    const sharers = this.readers.sharersOf(literal);
+    return cached(this.defaults, sharers, () => {
+      const changing = new Set(
+        this.requests
+          .filter((request) =>
+            choicesOf(request).some(
+              ({ choices: [best] }) => best && this.readers.sharersOf(best.slot) === sharers,
+            ),
+          )
+          .map(({ subject }) => subject),
+      );
+      return (
+        unique(sharers.map(({ address }) => address)).length > 1 && sharers.some((one) => !changing.has(one))
+      );
+    });
   }
 
   /** The edits of a request by its changes' choices of that rank, or why there are none. */

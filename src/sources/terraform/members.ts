@@ -1,7 +1,7 @@
 // Adds and removes one member of a block, an object or a list, in the style of its neighbours. No replacement covers
 // a comment or another member, so none can show one.
 import type { Replacement, TextRange } from '../../model/block.js';
-import { kinOf, subjectOf } from '../kin.js';
+import { kinOf, topicOf } from '../kin.js';
 import type { Item, Outline } from './outline.js';
 
 const INDENT = '  ';
@@ -92,7 +92,7 @@ function anchorFor({ text }: Outline, { type, members }: Item, name: string | nu
   const nameOf = ({ path }: Item): string => String(path.at(-1));
   const values = members.filter((member) => member.type !== 'block');
   const likely = values.filter(
-    (member) => !text.slice(member.start, member.end).includes('\n') || subjectOf(nameOf(member)),
+    (member) => !text.slice(member.start, member.end).includes('\n') || topicOf(nameOf(member)),
   );
   const kin = kinOf(name, likely.map(nameOf)) ?? kinOf(name, values.map(nameOf));
   // Only a block can take a first member with no comma to mind.

@@ -5,6 +5,7 @@ import { homesOf, placeOf, type Slot } from '../../model/block.js';
 import { cached, groupBy, unique } from '../../model/collections.js';
 import { OTHER_WORKSPACE } from '../../model/coverage.js';
 import type { ValueEdit } from '../../model/plan.js';
+import type { Subject } from '../../model/subject.js';
 import type { DraftOptions, Surveyed } from '../request.js';
 import { whyGenerated } from './generated.js';
 import { portable, type Root } from './root.js';
@@ -62,7 +63,7 @@ export class Readers {
   private readonly realPaths = new Map<string, string>();
   private readonly rootsByFile = new Map<string, Set<Root>>();
   private readonly rootsByFolder = new Map<string, Root[]>();
-  private readonly addressesByPlace = new Map<string, Set<string>>();
+  private readonly subjectsByPlace = new Map<string, Subject[]>();
   private readonly generated = new Map<string, Promise<string | undefined>>();
   private readonly suspects = new Map<string, Promise<Suspects>>();
 
@@ -71,10 +72,10 @@ export class Readers {
     const readers = new Readers(new Surroundings(resolve(options.cwd ?? '.'), options.signal));
     for (const [root, read] of rootsIn(survey, options, readers.around.cwd))
       await readers.addRoot(root, read);
-    for (const { address, origins = {} } of survey.states.flatMap(({ subjects }) => subjects))
-      for (const slot of Object.values(origins).flatMap(homesOf)) {
+    for (const subject of survey.states.flatMap(({ subjects }) => subjects))
+      for (const slot of Object.values(subject.origins ?? {}).flatMap(homesOf)) {
         const place = placeOf({ ...slot, file: await readers.resolve(slot.file) });
-        cached(readers.addressesByPlace, place, () => new Set<string>()).add(address);
+        cached(readers.subjectsByPlace, place, (): Subject[] => []).push(subject);
       }
     for (const file of files) await readers.addFile(await readers.resolve(file));
     return readers;
@@ -95,10 +96,10 @@ export class Readers {
     return this.rootsByFolder.get(folder)?.some(({ loading }) => !loading.hasUnknownSource) ?? false;
   }
 
-  /** Whether resources at more than one address take a value from the literal. */
-  isShared(literal: Slot): boolean {
+  /** The scanned resources that take a value from the literal. */
+  sharersOf(literal: Slot): readonly Subject[] {
     const place = placeOf({ ...literal, file: this.realPathOf(literal.file) });
-    return (this.addressesByPlace.get(place)?.size ?? 0) > 1;
+    return this.subjectsByPlace.get(place) ?? [];
   }
 
   suspectsOf(file: string, { path }: ValueEdit): Promise<Suspects> {
