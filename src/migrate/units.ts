@@ -1,5 +1,6 @@
 // A migration's changes to actions that share a group, a target or a source edit go into the plan together or not at all.
 import { holdTogether, type Obstacle } from '../change/hold-back.js';
+import { positionOf } from '../model/block.js';
 import { connected, groupBy, unique } from '../model/collections.js';
 import type { EditGroup } from '../model/edits.js';
 import type { Entry, HeldBack, PendingEdit } from '../model/plan.js';
@@ -61,6 +62,18 @@ function whyOwed(action: Action, refusal: string): string {
   return `AWS has the change, and the ${undoing(action)}, since its source cannot be edited. ${refusal}`;
 }
 
+/** Proving a Pulumi edit runs the program, so `--allow unedited-source` alone leaves to the user even an edit that could be made. */
+function unlessLeft(
+  edit: Candidate['edit'],
+  { action, owed }: Proposal,
+  context: MigrationContext,
+): Candidate['edit'] {
+  const isLeft =
+    action.tool === 'pulumi' && context.allowsUnedited && !context.writeConfig && owed.length === 0;
+  if (!isLeft || !edit || 'refusal' in edit || edit.steps.length === 0) return edit;
+  return { requests: edit.requests, byHand: edit.byHand, refusal: 'It is left to you.' };
+}
+
 function toSource(
   { action, owed }: Proposal,
   edit: Candidate['edit'],
@@ -84,7 +97,8 @@ function toSource(
     owed.length > 0
       ? `AWS has the change and its configuration does not, so the ${undoing(action)}.`
       : `Its configuration must change too, or the ${undoing(action)}.`;
-  return writeConfig || edit.steps.length === 0 ? [] : [{ reason, flag: '--write-config' }];
+  const aside = allowsUnedited ? ' That edit can be made, so --allow unedited-source does not apply.' : '';
+  return writeConfig || edit.steps.length === 0 ? [] : [{ reason: reason + aside, flag: '--write-config' }];
 }
 
 /** The proposals in the order in which to write them, each with all that stands against its write. */
@@ -112,7 +126,8 @@ function toCandidates(
       proposal: { action, end, changes },
       source,
     } = intents;
-    const [edit, state] = [source ? editOf.get(source) : undefined, stateOf.get(action.source)];
+    const edit = unlessLeft(source ? editOf.get(source) : undefined, intents.proposal, context);
+    const state = stateOf.get(action.source);
     const write = judged.get(intents.aws) ?? intents.aws;
     const { obstacles } = end && state && changes.length > 0 ? withObstacles(write, state, context) : write;
     const others = [...toPulumi(intents, context), ...toSource(intents.proposal, edit, context)];
@@ -141,17 +156,14 @@ function heldBackOf(together: readonly Candidate[], context: MigrationContext): 
 function pendingEditsOf({ proposal: { action }, source, edit }: Candidate): PendingEdit[] {
   if (!source || !edit || !('refusal' in edit)) return [];
   return source.changes.map((change) => {
-    const position =
-      edit.positions?.get(change) ??
-      action.programPosition ??
-      action.origins?.[change.field] ??
-      action.origin;
+    const position = action.programPosition ?? action.origin;
     return {
       source: action.source,
       address: action.address,
       argument: attributeName(action.tool, action.kind, change.field),
       ...change,
-      ...(position && { position: { file: position.file, line: position.line } }),
+      ...(position && { position: positionOf(position) }),
+      ...edit.byHand?.get(change),
       ...(action.origins?.[change.field]?.lacksInput && { module: action.download }),
     };
   });

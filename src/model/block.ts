@@ -91,6 +91,11 @@ export interface Block extends Position {
   readonly isOtherEncoding?: true;
 }
 
+/** The file and the line, and nothing else of a slot or a block. */
+export function positionOf({ file, line }: Position): Position {
+  return { file, line };
+}
+
 export function formatPosition({ file, line }: Position): string {
   return `${file}:${line}`;
 }

@@ -1,5 +1,4 @@
-import type { Position } from './block.js';
-import type { EditBlockStep, EditValueStep, ValuePath } from './plan.js';
+import type { EditBlockStep, EditValueStep, HandEdit, ValuePath } from './plan.js';
 import type { PreviewProof, Proof } from './proof.js';
 import type { FieldChange } from './values.js';
 
@@ -18,17 +17,17 @@ export interface DraftedStep<R> {
 }
 
 /** Requests that share a literal or a block, and so are met together or not at all. One that is met already has no step. */
-export type EditGroup<R> = { readonly requests: readonly R[] } & (
+export type EditGroup<R> = {
+  readonly requests: readonly R[];
+  /** How a person would make each change, as far as drafting found that. */
+  readonly byHand?: ReadonlyMap<FieldChange, HandEdit>;
+} & (
   | {
       readonly steps: readonly DraftedStep<R>[];
       /** The changes that a Pulumi project has already, which its stack does not show. */
       readonly met?: ReadonlySet<FieldChange>;
     }
-  | {
-      readonly refusal: string;
-      /** Where a person would make each change, as far as drafting found that. */
-      readonly positions?: ReadonlyMap<FieldChange, Position>;
-    }
+  | { readonly refusal: string }
 );
 
 /** Names a step within its file, whatever lines and text it has by now. */

@@ -201,13 +201,21 @@ export interface HeldBack {
   readonly valueEdits?: readonly { readonly file: string; readonly step: EditValueStep }[];
 }
 
+/** Where a value lives, for the person who changes that value. */
+export interface HandEdit {
+  readonly position?: Position;
+  /** The key to add there, which a module may name otherwise than the argument. */
+  readonly key?: string;
+  /** Set where the value is put together, as by a template: each piece that must change. */
+  readonly pieces?: readonly { readonly position: Position; readonly from: string; readonly to: string }[];
+}
+
 /** A change that a migration makes in state and AWS, and leaves to a person in the source. */
-export interface PendingEdit extends FieldChange {
+export interface PendingEdit extends FieldChange, HandEdit {
   readonly source: string;
   readonly address: string;
   /** As the tool spells it. */
   readonly argument: string;
-  readonly position?: Position;
   /** The downloaded module that has no input for the value. `position` is then that of its call. */
   readonly module?: string;
 }

@@ -14,6 +14,7 @@ const texts = z.array(text);
 const instant = z.iso.datetime({ precision: 0 });
 const integer = z.number().int();
 const changes = z.array(change);
+const position = z.object({ file: text, line: integer });
 
 const editBlock = STEPS['edit-block'].schema(SCHEMA_PARTS);
 const editValue = STEPS['edit-value'].schema(SCHEMA_PARTS);
@@ -105,7 +106,9 @@ const stored = z.object({
         address: text,
         argument: text,
         module: text.optional(),
-        position: z.object({ file: text, line: integer }).optional(),
+        position: position.optional(),
+        key: text.optional(),
+        pieces: z.array(z.object({ position, from: text, to: text })).optional(),
       }),
     )
     .optional(),

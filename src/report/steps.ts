@@ -14,7 +14,7 @@ import {
   type Step,
 } from '../model/plan.js';
 import type { Kind, Tool } from '../model/resource.js';
-import { count } from '../model/text.js';
+import { count, listOf } from '../model/text.js';
 import { touches, type Field, type Instant } from '../model/values.js';
 import { afterPut, landed } from '../schedule/start.js';
 import { attributeName } from '../state/attributes.js';
@@ -116,15 +116,15 @@ export function pendingEditsTitle({ entries }: Plan): string {
     : 'Left for you to edit, before the next apply or update undoes it';
 }
 
-export function describePendingEdit({
-  source,
-  address,
-  argument,
-  to,
-  position,
-  module,
-}: PendingEdit): string {
-  const edit = to === null ? `remove ${argument}` : `set ${argument} to ${JSON.stringify(to)}`;
+export function describePendingEdit(pending: PendingEdit): string {
+  const { source, address, argument, to, position, module, key = argument, pieces = [] } = pending;
+  const value = JSON.stringify(to);
+  const inPieces = pieces.map(
+    (piece) =>
+      `${JSON.stringify(piece.from)} to ${JSON.stringify(piece.to)} at ${formatPosition(piece.position)}`,
+  );
+  const whole = to === null ? `remove ${key}` : `set ${key} to ${value}`;
+  const edit = pieces.length > 0 ? `change ${listOf(inPieces)}, so that ${argument} is ${value}` : whole;
   const where = module ? `${module} has no input for ${argument}. In the module's source, for` : 'in';
   return `${position ? formatPosition(position) : source}: ${where} ${address}, ${edit}`;
 }

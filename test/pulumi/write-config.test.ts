@@ -57,6 +57,15 @@ test('without --write-config the edit is shown, and the flag named', async () =>
   ]);
 });
 
+test('--allow unedited-source alone leaves the edit to the user', async () => {
+  const { plan } = await (await project()).plan({ allow: ['unedited-source'] });
+  expect(plan).toMatchObject({
+    heldBack: [],
+    entries: [{ type: 'state' }],
+    pendingEdits: [{ position: { file: 'Pulumi.dev.yaml', line: 2 } }],
+  });
+});
+
 test('a value that was edited by hand needs no flag, and is noted for a rollback', async () => {
   const { plan } = await (await project(EDITED)).plan({});
   expect(plan).toMatchObject({ heldBack: [], entries: [{ type: 'state' }] });

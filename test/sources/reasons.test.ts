@@ -115,8 +115,21 @@ test('an edit that is left to a person is listed at the piece that must change',
   });
   const steps = [{ zone: { to: 'Asia/Tokyo', keep: 'instants' } }];
   const { plan } = await planFor(steps, { allow: ['unedited-source'] });
-  expect(plan.pendingEdits.find(({ field }) => field === 'schedule').position).toEqual({
-    file: 'locals.tf',
-    line: 2,
+  expect(describePendingEdit(plan.pendingEdits.find(({ field }) => field === 'schedule'))).toBe(
+    'locals.tf:2: in aws_autoscaling_schedule.up, change "13" to "22" at locals.tf:2, so that recurrence is "0 22 * * *"',
+  );
+});
+
+test('a key that is left to a person has the name that the file needs', async () => {
+  const written = { time_zone: { hcl: 'try(local.data.tz, null)' } };
+  const { planFor } = await estate([applied('up', '0 13 * * *', 6, { written })], {
+    'locals.tf': 'locals {\n  data = yamldecode(file("s.yaml"))\n}\noutput "all" { value = local.data }',
+    's.yaml': 'owner: shop\n',
   });
+  const { plan } = await planFor([{ zone: { to: 'Asia/Tokyo', keep: 'clock' } }], {
+    allow: ['unedited-source'],
+  });
+  expect(plan.pendingEdits.map(describePendingEdit)).toEqual([
+    's.yaml:1: in aws_autoscaling_schedule.up, set tz to "Asia/Tokyo"',
+  ]);
 });

@@ -1,5 +1,5 @@
 import type { Attribute } from '../../kinds/kind.js';
-import type { Origin, Position } from '../../model/block.js';
+import { positionOf, type Origin, type Position } from '../../model/block.js';
 import type { Resource } from '../../model/resource.js';
 import type { Field } from '../../model/values.js';
 import { fieldAttributes } from '../../state/attributes.js';
@@ -93,8 +93,4 @@ function callOf({ caller, environment }: ModuleScope): Position | undefined {
     );
   const { module } = caller.scope;
   return module.downloaded ? callOf(caller.scope) : module.calls.get(caller.step.name)?.position;
-}
-
-function positionOf({ file, line }: Position): Position {
-  return { file, line };
 }

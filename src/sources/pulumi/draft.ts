@@ -1,4 +1,5 @@
 // From wanted values to edits of a Pulumi project. No program runs here: previews prove each edit when it is applied.
+import { positionOf } from '../../model/block.js';
 import { connected, groupBy } from '../../model/collections.js';
 import { stepId, type DraftedStep, type EditGroup } from '../../model/edits.js';
 import type { Wanted } from '../../model/proof.js';
@@ -41,11 +42,12 @@ function groupOf<R extends DraftRequest>(parts: readonly Part<R>[]): EditGroup<R
   const byRequest = groupBy(parts, ({ request }) => request);
   const requests = [...byRequest.keys()];
   const refusal = parts.find((part) => part.refusal !== undefined)?.refusal;
-  if (refusal !== undefined)
-    return { requests, refusal, positions: new Map(parts.map(({ change, at }) => [change, at])) };
+  const byHand = new Map(parts.map(({ change, at }) => [change, { position: positionOf(at) }]));
+  if (refusal !== undefined) return { requests, refusal, byHand };
   const byHome = groupBy(parts.filter(isEdited), ({ home }) => homeKey(home));
   return {
     requests,
+    byHand,
     steps: Array.from(byHome.values(), (own) => stepOf(own, byRequest)),
     met: new Set(parts.flatMap(({ edit, change }) => (edit ? [] : change))),
   };

@@ -1,6 +1,14 @@
 // The ways in which a change could be written. Whether one does what is wanted, and no more, is tried later.
 import { actionSpec, isActionKind } from '../../kinds/index.js';
-import { formatPosition, type Block, type Piece, type Position, type Slot } from '../../model/block.js';
+import {
+  formatPosition,
+  positionOf,
+  type Block,
+  type Piece,
+  type Position,
+  type Slot,
+} from '../../model/block.js';
+import type { HandEdit } from '../../model/plan.js';
 import type { Declared, Resource } from '../../model/resource.js';
 import type { Subject } from '../../model/subject.js';
 import type { Field, FieldChange, FieldValues, Value } from '../../model/values.js';
@@ -19,6 +27,8 @@ export interface Write {
   readonly slot: Slot;
   /** `undefined` removes the argument or key. */
   readonly value: Value | undefined;
+  /** The old text, where only a piece of the value is written. */
+  readonly piece?: string;
 }
 
 /** The ways to write one value, or one piece of a template, the best first. */
@@ -50,10 +60,18 @@ function placeOfValue({ block, origins }: Resource, field: Field): Position | un
   return isAtBlock ? (block.attributes[field] ?? origin) : origin;
 }
 
-/** Where a person would make a change: in a template, that is the first piece to change. */
-export function homeOf(resource: Resource, change: FieldChange): Position | undefined {
-  const choices = choicesFor(resource, change);
-  return ('refusal' in choices ? undefined : choices[0]?.[0]?.slot) ?? placeOfValue(resource, change.field);
+export function handEditOf(resource: Resource, change: FieldChange): HandEdit {
+  const [choices, place] = [choicesFor(resource, change), placeOfValue(resource, change.field)];
+  const best = 'refusal' in choices ? [] : choices.flatMap(([write]) => write ?? []);
+  const pieces = best.flatMap(({ slot, value, piece }) =>
+    piece === undefined ? [] : { position: positionOf(slot), from: piece, to: String(value) },
+  );
+  const { slot } = best[0] ?? {};
+  const position = slot ?? place;
+  return {
+    ...(position && { position: positionOf(position) }),
+    ...(pieces.length > 0 ? { pieces } : slot?.key !== undefined && { key: slot.key }),
+  };
 }
 
 /** What the configuration must say. A provider that sends 0 for an omitted size needs -1 to leave it alone. */
@@ -115,7 +133,7 @@ function choicesInPieces(pieces: readonly Piece[], value: string): Choices[] | u
     pieces.flatMap(({ text: before, isNumber, slots }, index) => {
       const text = texts[index] ?? before;
       const written = isNumber && /^\d+$/.test(text) ? Number(text) : text;
-      return text === before ? [] : [slots.map((slot) => ({ slot, value: written }))];
+      return text === before ? [] : [slots.map((slot) => ({ slot, value: written, piece: before }))];
     })
   );
 }

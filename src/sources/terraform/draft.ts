@@ -3,22 +3,18 @@
 import { connected, groupBy, unique } from '../../model/collections.js';
 import type { EditGroup } from '../../model/edits.js';
 import type { DraftOptions, Surveyed } from '../request.js';
-import { homeOf, refusalOf, type EditRequest } from './choices.js';
+import { handEditOf, refusalOf, type EditRequest } from './choices.js';
 import { Drafter, filesOf } from './drafter.js';
 import { loadWhole } from './load-whole.js';
 import { Readers } from './readers.js';
 import type { Root } from './root.js';
 import { withWorkspaces } from './variants.js';
 
-function withHomes<R extends EditRequest>(group: EditGroup<R>): EditGroup<R> {
-  if (!('refusal' in group)) return group;
-  const homes = group.requests.flatMap(({ subject, changes }) =>
-    changes.flatMap((change) => {
-      const home = homeOf(subject, change);
-      return home ? [[change, home] as const] : [];
-    }),
+function withHandEdits<R extends EditRequest>(group: EditGroup<R>): EditGroup<R> {
+  const byHand = group.requests.flatMap(({ subject, changes }) =>
+    changes.map((change) => [change, handEditOf(subject, change)] as const),
   );
-  return { ...group, positions: new Map(homes) };
+  return { ...group, byHand: new Map(byHand) };
 }
 
 /** Gives every request back in exactly one group. It reads files, and writes none. */
@@ -42,7 +38,7 @@ export async function draftEdits<R extends EditRequest>(
     for (const [request, refusal] of own) groups.push({ requests: [request], refusal: mistake ?? refusal });
   }
   const open = requests.filter((request) => !refused.has(request));
-  if (open.length === 0) return groups.map(withHomes);
+  if (open.length === 0) return groups.map(withHandEdits);
 
   const readers = await Readers.find(unique(open.flatMap(filesOf)), survey, options);
   const rootsOf = (request: R): Root[] =>
@@ -54,5 +50,5 @@ export async function draftEdits<R extends EditRequest>(
     );
     groups.push(...(await new Drafter(batch, roots, readers, options.signal).draft()));
   }
-  return groups.map(withHomes);
+  return groups.map(withHandEdits);
 }
