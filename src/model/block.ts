@@ -35,6 +35,8 @@ export interface Slot extends Position {
 export interface Piece {
   readonly text: string;
   readonly isNumber: boolean;
+  /** Where a value that is put in is written or computed. */
+  readonly position?: Position;
   /** The best first, and none where the piece is computed. */
   readonly slots: readonly Slot[];
 }

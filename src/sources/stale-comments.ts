@@ -131,20 +131,26 @@ export async function withCommentNotes<R>(
   const timings = groups
     .flatMap((group) => ('steps' in group ? group.steps : []))
     .filter(({ step }) => touches(step.changes, 'schedule', 'timeZone', 'startTime', 'endTime'));
-  const notes = new Map<DraftedStep<R>, Set<string>>();
+  // Each comment gets one note, with the first step that is near it.
+  const noted = new Map<string, DraftedStep<R>>();
   for (const [file, steps] of groupBy(timings, (drafted) => drafted.file)) {
     const content = await readFile(resolve(cwd, file)).catch(() => Buffer.alloc(0));
     const lines = linesOf(file, new TextDecoder().decode(content));
     if (!lines.some(({ isTimed }) => isTimed)) continue;
     for (const [edited, drafted] of await editsIn(file, content, lines, steps))
       for (const index of around(lines, edited).filter((near) => lines[near]?.isTimed))
-        cached(notes, drafted, () => new Set<string>()).add(
-          `The comment at ${formatPosition({ file, line: index + 1 })} tells a time or a zone, and the edit leaves it as it is. Check that it still holds.`,
-        );
+        cached(noted, formatPosition({ file, line: index + 1 }), () => drafted);
   }
+  const places = groupBy(noted.keys(), (place) => noted.get(place));
   const withNotes = (drafted: DraftedStep<R>): DraftedStep<R> => ({
     ...drafted,
-    notes: [...(drafted.notes ?? []), ...(notes.get(drafted) ?? [])],
+    notes: [
+      ...(drafted.notes ?? []),
+      ...(places.get(drafted) ?? []).map(
+        (place) =>
+          `The comment at ${place} tells a time or a zone, and the edit leaves it as it is. Check that it still holds.`,
+      ),
+    ],
   });
   return groups.map((group) => ('steps' in group ? { ...group, steps: group.steps.map(withNotes) } : group));
 }

@@ -1,6 +1,7 @@
 // Adds and removes one pair of a YAML or JSON mapping, in the style of its neighbours. No replacement covers a
 // comment or another pair, so none can show one.
 import { isNode, isScalar, type Pair, type YAMLMap } from 'yaml';
+import { MERGE_KEY } from '../declared/evaluate/yaml.js';
 import type { Replacement, TextRange } from '../model/block.js';
 import type { ValuePath } from '../model/plan.js';
 import { kinOf } from './kin.js';
@@ -14,10 +15,11 @@ export function keyOf({ key }: Pair): string {
   return isScalar(key) ? (key.source ?? String(key.value)) : String(key);
 }
 
-/** The pair that a new key goes after. */
+/** The pair that a new key goes after. To Terraform, a `<<` wins over the keys before it. */
 export function kinIn({ items }: YAMLMap, key: string): Pair | undefined {
-  const kin = kinOf(key, items.map(keyOf));
-  return items.find((pair) => keyOf(pair) === kin) ?? items.at(-1);
+  const open = items.slice(items.findLastIndex((pair) => keyOf(pair) === MERGE_KEY) + 1);
+  const kin = kinOf(key, open.map(keyOf));
+  return open.find((pair) => keyOf(pair) === kin) ?? items.at(-1);
 }
 
 /** `keys` lead through mappings that are added too. */

@@ -6,6 +6,8 @@ import { Unknown, type Evaluated } from './value.js';
 /** Each takes the path of a file in the repository, from the root module. */
 export interface FileReaders {
   readonly readFile?: (path: string) => string | undefined;
+  /** What `fileset()` gives for a folder. */
+  readonly listFiles?: (dir: string, pattern: string) => readonly string[] | undefined;
   /** The file as `templatefile()` reads it. */
   readonly readTemplate?: (path: string) => Expression | undefined;
   /** The values of a YAML or JSON file of the user's own, each with its place there. */

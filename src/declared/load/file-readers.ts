@@ -4,7 +4,7 @@ import type { WithTree } from '../../hcl/parser.js';
 import type { Expression, Source } from '../../hcl/tree.js';
 import { cached } from '../../model/collections.js';
 import type { FileReaders } from '../evaluate/names.js';
-import { parseDataFile } from './data-file.js';
+import { readYaml } from '../evaluate/yaml.js';
 import { isInToolCache } from './files.js';
 import type { Repository } from './repository.js';
 
@@ -22,11 +22,12 @@ export function fileReaders(repository: Repository, withTree: WithTree): FileRea
     });
   return {
     readFile: (path) => repository.read(path)?.text,
+    listFiles: (dir, pattern) => repository.list(dir, pattern),
     readTemplate: (path) => once('template', path, ({ text }) => parseTemplate(text, withTree)),
     readData: (path, isTemplate) =>
       once(`data ${String(isTemplate)}`, path, (source) =>
         isDataFile(source.file) && !isInToolCache(`/${source.file}`)
-          ? parseDataFile(source, isTemplate)
+          ? readYaml(source, isTemplate)
           : undefined,
       ),
   };

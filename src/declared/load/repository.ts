@@ -1,6 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import type * as Glob from 'tinyglobby';
 import { findUp } from '../../hcl/find-up.js';
 import type { Source } from '../../hcl/tree.js';
 import { cached } from '../../model/collections.js';
@@ -15,6 +17,7 @@ import type { Files } from './files.js';
  */
 export class Repository {
   private readonly sources = new Map<string, Source | undefined>();
+  private readonly listings = new Map<string, string[] | undefined>();
 
   constructor(
     private readonly dir: string,
@@ -30,18 +33,43 @@ export class Repository {
     });
   }
 
+  /** `undefined` where nothing matches, since the files may be made before the apply. */
+  list(dir: string, pattern: string): string[] | undefined {
+    const folder = this.ownPathOf(dir);
+    // The two glob dialects differ on brackets, `!`, escapes and `**` within a name, and `..` may leave the checkout.
+    if (folder === undefined || /[()!\\]|^\/|\.\.|[^/]\*\*|\*\*[^/]/.test(pattern)) return undefined;
+    return cached(this.listings, `${folder} ${pattern}`, () => {
+      const { globSync } = createRequire(import.meta.url)('tinyglobby') as typeof Glob;
+      const names = globSync(pattern, { cwd: folder, dot: true, expandDirectories: false });
+      return names.length > 0 && names.every((name) => this.ownPathOf(join(folder, name)))
+        ? names
+        : undefined;
+    });
+  }
+
   private textOf(path: string): string | undefined {
+    const file = this.ownPathOf(path);
+    try {
+      const stats = file === undefined ? undefined : statSync(file);
+      const bytes = file && stats?.isFile() && stats.size < LIMITS.size && readFileSync(file);
+      if (!bytes || !isUtf8(bytes)) return undefined;
+      this.files?.paths.add(file);
+      return this.files?.trial?.get(file) ?? bytes.toString();
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** The real path of a file or folder in the repository. */
+  private ownPathOf(path: string): string | undefined {
     const root = resolve(this.cwd, this.dir);
     try {
       const git = findUp('.git', root);
       const repository = realpathSync(git ? dirname(git) : isWithin(this.cwd, root) ? this.cwd : root);
-      const file = realpathSync(resolve(root, path));
-      const stats = statSync(file);
-      const isOwn = isWithin(repository, file) && !relative(repository, file).split(sep).includes('.git');
-      const bytes = isOwn && stats.isFile() && stats.size < LIMITS.size && readFileSync(file);
-      if (!bytes || !isUtf8(bytes)) return undefined;
-      this.files?.paths.add(file);
-      return this.files?.trial?.get(file) ?? bytes.toString();
+      const real = realpathSync(resolve(root, path));
+      return isWithin(repository, real) && !relative(repository, real).split(sep).includes('.git')
+        ? real
+        : undefined;
     } catch {
       // The file may be made before the apply, so its absence proves nothing.
       return undefined;

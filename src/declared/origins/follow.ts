@@ -188,8 +188,8 @@ class Follower {
         ? trail
         : this.fallBack([trail], fallback && within(lead, fallback, path));
     }
+    if (name === 'yamldecode' || name === 'jsondecode') return this.decoded(lead, operands[0], result);
     if (plain(result) instanceof Unknown) return undefined;
-    if (name === 'yamldecode' || name === 'jsondecode') return this.decoded(lead, operands[0]);
     if (name === 'try') return firstWhere(operands, (operand) => !fails(operand, frame.names));
     if (name === 'coalesce')
       return firstWhere(operands, (operand) => ![null, ''].includes(valueOf(lead, operand) as string));
@@ -207,14 +207,18 @@ class Follower {
   }
 
   /** Goes on in the YAML or JSON file that `text` is read from. */
-  private decoded(lead: Lead, text: Expression | undefined): Trail | undefined {
+  private decoded(lead: Lead, text: Expression | undefined, result: Evaluated): Trail | undefined {
     const { end } = this.into(lead, text, []);
     const read = end?.path.length === 0 && end.expression.type === 'call' ? end.expression : undefined;
     if (!end || !read?.operands[0] || !['file', 'templatefile'].includes(read.name)) return undefined;
     const { scope } = lead.frame;
     const path = toText(valueOf(end, read.operands[0]));
     const data = path === undefined ? undefined : scope.environment.readData?.(path, read.name !== 'file');
-    return data && this.into({ ...lead, frame: moduleFrame(scope) }, data);
+    // A file that cannot be read has no parts to follow, but the line in the way is worth naming.
+    if (data?.type === 'opaque')
+      return { end: { ...lead, file: data.at?.file ?? null, line: data.at?.line ?? 1 }, openings: [] };
+    if (!data || plain(result) instanceof Unknown) return undefined;
+    return this.into({ ...lead, frame: moduleFrame(scope) }, data);
   }
 
   /** Functions such as flatten() and values() only move items. A result that equals just one part of the operands is that part. */

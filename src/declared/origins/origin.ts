@@ -59,7 +59,8 @@ function toOrigin(
   const { end, openings } = trail;
   const slots = slotsOf(trail);
   const pieces = end && piecesOf(end);
-  const computedAt = end?.file ? { file: end.file, line: end.line } : undefined;
+  const unknownPiece = unknown && pieces?.find(({ text, position }) => text === '' && position);
+  const computedAt = unknownPiece?.position ?? (end?.file ? { file: end.file, line: end.line } : undefined);
   const inPiece = pieces?.flatMap((piece) => piece.slots)[0];
   const { misspelling, position = slots[0] ?? computedAt ?? inPiece ?? otherwise } =
     misspellingIn(openings, scope) ?? {};

@@ -31,7 +31,8 @@ function insertedPieces(lead: Lead, text: string): Piece[] {
   const inner = trail.end && piecesOf(trail.end);
   if (inner?.map((piece) => piece.text).join('') === text) return inner;
   const isNumber = trail.end?.expression.type === 'literal' && typeof trail.end.expression.value === 'number';
-  return [{ text, isNumber, slots: slotsOf(trail) }];
+  const { file, line = 1 } = trail.end ?? {};
+  return [{ text, isNumber, slots: slotsOf(trail), ...(file && { position: { file, line } }) }];
 }
 
 /** `string` leads to the template or the format that the text is a run of. */

@@ -1,6 +1,7 @@
 // Everything that a configuration hands to the outside, in a form that can be compared before and after an edit.
 import type { Position } from '../../model/block.js';
 import { cached } from '../../model/collections.js';
+import { isDataFile } from '../../hcl/file-names.js';
 import { sha256 } from '../../model/hash.js';
 import { formatAddress, type Address, type Key } from '../address.js';
 import { instancesOf, repetitionOf } from '../evaluate/repetition.js';
@@ -34,6 +35,8 @@ export type Snapshot = ReadonlyMap<string, SignedArgument>;
 
 /** They decide which instances there are, or only when they are made. */
 const META_ARGUMENTS = ['count', 'for_each', 'depends_on'];
+/** A path in one of these arguments only tells people where to look. */
+const LABELS = /^(tags|description)$/;
 const UNKNOWN_MARK = '?';
 /** What a reference takes of a resource when it only points at that resource. */
 const POINTERS = ['arn', 'id', 'name', 'scheduled_action_name'];
@@ -77,7 +80,11 @@ export function snapshotOf(root: ModuleScope, stored: readonly Address[]): Snaps
       if (body.blocks.some(({ type }) => type === argument.name)) continue;
       if (prefix === '' && META_ARGUMENTS.includes(argument.name)) continue;
       if (ADDRESSES.test(readingKey(address, argument.name))) continue;
-      record(address, prefix + argument.name, signatures.of(leadTo(argument, frame)), argument.position);
+      const signature = signatures.of(leadTo(argument, frame));
+      const named = LABELS.test(argument.name) ? [] : textsNamedIn(signature, frame);
+      const withFiles =
+        named.length > 0 ? UNKNOWN_MARK + sha256(JSON.stringify([signature, named])) : signature;
+      record(address, prefix + argument.name, withFiles, argument.position);
     }
     const counts = new Map<string, number>();
     for (const { type, body: inner, frame: innerFrame, madeBy } of nestedBlocks(body, frame)) {
@@ -145,6 +152,12 @@ export function snapshotOf(root: ModuleScope, stored: readonly Address[]): Snaps
 
   readModule(root);
   return readings;
+}
+
+/** The data files whose paths are in a value, as in `source = "schedules.yaml"`. The provider may read or write such a file. */
+function textsNamedIn(signature: string, { scope }: Frame): string[] {
+  const paths = (signature.match(/[^"\s]+(?=")/g) ?? []).filter(isDataFile);
+  return paths.flatMap((path) => scope.environment.readFile?.(path) ?? []);
 }
 
 /** The file behind a call such as `filemd5()` or `templatefile()`, whose result is not known here. */

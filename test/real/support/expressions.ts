@@ -104,7 +104,7 @@ const FORMS = {
   M: forms(String.raw`{ a = @X, n = @X } ¦ { (@T) = @N, "a" : @T } ¦ tomap(@M) ¦ merge(@M, @M) ¦ merge(@M, null) ¦ merge([@M, @M]...) ¦ zipmap(@L, @L)
     transpose({ a = @L, b = @L }) ¦ { for v in @L : v => @N } ¦ { for k, v in @M : k => v if v != null } ¦ { for v in @R : v.a => v.n... }
     jsondecode(jsonencode(@M)) ¦ yamldecode(jsonencode(@M)) ¦ [for v in [1] : {↵ a = v↵ (@T) = 2↵}][0]
-    yamldecode("a: &x {n: 1.5, b: off, t: 2027-01-04}\nb:\n  <<: *x\n  c: [0 7 * * *, '1', 07, ~, 2027-01-04T07:00:00Z]\nn: #{@T}")`),
+    yamldecode("a: &x {n: 1.5, b: off, t: 2027-01-04}\nb:\n  <<: *x\n  c: [0 7 * * *, '1', 07, ~, 2027-01-04T07:00:00Z]\nd:\n  n: 2\n  <<: *x\n  b: on\nn: #{@T}")`),
   I: forms('timeadd(@I, "24h") ¦ timeadd(@I, "-1.5h30s") ¦ timeadd(@I, "#{@N}m") ¦ timeadd(@T, @T)'),
   R: forms(
     String.raw`tolist(@R) ¦ toset(@R) ¦ concat(@R, @R) ¦ [{ a = @T, n = @N }] ¦ csvdecode("a,n\n\"0,30\",#{@T}\n")`,

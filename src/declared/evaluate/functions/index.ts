@@ -5,7 +5,7 @@ import { invalid, undecided } from '../interruptions.js';
 import type { Runtime } from '../names.js';
 import { ANY, isCollection, sizeOf, Unknown, type Evaluated, type Type } from '../value.js';
 import { COLLECTION_FUNCTIONS } from './collections.js';
-import type { Implementation } from './define.js';
+import { STRING, textList, type Implementation } from './define.js';
 import { ENCODING_FUNCTIONS } from './encodings.js';
 import { FORMAT_FUNCTIONS } from './format.js';
 import { NUMBER_FUNCTIONS } from './numbers.js';
@@ -34,6 +34,10 @@ export const FUNCTIONS = new Map(
     },
     fileexists(path) {
       return this.readFile?.(asText(path)) === undefined ? undecided() : true;
+    },
+    fileset(dir, pattern) {
+      const names = this.listFiles?.(asText(dir), asText(pattern)) ?? undecided();
+      return convert(textList(names), { kind: 'set', element: STRING });
     },
     nonsensitive: (value) => value,
     sensitive: () => new Unknown('a value that is marked sensitive'),
