@@ -128,7 +128,7 @@ export class UnitOutcomes {
       this.#ends.get(source)?.status.endsWith(goal) === true || this.#wasDone(source);
     const wasBegun = (source: string): boolean =>
       goal === 'applied'
-        ? Boolean(progress.get(source)?.writes.length) && !this.task(source).isStartedOver
+        ? Boolean(progress.get(source)?.writes.length)
         : progress.get(source)?.status === 'rolling-back';
     const [finished, left] = [
       this.#sources.filter(isFinished),

@@ -11,6 +11,7 @@ import { editsIn } from '../planner/rollback/files.js';
 import { editFiles, reversedEntry, type EditedFile } from '../sources/edit.js';
 import { writeEdited } from './configuration-entry.js';
 import type { UnitOutcomes } from './outcomes.js';
+import type { Baseline } from './pulumi/proof.js';
 import type { OpenRun, Task } from './run.js';
 import { writeFileSafely } from './write-file.js';
 
@@ -24,23 +25,33 @@ function readNow({ task, file }: Edit): Promise<Buffer> {
   return readFile(resolve(task.run.env.cwd, file.source));
 }
 
-/** Whether the file has unproved values that this process did not write. A rollback need not prove a person's own undoing. */
-function isByOthers({ task: { run, source }, entry, file }: Edit): boolean {
+/**
+ * Who put values into the file that no preview has proved:
+ * - `killed-run`: an earlier process of this run, which wrote them and never ended their proof.
+ * - `person`: someone who made a part of the edit by hand, or changed a value that the edit sets.
+ */
+function unprovedBy({ task: { run, source }, entry, file }: Edit): 'killed-run' | 'person' | 'nobody' {
   const { status, writes = [], isUnproved = false } = run.progress.get(source) ?? {};
-  if (file.lost.length > 0) return true;
-  if (file.made.length === entry.steps.length) return false;
-  if (run.goal === 'rolled-back') return isUnproved && status === 'rolling-back';
-  return isUnproved || (status !== 'applied' && writes.length === 0);
+  if (file.lost.length > 0) return 'person';
+  // A rollback need not prove a person's own undoing.
+  if (run.goal === 'rolled-back') return isUnproved && status === 'rolling-back' ? 'killed-run' : 'nobody';
+  if (isUnproved) return 'killed-run';
+  const hasRunWritten = status === 'applied' || writes.length > 0;
+  return file.made.length < entry.steps.length && !hasRunWritten ? 'person' : 'nobody';
 }
 
-/** A rollback needs no preview to give a file its first bytes back, or to take out an edit that was never proved. */
-function needsProof(edit: Edit): boolean {
-  const { task, entry, file } = edit;
-  if (isByOthers(edit)) return true;
+/** Whether a rollback gives a file its first bytes back, or takes out an edit that was never proved. */
+function onlyRestores({ task, entry, file }: Edit): boolean {
   const [last] = entry.reversals ?? [];
-  const isExact = last?.hash === sha256(new TextDecoder().decode(file.original));
-  const wasUnproved = last !== undefined && task.run.progress.get(task.source)?.isUnproved === true;
-  return file.made.length > 0 && !isExact && !wasUnproved;
+  if (!last) return false;
+  const isExact = last.hash === sha256(new TextDecoder().decode(file.original));
+  return isExact || task.run.progress.get(task.source)?.isUnproved === true;
+}
+
+/** What the preview with the edit is compared with. Taking a person's edit out, even for a moment, could lose it. */
+function baselineOf(edit: Edit): Baseline {
+  if (unprovedBy(edit) !== 'nobody') return 'last-update';
+  return edit.file.made.length === 0 || onlyRestores(edit) ? 'none' : 'preview';
 }
 
 /** Undoes the `writes` that the file has. A file that was saved since keeps its other changes. */
@@ -49,15 +60,15 @@ async function undo({ source, run }: Task, writes: Parameters<typeof reversedEnt
   if (file?.made.length) await writeFileSafely(source, resolve(run.env.cwd, source), file.content);
 }
 
-/** An edit that a kill left unproved is taken out again, since its proof begins with a preview without it. */
+/** What a kill left unproved is taken out again, since a proof begins with a preview of the file as it was before. */
 async function startOver(edit: Edit): Promise<Edit> {
   const { task, entry, file } = edit;
   const { run, source } = task;
-  const progress = run.progress.get(source);
-  if (run.goal !== 'applied' || !progress?.isUnproved || file.lost.length > 0) return edit;
-  await undo(task, editsIn(progress.writes, source));
-  await run.journal.record({ type: 'rolled-back', source });
-  task.isStartedOver = true;
+  const { writes = [], lastEdit } = run.progress.get(source) ?? {};
+  if (!lastEdit || unprovedBy(edit) !== 'killed-run') return edit;
+  const isApplying = run.goal === 'applied';
+  await undo(task, isApplying ? editsIn(writes, source) : [lastEdit]);
+  await run.retract({ type: isApplying ? 'rolled-back' : 'withdrawn', source });
   const [afresh = file] = await editFiles([entry], run.env, []);
   return { ...edit, file: afresh };
 }
@@ -99,7 +110,7 @@ export class PreviewedEdits {
 
   /** Whether there is an edit to make or to prove. */
   get isDue(): boolean {
-    return this.#edits.some((edit) => edit.file.made.length > 0 || isByOthers(edit));
+    return this.#edits.some((edit) => edit.file.made.length > 0 || unprovedBy(edit) !== 'nobody');
   }
 
   /** What the edits give the resources of a stack. */
@@ -133,13 +144,13 @@ export class PreviewedEdits {
       for (const { task, file } of edits)
         if (file.made.length > 0) await this.#outcomes.within(file.source, () => writeEdited(task, file));
     };
-    if (edits.some(needsProof)) {
-      const { prove } = await import('./pulumi/proof.js');
-      await prove(
-        run,
-        edits.map((edit) => ({ entry: edit.entry, made: edit.file.made, isByOthers: isByOthers(edit) })),
-        write,
-      );
+    const provable = edits.map((edit) => ({
+      entry: edit.entry,
+      made: edit.file.made,
+      baseline: baselineOf(edit),
+    }));
+    if (provable.some(({ baseline }) => baseline !== 'none')) {
+      await (await import('./pulumi/proof.js')).prove(run, provable, write);
       for (const edit of edits) await checkNotSaved(edit);
     } else await write();
     for (const { file } of edits) await run.journal.record({ type: 'proved', source: file.source });

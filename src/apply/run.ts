@@ -28,8 +28,10 @@ export interface OpenRun extends LookContext {
   readonly journal: JournalWriter;
   readonly options: RunOptions;
   readonly abandonedLocks: ReadonlySet<string>;
-  /** As the journals stood when this process began. */
+  /** What earlier processes of the run left. */
   readonly progress: ReadonlyMap<string, Progress>;
+  /** Journals that what an earlier process wrote to a source is taken back, and takes that out of `progress`. */
+  retract(record: { readonly type: 'withdrawn' | 'rolled-back'; readonly source: string }): Promise<void>;
   /** The sources that another live process of this run was then working on, each with its process id. */
   readonly busy: ReadonlyMap<string, number>;
   readonly signal: AbortSignal | undefined;
@@ -48,8 +50,6 @@ export class Task {
   /** The resources that a rollback had to pass over, and why. */
   readonly shortfalls: Problem[] = [];
   hasWritten = false;
-  /** What earlier processes of the run wrote to the source is undone. */
-  isStartedOver = false;
   #hadWritten = false;
   #run: OpenRun;
 
@@ -130,12 +130,18 @@ export async function openRun(
     const journals = await folder.journals(id);
     checkNotCrossing(id, attempt.command, journals);
     const runs = await readRuns(folder);
+    const progress = progressOf(journals);
     const turns = new Map<string, LimitFunction>();
     return {
       ...lookContext(env, folder, runs, options),
       id,
       goal: attempt.command === 'apply' ? 'applied' : 'rolled-back',
-      progress: progressOf(journals),
+      progress,
+      async retract(record) {
+        await journal.record(record);
+        const left = progressOf(await folder.journals(id)).get(record.source);
+        if (left) progress.set(record.source, left);
+      },
       busy: busySources(journals),
       abandonedLocks: abandonedLocks(runs.flatMap((run) => run.journals)),
       journal,

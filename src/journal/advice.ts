@@ -2,6 +2,7 @@
 import type { CommonOptions } from '../environment/options.js';
 import type { Problem } from '../model/errors.js';
 import { escapeGlob } from '../model/glob.js';
+import { ALLOWANCES } from '../model/plan.js';
 import { shellCommand } from '../model/text.js';
 import { dataFileName, isInBucket } from './data-folder.js';
 import type { UnfinishedWrite } from './unfinished.js';
@@ -24,21 +25,22 @@ function carriedFlags(options: CommonOptions): string[] {
   ];
 }
 
+interface ApplyChoices {
+  readonly verify?: boolean;
+  readonly allow?: readonly string[];
+}
+
+/** The flags of `schedfix apply` that repeat what the user chose. */
+export function applyFlags({ verify, allow = [] }: ApplyChoices): string[] {
+  const allowed = ALLOWANCES.filter((name) => allow.includes(name));
+  return [...(verify ? ['--verify'] : []), ...allowed.flatMap((name) => ['--allow', name])];
+}
+
 /** A plan in a bucket is named there, since the next runner may not have `planFile`. */
-export function resumeCommand(
-  run: string,
-  options: CommonOptions & { readonly verify?: boolean },
-  planFile?: string,
-): string {
+export function resumeCommand(run: string, options: CommonOptions & ApplyChoices, planFile?: string): string {
   const kept = dataFileName(options.dataDir, run, 'plan.json');
   const plan = isInBucket(options.dataDir) ? kept : (planFile ?? kept);
-  return shellCommand([
-    'schedfix',
-    'apply',
-    plan,
-    ...(options.verify ? ['--verify'] : []),
-    ...carriedFlags(options),
-  ]);
+  return shellCommand(['schedfix', 'apply', plan, ...applyFlags(options), ...carriedFlags(options)]);
 }
 
 export function undoCommand(run: string, options: CommonOptions, source?: string): string {
@@ -50,9 +52,9 @@ function backupName({ run, write }: UnfinishedWrite, { dataDir }: CommonOptions)
   return dataFileName(dataDir, run, write.backup ?? 'backups');
 }
 
-/** The options for a command about another run, which may have had other shards, and whose plan has its lock tables. */
-export function forOtherRun(options: CommonOptions): CommonOptions {
-  return { ...options, shard: undefined, lockTable: undefined };
+/** The options for a command about another run, which may have had other shards and allowances, and whose plan has its lock tables. */
+export function forOtherRun(options: CommonOptions): CommonOptions & ApplyChoices {
+  return { ...options, shard: undefined, lockTable: undefined, allow: undefined };
 }
 
 export function toMend(run: string, source: string, isResumable: boolean, options: CommonOptions): string {

@@ -2,7 +2,15 @@ import { cached } from '../model/collections.js';
 import type { Location } from '../model/location.js';
 import type { AwsStep } from '../model/plan.js';
 import type { StateEdit } from '../model/state.js';
-import type { Journal, JournalRecord, PulumiOutcome, PulumiWrite, StateWrite, Write } from './records.js';
+import type {
+  ConfigurationWrite,
+  Journal,
+  JournalRecord,
+  PulumiOutcome,
+  PulumiWrite,
+  StateWrite,
+  Write,
+} from './records.js';
 
 /** Where one state or file stands in a run. */
 export interface Progress {
@@ -19,6 +27,8 @@ export interface Progress {
   lacksDigest: boolean;
   /** Nothing has vouched for the latest edit of the file, in either direction. That matters where previews prove it. */
   isUnproved: boolean;
+  /** The latest edit of the file, in either direction. */
+  lastEdit: ConfigurationWrite | null;
 }
 
 type SourceRecord = Exclude<JournalRecord, { type: 'end' }>;
@@ -46,6 +56,7 @@ function replay(progress: Progress, record: SourceRecord, isApplying: boolean): 
     progress.status = isApplying ? 'begun' : 'rolling-back';
     if (isApplying) progress.writes.push(record);
     if (record.type === 'state-write') progress.unfinished = record;
+    if (record.type === 'configuration-write') progress.lastEdit = record;
     progress.isUnproved = record.type === 'configuration-write';
   } else if (record.type === 'proved') {
     progress.isUnproved = false;
@@ -74,22 +85,36 @@ function replay(progress: Progress, record: SourceRecord, isApplying: boolean): 
   }
 }
 
+/** A process that takes back the edit of a killed process withdraws a write of an earlier journal. */
+function standingIn(journals: readonly Journal[]): Map<SourceRecord, Journal> {
+  const kept = new Map<SourceRecord, Journal>();
+  for (const journal of journals) {
+    for (const record of standing(journal)) {
+      const withdrawn =
+        record.type === 'withdrawn' &&
+        [...kept.keys()].findLast((earlier) => isWrite(earlier) && earlier.source === record.source);
+      if (withdrawn) kept.delete(withdrawn);
+      else kept.set(record, journal);
+    }
+  }
+  return kept;
+}
+
 /** Replays a run's journals, oldest first. */
 export function progressOf(journals: readonly Journal[]): Map<string, Progress> {
   const sources = new Map<string, Progress>();
-  for (const journal of journals) {
-    for (const record of standing(journal)) {
-      const progress = cached(sources, record.source, (): Progress => ({
-        status: 'begun',
-        writes: [],
-        unfinished: null,
-        location: null,
-        isLocked: false,
-        lacksDigest: false,
-        isUnproved: false,
-      }));
-      replay(progress, record, journal.header.command === 'apply');
-    }
+  for (const [record, { header }] of standingIn(journals)) {
+    const progress = cached(sources, record.source, (): Progress => ({
+      status: 'begun',
+      writes: [],
+      unfinished: null,
+      location: null,
+      isLocked: false,
+      lacksDigest: false,
+      isUnproved: false,
+      lastEdit: null,
+    }));
+    replay(progress, record, header.command === 'apply');
   }
   return sources;
 }

@@ -89,7 +89,7 @@ export type JournalRecord =
   | PulumiOutcome
   | { readonly type: 'lock'; readonly source: string; readonly location: Location; readonly id: string }
   | { readonly type: 'unlock'; readonly source: string; readonly id: string }
-  /** The write last announced for this source is known not to have happened, or was taken back at once. */
+  /** The write last announced for this source is known not to have happened, or was taken back. */
   | { readonly type: 'withdrawn'; readonly source: string }
   /** The edit of a Pulumi program or its configuration has passed its previews, or needs none. */
   | { readonly type: 'proved'; readonly source: string }

@@ -9,7 +9,7 @@ import type { ApplyPreview, RollbackPreview, RunResult, RunSummary } from '../mo
 import { checked } from './check.js';
 import { toPlan } from './files.js';
 
-export { resumeCommand, undoCommand } from '../journal/advice.js';
+export { applyFlags, resumeCommand, undoCommand } from '../journal/advice.js';
 export type { ApplyOptions, RollbackOptions, RunOptions };
 
 /**

@@ -1,9 +1,13 @@
 // Holds a whole unit against the world as it is now: before its first write, and for the review of a rollback.
-import type { ConfigurationEntry, Entry, PlanOrigin } from '../model/plan.js';
+import { groupBy } from '../model/collections.js';
+import { stepId } from '../model/edits.js';
+import { wantedBy, type ConfigurationEntry, type Entry, type PlanOrigin } from '../model/plan.js';
+import type { Wanted } from '../model/proof.js';
 import { refusalsIn, Refused, refuseIfAny } from '../model/refused.js';
 import type { Refusal } from '../model/results.js';
 import { varFlagsOf } from '../model/variables.js';
 import { editFiles, type EditedFile } from '../sources/edit.js';
+import { attributeName } from '../state/attributes.js';
 import { showValue } from '../steps/changed.js';
 import { judgeEntries, observe, type Verdict } from './aws.js';
 import type { LookContext } from './context.js';
@@ -28,14 +32,28 @@ interface FileLook {
   readonly notes: readonly Note[];
 }
 
-/** What is left to a person who has taken an entry's edits upon themselves. */
-export function owedIn({ source, steps }: ConfigurationEntry): Note[] {
-  return steps.flatMap(({ address, changes }) =>
-    changes.map(({ field, to }) => ({
-      source,
-      message: `It was not edited. Give ${address} the ${field} ${showValue(to)} by hand, before the next apply.`,
-    })),
-  );
+type Served = Pick<Wanted, 'address' | 'changes'> & Partial<Pick<Wanted, 'kind'>>;
+
+/** What is left to a person who has taken an entry's edits upon themselves. One step may serve several actions. */
+export function owedIn(entry: ConfigurationEntry): Note[] {
+  const { source, steps, previews } = entry;
+  const [tool, deployment] = previews ? (['pulumi', 'update'] as const) : (['terraform', 'apply'] as const);
+  const wantedOf = groupBy(wantedBy(entry), ({ step }) => step);
+  return steps.flatMap((step) => {
+    // Before version 3, a plan has only the step's own changes, and no kind.
+    const served: readonly Served[] = wantedOf.get(stepId(step)) ?? [step];
+    return served.flatMap(({ address, kind, changes }) =>
+      changes.map(({ field, to }) => {
+        const name = kind ? attributeName(tool, kind, field) : field;
+        const work =
+          to === null ? `remove the ${name} of ${address}` : `give ${address} the ${name} ${showValue(to)}`;
+        return {
+          source,
+          message: `It was not edited. At ${source}:${step.line}, ${work} by hand, before the next ${deployment}.`,
+        };
+      }),
+    );
+  });
 }
 
 /** Throws if an edit no longer does what was planned, unless the user has taken the unit's edits upon themselves. */

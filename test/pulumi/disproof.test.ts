@@ -77,6 +77,38 @@ test("a stack's output stands in the way, unless it is only unknown", () => {
   expect(reasonOf([plain, exporting('UTC')], [edited, exporting(PULUMI_UNKNOWN)])).toBeUndefined();
 });
 
+test.each([
+  [{ arn: PULUMI_UNKNOWN, zones: ['UTC', PULUMI_UNKNOWN] }, false],
+  [{ arn: PULUMI_UNKNOWN, zones: ['Asia/Tokyo', PULUMI_UNKNOWN] }, true],
+  [{ arn: 'arn', zones: ['UTC', 'UTC', PULUMI_UNKNOWN] }, true],
+])('the known leaves of %j are compared', (value, isChanged) => {
+  const known = { arn: 'arn', zones: ['UTC', 'UTC'] };
+  const exporting = (hours) => step('stack', 'same', {}, { isComponent: true, exports: { hours } });
+  expect([
+    reasonOf([plain, exporting(known)], [edited, exporting(value)]),
+    reasonOf([plain, step('db', 'same', { tags: known })], [edited, step('db', 'update', { tags: value })]),
+  ]).toEqual(
+    isChanged
+      ? ["would also change the stack's output hours", 'would also change the tags of db']
+      : [undefined, undefined],
+  );
+});
+
+test('an unknown input excuses no replacement, and no update in a stack whose schedules stay', () => {
+  const before = step('db', 'same', { name: 'arn' });
+  const after = (op) => step('db', op, { name: PULUMI_UNKNOWN });
+  expect(reasonOf([plain, before], [edited, after('replace')])).toBe('would also replace db');
+  expect(disproof([before], [after('update')], [], [])?.reason).toBe('would also update db');
+});
+
+test('a component may take the new value, but not appear or go', () => {
+  const component = (op, zone) => step('app', op, { zone }, { isComponent: true });
+  const before = [plain, component('same', 'UTC')];
+  expect(reasonOf(before, [edited, component('update', 'Asia/Tokyo')])).toBeUndefined();
+  expect(reasonOf(before, [edited, component('delete')])).toBe('would also delete app');
+  expect(reasonOf([plain], [edited, component('create', 'UTC')])).toBe('would also create app');
+});
+
 test('against the last update, any other pending change stands in the way', () => {
   const after = [{ ...edited, oldInputs: OLD }];
   expect(reasonOf(asDeployed(after), after)).toBeUndefined();

@@ -1,6 +1,7 @@
 // Edits that previews prove, over a fake CLI. test/real has whole migrations over the real one.
 import { describe, expect, test, vi } from 'vitest';
 import { apply, beforeUp, formatPlan, previewRollback, scan } from '../../src/index.js';
+import { owedIn } from '../../src/look/unit.js';
 import { runTool } from '../../src/stores/run-tool.js';
 import { statuses } from '../apply/support/site.js';
 import { CRON, SECRET } from '../apply/support/states.js';
@@ -12,6 +13,7 @@ import {
   RETIMED,
 } from '../faults/support/configured-stack.js';
 import { remember } from '../faults/support/drill.js';
+import { cli } from '../support/cli.js';
 
 vi.mock('../../src/stores/run-tool.js', async (original) => ({ ...(await original()), runTool: vi.fn() }));
 
@@ -33,10 +35,10 @@ function countPreviews(stack) {
 }
 
 /** Leaves the world as a kill before the nth preview would. */
-async function killAtPreview(stack, nth) {
+async function killAtPreview(stack, nth, command = stack.apply) {
   let returnTo;
   atPreview(stack, nth, () => (returnTo = remember(stack)));
-  await stack.apply();
+  await command();
   returnTo();
   for (const name of stack.names().filter((one) => one.endsWith('.jsonl')))
     stack.write(name, stack.read(name).replace(/"pid":\d+/, `"pid":${2 ** 30}`));
@@ -119,7 +121,10 @@ describe('an edit is taken back', () => {
     const { ok, outcomes } = await stack.apply(ALLOW);
     expect([ok, outcomes[1].notes]).toEqual([
       true,
-      expect.arrayContaining([SECOND, expect.stringContaining('by hand')]),
+      expect.arrayContaining([
+        SECOND,
+        expect.stringMatching(/At Pulumi\.dev\.yaml:3, give \S+::nightly the recurrence 30 23 .* by hand/),
+      ]),
     ]);
     expect(stack.view()).toEqual({ ...everywhere(CRON), outputs: RETIMED, live: RETIMED });
     expect(await owed(stack)).toHaveLength(1);
@@ -133,6 +138,63 @@ test("the program's other pending changes stand in no edit's way", async () => {
   const previews = countPreviews(stack);
   expect(statuses(await stack.apply())).toEqual(['already-applied', 'already-applied']);
   expect([stack.view(), previews.count]).toEqual([everywhere(RETIMED), 0]);
+});
+
+describe('migrate --allow unedited-source', () => {
+  async function migrateWith(stack, ...flags) {
+    stack.write(
+      'm.yaml',
+      `version: 1\nsteps:\n  - { select: { name: nightly }, set: { schedule: ${RETIMED} } }\n`,
+    );
+    const args = ['migrate', 'm.yaml', 'pulumi:.#dev', '--write-config', '--allow', 'unedited-source'];
+    return cli([...args, ...flags], { cwd: stack.cwd });
+  }
+
+  test('goes on without an edit that fails its proof', async () => {
+    const stack = await configuredStack();
+    stack.shareRecurrence();
+    const { code, stdout } = await migrateWith(stack, '--yes');
+    expect([code, stdout]).toEqual([0, expect.stringContaining(`At ${FILE}:3`)]);
+    expect(stack.view()).toEqual({ ...everywhere(CRON), outputs: RETIMED, live: RETIMED });
+  });
+
+  test('keeps the flag in the commands that it offers', async () => {
+    const stack = await configuredStack();
+    expect((await migrateWith(stack, '--save-plan', 'saved.json')).stderr).toContain(
+      'schedfix apply saved.json --allow unedited-source',
+    );
+    stack.write('.pulumi/locks/organization/shop/dev/1.json', '{}');
+    expect((await migrateWith(stack, '--yes')).stdout).toMatch(
+      /To go on: .*plan\.json --allow unedited-source/,
+    );
+  });
+});
+
+test('the list of edits to make by hand has each action of a step, in the words of its tool', () => {
+  const step = { type: 'edit-value', address: 'open', path: ['max'], line: 7, changes: [] };
+  const wanted = [
+    { address: 'open', kind: 'target-action', changes: [{ field: 'maxSize', from: 1, to: 2 }] },
+    { address: 'close', kind: 'group-schedule', changes: [{ field: 'timeZone', from: 'UTC', to: null }] },
+  ].map((one) => ({ ...one, step: '["max"]' }));
+  const listed = (proof) =>
+    owedIn({ source: 'a.yaml', steps: [step], ...proof }).map(({ message }) => message);
+  expect(listed({ previews: { wanted } })).toEqual([
+    'It was not edited. At a.yaml:7, give open the scalableTargetAction.maxCapacity 2 by hand, before the next update.',
+    'It was not edited. At a.yaml:7, remove the timeZone of close by hand, before the next update.',
+  ]);
+  expect(listed({ proof: { wanted } })[1]).toContain('remove the time_zone of close');
+});
+
+test('an edit may not remove an argument of a second resource', async () => {
+  const stack = await configuredStack();
+  const stored = JSON.parse(stack.store.get());
+  const db = stored.deployment.resources.find(({ id }) => id === 'db');
+  db.inputs = db.outputs = { window: CRON };
+  stack.write('remote', JSON.stringify(stored));
+  stack.write('plan.json', formatPlan(await stack.planNow()));
+  const inputs = () => (stack.read(FILE).includes(RETIMED) ? {} : { window: CRON });
+  Object.defineProperty(stack.program, 'db', { get: inputs });
+  expect(messageOf(await stack.apply())).toContain(SECOND);
 });
 
 const ENV = { TENANT: 'red', PULUMI_CONFIG_PASSPHRASE: SECRET };
@@ -202,6 +264,39 @@ describe('a rollback', () => {
       { ...everywhere(CRON), file: note + configWith(CRON) },
       count,
     ]);
+  });
+
+  describe('that was killed before its proof', () => {
+    async function killed() {
+      const stack = await configuredStack();
+      stack.program.db = { size: 'large' };
+      await stack.apply();
+      stack.write(FILE, NOTE + stack.read(FILE));
+      await killAtPreview(stack, 2, stack.rollback);
+      expect(stack.view()).toEqual({ ...everywhere(RETIMED), file: NOTE + configWith(CRON) });
+      return stack;
+    }
+
+    test.each([
+      ['rollback', CRON, 'rolled-back'],
+      ['apply', RETIMED, 'applied'],
+    ])('is ended by %s, beside a pending change', async (command, recurrence, status) => {
+      const stack = await killed();
+      expect((await stack[command]()).ok).toBe(true);
+      expect(stack.view()).toEqual({ ...everywhere(recurrence), file: NOTE + configWith(recurrence) });
+      expect(await stack.runs()).toMatchObject([{ status }]);
+    });
+
+    test('leaves the run applied if that proof then fails', async () => {
+      const stack = await killed();
+      stack.shareRecurrence();
+      const result = await stack.rollback();
+      expect(messageOf(result)).toContain(SECOND);
+      expect(JSON.stringify(result)).not.toContain('half done');
+      expect(stack.view()).toEqual({ ...everywhere(RETIMED), file: NOTE + configWith(RETIMED) });
+      expect(await stack.runs()).toMatchObject([{ status: 'applied' }]);
+      expect((await scan(stack.options)).states).toMatchObject([{ status: 'ok' }]);
+    });
   });
 
   test('warns of a third value in its dry run, and is then refused', async () => {

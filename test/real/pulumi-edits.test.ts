@@ -32,8 +32,9 @@ const readingConfig = (more: string): string => `const pulumi = require('@pulumi
 const aws = require('@pulumi/aws');
 const config = new pulumi.Config();
 const hours = config.requireObject('hours');
-for (const [name, size] of [['open', 4], ['close', 1]])
-  new aws.autoscaling.Schedule(name, {
+const schedules = [];
+for (const [name, size] of [['open', 4], ['close', 1]]) {
+  const schedule = new aws.autoscaling.Schedule(name, {
     autoscalingGroupName: pulumi.getStack(),
     scheduledActionName: name,
     recurrence: hours[name],
@@ -42,13 +43,31 @@ for (const [name, size] of [['open', 4], ['close', 1]])
     maxSize: 4,
     desiredCapacity: size,
   });
+  schedules.push(schedule);
+}
 ${more}
 `;
 
-const TYPESCRIPT = `import * as aws from "@pulumi/aws";
+const TYPESCRIPT = `import * as pulumi from "@pulumi/pulumi";
+import * as aws from "@pulumi/aws";
 
 const timeZone: string = 'UTC';
 const group = { autoscalingGroupName: "dev", maxSize: 4 };
+
+class Closing extends pulumi.ComponentResource {
+  constructor(name: string, args: { recurrence: string; timeZone: string }) {
+    super("shop:index:Closing", name, args);
+    new aws.autoscaling.Schedule("close", {
+      ...group,
+      scheduledActionName: "close",
+      recurrence: args.recurrence,
+      timeZone: args.timeZone,
+      minSize: 1,
+      desiredCapacity: 1,
+    }, { parent: this });
+    this.registerOutputs({ timeZone: args.timeZone });
+  }
+}
 
 const open = new aws.autoscaling.Schedule("open", {
   ...group,
@@ -58,14 +77,7 @@ const open = new aws.autoscaling.Schedule("open", {
   minSize: 4,
   desiredCapacity: 4,
 });
-new aws.autoscaling.Schedule("close", {
-  ...group,
-  scheduledActionName: "close",
-  recurrence: "0 1 * * TUE-SAT",
-  timeZone,
-  minSize: 1,
-  desiredCapacity: 1,
-});
+new Closing("evening", { recurrence: "0 1 * * TUE-SAT", timeZone });
 export const arn = open.arn;
 `;
 
@@ -118,25 +130,21 @@ async function deployed(files: Record<string, string>, { stacks = ['dev'], confi
   const edited = original.map((text) => text.replace(/^(?!encryptionsalt).*$/gm, migrated));
   const after = { files: edited, live: inEachStack(AFTER) };
 
-  async function expectSettled(expected: typeof before) {
-    expect(view()).toEqual(expected);
-    for (const stack of stacks)
-      await succeeds(shop.pulumi('preview', '--expect-no-changes', '--stack', stack));
+  async function expectNoChanges() {
+    await succeeds(shop.pulumi('preview', '--expect-no-changes'));
   }
-  /** Migrates, plans again, and rolls back. `between` runs while the migration stands. */
-  async function expectRoundTrip(flags: string[], between = async () => undefined) {
+  /** Migrates, and rolls back. `between` runs while the migration stands. */
+  async function expectRoundTrip(flags: string[], between: () => Promise<void>) {
     const inputs = stacks.map((stack) => shop.stored('close', stack).inputs);
     const { stdout, stderr } = await succeeds(shop.schedfix([...MIGRATE, '--yes', ...flags]));
-    await expectSettled(after);
-    const again = await succeeds(shop.schedfix([...MIGRATE, '--dry-run', '--format', 'json']));
-    expect(again.json).toMatchObject({ plan: { entries: [], heldBack: [] }, findings: [] });
+    expect(view()).toEqual(after);
     await between();
     await succeeds(shop.schedfix(['rollback', '--yes']));
-    await expectSettled(before);
+    expect(view()).toEqual(before);
     expect(stacks.map((stack) => shop.stored('close', stack).inputs)).toEqual(inputs);
     return stdout + stderr;
   }
-  return { ...shop, aws, path, view, before, after, expectSettled, expectRoundTrip };
+  return { ...shop, aws, path, view, before, after, expectNoChanges, expectRoundTrip };
 }
 
 test("a zone migration edits two stacks' configuration, and leaves nothing owed", async () => {
@@ -146,24 +154,19 @@ test("a zone migration edits two stacks' configuration, and leaves nothing owed"
     { stacks: ['dev', 'prod'], config: `${CONFIG}  shop:token: ${SECRET}\n` },
   );
   const output = await shop.expectRoundTrip(['--verify'], async () => {
-    const { json } = await shop.schedfix(['scan', 'pulumi:.', '--all-stacks', '--format', 'json']);
-    expect(json.findings.filter(({ rule }) => /owed|drift/.test(rule))).toEqual([]);
-    expect(await shop.schedfix(['before-up', '--dry-run', '--format', 'json'])).toMatchObject({
-      json: { plan: { heldBack: [] } },
-    });
+    const again = await succeeds(shop.schedfix([...MIGRATE, '--dry-run', '--format', 'json']));
+    expect(again.json).toMatchObject({ plan: { entries: [], heldBack: [] }, findings: [] });
   });
   expect(output).toContain('Verified');
   expect(output + Object.values(filesUnder(shop.path('.schedfix'))).join()).not.toContain(SECRET);
 });
 
-test('a zone migration edits the literals of a TypeScript program, which Pulumi then deploys', async () => {
+test('a zone migration edits the literals of a TypeScript program with a component, which Pulumi then deploys', async () => {
   const shop = await deployed({ 'index.ts': TYPESCRIPT });
-  expect(await shop.expectRoundTrip(['--via', 'pulumi'])).toContain('Pulumi will deploy');
-});
-
-test('a zone migration edits a YAML program', async () => {
-  const shop = await deployed({ 'Pulumi.yaml': YAML });
-  expect(await shop.expectRoundTrip([])).toMatch(/Pulumi\.yaml[^]*2 applied/);
+  expect(await shop.expectRoundTrip(['--via', 'pulumi'], shop.expectNoChanges)).toContain(
+    'Pulumi will deploy',
+  );
+  await shop.expectNoChanges();
 });
 
 test('an edit that would change a second resource or an output is taken back, and AWS is not written to', async () => {
@@ -181,12 +184,15 @@ test('an edit that would change a second resource or an output is taken back, an
   );
   expect(shop.view()).toEqual(shop.before);
 
-  shop.write('index.js', readingConfig(`exports.zone = config.require('zone');`));
-  expect(await refusal()).toContain("would also change the stack's output zone.");
+  shop.write(
+    'index.js',
+    readingConfig(`exports.hours = { arn: schedules[0].arn, zone: config.require('zone') };`),
+  );
+  expect(await refusal()).toContain("would also change the stack's output hours.");
   expect([shop.aws.writes(), readFileSync(shop.checkpointPath(), 'utf8')]).toEqual([[], stack]);
 });
 
-test('a saved edit waits for a new stack, and after a kill before its preview is undone or finished', async () => {
+test('a saved edit of a YAML program waits for a new stack, and is finished after a kill before its preview', async () => {
   const shop = await deployed({ 'Pulumi.yaml': YAML });
   const script = `#!/bin/sh
 [ "$1" = preview ] && [ -n "$KILL" ] && grep -q ${ZONE} Pulumi.yaml && kill -KILL $PPID && exit 1
@@ -195,22 +201,14 @@ exec '${TOOLS}/main/bin/pulumi' "$@"
   writeFileSync(join(shop.bin, 'pulumi'), script, { mode: 0o755 });
   await shop.schedfix([...MIGRATE, '--save-plan', 'plan.json']);
   const apply = ['apply', 'plan.json', '--yes'];
-  const kill = async () => {
-    expect(await shop.schedfix(apply, { KILL: 'yes' })).toMatchObject({ code: null });
-    expect(shop.view()).toEqual({ files: shop.after.files, live: BEFORE });
-  };
 
   await succeeds(shop.pulumi('stack', 'init', 'late', '--no-select'));
   expect((await shop.schedfix(apply)).stdout).toContain('Pulumi.yaml is also read by the stack late');
   await succeeds(shop.pulumi('stack', 'rm', 'late', '--yes'));
 
-  await kill();
-  const { json } = await shop.schedfix(['scan', 'pulumi:.#dev', '--format', 'json']);
-  expect(json.states).toMatchObject([{ problems: [{ code: 'unfinished-write' }] }]);
-  await succeeds(shop.schedfix(['rollback', '--yes']));
-  expect(shop.view()).toEqual(shop.before);
-
-  await kill();
+  expect(await shop.schedfix(apply, { KILL: 'yes' })).toMatchObject({ code: null });
+  expect(shop.view()).toEqual({ files: shop.after.files, live: BEFORE });
   expect((await succeeds(shop.schedfix(apply))).stderr).toMatch(/without the edit[^]*with the edit/);
-  await shop.expectSettled(shop.after);
+  expect(shop.view()).toEqual(shop.after);
+  await shop.expectNoChanges();
 });

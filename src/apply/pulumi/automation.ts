@@ -11,6 +11,8 @@ import { CannotRun, internalMoved, PulumiTransport, type StackLocation } from '.
 export interface ResourceOp {
   readonly op: string;
   readonly urn: string;
+  /** No provider deploys a component, which only groups its children. The stack itself is a component. */
+  readonly isComponent: boolean;
   /** The top-level properties that the provider says differ. */
   readonly differing: readonly string[];
   readonly oldInputs: unknown;
@@ -87,6 +89,7 @@ function toOperation(operation: Automation.StepEventMetadata): ResourceOp {
   return {
     op: operation.op,
     urn: operation.urn,
+    isComponent: !operation.old?.custom && !operation.new?.custom,
     differing: [...new Set([...(operation.diffs ?? []), ...paths])].filter(Boolean),
     oldInputs: operation.old?.inputs,
     oldOutputs: operation.old?.outputs,

@@ -31,13 +31,21 @@ export function asDeployed(preview: readonly ResourceOp[]): ResourceOp[] {
     }));
 }
 
+/** An output of an updated resource, such as its ARN, is unknown in a preview. So only known leaves are compared. */
+function mayBeEqual(one: unknown, other: unknown): boolean {
+  if (one === PULUMI_UNKNOWN || other === PULUMI_UNKNOWN) return true;
+  if (Array.isArray(one) && Array.isArray(other))
+    return one.length === other.length && one.every((item, index) => mayBeEqual(item, other[index]));
+  return isObject(one) && isObject(other) ? differingPaths(one, other, 1).length === 0 : one === other;
+}
+
 /** The paths at which two values differ, such as `scalableTargetAction.minCapacity`. A map's keys may be secret, so `depth` limits them. */
 function differingPaths(one: unknown, other: unknown, depth: number): string[] {
   // `__defaults` lists the inputs that the provider filled in, and follows from the others.
   const keys = Object.keys({ ...fieldsOf(one), ...fieldsOf(other) }).filter((key) => key !== '__defaults');
   return keys.flatMap((key) => {
     const sides = [dig(one, key) ?? undefined, dig(other, key) ?? undefined] as const;
-    if (isDeepStrictEqual(...sides)) return [];
+    if (mayBeEqual(...sides)) return [];
     const isBlock = depth > 1 && sides.every((side) => side === undefined || isObject(side));
     return isBlock ? differingPaths(sides[0], sides[1], depth - 1).map((path) => `${key}.${path}`) : key;
   });
@@ -83,12 +91,8 @@ function verbOf({ op }: ResourceOp): string {
 
 type Steps = readonly ResourceOp[];
 
-/** What else the edit does to one resource. A replacement has several steps. */
-function sideEffect(urn: string, plain: Steps, edited: Steps, wanted: readonly Wanted[]): string | undefined {
-  const [[before], [after]] = [plain, edited];
-  if (!after) return `would also drop ${urn}`;
-  if (!before || (after.op === 'delete' && before.op !== 'delete'))
-    return `would also ${verbOf(after)} ${urn}`;
+/** The inputs of one resource that the edit changes beyond the plan. */
+function unplannedInputs(before: ResourceOp, after: ResourceOp, wanted: readonly Wanted[]): string[] {
   const planned = wanted.flatMap(({ kind, changes }) =>
     changes.flatMap(({ field }) => attributeOf(kind, field)?.pulumi.join('.') ?? []),
   );
@@ -100,21 +104,45 @@ function sideEffect(urn: string, plain: Steps, edited: Steps, wanted: readonly W
       before.differing.includes(name) !== after.differing.includes(name),
   );
   const inputs = differingPaths(before.newInputs, after.newInputs, planned.length > 0 ? 2 : 1);
-  const names = unique([...inputs, ...diffs].filter((path) => !isPlanned(path)));
+  return unique([...inputs, ...diffs].filter((path) => !isPlanned(path)));
+}
+
+/** Whether an input that is unknown in one preview explains why only that preview updates the resource. */
+function awaitsOutput(before: ResourceOp, after: ResourceOp): boolean {
+  return (
+    [before, after].every(({ op }) => op === 'same' || op === 'update') &&
+    !isDeepStrictEqual(before.newInputs, after.newInputs) &&
+    JSON.stringify([before.newInputs, after.newInputs]).includes(PULUMI_UNKNOWN)
+  );
+}
+
+/** What else the edit does to one resource. A replacement has several steps. `inStack` is all that is wanted of the stack. */
+function sideEffect(
+  urn: string,
+  plain: Steps,
+  edited: Steps,
+  inStack: readonly Wanted[],
+): string | undefined {
+  const [[before], [after]] = [plain, edited];
+  if (!after) return `would also drop ${urn}`;
+  if (!before || (after.op === 'delete' && before.op !== 'delete'))
+    return `would also ${verbOf(after)} ${urn}`;
+  const outputs = differingPaths(before.exports, after.exports, 1);
+  if (outputs.length > 0) return `would also change the stack's output ${listOf(outputs)}`;
+  // A component's arguments take effect through its children, which are compared too.
+  if (after.isComponent) return undefined;
+  const wanted = inStack.filter(({ address }) => address === urn);
+  const names = unplannedInputs(before, after, wanted);
   if (names.length > 0) return `would also change the ${listOf(names)} of ${urn}`;
 
-  // An output that depends on an updated resource, such as its ARN, is unknown in a preview.
-  const isKnown = (name: string): boolean =>
-    [before, after].every(({ exports }) => !JSON.stringify([dig(exports, name)]).includes(PULUMI_UNKNOWN));
-  const outputs = differingPaths(before.exports, after.exports, 1).filter(isKnown);
-  if (outputs.length > 0) return `would also change the stack's output ${listOf(outputs)}`;
   const [was, is] = [plain, edited].map((steps) =>
     steps
       .map(({ op }) => op)
       .sort()
       .join(),
   );
-  if (wanted.length > 0 || was === is) return undefined;
+  if (wanted.length > 0 || was === is || (inStack.length > 0 && awaitsOutput(before, after)))
+    return undefined;
   return after.op === 'same'
     ? `would also call off the ${verbOf(before)} of ${urn}`
     : `would also ${verbOf(after)} ${urn}`;
@@ -133,9 +161,8 @@ export function disproof(
     return missed(one, earlier?.[0], after.get(one.address)?.[0]) ?? [];
   });
   if (miss) return miss;
-  const wantedOf = groupBy(wanted, ({ address }) => address);
   const [reason] = unique([...after.keys(), ...before.keys()]).flatMap(
-    (urn) => sideEffect(urn, before.get(urn) ?? [], after.get(urn) ?? [], wantedOf.get(urn) ?? []) ?? [],
+    (urn) => sideEffect(urn, before.get(urn) ?? [], after.get(urn) ?? [], wanted) ?? [],
   );
   return reason === undefined ? undefined : { reason };
 }

@@ -16,12 +16,14 @@ import { asDeployed, disproof } from './disproof.js';
 import { previewStack } from './preview-stack.js';
 import type { StackLocation } from './transport.js';
 
+/** An edit is proved against a preview without it, against the stack's last update, or not for its own sake. */
+export type Baseline = 'preview' | 'last-update' | 'none';
+
 export interface Provable {
   readonly entry: PreviewedEntry;
   /** The steps that are about to be made. */
   readonly made: readonly EditStep[];
-  /** The file has other steps already, which are unproved. Taking a person's edit out, even for a moment, could lose it. */
-  readonly isByOthers: boolean;
+  readonly baseline: Baseline;
 }
 
 type Stack = PreviewProof['stacks'][number];
@@ -104,7 +106,7 @@ export async function prove(
   const readers = readersOf(edits);
   const plain = new Map<Reader, ResourceOp[]>();
   for (const reader of readers)
-    if (!reader.edits.some(({ isByOthers }) => isByOthers))
+    if (!reader.edits.some(({ baseline }) => baseline === 'last-update'))
       plain.set(reader, await preview(run, reader, 'without'));
   await write();
   for (const reader of readers) check(reader, plain.get(reader), await preview(run, reader, 'with'));

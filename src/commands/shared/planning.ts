@@ -1,9 +1,16 @@
 // What repair and migrate share: their flags, and the way from a plan to its review and its application.
 import { savePlan } from '../../library/files.js';
-import { apply, listRuns, resumeCommand, undoCommand, type RunOptions } from '../../library/runs.js';
+import {
+  apply,
+  applyFlags,
+  listRuns,
+  resumeCommand,
+  undoCommand,
+  type RunOptions,
+} from '../../library/runs.js';
 import { DEFAULT_DAYS, type PlanOptions, type TimelineResult } from '../../library/scans.js';
 import { SchedfixError } from '../../model/errors.js';
-import { originOf } from '../../model/plan.js';
+import { ALLOWANCES, originOf } from '../../model/plan.js';
 import { isComplete, type PlanResult, type RunResult } from '../../model/results.js';
 import { shellCommand } from '../../model/text.js';
 import { renderJson } from '../../report/json.js';
@@ -42,7 +49,7 @@ export const PLAN_FLAGS = {
   ...SCAN_FLAGS,
 };
 
-type PlanArgs = Args<typeof PLAN_FLAGS>;
+type PlanArgs = Args<typeof PLAN_FLAGS> & { readonly allow?: readonly string[] };
 type Planner = (
   options: Omit<PlanOptions, 'allow'> & { days?: number },
 ) => Promise<PlanResult & Partial<TimelineResult>>;
@@ -105,11 +112,13 @@ export async function planAndApply(
   const isPlanOnly = args['dry-run'] === true || planFile !== undefined;
   if (!isPlanOnly) checkWritable(targets, args);
   const scanning = scanOptions(targets, args, terminal);
-  const options = { ...runOptions(args, terminal), limit, verify: args.verify, vars: scanning.vars };
-  await warnOfInterruptedRuns(options, terminal);
+  const common = { ...runOptions(args, terminal), limit, verify: args.verify, vars: scanning.vars };
+  await warnOfInterruptedRuns(common, terminal);
+  // The --allow of a repair names rules, which only planning takes.
+  const options = { ...common, allow: ALLOWANCES.filter((name) => args.allow?.includes(name)) };
 
   const result = await makePlan({
-    ...options,
+    ...common,
     ...scanning,
     via,
     output,
@@ -145,7 +154,7 @@ export async function planAndApply(
       terminal.tell('Saved, for reading only: a plan made with --now cannot be applied.\n');
     else if (planFile !== undefined)
       terminal.tell(
-        `Saved. To apply it: ${shellCommand(['schedfix', 'apply', planFile, ...(args.verify ? ['--verify'] : [])])}\n`,
+        `Saved. To apply it: ${shellCommand(['schedfix', 'apply', planFile, ...applyFlags(options)])}\n`,
       );
     else if (!isPlanOnly && output !== undefined)
       terminal.tell(`${output} was not written, since nothing changes.\n`);

@@ -42,15 +42,22 @@ export function fakePulumi(site: Site, program: Record<string, object>) {
     site.write('remote', `${JSON.stringify(stack, null, 4)}\n`);
   }
 
-  function stepOf({ id, urn, inputs: oldInputs, outputs, initErrors }) {
+  /** The provider keeps a start that the program omits. */
+  function removedFrom({ id, inputs = {} }) {
+    const isSet = (key: string) => !['startTime', '__defaults'].includes(key) && inputs[key] !== undefined;
+    return Object.keys(inputs).filter((key) => isSet(key) && !(key in program[id]));
+  }
+
+  function stepOf({ id, urn, custom = true, inputs: oldInputs, outputs, initErrors }) {
     const inputs = program[id];
-    const diffs = Object.keys(inputs).filter((key) => !isDeepStrictEqual(inputs[key], outputs[key]));
+    const changed = Object.keys(inputs).filter((key) => !isDeepStrictEqual(inputs[key], outputs[key]));
+    const diffs = [...changed, ...removedFrom({ id, inputs: oldInputs })];
     return {
       op: diffs.length > 0 || initErrors ? 'update' : 'same',
       urn,
       diffs,
-      old: { inputs: oldInputs, outputs },
-      new: { inputs },
+      old: { custom, inputs: oldInputs, outputs },
+      new: { custom, inputs },
     };
   }
 
@@ -63,6 +70,7 @@ export function fakePulumi(site: Site, program: Record<string, object>) {
   function update(resource) {
     const { id, outputs } = resource;
     if (stepOf(resource).op === 'update') {
+      for (const key of removedFrom(resource)) delete outputs[key];
       provider[id].put(Object.assign(outputs, program[id]));
       Object.assign(outputs, provider[id].read());
     }

@@ -155,7 +155,8 @@ const TYPES: Record<string, ResourceType<object>> = {
 };
 
 export function typeOf(urn: string): ResourceType<object> {
-  const type = TYPES[urn.split('::')[2] ?? ''];
+  // A child's URN has its parents' types too, as in `shop:index:Hours$aws:autoscaling/schedule:Schedule`.
+  const type = TYPES[urn.split('::')[2]?.split('$').at(-1) ?? ''];
   if (!type) throw new Error(`The stand-in has no type for ${urn}`);
   return type;
 }
