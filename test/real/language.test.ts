@@ -6,6 +6,7 @@ import { FUNCTIONS } from '../../src/declared/evaluate/functions/index.js';
 import { unknownIn } from '../../src/declared/evaluate/value.js';
 import { localsOf, toData, UNKNOWN } from '../declared/values.js';
 import { FUZZ } from '../state/builders.js';
+import { tree } from '../stores/tree.js';
 import { scratch } from '../support/files.js';
 import { DECLARATIONS, expression, HIDDEN } from './support/expressions.js';
 import { start, succeeds } from './support/process.js';
@@ -32,11 +33,10 @@ const sameOrQuoted: Comparison = (ours, theirs) =>
 
 test('a value is the one that terraform console gives, or unknown, and most are known', async () => {
   const expressions = fc.sample(expression, { seed: FUZZ.seed, numRuns: 15 * FUZZ.numRuns, unbiased: true });
-  const dir = scratch();
+  const dir = tree({ 'note.txt': 'A note\n', 'data/.a.yaml': '', 'data/b.json': '', 'data/c/d.yml': '' });
   const locals = expressions.map((text, index) => `e${index} = try([${text}], "${REFUSED}")`);
   // JSON has no infinity, which a division by zero gives.
   const encoded = expressions.map((_, index) => `try(jsonencode(local.e${index}), "null")`);
-  writeFileSync(join(dir, 'note.txt'), 'A note\n');
   writeFileSync(join(dir, 'main.tf'), `${DECLARATIONS}\nlocals {\n${locals.join('\n')}\n}\n`);
   writeFileSync(join(dir, 'all.tf'), `locals {\nall = [${encoded.join(',\n')}]\n}\n`);
 

@@ -27,7 +27,11 @@ export const byName = <T>(make: (name: Name) => T) =>
 export const UNITS: Record<'web' | 'api', Name[]> = { web: ['up', 'down'], api: ['open', 'close'] };
 
 export const SOURCES: Record<string, string> = {
-  'day/main.tf': `locals {
+  'day/env.hcl': 'locals {\n  most = 8\n}\n',
+  'day/terragrunt.hcl': 'inputs = { most = read_terragrunt_config("env.hcl").locals.most }\n',
+  'day/main.tf': `variable "most" {}
+
+locals {
   morning = "0 7 * * *"
 }
 
@@ -36,7 +40,7 @@ resource "${ON_GROUP}" "up" {
   autoscaling_group_name = "web"
   recurrence             = local.morning
   min_size               = 4
-  max_size               = 8
+  max_size               = var.most
   desired_capacity       = 5
 }
 

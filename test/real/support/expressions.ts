@@ -90,7 +90,7 @@ const FORMS = {
     base64decode(base64encode(@T)) ¦ md5(@T) ¦ sha1(@T) ¦ sha256(@T) ¦ sha512(@T) ¦ base64sha256(@T) ¦ base64sha512(@T) ¦ element(@L, @N) ¦ (@L)[@N]
     one(@L) ¦ lookup(@M, @T, @T) ¦ lookup(@M, "a") ¦ lookup(@M, "a", null) ¦ (@M)[@T] ¦ (@M).a ¦ yamldecode(@T) ¦ jsondecode(@T) ¦ @I
     formatdate("YYYY-MM-DD'T'hh:mm:ssZ", @I) ¦ formatdate("EEE EEEE D MMM MMMM YY M h H HH AA aa m s 'o''k' ZZZ ZZZZ ZZZZZ", @I)
-    file("#{path.module}/note.txt")`),
+    file("#{path.module}/note.txt") ¦ join(",", fileset("data", "**"), fileset(path.module, "data/**/*.{yaml,yml}"), fileset("./data/", "?.*"))`),
   N: forms(`@N + @N ¦ @N - @N ¦ @N * @N ¦ @N / @N ¦ @N % @N ¦ (@N + @N) * @N ¦ -(@N) ¦ abs(@N) ¦ ceil(@N) ¦ floor(@N) ¦ ceil(@N * 0.7) ¦ floor(@N / 3)
     max(@N, @N) ¦ min(@L...) ¦ pow(@N, @N) ¦ signum(@N) ¦ floor(log(@N, 3)) ¦ parseint(@T, 16) ¦ sum([@N, @N]) ¦ sum(@L) ¦ tonumber(@T)
     length(@T) ¦ length(@L) ¦ length(@M) ¦ index(@L, @T) ¦ timecmp(@I, @I)`),
