@@ -5,7 +5,7 @@ import { escapeGlob, matchesGlob } from '../model/glob.js';
 import type { Declared, Resource } from '../model/resource.js';
 import { isCopy } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
-import { shellCommand, shellWord } from '../model/text.js';
+import { shellWord } from '../model/text.js';
 import type { Field, FieldValues } from '../model/values.js';
 import { varFlagsOf } from '../model/variables.js';
 import { witnesses } from '../rules/evidence.js';
@@ -39,7 +39,7 @@ function placesOf(resource: Resource, fields: readonly Field[], ignores: boolean
   const declared: Declared<FieldValues> = resource.declared;
   // A scan reads no Pulumi program, so equal values in one project are taken to share a place.
   if (project?.isEditable)
-    return fields.map((field) => JSON.stringify([project.file, resource.kind, field, declared[field]]));
+    return fields.map((field) => JSON.stringify([project.file, field, declared[field]]));
   const places = fields.flatMap((field) => (origins?.[field] ? homesOf(origins[field]).map(placeOf) : []));
   return ignores && block ? [...places, `${block.file} ${block.end}`] : places;
 }
@@ -128,6 +128,16 @@ function storeFlags({ location, state, isPiped }: KnownState): string[] {
   return location.lockTable === false ? ['--no-lock-table'] : ['--lock-table', location.lockTable ?? 'TABLE'];
 }
 
+/** An edit of a Pulumi program is previewed in every stack, so its command names the project, and no one stack. */
+function wholeProject(source: string): string {
+  return source.replace(/^(pulumi:.*)#.*$/, '$1');
+}
+
+/** What one stack owes, the program may owe to the stacks that were not scanned too. */
+function inAnyStack(glob: string): string {
+  return glob.replace(/^urn:pulumi:.*?::/, 'urn:pulumi:*::');
+}
+
 type FixCommand = (
   finding: Pick<Finding, 'rule' | 'address' | 'repairs'>,
   subject: Subject,
@@ -141,8 +151,6 @@ export function fixCommands(
   selectEdit: SelectEdit,
 ): FixCommand {
   const { source, location, state, isPiped } = known;
-  // A pipe's name means nothing to the next command.
-  const start = shellCommand(['schedfix', 'repair', isPiped ? '-' : source]);
   const toStore = storeFlags(known).map(shellWord);
   const evidence = evidenceFlags(known, options).map(shellWord);
   const globsOfEdit = (subject: Subject, repairs: readonly Repair[]): readonly string[] =>
@@ -171,15 +179,22 @@ export function fixCommands(
     const folders = isOneRoot
       ? []
       : [known, ...sharing].flatMap(({ isTiedByBackend, configDir }) => (isTiedByBackend && configDir) || []);
+    const targets = [
+      // A pipe's name means nothing to the next command.
+      isPiped ? '-' : source,
+      ...witnesses(subject, fleet, toAws, toConfiguration),
+      ...sharing.map((other) => other.source),
+      ...folders,
+    ];
+    const editsProgram =
+      toConfiguration && subject.project?.isEditable && !repairs.some(({ ignore }) => ignore);
+    const selected = editsProgram && rule === 'owed-edit' ? unique(globs.map(inAnyStack)) : globs;
     return [
-      start,
-      ...unique([
-        ...witnesses(subject, fleet, toAws, toConfiguration),
-        ...sharing.map((other) => other.source),
-        ...folders,
-      ]).map(shellWord),
+      'schedfix repair',
+      ...unique(editsProgram ? targets.map(wholeProject) : targets).map(shellWord),
+      ...(editsProgram ? ['--all-stacks'] : []),
       `--rule ${rule}`,
-      ...globs.map((glob) => `--address ${shellWord(glob)}`),
+      ...selected.map((glob) => `--address ${shellWord(glob)}`),
       ...(repairs.some(({ optIn, onRequest }) => optIn ?? onRequest) ? ['--allow', rule] : []),
       ...(toConfiguration ? ['--write-config'] : toStore),
       ...(toAws && mayBeOld ? ['--via', 'aws'] : []),

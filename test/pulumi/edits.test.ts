@@ -1,6 +1,6 @@
 // Edits that previews prove, over a fake CLI. test/real has whole migrations over the real one.
 import { describe, expect, test, vi } from 'vitest';
-import { apply, beforeUp, formatPlan, previewRollback, scan } from '../../src/index.js';
+import { apply, beforeUp, formatPlan, plan as planRepair, previewRollback, scan } from '../../src/index.js';
 import { owedIn } from '../../src/look/unit.js';
 import { runTool } from '../../src/stores/run-tool.js';
 import { statuses } from '../apply/support/site.js';
@@ -140,6 +140,7 @@ test("the program's other pending changes stand in no edit's way", async () => {
   expect([stack.view(), previews.count]).toEqual([everywhere(RETIMED), 0]);
 });
 
+// The built CLI runs fake-tool.sh, which previews nothing.
 describe('migrate --allow unedited-source', () => {
   async function migrateWith(stack, ...flags) {
     stack.write(
@@ -152,9 +153,11 @@ describe('migrate --allow unedited-source', () => {
 
   test('goes on without an edit that fails its proof', async () => {
     const stack = await configuredStack();
-    stack.shareRecurrence();
     const { code, stdout } = await migrateWith(stack, '--yes');
-    expect([code, stdout]).toEqual([0, expect.stringContaining(`At ${FILE}:3`)]);
+    expect([code, stdout]).toEqual([
+      0,
+      expect.stringMatching(/could not be previewed[^]*At Pulumi\.dev\.yaml:3/),
+    ]);
     expect(stack.view()).toEqual({ ...everywhere(CRON), outputs: RETIMED, live: RETIMED });
   });
 
@@ -326,7 +329,10 @@ test('an edit that is discarded is owed, until a migration has made and proved i
   expect(await owed(stack)).toEqual([]);
   stack.write(FILE, configWith(CRON));
   expect(await owed(stack)).toMatchObject([
-    { repairs: [{ summary: expect.stringContaining(`In ${FILE}`) }] },
+    {
+      repairs: [{ summary: expect.stringContaining(`In ${FILE}`) }],
+      command: `schedfix repair pulumi:. --all-stacks --rule owed-edit --address 'urn:pulumi:*::shop::aws:autoscaling/schedule:Schedule::nightly' --write-config`,
+    },
   ]);
   expect(await beforeUp(stack.store.target, { cwd: stack.cwd })).toMatchObject({ ok: false });
 
@@ -336,6 +342,30 @@ test('an edit that is discarded is owed, until a migration has made and proved i
   expect(problems).toMatchObject([{ message: expect.stringContaining('no preview has proved it') }]);
   expect(statuses(await stack.apply())).toEqual(['applied']);
   expect([stack.view(), await owed(stack)]).toEqual([everywhere(RETIMED), []]);
+});
+
+test("the command for an owed edit of a program reads the project's other stacks, and makes that edit", async () => {
+  const stack = await configuredStack();
+  const run = vi.mocked(runTool).getMockImplementation();
+  const stacks = Buffer.from('[{"name":"dev","current":true},{"name":"prod"}]');
+  const empty = Buffer.from('{"version":3,"deployment":{"manifest":{}}}');
+  vi.mocked(runTool).mockImplementation(async (tool, args, options) => {
+    if (args[1] === 'ls') return { ok: true, stdout: stacks, stderr: '' };
+    return args.join().includes('prod') ? { ok: true, stdout: empty, stderr: '' } : run(tool, args, options);
+  });
+  const program = `new (require("@pulumi/aws").autoscaling.Schedule)("nightly", { recurrence: "${CRON}" });`;
+  stack.write('Pulumi.yaml', 'name: shop\nruntime: nodejs\n');
+  stack.write('Pulumi.prod.yaml', '');
+  stack.write('index.js', program);
+  await apply(await stack.planNow({ writeConfig: false, ...ALLOW }), stack.options);
+
+  const [{ command }] = await owed(stack);
+  const [, target, address] = /repair (\S+) --all-stacks --rule owed-edit --address '(.+)'/.exec(command);
+  const choices = { targets: [target], stacks: 'all', rules: ['owed-edit'], addresses: [address] };
+  expect((await planRepair({ cwd: stack.cwd, ...choices, writeConfig: true })).plan).toMatchObject({
+    entries: [{ source: 'index.js', steps: [{ after: `"${RETIMED}"` }] }],
+    heldBack: [],
+  });
 });
 
 test('an edit that comes after its migration settles what was owed', async () => {

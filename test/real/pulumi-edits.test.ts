@@ -163,9 +163,14 @@ test("a zone migration edits two stacks' configuration, and leaves nothing owed"
 
 test('a zone migration edits the literals of a TypeScript program with a component, which Pulumi then deploys', async () => {
   const shop = await deployed({ 'index.ts': TYPESCRIPT });
-  expect(await shop.expectRoundTrip(['--via', 'pulumi'], shop.expectNoChanges)).toContain(
-    'Pulumi will deploy',
-  );
+  const output = await shop.expectRoundTrip(['--via', 'pulumi'], async () => {
+    // The next update only records the component's new arguments.
+    const { steps } = JSON.parse((await succeeds(shop.pulumi('preview', '--json'))).stdout);
+    expect(steps.filter(({ op }) => op !== 'same')).toMatchObject([
+      { op: 'update', urn: 'urn:pulumi:dev::shop::shop:index:Closing::evening' },
+    ]);
+  });
+  expect(output).toContain('Pulumi will deploy');
   await shop.expectNoChanges();
 });
 
