@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { environmentFor, type Environment } from '../environment/open.js';
 import type { Progress } from '../journal/history.js';
-import { groupBy, unique } from '../model/collections.js';
+import { groupBy, once, unique } from '../model/collections.js';
 import { stepId } from '../model/edits.js';
 import type { Env } from '../model/env.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
@@ -159,11 +159,18 @@ export async function checkVerifiable(
   env: Environment,
   vars: readonly VarFlag[],
 ): Promise<void> {
+  const edits = once(async () =>
+    (await import('../sources/edit.js')).textsAfter(
+      entries.filter((entry) => entry.type === 'configuration'),
+      env.cwd,
+    ),
+  );
   const tryOut = async (entry: Entry): Promise<void> => {
     for (const check of checksOf(entry, plan)) {
       inputsOf(check.route, vars);
       const message = whyNoTool(check.route);
       if (message !== undefined) throw new SchedfixError('usage', message);
+      await regenerated(check.route, env, edits);
       if (!progress.get(check.route.source)?.writes.length) await pendingIn(check, env, vars);
     }
   };
@@ -190,11 +197,12 @@ export async function checkVerifiable(
 async function regenerated(
   { source, location, root }: ToolRoute,
   env: Environment,
+  edits?: () => Promise<ReadonlyMap<string, string>>,
 ): ReturnType<typeof asRegenerated> {
   const dir = location.type === 'terraform-cli' ? location.dir : root?.dir;
   if (dir === undefined || !existsSync(resolve(env.cwd, dir, 'terragrunt.hcl'))) return undefined;
   const { stores } = await environmentFor(env, source, location);
-  return (await import('../sources/terraform/regeneration.js')).asRegenerated(dir, stores);
+  return (await import('../sources/terraform/regeneration.js')).asRegenerated(dir, stores, await edits?.());
 }
 
 async function verify(task: Task, check: Check, plan: Plan, vars: readonly VarFlag[]): Promise<string> {

@@ -21,6 +21,11 @@ export function isDataFile(file: string): boolean {
   return /(\.ya?ml|(?<!\.(tf|tofu|tfvars|hcl))\.json)(\.(tftpl|tm?pl))?$/i.test(file);
 }
 
+/** Whether a function of Terraform or Terragrunt reads the file that its first operand names. */
+export function readsFile(name: string): boolean {
+  return /^(file(base64)?(md5|sha\d+)?|templatefile|read_tfvars_file|sops_decrypt_file)$/.test(name);
+}
+
 export function isOverride(file: string): boolean {
   return /(^|[_/\\])override\.(tf|tofu)(\.json)?$/.test(file);
 }

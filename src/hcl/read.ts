@@ -1,6 +1,6 @@
 import { parseHclOnDemand, type Demand } from './hcl-on-demand.js';
 import { parseHcl } from './hcl.js';
-import { parseJsonConfiguration } from './json.js';
+import { parseJsonConfiguration, parseJsonValues } from './json.js';
 import { loadParser, type WithTree } from './parser.js';
 import { skim } from './skim.js';
 import type { BlockFilter, Body, Parsed, Source } from './tree.js';
@@ -12,6 +12,7 @@ export function parseSource(
   withTree: WithTree,
   demand?: Demand,
 ): Parsed {
+  if (source.file.endsWith('.tfvars.json')) return parseJsonValues(source);
   if (source.file.endsWith('.json')) return parseJsonConfiguration(source, wanted, withTree);
   const skimmed = demand && skim(source.text);
   if (!skimmed) return parseHcl(source, wanted, withTree);

@@ -53,6 +53,8 @@ export type Expression = Form & { readonly at?: Extent };
 
 export type ExpressionOf<T extends Form['type']> = Expression & { readonly type: T };
 
+export type Loop = Pick<ExpressionOf<'for'>, 'keyName' | 'valueName' | 'collection'>;
+
 export const SPLAT_ITEM = '*';
 
 export const OPAQUE: Expression = { type: 'opaque' };

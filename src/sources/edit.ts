@@ -7,6 +7,7 @@ import { wantedBy, type ConfigurationEntry, type EditStep, type Reversal } from 
 import { Refused } from '../model/refused.js';
 import type { FieldChange } from '../model/values.js';
 import type { VarFlag } from '../model/variables.js';
+import { realPath } from '../stores/discover/found.js';
 import { fileError, isMissing } from '../stores/refusals.js';
 import { makeSteps, withShiftedLines } from './make-steps.js';
 import { openSource, syntaxErrorIn } from './open.js';
@@ -88,6 +89,21 @@ export async function editFiles(
     notes,
     ...(reversal && { reversal }),
   }));
+}
+
+/** The text that each Terraform or Terragrunt file will have, by its name and by its real path. Nothing is proved. */
+export async function textsAfter(
+  entries: readonly ConfigurationEntry[],
+  cwd: string,
+): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  for (const entry of entries.filter(({ proof }) => proof)) {
+    const original = await read(cwd, entry.source);
+    if (!original) continue;
+    const text = new TextDecoder().decode((await makeSteps(entry, original)).content);
+    texts.set(entry.source, text).set(realPath(cwd, entry.source), text);
+  }
+  return texts;
 }
 
 function swapped(changes: readonly FieldChange[]): FieldChange[] {

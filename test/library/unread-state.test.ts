@@ -183,7 +183,13 @@ unit "app" {
 
   test('once generated, stands in for its template', async () => {
     const generated = 'live/.terragrunt-stack/app';
-    const cwd = tree({ ...STACK, [`${generated}/terragrunt.hcl`]: unit('../../../catalog/web') });
+    // Terragrunt copies the template as it is, so its source is written from the generated folder.
+    const copied = unit('../../../catalog/web');
+    const cwd = tree({
+      ...STACK,
+      'catalog/unit/terragrunt.hcl': copied,
+      [`${generated}/terragrunt.hcl`]: copied,
+    });
     const { states, coverage } = await scanIn(cwd);
     expect(states.map(({ source }) => source)).toEqual([generated]);
     expect(coverage).toMatchObject({

@@ -2,7 +2,7 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { rollback, scan } from '../../src/index.js';
+import { apply, rollback, scan } from '../../src/index.js';
 import { schedule } from '../declared/support.js';
 import { tree } from '../stores/tree.js';
 import { planValues, setValues } from './editing.js';
@@ -193,7 +193,7 @@ describe('an edit is held back', () => {
     const unit = (name: string): string =>
       READS_ENV.replace(/find_in.*\)\)/, `"\${get_env("DIR")}/${name}")`);
     expect(await edit({ ...TWO, 'b/terragrunt.hcl': unit('env.hcl') }, { only: /^a/ })).toMatch(
-      /^b\/terragrunt.hcl:5 computes the path .* env.hcl:2/,
+      /^b\/terragrunt.hcl:5 may use env.hcl:2 too, and computes the path/,
     );
     expect(await edit({ ...TWO, 'b/terragrunt.hcl': unit('other.hcl') }, { only: /^a/ })).toEqual(inCet(TWO));
   });
@@ -350,6 +350,20 @@ describe('in a stack', () => {
     expect(await edit(files)).toEqual({ [STACK]: part('a', 'n = 1, zone = "CET"') });
   });
 
+  test('--verify is refused before any write where the edit takes an input away, with a fake terragrunt', async () => {
+    const settings = JSON.stringify({ terraform: { source: '../../../modules/m' }, inputs: { zone: 'EST' } });
+    const cwd = tree({ ...MODULE, ...ONE, 'bin/terragrunt': `#!/bin/sh\necho '${settings}'\n` });
+    chmodSync(join(cwd, 'bin/terragrunt'), 0o755);
+    vi.stubEnv('PATH', join(cwd, 'bin') + delimiter + process.env.PATH);
+    const { plan } = await planValues(cwd, { timeZone: null }, { targets: ['live'] });
+    const location = { type: 'terraform-cli', tool: 'terragrunt', dir: A, workspace: 'default' };
+    plan.entries[0].routes = [{ source: A, tool: 'terraform', location }];
+    await expect(apply(plan, { cwd, verify: true })).rejects.toThrow(
+      /nothing was written.* the input zone until "terragrunt stack generate --working-dir live"/,
+    );
+    expect(readFileSync(join(cwd, STACK), 'utf8')).toBe(ONE[STACK]);
+  });
+
   test('the plan says to regenerate, and so do a scan until that is done, and a rollback', async () => {
     const cwd = tree({ ...MODULE, ...ONE });
     const notices = async () =>
@@ -379,15 +393,13 @@ describe('in a stack', () => {
       [STACK]: part('a', '') + part('b', '', `\${get_env("CATALOG")}/${name}`),
       ...generated(A, FIXED, ''),
     });
-    expect(await edit(files('unit'))).toMatch(/^live\/terragrunt.stack.hcl:6 computes the path/);
+    expect(await edit(files('unit'))).toMatch(/^live\/terragrunt.stack.hcl:6 may use .* computes the path/);
     expect(await edit(files('other'))).toEqual(inCet(files('other')));
   });
 
   test('a remote unit is held back with its source and version, and without its password', async () => {
     const reason = await edit({ [STACK]: part('a', '', REMOTE), ...generated(A, FIXED, '') });
-    expect(reason).toContain(
-      'generates this file from git::https://example.com/catalog.git//unit, version v1.2.0',
-    );
+    expect(reason).toContain('generates this file from git::https://example.com/catalog.git//unit v1.2.0');
     expect(reason).not.toContain('hunter2');
   });
 

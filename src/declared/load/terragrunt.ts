@@ -228,7 +228,7 @@ function flagsOf(blocks: unknown, locate: (path: string) => string | undefined):
 }
 
 /** Where a unit's module is, and the copy of it in which Terragrunt has run `init`. */
-async function locateModule(
+export async function locateModule(
   unit: string,
   source: string,
   cwd: string,

@@ -2,6 +2,7 @@
 import type { Assignment } from '../module.js';
 import type { ModuleScope } from '../evaluate/scope.js';
 import type { Unknown } from '../evaluate/value.js';
+import { publicSource } from '../../hcl/public-source.js';
 import { literalOf, withDescendants } from '../../hcl/tree.js';
 import type { Lead } from './frame.js';
 
@@ -44,13 +45,6 @@ function makerOf({ expression, path }: Lead): string {
     default:
       return 'by an expression';
   }
-}
-
-/** A source without its credentials, as in `git::https://TOKEN@host/m?sshkey=KEY&ref=v1`. */
-function publicSource(source: string): string {
-  const [address = '', query] = source.split('?');
-  const ref = new URLSearchParams(query).get('ref') ?? new URLSearchParams(query).get('version');
-  return address.replace(/(?<=:\/\/)[^/]*@/, '') + (ref ? ` ${ref}` : '');
 }
 
 /** The downloaded module that holds a scope, as the user's own files call it, such as `example/pool/aws 1.0.0`. */

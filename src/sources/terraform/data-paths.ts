@@ -1,43 +1,72 @@
-// The YAML and JSON files that a folder's code may read, as far as its strings show.
-import { resolve } from 'node:path';
-import { expressionsIn, spell, type Body, type Expression } from '../../hcl/tree.js';
+// The paths at which code may read a YAML or JSON file.
+import { isDataFile, readsFile } from '../../hcl/file-names.js';
+import {
+  childrenOf,
+  expressionOf,
+  expressionsIn,
+  spell,
+  type Body,
+  type Expression,
+  type Section,
+} from '../../hcl/tree.js';
+import {
+  ANY_KEY,
+  ANY_MEMBER,
+  GAP,
+  inLoop,
+  joined,
+  NO_NAMES,
+  patternsOf,
+  type Scope,
+} from './path-patterns.js';
 
-/** In a path, these stand for the module's folder, the root's folder, and a computed part. */
-const [MODULE, ROOT, ANY] = ['\u0001', '\u0002', '*'];
-const FOLDERS: Readonly<Record<string, string>> = {
-  'path.module': MODULE,
-  'path.root': ROOT,
-  'path.cwd': ROOT,
-};
-const WILDCARDS: Readonly<Record<string, string>> = { '**/': '(.*/)?', '**': '.*', '*': '[^/]*' };
-const NAMES_DATA = /\.(ya?ml|json)(\.\w+)?$/i;
-
-function pathIn(expression: Expression | undefined): string {
-  if (expression?.type === 'template') return expression.parts.map(pathIn).join('');
-  if (expression?.type === 'literal') return String(expression.value).replace(/%\w|\{[^}]*\}/g, ANY);
-  return FOLDERS[spell(expression) ?? ''] ?? ANY;
+/** The paths that this expression itself reads or names. A provider or a downloaded module may read a file that is only named. */
+function ownPaths(expression: Expression, scope: Scope): string[] {
+  const [first] = expression.type === 'call' ? expression.operands : [];
+  if (expression.type === 'call' && first) {
+    if (readsFile(expression.name)) return patternsOf(first, scope);
+    if (expression.name === 'fileset')
+      return joined([patternsOf(first, scope), ['/'], patternsOf(expression, scope, [ANY_MEMBER])]);
+  }
+  if (!['literal', 'template', 'call'].includes(expression.type)) return [];
+  // A bare name such as "${var.key}.json" is more often an object's key than a path from another folder.
+  return patternsOf(expression, scope)
+    .filter(isDataFile)
+    .map((path) => (path.startsWith(GAP) && !path.includes('/') ? `./${path}` : path));
 }
 
-/** Such as `../config/*.yaml` for `"../config/${var.env}.yaml"`. */
-export function dataPathsIn(body: Body): string[] {
-  return expressionsIn(body).flatMap((part) => {
-    if (part.type !== 'call') return NAMES_DATA.test(pathIn(part)) ? pathIn(part) : [];
-    const [first = '', second = ''] = part.operands.map(pathIn);
-    if (part.name === 'fileset') return `${first}/${second}`;
-    // A path that is computed whole has its string elsewhere.
-    return ['file', 'templatefile'].includes(part.name) && /\w/.test(first) ? first : [];
-  });
+/** Such as `../config/GAP.yaml` for `file("../config/${data.a.b.name}.yaml")`. */
+export function dataPathsOf(expression: Expression, scope: Scope): string[] {
+  const inRound = expression.type === 'for' ? inLoop(scope, expression) : scope;
+  return [
+    ...ownPaths(expression, scope),
+    ...childrenOf(expression).flatMap((child) =>
+      dataPathsOf(child, expression.type === 'for' && child === expression.collection ? scope : inRound),
+    ),
+  ];
 }
 
-/** Whether a path that is written in the folder `module` may lead to `file`, when the folder `root` is applied. */
-export function mayLeadTo(path: string, file: string, module: string, root: string): boolean {
-  const bases = path.startsWith(MODULE) ? [module] : path.startsWith(ROOT) ? [root] : [module, root];
-  const rest = path.replace(MODULE, '.').replace(ROOT, '.');
-  const globs = rest.startsWith(`${ANY}/`)
-    ? [`**/${rest.slice(2).replace(/^(\.\.?\/)+/, '')}`]
-    : bases.map((base) => resolve(base, rest).replaceAll('\\', '/'));
-  return globs.some((glob) => {
-    const source = glob.replace(/\*\*\/?|\W/g, (sign) => WILDCARDS[sign] ?? `\\${sign}`);
-    return new RegExp(`^${source}$`).test(file.replaceAll('\\', '/'));
-  });
+/** With `each`, or the iterator of a dynamic block. */
+export function inBlock(scope: Scope, block: Section): Scope {
+  const collection = expressionOf(block, 'for_each');
+  if (!collection) return scope;
+  const iterator =
+    block.type === 'dynamic' ? (spell(expressionOf(block, 'iterator')) ?? block.labels[0]) : 'each';
+  return {
+    named(name, steps) {
+      if (name !== iterator) return scope.named(name, steps);
+      return patternsOf(collection, scope, [steps[0] === 'key' ? ANY_KEY : ANY_MEMBER, ...steps.slice(1)]);
+    },
+  };
+}
+
+export function dataPathsIn(body: Body, scope: Scope): string[] {
+  return [
+    ...body.arguments.flatMap(({ expression }) => dataPathsOf(expression, scope)),
+    ...body.blocks.flatMap((block) => dataPathsIn(block, inBlock(scope, block))),
+  ];
+}
+
+export function hasDataPaths(body: Body): boolean {
+  return expressionsIn(body).some((expression) => ownPaths(expression, NO_NAMES).length > 0);
 }

@@ -8,7 +8,7 @@ import { Drafter, filesOf } from './drafter.js';
 import { loadWhole } from './load-whole.js';
 import { Readers } from './readers.js';
 import type { Root } from './root.js';
-import { withWorkspaces } from './variants.js';
+import { folderOf, withWorkspaces } from './variants.js';
 
 function withHandEdits<R extends EditRequest>(group: EditGroup<R>): EditGroup<R> {
   const byHand = group.requests.flatMap(({ subject, changes }) =>
@@ -43,10 +43,13 @@ export async function draftEdits<R extends EditRequest>(
   const readers = await Readers.find(unique(open.flatMap(filesOf)), survey, options);
   const rootsOf = (request: R): Root[] =>
     filesOf(request).flatMap((file) => readers.of(readers.realPathOf(file)));
+  const statesByFolder = groupBy(survey.states, ({ loading }) => loading && folderOf(loading));
   // Each batch has roots of its own, so that a fleet's configurations are never all in memory.
   for (const batch of connected(open, rootsOf)) {
     const roots = await Promise.all(
-      unique(batch.flatMap(rootsOf)).map((root) => withWorkspaces(root, survey)),
+      unique(batch.flatMap(rootsOf)).map((root) =>
+        withWorkspaces(root, statesByFolder.get(folderOf(root.loading)) ?? [], survey),
+      ),
     );
     groups.push(...(await new Drafter(batch, roots, readers, options.signal).draft()));
   }

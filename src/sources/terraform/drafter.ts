@@ -12,6 +12,7 @@ import { editOf, openFile, type OpenedFile } from './opened.js';
 import type { Readers } from './readers.js';
 import type { Root } from './root.js';
 import { distinctEdits, pathKey, stepKey, stepsOf, wantedBy, type Part } from './steps.js';
+import { untriedReader } from './surroundings.js';
 import { failureIn, openTrials, type OpenedTrial } from './trial.js';
 
 /** A request with one way to meet it. */
@@ -157,13 +158,12 @@ export class Drafter<R extends EditRequest> {
       if (!edits)
         return `${formatPosition(place)}: The value is written within a string. Make the change by hand.`;
       for (const edit of edits) {
-        const { holders, others, computing } = await this.readers.suspectsOf(realPath, edit);
-        if (computing)
-          return `${formatPosition(computing)} computes the path of a file to read, and so may use ${formatPosition(place)} too. Make the change by hand.`;
-        const stranger = holders[0] ?? others.find((dir) => !this.readers.isScanned(dir));
-        if (stranger !== undefined)
-          return `${stranger} may use ${formatPosition(place)} too, and was not scanned. Scan both, or make the change by hand.`;
-        for (const dir of others) cached(this.cleared, file, () => new Set<string>()).add(dir);
+        const suspects = await this.readers.suspectsOf(realPath, edit);
+        const reader = untriedReader(suspects, (dir) => this.readers.isScanned(dir));
+        if (reader)
+          return `${reader.name} may use ${formatPosition(place)} too, and ${reader.cause}. ${reader.remedy}`;
+        for (const { dir } of suspects.readersUnlessScanned)
+          cached(this.cleared, file, () => new Set<string>()).add(dir);
         parts.push({ request, change, file, line: place.line, edit });
       }
       return undefined;

@@ -2,15 +2,14 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Environment } from '../../environment/open.js';
-import { formatPosition } from '../../model/block.js';
 import { cached, groupBy } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { EditStep } from '../../model/plan.js';
 import type { Proof, Wanted } from '../../model/proof.js';
 import type { VarFlag } from '../../model/variables.js';
 import { restoredRoot, type Root } from './root.js';
-import { Surroundings } from './surroundings.js';
-import { failureIn, openTrials, realPathOf } from './trial.js';
+import { Surroundings, untriedReader } from './surroundings.js';
+import { failureIn, openTrials } from './trial.js';
 
 interface Provable {
   readonly source: string;
@@ -43,7 +42,7 @@ export async function prove<F extends Provable>(
   const texts = new Map<string, string>();
   const edited = files.filter(({ made }) => made.length > 0);
   for (const { source, content } of edited)
-    texts.set(await realPathOf(env.cwd, source), new TextDecoder().decode(content));
+    texts.set(around.realPathOf(source), new TextDecoder().decode(content));
   const wanted = files.flatMap(({ proof }) => proof.wanted);
   const failure = await failureIn(await openTrials(roots, texts.size > 0), texts, wanted, true);
   if (failure?.lacks?.length && !failure.mistake)
@@ -65,18 +64,11 @@ export async function prove<F extends Provable>(
 
   for (const file of edited) {
     const { source, made, proof } = file;
-    const realPath = await realPathOf(env.cwd, source);
     for (const step of made) {
       const path = step.type === 'edit-value' ? step.path : ['resource'];
-      const { holders, others, computing } = await around.suspectsOf(realPath, path, proof.roots);
-      if (computing)
-        return {
-          file,
-          reason: `may also reach ${formatPosition(computing)}, which computes the path of a file to read`,
-        };
-      const stranger = holders[0] ?? others.find((dir) => !proof.cleared?.includes(dir));
-      if (stranger !== undefined)
-        return { file, reason: `may also change ${stranger}, which was not scanned` };
+      const suspects = await around.suspectsOf(around.realPathOf(source), path, proof.roots);
+      const reader = untriedReader(suspects, (dir) => proof.cleared?.includes(dir) ?? false);
+      if (reader) return { file, reason: `may also change ${reader.name}, which ${reader.cause}` };
     }
   }
   return undefined;

@@ -10,7 +10,6 @@ import type { DraftOptions, Surveyed } from '../request.js';
 import { whyGenerated } from './generated.js';
 import { portable, type Root } from './root.js';
 import { Surroundings, type Suspects } from './surroundings.js';
-import { realPathOf } from './trial.js';
 import { folderOf, namedFiles } from './variants.js';
 
 /** Each scanned root, with the files that were read for that root. */
@@ -60,7 +59,6 @@ function homeOf({ loading }: Root): { dir: string; unit?: string } {
 
 /** Files are given by their real paths. */
 export class Readers {
-  private readonly realPaths = new Map<string, string>();
   private readonly rootsByFile = new Map<string, Set<Root>>();
   private readonly rootsByFolder = new Map<string, Root[]>();
   private readonly subjectsByPlace = new Map<string, Subject[]>();
@@ -70,21 +68,20 @@ export class Readers {
   /** `files` are spelled as in reports. */
   static async find(files: readonly string[], survey: Surveyed, options: DraftOptions): Promise<Readers> {
     const readers = new Readers(new Surroundings(resolve(options.cwd ?? '.'), options.signal));
-    for (const [root, read] of rootsIn(survey, options, readers.around.cwd))
-      await readers.addRoot(root, read);
+    for (const [root, read] of rootsIn(survey, options, readers.around.cwd)) readers.addRoot(root, read);
     for (const subject of survey.states.flatMap(({ subjects }) => subjects))
       for (const slot of Object.values(subject.origins ?? {}).flatMap(homesOf)) {
-        const place = placeOf({ ...slot, file: await readers.resolve(slot.file) });
+        const place = placeOf({ ...slot, file: readers.realPathOf(slot.file) });
         cached(readers.subjectsByPlace, place, (): Subject[] => []).push(subject);
       }
-    for (const file of files) await readers.addFile(await readers.resolve(file));
+    for (const file of files) await readers.addFile(readers.realPathOf(file));
     return readers;
   }
 
   private constructor(private readonly around: Surroundings) {}
 
   realPathOf(spelling: string): string {
-    return this.realPaths.get(spelling) ?? spelling;
+    return this.around.realPathOf(spelling);
   }
 
   /** The scanned roots that an edit of the file must be tried in. */
@@ -114,15 +111,9 @@ export class Readers {
     return cached(this.generated, file, () => whyGenerated(file, this.around.cwd));
   }
 
-  private async resolve(spelling: string): Promise<string> {
-    if (!this.realPaths.has(spelling))
-      this.realPaths.set(spelling, await realPathOf(this.around.cwd, spelling));
-    return this.realPathOf(spelling);
-  }
-
-  private async addRoot(root: Root, files: Iterable<string>): Promise<void> {
-    for (const file of files) this.addReader(await this.resolve(file), root);
-    for (const folder of await this.around.foldersOf([homeOf(root)]))
+  private addRoot(root: Root, files: Iterable<string>): void {
+    for (const file of files) this.addReader(this.realPathOf(file), root);
+    for (const folder of this.around.foldersOf([homeOf(root)]))
       cached(this.rootsByFolder, folder, (): Root[] => []).push(root);
   }
 
@@ -130,8 +121,10 @@ export class Readers {
   private async addFile(file: string): Promise<void> {
     if (!isDataFile(file)) return;
     const homes = this.of(file).map(homeOf);
-    const { others } = await this.around.suspectsOf(file, [], homes);
-    for (const folder of [...others, ...(await this.around.foldersOf(homes))])
+    for (const folder of [
+      ...(await this.around.foldersAbleToRead(file, homes)),
+      ...this.around.foldersOf(homes),
+    ])
       for (const root of this.rootsByFolder.get(folder) ?? []) this.addReader(file, root);
   }
 

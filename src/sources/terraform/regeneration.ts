@@ -1,6 +1,6 @@
 // A stack's units are copies. An edit of what they are copied from reaches them only at the next `terragrunt stack generate`.
 import { resolve } from 'node:path';
-import { Files } from '../../declared/load/files.js';
+import { Files, type Trial } from '../../declared/load/files.js';
 import { readUnit } from '../../declared/load/terragrunt.js';
 import { nearby, Reading } from '../../declared/load/terragrunt/reading.js';
 import { toJson } from '../../declared/load/terragrunt/rendered.js';
@@ -48,17 +48,19 @@ export function withStackNotes<R>(groups: readonly EditGroup<R>[], cwd: string):
 /**
  * For a generated unit that is out of date: the variables with which its tool plans what the regenerated unit will, and
  * the command that regenerates the unit. Terragrunt passes inputs as `TF_VAR_*`, and leaves alone any that is set already.
+ * No variable can take an input away, so that throws. `edits` are those that are yet to be written.
  */
 export async function asRegenerated(
   dir: string,
   stores: StoreContext,
+  edits?: Trial,
 ): Promise<{ env: Env; command: string } | undefined> {
   const { cwd } = stores;
   const reading = new Reading(resolve(cwd, dir), cwd, await loadParser());
   if (!partAt(reading.unit, reading)) return undefined;
   // A context keeps what it has rendered, which may be from before the edit.
   const unit = { dir, rendered: await renderUnit(dir, { ...stores }) };
-  const { stack, inputs } = await readUnit(unit, dir, cwd, new Files((path) => resolve(cwd, path)));
+  const { stack, inputs } = await readUnit(unit, dir, cwd, new Files((path) => resolve(cwd, path), edits));
   if (!stack?.staleInputs.length) return undefined;
 
   const command = generateCommand(stack.dir);
@@ -67,7 +69,7 @@ export async function asRegenerated(
     if (value === null || unknownIn(value))
       throw new SchedfixError(
         'verification-failed',
-        `${dir} still has the former value of the input ${name}, so its plan would show nothing. Run "${command}", then apply the plan again.`,
+        `${dir} keeps the former value of the input ${name} until "${command}" is run after the edit. Verify only then, by applying the plan again.`,
       );
     const variable = `TF_VAR_${name}`;
     // Terraform reads a collection as HCL, in which `${` starts an interpolation.

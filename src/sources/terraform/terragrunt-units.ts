@@ -1,22 +1,25 @@
 // What each Terragrunt unit of a repository reads and runs, without running Terragrunt.
-import { readFileSync, realpathSync } from 'node:fs';
-import { basename, join, posix, resolve, sep } from 'node:path';
-import { unaliased } from '../../declared/load/terragrunt/closed.js';
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, join, relative, resolve } from 'node:path';
+import { locateModule } from '../../declared/load/terragrunt.js';
 import { UNIT_FILE } from '../../declared/load/terragrunt/paths.js';
-import { Reading } from '../../declared/load/terragrunt/reading.js';
-import { partAt, partsOfStack, topOf, type Part } from '../../declared/load/terragrunt/stack.js';
+import { nearby, Reading } from '../../declared/load/terragrunt/reading.js';
+import { partAt, partsOfStack, topOf, type StackPart } from '../../declared/load/terragrunt/stack.js';
 import { readUnitFiles } from '../../declared/load/terragrunt/unit-files.js';
-import { isTerragruntFile } from '../../hcl/file-names.js';
+import { isDataFile, isTerragruntFile } from '../../hcl/file-names.js';
 import { mayDeclare } from '../../hcl/skim.js';
 import { loadParser } from '../../hcl/parser.js';
-import { STACK_FILE } from '../../hcl/terragrunt-stack.js';
-import { withDescendants, type Expression } from '../../hcl/tree.js';
+import { generateCommand, STACK_FILE } from '../../hcl/terragrunt-stack.js';
+import { withDescendants } from '../../hcl/tree.js';
 import type { Position } from '../../model/block.js';
-import { groupBy, unique } from '../../model/collections.js';
+import { groupBy, once, unique } from '../../model/collections.js';
 import { isWithin } from '../../model/paths.js';
 import type { ValuePath } from '../../model/plan.js';
+import { realPath } from '../../stores/discover/found.js';
 import { findUnits } from '../../stores/discover/terragrunt.js';
 import type { Folder } from '../../stores/discover/walk.js';
+import { dataPathsOf } from './data-paths.js';
+import { GAP, inLoop, mayLeadTo, NO_NAMES, patternsOf, type Scope, type Steps } from './path-patterns.js';
 
 /** Files and folders are asked for by their real paths. */
 export interface Unit {
@@ -26,6 +29,12 @@ export interface Unit {
   readonly strings: string;
   /** Its files that do not parse, and the module calls that it generates. */
   readonly unparsed: string;
+  /** Set where no scan can evaluate the unit until the user has run a command. */
+  readonly unready: { readonly cause: string; readonly remedy: string } | undefined;
+  /** The patterns of the paths that an input may hold. */
+  input(name: string, steps: Steps): string[];
+  /** The patterns of the YAML and JSON files that its inputs name. */
+  dataPaths(): string[];
   /** Whether the value at a path of a file may reach the unit's inputs or settings. */
   uses(file: string, path: ValuePath): boolean;
   /** Whether a `source` that only Terragrunt can work out may be this folder. */
@@ -34,51 +43,38 @@ export interface Unit {
   computedPathTo(file: string): Position | undefined;
 }
 
-/** In a pattern, a part of the text that only Terragrunt knows. */
-const GAP = '\0';
-const MAX_PATTERNS = 32;
 const REMOTE = /^([\w+]+::|[\w+]{2,}:\/\/|git@|[\w-]+\.[a-z]+\/)/;
 
-/** The texts that an expression may give, such as `../modules/GAP`. */
-function patternsOf(closed: Expression, reading: Reading): string[] {
-  const [text, bare] = [reading.textOf(closed), unaliased(closed)];
-  if (text !== undefined) return [text];
-  const inner = (part: Expression): string[] => patternsOf(part, reading);
-  const joined = (starts: string[], part: Expression): string[] => {
-    const texts = inner(part).flatMap((end) => starts.map((start) => start + end));
-    return texts.length > MAX_PATTERNS ? [GAP] : texts;
-  };
-  if (bare.type === 'conditional') return [bare.yes, bare.no].flatMap(inner);
-  if (bare.type === 'template') return bare.parts.reduce(joined, ['']);
-  if (bare.type !== 'call' || !bare.operands[0]) return [GAP];
-  if (bare.name === 'format')
-    return inner(bare.operands[0]).map((form) => form.replace(/%[^a-z]*[a-z]/g, GAP));
-  return bare.name === 'find_in_parent_folders'
-    ? bare.operands.flatMap((name) => joined([GAP], name))
-    : [GAP];
-}
-
-function mayEnd(path: string, pattern: string): boolean {
-  const end = posix.normalize(`_${pattern.split(/\0|\.\.(?=\/|$)|^\.(?=\/)/).at(-1) ?? ''}`).slice(1);
-  return path.split(sep).join('/').endsWith(end.replace(/\/$/, ''));
+function scopeOf(reading: Reading): Scope {
+  return { ...NO_NAMES, textOf: (closed) => reading.textOf(closed) };
 }
 
 function mayBeSource(dir: string, source: string, unit: string): boolean {
   const [pattern = ''] = source.split('?');
-  const [start = '', ...rest] = pattern.split(GAP);
-  if (REMOTE.test(start)) return false;
-  if (rest.length === 0) return dir === real(resolve(unit, start));
-  const mayStart =
-    start === '' || rest.join().includes('..') || isWithin(real(resolve(unit, `${start}_/..`)), dir);
-  return mayStart && mayEnd(dir, pattern);
+  return !REMOTE.test(pattern) && mayLeadTo(pattern, unit, dir);
 }
 
-function real(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return path;
-  }
+/** A file, and the copies of that file which the part and the stacks around the part generate. */
+function withCopies(file: string, part: StackPart | undefined): string[] {
+  if (!part) return [file];
+  const { template, dir, parent } = part;
+  const copies = template && isWithin(template, file) ? [join(dir, relative(template, file))] : [];
+  return [...copies, ...withCopies(file, parent)];
+}
+
+async function whyUnready(
+  { unit, cwd }: Reading,
+  part: StackPart | undefined,
+  source: string | undefined,
+): Promise<Unit['unready']> {
+  if (part && !existsSync(unit))
+    return { cause: 'is not generated', remedy: `Run "${generateCommand(nearby(topOf(part), cwd))}"` };
+  if (source === undefined || !REMOTE.test(source) || (await locateModule(unit, source, cwd)).dir)
+    return undefined;
+  return {
+    cause: 'has a module that is not downloaded',
+    remedy: `Run "terragrunt init" in ${nearby(unit, cwd)}`,
+  };
 }
 
 function textOf(file: string): string {
@@ -90,29 +86,34 @@ function textOf(file: string): string {
 }
 
 /** The part, or a stack around that part, whose computed `source` may be the template. */
-function mayCopy(part: Part | undefined, template: string, reading: Reading): Part | undefined {
+function mayCopy(part: StackPart | undefined, template: string, reading: Reading): StackPart | undefined {
   if (!part) return undefined;
   const source = part.source === undefined ? part.stack.argumentIn(part.block, 'source') : undefined;
-  const patterns = source ? patternsOf(source, reading) : [];
+  const patterns = source ? patternsOf(source, scopeOf(reading)) : [];
   return patterns.some((pattern) => mayBeSource(template, pattern, part.home))
     ? part
     : mayCopy(part.parent, template, reading);
 }
 
-function unitAt(reading: Reading, templates: readonly string[]): Unit {
+async function unitAt(reading: Reading, templates: readonly string[]): Promise<Unit> {
   const { unit: dir } = reading;
   const part = partAt(dir, reading);
-  const { own, source, settings, generated } = readUnitFiles(reading, part);
-  const used = groupBy(reading.used, ({ file }) => real(file));
+  const { own, source, settings, generated, byName, unknownParts } = readUnitFiles(reading, part);
+  const used = groupBy(reading.used, ({ file }) => realPath(dir, file));
   const unparsed = [...reading.unparsed, join(dir, `${UNIT_FILE}.json`)].map(textOf).join('\n');
   const known = reading.textOf(source);
   // A unit that cannot be read shows its module only by a mention.
-  const sources = own && source && known === undefined ? patternsOf(source, reading) : [];
-  const computed = reading.unknownPaths.map((path) => ({ at: path.at, patterns: patternsOf(path, reading) }));
+  const sources = own && source && known === undefined ? patternsOf(source, scopeOf(reading)) : [];
+  const scope = scopeOf(reading);
+  const computed = reading.unknownPaths.map(({ path, dir: base, loops }) => ({
+    at: path.at,
+    base,
+    patterns: patternsOf(path, loops.reduce(inLoop, scope)),
+  }));
   const isYetToDownload = part !== undefined && !own && part.template === undefined;
   const literals = withDescendants(settings.map(({ expression }) => expression));
   return {
-    modules: [known && resolve(dir, known), part?.template].flatMap((module) => module ?? []),
+    modules: [known, part?.template].flatMap((module) => (module ? realPath(dir, module) : [])),
     strings: [...literals.flatMap((each) => (each.type === 'literal' ? each.value : [])), unparsed].join(
       '\n',
     ),
@@ -120,6 +121,15 @@ function unitAt(reading: Reading, templates: readonly string[]): Unit {
       unparsed,
       ...generated.map(({ contents }) => contents).filter((code) => mayDeclare(code, 'module')),
     ].join('\n'),
+    unready: await whyUnready(reading, part, known),
+    input(name, steps) {
+      const input = byName.get(name);
+      if (input) return patternsOf(input, scope, steps);
+      return unknownParts.flatMap((inputs) => patternsOf(inputs, scope, [name, ...steps]));
+    },
+    dataPaths: once(() =>
+      [...byName.values()].flatMap((input) => dataPathsOf(input, scope)).filter(isDataFile),
+    ),
     uses(file, path) {
       const isUsed = used
         .get(file)
@@ -138,16 +148,18 @@ function unitAt(reading: Reading, templates: readonly string[]): Unit {
       if (copier) return copier.block.position;
       // A path of which nothing is known is not taken to lead into a module, or to a unit's own file.
       const isShared = /\.(hcl|ya?ml|json)$/.test(file) && ![UNIT_FILE, STACK_FILE].includes(basename(file));
-      const mayLead = (pattern: string): boolean =>
-        pattern.endsWith(GAP) ? isShared : mayEnd(file, pattern);
-      const { at } = computed.find(({ patterns }) => patterns.some(mayLead)) ?? {};
+      const mayLead = (pattern: string, base: string): boolean =>
+        (isShared || !pattern.endsWith(GAP)) &&
+        withCopies(file, part).some((copy) => mayLeadTo(pattern, base, copy));
+      const { at } =
+        computed.find(({ patterns, base }) => patterns.some((pattern) => mayLead(pattern, base))) ?? {};
       return at?.file === undefined ? undefined : { file: at.file, line: at.line };
     },
   };
 }
 
 /** The parts of a stack, and those of the stacks in it. */
-function withNested(parts: readonly Part[], reading: Reading): Part[] {
+function withNested(parts: readonly StackPart[], reading: Reading): StackPart[] {
   return parts.flatMap((part) => {
     const inner = part.block.type === 'stack' ? partsOfStack(part.dir, reading, part) : [];
     return [part, ...withNested(inner, reading)];
@@ -171,10 +183,10 @@ export async function unitsIn(
     ...(await findUnits(folders)).map(({ path }) => path).filter((path) => !templates.includes(path)),
     ...parts.filter((part) => !parents.has(part) && !templates.includes(topOf(part))).map(({ dir }) => dir),
   ];
-  return new Map(
-    unique(dirs).map((dir) => {
-      signal?.throwIfAborted();
-      return [dir, unitAt(readingOf(dir), templates)];
-    }),
-  );
+  const units = new Map<string, Unit>();
+  for (const dir of unique(dirs)) {
+    signal?.throwIfAborted();
+    units.set(dir, await unitAt(readingOf(dir), templates));
+  }
+  return units;
 }

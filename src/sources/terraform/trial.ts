@@ -1,6 +1,4 @@
 // Evaluates a root again with edited files, and compares all that it hands to the outside.
-import { realpath } from 'node:fs/promises';
-import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { bySize, disorder, type Disorder } from '../../forecast/bounds.js';
 import { formatPosition } from '../../model/block.js';
@@ -19,6 +17,7 @@ import { Evaluation } from '../../declared/evaluation.js';
 import { findInstance } from '../../declared/instance.js';
 import { isPartial, repeatsIn } from '../../declared/module.js';
 import { isKnown, readingKey, snapshotOf, type Snapshot } from '../../declared/origins/snapshot.js';
+import { realPath } from '../../stores/discover/found.js';
 import { loadWhole } from './load-whole.js';
 import { describedRoot, type Root } from './root.js';
 import { variantsOf } from './variants.js';
@@ -36,11 +35,6 @@ export interface Failure {
 
 /** A root that cannot be loaded gives the failure of every edit instead. */
 export type OpenedTrial = RootTrial | Failure;
-
-export function realPathOf(cwd: string, file: string): Promise<string> {
-  const path = resolve(cwd, file);
-  return realpath(path).catch(() => path);
-}
 
 export async function openTrials(roots: readonly Root[], withVariants = true): Promise<OpenedTrial[]> {
   const variants = withVariants ? await Promise.all(roots.map(variantsOf)) : [];
@@ -82,7 +76,7 @@ export class RootTrial {
 
   private readonly stored: readonly Address[];
   private readonly before: Snapshot;
-  private readonly realPaths = new Map<string, Promise<string>>();
+  private readonly realPaths = new Map<string, string>();
 
   private constructor(
     readonly root: Root,
@@ -118,7 +112,7 @@ export class RootTrial {
     const { source, loading, isScanned, lacking: lacks } = this.root;
     const trial = new Map<string, string>();
     for (const file of this.configuration.loading.files) {
-      const text = texts.get(await cached(this.realPaths, file, () => realPathOf(loading.options.cwd, file)));
+      const text = texts.get(cached(this.realPaths, file, () => realPath(loading.options.cwd, file)));
       if (text !== undefined) trial.set(file, text);
     }
     if (trial.size === 0 && own.length === 0) return undefined;

@@ -77,12 +77,10 @@ async function loneRuns(
   return files.filter((file) => all.get(file)?.some(isPlain) && !isOwn(file));
 }
 
-/** Adds the workspaces that a bucket or a path shows beside the root's state, and that were not scanned. */
-export async function withWorkspaces(root: Root, survey: Surveyed): Promise<Root> {
+/** Adds the workspaces that a bucket or a path shows beside the root's state, and that are not among its folder's scanned `peers`. */
+export async function withWorkspaces(root: Root, peers: Surveyed['states'], survey: Surveyed): Promise<Root> {
   const { coverage, loading } = root;
-  const peers =
-    coverage && survey.states.filter((peer) => peer.loading && folderOf(peer.loading) === folderOf(loading));
-  const found = peers?.[0] && (await survey.workspacesAround(peers[0], loading.dir));
+  const found = coverage && peers[0] && (await survey.workspacesAround(peers[0], loading.dir));
   if (!coverage || !found) return root;
   const { states, unlisted } = found;
   const others = states.filter(({ source }) => !peers.some((peer) => peer.source === source));

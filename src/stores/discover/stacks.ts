@@ -8,8 +8,8 @@ import { readFiles } from '../terraform/declarations.js';
 import { displayPath, type Unread } from './found.js';
 import type { Folder } from './walk.js';
 
-/** A `unit` or `stack` block, or a whole file that does not parse. Paths are absolute. */
-export interface StackPart {
+/** What a search sees, without the evaluator, of a `unit` or `stack` block, or of a whole file that does not parse. Paths are absolute. */
+export interface SkimmedPart {
   readonly stack: string;
   readonly name?: string;
   /** The unit's source, where that is known without Terragrunt. A URL gives a path that no folder has. */
@@ -50,8 +50,8 @@ function sourceText(source: Expression | undefined, stack: string, declared: Bod
   return textOf(source, []);
 }
 
-export async function stackParts(folders: readonly Folder[]): Promise<StackPart[]> {
-  const parts: StackPart[] = [];
+export async function stackParts(folders: readonly Folder[]): Promise<SkimmedPart[]> {
+  const parts: SkimmedPart[] = [];
   for (const { path: stack } of folders.filter(({ files }) => files.includes(STACK_FILE))) {
     const declared = await readFiles(stack, [STACK_FILE]);
     if (declared.broken.length > 0)
@@ -72,7 +72,7 @@ export async function stackParts(folders: readonly Folder[]): Promise<StackPart[
 }
 
 /** The parts of the stacks that are deployed, and so are no template of another. */
-export function deployedParts(parts: readonly StackPart[]): StackPart[] {
+export function deployedParts(parts: readonly SkimmedPart[]): SkimmedPart[] {
   const templates = new Set(parts.map(({ template }) => template));
   return parts.filter(({ stack }) => !templates.has(stack));
 }

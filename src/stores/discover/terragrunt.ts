@@ -35,9 +35,8 @@ export async function findUnits(folders: readonly Folder[]): Promise<Folder[]> {
   const marked = folders.filter(({ path, files }) => files.some(isTerragruntFile) && !templates.has(path));
   const units: Folder[] = [];
   for (const folder of marked) {
-    const isParent = marked.some(
-      ({ path }) => path.startsWith(join(folder.path, sep)) && path !== folder.path,
-    );
+    const below = join(folder.path, sep);
+    const isParent = marked.some(({ path }) => path.startsWith(below) && path !== folder.path);
     if (!isParent || folder.files.some(isTerraformFile) || (await mayStandAlone(folder))) units.push(folder);
   }
   return units;
@@ -67,7 +66,8 @@ export async function mayHaveModule(unit: Folder): Promise<boolean> {
   if (!unit.files.includes('terragrunt.hcl')) return false;
   const { source, hasInclude, hasInputs, isBroken } = await readUnit(unit);
   if (!hasInputs && !hasInclude) return isBroken;
-  if (typeof source !== 'string') return hasInputs || source === null;
+  // An include may give both the source and the inputs.
+  if (typeof source !== 'string') return true;
   return (await isFolder(resolve(unit.path, source))) || isFolder(join(unit.path, '.terragrunt-cache'));
 }
 

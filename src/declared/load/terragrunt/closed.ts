@@ -1,6 +1,6 @@
 // A closed expression has what `local.zone` and its like stand for written into it, and each part knows its file.
 // So Terraform's evaluator and follower serve Terragrunt too.
-import { childrenOf, literal, type Expression } from '../../../hcl/tree.js';
+import { childrenOf, literal, type Expression, type Loop } from '../../../hcl/tree.js';
 import { cached } from '../../../model/collections.js';
 
 type Members = (name: string) => Expression | undefined;
@@ -76,10 +76,10 @@ export function partsIn(expression: Expression): number {
   );
 }
 
-/** A copy with each child replaced. `bound` holds the names that a `for` gives to that child. */
+/** A copy with each child replaced. `loop` is the `for` that gives names to that child, with its collection replaced. */
 export function withChildren(
   expression: Expression,
-  replace: (child: Expression, bound?: readonly (string | null)[]) => Expression,
+  replace: (child: Expression, loop?: Loop) => Expression,
 ): Expression {
   const all = (children: readonly Expression[]): Expression[] => children.map((child) => replace(child));
   switch (expression.type) {
@@ -106,11 +106,11 @@ export function withChildren(
       return { ...expression, test: replace(test), yes: replace(yes), no: replace(no) };
     }
     case 'for': {
-      const { collection, key, value, condition, keyName, valueName } = expression;
-      const inRound = (child: Expression): Expression => replace(child, [keyName, valueName]);
+      const { key, value, condition } = expression;
+      const loop = { ...expression, collection: replace(expression.collection) };
+      const inRound = (child: Expression): Expression => replace(child, loop);
       return {
-        ...expression,
-        collection: replace(collection),
+        ...loop,
         key: key && inRound(key),
         value: inRound(value),
         condition: condition && inRound(condition),

@@ -1,6 +1,7 @@
 // One Terragrunt file as one unit reads it.
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { readsFile } from '../../../hcl/file-names.js';
 import {
   blocksOf,
   expressionOf,
@@ -10,6 +11,7 @@ import {
   type Body,
   type Expression,
   type ExpressionOf,
+  type Loop,
   type Section,
 } from '../../../hcl/tree.js';
 import type { Position } from '../../../model/block.js';
@@ -36,8 +38,8 @@ const MAX_PARTS = 100_000;
 /** Ends files that read one another in a circle. */
 const MAX_DEPTH = 20;
 
-/** These take a path from the folder of the file that they are written in. */
-const FILE_FUNCTIONS = ['file', 'fileexists', 'templatefile', 'read_tfvars_file'];
+/** What any other function makes of a file, such as its hash, is unknown, and changes with the file's text. */
+const EVALUATED = ['file', 'fileexists', 'templatefile'];
 
 export interface Context extends Omit<Folders, 'included'> {
   readonly reading: Reading;
@@ -143,21 +145,23 @@ export class Config {
     ];
   }
 
-  private close(written: Expression, bound: readonly (string | null)[]): Expression {
+  private close(written: Expression, loops: readonly Loop[]): Expression {
     const { reading } = this.context;
     const at = written.at && { ...written.at, file: nearby(this.file, reading.cwd) };
-    const expression = withChildren({ ...written, at }, (child, names = []) =>
-      this.close(child, [...bound, ...names]),
+    const expression = withChildren({ ...written, at }, (child, loop) =>
+      this.close(child, loop ? [...loops, loop] : loops),
     );
-    const meaning =
-      expression.type === 'name' && bound.includes(expression.name) ? undefined : this.meaningOf(expression);
+    const isBound =
+      expression.type === 'name' &&
+      loops.some(({ keyName, valueName }) => [keyName, valueName].includes(expression.name));
+    const meaning = isBound ? undefined : this.meaningOf(expression, loops);
     const closed = meaning && meaning !== expression ? aliasOf(meaning, at) : expression;
     // Counting the parts of a scope would close every member.
     return isScope(closed) || partsIn(closed) <= MAX_PARTS ? closed : aliasOf(reading.untraceable(), at);
   }
 
   /** What stands in for an expression whose children are closed, if Terraform would not know that expression. */
-  private meaningOf(expression: Expression): Expression | undefined {
+  private meaningOf(expression: Expression, loops: readonly Loop[]): Expression | undefined {
     switch (expression.type) {
       case 'opaque':
         return this.context.reading.untraceable();
@@ -170,7 +174,7 @@ export class Config {
           ? memberIn(expression.of, expression.key.value, expression)
           : undefined;
       case 'call':
-        return this.called(expression);
+        return this.called(expression, loops);
       default:
         return undefined;
     }
@@ -207,7 +211,7 @@ export class Config {
     );
   }
 
-  private called(call: ExpressionOf<'call'>): Expression | undefined {
+  private called(call: ExpressionOf<'call'>, loops: readonly Loop[]): Expression | undefined {
     const { reading, originOf, dir } = this.context;
     const [first, second] = call.operands;
     const folders = { ...this.context, included: () => this.includedFolder(reading.textOf(first)) };
@@ -218,17 +222,21 @@ export class Config {
       return name === undefined ? undefined : found ? literal(found) : (second ?? FAILURE);
     }
     if (call.name === 'read_terragrunt_config') {
-      const path = this.pathFrom(first, dir);
+      const path = this.pathFrom(first, dir, loops);
       if (path === undefined) return undefined;
       return existsSync(originOf(path))
         ? cached(this.reads, path, () => this.read(path))
         : (second ?? FAILURE);
     }
-    if (FILE_FUNCTIONS.includes(call.name)) {
-      const path = this.pathFrom(first, dirname(this.path));
+    if (readsFile(call.name) || call.name === 'fileexists') {
+      // These take a path from the folder of the file that they are written in.
+      const path = this.pathFrom(first, dirname(this.path), loops);
       if (path === undefined) return undefined;
       reading.used.push({ file: originOf(path), path: [] });
-      return { ...call, operands: [literal(originOf(path)), ...call.operands.slice(1)] };
+      const origin = literal(originOf(path));
+      return EVALUATED.includes(call.name)
+        ? { ...call, operands: [origin, ...call.operands.slice(1)] }
+        : unknownFrom(literal(call.name), callOf('file', origin));
     }
     const folder = folderFrom(call.name, folders);
     return folder === undefined ? undefined : literal(folder);
@@ -246,10 +254,15 @@ export class Config {
     return only?.config && !second ? dirname(only.config.path) : undefined;
   }
 
-  private pathFrom(closed: Expression | undefined, dir: string): string | undefined {
+  private pathFrom(
+    closed: Expression | undefined,
+    dir: string,
+    loops: readonly Loop[] = [],
+  ): string | undefined {
     const { reading } = this.context;
     const path = reading.textOf(closed);
-    if (closed && path === undefined && unaliased(closed) !== FAILURE) reading.unknownPaths.push(closed);
+    if (closed && path === undefined && unaliased(closed) !== FAILURE)
+      reading.unknownPaths.push({ path: closed, dir, loops });
     if (path === undefined) return undefined;
     const absolute = resolve(dir, path);
     return isFolder(this.context.originOf(absolute)) ? join(absolute, UNIT_FILE) : absolute;

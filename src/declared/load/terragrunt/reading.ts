@@ -6,6 +6,7 @@ import {
   literal,
   type Body,
   type Expression,
+  type Loop,
   type Parsed,
   type Source,
 } from '../../../hcl/tree.js';
@@ -26,6 +27,14 @@ export function nearby(path: string, cwd: string): string {
   return below.startsWith('..') || isAbsolute(below) ? path : below;
 }
 
+interface UnknownPath {
+  readonly path: Expression;
+  /** The folder that a relative path starts from. */
+  readonly dir: string;
+  /** The loops around the path, the outermost first. */
+  readonly loops: readonly Loop[];
+}
+
 /** Every unit of a tree includes the same few files, and every unit of a stack reads that stack's file. */
 const parsed = memo<Parsed>(200);
 
@@ -34,7 +43,7 @@ export class Reading {
   /** The arguments that were used, such as `locals.zone` of env.hcl. The path is empty for a whole file. */
   readonly used: { readonly file: string; readonly path: ValuePath }[] = [];
   /** The paths of the files that are read, where only Terragrunt can work those paths out. */
-  readonly unknownPaths: Expression[] = [];
+  readonly unknownPaths: UnknownPath[] = [];
   /** The files that could not be parsed, and so may read any other. */
   readonly unparsed = new Set<string>();
 

@@ -1,8 +1,8 @@
 // `terragrunt stack generate` copies each part of a stack from its source, and writes the part's values beside the copy.
 import { existsSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { GENERATED_FOLDER, STACK_FILE, VALUES_FILE } from '../../../hcl/terragrunt-stack.js';
-import { blocksOf, type Expression, type Section } from '../../../hcl/tree.js';
+import { blocksOf, expressionOf, type Expression, type Section } from '../../../hcl/tree.js';
 import { isWithin } from '../../../model/paths.js';
 import { aliasOf, objectOf, scopeOf } from './closed.js';
 import { Config, type Context } from './config.js';
@@ -10,12 +10,12 @@ import { isFolder } from './paths.js';
 import type { Reading } from './reading.js';
 
 /** A `unit` or `stack` block of a stack that is deployed. Paths are absolute. */
-export interface Part {
+export interface StackPart {
   readonly stack: Config;
   readonly block: Section;
   /** The folder of the stack, which is generated too if `parent` is set. */
   readonly home: string;
-  readonly parent: Part | undefined;
+  readonly parent: StackPart | undefined;
   /** Where the part is generated. If only Terragrunt knows its path, a folder that does not exist. */
   readonly dir: string;
   readonly source: string | undefined;
@@ -24,7 +24,7 @@ export interface Part {
 }
 
 /** The file of a template that becomes `path`, or `path` itself if no local template gives that file. */
-export function originOf(path: string, part: Part | undefined): string {
+export function originOf(path: string, part: StackPart | undefined): string {
   if (!part) return path;
   const { dir, template, parent } = part;
   if (!isWithin(dir, path)) return originOf(path, parent);
@@ -32,12 +32,12 @@ export function originOf(path: string, part: Part | undefined): string {
   return copied && existsSync(copied) ? originOf(copied, parent) : path;
 }
 
-export function valuesOf({ stack, block }: Part): Expression {
+export function valuesOf({ stack, block }: StackPart): Expression {
   return stack.argumentIn(block, 'values') ?? objectOf([]);
 }
 
 /** How a folder's files are read from their sources, with the values that `part` gives. */
-export function contextOf(dir: string, reading: Reading, part?: Part): Context {
+export function contextOf(dir: string, reading: Reading, part?: StackPart): Context {
   let values: Expression | undefined;
   return {
     dir,
@@ -61,17 +61,33 @@ export function generatedValues(dir: string, reading: Reading): Expression | und
   );
 }
 
-function includesItself(part: Part | undefined): boolean {
+function includesItself(part: StackPart | undefined): boolean {
   for (let above = part?.parent; above; above = above.parent)
     if (above.template !== undefined && above.template === part?.template) return true;
   return false;
 }
 
-/** The parts of the stack in `home`, which `parent` generates if it is given. */
-export function partsOfStack(home: string, reading: Reading, parent?: Part): Part[] {
+/** Rules a block out by the written end of its `path`, since evaluating every block for every unit is slow. */
+function mayGenerate(block: Section, dir: string): boolean {
+  const path = expressionOf(block, 'path');
+  const end = path?.type === 'template' ? path.parts.at(-1) : path;
+  const name = end?.type === 'literal' ? basename(String(end.value)) : '';
+  return name.endsWith('.') || dir.includes(name);
+}
+
+/** The parts of the stack in `home`, which `parent` generates if it is given. With `toward`, only those that may hold that folder. */
+export function partsOfStack(
+  home: string,
+  reading: Reading,
+  parent?: StackPart,
+  toward?: string,
+): StackPart[] {
   const stack = Config.open(join(home, STACK_FILE), contextOf(home, reading, parent));
   if (!stack || includesItself(parent)) return [];
-  return blocksOf(stack.body, 'unit', 'stack').map((block) => {
+  const blocks = blocksOf(stack.body, 'unit', 'stack').filter(
+    (block) => toward === undefined || mayGenerate(block, toward),
+  );
+  return blocks.map((block) => {
     const [path, source, isBeside] = ['path', 'source', 'no_dot_terragrunt_stack'].map((name) =>
       reading.textOf(stack.argumentIn(block, name)),
     );
@@ -94,26 +110,27 @@ export function partsOfStack(home: string, reading: Reading, parent?: Part): Par
 }
 
 /** The part that generates a folder, if any. The folder need not have been generated yet. */
-export function partAt(dir: string, reading: Reading): Part | undefined {
-  const among = (parts: readonly Part[]): Part | undefined =>
+export function partAt(dir: string, reading: Reading): StackPart | undefined {
+  const among = (parts: readonly StackPart[]): StackPart | undefined =>
     parts.find((part) => part.dir === dir) ??
     parts
       .filter((part) => part.block.type === 'stack' && isWithin(part.dir, dir))
-      .map((part) => among(partsOfStack(part.dir, reading, part)))
+      .map((part) => among(partsOfStack(part.dir, reading, part, dir)))
       .find(Boolean);
   // The outermost stack comes first, since a stack file further in may be a generated copy.
-  const below = (home: string): Part | undefined =>
-    (dirname(home) === home ? undefined : below(dirname(home))) ?? among(partsOfStack(home, reading));
+  const below = (home: string): StackPart | undefined =>
+    (dirname(home) === home ? undefined : below(dirname(home))) ??
+    among(partsOfStack(home, reading, undefined, dir));
   return below(dirname(dir));
 }
 
 /** The folder in which `terragrunt stack generate` makes a part again. */
-export function topOf({ home, parent }: Part): string {
+export function topOf({ home, parent }: StackPart): string {
   return parent ? topOf(parent) : home;
 }
 
 /** Whether generating the part takes anything from a file. `reading` must be the part's own, and must have read no unit. */
-export function isSourceOf(part: Part, file: string, reading: Reading): boolean {
+export function isSourceOf(part: StackPart, file: string, reading: Reading): boolean {
   part.stack.settings(part.block);
   return (
     (part.template !== undefined && isWithin(part.template, file)) ||

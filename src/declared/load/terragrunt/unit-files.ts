@@ -10,7 +10,7 @@ import { mergeInputs, type Inputs, type Layer } from './inputs.js';
 import { UNIT_FILE } from './paths.js';
 import type { Reading } from './reading.js';
 import { toJson, UNKNOWN, versionOf, withRendered } from './rendered.js';
-import { contextOf, generatedValues, partAt, valuesOf, type Part } from './stack.js';
+import { contextOf, generatedValues, partAt, valuesOf, type StackPart } from './stack.js';
 
 /** The file that a `generate` block writes. */
 interface Generated {
@@ -33,7 +33,7 @@ export interface UnitFiles extends Inputs {
 }
 
 /** The file that a stack has generated holds what only Terragrunt can work out of the stack's values. */
-function valuesFor(part: Part, reading: Reading): Expression {
+function valuesFor(part: StackPart, reading: Reading): Expression {
   const { unedited, unit } = reading;
   const now = versionOf(valuesOf(part), reading);
   const old = unedited === reading ? part : partAt(unit, unedited);
@@ -46,7 +46,7 @@ function valuesFor(part: Part, reading: Reading): Expression {
 /** Before 1.1, Terragrunt passes over an `autoinclude` block. Only the generated file shows that the block counts. */
 function autoincludeOf(
   context: Context,
-  part: Part | undefined,
+  part: StackPart | undefined,
 ): Pick<Layer, 'inputs'> & { config?: Config | null } {
   const path = join(context.dir, AUTOINCLUDE_FILE);
   if (!existsSync(path)) return { inputs: undefined };
@@ -95,7 +95,7 @@ function terraformOf(
 }
 
 /** With `part`, the unit is read as the next `terragrunt stack generate` will write it, and otherwise as it stands. */
-export function readUnitFiles(reading: Reading, part?: Part): UnitFiles {
+export function readUnitFiles(reading: Reading, part?: StackPart): UnitFiles {
   const values = part && valuesFor(part, reading);
   const context = { ...contextOf(reading.unit, reading, part), ...(values && { values: () => values }) };
   const own = Config.open(join(reading.unit, UNIT_FILE), context);
