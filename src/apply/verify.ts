@@ -74,8 +74,9 @@ function addressesOf({ steps }: Entry): string[] {
 /** An edit is verified in each state that it is for, except where that state's own entry will be. Throws if no state is known. */
 function checksOf(entry: Entry, { entries }: Plan): Check[] {
   if (entry.type === 'state') return [{ route: entry, addresses: addressesOf(entry) }];
+  const known = wantedBy(entry);
   const wanted: readonly { address: string; source?: string }[] =
-    (entry.proof ?? entry.previews)?.wanted ?? addressesOf(entry).map((address) => ({ address }));
+    known.length > 0 ? known : addressesOf(entry).map((address) => ({ address }));
   const left = wanted.filter(
     ({ source, address }) =>
       !entries.some(

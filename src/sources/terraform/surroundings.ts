@@ -1,6 +1,5 @@
 // What else may use the files that an edit changes: roots and units that the scan did not cover.
-import { existsSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, relative } from 'node:path';
 import { isDataFile, isTerraformFile } from '../../hcl/file-names.js';
 import { blocksOf } from '../../hcl/tree.js';
 import { formatPosition, type Position } from '../../model/block.js';
@@ -9,16 +8,9 @@ import { isWithin } from '../../model/paths.js';
 import type { ValuePath } from '../../model/plan.js';
 import type { ProofRoot } from '../../model/proof.js';
 import { realPath } from '../../stores/discover/found.js';
+import { repositoryOf } from '../repository.js';
 import { dataReadersOf, dataReadersWithAnyVariables } from './data-readers.js';
 import { isRoot, readCheckout, withAll, type Checkout, type ConfiguredFolder } from './folders.js';
-
-/** The Git checkout, or without one the nearest folder that holds the file and its roots. */
-function repositoryOf(file: string, roots: readonly string[]): string {
-  const above = [dirname(file)];
-  for (let dir = dirname(file); dir !== dirname(dir);) above.push((dir = dirname(dir)));
-  const common = above.find((dir) => roots.every((root) => isWithin(dir, root)));
-  return above.find((dir) => existsSync(join(dir, '.git'))) ?? common ?? dirname(file);
-}
 
 /** The roots that could be given a var file that is not among their own. */
 function mayBeGiven(
