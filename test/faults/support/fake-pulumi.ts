@@ -80,6 +80,7 @@ export function fakePulumi(site: Site, program: Record<string, object>) {
 
   function perform(command: string, args: string[], input?: Buffer): string {
     if (command === 'whoami') return '{"url": "file://."}';
+    if (command === 'ls') return '[{ "name": "dev" }]';
     if (command === 'export') return site.read('remote');
     const stack = JSON.parse(input?.toString() ?? site.read('remote'));
     const chosen = stack.deployment.resources.filter(
