@@ -269,6 +269,7 @@ describe('another reader of the file', () => {
 
   test.each([
     ['yamldecode(file("../config/s.yaml")).a.cron', /also changes value of output\.o .*in other/],
+    ['file("../config/${data.a.b.c}.yaml")', /other\/main\.tf:1 reads a file by a path that is not known/],
     ['filemd5("../config/s.yaml")', /may also change value of output\.o .*in other/],
   ])('is evaluated once it is scanned: %s', async (value, reason) => {
     const other = output(value) + schedule('', 'b');

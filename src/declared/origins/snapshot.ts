@@ -31,6 +31,9 @@ export interface SignedArgument {
   readonly position?: Position;
 }
 
+/** Hears of each path that a file is read by, and that is not known. */
+type OnUnknownPath = (path: Lead) => void;
+
 export type Snapshot = ReadonlyMap<string, SignedArgument>;
 
 /** They decide which instances there are, or only when they are made. */
@@ -59,9 +62,13 @@ export function isKnown({ signature }: SignedArgument): boolean {
  * The arguments of every resource, data source, provider and root output, and of the calls of modules that were not
  * read. `stored` gives the instances of blocks whose `count` or `for_each` is unknown.
  */
-export function snapshotOf(root: ModuleScope, stored: readonly Address[]): Snapshot {
+export function snapshotOf(
+  root: ModuleScope,
+  stored: readonly Address[],
+  onUnknownPath?: OnUnknownPath,
+): Snapshot {
   const readings = new Map<string, SignedArgument>();
-  const signatures = new Signatures();
+  const signatures = new Signatures(onUnknownPath);
   const record = (address: string, argument: string, signature: string, position?: Position): void =>
     void readings.set(readingKey(address, argument), { address, argument, signature, position });
 
@@ -160,18 +167,11 @@ function textsNamedIn(signature: string, { scope }: Frame): string[] {
   return paths.flatMap((path) => scope.environment.readFile?.(path) ?? []);
 }
 
-/** The file behind a call such as `filemd5()` or `templatefile()`, whose result is not known here. */
-function textReadBy(lead: Lead): string | undefined {
-  const { expression, frame } = lead;
-  const [operand] =
-    expression.type === 'call' && /^(template)?file/.test(expression.name) ? expression.operands : [];
-  const path = operand && toText(valueOf(lead, operand));
-  return path && frame.scope.environment.readFile?.(path);
-}
-
 /** Two values with one signature are equal, whatever their unknown parts turn out to be. */
 class Signatures {
   private readonly digests = new WeakMap<Frame, Map<Expression, Map<string, string>>>();
+
+  constructor(private readonly onUnknownPath: OnUnknownPath | undefined) {}
 
   /** Takes a lead with no path. `taken` is the one attribute that is read of any resource in the value. */
   of(lead: Lead, taken?: string): string {
@@ -238,10 +238,20 @@ class Signatures {
           ...childrenOf(expression).map((child) =>
             this.of(within(lead, child), passesOn ? taken : undefined),
           ),
-          textReadBy(lead),
+          this.textReadBy(lead),
         ];
       }
     }
+  }
+
+  /** The file behind a call such as `filemd5()` or `templatefile()`, whose result is not known here. */
+  private textReadBy(lead: Lead): string | undefined {
+    const { expression, frame } = lead;
+    const isRead = expression.type === 'call' && /^(template)?file(?!set)/.test(expression.name);
+    const [operand] = isRead ? expression.operands : [];
+    const path = operand && toText(valueOf(lead, operand));
+    if (operand && path === undefined) this.onUnknownPath?.(within(lead, operand));
+    return path && frame.scope.environment.readFile?.(path);
   }
 
   /** The arguments that a reference such as `aws_autoscaling_schedule.all["night"]` reads of a resource that can be edited. */

@@ -210,7 +210,7 @@ export class Drafter<R extends EditRequest> {
           parts.map(({ file, line }) => formatPosition({ file: file.file, line })),
         ),
       );
-      const reason = `An edit at ${places.slice(0, 3).join(', ')}${givesUp ? ', or one of many planned with it,' : ''} ${failure.reason}. Make the change by hand.`;
+      const reason = `An edit at ${places.slice(0, 3).join(', ')}${givesUp ? ', or one of many planned with it,' : ''} ${failure.reason}${groups.length > 1 && missed.size > 0 ? ', beside the other planned edits' : ''}. Make the change by hand.`;
       this.refuse(
         group.map(({ request }) => request),
         failure.mistake ?? reason,

@@ -1,4 +1,5 @@
 // Evaluates a root again with edited files, and compares all that it hands to the outside.
+import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { bySize, disorder, type Disorder } from '../../forecast/bounds.js';
 import { formatPosition } from '../../model/block.js';
@@ -12,13 +13,18 @@ import { declarationOf, ignoredFields, type Declaration } from '../../declared/a
 import { loadConfiguration, type Configuration } from '../../declared/configuration.js';
 import { Budget } from '../../declared/evaluate/budget.js';
 import { ModuleScope } from '../../declared/evaluate/scope.js';
-import { Unknown } from '../../declared/evaluate/value.js';
+import { toText, Unknown } from '../../declared/evaluate/value.js';
 import { Evaluation } from '../../declared/evaluation.js';
 import { findInstance } from '../../declared/instance.js';
 import { isPartial, repeatsIn } from '../../declared/module.js';
 import { isKnown, readingKey, snapshotOf, type Snapshot } from '../../declared/origins/snapshot.js';
 import { realPath } from '../../stores/discover/found.js';
+import { valueOf } from '../../declared/origins/follow.js';
+import type { Lead } from '../../declared/origins/frame.js';
+import { isDataFile } from '../../hcl/file-names.js';
+import type { Expression } from '../../hcl/tree.js';
 import { loadWhole } from './load-whole.js';
+import { mayLeadTo, NO_NAMES, patternsOf } from './path-patterns.js';
 import { describedRoot, type Root } from './root.js';
 import { variantsOf } from './variants.js';
 
@@ -76,6 +82,7 @@ export class RootTrial {
 
   private readonly stored: readonly Address[];
   private readonly before: Snapshot;
+  private readonly unknownPaths: Lead[] = [];
   private readonly realPaths = new Map<string, string>();
 
   private constructor(
@@ -85,7 +92,7 @@ export class RootTrial {
     readonly mistake: string | undefined,
   ) {
     this.stored = root.stored.map((resource) => this.addressOf(resource));
-    this.before = snapshotOf(evaluation.scope, this.stored);
+    this.before = snapshotOf(evaluation.scope, this.stored, (path) => this.unknownPaths.push(path));
   }
 
   described(): ProofRoot {
@@ -115,6 +122,12 @@ export class RootTrial {
       const text = texts.get(cached(this.realPaths, file, () => realPath(loading.options.cwd, file)));
       if (text !== undefined) trial.set(file, text);
     }
+    const blind = isScanned && this.unknownPaths.find((path) => this.mayLeadToOne(path, [...texts.keys()]));
+    if (blind)
+      return {
+        reason: `may also change ${source}, where ${blind.file === null ? 'a downloaded module' : formatPosition({ ...blind, file: blind.file })} reads a file by a path that is not known`,
+        lacks,
+      };
     if (trial.size === 0 && own.length === 0) return undefined;
     const shadowed = [...trial.keys()].find((file) => this.configuration.shadowed.has(file));
     if (shadowed !== undefined)
@@ -174,6 +187,17 @@ export class RootTrial {
       };
     }
     return undefined;
+  }
+
+  /** A path of which no word is known, as in `file(var.public_key)`, is not taken for a data file's. */
+  private mayLeadToOne(path: Lead, files: readonly string[]): boolean {
+    const { dir, options } = this.root.loading;
+    const textOf = (part: Expression): string | undefined => toText(valueOf(path, part));
+    return patternsOf(path.expression, { ...NO_NAMES, textOf })
+      .filter((pattern) => /\w/.test(pattern))
+      .some((pattern) =>
+        files.some((file) => isDataFile(file) && mayLeadTo(pattern, resolve(options.cwd, dir), file)),
+      );
   }
 
   private addressOf({ address }: Pick<Wanted, 'address'>): Address {
