@@ -131,7 +131,7 @@ async function deployed(files: Record<string, string>, { stacks = ['dev'], confi
   const after = { files: edited, live: inEachStack(AFTER) };
 
   async function expectNoChanges() {
-    await succeeds(shop.pulumi('preview', '--expect-no-changes'));
+    await succeeds(shop.pulumi('preview', '--expect-no-changes', '--stack', 'dev'));
   }
   /** Migrates, and rolls back. `between` runs while the migration stands. */
   async function expectRoundTrip(flags: string[], between: () => Promise<void>) {
