@@ -141,6 +141,16 @@ function draftedEdits(some: readonly Candidate[]): EditGroup<Intent>[] {
   return unique(some.flatMap(({ edit }) => (edit && 'steps' in edit ? edit : [])));
 }
 
+/** A value that a Pulumi source only seems to have needs a preview before AWS is written. `--via pulumi` has its own. */
+function editEntries(free: readonly Candidate[], context: MigrationContext): Entry[] {
+  const isChecked = context.via !== 'pulumi' && free.some(({ proposal }) => proposal.changes.length > 0);
+  const groups = draftedEdits(free).map((group) =>
+    isChecked && 'steps' in group ? { ...group, steps: [...group.steps, ...(group.checks ?? [])] } : group,
+  );
+  // Without the flag, a candidate with an edit is held back, so only checks are left.
+  return planConfiguration([], groups, { ...context, writeConfig: true }).entries;
+}
+
 /** Without `--write-config`, the edits that it would make are shown too. */
 function heldBackOf(together: readonly Candidate[], context: MigrationContext): HeldBack[] {
   const writes = holdTogether(together.map(({ aws }) => aws));
@@ -181,7 +191,8 @@ function withUnedited(entry: Entry, pending: ReadonlyMap<string, readonly Pendin
 }
 
 function sourcesOf({ proposal, edit }: Candidate): string[] {
-  return [proposal.action.source, ...(edit && 'steps' in edit ? edit.steps.map(({ file }) => file) : [])];
+  const steps = edit && 'steps' in edit ? [...edit.steps, ...(edit.checks ?? [])] : [];
+  return [proposal.action.source, ...steps.map(({ file }) => file)];
 }
 
 export function assembleUnits(
@@ -213,7 +224,7 @@ export function assembleUnits(
       states,
       context,
     ),
-    ...planConfiguration([], draftedEdits(free), context).entries,
+    ...editEntries(free, context),
   ];
   const pendingEdits = free.flatMap(pendingEditsOf);
   const pending = groupBy(pendingEdits, ({ source, address }) => `${source} ${address}`);

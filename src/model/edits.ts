@@ -26,6 +26,8 @@ export type EditGroup<R> = {
       readonly steps: readonly DraftedStep<R>[];
       /** The changes that a Pulumi project has already, which its stack does not show. */
       readonly met?: ReadonlySet<FieldChange>;
+      /** Steps that change no text, and have a preview prove the `met` changes. */
+      readonly checks?: readonly DraftedStep<R>[];
     }
   | { readonly refusal: string }
 );

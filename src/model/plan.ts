@@ -125,6 +125,8 @@ export interface ValueEdit {
 /** Sets one value outside a resource block, as in a var file. It holds nothing else of the file, which may have secrets. */
 export interface EditValueStep extends StepBase, ValueEdit {
   readonly type: 'edit-value';
+  /** The objects and list items that `path` must still lead through. Without them, a missing key says nothing. */
+  readonly parents?: readonly string[];
   readonly line: number;
   readonly changes: readonly FieldChange[];
 }

@@ -52,18 +52,21 @@ export function planConfiguration(
   }
   const entries = Array.from(
     groupBy(edits, ({ file }) => file),
-    ([source, inFile]): ConfigurationEntry => ({
-      type: 'configuration',
-      ...(unitOf.has(source) && { unit: unitOf.get(source) }),
-      source,
-      steps: inFile.map(({ step }) => step),
-      ...(inFile[0].proof && {
-        proof: { ...inFile[0].proof, wanted: inFile.flatMap(({ proof }) => proof?.wanted ?? []) },
-      }),
-      ...(inFile[0].previews && {
-        previews: { ...inFile[0].previews, wanted: inFile.flatMap(({ previews }) => previews?.wanted ?? []) },
-      }),
-    }),
+    ([source, inFile]): ConfigurationEntry => {
+      // A project's setting has no proof, and may share Pulumi.yaml with a program that has.
+      const proofs = inFile.flatMap(({ proof }) => proof ?? []);
+      const previews = inFile.flatMap((edit) => edit.previews ?? []);
+      return {
+        type: 'configuration',
+        ...(unitOf.has(source) && { unit: unitOf.get(source) }),
+        source,
+        steps: inFile.map(({ step }) => step),
+        ...(proofs[0] && { proof: { ...proofs[0], wanted: proofs.flatMap(({ wanted }) => wanted) } }),
+        ...(previews[0] && {
+          previews: { ...previews[0], wanted: previews.flatMap(({ wanted }) => wanted) },
+        }),
+      };
+    },
   );
   return { entries, heldBack };
 }

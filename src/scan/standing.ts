@@ -86,7 +86,11 @@ async function valuesInPrograms(
   const values = new Map<string, EditedValue>();
   for (const past of runs.filter(hasProof).reverse()) {
     const planned = (await plannedValues(folder, past, cwd).catch(() => null)) ?? [];
-    for (const { address, field, file, isMade, from, to } of planned.filter(({ isProved }) => isProved))
+    // A template's new text may take several steps, and is lacking if any of them is.
+    const proved = planned
+      .filter(({ isProved }) => isProved)
+      .sort((left, right) => Number(right.isMade) - Number(left.isMade));
+    for (const { address, field, file, isMade, from, to } of proved)
       values.set(programKey(address, field), { file, value: isMade ? to : from });
   }
   return values;

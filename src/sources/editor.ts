@@ -8,6 +8,8 @@ export interface EditedText {
   readonly text: string;
   /** Made one after another, these give the first text back. They hold only the edited members, and white space. */
   readonly undo: readonly Replacement[];
+  /** The new text, where the editor has parsed it. */
+  readonly file?: SourceFile;
 }
 
 /** A parsed file, which is edited in memory. */
@@ -26,6 +28,35 @@ export interface SlottedFile extends SourceFile {
   pathOf(slot: Slot): ValuePath | undefined;
   /** The edit that gives a path a value, in the file's own style. `undefined` removes the key. */
   editTo(path: ValuePath, value: Value | undefined): ValueEdit;
+}
+
+/** What an edit replaces in a file's text. */
+export interface Placed {
+  readonly replacements: readonly Replacement[];
+  /** The object that gains or loses a member. */
+  readonly container?: object;
+}
+
+/** Added and removed members move one another's commas and lines, so an object takes one in each round, and the text is parsed again. */
+export function inRounds<F extends { readonly text: string }>(
+  file: F,
+  edits: readonly ValueEdit[],
+  place: (file: F, edit: ValueEdit) => Placed | undefined,
+  parse: (text: string) => F | undefined,
+): { file: F; undo: Replacement[] } | undefined {
+  if (edits.length === 0) return { file, undo: [] };
+  const [replacements, waiting, busy] = [[] as Replacement[], [] as ValueEdit[], new Set<object>()];
+  for (const edit of edits) {
+    const placed = place(file, edit);
+    if (!placed) return undefined;
+    if (placed.container && busy.has(placed.container)) waiting.push(edit);
+    else replacements.push(...placed.replacements);
+    if (placed.container) busy.add(placed.container);
+  }
+  const { text, undo } = fromTheEnd(file.text, replacements);
+  const next = parse(text);
+  const rest = next && inRounds(next, waiting, place, parse);
+  return rest && { file: rest.file, undo: [...rest.undo, ...undo] };
 }
 
 /** Makes replacements that do not overlap, the last in the text first, so that the offsets of the others hold. */

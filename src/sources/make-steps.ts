@@ -4,6 +4,7 @@ import { sha256 } from '../model/hash.js';
 import type { ConfigurationEntry, EditBlockStep, EditStep, EditValueStep, Reversal } from '../model/plan.js';
 import { replaceAll } from '../model/text.js';
 import { openSource } from './open.js';
+import { hasParents } from './parents.js';
 
 export interface Draft {
   readonly content: Buffer;
@@ -79,7 +80,7 @@ async function withValues(draft: Draft, { source, steps, reversals }: Configurat
   const found = await openSource(source, draft.content);
   const file = content === draft.content ? found : await openSource(source, content);
   const has = (side: 'before' | 'after', step: EditValueStep, within = found): boolean =>
-    within?.valueAt(step.path) === step[side];
+    within?.valueAt(step.path) === step[side] && hasParents(within, step.path, step.parents ?? []);
 
   const open = values.filter((step) => !has('after', step));
   const due = open.filter((step) => has('before', step));

@@ -1,15 +1,36 @@
 // What drafting is given. A scan and its intents have these shapes.
 import type { Loading } from '../declared/configuration.js';
+import { actionSpec, isActionKind } from '../kinds/index.js';
 import type { Repair } from '../model/finding.js';
 import type { Target } from '../model/location.js';
+import type { Wanted } from '../model/proof.js';
+import type { Resource } from '../model/resource.js';
 import type { ScanResult } from '../model/results.js';
 import type { ScannedState } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
+import type { FieldChange, Value } from '../model/values.js';
+import { attributeOf } from '../state/attributes.js';
 import type { Workspaces } from '../stores/discover/workspaces.js';
 
 export interface DraftRequest extends Pick<Repair, 'target' | 'changes' | 'ignore' | 'projectSetting'> {
   readonly subject: Subject;
   readonly obstacles: readonly unknown[];
+}
+
+/** What the configuration must say. A provider that sends 0 for an omitted size needs -1 to leave it alone. */
+export function toWrite({ kind }: Resource, { field, to }: FieldChange): Value {
+  const isSize = attributeOf(kind, field)?.type === 'size';
+  return to === null && isSize && isActionKind(kind) && actionSpec(kind).omittedSize === 0 ? -1 : to;
+}
+
+export function wantedFor({ subject, changes }: Pick<DraftRequest, 'subject' | 'changes'>): Wanted {
+  const { source, address, kind } = subject;
+  return {
+    source,
+    address,
+    kind,
+    changes: changes.map((change) => ({ ...change, to: toWrite(subject, change) })),
+  };
 }
 
 /** What drafting takes from a scan. */

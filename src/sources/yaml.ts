@@ -8,7 +8,7 @@ import type { ValueEdit, ValuePath } from '../model/plan.js';
 import { withoutLoneReturns } from '../model/text.js';
 import type { Value } from '../model/values.js';
 import { isPulumiProjectFile } from '../stores/discover/names.js';
-import { fromTheEnd, type EditedText, type SlottedFile } from './editor.js';
+import { inRounds, type EditedText, type Placed, type SlottedFile } from './editor.js';
 import { addPair, keyOf, kinIn, rangeOf, removePair } from './yaml-members.js';
 import { scalarLike } from './yaml-scalar.js';
 
@@ -48,7 +48,7 @@ export class YamlFile implements SlottedFile {
   #byEnd: ReadonlyMap<number, readonly Item[]> | undefined;
 
   /** `undefined` if the text does not parse, or holds no mapping or list. */
-  static of(text: string, file = 'Pulumi.yaml'): YamlFile | undefined {
+  static of(text: string, file: string): YamlFile | undefined {
     const { errors, contents } = parse(text);
     return errors.length === 0 && (isMap(contents) || isSeq(contents))
       ? new YamlFile(text, file, contents)
@@ -95,31 +95,28 @@ export class YamlFile implements SlottedFile {
   }
 
   withValues(edits: readonly ValueEdit[]): EditedText | undefined {
-    const edited = this.#edited(edits);
+    const edited = inRounds<YamlFile>(
+      this,
+      edits,
+      (file, edit) => file.#place(edit),
+      (text) => YamlFile.of(text, this.file),
+    );
     const isExact =
       edited &&
       edits.every(({ path, after }) => edited.file.valueAt(path) === after && !this.#isUnprovable(path)) &&
       edited.file.#without(edits) === this.#without(edits);
-    return isExact ? { text: edited.file.text, undo: edited.undo } : undefined;
+    return isExact ? { ...edited, text: edited.file.text } : undefined;
   }
 
-  /** Members that are added or removed move one another's commas and lines, so a mapping takes one in each round. */
-  #edited(edits: readonly ValueEdit[]): { file: YamlFile; undo: Replacement[] } | undefined {
-    if (edits.length === 0) return { file: this, undo: [] };
-    const [replacements, waiting, busy] = [[] as Replacement[], [] as ValueEdit[], new Set<Item>()];
-    for (const edit of edits) {
-      const isInPlace = edit.after !== '' && this.#find(edit.path) !== undefined;
-      const container = this.#nearest(edit.path.slice(0, -1));
-      const own = this.#replacements(edit);
-      if (!own) return undefined;
-      if (!isInPlace && busy.has(container)) waiting.push(edit);
-      else replacements.push(...own);
-      if (!isInPlace) busy.add(container);
-    }
-    const { text, undo } = fromTheEnd(this.text, replacements);
-    const next = YamlFile.of(text, this.file);
-    const rest = next && next.#edited(waiting);
-    return rest && { file: rest.file, undo: [...rest.undo, ...undo] };
+  #place(edit: ValueEdit): Placed | undefined {
+    const isInPlace = edit.after !== '' && this.#find(edit.path) !== undefined;
+    const replacements = this.#replacements(edit);
+    return (
+      replacements && {
+        replacements,
+        container: isInPlace ? undefined : this.#nearest(edit.path.slice(0, -1)),
+      }
+    );
   }
 
   /** An alias repeats an edit elsewhere, and the edit of a project's setting has no proof that would see that. */

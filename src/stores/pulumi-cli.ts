@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { overProcessEnv } from '../model/env.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
 import type { Location } from '../model/location.js';
+import { parseUrn } from '../model/urn.js';
 import { fieldsOf, parseFields, stringsOf, textOf, type Fields } from '../state/json/values.js';
 import { diskLockFolder } from './file/pulumi-lock.js';
 import { refuseVisibleLock, stackLocked, type LockFolder } from './pulumi/lock.js';
@@ -82,7 +83,7 @@ function envelopeOf(bytes: Buffer): Envelope {
   return {
     secretsProvider: fieldsOf(deployment.secrets_providers),
     hasPendingOperations: Object.keys(fieldsOf(deployment.pending_operations)).length > 0,
-    project: textOf(fieldsOf(fieldsOf(deployment.resources)[0]).urn)?.split('::')[1],
+    project: parseUrn(textOf(fieldsOf(fieldsOf(deployment.resources)[0]).urn) ?? '').project || undefined,
   };
 }
 

@@ -1,6 +1,7 @@
 // Plans that edit a Pulumi project, over a fake CLI.
 import { expect, test, vi } from 'vitest';
 import { apply, migrate, plan as planRepair } from '../../src/index.js';
+import { planConfiguration } from '../../src/plan/configuration-entries.js';
 import { runTool } from '../../src/stores/run-tool.js';
 import { emptySite } from '../apply/support/site.js';
 import { CRON, pulumiExport, terraformState } from '../apply/support/states.js';
@@ -12,9 +13,9 @@ vi.mock('../../src/stores/run-tool.js', async (original) => ({ ...(await origina
 const EDITED = CRON.replace('0', '30');
 const steps = [{ select: { name: 'nightly' }, set: { schedule: EDITED } }];
 
-async function project(cron = CRON) {
+async function project(cron = CRON, program = {}) {
   const site = await emptySite();
-  vi.mocked(runTool).mockReset().mockImplementation(fakePulumi(site, {}).run);
+  vi.mocked(runTool).mockReset().mockImplementation(fakePulumi(site, program).run);
   const store = TOOL_STORES['a fake pulumi'](site);
   store.put(pulumiExport());
   site.aws.seedState(JSON.parse(terraformState()));
@@ -68,8 +69,59 @@ test('--allow unedited-source alone leaves the edit to the user', async () => {
 
 test('a value that was edited by hand needs no flag, and is noted for a rollback', async () => {
   const { plan } = await (await project(EDITED)).plan({});
-  expect(plan).toMatchObject({ heldBack: [], entries: [{ type: 'state' }] });
+  expect(plan).toMatchObject({
+    heldBack: [],
+    entries: [{ type: 'state' }, { steps: [{ before: EDITED, after: EDITED }] }],
+  });
   expect(plan.entries[0].steps).toContainEqual(expect.objectContaining({ declaredAlready: ['schedule'] }));
+});
+
+test.each([
+  [EDITED, true],
+  [CRON, false],
+])(
+  'a value that the source seems to have reaches AWS only by a preview, which gives %s',
+  async (recurrence, ok) => {
+    const [promo, nightly] = JSON.parse(pulumiExport()).deployment.resources;
+    const { site, plan } = await project(EDITED, {
+      promo: promo.inputs,
+      nightly: { ...nightly.inputs, recurrence },
+      db: {},
+    });
+    const file = site.read('Pulumi.dev.yaml');
+    expect(await apply((await plan({})).plan, { cwd: site.cwd })).toMatchObject({ ok });
+    expect([site.aws.groupSchedules.get('nightly').schedule, site.read('Pulumi.dev.yaml')]).toEqual([
+      recurrence,
+      file,
+    ]);
+    expect((await plan({})).plan.entries).toHaveLength(ok ? 0 : 2);
+    if (!ok) return;
+    expect(await site.rollback()).toMatchObject({ ok });
+    expect([site.aws.groupSchedules.get('nightly').schedule, site.read('Pulumi.dev.yaml')]).toEqual([
+      CRON,
+      file,
+    ]);
+  },
+);
+
+test('a value that the source seems to have is held back where no preview can show it', async () => {
+  const { site, plan } = await project(EDITED);
+  site.write('dev.json', pulumiExport());
+  expect((await plan({ targets: ['dev.json'], via: 'aws' })).plan).toMatchObject({
+    entries: [],
+    heldBack: [{ reason: expect.stringContaining('seems to have its new value at Pulumi.dev.yaml:2') }],
+  });
+});
+
+test("a YAML program's edit keeps its proof below an edit of the project's setting", () => {
+  const request = { subject: {}, rule: null, obstacles: [] };
+  const previews = { stacks: [{ source: 'pulumi:.#dev' }], wanted: [{ address: 'nightly' }] };
+  const stepAt = (line) => ({ file: 'Pulumi.yaml', step: { line }, requests: [request] });
+  const groups = [stepAt(3), { ...stepAt(9), previews }].map((step) => ({
+    requests: [request],
+    steps: [step],
+  }));
+  expect(planConfiguration([], groups, { writeConfig: true }).entries).toMatchObject([{ previews }]);
 });
 
 test("an export's pending edit is listed where the value is written", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { splitAlike } from '../../src/sources/terraform/split.js';
+import { splitAlike } from '../../src/sources/split.js';
 import { schedule } from '../declared/support.js';
 import { edit } from './editing.js';
 

@@ -2,11 +2,11 @@
 import { formatPosition } from '../../model/block.js';
 import { unique } from '../../model/collections.js';
 import {
-  isMissing,
-  memberOf,
+  isNullish,
+  memberAt,
   membersOf,
   orDefault,
-  textOf,
+  stringIn,
   untraced,
   type Traced,
   type Untraced,
@@ -20,7 +20,7 @@ function defaultIn(entry: Traced): Traced {
   if (secret?.type === 'literal' && secret.value === true) return secretAt(entry.at);
   const isDeclaration = ['type', 'description'].some((key) => members.has(key));
   return (
-    members.get('value') ?? members.get('default') ?? (isDeclaration ? memberOf(entry, 'default') : entry)
+    members.get('value') ?? members.get('default') ?? (isDeclaration ? memberAt(entry, 'default') : entry)
   );
 }
 
@@ -44,13 +44,13 @@ export class StackConfig {
     projectFile: Traced,
     stackFile: Traced,
   ) {
-    this.project = textOf(memberOf(projectFile, 'name'));
-    this.#own = memberOf(stackFile, 'config');
-    this.#defaults = membersOf(projectFile).get('configuration') ?? memberOf(projectFile, 'config');
-    const environment = memberOf(stackFile, 'environment');
+    this.project = stringIn(memberAt(projectFile, 'name'));
+    this.#own = memberAt(stackFile, 'config');
+    this.#defaults = membersOf(projectFile).get('configuration') ?? memberAt(projectFile, 'config');
+    const environment = memberAt(stackFile, 'environment');
     const fromEsc = `may come from the ESC environment that ${formatPosition(environment.at)} names. Change it there.`;
     if (stackFile.type === 'untraced') this.rest = stackFile;
-    else if (!isMissing(environment)) this.rest = untraced(environment.at, fromEsc);
+    else if (!isNullish(environment)) this.rest = untraced(environment.at, fromEsc);
   }
 
   /** Each as `namespace:name`. */
@@ -78,7 +78,7 @@ export class StackConfig {
       at,
       ...(home && { home: { file: home.file, path: [...home.path, full] } }),
     };
-    return fallback && !isMissing(fallback) ? orDefault(missing, fallback) : missing;
+    return fallback && !isNullish(fallback) ? orDefault(missing, fallback) : missing;
   }
 
   #fullKey(key: string): string {

@@ -5,8 +5,8 @@ import type { Subject } from '../../model/subject.js';
 import type { Field, FieldValues } from '../../model/values.js';
 import { attributeOf, identityAttributes } from '../../state/attributes.js';
 import { kinOf } from '../kin.js';
-import { memberOf, type Traced } from './traced.js';
-import { partsOfUrn } from './urn.js';
+import { memberAt, type Traced } from './traced.js';
+import { parseUrn } from '../../model/urn.js';
 
 export interface Declaration {
   /** Such as `aws.autoscaling.Schedule` or `aws:autoscaling:Schedule`. */
@@ -26,7 +26,7 @@ function typeKey(type: string): string {
 function argumentAt(args: Traced, path: readonly string[]): Traced {
   return path.reduce(
     (owner, key) =>
-      memberOf(owner, key, owner.type === 'collection' ? kinOf(key, [...owner.members.keys()]) : undefined),
+      memberAt(owner, key, owner.type === 'collection' ? kinOf(key, [...owner.members.keys()]) : undefined),
     args,
   );
 }
@@ -38,11 +38,13 @@ export function argumentOf({ args }: Declaration, { kind }: Subject, field: Fiel
 /** By type and name, since a source position may be stale, or lie in compiled output. The position only breaks a tie. */
 export function declarationOf(subject: Subject, all: readonly Declaration[]): Declaration | undefined {
   const { address, programPosition, identity } = subject;
-  const { type, name } = partsOfUrn(address);
-  const has = (args: Traced, path: readonly string[] | undefined, value: unknown): boolean => {
+  const { type, name } = parseUrn(address);
+  const scalarAt = (args: Traced, path: readonly string[] | undefined): unknown => {
     const found = path && argumentAt(args, path);
-    return found?.type === 'literal' && found.value === value;
+    return found?.type === 'literal' ? found.value : undefined;
   };
+  const has = (args: Traced, path: readonly string[] | undefined, value: unknown): boolean =>
+    value !== undefined && scalarAt(args, path) === value;
   const names: Partial<Record<string, string>> = identity ?? {};
   const schedule = declaredValue(subject.declared as Declared<FieldValues>, 'schedule');
   const isAtPosition = ({ at }: Declaration): boolean =>
@@ -57,7 +59,16 @@ export function declarationOf(subject: Subject, all: readonly Declaration[]): De
     ({ args }) => has(args, attributeOf(subject.kind, 'schedule')?.pulumi, schedule),
     isAtPosition,
   ];
-  const possible = all.filter((one) => typeKey(one.type) === typeKey(type) && (one.name ?? name) === name);
+  const namesAnother = ({ args }: Declaration): boolean =>
+    identityAttributes(subject).some(([member, { pulumi }]) => {
+      const [written, deployed] = [scalarAt(args, pulumi), names[member]];
+      return typeof written === 'string' && deployed !== undefined && written !== deployed;
+    });
+  const possible = all.filter(
+    (one) =>
+      typeKey(one.type) === typeKey(type) &&
+      (one.name === undefined ? !namesAnother(one) : one.name === name),
+  );
   const [only, other] = clues.reduce((left, clue) => (left.some(clue) ? left.filter(clue) : left), possible);
   return other ? undefined : only;
 }

@@ -1,27 +1,16 @@
 // From wanted values to edits of a Pulumi project. No program runs here: previews prove each edit when it is applied.
 import { positionOf } from '../../model/block.js';
-import { connected, groupBy } from '../../model/collections.js';
+import { connected, groupBy, unique } from '../../model/collections.js';
 import { stepId, type DraftedStep, type EditGroup } from '../../model/edits.js';
-import type { Wanted } from '../../model/proof.js';
-import type { DraftRequest, Surveyed } from '../request.js';
-import { toWrite } from '../terraform/choices.js';
-import { isEdited, partsOf, type EditedPart, type Part } from './parts.js';
+import { wantedFor, type DraftRequest, type Surveyed } from '../request.js';
+import { draftChanges, isEdited, type ChangeDraft, type EditDraft } from './changes.js';
 import { openProject } from './project.js';
 import { homeKey } from './traced.js';
 
-function wantedBy({ subject }: DraftRequest, parts: readonly Part<unknown>[]): Wanted {
-  const { source, address, kind } = subject;
-  const changes = parts.map(({ change }) => ({ ...change, to: toWrite(subject, change) }));
-  return { source, address, kind, changes };
-}
-
-/** `parts` share a home. A request's first step also answers for the values that the source has already. */
-function stepOf<R extends DraftRequest>(
-  parts: readonly [EditedPart<R>, ...EditedPart<R>[]],
-  byRequest: ReadonlyMap<R, readonly Part<R>[]>,
-): DraftedStep<R> {
-  const [{ request, home, edit, at, stacks }] = parts;
-  const served = groupBy(parts, (part) => part.request);
+/** One step for the drafts that share a home. */
+function stepOf<R extends DraftRequest>(drafts: readonly [EditDraft<R>, ...EditDraft<R>[]]): DraftedStep<R> {
+  const [{ request, home, edit, at, stacks }] = drafts;
+  const served = groupBy(drafts, (draft) => draft.request);
   const changes = served.get(request)?.map(({ change }) => change) ?? [];
   const step = {
     type: 'edit-value',
@@ -30,26 +19,26 @@ function stepOf<R extends DraftRequest>(
     changes,
     ...edit,
   } as const;
-  const wanted = [...served].flatMap(([each, own]) => {
-    const all = byRequest.get(each) ?? [];
-    const met = all.find(isEdited) === own[0] ? all.filter((part) => !part.edit) : [];
-    return [{ ...wantedBy(each, own), step: stepId(step) }, ...(met.length > 0 ? [wantedBy(each, met)] : [])];
-  });
+  const wanted = Array.from(served, ([{ subject }, own]) => ({
+    ...wantedFor({ subject, changes: own.map(({ change }) => change) }),
+    step: stepId(step),
+  }));
   return { file: home.file.name, step, requests: [...served.keys()], previews: { stacks, wanted } };
 }
 
-function groupOf<R extends DraftRequest>(parts: readonly Part<R>[]): EditGroup<R> {
-  const byRequest = groupBy(parts, ({ request }) => request);
-  const requests = [...byRequest.keys()];
-  const refusal = parts.find((part) => part.refusal !== undefined)?.refusal;
-  const byHand = new Map(parts.map(({ change, at }) => [change, { position: positionOf(at) }]));
+function groupOf<R extends DraftRequest>(drafts: readonly ChangeDraft<R>[]): EditGroup<R> {
+  const requests = unique(drafts.map(({ request }) => request));
+  const refusal = drafts.find((draft) => draft.refusal !== undefined)?.refusal;
+  const byHand = new Map(drafts.map(({ change, at }) => [change, { position: positionOf(at) }]));
   if (refusal !== undefined) return { requests, refusal, byHand };
-  const byHome = groupBy(parts.filter(isEdited), ({ home }) => homeKey(home));
+  const byHome = groupBy(drafts.filter(isEdited), ({ home }) => homeKey(home));
+  const all = Array.from(byHome.values(), stepOf);
   return {
     requests,
     byHand,
-    steps: Array.from(byHome.values(), (own) => stepOf(own, byRequest)),
-    met: new Set(parts.flatMap(({ edit, change }) => (edit ? [] : change))),
+    steps: all.filter(({ step }) => step.before !== step.after),
+    checks: all.filter(({ step }) => step.before === step.after),
+    met: new Set(drafts.flatMap(({ edit, change }) => (edit?.before === edit?.after ? change : []))),
   };
 }
 
@@ -72,9 +61,9 @@ export async function draftValueEdits<R extends DraftRequest>(
       groups.push(...own.map(withoutProject));
       continue;
     }
-    const parts = partsOf(own, await openProject(file, survey, cwd));
+    const drafts = draftChanges(own, await openProject(file, survey, cwd));
     groups.push(
-      ...connected(parts, ({ request, home }) => (home ? [request, homeKey(home)] : [request])).map(groupOf),
+      ...connected(drafts, ({ request, home }) => (home ? [request, homeKey(home)] : [request])).map(groupOf),
     );
   }
   return groups;

@@ -8,7 +8,7 @@ import { SIZE_FIELDS, type Field, type FieldValues, type Value } from '../../mod
 import { attributeOf, isUnset, toValue } from '../../state/attributes.js';
 import type { StackConfig } from './config.js';
 import { untraced, type Literal, type Traced } from './traced.js';
-import { partsOfUrn } from './urn.js';
+import { parseUrn } from '../../model/urn.js';
 
 const KEY_WORDS: Partial<Record<Field, readonly string[]>> = {
   schedule: ['cron', 'recurrence', 'schedule', 'expression'],
@@ -71,7 +71,7 @@ interface Traits {
 }
 
 function traitsOf(subject: Subject): Traits {
-  const names = unique([partsOfUrn(subject.address).name, ...Object.values(subject.identity ?? {})]);
+  const names = unique([parseUrn(subject.address).name, ...Object.values(subject.identity ?? {})]);
   const expressions = knownValues(subject, 'schedule').filter((value) => value !== null);
   return { names, words: unique(names.flatMap(wordsOf)), expressions };
 }

@@ -9,13 +9,13 @@ import { attributeOf } from '../../state/attributes.js';
 import type { StackConfig } from './config.js';
 import type { Declaration } from './declarations.js';
 import { readText } from './files.js';
-import { isMissing, memberOf, required, textOf, untraced, type Traced, type Untraced } from './traced.js';
+import { isNullish, memberAt, required, stringIn, untraced, type Traced, type Untraced } from './traced.js';
 import { yamlDeclarations } from './yaml-program.js';
 import { readYaml, yamlNames } from './yaml-values.js';
 
 export interface Program {
-  /** The resources that it declares for one stack. */
-  declarations(config: StackConfig): readonly Declaration[];
+  /** The resources that it declares for one stack, or why the program cannot be followed. */
+  declarations(config: StackConfig): readonly Declaration[] | Untraced;
   /** In a language that is not parsed: what the line that sets a field shows. */
   hint?(subject: Subject, field: Field, config: StackConfig): Traced | undefined;
   /** Why its entry point cannot be read. */
@@ -41,7 +41,10 @@ async function nodeProgram(
   return {
     declarations(config) {
       const tracer = new Tracer(config);
-      for (const start of starts) if (start && 'editor' in start) tracer.start(start);
+      for (const start of starts) {
+        const failure = start && 'editor' in start && tracer.start(start);
+        if (failure) return failure;
+      }
       return tracer.declarations;
     },
     trouble: starts.find((start) => start !== undefined && 'reason' in start),
@@ -67,7 +70,7 @@ function hintIn(
     );
   const key = /^\w+\.(?:get|require)\w*\(["']([^"']+)["']\)/i.exec(given[index] ?? '')?.[1];
   const value = key === undefined ? undefined : config.get(key);
-  return value && value.type !== 'collection' && !isMissing(value) ? required(value) : undefined;
+  return value && value.type !== 'collection' && !isNullish(value) ? required(value) : undefined;
 }
 
 async function unparsedProgram(files: readonly string[], cwd: string): Promise<Program> {
@@ -92,13 +95,13 @@ export async function openProgram(
   subjects: readonly Subject[],
   cwd: string,
 ): Promise<Program> {
-  const runtime = memberOf(settings, 'runtime');
-  const language = textOf(runtime) || textOf(memberOf(runtime, 'name'));
-  const main = textOf(memberOf(settings, 'main'));
+  const runtime = memberAt(settings, 'runtime');
+  const language = stringIn(runtime) || stringIn(memberAt(runtime, 'name'));
+  const main = stringIn(memberAt(settings, 'main'));
   const files = unique(subjects.flatMap(({ programPosition }) => programPosition?.file ?? []));
   if (language === 'nodejs') return nodeProgram(dir, main, files, cwd);
   // With a compiler, the YAML is the output of a command.
-  if (language !== 'yaml' || textOf(memberOf(memberOf(runtime, 'options'), 'compiler')))
+  if (language !== 'yaml' || stringIn(memberAt(memberAt(runtime, 'options'), 'compiler')))
     return unparsedProgram(files, cwd);
   const names = ['Main.json', 'Main.yaml', ...(main ? yamlNames('Pulumi') : [])];
   const program =

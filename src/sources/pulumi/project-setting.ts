@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { REFUSALS } from '../terraform/choices.js';
 import { syntaxErrorIn } from '../open.js';
+import { REFUSALS } from '../refusals.js';
 import type { DraftRequest } from '../request.js';
 import { YamlFile } from '../yaml.js';
 import { groupBy } from '../../model/collections.js';
@@ -16,8 +16,8 @@ async function draft<R extends DraftRequest>(
   const file = subject.project?.file;
   const bytes = file === undefined ? undefined : await readFile(resolve(cwd, file)).catch(() => undefined);
   if (bytes && !isUtf8(bytes)) return { requests, refusal: REFUSALS['not-utf-8'] };
-  const yaml = bytes && YamlFile.of(new TextDecoder().decode(bytes));
-  if (yaml && file !== undefined && projectSetting) {
+  const yaml = bytes && file !== undefined && YamlFile.of(new TextDecoder().decode(bytes), file);
+  if (yaml && projectSetting) {
     const { path, value } = projectSetting;
     const edit = {
       path,

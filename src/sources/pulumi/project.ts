@@ -11,8 +11,8 @@ import type { Surveyed } from '../request.js';
 import { StackConfig } from './config.js';
 import { locator, type Locate } from './locate.js';
 import { openProgram } from './program.js';
-import { literal, memberOf, textOf, untraced, type OpenFile, type Traced } from './traced.js';
-import { partsOfUrn } from './urn.js';
+import { literal, memberAt, stringIn, untraced, type OpenFile, type Traced } from './traced.js';
+import { parseUrn } from '../../model/urn.js';
 import { readYaml, yamlNames } from './yaml-values.js';
 
 type State = Surveyed['states'][number];
@@ -26,7 +26,7 @@ export interface Project {
 }
 
 function stackOf({ location, subjects }: State): string {
-  const name = location.type === 'pulumi-cli' ? location.stack : partsOfUrn(subjects[0]?.address ?? '').stack;
+  const name = location.type === 'pulumi-cli' ? location.stack : parseUrn(subjects[0]?.address ?? '').stack;
   return name.slice(name.lastIndexOf('/') + 1);
 }
 
@@ -42,7 +42,7 @@ export async function openProject(projectFile: string, survey: Surveyed, cwd: st
   const settings =
     (await readYaml([projectFile], cwd)) ??
     untraced(top, `is not traced, since ${projectFile} cannot be read.`);
-  const configDir = posix.join(dir, textOf(memberOf(settings, 'stackConfigDir')));
+  const configDir = posix.join(dir, stringIn(memberAt(settings, 'stackConfigDir')));
   const isHere = (path: string): boolean => resolve(cwd, path) === resolve(cwd, dir);
   const isLive = ({ location }: State): boolean =>
     location.type === 'pulumi-cli' && location.inlineProject === undefined && isHere(location.dir);
@@ -87,7 +87,7 @@ export async function openProject(projectFile: string, survey: Surveyed, cwd: st
   return {
     states,
     locate: (subject, field) =>
-      locators.get(subject.source)?.(subject, field) ?? { value: untraced(top, 'is in no scanned stack.') },
+      locators.get(subject.source)?.(subject, field) ?? untraced(top, 'is in no scanned stack.'),
     previewsOf({ name: file, realPath, refusal }, source) {
       const owners = [...stacks].flatMap(([name, values]) =>
         values?.type === 'collection' && values.home?.file.realPath === realPath ? name : [],

@@ -3,9 +3,9 @@ import { groupBy } from '../../model/collections.js';
 import type { Subject } from '../../model/subject.js';
 import type { Field, Value } from '../../model/values.js';
 import { fieldAttributes } from '../../state/attributes.js';
-import type { DraftRequest } from '../request.js';
-import { toWrite } from '../terraform/choices.js';
+import { toWrite, type DraftRequest } from '../request.js';
 import type { Project } from './project.js';
+import { sourcesOf, valuesFor } from './templates.js';
 import { homeKey, type Home } from './traced.js';
 
 export interface Reader {
@@ -19,19 +19,22 @@ export type OtherReader = (home: Home, to: Value) => Reader | undefined;
 export function otherReaders(project: Project, requests: readonly DraftRequest[]): OtherReader {
   const requestsOf = groupBy(requests, ({ subject }) => subject);
   const readsOf = (subject: Subject, field: Field): (Reader & { key: string; to?: Value })[] => {
-    const { value } = project.locate(subject, field);
+    const value = project.locate(subject, field);
     if (value.type === 'collection') return [];
     if (value.type === 'untraced')
-      return (value.candidates ?? []).flatMap(({ home }) =>
-        home ? { subject, field, key: homeKey(home) } : [],
-      );
+      return (value.candidates ?? [])
+        .flatMap(sourcesOf)
+        .flatMap(({ home }) => (home ? { subject, field, key: homeKey(home) } : []));
     const change = requestsOf
       .get(subject)
       ?.flatMap(({ changes }) => changes)
       .find((one) => one.field === field);
-    const to = change && toWrite(subject, change);
-    return [value.home, value.override].flatMap((home) =>
-      home ? { subject, field, key: homeKey(home), to } : [],
+    const planned = change && valuesFor(value, toWrite(subject, change));
+    return (planned ?? sourcesOf(value).map((source) => ({ source, value: undefined }))).flatMap(
+      ({ source, value: to }) =>
+        [source.home, source.override].flatMap((home) =>
+          home ? { subject, field, key: homeKey(home), to } : [],
+        ),
     );
   };
   const reads = project.states

@@ -36,6 +36,15 @@ export interface Literal {
   readonly override?: Home;
   /** A key of the configuration that the stack's file lacks. */
   readonly isUnsetForStack?: boolean;
+  /** Of a text that the program puts together, such as `0 ${hour} * * *`. */
+  readonly fragments?: readonly Fragment[];
+}
+
+/** A stretch of a template's text, which stands at `start` in the value of `source`. */
+export interface Fragment {
+  readonly text: string;
+  readonly source: Literal;
+  readonly start: number;
 }
 
 /** An object or a list. */
@@ -74,7 +83,7 @@ export function required(value: Traced): Traced {
 }
 
 /** Empty for all but a string. */
-export function textOf(value: Traced): string {
+export function stringIn(value: Traced): string {
   return value.type === 'literal' && typeof value.value === 'string' ? value.value : '';
 }
 
@@ -91,14 +100,14 @@ export function computed(at: Position): Untraced {
   return { ...untraced(at, reason), isComputed: true };
 }
 
-export function isMissing(value: Traced): value is Literal & { readonly value: null | undefined } {
+export function isNullish(value: Traced): value is Literal & { readonly value: null | undefined } {
   return value.type === 'literal' && (value.value ?? null) === null;
 }
 
 /** A missing key belongs in the object that has its `kin`, which may be an object that is spread into `owner`. */
-export function memberOf(owner: Traced, key: string, kin = ''): Traced {
+export function memberAt(owner: Traced, key: string, kin = ''): Traced {
   if (owner.type === 'untraced') return owner;
-  if (owner.type === 'literal') return isMissing(owner) ? literal(owner.at, undefined) : computed(owner.at);
+  if (owner.type === 'literal') return isNullish(owner) ? literal(owner.at, undefined) : computed(owner.at);
   const member = owner.members.get(key) ?? owner.rest;
   if (member) return member;
   const relative = owner.members.get(kin);
@@ -115,7 +124,7 @@ export function memberOf(owner: Traced, key: string, kin = ''): Traced {
 
 /** `given ?? fallback`. All stacks share the default of a configuration key, so an edit sets the key for its own stack. */
 export function orDefault(given: Traced, fallback: Traced): Traced {
-  if (!isMissing(given)) return isMissing(fallback) ? given : required(given);
+  if (!isNullish(given)) return isNullish(fallback) ? given : required(given);
   if (fallback.type !== 'literal' || !given.home) return fallback;
   return given.isUnsetForStack ? { ...fallback, home: given.home } : { ...fallback, override: given.home };
 }

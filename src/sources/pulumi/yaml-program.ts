@@ -1,28 +1,35 @@
 // The resources of a Pulumi YAML program, with `${name.key[0]}` followed to the variable or the configuration that it names.
+import { cached } from '../../model/collections.js';
 import type { StackConfig } from './config.js';
 import type { Declaration } from './declarations.js';
+import { fragmentsOf, joined } from './templates.js';
 import {
   computed,
-  isMissing,
-  memberOf,
+  isNullish,
+  memberAt,
   membersOf,
   orDefault,
   required,
-  textOf,
+  stringIn,
   type Traced,
 } from './traced.js';
 import { secretAt } from './yaml-values.js';
 
 export function yamlDeclarations(program: Traced, config: StackConfig): Declaration[] {
-  const variables = membersOf(memberOf(program, 'variables'));
-  const declared = membersOf(membersOf(program).get('configuration') ?? memberOf(program, 'config'));
+  const variables = membersOf(memberAt(program, 'variables'));
+  const declared = membersOf(membersOf(program).get('configuration') ?? memberAt(program, 'config'));
+
+  const known = new Map<string, Traced>();
 
   /** `trail` has the variables on the way, which ends a cycle. */
   const named = (name: string, trail: readonly string[]): Traced | undefined => {
     const [variable, entry] = [variables.get(name), declared.get(name)];
-    if (variable) return trail.includes(name) ? undefined : resolved(variable, [...trail, name]);
-    const value = entry ? orDefault(config.get(name), memberOf(entry, 'default')) : config.get(name);
-    return isMissing(value) ? undefined : value;
+    if (variable)
+      return trail.includes(name)
+        ? undefined
+        : cached(known, name, () => resolved(variable, [...trail, name]));
+    const value = entry ? orDefault(config.get(name), memberAt(entry, 'default')) : config.get(name);
+    return isNullish(value) ? undefined : value;
   };
 
   const resolved = (value: Traced, trail: readonly string[]): Traced => {
@@ -34,16 +41,29 @@ export function yamlDeclarations(program: Traced, config: StackConfig): Declarat
         members: new Map(Array.from(value.members, ([key, one]) => [key, resolved(one, trail)])),
       };
     }
-    if (!textOf(value).includes('${')) return value;
-    const [name, ...keys] = /^\$\{([^}]+)\}$/.exec(textOf(value))?.[1]?.match(/[^.[\]"]+/g) ?? [];
-    const root = name === undefined ? undefined : named(name, trail);
-    return root ? required(keys.reduce((owner, key) => memberOf(owner, key), root)) : computed(value.at);
+    const text = stringIn(value);
+    if (value.type !== 'literal' || !text.includes('${')) return value;
+    const follow = (reference: string): Traced => {
+      const [name, ...keys] = reference.slice(2, -1).match(/[^.[\]"]+/g) ?? [];
+      const root = name === undefined ? undefined : named(name, trail);
+      return root ? required(keys.reduce((owner, key) => memberAt(owner, key), root)) : computed(value.at);
+    };
+    // `$$` stands for one dollar sign, which would shift the offsets.
+    if (text.includes('$$')) return computed(value.at);
+    const tokens = [...text.matchAll(/(\$\{[^}]+\})|[^$]+|\$/g)];
+    if (tokens[0]?.[1] === text) return follow(text);
+    return joined(
+      value.at,
+      tokens.map(({ 0: token, 1: reference, index: start }) =>
+        reference ? fragmentsOf(follow(reference)) : [{ text: token, source: value, start }],
+      ),
+    );
   };
 
-  return Array.from(membersOf(memberOf(program, 'resources')), ([key, resource]) => ({
-    type: textOf(memberOf(resource, 'type')),
-    name: textOf(memberOf(resource, 'name')) || key,
-    args: resolved(memberOf(resource, 'properties'), []),
+  return Array.from(membersOf(memberAt(program, 'resources')), ([key, resource]) => ({
+    type: stringIn(memberAt(resource, 'type')),
+    name: stringIn(memberAt(resource, 'name')) || key,
+    args: resolved(memberAt(resource, 'properties'), []),
     at: resource.at,
   }));
 }

@@ -1,5 +1,4 @@
 // The ways in which a change could be written. Whether one does what is wanted, and no more, is tried later.
-import { actionSpec, isActionKind } from '../../kinds/index.js';
 import {
   formatPosition,
   positionOf,
@@ -12,8 +11,10 @@ import type { HandEdit } from '../../model/plan.js';
 import type { Declared, Resource } from '../../model/resource.js';
 import type { Subject } from '../../model/subject.js';
 import type { Field, FieldChange, FieldValues, Value } from '../../model/values.js';
-import { attributeName, attributeOf } from '../../state/attributes.js';
-import { splitAlike } from './split.js';
+import { attributeName } from '../../state/attributes.js';
+import { REFUSALS } from '../refusals.js';
+import { toWrite } from '../request.js';
+import { splitAlike } from '../split.js';
 
 /** What one resource's configuration should say. It is met whole or not at all. */
 export interface EditRequest {
@@ -33,13 +34,6 @@ export interface Write {
 
 /** The ways to write one value, or one piece of a template, the best first. */
 export type Choices = readonly Write[];
-
-export const REFUSALS = {
-  undeclared: 'No Terraform configuration that was read declares it. Make the change by hand.',
-  downloaded:
-    'A tool downloaded or generated the file, and would overwrite an edit. Change it at its source.',
-  'not-utf-8': 'The file is not UTF-8. Save it as UTF-8, or make the change by hand.',
-};
 
 /** Why nothing in a block is edited. */
 function readOnlyReason({ override, isOtherEncoding, ...block }: Block): string | undefined {
@@ -72,12 +66,6 @@ export function handEditOf(resource: Resource, change: FieldChange): HandEdit {
     ...(position && { position: positionOf(position) }),
     ...(pieces.length > 0 ? { pieces } : slot?.key !== undefined && { key: slot.key }),
   };
-}
-
-/** What the configuration must say. A provider that sends 0 for an omitted size needs -1 to leave it alone. */
-export function toWrite({ kind }: Resource, { field, to }: FieldChange): Value {
-  const isSize = attributeOf(kind, field)?.type === 'size';
-  return to === null && isSize && isActionKind(kind) && actionSpec(kind).omittedSize === 0 ? -1 : to;
 }
 
 /** What must be written, which is nothing where the configuration says so already. Or the reason why a person must make the change. */

@@ -7,7 +7,8 @@ import { syntaxErrorAt } from '../../model/slips.js';
 import { decodeText } from '../../state/encoding.js';
 import type { SlottedFile } from '../editor.js';
 import { parseSlotted } from '../open.js';
-import { REFUSALS, type Write } from './choices.js';
+import { REFUSALS } from '../refusals.js';
+import type { Write } from './choices.js';
 import { HclFile } from './file.js';
 
 export interface OpenedFile {

@@ -3,7 +3,9 @@ import { stepId, type DraftedStep } from '../../model/edits.js';
 import type { ValueEdit } from '../../model/plan.js';
 import type { Proof, Wanted } from '../../model/proof.js';
 import type { FieldChange } from '../../model/values.js';
-import { toWrite, type EditRequest } from './choices.js';
+import { parentsOf } from '../parents.js';
+import { wantedFor } from '../request.js';
+import type { EditRequest } from './choices.js';
 import type { OpenedFile } from './opened.js';
 
 /** An edit of a file, with the repair or migration (`request`) that asks for the edit. */
@@ -29,9 +31,7 @@ export function stepKey({ file, edit }: Part<unknown>): string {
 }
 
 export function wantedBy({ subject, changes, ignore = [] }: EditRequest): Wanted {
-  const { source, address, kind } = subject;
-  const written = changes.map((change) => ({ ...change, to: toWrite(subject, change) }));
-  return { source, address, kind, changes: written, ...(ignore.length > 0 && { ignore }) };
+  return { ...wantedFor({ subject, changes }), ...(ignore.length > 0 && { ignore }) };
 }
 
 /** What one step does for a request. The request's first step also answers for what was declared already. */
@@ -51,6 +51,13 @@ function wantedOf<R extends EditRequest>(
   const met = changes.filter((change) => !all.some((part) => part.change === change));
   const answers = all[0] === parts[0] && met.length + ignored.length > 0;
   return [{ ...written, step }, ...(answers ? [wantedBy({ subject, changes: met, ignore: ignored })] : [])];
+}
+
+/** Only the keys above a list count: evaluation shows whether an index still leads to the same item. */
+function parentsOfAdded({ editor }: OpenedFile, { path, before }: ValueEdit): { parents?: string[] } {
+  const list = path.findIndex((step) => typeof step === 'number');
+  const parents = before === '' ? parentsOf(editor, path).slice(0, list === -1 ? undefined : list) : [];
+  return parents.length > 0 ? { parents } : {};
 }
 
 export function stepsOf<R extends EditRequest>(
@@ -77,7 +84,7 @@ export function stepsOf<R extends EditRequest>(
               before: original.textOf(block),
               after: edited.textOf(after),
             }
-          : { type: 'edit-value' as const, ...common, line, ...edit };
+          : { type: 'edit-value' as const, ...common, line, ...edit, ...parentsOfAdded(file, edit) };
       const served = groupBy(parts, (part) => part.request);
       const wanted = [...served].flatMap(([each, own]) =>
         wantedOf(own, partsOf.get(each) ?? [], stepId(step)),

@@ -3,6 +3,7 @@ import { actionSpec, isActionKind } from '../../kinds/index.js';
 import { groupBy } from '../../model/collections.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Resource } from '../../model/resource.js';
+import { parseUrn } from '../../model/urn.js';
 import { fieldAttributes, identityAttributes, PULUMI_TYPES, type ResourceType } from '../attributes.js';
 import type { JsonNode } from '../json/node.js';
 import { dig, isObject, listOf, textOf, type Fields } from '../json/values.js';
@@ -78,10 +79,6 @@ function parse(node: JsonNode | undefined): unknown {
   );
 }
 
-function typeOf(urn: string): string {
-  return urn.split('::')[2]?.split('$').at(-1) ?? '';
-}
-
 export function readPulumiPreview(root: JsonNode): StateContent {
   if (listOf(root.get('diagnostics')?.value()).some((said) => dig(said, 'severity') === 'error'))
     throw new SchedfixError(
@@ -95,7 +92,9 @@ export function readPulumiPreview(root: JsonNode): StateContent {
   }));
   const strange = steps.find(
     ({ urn, op }) =>
-      PULUMI_TYPES.has(typeOf(urn)) && !Object.hasOwn(OPERATIONS, op) && !PASSIVE_OPERATIONS.includes(op),
+      PULUMI_TYPES.has(parseUrn(urn).type) &&
+      !Object.hasOwn(OPERATIONS, op) &&
+      !PASSIVE_OPERATIONS.includes(op),
   );
   if (strange)
     throw new SchedfixError(
@@ -103,7 +102,7 @@ export function readPulumiPreview(root: JsonNode): StateContent {
       `It is a Pulumi preview with the operation "${strange.op}" on ${strange.urn}, which schedfix does not know. Scan the stack after the update instead.`,
     );
   const previewed = [...groupBy(steps, ({ urn }) => urn)].flatMap(([address, own]): PreviewedResource[] => {
-    const type = PULUMI_TYPES.get(typeOf(address));
+    const type = PULUMI_TYPES.get(parseUrn(address).type);
     // A replacement can be several steps, and a refresh is one more.
     const [main] = Object.keys(OPERATIONS).flatMap((op) => own.filter((step) => step.op === op));
     if (!type || !main) return [];
@@ -121,14 +120,14 @@ export function readPulumiPreview(root: JsonNode): StateContent {
   const config = parse(root.get('config'));
   const providers = new Map(
     steps.flatMap(({ urn, node }) =>
-      PROVIDERS.includes(typeOf(urn)) ? [[urn, dig(parse(node), 'newState', 'inputs')]] : [],
+      PROVIDERS.includes(parseUrn(urn).type) ? [[urn, dig(parse(node), 'newState', 'inputs')]] : [],
     ),
   );
   const providerOf = ({ step }: PreviewedResource): unknown => {
     const urn = textOf(dig(step, 'provider'))?.replace(/::[^:]*$/, '') ?? '';
     // A default provider has no step. Its name holds its version, as in `default_7_48_0`.
     const [isDefault, version] = /::default(?:_(\d+_\d+_\d+).*)?$/.exec(urn) ?? [];
-    const region = dig(config, `${typeOf(urn).replace('pulumi:providers:', '')}:region`);
+    const region = dig(config, `${parseUrn(urn).type.replace('pulumi:providers:', '')}:region`);
     return providers.get(urn) ?? (isDefault && { region, version: version?.replaceAll('_', '.') });
   };
 
@@ -145,7 +144,7 @@ export function readPulumiPreview(root: JsonNode): StateContent {
     ...(unchanged > steps.filter(({ op }) => op === 'same').length && { omitsUnchanged: true }),
     displaced: previewed.flatMap((resource) => displaced(resource, providerOf(resource))),
     unjudged: steps.flatMap(({ urn, op, node }) =>
-      OPERATIONS[op] && isUnjudged(typeOf(urn), node) ? typeOf(urn) : [],
+      OPERATIONS[op] && isUnjudged(parseUrn(urn).type, node) ? parseUrn(urn).type : [],
     ),
     instances: previewed
       .filter(({ planned }) => planned !== null)

@@ -10,6 +10,7 @@ export const editValue: StepSpec<EditValueStep> = {
       ...common,
       line: z.int(),
       path: z.array(z.union([z.string(), z.int()])).min(1),
+      parents: z.array(z.string()).optional(),
       before: z.string(),
       after: z.string(),
     }),
@@ -23,5 +24,6 @@ export function keyDiff({ address, line, path, before, after }: EditValueStep, f
   const linesOf = (value: string): string[] =>
     value === '' ? [] : `${names.at(-1) ?? ''}${sign} ${value}`.split(/\r?\n/);
   const place = [file === undefined ? `Line ${line}` : `${file}:${line}`, names.slice(0, -1).join('.')];
-  return { title: place.filter(Boolean).join(', in '), lines: diffLines(linesOf(before), linesOf(after)) };
+  const title = place.filter(Boolean).join(', in ') + (before === after ? ' (not edited, only proved)' : '');
+  return { title, lines: diffLines(linesOf(before), linesOf(after)) };
 }

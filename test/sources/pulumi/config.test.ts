@@ -106,7 +106,9 @@ test('an export gets no edit, but the place of each', async () => {
   const files = { ...PYTHON, 'Pulumi.dev.yaml': CONFIG };
   const { groups, reasons } = await draft(files, { dev: STACK }, BOTH, { asExports: true });
   expect(reasons).toEqual([expect.stringContaining('as the target: pulumi:.')]);
-  expect([...groups[0].positions.values()]).toEqual(Array(2).fill({ file: 'Pulumi.dev.yaml', line: 2 }));
+  expect([...groups[0].byHand.values()]).toEqual(
+    Array(2).fill({ position: { file: 'Pulumi.dev.yaml', line: 2 } }),
+  );
 });
 
 test('the line that sets an argument tells a literal from a setting, and one setting from another', async () => {

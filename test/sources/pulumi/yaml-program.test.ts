@@ -32,6 +32,16 @@ test.each([
   expect(edited).toEqual({ [file]: files[file].replace(OPEN, LATER) });
 });
 
+test("a template is edited in its text and in the stack's configuration", async () => {
+  const program = PROJECT + resources('"0 ${hour} * * MON-FRI"');
+  const files = { 'Pulumi.yaml': program, 'Pulumi.dev.yaml': 'config:\n  shop:hour: 13\n' };
+  const { edited } = await draft(files, STACKS, { open: { schedule: '30 14 * * MON-SAT' } });
+  expect(edited).toEqual({
+    'Pulumi.yaml': program.replace('"0 ', '"30 ').replace('FRI', 'SAT'),
+    'Pulumi.dev.yaml': 'config:\n  shop:hour: 14\n',
+  });
+});
+
 test('a zone is added after the expression', async () => {
   const text = `\uFEFF${PROJECT}${resources(OPEN)}`.replaceAll('\n', '\r\n');
   const { edited } = await draft({ 'Pulumi.yaml': text }, STACKS, { open: { timeZone: 'Asia/Tokyo' } });

@@ -1,17 +1,19 @@
 // What the tracer knows of JavaScript's own functions and of Pulumi's SDK.
 import type { Position } from '../../../model/block.js';
 import type { StackConfig } from '../config.js';
+import { fragmentsOf, joined } from '../templates.js';
 import {
   computed,
-  isMissing,
+  isNullish,
   literal,
-  memberOf,
+  memberAt,
   required,
-  textOf,
+  stringIn,
   type Collection,
   type Traced,
   type Untraced,
 } from '../traced.js';
+import { isOwn, merge, ownObject, tracedList } from './objects.js';
 
 type Call = (args: readonly Traced[], at: Position) => Traced;
 
@@ -33,15 +35,6 @@ export function opaque(value: Traced | undefined): Partial<Opaque> {
   return value?.type === 'untraced' ? value : {};
 }
 
-export function listOf(at: Position, items: readonly Traced[]): Collection {
-  return {
-    type: 'collection',
-    isList: true,
-    at,
-    members: new Map(items.map((item, index) => [String(index), item])),
-  };
-}
-
 /** One unknown item stands for those of a list that is not known in full. */
 export function itemsOf(list: Traced): Traced[] {
   if (list.type !== 'collection') return [list.type === 'untraced' ? list : computed(list.at)];
@@ -53,6 +46,15 @@ export function truthOf(value: Traced): boolean | undefined {
   return value.type === 'untraced' ? undefined : value.type === 'collection' || Boolean(value.value);
 }
 
+export function operate(operator: string, left: Traced, right: Traced, at: Position): Traced {
+  if (left.type !== 'literal' || right.type !== 'literal') return computed(at);
+  if (operator === '+' && [left, right].some(({ value }) => typeof value === 'string'))
+    return joined(at, [left, right].map(fragmentsOf));
+  if (!/^[=!]==?$/.test(operator)) return computed(at);
+  const isEqual = operator.length === 2 && isNullish(left) ? isNullish(right) : left.value === right.value;
+  return literal(at, isEqual === operator.startsWith('='));
+}
+
 export function invoke(callee: Traced | undefined, args: readonly Traced[], at: Position): Traced {
   const { call } = opaque(callee);
   if (call) return call(args, at);
@@ -62,29 +64,34 @@ export function invoke(callee: Traced | undefined, args: readonly Traced[], at: 
 }
 
 function listMethod(list: Collection, name: string): Call | undefined {
+  if (name === 'push' && isOwn(list))
+    return (added, at) => {
+      for (const item of added) list.members.set(String(list.members.size), item);
+      return computed(at);
+    };
   const items = itemsOf(list);
   const each = ([callback]: readonly Traced[], at: Position): Traced[] =>
     items.map((item, index) => invoke(callback, [item, literal(at, index)], at));
   const methods: Partial<Record<string, Call>> = {
-    map: (args, at) => listOf(at, each(args, at)),
-    forEach: (args, at) => listOf(at, each(args, at)),
+    map: (args, at) => tracedList(at, each(args, at)),
+    forEach: (args, at) => tracedList(at, each(args, at)),
     flatMap: (args, at) =>
-      listOf(
+      tracedList(
         at,
         each(args, at).flatMap((one) => (one.type === 'collection' && one.isList ? itemsOf(one) : one)),
       ),
     filter: (args, at) => {
       const truths = each(args, at).map(truthOf);
-      return listOf(
+      return tracedList(
         at,
         items.filter((_, index) => truths[index] !== false),
       );
     },
-    concat: (args, at) => listOf(at, [...items, ...args.flatMap(itemsOf)]),
+    concat: (args, at) => tracedList(at, [...items, ...args.flatMap(itemsOf)]),
     entries: (_, at) =>
-      listOf(
+      tracedList(
         at,
-        items.map((item, index) => listOf(at, [literal(at, index), item])),
+        items.map((item, index) => tracedList(at, [literal(at, index), item])),
       ),
   };
   return methods[name];
@@ -93,7 +100,7 @@ function listMethod(list: Collection, name: string): Call | undefined {
 export function propertyOf(owner: Traced, key: string, at: Position): Traced {
   const name = opaque(owner).external;
   if (name !== undefined) return external(at, `${name}.${key}`);
-  if (owner.type !== 'collection' || !owner.isList || /^\d+$/.test(key)) return memberOf(owner, key);
+  if (owner.type !== 'collection' || !owner.isList || /^\d+$/.test(key)) return memberAt(owner, key);
   const method = listMethod(owner, key);
   return method ? callable(at, method) : computed(at);
 }
@@ -108,15 +115,15 @@ export function keysOf(owner: Traced, at: Position): Traced[] {
 
 function configObject(config: StackConfig, namespace: Traced | undefined, at: Position): Traced {
   if (namespace && namespace.type !== 'literal') return computed(at);
-  const prefix = namespace && !isMissing(namespace) ? `${textOf(namespace)}:` : '';
+  const prefix = namespace && !isNullish(namespace) ? `${stringIn(namespace)}:` : '';
   const methods = ['get', 'require'].flatMap((verb) =>
     ['', 'Number', 'Boolean', 'Object'].map((type): [string, Traced] => [
       verb + type,
       callable(at, ([key], where) => {
         if (key?.type !== 'literal') return computed(where);
-        const found = config.get(prefix + textOf(key));
+        const found = config.get(prefix + stringIn(key));
         const value =
-          found.type === 'literal' && type === 'Boolean' && !isMissing(found)
+          found.type === 'literal' && type === 'Boolean' && !isNullish(found)
             ? { ...found, value: String(found.value) === 'true' }
             : found;
         return verb === 'require' ? required(value) : value;
@@ -135,15 +142,21 @@ export function builtinsOf(config: StackConfig): ReadonlyMap<string, Call> {
   const same = withFirst((first) => first);
   const entries = withFirst((owner, at) => {
     const items = itemsOf(owner);
-    return listOf(
+    return tracedList(
       at,
-      keysOf(owner, at).map((key, index) => listOf(at, [key, items[index] ?? key])),
+      keysOf(owner, at).map((key, index) => tracedList(at, [key, items[index] ?? key])),
     );
   });
+  const assign: Call = ([first, ...sources], at) => {
+    const target = isOwn(first) ? first : ownObject({ at });
+    for (const source of first && first !== target ? [first, ...sources] : sources) merge(target, source);
+    return target;
+  };
   return new Map<string, Call>([
+    ['Object.assign', assign],
     ['Object.entries', entries],
-    ['Object.keys', withFirst((owner, at) => listOf(at, keysOf(owner, at)))],
-    ['Object.values', withFirst((owner, at) => listOf(at, itemsOf(owner)))],
+    ['Object.keys', withFirst((owner, at) => tracedList(at, keysOf(owner, at)))],
+    ['Object.values', withFirst((owner, at) => tracedList(at, itemsOf(owner)))],
     ...['Object.freeze', 'Number', 'String', 'parseInt', '@pulumi/pulumi.output'].map(
       (name) => [name, same] as const,
     ),

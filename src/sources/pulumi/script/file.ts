@@ -2,13 +2,17 @@
 import type { Node, ObjectExpression, Program } from '@babel/types';
 import type { Replacement, TextRange } from '../../../model/block.js';
 import type { ValueEdit, ValuePath } from '../../../model/plan.js';
-import { fromTheEnd, type EditedText } from '../../editor.js';
+import { inRounds, type EditedText, type Placed } from '../../editor.js';
 import { kinOf } from '../../kin.js';
 import type { ValueEditor } from '../traced.js';
 import { bare, nameOf, parseScript, pathsIn } from './tree.js';
 
 function rangeOf(node: Node | undefined): TextRange {
   return { start: node?.start ?? 0, end: node?.end ?? 0 };
+}
+
+function isString({ type }: Node): boolean {
+  return type === 'StringLiteral';
 }
 
 function insert(at: number, text: string): Replacement {
@@ -23,6 +27,7 @@ export function errorLineIn(text: string, file: string): number | undefined {
 export class ScriptFile implements ValueEditor {
   readonly paths: ReadonlyMap<Node, ValuePath>;
   readonly #nodes: ReadonlyMap<string, Node>;
+  readonly #firstString: Node | undefined;
 
   /** `undefined` if the text does not parse. */
   static of(text: string, file: string): ScriptFile | undefined {
@@ -37,6 +42,7 @@ export class ScriptFile implements ValueEditor {
   ) {
     this.paths = pathsIn(program);
     this.#nodes = new Map(Array.from(this.paths, ([node, path]) => [JSON.stringify(path), node]));
+    this.#firstString = [...this.paths.keys()].find(isString);
   }
 
   valueAt(path: ValuePath): string {
@@ -52,32 +58,32 @@ export class ScriptFile implements ValueEditor {
   editTo(path: ValuePath, value: string | number | undefined): ValueEdit {
     const before = this.valueAt(path);
     if (typeof value !== 'string') return { path, before, after: String(value ?? '') };
+    const isPlain = /^[^"'`$\\\n\r]*$/.test(value);
+    if (this.#find(path)?.type === 'TemplateElement')
+      return { path, before, after: isPlain ? value : before };
     const neighbours = this.#objectAround(path)?.properties.flatMap((one) =>
       'value' in one ? one.value : [],
     );
-    const model = [...(neighbours ?? []), ...this.paths.keys()].find(({ type }) => type === 'StringLiteral');
+    const model = neighbours?.find(isString) ?? this.#firstString;
     const quote = [before, this.#textOf(model)].map((text) => /^["'`]/.exec(text)?.[0]).find(Boolean) ?? '"';
-    const isPlain = /^[^"'`$\\\n\r]*$/.test(value);
     return { path, before, after: isPlain ? quote + value + quote : JSON.stringify(value) };
   }
 
-  /** A property that is added or removed moves its neighbours' commas, so each takes a round of its own. */
   withValues(edits: readonly ValueEdit[]): EditedText | undefined {
-    const edited = this.#edited(edits);
+    const edited = inRounds<ScriptFile>(
+      this,
+      edits,
+      (file, edit) => file.#place(edit),
+      (text) => ScriptFile.of(text, this.file),
+    );
     const isExact = edited && edits.every(({ path, after }) => edited.file.valueAt(path) === after);
-    return isExact ? { text: edited.file.text, undo: edited.undo } : undefined;
+    return isExact ? { ...edited, text: edited.file.text } : undefined;
   }
 
-  #edited(edits: readonly ValueEdit[]): { file: ScriptFile; undo: Replacement[] } | undefined {
-    if (edits.length === 0) return { file: this, undo: [] };
-    const inPlace = edits.filter(({ path, after }) => after !== '' && this.#find(path));
-    const round = inPlace.length > 0 ? inPlace : edits.slice(0, 1);
-    const replacements = round.map((edit) => this.#replacements(edit));
-    if (!replacements.every((own) => own !== undefined)) return undefined;
-    const { text, undo } = fromTheEnd(this.text, replacements.flat());
-    const next = ScriptFile.of(text, this.file);
-    const rest = next && next.#edited(edits.filter((edit) => !round.includes(edit)));
-    return rest && { file: rest.file, undo: [...rest.undo, ...undo] };
+  #place(edit: ValueEdit): Placed | undefined {
+    const isInPlace = edit.after !== '' && this.#find(edit.path) !== undefined;
+    const replacements = this.#replacements(edit);
+    return replacements && { replacements, container: isInPlace ? undefined : this.#objectAround(edit.path) };
   }
 
   #replacements({ path, after }: ValueEdit): Replacement[] | undefined {

@@ -4,10 +4,10 @@ import type { Node } from '@babel/types';
 import { isWithin } from '../../../model/paths.js';
 import { isScript } from '../../open.js';
 import { readText, unparsed, type TextFile } from '../files.js';
-import { memberOf, textOf, type OpenFile, type Traced } from '../traced.js';
+import { memberAt, stringIn, type OpenFile, type Traced } from '../traced.js';
 import { readYaml } from '../yaml-values.js';
 import { ScriptFile } from './file.js';
-import { childrenOf, nameOf } from './tree.js';
+import { descendantsOf, nameOf } from './tree.js';
 
 export interface Script extends OpenFile {
   readonly editor: ScriptFile;
@@ -19,14 +19,20 @@ export type Module = Script | Traced;
 
 /** In the order in which Node.js with ts-node tries them. */
 const ENDINGS = ['', '.js', '.ts', '.mjs', '.mts', '.cjs', '.cts', '/index.js', '/index.ts'];
-const MARKS_OF_OUTPUT =
-  /^\/\/# sourceMappingURL=|^Object\.defineProperty\(exports, "__esModule"|^\W*(@generated|.*generated.*do not edit)/im;
+const MARKS_OF_COMPILER = /^\/\/# sourceMappingURL=|^Object\.defineProperty\(exports, "__esModule"/m;
+const LEADING_COMMENTS = /^(?:\s|(?:\/\/|#!).*|\/\*[^]*?\*\/)*/;
 
-function specifiersIn(node: Node): string[] {
-  const isRequire = node.type === 'CallExpression' && nameOf(node.callee) === 'require';
-  const source = isRequire ? node.arguments[0] : 'source' in node ? node.source : undefined;
-  const own = source?.type === 'StringLiteral' && source.value.startsWith('.') ? [source.value] : [];
-  return [...own, ...childrenOf(node).flatMap(({ child }) => specifiersIn(child))];
+function isMarkedAsGenerated(text: string): boolean {
+  const [comments = ''] = LEADING_COMMENTS.exec(text) ?? [];
+  return MARKS_OF_COMPILER.test(text) || /@generated|generated[^]*do not edit/i.test(comments);
+}
+
+function specifiersIn(program: Node): string[] {
+  return descendantsOf(program).flatMap(({ child: node }) => {
+    const isRequire = node.type === 'CallExpression' && nameOf(node.callee) === 'require';
+    const source = isRequire ? node.arguments[0] : 'source' in node ? node.source : undefined;
+    return source?.type === 'StringLiteral' && source.value.startsWith('.') ? source.value : [];
+  });
 }
 
 export class Modules {
@@ -44,7 +50,7 @@ export class Modules {
   async entry(main: string): Promise<Module | undefined> {
     const start = posix.join(this.dir, main);
     const manifest = await readYaml([posix.join(start, 'package.json')], this.cwd);
-    const named = manifest ? textOf(memberOf(manifest, 'main')) : '';
+    const named = manifest ? stringIn(memberAt(manifest, 'main')) : '';
     const tried = [
       ...(named ? [posix.join(start, named)] : []),
       ...(main ? [start] : []),
@@ -109,6 +115,6 @@ export class Modules {
         : undefined;
     const isOutput =
       outDir !== undefined && name.endsWith('js') && isWithin(posix.join(this.dir, outDir), name);
-    return Boolean(source) || isOutput || MARKS_OF_OUTPUT.test(text);
+    return Boolean(source) || isOutput || isMarkedAsGenerated(text);
   }
 }

@@ -2,19 +2,19 @@
 // None of the program's code runs. What the tracer does not know is `computed`, and where a condition is, both branches count.
 import type * as t from '@babel/types';
 import type { Position } from '../../../model/block.js';
-import { cached } from '../../../model/collections.js';
 import type { StackConfig } from '../config.js';
 import type { Declaration } from '../declarations.js';
+import { fragmentsOf, joined } from '../templates.js';
 import {
   computed,
-  isMissing,
+  isNullish,
   literal,
-  memberOf,
+  memberAt,
   membersOf,
   orDefault,
-  type Collection,
-  type Home,
+  untraced,
   type Traced,
+  type Untraced,
 } from '../traced.js';
 import {
   builtinsOf,
@@ -23,43 +23,20 @@ import {
   invoke,
   itemsOf,
   keysOf,
-  listOf,
   opaque,
+  operate,
   propertyOf,
   truthOf,
 } from './builtins.js';
-import type { Module, Script } from './modules.js';
+import { Limits } from './limits.js';
+import { Linker } from './linker.js';
+import type { Script } from './modules.js';
+import { isOwn, merge, ownObject, tracedList } from './objects.js';
+import { inner, placeOf, scopeWith, type Scope } from './scope.js';
 import { bare, childrenOf, literalIn, nameOf } from './tree.js';
-
-/** These bound the work on a program that recurses. */
-const [MAX_CALLS, MAX_DEPTH] = [200_000, 30];
-
-interface Scope {
-  readonly script: Script;
-  readonly names: Map<string, Traced>;
-  readonly outer?: Scope;
-  /** The code runs under a condition that is not known. */
-  readonly isUncertain?: boolean;
-}
 
 /** How a statement leaves its block early. */
 type Exit = 'break' | 'continue' | Traced | undefined;
-
-function inner(outer: Scope, isUncertain = false): Scope {
-  return { script: outer.script, names: new Map(), outer, isUncertain: isUncertain || outer.isUncertain };
-}
-
-function scopeWith(name: string, scope: Scope | undefined): Scope | undefined {
-  return !scope || scope.names.has(name) ? scope : scopeWith(name, scope.outer);
-}
-
-function placeOf(node: t.Node, { script }: Scope): { at: Position; home?: Home } {
-  const path = script.editor.paths.get(node);
-  return {
-    at: { file: script.name, line: node.loc?.start.line ?? 1 },
-    ...(path && { home: { file: script, path } }),
-  };
-}
 
 function keyFrom(value: Traced): string | undefined {
   return value.type === 'literal' ? String(value.value) : undefined;
@@ -68,44 +45,29 @@ function keyFrom(value: Traced): string | undefined {
 export class Tracer {
   readonly declarations: Declaration[] = [];
   readonly #builtins: ReturnType<typeof builtinsOf>;
-  readonly #modules = new Map<Script, Map<string, Traced>>();
-  /** The members of the objects that the program made, and so may change. */
-  readonly #own = new WeakMap<Traced, Map<string, Traced>>();
-  #calls = 0;
-  #depth = 0;
+  readonly #limits = new Limits();
+  readonly #linker = new Linker({
+    run: (statements, scope) => this.#block(statements, scope),
+    value: (node, scope) => this.#value(node, scope),
+  });
 
   constructor(config: StackConfig) {
     this.#builtins = builtinsOf(config);
   }
 
-  /** Pulumi calls a function that the entry point exports as a whole. */
-  start(entry: Script): void {
-    if (this.#modules.has(entry)) return;
-    const exported = this.#exportsOf(entry);
-    opaque(membersOf(exported).get('default') ?? exported).call?.([], exported.at);
-  }
-
-  #exportsOf(module: Module): Traced {
-    if ('type' in module) return module;
-    const at = { file: module.name, line: 1 };
-    const isNew = !this.#modules.has(module);
-    const members = cached(this.#modules, module, () => new Map([['exports', this.#object({ at })]]));
-    if (isNew) {
-      const names = new Map([...members, ['module', this.#object({ at }, members)]]);
-      this.#block(module.editor.program.body, { script: module, names });
+  /** Gives the reason, if the program outgrows the limits or the call stack. */
+  start(entry: Script): Untraced | undefined {
+    if (this.#linker.has(entry)) return undefined;
+    try {
+      const exported = this.#linker.exportsOf(entry);
+      // Pulumi calls a function that the entry point exports as a whole.
+      opaque(membersOf(exported).get('default') ?? exported).call?.([], exported.at);
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      const reason = `is not traced, since ${entry.name} has too many loops or calls to follow. Make the change by hand.`;
+      return untraced({ file: entry.name, line: 1 }, reason);
     }
-    return members.get('exports') ?? computed(at);
-  }
-
-  #imported(specifier: string, { imports }: Script, at: Position): Traced {
-    const module = imports.get(specifier);
-    return module ? this.#exportsOf(module) : external(at, specifier);
-  }
-
-  #object(place: Omit<Collection, 'type' | 'members'>, members = new Map<string, Traced>()): Traced {
-    const object: Collection = { ...place, type: 'collection', members };
-    this.#own.set(object, members);
-    return object;
   }
 
   #block(statements: readonly t.Node[], scope: Scope): Exit {
@@ -128,6 +90,7 @@ export class Tracer {
 
   #run(node: t.Node, scope: Scope): Exit {
     const { at } = placeOf(node, scope);
+    this.#limits.step();
     switch (node.type) {
       case 'BlockStatement':
         return this.#block(node.body, inner(scope));
@@ -182,43 +145,13 @@ export class Tracer {
 
   #declare(node: t.Node, scope: Scope): void {
     const { at } = placeOf(node, scope);
-    const { names, script } = scope;
-    const exports = (): Map<string, Traced> | undefined => this.#own.get(this.#exportsOf(script));
     if (node.type === 'VariableDeclaration')
       for (const { id, init } of node.declarations)
         this.#bind(id, init ? this.#value(init, scope) : literal(at, undefined), scope);
     else if (node.type === 'FunctionDeclaration' || node.type === 'ClassDeclaration')
-      names.set(nameOf(node.id) ?? 'default', this.#value(node, scope));
-    else if (node.type === 'ImportDeclaration') {
-      const module = this.#imported(node.source.value, script, at);
-      for (const one of node.specifiers) {
-        const named = one.type === 'ImportSpecifier' && propertyOf(module, nameOf(one.imported) ?? '', at);
-        const byDefault =
-          one.type === 'ImportDefaultSpecifier' &&
-          module.type === 'collection' &&
-          module.members.get('default');
-        names.set(one.local.name, named || byDefault || module);
-      }
-    } else if (node.type === 'ExportNamedDeclaration') {
-      const known = new Set(names.keys());
-      if (node.declaration) this.#declare(node.declaration, scope);
-      for (const [name, value] of names) if (!known.has(name)) exports()?.set(name, value);
-      const from = node.source && this.#imported(node.source.value, script, at);
-      for (const one of node.specifiers.filter((specifier) => specifier.type === 'ExportSpecifier'))
-        exports()?.set(
-          nameOf(one.exported) ?? '',
-          from ? propertyOf(from, one.local.name, at) : this.#value(one.local, scope),
-        );
-    } else if (node.type === 'ExportAllDeclaration')
-      for (const [name, value] of this.#own.get(this.#imported(node.source.value, script, at)) ?? [])
-        exports()?.set(name, value);
-    else if (node.type === 'ExportDefaultDeclaration')
-      exports()?.set('default', this.#value(node.declaration, scope));
-    else if (node.type === 'TSExportAssignment')
-      this.#modules.get(script)?.set('exports', this.#value(node.expression, scope));
-    else if (node.type === 'TSImportEqualsDeclaration' && 'expression' in node.moduleReference)
-      names.set(node.id.name, this.#imported(node.moduleReference.expression.value, script, at));
-    else this.#value(node.type === 'ExpressionStatement' ? node.expression : node, scope);
+      scope.names.set(nameOf(node.id) ?? 'default', this.#value(node, scope));
+    else if (!this.#linker.link(node, scope))
+      this.#value(node.type === 'ExpressionStatement' ? node.expression : node, scope);
   }
 
   #bind(pattern: t.Node, value: Traced, scope: Scope): void {
@@ -229,7 +162,7 @@ export class Tracer {
     else if (pattern.type === 'RestElement') this.#bind(pattern.argument, computed(value.at), scope);
     else if (pattern.type === 'ArrayPattern')
       pattern.elements.forEach((item, index) => {
-        if (item) this.#bind(item, memberOf(value, String(index)), scope);
+        if (item) this.#bind(item, memberAt(value, String(index)), scope);
       });
     else if (pattern.type === 'ObjectPattern') {
       const rest = new Map(value.type === 'collection' ? value.members : []);
@@ -257,8 +190,13 @@ export class Tracer {
     return isComputed ? keyFrom(this.#value(key, scope)) : nameOf(key);
   }
 
-  #value(written: t.Node, scope: Scope): Traced {
-    const node = bare(written);
+  #value(node: t.Node, scope: Scope): Traced {
+    return (
+      this.#limits.nested(() => this.#expression(bare(node), scope)) ?? computed(placeOf(node, scope).at)
+    );
+  }
+
+  #expression(node: t.Node, scope: Scope): Traced {
     const place = placeOf(node, scope);
     const { at } = place;
     const found = literalIn(node);
@@ -280,27 +218,34 @@ export class Tracer {
       case 'ObjectExpression':
         return this.#objectFrom(node, scope);
       case 'ArrayExpression':
-        return listOf(at, this.#items(node.elements, scope));
+        return tracedList(at, this.#items(node.elements, scope));
+      case 'TemplateElement':
+        return { type: 'literal', value: node.value.cooked ?? '', ...place };
       case 'TemplateLiteral': {
-        const parts = node.expressions.map((part) => keyFrom(this.#value(part, scope)));
-        const text = node.quasis
-          .map(({ value }, index) => (value.cooked ?? '') + (parts[index] ?? ''))
-          .join('');
-        return parts.includes(undefined) ? computed(at) : literal(at, text);
+        const operands = node.quasis.flatMap((text, index) => [text, node.expressions[index] ?? []].flat());
+        return joined(
+          at,
+          operands.map((operand) => fragmentsOf(this.#value(operand, scope))),
+        );
       }
+      case 'TaggedTemplateExpression':
+        return opaque(this.#value(node.tag, scope)).external === '@pulumi/pulumi.interpolate'
+          ? this.#value(node.quasi, scope)
+          : this.#unknown(node, scope);
       case 'BinaryExpression':
         return operate(node.operator, this.#value(node.left, scope), this.#value(node.right, scope), at);
       case 'UnaryExpression': {
+        if (node.operator === 'delete') return this.#assign(node.argument, computed(at), scope);
         const truth = truthOf(this.#value(node.argument, scope));
         return node.operator === '!' && truth !== undefined ? literal(at, !truth) : computed(at);
       }
       case 'LogicalExpression': {
         const left = this.#value(node.left, scope);
-        const truth = node.operator === '??' && left.type !== 'untraced' ? !isMissing(left) : truthOf(left);
+        const truth = node.operator === '??' && left.type !== 'untraced' ? !isNullish(left) : truthOf(left);
         if (node.operator === '&&' && truth === false) return left;
         const right = this.#value(node.right, inner(scope, truth === undefined));
         if (node.operator === '&&') return truth ? right : left;
-        return truth === false && !isMissing(left) ? right : orDefault(left, right);
+        return truth === false && !isNullish(left) ? right : orDefault(left, right);
       }
       case 'ConditionalExpression': {
         const truth = truthOf(this.#value(node.test, scope));
@@ -323,7 +268,10 @@ export class Tracer {
         return this.#function(node, scope);
       case 'ClassDeclaration':
       case 'ClassExpression':
-        return callable(at, (args) => this.#instance(node, args, scope));
+        return callable(
+          at,
+          (args) => this.#limits.called(node, () => this.#instance(node, args, scope)) ?? computed(at),
+        );
       case 'CallExpression':
       case 'OptionalCallExpression':
       case 'NewExpression':
@@ -340,70 +288,79 @@ export class Tracer {
   }
 
   #items(nodes: readonly (t.Node | null)[], scope: Scope): Traced[] {
-    return nodes.flatMap((node) =>
+    const items = nodes.flatMap((node) =>
       node?.type === 'SpreadElement'
         ? itemsOf(this.#value(node.argument, scope))
         : node
           ? this.#value(node, scope)
           : [],
     );
+    this.#limits.copy(items.length);
+    return items;
   }
 
   #objectFrom(node: t.ObjectExpression, scope: Scope): Traced {
-    const [members, spreads] = [new Map<string, Traced>(), [] as Collection[]];
-    let rest: Collection['rest'];
+    const object = ownObject(placeOf(node, scope));
     for (const property of node.properties) {
       if (property.type === 'SpreadElement') {
-        const spread = this.#value(property.argument, scope);
-        rest =
-          (spread.type === 'collection' ? spread.rest : spread.type === 'untraced' ? spread : undefined) ??
-          rest;
-        if (spread.type !== 'collection') continue;
-        spreads.push(spread);
-        for (const [key, value] of spread.members) members.set(key, value);
+        merge(object, this.#value(property.argument, scope));
+        this.#limits.copy(object.members.size);
         continue;
       }
       const key = this.#keyOf(property.key, property.computed, scope);
-      if (key === undefined) rest = computed(placeOf(property, scope).at);
-      else
-        members.set(
-          key,
-          'value' in property ? this.#value(property.value, scope) : this.#function(property, scope),
-        );
+      const value =
+        'value' in property ? this.#value(property.value, scope) : this.#function(property, scope);
+      if (key === undefined) merge(object, computed(placeOf(property, scope).at));
+      else object.members.set(key, value);
     }
-    return this.#object({ ...placeOf(node, scope), spreads, rest }, members);
+    return object;
   }
 
   #assign(target: t.Node, given: Traced, scope: Scope): Traced {
     const value = scope.isUncertain ? computed(placeOf(target, scope).at) : given;
     if (target.type === 'Identifier') scopeWith(target.name, scope)?.names.set(target.name, value);
     if (target.type === 'MemberExpression') {
-      const key = this.#keyOf(target.property, target.computed, scope);
-      if (key !== undefined) this.#own.get(this.#value(target.object, scope))?.set(key, value);
+      const [owner, key] = [
+        this.#value(target.object, scope),
+        this.#keyOf(target.property, target.computed, scope),
+      ];
+      if (!isOwn(owner)) return value;
+      if (key === undefined) merge(owner, computed(placeOf(target, scope).at));
+      else owner.members.set(key, value);
     }
     return value;
   }
 
-  #function({ params, body }: t.Function, scope: Scope): Traced {
-    return callable(placeOf(body, scope).at, (args, at) => {
-      if (this.#calls++ > MAX_CALLS || this.#depth > MAX_DEPTH) return computed(at);
+  #function(node: t.Function, scope: Scope): Traced {
+    const { params, body } = node;
+    const trace = (args: readonly Traced[], at: Position): Traced => {
       const within = inner(scope);
-      this.#depth++;
       for (const [index, param] of params.entries())
         this.#bind(param, args[index] ?? literal(at, undefined), within);
       const result =
         body.type === 'BlockStatement' ? this.#block(body.body, within) : this.#value(body, within);
-      this.#depth--;
       return typeof result === 'object' ? result : literal(at, undefined);
-    });
+    };
+    return callable(
+      placeOf(body, scope).at,
+      (args, at) => this.#limits.called(node, () => trace(args, at)) ?? computed(at),
+    );
   }
 
   /** Of one of the program's own classes, such as a component resource. */
   #instance(node: t.Class, args: readonly Traced[], scope: Scope): Traced {
     const { at } = placeOf(node, scope);
     const [members, within] = [new Map<string, Traced>(), inner(scope)];
-    const instance = this.#object({ at, rest: computed(at) }, members);
+    const instance = { ...ownObject({ at }, members), rest: computed(at) };
     within.names.set('this', instance);
+    // `constructor(private args)` sets `this.args` before any other property.
+    const constructor = node.body.body.find(
+      (one) => one.type === 'ClassMethod' && one.kind === 'constructor',
+    );
+    if (constructor?.type === 'ClassMethod')
+      for (const [index, param] of constructor.params.entries())
+        if (param.type === 'TSParameterProperty')
+          this.#bind(param, args[index] ?? literal(at, undefined), { ...within, names: members });
     for (const member of node.body.body) {
       if (member.type === 'ClassMethod') members.set(nameOf(member) ?? '', this.#function(member, within));
       if (member.type === 'ClassProperty' && member.value)
@@ -418,20 +375,14 @@ export class Tracer {
     const [callee, args] = [this.#value(node.callee, scope), this.#items(node.arguments, scope)];
     const [first = computed(at), second = computed(at)] = args;
     const name = opaque(callee).external;
-    if (name === 'require') return this.#imported(keyFrom(first) ?? '', scope.script, at);
+    if (name === 'require') return this.#linker.imported(keyFrom(first) ?? '', scope.script, at);
     const builtin = this.#builtins.get(name ?? '');
-    if (builtin) return builtin(args, at);
-    if (node.type === 'NewExpression' && name?.startsWith('@pulumi/'))
+    // Under an unknown condition, `Object.assign` may or may not replace a member.
+    if (name === 'Object.assign' && scope.isUncertain) args.push(computed(at));
+    if (!builtin && node.type === 'NewExpression' && name?.startsWith('@pulumi/'))
       this.declarations.push({ type: name.slice('@pulumi/'.length), name: keyFrom(first), args: second, at });
-    return invoke(callee, args, at);
+    const result = builtin ? builtin(args, at) : invoke(callee, args, at);
+    this.#limits.copy(membersOf(result).size);
+    return result;
   }
-}
-
-function operate(operator: string, left: Traced, right: Traced, at: Position): Traced {
-  if (left.type !== 'literal' || right.type !== 'literal') return computed(at);
-  if (operator === '+' && [left, right].some(({ value }) => typeof value === 'string'))
-    return literal(at, String(left.value) + String(right.value));
-  if (!/^[=!]==?$/.test(operator)) return computed(at);
-  const isEqual = operator.length === 2 && isMissing(left) ? isMissing(right) : left.value === right.value;
-  return literal(at, isEqual === operator.startsWith('='));
 }

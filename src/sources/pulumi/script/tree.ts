@@ -2,6 +2,7 @@
 import { parse } from '@babel/parser';
 import type { Node, Program } from '@babel/types';
 import type { ValuePath } from '../../../model/plan.js';
+import { ITEM_NAMES } from '../../parents.js';
 
 /** The line of the first syntax error, if there is one. */
 export function parseScript(text: string, file: string): Program | number {
@@ -44,16 +45,33 @@ export function nameOf(node: Node | null | undefined): string | undefined {
   return literalIn(node)?.value?.toString();
 }
 
-export function childrenOf(node: Node): { child: Node; role: string; index: number }[] {
+interface Child {
+  readonly child: Node;
+  readonly parent: Node;
+  readonly role: string;
+  readonly index: number;
+}
+
+export function childrenOf(node: Node): Child[] {
   return Object.entries(node).flatMap(([role, value]: [string, unknown]) =>
     [value]
       .flat()
       .flatMap((child, index) =>
         typeof child === 'object' && child !== null && 'type' in child
-          ? { child: bare(child as Node), role, index }
+          ? { child: bare(child as Node), parent: node, role, index }
           : [],
       ),
   );
+}
+
+/** In the order of the text. A loop, since a long chain of `+` is deeper than the call stack. */
+export function descendantsOf(root: Node): Child[] {
+  const [found, waiting] = [[] as Child[], childrenOf(root).reverse()];
+  for (let next = waiting.pop(); next; next = waiting.pop()) {
+    found.push(next);
+    for (const one of childrenOf(next.child).reverse()) waiting.push(one);
+  }
+  return found;
 }
 
 /** A string that can name an item or a call, as an expression or a zone with its slash cannot. */
@@ -61,17 +79,19 @@ function labelIn(node: Node | undefined): string | undefined {
   return node?.type === 'StringLiteral' && /^[\w.-]+$/.test(node.value) ? node.value : undefined;
 }
 
-function stepTo(child: Node, parent: Node, role: string, index: number): string | number | undefined {
+function stepTo({ child, parent, role, index }: Child): string | number | undefined {
   if (parent.type === 'VariableDeclarator' && role === 'init') return nameOf(parent.id) ?? 'const';
   if ('key' in parent && role === 'value') return nameOf(parent) ?? '[]';
   if (parent.type === 'ArrayExpression') {
-    const named = child.type === 'ObjectExpression' && child.properties.find((one) => nameOf(one) === 'name');
-    return (named && named.type === 'ObjectProperty' ? labelIn(named.value) : undefined) ?? index;
+    const properties = child.type === 'ObjectExpression' ? child.properties : [];
+    const named = ITEM_NAMES.map((key) => properties.find((one) => nameOf(one) === key)).find(Boolean);
+    return (named?.type === 'ObjectProperty' ? labelIn(named.value) : undefined) ?? index;
   }
   if ((parent.type === 'NewExpression' || parent.type === 'CallExpression') && role === 'arguments')
     return `${nameOf(parent.callee) ?? ''}(${index === 0 ? '' : (labelIn(parent.arguments[0]) ?? '_')})${index > 1 ? `[${index}]` : ''}`;
   if (child.type === 'FunctionDeclaration' || child.type === 'ClassDeclaration') return nameOf(child.id);
   if (child.type === 'ClassMethod') return nameOf(child);
+  if (child.type === 'TemplateElement') return 'text';
   const isValue = literalIn(child) !== undefined || /^(Object|Array)Expression$/.test(child.type);
   return isValue && role !== 'key' ? role : undefined;
 }
@@ -80,18 +100,16 @@ function stepTo(child: Node, parent: Node, role: string, index: number): string 
 export function pathsIn(program: Program): Map<Node, ValuePath> {
   const paths = new Map<Node, ValuePath>();
   const taken = new Map<string, number>();
-  const visit = (parent: Node, path: ValuePath): void => {
-    for (const { child, role, index } of childrenOf(parent)) {
-      const step = stepTo(child, parent, role, index);
-      if (step !== undefined) {
-        const id = JSON.stringify([...path, step]);
-        const count = (taken.get(id) ?? 0) + 1;
-        taken.set(id, count);
-        paths.set(child, [...path, count > 1 ? `${step}#${count}` : step]);
-      }
-      visit(child, paths.get(child) ?? path);
+  const nearest = new Map<Node, ValuePath>();
+  for (const one of descendantsOf(program)) {
+    const [path, step] = [nearest.get(one.parent) ?? [], stepTo(one)];
+    if (step !== undefined) {
+      const id = JSON.stringify([...path, step]);
+      const count = (taken.get(id) ?? 0) + 1;
+      taken.set(id, count);
+      paths.set(one.child, [...path, count > 1 ? `${step}#${count}` : step]);
     }
-  };
-  visit(program, []);
+    nearest.set(one.child, paths.get(one.child) ?? path);
+  }
   return paths;
 }

@@ -1,6 +1,6 @@
 // Shares a new text out among the pieces that the old text was put together from.
-import type { Replacement } from '../../model/block.js';
-import { fromTheEnd } from '../editor.js';
+import type { Replacement } from '../model/block.js';
+import { fromTheEnd } from './editor.js';
 
 /** Ever finer cuts: between the fields of an expression, at signs such as `-` and `/`, and around digits. */
 const CUTS = [/([ ()])/, /(\W)/, /(\d+)/];

@@ -1,0 +1,47 @@
+// The objects and lists that a program makes, and so may go on to change.
+import type { Position } from '../../../model/block.js';
+import { computed, type Collection, type Home, type Traced, type Untraced } from '../traced.js';
+
+export interface OwnObject extends Collection {
+  readonly isOwn: true;
+  readonly members: Map<string, Traced>;
+  readonly spreads: Collection[];
+  rest?: Untraced;
+}
+
+/** A list that doubles in a loop stops here. */
+const MAX_ITEMS = 10_000;
+
+export function ownObject(
+  place: { at: Position; home?: Home },
+  members = new Map<string, Traced>(),
+): OwnObject {
+  return { ...place, type: 'collection', isOwn: true, members, spreads: [] };
+}
+
+export function isOwn(value: Traced | undefined): value is OwnObject {
+  return value !== undefined && 'isOwn' in value;
+}
+
+export function tracedList(at: Position, items: readonly Traced[]): OwnObject {
+  const kept = items.length > MAX_ITEMS ? [computed(at)] : items;
+  return { ...ownObject({ at }, new Map(kept.map((item, index) => [String(index), item]))), isList: true };
+}
+
+/** As a spread and `Object.assign` do. A source that is not known in full may replace any member that `target` has. */
+export function merge(target: OwnObject, source: Traced): void {
+  if (source.type === 'literal') return;
+  const rest = source.type === 'collection' ? source.rest : source;
+  if (rest) {
+    const { at, reason, isComputed } = rest;
+    target.rest = { type: 'untraced', at, reason, isComputed };
+    for (const [key, member] of target.members) {
+      const candidates =
+        member.type === 'literal' ? [member] : member.type === 'untraced' ? member.candidates : [];
+      target.members.set(key, { ...target.rest, candidates });
+    }
+  }
+  if (source.type !== 'collection') return;
+  target.spreads.push(source);
+  for (const [key, value] of source.members) target.members.set(key, value);
+}
