@@ -36,3 +36,10 @@ export type EditGroup<R> = {
 export function stepId({ address, path }: { readonly address: string; readonly path?: ValuePath }): string {
   return path ? JSON.stringify(path) : address;
 }
+
+/** The names on the way to a value, without the `#2` and the `<alternate>` that only tell a program's values apart. */
+export function namesIn(path: ValuePath): string[] {
+  return path
+    .flatMap((step) => (typeof step === 'string' ? step.replace(/#\d+$/, '') : []))
+    .filter((name) => !/^<\w+>$/.test(name));
+}

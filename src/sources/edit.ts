@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { Environment } from '../environment/open.js';
-import { stepId } from '../model/edits.js';
+import { namesIn, stepId } from '../model/edits.js';
 import { wantedBy, type ConfigurationEntry, type EditStep, type Reversal } from '../model/plan.js';
 import { Refused } from '../model/refused.js';
 import type { FieldChange } from '../model/values.js';
@@ -42,7 +42,7 @@ function invalid(source: string, mistake: string): Refused {
 }
 
 function editedSince(source: string, step: EditStep): string {
-  const what = step.type === 'edit-block' ? `The block of ${step.address}` : step.path.join('.');
+  const what = step.type === 'edit-block' ? `The block of ${step.address}` : namesIn(step.path).join('.');
   return `${what} in ${source} has been edited since`;
 }
 

@@ -39,6 +39,8 @@ function nameOf({ subject, field }: Reader): string {
 
 function sharedWith(other: Reader, at: Position): string {
   const { name, stack } = parseUrn(other.subject.address);
+  if (other.isGuess)
+    return `${formatPosition(at)} may also set ${nameOf(other)} of ${name} in the stack ${stack}, which has the same value and could not be traced. Make the change by hand.`;
   return `${formatPosition(at)} also sets ${nameOf(other)} of ${name} in the stack ${stack}, which is not planned alike. Change both, or give each a value of its own.`;
 }
 

@@ -1,9 +1,11 @@
 // From wanted values to edits of a Pulumi project. No program runs here: previews prove each edit when it is applied.
-import { positionOf } from '../../model/block.js';
-import { connected, groupBy, unique } from '../../model/collections.js';
+import { formatPosition, positionOf } from '../../model/block.js';
+import { cached, connected, groupBy, unique } from '../../model/collections.js';
 import { stepId, type DraftedStep, type EditGroup } from '../../model/edits.js';
+import { parseUrn } from '../../model/urn.js';
 import { wantedFor, type DraftRequest, type Surveyed } from '../request.js';
 import { draftChanges, isEdited, type ChangeDraft, type EditDraft } from './changes.js';
+import { OtherProjects } from './other-projects.js';
 import { openProject } from './project.js';
 import { homeKey } from './traced.js';
 
@@ -26,9 +28,37 @@ function stepOf<R extends DraftRequest>(drafts: readonly [EditDraft<R>, ...EditD
   return { file: home.file.name, step, requests: [...served.keys()], previews: { stacks, wanted } };
 }
 
+/** The requests of a group are shown one reason. Unless each has that reason itself, the reason names its resource. */
+function refusalOf<R extends DraftRequest>(drafts: readonly ChangeDraft<R>[]): string | undefined {
+  const { request: culprit, refusal } = drafts.find((draft) => draft.refusal !== undefined) ?? {};
+  const alike = new Set(drafts.filter((draft) => draft.refusal === refusal).map(({ request }) => request));
+  if (!culprit || drafts.every(({ request }) => alike.has(request))) return refusal;
+  const { name, stack } = parseUrn(culprit.subject.address);
+  return `The edit is shared, and ${name} in the stack ${stack} holds it back: ${refusal}`;
+}
+
+/** Refuses the edits of the files that another project may read. */
+async function unlessShared<R>(
+  drafts: readonly ChangeDraft<R>[],
+  project: string,
+  others: OtherProjects,
+): Promise<ChangeDraft<R>[]> {
+  const readers = new Map<string, Promise<string | undefined>>();
+  return Promise.all(
+    drafts.map(async (draft) => {
+      if (!isEdited(draft) || draft.edit.before === draft.edit.after) return draft;
+      const { file } = draft.home;
+      const reader = await cached(readers, file.realPath, () => others.readerOf(file, project));
+      if (reader === undefined) return draft;
+      const refusal = `The value is at ${formatPosition(draft.at)}, which the project of ${reader} may read too. Give each project a value of its own, or make the change by hand.`;
+      return { ...draft, edit: undefined, refusal };
+    }),
+  );
+}
+
 function groupOf<R extends DraftRequest>(drafts: readonly ChangeDraft<R>[]): EditGroup<R> {
   const requests = unique(drafts.map(({ request }) => request));
-  const refusal = drafts.find((draft) => draft.refusal !== undefined)?.refusal;
+  const refusal = refusalOf(drafts);
   const byHand = new Map(drafts.map(({ change, at }) => [change, { position: positionOf(at) }]));
   if (refusal !== undefined) return { requests, refusal, byHand };
   const byHome = groupBy(drafts.filter(isEdited), ({ home }) => homeKey(home));
@@ -56,12 +86,14 @@ export async function draftValueEdits<R extends DraftRequest>(
   cwd: string,
 ): Promise<EditGroup<R>[]> {
   const groups: EditGroup<R>[] = [];
+  const scanned = unique(survey.states.flatMap(({ subjects }) => subjects[0]?.project?.file ?? []));
+  const others = new OtherProjects(scanned, cwd);
   for (const [file, own] of groupBy(requests, ({ subject }) => subject.project?.file)) {
     if (file === undefined) {
       groups.push(...own.map(withoutProject));
       continue;
     }
-    const drafts = draftChanges(own, await openProject(file, survey, cwd));
+    const drafts = await unlessShared(draftChanges(own, await openProject(file, survey, cwd)), file, others);
     groups.push(
       ...connected(drafts, ({ request, home }) => (home ? [request, homeKey(home)] : [request])).map(groupOf),
     );

@@ -117,7 +117,7 @@ export function matcher(
     const best = Math.max(...ranked.map(({ rank }) => rank));
     const candidates = unique(ranked.filter(({ rank }) => rank === best).map(({ literal }) => literal));
     const [first, second] = candidates;
-    if (!first || !second) return first;
+    if (!first || !second) return first && { ...first, isGuess: true };
     const places = listOf(unique(candidates.map(({ at }) => formatPosition(at))));
     const reason = `could come from any of ${candidates.length} values, at ${places}. Make the change by hand.`;
     return { ...untraced(subject.programPosition ?? first.at, reason), candidates };

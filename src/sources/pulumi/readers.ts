@@ -11,6 +11,8 @@ import { homeKey, type Home } from './traced.js';
 export interface Reader {
   readonly subject: Subject;
   readonly field: Field;
+  /** The argument was not followed to the value, and only may read it. */
+  readonly isGuess?: boolean;
 }
 
 /** The first argument of a scanned resource that takes its value from a home, or may, and that is not to get the value `to`. */
@@ -24,7 +26,7 @@ export function otherReaders(project: Project, requests: readonly DraftRequest[]
     if (value.type === 'untraced')
       return (value.candidates ?? [])
         .flatMap(sourcesOf)
-        .flatMap(({ home }) => (home ? { subject, field, key: homeKey(home) } : []));
+        .flatMap(({ home }) => (home ? { subject, field, key: homeKey(home), isGuess: true } : []));
     const change = requestsOf
       .get(subject)
       ?.flatMap(({ changes }) => changes)
@@ -33,7 +35,7 @@ export function otherReaders(project: Project, requests: readonly DraftRequest[]
     return (planned ?? sourcesOf(value).map((source) => ({ source, value: undefined }))).flatMap(
       ({ source, value: to }) =>
         [source.home, source.override].flatMap((home) =>
-          home ? { subject, field, key: homeKey(home), to } : [],
+          home ? { subject, field, key: homeKey(home), to, isGuess: value.isGuess } : [],
         ),
     );
   };
@@ -41,5 +43,8 @@ export function otherReaders(project: Project, requests: readonly DraftRequest[]
     .flatMap(({ subjects }): readonly Subject[] => subjects)
     .flatMap((subject) => fieldAttributes(subject.kind).flatMap(([field]) => readsOf(subject, field)));
   const byHome = groupBy(reads, ({ key }) => key);
-  return (home, to) => byHome.get(homeKey(home))?.find((read) => read.to !== to);
+  return (home, to) => {
+    const others = byHome.get(homeKey(home))?.filter((read) => read.to !== to) ?? [];
+    return others.find(({ isGuess }) => !isGuess) ?? others[0];
+  };
 }

@@ -30,6 +30,8 @@ export interface Literal {
   readonly value: string | number | boolean | null | undefined;
   readonly at: Position;
   readonly home?: Home;
+  /** The program was not followed to the value, which is only the most likely one. */
+  readonly isGuess?: boolean;
   /** Without its key the program would fail, or take a default. */
   readonly isRequired?: boolean;
   /** Of a default: the missing key that would override it. */

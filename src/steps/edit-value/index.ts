@@ -1,3 +1,4 @@
+import { namesIn } from '../../model/edits.js';
 import type { EditValueStep } from '../../model/plan.js';
 import { diffLines } from '../diff.js';
 import { EDIT, type StepDiff, type StepSpec } from '../step.js';
@@ -20,9 +21,9 @@ export const editValue: StepSpec<EditValueStep> = {
 /** Only the one key is shown: the lines around it, and the rest of its own, may hold secrets. */
 export function keyDiff({ address, line, path, before, after }: EditValueStep, file?: string): StepDiff {
   const sign = address.startsWith('urn:pulumi:') ? ':' : ' =';
-  const names = path.filter((step) => typeof step === 'string');
+  const names = namesIn(path);
   const linesOf = (value: string): string[] =>
-    value === '' ? [] : `${names.at(-1) ?? ''}${sign} ${value}`.split(/\r?\n/);
+    value === '' ? [] : `${names.at(-1) ?? 'value'}${sign} ${value}`.split(/\r?\n/);
   const place = [file === undefined ? `Line ${line}` : `${file}:${line}`, names.slice(0, -1).join('.')];
   const title = place.filter(Boolean).join(', in ') + (before === after ? ' (not edited, only proved)' : '');
   return { title, lines: diffLines(linesOf(before), linesOf(after)) };

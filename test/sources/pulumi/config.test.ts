@@ -76,7 +76,7 @@ test('a value is held back unless all that it feeds is planned alike', async () 
   for (const close of [undefined, { timeZone: 'Asia/Tokyo' }])
     expect(await inDev(CONFIG, { open: BERLIN, close })).toMatchObject({
       entries: [],
-      reasons: [expect.stringMatching(/^Pulumi.dev.yaml:2 also sets timeZone of \w+ in the stack dev/)],
+      reasons: [expect.stringMatching(/Pulumi.dev.yaml:2 may also set timeZone of \w+ in the stack dev/)],
     });
 });
 

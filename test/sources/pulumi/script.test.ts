@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { ScriptFile } from '../../../src/sources/pulumi/script/file.js';
+import { keyDiff } from '../../../src/steps/edit-value/index.js';
 import { CLOSE, draft, OPEN, resource, schedule } from './project.js';
 
 const HEAD = 'import * as aws from "@pulumi/aws";\nimport * as pulumi from "@pulumi/pulumi";\n';
@@ -365,4 +366,73 @@ test('a path outlasts unrelated edits', async () => {
   expect(ScriptFile.of(since, 'index.ts').withValues(entries[0].steps).text).toBe(
     since.replace(`"open", cron: "${OPEN}`, `"open", cron: "${LATER}`),
   );
+});
+
+describe('a value from lib/index.ts', () => {
+  const through = (constants: string, name: string) =>
+    draft(
+      {
+        'index.ts': `${HEAD}import { Cron, all } from "./lib";\n${NEW}("open", { recurrence: ${name} });`,
+        'lib/index.ts': 'export * from "./constants";\nexport * as all from "./constants";',
+        'lib/constants.ts': constants,
+      },
+      { dev: [open()] },
+      { open: { schedule: LATER } },
+    );
+
+  test.each(['Cron.Open', 'all.Cron.Open'])('is edited in its enum, as %s', async (name) => {
+    const constants = `export enum Cron { Close = "${CLOSE}", Open = "${OPEN}" }`;
+    expect((await through(constants, name)).edited).toEqual({
+      'lib/constants.ts': constants.replace(OPEN, LATER),
+    });
+  });
+
+  test.each([`export namespace Cron { export const Open = "${OPEN}"; }`, 'export * from "crons";'])(
+    'is computed, and not missing, after %s',
+    async (constants) => {
+      expect((await through(constants, 'Cron.Open')).reasons).toEqual([
+        expect.stringContaining('recurrence is computed at'),
+      ]);
+    },
+  );
+});
+
+test.each([
+  [`exports.A = "a"; exports.CRON = "${OPEN}";`, 'exports.CRON', 'CRON'],
+  [`let cron = "a"; cron = "${OPEN}";`, 'cron', 'cron'],
+  [`const cron = pulumi.getStack() === "prod" ? "a" : "${OPEN}";`, 'cron', 'cron'],
+  [`function at(cron = "${OPEN}") { return cron; }`, 'at()', 'cron'],
+  [`enum Cron { Open = "${OPEN}" }`, 'Cron.Open', 'Open'],
+  ['', `undefined ?? "${OPEN}"`, 'recurrence'],
+])('the diff names the value of %s %s', async (before, value, name) => {
+  const program = `${HEAD}${before}\n${NEW}("open", { recurrence: ${value} });`;
+  const { entries } = await draft({ 'index.ts': program }, { dev: [open()] }, { open: { schedule: LATER } });
+  const { title, lines } = keyDiff(entries[0].steps[0]);
+  expect(JSON.stringify(lines)).toContain(JSON.stringify(`${name}: "${LATER}"`));
+  expect(title).not.toMatch(/[#<]/);
+});
+
+describe('a reason', () => {
+  const UTC = { timeZone: 'UTC' };
+  const stack = { dev: [open(UTC), close(UTC)] };
+
+  test('names the resource that holds a shared edit back', async () => {
+    const program = `${HEAD}const timeZone = "UTC";
+${NEW}("open", { recurrence: "${OPEN}", timeZone });
+${NEW}("close", { recurrence: cronOf(1), timeZone });`;
+    const wanted = { open: BERLIN, close: { ...BERLIN, schedule: LATER } };
+    expect((await draft({ 'index.ts': program }, stack, wanted)).reasons).toEqual([
+      expect.stringContaining('close in the stack dev holds it back: recurrence is computed at index.ts:5'),
+    ]);
+  });
+
+  test('says "may" of a reader that is only guessed', async () => {
+    const files = {
+      'index.ts': `${HEAD}${NEW}("open", { timeZone: new pulumi.Config().require("zone") });\n${NEW}("close", load());`,
+      'Pulumi.dev.yaml': 'config:\n  shop:zone: UTC\n',
+    };
+    expect((await draft(files, stack, { open: BERLIN })).reasons).toEqual([
+      expect.stringContaining('Pulumi.dev.yaml:2 may also set timeZone of close'),
+    ]);
+  });
 });

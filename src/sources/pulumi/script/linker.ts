@@ -15,6 +15,11 @@ interface Tracing {
   value(node: Node, scope: Scope): Traced;
 }
 
+/** A name that a module seems to lack was exported in a way that is not followed, and is not `undefined`. */
+function exported(module: Traced, name: string, at: Position): Traced {
+  return isOwn(module) && !module.members.has(name) ? computed(at) : propertyOf(module, name, at);
+}
+
 export class Linker {
   /** The members of each file's `module`. */
   readonly #modules = new Map<Script, Map<string, Traced>>();
@@ -54,7 +59,7 @@ export class Linker {
     if (node.type === 'ImportDeclaration') {
       const module = this.imported(node.source.value, script, at);
       for (const one of node.specifiers) {
-        const named = one.type === 'ImportSpecifier' && propertyOf(module, nameOf(one.imported) ?? '', at);
+        const named = one.type === 'ImportSpecifier' && exported(module, nameOf(one.imported) ?? '', at);
         const byDefault = one.type === 'ImportDefaultSpecifier' && membersOf(module).get('default');
         names.set(one.local.name, named || byDefault || module);
       }
@@ -66,8 +71,10 @@ export class Linker {
       for (const one of node.specifiers.filter((specifier) => specifier.type === 'ExportSpecifier'))
         add(
           nameOf(one.exported) ?? '',
-          from ? propertyOf(from, one.local.name, at) : this.tracing.value(one.local, scope),
+          from ? exported(from, one.local.name, at) : this.tracing.value(one.local, scope),
         );
+      for (const one of node.specifiers)
+        if (from && one.type === 'ExportNamespaceSpecifier') add(nameOf(one.exported) ?? '', from);
     } else if (node.type === 'ExportAllDeclaration')
       for (const [name, value] of membersOf(this.imported(node.source.value, script, at))) add(name, value);
     else if (node.type === 'ExportDefaultDeclaration')

@@ -29,13 +29,16 @@ function isMarkedAsGenerated(text: string): boolean {
 
 function specifiersIn(program: Node): string[] {
   return descendantsOf(program).flatMap(({ child: node }) => {
-    const isRequire = node.type === 'CallExpression' && nameOf(node.callee) === 'require';
+    const isRequire =
+      node.type === 'CallExpression' && (node.callee.type === 'Import' || nameOf(node.callee) === 'require');
     const source = isRequire ? node.arguments[0] : 'source' in node ? node.source : undefined;
     return source?.type === 'StringLiteral' && source.value.startsWith('.') ? source.value : [];
   });
 }
 
 export class Modules {
+  /** Each file that was reached, also one that cannot be parsed. */
+  readonly realPaths = new Set<string>();
   readonly #loaded = new Map<string, Module>();
   /** The entry point, where that is compiled output. An edit of its sources would show in no preview. */
   #built: string | undefined;
@@ -62,7 +65,11 @@ export class Modules {
   }
 
   async load(path: string): Promise<Module | undefined> {
-    if (path.endsWith('.json')) return readYaml([path], this.cwd);
+    if (path.endsWith('.json')) {
+      const values = await readYaml([path], this.cwd);
+      if (values?.type === 'collection' && values.home) this.realPaths.add(values.home.file.realPath);
+      return values;
+    }
     const found = await this.#find(path);
     return found && this.#open(found);
   }
@@ -79,6 +86,7 @@ export class Modules {
   async #open(source: TextFile | Traced): Promise<Module> {
     if ('type' in source) return source;
     const { name, realPath, text } = source;
+    this.realPaths.add(realPath);
     const known = this.#loaded.get(realPath);
     if (known) return known;
     const editor = ScriptFile.of(text, name);

@@ -12,6 +12,7 @@ import {
   memberAt,
   membersOf,
   orDefault,
+  required,
   untraced,
   type Traced,
   type Untraced,
@@ -150,6 +151,9 @@ export class Tracer {
         this.#bind(id, init ? this.#value(init, scope) : literal(at, undefined), scope);
     else if (node.type === 'FunctionDeclaration' || node.type === 'ClassDeclaration')
       scope.names.set(nameOf(node.id) ?? 'default', this.#value(node, scope));
+    else if (node.type === 'TSEnumDeclaration') scope.names.set(node.id.name, this.#enumFrom(node, scope));
+    else if (node.type === 'TSModuleDeclaration')
+      scope.names.set(nameOf(node.id) ?? '', this.#unknown(node, scope));
     else if (!this.#linker.link(node, scope))
       this.#value(node.type === 'ExpressionStatement' ? node.expression : node, scope);
   }
@@ -314,6 +318,17 @@ export class Tracer {
       else object.members.set(key, value);
     }
     return object;
+  }
+
+  /** A member without a value is numbered by its place, which no edit sets. */
+  #enumFrom(node: t.TSEnumDeclaration, scope: Scope): Traced {
+    const members = node.members.map((member): [string, Traced] => [
+      nameOf(member.id) ?? '',
+      member.initializer
+        ? required(this.#value(member.initializer, scope))
+        : computed(placeOf(member, scope).at),
+    ]);
+    return ownObject({ at: placeOf(node, scope).at }, new Map(members));
   }
 
   #assign(target: t.Node, given: Traced, scope: Scope): Traced {

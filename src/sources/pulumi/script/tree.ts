@@ -81,6 +81,9 @@ function labelIn(node: Node | undefined): string | undefined {
 
 function stepTo({ child, parent, role, index }: Child): string | number | undefined {
   if (parent.type === 'VariableDeclarator' && role === 'init') return nameOf(parent.id) ?? 'const';
+  if (parent.type === 'TSEnumMember' && role === 'initializer') return nameOf(parent.id);
+  if (parent.type === 'AssignmentExpression' && role === 'right') return nameOf(parent.left) ?? '[]';
+  if (parent.type === 'AssignmentPattern' && role === 'right') return nameOf(parent.left) ?? '<default>';
   if ('key' in parent && role === 'value') return nameOf(parent) ?? '[]';
   if (parent.type === 'ArrayExpression') {
     const properties = child.type === 'ObjectExpression' ? child.properties : [];
@@ -90,13 +93,17 @@ function stepTo({ child, parent, role, index }: Child): string | number | undefi
   if ((parent.type === 'NewExpression' || parent.type === 'CallExpression') && role === 'arguments')
     return `${nameOf(parent.callee) ?? ''}(${index === 0 ? '' : (labelIn(parent.arguments[0]) ?? '_')})${index > 1 ? `[${index}]` : ''}`;
   if (child.type === 'FunctionDeclaration' || child.type === 'ClassDeclaration') return nameOf(child.id);
+  if (child.type === 'TSEnumDeclaration') return nameOf(child.id);
   if (child.type === 'ClassMethod') return nameOf(child);
-  if (child.type === 'TemplateElement') return 'text';
+  if (child.type === 'TemplateElement') return '<text>';
   const isValue = literalIn(child) !== undefined || /^(Object|Array)Expression$/.test(child.type);
-  return isValue && role !== 'key' ? role : undefined;
+  return isValue && role !== 'key' ? `<${role}>` : undefined;
 }
 
-/** Such as `Schedule(open)`, `timeZone` for that argument of `new Schedule("open", { … })`. A second of one name gets `#2`. */
+/**
+ * Such as `Schedule(open)`, `timeZone` for that argument of `new Schedule("open", { … })`. A second of one name gets `#2`,
+ * and a value without a name gets its role, such as `<alternate>`. `namesIn` leaves both out.
+ */
 export function pathsIn(program: Program): Map<Node, ValuePath> {
   const paths = new Map<Node, ValuePath>();
   const taken = new Map<string, number>();
