@@ -200,6 +200,18 @@ test('an edit may not remove an argument of a second resource', async () => {
   expect(messageOf(await stack.apply())).toContain(SECOND);
 });
 
+test('the fake CLI previews an argument that the program has dropped as an update', async () => {
+  const stack = await configuredStack();
+  const { maxSize, ...others } = stack.program.nightly;
+  const stepOfNightly = async () => {
+    const { stdout } = await runTool('pulumi', ['preview'], { cwd: stack.cwd });
+    return JSON.parse(stdout.toString().split('\n')[1]).resourcePreEvent.metadata;
+  };
+  expect([maxSize, await stepOfNightly()]).toMatchObject([expect.any(Number), { op: 'same' }]);
+  Object.defineProperty(stack.program, 'nightly', { value: others });
+  expect(await stepOfNightly()).toMatchObject({ op: 'update', diffs: ['maxSize'] });
+});
+
 const ENV = { TENANT: 'red', PULUMI_CONFIG_PASSPHRASE: SECRET };
 
 test.each([
