@@ -1,7 +1,7 @@
 // Edits values of a YAML or JSON file, and keeps every other character. Printing the document again would reflow it.
 import { basename } from 'node:path';
 import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, type Document } from 'yaml';
-import { markOf } from '../declared/load/data-file.js';
+import { isRepeatedKey, markOf } from '../declared/evaluate/yaml.js';
 import type { Replacement, Slot } from '../model/block.js';
 import { groupBy } from '../model/collections.js';
 import type { ValueEdit, ValuePath } from '../model/plan.js';
@@ -20,7 +20,7 @@ interface Item {
 }
 
 function parse(text: string): Document {
-  return parseDocument(withoutLoneReturns(text), { logLevel: 'silent' });
+  return parseDocument(withoutLoneReturns(text), { logLevel: 'silent', uniqueKeys: isRepeatedKey });
 }
 
 export function errorLineIn(text: string): number | undefined {

@@ -128,7 +128,7 @@ test('a key that is left to a person has the name that the file needs', async ()
     's.yaml': 'owner: shop\n',
   });
   const { plan } = await planFor([{ zone: { to: 'Asia/Tokyo', keep: 'clock' } }], {
-    allow: ['unedited-source'],
+    allow: ['unedited-source', 'skipped-run'],
   });
   expect(plan.pendingEdits.map(describePendingEdit)).toEqual([
     's.yaml:1: in aws_autoscaling_schedule.up, set tz to "Asia/Tokyo"',

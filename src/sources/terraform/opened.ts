@@ -9,6 +9,7 @@ import type { SlottedFile } from '../editor.js';
 import { parseSlotted } from '../open.js';
 import { REFUSALS } from '../refusals.js';
 import type { Write } from './choices.js';
+import { whyBuilt } from './built-data.js';
 import { HclFile } from './file.js';
 
 export interface OpenedFile {
@@ -30,6 +31,8 @@ export async function openFile(file: string, realPath: string): Promise<OpenedFi
   if (!bytes) return { refusal: 'The file can no longer be read. Run this again.' };
   if (!isUtf8(bytes) || bytes.includes(0)) return { refusal: REFUSALS['not-utf-8'] };
   const source = { file, text: decodeText(bytes) };
+  const built = await whyBuilt(realPath, source.text);
+  if (built) return { refusal: built };
   const editor = await parseSlotted(source);
   if ('errorLine' in editor) return { refusal: syntaxErrorAt(source, editor.errorLine) };
   return { file, realPath, editor, hcl: editor instanceof HclFile ? editor : undefined };
