@@ -144,7 +144,13 @@ export async function loadConfiguration(
     // A mistake in an expression shows only once evaluation has asked for it.
     get notices() {
       const assumed = choice?.doubtsTool ? [ASSUMED_TERRAFORM] : choice && !choice.tool ? [ASSUMED_TOFU] : [];
-      return [...files.notices, ...repeats, ...assumed, ...(unit?.notices ?? [])];
+      return [
+        ...files.notices,
+        ...files.undecoded.values(),
+        ...repeats,
+        ...assumed,
+        ...(unit?.notices ?? []),
+      ];
     },
     get mistakes() {
       const syntaxErrors = [...files.syntaxErrors].filter(([file]) => !isOptionalVarFile(file));

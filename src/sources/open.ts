@@ -13,7 +13,7 @@ export function isScript(file: string): boolean {
 /** A file that Terraform or Terragrunt reads, or the line of its first syntax error. */
 export async function parseSlotted(source: Source): Promise<SlottedFile | { readonly errorLine: number }> {
   if (!isDataFile(source.file)) return (await import('./terraform/file.js')).HclFile.of(source);
-  const { YamlFile, errorLineIn } = await import('./yaml.js');
+  const { YamlFile, errorLineIn } = await import('./yaml/file.js');
   return YamlFile.of(source.text, source.file) ?? { errorLine: errorLineIn(source.text) ?? 1 };
 }
 

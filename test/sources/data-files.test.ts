@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { apply, rollback } from '../../src/index.js';
+import { apply, rollback, scan } from '../../src/index.js';
 import { schedule } from '../declared/support.js';
 import { tree } from '../stores/tree.js';
 import { edit, planValues, setValues } from './editing.js';
@@ -160,6 +160,18 @@ test('the reason for a template names the line of its unknown piece', async () =
   expect(await edit({ 'main.tf': main, 's.yaml': 'a: 1\nhour: 07\n' }, { schedule: NEW })).toMatch(
     /^s\.yaml:2: recurrence needs quotes/,
   );
+});
+
+test.each([
+  ['s.yaml', 'yaml', 'a:\n  cron: x\n\tmax: 1\n', 'has a syntax error'],
+  ['s.json', 'json', '{\n  "a": { "cron": "x" },\n}', 'is not valid JSON'],
+])('a scan names the line of %s that cannot be decoded', async (file, format, text, trouble) => {
+  const cwd = tree({ 'main.tf': root(`${format}decode(file("${file}"))`), [file]: text });
+  const { states } = await scan({ cwd, offline: true });
+  expect(states[0].notices).toContainEqual({
+    message: expect.stringContaining(trouble),
+    position: { file, line: 3 },
+  });
 });
 
 test('another file that cannot be read holds nothing back', async () => {

@@ -3,9 +3,11 @@ import { Budget } from './budget.js';
 import { Tracer } from './tracer.js';
 import { Unknown, type Evaluated } from './value.js';
 
-/** Each takes the path of a file in the repository, from the root module. */
+/** Paths lead from the root module to a file in the repository. */
 export interface FileReaders {
   readonly readFile?: (path: string) => string | undefined;
+  /** Hears of text that could not be decoded, so that the file which holds that text can be named. */
+  readonly onUndecoded?: (text: string, line: number, trouble: string) => void;
   /** What `fileset()` gives for a folder. */
   readonly listFiles?: (dir: string, pattern: string) => readonly string[] | undefined;
   /** The file as `templatefile()` reads it. */

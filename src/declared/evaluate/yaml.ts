@@ -110,7 +110,7 @@ export function readYaml({ file, text }: Source, isTemplate = false): Expression
   return root && obstacles.length === 0 ? root : { ...OPAQUE, at: extent(obstacles[0] ?? 0) };
 }
 
-export function decodeYaml(text: string): Evaluated {
+export function valueOfYaml(document: Expression): Evaluated {
   // Aliases that multiply cost nothing until the result is measured.
   const values = new Map<Expression, Evaluated>();
   const membersOf = (value: Evaluated): [string, Evaluated][] =>
@@ -134,5 +134,5 @@ export function decodeYaml(text: string): Evaluated {
           return undecided();
       }
     });
-  return valueOf(readYaml({ file: '', text }));
+  return valueOf(document);
 }

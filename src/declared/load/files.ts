@@ -33,6 +33,9 @@ export class Files {
   /** The files that do not parse, each with the words for its syntax error. */
   readonly syntaxErrors = new Map<string, string>();
 
+  /** The YAML and JSON files that evaluation could not decode. */
+  readonly undecoded = new Map<string, Notice>();
+
   /** Every file that was asked for, spelled as in positions. */
   readonly paths = new Set<string>();
 

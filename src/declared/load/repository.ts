@@ -22,7 +22,7 @@ export class Repository {
   constructor(
     private readonly dir: string,
     private readonly cwd: string,
-    private readonly files?: Pick<Files, 'paths' | 'trial'>,
+    private readonly files?: Pick<Files, 'paths' | 'trial' | 'undecoded'>,
   ) {}
 
   read(path: string): Source | undefined {
@@ -31,6 +31,13 @@ export class Repository {
       const file = isAbsolute(path) ? relative(this.cwd, path) : join(this.dir, path);
       return text === undefined ? undefined : { file, text };
     });
+  }
+
+  noteUndecoded(text: string, line: number, trouble: string): void {
+    const { file } = [...this.sources.values()].find((source) => source?.text.normalize() === text) ?? {};
+    if (file === undefined) return;
+    const message = `It ${trouble}, so its values are taken as unknown. Check it with "terraform console".`;
+    this.files?.undecoded.set(file, { message, position: { file, line } });
   }
 
   /** `undefined` where nothing matches, since the files may be made before the apply. */

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { syntaxErrorIn } from '../open.js';
 import { REFUSALS } from '../refusals.js';
 import type { DraftRequest } from '../request.js';
-import { YamlFile } from '../yaml.js';
+import { YamlFile } from '../yaml/file.js';
 import { groupBy } from '../../model/collections.js';
 import type { EditGroup } from '../../model/edits.js';
 

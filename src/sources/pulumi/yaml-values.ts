@@ -2,8 +2,8 @@ import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } f
 import { formatPosition, type Position } from '../../model/block.js';
 import type { ValuePath } from '../../model/plan.js';
 import { withoutLoneReturns } from '../../model/text.js';
-import { YamlFile } from '../yaml.js';
-import { keyOf } from '../yaml-members.js';
+import { YamlFile } from '../yaml/file.js';
+import { keyOf } from '../yaml/members.js';
 import { readText, unparsed } from './files.js';
 import { computed, untraced, type Traced, type Untraced } from './traced.js';
 

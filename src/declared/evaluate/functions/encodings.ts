@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { asText, listOf } from '../convert.js';
 import { invalid, undecided } from '../interruptions.js';
 import { Mapping, plain, Sequence, sortedMembers, toNumber, Unknown, type Evaluated } from '../value.js';
-import { decodeYaml } from '../yaml.js';
+import { readYaml, valueOfYaml } from '../yaml.js';
 import { onText, type Functions, type Implementation } from './define.js';
 
 /** What reading one character of YAML costs the budget. */
@@ -57,14 +57,17 @@ export const ENCODING_FUNCTIONS: Functions = {
       rows.map((row) => new Mapping(new Map(names.map((name, index) => [name, row[index] ?? ''])))),
     );
   }),
-  jsondecode: onText((text) => {
+  jsondecode(value) {
+    const text = asText(value);
     try {
       return fromData(JSON.parse(text));
     } catch (error) {
-      if (error instanceof SyntaxError) invalid();
-      throw error;
+      if (!(error instanceof SyntaxError)) throw error;
+      const offset = Number(/position (\d+)/.exec(error.message)?.[1] ?? 0);
+      this.onUndecoded?.(text, text.slice(0, offset).split('\n').length, 'is not valid JSON');
+      return invalid();
     }
-  }),
+  },
   jsonencode: toJson,
   md5: digest('md5', 'hex'),
   sha1: digest('sha1', 'hex'),
@@ -74,7 +77,15 @@ export const ENCODING_FUNCTIONS: Functions = {
     new URLSearchParams({ '': text }).toString().slice(1).replaceAll('*', '%2A').replaceAll('%7E', '~'),
   ),
   yamldecode(value) {
-    this.budget.spend(YAML_STEPS * asText(value).length);
-    return decodeYaml(asText(value));
+    const text = asText(value);
+    this.budget.spend(YAML_STEPS * text.length);
+    const document = readYaml({ file: '', text });
+    if (document.type === 'opaque')
+      this.onUndecoded?.(
+        text,
+        document.at?.line ?? 1,
+        'is empty, or has a syntax error, a tag or a repeated key',
+      );
+    return valueOfYaml(document);
   },
 };

@@ -1,10 +1,10 @@
 // Adds and removes one pair of a YAML or JSON mapping, in the style of its neighbours. No replacement covers a
 // comment or another pair, so none can show one.
 import { isNode, isScalar, type Pair, type YAMLMap } from 'yaml';
-import { MERGE_KEY } from '../declared/evaluate/yaml.js';
-import type { Replacement, TextRange } from '../model/block.js';
-import type { ValuePath } from '../model/plan.js';
-import { kinOf } from './kin.js';
+import { MERGE_KEY } from '../../declared/evaluate/yaml.js';
+import type { Replacement, TextRange } from '../../model/block.js';
+import type { ValuePath } from '../../model/plan.js';
+import { kinOf } from '../kin.js';
 
 export function rangeOf(node: unknown): TextRange {
   const [start = 0, end = 0] = (isNode(node) && node.range) || [];

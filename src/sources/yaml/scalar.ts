@@ -1,5 +1,5 @@
 import { isCollection, isScalar, parseDocument } from 'yaml';
-import type { Value } from '../model/values.js';
+import type { Value } from '../../model/values.js';
 
 const INSTANT = /^\d{4}-\d\d-\d\dT[\d:]{8}Z$/;
 

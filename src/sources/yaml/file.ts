@@ -1,16 +1,16 @@
 // Edits values of a YAML or JSON file, and keeps every other character. Printing the document again would reflow it.
 import { basename } from 'node:path';
 import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, type Document } from 'yaml';
-import { isRepeatedKey, markOf } from '../declared/evaluate/yaml.js';
-import type { Replacement, Slot } from '../model/block.js';
-import { groupBy } from '../model/collections.js';
-import type { ValueEdit, ValuePath } from '../model/plan.js';
-import { withoutLoneReturns } from '../model/text.js';
-import type { Value } from '../model/values.js';
-import { isPulumiProjectFile } from '../stores/discover/names.js';
-import { inRounds, type EditedText, type Placed, type SlottedFile } from './editor.js';
-import { addPair, keyOf, kinIn, rangeOf, removePair } from './yaml-members.js';
-import { scalarLike } from './yaml-scalar.js';
+import { isRepeatedKey, markOf } from '../../declared/evaluate/yaml.js';
+import type { Replacement, Slot } from '../../model/block.js';
+import { groupBy } from '../../model/collections.js';
+import type { ValueEdit, ValuePath } from '../../model/plan.js';
+import { withoutLoneReturns } from '../../model/text.js';
+import type { Value } from '../../model/values.js';
+import { isPulumiProjectFile } from '../../stores/discover/names.js';
+import { inRounds, type EditedText, type Placed, type SlottedFile } from '../editor.js';
+import { addPair, keyOf, kinIn, rangeOf, removePair } from './members.js';
+import { scalarLike } from './scalar.js';
 
 /** A node where it is written. Nothing is reached through an alias, so each has one path. */
 interface Item {
