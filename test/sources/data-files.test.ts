@@ -244,6 +244,15 @@ describe('no value is left standing and unread', () => {
     );
   });
 
+  test('by setting a variable that would win over it', async () => {
+    const main = `variable "zone" { default = null }\nvariable "env" {}\noutput "all" { value = ${READ} }\n`;
+    const files = { 'terraform.tfvars': 'env = "prod"\n', 's.yaml': 'zone: UTC\n' };
+    const block = schedule(`  time_zone = coalesce(var.zone, ${READ}.zone)`);
+    expect(await edit({ ...files, 'main.tf': main + block }, { timeZone: 'Asia/Tokyo' })).toMatch(
+      /s\.yaml:1 also changes/,
+    );
+  });
+
   test('but a shared default is overridden in the item, and not in the loop', async () => {
     const items =
       '{ for name, item in local.data.items : name => merge(local.data.defaults, item, { name = name }) }';

@@ -121,10 +121,10 @@ test('an edit that is left to a person is listed at the piece that must change',
 });
 
 test('a key that is left to a person has the name that the file needs', async () => {
-  const written = { time_zone: { hcl: 'try(local.data.tz, local.none)' } };
+  const written = { time_zone: { hcl: 'try(local.data.tz, null)' } };
   const { planFor } = await estate([applied('up', '0 13 * * *', 6, { written })], {
     'locals.tf':
-      'locals {\n  data = yamldecode(file("s.yaml"))\n  none = null\n}\noutput "all" { value = [local.data, local.none] }',
+      'locals {\n  data = yamldecode(file("s.yaml"))\n}\noutput "zone" { value = aws_autoscaling_schedule.up.time_zone }',
     's.yaml': 'owner: shop\n',
   });
   const { plan } = await planFor([{ zone: { to: 'Asia/Tokyo', keep: 'clock' } }], {

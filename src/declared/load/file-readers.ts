@@ -22,7 +22,7 @@ export function fileReaders(repository: Repository, withTree: WithTree): FileRea
     });
   return {
     readFile: (path) => repository.read(path)?.text,
-    onUndecoded: (text, line, trouble) => repository.noteUndecoded(text, line, trouble),
+    onUndecoded: repository.noteUndecoded.bind(repository),
     listFiles: (dir, pattern) => repository.list(dir, pattern),
     readTemplate: (path) => once('template', path, ({ text }) => parseTemplate(text, withTree)),
     readData: (path, isTemplate) =>

@@ -33,11 +33,14 @@ import {
   type Path,
 } from './frame.js';
 
-export interface Opening extends Slot {
+/** A missing key, an unset variable or a null, where a value could be written. */
+export interface Opening {
+  readonly slot: Slot;
+  readonly frame: Frame;
   /** The members of the object that lacks the key. */
   readonly beside?: ReadonlyMap<string, Lead>;
-  /** Where that object, or the null, stands. Absent for an argument or a variable that is not set. */
-  readonly frame?: Frame;
+  /** For a variable that is not set, where its default ends. */
+  readonly defaultEnd?: Lead | null;
 }
 
 export interface Trail {
@@ -151,7 +154,7 @@ class Follower {
     if (expression.type === 'for' || !expression.at || path.length > 0 || file === null) return MISSING;
     return {
       end: null,
-      openings: [{ file, line, end: expression.at.end, key, beside: members, frame: lead.frame }],
+      openings: [{ slot: { file, line, end: expression.at.end, key }, beside: members, frame: lead.frame }],
     };
   }
 
@@ -278,9 +281,11 @@ class Follower {
     const written = this.follow({ ...source, path });
     const type = inModule(argumentOf(variable, 'type'));
     const trail = written.end || !type ? written : this.fallBack([written], optionalDefault(type, path));
-    const opening =
+    const slot =
       path.length === 0 && !passed && (caller ? argumentSlot(caller, name) : assignmentSlot(scope, name));
-    return opening ? { ...trail, openings: [opening, ...trail.openings] } : trail;
+    if (!slot) return trail;
+    const opening = { slot, frame: moduleFrame(caller?.scope ?? scope), defaultEnd: trail.end };
+    return { ...trail, openings: [opening, ...trail.openings] };
   }
 }
 
@@ -323,7 +328,7 @@ const REARRANGEMENTS = [
 
 function openingsOf({ end, openings }: Trail): Opening[] {
   const unset = end && isUnsetLiteral(end) && slotOf(end);
-  return [...openings, ...(unset ? [{ ...unset, frame: end.frame }] : [])];
+  return [...openings, ...(unset ? [{ slot: unset, frame: end.frame }] : [])];
 }
 
 /** Every instance of a block asks the same of the expressions that they share, so the answers are kept. */

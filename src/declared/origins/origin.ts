@@ -46,7 +46,7 @@ function trailOf(
   return {
     end: null,
     isOmitted: true,
-    openings: canAdd ? [{ ...positionOf(body.position), end: body.end, key: name }] : [],
+    openings: canAdd ? [{ slot: { ...positionOf(body.position), end: body.end, key: name }, frame }] : [],
   };
 }
 

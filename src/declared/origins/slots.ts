@@ -11,21 +11,18 @@ export function slotsOf({ end, openings }: Trail): Slot[] {
   const literal = end && slotOf(end);
   const own = literal ? [literal] : [];
   // An object in a loop, as in `merge(item, { name = key })`, serves every item alike.
-  const forOne = openings.find(({ frame }) => !frame?.bound.size);
+  const forOne = openings.find(({ frame }) => frame.bound.size === 0);
   if (!end || end.isFallback) {
     const opening = forOne ?? openings[0];
-    return opening ? [toSlot(opening), ...own] : own;
+    return opening ? [opening.slot, ...own] : own;
   }
   if (!forOne) return own;
-  if (!isDefaultFor(end, forOne)) return literal ? [literal, { ...toSlot(forOne), isOverride: true }] : [];
-  return isUnsetLiteral(end) ? [toSlot(forOne), ...own] : [...own, toSlot(forOne)];
+  if (!isDefaultFor(end, forOne)) return literal ? [literal, { ...forOne.slot, isOverride: true }] : [];
+  return isUnsetLiteral(end) ? [forOne.slot, ...own] : [...own, forOne.slot];
 }
 
-/** The default of a variable that is not set, or a module's own value for a key that its caller could give. */
-function isDefaultFor({ frame: { scope }, expression }: Lead, { frame }: Opening): boolean {
-  return !frame || (!expression.at?.file && frame.scope.address.length < scope.address.length);
-}
-
-function toSlot({ beside: _beside, frame: _frame, ...slot }: Opening): Slot {
-  return slot;
+/** The default of the variable that is not set, or a module's own value for a key that its caller could give. */
+function isDefaultFor(end: Lead, { frame, defaultEnd }: Opening): boolean {
+  const isInCalledModule = frame.scope.address.length < end.frame.scope.address.length;
+  return end === defaultEnd || (isInCalledModule && !end.expression.at?.file);
 }
