@@ -304,7 +304,7 @@ function assignmentSlot(scope: ModuleScope, key: string): Slot | undefined {
   if (assigned.has(key)) return undefined;
   const lead = inputs && { expression: inputs, path: [key], frame: valueFrame(scope), file: null, line: 1 };
   const [opening] = lead ? follow(lead).openings : [];
-  if (opening) return { file: opening.file, line: opening.line, end: opening.end, key: opening.key };
+  if (opening) return opening.slot;
   const { position, expression } = [...assigned.values()].findLast((last) => last.expression.at) ?? {};
   return position && expression?.at
     ? { ...position, end: expression.at.end, key, isBeside: true }
