@@ -24,14 +24,16 @@ export function notesOnUnwritten({ planned: entry, progress }: Touched): string[
   );
   // A state is pinned by its hash, so a patch is never there already.
   const planned: readonly ValueStep[] = entry.type === 'state' ? awsStepsOf(entry) : entry.steps;
-  const place = entry.type === 'state' ? 'AWS' : entry.source;
-  return planned.flatMap(({ address, changes }) => {
-    const made = written.flatMap((step) => (step.address === address ? step.changes : []));
+  return planned.flatMap((step) => {
+    const { address, changes } = step;
+    const isOnlyProved = step.type === 'edit-value' && step.before === step.after;
+    const place = entry.type === 'state' ? 'AWS' : entry.source + (isOnlyProved ? `:${step.line}` : '');
+    const made = written.flatMap((one) => (one.address === address ? one.changes : []));
     return changes
       .filter(({ field }) => !touches(made, field))
       .map(
         ({ field, from, to }) =>
-          `The ${field} of ${address} was ${to === null ? 'changed' : showValue(to)} in ${place} already, so it was not undone. The plan had found ${showValue(from)}.`,
+          `The ${field} of ${address} was ${to === null ? 'changed' : showValue(to)} in ${place} already, so it was not undone. ${isOnlyProved ? 'Set it back to give' : 'The plan had found'} ${showValue(from)}.`,
       );
   });
 }
@@ -62,7 +64,7 @@ async function madeByOthers(
 }
 
 function takeBack(source: string, address: string, argument: string, { from, to }: FieldChange): Note {
-  const message = `If the source now has ${argument} = ${showValue(to)} for ${address}, set it back to ${showValue(from)}. The next apply would otherwise redo the migration.`;
+  const message = `If the source now has ${argument} = ${showValue(to)} for ${address}, set it back to ${showValue(from)}. The next apply would otherwise redo that part of the migration, and a part by itself may move the runs.`;
   return { source, message };
 }
 

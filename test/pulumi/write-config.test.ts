@@ -58,6 +58,26 @@ test('without --write-config the edit is shown, and the flag named', async () =>
   ]);
 });
 
+test.each([
+  [
+    30,
+    {
+      heldBack: [],
+      entries: [{}, { source: 'Pulumi.dev.yaml', steps: [{ line: 2, before: '30', after: '30' }] }],
+    },
+  ],
+  [45, { heldBack: [{ reason: expect.stringContaining('deployed value at Pulumi.dev.yaml:2') }] }],
+])("a template's setting that was changed to %i by hand is named", async (minute, expected) => {
+  const { site, plan } = await project(String(minute));
+  const template = `\`\${new Config().require("cron")}${CRON.slice(1)}\``;
+  site.write(
+    'index.ts',
+    site.read('index.ts').replace('new Config().require("cron")', () => template),
+  );
+  site.write('Pulumi.prod.yaml', 'config: {}\n');
+  expect((await plan({ writeConfig: true })).plan).toMatchObject(expected);
+});
+
 test('--allow unedited-source alone leaves the edit to the user', async () => {
   const { plan } = await (await project()).plan({ allow: ['unedited-source'] });
   expect(plan).toMatchObject({

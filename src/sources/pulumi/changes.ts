@@ -4,7 +4,7 @@ import { groupBy } from '../../model/collections.js';
 import type { EditValueStep, ValueEdit } from '../../model/plan.js';
 import type { PreviewProof } from '../../model/proof.js';
 import { declaredValue, type Declared } from '../../model/resource.js';
-import type { FieldChange, FieldValues } from '../../model/values.js';
+import type { FieldChange, FieldValues, Value } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { attributeName, attributeOf, isUnset, toValue } from '../../state/attributes.js';
 import { sharedParents } from '../parents.js';
@@ -72,6 +72,12 @@ function editAt<R extends DraftRequest>(
   return other ? { ...draft, at, refusal: sharedWith(other, at) } : { ...draft, at, edit, stacks };
 }
 
+/** In `0 ${hour} * * *`, the `hour` where that is what has changed since the stack was deployed. */
+function editedPiece(found: Literal, deployed: Value): Literal | undefined {
+  return valuesFor(found, deployed)?.find(({ source, value }) => source.home && source.value !== value)
+    ?.source;
+}
+
 /** Tracing can be wrong, so a value that the stack was not deployed with is trusted only once a preview has shown it. */
 function foundAlready<R extends DraftRequest>(
   draft: ChangeDraft<R>,
@@ -82,16 +88,17 @@ function foundAlready<R extends DraftRequest>(
   const to = toWrite(subject, draft.change);
   const deployed = declaredValue(subject.declared as Declared<FieldValues>, field);
   if (deployed !== undefined && sameValue(field, deployed, to)) return draft;
-  const home = sourcesOf(found).find((source) => source.home)?.home;
+  const { home, at } =
+    editedPiece(found, draft.change.from) ?? sourcesOf(found).find((source) => source.home) ?? found;
   const stacks = home && project.previewsOf(home.file, subject.source);
   if (home && typeof stacks === 'object') {
     const text = home.file.editor.valueAt(home.path);
-    return { ...draft, home, stacks, edit: { path: home.path, before: text, after: text } };
+    return { ...draft, at, home, stacks, edit: { path: home.path, before: text, after: text } };
   }
   // A state that has the value shows that AWS was written before, and this plan releases nothing.
   const stored: FieldValues = subject.stored ?? {};
   if (sameValue(field, stored[field] ?? null, draft.change.to)) return draft;
-  const refusal = `${nameOf({ subject, field })} seems to have its new value at ${formatPosition(found.at)} already, which is not proved. ${typeof stacks === 'string' ? stacks : 'Update the stack.'}`;
+  const refusal = `${nameOf({ subject, field })} seems to have its new value at ${formatPosition(at)} already, which is not proved. ${typeof stacks === 'string' ? stacks : 'Update the stack.'}`;
   return { ...draft, refusal };
 }
 
@@ -118,7 +125,7 @@ function draftChange<R extends DraftRequest>(
     return foundAlready(draft, found, project);
   if (present !== toValue(type, from))
     return refused(
-      `no longer has the deployed value at ${place}. Update the stack, or make the change by hand.`,
+      `no longer has the deployed value at ${formatPosition((editedPiece(found, from) ?? found).at)}. Update the stack, or make the change by hand.`,
     );
   if (to === null && found.isRequired)
     return refused(`comes from ${place}, which the program cannot do without. Make the change by hand.`);
