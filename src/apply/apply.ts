@@ -1,4 +1,5 @@
-import { effectsOfEntries } from '../change/effects.js';
+import { changesByEntries } from '../change/change.js';
+import { effectsOfChanges } from '../change/effects.js';
 import { openEnvironment } from '../environment/open.js';
 import { isOwnShare, shareOf, withChosenLockTable } from '../journal/against-plan.js';
 import { DataFolder } from '../journal/data-folder.js';
@@ -130,18 +131,14 @@ export async function previewPlan(plan: Plan, options: ApplyOptions): Promise<Ap
       (await standingOf(entry, options.cwd ?? '.')).some((step) => step !== 'made');
     if (!isApplied(progress, entry) || (await lacksEdit())) pending.push(entry);
   }
+  const now = plan.simulatedAt ?? toInstant(Date.now());
   const refusals = pending.flatMap((entry) => refusalsOf(entry, progress.get(entry.source)));
   return {
     ...withLeftOut({ ...runResult(null), ok: refusals.length === 0 }, plan, options),
     plan,
     pendingSources: pending.map(({ source }) => source),
     refusals,
-    effects: effectsOfEntries(
-      pending,
-      plan.simulatedAt ?? toInstant(Date.now()),
-      undefined,
-      options.effectDays,
-    ),
+    effects: effectsOfChanges(changesByEntries(pending, now), now, undefined, options.effectDays),
     effectDays: options.effectDays,
   };
 }

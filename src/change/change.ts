@@ -7,7 +7,7 @@ import {
   type Simulation,
 } from '../forecast/simulation.js';
 import { DAY, toMillis } from '../model/instant.js';
-import type { PutActionStep } from '../model/plan.js';
+import { partsOf, type Entry, type PutActionStep } from '../model/plan.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
 import { afterPut } from '../schedule/start.js';
@@ -46,6 +46,13 @@ export function updateBy(
     before: scheduledAction(name, before),
     after: scheduledAction(name, after),
   };
+}
+
+/** The changes that a plan's own writes make to actions in AWS. */
+export function changesByEntries(entries: readonly Entry[], now: Instant): ActionChange[] {
+  return entries.flatMap(({ source, steps }) =>
+    steps.flatMap(partsOf).flatMap((step) => (step.type === 'put-action' ? updateBy(step, source, now) : [])),
+  );
 }
 
 /** A schedule that is weekly or monthly has come round by then, so what lasts this long is for good. */

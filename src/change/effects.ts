@@ -2,33 +2,26 @@
 import { groupBy } from '../model/collections.js';
 import { EFFECT_DAYS, type Effect } from '../model/effect.js';
 import { earliest } from '../model/instant.js';
-import { partsOf, type Entry } from '../model/plan.js';
 import { compareText } from '../model/text.js';
 import type { Instant } from '../model/values.js';
 import type { Forecast } from '../forecast/forecast.js';
 import { spanOfDays, type Span } from '../forecast/runs.js';
-import { changesByTool, simulateAfter, updateBy, type ActionChange } from './change.js';
+import { changesByTool, simulateAfter, type ActionChange } from './change.js';
 import { runEffects } from './run-effects.js';
 import { NO_OUTLOOK, sizeEffects, type Outlook, type SizeEffects } from './size-effects.js';
 
 /** A change, with the differences in size that it causes. */
 type Weighed = readonly [change: ActionChange, sizes: SizeEffects & Partial<Pick<Effect, 'sizes'>>];
 
-/**
- * What the writes to AWS in a plan of schedfix do. `forecastOf` gives the forecast for an action in a scanned state.
- * A saved plan comes without one, and so says only which runs change.
- */
-export function effectsOfEntries(
-  entries: readonly Entry[],
+/** What a plan of schedfix does. A saved plan comes without forecasts, and so says only which runs change. */
+export function effectsOfChanges(
+  changes: readonly ActionChange[],
   now: Instant,
   forecastOf: (source: string, address: string) => Forecast | undefined = () => undefined,
   days = EFFECT_DAYS,
 ): Effect[] {
   const detail = spanOfDays(now, days);
-  const updates = entries.flatMap(({ source, steps }) =>
-    steps.flatMap(partsOf).flatMap((step) => (step.type === 'put-action' ? updateBy(step, source, now) : [])),
-  );
-  const byForecast = groupBy(updates, ({ source, address }) => forecastOf(source, address));
+  const byForecast = groupBy(changes, ({ source, address }) => forecastOf(source, address));
   const weighed = [...byForecast].flatMap(([forecast, together]) =>
     weigh(together, forecast && { before: forecast.live, after: simulateAfter(forecast, together) }, detail),
   );

@@ -58,6 +58,8 @@ export interface Repair {
   readonly summary: string;
   /** In configuration, `from: null` adds an argument and `to: null` removes one. */
   readonly changes: readonly FieldChange[];
+  /** The whole resource is deleted from `target`, so `changes` is empty. */
+  readonly removes?: true;
   /** In configuration: the fields to add to the block's `ignore_changes`. */
   readonly ignore?: readonly Field[];
   /** Why the repair waits for `--allow`. */

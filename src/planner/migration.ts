@@ -1,4 +1,5 @@
 // From a migration's steps to its plan.
+import { changesByEntries } from '../change/change.js';
 import { listedActions } from '../forecast/list.js';
 import { Chooser, type CheckedStep, type Proposal } from '../migrate/choose.js';
 import { migrationIntents } from '../migrate/intents.js';
@@ -7,14 +8,13 @@ import { unmatchedSteps } from '../migrate/unmatched.js';
 import { SchedfixError, type ErrorCode } from '../model/errors.js';
 import type { Finding } from '../model/finding.js';
 import { ALLOWANCES, type Allowance, type Entry, type PlanOrigin } from '../model/plan.js';
-import { isComplete, type Notice, type PlanResult, type ScanResult } from '../model/results.js';
+import { isComplete, type Notice, type ScanResult } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
 import { didYouMean } from '../model/text.js';
 import { ACTION_FIELDS } from '../model/values.js';
 import { draftEditsFor } from '../sources/draft.js';
 import { selectsAddress, unmatchedAddresses } from '../scan/select.js';
-import type { Survey } from '../scan/survey.js';
-import { surveyForPlan, toPlanResult, type PlanOptions } from './survey.js';
+import { surveyForPlan, toPlanResult, type Planned, type PlanOptions } from './survey.js';
 
 export interface MigrationChoices extends Omit<PlanOptions, 'allow'> {
   readonly allow?: readonly Allowance[];
@@ -87,7 +87,7 @@ export async function surveyAndMigrate(
   steps: readonly CheckedStep[],
   origin: PlanOrigin,
   options: MigrationChoices,
-): Promise<{ survey: Survey; result: PlanResult }> {
+): Promise<Planned> {
   checkChoices(options);
   const { allow = [], shard } = options;
   // Which shard a state is in depends on its unit, which is known only once the whole fleet is planned.
@@ -131,7 +131,8 @@ export async function surveyAndMigrate(
     heldBack: heldBack.filter(isOwn),
     pendingEdits: unmatched.length > 0 ? [] : pendingEdits.filter(isOwn),
   };
-  const result = toPlanResult(surveyed, own, options);
+  const changes = changesByEntries(own.entries, now);
+  const result = toPlanResult(surveyed, own, options, changes);
   const hidden = {
     findings: result.hidden?.findings.filter(isOwed).filter(isOwn) ?? [],
     resources: result.hidden?.resources ?? 0,
@@ -139,6 +140,7 @@ export async function surveyAndMigrate(
   };
   return {
     survey: surveyed,
+    changes,
     result: {
       ...result,
       states: result.states.filter(isOwn),

@@ -1,13 +1,13 @@
 // From a scan's findings to the plan that repairs them.
+import { changesByEntries } from '../change/change.js';
 import { unique } from '../model/collections.js';
-import type { PlanResult, StateReport } from '../model/results.js';
+import type { StateReport } from '../model/results.js';
 import type { ScannedState } from '../model/scanned.js';
 import { assemble } from '../plan/assemble.js';
 import { intentsOf } from '../rules/intents.js';
 import { draftEditsFor } from '../sources/draft.js';
 import { toRuleId } from '../scan/options.js';
-import type { Survey } from '../scan/survey.js';
-import { surveyForPlan, toPlanResult, withUnread, type PlanOptions } from './survey.js';
+import { surveyForPlan, toPlanResult, withUnread, type Planned, type PlanOptions } from './survey.js';
 
 /** A state that needs a repair and cannot take one is no success. */
 function withReadOnly(report: StateReport, state: ScannedState | undefined): StateReport {
@@ -18,7 +18,7 @@ function withReadOnly(report: StateReport, state: ScannedState | undefined): Sta
   return { ...report, status: 'incomplete', problems: unique([...(report.problems ?? []), state.readOnly]) };
 }
 
-export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Survey; result: PlanResult }> {
+export async function surveyAndPlan(options: PlanOptions): Promise<Planned> {
   const allow = options.allow?.map(toRuleId) ?? [];
   const { surveyed, context } = await surveyForPlan(options);
   const { states, fleet } = surveyed;
@@ -30,10 +30,12 @@ export async function surveyAndPlan(options: PlanOptions): Promise<{ survey: Sur
     entries,
     heldBack: [...heldBack, ...surveyed.heldBack],
   } as const;
-  const result = toPlanResult(surveyed, content, options);
+  const changes = changesByEntries(entries, context.now);
+  const result = toPlanResult(surveyed, content, options, changes);
   const stateOf = new Map(states.map((state) => [state.source, state]));
   return {
     survey: surveyed,
+    changes,
     result: withUnread({
       ...result,
       states: result.states.map((report) => withReadOnly(report, stateOf.get(report.source))),

@@ -1,5 +1,6 @@
 // What the planning of a repair and of a migration begin and end with.
-import { effectsOfEntries } from '../change/effects.js';
+import { changesByEntries, type ActionChange } from '../change/change.js';
+import { effectsOfChanges } from '../change/effects.js';
 import type { Forecast } from '../forecast/forecast.js';
 import { isAction } from '../kinds/index.js';
 import { unique } from '../model/collections.js';
@@ -15,6 +16,14 @@ import { storeOf } from '../stores/registry.js';
 
 export interface PlanOptions extends Omit<ScanOptions, 'baseline'>, Choices {
   readonly allow?: readonly RuleId[];
+}
+
+/** A plan, with what it was made from and what it leads to. */
+export interface Planned {
+  readonly survey: Survey;
+  readonly result: PlanResult;
+  /** What becomes of actions in AWS, by the plan's own writes or by what is to follow them. */
+  readonly changes: readonly ActionChange[];
 }
 
 function checkChoices({ via, refreshOnly, offline, liveFrom = [], output }: PlanOptions): void {
@@ -122,6 +131,7 @@ export function toPlanResult(
   { result, states, fleet }: Survey,
   content: Pick<Plan, 'origin' | 'entries' | 'heldBack' | 'pendingEdits'>,
   { now, shard, lockTable }: ScanOptions,
+  changes = changesByEntries(content.entries, result.now),
 ): PlanResult {
   const stateless = new Set(
     result.states.flatMap(({ source, format, configurationOnly }) =>
@@ -143,7 +153,7 @@ export function toPlanResult(
   return {
     ...result,
     notices: [...result.notices, ...lockTableNotices(content.entries), ...previewNotices(content.entries)],
-    effects: effectsOfEntries(content.entries, result.now, forecastOf, result.effectDays),
+    effects: effectsOfChanges(changes, result.now, forecastOf, result.effectDays),
     plan: {
       format: 'schedfix-plan',
       version: 3,

@@ -12,7 +12,10 @@ import type { FieldChange, Value } from '../model/values.js';
 import { attributeOf } from '../state/attributes.js';
 import type { Workspaces } from '../stores/discover/workspaces.js';
 
-export interface DraftRequest extends Pick<Repair, 'target' | 'changes' | 'ignore' | 'projectSetting'> {
+export interface DraftRequest extends Pick<
+  Repair,
+  'target' | 'changes' | 'removes' | 'ignore' | 'projectSetting'
+> {
   readonly subject: Subject;
   readonly obstacles: readonly unknown[];
 }

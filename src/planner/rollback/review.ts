@@ -1,6 +1,7 @@
 // What a rollback would do now: its plan, put through the checks that the writer makes before its first write.
 import pLimit from 'p-limit';
-import { effectsOfEntries } from '../../change/effects.js';
+import { changesByEntries } from '../../change/change.js';
+import { effectsOfChanges } from '../../change/effects.js';
 import type { Touched, Undoable } from '../../journal/undoable.js';
 import type { LookContext } from '../../look/context.js';
 import { lookAtAws, lookAtFiles } from '../../look/unit.js';
@@ -44,7 +45,13 @@ async function review(
         source,
         message: `A value that the run edited in ${source} has been edited since. The rollback is refused unless a preview shows the old values.`,
       }));
-    const effects = effectsOfEntries(entries, toInstant(Date.now()), forecastOf, context.options.effectDays);
+    const now = toInstant(Date.now());
+    const effects = effectsOfChanges(
+      changesByEntries(entries, now),
+      now,
+      forecastOf,
+      context.options.effectDays,
+    );
     return {
       entries,
       refusals: [...undo.refusals, ...refusals],
