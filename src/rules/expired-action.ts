@@ -1,6 +1,24 @@
+import type { Repair } from '../model/finding.js';
+import type { Subject } from '../model/subject.js';
 import { defineRule } from './rule.js';
 import { awaitsUpdate, expiry } from './shared/lifetime.js';
 import { toolWords } from './shared/words.js';
+
+/** The rule is silent while AWS has the schedule, so only the state and the source are left to remove it from. */
+function removal(schedule: Subject<'group-schedule'>): Repair[] {
+  if (schedule.planned) return [];
+  const from = (target: Repair['target'], place: string): Repair => ({
+    target,
+    summary: `Remove the schedule from the ${place}.`,
+    changes: [],
+    removes: true,
+    onRequest: true,
+  });
+  return [
+    ...(schedule.stored ? [from('state', 'state')] : []),
+    from('configuration', toolWords(schedule).configuration),
+  ];
+}
 
 export default defineRule({
   id: 'expired-action',
@@ -24,6 +42,7 @@ export default defineRule({
       message: `This schedule's ${event} at ${at} has passed, ${fate}.`,
       consequence: `${schedule.planned ? 'This apply' : next} will ${attempt}, and fail with "Given ${word} time is in the past".`,
       advice: `Remove it from the ${configuration}, or give it a new ${word}, and ${apply}.`,
+      repairs: awaitsUpdate(schedule, now) ? [] : removal(schedule),
     };
   },
 });

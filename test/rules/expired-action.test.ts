@@ -29,7 +29,7 @@ testRule('expired-action', {
       declared: { startTime: PAST },
     }),
   },
-  usual: { severity: 'warning', field: 'endTime' },
+  usual: { severity: 'warning', field: 'endTime', repairs: ['state removed', 'configuration removed'] },
   firing: {
     'after its end': {
       given: schedule(ended),
@@ -43,6 +43,7 @@ testRule('expired-action', {
     'on an edit that gives a running schedule a passed end': {
       given: schedule({ live: 'unknown', declared: { endTime: PAST } }),
       says: 'The next apply will send that time',
+      repairs: [],
     },
     'as an error in a plan that creates it': {
       given: schedule({
@@ -52,11 +53,13 @@ testRule('expired-action', {
       }),
       severity: 'error',
       says: 'This apply will try to create it',
+      repairs: [],
     },
     'in a plan that sends an end which state has kept': {
       given: schedule({ ...ended, live: 'unknown', declared: { endTime: 'omitted' }, planned: 'update' }),
       severity: 'error',
       says: 'This apply will send that time',
+      repairs: [],
     },
   },
 });

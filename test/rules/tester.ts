@@ -19,7 +19,8 @@ async function subjectsOf(given) {
 }
 
 /** A repair as `aws endTime: null -> 2030-...`, with `(opt-in)` where it waits for --allow. */
-function spell({ target, changes, optIn }) {
+function spell({ target, changes, optIn, removes }) {
+  if (removes) return `${target} removed`;
   const edits = changes.map(({ field, from, to }) => `${field}: ${from} -> ${to}`);
   return `${target} ${edits.join(', ')}${optIn ? ' (opt-in)' : ''}`;
 }
