@@ -6,6 +6,7 @@ import type { Simulation } from '../forecast/simulation.js';
 import { actionSpec, parentSpec } from '../kinds/index.js';
 import { firstIndex, unique } from '../model/collections.js';
 import { DAY, toMillis } from '../model/instant.js';
+import type { PauseWindow } from '../model/migration.js';
 import { listOf } from '../model/text.js';
 import { SIZE_FIELDS, type Instant } from '../model/values.js';
 import { firstRunFrom } from '../schedule/start.js';
@@ -91,11 +92,29 @@ export function keptAtZero(forecast: Forecast, updates: readonly Update[]): Obje
         },
       ];
     const until = resumptionOf(update, now);
-    const rise = until && missedRise(live, after, { from: now, until });
+    const pauses = [...(until ? [{ from: now, until }] : []), ...(update.after.skips ?? [])];
+    const rise = pauses.map((pause) => missedRise(live, after, pause)).find(Boolean);
     return rise
       ? [{ ...objection, reason: `The ${noun} would stay at zero at ${rise}, when it is due to rise.` }]
       : [];
   });
+}
+
+/** Such as "the group has a minimum of 2 to 6", for the time from `from` up to `until` once the changes are made. */
+export function sizesDuring(
+  forecast: Forecast,
+  changes: readonly ActionChange[],
+  { from, until }: PauseWindow,
+): string {
+  const after = simulateAfter(forecast, changes);
+  const moments = [...after.changes(secondBefore(until))].filter(({ at }) => at > from);
+  const all = [after.boundsAt(from), ...moments.map((moment) => moment.after)];
+  const sizes = SIZE_FIELDS.flatMap((field) => {
+    const values = unique(all.flatMap((bounds) => bounds[field].value ?? [])).sort((a, b) => a - b);
+    const range = unique([values[0], values.at(-1)]).join(' to ');
+    return values.length === 0 ? [] : `a ${SIZE_WORDS[field]} of ${range}`;
+  });
+  return `the ${nounOf(forecast)} has ${sizes.length > 0 ? listOf(sizes) : 'sizes that are not known'}`;
 }
 
 /** For an update that pauses its action: until when, and at which sizes. */
@@ -104,14 +123,7 @@ export function describePause(
   updates: readonly Update[],
   update: Update,
 ): string | undefined {
-  const resumesAt = resumptionOf(update, forecast.now);
-  if (!resumesAt) return undefined;
-  const after = simulateAfter(forecast, updates);
-  const all = [after.start, ...Array.from(after.changes(secondBefore(resumesAt)), (moment) => moment.after)];
-  const sizes = SIZE_FIELDS.flatMap((field) => {
-    const values = unique(all.flatMap((bounds) => bounds[field].value ?? [])).sort((a, b) => a - b);
-    const range = unique([values[0], values.at(-1)]).join(' to ');
-    return values.length === 0 ? [] : `a ${SIZE_WORDS[field]} of ${range}`;
-  });
-  return `It resumes at ${resumesAt}. Until then the ${nounOf(forecast)} has ${sizes.length > 0 ? listOf(sizes) : 'sizes that are not known'}.`;
+  const until = resumptionOf(update, forecast.now);
+  if (!until) return undefined;
+  return `It resumes at ${until}. Until then ${sizesDuring(forecast, updates, { from: forecast.now, until })}.`;
 }

@@ -6,7 +6,7 @@ import {
   type ScheduledAction,
   type Simulation,
 } from '../forecast/simulation.js';
-import { DAY, toMillis } from '../model/instant.js';
+import { DAY, toInstant, toMillis } from '../model/instant.js';
 import { partsOf, type Entry, type PutActionStep } from '../model/plan.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
@@ -59,16 +59,27 @@ export function changesByEntries(entries: readonly Entry[], now: Instant): Actio
 export const FOR_GOOD = 35 * DAY;
 const MOST_DAYS = 10 * HORIZON_DAYS;
 
+/** The last start, end or skipped window that the changes name, as far as a forecast reaches. */
+export function lastDateOf(changes: readonly ActionChange[], now: Instant): Instant | null {
+  const dates = changes.flatMap(({ before, after }) => [
+    ...(['startTime', 'endTime'] as const).flatMap((edge) =>
+      before?.[edge] === after?.[edge] ? [] : [before?.[edge], after?.[edge]],
+    ),
+    after?.skips?.at(-1)?.until,
+  ]);
+  const reach = toInstant(toMillis(now) + MOST_DAYS * DAY - 2 * FOR_GOOD);
+  return (
+    dates
+      .flatMap((date) => (date && date > now && date <= reach ? date : []))
+      .sort()
+      .at(-1) ?? null
+  );
+}
+
 /** How far changes are judged: a year ahead, or far enough past the last date that they change to see what follows it. */
 export function horizonAfter(changes: readonly ActionChange[], now: Instant): Instant {
-  const days = changes
-    .flatMap(({ before, after }) =>
-      (['startTime', 'endTime'] as const).flatMap((edge) =>
-        before?.[edge] === after?.[edge] ? [] : [before?.[edge], after?.[edge]],
-      ),
-    )
-    .flatMap((time) => (time ? (toMillis(time) + 2 * FOR_GOOD - toMillis(now)) / DAY : []));
-  return spanOfDays(now, Math.max(HORIZON_DAYS, ...days.filter((ahead) => ahead <= MOST_DAYS))).until;
+  const days = (toMillis(lastDateOf(changes, now) ?? now) + 2 * FOR_GOOD - toMillis(now)) / DAY;
+  return spanOfDays(now, Math.max(HORIZON_DAYS, days)).until;
 }
 
 /** The bounds of a group or target once the changes are made. */

@@ -7,10 +7,10 @@ import {
   secondBefore,
   spanOfDays,
   whyRunsUnknown,
+  type Recurrence,
   type Span,
 } from '../forecast/runs.js';
 import { HORIZON_DAYS, type ScheduledAction } from '../forecast/simulation.js';
-import type { Timing } from '../kinds/effective.js';
 import { memo } from '../model/collections.js';
 import type { Effect } from '../model/effect.js';
 import { earliest, toInstant, toMillis } from '../model/instant.js';
@@ -27,10 +27,10 @@ type Sides = Pick<ActionChange, 'kind' | 'before' | 'after'>;
 const WEEK = 7;
 const firstDifferences = memo<Instant | null>(4000);
 
-function timingOf(action: ScheduledAction | null): Timing | null {
+function timingOf(action: ScheduledAction | null): Recurrence | null {
   if (!action) return null;
-  const { schedule, timeZone, startTime, endTime } = action;
-  return { schedule, timeZone, startTime, endTime };
+  const { schedule, timeZone, startTime, endTime, skips } = action;
+  return { schedule, timeZone, startTime, endTime, skips };
 }
 
 /** The first time in a span at which only one side runs. Blocks of numbers keep a year of frequent runs cheap. */

@@ -3,6 +3,7 @@ import type { Timing } from '../kinds/effective.js';
 import { windowOf } from '../kinds/index.js';
 import { cached, memo } from '../model/collections.js';
 import { DAY, MINUTE, SECOND, toInstant, toMillis } from '../model/instant.js';
+import type { PauseWindow } from '../model/migration.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
 import {
@@ -21,6 +22,9 @@ export interface Span {
   /** Inclusive. */
   readonly until: Instant;
 }
+
+/** No action in AWS has `skips`: they are the pauses that later runs of a migration are to make. */
+export type Recurrence = Timing & { readonly skips?: readonly PauseWindow[] };
 
 /** A simulation goes through time in blocks of this length, counted from the epoch so that a fleet shares them. */
 export const BLOCK = 28 * DAY;
@@ -54,22 +58,30 @@ function narrow(kind: ActionKind, timing: Timing, span: Span): Span & { start: I
   return { start: run !== null && run <= until ? run : null, from: run ?? secondBefore(startTime), until };
 }
 
-export function* runsOf(kind: ActionKind, timing: Timing, span: Span): Generator<Occurrence> {
-  const { start, from, until } = narrow(kind, timing, span);
-  if (start !== null) yield { at: start, uncertain: false };
-  if (from < until) yield* occurrences(kind, timing, from, until) ?? [];
+function skipping({ skips }: Recurrence, at: Instant): PauseWindow | undefined {
+  return skips?.find(({ from, until }) => from <= at && at < until);
 }
 
-export function countRuns(kind: ActionKind, timing: Timing, span: Span): number {
+export function* runsOf(kind: ActionKind, timing: Recurrence, span: Span): Generator<Occurrence> {
+  const { start, from, until } = narrow(kind, timing, span);
+  if (start !== null && !skipping(timing, start)) yield { at: start, uncertain: false };
+  if (from >= until) return;
+  for (const run of occurrences(kind, timing, from, until) ?? []) if (!skipping(timing, run.at)) yield run;
+}
+
+export function countRuns(kind: ActionKind, timing: Recurrence, span: Span): number {
+  if (timing.skips) return [...runsOf(kind, timing, span)].length;
   const { start, from, until } = narrow(kind, timing, span);
   return Number(start !== null) + (from < until ? (countOccurrences(kind, timing, from, until) ?? 0) : 0);
 }
 
 /** The first run after `now`, however far off. */
-export function nextRun(kind: ActionKind, timing: Timing, now: Instant): Instant | null {
+export function nextRun(kind: ActionKind, timing: Recurrence, now: Instant): Instant | null {
   const { start, from, until } = narrow(kind, timing, { from: now, until: '9999-12-31T23:59:59Z' });
   const next = start ?? nextOccurrence(kind, timing, from);
-  return next !== null && next <= until ? next : null;
+  if (next === null || next > until) return null;
+  const skip = skipping(timing, next);
+  return skip ? nextRun(kind, timing, secondBefore(skip.until)) : next;
 }
 
 /**
@@ -94,14 +106,14 @@ function occurrencesIn(block: number, kind: ActionKind, timing: Timing): Int32Ar
 export type RunReader = (block: number, visit: (time: number, doubt: Doubt | null) => void) => void;
 
 /** `runsOf` for a simulation: it makes no text and no object for a run, and adds a start that may be one. */
-export function runReader(kind: ActionKind, timing: Timing, span: Span): RunReader {
+export function runReader(kind: ActionKind, timing: Recurrence, span: Span): RunReader {
   const { schedule, timeZone, startTime } = timing;
   const window = narrow(kind, timing, span);
   const [from, until] = [toMillis(window.from), toMillis(window.until)];
   const start = startTime !== null && startTime > span.from ? toMillis(startTime) : Infinity;
   const anchor = schedule?.includes('rate') ? startTime : null;
   const blocks = blocksByRecurrence(JSON.stringify([kind, schedule, timeZone, anchor]), () => new Map());
-  return (block, visit) => {
+  const read: RunReader = (block, visit) => {
     if (start >= block && start < block + BLOCK && start <= until)
       visit(start, window.start === null ? 'start' : null);
     if (until < block || from >= block + BLOCK) return;
@@ -109,5 +121,12 @@ export function runReader(kind: ActionKind, timing: Timing, span: Span): RunRead
       const time = block + (seconds < 0 ? ~seconds : seconds) * SECOND;
       if (time > from && time <= until) visit(time, seconds < 0 ? 'clock-change' : null);
     }
+  };
+  const skips = timing.skips?.map((skip) => [toMillis(skip.from), toMillis(skip.until)] as const);
+  if (!skips) return read;
+  return (block, visit) => {
+    read(block, (time, doubt) => {
+      if (skips.every(([first, end]) => time < first || time >= end)) visit(time, doubt);
+    });
   };
 }

@@ -17,7 +17,7 @@ import {
   type Level,
   type Resize,
 } from './bounds.js';
-import { BLOCK, countRuns, runsOf, spanOfDays, whyRunsUnknown, type Span } from './runs.js';
+import { BLOCK, countRuns, runsOf, spanOfDays, whyRunsUnknown, type Recurrence, type Span } from './runs.js';
 import { walker, type Stretch, type Transition } from './walk.js';
 
 /** How far a forecast looks unless it is told: long enough for a yearly schedule to come round. */
@@ -26,7 +26,7 @@ export const HORIZON_DAYS = 366;
 const RECENT_DAYS = 8;
 
 /** An action as a simulation takes it. Its name is unique on its group or target. */
-export interface ScheduledAction extends ActionValues, Resize {
+export interface ScheduledAction extends ActionValues, Resize, Recurrence {
   /** Why its runs are not known although its values could be evaluated, as a sentence. */
   readonly unknownTiming: string | null;
   /** It is yet to be created, and so has never run. */
@@ -75,7 +75,7 @@ export function scheduledAction(name: string, values: Partial<ScheduledAction>):
   // Spreading would be several times slower, and every action of a fleet comes through here.
   const { schedule = null, timeZone = null, startTime = null, endTime = null } = values;
   const { minSize = null, maxSize = null, desiredCapacity = null } = values;
-  const { unknownSizes = [], unknownTiming = null, isNew = false } = values;
+  const { unknownSizes = [], unknownTiming = null, isNew = false, skips } = values;
   return {
     name,
     schedule,
@@ -88,6 +88,7 @@ export function scheduledAction(name: string, values: Partial<ScheduledAction>):
     unknownSizes,
     unknownTiming,
     isNew,
+    skips,
   };
 }
 

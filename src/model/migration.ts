@@ -1,4 +1,4 @@
-import type { ActionValues, SizeField } from './values.js';
+import type { ActionValues, Instant, SizeField } from './values.js';
 
 /** `*` is the wildcard. One of a list must match. */
 export type Globs = string | readonly string[];
@@ -38,6 +38,12 @@ export interface Operation<Time = string> {
       Readonly<Record<'startTime' | 'endTime', Time | null>>
   >;
   readonly pause?: { readonly until: Time };
+}
+
+/** A stretch of time whose runs are skipped. A run at `from` is skipped, and one at `until` is not. */
+export interface PauseWindow {
+  readonly from: Instant;
+  readonly until: Instant;
 }
 
 export interface MigrationStep<Time = string> extends Operation<Time> {
