@@ -9,7 +9,7 @@ import type { PlanResult } from '../model/results.js';
 import { readText } from '../settings/read-text.js';
 import { checked } from './check.js';
 import type { MigrateOptions } from './options.js';
-import { timelineOf, type TimelineResult } from './scans.js';
+import { withTimeline, type TimelineResult } from './scans.js';
 
 export type MigrationResult = PlanResult;
 
@@ -64,7 +64,6 @@ export async function migrate(options: MigrateOptions): Promise<MigrationResult 
     import('../planner/migration.js'),
     import('../planner/survey.js'),
   ]);
-  const { survey, result: planned } = await surveyAndMigrate(...(await stepsOf(options)), options);
-  const result = withUnread(planned);
-  return options.days === undefined ? result : { ...result, timeline: await timelineOf(survey, options) };
+  const planned = await surveyAndMigrate(...(await stepsOf(options)), options);
+  return withTimeline({ ...planned, result: withUnread(planned.result) }, options);
 }

@@ -1,7 +1,7 @@
 // The functions that only read. Each is a survey of the fleet, and something drawn from it.
 import type { RuleId } from '../model/finding.js';
 import type { PlanResult, ScanResult, WithOwnRules } from '../model/results.js';
-import type { PlanOptions } from '../planner/survey.js';
+import type { Planned, PlanOptions } from '../planner/survey.js';
 import type { OwnRules } from '../rules/custom.js';
 import { ruleForFailure } from '../rules/run-failure.js';
 import type { ScanOptions } from '../scan/options.js';
@@ -20,14 +20,34 @@ export interface TimelineResult extends ScanResult {
   readonly timeline: Timeline;
 }
 
-export async function timelineOf({ fleet, result }: Survey, options: TimelineOptions): Promise<Timeline> {
+async function timelineOf(
+  { fleet, result }: Survey,
+  options: TimelineOptions,
+  changes?: Planned['changes'],
+): Promise<Timeline> {
   const { buildTimeline } = await import('../timeline/build.js');
   const { days = DEFAULT_DAYS } = options;
   const zone = ianaSpelling(options.zone ?? 'UTC');
   return buildTimeline(
     fleet.forecasts().filter((forecast) => selectsForecast(options, forecast)),
-    { now: result.now, days, zone, lists: (action) => isListed(options, action), ruleFor: ruleForFailure },
+    {
+      now: result.now,
+      days,
+      zone,
+      changes,
+      lists: (action) => isListed(options, action),
+      ruleFor: ruleForFailure,
+    },
   );
+}
+
+/** A plan's result, with the timeline of its scan and of the world after it, if that was asked for. */
+export async function withTimeline(
+  { survey: surveyed, result, changes }: Planned,
+  options: TimelineOptions,
+): Promise<PlanResult & Partial<TimelineResult>> {
+  if (options.days === undefined) return result;
+  return { ...result, timeline: await timelineOf(surveyed, options, changes) };
 }
 
 /** Reports findings. It never writes and never locks. A state that cannot be read is in the result, and no exception. */
@@ -63,6 +83,5 @@ export async function plan(
   options: PlanOptions & Pick<TimelineOptions, 'days'> = {},
 ): Promise<PlanResult & Partial<TimelineResult>> {
   const { surveyAndPlan } = await import('../planner/repair.js');
-  const { survey: surveyed, result } = await surveyAndPlan(await checked(options));
-  return options.days === undefined ? result : { ...result, timeline: await timelineOf(surveyed, options) };
+  return withTimeline(await surveyAndPlan(await checked(options)), options);
 }

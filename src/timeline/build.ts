@@ -1,3 +1,4 @@
+import type { ActionChange } from '../change/change.js';
 import type { Failure } from '../forecast/bounds.js';
 import { readingOf, sizeChanges, type SizeChange } from '../forecast/capacity.js';
 import type { Forecast, Member } from '../forecast/forecast.js';
@@ -10,6 +11,7 @@ import type { ActionKind } from '../model/resource.js';
 import type { Action } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 import { describeExpression } from '../schedule/expression.js';
+import { plannedRuns, worldsAfter, type WorldAfter } from './after-plan.js';
 import { compareRuns, minuteOf, type RunSides } from './compare.js';
 import {
   SLOTS,
@@ -27,6 +29,8 @@ export interface TimelineRequest {
   readonly now: Instant;
   readonly days: number;
   readonly zone: string;
+  /** What a plan of schedfix does in AWS. */
+  readonly changes?: readonly ActionChange[] | undefined;
   readonly lists: (action: Pick<ActionTimeline, 'source' | 'address'>) => boolean;
   /** The rule that reports such a failure. */
   readonly ruleFor: (failure: Failure, action: Action | undefined) => RuleId;
@@ -34,7 +38,9 @@ export interface TimelineRequest {
 
 interface Context extends TimelineRequest {
   readonly span: Span;
+  readonly mostRuns: number;
   readonly mostChanges: number;
+  readonly worldAfter: (forecast: Forecast) => WorldAfter | undefined;
   readonly runsOf: (comparison: RunSides) => ActionRuns;
 }
 
@@ -60,6 +66,8 @@ export function buildTimeline(forecasts: readonly Forecast[], request: TimelineR
   const context: Context = {
     ...request,
     span,
+    mostRuns,
+    worldAfter: worldsAfter(request.changes ?? []),
     mostChanges: Math.max(SLOTS, Math.min(CHANGES_PER_TARGET, CHANGES_IN_ALL / forecasts.length)),
     runsOf: (comparison) =>
       compared(JSON.stringify(comparison), () => compareRuns(comparison, span, mostRuns)),
@@ -69,6 +77,7 @@ export function buildTimeline(forecasts: readonly Forecast[], request: TimelineR
 
 function targetTimeline(forecast: Forecast, context: Context): TargetTimeline {
   const { liveParent, expected } = forecast;
+  const after = context.worldAfter(forecast);
   const failures = failuresIn(expected, context.span);
   const managers = ({ name, subjects }: Member): readonly (Action | undefined)[] =>
     subjects.length === 0 && expected.action(name) ? [undefined] : subjects;
@@ -76,16 +85,20 @@ function targetTimeline(forecast: Forecast, context: Context): TargetTimeline {
     ...forecast.parent,
     suspended: expected.setup.suspended,
     bounds: liveParent && { minSize: liveParent.minSize, maxSize: liveParent.maxSize },
-    sizes: sizeLines(forecast, context),
+    sizes: sizeLines(forecast, after?.simulation, context),
     actions: forecast.members.flatMap((member) =>
       managers(member)
         .filter((subject) => context.lists(subject ?? { source: null, address: null }))
-        .map((subject) => actionTimeline({ forecast, member, subject, failures }, context)),
+        .map((subject) => actionTimeline({ forecast, member, subject, failures, after }, context)),
     ),
   };
 }
 
-function sizeLines(forecast: Forecast, { span, mostChanges }: Context): SizeLines {
+function sizeLines(
+  forecast: Forecast,
+  after: Simulation | undefined,
+  { span, mostChanges }: Context,
+): SizeLines {
   let { until } = span;
   const line = (simulation: Simulation): SizeLines['intended'] => {
     const changes: SizeChange[] = [];
@@ -97,11 +110,17 @@ function sizeLines(forecast: Forecast, { span, mostChanges }: Context): SizeLine
     return [{ at: span.from, ...readingOf(simulation.start, simulation) }, ...changes];
   };
   const [intended, live] = [line(forecast.intended), forecast.isCompared ? line(forecast.live) : null];
+  const afterPlan = after && line(after);
   const cut = ([first, ...rest]: SizeLines['intended']): SizeLines['intended'] => [
     first,
     ...rest.filter(({ at }) => at <= until),
   ];
-  return { intended: cut(intended), live: live && cut(live), until };
+  return {
+    intended: cut(intended),
+    live: live && cut(live),
+    ...(afterPlan && { afterPlan: cut(afterPlan) }),
+    until,
+  };
 }
 
 function failuresIn(simulation: Simulation, span: Span): Failures {
@@ -130,10 +149,16 @@ function toSide(kind: ActionKind, action: ScheduledAction, span: Span): Side {
 }
 
 function actionTimeline(
-  row: { forecast: Forecast; member: Member; subject: Action | undefined; failures: Failures },
-  { span, runsOf, ruleFor }: Context,
+  row: {
+    forecast: Forecast;
+    member: Member;
+    subject: Action | undefined;
+    failures: Failures;
+    after: WorldAfter | undefined;
+  },
+  { span, mostRuns, runsOf, ruleFor }: Context,
 ): ActionTimeline {
-  const { forecast, member, subject } = row;
+  const { forecast, member, subject, after } = row;
   const { kind } = forecast.family;
   const side = (values: Partial<ScheduledAction>): Side =>
     toSide(kind, scheduledAction(member.name, values), span);
@@ -144,6 +169,8 @@ function actionTimeline(
   const live = seen.status === 'found' ? side(seen.values) : seen.status;
   const { first, minutes: failing = [] } = row.failures.get(member.name) ?? {};
   const { suspended } = forecast.expected.setup;
+  const planned = after?.simulation.action(member.name);
+  const plannedSide = planned && after?.changed.has(member.name) ? side(planned) : null;
   return {
     name: member.name,
     source: subject?.source ?? null,
@@ -155,5 +182,8 @@ function actionTimeline(
       ? { rule: ruleFor(first, subject), message: `AWS refuses it because ${first.words}.` }
       : null,
     ...runsOf({ kind, intended, live, isManaged: subject !== undefined, suspended, failing }),
+    ...(after?.changed.has(member.name) && {
+      afterPlan: { side: plannedSide, ...plannedRuns(kind, planned, plannedSide, span, mostRuns) },
+    }),
   };
 }

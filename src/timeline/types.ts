@@ -62,6 +62,17 @@ export interface ActionRuns {
   readonly totals: readonly MarkTotal[];
 }
 
+/** An action once a plan is applied. */
+export interface PlannedAction {
+  /** `null` if the plan removes the action. */
+  readonly side: Side | null;
+  /** The windows in which pauses that are not due yet will skip its runs. */
+  readonly skips: readonly { readonly from: Instant; readonly until: Instant }[];
+  readonly runs: readonly Instant[];
+  /** Set when there are too many runs to list: `runs` then holds the first in every slot. */
+  readonly sampled: boolean;
+}
+
 export interface ActionTimeline extends ActionRuns {
   readonly name: string;
   /** Both are `null` for an action that none of the scanned states manages. It has no intended run. */
@@ -72,6 +83,8 @@ export interface ActionTimeline extends ActionRuns {
   readonly live: Side | null;
   /** Why runs of it will fail, and the rule whose page explains such a failure. */
   readonly failure: { readonly rule: RuleId; readonly message: string } | null;
+  /** Absent unless a plan changes the action. */
+  readonly afterPlan?: PlannedAction;
 }
 
 /** The sizes at the start of the span, then after each change. They take in every action, listed or not. */
@@ -79,6 +92,8 @@ export interface SizeLines {
   readonly intended: readonly [SizeChange, ...SizeChange[]];
   /** `null` unless it was compared with AWS. */
   readonly live: readonly [SizeChange, ...SizeChange[]] | null;
+  /** Absent unless a plan changes the group or target, or an action on it. */
+  readonly afterPlan?: readonly [SizeChange, ...SizeChange[]];
   /** The end of the span, or the earlier time after which there are too many changes to list. */
   readonly until: Instant;
 }

@@ -1,0 +1,53 @@
+// The world once a plan is applied, be it a plan of schedfix, a Terraform plan or a Pulumi preview.
+import { changesByTool, simulateAfter, type ActionChange } from '../change/change.js';
+import type { Forecast } from '../forecast/forecast.js';
+import { runsOf } from '../forecast/runs.js';
+import type { ScheduledAction, Simulation } from '../forecast/simulation.js';
+import { groupBy } from '../model/collections.js';
+import type { ActionKind } from '../model/resource.js';
+import { slotEnds } from './slots.js';
+import type { PlannedAction, Side, Span } from './types.js';
+
+export interface WorldAfter {
+  readonly simulation: Simulation;
+  /** The names of the actions that the plan changes. */
+  readonly changed: ReadonlySet<string>;
+}
+
+/** Gives nothing for a group or target that no plan touches. */
+export function worldsAfter(
+  changes: readonly ActionChange[],
+): (forecast: Forecast) => WorldAfter | undefined {
+  const keyOf = ({ source, address }: Pick<ActionChange, 'source' | 'address'>): string =>
+    JSON.stringify([source, address]);
+  const byResource = groupBy(changes, keyOf);
+  const namesOf = (some: readonly ActionChange[]): Set<string> => new Set(some.map(({ name }) => name));
+  return (forecast) => {
+    const own = forecast.family.actions.flatMap((action) => byResource.get(keyOf(action)) ?? []);
+    if (own.length > 0) return { simulation: simulateAfter(forecast, own), changed: namesOf(own) };
+    if (!forecast.isPlanned) return undefined;
+    const changed = namesOf(changesByTool(forecast));
+    const isTouched = changed.size > 0 || forecast.family.displaced.length > 0;
+    // Nothing is forecast for capacity that is gone.
+    return isTouched && !forecast.isDestroyed ? { simulation: forecast.applied, changed } : undefined;
+  };
+}
+
+/** With more than `limit` runs, only the first in each slot is listed. */
+export function plannedRuns(
+  kind: ActionKind,
+  action: ScheduledAction | undefined,
+  side: Side | null,
+  span: Span,
+  limit: number,
+): Omit<PlannedAction, 'side'> {
+  const skips: PlannedAction['skips'] = [];
+  if (!action || !side?.runCount) return { skips, runs: [], sampled: false };
+  if (side.runCount <= limit)
+    return { skips, runs: Array.from(runsOf(kind, action, span), ({ at }) => at), sampled: false };
+  const runs = slotEnds(span).flatMap((until, slot, ends) => {
+    const [first] = runsOf(kind, action, { from: ends[slot - 1] ?? span.from, until });
+    return first?.at ?? [];
+  });
+  return { skips, runs, sampled: true };
+}
