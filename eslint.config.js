@@ -24,6 +24,7 @@ const LAYERS = {
   rules: ['plan', 'change', 'steps', 'settings', 'schedule', 'forecast', 'state', 'declared', 'sources'],
   plan: ['schedule', 'forecast', 'change', 'steps', 'sources'],
   migrate: ['schedule', 'state', 'forecast', 'declared', 'change', 'steps', 'plan'],
+  adopt: ['schedule', 'state', 'forecast', 'rules'],
   environment: ['aws', 'settings', 'state', 'stores'],
   journal: ['environment', 'state', 'stores', 'steps', 'plan'],
   look: [
@@ -98,6 +99,7 @@ const LAYERS = {
     'rules',
     'plan',
     'migrate',
+    'adopt',
     'timeline',
     'scan',
     'init',
@@ -107,6 +109,7 @@ const LAYERS = {
   commands: ['library', 'report'],
 };
 const PURE = [
+  'adopt',
   'change',
   'steps',
   'migrate',

@@ -36,7 +36,7 @@ export type * from './library/options.js';
 export type { BoundsEffect, Effect } from './model/effect.js';
 export type { ApplyOptions, RollbackOptions, RunOptions } from './library/runs.js';
 export type { PlanOptions, ScanOptions, TimelineResult } from './library/scans.js';
-export type { Adoptee, AdoptionFile } from './migrate/adopt.js';
+export type { Adoptee, AdoptionFile, HandoverStep } from './model/adoption.js';
 export type {
   Access,
   AwsCredentialIdentityProvider,

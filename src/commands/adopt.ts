@@ -1,47 +1,71 @@
-import { adopt } from '../library/adopt.js';
+import { adopt, type AdoptResult } from '../library/adopt.js';
 import { isComplete } from '../model/results.js';
 import { count, printable } from '../model/text.js';
 import { renderJson } from '../report/json.js';
 import { qualified, unseenClauses } from '../report/left-out.js';
+import { handoverText } from '../report/text/handover.js';
 import { caveatSections } from '../report/text/sections.js';
 import { sections } from '../report/text/style.js';
 import { defineCommand } from './shared/command.js';
-import { oneOf, repeatable, SCAN_FLAGS, text } from './shared/flags.js';
+import { oneOf, repeatable, SCAN_FLAGS, text, toggle } from './shared/flags.js';
 import { scanOptions } from './shared/to-options.js';
+
+function claimOf({ actions, files, handover }: AdoptResult, isNarrowed: boolean, output?: string): string {
+  const taken = count(actions.filter(({ skipped }) => skipped === null).length, 'action');
+  if (!handover)
+    return files.length === 0
+      ? 'Nothing to adopt'
+      : `Code for ${taken}${output === undefined ? '' : ` is in ${output}`}`;
+  const { from, steps } = handover;
+  if (steps.length > 0)
+    return `${count(steps.length, 'step is', 'steps are')} left in the handover from ${from}`;
+  if (actions.length > 0) return `Nothing can be handed over from ${from}`;
+  return `Nothing is left to hand over: ${from} holds no ${isNarrowed ? 'such ' : ''}action`;
+}
 
 export default defineCommand({
   name: 'adopt',
   operands: '[TARGET...]',
-  summary: 'Print code that takes over the actions which only AWS has',
+  summary: 'Print code that takes over actions which only AWS has, or which another state has',
   flags: {
+    from: text('TARGET', "hand over this state's actions, and print the steps for both owners"),
+    tool: oneOf(
+      ['terraform', 'pulumi'],
+      "the new owner's tool [default: terraform with --from, else each state's]",
+    ),
+    all: toggle("Every unmanaged action in the states' accounts and regions"),
     name: repeatable('GLOB', 'only actions whose name matches; * is the wildcard'),
-    output: text('FILE', 'write the code to this new file'),
+    output: text('FILE', "write the new owner's code to this new file"),
     format: oneOf(['text', 'json'], 'the code, or the whole result', 'text'),
     ...SCAN_FLAGS,
   },
   examples: [
     ['schedfix adopt', 'See the code for what was made in the console'],
     ["schedfix adopt terraform:. --name 'nightly-*' --output adopted.tf", 'Add some of it to a root'],
+    [
+      'schedfix adopt pulumi:new --from terraform:old --tool pulumi',
+      'Hand actions over, or see what is left of that',
+    ],
   ],
   async run(targets, args, terminal) {
-    const { output } = args;
-    const result = await adopt({ ...scanOptions(targets, args, terminal), names: args.name, output });
+    const { from, tool, all, output, name: names } = args;
+    const result = await adopt({ ...scanOptions(targets, args, terminal), from, tool, all, names, output });
     if (args.format === 'json') {
       terminal.print(renderJson(result));
     } else {
-      if (output === undefined) terminal.print(result.files.map((file) => file.text).join('\n'));
-      const adopted = count(result.actions.filter(({ skipped }) => skipped === null).length, 'action');
+      if (result.handover) terminal.print(handoverText(result.handover.steps, output));
+      else if (output === undefined) terminal.print(result.files.map((file) => file.text).join('\n'));
       const skipped = result.actions.filter((action) => action.skipped !== null).length;
-      const outcome = qualified(
-        result.files.length === 0
-          ? 'Nothing to adopt'
-          : `Code for ${adopted}${output === undefined ? '' : ` is in ${printable(output)}`}`,
-        [
+      const outcome = [
+        qualified(printable(claimOf(result, (names ?? args.address) !== undefined, output)), [
           ...(skipped > 0 ? [`${count(skipped, 'action is', 'actions are')} left out`] : []),
           ...unseenClauses(result),
-        ],
-      );
-      terminal.tell(sections([...caveatSections(result, await terminal.style('stderr')), [outcome]]));
+        ]),
+        ...(result.handover?.steps.length
+          ? ['Take them in order. With the new owner among its targets, this command says what is left.']
+          : []),
+      ];
+      terminal.tell(sections([...caveatSections(result, await terminal.style('stderr')), outcome]));
     }
     return isComplete(result) ? 0 : 1;
   },

@@ -122,6 +122,8 @@ const CHECKS: Record<keyof Options, Check> = {
   effectDays: count('--days', MAX_DAYS),
 
   names: narrowing(),
+  from: expecting('one target', (value) => (isText(value) ? value !== '' : isObject(value))),
+  tool: oneOf('terraform', 'pulumi'),
   steps: narrowing(expecting('a list or a path', (value) => Array.isArray(value) || isText(value))),
   allow: texts,
   via: oneOf('aws', 'state', 'pulumi'),
@@ -139,8 +141,9 @@ const CHECKS: Record<keyof Options, Check> = {
 };
 
 /** Settings and targets that come as objects get the check that a settings file would. */
-async function checkDocuments({ settings, targets = [], customRules }: Options): Promise<void> {
-  if (!isObject(settings) && targets.every((target) => isText(target) && target !== '')) return;
+async function checkDocuments({ settings, targets = [], from, customRules }: Options): Promise<void> {
+  if (!isObject(settings) && !isObject(from) && targets.every((target) => isText(target) && target !== ''))
+    return;
   const { settingsSchemaWith, targetSchema } = await import('../settings/schema.js');
   const [issue] =
     targetSchema.array().safeParse(targets.map((target) => (isPulumiStack(target) ? target.name : target)))
@@ -150,6 +153,10 @@ async function checkDocuments({ settings, targets = [], customRules }: Options):
       'usage',
       `${formatPath(['options', 'targets', ...issue.path])}: ${issue.message}`,
     );
+  const [flaw] =
+    (isObject(from) && !isPulumiStack(from) ? targetSchema.safeParse(from).error?.issues : null) ?? [];
+  if (flaw)
+    throw new SchedfixError('usage', `${formatPath(['options', 'from', ...flaw.path])}: ${flaw.message}`);
   const [fault] =
     (isObject(settings) ? settingsSchemaWith(customRules).safeParse(settings).error?.issues : undefined) ??
     [];

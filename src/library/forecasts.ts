@@ -10,7 +10,7 @@ import type { Instant } from '../model/values.js';
 import type { OwnRules } from '../rules/custom.js';
 import { instantOf, type ScanOptions } from '../scan/options.js';
 import { isListed, selectsForecast } from '../scan/select.js';
-import { survey } from '../scan/survey.js';
+import { survey, type Survey } from '../scan/survey.js';
 import { findUnmanaged, type Reach } from '../scan/unmanaged.js';
 import { readTime } from '../schedule/local-time.js';
 import { ianaSpelling } from '../schedule/zone-advice.js';
@@ -23,12 +23,12 @@ const MOST_YEARS = 10;
 export async function surveyForecasts(
   options: ScanOptions,
   reach: Reach,
-): Promise<{ result: ScanResult; forecasts: Forecast[]; addresses: string[] }> {
+): Promise<{ result: ScanResult; forecasts: Forecast[]; states: Survey['states'] }> {
   const surveyed = await survey(options);
   const { states, forecasts } = await findUnmanaged(surveyed, reach, options);
   return {
     result: { ...surveyed.result, states },
-    addresses: surveyed.states.flatMap(({ subjects }) => subjects.map(({ address }) => address)),
+    states: surveyed.states,
     forecasts: inOrder([...surveyed.fleet.forecasts(), ...forecasts]).filter((one) =>
       selectsForecast(options, one),
     ),

@@ -1,6 +1,7 @@
 // The options that only the library's own functions add. They stand apart so that one check can know them all.
 import type { ListedAction } from '../forecast/list.js';
 import type { MigrationStep, Operation } from '../model/migration.js';
+import type { Tool } from '../model/resource.js';
 import type { MigrationChoices } from '../planner/migration.js';
 import type { ScanOptions } from '../scan/options.js';
 
@@ -28,6 +29,12 @@ export interface CapacityOptions extends ScanOptions {
 }
 
 export interface AdoptOptions extends ScanOptions {
+  /** The state whose actions are to be handed over. The new owner belongs among the `targets`. */
+  readonly from?: NonNullable<ScanOptions['targets']>[number];
+  /** The tool to write code for. By default Terraform with `from`, and else that of each action's state. */
+  readonly tool?: Tool;
+  /** Every unmanaged action in the accounts and regions of the scanned states. */
+  readonly all?: boolean;
   /** Globs for the actions' names in AWS. By default every one. */
   readonly names?: readonly string[];
   /** A new file to write the code to. */

@@ -114,6 +114,8 @@ export interface ResourceOf<K extends Kind> {
   readonly misfit?: string;
   /** The `removed` block by which the next apply forgets the resource, and leaves it in AWS. */
   readonly handover?: Position;
+  /** Its stack has `retainOnDelete` for it, so that a delete leaves it in AWS. */
+  readonly isRetained?: true;
   /** Where the user's own files declare it: its block, or what they pass to a downloaded module. */
   readonly origin?: Position;
   readonly origins?: Partial<Record<Field, Origin>>;

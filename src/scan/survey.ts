@@ -8,6 +8,7 @@ import type { Resource } from '../model/resource.js';
 import { isComplete, type ScanResult, type StateReport } from '../model/results.js';
 import type { LiveMode, ScannedState } from '../model/scanned.js';
 import { isInShard } from '../model/shard.js';
+import type { State } from '../model/state.js';
 import { compareText } from '../model/text.js';
 import { errorFinder } from '../rules/errors.js';
 import type { Fleet } from '../rules/fleet.js';
@@ -40,7 +41,7 @@ import { setAsideUnfinished } from './unfinished.js';
 /** A scan's result, with the evidence that the planner and the timeline go on from. */
 export interface Survey extends Pick<Surveyed, 'workspacesAround'> {
   readonly result: ScanResult;
-  readonly states: readonly (ScannedState & Pick<KnownState, 'loading'>)[];
+  readonly states: readonly (ScannedState & Pick<KnownState, 'loading'> & Pick<State, 'lineage'>)[];
   readonly liveMode: LiveMode;
   readonly fleet: Fleet;
   /** For a plan: the repairs that rest on a guess, and so are not among those of `states`. */
@@ -191,6 +192,7 @@ export async function survey(
       hash,
       loading,
       format: state.format,
+      lineage: state.lineage,
       tool: state.tool,
       readOnly: state.readOnly,
       subjects,

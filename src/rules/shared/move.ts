@@ -7,6 +7,15 @@ import type { Verdict } from '../rule.js';
 
 type Cure = Pick<Verdict, 'advice' | 'snippet'>;
 
+export function movedBlock(from: string, to: string): string {
+  return ['moved {', `  from = ${from}`, `  to   = ${to}`, '}'].join('\n');
+}
+
+/** Without `destroy = false`, Terraform would destroy the resource. */
+export function removedBlock(from: string): string {
+  return ['removed {', `  from = ${from}`, '  lifecycle {', '    destroy = false', '  }', '}'].join('\n');
+}
+
 /** The alias is the whole old URN, since a new parent, name or type each needs another short form. */
 function alias(old: Subject, heir: Subject): Cure {
   return {
@@ -30,7 +39,7 @@ export function renameCure(old: Subject, heir: Subject, fleet: Fleet): Cure {
   if (old.tool === 'pulumi') return alias(old, heir);
   return {
     advice: 'Add this to the root module, and plan again:',
-    snippet: ['moved {', `  from = ${old.address}`, `  to   = ${heir.address}`, '}'].join('\n'),
+    snippet: movedBlock(old.address, heir.address),
   };
 }
 
@@ -52,8 +61,6 @@ export function releaseCure(old: Subject, fleet: Fleet): Cure {
   return {
     advice:
       'Add this to the root module in place of the resource, and plan again. It needs Terraform 1.7 or OpenTofu 1.10:',
-    snippet: ['removed {', `  from = ${block}`, '  lifecycle {', '    destroy = false', '  }', '}'].join(
-      '\n',
-    ),
+    snippet: removedBlock(block),
   };
 }

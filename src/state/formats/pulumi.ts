@@ -127,6 +127,7 @@ function draft(
     ...found,
     ...(secret.length > 0 && { secret, stored: concealed(found.stored ?? {}, secret) }),
     ...fromProgram(type, resource, textOf(setting('version'))),
+    ...(dig(resource, 'retainOnDelete') === true && { isRetained: true }),
   };
 }
 

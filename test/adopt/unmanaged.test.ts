@@ -3,7 +3,7 @@ import { adopt, list } from '../../src/index.js';
 import { cli } from '../support/cli.js';
 import { scratch } from '../support/files.js';
 import { writeState } from '../support/states.js';
-import { action, estate, schedule } from './estate.js';
+import { action, estate, schedule } from '../migrate/estate.js';
 
 const UNMANAGED = [
   schedule('night ${x} "1"', '0 23 * * *', 1, { max_size: -1, time_zone: 'Europe/Berlin' }),

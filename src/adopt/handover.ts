@@ -1,0 +1,214 @@
+// What is left to do for the actions of one state to get another owner, with no run changed.
+import type { Forecast } from '../forecast/forecast.js';
+import { actionSpec, isAction } from '../kinds/index.js';
+import { hasIdentity, nameKey } from '../kinds/keys.js';
+import type { Adoptee, AdoptionFile, HandoverStep } from '../model/adoption.js';
+import { groupBy } from '../model/collections.js';
+import type { Tool } from '../model/resource.js';
+import type { ScannedState } from '../model/scanned.js';
+import { liveValues, type Action } from '../model/subject.js';
+import { count, listOf } from '../model/text.js';
+import type { Instant } from '../model/values.js';
+import { mayRunAgain } from '../rules/shared/lifetime.js';
+import { fieldWord } from '../rules/shared/words.js';
+import { labeller, namesOf, placeWords, toHcl, toTypeScript, whyNoCode, type Declaration } from './code.js';
+import { codeNotes, deletionNote, parentNotes } from './notes.js';
+import { releaseSteps, type OldOwner } from './release.js';
+
+type State = Pick<ScannedState, 'source' | 'subjects'> & { readonly lineage: string | null };
+
+interface Request {
+  readonly old: OldOwner & State;
+  /** The other scanned states and roots. */
+  readonly others: readonly State[];
+  readonly isWanted: (name: string, address: string) => boolean;
+  readonly tool: Tool;
+}
+
+interface Transfer {
+  readonly adoptee: Adoptee;
+  /** The old owner's resources for the action. More than one share it. */
+  readonly held: readonly [Action, ...Action[]];
+  readonly names: readonly string[];
+}
+
+/** Finds the resource that is to manage an action afterwards. One that is applied comes first. */
+function heirFinder({
+  old,
+  others,
+}: Request): (held: Action, managers: readonly Action[]) => Action | undefined {
+  const lineages = new Map(others.map(({ source, lineage }) => [source, lineage]));
+  const unapplied = groupBy(
+    others
+      .flatMap(({ subjects }) => subjects.filter(isAction).filter(hasIdentity))
+      .filter(({ stored, planned }) => !stored || planned),
+    nameKey,
+  );
+  // A backup of the old state, its plan, or its root met apart from the state, is no new owner.
+  const isCopy = (other: Action, held: Action): boolean => {
+    if (other.address !== held.address) return false;
+    const lineage = lineages.get(other.source) ?? null;
+    if (lineage !== null && old.lineage !== null) return lineage === old.lineage;
+    return !held.block || !other.block || held.block.file === other.block.file;
+  };
+  const mayBeAt = ({ place, accountAssumed }: Action, held: Action): boolean =>
+    (place.region ?? held.place.region) === held.place.region &&
+    (accountAssumed === true || (place.account ?? held.place.account) === held.place.account);
+  return (held, managers) =>
+    [
+      ...managers.filter(({ source, stored, planned }) => source !== old.source && stored && !planned),
+      ...(unapplied.get(hasIdentity(held) ? nameKey(held) : '') ?? []).filter((other) =>
+        mayBeAt(other, held),
+      ),
+    ].find((other) => !other.isRemoved && !other.handover && !isCopy(other, held));
+}
+
+/** Why no code can be given for an action, and the way forward. */
+function whyStays(
+  held: readonly [Action, ...Action[]],
+  names: readonly string[],
+  now: Instant,
+): string | null {
+  const [{ kind, live }] = held;
+  const onceDeclared = 'Once the new owner declares it, run this again with that owner among the targets.';
+  if (live.status === 'unknown') return 'It was not compared with AWS, whose values the code must have.';
+  if (live.status === 'missing')
+    return 'AWS does not have it. Delete it from the old owner, or apply that to create it again.';
+  const secrets = held.flatMap(({ secret = [] }) => secret.map(fieldWord));
+  if (secrets.length > 0)
+    return `A Pulumi secret, which schedfix never prints, holds its ${listOf(secrets)}. Write its code by hand. ${onceDeclared}`;
+  if (!mayRunAgain(kind, live.values, now)) return 'It will not run again. Delete it from the old owner.';
+  const why = whyNoCode(kind, names, live.values);
+  return why && `${why} ${onceDeclared}`;
+}
+
+function transfersIn(forecasts: readonly Forecast[], request: Request): Transfer[] {
+  const { old, isWanted, tool } = request;
+  const heirOf = heirFinder(request);
+  return forecasts.flatMap(({ family: { kind, named }, members, parent, now }) =>
+    members.flatMap(({ name, subjects }) => {
+      const [first, ...twins] = subjects.filter(({ source, stored }) => source === old.source && stored);
+      if (!named || !first) return [];
+      const held = [first, ...twins] as const;
+      if (!held.some(({ address }) => isWanted(name, address))) return [];
+      const [heir, names] = [heirOf(first, subjects), namesOf(named, name)];
+      const adoptee = {
+        source: old.source,
+        tool: heir?.tool ?? tool,
+        kind,
+        name,
+        target: parent.name ?? '',
+        account: parent.account,
+        region: parent.region,
+        skipped: heir ? null : whyStays(held, names, now),
+        address: first.address,
+        newOwner: heir
+          ? { source: heir.source, address: heir.address, applied: heir.stored !== null && !heir.planned }
+          : null,
+      };
+      return { adoptee, held, names };
+    }),
+  );
+}
+
+function codeStep(declarations: readonly Declaration[], tool: Tool): HandoverStep & { code: AdoptionFile } {
+  const imports = declarations.filter(({ kind }) => actionSpec(kind).hasImport).length;
+  const plan = `must import ${count(imports, 'action')}, create ${declarations.length - imports}, and change nothing else.`;
+  if (tool === 'terraform')
+    return {
+      owner: 'new',
+      instructions: [
+        'Add this code to the new root module, under the provider for its account and region, and apply it.',
+        `The plan ${plan}`,
+      ],
+      code: { language: 'hcl', text: `${declarations.map(toHcl).join('\n\n')}\n` },
+    };
+  const parts = ['import * as aws from "@pulumi/aws";', ...declarations.map(toTypeScript)];
+  return {
+    owner: 'new',
+    instructions: [
+      'Add this code to the new program, under the provider for its account and region, and run pulumi up.',
+      `The preview ${plan}`,
+      ...(imports > 0
+        ? ['Afterwards, take out the import options: Pulumi replaces no resource that has one.']
+        : []),
+    ],
+    code: { language: 'typescript', text: `${parts.join('\n\n')}\n` },
+  };
+}
+
+function applySteps(actions: readonly Adoptee[]): HandoverStep[] {
+  const waiting = actions.flatMap(({ newOwner }) => (newOwner?.applied === false ? newOwner : []));
+  return Array.from(
+    groupBy(waiting, ({ source }) => source),
+    ([source, own]) => ({
+      owner: 'new',
+      instructions: [
+        `Apply ${source}, which declares these and does not hold them yet:`,
+        ...own.map(({ address }) => `  ${address}`),
+      ],
+      code: null,
+    }),
+  );
+}
+
+/** After `state rm` and before the edit, the old root would create again what it has given up. */
+function unfinishedEdit(forecasts: readonly Forecast[], { old, isWanted }: Request): HandoverStep[] {
+  const addresses = forecasts
+    .flatMap(({ members }) => members)
+    .flatMap(({ name, subjects, live }) => {
+      const own = subjects.filter(({ source }) => source === old.source);
+      // After `state mv`, the surplus instance of a count has the name of an action that stays.
+      const isRenumbered = own.some(({ stored }) => stored);
+      return own
+        .filter(
+          ({ stored, address }) =>
+            !stored && live.status === 'found' && (isRenumbered || isWanted(name, address)),
+        )
+        .map(({ address }) => `  ${address}`);
+    });
+  const instructions = [
+    `Take what was handed over out of the configuration of ${old.source}, until its plan is empty.`,
+    'As it is, an apply would create these over actions that AWS already has:',
+    ...addresses,
+  ];
+  return addresses.length > 0 ? [{ owner: 'old', instructions, code: null }] : [];
+}
+
+/** The new owner's steps come first, so that an action never lacks an owner. */
+export function handover(
+  forecasts: readonly Forecast[],
+  request: Request,
+  now: Instant,
+): { actions: Adoptee[]; files: AdoptionFile[]; steps: HandoverStep[]; notes: string[] } {
+  const { old, others, tool } = request;
+  const transfers = transfersIn(forecasts, request);
+  const moving = transfers.filter(({ adoptee }) => adoptee.skipped === null);
+  const uncoded = moving.filter(({ adoptee }) => !adoptee.newOwner);
+  const labelFor = labeller(others.flatMap(({ subjects }) => subjects.map(({ address }) => address)));
+  const declarations = uncoded.flatMap(
+    ({ adoptee, names, held: [{ kind, live, ignored }] }): Declaration[] => {
+      const values = liveValues(live);
+      const remark = `In ${placeWords(adoptee)}.`;
+      return values ? [{ kind, tool, label: labelFor(adoptee.name), names, values, ignored, remark }] : [];
+    },
+  );
+  const coding = declarations.length > 0 ? [codeStep(declarations, tool)] : [];
+  const actions = transfers.map(({ adoptee }) => adoptee);
+  const leaving = moving.flatMap(({ held }) => held);
+  return {
+    actions,
+    files: coding.map(({ code }) => code),
+    steps: [
+      ...coding,
+      ...applySteps(actions),
+      ...releaseSteps(old, leaving),
+      ...unfinishedEdit(forecasts, request),
+    ],
+    notes: [
+      ...transfers.flatMap(({ held }) => held.flatMap(deletionNote)),
+      ...uncoded.flatMap(({ adoptee, held: [action] }) => codeNotes(adoptee, action, now)),
+      ...parentNotes(forecasts, old, new Set(leaving)),
+    ],
+  };
+}

@@ -1,0 +1,107 @@
+// Code that takes over the actions which only AWS has, and changes none of their runs.
+import type { Forecast } from '../forecast/forecast.js';
+import { actionSpec } from '../kinds/index.js';
+import type { Adoptee, AdoptionFile } from '../model/adoption.js';
+import { groupBy } from '../model/collections.js';
+import type { ActionKind, Place, Tool } from '../model/resource.js';
+import { liveValues, type Subject } from '../model/subject.js';
+import type { ActionValues, Instant } from '../model/values.js';
+import { parentWord } from '../rules/shared/words.js';
+import { parseExpression } from '../schedule/expression.js';
+import {
+  labeller,
+  namesOf,
+  placeWords,
+  toHcl,
+  toImportFile,
+  toTypeScript,
+  whyNoCode,
+  type Declaration,
+} from './code.js';
+
+interface Request {
+  /** The scanned resources. */
+  readonly subjects: readonly Subject[];
+  readonly isWanted: (name: string) => boolean;
+  /** By default that of the state in each action's `source`. */
+  readonly tool: Tool | undefined;
+}
+
+interface Candidate extends Pick<Declaration, 'names' | 'values' | 'remark'> {
+  readonly adoptee: Adoptee;
+}
+
+function whySkipped(
+  kind: ActionKind,
+  names: readonly string[],
+  values: ActionValues,
+  now: Instant,
+): string | null {
+  const { schedule, endTime } = values;
+  if (schedule === null || parseExpression(kind, schedule).type === 'at') return 'It runs only once.';
+  return endTime !== null && endTime <= now ? 'It has ended.' : whyNoCode(kind, names, values);
+}
+
+/** A resource with no ARN may not know its account or its region. */
+function nearest(subjects: readonly Subject[], { account, region }: Place): Subject | undefined {
+  return (
+    subjects.find(({ place }) => place.account === account && place.region === region) ??
+    subjects.find(
+      ({ place }) => (place.account ?? account) === account && (place.region ?? region) === region,
+    )
+  );
+}
+
+function candidatesOn({ family, members, parent, now }: Forecast, { subjects, tool }: Request): Candidate[] {
+  const { kind, named, place, resource, actions, displaced } = family;
+  const holder = resource ?? actions[0];
+  // What a plan destroys is still some state's.
+  const home = holder ?? (displaced.length === 0 && nearest(subjects, place));
+  if (!named || !home) return [];
+  return members.flatMap(({ name, subjects: managers, live }) => {
+    const values = managers.length === 0 && liveValues(live);
+    if (!values) return [];
+    const names = namesOf(named, name);
+    const adoptee = {
+      source: home.source,
+      tool: tool ?? home.tool,
+      kind,
+      name,
+      target: parent.name ?? '',
+      account: parent.account,
+      region: parent.region,
+      skipped: whySkipped(kind, names, values, now),
+    };
+    const where = placeWords(adoptee);
+    const remark = !holder
+      ? `In ${where}. No scanned state holds its ${parentWord(kind)}.`
+      : adoptee.tool === holder.tool
+        ? `For ${holder.source}, in ${where}.`
+        : `In ${where}, on a ${parentWord(kind)} that ${holder.source} uses.`;
+    return { adoptee, names, values, remark };
+  });
+}
+
+function languageOf({ tool, kind }: Declaration): AdoptionFile['language'] {
+  if (tool === 'terraform') return 'hcl';
+  return actionSpec(kind).hasImport ? 'pulumi-import' : 'typescript';
+}
+
+export function adoption(
+  forecasts: readonly Forecast[],
+  request: Request,
+): { actions: Adoptee[]; files: AdoptionFile[] } {
+  const candidates = forecasts
+    .flatMap((forecast) => candidatesOn(forecast, request))
+    .filter(({ adoptee }) => request.isWanted(adoptee.name));
+  const labelFor = labeller(request.subjects.map(({ address }) => address));
+  const declarations = candidates
+    .filter(({ adoptee }) => adoptee.skipped === null)
+    .map(({ adoptee: { kind, tool, name }, ...rest }) => ({ ...rest, kind, tool, label: labelFor(name) }));
+  const files = Array.from(groupBy(declarations, languageOf), ([language, own]) => {
+    const parts =
+      language === 'pulumi-import' ? [toImportFile(own)] : own.map(language === 'hcl' ? toHcl : toTypeScript);
+    return { language, text: `${parts.join('\n\n')}\n` };
+  });
+  return { actions: candidates.map(({ adoptee }) => adoptee), files };
+}

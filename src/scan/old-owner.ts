@@ -1,0 +1,41 @@
+// Finds the state that a handover takes actions from.
+import { openEnvironment } from '../environment/open.js';
+import { SchedfixError } from '../model/errors.js';
+import type { State } from '../model/state.js';
+import { claimOf } from '../stores/registry.js';
+import type { ScanOptions } from './options.js';
+import { readFleet } from './read-fleet.js';
+
+type Targets = NonNullable<ScanOptions['targets']>;
+
+/** The one state that `from` names, and the targets of a scan that takes in both that state and the others. */
+export async function findOldOwner(
+  from: Targets[number],
+  options: ScanOptions,
+): Promise<Pick<State, 'lineage'> & { source: string; targets: Targets }> {
+  const env = await openEnvironment({ ...options, targets: [from] }, options.signal);
+  // These flags may be meant for the other targets alone.
+  const names = claimOf(env.targets[0]?.target ?? '')?.names;
+  const narrowing = { workspaces: undefined, stacks: undefined, ...(names && { [names]: options[names] }) };
+  const { read } = await readFleet({ ...options, ...narrowing, onEvent: undefined }, env, false);
+
+  const [only, other] = read;
+  if (!only || other)
+    throw new SchedfixError(
+      'usage',
+      `--from takes one state, and found ${read.length}: ${read.map(({ source }) => source).join(', ')}. Name one of them.`,
+    );
+  const refusal = (why: string): string => `--from ${only.source}: ${why}`;
+  if ('error' in only) throw new SchedfixError(only.error.code, refusal(only.error.message));
+  const { source, state, location, failure } = only;
+  if (failure) throw new SchedfixError(failure.code, refusal(failure.message));
+  if (location.type === 'configuration')
+    throw new SchedfixError(
+      'usage',
+      refusal('No state was found there. Name the state, as with terraform:DIR.'),
+    );
+  if (state.format === 'terraform-plan' || state.format === 'pulumi-preview')
+    throw new SchedfixError('usage', refusal('That is a plan or a preview. Name the state.'));
+  const others = options.targets ?? (env.settings.targets?.length ? env.settings.targets : ['.']);
+  return { source, lineage: state.lineage, targets: [from, ...others] };
+}
