@@ -5,9 +5,10 @@ import { toInstant } from '../model/instant.js';
 import type { AwsStep } from '../model/plan.js';
 import type { FieldChange, FieldValues } from '../model/values.js';
 import { showValue } from '../steps/changed.js';
+import { firstDifference } from '../steps/difference.js';
 import { checkGuards } from '../steps/guards.js';
 import { awsSpec } from '../steps/index.js';
-import { firstDifference, pendingOf } from '../steps/pending.js';
+import { pendingOf } from '../steps/pending.js';
 import { aloneOnParent, readBack, readLive } from './live-resource.js';
 import type { Task } from './run.js';
 

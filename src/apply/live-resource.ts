@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { liveSpec } from '../kinds/index.js';
+import { actionSpec, liveSpec } from '../kinds/index.js';
 import { familyKey, placeKey } from '../kinds/keys.js';
-import type { LiveResource } from '../kinds/kind.js';
+import type { ActionApi, LiveResource } from '../kinds/kind.js';
 import type { LiveRef } from '../model/plan.js';
+import type { ActionKind } from '../model/resource.js';
 import { concealed, type FieldValues } from '../model/values.js';
 import { goneFromAws } from '../steps/changed.js';
 import type { OpenRun } from './run.js';
@@ -26,19 +27,33 @@ export async function readLive(
   };
 }
 
-/** Reads can lag behind a write, so values that are not right yet are read again. Gives the last reading. */
-export async function readBack(
+export async function actionApi(
+  run: OpenRun,
+  { kind, scope }: LiveRef<ActionKind>,
+): Promise<ActionApi<ActionKind>> {
+  return actionSpec(kind).connect(await run.env.accounts.connect(scope));
+}
+
+/** Reads can lag behind a write, so what is not right yet is read again. Gives the last reading. */
+export async function readUntil<T>(read: () => Promise<T>, isRight: (reading: T) => boolean): Promise<T> {
+  let reading = await read();
+  for (const delay of READ_BACK_DELAYS) {
+    if (isRight(reading)) break;
+    await sleep(delay);
+    reading = await read();
+  }
+  return reading;
+}
+
+export function readBack(
   run: OpenRun,
   { address, ref }: { readonly address: string; readonly ref: LiveRef },
   isRight: (values: FieldValues) => boolean,
 ): Promise<LiveResource<FieldValues>> {
-  let live = await readLive(run, address, ref);
-  for (const delay of READ_BACK_DELAYS) {
-    if (isRight(live.values)) break;
-    await sleep(delay);
-    live = await readLive(run, address, ref);
-  }
-  return live;
+  return readUntil(
+    () => readLive(run, address, ref),
+    ({ values }) => isRight(values),
+  );
 }
 
 /** AWS refuses writes that overlap on one group or target. */

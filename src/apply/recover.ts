@@ -82,6 +82,6 @@ export async function readRecovered(task: Task, state: LockedState): Promise<Res
   const write = task.run.progress.get(task.source)?.unfinished;
   // A put that timed out can land after it was inspected.
   if (hash === write?.afterHash) await state.settle();
-  const landed = !!write && hash !== write.beforeHash && holds(snapshot.bytes, write.edits);
+  const landed = !!write && hash !== write.beforeHash && holds(snapshot.bytes, write);
   return { snapshot, hash, landed };
 }

@@ -1,24 +1,54 @@
 import { resolve } from 'node:path';
+import { readExcerpts } from '../journal/excerpts.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import { toInstant } from '../model/instant.js';
-import { awsStepsOf, type ConfirmUpdate, type StateEntry } from '../model/plan.js';
+import {
+  awsStepsOf,
+  isPresenceStep,
+  type ConfirmUpdate,
+  type StateEntry,
+  type StateStep,
+} from '../model/plan.js';
 import type { Wanted } from '../model/proof.js';
-import type { StateEdit } from '../model/state.js';
+import { withArn, type Excerpt, type Rewrite } from '../state/excerpts.js';
 import { checkUnchanged } from '../steps/changed.js';
 import { checkGuards } from '../steps/guards.js';
 import { editsOf } from '../steps/patch-state/index.js';
+import { reportedChanges } from '../steps/reported.js';
 import { openStore } from '../stores/open.js';
 import type { LockedState } from '../stores/store.js';
+import { writePresence } from './aws-presence.js';
 import { writeAws } from './aws-write.js';
+import { actionApi } from './live-resource.js';
 import { withLock } from './lock.js';
 import { notesOnExport, notesOnStarts } from './pulumi/afterwards.js';
 import { withEditedInputs } from './pulumi/exported-stack.js';
 import { withTrueInputs } from './pulumi/journalling.js';
 import { readRecovered } from './recover.js';
 import type { Task, UseEntry } from './run.js';
-import { backUp, preparePatch, reportPatch, writeState, type Patch } from './state-write.js';
+import { backUp, keepExcerpts, preparePatch, reportPatch, writeState, type Patch } from './state-write.js';
 import { checkWritable, readPresent, writeFileSafely } from './write-file.js';
+
+/** What the steps do to their state. A record that is restored gets the ARN that its action has in AWS now. */
+async function rewriteOf({ run }: Task, steps: readonly StateStep[]): Promise<Required<Rewrite>> {
+  const restorations = steps.filter((step) => step.type === 'restore-resource');
+  const kept = restorations[0] ? await readExcerpts(run.folder, run.id, restorations[0].backup) : [];
+  const restored: Excerpt[] = [];
+  for (const { address, arnFrom } of restorations) {
+    const live = arnFrom && (await (await actionApi(run, arnFrom)).readOne(arnFrom.identity));
+    for (const excerpt of kept.filter((one) => one.address === address))
+      restored.push(live?.arn ? withArn(excerpt, live.arn) : excerpt);
+  }
+  const removed = steps.flatMap((step) => (step.type === 'remove-resource' ? step.address : []));
+  return { edits: editsOf(steps), removed, restored };
+}
+
+function reportWhole({ source, changes }: Task, steps: readonly StateStep[]): void {
+  for (const step of steps)
+    if (step.type === 'remove-resource' || step.type === 'restore-resource')
+      changes.push(...reportedChanges(source, step));
+}
 
 /** `--output` overwrites nothing: the file may be a state in use, or the only copy of one. Gives whether it has the patch already. */
 async function checkOutput({ run }: Task, output: string, { before, bytes }: Patch): Promise<boolean> {
@@ -37,13 +67,21 @@ async function checkOutput({ run }: Task, output: string, { before, bytes }: Pat
   return present.length > 0;
 }
 
-async function writeOutput(task: Task, output: string, patch: Patch): Promise<void> {
+async function writeOutput(task: Task, { steps }: StateEntry, output: string, patch: Patch): Promise<void> {
   const { source, run } = task;
   if (!(await checkOutput(task, output, patch))) {
     // The source stays as it is, and is its own backup.
-    await task.announce({ ...patch.record, source, location: { type: 'file', path: output }, backup: null });
+    const kept = await keepExcerpts(task, patch);
+    await task.announce({
+      ...patch.record,
+      ...kept,
+      source,
+      location: { type: 'file', path: output },
+      backup: null,
+    });
     await writeFileSafely(output, resolve(run.env.cwd, output), patch.bytes, 0o600);
     reportPatch(task, patch);
+    reportWhole(task, steps);
   }
   task.notes.push(
     `The patched state is in ${output}.`,
@@ -67,9 +105,11 @@ function passOver(task: Task, { unit }: StateEntry, address: string, error: unkn
 function writeOf(task: Task, entry: StateEntry, store?: () => Promise<unknown>): () => Promise<void> {
   return async () => {
     for (const step of awsStepsOf(entry))
-      await writeAws(task, step).catch((error: unknown) => {
-        passOver(task, entry, step.address, error);
-      });
+      await (isPresenceStep(step) ? writePresence(task, step) : writeAws(task, step)).catch(
+        (error: unknown) => {
+          passOver(task, entry, step.address, error);
+        },
+      );
     await store?.();
     task.notes.push(...notesOnStarts(entry));
   };
@@ -78,10 +118,10 @@ function writeOf(task: Task, entry: StateEntry, store?: () => Promise<unknown>):
 async function openForOutput(task: Task, entry: StateEntry, output: string, use: UseEntry): Promise<void> {
   const snapshot = await openStore(entry.location, task.run.env.stores).read();
   checkUnchanged(entry, sha256(snapshot.bytes));
-  const patch = preparePatch(snapshot, editsOf(entry.steps), entry.hash);
+  const patch = preparePatch(snapshot, await rewriteOf(task, entry.steps), entry.hash);
   await checkOutput(task, output, patch);
   checkPatchGuards(entry);
-  return use(writeOf(task, entry, () => writeOutput(task, output, patch)));
+  return use(writeOf(task, entry, () => writeOutput(task, entry, output, patch)));
 }
 
 async function openInPlace(
@@ -99,22 +139,28 @@ async function openInPlace(
   await state.checkDigest();
   checkPatchGuards(entry);
 
-  const edits = editsOf(entry.steps);
   const restored = isRollback ? await withTrueInputs(task, writes, snapshot.bytes) : snapshot.bytes;
   const hasLostInputs = !restored.equals(snapshot.bytes);
   const bytes = withEditedInputs(restored, edited);
-  const patchOf = (some: readonly StateEdit[]): Patch | null =>
-    some.length > 0 || !bytes.equals(snapshot.bytes)
-      ? { ...preparePatch({ bytes }, some, hash), before: snapshot }
+  const patchOf = async (steps: readonly StateStep[]): Promise<Patch | null> => {
+    const rewrite = await rewriteOf(task, steps);
+    return Object.values(rewrite).some(({ length }) => length > 0) || !bytes.equals(snapshot.bytes)
+      ? { ...preparePatch({ bytes }, rewrite, hash), before: snapshot }
       : null;
-  const whole = patchOf(edits);
+  };
+  const whole = await patchOf(entry.steps);
   // A data folder that is too small for the backup must show before AWS is written.
   if (whole) await backUp(task, whole);
+  if (whole?.record.removed) await keepExcerpts(task, whole);
   return use(
     writeOf(task, entry, async () => {
-      const left = edits.filter((edit) => task.shortfalls.every(({ address }) => address !== edit.address));
-      const patch = left.length === edits.length ? whole : patchOf(left);
+      const left = entry.steps.filter(
+        (step) => !('address' in step) || task.shortfalls.every(({ address }) => address !== step.address),
+      );
+      const isAsPrepared = left.length === entry.steps.length && !whole?.record.restored;
+      const patch = isAsPrepared ? whole : await patchOf(left);
       if (patch) await writeState(task, entry.location, state, patch);
+      reportWhole(task, left);
       if (hasLostInputs) task.notes.push("The inputs that Pulumi's refresh had overwritten were put back.");
     }),
   );

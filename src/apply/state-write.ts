@@ -1,9 +1,9 @@
+import { formatExcerpts } from '../journal/excerpts.js';
 import type { StateWrite } from '../journal/records.js';
 import { SchedfixError, toProblem, type ErrorCode, type Problem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { Location } from '../model/location.js';
-import type { StateEdit } from '../model/state.js';
-import { patchState } from '../state/patch.js';
+import { rewriteState, type Excerpt, type Rewrite } from '../state/excerpts.js';
 import { holds } from '../steps/patch-state/stored.js';
 import { storeOf } from '../stores/registry.js';
 import type { LockedState, Snapshot } from '../stores/store.js';
@@ -14,19 +14,28 @@ import type { Task } from './run.js';
 export interface Patch {
   readonly before: Snapshot;
   readonly bytes: Buffer;
-  readonly record: Omit<StateWrite, 'source' | 'location' | 'backup'>;
+  readonly record: Omit<StateWrite, 'source' | 'location' | 'backup' | 'excerpts'>;
+  /** The records of the resources that it removes or restores. */
+  readonly excerpts?: readonly Excerpt[];
 }
 
-export function preparePatch(
-  before: Snapshot,
-  edits: readonly StateEdit[],
-  beforeHash = sha256(before.bytes),
-): Patch {
-  const { bytes, undo, lineage } = patchState(before.bytes, edits);
+export function preparePatch(before: Snapshot, rewrite: Rewrite, beforeHash = sha256(before.bytes)): Patch {
+  const { edits, removed = [], restored = [] } = rewrite;
+  const { bytes, undo, lineage, excerpts } = rewriteState(before.bytes, rewrite);
   return {
     before,
     bytes,
-    record: { type: 'state-write', lineage, edits, undo, beforeHash, afterHash: sha256(bytes) },
+    excerpts,
+    record: {
+      type: 'state-write',
+      lineage,
+      edits,
+      undo,
+      ...(removed.length > 0 && { removed }),
+      ...(restored.length > 0 && { restored: restored.map(({ address }) => address) }),
+      beforeHash,
+      afterHash: sha256(bytes),
+    },
   };
 }
 
@@ -48,12 +57,21 @@ async function storedNothing(
   if (code === 'state-changed' && storeOf(location).promises.refusalIsFinal) return true;
   // Elsewhere a first attempt may have landed unanswered, and someone else may have written on top of it.
   const { bytes } = await state.read();
-  return bytes.equals(before.bytes) || (code === 'state-changed' && !holds(bytes, record.edits));
+  return bytes.equals(before.bytes) || (code === 'state-changed' && !holds(bytes, record));
 }
 
 /** Gives the backup's path, or `null` for an encrypted state, whose plain text must not reach the disk. */
 export function backUp({ source, run }: Task, { before, record }: Patch): Promise<string | null> {
   return run.journal.backUpState(source, before, record.beforeHash);
+}
+
+/** Keeps the records of removed resources apart, since an encrypted state may have no backup to restore them from. */
+export async function keepExcerpts(
+  { source, run }: Task,
+  { excerpts = [] }: Patch,
+): Promise<Pick<StateWrite, 'excerpts'>> {
+  if (excerpts.length === 0) return {};
+  return { excerpts: await run.journal.backUp(`${source}.removed`, formatExcerpts(excerpts)) };
 }
 
 function noteOnNoBackup({ versionId }: Snapshot): string {
@@ -71,7 +89,8 @@ export async function writeState(
   const { source } = task;
   const { record, before } = patch;
   const backup = await backUp(task, patch);
-  await task.announce({ ...record, source, location, backup, versionId: before.versionId });
+  const kept = await keepExcerpts(task, patch);
+  await task.announce({ ...record, ...kept, source, location, backup, versionId: before.versionId });
   if (before.kmsKey && backup === null) task.notes.push(noteOnNoBackup(before));
   await state.replace(patch.bytes).catch(async (error: unknown) => {
     const isVoid = await storedNothing(location, state, patch, toProblem(error)).catch(() => false);
@@ -80,7 +99,7 @@ export async function writeState(
   });
 
   const readBack = storeOf(location).promises.verbatim ? undefined : (await state.read()).bytes;
-  if (readBack && !holds(readBack, record.edits))
+  if (readBack && !holds(readBack, record))
     throw new SchedfixError(
       'verification-failed',
       `${source} does not hold the patched values after the write. Check it, and undo the run with: schedfix rollback`,

@@ -26,6 +26,8 @@ import type { Task } from './run.js';
 interface Check {
   readonly route: ToolRoute & Pick<StateEntry, 'output'>;
   readonly addresses: readonly string[];
+  /** Those among them that the plan takes out of the state. */
+  readonly removed?: readonly string[];
 }
 
 /** The state's var files and variables, with the values that no plan holds. Throws if one is not given. */
@@ -73,7 +75,12 @@ function addressesOf({ steps }: Entry): string[] {
 
 /** An edit is verified in each state that it is for, except where that state's own entry will be. Throws if no state is known. */
 function checksOf(entry: Entry, { entries }: Plan): Check[] {
-  if (entry.type === 'state') return [{ route: entry, addresses: addressesOf(entry) }];
+  if (entry.type === 'state') {
+    const removed = entry.steps.flatMap((step) =>
+      step.type === 'remove-resource' || step.type === 'delete-action' ? step.address : [],
+    );
+    return [{ route: entry, addresses: addressesOf(entry), removed }];
+  }
   const known = wantedBy(entry);
   const wanted: readonly { address: string; source?: string }[] =
     known.length > 0 ? known : addressesOf(entry).map((address) => ({ address }));
@@ -134,7 +141,7 @@ function meantIn({ source, tool }: ToolRoute, { entries }: Plan): Map<string, st
 }
 
 async function pendingIn(
-  { route, addresses }: Check,
+  { route, addresses, removed }: Check,
   env: Environment,
   vars: readonly VarFlag[],
   detailed: readonly string[] = [],
@@ -145,7 +152,7 @@ async function pendingIn(
     route,
     variables ? { ...own, stores: { ...own.stores, env: variables } } : own,
   );
-  return store.pending(addresses, inputsOf(route, vars), detailed);
+  return store.pending(addresses, inputsOf(route, vars), detailed, removed);
 }
 
 /**

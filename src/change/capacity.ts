@@ -10,7 +10,7 @@ import type { PauseWindow } from '../model/migration.js';
 import { listOf } from '../model/text.js';
 import { SIZE_FIELDS, type Instant } from '../model/values.js';
 import { firstRunFrom } from '../schedule/start.js';
-import { FOR_GOOD, horizonAfter, simulateAfter, type ActionChange, type Update } from './change.js';
+import { FOR_GOOD, horizonAfter, simulateAfter, type ActionChange } from './change.js';
 import type { Objection } from './objection.js';
 
 export const ZERO_FOR_GOOD = 'zero-capacity';
@@ -51,7 +51,8 @@ function missedRise(before: Simulation, after: Simulation, { from, until }: Span
 }
 
 /** When an action runs again, if the update pauses it or makes its pause longer. `null` otherwise, as for a new hour on a paused action. */
-function resumptionOf({ kind, before, after }: Update, now: Instant): Instant | null {
+function resumptionOf({ kind, before, after }: ActionChange, now: Instant): Instant | null {
+  if (!before || !after) return null;
   const held = before.startTime !== null && before.startTime > now ? before.startTime : now;
   if (after.startTime === null || after.startTime <= held) return null;
   const skipsRuns = (firstRunFrom(kind, after, held) ?? after.startTime) < after.startTime;
@@ -75,7 +76,7 @@ export function lostRise(
   return since && due ? { since, due } : undefined;
 }
 
-export function keptAtZero(forecast: Forecast, updates: readonly Update[]): Objection[] {
+export function keptAtZero(forecast: Forecast, updates: readonly ActionChange[]): Objection[] {
   const { now, live } = forecast;
   const after = simulateAfter(forecast, updates);
   if (!mayBeZero(after)) return [];
@@ -92,7 +93,7 @@ export function keptAtZero(forecast: Forecast, updates: readonly Update[]): Obje
         },
       ];
     const until = resumptionOf(update, now);
-    const pauses = [...(until ? [{ from: now, until }] : []), ...(update.after.skips ?? [])];
+    const pauses = [...(until ? [{ from: now, until }] : []), ...(update.after?.skips ?? [])];
     const rise = pauses.map((pause) => missedRise(live, after, pause)).find(Boolean);
     return rise
       ? [{ ...objection, reason: `The ${noun} would stay at zero at ${rise}, when it is due to rise.` }]
@@ -120,8 +121,8 @@ export function sizesDuring(
 /** For an update that pauses its action: until when, and at which sizes. */
 export function describePause(
   forecast: Forecast,
-  updates: readonly Update[],
-  update: Update,
+  updates: readonly ActionChange[],
+  update: ActionChange,
 ): string | undefined {
   const until = resumptionOf(update, forecast.now);
   if (!until) return undefined;

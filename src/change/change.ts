@@ -7,7 +7,7 @@ import {
   type Simulation,
 } from '../forecast/simulation.js';
 import { DAY, toInstant, toMillis } from '../model/instant.js';
-import { partsOf, type Entry, type PutActionStep } from '../model/plan.js';
+import { partsOf, isPresenceStep, type Entry, type PresenceStep, type PutActionStep } from '../model/plan.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
 import { afterPut } from '../schedule/start.js';
@@ -25,8 +25,12 @@ export interface ActionChange {
   readonly after: ScheduledAction | null;
 }
 
-/** A change of an action that exists on both sides, as each write of schedfix is. */
+/** A change of an action that exists on both sides. */
 export type Update = ActionChange & { readonly [Side in 'before' | 'after']: ScheduledAction };
+
+export function isUpdate(change: ActionChange): change is Update {
+  return change.before !== null && change.after !== null;
+}
 
 export function updateBy(
   { address, ref, before, changes }: Pick<PutActionStep, 'address' | 'ref' | 'before' | 'changes'>,
@@ -48,10 +52,24 @@ export function updateBy(
   };
 }
 
+/** The change that deleting or creating an action makes. */
+export function changeBy(step: PresenceStep, source: string): ActionChange {
+  const { address, ref } = step;
+  const { name } = ref.identity;
+  const [before, after] =
+    step.type === 'delete-action'
+      ? [scheduledAction(name, step.before), null]
+      : [null, scheduledAction(name, step.values)];
+  return { source, address, kind: ref.kind, name, before, after };
+}
+
 /** The changes that a plan's own writes make to actions in AWS. */
 export function changesByEntries(entries: readonly Entry[], now: Instant): ActionChange[] {
   return entries.flatMap(({ source, steps }) =>
-    steps.flatMap(partsOf).flatMap((step) => (step.type === 'put-action' ? updateBy(step, source, now) : [])),
+    steps.flatMap(partsOf).flatMap((step) => {
+      if (isPresenceStep(step)) return changeBy(step, source);
+      return step.type === 'put-action' ? updateBy(step, source, now) : [];
+    }),
   );
 }
 

@@ -8,7 +8,7 @@ import type { Subject } from '../model/subject.js';
 import { withChanges } from '../model/values.js';
 import { changesTo, landed } from '../schedule/start.js';
 import { keptAtZero, ZERO_FOR_GOOD, zeroForGood } from './capacity.js';
-import type { Update } from './change.js';
+import { isUpdate, type ActionChange } from './change.js';
 import type { Objection } from './objection.js';
 import { ownObjections } from './single.js';
 import { sharedStarts, takenStarts } from './starts.js';
@@ -22,14 +22,27 @@ export type ErrorFinder = (
 /** The resources on a group or target, as they will be once the updates are made in the source, the state and AWS. */
 function subjectsAfter(
   { family: { kind, actions, resource }, now }: Forecast,
-  updates: readonly Update[],
+  updates: readonly ActionChange[],
 ): Subject[] {
   const byName = new Map(updates.map((update) => [update.name, update]));
-  const ends = new Map(updates.map(({ name, after }) => [name, landed(kind, after, now)]));
+  const ends = new Map(
+    updates.flatMap(({ name, after }) => (after ? [[name, landed(kind, after, now)]] : [])),
+  );
+  const stays = ([name]: readonly [string, unknown]): boolean => byName.get(name)?.after !== null;
   const changed = actions.map((action): Subject => {
-    const neighbours = new Map([...(action.neighbours ?? []), ...ends]);
+    const neighbours = new Map([...(action.neighbours ?? []), ...ends].filter(stays));
     const [update, values] = [byName.get(memberName(action)), ends.get(memberName(action))];
-    if (!update || !values) return { ...action, neighbours };
+    if (!update) return { ...action, neighbours };
+    // A deleted action stays among the subjects, since an expectation may select it, or have no other to be reported on.
+    if (!values) return { ...action, neighbours, isRemoved: true, live: { status: 'missing' } };
+    if (!isUpdate(update))
+      return {
+        ...action,
+        neighbours,
+        isRemoved: undefined,
+        stored: values,
+        live: { status: 'found', values },
+      };
     const changes = changesTo(kind, update.before, update.after, now);
     const edits = changes.filter(
       ({ field }) => !isVolatile(action, field) || action.declared.startTime !== 'omitted',
@@ -49,8 +62,13 @@ function faultOf({ rule, address, about }: ReturnType<ErrorFinder>[number]): str
   return `${rule} ${about ?? address}`;
 }
 
-function newErrors(forecast: Forecast, updates: readonly Update[], errorsIn: ErrorFinder): Objection[] {
-  const after = errorsIn(subjectsAfter(forecast, updates), forecast.live);
+function newErrors(forecast: Forecast, updates: readonly ActionChange[], errorsIn: ErrorFinder): Objection[] {
+  const deleted = forecast.family.actions
+    .filter((action) => updates.some(({ name, after }) => !after && name === memberName(action)))
+    .map(({ address }) => address);
+  const after = errorsIn(subjectsAfter(forecast, updates), forecast.live).filter(
+    ({ address, about }) => about !== undefined || !deleted.includes(address),
+  );
   if (after.length === 0) return [];
   const known = new Set(errorsIn(subjectsAfter(forecast, []), forecast.live).map(faultOf));
   return after
@@ -68,13 +86,13 @@ function newErrors(forecast: Forecast, updates: readonly Update[], errorsIn: Err
 /** All that speaks against the updates on one group or target, made in the order given. `excused` faults do not. */
 export function objectionsTo(
   forecast: Forecast,
-  updates: readonly Update[],
+  updates: readonly ActionChange[],
   errorsIn: ErrorFinder,
   excused: readonly string[] = [],
 ): Objection[] {
   const counts = ({ fault }: Objection): boolean => fault === undefined || !excused.includes(fault);
   const own = [
-    ...updates.flatMap((update) => ownObjections(update, forecast.now)),
+    ...updates.filter(isUpdate).flatMap((update) => ownObjections(update, forecast.now)),
     ...takenStarts(forecast, updates),
   ].filter(counts);
   // A result that cannot come about has no errors or sizes worth telling of.
@@ -88,7 +106,7 @@ export function objectionsTo(
 /** The faults that a group or target has before the updates. Undoing the updates may bring those back. */
 export function faultsBefore(
   forecast: Forecast,
-  updates: readonly Update[],
+  updates: readonly ActionChange[],
   errorsIn: ErrorFinder,
 ): string[] {
   return unique([

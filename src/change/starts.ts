@@ -4,7 +4,7 @@ import { windowOf } from '../kinds/index.js';
 import type { ActionKind } from '../model/resource.js';
 import type { ActionValues, Instant } from '../model/values.js';
 import { afterPut, landed } from '../schedule/start.js';
-import type { Update } from './change.js';
+import type { ActionChange } from './change.js';
 import type { Objection } from './objection.js';
 
 type Starts = Map<string, Instant | null>;
@@ -17,23 +17,28 @@ function startsOn({ family: { kind }, members }: Forecast): Starts {
   );
 }
 
-function startOnce(kind: ActionKind, sent: ActionValues, now: Instant): Instant | null {
-  return windowOf(kind).runAtStart(landed(kind, sent, now));
+function startOnce(kind: ActionKind, sent: ActionValues | null, now: Instant): Instant | null {
+  return sent && windowOf(kind).runAtStart(landed(kind, sent, now));
 }
 
 /** The action whose start an update would take. Keeping a start that two share already takes none. */
-function holderOf({ kind, name, before, after }: Update, starts: Starts, now: Instant): string | undefined {
+function holderOf(
+  { kind, name, before, after }: ActionChange,
+  starts: Starts,
+  now: Instant,
+): string | undefined {
   const start = startOnce(kind, after, now);
-  if (start === null || start === startOnce(kind, afterPut(kind, before, [], now), now)) return undefined;
+  if (start === null || start === startOnce(kind, before && afterPut(kind, before, [], now), now))
+    return undefined;
   return [...starts].find(([other, taken]) => other !== name && taken === start)?.[0];
 }
 
 const faultOf = (names: readonly string[]): string => `shared-start ${names.toSorted().join(' ')}`;
 
 /** The updates in an order in which none takes a start that is still in use. Each state is finished before the next. */
-export function inWritingOrder(forecast: Forecast, updates: readonly Update[]): Update[] {
+export function inWritingOrder(forecast: Forecast, updates: readonly ActionChange[]): ActionChange[] {
   const [starts, { now }] = [startsOn(forecast), forecast];
-  const [ordered, waiting]: [Update[], Update[]] = [[], [...updates]];
+  const [ordered, waiting]: [ActionChange[], ActionChange[]] = [[], [...updates]];
   for (let first = waiting[0]; first; first = waiting[0]) {
     const { source } = first;
     const next =
@@ -45,7 +50,7 @@ export function inWritingOrder(forecast: Forecast, updates: readonly Update[]): 
 }
 
 /** An objection to each update that, in the order given, takes a start that is in use. */
-export function takenStarts(forecast: Forecast, updates: readonly Update[]): Objection[] {
+export function takenStarts(forecast: Forecast, updates: readonly ActionChange[]): Objection[] {
   const [starts, { now }] = [startsOn(forecast), forecast];
   return updates.flatMap((update): Objection[] => {
     const { kind, name, after } = update;
@@ -60,7 +65,7 @@ export function takenStarts(forecast: Forecast, updates: readonly Update[]): Obj
 }
 
 /** A fault for each other action whose start is the same as that of a changed action. */
-export function sharedStarts(forecast: Forecast, updates: readonly Update[]): string[] {
+export function sharedStarts(forecast: Forecast, updates: readonly ActionChange[]): string[] {
   const starts = startsOn(forecast);
   return updates.flatMap(({ name }) =>
     [...starts].flatMap(([other, start]) =>

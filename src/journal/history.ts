@@ -1,6 +1,6 @@
 import { cached } from '../model/collections.js';
 import type { Location } from '../model/location.js';
-import type { AwsStep } from '../model/plan.js';
+import type { AnyAwsStep } from '../model/plan.js';
 import type { StateEdit } from '../model/state.js';
 import type {
   ConfigurationWrite,
@@ -126,7 +126,7 @@ export function stateWritesOf(writes: Writes): (StateWrite | PulumiWrite)[] {
   return writes.filter((write) => write.type === 'state-write' || write.type === 'pulumi-write');
 }
 
-export function awsWritesOf(writes: Writes): AwsStep[] {
+export function awsWritesOf(writes: Writes): AnyAwsStep[] {
   return writes.flatMap((write) => (write.type === 'aws-write' ? write.step : []));
 }
 

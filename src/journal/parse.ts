@@ -2,13 +2,12 @@ import { z } from 'zod';
 import { parseDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import { awsStep, editStep, location } from '../plan/schema.js';
-import { change } from '../steps/schema-parts.js';
+import { backup, change } from '../steps/schema-parts.js';
 import type { Header, Journal, JournalRecord } from './records.js';
 
 const text = z.string();
 const source = text;
 const edits = z.array(change.extend({ address: text, original: text.nullable().optional() }));
-const backup = text.regex(/^backups\/[\w.-]+$/);
 
 const header: z.ZodType<Header> = z.object({
   format: z.literal('schedfix-journal'),
@@ -40,6 +39,9 @@ const record: z.ZodType<JournalRecord> = z.discriminatedUnion('type', [
     lineage: text.nullable(),
     edits,
     undo: edits,
+    removed: z.array(text).optional(),
+    restored: z.array(text).optional(),
+    excerpts: backup.optional(),
     beforeHash: text,
     afterHash: text,
     backup: backup.nullable(),

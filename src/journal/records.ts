@@ -1,5 +1,5 @@
 import type { Location } from '../model/location.js';
-import type { AwsStep, EditStep, Reversal } from '../model/plan.js';
+import type { AnyAwsStep, EditStep, Reversal } from '../model/plan.js';
 import type { Shard } from '../model/shard.js';
 import type { StateEdit } from '../model/state.js';
 
@@ -36,6 +36,11 @@ export interface StateWrite {
   readonly lineage: string | null;
   readonly edits: readonly StateEdit[];
   readonly undo: readonly StateEdit[];
+  /** The addresses of the resources that the write takes out, or puts back. */
+  readonly removed?: readonly string[];
+  readonly restored?: readonly string[];
+  /** The backup that holds the records of those resources, and nothing else of the state. */
+  readonly excerpts?: string;
   readonly beforeHash: string;
   readonly afterHash: string;
   /** Relative to the run's folder. `null` for an encrypted state that got none, and for the new file of `--output`. */
@@ -48,7 +53,7 @@ export interface AwsWrite {
   readonly type: 'aws-write';
   readonly source: string;
   /** Its `before` is what was read just before the write. */
-  readonly step: AwsStep;
+  readonly step: AnyAwsStep;
 }
 
 export interface ConfigurationWrite {

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { groupBy } from '../model/collections.js';
 import { toProblem, type ErrorCode } from '../model/errors.js';
-import { isMigration, unitOf, type AwsStep, type Entry, type Plan } from '../model/plan.js';
+import { isMigration, unitOf, type AnyAwsStep, type Entry, type Plan } from '../model/plan.js';
 import type { RunSummary } from '../model/results.js';
 import { compareText } from '../model/text.js';
 import { planId } from '../plan/id.js';
@@ -132,7 +132,7 @@ export interface PastAwsWrite {
   readonly source: string;
   /** When the process that made the write began. */
   readonly at: string;
-  readonly step: AwsStep;
+  readonly step: AnyAwsStep;
   readonly isUndone: boolean;
 }
 

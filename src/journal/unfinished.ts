@@ -4,10 +4,11 @@ import { resolve } from 'node:path';
 import { toProblem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { Location } from '../model/location.js';
-import { patchState } from '../state/patch.js';
+import { rewriteState } from '../state/excerpts.js';
 import { TORN_MARK } from '../state/torn.js';
 import { storeOf } from '../stores/registry.js';
 import type { DataFolder } from './data-folder.js';
+import { readExcerpts } from './excerpts.js';
 import { cutOffRefreshes, standing } from './history.js';
 import { livenessOf } from './liveness.js';
 import type { Header, Journal, PulumiWrite, StateWrite } from './records.js';
@@ -133,7 +134,10 @@ async function versionsOf(folder: DataFolder, { run, write }: Journalled<StateWr
   const before = await folder.read(run, write.backup).catch((error: unknown) => {
     if (toProblem(error).code !== 'not-found') throw error;
   });
-  return before && sha256(before) === write.beforeHash ? [before, patchState(before, write.edits).bytes] : [];
+  if (!before || sha256(before) !== write.beforeHash) return [];
+  const { edits, removed, excerpts } = write;
+  const restored = write.restored && excerpts ? await readExcerpts(folder, run, excerpts) : [];
+  return [before, rewriteState(before, { edits, removed, restored }).bytes];
 }
 
 /** What a write that `mayBeTorn` has made of a file that now holds `bytes`. */

@@ -54,6 +54,7 @@ export interface LiveResource<V> {
   readonly values: V;
   /** Differs for a resource that was deleted and created again, as an ARN with a UUID does. */
   readonly incarnation?: string | undefined;
+  readonly arn?: string | undefined;
   write(values: V): Promise<void>;
 }
 
@@ -63,6 +64,12 @@ export interface LiveApi<K extends LiveKind> {
   readOne(identity: Identity<K>): Promise<LiveResource<Values<K>> | null>;
   /** For a kind of action: fills `data` with all that the account and region hold. */
   readEvery?(data: LiveData): Promise<void>;
+}
+
+export interface ActionApi<K extends ActionKind> extends LiveApi<K> {
+  /** Overwrites an action of that name, since AWS has one call for both. */
+  create(identity: Identity<K>, values: ActionValues): Promise<void>;
+  delete(identity: Identity<K>): Promise<void>;
 }
 
 /** The lists in saved output of the AWS CLI, by key, each read as the things that it names. */
@@ -83,7 +90,7 @@ interface LiveSpec<K extends LiveKind> {
   /** The fields that a plan may change. */
   readonly editable: readonly (keyof Values<K> & Field)[];
   readonly apiNames: Readonly<Partial<Record<Field, string>>>;
-  readonly permissions: Readonly<Record<'read' | 'history' | 'write', readonly IamAction[]>>;
+  readonly permissions: Readonly<Record<'read' | 'history' | 'write' | 'delete', readonly IamAction[]>>;
   /** What it belongs to, as people name it: a group, a resource id or a cluster. */
   owner(identity: Identity<K>): string;
   /** These two load slow packages, and so wait until a resource of the kind turns up. */
@@ -134,6 +141,7 @@ export interface WindowRules {
 /** How AWS and the provider treat a kind of scheduled action. */
 export interface ActionSpec<K extends ActionKind> {
   readonly dialect: Dialect;
+  connect(aws: Connection): Promise<ActionApi<K>>;
   readonly parentKind: ParentKind;
   /** The group or scalable target that it resizes. */
   parent(identity: Identity<K>): Named<ParentKind>;

@@ -4,7 +4,7 @@ import { toInstant } from '../model/instant.js';
 import type { ActionKind, Identity, Named } from '../model/resource.js';
 import type { ActionValues, Instant } from '../model/values.js';
 import { familyKey } from './keys.js';
-import type { LiveApi } from './kind.js';
+import type { ActionApi } from './kind.js';
 import type { LiveData, LiveMember, LiveParent } from './live-data.js';
 
 interface Activity {
@@ -32,6 +32,7 @@ export interface ScalingService<K extends ActionKind> {
   activities(identity: Identity<K>): AsyncIterable<readonly Activity[]>;
   /** Sends every field that is set. */
   put(identity: Identity<K>, values: ActionValues): Promise<void>;
+  delete(identity: Identity<K>): Promise<void>;
 }
 
 type Service = ScalingService<ActionKind>;
@@ -103,7 +104,7 @@ async function readHistory(service: Service, family: ActionName, data: LiveData)
   }
 }
 
-export function scalingApi(service: Service): LiveApi<ActionKind> {
+export function scalingApi(service: Service): ActionApi<ActionKind> {
   const named = (identity: Identity<ActionKind>): ActionName =>
     ({ kind: service.kind, identity }) as ActionName;
   return {
@@ -129,10 +130,14 @@ export function scalingApi(service: Service): LiveApi<ActionKind> {
         ? {
             values: live.values,
             incarnation: live.incarnation,
+            arn: live.arn,
             write: (values) => service.put(identity, values),
           }
         : null;
     },
+
+    create: (identity, values) => service.put(identity, values),
+    delete: (identity) => service.delete(identity),
   };
 }
 

@@ -30,7 +30,7 @@ export function explainRule(name: string): { id: RuleId; page: string } {
   return { id, page: readFileSync(require.resolve(`#docs/rules/${id}.md`), 'utf8') };
 }
 
-function ofEveryKind(purpose: 'read' | 'history' | 'write'): string[] {
+function ofEveryKind(purpose: 'read' | 'history' | 'write' | 'delete'): string[] {
   return LIVE_KINDS.flatMap((kind) => liveSpec(kind).permissions[purpose]).sort();
 }
 
@@ -46,6 +46,7 @@ const PERMISSIONS = {
   },
   repair: {
     WriteSchedules: ofEveryKind('write'),
+    DeleteSchedules: ofEveryKind('delete'),
     WriteStateInS3: [
       's3:DeleteObject',
       's3:GetObjectAcl',

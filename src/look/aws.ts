@@ -1,6 +1,6 @@
 // Reads from AWS the actions that a plan writes to, and the other actions on their groups and targets, and judges the writes again.
 import { Accounts } from '../aws/accounts.js';
-import { updateBy, type Update } from '../change/change.js';
+import { changeBy, updateBy, type ActionChange } from '../change/change.js';
 import { objectionsTo } from '../change/judge.js';
 import { refusalBy, stops } from '../change/objection.js';
 import { environmentFor, type Environment } from '../environment/open.js';
@@ -11,7 +11,15 @@ import { LiveData } from '../kinds/live-data.js';
 import { groupBy } from '../model/collections.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
-import { awsStepsOf, type Entry, type LiveRef, type PutActionStep, type StateEntry } from '../model/plan.js';
+import {
+  awsStepsOf,
+  isPresenceStep,
+  type Entry,
+  type LiveRef,
+  type PresenceStep,
+  type PutActionStep,
+  type StateEntry,
+} from '../model/plan.js';
 import type { LiveKind } from '../model/resource.js';
 import type { Refusal } from '../model/results.js';
 import { liveValues, type Action, type Observation } from '../model/subject.js';
@@ -19,6 +27,7 @@ import type { ActionValues, FieldValues, Instant } from '../model/values.js';
 import { errorFinder } from '../rules/errors.js';
 import { indexFleet } from '../rules/fleet.js';
 import { goneFromAws } from '../steps/changed.js';
+import { isDue, reappeared, standingInAws, valuesOf } from '../steps/delete-action/index.js';
 import { checkGuards } from '../steps/guards.js';
 import { checkCopies } from '../steps/patch-state/index.js';
 import { lackedBy, pendingOf } from '../steps/pending.js';
@@ -41,7 +50,10 @@ export function foundIn(sightings: Sightings, ref: LiveRef, address: string): Fi
 
 function refsOf(entry: Entry): LiveRef[] {
   const copied = entry.steps.flatMap((step) => (step.type === 'patch-state' ? (step.copiedFrom ?? []) : []));
-  return [...awsStepsOf(entry).map(({ ref }) => ref), ...copied];
+  const missing = entry.steps.flatMap((step) =>
+    step.type === 'remove-resource' ? (step.missing ?? []) : [],
+  );
+  return [...awsStepsOf(entry).map(({ ref }) => ref), ...copied, ...missing];
 }
 
 export async function observe(root: Environment, entries: readonly Entry[]): Promise<Sightings> {
@@ -86,10 +98,14 @@ export function refusalsFrom(source: string, address: string, check: () => void)
 function changedSincePlan(entry: StateEntry, sightings: Sightings, now: Instant): Refusal[] {
   const writes = groupBy(awsStepsOf(entry), ({ address }) => address);
   return entry.steps.flatMap((step) => {
-    if (step.type === 'pulumi-update') return [];
+    if (step.type === 'pulumi-update' || step.type === 'restore-resource') return [];
     const { address } = step;
     return refusalsFrom(entry.source, address, () => {
-      if (step.type !== 'patch-state')
+      if (step.type === 'remove-resource') {
+        if (step.missing && liveIn(sightings, step.missing))
+          throw reappeared(address, 'it was not removed. Plan again.');
+      } else if (isPresenceStep(step)) isDue(step, liveIn(sightings, step.ref), now);
+      else if (step.type !== 'patch-state')
         checkGuards(pendingOf(step, foundIn(sightings, step.ref, address), now), now);
       else if (step.copiedFrom)
         checkCopies(
@@ -102,18 +118,20 @@ function changedSincePlan(entry: StateEntry, sightings: Sightings, now: Instant)
 }
 
 interface Put {
-  readonly step: PutActionStep;
+  readonly step: PutActionStep | PresenceStep;
   readonly subject: Action;
   /** `null` where AWS has the step's values already. */
-  readonly update: Update | null;
+  readonly update: ActionChange | null;
 }
 
 /** No state is read here, so the live values stand in for the stored ones. */
 function putsOf(entry: StateEntry, sightings: Sightings, now: Instant): Put[] {
   const { source, tool } = entry;
-  return awsStepsOf(entry).flatMap((step) => {
+  return awsStepsOf(entry).flatMap((step): Put | [] => {
     const live = liveIn(sightings, step.ref) as ActionValues | null;
-    if (step.type !== 'put-action' || !live) return [];
+    if (step.type === 'update-service') return [];
+    const stored = live ?? (isPresenceStep(step) && valuesOf(step));
+    if (!stored) return [];
     const { address, ref } = step;
     const { scope: place, ...named } = ref;
     const subject = {
@@ -121,16 +139,23 @@ function putsOf(entry: StateEntry, sightings: Sightings, now: Instant): Put[] {
       tool,
       address,
       place,
-      stored: live,
+      stored,
+      ...(!live && { isRemoved: true }),
       declared: {},
       ...named,
       ...sightings.get(refKey(ref)),
     } as Action;
-    const changes = lackedBy(step, live, now);
+    if (isPresenceStep(step))
+      return {
+        step,
+        subject,
+        update: standingInAws(step, live, now) === 'unmade' ? changeBy(step, source) : null,
+      };
+    const changes = lackedBy(step, stored, now);
     return {
       step,
       subject,
-      update: changes.length > 0 ? updateBy({ ...step, before: live, changes }, source, now) : null,
+      update: changes.length > 0 ? updateBy({ ...step, before: stored, changes }, source, now) : null,
     };
   });
 }

@@ -68,7 +68,7 @@ async function partsOfEntry(
         run,
         source,
         'state',
-        steps.filter((step) => step.type === 'patch-state'),
+        steps.filter((step) => step.type === 'patch-state' || step.type === 'remove-resource'),
       )),
   ];
 }

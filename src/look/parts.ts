@@ -4,10 +4,17 @@ import { resolve } from 'node:path';
 import { isVolatile } from '../kinds/index.js';
 import type { Repair } from '../model/finding.js';
 import { toInstant } from '../model/instant.js';
-import { awsStepsOf, type ConfigurationEntry, type Entry, type StateEntry } from '../model/plan.js';
+import {
+  awsStepsOf,
+  isPresenceStep,
+  type ConfigurationEntry,
+  type Entry,
+  type StateEntry,
+} from '../model/plan.js';
 import type { Field, FieldChange, FieldValues, Value } from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';
 import { standingOf } from '../sources/edit.js';
+import { standingInAws } from '../steps/delete-action/index.js';
 import { resourcesIn, storedIn } from '../steps/patch-state/stored.js';
 import { lackedBy } from '../steps/pending.js';
 import { liveIn, type Sightings } from './aws.js';
@@ -34,13 +41,9 @@ export function partsInAws(entry: Entry, sightings: Sightings): Part[] {
   return awsStepsOf(entry).map((step) => {
     const { address, changes, ref } = step;
     const live = liveIn(sightings, ref);
-    return {
-      source: entry.source,
-      address,
-      target: 'aws',
-      changes,
-      is: live ? stateOf(lackedBy(step, live, now), live) : 'changed',
-    };
+    const part = { source: entry.source, address, target: 'aws', changes } as const;
+    if (isPresenceStep(step)) return { ...part, is: standingInAws(step, live, now) };
+    return { ...part, is: live ? stateOf(lackedBy(step, live, now), live) : 'changed' };
   });
 }
 
@@ -48,7 +51,7 @@ export async function partsInState(
   context: LookContext,
   { source, location, output, steps }: StateEntry,
 ): Promise<Part[]> {
-  const patches = steps.filter((step) => step.type === 'patch-state');
+  const patches = steps.filter((step) => step.type === 'patch-state' || step.type === 'remove-resource');
   if (patches.length === 0) return [];
   const isWritten = output !== undefined && existsSync(resolve(context.env.cwd, output));
   const state = resourcesIn(
@@ -56,6 +59,8 @@ export async function partsInState(
   );
   return patches.map((patch) => {
     const { address, changes } = patch;
+    if (patch.type === 'remove-resource')
+      return { source, address, target: 'state', changes, is: state.has(address) ? 'unmade' : 'made' };
     const stored = storedIn(state, address);
     const has = (field: Field, value: Value): boolean => sameValue(field, stored[field] ?? null, value);
     // A refresh moves a stored start on, so any but the old one will do.

@@ -73,7 +73,54 @@ export interface UpdateServiceStep extends StepBase {
   readonly changes: readonly FieldChange[];
 }
 
+/** Changes the values of something that AWS has, and goes on having. */
 export type AwsStep = PutActionStep | UpdateServiceStep;
+
+/** This step and the three that follow are about a whole action, so their `changes` are empty. */
+export interface DeleteActionStep
+  extends StepBase, Pick<PutActionStep, 'ref' | 'before' | 'changes' | 'priorFaults' | 'irreversible'> {
+  readonly type: 'delete-action';
+}
+
+/** Undoes a `delete-action`. */
+export interface CreateActionStep extends StepBase, Pick<PutActionStep, 'ref' | 'changes' | 'priorFaults'> {
+  readonly type: 'create-action';
+  /** What is sent, so a start that AWS is to compute is `null`. */
+  readonly values: ActionValues;
+}
+
+export interface RemoveResourceStep extends StepBase {
+  readonly type: 'remove-resource';
+  readonly kind: ActionKind;
+  readonly before: FieldValues;
+  readonly changes: readonly FieldChange[];
+  /** Set where AWS no longer had the action, which must then still be so. */
+  readonly missing?: LiveRef<ActionKind>;
+}
+
+/** Undoes a `remove-resource`. */
+export interface RestoreResourceStep extends StepBase {
+  readonly type: 'restore-resource';
+  readonly kind: ActionKind;
+  readonly values: FieldValues;
+  readonly changes: readonly FieldChange[];
+  /** The file in the run's folder that holds the resource's record. */
+  readonly backup: string;
+  /** The action that was deleted, and so has a new ARN once it is back. */
+  readonly arnFrom?: LiveRef<ActionKind>;
+}
+
+/** Decides whether AWS has an action at all. */
+export type PresenceStep = DeleteActionStep | CreateActionStep;
+export type AnyAwsStep = AwsStep | PresenceStep;
+
+export function isPresenceStep(step: Step): step is PresenceStep {
+  return step.type === 'delete-action' || step.type === 'create-action';
+}
+
+export function removesAction({ steps }: Entry): boolean {
+  return steps.some(({ type }) => type === 'delete-action' || type === 'remove-resource');
+}
 
 /** One stack's refresh, patch and targeted update. It is the only step of its entry. */
 export interface PulumiUpdateStep {
@@ -132,7 +179,8 @@ export interface EditValueStep extends StepBase, ValueEdit {
 }
 
 export type EditStep = EditBlockStep | EditValueStep;
-export type StateStep = PatchStateStep | AwsStep | PulumiUpdateStep;
+export type StateStep =
+  PatchStateStep | RemoveResourceStep | RestoreResourceStep | AnyAwsStep | PulumiUpdateStep;
 export type Step = StateStep | EditStep;
 
 interface EntryBase {
@@ -271,8 +319,8 @@ export function partsOf(step: Step): Step[] {
 }
 
 /** The writes to AWS that an entry makes, itself or through Pulumi. */
-export function awsStepsOf({ steps }: Entry): AwsStep[] {
-  return steps.flatMap((step): readonly AwsStep[] => {
+export function awsStepsOf({ steps }: Entry): AnyAwsStep[] {
+  return steps.flatMap((step): readonly AnyAwsStep[] => {
     if (step.type === 'pulumi-update') return step.refreshOnly ? [] : step.effects;
     return 'ref' in step ? [step] : [];
   });

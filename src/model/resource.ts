@@ -95,6 +95,8 @@ export interface ResourceOf<K extends Kind> {
   readonly computed?: readonly Field[];
   /** Pulumi's record of a failed update. It may quote secrets: match on it, never show it. */
   readonly initErrors?: readonly string[];
+  /** For an action in a Pulumi stack: the resources that refer to it. */
+  readonly dependents?: readonly string[];
   /** The fields that are Pulumi secrets. Each is unknown, and stands as `null` in stored and live values. */
   readonly secret?: readonly Field[];
   /** Absent where the project's folder is not known. */

@@ -74,6 +74,8 @@ export interface Change extends FieldChange {
   readonly source: string;
   readonly address: string;
   readonly target: Repair['target'];
+  /** Set where the value went or came back with its whole action. */
+  readonly action?: 'removed' | 'restored';
 }
 
 export interface Outcome {

@@ -11,6 +11,7 @@ import { isFree, type Intent } from '../change/intent.js';
 import type { PlanContext } from './context.js';
 import { judgeIntents } from './objections.js';
 import { withObstacles } from './obstacles.js';
+import { allOrNone, deleteStep, removeStep, withRemovalUnits } from './removal.js';
 import { stateStep } from './state-step.js';
 
 function isViaPulumi({ location }: ScannedState, { via }: PlanContext): boolean {
@@ -23,18 +24,13 @@ function withoutRefreshed(intents: readonly Intent[]): Intent[] {
   return intents.filter((intent) => isFree(intent) || !intent.copiesLive || !refreshed.has(intent.subject));
 }
 
-/** Each live resource's AWS repairs as one write, made by the first of the resources that share it. */
-function writesBySubject(accepted: readonly Intent[], context: PlanContext): Map<Subject, AwsStep | null> {
+/** Each live resource's AWS repairs, under the first of the resources that share it, which makes the one write. */
+function writesBySubject(accepted: readonly Intent[], context: PlanContext): Map<Subject, readonly Intent[]> {
   const toAws = context.via === 'state' ? [] : accepted.filter(({ target }) => target === 'aws');
   const shared = groupBy(toAws, ({ subject }) =>
     isAction(subject) && hasIdentity(subject) ? placeKey(subject.place) + nameKey(subject) : subject,
   );
-  return new Map(
-    Array.from(shared.values(), (intents) => [
-      intents[0].subject,
-      awsStep(intents[0].subject, intents, context),
-    ]),
-  );
+  return new Map(Array.from(shared.values(), (intents) => [intents[0].subject, intents]));
 }
 
 /** The writes that are left once some are held back add up to something else, and so are judged afresh. */
@@ -54,16 +50,31 @@ function withObjections(intents: readonly Intent[], context: PlanContext): reado
 function stepsFor(
   state: ScannedState,
   intents: readonly Intent[],
-  writeOf: ReadonlyMap<Subject, AwsStep | null>,
+  writeOf: ReadonlyMap<Subject, readonly Intent[]>,
   context: PlanContext,
 ): StateStep[] {
   const viaPulumi = isViaPulumi(state, context);
   const route = viaPulumi || context.via === 'state' ? 'apply' : 'aws';
-  const bySubject = [...groupBy(intents, ({ subject }) => subject)];
-  const writes = bySubject.flatMap(([subject]) => writeOf.get(subject) ?? []);
+  const all = [...groupBy(intents, ({ subject }) => subject)];
+  const bySubject = all.filter(([, own]) => !own.some(({ removes }) => removes));
+  const removed = all.flatMap(([subject, own]) =>
+    isAction(subject) && own.some(({ removes }) => removes)
+      ? { subject, own, shared: writeOf.get(subject) }
+      : [],
+  );
+  const writes = bySubject.flatMap(([subject]): AwsStep | [] => {
+    const shared = writeOf.get(subject);
+    return (shared && awsStep(subject, shared, context)) ?? [];
+  });
   const patches = bySubject.flatMap(([subject, own]) => stateStep(subject, own, route, context) ?? []);
-  const steps = [...writes, ...patches];
-  return viaPulumi && steps.length > 0 ? [pulumiStep(patches, writes, context)] : steps;
+  if (viaPulumi) return writes.length + patches.length > 0 ? [pulumiStep(patches, writes, context)] : [];
+  // Deletions go first, so that a role which may not delete is refused before it has written anything.
+  return [
+    ...removed.flatMap(({ subject, shared }) => (shared && deleteStep(subject, shared, context)) ?? []),
+    ...writes,
+    ...removed.flatMap(({ subject, own }) => removeStep(subject, own, context) ?? []),
+    ...patches,
+  ];
 }
 
 /** The entries that carry out intents against which nothing stands. */
@@ -89,19 +100,24 @@ export function assemble(
   states: readonly ScannedState[],
   context: PlanContext,
 ): Pick<Plan, 'entries' | 'heldBack'> {
-  const edits = wanted.filter(({ target }) => target === 'configuration');
+  const isEdit = ({ target }: Intent): boolean => target === 'configuration';
   const wantedIn = groupBy(wanted, ({ subject }) => subject.source);
   const routed = states.flatMap((state) => {
     const own = wantedIn.get(state.source)?.map((intent) => withObstacles(intent, state, context)) ?? [];
     return isViaPulumi(state, context) ? withoutRefreshed(own) : own;
   });
-  const writes = withObjections(
-    routed.filter(({ target }) => target !== 'configuration'),
+  const judged = withObjections(
+    routed.filter((intent) => !isEdit(intent)),
     context,
   );
-  const configuration = planConfiguration(edits, context.edits, context);
+  const { intents, edits } = allOrNone([...judged, ...wanted.filter(isEdit)], context);
+  const writes = intents.filter((intent) => !isEdit(intent));
+  const configuration = planConfiguration(intents.filter(isEdit), edits, context);
   return {
-    entries: [...stateEntries(writes.filter(isFree), states, context), ...configuration.entries],
+    entries: withRemovalUnits(
+      [...stateEntries(writes.filter(isFree), states, context), ...configuration.entries],
+      edits,
+    ),
     heldBack: [
       ...writes.flatMap((intent) => (isFree(intent) ? [] : holdBack(intent))),
       ...configuration.heldBack,

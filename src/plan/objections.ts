@@ -1,6 +1,7 @@
 // Asks the judge about the writes that intents add up to, and hands its objections back to the intents.
 import { describePause } from '../change/capacity.js';
-import { updateBy, type Update } from '../change/change.js';
+import { changeBy, updateBy, type ActionChange } from '../change/change.js';
+import type { Obstacle } from '../change/hold-back.js';
 import { liveRef, mergeChanges, type Intent } from '../change/intent.js';
 import { faultsBefore, objectionsTo } from '../change/judge.js';
 import { flagFor, stops } from '../change/objection.js';
@@ -8,28 +9,46 @@ import { inWritingOrder } from '../change/starts.js';
 import { Forecast, memberName } from '../forecast/forecast.js';
 import { isAction } from '../kinds/index.js';
 import { groupBy } from '../model/collections.js';
-import type { Instant } from '../model/values.js';
+import { listOf } from '../model/text.js';
 import type { PlanContext } from './context.js';
+import { deleteStep } from './removal.js';
 
-/** The intents on one live action become one write. */
-function updatesOf(intents: readonly Intent[], now: Instant): Map<Update, readonly Intent[]> {
-  const updates = new Map<Update, readonly Intent[]>();
+/** The intents on one live action become one write. Deletions come first, since each frees a start. */
+function updatesOf(intents: readonly Intent[], context: PlanContext): Map<ActionChange, readonly Intent[]> {
+  const deletions = new Map<ActionChange, readonly Intent[]>();
+  const updates = new Map<ActionChange, readonly Intent[]>();
   for (const write of groupBy(intents, ({ subject }) => isAction(subject) && memberName(subject)).values()) {
     const [{ subject }] = write;
     if (!isAction(subject) || subject.live.status !== 'found') continue;
+    const deletion = write.some(({ removes }) => removes) && deleteStep(subject, write, context);
+    if (deletion) {
+      deletions.set(changeBy(deletion, subject.source), write);
+      continue;
+    }
     const changes = mergeChanges(write.flatMap((intent) => intent.changes));
     const step = { address: subject.address, ref: liveRef(subject), before: subject.live.values, changes };
-    updates.set(updateBy(step, subject.source, now), write);
+    updates.set(updateBy(step, subject.source, context.now), write);
   }
-  return updates;
+  return new Map([...deletions, ...updates]);
 }
 
-function judged(
-  forecast: Forecast,
-  intents: readonly Intent[],
-  { now, errorsIn }: PlanContext,
-): [Intent, Intent][] {
-  const intentsOf = updatesOf(intents, now);
+/** A resource that is left to manage a deleted action would create it again. */
+function toTwins(write: readonly Intent[], { twinsOf }: PlanContext): Obstacle[] {
+  const removed = write.flatMap(({ removes, subject }) => (removes && isAction(subject) ? subject : []));
+  const left = removed[0] ? twinsOf(removed[0]).filter((twin) => !removed.includes(twin)) : [];
+  if (left.length === 0) return [];
+  const names = listOf(left.map(({ address, source }) => `${address} in ${source}`));
+  return [
+    {
+      reason: `The action is also managed by ${names}, whose next apply would create it again. Remove them together.`,
+      flag: null,
+    },
+  ];
+}
+
+function judged(forecast: Forecast, intents: readonly Intent[], context: PlanContext): [Intent, Intent][] {
+  const { errorsIn } = context;
+  const intentsOf = updatesOf(intents, context);
   const updates = inWritingOrder(forecast, [...intentsOf.keys()]);
   const objections = groupBy(objectionsTo(forecast, updates, errorsIn), ({ name }) => name);
   // A repair's rollback is a return to a fault by its nature, so only a migration notes which faults there were.
@@ -53,7 +72,7 @@ function judged(
         {
           ...intent,
           priorFaults,
-          obstacles: [...intent.obstacles, ...obstacles],
+          obstacles: [...intent.obstacles, ...toTwins(write, context), ...obstacles],
           notes: [...notes, ...(pause ? [pause] : []), ...accepted.map(({ reason }) => reason)],
         },
       ];

@@ -10,6 +10,7 @@ import { intended } from '../schedule/intended.js';
 import { sameValue } from '../schedule/same-value.js';
 import type { Intent } from '../change/intent.js';
 import type { PlanContext } from './context.js';
+import { toRemoval } from './removal.js';
 
 function agree(one: Subject<ActionKind>, other: Subject<ActionKind>): boolean {
   // A group schedule's stored start is only the run that was next when it was last read.
@@ -46,7 +47,7 @@ function* toAwsWrite(intent: Intent, state: ScannedState, context: PlanContext):
       reason: 'The resource has no ARN, so its account is a guess.',
       flag: `--account ${String(subject.place.account)}`,
     };
-  if (isAction(subject) && !twinsOf(subject).every((twin) => agree(subject, twin)))
+  if (isAction(subject) && !intent.removes && !twinsOf(subject).every((twin) => agree(subject, twin)))
     yield { reason: 'Another resource manages the same action, and intends other values.', flag: null };
 }
 
@@ -82,7 +83,12 @@ function mayAwaitApply({ subject, changes }: Intent): boolean {
 }
 
 function* toRoute(intent: Intent, state: ScannedState, context: PlanContext): Generator<Obstacle> {
-  if (touches(intent.changes, ...(intent.subject.secret ?? []))) {
+  if (intent.removes) {
+    yield* toRemoval(intent.subject, state, context);
+    const deletes = intent.target === 'aws' && intent.subject.live.status !== 'missing';
+    if (deletes && context.via !== 'state' && context.via !== 'pulumi')
+      yield* toAwsWrite(intent, state, context);
+  } else if (touches(intent.changes, ...(intent.subject.secret ?? []))) {
     yield { reason: 'The value is a Pulumi secret, which schedfix never changes.', flag: null };
   } else if (hasSecretTiming(intent.subject) && (intent.target === 'aws' || context.via === 'pulumi')) {
     yield {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { parseDocument } from '../model/document.js';
 import type { ErrorCode } from '../model/errors.js';
 import { RULE_IDS } from '../model/finding.js';
-import type { AwsStep, EditStep, Plan, Step } from '../model/plan.js';
+import type { AnyAwsStep, EditStep, Plan, Step } from '../model/plan.js';
 import { previewProofSchema, proofSchema } from '../sources/proof-schema.js';
 import { STEPS } from '../steps/index.js';
 import { change, SCHEMA_PARTS } from '../steps/schema-parts.js';
@@ -16,10 +16,11 @@ const integer = z.number().int();
 const changes = z.array(change);
 const position = z.object({ file: text, line: integer });
 
+const IN_AWS = ['put-action', 'update-service', 'delete-action', 'create-action'] as const;
 const editBlock = STEPS['edit-block'].schema(SCHEMA_PARTS);
 const editValue = STEPS['edit-value'].schema(SCHEMA_PARTS);
 export const editStep: z.ZodType<EditStep> = stepOf('edit-block', 'edit-value');
-export const awsStep: z.ZodType<AwsStep> = stepOf('put-action', 'update-service');
+export const awsStep: z.ZodType<AnyAwsStep> = stepOf(...IN_AWS);
 
 function stepOf<T extends Step['type']>(...types: T[]): z.ZodType<Extract<Step, { type: T }>> {
   const schemas: z.ZodObject[] = types.map((type) => STEPS[type].schema(SCHEMA_PARTS));
@@ -44,7 +45,7 @@ const entry = z.discriminatedUnion('type', [
     ...route,
     hash: z.hex().length(64),
     output: text.optional(),
-    steps: z.array(stepOf('patch-state', 'put-action', 'update-service', 'pulumi-update')),
+    steps: z.array(stepOf(...IN_AWS, 'patch-state', 'remove-resource', 'restore-resource', 'pulumi-update')),
   }),
   z.strictObject({
     type: z.literal('configuration'),

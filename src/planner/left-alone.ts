@@ -4,7 +4,7 @@ import type { Note } from '../look/unit.js';
 import { stepId } from '../model/edits.js';
 import {
   awsStepsOf,
-  type AwsStep,
+  type AnyAwsStep,
   type ConfigurationEntry,
   type EditStep,
   type Entry,
@@ -14,7 +14,7 @@ import { touches, type FieldChange } from '../model/values.js';
 import { standingOf } from '../sources/edit.js';
 import { showValue } from '../steps/changed.js';
 
-type ValueStep = AwsStep | EditStep;
+type ValueStep = AnyAwsStep | EditStep;
 
 /** A note for each value of an applied entry that the run found in place. */
 export function notesOnUnwritten({ planned: entry, progress }: Touched): string[] {
@@ -26,6 +26,8 @@ export function notesOnUnwritten({ planned: entry, progress }: Touched): string[
   const planned: readonly ValueStep[] = entry.type === 'state' ? awsStepsOf(entry) : entry.steps;
   return planned.flatMap((step) => {
     const { address, changes } = step;
+    if (step.type === 'delete-action' && written.every((one) => one.address !== address))
+      return `${address} was gone from AWS already, so it was not created again.`;
     const isOnlyProved = step.type === 'edit-value' && step.before === step.after;
     const place = entry.type === 'state' ? 'AWS' : entry.source + (isOnlyProved ? `:${step.line}` : '');
     const made = written.flatMap((one) => (one.address === address ? one.changes : []));

@@ -12,7 +12,7 @@ import { surveyForPlan, toPlanResult, withUnread, type Planned, type PlanOptions
 /** A state that needs a repair and cannot take one is no success. */
 function withReadOnly(report: StateReport, state: ScannedState | undefined): StateReport {
   const needsWrite = state?.findings.some(({ repairs }) =>
-    repairs.some(({ target }) => target !== 'configuration'),
+    repairs.some(({ target, removes }) => target !== 'configuration' && !removes),
   );
   if (!state?.readOnly || !needsWrite) return report;
   return { ...report, status: 'incomplete', problems: unique([...(report.problems ?? []), state.readOnly]) };

@@ -98,7 +98,7 @@ export interface StepRemarks {
 }
 
 export function riskOf(step: Step): string | undefined {
-  return step.type === 'put-action' ? step.irreversible : undefined;
+  return 'irreversible' in step ? step.irreversible : undefined;
 }
 
 export function stepRemarks(step: Step): StepRemarks {

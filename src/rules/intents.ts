@@ -14,13 +14,13 @@ import lostStartTime from './lost-start-time.js';
 import lostTimezone from './lost-timezone.js';
 import type { Context } from './rule.js';
 
-function copiesLive({ target, changes }: Repair, subject: Subject): boolean {
+function copiesLive({ target, changes, removes }: Repair, subject: Subject): boolean {
   const live = liveValues<FieldValues>(subject.live);
   const isCopy = ({ field, to }: FieldChange): boolean =>
     field === 'timeZone'
       ? live !== null && sameValue(field, to, live[field] ?? null)
       : to !== null && to === live?.[field];
-  return target === 'state' && changes.every(isCopy);
+  return target === 'state' && !removes && changes.every(isCopy);
 }
 
 /**
@@ -74,10 +74,13 @@ export function intentsOf(
 ): Intent[] {
   return states.flatMap(({ subjects, findings }) => {
     const byAddress = groupBy(subjects, ({ address }) => address);
-    return findings.flatMap(({ rule, address, repairs }) => {
+    const intents = findings.flatMap(({ rule, address, repairs }) => {
       const subject = byAddress.get(address)?.[0];
       const wanted = repairs.filter(({ onRequest }) => !onRequest || allow.includes(rule));
       return subject ? wanted.map((repair) => toIntent(rule, repair, subject, allow, context)) : [];
     });
+    // What is to be removed needs no other repair.
+    const removed = new Set(intents.flatMap(({ removes, subject }) => (removes ? subject : [])));
+    return intents.filter(({ removes, subject }) => removes ?? !removed.has(subject));
   });
 }

@@ -170,7 +170,8 @@ export function fixCommands(
   return ({ rule, address, repairs }, subject) => {
     const toAws = repairs.some(({ target }) => target === 'aws');
     const toConfiguration = repairs.some(({ target }) => target === 'configuration');
-    if (repairs.length === 0 || known.needsProgram || known.failure || (state.readOnly && !toConfiguration))
+    const toState = !toConfiguration || repairs.some(({ target, removes }) => removes && target === 'state');
+    if (repairs.length === 0 || known.needsProgram || known.failure || (state.readOnly && toState))
       return undefined;
     const globs = toConfiguration ? globsOfEdit(subject, repairs) : [escapeGlob(address)];
     const account = toAws && subject.accountAssumed ? subject.place.account : options.account;
@@ -196,7 +197,8 @@ export function fixCommands(
       `--rule ${rule}`,
       ...selected.map((glob) => `--address ${shellWord(glob)}`),
       ...(repairs.some(({ optIn, onRequest }) => optIn ?? onRequest) ? ['--allow', rule] : []),
-      ...(toConfiguration ? ['--write-config'] : toStore),
+      ...(toConfiguration ? ['--write-config'] : []),
+      ...(toState ? toStore : []),
       ...(toAws && mayBeOld ? ['--via', 'aws'] : []),
       ...flag('--account', account).map(shellWord),
       ...(isOneRoot || options.configDir !== undefined ? rootFlags(known) : []),

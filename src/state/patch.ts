@@ -44,7 +44,7 @@ export function patchState(bytes: Buffer, edits: readonly StateEdit[]): Patched 
   return { bytes: patched, undo: reverses.toReversed(), lineage };
 }
 
-function storedObject({ instances }: ParsedState, address: string): StoredObject & Splice {
+export function storedObject({ instances }: ParsedState, address: string): StoredObject & Splice {
   const { outcome, storage } = instances.get(address) ?? {};
   if (outcome && 'code' in outcome) {
     throw new SchedfixError('state-changed', `${address} can no longer be read. ${outcome.message}`);
@@ -59,7 +59,7 @@ function storedObject({ instances }: ParsedState, address: string): StoredObject
   return { kind: outcome.kind, notation, bytes: node.bytes(), start: node.start, end: node.end };
 }
 
-function nextSerial(serial: JsonNode): Splice {
+export function nextSerial(serial: JsonNode): Splice {
   return { start: serial.start, end: serial.end, bytes: Buffer.from(String(BigInt(serial.text()) + 1n)) };
 }
 

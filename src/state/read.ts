@@ -12,6 +12,7 @@ import { isMarkedTorn, tornState } from './torn.js';
 export interface ParsedState {
   readonly state: State;
   readonly file: Decoded;
+  readonly root: JsonNode | undefined;
   readonly serial: JsonNode | undefined;
   readonly instances: ReadonlyMap<string, FoundResource>;
 }
@@ -53,7 +54,7 @@ export function parseState(bytes: Buffer, isWanted: Wanted = () => true): Parsed
     resources: outcomes.filter((outcome) => 'kind' in outcome),
     unreadable: outcomes.filter((outcome) => 'code' in outcome),
   };
-  return { state, file, instances, serial: header.serial === null ? undefined : root?.get('serial') };
+  return { state, file, root, instances, serial: header.serial === null ? undefined : root?.get('serial') };
 }
 
 function repeated(address: string): Problem {

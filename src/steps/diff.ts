@@ -1,7 +1,7 @@
 // The lines that a reviewer is shown for a step.
 import { diffArrays } from 'diff';
 import { liveSpec } from '../kinds/index.js';
-import type { AwsStep, LiveRef } from '../model/plan.js';
+import type { LiveRef } from '../model/plan.js';
 import type { Tool } from '../model/resource.js';
 import { withChanges, type Field, type FieldChange, type FieldValues } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
@@ -26,11 +26,24 @@ export function diffValues(
   return diffLines(linesOf(before), linesOf(withChanges(before, changes)));
 }
 
+/** Each value that is set, as it goes or comes back with its resource. */
+export function wholeChanges(values: FieldValues, way: 'removed' | 'restored'): FieldChange[] {
+  return (Object.keys(values) as Field[]).flatMap((field) => {
+    const value = values[field] ?? null;
+    if (value === null) return [];
+    return way === 'removed' ? { field, from: value, to: null } : { field, from: null, to: value };
+  });
+}
+
 function describeRef({ kind, identity, scope }: LiveRef): string {
   return `${identity.name} on ${liveSpec(kind).owner(identity)} (${scope.account}, ${scope.region})`;
 }
 
-export function awsDiff(verb: string, { ref, before, changes }: AwsStep, names: Tool | 'api'): StepDiff {
+export function awsDiff(
+  verb: string,
+  { ref, before, changes }: { ref: LiveRef; before: FieldValues; changes: readonly FieldChange[] },
+  names: Tool | 'api',
+): StepDiff {
   const nameOf = (field: Field): string =>
     names === 'api' ? (liveSpec(ref.kind).apiNames[field] ?? field) : attributeName(names, ref.kind, field);
   return { title: `${verb}: ${describeRef(ref)}`, lines: diffValues(before, changes, nameOf) };

@@ -3,7 +3,15 @@ import { guardsAgainst, withoutAllowed } from '../change/objection.js';
 import { isActionKind, isVolatile, windowOf } from '../kinds/index.js';
 import { SchedfixError, type Problem } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
-import type { Plan, AwsStep, Entry, Guard, PatchStateStep, StateStep } from '../model/plan.js';
+import type {
+  Plan,
+  AwsStep,
+  Entry,
+  Guard,
+  PatchStateStep,
+  PulumiUpdateStep,
+  StateStep,
+} from '../model/plan.js';
 import type { Kind } from '../model/resource.js';
 import { touches, type FieldChange, type Instant } from '../model/values.js';
 import { awsSpec } from './index.js';
@@ -38,14 +46,17 @@ export function patchGuards(kind: Kind, changes: readonly FieldChange[], now: In
   );
 }
 
-function impliedGuards(step: AwsStep | PatchStateStep, plannedAt: Instant): Guard[] {
-  if (step.type !== 'patch-state')
+type Guarded = Exclude<StateStep, PulumiUpdateStep>;
+
+function impliedGuards(step: Guarded, plannedAt: Instant): Guard[] {
+  if ('ref' in step)
     return writeGuards(
       step.ref.kind,
       step.changes,
       plannedAt,
       'onlyWhenSafe' in step && step.onlyWhenSafe ? ['skipped-run'] : [],
     );
+  if (step.type !== 'patch-state') return [];
   // An end is cleared in state only so that the owner's tool sends it again.
   const resent = step.changes.filter(({ field, to }) => field === 'endTime' && to === null);
   return [
@@ -60,7 +71,7 @@ function impliedGuards(step: AwsStep | PatchStateStep, plannedAt: Instant): Guar
 /** A plan's entries with a guard list on every step: its own, or in version 1 the one that it implies, less what `allow` accepts. */
 export function guardedEntries({ entries, createdAt }: Plan, allow: readonly string[] = []): Entry[] {
   const plannedAt = toInstant(Date.parse(createdAt));
-  const guarded = <S extends AwsStep | PatchStateStep>(step: S): S => ({
+  const guarded = <S extends Guarded>(step: S): S => ({
     ...step,
     guards: withoutAllowed(step.guards ?? impliedGuards(step, plannedAt), allow),
   });
@@ -74,7 +85,7 @@ export function guardedEntries({ entries, createdAt }: Plan, allow: readonly str
 }
 
 /** Why a step must not be carried out at `now`, as far as the step itself shows. Its neighbours are for the judge. */
-export function failedGuard(step: AwsStep | PatchStateStep, now: Instant): Problem | null {
+export function failedGuard(step: Guarded, now: Instant): Problem | null {
   const { address, changes, guards = [] } = step;
   if (changes.length === 0) return null;
   for (const guard of guards) {
@@ -83,7 +94,9 @@ export function failedGuard(step: AwsStep | PatchStateStep, now: Instant): Probl
     const message = `The ${word} that the plan gives ${address}, ${guard.at}, has passed since the plan was made. Plan again.`;
     return { code: 'plan-expired', message, address };
   }
-  return step.type === 'patch-state' ? null : awsSpec(step).whyNot(step, now);
+  return step.type === 'put-action' || step.type === 'update-service'
+    ? awsSpec(step).whyNot(step, now)
+    : null;
 }
 
 export function checkGuards(step: AwsStep | PatchStateStep, now: Instant): void {

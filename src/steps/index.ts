@@ -1,10 +1,12 @@
 import { groupBy, unique } from '../model/collections.js';
 import type { AwsStep, Step } from '../model/plan.js';
+import { createAction, deleteAction } from './delete-action/index.js';
 import { editBlock } from './edit-block/index.js';
 import { editValue } from './edit-value/index.js';
 import { patchStored } from './patch-state/index.js';
 import { pulumiUpdate } from './pulumi-update/index.js';
 import { putAction } from './put-action/index.js';
+import { removeResource, restoreResource } from './remove-resource/index.js';
 import type { AwsStepSpec, StepNames, StepSpec } from './step.js';
 import { updateService } from './update-service/index.js';
 
@@ -12,8 +14,12 @@ import { updateService } from './update-service/index.js';
 export const STEPS: { readonly [T in AwsStep['type']]: AwsStepSpec<StepOf<T>> } & {
   readonly [T in Step['type']]: StepSpec<StepOf<T>>;
 } = {
+  'delete-action': deleteAction,
+  'create-action': createAction,
   'put-action': putAction,
   'update-service': updateService,
+  'remove-resource': removeResource,
+  'restore-resource': restoreResource,
   'patch-state': patchStored,
   'pulumi-update': pulumiUpdate,
   'edit-block': editBlock,

@@ -1,22 +1,10 @@
 // How a step in AWS stands against a fresh reading.
 import type { AwsStep } from '../model/plan.js';
-import {
-  withChanges,
-  type Field,
-  type FieldChange,
-  type FieldValues,
-  type Instant,
-} from '../model/values.js';
+import { withChanges, type FieldChange, type FieldValues, type Instant } from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';
 import { changedInAws } from './changed.js';
+import { firstDifference } from './difference.js';
 import { awsSpec } from './index.js';
-
-export function firstDifference(expected: FieldValues, actual: FieldValues): Field | undefined {
-  return (Object.keys(expected) as Field[]).find((field) => {
-    const value = expected[field];
-    return value !== undefined && !sameValue(field, value, actual[field] ?? null);
-  });
-}
 
 /** Narrows a step to the changes that AWS still lacks. Throws if a field in AWS has neither the value that the plan found nor the value that it writes. */
 export function pendingOf<S extends AwsStep>(step: S, live: FieldValues, now: Instant): S {

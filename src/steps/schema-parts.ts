@@ -64,8 +64,12 @@ const guard: z.ZodType<Guard> = z.discriminatedUnion('type', [
   z.strictObject({ type: z.enum(['keeps-runs', 'keeps-capacity', 'no-new-error', 'run-before-end']) }),
 ]);
 
+/** A file among a run's backups. */
+export const backup = text.regex(/^backups\/[\w.-]+$/);
+
 export const SCHEMA_PARTS = {
   z,
+  backup,
   writeOf,
   liveValues: forKinds<FieldValues>(LIVE_KINDS, valuesOf),
   common: {

@@ -121,7 +121,7 @@ export function pulumiCliStore(location: CliLocation, context: StoreContext): St
   return {
     read: async () => ({ bytes: await exportStack({ signal }) }),
     checkIdle: ({ lineage }) => refuseHeldLock(location, lineage?.split('/')[0], context),
-    async pending(urns) {
+    async pending(urns, _inputs, _detailed, removed = []) {
       if (location.inlineProject !== undefined)
         throw new SchedfixError(
           'usage',
@@ -132,7 +132,9 @@ export function pulumiCliStore(location: CliLocation, context: StoreContext): St
         'verification-failed',
         `"pulumi preview" failed, so nothing was verified. To see why: ${stackCommand(location, 'preview')}`,
       );
-      const args = ['preview', '--json', ...urns.map((urn) => `--target=${urn}`)];
+      // Pulumi refuses a target that does not exist, unless that target is a pattern.
+      const targets = urns.map((urn) => `--target=${urn}${removed.includes(urn) ? '*' : ''}`);
+      const args = ['preview', '--json', ...targets];
       const output = await runPulumi(location, args, {
         cwd,
         signal,

@@ -61,12 +61,13 @@ export interface Store {
   checkIdle(state: Pick<State, 'lineage'>): Promise<void>;
   /**
    * The `addresses` that the owner's tool plans to change. Only a store behind a tool can say. Writes nothing.
-   * `detailed` are those whose attributes are worth another run of the tool.
+   * `detailed` are those whose attributes are worth another run of the tool. `removed` may be in neither the state nor the source.
    */
   pending(
     addresses: readonly string[],
     inputs: readonly VarFlag[],
     detailed: readonly string[],
+    removed?: readonly string[],
   ): Promise<PendingChange[]>;
   /** Throws `state-locked`, naming the holder and the command that frees it. Never waits or forces. */
   lock(request: LockRequest): Promise<LockedState>;

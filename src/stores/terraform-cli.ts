@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { SchedfixError } from '../model/errors.js';
 import type { Location } from '../model/location.js';
 import { compareText, didYouMean } from '../model/text.js';
-import { fieldsOf, parseFields, textOf, type Fields } from '../state/json/values.js';
+import { fieldsOf, listOf, parseFields, textOf, type Fields } from '../state/json/values.js';
 import { isMarkedTorn, tornState } from '../state/torn.js';
 import { stateChanged } from './refusals.js';
 import type { ToolOptions } from './run-tool.js';
@@ -41,14 +41,26 @@ export function withStableChecks(state: Buffer): Buffer {
   return Buffer.concat([state.subarray(0, start), Buffer.from(`${text.slice(1).trimStart()}\n`)]);
 }
 
-/** Whether two states differ in no more than the tool changes on a push: layout, serial and its own version. */
+/** The tool sorts a resource that was put back among its new neighbours. */
+function inOneOrder(resources: unknown): unknown[] {
+  return sorted(
+    listOf(resources)
+      .map(fieldsOf)
+      .map((resource) => ({ ...resource, instances: sorted(listOf(resource.instances)) })),
+  );
+}
+
+/** Whether two states differ in no more than the tool changes on a push: layout, order, serial and its own version. */
 export function sameContent(left: Buffer, right: Buffer): boolean {
+  if (left.equals(right)) return true;
   const content = (state: Buffer): Fields => ({
     ...parseFields(withStableChecks(state).toString()),
     serial: null,
     terraform_version: null,
   });
-  return left.equals(right) || isDeepStrictEqual(content(left), content(right));
+  const reordered = (state: Fields): Fields => ({ ...state, resources: inOneOrder(state.resources) });
+  const [one, other] = [content(left), content(right)];
+  return isDeepStrictEqual(one, other) || isDeepStrictEqual(reordered(one), reordered(other));
 }
 
 /** The format and the writer that the first bytes of a state name, in words. */

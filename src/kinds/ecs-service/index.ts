@@ -31,7 +31,7 @@ export const ecsService: KindSpec<'ecs-service'> = {
     strategy: 'schedulingStrategy',
     controller: 'deploymentController',
   },
-  permissions: { read: ['ecs:DescribeServices'], history: [], write: ['ecs:UpdateService'] },
+  permissions: { read: ['ecs:DescribeServices'], history: [], write: ['ecs:UpdateService'], delete: [] },
   owner: ({ cluster }) => cluster,
   connect: async (aws) => (await import('./api.js')).connect(aws),
   listings: async () => (await import('./listings.js')).LISTINGS,

@@ -1,5 +1,6 @@
 import {
   AutoScalingClient,
+  DeleteScheduledActionCommand,
   DescribeAutoScalingGroupsCommand,
   DescribeScalingActivitiesCommand,
   DescribeScheduledActionsCommand,
@@ -10,7 +11,7 @@ import { awsErrorName } from '../../aws/failures.js';
 import { chunks, unique } from '../../model/collections.js';
 import { messageOf } from '../../model/errors.js';
 import { toInstant } from '../../model/instant.js';
-import type { LiveApi } from '../kind.js';
+import type { ActionApi } from '../kind.js';
 import type { LiveParent } from '../live-data.js';
 import { scalingApi, toTimes, type ScalingService } from '../scaling-service.js';
 import { fromGroup, fromSchedule } from './shapes.js';
@@ -25,7 +26,7 @@ function isMissingGroup(error: unknown): boolean {
 }
 
 /** EC2 Auto Scaling. */
-export function connect(aws: Connection): LiveApi<'group-schedule'> {
+export function connect(aws: Connection): ActionApi<'group-schedule'> {
   const client = aws.client(AutoScalingClient);
   const service: ScalingService<'group-schedule'> = {
     kind: 'group-schedule',
@@ -100,6 +101,14 @@ export function connect(aws: Connection): LiveApi<'group-schedule'> {
         DesiredCapacity: values.desiredCapacity ?? undefined,
       });
       await aws.call('autoscaling:PutScheduledUpdateGroupAction', (options) => client.send(command, options));
+    },
+
+    async delete({ group, name }) {
+      const command = new DeleteScheduledActionCommand({
+        AutoScalingGroupName: group,
+        ScheduledActionName: name,
+      });
+      await aws.call('autoscaling:DeleteScheduledAction', (options) => client.send(command, options));
     },
   };
   return scalingApi(service);

@@ -54,6 +54,7 @@ export const groupSchedule: KindSpec<'group-schedule'> = {
     read: ['autoscaling:DescribeAutoScalingGroups', 'autoscaling:DescribeScheduledActions'],
     history: ['autoscaling:DescribeScalingActivities'],
     write: ['autoscaling:PutScheduledUpdateGroupAction'],
+    delete: ['autoscaling:DeleteScheduledAction'],
   },
   owner: ({ group }) => group,
   connect: async (aws) => (await import('./api.js')).connect(aws),

@@ -9,6 +9,7 @@ export function fromSchedule(shape: ScheduledUpdateGroupAction): LiveMember<'gro
   return {
     kind: 'group-schedule',
     identity: { group: shape.AutoScalingGroupName ?? '', name: shape.ScheduledActionName ?? '' },
+    arn: shape.ScheduledActionARN,
     incarnation: shape.ScheduledActionARN,
     values: {
       schedule: shape.Recurrence || null,

@@ -1,5 +1,6 @@
 import {
   ApplicationAutoScalingClient,
+  DeleteScheduledActionCommand,
   DescribeScalableTargetsCommand,
   DescribeScalingActivitiesCommand,
   DescribeScheduledActionsCommand,
@@ -11,7 +12,7 @@ import type { Connection } from '../../aws/connection.js';
 import { chunks, groupBy, unique } from '../../model/collections.js';
 import { toInstant } from '../../model/instant.js';
 import type { Identity } from '../../model/resource.js';
-import type { LiveApi } from '../kind.js';
+import type { ActionApi } from '../kind.js';
 import type { LiveParent } from '../live-data.js';
 import { scalingApi, toTimes, type ScalingService } from '../scaling-service.js';
 import { fromAction, fromTarget } from './shapes.js';
@@ -34,7 +35,7 @@ function keysOf({ namespace, resourceId, dimension }: Identity<'target-action'>)
 }
 
 /** Application Auto Scaling, which lists one namespace at a time. */
-export function connect(aws: Connection): LiveApi<'target-action'> {
+export function connect(aws: Connection): ActionApi<'target-action'> {
   const client = aws.client(ApplicationAutoScalingClient);
   const service: ScalingService<'target-action'> = {
     kind: 'target-action',
@@ -106,6 +107,16 @@ export function connect(aws: Connection): LiveApi<'target-action'> {
         },
       });
       await aws.call('application-autoscaling:PutScheduledAction', (options) =>
+        client.send(command, options),
+      );
+    },
+
+    async delete(identity) {
+      const command = new DeleteScheduledActionCommand({
+        ...keysOf(identity),
+        ScheduledActionName: identity.name,
+      });
+      await aws.call('application-autoscaling:DeleteScheduledAction', (options) =>
         client.send(command, options),
       );
     },

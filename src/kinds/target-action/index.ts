@@ -53,6 +53,7 @@ export const targetAction: KindSpec<'target-action'> = {
     ],
     history: ['application-autoscaling:DescribeScalingActivities'],
     write: ['application-autoscaling:PutScheduledAction'],
+    delete: ['application-autoscaling:DeleteScheduledAction'],
   },
   owner: ({ resourceId }) => resourceId,
   connect: async (aws) => (await import('./api.js')).connect(aws),

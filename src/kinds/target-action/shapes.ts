@@ -17,6 +17,7 @@ export function fromAction(shape: ApiShape<ScheduledAction>): LiveMember<'target
   return {
     kind: 'target-action',
     identity: { ...fromKeys(shape), name: shape.ScheduledActionName ?? '' },
+    arn: shape.ScheduledActionARN,
     incarnation: [shape.ScheduledActionARN, shape.CreationTime?.getTime()].join(),
     values: {
       schedule: shape.Schedule || null,

@@ -25,24 +25,24 @@ function stands(change: FieldChange, live: FieldValues, now: Instant): boolean {
   return !isOver(change, now) && sameValue(change.field, live[change.field] ?? null, change.to);
 }
 
-/** Throws if a later run has changed the resource's timing, or a field that `step` wrote, and AWS still shows it. */
+/** Throws if a later run has deleted the resource, or changed its timing or a field that `step` wrote, and AWS still shows it. */
 export function checkNoLaterRun(
   { writesTo, options }: LookContext,
   { run }: PastRun,
   { ref, address, changes }: AwsStep,
-  live: FieldValues,
+  live: FieldValues | null,
   now: Instant,
 ): void {
   const writes = writesTo(ref).filter(({ isUndone }) => !isUndone);
   const own = writes.find((write) => write.run === run);
   for (const later of writes.filter(({ at }) => own && at > own.at)) {
     const change = later.step.changes.find(
-      (one) => (TIMING.includes(one.field) || touches(changes, one.field)) && stands(one, live, now),
+      (one) => (TIMING.includes(one.field) || touches(changes, one.field)) && live && stands(one, live, now),
     );
-    if (change)
+    if (change ?? (!live && later.step.type === 'delete-action'))
       throw new SchedfixError(
         'live-changed',
-        `The later run ${later.run} changed the ${change.field} of ${address}, so undo it first (${undoCommand(later.run, forOtherRun(options))}).`,
+        `The later run ${later.run} ${change ? `changed the ${change.field} of` : 'removed'} ${address}, so undo it first (${undoCommand(later.run, forOtherRun(options))}).`,
       );
   }
 }
@@ -58,7 +58,11 @@ export async function completedByOthers(
     const { status, writes = [] } = unit.find(({ source }) => source === entry.source)?.progress ?? {};
     if (entry.type !== 'state' || entry.unit !== first?.planned?.unit || status === 'applied') return [];
     const written = awsWritesOf(writes).map(({ address }) => address);
-    return [{ ...entry, steps: awsStepsOf(entry).filter(({ address }) => !written.includes(address)) }];
+    // AWS deletes an action that has ended by itself.
+    const steps = awsStepsOf(entry).filter(
+      ({ type, address }) => type !== 'delete-action' && !written.includes(address),
+    );
+    return [{ ...entry, steps }];
   });
   const sightings = await observe(env, unwritten);
   return unwritten

@@ -12,6 +12,7 @@ import { isPreviewed, type Entry } from '../../model/plan.js';
 import { refusalsIn } from '../../model/refused.js';
 import type { Change, RollbackPreview, RunResult } from '../../model/results.js';
 import { compareText } from '../../model/text.js';
+import { reportedChanges } from '../../steps/reported.js';
 import { planUndo, type UnitUndo } from './unit.js';
 
 interface Review extends Pick<UnitUndo, 'entries' | 'refusals' | 'notes'> {
@@ -64,19 +65,8 @@ async function review(
   }
 }
 
-function changesOf({ type, source, steps }: Entry): Change[] {
-  return steps.flatMap((step) => {
-    if (step.type === 'pulumi-update') return [];
-    const target = type === 'configuration' ? type : step.type === 'patch-state' ? 'state' : 'aws';
-    return step.changes.map(({ field, from, to }): Change => ({
-      source,
-      address: step.address,
-      target,
-      field,
-      from,
-      to,
-    }));
-  });
+function changesOf({ source, steps }: Entry): Change[] {
+  return steps.flatMap((step) => reportedChanges(source, step));
 }
 
 export async function reviewUndo(

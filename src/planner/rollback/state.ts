@@ -21,7 +21,10 @@ import { toInstant } from '../../model/instant.js';
 import type { Location } from '../../model/location.js';
 import {
   isMigration,
+  isPresenceStep,
+  type AnyAwsStep,
   type AwsStep,
+  type Guard,
   type Entry,
   type Plan,
   type StateEntry,
@@ -29,17 +32,20 @@ import {
 } from '../../model/plan.js';
 import type { Refusal } from '../../model/results.js';
 import type { StateEdit } from '../../model/state.js';
+import type { FieldChange } from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { readState } from '../../state/read.js';
+import { NOT_OVERWRITTEN, reappeared } from '../../steps/delete-action/index.js';
 import { writeGuards } from '../../steps/guards.js';
 import { awsSpec } from '../../steps/index.js';
 import { editsOf } from '../../steps/patch-state/index.js';
 import { reversePatch } from '../../steps/patch-state/reverse.js';
 import { byAddress, resourcesIn, storedValue, type Resources } from '../../steps/patch-state/stored.js';
 import { checkNoLaterRun } from './others.js';
+import { restoreSteps, reverseDeletion } from './removals.js';
 
 /** The changes of several attempts as one write: from what the first found, to what the last left. */
-function merged(attempts: readonly [AwsStep, ...AwsStep[]]): AwsStep {
+function merged(attempts: readonly [AnyAwsStep, ...AnyAwsStep[]]): AnyAwsStep {
   const byField = groupBy(
     attempts.flatMap(({ changes }) => changes),
     ({ field }) => field,
@@ -49,7 +55,7 @@ function merged(attempts: readonly [AwsStep, ...AwsStep[]]): AwsStep {
 }
 
 /** The last write is undone first, since each may have taken the start that the one before it had left. */
-function writtenTo({ writes }: Progress): AwsStep[] {
+function writtenTo({ writes }: Progress): AnyAwsStep[] {
   return Array.from(groupBy(awsWritesOf(writes), ({ address }) => address).values(), merged).reverse();
 }
 
@@ -118,7 +124,11 @@ export async function reverseState(
     ...(!bytes && { isAwsOnly: true }),
     steps: written,
   };
-  const sightings = await observe(context.env, [entry]);
+  const restorations = bytes && state ? await restoreSteps(context, run.run, progress, bytes, written) : [];
+  const removals = (planned?.type === 'state' ? planned.steps : [])
+    .filter((step) => step.type === 'remove-resource')
+    .filter((step) => restorations.some(({ address }) => address === step.address));
+  const sightings = await observe(context.env, [{ ...entry, steps: [...written, ...removals] }]);
   const now = toInstant(Date.now());
   const missing = placeOf(progress);
   const notes =
@@ -129,6 +139,18 @@ export async function reverseState(
 
   const inAws = written.flatMap((step) =>
     refusalsFrom(source, step.address, () => {
+      const guardsFor = (changes: readonly FieldChange[]): Guard[] =>
+        withoutAllowed(writeGuards(step.ref.kind, changes, now, objectionsToHeed(plan)), options.allow ?? []);
+      if (isPresenceStep(step)) {
+        const undo =
+          step.type === 'delete-action'
+            ? reverseDeletion(step, guardsFor([]), { progress, sightings, state, now })
+            : {};
+        if (undo.step) steps.push(undo.step);
+        if (undo.note) notes.push(undo.note);
+        return;
+      }
+      checkNoLaterRun(context, run, step, liveIn(sightings, step.ref), now);
       // Nothing could lift a refusal for an action that is gone, and it would hold up the rest of its unit.
       if (isMigration(plan) && !liveIn(sightings, step.ref)) {
         notes.push(
@@ -137,12 +159,7 @@ export async function reverseState(
         return;
       }
       const live = foundIn(sightings, step.ref, step.address);
-      checkNoLaterRun(context, run, step, live, now);
       const { changes, notes: remarks } = awsSpec(step).reverse(step, { ...step.before, ...live }, now);
-      const guards = withoutAllowed(
-        writeGuards(step.ref.kind, changes, now, objectionsToHeed(plan)),
-        options.allow ?? [],
-      );
       const undo = {
         ...step,
         rules: [],
@@ -150,7 +167,7 @@ export async function reverseState(
         irreversible: undefined,
         before: live,
         changes,
-        guards,
+        guards: guardsFor(changes),
       } as AwsStep;
       if (changes.length > 0) steps.push(undo);
       notes.push(...remarks);
@@ -167,7 +184,17 @@ export async function reverseState(
       notes.push(...(undo?.notes ?? []));
     }),
   );
-  return { entry: { ...entry, steps }, refusals: [...inState, ...inAws], notes };
+  // A restored resource would take over an action that someone else has since created under its name.
+  const taken = removals.flatMap(({ address, missing: ref }) =>
+    refusalsFrom(source, address, () => {
+      if (ref && liveIn(sightings, ref)) throw reappeared(address, NOT_OVERWRITTEN);
+    }),
+  );
+  return {
+    entry: { ...entry, steps: [...steps, ...restorations] },
+    refusals: [...inState, ...inAws, ...taken],
+    notes,
+  };
 }
 
 /** Undoing a repair is a return to a fault by its nature. A plan before version 3 does not say which faults it found. */

@@ -4,7 +4,7 @@ import { judgeEntries, observe } from '../../look/aws.js';
 import type { LookContext } from '../../look/context.js';
 import type { Note, UnitPlan } from '../../look/unit.js';
 import { toProblem } from '../../model/errors.js';
-import { isMigration, type Entry } from '../../model/plan.js';
+import { isMigration, removesAction, type Entry } from '../../model/plan.js';
 import type { Refusal } from '../../model/results.js';
 import { notesOnUnedited, notesOnUnwritten } from '../left-alone.js';
 import { editsIn, editsLeft, reverseFile } from './files.js';
@@ -39,7 +39,7 @@ function without(entry: Entry, refusals: readonly Refusal[]): Entry {
 }
 
 /**
- * A migration's unit is undone whole or not at all. In a repair, a resource that is refused is left out, and the
+ * The unit of a migration or of a removal is undone whole or not at all. In any other repair, a resource that is refused is left out, and the
  * others go on.
  */
 export async function planUndo(
@@ -71,7 +71,10 @@ export async function planUndo(
   const refusals = reversed.flatMap((one) => one.refusals);
   if (isMigration(plan) && all.some(({ steps }) => steps.length > 0))
     refusals.push(...(await completedByOthers(unit, plan, context.env)));
-  const isWhole = isMigration(plan) || refusals.some(({ address }) => address === undefined);
+  const isWhole =
+    isMigration(plan) ||
+    unit.some(({ planned }) => planned && removesAction(planned)) ||
+    refusals.some(({ address }) => address === undefined);
   if (isWhole && refusals.length > 0) return { ...nothing, refusals };
 
   const free = all.map((entry) => without(entry, refusals));

@@ -15,7 +15,7 @@ import {
   stepDiff,
   stepRemarks,
 } from '../steps.js';
-import { leftOutOfPlan } from './run.js';
+import { changeCounts, leftOutOfPlan } from './run.js';
 import { caveatSections, effectLines } from './sections.js';
 import { paragraph, sections, unbroken, type TextStyle } from './style.js';
 
@@ -136,7 +136,7 @@ export function renderRollback(preview: RollbackPreview, style: TextStyle): stri
   return sections([
     ...reviewSections(reviewedEntries(plan), preview, style),
     notices.flatMap(({ message }) => paragraph(style, 0, message, 'note  ')),
-    [`Run ${run}: ${count(pendingChanges.length, 'value')} to restore${refused}.`],
+    [`Run ${run}: ${changeCounts(pendingChanges)} to restore${refused}.`],
   ]);
 }
 

@@ -18,6 +18,18 @@ function words(status: string): string {
   return status.replaceAll('-', ' ');
 }
 
+/** Such as "2 values" or "1 action". An action that goes or comes back whole counts once. */
+export function changeCounts(changes: readonly Change[]): string {
+  const whole = new Set(
+    changes.flatMap(({ action, source, address }) => (action ? `${source} ${address}` : [])),
+  );
+  const { length } = changes.filter(({ action }) => !action);
+  return [
+    ...(whole.size > 0 ? [count(whole.size, 'action')] : []),
+    ...(length > 0 || whole.size === 0 ? [count(length, 'value')] : []),
+  ].join(' and ');
+}
+
 function outcomeLines(
   { source, status, error, notes }: Outcome,
   changes: readonly Change[],
@@ -25,8 +37,8 @@ function outcomeLines(
 ): string[] {
   const { colors } = style;
   const tally = Array.from(
-    groupBy(changes, ({ target }) => target),
-    ([target, made]) => `${count(made.length, 'value')} ${TARGET_WORDS[target]}`,
+    groupBy(changes, ({ target, action }) => (action ? `${action} ` : '') + TARGET_WORDS[target]),
+    ([place, made]) => `${changeCounts(made)} ${place}`,
   );
   const detail = [...tally, ...(error ? [error.code] : [])].join(', ');
   return [

@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import { isActionKind } from '../../kinds/index.js';
 import type { Position } from '../../model/block.js';
 import { unique } from '../../model/collections.js';
 import type { Problem } from '../../model/errors.js';
@@ -46,9 +47,25 @@ export function checkpointMember(checkpoint: JsonNode | undefined, name: string)
   return checkpoint?.get(name) ?? checkpoint?.get(name.charAt(0).toUpperCase() + name.slice(1));
 }
 
-export function readPulumi(root: JsonNode, isWanted: Wanted): StateContent {
+export function deploymentOf(root: JsonNode): JsonNode | undefined {
   const checkpoint = checkpointMember(root, 'checkpoint');
-  const deployment = checkpoint ? checkpointMember(checkpoint, 'latest') : root.get('deployment');
+  return checkpoint ? checkpointMember(checkpoint, 'latest') : root.get('deployment');
+}
+
+/** How a resource names this one as its provider. */
+export function providerReference(provider: JsonNode): string {
+  return `${requiredString(provider, 'urn')}::${provider.get('id')?.string() ?? ''}`;
+}
+
+/** The URNs that must come before a resource in its stack. `dependencies` takes in those of each property. */
+export function referencesOf(resource: JsonNode): string[] {
+  return ['parent', 'dependencies', 'deletedWith', 'replaceWith']
+    .flatMap((key) => stringsOf([resource.get(key)?.value()].flat()))
+    .filter(Boolean);
+}
+
+export function readPulumi(root: JsonNode, isWanted: Wanted): StateContent {
+  const [checkpoint, deployment] = [checkpointMember(root, 'checkpoint'), deploymentOf(root)];
   if (deployment && !deployment.isObject && !deployment.isNull) {
     throw corrupt('Its deployment is not an object.');
   }
@@ -56,16 +73,18 @@ export function readPulumi(root: JsonNode, isWanted: Wanted): StateContent {
   const providers = new Map<string, JsonNode>();
   const relevant: [ResourceType, JsonNode][] = [];
   const unjudged: string[] = [];
+  const dependents = new Map<string, string[]>();
   let anyUrn: string | undefined;
   for (const resource of objectsIn(deployment?.get('resources'), 'resources')) {
     const typeName = requiredString(resource, 'type');
     anyUrn ??= requiredString(resource, 'urn');
-    if (PROVIDERS.includes(typeName)) {
-      providers.set(`${requiredString(resource, 'urn')}::${resource.get('id')?.string() ?? ''}`, resource);
-    }
+    if (PROVIDERS.includes(typeName)) providers.set(providerReference(resource), resource);
+    if (dependents.size > 0)
+      for (const urn of referencesOf(resource)) dependents.get(urn)?.push(requiredString(resource, 'urn'));
     if (isUnjudged(typeName, resource)) unjudged.push(typeName);
     const type = PULUMI_TYPES.get(typeName);
     if (!type || NOT_JUDGED.some((flag) => resource.get(flag)?.text() === 'true')) continue;
+    if (isActionKind(type.kind)) dependents.set(requiredString(resource, 'urn'), []);
     if (isWanted(type.kind, requiredString(resource, 'urn'))) relevant.push([type, resource]);
   }
 
@@ -76,7 +95,7 @@ export function readPulumi(root: JsonNode, isWanted: Wanted): StateContent {
     serial: null,
     readOnly: unknownFeatures(root) ?? pendingOperations(deployment),
     unjudged,
-    instances: relevant.map(([type, resource]) => readInstance(type, resource, providers)),
+    instances: relevant.map(([type, resource]) => readInstance(type, resource, providers, dependents)),
   };
 }
 
@@ -90,13 +109,18 @@ function readInstance(
   type: ResourceType,
   node: JsonNode,
   providers: ReadonlyMap<string, JsonNode>,
+  dependentsOf: ReadonlyMap<string, readonly string[]>,
 ): FoundResource {
   const address = requiredString(node, 'urn');
   const outputs = node.get('outputs');
   const provider = providers.get(node.get('provider')?.string() ?? '');
+  const dependents = unique(dependentsOf.get(address) ?? []);
   return {
     address,
-    outcome: attempt(address, () => draft(type, address, node.value(), provider)),
+    outcome: attempt(address, () => ({
+      ...draft(type, address, node.value(), provider),
+      ...(dependents.length > 0 && { dependents }),
+    })),
     line: node.line,
     storage: outputs && { notation: 'pulumi', node: outputs },
   };

@@ -24,9 +24,18 @@ export function storedValue(resources: Resources, address: string, field: Field)
   return storedIn(resources, address)[field];
 }
 
-/** Whether a state has the values that `edits` give it. */
-export function holds(bytes: Buffer, edits: readonly StateEdit[]): boolean {
+/** Whether a state has the values that `edits` give it, lacks the resources `removed`, and has those `restored`. */
+export function holds(
+  bytes: Buffer,
+  {
+    edits,
+    removed = [],
+    restored = [],
+  }: { edits: readonly StateEdit[]; removed?: readonly string[]; restored?: readonly string[] },
+): boolean {
   const resources = resourcesIn(bytes);
+  const has = (address: string): boolean => resources.has(address);
+  if (removed.some(has) || !restored.every(has)) return false;
   return edits.every(({ address, field, to }) => {
     const value = storedValue(resources, address, field);
     return value !== undefined && sameValue(field, value, to);

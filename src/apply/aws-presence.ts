@@ -1,0 +1,44 @@
+// Deletes an action from AWS, or creates it again.
+import { toProblem, SchedfixError } from '../model/errors.js';
+import { toInstant } from '../model/instant.js';
+import type { PresenceStep } from '../model/plan.js';
+import type { ActionValues } from '../model/values.js';
+import { isDue, standingInAws } from '../steps/delete-action/index.js';
+import { reportedChanges } from '../steps/reported.js';
+import { actionApi, aloneOnParent, readUntil } from './live-resource.js';
+import type { Task } from './run.js';
+
+/** Reads the action, makes the write unless AWS is as the step wants it, and reads it back. */
+export function writePresence(task: Task, planned: PresenceStep): Promise<void> {
+  const { run, source } = task;
+  const { address, ref } = planned;
+  return aloneOnParent(run, ref, async () => {
+    const api = await actionApi(run, ref);
+    const read = async (): Promise<ActionValues | null> => (await api.readOne(ref.identity))?.values ?? null;
+    const standing = (live: ActionValues | null): string =>
+      standingInAws(planned, live, toInstant(Date.now()));
+    const found = await read();
+    if (!isDue(planned, found, toInstant(Date.now()))) return;
+    const step = planned.type === 'delete-action' && found ? { ...planned, before: found } : planned;
+    await task.announce({ type: 'aws-write', source, step: { ...step, guards: undefined } });
+
+    const write =
+      step.type === 'delete-action' ? api.delete(ref.identity) : api.create(ref.identity, step.values);
+    // A write whose answer was lost may have landed all the same, and its retry then fails.
+    await write.catch(async (error: unknown) => {
+      const is = await read().then(standing, () => undefined);
+      if (is === 'made') return;
+      if (is === 'unmade' && toProblem(error).code !== 'aws-unreachable')
+        await task.withdraw().catch(() => undefined);
+      throw error;
+    });
+    if (standing(await readUntil(read, (live) => standing(live) === 'made')) !== 'made')
+      throw new SchedfixError(
+        'verification-failed',
+        step.type === 'delete-action'
+          ? `AWS accepted the deletion of ${address}, but still lists it. Apply the plan again.`
+          : `AWS accepted the creation of ${address}, but does not list it with its old values. Check it in AWS, and roll back again.`,
+      );
+    task.changes.push(...reportedChanges(source, step));
+  });
+}

@@ -1,0 +1,26 @@
+// What AWS lets a rollback make of a deleted action.
+import { windowOf } from '../../kinds/index.js';
+import type { ActionKind } from '../../model/resource.js';
+import type { ActionValues, Instant } from '../../model/values.js';
+import { parseExpression } from '../../schedule/expression.js';
+import { afterPut, landed } from '../../schedule/start.js';
+
+/** What creates the action again at `now`. `null` where it is over, and AWS takes no such action. */
+export function recreation(kind: ActionKind, deleted: ActionValues, now: Instant): ActionValues | null {
+  const [window, sent] = [windowOf(kind), afterPut(kind, deleted, [], now)];
+  const run = window.runAtStart(landed(kind, sent, now));
+  const hasNoRun = run !== null && sent.endTime !== null && run >= sent.endTime;
+  return hasNoRun || window.whyRefused(sent, now) ? null : sent;
+}
+
+/** Why a rollback may not bring a deleted action back as it was. */
+export function whyIrreversible(kind: ActionKind, live: ActionValues, now: Instant): string | undefined {
+  const { schedule, startTime, endTime } = live;
+  if (!recreation(kind, live, now)) return 'It has no run left, so AWS would not let it be created again.';
+  const limit = schedule === null ? startTime : endTime;
+  if (limit !== null && !recreation(kind, live, limit))
+    return `AWS lets it be created again only while it has a run left, which is not after ${limit}.`;
+  if (schedule !== null && startTime === null && parseExpression(kind, schedule).type === 'rate')
+    return 'A rate with no start may count afresh once the action is created again.';
+  return undefined;
+}
