@@ -68,10 +68,12 @@ export function backUp({ source, run }: Task, { before, record }: Patch): Promis
 /** Keeps the records of removed resources apart, since an encrypted state may have no backup to restore them from. */
 export async function keepExcerpts(
   { source, run }: Task,
-  { excerpts = [] }: Patch,
+  { before, excerpts = [] }: Patch,
 ): Promise<Pick<StateWrite, 'excerpts'>> {
   if (excerpts.length === 0) return {};
-  return { excerpts: await run.journal.backUp(`${source}.removed`, formatExcerpts(excerpts)) };
+  const [name, bytes] = [`${source}.removed`, formatExcerpts(excerpts)];
+  const underKey = await run.journal.backUpState(name, { ...before, bytes });
+  return { excerpts: underKey ?? (await run.journal.backUp(name, bytes)) };
 }
 
 function noteOnNoBackup({ versionId }: Snapshot): string {

@@ -82,8 +82,19 @@ export function keptAtZero(forecast: Forecast, updates: readonly ActionChange[])
   if (!mayBeZero(after)) return [];
   const noun = nounOf(forecast);
   const lost = lostRise(live, after, updates);
+  // A fall that is created again can end at zero for good with no rise being lost.
+  const creates = updates.some(({ before }) => !before);
+  const fallsAt = creates && !zeroForGood(live, updates) ? zeroForGood(after, updates) : null;
   return updates.flatMap((update): Objection[] => {
     const objection = { type: 'zero-capacity', name: update.name } as const;
+    if (fallsAt && !update.before)
+      return [
+        {
+          ...objection,
+          fault: ZERO_FOR_GOOD,
+          reason: `The ${noun} would stay at zero for good from ${fallsAt}.`,
+        },
+      ];
     if (lost)
       return [
         {

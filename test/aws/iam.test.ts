@@ -1,14 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { planRemoval } from '../apply/support/removal.js';
+import { emptySite } from '../apply/support/site.js';
+import { terraformState } from '../apply/support/states.js';
 import { fakeAws } from '../fake-aws/for-test.js';
 import { cli } from '../support/cli.js';
 import { fixture, ROOT, scratch } from '../support/files.js';
 import { FAR_END, groupSchedule, targetAction, writeState } from '../support/states.js';
 
-async function policy(purpose) {
+async function policy(purpose, isWanted = () => true) {
   const { json } = await cli(['explain', 'iam', purpose], { cwd: ROOT });
-  return [...new Set(json.Statement.flatMap(({ Action }) => Action))].sort();
+  return [...new Set(json.Statement.filter(isWanted).flatMap(({ Action }) => Action))].sort();
 }
 
 /** S3 asks for these when a put carries tags or an ACL. */
@@ -69,7 +72,21 @@ test('each policy holds exactly the calls that the code makes', async () => {
       '--allow',
       'ecs-lost-zero-percent',
     ),
-  ).toEqual(await policy('repair'));
+  ).toEqual(await policy('repair', ({ Sid }) => Sid !== 'DeleteSchedules'));
+});
+
+test('DeleteSchedules holds exactly the writes of a removal', async () => {
+  const site = await emptySite();
+  site.deploy(terraformState());
+  site.aws.groups.update('web', { desiredCapacity: 3 });
+  await planRemoval(site, /promo|nightly/);
+  await site.apply();
+  expect(
+    site
+      .puts()
+      .map(({ iamAction }) => iamAction)
+      .sort(),
+  ).toEqual(await policy('repair', ({ Sid }) => Sid === 'DeleteSchedules'));
 });
 
 test('the docs and the command say which statements take no narrower Resource', async () => {

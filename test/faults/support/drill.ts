@@ -42,8 +42,10 @@ export function remember(site: Site) {
       s3.put(bucket, key, text).lastModified = storedAt[index];
     for (const { LockID } of now.items) dynamodb.delete('locks', LockID);
     for (const item of items) dynamodb.put('locks', item);
-    for (const [at, table] of [targetActions, groupSchedules, services].entries())
+    for (const [at, table] of [targetActions, groupSchedules, services].entries()) {
+      table.delete({});
       for (const record of records[at]) table.put(record);
+    }
   };
 }
 
