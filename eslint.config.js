@@ -18,7 +18,7 @@ const LAYERS = {
   settings: ['schedule', 'state'],
   stores: ['aws', 'state', 'hcl'],
   forecast: ['schedule'],
-  timeline: ['schedule', 'forecast'],
+  timeline: ['schedule', 'forecast', 'change'],
   change: ['schedule', 'forecast'],
   steps: ['schedule', 'state', 'change'],
   rules: ['plan', 'change', 'steps', 'settings', 'schedule', 'forecast', 'state', 'declared', 'sources'],

@@ -16,12 +16,14 @@ import type {
   CapacityOptions,
   ListOptions,
   MigrateOptions,
+  ReviewOptions,
   TimelineOptions,
 } from './options.js';
 
 const MAX_DAYS = 366;
 
 type Options = TimelineOptions &
+  ReviewOptions &
   ListOptions &
   CapacityOptions &
   Omit<PlanOptions, 'allow'> &
@@ -118,6 +120,7 @@ const CHECKS: Record<keyof Options, Check> = {
   zone: (value, key) => (typeof value === 'string' ? whyNoZone(value) : text(value, key)),
   at: time,
   all: toggle,
+  timeline: toggle,
   days: count('--days', MAX_DAYS),
   effectDays: count('--days', MAX_DAYS),
 

@@ -12,6 +12,12 @@ export interface TimelineOptions extends ScanOptions {
   readonly zone?: string;
 }
 
+/** Either option adds `timeline` to a plan's result. */
+export interface ReviewOptions extends Pick<TimelineOptions, 'days'> {
+  /** Without `days`, the timeline goes a week past the last date that the plan touches. */
+  readonly timeline?: boolean;
+}
+
 export interface ListOptions extends ScanOptions {
   /** Every action in the accounts and regions of the scanned states, and not only those on what they mention. */
   readonly all?: boolean;
@@ -46,7 +52,7 @@ type Answer = Operation<Date | string> | null | undefined;
 /** Gets one action as `list` gives it, and says what to do with it, if anything. */
 export type StepFunction = (action: ListedAction) => Answer | Promise<Answer>;
 
-export interface MigrateOptions extends MigrationChoices, Pick<TimelineOptions, 'days'> {
+export interface MigrateOptions extends MigrationChoices, ReviewOptions {
   /** In order. Or the path of a migration file. */
   readonly steps: readonly (MigrationStep<Date | string> | StepFunction)[] | string;
 }

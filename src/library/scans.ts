@@ -10,7 +10,7 @@ import { survey, type Survey } from '../scan/survey.js';
 import { ianaSpelling } from '../schedule/zone-advice.js';
 import type { Timeline } from '../timeline/types.js';
 import { checked } from './check.js';
-import type { TimelineOptions } from './options.js';
+import type { ReviewOptions, TimelineOptions } from './options.js';
 
 export type { PlanOptions, ScanOptions };
 
@@ -44,10 +44,12 @@ async function timelineOf(
 /** A plan's result, with the timeline of its scan and of the world after it, if that was asked for. */
 export async function withTimeline(
   { survey: surveyed, result, changes }: Planned,
-  options: TimelineOptions,
+  options: TimelineOptions & ReviewOptions,
 ): Promise<PlanResult & Partial<TimelineResult>> {
-  if (options.days === undefined) return result;
-  return { ...result, timeline: await timelineOf(surveyed, options, changes) };
+  if (options.days === undefined && !options.timeline) return result;
+  const { daysThrough } = await import('../timeline/after-plan.js');
+  const days = options.days ?? daysThrough(changes, result.now);
+  return { ...result, timeline: await timelineOf(surveyed, { ...options, days }, changes) };
 }
 
 /** Reports findings. It never writes and never locks. A state that cannot be read is in the result, and no exception. */
@@ -71,16 +73,16 @@ export async function timeline(options: TimelineOptions = {}): Promise<TimelineR
 
 /**
  * Scans, and works out the repairs. It writes nothing: `apply` takes the result's `plan`.
- * Given `days`, it adds the timeline of the same scan.
+ * Given `timeline` or `days`, it adds the timeline of the same scan.
  */
 export async function plan<Id extends string>(
-  options: PlanOptions & Pick<TimelineOptions, 'days'> & OwnRules<Id>,
+  options: PlanOptions & ReviewOptions & OwnRules<Id>,
 ): Promise<WithOwnRules<PlanResult & Partial<TimelineResult>, Id>>;
 export async function plan(
-  options?: PlanOptions & Pick<TimelineOptions, 'days'>,
+  options?: PlanOptions & ReviewOptions,
 ): Promise<PlanResult & Partial<TimelineResult>>;
 export async function plan(
-  options: PlanOptions & Pick<TimelineOptions, 'days'> = {},
+  options: PlanOptions & ReviewOptions = {},
 ): Promise<PlanResult & Partial<TimelineResult>> {
   const { surveyAndPlan } = await import('../planner/repair.js');
   return withTimeline(await surveyAndPlan(await checked(options)), options);

@@ -6,14 +6,23 @@ import { count } from '../model/text.js';
 import { firstFew, uncheckedText } from './caveats.js';
 import { worstFirst } from './findings.js';
 
-/** Such as "2 actions are held back: a in x, b in y". A migration holds back an action as a whole, though it may show its edits apart. */
+/** What every format counts as one. A migration holds back an action as a whole, though its edits are listed apart. */
+export function heldBackItems(heldBack: readonly HeldBack[]): [HeldBack, ...HeldBack[]][] {
+  const keyOf = (held: HeldBack): HeldBack | string =>
+    held.rule === 'migration' ? JSON.stringify([held.source, held.address]) : held;
+  return [...groupBy(heldBack, keyOf).values()];
+}
+
+/** Such as "2 actions are held back". */
+export function heldBackText(heldBack: readonly HeldBack[]): string {
+  const noun = heldBack.every(({ rule }) => rule === 'migration') ? 'action' : 'repair';
+  return `${count(heldBackItems(heldBack).length, `${noun} is`, `${noun}s are`)} held back`;
+}
+
+/** Such as "2 actions are held back: a in x, b in y". */
 export function heldBackClauses(heldBack: readonly HeldBack[]): string[] {
-  if (heldBack.length === 0) return [];
   const names = unique(heldBack.map(({ address, source }) => `${address} in ${source}`));
-  const amount = heldBack.every(({ rule }) => rule === 'migration')
-    ? count(names.length, 'action is', 'actions are')
-    : count(heldBack.length, 'repair is', 'repairs are');
-  return [`${amount} held back: ${firstFew(names)}`];
+  return heldBack.length === 0 ? [] : [`${heldBackText(heldBack)}: ${firstFew(names)}`];
 }
 
 /** What is still to be done once a plan has been applied. */

@@ -52,8 +52,9 @@ export function spellingAt(address: string, kind?: Kind): (field: Field) => stri
 export function heldBackDiff(repair: HeldBack): StepDiff[] {
   const { target, address, edit, valueEdits = [] } = repair;
   if (target !== 'configuration') return repairDiff(repair, spellingAt(address));
+  const inFile = (file: string, diff: StepDiff): StepDiff => ({ ...diff, title: `${file} ${diff.title}` });
   return [
-    ...(edit ? [blockDiff(edit.step)] : []),
+    ...(edit ? [inFile(edit.file, blockDiff(edit.step))] : []),
     ...valueEdits.map(({ file, step }) => keyDiff(step, file)),
   ];
 }

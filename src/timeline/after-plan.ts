@@ -1,10 +1,13 @@
 // The world once a plan is applied, be it a plan of schedfix, a Terraform plan or a Pulumi preview.
-import { changesByTool, simulateAfter, type ActionChange } from '../change/change.js';
+import { changesByTool, lastDateOf, simulateAfter, type ActionChange } from '../change/change.js';
 import type { Forecast } from '../forecast/forecast.js';
 import { runsOf } from '../forecast/runs.js';
-import type { ScheduledAction, Simulation } from '../forecast/simulation.js';
+import { HORIZON_DAYS, type ScheduledAction, type Simulation } from '../forecast/simulation.js';
 import { groupBy } from '../model/collections.js';
+import { EFFECT_DAYS } from '../model/effect.js';
+import { DAY, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
+import type { Instant } from '../model/values.js';
 import { slotEnds } from './slots.js';
 import type { PlannedAction, Side, Span } from './types.js';
 
@@ -12,6 +15,19 @@ export interface WorldAfter {
   readonly simulation: Simulation;
   /** The names of the actions that the plan changes. */
   readonly changed: ReadonlySet<string>;
+}
+
+/** A weekly schedule has come round by then. */
+const DAYS_AFTER = 7;
+/** An end that is a decade off would leave no room on a chart for what happens soon. */
+const MOST_DAYS = 2 * HORIZON_DAYS;
+
+/** How many days a plan's timeline takes, to show the last date that the plan touches and what follows it. */
+export function daysThrough(changes: readonly ActionChange[], now: Instant): number {
+  return changes
+    .map((change) => Math.ceil((toMillis(lastDateOf([change], now) ?? now) - toMillis(now)) / DAY))
+    .filter((days) => days <= MOST_DAYS)
+    .reduce((most, days) => Math.max(most, days + DAYS_AFTER), EFFECT_DAYS);
 }
 
 /** Gives nothing for a group or target that no plan touches. */
@@ -41,7 +57,7 @@ export function plannedRuns(
   span: Span,
   limit: number,
 ): Omit<PlannedAction, 'side'> {
-  const skips: PlannedAction['skips'] = [];
+  const skips = action?.skips ?? [];
   if (!action || !side?.runCount) return { skips, runs: [], sampled: false };
   if (side.runCount <= limit)
     return { skips, runs: Array.from(runsOf(kind, action, span), ({ at }) => at), sampled: false };

@@ -1,4 +1,4 @@
-import type { ActionChange } from '../change/change.js';
+import { lastDateOf, type ActionChange } from '../change/change.js';
 import type { Failure } from '../forecast/bounds.js';
 import { readingOf, sizeChanges, type SizeChange } from '../forecast/capacity.js';
 import type { Forecast, Member } from '../forecast/forecast.js';
@@ -58,7 +58,7 @@ const CHANGES_IN_ALL = 200_000;
 
 /** Every action's runs in the `days` after `now`, intended beside live, by the group or target they resize. */
 export function buildTimeline(forecasts: readonly Forecast[], request: TimelineRequest): Timeline {
-  const { now, days, zone } = request;
+  const { now, days, zone, changes = [] } = request;
   const span = spanOfDays(now, days);
   const actions = forecasts.reduce((sum, { members }) => sum + members.length, 0);
   const mostRuns = Math.max(SLOTS, Math.min(RUNS_PER_ACTION, RUNS_IN_ALL / actions));
@@ -67,12 +67,19 @@ export function buildTimeline(forecasts: readonly Forecast[], request: TimelineR
     ...request,
     span,
     mostRuns,
-    worldAfter: worldsAfter(request.changes ?? []),
+    worldAfter: worldsAfter(changes),
     mostChanges: Math.max(SLOTS, Math.min(CHANGES_PER_TARGET, CHANGES_IN_ALL / forecasts.length)),
     runsOf: (comparison) =>
       compared(JSON.stringify(comparison), () => compareRuns(comparison, span, mostRuns)),
   };
-  return { ...span, days, zone, targets: forecasts.map((forecast) => targetTimeline(forecast, context)) };
+  const lastPlannedDate = lastDateOf(changes, now);
+  return {
+    ...span,
+    days,
+    zone,
+    ...(lastPlannedDate && { lastPlannedDate }),
+    targets: forecasts.map((forecast) => targetTimeline(forecast, context)),
+  };
 }
 
 function targetTimeline(forecast: Forecast, context: Context): TargetTimeline {

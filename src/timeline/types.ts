@@ -111,5 +111,7 @@ export interface Timeline extends Span {
   readonly days: number;
   /** The zone that reports show times in. The times here are UTC instants. */
   readonly zone: string;
+  /** The last start, end or pause that a plan of schedfix changes. It can lie beyond the span. */
+  readonly lastPlannedDate?: Instant;
   readonly targets: readonly TargetTimeline[];
 }

@@ -4,9 +4,10 @@ import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { renderHtml } from '../../src/report/html/index.js';
+import { estate, schedule } from '../migrate/estate.js';
 import { DOWN, longPlanReport, officeHoursReport, UP } from '../report/html-reports.js';
 import { scratch } from '../support/files.js';
-import { finding, targetAction } from '../timeline/builders.js';
+import { finding, groupSchedule, targetAction } from '../timeline/builders.js';
 import { fleetReport, fullReport, HOSTILE, HOSTILE_SHOWN, report } from '../timeline/reports.js';
 
 let browser;
@@ -101,6 +102,20 @@ describe('the findings', () => {
     }
   });
 
+  it('keep a filter by its name in a report that was written again, and drop one that is gone', async () => {
+    const withRules = (...rules) => renderHtml(report({ findings: rules.map((rule) => finding({ rule })) }));
+    const page = await open(withRules('lost-end-time', 'lost-timezone'));
+    await page.selectOption('#finding-rule', { label: 'lost-timezone (1)' });
+    for (const [rules, chosen] of [
+      [['failed-run', 'lost-end-time', 'lost-timezone'], 'lost-timezone (1)'],
+      [['failed-run', 'lost-end-time', 'missing-action'], 'All'],
+    ]) {
+      writeFileSync(new URL(page.url()), withRules(...rules));
+      await page.reload();
+      expect(await words(page, '#finding-rule :checked')).toBe(chosen);
+    }
+  });
+
   it('work by keyboard alone, up to copying a command', async () => {
     const page = await open(renderHtml(fleetReport(30)), {
       permissions: ['clipboard-read', 'clipboard-write'],
@@ -155,6 +170,109 @@ it('shows the irreversible write of a long plan at once, and opens the rest on r
   expect(await shown(page, '#plan .step')).toBe(0);
 });
 
+describe("a migration's report", () => {
+  const OFFICE = [schedule('up', '0 8 * * *', 6), schedule('down', '0 18 * * *', 2)];
+  const PAUSE = [{ select: { name: 'down' }, pause: { until: '2031-02-01T00:00:00Z' } }];
+  const REZONE = [{ select: { zone: 'UTC' }, zone: { to: 'Europe/Berlin', keep: 'clock' } }];
+
+  async function review(steps, options = {}, prepare = () => undefined) {
+    const site = await estate(OFFICE);
+    prepare(site);
+    const result = await site.planFor(steps, { timeline: true, ...options });
+    const page = await open(renderHtml({ ...result, result, title: 'schedfix migrate' }));
+    return { page, result };
+  }
+  const readings = async (page) =>
+    (await page.locator('.reading').allTextContents()).map((text) => text.replace(/\s+/g, ' ').trim());
+  async function listed(page, title) {
+    const fold = page.locator('details.fold', { hasText: title });
+    await fold.locator('summary').click();
+    await fold.locator('tbody tr').first().waitFor();
+    return (await fold.locator('tbody tr').allInnerTexts()).map((row) => row.replace(/\s+/g, ' ').trim());
+  }
+
+  it('gives the sizes after a pause, through its end', async () => {
+    const { page } = await review(PAUSE);
+    await page.fill('#at', '2031-01-31T23:00');
+    expect((await readings(page)).slice(0, 2)).toEqual([
+      'After the plan min 6 desired 6 max 12 set by up',
+      'Live min 2 desired 2 max 4 set by down',
+    ]);
+    await page.fill('#at', '2031-02-01T23:00');
+    expect((await readings(page))[0]).toBe('After the plan min 2 desired 2 max 4 set by down');
+    expect(await listed(page, 'Every change of size')).toContain(
+      'Fri 31 Jan 18:00 min 6 desired 6 max 12 min 2 desired 2 max 4 the same down without the plan',
+    );
+    expect(await page.locator('.size .line.series-2').count()).toBe(3);
+  });
+
+  it('opens every stretch of an effect, and shows one on the chart', async () => {
+    const { page, result } = await review(PAUSE);
+    expect(await listed(page, 'Every stretch in these days')).toHaveLength(result.effects[0].bounds.length);
+    await page.click('.target > summary');
+    await page.click('.stretches a >> text=2031-01-20 18:00 UTC');
+    expect([await page.inputValue('#at'), await shown(page, '.chart')]).toEqual(['2031-01-20T18:00', 1]);
+    const all = await listed(page, 'Every stretch that the plan changes');
+    expect([all.length, all.at(-1)]).toEqual([24 * 3, 'Fri 31 Jan 18:00 max 4 → 12 Sat 01 Feb 08:00']);
+  });
+
+  it('gives no all-clear for a state with an error', async () => {
+    const { page } = await review(PAUSE, {}, ({ aws }) => aws.groupSchedules.update('up', { minSize: 50 }));
+    const text = await words(page, 'main');
+    expect(text).toContain('A migration does not look for findings.');
+    expect(text).not.toMatch(/0 errors|No findings/);
+  });
+
+  it('counts what is held back as the text does, and names the file of each edit', async () => {
+    const { page, result } = await review(REZONE, { writeConfig: false });
+    expect(result.plan.heldBack).toHaveLength(4);
+    expect(await words(page, '.tiles')).toContain('2 actions are held back');
+    expect(await page.locator('#held-back .list > details').count()).toBe(2);
+    expect(await page.locator('#held-back figcaption').allTextContents()).toEqual(
+      Array(2)
+        .fill(['In AWS', expect.stringMatching(/^main\.tf @@/)])
+        .flat(),
+    );
+  });
+
+  it('says to merge the edits on its first screen', async () => {
+    const { page } = await review(REZONE);
+    const { y, height } = await page.locator('text=Merge the configuration edits').boundingBox();
+    expect(y + height).toBeLessThan(page.viewportSize().height);
+  });
+
+  it('has its notes in the chosen zone', async () => {
+    const { page } = await review(PAUSE);
+    await page.selectOption('#zone', 'Asia/Tokyo');
+    expect(await words(page, '#plan-overview')).toContain('resumes at 2031-02-02 03:00 Asia/Tokyo');
+    expect(await words(page, '.action')).toMatch(/After the plan.*from 2031-02-02 03:00 Asia\/Tokyo/);
+  });
+});
+
+it('gives a time far outside its span by the rules of that day', async () => {
+  const subjects = [targetAction({ stored: { endTime: '2035-07-01T12:00:00Z' } })];
+  const page = await open(renderHtml(report({ subjects })));
+  await page.selectOption('#zone', 'Europe/Berlin');
+  expect(await words(page, '.action dd')).toContain('until 2035-07-01 14:00 Europe/Berlin');
+  expect(await words(page, '.masthead time')).toBe('2027-01-04 01:00 Europe/Berlin');
+});
+
+it('tells apart the groups at zero, and opens one that a filter hides', async () => {
+  const subjects = ['eu-west-1', 'us-east-1', 'us-west-2'].map((region) => {
+    const subject = groupSchedule({ stored: { minSize: 0, maxSize: 0 } });
+    return { ...subject, source: `${region}.tfstate`, place: { ...subject.place, region } };
+  });
+  const page = await open(renderHtml(report({ subjects })));
+  await page.fill('#at', '2027-01-05T09:00');
+  await page.fill('#target-text', 'eu-west-1');
+  expect(await words(page, '.zeros')).toMatch(/web .*eu-west-1.*web .*us-east-1.*web .*us-west-2/);
+  await page.click('.zeros li:has-text("us-west-2") a');
+  expect([await words(page, ':target .headline .quiet'), await shown(page, ':target .chart')]).toEqual([
+    'Auto Scaling group · 123456789012 · us-west-2',
+    1,
+  ]);
+});
+
 describe('a chart', () => {
   const inNewYork = (options, days) => open(renderHtml(officeHoursReport(days)), options);
   const reading = async (page) =>
@@ -172,16 +290,41 @@ describe('a chart', () => {
     const page = await inNewYork();
     await page.fill('#at', '2027-03-15T07:59');
     expect(await reading(page)).toBe('Mon 15 Mar 07:59 UTC-04:00: min 0 max 0');
-    expect(await words(page, '#clock-note')).toBe('At zero then: web');
+    expect(await words(page, '#clock-note')).toBe(
+      'At zero then: web Auto Scaling group · 123456789012 · us-east-1',
+    );
     await page.fill('#at', '2027-03-15T08:00');
     expect(await words(page, '.reading')).toBe(`Live min 6 max 20 set by ${UP}`);
+  });
 
+  it('keeps a typed time when the zone is chosen after it, and after a reload', async () => {
+    const page = await inNewYork();
+    await page.fill('#at', '2027-03-15T08:00');
     await page.selectOption('#zone', 'Asia/Tokyo');
+    const seen = async () => [await page.inputValue('#at'), await reading(page)];
+    expect(await seen()).toEqual(['2027-03-15T08:00', 'Mon 15 Mar 08:00 UTC+09:00: min 0 max 0']);
     await page.reload();
-    expect([await page.inputValue('#at'), await reading(page)]).toEqual([
-      '2027-03-15T21:00',
-      'Mon 15 Mar 21:00 UTC+09:00: min 6 max 20',
+    expect(await seen()).toEqual(['2027-03-15T08:00', 'Mon 15 Mar 08:00 UTC+09:00: min 0 max 0']);
+  });
+
+  it('keeps the instant that was picked on it when the zone changes', async () => {
+    const page = await inNewYork();
+    await page.locator('.chart').press('ArrowDown');
+    await page.selectOption('#zone', 'Asia/Tokyo');
+    expect(await reading(page)).toBe('Wed 10 Mar 22:00 UTC+09:00: min 6 max 20');
+  });
+
+  it('of 366 days draws a daily schedule as a range and a count, until it is zoomed', async () => {
+    const page = await inNewYork({}, 366);
+    const texts = (selector) => page.locator(selector).allTextContents();
+    expect(await texts('.level')).toEqual(['0 to 6', '0 to 20']);
+    expect([await texts('.amount'), await page.locator('.lane .ring').count()]).toEqual([
+      ['262 runs', '262 runs'],
+      4,
     ]);
+    await page.focus('.chart');
+    await press(page, '+', '+', '+', '+', '+');
+    expect([await texts('.amount'), new Set(await texts('.level'))]).toEqual([[], new Set(['0', '6', '20'])]);
   });
 
   it("reads a zone by the report's rules, and not by the browser's", async () => {
@@ -189,9 +332,9 @@ describe('a chart', () => {
     await page.fill('#at', '2027-03-12T12:00');
     // Under the rules before 2026, Vancouver is at UTC-08:00 until 14 March.
     await page.selectOption('#zone', 'America/Vancouver');
-    expect(await reading(page)).toContain('Fri 12 Mar 10:00 UTC-07:00');
+    expect(await reading(page)).toContain('Fri 12 Mar 12:00 UTC-07:00');
     await page.selectOption('#zone', 'US/Pacific');
-    expect(await reading(page)).toContain('Fri 12 Mar 09:00 UTC-08:00');
+    expect(await reading(page)).toContain('Fri 12 Mar 12:00 UTC-08:00');
   });
 
   it.each([

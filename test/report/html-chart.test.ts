@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { DAY, HOUR } from '../../src/model/instant.js';
+import { crowdsOfRuns } from '../../src/report/html/chart/crowds.js';
 import { drawChart } from '../../src/report/html/chart/draw.js';
 import { clockMarks, dayAfter, ticks, timeText } from '../../src/report/html/chart/time.js';
 import { timesAt } from '../../src/schedule/zone.js';
@@ -83,6 +84,11 @@ describe('the axis', () => {
   });
 });
 
+it('leaves a gap for one skipped day among a year of daily runs', () => {
+  const shares = Array.from({ length: 366 }, (_, day) => day / 366).toSpliced(100, 1);
+  expect(crowdsOfRuns(shares, 800).map(({ amount }) => amount)).toEqual([100, 265]);
+});
+
 describe("a size's row", () => {
   const period = { from: 0, until: 4 * DAY };
   const draw = (levels) =>
@@ -98,6 +104,15 @@ describe("a size's row", () => {
     const labels = [...html.matchAll(/class="level[^>]*>([^<]*)/g)].map(([, text]) => text);
     expect(labels).toEqual(['4', 'not known', '0', '2?']);
     expect(lineOf(html)).toBe('M0 18V18H500M1000 64V64H1500V41H2000');
+  });
+
+  it('draws crowded steps as their range, and a pause among them as itself', () => {
+    const step = (4 * DAY) / 732;
+    const levels = Array.from({ length: 732 }, (_, index) =>
+      level(index * step, index % 2 === 0 || (index > 300 && index < 360) ? 6 : 2),
+    );
+    const labels = [...draw(levels).matchAll(/class="level[^>]*>([^<]*)/g)].map(([, text]) => text);
+    expect(labels).toEqual(['2 to 6', '6', '2 to 6']);
   });
 
   it('keeps a dip that is narrower than a pixel', () => {

@@ -155,6 +155,8 @@ it('says where it stops showing sizes that change too often', () => {
     return { ...target, sizes: { intended, live, until: '2027-03-10T23:00:00Z' } };
   });
   const html = renderHtml({ ...rest, timeline: { ...timeline, targets } });
-  expect(html).toMatch(/>not known<[^]*too often to show beyond 2027-03-10 18:00 America\/New_York/);
+  expect(html).toMatch(
+    />not known<[^]*too often to show beyond <time[^>]*>2027-03-10 18:00 America\/New_York/,
+  );
   expect(html).not.toContain('Every change');
 });

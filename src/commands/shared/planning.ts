@@ -8,7 +8,8 @@ import {
   undoCommand,
   type RunOptions,
 } from '../../library/runs.js';
-import { DEFAULT_DAYS, type PlanOptions, type TimelineResult } from '../../library/scans.js';
+import type { ReviewOptions } from '../../library/options.js';
+import type { PlanOptions, TimelineResult } from '../../library/scans.js';
 import { SchedfixError } from '../../model/errors.js';
 import { ALLOWANCES, originOf } from '../../model/plan.js';
 import { isComplete, type PlanResult, type RunResult } from '../../model/results.js';
@@ -51,7 +52,7 @@ export const PLAN_FLAGS = {
 
 type PlanArgs = Args<typeof PLAN_FLAGS> & { readonly allow?: readonly string[] };
 type Planner = (
-  options: Omit<PlanOptions, 'allow'> & { days?: number },
+  options: Omit<PlanOptions, 'allow'> & ReviewOptions,
 ) => Promise<PlanResult & Partial<TimelineResult>>;
 
 function checkWritable(targets: readonly string[], args: PlanArgs): void {
@@ -126,7 +127,7 @@ export async function planAndApply(
     startTime: args['start-time'],
     writeConfig: args['write-config'],
     effectDays: args.days,
-    days: format === 'html' ? (args.days ?? DEFAULT_DAYS) : undefined,
+    ...(format === 'html' && { timeline: true, days: args.days }),
   });
   const { plan, timeline } = result;
   const { renderPlan } = await import('../../report/text/plan.js');

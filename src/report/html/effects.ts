@@ -1,29 +1,58 @@
-import type { Effect } from '../../model/effect.js';
+import { SIZE_WORDS } from '../../forecast/bounds.js';
+import type { BoundsEffect, Effect } from '../../model/effect.js';
+import { earliest } from '../../model/instant.js';
 import { compareText, count } from '../../model/text.js';
 import type { DiffLine } from '../../steps/step.js';
 import { effectText, NO_EFFECTS } from '../effects.js';
 import { clockText } from '../timeline/clock.js';
 import { diffBlock, foldedList } from './blocks.js';
 import { markup, type Content, type Markup } from './markup.js';
+import type { ChartLink } from './schedule.js';
+import { timeTag } from './times.js';
 
 /** An action that runs every minute has 20,000 runs in two weeks. */
 const MOST_RUNS = 200;
 
+/** What the other sections take from the schedule's. */
+export interface Charts {
+  readonly zone: string;
+  readonly link: ChartLink;
+}
+
 /** For a scan of a Terraform plan. A plan of schedfix shows its effects among its other parts. */
-export function effectsSection(effects: readonly Effect[], title: string): Markup {
+export function effectsSection(effects: readonly Effect[], title: string, charts: Charts): Markup {
   return markup`<section id="effects" aria-labelledby="effects-title">
     <h2 id="effects-title">${title} <span class="quiet">if the plan is applied</span></h2>
-    ${effectsCard(effects)}
+    ${effectsCard(effects, charts)}
   </section>`;
 }
 
-export function effectsCard(effects: readonly Effect[]): Markup {
+export function effectsCard(effects: readonly Effect[], charts: Charts): Markup {
   const items = effects.map(
     (effect) =>
       markup`<li><code class="address">${effect.address}</code> <span class="quiet">in ${effect.source}</span>
-      <p>${effectText(effect)}</p>${changedRuns(effect)}</li>`,
+      <p>${effectText(effect)} ${firstChange(effect, charts)}</p>${stretches(effect, charts)}${changedRuns(effect)}</li>`,
   );
   return markup`<div class="card padded effects">${items.length === 0 ? NO_EFFECTS : foldedList(items)}</div>`;
+}
+
+function firstChange(effect: Effect, { link }: Charts): Content {
+  const { bounds, added, removed, laterAt } = effect;
+  const at = bounds?.[0]?.from ?? earliest([added[0] ?? null, removed[0] ?? null]) ?? laterAt;
+  return at !== null && link(effect, at, 'Show on the chart');
+}
+
+/** The sentence names the first few stretches, and only counts the rest. */
+function stretches(effect: Effect, { zone, link }: Charts): Content {
+  const row = ({ field, from, until, before, after, uncertain }: BoundsEffect): Markup =>
+    markup`<tr><td>${link(effect, from, timeTag(from, zone)) ?? timeTag(from, zone)}</td><td>${SIZE_WORDS[field]} ${before} → <b>${after}</b>${uncertain && ', uncertain'}</td><td>${until === null ? 'beyond these days' : timeTag(until, zone)}</td></tr>`;
+  const rows = (effect.bounds ?? []).map(row);
+  return (
+    rows.length > 0 &&
+    markup`<details class="fold stretches"><summary>Every stretch in these days (${rows.length.toLocaleString('en-US')})</summary>
+    <div class="scroll" tabindex="0"><table><thead><tr>${['From', 'The plan changes', 'Until'].map((head) => markup`<th scope="col">${head}</th>`)}</tr></thead><tbody>${rows}</tbody></table></div>
+    ${effect.laterAt !== null && link(effect, effect.laterAt, 'The later ones are listed under the chart')}</details>`
+  );
 }
 
 function changedRuns({ added, removed, timeZone }: Effect): Content {

@@ -4,15 +4,16 @@ import { isMigration, type Plan } from '../../model/plan.js';
 import type { ScanResult } from '../../model/results.js';
 import type { Timeline } from '../../timeline/types.js';
 import { effectsTitle } from '../effects.js';
-import { zonedText } from '../timeline/clock.js';
 import { CHART_STYLES } from './chart/styles.js';
 import { effectsSection } from './effects.js';
-import { findingsSection } from './findings.js';
-import { markup, Markup } from './markup.js';
+import { findingsSection, migrationFindingsSection } from './findings.js';
+import { jsonScript, markup, Markup } from './markup.js';
 import { planSection } from './plan.js';
-import { scheduleSection } from './schedule.js';
+import { chartLinks, scheduleRows, scheduleSection } from './schedule.js';
 import { PAGE_STYLES } from './styles.js';
 import { coverageCard, gapsAlert, noticesSection, summaryTiles } from './summary.js';
+import { instantsIn, timeTag } from './times.js';
+import { pageZones } from './zones.js';
 
 export interface HtmlReport {
   readonly result: ScanResult;
@@ -25,19 +26,22 @@ export interface HtmlReport {
 export function renderHtml({ result, timeline, plan, title }: HtmlReport): string {
   const styles = PAGE_STYLES + CHART_STYLES;
   const policy = `default-src 'none'; style-src ${hashOf(styles)}; script-src ${hashOf(script)}; img-src data:; base-uri 'none'; form-action 'none'`;
+  const { zone } = timeline;
+  const rows = scheduleRows(timeline);
+  const charts = { zone, link: chartLinks(rows, timeline) };
+  const findings = isMigration(plan ?? null) ? migrationFindingsSection : findingsSection;
   const sections = [
-    { name: 'Plan', content: plan && planSection(plan, result) },
+    { name: 'Plan', content: plan && planSection(plan, result, charts) },
     {
       name: 'Effects',
-      content: !plan && result.effects && effectsSection(result.effects, effectsTitle(result)),
+      content: !plan && result.effects && effectsSection(result.effects, effectsTitle(result), charts),
     },
-    {
-      name: 'Schedule',
-      content: scheduleSection(timeline, plan !== undefined),
-    },
-    { name: 'Findings', content: !isMigration(plan ?? null) && findingsSection(result, timeline) },
-    { name: 'Notices', content: noticesSection(result) },
+    { name: 'Schedule', content: scheduleSection(rows, timeline, plan !== undefined) },
+    { name: 'Findings', content: findings(result, timeline) },
+    // A plan leads with the notices of its own run.
+    { name: 'Notices', content: noticesSection(plan ? { ...result, notices: [] } : result, zone) },
   ].filter(({ content }) => content);
+  const body = markup`${sections.map(({ content }) => content)}`;
 
   return markup`<!doctype html>
     <html lang="en">
@@ -51,14 +55,15 @@ export function renderHtml({ result, timeline, plan, title }: HtmlReport): strin
     </head>
     <body>
       <header class="masthead">
-        <div><h1>${title}</h1><p class="quiet">Scheduled scaling as of ${zonedText(result.now, timeline.zone)}</p></div>
+        <div><h1>${title}</h1><p class="quiet">Scheduled scaling as of ${timeTag(result.now, zone)}</p></div>
         <nav aria-label="Sections">${sections.map(({ name }) => markup`<a href="#${name.toLowerCase()}">${name}</a>`)}</nav>
       </header>
       <main>
         ${gapsAlert(result)} ${coverageCard(result)}
         ${summaryTiles(result, timeline, plan)}
-        ${sections.map(({ content }) => content)}
+        ${body}
       </main>
+      ${rows.length > 0 && jsonScript(pageZones(timeline, instantsIn(body)))}
       <script>${new Markup(script)}</script>
     </body>
     </html>

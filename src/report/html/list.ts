@@ -28,12 +28,17 @@ export interface List<T> {
 
 export const EXPAND_ALL = markup`<button type="button" class="expand scripted">Expand all</button>`;
 
+/** The id of a list's row. */
+export function anchorOf(name: string, index: number): string {
+  return `${name}-${index + 1}`;
+}
+
 export function filteredList<T>(list: List<T>): Markup {
   const { name, nouns, items, page, open, hint, summary, body } = list;
   const facets = Object.entries(list.facets).flatMap(([key, facet]) => facetParts(name, key, facet, items));
   const rows = items.map(
     (item, index) =>
-      markup`<details class="${name}${index >= page && ' later'}"${facets.map(({ attribute }) => attribute(item))}${index < open && ' open'}><summary>${summary(item)}</summary>${body(item, index)}</details>`,
+      markup`<details id="${anchorOf(name, index)}" class="${name}${index >= page && ' later'}"${facets.map(({ attribute }) => attribute(item))}${index < open && ' open'}><summary>${summary(item)}</summary>${body(item, index)}</details>`,
   );
   return markup`<div class="filtered expandable" data-page="${page}">
     <form class="controls scripted" role="search" aria-label="Filter ${nouns[1]}" autocomplete="off"${items.length < 2 && ' hidden'}>
@@ -57,9 +62,11 @@ function facetParts<T>(
   const uses = groupBy(items.flatMap(valuesOf), (value) => value);
   if ([...uses.values()].every(({ length }) => length === items.length)) return [];
   const values = order?.filter((value) => uses.has(value)) ?? [...uses.keys()].sort(compareText);
-  // Options are numbered, so that no untrusted text has to survive a trip through an attribute.
+  // Options are numbered, so that a row can list its own in one attribute, whatever their text.
   const numbers = new Map(values.map((value, index) => [value, index]));
-  const options = values.map((value, index) => markup`<option value="${index}">${value}</option>`);
+  const options = values.map(
+    (value, index) => markup`<option value="${index}" data-name="${value}">${value}</option>`,
+  );
   return {
     control: markup`<div><label for="${name}-${key}">${label}</label>
       <select id="${name}-${key}" name="${key}"><option value="">All</option>${options}</select></div>`,

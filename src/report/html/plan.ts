@@ -1,10 +1,11 @@
-import { groupBy } from '../../model/collections.js';
+import { groupBy, unique } from '../../model/collections.js';
 import type { Plan, Entry, HeldBack, Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
 import type { ScanResult } from '../../model/results.js';
 import { count } from '../../model/text.js';
+import { noticesOf } from '../caveats.js';
 import { effectsTitle } from '../effects.js';
-import { idleClauses, qualified } from '../left-out.js';
+import { heldBackItems, heldBackText, idleClauses, qualified } from '../left-out.js';
 import {
   describePendingEdit,
   heldBackDiff,
@@ -15,26 +16,33 @@ import {
   stepRemarks,
 } from '../steps.js';
 import { diffBlock, foldedList } from './blocks.js';
-import { effectsCard } from './effects.js';
+import { effectsCard, type Charts } from './effects.js';
 import { EXPAND_ALL } from './list.js';
 import { markup, type Content, type Markup } from './markup.js';
+import { noticeItem } from './summary.js';
+import { withTimes } from './times.js';
 
 /** In a plan with more entries or held-back repairs than this, they start out closed. */
 const OPEN_AT_FIRST = 10;
 
 /** Nothing is cut: a reviewer approves what this shows. */
-export function planSection(plan: Plan, result: Partial<ScanResult> = {}): Markup {
+export function planSection(plan: Plan, result: ScanResult, charts: Charts): Markup {
   const { effects } = result;
+  const { zone } = charts;
+  const notices = noticesOf({ notices: result.notices }).map((notice) => noticeItem(notice, zone));
   const { heldBack, pendingEdits = [] } = plan;
   const entries = reviewedEntries(plan);
   const changes = entries.map((entry, index) =>
-    entryBlock(entry, index, entries.length <= OPEN_AT_FIRST || risksOf(entry).length > 0),
+    entryBlock(entry, index, entries.length <= OPEN_AT_FIRST || risksOf(entry).length > 0, zone),
   );
-  const held = heldBack.map((repair) => heldBlock(repair, heldBack.length <= OPEN_AT_FIRST));
+  const held = heldBackItems(heldBack).map((parts, _, all) =>
+    heldBlock(parts, all.length <= OPEN_AT_FIRST, zone),
+  );
   return markup`<section id="plan" aria-labelledby="plan-title">
     <h2 id="plan-title">Plan <span class="quiet">${entries.length === 0 ? qualified('The plan changes nothing', idleClauses(plan, result)) : 'A preview: nothing has been changed.'}</span></h2>
-    ${entries.length > 0 && overview(entries, heldBack)}
-    ${entries.length > 0 && effects && markup`<div class="list-head"><h3>${effectsTitle(result)}</h3></div>${effectsCard(effects)}`}
+    ${notices.length > 0 && markup`<div id="plan-notices" class="card padded notice"><ul>${notices}</ul></div>`}
+    ${entries.length > 0 && overview(entries, heldBack, zone)}
+    ${effects && (entries.length > 0 || effects.length > 0) && markup`<div class="list-head"><h3>${effectsTitle(result)}</h3></div>${effectsCard(effects, charts)}`}
     ${rowList('Changes', changes)}
     ${pendingEdits.length > 0 && markup`<div class="list-head"><h3>${pendingEditsTitle(plan)}</h3></div><ul>${pendingEdits.map((edit) => markup`<li><code>${describePendingEdit(edit)}</code></li>`)}</ul>`}
     <div id="held-back">${rowList('Held back', held)}</div>
@@ -55,7 +63,7 @@ function risksOf({ steps }: Entry): string[] {
 const anchorOf = (entry: number, step: number): string => `step-${entry + 1}-${step + 1}`;
 
 /** What a reviewer must see without opening a row. Steps that share a warning or a note share its line. */
-function overview(entries: readonly Entry[], heldBack: readonly HeldBack[]): Markup {
+function overview(entries: readonly Entry[], heldBack: readonly HeldBack[], zone: string): Markup {
   const steps = entries.flatMap(({ source, steps: own }, entry) =>
     own.map((step: Step, index) => ({
       step,
@@ -68,27 +76,27 @@ function overview(entries: readonly Entry[], heldBack: readonly HeldBack[]): Mar
     return Array.from(
       groupBy(uses, ({ text }) => text),
       ([text, same]) =>
-        markup`<li>${lead}${text} <span class="quiet">${same[0].link}${same.length > 1 && ` and ${count(same.length - 1, 'more step')}`}</span></li>`,
+        markup`<li>${lead}${withTimes(text, zone)} <span class="quiet">${same[0].link}${same.length > 1 && ` and ${count(same.length - 1, 'more step')}`}</span></li>`,
     );
   };
   const risks = remarks('risks', markup`<strong class="error">May be irreversible.</strong> `);
   const notes = remarks('notes', null);
   return markup`<div id="plan-overview" class="card padded">
     <p><strong>${stepCounts(steps.map(({ step }) => step))}.</strong>
-    ${heldBack.length > 0 && markup`<a href="#held-back">${count(heldBack.length, 'change is', 'changes are')} held back.</a>`}</p>
+    ${heldBack.length > 0 && markup`<a href="#held-back">${heldBackText(heldBack)}.</a>`}</p>
     ${risks.length > 0 && markup`<ul class="risks">${risks}</ul>`}
     ${notes.length > 0 && foldedList(notes)}
   </div>`;
 }
 
-function entryBlock(entry: Entry, place: number, open: boolean): Markup {
+function entryBlock(entry: Entry, place: number, open: boolean, zone: string): Markup {
   const tool = entry.type === 'state' ? entry.tool : 'terraform';
   const output = entry.type === 'state' && entry.output !== undefined && `, written to ${entry.output}`;
   return markup`<details${open && ' open'}>
     <summary><span class="headline"><code class="address">${entry.source}</code>
     <span class="quiet">${stepCounts(entry.steps)}${output}</span></span>
     ${risksOf(entry).length > 0 && markup`<span class="badges"><span class="badge error">May be irreversible</span></span>`}</summary>
-    ${entry.steps.map((step, index) => stepBlock(step, tool, anchorOf(place, index)))}
+    ${entry.steps.map((step, index) => stepBlock(step, tool, anchorOf(place, index), zone))}
   </details>`;
 }
 
@@ -98,26 +106,31 @@ function subjectOf(step: Step): Content {
     : markup`<code class="address">${step.address}</code>`;
 }
 
-function stepBlock(step: Step, tool: Tool, anchor: string): Markup {
+function stepBlock(step: Step, tool: Tool, anchor: string, zone: string): Markup {
   const { rules, risks, notes } = stepRemarks(step);
   return markup`<div class="step" id="${anchor}">
     <p>${subjectOf(step)} ${rules.length > 0 && markup`<span class="quiet">cures ${rules.join(', ')}</span>`}</p>
-    ${risks.map((risk) => markup`<p><strong class="error">May be irreversible.</strong> ${risk}</p>`)}
-    ${notes.map((note) => markup`<p>${note}</p>`)}
+    ${risks.map((risk) => markup`<p><strong class="error">May be irreversible.</strong> ${withTimes(risk, zone)}</p>`)}
+    ${notes.map((note) => markup`<p>${withTimes(note, zone)}</p>`)}
     ${stepDiff(step, tool, 'tool').map(diffBlock)}
   </div>`;
 }
 
-function heldBlock(repair: HeldBack, open: boolean): Markup {
-  const { rule, source, address, summary, notes, reason, flag } = repair;
+function heldBlock(parts: readonly [HeldBack, ...HeldBack[]], open: boolean, zone: string): Markup {
+  const [{ rule, source, address, summary }] = parts;
+  const texts = unique([...parts.map(({ reason }) => reason), ...parts.flatMap(({ notes }) => notes)]);
+  const flags = unique(parts.flatMap(({ flag }) => flag ?? []));
+  const files = unique(
+    parts.flatMap(({ edit, valueEdits = [] }) => [edit ?? [], valueEdits].flat().map(({ file }) => file)),
+  );
   return markup`<details${open && ' open'}>
     <summary><span class="headline"><code class="address">${address}</code>
-    <span>${summary}</span>
-    <span class="quiet">${rule} · ${source}</span></span></summary>
+    <span>${withTimes(summary, zone)}</span>
+    <span class="quiet">${unique([rule, source, ...files]).join(' · ')}</span></span></summary>
     <div class="step">
-      ${[reason, ...notes].map((text) => markup`<p>${text}</p>`)}
-      ${flag !== null && markup`<p>To include it, add <code>${flag}</code>.</p>`}
-      ${heldBackDiff(repair).map(diffBlock)}
+      ${texts.map((text) => markup`<p>${withTimes(text, zone)}</p>`)}
+      ${flags.map((flag) => markup`<p>To include it, add <code>${flag}</code>.</p>`)}
+      ${parts.flatMap(heldBackDiff).map(diffBlock)}
     </div>
   </details>`;
 }

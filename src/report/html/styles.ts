@@ -116,6 +116,10 @@ export const PAGE_STYLES = css`
     --tone: var(--info);
     color: var(--tone);
   }
+  .added {
+    --tint: var(--added-tint);
+    --tone: var(--added);
+  }
   .address {
     font-weight: 600;
   }
@@ -163,6 +167,14 @@ export const PAGE_STYLES = css`
     margin-top: 0;
     color: var(--error);
     font-size: 1.0625rem;
+  }
+  .card.notice {
+    margin-bottom: 0.75rem;
+    border-color: var(--warning);
+    background: var(--warning-tint);
+  }
+  .notice li + li {
+    margin-top: 0.375rem;
   }
   .tiles {
     display: grid;

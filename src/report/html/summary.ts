@@ -3,23 +3,32 @@ import { originOf, type Plan } from '../../model/plan.js';
 import type { ScanResult } from '../../model/results.js';
 import { count } from '../../model/text.js';
 import type { Timeline } from '../../timeline/types.js';
-import { firstFew, gapsOf, gapText, noticesOf, placeOf, uncheckedText } from '../caveats.js';
+import {
+  firstFew,
+  gapsOf,
+  gapText,
+  noticesOf,
+  placeOf,
+  uncheckedText,
+  type SourcedNotice,
+} from '../caveats.js';
 import { coverageLines, coverageText, sourcesText } from '../coverage.js';
 import { severityTally } from '../findings.js';
-import { hiddenClauses } from '../left-out.js';
+import { heldBackText, hiddenClauses } from '../left-out.js';
 import { unwantedRuns } from '../timeline/wording.js';
 import { foldedList } from './blocks.js';
 import { markup, type Content, type Markup } from './markup.js';
+import { withTimes } from './times.js';
 
 export function summaryTiles(
   { findings, states, coverage }: ScanResult,
   timeline: Timeline,
   plan?: Plan,
 ): Markup {
-  // A migration does not look for findings.
-  const severities = (plan && originOf(plan) === 'migration' ? [] : severityTally(findings)).map(
-    ({ severity, amount, text }) => tile(text, amount > 0 ? severity : ''),
-  );
+  const severities =
+    plan && originOf(plan) === 'migration'
+      ? tile('? findings: not looked for', '')
+      : severityTally(findings).map(({ severity, amount, text }) => tile(text, amount > 0 ? severity : ''));
   const unwanted = unwantedRuns(timeline.targets.flatMap(({ actions }) => actions));
   const runs = `${count(unwanted.amount, 'unwanted run')}${unwanted.exact ? '' : ' or more'}`;
   const compared = timeline.targets.some(({ actions }) =>
@@ -30,7 +39,8 @@ export function summaryTiles(
   return markup`<ul class="tiles" aria-label="Summary">
     ${severities}
     ${compared && tile(runs, unwanted.amount > 0 ? 'error' : '')}
-    ${plan && tile(`${count(steps ?? 0, 'step')} planned, ${plan.heldBack.length} held back`, '')}
+    ${plan && tile(`${count(steps ?? 0, 'step')} planned`, '')}
+    ${plan && plan.heldBack.length > 0 && tile(heldBackText(plan.heldBack), 'warning')}
     ${tile(`${whole} of ${sourcesText(states)} checked${hasBlindSpots(coverage) ? '' : ' in full'}`, whole < states.length ? 'error' : '')}
     ${tile(coverageText(coverage), hasBlindSpots(coverage) ? 'warning' : '')}
   </ul>`;
@@ -69,17 +79,19 @@ export function coverageCard({ coverage }: ScanResult): Content {
   );
 }
 
-export function noticesSection(result: ScanResult): Content {
+export function noticeItem(notice: SourcedNotice, zone: string): Markup {
+  const place = placeOf(notice);
+  return markup`<li>${place !== undefined && markup`<code>${place}</code> `}${withTimes(notice.message, zone)}</li>`;
+}
+
+export function noticesSection(result: ScanResult, zone: string): Content {
   const { ignored, baselined } = result.suppressed;
   const items = [
     ...(ignored > 0 ? [`${count(ignored, 'finding')} left out by ignores.`] : []),
     ...(baselined > 0 ? [`${count(baselined, 'finding')} left out by the baseline.`] : []),
     ...hiddenClauses(result).map((clause) => `${clause}.`),
-    ...noticesOf(result).map((notice) => {
-      const place = placeOf(notice);
-      return [place !== undefined && markup`<code>${place}</code> `, notice.message];
-    }),
-  ].map((notice) => markup`<li>${notice}</li>`);
+  ].map((text) => markup`<li>${text}</li>`);
+  items.push(...noticesOf(result).map((notice) => noticeItem(notice, zone)));
   return (
     items.length > 0 &&
     markup`<section id="notices" aria-labelledby="notices-title">

@@ -9,7 +9,7 @@ import type { StepDiff } from '../../steps/step.js';
 import { uncheckedText } from '../caveats.js';
 import { effectsTitle } from '../effects.js';
 import type { Style } from '../findings.js';
-import { idleClauses, qualified } from '../left-out.js';
+import { heldBackItems, idleClauses, qualified } from '../left-out.js';
 import {
   describePendingEdit,
   heldBackDiff,
@@ -90,9 +90,7 @@ function summary(plan: Plan, result: Partial<ScanResult>): string[] {
       amount,
     ]),
     ['**Writes that may be irreversible**', steps.filter(riskOf).length],
-    originOf(plan) === 'migration'
-      ? ['Actions held back', heldBack.filter(({ target }) => target === 'aws').length]
-      : ['Repairs held back', heldBack.length],
+    [`${originOf(plan) === 'migration' ? 'Actions' : 'Repairs'} held back`, heldBackItems(heldBack).length],
   ];
   const shown = rows.filter(([, amount]) => amount > 0).map(([label, amount]) => `| ${label} | ${amount} |`);
   const unchecked = uncheckedText(result.states ?? []);

@@ -3,7 +3,7 @@ import { parentSpec } from '../../kinds/index.js';
 import { groupBy } from '../../model/collections.js';
 import { MINUTE, toInstant, toMillis } from '../../model/instant.js';
 import { count } from '../../model/text.js';
-import { SIZE_FIELDS, type SizeField, type Sizes } from '../../model/values.js';
+import { SIZE_FIELDS, type Instant, type SizeField, type Sizes } from '../../model/values.js';
 import { offsetMinutes, sameZone } from '../../schedule/zone.js';
 import {
   UNMANAGED,
@@ -59,15 +59,19 @@ export function sizesText(action: Sizes & { readonly unknown: readonly SizeField
 }
 
 /** One side in a sentence: when, in which zone and window, and to what sizes. */
-export function sideText(side: Side, zone = 'UTC'): string {
+export function sideText(
+  side: Side,
+  zone = 'UTC',
+  timeText = (at: Instant): string => zonedText(at, zone),
+): string {
   const { description, schedule, timeZone, startTime, endTime } = side;
   if (description === UNMANAGED) return description;
   const zoned = schedule !== null && !schedule.startsWith('rate');
   const when = side.notEvaluated !== null && schedule !== null ? `${description}: ${schedule}` : description;
   const parts = [
     zoned ? `${when} (${timeZone ?? 'UTC'})` : when,
-    startTime && (schedule === null ? zonedText(startTime, zone) : `from ${zonedText(startTime, zone)}`),
-    endTime && `until ${zonedText(endTime, zone)}`,
+    startTime && (schedule === null ? timeText(startTime) : `from ${timeText(startTime)}`),
+    endTime && `until ${timeText(endTime)}`,
   ];
   return `${parts.filter(Boolean).join(', ')}; sets ${sizesText(side)}`;
 }

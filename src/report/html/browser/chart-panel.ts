@@ -1,7 +1,8 @@
 // One chart in the browser: its zoom, its cursor and its listings.
 import { HOUR } from '../../../model/instant.js';
-import { drawChart, drawLegend, shareOf } from '../chart/draw.js';
-import { changeListing, changeTimes, readout, runListing } from '../chart/readout.js';
+import { drawChart, drawLegend } from '../chart/draw.js';
+import { shareOf } from '../chart/layout.js';
+import { changeListing, changeTimes, differenceListing, readout, runListing } from '../chart/readout.js';
 import { dayAfter, roundTime, stepOf } from '../chart/time.js';
 import type { Chart, Period, View } from '../chart/types.js';
 import { markup } from '../markup.js';
@@ -18,6 +19,8 @@ const SHORTEST_VIEW = HOUR;
 /** In pixels: a shorter drag is a click, and a pointer this near to a change means that change. */
 const SLOP = 5;
 const ROWS_AT_A_TIME = 500;
+
+const LISTINGS = { changes: changeListing, differences: differenceListing, runs: runListing };
 
 const ZOOM_BUTTONS = [
   { name: 'earlier', sign: '‹', label: 'Earlier' },
@@ -81,7 +84,7 @@ export class ChartPanel {
     this.#view = { ...this.#view, width };
     const [chart, view] = [this.#chart, this.#view];
     fill(this.#area, drawChart(chart, view));
-    fill(one(this.#root, '.legend', HTMLElement), drawLegend(chart, view.zone));
+    fill(one(this.#root, '.legend', HTMLElement), drawLegend(chart, view));
     const [isFirst, isLast] = [view.from <= chart.from, view.until >= chart.until];
     const isSpent: Record<string, boolean> = {
       earlier: isFirst,
@@ -231,7 +234,7 @@ export class ChartPanel {
 
   #fillListing(details: HTMLDetailsElement): void {
     if (!details.open) return;
-    const listing = details.dataset.listing === 'changes' ? changeListing : runListing;
+    const listing = LISTINGS[details.dataset.listing as keyof typeof LISTINGS];
     const { heads, rows } = listing(this.#chart, this.#clock.zone);
     const box = one(details, '.scroll', HTMLElement);
     fill(

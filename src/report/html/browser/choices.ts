@@ -5,17 +5,28 @@ function controls(): (HTMLInputElement | HTMLSelectElement)[] {
   return [...document.querySelectorAll<HTMLInputElement | HTMLSelectElement>('form input, form select')];
 }
 
+/** An option is remembered by its name: its number may be another's in a report that was written again. */
+function nameOf(option: HTMLOptionElement | undefined): string {
+  return option?.dataset.name ?? option?.value ?? '';
+}
+
 export function saveChoices(): void {
-  history.replaceState(Object.fromEntries(controls().map(({ id, value }) => [id, value])), '');
+  const choices = controls().map((control) => [
+    control.id,
+    control instanceof HTMLSelectElement ? nameOf(control.selectedOptions[0]) : control.value,
+  ]);
+  history.replaceState(Object.fromEntries(choices), '');
 }
 
 export function restoreChoices(): void {
   const saved = history.state as Partial<Record<string, string>> | null;
   for (const control of controls()) {
-    const first = control.value;
-    control.value = saved?.[control.id] ?? first;
-    // A report that was written again may no longer offer the option.
-    if (control.value === '') control.value = control instanceof HTMLSelectElement ? first : '';
+    const choice = saved?.[control.id];
+    if (choice === undefined) continue;
+    if (control instanceof HTMLInputElement) control.value = choice;
+    else
+      control.value =
+        [...control.options].find((option) => nameOf(option) === choice)?.value ?? control.value;
   }
   // A link to a section starts a new entry.
   window.addEventListener('hashchange', saveChoices);

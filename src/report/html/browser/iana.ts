@@ -2,7 +2,7 @@
 import type { ZoneRules } from '../../../schedule/iana.js';
 import type { PageZones } from '../chart/types.js';
 
-const zones = JSON.parse(document.querySelector('#schedule > script')?.textContent ?? '[]') as PageZones;
+const zones = JSON.parse(document.querySelector('body > script[type]')?.textContent ?? '[]') as PageZones;
 
 export function zoneNames(): string[] {
   return zones.flatMap(({ names }) => names).sort();

@@ -22,10 +22,12 @@ async function copyCommand(button: HTMLElement): Promise<void> {
 function onClick({ target }: MouseEvent): void {
   if (!(target instanceof Element)) return;
   if (target instanceof HTMLButtonElement && target.matches('.copy')) void copyCommand(target);
-  // A link to a step opens the row that holds it.
-  const anchor = target.closest('a[href^="#step-"]')?.getAttribute('href');
+  // A link opens the row that it leads to, even one that a filter or the paging hides.
+  const anchor = target.closest('a[href^="#"]')?.getAttribute('href');
   const row = anchor ? document.querySelector(anchor)?.closest('details') : null;
-  if (row) row.open = true;
+  if (!row) return;
+  Object.assign(row, { open: true, hidden: false });
+  row.classList.remove('later');
 }
 
 /** `/` goes to the search of the section that has the focus, else to that of the findings. */

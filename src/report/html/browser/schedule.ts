@@ -1,14 +1,14 @@
 // The zone and the time that all charts share.
 import { toInstant } from '../../../model/instant.js';
-import { count } from '../../../model/text.js';
 import { findZone, timesAt } from '../../../schedule/zone.js';
-import { isZero, levelAt, sizesOf } from '../chart/readout.js';
+import { zonedText } from '../../timeline/clock.js';
+import { glance, isZero, levelAt } from '../chart/readout.js';
 import { timeText, wallClock } from '../chart/time.js';
-import type { Chart, Level } from '../chart/types.js';
-import { markup } from '../markup.js';
+import type { Chart, Series } from '../chart/types.js';
+import { markup, type Content, type Markup } from '../markup.js';
 import { ChartPanel, type Clock } from './chart-panel.js';
 import { saveChoices } from './choices.js';
-import { all, fill, one } from './dom.js';
+import { all, figure, fill, one } from './dom.js';
 import { zoneNames } from './iana.js';
 
 const NAMED_AT_ZERO = 5;
@@ -20,7 +20,7 @@ class Row {
   readonly #element: HTMLDetailsElement;
   readonly #clock: Clock;
   #panel: ChartPanel | undefined;
-  #shown: Level | undefined;
+  #shown: string | undefined;
 
   constructor(element: HTMLDetailsElement, clock: Clock) {
     this.chart = JSON.parse(one(element, 'script', HTMLScriptElement).text) as Chart;
@@ -36,15 +36,16 @@ class Row {
       });
   }
 
-  /** The sizes that will hold at the chosen time. */
-  get level(): Level {
-    return levelAt(this.chart.series[0], this.#clock.at);
+  /** A name alone can be that of many groups, in several regions and accounts. */
+  get link(): Markup {
+    const facts = one(this.#element, '.headline .quiet', HTMLElement).textContent;
+    return markup`<a href="#${this.#element.id}">${this.chart.title}</a> <span class="quiet">${facts}</span>`;
   }
 
   refresh(): void {
-    const { level } = this;
-    if (level !== this.#shown) fill(one(this.#element, '.glance', HTMLElement), sizesOf(this.chart, level));
-    this.#shown = level;
+    const sizes = markup`${glance(this.chart, this.#clock.at)}`;
+    if (sizes.html !== this.#shown) fill(one(this.#element, '.glance', HTMLElement), sizes);
+    this.#shown = sizes.html;
     this.#panel?.refresh();
   }
 
@@ -61,6 +62,24 @@ class Row {
   #start(width?: number): void {
     this.#panel ??= new ChartPanel(this.#element, this.chart, this.#clock, width);
   }
+}
+
+/** Names the groups and targets whose series is at zero then, each with a link to its chart. */
+function zeroList(
+  title: string,
+  rows: readonly Row[],
+  seriesOf: (chart: Chart) => Series,
+  at: number,
+): Content {
+  const links = rows
+    .filter(({ chart }) => isZero(levelAt(seriesOf(chart), at)))
+    .map((row) => markup`<li>${row.link}</li>`);
+  const rest = links.slice(NAMED_AT_ZERO);
+  return (
+    links.length > 0 &&
+    markup`<div class="zeros"><strong class="warning">${title}:</strong> <ul>${links.slice(0, NAMED_AT_ZERO)}</ul>
+    ${rest.length > 0 && markup`<details class="fold"><summary>${figure(rest.length)} more</summary><ul>${rest}</ul></details>`}</div>`
+  );
 }
 
 /** The file offers the zones that its actions use. The script adds the device's own, then all the rest. */
@@ -82,22 +101,29 @@ export function enableSchedule(section: Element): void {
   const zoneSelect = one(section, '#zone', HTMLSelectElement);
   const timeInput = one(section, '#at', HTMLInputElement);
   const note = one(section, '#clock-note', HTMLElement);
+  const times = all(document, 'time', HTMLTimeElement);
   const clock: Clock = { zone: zoneSelect.value, at: 0, moveTo };
   const rows = all(section, 'details.target', HTMLDetailsElement).map((row) => new Row(row, clock));
   const { from = 0, until = 0 } = rows[0]?.chart ?? {};
   const inputText = (time: number): string => toInstant(wallClock(time, clock.zone)).slice(0, 16);
 
+  const hasPlan = rows.some(({ chart }) => chart.afterPlan);
+  // A typed time is a reading of the clock, which another zone keeps. A time picked on a chart is an instant.
+  let isTyped = false;
+
   function show(remark = ''): void {
-    const empty = rows.filter(({ level }) => isZero(level)).map(({ chart }) => chart.title);
-    const rest = empty.length > NAMED_AT_ZERO && ` and ${count(empty.length - NAMED_AT_ZERO, 'other')}`;
-    const zeros = markup`<strong class="warning">At zero then:</strong> ${empty.slice(0, NAMED_AT_ZERO).join(', ')}${rest}`;
-    fill(note, markup`${remark} ${empty.length > 0 && zeros}`);
+    const after =
+      hasPlan &&
+      zeroList('At zero then, after the plan', rows, (chart) => chart.afterPlan ?? chart.series[0], clock.at);
+    const title = hasPlan ? 'At zero then, without the plan' : 'At zero then';
+    fill(note, markup`${remark}${after}${zeroList(title, rows, (chart) => chart.series[0], clock.at)}`);
     for (const row of rows) row.refresh();
   }
 
   function moveTo(time: number): void {
     clock.at = Math.min(until, Math.max(from, time));
-    Object.assign(timeInput, { min: inputText(from), max: inputText(until), value: inputText(clock.at) });
+    timeInput.value = inputText(clock.at);
+    isTyped = false;
     show();
     saveSoon();
   }
@@ -111,7 +137,11 @@ export function enableSchedule(section: Element): void {
 
   /** Takes the time that was typed, or says why the charts stay where they are. */
   function readTime(): void {
-    if (timeInput.value === '') return;
+    isTyped = true;
+    if (timeInput.value === '') {
+      show();
+      return;
+    }
     const [first, second] = timesAt(Date.parse(`${timeInput.value}Z`), clock.zone);
     const stays = `The charts still show ${timeText(clock.at, clock.zone)}.`;
     if (first === undefined) show(`A clock change skips that time. ${stays}`);
@@ -124,11 +154,22 @@ export function enableSchedule(section: Element): void {
     }
   }
 
+  function takeZone(): void {
+    clock.zone = zoneSelect.value;
+    Object.assign(timeInput, { min: inputText(from), max: inputText(until) });
+    for (const time of times) time.textContent = zonedText(time.dateTime, clock.zone);
+  }
+
   timeInput.addEventListener('input', readTime);
   zoneSelect.addEventListener('input', () => {
-    clock.zone = zoneSelect.value;
-    moveTo(clock.at);
+    takeZone();
+    if (isTyped) readTime();
+    else moveTo(clock.at);
     saveChoices();
+  });
+  document.addEventListener('click', ({ target }) => {
+    const at = target instanceof Element && target.closest('a[data-at]')?.getAttribute('data-at');
+    if (at) moveTo(Date.parse(at));
   });
   window.addEventListener('beforeprint', () => {
     for (const row of rows) row.drawForPaper();
@@ -138,6 +179,8 @@ export function enableSchedule(section: Element): void {
   });
 
   clock.at = from;
+  takeZone();
   readTime();
   moveTo(clock.at);
+  isTyped = clock.at !== from;
 }

@@ -3,15 +3,14 @@ import { groupBy, unique } from '../../../model/collections.js';
 import { DAY } from '../../../model/instant.js';
 import type { SizeField } from '../../../model/values.js';
 import { markup, type Content, type Markup } from '../markup.js';
-import { levelAt, SIZE_NAMES } from './readout.js';
+import { crowdsOfRuns, type RunCrowd } from './crowds.js';
+import { band, percent, ROOM, shareOf } from './layout.js';
+import { SIZE_NAMES } from './readout.js';
+import { drawSize, stretchesOf } from './sizes.js';
 import { clockMarks, stepOf, ticks, tickText, type ClockMark } from './time.js';
-import type { Chart, Lane, Period, Series, Sign, View } from './types.js';
+import type { Chart, Lane, Period, RunSet, Sign, View } from './types.js';
 
-const HEIGHTS = { axis: 36, size: 72, steadySize: 36, lane: 24 };
-/** The room, in pixels, for a label of the axis, for a line of text, and for one digit. */
-const ROOM = { tick: 46, line: 16, digit: 7 };
-/** Lines are drawn on this many columns, which are stretched to the chart's width. */
-const COLUMNS = 2000;
+const HEIGHTS = { axis: 36, lane: 24 };
 
 const circle = (radius: number): string =>
   `M${-radius} 0a${radius} ${radius} 0 1 0 ${2 * radius} 0a${radius} ${radius} 0 1 0 ${-2 * radius} 0`;
@@ -23,6 +22,7 @@ const SIGNS: Record<Sign, { meaning: string; path: string }> = {
   cross: { meaning: 'Should not happen', path: 'M-4 -4l8 8m0 -8l-8 8' },
   diamond: { meaning: 'Shifted, or other sizes', path: 'M0 -4.5l4.5 4.5l-4.5 4.5l-4.5 -4.5z' },
   triangle: { meaning: 'Will fail, or suspended', path: 'M0 -5l5 9h-10z' },
+  planned: { meaning: 'Run after the plan', path: 'M-3.5 -3.5h7v7h-7z' },
   square: { meaning: 'In a skipped or repeated hour', path: 'M-8 -8h16v16h-16z' },
 };
 
@@ -31,12 +31,6 @@ export const SIGN_SHAPES = markup`<svg class="shapes" aria-hidden="true"><defs>$
   ([name, { path }]) => markup`<path id="sign-${name}" d="${path}"/>`,
 )}</defs></svg>`;
 
-/** How far across the view a time is, from 0 to 1. */
-export function shareOf(time: number, { from, until }: Period): number {
-  return Math.min(1, Math.max(0, (time - from) / (until - from)));
-}
-
-const percent = (share: number): string => `${Number((share * 100).toFixed(2))}%`;
 const isIn = (time: number, { from, until }: Period): boolean => time >= from && time <= until;
 
 function clockMarksOf(chart: Chart, period: Period, zone: string): ClockMark[] {
@@ -59,17 +53,17 @@ export function drawChart(chart: Chart, view: View): Markup {
   const row = (sort: string, height: number, name: Content, drawing: Content): Markup =>
     markup`<div class="row ${sort}"><span class="name">${name}</span><div class="plot"><svg width="100%" height="${height}">${grid}${sort !== 'axis' && changes}${drawing}</svg></div></div>`;
   const sizeRow = (field: SizeField): Markup => {
-    const sizes = unique(chart.series.flatMap(({ levels }) => levels.flatMap((level) => level[field] ?? [])));
-    const scale = {
-      highest: Math.max(1, ...sizes),
-      height: sizes.length > 1 ? HEIGHTS.size : HEIGHTS.steadySize,
-    };
-    return row('size', scale.height, SIZE_NAMES[field].long, sizeDrawing(chart, field, view, scale));
+    const { height, drawing } = drawSize(chart, field, view);
+    return row('size', height, SIZE_NAMES[field].long, drawing);
+  };
+  const laneRow = (lane: Lane): Markup => {
+    const { height, drawing } = drawLane(lane, view);
+    return row(lane.isAfterPlan ? 'lane after-plan' : 'lane', height, laneName(lane), drawing);
   };
 
   return markup`${row('axis', HEIGHTS.axis, view.zone, axisLabels(labelled, view))}
     ${chart.fields.map(sizeRow)}
-    ${chart.lanes.map((lane) => row('lane', HEIGHTS.lane, laneName(lane), laneDrawing(lane, view)))}`;
+    ${chart.lanes.map(laneRow)}`;
 }
 
 function axisLabels(times: readonly number[], view: View): Content {
@@ -83,137 +77,67 @@ function axisLabels(times: readonly number[], view: View): Content {
     });
 }
 
-/** A time in which one size stays the same. Its ends are shares of the view. */
-interface Stretch {
-  readonly left: number;
-  readonly right: number;
-  readonly size: number | null;
-  readonly uncertain: boolean;
-}
-
-function stretchesOf({ levels }: Series, field: SizeField, view: View): Stretch[] {
-  return levels
-    .map(({ at, uncertain, [field]: size }) => ({ at, size, uncertain: uncertain.includes(field) }))
-    .filter(
-      ({ size, uncertain }, index, all) =>
-        size !== all[index - 1]?.size || uncertain !== all[index - 1]?.uncertain,
-    )
-    .map(({ at, ...rest }, index, all) => ({
-      ...rest,
-      left: shareOf(at, view),
-      right: shareOf(all[index + 1]?.at ?? Infinity, view),
-    }))
-    .filter(({ left, right }) => right > left);
-}
-
-/** The scale starts at zero and stays the same at every zoom. */
-function sizeDrawing(
-  chart: Chart,
-  field: SizeField,
-  view: View,
-  { highest, height }: { highest: number; height: number },
-): Content {
-  const [main, intended] = chart.series;
-  const floor = height - 8;
-  const yOf = (size: number): number => Math.round(floor - (size / highest) * (floor - ROOM.line - 2));
-
-  const stretches = stretchesOf(main, field, view);
-  const meant = intended ? stretchesOf(intended, field, view) : [];
-  const lines = stepLines(stretches, yOf);
-  const areas = lines.map(({ path, left }) => `${path}V${floor}H${left}z`);
-  const pathOf = (parts: { path: string }[]): string => parts.map(({ path }) => path).join('');
-
-  const label = (style: string, { left, right, size, uncertain }: Stretch): Content => {
-    const text = size === null ? 'not known' : `${size}${uncertain ? '?' : ''}`;
-    const y = size === null ? height / 2 + 4 : yOf(size) - 5;
-    const fits = (right - left) * view.width >= (text.length + 1.5) * ROOM.digit;
-    return (
-      fits && markup`<text class="level ${style}" x="${percent((left + right) / 2)}" y="${y}">${text}</text>`
-    );
-  };
-  const standsApart = ({ left, right, size }: Stretch): boolean => {
-    const actual = levelAt(main, view.from + ((left + right) / 2) * (view.until - view.from))[field];
-    return size !== null && actual !== null && Math.abs(yOf(size) - yOf(actual)) >= ROOM.line;
-  };
-
-  return markup`${stretches.filter(({ size }) => size === null).map(({ left, right }) => band('unknown', left, right))}
-    <svg viewBox="0 0 ${COLUMNS} ${height}" preserveAspectRatio="none">
-      <path class="area" d="${areas}"/>
-      <path class="line series-1" d="${pathOf(stepLines(meant, yOf))}"/>
-      <path class="line series-0" d="${pathOf(lines)}"/>
-    </svg>
-    ${scaleLabels([...stretches, ...meant], yOf)}
-    ${stretches.map((stretch) => label(stretch.size === null ? 'unknown' : '', stretch))}
-    ${meant.filter(standsApart).map((stretch) => label('series-1', stretch))}`;
-}
-
-/** One line for each time in which the size is known. Steps within one column are drawn as their range. */
-function stepLines(
-  stretches: readonly Stretch[],
-  yOf: (size: number) => number,
-): { path: string; left: number }[] {
-  const column = (share: number): number => Math.round(share * COLUMNS);
-  let gaps = 0;
-  const known = stretches.flatMap(({ left, right, size }) => {
-    if (size === null) gaps += 1;
-    return size === null ? [] : { gaps, left: column(left), right: column(right), y: yOf(size) };
-  });
-  return Array.from(groupBy(known, (step) => step.gaps).values(), (steps) => {
-    const moves = Array.from(groupBy(steps, ({ left }) => left).values(), (crowd) => {
-      const { y, right } = crowd.at(-1) ?? crowd[0];
-      const passed = unique(crowd.map((step) => step.y)).filter((other) => other !== y);
-      return `${[...passed, y].map((each) => `V${each}`).join('')}H${right}`;
-    });
-    const [{ left, y }] = steps;
-    return { left, path: `M${left} ${y}${moves.join('')}` };
-  });
-}
-
-/** The highest and lowest sizes in view, left of the plot, and those between them that fit. */
-function scaleLabels(stretches: readonly Stretch[], yOf: (size: number) => number): Content {
-  const sizes = unique(stretches.flatMap(({ size }) => size ?? [])).sort((a, b) => b - a);
-  const shown: number[] = [];
-  for (const size of [...sizes.slice(0, 1), ...sizes.toReversed()])
-    if (shown.every((other) => Math.abs(yOf(other) - yOf(size)) >= ROOM.line - 4)) shown.push(size);
-  return shown.map((size) => markup`<text class="scale" x="-6" y="${yOf(size) + 4}">${size}</text>`);
-}
-
-function band(style: string, left: number, right: number): Content {
-  return (
-    right > left &&
-    markup`<rect class="${style}" x="${percent(left)}" width="${percent(right - left)}" y="2" height="90%"/>`
-  );
-}
-
-function laneName({ name, isUnmanaged }: Lane): Markup {
+function laneName({ name, isUnmanaged, isAfterPlan }: Lane): Markup {
+  if (isAfterPlan) return markup`After the plan`;
   return markup`<code>${name}</code>${isUnmanaged && markup` <span class="quiet">unmanaged</span>`}`;
 }
 
-function laneDrawing({ window, runs, remark }: Lane, view: View): Content {
-  const middle = HEIGHTS.lane / 2;
-  const signs = runs.map(({ signs: names, times }) => {
-    const shares = times.filter((time) => isIn(time, view)).map((time) => shareOf(time, view));
-    // Runs that would cover each other are drawn once.
-    const apart = groupBy(shares, (share) => Math.round((share * view.width) / 3)).values();
-    return Array.from(apart, ([share]) =>
-      names.map(
-        (name) => markup`<use href="#sign-${name}" class="${name}" x="${percent(share)}" y="${middle}"/>`,
-      ),
+/** Each set of runs that has a crowd gets a line of its own, where no other covers its count. */
+function drawLane(
+  { window, runs, remark, isSampled }: Lane,
+  view: View,
+): { height: number; drawing: Content } {
+  let lines = 0;
+  const sets = runs.map((set) => {
+    const shares = set.times.filter((time) => isIn(time, view)).map((time) => shareOf(time, view));
+    const crowds = crowdsOfRuns(shares, view.width);
+    const line = crowds.some(({ amount }) => amount > 1) ? lines++ : 0;
+    return runsDrawing(set, crowds, { y: (line + 0.5) * HEIGHTS.lane, width: view.width, isSampled });
+  });
+  const drawing = [
+    window && band('window', shareOf(window.from, view), shareOf(window.until, view)),
+    sets,
+    remark && markup`<text x="4" y="${HEIGHTS.lane / 2 + 4}">${remark}</text>`,
+  ];
+  return { height: Math.max(1, lines) * HEIGHTS.lane, drawing };
+}
+
+/** A crowd is its first and its last run, joined by a line that says how many there are. */
+function runsDrawing(
+  { signs }: RunSet,
+  crowds: readonly RunCrowd[],
+  { y, width, isSampled }: { y: number; width: number; isSampled: boolean },
+): Content {
+  const joins = crowds.map(({ left, right, amount }) => {
+    const text = isSampled ? 'many runs' : `${amount} runs`;
+    const fits = (right - left) * width >= (text.length + 3) * ROOM.digit;
+    return (
+      amount > 1 && [
+        markup`<line class="crowd" x1="${percent(left)}" x2="${percent(right)}" y1="${y}" y2="${y}"/>`,
+        fits && markup`<text class="amount" x="${percent((left + right) / 2)}" y="${y + 4}">${text}</text>`,
+      ]
     );
   });
-  return [
-    window && band('window', shareOf(window.from, view), shareOf(window.until, view)),
-    signs,
-    remark && markup`<text x="4" y="${middle + 4}">${remark}</text>`,
-  ];
+  // Runs that would cover each other are drawn once.
+  const ends = crowds.flatMap(({ left, right }) => [left, right]);
+  const apart = groupBy(ends, (share) => Math.round((share * width) / 3)).values();
+  const marks = Array.from(apart, ([share]) =>
+    signs.map((name) => markup`<use href="#sign-${name}" class="${name}" x="${percent(share)}" y="${y}"/>`),
+  );
+  return [joins, marks];
 }
 
 /** The key to the marks that this chart uses. The readout is the key to its lines. */
-export function drawLegend(chart: Chart, zone: string): Markup {
+export function drawLegend(chart: Chart, view: View): Markup {
+  const hasRange = chart.fields.some((field) =>
+    stretchesOf(chart.series[0], field, view).some(({ low }) => low !== undefined),
+  );
   const used = new Set<string>(chart.lanes.flatMap(({ runs }) => runs.flatMap(({ signs }) => signs)));
   const key = (drawing: Markup, meaning: string): Markup =>
     markup`<li><svg viewBox="-10 -10 20 20" aria-hidden="true">${drawing}</svg>${meaning}</li>`;
   return markup`${Object.entries(SIGNS).map(([name, { meaning }]) => used.has(name) && key(markup`<use href="#sign-${name}" class="${name}"/>`, meaning))}
     ${chart.lanes.some(({ window }) => window) && key(markup`<path class="window" d="M-9 -7h18v14h-18z"/>`, 'Intended window')}
-    ${clockMarksOf(chart, chart, zone).map(({ text }) => key(markup`<path class="clock-change" d="M0 -9v18"/>`, text))}`;
+    ${chart.afterPlan && key(markup`<path class="differs" d="M-9 -7h18v14h-18z"/>`, 'The plan changes the size')}
+    ${hasRange && key(markup`<path class="range" d="M-9 -7h18v14h-18z"/><path class="line" d="M-9 -7h18m0 14h-18"/>`, 'Goes up and down in this range: zoom in')}
+    ${clockMarksOf(chart, chart, view.zone).map(({ text }) => key(markup`<path class="clock-change" d="M0 -9v18"/>`, text))}`;
 }

@@ -25,7 +25,7 @@ export function chartOf(span: Span, target: TargetTimeline): Chart {
     ? [{ name: 'Live', levels: levelsOf(sizes.live, sizes, span) }, intended]
     : [intended];
   const isShown = (field: SizeField): boolean =>
-    [...sizes.intended, ...(sizes.live ?? [])].some(
+    [...sizes.intended, ...(sizes.live ?? []), ...(sizes.afterPlan ?? [])].some(
       (change) => change[field] !== null || change.unknown.includes(field),
     );
   return {
@@ -33,15 +33,18 @@ export function chartOf(span: Span, target: TargetTimeline): Chart {
     title: targetTitle(target),
     fields: FIELDS.filter(isShown),
     series,
-    lanes: target.actions.map((action) => laneOf(action, period)),
+    ...(sizes.afterPlan && {
+      afterPlan: { name: 'After the plan', levels: levelsOf(sizes.afterPlan, sizes, span) },
+    }),
+    lanes: target.actions.flatMap((action) => [laneOf(action, period), ...laneAfterPlan(action)]),
     zones: zonesOf(target.actions),
   };
 }
 
 /** The zones other than UTC in which these actions run, or should. */
 function zonesOf(actions: readonly ActionTimeline[]): string[] {
-  const zones = actions.flatMap(({ intended, live }) =>
-    [intended.timeZone ?? [], live?.timeZone ?? []].flat(),
+  const zones = actions.flatMap(({ intended, live, afterPlan }) =>
+    [intended, live, afterPlan?.side].flatMap((side) => side?.timeZone ?? []),
   );
   return unique(zones).filter((zone) => findZone(zone) && !sameZone(zone, null));
 }
@@ -75,6 +78,8 @@ function laneOf(action: ActionTimeline, period: Period): Lane {
   return {
     name: action.name,
     isUnmanaged: action.source === null,
+    isAfterPlan: false,
+    isSampled: action.sampled,
     window: hasWindow ? window : null,
     remark: emptyRemark(action),
     runs: Array.from(
@@ -86,6 +91,24 @@ function laneOf(action: ActionTimeline, period: Period): Lane {
       }),
     ),
   };
+}
+
+function laneAfterPlan({ name, afterPlan }: ActionTimeline): Lane[] {
+  if (!afterPlan) return [];
+  const { side, runs, sampled } = afterPlan;
+  const whyNone = side?.runCount === null ? 'Cannot be evaluated' : 'No run in this period';
+  return [
+    {
+      name,
+      isUnmanaged: false,
+      isAfterPlan: true,
+      isSampled: sampled,
+      window: null,
+      remark: runs.length > 0 ? null : side ? whyNone : 'Removed',
+      runs:
+        runs.length > 0 ? [{ text: 'after the plan', signs: ['planned'], times: runs.map(toMillis) }] : [],
+    },
+  ];
 }
 
 function runText({ intended, live, marks }: Run): string {

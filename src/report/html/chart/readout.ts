@@ -3,7 +3,7 @@ import { firstIndex } from '../../../model/collections.js';
 import type { SizeField } from '../../../model/values.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { timeText, utcOffsetText } from './time.js';
-import type { Chart, Level, Series } from './types.js';
+import type { Chart, Level, Period, Series } from './types.js';
 
 export const SIZE_NAMES: Record<SizeField, { long: string; short: string }> = {
   minSize: { long: 'Minimum', short: 'min' },
@@ -22,9 +22,15 @@ export function isZero({ maxSize, desiredCapacity }: Level): boolean {
   return maxSize === 0 || desiredCapacity === 0;
 }
 
+/** Every series with its CSS class. A reviewer asks first what the plan leads to. */
+export function linesOf({ series, afterPlan }: Chart): (Series & { readonly style: string })[] {
+  const standing = series.map((one, index) => ({ ...one, style: `series-${index}` }));
+  return afterPlan ? [{ ...afterPlan, style: 'series-2' }, ...standing] : standing;
+}
+
 /** The times at which any series changes, in order. */
-export function changeTimes({ series }: Chart): number[] {
-  const times = series.flatMap(({ levels }) => levels.slice(1).map(({ at }) => at));
+export function changeTimes(chart: Chart): number[] {
+  const times = linesOf(chart).flatMap(({ levels }) => levels.slice(1).map(({ at }) => at));
   return [...new Set(times)].sort((a, b) => a - b);
 }
 
@@ -36,10 +42,25 @@ export function sizesOf({ fields }: Chart, level: Level): Markup {
   return markup`<span class="sizes${isZero(level) && ' zero'}">${sizes}${level.uncertain.length > 0 && markup`<em>uncertain</em> `}</span>`;
 }
 
+function areSame({ fields }: Chart, one: Level, other: Level): boolean {
+  return fields.every((field) => one[field] === other[field]);
+}
+
+/** The sizes on a closed row. */
+export function glance(chart: Chart, time: number): Content {
+  const [level, after] = [levelAt(chart.series[0], time), chart.afterPlan && levelAt(chart.afterPlan, time)];
+  return [
+    sizesOf(chart, level),
+    after &&
+      !areSame(chart, level, after) &&
+      markup`<span class="planned-sizes">after the plan ${sizesOf(chart, after)}</span>`,
+  ];
+}
+
 export function readout(chart: Chart, time: number, zone: string): Markup {
-  const lines = chart.series.map((series, index) => {
+  const lines = linesOf(chart).map((series) => {
     const level = levelAt(series, time);
-    return markup`<p class="reading"><span class="series-${index}">${series.name}</span> ${sizesOf(chart, level)}
+    return markup`<p class="reading"><span class="${series.style}">${series.name}</span> ${sizesOf(chart, level)}
       <span class="quiet">${level.setBy !== null && markup`set by <code>${level.setBy}</code>`}</span></p> `;
   });
   return markup`<p><strong>${timeText(time, zone)}</strong> <span class="quiet">${utcOffsetText(time, zone)}</span></p> ${lines}`;
@@ -55,22 +76,70 @@ const cells = (...contents: Content[]): Markup =>
   markup`<tr>${contents.map((content) => markup`<td>${content}</td>`)}</tr>`;
 
 export function changeListing(chart: Chart, zone: string): Listing {
-  const [main, intended] = chart.series;
+  const [[main], lines] = [chart.series, linesOf(chart)];
   const row = (time: number): Markup => {
-    const level = levelAt(main, time);
-    const cause =
-      time === chart.from ? 'At the start' : level.at === time && markup`<code>${level.setBy}</code>`;
-    const meant = intended ? [levelAt(intended, time)] : [];
-    const compared = meant.map((other) =>
-      chart.fields.every((field) => other[field] === level[field])
-        ? markup`<span class="quiet">the same</span>`
-        : sizesOf(chart, other),
-    );
-    return cells(timeText(time, zone), sizesOf(chart, level), ...compared, cause);
+    const standing = levelAt(main, time);
+    const sizes = lines.map((series) => {
+      const level = levelAt(series, time);
+      const differs = !areSame(chart, level, standing);
+      if (series.style === 'series-1' && !differs) return markup`<span class="quiet">the same</span>`;
+      return series.style === 'series-2' && differs
+        ? markup`<mark>${sizesOf(chart, level)}</mark>`
+        : sizesOf(chart, level);
+    });
+    const setter = (level: Level | undefined): string | null => (level?.at === time ? level.setBy : null);
+    const [now, after] = [setter(standing), setter(chart.afterPlan && levelAt(chart.afterPlan, time))];
+    const by = (name: string | null, when: string | false): Content =>
+      name !== null && markup`<code>${name}</code> ${when && markup`<span class="quiet">${when}</span> `}`;
+    const isApart = chart.afterPlan !== undefined && now !== after;
+    const causes = [isApart && by(after, 'after the plan'), by(now, isApart && 'without the plan')];
+    return cells(timeText(time, zone), ...sizes, time === chart.from ? 'At the start' : causes);
   };
   return {
-    heads: [zone, ...chart.series.map(({ name }) => name), 'Set by'],
+    heads: [zone, ...lines.map(({ name }) => name), 'Set by'],
     rows: [chart.from, ...changeTimes(chart)].map((time) => () => row(time)),
+  };
+}
+
+/** A time in which the plan makes one size differ. */
+export interface Difference extends Period {
+  readonly field: SizeField;
+  readonly before: number | null;
+  readonly after: number | null;
+}
+
+/** In order. One that outlasts the chart has an infinite `until`. */
+export function differencesOf(chart: Chart): Difference[] {
+  const { afterPlan, fields, series } = chart;
+  if (!afterPlan) return [];
+  const times = [chart.from, ...changeTimes(chart)];
+  const ofField = (field: SizeField): Difference[] =>
+    times
+      .map((from) => ({
+        field,
+        from,
+        before: levelAt(series[0], from)[field],
+        after: levelAt(afterPlan, from)[field],
+      }))
+      .filter(
+        ({ before, after }, index, all) =>
+          before !== all[index - 1]?.before || after !== all[index - 1]?.after,
+      )
+      .map((one, index, all) => ({ ...one, until: all[index + 1]?.from ?? Infinity }))
+      .filter(({ before, after }) => before !== after);
+  return fields.flatMap(ofField).sort((a, b) => a.from - b.from);
+}
+
+export function differenceListing(chart: Chart, zone: string): Listing {
+  const row = ({ field, from, until, before, after }: Difference): Markup =>
+    cells(
+      timeText(from, zone),
+      markup`${SIZE_NAMES[field].short} ${before ?? 'unknown'} → <b>${after ?? 'unknown'}</b>`,
+      until === Infinity ? 'beyond this chart' : timeText(until, zone),
+    );
+  return {
+    heads: [zone, 'The plan changes', 'Until'],
+    rows: differencesOf(chart).map((one) => () => row(one)),
   };
 }
 

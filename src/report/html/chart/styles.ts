@@ -5,11 +5,23 @@ export const CHART_STYLES = css`
     margin-bottom: 0.75rem;
     padding: 0.625rem 1.25rem 0.75rem;
   }
-  #clock > div {
+  #clock > div:not(.wide) {
     flex: 0 1 15rem;
   }
   #clock-note {
     align-self: center;
+  }
+  #clock-note:has(.zeros) {
+    flex-basis: 100%;
+  }
+  .zeros ul {
+    padding-left: 1.125rem;
+  }
+  .zeros .fold > summary {
+    padding: 0;
+  }
+  .beyond {
+    margin-bottom: 0.625rem;
   }
   #chart-help {
     margin-top: 0.625rem;
@@ -55,6 +67,17 @@ export const CHART_STYLES = css`
   .glance {
     margin-left: 0.5rem;
   }
+  .planned-sizes {
+    display: block;
+    color: var(--added);
+    font-size: 0.8125rem;
+  }
+  mark {
+    padding: 0.125rem 0 0.125rem 0.25rem;
+    margin-left: -0.25rem;
+    border-radius: 4px;
+    background: var(--added-tint);
+  }
   .target[open] .glance {
     display: none;
   }
@@ -78,7 +101,8 @@ export const CHART_STYLES = css`
     column-gap: 0.5rem;
   }
   .reading > :first-child {
-    width: 5.75rem;
+    min-width: 8rem;
+    white-space: nowrap;
     font-size: 0.8125rem;
   }
   .reading > :first-child::before {
@@ -91,6 +115,18 @@ export const CHART_STYLES = css`
   }
   .reading > .series-1::before {
     border-top: 2px dashed var(--info);
+  }
+  .reading > .series-2,
+  .after-plan .name {
+    color: var(--added);
+    font-size: 0.8125rem;
+    font-weight: 600;
+  }
+  .after-plan .name::before {
+    content: '↳ ';
+  }
+  .reading > .series-2::before {
+    border-top: 5px solid color-mix(in srgb, var(--added) 55%, transparent);
   }
   .zoom {
     display: flex;
@@ -189,6 +225,22 @@ export const CHART_STYLES = css`
   .level.series-1 {
     fill: var(--info);
   }
+  .level.series-2,
+  .planned {
+    fill: var(--added);
+  }
+  .amount {
+    text-anchor: middle;
+    paint-order: stroke;
+    stroke: var(--card);
+    stroke-width: 8;
+    stroke-linejoin: round;
+  }
+  .crowd {
+    stroke: var(--quiet);
+    stroke-dasharray: 1 3;
+    stroke-width: 1.5;
+  }
   .level.unknown {
     fill: var(--quiet);
     font-weight: 400;
@@ -222,6 +274,19 @@ export const CHART_STYLES = css`
     stroke: var(--info);
     stroke-width: 1.5;
     stroke-dasharray: 4 3;
+  }
+  .line.series-2 {
+    stroke: var(--added);
+    stroke-width: 5;
+    opacity: 0.55;
+  }
+  .differs {
+    fill: var(--added);
+    opacity: 0.16;
+  }
+  .range {
+    fill: var(--quiet);
+    opacity: 0.3;
   }
   .window {
     fill: var(--info);
@@ -320,7 +385,7 @@ export const CHART_STYLES = css`
     .panel {
       padding-inline: 0.75rem;
     }
-    #clock > div {
+    #clock > div:not(.wide) {
       flex-grow: 1;
     }
     #clock-note:empty {
@@ -336,9 +401,6 @@ export const CHART_STYLES = css`
     }
     .zoom button {
       flex: 1;
-    }
-    .reading > :first-child {
-      width: 5.25rem;
     }
     /* A line of its own keeps the chart still while a finger moves over it. */
     .reading > .quiet {

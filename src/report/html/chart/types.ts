@@ -16,13 +16,13 @@ export interface Level extends Sizes {
   readonly uncertain: readonly SizeField[];
 }
 
-/** The sizes over time, as they are in AWS or as they are intended. The first level starts with the chart. */
+/** The sizes over time, as they are in AWS, as they are intended or after a plan. The first level starts with the chart. */
 export interface Series {
   readonly name: string;
   readonly levels: readonly [Level, ...Level[]];
 }
 
-export type Sign = 'ring' | 'dot' | 'cross' | 'diamond' | 'triangle' | 'square';
+export type Sign = 'ring' | 'dot' | 'cross' | 'diamond' | 'triangle' | 'square' | 'planned';
 
 /** The runs of one action that are drawn and described alike. */
 export interface RunSet {
@@ -35,6 +35,9 @@ export interface RunSet {
 export interface Lane {
   readonly name: string;
   readonly isUnmanaged: boolean;
+  /** The row shows the action of the row above once the plan is applied. */
+  readonly isAfterPlan: boolean;
+  readonly isSampled: boolean;
   readonly window: Period | null;
   /** Why it shows no run. */
   readonly remark: string | null;
@@ -47,6 +50,8 @@ export interface Chart extends Period {
   readonly fields: readonly SizeField[];
   /** What will happen, then what was intended if that is known apart. */
   readonly series: readonly [Series] | readonly [Series, Series];
+  /** Set where a plan changes the group or target. */
+  readonly afterPlan?: Series;
   readonly lanes: readonly Lane[];
   /** The zones of its actions, whose clock changes it marks. */
   readonly zones: readonly string[];
