@@ -35,6 +35,7 @@ export interface Handover {
 export interface Move {
   readonly from: Address;
   readonly to: Address;
+  readonly position: Position;
 }
 
 /** One folder's files, with overrides merged in. Nothing in it is evaluated yet. */

@@ -161,12 +161,30 @@ export interface EditBlockStep extends StepBase {
 /** The blocks, names and keys that lead to a value in a file. A number counts the items of a list, or operands. */
 export type ValuePath = readonly (string | number)[];
 
+/** Where a block, a key or a list's item stood among its siblings, so that a rollback can put it back there. */
+export interface Placement {
+  readonly index: number;
+  /** Set where the text is whole lines: the offset in it at which only a comma and a comment are left. */
+  readonly codeEnd?: number;
+  /** Absent where a comment stays in between, since the member then returns under that comment. */
+  readonly previous?: ValuePath;
+  readonly next?: ValuePath;
+  /** A blank line set it apart. */
+  readonly hasGap?: true;
+  /** The comment right above it stays, as the heading of the members after it. */
+  readonly isHeaded?: true;
+  /** It stood in a YAML mapping or list without brackets. */
+  readonly isIndented?: true;
+}
+
 export interface ValueEdit {
   readonly path: ValuePath;
   /** The literal as it is written, which must still stand there. Empty where the key is added. */
   readonly before: string;
   /** Empty where the key is removed. */
   readonly after: string;
+  /** Set where an action is removed. The text is then a whole block, key or item, with its comments. */
+  readonly member?: Placement;
 }
 
 /** Sets one value outside a resource block, as in a var file. It holds nothing else of the file, which may have secrets. */

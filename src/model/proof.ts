@@ -9,6 +9,8 @@ export interface Wanted {
   readonly address: string;
   readonly kind: Kind;
   readonly changes: readonly FieldChange[];
+  /** `false` where the resource must no longer be declared, and `true` where a rollback must declare it again. */
+  readonly isDeclared?: boolean;
   /** A digest of its names in AWS, where the configuration gave them. Under other names it is another action. */
   readonly names?: string;
   /** Fields that must be under `ignore_changes`. */

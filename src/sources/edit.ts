@@ -122,7 +122,12 @@ export function reversedEntry(
   const { unit, proof, previews } = planned ?? {};
   const wanted = wantedBy(planned)
     .filter(({ step }) => step !== undefined && written.has(step))
-    .map(({ changes, ignore, ...rest }) => ({ ...rest, changes: swapped(changes), heed: ignore }));
+    .map(({ changes, ignore, isDeclared, ...rest }) => ({
+      ...rest,
+      changes: swapped(changes),
+      heed: ignore,
+      ...(isDeclared !== undefined && { isDeclared: !isDeclared }),
+    }));
   return {
     type: 'configuration',
     ...(unit !== undefined && { unit }),

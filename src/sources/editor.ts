@@ -1,5 +1,5 @@
 // The one interface behind which each language is edited.
-import type { Replacement, Slot } from '../model/block.js';
+import type { Replacement, Slot, TextRange } from '../model/block.js';
 import type { EditBlockStep, ValueEdit, ValuePath } from '../model/plan.js';
 import { replaceAll } from '../model/text.js';
 import type { Value } from '../model/values.js';
@@ -8,16 +8,37 @@ export interface EditedText {
   readonly text: string;
   /** Made one after another, these give the first text back. They hold only the edited members, and white space. */
   readonly undo: readonly Replacement[];
-  /** The new text, where the editor has parsed it. */
-  readonly file?: SourceFile;
+}
+
+/** A block, a statement, a key with its value, or a list's item. */
+export interface Member extends TextRange {
+  readonly path: ValuePath;
+}
+
+/** The members of one file, map or list. */
+export interface Siblings {
+  readonly members: readonly Member[];
+  /** Between the brackets. In indented YAML, from the colon of the key above. */
+  readonly inside: TextRange;
+  /** What sets members apart. `lines` need no commas, and `json` allows none after the last. */
+  readonly style: 'statements' | 'lines' | 'commas' | 'json' | 'indented';
+}
+
+export interface Reparsed extends EditedText {
+  readonly file: SourceFile;
 }
 
 /** A parsed file, which is edited in memory. */
 export interface SourceFile {
+  readonly text: string;
+  /** The members among which a path's own stands, or would stand. */
+  siblingsOf(path: ValuePath): Siblings | undefined;
+  /** `paths` lead to the members that come or go. `undefined` if the new text does not parse. */
+  withReplacements(replacements: readonly Replacement[], paths: readonly ValuePath[]): Reparsed | undefined;
   /** The source text of the value at a path, or nothing if there is none. */
   valueAt(path: ValuePath): string;
   /** `undefined` if an edit has no place. */
-  withValues(edits: readonly ValueEdit[]): EditedText | undefined;
+  withValues(edits: readonly ValueEdit[]): Reparsed | undefined;
   /** The same edits of values, as a step for the block as it is now. `undefined` if one of those values has changed. */
   rebased?(step: EditBlockStep): EditBlockStep | undefined;
 }

@@ -1,8 +1,10 @@
 // Makes an entry's steps in a file's bytes, by their text alone.
 import { isUtf8 } from 'node:buffer';
+import { unique } from '../model/collections.js';
 import { sha256 } from '../model/hash.js';
 import type { ConfigurationEntry, EditBlockStep, EditStep, EditValueStep, Reversal } from '../model/plan.js';
 import { replaceAll } from '../model/text.js';
+import { isMemberEdit, withMembers, type MemberEdit } from './cut.js';
 import { openSource } from './open.js';
 import { hasParents } from './parents.js';
 
@@ -74,7 +76,7 @@ function withReversal(content: Buffer, { hash, replacements }: Reversal): Buffer
 
 /** Finds each value by its path, wherever other edits have moved it. */
 async function withValues(draft: Draft, { source, steps, reversals }: ConfigurationEntry): Promise<Draft> {
-  const values = steps.filter((step) => step.type === 'edit-value');
+  const values = steps.filter((step) => step.type === 'edit-value').filter((step) => !step.member);
   if (values.length === 0) return draft;
   const content = reversals?.reduce(withReversal, draft.content) ?? draft.content;
   const found = await openSource(source, draft.content);
@@ -95,8 +97,51 @@ async function withValues(draft: Draft, { source, steps, reversals }: Configurat
   };
 }
 
-/** A step that the file has already is left alone. Values are made last and undone first, so that a reversal fits. */
+async function withMemberSteps(
+  draft: Draft,
+  source: string,
+  steps: readonly (EditValueStep & MemberEdit)[],
+): Promise<Draft> {
+  const found = await openSource(source, draft.content);
+  if (!found) return { ...draft, lost: [...draft.lost, ...steps] };
+  const { file, undo, made, lost } = withMembers(found, steps);
+  const replacements = [...undo, ...(draft.reversal?.replacements ?? [])];
+  return {
+    content: withText(draft.content, file.text),
+    made: [...draft.made, ...made],
+    lost: [...draft.lost, ...lost],
+    ...(replacements.length > 0 && { reversal: { hash: sha256(file.text), replacements } }),
+  };
+}
+
+/**
+ * A step that the file has already is left alone. Blocks are edited first, then values, and members are cut last. A
+ * rollback goes the other way, so that a reversal fits.
+ */
 export async function makeSteps(entry: ConfigurationEntry, content: Buffer): Promise<Draft> {
-  const [first, second] = entry.reversals ? [withValues, withBlocks] : [withBlocks, withValues];
-  return second(await first({ content, made: [], lost: [] }, entry), entry);
+  const { source, steps, reversals } = entry;
+  const untouched = (bytes: Buffer): Draft => ({ content: bytes, made: [], lost: [] });
+  const [first, second] = reversals ? [withValues, withBlocks] : [withBlocks, withValues];
+  const edit = async (draft: Draft, own = entry): Promise<Draft> => second(await first(draft, own), own);
+  const values = steps.filter((step) => step.type === 'edit-value');
+  const members = values.filter(isMemberEdit);
+  if (members.length === 0) return edit(untouched(content));
+
+  if (reversals) {
+    const exact = reversals.reduce(withReversal, content);
+    const rest = await edit(await withMemberSteps(untouched(exact), source, members), {
+      ...entry,
+      reversals: [],
+    });
+    const reversed = exact === content ? [] : values.filter((step) => !rest.lost.includes(step));
+    return { content: rest.content, made: unique([...reversed, ...rest.made]), lost: rest.lost };
+  }
+  // A cut moves the items after it, so the other steps are looked for in the file as it would be without the cuts.
+  if (members.length < steps.length) {
+    const back = members.map((step) => ({ ...step, before: '', after: step.before }));
+    const whole = await withMemberSteps(untouched(content), source, back);
+    const left = whole.made.length === back.length && (await edit(untouched(whole.content)));
+    if (left && left.made.length + left.lost.length === 0) return untouched(content);
+  }
+  return withMemberSteps(await edit(untouched(content)), source, members);
 }

@@ -48,6 +48,7 @@ const wanted = z.array(
     address: text,
     kind,
     changes: z.array(z.strictObject({ field, from: value, to: value })),
+    isDeclared: z.boolean().optional(),
     names: text.optional(),
     ignore: z.array(field).optional(),
     step: text.optional(),

@@ -26,13 +26,18 @@ export function toWrite({ kind }: Resource, { field, to }: FieldChange): Value {
   return to === null && isSize && isActionKind(kind) && actionSpec(kind).omittedSize === 0 ? -1 : to;
 }
 
-export function wantedFor({ subject, changes }: Pick<DraftRequest, 'subject' | 'changes'>): Wanted {
+export function wantedFor({
+  subject,
+  changes,
+  removes,
+}: Pick<DraftRequest, 'subject' | 'changes' | 'removes'>): Wanted {
   const { source, address, kind } = subject;
   return {
     source,
     address,
     kind,
     changes: changes.map((change) => ({ ...change, to: toWrite(subject, change) })),
+    ...(removes && { isDeclared: false }),
   };
 }
 

@@ -7,8 +7,8 @@ import { draftEditsFor } from '../../src/sources/draft.js';
 import { survey } from '../../src/scan/survey.js';
 import { tree } from '../stores/tree.js';
 
-/** Plans that the resources which `only` matches declare these values, as a migration would ask. */
-export async function planValues(cwd, { ignore, ...values }, { only = /./, ...given } = {}) {
+/** Plans that the resources which `only` matches declare these values, as a migration would ask. `removes` is `true`, or matches addresses. */
+export async function planValues(cwd, { ignore, removes, ...values }, { only = /./, ...given } = {}) {
   const options = { targets: ['.'], offline: true, cwd, ...given };
   const surveyed = await survey(options, { pin: true });
   const intents = surveyed.states
@@ -26,6 +26,7 @@ export async function planValues(cwd, { ignore, ...values }, { only = /./, ...gi
         from: subject.declared[field]?.value ?? null,
         to,
       })),
+      ...((removes === true || removes?.test(subject.address)) && { removes: true, changes: [] }),
     }));
   const groups = await draftEditsFor(intents, surveyed, options);
   const planned = planConfiguration(intents, groups, { writeConfig: true });

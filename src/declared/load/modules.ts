@@ -221,7 +221,7 @@ function toMoves(section: Section): Move[] {
   const [from = [], to = []] = ['from', 'to'].map((name) =>
     parseAddress(spell(expressionOf(section, name)) ?? ''),
   );
-  return from.length > 0 && to.length > 0 ? [{ from, to }] : [];
+  return from.length > 0 && to.length > 0 ? [{ from, to, position: section.position }] : [];
 }
 
 /** With no `destroy`, Terraform destroys and OpenTofu forgets, so only `destroy = true` is surely no handover. */

@@ -59,6 +59,11 @@ export function follow(lead: Lead): Trail {
   return new Follower().follow(lead);
 }
 
+/** Stops at the object, list or `for` that holds the path's last key. */
+export function followToOwner(lead: Lead): Lead | null {
+  return new Follower(true).follow(lead).end;
+}
+
 /** The place of the literal that a trail ends at, if it is in a file of the user's own. */
 export function slotOf({ expression, path, file, line, isOptional }: Lead): Slot | undefined {
   if (expression.type !== 'literal' || !expression.at || path.length > 0 || file === null) return undefined;
@@ -94,6 +99,8 @@ export function rootSources({ scope }: Frame, name: string): Lead[] {
 class Follower {
   private steps = 0;
 
+  constructor(private readonly stopsAtOwner = false) {}
+
   follow(lead: Lead): Trail {
     return (++this.steps < MAX_STEPS && this.step(lead)) || { end: lead, openings: [] };
   }
@@ -102,6 +109,8 @@ class Follower {
   private step(lead: Lead): Trail | undefined {
     const { expression, path } = lead;
     const [key, ...rest] = path;
+    if (this.stopsAtOwner && path.length === 1 && ['tuple', 'object', 'for'].includes(expression.type))
+      return undefined;
     switch (expression.type) {
       case 'literal':
         return key !== undefined && expression.value === null ? MISSING : undefined;
@@ -354,7 +363,10 @@ export function valueOf({ frame }: Pick<Lead, 'frame'>, expression: Expression):
 }
 
 /** `undefined` where the keys are not known. */
-function membersOf(lead: Lead, expression: ExpressionOf<'object' | 'for'>): Map<string, Lead> | undefined {
+export function membersOf(
+  lead: Lead,
+  expression: ExpressionOf<'object' | 'for'>,
+): Map<string, Lead> | undefined {
   return inFrame(membersByKey, lead, () => {
     if (valueOf(lead, expression) instanceof Unknown) return undefined;
     const text = (key: Expression, { names }: Frame): string => toText(evaluate(key, names)) ?? '';

@@ -13,7 +13,7 @@ import type { Subject } from '../../model/subject.js';
 import type { Field, FieldChange, FieldValues, Value } from '../../model/values.js';
 import { attributeName } from '../../state/attributes.js';
 import { REFUSALS } from '../refusals.js';
-import { toWrite } from '../request.js';
+import { toWrite, type DraftRequest } from '../request.js';
 import { splitAlike } from '../split.js';
 
 /** What one resource's configuration should say. It is met whole or not at all. */
@@ -22,6 +22,8 @@ export interface EditRequest {
   readonly changes: readonly FieldChange[];
   /** Fields to add to the block's `ignore_changes`. */
   readonly ignore?: readonly Field[];
+  /** The resource must no longer be declared. */
+  readonly removes?: DraftRequest['removes'];
 }
 
 export interface Write {
@@ -36,14 +38,14 @@ export interface Write {
 export type Choices = readonly Write[];
 
 /** Why nothing in a block is edited. */
-function readOnlyReason({ override, isOtherEncoding, ...block }: Block): string | undefined {
+export function readOnlyReason({ override, isOtherEncoding, ...block }: Block): string | undefined {
   if (override)
     return `${formatPosition(block)}: The override at ${formatPosition(override)} changes this block. Make the change by hand, in the file that sets the argument.`;
   return isOtherEncoding && `${formatPosition(block)}: ${REFUSALS['not-utf-8']}`;
 }
 
 /** `call` is the place in the user's own files that brings the module in. */
-function inDownload({ download = '' }: Resource, call: Position, fault: string): string {
+export function inDownload({ download = '' }: Resource, call: Position, fault: string): string {
   return `${formatPosition(call)}: The downloaded module ${download} ${fault}. The next init would overwrite an edit of its copy, so change the module at its source.`;
 }
 

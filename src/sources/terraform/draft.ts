@@ -4,6 +4,7 @@ import { connected, groupBy, unique } from '../../model/collections.js';
 import type { EditGroup } from '../../model/edits.js';
 import type { DraftOptions, Surveyed } from '../request.js';
 import { handEditOf, refusalOf, type EditRequest } from './choices.js';
+import { cutsFor, type Cut } from './cuts.js';
 import { Drafter, filesOf } from './drafter.js';
 import { loadWhole } from './load-whole.js';
 import { Readers } from './readers.js';
@@ -23,9 +24,20 @@ export async function draftEdits<R extends EditRequest>(
   survey: Surveyed,
   options: DraftOptions,
 ): Promise<EditGroup<R>[]> {
+  const cuts = await cutsFor(requests, survey);
+  const cutsOf = (request: R): readonly Cut[] => {
+    const found = cuts.get(request);
+    return typeof found === 'object' ? found : [];
+  };
+  const filesFor = (request: R): string[] => [
+    ...filesOf(request),
+    ...cutsOf(request).map(({ file }) => file),
+  ];
   const refused = new Map(
     requests.flatMap((request) => {
-      const refusal = refusalOf(request.subject, request.changes, request.ignore);
+      const found = cuts.get(request);
+      const refusal =
+        typeof found === 'string' ? found : refusalOf(request.subject, request.changes, request.ignore);
       return refusal === undefined ? [] : [[request, refusal] as const];
     }),
   );
@@ -40,9 +52,9 @@ export async function draftEdits<R extends EditRequest>(
   const open = requests.filter((request) => !refused.has(request));
   if (open.length === 0) return groups.map(withHandEdits);
 
-  const readers = await Readers.find(unique(open.flatMap(filesOf)), survey, options);
+  const readers = await Readers.find(unique(open.flatMap(filesFor)), survey, options);
   const rootsOf = (request: R): Root[] =>
-    filesOf(request).flatMap((file) => readers.of(readers.realPathOf(file)));
+    filesFor(request).flatMap((file) => readers.of(readers.realPathOf(file)));
   const statesByFolder = groupBy(survey.states, ({ loading }) => loading && folderOf(loading));
   // Each batch has roots of its own, so that a fleet's configurations are never all in memory.
   for (const batch of connected(open, rootsOf)) {
@@ -51,7 +63,7 @@ export async function draftEdits<R extends EditRequest>(
         withWorkspaces(root, statesByFolder.get(folderOf(root.loading)) ?? [], survey),
       ),
     );
-    groups.push(...(await new Drafter(batch, roots, readers, options.signal).draft()));
+    groups.push(...(await new Drafter(batch, cutsOf, roots, readers, options.signal).draft()));
   }
   return groups.map(withHandEdits);
 }

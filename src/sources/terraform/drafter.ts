@@ -7,6 +7,9 @@ import type { ProofRoot } from '../../model/proof.js';
 import type { Subject } from '../../model/subject.js';
 import type { FieldChange } from '../../model/values.js';
 import { attributeOf } from '../../state/attributes.js';
+import { isMemberEdit, withMembers } from '../cut.js';
+import { removalAt, type Removal } from '../removal.js';
+import type { Cut } from './cuts.js';
 import { choicesFor, type Choices, type EditRequest, type Write } from './choices.js';
 import { editOf, openFile, type OpenedFile } from './opened.js';
 import type { Readers } from './readers.js';
@@ -53,6 +56,8 @@ export class Drafter<R extends EditRequest> {
   /** For each file, the folders that could be given it, and were scanned without it. */
   private readonly cleared = new Map<OpenedFile, Set<string>>();
   private readonly defaults = new Map<readonly Subject[], boolean>();
+  /** For each cut, the actions that are meant to go with it. */
+  private readonly sharers: ReadonlyMap<string, readonly { subject: Subject }[]>;
   private failures = 0;
   private readonly accepted: Attempt<R>[] = [];
   /** Why each request's first and best way failed, and the requests that failed with it. */
@@ -60,10 +65,16 @@ export class Drafter<R extends EditRequest> {
 
   constructor(
     private readonly requests: readonly R[],
+    private readonly cutsOf: (request: R) => readonly Cut[],
     private readonly roots: readonly Root[],
     private readonly readers: Readers,
     private readonly signal: AbortSignal | undefined,
-  ) {}
+  ) {
+    const cuts = requests.flatMap((request) =>
+      cutsOf(request).map((cut) => ({ cut, subject: request.subject })),
+    );
+    this.sharers = groupBy(cuts, ({ cut }) => JSON.stringify(cut));
+  }
 
   async draft(): Promise<EditGroup<R>[]> {
     for (let rank = 0, waiting = this.requests; waiting.length > 0; rank++) {
@@ -78,7 +89,9 @@ export class Drafter<R extends EditRequest> {
       waiting = waiting.filter(
         (request) =>
           this.refusals.has(request) &&
-          choicesOf(request).some(({ choices }) => this.allowed(choices).length > rank + 1),
+          [this.cutsOf(request), ...choicesOf(request).map(({ choices }) => this.allowed(choices))].some(
+            (ways) => ways.length > rank + 1,
+          ),
       );
     }
     const stepsFor = groupBy(await this.acceptedSteps(), ({ requests }) => requests[0]);
@@ -146,7 +159,7 @@ export class Drafter<R extends EditRequest> {
     const parts: Part<R>[] = [];
     const add = async (
       place: Position,
-      editsIn: (file: OpenedFile) => ValueEdit[] | undefined,
+      editsIn: (file: OpenedFile) => ValueEdit[] | Removal | string | undefined,
       change?: FieldChange,
     ): Promise<string | undefined> => {
       const realPath = this.readers.realPathOf(place.file);
@@ -154,20 +167,31 @@ export class Drafter<R extends EditRequest> {
       if ('refusal' in file) return `${formatPosition(place)}: ${file.refusal}`;
       const generated = await this.readers.whyGenerated(realPath);
       if (generated) return `${formatPosition(place)}: ${generated}`;
-      const edits = editsIn(file);
-      if (!edits)
+      const found = editsIn(file);
+      if (typeof found === 'string') return found;
+      if (!found)
         return `${formatPosition(place)}: The value is written within a string. Make the change by hand.`;
+      const {
+        edits,
+        line = place.line,
+        notes,
+      } = Array.isArray(found)
+        ? { edits: found, line: undefined, notes: undefined }
+        : { ...found, edits: [found.edit] };
       for (const edit of edits) {
         const suspects = await this.readers.suspectsOf(realPath, edit);
         const reader = untriedReader(suspects, (dir) => this.readers.isScanned(dir));
         if (reader)
-          return `${reader.name} may use ${formatPosition(place)} too, and ${reader.cause}. ${reader.remedy}`;
+          return `${reader.name} may use ${formatPosition({ ...place, line })} too, and ${reader.cause}. ${reader.remedy}`;
         for (const { dir } of suspects.readersUnlessScanned)
           cached(this.cleared, file, () => new Set<string>()).add(dir);
-        parts.push({ request, change, file, line: place.line, edit });
+        parts.push({ request, change, file, line, edit, notes });
       }
       return undefined;
     };
+
+    const cut = this.cutsOf(request)[rank];
+    if (cut) return (await add(cut, (file) => this.removalOf(cut, file))) ?? parts;
 
     const writes = choicesOf(request).flatMap(({ change, choices }): (Write & { change: FieldChange })[] => {
       const allowed = this.allowed(choices);
@@ -191,6 +215,16 @@ export class Drafter<R extends EditRequest> {
       this.requests.filter(({ subject }) => isSameBlock(subject, block)).flatMap(newlyIgnored),
     );
     return (await add(block, (file) => file.hcl?.toIgnoreEdits(block, references))) ?? parts;
+  }
+
+  private removalOf(cut: Cut, { file, editor, hcl }: OpenedFile): Removal | string {
+    const around = editor.pathOf({ ...cut, key: '' })?.slice(0, -1);
+    const path = around && (cut.entry === undefined ? around : [...around, cut.entry]);
+    const actions = this.sharers.get(JSON.stringify(cut))?.map(({ subject }) => subject) ?? [];
+    return (
+      (path && removalAt(file, editor, path, actions, hcl?.resourceAround(path) !== undefined)) ??
+      `${formatPosition(cut)}: The entry has a computed key, or is written within a string. Delete it by hand.`
+    );
   }
 
   /** Accepts the groups that hold beside all that is accepted. A failure is narrowed down by halves. */
@@ -239,8 +273,10 @@ export class Drafter<R extends EditRequest> {
           };
       }
       const edited = file.editor.withValues(distinctEdits(parts));
-      if (!edited) return { reason: 'would break the file' };
-      texts.set(file.realPath, edited.text);
+      const members = distinctEdits(parts, true).filter(isMemberEdit);
+      const cut = edited && withMembers(edited.file, members);
+      if (cut?.made.length !== members.length) return { reason: 'would break the file' };
+      texts.set(file.realPath, cut.file.text);
     }
     if (texts.size === 0) return undefined;
 

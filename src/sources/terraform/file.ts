@@ -1,9 +1,9 @@
-import type { Slot } from '../../model/block.js';
+import type { Replacement, Slot } from '../../model/block.js';
 import type { EditBlockStep, ValueEdit, ValuePath } from '../../model/plan.js';
 import type { Value } from '../../model/values.js';
 import { loadParser } from '../../hcl/parser.js';
 import type { Source } from '../../hcl/tree.js';
-import type { SlottedFile } from '../editor.js';
+import type { Reparsed, Siblings, SlottedFile } from '../editor.js';
 import { Outline, type Item } from './outline.js';
 import { editText, type EditedOutline } from './text.js';
 
@@ -34,8 +34,40 @@ export class HclFile implements SlottedFile {
     return this.outline.valueAt(path);
   }
 
-  withValues(edits: readonly ValueEdit[]): EditedOutline | undefined {
-    return editText(this.outline, edits);
+  get text(): string {
+    return this.outline.text;
+  }
+
+  withValues(edits: readonly ValueEdit[]): (EditedOutline & Reparsed) | undefined {
+    return this.reparsed(editText(this.outline, edits));
+  }
+
+  siblingsOf(path: ValuePath): Siblings | undefined {
+    const { file, isJson, mask } = this.outline;
+    if (this.isBlock(path)) return { members: file.members, inside: file, style: 'statements' };
+    const parent = this.outline.find(path.slice(0, -1));
+    if (parent?.type !== 'object' && parent?.type !== 'tuple') return undefined;
+    const [open, close] = parent.type === 'tuple' ? ['[', ']'] : ['{', '}'];
+    const inside = {
+      start: mask.indexOf(open, parent.valueStart) + 1,
+      end: mask.lastIndexOf(close, parent.end - 1),
+    };
+    return {
+      members: parent.members,
+      inside,
+      style: isJson ? 'json' : parent.type === 'tuple' ? 'commas' : 'lines',
+    };
+  }
+
+  withReplacements(replacements: readonly Replacement[], paths: readonly ValuePath[]): Reparsed | undefined {
+    return this.reparsed(
+      editText(
+        this.outline,
+        [],
+        replacements,
+        paths.filter((path) => !this.isBlock(path)),
+      ),
+    );
   }
 
   rebased(step: EditBlockStep): EditBlockStep | undefined {
@@ -92,6 +124,14 @@ export class HclFile implements SlottedFile {
     return isInResource && names[2] !== undefined
       ? this.outline.find(path.slice(0, names[2] + 1))
       : undefined;
+  }
+
+  private isBlock(path: ValuePath): boolean {
+    return path[0] === 'resource' && path.length === 3 && /\.(tf|tofu)$/.test(this.file);
+  }
+
+  private reparsed(edited: EditedOutline | undefined): (EditedOutline & Reparsed) | undefined {
+    return edited && { ...edited, file: new HclFile(this.file, edited.outline) };
   }
 
   private literal(value: Value): string {

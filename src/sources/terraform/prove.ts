@@ -37,13 +37,20 @@ export async function prove<F extends Provable>(
     if (gone) return { file, reason: `cannot be checked without the var file ${gone.file}` };
   }
   const roots: Root[] = [];
-  for (const [source, [{ root }]] of byRoot) roots.push(await restoredRoot(root, await env.of(source), vars));
+  const wanted = files.flatMap(({ proof }) => proof.wanted);
+  for (const [source, [{ root }]] of byRoot) {
+    // An action that the edit has taken out must not count against the variable that held it.
+    const going = new Set(
+      wanted.flatMap((one) => (one.source === source && one.isDeclared !== undefined ? one.address : [])),
+    );
+    const stored = root.stored.filter(({ address }) => !going.has(address));
+    roots.push(await restoredRoot({ ...root, stored }, await env.of(source), vars));
+  }
 
   const texts = new Map<string, string>();
   const edited = files.filter(({ made }) => made.length > 0);
   for (const { source, content } of edited)
     texts.set(around.realPathOf(source), new TextDecoder().decode(content));
-  const wanted = files.flatMap(({ proof }) => proof.wanted);
   const failure = await failureIn(await openTrials(roots, texts.size > 0), texts, wanted, true);
   if (failure?.lacks?.length && !failure.mistake)
     throw new SchedfixError(
@@ -58,7 +65,11 @@ export async function prove<F extends Provable>(
   const [missed] = failure?.missed ?? [];
   const blamed = missed ? files.find(({ proof }) => proof.wanted.includes(missed)) : (edited[0] ?? files[0]);
   if (failure && blamed) {
-    const where = missed ? ` to ${missed.address} in ${missed.source}` : '';
+    const where = !missed
+      ? ''
+      : missed.isDeclared === undefined
+        ? ` to ${missed.address} in ${missed.source}`
+        : ` (${missed.address} in ${missed.source})`;
     return { file: blamed, reason: failure.reason + where, missed, mistake: failure.mistake };
   }
 

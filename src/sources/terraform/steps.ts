@@ -7,6 +7,7 @@ import { parentsOf } from '../parents.js';
 import { wantedFor } from '../request.js';
 import type { EditRequest } from './choices.js';
 import type { OpenedFile } from './opened.js';
+import type { Item } from './outline.js';
 
 /** An edit of a file, with the repair or migration (`request`) that asks for the edit. */
 export interface Part<R> {
@@ -15,23 +16,30 @@ export interface Part<R> {
   readonly file: OpenedFile;
   readonly line: number;
   readonly edit: ValueEdit;
+  readonly notes?: readonly string[];
 }
 
 export function pathKey({ edit }: Part<unknown>): string {
   return JSON.stringify(edit.path);
 }
 
-export function distinctEdits(parts: readonly Part<unknown>[]): ValueEdit[] {
-  return Array.from(groupBy(parts, pathKey).values(), ([{ edit }]) => edit);
+export function distinctEdits(parts: readonly Part<unknown>[], withMembers = false): ValueEdit[] {
+  return Array.from(groupBy(parts, pathKey).values(), ([{ edit }]) => edit).filter(
+    ({ member }) => withMembers || !member,
+  );
 }
 
-/** A step replaces a whole resource block, or else one value. */
-export function stepKey({ file, edit }: Part<unknown>): string {
-  return JSON.stringify([file.realPath, (file.hcl?.resourceAround(edit.path) ?? edit).path]);
+function blockAround({ file, edit }: Part<unknown>): Item | undefined {
+  return edit.member ? undefined : file.hcl?.resourceAround(edit.path);
 }
 
-export function wantedBy({ subject, changes, ignore = [] }: EditRequest): Wanted {
-  return { ...wantedFor({ subject, changes }), ...(ignore.length > 0 && { ignore }) };
+/** A step replaces a whole resource block, or else one value or member. */
+export function stepKey(part: Part<unknown>): string {
+  return JSON.stringify([part.file.realPath, (blockAround(part) ?? part.edit).path]);
+}
+
+export function wantedBy({ subject, changes, removes, ignore = [] }: EditRequest): Wanted {
+  return { ...wantedFor({ subject, changes, removes }), ...(ignore.length > 0 && { ignore }) };
 }
 
 /** What one step does for a request. The request's first step also answers for what was declared already. */
@@ -41,10 +49,11 @@ function wantedOf<R extends EditRequest>(
   step: string,
 ): Wanted[] {
   const [{ request }] = parts;
-  const { subject, changes, ignore = [] } = request;
+  const { subject, changes, removes, ignore = [] } = request;
   const ignored = ignore.filter((field) => subject.ignored?.includes(field));
   const written = wantedBy({
     subject,
+    removes,
     changes: unique(parts.flatMap(({ change }) => change ?? [])),
     ignore: parts.every(({ change }) => change) ? [] : ignore.filter((field) => !ignored.includes(field)),
   });
@@ -68,12 +77,12 @@ export function stepsOf<R extends EditRequest>(
   return [...groupBy(all, ({ file }) => file)].flatMap(([file, inFile]) => {
     const [original, edited] = [file.hcl?.outline, file.hcl?.withValues(distinctEdits(inFile))?.outline];
     return Array.from(groupBy(inFile, stepKey).values(), (parts): DraftedStep<R> => {
-      const [{ request, edit, line }] = parts;
+      const [{ request, edit, line, notes }] = parts;
       const changes = unique(
         parts.flatMap((part) => (part.request.subject === request.subject && part.change) || []),
       );
       const common = { address: request.subject.address, changes };
-      const block = file.hcl?.resourceAround(edit.path);
+      const block = blockAround(parts[0]);
       const after = block && edited?.find(block.path);
       const step =
         block && after && original && edited
@@ -89,7 +98,7 @@ export function stepsOf<R extends EditRequest>(
       const wanted = [...served].flatMap(([each, own]) =>
         wantedOf(own, partsOf.get(each) ?? [], stepId(step)),
       );
-      return { file: file.file, step, requests: [...served.keys()], proof: proofOf(file, wanted) };
+      return { file: file.file, step, notes, requests: [...served.keys()], proof: proofOf(file, wanted) };
     });
   });
 }

@@ -9,8 +9,16 @@ export interface EditedOutline extends EditedText {
   readonly outline: Outline;
 }
 
-/** The text with the edits made and all else as it was. `undefined` if one has no place, or would break the file. */
-export function editText(original: Outline, edits: readonly ValueEdit[]): EditedOutline | undefined {
+/**
+ * The text with the replacements `first` and the edits made, realigned around the `touched` paths, and all else as it
+ * was. `undefined` if an edit has no place, or would break the file.
+ */
+export function editText(
+  original: Outline,
+  edits: readonly ValueEdit[],
+  first: readonly Replacement[] = [],
+  touched = edits.map(({ path }) => path),
+): EditedOutline | undefined {
   let outline = original;
   let undo: Replacement[] = [];
   const make = (replacements: readonly Replacement[]): boolean => {
@@ -22,6 +30,7 @@ export function editText(original: Outline, edits: readonly ValueEdit[]): Edited
     return next !== undefined;
   };
 
+  if (!make(first)) return undefined;
   for (let waiting = edits; waiting.length > 0;) {
     const round = nextRound(outline, waiting);
     if (!round || !make(round.replacements)) return undefined;
@@ -29,7 +38,7 @@ export function editText(original: Outline, edits: readonly ValueEdit[]): Edited
   }
 
   // Realigning what was not aligned would touch lines that the edit has no business with.
-  const tops = new Set(original.isJson ? [] : edits.map(({ path }) => topIndexOf(original, path)));
+  const tops = new Set(original.isJson ? [] : touched.map((path) => topIndexOf(original, path)));
   const padding = [...tops]
     .filter((top) => align(original, regionOf(original, top)).length === 0)
     .flatMap((top) => align(outline, regionOf(outline, top)));

@@ -8,21 +8,28 @@ import { sha256 } from '../../model/hash.js';
 import type { ProofRoot, Wanted } from '../../model/proof.js';
 import type { FieldChange } from '../../model/values.js';
 import { attributeName, attributeOf, toValue } from '../../state/attributes.js';
-import { parseAddress, type Address } from '../../declared/address.js';
+import { formatAddress, parseAddress, type Address } from '../../declared/address.js';
 import { declarationOf, ignoredFields, type Declaration } from '../../declared/arguments.js';
 import { loadConfiguration, type Configuration } from '../../declared/configuration.js';
 import { Budget } from '../../declared/evaluate/budget.js';
 import { ModuleScope } from '../../declared/evaluate/scope.js';
 import { toText, Unknown } from '../../declared/evaluate/value.js';
 import { Evaluation } from '../../declared/evaluation.js';
-import { findInstance } from '../../declared/instance.js';
+import { allInstances, findInstance, type Instance } from '../../declared/instance.js';
 import { isPartial, repeatsIn } from '../../declared/module.js';
-import { isKnown, readingKey, snapshotOf, type Snapshot } from '../../declared/origins/snapshot.js';
+import {
+  isKnown,
+  readingKey,
+  snapshotOf,
+  type SignedArgument,
+  type Snapshot,
+} from '../../declared/origins/snapshot.js';
 import { realPath } from '../../stores/discover/found.js';
 import { valueOf } from '../../declared/origins/follow.js';
 import type { Lead } from '../../declared/origins/frame.js';
 import { isDataFile } from '../../hcl/file-names.js';
 import type { Expression } from '../../hcl/tree.js';
+import { errorsIn, referenceTo } from './dangling.js';
 import { loadWhole } from './load-whole.js';
 import { mayLeadTo, NO_NAMES, patternsOf } from './path-patterns.js';
 import { describedRoot, type Root } from './root.js';
@@ -161,7 +168,17 @@ export class RootTrial {
     const missed = own.filter((wanted) => !this.isMet(wanted, scope));
     const reason = 'would not give the planned value';
     if (lacks?.length && own.some((wanted) => this.restsOnLacking(wanted, scope))) return { reason, lacks };
-    if (missed.length > 0) return { reason, missed };
+    const [miss] = missed.map((wanted) => this.wordsForMiss(wanted) ?? reason);
+    if (miss)
+      return { reason: miss, missed: missed.filter((one) => (this.wordsForMiss(one) ?? reason) === miss) };
+    const broken = this.brokenBy(
+      own.filter(
+        (wanted) =>
+          wanted.isDeclared === false && findInstance(this.evaluation.scope, this.addressOf(wanted)),
+      ),
+      scope,
+    );
+    if (broken) return broken;
     for (const wanted of heedsSizes ? own : []) {
       const fault = !this.disorderOf(wanted, this.evaluation.scope) && this.disorderOf(wanted, scope);
       if (fault) return { reason: `would put the sizes of ${wanted.address} out of order: ${fault.words}` };
@@ -169,8 +186,10 @@ export class RootTrial {
 
     const planned = new Set(own.flatMap((wanted) => this.readingsOf(wanted)));
     const after = snapshotOf(scope, this.stored);
+    const comesOrGoes = this.readingsWith(own.filter(({ isDeclared }) => isDeclared !== undefined));
     for (const [key, reading] of [...this.before, ...after]) {
       if (planned.has(key) || this.before.get(key)?.signature === after.get(key)?.signature) continue;
+      if (this.before.has(key) !== after.has(key) && comesOrGoes(reading)) continue;
       const what = [reading.argument, reading.address].filter(Boolean).join(' of ');
       const where = reading.position ? ` (${formatPosition(reading.position)})` : '';
       const isCertain = isKnown(reading) && isKnown(after.get(key) ?? reading);
@@ -187,6 +206,36 @@ export class RootTrial {
       };
     }
     return undefined;
+  }
+
+  private wordsForMiss({ address, isDeclared }: Wanted): string | undefined {
+    if (isDeclared === undefined) return undefined;
+    if (isDeclared) return 'would not declare the action as it was';
+    return /\["?\d+"?\]/.test(address)
+      ? 'would renumber the instances after it, and leave its address to another'
+      : 'would leave the action declared';
+  }
+
+  /** What the removals leave that Terraform would refuse. */
+  private brokenBy(removed: readonly Wanted[], scope: ModuleScope): Failure | undefined {
+    for (const wanted of removed) {
+      const place = referenceTo(this.addressOf(wanted), scope);
+      if (place) return { reason: `would delete what ${formatPosition(place)} refers to`, missed: [wanted] };
+    }
+    const errors = removed.length > 0 ? [...errorsIn(scope)] : [];
+    const known = errors.length > 0 ? errorsIn(this.evaluation.scope) : undefined;
+    const [, place] = errors.find(([key]) => !known?.has(key)) ?? [];
+    return place && { reason: `would delete what ${formatPosition(place)} reads` };
+  }
+
+  /** Tells the readings that come or go with these actions: their own, and a module instance's with its data sources. */
+  private readingsWith(actions: readonly Wanted[]): (reading: SignedArgument) => boolean {
+    const addresses = new Set(
+      actions.flatMap((wanted) =>
+        this.addressOf(wanted).map((_, depth, all) => formatAddress(all.slice(0, depth + 1))),
+      ),
+    );
+    return ({ address }) => addresses.has(address.replace(/(?<=\])\.data\..*/, ''));
   }
 
   /** A path of which no word is known, as in `file(var.public_key)`, is not taken for a data file's. */
@@ -227,7 +276,10 @@ export class RootTrial {
   }
 
   private namesOf(wanted: Wanted, scope: ModuleScope): string | undefined {
-    const instance = findInstance(scope, this.addressOf(wanted));
+    return this.digestOf(findInstance(scope, this.addressOf(wanted)));
+  }
+
+  private digestOf(instance: Instance | undefined): string | undefined {
     const identity = instance && this.evaluation.identity(instance);
     return identity ? sha256(JSON.stringify(identity)).slice(0, 12) : undefined;
   }
@@ -235,6 +287,8 @@ export class RootTrial {
   private isMet(wanted: Wanted, scope: ModuleScope): boolean {
     const { kind, names, changes, ignore = [], heed = [] } = wanted;
     const instance = findInstance(scope, this.addressOf(wanted));
+    if (wanted.isDeclared === false) return !instance && this.isTheOneRemoved(wanted, scope);
+    if (wanted.isDeclared && !instance) return false;
     const ignored = instance ? ignoredFields(instance) : [];
     const isDeclared = (change: FieldChange): boolean => {
       const type = attributeOf(kind, change.field)?.type;
@@ -246,6 +300,20 @@ export class RootTrial {
       changes.every(isDeclared) &&
       ignore.every((field) => ignored.includes(field)) &&
       !heed.some((field) => ignored.includes(field))
+    );
+  }
+
+  /** Since the plan, the address may have gone to another action, or the action to a new address. */
+  private isTheOneRemoved(wanted: Wanted, scope: ModuleScope): boolean {
+    const { names } = wanted;
+    const present = findInstance(this.evaluation.scope, this.addressOf(wanted));
+    if (!names || present) return names === undefined || names === (this.digestOf(present) ?? names);
+    const stored = new Set(this.stored.map(formatAddress));
+    return !allInstances(scope).some(
+      (one) =>
+        one.kind === wanted.kind &&
+        !stored.has(formatAddress([...one.scope.address, one.step])) &&
+        this.digestOf(one) === names,
     );
   }
 

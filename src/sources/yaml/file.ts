@@ -8,7 +8,15 @@ import type { ValueEdit, ValuePath } from '../../model/plan.js';
 import { withoutLoneReturns } from '../../model/text.js';
 import type { Value } from '../../model/values.js';
 import { isPulumiProjectFile } from '../../stores/discover/names.js';
-import { inRounds, type EditedText, type Placed, type SlottedFile } from '../editor.js';
+import {
+  fromTheEnd,
+  inRounds,
+  type Placed,
+  type Reparsed,
+  type Siblings,
+  type SlottedFile,
+} from '../editor.js';
+import { siblingsIn } from './siblings.js';
 import { addPair, keyOf, kinIn, rangeOf, removePair } from './members.js';
 import { scalarLike } from './scalar.js';
 
@@ -94,7 +102,7 @@ export class YamlFile implements SlottedFile {
     return { path, before, after: after ?? scalarLike(value, item?.node ?? kin, container, before) };
   }
 
-  withValues(edits: readonly ValueEdit[]): EditedText | undefined {
+  withValues(edits: readonly ValueEdit[]): Reparsed | undefined {
     const edited = inRounds<YamlFile>(
       this,
       edits,
@@ -106,6 +114,17 @@ export class YamlFile implements SlottedFile {
       edits.every(({ path, after }) => edited.file.valueAt(path) === after && !this.#isUnprovable(path)) &&
       edited.file.#without(edits) === this.#without(edits);
     return isExact ? { ...edited, text: edited.file.text } : undefined;
+  }
+
+  siblingsOf(path: ValuePath): Siblings | undefined {
+    const item = this.#find(path.slice(0, -1));
+    return item && siblingsIn(this.text, item.node, item.path, item.parent?.node);
+  }
+
+  withReplacements(replacements: readonly Replacement[]): Reparsed | undefined {
+    const edited = fromTheEnd(this.text, replacements);
+    const file = YamlFile.of(edited.text, this.file);
+    return file && { ...edited, file };
   }
 
   #place(edit: ValueEdit): Placed | undefined {

@@ -2,7 +2,7 @@
 import type { Node, ObjectExpression, Program } from '@babel/types';
 import type { Replacement, TextRange } from '../../../model/block.js';
 import type { ValueEdit, ValuePath } from '../../../model/plan.js';
-import { inRounds, type EditedText, type Placed } from '../../editor.js';
+import { fromTheEnd, inRounds, type Placed, type Reparsed, type Siblings } from '../../editor.js';
 import { kinOf } from '../../kin.js';
 import type { ValueEditor } from '../traced.js';
 import { bare, nameOf, parseScript, pathsIn } from './tree.js';
@@ -69,7 +69,7 @@ export class ScriptFile implements ValueEditor {
     return { path, before, after: isPlain ? quote + value + quote : JSON.stringify(value) };
   }
 
-  withValues(edits: readonly ValueEdit[]): EditedText | undefined {
+  withValues(edits: readonly ValueEdit[]): Reparsed | undefined {
     const edited = inRounds<ScriptFile>(
       this,
       edits,
@@ -78,6 +78,36 @@ export class ScriptFile implements ValueEditor {
     );
     const isExact = edited && edits.every(({ path, after }) => edited.file.valueAt(path) === after);
     return isExact ? { ...edited, text: edited.file.text } : undefined;
+  }
+
+  /** At the top, a bare `new Schedule("open", { … });` has the path of its arguments. */
+  siblingsOf(path: ValuePath): Siblings | undefined {
+    const around = path.slice(0, -1);
+    const node = around.length === 0 ? this.program : this.#find(around);
+    const nameIn = (member: Node): Node | undefined => {
+      if (member.type === 'ObjectProperty') return member.value;
+      if (member.type !== 'ExpressionStatement') return member;
+      return member.expression.type === 'NewExpression' ? member.expression.arguments[1] : undefined;
+    };
+    const among = (nodes: readonly (Node | null)[]): Siblings['members'] =>
+      nodes.flatMap((member, index) => {
+        const named = member && nameIn(member);
+        return member
+          ? { ...rangeOf(member), path: (named && this.paths.get(bare(named))) ?? [...around, index] }
+          : [];
+      });
+    if (node?.type === 'Program')
+      return { members: among(node.body), inside: { start: 0, end: this.text.length }, style: 'statements' };
+    if (node?.type !== 'ObjectExpression' && node?.type !== 'ArrayExpression') return undefined;
+    const { start, end } = rangeOf(node);
+    const members = among(node.type === 'ObjectExpression' ? node.properties : node.elements);
+    return { members, inside: { start: start + 1, end: end - 1 }, style: 'commas' };
+  }
+
+  withReplacements(replacements: readonly Replacement[]): Reparsed | undefined {
+    const edited = fromTheEnd(this.text, replacements);
+    const file = ScriptFile.of(edited.text, this.file);
+    return file && { ...edited, file };
   }
 
   #place(edit: ValueEdit): Placed | undefined {

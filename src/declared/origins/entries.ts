@@ -1,0 +1,88 @@
+// Follows an instance back to the key of a map, or the item of a list, that makes it.
+import { argumentOf, withDescendants } from '../../hcl/tree.js';
+import type { Slot } from '../../model/block.js';
+import type { Segment } from '../address.js';
+import { repetitionOf } from '../evaluate/repetition.js';
+import type { ModuleScope } from '../evaluate/scope.js';
+import { entriesOf, formulaOf, Mapping, Sequence, toText, type Evaluated } from '../evaluate/value.js';
+import { follow, followToOwner, membersOf, valueOf } from './follow.js';
+import { leadTo, moduleFrame, within, type Frame, type Lead } from './frame.js';
+
+/** The slot is that of the map, or one beside the list's item. */
+export interface EntrySlot extends Slot {
+  readonly entry: string | number;
+}
+
+/** Stands in a path for the key that an item of a set lacks. Such an item is found by its value. */
+const IN_SET = '\0';
+
+/** A variable's type may have converted the written value, and added defaults to it. */
+function became(written: Evaluated, item: Evaluated | undefined): boolean {
+  if (written instanceof Mapping && item instanceof Mapping)
+    return [...written.members].every(([key, member]) => became(member, item.members.get(key)));
+  return item !== undefined && (toText(written) ?? formulaOf(written)) === (toText(item) ?? formulaOf(item));
+}
+
+/** The makers of those entries of a collection that `picks` takes. */
+function makersAmong(
+  collection: Lead,
+  picks: (key: Evaluated, item: Evaluated, index: number) => boolean,
+): EntrySlot[] {
+  const value = valueOf(collection, collection.expression);
+  const isSet = value instanceof Sequence && value.isSet;
+  return (entriesOf(value) ?? [])
+    .filter(([key, item], index) => picks(key, item, index))
+    .flatMap(([key, item]) =>
+      makersOf({ ...collection, path: [isSet ? IN_SET : (toText(key) ?? '')] }, item),
+    );
+}
+
+/** The makers of the items that the `for` expressions around a frame are at, the innermost first. */
+function makersOfRounds({ bound, names }: Frame): EntrySlot[] {
+  return [...bound].reverse().flatMap(([name, leadOf]) => {
+    const lead = name === 'each' ? undefined : leadOf([]);
+    return lead ? makersOf({ ...lead, path: [lead.path[0] ?? IN_SET] }, names.get(name)) : [];
+  });
+}
+
+function makersOf(lead: Lead, item: Evaluated): EntrySlot[] {
+  const owner = followToOwner(lead);
+  const [key, deeper] = owner?.path ?? [];
+  if (!owner || key === undefined || deeper !== undefined) return [];
+  const { expression, frame, file, line } = owner;
+  if (expression.type === 'call')
+    return expression.operands.flatMap((operand) =>
+      makersAmong(within(owner, operand), (name, value) =>
+        became(expression.name === 'keys' ? name : value, item),
+      ),
+    );
+  if (expression.type !== 'for' && expression.type !== 'object' && expression.type !== 'tuple') return [];
+  if (key === IN_SET) return makersAmong(owner, (_, value) => became(value, item));
+  if (expression.type === 'for')
+    return makersOfRounds(membersOf(owner, expression)?.get(key)?.frame ?? frame);
+  // An entry that is written within a loop serves every round.
+  if ([...frame.bound.keys()].some((name) => name !== 'each')) return makersOfRounds(frame);
+  const isList = expression.type === 'tuple';
+  const end = (isList ? expression.items[Number(key)] : expression)?.at?.end;
+  return file === null || end === undefined
+    ? []
+    : [{ file, line, end, key, isBeside: isList, entry: isList ? Number(key) : key }];
+}
+
+/** The `count` or `for_each` of a resource or a module call. */
+export function repeaterOf(scope: ModuleScope, name: string): Lead | undefined {
+  const body = scope.bodyOf(name);
+  const argument = body && argumentOf(body, repetitionOf(body));
+  return argument && leadTo(argument, moduleFrame(scope));
+}
+
+/** The entries without which a resource or a module call might lose the instance, the likeliest first. */
+export function entriesMaking(scope: ModuleScope, { name, key }: Segment): EntrySlot[] {
+  const repeater = repeaterOf(scope, name);
+  if (!repeater) return [];
+  if (typeof key === 'string') return makersAmong(repeater, (each) => toText(each) === key);
+  const count = follow(repeater).end ?? repeater;
+  return withDescendants([count.expression])
+    .flatMap((part) => (part.type === 'call' && part.name === 'length' ? part.operands : []))
+    .flatMap((list) => makersAmong(within(count, list), (_key, _item, index) => index === key));
+}
