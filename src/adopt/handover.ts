@@ -12,7 +12,7 @@ import type { Instant } from '../model/values.js';
 import { mayRunAgain } from '../rules/shared/lifetime.js';
 import { fieldWord } from '../rules/shared/words.js';
 import { labeller, namesOf, placeWords, toHcl, toTypeScript, whyNoCode, type Declaration } from './code.js';
-import { codeNotes, deletionNote, parentNotes } from './notes.js';
+import { codeNotes, deletionNote, heirNotes, parentNotes } from './notes.js';
 import { releaseSteps, type OldOwner } from './release.js';
 
 type State = Pick<ScannedState, 'source' | 'subjects'> & { readonly lineage: string | null };
@@ -46,10 +46,11 @@ function heirFinder({
   );
   // A backup of the old state, its plan, or its root met apart from the state, is no new owner.
   const isCopy = (other: Action, held: Action): boolean => {
-    if (other.address !== held.address) return false;
     const lineage = lineages.get(other.source) ?? null;
     if (lineage !== null && old.lineage !== null) return lineage === old.lineage;
-    return !held.block || !other.block || held.block.file === other.block.file;
+    return (
+      other.address === held.address && (!held.block || !other.block || held.block.file === other.block.file)
+    );
   };
   const mayBeAt = ({ place, accountAssumed }: Action, held: Action): boolean =>
     (place.region ?? held.place.region) === held.place.region &&
@@ -156,20 +157,17 @@ function applySteps(actions: readonly Adoptee[]): HandoverStep[] {
 function unfinishedEdit(forecasts: readonly Forecast[], { old, isWanted }: Request): HandoverStep[] {
   const addresses = forecasts
     .flatMap(({ members }) => members)
-    .flatMap(({ name, subjects, live }) => {
+    .flatMap(({ name, subjects }) => {
       const own = subjects.filter(({ source }) => source === old.source);
       // After `state mv`, the surplus instance of a count has the name of an action that stays.
       const isRenumbered = own.some(({ stored }) => stored);
       return own
-        .filter(
-          ({ stored, address }) =>
-            !stored && live.status === 'found' && (isRenumbered || isWanted(name, address)),
-        )
+        .filter(({ stored, address }) => !stored && (isRenumbered || isWanted(name, address)))
         .map(({ address }) => `  ${address}`);
     });
   const instructions = [
     `Take what was handed over out of the configuration of ${old.source}, until its plan is empty.`,
-    'As it is, an apply would create these over actions that AWS already has:',
+    'Its state lacks these, so an apply would create them, over any action of the same name:',
     ...addresses,
   ];
   return addresses.length > 0 ? [{ owner: 'old', instructions, code: null }] : [];
@@ -207,6 +205,7 @@ export function handover(
     ],
     notes: [
       ...transfers.flatMap(({ held }) => held.flatMap(deletionNote)),
+      ...heirNotes(actions),
       ...uncoded.flatMap(({ adoptee, held: [action] }) => codeNotes(adoptee, action, now)),
       ...parentNotes(forecasts, old, new Set(leaving)),
     ],

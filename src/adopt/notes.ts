@@ -51,6 +51,16 @@ export function codeNotes({ name, target }: Adoptee, action: Action, now: Instan
   ].filter((note) => typeof note === 'string');
 }
 
+/** Names the states that count as new owners, since their actions get no code. */
+export function heirNotes(actions: readonly Adoptee[]): string[] {
+  const heirs = actions.flatMap(({ newOwner }) => (newOwner?.applied ? newOwner.source : []));
+  return Array.from(
+    groupBy(heirs, (source) => source),
+    ([source, { length }]) =>
+      `${source} already holds ${count(length, 'action')} of these, and so counts as the new owner.`,
+  );
+}
+
 export function deletionNote({ source, address, isRemoved, handover }: Action): string[] {
   if (!isRemoved || handover) return [];
   return [

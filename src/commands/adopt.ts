@@ -23,6 +23,15 @@ function claimOf({ actions, files, handover }: AdoptResult, isNarrowed: boolean,
   return `Nothing is left to hand over: ${from} holds no ${isNarrowed ? 'such ' : ''}action`;
 }
 
+function adviceOn({ handover, actions }: AdoptResult): string[] {
+  if (handover?.steps.length)
+    return ['Take them in order. With the new owner among its targets, this command says what is left.'];
+  // The old code may be out of sight, or not be known in full.
+  return handover && actions.length === 0
+    ? ["Check that the old owner's plan or preview is empty: its code must not declare them again."]
+    : [];
+}
+
 export default defineCommand({
   name: 'adopt',
   operands: '[TARGET...]',
@@ -61,9 +70,7 @@ export default defineCommand({
           ...(skipped > 0 ? [`${count(skipped, 'action is', 'actions are')} left out`] : []),
           ...unseenClauses(result),
         ]),
-        ...(result.handover?.steps.length
-          ? ['Take them in order. With the new owner among its targets, this command says what is left.']
-          : []),
+        ...adviceOn(result),
       ];
       terminal.tell(sections([...caveatSections(result, await terminal.style('stderr')), outcome]));
     }

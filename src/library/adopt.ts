@@ -70,7 +70,10 @@ async function draftHandover(from: NonNullable<AdoptOptions['from']>, given: Ado
   // The old state is read twice, and standard input can be read once.
   const options = { ...given, stdin: given.stdin && once(given.stdin) };
   const { source, lineage, targets } = await findOldOwner(from, options);
-  const { result, forecasts, states } = await surveyForecasts({ ...options, targets }, 'mentioned');
+  const { result, forecasts, states } = await surveyForecasts(
+    { ...options, targets, configDir: undefined },
+    'mentioned',
+  );
   // A state that two targets reach is scanned under one of its names.
   const namesakes = states.filter((state) => state.lineage !== null && state.lineage === lineage);
   const old =
@@ -97,12 +100,13 @@ async function draftHandover(from: NonNullable<AdoptOptions['from']>, given: Ado
     },
     result.now,
   );
-  const held = old.subjects
-    .filter(isAction)
-    .flatMap(({ identity, stored }) => (stored && identity?.name) ?? []);
+  // A name that only another state has may be one whose handover is over.
+  const held = states.flatMap(({ subjects }) =>
+    subjects.filter(isAction).flatMap(({ identity }) => identity?.name ?? []),
+  );
   const unmatched = (options.names ?? [])
     .filter((glob) => !held.some((name) => matchesGlob(glob, name)))
-    .map((glob) => `No action in ${old.source} matches --name ${glob}.${didYouMean(glob, held)}`);
+    .map((glob) => `No scanned action matches --name ${glob}.${didYouMean(glob, held)}`);
   // The new owner's folder need not hold anything yet.
   const isEmptyDefault = (state: StateReport): boolean =>
     !options.targets && state.source === '.' && state.error?.code === 'no-states';

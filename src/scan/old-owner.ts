@@ -1,14 +1,17 @@
 // Finds the state that a handover takes actions from.
+import { resolve } from 'node:path';
 import { openEnvironment } from '../environment/open.js';
 import { SchedfixError } from '../model/errors.js';
+import { isPulumiStack } from '../model/pulumi-stack.js';
 import type { State } from '../model/state.js';
+import { isFolder } from '../stores/discover/walk.js';
 import { claimOf } from '../stores/registry.js';
 import type { ScanOptions } from './options.js';
 import { readFleet } from './read-fleet.js';
 
 type Targets = NonNullable<ScanOptions['targets']>;
 
-/** The one state that `from` names, and the targets of a scan that takes in both that state and the others. */
+/** The one state that `from` names, and the targets of a scan of that state and the others. `configDir` is the old state's alone. */
 export async function findOldOwner(
   from: Targets[number],
   options: ScanOptions,
@@ -36,6 +39,13 @@ export async function findOldOwner(
     );
   if (state.format === 'terraform-plan' || state.format === 'pulumi-preview')
     throw new SchedfixError('usage', refusal('That is a plan or a preview. Name the state.'));
+  const { configDir } = options;
+  if (configDir !== undefined && !(await isFolder(resolve(env.cwd, configDir))))
+    throw new SchedfixError('not-found', `--config-dir ${configDir} is not a folder. Check the path.`);
+  const old =
+    configDir === undefined || isPulumiStack(from)
+      ? from
+      : { ...(typeof from === 'string' ? { target: from } : from), configDir };
   const others = options.targets ?? (env.settings.targets?.length ? env.settings.targets : ['.']);
-  return { source, lineage: state.lineage, targets: [from, ...others] };
+  return { source, lineage: state.lineage, targets: [old, ...others] };
 }

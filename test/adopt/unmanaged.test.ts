@@ -111,3 +111,20 @@ test('a Pulumi stack gets an import file, and code where there is no import', as
   ]);
   await expect(adopt({ ...options, output: 'both.txt' })).rejects.toThrow('one file cannot hold');
 });
+
+test('--all reaches a group that no state holds, in the tool that is asked for', async () => {
+  const { aws, cwd } = await estate([schedule('up', '0 13 * * *', 6)]);
+  aws.groupSchedules.put({ group: 'batch', name: 'night', schedule: '0 23 * * *', minSize: 1 });
+  aws.groupSchedules.put({ group: 'a/b', name: 'slash', schedule: '0 23 * * *', minSize: 1 });
+  aws.at({ region: 'eu-west-1' }).groupSchedules.put({ group: 'far', name: 'far', schedule: '0 1 * * *' });
+  expect((await adopt({ cwd })).actions).toEqual([]);
+
+  const { actions, files } = await adopt({ cwd, all: true });
+  expect(actions).toMatchObject([
+    { name: 'slash', skipped: expect.stringContaining('cannot import') },
+    { name: 'night', source: 'terraform.tfstate', tool: 'terraform', skipped: null },
+  ]);
+  expect(files[0].text).toContain('# In 123456789012, us-east-1. No scanned state holds its group.');
+  const { stdout } = await cli(['adopt', '--all', '--tool', 'pulumi'], { cwd, env: aws.env() });
+  expect(JSON.parse(stdout).resources).toMatchObject([{ id: 'batch/night' }]);
+});

@@ -26,6 +26,19 @@ async function put(urn: string, values: Properties): Promise<Struct> {
   return toStruct({ ...values, ...(await typeOf(urn).read(values)) });
 }
 
+async function readImported(request: rpc.ReadRequest): Promise<rpc.ReadResponse> {
+  const type = typeOf(request.getUrn());
+  const keys = type.imported?.(request.getId());
+  if (!keys) throw new RpcError(`${request.getUrn()} has no import`);
+  const live = await type.read(keys);
+  if (!live) return new rpc.ReadResponse();
+  const outputs = { ...keys, ...live };
+  return new rpc.ReadResponse()
+    .setId(String(keys.scheduledActionName))
+    .setProperties(toStruct(outputs))
+    .setInputs(toStruct(pick(outputs, [...type.keys, ...type.computed])));
+}
+
 /** The error that makes Pulumi store `values` along with `initErrors`. */
 function partialFailure(request: rpc.UpdateRequest, values: Properties, cause: unknown): RpcError {
   const error = new RpcError(String(cause));
@@ -66,6 +79,7 @@ serve(ResourceProviderService, '7.48.0', {
 
   async read(request: rpc.ReadRequest) {
     const olds = fromStruct(request.getProperties());
+    if (Object.keys(olds).length === 0) return readImported(request);
     const live = await typeOf(request.getUrn()).read(olds);
     if (!live) return new rpc.ReadResponse();
     const outputs = { ...olds, ...live };

@@ -9,6 +9,8 @@ export interface ResourceType<P = Properties> {
   readonly keys: readonly string[];
   /** These keep their old output when the program omits them. */
   readonly computed: readonly string[];
+  /** The keys that an import's id stands for. Absent where the real provider has no import. */
+  imported?(id: string): Properties;
   put(properties: P): Promise<unknown>;
   /** `null` once it is gone. A time that AWS lacks is left out, so a read never clears one. */
   read(properties: P): Promise<Properties | null>;
@@ -44,6 +46,10 @@ const size = (amount = 0): number | undefined => (amount === -1 ? undefined : am
 const schedule: ResourceType<Schedule> = {
   keys: ['autoscalingGroupName', 'scheduledActionName'],
   computed: ['recurrence', 'timeZone', 'startTime', 'endTime', 'minSize', 'maxSize', 'desiredCapacity'],
+  imported(id) {
+    const [autoscalingGroupName, scheduledActionName] = id.split('/');
+    return { autoscalingGroupName, scheduledActionName };
+  },
   put: (values) =>
     groupApi.send(
       new groups.PutScheduledUpdateGroupActionCommand({
