@@ -22,6 +22,7 @@ export {
   undoCommand,
 } from './library/runs.js';
 export { plan, scan, timeline } from './library/scans.js';
+export { status } from './library/status.js';
 export { SchedfixError, type ErrorCode, type Problem } from './model/errors.js';
 export { RULE_IDS, type Finding, type Repair, type RuleId, type Severity } from './model/finding.js';
 export { isComplete } from './model/results.js';
@@ -52,11 +53,13 @@ export type * from './model/migration.js';
 export type * from './model/plan.js';
 export type * from './model/proof.js';
 export type { PulumiStack } from './model/pulumi-stack.js';
+export type { RecordChange, RecordedAction, RecordEdit, RecordedIdentity } from './model/record.js';
 export type { ActionKind, Identity, Kind, Place, Scope, Tool } from './model/resource.js';
 export type * from './model/results.js';
 export type { AnyRuleId, Expectation, Ignore, Settings } from './model/settings.js';
 export type { Shard } from './model/shard.js';
 export type { StateFormat } from './model/state.js';
+export type { ActionStatus, MigrationStatus, StatusResult, UnexpectedChange } from './model/status.js';
 export type { ActionValues, Field, FieldChange, Instant, ServiceValues, Value } from './model/values.js';
 export type { VarFlag } from './model/variables.js';
 export type { CustomContext, CustomRule, CustomVerdict, OwnRules } from './rules/custom.js';

@@ -25,6 +25,7 @@ import { notesOnOwed } from '../planner/left-alone.js';
 import { standingOf } from '../sources/edit.js';
 import { failedGuard, guardedEntries } from '../steps/guards.js';
 import { runResult, type SourceResult } from './outcomes.js';
+import { recordParts } from './record.js';
 import { openRun, type OpenRun, type RunOptions } from './run.js';
 import { writeUnits, type Unit } from './unit.js';
 import { checkVerifiable, verifierOf } from './verify.js';
@@ -143,7 +144,12 @@ export async function previewPlan(plan: Plan, options: ApplyOptions): Promise<Ap
   };
 }
 
-function checkApplicable({ simulatedAt, origin }: Plan): void {
+function checkApplicable({ simulatedAt, origin, via }: Plan, { verify }: ApplyOptions): void {
+  if (verify && via === 'source')
+    throw new SchedfixError(
+      'usage',
+      '--via source leaves the change to the next apply, which --verify would fail on. Give that apply\'s plan to "schedfix status" instead.',
+    );
   if (simulatedAt !== undefined)
     throw new SchedfixError(
       'usage',
@@ -158,7 +164,7 @@ function checkApplicable({ simulatedAt, origin }: Plan): void {
 
 export async function applyPlan(plan: Plan, options: ApplyOptions): Promise<RunResult> {
   const env = await openEnvironment(options);
-  checkApplicable(plan);
+  checkApplicable(plan, options);
   const units = unitsOf(plan, options);
   if (units.length === 0) return withLeftOut(runResult(null), plan, options);
 
@@ -178,8 +184,12 @@ export async function applyPlan(plan: Plan, options: ApplyOptions): Promise<RunR
   try {
     await run.journal.keep('plan.json', formatDocument(plan));
     const { wave, deferred, applied } = sortOut(units, run.progress, options.limit);
+    const recordOf = recordParts(run, plan.record);
     const toUnits = (some: readonly Entries[]): Unit[] =>
-      some.map((entries) => toUnit(run, entries, plan, options));
+      some.map((entries) => ({
+        ...toUnit(run, entries, plan, options),
+        record: recordOf(unitOf(entries[0])),
+      }));
     // The tool that verifies a state reads the edited files.
     const early = options.verify
       ? wave.filter((unit) => unit.every(({ type }) => type === 'configuration'))

@@ -46,16 +46,18 @@ export function runResult(run: string | null, results: readonly SourceResult[] =
 export class UnitOutcomes {
   readonly #run: OpenRun;
   readonly #sources: readonly string[];
+  readonly #beforeWrite: (() => Promise<void>) | undefined;
   readonly #tasks = new Map<string, Task>();
   readonly #ends = new Map<string, Pick<Outcome, 'status' | 'error'>>();
 
-  constructor(run: OpenRun, sources: readonly string[]) {
+  constructor(run: OpenRun, sources: readonly string[], beforeWrite?: () => Promise<void>) {
     this.#run = run;
     this.#sources = sources;
+    this.#beforeWrite = beforeWrite;
   }
 
   task(source: string): Task {
-    return cached(this.#tasks, source, () => new Task(this.#run, source));
+    return cached(this.#tasks, source, () => new Task(this.#run, source, this.#beforeWrite));
   }
 
   /** Runs `work`, and puts a failure down to `source`. */

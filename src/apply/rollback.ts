@@ -10,6 +10,7 @@ import { compareText } from '../model/text.js';
 import { reviewUndo } from '../planner/rollback/review.js';
 import { planUndo } from '../planner/rollback/unit.js';
 import { runResult } from './outcomes.js';
+import { recordParts } from './record.js';
 import { openRun, type RunOptions } from './run.js';
 import { writeUnits, type Unit } from './unit.js';
 
@@ -37,10 +38,12 @@ export async function rollBackRun(options: RollbackOptions): Promise<RunResult> 
   try {
     // An apply may have ended between the choice and the opening of the run.
     const undoable = await findUndoable(folder, run.runs, { ...options, run: run.id });
+    const recordOf = recordParts(run, undoable.plan?.record);
     const units = undoable.units.map((unit): Unit => ({
       sources: [unit[0].source, ...unit.slice(1).map(({ source }) => source)],
       plan: () => planUndo(run, undoable, unit),
       isPreviewed: unit.some(({ planned }) => isPreviewed(planned)),
+      record: recordOf(unit[0].planned?.unit ?? unit[0].source),
     }));
     const results = await writeUnits(run, [units], options.maxFailures);
     return runResult(

@@ -52,10 +52,13 @@ export class Task {
   hasWritten = false;
   #hadWritten = false;
   #run: OpenRun;
+  readonly #beforeWrite: (() => Promise<void>) | undefined;
 
-  constructor(run: OpenRun, source: string) {
+  /** `beforeWrite` runs between each write's announcement and the write. If it fails, the write is not made. */
+  constructor(run: OpenRun, source: string, beforeWrite?: () => Promise<void>) {
     this.#run = run;
     this.source = source;
+    this.#beforeWrite = beforeWrite;
   }
 
   get run(): OpenRun {
@@ -83,6 +86,10 @@ export class Task {
     this.run.signal?.throwIfAborted();
     await this.run.journal.record(write);
     [this.#hadWritten, this.hasWritten] = [this.hasWritten, true];
+    await this.#beforeWrite?.().catch(async (cause: unknown) => {
+      await this.withdraw();
+      throw cause;
+    });
   }
 
   /** Records that the announced write did not happen. Else a rollback could undo the same change made by someone else. */

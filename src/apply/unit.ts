@@ -11,6 +11,7 @@ import { openEditedFile } from './configuration-entry.js';
 import { withLock } from './lock.js';
 import { isSuccess, UnitOutcomes, type SourceResult } from './outcomes.js';
 import { PreviewedEdits } from './previewed-edits.js';
+import type { RecordPart } from './record.js';
 import { Task, type OpenRun, type UseEntry } from './run.js';
 import { openStateEntry } from './state-entry.js';
 
@@ -24,6 +25,7 @@ export interface Unit {
   /** Previews prove its edits. No other unit runs beside it, whose edit or patch could show in one preview of a pair. */
   readonly isPreviewed: boolean;
   readonly confirm?: ConfirmUpdate | undefined;
+  readonly record?: RecordPart | undefined;
   /** Gives an entry's `--verify` check, if any. The check runs after the whole unit is written, also where an earlier `apply` wrote the unit. */
   readonly verifierOf?: ((entry: Entry) => ((task: Task) => Promise<void>) | undefined) | undefined;
 }
@@ -109,6 +111,24 @@ async function checkAndWrite(
   }
 }
 
+/** The record has a unit's actions from just before its first write, and for as long as any of its writes stands. */
+async function settleRecord(run: OpenRun, { sources, record }: Unit, outcomes: UnitOutcomes): Promise<void> {
+  if (!record) return;
+  const results = outcomes.results();
+  const isUnwritten = ({ source, status }: SourceResult): boolean =>
+    (status === 'refused' || status === 'skipped') && !run.progress.get(source)?.writes.length;
+  const [isUndone, isKept] =
+    run.goal === 'applied'
+      ? [results.every(isUnwritten), results.every(isSuccess)]
+      : [results.every(isSuccess), false];
+  try {
+    if (isUndone) await record.takeBack();
+    else if (isKept) await record.add();
+  } catch (cause) {
+    if (results.every(isSuccess)) await outcomes.fail(sources[0], outcomes.task(sources[0]).problemOf(cause));
+  }
+}
+
 /** Works through batches in order, and through each a few units at a time. A unit that fails stops no other, up to `maxFailures`. */
 export async function writeUnits(
   run: OpenRun,
@@ -129,11 +149,16 @@ export async function writeUnits(
   ]);
   for (const together of turns) {
     await pLimit(run.env.concurrency).map(together, async (unit) => {
-      const outcomes = new UnitOutcomes(run, unit.sources);
+      const outcomes = new UnitOutcomes(
+        run,
+        unit.sources,
+        run.goal === 'applied' ? unit.record?.add : undefined,
+      );
       if (failures < maxFailures && !run.signal?.aborted) {
         await outcomes
           .within(unit.sources[0], () => checkAndWrite(run, unit, outcomes))
           .catch((cause: unknown) => outcomes.stop(refusalsIn(cause, unit.sources[0])));
+        await settleRecord(run, unit, outcomes);
         if (!outcomes.results().every(isSuccess)) failures++;
         for (const { source, status } of outcomes.results()) advance({ source, outcome: status });
       }

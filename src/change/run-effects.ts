@@ -7,7 +7,7 @@ import {
   secondBefore,
   spanOfDays,
   whyRunsUnknown,
-  type Recurrence,
+  type RunTiming,
   type Span,
 } from '../forecast/runs.js';
 import { HORIZON_DAYS, type ScheduledAction } from '../forecast/simulation.js';
@@ -27,7 +27,7 @@ type Sides = Pick<ActionChange, 'kind' | 'before' | 'after'>;
 const WEEK = 7;
 const firstDifferences = memo<Instant | null>(4000);
 
-function timingOf(action: ScheduledAction | null): Recurrence | null {
+function timingOf(action: ScheduledAction | null): RunTiming | null {
   if (!action) return null;
   const { schedule, timeZone, startTime, endTime, skips } = action;
   return { schedule, timeZone, startTime, endTime, skips };

@@ -16,6 +16,7 @@ import scan from './scan.js';
 import type { Command } from './shared/command.js';
 import { parseCommandLine } from './shared/parse.js';
 import type { Terminal } from './shared/terminal.js';
+import status from './status.js';
 import timeline from './timeline.js';
 
 export const COMMANDS: readonly Command[] = [
@@ -24,6 +25,7 @@ export const COMMANDS: readonly Command[] = [
   repair,
   beforeUp,
   migrate,
+  status,
   adopt,
   apply,
   rollback,

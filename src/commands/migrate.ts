@@ -2,7 +2,7 @@ import { migrate } from '../library/migrate.js';
 import type { MigrateOptions } from '../library/options.js';
 import { SchedfixError } from '../model/errors.js';
 import { defineCommand } from './shared/command.js';
-import { repeatable } from './shared/flags.js';
+import { RECORD_FLAG, repeatable } from './shared/flags.js';
 import { PLAN_FLAGS, planAndApply } from './shared/planning.js';
 
 export default defineCommand({
@@ -11,9 +11,11 @@ export default defineCommand({
   summary: 'Change schedules in configuration, state and AWS together',
   flags: {
     allow: repeatable('unedited-source|zero-capacity|skipped-run', 'go ahead in spite of this'),
+    ...RECORD_FLAG,
     ...PLAN_FLAGS,
   },
   examples: [
+    ['schedfix migrate zone.yaml --via source', 'Edit only the source, for a pull request'],
     ['schedfix migrate zone.yaml --write-config --dry-run', 'See the diffs, and what they do to the runs'],
     ['schedfix migrate freeze.yaml terragrunt:live --write-config', 'Migrate every unit'],
     ['schedfix migrate sale.yaml pulumi:. --allow unedited-source', 'Leave the edits of the program to you'],
@@ -24,7 +26,7 @@ export default defineCommand({
     const allow = args.allow as MigrateOptions['allow'];
     return planAndApply(
       'schedfix migrate',
-      (options) => migrate({ ...options, steps, allow }),
+      (options) => migrate({ ...options, steps, allow, record: args.record }),
       targets,
       args,
       terminal,

@@ -30,7 +30,7 @@ export function isAbout({ select }: Expectation, forecast: Forecast): boolean {
   if (!select) return true;
   const deleted = forecast.family.displaced.filter(isAction).map((action) => listedAction(action, forecast));
   return [...listedActions(forecast), ...deleted].some((action) =>
-    selects(select, action, () => {
+    selects(select, action, forecast.now, () => {
       const name = action.name ?? action.address ?? '';
       return forecast.expected.directionOf(name) ?? forecast.live.directionOf(name);
     }),

@@ -107,7 +107,13 @@ function anyOf(globs: Globs | undefined, matches: (glob: string) => boolean): bo
   return globs === undefined || [globs].flat().some(matches);
 }
 
-/** Whether an action meets every key of a selector but `direction`, which is far dearer to work out. */
+/** Whether an action's end has passed, or its only run. */
+export function hasEnded(action: ListedAction, now: Instant): boolean {
+  if (action.endTime !== null && action.endTime <= now) return true;
+  return action.notEvaluated === null && nextRun(action.kind, action, now) === null;
+}
+
+/** Whether an action meets the keys of a selector that need no forecast. */
 export function matchesNames(selector: Selector, action: ListedAction): boolean {
   const { timeZone } = action;
   return (
@@ -122,7 +128,13 @@ export function matchesNames(selector: Selector, action: ListedAction): boolean 
 export function selects(
   selector: Selector,
   action: ListedAction,
+  now: Instant,
   directionOf: () => Direction | null,
 ): boolean {
-  return matchesNames(selector, action) && anyOf(selector.direction, (wanted) => wanted === directionOf());
+  const { ended } = selector;
+  return (
+    matchesNames(selector, action) &&
+    (ended === undefined || ended === hasEnded(action, now)) &&
+    anyOf(selector.direction, (wanted) => wanted === directionOf())
+  );
 }

@@ -24,7 +24,7 @@ export interface Span {
 }
 
 /** No action in AWS has `skips`: they are the pauses that later runs of a migration are to make. */
-export type Recurrence = Timing & { readonly skips?: readonly PauseWindow[] };
+export type RunTiming = Timing & { readonly skips?: readonly PauseWindow[] };
 
 /** A simulation goes through time in blocks of this length, counted from the epoch so that a fleet shares them. */
 export const BLOCK = 28 * DAY;
@@ -58,25 +58,25 @@ function narrow(kind: ActionKind, timing: Timing, span: Span): Span & { start: I
   return { start: run !== null && run <= until ? run : null, from: run ?? secondBefore(startTime), until };
 }
 
-function skipping({ skips }: Recurrence, at: Instant): PauseWindow | undefined {
+function skipping({ skips }: RunTiming, at: Instant): PauseWindow | undefined {
   return skips?.find(({ from, until }) => from <= at && at < until);
 }
 
-export function* runsOf(kind: ActionKind, timing: Recurrence, span: Span): Generator<Occurrence> {
+export function* runsOf(kind: ActionKind, timing: RunTiming, span: Span): Generator<Occurrence> {
   const { start, from, until } = narrow(kind, timing, span);
   if (start !== null && !skipping(timing, start)) yield { at: start, uncertain: false };
   if (from >= until) return;
   for (const run of occurrences(kind, timing, from, until) ?? []) if (!skipping(timing, run.at)) yield run;
 }
 
-export function countRuns(kind: ActionKind, timing: Recurrence, span: Span): number {
+export function countRuns(kind: ActionKind, timing: RunTiming, span: Span): number {
   if (timing.skips) return [...runsOf(kind, timing, span)].length;
   const { start, from, until } = narrow(kind, timing, span);
   return Number(start !== null) + (from < until ? (countOccurrences(kind, timing, from, until) ?? 0) : 0);
 }
 
 /** The first run after `now`, however far off. */
-export function nextRun(kind: ActionKind, timing: Recurrence, now: Instant): Instant | null {
+export function nextRun(kind: ActionKind, timing: RunTiming, now: Instant): Instant | null {
   const { start, from, until } = narrow(kind, timing, { from: now, until: '9999-12-31T23:59:59Z' });
   const next = start ?? nextOccurrence(kind, timing, from);
   if (next === null || next > until) return null;
@@ -106,7 +106,7 @@ function occurrencesIn(block: number, kind: ActionKind, timing: Timing): Int32Ar
 export type RunReader = (block: number, visit: (time: number, doubt: Doubt | null) => void) => void;
 
 /** `runsOf` for a simulation: it makes no text and no object for a run, and adds a start that may be one. */
-export function runReader(kind: ActionKind, timing: Recurrence, span: Span): RunReader {
+export function runReader(kind: ActionKind, timing: RunTiming, span: Span): RunReader {
   const { schedule, timeZone, startTime } = timing;
   const window = narrow(kind, timing, span);
   const [from, until] = [toMillis(window.from), toMillis(window.until)];

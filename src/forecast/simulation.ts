@@ -17,7 +17,7 @@ import {
   type Level,
   type Resize,
 } from './bounds.js';
-import { BLOCK, countRuns, runsOf, spanOfDays, whyRunsUnknown, type Recurrence, type Span } from './runs.js';
+import { BLOCK, countRuns, runsOf, spanOfDays, whyRunsUnknown, type RunTiming, type Span } from './runs.js';
 import { walker, type Stretch, type Transition } from './walk.js';
 
 /** How far a forecast looks unless it is told: long enough for a yearly schedule to come round. */
@@ -26,7 +26,7 @@ export const HORIZON_DAYS = 366;
 const RECENT_DAYS = 8;
 
 /** An action as a simulation takes it. Its name is unique on its group or target. */
-export interface ScheduledAction extends ActionValues, Resize, Recurrence {
+export interface ScheduledAction extends ActionValues, Resize, RunTiming {
   /** Why its runs are not known although its values could be evaluated, as a sentence. */
   readonly unknownTiming: string | null;
   /** It is yet to be created, and so has never run. */

@@ -127,6 +127,14 @@ export async function readRuns(folder: DataFolder): Promise<PastRun[]> {
   return runs.sort((left, right) => compareText(right.appliedAt, left.appliedAt));
 }
 
+/** The migration file of each run, where its plan names one. */
+export function migrationsOf(folder: DataFolder, runs: readonly PastRun[]): Promise<(string | null)[]> {
+  return pLimit(RUNS_AT_ONCE).map(runs, async ({ run }) => {
+    const origin = (await keptPlan(folder, run))?.origin;
+    return origin?.type === 'migration' ? origin.file : null;
+  });
+}
+
 export interface PastAwsWrite {
   readonly run: string;
   readonly source: string;

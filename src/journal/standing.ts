@@ -33,10 +33,11 @@ export function standingChanges(
   );
   return (resource) => {
     if (byRef.size === 0 || !hasIdentity(resource)) return undefined;
-    return byRef.get(refKey({ ...resource, scope: resource.place }))?.flatMap(({ run, source, step }) =>
+    return byRef.get(refKey({ ...resource, scope: resource.place }))?.flatMap(({ run, at, source, step }) =>
       step.changes.map((change) => ({
         ...change,
         run,
+        at,
         isRepair: step.rules.length > 0,
         isUnedited: step.type === 'put-action' && step.unedited?.includes(change.field) === true,
         lackedBy: lacking?.get(editKey(run, source, step.address, change.field)),

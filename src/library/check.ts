@@ -27,7 +27,7 @@ type Options = TimelineOptions &
   ListOptions &
   CapacityOptions &
   Omit<PlanOptions, 'allow'> &
-  Partial<Pick<MigrateOptions, 'steps'>> &
+  Partial<Pick<MigrateOptions, 'steps' | 'record'>> &
   AdoptOptions & { readonly allow?: readonly string[] } & ApplyOptions &
   RollbackOptions;
 
@@ -128,8 +128,9 @@ const CHECKS: Record<keyof Options, Check> = {
   from: expecting('one target', (value) => (isText(value) ? value !== '' : isObject(value))),
   tool: oneOf('terraform', 'pulumi'),
   steps: narrowing(expecting('a list or a path', (value) => Array.isArray(value) || isText(value))),
+  record: text,
   allow: texts,
-  via: oneOf('aws', 'state', 'pulumi'),
+  via: oneOf('aws', 'source', 'state', 'pulumi'),
   refreshOnly: toggle,
   startTime: oneOf('clear', 'next'),
   output: text,

@@ -1,11 +1,14 @@
+import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import type { z } from 'zod';
 import type { CheckedStep } from '../migrate/choose.js';
 import { formatPath } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import { isObject } from '../model/fields.js';
 import { sha256 } from '../model/hash.js';
-import type { PlanOrigin } from '../model/plan.js';
+import { recordBeside } from '../model/record.js';
 import type { PlanResult } from '../model/results.js';
+import type { MigrationInput } from '../planner/migration-input.js';
 import { readText } from '../settings/read-text.js';
 import { checked } from './check.js';
 import type { MigrateOptions } from './options.js';
@@ -17,8 +20,11 @@ export type MigrationResult = PlanResult;
 function withoutDates(value: unknown, key?: string): unknown {
   if (value instanceof Date) {
     if (isNaN(+value)) return value;
-    return key === 'asOf' ? value.toISOString().slice(0, 'YYYY-MM-DD'.length) : value.toISOString();
+    return key === 'asOf' || key === 'dates'
+      ? value.toISOString().slice(0, 'YYYY-MM-DD'.length)
+      : value.toISOString();
   }
+  if (Array.isArray(value)) return value.map((item) => withoutDates(item, key));
   if (!isObject(value)) return value;
   return Object.fromEntries(
     Object.entries(value).map(([name, member]) => [name, withoutDates(member, name)]),
@@ -34,14 +40,35 @@ function parsed<T>(schema: z.ZodType<T>, value: unknown, name: string): T {
   throw new SchedfixError('invalid-migration', `${formatPath([name, ...path])} ${message}`);
 }
 
+async function recordAt(file: string | undefined, cwd: string): Promise<MigrationInput['record']> {
+  if (file === undefined) return null;
+  const { parseRecord } = await import('../settings/record.js');
+  return { file, actions: parseRecord(await readText(file, cwd, 'invalid-record'), file) };
+}
+
 /** A program's steps get the check that a file's do, and so does whatever its functions return. */
-async function stepsOf({ steps, cwd = '.' }: MigrateOptions): Promise<[CheckedStep[], PlanOrigin]> {
+export async function readMigration({
+  steps,
+  record,
+  cwd = '.',
+}: Partial<Pick<MigrateOptions, 'steps' | 'record' | 'cwd'>>): Promise<MigrationInput> {
+  if (steps === undefined)
+    throw new SchedfixError('usage', 'options.steps: Give a list of steps, or the path of a migration file.');
   const { operationSchema, parseMigration, stepSchema } = await import('../settings/migration.js');
   if (typeof steps === 'string') {
     const text = await readText(steps, cwd, 'invalid-migration');
     if (text === null)
       throw new SchedfixError('invalid-migration', `There is no migration file at ${steps}. Check the path.`);
-    return [parseMigration(text, steps), { type: 'migration', file: steps, hash: sha256(text) }];
+    // A pipe has no place beside it.
+    const beside =
+      (await stat(resolve(cwd, steps))).isFile() && !steps.startsWith('/dev/')
+        ? recordBeside(steps)
+        : undefined;
+    return {
+      steps: parseMigration(text, steps),
+      origin: { type: 'migration', file: steps, hash: sha256(text) },
+      record: await recordAt(record ?? beside, cwd),
+    };
   }
   const checkedSteps = steps.map((step, index): CheckedStep => {
     if (typeof step !== 'function') return parsed(stepSchema, step, `steps[${index}]`);
@@ -50,7 +77,8 @@ async function stepsOf({ steps, cwd = '.' }: MigrateOptions): Promise<[CheckedSt
       return operation && parsed(operationSchema, operation, `steps[${index}](${String(action.address)})`);
     };
   });
-  return [checkedSteps, { type: 'migration', file: null, hash: null }];
+  const origin = { type: 'migration', file: null, hash: null } as const;
+  return { steps: checkedSteps, origin, record: await recordAt(record, cwd) };
 }
 
 /**
@@ -58,12 +86,11 @@ async function stepsOf({ steps, cwd = '.' }: MigrateOptions): Promise<[CheckedSt
  * Given `days`, it adds the timeline of the same scan.
  */
 export async function migrate(options: MigrateOptions): Promise<MigrationResult & Partial<TimelineResult>> {
-  if ((await checked<Partial<MigrateOptions>>(options)).steps === undefined)
-    throw new SchedfixError('usage', 'options.steps: Give a list of steps, or the path of a migration file.');
+  const input = await readMigration(await checked(options));
   const [{ surveyAndMigrate }, { withUnread }] = await Promise.all([
     import('../planner/migration.js'),
     import('../planner/survey.js'),
   ]);
-  const planned = await surveyAndMigrate(...(await stepsOf(options)), options);
+  const planned = await surveyAndMigrate(input, options);
   return withTimeline({ ...planned, result: withUnread(planned.result) }, options);
 }

@@ -55,4 +55,11 @@ export type StepFunction = (action: ListedAction) => Answer | Promise<Answer>;
 export interface MigrateOptions extends MigrationChoices, ReviewOptions {
   /** In order. Or the path of a migration file. */
   readonly steps: readonly (MigrationStep<Date | string> | StepFunction)[] | string;
+  /** The path of the record. By default `NAME.lock.json`, beside a migration file `NAME.yaml`. */
+  readonly record?: string;
+}
+
+export interface StatusOptions extends ScanOptions, Pick<MigrateOptions, 'record'> {
+  /** As for `migrate`, or the path of a folder of migration files. */
+  readonly steps: MigrateOptions['steps'];
 }

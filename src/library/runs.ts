@@ -3,7 +3,7 @@ import type { ApplyOptions } from '../apply/apply.js';
 import type { RollbackOptions } from '../apply/rollback.js';
 import type { RunOptions } from '../apply/run.js';
 import { DataFolder, dataFileName } from '../journal/data-folder.js';
-import { readRuns } from '../journal/runs.js';
+import { migrationsOf, readRuns } from '../journal/runs.js';
 import type { Plan } from '../model/plan.js';
 import type { ApplyPreview, RollbackPreview, RunResult, RunSummary } from '../model/results.js';
 import { checked } from './check.js';
@@ -48,8 +48,19 @@ export async function previewRollback(
 
 /** The runs in the data folder, the latest first. */
 export async function listRuns(options: RunOptions = {}): Promise<RunSummary[]> {
+  const folder = await DataFolder.open(options);
+  const runs = await readRuns(folder);
+  const files = await migrationsOf(folder, runs);
+  return runs.map(({ run, appliedAt, status, sources }, index) => ({
+    ...{ run, appliedAt, status, sources },
+    ...(files[index] && { migration: files[index] }),
+  }));
+}
+
+/** Unlike `listRuns`, this reads no plan of a finished run. */
+export async function interruptedRuns(options: RunOptions): Promise<string[]> {
   const runs = await readRuns(await DataFolder.open(options));
-  return runs.map(({ run, appliedAt, status, sources }) => ({ run, appliedAt, status, sources }));
+  return runs.flatMap(({ run, status }) => (status === 'interrupted' ? run : []));
 }
 
 /** The data folder's copy of a run's plan. `apply` takes it to finish the run. */

@@ -1,321 +1,218 @@
-// Which steps take which actions, and what each action is to become.
-import { isDeepStrictEqual } from 'node:util';
+// Which steps take which actions.
 import type { Forecast } from '../forecast/forecast.js';
-import { listedAction, listedActions, matchesNames, selects, type ListedAction } from '../forecast/list.js';
-import { nextRun } from '../forecast/runs.js';
-import { effectiveSizes, effectiveTiming } from '../kinds/effective.js';
-import { isVolatile } from '../kinds/index.js';
-import { cached, unique } from '../model/collections.js';
-import type { MigrationStep, Operation } from '../model/migration.js';
-import type { Notice } from '../model/results.js';
-import { liveValues, type Action } from '../model/subject.js';
-import { count, listOf } from '../model/text.js';
 import {
-  ACTION_FIELDS,
-  withChanges,
-  type ActionValues,
-  type FieldChange,
-  type Instant,
-} from '../model/values.js';
-import { sameValue } from '../schedule/same-value.js';
-import { changesTo, landed } from '../schedule/start.js';
-import { attributeName } from '../state/attributes.js';
-import { showValue } from '../steps/changed.js';
-import { endStateOf, fieldsOf, type EndState } from './end-state.js';
+  hasEnded,
+  listedAction,
+  listedActions,
+  matchesNames,
+  selects,
+  type ListedAction,
+} from '../forecast/list.js';
+import type { Simulation } from '../forecast/simulation.js';
+import { cached } from '../model/collections.js';
+import { SchedfixError } from '../model/errors.js';
+import { sha256 } from '../model/hash.js';
+import type { MigrationStep, Operation } from '../model/migration.js';
+import type { RecordedAction, RecordedIdentity } from '../model/record.js';
+import type { Notice } from '../model/results.js';
+import type { Action } from '../model/subject.js';
+import { count, listOf } from '../model/text.js';
+import type { ActionValues, Instant } from '../model/values.js';
+import { hasTrait } from './end-state.js';
 import { Unmet } from './operations/operation.js';
-import { lackedBySource, leftByMigration } from './unedited.js';
+import { windowsOf } from './operations/pause.js';
+import { throughRecord, type MigrationRecord } from './record.js';
 
 /** A step whose shape has been checked, or a program's function whose answers are. */
 export type CheckedStep = MigrationStep | ((action: ListedAction) => Promise<Operation | null | undefined>);
 
+export interface Migration {
+  readonly steps: readonly CheckedStep[];
+  /** `null` where there is no place for one. */
+  readonly record: MigrationRecord | null;
+  /** The standing runs that the data folder has of these very steps. */
+  readonly runs: ReadonlySet<string>;
+  readonly rootOf: (source: string) => Pick<RecordedIdentity, 'root' | 'inputs'>;
+}
+
+/** What the steps ask of one action. */
+export interface Request {
+  readonly action: Action;
+  /** The forecast of its group or target. */
+  readonly forecast: Forecast;
+  /** The action with the values that it was selected by. */
+  readonly row: ListedAction;
+  /** The steps that take it, counted from 1. */
+  readonly steps: readonly number[];
+  readonly operations: readonly Operation[];
+  readonly identity: RecordedIdentity;
+  readonly recorded: RecordedAction | undefined;
+  /** The record holds the result, since the steps themselves would change it again. */
+  readonly isRelative: boolean;
+  /** Why the steps cannot be carried out. */
+  readonly refusal?: string;
+}
+
 interface Taking {
-  /** Counted from 1. */
   readonly number: number;
   readonly operation: Operation;
 }
 
-/** One action that a migration changes, or would change but for its `objections`. */
-export interface Proposal {
-  readonly action: Action;
-  /** The forecast of its group or target. */
-  readonly forecast: Forecast;
-  /** The steps that take it, counted from 1. */
-  readonly steps: readonly number[];
-  /** `null` where it could not be worked out. */
-  readonly end: EndState | null;
-  /** From the live values. */
-  readonly changes: readonly FieldChange[];
-  /** What AWS has already and the source lacks, from the source's values. */
-  readonly owed: readonly FieldChange[];
-  readonly objections: readonly string[];
-}
-
 const NAMED_IN_A_NOTICE = 5;
 
-/** The names of those `fields` whose value in one copy of the action is not the live one. A start that AWS moves on is passed over. */
-function disagreeing(
-  action: Action,
-  live: ActionValues,
-  copy: ActionValues,
-  fields: readonly (keyof ActionValues)[],
-): string[] {
-  return fields
-    .filter((field) => !isVolatile(action, field) || live.schedule === null)
-    .filter((field) => !sameValue(field, copy[field], live[field]))
-    .map((field) => attributeName(action.tool, action.kind, field));
+export function hasRelativeStep(steps: readonly (CheckedStep | Operation)[]): boolean {
+  return steps.some((step) => typeof step !== 'function' && hasTrait(step, 'isRelative'));
 }
 
-function disagreements(inState: readonly string[], inSource: readonly string[]): string[] {
-  if (inState.length > 0)
-    return [`State and AWS already disagree on its ${listOf(inState)}. Repair that first.`];
-  return inSource.length > 0
-    ? [`Its declared ${listOf(inSource)} is not what AWS has. Apply or revert that change first.`]
-    : [];
-}
-
-function unproven({ tool, kind }: Action, lacking: readonly FieldChange[]): string {
-  const sides = lacking.map(
-    ({ field, from, to }) =>
-      `${attributeName(tool, kind, field)} is ${showValue(from)} in the source and ${showValue(to)} in AWS`,
-  );
-  return `Its ${listOf(sides)}, and no run in the data folder replaced the source's value. If that is a person's change, apply or revert it first. If a migration left it, pass that run's --data-dir, or edit the source.`;
-}
-
-/** Whether an action has ended, or has had its only run. */
-function isSpent(row: ListedAction, now: Instant): boolean {
-  if (row.endTime !== null && row.endTime <= now) return true;
-  return row.notEvaluated === null && nextRun(row.kind, row, now) === null;
-}
-
-/** A difference in a field that no step names holds nothing back, but success must not suggest that it is gone. */
-function notesOnDrift(
-  action: Action,
-  live: ActionValues,
-  copies: readonly ActionValues[],
-  named: readonly (keyof ActionValues)[],
-): string[] {
-  const others = ACTION_FIELDS.filter(
-    (field) => !named.includes(field) && !action.fromClock?.includes(field),
-  );
-  const names = unique(copies.flatMap((copy) => disagreeing(action, live, copy, others)));
-  return names.length > 0
-    ? [`The source, the state and AWS disagree on its ${listOf(names)}, and still will afterwards.`]
-    : [];
-}
-
-/** Two resources that manage one action must be changed alike. */
-function unlikeTwin({ action, forecast, changes }: Proposal, all: readonly Proposal[]): string[] {
-  if (changes.length === 0) return [];
-  const twin = forecast.members
-    .find(({ subjects }) => subjects.includes(action))
-    ?.subjects.find((other) => !isDeepStrictEqual(all.find((one) => one.action === other)?.changes, changes));
-  return twin
-    ? [`${twin.address} in ${twin.source} manages the same action, and would not be changed alike.`]
-    : [];
+/** Comments and layout do not count, and nor does the code of a program's function. */
+export function hashOf(steps: readonly CheckedStep[]): string {
+  return sha256(JSON.stringify(steps)).slice(0, 12);
 }
 
 /** Goes through a fleet's actions, and keeps the notices that come up on the way. */
 export class Chooser {
-  readonly #steps: readonly CheckedStep[];
+  readonly hash: string;
+  readonly #migration: Migration;
   readonly #now: Instant;
   readonly #used = new Set<number>();
-  readonly #passedOver = new Map<string, string[]>();
+  readonly #passedOver = new Map<string, Set<string>>();
 
-  constructor(steps: readonly CheckedStep[], now: Instant) {
-    this.#steps = steps;
+  constructor(migration: Migration, now: Instant) {
+    this.hash = hashOf(migration.steps);
+    this.#migration = migration;
     this.#now = now;
   }
 
-  /** The actions on one group or target that the steps change. */
-  async proposalsOn(forecast: Forecast, isSelected: (action: Action) => boolean): Promise<Proposal[]> {
+  /** What the steps ask of an action that has `values`, by default those that `list` gives. */
+  async ask(action: Action, forecast: Forecast, values?: Partial<ActionValues>): Promise<Request> {
+    const { steps, record, rootOf } = this.#migration;
+    const row = { ...listedAction(action, forecast), ...values };
+    const { source, address, kind } = action;
+    const { name, target, dimension, account, region } = row;
+    const identity = { source, address, kind, name, target, dimension, account, region, ...rootOf(source) };
+    const recorded = record?.find(identity, row);
+    const isRevised = recorded !== undefined && recorded.steps !== this.hash;
+    const startsOver = isRevised && hasRelativeStep(steps);
+    const taking = await this.#stepsTaking(startsOver ? { ...row, ...recorded.before } : row, forecast);
+    for (const { number } of taking) this.#used.add(number);
+
+    const operations = taking.map(({ operation }) => operation);
+    const isRelative = taking.length > 0 && hasRelativeStep([...steps, ...operations]);
+    const numbers = taking.map(({ number }) => number);
+    const request = { action, forecast, row, steps: numbers, operations, identity, recorded, isRelative };
+    if (!isRelative) return request;
+    if (!record)
+      throw new SchedfixError(
+        'usage',
+        'A second run of shift or scale would change the actions again, unless a record holds the result. Name its file with --record, or options.record.',
+      );
+    try {
+      if (!recorded) this.#checkNotRun(action, operations);
+      return recorded
+        ? { ...request, operations: throughRecord(operations, recorded, isRevised, action, row) }
+        : request;
+    } catch (error) {
+      if (!(error instanceof Unmet)) throw error;
+      return { ...request, refusal: error.message };
+    }
+  }
+
+  /** The operations of the steps, other than functions, that take an action. It leaves no notice. */
+  rehearse(row: ListedAction, forecast: Forecast): Operation[] {
+    return this.#selecting(row, forecast).map(({ operation }) => operation);
+  }
+
+  /** The first step that may or may not take an action, since some of the values that it selects by are not known. */
+  doubtAbout({ action, row, forecast }: Request): string | undefined {
+    const unknown = [
+      ...(['name', 'target', 'account', 'region'] as const).filter((key) => row[key] === null),
+      ...(!action.stored && action.declared.timeZone === undefined ? ['zone' as const] : []),
+    ];
+    for (const [index, step] of this.#migration.steps.entries()) {
+      const select = typeof step === 'function' ? {} : (step.select ?? {});
+      const keys = unknown.filter((key) => select[key] !== undefined);
+      const known = { ...select, ...Object.fromEntries(keys.map((key) => [key, undefined])) };
+      if (keys.length > 0 && selects(known, row, this.#now, () => directionOf(row, forecast)))
+        return `Step ${index + 1} selects by ${listOf(keys)}, which its source alone does not show. Add its state to the targets, or select by address.`;
+    }
+    return undefined;
+  }
+
+  noteUnmanaged(forecast: Forecast): void {
     for (const row of listedActions(forecast))
       if (row.address === null && this.#selecting(row, forecast).length > 0)
-        this.#passOver(
+        this.passOver(
           'No scanned state manages these, so they stay as they are. "schedfix adopt" takes them over',
           row,
         );
-    const all: Proposal[] = [];
-    for (const action of forecast.family.actions.filter(isSelected)) {
-      const proposal = await this.#proposal(action, forecast);
-      if (proposal) all.push(proposal);
-    }
-    return all.map((proposal) => ({
-      ...proposal,
-      objections: [...proposal.objections, ...unlikeTwin(proposal, all)],
-    }));
+  }
+
+  passOver(reason: string, { address, source, name, target }: ListedAction): void {
+    const names = cached(this.#passedOver, reason, () => new Set());
+    names.add(address === null ? `${String(name)} on ${String(target)}` : `${address} in ${String(source)}`);
   }
 
   notices(): Notice[] {
-    const idle = this.#steps.flatMap((step, index) => {
-      const until = typeof step === 'function' ? undefined : step.pause?.until;
+    const idle = this.#migration.steps.flatMap((step, index) => {
+      const pause = typeof step === 'function' ? undefined : step.pause;
+      const until = pause && windowsOf([pause], null, this.#now).at(-1)?.until;
       if (until !== undefined && until <= this.#now)
         return `Step ${index + 1} pauses until ${until}, which has passed.`;
       return this.#used.has(index + 1) ? [] : `Step ${index + 1} selects no action.`;
     });
-    const lists = Array.from(this.#passedOver, ([reason, names]) => {
+    const lists = Array.from(this.#passedOver, ([reason, [...names]]) => {
       const more = names.length > NAMED_IN_A_NOTICE ? [count(names.length - NAMED_IN_A_NOTICE, 'other')] : [];
       return `${reason}: ${listOf([...names.slice(0, NAMED_IN_A_NOTICE), ...more])}.`;
     });
     return [...idle, ...lists].map((message) => ({ message }));
   }
 
-  #passOver(reason: string, { address, source, name, target }: ListedAction): void {
-    const names = cached(this.#passedOver, reason, () => []);
-    names.push(address === null ? `${String(name)} on ${String(target)}` : `${address} in ${String(source)}`);
+  /** A checkout without the record would shift or scale an action twice. */
+  #checkNotRun({ written = [] }: Action, operations: readonly Operation[]): void {
+    const run =
+      hasRelativeStep(operations) && written.find((change) => this.#migration.runs.has(change.run))?.run;
+    if (run)
+      throw new Unmet(
+        `The run ${run} has migrated it already, and this checkout lacks that part of the record. Bring the record here, or roll that run back.`,
+      );
   }
 
   /** The steps, other than functions, whose selectors take an action. */
-  #selecting(row: ListedAction, forecast: Forecast, isRehearsal = false): Taking[] {
-    const direction = (): ReturnType<Forecast['live']['directionOf']> =>
-      (row.status === 'missing' ? forecast.intended : forecast.live).directionOf(row.name ?? '');
-    return this.#steps.flatMap((step, index) => {
+  #selecting(row: ListedAction, forecast: Forecast): Taking[] {
+    return this.#migration.steps.flatMap((step, index) =>
+      typeof step !== 'function' &&
+      selects(step.select ?? {}, row, this.#now, () => directionOf(row, forecast))
+        ? { number: index + 1, operation: step }
+        : [],
+    );
+  }
+
+  async #stepsTaking(row: ListedAction, forecast: Forecast): Promise<Taking[]> {
+    const taking = this.#selecting(row, forecast);
+    for (const [index, step] of this.#migration.steps.entries()) {
       const number = index + 1;
-      if (typeof step === 'function') return [];
-      const { select = {} } = step;
-      if (selects(select, row, direction)) return { number, operation: step };
-      const isUndirected =
-        select.direction && matchesNames(select, row) && !['up', 'down'].includes(direction() ?? '');
-      if (isUndirected && !isRehearsal && row.nextRun !== null)
-        this.#passOver(
-          `Step ${number} passes over what moves the sizes both ways, or in no way that is known`,
-          row,
-        );
-      return [];
-    });
-  }
-
-  async #stepsTaking(row: ListedAction, forecast: Forecast, isRehearsal = false): Promise<Taking[]> {
-    const taking = this.#selecting(row, forecast, isRehearsal);
-    for (const [index, step] of this.#steps.entries()) {
-      const operation = typeof step === 'function' && (await step(row));
-      if (operation) taking.push({ number: index + 1, operation });
+      if (typeof step === 'function') {
+        const operation = await step(row);
+        if (operation) taking.push({ number, operation });
+      } else if (step.select?.direction && row.nextRun !== null && matchesNames(step.select, row)) {
+        if (!['up', 'down'].includes(directionOf(row, forecast) ?? ''))
+          this.passOver(
+            `Step ${number} passes over what moves the sizes both ways, or in no way that is known`,
+            row,
+          );
+      }
     }
-    return taking.sort((left, right) => left.number - right.number);
+    taking.sort((left, right) => left.number - right.number);
+    if (taking.length === 0 || !hasEnded(row, this.#now)) return taking;
+    const left = taking.filter(({ operation }) => hasTrait(operation, 'takesEnded'));
+    if (left.length === 0) this.passOver('These have ended, so only remove and set change them', row);
+    return left;
   }
+}
 
-  async #proposal(action: Action, forecast: Forecast): Promise<Proposal | null> {
-    const row = listedAction(action, forecast);
-    const taking = await this.#stepsTaking(row, forecast);
-    const proposal =
-      this.#changeOf(action, row, forecast, taking) ?? (await this.#restOf(action, row, forecast, taking));
-    for (const number of proposal?.steps ?? []) this.#used.add(number);
-    return proposal;
-  }
-
-  /** What is left of an action that AWS has migrated already: the edit of its source, and a state that lags. */
-  async #restOf(
-    action: Action,
-    row: ListedAction,
-    forecast: Forecast,
-    asLive: readonly Taking[],
-  ): Promise<Proposal | null> {
-    const [live, { stored }] = [liveValues(action.live), action];
-    if (!live || !stored || action.secret?.length) return null;
-    const lacking = lackedBySource(action, live, this.#now);
-    const old = withChanges(
-      live,
-      lacking.map(({ field, from }) => ({ field, from: null, to: from })),
-    );
-    // `select: { zone: UTC }` no longer takes an action that it has moved, but still takes what the source says of it.
-    const taking =
-      asLive.length > 0 || lacking.length === 0
-        ? asLive
-        : await this.#stepsTaking({ ...row, ...old }, forecast, true);
-    const operations = taking.map(({ operation }) => operation);
-    const fields = fieldsOf(operations);
-    const owed = lacking.filter(({ field }) => fields.some((named) => named === field));
-    const inState = disagreeing(action, live, stored, fields);
-    const left = owed.length > 0 ? leftByMigration(action, old, owed, operations, this.#now) : 'no';
-    if (left === 'no' && (asLive.length === 0 || owed.length + inState.length === 0)) return null;
-    const inSource =
-      left === 'no' ? owed.map(({ field }) => attributeName(action.tool, action.kind, field)) : [];
-    return {
-      action,
-      forecast,
-      steps: taking.map(({ number }) => number),
-      end: { values: live, namesStart: false, notes: notesOnDrift(action, live, [stored, old], fields) },
-      changes: [],
-      // An unproven edit is drafted too, so that the actions which share it wait for the same reason.
-      owed: left === 'no' ? [] : owed,
-      objections:
-        left === 'unproven' && inState.length === 0
-          ? [unproven(action, owed)]
-          : disagreements(inState, inSource),
-    };
-  }
-
-  /** `null` where the steps leave nothing to change in AWS. */
-  #changeOf(
-    action: Action,
-    row: ListedAction,
-    forecast: Forecast,
-    taking: readonly Taking[],
-  ): Proposal | null {
-    if (taking.length === 0) return null;
-    for (const { number } of taking) this.#used.add(number);
-    const proposal = {
-      action,
-      forecast,
-      steps: taking.map(({ number }) => number),
-      end: null,
-      changes: [],
-      owed: [],
-    };
-    const live = liveValues(action.live);
-    if (action.stored && action.live.status === 'missing' && !action.isRemoved && !isSpent(row, this.#now))
-      return {
-        ...proposal,
-        objections: [
-          'It is gone from AWS, and the next apply would create it with the old values. Apply first, or remove it from the source.',
-        ],
-      };
-    if (action.stored === null || action.live.status === 'missing') {
-      this.#passOver('These are not in AWS, so there is nothing to migrate', row);
-      return null;
-    }
-    if (!live)
-      return {
-        ...proposal,
-        objections: ['A migration needs its live values, and it was not compared with AWS.'],
-      };
-
-    const operations = taking.map(({ operation }) => operation);
-    if (action.secret?.length)
-      return {
-        ...proposal,
-        objections: ['One of its values is a Pulumi secret, so what it would become is not known.'],
-      };
-    try {
-      const end = endStateOf(action, live, operations, this.#now);
-      const changes = changesTo(action.kind, live, end.values, this.#now);
-      if (changes.length === 0) return null;
-      const fields = fieldsOf(operations);
-      const declared = { ...effectiveTiming(action), ...effectiveSizes(action) };
-      const objections = [
-        action.isCloudControl &&
-          'Its provider keeps a record of its own, which schedfix does not patch. Edit the source and apply it.',
-        ...disagreements(
-          disagreeing(action, live, action.stored, fields),
-          disagreeing(action, live, declared, fields),
-        ),
-        !this.#settles(action, row, forecast, end.values) &&
-          'A second run of these steps would change it again. Make them name one end state.',
-      ].filter((objection) => typeof objection === 'string');
-      const notes = [...end.notes, ...notesOnDrift(action, live, [action.stored, declared], fields)];
-      return { ...proposal, end: { ...end, notes }, changes, objections };
-    } catch (error) {
-      if (!(error instanceof Unmet)) throw error;
-      return { ...proposal, objections: [error.message] };
-    }
-  }
-
-  /** Whether the steps leave their own result alone. Setting a UTC expression and then keeping its instants does not. */
-  #settles(action: Action, row: ListedAction, forecast: Forecast, values: ActionValues): boolean {
-    const { kind } = action;
-    const live = landed(kind, values, this.#now);
-    const operations = this.#selecting({ ...row, ...live }, forecast, true).map(({ operation }) => operation);
-    return (
-      changesTo(kind, live, endStateOf(action, live, operations, this.#now).values, this.#now).length === 0
-    );
-  }
+function directionOf(
+  { status, name, address }: ListedAction,
+  forecast: Forecast,
+): ReturnType<Simulation['directionOf']> {
+  return (status === 'missing' ? forecast.intended : forecast.live).directionOf(name ?? address ?? '');
 }

@@ -5,13 +5,15 @@ import { isIgnored } from '../kinds/effective.js';
 import { actionSpec, isVolatile } from '../kinds/index.js';
 import type { Allowance } from '../model/plan.js';
 import { declaredValue, type Declared } from '../model/resource.js';
+import type { Action } from '../model/subject.js';
 import { listOf } from '../model/text.js';
-import { SIZE_FIELDS, touches, type FieldChange, type FieldValues, type Instant } from '../model/values.js';
+import { SIZE_FIELDS, touches, type FieldChange, type FieldValues } from '../model/values.js';
 import type { Intent } from '../change/intent.js';
+import type { PlanContext } from '../plan/context.js';
 import { sameValue } from '../schedule/same-value.js';
 import { attributeName } from '../state/attributes.js';
 import { writeGuards } from '../steps/guards.js';
-import type { Proposal } from './choose.js';
+import type { Proposal } from './proposal.js';
 
 export interface Intents {
   readonly proposal: Proposal;
@@ -38,7 +40,22 @@ function inState({ action: { kind, stored }, changes, end }: Proposal): FieldCha
     : own;
 }
 
-function inSource({ action, changes, owed, end }: Proposal): FieldChange[] {
+/** Whether an apply would take away the start that pauses an action. */
+export function isStartExposed(action: Action): boolean {
+  return !isVolatile(action, 'startTime') && !action.ignored?.includes('startTime');
+}
+
+export function canIgnoreStart({ block }: Action): boolean {
+  return block !== undefined && !block.downloaded;
+}
+
+/** With its start under `ignore_changes`, the runs that pause an action need no edit. */
+function ignoresStart({ action, end }: Proposal): boolean {
+  return end?.pausesAhead === true && isStartExposed(action) && canIgnoreStart(action);
+}
+
+function inSource(proposal: Proposal): FieldChange[] {
+  const { action, changes, owed, end } = proposal;
   const declared: Declared<FieldValues> = action.declared;
   // A start that AWS moves on would go stale there.
   const isStartStated =
@@ -48,7 +65,10 @@ function inSource({ action, changes, owed, end }: Proposal): FieldChange[] {
   const unset = (field: FieldChange['field']): -1 | null =>
     SIZE_FIELDS.some((size) => size === field) && actionSpec(action.kind).unsetSize === -1 ? -1 : null;
   return [...changes, ...owed]
-    .filter(({ field }) => !isIgnored(action, field) && (field !== 'startTime' || isStartStated))
+    .filter(
+      ({ field }) =>
+        !isIgnored(action, field) && (field !== 'startTime' || (isStartStated && !ignoresStart(proposal))),
+    )
     .filter(({ field, to }) => declared[field] !== 'omitted' || (to ?? unset(field)) !== null)
     .map(({ field, from, to }) => ({
       field,
@@ -57,25 +77,43 @@ function inSource({ action, changes, owed, end }: Proposal): FieldChange[] {
     }));
 }
 
-export function migrationIntents(proposal: Proposal, allow: readonly Allowance[], now: Instant): Intents {
+export function migrationIntents(
+  proposal: Proposal,
+  { allow, now, via }: Pick<PlanContext, 'now' | 'via'> & { readonly allow: readonly Allowance[] },
+): Intents {
   const { action, changes, owed, steps, end, objections } = proposal;
   const guards = writeGuards(action.kind, changes, now, ['skipped-run', 'zero-capacity', 'new-error']);
   const names = (some: readonly FieldChange[]): string =>
     listOf(some.map(({ field }) => attributeName(action.tool, action.kind, field)));
-  const asked = `${steps.length > 1 ? 'steps' : 'step'} ${listOf(steps.map(String))}`;
+  const asked =
+    steps.length === 0 ? '' : `${steps.length > 1 ? 'steps' : 'step'} ${listOf(steps.map(String))}`;
   const common = {
     subject: action,
     rule: null,
     obstacles: unlessMisfit(action, []),
     guards: [],
     copiesLive: false,
+    ...(end?.isRemoved && { removes: true as const }),
   };
-  const rest =
-    owed.length > 0 ? `Give the source the ${names(owed)} that AWS has, by ${asked}.` : `Carry out ${asked}.`;
-  const summary = changes.length > 0 ? `Change ${names(changes)}, by ${asked}.` : rest;
+  const [summary = `Carry out ${asked || 'the steps'}.`] = [
+    end?.isRemoved && `Remove it, by ${asked}.`,
+    changes.length > 0 && `Change ${names(changes)}, by ${asked}.`,
+    owed.length > 0 && `Give the source the ${names(owed)} that AWS has, by ${asked}.`,
+    end?.waiting && `Pause it from ${end.waiting.from} until ${end.waiting.until}, by ${asked}.`,
+  ].filter((sentence) => typeof sentence === 'string');
   const ignored = changes.filter(({ field }) => field !== 'startTime' && isIgnored(action, field));
   const ignoredNote = `Changes to ${names(ignored)} are ignored, so the source is left alone. Creating the action afresh brings the old value back.`;
   const edits = inSource(proposal);
+  const isEdited = end?.isRemoved ? !action.isRemoved : edits.length > 0 || ignoresStart(proposal);
+  const source: Intent = {
+    ...common,
+    target: 'configuration',
+    summary,
+    changes: edits,
+    ...(ignoresStart(proposal) && { ignore: ['startTime'] }),
+    // The notes of a migration stand on its write to AWS, where it has one.
+    notes: via === 'source' && (changes.length > 0 || end?.isRemoved) ? end?.notes : [],
+  };
   return {
     proposal,
     aws: {
@@ -83,10 +121,7 @@ export function migrationIntents(proposal: Proposal, allow: readonly Allowance[]
       target: 'aws',
       summary,
       changes,
-      obstacles: unlessMisfit(
-        action,
-        objections.map((reason) => ({ reason, flag: null })),
-      ),
+      obstacles: unlessMisfit(action, objections),
       notes: [...(end?.notes ?? []), ...(ignored.length > 0 ? [ignoredNote] : [])],
       guards: withoutAllowed(guards, allow),
       declaredAlready: edits
@@ -94,6 +129,6 @@ export function migrationIntents(proposal: Proposal, allow: readonly Allowance[]
         .map(({ field }) => field),
     },
     state: { ...common, target: 'state', summary, changes: inState(proposal) },
-    source: edits.length > 0 ? { ...common, target: 'configuration', summary, changes: edits } : null,
+    source: isEdited ? source : null,
   };
 }

@@ -1,6 +1,5 @@
 // A source that lacks a migration's edits, told apart from one with a change of its own that is yet to be applied.
 import { isVolatile } from '../kinds/index.js';
-import type { Operation } from '../model/migration.js';
 import type { Action } from '../model/subject.js';
 import {
   ACTION_FIELDS,
@@ -12,6 +11,7 @@ import {
 } from '../model/values.js';
 import { owedChanges, sourceValue } from '../schedule/owed.js';
 import { sameValue } from '../schedule/same-value.js';
+import type { Request } from './choose.js';
 import { endStateOf, overwrittenBy } from './end-state.js';
 import { Unmet } from './operations/operation.js';
 
@@ -29,18 +29,22 @@ export function lackedBySource(action: Action, live: ActionValues, now: Instant)
 }
 
 /**
- * Whether the source's values, `old`, are the ones that a migration replaced. The journal says so, or operations that work the live
+ * Whether the source's values, `old`, are the ones that a migration replaced. The journal or the record says so, or operations that work the live
  * values out from them. `unproven`: the operations lead there from any value, such as a person's own that is yet to be applied.
  */
 export function leftByMigration(
-  action: Action,
+  { action, operations, recorded }: Request,
   old: ActionValues,
   lacking: readonly FieldChange[],
-  operations: readonly Operation[],
   now: Instant,
 ): 'yes' | 'unproven' | 'no' {
   const owed = owedChanges(action, now);
-  const unknown = lacking.filter(({ field }) => !touches(owed, field));
+  const [before, after]: (FieldValues | null | undefined)[] = [recorded?.before, recorded?.after];
+  const isRecorded = ({ field, from, to }: FieldChange): boolean =>
+    before?.[field] !== undefined &&
+    sameValue(field, before[field], from) &&
+    sameValue(field, after?.[field] ?? null, to);
+  const unknown = lacking.filter((change) => !touches(owed, change.field) && !isRecorded(change));
   if (unknown.length === 0) return 'yes';
   // A write whose state was never patched is not among the owed ones, so the journal is asked here too.
   const isJournalled = (change: FieldChange, side: 'from' | 'to'): boolean =>

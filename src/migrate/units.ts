@@ -15,8 +15,8 @@ import type { PlanContext } from '../plan/context.js';
 import { judgeIntents } from '../plan/objections.js';
 import { withObstacles } from '../plan/obstacles.js';
 import { attributeName } from '../state/attributes.js';
-import type { Proposal } from './choose.js';
 import type { Intents } from './intents.js';
+import type { Proposal } from './proposal.js';
 
 export interface MigrationContext extends PlanContext {
   readonly allowsUnedited: boolean;
@@ -28,12 +28,19 @@ export interface Assembled {
   readonly entries: Entry[];
   readonly heldBack: HeldBack[];
   readonly pendingEdits: PendingEdit[];
+  /** The proposals that nothing holds back. */
+  readonly accepted: Proposal[];
   /** The name of the unit that each source is in, be it planned or held back. */
   readonly unitOf: (source: string) => string;
 }
 
 interface Candidate extends Intents {
   readonly edit: EditGroup<Intent> | undefined;
+}
+
+/** Whether the plan itself changes an action in its state, and in AWS if it is there. */
+export function isWritten({ action, changes, end }: Proposal, { via }: Pick<PlanContext, 'via'>): boolean {
+  return via !== 'source' && (end?.isRemoved ? action.stored !== null : changes.length > 0);
 }
 
 /** An update sends only the values that its program states. */
@@ -50,6 +57,7 @@ function undoing({ tool }: Action): string {
 }
 
 function whyUnedited(action: Action, refusal: string, via: MigrationContext['via']): string {
+  if (via === 'source') return `Its source cannot be edited. ${refusal}`;
   const harm =
     via === 'pulumi' && action.tool === 'pulumi'
       ? 'Pulumi deploys what the source says, and that cannot be edited.'
@@ -65,21 +73,28 @@ function whyOwed(action: Action, refusal: string): string {
 /** Proving a Pulumi edit runs the program, so `--allow unedited-source` alone leaves to the user even an edit that could be made. */
 function unlessLeft(
   edit: Candidate['edit'],
-  { action, owed }: Proposal,
+  { action, owed, changes }: Proposal,
   context: MigrationContext,
 ): Candidate['edit'] {
   const isLeft =
-    action.tool === 'pulumi' && context.allowsUnedited && !context.writeConfig && owed.length === 0;
+    action.tool === 'pulumi' &&
+    context.allowsUnedited &&
+    !context.writeConfig &&
+    owed.length === 0 &&
+    changes.length > 0;
   if (!isLeft || !edit || 'refusal' in edit || edit.steps.length === 0) return edit;
   return { requests: edit.requests, byHand: edit.byHand, refusal: 'It is left to you.' };
 }
 
 function toSource(
-  { action, owed }: Proposal,
+  { proposal: { action, owed }, source }: Intents,
   edit: Candidate['edit'],
-  { writeConfig, allowsUnedited, guesses, via }: MigrationContext,
+  { writeConfig, guesses, via, ...context }: MigrationContext,
 ): Obstacle[] {
   if (!edit) return [];
+  // Only a value can be left to a person: a scan can tell when that edit is owed.
+  const mayBeLeft = via !== 'source' && Boolean(source?.changes.length) && !source?.ignore;
+  const allowsUnedited = context.allowsUnedited && mayBeLeft;
   if ('refusal' in edit) {
     const flags = guesses.get(action.source) ?? [];
     if (flags.length > 0 && (!allowsUnedited || owed.length > 0))
@@ -91,7 +106,7 @@ function toSource(
       ];
     if (owed.length > 0) return [{ reason: whyOwed(action, edit.refusal), flag: null }];
     const reason = whyUnedited(action, edit.refusal, via);
-    return allowsUnedited ? [] : [{ reason, flag: '--allow unedited-source' }];
+    return allowsUnedited ? [] : [{ reason, flag: mayBeLeft ? '--allow unedited-source' : null }];
   }
   const reason =
     owed.length > 0
@@ -113,7 +128,7 @@ function toCandidates(
   const unknown = new Set(all.flatMap(({ proposal }) => (proposal.end ? [] : proposal.forecast)));
   const judged = judgeIntents(
     all.flatMap(({ proposal, aws }) =>
-      unknown.has(proposal.forecast) || proposal.changes.length === 0 ? [] : aws,
+      unknown.has(proposal.forecast) || !isWritten(proposal, context) ? [] : aws,
     ),
     context,
   );
@@ -122,15 +137,13 @@ function toCandidates(
     (aws) => intentsFor.get(aws) ?? [],
   );
   return ordered.map((intents) => {
-    const {
-      proposal: { action, end, changes },
-      source,
-    } = intents;
-    const edit = unlessLeft(source ? editOf.get(source) : undefined, intents.proposal, context);
-    const state = stateOf.get(action.source);
+    const { proposal, source } = intents;
+    const edit = unlessLeft(source ? editOf.get(source) : undefined, proposal, context);
+    const state = stateOf.get(proposal.action.source);
     const write = judged.get(intents.aws) ?? intents.aws;
-    const { obstacles } = end && state && changes.length > 0 ? withObstacles(write, state, context) : write;
-    const others = [...toPulumi(intents, context), ...toSource(intents.proposal, edit, context)];
+    const { obstacles } =
+      state && isWritten(proposal, context) ? withObstacles(write, state, context) : write;
+    const others = [...toPulumi(intents, context), ...toSource(intents, edit, context)];
     const met = source?.changes.filter((change) => edit && 'steps' in edit && edit.met?.has(change)) ?? [];
     const declaredAlready = unique([...(write.declaredAlready ?? []), ...met.map(({ field }) => field)]);
     return { ...intents, edit, aws: { ...write, declaredAlready, obstacles: [...obstacles, ...others] } };
@@ -143,7 +156,7 @@ function draftedEdits(some: readonly Candidate[]): EditGroup<Intent>[] {
 
 /** A value that a Pulumi source only seems to have needs a preview before AWS is written. `--via pulumi` has its own. */
 function editEntries(free: readonly Candidate[], context: MigrationContext): Entry[] {
-  const isChecked = context.via !== 'pulumi' && free.some(({ proposal }) => proposal.changes.length > 0);
+  const isChecked = context.via !== 'pulumi' && free.some(({ proposal }) => isWritten(proposal, context));
   const groups = draftedEdits(free).map((group) =>
     isChecked && 'steps' in group ? { ...group, steps: [...group.steps, ...(group.checks ?? [])] } : group,
   );
@@ -220,7 +233,7 @@ export function assembleUnits(
 
   const entries = [
     ...stateEntries(
-      free.flatMap(({ proposal, aws, state }) => (proposal.changes.length > 0 ? [aws, state] : [])),
+      free.flatMap(({ proposal, aws, state }) => (isWritten(proposal, context) ? [aws, state] : [])),
       states,
       context,
     ),
@@ -232,6 +245,7 @@ export function assembleUnits(
     entries: entries.map((entry) => ({ ...withUnedited(entry, pending), unit: unitOf(entry.source) })),
     heldBack: held.flatMap((together) => heldBackOf(together, context)),
     pendingEdits,
+    accepted: free.map(({ proposal }) => proposal),
     unitOf,
   };
 }

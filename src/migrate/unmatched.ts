@@ -6,12 +6,12 @@ import type { Selector } from '../model/migration.js';
 import { didYouMean, listOf } from '../model/text.js';
 import type { CheckedStep } from './choose.js';
 
-type NameKey = Exclude<keyof Selector, 'zone' | 'direction'>;
+type NameKey = Exclude<keyof Selector, 'zone' | 'direction' | 'ended'>;
 
 /** Only names count: a finished migration has changed the zones and directions that it selected by. */
 function nameKeys(select: Selector): NameKey[] {
   return (Object.keys(select) as (keyof Selector)[])
-    .filter((key) => key !== 'zone' && key !== 'direction')
+    .filter((key) => key !== 'zone' && key !== 'direction' && key !== 'ended')
     .filter((key) => select[key] !== undefined);
 }
 
@@ -24,6 +24,8 @@ function whyUnmatched(select: Selector, rows: readonly ListedAction[]): string |
   for (const key of keys) {
     const [globs, values] = [[select[key] ?? []].flat(), unique(rows.flatMap((row) => row[key] ?? []))];
     if (globs.some((glob) => values.some((value) => matchesGlob(glob, value)))) continue;
+    if (rows.length > 0 && values.length === 0)
+      return `no action's ${key} is known without its state. Add that state to the targets, or select by address.`;
     return `none has the ${key} ${globs.map((glob) => `"${glob}"`).join(' or ')}.${didYouMean(globs[0] ?? '', values)}`;
   }
   return `none has that ${listOf(keys)} together.`;
@@ -47,10 +49,10 @@ function complaintsAbout(select: Selector, rows: readonly ListedAction[]): strin
   );
 }
 
-/** The complaints about selectors that match no managed action, such as `name: dwon`. A step with `optional: true` gets none. */
+/** The complaints about selectors that match no managed action, such as `name: dwon`. A step with `optional: true` gets none, and nor does one whose success leaves nothing to match. */
 export function unmatchedSteps(steps: readonly CheckedStep[], rows: readonly ListedAction[]): string[] {
   return steps.flatMap((step, index) =>
-    typeof step === 'function' || step.optional
+    typeof step === 'function' || step.optional || step.remove
       ? []
       : complaintsAbout(step.select ?? {}, rows).map((complaint) => `Step ${index + 1} ${complaint}`),
   );

@@ -15,6 +15,8 @@ export interface DocumentSpec<T> {
   readonly schema: ZodType<T>;
   /** A sentence on how to replace a file that cannot be used. */
   readonly remedy?: string;
+  /** For a file that people may have to mend: the line of the value at `path`, or of the syntax error. */
+  readonly lineOf?: (text: string, path: readonly PropertyKey[]) => number;
 }
 
 /** A place in a document, as `entries[0].steps`. */
@@ -30,7 +32,10 @@ export function parseDocument<T>(text: string, spec: DocumentSpec<T>): T {
   const { name, code } = spec;
   const noun = nounOf(spec.format);
   const remedy = spec.remedy ?? 'Check the path, or restore the file as schedfix wrote it.';
-  const refusal = (cause: string): SchedfixError => new SchedfixError(code, `${name} ${cause}. ${remedy}`);
+  const refusal = (cause: string, path: readonly PropertyKey[] = []): SchedfixError => {
+    const line = spec.lineOf && !cause.includes(' at line ') ? ` at line ${spec.lineOf(text, path)}` : '';
+    return new SchedfixError(code, `${name} ${cause}${line}. ${remedy}`);
+  };
 
   let document: unknown;
   try {
@@ -58,7 +63,7 @@ export function parseDocument<T>(text: string, spec: DocumentSpec<T>): T {
     path.length === 0 ? message : `${formatPath(path)}: ${message}`,
   );
   const more = rest.length === 0 ? '' : `; ${count(rest.length, 'more problem')}`;
-  throw refusal(`is not a valid ${noun} (${first}${more})`);
+  throw refusal(`is not a valid ${noun} (${first}${more})`, parsed.error.issues[0]?.path);
 }
 
 function nounOf(format: string): string {

@@ -11,6 +11,7 @@ export type ErrorCode =
   | 'invalid-var-file'
   | 'invalid-recording'
   | 'invalid-migration'
+  | 'invalid-record'
   | 'invalid-plan'
   | 'invalid-journal'
   // The content of a state

@@ -19,6 +19,8 @@ export interface Selector {
   readonly zone?: Globs;
   /** By what the action's runs do in the forecast. One that does both is neither. */
   readonly direction?: Direction | readonly Direction[];
+  /** Whether the action's end has passed, or its only run. */
+  readonly ended?: boolean;
 }
 
 export interface ZoneChange<Time = string> {
@@ -29,7 +31,12 @@ export interface ZoneChange<Time = string> {
   readonly asOf?: Time;
 }
 
-/** An end state for an action: exactly one of the three. Times are RFC 3339, with their offset; a program may give a `Date`. */
+/** The runs to skip: from now or from `from`, or else on some days, `YYYY-MM-DD`, of the clock in `zone`. By default that is the action's zone. */
+export type Pause<Time = string> =
+  | { readonly from?: Time; readonly until: Time; readonly dates?: undefined }
+  | { readonly dates: readonly Time[]; readonly zone?: string; readonly until?: undefined };
+
+/** What to do to an action: exactly one of these. Times are RFC 3339, with their offset; a program may give a `Date`. */
 export interface Operation<Time = string> {
   readonly zone?: ZoneChange<Time>;
   /** `null` unsets. */
@@ -37,13 +44,28 @@ export interface Operation<Time = string> {
     Pick<ActionValues, 'schedule' | 'timeZone' | SizeField> &
       Readonly<Record<'startTime' | 'endTime', Time | null>>
   >;
-  readonly pause?: { readonly until: Time };
+  readonly pause?: Pause<Time>;
+  /** Moves every run by hours and minutes, such as `-30m` or `1h15m`. */
+  readonly shift?: string;
+  /** The factor for each size. */
+  readonly scale?: Partial<Readonly<Record<SizeField, number>>>;
+  readonly remove?: true;
 }
 
 /** A stretch of time whose runs are skipped. A run at `from` is skipped, and one at `until` is not. */
 export interface PauseWindow {
   readonly from: Instant;
   readonly until: Instant;
+}
+
+/** A pause that cannot be made yet: an action has one start, which can move only after its last run before the window. */
+export interface WaitingPause extends PauseWindow {
+  readonly source: string;
+  readonly address: string;
+  /** The migration must run again between these two times. */
+  readonly runAfter: Instant;
+  readonly runBefore: Instant;
+  readonly notes: readonly string[];
 }
 
 export interface MigrationStep<Time = string> extends Operation<Time> {

@@ -3,6 +3,7 @@ import type { Problem } from './errors.js';
 import type { Repair, RuleId } from './finding.js';
 import type { Location } from './location.js';
 import type { PreviewProof, Proof, Wanted } from './proof.js';
+import type { RecordEdit } from './record.js';
 import type { ActionKind, Kind, LiveKind, Named, Scope, Tool } from './resource.js';
 import type { Shard } from './shard.js';
 import type { StateEdit } from './state.js';
@@ -312,7 +313,11 @@ export interface Plan {
   readonly createdAt: string;
   /** The `--now` that it was judged at. Such a plan is for reading only. */
   readonly simulatedAt?: Instant;
+  /** Set where the plan only edits the source, and leaves AWS to the next apply. */
+  readonly via?: 'source';
   readonly entries: readonly Entry[];
+  /** What the plan adds to its migration's record. */
+  readonly record?: RecordEdit;
   readonly heldBack: readonly HeldBack[];
   /** Absent where every state was read. */
   readonly unread?: readonly UnreadState[];

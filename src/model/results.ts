@@ -3,6 +3,7 @@ import { hasBlindSpots, type Coverage } from './coverage.js';
 import type { Effect } from './effect.js';
 import type { Problem } from './errors.js';
 import type { Finding, Repair, RuleId } from './finding.js';
+import type { WaitingPause } from './migration.js';
 import type { HeldBack, Plan } from './plan.js';
 import type { StateFormat } from './state.js';
 import type { FieldChange, Instant } from './values.js';
@@ -65,8 +66,10 @@ export type WithOwnRules<Result extends ScanResult, Id extends string> = Omit<Re
 
 export interface PlanResult extends ScanResult {
   readonly plan: Plan;
-  /** What the plan's writes to AWS do. */
+  /** What the plan does to the runs, with the apply or the pauses that are to follow it. */
   readonly effects: readonly Effect[];
+  /** The pauses that are not due yet. Absent if there are none. */
+  readonly waiting?: readonly WaitingPause[];
 }
 
 /** One value that a run changed. */
@@ -155,6 +158,8 @@ export interface RunSummary {
     | 'unreadable';
   /** The states and files that it wrote to. */
   readonly sources: readonly string[];
+  /** The migration file that it was planned from, if any. */
+  readonly migration?: string;
 }
 
 /** Whether every state was read, and checked in full. Under `strict`, also whether nothing is unknown or unread. */

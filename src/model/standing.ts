@@ -8,6 +8,8 @@ export interface EditedValue {
 /** One value that a run wrote to AWS, and that no rollback has undone. */
 export interface StandingChange extends FieldChange {
   readonly run: string;
+  /** When the process that wrote it began. */
+  readonly at: string;
   /** A repair restores what the source meant, and so never owes it an edit. */
   readonly isRepair: boolean;
   /** The migration ran with `--allow unedited-source`, so a person must put this value into the source. */

@@ -4,6 +4,7 @@ import { parseDocument } from '../model/document.js';
 import type { ErrorCode } from '../model/errors.js';
 import { RULE_IDS } from '../model/finding.js';
 import type { AnyAwsStep, EditStep, Plan, Step } from '../model/plan.js';
+import { recordedAction } from '../settings/record.js';
 import { previewProofSchema, proofSchema } from '../sources/proof-schema.js';
 import { STEPS } from '../steps/index.js';
 import { change, SCHEMA_PARTS } from '../steps/schema-parts.js';
@@ -97,6 +98,7 @@ const stored = z.object({
   origin: origin.optional(),
   createdAt: z.iso.datetime(),
   simulatedAt: instant.optional(),
+  via: z.literal('source').optional(),
   entries: z.array(entry),
   heldBack: z.array(heldBack),
   unread: z.array(unread).optional(),
@@ -112,6 +114,14 @@ const stored = z.object({
         pieces: z.array(z.object({ position, from: text, to: text })).optional(),
       }),
     )
+    .optional(),
+  record: z
+    .strictObject({
+      file: text,
+      changes: z.array(
+        z.strictObject({ unit: text, action: recordedAction, replaces: recordedAction.optional() }),
+      ),
+    })
     .optional(),
   madeWith: z
     .object({ shard: z.object({ index: z.int(), count: z.int() }), lockTable: text.or(z.literal(false)) })

@@ -1,20 +1,30 @@
 // From a migration's steps to its plan.
 import { changesByEntries } from '../change/change.js';
 import { listedActions } from '../forecast/list.js';
-import { Chooser, type CheckedStep, type Proposal } from '../migrate/choose.js';
+import { Chooser } from '../migrate/choose.js';
 import { migrationIntents } from '../migrate/intents.js';
-import { assembleUnits } from '../migrate/units.js';
+import { judgedAhead, outcomeOf, waitingPauseOf } from '../migrate/later.js';
+import { mergeNotices, proposalNotices } from '../migrate/notices.js';
+import { isIdle, withTwinsAlike, type Proposal } from '../migrate/proposal.js';
+import { toRecord } from '../migrate/record.js';
+import { assembleUnits, type Assembled } from '../migrate/units.js';
 import { unmatchedSteps } from '../migrate/unmatched.js';
+import { proposalViaAws } from '../migrate/via-aws.js';
+import { proposalViaSource } from '../migrate/via-source.js';
+import { groupBy } from '../model/collections.js';
 import { SchedfixError, type ErrorCode } from '../model/errors.js';
 import type { Finding } from '../model/finding.js';
-import { ALLOWANCES, type Allowance, type Entry, type PlanOrigin } from '../model/plan.js';
+import { ALLOWANCES, type Allowance, type Entry } from '../model/plan.js';
+import type { RecordChange } from '../model/record.js';
 import { isComplete, type Notice, type ScanResult } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
 import { didYouMean } from '../model/text.js';
 import { ACTION_FIELDS } from '../model/values.js';
-import { draftEditsFor } from '../sources/draft.js';
 import { selectsAddress, unmatchedAddresses } from '../scan/select.js';
-import { surveyForPlan, toPlanResult, type Planned, type PlanOptions } from './survey.js';
+import type { Survey } from '../scan/survey.js';
+import { draftEditsFor } from '../sources/draft.js';
+import { openMigration, type MigrationInput } from './migration-input.js';
+import { planContext, surveyForPlan, toPlanResult, type Planned, type PlanOptions } from './survey.js';
 
 export interface MigrationChoices extends Omit<PlanOptions, 'allow'> {
   readonly allow?: readonly Allowance[];
@@ -25,9 +35,14 @@ function checkChoices({ allow = [], via, refreshOnly, offline, startTime }: Migr
   const [refusal] = [
     unknown !== undefined &&
       `A migration's --allow takes ${ALLOWANCES.join(', ')}, and not "${unknown}".${didYouMean(unknown, ALLOWANCES)}`,
-    offline && 'A migration needs live values. Leave out --offline.',
+    offline &&
+      via !== 'source' &&
+      'A migration needs live values. Leave out --offline, or add --via source to edit only the source.',
     via === 'state' &&
-      'A migration cannot go --via state, since a refresh would bring the old start back. To change AWS only through your pipeline, take the configuration diff from --dry-run.',
+      'A migration cannot go --via state, since a refresh would bring the old start back. To change AWS only through your pipeline, use --via source.',
+    via === 'source' &&
+      allow.includes('unedited-source') &&
+      '--via source does nothing but edit the source. Leave out --allow unedited-source.',
     refreshOnly && 'With --refresh-only nothing would be migrated. Leave it out.',
     startTime === 'next' &&
       'A migration writes only the starts that its steps call for. Leave out --start-time.',
@@ -35,27 +50,8 @@ function checkChoices({ allow = [], via, refreshOnly, offline, startTime }: Migr
   if (refusal) throw new SchedfixError('usage', refusal);
 }
 
-/** An action that lacks only its edit has no write to AWS, on which its notes would stand. */
-function editOnlyNotices(proposals: readonly Proposal[]): Notice[] {
-  return proposals
-    .filter(({ changes, owed }) => changes.length === 0 && owed.length > 0)
-    .flatMap(({ action: { source, address }, end }) =>
-      (end?.notes ?? []).map((note) => ({ message: `${address} in ${source}: ${note}` })),
-    );
-}
-
-function mergeNotices(entries: readonly Entry[]): Notice[] {
-  if (!entries.some(({ type }) => type === 'configuration')) return [];
-  return [
-    {
-      message:
-        'Merge the configuration edits before the next apply, which would otherwise undo the migration.',
-    },
-  ];
-}
-
 /** A name that matches nothing is an error, unless a state that was not read in full may hold its action. */
-function checkMatched(code: ErrorCode, unmatched: readonly string[], { states }: ScanResult): void {
+export function checkMatched(code: ErrorCode, unmatched: readonly string[], { states }: ScanResult): void {
   if (unmatched.length === 0 || !isComplete({ states })) return;
   const optional = code === 'usage' ? '' : ' A step that may match nothing takes "optional: true".';
   throw new SchedfixError(code, `${unmatched.join(' ')} "schedfix list" shows the names.${optional}`);
@@ -83,37 +79,67 @@ function owedBeside(
     rule === 'owed-edit' && !taken.has(`${source} ${address} ${field ?? ''}`);
 }
 
-export async function surveyAndMigrate(
-  steps: readonly CheckedStep[],
-  origin: PlanOrigin,
+/** What the steps make of each action that they select, in every shard, and the entries that carry it out. */
+export async function planMigration(
+  chooser: Chooser,
+  surveyed: Survey,
   options: MigrationChoices,
-): Promise<Planned> {
-  checkChoices(options);
-  const { allow = [], shard } = options;
-  // Which shard a state is in depends on its unit, which is known only once the whole fleet is planned.
-  const { surveyed, context } = await surveyForPlan({ ...options, shard: undefined });
-  const { now } = context;
-  const chooser = new Chooser(steps, now);
-  const forecasts = surveyed.fleet.forecasts();
+): Promise<Assembled & { readonly proposals: readonly Proposal[] }> {
+  const { allow = [], via } = options;
+  const context = { ...planContext(surveyed, options), allow };
   const proposals: Proposal[] = [];
-  for (const forecast of forecasts)
-    proposals.push(
-      ...(await chooser.proposalsOn(forecast, ({ address }) => selectsAddress(options, address))),
-    );
-  const intents = proposals.map((proposal) => migrationIntents(proposal, allow, now));
+  for (const forecast of surveyed.fleet.forecasts()) {
+    chooser.noteUnmanaged(forecast);
+    const own: Proposal[] = [];
+    for (const action of forecast.family.actions.filter(({ address }) => selectsAddress(options, address))) {
+      const proposal = await (via === 'source'
+        ? proposalViaSource(action, forecast, chooser, allow)
+        : proposalViaAws(action, forecast, chooser));
+      if (proposal) own.push(proposal);
+    }
+    proposals.push(...judgedAhead(forecast, withTwinsAlike(own), context));
+  }
+  const intents = proposals.flatMap((proposal) =>
+    isIdle(proposal) ? [] : migrationIntents(proposal, context),
+  );
   const edits = await draftEditsFor(
     intents.flatMap(({ source }) => source ?? []),
     surveyed,
     options,
   );
-  const { entries, heldBack, pendingEdits, unitOf } = assembleUnits(intents, surveyed.states, {
-    ...context,
-    edits,
-    guesses: surveyed.guesses,
-    allowsUnedited: allow.includes('unedited-source'),
-  });
+  const { states, guesses } = surveyed;
+  const allowsUnedited = allow.includes('unedited-source');
+  return { proposals, ...assembleUnits(intents, states, { ...context, edits, guesses, allowsUnedited }) };
+}
 
-  const rows = forecasts.flatMap(listedActions);
+/** An action that needs no write goes into the record with any unit. With no unit, there is no run to write the record. */
+function recordChanges(
+  proposals: readonly Proposal[],
+  entries: readonly Entry[],
+  unitOf: Assembled['unitOf'],
+  steps: string,
+): RecordChange[] {
+  const units = new Set(entries.flatMap(({ unit }) => unit ?? []));
+  const [[anyUnit], recordedAt] = [units, new Date().toISOString()];
+  return proposals.flatMap((proposal) => {
+    const [action, own] = [toRecord(proposal, { steps, recordedAt }), unitOf(proposal.action.source)];
+    const unit = units.has(own) ? own : anyUnit;
+    return action && unit !== undefined
+      ? { unit, action, ...(proposal.recorded && { replaces: proposal.recorded }) }
+      : [];
+  });
+}
+
+export async function surveyAndMigrate(input: MigrationInput, options: MigrationChoices): Promise<Planned> {
+  checkChoices(options);
+  const { steps, origin, record } = input;
+  const { allow = [], shard, via } = options;
+  // Which shard a state is in depends on its unit, which is known only once the whole fleet is planned.
+  const { surveyed, context } = await surveyForPlan({ ...options, shard: undefined });
+  const chooser = new Chooser(await openMigration(input, surveyed, options), context.now);
+  const { proposals, unitOf, ...all } = await planMigration(chooser, surveyed, options);
+
+  const rows = surveyed.fleet.forecasts().flatMap(listedActions);
   const addresses = rows.flatMap(({ address }) => address ?? []);
   const [inSteps, inFlags] = [
     unmatchedSteps(steps, rows),
@@ -124,25 +150,50 @@ export async function surveyAndMigrate(
   const unmatched = [...inSteps, ...inFlags];
 
   const isOwn = ({ source }: { source: string }): boolean => isInShard(unitOf(source), shard);
-  const isOwed = owedBeside(proposals);
-  const own = {
+  const isPlanned = (item: { source: string }): boolean => unmatched.length === 0 && isOwn(item);
+  const entries = all.entries.filter(isPlanned);
+  const accepted = all.accepted.filter(({ action }) => isPlanned(action));
+  const settled = [...accepted, ...proposals.filter((one) => isIdle(one) && isPlanned(one.action))];
+  const isRecorded = context.writeConfig === true || settled.some(({ isRelative }) => isRelative);
+  const recorded = isRecorded ? recordChanges(settled, entries, unitOf, chooser.hash) : [];
+  const content = {
     origin,
-    entries: unmatched.length > 0 ? [] : entries.filter(isOwn),
-    heldBack: heldBack.filter(isOwn),
-    pendingEdits: unmatched.length > 0 ? [] : pendingEdits.filter(isOwn),
+    entries,
+    heldBack: all.heldBack.filter(isOwn),
+    pendingEdits: all.pendingEdits.filter(isPlanned),
+    ...(record && recorded.length > 0 && { record: { file: record.file, changes: recorded } }),
   };
-  const changes = changesByEntries(own.entries, now);
-  const result = toPlanResult(surveyed, own, options, changes);
+
+  const isLater = (proposal: Proposal): boolean => via === 'source' || Boolean(proposal.end?.waiting);
+  const later = accepted.filter(isLater).flatMap((proposal) => outcomeOf(proposal, { ...context, allow }));
+  const isCovered = new Set(later.map(({ source, address }) => `${source} ${address}`));
+  const changes = [
+    ...changesByEntries(entries, context.now).filter(
+      ({ source, address }) => !isCovered.has(`${source} ${address}`),
+    ),
+    ...later,
+  ];
+  const waiting = [...groupBy(accepted, ({ forecast }) => forecast).values()]
+    .filter((together) => together.some(({ end }) => end?.waiting))
+    .flatMap((together) => {
+      const outcomes = together.flatMap((proposal) => outcomeOf(proposal, { ...context, allow }));
+      return together.flatMap((proposal) => waitingPauseOf(proposal, outcomes));
+    });
+
+  const result = toPlanResult(surveyed, content, options, changes);
+  const isOwed = owedBeside(proposals.filter((one) => !isIdle(one)));
+  const elsewhere = proposals.filter((one) => !isIdle(one) && !isOwn(one.action));
   const hidden = {
     findings: result.hidden?.findings.filter(isOwed).filter(isOwn) ?? [],
     resources: result.hidden?.resources ?? 0,
-    ...(shard && { inOtherShards: proposals.filter(({ action }) => !isOwn(action)).length }),
+    ...(shard && { inOtherShards: elsewhere.length }),
   };
   return {
     survey: surveyed,
     changes,
     result: {
       ...result,
+      ...(waiting.length > 0 && { waiting }),
       states: result.states.filter(isOwn),
       // A migration looks for no findings, but must not call a source done that lacks an earlier one's edits.
       findings: result.findings.filter(isOwed).filter(isOwn),
@@ -152,8 +203,11 @@ export async function surveyAndMigrate(
         ...result.notices,
         ...unmatchedNotices(unmatched),
         ...chooser.notices(),
-        ...editOnlyNotices(proposals.filter(({ action }) => isOwn(action))),
-        ...mergeNotices(own.entries),
+        ...proposalNotices(
+          proposals.filter(({ action }) => isOwn(action)),
+          result.findings,
+        ),
+        ...mergeNotices(entries, options),
       ],
     },
   };

@@ -4,6 +4,7 @@ import { unique } from '../model/collections.js';
 import type { StateReport } from '../model/results.js';
 import type { ScannedState } from '../model/scanned.js';
 import { assemble } from '../plan/assemble.js';
+import { changesByApply, forSourceAlone } from '../plan/via-source.js';
 import { intentsOf } from '../rules/intents.js';
 import { draftEditsFor } from '../sources/draft.js';
 import { toRuleId } from '../scan/options.js';
@@ -22,7 +23,9 @@ export async function surveyAndPlan(options: PlanOptions): Promise<Planned> {
   const allow = options.allow?.map(toRuleId) ?? [];
   const { surveyed, context } = await surveyForPlan(options);
   const { states, fleet } = surveyed;
-  const intents = intentsOf(states, allow, { now: context.now, fleet });
+  const { now, via } = context;
+  const wanted = intentsOf(states, allow, { now, fleet });
+  const intents = via === 'source' ? forSourceAlone(wanted, allow, now) : wanted;
   const edits = await draftEditsFor(intents, surveyed, options);
   const { entries, heldBack } = assemble(intents, states, { ...context, edits });
   const content = {
@@ -30,9 +33,10 @@ export async function surveyAndPlan(options: PlanOptions): Promise<Planned> {
     entries,
     heldBack: [...heldBack, ...surveyed.heldBack],
   } as const;
-  const changes = changesByEntries(entries, context.now);
+  const edited = edits.flatMap((edit) => ('steps' in edit && edit.steps.length > 0 ? edit.requests : []));
+  const changes = via === 'source' ? changesByApply(edited, now) : changesByEntries(entries, now);
   const result = toPlanResult(surveyed, content, options, changes);
-  const stateOf = new Map(states.map((state) => [state.source, state]));
+  const stateOf = new Map((via === 'source' ? [] : states).map((state) => [state.source, state]));
   return {
     survey: surveyed,
     changes,

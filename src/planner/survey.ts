@@ -26,7 +26,12 @@ export interface Planned {
   readonly changes: readonly ActionChange[];
 }
 
-function checkChoices({ via, refreshOnly, offline, liveFrom = [], output }: PlanOptions): void {
+function checkChoices({ via, refreshOnly, offline, liveFrom = [], output, startTime }: PlanOptions): void {
+  if (via === 'source' && (output !== undefined || startTime !== undefined))
+    throw new SchedfixError(
+      'usage',
+      '--via source patches no state, so it cannot go with --output or --start-time.',
+    );
   if (refreshOnly && via !== 'pulumi')
     throw new SchedfixError('usage', '--refresh-only goes with --via pulumi.');
   if (via === 'pulumi' && (offline || liveFrom.length > 0 || output !== undefined))
@@ -75,7 +80,23 @@ function previewNotices(entries: readonly Entry[]): Notice[] {
   ];
 }
 
-/** A survey whose states are pinned by their hashes, with all that the planner takes but the edits. */
+/** All that the planner takes but the edits. */
+export function planContext(
+  { result, liveMode, fleet, errorsIn }: Survey,
+  choices: Choices,
+): Omit<PlanContext, 'edits'> {
+  return {
+    ...choices,
+    ...(choices.via === 'source' && { writeConfig: true }),
+    now: result.now,
+    liveMode,
+    errorsIn,
+    forecastOf: (action) => fleet.forecastOf(action),
+    twinsOf: (action) => fleet.twinsOf(action),
+  };
+}
+
+/** A survey whose states are pinned by their hashes. */
 export async function surveyForPlan(
   options: Omit<PlanOptions, 'allow'>,
 ): Promise<{ surveyed: Survey; context: Omit<PlanContext, 'edits'> }> {
@@ -83,18 +104,7 @@ export async function surveyForPlan(
   // A program may pass its scan's options, and what a baseline accepts is still to be repaired.
   const surveyed = await survey({ ...options, baseline: undefined }, { pin: true });
   checkTargets(surveyed, options);
-  const { result, liveMode, fleet, errorsIn } = surveyed;
-  return {
-    surveyed,
-    context: {
-      ...options,
-      now: result.now,
-      liveMode,
-      errorsIn,
-      forecastOf: (action) => fleet.forecastOf(action),
-      twinsOf: (action) => fleet.twinsOf(action),
-    },
-  };
+  return { surveyed, context: planContext(surveyed, options) };
 }
 
 /** A `--var` may be a secret, so a plan holds only its name. */
@@ -129,8 +139,8 @@ export function withUnread(result: PlanResult): PlanResult {
 
 export function toPlanResult(
   { result, states, fleet }: Survey,
-  content: Pick<Plan, 'origin' | 'entries' | 'heldBack' | 'pendingEdits'>,
-  { now, shard, lockTable }: ScanOptions,
+  content: Pick<Plan, 'origin' | 'entries' | 'heldBack' | 'pendingEdits' | 'record'>,
+  { now, shard, lockTable, via }: ScanOptions & Choices,
   changes = changesByEntries(content.entries, result.now),
 ): PlanResult {
   const stateless = new Set(
@@ -159,6 +169,7 @@ export function toPlanResult(
       version: 3,
       createdAt: new Date().toISOString(),
       ...(now !== undefined && { simulatedAt: result.now }),
+      ...(via === 'source' && { via }),
       ...content,
       entries: content.entries.map((entry) => withRoutes(entry, routeOf)),
       madeWith: { ...(shard && { shard }), ...(lockTable !== undefined && { lockTable }) },

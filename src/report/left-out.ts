@@ -1,7 +1,7 @@
 // What a summary leaves out, in words, for every format.
 import { groupBy, unique } from '../model/collections.js';
 import { originOf, type HeldBack, type Plan } from '../model/plan.js';
-import type { ScanResult } from '../model/results.js';
+import type { PlanResult, ScanResult } from '../model/results.js';
 import { count } from '../model/text.js';
 import { firstFew, uncheckedText } from './caveats.js';
 import { worstFirst } from './findings.js';
@@ -26,8 +26,11 @@ export function heldBackClauses(heldBack: readonly HeldBack[]): string[] {
 }
 
 /** What is still to be done once a plan has been applied. */
-export function undoneClauses(plan: Plan, { findings = [], hidden }: Partial<ScanResult>): string[] {
-  const waiting = hidden?.inOtherShards ?? 0;
+export function undoneClauses(
+  plan: Plan,
+  { findings = [], hidden, waiting = [] }: Partial<PlanResult>,
+): string[] {
+  const elsewhere = hidden?.inOtherShards ?? 0;
   const { length: edits } = plan.pendingEdits ?? [];
   const [owed, manual] =
     originOf(plan) === 'migration'
@@ -39,14 +42,15 @@ export function undoneClauses(plan: Plan, { findings = [], hidden }: Partial<Sca
     edits > 0 && `${count(edits, 'edit is', 'edits are')} left to you`,
     owed.length > 0 &&
       `an earlier run's edit is owed for ${firstFew(owed.map(({ address }) => address))}: ${advice}`,
-    waiting > 0 && `${count(waiting, 'selected action waits', 'selected actions wait')} in other shards`,
+    waiting.length > 0 && `${count(waiting.length, 'action is', 'actions are')} still to be paused`,
+    elsewhere > 0 && `${count(elsewhere, 'selected action waits', 'selected actions wait')} in other shards`,
     manual.length > 0 &&
       `${count(manual.length, 'finding has', 'findings have')} no automatic repair: ${advice}`,
   ].filter((clause) => typeof clause === 'string');
 }
 
 /** All that a plan with no entry leaves as it is. */
-export function idleClauses(plan: Plan, result: Partial<ScanResult>): string[] {
+export function idleClauses(plan: Plan, result: Partial<PlanResult>): string[] {
   const { length: unasked } = (result.findings ?? []).filter(
     ({ repairs }) => repairs.length > 0 && repairs.every(({ onRequest }) => onRequest),
   );

@@ -6,6 +6,14 @@ import type { Cron } from '../model/expression.js';
 import type { ActionKind } from '../model/resource.js';
 import { parseExpression } from './expression.js';
 
+/** A step's `shift`, such as `-30m` or `+1h15m`. */
+export const SHIFT = /^([+-]?)(?=\d)(?:(\d+)h)? ?(?:(\d+)m)?$/;
+
+export function minutesOf(shift: string): number {
+  const [, sign, hours = 0, minutes = 0] = SHIFT.exec(shift) ?? [];
+  return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
+}
+
 const MINUTES_A_DAY = 24 * 60;
 /** A common year and a leap year, which between them have every length of month. */
 const SAMPLE_YEARS = [2027, 2028];
@@ -158,7 +166,7 @@ function shiftFields(cron: Cron, minutes: number, sunday: number, written: Field
   };
 }
 
-/** `text`, which parses as `cron`, for a clock that is `minutes` ahead. Fields that need no change stay as written. */
+/** `text`, which parses as `cron`, for a clock that is `minutes` ahead. Fields that need no change stay as written. A refusal is a clause. */
 export function shiftCron(
   kind: ActionKind,
   text: string,
@@ -185,6 +193,6 @@ export function shiftCron(
     return { text: shifted };
   } catch (error) {
     if (!(error instanceof Inexpressible)) throw error;
-    return { refusal: `One expression cannot keep the instants of "${text}": ${error.message}.` };
+    return { refusal: error.message };
   }
 }

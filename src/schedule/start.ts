@@ -1,6 +1,6 @@
 // An action's start: what AWS makes of it in a write, and how it holds a pause.
 import { windowOf } from '../kinds/index.js';
-import { DAY, SECOND, toInstant, toMillis } from '../model/instant.js';
+import { DAY, MINUTE, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import {
   ACTION_FIELDS,
@@ -78,17 +78,18 @@ export function isRetimed(old: ActionValues, fresh: ActionValues): boolean {
 
 /**
  * Gives `fresh` a start that fits its expression and zone, since the start of `old` would be a run of its own.
- * A paused action stays paused. `null` where the run that ends the pause is not known.
+ * A paused action stays paused, and its pause ends `shift` minutes later if all runs have moved by that. `null` where the run that ends the pause is not known.
  */
 export function restarted(
   kind: ActionKind,
   old: ActionValues,
   fresh: ActionValues,
   now: Instant,
+  shift = 0,
 ): ActionValues | null {
   if (!isRetimed(old, fresh)) return fresh;
   const until = pausedUntil(kind, old, now);
-  const run = until && firstRunFrom(kind, fresh, until);
+  const run = until && firstRunFrom(kind, fresh, toInstant(toMillis(until) + shift * MINUTE));
   if (run) return { ...fresh, startTime: windowOf(kind).startFor(run) };
   if (windowOf(kind).runAtStart(fresh) === null) return fresh;
   if (until) return null;

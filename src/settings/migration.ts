@@ -1,7 +1,9 @@
 // The migration file. A program's steps are checked by the same schemas.
 import { z } from 'zod';
 import { parseInstant } from '../model/instant.js';
-import type { MigrationStep, Operation } from '../model/migration.js';
+import { minutesOf, SHIFT } from '../schedule/shift.js';
+import type { MigrationStep, Operation, Pause } from '../model/migration.js';
+import { listOf } from '../model/text.js';
 import { list, mapping, oneOf, selector, text, zoneName } from './shapes.js';
 import { parseYaml } from './yaml.js';
 
@@ -18,16 +20,43 @@ const time = text(TIME, /^\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(:\d\d(\.\d+)?)?([Zz]|[+-
 const SIZE = 'must be a whole number from 0 up, or null to leave the size alone.';
 const size = z.int(SIZE).min(0, SIZE).nullable().optional();
 
+const date = z.iso.date('must be a date, written YYYY-MM-DD.');
+
+const FACTOR = 'must be a factor from 0.001 to 1000, such as 1.2 for a fifth more.';
+const factor = z.number(FACTOR).min(0.001, FACTOR).max(1000, FACTOR).optional();
+
+const DURATION = 'hours and minutes of under a day, such as -30m, 2h or 1h15m';
+
+const pause = mapping({
+  from: time.optional().describe('The first time whose run is skipped. By default now.'),
+  until: time.optional().describe('The first run at or after this time is the next one.'),
+  dates: list(date)
+    .min(1, 'must not be an empty list.')
+    .optional()
+    .describe('In place of from and until: the days whose runs are skipped.'),
+  zone: zoneName.optional().describe("The zone of those days. By default each action's own."),
+})
+  .superRefine(({ from, until, dates, zone }, context) => {
+    const [[key, message] = []] = (
+      [
+        [dates && from, 'from', 'cannot go with dates. Write one step for each.'],
+        [dates && until, 'until', 'cannot go with dates. Write one step for each.'],
+        [!dates && !until, 'until', `must be ${TIME}, unless the pause has dates.`],
+        [!dates && zone, 'zone', 'goes with dates. A time names its own offset.'],
+        [from && until && until <= from, 'until', 'must come after from.'],
+      ] as const
+    ).flatMap(([isWrong, ...fault]) => (isWrong ? [fault] : []));
+    if (key) context.addIssue({ code: 'custom', path: [key], message, input: { from, until, zone }[key] });
+  })
+  .meta({ oneOf: [{ required: ['until'] }, { required: ['dates'] }] }) as z.ZodType<Pause>;
+
 const OPERATIONS = {
   zone: mapping({
     to: zoneName.describe('The new zone.'),
     keep: oneOf('choice', ['instants', 'clock']).describe(
       'instants rewrites the expression so that the runs stay where they are. clock keeps its digits, and the runs move.',
     ),
-    asOf: z.iso
-      .date('must be a date, written YYYY-MM-DD.')
-      .optional()
-      .describe('The day whose offsets the instants are kept under. By default today.'),
+    asOf: date.optional().describe('The day whose offsets the instants are kept under. By default today.'),
   })
     .optional()
     .describe('Moves the action to a zone.'),
@@ -43,15 +72,26 @@ const OPERATIONS = {
     .refine((values) => Object.keys(values).length > 0, 'must name at least one value.')
     .optional()
     .describe('Gives the action these values. null unsets one.'),
-  pause: mapping({ until: time.describe('The first run at or after this time is the next one.') })
+  pause: pause.optional().describe('Skips the runs in a window, and resumes with no second command.'),
+  shift: text(DURATION, SHIFT)
+    .refine((typed) => minutesOf(typed) !== 0 && Math.abs(minutesOf(typed)) < 24 * 60, {
+      error: `must be ${DURATION}.`,
+      when: ({ issues }) => issues.length === 0,
+    })
     .optional()
-    .describe('Skips every run until a time, and resumes with no second command.'),
+    .describe('Moves every run by this long. With a minus, the runs come earlier.'),
+  scale: mapping({ minSize: factor, maxSize: factor, desiredCapacity: factor })
+    .refine((factors) => Object.keys(factors).length > 0, 'must name at least one size.')
+    .optional()
+    .describe('Multiplies these sizes, and rounds up.'),
+  remove: z.literal(true, 'must be true.').optional().describe('Deletes the action.'),
 };
 
-const ONE_OPERATION = 'must have exactly one of zone, set and pause. Write one step for each.';
+const NAMES = Object.keys(OPERATIONS) as (keyof Operation)[];
+const ONE_OPERATION = `must have exactly one of ${listOf(NAMES)}. Write one step for each.`;
 
-function hasOneOperation({ zone, set, pause }: Operation): boolean {
-  return [zone, set, pause].filter(Boolean).length === 1;
+function hasOneOperation(step: Operation): boolean {
+  return NAMES.filter((name) => step[name] !== undefined).length === 1;
 }
 
 export const operationSchema: z.ZodType<Operation> = mapping(OPERATIONS).refine(
@@ -75,7 +115,7 @@ export const stepSchema: z.ZodType<MigrationStep> = mapping({
   ...OPERATIONS,
 })
   .refine(hasOneOperation, ONE_OPERATION)
-  .meta({ oneOf: Object.keys(OPERATIONS).map((key) => ({ required: [key] })) });
+  .meta({ oneOf: NAMES.map((key) => ({ required: [key] })) });
 
 export const migrationSchema = mapping({
   version: z.literal(VERSION, `must be ${VERSION}.`).describe('The version of this format.'),

@@ -60,6 +60,10 @@ export const selector = mapping({
     .union([direction, list(direction).min(1, 'must not be an empty list.')], 'must be up or down.')
     .optional()
     .describe("Which way the action's runs move the sizes."),
+  ended: z
+    .boolean('must be true or false.')
+    .optional()
+    .describe("Whether the action's end has passed, or its only run."),
 });
 
 export const zoneName = text('the IANA name of a zone, such as Europe/Berlin')

@@ -48,7 +48,7 @@ export function parseYaml<T>(content: string, name: string, format: YamlFormat<T
   visit(document, {
     Pair(_key, { key, value }) {
       const isNumeric = isScalar(key) && NUMERIC.test(String(key.value));
-      if (isNumeric && isScalar(value) && /^-?\d+(\.0)?$/.test(String(value.value)))
+      if (isNumeric && isScalar(value) && /^-?\d*\.?\d+$/.test(String(value.value)))
         value.value = Number(value.value);
     },
     Alias(_key, alias) {

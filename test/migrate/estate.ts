@@ -1,7 +1,7 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { migrate } from '../../src/index.js';
+import { apply, migrate, status } from '../../src/index.js';
 import { fakeAws } from '../fake-aws/for-test.js';
 import { scratch } from '../support/files.js';
 import { groupSchedule, targetAction, writeState } from '../support/states.js';
@@ -116,5 +116,33 @@ export async function estate(roots, files = {}) {
       said: result.notices.map(({ message }) => message).join('\n'),
     };
   };
-  return { aws, cwd, planFor, write, read: (path) => readFileSync(join(cwd, path), 'utf8') };
+  /** Saves steps as a migration file, and gives its name. */
+  const saved = (steps, file = 'm.yaml') => {
+    write(file, JSON.stringify({ version: 1, steps }, null, 2));
+    return file;
+  };
+  return {
+    aws,
+    cwd,
+    planFor,
+    write,
+    saved,
+    read: (path) => readFileSync(join(cwd, path), 'utf8'),
+    has: (path) => existsSync(join(cwd, path)),
+    async run(steps, options = {}) {
+      // Runs are told apart by their time.
+      vi.setSystemTime(Date.now() + 1000);
+      const planned = await planFor(steps, options);
+      return { ...planned, ...(await apply(planned.plan, { cwd })), held: planned.held };
+    },
+    /** Each action's status, with its reason if it has one. */
+    async statuses(steps, options = {}) {
+      const { migrations } = await status({ cwd, steps, ...options });
+      return migrations.flatMap(({ actions }) =>
+        actions.map(({ address, status, reason }) =>
+          [`${address.replace(/^.*\./, '')} ${status}`, ...(reason ? [reason] : [])].join(': '),
+        ),
+      );
+    },
+  };
 }

@@ -18,7 +18,10 @@ async function site(roots, steps, files) {
     const { code, stdout, stderr } = await cli(line.split(' '), { cwd: made.cwd });
     return { code, said: (stdout + stderr).replace(/\s+/g, ' ').trim() };
   };
-  return { ...made, run, forget: () => rmSync(join(made.cwd, '.schedfix'), { recursive: true }) };
+  const forget = (paths = ['.schedfix', 'm.lock.json']) => {
+    for (const path of paths) rmSync(join(made.cwd, path), { recursive: true });
+  };
+  return { ...made, run, forget };
 }
 
 describe('a held-back action', () => {
@@ -168,6 +171,7 @@ describe('a checkout that lacks the edits of an applied run', () => {
   };
   const cases = Object.keys(STEPS).flatMap((name) => [
     [name, 'kept'],
+    [name, 'lost, and the record kept'],
     [name, 'lost'],
   ]);
 
@@ -180,7 +184,7 @@ describe('a checkout that lacks the edits of an applied run', () => {
     expect((await run('migrate m.yaml --write-config --yes')).code).toBe(0);
     const [edited, writes] = [read('main.tf'), aws.writes().length];
     write('main.tf', old);
-    if (folder === 'lost') forget();
+    if (folder !== 'kept') forget(folder === 'lost' ? undefined : ['.schedfix']);
     if (folder === 'lost' && ['a size', 'a zone alone'].includes(name)) {
       const { code, said } = await run('migrate m.yaml --write-config --yes');
       expect([code, said, read('main.tf')]).toEqual([2, expect.stringContaining('--data-dir'), old]);

@@ -374,7 +374,10 @@ describe('the command', () => {
       '4: steps[0] has an unknown key, "selcet". Did you mean select?',
     ],
     ['  - select:\n    set: { minSize: 1 }', '3: steps[0].select must be a mapping'],
-    ['  - select: { name: a }', '3: steps[0] must have exactly one of zone, set and pause'],
+    [
+      '  - select: { name: a }',
+      '3: steps[0] must have exactly one of zone, set, pause, shift, scale and remove',
+    ],
   ])('names the line of %s', async ([step, message]) => {
     const site = await estate(day(), { 'm.yaml': `version: 1\nsteps:\n${step}\n` });
     await expect(site.planFor('m.yaml')).rejects.toMatchObject({

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { shift as step } from '../../src/migrate/operations/shift.js';
+import { Unmet } from '../../src/migrate/operations/operation.js';
 import { parseExpression } from '../../src/schedule/expression.js';
 import { occurrences } from '../../src/schedule/occurrences.js';
 import { shiftCron } from '../../src/schedule/shift.js';
@@ -116,7 +118,7 @@ test('a rewritten cron gives the same instants, or there is a reason', () => {
         parseExpression(text.startsWith('cron(') ? 'target-action' : 'group-schedule', text).type === 'cron',
       );
       const shifted = shift(text, to - from);
-      if (shifted.refusal) return void expect(shifted.refusal).toMatch(/: \w.*\.$/);
+      if (shifted.refusal) return void expect(shifted.refusal).toMatch(/^\w/);
       rewritten++;
       expect(runs(shifted.kind, shifted.text, to) === runs(shifted.kind, text, from), shifted.text).toBe(
         true,
@@ -125,4 +127,34 @@ test('a rewritten cron gives the same instants, or there is a reason', () => {
     { seed: Number(process.env.FUZZ_SEED ?? 15), numRuns },
   );
   expect(rewritten).toBeGreaterThan(numRuns / 2);
+});
+
+test('the step shift moves every run by its minutes, or there is a reason', () => {
+  const numRuns = Number(process.env.FUZZ_RUNS ?? 200);
+  const [from, until] = [Date.parse('2026-12-20T00:00:00Z'), Date.parse('2028-03-10T00:00:00Z')];
+  const iso = (time) => new Date(time).toISOString().replace('.000', '');
+  const minutes = fc.oneof(fc.constantFrom(-30, 15, 60, -120), fc.integer({ min: -1439, max: 1439 }));
+  let moved = 0;
+  fc.assert(
+    fc.property(fc.oneof(groupCron, targetCron), offsets, minutes, (schedule, offset, minutes) => {
+      const kind = schedule.startsWith('cron(') ? 'target-action' : 'group-schedule';
+      fc.pre(minutes !== 0 && parseExpression(kind, schedule).type === 'cron');
+      const values = { schedule, timeZone: ZONES[offset], startTime: null, endTime: null };
+      const runsOf = (timing, by) =>
+        Array.from(
+          occurrences(kind, timing, iso(from + by), iso(until + by)),
+          ({ at }) => Date.parse(at) - by,
+        ).join();
+      const typed = `${minutes < 0 ? '-' : ''}${Math.floor(Math.abs(minutes) / 60)}h${Math.abs(minutes) % 60}m`;
+      try {
+        const shifted = step.apply({ values, shift: 0, notes: [] }, typed, kind, iso(from)).values;
+        expect(runsOf(shifted, minutes * 60_000) === runsOf(values, 0), shifted.schedule).toBe(true);
+        moved++;
+      } catch (error) {
+        if (!(error instanceof Unmet)) throw error;
+      }
+    }),
+    { seed: Number(process.env.FUZZ_SEED ?? 24), numRuns },
+  );
+  expect(moved).toBeGreaterThan(numRuns / 3);
 });

@@ -90,6 +90,8 @@ export const EFFECT_FLAGS = {
   days: amount("how many days of a plan's effects to list in detail", EFFECT_DAYS),
 };
 
+export const RECORD_FLAG = { record: text('FILE', "the migration's record", 'NAME.lock.json') };
+
 export const WRITE_FLAGS = inGroup('Writing:', {
   yes: { ...toggle('Do not ask for confirmation'), alias: 'y' },
   'max-failures': amount('begin no more states once this many have failed'),

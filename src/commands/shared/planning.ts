@@ -3,7 +3,7 @@ import { savePlan } from '../../library/files.js';
 import {
   apply,
   applyFlags,
-  listRuns,
+  interruptedRuns,
   resumeCommand,
   undoCommand,
   type RunOptions,
@@ -33,7 +33,7 @@ import { runOptions, scanOptions } from './to-options.js';
 export const PLAN_FLAGS = {
   'dry-run': toggle('Show the plan, and write nothing'),
   'save-plan': text('FILE', 'save the plan for "schedfix apply", and write nothing else'),
-  via: oneOf(['aws', 'state', 'pulumi'], 'how a fault in AWS is cured', 'aws'),
+  via: oneOf(['aws', 'source', 'state', 'pulumi'], 'how the change reaches AWS', 'aws'),
   'refresh-only': toggle('With --via pulumi: stop after the refresh and the patch'),
   'start-time': oneOf(['clear', 'next'], 'what replaces a stale stored start', 'clear'),
   output: text('FILE', 'write the patched state here, and leave the source alone'),
@@ -63,19 +63,18 @@ function checkWritable(targets: readonly string[], args: PlanArgs): void {
     refuse('--now is refused for a run that writes. Add --dry-run, or leave it out.');
   if (args.format === 'html' || args.format === 'markdown')
     refuse(`--format ${args.format} shows a plan. Add --dry-run or --save-plan FILE.`);
-  if (args.verify && args.via === 'state')
-    refuse('--via state leaves a change for the next apply, which --verify would fail on.');
-  if (targets.includes('-') && args.output === undefined)
+  if (args.verify && (args.via === 'state' || args.via === 'source'))
+    refuse(`--via ${args.via} leaves a change for the next apply, which --verify would fail on.`);
+  if (targets.includes('-') && args.via !== 'source' && args.output === undefined)
     refuse('Standard input cannot be written back. Pass --output FILE.');
 }
 
 /** A killed run can leave a lock or a stale digest behind a state that already scans clean. */
 async function warnOfInterruptedRuns(options: RunOptions, terminal: Terminal): Promise<void> {
-  for (const { run, status } of await listRuns(options)) {
-    if (status === 'interrupted')
-      terminal.tell(
-        `The run ${run} was interrupted.\n  To apply all of it: ${resumeCommand(run, options)}\n  To undo it: ${undoCommand(run, options)}\n`,
-      );
+  for (const run of await interruptedRuns(options)) {
+    terminal.tell(
+      `The run ${run} was interrupted.\n  To apply all of it: ${resumeCommand(run, options)}\n  To undo it: ${undoCommand(run, options)}\n`,
+    );
   }
 }
 

@@ -1,4 +1,5 @@
 // What a migration's steps ask of an action. Each file beside this one is one operation.
+import type { Pause } from '../../model/migration.js';
 import type { ActionKind } from '../../model/resource.js';
 import type { ActionValues, Instant } from '../../model/values.js';
 
@@ -11,15 +12,22 @@ export interface Draft {
   readonly values: ActionValues;
   /** An operation has set the start itself. */
   readonly namesStart: boolean;
-  /** The end of a pause. Its first run is looked for last, when the expression and the zone are settled. */
-  readonly pausedUntil: Instant | null;
+  /** Their runs are looked for last, when the expression and the zone are settled. */
+  readonly pauses: readonly Pause[];
+  /** The minutes by which every run has been moved. */
+  readonly shift: number;
+  readonly isRemoved: boolean;
   /** Each is worded last, from the final values: a later step may end, pause or retime the action. */
   readonly notes: readonly ((final: ActionValues) => string | null)[];
 }
 
 export interface OperationSpec<Arguments> {
+  /** A second run would change the result again, so the migration's record must hold that result. */
+  readonly isRelative?: true;
+  /** The operation also applies to an action that has ended. */
+  readonly takesEnded?: true;
   /** The fields that the operation speaks of. State, source and AWS must agree on them first. */
-  fields(given: Arguments): readonly (keyof ActionValues)[];
+  fields(given: Arguments, old: ActionValues, kind: ActionKind): readonly (keyof ActionValues)[];
   /** The fields whose result owes nothing to their values in `old`, and so cannot show what those were. */
   overwrites(given: Arguments, old: ActionValues): readonly (keyof ActionValues)[];
   /** Throws `Unmet` if it cannot be done. */

@@ -2,11 +2,16 @@ import { liveSpec } from '../../kinds/index.js';
 import { ACTION_FIELDS, type ActionValues } from '../../model/values.js';
 import { Unmet, type OperationSpec } from './operation.js';
 
+export function fieldsIn(values: Partial<ActionValues>): (keyof ActionValues)[] {
+  return ACTION_FIELDS.filter((field) => values[field] !== undefined);
+}
+
 export const set: OperationSpec<Partial<ActionValues>> = {
-  fields: (values) => ACTION_FIELDS.filter((field) => values[field] !== undefined),
+  takesEnded: true,
+  fields: fieldsIn,
   // A zone's old value shows only in the expression that was shifted from it.
   overwrites: (values) => [
-    ...set.fields(values),
+    ...fieldsIn(values),
     ...(values.schedule === undefined ? [] : ['timeZone' as const]),
   ],
   apply(draft, given, kind) {
@@ -14,12 +19,12 @@ export const set: OperationSpec<Partial<ActionValues>> = {
       throw new Unmet('It has no desired capacity. Select only the kind of action that has one.');
     const values = {
       ...draft.values,
-      ...Object.fromEntries(set.fields(given).map((field) => [field, given[field]])),
+      ...Object.fromEntries(fieldsIn(given).map((field) => [field, given[field]])),
     };
     return {
       ...draft,
       values,
-      ...(given.startTime !== undefined && { namesStart: true, pausedUntil: null }),
+      ...(given.startTime !== undefined && { namesStart: true, pauses: [] }),
     };
   },
 };

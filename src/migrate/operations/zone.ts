@@ -38,7 +38,9 @@ function inZone(
   const shift = offsetMinutes(to, day) - offsetMinutes(values.timeZone, day);
   const shifted = shiftCron(kind, String(values.schedule), expression, shift);
   if ('refusal' in shifted)
-    throw new Unmet(`${shifted.refusal} Split it into two actions first, or use keep: clock.`);
+    throw new Unmet(
+      `One expression cannot keep the instants of "${String(values.schedule)}": ${shifted.refusal}. Split it into two actions first, or use keep: clock.`,
+    );
   const moved = { ...values, timeZone: to, schedule: shifted.text };
   notes.push((final) => {
     const differs = !isRetimed(moved, final) && firstPartedRun(kind, values, final, shift * MINUTE, now);

@@ -1,11 +1,12 @@
 import { groupBy, unique } from '../../model/collections.js';
 import type { Plan, Entry, HeldBack, Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
-import type { ScanResult } from '../../model/results.js';
+import type { PlanResult, ScanResult } from '../../model/results.js';
 import { count } from '../../model/text.js';
 import { noticesOf } from '../caveats.js';
 import { effectsTitle } from '../effects.js';
 import { heldBackItems, heldBackText, idleClauses, qualified } from '../left-out.js';
+import { recordSummary, waitingLines } from '../migration.js';
 import {
   describePendingEdit,
   heldBackDiff,
@@ -26,11 +27,16 @@ import { withTimes } from './times.js';
 const OPEN_AT_FIRST = 10;
 
 /** Nothing is cut: a reviewer approves what this shows. */
-export function planSection(plan: Plan, result: ScanResult, charts: Charts): Markup {
+export function planSection(
+  plan: Plan,
+  result: ScanResult & Pick<PlanResult, 'waiting'>,
+  charts: Charts,
+): Markup {
   const { effects } = result;
   const { zone } = charts;
   const notices = noticesOf({ notices: result.notices }).map((notice) => noticeItem(notice, zone));
-  const { heldBack, pendingEdits = [] } = plan;
+  const { heldBack, record, pendingEdits = [] } = plan;
+  const [headline, ...waiting] = waitingLines({ ...result, plan }).map((line) => withTimes(line, zone));
   const entries = reviewedEntries(plan);
   const changes = entries.map((entry, index) =>
     entryBlock(entry, index, entries.length <= OPEN_AT_FIRST || risksOf(entry).length > 0, zone),
@@ -40,10 +46,12 @@ export function planSection(plan: Plan, result: ScanResult, charts: Charts): Mar
   );
   return markup`<section id="plan" aria-labelledby="plan-title">
     <h2 id="plan-title">Plan <span class="quiet">${entries.length === 0 ? qualified('The plan changes nothing', idleClauses(plan, result)) : 'A preview: nothing has been changed.'}</span></h2>
+    ${headline && markup`<div id="plan-waiting" class="card padded notice"><p><strong>${headline}</strong></p>${foldedList(waiting.map((line) => markup`<li>${line}</li>`))}</div>`}
     ${notices.length > 0 && markup`<div id="plan-notices" class="card padded notice"><ul>${notices}</ul></div>`}
     ${entries.length > 0 && overview(entries, heldBack, zone)}
     ${effects && (entries.length > 0 || effects.length > 0) && markup`<div class="list-head"><h3>${effectsTitle(result)}</h3></div>${effectsCard(effects, charts)}`}
     ${rowList('Changes', changes)}
+    ${record && markup`<p><code class="address">${record.file}</code> ${recordSummary(record)}</p>`}
     ${pendingEdits.length > 0 && markup`<div class="list-head"><h3>${pendingEditsTitle(plan)}</h3></div><ul>${pendingEdits.map((edit) => markup`<li><code>${describePendingEdit(edit)}</code></li>`)}</ul>`}
     <div id="held-back">${rowList('Held back', held)}</div>
   </section>`;

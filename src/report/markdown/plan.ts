@@ -1,5 +1,6 @@
 import { unique } from '../../model/collections.js';
 import type { Effect } from '../../model/effect.js';
+import type { WaitingPause } from '../../model/migration.js';
 import { originOf, partsOf, type Plan, type Entry, type HeldBack, type Step } from '../../model/plan.js';
 import type { Tool } from '../../model/resource.js';
 import type { Notice, Refusal, ScanResult, StateReport } from '../../model/results.js';
@@ -10,6 +11,7 @@ import { uncheckedText } from '../caveats.js';
 import { effectsTitle } from '../effects.js';
 import type { Style } from '../findings.js';
 import { heldBackItems, idleClauses, qualified } from '../left-out.js';
+import { recordSummary, waitingLines } from '../migration.js';
 import {
   describePendingEdit,
   heldBackDiff,
@@ -44,11 +46,15 @@ export function renderPlanMarkdown(result: {
   states?: readonly StateReport[];
   notices?: readonly Notice[];
   refusals?: readonly Refusal[];
+  waiting?: readonly WaitingPause[];
 }): string {
   const { plan, effects, states = [], refusals = [] } = result;
   const isApplicable = plan.entries.length > 0 && plan.simulatedAt === undefined;
+  const [headline, ...waiting] = waitingLines(result).map(prose);
+  const { record } = plan;
   const blocks = [
     `# schedfix plan ${code(planId(plan))}`,
+    ...(headline ? [`**${headline}**`, ...list(waiting.map((line) => `- ${line}`))] : []),
     ...summary(plan, result),
     ...section(
       'Would be refused',
@@ -57,9 +63,12 @@ export function renderPlanMarkdown(result: {
     ...section('Not checked', list([...gapItems(states, whole), ...coverageItems(result, whole)])),
     ...section(
       effectsTitle(result),
-      effects && plan.entries.length > 0 ? list(effectItems(effects, whole)) : [],
+      effects && (plan.entries.length > 0 || headline) ? list(effectItems(effects, whole)) : [],
     ),
-    ...section('Changes', reviewedEntries(plan).flatMap(entryBlocks)),
+    ...section('Changes', [
+      ...reviewedEntries(plan).flatMap(entryBlocks),
+      ...(record ? [`### ${code(record.file)}`, recordSummary(record)] : []),
+    ]),
     ...section(
       pendingEditsTitle(plan),
       list((plan.pendingEdits ?? []).map((edit) => `- ${prose(describePendingEdit(edit))}`)),

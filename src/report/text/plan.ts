@@ -15,6 +15,7 @@ import {
   stepDiff,
   stepRemarks,
 } from '../steps.js';
+import { recordSummary, waitingLines } from '../migration.js';
 import { changeCounts, leftOutOfPlan } from './run.js';
 import { caveatSections, effectLines } from './sections.js';
 import { paragraph, sections, unbroken, type TextStyle } from './style.js';
@@ -29,7 +30,6 @@ function heading(subject: string, rules: readonly string[], { colors }: TextStyl
   return `  ${colors.bold(printable(subject))}  ${colors.dim(rules.join(', '))}`.trimEnd();
 }
 
-/** Starts at the left edge, so that `git apply -p0` takes it. */
 function unifiedDiff(file: string, diffs: readonly StepDiff[], style: TextStyle): string[] {
   const hunks = diffs.flatMap(({ title, lines }) => [
     style.colors.cyan(title),
@@ -88,6 +88,12 @@ function pendingEditLines(plan: Plan, style: TextStyle): string[] {
   ];
 }
 
+function recordLines({ record }: Plan, style: TextStyle): string[] {
+  if (!record) return [];
+  const { bold, underline } = style.colors;
+  return [bold(underline(printable(record.file))), `  ${recordSummary(record)}`];
+}
+
 /** `null` for a plan that changes nothing. */
 function planSummary(entries: readonly Entry[]): string | null {
   const steps = entries.flatMap((entry): readonly Step[] => entry.steps);
@@ -96,12 +102,14 @@ function planSummary(entries: readonly Entry[]): string | null {
 
 function reviewSections(
   entries: readonly Entry[],
-  { refusals, ...effects }: Pick<ApplyPreview, 'refusals'> & Effects,
+  { refusals, plan, ...effects }: Pick<ApplyPreview, 'refusals' | 'plan'> & Effects,
   style: TextStyle,
 ): string[][] {
   return [
     ...entries.flatMap((entry) => entrySections(entry, style)),
-    entries.length === 0 ? [] : effectLines(effects, style),
+    recordLines(plan, style),
+    // What the next apply does is known only while the sources are at hand.
+    entries.length === 0 || plan.via === 'source' ? [] : effectLines(effects, style),
     ...refusals.map(({ source, message }) => [
       style.colors.red(`${printable(source)} would be refused:`),
       ...paragraph(style, 2, message),
@@ -159,9 +167,17 @@ export function renderPlan(result: PlanResult, style: TextStyle): string {
     [`${style.colors.yellow('Held back')} in ${style.colors.bold(printable(source))}`],
     ...repairs.map((repair) => heldBackLines(repair, style)),
   ]);
+  const [headline, ...waiting] = waitingLines(result);
   return sections([
+    [
+      ...paragraph(style, 0, headline ?? '')
+        .filter(Boolean)
+        .map(style.colors.yellow),
+      ...waiting.flatMap((line) => paragraph(style, 2, line)),
+    ],
     ...reviewedEntries(plan).flatMap((entry) => entrySections(entry, style)),
-    plan.entries.length === 0 ? [] : effectLines(result, style),
+    recordLines(plan, style),
+    plan.entries.length === 0 && !headline ? [] : effectLines(result, style),
     pendingEditLines(plan, style),
     ...heldBack,
     ...caveatSections(result, style),

@@ -87,7 +87,7 @@ export function renderRun(
 export function renderRuns(runs: readonly RunSummary[], { colors }: TextStyle): string {
   if (runs.length === 0) return 'No runs.\n';
   const width = Math.max(...runs.map(({ status }) => status.length));
-  const line = ({ run, status, sources }: RunSummary): string =>
-    `${colors.bold(run)}  ${words(status).padEnd(width)}  ${sources.length === 1 ? printable(sources.join()) : count(sources.length, 'target')}\n`;
+  const line = ({ run, status, sources, migration }: RunSummary): string =>
+    `${colors.bold(run)}  ${words(status).padEnd(width)}  ${sources.length === 1 ? printable(sources.join()) : count(sources.length, 'target')}${migration === undefined ? '' : `  by ${printable(migration)}`}\n`;
   return runs.map(line).join('');
 }

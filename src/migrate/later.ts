@@ -1,0 +1,79 @@
+// The changes that reach AWS only after the run: by the next apply under `--via source`, or by a later run that pauses.
+import { byApply, removalByApply } from '../change/by-apply.js';
+import { sizesDuring } from '../change/capacity.js';
+import type { ActionChange } from '../change/change.js';
+import { objectionsTo } from '../change/judge.js';
+import { flagFor } from '../change/objection.js';
+import { memberName, type Forecast } from '../forecast/forecast.js';
+import { scheduledAction } from '../forecast/simulation.js';
+import type { WaitingPause } from '../model/migration.js';
+import type { Allowance } from '../model/plan.js';
+import type { PlanContext } from '../plan/context.js';
+import { HOUR, toMillis } from '../model/instant.js';
+import { canIgnoreStart, isStartExposed } from './intents.js';
+import type { Proposal } from './proposal.js';
+
+type Context = Pick<PlanContext, 'via' | 'errorsIn'> & { readonly allow: readonly Allowance[] };
+
+/** All that becomes of an action in AWS. Empty for one that is not there. */
+export function outcomeOf(
+  { action, forecast: { now }, end, changes }: Proposal,
+  { via, allow }: Context,
+): ActionChange[] {
+  const change = removalByApply(action, now);
+  if (!end || !change) return [];
+  if (end.isRemoved) return [change];
+  const sent =
+    via === 'source'
+      ? byApply(action, changes, now, allow.includes('skipped-run')).update?.after
+      : end.values;
+  return [
+    { ...change, after: scheduledAction(change.name, { ...sent, ...(end.waiting && { skips: end.skips }) }) },
+  ];
+}
+
+/** The proposals on one group or target, with the judge's objections to what is to happen later. So a pause is refused weeks before it is due. */
+export function judgedAhead(
+  forecast: Forecast,
+  proposals: readonly Proposal[],
+  context: Context,
+): Proposal[] {
+  const isLater = ({ end, changes }: Proposal): boolean =>
+    changes.length > 0 || end?.isRemoved ? context.via === 'source' : Boolean(end?.waiting);
+  if (!proposals.some(isLater) || proposals.some(({ end }) => !end)) return [...proposals];
+  const outcomes = proposals.flatMap((proposal) => outcomeOf(proposal, context));
+  // Whether a change skips a run depends on the moment at which it is made, which is not known yet.
+  const all = objectionsTo(forecast, outcomes, context.errorsIn).filter(({ type }) => type !== 'skipped-run');
+  return proposals.map((proposal) => {
+    if (!isLater(proposal) || !proposal.end) return proposal;
+    const own = all.filter(({ name }) => name === memberName(proposal.action));
+    const accepted = own.filter(({ type }) => context.allow.some((allowed) => allowed === type));
+    const obstacles = own
+      .filter((objection) => !accepted.includes(objection))
+      .map((objection) => ({ reason: objection.reason, flag: flagFor(objection) }));
+    return {
+      ...proposal,
+      end: { ...proposal.end, notes: [...proposal.end.notes, ...accepted.map(({ reason }) => reason)] },
+      objections: [...proposal.objections, ...obstacles],
+    };
+  });
+}
+
+/** `together` are the outcomes on the action's group or target. */
+export function waitingPauseOf(
+  { action, forecast, end, changes }: Proposal,
+  together: readonly ActionChange[],
+): WaitingPause[] {
+  if (!end?.waiting) return [];
+  const { waiting } = end;
+  const notes = [
+    `In the window ${sizesDuring(forecast, together, waiting)}.`,
+    toMillis(waiting.runBefore) - toMillis(waiting.runAfter) <= HOUR &&
+      'An hourly job can miss so short a time.',
+    isStartExposed(action) &&
+      !canIgnoreStart(action) &&
+      'Changes to its start are not ignored, so the run that pauses it must edit the source too. Ignore them now to spare it that.',
+    ...(changes.length > 0 ? [] : end.notes),
+  ].filter((note) => note !== false);
+  return [{ source: action.source, address: action.address, ...waiting, notes }];
+}

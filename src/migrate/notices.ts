@@ -1,0 +1,75 @@
+// What the reviewer of a migration should know, beside its steps.
+import type { Finding } from '../model/finding.js';
+import type { Entry } from '../model/plan.js';
+import type { Notice } from '../model/results.js';
+import { unique } from '../model/collections.js';
+import { firstRunFrom } from '../schedule/start.js';
+import { pauseOf } from '../schedule/pause.js';
+import { touches } from '../model/values.js';
+import type { Choices } from '../plan/context.js';
+import { windowsOf } from './operations/pause.js';
+import type { Proposal } from './proposal.js';
+
+/** An action that lacks only its edit has no write to AWS, on which its notes would stand. */
+function editOnlyNotes({ action: { source, address }, changes, owed, end }: Proposal): string[] {
+  return changes.length === 0 && owed.length > 0
+    ? (end?.notes ?? []).map((note) => `${address} in ${source}: ${note}`)
+    : [];
+}
+
+/** A start never moves to an earlier time, so a shorter pause leaves a longer one as it is. */
+function longerPause({ action, forecast: { now }, row, operations, changes }: Proposal): string[] {
+  const { kind, source, address } = action;
+  const pauses = operations.flatMap(({ pause }) => pause ?? []);
+  const until = windowsOf(pauses, row.timeZone, now)
+    .map((window) => window.until)
+    .sort()
+    .at(-1);
+  const standing = until && !touches(changes, 'startTime') && pauseOf(kind, row, now, action);
+  if (!standing || (firstRunFrom(kind, row, until > now ? until : now) ?? standing.until) >= standing.until)
+    return [];
+  const undo = standing.run === null ? '' : `run "schedfix rollback ${standing.run}", or `;
+  return [
+    `${address} in ${source} stays paused until ${standing.until}, which is later than ${until}: a pause never moves a start back. To end that pause, ${undo}put the step "set: { startTime: null }" before this one.`,
+  ];
+}
+
+/** While an action is paused, no run puts right the sizes that an apply has reset. */
+function resetsDuringPauses(proposals: readonly Proposal[], findings: readonly Finding[]): string[] {
+  const resized = new Set(
+    proposals
+      .filter(
+        ({ operations, changes, end }) =>
+          end?.waiting ?? (touches(changes, 'startTime') && operations.some(({ pause }) => pause)),
+      )
+      .flatMap(({ forecast: { family } }) => [family.resource, family.holder])
+      .flatMap((subject) => (subject ? `${subject.address} in ${subject.source}` : [])),
+  );
+  return findings
+    .filter(
+      ({ rule, address, source }) =>
+        rule === 'apply-resets-capacity' && resized.has(`${address} in ${source}`),
+    )
+    .map(
+      ({ address, source, message }) =>
+        `An apply during the pause would reset the sizes of ${address} in ${source}. ${message} To prevent that: schedfix repair --allow apply-resets-capacity --write-config`,
+    );
+}
+
+export function proposalNotices(proposals: readonly Proposal[], findings: readonly Finding[]): Notice[] {
+  const messages = [
+    ...proposals.flatMap(editOnlyNotes),
+    ...proposals.flatMap(longerPause),
+    ...resetsDuringPauses(proposals, findings),
+  ];
+  return unique(messages).map((message) => ({ message }));
+}
+
+export function mergeNotices(entries: readonly Entry[], { via }: Choices): Notice[] {
+  if (!entries.some(({ type }) => type === 'configuration')) return [];
+  const message =
+    via === 'source'
+      ? 'Only the source changes. Commit the edits with the record, and give the plan of the apply to "schedfix status".'
+      : 'Merge the configuration edits before the next apply, which would otherwise undo the migration.';
+  return [{ message }];
+}

@@ -1,0 +1,50 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Obstacle } from '../change/hold-back.js';
+import type { ActionValues, FieldChange } from '../model/values.js';
+import type { Request } from './choose.js';
+import type { EndState } from './end-state.js';
+
+/** What a migration makes of one selected action, or would make of it but for its `objections`. */
+export interface Proposal extends Request {
+  /** The values that the migration starts from. */
+  readonly start: ActionValues;
+  /** `null` where it could not be worked out. */
+  readonly end: EndState | null;
+  /** From the live values, or under `--via source` from the source's. */
+  readonly changes: readonly FieldChange[];
+  /** What AWS has already and the source lacks, from the source's values. */
+  readonly owed: readonly FieldChange[];
+  readonly objections: readonly Obstacle[];
+}
+
+/** Obstacles that no flag lifts. */
+export function firmly(...reasons: readonly (string | false | undefined)[]): Obstacle[] {
+  return reasons.flatMap((reason) => (reason ? { reason, flag: null } : []));
+}
+
+export function refused(request: Request, reason: string): Proposal {
+  return { ...request, start: request.row, end: null, changes: [], owed: [], objections: firmly(reason) };
+}
+
+/** Whether the action is as the steps want it, with nothing left for later. */
+export function isIdle({ end, changes, owed, objections }: Proposal): boolean {
+  return [changes, owed, objections].every(({ length }) => length === 0) && !end?.isRemoved && !end?.waiting;
+}
+
+/** Two resources that manage one action must be changed alike. */
+export function withTwinsAlike(all: readonly Proposal[]): Proposal[] {
+  const gist = (proposal?: Proposal): unknown => [proposal?.changes ?? [], proposal?.end?.isRemoved === true];
+  return all.map((proposal) => {
+    const { action, forecast, objections } = proposal;
+    const twin =
+      !isDeepStrictEqual(gist(proposal), gist()) &&
+      forecast
+        .memberFor(action)
+        .subjects.find(
+          (other) => !isDeepStrictEqual(gist(all.find((one) => one.action === other)), gist(proposal)),
+        );
+    const reason =
+      twin && `${twin.address} in ${twin.source} manages the same action, and would not be changed alike.`;
+    return { ...proposal, objections: [...objections, ...firmly(reason)] };
+  });
+}

@@ -1,0 +1,196 @@
+// What a migration that writes to AWS makes of an action. It starts from the live values.
+import type { Forecast } from '../forecast/forecast.js';
+import { hasEnded } from '../forecast/list.js';
+import { effectiveSizes, effectiveTiming } from '../kinds/effective.js';
+import { isVolatile } from '../kinds/index.js';
+import { unique } from '../model/collections.js';
+import { liveValues, type Action } from '../model/subject.js';
+import { listOf } from '../model/text.js';
+import { ACTION_FIELDS, withChanges, type ActionValues, type FieldChange } from '../model/values.js';
+import { sameValue } from '../schedule/same-value.js';
+import { changesTo, landed } from '../schedule/start.js';
+import { attributeName } from '../state/attributes.js';
+import { showValue } from '../steps/changed.js';
+import type { Chooser, Request } from './choose.js';
+import { endingIn, endStateOf, fieldsOf } from './end-state.js';
+import { Unmet } from './operations/operation.js';
+import { firmly, isIdle, refused, type Proposal } from './proposal.js';
+import { lackedBySource, leftByMigration } from './unedited.js';
+
+/** The names of those `fields` whose value in one copy of the action is not the live one. A start that AWS moves on is passed over. */
+function disagreeing(
+  action: Action,
+  live: ActionValues,
+  copy: ActionValues,
+  fields: readonly (keyof ActionValues)[],
+): string[] {
+  return fields
+    .filter((field) => !isVolatile(action, field) || live.schedule === null)
+    .filter((field) => !sameValue(field, copy[field], live[field]))
+    .map((field) => attributeName(action.tool, action.kind, field));
+}
+
+function disagreements(inState: readonly string[], inSource: readonly string[]): string[] {
+  if (inState.length > 0)
+    return [`State and AWS already disagree on its ${listOf(inState)}. Repair that first.`];
+  return inSource.length > 0
+    ? [`Its declared ${listOf(inSource)} is not what AWS has. Apply or revert that change first.`]
+    : [];
+}
+
+function unproven({ tool, kind }: Action, lacking: readonly FieldChange[]): string {
+  const sides = lacking.map(
+    ({ field, from, to }) =>
+      `${attributeName(tool, kind, field)} is ${showValue(from)} in the source and ${showValue(to)} in AWS`,
+  );
+  return `Its ${listOf(sides)}, and no run in the data folder replaced the source's value. If that is a person's change, apply or revert it first. If a migration left it, pass that run's --data-dir, or edit the source.`;
+}
+
+/** A difference in a field that no step names holds nothing back, but success must not suggest that it is gone. */
+function notesOnDrift(
+  action: Action,
+  live: ActionValues,
+  copies: readonly ActionValues[],
+  named: readonly (keyof ActionValues)[],
+): string[] {
+  const others = ACTION_FIELDS.filter(
+    (field) => !named.includes(field) && !action.fromClock?.includes(field),
+  );
+  const names = unique(copies.flatMap((copy) => disagreeing(action, live, copy, others)));
+  return names.length > 0
+    ? [`The source, the state and AWS disagree on its ${listOf(names)}, and still will afterwards.`]
+    : [];
+}
+
+/** Whether the steps leave their own result alone. Setting a UTC expression and then keeping its instants does not. */
+export function whyUnsettled(request: Request, values: ActionValues, chooser: Chooser): string | false {
+  const { action, row, forecast, isRelative } = request;
+  const [{ kind }, { now }] = [action, forecast];
+  if (isRelative) return false;
+  const live = landed(kind, values, now);
+  const again = endStateOf(action, live, chooser.rehearse({ ...row, ...live }, forecast), now);
+  return (
+    changesTo(kind, live, again.values, now).length > 0 &&
+    'A second run of these steps would change it again. Make them name one end state.'
+  );
+}
+
+export const SECRET = 'One of its values is a Pulumi secret, so what it would become is not known.';
+export const CLOUD_CONTROL =
+  'Its provider keeps a record of its own, which schedfix does not patch. Edit the source and apply it.';
+
+/** An action that AWS has deleted at its end can still be in the state and in the source. */
+function removalOf(request: Request): Proposal {
+  const { action, row } = request;
+  const objections = firmly(
+    action.isCloudControl && CLOUD_CONTROL,
+    action.isStateless &&
+      'No state of its root was read. Add that state to the targets, or use --via source.',
+    action.stored !== null &&
+      action.live.status === 'unknown' &&
+      'A migration needs its live values, and it was not compared with AWS.',
+  );
+  return {
+    ...request,
+    start: row,
+    end: { ...endingIn(row), isRemoved: true },
+    changes: [],
+    owed: [],
+    objections,
+  };
+}
+
+/** `null` for an action that is not in AWS. */
+function changeOf(request: Request, chooser: Chooser): Proposal | null {
+  const { action, row, forecast, operations, refusal } = request;
+  const [{ kind, stored }, { now }, live] = [action, forecast, liveValues(action.live)];
+  if (operations.some(({ remove }) => remove)) return removalOf(request);
+  if (stored && action.live.status === 'missing' && !action.isRemoved && !hasEnded(row, now))
+    return refused(
+      request,
+      'It is gone from AWS, and the next apply would create it with the old values. Apply first, or remove it from the source.',
+    );
+  if (stored === null || action.live.status === 'missing') {
+    chooser.passOver(
+      action.isStateless
+        ? 'No state of these was read, so only --via source migrates them'
+        : 'These are not in AWS, so there is nothing to migrate',
+      row,
+    );
+    return null;
+  }
+  if (!live) return refused(request, 'A migration needs its live values, and it was not compared with AWS.');
+  if (action.secret?.length) return refused(request, SECRET);
+  if (refusal) return refused(request, refusal);
+  try {
+    const end = endStateOf(action, live, operations, now);
+    const changes = changesTo(kind, live, end.values, now);
+    const proposal = { ...request, start: live, end, changes, owed: [], objections: [] };
+    if (changes.length === 0) return proposal;
+    const fields = fieldsOf(operations, live, kind);
+    const declared = { ...effectiveTiming(action), ...effectiveSizes(action) };
+    const objections = firmly(
+      action.isCloudControl && CLOUD_CONTROL,
+      ...disagreements(
+        disagreeing(action, live, stored, fields),
+        disagreeing(action, live, declared, fields),
+      ),
+      whyUnsettled(request, end.values, chooser),
+    );
+    const notes = [...end.notes, ...notesOnDrift(action, live, [stored, declared], fields)];
+    return { ...proposal, end: { ...end, notes }, objections };
+  } catch (error) {
+    if (!(error instanceof Unmet)) throw error;
+    return refused(request, error.message);
+  }
+}
+
+/** What is left of an action that AWS has migrated already: the edit of its source, and a state that lags. */
+async function restOf(asLive: Request, chooser: Chooser): Promise<Proposal | null> {
+  const { action, forecast } = asLive;
+  const [live, { stored, kind }, { now }] = [liveValues(action.live), action, forecast];
+  if (!live || !stored || action.secret?.length) return null;
+  const lacking = lackedBySource(action, live, now);
+  const old = withChanges(
+    live,
+    lacking.map(({ field, from }) => ({ field, from: null, to: from })),
+  );
+  // `select: { zone: UTC }` no longer takes an action that it has moved, but still takes what the source says of it.
+  const isTaken = asLive.steps.length > 0;
+  const request = isTaken || lacking.length === 0 ? asLive : await chooser.ask(action, forecast, old);
+  const fields = fieldsOf(request.operations, old, kind);
+  const owed = lacking.filter(({ field }) => fields.some((named) => named === field));
+  const inState = disagreeing(action, live, stored, fields);
+  const left = owed.length > 0 ? leftByMigration(request, old, owed, now) : 'no';
+  if (left === 'no' && (!isTaken || owed.length + inState.length === 0)) return null;
+  const inSource = left === 'no' ? owed.map(({ field }) => attributeName(action.tool, kind, field)) : [];
+  return {
+    ...request,
+    start: old,
+    end: { ...endingIn(live), notes: notesOnDrift(action, live, [stored, old], fields) },
+    changes: [],
+    // An unproven edit is drafted too, so that the actions which share it wait for the same reason.
+    owed: left === 'no' ? [] : owed,
+    objections: firmly(
+      ...(left === 'unproven' && inState.length === 0
+        ? [unproven(action, owed)]
+        : disagreements(inState, inSource)),
+    ),
+  };
+}
+
+/** `null` for an action that the steps do not take. */
+export async function proposalViaAws(
+  action: Action,
+  forecast: Forecast,
+  chooser: Chooser,
+): Promise<Proposal | null> {
+  const request = await chooser.ask(action, forecast);
+  const proposal = request.steps.length > 0 ? changeOf(request, chooser) : null;
+  if (proposal && !isIdle({ ...proposal, end: proposal.end && { ...proposal.end, waiting: null } }))
+    return proposal;
+  const rest = await restOf(request, chooser);
+  if (!rest?.end || !proposal?.end) return rest ?? proposal;
+  const { skips, waiting, pausesAhead } = proposal.end;
+  return { ...rest, end: { ...rest.end, skips, waiting, pausesAhead } };
+}

@@ -1,0 +1,46 @@
+import type { ActionKind } from './resource.js';
+import type { ActionValues } from './values.js';
+
+/** What tells an action from others by any route to it. A part that was not known is `null`. */
+export interface RecordedIdentity {
+  readonly source: string;
+  readonly address: string;
+  readonly kind: ActionKind;
+  readonly name: string | null;
+  readonly target: string | null;
+  readonly dimension: string | null;
+  readonly account: string | null;
+  readonly region: string | null;
+  /** The root module, from the record's folder. */
+  readonly root: string | null;
+  /** The workspace and the var files, which give one root several sets of actions. */
+  readonly inputs: readonly string[];
+}
+
+/** One action in a migration's record. */
+export interface RecordedAction extends RecordedIdentity {
+  /** A hash of the steps that gave `after`. */
+  readonly steps: string;
+  readonly recordedAt: string;
+  /** The values that the steps speak of. `after` is `null` for a removed action. */
+  readonly before: Partial<ActionValues>;
+  readonly after: Partial<ActionValues> | null;
+}
+
+/** One action that a plan puts in the record. It is written, and taken back, with its unit. */
+export interface RecordChange {
+  readonly unit: string;
+  readonly action: RecordedAction;
+  /** What the record had for that action. */
+  readonly replaces?: RecordedAction;
+}
+
+export interface RecordEdit {
+  readonly file: string;
+  readonly changes: readonly RecordChange[];
+}
+
+/** `holidays.yaml` has its record in `holidays.lock.json`. */
+export function recordBeside(migrationFile: string): string {
+  return `${migrationFile.replace(/\.(ya?ml|json)$/i, '')}.lock.json`;
+}

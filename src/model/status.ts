@@ -1,0 +1,34 @@
+import type { ScanResult } from './results.js';
+import type { FieldChange } from './values.js';
+
+export type MigrationStatus = 'done' | 'todo' | 'unapplied' | 'owed' | 'waiting' | 'missed' | 'superseded';
+
+export interface ActionStatus {
+  readonly source: string;
+  readonly address: string;
+  readonly status: MigrationStatus;
+  /** What is in the way, or what could not be compared. */
+  readonly reason: string | null;
+}
+
+/** A change that a Terraform plan or a Pulumi preview makes to a schedule, and that no migration names. */
+export interface UnexpectedChange {
+  readonly source: string;
+  readonly address: string;
+  readonly reason: string;
+  readonly changes: readonly FieldChange[];
+}
+
+export interface StatusResult extends ScanResult {
+  /** Every action is `done`, `waiting` or `superseded`, and no change is unexpected. */
+  readonly ok: boolean;
+  /** `file` is `null` for a program's own steps. */
+  readonly migrations: readonly { readonly file: string | null; readonly actions: readonly ActionStatus[] }[];
+  readonly unexpected: readonly UnexpectedChange[];
+  /** Set when a plan or a preview is among the targets: how many actions its apply should change, and how many it gets right. */
+  readonly intended?: { readonly total: number; readonly made: number };
+}
+
+export function isSettled({ status }: Pick<ActionStatus, 'status'>): boolean {
+  return status === 'done' || status === 'waiting' || status === 'superseded';
+}

@@ -1,0 +1,63 @@
+// A migration's steps, with what its record and the data folder know of earlier runs.
+import { basename, dirname, relative, resolve, sep } from 'node:path';
+import type { CommonOptions } from '../environment/options.js';
+import { DataFolder } from '../journal/data-folder.js';
+import { keptPlan } from '../journal/runs.js';
+import { hashOf, hasRelativeStep, type CheckedStep, type Migration } from '../migrate/choose.js';
+import { MigrationRecord } from '../migrate/record.js';
+import { unique } from '../model/collections.js';
+import type { PlanOrigin } from '../model/plan.js';
+import type { RecordedAction } from '../model/record.js';
+import type { Survey } from '../scan/survey.js';
+import { folderOf, namedFiles } from '../sources/terraform/variants.js';
+
+export interface MigrationInput {
+  readonly steps: readonly CheckedStep[];
+  readonly origin: Extract<PlanOrigin, { type: 'migration' }>;
+  /** `null` where the steps have no file, and no record was named. */
+  readonly record: { readonly file: string; readonly actions: readonly RecordedAction[] } | null;
+}
+
+async function runsOf(
+  { steps, record }: MigrationInput,
+  { states }: Survey,
+  options: CommonOptions,
+): Promise<string[]> {
+  const written = states.flatMap(({ subjects }) => subjects.flatMap((subject) => subject.written ?? []));
+  if (!record || written.length === 0 || !hasRelativeStep(steps)) return [];
+  const folder = await DataFolder.open(options);
+  const runs = [];
+  for (const run of unique(written.map((change) => change.run))) {
+    const { file = '', changes = [] } = (await keptPlan(folder, run))?.record ?? {};
+    if (basename(file) === basename(record.file) && changes[0]?.action.steps === hashOf(steps))
+      runs.push(run);
+  }
+  return runs;
+}
+
+export async function openMigration(
+  input: MigrationInput,
+  surveyed: Survey,
+  options: CommonOptions,
+): Promise<Migration> {
+  const { steps, record } = input;
+  const home = dirname(resolve(options.cwd ?? '.', record?.file ?? ''));
+  // A record is committed, so its paths hold in every checkout and on every system.
+  const fromHome = (path: string): string => relative(home, path).replaceAll(sep, '/') || '.';
+  const loadings = new Map(surveyed.states.map(({ source, loading }) => [source, loading]));
+  return {
+    steps,
+    record: record && new MigrationRecord(record.actions),
+    runs: new Set(await runsOf(input, surveyed, options)),
+    rootOf(source) {
+      const loading = loadings.get(source);
+      if (!loading) return { root: null, inputs: [] };
+      const { workspace, cwd } = loading.options;
+      const files = namedFiles(loading.options).map((file) => fromHome(resolve(cwd, file)));
+      return {
+        root: fromHome(folderOf(loading)),
+        inputs: workspace && workspace !== 'default' ? [workspace, ...files] : files,
+      };
+    },
+  };
+}

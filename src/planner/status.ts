@@ -1,0 +1,188 @@
+// From some migrations and a scan to how far each has come.
+import { listedActions } from '../forecast/list.js';
+import { isAction } from '../kinds/index.js';
+import { Chooser } from '../migrate/choose.js';
+import { unmatchedSteps } from '../migrate/unmatched.js';
+import { groupBy } from '../model/collections.js';
+import type { Notice } from '../model/results.js';
+import { isInShard } from '../model/shard.js';
+import { isSettled, type ActionStatus, type StatusResult } from '../model/status.js';
+import type { Subject } from '../model/subject.js';
+import { compareText, count } from '../model/text.js';
+import type { ScanOptions } from '../scan/options.js';
+import { selectsAddress } from '../scan/select.js';
+import { survey, type Survey } from '../scan/survey.js';
+import { sameValue } from '../schedule/same-value.js';
+import { draftEditsFor } from '../sources/draft.js';
+import { lackedIn, standingOf, statedFields } from '../status/action.js';
+import { beforeApply, goalOf, isInPlan, type Goal } from '../status/goal.js';
+import { statusOfAbsent, withSuperseded, type Compared } from '../status/migrations.js';
+import { unexpectedOn } from '../status/unexpected.js';
+import { openMigration, type MigrationInput } from './migration-input.js';
+import { checkMatched, planMigration } from './migration.js';
+
+/** Whether each Pulumi program has its change, as far as drafting the edit shows that. */
+async function inPrograms(
+  goals: readonly Goal[],
+  surveyed: Survey,
+  options: ScanOptions,
+): Promise<Map<Subject, boolean>> {
+  const requests = goals
+    .filter(({ action }) => action.project?.file !== undefined && !isInPlan(action))
+    .map((goal) => {
+      const { action, before, after } = goal;
+      const changes = statedFields(goal)
+        .map((field) => ({ field, from: before[field] ?? null, to: after?.[field] ?? null }))
+        .filter(({ field, from, to }) => !sameValue(field, from, to));
+      return {
+        subject: action,
+        target: 'configuration',
+        changes,
+        obstacles: [],
+        ...(!after && { removes: true as const }),
+      } as const;
+    })
+    .filter(({ changes, removes }) => removes ?? changes.length > 0);
+  const groups = await draftEditsFor(requests, surveyed, options);
+  return new Map(
+    groups.flatMap((group) =>
+      'steps' in group
+        ? group.requests.map(
+            (request) =>
+              [request.subject, !group.steps.some((step) => step.requests.includes(request))] as const,
+          )
+        : [],
+    ),
+  );
+}
+
+async function compare(input: MigrationInput, surveyed: Survey, options: ScanOptions): Promise<Compared> {
+  const migration = await openMigration(input, surveyed, options);
+  const chooser = new Chooser(migration, surveyed.result.now);
+  const goals: Goal[] = [];
+  for (const forecast of surveyed.fleet.forecasts()) {
+    const deleted = forecast.members.flatMap(({ subjects, displaced }) =>
+      subjects.length === 0 && displaced ? displaced : [],
+    );
+    for (const action of [...forecast.family.actions, ...deleted].filter(isAction)) {
+      const goal = await goalOf(action, forecast, chooser);
+      if (goal) goals.push(goal);
+    }
+  }
+  const programs = await inPrograms(goals, surveyed, options);
+  const actions = goals.map((goal) => ({ goal, standing: standingOf(goal, programs.get(goal.action)) }));
+  return { file: input.origin.file, migration, actions };
+}
+
+/** Plans the migration with every edit allowed, to learn what would hold its open actions back. */
+async function withHoldBacks(
+  { migration, actions }: Compared,
+  surveyed: Survey,
+  options: ScanOptions,
+): Promise<ActionStatus[]> {
+  const open = actions.filter(({ goal, standing }) => standing.status === 'todo' && !isInPlan(goal.action));
+  const via =
+    surveyed.liveMode !== 'aws' || open.some(({ goal }) => goal.action.isStateless) ? 'source' : undefined;
+  const chooser = new Chooser(migration, surveyed.result.now);
+  const { heldBack = [] } =
+    open.length > 0 ? await planMigration(chooser, surveyed, { ...options, via, writeConfig: true }) : {};
+  const held = groupBy(heldBack, ({ source, address }) => `${source} ${address}`);
+  return actions.map(({ standing: { source, address, status, reason } }) => {
+    const [obstacle] = (status === 'todo' && held.get(`${source} ${address}`)) || [];
+    if (!obstacle) return { source, address, status, reason };
+    const release = obstacle.flag ? ` To release it, add ${obstacle.flag}.` : '';
+    return {
+      source,
+      address,
+      status,
+      reason: `It is held back${via ? ' under --via source' : ''}. ${obstacle.reason}${release}`,
+    };
+  });
+}
+
+/** `shown` are the migrations to report on. The others among `inputs` can only supersede them. */
+export async function surveyStatus(
+  inputs: readonly MigrationInput[],
+  shown: readonly MigrationInput[],
+  options: ScanOptions,
+): Promise<StatusResult> {
+  const surveyed = await survey({ ...options, baseline: undefined });
+  const { result, states, fleet } = surveyed;
+  const forecasts = fleet.forecasts();
+  const hasPlan = result.states.some(
+    ({ format }) => format === 'terraform-plan' || format === 'pulumi-preview',
+  );
+  const compared: Compared[] = [];
+  for (const input of inputs) compared.push(await compare(input, surveyed, options));
+  const all = withSuperseded(compared);
+
+  const isWanted = ({ source, address }: Pick<ActionStatus, 'source' | 'address'>): boolean =>
+    isInShard(source, options.shard) && selectsAddress(options, address);
+  const stateless = new Set(
+    result.states.flatMap(({ source, configurationOnly }) => (configurationOnly ? source : [])),
+  );
+  const rows = forecasts.flatMap(listedActions);
+  const [migrations, notices]: [StatusResult['migrations'][number][], Notice[]] = [[], []];
+  const own = all.filter((_, index) => shown.some((input) => input === inputs[index]));
+  for (const one of own) {
+    const { file, migration } = one;
+    const found = new Set(one.actions.map(({ goal }) => goal.recorded));
+    const absent = (migration.record?.actions ?? [])
+      .filter((recorded) => !found.has(recorded))
+      .map((recorded) => statusOfAbsent(recorded, one, all, { states, forecasts, stateless }));
+    const actions = [
+      ...(await withHoldBacks(one, surveyed, options)),
+      ...absent.flatMap((status) => status ?? []),
+    ]
+      .filter(isWanted)
+      .sort((a, b) => compareText(a.source, b.source) || compareText(a.address, b.address));
+    migrations.push({ file, actions });
+
+    // A plan, a shard or a folder of migrations may rightly cover only a part of what the steps name.
+    const unmatched =
+      absent.length + one.actions.filter(({ goal }) => goal.recorded).length > 0
+        ? []
+        : unmatchedSteps(migration.steps, rows);
+    if (!hasPlan && !options.shard && own.length === 1) checkMatched('invalid-migration', unmatched, result);
+    const { length: unchecked } = absent.filter((status) => !status);
+    const messages = [
+      ...unmatched,
+      ...(unchecked > 0
+        ? [
+            `${count(unchecked, 'action in its record is', 'actions in its record are')} not among these targets, and so not checked.`,
+          ]
+        : []),
+    ];
+    notices.push(...messages.map((message) => ({ message: `${file ?? 'The migration'}: ${message}` })));
+  }
+
+  const standing = own
+    .flatMap(({ actions }) => actions)
+    .filter(({ standing: { status } }) => status !== 'superseded');
+  const goalsOn = groupBy(
+    standing.map(({ goal }) => goal),
+    ({ forecast }) => forecast,
+  );
+  const unexpected = forecasts
+    .flatMap((forecast) => unexpectedOn(forecast, goalsOn.get(forecast) ?? []))
+    .filter(isWanted);
+  const intended = standing.filter(
+    ({ goal }) =>
+      isInPlan(goal.action) &&
+      isWanted(goal.action) &&
+      lackedIn(goal, beforeApply(goal.action, goal.forecast)).length > 0,
+  );
+  return {
+    ...result,
+    findings: [],
+    suppressed: { ignored: 0, baselined: 0 },
+    hidden: result.hidden?.resources ? { ...result.hidden, findings: [] } : undefined,
+    notices: [...result.notices, ...notices],
+    ok: unexpected.length === 0 && migrations.every(({ actions }) => actions.every(isSettled)),
+    migrations,
+    unexpected,
+    ...(hasPlan && {
+      intended: { total: intended.length, made: intended.filter((one) => isSettled(one.standing)).length },
+    }),
+  };
+}

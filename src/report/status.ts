@@ -1,0 +1,72 @@
+// How far each migration has come, as text and as Markdown.
+import { groupBy } from '../model/collections.js';
+import { isSettled, type ActionStatus, type StatusResult } from '../model/status.js';
+import { count, printable } from '../model/text.js';
+import { qualified, unseenClauses } from './left-out.js';
+import { code, prose } from './markdown/escape.js';
+import { coverageItems, gapItems, noticeItems } from './markdown/items.js';
+import { caveatSections } from './text/sections.js';
+import { paragraph, sections, type TextStyle } from './text/style.js';
+
+type Row = Omit<ActionStatus, 'status'> & { readonly status: ActionStatus['status'] | 'unexpected' };
+
+const NO_ACTION = 'It selects no action in these targets.';
+
+function tables({ migrations, unexpected }: StatusResult): { title: string; rows: readonly Row[] }[] {
+  const others = unexpected.map((change): Row => ({ ...change, status: 'unexpected' }));
+  return [
+    ...migrations.map(({ file, actions }) => ({ title: file ?? 'The migration', rows: actions })),
+    ...(others.length > 0 ? [{ title: 'Named by no migration', rows: others }] : []),
+  ];
+}
+
+/** Such as "8 of 8 intended changes, and no other." */
+function summary(result: StatusResult): string {
+  const { migrations, unexpected, intended } = result;
+  const actions = migrations.flatMap((migration) => migration.actions);
+  const tally = Array.from(
+    groupBy(actions, ({ status }) => status),
+    ([status, { length }]) => `${length} ${status}`,
+  );
+  const statuses = `${count(actions.length, 'action')}${tally.length > 0 ? `: ${tally.join(', ')}` : ''}`;
+  if (!intended) return qualified(statuses, unseenClauses(result));
+  const others = unexpected.length > 0 ? `${count(unexpected.length, 'unexpected change')}` : 'no other';
+  const proof = `${intended.made} of ${count(intended.total, 'intended change')}, and ${others}`;
+  return `After the apply, ${statuses}. ${qualified(proof, unseenClauses(result))}`;
+}
+
+export function renderStatus(result: StatusResult, style: TextStyle): string {
+  const { bold, dim, green, red } = style.colors;
+  const width = 'superseded'.length;
+  const lines = ({ source, address, status, reason }: Row): string[] => [
+    `  ${(status !== 'unexpected' && isSettled({ status }) ? green : red)(status.padEnd(width))}  ${printable(address)}  ${dim(printable(source))}`,
+    ...(reason === null ? [] : paragraph(style, width + 4, reason)),
+  ];
+  return sections([
+    ...tables(result).map(({ title, rows }) => [
+      bold(printable(title)),
+      ...(rows.length > 0 ? rows.flatMap(lines) : [`  ${NO_ACTION}`]),
+    ]),
+    ...caveatSections(result, style),
+    paragraph(style, 0, summary(result)),
+  ]);
+}
+
+export function renderStatusMarkdown(result: StatusResult): string {
+  // A pipe ends a cell even inside a code span.
+  const cell = (text: string): string => text.replace(/\\?\|/g, '\\|');
+  const line = ({ source, address, status, reason }: Row): string =>
+    `| ${[status, code(address), code(source), prose(reason ?? '')].map(cell).join(' | ')} |`;
+  const style = { prose, literal: code };
+  return sections([
+    ['## schedfix status'],
+    [`**${prose(summary(result))}**`],
+    ...tables(result).flatMap(({ title, rows }) => [
+      [`### ${prose(title)}`],
+      rows.length > 0
+        ? ['| Status | Action | State | Reason |', '| --- | --- | --- | --- |', ...rows.map(line)]
+        : [NO_ACTION],
+    ]),
+    [...gapItems(result.states, style), ...coverageItems(result, style), ...noticeItems(result, style)],
+  ]);
+}

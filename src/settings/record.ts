@@ -1,0 +1,85 @@
+// The record of a migration, `NAME.lock.json`. It is committed, and so can come back from a merge damaged.
+import { parse, type ValueNode } from '@humanwhocodes/momoa';
+import { z } from 'zod';
+import { ACTION_KINDS } from '../kinds/index.js';
+import { formatDocument, parseDocument } from '../model/document.js';
+import type { RecordedAction } from '../model/record.js';
+import { compareText } from '../model/text.js';
+
+const [FORMAT, VERSION] = ['schedfix-record', 1];
+
+const part = z.string().nullable();
+const instant = z.iso.datetime({ precision: 0 }).nullable();
+const size = z.int().min(0).nullable();
+const values = z
+  .strictObject({
+    ...{ schedule: part, timeZone: part, startTime: instant, endTime: instant },
+    ...{ minSize: size, maxSize: size, desiredCapacity: size },
+  })
+  .partial();
+
+export const recordedAction: z.ZodType<RecordedAction> = z
+  .strictObject({
+    source: z.string(),
+    address: z.string(),
+    kind: z.enum(ACTION_KINDS),
+    ...{ name: part, target: part, dimension: part, account: part, region: part, root: part },
+    inputs: z.array(z.string()),
+    steps: z.hex(),
+    recordedAt: z.iso.datetime(),
+    before: values,
+    after: values.nullable(),
+  })
+  .refine(({ before, after }) => !after || Object.keys(before).join() === Object.keys(after).join(), {
+    path: ['after'],
+    error: 'It must have the keys of "before"',
+  });
+
+function keyOf({ root, source, inputs, address, account, region }: RecordedAction): string {
+  return JSON.stringify([root ?? source, inputs, address, account, region, source]);
+}
+
+const schema = z.object({
+  actions: z.array(recordedAction).superRefine((actions, context) => {
+    const seen = new Set<string>();
+    const index = actions.findIndex((action) => seen.size === seen.add(keyOf(action)).size);
+    if (index >= 0)
+      context.addIssue({ code: 'custom', path: [index], message: 'This action is there twice' });
+  }),
+});
+
+/** The line of the value at `path` or of the nearest one around it, or else of the syntax error. */
+function lineOf(text: string, path: readonly PropertyKey[]): number {
+  try {
+    const within = (node: ValueNode, key: PropertyKey): ValueNode | undefined =>
+      node.type === 'Object'
+        ? node.members.find(({ name }) => name.type === 'String' && name.value === key)?.value
+        : (node.type === 'Array' && node.elements[Number(key)]?.value) || undefined;
+    return path.reduce<ValueNode>((node, key) => within(node, key) ?? node, parse(text).body).loc.start.line;
+  } catch (error) {
+    return (error as { line?: number }).line ?? text.trimEnd().split('\n').length;
+  }
+}
+
+/** `null` is the text of a file that does not exist. */
+export function parseRecord(text: string | null, name: string): RecordedAction[] {
+  if (text === null) return [];
+  const remedy =
+    'Mend it, or restore it from version control. After a merge, keep the actions of both sides. Without its record, a shift or a scale would be made again.';
+  return parseDocument(text, {
+    name,
+    format: FORMAT,
+    version: VERSION,
+    code: 'invalid-record',
+    schema,
+    remedy,
+    lineOf,
+  }).actions;
+}
+
+/** Sorted, so that two branches which add to a record mostly merge cleanly. A second action with the same key replaces the first. */
+export function formatRecord(actions: readonly RecordedAction[]): string {
+  const byKey = [...new Map(actions.map((action) => [keyOf(action), action]))];
+  const sorted = byKey.sort(([left], [right]) => compareText(left, right)).map(([, action]) => action);
+  return formatDocument({ format: FORMAT, version: VERSION, actions: sorted });
+}

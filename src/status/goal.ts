@@ -1,0 +1,68 @@
+// What a migration wants of an action, whichever of the source, the state and AWS has it yet.
+import { sourceValues } from '../change/by-apply.js';
+import { memberName, type Forecast } from '../forecast/forecast.js';
+import type { Chooser, Request } from '../migrate/choose.js';
+import { endStateOf, fieldsOf } from '../migrate/end-state.js';
+import { Unmet } from '../migrate/operations/operation.js';
+import { hasValues, lastingFields, pick } from '../migrate/record.js';
+import type { Pause } from '../model/migration.js';
+import { liveValues, type Action } from '../model/subject.js';
+import { ACTION_FIELDS, type ActionValues } from '../model/values.js';
+
+export interface Goal extends Request {
+  /** The values that the steps speak of, but for a pause's start. `after` is `null` for an action to remove. */
+  readonly before: Partial<ActionValues>;
+  readonly after: Partial<ActionValues> | null;
+  readonly pauses: readonly Pause[];
+}
+
+/** Whether a Terraform plan or a Pulumi preview is what shows the action. */
+export function isInPlan({ planned, isDeleted }: Action): boolean {
+  return planned !== undefined || isDeleted === true;
+}
+
+/** The action as the apply of a plan finds it. `null` if that apply creates it. */
+export function beforeApply(action: Action, forecast: Forecast): ActionValues | null {
+  return forecast.live.action(memberName(action)) ?? null;
+}
+
+function goalFrom(request: Request, values: ActionValues, isRecorded: boolean): Goal {
+  const { action, forecast, operations, recorded } = request;
+  const pauses = operations.flatMap(({ pause }) => pause ?? []);
+  if (isRecorded && recorded) {
+    const fields = lastingFields(recorded, operations, action, values);
+    const [before, after] = [pick(recorded.before, fields), recorded.after && pick(recorded.after, fields)];
+    return { ...request, before, after, pauses };
+  }
+  const lasting = operations.filter(({ pause }) => !pause);
+  const fields = fieldsOf(lasting, values, action.kind);
+  const before = pick(values, fields);
+  try {
+    const end = endStateOf(action, values, lasting, forecast.now);
+    return { ...request, before, after: end.isRemoved ? null : pick(end.values, fields), pauses };
+  } catch (error) {
+    if (!(error instanceof Unmet)) throw error;
+    return { ...request, before, after: before, pauses, refusal: error.message };
+  }
+}
+
+/** From the record if that has the action. Otherwise from the first copy that the steps would change, since `zone: UTC` no longer selects one that has moved. */
+export async function goalOf(action: Action, forecast: Forecast, chooser: Chooser): Promise<Goal | null> {
+  const copies = isInPlan(action)
+    ? [beforeApply(action, forecast), forecast.applied.action(memberName(action))]
+    : [liveValues(action.live), action.stored, action.isRemoved ? null : sourceValues(action)];
+  const goals: Goal[] = [];
+  for (const values of copies) {
+    if (!values) continue;
+    const request = await chooser.ask(action, forecast, pick(values, ACTION_FIELDS));
+    const isRecorded = request.recorded?.steps === chooser.hash;
+    if (!isRecorded && request.steps.length === 0) continue;
+    const goal = goalFrom(request, values, isRecorded);
+    if (isRecorded) return goal;
+    goals.push(goal);
+  }
+  const changing = goals.find(
+    ({ before, after, refusal }) => refusal ?? !(after && hasValues(before, after)),
+  );
+  return changing ?? goals[0] ?? null;
+}

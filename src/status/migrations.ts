@@ -1,0 +1,108 @@
+// The status of each action under several migrations, of which a later one may have changed it again.
+import type { Forecast } from '../forecast/forecast.js';
+import type { Migration } from '../migrate/choose.js';
+import { fieldsIn } from '../migrate/operations/set.js';
+import { isSameAction } from '../migrate/record.js';
+import { groupBy } from '../model/collections.js';
+import type { RecordedAction } from '../model/record.js';
+import type { ScannedState } from '../model/scanned.js';
+import { isSettled, type ActionStatus } from '../model/status.js';
+import type { Standing } from './action.js';
+import type { Goal } from './goal.js';
+
+/** One migration, held against a scan. */
+export interface Compared {
+  readonly file: string | null;
+  readonly migration: Migration;
+  readonly actions: readonly { readonly goal: Goal; readonly standing: Standing }[];
+}
+
+type Entry = Compared['actions'][number] & { readonly file: string | null; readonly rank: number };
+
+/** By the records where both have one, and else by the files' names. */
+function isLater(one: Entry, other: Entry): boolean {
+  const [mine, theirs] = [one.goal.recorded?.recordedAt, other.goal.recorded?.recordedAt];
+  return mine && theirs && mine !== theirs ? mine > theirs : one.rank > other.rank;
+}
+
+function supersededBy(entry: Entry, all: readonly Entry[]): Entry | undefined {
+  const { goal, standing } = entry;
+  // A shift or a scale that was never made is still to be made, whatever came after it.
+  if (isSettled(standing) || standing.lacking.length === 0 || (goal.isRelative && !goal.recorded))
+    return undefined;
+  const later = all.filter(
+    (other) => isLater(other, entry) && (other.goal.recorded ?? other.standing.status !== 'todo'),
+  );
+  const changers = standing.lacking.map((field) =>
+    later.findLast(({ goal: { after } }) => !after || fieldsIn(after).includes(field)),
+  );
+  return changers.every(Boolean) ? changers[0] : undefined;
+}
+
+/** The statuses of the actions that the scan found, for each migration. `all` is in the order of the files' names. */
+export function withSuperseded(all: readonly Compared[]): Compared[] {
+  const entries = all.map(({ file, actions }, rank) => actions.map((action) => ({ ...action, file, rank })));
+  const byAction = groupBy(entries.flat(), ({ goal }) => goal.action);
+  return all.map((compared, rank) => ({
+    ...compared,
+    actions: (entries[rank] ?? []).map((entry) => {
+      const by = supersededBy(entry, byAction.get(entry.goal.action) ?? []);
+      const reason = `${String(by?.file)} has changed it since.`;
+      return by ? { ...entry, standing: { ...entry.standing, status: 'superseded', reason } } : entry;
+    }),
+  }));
+}
+
+interface Scanned {
+  readonly states: readonly Pick<ScannedState, 'source'>[];
+  readonly forecasts: readonly Forecast[];
+  /** The roots of which no state was read. */
+  readonly stateless: ReadonlySet<string>;
+}
+
+/** The status of a recorded action that no scanned state or source has. `undefined` if the scan cannot tell. */
+export function statusOfAbsent(
+  recorded: RecordedAction,
+  { migration }: Compared,
+  all: readonly Compared[],
+  { states, forecasts, stateless }: Scanned,
+): ActionStatus | undefined {
+  const { address, name, target, account, region, after, recordedAt } = recorded;
+  const state = states.find(({ source }) => {
+    const { root, inputs } = migration.rootOf(source);
+    return root === null
+      ? source === recorded.source
+      : root === recorded.root && (source === recorded.source || inputs.join() === recorded.inputs.join());
+  });
+  if (!state) return undefined;
+  const { source } = state;
+  if (after) {
+    const isRemoval = (one: RecordedAction): boolean =>
+      !one.after && one.recordedAt > recordedAt && isSameAction(one, recorded);
+    const remover = all.find((other) => other.migration.record?.actions.some(isRemoval));
+    return (
+      remover && { source, address, status: 'superseded', reason: `${String(remover.file)} has removed it.` }
+    );
+  }
+  if (stateless.has(source))
+    return { source, address, status: 'unapplied', reason: 'Neither its state nor AWS was read.' };
+  const forecast = forecasts.find(
+    ({ parent }) =>
+      parent.name === target &&
+      parent.account === (account ?? parent.account) &&
+      parent.region === (region ?? parent.region),
+  );
+  if (forecast?.members.some((member) => member.name === name && member.live.status === 'found'))
+    return {
+      source,
+      address,
+      status: 'unapplied',
+      reason: 'It is gone from its state, and AWS still has it.',
+    };
+  return {
+    source,
+    address,
+    status: 'done',
+    reason: forecast?.isCompared ? null : 'It is gone from its state. AWS was not asked.',
+  };
+}

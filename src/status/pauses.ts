@@ -1,0 +1,83 @@
+// Whether a pause holds, is yet to be made, or came too late.
+import { nextRun, secondBefore } from '../forecast/runs.js';
+import { isVolatile, windowOf } from '../kinds/index.js';
+import { Unmet } from '../migrate/operations/operation.js';
+import { liesAhead, pausing, windowsOf, windowsWithRuns, type Pausing } from '../migrate/operations/pause.js';
+import { toInstant } from '../model/instant.js';
+import { declaredValue } from '../model/resource.js';
+import type { ActionValues, Instant } from '../model/values.js';
+import { afterPut } from '../schedule/start.js';
+import type { Goal } from './goal.js';
+
+const ELSEWHERE = 'If the runs keep their journals elsewhere, pass that --data-dir.';
+
+/** What the goal's pauses still ask of one copy of the action, or why they cannot be made. */
+export function pausingOf(
+  { action, forecast: { now }, pauses }: Goal,
+  values: ActionValues,
+): Pausing | string {
+  try {
+    return pausing(action, afterPut(action.kind, values, [], now), pauses, now);
+  } catch (error) {
+    if (!(error instanceof Unmet)) throw error;
+    return error.message;
+  }
+}
+
+/** The starts that migrations gave the action, each with the time of its run. */
+function startsWritten({ action }: Goal): { start: Instant; at: Instant }[] {
+  return (action.written ?? []).flatMap(({ field, to, at, isRepair }) =>
+    field === 'startTime' && typeof to === 'string' && !isRepair
+      ? { start: to, at: toInstant(Date.parse(at)) }
+      : [],
+  );
+}
+
+/** AWS keeps no history of a start. So a window that has begun counts as skipped only if a journal or the start itself shows that. */
+function missedWindow(goal: Goal, values: ActionValues): string | undefined {
+  const { action, forecast, pauses, recorded } = goal;
+  const [{ kind }, { now }, written] = [action, forecast, startsWritten(goal)];
+  const startTime =
+    isVolatile(action, 'startTime') && values.schedule !== null
+      ? null
+      : declaredValue(action.declared, 'startTime');
+  const unpaused = { ...values, startTime: startTime ?? null };
+  // A day that had passed before the migration was first run is no part of it.
+  const since = recorded ? toInstant(Date.parse(recorded.recordedAt)) : toInstant(0);
+  const windows = windowsOf(pauses.filter(liesAhead), values.timeZone, now).filter(
+    ({ until }) => until > since,
+  );
+  for (const { until, firstRun } of windowsWithRuns(kind, unpaused, windows, toInstant(0)).reverse()) {
+    if (firstRun > now || written.some(({ start, at }) => at < firstRun && start > firstRun)) continue;
+    const resumption = nextRun(kind, unpaused, secondBefore(until));
+    const start = resumption && windowOf(kind).startFor(resumption);
+    const late = written.find((write) => write.start === start);
+    if (late) return `Its run at ${firstRun} was not skipped: it was paused only at ${late.at}.`;
+    // AWS itself moves a start on to the resumption, once the last run in the window has taken place.
+    const isMovedOn = isVolatile(action, 'startTime') && start === nextRun(kind, unpaused, now);
+    if (start === null || values.startTime !== start || isMovedOn)
+      return `Nothing shows that its run at ${firstRun} was skipped. ${until > now ? 'Run the migration to skip the rest of the window. ' : ''}${ELSEWHERE}`;
+  }
+  return undefined;
+}
+
+/** Why a pause was missed, if one was. `values` are those in AWS. */
+export function whyMissed(goal: Goal, values: ActionValues): string | undefined {
+  const { action, forecast, pauses, recorded } = goal;
+  const starts = [
+    ...startsWritten(goal).map(({ start }) => start),
+    isVolatile(action, 'startTime') ? null : values.startTime,
+  ];
+  const passed = windowsOf(
+    pauses.filter((pause) => !liesAhead(pause)),
+    null,
+    forecast.now,
+  ).find(
+    ({ until }) =>
+      until <= forecast.now &&
+      !starts.some((start) => start && start >= windowOf(action.kind).startFor(until)),
+  );
+  return passed && !recorded
+    ? `Its pause until ${passed.until} has passed, and nothing shows that it was made. ${ELSEWHERE}`
+    : missedWindow(goal, values);
+}

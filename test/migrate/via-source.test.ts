@@ -1,0 +1,135 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { apply, plan, rollback } from '../../src/index.js';
+import { cli } from '../support/cli.js';
+import { action, estate, schedule } from './estate.js';
+
+const VIA_SOURCE = { via: 'source', writeConfig: undefined };
+const OFFLINE = { ...VIA_SOURCE, offline: true };
+const TO_NEW_YORK = [{ select: { zone: 'UTC' }, zone: { to: 'America/New_York', keep: 'instants' } }];
+const both = () => [schedule('up', '0 2 * * TUE-SAT', 5), action('open', 'cron(0 13 * * ? *)', 5)];
+const LOCK = 'provider "registry.terraform.io/hashicorp/aws" {\n  version = "5.38.0"\n}\n';
+
+test.for([true, false])('it edits the source and nothing else (with state: %s)', async (hasState) => {
+  const { aws, cwd, run, planFor, saved, read, has } = await estate(both());
+  const [file, source, state] = [saved(TO_NEW_YORK), read('main.tf'), read('terraform.tfstate')];
+  if (!hasState) rmSync(join(cwd, 'terraform.tfstate'));
+  const { ok, held, effects } = await run(file, OFFLINE);
+  expect([ok, held, aws.calls]).toEqual([true, {}, []]);
+  expect(effects.map(({ laterAt }) => laterAt.slice(0, 7))).toEqual(['2031-03', '2031-03']);
+  expect(read('main.tf')).toMatch(/"0 21 \* \* MON-FRI".*"cron\(0 8 \* \* \? \*\)"/s);
+  if (hasState) expect(read('terraform.tfstate')).toBe(state);
+  expect((await planFor(file, OFFLINE)).plan).toMatchObject({ entries: [], heldBack: [] });
+  await rollback({ cwd });
+  expect([read('main.tf'), has('m.lock.json')]).toEqual([source, false]);
+});
+
+test('a record made without state serves a run that has it', async () => {
+  const { cwd, run, planFor, saved, read, write, statuses } = await estate([
+    action('open', 'cron(0 13 * * ? *)', 5),
+  ]);
+  const [file, state] = [saved([{ scale: { maxSize: 2 } }]), read('terraform.tfstate')];
+  rmSync(join(cwd, 'terraform.tfstate'));
+  await run(file, OFFLINE);
+  write('terraform.tfstate', state);
+  expect((await planFor(file, VIA_SOURCE)).plan).toMatchObject({ entries: [], heldBack: [] });
+  expect(await statuses(file)).toEqual(['open unapplied']);
+  rmSync(join(cwd, 'm.lock.json'));
+  expect((await planFor(file, VIA_SOURCE)).held.open).toContain('not applied yet, and is not in the record');
+});
+
+describe('what the provider would send holds a change back', () => {
+  test('a start that it keeps', async () => {
+    const { planFor, saved } = await estate([schedule('up', '0 8 * * *', 5)]);
+    const file = saved([{ shift: '-30m' }]);
+    expect((await planFor(file, OFFLINE)).held.up).toMatch(
+      /one more run at the old time.*-replace=.*\[--allow skipped-run\]/,
+    );
+    const { plan, effects } = await planFor(file, { ...OFFLINE, allow: ['skipped-run'] });
+    expect(plan.entries[0].steps[0].notes).toEqual([
+      expect.stringContaining('-replace=aws_autoscaling_schedule.up'),
+    ]);
+    expect(effects[0].added[0]).toBe('2031-01-09T07:30:00Z');
+  });
+
+  test('a window that an old provider erases', async () => {
+    const { planFor } = await estate(
+      [action('sale', 'cron(0 8 * * ? *)', 5, { end_time: '2031-06-01T00:00:00Z' })],
+      { '.terraform.lock.hcl': LOCK },
+    );
+    expect((await planFor([{ set: { maxSize: 20 } }], OFFLINE)).held.sale).toMatch(
+      /erase its end 2031-06-01T00:00:00Z.*5\.42\.0.*\[--via aws\]/,
+    );
+    expect((await planFor([{ set: { endTime: '2031-07-01T00:00:00Z' } }], OFFLINE)).held).toEqual({});
+  });
+
+  test.for([
+    [{ pause: { until: '2031-02-01T00:00:00Z' } }, 'Only a write to AWS can pause it'],
+    [{ set: { endTime: null } }, 'no apply would unset it'],
+    [{ set: { maxSize: 30 } }, 'its changes are ignored'],
+  ])('a change that it would not send %#', async ([step, reason]) => {
+    const extra = '  lifecycle {\n    ignore_changes = [max_size]\n  }\n';
+    const { planFor } = await estate([
+      schedule('up', '0 8 * * *', 5, { end_time: '2031-06-01T00:00:00Z', extra }),
+    ]);
+    expect((await planFor([step], OFFLINE)).held.up).toMatch(new RegExp(`${reason}.*\\[--via aws\\]`));
+  });
+
+  test('sizes that would stay at zero', async () => {
+    const { planFor } = await estate([schedule('up', '0 8 * * *', 5), schedule('down', '0 20 * * *', 0)]);
+    expect((await planFor([{ select: { name: 'up' }, remove: true }], OFFLINE)).held.up).toContain(
+      'at zero for good',
+    );
+  });
+});
+
+test('without state, what the source does not show is held back and not passed over', async () => {
+  const { cwd, planFor } = await estate([
+    schedule('a', '0 8 * * *', 5, {
+      written: { autoscaling_group_name: { hcl: 'data.aws_ssm_parameter.group.value' } },
+    }),
+    schedule('b', '0 8 * * *', 5, {
+      group: 'prod',
+      written: { max_size: { hcl: 'data.aws_ssm_parameter.most.value' } },
+    }),
+  ]);
+  rmSync(join(cwd, 'terraform.tfstate'));
+  const { held } = await planFor([{ select: { target: 'prod*' }, set: { maxSize: 30 } }], OFFLINE);
+  expect(held).toEqual({
+    a: expect.stringContaining('selects by target'),
+    b: expect.stringContaining('max_size is not known'),
+  });
+});
+
+test.for([
+  [['--allow', 'unedited-source'], 'Leave out --allow unedited-source'],
+  [['--verify'], '--verify would fail'],
+  [['--output', 'out.json'], 'patches no state'],
+])('--via source refuses %s', async ([flags, message]) => {
+  const { cwd, saved } = await estate(both());
+  const args = ['migrate', saved(TO_NEW_YORK), '--via', 'source', '--offline', '--yes', ...flags];
+  expect(await cli(args, { cwd })).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
+});
+
+test('a repair makes its edits, and holds back what only a write mends', async () => {
+  const { aws, cwd, read } = await estate([
+    schedule('up', '0 8 * * *', 5, {
+      start_time: '2030-01-01T08:00:00Z',
+      written: { start_time: '2030-01-01T08:00:00Z' },
+    }),
+    action('open', 'cron(0 13 * * ? *)', 5, { end_time: '2031-06-01T00:00:00Z' }),
+  ]);
+  aws.targetActions.update('open', { endTime: null });
+  const state = read('terraform.tfstate');
+  const planned = await plan({ cwd, via: 'source' });
+  expect(planned.plan.heldBack).toContainEqual(
+    expect.objectContaining({ rule: 'lost-end-time', flag: '--via aws' }),
+  );
+  await apply(planned.plan, { cwd });
+  expect([read('main.tf').includes('start_time'), read('terraform.tfstate'), aws.writes()]).toEqual([
+    false,
+    state,
+    [],
+  ]);
+});
