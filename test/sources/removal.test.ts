@@ -257,7 +257,7 @@ describe('with a state', () => {
   test("a variable's default loses its key and gets it back", async () => {
     const main = LOCALS.replace('locals {\n  all', 'variable "all" {\n  default') + each('var.all');
     const { cwd, plan, read } = await planned(withState(main));
-    for (const _ of [1, 2]) expect(await apply(plan, { cwd })).toMatchObject({ ok: true });
+    for (let round = 0; round < 2; round++) expect(await apply(plan, { cwd })).toMatchObject({ ok: true });
     expect(read()).not.toContain('old');
     expect(await rollback({ cwd })).toMatchObject({ ok: true });
     expect(read()).toBe(main);
@@ -311,7 +311,7 @@ test('a value after a removed item is edited with it, and both go back', async (
   const cwd = tree({ 'main.tf': main });
   const read = (): string => readFileSync(join(cwd, 'main.tf'), 'utf8');
   const { plan } = await planValues(cwd, { schedule: '0 7 * * *', removes: /old/ }, { only: /old|day/ });
-  for (const _ of [1, 2]) expect(await apply(plan, { cwd })).toMatchObject({ ok: true });
+  for (let round = 0; round < 2; round++) expect(await apply(plan, { cwd })).toMatchObject({ ok: true });
   expect(read()).toBe(main.replace(items[0], '').replace('0 1', '0 7'));
   expect(await standingOf(plan.entries[0], cwd)).toEqual(['made', 'made']);
   writeFileSync(join(cwd, 'main.tf'), `${read()}# Checked.\n`);
