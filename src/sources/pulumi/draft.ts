@@ -79,16 +79,24 @@ function withoutProject<R extends DraftRequest>(request: R): EditGroup<R> {
   return { requests: [request], refusal };
 }
 
+function withoutCut<R extends DraftRequest>(request: R): EditGroup<R> {
+  const { programPosition } = request.subject;
+  const place = programPosition ? `, at ${formatPosition(programPosition)},` : '';
+  const refusal = `No resource is deleted from a Pulumi program. Delete it by hand${place} and update the stack.`;
+  return { requests: [request], refusal };
+}
+
 /** Gives every request back in exactly one group. It reads files, and writes none. */
 export async function draftValueEdits<R extends DraftRequest>(
   requests: readonly R[],
   survey: Surveyed,
   cwd: string,
 ): Promise<EditGroup<R>[]> {
-  const groups: EditGroup<R>[] = [];
+  const groups = requests.filter(({ removes }) => removes).map(withoutCut);
+  const edits = requests.filter(({ removes }) => !removes);
   const scanned = unique(survey.states.flatMap(({ subjects }) => subjects[0]?.project?.file ?? []));
   const others = new OtherProjects(scanned, cwd);
-  for (const [file, own] of groupBy(requests, ({ subject }) => subject.project?.file)) {
+  for (const [file, own] of groupBy(edits, ({ subject }) => subject.project?.file)) {
     if (file === undefined) {
       groups.push(...own.map(withoutProject));
       continue;
