@@ -33,7 +33,7 @@ function fleetFiles(): Record<string, string> {
 test("the runbook's commands work as written, in their order", async () => {
   const [settings, migration] = yamlBlocks('runbook.md');
   const files = fleetFiles();
-  const cwd = tree({ ...files, 'schedfix.yaml': settings, 'new-york.yaml': migration });
+  const cwd = tree({ ...files, 'schedfix.yaml': settings, 'migrations/new-york.yaml': migration });
   const read = (path: string) => readFileSync(join(cwd, path), 'utf8');
   const aws = await fakeAws();
   aws.s3.createBucket('acme-state');
@@ -43,14 +43,15 @@ test("the runbook's commands work as written, in their order", async () => {
   chmodSync(join(bin, 'terraform'), 0o755);
   const env = { ...aws.env(), PATH: bin + delimiter + process.env.PATH };
 
-  function isMigrated([root, account]: [string, string]): boolean {
+  function isMigrated([root, account]: [string, string], place: 'source' | 'aws'): boolean {
     const [live, stored, declared] = [
       aws.at({ account }).groupSchedules.get('close').timeZone,
       /"time_zone": "(.*)"/.exec(read(`envs/${root}/terraform.tfstate`))[1],
       /"(.*)"/.exec(read(`envs/${root}/terraform.tfvars`))[1],
     ];
-    expect([stored, declared]).toEqual([live, live]);
-    return live === 'America/New_York';
+    expect(stored).toBe(live);
+    if (live === 'America/New_York') expect(declared).toBe(live);
+    return (place === 'source' ? declared : live) === 'America/New_York';
   }
 
   const story = [];
@@ -58,18 +59,25 @@ test("the runbook's commands work as written, in their order", async () => {
     const [command, outputFile] = line.split(' > ');
     const { code, stdout } = await cli(command.split(' ').slice(1), { cwd, env });
     if (outputFile) writeFileSync(join(cwd, outputFile), stdout);
-    const migrated = Object.entries(ROOTS).filter(isMigrated).length;
-    story.push(`${line.split(' ')[1]}: exit ${code}, ${migrated} migrated`);
+    const [edited, migrated] = (['source', 'aws'] as const).map(
+      (place) => Object.entries(ROOTS).filter((root) => isMigrated(root, place)).length,
+    );
+    story.push(
+      `${line.split(' ')[1]}: exit ${code}, ${migrated} migrated${edited > migrated ? `, ${edited} edited` : ''}`,
+    );
   }
 
   expect(story).toEqual([
     'scan: exit 0, 0 migrated',
     'list: exit 0, 0 migrated',
+    'migrate: exit 0, 0 migrated, 3 edited',
+    'status: exit 2, 0 migrated, 3 edited',
+    'rollback: exit 0, 0 migrated',
     'migrate: exit 0, 0 migrated',
     'apply: exit 0, 0 migrated',
     'apply: exit 0, 1 migrated',
     'apply: exit 0, 3 migrated',
-    'migrate: exit 0, 3 migrated',
+    'status: exit 0, 3 migrated',
     'scan: exit 0, 3 migrated',
     'rollback: exit 0, 3 migrated',
     'rollback: exit 0, 3 migrated',
