@@ -32,7 +32,7 @@ interface FileLook {
   readonly notes: readonly Note[];
 }
 
-type Served = Pick<Wanted, 'address' | 'changes'> & Partial<Pick<Wanted, 'kind'>>;
+type Served = Pick<Wanted, 'address' | 'changes' | 'isDeclared'> & Partial<Pick<Wanted, 'kind'>>;
 
 /** What is left to a person who has taken an entry's edits upon themselves. One step may serve several actions. */
 export function owedIn(entry: ConfigurationEntry): Note[] {
@@ -42,17 +42,20 @@ export function owedIn(entry: ConfigurationEntry): Note[] {
   return steps.flatMap((step) => {
     // Before version 3, a plan has only the step's own changes, and no kind.
     const served: readonly Served[] = wantedOf.get(stepId(step)) ?? [step];
-    return served.flatMap(({ address, kind, changes }) =>
-      changes.map(({ field, to }) => {
-        const name = kind ? attributeName(tool, kind, field) : field;
-        const work =
-          to === null ? `remove the ${name} of ${address}` : `give ${address} the ${name} ${showValue(to)}`;
-        return {
-          source,
-          message: `It was not edited. At ${source}:${step.line}, ${work} by hand, before the next ${deployment}.`,
-        };
-      }),
-    );
+    return served
+      .flatMap(({ address, kind, changes, isDeclared }) => {
+        if (isDeclared !== undefined) return isDeclared ? `declare ${address} again` : `delete ${address}`;
+        return changes.map(({ field, to }) => {
+          const name = kind ? attributeName(tool, kind, field) : field;
+          return to === null
+            ? `remove the ${name} of ${address}`
+            : `give ${address} the ${name} ${showValue(to)}`;
+        });
+      })
+      .map((work) => ({
+        source,
+        message: `It was not edited. At ${source}:${step.line}, ${work} by hand, before the next ${deployment}.`,
+      }));
   });
 }
 

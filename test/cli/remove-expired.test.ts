@@ -87,7 +87,7 @@ test('the command removes it, and rollback gives every byte back but the serial'
   expect(texts()).toEqual(before);
 });
 
-test('a Pulumi stack keeps it, and the reason names the place in the program', async () => {
+test('a Pulumi stack keeps what its program cannot lose, and the reason names the place', async () => {
   const ended = { recurrence: '0 9 * * *', endTime: '2030-12-26T00:00:00Z' };
   const { name, ...sale } = inStack('sale', ended, 'index.ts#5,1');
   const resources = [{ urn: `urn:pulumi:dev::shop::${sale.type}::${name}`, ...sale }];
@@ -99,6 +99,17 @@ test('a Pulumi stack keeps it, and the reason names the place in the program', a
   expect(removal.entries).toEqual([]);
   expect(reasons(removal)).toEqual({
     state: expect.stringContaining('that edit cannot be made. [null]'),
-    configuration: expect.stringContaining('Delete it by hand, at index.ts:5, and update the stack. [null]'),
+    configuration: expect.stringMatching(/^index.ts:5: .* Delete it by hand, and update the stack. \[null\]/),
   });
+});
+
+test('an edit that can no longer be made refuses the unit, and is listed where the user takes it on', async () => {
+  const { planned, cwd, write, texts } = await withEndedSale();
+  const removal = await planned(ASKED);
+  write('outputs.tf', 'output "sale" {\n  value = aws_autoscaling_schedule.sale.arn\n}\n');
+  const before = texts();
+  expect([(await apply(removal, { cwd })).ok, texts()]).toEqual([false, before]);
+  expect(JSON.stringify(await apply(removal, { cwd, allow: ['unedited-source'] }))).toContain(
+    'At main.tf:1, delete aws_autoscaling_schedule.sale by hand, before the next apply.',
+  );
 });

@@ -63,13 +63,21 @@ function gives({ kind }: Wanted, operation: ResourceOp | undefined, field: Field
   return given !== undefined && sameValue(field, given, toValue(attribute.type, value) ?? null);
 }
 
+function declares(operation: ResourceOp | undefined): boolean {
+  return operation !== undefined && operation.op !== 'delete';
+}
+
 /** `plain` is given where the step was made between the two previews, and so must be what changes the value. */
 function missed(
   wanted: Wanted,
   plain: ResourceOp | undefined,
   edited: ResourceOp | undefined,
 ): Disproof | undefined {
-  const { address, kind, changes, step } = wanted;
+  const { address, kind, changes, step, isDeclared } = wanted;
+  if (isDeclared !== undefined) {
+    if (declares(edited) === isDeclared) return undefined;
+    return { step, reason: isDeclared ? `would not declare ${address}` : `would leave ${address} declared` };
+  }
   if (edited && !['same', 'update'].includes(edited.op))
     return { step, reason: `is for ${address}, which the next update would ${verbOf(edited)}` };
   const change = changes.find(
@@ -123,6 +131,8 @@ function sideEffect(
   edited: Steps,
   inStack: readonly Wanted[],
 ): string | undefined {
+  if (inStack.some(({ address, isDeclared }) => address === urn && isDeclared !== undefined))
+    return undefined;
   const [[before], [after]] = [plain, edited];
   if (!after) return `would also drop ${urn}`;
   if (!before || (after.op === 'delete' && before.op !== 'delete'))

@@ -5,6 +5,7 @@ import { stepId, type DraftedStep, type EditGroup } from '../../model/edits.js';
 import { parseUrn } from '../../model/urn.js';
 import { wantedFor, type DraftRequest, type Surveyed } from '../request.js';
 import { draftChanges, isEdited, type ChangeDraft, type EditDraft } from './changes.js';
+import { draftCuts } from './cuts.js';
 import { OtherProjects } from './other-projects.js';
 import { openProject } from './project.js';
 import { homeKey } from './traced.js';
@@ -79,30 +80,25 @@ function withoutProject<R extends DraftRequest>(request: R): EditGroup<R> {
   return { requests: [request], refusal };
 }
 
-function withoutCut<R extends DraftRequest>(request: R): EditGroup<R> {
-  const { programPosition } = request.subject;
-  const place = programPosition ? `, at ${formatPosition(programPosition)},` : '';
-  const refusal = `No resource is deleted from a Pulumi program. Delete it by hand${place} and update the stack.`;
-  return { requests: [request], refusal };
-}
-
 /** Gives every request back in exactly one group. It reads files, and writes none. */
 export async function draftValueEdits<R extends DraftRequest>(
   requests: readonly R[],
   survey: Surveyed,
   cwd: string,
 ): Promise<EditGroup<R>[]> {
-  const groups = requests.filter(({ removes }) => removes).map(withoutCut);
-  const edits = requests.filter(({ removes }) => !removes);
+  const groups: EditGroup<R>[] = [];
   const scanned = unique(survey.states.flatMap(({ subjects }) => subjects[0]?.project?.file ?? []));
   const others = new OtherProjects(scanned, cwd);
-  for (const [file, own] of groupBy(edits, ({ subject }) => subject.project?.file)) {
+  for (const [file, own] of groupBy(requests, ({ subject }) => subject.project?.file)) {
     if (file === undefined) {
       groups.push(...own.map(withoutProject));
       continue;
     }
-    const drafts = await unlessShared(draftChanges(own, await openProject(file, survey, cwd)), file, others);
+    const project = await openProject(file, survey, cwd);
+    const drafts = await unlessShared(draftChanges(own, project), file, others);
+    const removals = own.filter(({ removes }) => removes);
     groups.push(
+      ...(await draftCuts(removals, project, others)),
       ...connected(drafts, ({ request, home }) => (home ? [request, homeKey(home)] : [request])).map(groupOf),
     );
   }

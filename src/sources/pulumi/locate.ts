@@ -9,7 +9,10 @@ import type { Program } from './program.js';
 import { secretAt } from './yaml-values.js';
 import { untraced, type Traced } from './traced.js';
 
-export type Locate = (subject: Subject, field: Field) => Traced;
+export interface Locator {
+  readonly locate: (subject: Subject, field: Field) => Traced;
+  readonly declarationOf: (subject: Subject) => Declaration | undefined;
+}
 
 /** Finds where the fields of one stack's `subjects` are written: by the program where that can be followed, else by their values. */
 export function locator(
@@ -17,13 +20,15 @@ export function locator(
   config: StackConfig,
   subjects: readonly Subject[],
   top: Position,
-): Locate {
+): Locator {
   const declarations = program.declarations(config);
-  if ('reason' in declarations) return () => declarations;
+  if ('reason' in declarations) return { locate: () => declarations, declarationOf: () => undefined };
   const match = matcher(config, subjects);
   const known = new Map<Subject, Declaration | undefined>();
-  return (subject, field) => {
-    const declaration = cached(known, subject, () => declarationOf(subject, declarations));
+  const declared = (subject: Subject): Declaration | undefined =>
+    cached(known, subject, () => declarationOf(subject, declarations));
+  const locate = (subject: Subject, field: Field): Traced => {
+    const declaration = declared(subject);
     const traced = declaration && argumentOf(declaration, subject, field);
     const at = traced?.at ?? subject.programPosition ?? top;
     if (subject.secret?.includes(field)) return secretAt(at);
@@ -34,4 +39,5 @@ export function locator(
     const reason = `was not found in the stack's configuration, nor as a literal that can be edited. Change it in the program, at ${formatPosition(at)}.`;
     return traced ?? config.rest ?? untraced(at, reason);
   };
+  return { locate, declarationOf: declared };
 }

@@ -9,7 +9,7 @@ import { listOf, shellWord } from '../../model/text.js';
 import { stackFileStem } from '../../stores/pulumi/settings-files.js';
 import type { Surveyed } from '../request.js';
 import { StackConfig } from './config.js';
-import { locator, type Locate } from './locate.js';
+import { locator, type Locator } from './locate.js';
 import { openProgram } from './program.js';
 import { literal, memberAt, stringIn, untraced, type OpenFile, type Traced } from './traced.js';
 import { parseUrn } from '../../model/urn.js';
@@ -17,10 +17,10 @@ import { readYaml, yamlNames } from './yaml-values.js';
 
 type State = Surveyed['states'][number];
 
-export interface Project {
+export interface Project extends Locator {
+  readonly file: string;
   /** The scanned states that hold its resources. */
   readonly states: readonly State[];
-  readonly locate: Locate;
   /** The stacks whose previews prove an edit of a file, or why there can be no proof. */
   previewsOf(file: OpenFile, source: string): PreviewProof['stacks'] | string;
 }
@@ -85,9 +85,11 @@ export async function openProject(projectFile: string, survey: Surveyed, cwd: st
   const realDir = await realpath(resolve(cwd, dir));
 
   return {
+    file: projectFile,
     states,
+    declarationOf: (subject) => locators.get(subject.source)?.declarationOf(subject),
     locate: (subject, field) =>
-      locators.get(subject.source)?.(subject, field) ?? untraced(top, 'is in no scanned stack.'),
+      locators.get(subject.source)?.locate(subject, field) ?? untraced(top, 'is in no scanned stack.'),
     previewsOf({ name: file, realPath, refusal }, source) {
       const owners = [...stacks].flatMap(([name, values]) =>
         values?.type === 'collection' && values.home?.file.realPath === realPath ? name : [],

@@ -11,6 +11,9 @@ import { scratch } from '../../support/files.js';
 
 export const [OPEN, CLOSE] = ['0 13 * * MON-FRI', '0 1 * * TUE-SAT'];
 
+/** Wanted in place of values, where the action is to go. */
+export const REMOVED = {};
+
 /** A group's schedule as a stack holds it. `at` is its source position, such as `index.ts#5,3`. */
 export function schedule(name: string, inputs: object, at?: string) {
   const all = { autoscalingGroupName: 'app', scheduledActionName: name, ...inputs };
@@ -62,6 +65,16 @@ export async function draft(
         from: subject.declared[field]?.value ?? null,
         to,
       }));
+      if (values === REMOVED)
+        return {
+          subject,
+          rule: null,
+          target: 'configuration',
+          summary: '',
+          obstacles: [],
+          changes,
+          removes: true,
+        };
       return values
         ? { subject, rule: null, target: 'configuration', summary: '', obstacles: [], changes }
         : [];
