@@ -123,7 +123,9 @@ describe('an edit is taken back', () => {
       true,
       expect.arrayContaining([
         SECOND,
-        expect.stringMatching(/At Pulumi\.dev\.yaml:3, give \S+::nightly the recurrence 30 23 .* by hand/),
+        expect.stringContaining(
+          `At ${FILE}:3, give urn:pulumi:dev::shop::aws:autoscaling/schedule:Schedule::nightly the recurrence ${RETIMED} by hand`,
+        ),
       ]),
     ]);
     expect(stack.view()).toEqual({ ...everywhere(CRON), outputs: RETIMED, live: RETIMED });
