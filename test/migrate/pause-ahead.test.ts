@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { rollback } from '../../src/index.js';
 import { cli } from '../support/cli.js';
 import { action, estate, schedule } from './estate.js';
 
@@ -72,6 +73,51 @@ test("a target action's start is ignored once, so that the run which pauses it n
     ok: true,
     puts: ['close startTime=2031-02-01T19:59:00Z'],
   });
+  expect(read('main.tf')).toBe(source);
+});
+
+test.for([
+  ['no start, and so ignores it too', null, []],
+  [
+    'a start, which must not be ignored',
+    '2031-01-09T00:00:00Z',
+    [expect.stringContaining('ignore_changes of')],
+  ],
+])('another instance of its block declares %s', async ([, start_time, held]) => {
+  const both = [
+    action('open', 'cron(0 8 * * ? *)', 6, { start_time }),
+    action('close', 'cron(0 20 * * ? *)', 2),
+  ];
+  const { run, read, write, cwd } = await estate(both);
+  const state = JSON.parse(read('terraform.tfstate'));
+  const instances = state.resources.map(({ name, instances: [one] }) => ({ ...one, index_key: name }));
+  write(
+    'terraform.tfstate',
+    JSON.stringify({ ...state, resources: [{ ...state.resources[0], name: 'this', instances }] }),
+  );
+  const source = `resource "aws_appautoscaling_scheduled_action" "this" {
+  for_each = {
+    open  = { hour = 8, size = 6, start = ${JSON.stringify(start_time)} }
+    close = { hour = 20, size = 2, start = null }
+  }
+  name               = each.key
+  resource_id        = "service/c/s"
+  service_namespace  = "ecs"
+  scalable_dimension = "ecs:service:DesiredCount"
+  schedule           = "cron(0 \${each.value.hour} * * ? *)"
+  timezone           = "UTC"
+  start_time         = each.value.start
+  scalable_target_action {
+    min_capacity = each.value.size
+    max_capacity = each.value.size * 2
+  }
+}
+`;
+  write('main.tf', source);
+  const { plan } = await run(FREEZE);
+  expect(plan.heldBack.map(({ reason }) => reason)).toEqual(expect.arrayContaining(held));
+  expect(read('main.tf').includes('ignore_changes = [start_time]')).toBe(!start_time);
+  if (!start_time) expect(await rollback({ cwd })).toMatchObject({ ok: true });
   expect(read('main.tf')).toBe(source);
 });
 

@@ -46,10 +46,10 @@ resource "aws_appautoscaling_scheduled_action" "this" {
 `,
   'schedules.yaml': `group:
   up: { cron: "30 8 * * *", zone: UTC, size: 6, most: 20 }
-  down: { cron: "30 20 * * *", zone: UTC, size: 2, most: 21 }
+  down: { cron: "30 20 * * *", zone: UTC, size: 2, most: 11 }
 target:
   open: { cron: "cron(30 8 * * ? *)", zone: UTC, size: 6, most: 22, end: "${day(90)}" }
-  close: { cron: "cron(30 20 * * ? *)", zone: UTC, size: 2, most: 23 }
+  close: { cron: "cron(30 20 * * ? *)", zone: UTC, size: 2, most: 12 }
 `,
 };
 
@@ -89,12 +89,12 @@ test('the edits of --via source give a plan with every intended change, and no o
   expect(aws.calls).toEqual([]);
   expect(await standing()).toEqual([2, ['unapplied']]);
 
-  tf.edit('schedules.yaml', 'most: 23', 'most: 24');
+  tf.edit('schedules.yaml', 'most: 12', 'most: 13');
   expect(await proof()).toMatchObject({
     code: 2,
-    stdout: expect.stringMatching(/unexpected .*"close".*max_capacity from 23 to 24/s),
+    stdout: expect.stringMatching(/unexpected .*"close".*max_capacity from 12 to 13/s),
   });
-  tf.edit('schedules.yaml', 'most: 24', 'most: 23');
+  tf.edit('schedules.yaml', 'most: 13', 'most: 12');
   expect(await proof()).toMatchObject({
     code: 0,
     stdout: expect.stringContaining('4 of 4 intended changes, and no other.'),
@@ -167,11 +167,11 @@ test('an hourly job freezes the scale-downs of a window, and no others', async (
     expect(await apply((await migrate(options)).plan, options)).toMatchObject({ ok: true });
     if (hour % 24 === 12) for (const word of statusesIn(await status(options))) seen.add(word);
     if (hour === (from + 1) * 24) {
-      tf.edit('schedules.yaml', 'most: 21', 'most: 31');
-      tf.edit('schedules.yaml', 'most: 23', 'most: 33');
+      tf.edit('schedules.yaml', 'most: 11', 'most: 14');
+      tf.edit('schedules.yaml', 'most: 12', 'most: 15');
       await succeeds(tf.apply('-parallelism=1'));
       expect([aws.groupSchedules.get('down').maxSize, aws.targetActions.get('close').maxSize]).toEqual([
-        31, 33,
+        14, 15,
       ]);
     }
   }

@@ -35,6 +35,8 @@ import { mayLeadTo, NO_NAMES, patternsOf } from './path-patterns.js';
 import { describedRoot, type Root } from './root.js';
 import { variantsOf } from './variants.js';
 
+const IGNORE_CHANGES = 'lifecycle.ignore_changes';
+
 export interface Failure {
   /** The end of a sentence about an edit. It names no value. */
   readonly reason: string;
@@ -190,6 +192,7 @@ export class RootTrial {
     for (const [key, reading] of [...this.before, ...after]) {
       if (planned.has(key) || this.before.get(key)?.signature === after.get(key)?.signature) continue;
       if (this.before.has(key) !== after.has(key) && comesOrGoes(reading)) continue;
+      if (reading.argument === IGNORE_CHANGES && this.differsInIgnoringNoStart(reading, scope)) continue;
       const what = [reading.argument, reading.address].filter(Boolean).join(' of ');
       const where = reading.position ? ` (${formatPosition(reading.position)})` : '';
       const isCertain = isKnown(reading) && isKnown(after.get(key) ?? reading);
@@ -206,6 +209,18 @@ export class RootTrial {
       };
     }
     return undefined;
+  }
+
+  /** A block's instances share its `ignore_changes`. One that declares no start is none the worse for ignoring it. */
+  private differsInIgnoringNoStart({ address }: SignedArgument, scope: ModuleScope): boolean {
+    const [before, after] = [this.evaluation.scope, scope].map((root) =>
+      findInstance(root, parseAddress(address)),
+    );
+    const start = after && attributeOf(after.kind, 'startTime');
+    if (!before || !start || declarationOf(after, start) !== 'omitted') return false;
+    const others = (instance: Instance): string[] =>
+      ignoredFields(instance).filter((field) => field !== 'startTime');
+    return isDeepStrictEqual(others(before), others(after));
   }
 
   private wordsForMiss({ address, isDeclared }: Wanted): string | undefined {
@@ -331,7 +346,7 @@ export class RootTrial {
 
   private readingsOf({ address, kind, changes, ignore, heed }: Wanted): string[] {
     const names = changes.map(({ field }) => attributeName('terraform', kind, field));
-    return [...names, ...((ignore ?? heed)?.length ? ['lifecycle.ignore_changes'] : [])].map((name) =>
+    return [...names, ...((ignore ?? heed)?.length ? [IGNORE_CHANGES] : [])].map((name) =>
       readingKey(this.evaluation.currentAddress(address), name),
     );
   }
