@@ -59,7 +59,13 @@ export type * from './model/results.js';
 export type { AnyRuleId, Expectation, Ignore, Settings } from './model/settings.js';
 export type { Shard } from './model/shard.js';
 export type { StateFormat } from './model/state.js';
-export type { ActionStatus, MigrationStatus, StatusResult, UnexpectedChange } from './model/status.js';
+export type {
+  ActionStatus,
+  MigrationReport,
+  MigrationStatus,
+  StatusResult,
+  UnexpectedChange,
+} from './model/status.js';
 export type { ActionValues, Field, FieldChange, Instant, ServiceValues, Value } from './model/values.js';
 export type { VarFlag } from './model/variables.js';
 export type { CustomContext, CustomRule, CustomVerdict, OwnRules } from './rules/custom.js';

@@ -33,7 +33,7 @@ export function recordParts(
       const byAddress = groupBy(known.actions, ({ address }) => address);
       const find = (action?: RecordedAction): RecordedAction | undefined =>
         action && byAddress.get(action.address)?.find((one) => isDeepStrictEqual(one, action));
-      const due = changes.filter(({ action }) => isAdded === !find(action));
+      const due = changes.filter(({ action }) => (isAdded ? !find(action) : find(action)));
       if (due.length === 0) return;
       const gone = new Set(due.map(({ action, replaces }) => find(isAdded ? replaces : action)));
       const come = due.flatMap(({ action, replaces }) => (isAdded ? action : (replaces ?? [])));

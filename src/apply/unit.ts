@@ -125,6 +125,7 @@ async function settleRecord(run: OpenRun, { sources, record }: Unit, outcomes: U
     if (isUndone) await record.takeBack();
     else if (isKept) await record.add();
   } catch (cause) {
+    // An entry that stays in the record is harmless, and a refused unit has a better reason to report.
     if (results.every(isSuccess)) await outcomes.fail(sources[0], outcomes.task(sources[0]).problemOf(cause));
   }
 }

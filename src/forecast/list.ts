@@ -103,6 +103,9 @@ export function listedActions(forecast: Forecast): ListedAction[] {
 
 const NAMES = ['source', 'address', 'account', 'region', 'kind', 'name', 'target'] as const;
 
+/** As much of an action as its names are matched against. */
+export type Named = Pick<ListedAction, (typeof NAMES)[number] | 'timeZone'>;
+
 function anyOf(globs: Globs | undefined, matches: (glob: string) => boolean): boolean {
   return globs === undefined || [globs].flat().some(matches);
 }
@@ -114,7 +117,7 @@ export function hasEnded(action: ListedAction, now: Instant): boolean {
 }
 
 /** Whether an action meets the keys of a selector that need no forecast. */
-export function matchesNames(selector: Selector, action: ListedAction): boolean {
+export function matchesNames(selector: Selector, action: Named): boolean {
   const { timeZone } = action;
   return (
     NAMES.every((key) => anyOf(selector[key], (glob) => matchesGlob(glob, action[key] ?? ''))) &&

@@ -1,5 +1,5 @@
 // Which steps take which actions.
-import type { Forecast } from '../forecast/forecast.js';
+import { memberName, type Forecast } from '../forecast/forecast.js';
 import {
   hasEnded,
   listedAction,
@@ -8,7 +8,7 @@ import {
   selects,
   type ListedAction,
 } from '../forecast/list.js';
-import type { Simulation } from '../forecast/simulation.js';
+import { simulate, type Direction, type Replacements } from '../forecast/simulation.js';
 import { cached } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
@@ -17,10 +17,10 @@ import type { RecordedAction, RecordedIdentity } from '../model/record.js';
 import type { Notice } from '../model/results.js';
 import type { Action } from '../model/subject.js';
 import { count, listOf } from '../model/text.js';
-import type { ActionValues, Instant } from '../model/values.js';
+import { pick, SIZE_FIELDS, type ActionValues, type Instant } from '../model/values.js';
 import { hasTrait } from './end-state.js';
-import { Unmet } from './operations/operation.js';
-import { windowsOf } from './operations/pause.js';
+import { attempt, Unmet } from './operations/operation.js';
+import { windowsOf } from './pauses.js';
 import { throughRecord, type MigrationRecord } from './record.js';
 
 /** A step whose shape has been checked, or a program's function whose answers are. */
@@ -74,6 +74,7 @@ export class Chooser {
   readonly hash: string;
   readonly #migration: Migration;
   readonly #now: Instant;
+  readonly #earlierSizes = new Map<Forecast, Replacements>();
   readonly #used = new Set<number>();
   readonly #passedOver = new Map<string, Set<string>>();
 
@@ -85,16 +86,19 @@ export class Chooser {
 
   /** What the steps ask of an action that has `values`, by default those that `list` gives. */
   async ask(action: Action, forecast: Forecast, values?: Partial<ActionValues>): Promise<Request> {
-    const { steps, record, rootOf } = this.#migration;
+    const { steps, record } = this.#migration;
     const row = { ...listedAction(action, forecast), ...values };
-    const { source, address, kind } = action;
-    const { name, target, dimension, account, region } = row;
-    const identity = { source, address, kind, name, target, dimension, account, region, ...rootOf(source) };
+    const identity = this.#identityOf(action, row);
     const recorded = record?.find(identity, row);
     const isRevised = recorded !== undefined && recorded.steps !== this.hash;
     const startsOver = isRevised && hasRelativeStep(steps);
     const taking = await this.#stepsTaking(startsOver ? { ...row, ...recorded.before } : row, forecast);
     for (const { number } of taking) this.#used.add(number);
+    if (startsOver && taking.length === 0)
+      this.passOver(
+        'The steps no longer select these, so they keep the values that the record gave them',
+        row,
+      );
 
     const operations = taking.map(({ operation }) => operation);
     const isRelative = taking.length > 0 && hasRelativeStep([...steps, ...operations]);
@@ -106,15 +110,11 @@ export class Chooser {
         'usage',
         'A second run of shift or scale would change the actions again, unless a record holds the result. Name its file with --record, or options.record.',
       );
-    try {
-      if (!recorded) this.#checkNotRun(action, operations);
-      return recorded
-        ? { ...request, operations: throughRecord(operations, recorded, isRevised, action, row) }
-        : request;
-    } catch (error) {
-      if (!(error instanceof Unmet)) throw error;
-      return { ...request, refusal: error.message };
-    }
+    if (!recorded) return { ...request, refusal: this.#whyMaybeMigrated(request, record) };
+    const through = attempt(() => throughRecord(operations, recorded, isRevised, action, row));
+    return through instanceof Unmet
+      ? { ...request, refusal: through.message }
+      : { ...request, operations: through };
   }
 
   /** The operations of the steps, other than functions, that take an action. It leaves no notice. */
@@ -132,7 +132,7 @@ export class Chooser {
       const select = typeof step === 'function' ? {} : (step.select ?? {});
       const keys = unknown.filter((key) => select[key] !== undefined);
       const known = { ...select, ...Object.fromEntries(keys.map((key) => [key, undefined])) };
-      if (keys.length > 0 && selects(known, row, this.#now, () => directionOf(row, forecast)))
+      if (keys.length > 0 && selects(known, row, this.#now, () => this.#directionOf(row, forecast)))
         return `Step ${index + 1} selects by ${listOf(keys)}, which its source alone does not show. Add its state to the targets, or select by address.`;
     }
     return undefined;
@@ -167,21 +167,62 @@ export class Chooser {
     return [...idle, ...lists].map((message) => ({ message }));
   }
 
-  /** A checkout without the record would shift or scale an action twice. */
-  #checkNotRun({ written = [] }: Action, operations: readonly Operation[]): void {
-    const run =
-      hasRelativeStep(operations) && written.find((change) => this.#migration.runs.has(change.run))?.run;
+  #identityOf({ source, address, kind }: Action, row: ListedAction): RecordedIdentity {
+    const { name, target, dimension, account, region } = row;
+    return {
+      source,
+      address,
+      kind,
+      name,
+      target,
+      dimension,
+      account,
+      region,
+      ...this.#migration.rootOf(source),
+    };
+  }
+
+  /** Signs that an action with no entry in the record would be shifted or scaled twice. */
+  #whyMaybeMigrated(
+    { action, row, identity, operations }: Request,
+    record: MigrationRecord,
+  ): string | undefined {
+    if (!hasRelativeStep(operations)) return undefined;
+    const run = action.written?.find((change) => this.#migration.runs.has(change.run))?.run;
     if (run)
-      throw new Unmet(
-        `The run ${run} has migrated it already, and this checkout lacks that part of the record. Bring the record here, or roll that run back.`,
-      );
+      return `The run ${run} has migrated it already, and this checkout lacks that part of the record. Bring the record here, or roll that run back.`;
+    const other = record.lookalike(identity, row);
+    const place = ({ root, inputs }: RecordedIdentity): string =>
+      `"root": ${JSON.stringify(root)} and "inputs": ${JSON.stringify(inputs)}`;
+    return (
+      other &&
+      `It has the result that the record gives ${other.address} in ${other.source}, so it may be migrated already. If that is this action from before a move, give the entry ${place(identity)}. If not, migrate it with a file of its own.`
+    );
+  }
+
+  /** By the sizes from before the migration, which may have turned a fall into a rise. */
+  #directionOf({ status, name, address }: ListedAction, forecast: Forecast): Direction | null {
+    const earlier = cached(this.#earlierSizes, forecast, () => {
+      const entries = forecast.family.actions.flatMap((action) => {
+        const row = listedAction(action, forecast);
+        const { before, after } = this.#migration.record?.find(this.#identityOf(action, row), row) ?? {};
+        const sizes = SIZE_FIELDS.filter((field) => after?.[field] !== undefined);
+        return before && sizes.length > 0 ? [[memberName(action), pick(before, sizes)] as const] : [];
+      });
+      return new Map(entries);
+    });
+    const present = status === 'missing' ? forecast.intended : forecast.live;
+    const restored = earlier.size > 0 ? present.with(earlier) : present;
+    const asIfUnchanged =
+      restored === present ? present : simulate({ ...restored.setup, past: undefined, readAt: null });
+    return asIfUnchanged.directionOf(name ?? address ?? '');
   }
 
   /** The steps, other than functions, whose selectors take an action. */
   #selecting(row: ListedAction, forecast: Forecast): Taking[] {
     return this.#migration.steps.flatMap((step, index) =>
       typeof step !== 'function' &&
-      selects(step.select ?? {}, row, this.#now, () => directionOf(row, forecast))
+      selects(step.select ?? {}, row, this.#now, () => this.#directionOf(row, forecast))
         ? { number: index + 1, operation: step }
         : [],
     );
@@ -195,7 +236,7 @@ export class Chooser {
         const operation = await step(row);
         if (operation) taking.push({ number, operation });
       } else if (step.select?.direction && row.nextRun !== null && matchesNames(step.select, row)) {
-        if (!['up', 'down'].includes(directionOf(row, forecast) ?? ''))
+        if (!['up', 'down'].includes(this.#directionOf(row, forecast) ?? ''))
           this.passOver(
             `Step ${number} passes over what moves the sizes both ways, or in no way that is known`,
             row,
@@ -208,11 +249,4 @@ export class Chooser {
     if (left.length === 0) this.passOver('These have ended, so only remove and set change them', row);
     return left;
   }
-}
-
-function directionOf(
-  { status, name, address }: ListedAction,
-  forecast: Forecast,
-): ReturnType<Simulation['directionOf']> {
-  return (status === 'missing' ? forecast.intended : forecast.live).directionOf(name ?? address ?? '');
 }

@@ -8,12 +8,13 @@ import type { Action } from '../model/subject.js';
 import { ACTION_FIELDS, type ActionValues, type Instant } from '../model/values.js';
 import { afterPut, isRetimed, landed, restarted } from '../schedule/start.js';
 import { Unmet, type Draft, type OperationSpec } from './operations/operation.js';
-import { liesAhead, pause, pausing, type Pausing } from './operations/pause.js';
+import { pause } from './operations/pause.js';
 import { remove } from './operations/remove.js';
 import { scale } from './operations/scale.js';
 import { set } from './operations/set.js';
 import { shift } from './operations/shift.js';
 import { zone } from './operations/zone.js';
+import { liesAhead, pausing, type Pausing } from './pauses.js';
 
 const OPERATIONS: { readonly [Name in keyof Operation]-?: OperationSpec<NonNullable<Operation[Name]>> } = {
   zone,

@@ -1,22 +1,23 @@
 // The changes that reach AWS only after the run: by the next apply under `--via source`, or by a later run that pauses.
 import { byApply, removalByApply } from '../change/by-apply.js';
 import { sizesDuring } from '../change/capacity.js';
-import type { ActionChange } from '../change/change.js';
+import { changesByEntries, type ActionChange } from '../change/change.js';
 import { objectionsTo } from '../change/judge.js';
 import { flagFor } from '../change/objection.js';
 import { memberName, type Forecast } from '../forecast/forecast.js';
 import { scheduledAction } from '../forecast/simulation.js';
 import type { WaitingPause } from '../model/migration.js';
-import type { Allowance } from '../model/plan.js';
+import { groupBy } from '../model/collections.js';
+import type { Allowance, Entry } from '../model/plan.js';
 import type { PlanContext } from '../plan/context.js';
 import { HOUR, toMillis } from '../model/instant.js';
 import { canIgnoreStart, isStartExposed } from './intents.js';
 import type { Proposal } from './proposal.js';
 
-type Context = Pick<PlanContext, 'via' | 'errorsIn'> & { readonly allow: readonly Allowance[] };
+type Context = Pick<PlanContext, 'via' | 'errorsIn' | 'now'> & { readonly allow: readonly Allowance[] };
 
 /** All that becomes of an action in AWS. Empty for one that is not there. */
-export function outcomeOf(
+function outcomeOf(
   { action, forecast: { now }, end, changes }: Proposal,
   { via, allow }: Context,
 ): ActionChange[] {
@@ -38,14 +39,14 @@ export function judgedAhead(
   proposals: readonly Proposal[],
   context: Context,
 ): Proposal[] {
-  const isLater = ({ end, changes }: Proposal): boolean =>
+  const isJudgedAhead = ({ end, changes }: Proposal): boolean =>
     changes.length > 0 || end?.isRemoved ? context.via === 'source' : Boolean(end?.waiting);
-  if (!proposals.some(isLater) || proposals.some(({ end }) => !end)) return [...proposals];
+  if (!proposals.some(isJudgedAhead) || proposals.some(({ end }) => !end)) return [...proposals];
   const outcomes = proposals.flatMap((proposal) => outcomeOf(proposal, context));
   // Whether a change skips a run depends on the moment at which it is made, which is not known yet.
   const all = objectionsTo(forecast, outcomes, context.errorsIn).filter(({ type }) => type !== 'skipped-run');
   return proposals.map((proposal) => {
-    if (!isLater(proposal) || !proposal.end) return proposal;
+    if (!isJudgedAhead(proposal) || !proposal.end) return proposal;
     const own = all.filter(({ name }) => name === memberName(proposal.action));
     const accepted = own.filter(({ type }) => context.allow.some((allowed) => allowed === type));
     const obstacles = own
@@ -60,7 +61,7 @@ export function judgedAhead(
 }
 
 /** `together` are the outcomes on the action's group or target. */
-export function waitingPauseOf(
+function waitingPauseOf(
   { action, forecast, end, changes }: Proposal,
   together: readonly ActionChange[],
 ): WaitingPause[] {
@@ -76,4 +77,27 @@ export function waitingPauseOf(
     ...(changes.length > 0 ? [] : end.notes),
   ].filter((note) => note !== false);
   return [{ source: action.source, address: action.address, ...waiting, notes }];
+}
+
+export function waitingPauses(proposals: readonly Proposal[], context: Context): WaitingPause[] {
+  return [...groupBy(proposals, ({ forecast }) => forecast).values()]
+    .filter((together) => together.some(({ end }) => end?.waiting))
+    .flatMap((together) => {
+      const outcomes = together.flatMap((proposal) => outcomeOf(proposal, context));
+      return together.flatMap((proposal) => waitingPauseOf(proposal, outcomes));
+    });
+}
+
+/** What becomes of actions in AWS, by a plan's own writes and by what is to follow them. */
+export function changesThrough(
+  entries: readonly Entry[],
+  proposals: readonly Proposal[],
+  context: Context,
+): ActionChange[] {
+  const later = proposals
+    .filter(({ end }) => context.via === 'source' || end?.waiting)
+    .flatMap((proposal) => outcomeOf(proposal, context));
+  const covered = new Set(later.map(({ source, address }) => `${source} ${address}`));
+  const written = changesByEntries(entries, context.now);
+  return [...written.filter(({ source, address }) => !covered.has(`${source} ${address}`)), ...later];
 }

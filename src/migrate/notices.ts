@@ -7,7 +7,8 @@ import { firstRunFrom } from '../schedule/start.js';
 import { pauseOf } from '../schedule/pause.js';
 import { touches } from '../model/values.js';
 import type { Choices } from '../plan/context.js';
-import { windowsOf } from './operations/pause.js';
+import { pausesIn } from './operations/operation.js';
+import { windowsOf } from './pauses.js';
 import type { Proposal } from './proposal.js';
 
 /** An action that lacks only its edit has no write to AWS, on which its notes would stand. */
@@ -20,8 +21,7 @@ function editOnlyNotes({ action: { source, address }, changes, owed, end }: Prop
 /** A start never moves to an earlier time, so a shorter pause leaves a longer one as it is. */
 function longerPause({ action, forecast: { now }, row, operations, changes }: Proposal): string[] {
   const { kind, source, address } = action;
-  const pauses = operations.flatMap(({ pause }) => pause ?? []);
-  const until = windowsOf(pauses, row.timeZone, now)
+  const until = windowsOf(pausesIn(operations), row.timeZone, now)
     .map((window) => window.until)
     .sort()
     .at(-1);

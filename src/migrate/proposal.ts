@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Obstacle } from '../change/hold-back.js';
 import type { ActionValues, FieldChange } from '../model/values.js';
-import type { Request } from './choose.js';
-import type { EndState } from './end-state.js';
+import { changesTo, landed } from '../schedule/start.js';
+import type { Chooser, Request } from './choose.js';
+import { endStateOf, type EndState } from './end-state.js';
+import { attempt, Unmet } from './operations/operation.js';
 
 /** What a migration makes of one selected action, or would make of it but for its `objections`. */
 export interface Proposal extends Request {
@@ -24,6 +26,29 @@ export function firmly(...reasons: readonly (string | false | undefined)[]): Obs
 
 export function refused(request: Request, reason: string): Proposal {
   return { ...request, start: request.row, end: null, changes: [], owed: [], objections: firmly(reason) };
+}
+
+/** Whether the steps leave their own result alone. Setting a UTC expression and then keeping its instants does not. */
+export function whyUnsettled(request: Request, values: ActionValues, chooser: Chooser): string | false {
+  const { action, row, forecast, isRelative } = request;
+  const [{ kind }, { now }] = [action, forecast];
+  if (isRelative) return false;
+  const live = landed(kind, values, now);
+  const again = endStateOf(action, live, chooser.rehearse({ ...row, ...live }, forecast), now);
+  return (
+    changesTo(kind, live, again.values, now).length > 0 &&
+    'A second run of these steps would change it again. Make them name one end state.'
+  );
+}
+
+export const SECRET = 'One of its values is a Pulumi secret, so what it would become is not known.';
+export const CLOUD_CONTROL =
+  'Its provider keeps a record of its own, which schedfix does not patch. Edit the source and apply it.';
+
+/** The proposal that `work` gives, or a refusal if the steps cannot be met. */
+export function unlessUnmet(request: Request, work: () => Proposal): Proposal {
+  const proposal = attempt(work);
+  return proposal instanceof Unmet ? refused(request, proposal.message) : proposal;
 }
 
 /** Whether the action is as the steps want it, with nothing left for later. */

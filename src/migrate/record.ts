@@ -5,42 +5,43 @@ import type { Operation } from '../model/migration.js';
 import type { RecordedAction, RecordedIdentity } from '../model/record.js';
 import type { Action } from '../model/subject.js';
 import { listOf } from '../model/text.js';
-import { ACTION_FIELDS, withChanges, type ActionValues } from '../model/values.js';
-import { sameValue } from '../schedule/same-value.js';
+import { ACTION_FIELDS, fieldsIn, pick, withChanges, type ActionValues } from '../model/values.js';
+import { hasValues } from '../schedule/same-value.js';
 import { attributeName } from '../state/attributes.js';
 import { showValue } from '../steps/changed.js';
 import { fieldsOf } from './end-state.js';
-import { Unmet } from './operations/operation.js';
-import { fieldsIn } from './operations/set.js';
+import { isRemoval, lasting, pausesIn, Unmet } from './operations/operation.js';
 import type { Proposal } from './proposal.js';
 
-type Some = Partial<ActionValues>;
-type ActionField = keyof ActionValues;
+type Values = Partial<ActionValues>;
+type Part = keyof RecordedIdentity;
 
-const IN_AWS = ['kind', 'name', 'target', 'account', 'region'] as const;
+const NAMES_IN_AWS = ['kind', 'name', 'target', 'account', 'region'] as const;
 
-export function pick(values: Some, fields: readonly ActionField[]): Some {
-  return Object.fromEntries(fields.map((field) => [field, values[field] ?? null]));
-}
-
-export function hasValues(values: Some, wanted: Some, fields = fieldsIn(wanted)): boolean {
-  return fields.every((field) => sameValue(field, values[field] ?? null, wanted[field] ?? null));
-}
-
-function isElsewhere(one: RecordedIdentity, other: RecordedIdentity): boolean {
-  return (['account', 'region'] as const).some(
-    (part) => one[part] && other[part] && one[part] !== other[part],
+/** Whether both know one of these parts, and disagree on it. */
+function differIn(parts: readonly Part[], one: RecordedIdentity, other: RecordedIdentity): boolean {
+  return parts.some(
+    (part) => one[part] !== null && other[part] !== null && !isDeepStrictEqual(one[part], other[part]),
   );
 }
 
-/** Whether two routes may lead to one action. A route without a state knows no account, and often no name. */
+function isInSameConfiguration(one: RecordedIdentity, other: RecordedIdentity): boolean {
+  return one.root === null || other.root === null || !differIn(['root', 'inputs'], one, other);
+}
+
+/** Whether two routes lead to one action. A route without a state knows no account, and often no name. */
 export function isSameAction(one: RecordedIdentity, other: RecordedIdentity): boolean {
-  const isKnown = (part: keyof RecordedIdentity): boolean => one[part] !== null && other[part] !== null;
-  const differs = (part: keyof RecordedIdentity): boolean => isKnown(part) && one[part] !== other[part];
-  if (IN_AWS.some(differs) || differs('dimension')) return false;
-  if (IN_AWS.every(isKnown)) return true;
-  if (differs('root') || (isKnown('root') && !isDeepStrictEqual(one.inputs, other.inputs))) return false;
-  return one.address === other.address || (isKnown('name') && isKnown('target'));
+  const isKnown = (part: Part): boolean => one[part] !== null && other[part] !== null;
+  if (differIn([...NAMES_IN_AWS, 'dimension'], one, other)) return false;
+  if (NAMES_IN_AWS.every(isKnown)) return true;
+  return (
+    isInSameConfiguration(one, other) &&
+    (one.address === other.address || (isKnown('name') && isKnown('target')))
+  );
+}
+
+function hasResultOf({ before, after }: RecordedAction, values: Values): boolean {
+  return after !== null && hasValues(values, after) && !hasValues(values, before);
 }
 
 export class MigrationRecord {
@@ -53,40 +54,48 @@ export class MigrationRecord {
   }
 
   /** `values` tell apart the entries that a route which knows little could mean. */
-  find(identity: RecordedIdentity, values: Some): RecordedAction | undefined {
-    const { source, address, root, name, target } = identity;
-    const atAddress = this.#byAddress.get(address) ?? [];
-    const named = (name !== null && this.#byName.get(JSON.stringify([name, target]))) || [];
-    const hasResult = ({ after }: RecordedAction): boolean => after !== null && hasValues(values, after);
-    const likeness = (one: RecordedAction): number =>
-      [
-        one.source === source,
-        one.address === address,
-        hasResult(one) || hasValues(values, one.before),
-      ].reduce((sum, isAlike) => 2 * sum + Number(isAlike), 0);
-    const same = unique([...atAddress, ...named]).filter((one) => isSameAction(one, identity));
-    // A new name or another var file does not undo what was done to a block.
-    const isSameBlock = (one: RecordedAction): boolean =>
-      root === null ? one.source === source : one.root === root;
-    return (
-      same.sort((left, right) => likeness(right) - likeness(left))[0] ??
-      atAddress.find((one) => isSameBlock(one) && hasResult(one) && !isElsewhere(one, identity))
+  find(identity: RecordedIdentity, values: Values): RecordedAction | undefined {
+    const { source, address } = identity;
+    const same = this.#near(identity).filter((one) => isSameAction(one, identity));
+    const preferences = [
+      (one: RecordedAction) => one.source === source,
+      (one: RecordedAction) => one.address === address,
+      (one: RecordedAction) => hasResultOf(one, values) || hasValues(values, one.before),
+    ];
+    const [best] = preferences.reduce(
+      (left, prefers) => (left.some(prefers) ? left.filter(prefers) : left),
+      same,
     );
+    // A new name in AWS does not undo what was done to a block.
+    const isRenamed = (one: RecordedAction): boolean =>
+      one.address === address &&
+      (identity.root === null ? one.source === source : one.root === identity.root) &&
+      !differIn(['inputs', 'account', 'region'], one, identity) &&
+      hasResultOf(one, values);
+    return best ?? this.#near(identity).find(isRenamed);
+  }
+
+  /** An entry that may be this action's from before a folder or a var file moved, since the action has its result. */
+  lookalike(identity: RecordedIdentity, values: Values): RecordedAction | undefined {
+    return this.#near(identity).find(
+      (one) => !differIn(NAMES_IN_AWS, one, identity) && hasResultOf(one, values),
+    );
+  }
+
+  #near({ address, name, target }: RecordedIdentity): RecordedAction[] {
+    const named = name === null ? [] : this.#byName.get(JSON.stringify([name, target]));
+    return unique([...(this.#byAddress.get(address) ?? []), ...(named ?? [])]);
   }
 }
 
-/** A pause's start is worked out afresh by each run, so the record's is only for its readers. */
+/** The recorded fields, but for a start that only a pause has moved. */
 export function lastingFields(
   { before }: RecordedAction,
   operations: readonly Operation[],
   action: Action,
   values: ActionValues,
-): ActionField[] {
-  const named = fieldsOf(
-    operations.filter(({ pause }) => !pause),
-    values,
-    action.kind,
-  );
+): (keyof ActionValues)[] {
+  const named = fieldsOf(lasting(operations), values, action.kind);
   return fieldsIn(before).filter((field) => field !== 'startTime' || named.includes(field));
 }
 
@@ -102,7 +111,7 @@ export function throughRecord(
   values: ActionValues,
 ): Operation[] {
   const { before, after } = recorded;
-  if (after === null || operations.some(({ remove }) => remove)) return [...operations];
+  if (after === null || isRemoval(operations)) return [...operations];
   const fields = lastingFields(recorded, operations, action, values);
   const strays = fields
     .filter((field) => !hasValues(values, before, [field]) && !hasValues(values, after, [field]))
@@ -116,8 +125,9 @@ export function throughRecord(
     );
   const [from, to] = [{ set: pick(before, fields) }, { set: pick(after, fields) }];
   if (isRevised) return [from, ...operations];
-  const pauses = operations.filter(({ pause }) => pause);
-  return hasValues(values, after, fields) ? [to, ...pauses] : [from, ...operations, to, ...pauses];
+  // The operations still run where there is a change to make, since they carry a paused start along, and give the notes.
+  const replayed = hasValues(values, after, fields) ? [] : [from, ...lasting(operations)];
+  return [...replayed, to, ...pausesIn(operations).map((pause) => ({ pause }))];
 }
 
 /** What the record is to say of an action. `undefined` if it says so already. */
@@ -133,10 +143,13 @@ export function toRecord(
   const entry = { ...identity, ...stamp, before: pick(start, named), after };
   if (!recorded?.after || !entry.after) return recorded?.after === entry.after ? undefined : entry;
   const { before: first, after: last } = recorded;
-  const fields = fieldsIn(entry.after);
-  const lasting = fields.filter((field) => field !== 'startTime');
-  if (recorded.steps === entry.steps && hasValues(last, entry.after, lasting)) return undefined;
-  // A value that the migration itself gave the action is not the one from before the migration.
-  const own = fields.filter((field) => field in last && hasValues(entry.before, last, [field]));
-  return { ...entry, before: { ...entry.before, ...pick(first, own) } };
+  const compared = fieldsIn(entry.after).filter((field) => field !== 'startTime');
+  if (recorded.steps === entry.steps && hasValues(last, entry.after, compared)) return undefined;
+  // A value that the migration itself gave the action is not the one from before it, also where the steps now name other fields.
+  const own = fieldsIn(last).filter((field) => !named.includes(field) || hasValues(start, last, [field]));
+  const [before, result] = [
+    { ...entry.before, ...pick(first, own) },
+    { ...last, ...entry.after },
+  ];
+  return { ...entry, before: pick(before, fieldsIn(result)), after: pick(result, fieldsIn(result)) };
 }

@@ -13,7 +13,7 @@ import { owedChanges, sourceValue } from '../schedule/owed.js';
 import { sameValue } from '../schedule/same-value.js';
 import type { Request } from './choose.js';
 import { endStateOf, overwrittenBy } from './end-state.js';
-import { Unmet } from './operations/operation.js';
+import { attempt, Unmet } from './operations/operation.js';
 
 /** The changes that would give the source the live values. A start that has passed, or that AWS moves on, needs none. */
 export function lackedBySource(action: Action, live: ActionValues, now: Instant): FieldChange[] {
@@ -52,13 +52,10 @@ export function leftByMigration(
       (one) => !one.isRepair && one.field === change.field && sameValue(one.field, one[side], change[side]),
     );
   if (unknown.some((change) => isJournalled(change, 'to') && !isJournalled(change, 'from'))) return 'no';
-  try {
-    const reached: FieldValues = endStateOf(action, old, operations, now).values;
-    if (!unknown.every(({ field, to }) => sameValue(field, reached[field] ?? null, to))) return 'no';
-  } catch (error) {
-    if (error instanceof Unmet) return 'no';
-    throw error;
-  }
+  const end = attempt(() => endStateOf(action, old, operations, now));
+  if (end instanceof Unmet) return 'no';
+  const reached: FieldValues = end.values;
+  if (!unknown.every(({ field, to }) => sameValue(field, reached[field] ?? null, to))) return 'no';
   const unrecorded = unknown.filter((change) => !isJournalled(change, 'to'));
   return touches(unrecorded, ...overwrittenBy(operations, old)) ? 'unproven' : 'yes';
 }

@@ -1,10 +1,10 @@
 // A name that matches no action is more often a slip than a wish to do nothing.
-import { matchesNames, type ListedAction } from '../forecast/list.js';
+import { matchesNames, type Named } from '../forecast/list.js';
 import { unique } from '../model/collections.js';
 import { matchesGlob } from '../model/glob.js';
 import type { Selector } from '../model/migration.js';
 import { didYouMean, listOf } from '../model/text.js';
-import type { CheckedStep } from './choose.js';
+import type { Migration } from './choose.js';
 
 type NameKey = Exclude<keyof Selector, 'zone' | 'direction' | 'ended'>;
 
@@ -15,7 +15,7 @@ function nameKeys(select: Selector): NameKey[] {
     .filter((key) => select[key] !== undefined);
 }
 
-function whyUnmatched(select: Selector, rows: readonly ListedAction[]): string | null {
+function whyUnmatched(select: Selector, rows: readonly Named[]): string | null {
   const keys = nameKeys(select);
   const matching = rows.filter((row) => matchesNames({ ...select, zone: undefined }, row));
   if (keys.length === 0 || matching.some(({ address }) => address !== null)) return null;
@@ -32,7 +32,7 @@ function whyUnmatched(select: Selector, rows: readonly ListedAction[]): string |
 }
 
 /** Each value of a list must match too, or a slip in one would migrate half of a pair. */
-function complaintsAbout(select: Selector, rows: readonly ListedAction[]): string[] {
+function complaintsAbout(select: Selector, rows: readonly Named[]): string[] {
   const whole = whyUnmatched(select, rows);
   if (whole !== null) return [`matches no action: ${whole}`];
   const matching = rows.filter(
@@ -49,10 +49,15 @@ function complaintsAbout(select: Selector, rows: readonly ListedAction[]): strin
   );
 }
 
-/** The complaints about selectors that match no managed action, such as `name: dwon`. A step with `optional: true` gets none, and nor does one whose success leaves nothing to match. */
-export function unmatchedSteps(steps: readonly CheckedStep[], rows: readonly ListedAction[]): string[] {
+/**
+ * The complaints about selectors that match no managed action, such as `name: dwon`. A step with `optional: true` gets none.
+ * Only a record tells an action that has been removed from one that never was.
+ */
+export function unmatchedSteps({ steps, record }: Migration, listed: readonly Named[]): string[] {
+  const removed = (record?.actions ?? []).flatMap((one) => (one.after ? [] : { ...one, timeZone: null }));
+  const rows = [...listed, ...removed];
   return steps.flatMap((step, index) =>
-    typeof step === 'function' || step.optional || step.remove
+    typeof step === 'function' || step.optional || (step.remove && !record)
       ? []
       : complaintsAbout(step.select ?? {}, rows).map((complaint) => `Step ${index + 1} ${complaint}`),
   );

@@ -8,13 +8,22 @@ import { liveValues, type Action } from '../model/subject.js';
 import { listOf } from '../model/text.js';
 import { ACTION_FIELDS, withChanges, type ActionValues, type FieldChange } from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';
-import { changesTo, landed } from '../schedule/start.js';
+import { changesTo } from '../schedule/start.js';
 import { attributeName } from '../state/attributes.js';
 import { showValue } from '../steps/changed.js';
 import type { Chooser, Request } from './choose.js';
 import { endingIn, endStateOf, fieldsOf } from './end-state.js';
-import { Unmet } from './operations/operation.js';
-import { firmly, isIdle, refused, type Proposal } from './proposal.js';
+import { isRemoval } from './operations/operation.js';
+import {
+  CLOUD_CONTROL,
+  firmly,
+  isIdle,
+  refused,
+  SECRET,
+  unlessUnmet,
+  whyUnsettled,
+  type Proposal,
+} from './proposal.js';
 import { lackedBySource, leftByMigration } from './unedited.js';
 
 /** The names of those `fields` whose value in one copy of the action is not the live one. A start that AWS moves on is passed over. */
@@ -62,23 +71,6 @@ function notesOnDrift(
     : [];
 }
 
-/** Whether the steps leave their own result alone. Setting a UTC expression and then keeping its instants does not. */
-export function whyUnsettled(request: Request, values: ActionValues, chooser: Chooser): string | false {
-  const { action, row, forecast, isRelative } = request;
-  const [{ kind }, { now }] = [action, forecast];
-  if (isRelative) return false;
-  const live = landed(kind, values, now);
-  const again = endStateOf(action, live, chooser.rehearse({ ...row, ...live }, forecast), now);
-  return (
-    changesTo(kind, live, again.values, now).length > 0 &&
-    'A second run of these steps would change it again. Make them name one end state.'
-  );
-}
-
-export const SECRET = 'One of its values is a Pulumi secret, so what it would become is not known.';
-export const CLOUD_CONTROL =
-  'Its provider keeps a record of its own, which schedfix does not patch. Edit the source and apply it.';
-
 /** An action that AWS has deleted at its end can still be in the state and in the source. */
 function removalOf(request: Request): Proposal {
   const { action, row } = request;
@@ -104,7 +96,7 @@ function removalOf(request: Request): Proposal {
 function changeOf(request: Request, chooser: Chooser): Proposal | null {
   const { action, row, forecast, operations, refusal } = request;
   const [{ kind, stored }, { now }, live] = [action, forecast, liveValues(action.live)];
-  if (operations.some(({ remove }) => remove)) return removalOf(request);
+  if (isRemoval(operations)) return removalOf(request);
   if (stored && action.live.status === 'missing' && !action.isRemoved && !hasEnded(row, now))
     return refused(
       request,
@@ -122,7 +114,7 @@ function changeOf(request: Request, chooser: Chooser): Proposal | null {
   if (!live) return refused(request, 'A migration needs its live values, and it was not compared with AWS.');
   if (action.secret?.length) return refused(request, SECRET);
   if (refusal) return refused(request, refusal);
-  try {
+  return unlessUnmet(request, () => {
     const end = endStateOf(action, live, operations, now);
     const changes = changesTo(kind, live, end.values, now);
     const proposal = { ...request, start: live, end, changes, owed: [], objections: [] };
@@ -139,10 +131,7 @@ function changeOf(request: Request, chooser: Chooser): Proposal | null {
     );
     const notes = [...end.notes, ...notesOnDrift(action, live, [stored, declared], fields)];
     return { ...proposal, end: { ...end, notes }, objections };
-  } catch (error) {
-    if (!(error instanceof Unmet)) throw error;
-    return refused(request, error.message);
-  }
+  });
 }
 
 /** What is left of an action that AWS has migrated already: the edit of its source, and a state that lags. */

@@ -6,14 +6,21 @@ import type { Allowance } from '../model/plan.js';
 import type { Action } from '../model/subject.js';
 import { listOf } from '../model/text.js';
 import { ACTION_FIELDS, touches, type ActionValues } from '../model/values.js';
+import { hasValues } from '../schedule/same-value.js';
 import { changesTo } from '../schedule/start.js';
 import { attributeName } from '../state/attributes.js';
 import type { Chooser, Request } from './choose.js';
 import { endStateOf, fieldsOf } from './end-state.js';
-import { Unmet } from './operations/operation.js';
-import { firmly, refused, type Proposal } from './proposal.js';
-import { hasValues } from './record.js';
-import { CLOUD_CONTROL, SECRET, whyUnsettled } from './via-aws.js';
+import { isRemoval, lasting } from './operations/operation.js';
+import {
+  CLOUD_CONTROL,
+  firmly,
+  refused,
+  SECRET,
+  unlessUnmet,
+  whyUnsettled,
+  type Proposal,
+} from './proposal.js';
 
 /** With no state to stand in, a value that the source computes is not known. Every change of timing rests on both the expression and the zone. */
 function whyUnknown({ action, operations }: Request, start: ActionValues): string | undefined {
@@ -36,18 +43,7 @@ function whyUnrecorded(
   start: ActionValues,
 ): string | undefined {
   const standing = isRelative && !recorded && standingValues(action, forecast.now);
-  if (
-    !standing ||
-    hasValues(
-      standing,
-      start,
-      fieldsOf(
-        operations.filter(({ pause }) => !pause),
-        start,
-        action.kind,
-      ),
-    )
-  )
+  if (!standing || hasValues(standing, start, fieldsOf(lasting(operations), start, action.kind)))
     return undefined;
   return 'Its source has a change that is not applied yet, and is not in the record. Apply or revert that change first, or bring the record here.';
 }
@@ -64,15 +60,14 @@ export async function proposalViaSource(
   const request = await chooser.ask(action, forecast, start);
   const doubt = chooser.doubtAbout(request);
   if (request.steps.length === 0 && !doubt) return null;
-  const isRemoval = request.operations.some(({ remove }) => remove);
-  const refusal = isRemoval
+  const refusal = isRemoval(request.operations)
     ? doubt
     : (doubt ??
       (action.secret?.length ? SECRET : whyUnknown(request, start)) ??
       request.refusal ??
       whyUnrecorded(request, start));
   if (refusal) return refused(request, refusal);
-  try {
+  return unlessUnmet(request, () => {
     const end = endStateOf(action, start, request.operations, now);
     const changes = changesTo(kind, start, end.values, now);
     const proposal = { ...request, start, end, changes, owed: [], objections: [] };
@@ -91,8 +86,5 @@ export async function proposalViaSource(
         ...obstacles,
       ],
     };
-  } catch (error) {
-    if (!(error instanceof Unmet)) throw error;
-    return refused(request, error.message);
-  }
+  });
 }

@@ -11,6 +11,14 @@ export interface ActionStatus {
   readonly reason: string | null;
 }
 
+export interface MigrationReport {
+  /** `null` for a program's own steps. */
+  readonly file: string | null;
+  readonly actions: readonly ActionStatus[];
+  /** How many actions of its record are in none of the targets. */
+  readonly unchecked: number;
+}
+
 /** A change that a Terraform plan or a Pulumi preview makes to a schedule, and that no migration names. */
 export interface UnexpectedChange {
   readonly source: string;
@@ -22,8 +30,7 @@ export interface UnexpectedChange {
 export interface StatusResult extends ScanResult {
   /** Every action is `done`, `waiting` or `superseded`, and no change is unexpected. */
   readonly ok: boolean;
-  /** `file` is `null` for a program's own steps. */
-  readonly migrations: readonly { readonly file: string | null; readonly actions: readonly ActionStatus[] }[];
+  readonly migrations: readonly MigrationReport[];
   readonly unexpected: readonly UnexpectedChange[];
   /** Set when a plan or a preview is among the targets: how many actions its apply should change, and how many it gets right. */
   readonly intended?: { readonly total: number; readonly made: number };

@@ -98,3 +98,15 @@ export function touches(changes: readonly FieldChange[], ...fields: Field[]): bo
 export function concealed<V extends object>(values: V, fields: readonly Field[] = []): V {
   return { ...values, ...Object.fromEntries(fields.map((field) => [field, null])) };
 }
+
+export function fieldsIn(values: Partial<ActionValues>): (keyof ActionValues)[] {
+  return ACTION_FIELDS.filter((field) => values[field] !== undefined);
+}
+
+/** Only these fields, with an absent one unset. */
+export function pick(
+  values: Partial<ActionValues>,
+  fields: readonly (keyof ActionValues)[],
+): Partial<ActionValues> {
+  return Object.fromEntries(fields.map((field) => [field, values[field] ?? null]));
+}

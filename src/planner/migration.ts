@@ -1,9 +1,8 @@
 // From a migration's steps to its plan.
-import { changesByEntries } from '../change/change.js';
 import { listedActions } from '../forecast/list.js';
-import { Chooser } from '../migrate/choose.js';
+import { Chooser, type Migration } from '../migrate/choose.js';
 import { migrationIntents } from '../migrate/intents.js';
-import { judgedAhead, outcomeOf, waitingPauseOf } from '../migrate/later.js';
+import { changesThrough, judgedAhead, waitingPauses } from '../migrate/later.js';
 import { mergeNotices, proposalNotices } from '../migrate/notices.js';
 import { isIdle, withTwinsAlike, type Proposal } from '../migrate/proposal.js';
 import { toRecord } from '../migrate/record.js';
@@ -11,7 +10,6 @@ import { assembleUnits, type Assembled } from '../migrate/units.js';
 import { unmatchedSteps } from '../migrate/unmatched.js';
 import { proposalViaAws } from '../migrate/via-aws.js';
 import { proposalViaSource } from '../migrate/via-source.js';
-import { groupBy } from '../model/collections.js';
 import { SchedfixError, type ErrorCode } from '../model/errors.js';
 import type { Finding } from '../model/finding.js';
 import { ALLOWANCES, type Allowance, type Entry } from '../model/plan.js';
@@ -55,6 +53,19 @@ export function checkMatched(code: ErrorCode, unmatched: readonly string[], { st
   if (unmatched.length === 0 || !isComplete({ states })) return;
   const optional = code === 'usage' ? '' : ' A step that may match nothing takes "optional: true".';
   throw new SchedfixError(code, `${unmatched.join(' ')} "schedfix list" shows the names.${optional}`);
+}
+
+/** The complaints about names that a state which was not read may yet answer. Any other is an error. */
+function checkNames(migration: Migration, { fleet, result }: Survey, options: MigrationChoices): string[] {
+  const rows = fleet.forecasts().flatMap(listedActions);
+  const addresses = rows.flatMap(({ address }) => address ?? []);
+  const [inSteps, inFlags] = [
+    unmatchedSteps(migration, rows),
+    unmatchedAddresses(options, addresses, 'scheduled action'),
+  ];
+  checkMatched('invalid-migration', inSteps, result);
+  checkMatched('usage', inFlags, result);
+  return [...inSteps, ...inFlags];
 }
 
 function unmatchedNotices(unmatched: readonly string[]): Notice[] {
@@ -132,22 +143,15 @@ function recordChanges(
 
 export async function surveyAndMigrate(input: MigrationInput, options: MigrationChoices): Promise<Planned> {
   checkChoices(options);
-  const { steps, origin, record } = input;
-  const { allow = [], shard, via } = options;
+  const { origin, record } = input;
+  const { allow = [], shard } = options;
   // Which shard a state is in depends on its unit, which is known only once the whole fleet is planned.
   const { surveyed, context } = await surveyForPlan({ ...options, shard: undefined });
-  const chooser = new Chooser(await openMigration(input, surveyed, options), context.now);
+  const migration = await openMigration(input, surveyed, options);
+  const chooser = new Chooser(migration, context.now);
   const { proposals, unitOf, ...all } = await planMigration(chooser, surveyed, options);
 
-  const rows = surveyed.fleet.forecasts().flatMap(listedActions);
-  const addresses = rows.flatMap(({ address }) => address ?? []);
-  const [inSteps, inFlags] = [
-    unmatchedSteps(steps, rows),
-    unmatchedAddresses(options, addresses, 'scheduled action'),
-  ];
-  checkMatched('invalid-migration', inSteps, surveyed.result);
-  checkMatched('usage', inFlags, surveyed.result);
-  const unmatched = [...inSteps, ...inFlags];
+  const unmatched = checkNames(migration, surveyed, options);
 
   const isOwn = ({ source }: { source: string }): boolean => isInShard(unitOf(source), shard);
   const isPlanned = (item: { source: string }): boolean => unmatched.length === 0 && isOwn(item);
@@ -164,21 +168,8 @@ export async function surveyAndMigrate(input: MigrationInput, options: Migration
     ...(record && recorded.length > 0 && { record: { file: record.file, changes: recorded } }),
   };
 
-  const isLater = (proposal: Proposal): boolean => via === 'source' || Boolean(proposal.end?.waiting);
-  const later = accepted.filter(isLater).flatMap((proposal) => outcomeOf(proposal, { ...context, allow }));
-  const isCovered = new Set(later.map(({ source, address }) => `${source} ${address}`));
-  const changes = [
-    ...changesByEntries(entries, context.now).filter(
-      ({ source, address }) => !isCovered.has(`${source} ${address}`),
-    ),
-    ...later,
-  ];
-  const waiting = [...groupBy(accepted, ({ forecast }) => forecast).values()]
-    .filter((together) => together.some(({ end }) => end?.waiting))
-    .flatMap((together) => {
-      const outcomes = together.flatMap((proposal) => outcomeOf(proposal, { ...context, allow }));
-      return together.flatMap((proposal) => waitingPauseOf(proposal, outcomes));
-    });
+  const changes = changesThrough(entries, accepted, { ...context, allow });
+  const waiting = waitingPauses(accepted, { ...context, allow });
 
   const result = toPlanResult(surveyed, content, options, changes);
   const isOwed = owedBeside(proposals.filter((one) => !isIdle(one)));

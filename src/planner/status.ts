@@ -4,17 +4,17 @@ import { isAction } from '../kinds/index.js';
 import { Chooser } from '../migrate/choose.js';
 import { unmatchedSteps } from '../migrate/unmatched.js';
 import { groupBy } from '../model/collections.js';
-import type { Notice } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
-import { isSettled, type ActionStatus, type StatusResult } from '../model/status.js';
+import { isSettled, type ActionStatus, type MigrationReport, type StatusResult } from '../model/status.js';
 import type { Subject } from '../model/subject.js';
-import { compareText, count } from '../model/text.js';
+import { compareText } from '../model/text.js';
 import type { ScanOptions } from '../scan/options.js';
 import { selectsAddress } from '../scan/select.js';
 import { survey, type Survey } from '../scan/survey.js';
 import { sameValue } from '../schedule/same-value.js';
 import { draftEditsFor } from '../sources/draft.js';
-import { lackedIn, standingOf, statedFields } from '../status/action.js';
+import { standingOf } from '../status/action.js';
+import { lackedIn, statedFields } from '../status/copies.js';
 import { beforeApply, goalOf, isInPlan, type Goal } from '../status/goal.js';
 import { statusOfAbsent, withSuperseded, type Compared } from '../status/migrations.js';
 import { unexpectedOn } from '../status/unexpected.js';
@@ -100,6 +100,69 @@ async function withHoldBacks(
   });
 }
 
+function isWanted(
+  { source, address }: Pick<ActionStatus, 'source' | 'address'>,
+  options: ScanOptions,
+): boolean {
+  return isInShard(source, options.shard) && selectsAddress(options, address);
+}
+
+/** One migration's actions: those that the scan found, and those that only its record has. */
+async function reportOn(
+  one: Compared,
+  all: readonly Compared[],
+  surveyed: Survey,
+  options: ScanOptions,
+): Promise<MigrationReport> {
+  const { result, states, fleet } = surveyed;
+  const stateless = new Set(
+    result.states.flatMap(({ source, configurationOnly }) => (configurationOnly ? source : [])),
+  );
+  const found = new Set(one.actions.map(({ goal }) => goal.recorded));
+  const absent = (one.migration.record?.actions ?? [])
+    .filter((recorded) => !found.has(recorded))
+    .map((recorded) =>
+      statusOfAbsent(recorded, one, all, { states, forecasts: fleet.forecasts(), stateless }),
+    );
+  const actions = [
+    ...(await withHoldBacks(one, surveyed, options)),
+    ...absent.flatMap((status) => status ?? []),
+  ]
+    .filter((action) => isWanted(action, options))
+    .sort(
+      (left, right) => compareText(left.source, right.source) || compareText(left.address, right.address),
+    );
+  return { file: one.file, actions, unchecked: absent.filter((status) => !status).length };
+}
+
+/** What the apply of a plan does that the migrations ask for, and what else. */
+function proofBy(
+  migrations: readonly Compared[],
+  { fleet }: Survey,
+  options: ScanOptions,
+): Required<Pick<StatusResult, 'intended' | 'unexpected'>> {
+  const current = migrations
+    .flatMap(({ actions }) => actions)
+    .filter(({ standing }) => standing.status !== 'superseded');
+  const goalsOn = groupBy(
+    current.map(({ goal }) => goal),
+    ({ forecast }) => forecast,
+  );
+  const due = current.filter(
+    ({ goal }) =>
+      isInPlan(goal.action) &&
+      isWanted(goal.action, options) &&
+      lackedIn(goal, beforeApply(goal.action, goal.forecast)).length > 0,
+  );
+  return {
+    intended: { total: due.length, made: due.filter(({ standing }) => isSettled(standing)).length },
+    unexpected: fleet
+      .forecasts()
+      .flatMap((forecast) => unexpectedOn(forecast, goalsOn.get(forecast) ?? []))
+      .filter((change) => isWanted(change, options)),
+  };
+}
+
 /** `shown` are the migrations to report on. The others among `inputs` can only supersede them. */
 export async function surveyStatus(
   inputs: readonly MigrationInput[],
@@ -107,82 +170,36 @@ export async function surveyStatus(
   options: ScanOptions,
 ): Promise<StatusResult> {
   const surveyed = await survey({ ...options, baseline: undefined });
-  const { result, states, fleet } = surveyed;
-  const forecasts = fleet.forecasts();
+  const { result, fleet } = surveyed;
   const hasPlan = result.states.some(
     ({ format }) => format === 'terraform-plan' || format === 'pulumi-preview',
   );
   const compared: Compared[] = [];
   for (const input of inputs) compared.push(await compare(input, surveyed, options));
   const all = withSuperseded(compared);
-
-  const isWanted = ({ source, address }: Pick<ActionStatus, 'source' | 'address'>): boolean =>
-    isInShard(source, options.shard) && selectsAddress(options, address);
-  const stateless = new Set(
-    result.states.flatMap(({ source, configurationOnly }) => (configurationOnly ? source : [])),
-  );
-  const rows = forecasts.flatMap(listedActions);
-  const [migrations, notices]: [StatusResult['migrations'][number][], Notice[]] = [[], []];
   const own = all.filter((_, index) => shown.some((input) => input === inputs[index]));
-  for (const one of own) {
-    const { file, migration } = one;
-    const found = new Set(one.actions.map(({ goal }) => goal.recorded));
-    const absent = (migration.record?.actions ?? [])
-      .filter((recorded) => !found.has(recorded))
-      .map((recorded) => statusOfAbsent(recorded, one, all, { states, forecasts, stateless }));
-    const actions = [
-      ...(await withHoldBacks(one, surveyed, options)),
-      ...absent.flatMap((status) => status ?? []),
-    ]
-      .filter(isWanted)
-      .sort((a, b) => compareText(a.source, b.source) || compareText(a.address, b.address));
-    migrations.push({ file, actions });
 
-    // A plan, a shard or a folder of migrations may rightly cover only a part of what the steps name.
-    const unmatched =
-      absent.length + one.actions.filter(({ goal }) => goal.recorded).length > 0
-        ? []
-        : unmatchedSteps(migration.steps, rows);
+  // A migration that has a record has matched once. A plan, a shard or a folder may rightly cover only a part of the names.
+  const rows = fleet.forecasts().flatMap(listedActions);
+  const notices = own.flatMap(({ file, migration }) => {
+    const unmatched = migration.record?.actions.length ? [] : unmatchedSteps(migration, rows);
     if (!hasPlan && !options.shard && own.length === 1) checkMatched('invalid-migration', unmatched, result);
-    const { length: unchecked } = absent.filter((status) => !status);
-    const messages = [
-      ...unmatched,
-      ...(unchecked > 0
-        ? [
-            `${count(unchecked, 'action in its record is', 'actions in its record are')} not among these targets, and so not checked.`,
-          ]
-        : []),
-    ];
-    notices.push(...messages.map((message) => ({ message: `${file ?? 'The migration'}: ${message}` })));
-  }
-
-  const standing = own
-    .flatMap(({ actions }) => actions)
-    .filter(({ standing: { status } }) => status !== 'superseded');
-  const goalsOn = groupBy(
-    standing.map(({ goal }) => goal),
-    ({ forecast }) => forecast,
-  );
-  const unexpected = forecasts
-    .flatMap((forecast) => unexpectedOn(forecast, goalsOn.get(forecast) ?? []))
-    .filter(isWanted);
-  const intended = standing.filter(
-    ({ goal }) =>
-      isInPlan(goal.action) &&
-      isWanted(goal.action) &&
-      lackedIn(goal, beforeApply(goal.action, goal.forecast)).length > 0,
-  );
+    return unmatched.map((message) => ({ message: `${file ?? 'The migration'}: ${message}` }));
+  });
+  const migrations: MigrationReport[] = [];
+  for (const one of own) migrations.push(await reportOn(one, all, surveyed, options));
+  const { intended, unexpected } = proofBy(own, surveyed, options);
+  const isFine = ({ actions, unchecked }: MigrationReport): boolean =>
+    actions.every(isSettled) && !(options.strict && unchecked > 0);
   return {
     ...result,
     findings: [],
     suppressed: { ignored: 0, baselined: 0 },
     hidden: result.hidden?.resources ? { ...result.hidden, findings: [] } : undefined,
     notices: [...result.notices, ...notices],
-    ok: unexpected.length === 0 && migrations.every(({ actions }) => actions.every(isSettled)),
+    ok: unexpected.length === 0 && migrations.every(isFine),
     migrations,
     unexpected,
-    ...(hasPlan && {
-      intended: { total: intended.length, made: intended.filter((one) => isSettled(one.standing)).length },
-    }),
+    ...(hasPlan && { intended }),
   };
 }

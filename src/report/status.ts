@@ -20,6 +20,26 @@ function tables({ migrations, unexpected }: StatusResult): { title: string; rows
   ];
 }
 
+/** What a tally must not be quoted without. The reason of a `done` says only what was not compared. */
+function limitsOf(result: StatusResult): string[] {
+  const { migrations } = result;
+  const { length: partly } = migrations.flatMap(({ actions }) =>
+    actions.filter(({ status, reason }) => status === 'done' && reason),
+  );
+  return [
+    ...unseenClauses(result),
+    ...(partly > 0
+      ? [`${count(partly, 'of those done was', 'of those done were')} not compared in full`]
+      : []),
+    ...migrations
+      .filter(({ unchecked }) => unchecked > 0)
+      .map(
+        ({ file, unchecked }) =>
+          `${count(unchecked, 'recorded action')} of ${file ?? 'the migration'} ${unchecked > 1 ? 'are' : 'is'} not among these targets`,
+      ),
+  ];
+}
+
 /** Such as "8 of 8 intended changes, and no other." */
 function summary(result: StatusResult): string {
   const { migrations, unexpected, intended } = result;
@@ -29,10 +49,10 @@ function summary(result: StatusResult): string {
     ([status, { length }]) => `${length} ${status}`,
   );
   const statuses = `${count(actions.length, 'action')}${tally.length > 0 ? `: ${tally.join(', ')}` : ''}`;
-  if (!intended) return qualified(statuses, unseenClauses(result));
+  if (!intended) return qualified(statuses, limitsOf(result));
   const others = unexpected.length > 0 ? `${count(unexpected.length, 'unexpected change')}` : 'no other';
   const proof = `${intended.made} of ${count(intended.total, 'intended change')}, and ${others}`;
-  return `After the apply, ${statuses}. ${qualified(proof, unseenClauses(result))}`;
+  return `After the apply, ${statuses}. ${qualified(proof, limitsOf(result))}`;
 }
 
 export function renderStatus(result: StatusResult, style: TextStyle): string {

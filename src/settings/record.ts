@@ -2,6 +2,7 @@
 import { parse, type ValueNode } from '@humanwhocodes/momoa';
 import { z } from 'zod';
 import { ACTION_KINDS } from '../kinds/index.js';
+import { groupBy } from '../model/collections.js';
 import { formatDocument, parseDocument } from '../model/document.js';
 import type { RecordedAction } from '../model/record.js';
 import { compareText } from '../model/text.js';
@@ -41,10 +42,13 @@ function keyOf({ root, source, inputs, address, account, region }: RecordedActio
 
 const schema = z.object({
   actions: z.array(recordedAction).superRefine((actions, context) => {
-    const seen = new Set<string>();
-    const index = actions.findIndex((action) => seen.size === seen.add(keyOf(action)).size);
-    if (index >= 0)
-      context.addIssue({ code: 'custom', path: [index], message: 'This action is there twice' });
+    const [, repeat] = [...groupBy(actions, keyOf).values()].find(({ length }) => length > 1) ?? [];
+    if (repeat)
+      context.addIssue({
+        code: 'custom',
+        path: [actions.indexOf(repeat)],
+        message: 'This action is there twice',
+      });
   }),
 });
 

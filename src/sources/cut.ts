@@ -84,13 +84,13 @@ export function cutAt(file: SourceFile, path: ValuePath): (MemberEdit & { line: 
   if (!siblings || !member) return undefined;
   const lines = linesOf(text, member);
   const above = lines ? commentsAbove(text, siblings, member) : member.start;
-  // A comment above a run of keys may be the heading of them all.
+  // A comment above a run of keys may be the heading of them all, and one that opens the file may be its licence.
   const isInRun =
     lines &&
     next &&
     siblings.style !== 'statements' &&
     text.slice(lines.end, next.start).match(/\n/g)?.length === 1;
-  const isHeaded = isInRun && above < lines.start;
+  const isHeaded = lines && (isInRun === true || text.slice(0, above).trim() === '') && above < lines.start;
   const { start, end } = lines ? { ...lines, start: isHeaded ? lines.start : above } : member;
   const isUnderComment = /\n\s*[#/]/.test(text.slice(previous?.end, start));
   const hasGap = previous

@@ -68,6 +68,6 @@ export function removalAt(
     return `${place}: The entry holds ${key === undefined ? 'text that looks like a secret' : `a value, under "${key}", that is not the action's and may be secret`}. A plan would keep a copy, so delete the entry by hand.`;
   if (!canCut(file, edit))
     return `${place}: The entry stands there twice, or cannot be cut from its line. Delete it by hand.`;
-  const note = `The comment above ${place} may be about the entries after it too, so it stays. Check that it still holds.`;
+  const note = `The comment above ${place} may be about more than that entry, so it stays. Check that it still holds.`;
   return { edit, line, notes: edit.member.isHeaded ? [note] : [] };
 }

@@ -1,192 +1,133 @@
-// Holds one action's source, state and AWS against a migration's goal.
+// The status of one action under one migration, with its reason.
 import { sourceValues } from '../change/by-apply.js';
 import { memberName } from '../forecast/forecast.js';
-import { hasEnded } from '../forecast/list.js';
-import { isVolatile } from '../kinds/index.js';
-import { isStartExposed } from '../migrate/intents.js';
-import { liesAhead } from '../migrate/operations/pause.js';
-import { fieldsIn } from '../migrate/operations/set.js';
-import { hasValues } from '../migrate/record.js';
-import { unique } from '../model/collections.js';
 import type { ActionStatus, MigrationStatus } from '../model/status.js';
-import { liveValues } from '../model/subject.js';
 import { listOf } from '../model/text.js';
-import { ACTION_FIELDS, touches, type ActionValues } from '../model/values.js';
-import { owedChanges } from '../schedule/owed.js';
-import { pausedUntil } from '../schedule/start.js';
+import { ACTION_FIELDS, fieldsIn, type ActionValues } from '../model/values.js';
+import { hasValues } from '../schedule/same-value.js';
 import { attributeName } from '../state/attributes.js';
 import { showValue } from '../steps/changed.js';
+import { copiesOf, lackedIn, statedFields, type Copies } from './copies.js';
 import { isInPlan, type Goal } from './goal.js';
 import { pausingOf, whyMissed } from './pauses.js';
 
-type ActionField = keyof ActionValues;
-
-/** The fields of the goal that one copy of the action lacks. `undefined` where that copy was not seen. */
-type Lacks = readonly ActionField[] | undefined;
-
 export interface Standing extends ActionStatus {
   /** The fields of the goal that some copy lacks. */
-  readonly lacking: readonly ActionField[];
-}
-
-/** `values` are `null` where the copy does not have the action. */
-export function lackedIn(goal: Goal, values: ActionValues | null): ActionField[] {
-  const { action, forecast, after, pauses } = goal;
-  if (!values || !after) return values || after ? [...ACTION_FIELDS] : [];
-  const hasField = (field: ActionField): boolean => {
-    const start = after.startTime ?? null;
-    if (
-      field !== 'startTime' ||
-      !isVolatile(action, field) ||
-      values.schedule === null ||
-      (start ?? '') > forecast.now
-    )
-      return hasValues(values, after, [field]);
-    // AWS has moved such a start on by now.
-    return start !== null || pausedUntil(action.kind, values, forecast.now) === null;
-  };
-  const pausing = pauses.length > 0 && pausingOf(goal, values);
-  const isUnpaused = typeof pausing === 'string' || (pausing && pausing.resumesAt !== null);
-  const named = fieldsIn(after).filter((field) => field !== 'startTime' || pauses.length === 0);
-  return [...named.filter((field) => !hasField(field)), ...(isUnpaused ? ['startTime' as const] : [])];
-}
-
-/** The fields of the goal that have a place in the source. */
-export function statedFields({ action, after, pauses }: Goal): ActionField[] {
-  const isStartStated = isVolatile(action, 'startTime')
-    ? action.declared.startTime !== 'omitted' && pauses.length === 0
-    : isStartExposed(action) && !pauses.some(liesAhead);
-  return unique([...fieldsIn(after ?? {}), ...(pauses.length > 0 ? ['startTime' as const] : [])]).filter(
-    (field) => !action.ignored?.includes(field) && (field !== 'startTime' || isStartStated),
-  );
-}
-
-function lackedBySource(goal: Goal): Lacks {
-  const { action, forecast, after } = goal;
-  if (!after || action.isRemoved) {
-    const isSeen = action.isRemoved ?? action.block;
-    return isSeen && lackedIn(goal, action.isRemoved ? null : sourceValues(action));
-  }
-  const [stated, owed] = [statedFields(goal), owedChanges(action, forecast.now)];
-  const known = stated.filter((field) => action.declared[field] !== undefined);
-  const unmet = lackedIn(goal, sourceValues(action)).filter((field) => known.includes(field));
-  const lacking = stated.filter(
-    (field) => unmet.includes(field) || (!known.includes(field) && touches(owed, field)),
-  );
-  return lacking.length > 0 || known.length === stated.length ? lacking : undefined;
-}
-
-/** Such as "Its min_size is 4, where the migration has 6." */
-function differences(
-  { action: { tool, kind }, before, after }: Goal,
-  values: ActionValues | null,
-  isStray: boolean,
-): string {
-  const parts = (after && values ? fieldsIn(after) : [])
-    .filter((field) => values && after && field !== 'startTime' && !hasValues(values, after, [field]))
-    .filter((field) => !isStray || (values && !hasValues(values, before, [field])))
-    .map(
-      (field) =>
-        `${attributeName(tool, kind, field)} is ${showValue(values?.[field] ?? null)}, where the migration has ${showValue(after?.[field] ?? null)}`,
-    );
-  return parts.length > 0 ? `Its ${listOf(parts)}.` : '';
+  readonly lacking: readonly (keyof ActionValues)[];
 }
 
 type Verdict = readonly [status: MigrationStatus, ...reasons: (string | false | undefined)[]];
 
+/** Such as "Its min_size is 4, where the migration has 6." Fields that still have the values in `expected` are left out. */
+function differences(
+  { action: { tool, kind }, after }: Goal,
+  values: ActionValues | null,
+  expected = after,
+): string {
+  if (!after || !values || !expected) return '';
+  const parts = fieldsIn(after)
+    .filter(
+      (field) => field !== 'startTime' && ![after, expected].some((side) => hasValues(values, side, [field])),
+    )
+    .map(
+      (field) =>
+        `${attributeName(tool, kind, field)} is ${showValue(values[field])}, where the migration has ${showValue(after[field] ?? null)}`,
+    );
+  return parts.length > 0 ? `Its ${listOf(parts)}.` : '';
+}
+
 /** For an action whose values are all as wanted. */
-function verdictOnWindows(goal: Goal, values: ActionValues | null): Verdict {
-  const pausing = values && goal.pauses.length > 0 && pausingOf(goal, values);
-  const waiting = pausing && typeof pausing !== 'string' && pausing.waiting;
-  return waiting
-    ? [
-        'waiting',
-        `To skip its runs from ${waiting.from}, the migration must run between ${waiting.runAfter} and ${waiting.runBefore}.`,
-      ]
-    : ['done'];
-}
-
-/** Why the pause of an action is not made, or by when it must be. */
-function pauseReason(goal: Goal, values: ActionValues | null): string | undefined {
-  const pausing = values && goal.pauses.length > 0 && pausingOf(goal, values);
-  if (typeof pausing === 'string') return pausing;
-  return pausing && pausing.resumesAt ? `It is due to be paused until ${pausing.resumesAt}.` : undefined;
-}
-
-function afterApply(goal: Goal): [Verdict, Lacks[]] {
-  const { action, forecast, after } = goal;
-  const values = forecast.applied.action(memberName(action)) ?? null;
-  const lacking = lackedIn(goal, values);
-  if (lacking.length === 0 && !goal.refusal) return [verdictOnWindows(goal, values), []];
-  const fate = values
-    ? after
-      ? 'This apply does not make the change.'
-      : 'This apply does not remove it.'
-    : 'This apply deletes it.';
+function doneOrWaiting(goal: Goal, values: ActionValues | null): Verdict {
+  const { waiting } = pausingOf(goal, values);
+  if (!waiting) return ['done'];
+  const { from, runAfter, runBefore } = waiting;
   return [
-    ['todo', fate, differences(goal, values, false), goal.refusal ?? pauseReason(goal, values)],
-    [lacking],
+    'waiting',
+    `To skip its runs from ${from}, the migration must run between ${runAfter} and ${runBefore}.`,
   ];
 }
 
-function asItStands(goal: Goal, inProgram: boolean | undefined): [Verdict, Lacks[]] {
-  const { action, forecast, row, after, recorded } = goal;
-  const { stored, live, isStateless } = action;
-  // AWS deletes a group schedule at its end, with no migration's doing.
-  const isAsked = live.status === 'found' || (live.status === 'missing' && !hasEnded(row, forecast.now));
-  const applied = isAsked ? liveValues(live) : stored;
-  const isSeen = isAsked || !isStateless;
-  const inAws = isSeen ? lackedIn(goal, applied) : undefined;
-  const inState = isStateless
-    ? undefined
-    : lackedIn(goal, stored).filter((field) => !stored || !after || !isVolatile(action, field));
-  const inSource =
-    inProgram === undefined
-      ? lackedBySource(goal)
-      : inProgram
-        ? []
-        : statedFields(goal).concat(after ? [] : ACTION_FIELDS);
-  const all = [inAws, inState, inSource];
-  const [awsHas, stateHas, sourceHas] = all.map((lacks) => lacks && lacks.length === 0);
-  const values = applied ?? (isStateless ? sourceValues(action) : null);
-  const unseen = [
-    live.status === 'unknown' &&
-      (isStateless ? 'Neither its state nor AWS was read.' : 'AWS was not asked, so its state stands in.'),
-    !inSource && 'What its source says is not known.',
-  ];
+function whyUnpaused(goal: Goal, values: ActionValues | null): string | undefined {
+  const { refusal, resumesAt } = pausingOf(goal, values);
+  return resumesAt ? `It is due to be paused until ${resumesAt}.` : refusal;
+}
 
+function afterApply(goal: Goal, values: ActionValues | null): Verdict {
+  if (lackedIn(goal, values).length === 0 && !goal.refusal) return doneOrWaiting(goal, values);
+  const fate = values ? `does not ${goal.after ? 'make the change' : 'remove it'}` : 'deletes it';
+  return [
+    'todo',
+    `This apply ${fate}.`,
+    differences(goal, values),
+    goal.refusal ?? whyUnpaused(goal, values),
+  ];
+}
+
+function untouched(goal: Goal, values: ActionValues | null): Verdict {
+  const stray = differences(goal, values, goal.before);
+  return ['todo', stray && `It has been changed since. ${stray}`, whyUnpaused(goal, values)];
+}
+
+/** Whether the source can show the change at all. A pause may be AWS's alone. */
+function showsInSource(goal: Goal): boolean {
+  return goal.after === null || statedFields(goal).length > 0;
+}
+
+/** Where neither the state nor AWS was read. */
+function bySourceAlone(goal: Goal, { lacks }: Copies): Verdict {
+  const values = sourceValues(goal.action);
+  if (goal.refusal) return ['todo', goal.refusal];
+  if (showsInSource(goal)) return lacks.source?.length === 0 ? ['unapplied'] : untouched(goal, values);
+  if (lackedIn(goal, values).length > 0) return untouched(goal, values);
+  const verdict = doneOrWaiting(goal, values);
+  return verdict[0] === 'waiting' ? verdict : ['unapplied'];
+}
+
+function byAllCopies(goal: Goal, { applied, lacks }: Copies): Verdict {
+  const { action, after, recorded, refusal } = goal;
   const missed = applied && whyMissed(goal, applied);
-  if (missed) return [['missed', missed, ...unseen], all];
-  const isOnlyInAws = after !== null && statedFields(goal).length === 0;
-  const isUntouched = !after && !recorded && stored !== null && !sourceHas && live.status !== 'found';
-  if (goal.refusal && !(awsHas && recorded)) return [['todo', goal.refusal, ...unseen], all];
-  if (awsHas && sourceHas === false && !isUntouched)
+  if (missed) return ['missed', missed];
+  const isInSource = lacks.source?.length === 0 && showsInSource(goal);
+  // An action that AWS has lost by itself is no sign that its removal has begun.
+  const isOnlyLost = !after && !recorded && !isInSource && action.stored !== null;
+  const isInAws = lacks.aws?.length === 0 && !isOnlyLost;
+  if (refusal && !(isInAws && recorded)) return ['todo', refusal];
+  if (isInAws && lacks.source?.length)
     return [
-      ['owed', 'The next apply would undo it. Merge the edits, or run the migration with --write-config.'],
-      all,
+      'owed',
+      'The next apply would undo it. Merge the edits, or run the migration with --write-config.',
     ];
-  if (
-    (awsHas && stateHas !== false && !isUntouched) ||
-    (!isSeen && isOnlyInAws && lackedIn(goal, values).length === 0)
-  ) {
-    const [status, ...reasons] = verdictOnWindows(goal, values);
-    return [[status === 'done' && !isSeen ? 'unapplied' : status, ...reasons, ...unseen], all];
-  }
-  if (sourceHas && !isOnlyInAws)
-    return [['unapplied', awsHas && 'Only its state lacks the change.', ...unseen], all];
-  const stray = differences(goal, values, true);
-  return [
-    ['todo', stray && `It has been changed since. ${stray}`, pauseReason(goal, values), ...unseen],
-    all,
-  ];
+  if (isInAws && !lacks.state?.length) return doneOrWaiting(goal, applied);
+  return isInSource ? ['unapplied', isInAws && 'Only its state lacks the change.'] : untouched(goal, applied);
 }
 
-/** `inProgram`: whether a Pulumi program has the change, where that is known. Its stack shows only what was last deployed. */
-export function standingOf(goal: Goal, inProgram?: boolean): Standing {
-  const { source, address } = goal.action;
-  const [[status, ...reasons], lacks] = isInPlan(goal.action)
-    ? afterApply(goal)
-    : asItStands(goal, inProgram);
-  const lacking = ACTION_FIELDS.filter((field) => lacks.some((fields) => fields?.includes(field)));
+function standing(
+  { action: { source, address } }: Goal,
+  [status, ...reasons]: Verdict,
+  lacking: Standing['lacking'],
+): Standing {
   return { source, address, status, reason: reasons.filter(Boolean).join(' ') || null, lacking };
+}
+
+/** `inProgram`: whether a Pulumi program has the change, where that is known. */
+export function standingOf(goal: Goal, inProgram?: boolean): Standing {
+  const { action, forecast } = goal;
+  if (isInPlan(action)) {
+    const values = forecast.applied.action(memberName(action)) ?? null;
+    return standing(goal, afterApply(goal, values), lackedIn(goal, values));
+  }
+  const copies = copiesOf(goal, inProgram);
+  const { lacks } = copies;
+  const unasked = action.isStateless
+    ? 'Neither its state nor AWS was read.'
+    : 'AWS was not asked, so its state stands in.';
+  const unseen = [
+    action.live.status === 'unknown' && unasked,
+    !lacks.source && 'What its source says is not known.',
+  ];
+  return standing(
+    goal,
+    [...(lacks.aws ? byAllCopies : bySourceAlone)(goal, copies), ...unseen],
+    ACTION_FIELDS.filter((field) => Object.values(lacks).some((fields) => fields?.includes(field))),
+  );
 }

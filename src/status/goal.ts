@@ -3,11 +3,12 @@ import { sourceValues } from '../change/by-apply.js';
 import { memberName, type Forecast } from '../forecast/forecast.js';
 import type { Chooser, Request } from '../migrate/choose.js';
 import { endStateOf, fieldsOf } from '../migrate/end-state.js';
-import { Unmet } from '../migrate/operations/operation.js';
-import { hasValues, lastingFields, pick } from '../migrate/record.js';
+import { attempt, lasting, pausesIn, Unmet } from '../migrate/operations/operation.js';
+import { lastingFields } from '../migrate/record.js';
 import type { Pause } from '../model/migration.js';
 import { liveValues, type Action } from '../model/subject.js';
-import { ACTION_FIELDS, type ActionValues } from '../model/values.js';
+import { ACTION_FIELDS, pick, type ActionValues } from '../model/values.js';
+import { hasValues } from '../schedule/same-value.js';
 
 export interface Goal extends Request {
   /** The values that the steps speak of, but for a pause's start. `after` is `null` for an action to remove. */
@@ -28,22 +29,23 @@ export function beforeApply(action: Action, forecast: Forecast): ActionValues | 
 
 function goalFrom(request: Request, values: ActionValues, isRecorded: boolean): Goal {
   const { action, forecast, operations, recorded } = request;
-  const pauses = operations.flatMap(({ pause }) => pause ?? []);
+  const pauses = pausesIn(operations);
   if (isRecorded && recorded) {
     const fields = lastingFields(recorded, operations, action, values);
     const [before, after] = [pick(recorded.before, fields), recorded.after && pick(recorded.after, fields)];
     return { ...request, before, after, pauses };
   }
-  const lasting = operations.filter(({ pause }) => !pause);
-  const fields = fieldsOf(lasting, values, action.kind);
+  const fields = fieldsOf(lasting(operations), values, action.kind);
   const before = pick(values, fields);
-  try {
-    const end = endStateOf(action, values, lasting, forecast.now);
-    return { ...request, before, after: end.isRemoved ? null : pick(end.values, fields), pauses };
-  } catch (error) {
-    if (!(error instanceof Unmet)) throw error;
-    return { ...request, before, after: before, pauses, refusal: error.message };
-  }
+  const end = attempt(() => endStateOf(action, values, lasting(operations), forecast.now));
+  if (end instanceof Unmet) return { ...request, before, after: before, pauses, refusal: end.message };
+  return { ...request, before, after: end.isRemoved ? null : pick(end.values, fields), pauses };
+}
+
+/** A name that a removal has freed may go to a new action, which the steps do not select. */
+function isInRecord({ recorded, steps }: Request, values: ActionValues, hash: string): boolean {
+  if (recorded?.steps !== hash) return false;
+  return recorded.after !== null || steps.length > 0 || hasValues(values, recorded.before);
 }
 
 /** From the record if that has the action. Otherwise from the first copy that the steps would change, since `zone: UTC` no longer selects one that has moved. */
@@ -55,7 +57,7 @@ export async function goalOf(action: Action, forecast: Forecast, chooser: Choose
   for (const values of copies) {
     if (!values) continue;
     const request = await chooser.ask(action, forecast, pick(values, ACTION_FIELDS));
-    const isRecorded = request.recorded?.steps === chooser.hash;
+    const isRecorded = isInRecord(request, values, chooser.hash);
     if (!isRecorded && request.steps.length === 0) continue;
     const goal = goalFrom(request, values, isRecorded);
     if (isRecorded) return goal;

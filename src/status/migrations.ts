@@ -1,12 +1,13 @@
 // The status of each action under several migrations, of which a later one may have changed it again.
 import type { Forecast } from '../forecast/forecast.js';
 import type { Migration } from '../migrate/choose.js';
-import { fieldsIn } from '../migrate/operations/set.js';
 import { isSameAction } from '../migrate/record.js';
 import { groupBy } from '../model/collections.js';
 import type { RecordedAction } from '../model/record.js';
 import type { ScannedState } from '../model/scanned.js';
 import { isSettled, type ActionStatus } from '../model/status.js';
+import { fieldsIn, type ActionValues } from '../model/values.js';
+import { hasValues } from '../schedule/same-value.js';
 import type { Standing } from './action.js';
 import type { Goal } from './goal.js';
 
@@ -19,22 +20,23 @@ export interface Compared {
 
 type Entry = Compared['actions'][number] & { readonly file: string | null; readonly rank: number };
 
-/** By the records where both have one, and else by the files' names. */
-function isLater(one: Entry, other: Entry): boolean {
-  const [mine, theirs] = [one.goal.recorded?.recordedAt, other.goal.recorded?.recordedAt];
-  return mine && theirs && mine !== theirs ? mine > theirs : one.rank > other.rank;
+/** Whether `other` has changed a field since `entry` did. */
+function hasChangedSince(other: Entry, entry: Entry, field: keyof ActionValues): boolean {
+  const [{ after, recorded }, own] = [other.goal, entry.goal];
+  if (after && !fieldsIn(after).includes(field)) return false;
+  if (!recorded) return other.rank > entry.rank && other.standing.status !== 'todo';
+  // A migration with no record has come first only if the other found its result.
+  if (!own.recorded) return own.after !== null && hasValues(recorded.before, own.after, [field]);
+  const [theirs, mine] = [recorded.recordedAt, own.recorded.recordedAt];
+  return theirs === mine ? other.rank > entry.rank : theirs > mine;
 }
 
 function supersededBy(entry: Entry, all: readonly Entry[]): Entry | undefined {
   const { goal, standing } = entry;
   // A shift or a scale that was never made is still to be made, whatever came after it.
-  if (isSettled(standing) || standing.lacking.length === 0 || (goal.isRelative && !goal.recorded))
-    return undefined;
-  const later = all.filter(
-    (other) => isLater(other, entry) && (other.goal.recorded ?? other.standing.status !== 'todo'),
-  );
+  if (isSettled(standing) || (goal.isRelative && !goal.recorded)) return undefined;
   const changers = standing.lacking.map((field) =>
-    later.findLast(({ goal: { after } }) => !after || fieldsIn(after).includes(field)),
+    all.findLast((other) => hasChangedSince(other, entry, field)),
   );
   return changers.every(Boolean) ? changers[0] : undefined;
 }
@@ -92,7 +94,10 @@ export function statusOfAbsent(
       parent.account === (account ?? parent.account) &&
       parent.region === (region ?? parent.region),
   );
-  if (forecast?.members.some((member) => member.name === name && member.live.status === 'found'))
+  const member = forecast?.members.find((one) => one.name === name);
+  if (member?.subjects.length)
+    return { source, address, status: 'superseded', reason: 'Its name has gone to another action since.' };
+  if (member?.live.status === 'found')
     return {
       source,
       address,

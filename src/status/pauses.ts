@@ -1,27 +1,25 @@
 // Whether a pause holds, is yet to be made, or came too late.
 import { nextRun, secondBefore } from '../forecast/runs.js';
 import { isVolatile, windowOf } from '../kinds/index.js';
-import { Unmet } from '../migrate/operations/operation.js';
-import { liesAhead, pausing, windowsOf, windowsWithRuns, type Pausing } from '../migrate/operations/pause.js';
+import { attempt, Unmet } from '../migrate/operations/operation.js';
+import { liesAhead, pausing, windowsOf, windowsWithRuns, type Pausing } from '../migrate/pauses.js';
 import { toInstant } from '../model/instant.js';
 import { declaredValue } from '../model/resource.js';
 import type { ActionValues, Instant } from '../model/values.js';
 import { afterPut } from '../schedule/start.js';
 import type { Goal } from './goal.js';
 
+const ACCEPT = 'To accept that, take the window out of the steps.';
 const ELSEWHERE = 'If the runs keep their journals elsewhere, pass that --data-dir.';
 
-/** What the goal's pauses still ask of one copy of the action, or why they cannot be made. */
+/** What the goal's pauses still ask of one copy of the action. `refusal` says why they cannot be made. */
 export function pausingOf(
   { action, forecast: { now }, pauses }: Goal,
-  values: ActionValues,
-): Pausing | string {
-  try {
-    return pausing(action, afterPut(action.kind, values, [], now), pauses, now);
-  } catch (error) {
-    if (!(error instanceof Unmet)) throw error;
-    return error.message;
-  }
+  values: ActionValues | null,
+): Partial<Pausing> & { readonly refusal?: string } {
+  if (!values || pauses.length === 0) return {};
+  const found = attempt(() => pausing(action, afterPut(action.kind, values, [], now), pauses, now));
+  return found instanceof Unmet ? { refusal: found.message } : found;
 }
 
 /** The starts that migrations gave the action, each with the time of its run. */
@@ -48,15 +46,19 @@ function missedWindow(goal: Goal, values: ActionValues): string | undefined {
     ({ until }) => until > since,
   );
   for (const { until, firstRun } of windowsWithRuns(kind, unpaused, windows, toInstant(0)).reverse()) {
-    if (firstRun > now || written.some(({ start, at }) => at < firstRun && start > firstRun)) continue;
+    if (firstRun > now) continue;
     const resumption = nextRun(kind, unpaused, secondBefore(until));
     const start = resumption && windowOf(kind).startFor(resumption);
-    const late = written.find((write) => write.start === start);
-    if (late) return `Its run at ${firstRun} was not skipped: it was paused only at ${late.at}.`;
+    const isInTime = written.some((write) => write.at < firstRun && write.start > firstRun);
+    const late = written.find((write) => write.start === start && write.at >= firstRun);
+    const remedy = until > now ? '' : ` ${ACCEPT}`;
+    if (late && isInTime)
+      return `Its pause from ${firstRun} was lifted, and made again only at ${late.at}. A run before then may have taken place.${remedy}`;
+    if (late) return `Its run at ${firstRun} was not skipped: it was paused only at ${late.at}.${remedy}`;
     // AWS itself moves a start on to the resumption, once the last run in the window has taken place.
     const isMovedOn = isVolatile(action, 'startTime') && start === nextRun(kind, unpaused, now);
-    if (start === null || values.startTime !== start || isMovedOn)
-      return `Nothing shows that its run at ${firstRun} was skipped. ${until > now ? 'Run the migration to skip the rest of the window. ' : ''}${ELSEWHERE}`;
+    if (!isInTime && (start === null || values.startTime !== start || isMovedOn))
+      return `Nothing shows that its run at ${firstRun} was skipped. ${ELSEWHERE}${remedy || ' Run the migration to skip the rest of the window.'}`;
   }
   return undefined;
 }
@@ -77,7 +79,8 @@ export function whyMissed(goal: Goal, values: ActionValues): string | undefined 
       until <= forecast.now &&
       !starts.some((start) => start && start >= windowOf(action.kind).startFor(until)),
   );
-  return passed && !recorded
+  // A start that has no place in the source is recorded only by a run that writes it to AWS.
+  return passed && !(recorded && isVolatile(action, 'startTime'))
     ? `Its pause until ${passed.until} has passed, and nothing shows that it was made. ${ELSEWHERE}`
     : missedWindow(goal, values);
 }

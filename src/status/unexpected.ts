@@ -5,12 +5,12 @@ import { memberName, type Forecast } from '../forecast/forecast.js';
 import type { ScheduledAction } from '../forecast/simulation.js';
 import { isVolatile } from '../kinds/index.js';
 import { endStateOf } from '../migrate/end-state.js';
-import { Unmet } from '../migrate/operations/operation.js';
-import { hasValues } from '../migrate/record.js';
+import { attempt, Unmet } from '../migrate/operations/operation.js';
 import type { Tool } from '../model/resource.js';
 import type { UnexpectedChange } from '../model/status.js';
 import { listOf } from '../model/text.js';
 import { ACTION_FIELDS, type ActionValues, type Instant } from '../model/values.js';
+import { hasValues } from '../schedule/same-value.js';
 import { pausedUntil } from '../schedule/start.js';
 import { attributeName } from '../state/attributes.js';
 import { showValue } from '../steps/changed.js';
@@ -21,13 +21,8 @@ function expectedBy(
   { action, forecast, operations, after }: Goal,
   before: ActionValues,
 ): Partial<ActionValues> {
-  try {
-    const { startTime } = endStateOf(action, before, operations, forecast.now).values;
-    return { startTime, ...after };
-  } catch (error) {
-    if (!(error instanceof Unmet)) throw error;
-    return after ?? {};
-  }
+  const end = attempt(() => endStateOf(action, before, operations, forecast.now));
+  return { ...(!(end instanceof Unmet) && { startTime: end.values.startTime }), ...after };
 }
 
 function unexpectedUpdate(
@@ -70,7 +65,7 @@ export function unexpectedOn(forecast: Forecast, goals: readonly Goal[]): Unexpe
     const { source, address, name, before, after } = change;
     const own = goals.filter(({ action }) => memberName(action) === name);
     if (before && after) {
-      const tool = address.startsWith('urn:pulumi:') ? 'pulumi' : 'terraform';
+      const tool = forecast.family.actions.find((action) => action.source === source)?.tool ?? 'terraform';
       const found = unexpectedUpdate({ ...change, before, after }, own, tool, forecast.now);
       return found.reason ? { source, address, ...found } : [];
     }

@@ -1,7 +1,8 @@
+import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { status } from '../../src/index.js';
 import { cli } from '../support/cli.js';
-import { action, estate, schedule } from './estate.js';
+import { action, estate, NOW, schedule } from './estate.js';
 
 const pair = () => [schedule('up', '0 8 * * *', 5), schedule('down', '0 20 * * *', 1)];
 const select = { name: 'up' };
@@ -69,10 +70,8 @@ test('a removal supersedes every earlier migration of its action', async () => {
 test('recorded actions outside the targets are counted, and a name that matches nothing is an error', async () => {
   const { cwd, run, saved } = await estate({ one: pair(), two: [action('a', 'cron(0 8 * * ? *)', 1)] });
   await run(saved(TO_BERLIN));
-  const { notices } = await status({ cwd, steps: 'm.yaml', targets: ['two'] });
-  expect(notices).toContainEqual({
-    message: expect.stringContaining('2 actions in its record are not among these targets'),
-  });
+  const { migrations } = await status({ cwd, steps: 'm.yaml', targets: ['two'] });
+  expect(migrations[0].unchecked).toBe(2);
   await expect(status({ cwd, steps: [{ select: { name: 'dwon' }, set: { maxSize: 3 } }] })).rejects.toThrow(
     'Did you mean down?',
   );
@@ -84,4 +83,61 @@ test('Markdown keeps a hostile name in its cell', async () => {
   const { stdout } = await cli(['status', saved(TO_BERLIN), '--format', 'markdown'], { cwd, env: aws.env() });
   expect(stdout).toContain('| todo | `aws_autoscaling_schedule.up` | `a\\|b/terraform.tfstate` |  |');
   expect(stdout).toContain('**2 actions: 2 todo.**');
+});
+
+test('a migration that never ran is not superseded by an older one with a later name', async () => {
+  const { run, saved, statuses } = await estate(pair());
+  await run(saved([{ select, set: { maxSize: 30 } }], 'm/9-old.yaml'));
+  expect(await statuses(saved([{ select, set: { maxSize: 40 } }], 'm/2-new.yaml'))).toEqual(['up todo']);
+  expect(await statuses(saved([{ select, set: { maxSize: 10 } }], 'm/1-unrecorded.yaml'))).toEqual([
+    'up superseded: m/9-old.yaml has changed it since.',
+  ]);
+});
+
+test('a pause that reached only the source is missed once it has passed', async () => {
+  const { run, saved, statuses } = await estate([action('down', 'cron(0 20 * * ? *)', 2)]);
+  const file = saved([{ pause: { until: '2031-01-15T00:00:00Z' } }]);
+  await run(file, { via: 'source', allow: ['zero-capacity'] });
+  expect(await statuses(file)).toEqual(['down unapplied']);
+  vi.setSystemTime(new Date('2031-01-20T00:00:00Z'));
+  expect(await statuses(file)).toEqual([expect.stringMatching(/^down missed/)]);
+});
+
+test('a freeze that someone lifted is missed, though the job has made it again', async () => {
+  const { aws, run, saved, statuses } = await estate(pair());
+  const file = saved([
+    { select: { name: 'down' }, pause: { from: '2031-01-29T00:00:00Z', until: '2031-02-01T00:00:00Z' } },
+  ]);
+  for (const time of ['2031-01-28T21:00:00Z', '2031-01-29T20:07:00Z']) {
+    vi.setSystemTime(new Date(time));
+    expect((await run(file)).puts).toHaveLength(1);
+    aws.groupSchedules.update('down', {
+      startTime: time < '2031-01-29' ? '2031-01-29T20:00:00Z' : '2031-02-01T20:00:00Z',
+    });
+  }
+  expect(await statuses(file)).toEqual([expect.stringMatching(/^down missed: Its pause .* was lifted/)]);
+});
+
+test("a removed action's name may go to a new one", async () => {
+  const sale = action('sale', 'cron(0 8 * * ? *)', 1, { end_time: '2030-12-01T00:00:00Z' });
+  const { aws, cwd, run, saved, read, write, statuses } = await estate([sale]);
+  const files = ['terraform.tfstate', 'main.tf'].map((name) => [name, read(name)]);
+  const file = saved([{ select: { ended: true }, remove: true }]);
+  await run(file);
+  for (const [name, text] of files) write(name, text.replaceAll('2030-12-01', '2031-12-01'));
+  aws.seedState(join(cwd, 'terraform.tfstate'));
+  expect(await statuses(file)).toEqual(['sale superseded: Its name has gone to another action since.']);
+});
+
+test('the last line counts the recorded actions that no target has, and --strict fails on them', async () => {
+  const { aws, cwd, run, saved } = await estate({ a: pair(), b: [action('b', 'cron(0 8 * * ? *)', 1)] });
+  await run(saved([{ scale: { maxSize: 2 } }]));
+  const ofOneRoot = (...flags) =>
+    cli(['status', 'm.yaml', 'a', '--now', NOW, ...flags], { cwd, env: aws.env() });
+  const { code, stdout } = await ofOneRoot();
+  expect([code, stdout.replace(/\s+/g, ' ')]).toEqual([
+    0,
+    expect.stringContaining('2 done, but 1 recorded action of m.yaml is not among these targets.'),
+  ]);
+  expect((await ofOneRoot('--strict')).code).toBe(2);
 });

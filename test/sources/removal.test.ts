@@ -320,9 +320,9 @@ test('a value after a removed item is edited with it, and both go back', async (
 });
 
 test('the diff has every deleted line, and says that the comments go', async () => {
-  const { plan } = await planned({ 'main.tf': `# The sale.\n${block('old')}` });
+  const { plan } = await planned({ 'main.tf': `locals {}\n# The sale.\n${block('old')}` });
   const { title, lines } = keyDiff(plan.entries[0].steps[0]);
-  expect(title).toBe('Line 1 (with the comments above it)');
+  expect(title).toBe('Line 2 (with the comments above it)');
   expect(lines.map(({ mark, text }) => `${mark}${text}\n`).join('')).toBe(
     `# The sale.\n${block('old')}`.replace(/^(?=.)/gm, '-'),
   );

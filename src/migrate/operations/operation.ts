@@ -1,10 +1,33 @@
 // What a migration's steps ask of an action. Each file beside this one is one operation.
-import type { Pause } from '../../model/migration.js';
+import type { Operation, Pause } from '../../model/migration.js';
 import type { ActionKind } from '../../model/resource.js';
 import type { ActionValues, Instant } from '../../model/values.js';
 
 /** Why an action cannot be migrated as asked. */
 export class Unmet extends Error {}
+
+/** What `work` gives, or the `Unmet` that it throws. */
+export function attempt<T>(work: () => T): T | Unmet {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Unmet) return error;
+    throw error;
+  }
+}
+
+export function pausesIn(operations: readonly Operation[]): Pause[] {
+  return operations.flatMap(({ pause }) => pause ?? []);
+}
+
+/** The operations whose result lasts. A pause's start passes, and each run works it out afresh. */
+export function lasting(operations: readonly Operation[]): Operation[] {
+  return operations.filter(({ pause }) => !pause);
+}
+
+export function isRemoval(operations: readonly Operation[]): boolean {
+  return operations.some(({ remove }) => remove);
+}
 
 /** An action as the operations so far leave it. */
 export interface Draft {

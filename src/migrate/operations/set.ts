@@ -1,10 +1,6 @@
 import { liveSpec } from '../../kinds/index.js';
-import { ACTION_FIELDS, type ActionValues } from '../../model/values.js';
+import { fieldsIn, type ActionValues } from '../../model/values.js';
 import { Unmet, type OperationSpec } from './operation.js';
-
-export function fieldsIn(values: Partial<ActionValues>): (keyof ActionValues)[] {
-  return ACTION_FIELDS.filter((field) => values[field] !== undefined);
-}
 
 export const set: OperationSpec<Partial<ActionValues>> = {
   takesEnded: true,

@@ -1,0 +1,149 @@
+// The windows of some pauses, and the one start that skips the next of them.
+import { nextRun, runsOf, secondBefore } from '../forecast/runs.js';
+import { isIgnored, sendsStoredStart, windowErasure } from '../kinds/effective.js';
+import { isVolatile, windowOf } from '../kinds/index.js';
+import { DAY, MINUTE, toInstant, toMillis } from '../model/instant.js';
+import type { Pause, PauseWindow, WaitingPause } from '../model/migration.js';
+import type { ActionKind } from '../model/resource.js';
+import type { Action } from '../model/subject.js';
+import { compareText } from '../model/text.js';
+import type { ActionValues, Instant } from '../model/values.js';
+import { parseExpression } from '../schedule/expression.js';
+import { whyNotEvaluated } from '../schedule/occurrences.js';
+import { firstRunFrom } from '../schedule/start.js';
+import { offsetMinutes, timesAt } from '../schedule/zone.js';
+import { Unmet } from './operations/operation.js';
+
+/** A run can be this late, and a new start before then could cancel it. */
+const LATEST_RUN = 2 * MINUTE;
+
+export function liesAhead(given: Pause): boolean {
+  return given.dates !== undefined || given.from !== undefined;
+}
+
+/** Where the clocks go forward over midnight, the day begins with that jump. */
+function startOfDay(midnight: number, zone: string): Instant {
+  const [time = midnight - offsetMinutes(zone, toInstant(midnight - DAY)) * MINUTE] = timesAt(midnight, zone);
+  return toInstant(time);
+}
+
+/** The windows of some pauses, in order, for an action in `timeZone`. One with no `from` begins at `since`. */
+export function windowsOf(pauses: readonly Pause[], timeZone: string | null, since: Instant): PauseWindow[] {
+  return pauses
+    .flatMap((given): PauseWindow | PauseWindow[] => {
+      if (!given.dates) return { from: given.from ?? since, until: given.until };
+      const zone = given.zone ?? timeZone ?? 'UTC';
+      return given.dates
+        .map(Date.parse)
+        .map((day) => ({ from: startOfDay(day, zone), until: startOfDay(day + DAY, zone) }));
+    })
+    .sort((left, right) => compareText(left.from, right.from));
+}
+
+/** The windows that hold a run after `after`, each with that first run. Two with no run between them are one pause. */
+export function windowsWithRuns(
+  kind: ActionKind,
+  values: ActionValues,
+  windows: readonly PauseWindow[],
+  after: Instant,
+): (PauseWindow & { firstRun: Instant })[] {
+  const found: (PauseWindow & { firstRun: Instant })[] = [];
+  for (const { from, until } of windows) {
+    const [firstRun, last] = [nextRun(kind, values, from > after ? secondBefore(from) : after), found.at(-1)];
+    if (firstRun === null || firstRun >= until) continue;
+    if (!last || (nextRun(kind, values, secondBefore(last.until)) ?? from) < from)
+      found.push({ from, until, firstRun });
+    else if (until > last.until) found[found.length - 1] = { ...last, until };
+  }
+  return found;
+}
+
+/** The last run before `from` that may be yet to come. The search widens, since a run may come every minute or once a year. */
+function lastRunBefore(
+  kind: ActionKind,
+  values: ActionValues,
+  from: Instant,
+  now: Instant,
+): Instant | undefined {
+  const earliest = toMillis(now) - LATEST_RUN;
+  for (let reach = DAY; ; reach *= 8) {
+    const since = Math.max(earliest, toMillis(from) - reach);
+    const last = [...runsOf(kind, values, { from: toInstant(since), until: secondBefore(from) })].at(-1);
+    if (last || since === earliest) return last?.at;
+  }
+}
+
+export interface Pausing {
+  /** The run that ends the pause which is due now. */
+  readonly resumesAt: Instant | null;
+  /** The windows that later runs of the migration must skip. */
+  readonly skips: readonly PauseWindow[];
+  /** When to pause for the first of those. */
+  readonly waiting: Omit<WaitingPause, 'source' | 'address' | 'notes'> | null;
+}
+
+function checkPausable(kind: ActionKind, values: ActionValues): void {
+  if (values.schedule === null) return;
+  if (parseExpression(kind, values.schedule).type === 'rate')
+    throw new Unmet('A rate() counts from its start, so a pause would shift every later run.');
+  const unknown = whyNotEvaluated(kind, values);
+  if (unknown !== null) throw new Unmet(`Its runs are not known. ${unknown}`);
+}
+
+/** What some pauses ask of an action now, and what they leave for later. Throws `Unmet` if the next one cannot be made. */
+export function pausing(
+  action: Action,
+  values: ActionValues,
+  pauses: readonly Pause[],
+  now: Instant,
+): Pausing {
+  const { kind } = action;
+  const { startTime, endTime, timeZone } = values;
+  const open = windowsOf(pauses, timeZone, now).filter(
+    ({ from, until }) =>
+      until > now && until > (startTime ?? '') && (endTime === null || (endTime > now && endTime >= from)),
+  );
+  if (open.length > 0) checkPausable(kind, values);
+  const windows = windowsWithRuns(kind, values, open, now);
+  const [first] = windows;
+  const run = first ? resumption(action, values, first.until) : null;
+  const isDue = first && (first.from <= now || !lastRunBefore(kind, values, first.from, now));
+  const ahead = windows.slice(isDue ? 1 : 0);
+  const [next] = ahead;
+  const lastRun = next && lastRunBefore(kind, values, next.from, now);
+  return {
+    resumesAt: isDue ? run : null,
+    skips: ahead.map(({ from, until }) => ({ from, until })),
+    waiting: lastRun
+      ? {
+          from: next.from,
+          until: next.until,
+          runAfter: toInstant(Math.min(toMillis(lastRun) + LATEST_RUN, toMillis(next.from))),
+          runBefore: next.firstRun,
+        }
+      : null,
+  };
+}
+
+/** The run that ends a pause, or `null` if the start waits for that run already. */
+function resumption(action: Action, values: ActionValues, until: Instant): Instant | null {
+  const { kind } = action;
+  const { schedule, startTime, endTime } = values;
+  if (schedule === null || parseExpression(kind, schedule).type === 'at')
+    throw new Unmet('It runs only once, so a pause would cancel it.');
+  const run = firstRunFrom(kind, values, until);
+  if (run === null) throw new Unmet('It has no run after the pause.');
+  if (startTime === windowOf(kind).startFor(run)) return null;
+  if (endTime !== null && endTime <= run)
+    throw new Unmet(`It ends at ${endTime}, before it would resume at ${run}.`);
+
+  const isWritten =
+    action.block && action.declared.startTime === undefined && !isIgnored(action, 'startTime');
+  if (isVolatile(action, 'startTime') && (isWritten || !sendsStoredStart(action)))
+    throw new Unmet(
+      'Its start is declared, so the next apply would lift the pause. Remove the start, or ignore its changes.',
+    );
+  const erasure = windowErasure(action);
+  if (erasure) throw new Unmet(`An apply could lift the pause: ${erasure}`);
+  return run;
+}

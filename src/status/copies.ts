@@ -1,0 +1,90 @@
+// What the source, the state and AWS each lack of a migration's goal.
+import { sourceValues } from '../change/by-apply.js';
+import { hasEnded } from '../forecast/list.js';
+import { isVolatile } from '../kinds/index.js';
+import { isStartExposed } from '../migrate/intents.js';
+import { liesAhead } from '../migrate/pauses.js';
+import { unique } from '../model/collections.js';
+import { liveValues } from '../model/subject.js';
+import { ACTION_FIELDS, fieldsIn, touches, type ActionValues } from '../model/values.js';
+import { owedChanges } from '../schedule/owed.js';
+import { hasValues } from '../schedule/same-value.js';
+import { pausedUntil } from '../schedule/start.js';
+import type { Goal } from './goal.js';
+import { pausingOf } from './pauses.js';
+
+type ActionField = keyof ActionValues;
+
+/** The fields of the goal that one copy of the action lacks. `undefined` where that copy was not seen. */
+type Lacks = readonly ActionField[] | undefined;
+
+export interface Copies {
+  /** The action in AWS, or in the state where that stands in. `null` if it is not there. */
+  readonly applied: ActionValues | null;
+  readonly lacks: Readonly<Record<'aws' | 'state' | 'source', Lacks>>;
+}
+
+/** `values` are `null` where the copy does not have the action. */
+export function lackedIn(goal: Goal, values: ActionValues | null): ActionField[] {
+  const { action, forecast, after, pauses } = goal;
+  if (!values || !after) return values || after ? [...ACTION_FIELDS] : [];
+  const hasField = (field: ActionField): boolean => {
+    const start = after.startTime ?? null;
+    if (
+      field !== 'startTime' ||
+      !isVolatile(action, field) ||
+      values.schedule === null ||
+      (start ?? '') > forecast.now
+    )
+      return hasValues(values, after, [field]);
+    // AWS has moved such a start on by now.
+    return start !== null || pausedUntil(action.kind, values, forecast.now) === null;
+  };
+  const { refusal, resumesAt } = pausingOf(goal, values);
+  const isUnpaused = Boolean(refusal ?? resumesAt);
+  const named = fieldsIn(after).filter((field) => field !== 'startTime' || pauses.length === 0);
+  return [...named.filter((field) => !hasField(field)), ...(isUnpaused ? ['startTime' as const] : [])];
+}
+
+/** The fields of the goal that have a place in the source. */
+export function statedFields({ action, after, pauses }: Goal): ActionField[] {
+  const isStartStated = isVolatile(action, 'startTime')
+    ? action.declared.startTime !== 'omitted' && pauses.length === 0
+    : isStartExposed(action) && !pauses.some(liesAhead);
+  return unique([...fieldsIn(after ?? {}), ...(pauses.length > 0 ? ['startTime' as const] : [])]).filter(
+    (field) => !action.ignored?.includes(field) && (field !== 'startTime' || isStartStated),
+  );
+}
+
+function lackedBySource(goal: Goal): Lacks {
+  const { action, forecast, after } = goal;
+  if (!after || action.isRemoved) {
+    const isSeen = action.isRemoved ?? action.block;
+    return isSeen && lackedIn(goal, action.isRemoved ? null : sourceValues(action));
+  }
+  const [stated, owed] = [statedFields(goal), owedChanges(action, forecast.now)];
+  const known = stated.filter((field) => action.declared[field] !== undefined);
+  const unmet = lackedIn(goal, sourceValues(action)).filter((field) => known.includes(field));
+  const lacking = stated.filter(
+    (field) => unmet.includes(field) || (!known.includes(field) && touches(owed, field)),
+  );
+  return lacking.length > 0 || known.length === stated.length ? lacking : undefined;
+}
+
+/** `inProgram`: whether a Pulumi program has the change, where that is known. Its stack shows only what was last deployed. */
+export function copiesOf(goal: Goal, inProgram: boolean | undefined): Copies {
+  const { action, forecast, row, after } = goal;
+  const { stored, live, isStateless } = action;
+  // AWS deletes a group schedule at its end, with no migration's doing.
+  const isAsked = live.status === 'found' || (live.status === 'missing' && !hasEnded(row, forecast.now));
+  const applied = isAsked ? liveValues(live) : stored;
+  const isStale = (field: ActionField): boolean =>
+    stored !== null && after !== null && isVolatile(action, field);
+  const byProgram = inProgram ? [] : after ? statedFields(goal) : ACTION_FIELDS;
+  const lacks = {
+    aws: isAsked || !isStateless ? lackedIn(goal, applied) : undefined,
+    state: isStateless ? undefined : lackedIn(goal, stored).filter((field) => !isStale(field)),
+    source: inProgram === undefined ? lackedBySource(goal) : byProgram,
+  };
+  return { applied, lacks };
+}

@@ -1,0 +1,87 @@
+// Whatever has happened to the files since, the record lets no action be migrated twice, and none be passed over.
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { action, estate } from './estate.js';
+
+const OFFLINE = { via: 'source', offline: true };
+const morning = (size = 4, more = {}) => action('a', 'cron(0 8 * * ? *)', size, more);
+
+test('a scale that turns the rise into the fall does not go on to the other action', async () => {
+  const { run, saved, statuses } = await estate([morning(), action('down', 'cron(0 20 * * ? *)', 3)]);
+  const file = saved([{ select: { direction: 'up' }, scale: { minSize: 0.5, maxSize: 0.5 } }]);
+  expect((await run(file)).puts).toEqual(['a minSize=2 maxSize=4']);
+  expect(await statuses(file)).toEqual(['a done']);
+  expect((await run(file)).puts).toEqual([]);
+});
+
+test.for([
+  ['the root', { app: 'shop' }, 'm/x.yaml', 'shop', '../shop'],
+  [
+    'the migration',
+    { 'm/x.yaml': 'm/done/x.yaml', 'm/x.lock.json': 'm/done/x.lock.json' },
+    'm/done/x.yaml',
+    'app',
+    '../../app',
+  ],
+])(
+  'after a move of %s, an action that has its result is held back until its entry is corrected',
+  async ([, moves, file, root, corrected]) => {
+    const { run, saved, read, write, cwd } = await estate({ app: [morning()] });
+    rmSync(join(cwd, 'app/terraform.tfstate'));
+    await run(saved([{ shift: '-30m' }], 'm/x.yaml'), OFFLINE);
+    mkdirSync(join(cwd, 'm/done'));
+    for (const [from, to] of Object.entries(moves)) renameSync(join(cwd, from), join(cwd, to));
+    expect((await run(file, OFFLINE)).held.a).toContain(`"root": "${corrected}"`);
+    const record = file.replace('.yaml', '.lock.json');
+    write(record, read(record).replace('"../app"', `"${corrected}"`));
+    expect((await run(file, OFFLINE)).held).toEqual({});
+    expect(read(`${root}/main.tf`)).toContain('cron(30 7 ');
+  },
+);
+
+test("an environment that happens to have another's result is still scaled", async () => {
+  const shared = morning(4, { written: { resource_id: { hcl: '"service/c/${var.env}"' } } });
+  shared.block = `${shared.block.replace('min_capacity = 4', 'min_capacity = var.min')}variable "env" {}\nvariable "min" {}\n`;
+  const { run, saved, read, cwd } = await estate([shared], {
+    'dev.tfvars': 'env = "dev"\nmin = 2\n',
+    'prod.tfvars': 'env = "prod"\nmin = 4\n',
+  });
+  rmSync(join(cwd, 'terraform.tfstate'));
+  const file = saved([{ scale: { minSize: 2 } }]);
+  for (const name of ['dev', 'prod', 'dev', 'prod'])
+    await run(file, { ...OFFLINE, varFiles: [`${name}.tfvars`] });
+  expect(read('dev.tfvars') + read('prod.tfvars')).toMatch(/min = 4\n.*min = 8\n/s);
+});
+
+test('steps that name other fields for a while do not make the record forget a shift', async () => {
+  const { run, saved } = await estate([
+    morning(),
+    action('b', 'cron(0 20 * * ? *)', 2, { resourceId: 'service/c/b' }),
+  ]);
+  await run(saved([{ shift: '-30m' }]));
+  const narrowed = await run(saved([{ select: { name: 'a' }, shift: '-30m' }]));
+  expect([narrowed.puts, narrowed.said]).toEqual([
+    [],
+    expect.stringMatching(/no longer select these.*\.b in/),
+  ]);
+  await run(saved([{ set: { maxSize: 20 } }]));
+  expect((await run(saved([{ set: { maxSize: 20 } }, { shift: '-30m' }]))).puts).toEqual([]);
+});
+
+test('a misspelt removal is an error, and one that is done is not', async () => {
+  const { run, saved } = await estate([morning(), action('sale', 'cron(0 9 * * ? *)', 4)]);
+  await expect(run(saved([{ select: { name: 'slae' }, remove: true }]))).rejects.toThrow(
+    'Did you mean sale?',
+  );
+  const file = saved([{ select: { name: 'sale' }, remove: true }]);
+  for (const entries of [2, 0]) expect((await run(file)).plan.entries).toHaveLength(entries);
+});
+
+test('a removal leaves the comment that opens its file', async () => {
+  const { run, saved, read, write } = await estate([morning(), action('b', 'cron(0 9 * * ? *)', 4)]);
+  const header = '# SPDX-License-Identifier: MIT\n';
+  write('main.tf', header + read('main.tf'));
+  await run(saved([{ select: { name: 'a' }, remove: true }]));
+  expect(read('main.tf')).toMatch(/^# SPDX-License-Identifier: MIT\n+resource "\w+" "b"/);
+});
