@@ -40,10 +40,14 @@ function parsed<T>(schema: z.ZodType<T>, value: unknown, name: string): T {
   throw new SchedfixError('invalid-migration', `${formatPath([name, ...path])} ${message}`);
 }
 
-async function recordAt(file: string | undefined, cwd: string): Promise<MigrationInput['record']> {
-  if (file === undefined) return null;
-  const { parseRecord } = await import('../settings/record.js');
-  return { file, actions: parseRecord(await readText(file, cwd, 'invalid-record'), file) };
+async function withRecords(
+  given: Pick<MigrationInput, 'steps' | 'origin'>,
+  file: string | undefined,
+  cwd: string,
+): Promise<MigrationInput> {
+  if (file === undefined) return { ...given, record: null, neighbours: [] };
+  const { readRecords } = await import('./records.js');
+  return { ...given, ...(await readRecords(file, given.steps, cwd)) };
 }
 
 /** A program's steps get the check that a file's do, and so does whatever its functions return. */
@@ -64,11 +68,8 @@ export async function readMigration({
       (await stat(resolve(cwd, steps))).isFile() && !steps.startsWith('/dev/')
         ? recordBeside(steps)
         : undefined;
-    return {
-      steps: parseMigration(text, steps),
-      origin: { type: 'migration', file: steps, hash: sha256(text) },
-      record: await recordAt(record ?? beside, cwd),
-    };
+    const origin = { type: 'migration', file: steps, hash: sha256(text) } as const;
+    return withRecords({ steps: parseMigration(text, steps), origin }, record ?? beside, cwd);
   }
   const checkedSteps = steps.map((step, index): CheckedStep => {
     if (typeof step !== 'function') return parsed(stepSchema, step, `steps[${index}]`);
@@ -78,7 +79,7 @@ export async function readMigration({
     };
   });
   const origin = { type: 'migration', file: null, hash: null } as const;
-  return { steps: checkedSteps, origin, record: await recordAt(record, cwd) };
+  return withRecords({ steps: checkedSteps, origin }, record, cwd);
 }
 
 /**

@@ -25,8 +25,12 @@ async function migrationsIn(folder: string, cwd: string): Promise<{ files: strin
   const [files, others]: [string[], string[]] = [[], []];
   for (const file of await yamlFilesIn(folder, cwd)) {
     const document = parseDocument((await readText(file, cwd, 'invalid-migration')) ?? '');
+    const hasVersion = document.get('version') === 1 && !basename(file).startsWith('schedfix.');
     const isMigration =
-      document.has('steps') || document.errors.length > 0 || existsSync(resolve(cwd, recordBeside(file)));
+      hasVersion ||
+      document.has('steps') ||
+      document.errors.length > 0 ||
+      existsSync(resolve(cwd, recordBeside(file)));
     (isMigration ? files : others).push(file);
   }
   if (files.length > 0) return { files, others };

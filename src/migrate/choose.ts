@@ -30,6 +30,10 @@ export interface Migration {
   readonly steps: readonly CheckedStep[];
   /** `null` where there is no place for one. */
   readonly record: MigrationRecord | null;
+  /** The other records in its folder, by their files. */
+  readonly neighbours: ReadonlyMap<string, MigrationRecord>;
+  /** The roots and states that were not read in full. */
+  readonly unread: ReadonlySet<string>;
   /** The standing runs that the data folder has of these very steps. */
   readonly runs: ReadonlySet<string>;
   readonly rootOf: (source: string) => Pick<RecordedIdentity, 'root' | 'inputs'>;
@@ -92,8 +96,9 @@ export class Chooser {
     const recorded = record?.find(identity, row);
     const isRevised = recorded !== undefined && recorded.steps !== this.hash;
     const startsOver = isRevised && hasRelativeStep(steps);
-    const taking = await this.#stepsTaking(startsOver ? { ...row, ...recorded.before } : row, forecast);
-    for (const { number } of taking) this.#used.add(number);
+    const selecting = await this.#stepsTaking(startsOver ? { ...row, ...recorded.before } : row, forecast);
+    for (const { number } of selecting) this.#used.add(number);
+    const taking = recorded && !isRevised ? this.#unlessSuperseded(selecting, recorded, row) : selecting;
     if (startsOver && taking.length === 0)
       this.passOver(
         'The steps no longer select these, so they keep the values that the record gave them',
@@ -101,7 +106,8 @@ export class Chooser {
       );
 
     const operations = taking.map(({ operation }) => operation);
-    const isRelative = taking.length > 0 && hasRelativeStep([...steps, ...operations]);
+    const isRelative =
+      taking === selecting && taking.length > 0 && hasRelativeStep([...steps, ...operations]);
     const numbers = taking.map(({ number }) => number);
     const request = { action, forecast, row, steps: numbers, operations, identity, recorded, isRelative };
     if (!isRelative) return request;
@@ -136,6 +142,11 @@ export class Chooser {
         return `Step ${index + 1} selects by ${listOf(keys)}, which its source alone does not show. Add its state to the targets, or select by address.`;
     }
     return undefined;
+  }
+
+  /** Whether an action's state exists, and was not read. */
+  isOutOfSight({ source, isStateless }: Action): boolean {
+    return isStateless === true && this.#migration.unread.has(source);
   }
 
   noteUnmanaged(forecast: Forecast): void {
@@ -182,6 +193,14 @@ export class Chooser {
     };
   }
 
+  /** Another run of an old migration must not undo a later one. Its pauses undo nothing. */
+  #unlessSuperseded(taking: Taking[], recorded: RecordedAction, row: ListedAction): Taking[] {
+    const [later] = [...this.#migration.neighbours].find(([, other]) => other.supersedes(recorded)) ?? [];
+    if (later === undefined) return taking;
+    this.passOver(`${later} shows that a later migration has changed these, so they stay as they are`, row);
+    return taking.filter(({ operation }) => operation.pause);
+  }
+
   /** Signs that an action with no entry in the record would be shifted or scaled twice. */
   #whyMaybeMigrated(
     { action, row, identity, operations }: Request,
@@ -201,7 +220,7 @@ export class Chooser {
   }
 
   /** By the sizes from before the migration, which may have turned a fall into a rise. */
-  #directionOf({ status, name, address }: ListedAction, forecast: Forecast): Direction | null {
+  #directionOf({ name, address }: ListedAction, forecast: Forecast): Direction | null {
     const earlier = cached(this.#earlierSizes, forecast, () => {
       const entries = forecast.family.actions.flatMap((action) => {
         const row = listedAction(action, forecast);
@@ -211,7 +230,8 @@ export class Chooser {
       });
       return new Map(entries);
     });
-    const present = status === 'missing' ? forecast.intended : forecast.live;
+    const isWhole = forecast.family.actions.every(({ live }) => live.status !== 'missing');
+    const present = isWhole ? forecast.live : forecast.intended;
     const restored = earlier.size > 0 ? present.with(earlier) : present;
     const asIfUnchanged =
       restored === present ? present : simulate({ ...restored.setup, past: undefined, readAt: null });

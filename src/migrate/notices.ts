@@ -3,12 +3,10 @@ import type { Finding } from '../model/finding.js';
 import type { Entry } from '../model/plan.js';
 import type { Notice } from '../model/results.js';
 import { unique } from '../model/collections.js';
-import { firstRunFrom } from '../schedule/start.js';
-import { pauseOf } from '../schedule/pause.js';
 import { touches } from '../model/values.js';
 import type { Choices } from '../plan/context.js';
 import { pausesIn } from './operations/operation.js';
-import { windowsOf } from './pauses.js';
+import { pauseBeyond } from './pauses.js';
 import type { Proposal } from './proposal.js';
 
 /** An action that lacks only its edit has no write to AWS, on which its notes would stand. */
@@ -18,19 +16,12 @@ function editOnlyNotes({ action: { source, address }, changes, owed, end }: Prop
     : [];
 }
 
-/** A start never moves to an earlier time, so a shorter pause leaves a longer one as it is. */
 function longerPause({ action, forecast: { now }, row, operations, changes }: Proposal): string[] {
-  const { kind, source, address } = action;
-  const until = windowsOf(pausesIn(operations), row.timeZone, now)
-    .map((window) => window.until)
-    .sort()
-    .at(-1);
-  const standing = until && !touches(changes, 'startTime') && pauseOf(kind, row, now, action);
-  if (!standing || (firstRunFrom(kind, row, until > now ? until : now) ?? standing.until) >= standing.until)
-    return [];
+  const standing = !touches(changes, 'startTime') && pauseBeyond(action, row, pausesIn(operations), now);
+  if (!standing) return [];
   const undo = standing.run === null ? '' : `run "schedfix rollback ${standing.run}", or `;
   return [
-    `${address} in ${source} stays paused until ${standing.until}, which is later than ${until}: a pause never moves a start back. To end that pause, ${undo}put the step "set: { startTime: null }" before this one.`,
+    `${action.address} in ${action.source} stays paused until ${standing.until}, which is later than the steps ask: a pause never moves a start back. To end that pause, ${undo}put the step "set: { startTime: null }" before this one.`,
   ];
 }
 

@@ -10,6 +10,7 @@ import { compareText } from '../model/text.js';
 import type { ActionValues, Instant } from '../model/values.js';
 import { parseExpression } from '../schedule/expression.js';
 import { whyNotEvaluated } from '../schedule/occurrences.js';
+import { pauseOf } from '../schedule/pause.js';
 import { firstRunFrom } from '../schedule/start.js';
 import { offsetMinutes, timesAt } from '../schedule/zone.js';
 import { Unmet } from './operations/operation.js';
@@ -146,4 +147,21 @@ function resumption(action: Action, values: ActionValues, until: Instant): Insta
   const erasure = windowErasure(action);
   if (erasure) throw new Unmet(`An apply could lift the pause: ${erasure}`);
   return run;
+}
+
+/** The standing pause of an action, if it lasts beyond every window. A start never moves to an earlier time. */
+export function pauseBeyond(
+  action: Action,
+  values: ActionValues,
+  pauses: readonly Pause[],
+  now: Instant,
+): ReturnType<typeof pauseOf> {
+  const { kind } = action;
+  const until = windowsOf(pauses, values.timeZone, now)
+    .map((window) => window.until)
+    .sort()
+    .at(-1);
+  const standing = until === undefined ? null : pauseOf(kind, values, now, action);
+  const resumption = until && firstRunFrom(kind, values, until > now ? until : now);
+  return standing && resumption && resumption < standing.until ? standing : null;
 }

@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
+import { sourceValues } from '../change/by-apply.js';
 import type { Obstacle } from '../change/hold-back.js';
-import type { ActionValues, FieldChange } from '../model/values.js';
+import { liveValues } from '../model/subject.js';
+import { ACTION_FIELDS, pick, type ActionValues, type FieldChange } from '../model/values.js';
 import { changesTo, landed } from '../schedule/start.js';
 import type { Chooser, Request } from './choose.js';
 import { endStateOf, type EndState } from './end-state.js';
-import { attempt, Unmet } from './operations/operation.js';
+import { attempt, isRemoval, Unmet } from './operations/operation.js';
 
 /** What a migration makes of one selected action, or would make of it but for its `objections`. */
 export interface Proposal extends Request {
@@ -38,6 +40,21 @@ export function whyUnsettled(request: Request, values: ActionValues, chooser: Ch
   return (
     changesTo(kind, live, again.values, now).length > 0 &&
     'A second run of these steps would change it again. Make them name one end state.'
+  );
+}
+
+/** An action that has ended in one place may have been given a later end in another. */
+export function whyStillWanted({ action, row, forecast }: Request, chooser: Chooser): string | false {
+  const isSelected = (values: ActionValues): boolean =>
+    isRemoval(chooser.rehearse({ ...row, ...pick(values, ACTION_FIELDS) }, forecast));
+  const copies = [
+    ['its source', action.isRemoved ? null : sourceValues(action)],
+    ['AWS', liveValues(action.live)],
+  ] as const;
+  const [place] = (isSelected(row) && copies.find(([, values]) => values && !isSelected(values))) || [];
+  return (
+    place !== undefined &&
+    `By the values in ${place}, the step would not remove it. Make the source and AWS agree, or select it by its name alone.`
   );
 }
 

@@ -82,6 +82,16 @@ export class MigrationRecord {
     );
   }
 
+  /** Whether this record has changed an action since another recorded it, in a field that the other changed. */
+  supersedes(earlier: RecordedAction): boolean {
+    const fields = fieldsIn(earlier.after ?? {}).filter((field) => field !== 'startTime');
+    const isChanged = ({ before, after }: RecordedAction): boolean =>
+      after !== null && fields.some((field) => field in after && !hasValues(before, after, [field]));
+    return this.#near(earlier).some(
+      (one) => one.recordedAt > earlier.recordedAt && isSameAction(one, earlier) && isChanged(one),
+    );
+  }
+
   #near({ address, name, target }: RecordedIdentity): RecordedAction[] {
     const named = name === null ? [] : this.#byName.get(JSON.stringify([name, target]));
     return unique([...(this.#byAddress.get(address) ?? []), ...(named ?? [])]);

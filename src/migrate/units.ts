@@ -141,8 +141,10 @@ function toCandidates(
     const edit = unlessLeft(source ? editOf.get(source) : undefined, proposal, context);
     const state = stateOf.get(proposal.action.source);
     const write = judged.get(intents.aws) ?? intents.aws;
-    const { obstacles } =
-      state && isWritten(proposal, context) ? withObstacles(write, state, context) : write;
+    // What would stop a pause on the day stops it now.
+    const isDue =
+      isWritten(proposal, context) || (context.via !== 'source' && Boolean(proposal.end?.waiting));
+    const { obstacles } = state && isDue ? withObstacles(write, state, context) : write;
     const others = [...toPulumi(intents, context), ...toSource(intents, edit, context)];
     const met = source?.changes.filter((change) => edit && 'steps' in edit && edit.met?.has(change)) ?? [];
     const declaredAlready = unique([...(write.declaredAlready ?? []), ...met.map(({ field }) => field)]);

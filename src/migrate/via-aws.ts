@@ -21,6 +21,7 @@ import {
   refused,
   SECRET,
   unlessUnmet,
+  whyStillWanted,
   whyUnsettled,
   type Proposal,
 } from './proposal.js';
@@ -72,9 +73,10 @@ function notesOnDrift(
 }
 
 /** An action that AWS has deleted at its end can still be in the state and in the source. */
-function removalOf(request: Request): Proposal {
+function removalOf(request: Request, chooser: Chooser): Proposal {
   const { action, row } = request;
   const objections = firmly(
+    whyStillWanted(request, chooser),
     action.isCloudControl && CLOUD_CONTROL,
     action.isStateless &&
       'No state of its root was read. Add that state to the targets, or use --via source.',
@@ -96,7 +98,9 @@ function removalOf(request: Request): Proposal {
 function changeOf(request: Request, chooser: Chooser): Proposal | null {
   const { action, row, forecast, operations, refusal } = request;
   const [{ kind, stored }, { now }, live] = [action, forecast, liveValues(action.live)];
-  if (isRemoval(operations)) return removalOf(request);
+  if (chooser.isOutOfSight(action))
+    return refused(request, 'Its state was not read. Add that state to the targets, or use --via source.');
+  if (isRemoval(operations)) return removalOf(request, chooser);
   if (stored && action.live.status === 'missing' && !action.isRemoved && !hasEnded(row, now))
     return refused(
       request,

@@ -18,6 +18,7 @@ import {
   refused,
   SECRET,
   unlessUnmet,
+  whyStillWanted,
   whyUnsettled,
   type Proposal,
 } from './proposal.js';
@@ -61,7 +62,7 @@ export async function proposalViaSource(
   const doubt = chooser.doubtAbout(request);
   if (request.steps.length === 0 && !doubt) return null;
   const refusal = isRemoval(request.operations)
-    ? doubt
+    ? (doubt ?? whyStillWanted(request, chooser))
     : (doubt ??
       (action.secret?.length ? SECRET : whyUnknown(request, start)) ??
       request.refusal ??

@@ -35,12 +35,19 @@ export interface RecordChange {
   readonly replaces?: RecordedAction;
 }
 
+export interface RecordFile {
+  readonly file: string;
+  readonly actions: readonly RecordedAction[];
+}
+
 export interface RecordEdit {
   readonly file: string;
   readonly changes: readonly RecordChange[];
 }
 
+export const RECORD_SUFFIX = '.lock.json';
+
 /** `holidays.yaml` has its record in `holidays.lock.json`. */
 export function recordBeside(migrationFile: string): string {
-  return `${migrationFile.replace(/\.(ya?ml|json)$/i, '')}.lock.json`;
+  return migrationFile.replace(/\.(ya?ml|json)$/i, '') + RECORD_SUFFIX;
 }

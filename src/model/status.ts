@@ -17,6 +17,8 @@ export interface MigrationReport {
   readonly actions: readonly ActionStatus[];
   /** How many actions of its record are in none of the targets. */
   readonly unchecked: number;
+  /** Why steps of a migration that has not been run match no action in the targets. */
+  readonly unmatched: readonly string[];
 }
 
 /** A change that a Terraform plan or a Pulumi preview makes to a schedule, and that no migration names. */

@@ -7,7 +7,7 @@ import { hashOf, hasRelativeStep, type CheckedStep, type Migration } from '../mi
 import { MigrationRecord } from '../migrate/record.js';
 import { unique } from '../model/collections.js';
 import type { PlanOrigin } from '../model/plan.js';
-import type { RecordedAction } from '../model/record.js';
+import type { RecordFile } from '../model/record.js';
 import type { Survey } from '../scan/survey.js';
 import { folderOf, namedFiles } from '../sources/terraform/variants.js';
 
@@ -15,7 +15,9 @@ export interface MigrationInput {
   readonly steps: readonly CheckedStep[];
   readonly origin: Extract<PlanOrigin, { type: 'migration' }>;
   /** `null` where the steps have no file, and no record was named. */
-  readonly record: { readonly file: string; readonly actions: readonly RecordedAction[] } | null;
+  readonly record: RecordFile | null;
+  /** The other records in its folder. */
+  readonly neighbours: readonly RecordFile[];
 }
 
 async function runsOf(
@@ -40,7 +42,7 @@ export async function openMigration(
   surveyed: Survey,
   options: CommonOptions,
 ): Promise<Migration> {
-  const { steps, record } = input;
+  const { steps, record, neighbours } = input;
   const home = dirname(resolve(options.cwd ?? '.', record?.file ?? ''));
   // A record is committed, so its paths hold in every checkout and on every system.
   const fromHome = (path: string): string => relative(home, path).replaceAll(sep, '/') || '.';
@@ -48,6 +50,8 @@ export async function openMigration(
   return {
     steps,
     record: record && new MigrationRecord(record.actions),
+    neighbours: new Map(neighbours.map(({ file, actions }) => [file, new MigrationRecord(actions)])),
+    unread: new Set(surveyed.result.coverage.unread.map(({ path }) => path)),
     runs: new Set(await runsOf(input, surveyed, options)),
     rootOf(source) {
       const loading = loadings.get(source);

@@ -22,7 +22,14 @@ import { selectsAddress, unmatchedAddresses } from '../scan/select.js';
 import type { Survey } from '../scan/survey.js';
 import { draftEditsFor } from '../sources/draft.js';
 import { openMigration, type MigrationInput } from './migration-input.js';
-import { planContext, surveyForPlan, toPlanResult, type Planned, type PlanOptions } from './survey.js';
+import {
+  lockTableNotices,
+  planContext,
+  surveyForPlan,
+  toPlanResult,
+  type Planned,
+  type PlanOptions,
+} from './survey.js';
 
 export interface MigrationChoices extends Omit<PlanOptions, 'allow'> {
   readonly allow?: readonly Allowance[];
@@ -172,6 +179,8 @@ export async function surveyAndMigrate(input: MigrationInput, options: Migration
   const waiting = waitingPauses(accepted, { ...context, allow });
 
   const result = toPlanResult(surveyed, content, options, changes);
+  const isOnlyWaiting = (source: string): boolean =>
+    waiting.some((one) => one.source === source) && entries.every(({ type }) => type !== 'state');
   const isOwed = owedBeside(proposals.filter((one) => !isIdle(one)));
   const elsewhere = proposals.filter((one) => !isIdle(one) && !isOwn(one.action));
   const hidden = {
@@ -192,6 +201,7 @@ export async function surveyAndMigrate(input: MigrationInput, options: Migration
       hidden: hidden.findings.length > 0 || hidden.resources || hidden.inOtherShards ? hidden : undefined,
       notices: [
         ...result.notices,
+        ...lockTableNotices(surveyed.states.filter(({ source }) => isOnlyWaiting(source))),
         ...unmatchedNotices(unmatched),
         ...chooser.notices(),
         ...proposalNotices(

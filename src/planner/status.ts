@@ -4,6 +4,7 @@ import { isAction } from '../kinds/index.js';
 import { Chooser } from '../migrate/choose.js';
 import { unmatchedSteps } from '../migrate/unmatched.js';
 import { groupBy } from '../model/collections.js';
+import { hasBlindSpots } from '../model/coverage.js';
 import { isInShard } from '../model/shard.js';
 import { isSettled, type ActionStatus, type MigrationReport, type StatusResult } from '../model/status.js';
 import type { Subject } from '../model/subject.js';
@@ -80,23 +81,23 @@ async function withHoldBacks(
   surveyed: Survey,
   options: ScanOptions,
 ): Promise<ActionStatus[]> {
-  const open = actions.filter(({ goal, standing }) => standing.status === 'todo' && !isInPlan(goal.action));
-  const via =
-    surveyed.liveMode !== 'aws' || open.some(({ goal }) => goal.action.isStateless) ? 'source' : undefined;
+  const isOpen = ({ status }: ActionStatus): boolean => status === 'todo' || status === 'waiting';
+  const open = actions.filter(({ goal, standing }) => isOpen(standing) && !isInPlan(goal.action));
+  const isSeen = surveyed.liveMode === 'aws' && open.every(({ goal }) => !goal.action.isStateless);
+  const via = isSeen ? undefined : 'source';
   const chooser = new Chooser(migration, surveyed.result.now);
   const { heldBack = [] } =
     open.length > 0 ? await planMigration(chooser, surveyed, { ...options, via, writeConfig: true }) : {};
   const held = groupBy(heldBack, ({ source, address }) => `${source} ${address}`);
   return actions.map(({ standing: { source, address, status, reason } }) => {
-    const [obstacle] = (status === 'todo' && held.get(`${source} ${address}`)) || [];
-    if (!obstacle) return { source, address, status, reason };
-    const release = obstacle.flag ? ` To release it, add ${obstacle.flag}.` : '';
-    return {
-      source,
-      address,
-      status,
-      reason: `It is held back${via ? ' under --via source' : ''}. ${obstacle.reason}${release}`,
-    };
+    const own = { source, address, status, reason };
+    const [obstacle] = (isOpen(own) && held.get(`${source} ${address}`)) || [];
+    if (!obstacle) return own;
+    const why = `It is held back under --via ${via ?? 'aws'}. ${obstacle.reason}`;
+    if (obstacle.flag === null) return { ...own, status: 'todo', reason: why };
+    // The job that makes a pause may well pass the flag.
+    const release = `${why} To release it, add ${obstacle.flag}.`;
+    return { ...own, reason: status === 'waiting' ? `${String(reason)} ${release}` : release };
   });
 }
 
@@ -132,7 +133,11 @@ async function reportOn(
     .sort(
       (left, right) => compareText(left.source, right.source) || compareText(left.address, right.address),
     );
-  return { file: one.file, actions, unchecked: absent.filter((status) => !status).length };
+  // A migration that has a record has matched once.
+  const unmatched = one.migration.record?.actions.length
+    ? []
+    : unmatchedSteps(one.migration, fleet.forecasts().flatMap(listedActions));
+  return { file: one.file, actions, unchecked: absent.filter((status) => !status).length, unmatched };
 }
 
 /** What the apply of a plan does that the migrations ask for, and what else. */
@@ -170,7 +175,7 @@ export async function surveyStatus(
   options: ScanOptions,
 ): Promise<StatusResult> {
   const surveyed = await survey({ ...options, baseline: undefined });
-  const { result, fleet } = surveyed;
+  const { result } = surveyed;
   const hasPlan = result.states.some(
     ({ format }) => format === 'terraform-plan' || format === 'pulumi-preview',
   );
@@ -179,25 +184,23 @@ export async function surveyStatus(
   const all = withSuperseded(compared);
   const own = all.filter((_, index) => shown.some((input) => input === inputs[index]));
 
-  // A migration that has a record has matched once. A plan, a shard or a folder may rightly cover only a part of the names.
-  const rows = fleet.forecasts().flatMap(listedActions);
-  const notices = own.flatMap(({ file, migration }) => {
-    const unmatched = migration.record?.actions.length ? [] : unmatchedSteps(migration, rows);
-    if (!hasPlan && !options.shard && own.length === 1) checkMatched('invalid-migration', unmatched, result);
-    return unmatched.map((message) => ({ message: `${file ?? 'The migration'}: ${message}` }));
-  });
   const migrations: MigrationReport[] = [];
   for (const one of own) migrations.push(await reportOn(one, all, surveyed, options));
+  // A plan, a shard or a folder may rightly cover only a part of what the steps name.
+  if (!hasPlan && !options.shard && own.length === 1)
+    checkMatched('invalid-migration', migrations[0]?.unmatched ?? [], result);
   const { intended, unexpected } = proofBy(own, surveyed, options);
-  const isFine = ({ actions, unchecked }: MigrationReport): boolean =>
-    actions.every(isSettled) && !(options.strict && unchecked > 0);
+  const actions = migrations.flatMap((one) => one.actions);
+  const isPartial = migrations.some(({ unchecked, unmatched }) => unchecked + unmatched.length > 0);
+  const isNarrowed = options.shard !== undefined || options.addresses !== undefined;
+  // Where nothing was checked, "all are done" would be true of no action.
+  const isVacuous = actions.length === 0 && !isNarrowed && (isPartial || hasBlindSpots(result.coverage));
   return {
     ...result,
     findings: [],
     suppressed: { ignored: 0, baselined: 0 },
     hidden: result.hidden?.resources ? { ...result.hidden, findings: [] } : undefined,
-    notices: [...result.notices, ...notices],
-    ok: unexpected.length === 0 && migrations.every(isFine),
+    ok: unexpected.length === 0 && actions.every(isSettled) && !isVacuous && !(isPartial && options.strict),
     migrations,
     unexpected,
     ...(hasPlan && { intended }),

@@ -8,6 +8,7 @@ import { SchedfixError } from '../model/errors.js';
 import type { RuleId } from '../model/finding.js';
 import type { Entry, Plan, ToolRoute } from '../model/plan.js';
 import type { Notice, PlanResult } from '../model/results.js';
+import type { ScannedState } from '../model/scanned.js';
 import { count } from '../model/text.js';
 import type { Choices, PlanContext } from '../plan/context.js';
 import type { ScanOptions } from '../scan/options.js';
@@ -51,14 +52,11 @@ function checkTargets({ result, states }: Survey, { output, via }: PlanOptions):
     throw new SchedfixError('usage', '--via pulumi needs a project folder as its target, such as pulumi:.');
 }
 
-function lockTableNotices(entries: readonly Entry[]): Notice[] {
-  const open = entries.filter(
-    (entry) =>
-      entry.type === 'state' &&
-      entry.tool === 'terraform' &&
-      entry.output === undefined &&
-      entry.location.type === 's3' &&
-      entry.location.lockTable === undefined,
+/** `states` are those that a run writes to. */
+export function lockTableNotices(states: readonly Pick<ScannedState, 'tool' | 'location'>[]): Notice[] {
+  const open = states.filter(
+    ({ tool, location }) =>
+      tool === 'terraform' && location.type === 's3' && location.lockTable === undefined,
   );
   if (open.length === 0) return [];
   return [
@@ -162,7 +160,15 @@ export function toPlanResult(
   };
   return {
     ...result,
-    notices: [...result.notices, ...lockTableNotices(content.entries), ...previewNotices(content.entries)],
+    notices: [
+      ...result.notices,
+      ...lockTableNotices(
+        content.entries.flatMap((entry) =>
+          entry.type === 'state' && entry.output === undefined ? entry : [],
+        ),
+      ),
+      ...previewNotices(content.entries),
+    ],
     effects: effectsOfChanges(changes, result.now, forecastOf, result.effectDays),
     plan: {
       format: 'schedfix-plan',

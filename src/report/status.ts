@@ -10,34 +10,39 @@ import { paragraph, sections, type TextStyle } from './text/style.js';
 
 type Row = Omit<ActionStatus, 'status'> & { readonly status: ActionStatus['status'] | 'unexpected' };
 
+const NO_FILE = 'the migration';
 const NO_ACTION = 'It selects no action in these targets.';
 
 function tables({ migrations, unexpected }: StatusResult): { title: string; rows: readonly Row[] }[] {
   const others = unexpected.map((change): Row => ({ ...change, status: 'unexpected' }));
   return [
-    ...migrations.map(({ file, actions }) => ({ title: file ?? 'The migration', rows: actions })),
-    ...(others.length > 0 ? [{ title: 'Named by no migration', rows: others }] : []),
+    ...migrations.map(({ file, actions }) => ({ title: file ?? NO_FILE, rows: actions })),
+    ...(others.length > 0 ? [{ title: 'Changes that no migration names', rows: others }] : []),
   ];
 }
 
-/** What a tally must not be quoted without. The reason of a `done` says only what was not compared. */
+/** What a tally must not be quoted without. */
 function limitsOf(result: StatusResult): string[] {
   const { migrations } = result;
-  const { length: partly } = migrations.flatMap(({ actions }) =>
+  const { length: remarks } = migrations.flatMap(({ actions }) =>
     actions.filter(({ status, reason }) => status === 'done' && reason),
   );
+  const gaps = migrations.flatMap(({ file, unchecked, unmatched }) => [
+    unchecked > 0 && `${count(unchecked, 'recorded action')} of ${file ?? NO_FILE} went unchecked`,
+    unmatched.length > 0 && `${file ?? NO_FILE} names what these targets do not have`,
+  ]);
   return [
     ...unseenClauses(result),
-    ...(partly > 0
-      ? [`${count(partly, 'of those done was', 'of those done were')} not compared in full`]
-      : []),
-    ...migrations
-      .filter(({ unchecked }) => unchecked > 0)
-      .map(
-        ({ file, unchecked }) =>
-          `${count(unchecked, 'recorded action')} of ${file ?? 'the migration'} ${unchecked > 1 ? 'are' : 'is'} not among these targets`,
-      ),
-  ];
+    remarks > 0 && `${count(remarks, 'of those done has', 'of those done have')} a caveat`,
+    ...gaps,
+  ].filter((clause) => clause !== false);
+}
+
+function withUnmatched(result: StatusResult): StatusResult {
+  const notices = result.migrations.flatMap(({ file, unmatched }) =>
+    unmatched.map((complaint) => ({ message: `${file ?? NO_FILE}: ${complaint}` })),
+  );
+  return { ...result, notices: [...result.notices, ...notices] };
 }
 
 /** Such as "8 of 8 intended changes, and no other." */
@@ -67,7 +72,7 @@ export function renderStatus(result: StatusResult, style: TextStyle): string {
       bold(printable(title)),
       ...(rows.length > 0 ? rows.flatMap(lines) : [`  ${NO_ACTION}`]),
     ]),
-    ...caveatSections(result, style),
+    ...caveatSections(withUnmatched(result), style),
     paragraph(style, 0, summary(result)),
   ]);
 }
@@ -87,6 +92,10 @@ export function renderStatusMarkdown(result: StatusResult): string {
         ? ['| Status | Action | State | Reason |', '| --- | --- | --- | --- |', ...rows.map(line)]
         : [NO_ACTION],
     ]),
-    [...gapItems(result.states, style), ...coverageItems(result, style), ...noticeItems(result, style)],
+    [
+      ...gapItems(result.states, style),
+      ...coverageItems(result, style),
+      ...noticeItems(withUnmatched(result), style),
+    ],
   ]);
 }

@@ -1,13 +1,17 @@
 // The record of a migration, `NAME.lock.json`. It is committed, and so can come back from a merge damaged.
-import { parse, type ValueNode } from '@humanwhocodes/momoa';
+import { iterator, parse, type MemberNode, type ObjectNode, type ValueNode } from '@humanwhocodes/momoa';
 import { z } from 'zod';
 import { ACTION_KINDS } from '../kinds/index.js';
 import { groupBy } from '../model/collections.js';
 import { formatDocument, parseDocument } from '../model/document.js';
+import { SchedfixError } from '../model/errors.js';
 import type { RecordedAction } from '../model/record.js';
 import { compareText } from '../model/text.js';
 
 const [FORMAT, VERSION] = ['schedfix-record', 1];
+
+const REMEDY =
+  'Mend it, or restore it from version control. After a merge, keep each action of both sides, whole. Without its record, a shift or a scale would be made again.';
 
 const part = z.string().nullable();
 const instant = z.iso.datetime({ precision: 0 }).nullable();
@@ -40,9 +44,13 @@ function keyOf({ root, source, inputs, address, account, region }: RecordedActio
   return JSON.stringify([root ?? source, inputs, address, account, region, source]);
 }
 
+function firstRepeat<T>(items: readonly T[], key: (item: T) => string): T | undefined {
+  return [...groupBy(items, key).values()].find(({ length }) => length > 1)?.[1];
+}
+
 const schema = z.object({
   actions: z.array(recordedAction).superRefine((actions, context) => {
-    const [, repeat] = [...groupBy(actions, keyOf).values()].find(({ length }) => length > 1) ?? [];
+    const repeat = firstRepeat(actions, keyOf);
     if (repeat)
       context.addIssue({
         code: 'custom',
@@ -65,20 +73,45 @@ function lineOf(text: string, path: readonly PropertyKey[]): number {
   }
 }
 
+/** A conflict inside one action, resolved by keeping both sides, is valid JSON that has lost one of them. */
+function repeatedKey(text: string): MemberNode | undefined {
+  for (const { node } of iterator(
+    parse(text),
+    ({ node: { type }, phase }) => type === 'Object' && phase === 'enter',
+  )) {
+    const { members } = node as ObjectNode;
+    const spelling = ({ name }: MemberNode): string => text.slice(name.loc.start.offset, name.loc.end.offset);
+    const repeat = firstRepeat(members, spelling);
+    if (repeat) return repeat;
+  }
+  return undefined;
+}
+
+/** Other tools name files `*.lock.json` too. */
+export function isRecord(text: string): boolean {
+  return text.includes(`"${FORMAT}"`);
+}
+
 /** `null` is the text of a file that does not exist. */
 export function parseRecord(text: string | null, name: string): RecordedAction[] {
   if (text === null) return [];
-  const remedy =
-    'Mend it, or restore it from version control. After a merge, keep the actions of both sides. Without its record, a shift or a scale would be made again.';
-  return parseDocument(text, {
+  const code = 'invalid-record';
+  const { actions } = parseDocument(text, {
     name,
     format: FORMAT,
     version: VERSION,
-    code: 'invalid-record',
+    code,
     schema,
-    remedy,
+    remedy: REMEDY,
     lineOf,
-  }).actions;
+  });
+  const repeat = repeatedKey(text);
+  if (repeat)
+    throw new SchedfixError(
+      code,
+      `${name} repeats a key at line ${repeat.loc.start.line}, so two actions have run together. ${REMEDY}`,
+    );
+  return actions;
 }
 
 /** Sorted, so that two branches which add to a record mostly merge cleanly. A second action with the same key replaces the first. */

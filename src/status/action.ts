@@ -8,8 +8,8 @@ import { hasValues } from '../schedule/same-value.js';
 import { attributeName } from '../state/attributes.js';
 import { showValue } from '../steps/changed.js';
 import { copiesOf, lackedIn, statedFields, type Copies } from './copies.js';
-import { isInPlan, type Goal } from './goal.js';
-import { pausingOf, whyMissed } from './pauses.js';
+import { beforeApply, isInPlan, type Goal } from './goal.js';
+import { outlastingPause, pausingOf, whyMissed } from './pauses.js';
 
 export interface Standing extends ActionStatus {
   /** The fields of the goal that some copy lacks. */
@@ -39,7 +39,7 @@ function differences(
 /** For an action whose values are all as wanted. */
 function doneOrWaiting(goal: Goal, values: ActionValues | null): Verdict {
   const { waiting } = pausingOf(goal, values);
-  if (!waiting) return ['done'];
+  if (!waiting) return ['done', values !== null && outlastingPause(goal, values)];
   const { from, runAfter, runBefore } = waiting;
   return [
     'waiting',
@@ -52,6 +52,13 @@ function whyUnpaused(goal: Goal, values: ActionValues | null): string | undefine
   return resumesAt ? `It is due to be paused until ${resumesAt}.` : refusal;
 }
 
+/** A window that was missed must not hide the next one. */
+function missedIn(goal: Goal, values: ActionValues | null): Verdict | undefined {
+  const missed = values && whyMissed(goal, values);
+  const [status, ...reasons] = doneOrWaiting(goal, values);
+  return missed ? ['missed', missed, ...(status === 'waiting' ? reasons : [])] : undefined;
+}
+
 function afterApply(goal: Goal, values: ActionValues | null): Verdict {
   if (lackedIn(goal, values).length === 0 && !goal.refusal) return doneOrWaiting(goal, values);
   const fate = values ? `does not ${goal.after ? 'make the change' : 'remove it'}` : 'deletes it';
@@ -61,6 +68,12 @@ function afterApply(goal: Goal, values: ActionValues | null): Verdict {
     differences(goal, values),
     goal.refusal ?? whyUnpaused(goal, values),
   ];
+}
+
+/** A source that has neither the old values nor the new ones has had a person's change. */
+function sourceDifferences(goal: Goal): string {
+  const stray = differences(goal, sourceValues(goal.action), goal.before);
+  return stray && `Its source has been changed since. ${stray}`;
 }
 
 function untouched(goal: Goal, values: ActionValues | null): Verdict {
@@ -85,8 +98,8 @@ function bySourceAlone(goal: Goal, { lacks }: Copies): Verdict {
 
 function byAllCopies(goal: Goal, { applied, lacks }: Copies): Verdict {
   const { action, after, recorded, refusal } = goal;
-  const missed = applied && whyMissed(goal, applied);
-  if (missed) return ['missed', missed];
+  const missed = missedIn(goal, applied);
+  if (missed) return missed;
   const isInSource = lacks.source?.length === 0 && showsInSource(goal);
   // An action that AWS has lost by itself is no sign that its removal has begun.
   const isOnlyLost = !after && !recorded && !isInSource && action.stored !== null;
@@ -95,7 +108,8 @@ function byAllCopies(goal: Goal, { applied, lacks }: Copies): Verdict {
   if (isInAws && lacks.source?.length)
     return [
       'owed',
-      'The next apply would undo it. Merge the edits, or run the migration with --write-config.',
+      sourceDifferences(goal),
+      `The next apply would undo it. To keep it, merge the edits${goal.after ? ', or run the migration with --write-config' : ''}.`,
     ];
   if (isInAws && !lacks.state?.length) return doneOrWaiting(goal, applied);
   return isInSource ? ['unapplied', isInAws && 'Only its state lacks the change.'] : untouched(goal, applied);
@@ -114,20 +128,22 @@ export function standingOf(goal: Goal, inProgram?: boolean): Standing {
   const { action, forecast } = goal;
   if (isInPlan(action)) {
     const values = forecast.applied.action(memberName(action)) ?? null;
-    return standing(goal, afterApply(goal, values), lackedIn(goal, values));
+    const verdict = missedIn(goal, beforeApply(action, forecast)) ?? afterApply(goal, values);
+    return standing(goal, verdict, lackedIn(goal, values));
   }
   const copies = copiesOf(goal, inProgram);
   const { lacks } = copies;
   const unasked = action.isStateless
     ? 'Neither its state nor AWS was read.'
     : 'AWS was not asked, so its state stands in.';
-  const unseen = [
+  const remarks: (string | false)[] = [
+    !copies.applied && action.stored !== null && goal.after !== null && 'It is gone from AWS.',
     action.live.status === 'unknown' && unasked,
     !lacks.source && 'What its source says is not known.',
   ];
   return standing(
     goal,
-    [...(lacks.aws ? byAllCopies : bySourceAlone)(goal, copies), ...unseen],
+    [...(lacks.aws ? byAllCopies : bySourceAlone)(goal, copies), ...remarks],
     ACTION_FIELDS.filter((field) => Object.values(lacks).some((fields) => fields?.includes(field))),
   );
 }

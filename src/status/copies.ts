@@ -63,6 +63,17 @@ function lackedBySource(goal: Goal): Lacks {
     return isSeen && lackedIn(goal, action.isRemoved ? null : sourceValues(action));
   }
   const [stated, owed] = [statedFields(goal), owedChanges(action, forecast.now)];
+  // An apply takes away a start that the source neither has nor ignores, and the pause with it.
+  const live = liveValues(action.live);
+  const start =
+    live && goal.pauses.length > 0 && pausedUntil(action.kind, live, forecast.now) && live.startTime;
+  const isDeclared = action.declared.startTime !== undefined;
+  if (
+    start &&
+    isStartExposed(action) &&
+    (isDeclared ? sourceValues(action).startTime !== start : touches(owed, 'startTime'))
+  )
+    return ['startTime'];
   const known = stated.filter((field) => action.declared[field] !== undefined);
   const unmet = lackedIn(goal, sourceValues(action)).filter((field) => known.includes(field));
   const lacking = stated.filter(

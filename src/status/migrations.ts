@@ -9,7 +9,7 @@ import { isSettled, type ActionStatus } from '../model/status.js';
 import { fieldsIn, type ActionValues } from '../model/values.js';
 import { hasValues } from '../schedule/same-value.js';
 import type { Standing } from './action.js';
-import type { Goal } from './goal.js';
+import { isInPlan, type Goal } from './goal.js';
 
 /** One migration, held against a scan. */
 export interface Compared {
@@ -70,11 +70,21 @@ export function statusOfAbsent(
   { states, forecasts, stateless }: Scanned,
 ): ActionStatus | undefined {
   const { address, name, target, account, region, after, recordedAt } = recorded;
+  const forecast = forecasts.find(
+    ({ parent }) =>
+      parent.name === target &&
+      parent.account === (account ?? parent.account) &&
+      parent.region === (region ?? parent.region),
+  );
+  // A plan does not say which var files it was made with.
+  const isOnItsTarget = (source: string): boolean =>
+    forecast?.family.actions.some((action) => action.source === source && isInPlan(action)) === true;
   const state = states.find(({ source }) => {
     const { root, inputs } = migration.rootOf(source);
     return root === null
       ? source === recorded.source
-      : root === recorded.root && (source === recorded.source || inputs.join() === recorded.inputs.join());
+      : root === recorded.root &&
+          (source === recorded.source || inputs.join() === recorded.inputs.join() || isOnItsTarget(source));
   });
   if (!state) return undefined;
   const { source } = state;
@@ -88,12 +98,6 @@ export function statusOfAbsent(
   }
   if (stateless.has(source))
     return { source, address, status: 'unapplied', reason: 'Neither its state nor AWS was read.' };
-  const forecast = forecasts.find(
-    ({ parent }) =>
-      parent.name === target &&
-      parent.account === (account ?? parent.account) &&
-      parent.region === (region ?? parent.region),
-  );
   const member = forecast?.members.find((one) => one.name === name);
   if (member?.subjects.length)
     return { source, address, status: 'superseded', reason: 'Its name has gone to another action since.' };

@@ -2,9 +2,17 @@
 import { nextRun, secondBefore } from '../forecast/runs.js';
 import { isVolatile, windowOf } from '../kinds/index.js';
 import { attempt, Unmet } from '../migrate/operations/operation.js';
-import { liesAhead, pausing, windowsOf, windowsWithRuns, type Pausing } from '../migrate/pauses.js';
+import {
+  liesAhead,
+  pauseBeyond,
+  pausing,
+  windowsOf,
+  windowsWithRuns,
+  type Pausing,
+} from '../migrate/pauses.js';
 import { toInstant } from '../model/instant.js';
 import { declaredValue } from '../model/resource.js';
+import { compareText } from '../model/text.js';
 import type { ActionValues, Instant } from '../model/values.js';
 import { afterPut } from '../schedule/start.js';
 import type { Goal } from './goal.js';
@@ -24,11 +32,13 @@ export function pausingOf(
 
 /** The starts that migrations gave the action, each with the time of its run. */
 function startsWritten({ action }: Goal): { start: Instant; at: Instant }[] {
-  return (action.written ?? []).flatMap(({ field, to, at, isRepair }) =>
-    field === 'startTime' && typeof to === 'string' && !isRepair
-      ? { start: to, at: toInstant(Date.parse(at)) }
-      : [],
-  );
+  return (action.written ?? [])
+    .flatMap(({ field, to, at, isRepair }) =>
+      field === 'startTime' && typeof to === 'string' && !isRepair
+        ? { start: to, at: toInstant(Date.parse(at)) }
+        : [],
+    )
+    .sort((left, right) => compareText(left.at, right.at));
 }
 
 /** AWS keeps no history of a start. So a window that has begun counts as skipped only if a journal or the start itself shows that. */
@@ -55,6 +65,10 @@ function missedWindow(goal: Goal, values: ActionValues): string | undefined {
     if (late && isInTime)
       return `Its pause from ${firstRun} was lifted, and made again only at ${late.at}. A run before then may have taken place.${remedy}`;
     if (late) return `Its run at ${firstRun} was not skipped: it was paused only at ${late.at}.${remedy}`;
+    // A start that AWS moves on shows a pause only while that lasts.
+    const isShown = until > now || !isVolatile(action, 'startTime');
+    if (isInTime && isShown && written.at(-1)?.start === start && (values.startTime ?? '') < (start ?? ''))
+      return `Its pause from ${firstRun} has been lifted, so a run in the window may have taken place.${remedy}`;
     // AWS itself moves a start on to the resumption, once the last run in the window has taken place.
     const isMovedOn = isVolatile(action, 'startTime') && start === nextRun(kind, unpaused, now);
     if (!isInTime && (start === null || values.startTime !== start || isMovedOn))
@@ -83,4 +97,13 @@ export function whyMissed(goal: Goal, values: ActionValues): string | undefined 
   return passed && !(recorded && isVolatile(action, 'startTime'))
     ? `Its pause until ${passed.until} has passed, and nothing shows that it was made. ${ELSEWHERE}`
     : missedWindow(goal, values);
+}
+
+/** A start never moves back, so a pause that was shortened in the steps still stands in AWS. */
+export function outlastingPause(
+  { action, forecast: { now }, pauses }: Goal,
+  values: ActionValues,
+): string | false {
+  const standing = pauseBeyond(action, values, pauses, now);
+  return standing !== null && `It stays paused until ${standing.until}, which is later than the steps ask.`;
 }

@@ -85,3 +85,45 @@ test('a removal leaves the comment that opens its file', async () => {
   await run(saved([{ select: { name: 'a' }, remove: true }]));
   expect(read('main.tf')).toMatch(/^# SPDX-License-Identifier: MIT\n+resource "\w+" "b"/);
 });
+
+test('a conflict inside one entry that was resolved by keeping both sides is an error with its line', async () => {
+  const { run, saved, read, write } = await estate([morning()]);
+  await run(saved([{ shift: '-30m' }]));
+  write('m.lock.json', read('m.lock.json').replace(/^ +"source".*\n/m, '$&$&'));
+  await expect(run('m.yaml')).rejects.toMatchObject({
+    code: 'invalid-record',
+    message: expect.stringContaining('repeats a key at line 7'),
+  });
+});
+
+test('a migration that was renamed without its record is refused', async () => {
+  const { run, saved, write, cwd } = await estate([morning()]);
+  write('packages.lock.json', '{}');
+  await run(saved([{ shift: '-30m' }]));
+  renameSync(join(cwd, 'm.yaml'), join(cwd, 'early.yaml'));
+  await expect(run('early.yaml')).rejects.toThrow('rename that record to early.lock.json');
+});
+
+test.for([
+  [{ shift: '-30m' }, { shift: '30m' }],
+  [{ set: { maxSize: 20 } }, { set: { maxSize: 30 } }],
+])('another run of %o does not undo a later migration', async ([first, second]) => {
+  const { run, saved } = await estate([morning()]);
+  await run(saved([first], 'm/1.yaml'));
+  await run(saved([second], 'm/2.yaml'));
+  expect(await run('m/1.yaml')).toMatchObject({
+    puts: [],
+    held: {},
+    said: expect.stringContaining('m/2.lock.json shows'),
+  });
+});
+
+test.for([
+  ['its source', { written: { end_time: '2031-06-01T00:00:00Z' } }, {}],
+  ['AWS', {}, { via: 'source' }],
+])('an ended action that %s has extended is not removed', async ([place, more, route]) => {
+  const { aws, planFor } = await estate([morning(4, { end_time: '2030-12-01T00:00:00Z', ...more })]);
+  if (place === 'AWS') aws.targetActions.update('a', { endTime: '2031-06-01T00:00:00Z' });
+  const { plan, held } = await planFor([{ select: { ended: true }, remove: true }], route);
+  expect([plan.entries, held.a]).toEqual([[], expect.stringContaining(`By the values in ${place}`)]);
+});

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { status } from '../../src/index.js';
@@ -41,7 +42,7 @@ test('todo says what holds an action back, or that it has been changed since', a
   await run(file);
   aws.targetActions.update('b', { schedule: 'cron(0 9 * * ? *)' });
   expect(await statuses(file)).toEqual([
-    expect.stringMatching(/^a todo: It is held back. One expression cannot shift/),
+    expect.stringMatching(/^a todo: It is held back under --via aws. One expression cannot shift/),
     expect.stringMatching(/^b todo: .*changed since it was recorded/),
   ]);
 });
@@ -137,7 +138,74 @@ test('the last line counts the recorded actions that no target has, and --strict
   const { code, stdout } = await ofOneRoot();
   expect([code, stdout.replace(/\s+/g, ' ')]).toEqual([
     0,
-    expect.stringContaining('2 done, but 1 recorded action of m.yaml is not among these targets.'),
+    expect.stringContaining('2 done, but 1 recorded action of m.yaml went unchecked.'),
   ]);
   expect((await ofOneRoot('--strict')).code).toBe(2);
 });
+
+test('a status that could check nothing is no success, and a mistyped key does not hide a migration', async () => {
+  const { cwd, run, saved, write } = await estate({ a: pair(), b: [action('b', 'cron(0 8 * * ? *)', 1)] });
+  await run(saved([{ select, scale: { maxSize: 2 } }], 'm/1.yaml'));
+  expect(await status({ cwd, steps: 'm', targets: ['b'] })).toMatchObject({
+    ok: false,
+    migrations: [{ actions: [], unchecked: 1 }],
+  });
+  write('m/2.yaml', 'version: 1\nstep: []\n');
+  await expect(status({ cwd, steps: 'm' })).rejects.toThrow('m/2.yaml:2');
+});
+
+const FREEZE = [
+  { select: { direction: 'down' }, pause: { from: '2031-01-29T00:00:00Z', until: '2031-02-01T00:00:00Z' } },
+];
+const onTarget = () => [action('open', 'cron(0 8 * * ? *)', 6), action('close', 'cron(0 20 * * ? *)', 2)];
+
+test("a target's freeze that was lifted for good stays missed after its window", async () => {
+  const { aws, run, saved, statuses } = await estate(onTarget());
+  vi.setSystemTime(new Date('2031-01-28T21:00:00Z'));
+  await run(saved(FREEZE));
+  vi.setSystemTime(new Date('2031-02-05T00:00:00Z'));
+  expect(await statuses('m.yaml')).toEqual(['close done']);
+  aws.targetActions.update('close', { startTime: null });
+  expect(await statuses('m.yaml')).toEqual([expect.stringMatching(/^close missed: .* has been lifted/)]);
+});
+
+test('a pause whose start is no longer ignored is owed', async () => {
+  const { run, saved, statuses, read, write } = await estate(onTarget());
+  const source = read('main.tf');
+  vi.setSystemTime(new Date('2031-01-28T21:00:00Z'));
+  await run(saved(FREEZE));
+  write('main.tf', source);
+  expect(await statuses('m.yaml')).toEqual([expect.stringMatching(/^close owed/)]);
+});
+
+test('a pause that is not due says what will hold it back', async () => {
+  const { statuses } = await estate([schedule('up', '0 8 * * *', 6), schedule('down', '0 20 * * *', 0)]);
+  expect(await statuses([{ ...FREEZE[0], select }])).toEqual([
+    expect.stringMatching(/^up waiting: .*add --allow zero-capacity/),
+  ]);
+});
+
+test('a pause that outlasts its steps is done with a caveat', async () => {
+  const { run, statuses } = await estate(pair());
+  vi.setSystemTime(new Date('2031-01-28T21:00:00Z'));
+  await run(FREEZE);
+  const shorter = [{ ...FREEZE[0], pause: { ...FREEZE[0].pause, until: '2031-01-30T00:00:00Z' } }];
+  expect(await statuses(shorter)).toEqual([
+    expect.stringMatching(/^down done: It stays paused until 2031-02-01T20/),
+  ]);
+});
+
+test.for([
+  ['there', false],
+  ['in another account', true],
+])(
+  'a root whose state was not read is neither passed over nor done, with its actions %s',
+  async ([, isElsewhere]) => {
+    const { aws, cwd, planFor, write } = await estate(pair());
+    rmSync(join(cwd, 'terraform.tfstate'));
+    write('backend.tf', 'terraform {\n  backend "s3" {\n    bucket = "acme"\n    key = "k"\n  }\n}\n');
+    if (isElsewhere) for (const name of ['up', 'down']) aws.groupSchedules.delete(name);
+    expect((await planFor(FREEZE)).held.down).toContain('Its state was not read');
+    expect((await status({ cwd, steps: FREEZE })).ok).toBe(false);
+  },
+);
