@@ -6,7 +6,7 @@ import { unique } from '../model/collections.js';
 import type { Finding } from '../model/finding.js';
 import type { Subject } from '../model/subject.js';
 import { withChanges } from '../model/values.js';
-import { changesTo, landed } from '../schedule/start.js';
+import { changesTo, isRetimed, landed } from '../schedule/start.js';
 import { keptAtZero, ZERO_FOR_GOOD, zeroForGood } from './capacity.js';
 import { isUpdate, type ActionChange } from './change.js';
 import type { Objection } from './objection.js';
@@ -17,7 +17,7 @@ import { sharedStarts, takenStarts } from './starts.js';
 export type ErrorFinder = (
   subjects: readonly Subject[],
   standing?: Simulation,
-) => Pick<Finding, 'rule' | 'address' | 'about' | 'message'>[];
+) => Pick<Finding, 'rule' | 'severity' | 'address' | 'about' | 'message'>[];
 
 /** The resources on a group or target, as they will be once the updates are made in the source, the state and AWS. */
 function subjectsAfter(
@@ -51,7 +51,12 @@ function subjectsAfter(
       ...action.declared,
       ...Object.fromEntries(edits.map(({ field, to }) => [field, { value: to }])),
     };
-    const stored = action.stored && withChanges(action.stored, changes);
+    // The start in state goes with the old expression, and would be forecast as one more run.
+    const isRestarted = isVolatile(action, 'startTime') && isRetimed(update.before, update.after);
+    const stored = action.stored && {
+      ...withChanges(action.stored, changes),
+      ...(isRestarted && { startTime: values.startTime }),
+    };
     return { ...action, neighbours, declared, stored, live: { status: 'found', values } };
   });
   return resource ? [...changed, resource] : changed;
@@ -78,7 +83,7 @@ function newErrors(forecast: Forecast, updates: readonly ActionChange[], errorsI
         type: 'new-error',
         name,
         fault: faultOf(error),
-        reason: `${error.rule} would then report an error on ${error.address}: ${error.message}`,
+        reason: `${error.rule} would then report ${error.severity === 'error' ? 'an error' : 'a warning'} on ${error.address}: ${error.message}`,
       })),
     );
 }

@@ -4,6 +4,7 @@ import type { Finding } from '../model/finding.js';
 import type { Settings } from '../model/settings.js';
 import type { Instant } from '../model/values.js';
 import { applyIgnores } from '../settings/ignores.js';
+import collidingActions from './colliding-actions.js';
 import { fromCustom, type CustomRule } from './custom.js';
 import { indexFleet } from './fleet.js';
 import { RULES } from './index.js';
@@ -38,12 +39,15 @@ export function errorFinder(settings: Settings, choice: RuleChoice, now: Instant
   const rules = allRules(choice).filter(
     ({ id, needs }) => needs !== 'history' && settings.rules?.[id] !== 'off',
   );
+  // A shared minute leaves the sizes to chance, so no change may bring one about, though a scan only warns of it.
+  const isFault = ({ rule, severity }: Finding): boolean =>
+    severity === 'error' || (rule === collidingActions.id && settings.rules?.[rule] === undefined);
   return (subjects, standing) => {
     const context = { now, fleet: indexFleet(subjects, now), expectations: settings.expect, standing };
     const found = subjects.flatMap((subject) =>
       judge(subject, rules, context).map((finding) => ({ ...finding, fingerprint: '' })),
     );
     const { kept } = applyIgnores(graded(found, settings), settings.ignore ?? [], now);
-    return kept.filter(({ severity }) => severity === 'error');
+    return kept.filter(isFault);
   };
 }
