@@ -148,8 +148,10 @@ export async function variantsOf(root: Root): Promise<Root[]> {
       all,
     )),
   ];
-  // With no file named, each state has one run: a lone file leaves the run without it. A root with no state was checked with every file.
-  const areCovered = own.length === 0 && (Math.max(runs.length, 2) <= coverage.states || !coverage.hasState);
+  // With no file named, each state has one run: a lone file leaves the run without it. A root with no state was checked with every file,
+  // unless a `--var` picked one run.
+  const wasTriedWithEach = !coverage.hasState && !options.given?.flags?.length && !root.lacking?.length;
+  const areCovered = own.length === 0 && (Math.max(runs.length, 2) <= coverage.states || wasTriedWithEach);
   const byFile = (areCovered ? [] : runs).map((file) => {
     const replaced = rivalOf(file, own, all);
     const files = replaced ? own.map((other) => (other === replaced ? file : other)) : [file];
