@@ -2,7 +2,13 @@ import { openEnvironment } from '../environment/open.js';
 import { shareOf } from '../journal/against-plan.js';
 import { DataFolder } from '../journal/data-folder.js';
 import { readRuns } from '../journal/runs.js';
-import { baseOfUndo, findUndoable, type RunChoice, type Undoable } from '../journal/undoable.js';
+import {
+  baseOfUndo,
+  cutOffBefore,
+  findUndoable,
+  type RunChoice,
+  type Undoable,
+} from '../journal/undoable.js';
 import { lookContext, type LookContext } from '../look/context.js';
 import { isPreviewed } from '../model/plan.js';
 import type { RollbackPreview, RunResult } from '../model/results.js';
@@ -46,10 +52,12 @@ export async function rollBackRun(options: RollbackOptions): Promise<RunResult> 
       record: recordOf(unit[0].planned?.unit ?? unit[0].source),
     }));
     const results = await writeUnits(run, [units], options.maxFailures);
-    return runResult(
+    const result = runResult(
       run.id,
       results.sort((a, b) => compareText(a.source, b.source)),
     );
+    const left = await cutOffBefore(folder, run.runs, undoable);
+    return { ...result, ...left, ok: result.ok && !left.cutOff };
   } finally {
     await run.journal.close();
   }
@@ -71,5 +79,10 @@ export async function previewUndo(options: RollbackOptions): Promise<RollbackPre
   }
   const { undoable, env, folder, runs } = await choose({ ...options, run: options.run });
   const review = await reviewUndo(lookContext(env, folder, runs, options), undoable);
-  return { ...runResult(undoable.run.run), ...review, ok: review.refusals.length === 0 };
+  return {
+    ...runResult(undoable.run.run),
+    ...review,
+    ...(await cutOffBefore(folder, runs, undoable)),
+    ok: review.refusals.length === 0,
+  };
 }

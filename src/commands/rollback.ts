@@ -1,4 +1,4 @@
-import { listRuns, previewRollback, rollback } from '../library/runs.js';
+import { listRuns, previewRollback, rollback, undoCommand } from '../library/runs.js';
 import { SchedfixError } from '../model/errors.js';
 import { renderJson } from '../report/json.js';
 import { renderRun, renderRuns } from '../report/text/run.js';
@@ -65,7 +65,11 @@ export default defineCommand({
     }
     // Another run may have become the latest while the question stood.
     const result = await rollback({ ...options, run: preview?.run ?? named });
-    terminal.print(isJson ? renderJson(result) : renderRun(result, [], style));
-    return result.ok ? 0 : 1;
+    const next = (result.cutOff ?? []).map(
+      ({ run }) => ['To undo that too', undoCommand(run, options)] as const,
+    );
+    terminal.print(isJson ? renderJson(result) : renderRun(result, next, style));
+    if (result.states.some(({ status }) => status !== 'ok')) return 1;
+    return result.ok ? 0 : 2;
   },
 });

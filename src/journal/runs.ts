@@ -127,11 +127,17 @@ export async function readRuns(folder: DataFolder): Promise<PastRun[]> {
   return runs.sort((left, right) => compareText(right.appliedAt, left.appliedAt));
 }
 
-/** The migration file of each run, where its plan names one. */
-export function migrationsOf(folder: DataFolder, runs: readonly PastRun[]): Promise<(string | null)[]> {
+/** What each run's plan says of its migration file and its route. */
+export function originsOf(
+  folder: DataFolder,
+  runs: readonly PastRun[],
+): Promise<Pick<RunSummary, 'migration' | 'via'>[]> {
   return pLimit(RUNS_AT_ONCE).map(runs, async ({ run }) => {
-    const origin = (await keptPlan(folder, run))?.origin;
-    return origin?.type === 'migration' ? origin.file : null;
+    const { origin, via } = (await keptPlan(folder, run)) ?? {};
+    return {
+      ...(origin?.type === 'migration' && origin.file && { migration: origin.file }),
+      ...(via && { via }),
+    };
   });
 }
 

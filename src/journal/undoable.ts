@@ -5,10 +5,12 @@ import { SchedfixError } from '../model/errors.js';
 import { matchesGlob } from '../model/glob.js';
 import type { Location } from '../model/location.js';
 import type { Entry, Plan } from '../model/plan.js';
+import type { RunResult } from '../model/results.js';
 import { compareText, didYouMean } from '../model/text.js';
 import { isOwnShare } from './against-plan.js';
 import { DataFolder } from './data-folder.js';
 import { placeOf, type Progress } from './history.js';
+import { livenessOf } from './liveness.js';
 import { keptPlan, lastApplied, type PastRun } from './runs.js';
 
 /** One state or file of a run. */
@@ -93,6 +95,30 @@ export async function findUndoable(
     unit.some(isNamed) && isOwnShare(name, plan, options) ? [unit] : [],
   );
   return { run, plan, units };
+}
+
+/** A kill between two units leaves none half done, so only the journal's missing end shows it. */
+function wasCutOff({ journals, status }: PastRun): boolean {
+  const last = journals.findLast(({ header }) => header.command === 'apply');
+  return status === 'interrupted' || (last !== undefined && ['killed', 'unknown'].includes(livenessOf(last)));
+}
+
+/** The runs right before this one that were cut off at the same task, and still have writes. Undoing this one alone leaves those. */
+export async function cutOffBefore(
+  folder: DataFolder,
+  runs: readonly PastRun[],
+  { run, plan }: Undoable,
+): Promise<Pick<RunResult, 'cutOff'>> {
+  const taskOf = (one: Plan | null): string | null =>
+    one?.origin?.type === 'migration' ? (one.origin.file ?? '') : null;
+  const cutOff = [];
+  for (const earlier of runs.slice(runs.findIndex((one) => one.run === run.run) + 1)) {
+    const sources = earlier.sources.filter((source) => earlier.progress.get(source)?.writes.length);
+    if (sources.length === 0) continue;
+    if (!wasCutOff(earlier) || taskOf(await keptPlan(folder, earlier.run)) !== taskOf(plan)) break;
+    cutOff.push({ run: earlier.run, sources });
+  }
+  return cutOff.length > 0 ? { cutOff } : {};
 }
 
 /** The folder that the paths of what is to be undone start from. */

@@ -3,7 +3,7 @@ import type { ApplyOptions } from '../apply/apply.js';
 import type { RollbackOptions } from '../apply/rollback.js';
 import type { RunOptions } from '../apply/run.js';
 import { DataFolder, dataFileName } from '../journal/data-folder.js';
-import { migrationsOf, readRuns } from '../journal/runs.js';
+import { originsOf, readRuns } from '../journal/runs.js';
 import type { Plan } from '../model/plan.js';
 import type { ApplyPreview, RollbackPreview, RunResult, RunSummary } from '../model/results.js';
 import { checked } from './check.js';
@@ -50,10 +50,10 @@ export async function previewRollback(
 export async function listRuns(options: RunOptions = {}): Promise<RunSummary[]> {
   const folder = await DataFolder.open(options);
   const runs = await readRuns(folder);
-  const files = await migrationsOf(folder, runs);
+  const origins = await originsOf(folder, runs);
   return runs.map(({ run, appliedAt, status, sources }, index) => ({
     ...{ run, appliedAt, status, sources },
-    ...(files[index] && { migration: files[index] }),
+    ...origins[index],
   }));
 }
 

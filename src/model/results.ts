@@ -112,6 +112,8 @@ export interface RunResult {
   readonly outcomes: readonly Outcome[];
   /** The changes that the plan left out. */
   readonly heldBack: readonly HeldBack[];
+  /** For a rollback: the runs that were cut off, that this one took over from, and that are not undone. `ok` is then false. */
+  readonly cutOff?: readonly Pick<RunSummary, 'run' | 'sources'>[];
 }
 
 /** Why `apply` or `rollback` would refuse an entry. */
@@ -160,6 +162,8 @@ export interface RunSummary {
   readonly sources: readonly string[];
   /** The migration file that it was planned from, if any. */
   readonly migration?: string;
+  /** Set where it edited only the source. */
+  readonly via?: 'source';
 }
 
 /** Whether every state was read, and checked in full. Under `strict`, also whether nothing is unknown or unread. */

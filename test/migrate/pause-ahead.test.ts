@@ -180,3 +180,33 @@ test('the review warns where an apply would reset the sizes', async () => {
     'An apply during the pause would reset the sizes of aws_autoscaling_group.web',
   );
 });
+
+test.for(['undone', 'over', 'lifted in AWS'])(
+  'a start stays under ignore_changes until a later pause is %s',
+  async (end) => {
+    const { aws, cwd, run, saved, read } = await estate(target());
+    const [file, source] = [saved(FREEZE), read('main.tf')];
+    const prepared = (await run(file, { via: 'source' })).run;
+    at('2031-01-28T21:00:00Z');
+    const paused = (await run(file, { writeConfig: false })).run;
+    const { ok, outcomes } = await rollback({ cwd, run: prepared });
+    expect([ok, outcomes[0].error.message]).toEqual([
+      false,
+      expect.stringContaining(`undo that run first (schedfix rollback ${paused})`),
+    ]);
+    expect(read('main.tf')).toContain('ignore_changes = [start_time]');
+    if (end === 'undone') await rollback({ cwd, run: paused });
+    else if (end === 'over') at('2031-02-02T00:00:00Z');
+    else aws.targetActions.update('close', { startTime: null });
+    expect([(await rollback({ cwd, run: prepared })).ok, read('main.tf')]).toEqual([true, source]);
+  },
+);
+
+test("the pause of another block's action does not stand in the way of that rollback", async () => {
+  const extra = '  lifecycle {\n    ignore_changes = [start_time]\n  }\n';
+  const other = action('other', 'cron(0 9 * * ? *)', 3, { resourceId: 'service/c/other', extra });
+  const { cwd, run } = await estate([...target(), other]);
+  const prepared = await run([{ select: { name: 'close' }, pause: WINDOW }], { via: 'source' });
+  expect((await run([{ select: { name: 'other' }, pause: { until: WINDOW.until } }])).puts).toHaveLength(1);
+  expect(await rollback({ cwd, run: prepared.run })).toMatchObject({ ok: true });
+});

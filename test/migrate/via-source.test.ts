@@ -1,7 +1,7 @@
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { apply, plan, rollback } from '../../src/index.js';
+import { apply, listRuns, plan, rollback } from '../../src/index.js';
 import { cli } from '../support/cli.js';
 import { action, estate, schedule } from './estate.js';
 
@@ -132,4 +132,96 @@ test('a repair makes its edits, and holds back what only a write mends', async (
     state,
     [],
   ]);
+});
+
+describe('a rise and a fall in the same minute', () => {
+  const pair = () => [action('open', 'cron(0 5 * * ? *)', 4), action('close', 'cron(0 22 * * ? *)', 1)];
+  const steps = [{ select: { name: 'open' }, shift: '-7h' }];
+
+  test.for(['aws', 'source', 'source with no state'])('are held back via %s', async (route) => {
+    const { cwd, planFor, saved } = await estate(pair());
+    if (route.endsWith('no state')) rmSync(join(cwd, 'terraform.tfstate'));
+    const options = { allow: ['skipped-run'], ...(route !== 'aws' && OFFLINE) };
+    const { plan, held } = await planFor(saved(steps), options);
+    expect(plan.entries).toEqual([]);
+    expect(held.open).toMatch(/colliding-actions would then report a warning.*same minute as "close"/);
+    expect((await planFor(saved([{ ...steps[0], shift: '-6h55m' }]), options)).held).toEqual({});
+  });
+
+  test('hold nothing back where they met before, or the settings accept it', async () => {
+    const met = await estate([action('open', 'cron(0 22 * * ? *)', 4), pair()[1]]);
+    expect((await met.planFor([{ set: { maxSize: 30 } }], OFFLINE)).held).toEqual({});
+    const settings = 'version: 1\nrules:\n  colliding-actions: warning\n';
+    const { planFor, saved } = await estate(pair(), { 'schedfix.yaml': settings });
+    expect((await planFor(saved(steps), OFFLINE)).held).toEqual({});
+  });
+});
+
+/** One root with no state, and a var file for each of two environments. */
+async function environments(written, values = { prod: '', staging: '' }) {
+  const name = { hcl: '"${var.env}-open"' };
+  const resource_id = { hcl: '"service/c/${var.env}"' };
+  const files = Object.entries(values).map(([env, more]) => [`${env}.tfvars`, `env = "${env}"\n${more}`]);
+  const made = await estate(
+    [action('open', 'cron(0 7 * * ? *)', 10, { written: { name, resource_id, ...written } })],
+    {
+      'variables.tf': 'variable "env" {}\nvariable "cron" {\n  default = null\n}\n',
+      ...Object.fromEntries(files),
+    },
+  );
+  rmSync(join(made.cwd, 'terraform.tfstate'));
+  return made;
+}
+
+test('under --var, a literal that the run of another var file shares is not edited', async () => {
+  const { cwd, saved, read } = await environments({});
+  const [file, source] = [
+    saved([{ select: { name: 'staging-open' }, set: { minSize: 1 } }]),
+    read('main.tf'),
+  ];
+  const args = ['migrate', file, '--via', 'source', '--offline', '--yes', '--var', 'env=staging'];
+  const { code, stdout, stderr } = await cli(args, { cwd });
+  expect([code, read('main.tf')]).toEqual([2, source]);
+  expect((stdout + stderr).replace(/\s+/g, ' ')).toMatch(/also changes .* in the var file prod\.tfvars/);
+});
+
+test('the rollback of a run that took over from a killed one names that one, and exits 2', async () => {
+  const open = (resourceId) => [action('open', 'cron(0 7 * * ? *)', 5, { resourceId })];
+  const { cwd, run, saved, read, write } = await estate({ a: open('service/c/a'), b: open('service/c/b') });
+  const [file, source] = [saved([{ shift: '-30m' }]), read('a/main.tf')];
+  const killed = (await run(file, { ...OFFLINE, targets: ['a'] })).run;
+  // A kill after the edit leaves a journal that stops there, of a process that has gone.
+  const folder = join('.schedfix', 'runs', killed);
+  const journal = join(
+    folder,
+    readdirSync(join(cwd, folder)).find((name) => name.endsWith('.jsonl')),
+  );
+  const [header, ...records] = read(journal)
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const kept = [
+    { ...header, pid: 2 ** 22 + 1 },
+    ...records.filter(({ type }) => !['applied', 'end'].includes(type)),
+  ];
+  write(journal, kept.map((line) => `${JSON.stringify(line)}\n`).join(''));
+  const again = (await run(file, OFFLINE)).run;
+  expect(await listRuns({ cwd })).toMatchObject([
+    { run: again, via: 'source' },
+    { run: killed, status: 'interrupted' },
+  ]);
+  expect((await cli(['rollback', '--list'], { cwd })).stdout).toContain(
+    'b/main.tf  by m.yaml  --via source\n',
+  );
+
+  for (const outcome of ['1 rolled back', '1 already rolled back']) {
+    const { code, stdout } = await cli(['rollback', '--yes'], { cwd });
+    expect(code).toBe(2);
+    expect(stdout).toContain(
+      `${outcome}, but the run ${killed} before it was cut off, and is not undone in a/main.tf.\nTo undo that too: schedfix rollback ${killed}\n`,
+    );
+  }
+  expect((await cli(['rollback', '--dry-run'], { cwd })).stdout).toContain(`the run ${killed} before it`);
+  expect(await rollback({ cwd, run: killed })).toMatchObject({ ok: true });
+  expect([read('a/main.tf'), (await cli(['rollback', '--yes'], { cwd })).code]).toEqual([source, 0]);
 });

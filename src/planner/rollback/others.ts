@@ -2,16 +2,17 @@
 import type { Environment } from '../../environment/open.js';
 import { forOtherRun, undoCommand } from '../../journal/advice.js';
 import { awsWritesOf } from '../../journal/history.js';
-import type { PastRun } from '../../journal/runs.js';
+import { awsWritesIn, keptPlan, type PastRun } from '../../journal/runs.js';
 import type { Touched } from '../../journal/undoable.js';
 import { liveIn, observe } from '../../look/aws.js';
 import type { LookContext } from '../../look/context.js';
 import { partsInAws } from '../../look/parts.js';
 import { SchedfixError } from '../../model/errors.js';
 import { toInstant } from '../../model/instant.js';
-import { awsStepsOf, type AwsStep, type Entry, type Plan } from '../../model/plan.js';
+import { awsStepsOf, wantedBy, type AwsStep, type Entry, type Plan } from '../../model/plan.js';
 import type { Refusal } from '../../model/results.js';
 import { touches, type Field, type FieldChange, type FieldValues, type Instant } from '../../model/values.js';
+import { varFlagsOf } from '../../model/variables.js';
 import { sameValue } from '../../schedule/same-value.js';
 
 const TIMING: readonly Field[] = ['schedule', 'timeZone', 'startTime'];
@@ -45,6 +46,37 @@ export function checkNoLaterRun(
         `The later run ${later.run} ${change ? `changed the ${change.field} of` : 'removed'} ${address}, so undo it first (${undoCommand(later.run, forOtherRun(options))}).`,
       );
   }
+}
+
+/** Refuses to take a start out of `ignore_changes` while a later run's pause stands, since the next apply would lift that pause. */
+export async function exposedPauses(
+  { env, folder, runs, options }: LookContext,
+  { appliedAt }: PastRun,
+  undo: Entry,
+): Promise<Refusal[]> {
+  if (undo.type !== 'configuration' || !undo.proof) return [];
+  const now = toInstant(Date.now());
+  const heeded = wantedBy(undo).flatMap(({ address, heed }) => (heed?.includes('startTime') ? address : []));
+  const isPause = (change: FieldChange): boolean => change.field === 'startTime' && !isOver(change, now);
+  const pauses = runs
+    .flatMap(awsWritesIn)
+    .filter(({ at, isUndone, step }) => at > appliedAt && !isUndone && step.changes.some(isPause));
+  if (heeded.length === 0 || pauses.length === 0) return [];
+  const { sharingBlockWith } = await import('../../sources/terraform/same-block.js');
+  const isExposed = await sharingBlockWith(heeded, undo.proof.roots, env, varFlagsOf(options));
+  const refusals: Refusal[] = [];
+  for (const { run, source, step } of pauses.filter(({ step }) =>
+    isExposed(step.address, step.ref.identity),
+  )) {
+    const { address, ref, changes } = step;
+    const entry = (await keptPlan(folder, run))?.entries.find((one) => one.source === source);
+    const live = entry?.type === 'state' && liveIn(await observe(env, [{ ...entry, steps: [step] }]), ref);
+    // Where that run's plan is lost, its journal stands in for AWS.
+    if (entry && !changes.some((change) => isPause(change) && live && stands(change, live, now))) continue;
+    const message = `The later run ${run} paused ${address}. Without ignore_changes the next apply would lift that pause, so undo that run first (${undoCommand(run, forOtherRun(options))}).`;
+    refusals.push({ source: undo.source, address, code: 'live-changed', message });
+  }
+  return refusals;
 }
 
 /** Refuses to undo half of a migration, where someone else has made the writes that it never got to. */

@@ -8,7 +8,7 @@ import { isMigration, removesAction, type Entry } from '../../model/plan.js';
 import type { Refusal } from '../../model/results.js';
 import { notesOnUnedited, notesOnUnwritten } from '../left-alone.js';
 import { editsIn, editsLeft, reverseFile } from './files.js';
-import { completedByOthers, madeAgain } from './others.js';
+import { completedByOthers, exposedPauses, madeAgain } from './others.js';
 import { reverseState, type Reversed } from './state.js';
 
 /** What undoes one unit. If it is refused whole, it has no entry. */
@@ -69,6 +69,7 @@ export async function planUndo(
   for (const touched of unit) reversed.push({ ...touched, ...(await reverse(context, undoable, touched)) });
   const all = reversed.flatMap(({ entry }) => entry ?? []);
   const refusals = reversed.flatMap((one) => one.refusals);
+  for (const entry of all) refusals.push(...(await exposedPauses(context, run, entry)));
   if (isMigration(plan) && all.some(({ steps }) => steps.length > 0))
     refusals.push(...(await completedByOthers(unit, plan, context.env)));
   const isWhole =

@@ -16,7 +16,7 @@ import {
   stepRemarks,
 } from '../steps.js';
 import { recordSummary, waitingLines } from '../migration.js';
-import { changeCounts, leftOutOfPlan } from './run.js';
+import { changeCounts, cutOffClauses, leftOutOfPlan } from './run.js';
 import { caveatSections, effectLines } from './sections.js';
 import { paragraph, sections, unbroken, type TextStyle } from './style.js';
 
@@ -144,7 +144,12 @@ export function renderRollback(preview: RollbackPreview, style: TextStyle): stri
   return sections([
     ...reviewSections(reviewedEntries(plan), preview, style),
     notices.flatMap(({ message }) => paragraph(style, 0, message, 'note  ')),
-    [`Run ${run}: ${changeCounts(pendingChanges)} to restore${refused}.`],
+    [
+      qualified(
+        `Run ${run}: ${changeCounts(pendingChanges)} to restore${refused}`,
+        cutOffClauses(preview).map(printable),
+      ),
+    ],
   ]);
 }
 

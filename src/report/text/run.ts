@@ -59,6 +59,12 @@ export function leftOutOfPlan({ heldBack, states, outcomes }: RunResult): string
   ];
 }
 
+export function cutOffClauses({ cutOff = [] }: RunResult): string[] {
+  return cutOff.map(
+    ({ run, sources }) => `the run ${run} before it was cut off, and is not undone in ${firstFew(sources)}`,
+  );
+}
+
 /** `next` are the commands that the user may want now, each with its label. */
 export function renderRun(
   result: RunResult,
@@ -66,7 +72,7 @@ export function renderRun(
   style: TextStyle,
 ): string {
   const { run, outcomes, changes } = result;
-  const held = leftOutOfPlan(result).map(printable);
+  const held = [...leftOutOfPlan(result), ...cutOffClauses(result)].map(printable);
   if (run === null) return `${qualified('The plan has nothing to apply', held)}\n`;
   const changesOf = groupBy(changes, ({ source }) => source);
   const tally = Array.from(
@@ -87,7 +93,7 @@ export function renderRun(
 export function renderRuns(runs: readonly RunSummary[], { colors }: TextStyle): string {
   if (runs.length === 0) return 'No runs.\n';
   const width = Math.max(...runs.map(({ status }) => status.length));
-  const line = ({ run, status, sources, migration }: RunSummary): string =>
-    `${colors.bold(run)}  ${words(status).padEnd(width)}  ${sources.length === 1 ? printable(sources.join()) : count(sources.length, 'target')}${migration === undefined ? '' : `  by ${printable(migration)}`}\n`;
+  const line = ({ run, status, sources, migration, via }: RunSummary): string =>
+    `${colors.bold(run)}  ${words(status).padEnd(width)}  ${sources.length === 1 ? printable(sources.join()) : count(sources.length, 'target')}${migration === undefined ? '' : `  by ${printable(migration)}`}${via ? `  --via ${via}` : ''}\n`;
   return runs.map(line).join('');
 }
