@@ -11,7 +11,7 @@ export interface Obstacle {
 }
 
 interface Wanted extends Pick<Repair, 'summary' | 'target' | 'changes' | 'notes'> {
-  readonly subject: Pick<Subject, 'source' | 'address'>;
+  readonly subject: Pick<Subject, 'source' | 'address' | 'varFile'>;
   readonly rule: RuleId | null;
   readonly obstacles: readonly Obstacle[];
 }
@@ -31,6 +31,7 @@ export function holdBack(wanted: Wanted, obstacles = wanted.obstacles): HeldBack
     rule: rule ?? 'migration',
     source: subject.source,
     address: subject.address,
+    ...(subject.varFile !== undefined && { varFile: subject.varFile }),
     summary,
     target,
     changes,

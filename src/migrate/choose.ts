@@ -36,7 +36,8 @@ export interface Migration {
   readonly unread: ReadonlySet<string>;
   /** The standing runs that the data folder has of these very steps. */
   readonly runs: ReadonlySet<string>;
-  readonly rootOf: (source: string) => Pick<RecordedIdentity, 'root' | 'inputs'>;
+  /** `varFile` is one that was guessed. */
+  readonly rootOf: (source: string, varFile?: string) => Pick<RecordedIdentity, 'root' | 'inputs'>;
 }
 
 /** What the steps ask of one action. */
@@ -93,7 +94,7 @@ export class Chooser {
     const { steps, record } = this.#migration;
     const row = { ...listedAction(action, forecast), ...values };
     const identity = this.#identityOf(action, row);
-    const recorded = record?.find(identity, row);
+    const recorded = this.#recordedOf(action, row);
     const isRevised = recorded !== undefined && recorded.steps !== this.hash;
     const startsOver = isRevised && hasRelativeStep(steps);
     const selecting = await this.#stepsTaking(startsOver ? { ...row, ...recorded.before } : row, forecast);
@@ -139,7 +140,7 @@ export class Chooser {
       const keys = unknown.filter((key) => select[key] !== undefined);
       const known = { ...select, ...Object.fromEntries(keys.map((key) => [key, undefined])) };
       if (keys.length > 0 && selects(known, row, this.#now, () => this.#directionOf(row, forecast)))
-        return `Step ${index + 1} selects by ${listOf(keys)}, which its source alone does not show. Add its state to the targets, or select by address.`;
+        return `Step ${index + 1} selects by ${listOf(keys)}, which its source alone does not show. Pass its inputs with --var-file, add its state to the targets, or select by address.`;
     }
     return undefined;
   }
@@ -193,6 +194,15 @@ export class Chooser {
     };
   }
 
+  /** An action under a guessed var file may have been recorded with that file named. */
+  #recordedOf(action: Action, row: ListedAction): RecordedAction | undefined {
+    const [{ record, rootOf }, identity] = [this.#migration, this.#identityOf(action, row)];
+    const named = action.varFile
+      ? record?.find({ ...identity, ...rootOf(action.source, action.varFile) }, row)
+      : undefined;
+    return named ?? record?.find(identity, row);
+  }
+
   /** Another run of an old migration must not undo a later one. Its pauses undo nothing. */
   #unlessSuperseded(taking: Taking[], recorded: RecordedAction, row: ListedAction): Taking[] {
     const [later] = [...this.#migration.neighbours].find(([, other]) => other.supersedes(recorded)) ?? [];
@@ -224,7 +234,7 @@ export class Chooser {
     const earlier = cached(this.#earlierSizes, forecast, () => {
       const entries = forecast.family.actions.flatMap((action) => {
         const row = listedAction(action, forecast);
-        const { before, after } = this.#migration.record?.find(this.#identityOf(action, row), row) ?? {};
+        const { before, after } = this.#recordedOf(action, row) ?? {};
         const sizes = SIZE_FIELDS.filter((field) => after?.[field] !== undefined);
         return before && sizes.length > 0 ? [[memberName(action), pick(before, sizes)] as const] : [];
       });

@@ -15,13 +15,13 @@ import type { PlanContext } from '../plan/context.js';
 import { judgeIntents } from '../plan/objections.js';
 import { withObstacles } from '../plan/obstacles.js';
 import { attributeName } from '../state/attributes.js';
+import { toGuess, type GuessNamer } from './guessed.js';
 import type { Intents } from './intents.js';
 import type { Proposal } from './proposal.js';
 
 export interface MigrationContext extends PlanContext {
   readonly allowsUnedited: boolean;
-  /** For each state whose inputs were guessed, the flags that name them. */
-  readonly guesses: ReadonlyMap<string, readonly string[]>;
+  readonly flagsNamingGuess: GuessNamer;
 }
 
 export interface Assembled {
@@ -89,21 +89,16 @@ function unlessLeft(
 function toSource(
   { proposal: { action, owed }, source }: Intents,
   edit: Candidate['edit'],
-  { writeConfig, guesses, via, ...context }: MigrationContext,
+  { writeConfig, flagsNamingGuess, via, ...context }: MigrationContext,
 ): Obstacle[] {
   if (!edit) return [];
   // Only a value can be left to a person: a scan can tell when that edit is owed.
   const mayBeLeft = via !== 'source' && Boolean(source?.changes.length) && !source?.ignore;
   const allowsUnedited = context.allowsUnedited && mayBeLeft;
   if ('refusal' in edit) {
-    const flags = guesses.get(action.source) ?? [];
+    const flags = flagsNamingGuess(action);
     if (flags.length > 0 && (!allowsUnedited || owed.length > 0))
-      return [
-        {
-          reason: 'Its inputs are only guessed, and a guess justifies no edit.',
-          flag: [...flags, '--write-config'].join(' '),
-        },
-      ];
+      return [toGuess(action, via === 'source' ? flags : [...flags, '--write-config'])];
     if (owed.length > 0) return [{ reason: whyOwed(action, edit.refusal), flag: null }];
     const reason = whyUnedited(action, edit.refusal, via);
     return allowsUnedited ? [] : [{ reason, flag: mayBeLeft ? '--allow unedited-source' : null }];

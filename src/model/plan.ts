@@ -258,6 +258,8 @@ export interface HeldBack {
   readonly rule: RuleId | 'migration';
   readonly source: string;
   readonly address: string;
+  /** The guessed var file that it rests on. */
+  readonly varFile?: string;
   readonly summary: string;
   readonly target: Repair['target'];
   readonly changes: readonly FieldChange[];

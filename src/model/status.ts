@@ -6,6 +6,8 @@ export type MigrationStatus = 'done' | 'todo' | 'unapplied' | 'owed' | 'waiting'
 export interface ActionStatus {
   readonly source: string;
   readonly address: string;
+  /** Without a state, the guessed var file that gives the action. One root may have an action for each file. */
+  readonly varFile?: string;
   readonly status: MigrationStatus;
   /** What is in the way, or what could not be compared. */
   readonly reason: string | null;

@@ -63,6 +63,7 @@ const heldBack = z.object({
   rule: z.enum([...RULE_IDS, 'migration']),
   source: text,
   address: text,
+  varFile: text.optional(),
   summary: text,
   target: z.enum(['state', 'aws', 'configuration']),
   changes,

@@ -7,7 +7,7 @@ import { hashOf, hasRelativeStep, type CheckedStep, type Migration } from '../mi
 import { MigrationRecord } from '../migrate/record.js';
 import { unique } from '../model/collections.js';
 import type { PlanOrigin } from '../model/plan.js';
-import type { RecordFile } from '../model/record.js';
+import type { RecordedAction, RecordFile } from '../model/record.js';
 import type { Survey } from '../scan/survey.js';
 import { folderOf, namedFiles } from '../sources/terraform/variants.js';
 
@@ -18,6 +18,11 @@ export interface MigrationInput {
   readonly record: RecordFile | null;
   /** The other records in its folder. */
   readonly neighbours: readonly RecordFile[];
+}
+
+/** The actions in a migration's record, and in those beside it. */
+export function recordedAround({ record, neighbours }: MigrationInput): RecordedAction[] {
+  return [record ?? [], neighbours].flat().flatMap(({ actions }) => actions);
 }
 
 async function runsOf(
@@ -53,11 +58,13 @@ export async function openMigration(
     neighbours: new Map(neighbours.map(({ file, actions }) => [file, new MigrationRecord(actions)])),
     unread: new Set(surveyed.result.coverage.unread.map(({ path }) => path)),
     runs: new Set(await runsOf(input, surveyed, options)),
-    rootOf(source) {
+    rootOf(source, varFile) {
       const loading = loadings.get(source);
       if (!loading) return { root: null, inputs: [] };
       const { workspace, cwd } = loading.options;
-      const files = namedFiles(loading.options).map((file) => fromHome(resolve(cwd, file)));
+      const files = [...namedFiles(loading.options), ...(varFile ? [varFile] : [])].map((file) =>
+        fromHome(resolve(cwd, file)),
+      );
       return {
         root: fromHome(folderOf(loading)),
         inputs: workspace && workspace !== 'default' ? [workspace, ...files] : files,

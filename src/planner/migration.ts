@@ -1,6 +1,7 @@
 // From a migration's steps to its plan.
 import { listedActions } from '../forecast/list.js';
 import { Chooser, type Migration } from '../migrate/choose.js';
+import { withGuessedHeld } from '../migrate/guessed.js';
 import { migrationIntents } from '../migrate/intents.js';
 import { changesThrough, judgedAhead, waitingPauses } from '../migrate/later.js';
 import { mergeNotices, proposalNotices } from '../migrate/notices.js';
@@ -21,7 +22,7 @@ import { ACTION_FIELDS } from '../model/values.js';
 import { selectsAddress, unmatchedAddresses } from '../scan/select.js';
 import type { Survey } from '../scan/survey.js';
 import { draftEditsFor } from '../sources/draft.js';
-import { openMigration, type MigrationInput } from './migration-input.js';
+import { openMigration, recordedAround, type MigrationInput } from './migration-input.js';
 import {
   lockTableNotices,
   planContext,
@@ -63,8 +64,12 @@ export function checkMatched(code: ErrorCode, unmatched: readonly string[], { st
 }
 
 /** The complaints about names that a state which was not read may yet answer. Any other is an error. */
-function checkNames(migration: Migration, { fleet, result }: Survey, options: MigrationChoices): string[] {
-  const rows = fleet.forecasts().flatMap(listedActions);
+function checkNames(
+  migration: Migration,
+  { fleet, guessed, result }: Survey,
+  options: MigrationChoices,
+): string[] {
+  const rows = [...fleet.forecasts(), ...(guessed?.forecasts() ?? [])].flatMap(listedActions);
   const addresses = rows.flatMap(({ address }) => address ?? []);
   const [inSteps, inFlags] = [
     unmatchedSteps(migration, rows),
@@ -97,6 +102,20 @@ function owedBeside(
     rule === 'owed-edit' && !taken.has(`${source} ${address} ${field ?? ''}`);
 }
 
+/** What the steps would make of the actions in each root whose inputs are guessed, if the guess were right. */
+async function guessedProposals(
+  chooser: Chooser,
+  { guessed, flagsNamingGuess }: Survey,
+  options: MigrationChoices,
+): Promise<Proposal[]> {
+  const proposals: (Proposal | null)[] = [];
+  for (const forecast of guessed?.forecasts() ?? [])
+    for (const action of forecast.family.actions)
+      if (selectsAddress(options, action.address) && flagsNamingGuess(action).length > 0)
+        proposals.push(await proposalViaSource(action, forecast, chooser, options.allow ?? []));
+  return proposals.filter((proposal) => proposal !== null);
+}
+
 /** What the steps make of each action that they select, in every shard, and the entries that carry it out. */
 export async function planMigration(
   chooser: Chooser,
@@ -105,7 +124,8 @@ export async function planMigration(
 ): Promise<Assembled & { readonly proposals: readonly Proposal[] }> {
   const { allow = [], via } = options;
   const context = { ...planContext(surveyed, options), allow };
-  const proposals: Proposal[] = [];
+  const { states, flagsNamingGuess } = surveyed;
+  const sure: Proposal[] = [];
   for (const forecast of surveyed.fleet.forecasts()) {
     chooser.noteUnmanaged(forecast);
     const own: Proposal[] = [];
@@ -115,8 +135,10 @@ export async function planMigration(
         : proposalViaAws(action, forecast, chooser));
       if (proposal) own.push(proposal);
     }
-    proposals.push(...judgedAhead(forecast, withTwinsAlike(own), context));
+    sure.push(...judgedAhead(forecast, withTwinsAlike(own), context));
   }
+  const guessed = via === 'source' ? await guessedProposals(chooser, surveyed, options) : [];
+  const proposals = withGuessedHeld(sure, guessed, flagsNamingGuess);
   const intents = proposals.flatMap((proposal) =>
     isIdle(proposal) ? [] : migrationIntents(proposal, context),
   );
@@ -125,9 +147,11 @@ export async function planMigration(
     surveyed,
     options,
   );
-  const { states, guesses } = surveyed;
   const allowsUnedited = allow.includes('unedited-source');
-  return { proposals, ...assembleUnits(intents, states, { ...context, edits, guesses, allowsUnedited }) };
+  return {
+    proposals,
+    ...assembleUnits(intents, states, { ...context, edits, flagsNamingGuess, allowsUnedited }),
+  };
 }
 
 /** An action that needs no write goes into the record with any unit. With no unit, there is no run to write the record. */
@@ -153,7 +177,7 @@ export async function surveyAndMigrate(input: MigrationInput, options: Migration
   const { origin, record } = input;
   const { allow = [], shard } = options;
   // Which shard a state is in depends on its unit, which is known only once the whole fleet is planned.
-  const { surveyed, context } = await surveyForPlan({ ...options, shard: undefined });
+  const { surveyed, context } = await surveyForPlan({ ...options, shard: undefined }, recordedAround(input));
   const migration = await openMigration(input, surveyed, options);
   const chooser = new Chooser(migration, context.now);
   const { proposals, unitOf, ...all } = await planMigration(chooser, surveyed, options);

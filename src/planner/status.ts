@@ -19,7 +19,7 @@ import { lackedIn, statedFields } from '../status/copies.js';
 import { beforeApply, goalOf, isInPlan, type Goal } from '../status/goal.js';
 import { statusOfAbsent, withSuperseded, type Compared } from '../status/migrations.js';
 import { unexpectedOn } from '../status/unexpected.js';
-import { openMigration, type MigrationInput } from './migration-input.js';
+import { openMigration, recordedAround, type MigrationInput } from './migration-input.js';
 import { checkMatched, planMigration } from './migration.js';
 
 /** Whether each Pulumi program has its change, as far as drafting the edit shows that. */
@@ -88,10 +88,13 @@ async function withHoldBacks(
   const chooser = new Chooser(migration, surveyed.result.now);
   const { heldBack = [] } =
     open.length > 0 ? await planMigration(chooser, surveyed, { ...options, via, writeConfig: true }) : {};
-  const held = groupBy(heldBack, ({ source, address }) => `${source} ${address}`);
-  return actions.map(({ standing: { source, address, status, reason } }) => {
-    const own = { source, address, status, reason };
-    const [obstacle] = (isOpen(own) && held.get(`${source} ${address}`)) || [];
+  const keyOf = ({ source, address, varFile }: Pick<Subject, 'source' | 'address' | 'varFile'>): string =>
+    JSON.stringify([source, address, varFile]);
+  const held = groupBy(heldBack, keyOf);
+  return actions.map(({ goal: { action }, standing: { source, address, status, reason } }) => {
+    const { varFile, isStateless } = action;
+    const own = { source, address, ...(isStateless && varFile && { varFile }), status, reason };
+    const [obstacle] = (isOpen(own) && held.get(keyOf(action))) || [];
     if (!obstacle) return own;
     const why = `It is held back under --via ${via ?? 'aws'}. ${obstacle.reason}`;
     if (obstacle.flag === null) return { ...own, status: 'todo', reason: why };
@@ -174,7 +177,10 @@ export async function surveyStatus(
   shown: readonly MigrationInput[],
   options: ScanOptions,
 ): Promise<StatusResult> {
-  const surveyed = await survey({ ...options, baseline: undefined });
+  const surveyed = await survey(
+    { ...options, baseline: undefined },
+    { recorded: inputs.flatMap(recordedAround) },
+  );
   const { result } = surveyed;
   const hasPlan = result.states.some(
     ({ format }) => format === 'terraform-plan' || format === 'pulumi-preview',

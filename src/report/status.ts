@@ -13,6 +13,10 @@ type Row = Omit<ActionStatus, 'status'> & { readonly status: ActionStatus['statu
 const NO_FILE = 'the migration';
 const NO_ACTION = 'It selects no action in these targets.';
 
+function placeOf({ source, varFile }: Pick<Row, 'source' | 'varFile'>): string {
+  return varFile === undefined ? source : `${source} with ${varFile}`;
+}
+
 function tables({ migrations, unexpected }: StatusResult): { title: string; rows: readonly Row[] }[] {
   const others = unexpected.map((change): Row => ({ ...change, status: 'unexpected' }));
   return [
@@ -63,8 +67,8 @@ function summary(result: StatusResult): string {
 export function renderStatus(result: StatusResult, style: TextStyle): string {
   const { bold, dim, green, red } = style.colors;
   const width = 'superseded'.length;
-  const lines = ({ source, address, status, reason }: Row): string[] => [
-    `  ${(status !== 'unexpected' && isSettled({ status }) ? green : red)(status.padEnd(width))}  ${printable(address)}  ${dim(printable(source))}`,
+  const lines = ({ address, status, reason, ...row }: Row): string[] => [
+    `  ${(status !== 'unexpected' && isSettled({ status }) ? green : red)(status.padEnd(width))}  ${printable(address)}  ${dim(printable(placeOf(row)))}`,
     ...(reason === null ? [] : paragraph(style, width + 4, reason)),
   ];
   return sections([
@@ -80,8 +84,8 @@ export function renderStatus(result: StatusResult, style: TextStyle): string {
 export function renderStatusMarkdown(result: StatusResult): string {
   // A pipe ends a cell even inside a code span.
   const cell = (text: string): string => text.replace(/\\?\|/g, '\\|');
-  const line = ({ source, address, status, reason }: Row): string =>
-    `| ${[status, code(address), code(source), prose(reason ?? '')].map(cell).join(' | ')} |`;
+  const line = ({ address, status, reason, ...row }: Row): string =>
+    `| ${[status, code(address), code(placeOf(row)), prose(reason ?? '')].map(cell).join(' | ')} |`;
   const style = { prose, literal: code };
   return sections([
     ['## schedfix status'],

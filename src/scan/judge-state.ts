@@ -66,13 +66,15 @@ interface Judging {
   readonly context: Context;
   readonly options: ScanOptions;
   readonly selectEdit: SelectEdit;
+  /** Whether schedfix itself has taken a resource out of its source. */
+  readonly isMeantToGo: (subject: Subject) => boolean;
 }
 
 /** The findings on the selected resources of one state, and the report of how fully it was judged. */
 function judgeState(
   known: KnownState,
   examined: readonly Examined[],
-  { rules, context, options, selectEdit }: Judging,
+  { rules, context, options, selectEdit, isMeantToGo }: Judging,
 ): { findings: Finding[]; report: StateReport } {
   const isSelected = ({ address }: { address?: string }): boolean => selectsAddress(options, address);
   // A renamed action is judged under its old address, and selected under either.
@@ -95,7 +97,7 @@ function judgeState(
     }
   }
   const subjects = judged.map(({ subject }) => subject);
-  return { findings, report: stateReport(known, subjects, problems) };
+  return { findings, report: stateReport(known, subjects, problems, isMeantToGo) };
 }
 
 interface JudgedFleet {
@@ -115,7 +117,8 @@ export function judgeFleet(
     expectations,
     options,
     writtenTo,
-  }: Pick<Judging, 'rules' | 'options'> & Omit<Context, 'fleet'> & { writtenTo: WrittenTo },
+    isMeantToGo,
+  }: Pick<Judging, 'rules' | 'options' | 'isMeantToGo'> & Omit<Context, 'fleet'> & { writtenTo: WrittenTo },
   isOwn: (known: KnownState) => boolean,
 ): JudgedFleet {
   const states = knownStates.map((known) => {
@@ -136,6 +139,7 @@ export function judgeFleet(
     context: { now, fleet, expectations },
     options,
     selectEdit: editSelector(knownStates),
+    isMeantToGo,
   };
   const verdicts = states
     .filter(({ known }) => isOwn(known))
@@ -192,13 +196,13 @@ export function notCompared({ code, message }: Problem, address: string): Proble
   return { code, message: `Not compared with AWS. ${message}${offer}`, address };
 }
 
-function noticesOn(judged: readonly Subject[]): Notice[] {
+function noticesOn(judged: readonly Subject[], isMeantToGo: Judging['isMeantToGo']): Notice[] {
   const assumed = unique(
     judged.filter(({ accountAssumed }) => accountAssumed).map(({ place }) => place.account),
   );
   const untouched = judged.filter(({ planned }) => planned === 'none').length;
   const removed = judged.filter(
-    ({ isRemoved, handover, isDeleted }) => isRemoved && !handover && !isDeleted,
+    (subject) => subject.isRemoved && !subject.handover && !subject.isDeleted && !isMeantToGo(subject),
   ).length;
   const handedOver = judged.filter(({ handover }) => handover).length;
   return [
@@ -228,10 +232,11 @@ function stateReport(
   known: KnownState,
   judged: readonly Subject[],
   problems: readonly Problem[],
+  isMeantToGo: Judging['isMeantToGo'],
 ): StateReport {
   const notices = [
     ...known.notices,
-    ...noticesOn(judged),
+    ...noticesOn(judged, isMeantToGo),
     ...(known.state.omitsUnchanged ? [OMITS_UNCHANGED] : []),
   ];
   return {

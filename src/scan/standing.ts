@@ -6,13 +6,16 @@ import { dataFileName, type DataFolder } from '../journal/data-folder.js';
 import { keptPlan, lastApplied, type PastRun } from '../journal/runs.js';
 import { editKey, programKey, standingChanges, type WrittenTo } from '../journal/standing.js';
 import { isAction } from '../kinds/index.js';
+import { groupBy } from '../model/collections.js';
 import { stepId } from '../model/edits.js';
 import { isWithin } from '../model/paths.js';
 import { isPreviewed, wantedBy } from '../model/plan.js';
 import type { Wanted } from '../model/proof.js';
+import type { RecordedAction } from '../model/record.js';
 import type { Declared, Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import type { EditedValue } from '../model/standing.js';
+import type { Subject } from '../model/subject.js';
 import { count, shellWord } from '../model/text.js';
 import type { FieldChange, FieldValues } from '../model/values.js';
 import type { KnownState } from './add-context.js';
@@ -94,6 +97,35 @@ async function valuesInPrograms(
       values.set(programKey(address, field), { file, value: isMade ? to : from });
   }
   return values;
+}
+
+/** Tells the resources that schedfix itself has taken out of their source, as a record or a run that stands shows. */
+export async function removalsBy(
+  recorded: readonly RecordedAction[],
+  states: readonly KnownState[],
+  { folder, runs }: { readonly folder: DataFolder; readonly runs: readonly PastRun[] },
+): Promise<(subject: Subject) => boolean> {
+  const hasEdits = ({ progress }: PastRun, source?: string): boolean =>
+    [...progress].some(
+      ([file, { writes }]) =>
+        file === (source ?? file) && writes.some(({ type }) => type === 'configuration-write'),
+    );
+  const isAnyGone = states.some(({ resources }) => resources.some(({ isRemoved }) => isRemoved));
+  const removals: { source: string; address: string; name?: string | null }[] = recorded.filter(
+    ({ after }) => !after,
+  );
+  for (const past of isAnyGone ? runs.filter((one) => hasEdits(one)) : []) {
+    const entries = (await keptPlan(folder, past.run).catch(() => null))?.entries ?? [];
+    for (const entry of entries)
+      if (entry.type === 'configuration' && hasEdits(past, entry.source))
+        removals.push(...wantedBy(entry).filter(({ isDeclared }) => isDeclared === false));
+  }
+  const byAddress = groupBy(removals, ({ address }) => address);
+  return (subject) =>
+    isAction(subject) &&
+    (byAddress.get(subject.address) ?? []).some(
+      ({ source, name }) => source === subject.source || (Boolean(name) && name === subject.identity?.name),
+    );
 }
 
 /** Where the scan cannot see a value that a migration edited, the run's own files are asked whether they have the edit. */

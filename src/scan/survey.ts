@@ -4,11 +4,13 @@ import { openEnvironment } from '../environment/open.js';
 import { cached, groupBy } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import type { HeldBack } from '../model/plan.js';
+import type { RecordedAction } from '../model/record.js';
 import type { Resource } from '../model/resource.js';
 import { isComplete, type ScanResult, type StateReport } from '../model/results.js';
 import type { LiveMode, ScannedState } from '../model/scanned.js';
 import { isInShard } from '../model/shard.js';
 import type { State } from '../model/state.js';
+import type { Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
 import { errorFinder } from '../rules/errors.js';
 import type { Fleet } from '../rules/fleet.js';
@@ -35,7 +37,7 @@ import {
   selectsForecast,
   unmatchedAddresses,
 } from './select.js';
-import { standingIn } from './standing.js';
+import { removalsBy, standingIn } from './standing.js';
 import { setAsideUnfinished } from './unfinished.js';
 
 /** A scan's result, with the evidence that the planner and the timeline go on from. */
@@ -46,8 +48,10 @@ export interface Survey extends Pick<Surveyed, 'workspacesAround'> {
   readonly fleet: Fleet;
   /** For a plan: the repairs that rest on a guess, and so are not among those of `states`. */
   readonly heldBack: readonly HeldBack[];
-  /** For each state whose inputs were guessed, the flags that name them. */
-  readonly guesses: ReadonlyMap<string, readonly string[]>;
+  /** For a plan: the fleet with the guesses that `fleet` leaves out, if there are any. */
+  readonly guessed: Fleet | null;
+  /** The flags that name the guessed inputs of a resource's root. Empty if none was guessed. */
+  readonly flagsNamingGuess: (resource: Pick<Subject, 'source' | 'varFile'>) => readonly string[];
   readonly errorsIn: ErrorFinder;
   /** For further questions to AWS or the recordings, by state. `null` offline. */
   readonly liveSources: ReadonlyMap<string, LiveSource> | null;
@@ -57,7 +61,7 @@ export interface Survey extends Pick<Surveyed, 'workspacesAround'> {
 /** The phases of a scan, in order: read, add declared values, compare with AWS, judge, select. */
 export async function survey(
   options: ScanOptions & { readonly allow?: readonly string[] },
-  { pin = false } = {},
+  { pin = false, recorded: inRecords = [] }: { pin?: boolean; recorded?: readonly RecordedAction[] } = {},
 ): Promise<Survey> {
   checkScanOptions(options);
   const now = instantOf(options.now);
@@ -103,7 +107,8 @@ export async function survey(
         );
 
   const { writtenTo, notices: onRuns } = await standingIn(states, past, options, env.cwd);
-  const judging = { rules: judgedRules, now, expectations: settings.expect, options, writtenTo };
+  const isMeantToGo = await removalsBy(inRecords, states, past);
+  const judging = { rules: judgedRules, now, expectations: settings.expect, options, writtenTo, isMeantToGo };
   const judged = judgeFleet(states, comparisons, judging, isOwn);
   const sure = states.some(({ guess }) => guess)
     ? judgeFleet(...withoutGuesses(states, comparisons), judging, isOwn)
@@ -157,20 +162,20 @@ export async function survey(
     pin && sure
       ? [sure, withholdGuessed(kept.findings, sure.findings, states, options.allow ?? [])]
       : [judged, { ...kept, heldBack: [] }];
+  const guessing = new Map(states.filter(({ guess }) => guess).map((known) => [known.source, known]));
   const keptBySource = groupBy(usable.findings, (finding) => finding.source);
   return {
     liveMode,
     fleet: evidence.fleet,
     heldBack: usable.heldBack,
     errorsIn: errorFinder(settings, options, now),
-    guesses: new Map(
-      states
-        .filter(({ guess }) => guess)
-        .map((known) => [
-          known.source,
-          flagsNamingGuess(known, known.resources.find(({ varFile }) => varFile)?.varFile),
-        ]),
-    ),
+    guessed: evidence === judged ? null : judged.fleet,
+    flagsNamingGuess({ source, varFile }) {
+      const known = guessing.get(source);
+      return known
+        ? flagsNamingGuess(known, varFile ?? known.resources.find((one) => one.varFile)?.varFile)
+        : [];
+    },
     liveSources:
       liveMode === 'offline' ? null : new Map(states.map((known) => [known.source, liveSourceOf(known)])),
     concurrency: env.concurrency,

@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { apply, listRuns, plan, rollback } from '../../src/index.js';
+import { apply, listRuns, plan, rollback, scan, status } from '../../src/index.js';
 import { cli } from '../support/cli.js';
 import { action, estate, schedule } from './estate.js';
 
@@ -224,4 +224,77 @@ test('the rollback of a run that took over from a killed one names that one, and
   expect((await cli(['rollback', '--dry-run'], { cwd })).stdout).toContain(`the run ${killed} before it`);
   expect(await rollback({ cwd, run: killed })).toMatchObject({ ok: true });
   expect([read('a/main.tf'), (await cli(['rollback', '--yes'], { cwd })).code]).toEqual([source, 0]);
+});
+
+describe('with no state, var files that were not named', () => {
+  const FLAGS = ['--var-file prod.tfvars', '--var-file staging.tfvars'];
+  const cron = 'cron = "cron(0 7 * * ? *)"\n';
+  /** With `isListed`, the var files also say which actions there are. */
+  async function site(isListed) {
+    const written = isListed
+      ? { for_each: { hcl: 'var.cron' }, schedule: { hcl: 'each.value' } }
+      : { schedule: { hcl: 'var.cron' } };
+    const value = isListed ? `cron = { up = ${cron.slice(7, -1)} }\n` : cron;
+    return environments(written, { prod: value, staging: value });
+  }
+
+  test.for(
+    [true, false].flatMap((isListed) => [
+      [isListed, { zone: 'UTC' }, FLAGS],
+      [isListed, { kind: 'target-action' }, FLAGS],
+      [isListed, { name: 'staging-open' }, FLAGS.slice(1)],
+    ]),
+  )('hold back what the steps select (for_each: %s, %j)', async ([isListed, select, flags]) => {
+    const { cwd, planFor, saved } = await site(isListed);
+    const file = saved([{ select, shift: '-30m' }]);
+    const { plan, said } = await planFor(file, OFFLINE);
+    expect([plan.entries, plan.heldBack.map(({ flag }) => flag)]).toEqual([[], flags]);
+    expect(said).not.toContain('selects no action');
+    expect((await cli(['migrate', file, '--via', 'source', '--offline', '--yes'], { cwd })).code).toBe(2);
+  });
+
+  test('release it once each is named, and tell the environments apart in status', async () => {
+    const { cwd, run, planFor, saved, read } = await site(true);
+    const file = saved([{ shift: '-30m' }]);
+    await run(file, { ...OFFLINE, varFiles: ['prod.tfvars'] });
+    expect((await planFor(file, OFFLINE)).plan.heldBack.map(({ flag }) => flag)).toEqual(FLAGS.slice(1));
+    expect((await status({ cwd, steps: file, offline: true })).migrations[0]).toMatchObject({
+      unchecked: 0,
+      actions: [
+        { varFile: 'prod.tfvars', status: 'unapplied' },
+        {
+          varFile: 'staging.tfvars',
+          status: 'todo',
+          reason: expect.stringMatching(/add --var-file staging\.tfvars\.$/),
+        },
+      ],
+    });
+    expect((await cli(['status', file, '--offline'], { cwd })).stdout).toMatch(
+      /unapplied .* with prod\.tfvars\n.*todo .* with staging\.tfvars\n/s,
+    );
+    await run(file, { ...OFFLINE, varFiles: ['staging.tfvars'] });
+    for (const name of ['prod', 'staging']) expect(read(`${name}.tfvars`)).toContain('cron(30 6 * * ? *)');
+    expect((await planFor(file, OFFLINE)).plan).toMatchObject({ entries: [], heldBack: [] });
+  });
+
+  test('hold nothing back where the change needs none of them', async () => {
+    const { run, read } = await environments({});
+    expect(await run([{ set: { maxSize: 30 } }], OFFLINE)).toMatchObject({ ok: true, held: {} });
+    expect(read('main.tf')).toContain('max_capacity = 30');
+  });
+});
+
+test("a removal of schedfix's own is not taken for a wrong --config-dir", async () => {
+  const ended = action('sale', 'cron(0 9 * * ? *)', 5, { end_time: '2030-06-01T00:00:00Z' });
+  const { cwd, run, planFor, saved } = await estate([...both(), ended]);
+  const file = saved([{ select: { ended: true }, remove: true }]);
+  await run(file, OFFLINE);
+  const warns = ({ states }) => JSON.stringify(states).includes('check --config-dir');
+  expect(warns(await scan({ cwd, offline: true }))).toBe(false);
+  rmSync(join(cwd, '.schedfix'), { recursive: true });
+  const warnings = async () =>
+    [await planFor(file, OFFLINE), await status({ cwd, steps: file, offline: true })].map(warns);
+  expect(await warnings()).toEqual([false, false]);
+  rmSync(join(cwd, 'm.lock.json'));
+  expect(await warnings()).toEqual([true, true]);
 });
