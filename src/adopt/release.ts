@@ -12,14 +12,17 @@ import { labeller } from './code.js';
 export interface OldOwner extends Pick<ScannedState, 'source' | 'location' | 'tool' | 'subjects'> {
   /** The addresses of the resources in it that could not be read. */
   readonly unreadable: readonly string[];
+  /** By address, the entry of a map or a list that makes an instance, in words. */
+  readonly entries: ReadonlyMap<string, string>;
 }
 
 const COUNT_INDEX = /\[(\d+)\]$/;
 
-function listed(actions: readonly Action[]): string[] {
+function listed({ entries }: OldOwner, actions: readonly Action[]): string[] {
   return actions.map(({ address, origin, block, programPosition }) => {
     const position = origin ?? block ?? programPosition;
-    return `  ${address}${position ? ` (${formatPosition(position)})` : ''}`;
+    const place = entries.get(address) ?? (position && formatPosition(position));
+    return `  ${address}${place ? ` (${place})` : ''}`;
   });
 }
 
@@ -27,18 +30,19 @@ function step(instructions: string[], code: HandoverStep['code'] = null): Handov
   return { owner: 'old', instructions, code };
 }
 
-function pulumiSteps({ source }: OldOwner, leaving: readonly Action[]): HandoverStep[] {
+function pulumiSteps(owner: OldOwner, leaving: readonly Action[]): HandoverStep[] {
+  const { source } = owner;
   const unretained = leaving.filter(({ isRetained }) => !isRetained);
   const retain = step(
     [
       `In the program of ${source}, add this option to these resources, and run pulumi up:`,
-      ...listed(unretained),
+      ...listed(owner, unretained),
     ],
     { language: 'typescript', text: 'retainOnDelete: true\n' },
   );
   const drop = step([
     `${unretained.length > 0 ? 'Only after that update, delete' : 'Delete'} these resources from the program of ${source}, and run pulumi up:`,
-    ...listed(leaving),
+    ...listed(owner, leaving),
     'The preview must mark each delete with [retain].',
     'Any other stack of that program would delete its own actions, so keep them declared for such a stack.',
   ]);
@@ -121,13 +125,13 @@ function terraformSteps(owner: OldOwner, all: readonly Action[]): HandoverStep[]
       ),
       step([
         `Take these out of the configuration of ${source}. Its plan must then be empty:`,
-        ...listed(leaving),
+        ...listed(owner, leaving),
         elsewhere,
       ]),
     ];
   const instructions = [
     `In one change, take these out of the configuration of ${source}, and add the blocks below to its root module:`,
-    ...listed(leaving),
+    ...listed(owner, leaving),
     'Apply it. The plan must destroy nothing.',
     elsewhere,
   ];

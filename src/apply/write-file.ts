@@ -1,6 +1,6 @@
 import { access, constants, mkdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { SchedfixError } from '../model/errors.js';
+import { errnoOf, SchedfixError } from '../model/errors.js';
 import { decodeText } from '../state/encoding.js';
 import { fileError, isMissing } from '../stores/refusals.js';
 import { clearLeftovers, replaceFile } from './replace-file.js';
@@ -50,6 +50,11 @@ export async function readPresent(name: string, path: string): Promise<Buffer> {
 /** Fails if anything has that name, a broken link included. */
 export async function createFile(name: string, path: string, content: string): Promise<void> {
   await writeFile(path, content, { flag: 'wx' }).catch((cause: unknown) => {
+    if (errnoOf(cause) === 'EEXIST')
+      throw new SchedfixError(
+        'usage',
+        `${name} already exists, so it was not overwritten. Remove it, or name another file.`,
+      );
     throw fileError(name, 'written', cause);
   });
 }

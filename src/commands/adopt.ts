@@ -10,7 +10,13 @@ import { defineCommand } from './shared/command.js';
 import { oneOf, repeatable, SCAN_FLAGS, text, toggle } from './shared/flags.js';
 import { scanOptions } from './shared/to-options.js';
 
-function claimOf({ actions, files, handover }: AdoptResult, isNarrowed: boolean, output?: string): string {
+interface Asked {
+  readonly name?: readonly string[];
+  readonly address?: readonly string[];
+  readonly output?: string;
+}
+
+function claimOf({ actions, files, handover }: AdoptResult, { name, address, output }: Asked): string {
   const taken = count(actions.filter(({ skipped }) => skipped === null).length, 'action');
   if (!handover)
     return files.length === 0
@@ -20,7 +26,9 @@ function claimOf({ actions, files, handover }: AdoptResult, isNarrowed: boolean,
   if (steps.length > 0)
     return `${count(steps.length, 'step is', 'steps are')} left in the handover from ${from}`;
   if (actions.length > 0) return `Nothing can be handed over from ${from}`;
-  return `Nothing is left to hand over: ${from} holds no ${isNarrowed ? 'such ' : ''}action`;
+  // An address that was handed over and a mistyped one look alike.
+  if (address) return `${from} holds no such action: its handover is over, or --address is mistyped`;
+  return `Nothing is left to hand over: ${from} holds no ${name ? 'such ' : ''}action`;
 }
 
 function adviceOn({ handover, actions }: AdoptResult): string[] {
@@ -66,7 +74,7 @@ export default defineCommand({
       else if (output === undefined) terminal.print(result.files.map((file) => file.text).join('\n'));
       const skipped = result.actions.filter((action) => action.skipped !== null).length;
       const outcome = [
-        qualified(printable(claimOf(result, (names ?? args.address) !== undefined, output)), [
+        qualified(printable(claimOf(result, args)), [
           ...(skipped > 0 ? [`${count(skipped, 'action is', 'actions are')} left out`] : []),
           ...unseenClauses(result),
         ]),

@@ -3,7 +3,8 @@ import type { Adoptee, AdoptionFile, HandoverStep } from '../model/adoption.js';
 import { once } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import { matchesGlob } from '../model/glob.js';
-import type { ScanResult, StateReport } from '../model/results.js';
+import { isComplete, type ScanResult, type StateReport } from '../model/results.js';
+import type { Subject } from '../model/subject.js';
 import { didYouMean } from '../model/text.js';
 import { isAction } from '../kinds/index.js';
 import { findOldOwner } from '../scan/old-owner.js';
@@ -50,6 +51,20 @@ function isNamed({ names }: AdoptOptions, name: string): boolean {
   return names?.some((glob) => matchesGlob(glob, name)) ?? true;
 }
 
+/** A name that only another state has may be one whose handover is over. One that none has would pass for that too. */
+function checkNames({ names = [] }: AdoptOptions, subjects: readonly Subject[], result: ScanResult): void {
+  const held = subjects.filter(isAction).flatMap(({ identity }) => identity?.name ?? []);
+  const unmatched = names.find((glob) => !held.some((name) => matchesGlob(glob, name)));
+  if (unmatched === undefined) return;
+  const advice = isComplete(result)
+    ? 'If its handover is over, name the new owner as a target.'
+    : 'Not every state could be checked: "schedfix scan" says why.';
+  throw new SchedfixError(
+    'usage',
+    `No scanned action matches --name ${unmatched}.${didYouMean(unmatched, held)} ${advice}`,
+  );
+}
+
 async function draftAdoption(options: AdoptOptions): Promise<Draft> {
   const { result, forecasts, states } = await surveyForecasts(options, options.all ? 'all' : 'mentioned');
   const { actions, files } = (await import('../adopt/unmanaged.js')).adoption(forecasts, {
@@ -86,36 +101,32 @@ async function draftHandover(from: NonNullable<AdoptOptions['from']>, given: Ado
       `--from ${source}: ${error?.message ?? 'The other targets reach that state under another name. Give --from the name that "schedfix list" shows.'}`,
     );
 
+  // The new owner's folder need not hold anything yet.
+  const isEmptyDefault = (state: StateReport): boolean =>
+    !options.targets && state.source === '.' && state.error?.code === 'no-states';
+  const scanned = { ...result, states: result.states.filter((state) => !isEmptyDefault(state)) };
+  checkNames(
+    options,
+    states.flatMap(({ subjects }) => subjects),
+    scanned,
+  );
+
+  const entries = await (await import('../scan/entry-places.js')).entryPlaces(old);
   const known = new Set(old.subjects.map(({ address }) => address));
   const unreadable = problems.flatMap(({ address }) =>
     address === undefined || known.has(address) ? [] : address,
   );
-  const { steps, notes, ...code } = (await import('../adopt/handover.js')).handover(
+  const { steps, ...draft } = (await import('../adopt/handover.js')).handover(
     forecasts,
     {
-      old: { ...old, unreadable },
+      old: { ...old, unreadable, entries },
       others: states.filter((state) => state !== old),
       isWanted: (name, address) => isNamed(options, name) && selectsAddress(options, address),
       tool: options.tool ?? 'terraform',
     },
     result.now,
   );
-  // A name that only another state has may be one whose handover is over.
-  const held = states.flatMap(({ subjects }) =>
-    subjects.filter(isAction).flatMap(({ identity }) => identity?.name ?? []),
-  );
-  const unmatched = (options.names ?? [])
-    .filter((glob) => !held.some((name) => matchesGlob(glob, name)))
-    .map((glob) => `No scanned action matches --name ${glob}.${didYouMean(glob, held)}`);
-  // The new owner's folder need not hold anything yet.
-  const isEmptyDefault = (state: StateReport): boolean =>
-    !options.targets && state.source === '.' && state.error?.code === 'no-states';
-  return {
-    ...code,
-    scanned: { ...result, states: result.states.filter((state) => !isEmptyDefault(state)) },
-    handover: { from: old.source, steps },
-    notes: [...unmatched, ...notes],
-  };
+  return { ...draft, scanned, handover: { from: old.source, steps } };
 }
 
 /**

@@ -314,7 +314,11 @@ describe('the command', () => {
   test("--output takes the new owner's code alone, and overwrites nothing", async () => {
     const { run, read, handOver } = await site([UP, OPEN]);
     const before = read('old/main.tf');
-    expect(await run(['--from', 'old', '--output', 'old/main.tf'])).toMatchObject({ code: 1, stdout: '' });
+    expect(await run(['--from', 'old', '--output', 'old/main.tf'])).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringContaining('old/main.tf already exists, so it was not overwritten.'),
+    });
     expect(read('old/main.tf')).toBe(before);
     const { files } = await handOver();
     const { stdout } = await run(['--from', 'old', '--output', 'new.txt']);
@@ -333,10 +337,53 @@ describe('the command', () => {
     });
   });
 
-  test('--address narrows, and a --name that matches nothing is named', async () => {
-    const { handOver } = await site([UP, OPEN]);
+  test('--address narrows, and a --name that matches nothing is an error', async () => {
+    const { cwd, write, handOver, run } = await site([UP, OPEN], { new: [UP] });
     expect((await handOver({ addresses: ['*.open'] })).actions).toMatchObject([{ name: 'open' }]);
-    expect((await handOver({ names: ['opn'] })).said).toContain('matches --name opn. Did you mean open?');
+    expect(await run(['--from', 'old', '--name', 'opn'])).toMatchObject({
+      code: 1,
+      stderr:
+        'schedfix: No scanned action matches --name opn. Did you mean open? If its handover is over, name the new owner as a target.\n',
+    });
+    await expect(handOver({ names: ['up', 'opn'] })).rejects.toThrow('--name opn');
+    expect((await run(['--from', 'old', '--address', '*.opn'])).stderr).not.toContain('Nothing is left');
+
+    writeState(cwd, 'old/terraform.tfstate', [OPEN.stored]);
+    write('old/main.tf', OPEN.block);
+    expect(await run(['--from', 'old', '--name', 'up'])).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('Nothing is left to hand over'),
+    });
+  });
+
+  test.for([
+    ['for_each = var.hours', 'each.key', ['a', 'b'], '{\n  a = 0\n  b = 1\n}', 'the key "b" of the map'],
+    ['count = length(var.hours)', 'var.hours[count.index]', [0, 1], '["a", "b"]', 'item 2 of the list'],
+  ])(
+    'an instance of %s is taken out where its root lists it',
+    async ([repeater, name, keys, value, entry]) => {
+      const { write, handOver } = await site([repeated(keys, ['a', 'b'])]);
+      write(
+        'old/main.tf',
+        `variable "hours" {}
+resource "aws_autoscaling_schedule" "this" {
+  ${repeater}
+  scheduled_action_name  = ${name}
+  autoscaling_group_name = "web"
+}
+`,
+      );
+      write('old/terraform.tfvars', `# Office hours\nhours = ${value}\n`);
+      expect((await handOver({ names: ['b'] })).words[1]).toContain(`] (${entry} at old/terraform.tfvars:2)`);
+    },
+  );
+
+  test("both steps for a Pulumi program have that program's comments", async () => {
+    const { write, run } = await site([UP]);
+    write('stack.json', stack('shop'));
+    write('new/README', '');
+    const { stdout } = await run(['new', '--from', 'stack.json']);
+    expect(stdout.match(/^\S+ Step \d/gm)).toEqual(['# Step 1', '// Step 2', '// Step 3']);
   });
 
   test.each([

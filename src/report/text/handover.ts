@@ -1,4 +1,4 @@
-// A handover's steps. The words are comments in the language of their step's code, so that a step can be pasted whole.
+// A handover's steps. The words are comments in the language of their owner's code, so that a step can be pasted whole.
 import type { HandoverStep } from '../../model/adoption.js';
 import { printable } from '../../model/text.js';
 
@@ -8,7 +8,8 @@ const FALLBACK =
 /** `output` is the file that has the new owner's code, which is then not printed. */
 export function handoverText(steps: readonly HandoverStep[], output: string | undefined): string {
   const parts = steps.map(({ owner, instructions, code, fallback }, index) => {
-    const mark = code?.language === 'typescript' ? '//' : '#';
+    const isProgram = steps.some((step) => step.owner === owner && step.code?.language === 'typescript');
+    const mark = isProgram ? '//' : '#';
     const comments = (lines: readonly string[]): string =>
       lines.map((line) => `${mark} ${printable(line)}\n`).join('');
     const isSaved = owner === 'new' && output !== undefined;
