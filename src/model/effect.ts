@@ -23,6 +23,15 @@ export interface LastingSize {
   readonly size: number;
 }
 
+/** The runs in one window, which a later run of a migration is to skip. */
+export interface PauseAhead {
+  readonly firstRun: Instant;
+  readonly lastRun: Instant;
+  readonly runs: number;
+  /** The next run that takes place, if there is one. */
+  readonly resumesAt: Instant | null;
+}
+
 /** What a plan's change to one action, group or target does: in detail for some days, by default 14, and in outline for a year. */
 export interface Effect {
   readonly source: string;
@@ -42,6 +51,9 @@ export interface Effect {
   readonly laterAt: Instant | null;
   /** Where no run differs within those days: the runs that do in the week from the first that does. */
   readonly laterRuns: Pick<Effect, 'added' | 'removed'> | null;
+  /** The last run that differs, if that is beyond those days. It leaves out `pausesAhead`. */
+  readonly lastRunAt: Instant | null;
+  readonly pausesAhead: readonly PauseAhead[];
   /** The runs or their sizes go on differing, with no date that ends that. */
   readonly isForGood: boolean;
   readonly lastingSizes: readonly LastingSize[];

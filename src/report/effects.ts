@@ -31,6 +31,8 @@ const PARTS_OF_DAY = {
 };
 /** More clauses of one sort than this are summed up. */
 const MOST_CLAUSES = 3;
+/** Enough for a year of holidays. */
+const MOST_PAUSES = 20;
 
 type ZoneName = string | null;
 
@@ -44,12 +46,15 @@ export function effectText(effect: Effect): string {
   );
   const clauses = [...timed, ...(bounds?.length ? [] : resized)].join('; ');
   const later = laterText(effect, timed.length === 0);
+  const pauses = pausesText(effect);
   return [
     clauses && `${clauses.charAt(0).toUpperCase()}${clauses.slice(1)}.`,
     later,
     lastingText(effect),
+    pauses,
     costText(effect),
-    (timed.length > 0 || later) && `Times are in ${sameZone(timeZone, null) ? 'UTC' : String(timeZone)}.`,
+    (timed.length > 0 || later || pauses) &&
+      `Times are in ${sameZone(timeZone, null) ? 'UTC' : String(timeZone)}.`,
     notEvaluated !== null && `How its runs change is not known. ${notEvaluated}`,
   ]
     .filter(Boolean)
@@ -61,19 +66,50 @@ function fullDate(at: Instant, zone: ZoneName): string {
   return `${dayText(at, zone)} ${onClock(at, zone).slice(0, 4)}`;
 }
 
-/** What comes after the days that are listed. `isQuiet`: nothing differs within them. */
-function laterText(
-  { laterAt, laterRuns, isForGood, lastingSizes, timeZone: zone }: Effect,
-  isQuiet: boolean,
-): string {
+function fullTime(at: Instant, zone: ZoneName): string {
+  return `${fullDate(at, zone)} at ${timeOfDay(at, zone)}`;
+}
+
+/** What comes after the days that are listed, but for the pauses ahead. `isQuiet`: nothing differs within them. */
+function laterText(effect: Effect, isQuiet: boolean): string {
+  const { laterAt, laterRuns, lastRunAt, pausesAhead, timeZone: zone } = effect;
   if (laterAt === null) return '';
-  if (laterRuns) {
-    const first = earliest([...laterRuns.added, ...laterRuns.removed]) ?? laterAt;
-    return `Later, from ${fullDate(first, zone)}, ${runClauses(laterRuns, zone, false).join('; ')}.`;
+  const isSkipped = (at: Instant): boolean =>
+    pausesAhead.some(({ firstRun, lastRun }) => firstRun <= at && at <= lastRun);
+  const [added, removed] = [laterRuns?.added ?? [], laterRuns?.removed.filter((at) => !isSkipped(at)) ?? []];
+  const first = earliest([...added, ...removed]);
+  if (first !== null) {
+    const [from, to] = [fullDate(first, zone), lastRunAt && fullDate(lastRunAt, zone)];
+    const when = from === to ? `on ${from}` : `from ${from}${to ? ` to ${to}` : ''}`;
+    return `Later, ${when}, ${runClauses({ added, removed }, zone, false).join('; ')}.`;
   }
-  if (isQuiet)
-    return `The first difference comes later, on ${fullDate(laterAt, zone)} at ${timeOfDay(laterAt, zone)}.`;
-  return isForGood || lastingSizes.length > 0 ? '' : 'The differences go on after these days.';
+  if (lastRunAt !== null) return `The last run that differs is on ${fullTime(lastRunAt, zone)}.`;
+  if (isSkipped(laterAt)) return '';
+  if (isQuiet) return `The first difference comes later, on ${fullTime(laterAt, zone)}.`;
+  return isLasting(effect) || pausesAhead.length > 0 ? '' : 'The differences go on after these days.';
+}
+
+function pausesText({ pausesAhead, timeZone: zone }: Effect): string {
+  const last = pausesAhead.at(-1);
+  if (!last) return '';
+  const named = pausesAhead
+    .slice(0, MOST_PAUSES)
+    .map(({ firstRun, lastRun, runs }) =>
+      runs === 1
+        ? `the run on ${fullTime(firstRun, zone)}`
+        : `${count(runs, 'run')} from ${fullTime(firstRun, zone)} to ${fullTime(lastRun, zone)}`,
+    );
+  const unnamed = pausesAhead.slice(MOST_PAUSES).reduce((sum, { runs }) => sum + runs, 0);
+  const rest = unnamed > 0 ? [`${count(unnamed, 'more run')} up to ${fullDate(last.lastRun, zone)}`] : [];
+  const isOne = pausesAhead.length === 1;
+  const end = last.resumesAt
+    ? `It runs ${isOne ? 'again on' : 'between them, and again from'} ${fullTime(last.resumesAt, zone)}.`
+    : 'It has no run after that.';
+  return `${isOne ? 'A pause is' : `${pausesAhead.length} pauses are`} to skip ${listOf([...named, ...rest])}. ${end}`;
+}
+
+function isLasting({ isForGood, lastingSizes }: Effect): boolean {
+  return isForGood || lastingSizes.length > 0;
 }
 
 function lastingText({ lastingSizes, isForGood, timeZone: zone }: Effect): string {
@@ -86,11 +122,12 @@ function lastingText({ lastingSizes, isForGood, timeZone: zone }: Effect): strin
   return `From ${fullDate(since, zone)} ${timeOfDay(since, zone)} the capacity stays at ${listOf(sizes)} for good.`;
 }
 
-function costText({ capacityHours, capacityHoursInYear }: Effect): string {
+function costText(effect: Effect): string {
+  const { capacityHours, capacityHoursInYear } = effect;
   const [soon, year] = [Math.round(capacityHours ?? 0), Math.round(capacityHoursInYear ?? 0)];
   const signed = (hours: number): string => hours.toLocaleString('en-US', { signDisplay: 'exceptZero' });
   if (soon === year) return soon === 0 ? '' : `Capacity-hours at the minimum: ${signed(soon)}.`;
-  return `Capacity-hours at the minimum: ${signed(soon)} in these days, and ${signed(year)} in a year.`;
+  return `Capacity-hours at the minimum: ${signed(soon)} in these days, and ${signed(year)} ${isLasting(effect) ? 'in a year' : 'in all within the next year'}.`;
 }
 
 function weekday(at: Instant, zone: ZoneName): string {

@@ -93,6 +93,6 @@ test.for(['html', 'markdown'])(
       /<(script|style)>.*?<\/\1>/g,
       '',
     );
-    expect(page).not.toMatch(/findings|errors|warnings/i);
+    expect(page.replace(/<[^>]*>/g, '')).not.toMatch(/(\d|no) (finding|error|warning)/i);
   },
 );

@@ -210,6 +210,21 @@ describe('of a Terraform plan', () => {
     }
   });
 
+  it('say when a later difference ends', async () => {
+    const ending = {
+      ...night,
+      instances: [{ attributes: { ...night.instances[0].attributes, end_time: '2027-06-01T12:00:00Z' } }],
+    };
+    const endingOn = async (end_time) => wordsOf(await scanPlan([ending, ['update'], { end_time }]))[0];
+    expect(await endingOn('2027-09-01T12:00:00Z')).toContain(
+      'Later, from Tue 01 Jun 2027 to Tue 31 Aug 2027, the daily 21:00 run appears.',
+    );
+    expect(await endingOn('2027-05-31T12:00:00Z')).toContain(
+      "Later, on Mon 31 May 2027, Monday's 21:00 run disappears.",
+    );
+    expect(await endingOn('2090-01-01T00:00:00Z')).toContain('Later, from Tue 01 Jun 2027, the daily');
+  });
+
   it('put a difference under the action that causes it', async () => {
     const { effects } = await scanPlan(
       [morning, ['update'], { recurrence: '0 6 * * *' }],

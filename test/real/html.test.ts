@@ -175,11 +175,13 @@ describe("a migration's report", () => {
   const PAUSE = [{ select: { name: 'down' }, pause: { until: '2031-02-01T00:00:00Z' } }];
   const REZONE = [{ select: { zone: 'UTC' }, zone: { to: 'Europe/Berlin', keep: 'clock' } }];
 
-  async function review(steps, options = {}, prepare = () => undefined) {
+  async function review(steps, options = {}, prepare = () => undefined, device = {}) {
     const site = await estate(OFFICE);
+    // The fake's group starts empty, and a pause would be held back for keeping it so.
+    site.aws.groups.update('web', { minSize: 6, maxSize: 12, desiredCapacity: 6 });
     prepare(site);
     const result = await site.planFor(steps, { timeline: true, ...options });
-    const page = await open(renderHtml({ ...result, result, title: 'schedfix migrate' }));
+    const page = await open(renderHtml({ ...result, result, title: 'schedfix migrate' }), device);
     return { page, result };
   }
   const readings = async (page) =>
@@ -214,6 +216,35 @@ describe("a migration's report", () => {
     expect([await page.inputValue('#at'), await shown(page, '.chart')]).toEqual(['2031-01-20T18:00', 1]);
     const all = await listed(page, 'Every stretch that the plan changes');
     expect([all.length, all.at(-1)]).toEqual([24 * 3, 'Fri 31 Jan 18:00 max 4 → 12 Sat 01 Feb 08:00']);
+  });
+
+  it.for([
+    ['a shift of 30 minutes', { select: { name: 'up' }, shift: '-30m' }, 1 / 9],
+    // From the first run that is skipped to the morning after the last: 62 hours, in a view of 108.
+    [
+      'a freeze ahead',
+      { select: { name: 'down' }, pause: { from: '2031-03-04T00:00:00Z', until: '2031-03-07T00:00:00Z' } },
+      62 / 108,
+    ],
+  ])('zooms to %s on a phone', async ([, step, share]) => {
+    const site = await estate(OFFICE);
+    const result = await site.planFor(site.saved([step]), { timeline: true });
+    const page = await open(renderHtml({ ...result, result, title: 'schedfix migrate' }), PHONE);
+    await page.click('text=Show on the chart');
+    const plot = await page.locator('.size .plot').first().boundingBox();
+    const shade = await page.locator('.size .differs').first().boundingBox();
+    expect(shade.width / plot.width).toBeCloseTo(share, 1);
+    expect(shade.y + shade.height).toBeLessThan(PHONE.viewport.height);
+  });
+
+  it('has "set by" on the line of its series on a phone', async () => {
+    const { page } = await review(PAUSE, {}, undefined, PHONE);
+    await page.fill('#at', '2031-01-31T23:00');
+    const reading = page.locator('.reading').first();
+    await page.locator('.readout').scrollIntoViewIfNeeded();
+    await expect.poll(() => reading.textContent()).toContain('set by up');
+    const top = async (part) => (await reading.locator(part).boundingBox()).y;
+    expect(Math.abs((await top('.quiet')) - (await top('.series-2')))).toBeLessThan(5);
   });
 
   it('gives no all-clear for a state with an error', async () => {

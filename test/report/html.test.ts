@@ -123,6 +123,8 @@ describe("a plan's effects", () => {
     sizes: [],
     bounds: [],
     laterAt: null,
+    lastRunAt: null,
+    pausesAhead: [],
     lastingSizes: [],
   };
   const withEffects = (base, effects) => renderHtml({ ...base, result: { ...base.result, effects } });

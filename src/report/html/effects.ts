@@ -37,21 +37,26 @@ export function effectsCard(effects: readonly Effect[], charts: Charts): Markup 
 }
 
 function firstChange(effect: Effect, { link }: Charts): Content {
-  const { bounds, added, removed, laterAt } = effect;
-  const at = bounds?.[0]?.from ?? earliest([added[0] ?? null, removed[0] ?? null]) ?? laterAt;
-  return at !== null && link(effect, at, 'Show on the chart');
+  const { bounds, added, removed, laterAt, lastRunAt, pausesAhead, isForGood } = effect;
+  const from = bounds?.[0]?.from ?? earliest([added[0] ?? null, removed[0] ?? null]) ?? laterAt;
+  if (from === null) return null;
+  const pause = pausesAhead.find(({ firstRun, lastRun }) => firstRun <= from && from <= lastRun);
+  // A change that ends is shown whole. One that repeats is shown once, which may be only minutes.
+  const isWhole = !isForGood && pausesAhead.length === 0;
+  const until = pause?.resumesAt ?? lastRunAt ?? bounds?.at(isWhole ? -1 : 0)?.until ?? null;
+  return link(effect, { from, until }, 'Show on the chart');
 }
 
 /** The sentence names the first few stretches, and only counts the rest. */
 function stretches(effect: Effect, { zone, link }: Charts): Content {
   const row = ({ field, from, until, before, after, uncertain }: BoundsEffect): Markup =>
-    markup`<tr><td>${link(effect, from, timeTag(from, zone)) ?? timeTag(from, zone)}</td><td>${SIZE_WORDS[field]} ${before} → <b>${after}</b>${uncertain && ', uncertain'}</td><td>${until === null ? 'beyond these days' : timeTag(until, zone)}</td></tr>`;
+    markup`<tr><td>${link(effect, { from, until }, timeTag(from, zone)) ?? timeTag(from, zone)}</td><td>${SIZE_WORDS[field]} ${before} → <b>${after}</b>${uncertain && ', uncertain'}</td><td>${until === null ? 'beyond these days' : timeTag(until, zone)}</td></tr>`;
   const rows = (effect.bounds ?? []).map(row);
   return (
     rows.length > 0 &&
     markup`<details class="fold stretches"><summary>Every stretch in these days (${rows.length.toLocaleString('en-US')})</summary>
     <div class="scroll" tabindex="0"><table><thead><tr>${['From', 'The plan changes', 'Until'].map((head) => markup`<th scope="col">${head}</th>`)}</tr></thead><tbody>${rows}</tbody></table></div>
-    ${effect.laterAt !== null && link(effect, effect.laterAt, 'The later ones are listed under the chart')}</details>`
+    ${effect.laterAt !== null && link(effect, { from: effect.laterAt, until: effect.lastRunAt }, 'The later ones are listed under the chart')}</details>`
   );
 }
 

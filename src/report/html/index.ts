@@ -23,7 +23,9 @@ export interface HtmlReport {
 }
 
 /** One self-contained page. Its policy allows no request, and no script or style but its own. */
-export function renderHtml({ result, timeline, plan, title }: HtmlReport): string {
+export function renderHtml({ result, timeline, plan, title: command }: HtmlReport): string {
+  const file = plan?.origin?.type === 'migration' && plan.origin.file;
+  const title = file ? `${command} ${file}` : command;
   const styles = PAGE_STYLES + CHART_STYLES;
   const policy = `default-src 'none'; style-src ${hashOf(styles)}; script-src ${hashOf(script)}; img-src data:; base-uri 'none'; form-action 'none'`;
   const { zone } = timeline;

@@ -1,3 +1,4 @@
+import { spanOfDays } from '../../forecast/runs.js';
 import { unique } from '../../model/collections.js';
 import { toMillis } from '../../model/instant.js';
 import { count } from '../../model/text.js';
@@ -20,6 +21,7 @@ import { jsonScript, markup, type Content, type Markup } from './markup.js';
 import { timeTag, withTimes } from './times.js';
 
 const PAGE = 20;
+const WEEK = 7;
 /** The width for which the first page is drawn in the file, for a reader whose viewer runs no script. */
 const ASSUMED_WIDTH = 800;
 
@@ -52,10 +54,10 @@ export function scheduleRows(timeline: Timeline): Row[] {
     );
 }
 
-/** Makes `text` a link to a resource's chart at a time, if a chart shows that time. */
+/** Makes `text` a link that zooms a resource's chart to a stretch, if a chart shows its start. One with no end shows its first week. */
 export type ChartLink = (
   resource: { source: string; address: string },
-  at: Instant,
+  stretch: { from: Instant; until: Instant | null },
   text: Content,
 ) => Content | null;
 
@@ -67,10 +69,10 @@ export function chartLinks(rows: readonly Row[], { from, until }: Timeline): Cha
       target.actions.map((action) => [keyOf(action), anchorOf('target', index)]),
     ),
   );
-  return (resource, at, text) => {
+  return (resource, { from: at, until: end }, text) => {
     const anchor = anchors.get(keyOf(resource));
     return anchor && at >= from && at <= until
-      ? markup`<a href="#${anchor}" data-at="${at}">${text}</a>`
+      ? markup`<a href="#${anchor}" data-at="${at}" data-until="${end ?? spanOfDays(at, WEEK).until}">${text}</a>`
       : null;
   };
 }

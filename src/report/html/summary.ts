@@ -1,5 +1,5 @@
 import { hasBlindSpots } from '../../model/coverage.js';
-import { originOf, type Plan } from '../../model/plan.js';
+import { isMigration, type Plan } from '../../model/plan.js';
 import type { ScanResult } from '../../model/results.js';
 import { count } from '../../model/text.js';
 import type { Timeline } from '../../timeline/types.js';
@@ -25,10 +25,9 @@ export function summaryTiles(
   timeline: Timeline,
   plan?: Plan,
 ): Markup {
-  const severities =
-    plan && originOf(plan) === 'migration'
-      ? tile('? findings: not looked for', '')
-      : severityTally(findings).map(({ severity, amount, text }) => tile(text, amount > 0 ? severity : ''));
+  const severities = isMigration(plan ?? null)
+    ? tile('? findings: not looked for', '')
+    : severityTally(findings).map(({ severity, amount, text }) => tile(text, amount > 0 ? severity : ''));
   const unwanted = unwantedRuns(timeline.targets.flatMap(({ actions }) => actions));
   const runs = `${count(unwanted.amount, 'unwanted run')}${unwanted.exact ? '' : ' or more'}`;
   const compared = timeline.targets.some(({ actions }) =>

@@ -16,6 +16,8 @@ export interface Clock {
 }
 
 const SHORTEST_VIEW = HOUR;
+/** The least that is shown on each side of a stretch. */
+const MARGIN = 2 * HOUR;
 /** In pixels: a shorter drag is a click, and a pointer this near to a change means that change. */
 const SLOP = 5;
 const ROWS_AT_A_TIME = 500;
@@ -77,6 +79,11 @@ export class ChartPanel {
       this.draw();
     } else if (at < from || at > until) this.#show(at - (until - from) / 2, until - from);
     else this.#point(at);
+  }
+
+  zoomTo({ from, until }: Period): void {
+    const margin = Math.max(MARGIN, (until - from) / 4);
+    this.#show(from - margin, until - from + 2 * margin);
   }
 
   /** Measuring makes the browser lay the page out, so a caller that draws many charts gives the width. */

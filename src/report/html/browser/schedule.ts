@@ -4,7 +4,7 @@ import { findZone, timesAt } from '../../../schedule/zone.js';
 import { zonedText } from '../../timeline/clock.js';
 import { glance, isZero, levelAt } from '../chart/readout.js';
 import { timeText, wallClock } from '../chart/time.js';
-import type { Chart, Series } from '../chart/types.js';
+import type { Chart, Period, Series } from '../chart/types.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { ChartPanel, type Clock } from './chart-panel.js';
 import { saveChoices } from './choices.js';
@@ -36,10 +36,14 @@ class Row {
       });
   }
 
+  get anchor(): string {
+    return `#${this.#element.id}`;
+  }
+
   /** A name alone can be that of many groups, in several regions and accounts. */
   get link(): Markup {
     const facts = one(this.#element, '.headline .quiet', HTMLElement).textContent;
-    return markup`<a href="#${this.#element.id}">${this.chart.title}</a> <span class="quiet">${facts}</span>`;
+    return markup`<a href="${this.anchor}">${this.chart.title}</a> <span class="quiet">${facts}</span>`;
   }
 
   refresh(): void {
@@ -47,6 +51,11 @@ class Row {
     if (sizes.html !== this.#shown) fill(one(this.#element, '.glance', HTMLElement), sizes);
     this.#shown = sizes.html;
     this.#panel?.refresh();
+  }
+
+  zoomTo(period: Period): void {
+    this.#start();
+    this.#panel?.zoomTo(period);
   }
 
   drawForPaper(): void {
@@ -168,8 +177,11 @@ export function enableSchedule(section: Element): void {
     saveChoices();
   });
   document.addEventListener('click', ({ target }) => {
-    const at = target instanceof Element && target.closest('a[data-at]')?.getAttribute('data-at');
-    if (at) moveTo(Date.parse(at));
+    const link = target instanceof Element && target.closest('a[data-at]');
+    if (!(link instanceof HTMLAnchorElement)) return;
+    const stretch = { from: Date.parse(link.dataset.at ?? ''), until: Date.parse(link.dataset.until ?? '') };
+    moveTo(stretch.from);
+    rows.find(({ anchor }) => anchor === link.hash)?.zoomTo(stretch);
   });
   window.addEventListener('beforeprint', () => {
     for (const row of rows) row.drawForPaper();

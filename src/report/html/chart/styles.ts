@@ -402,10 +402,25 @@ export const CHART_STYLES = css`
     .zoom button {
       flex: 1;
     }
-    /* A line of its own keeps the chart still while a finger moves over it. */
+    /* Always two lines, so that the chart keeps still while a finger moves over it. */
+    .reading {
+      display: grid;
+      grid-template-columns: auto minmax(0, 1fr);
+      margin-top: 0.25rem;
+      padding-top: 0.25rem;
+      border-top: 1px solid var(--rule);
+    }
     .reading > .quiet {
-      flex-basis: 100%;
+      grid-area: 1 / 2;
       min-height: 1lh;
+      overflow: hidden;
+      text-align: right;
+      text-overflow: ellipsis;
+      white-space: nowrap;
+    }
+    .reading > .sizes {
+      grid-column: 1 / -1;
+      padding-left: 1.375rem;
     }
     .chart {
       --gutter: 1.625rem;
