@@ -1,17 +1,16 @@
-// What a migration's record says of an action, and what a plan adds to that record.
+// What a migration's record says of an action.
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy, unique } from '../model/collections.js';
 import type { Operation } from '../model/migration.js';
 import type { RecordedAction, RecordedIdentity } from '../model/record.js';
 import type { Action } from '../model/subject.js';
 import { listOf } from '../model/text.js';
-import { ACTION_FIELDS, fieldsIn, pick, withChanges, type ActionValues } from '../model/values.js';
+import { fieldsIn, pick, type ActionValues } from '../model/values.js';
 import { hasValues } from '../schedule/same-value.js';
 import { attributeName } from '../state/attributes.js';
 import { showValue } from '../steps/changed.js';
 import { fieldsOf } from './end-state.js';
 import { isRemoval, lasting, pausesIn, Unmet } from './operations/operation.js';
-import type { Proposal } from './proposal.js';
 
 type Values = Partial<ActionValues>;
 type Part = keyof RecordedIdentity;
@@ -138,28 +137,4 @@ export function throughRecord(
   // The operations still run where there is a change to make, since they carry a paused start along, and give the notes.
   const replayed = hasValues(values, after, fields) ? [] : [from, ...lasting(operations)];
   return [...replayed, to, ...pausesIn(operations).map((pause) => ({ pause }))];
-}
-
-/** What the record is to say of an action. `undefined` if it says so already. */
-export function toRecord(
-  proposal: Proposal,
-  stamp: Pick<RecordedAction, 'steps' | 'recordedAt'>,
-): RecordedAction | undefined {
-  const { action, identity, recorded, operations, start, end, changes, owed } = proposal;
-  const named = end?.isRemoved
-    ? ACTION_FIELDS.filter((field) => start[field] !== null)
-    : fieldsOf(operations, start, action.kind);
-  const after = end?.isRemoved ? null : pick(withChanges(start, [...changes, ...owed]), named);
-  const entry = { ...identity, ...stamp, before: pick(start, named), after };
-  if (!recorded?.after || !entry.after) return recorded?.after === entry.after ? undefined : entry;
-  const { before: first, after: last } = recorded;
-  const compared = fieldsIn(entry.after).filter((field) => field !== 'startTime');
-  if (recorded.steps === entry.steps && hasValues(last, entry.after, compared)) return undefined;
-  // A value that the migration itself gave the action is not the one from before it, also where the steps now name other fields.
-  const own = fieldsIn(last).filter((field) => !named.includes(field) || hasValues(start, last, [field]));
-  const [before, result] = [
-    { ...entry.before, ...pick(first, own) },
-    { ...last, ...entry.after },
-  ];
-  return { ...entry, before: pick(before, fieldsIn(result)), after: pick(result, fieldsIn(result)) };
 }

@@ -6,7 +6,7 @@ import { migrationIntents } from '../migrate/intents.js';
 import { changesThrough, judgedAhead, waitingPauses } from '../migrate/later.js';
 import { mergeNotices, proposalNotices } from '../migrate/notices.js';
 import { isIdle, withTwinsAlike, type Proposal } from '../migrate/proposal.js';
-import { toRecord } from '../migrate/record.js';
+import { toRecord } from '../migrate/record-entry.js';
 import { assembleUnits, type Assembled } from '../migrate/units.js';
 import { unmatchedSteps } from '../migrate/unmatched.js';
 import { proposalViaAws } from '../migrate/via-aws.js';

@@ -59,7 +59,7 @@ function summary(result: StatusResult): string {
   );
   const statuses = `${count(actions.length, 'action')}${tally.length > 0 ? `: ${tally.join(', ')}` : ''}`;
   if (!intended) return qualified(statuses, limitsOf(result));
-  const others = unexpected.length > 0 ? `${count(unexpected.length, 'unexpected change')}` : 'no other';
+  const others = unexpected.length > 0 ? count(unexpected.length, 'unexpected change') : 'no other';
   const proof = `${intended.made} of ${count(intended.total, 'intended change')}, and ${others}`;
   return `After the apply, ${statuses}. ${qualified(proof, limitsOf(result))}`;
 }
