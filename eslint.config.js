@@ -22,7 +22,7 @@ const LAYERS = {
   change: ['schedule', 'forecast'],
   steps: ['schedule', 'state', 'change'],
   rules: ['plan', 'change', 'steps', 'settings', 'schedule', 'forecast', 'state', 'declared', 'sources'],
-  plan: ['schedule', 'forecast', 'change', 'steps', 'sources', 'settings'],
+  plan: ['schedule', 'state', 'forecast', 'change', 'steps', 'sources', 'settings'],
   migrate: ['schedule', 'state', 'forecast', 'declared', 'change', 'steps', 'plan'],
   status: ['schedule', 'state', 'forecast', 'change', 'steps', 'migrate'],
   adopt: ['schedule', 'state', 'forecast', 'rules'],

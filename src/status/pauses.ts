@@ -67,7 +67,7 @@ function missedWindow(goal: Goal, values: ActionValues): string | undefined {
     if (late) return `Its run at ${firstRun} was not skipped: it was paused only at ${late.at}.${remedy}`;
     // A start that AWS moves on shows a pause only while that lasts.
     const isShown = until > now || !isVolatile(action, 'startTime');
-    if (isInTime && isShown && written.at(-1)?.start === start && (values.startTime ?? '') < (start ?? ''))
+    if (isInTime && isShown && written.at(-1)?.start === start && (values.startTime ?? '') < start)
       return `Its pause from ${firstRun} has been lifted, so a run in the window may have taken place.${remedy}`;
     // AWS itself moves a start on to the resumption, once the last run in the window has taken place.
     const isMovedOn = isVolatile(action, 'startTime') && start === nextRun(kind, unpaused, now);

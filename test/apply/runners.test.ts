@@ -103,7 +103,8 @@ test('writing takes at most a request for each record, and reading a few whateve
   };
   expect(await cost()).toBeLessThan(13);
   await finish();
-  expect(await cost()).toBe(3);
+  // The fourth reads the run's plan, for the name of its migration.
+  expect(await cost()).toBe(4);
   // Four records and a backup for each state.
   expect(site.aws.writes().filter(isJournalCall).length).toBeLessThan(40 * 5 + 8);
 });

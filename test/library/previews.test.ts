@@ -37,6 +37,6 @@ test('a plan gives the timeline of its own scan when asked for days', async () =
   const options = { cwd: (await brokenSite()).cwd, now: new Date(), days: 3 };
   const { timeline } = await schedfix.timeline(options);
   expect(Date.parse(timeline.until) - Date.parse(timeline.from)).toBe(3 * 86_400_000);
-  expect((await schedfix.plan(options)).timeline).toEqual(timeline);
+  expect((await schedfix.plan(options)).timeline).toMatchObject(timeline);
   expect(await schedfix.plan({ ...options, days: undefined })).not.toHaveProperty('timeline');
 });

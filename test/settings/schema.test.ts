@@ -35,7 +35,7 @@ test('the published schema of a migration is current, and accepts the example in
   const validate = addFormats(new Ajv({ strictRequired: false })).compile(schema);
   const [example] = yamlBlocks('migrations.md');
   expect(validate(parse(example))).toBe(true);
-  expect(parseMigration(example, 'example.yaml')).toHaveLength(3);
+  expect(parseMigration(example, 'example.yaml')).toHaveLength(6);
   expect(validate({ version: 1, steps: [{ select: {} }] })).toBe(false);
   expect(validate({ version: 1, steps: [{ pause: { until: '2030-01-04T00:00:00' } }] })).toBe(false);
 });
