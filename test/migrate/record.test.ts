@@ -127,3 +127,19 @@ test.for([
   const { plan, held } = await planFor([{ select: { ended: true }, remove: true }], route);
   expect([plan.entries, held.a]).toEqual([[], expect.stringContaining(`By the values in ${place}`)]);
 });
+
+// The hash of the steps is part of the format: with another, every committed record would count as revised.
+test('a record of version 1 opens, and its steps still have their hash', async () => {
+  const { planFor, statuses } = await estate([action('a', 'cron(30 7 * * ? *)', 4)], {
+    'm.yaml':
+      'version: 1\nsteps:\n  - shift: -30m # Earlier.\n    select: { name: a, kind: target-action }\n',
+    'm.lock.json': `{ "format": "schedfix-record", "version": 1, "actions": [{
+      "source": "terraform.tfstate", "address": "aws_appautoscaling_scheduled_action.a", "kind": "target-action",
+      "name": "a", "target": "service/c/s", "dimension": null, "account": null, "region": null, "root": ".", "inputs": [],
+      "steps": "1cd7b3b07f8a", "recordedAt": "2031-01-01T12:00:00.000Z",
+      "before": { "schedule": "cron(0 9 * * ? *)" }, "after": { "schedule": "cron(30 7 * * ? *)" }
+    }] }`,
+  });
+  // Revised steps would start over from 09:00.
+  expect([(await planFor('m.yaml')).puts, await statuses('m.yaml')]).toEqual([[], ['a done']]);
+});
