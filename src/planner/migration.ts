@@ -6,15 +6,14 @@ import { migrationIntents } from '../migrate/intents.js';
 import { changesThrough, judgedAhead, waitingPauses } from '../migrate/later.js';
 import { mergeNotices, proposalNotices } from '../migrate/notices.js';
 import { isIdle, withTwinsAlike, type Proposal } from '../migrate/proposal.js';
-import { toRecord } from '../migrate/record-entry.js';
+import { recordChanges } from '../migrate/record-entry.js';
 import { assembleUnits, type Assembled } from '../migrate/units.js';
 import { unmatchedSteps } from '../migrate/unmatched.js';
 import { proposalViaAws } from '../migrate/via-aws.js';
 import { proposalViaSource } from '../migrate/via-source.js';
 import { SchedfixError, type ErrorCode } from '../model/errors.js';
 import type { Finding } from '../model/finding.js';
-import { ALLOWANCES, type Allowance, type Entry } from '../model/plan.js';
-import type { RecordChange } from '../model/record.js';
+import { ALLOWANCES, type Allowance } from '../model/plan.js';
 import { isComplete, type Notice, type ScanResult } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
 import { didYouMean } from '../model/text.js';
@@ -154,24 +153,6 @@ export async function planMigration(
   };
 }
 
-/** An action that needs no write goes into the record with any unit. With no unit, there is no run to write the record. */
-function recordChanges(
-  proposals: readonly Proposal[],
-  entries: readonly Entry[],
-  unitOf: Assembled['unitOf'],
-  steps: string,
-): RecordChange[] {
-  const units = new Set(entries.flatMap(({ unit }) => unit ?? []));
-  const [[anyUnit], recordedAt] = [units, new Date().toISOString()];
-  return proposals.flatMap((proposal) => {
-    const [action, own] = [toRecord(proposal, { steps, recordedAt }), unitOf(proposal.action.source)];
-    const unit = units.has(own) ? own : anyUnit;
-    return action && unit !== undefined
-      ? { unit, action, ...(proposal.recorded && { replaces: proposal.recorded }) }
-      : [];
-  });
-}
-
 export async function surveyAndMigrate(input: MigrationInput, options: MigrationChoices): Promise<Planned> {
   checkChoices(options);
   const { origin, record } = input;
@@ -190,7 +171,8 @@ export async function surveyAndMigrate(input: MigrationInput, options: Migration
   const accepted = all.accepted.filter(({ action }) => isPlanned(action));
   const settled = [...accepted, ...proposals.filter((one) => isIdle(one) && isPlanned(one.action))];
   const isRecorded = context.writeConfig === true || settled.some(({ isRelative }) => isRelative);
-  const recorded = isRecorded ? recordChanges(settled, entries, unitOf, chooser.hash) : [];
+  const stamp = { steps: chooser.hash, recordedAt: new Date().toISOString() };
+  const recorded = isRecorded ? recordChanges(settled, entries, unitOf, stamp) : [];
   const content = {
     origin,
     entries,
