@@ -145,9 +145,12 @@ export class Chooser {
     return undefined;
   }
 
-  /** Whether an action's state exists, and was not read. */
-  isOutOfSight({ source, isStateless }: Action): boolean {
-    return isStateless === true && this.#migration.unread.has(source);
+  /** Whether a step may take an action whose state exists, and was not read. Without that state, AWS may be asked in the wrong account. */
+  isOutOfSight({ action, row, steps }: Request): boolean {
+    const isNamed = (step: CheckedStep): boolean =>
+      typeof step !== 'function' && matchesNames(step.select ?? {}, row);
+    const mayBeTaken = steps.length > 0 || this.#migration.steps.some(isNamed);
+    return action.isStateless === true && this.#migration.unread.has(action.source) && mayBeTaken;
   }
 
   noteUnmanaged(forecast: Forecast): void {
@@ -225,7 +228,7 @@ export class Chooser {
       `"root": ${JSON.stringify(root)} and "inputs": ${JSON.stringify(inputs)}`;
     return (
       other &&
-      `It has the result that the record gives ${other.address} in ${other.source}, so it may be migrated already. If that is this action from before a move, give the entry ${place(identity)}. If not, migrate it with a file of its own.`
+      `It has the result that the record gives ${other.address} in ${other.source}, so it may be migrated already. If that is this action from before a move, give the entry ${place(identity)}. If it is a copy, leave it out of the steps. If it only looks alike, migrate it with a file of its own.`
     );
   }
 

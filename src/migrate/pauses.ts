@@ -1,17 +1,18 @@
 // The windows of some pauses, and the one start that skips the next of them.
+import { sourceValues } from '../change/by-apply.js';
 import { nextRun, runsOf, secondBefore } from '../forecast/runs.js';
 import { isIgnored, sendsStoredStart, windowErasure } from '../kinds/effective.js';
 import { isVolatile, windowOf } from '../kinds/index.js';
 import { DAY, MINUTE, toInstant, toMillis } from '../model/instant.js';
 import type { Pause, PauseWindow, WaitingPause } from '../model/migration.js';
 import type { ActionKind } from '../model/resource.js';
-import type { Action } from '../model/subject.js';
+import { liveValues, type Action } from '../model/subject.js';
 import { compareText } from '../model/text.js';
-import type { ActionValues, Instant } from '../model/values.js';
+import { pick, type ActionValues, type Instant } from '../model/values.js';
 import { parseExpression } from '../schedule/expression.js';
 import { whyNotEvaluated } from '../schedule/occurrences.js';
 import { pauseOf } from '../schedule/pause.js';
-import { firstRunFrom } from '../schedule/start.js';
+import { firstRunFrom, isRetimed } from '../schedule/start.js';
 import { offsetMinutes, timesAt } from '../schedule/zone.js';
 import { Unmet } from './operations/operation.js';
 
@@ -146,7 +147,15 @@ function resumption(action: Action, values: ActionValues, until: Instant): Insta
     );
   const erasure = windowErasure(action);
   if (erasure) throw new Unmet(`An apply could lift the pause: ${erasure}`);
-  return run;
+  const pending = pendingRun(action, values, until);
+  return pending !== null && pending < run ? pending : run;
+}
+
+/** The first run from `until` under a timing that the source has and AWS has yet to get. A start that only bounds the runs can suit both. */
+function pendingRun(action: Action, values: ActionValues, until: Instant): Instant | null {
+  const [source, live] = [sourceValues(action), liveValues(action.live)];
+  if (!live || isVolatile(action, 'startTime') || !isRetimed(live, source)) return null;
+  return firstRunFrom(action.kind, { ...values, ...pick(source, ['schedule', 'timeZone']) }, until);
 }
 
 /** The standing pause of an action, if it lasts beyond every window. A start never moves to an earlier time. */

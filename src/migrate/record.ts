@@ -74,11 +74,9 @@ export class MigrationRecord {
     return best ?? this.#near(identity).find(isRenamed);
   }
 
-  /** An entry that may be this action's from before a folder or a var file moved, since the action has its result. */
+  /** An entry whose result the action has, as it does after a folder has moved or an environment has been copied. */
   lookalike(identity: RecordedIdentity, values: Values): RecordedAction | undefined {
-    return this.#near(identity).find(
-      (one) => !differIn(NAMES_IN_AWS, one, identity) && hasResultOf(one, values),
-    );
+    return this.#near(identity).find((one) => hasResultOf(one, values));
   }
 
   /** Whether this record has changed an action since another recorded it, in a field that the other changed. */

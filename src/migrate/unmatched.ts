@@ -53,8 +53,10 @@ function complaintsAbout(select: Selector, rows: readonly Named[]): string[] {
  * The complaints about selectors that match no managed action, such as `name: dwon`. A step with `optional: true` gets none.
  * Only a record tells an action that has been removed from one that never was.
  */
-export function unmatchedSteps({ steps, record }: Migration, listed: readonly Named[]): string[] {
-  const removed = (record?.actions ?? []).flatMap((one) => (one.after ? [] : { ...one, timeZone: null }));
+export function unmatchedSteps({ steps, record, neighbours }: Migration, listed: readonly Named[]): string[] {
+  const removed = [record, ...neighbours.values()]
+    .flatMap((one) => one?.actions ?? [])
+    .flatMap((one) => (one.after ? [] : { ...one, timeZone: null }));
   const rows = [...listed, ...removed];
   return steps.flatMap((step, index) =>
     typeof step === 'function' || step.optional || (step.remove && !record)

@@ -98,8 +98,6 @@ function removalOf(request: Request, chooser: Chooser): Proposal {
 function changeOf(request: Request, chooser: Chooser): Proposal | null {
   const { action, row, forecast, operations, refusal } = request;
   const [{ kind, stored }, { now }, live] = [action, forecast, liveValues(action.live)];
-  if (chooser.isOutOfSight(action))
-    return refused(request, 'Its state was not read. Add that state to the targets, or use --via source.');
   if (isRemoval(operations)) return removalOf(request, chooser);
   if (stored && action.live.status === 'missing' && !action.isRemoved && !hasEnded(row, now))
     return refused(
@@ -179,6 +177,8 @@ export async function proposalViaAws(
   chooser: Chooser,
 ): Promise<Proposal | null> {
   const request = await chooser.ask(action, forecast);
+  if (chooser.isOutOfSight(request))
+    return refused(request, 'Its state was not read. Add that state to the targets, or use --via source.');
   const proposal = request.steps.length > 0 ? changeOf(request, chooser) : null;
   if (proposal && !isIdle({ ...proposal, end: proposal.end && { ...proposal.end, waiting: null } }))
     return proposal;

@@ -76,16 +76,15 @@ export function statusOfAbsent(
       parent.account === (account ?? parent.account) &&
       parent.region === (region ?? parent.region),
   );
-  // A plan does not say which var files it was made with.
-  const isOnItsTarget = (source: string): boolean =>
-    forecast?.family.actions.some((action) => action.source === source && isInPlan(action)) === true;
-  const state = states.find(({ source }) => {
+  const isItsOwn = (source: string): boolean => {
     const { root, inputs } = migration.rootOf(source);
-    return root === null
-      ? source === recorded.source
-      : root === recorded.root &&
-          (source === recorded.source || inputs.join() === recorded.inputs.join() || isOnItsTarget(source));
-  });
+    return (
+      (root ?? recorded.root) === recorded.root &&
+      (source === recorded.source || (root !== null && inputs.join() === recorded.inputs.join()))
+    );
+  };
+  // A plan does not say which root or var files it was made from.
+  const state = states.find(({ source }) => isItsOwn(source)) ?? forecast?.family.actions.find(isInPlan);
   if (!state) return undefined;
   const { source } = state;
   if (after) {

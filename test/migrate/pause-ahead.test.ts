@@ -210,3 +210,14 @@ test("the pause of another block's action does not stand in the way of that roll
   expect((await run([{ select: { name: 'other' }, pause: { until: WINDOW.until } }])).puts).toHaveLength(1);
   expect(await rollback({ cwd, run: prepared.run })).toMatchObject({ ok: true });
 });
+
+test('a pause does not cost the first run of an earlier hour that is yet to be applied', async () => {
+  const early = action('close', 'cron(0 20 * * ? *)', 2, { written: { schedule: 'cron(30 19 * * ? *)' } });
+  const { run, planFor, aws, statuses } = await estate([target()[0], early]);
+  at('2031-01-28T21:00:00Z');
+  expect((await run(FREEZE)).puts).toEqual(['close startTime=2031-02-01T19:29:00Z']);
+  expect((await planFor(FREEZE)).puts).toEqual([]);
+  aws.targetActions.update('close', { schedule: 'cron(30 19 * * ? *)' });
+  at('2031-01-30T00:00:00Z');
+  expect(await statuses(FREEZE)).toEqual(['close done']);
+});

@@ -40,7 +40,7 @@ test.for([
   },
 );
 
-test("an environment that happens to have another's result is still scaled", async () => {
+test("an environment with another's result may be its copy, and is scaled only by a file of its own", async () => {
   const shared = morning(4, { written: { resource_id: { hcl: '"service/c/${var.env}"' } } });
   shared.block = `${shared.block.replace('min_capacity = 4', 'min_capacity = var.min')}variable "env" {}\nvariable "min" {}\n`;
   const { run, saved, read, cwd } = await estate([shared], {
@@ -49,8 +49,14 @@ test("an environment that happens to have another's result is still scaled", asy
   });
   rmSync(join(cwd, 'terraform.tfstate'));
   const file = saved([{ scale: { minSize: 2 } }]);
-  for (const name of ['dev', 'prod', 'dev', 'prod'])
-    await run(file, { ...OFFLINE, varFiles: [`${name}.tfvars`] });
+  const runFor = (name, steps) => run(steps, { ...OFFLINE, varFiles: [`${name}.tfvars`] });
+  await runFor('dev', file);
+  expect((await runFor('prod', file)).held.a).toContain('If it is a copy');
+  const own = saved([{ scale: { minSize: 2 } }], 'prod.yaml');
+  for (let round = 0; round < 2; round++) {
+    await runFor('dev', file);
+    await runFor('prod', own);
+  }
   expect(read('dev.tfvars') + read('prod.tfvars')).toMatch(/min = 4\n.*min = 8\n/s);
 });
 
@@ -142,4 +148,18 @@ test('a record of version 1 opens, and its steps still have their hash', async (
   });
   // Revised steps would start over from 09:00.
   expect([(await planFor('m.yaml')).puts, await statuses('m.yaml')]).toEqual([[], ['a done']]);
+});
+
+test("a name that another migration has removed does not stop this one's other actions", async () => {
+  const { run, saved } = await estate([morning(), action('lunch', 'cron(0 12 * * ? *)', 4)]);
+  await run(saved([{ select: { name: 'lunch' }, remove: true }], 'm/remove.yaml'));
+  expect(
+    (await run(saved([{ select: { name: ['a', 'lunch'] }, set: { maxSize: 9 } }], 'm/grow.yaml'))).puts,
+  ).toEqual(['a maxSize=9']);
+});
+
+test('a scale of the desired capacity asks nothing of a target action, which has none', async () => {
+  const { run, saved, statuses } = await estate([morning()]);
+  await run(saved([{ scale: { maxSize: 2, desiredCapacity: 2 } }]), { via: 'source' });
+  expect(await statuses('m.yaml')).toEqual(['a unapplied']);
 });

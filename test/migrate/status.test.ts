@@ -204,7 +204,8 @@ test.for([
     const { aws, cwd, planFor, write } = await estate(pair());
     rmSync(join(cwd, 'terraform.tfstate'));
     write('backend.tf', 'terraform {\n  backend "s3" {\n    bucket = "acme"\n    key = "k"\n  }\n}\n');
-    if (isElsewhere) for (const name of ['up', 'down']) aws.groupSchedules.delete(name);
+    if (isElsewhere) aws.groups.delete('web');
+    if (isElsewhere) for (const { name } of aws.groupSchedules.all()) aws.groupSchedules.delete(name);
     expect((await planFor(FREEZE)).held.down).toContain('Its state was not read');
     expect((await status({ cwd, steps: FREEZE })).ok).toBe(false);
   },

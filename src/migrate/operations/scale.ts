@@ -1,3 +1,4 @@
+import { liveSpec } from '../../kinds/index.js';
 import { SIZE_FIELDS, type SizeField } from '../../model/values.js';
 import type { OperationSpec } from './operation.js';
 
@@ -10,7 +11,8 @@ function timesRoundedUp(size: number, factor: number): number {
 
 export const scale: OperationSpec<Partial<Record<SizeField, number>>> = {
   isRelative: true,
-  fields: (factors) => SIZE_FIELDS.filter((field) => factors[field] !== undefined),
+  fields: (factors, _, kind) =>
+    SIZE_FIELDS.filter((field) => factors[field] !== undefined && liveSpec(kind).editable.includes(field)),
   overwrites: () => [],
   apply(draft, factors) {
     const sizes = SIZE_FIELDS.map((field) => {
