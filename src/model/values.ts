@@ -32,7 +32,8 @@ export interface ParentValues {
 }
 
 /** Of a group or target in AWS. A scalable target has no desired capacity. */
-export type LiveParentValues = ParentValues & Partial<Pick<GroupValues, 'desiredCapacity' | 'halted'>>;
+export type LiveParentValues = ParentValues &
+  Partial<Pick<GroupValues, 'desiredCapacity' | 'halted'> & { readonly createdAt: Instant }>;
 
 export interface GroupValues extends ParentValues {
   readonly desiredCapacity: number | null;

@@ -55,7 +55,9 @@ function missedWindow(goal: Goal, values: ActionValues): string | undefined {
   const windows = windowsOf(pauses.filter(liesAhead), values.timeZone, now).filter(
     ({ until }) => until > since,
   );
-  for (const { until, firstRun } of windowsWithRuns(kind, unpaused, windows, toInstant(0)).reverse()) {
+  // No run can have taken place before there was a group or target.
+  const born = forecast.liveParent?.createdAt ?? toInstant(0);
+  for (const { until, firstRun } of windowsWithRuns(kind, unpaused, windows, born).reverse()) {
     if (firstRun > now) continue;
     const resumption = nextRun(kind, unpaused, secondBefore(until));
     const start = resumption && windowOf(kind).startFor(resumption);
@@ -91,6 +93,7 @@ export function whyMissed(goal: Goal, values: ActionValues): string | undefined 
   ).find(
     ({ until }) =>
       until <= forecast.now &&
+      until > (forecast.liveParent?.createdAt ?? '') &&
       !starts.some((start) => start && start >= windowOf(action.kind).startFor(until)),
   );
   // A start that has no place in the source is recorded only by a run that writes it to AWS.

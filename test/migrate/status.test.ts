@@ -210,3 +210,11 @@ test.for([
     expect((await status({ cwd, steps: FREEZE })).ok).toBe(false);
   },
 );
+
+test('a group has missed no window that was over before it was created', async () => {
+  const { aws, statuses } = await estate(pair());
+  vi.setSystemTime(new Date('2031-05-10T00:00:00Z'));
+  expect(await statuses(FREEZE)).toEqual([expect.stringMatching(/^down missed/)]);
+  aws.groups.update('web', { extra: { CreatedTime: new Date('2031-05-01T00:00:00Z') } });
+  expect(await statuses(FREEZE)).toEqual(['down done']);
+});

@@ -1,5 +1,6 @@
 // The API's shapes as the model's values. The SDK and recordings of the AWS CLI share them.
 import type { AutoScalingGroup, ScheduledUpdateGroupAction } from '@aws-sdk/client-auto-scaling';
+import { toInstant } from '../../model/instant.js';
 import { haltedIn } from '../../model/values.js';
 import type { ApiShape } from '../kind.js';
 import type { LiveMember, LiveParent } from '../live-data.js';
@@ -34,6 +35,7 @@ export function fromGroup(shape: ApiShape<AutoScalingGroup>): LiveParent {
       onDemandBase: shape.MixedInstancesPolicy?.InstancesDistribution?.OnDemandBaseCapacity ?? null,
       suspended: processes.includes('ScheduledActions'),
       halted: haltedIn(processes),
+      ...(shape.CreatedTime && { createdAt: toInstant(shape.CreatedTime) }),
     },
   };
 }

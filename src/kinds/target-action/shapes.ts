@@ -1,5 +1,6 @@
 // The API's shapes as the model's values. The SDK and recordings of the AWS CLI share them.
 import type { ScalableTarget, ScheduledAction } from '@aws-sdk/client-application-auto-scaling';
+import { toInstant } from '../../model/instant.js';
 import type { Identity } from '../../model/resource.js';
 import type { ApiShape } from '../kind.js';
 import type { LiveMember, LiveParent } from '../live-data.js';
@@ -39,6 +40,7 @@ export function fromTarget(shape: ApiShape<ScalableTarget>): LiveParent {
       maxSize: shape.MaxCapacity ?? null,
       onDemandBase: null,
       suspended: shape.SuspendedState?.ScheduledScalingSuspended ?? false,
+      ...(shape.CreationTime && { createdAt: toInstant(shape.CreationTime) }),
     },
   };
 }
