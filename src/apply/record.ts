@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../model/collections.js';
 import type { RecordChange, RecordedAction, RecordEdit } from '../model/record.js';
 import { readText } from '../settings/read-text.js';
-import { formatRecord, parseRecord } from '../settings/record.js';
+import { formatRecord, keyOf, parseRecord } from '../settings/record.js';
 import type { OpenRun } from './run.js';
 import { writeFileSafely } from './write-file.js';
 
@@ -13,6 +13,11 @@ import { writeFileSafely } from './write-file.js';
 export interface RecordPart {
   readonly add: () => Promise<void>;
   readonly takeBack: () => Promise<void>;
+}
+
+interface Swap {
+  readonly change: RecordChange;
+  readonly isAdded: boolean;
 }
 
 /** Gives each unit its part of the record, or `undefined` if it has none. */
@@ -24,24 +29,39 @@ export function recordParts(
   const { file } = edit;
   const { cwd } = run.env;
   // A fleet's record is large, and is parsed again only when another process has written to it.
-  let known: { text: string | null; actions: readonly RecordedAction[] } = { text: null, actions: [] };
+  let known: { text: string | null; byKey: ReadonlyMap<string, RecordedAction> } = {
+    text: null,
+    byKey: new Map(),
+  };
 
-  const update = (changes: readonly RecordChange[], isAdded: boolean): Promise<void> =>
-    run.alone('record', async () => {
-      const text = await readText(file, cwd, 'invalid-record');
-      if (text !== known.text) known = { text, actions: parseRecord(text, file) };
-      const byAddress = groupBy(known.actions, ({ address }) => address);
-      const find = (action?: RecordedAction): RecordedAction | undefined =>
-        action && byAddress.get(action.address)?.find((one) => isDeepStrictEqual(one, action));
-      const due = changes.filter(({ action }) => (isAdded ? !find(action) : find(action)));
-      if (due.length === 0) return;
-      const gone = new Set(due.map(({ action, replaces }) => find(isAdded ? replaces : action)));
-      const come = due.flatMap(({ action, replaces }) => (isAdded ? action : (replaces ?? [])));
-      const actions = [...known.actions.filter((one) => !gone.has(one)), ...come];
-      const next = actions.length > 0 ? formatRecord(actions) : null;
-      await (next === null ? rm(resolve(cwd, file)) : writeFileSafely(file, resolve(cwd, file), next));
-      known = { text: next, actions };
-    });
+  async function write(swaps: readonly Swap[]): Promise<void> {
+    const text = await readText(file, cwd, 'invalid-record');
+    if (text !== known.text)
+      known = { text, byKey: new Map(parseRecord(text, file).map((action) => [keyOf(action), action])) };
+    const has = (action: RecordedAction): boolean =>
+      isDeepStrictEqual(known.byKey.get(keyOf(action)), action);
+    const due = swaps.filter(({ change, isAdded }) => has(change.action) !== isAdded);
+    if (due.length === 0) return;
+    const gone = due.flatMap(({ change, isAdded }) => (isAdded ? (change.replaces ?? []) : change.action));
+    const come = due.flatMap(({ change, isAdded }) => (isAdded ? change.action : (change.replaces ?? [])));
+    const byKey = new Map(known.byKey);
+    for (const action of gone.filter(has)) byKey.delete(keyOf(action));
+    for (const action of come) byKey.set(keyOf(action), action);
+    const next = byKey.size > 0 ? formatRecord(byKey) : null;
+    await (next === null ? rm(resolve(cwd, file)) : writeFileSafely(file, resolve(cwd, file), next));
+    known = { text: next, byKey };
+  }
+
+  // Units that come while the file is being written share the next write.
+  const waiting: Swap[] = [];
+  let nextWrite: Promise<void> | undefined;
+  function update(changes: readonly RecordChange[], isAdded: boolean): Promise<void> {
+    waiting.push(...changes.map((change) => ({ change, isAdded })));
+    return (nextWrite ??= run.alone('record', () => {
+      nextWrite = undefined;
+      return write(waiting.splice(0));
+    }));
+  }
 
   const byUnit = groupBy(edit.changes, ({ unit }) => unit);
   return (unit) => {

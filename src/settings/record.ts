@@ -6,7 +6,6 @@ import { groupBy } from '../model/collections.js';
 import { formatDocument, parseDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import type { RecordedAction } from '../model/record.js';
-import { compareText } from '../model/text.js';
 
 const [FORMAT, VERSION] = ['schedfix-record', 1];
 
@@ -40,7 +39,8 @@ export const recordedAction: z.ZodType<RecordedAction> = z
     error: 'It must have the keys of "before"',
   });
 
-function keyOf({ root, source, inputs, address, account, region }: RecordedAction): string {
+/** A record has one action under each key. */
+export function keyOf({ root, source, inputs, address, account, region }: RecordedAction): string {
   return JSON.stringify([root ?? source, inputs, address, account, region, source]);
 }
 
@@ -114,9 +114,8 @@ export function parseRecord(text: string | null, name: string): RecordedAction[]
   return actions;
 }
 
-/** Sorted, so that two branches which add to a record mostly merge cleanly. A second action with the same key replaces the first. */
-export function formatRecord(actions: readonly RecordedAction[]): string {
-  const byKey = [...new Map(actions.map((action) => [keyOf(action), action]))];
-  const sorted = byKey.sort(([left], [right]) => compareText(left, right)).map(([, action]) => action);
-  return formatDocument({ format: FORMAT, version: VERSION, actions: sorted });
+/** Sorted by key, so that two branches which add to a record mostly merge cleanly. */
+export function formatRecord(byKey: ReadonlyMap<string, RecordedAction>): string {
+  const actions = [...byKey.keys()].sort().map((key) => byKey.get(key));
+  return formatDocument({ format: FORMAT, version: VERSION, actions });
 }
