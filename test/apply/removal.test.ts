@@ -25,9 +25,11 @@ const anyArn = (text) => text.replace(/"arn:.*"/g, 'ARN');
 const errorOf = ({ outcomes }) => outcomes.find(({ error }) => error)?.error.message;
 const operations = (site) => site.puts().map(({ iamAction }) => iamAction);
 const live = ({ aws }) =>
-  [...aws.targetActions.all(), ...aws.groupSchedules.all()].map(
-    ({ arn, createdAt, creationTime, ...values }) => values,
-  );
+  [...aws.targetActions.all(), ...aws.groupSchedules.all()].map((action) => ({
+    ...action,
+    arn: '',
+    createdAt: '',
+  }));
 
 async function deployed(
   resources = [targetAction(), groupSchedule('nightly', { start_time: NEXT_RUN })],

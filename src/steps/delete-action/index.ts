@@ -1,4 +1,5 @@
 // Deleting an action from AWS, and its reverse, which only a rollback plans.
+import type { ZodOptional, ZodType } from 'zod';
 import { SchedfixError } from '../../model/errors.js';
 import type { CreateActionStep, DeleteActionStep, PresenceStep, PutActionStep } from '../../model/plan.js';
 import type { ActionValues, Field, FieldValues, Instant } from '../../model/values.js';
@@ -9,7 +10,15 @@ import { putAction } from '../put-action/index.js';
 import type { SchemaParts } from '../schema-parts.js';
 import type { StepSpec } from '../step.js';
 
-function partsOf({ z, common, writeOf }: SchemaParts) {
+interface Parts {
+  readonly shared: SchemaParts['common'] & {
+    readonly ref: ZodType<PutActionStep['ref']>;
+    readonly priorFaults: ZodOptional<ZodType<string[]>>;
+  };
+  readonly values: ZodType<ActionValues>;
+}
+
+function partsOf({ z, common, writeOf }: SchemaParts): Parts {
   const { ref, before } = writeOf<PutActionStep>('put-action');
   return { shared: { ...common, ref, priorFaults: z.array(z.string()).optional() }, values: before };
 }
