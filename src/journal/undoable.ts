@@ -113,7 +113,11 @@ export async function cutOffBefore(
     one?.origin?.type === 'migration' ? (one.origin.file ?? '') : null;
   const cutOff = [];
   for (const earlier of runs.slice(runs.findIndex((one) => one.run === run.run) + 1)) {
-    const sources = earlier.sources.filter((source) => earlier.progress.get(source)?.writes.length);
+    const sources = earlier.sources.filter((source) => {
+      const { writes = [], status } = earlier.progress.get(source) ?? {};
+      // A rollback mends an unfinished write to its own states first.
+      return writes.length > 0 && (status === 'applied' || !run.sources.includes(source));
+    });
     if (sources.length === 0) continue;
     if (!wasCutOff(earlier) || taskOf(await keptPlan(folder, earlier.run)) !== taskOf(plan)) break;
     cutOff.push({ run: earlier.run, sources });
