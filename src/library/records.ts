@@ -24,9 +24,9 @@ export async function readRecords(
     if (text !== null && isRecord(text)) neighbours.push({ file: other, actions: parseRecord(text, other) });
   }
 
-  const owned = new Set(names.map(recordBeside));
+  const [owned, hash] = [new Set(names.map(recordBeside)), hashOf(steps)];
   const isOwnOrphan = (one: RecordFile): boolean =>
-    !owned.has(basename(one.file)) && one.actions.some((action) => action.steps === hashOf(steps));
+    !owned.has(basename(one.file)) && one.actions.some((action) => action.steps === hash);
   const orphan = record.actions.length === 0 && hasRelativeStep(steps) && neighbours.find(isOwnOrphan);
   if (orphan)
     throw new SchedfixError(

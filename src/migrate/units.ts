@@ -39,7 +39,7 @@ interface Candidate extends Intents {
 }
 
 /** Whether the plan itself changes an action in its state, and in AWS if it is there. */
-export function isWritten({ action, changes, end }: Proposal, { via }: Pick<PlanContext, 'via'>): boolean {
+function isWritten({ action, changes, end }: Proposal, { via }: Pick<PlanContext, 'via'>): boolean {
   return via !== 'source' && (end?.isRemoved ? action.stored !== null : changes.length > 0);
 }
 

@@ -122,12 +122,11 @@ async function reportOn(
   const stateless = new Set(
     result.states.flatMap(({ source, configurationOnly }) => (configurationOnly ? source : [])),
   );
+  const forecasts = fleet.forecasts();
   const found = new Set(one.actions.map(({ goal }) => goal.recorded));
   const absent = (one.migration.record?.actions ?? [])
     .filter((recorded) => !found.has(recorded))
-    .map((recorded) =>
-      statusOfAbsent(recorded, one, all, { states, forecasts: fleet.forecasts(), stateless }),
-    );
+    .map((recorded) => statusOfAbsent(recorded, one, all, { states, forecasts, stateless }));
   const actions = [
     ...(await withHoldBacks(one, surveyed, options)),
     ...absent.flatMap((status) => status ?? []),
@@ -139,7 +138,7 @@ async function reportOn(
   // A migration that has a record has matched once.
   const unmatched = one.migration.record?.actions.length
     ? []
-    : unmatchedSteps(one.migration, fleet.forecasts().flatMap(listedActions));
+    : unmatchedSteps(one.migration, forecasts.flatMap(listedActions));
   return { file: one.file, actions, unchecked: absent.filter((status) => !status).length, unmatched };
 }
 

@@ -1,5 +1,5 @@
 import { liveSpec } from '../../kinds/index.js';
-import { fieldsIn, type ActionValues } from '../../model/values.js';
+import { fieldsIn, pick, type ActionValues } from '../../model/values.js';
 import { Unmet, type OperationSpec } from './operation.js';
 
 export const set: OperationSpec<Partial<ActionValues>> = {
@@ -15,7 +15,7 @@ export const set: OperationSpec<Partial<ActionValues>> = {
       throw new Unmet('It has no desired capacity. Select only the kind of action that has one.');
     const values = {
       ...draft.values,
-      ...Object.fromEntries(fieldsIn(given).map((field) => [field, given[field]])),
+      ...pick(given, fieldsIn(given)),
     };
     return {
       ...draft,
