@@ -63,7 +63,7 @@ export async function readMigration({
     const text = await readText(steps, cwd, 'invalid-migration');
     if (text === null)
       throw new SchedfixError('invalid-migration', `There is no migration file at ${steps}. Check the path.`);
-    // A pipe has no place beside it.
+    // Steps that come from a pipe, such as /dev/stdin, have no folder to keep a record in.
     const beside =
       (await stat(resolve(cwd, steps))).isFile() && !steps.startsWith('/dev/')
         ? recordBeside(steps)

@@ -28,7 +28,7 @@ export type CheckedStep = MigrationStep | ((action: ListedAction) => Promise<Ope
 
 export interface Migration {
   readonly steps: readonly CheckedStep[];
-  /** `null` where there is no place for one. */
+  /** The migration's record. `null` where the steps have no file, and no record was named. */
   readonly record: MigrationRecord | null;
   /** The other records in its folder, by their files. */
   readonly neighbours: ReadonlyMap<string, MigrationRecord>;
@@ -36,7 +36,7 @@ export interface Migration {
   readonly unread: ReadonlySet<string>;
   /** The standing runs that the data folder has of these very steps. */
   readonly runs: ReadonlySet<string>;
-  /** `varFile` is one that was guessed. */
+  /** A state's root module and inputs, as the record spells them. `varFile` adds a var file that the scan guessed. */
   readonly rootOf: (source: string, varFile?: string) => Pick<RecordedIdentity, 'root' | 'inputs'>;
 }
 
@@ -251,7 +251,7 @@ export class Chooser {
     return asIfUnchanged.directionOf(name ?? address ?? '');
   }
 
-  /** The steps, other than functions, whose selectors take an action. */
+  /** The migration's steps whose `select` matches `row`. A step that is a program's function is not asked. */
   #selecting(row: ListedAction, forecast: Forecast): Taking[] {
     return this.#migration.steps.flatMap((step, index) =>
       typeof step !== 'function' &&

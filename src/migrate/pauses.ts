@@ -80,7 +80,7 @@ export interface Pausing {
   readonly resumesAt: Instant | null;
   /** The windows that later runs of the migration must skip. */
   readonly skips: readonly PauseWindow[];
-  /** When to pause for the first of those. */
+  /** When the migration must run again to skip the first window in `skips`. */
   readonly waiting: Omit<WaitingPause, 'source' | 'address' | 'notes'> | null;
 }
 

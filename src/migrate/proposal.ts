@@ -12,11 +12,11 @@ import { attempt, isRemoval, Unmet } from './operations/operation.js';
 export interface Proposal extends Request {
   /** The values that the migration starts from. */
   readonly start: ActionValues;
-  /** `null` where it could not be worked out. */
+  /** The action after the steps. `null` where that could not be worked out. */
   readonly end: EndState | null;
-  /** From the live values, or under `--via source` from the source's. */
+  /** The changes to make to the action: to its values in AWS, or under `--via source` to those in its source. */
   readonly changes: readonly FieldChange[];
-  /** What AWS has already and the source lacks, from the source's values. */
+  /** The changes to the source that would give it the values which AWS has already. */
   readonly owed: readonly FieldChange[];
   readonly objections: readonly Obstacle[];
 }

@@ -17,7 +17,7 @@ type Part = keyof RecordedIdentity;
 
 const NAMES_IN_AWS = ['kind', 'name', 'target', 'account', 'region'] as const;
 
-/** Whether both know one of these parts, and disagree on it. */
+/** Whether two identities disagree on any of `parts` that both know. */
 function differIn(parts: readonly Part[], one: RecordedIdentity, other: RecordedIdentity): boolean {
   return parts.some(
     (part) => one[part] !== null && other[part] !== null && !isDeepStrictEqual(one[part], other[part]),
@@ -28,7 +28,7 @@ function isInSameConfiguration(one: RecordedIdentity, other: RecordedIdentity): 
   return one.root === null || other.root === null || !differIn(['root', 'inputs'], one, other);
 }
 
-/** Whether two routes lead to one action. A route without a state knows no account, and often no name. */
+/** Whether two identities are of the same action in AWS. An identity read from the source alone has no account, and often no name. */
 export function isSameAction(one: RecordedIdentity, other: RecordedIdentity): boolean {
   const isKnown = (part: Part): boolean => one[part] !== null && other[part] !== null;
   if (differIn([...NAMES_IN_AWS, 'dimension'], one, other)) return false;
@@ -52,7 +52,7 @@ export class MigrationRecord {
     this.#byName = groupBy(actions, ({ name, target }) => JSON.stringify([name, target]));
   }
 
-  /** `values` tell apart the entries that a route which knows little could mean. */
+  /** The record's entry for an action. Where `identity` fits several entries, the action's `values` decide. */
   find(identity: RecordedIdentity, values: Values): RecordedAction | undefined {
     const { source, address } = identity;
     const same = this.#near(identity).filter((one) => isSameAction(one, identity));

@@ -160,7 +160,7 @@ async function restOf(asLive: Request, chooser: Chooser): Promise<Proposal | nul
     start: old,
     end: { ...endingIn(live), notes: notesOnDrift(action, live, [stored, old], fields) },
     changes: [],
-    // An unproven edit is drafted too, so that the actions which share it wait for the same reason.
+    // A source edit is drafted even if `unproven`, so that other actions which need the same edit are held back with this action.
     owed: left === 'no' ? [] : owed,
     objections: firmly(
       ...(left === 'unproven' && inState.length === 0

@@ -36,7 +36,7 @@ export type Pause<Time = string> =
   | { readonly from?: Time; readonly until: Time; readonly dates?: undefined }
   | { readonly dates: readonly Time[]; readonly zone?: string; readonly until?: undefined };
 
-/** What to do to an action: exactly one of these. Times are RFC 3339, with their offset; a program may give a `Date`. */
+/** What to do to an action. Exactly one key is set, such as `zone` or `shift`. Times are RFC 3339, with their offset; a program may give a `Date`. */
 export interface Operation<Time = string> {
   readonly zone?: ZoneChange<Time>;
   /** `null` unsets. */
@@ -45,7 +45,7 @@ export interface Operation<Time = string> {
       Readonly<Record<'startTime' | 'endTime', Time | null>>
   >;
   readonly pause?: Pause<Time>;
-  /** Moves every run by hours and minutes, such as `-30m` or `1h15m`. */
+  /** How far to move each of the action's runs, such as `-30m` or `1h15m`. */
   readonly shift?: string;
   /** The factor for each size. */
   readonly scale?: Partial<Readonly<Record<SizeField, number>>>;

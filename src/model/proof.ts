@@ -9,7 +9,7 @@ export interface Wanted {
   readonly address: string;
   readonly kind: Kind;
   readonly changes: readonly FieldChange[];
-  /** `false` where the resource must no longer be declared, and `true` where a rollback must declare it again. */
+  /** Whether the edited files must declare the resource: `false` for a removal, `true` for its rollback, else absent. */
   readonly isDeclared?: boolean;
   /** A digest of its names in AWS, where the configuration gave them. Under other names it is another action. */
   readonly names?: string;

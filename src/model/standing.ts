@@ -8,7 +8,7 @@ export interface EditedValue {
 /** One value that a run wrote to AWS, and that no rollback has undone. */
 export interface StandingChange extends FieldChange {
   readonly run: string;
-  /** When the process that wrote it began. */
+  /** When the schedfix process that wrote this change began. */
   readonly at: string;
   /** A repair restores what the source meant, and so never owes it an edit. */
   readonly isRepair: boolean;

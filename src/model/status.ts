@@ -32,7 +32,7 @@ export interface UnexpectedChange {
 }
 
 export interface StatusResult extends ScanResult {
-  /** Every action is `done`, `waiting` or `superseded`, and no change is unexpected. */
+  /** Whether `status` exits 0: the check was complete, each action is `done`, `waiting` or `superseded`, and `unexpected` is empty. */
   readonly ok: boolean;
   readonly migrations: readonly MigrationReport[];
   readonly unexpected: readonly UnexpectedChange[];

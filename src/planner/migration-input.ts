@@ -1,4 +1,4 @@
-// A migration's steps, with what its record and the data folder know of earlier runs.
+// Prepares a migration for planning: joins its steps with its record, and with its earlier runs in the data folder.
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import type { CommonOptions } from '../environment/options.js';
 import { DataFolder } from '../journal/data-folder.js';

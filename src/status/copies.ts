@@ -1,4 +1,4 @@
-// What the source, the state and AWS each lack of a migration's goal.
+// Which of a migration's changes to an action are still missing from the source, from the state and from AWS.
 import { sourceValues } from '../change/by-apply.js';
 import { hasEnded } from '../forecast/list.js';
 import { isVolatile } from '../kinds/index.js';

@@ -33,7 +33,7 @@ function hasChangedSince(other: Entry, entry: Entry, field: keyof ActionValues):
 
 function supersededBy(entry: Entry, all: readonly Entry[]): Entry | undefined {
   const { goal, standing } = entry;
-  // A shift or a scale that was never made is still to be made, whatever came after it.
+  // A `shift` or `scale` step with no entry in the record was never made, so no later migration supersedes that step.
   if (isSettled(standing) || (goal.isRelative && !goal.recorded)) return undefined;
   const changers = standing.lacking.map((field) =>
     all.findLast((other) => hasChangedSince(other, entry, field)),
@@ -41,7 +41,7 @@ function supersededBy(entry: Entry, all: readonly Entry[]): Entry | undefined {
   return changers.every(Boolean) ? changers[0] : undefined;
 }
 
-/** The statuses of the actions that the scan found, for each migration. `all` is in the order of the files' names. */
+/** Marks as `superseded` each action that a later migration has changed again. `all` holds the migrations, sorted by file name. */
 export function withSuperseded(all: readonly Compared[]): Compared[] {
   const entries = all.map(({ file, actions }, rank) => actions.map((action) => ({ ...action, file, rank })));
   const byAction = groupBy(entries.flat(), ({ goal }) => goal.action);

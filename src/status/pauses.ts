@@ -50,7 +50,7 @@ function missedWindow(goal: Goal, values: ActionValues): string | undefined {
       ? null
       : declaredValue(action.declared, 'startTime');
   const unpaused = { ...values, startTime: startTime ?? null };
-  // A day that had passed before the migration was first run is no part of it.
+  // A pause window that was over before the migration was first run cannot have been missed.
   const since = recorded ? toInstant(Date.parse(recorded.recordedAt)) : toInstant(0);
   const windows = windowsOf(pauses.filter(liesAhead), values.timeZone, now).filter(
     ({ until }) => until > since,

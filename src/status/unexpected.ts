@@ -33,7 +33,7 @@ function unexpectedUpdate(
 ): Pick<UnexpectedChange, 'reason' | 'changes'> {
   const { kind, before, after } = change;
   const expected = goals.map((goal) => expectedBy(goal, before));
-  // AWS moves a recurring schedule's start on, so that start means something only where it holds a pause.
+  // AWS advances a recurring group schedule's `startTime` by itself, so a new `startTime` is a change only if either side is paused.
   const isMovedOn =
     isVolatile(change, 'startTime') &&
     after.schedule !== null &&

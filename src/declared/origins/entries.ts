@@ -8,7 +8,7 @@ import { entriesOf, formulaOf, Mapping, Sequence, toText, type Evaluated } from 
 import { follow, followToOwner, membersOf, valueOf } from './follow.js';
 import { leadTo, moduleFrame, within, type Frame, type Lead } from './frame.js';
 
-/** The slot is that of the map, or one beside the list's item. */
+/** Where the map key or list item `entry` is written: the position is the map's end for a key, and the item's end for an item. */
 export interface EntrySlot extends Slot {
   readonly entry: string | number;
 }

@@ -35,7 +35,7 @@ export interface Draft {
   readonly values: ActionValues;
   /** An operation has set the start itself. */
   readonly namesStart: boolean;
-  /** Their runs are looked for last, when the expression and the zone are settled. */
+  /** The pauses that the steps ask for. The start that makes them is found last, when the expression and the zone are settled. */
   readonly pauses: readonly Pause[];
   /** The minutes by which every run has been moved. */
   readonly shift: number;

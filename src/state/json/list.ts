@@ -21,7 +21,7 @@ const NOTHING = Buffer.alloc(0);
 export class JsonList {
   readonly items: readonly JsonNode[];
 
-  /** `keyOf` names an item in a way that outlasts a rewrite of the document. */
+  /** `keyOf` gives a list item a name by which it is found again once the JSON document has been rewritten. */
   constructor(
     readonly node: JsonNode,
     readonly keyOf: (item: JsonNode) => string,

@@ -47,7 +47,7 @@ export function drawSize(chart: Chart, field: SizeField, view: View): { height: 
   const lines = all.map((series) => ({ style: series.style, stretches: stretchesOf(series, field, view) }));
   const main = lines.find(({ style }) => style === 'series-0')?.stretches ?? [];
   const areas = stepLines(lowEdge(main), yOf).map(({ path, left }) => `${path}V${floor}H${left}z`);
-  // The main line lies on top, so that it shows where the others agree with it.
+  // The main line, `series-0`, is drawn last, so that the intended and after-plan lines cannot hide it where they agree.
   const stacked = lines.toSorted((a, b) => b.style.localeCompare(a.style));
 
   const drawing = markup`${main.filter(({ size }) => size === null).map(({ left, right }) => band('unknown', left, right))}
@@ -121,7 +121,7 @@ function scaleLabels(stretches: readonly Stretch[], yOf: Scale): Content {
   return shown.map((size) => markup`<text class="scale" x="-6" y="${yOf(size) + 4}">${size}</text>`);
 }
 
-/** Another line is numbered only where it leaves the main one. Of two labels in one place, the earlier line's stays. */
+/** Writes each line's size above it. Other lines get a label only where they leave `main`, and a label that would cover an earlier label is dropped. */
 function levelLabels(
   lines: readonly DrawnLine[],
   main: readonly Stretch[],
