@@ -1,8 +1,7 @@
 // The changes that a Terraform plan or a Pulumi preview makes to schedules, and that no migration asks for.
-import { changesByTool, type ActionChange } from '../change/change.js';
+import { changesByTool, isUpdate, type Update } from '../change/change.js';
 import { runFault } from '../change/single.js';
 import { memberName, type Forecast } from '../forecast/forecast.js';
-import type { ScheduledAction } from '../forecast/simulation.js';
 import { isVolatile } from '../kinds/index.js';
 import { endStateOf } from '../migrate/end-state.js';
 import { attempt, Unmet } from '../migrate/operations/operation.js';
@@ -26,7 +25,7 @@ function expectedBy(
 }
 
 function unexpectedUpdate(
-  change: ActionChange & Record<'before' | 'after', ScheduledAction>,
+  change: Update,
   goals: readonly Goal[],
   tool: Tool,
   now: Instant,
@@ -62,11 +61,11 @@ function unexpectedUpdate(
 export function unexpectedOn(forecast: Forecast, goals: readonly Goal[]): UnexpectedChange[] {
   if (!forecast.isPlanned) return [];
   return changesByTool(forecast).flatMap((change) => {
-    const { source, address, name, before, after } = change;
+    const { source, address, name, after } = change;
     const own = goals.filter(({ action }) => memberName(action) === name);
-    if (before && after) {
+    if (isUpdate(change)) {
       const tool = forecast.family.actions.find((action) => action.source === source)?.tool ?? 'terraform';
-      const found = unexpectedUpdate({ ...change, before, after }, own, tool, forecast.now);
+      const found = unexpectedUpdate(change, own, tool, forecast.now);
       return found.reason ? { source, address, ...found } : [];
     }
     if (!after && own.some((goal) => goal.after === null)) return [];
