@@ -9,6 +9,8 @@ export interface Call {
   service: string;
   operation: string;
   iamAction: string;
+  /** Further IAM actions that AWS checks for this request, each with its resource. */
+  alsoNeeds?: Record<string, string>;
   account: string;
   region: string;
   /** The ARN of the user or the assumed role. */
@@ -37,4 +39,8 @@ export class AwsError extends Error {
   ) {
     super(message);
   }
+}
+
+export function permissionsOf({ iamAction, alsoNeeds = {} }: Call): string[] {
+  return [iamAction, ...Object.keys(alsoNeeds)];
 }

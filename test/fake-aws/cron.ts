@@ -65,6 +65,37 @@ export function isTargetExpression(expression: string): boolean {
   return AT.test(expression) || rateMillis(expression) !== null || awsCronFields(expression) !== null;
 }
 
+/** `null` for anything but an `at(...)` with a real date. */
+export function oneTimeRun(expression: string, zone: string): Instant | null {
+  if (!AT.test(expression) || !isZone(zone)) return null;
+  const run = moment.tz(expression.slice(3, -1), WALL, true, zone);
+  return run.isValid() ? instant(run.valueOf()) : null;
+}
+
+function cronField(value: string, special?: string): RegExp {
+  const term = `(\\*|(${value})(-(${value}))?)(/\\d+)?`;
+  return new RegExp(`^(${term}(,${term})*${special ? `|${special}` : ''})$`, 'i');
+}
+
+const DAY = '0?[1-9]|[12]\\d|3[01]';
+const WEEKDAY = '[1-7]|SUN|MON|TUE|WED|THU|FRI|SAT';
+const EVENTBRIDGE_FIELDS = [
+  cronField('[0-5]?\\d'),
+  cronField('[01]?\\d|2[0-3]'),
+  cronField(DAY, `\\?|L(W|-(${DAY}))?|(${DAY})W`),
+  cronField('0?[1-9]|1[0-2]|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC'),
+  cronField(WEEKDAY, `\\?|L|(${WEEKDAY})(L|#[1-5])`),
+  cronField('19[7-9]\\d|2[01]\\d\\d'),
+];
+
+/** A `rate(...)`, or a `cron(...)` of exactly six fields, each in range, with one `?`. */
+export function isEventBridgeRecurrence(expression: string): boolean {
+  const fields = /^cron\((.+)\)$/.exec(expression)?.[1]?.trim().split(/\s+/);
+  if (!fields) return rateMillis(expression) !== null;
+  const inRange = fields.every((field, index) => EVENTBRIDGE_FIELDS[index]?.test(field));
+  return fields.length === 6 && inRange && (fields[2] === '?') !== (fields[4] === '?');
+}
+
 /** A target action's latest run. One whose cron has a `W`, or a list or range of years, never runs. */
 export function lastTargetRun(action: TargetAction, now: Instant): Instant | null {
   const expression = action.schedule ?? '';

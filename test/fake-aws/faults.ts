@@ -1,4 +1,4 @@
-import { AwsError, type Call } from './call.js';
+import { AwsError, permissionsOf, type Call } from './call.js';
 
 interface Filter extends Partial<Pick<Call, 'service' | 'operation' | 'iamAction' | 'account' | 'region'>> {
   when?: (call: Call) => boolean;
@@ -23,7 +23,11 @@ export type Fault =
   Refusal | { body: string; status?: number } | 'drop' | 'hang' | 'drop-after' | 'hang-after';
 export type Hook = (call: Call) => unknown;
 
-const FILTERED = ['service', 'operation', 'iamAction', 'account', 'region'] as const;
+const FILTERED = ['service', 'operation', 'account', 'region'] as const;
+
+export function filterOf(match: Match): Filter {
+  return typeof match === 'string' ? { [match.includes(':') ? 'iamAction' : 'operation']: match } : match;
+}
 
 /** Things that wait for certain calls. */
 export class Triggers<T> {
@@ -31,9 +35,7 @@ export class Triggers<T> {
 
   /** Returns the function that removes it again. */
   add(match: Match, value: T): () => void {
-    const filter =
-      typeof match === 'string' ? { [match.includes(':') ? 'iamAction' : 'operation']: match } : match;
-    const entry = { filter, value, seen: 0 };
+    const entry = { filter: filterOf(match), value, seen: 0 };
     this.#entries.add(entry);
     return () => void this.#entries.delete(entry);
   }
@@ -45,8 +47,9 @@ export class Triggers<T> {
   /** Counts the call, and gives what it sets off. */
   fire(call: Call): T[] {
     return [...this.#entries].flatMap((entry) => {
-      const { when, nth, times = nth === undefined ? Infinity : 1 } = entry.filter;
+      const { iamAction, when, nth, times = nth === undefined ? Infinity : 1 } = entry.filter;
       if (FILTERED.some((field) => (entry.filter[field] ?? call[field]) !== call[field])) return [];
+      if (iamAction && !permissionsOf(call).includes(iamAction)) return [];
       if (when && !when(call)) return [];
       const position = ++entry.seen - (nth ?? 1);
       return position >= 0 && position < times ? [entry.value] : [];
@@ -74,6 +77,14 @@ const CODES: Record<string, Codes> = {
   'application-autoscaling': JSON_CODES,
   ecs: { ...JSON_CODES, 'server-error': ['ServerException', 500] },
   dynamodb: { ...JSON_CODES, 'server-error': ['InternalServerError', 500] },
+  events: { ...JSON_CODES, 'server-error': ['InternalException', 500] },
+  scheduler: {
+    throttle: ['ThrottlingException', 429],
+    deny: ['AccessDeniedException', 403],
+    'expired-token': ['ExpiredTokenException', 403],
+    'invalid-token': ['UnrecognizedClientException', 403],
+    'server-error': ['InternalServerException', 500],
+  },
   s3: {
     throttle: ['SlowDown', 503],
     deny: ['AccessDenied', 403],
@@ -83,15 +94,17 @@ const CODES: Record<string, Codes> = {
   },
 };
 
-/** The error with which the call's own service reports this fault. */
-export function refusalOf(fault: Refusal, call: Call): AwsError {
+/** The error with which the call's own service reports this fault. A denial names `action`. */
+export function refusalOf(fault: Refusal, call: Call, action = call.iamAction): AwsError {
   if (typeof fault === 'object') return new AwsError(fault.code, fault.message ?? fault.code, fault.status);
   if (fault === 'conflict')
     return new AwsError('ConditionalRequestConflict', 'A conflicting operation occurred.', 409);
   const [code, status] = (CODES[call.service] ?? QUERY_CODES)[fault];
+  const resource = call.alsoNeeds?.[action];
+  const denied = resource ? `${action} on resource: ${resource}` : action;
   const messages = {
     throttle: 'Rate exceeded',
-    deny: `User: ${call.caller} is not authorized to perform: ${call.iamAction} because no identity-based policy allows the ${call.iamAction} action`,
+    deny: `User: ${call.caller} is not authorized to perform: ${denied} because no identity-based policy allows the ${action} action`,
     'expired-token': 'The security token included in the request is expired',
     'invalid-token': 'The security token included in the request is invalid.',
     'server-error': 'An internal error has occurred.',

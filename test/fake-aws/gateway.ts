@@ -12,7 +12,7 @@ import type { World } from './world.js';
 /** The way of every request: log, `before` hooks, fault or operation, `after` hooks, answer. */
 export class Gateway {
   readonly calls: Call[] = [];
-  readonly faults = new Triggers<Fault>();
+  readonly faults = new Triggers<{ fault: Fault; iamAction?: string }>();
   readonly before = new Triggers<Hook>();
   readonly after = new Triggers<Hook>();
   /** What a hook, or the fake itself, threw. */
@@ -43,11 +43,11 @@ export class Gateway {
     this.calls.push(call);
     for (const hook of this.before.fire(call)) await hook(call);
 
-    const [fault] = this.faults.fire(call);
+    const { fault, iamAction } = this.faults.fire(call)[0] ?? {};
     if (fault === 'drop' || fault === 'hang') return fault;
     if (typeof fault === 'object' && 'body' in fault) return { status: 200, headers: {}, ...fault };
     if (fault && fault !== 'drop-after' && fault !== 'hang-after')
-      return refuse(call, refusalOf(fault, call));
+      return refuse(call, refusalOf(fault, call, iamAction));
 
     const response = await this.#perform(call, request);
     for (const hook of this.after.fire(call)) await hook(call);
@@ -59,10 +59,21 @@ export class Gateway {
   #identify(request: Request): Call {
     const scope = /Credential=([^/]+)\/\d+\/([^/]*)\/([^/]+)\//.exec(request.headers.authorization ?? '');
     const [, accessKeyId = '', region = DEFAULT_REGION, service = 'unsigned'] = scope ?? [];
-    const { operation, input, permission = operation } = serviceNamed(service).protocol.decode(request);
+    const definition = serviceNamed(service);
+    const { operation, input, permission = operation } = definition.protocol.decode(request);
     const account = accountOf(accessKeyId);
     const caller = this.world.callerArn(accessKeyId, region);
-    return { service, operation, iamAction: `${service}:${permission}`, account, region, caller, input };
+    const call = {
+      service,
+      operation,
+      iamAction: `${service}:${permission}`,
+      account,
+      region,
+      caller,
+      input,
+    };
+    const alsoNeeds = definition.alsoNeeds?.(call, this.world.at(account, region));
+    return alsoNeeds ? { ...call, alsoNeeds } : call;
   }
 
   async #perform(call: Call, request: Request): Promise<Response> {

@@ -1,17 +1,31 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Call } from './call.js';
-import type { Fault, Hook, Match } from './faults.js';
+import { permissionsOf, type Call } from './call.js';
+import { filterOf, type Fault, type Hook, type Match } from './faults.js';
 import { Gateway } from './gateway.js';
 import { credentialsFor, DEFAULT_ACCOUNT, DEFAULT_REGION } from './identity.js';
 import { DEFAULT_BEHAVIOUR, type FakeAwsOptions } from './options.js';
+import type { Region } from './region.js';
 import { seedRecording, seedState, type Place, type Source } from './seed.js';
 import { World } from './world.js';
 
 export type { Call, FakeAwsOptions, Fault, Match };
 export { DEFAULT_ACCOUNT, DEFAULT_REGION };
 export type FakeAws = Awaited<ReturnType<typeof startFakeAws>>;
+
+const TABLES = [
+  'groups',
+  'groupSchedules',
+  'groupActivities',
+  'targets',
+  'targetActions',
+  'targetActivities',
+  'services',
+  'schedules',
+  'scheduleGroups',
+  'rules',
+] as const;
 
 /** Starts a fake AWS on loopback. `README.md` beside this file is its specification. */
 export async function startFakeAws(options: FakeAwsOptions = {}) {
@@ -33,9 +47,11 @@ export async function startFakeAws(options: FakeAwsOptions = {}) {
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   const at = ({ account = DEFAULT_ACCOUNT, region = DEFAULT_REGION }: Place = {}) => {
-    const { groups, groupSchedules, groupActivities, targets, targetActions, targetActivities, services } =
-      world.at(account, region);
-    return { groups, groupSchedules, groupActivities, targets, targetActions, targetActivities, services };
+    const held = world.at(account, region);
+    return Object.fromEntries(TABLES.map((name) => [name, held[name]])) as Pick<
+      Region,
+      (typeof TABLES)[number]
+    >;
   };
 
   return {
@@ -68,7 +84,10 @@ export async function startFakeAws(options: FakeAwsOptions = {}) {
     calls: gateway.calls,
     writes: (): Call[] =>
       gateway.calls.filter(({ operation }) => !/^(Describe|Get|Head|List|Assume)/.test(operation)),
-    inject: (match: Match, fault: Fault) => gateway.faults.add(match, fault),
+    /** The IAM actions that the logged calls need, sorted and each once. */
+    permissions: (): string[] => [...new Set(gateway.calls.flatMap(permissionsOf))].sort(),
+    inject: (match: Match, fault: Fault) =>
+      gateway.faults.add(match, { fault, iamAction: filterOf(match).iamAction }),
     before: (match: Match, hook: Hook) => gateway.before.add(match, hook),
     after: (match: Match, hook: Hook) => gateway.after.add(match, hook),
     /** Removes every fault and hook. */

@@ -20,6 +20,12 @@ export interface Behaviour {
   putMillis: number;
   /** Without them, a delete with `If-Match` gets 501, as from some servers that stand in for S3. */
   conditionalDeletes: boolean;
+  /** UpdateSchedule takes a start over five minutes old, if the schedule already has that start. */
+  updateTakesOldStart: boolean;
+  /** CreateSchedule and UpdateSchedule take an end that has passed. */
+  schedulerTakesPastEnd: boolean;
+  /** GetSchedule needs `kms:Decrypt` for a schedule under a customer's key. */
+  getNeedsDecrypt: boolean;
   /** The partition of all credentials. By default it follows from the request's region. */
   partition: string | null;
 }
@@ -30,7 +36,7 @@ export interface FakeAwsOptions extends Partial<Behaviour> {
   /** A loopback server, such as moto, that gets every operation which the fake does not serve. */
   upstream?: string;
   /** Services that go to `upstream` although the fake could serve them. */
-  forward?: readonly ('s3' | 'dynamodb' | 'sts')[];
+  forward?: readonly ('s3' | 'dynamodb' | 'sts' | 'scheduler' | 'events')[];
 }
 
 export const DEFAULT_BEHAVIOUR: Behaviour = {
@@ -43,5 +49,8 @@ export const DEFAULT_BEHAVIOUR: Behaviour = {
   endlessPages: false,
   putMillis: 10,
   conditionalDeletes: true,
+  updateTakesOldStart: false,
+  schedulerTakesPastEnd: false,
+  getNeedsDecrypt: true,
   partition: null,
 };

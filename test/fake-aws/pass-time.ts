@@ -1,5 +1,5 @@
 import type { Instant } from './clock.js';
-import { lastRecurrence, lastTargetRun, nextRecurrence } from './cron.js';
+import { lastRecurrence, lastTargetRun, nextRecurrence, oneTimeRun } from './cron.js';
 import { targetKey, type GroupSchedule, type TargetAction } from './records.js';
 import type { Region } from './region.js';
 import { resized, sizeRefusal } from './sizes.js';
@@ -26,6 +26,12 @@ export function passTime(region: Region, since: Instant, now: Instant): void {
   for (const action of behaviour.runActions ? targetActions.all() : []) {
     const at = lastTargetRun(action, now);
     if (at !== null && at > since) runs.push({ at, play: () => runTargetAction(region, action, at) });
+  }
+
+  for (const action of region.schedules.all({ actionAfterCompletion: 'DELETE', state: 'ENABLED' })) {
+    const completion = oneTimeRun(action.schedule, action.timeZone) ?? action.endTime;
+    if (completion !== null && completion <= now)
+      region.schedules.delete({ group: action.group, name: action.name });
   }
 
   for (const { play } of runs.sort((left, right) => left.at.localeCompare(right.at))) play();

@@ -87,6 +87,57 @@ export interface GroupActivity extends Activity {
 
 export interface TargetActivity extends Activity, TargetKey {}
 
+/** As in the API. Members that the fake does not know are given back as they came. */
+export interface ScheduleTarget {
+  Arn: string;
+  RoleArn: string;
+  Input?: string;
+  RetryPolicy?: { MaximumEventAgeInSeconds?: number; MaximumRetryAttempts?: number };
+  [member: string]: unknown;
+}
+
+/** A schedule of EventBridge Scheduler. */
+export interface Schedule {
+  group: string;
+  name: string;
+  arn: string;
+  schedule: string;
+  timeZone: string;
+  startTime: Instant | null;
+  endTime: Instant | null;
+  state: string;
+  description: string | null;
+  kmsKeyArn: string | null;
+  actionAfterCompletion: string;
+  /** `null` where the flexible window is off. */
+  windowMinutes: number | null;
+  target: ScheduleTarget;
+  createdAt: Instant;
+  modifiedAt: Instant;
+  /** Further members of GetSchedule's answer. */
+  extra: Record<string, unknown>;
+}
+
+export interface ScheduleGroup {
+  name: string;
+  arn: string;
+  createdAt: Instant;
+}
+
+/** An EventBridge rule. */
+export interface Rule {
+  bus: string;
+  name: string;
+  arn: string;
+  schedule: string | null;
+  pattern: string | null;
+  state: string;
+  description: string | null;
+  roleArn: string | null;
+  managedBy: string | null;
+  tags: Record<string, string>;
+}
+
 export function targetKey({ namespace, resourceId, dimension }: TargetKey): TargetKey {
   return { namespace, resourceId, dimension };
 }

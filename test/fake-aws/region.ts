@@ -9,6 +9,9 @@ import {
   type Group,
   type GroupActivity,
   type GroupSchedule,
+  type Rule,
+  type Schedule,
+  type ScheduleGroup,
   type Service,
   type Target,
   type TargetAction,
@@ -29,6 +32,8 @@ function ecsByDefault(seed: Pick<TargetKey, 'resourceId'> & Partial<TargetKey>):
 export class Region {
   /** The groups that a Put is working on. */
   readonly busyGroups = new Set<string>();
+  /** What Scheduler answered to each write's `ClientToken`. */
+  readonly clientTokens = new Map<string, unknown>();
   #settledAt: string;
   #settledStuck = false;
   #state: 'settled' | 'settling' | 'changed' = 'settled';
@@ -41,6 +46,7 @@ export class Region {
     readonly behaviour: Behaviour,
   ) {
     this.#settledAt = clock.now();
+    this.scheduleGroups.put({ name: 'default' });
   }
 
   arn(service: string, resource: string): string {
@@ -140,6 +146,66 @@ export class Region {
       extra: {},
       ...seed,
       deploymentConfiguration: { ...defaultPercents(seed.strategy), ...seed.deploymentConfiguration },
+    }),
+  });
+
+  readonly scheduleGroups = new Table<ScheduleGroup, 'name'>({
+    key: ['name'],
+    complete: (seed) => ({
+      arn: this.arn('scheduler', `schedule-group/${seed.name}`),
+      createdAt: this.clock.now(),
+      ...seed,
+    }),
+  });
+
+  readonly schedules = new Table<Schedule, 'name' | 'schedule'>({
+    key: ['group', 'name'],
+    beforeRead: this.#beforeRead,
+    complete: (seed) => {
+      const { group = 'default', name, target } = seed;
+      if (!this.scheduleGroups.find(group)) this.scheduleGroups.put({ name: group });
+      if (seed.actionAfterCompletion === 'DELETE' && this.#state === 'settled') this.#state = 'changed';
+      return {
+        group,
+        arn: this.arn('scheduler', `schedule/${group}/${name}`),
+        timeZone: 'UTC',
+        state: 'ENABLED',
+        description: null,
+        kmsKeyArn: null,
+        actionAfterCompletion: 'NONE',
+        windowMinutes: null,
+        createdAt: this.clock.now(),
+        modifiedAt: this.clock.now(),
+        extra: {},
+        ...seed,
+        startTime: optionalInstant(seed.startTime),
+        endTime: optionalInstant(seed.endTime),
+        target: {
+          ...target,
+          Arn: target?.Arn ?? this.arn('lambda', `function:${name}`),
+          RoleArn: target?.RoleArn ?? `arn:${partitionOf(this.name)}:iam::${this.account}:role/scheduler`,
+          RetryPolicy: {
+            MaximumEventAgeInSeconds: target?.RetryPolicy?.MaximumEventAgeInSeconds ?? 86_400,
+            MaximumRetryAttempts: target?.RetryPolicy?.MaximumRetryAttempts ?? 185,
+          },
+        },
+      };
+    },
+  });
+
+  readonly rules = new Table<Rule, 'name'>({
+    key: ['bus', 'name'],
+    complete: ({ bus = 'default', ...seed }) => ({
+      bus,
+      arn: this.arn('events', bus === 'default' ? `rule/${seed.name}` : `rule/${bus}/${seed.name}`),
+      schedule: null,
+      pattern: null,
+      state: 'ENABLED',
+      description: null,
+      roleArn: null,
+      managedBy: null,
+      tags: {},
+      ...seed,
     }),
   });
 

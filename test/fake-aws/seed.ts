@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { DEFAULT_ACCOUNT, DEFAULT_REGION } from './identity.js';
 import type { Region } from './region.js';
+import { EVENTBRIDGE_SEEDERS } from './seed-eventbridge.js';
 import { readTargetAction, type WireTargetAction } from './services/application-auto-scaling.js';
 import { nameOf } from './services/ecs.js';
 import { readGroupSchedule, type WireGroupSchedule } from './services/group-schedules.js';
+import { block, size, storedResources, text, type Attributes, type Seeder } from './stored.js';
 import type { World } from './world.js';
 
 export interface Place {
@@ -17,13 +19,6 @@ export type Source = string | object;
 interface Recording {
   ScheduledUpdateGroupActions?: (WireGroupSchedule & { ScheduledActionARN?: string })[];
   ScheduledActions?: (WireTargetAction & { ScheduledActionARN?: string })[];
-}
-
-type Attributes = Record<string, unknown>;
-
-interface State {
-  version?: number;
-  resources?: { mode: string; type: string; instances: { deposed?: string; attributes: Attributes }[] }[];
 }
 
 function load(source: Source): object {
@@ -51,11 +46,6 @@ export function seedRecording(world: World, source: Source, place: Place = {}): 
   }
 }
 
-const text = (value: unknown): string | null => (typeof value === 'string' && value !== '' ? value : null);
-const size = (value: unknown): number | null =>
-  value == null || value === '' || value === -1 ? null : Number(value);
-const block = (value: unknown): Attributes => (Array.isArray(value) && (value[0] as Attributes)) || {};
-
 const targetOf = (stored: Attributes) => ({
   namespace: String(stored.service_namespace),
   resourceId: String(stored.resource_id),
@@ -67,7 +57,9 @@ const windowOf = (stored: Attributes) => ({
   endTime: text(stored.end_time),
 });
 
-const SEEDERS: Record<string, (stored: Attributes, region: Region, arn?: string) => void> = {
+const SEEDERS: Record<string, Seeder> = {
+  ...EVENTBRIDGE_SEEDERS,
+
   aws_autoscaling_group(stored, region, arn) {
     const policy = block(stored.mixed_instances_policy);
     const base = size(block(policy.instances_distribution).on_demand_base_capacity) ?? 0;
@@ -147,16 +139,12 @@ const SEEDERS: Record<string, (stored: Attributes, region: Region, arn?: string)
 };
 
 export function seedState(world: World, source: Source, place: Place = {}): void {
-  const state: State = load(source);
-  if (state.version !== 4) throw new Error('The fake AWS is seeded from Terraform states of format 4 only');
-  for (const { mode, type, instances } of state.resources ?? []) {
+  for (const { type, attributes } of storedResources(load(source))) {
     const seeder = SEEDERS[type];
-    if (!seeder || mode !== 'managed') continue;
-    for (const { attributes } of instances.filter(({ deposed }) => !deposed)) {
-      const ownArn = [attributes.arn, attributes.id].map(text).find((value) => value?.startsWith('arn:'));
-      const within = { ...place, region: place.region ?? text(attributes.region) ?? undefined };
-      const { region, arn } = locate(world, within, ownArn);
-      seeder(attributes, region, arn);
-    }
+    if (!seeder) continue;
+    const ownArn = [attributes.arn, attributes.id].map(text).find((value) => value?.startsWith('arn:'));
+    const within = { ...place, region: place.region ?? text(attributes.region) ?? undefined };
+    const { region, arn } = locate(world, within, ownArn);
+    seeder(attributes, region, arn);
   }
 }

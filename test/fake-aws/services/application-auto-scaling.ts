@@ -4,6 +4,7 @@ import { isTargetExpression, isZone } from '../cron.js';
 import { targetKey, type Target, type TargetAction, type TargetKey } from '../records.js';
 import type { Region } from '../region.js';
 import { history, wireActivity } from './activities.js';
+import { invalid } from './constraints.js';
 import { among, page } from './paging.js';
 
 const NAMESPACES = (
@@ -40,10 +41,6 @@ interface DescribeInput extends WireKey {
   ScheduledActionNames?: string[];
   MaxResults?: number;
   NextToken?: string;
-}
-
-function invalid(message: string): AwsError {
-  return new AwsError('ValidationException', message);
 }
 
 function keyOf(wire: WireKey): TargetKey {
