@@ -47,6 +47,72 @@ resource "aws_appautoscaling_target" "web" {
   max_capacity       = 20
 }`;
 
+const EVENTBRIDGE = `
+resource "aws_scheduler_schedule_group" "lab" {
+  name = "lab"
+}
+
+resource "aws_scheduler_schedule" "full" {
+  name                         = "full"
+  group_name                   = aws_scheduler_schedule_group.lab.name
+  description                  = "Nights"
+  schedule_expression          = "cron(0 19 ? * MON-FRI *)"
+  schedule_expression_timezone = "Asia/Jakarta"
+  start_date                   = "2090-01-01T00:00:00Z"
+  end_date                     = "2091-01-01T00:00:00Z"
+  state                        = "DISABLED"
+  action_after_completion      = "DELETE"
+  kms_key_arn                  = "arn:aws:kms:us-east-1:123456789012:key/1"
+  flexible_time_window {
+    mode                      = "FLEXIBLE"
+    maximum_window_in_minutes = 15
+  }
+  target {
+    arn      = "arn:aws:ecs:us-east-1:123456789012:cluster/shop"
+    role_arn = "arn:aws:iam::123456789012:role/scheduler"
+    input    = jsonencode({ containerOverrides = [] })
+    retry_policy {
+      maximum_event_age_in_seconds = 60
+      maximum_retry_attempts       = 0
+    }
+    dead_letter_config {
+      arn = "arn:aws:sqs:us-east-1:123456789012:dead"
+    }
+    ecs_parameters {
+      task_definition_arn = "arn:aws:ecs:us-east-1:123456789012:task-definition/web:1"
+      tags                = { team = "shop" }
+      capacity_provider_strategy {
+        capacity_provider = "FARGATE"
+        weight            = 1
+      }
+      network_configuration {
+        subnets = ["subnet-1"]
+      }
+    }
+  }
+}
+
+resource "aws_scheduler_schedule" "plain" {
+  name                = "plain"
+  schedule_expression = "rate(1 day)"
+  flexible_time_window {
+    mode = "OFF"
+  }
+  target {
+    arn      = "arn:aws:scheduler:::aws-sdk:rds:stopDBInstance"
+    role_arn = "arn:aws:iam::123456789012:role/scheduler"
+    input    = jsonencode({ DbInstanceIdentifier = "reports" })
+  }
+}
+
+resource "aws_cloudwatch_event_rule" "stop" {
+  name                = "stop"
+  description         = "Nights"
+  schedule_expression = "cron(0 19 ? * MON-FRI *)"
+  state               = "DISABLED"
+  tags                = { team = "shop" }
+}`;
+
 const NO_PROVIDER = 'resource "terraform_data" "marker" {}';
 
 test('OpenTofu creates groups, services and targets, with moto behind the fake', async () => {
@@ -86,6 +152,25 @@ test("Terraform keeps its state, digest and locks in the fake's S3 and DynamoDB"
   expect(aws.dynamodb.all('locks')).toEqual([{ LockID: 'states/app.tfstate-md5', Digest }]);
   aws.s3.put('states', 'app.tfstate.tflock', '{"ID":"rival"}');
   expect((await tf.plan()).output).toContain('Error acquiring the state lock');
+});
+
+test('Terraform creates, refreshes and destroys schedules and rules, and its state seeds the same', async () => {
+  const aws = await fakeAws();
+  const tf = await workspace(aws, { files: { 'main.tf': EVENTBRIDGE } });
+  await succeeds(tf.apply());
+  expect((await tf.plan()).output).toContain('No changes');
+  expect(aws.schedules.get('full')).toMatchObject({ group: 'lab', state: 'DISABLED', windowMinutes: 15 });
+
+  const seeded = await fakeAws();
+  seeded.seedState(JSON.parse(tf.read('terraform.tfstate')));
+  for (const name of ['full', 'plain']) {
+    const { createdAt, modifiedAt } = aws.schedules.get(name);
+    expect({ ...seeded.schedules.get(name), createdAt, modifiedAt }).toEqual(aws.schedules.get(name));
+  }
+  expect(seeded.rules.all()).toEqual([aws.rules.get('stop')]);
+
+  await succeeds(tf.apply('-destroy'));
+  expect([...aws.schedules.all(), ...aws.rules.all()]).toEqual([]);
 });
 
 test('Terragrunt applies a unit', async () => {
