@@ -1,6 +1,6 @@
 // What is left to do for the actions of one state to get another owner, with no run changed.
 import type { Forecast } from '../forecast/forecast.js';
-import { actionSpec, isAction } from '../kinds/index.js';
+import { actionSpec, isAction, standsAlone } from '../kinds/index.js';
 import { hasIdentity, nameKey } from '../kinds/keys.js';
 import type { Adoptee, AdoptionFile, HandoverStep } from '../model/adoption.js';
 import { groupBy } from '../model/collections.js';
@@ -72,6 +72,8 @@ function whyStays(
 ): string | null {
   const [{ kind, live }] = held;
   const onceDeclared = 'Once the new owner declares it, run this again with that owner among the targets.';
+  if (standsAlone(kind))
+    return `schedfix writes no code for EventBridge, since it does not hold the target. Copy its code, and import it. ${onceDeclared}`;
   if (live.status === 'unknown') return 'It was not compared with AWS, whose values the code must have.';
   if (live.status === 'missing')
     return 'AWS does not have it. Delete it from the old owner, or apply that to create it again.';
@@ -86,13 +88,14 @@ function whyStays(
 function transfersIn(forecasts: readonly Forecast[], request: Request): Transfer[] {
   const { old, isWanted, tool } = request;
   const heirOf = heirFinder(request);
-  return forecasts.flatMap(({ family: { kind, named }, members, parent, now }) =>
-    members.flatMap(({ name, subjects }) => {
+  return forecasts.flatMap(({ family: { named }, members, parent, now }) =>
+    members.flatMap(({ kind, nameInAws, subjects }) => {
       const [first, ...twins] = subjects.filter(({ source, stored }) => source === old.source && stored);
-      if (!named || !first) return [];
+      if (!first || nameInAws === null) return [];
+      const name = nameInAws;
       const held = [first, ...twins] as const;
       if (!held.some(({ address }) => isWanted(name, address))) return [];
-      const [heir, names] = [heirOf(first, subjects), namesOf(named, name)];
+      const [heir, names] = [heirOf(first, subjects), named ? namesOf(named, name) : []];
       const adoptee = {
         source: old.source,
         tool: heir?.tool ?? tool,

@@ -1,7 +1,7 @@
 // What someone should know before following a handover's steps.
 import type { Forecast } from '../forecast/forecast.js';
 import { isIgnored } from '../kinds/effective.js';
-import { isAction, isVolatile } from '../kinds/index.js';
+import { isAction, isVolatile, standsAlone } from '../kinds/index.js';
 import { familyKey, hasIdentity, scalingKey } from '../kinds/keys.js';
 import type { Adoptee } from '../model/adoption.js';
 import { groupBy } from '../model/collections.js';
@@ -78,14 +78,16 @@ export function parentNotes(
     subjects.filter((one) => one.stored && !isAction(one)).filter(hasIdentity),
     scalingKey,
   );
-  return forecasts.flatMap(({ family: { kind, named, place, actions }, members, parent, now }) => {
+  return forecasts.flatMap(({ family: { named, place, actions }, members, parent, now }) => {
     const own = ((named && holders.get(familyKey(named))) ?? []).filter(
       ({ place: { account, region } }) =>
         (account ?? place.account) === place.account && (region ?? place.region) === place.region,
     );
-    const isOwnedElsewhere = actions.some((action) => action.source !== source || leaving.has(action));
+    const isOwnedElsewhere = actions.some(
+      (action) => !standsAlone(action.kind) && (action.source !== source || leaving.has(action)),
+    );
     const orphans = members.filter(
-      ({ subjects: managers, live }) =>
+      ({ kind, subjects: managers, live }) =>
         managers.length === 0 && live.status === 'found' && mayRunAgain(kind, live.values, now),
     );
     const name = parent.name ?? '';

@@ -1,6 +1,6 @@
 // Code that takes over the actions which only AWS has, and changes none of their runs.
 import type { Forecast } from '../forecast/forecast.js';
-import { actionSpec } from '../kinds/index.js';
+import { actionSpec, standsAlone } from '../kinds/index.js';
 import type { Adoptee, AdoptionFile } from '../model/adoption.js';
 import { groupBy } from '../model/collections.js';
 import type { ActionKind, Place, Tool } from '../model/resource.js';
@@ -52,15 +52,16 @@ function nearest(subjects: readonly Subject[], { account, region }: Place): Subj
   );
 }
 
-function candidatesOn({ family, members, parent, now }: Forecast, { subjects, tool }: Request): Candidate[] {
-  const { kind, named, place, resource, actions, displaced } = family;
+function candidatesOn(forecast: Forecast, { subjects, tool }: Request): Candidate[] {
+  const { family, members, parent, now } = forecast;
+  const { named, place, resource, actions, displaced } = family;
   const holder = resource ?? actions[0];
   // What a plan destroys is still some state's.
   const home = holder ?? (displaced.length === 0 && nearest(subjects, place));
   if (!named || !home) return [];
-  return members.flatMap(({ name, subjects: managers, live }) => {
+  return members.flatMap(({ kind, name, subjects: managers, live }) => {
     const values = managers.length === 0 && liveValues(live);
-    if (!values) return [];
+    if (!values || standsAlone(kind)) return [];
     const names = namesOf(named, name);
     const adoptee = {
       source: home.source,
@@ -74,10 +75,10 @@ function candidatesOn({ family, members, parent, now }: Forecast, { subjects, to
     };
     const where = placeWords(adoptee);
     const remark = !holder
-      ? `In ${where}. No scanned state holds its ${parentWord(kind)}.`
+      ? `In ${where}. No scanned state holds its ${parentWord(forecast)}.`
       : adoptee.tool === holder.tool
         ? `For ${holder.source}, in ${where}.`
-        : `In ${where}, on a ${parentWord(kind)} that ${holder.source} uses.`;
+        : `In ${where}, on a ${parentWord(forecast)} that ${holder.source} uses.`;
     return { adoptee, names, values, remark };
   });
 }

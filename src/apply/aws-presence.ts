@@ -1,4 +1,5 @@
 // Deletes an action from AWS, or creates it again.
+import { readRemoved } from '../journal/excerpts.js';
 import { toProblem, SchedfixError } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
 import type { PresenceStep } from '../model/plan.js';
@@ -17,13 +18,20 @@ export function writePresence(task: Task, planned: PresenceStep): Promise<void> 
     const read = async (): Promise<ActionValues | null> => (await api.readOne(ref.identity))?.values ?? null;
     const standing = (live: ActionValues | null): string =>
       standingInAws(planned, live, toInstant(Date.now()));
-    const found = await read();
-    if (!isDue(planned, found, toInstant(Date.now()))) return;
-    const step = planned.type === 'delete-action' && found ? { ...planned, before: found } : planned;
+    const found = await api.readOne(ref.identity);
+    if (!isDue(planned, found?.values ?? null, toInstant(Date.now()))) return;
+    // What a rollback needs beyond the values may be secret, so it goes among the backups and not into the journal.
+    const backup = found?.whole
+      ? await run.journal.backUp(`${address}.deleted`, found.whole)
+      : planned.backup;
+    const step =
+      planned.type === 'delete-action' && found ? { ...planned, before: found.values, backup } : planned;
+    const whole =
+      step.type === 'create-action' && backup ? await readRemoved(run.folder, run.id, backup) : undefined;
     await task.announce({ type: 'aws-write', source, step: { ...step, guards: undefined } });
 
     const write =
-      step.type === 'delete-action' ? api.delete(ref.identity) : api.create(ref.identity, step.values);
+      step.type === 'delete-action' ? api.delete(ref.identity) : api.create(ref.identity, step.values, whole);
     // A write whose answer was lost may have landed all the same, and its retry then fails.
     await write.catch(async (error: unknown) => {
       const is = await read().then(standing, () => undefined);

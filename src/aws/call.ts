@@ -7,6 +7,7 @@ export interface SendOptions {
 }
 
 const ALWAYS_IN_ANSWER: Partial<Record<IamAction, string>> = {
+  'events:ListRules': 'Rules',
   's3:GetObject': 'ETag',
   's3:GetObjectAcl': 'Grants',
   's3:GetObjectTagging': 'TagSet',
@@ -14,6 +15,8 @@ const ALWAYS_IN_ANSWER: Partial<Record<IamAction, string>> = {
   's3:ListBucket': 'IsTruncated',
   's3:ListBucketVersions': 'IsTruncated',
   's3:PutObject': 'ETag',
+  'scheduler:GetSchedule': 'ScheduleExpression',
+  'scheduler:ListSchedules': 'Schedules',
   'sts:GetCallerIdentity': 'Account',
 };
 

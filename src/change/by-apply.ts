@@ -2,8 +2,17 @@
 import { memberName } from '../forecast/forecast.js';
 import { runsOf, spanOfDays } from '../forecast/runs.js';
 import { scheduledAction } from '../forecast/simulation.js';
-import { declaredStart, effectiveSizes, effectiveTiming, windowErasure } from '../kinds/effective.js';
-import { actionSpec, erasedByPut, isVolatile } from '../kinds/index.js';
+import { resizesOf } from '../forecast/values.js';
+import {
+  declaredStart,
+  effectiveSizes,
+  effectiveTiming,
+  isDisabledByApply,
+  isIgnored,
+  windowErasure,
+} from '../kinds/effective.js';
+import { actionSpec, erasedByPut, isVolatile, standsAlone } from '../kinds/index.js';
+import { declaredValue } from '../model/resource.js';
 import { liveValues, type Action } from '../model/subject.js';
 import { listOf, shellWord } from '../model/text.js';
 import {
@@ -20,7 +29,11 @@ import { runFault } from './single.js';
 
 /** An action as its source has it. The state stands in for what is not known, but not for a start that AWS moves on. */
 export function sourceValues(action: Action): ActionValues {
-  const values = { ...effectiveTiming(action), ...effectiveSizes(action) };
+  const values = {
+    ...effectiveTiming(action),
+    ...effectiveSizes(action),
+    ...(standsAlone(action.kind) && { disabled: isDisabledByApply(action), resizes: resizesOf(action) }),
+  };
   const isMovedOn = isVolatile(action, 'startTime') && values.schedule !== null;
   return isMovedOn ? { ...values, startTime: declaredStart(action) } : values;
 }
@@ -50,11 +63,11 @@ function erasure(action: Action, { before, after }: Update, now: Instant): Parti
     const matters = at !== null && at === after[edge] && (edge === 'endTime' || at > now);
     return matters ? `${edge === 'endTime' ? 'end' : 'start'} ${at}` : [];
   });
-  if (lost.length === 0) return {};
   const [old, fixedIn] = [windowErasure(action), actionSpec(action.kind).keepsWindowFrom?.[action.tool]];
+  if (lost.length === 0 || !fixedIn) return {};
   if (old)
     return { obstacles: [{ reason: `The apply would erase its ${listOf(lost)}: ${old}`, flag: VIA_AWS }] };
-  const unknown = `The provider's version is not known. One before ${String(fixedIn)} would erase its ${listOf(lost)}.`;
+  const unknown = `The provider's version is not known. One before ${fixedIn} would erase its ${listOf(lost)}.`;
   return action.providerVersion ? {} : { notes: [unknown] };
 }
 
@@ -93,6 +106,20 @@ function unsent(action: Action, changes: readonly FieldChange[]): Obstacle[] {
   ].flatMap((reason) => (reason ? { reason, flag: VIA_AWS } : []));
 }
 
+/** The provider sends the whole action, and may so undo a switch that the source knows nothing of. */
+function switchedOn(action: Action, { before }: Update): Obstacle[] {
+  if (
+    !before.disabled ||
+    action.declared.disabled === undefined ||
+    isIgnored(action, 'disabled') ||
+    declaredValue(action.declared, 'disabled')
+  )
+    return [];
+  const reason =
+    'It is disabled in AWS, and the apply may switch it on, since the source does not say so. Declare its state first.';
+  return [{ reason, flag: actionSpec(action.kind).isSourceOnly ? null : VIA_AWS }];
+}
+
 /** `null` for an action that AWS does not have. */
 export function removalByApply(action: Action, now: Instant): ActionChange | null {
   const [{ source, address, kind }, name, standing] = [
@@ -100,7 +127,16 @@ export function removalByApply(action: Action, now: Instant): ActionChange | nul
     memberName(action),
     standingValues(action, now),
   ];
-  return standing && { source, address, kind, name, before: scheduledAction(name, standing), after: null };
+  return (
+    standing && {
+      source,
+      address,
+      kind,
+      name,
+      before: scheduledAction({ kind, name }, standing),
+      after: null,
+    }
+  );
 }
 
 /** What the next apply does to an action once `changes` are made in its source. */
@@ -120,13 +156,18 @@ export function byApply(
   const sent = isVolatile(action, 'startTime')
     ? { ...edited, startTime: edited.startTime ?? standing.startTime }
     : edited;
-  const [before, after] = [scheduledAction(name, standing), scheduledAction(name, sent)];
+  const [before, after] = [scheduledAction({ kind, name }, standing), scheduledAction({ kind, name }, sent)];
   const update = { source, address, kind, name, before, after };
   if (changesTo(kind, standing, sent, now).length === 0) return { update, obstacles: [], notes: [] };
   const [erased, kept] = [erasure(action, update, now), keptStart(action, update, now, allowsSkippedRun)];
   return {
     update: kept.notes ? { ...update, after: { ...after, startTime: null } } : update,
-    obstacles: [...unsent(action, changes), ...(erased.obstacles ?? []), ...(kept.obstacles ?? [])],
+    obstacles: [
+      ...unsent(action, changes),
+      ...switchedOn(action, update),
+      ...(erased.obstacles ?? []),
+      ...(kept.obstacles ?? []),
+    ],
     notes: [...(erased.notes ?? []), ...(kept.notes ?? [])],
   };
 }

@@ -1,14 +1,14 @@
 // Whether changes keep a group or target at zero, and which sizes hold during a pause.
 import { SIZE_WORDS, type Bounds } from '../forecast/bounds.js';
-import { Forecast } from '../forecast/forecast.js';
+import { Forecast, isJob } from '../forecast/forecast.js';
 import { nextRun, secondBefore, type Span } from '../forecast/runs.js';
-import type { Simulation } from '../forecast/simulation.js';
-import { actionSpec, parentSpec } from '../kinds/index.js';
+import { tellingSizes, type Simulation } from '../forecast/simulation.js';
+import { RESIZED } from '../kinds/resized.js';
 import { firstIndex, unique } from '../model/collections.js';
 import { DAY, toMillis } from '../model/instant.js';
 import type { PauseWindow } from '../model/migration.js';
 import { listOf } from '../model/text.js';
-import { SIZE_FIELDS, type Instant } from '../model/values.js';
+import { type Instant } from '../model/values.js';
 import { firstRunFrom } from '../schedule/start.js';
 import { FOR_GOOD, horizonAfter, simulateAfter, type ActionChange } from './change.js';
 import type { Objection } from './objection.js';
@@ -60,8 +60,8 @@ function resumptionOf({ kind, before, after }: ActionChange, now: Instant): Inst
   return skipsRuns || isPutOff ? nextRun(kind, after, now) : null;
 }
 
-function nounOf({ family }: Forecast): string {
-  return parentSpec(actionSpec(family.kind).parentKind).noun;
+function nounOf({ parent }: Forecast): string {
+  return RESIZED[parent.kind].noun;
 }
 
 /** The time from which changes keep the capacity at zero for good, with the first rise that they cost. */
@@ -121,7 +121,7 @@ export function sizesDuring(
   const after = simulateAfter(forecast, changes);
   const moments = [...after.changes(secondBefore(until))].filter(({ at }) => at > from);
   const all = [after.boundsAt(from), ...moments.map((moment) => moment.after)];
-  const sizes = SIZE_FIELDS.flatMap((field) => {
+  const sizes = tellingSizes(after.setup).flatMap((field) => {
     const values = unique(all.flatMap((bounds) => bounds[field].value ?? [])).sort((a, b) => a - b);
     const range = unique([values[0], values.at(-1)]).join(' to ');
     return values.length === 0 ? [] : `a ${SIZE_WORDS[field]} of ${range}`;
@@ -137,5 +137,8 @@ export function describePause(
 ): string | undefined {
   const until = resumptionOf(update, forecast.now);
   if (!until) return undefined;
-  return `It resumes at ${until}. Until then ${sizesDuring(forecast, updates, { from: forecast.now, until })}.`;
+  const sizes = isJob(forecast)
+    ? ''
+    : ` Until then ${sizesDuring(forecast, updates, { from: forecast.now, until })}.`;
+  return `It resumes at ${until}.${sizes}`;
 }

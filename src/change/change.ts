@@ -6,6 +6,7 @@ import {
   type ScheduledAction,
   type Simulation,
 } from '../forecast/simulation.js';
+import { memberKey } from '../kinds/keys.js';
 import { DAY, toInstant, toMillis } from '../model/instant.js';
 import { partsOf, isPresenceStep, type Entry, type PresenceStep, type PutActionStep } from '../model/plan.js';
 import type { ActionKind } from '../model/resource.js';
@@ -37,30 +38,26 @@ export function updateBy(
   source: string,
   now: Instant,
 ): Update {
-  const {
-    kind,
-    identity: { name },
-  } = ref;
-  const after = afterPut(kind, before, changes, now);
+  const named = { kind: ref.kind, name: memberKey(ref) };
+  const after = afterPut(ref.kind, before, changes, now);
   return {
     source,
     address,
-    kind,
-    name,
-    before: scheduledAction(name, before),
-    after: scheduledAction(name, after),
+    ...named,
+    before: scheduledAction(named, before),
+    after: scheduledAction(named, after),
   };
 }
 
 /** The change that deleting or creating an action makes. */
 export function changeBy(step: PresenceStep, source: string): ActionChange {
   const { address, ref } = step;
-  const { name } = ref.identity;
+  const named = { kind: ref.kind, name: memberKey(ref) };
   const [before, after] =
     step.type === 'delete-action'
-      ? [scheduledAction(name, step.before), null]
-      : [null, scheduledAction(name, step.values)];
-  return { source, address, kind: ref.kind, name, before, after };
+      ? [scheduledAction(named, step.before), null]
+      : [null, scheduledAction(named, step.values)];
+  return { source, address, ...named, before, after };
 }
 
 /** The changes that a plan's own writes make to actions in AWS. */
@@ -106,9 +103,9 @@ export function simulateAfter({ live }: Forecast, changes: readonly ActionChange
 }
 
 /** The changes that a Terraform plan or a Pulumi preview makes to the actions on one group or target. */
-export function changesByTool({ family: { kind }, members, live, applied }: Forecast): ActionChange[] {
+export function changesByTool({ members, live, applied }: Forecast): ActionChange[] {
   return members.flatMap((member) => {
-    const { name, subjects, displaced } = member;
+    const { kind, name, subjects, displaced } = member;
     const { source, address } =
       (!isLost(member) && subjects.find(({ planned }) => planned)) || displaced || {};
     if (source === undefined || address === undefined) return [];

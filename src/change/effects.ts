@@ -1,11 +1,11 @@
 // What a plan does to the runs and the sizes: in detail for some days, and in outline for a year.
+import { isJob, type Forecast } from '../forecast/forecast.js';
+import { spanOfDays, type Span } from '../forecast/runs.js';
 import { groupBy } from '../model/collections.js';
 import { EFFECT_DAYS, type Effect } from '../model/effect.js';
 import { earliest } from '../model/instant.js';
 import { compareText } from '../model/text.js';
 import type { Instant } from '../model/values.js';
-import type { Forecast } from '../forecast/forecast.js';
-import { spanOfDays, type Span } from '../forecast/runs.js';
 import { changesByTool, simulateAfter, type ActionChange } from './change.js';
 import { runEffects } from './run-effects.js';
 import { NO_OUTLOOK, sizeEffects, type Outlook, type SizeEffects } from './size-effects.js';
@@ -23,7 +23,13 @@ export function effectsOfChanges(
   const detail = spanOfDays(now, days);
   const byForecast = groupBy(changes, ({ source, address }) => forecastOf(source, address));
   const weighed = [...byForecast].flatMap(([forecast, together]) =>
-    weigh(together, forecast && { before: forecast.live, after: simulateAfter(forecast, together) }, detail),
+    weigh(
+      together,
+      forecast && !isJob(forecast)
+        ? { before: forecast.live, after: simulateAfter(forecast, together) }
+        : undefined,
+      detail,
+    ),
   );
   return effectsOf(weighed, detail);
 }
@@ -35,12 +41,14 @@ export function effectsOfApply(forecasts: readonly Forecast[], now: Instant, day
     .filter(({ isPlanned }) => isPlanned)
     .flatMap((forecast) => {
       const { family, displacedParent, resizes, live, applied } = forecast;
-      const { kind, resource } = family;
+      const { resource } = family;
+      const [kind] = forecast.members.map((member) => member.kind);
       // What a new size of the group, target or service itself does is reported under its own address.
       const resized = resizes[0]?.subject ?? displacedParent;
-      const own = resized ? [{ ...resized, kind, name: '', before: null, after: null }] : [];
+      const own = resized && kind ? [{ ...resized, kind, name: '', before: null, after: null }] : [];
       const isNew = !displacedParent && resource?.planned === 'create';
-      const outlook = isNew || forecast.isDestroyed ? undefined : { before: live, after: applied };
+      const outlook =
+        isNew || forecast.isDestroyed || isJob(forecast) ? undefined : { before: live, after: applied };
       return weigh([...own, ...changesByTool(forecast)], outlook, detail).map(([change, sizes]): Weighed =>
         change === own[0]
           ? [change, { ...sizes, sizes: resizes.flatMap((one) => one.sizes) }]

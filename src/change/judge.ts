@@ -2,6 +2,7 @@
 import { Forecast, memberName } from '../forecast/forecast.js';
 import type { Simulation } from '../forecast/simulation.js';
 import { isVolatile } from '../kinds/index.js';
+import { hasIdentity } from '../kinds/keys.js';
 import { unique } from '../model/collections.js';
 import type { Finding } from '../model/finding.js';
 import type { Subject } from '../model/subject.js';
@@ -21,16 +22,20 @@ export type ErrorFinder = (
 
 /** The resources on a group or target, as they will be once the updates are made in the source, the state and AWS. */
 function subjectsAfter(
-  { family: { kind, actions, resource }, now }: Forecast,
+  { family: { actions, resource }, now }: Forecast,
   updates: readonly ActionChange[],
 ): Subject[] {
   const byName = new Map(updates.map((update) => [update.name, update]));
   const ends = new Map(
-    updates.flatMap(({ name, after }) => (after ? [[name, landed(kind, after, now)]] : [])),
+    updates.flatMap(({ kind, name, after }) => (after ? [[name, landed(kind, after, now)]] : [])),
   );
+  const updated = actions.filter(hasIdentity).flatMap((action) => {
+    const values = ends.get(memberName(action));
+    return values ? [[memberName(action), { ...action, values }] as const] : [];
+  });
   const stays = ([name]: readonly [string, unknown]): boolean => byName.get(name)?.after !== null;
   const changed = actions.map((action): Subject => {
-    const neighbours = new Map([...(action.neighbours ?? []), ...ends].filter(stays));
+    const neighbours = new Map([...(action.neighbours ?? []), ...updated].filter(stays));
     const [update, values] = [byName.get(memberName(action)), ends.get(memberName(action))];
     if (!update) return { ...action, neighbours };
     // A deleted action stays among the subjects, since an expectation may select it, or have no other to be reported on.
@@ -43,7 +48,7 @@ function subjectsAfter(
         stored: values,
         live: { status: 'found', values },
       };
-    const changes = changesTo(kind, update.before, update.after, now);
+    const changes = changesTo(update.kind, update.before, update.after, now);
     const edits = changes.filter(
       ({ field }) => !isVolatile(action, field) || action.declared.startTime !== 'omitted',
     );

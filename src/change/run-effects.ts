@@ -88,8 +88,13 @@ function pausesAhead({ kind, after }: Sides, now: Instant): PauseAhead[] {
   });
 }
 
+function unlessDisabled(action: ScheduledAction | null): ScheduledAction | null {
+  return action?.disabled ? null : action;
+}
+
 /** How a change moves its action's runs: each run within `detail`, such as the next 14 days, and the first difference after that. */
-export function runEffects(change: ActionChange, detail: Span): RunEffects {
+export function runEffects(whole: ActionChange, detail: Span): RunEffects {
+  const change = { ...whole, before: unlessDisabled(whole.before), after: unlessDisabled(whole.after) };
   const { kind, before, after } = change;
   const sizes = SIZE_FIELDS.flatMap((field) =>
     before && after && before[field] !== after[field] && !after.unknownSizes.includes(field)

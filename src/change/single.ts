@@ -1,4 +1,5 @@
 // The objections that one action's own values give rise to, whatever its neighbours do.
+import { isDeepStrictEqual } from 'node:util';
 import { disorder } from '../forecast/bounds.js';
 import { runsOnlyAtStart, secondBefore } from '../forecast/runs.js';
 import { windowOf } from '../kinds/index.js';
@@ -7,7 +8,8 @@ import { SIZE_FIELDS, type ActionValues, type Instant } from '../model/values.js
 import { parseExpression } from '../schedule/expression.js';
 import { countOccurrences, isOccurrence, nextOccurrence } from '../schedule/occurrences.js';
 import { retimingRisk } from '../schedule/retiming.js';
-import { isComputedStart, isRetimed, landed } from '../schedule/start.js';
+import { sameValue } from '../schedule/same-value.js';
+import { isComputedStart, isRate, isRetimed, landed } from '../schedule/start.js';
 import { sameZone } from '../schedule/zone.js';
 import type { Update } from './change.js';
 import type { Objection } from './objection.js';
@@ -31,10 +33,26 @@ function whyRefused({ kind, before, after }: Update, now: Instant): string | und
   );
 }
 
+function losesPhase({ kind, before, after }: Update): boolean {
+  const isKept = isRate(kind, after) && sameValue('schedule', before.schedule, after.schedule);
+  return (
+    windowOf(kind).restartsRate &&
+    isKept &&
+    before.startTime === null &&
+    after.startTime === null &&
+    !isDeepStrictEqual(before, after)
+  );
+}
+
 function refusal(update: Update, now: Instant): Objection | undefined {
   const { kind, name, address, after } = update;
   const why = whyRefused(update, now);
   if (why) return { type: 'refusal', name, reason: `AWS would refuse the result. ${why}` };
+  if (losesPhase(update)) {
+    const reason =
+      'Its rate() has no start, so an update may make it count afresh, and move every run. Give it a start with "set", or leave it out of the steps.';
+    return { type: 'refusal', name, reason };
+  }
   const { startTime, endTime } = landed(kind, after, now);
   if (startTime === null || endTime === null || startTime < endTime) return undefined;
   const reason = `No run of ${address} is left before its end at ${endTime}, so AWS would refuse the write. Delete the schedule, or give it a later end.`;
@@ -53,7 +71,11 @@ function whatKeptStartDoes({ kind, before, after }: Update, now: Instant): strin
   const [window, start] = [windowOf(kind), after.startTime];
   if (start === null || start !== before.startTime || start <= now) return undefined;
   const [held, isRun] = [window.runHeldFor(start), window.runAtStart(after) !== null];
-  if (isOccurrence(kind, before, held) && isOccurrence(kind, after, held) === false)
+  if (
+    (isRun || window.mayRunAtStart) &&
+    isOccurrence(kind, before, held) &&
+    isOccurrence(kind, after, held) === false
+  )
     return `would leave its start, ${start}, ${isRun ? 'as' : 'which AWS may count as'} one more run at the old time`;
   if (!isComputedStart(kind, before, now)) return undefined;
   const skipped = countOccurrences(kind, after, now, secondBefore(start));
@@ -64,7 +86,7 @@ function whatKeptStartDoes({ kind, before, after }: Update, now: Instant): strin
 
 export function runFault(update: Update, now: Instant): RunFault | undefined {
   const { kind, address, before, after } = update;
-  if (!isRetimed(before, after)) return undefined;
+  if (!isRetimed(before, after) || after.disabled) return undefined;
   const change = `Changing the ${sameZone(before.timeZone, after.timeZone) ? 'expression' : 'zone'} of ${address}`;
   const byStart = whatKeptStartDoes(update, now);
   if (byStart) return { cause: 'kept-start', reason: `${change} ${byStart}.` };

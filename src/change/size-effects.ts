@@ -1,7 +1,14 @@
 // How changes make the sizes of a group or target differ, and which change causes each difference.
 import { bySize, isUncertain, type Bounds } from '../forecast/bounds.js';
 import { nextRun, spanOfDays, type Span } from '../forecast/runs.js';
-import { HORIZON_DAYS, type Moment, type ScheduledAction, type Simulation } from '../forecast/simulation.js';
+import {
+  HORIZON_DAYS,
+  takesEffect,
+  tellingSizes,
+  type Moment,
+  type ScheduledAction,
+  type Simulation,
+} from '../forecast/simulation.js';
 import { groupBy, memo } from '../model/collections.js';
 import type { BoundsEffect, Effect, LastingSize } from '../model/effect.js';
 import { earliest, HOUR, toInstant, toMillis } from '../model/instant.js';
@@ -91,15 +98,17 @@ function lastingSizes(
   found: readonly Difference[],
   span: Span,
 ): (LastingSize & { cause: string })[] {
-  const { kind, actions, suspended } = after.setup;
+  const { setup } = after;
   const lately = toInstant(toMillis(span.until) - FOR_GOOD);
-  return SIZE_FIELDS.flatMap((field) => {
+  return tellingSizes(setup).flatMap((field) => {
     const last = found.findLast((difference) => difference.field === field);
     if (!last || (last.until ?? span.until) < lately) return [];
     const size = last.after;
     const mayChange = (action: ScheduledAction): boolean =>
-      (action[field] ?? size) !== size && nextRun(kind, action, span.until) !== null;
-    if (!suspended && actions.some(mayChange)) return [];
+      takesEffect(action, setup) &&
+      (action[field] ?? size) !== size &&
+      nextRun(action.kind, action, span.until) !== null;
+    if (setup.actions.some(mayChange)) return [];
     const moves = after.moments(span.until, (run) => run.before[field].value !== run.after[field].value);
     const from = [...moves].at(-1)?.at ?? span.from;
     return from <= lately ? { field, from, size, cause: last.cause } : [];
@@ -135,7 +144,9 @@ export function sizeEffects(outlook: Outlook, changes: readonly ActionChange[], 
       const hoursUpTo = (until: Instant): number | null => (hasMinimum ? capacityHours(own, until) : null);
       return {
         bounds: own
-          .filter(({ from }) => from <= detail.until)
+          .filter(
+            ({ field, from }) => from <= detail.until && tellingSizes(outlook.after.setup).includes(field),
+          )
           .map((one) => {
             const { field, from, before, after, uncertain } = one;
             return { field, from, until: goesOn(one) ? null : one.until, before, after, uncertain };

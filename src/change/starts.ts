@@ -9,9 +9,9 @@ import type { Objection } from './objection.js';
 
 type Starts = Map<string, Instant | null>;
 
-function startsOn({ family: { kind }, members }: Forecast): Starts {
+function startsOn({ members }: Forecast): Starts {
   return new Map(
-    members.flatMap(({ name, live }) =>
+    members.flatMap(({ kind, name, live }) =>
       live.status === 'found' ? [[name, windowOf(kind).runAtStart(live.values)]] : [],
     ),
   );

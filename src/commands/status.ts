@@ -3,7 +3,7 @@ import { SchedfixError } from '../model/errors.js';
 import { isComplete } from '../model/results.js';
 import { renderJson } from '../report/json.js';
 import { defineCommand } from './shared/command.js';
-import { oneOf, RECORD_FLAG, SCAN_FLAGS } from './shared/flags.js';
+import { KIND_FLAG, oneOf, RECORD_FLAG, SCAN_FLAGS } from './shared/flags.js';
 import { scanOptions } from './shared/to-options.js';
 
 export default defineCommand({
@@ -13,6 +13,7 @@ export default defineCommand({
   flags: {
     format: oneOf(['text', 'json', 'markdown'], 'the format of the report', 'text'),
     ...RECORD_FLAG,
+    ...KIND_FLAG,
     ...SCAN_FLAGS,
   },
   examples: [
@@ -25,7 +26,12 @@ export default defineCommand({
         'usage',
         'Name a migration file, or a folder of them. See: schedfix status --help',
       );
-    const result = await status({ ...scanOptions(targets, args, terminal), steps, record: args.record });
+    const result = await status({
+      ...scanOptions(targets, args, terminal),
+      steps,
+      record: args.record,
+      kinds: args.kind,
+    });
     const { renderStatus, renderStatusMarkdown } = await import('../report/status.js');
     if (args.format === 'json') terminal.print(renderJson(result));
     else if (args.format === 'markdown') terminal.print(renderStatusMarkdown(result));

@@ -1,5 +1,6 @@
-import { actionSpec, isActionKind, isParentKind, SPECS } from '../kinds/index.js';
-import type { Attribute } from '../kinds/kind.js';
+import { expressionOf, spell } from '../hcl/tree.js';
+import { isActionKind, isParentKind, standsAlone } from '../kinds/index.js';
+import type { Attribute, Derivation } from '../kinds/kind.js';
 import { sha256 } from '../model/hash.js';
 import type { NameKeys } from '../model/resource.js';
 import type { Field, Value } from '../model/values.js';
@@ -8,10 +9,12 @@ import {
   identityAttributes,
   isUnset,
   parentAttributes,
+  parentTypeOf,
   toValue,
 } from '../state/attributes.js';
 import { argumentAt, ignoresChanges, nestedBlocks, type NamedBody } from './evaluate/blocks.js';
 import type { Provider } from './evaluate/scope.js';
+import { sketchOf } from './evaluate/sketch.js';
 import {
   formulaOf,
   isFromClock,
@@ -24,11 +27,24 @@ import {
   type Evaluated,
 } from './evaluate/value.js';
 import type { Instance } from './instance.js';
-import { expressionOf, spell } from '../hcl/tree.js';
 
 export type Declaration = { readonly value: Value } | 'omitted' | Unknown;
 
-export function declarationOf(instance: Instance, { type, terraform: path }: Attribute): Declaration {
+function derivedIn(instance: Instance, derivation: Derivation): Declaration {
+  const sources = derivation.sources.map(({ terraform }) => valueAt(instance, terraform));
+  const value = derivation.read(
+    ...sources.map((source) => (source === null || source === '' ? null : sketchOf(source))),
+  );
+  if (value === undefined)
+    return sources.map(unknownIn).find(Boolean) ?? new Unknown('a valid value of its type');
+  return value === null ? 'omitted' : { value };
+}
+
+export function declarationOf(
+  instance: Instance,
+  { type, terraform: path, derivation }: Attribute,
+): Declaration {
+  if (derivation) return derivedIn(instance, derivation);
   if (type === 'has-blocks') return presenceOf(instance, path[0] ?? '');
   const evaluated = valueAt(instance, path);
   const raw = evaluated instanceof Sequence ? evaluated.items.map(toPrimitive) : toPrimitive(evaluated);
@@ -68,8 +84,7 @@ export function knownNamesOf(instance: Instance): Record<string, string> {
 
 /** The address of the group or scalable target whose names an action takes. */
 export function parentAddressOf(instance: Instance): string | undefined {
-  if (!isActionKind(instance.kind)) return undefined;
-  const parentType = SPECS[actionSpec(instance.kind).parentKind].terraform;
+  const parentType = parentTypeOf(instance.kind);
   const [only, other] = new Set(
     parentAttributes(instance)
       .map(({ terraform }) => valueAt(instance, terraform))
@@ -86,14 +101,23 @@ export function nameKeysOf(instance: Instance): NameKeys | undefined {
     const formula = formulaOf(new Sequence([provider, valueAt(instance, ['region']), ...names]));
     return formula === undefined || names.includes(null) ? undefined : sha256(formula);
   };
-  const identity = identityAttributes(instance).map(([, { terraform }]) => terraform);
+  const identity = identityAttributes(instance).map(([, attribute]) => attribute);
   if (isParentKind(kind)) {
     // As an action refers to them, so that a generated name counts too.
-    return { parent: keyOf(identity.map(([name = '']) => scope.attribute(step, name) ?? null)) };
+    return {
+      parent: keyOf(identity.map(({ terraform: [name = ''] }) => scope.attribute(step, name) ?? null)),
+    };
   }
   return {
-    parent: keyOf(parentAttributes(instance).map(({ terraform }) => valueAt(instance, terraform))),
-    action: keyOf(identity.map((path) => valueAt(instance, path))),
+    parent: standsAlone(kind)
+      ? undefined
+      : keyOf(parentAttributes(instance).map(({ terraform }) => valueAt(instance, terraform))),
+    action: keyOf([
+      kind,
+      ...identity.map(
+        (attribute) => valueAt(instance, attribute.terraform) ?? nameOf(instance, attribute) ?? null,
+      ),
+    ]),
   };
 }
 

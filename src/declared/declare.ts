@@ -3,6 +3,7 @@ import type { Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
 import type { Field } from '../model/values.js';
+import { isUnscheduled } from '../state/attributes.js';
 import type { Declarations, Draft } from '../state/resource.js';
 import { parseAddress } from './address.js';
 import { fieldsFromClock, ignoredFields, knownNamesOf, nameKeysOf, parentAddressOf } from './arguments.js';
@@ -99,7 +100,10 @@ export function declare(
   const candidates = plan ? plan.resources.map(withoutHistory) : evaluation ? configured(evaluation) : [];
   const orphans = known.filter(({ address, block }) => !block && !planned.has(address));
   const movesUnknown = !plan && isPartial(configuration?.root);
-  const fresh = candidates.filter(({ address }) => !taken.has(address)).map(annotate);
+  const fresh = candidates
+    .filter(({ address }) => !taken.has(address))
+    .map(annotate)
+    .filter((one) => !isUnscheduled(one));
   const added = fresh.filter(
     (resource) => !orphans.some((orphan) => mayBeRenamed(orphan, resource, movesUnknown)),
   );

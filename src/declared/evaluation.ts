@@ -1,4 +1,5 @@
 import { isVolatile } from '../kinds/index.js';
+import { hasComputedPart } from '../kinds/kind.js';
 import type { Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import type { Field, FieldValues, Value } from '../model/values.js';
@@ -88,6 +89,8 @@ export class Evaluation {
     for (const [field, attribute] of fieldAttributes(instance.kind)) {
       const { value, variables } = this.tracer.trace(() => declarationOf(instance, attribute));
       const [variable] = this.unlessSettled(variables);
+      // The state has whatever the configuration computes in a derived value.
+      if (stored && attribute.derivation && isSketchy(value)) continue;
       if (value instanceof Unknown) unknown.set(field, value);
       else if (stored && variable !== undefined && contradicts(field, stored[field] ?? null, value))
         unknown.set(field, new Unknown(`var.${variable}`));
@@ -149,7 +152,7 @@ export class Evaluation {
     }
     const stored: FieldValues = resource.stored ?? {};
     for (const [field, attribute] of fieldAttributes(instance.kind)) {
-      if (!resource.stored || isVolatile(resource, field)) continue;
+      if (!resource.stored || isVolatile(resource, field) || attribute.derivation) continue;
       check(() => {
         const declaration = declarationOf(instance, attribute);
         // The provider computes what is omitted, so a stored value there proves nothing about the variable.
@@ -166,6 +169,13 @@ function storedName(resource: Resource | undefined, argument: string): string | 
   const attributes = [...identityAttributes(resource), ...fieldAttributes(resource.kind)];
   const [part] = attributes.find(([, { terraform }]) => terraform[0] === argument) ?? [];
   return textOf(part && values[part]);
+}
+
+function isSketchy(declaration: Declaration): boolean {
+  return (
+    declaration instanceof Unknown ||
+    (declaration !== 'omitted' && hasComputedPart(String(declaration.value)))
+  );
 }
 
 function contradicts(field: Field, stored: Value, declaration: Declaration): boolean {

@@ -1,7 +1,8 @@
 // What the configuration leaves open about its schedules, worded for a scan's coverage.
-import { isParentKind, isScaledThrough } from '../kinds/index.js';
-import type { BlindSpots } from '../model/coverage.js';
 import { isIgnored } from '../kinds/effective.js';
+import { isParentKind, isScaledThrough } from '../kinds/index.js';
+import { groupBy } from '../model/collections.js';
+import type { BlindSpots } from '../model/coverage.js';
 import type { Kind, Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import { count } from '../model/text.js';
@@ -48,7 +49,9 @@ export function unknownFields(
 ): UnknownEntry[] {
   const { address, kind, declared } = resource;
   if (!causes || !isSchedule(kind)) return [];
-  return [...causes]
+  // Several fields may come from one argument.
+  const byArgument = groupBy(causes, ([field]) => attributeName('terraform', kind, field));
+  return Array.from(byArgument.values(), ([first]) => first)
     .filter(([field, unknown]) => !(field in declared || isIgnored(resource, field) || isFromClock(unknown)))
     .map(([field, unknown]) => unknownEntry(address, field, attributeName('terraform', kind, field), unknown))
     .map(({ remedy, ...entry }) => (hasPlan ? entry : { ...entry, remedy }));

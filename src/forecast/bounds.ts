@@ -1,5 +1,6 @@
 // What the runs of one minute do to a group or target. All of AWS's behaviour that the forecast assumes is here.
-import { SIZE_FIELDS, type SizeField, type Sizes } from '../model/values.js';
+import { ignoresBounds } from '../kinds/resized.js';
+import { SIZE_FIELDS, type Extras, type SizeField, type Sizes } from '../model/values.js';
 
 /** One size of a group or target at some time. */
 export interface Level {
@@ -18,7 +19,7 @@ export interface Bounds extends Readonly<Record<SizeField, Level>> {
 }
 
 /** The sizes that an action sets. `null` leaves a size alone, and so does not mean unknown. */
-export interface Resize extends Sizes {
+export interface Resize extends Sizes, Pick<Extras, 'resizes'> {
   readonly name: string;
   /** The sizes that it may set, to values that are not known. They are `null` above. */
   readonly unknownSizes: readonly SizeField[];
@@ -101,6 +102,7 @@ export function sameSizes(a: Bounds, b: Bounds): boolean {
 
 /** A bound that is not known is taken to leave room. */
 function failureOf(action: Resize, min: number | null, max: number | null, base: number): Failure | null {
+  if (ignoresBounds(action.resizes)) return null;
   const clash = disorder({
     minSize: sets(action, 'minSize') ? action.minSize : min,
     maxSize: sets(action, 'maxSize') ? action.maxSize : max,
@@ -121,7 +123,7 @@ function resized(bounds: Bounds, action: Resize): Bounds {
   const sizes = bySize((field) => (sets(action, field) ? level(action[field], action.name) : bounds[field]));
   const desired = sizes.desiredCapacity.value;
   const held = desired === null ? null : clamp(desired, sizes.minSize.value, sizes.maxSize.value);
-  if (held !== desired) sizes.desiredCapacity = level(held, action.name);
+  if (held !== desired && !ignoresBounds(action.resizes)) sizes.desiredCapacity = level(held, action.name);
   return { ...sizes, setBy: action.name };
 }
 
@@ -176,7 +178,8 @@ export function afterRuns(
   const highest = Math.max(desiredCapacity.highest, ...moved.map((action) => action.minSize ?? 0));
   const ifKnown = (bound: Level, end: 'lowest' | 'highest'): number | null =>
     bound.value === null ? null : bound[end];
-  const desired = desiredCapacity.value !== null && {
+  const isHeld = desiredCapacity.value !== null && !due.some(({ action }) => ignoresBounds(action.resizes));
+  const desired = isHeld && {
     ...desiredCapacity,
     lowest: clamp(lowest, ifKnown(minSize, 'lowest'), ifKnown(maxSize, 'lowest')),
     highest: clamp(highest, ifKnown(minSize, 'highest'), ifKnown(maxSize, 'highest')),

@@ -1,14 +1,15 @@
 // Holds a forecast against what the settings expect of it.
 import { isAction } from '../kinds/index.js';
+import { ignoresBounds } from '../kinds/resized.js';
 import { firstIndex, memo } from '../model/collections.js';
 import { DAY, toInstant, toMillis } from '../model/instant.js';
 import type { Expectation } from '../model/settings.js';
 import type { Instant } from '../model/values.js';
 import { parseDuring, periodsOf, type Period } from '../schedule/during.js';
 import { level, sets, type Bounds, type Level } from './bounds.js';
-import type { Forecast } from './forecast.js';
-import { listedAction, listedActions, selects } from './list.js';
-import { HORIZON_DAYS, type Simulation } from './simulation.js';
+import { isJob, type Forecast } from './forecast.js';
+import { listedAction, listedActions, memberNameOf, selects } from './list.js';
+import { HORIZON_DAYS, type Setup, type Simulation } from './simulation.js';
 
 /** One bound of one expectation. */
 export interface Demand {
@@ -27,11 +28,12 @@ const hours = memo<readonly Period[]>(100);
 
 /** An expectation is about each group or target on which it selects an action, be it one that a plan deletes. */
 export function isAbout({ select }: Expectation, forecast: Forecast): boolean {
+  if (isJob(forecast)) return false;
   if (!select) return true;
   const deleted = forecast.family.displaced.filter(isAction).map((action) => listedAction(action, forecast));
   return [...listedActions(forecast), ...deleted].some((action) =>
     selects(select, action, forecast.now, () => {
-      const name = action.name ?? action.address ?? '';
+      const name = memberNameOf(action, forecast);
       return forecast.expected.directionOf(name) ?? forecast.live.directionOf(name);
     }),
   );
@@ -50,10 +52,28 @@ function fails({ field, limit }: Demand, { lowest, highest }: Level): boolean {
   return field === 'minSize' ? highest < limit : lowest > limit;
 }
 
+/** The size that a demand is held against. A service's count can be set beyond its target's bounds, and is then what runs. */
+function levelFor(
+  { field }: Demand,
+  { [field]: bound, desiredCapacity }: Bounds,
+  { setup }: Simulation,
+): Level {
+  const isBeyond =
+    field === 'minSize' ? desiredCapacity.highest < bound.lowest : desiredCapacity.lowest > bound.highest;
+  return isBeyond && setsCount(setup) ? desiredCapacity : bound;
+}
+
+function setsCount({ actions }: Setup): boolean {
+  return actions.some(({ resizes }) => ignoresBounds(resizes));
+}
+
 /** Whether any size in play could fail the demand. If none can, no simulation is needed. */
 function mayFail(demand: Demand, { setup }: Simulation): boolean {
-  return [setup, setup.reset ?? {}, ...setup.actions, ...(setup.past ?? [])].some((sizes) =>
-    fails(demand, level(sizes[demand.field] ?? null)),
+  return (
+    setsCount(setup) ||
+    [setup, setup.reset ?? {}, ...setup.actions, ...(setup.past ?? [])].some((sizes) =>
+      fails(demand, level(sizes[demand.field] ?? null)),
+    )
   );
 }
 
@@ -96,7 +116,9 @@ function hoursOf({ during, zone = 'UTC' }: Expectation, year: Period): readonly 
 function settledFrom({ field }: Demand, { isCompared, isPlanned }: Forecast, simulation: Simulation): number {
   const { from } = yearOf(simulation);
   const isBlind =
-    !isCompared && !isPlanned && simulation.setup.actions.some((one) => one.isNew && sets(one, field));
+    !isCompared &&
+    !isPlanned &&
+    simulation.setup.actions.some((one) => one.isNew && (sets(one, field) || ignoresBounds(one.resizes)));
   return isBlind ? from + 7 * DAY : from;
 }
 
@@ -108,15 +130,15 @@ export function breachesOf(
   before?: Simulation,
 ): Breach[] {
   return expectations.flatMap(demandsOf).flatMap((demand) => {
-    const { expectation, field } = demand;
+    const { expectation } = demand;
     if (!mayFail(demand, simulation) || !isAbout(expectation, forecast)) return [];
     const [year, settled] = [yearOf(simulation), settledFrom(demand, forecast, simulation)];
-    const isFailing = (bounds: Bounds): boolean => fails(demand, bounds[field]);
+    const isFailing = (bounds: Bounds): boolean => fails(demand, levelFor(demand, bounds, simulation));
     const wereFine = before ? [...periodsWhere(before, (bounds) => !isFailing(bounds))] : [year];
     const failing = within(within(periodsWhere(simulation, isFailing), hoursOf(expectation, year)), wereFine);
     for (const { from, until } of failing) {
       for (const at of [from, settled].filter((time) => time >= from && time < until).map(toInstant)) {
-        const level = simulation.boundsAt(at)[field];
+        const level = levelFor(demand, simulation.boundsAt(at), simulation);
         if (level.setBy !== null || toMillis(at) >= settled) return { ...demand, at, level };
       }
     }

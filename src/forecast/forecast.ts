@@ -1,5 +1,7 @@
 import { effective } from '../kinds/effective.js';
-import { actionSpec, isAction, isParent, parentSpec } from '../kinds/index.js';
+import { actionSpec, isAction, isParent, parentSpec, standsAlone } from '../kinds/index.js';
+import { hasIdentity, memberKey } from '../kinds/keys.js';
+import { type ResizedKind, parseResized, RESIZED } from '../kinds/resized.js';
 import { groupBy, unique } from '../model/collections.js';
 import type { Effect } from '../model/effect.js';
 import type { ActionKind, Identity, Kind, Named, ParentKind, Place } from '../model/resource.js';
@@ -22,12 +24,12 @@ import {
   type Setup,
   type Simulation,
 } from './simulation.js';
-import { asApplied, asIntended, secretsIn } from './values.js';
+import { asApplied, asIntended, resizesOf, secretsIn } from './values.js';
 
-/** The group or scalable target that actions resize. Each part of its name is `null` where it is not known. */
+/** What actions resize, such as a group or a database. Each part of its name is `null` where it is not known, and for a job. */
 export interface Parent {
-  readonly kind: ParentKind;
-  /** The group's name, or the target's resource id. */
+  readonly kind: ResizedKind;
+  /** Such as the group's name, or the target's resource id. */
   readonly name: string | null;
   readonly dimension: string | null;
   readonly account: string | null;
@@ -38,9 +40,10 @@ export interface Parent {
 
 /** What a scan has found of one group or target. */
 export interface Family {
-  /** The kind of its actions. */
-  readonly kind: ActionKind;
+  /** Set where AWS can keep actions on it, and its names are known. */
   readonly named: Named<ParentKind> | null;
+  /** Other actions start or stop only some of its instances. */
+  readonly isShared?: boolean;
   readonly place: Place;
   /** The actions on it that the scanned states hold. */
   readonly actions: readonly Action[];
@@ -56,8 +59,11 @@ export interface Family {
 
 /** One action on a group or target. */
 export interface Member {
-  /** What the simulations call it: its name in AWS, or its address where that name is computed. */
+  readonly kind: ActionKind;
+  /** What the simulations call it: its `memberKey`, or its address where its name is computed. */
   readonly name: string;
+  /** `null` where it is computed. */
+  readonly nameInAws: string | null;
   /** The resources that manage it: none if it is unmanaged, and several if they share it. */
   readonly subjects: readonly Action[];
   readonly live: Live<ActionValues>;
@@ -65,8 +71,13 @@ export interface Member {
   readonly displaced: Action | undefined;
 }
 
-export function memberName({ identity, knownNames, address }: Action): string {
-  return (identity ?? knownNames)?.name ?? address;
+export function memberName(action: Action): string {
+  return hasIdentity(action) ? memberKey(action) : (action.knownNames?.name ?? action.address);
+}
+
+/** A job resizes nothing known, and so has no sizes and no neighbours. */
+export function isJob({ parent }: Forecast): boolean {
+  return parent.kind === 'job';
 }
 
 /** Whether a plan's destroy may be the last write to an action. AWS knows an action by its name, whichever resource made it. */
@@ -79,6 +90,7 @@ export function isLost({ subjects, displaced }: Pick<Member, 'subjects' | 'displ
 
 /** What the actions on one group or target add up to. Each of its simulations is made when first asked for. */
 export class Forecast {
+  #parent: Parent | undefined;
   #members: readonly Member[] | undefined;
   #intended: Simulation | undefined;
   #live: Simulation | undefined;
@@ -90,15 +102,36 @@ export class Forecast {
   ) {}
 
   get parent(): Parent {
-    const { kind, named, place, actions, resource } = this.family;
-    const { account, region } = place;
+    if (this.#parent) return this.#parent;
+    const {
+      place: { account, region },
+      actions,
+      resource,
+    } = this.family;
+    const label = this.#label();
+    const by = label.name === null ? (resource ?? actions[0]) : undefined;
+    const knownBy = by && label.kind !== 'job' && { kind: by.kind, source: by.source, address: by.address };
+    return (this.#parent = { ...label, account, region, ...(knownBy && { knownBy }) });
+  }
+
+  /** A service with no scalable target goes by what its schedules call it. */
+  #label(): Pick<Parent, 'kind' | 'name' | 'dimension'> {
+    const { named, actions, resource, displaced } = this.family;
+    const rules = this.members.map(({ kind }) => actionSpec(kind).parent).find(Boolean);
     // An action whose own name is computed may still give that of its group or target.
-    const known = named ?? actionSpec(kind).parent((actions[0]?.knownNames ?? {}) as Identity<ActionKind>);
-    const label: Partial<Pick<Parent, 'name' | 'dimension'>> = parentSpec(known.kind).label(known.identity);
-    const { name = null, dimension = null } = label;
-    const by = name === null ? (resource ?? actions[0]) : undefined;
-    const knownBy = by && { kind: by.kind, source: by.source, address: by.address };
-    return { kind: known.kind, name, dimension, account, region, ...(knownBy && { knownBy }) };
+    const known =
+      rules || resource || this.liveParent
+        ? (named ?? rules?.of((actions[0]?.knownNames ?? {}) as Identity<ActionKind>))
+        : undefined;
+    if (known) {
+      const { name = null, dimension = null }: Partial<Parent> = parentSpec(known.kind).label(known.identity);
+      return { kind: known.kind, name, dimension };
+    }
+    const [managed] = [...actions, ...displaced.filter(isAction)];
+    const resizes = managed
+      ? resizesOf(managed)
+      : this.members.map(({ live }) => liveValues(live)?.resizes)[0];
+    return { ...parseResized(resizes), dimension: null };
   }
 
   /** Every action on it, managed or not, in the order of their names. */
@@ -108,7 +141,14 @@ export class Forecast {
 
   memberFor(action: Action): Member {
     const name = memberName(action);
-    const alone = { name, subjects: [action], live: action.live, displaced: undefined };
+    const alone = {
+      kind: action.kind,
+      name,
+      nameInAws: nameInAws(action),
+      subjects: [action],
+      live: action.live,
+      displaced: undefined,
+    };
     return this.members.find((member) => member.name === name) ?? alone;
   }
 
@@ -171,8 +211,8 @@ export class Forecast {
 
   /** The managed actions as they were last applied, with nothing suspended. */
   get intended(): Simulation {
-    const meant = ({ name, subjects: [subject] }: Member): ScheduledAction[] =>
-      subject ? [scheduledAction(name, asIntended(subject, this.now))] : [];
+    const meant = (member: Member): ScheduledAction[] =>
+      member.subjects[0] ? [scheduledAction(member, asIntended(member.subjects[0], this.now))] : [];
     return (this.#intended ??= simulate({
       ...this.#setupWith(this.members.flatMap(meant)),
       suspended: false,
@@ -183,14 +223,15 @@ export class Forecast {
   get live(): Simulation {
     // With no word from AWS and no plan, an action that is not applied yet is all there is to go on.
     const takesNew = (): boolean => !this.isCompared && !this.isPlanned;
-    const standing = ({ name, subjects, live, displaced }: Member): ScheduledAction[] => {
+    const standing = (member: Member): ScheduledAction[] => {
+      const { subjects, live, displaced } = member;
       if (live.status !== 'unknown')
         return live.status === 'found'
-          ? [scheduledAction(name, { ...live.values, ...secretsIn(subjects[0]) })]
+          ? [scheduledAction(member, { ...live.values, ...secretsIn(subjects[0]) })]
           : [];
-      if (displaced?.stored) return [scheduledAction(name, displaced.stored)];
+      if (displaced?.stored) return [scheduledAction(member, displaced.stored)];
       const subject = subjects.find(({ stored }) => stored !== null || takesNew());
-      return subject ? [scheduledAction(name, asIntended(subject, this.now))] : [];
+      return subject ? [scheduledAction(member, asIntended(subject, this.now))] : [];
     };
     return (this.#live ??= simulate(this.#setupWith(this.members.flatMap(standing))));
   }
@@ -198,17 +239,21 @@ export class Forecast {
   /** What will happen after the next apply. An action that is gone from AWS stays gone, unless a plan creates it. */
   get applied(): Simulation {
     const sent = ({
+      kind,
       name,
       subjects,
       live,
       displaced,
-    }: Member): [string, Partial<ScheduledAction> | null][] => {
+    }: Member): [string, Omit<ScheduledAction, 'name'> | null][] => {
       const subject = subjects.find(({ planned }) => planned) ?? subjects[0];
       const isSent = subject?.planned === 'create' || subject?.planned === 'update';
-      if (isLost({ subjects, displaced }) || (!isSent && (displaced || this.#losesActions)))
+      if (
+        isLost({ subjects, displaced }) ||
+        (!isSent && (displaced || (this.#losesActions && !standsAlone(kind))))
+      )
         return [[name, null]];
       if (!subject || subject.planned === 'none' || (!isSent && live.status === 'missing')) return [];
-      return [[name, asApplied(subject, displaced?.stored)]];
+      return [[name, { ...asApplied(subject, displaced?.stored), kind }]];
     };
     return (this.#applied ??= this.live.with(new Map(this.members.flatMap(sent)), this.#resets()));
   }
@@ -249,7 +294,8 @@ export class Forecast {
   /** The group's or target's own values are from AWS, else from its state, else from its configuration. */
   #setupWith(actions: readonly ScheduledAction[]): Setup {
     const { now, liveParent } = this;
-    const { kind, resource, observations } = this.family;
+    const { resource, observations, isShared } = this.family;
+    const sizing = isShared ? 'shared' : RESIZED[this.parent.kind].sizing;
     const known: ParentValues | null | undefined =
       liveParent ?? this.displacedParent?.stored ?? resource?.stored;
     const own = <F extends keyof ParentValues>(field: F): ParentValues[F] | null =>
@@ -262,7 +308,7 @@ export class Forecast {
     const refreshedAt = this.displacedParent ? now : null;
     return {
       now,
-      kind,
+      ...(sizing !== 'bounds' && { sizing }),
       actions,
       minSize: own('minSize'),
       maxSize: own('maxSize'),
@@ -286,6 +332,10 @@ export function inOrder(forecasts: readonly Forecast[]): Forecast[] {
     .map(({ forecast }) => forecast);
 }
 
+function nameInAws({ identity, knownNames }: Action): string | null {
+  return (identity ?? knownNames)?.name ?? null;
+}
+
 function membersOf({ actions, displaced, observations }: Family): Member[] {
   const outgoing = groupBy(displaced.filter(isAction), memberName);
   const managed = groupBy(actions, memberName);
@@ -294,14 +344,22 @@ function membersOf({ actions, displaced, observations }: Family): Member[] {
   );
   return unique([...managed.keys(), ...outgoing.keys(), ...inAws.keys()])
     .sort(compareText)
-    .map((name): Member => {
+    .flatMap((name): Member | [] => {
       const subjects = (managed.get(name) ?? []).toSorted(
         (a, b) => compareText(a.source, b.source) || compareText(a.address, b.address),
       );
-      const values = inAws.get(name);
+      const neighbour = inAws.get(name);
       const compared = subjects.find(({ live }) => live.status !== 'unknown')?.live;
-      const live = compared ?? (values ? { status: 'found', values } : { status: 'unknown' });
+      const live =
+        compared ?? (neighbour ? { status: 'found', values: neighbour.values } : { status: 'unknown' });
       const leaving = outgoing.get(name);
-      return { name, subjects, live, displaced: leaving?.find(({ isDeleted }) => isDeleted) ?? leaving?.[0] };
+      const [owner, gone] = [
+        subjects[0] ?? leaving?.[0],
+        leaving?.find(({ isDeleted }) => isDeleted) ?? leaving?.[0],
+      ];
+      const names = owner
+        ? { kind: owner.kind, nameInAws: nameInAws(owner) }
+        : neighbour && { kind: neighbour.kind, nameInAws: neighbour.identity.name };
+      return names ? { name, subjects, live, displaced: gone, ...names } : [];
     });
 }

@@ -1,27 +1,31 @@
+import { standsAlone } from '../kinds/index.js';
+import { partsOfName } from '../kinds/resized.js';
+import { unique } from '../model/collections.js';
 import { matchesGlob } from '../model/glob.js';
 import type { Globs, Selector } from '../model/migration.js';
 import type { ActionKind } from '../model/resource.js';
 import type { ScanResult } from '../model/results.js';
 import { liveValues, type Subject } from '../model/subject.js';
-import type { ActionValues, Instant, SizeField } from '../model/values.js';
+import type { Instant, SizeField, Sizes, Timing } from '../model/values.js';
 import { pauseOf } from '../schedule/pause.js';
-import { ianaSpelling } from '../schedule/zone-advice.js';
 import { sameZone } from '../schedule/zone.js';
-import { memberName, type Forecast, type Parent } from './forecast.js';
+import { ianaSpelling } from '../schedule/zone-advice.js';
+import { type Forecast, type Member, type Parent } from './forecast.js';
 import { nextRun, whyRunsUnknown } from './runs.js';
-import { scheduledAction, type Direction, type ScheduledAction } from './simulation.js';
+import { scheduledAction, takesEffect, type Direction, type ScheduledAction } from './simulation.js';
 import { asApplied, asIntended } from './values.js';
 
 /** One scheduled action, with AWS's values where there are any. */
-export interface ListedAction extends ActionValues, Pick<Parent, 'dimension' | 'account' | 'region'> {
+export interface ListedAction extends Timing, Sizes, Pick<Parent, 'dimension' | 'account' | 'region'> {
   /** Both are `null` for an action that none of the scanned states manages. */
   readonly source: string | null;
   readonly address: string | null;
   readonly kind: ActionKind;
   /** `null` where the configuration computes it, as is `target`. */
   readonly name: string | null;
-  /** The group's name, or the target's resource id. */
+  /** The name of what it resizes, such as the group's, or the target's resource id. `null` for a job. */
   readonly target: string | null;
+  readonly targetKind: Parent['kind'];
   /** Only where `target` is computed: the group or target in its configuration, or else an action on it. */
   readonly targetKnownBy?: Parent['knownBy'];
   /** `null` if it will not run again, or if `notEvaluated` says why that is not known. */
@@ -34,6 +38,8 @@ export interface ListedAction extends ActionValues, Pick<Parent, 'dimension' | '
    */
   readonly status: 'live' | 'planned' | 'missing' | 'not-applied' | 'not-compared';
   readonly suspended: boolean;
+  /** A schedule or a rule that is switched off. */
+  readonly disabled: boolean;
   /** The sizes that are `null` because they are not known, rather than because the action leaves them alone. */
   readonly unknown: readonly SizeField[];
   readonly notEvaluated: string | null;
@@ -47,22 +53,27 @@ export interface ListResult extends ScanResult {
 
 function row(
   forecast: Forecast,
-  action: ScheduledAction,
+  member: Member,
+  values: Partial<ScheduledAction>,
   status: ListedAction['status'],
   subject?: Subject<ActionKind>,
 ): ListedAction {
   const { now, parent, expected } = forecast;
-  const { kind } = forecast.family;
+  const [{ kind }, action] = [member, scheduledAction(member, values)];
   const { schedule, timeZone, startTime, endTime, minSize, maxSize, desiredCapacity } = action;
-  const { suspended } = expected.setup;
+  const suspended = expected.setup.suspended && !standsAlone(kind);
   const notEvaluated = action.unknownTiming ?? whyRunsUnknown(kind, action);
-  const willRun = notEvaluated === null && !suspended && expected.action(action.name) !== undefined;
+  const willRun =
+    notEvaluated === null &&
+    takesEffect(action, expected.setup) &&
+    expected.action(action.name) !== undefined;
   return {
     source: subject?.source ?? null,
     address: subject?.address ?? null,
     kind,
-    name: subject?.identity === null ? (subject.knownNames?.name ?? null) : action.name,
+    name: member.nameInAws,
     target: parent.name,
+    targetKind: parent.kind,
     ...(parent.knownBy && { targetKnownBy: parent.knownBy }),
     dimension: parent.dimension,
     account: parent.account,
@@ -72,6 +83,7 @@ function row(
     pausedUntil: (willRun && pauseOf(kind, action, now, subject)?.until) || null,
     status,
     suspended,
+    disabled: action.disabled ?? false,
     unknown: action.unknownSizes,
     notEvaluated,
   };
@@ -79,10 +91,10 @@ function row(
 
 /** A managed action as `list` gives it. `forecast` is that of its group or target. */
 export function listedAction(subject: Subject<ActionKind>, forecast: Forecast): ListedAction {
-  const name = memberName(subject);
+  const member = forecast.memberFor(subject);
   const listed = (values: Partial<ScheduledAction>, status: ListedAction['status']): ListedAction =>
-    row(forecast, scheduledAction(name, values), status, subject);
-  const { live, displaced } = forecast.memberFor(subject);
+    row(forecast, member, values, status, subject);
+  const { live, displaced } = member;
   if (subject.planned && subject.planned !== 'none')
     return listed(asApplied(subject, displaced?.stored), 'planned');
   if (live.status === 'found') return listed(live.values, 'live');
@@ -93,10 +105,11 @@ export function listedAction(subject: Subject<ActionKind>, forecast: Forecast): 
 
 /** Every action on a group or target, by name. One that several resources manage has a row for each. */
 export function listedActions(forecast: Forecast): ListedAction[] {
-  return forecast.members.flatMap(({ name, subjects, live }) => {
+  return forecast.members.flatMap((member) => {
+    const { name, subjects, live } = member;
     const unmanaged = subjects.length === 0 && forecast.expected.action(name) && liveValues(live);
     return unmanaged
-      ? [row(forecast, scheduledAction(name, unmanaged), 'live')]
+      ? [row(forecast, member, unmanaged, 'live')]
       : subjects.map((subject) => listedAction(subject, forecast));
   });
 }
@@ -104,7 +117,23 @@ export function listedActions(forecast: Forecast): ListedAction[] {
 const NAMES = ['source', 'address', 'account', 'region', 'kind', 'name', 'target'] as const;
 
 /** As much of an action as its names are matched against. */
-export type Named = Pick<ListedAction, (typeof NAMES)[number] | 'timeZone'>;
+export type Named = Pick<ListedAction, (typeof NAMES)[number] | 'timeZone'> &
+  Partial<Pick<ListedAction, 'targetKind'>>;
+
+/** What a selector's key is matched against. A schedule for several instances has each of them for a target. */
+export function valuesFor(action: Named, key: (typeof NAMES)[number]): string[] {
+  const { target: name, targetKind: kind = 'job' } = action;
+  return unique([action[key] ?? '', ...(key === 'target' ? partsOfName({ kind, name }) : [])]);
+}
+
+/** The name under which the simulations have a listed action. */
+export function memberNameOf({ kind, name, source, address }: ListedAction, { members }: Forecast): string {
+  const isIt = ({ subjects, displaced, ...member }: Member): boolean =>
+    address === null
+      ? subjects.length === 0 && member.kind === kind && member.nameInAws === name
+      : [...subjects, displaced].some((subject) => subject?.source === source && subject.address === address);
+  return members.find(isIt)?.name ?? '';
+}
 
 function anyOf(globs: Globs | undefined, matches: (glob: string) => boolean): boolean {
   return globs === undefined || [globs].flat().some(matches);
@@ -112,15 +141,17 @@ function anyOf(globs: Globs | undefined, matches: (glob: string) => boolean): bo
 
 /** Whether an action's end has passed, or its only run. */
 export function hasEnded(action: ListedAction, now: Instant): boolean {
-  if (action.endTime !== null && action.endTime <= now) return true;
-  return action.notEvaluated === null && nextRun(action.kind, action, now) === null;
+  if (action.notEvaluated !== null) return action.endTime !== null && action.endTime <= now;
+  return nextRun(action.kind, action, now) === null;
 }
 
 /** Whether an action meets the keys of a selector that need no forecast. */
 export function matchesNames(selector: Selector, action: Named): boolean {
   const { timeZone } = action;
   return (
-    NAMES.every((key) => anyOf(selector[key], (glob) => matchesGlob(glob, action[key] ?? ''))) &&
+    NAMES.every((key) =>
+      anyOf(selector[key], (glob) => valuesFor(action, key).some((value) => matchesGlob(glob, value))),
+    ) &&
     anyOf(
       selector.zone,
       (glob) => sameZone(ianaSpelling(glob), timeZone) || matchesGlob(glob, timeZone ?? 'UTC'),

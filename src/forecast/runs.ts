@@ -1,11 +1,11 @@
 // When an action runs: its expression, within its window.
-import type { Timing } from '../kinds/effective.js';
+
 import { windowOf } from '../kinds/index.js';
 import { cached, memo } from '../model/collections.js';
 import { DAY, MINUTE, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { PauseWindow } from '../model/migration.js';
 import type { ActionKind } from '../model/resource.js';
-import type { Instant } from '../model/values.js';
+import type { Instant, Timing } from '../model/values.js';
 import {
   countOccurrences,
   nextOccurrence,
@@ -51,7 +51,8 @@ export function whyRunsUnknown(kind: ActionKind, timing: Timing): string | null 
 
 /** The part of a span in which the expression counts, and the start where that is itself a run. */
 function narrow(kind: ActionKind, timing: Timing, span: Span): Span & { start: Instant | null } {
-  const { startTime, endTime } = timing;
+  const { startTime, endTime, schedule } = timing;
+  if (windowOf(kind).freesOneOffs && schedule?.startsWith('at(')) return { ...span, start: null };
   const until = endTime !== null && endTime < span.until ? endTime : span.until;
   if (startTime === null || startTime <= span.from) return { start: null, from: span.from, until };
   const run = windowOf(kind).runAtStart(timing);
@@ -110,7 +111,8 @@ export function runReader(kind: ActionKind, timing: RunTiming, span: Span): RunR
   const { schedule, timeZone, startTime } = timing;
   const window = narrow(kind, timing, span);
   const [from, until] = [toMillis(window.from), toMillis(window.until)];
-  const start = startTime !== null && startTime > span.from ? toMillis(startTime) : Infinity;
+  const mayBeRun = window.start !== null || windowOf(kind).mayRunAtStart;
+  const start = mayBeRun && startTime !== null && startTime > span.from ? toMillis(startTime) : Infinity;
   const anchor = schedule?.includes('rate') ? startTime : null;
   const blocks = blocksByRecurrence(JSON.stringify([kind, schedule, timeZone, anchor]), () => new Map());
   const read: RunReader = (block, visit) => {

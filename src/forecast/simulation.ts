@@ -1,9 +1,10 @@
-import { windowOf } from '../kinds/index.js';
+import { standsAlone, windowOf } from '../kinds/index.js';
+import { type Sizing, ignoresBounds, RESIZED, parseResized } from '../kinds/resized.js';
 import { cached, groupBy, memo } from '../model/collections.js';
 import { DAY, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import { compareText } from '../model/text.js';
-import { SIZE_FIELDS, type ActionValues, type Instant, type SizeField } from '../model/values.js';
+import { SIZE_FIELDS, type Extras, type Instant, type SizeField } from '../model/values.js';
 import { nextOccurrence, type Occurrence } from '../schedule/occurrences.js';
 import {
   afterRuns,
@@ -26,7 +27,8 @@ export const HORIZON_DAYS = 366;
 const RECENT_DAYS = 8;
 
 /** An action as a simulation takes it. Its name is unique on its group or target. */
-export interface ScheduledAction extends ActionValues, Resize, RunTiming {
+export interface ScheduledAction extends Resize, RunTiming, Pick<Extras, 'disabled'> {
+  readonly kind: ActionKind;
   /** Why its runs are not known although its values could be evaluated, as a sentence. */
   readonly unknownTiming: string | null;
   /** It is yet to be created, and so has never run. */
@@ -36,7 +38,8 @@ export interface ScheduledAction extends ActionValues, Resize, RunTiming {
 /** Everything that decides the bounds of one group or target. */
 export interface Setup {
   readonly now: Instant;
-  readonly kind: ActionKind;
+  /** By default `bounds`. `shared`: other actions, which are not among these, start or stop a part of it. */
+  readonly sizing?: Sizing | 'shared';
   readonly actions: readonly ScheduledAction[];
   readonly minSize: number | null;
   readonly maxSize: number | null;
@@ -44,6 +47,7 @@ export interface Setup {
   /** When AWS had those sizes, no later than `now`. With `null`, any past run may have moved them since. */
   readonly readAt: Instant | null;
   readonly onDemandBase: number;
+  /** It holds back only the actions that AWS keeps on the group or target. */
   readonly suspended: boolean;
   /** The actions that have run until now, where a what-if has made `actions` differ from them. */
   readonly past?: readonly ScheduledAction[];
@@ -59,7 +63,10 @@ export interface Moment extends Transition {
 export type Direction = 'up' | 'down' | 'both';
 
 /** New values for actions, by name. `null` removes an action, and an unused name adds one. */
-export type Replacements = ReadonlyMap<string, Partial<ScheduledAction> | null>;
+export type Replacements = ReadonlyMap<
+  string,
+  (Partial<ScheduledAction> & Pick<ScheduledAction, 'kind'>) | null
+>;
 
 /** New values for the group or target itself. */
 export type Resets = Partial<Pick<Setup, 'reset' | 'onDemandBase' | 'suspended'>>;
@@ -71,12 +78,16 @@ export function simulate(setup: Setup): Simulation {
   return simulations(JSON.stringify(setup), () => new Simulation(setup));
 }
 
-export function scheduledAction(name: string, values: Partial<ScheduledAction>): ScheduledAction {
+export function scheduledAction(
+  { kind, name }: Pick<ScheduledAction, 'kind' | 'name'>,
+  values: Partial<ScheduledAction>,
+): ScheduledAction {
   // Spreading would be several times slower, and every action of a fleet comes through here.
   const { schedule = null, timeZone = null, startTime = null, endTime = null } = values;
   const { minSize = null, maxSize = null, desiredCapacity = null } = values;
   const { unknownSizes = [], unknownTiming = null, isNew = false, skips } = values;
   return {
+    kind,
     name,
     schedule,
     timeZone,
@@ -89,7 +100,22 @@ export function scheduledAction(name: string, values: Partial<ScheduledAction>):
     unknownTiming,
     isNew,
     skips,
+    disabled: values.disabled === true || undefined,
+    resizes: values.resizes ?? undefined,
   };
+}
+
+/** Whether an action's runs take effect: it is not switched off, and not suspended with its group or target. */
+export function takesEffect(
+  action: Pick<ScheduledAction, 'kind' | 'disabled'>,
+  { suspended }: Pick<Setup, 'suspended'>,
+): boolean {
+  return !action.disabled && (!suspended || standsAlone(action.kind));
+}
+
+/** The sizes worth telling of. A count or a switch would say the same thing three times. */
+export function tellingSizes({ sizing }: Setup): readonly SizeField[] {
+  return sizing ? ['desiredCapacity'] : SIZE_FIELDS;
 }
 
 /** The bounds of one group or target from `now` on. It works nothing out until it is asked. */
@@ -111,15 +137,15 @@ class Simulation {
 
   /** Why an action's runs are not known. Unless it has ended, every size that it sets is then unknown. */
   whyUnknown(action: ScheduledAction): string | null {
-    return whyUnknown(this.setup.kind, action);
+    return whyUnknown(action);
   }
 
   /** The times at which an action is due, whether or not its runs take effect. `null` if they are not known. */
   runsOf(name: string, until = this.#horizon): Iterable<Occurrence> | null {
-    const { kind, now } = this.setup;
+    const { now } = this.setup;
     const action = this.action(name);
     if (!action) return [];
-    return this.whyUnknown(action) === null ? runsOf(kind, action, { from: now, until }) : null;
+    return this.whyUnknown(action) === null ? runsOf(action.kind, action, { from: now, until }) : null;
   }
 
   /** The bounds at `now`. */
@@ -176,7 +202,7 @@ class Simulation {
   settersBefore(name: string, field: SizeField): Set<string | null> {
     const order = cached(this.#orders, field, () =>
       simulate({
-        ...{ kind: this.setup.kind, now: `${this.setup.now.slice(0, 10)}T00:00:00Z` },
+        now: `${this.setup.now.slice(0, 10)}T00:00:00Z`,
         ...{ minSize: null, maxSize: null, readAt: null, onDemandBase: 0, suspended: false },
         actions: this.setup.actions.map((action) => ({
           ...action,
@@ -210,6 +236,10 @@ class Simulation {
 
   /** Which way an action's runs move the sizes that it sets. `null` if they move none that is known. */
   directionOf(name: string): Direction | null {
+    const { resizes, desiredCapacity } = this.action(name) ?? {};
+    // A stop goes down though no schedule ever starts the thing.
+    if (ignoresBounds(resizes) && desiredCapacity === 0) return 'down';
+    if (RESIZED[parseResized(resizes).kind].sizing === 'switch') return 'up';
     const moves = this.momentsOf(name).flatMap(({ before, runs }) =>
       runs
         .filter(({ action, failure }) => action.name === name && !failure)
@@ -232,7 +262,14 @@ class Simulation {
   with(replacements: Replacements, resets: Resets = {}): Simulation {
     const { actions, past = actions } = this.setup;
     const changed = [...replacements].flatMap(([name, values]) =>
-      values ? [scheduledAction(name, Object.assign({ isNew: true }, this.action(name), values))] : [],
+      values
+        ? [
+            scheduledAction(
+              { kind: values.kind, name },
+              Object.assign({ isNew: true }, this.action(name), values),
+            ),
+          ]
+        : [],
     );
     const kept = actions.filter(({ name }) => !replacements.has(name));
     const future = byName([...kept, ...changed]);
@@ -245,9 +282,8 @@ class Simulation {
   }
 
   #stretches(until: Instant): Iterable<Stretch> {
-    const { kind, now, actions, onDemandBase, suspended } = this.setup;
-    if (suspended) return [];
-    this.#walk ??= walker(kind, byName(actions.filter((one) => !this.whyUnknown(one))), (before, due) => {
+    const { now, actions, onDemandBase } = this.setup;
+    this.#walk ??= walker(walked(actions, this.setup), (before, due) => {
       const { runs, after } = afterRuns(before, due, onDemandBase);
       return { runs, after: obscured(after, this.setup) };
     });
@@ -257,18 +293,26 @@ class Simulation {
 
 export type { Simulation };
 
-function whyUnknown(kind: ActionKind, action: ScheduledAction): string | null {
-  return action.unknownTiming ?? whyRunsUnknown(kind, action);
+function whyUnknown(action: ScheduledAction): string | null {
+  return action.unknownTiming ?? whyRunsUnknown(action.kind, action);
 }
 
-/** An action whose runs are not known may set its sizes at any time. */
-function obscured(bounds: Bounds, { kind, now, actions, suspended }: Setup): Bounds {
+/** The actions whose runs are known and take effect. */
+function walked(actions: readonly ScheduledAction[], setup: Setup): ScheduledAction[] {
+  return byName(actions.filter((action) => takesEffect(action, setup) && !whyUnknown(action)));
+}
+
+/** An action whose runs are not known may set its sizes at any time. A count or a switch stands for all three sizes. */
+function obscured(bounds: Bounds, setup: Setup): Bounds {
+  const { now, actions, sizing = 'bounds' } = setup;
   const unknown = actions.filter(
-    (action) => !suspended && (action.endTime === null || action.endTime > now) && whyUnknown(kind, action),
+    (action) =>
+      takesEffect(action, setup) && (action.endTime === null || action.endTime > now) && whyUnknown(action),
   );
-  const sizes = bySize((field) => {
+  const sizes = bySize((asked) => {
+    const field = sizing === 'bounds' ? asked : 'desiredCapacity';
     const culprit = unknown.find((action) => sets(action, field));
-    return culprit ? level(null, culprit.name) : bounds[field];
+    return culprit || sizing === 'shared' ? level(null, culprit?.name) : bounds[field];
   });
   return { ...sizes, setBy: bounds.setBy };
 }
@@ -294,7 +338,8 @@ function byName(actions: readonly ScheduledAction[]): ScheduledAction[] {
 }
 
 /** AWS moves a recurring schedule's start on to its next run. Such a start does not mean that it has never run. */
-function asInThePast(kind: ActionKind, action: ScheduledAction, now: Instant): ScheduledAction {
+function asInThePast(action: ScheduledAction, now: Instant): ScheduledAction {
+  const { kind } = action;
   const startTime = windowOf(kind).runAtStart(action);
   const hasMoved =
     startTime !== null && startTime > now && startTime <= (nextOccurrence(kind, action, now) ?? now);
@@ -303,17 +348,14 @@ function asInThePast(kind: ActionKind, action: ScheduledAction, now: Instant): S
 
 /** The bounds that past runs have left. Where AWS says what the bounds are, those runs only tell who set them. */
 function startOf(setup: Setup): Bounds {
-  const { now, kind, readAt, onDemandBase, suspended } = setup;
+  const { now, readAt, onDemandBase, suspended } = setup;
   const given = { minSize: level(setup.minSize), maxSize: level(setup.maxSize) };
   const own: Bounds = { ...given, desiredCapacity: level(null), setBy: null };
   const desired = setup.desiredCapacity ?? null;
-  if (suspended) return { ...own, desiredCapacity: level(desired) };
-
   const past = (setup.past ?? setup.actions).filter(({ isNew }) => !isNew);
-  const actions = byName(past)
-    .filter((action) => !whyUnknown(kind, action))
-    .map((action) => asInThePast(kind, action, now));
-  const walk = walker(kind, actions, (before, due) => afterRuns(before, due, onDemandBase));
+  const actions = walked(past, setup).map((action) => asInThePast(action, now));
+  if (suspended && actions.length === 0) return { ...own, desiredCapacity: level(desired) };
+  const walk = walker(actions, (before, due) => afterRuns(before, due, onDemandBase));
   const replay = (start: Bounds, span: Span): Bounds => lastOf(start, walk(start, span));
 
   const until = readAt ?? now;
@@ -324,7 +366,7 @@ function startOf(setup: Setup): Bounds {
     until,
   });
   const recent = since(RECENT_DAYS);
-  const isAllRecent = actions.every((action) => countRuns(kind, action, recent) > 0);
+  const isAllRecent = actions.every((action) => countRuns(action.kind, action, recent) > 0);
   const left = replay(own, isAllRecent ? recent : since(HORIZON_DAYS));
   if (readAt === null) return obscured(left, { ...setup, actions: past });
 

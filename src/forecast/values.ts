@@ -3,20 +3,32 @@ import {
   effectiveSizes,
   effectiveTiming,
   hasSecretTiming,
+  isDisabledByApply,
   omittedSize,
   windowErasure,
 } from '../kinds/effective.js';
 import { isVolatile, SPECS } from '../kinds/index.js';
 import { declaredValue } from '../model/resource.js';
 import { liveValues, type Action } from '../model/subject.js';
-import { SIZE_FIELDS, type ActionValues, type Instant, type SizeField } from '../model/values.js';
+import {
+  SIZE_FIELDS,
+  type ActionField,
+  type ActionValues,
+  type Instant,
+  type SizeField,
+} from '../model/values.js';
 import { intended } from '../schedule/intended.js';
 import { countOccurrences, isOccurrence } from '../schedule/occurrences.js';
 import type { ScheduledAction } from './simulation.js';
 
-type Values = Omit<ScheduledAction, 'name'>;
+type Values = Omit<ScheduledAction, 'kind' | 'name'>;
 
 const NO_GAPS = { unknownSizes: [], unknownTiming: null, isNew: false };
+
+/** What an action that stands alone resizes: as AWS has it, else its state or its plan, else its configuration. */
+export function resizesOf({ live, stored, declared }: Action): string | null {
+  return liveValues(live)?.resizes ?? (stored ? stored.resizes : declaredValue(declared, 'resizes')) ?? null;
+}
 
 /** The whole action as its author meant it to run from `now` on. */
 export function asIntended(action: Action, now: Instant): Values {
@@ -28,6 +40,8 @@ export function asIntended(action: Action, now: Instant): Values {
     minSize: intendedSize(action, 'minSize'),
     maxSize: intendedSize(action, 'maxSize'),
     desiredCapacity: intendedSize(action, 'desiredCapacity'),
+    disabled: action.stored ? action.stored.disabled : isDisabledByApply(action),
+    resizes: resizesOf(action),
   };
   const startTime = isVolatile(action, 'startTime')
     ? groupStart(action, values, now)
@@ -37,7 +51,10 @@ export function asIntended(action: Action, now: Instant): Values {
 
 /** What the next apply leaves in AWS. `before` is what a plan says that the action is now. */
 export function asApplied(action: Action, before?: ActionValues | null): Values {
-  const values = Object.assign(effectiveTiming(action), effectiveSizes(action), gapsIn(action));
+  const values = Object.assign(effectiveTiming(action), effectiveSizes(action), gapsIn(action), {
+    disabled: isDisabledByApply(action),
+    resizes: resizesOf(action),
+  });
   if (!before || action.planned !== 'update' || windowErasure(action) === null) return values;
   // An old provider sends only what has changed, and AWS deletes a time that it is not sent.
   const sent = (field: 'startTime' | 'endTime'): Instant | null =>
@@ -55,18 +72,19 @@ export function secretsIn(
 }
 
 /** What is not known of an action because its configuration computes it: all of a new one, or a plan's new values. */
-function gapsIn(action: Action): Omit<Values, keyof ActionValues> {
-  const { kind, stored, declared, fromClock, secret, computed } = action;
+function gapsIn(action: Action): Pick<Values, 'unknownSizes' | 'unknownTiming' | 'isNew'> {
+  const { stored, declared, fromClock, secret, computed } = action;
   if (stored && !computed) return secret ? { ...secretsIn(action), isNew: false } : NO_GAPS;
-  const isComputed = (field: keyof ActionValues): boolean =>
-    (computed ? computed.includes(field) : declared[field] === undefined) && !fromClock?.includes(field);
+  const isComputed = (field: ActionField): boolean =>
+    SPECS[action.kind].fields[field] !== null &&
+    (computed ? computed.includes(field) : declared[field] === undefined) &&
+    !fromClock?.includes(field);
   let unknownTiming = null;
   if (isComputed('startTime') || isComputed('endTime'))
     unknownTiming = 'The configuration computes its start or its end.';
   if (isComputed('schedule') || isComputed('timeZone'))
     unknownTiming = 'The configuration computes its expression or its zone.';
-  const sizes = SIZE_FIELDS.filter((field) => SPECS[kind].fields[field] !== null);
-  return { unknownSizes: sizes.filter(isComputed), unknownTiming, isNew: !stored };
+  return { unknownSizes: SIZE_FIELDS.filter(isComputed), unknownTiming, isNew: !stored };
 }
 
 /** Where only state has lost a value, AWS holds the good copy, and its runs are no fault. */

@@ -1,8 +1,9 @@
 // Takes a group or target through its actions' runs, minute by minute.
-import type { Timing } from '../kinds/effective.js';
+
 import { cached } from '../model/collections.js';
 import { MINUTE, SECOND, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
+import type { Timing } from '../model/values.js';
 import type { Bounds, DueRun, Resize, RunOutcome } from './bounds.js';
 import { BLOCK, runReader, type Span } from './runs.js';
 
@@ -33,8 +34,7 @@ const DOUBTS = [null, 'clock-change', 'start'] as const;
  * runs that meets each bounds, and every other run costs a look-up. A stretch is worked out when it is asked for.
  */
 export function walker(
-  kind: ActionKind,
-  actions: readonly (Resize & Timing)[],
+  actions: readonly (Resize & Timing & { readonly kind: ActionKind })[],
   step: (before: Bounds, due: readonly DueRun[]) => Omit<Transition, 'before'>,
 ): (start: Bounds, span: Span) => Generator<Stretch> {
   const nodes = new Map<string, Node>();
@@ -52,7 +52,7 @@ export function walker(
   };
 
   return function* walk(start, span) {
-    const readers = actions.map((action) => runReader(kind, action, span));
+    const readers = actions.map((action) => runReader(action.kind, action, span));
     const last = toMillis(span.until);
     let node = nodeOf(start);
     for (let block = Math.floor(toMillis(span.from) / BLOCK) * BLOCK; block <= last; block += BLOCK) {

@@ -1,4 +1,4 @@
-// The records of the resources that a run removed from a state, which it keeps among its backups.
+// What a run removed from a state or from AWS, which it keeps among its backups.
 import { SchedfixError, toProblem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { Excerpt } from '../state/excerpts.js';
@@ -8,14 +8,18 @@ export function formatExcerpts(excerpts: readonly Excerpt[]): Buffer {
   return Buffer.from(`${JSON.stringify(excerpts, null, 2)}\n`);
 }
 
-/** A backup's name holds the start of its hash, so a file that matches its name is as `formatExcerpts` gave it. */
 export async function readExcerpts(folder: DataFolder, run: string, file: string): Promise<Excerpt[]> {
+  return JSON.parse((await readRemoved(folder, run, file)).toString()) as Excerpt[];
+}
+
+/** A backup's name holds the start of its hash, so a file that matches its name is as it was stored. */
+export async function readRemoved(folder: DataFolder, run: string, file: string): Promise<Buffer> {
   const bytes = await folder.read(run, file).catch((error: unknown) => {
     if (toProblem(error).code !== 'not-found') throw error;
   });
-  if (bytes && file.includes(sha256(bytes).slice(0, 16))) return JSON.parse(bytes.toString()) as Excerpt[];
+  if (bytes && file.includes(sha256(bytes).slice(0, 16))) return bytes;
   throw new SchedfixError(
     'invalid-journal',
-    `${file} of the run ${run} holds what was removed from the state, and is ${bytes ? 'damaged' : 'missing'}. Restore the data folder as schedfix wrote it.`,
+    `${file} of the run ${run} holds what was removed, and is ${bytes ? 'damaged' : 'missing'}. Restore the data folder as schedfix wrote it.`,
   );
 }

@@ -1,11 +1,17 @@
 // What the next apply sends to AWS, which may differ from what the last one did.
 import { declaredValue, type ActionKind, type Declared, type Resource } from '../model/resource.js';
-import type { ActionValues, Field, Instant, SizeField, Sizes } from '../model/values.js';
+import {
+  TIMING_FIELDS,
+  type ActionValues,
+  type Field,
+  type Instant,
+  type SizeField,
+  type Sizes,
+  type Timing,
+} from '../model/values.js';
 import { actionSpec, isActionKind } from './index.js';
 
 type Action = Resource<ActionKind>;
-
-export type Timing = Pick<ActionValues, 'schedule' | 'timeZone' | 'startTime' | 'endTime'>;
 
 interface Configured<V> {
   readonly stored: V | null;
@@ -72,6 +78,12 @@ export function effectiveSizes(action: Action): Sizes {
   return { minSize: size('minSize'), maxSize: size('maxSize'), desiredCapacity: size('desiredCapacity') };
 }
 
+/** Whether the next apply leaves an action switched off. */
+export function isDisabledByApply(action: Action): boolean {
+  const asFound = (actionSpec(action.kind).staysDisabled && action.stored?.disabled) ?? false;
+  return effective(action, 'disabled', asFound) === true;
+}
+
 /** The start that the configuration sends on every apply, if it is known to send one. */
 export function declaredStart(action: Action): Instant | null {
   return isIgnored(action, 'startTime') ? null : declaredValue(action.declared, 'startTime');
@@ -94,5 +106,5 @@ export function windowErasure({ kind, tool, providerVersion }: Resource): string
 
 /** Whether a Pulumi secret hides when an action runs. */
 export function hasSecretTiming({ secret }: Pick<Resource, 'secret'>): boolean {
-  return secret?.some((field) => ['schedule', 'timeZone', 'startTime', 'endTime'].includes(field)) === true;
+  return secret?.some((field) => TIMING_FIELDS.some((timing) => timing === field)) === true;
 }

@@ -1,7 +1,9 @@
 import { unique } from '../model/collections.js';
+import { matchesGlob } from '../model/glob.js';
 import type { ActionKind, Kind, LiveKind, ParentKind } from '../model/resource.js';
 import type { Field } from '../model/values.js';
 import { ecsService } from './ecs-service/index.js';
+import { eventRule } from './event-rule/index.js';
 import { groupSchedule } from './group-schedule/index.js';
 import { group } from './group/index.js';
 import type { ActionSpec, AnyLiveSpec, AnyParentSpec, KindSpec, WindowRules } from './kind.js';
@@ -18,11 +20,13 @@ export const SPECS: { readonly [K in Kind]: KindSpec<K> } = {
   'ecs-service': ecsService,
   'node-group': nodeGroup,
   'scheduler-schedule': schedulerSchedule,
+  'event-rule': eventRule,
 };
 
 export const KINDS = Object.keys(SPECS) as readonly Kind[];
 export const LIVE_KINDS = KINDS.filter((kind): kind is LiveKind => 'connect' in SPECS[kind]);
 export const ACTION_KINDS = KINDS.filter((kind): kind is ActionKind => 'dialect' in SPECS[kind]);
+export const OPT_IN_KINDS = ACTION_KINDS.filter((kind) => actionSpec(kind).isOptIn);
 const PARENT_KINDS = KINDS.filter((kind) => 'label' in SPECS[kind]);
 /** The fields that a plan can change, and so the ones that a rollback can restore. */
 export const EDITABLE_FIELDS = unique(LIVE_KINDS.flatMap((kind) => liveSpec(kind).editable));
@@ -33,6 +37,22 @@ export function isLiveKind(kind: Kind): kind is LiveKind {
 
 export function isActionKind(kind: Kind): kind is ActionKind {
   return ACTION_KINDS.includes(kind as ActionKind);
+}
+
+export function isOptIn(kind: Kind): boolean {
+  return OPT_IN_KINDS.includes(kind as ActionKind);
+}
+
+/** Whether globs reach a kind. One that also matches a scaling action, such as `*`, does not name an opt-in kind. */
+export function reachesKind(globs: readonly string[], kind: Kind): boolean {
+  const namesIt = (glob: string): boolean =>
+    matchesGlob(glob, kind) && ACTION_KINDS.every((other) => isOptIn(other) || !matchesGlob(glob, other));
+  return !isOptIn(kind) || globs.some(namesIt);
+}
+
+/** Whether AWS keeps the action on no group or target. */
+export function standsAlone(kind: Kind): boolean {
+  return isActionKind(kind) && actionSpec(kind).parent === null;
 }
 
 export function isParentKind(kind: Kind): kind is ParentKind {

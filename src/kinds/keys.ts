@@ -2,13 +2,14 @@ import type {
   ActionKind,
   Identity,
   Kind,
+  LiveKind,
   Named,
   ParentKind,
   Place,
   Resource,
   Values,
 } from '../model/resource.js';
-import { ACTION_KINDS, actionSpec, isAction, isParent, SPECS } from './index.js';
+import { ACTION_KINDS, actionSpec, isAction, isParent, SPECS, standsAlone } from './index.js';
 
 // Each part of a key ends in a NUL, which no name in AWS can hold.
 
@@ -29,20 +30,29 @@ export function refKey(ref: Named<Kind> & { readonly scope: Place }): string {
   return placeKey(ref.scope) + nameKey(ref);
 }
 
-/** The group or scalable target that an action resizes. */
-export function parentOf({ kind, identity }: Named<ActionKind>): Named<ParentKind> {
-  return actionSpec(kind).parent(identity);
+/** The group or scalable target that AWS keeps an action on. */
+export function parentOf({ kind, identity }: Named<ActionKind>): Named<ParentKind> | undefined {
+  return actionSpec(kind).parent?.of(identity);
+}
+
+/** Tells an action from the others that resize the same thing. Only one that stands alone needs more than its name. */
+export function memberKey({ kind, identity }: Named<LiveKind>): string {
+  if (!standsAlone(kind)) return identity.name;
+  const parts: Readonly<Record<string, string>> = identity;
+  return Object.keys(SPECS[kind].identity)
+    .map((part) => parts[part])
+    .join('/');
 }
 
 /** An action with no name, by which AWS can be asked for all those on a group or target. */
-export function anyActionOn(resource: Resource): Named<ActionKind> | undefined {
+export function anyActionOn(resource: Resource | Named<ParentKind>): Named<ActionKind> | undefined {
   if (!isParent(resource) || !hasIdentity(resource)) return undefined;
-  return ACTION_KINDS.map((kind) => actionSpec(kind).on(resource, '')).find(Boolean) ?? undefined;
+  return ACTION_KINDS.map((kind) => actionSpec(kind).parent?.on(resource, '')).find(Boolean) ?? undefined;
 }
 
 /** Names a family within one place: a group or scalable target with its actions, or any other resource by itself. */
 export function familyKey(named: Named<Kind>): string {
-  return nameKey(isAction(named) ? parentOf(named) : named);
+  return nameKey((isAction(named) && parentOf(named)) || named);
 }
 
 /** Like `familyKey`, except that a resource such as an ECS service gets the key of the group or target that resizes it. */
@@ -57,4 +67,10 @@ export function hasIdentity<R extends { readonly identity: object | null }>(
   resource: R,
 ): resource is R & { readonly identity: NonNullable<R['identity']> } {
   return resource.identity !== null;
+}
+
+/** A resource as the `resizes` of an action names it, if that is not by its group or target. */
+export function resizedNameOf({ kind, identity }: Named<Kind>): string | undefined {
+  const spec: { resizedAs?(identity: Identity<Kind>): string } = SPECS[kind];
+  return spec.resizedAs?.(identity);
 }

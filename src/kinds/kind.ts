@@ -14,7 +14,7 @@ import type {
   Tool,
   Values,
 } from '../model/resource.js';
-import type { ActionValues, Field, FieldChange, Instant } from '../model/values.js';
+import type { ActionField, ActionValues, Field, FieldChange, Instant, Value } from '../model/values.js';
 import type { LiveData, LiveItem } from './live-data.js';
 
 export type ValueType =
@@ -26,6 +26,8 @@ export type ValueType =
   | 'size'
   /** An ECS cluster's name or ARN, read as its name. */
   | 'cluster'
+  /** A name that is `default` where it is left out. */
+  | 'or-default'
   /** A list of blocks, read as whether there is one. */
   | 'has-blocks'
   /** A list of suspended processes, read as whether scheduled actions are among them. */
@@ -36,12 +38,41 @@ export type ValueType =
 /** Where each tool keeps a value: the names of the blocks around it, then its own. */
 export interface Attribute extends Readonly<Record<Tool, readonly string[]>> {
   readonly type: ValueType;
+  /** Set for a value that no attribute holds as it is. No plan writes such a value. */
+  readonly derivation?: Derivation;
+}
+
+export interface Derivation {
+  readonly sources: readonly Attribute[];
+  /**
+   * Takes the text of each source: `null` if it is unset, and with `computedPart` for whatever is not known.
+   * Gives `undefined` where the value is not known either.
+   */
+  read(...texts: (string | null)[]): Value | undefined;
+}
+
+/** Stands in a text for a part that is not known. Parts with the same formula are equal. */
+export function computedPart(formula = ''): string {
+  return `\${${formula.replace(/["\\{}:,]/g, '_')}}`;
+}
+
+export function hasComputedPart(text: string): boolean {
+  return text.includes('${');
 }
 
 /** Pulumi's name is Terraform's in camel case, unless it is given. */
 export function attribute(type: ValueType, terraform: string, pulumi?: string): Attribute {
   const camelCase = terraform.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
   return { type, terraform: terraform.split('.'), pulumi: (pulumi ?? camelCase).split('.') };
+}
+
+/** A value that is worked out from some attributes. It goes by the name of the first. */
+export function derived(
+  type: ValueType,
+  sources: readonly [Attribute, ...Attribute[]],
+  read: Derivation['read'],
+): Attribute {
+  return { ...sources[0], type, derivation: { sources, read } };
 }
 
 /** A provider's type name in each tool, and the attributes that name one resource. */
@@ -55,6 +86,8 @@ export interface LiveResource<V> {
   /** Differs for a resource that was deleted and created again, as an ARN with a UUID does. */
   readonly incarnation?: string | undefined;
   readonly arn?: string | undefined;
+  /** All that it takes to create the resource again, where `values` are only a part. It may hold secrets. */
+  readonly whole?: Buffer | undefined;
   write(values: V): Promise<void>;
 }
 
@@ -67,12 +100,12 @@ export interface LiveApi<K extends LiveKind> {
 }
 
 export interface ActionApi<K extends ActionKind> extends LiveApi<K> {
-  /** Overwrites an action of that name, since AWS has one call for both. */
-  create(identity: Identity<K>, values: ActionValues): Promise<void>;
+  /** May overwrite an action of that name. `whole` is what was read with the action before its deletion. */
+  create(identity: Identity<K>, values: ActionValues, whole?: Buffer): Promise<void>;
   delete(identity: Identity<K>): Promise<void>;
 }
 
-/** The lists in saved output of the AWS CLI, by key, each read as the things that it names. */
+/** The lists in saved output of the AWS CLI, by key or else by the service in their ARNs, each read as the things that it names. */
 export type Listings = Readonly<Record<string, ZodType<Recorded[]>>>;
 
 export interface Recorded {
@@ -91,7 +124,11 @@ interface LiveSpec<K extends LiveKind> {
   readonly editable: readonly (keyof Values<K> & Field)[];
   readonly apiNames: Readonly<Partial<Record<Field, string>>>;
   readonly permissions: Readonly<Record<'read' | 'history' | 'write' | 'delete', readonly IamAction[]>>;
-  /** What it belongs to, as people name it: a group, a resource id or a cluster. */
+  /** Set where the permissions stand in statements of their own: the name in those statements' ids. */
+  readonly statement?: string;
+  /** The service to which a write passes a role. */
+  readonly passesRoleTo?: string;
+  /** What it belongs to, as people name it: a group, a resource id, a cluster or a bus. */
   owner(identity: Identity<K>): string;
   /** These two load slow packages, and so wait until a resource of the kind turns up. */
   connect(aws: Connection): Promise<LiveApi<K>>;
@@ -107,6 +144,10 @@ export interface MixUp {
 
 /** The language of an action's expression. */
 export interface Dialect {
+  /** The service that speaks it, for a sentence. */
+  readonly service: string;
+  /** AWS documents that a skipped local time has no run, and a repeated one has one. */
+  readonly settlesClockChanges: boolean;
   readonly maxLength: number;
   /** The number of Sunday, the first day of the week. */
   readonly sunday: 0 | 1;
@@ -122,6 +163,14 @@ export interface WindowRules {
   readonly erasedByPut: readonly ('startTime' | 'endTime')[];
   /** The guards that every write needs. */
   readonly guards: readonly Guard[];
+  /** AWS does not say whether a start that is off the expression is a run. */
+  readonly mayRunAtStart: boolean;
+  /** AWS keeps a start that has passed, and may refuse every update that sends it back. */
+  readonly refusesPassedStart: boolean;
+  /** A `rate()` with no start may count afresh from each update. */
+  readonly restartsRate: boolean;
+  /** An `at()` runs whatever its start and its end say. */
+  readonly freesOneOffs: boolean;
   /** The run that a start is by itself, whether or not the expression has one then. */
   runAtStart(timing: Pick<ActionValues, 'startTime'>): Instant | null;
   /** The start that AWS fills in when a Put leaves it out. */
@@ -138,15 +187,32 @@ export interface WindowRules {
   irreversibility(live: ActionValues, changes: readonly FieldChange[], now: Instant): string[];
 }
 
+/** How an action's identity names the group or scalable target that AWS keeps it on. */
+export interface ParentRules<K extends ActionKind> {
+  readonly kind: ParentKind;
+  of(identity: Identity<K>): Named<ParentKind>;
+  /** The reverse: the action of this name on a group or target. `null` for a parent of another kind. */
+  on(parent: Named<ParentKind>, name: string): Named<ActionKind> | null;
+}
+
 /** How AWS and the provider treat a kind of scheduled action. */
 export interface ActionSpec<K extends ActionKind> {
   readonly dialect: Dialect;
   connect(aws: Connection): Promise<ActionApi<K>>;
-  readonly parentKind: ParentKind;
-  /** The group or scalable target that it resizes. */
-  parent(identity: Identity<K>): Named<ParentKind>;
-  /** The reverse: the action of this name on a group or target. `null` for a parent of another kind. */
-  on(parent: Named<ParentKind>, name: string): Named<ActionKind> | null;
+  /** `null` for a kind that stands alone. Its value `resizes` then says what it acts on, if anything. */
+  readonly parent: ParentRules<K> | null;
+  /** A step, a repair or a program's own rule takes it only where the kind is named, and a scan does without AWS's values. */
+  readonly isOptIn?: true;
+  /** Only its source is ever edited. */
+  readonly isSourceOnly?: true;
+  /** Its source may hold secrets, which no plan or journal may copy. */
+  readonly hasSecretSource?: true;
+  /** A refresh shows whatever AWS lacks, so nothing is lost unseen. */
+  readonly hidesNoLoss?: true;
+  /** The provider keeps `disabled` as AWS has it, unless the source states it. */
+  readonly staysDisabled?: true;
+  /** Why a field is not among the editable ones, and the way forward. */
+  whyFixed(field: ActionField): string;
   readonly window: WindowRules;
   /** The name of UTC that the service documents. */
   readonly utc: string;
@@ -154,8 +220,8 @@ export interface ActionSpec<K extends ActionKind> {
   readonly keepsOmitted: boolean;
   /** What the provider sends for a size that was never declared. */
   readonly omittedSize: 0 | null;
-  /** How the provider stores a size that the action leaves alone: as -1, or as an empty string among numbers in strings. */
-  readonly unsetSize: -1 | '';
+  /** How the provider stores a size that the action leaves alone: as -1, or as an empty string among numbers in strings. `null` where no attribute is a size. */
+  readonly unsetSize: -1 | '' | null;
   /** The provider can import it, by the parts of its identity joined with slashes. */
   readonly hasImport: boolean;
   /** The first release of each provider whose updates do not erase the start and the end. */
@@ -164,16 +230,15 @@ export interface ActionSpec<K extends ActionKind> {
 
 /** A group or a scalable target. */
 interface ParentSpec<K extends ParentKind> {
-  /** Its short and its full name in a sentence. */
-  readonly noun: string;
-  readonly title: string;
   /** Its name as people know it, and the dimension that tells targets of one name apart. */
   label(identity: Identity<K>): { name: string; dimension: string | null };
 }
 
 export type KindSpec<K extends Kind> = Spelling<K> & {
   /** `null` for a field that the kind never has. */
-  readonly fields: Readonly<Record<keyof Values<K>, Attribute | null>>;
+  readonly fields: { readonly [F in keyof Values<K>]: Attribute | null };
+  /** A resource without this field is no schedule, and is not read. */
+  readonly onlyWith?: keyof Values<K> & Field;
   /** The fields that AWS changes with no apply. */
   readonly volatile: readonly (keyof Values<K>)[];
   /** The attributes that may hold its ARN, the likeliest first. */
@@ -182,6 +247,8 @@ export type KindSpec<K extends Kind> = Spelling<K> & {
   readonly cloudControl?: Spelling<K>;
   /** The kind's name in a sentence, such as "node group". */
   readonly noun?: string;
+  /** Its name in the `resizes` of an action that resizes it, where that does not lead to `scaledThrough` by itself. */
+  resizedAs?(identity: Identity<K>): string;
   /** The group or scalable target through which it is resized. AWS deletes that, and its actions, along with it. */
   scaledThrough?(identity: Identity<K>, stored: Values<K> | null): Named<ParentKind> | null;
 } & (K extends LiveKind ? LiveSpec<K> : unknown) &

@@ -1,20 +1,24 @@
 import { cached } from '../model/collections.js';
-import type { ActionKind, Kind, LiveKind, Named, ParentKind, Values } from '../model/resource.js';
-import type { FailedRun, Live, Observation } from '../model/subject.js';
+import type { Kind, LiveKind, Named, ParentKind, Values } from '../model/resource.js';
+import type { FailedRun, Live, Neighbour, Observation } from '../model/subject.js';
 import { concealed, type Field, type Instant, type LiveParentValues } from '../model/values.js';
 import { isAction, isParent } from './index.js';
-import { familyKey } from './keys.js';
+import { familyKey, memberKey } from './keys.js';
 import type { LiveResource } from './kind.js';
+import { resizedKey } from './resized.js';
 
 export const UNKNOWN = { status: 'unknown' } as const;
 
-export type LiveMember<K extends LiveKind> = Named<K> & Omit<LiveResource<Values<K>>, 'write'>;
+export type LiveMember<K extends LiveKind> = {
+  [P in K]: Named<P> & Omit<LiveResource<Values<P>>, 'write' | 'whole'>;
+}[K];
 export type LiveParent = Named<ParentKind> & { readonly values: LiveParentValues };
 export type LiveItem = LiveMember<LiveKind> | LiveParent;
 
 /** A group or scalable target with its actions, or any other resource by itself. */
 interface LiveFamily {
-  readonly members: Map<string, Values<LiveKind>>;
+  /** By `memberKey`. An action that stands alone is also in the family of what it resizes. */
+  readonly members: Map<string, LiveMember<LiveKind>>;
   readonly failedRuns: Map<string, FailedRun>;
   /** All of its members are here, so one that is not is missing. */
   isComplete: boolean;
@@ -25,15 +29,19 @@ interface LiveFamily {
 export class LiveData {
   readonly #readAt: Instant | null;
   readonly #families = new Map<string, LiveFamily>();
-  /** One action of each group or target that has any, by `familyKey`. */
-  readonly scheduled = new Map<string, Named<ActionKind>>();
+  /** One action of each thing that has any, by its `familyKey` or `resizedKey`. */
+  readonly scheduled = new Map<string, Neighbour>();
 
   constructor(readAt: Instant | null) {
     this.#readAt = readAt;
   }
 
   family(named: Named<Kind>): LiveFamily {
-    return cached(this.#families, familyKey(named), () => ({
+    return this.#familyAt(familyKey(named));
+  }
+
+  #familyAt(key: string): LiveFamily {
+    return cached(this.#families, key, () => ({
       members: new Map(),
       failedRuns: new Map(),
       isComplete: false,
@@ -42,25 +50,32 @@ export class LiveData {
   }
 
   add(item: LiveItem): void {
-    if (isParent(item)) this.family(item).parent = { status: 'found', values: item.values };
-    else this.family(item).members.set(item.identity.name, item.values);
-    if (isAction(item)) this.scheduled.set(familyKey(item), item);
+    if (isParent(item)) {
+      this.family(item).parent = { status: 'found', values: item.values };
+      return;
+    }
+    this.family(item).members.set(memberKey(item), item);
+    if (!isAction(item)) return;
+    const key = resizedKey(item.values.resizes) ?? familyKey(item);
+    this.#familyAt(key).members.set(memberKey(item), item);
+    this.scheduled.set(key, item);
   }
 
   /** Forgets the values that a state keeps secret, so that no report or plan holds AWS's copy of them. */
   conceal(named: Named<LiveKind>, fields: readonly Field[]): void {
-    const { members } = this.family(named);
-    const values = members.get(named.identity.name);
-    if (values) members.set(named.identity.name, concealed(values, fields));
+    const member = this.family(named).members.get(memberKey(named));
+    if (member) this.add({ ...member, values: concealed(member.values, fields) } as LiveItem);
   }
 
   observe(named: Named<LiveKind>): Observation<LiveKind> {
-    const { members, failedRuns, isComplete, parent } = this.family(named);
-    const values = members.get(named.identity.name);
+    const own = this.family(named);
+    const { values } = own.members.get(memberKey(named)) ?? {};
+    const resized = values && 'resizes' in values ? resizedKey(values.resizes) : undefined;
+    const [{ failedRuns, isComplete }, { parent, members }] = [own, resized ? this.#familyAt(resized) : own];
     return {
       live: values ? { status: 'found', values } : isComplete ? { status: 'missing' } : UNKNOWN,
       parent,
-      neighbours: members,
+      neighbours: members as Observation<LiveKind>['neighbours'],
       readAt: this.#readAt,
       failedRun: failedRuns.get(named.identity.name),
     };

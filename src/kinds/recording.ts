@@ -1,6 +1,6 @@
 // Live values from saved output of the AWS CLI. Each kind says which of its lists it reads.
 import { z } from 'zod';
-import { cached } from '../model/collections.js';
+import { cached, groupBy } from '../model/collections.js';
 import { formatPath, whyNotJson } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import { parseInstant } from '../model/instant.js';
@@ -12,7 +12,7 @@ import type { Listings, Recorded } from './kind.js';
 import { LiveData } from './live-data.js';
 
 /** Version 1 of the AWS CLI prints seconds since 1970. */
-const time = z.union([z.string(), z.number()]).transform((raw, context) => {
+export const time = z.union([z.string(), z.number()]).transform((raw, context) => {
   const date = new Date(typeof raw === 'number' ? raw * 1000 : (parseInstant(raw) ?? NaN));
   if (Number.isNaN(date.getTime()))
     context.addIssue({ code: 'custom', message: 'Expected a time with an offset' });
@@ -32,6 +32,15 @@ export function listing<Shape>(shape: z.ZodType<Shape>, read: (shape: Shape) => 
   return z.array(shape.transform(read));
 }
 
+/** A `get` or a `describe` prints one thing with no list around it, and `jq -s` makes a bare list of those. */
+function asListing(document: unknown): unknown {
+  const things = z
+    .array(z.looseObject({ Arn: arn }))
+    .min(1)
+    .safeParse([document].flat()).data;
+  return things ? Object.fromEntries(groupBy(things, ({ Arn }) => Arn.split(':')[2])) : document;
+}
+
 function parseRecording(
   file: string,
   json: string,
@@ -40,7 +49,7 @@ function parseRecording(
   const refusal = (cause: string): SchedfixError =>
     new SchedfixError(
       'invalid-recording',
-      `${file} ${cause}. Record it with: aws autoscaling describe-scheduled-actions --output json, or the same for application-autoscaling.`,
+      `${file} ${cause}. Record it with: aws autoscaling describe-scheduled-actions --output json, or the same for application-autoscaling. For EventBridge, use aws events list-rules, or aws scheduler get-schedule, whose outputs "jq -s" can join.`,
     );
   let document: unknown;
   try {
@@ -48,7 +57,7 @@ function parseRecording(
   } catch (error) {
     throw refusal(whyNotJson(json, error));
   }
-  const { data = {}, error } = z.object(listings).partial().safeParse(document);
+  const { data = {}, error } = z.object(listings).partial().safeParse(asListing(document));
   const issue = error?.issues[0];
   if (issue?.path.length)
     throw refusal(`is not a valid recording (${formatPath(issue.path)}: ${issue.message})`);

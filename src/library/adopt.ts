@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { ACTION_KINDS, isAction, isOptIn } from '../kinds/index.js';
 import type { Adoptee, AdoptionFile, HandoverStep } from '../model/adoption.js';
 import { once } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
@@ -6,7 +7,6 @@ import { matchesGlob } from '../model/glob.js';
 import { isComplete, type ScanResult, type StateReport } from '../model/results.js';
 import type { Subject } from '../model/subject.js';
 import { didYouMean } from '../model/text.js';
-import { isAction } from '../kinds/index.js';
 import { findOldOwner } from '../scan/old-owner.js';
 import { selectsAddress } from '../scan/select.js';
 import { checked } from './check.js';
@@ -66,7 +66,10 @@ function checkNames({ names = [] }: AdoptOptions, subjects: readonly Subject[], 
 }
 
 async function draftAdoption(options: AdoptOptions): Promise<Draft> {
-  const { result, forecasts, states } = await surveyForecasts(options, options.all ? 'all' : 'mentioned');
+  const { result, forecasts, states } = await surveyForecasts(
+    options,
+    options.all ? ACTION_KINDS.filter((kind) => !isOptIn(kind)) : 'mentioned',
+  );
   const { actions, files } = (await import('../adopt/unmanaged.js')).adoption(forecasts, {
     subjects: states.flatMap(({ subjects }) => subjects),
     isWanted: (name) => isNamed(options, name),
@@ -150,7 +153,7 @@ export async function adopt(options: AdoptOptions = {}): Promise<AdoptResult> {
     await (await import('../apply/write-file.js')).createFile(output, resolve(cwd, output), file.text);
 
   const leftOut = draft.actions.flatMap(({ name, target, skipped }) =>
-    skipped === null ? [] : `${name} on ${target} is left out. ${skipped}`,
+    skipped === null ? [] : `${name}${target && ` on ${target}`} is left out. ${skipped}`,
   );
   return {
     ...scanned,

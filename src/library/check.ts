@@ -2,6 +2,7 @@
 // Every command comes through here, so zod, which is slow to load, waits for options that are documents.
 import type { ApplyOptions } from '../apply/apply.js';
 import type { RollbackOptions } from '../apply/rollback.js';
+import { ACTION_KINDS } from '../kinds/index.js';
 import { formatPath } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import { isObject } from '../model/fields.js';
@@ -111,6 +112,10 @@ const CHECKS: Record<keyof Options, Check> = {
   rules: narrowing(),
   skipRules: texts,
   customRules: expecting('a list of rules', (value) => Array.isArray(value) && value.every(isObject)),
+  kinds: expecting(
+    `a list of these: ${ACTION_KINDS.join(', ')}`,
+    (value) => Array.isArray(value) && value.every((kind) => ACTION_KINDS.some((known) => known === kind)),
+  ),
   addresses: narrowing(),
   minSeverity: oneOf(...SEVERITIES),
   workspaces: (value, key) => value !== 'all' && narrowing()(value, key),

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { LIVE_KINDS, liveSpec } from '../kinds/index.js';
+import type { AnyLiveSpec } from '../kinds/kind.js';
 import type { RuleId, Severity } from '../model/finding.js';
 import { RULES } from '../rules/index.js';
 import { toRuleId } from '../scan/options.js';
@@ -30,8 +31,36 @@ export function explainRule(name: string): { id: RuleId; page: string } {
   return { id, page: readFileSync(require.resolve(`#docs/rules/${id}.md`), 'utf8') };
 }
 
-function ofEveryKind(purpose: 'read' | 'history' | 'write' | 'delete'): string[] {
-  return LIVE_KINDS.flatMap((kind) => liveSpec(kind).permissions[purpose]).sort();
+type Purpose = keyof AnyLiveSpec['permissions'];
+
+/** The permissions of the scaling services, which share their statements. */
+function ofEveryKind(purpose: Purpose): string[] {
+  return LIVE_KINDS.map(liveSpec)
+    .flatMap(({ statement, permissions }) => (statement ? [] : permissions[purpose]))
+    .sort();
+}
+
+function allowing(Sid: string, Action: readonly string[], condition?: object): object {
+  return { Sid, Effect: 'Allow', Action, Resource: '*', ...condition };
+}
+
+/** A team can leave these statements out, and lose nothing else by that. */
+function ownStatements({ statement, permissions, passesRoleTo }: AnyLiveSpec, mayWrite: boolean): object[] {
+  if (!statement) return [];
+  const verbs: [string, Purpose][] = mayWrite
+    ? [
+        ['Read', 'read'],
+        ['Write', 'write'],
+        ['DeleteAndRestore', 'delete'],
+      ]
+    : [['Read', 'read']];
+  const passing = { Condition: { StringEquals: { 'iam:PassedToService': passesRoleTo } } };
+  return [
+    ...verbs.flatMap(([verb, purpose]) =>
+      permissions[purpose].length > 0 ? allowing(verb + statement, permissions[purpose]) : [],
+    ),
+    ...(mayWrite && passesRoleTo ? [allowing(`PassRolesTo${statement}`, ['iam:PassRole'], passing)] : []),
+  ];
 }
 
 /** Every IAM action that schedfix can need, by purpose. AWS allows `sts:GetCallerIdentity` to everyone. */
@@ -65,11 +94,9 @@ export function iamPolicy(purpose: 'scan' | 'repair'): object {
   const statements = purpose === 'scan' ? PERMISSIONS.scan : { ...PERMISSIONS.scan, ...PERMISSIONS.repair };
   return {
     Version: '2012-10-17',
-    Statement: Object.entries(statements).map(([Sid, Action]) => ({
-      Sid,
-      Effect: 'Allow',
-      Action,
-      Resource: '*',
-    })),
+    Statement: [
+      ...Object.entries(statements).map(([Sid, Action]) => allowing(Sid, Action)),
+      ...LIVE_KINDS.flatMap((kind) => ownStatements(liveSpec(kind), purpose === 'repair')),
+    ],
   };
 }

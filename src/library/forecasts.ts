@@ -1,8 +1,9 @@
 // The functions that say what is scheduled, and what it will do. They only read.
 import { capacityAt, capacityOver, type CapacityResult } from '../forecast/capacity.js';
-import { inOrder, type Forecast } from '../forecast/forecast.js';
+import { isJob, type Forecast } from '../forecast/forecast.js';
 import { listedActions, type ListResult } from '../forecast/list.js';
 import { spanOfDays } from '../forecast/runs.js';
+import { ACTION_KINDS } from '../kinds/index.js';
 import { SchedfixError } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
 import type { ScanResult, WithOwnRules } from '../model/results.js';
@@ -25,13 +26,11 @@ export async function surveyForecasts(
   reach: Reach,
 ): Promise<{ result: ScanResult; forecasts: Forecast[]; states: Survey['states'] }> {
   const surveyed = await survey(options);
-  const { states, forecasts } = await findUnmanaged(surveyed, reach, options);
+  const { result, forecasts } = await findUnmanaged(surveyed, reach, options);
   return {
-    result: { ...surveyed.result, states },
+    result,
     states: surveyed.states,
-    forecasts: inOrder([...surveyed.fleet.forecasts(), ...forecasts]).filter((one) =>
-      selectsForecast(options, one),
-    ),
+    forecasts: forecasts.filter((one) => selectsForecast(options, one)),
   };
 }
 
@@ -47,7 +46,7 @@ export async function list(options: ListOptions = {}): Promise<ListResult> {
       'usage',
       '--all lists what AWS has, so it cannot go with --offline or --address.',
     );
-  const { result, forecasts } = await surveyForecasts(options, all ? 'all' : 'mentioned');
+  const { result, forecasts } = await surveyForecasts(options, all ? ACTION_KINDS : 'mentioned');
   const actions = forecasts.flatMap(listedActions).filter((action) => isListed(options, action));
   return { ...result, zone: ianaSpelling(zone), actions };
 }
@@ -63,7 +62,7 @@ function checkAhead(at: Instant, now: Instant): void {
     );
 }
 
-/** Scans, and gives the bounds of each group or target that has a scheduled action. */
+/** Scans, and gives the bounds of each thing that a schedule resizes, starts or stops. */
 export async function capacity<Id extends string>(
   options: CapacityOptions & OwnRules<Id>,
 ): Promise<WithOwnRules<CapacityResult, Id>>;
@@ -74,7 +73,8 @@ export async function capacity(options: CapacityOptions = {}): Promise<CapacityR
   const asked = given instanceof Date ? toInstant(given) : given === undefined ? null : readTime(given, zone);
   if (asked !== null) checkAhead(asked, instantOf(options.now));
 
-  const { result, forecasts } = await surveyForecasts(options, 'mentioned');
+  const { result, forecasts: all } = await surveyForecasts(options, 'mentioned');
+  const forecasts = all.filter((forecast) => !isJob(forecast));
   const at = asked ?? result.now;
   const until = days === undefined ? null : spanOfDays(at, days).until;
   const rows =

@@ -5,9 +5,9 @@ import { objectionsTo } from '../change/judge.js';
 import { refusalBy, stops } from '../change/objection.js';
 import { environmentFor, type Environment } from '../environment/open.js';
 import { Forecast } from '../forecast/forecast.js';
-import { liveSpec } from '../kinds/index.js';
-import { placeKey, refKey } from '../kinds/keys.js';
+import { memberKey, placeKey, refKey } from '../kinds/keys.js';
 import { LiveData } from '../kinds/live-data.js';
+import { fillLiveData } from '../kinds/read-live.js';
 import { groupBy } from '../model/collections.js';
 import { SchedfixError, toProblem } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
@@ -57,25 +57,31 @@ function refsOf(entry: Entry): LiveRef[] {
 }
 
 export async function observe(root: Environment, entries: readonly Entry[]): Promise<Sightings> {
-  const asked: { accounts: Accounts; ref: LiveRef }[] = [];
+  const asked: { accounts: Accounts; ref: LiveRef; isBeside?: true }[] = [];
   for (const entry of entries.filter((one) => one.type === 'state')) {
     const { accounts } = await environmentFor(root, entry.source, entry.location);
     asked.push(...refsOf(entry).map((ref) => ({ accounts, ref })));
+    for (const step of awsStepsOf(entry))
+      for (const named of ('beside' in step && step.beside) || [])
+        asked.push({ accounts, ref: { ...named, scope: step.ref.scope }, isBeside: true });
   }
   const sightings = new Map<string, Observation<LiveKind>>();
   for (const [accounts, own] of groupBy(asked, (one) => one.accounts)) {
-    for (const refs of groupBy(
-      own.map(({ ref }) => ref),
-      ({ scope, kind }) => placeKey(scope) + kind,
-    ).values()) {
-      const [{ kind, scope }] = refs;
+    for (const together of groupBy(own, ({ ref }) => placeKey(ref.scope)).values()) {
+      const [
+        {
+          ref: { scope },
+        },
+      ] = together;
+      const refs = together.flatMap(({ ref, isBeside }) => (isBeside ? [] : ref));
       const data = new LiveData(toInstant(Date.now()));
-      const api = await liveSpec(kind).connect(await accounts.connect(scope));
-      await api.readAll(
-        refs.map(({ identity }) => identity),
-        data,
-        false,
-      );
+      await fillLiveData(() => accounts.connect(scope), data, {
+        wanted: [...new Map(together.map(({ ref }) => [refKey(ref), ref])).values()],
+        onFailure(kind, error) {
+          // A role need not be allowed to read a kind that it does not write.
+          if (toProblem(error).code !== 'access-denied' || refs.some((ref) => ref.kind === kind)) throw error;
+        },
+      });
       for (const ref of refs) if (ref.secret) data.conceal(ref, ref.secret);
       for (const ref of refs) sightings.set(refKey(ref), data.observe(ref));
     }
@@ -188,7 +194,7 @@ export function judgeEntries(
       const objections = updates.length > 0 ? objectionsTo(forecast, updates, errorsIn, excused) : [];
       return together.flatMap(({ step, subject: { source } }) =>
         objections
-          .filter((objection) => objection.name === step.ref.identity.name && stops(objection, step.guards))
+          .filter((objection) => objection.name === memberKey(step.ref) && stops(objection, step.guards))
           .map((objection) => ({ source, ...refusalBy(objection, step.address) })),
       );
     },

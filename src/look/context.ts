@@ -13,6 +13,7 @@ import { refKey } from '../kinds/keys.js';
 import { groupBy } from '../model/collections.js';
 import type { Location } from '../model/location.js';
 import type { LiveRef } from '../model/plan.js';
+import type { ActionKind } from '../model/resource.js';
 import { compareText } from '../model/text.js';
 import type { VarOptions } from '../model/variables.js';
 import type { CustomRule } from '../rules/custom.js';
@@ -23,6 +24,8 @@ export interface LookOptions extends CommonOptions, VarOptions {
   readonly allow?: readonly string[];
   /** Rules of the program's own. A write that gives one of them a new error is refused. */
   readonly customRules?: readonly CustomRule[];
+  /** The opt-in kinds that those rules judge too. */
+  readonly kinds?: readonly ActionKind[];
 }
 
 /** What it takes to hold a plan's steps against the world as it is now. Nothing in this folder writes or locks. */

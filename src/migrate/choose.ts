@@ -1,27 +1,32 @@
 // Which steps take which actions.
-import { memberName, type Forecast } from '../forecast/forecast.js';
+import { isJob, memberName, type Forecast } from '../forecast/forecast.js';
 import {
   hasEnded,
   listedAction,
   listedActions,
   matchesNames,
+  memberNameOf,
   selects,
   type ListedAction,
 } from '../forecast/list.js';
 import { simulate, type Direction, type Replacements } from '../forecast/simulation.js';
+import { reachesKind } from '../kinds/index.js';
 import { cached } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
 import type { MigrationStep, Operation } from '../model/migration.js';
 import type { RecordedAction, RecordedIdentity } from '../model/record.js';
+import type { ActionKind } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import type { Action } from '../model/subject.js';
 import { count, listOf } from '../model/text.js';
-import { pick, SIZE_FIELDS, type ActionValues, type Instant } from '../model/values.js';
+import { fieldsIn, pick, SIZE_FIELDS, type ActionValues, type Instant } from '../model/values.js';
+import { attributeOf } from '../state/attributes.js';
 import { hasTrait } from './end-state.js';
 import { attempt, Unmet } from './operations/operation.js';
 import { windowsOf } from './pauses.js';
 import { throughRecord, type MigrationRecord } from './record.js';
+import { unnamedNotices } from './unnamed-kinds.js';
 
 /** A step whose shape has been checked, or a program's function whose answers are. */
 export type CheckedStep = MigrationStep | ((action: ListedAction) => Promise<Operation | null | undefined>);
@@ -32,6 +37,8 @@ export interface Migration {
   readonly record: MigrationRecord | null;
   /** The other records in its folder, by their files. */
   readonly neighbours: ReadonlyMap<string, MigrationRecord>;
+  /** The opt-in kinds that every step takes. */
+  readonly kinds: readonly string[];
   /** The roots and states that were not read in full. */
   readonly unread: ReadonlySet<string>;
   /** The standing runs that the data folder has of these very steps. */
@@ -69,6 +76,11 @@ export function hasRelativeStep(steps: readonly (CheckedStep | Operation)[]): bo
   return steps.some((step) => typeof step !== 'function' && hasTrait(step, 'isRelative'));
 }
 
+/** Whether a step may take actions of a kind. An old `pause` must not stop the backups. */
+export function takesKind(step: CheckedStep, kind: ActionKind, { kinds }: Pick<Migration, 'kinds'>): boolean {
+  return reachesKind([kinds, (typeof step !== 'function' && step.select?.kind) || []].flat(), kind);
+}
+
 /** Comments and layout do not count, and nor does the code of a program's function. */
 export function hashOf(steps: readonly CheckedStep[]): string {
   return sha256(JSON.stringify(steps)).slice(0, 12);
@@ -81,6 +93,7 @@ export class Chooser {
   readonly #now: Instant;
   readonly #earlierSizes = new Map<Forecast, Replacements>();
   readonly #used = new Set<number>();
+  readonly #unnamed = new Map<string, ListedAction>();
   readonly #passedOver = new Map<string, Set<string>>();
 
   constructor(migration: Migration, now: Instant) {
@@ -90,15 +103,16 @@ export class Chooser {
   }
 
   /** What the steps ask of an action that has `values`, by default those that `list` gives. */
-  async ask(action: Action, forecast: Forecast, values?: Partial<ActionValues>): Promise<Request> {
+  async ask(action: Action, forecast: Forecast, values: Partial<ActionValues> = {}): Promise<Request> {
     const { steps, record } = this.#migration;
-    const row = { ...listedAction(action, forecast), ...values };
+    const row = { ...listedAction(action, forecast), ...pick(values, fieldsIn(values)) };
     const identity = this.#identityOf(action, row);
     const recorded = this.#recordedOf(action, row);
     const isRevised = recorded !== undefined && recorded.steps !== this.hash;
     const startsOver = isRevised && hasRelativeStep(steps);
     const selecting = await this.#stepsTaking(startsOver ? { ...row, ...recorded.before } : row, forecast);
     for (const { number } of selecting) this.#used.add(number);
+    if (selecting.length === 0) this.#noteUnnamed(row, forecast);
     const taking = recorded && !isRevised ? this.#unlessSuperseded(selecting, recorded, row) : selecting;
     if (startsOver && taking.length === 0)
       this.passOver(
@@ -132,14 +146,22 @@ export class Chooser {
   /** The first step that may or may not take an action, since some of the values that it selects by are not known. */
   doubtAbout({ action, row, forecast }: Request): string | undefined {
     const unknown = [
-      ...(['name', 'target', 'account', 'region'] as const).filter((key) => row[key] === null),
-      ...(!action.stored && action.declared.timeZone === undefined ? ['zone' as const] : []),
+      ...(['name', 'target', 'account', 'region'] as const).filter(
+        (key) => row[key] === null && !(key === 'target' && isJob(forecast)),
+      ),
+      ...(!action.stored && action.declared.timeZone === undefined && attributeOf(action.kind, 'timeZone')
+        ? ['zone' as const]
+        : []),
     ];
     for (const [index, step] of this.#migration.steps.entries()) {
       const select = typeof step === 'function' ? {} : (step.select ?? {});
       const keys = unknown.filter((key) => select[key] !== undefined);
       const known = { ...select, ...Object.fromEntries(keys.map((key) => [key, undefined])) };
-      if (keys.length > 0 && selects(known, row, this.#now, () => this.#directionOf(row, forecast)))
+      if (
+        keys.length > 0 &&
+        takesKind(step, row.kind, this.#migration) &&
+        selects(known, row, this.#now, () => this.#directionOf(row, forecast))
+      )
         return `Step ${index + 1} selects by ${listOf(keys)}, which its source alone does not show. Pass its inputs with --var-file, add its state to the targets, or select by address.`;
     }
     return undefined;
@@ -148,7 +170,9 @@ export class Chooser {
   /** Whether a step may take an action whose state exists, and was not read. Without that state, AWS may be asked in the wrong account. */
   isOutOfSight({ action, row, steps }: Request): boolean {
     const isNamed = (step: CheckedStep): boolean =>
-      typeof step !== 'function' && matchesNames(step.select ?? {}, row);
+      typeof step !== 'function' &&
+      takesKind(step, row.kind, this.#migration) &&
+      matchesNames(step.select ?? {}, row);
     const mayBeTaken = steps.length > 0 || this.#migration.steps.some(isNamed);
     return action.isStateless === true && this.#migration.unread.has(action.source) && mayBeTaken;
   }
@@ -164,7 +188,11 @@ export class Chooser {
 
   passOver(reason: string, { address, source, name, target }: ListedAction): void {
     const names = cached(this.#passedOver, reason, () => new Set());
-    names.add(address === null ? `${String(name)} on ${String(target)}` : `${address} in ${String(source)}`);
+    names.add(
+      address === null
+        ? `${String(name)}${target === null ? '' : ` on ${target}`}`
+        : `${address} in ${String(source)}`,
+    );
   }
 
   notices(): Notice[] {
@@ -179,7 +207,19 @@ export class Chooser {
       const more = names.length > NAMED_IN_A_NOTICE ? [count(names.length - NAMED_IN_A_NOTICE, 'other')] : [];
       return `${reason}: ${listOf([...names.slice(0, NAMED_IN_A_NOTICE), ...more])}.`;
     });
-    return [...idle, ...lists].map((message) => ({ message }));
+    return [...idle, ...unnamedNotices([...this.#unnamed.values()]), ...lists].map((message) => ({
+      message,
+    }));
+  }
+
+  /** Keeps an action that a step would take, were its kind named. A function is not asked about such an action, so any may be its. */
+  #noteUnnamed(row: ListedAction, forecast: Forecast): void {
+    const wouldTake = (step: CheckedStep): boolean =>
+      !takesKind(step, row.kind, this.#migration) &&
+      (typeof step === 'function' ||
+        selects(step.select ?? {}, row, this.#now, () => this.#directionOf(row, forecast)));
+    if (this.#migration.steps.some(wouldTake))
+      this.#unnamed.set(JSON.stringify([row.source, row.address]), row);
   }
 
   #identityOf({ source, address, kind }: Action, row: ListedAction): RecordedIdentity {
@@ -233,13 +273,15 @@ export class Chooser {
   }
 
   /** By the sizes from before the migration, which may have turned a fall into a rise. */
-  #directionOf({ name, address }: ListedAction, forecast: Forecast): Direction | null {
+  #directionOf(listed: ListedAction, forecast: Forecast): Direction | null {
     const earlier = cached(this.#earlierSizes, forecast, () => {
       const entries = forecast.family.actions.flatMap((action) => {
         const row = listedAction(action, forecast);
         const { before, after } = this.#recordedOf(action, row) ?? {};
         const sizes = SIZE_FIELDS.filter((field) => after?.[field] !== undefined);
-        return before && sizes.length > 0 ? [[memberName(action), pick(before, sizes)] as const] : [];
+        return before && sizes.length > 0
+          ? [[memberName(action), { ...pick(before, sizes), kind: action.kind }] as const]
+          : [];
       });
       return new Map(entries);
     });
@@ -248,13 +290,14 @@ export class Chooser {
     const restored = earlier.size > 0 ? present.with(earlier) : present;
     const asIfUnchanged =
       restored === present ? present : simulate({ ...restored.setup, past: undefined, readAt: null });
-    return asIfUnchanged.directionOf(name ?? address ?? '');
+    return asIfUnchanged.directionOf(memberNameOf(listed, forecast));
   }
 
   /** The migration's steps whose `select` matches `row`. A step that is a program's function is not asked. */
   #selecting(row: ListedAction, forecast: Forecast): Taking[] {
     return this.#migration.steps.flatMap((step, index) =>
       typeof step !== 'function' &&
+      takesKind(step, row.kind, this.#migration) &&
       selects(step.select ?? {}, row, this.#now, () => this.#directionOf(row, forecast))
         ? { number: index + 1, operation: step }
         : [],
@@ -265,10 +308,16 @@ export class Chooser {
     const taking = this.#selecting(row, forecast);
     for (const [index, step] of this.#migration.steps.entries()) {
       const number = index + 1;
+      if (!takesKind(step, row.kind, this.#migration)) continue;
       if (typeof step === 'function') {
         const operation = await step(row);
         if (operation) taking.push({ number, operation });
-      } else if (step.select?.direction && row.nextRun !== null && matchesNames(step.select, row)) {
+      } else if (
+        step.select?.direction &&
+        row.nextRun !== null &&
+        !isJob(forecast) &&
+        matchesNames(step.select, row)
+      ) {
         if (!['up', 'down'].includes(this.#directionOf(row, forecast) ?? ''))
           this.passOver(
             `Step ${number} passes over what moves the sizes both ways, or in no way that is known`,

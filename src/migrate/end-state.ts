@@ -1,13 +1,13 @@
 // What a migration's steps make of one action.
-import { isDeepStrictEqual } from 'node:util';
 import { declaredStart } from '../kinds/effective.js';
 import { isVolatile, windowOf } from '../kinds/index.js';
 import type { Operation } from '../model/migration.js';
-import type { ActionKind } from '../model/resource.js';
+import { declaredValue, type ActionKind } from '../model/resource.js';
 import type { Action } from '../model/subject.js';
-import { ACTION_FIELDS, type ActionValues, type Instant } from '../model/values.js';
-import { afterPut, isRetimed, landed, restarted } from '../schedule/start.js';
-import { Unmet, type Draft, type OperationSpec } from './operations/operation.js';
+import { ACTION_FIELDS, type ActionField, type ActionValues, type Instant } from '../model/values.js';
+import { hasValues } from '../schedule/same-value.js';
+import { afterPut, isRetimed, landed, restarted, sendable } from '../schedule/start.js';
+import { checkEditable, Unmet, type Draft, type OperationSpec } from './operations/operation.js';
 import { pause } from './operations/pause.js';
 import { remove } from './operations/remove.js';
 import { scale } from './operations/scale.js';
@@ -44,19 +44,19 @@ export function fieldsOf(
   operations: readonly Operation[],
   old: ActionValues,
   kind: ActionKind,
-): (keyof ActionValues)[] {
+): ActionField[] {
   const named = specsOf(operations).flatMap(([spec, given]) => spec.fields(given, old, kind));
   return ACTION_FIELDS.filter((field) => named.includes(field));
 }
 
 /** The fields that the operations would give the same values, whatever `old` had there. */
-export function overwrittenBy(operations: readonly Operation[], old: ActionValues): (keyof ActionValues)[] {
+export function overwrittenBy(operations: readonly Operation[], old: ActionValues): ActionField[] {
   return specsOf(operations).flatMap(([spec, given]) => spec.overwrites(given, old));
 }
 
 export interface EndState
   extends Pick<Draft, 'values' | 'namesStart' | 'isRemoved'>, Pick<Pausing, 'skips' | 'waiting'> {
-  /** A pause with `from` or `dates` moves the start, now or later. */
+  /** A pause moves the start, now or later, and that start has no place in the source. */
   readonly pausesAhead: boolean;
   readonly notes: readonly string[];
 }
@@ -89,6 +89,15 @@ function checkDeclaredStart(action: Action, live: ActionValues, values: ActionVa
   );
 }
 
+/** An update must not send back a start that has passed. One that the source declares is for a step to change, since no rollback could restore it. */
+function withoutPassedStart(action: Action, values: ActionValues, now: Instant): ActionValues {
+  const sent = sendable(action.kind, values, now);
+  if (sent.startTime === values.startTime || declaredStart(action) === null) return sent;
+  throw new Unmet(
+    `Its declared start, ${String(values.startTime)}, has passed, and AWS may refuse any update that has it. Put the step "set: { startTime: ${String(sent.startTime)} }" first, which changes no run.`,
+  );
+}
+
 /** Composes the operations in order. Throws `Unmet` if they cannot be met. */
 export function endStateOf(
   action: Action,
@@ -107,15 +116,29 @@ export function endStateOf(
   const retimed = namesStart ? draft.values : restarted(kind, old, draft.values, now, draft.shift);
   if (!retimed) throw new Unmet('It is paused, and its first run after that would not be known.');
   const { resumesAt, skips, waiting } = pausing(action, retimed, pauses, now);
-  const values = resumesAt ? { ...retimed, startTime: windowOf(kind).startFor(resumesAt) } : retimed;
-  if (!namesStart && !isDeepStrictEqual(values, old)) checkDeclaredStart(action, live, values, now);
+  const wanted = resumesAt ? { ...retimed, startTime: windowOf(kind).startFor(resumesAt) } : retimed;
+  checkEditable(
+    kind,
+    ACTION_FIELDS.filter((field) => wanted[field] !== old[field]),
+  );
+  if (isRemoved && (action.stored?.hasPattern ?? declaredValue(action.declared, 'hasPattern')))
+    throw new Unmet('It has an event pattern too, which would go with it. Delete its expression by hand.');
+  const isImplied = !namesStart && !hasValues(wanted, old);
+  if (isImplied) checkDeclaredStart(action, live, wanted, now);
+  const values = isImplied ? withoutPassedStart(action, wanted, now) : wanted;
+  // A start in the source would go stale there.
+  const { refusesPassedStart } = windowOf(kind);
+  const staleNote = `Once the pause is over, its start stays, and can fail the next update. Clear it then: schedfix repair --rule stale-start-time --kind ${kind}`;
   return {
     values,
     namesStart: namesStart && !resumesAt,
     isRemoved,
     skips,
     waiting,
-    pausesAhead: Boolean(resumesAt ?? waiting) && pauses.some(liesAhead),
-    notes: notes.flatMap((note) => note(values) ?? []),
+    pausesAhead: Boolean(resumesAt ?? waiting) && (refusesPassedStart || pauses.some(liesAhead)),
+    notes: [
+      ...notes.flatMap((note) => note(values) ?? []),
+      ...(resumesAt && refusesPassedStart ? [staleNote] : []),
+    ],
   };
 }

@@ -4,13 +4,13 @@ import { sizesDuring } from '../change/capacity.js';
 import { changesByEntries, type ActionChange } from '../change/change.js';
 import { objectionsTo } from '../change/judge.js';
 import { flagFor } from '../change/objection.js';
-import { memberName, type Forecast } from '../forecast/forecast.js';
+import { isJob, memberName, type Forecast } from '../forecast/forecast.js';
 import { scheduledAction } from '../forecast/simulation.js';
-import type { WaitingPause } from '../model/migration.js';
 import { groupBy } from '../model/collections.js';
+import { HOUR, toMillis } from '../model/instant.js';
+import type { WaitingPause } from '../model/migration.js';
 import type { Allowance, Entry } from '../model/plan.js';
 import type { PlanContext } from '../plan/context.js';
-import { HOUR, toMillis } from '../model/instant.js';
 import { canIgnoreStart, isStartExposed } from './intents.js';
 import type { Proposal } from './proposal.js';
 
@@ -29,7 +29,7 @@ function outcomeOf(
       ? byApply(action, changes, now, allow.includes('skipped-run')).update?.after
       : end.values;
   return [
-    { ...change, after: scheduledAction(change.name, { ...sent, ...(end.waiting && { skips: end.skips }) }) },
+    { ...change, after: scheduledAction(change, { ...sent, ...(end.waiting && { skips: end.skips }) }) },
   ];
 }
 
@@ -68,7 +68,7 @@ function waitingPauseOf(
   if (!end?.waiting) return [];
   const { waiting } = end;
   const notes = [
-    `In the window ${sizesDuring(forecast, together, waiting)}.`,
+    !isJob(forecast) && `In the window ${sizesDuring(forecast, together, waiting)}.`,
     toMillis(waiting.runBefore) - toMillis(waiting.runAfter) <= HOUR &&
       'An hourly job can miss so short a time.',
     isStartExposed(action) &&

@@ -12,9 +12,9 @@ import { pick, type ActionValues, type Instant } from '../model/values.js';
 import { parseExpression } from '../schedule/expression.js';
 import { whyNotEvaluated } from '../schedule/occurrences.js';
 import { pauseOf } from '../schedule/pause.js';
-import { firstRunFrom, isRetimed } from '../schedule/start.js';
+import { firstRunFrom, isRate, isRetimed } from '../schedule/start.js';
 import { offsetMinutes, timesAt } from '../schedule/zone.js';
-import { Unmet } from './operations/operation.js';
+import { checkEditable, Unmet } from './operations/operation.js';
 
 /** A run can be this late, and a new start before then could cancel it. */
 const LATEST_RUN = 2 * MINUTE;
@@ -85,8 +85,9 @@ export interface Pausing {
 }
 
 function checkPausable(kind: ActionKind, values: ActionValues): void {
+  checkEditable(kind, ['startTime']);
   if (values.schedule === null) return;
-  if (parseExpression(kind, values.schedule).type === 'rate')
+  if (isRate(kind, values))
     throw new Unmet('A rate() counts from its start, so a pause would shift every later run.');
   const unknown = whyNotEvaluated(kind, values);
   if (unknown !== null) throw new Unmet(`Its runs are not known. ${unknown}`);

@@ -36,7 +36,12 @@ export function whyUnsettled(request: Request, values: ActionValues, chooser: Ch
   const [{ kind }, { now }] = [action, forecast];
   if (isRelative) return false;
   const live = landed(kind, values, now);
-  const again = endStateOf(action, live, chooser.rehearse({ ...row, ...live }, forecast), now);
+  const again = endStateOf(
+    action,
+    live,
+    chooser.rehearse({ ...row, ...pick(live, ACTION_FIELDS) }, forecast),
+    now,
+  );
   return (
     changesTo(kind, live, again.values, now).length > 0 &&
     'A second run of these steps would change it again. Make them name one end state.'

@@ -5,7 +5,7 @@ import type { Operation } from '../model/migration.js';
 import type { RecordedAction, RecordedIdentity } from '../model/record.js';
 import type { Action } from '../model/subject.js';
 import { listOf } from '../model/text.js';
-import { fieldsIn, pick, type ActionValues } from '../model/values.js';
+import { fieldsIn, pick, type ActionField, type ActionValues } from '../model/values.js';
 import { hasValues } from '../schedule/same-value.js';
 import { attributeName } from '../state/attributes.js';
 import { showValue } from '../steps/changed.js';
@@ -101,7 +101,7 @@ export function lastingFields(
   operations: readonly Operation[],
   action: Action,
   values: ActionValues,
-): (keyof ActionValues)[] {
+): ActionField[] {
   const named = fieldsOf(lasting(operations), values, action.kind);
   return fieldsIn(before).filter((field) => field !== 'startTime' || named.includes(field));
 }

@@ -1,10 +1,10 @@
 // A name that matches no action is more often a slip than a wish to do nothing.
-import { matchesNames, type Named } from '../forecast/list.js';
+import { matchesNames, valuesFor, type Named } from '../forecast/list.js';
 import { unique } from '../model/collections.js';
 import { matchesGlob } from '../model/glob.js';
 import type { Selector } from '../model/migration.js';
 import { didYouMean, listOf } from '../model/text.js';
-import type { Migration } from './choose.js';
+import { takesKind, type Migration } from './choose.js';
 
 type NameKey = Exclude<keyof Selector, 'zone' | 'direction' | 'ended'>;
 
@@ -22,7 +22,10 @@ function whyUnmatched(select: Selector, rows: readonly Named[]): string | null {
   if (matching.length > 0)
     return 'it names only actions that no scanned state manages. "schedfix adopt" takes them over.';
   for (const key of keys) {
-    const [globs, values] = [[select[key] ?? []].flat(), unique(rows.flatMap((row) => row[key] ?? []))];
+    const [globs, values] = [
+      [select[key] ?? []].flat(),
+      unique(rows.flatMap((row) => valuesFor(row, key).filter(Boolean))),
+    ];
     if (globs.some((glob) => values.some((value) => matchesGlob(glob, value)))) continue;
     if (rows.length > 0 && values.length === 0)
       return `no action's ${key} is known without its state. Add that state to the targets, or select by address.`;
@@ -41,7 +44,9 @@ function complaintsAbout(select: Selector, rows: readonly Named[]): string[] {
   return nameKeys(select).flatMap((key) =>
     [select[key] ?? []]
       .flat()
-      .filter((glob) => !matching.some((row) => matchesGlob(glob, row[key] ?? '')))
+      .filter(
+        (glob) => !matching.some((row) => valuesFor(row, key).some((value) => matchesGlob(glob, value))),
+      )
       .map(
         (glob) =>
           `lists "${glob}", which matches no action: ${String(whyUnmatched({ ...select, [key]: glob }, rows))}`,
@@ -53,14 +58,27 @@ function complaintsAbout(select: Selector, rows: readonly Named[]): string[] {
  * The complaints about selectors that match no managed action, such as `name: dwon`. A step with `optional: true` gets none.
  * Only a record tells an action that has been removed from one that never was.
  */
-export function unmatchedSteps({ steps, record, neighbours }: Migration, listed: readonly Named[]): string[] {
+export function unmatchedSteps(migration: Migration, listed: readonly Named[]): string[] {
+  const { steps, record, neighbours } = migration;
   const removed = [record, ...neighbours.values()]
     .flatMap((one) => one?.actions ?? [])
     .flatMap((one) => (one.after ? [] : { ...one, timeZone: null }));
   const rows = [...listed, ...removed];
-  return steps.flatMap((step, index) =>
-    typeof step === 'function' || step.optional || (step.remove && !record)
-      ? []
-      : complaintsAbout(step.select ?? {}, rows).map((complaint) => `Step ${index + 1} ${complaint}`),
-  );
+  return steps.flatMap((step, index) => {
+    if (typeof step === 'function' || step.optional || (step.remove && !record)) return [];
+    const { select = {} } = step;
+    const complaints = complaintsAbout(
+      select,
+      rows.filter(({ kind }) => takesKind(step, kind, migration)),
+    );
+    const unnamed =
+      complaints[0] &&
+      rows.find(
+        (row) => !takesKind(step, row.kind, migration) && matchesNames({ ...select, zone: undefined }, row),
+      );
+    const hint = unnamed
+      ? ` To take ${String(unnamed.address)}, add "kind: ${unnamed.kind}" to its select.`
+      : '';
+    return complaints.map((complaint) => `Step ${index + 1} ${complaint}${hint}`);
+  });
 }

@@ -6,7 +6,13 @@ import { isVolatile } from '../kinds/index.js';
 import { unique } from '../model/collections.js';
 import { liveValues, type Action } from '../model/subject.js';
 import { listOf } from '../model/text.js';
-import { ACTION_FIELDS, withChanges, type ActionValues, type FieldChange } from '../model/values.js';
+import {
+  ACTION_FIELDS,
+  withChanges,
+  type ActionField,
+  type ActionValues,
+  type FieldChange,
+} from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';
 import { changesTo } from '../schedule/start.js';
 import { attributeName } from '../state/attributes.js';
@@ -32,7 +38,7 @@ function disagreeing(
   action: Action,
   live: ActionValues,
   copy: ActionValues,
-  fields: readonly (keyof ActionValues)[],
+  fields: readonly ActionField[],
 ): string[] {
   return fields
     .filter((field) => !isVolatile(action, field) || live.schedule === null)
@@ -61,7 +67,7 @@ function notesOnDrift(
   action: Action,
   live: ActionValues,
   copies: readonly ActionValues[],
-  named: readonly (keyof ActionValues)[],
+  named: readonly ActionField[],
 ): string[] {
   const others = ACTION_FIELDS.filter(
     (field) => !named.includes(field) && !action.fromClock?.includes(field),

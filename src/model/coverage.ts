@@ -4,7 +4,7 @@ import type { Field } from './values.js';
 export interface UnknownValue {
   readonly source: string;
   readonly address: string;
-  /** `null` when it is unknown which instances the action has. */
+  /** `null` when it is unknown which instances the action has, or what AWS has of it. */
   readonly field: Field | null;
   /** Such as "for_each needs var.schedules". Reports give one line to all entries that need the same. */
   readonly reason: string;

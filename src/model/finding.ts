@@ -26,6 +26,8 @@ export const RULE_IDS = [
   'ecs-lost-zero-percent',
   'ecs-blocked-deployment',
   'suspended-schedule',
+  'disabled-schedule',
+  'unsettled-date',
   'failed-run',
   'unmet-expectation',
   'update-erases-window',

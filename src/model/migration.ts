@@ -11,9 +11,10 @@ export interface Selector {
   readonly address?: Globs;
   readonly account?: Globs;
   readonly region?: Globs;
+  /** A step takes a `scheduler-schedule` or an `event-rule` only where this names it. */
   readonly kind?: Globs;
   readonly name?: Globs;
-  /** The group's name, or the scalable target's resource id. */
+  /** What the action resizes, as `list` names it: a group's name, say, or a scalable target's resource id. */
   readonly target?: Globs;
   /** `UTC` takes in an unset zone, and any zone takes in its aliases. */
   readonly zone?: Globs;

@@ -59,6 +59,8 @@ export interface PutActionStep extends StepBase {
   readonly onlyWhenSafe?: boolean;
   /** The faults that its group or target had before a migration. A rollback may bring them back. */
   readonly priorFaults?: readonly string[];
+  /** The schedules that resize the same thing, and that AWS does not list with this action. They are read again with it. */
+  readonly beside?: readonly Named<ActionKind>[];
   /** The fields whose new values the source had before a migration. A rollback has no edit to take back there. */
   readonly declaredAlready?: readonly Field[];
   /** The fields whose edit a migration leaves to a person. */
@@ -79,12 +81,17 @@ export type AwsStep = PutActionStep | UpdateServiceStep;
 
 /** This step and the three that follow are about a whole action, so their `changes` are empty. */
 export interface DeleteActionStep
-  extends StepBase, Pick<PutActionStep, 'ref' | 'before' | 'changes' | 'priorFaults' | 'irreversible'> {
+  extends
+    StepBase,
+    Pick<PutActionStep, 'ref' | 'before' | 'changes' | 'priorFaults' | 'beside' | 'irreversible'> {
   readonly type: 'delete-action';
+  /** In a journal: the file in the run's folder that holds the whole action, where its values are only a part. */
+  readonly backup?: string;
 }
 
 /** Undoes a `delete-action`. */
-export interface CreateActionStep extends StepBase, Pick<PutActionStep, 'ref' | 'changes' | 'priorFaults'> {
+export interface CreateActionStep
+  extends StepBase, Pick<DeleteActionStep, 'ref' | 'changes' | 'priorFaults' | 'beside' | 'backup'> {
   readonly type: 'create-action';
   /** What is sent, so a start that AWS is to compute is `null`. */
   readonly values: ActionValues;

@@ -1,5 +1,5 @@
 import type { ActionKind } from './resource.js';
-import type { ActionValues } from './values.js';
+import type { Sizes, Timing } from './values.js';
 
 /** What tells an action from others by any route to it. A part that was not known is `null`. */
 export interface RecordedIdentity {
@@ -23,8 +23,8 @@ export interface RecordedAction extends RecordedIdentity {
   readonly steps: string;
   readonly recordedAt: string;
   /** The values that the steps speak of. `after` is `null` for a removed action. */
-  readonly before: Partial<ActionValues>;
-  readonly after: Partial<ActionValues> | null;
+  readonly before: Partial<Timing & Sizes>;
+  readonly after: Partial<Timing & Sizes> | null;
 }
 
 /** One action that a plan puts in the record. It is written, and taken back, with its unit. */

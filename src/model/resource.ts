@@ -5,7 +5,6 @@ import type {
   GroupValues,
   NodeGroupValues,
   ParentValues,
-  SchedulerValues,
   ServiceValues,
 } from './values.js';
 
@@ -23,15 +22,16 @@ export interface Kinds {
   /** `cluster` is the cluster's name, not its ARN. */
   'ecs-service': { role: 'live'; identity: { cluster: string; name: string }; values: ServiceValues };
   'node-group': { role: 'declared'; identity: { cluster: string; name: string }; values: NodeGroupValues };
-  'scheduler-schedule': { role: 'declared'; identity: { name: string }; values: SchedulerValues };
+  'scheduler-schedule': { role: 'action'; identity: { group: string; name: string }; values: ActionValues };
+  'event-rule': { role: 'action'; identity: { name: string }; values: ActionValues };
 }
 
 type WithRole<Role> = { [K in Kind]: Kinds[K]['role'] extends Role ? K : never }[Kind];
 
 export type Kind = keyof Kinds;
-/** A scheduled action. */
+/** A scheduled action, an EventBridge Scheduler schedule or a scheduled rule. */
 export type ActionKind = WithRole<'action'>;
-/** What an action resizes. */
+/** What AWS keeps scheduled actions on. */
 export type ParentKind = WithRole<'parent'>;
 /** What is compared with AWS, and can be written there. */
 export type LiveKind = WithRole<'action' | 'live'>;

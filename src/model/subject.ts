@@ -1,6 +1,6 @@
-import type { ActionKind, Kind, ResourceOf, Values } from './resource.js';
+import type { ActionKind, Kind, Named, ResourceOf, Values } from './resource.js';
 import type { StandingChange } from './standing.js';
-import type { Instant, LiveParentValues } from './values.js';
+import type { ActionValues, Instant, LiveParentValues } from './values.js';
 
 /** `unknown` is "not compared": AWS was not asked, did not answer, or the recording does not say. */
 export type Live<V> =
@@ -13,12 +13,14 @@ export interface FailedRun {
   readonly reason: string;
 }
 
+export type Neighbour = Named<ActionKind> & { readonly values: ActionValues };
+
 /** What AWS said about one resource. */
 export interface Observation<K extends Kind> {
   readonly live: Live<Values<K>>;
   readonly parent: Live<LiveParentValues>;
-  /** All live actions on the same group or target, by name. */
-  readonly neighbours?: ReadonlyMap<string, Values<K>>;
+  /** All live actions that are known to resize the same thing, by `memberKey`. */
+  readonly neighbours?: ReadonlyMap<string, Neighbour>;
   /** When `live` was read. `null` for a recording of unknown age. */
   readonly readAt: Instant | null;
   /** Set when the action's latest run in the scaling history failed. */
@@ -39,7 +41,7 @@ export interface SubjectOf<K extends Kind> extends ResourceOf<K>, Observation<K>
 /** A resource with everything that is known about it: what a rule judges. */
 export type Subject<K extends Kind = Kind> = { [P in K]: SubjectOf<P> }[K];
 
-/** A scheduled action of either service. */
+/** A scheduled action of any kind. */
 export type Action = Subject<ActionKind>;
 
 export function liveValues<V>(live: Live<V>): V | null {

@@ -6,20 +6,40 @@ import type { Kind, Values } from './resource.js';
  */
 export type Instant = string;
 
-/** In every set of values, `null` means unset: absent, `null` and `""` at the source. */
-export interface ActionValues {
-  /** A group schedule's recurrence, or a target action's `at()`, `rate()` or `cron()` expression. */
+/** When an action runs. In every set of values, `null` means unset: absent, `null` and `""` at the source. */
+export interface Timing {
+  /** A group schedule's recurrence, or an `at()`, `rate()` or `cron()` expression. */
   readonly schedule: string | null;
   /** As written. Compare zones with `sameZone`. */
   readonly timeZone: string | null;
   readonly startTime: Instant | null;
   readonly endTime: Instant | null;
-  /** A size that the action leaves alone (the provider's `-1`) is `null`. */
+}
+
+/** What an action's runs set. A size that they leave alone (the provider's `-1`) is `null`. */
+export interface Sizes {
   readonly minSize: number | null;
   readonly maxSize: number | null;
-  /** Always `null` for a target action. */
+  /** Always `null` for a target action. For a database or an instance, 0 is stopped and 1 is running. */
   readonly desiredCapacity: number | null;
 }
+
+/** What only some kinds of action have. No plan changes these. */
+export interface Extras {
+  readonly disabled?: boolean | null;
+  /** For an action that AWS keeps on no group or target: what its runs resize, as `resizedText` spells it. */
+  readonly resizes?: string | null;
+  /** AWS deletes the action after its last run. */
+  readonly deletesItself?: boolean | null;
+  /** Events set the action off too, besides its schedule. */
+  readonly hasPattern?: boolean | null;
+  /** The start and the end as they are written, where that is with an offset. A space parts the two. */
+  readonly offsetDates?: string | null;
+  /** In AWS: a setting that the SDK does not know, and so could not send back. */
+  readonly unknownMember?: string | null;
+}
+
+export interface ActionValues extends Timing, Sizes, Extras {}
 
 /** Of the group or scalable target that an action resizes. */
 export interface ParentValues {
@@ -62,8 +82,6 @@ export interface NodeGroupValues extends Sizes {
   readonly group: string | null;
 }
 
-export type SchedulerValues = Pick<ActionValues, 'schedule' | 'startTime'>;
-
 export type Field = { [K in Kind]: keyof Values<K> }[Kind];
 type ValueOf<F extends Field, V = Values<Kind>> = V extends unknown
   ? F extends keyof V
@@ -75,10 +93,11 @@ export type Value = string | number | boolean | null;
 export type FieldValues = { readonly [F in Field]?: ValueOf<F> };
 
 export const SIZE_FIELDS = ['minSize', 'maxSize', 'desiredCapacity'] as const;
-export const ACTION_FIELDS = ['schedule', 'timeZone', 'startTime', 'endTime', ...SIZE_FIELDS] as const;
+export const TIMING_FIELDS = ['schedule', 'timeZone', 'startTime', 'endTime'] as const;
+export const ACTION_FIELDS = [...TIMING_FIELDS, ...SIZE_FIELDS] as const;
 
 export type SizeField = (typeof SIZE_FIELDS)[number];
-export type Sizes = Pick<ActionValues, SizeField>;
+export type ActionField = (typeof ACTION_FIELDS)[number];
 
 export interface FieldChange {
   readonly field: Field;
@@ -100,14 +119,11 @@ export function concealed<V extends object>(values: V, fields: readonly Field[] 
   return { ...values, ...Object.fromEntries(fields.map((field) => [field, null])) };
 }
 
-export function fieldsIn(values: Partial<ActionValues>): (keyof ActionValues)[] {
+export function fieldsIn(values: Partial<ActionValues>): ActionField[] {
   return ACTION_FIELDS.filter((field) => values[field] !== undefined);
 }
 
 /** Only these fields, with an absent one unset. */
-export function pick(
-  values: Partial<ActionValues>,
-  fields: readonly (keyof ActionValues)[],
-): Partial<ActionValues> {
+export function pick(values: Partial<ActionValues>, fields: readonly ActionField[]): Partial<Timing & Sizes> {
   return Object.fromEntries(fields.map((field) => [field, values[field] ?? null]));
 }

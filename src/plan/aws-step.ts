@@ -1,9 +1,22 @@
-import { isAction, isLive, windowOf } from '../kinds/index.js';
+import { liveRef, mergeChanges, mergeGuards, rulesAndNotes, type Intent } from '../change/intent.js';
+import { isAction, isLive, standsAlone, windowOf } from '../kinds/index.js';
+import { hasIdentity } from '../kinds/keys.js';
 import { unique } from '../model/collections.js';
 import type { AwsStep, PatchStateStep, PulumiUpdateStep, PutActionStep } from '../model/plan.js';
-import type { Subject } from '../model/subject.js';
-import { liveRef, mergeChanges, mergeGuards, rulesAndNotes, type Intent } from '../change/intent.js';
+import type { Named, ActionKind } from '../model/resource.js';
+import type { Action, Subject } from '../model/subject.js';
 import type { PlanContext } from './context.js';
+
+/** The schedules that the judge must read again before the write, since AWS does not list them with the action. */
+export function besideOf(action: Action, { forecastOf }: PlanContext): Pick<PutActionStep, 'beside'> {
+  const beside = forecastOf(action)
+    .family.actions.filter(
+      (other) => other !== action && standsAlone(other.kind) && other.live.status === 'found',
+    )
+    .filter(hasIdentity)
+    .map(({ kind, identity }) => ({ kind, identity }) as Named<ActionKind>);
+  return beside.length > 0 ? { beside } : {};
+}
 
 /** All of one resource's AWS repairs as a single write. */
 export function awsStep(subject: Subject, intents: readonly Intent[], context: PlanContext): AwsStep | null {
@@ -15,7 +28,13 @@ export function awsStep(subject: Subject, intents: readonly Intent[], context: P
     return { type: 'update-service', ...base, ref: liveRef(subject), before: subject.live.values };
 
   const before = subject.live.values;
-  const step: PutActionStep = { type: 'put-action', ...base, ref: liveRef(subject), before };
+  const step: PutActionStep = {
+    type: 'put-action',
+    ...base,
+    ref: liveRef(subject),
+    before,
+    ...besideOf(subject, context),
+  };
   const irreversible = windowOf(subject.kind).irreversibility(before, changes, context.now).join(' ');
   const priorFaults = unique(intents.flatMap((intent) => intent.priorFaults ?? []));
   const declaredAlready = intents.flatMap((intent) => intent.declaredAlready ?? []);

@@ -1,6 +1,7 @@
 import type { Obstacle } from '../change/hold-back.js';
+import type { Intent } from '../change/intent.js';
 import { hasSecretTiming, windowErasure } from '../kinds/effective.js';
-import { erasedByPut, isAction, isVolatile } from '../kinds/index.js';
+import { actionSpec, erasedByPut, isAction, isVolatile } from '../kinds/index.js';
 import { formatPosition, type Position } from '../model/block.js';
 import type { ActionKind } from '../model/resource.js';
 import { isCopy, type ScannedState } from '../model/scanned.js';
@@ -8,7 +9,7 @@ import { liveValues, type Subject } from '../model/subject.js';
 import { ACTION_FIELDS, touches } from '../model/values.js';
 import { intended } from '../schedule/intended.js';
 import { sameValue } from '../schedule/same-value.js';
-import type { Intent } from '../change/intent.js';
+import { wouldDrop } from '../steps/changed.js';
 import type { PlanContext } from './context.js';
 import { toRemoval } from './removal.js';
 
@@ -28,9 +29,24 @@ function* toOldProvider({ subject }: Intent): Generator<Obstacle> {
     yield { reason: `AWS would lose a start or an end that it still has: ${erasure}`, flag: '--via aws' };
 }
 
+/** What keeps a schedule or a rule from being written, by schedfix or through Pulumi. */
+function* toStandalone({ subject }: Intent, { via }: PlanContext): Generator<Obstacle> {
+  if (!isAction(subject)) return;
+  const { isSourceOnly, hasSecretSource } = actionSpec(subject.kind);
+  const member = liveValues(subject.live)?.unknownMember;
+  if (isSourceOnly) yield { reason: 'schedfix changes a rule only in its source.', flag: '--via source' };
+  else if (member) yield { reason: wouldDrop(member), flag: null };
+  else if (via === 'pulumi' && hasSecretSource)
+    yield {
+      reason: "Pulumi's update would show its target's input, and may switch it on.",
+      flag: '--via aws',
+    };
+}
+
 function* toAwsWrite(intent: Intent, state: ScannedState, context: PlanContext): Generator<Obstacle> {
   const { subject, changes } = intent;
   const { liveMode, via, output, twinsOf } = context;
+  yield* toStandalone(intent, context);
   if (liveMode !== 'aws')
     yield {
       reason: 'Nothing is written to AWS under --live-from: plan again without that flag.',

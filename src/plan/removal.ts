@@ -9,6 +9,7 @@ import type { Action, Subject } from '../model/subject.js';
 import { compareText, listOf } from '../model/text.js';
 import { whyNotRemovable } from '../state/excerpts.js';
 import { whyIrreversible } from '../steps/delete-action/reverse.js';
+import { besideOf } from './aws-step.js';
 import type { PlanContext } from './context.js';
 
 const NOT_ASKED = 'AWS was not asked. If it still has the action, that stays there with no owner.';
@@ -17,11 +18,11 @@ const NOT_ASKED = 'AWS was not asked. If it still has the action, that stays the
 export function deleteStep(
   action: Action,
   intents: readonly Intent[],
-  { now }: PlanContext,
+  context: PlanContext,
 ): DeleteActionStep | null {
   if (action.live.status !== 'found') return null;
   const before = action.live.values;
-  const irreversible = whyIrreversible(action.kind, before, now);
+  const irreversible = whyIrreversible(action.kind, before, context.now);
   const priorFaults = unique(intents.flatMap((intent) => intent.priorFaults ?? []));
   return {
     type: 'delete-action',
@@ -31,6 +32,7 @@ export function deleteStep(
     guards: mergeGuards(intents.flatMap(({ guards }) => guards)),
     ref: liveRef(action),
     before,
+    ...besideOf(action, context),
     ...(irreversible && { irreversible }),
     ...(priorFaults.length > 0 && { priorFaults }),
   };

@@ -8,6 +8,7 @@ import { MigrationRecord } from '../migrate/record.js';
 import { unique } from '../model/collections.js';
 import type { PlanOrigin } from '../model/plan.js';
 import type { RecordedAction, RecordFile } from '../model/record.js';
+import type { ScanOptions } from '../scan/options.js';
 import type { Survey } from '../scan/survey.js';
 import { folderOf, namedFiles } from '../sources/terraform/variants.js';
 
@@ -45,7 +46,7 @@ async function runsOf(
 export async function openMigration(
   input: MigrationInput,
   surveyed: Survey,
-  options: CommonOptions,
+  options: ScanOptions,
 ): Promise<Migration> {
   const { steps, record, neighbours } = input;
   const home = dirname(resolve(options.cwd ?? '.', record?.file ?? ''));
@@ -54,6 +55,7 @@ export async function openMigration(
   const loadings = new Map(surveyed.states.map(({ source, loading }) => [source, loading]));
   return {
     steps,
+    kinds: options.kinds ?? [],
     record: record && new MigrationRecord(record.actions),
     neighbours: new Map(neighbours.map(({ file, actions }) => [file, new MigrationRecord(actions)])),
     unread: new Set(surveyed.result.coverage.unread.map(({ path }) => path)),

@@ -6,8 +6,8 @@ import type { ScannedState } from '../model/scanned.js';
 import { assemble } from '../plan/assemble.js';
 import { changesByApply, forSourceAlone } from '../plan/via-source.js';
 import { intentsOf } from '../rules/intents.js';
-import { draftEditsFor } from '../sources/draft.js';
 import { toRuleId } from '../scan/options.js';
+import { draftEditsFor } from '../sources/draft.js';
 import { surveyForPlan, toPlanResult, withUnread, type Planned, type PlanOptions } from './survey.js';
 
 /** A state that needs a repair and cannot take one is no success. */
@@ -24,7 +24,7 @@ export async function surveyAndPlan(options: PlanOptions): Promise<Planned> {
   const { surveyed, context } = await surveyForPlan(options);
   const { states, fleet } = surveyed;
   const { now, via } = context;
-  const wanted = intentsOf(states, allow, { now, fleet });
+  const wanted = intentsOf(states, { allow, kinds: options.kinds ?? [] }, { now, fleet });
   const intents = via === 'source' ? forSourceAlone(wanted, allow, now) : wanted;
   const edits = await draftEditsFor(intents, surveyed, options);
   const { entries, heldBack } = assemble(intents, states, { ...context, edits });

@@ -107,6 +107,9 @@ export function qualified(claim: string, clauses: readonly string[]): string {
   return clauses.length === 0 ? `${claim}.` : `${claim}, but ${clauses.join('; ')}.`;
 }
 
-export function noActionsText(result: Partial<ScanResult>): string {
-  return qualified('No scheduled actions were found', unseenClauses(result));
+export function noActionsText(
+  result: Partial<ScanResult>,
+  claim = 'No scheduled actions were found',
+): string {
+  return qualified(claim, unseenClauses(result));
 }

@@ -1,5 +1,5 @@
 import type { Forecast } from '../forecast/forecast.js';
-import type { ScheduledAction } from '../forecast/simulation.js';
+import { takesEffect, type ScheduledAction } from '../forecast/simulation.js';
 import { isParent, SPECS } from '../kinds/index.js';
 import { unique } from '../model/collections.js';
 import { declaredValue, type Declared } from '../model/resource.js';
@@ -53,7 +53,7 @@ function undoneByPlan(parent: Resized, forecast: Forecast): (Reset & { readonly 
     const [from = null, to = null] = [before?.[field], after?.[field]];
     if (from === null || to === null || from === to) return [];
     const actions = forecast.applied.setup.actions.filter(
-      (action) => !action.isNew && afterRun(action, field, to) === from,
+      (action) => !action.isNew && !action.disabled && afterRun(action, field, to) === from,
     );
     return actions.length > 0 ? [{ field, from, to, actions }] : [];
   });
@@ -99,9 +99,10 @@ export default defineRule({
     if (parent.planned !== 'update' && !showsIgnores(parent)) return null;
     const forecast = isParent(parent) ? fleet.forecastOn(parent) : fleet.forecastThrough(parent);
     if (!forecast || (parent.planned === 'none' && !forecast.members.some(isChangedByPlan))) return null;
-    const { kind, actions, suspended } = forecast.applied.setup;
-    if (suspended) return null;
-    const running = actions.filter((action) => mayRunAgain(kind, action, now));
+    const { setup } = forecast.applied;
+    const effective = setup.actions.filter((action) => takesEffect(action, setup));
+    if (effective.length === 0) return null;
+    const running = effective.filter((action) => mayRunAgain(action.kind, action, now));
     const undone = undoneByPlan(parent, forecast);
     const resets = [...undone, ...resetsAhead(parent, running)];
     if (!resets[0]) return null;

@@ -11,10 +11,9 @@ import { parentWord } from './shared/words.js';
 
 /** Only a group insists on different starts. A target's actions often share one window. */
 function sharedStarts(forecast: Forecast, fleet: Fleet): FamilyVerdict[] {
-  if (forecast.family.kind !== 'group-schedule') return [];
   const starting = forecast.members.flatMap(({ name }) => {
     const schedule = managerOf(forecast, name);
-    const start = schedule && declaredStart(schedule);
+    const start = schedule?.kind === 'group-schedule' && declaredStart(schedule);
     return start && start > forecast.now ? [{ name, schedule, start }] : [];
   });
   return [...groupBy(starting, ({ start }) => start)].flatMap(([start, together]) =>
@@ -34,11 +33,11 @@ function sharedStarts(forecast: Forecast, fleet: Fleet): FamilyVerdict[] {
   );
 }
 
-function mayCollide({ kind, actions, now }: Setup): boolean {
+function mayCollide({ actions, now }: Setup): boolean {
   const due = new Map<number, ScheduledAction[]>();
   return actions.some((action) => {
     const isRival = (other: ScheduledAction): boolean => disagree(action, other);
-    const minutes = minutesOfWeek(kind, action, now);
+    const minutes = minutesOfWeek(action.kind, action, now);
     if (minutes === null) return actions.some(isRival);
     return minutes.some((minute) => {
       const together = cached(due, minute, () => []);
@@ -53,7 +52,7 @@ const colliding = new WeakMap<Setup, boolean>();
 
 /** For each action, the first minute in which it surely meets one that sets other sizes. */
 function sharedMinutes(forecast: Forecast): FamilyVerdict[] {
-  const { applied, family } = forecast;
+  const { applied } = forecast;
   if (!cached(colliding, applied.setup, () => mayCollide(applied.setup))) return [];
   const meetings = applied.collisions().flatMap(({ at, runs }) => {
     const actions = runs.map(({ action }) => action);
@@ -68,7 +67,7 @@ function sharedMinutes(forecast: Forecast): FamilyVerdict[] {
     severity: 'warning',
     field: 'schedule',
     message: `This action runs in the same minute as ${namesOf(others)}, first at ${at}, and sets different sizes.`,
-    consequence: `The order of the runs is not known, so the ${parentWord(family.kind)} may be left with the sizes of either.`,
+    consequence: `The order of the runs is not known, so the ${parentWord(forecast)} may be left with the sizes of either.`,
     advice: 'Move the one that should win a few minutes later, or keep their days apart.',
   }));
 }
@@ -77,7 +76,7 @@ export default defineRule({
   id: 'colliding-actions',
   title: 'Two actions share a start or a minute',
   severity: 'error',
-  kinds: ['group-schedule', 'target-action'],
+  kinds: ['group-schedule', 'target-action', 'scheduler-schedule'],
   preApply: true,
   judge: judgeFamily((forecast, { fleet }) => {
     if (forecast.members.length < 2) return [];

@@ -1,9 +1,9 @@
 // A program's own rules. They see an action as `list` gives it, so that nothing internal becomes a promise.
 import { listedAction, listedActions, type ListedAction } from '../forecast/list.js';
-import { isActionKind, KINDS } from '../kinds/index.js';
+import { ACTION_KINDS, reachesKind } from '../kinds/index.js';
 import { SchedfixError } from '../model/errors.js';
 import { RULE_IDS, SEVERITIES, type RuleId, type Severity } from '../model/finding.js';
-import type { ActionValues, Instant } from '../model/values.js';
+import type { ActionField, Instant } from '../model/values.js';
 import { defineRule, type Rule } from './rule.js';
 
 export interface CustomVerdict {
@@ -13,7 +13,7 @@ export interface CustomVerdict {
   readonly consequence?: string;
   readonly advice?: string;
   /** The value that the finding is about, which it then shows and locates. */
-  readonly field?: keyof ActionValues;
+  readonly field?: ActionField;
 }
 
 export interface CustomContext {
@@ -44,14 +44,16 @@ function check({ id, severity, judge }: Partial<Record<keyof CustomRule, unknown
   if (fault) throw new SchedfixError('usage', `options.customRules: ${String(id)} ${fault}.`);
 }
 
-export function fromCustom(custom: CustomRule): Rule {
+/** `named` are the kinds beyond the scaling actions that the program has asked for. */
+export function fromCustom(custom: CustomRule, named: readonly string[] = []): Rule {
   check(custom);
+  const kinds = ACTION_KINDS.filter((kind) => reachesKind(named, kind));
   return defineRule({
     // The library's signatures give the id its own type again.
     id: custom.id as RuleId,
     title: custom.id,
     severity: custom.severity,
-    kinds: KINDS.filter(isActionKind),
+    kinds,
     preApply: true,
     judge(action, { now, fleet }) {
       const forecast = fleet.forecastOf(action);
@@ -59,7 +61,8 @@ export function fromCustom(custom: CustomRule): Rule {
         now,
         get neighbours() {
           return listedActions(forecast).filter(
-            ({ source, address }) => source !== action.source || address !== action.address,
+            ({ kind, source, address }) =>
+              kinds.includes(kind) && (source !== action.source || address !== action.address),
           );
         },
       });

@@ -1,24 +1,30 @@
 import { isIgnored } from '../kinds/effective.js';
-import { actionSpec } from '../kinds/index.js';
+import { ACTION_KINDS, actionSpec } from '../kinds/index.js';
+import { parseResized } from '../kinds/resized.js';
 import { declaredValue, type ActionKind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import { listOf } from '../model/text.js';
 import {
   ACTION_FIELDS,
+  SIZE_FIELDS,
+  TIMING_FIELDS,
+  type ActionField,
   type ActionValues,
   type Field,
   type FieldChange,
+  type Instant,
   type Value,
 } from '../model/values.js';
 import { sourceValue } from '../schedule/owed.js';
 import { sameValue } from '../schedule/same-value.js';
+import { sendable } from '../schedule/start.js';
 import lostTimezone from './lost-timezone.js';
 import { defineRule } from './rule.js';
 import { lossOf } from './shared/restore.js';
 import { fieldWord, toolWords } from './shared/words.js';
 
 /** Why copying a live value into state waits for `--allow`. */
-function doubtOn(action: Subject<ActionKind>, field: keyof ActionValues, live: Value): string {
+function doubtOn(action: Subject<ActionKind>, field: ActionField, live: Value): string {
   // A Pulumi stack's inputs are those of its last successful update, so the program may have moved on.
   if (action.initErrors?.length)
     return 'The live value is the last one that was deployed. The stored one is an edit that the next update retries, if the program still has it.';
@@ -31,11 +37,31 @@ function doubtOn(action: Subject<ActionKind>, field: keyof ActionValues, live: V
     : `The ${configuration} declares another value than AWS has, and the next ${apply} then sends it.`;
 }
 
+/** The fields in which a schedule or a rule has drifted. Being switched off is disabled-schedule's to report. */
+function standaloneDrift(
+  action: Subject<ActionKind>,
+  stored: ActionValues,
+  live: ActionValues,
+  now: Instant,
+): Field[] {
+  const [was, is] = [sendable(action.kind, stored, now), sendable(action.kind, live, now)];
+  // A secret or computed target reads as a job in state.
+  const isTargetKnown = parseResized(was.resizes).name !== null;
+  const fields = [
+    ...TIMING_FIELDS,
+    ...(isTargetKnown ? (['resizes', ...SIZE_FIELDS] as const) : []),
+    ...(is.disabled ? [] : ['disabled' as const]),
+  ];
+  return fields.filter(
+    (field) => !action.ignored?.includes(field) && !sameValue(field, was[field] ?? null, is[field] ?? null),
+  );
+}
+
 export default defineRule({
   id: 'drifted-action',
   title: 'State and AWS disagree',
   severity: 'warning',
-  kinds: ['group-schedule', 'target-action'],
+  kinds: ACTION_KINDS,
   needs: 'live',
   allowsSecrets: true,
   judge(action, context) {
@@ -44,12 +70,13 @@ export default defineRule({
     if (!stored || !live) return null;
     const { apply, configuration } = toolWords(action);
 
+    const { hidesNoLoss } = actionSpec(action.kind);
     const differing = ACTION_FIELDS.filter(
       (field) => field !== 'startTime' && !sameValue(field, stored[field], live[field]),
     );
     // These providers see every difference on a refresh, a lost value too, and keep their own record of the inputs.
-    if (action.isCloudControl)
-      return differing.map((field) => ({
+    if (action.isCloudControl ?? hidesNoLoss)
+      return (hidesNoLoss ? standaloneDrift(action, stored, live, context.now) : differing).map((field) => ({
         field,
         message: `State and AWS have a different ${fieldWord(field)} for this action.`,
         consequence: 'AWS follows its own value.',
@@ -65,20 +92,20 @@ export default defineRule({
       !isPaired &&
       (sameValue('timeZone', sourceValue(action, 'timeZone') ?? stored.timeZone, null) ||
         !lostTimezone.judge(action, context));
-    const copy = (field: keyof ActionValues): FieldChange => ({
+    const copy = (field: ActionField): FieldChange => ({
       field,
       from: stored[field],
       to: live[field] ?? actionSpec(action.kind).utc,
     });
     // Left in state beside the live expression, the zone would pass for a lost one.
-    const copiedFor = (field: keyof ActionValues): (keyof ActionValues)[] =>
+    const copiedFor = (field: ActionField): ActionField[] =>
       field === 'schedule' && isPaired ? [field, 'timeZone'] : [field];
     // Nor may the source's zone then pass for a lost one, which a repair would pair with the live expression.
     const afterCopy = { ...action, stored: { ...stored, schedule: live.schedule, timeZone: null } };
     const inputsKeepIt = action.tool === 'pulumi' && declaredValue(action.declared, 'schedule') !== null;
     const keepsZoneApart = (field: Field): boolean =>
       field === 'schedule' && !inputsKeepIt && lossOf(afterCopy, 'timeZone') !== null;
-    const hasBoth = (field: keyof ActionValues): boolean =>
+    const hasBoth = (field: ActionField): boolean =>
       !sameValue(field, stored[field], null) && !sameValue(field, live[field], null);
     return differing
       .filter((field) => hasBoth(field) || (field === 'timeZone' && isStray))

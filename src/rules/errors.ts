@@ -13,6 +13,7 @@ import type { Rule } from './rule.js';
 
 interface RuleChoice {
   readonly customRules?: readonly CustomRule[];
+  readonly kinds?: readonly string[];
   readonly rules?: readonly string[];
   readonly skipRules?: readonly string[];
 }
@@ -23,7 +24,7 @@ export function isChosen(id: string, { rules = [], skipRules = [] }: RuleChoice)
 
 /** A program's own rule never runs once it is left out: it may be slow, or throw. */
 export function allRules(choice: RuleChoice): Rule[] {
-  const own = (choice.customRules ?? []).map(fromCustom);
+  const own = (choice.customRules ?? []).map((custom) => fromCustom(custom, choice.kinds));
   return [...RULES, ...own.filter(({ id }) => isChosen(id, choice))];
 }
 

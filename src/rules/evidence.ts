@@ -1,5 +1,5 @@
 // What the rules need to see, beyond the resource that they judge.
-import { isAction } from '../kinds/index.js';
+import { isAction, standsAlone } from '../kinds/index.js';
 import { hasIdentity } from '../kinds/keys.js';
 import { unique } from '../model/collections.js';
 import type { LiveKind, Named, Resource } from '../model/resource.js';
@@ -12,6 +12,8 @@ export type Comparable = Resource & Named<LiveKind>;
 /** Only what a rule needs is asked for, since every call counts against the account's rate limits. */
 export function needsLive(resource: Resource): resource is Comparable {
   if (!hasIdentity(resource) || resource.planned === 'none') return false;
+  // A plan has just refreshed such an action, and AWS lists no others with it.
+  if (standsAlone(resource.kind)) return resource.stored !== null && !resource.planned && !resource.isDeleted;
   if (resource.kind !== 'ecs-service') return isAction(resource);
   return !resource.planned && intendsZeroPercent(resource) && isRollingReplica(resource);
 }

@@ -1,7 +1,9 @@
+import { effectiveTiming } from '../kinds/effective.js';
 import type { Repair } from '../model/finding.js';
 import type { Subject } from '../model/subject.js';
-import { defineRule } from './rule.js';
-import { awaitsUpdate, expiry } from './shared/lifetime.js';
+import type { Instant } from '../model/values.js';
+import { defineRule, type Verdict } from './rule.js';
+import { awaitsUpdate, expiry, hasDeletedItself, mayRunAgain, passedOneOff } from './shared/lifetime.js';
 import { toolWords } from './shared/words.js';
 
 /** The rule is silent while AWS has the schedule, so only the state and the source are left to remove it from. */
@@ -20,13 +22,28 @@ function removal(schedule: Subject<'group-schedule'>): Repair[] {
   ];
 }
 
+/** A one-off that has deleted itself is past-one-off's. */
+function selfDeleted(schedule: Subject<'scheduler-schedule'>, now: Instant): Verdict | null {
+  const isOver =
+    hasDeletedItself(schedule, now) && !mayRunAgain(schedule.kind, effectiveTiming(schedule), now);
+  if (!isOver || schedule.isRemoved || passedOneOff(schedule, now)) return null;
+  const { apply, configuration } = toolWords(schedule);
+  return {
+    field: 'endTime',
+    message: 'This schedule has had its last run, after which AWS deletes it.',
+    consequence: `The first ${apply} after a refresh will try to create it again, with no run left.`,
+    advice: `Remove it from the ${configuration}, or give it a new end, and ${apply}.`,
+  };
+}
+
 export default defineRule({
   id: 'expired-action',
   title: 'A schedule is over, and cannot be created again',
   severity: 'warning',
-  kinds: ['group-schedule'],
+  kinds: ['group-schedule', 'scheduler-schedule'],
   preApply: true,
   judge(schedule, { now }) {
+    if (schedule.kind === 'scheduler-schedule') return selfDeleted(schedule, now);
     const passed = expiry(schedule, now);
     if (!passed || schedule.isRemoved) return null;
     const { field, at } = passed;

@@ -1,14 +1,17 @@
-import { Forecast, inOrder, type Family } from '../forecast/forecast.js';
-import { actionSpec, isAction, isParent } from '../kinds/index.js';
+import { Forecast, inOrder, memberName, type Family } from '../forecast/forecast.js';
+import { resizesOf } from '../forecast/values.js';
+import { actionSpec, isAction, isParent, standsAlone } from '../kinds/index.js';
 import {
-  anyActionOn,
   familyKey,
   hasIdentity,
   parentOf as namedParent,
   placeKey,
+  resizedNameOf,
   scalingKey,
 } from '../kinds/keys.js';
-import { cached, groupBy, unique } from '../model/collections.js';
+import { computedPart } from '../kinds/kind.js';
+import { resizedKey, parentKindBehind, parseResized, partsOfName, parentBehind } from '../kinds/resized.js';
+import { cached, groupBy, once, unique } from '../model/collections.js';
 import type { ActionKind, Named, ParentKind } from '../model/resource.js';
 import type { Action, Observation, Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
@@ -89,14 +92,48 @@ function realmFinder(subjects: readonly Subject[]): (subject: Subject) => string
   };
 }
 
+/** Gives the family of what an action that stands alone resizes. `undefined` leaves the action in a family of its own. */
+function resizedFinder(
+  subjects: readonly Subject[],
+  displaced: readonly Subject[],
+): (action: Action) => string | undefined {
+  const aliases = once(
+    () =>
+      new Map(
+        subjects.filter(hasIdentity).flatMap((one) => {
+          const key = one.stored && resizedKey(resizedNameOf(one));
+          return key && scalingKey(one) !== familyKey(one) ? [[key, scalingKey(one)]] : [];
+        }),
+      ),
+  );
+  const replaced = once(() =>
+    groupBy(displaced.filter(isAction), (one) => `${one.source} ${memberName(one)}`),
+  );
+  return (action) => {
+    const own = resizesOf(action);
+    if (own === null) return undefined;
+    // A plan may leave the input to the apply, and then the action is taken to resize what it did before.
+    const key =
+      resizedKey(own) ??
+      resizedKey(replaced().get(`${action.source} ${memberName(action)}`)?.[0].stored?.resizes);
+    if (key) return aliases().get(key) ?? key;
+    return own.includes(computedPart()) ? undefined : `${homeOf(action)} ${own}`;
+  };
+}
+
 /** A group or target whose name is computed is known by the expression that names it, within its state. */
-function familyFinder(subjects: readonly Subject[]): (member: Action | ParentSubject) => string {
+function familyFinder(
+  subjects: readonly Subject[],
+  displaced: readonly Subject[],
+): (member: Action | ParentSubject) => string {
   const writtenAs = (member: Subject): string =>
     `${homeOf(member)} ${member.nameKeys?.parent ?? member.parentAddress ?? member.address}`;
   const named = subjects.filter(({ nameKeys }) => nameKeys?.parent).filter(hasIdentity);
   const names = new Map(named.map((member) => [writtenAs(member), familyKey(member)]));
+  const resizedBy = resizedFinder(subjects, displaced);
   return (member) =>
-    hasIdentity(member) ? familyKey(member) : (names.get(writtenAs(member)) ?? writtenAs(member));
+    (isAction(member) && standsAlone(member.kind) ? resizedBy(member) : undefined) ??
+    (hasIdentity(member) ? familyKey(member) : (names.get(writtenAs(member)) ?? writtenAs(member)));
 }
 
 /** Prefers the copy in an action's own state. Most groups and targets have no action, so a list is indexed only once it is searched. */
@@ -110,7 +147,11 @@ function parentFinder(
   const search = (some: ParentSubject[] | undefined, key: string): ParentSubject | undefined =>
     some && cached(indexes, some, () => groupBy(some.filter(hasIdentity), keyOf)).get(key)?.[0];
   return (action) => {
-    const [{ parentKind }, key] = [actionSpec(action.kind), keyOf(action)];
+    const [parentKind, key] = [
+      actionSpec(action.kind).parent?.kind ?? parentKindBehind(resizesOf(action)),
+      keyOf(action),
+    ];
+    if (!parentKind) return undefined;
     return search(bySource.get(parentKind)?.get(action.source), key) ?? search(byKind.get(parentKind), key);
   };
 }
@@ -126,7 +167,7 @@ function byMember(groups: Iterable<readonly Action[]>): Map<Action, readonly Act
 function namesakesIn(family: readonly Action[]): Action[][] {
   // A plan that is scanned beside its own state is no second manager.
   const managers = family.filter(({ stored, identity, planned }) => stored && identity && !planned);
-  return [...groupBy(managers, ({ identity }) => identity?.name).values()];
+  return [...groupBy(managers, memberName).values()];
 }
 
 /** Blocks that give one name through one provider clash as soon as both are applied. */
@@ -136,13 +177,11 @@ function namesakesToBe(actions: readonly Action[]): Iterable<Action[]> {
 }
 
 /** The forecast for a group or target on which AWS has actions, and no scanned state has one. */
-function unmanagedOn(resource: ParentSubject & Named<ParentKind>, now: Instant): Forecast | undefined {
-  const kind = anyActionOn(resource)?.kind;
-  if (!kind) return undefined;
+function unmanagedOn(resource: ParentSubject & Named<ParentKind>, now: Instant): Forecast {
   // A group or target is compared by asking for its actions.
   const observations = [resource as Observation<ActionKind>];
   return new Forecast(
-    { kind, named: resource, place: resource.place, actions: [], resource, displaced: [], observations },
+    { named: resource, place: resource.place, actions: [], resource, displaced: [], observations },
     now,
   );
 }
@@ -154,7 +193,7 @@ export function indexFleet(
   displaced: readonly Subject[] = [],
 ): Fleet {
   const realmOf = realmFinder([...subjects, ...displaced]);
-  const familyOf = familyFinder(subjects);
+  const familyOf = familyFinder(subjects, displaced);
   const keyOf = (member: Action | ParentSubject): string => realmOf(member) + familyOf(member);
   const parents = subjects.filter(isParent);
   const actions = subjects.filter(isAction);
@@ -180,13 +219,25 @@ export function indexFleet(
       parentAddress === undefined
         ? undefined
         : parentsByAddress.get(`${homeOf(action)} ${parentAddress}`)?.[0];
-    return referenced ?? (hasIdentity(action) ? parentNamed(action) : undefined);
+    return referenced ?? (hasIdentity(action) || standsAlone(action.kind) ? parentNamed(action) : undefined);
   };
   const found = new Map<Action, ParentSubject | undefined>();
   const parentOf = (action: Action): ParentSubject | undefined =>
     cached(found, action, () => findParent(action));
 
-  const displacedByFamily = groupBy(displaced.filter(hasIdentity), (one) => realmOf(one) + scalingKey(one));
+  const displacedByFamily = groupBy(displaced.filter(hasIdentity), (one) =>
+    isAction(one) ? keyOf(one) : realmOf(one) + scalingKey(one),
+  );
+  const instancesOf = (action: Action): string[] => {
+    const resized = parseResized(action.stored?.resizes ?? resizesOf(action));
+    return resized.kind === 'instance' ? partsOfName(resized).map((name) => realmOf(action) + name) : [];
+  };
+  const familiesByInstance = once(() =>
+    groupBy(
+      families.flatMap(([first]) => instancesOf(first)),
+      (name) => name,
+    ),
+  );
   const holders = groupBy(
     subjects.filter((one) => one.planned && !isAction(one) && !isParent(one)).filter(hasIdentity),
     (one) => realmOf(one) + scalingKey(one),
@@ -199,8 +250,13 @@ export function indexFleet(
     const resource = copies.find(({ planned }) => planned) ?? copies[0];
     const outgoing: Subject[] = displacedByFamily.get(key) ?? [];
     return {
-      kind: action.kind,
-      named: hasIdentity(action) ? namedParent(action) : resource && hasIdentity(resource) ? resource : null,
+      named:
+        (hasIdentity(action) && namedParent(action)) ||
+        (resource && hasIdentity(resource)
+          ? resource
+          : actions.map((one) => hasIdentity(one) && namedParent(one)).find(Boolean) ||
+            (parentBehind(resizesOf(action)) ?? null)),
+      isShared: instancesOf(action).some((name) => (familiesByInstance().get(name)?.length ?? 0) > 1),
       place: (actions.find(({ place }) => place.account !== null) ?? action).place,
       actions,
       resource,
@@ -224,7 +280,7 @@ export function indexFleet(
     );
     const scheduled = parents.filter(({ neighbours }) => neighbours?.size).filter(hasIdentity);
     const unmanaged = [...groupBy(scheduled, keyOf)].flatMap(([key, [first]]) =>
-      actionsByFamily.has(key) || displacedByFamily.has(key) ? [] : (unmanagedOn(first, now) ?? []),
+      actionsByFamily.has(key) || displacedByFamily.has(key) ? [] : unmanagedOn(first, now),
     );
     const managed = [...families.map(([first]) => first), ...emptied].map(forecastOf);
     return (all = inOrder([...managed, ...unmanaged]));

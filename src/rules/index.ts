@@ -1,5 +1,6 @@
 import applyResetsCapacity from './apply-resets-capacity.js';
 import collidingActions from './colliding-actions.js';
+import disabledSchedule from './disabled-schedule.js';
 import dormantAction from './dormant-action.js';
 import driftedAction from './drifted-action.js';
 import ecsBlockedDeployment from './ecs-blocked-deployment.js';
@@ -27,15 +28,16 @@ import pastOneOff from './past-one-off.js';
 import pausedAction from './paused-action.js';
 import pinnedStartTime from './pinned-start-time.js';
 import replacementDropsSchedules from './replacement-drops-schedules.js';
+import type { Rule } from './rule.js';
 import sharedAction from './shared-action.js';
 import staleStartTime from './stale-start-time.js';
 import startWillGoStale from './start-will-go-stale.js';
 import suspendedSchedule from './suspended-schedule.js';
 import unmanagedAction from './unmanaged-action.js';
 import unmetExpectation from './unmet-expectation.js';
+import unsettledDate from './unsettled-date.js';
 import updateErasesWindow from './update-erases-window.js';
 import weekdayNumbering from './weekday-numbering.js';
-import type { Rule } from './rule.js';
 
 /** Every rule, in the order in which one resource's findings are reported. */
 export const RULES: readonly Rule[] = [
@@ -62,6 +64,8 @@ export const RULES: readonly Rule[] = [
   ecsLostZeroPercent,
   ecsBlockedDeployment,
   suspendedSchedule,
+  disabledSchedule,
+  unsettledDate,
   failedRun,
   unmetExpectation,
   updateErasesWindow,

@@ -1,11 +1,12 @@
 // From the rules' verdicts to what the planner takes. What the user has allowed is settled here.
 import { unlessMisfit, type Obstacle } from '../change/hold-back.js';
+import type { Intent } from '../change/intent.js';
+import { reachesKind } from '../kinds/index.js';
 import { groupBy } from '../model/collections.js';
 import type { Repair, RuleId } from '../model/finding.js';
 import type { ScannedState } from '../model/scanned.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import { touches, type FieldChange, type FieldValues } from '../model/values.js';
-import type { Intent } from '../change/intent.js';
 import { sameValue } from '../schedule/same-value.js';
 import { writeGuards } from '../steps/guards.js';
 import { judge } from './judge.js';
@@ -34,16 +35,30 @@ function lossesHiddenBy({ target, changes }: Repair, subject: Subject, context: 
   return losses.filter(({ repairs }) => repairs.length > 0).map(({ rule }) => rule);
 }
 
+/** What the user has asked for: the rules whose opt-in repairs to make, and the opt-in kinds. */
+interface Consent {
+  readonly allow: readonly RuleId[];
+  readonly kinds: readonly string[];
+}
+
 function toIntent(
   rule: RuleId,
   repair: Repair,
   subject: Subject,
-  allow: readonly RuleId[],
+  { allow, kinds }: Consent,
   context: Context,
 ): Intent {
   const { optIn, notes = [], ...change } = repair;
   const isAllowed = allow.includes(rule);
   const obstacles: Obstacle[] = [
+    ...(reachesKind(kinds, subject.kind)
+      ? []
+      : [
+          {
+            reason: `A ${subject.kind} is repaired only where its kind is named.`,
+            flag: `--kind ${subject.kind}`,
+          },
+        ]),
     ...(optIn === undefined || isAllowed ? [] : [{ reason: optIn, flag: `--allow ${rule}` }]),
     ...lossesHiddenBy(repair, subject, context)
       .filter((loss) => !allow.includes(loss))
@@ -67,17 +82,13 @@ function toIntent(
 }
 
 /** One intent for each repair of each finding, but for those on request that were not asked for. */
-export function intentsOf(
-  states: readonly ScannedState[],
-  allow: readonly RuleId[],
-  context: Context,
-): Intent[] {
+export function intentsOf(states: readonly ScannedState[], consent: Consent, context: Context): Intent[] {
   return states.flatMap(({ subjects, findings }) => {
     const byAddress = groupBy(subjects, ({ address }) => address);
     const intents = findings.flatMap(({ rule, address, repairs }) => {
       const subject = byAddress.get(address)?.[0];
-      const wanted = repairs.filter(({ onRequest }) => !onRequest || allow.includes(rule));
-      return subject ? wanted.map((repair) => toIntent(rule, repair, subject, allow, context)) : [];
+      const wanted = repairs.filter(({ onRequest }) => !onRequest || consent.allow.includes(rule));
+      return subject ? wanted.map((repair) => toIntent(rule, repair, subject, consent, context)) : [];
     });
     // What is to be removed needs no other repair.
     const removed = new Set(intents.flatMap(({ removes, subject }) => (removes ? subject : [])));

@@ -1,8 +1,10 @@
+import { memberName } from '../forecast/forecast.js';
 import { effectiveTiming } from '../kinds/effective.js';
+import { ACTION_KINDS } from '../kinds/index.js';
 import { liveValues } from '../model/subject.js';
 import { parseExpression } from '../schedule/expression.js';
-import { zoneAdvice } from '../schedule/zone-advice.js';
 import { findZone } from '../schedule/zone.js';
+import { zoneAdvice } from '../schedule/zone-advice.js';
 import { defineRule, type Verdict } from './rule.js';
 import { toolWords } from './shared/words.js';
 
@@ -10,12 +12,12 @@ export default defineRule({
   id: 'invalid-schedule',
   title: 'AWS refuses an expression or a zone',
   severity: 'error',
-  kinds: ['group-schedule', 'target-action'],
+  kinds: ACTION_KINDS,
   preApply: true,
   judge(action) {
     const { schedule, timeZone } = effectiveTiming(action);
     // Whatever AWS holds, it has accepted. What a plan changes has no live value, but is among its own neighbours.
-    const live = liveValues(action.live) ?? action.neighbours?.get(action.identity?.name ?? '');
+    const live = liveValues(action.live) ?? action.neighbours?.get(memberName(action))?.values;
     const { apply, configuration } = toolWords(action);
     const consequence = `Every ${apply} that sends it will fail.`;
     const verdicts: Verdict[] = [];

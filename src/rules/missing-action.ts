@@ -1,8 +1,9 @@
+import { ACTION_KINDS, standsAlone } from '../kinds/index.js';
 import { declaredValue } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 import { defineRule, type Verdict } from './rule.js';
-import { expiry, expiryOf } from './shared/lifetime.js';
+import { expiry, expiryOf, hasDeletedItself, passedOneOff } from './shared/lifetime.js';
 import { parentWord, toolWords } from './shared/words.js';
 
 /** A window that is made from `timestamp()` passes, and the next apply makes a new one. */
@@ -23,15 +24,18 @@ export default defineRule({
   id: 'missing-action',
   title: 'An action is gone from AWS',
   severity: 'warning',
-  kinds: ['group-schedule', 'target-action'],
+  kinds: ACTION_KINDS,
   needs: 'live',
   judge(action, { now }) {
     if (action.live.status !== 'missing' || action.isRemoved) return null;
     if (action.kind === 'group-schedule' && expiry(action, now)) return null;
+    // A schedule that is over is past-one-off's, or expired-action's.
+    if (hasDeletedItself(action, now) || (action.kind === 'scheduler-schedule' && passedOneOff(action, now)))
+      return null;
     const spent =
       action.kind === 'group-schedule' && action.parent.status !== 'missing' && spentByClock(action, now);
     if (spent) return spent;
-    const parent = parentWord(action.kind);
+    const parent = parentWord(action);
     const whereabouts = {
       found: `though its ${parent} is still there`,
       missing: `and so is its ${parent}`,
@@ -42,7 +46,7 @@ export default defineRule({
     const first = start !== null && start <= now ? 'remove its passed start, then ' : '';
     return {
       field: null,
-      message: `This action is gone from AWS, ${whereabouts}.`,
+      message: `This action is gone from AWS${standsAlone(action.kind) ? '' : `, ${whereabouts}`}.`,
       consequence: `It does not run. The first ${apply} after a refresh will try to create it again.`,
       advice: `If it was deleted on purpose, remove it from the ${configuration}. If not, ${first}refresh and ${apply}.`,
     };

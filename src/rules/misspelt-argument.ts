@@ -5,7 +5,7 @@ import { attributeName, fieldAttributes } from '../state/attributes.js';
 import { defineRule, type Verdict } from './rule.js';
 
 function misspeltKeys({ tool, kind, origins }: Subject): Verdict[] {
-  if (!isActionKind(kind) && kind !== 'scheduler-schedule') return [];
+  if (!isActionKind(kind)) return [];
   return fieldAttributes(kind).flatMap(([field]) => {
     const { written, expected } = origins?.[field]?.misspelling ?? {};
     if (written === undefined || expected === undefined) return [];

@@ -17,20 +17,21 @@ export default defineRule({
   id: 'mixed-zones',
   title: 'Recurring actions use different zones',
   severity: 'info',
-  kinds: ['group-schedule', 'target-action'],
+  kinds: ['group-schedule', 'target-action', 'scheduler-schedule'],
   preApply: true,
   reachesUnchanged: true,
   judge: judgeFamily((forecast) => {
     if (forecast.members.length < 2) return [];
-    const { kind, actions, now } = forecast.applied.setup;
+    const { actions, now } = forecast.applied.setup;
     if (actions.every(({ timeZone }) => timeZone === actions[0]?.timeZone)) return [];
     const recurring = actions.filter(
       (action) =>
         action.unknownTiming === null &&
         action.schedule !== null &&
-        parseExpression(kind, action.schedule).type === 'cron' &&
+        !action.disabled &&
+        parseExpression(action.kind, action.schedule).type === 'cron' &&
         findZone(action.timeZone) !== null &&
-        mayRunAgain(kind, action, now),
+        mayRunAgain(action.kind, action, now),
     );
     // The likeliest mistake comes first: the rarest zone, and of two as rare, the one that is also the default.
     const zones = [...groupBy(recurring, ({ timeZone }) => findZone(timeZone)?.id).values()].sort(
@@ -44,7 +45,7 @@ export default defineRule({
         on: odd.name,
         causes: recurring.map(({ name }) => name),
         field: 'timeZone',
-        message: `The recurring actions on this ${parentWord(kind)} use different zones: ${uses.join('; ')}.`,
+        message: `The recurring actions on this ${parentWord(forecast)} use different zones: ${uses.join('; ')}.`,
         consequence:
           'Their hours are read on different clocks, and the time between their runs shifts when one clock changes.',
         advice: 'Unless that is meant, give them one zone. A zone step of schedfix migrate does it.',

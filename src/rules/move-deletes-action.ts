@@ -1,4 +1,5 @@
 import { isLost } from '../forecast/forecast.js';
+import { ACTION_KINDS, standsAlone } from '../kinds/index.js';
 import { unique } from '../model/collections.js';
 import type { Notice } from '../model/results.js';
 import type { Action } from '../model/subject.js';
@@ -62,13 +63,13 @@ export default defineRule({
   id: 'move-deletes-action',
   title: 'A plan destroys an action that is meant to stay',
   severity: 'error',
-  kinds: ['group-schedule', 'target-action'],
+  kinds: ACTION_KINDS,
   allowsSecrets: true,
   preApply: true,
   reachesDeleted: true,
   judge(deleted, { fleet }) {
     if (!deleted.isDeleted) return null;
-    const { name, subjects } = fleet.forecastOf(deleted).memberFor(deleted);
+    const { nameInAws: name, subjects } = fleet.forecastOf(deleted).memberFor(deleted);
     if (!isLost({ subjects, displaced: deleted })) return null;
     const { apply } = toolWords(deleted);
     const destroys = `This ${apply} destroys the action ${JSON.stringify(name)}`;
@@ -76,17 +77,30 @@ export default defineRule({
     if (!heir) {
       const possible = possibleHeirOf(deleted, fleet);
       if (!possible) return null;
+      const place = standsAlone(deleted.kind) ? 'schedule group' : parentWord(deleted);
       return {
         severity: 'warning',
         field: null,
-        message: `${destroys}, and creates ${possible.address} under that name, on a ${parentWord(deleted.kind)} that is known only after the ${apply}.`,
-        consequence: `If that is the same ${parentWord(deleted.kind)}, the destroy can delete the new action, which then never runs.`,
+        message: `${destroys}, and creates ${possible.address} under that name, on a ${place} that is known only after the ${apply}.`,
+        consequence: `If that is the same ${place}, the destroy can delete the new action, which then never runs.`,
         ...renameCure(deleted, possible, fleet),
       };
     }
 
     const consequence = `AWS knows an action by its name, so the destroy deletes it for both. The ${apply} succeeds, and the action no longer runs.`;
     const isInPlan = heir.source === deleted.source;
+    if (
+      deleted.kind === 'scheduler-schedule' &&
+      isInPlan &&
+      heir.planned === 'create' &&
+      heir.address !== deleted.address
+    )
+      return {
+        field: null,
+        message: `${destroys}, and creates it as ${heir.address}.`,
+        consequence: `Scheduler refuses a name that is taken, so the ${apply} fails if the create comes first. ${deleted.tool === 'pulumi' ? 'Pulumi always creates first.' : 'The destroy still goes through, and the schedule no longer runs.'}`,
+        ...renameCure(deleted, heir, fleet),
+      };
     if (isInPlan && heir.address === deleted.address)
       return {
         field: null,

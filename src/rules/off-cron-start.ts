@@ -63,7 +63,10 @@ function plannedUpdate(action: Action, { fleet }: Context): Update | undefined {
   const stored = fleet.forecastOf(action).memberFor(action).displaced?.stored;
   if (!stored) return undefined;
   const { source, address, kind } = action;
-  const [before, after] = [scheduledAction(name, stored), scheduledAction(name, asApplied(action, stored))];
+  const [before, after] = [
+    scheduledAction({ kind, name }, stored),
+    scheduledAction({ kind, name }, asApplied(action, stored)),
+  ];
   return { source, address, kind, name, before, after };
 }
 
@@ -83,7 +86,7 @@ export default defineRule({
   id: 'off-cron-start',
   title: 'A schedule will run once at the wrong time, or skip runs',
   severity: 'warning',
-  kinds: ['group-schedule', 'target-action'],
+  kinds: ['group-schedule', 'target-action', 'scheduler-schedule'],
   blamesProvider: true,
   needs: 'live',
   preApply: true,

@@ -73,21 +73,15 @@ function moveOf(
 
 /** Whether a one-off is a step on the way up to a later action. */
 function isEarlierStep(step: ScheduledAction, next: ScheduledAction, forecast: Forecast): boolean {
-  const { kind } = forecast.family;
   const isOneOff = step.schedule === null || step.schedule.startsWith('at(');
   if (!isOneOff || !raisedFloor(step, forecast)) return false;
-  return (lastRun(kind, step) ?? FOR_EVER) < (lastRun(kind, next) ?? '');
+  return (lastRun(step.kind, step) ?? FOR_EVER) < (lastRun(next.kind, next) ?? '');
 }
 
 /** Every action after the next apply. One that the apply deletes ends now, and one that AWS has deleted is kept. */
 function actionsOf(forecast: Forecast): ScheduledAction[] {
-  const {
-    members,
-    applied,
-    now,
-    family: { kind },
-  } = forecast;
-  return members.flatMap(({ name, subjects, displaced }) => {
+  const { members, applied, now } = forecast;
+  return members.flatMap(({ kind, name, subjects, displaced }) => {
     const isDeleted = displaced
       ? !subjects.some(({ planned }) => planned)
       : subjects.length > 0 && subjects.every(({ isRemoved, handover }) => isRemoved && !handover);
@@ -100,11 +94,9 @@ function actionsOf(forecast: Forecast): ScheduledAction[] {
 }
 
 /** Why an opposite action does not follow a run at `last`, as a clause. `null` if it does, or may. */
-function whyTooEarly(
-  opposite: ScheduledAction,
-  last: Instant,
-  { family: { kind }, now }: Forecast,
-): string | null {
+function whyTooEarly(opposite: ScheduledAction, last: Instant, { now }: Forecast): string | null {
+  const { kind, disabled } = opposite;
+  if (disabled) return 'is disabled';
   if (opposite.unknownTiming !== null) return null;
   const wakes = dormantUntil(kind, opposite, now);
   if (wakes) return `does not run until ${wakes}`;
@@ -133,7 +125,7 @@ function zeroByPlan(forecast: Forecast): FamilyVerdict | undefined {
     ({ name, subjects }) => name === cause?.name && !cause.after && subjects.some(({ planned }) => planned),
   );
   if (!cause || isAccident) return undefined;
-  const noun = parentWord(forecast.family.kind);
+  const noun = parentWord(forecast);
   return {
     on: cause.name,
     field: null,
@@ -149,11 +141,11 @@ function judgeAction(
   all: readonly ScheduledAction[],
   forecast: Forecast,
 ): FamilyVerdict[] {
-  const { kind, now, onDemandBase } = forecast.applied.setup;
+  const [{ kind }, { now, onDemandBase, sizing }] = [action, forecast.applied.setup];
   const others = all.filter((other) => other !== action);
   const move = moveOf(action, others, forecast);
   const last = move && lastRun(kind, action);
-  if (!move || !last) return [];
+  if (!move || !last || action.disabled) return [];
   const { way, field, opposites } = move;
   if (opposites.some((opposite) => whyTooEarly(opposite, last, forecast) === null)) return [];
 
@@ -165,7 +157,9 @@ function judgeAction(
   if (isOver || isUnknown || fails || isUnmeant || dormantUntil(kind, action, now)) return [];
 
   const [opposite] = opposites;
-  const [verb, noun] = [way === 'up' ? 'lowers' : 'raises', parentWord(kind)];
+  // Many stop a database or an instance every night, and start it by hand.
+  if (!opposite && sizing === 'switch') return [];
+  const [verb, noun] = [way === 'up' ? 'lowers' : 'raises', parentWord(forecast)];
   const causes = [action, ...opposites].map(({ name }) => name);
   const consequence = `The ${noun} stays ${way === 'up' ? 'that large' : 'at zero'} until something else resizes it.`;
   if (manager?.isDeleted) {
@@ -206,7 +200,7 @@ export default defineRule({
     const actions = actionsOf(forecast);
     // A size that is not known may be the way back.
     if (forecast.applied.setup.suspended || actions.some(({ unknownSizes }) => unknownSizes[0])) return [];
-    if (forecast.isDestroyed) return [];
+    if (forecast.isDestroyed || forecast.family.isShared) return [];
     const verdicts = actions
       .flatMap((action) => judgeAction(action, actions, forecast))
       .filter(({ on, causes = [] }) => !managerOf(forecast, on)?.planned || changesAny(forecast, causes));

@@ -1,3 +1,4 @@
+import { memberName } from '../forecast/forecast.js';
 import { isAction } from '../kinds/index.js';
 import { unique } from '../model/collections.js';
 import { declaredValue } from '../model/resource.js';
@@ -16,9 +17,8 @@ function storedValues(action: Action, fleet: Fleet): ActionValues | null {
   if (!action.planned) return action.stored;
   const outgoing = fleet.forecastOf(action).family.displaced.filter(isAction);
   return (
-    outgoing.find(
-      ({ source, identity }) => source === action.source && identity?.name === action.identity?.name,
-    )?.stored ?? null
+    outgoing.find((one) => one.source === action.source && memberName(one) === memberName(action))?.stored ??
+    null
   );
 }
 
@@ -26,7 +26,7 @@ export default defineRule({
   id: 'owed-edit',
   title: 'The source lacks the edit of a migration',
   severity: 'warning',
-  kinds: ['group-schedule', 'target-action'],
+  kinds: ['group-schedule', 'target-action', 'scheduler-schedule'],
   preApply: true,
   judge(action, { now, fleet }) {
     if (!action.written) return null;

@@ -1,15 +1,12 @@
 import { declaredStart, effective, effectiveTiming } from '../kinds/effective.js';
-import { MINUTE, toMillis } from '../model/instant.js';
 import type { Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 import { attributeName } from '../state/attributes.js';
 import { defineRule, type Verdict } from './rule.js';
 import { editOrAdvise } from './shared/edit.js';
 import { isGone } from './shared/lifetime.js';
+import { isRefusedByScheduler, isStartLeftBehind, SCHEDULER_REFUSAL } from './shared/start.js';
 import { toolWords } from './shared/words.js';
-
-/** EventBridge Scheduler accepts a start date this far back. */
-const SCHEDULER_GRACE = 5 * MINUTE;
 
 function verdict(subject: Subject, start: Instant, refusal: string): Verdict {
   const isCertain =
@@ -50,15 +47,14 @@ function judgeGroupSchedule(schedule: Subject<'group-schedule'>, now: Instant): 
 function judgeScheduler(schedule: Subject<'scheduler-schedule'>, now: Instant): Verdict | null {
   const start = effective(schedule, 'startTime', null);
   const expression = effective(schedule, 'schedule', null);
-  // A one-time schedule ignores its start date.
-  if (!start || !expression || expression.startsWith('at(')) return null;
-  if (toMillis(now) - toMillis(start) <= SCHEDULER_GRACE) return null;
+  if (!expression || !isRefusedByScheduler(start, expression, now) || isStartLeftBehind(schedule))
+    return null;
   const name = attributeName(schedule.tool, schedule.kind, 'startTime');
   const cure = expression.startsWith('rate(')
     ? `Move ${name} forward by a whole number of intervals. It anchors rate(), so removing it shifts every run.`
     : `Remove ${name}.`;
   return {
-    ...verdict(schedule, start, 'The StartDate you specify cannot be earlier than 5 minutes ago'),
+    ...verdict(schedule, start, SCHEDULER_REFUSAL),
     advice: schedule.ignored?.includes('startTime')
       ? `${cure} Take it out of ignore_changes too, which keeps sending the stored date.`
       : cure,

@@ -1,3 +1,4 @@
+import { ACTION_KINDS } from '../kinds/index.js';
 import { count, listOf } from '../model/text.js';
 import { defineRule } from './rule.js';
 import { toolWords } from './shared/words.js';
@@ -8,7 +9,7 @@ export default defineRule({
   id: 'shared-action',
   title: 'Two resources manage one action',
   severity: 'warning',
-  kinds: ['group-schedule', 'target-action'],
+  kinds: ACTION_KINDS,
   judge(action, { fleet }) {
     const managers = fleet.managersOf(action);
     const others = managers.length - 1;

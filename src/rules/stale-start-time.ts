@@ -3,9 +3,17 @@ import type { Severity } from '../model/finding.js';
 import { MINUTE, toMillis } from '../model/instant.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
-import { defineRule } from './rule.js';
+import { isRate } from '../schedule/start.js';
+import { defineRule, type Verdict } from './rule.js';
 import { expiryOf, isGone } from './shared/lifetime.js';
-import { clearStoredStart, dropLiveStart, recurs } from './shared/start.js';
+import {
+  clearStoredStart,
+  dropLiveStart,
+  isRefusedByScheduler,
+  isStartLeftBehind,
+  recurs,
+  SCHEDULER_REFUSAL,
+} from './shared/start.js';
 import { toolWords } from './shared/words.js';
 
 /** A run can be two minutes late, so a live start just past is about to advance. */
@@ -46,15 +54,46 @@ function outlook(
   ];
 }
 
+/** Scheduler never moves a start on, so no refresh helps. */
+function judgeScheduler(schedule: Subject<'scheduler-schedule'>, now: Instant): Verdict | null {
+  const values = schedule.live.status === 'unknown' ? schedule.stored : liveValues(schedule.live);
+  const start = values?.startTime;
+  if (!values?.schedule || !isStartLeftBehind(schedule) || !isRefusedByScheduler(start, values.schedule, now))
+    return null;
+  const verdict = {
+    severity: schedule.planned ? 'error' : 'warning',
+    field: 'startTime',
+    message: `The start ${start} has passed, and each update sends it back, since its changes are ignored.`,
+    consequence: `${schedule.planned ? `This ${toolWords(schedule).apply}` : 'The next change to this schedule'} may fail with "${SCHEDULER_REFUSAL}".`,
+  } as const;
+  if (isRate(schedule.kind, values))
+    return {
+      ...verdict,
+      advice:
+        'The start anchors rate(). Change the schedule with "schedfix migrate", which moves the start on by whole intervals.',
+    };
+  const changes = [{ field: 'startTime', from: start, to: null }] as const;
+  return {
+    ...verdict,
+    repairs: [
+      { target: 'state', summary: 'Clear the stored start.', changes },
+      ...(schedule.live.status === 'found'
+        ? [{ target: 'aws', summary: 'Clear the start in AWS. No run changes.', changes } as const]
+        : []),
+    ],
+  };
+}
+
 export default defineRule({
   id: 'stale-start-time',
   title: 'A passed start time will be sent back to AWS',
   severity: 'error',
-  kinds: ['group-schedule'],
+  kinds: ['group-schedule', 'scheduler-schedule'],
   blamesProvider: true,
   allowsSecrets: true,
   preApply: true,
   judge(schedule, { now }) {
+    if (schedule.kind === 'scheduler-schedule') return judgeScheduler(schedule, now);
     const { stored, declared, tool } = schedule;
     if (!stored || !recurs(schedule) || !sendsStoredStart(schedule) || isGone(schedule, now)) return null;
     // One that has ended is created afresh, with no stored start.

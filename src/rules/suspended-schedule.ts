@@ -1,5 +1,5 @@
-import { memberName, type Forecast } from '../forecast/forecast.js';
 import type { Bounds } from '../forecast/bounds.js';
+import { memberName, type Forecast } from '../forecast/forecast.js';
 import { declaredValue, type Declared } from '../model/resource.js';
 import { liveValues, type Action } from '../model/subject.js';
 import { listOf } from '../model/text.js';
@@ -68,7 +68,7 @@ export default defineRule({
     if (suspended)
       return {
         field: null,
-        message: `Scheduled scaling is suspended on this action's ${parentWord(action.kind)}${when}.`,
+        message: `Scheduled scaling is suspended on this action's ${parentWord(action)}${when}.`,
         consequence: 'The action will not run until it is resumed, and missed runs are not made up.',
         advice:
           action.kind === 'group-schedule'

@@ -1,4 +1,5 @@
 import { nextRun } from '../forecast/runs.js';
+import { standsAlone } from '../kinds/index.js';
 import { liveValues } from '../model/subject.js';
 import { listOf } from '../model/text.js';
 import { SIZE_FIELDS } from '../model/values.js';
@@ -13,10 +14,11 @@ export default defineRule({
   severity: 'info',
   kinds: FAMILY_KINDS,
   needs: 'live',
-  judge: judgeFamily(({ members, family: { kind }, now }) =>
-    members.flatMap(({ name, subjects, displaced, live }) => {
+  judge: judgeFamily((forecast, { now }) =>
+    forecast.members.flatMap(({ kind, name, subjects, displaced, live }) => {
       const values = subjects.length === 0 && !displaced && liveValues(live);
-      if (!values || !mayRunAgain(kind, values, now)) return [];
+      // A schedule that stands alone is met only through a recording, or through a state that is not judged.
+      if (!values || standsAlone(kind) || !mayRunAgain(kind, values, now)) return [];
       const sizes = SIZE_FIELDS.flatMap((field) =>
         values[field] === null ? [] : `the ${fieldWord(field)} to ${values[field]}`,
       );
@@ -25,7 +27,7 @@ export default defineRule({
         on: null,
         about: name,
         field: null,
-        message: `AWS has the action ${JSON.stringify(name)} on this ${parentWord(kind)}, and none of the scanned states manages it.`,
+        message: `AWS has the action ${JSON.stringify(name)} on this ${parentWord(forecast)}, and none of the scanned states manages it.`,
         consequence: `It sets ${listOf(sizes) || 'no size'}${next === null ? '' : `, next at ${next}`}, and no plan shows it.`,
         advice:
           'If another state holds it, scan that one too. If not, take it over with schedfix adopt, or delete it.',

@@ -1,4 +1,5 @@
 import { effectiveTiming } from '../kinds/effective.js';
+import { actionSpec } from '../kinds/index.js';
 import { parseExpression } from '../schedule/expression.js';
 import { defineRule } from './rule.js';
 import { isActive } from './shared/lifetime.js';
@@ -11,7 +12,7 @@ export default defineRule({
   id: 'weekday-numbering',
   title: 'Weekdays 1-5 are Sunday to Thursday',
   severity: 'info',
-  kinds: ['target-action'],
+  kinds: ['target-action', 'scheduler-schedule', 'event-rule'],
   preApply: true,
   judge(action, { now }) {
     const { schedule } = effectiveTiming(action);
@@ -22,7 +23,7 @@ export default defineRule({
     if (weekdays?.join() !== SUNDAY_TO_THURSDAY || !isActive(action, now)) return null;
     return {
       field: 'schedule',
-      message: `The weekdays ${written} are Sunday to Thursday, since Application Auto Scaling counts from 1 for Sunday.`,
+      message: `The weekdays ${written} are Sunday to Thursday, since ${actionSpec(action.kind).dialect.service} counts from 1 for Sunday.`,
       consequence: 'The action runs on Sundays, and not on Fridays.',
       advice: 'Write MON-FRI for Monday to Friday, or SUN-THU if those days are meant.',
     };

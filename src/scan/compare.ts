@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { readsAtOnce } from '../environment/options.js';
-import { isParent } from '../kinds/index.js';
+import { isOptIn, isParent } from '../kinds/index.js';
 import { anyActionOn, familyKey, hasIdentity, placeKey } from '../kinds/keys.js';
 import { UNKNOWN } from '../kinds/live-data.js';
 import { cached, groupBy } from '../model/collections.js';
@@ -20,11 +20,18 @@ export interface Comparison {
   readonly problem?: Problem;
   /** Why AWS could not say which actions a group or target has. Unlike a `problem`, it leaves the scan complete. */
   readonly unasked?: Problem;
+  /** Why an opt-in kind was not compared. It goes into the coverage, and leaves the scan complete. */
+  readonly uncovered?: Problem;
 }
 
 /** A resource that is not in state yet, or is about to change, has no live twin: only its surroundings count. */
 function hasLiveTwin({ stored, planned, isDeleted }: Resource): boolean {
   return stored !== null && planned === undefined && !isDeleted;
+}
+
+/** A role or a recording that served for scaling actions goes on serving, whatever else the states hold. */
+export function isOutOfReach(kind: Kind, { code }: Problem): boolean {
+  return isOptIn(kind) && ['access-denied', 'account-mismatch', 'not-compared'].includes(code);
 }
 
 /** A resource that AWS is asked about, and where. */
@@ -49,7 +56,10 @@ function conclude(
   const seen = Object.assign(data.observe(asked), { place, accountAssumed });
   if (isParent(resource) || !hasLiveTwin(resource))
     return { seen: Object.assign(seen, { live: UNKNOWN, failedRun: undefined }), problem };
-  return { seen, problem: problem ?? (seen.live.status === 'unknown' ? NOT_RECORDED : undefined) };
+  const isUnknown = seen.live.status === 'unknown';
+  const cause = problem ?? (isUnknown ? NOT_RECORDED : undefined);
+  if (cause && isOutOfReach(asked.kind, cause)) return { seen, ...(isUnknown && { uncovered: cause }) };
+  return { seen, problem: cause };
 }
 
 /** The resources of one state, and those of them that the scan is to report on. */
@@ -83,6 +93,7 @@ async function questionsOn(
       if (!('code' in scope))
         questions.push({ resource, asked, family: familyKey(asked), wanted, source, scope });
       else if (isParent(resource)) comparisons.set(resource, { unasked: scope });
+      else if (isOutOfReach(resource.kind, scope)) comparisons.set(resource, { uncovered: scope });
       else if (hasLiveTwin(resource) || scope.code !== 'not-compared')
         comparisons.set(resource, { problem: scope });
     }

@@ -1,7 +1,8 @@
-import { isAction } from '../kinds/index.js';
+import { isAction, liveSpec } from '../kinds/index.js';
 import { unique } from '../model/collections.js';
 import type { BlindSpots, Coverage, UnknownValue, UnreadPath } from '../model/coverage.js';
-import type { Resource } from '../model/resource.js';
+import type { Problem } from '../model/errors.js';
+import type { LiveKind, Resource } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
 import type { Instant } from '../model/values.js';
@@ -29,12 +30,29 @@ export function unconfirmedEdits(subjects: readonly Subject[], now: Instant): Un
   );
 }
 
+/** The entry for a schedule or a rule that the role, or the recordings, could not reach. */
+export function uncoveredEntry(
+  source: string,
+  address: string,
+  kind: LiveKind,
+  { code, message }: Problem,
+): UnknownValue {
+  const { read } = liveSpec(kind).permissions;
+  const lack =
+    code === 'access-denied'
+      ? (/^AWS denied ([\w-]+:\w+)/.exec(message)?.[1] ?? read[0])
+      : code === 'not-compared'
+        ? 'a recording'
+        : 'access to its account';
+  return { source, address, field: null, reason: `comparing needs ${String(lack)}`, remedy: message };
+}
+
 /** Joins the blind spots of all states to what the search left out. A folder that several of them share is listed once. */
 export function coverageOf(
   states: readonly KnownState[],
   leftOut: readonly UnreadPath[],
   options: ScanOptions,
-  unconfirmed: readonly UnknownValue[],
+  others: readonly UnknownValue[],
 ): Coverage {
   const actions = states
     .map((known) =>
@@ -61,7 +79,7 @@ export function coverageOf(
   );
   return {
     actions: actions.length,
-    unknown: [...unknown, ...unconfirmed.filter(({ address }) => selectsAddress(options, address))],
+    unknown: [...others.filter(({ address }) => selectsAddress(options, address)), ...unknown],
     unread: [...unread]
       .sort(([left], [right]) => compareText(left, right))
       .map(([, entry]) => entry)

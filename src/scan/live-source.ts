@@ -1,13 +1,12 @@
 import { partitionOf, type Accounts } from '../aws/accounts.js';
 import type { Environment } from '../environment/open.js';
-import { ACTION_KINDS, liveSpec } from '../kinds/index.js';
+import { liveSpec } from '../kinds/index.js';
 import { placeKey } from '../kinds/keys.js';
-import type { LiveApi } from '../kinds/kind.js';
 import { LiveData } from '../kinds/live-data.js';
-import { groupBy } from '../model/collections.js';
+import { type LiveRequest, fillLiveData } from '../kinds/read-live.js';
 import { SchedfixError, toProblem, type Problem } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
-import type { Kind, LiveKind, Named, Place, Scope } from '../model/resource.js';
+import type { ActionKind, Kind, LiveKind, Named, Place, Scope } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
 import { readText } from '../settings/read-text.js';
 import type { ScanOptions } from './options.js';
@@ -24,8 +23,8 @@ export interface LiveSource {
   locate(place: Place): Promise<Scope>;
   /** Gives the whole family of each: a group or target with all its actions. */
   read(scope: Scope, wanted: readonly Named<LiveKind>[]): Promise<Answer>;
-  /** Every scheduled action in an account and region, without the groups and targets themselves. */
-  readEvery(scope: Scope): Promise<Answer>;
+  /** Every action of these kinds in an account and region, without the groups and targets themselves. */
+  readEvery(scope: Scope, kinds: readonly ActionKind[]): Promise<Answer>;
 }
 
 export const NOT_RECORDED: Problem = {
@@ -35,23 +34,16 @@ export const NOT_RECORDED: Problem = {
 
 export function awsSource(options: ScanOptions, accounts: Accounts, now: Instant): LiveSource {
   const ask = async (
-    scope: Scope,
-    kinds: readonly LiveKind[],
-    fill: (api: LiveApi<LiveKind>, data: LiveData, kind: LiveKind) => Promise<void>,
+    fill: (data: LiveData, onFailure: LiveRequest['onFailure']) => Promise<unknown>,
   ): Promise<Answer> => {
     // A start is stuck only if it was past when AWS gave it, whatever --now says.
     const clock = toInstant(Date.now());
     const data = new LiveData(clock < now ? clock : now);
     const problems: Answer['problems'] = {};
-    const readKind = async (kind: LiveKind): Promise<void> => {
-      try {
-        await fill(await liveSpec(kind).connect(await accounts.connect(scope)), data, kind);
-      } catch (error) {
-        options.signal?.throwIfAborted();
-        problems[kind] = toProblem(error);
-      }
-    };
-    await Promise.all(kinds.map(readKind));
+    await fill(data, (kind, error) => {
+      options.signal?.throwIfAborted();
+      problems[kind] ??= toProblem(error);
+    });
     return { data, problems };
   };
 
@@ -67,14 +59,23 @@ export function awsSource(options: ScanOptions, accounts: Accounts, now: Instant
       return { ...owner, region };
     },
 
-    read(scope, wanted) {
-      const byKind = groupBy(wanted, ({ kind }) => kind);
-      return ask(scope, [...byKind.keys()], (api, data, kind) =>
-        api.readAll(byKind.get(kind)?.map(({ identity }) => identity) ?? [], data, options.deep ?? false),
-      );
-    },
+    read: (scope, wanted) =>
+      ask((data, onFailure) =>
+        fillLiveData(() => accounts.connect(scope), data, { wanted, deep: options.deep, onFailure }),
+      ),
 
-    readEvery: (scope) => ask(scope, ACTION_KINDS, async (api, data) => api.readEvery?.(data)),
+    readEvery: (scope, kinds) =>
+      ask((data, onFailure) => {
+        const readKind = async (kind: ActionKind): Promise<void> =>
+          (await liveSpec(kind).connect(await accounts.connect(scope))).readEvery?.(data);
+        return Promise.all(
+          kinds.map((kind) =>
+            readKind(kind).catch((error: unknown) => {
+              onFailure(kind, error);
+            }),
+          ),
+        );
+      }),
   };
 }
 

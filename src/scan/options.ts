@@ -2,6 +2,7 @@ import type { CommonOptions } from '../environment/options.js';
 import { SchedfixError } from '../model/errors.js';
 import { RULE_IDS, type RuleId, type Severity } from '../model/finding.js';
 import { parseInstant, toInstant } from '../model/instant.js';
+import type { ActionKind } from '../model/resource.js';
 import type { AnyRuleId } from '../model/settings.js';
 import { didYouMean } from '../model/text.js';
 import type { Instant } from '../model/values.js';
@@ -17,6 +18,8 @@ export interface ScanOptions extends CommonOptions, VarOptions {
   readonly skipRules?: readonly AnyRuleId[];
   /** Rules of the program's own, judged after schedfix's. */
   readonly customRules?: readonly CustomRule[];
+  /** Lets a migration's steps, repairs and `customRules` take a `scheduler-schedule` or an `event-rule` too. */
+  readonly kinds?: readonly ActionKind[];
   readonly addresses?: readonly string[];
   readonly minSeverity?: Severity;
   readonly now?: Date | string;

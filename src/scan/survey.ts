@@ -1,6 +1,7 @@
 import type { Accounts } from '../aws/accounts.js';
 import type { ErrorFinder } from '../change/judge.js';
 import { openEnvironment } from '../environment/open.js';
+import { isAction } from '../kinds/index.js';
 import { cached, groupBy } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import type { HeldBack } from '../model/plan.js';
@@ -22,7 +23,7 @@ import type { Surveyed } from '../sources/request.js';
 import { workspacesAround } from '../stores/discover/workspaces.js';
 import { addContext, type KnownState } from './add-context.js';
 import { compare, unaskedNotices, type Comparison } from './compare.js';
-import { coverageOf, unconfirmedEdits } from './coverage.js';
+import { coverageOf, unconfirmedEdits, uncoveredEntry } from './coverage.js';
 import { listedEffects } from './effects.js';
 import { uncheckedNotices } from './expectations.js';
 import { flagsNamingGuess, mergeFindings, withholdGuessed, withoutGuesses } from './guesses.js';
@@ -156,7 +157,12 @@ export async function survey(
     unselected: own.length - selected.length,
   });
   const ownSubjects = judged.states.flatMap(({ known, subjects }) => (isOwn(known) ? subjects : []));
-  const unconfirmed = unconfirmedEdits(ownSubjects, now);
+  const uncovered = states.filter(isOwn).flatMap(({ source, resources }) =>
+    resources.filter(isAction).flatMap((action) => {
+      const problem = comparisons.get(action)?.uncovered;
+      return problem ? uncoveredEntry(source, action.address, action.kind, problem) : [];
+    }),
+  );
   // The planner is never shown a guess.
   const [evidence, usable] =
     pin && sure
@@ -187,7 +193,10 @@ export async function survey(
       states: reports.sort((left, right) => compareText(left.source, right.source)),
       ...kept,
       notices: [...notices, ...unfinished.notices, ...onRuns, ...kept.notices],
-      coverage: coverageOf(states.filter(isOwn), unread, options, unconfirmed),
+      coverage: coverageOf(states.filter(isOwn), unread, options, [
+        ...uncovered,
+        ...unconfirmedEdits(ownSubjects, now),
+      ]),
       ...(effects && { effects }),
       ...(options.effectDays && { effectDays: options.effectDays }),
     },

@@ -1,8 +1,8 @@
 import { isIgnored } from '../kinds/effective.js';
-import { erasedByPut, isVolatile } from '../kinds/index.js';
+import { actionSpec, erasedByPut, isVolatile } from '../kinds/index.js';
 import { declaredValue, type ActionKind, type Declared, type Resource } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
-import type { ActionValues, Field, FieldValues } from '../model/values.js';
+import type { ActionField, ActionValues, Field, FieldValues } from '../model/values.js';
 import { sameValue } from './same-value.js';
 import { sameZone } from './zone.js';
 
@@ -15,7 +15,7 @@ export type Intended<T> = { readonly value: T } & (
  * What was last applied to a field, and where that knowledge comes from; `null` if nothing was.
  * UTC counts as no zone, since a refresh stores it in place of a zone that AWS has lost.
  */
-export function intended<F extends keyof ActionValues>(
+export function intended<F extends ActionField>(
   action: Resource<ActionKind>,
   field: F,
 ): Intended<NonNullable<ActionValues[F]>> | null {
@@ -25,6 +25,7 @@ export function intended<F extends keyof ActionValues>(
   if (action.declared[field] === 'omitted') return null;
   const stored = action.stored?.[field];
   if (isSet(stored)) return { value: stored, origin: 'state' };
+  if (action.stored && actionSpec(action.kind).hidesNoLoss) return null;
 
   if (action.declared[field] !== undefined) {
     const declared = declaredValue(action.declared, field);

@@ -1,3 +1,4 @@
+import { actionSpec } from '../kinds/index.js';
 import { memo } from '../model/collections.js';
 import { DAY, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
@@ -49,7 +50,7 @@ export function isOccurrence(kind: ActionKind, recurrence: Recurrence, at: Insta
   if (run) return run.uncertain ? null : true;
 
   const isRate = parseExpression(kind, recurrence.schedule ?? '').type === 'rate';
-  const zone = isRate ? null : findZone(recurrence.timeZone);
+  const zone = isRate || actionSpec(kind).dialect.settlesClockChanges ? null : findZone(recurrence.timeZone);
   const change = zone && clockChangeNear(zone, Math.floor(time / DAY));
   return change && Math.abs(time - change.at) <= Math.abs(change.after - change.before) ? null : false;
 }
@@ -98,8 +99,10 @@ export function seriesOf(
   }
   const zone = findZone(timeZone);
   if (!zone) return null;
-  if (expression.type === 'at') return () => within(atSeries(expression, zone), after, until);
-  return () => within(cronSeries(expression, zone, after, until), after, until);
+  const { settlesClockChanges } = actionSpec(kind).dialect;
+  if (expression.type === 'at')
+    return () => within(atSeries(expression, zone, settlesClockChanges), after, until);
+  return () => within(cronSeries(expression, zone, after, until, settlesClockChanges), after, until);
 }
 
 function* within(all: Iterable<Series>, after: number, until: number): Generator<Series> {

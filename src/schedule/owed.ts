@@ -7,14 +7,13 @@ import { liveValues, type Action, type Subject } from '../model/subject.js';
 import {
   ACTION_FIELDS,
   SIZE_FIELDS,
+  type ActionField,
   type ActionValues,
   type FieldValues,
   type Instant,
   type Value,
 } from '../model/values.js';
 import { sameValue } from './same-value.js';
-
-type ActionField = keyof ActionValues;
 
 /** The value that the source gives a field. `undefined` where that is unknown, ignored, or left to AWS. */
 export function sourceValue(action: Action, field: ActionField): Value | undefined {

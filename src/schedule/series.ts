@@ -26,22 +26,29 @@ export function rateSeries({ amount, unit }: Rate, start: number, to: number): S
   return { length, at: (index) => start + index * period, uncertain: false };
 }
 
-export function atSeries({ local }: At, zone: Zone): Series[] {
+/** `isSettled`: a skipped time has no run, and a repeated one has one. */
+export function atSeries({ local }: At, zone: Zone, isSettled: boolean): Series[] {
   const time = Date.parse(`${local}Z`);
   const clock = { length: 1, at: () => time, uncertain: false };
-  return inZone(clock, zone, { day: Math.floor(time / DAY), repeats: false, runsAt: () => false });
+  return inZone(clock, zone, { day: Math.floor(time / DAY), repeats: false, isSettled, runsAt: () => false });
 }
 
 /** A cron's runs on every local day that can reach from `from` to `to`. */
-export function* cronSeries(cron: Cron, zone: Zone, from: number, to: number): Generator<Series> {
+export function* cronSeries(
+  cron: Cron,
+  zone: Zone,
+  from: number,
+  to: number,
+  isSettled: boolean,
+): Generator<Series> {
   // As in Unix cron, only a schedule that runs in every hour also runs in the second pass of a repeated one.
-  const repeats = cron.hours.length === 24;
+  const repeats = !isSettled && cron.hours.length === 24;
   const runsAt = (time: number): boolean => {
     const day = Math.floor(time / DAY);
     return !cronDays(cron, day, day).next().done && between(clockTimes(cron, day), time, time + 1).length > 0;
   };
   for (const day of cronDays(cron, Math.floor(from / DAY) - 1, Math.floor(to / DAY) + 1)) {
-    yield* inZone(clockTimes(cron, day), zone, { day, repeats, runsAt });
+    yield* inZone(clockTimes(cron, day), zone, { day, repeats, isSettled, runsAt });
   }
 }
 
@@ -63,24 +70,26 @@ interface LocalDay {
   readonly day: number;
   /** Whether a repeated clock time runs twice. */
   readonly repeats: boolean;
+  /** AWS documents what it does at a change of the clock. */
+  readonly isSettled: boolean;
   /** Whether the schedule has a run at a clock time, on any day. */
   readonly runsAt: (time: number) => boolean;
 }
 
-/** Turns one day's clock times into instants. Skipped times become one uncertain run at the jump. */
-function inZone(clock: Series, zone: Zone, { day, repeats, runsAt }: LocalDay): Series[] {
+/** Turns one day's clock times into instants. Unless that is settled, skipped times become one uncertain run at the jump. */
+function inZone(clock: Series, zone: Zone, { day, repeats, isSettled, runsAt }: LocalDay): Series[] {
   const change = clockChangeNear(zone, day);
   if (!change) return [shifted(clock, zone.offsetAt(day * DAY))];
 
   const { at, before, after } = change;
   const from = at + Math.min(before, after);
   const to = at + Math.max(before, after);
-  const affected = { ...between(clock, from, to), uncertain: true };
+  const affected = { ...between(clock, from, to), uncertain: !isSettled };
   const middle = [];
   if (after < before) {
     middle.push(shifted(affected, before));
     if (repeats) middle.push(shifted(affected, after));
-  } else if (affected.length > 0 && !runsAt(to)) {
+  } else if (!isSettled && affected.length > 0 && !runsAt(to)) {
     middle.push({ length: 1, at: () => at, uncertain: true });
   }
   return [

@@ -5,10 +5,12 @@ import type { ActionKind } from '../model/resource.js';
 import {
   ACTION_FIELDS,
   withChanges,
+  type ActionField,
   type ActionValues,
   type FieldChange,
   type Instant,
 } from '../model/values.js';
+import { parseExpression } from './expression.js';
 import { isOccurrence, nextOccurrence } from './occurrences.js';
 import { sameValue } from './same-value.js';
 import { sameZone } from './zone.js';
@@ -30,6 +32,17 @@ export function afterPut(
   return withChanges(isComputedStart(kind, live, now) ? { ...live, startTime: null } : live, changes);
 }
 
+export function isRate(kind: ActionKind, { schedule }: Pick<ActionValues, 'schedule'>): boolean {
+  return schedule !== null && parseExpression(kind, schedule).type === 'rate';
+}
+
+/** The same runs with no start that has passed, where AWS may refuse one. A rate gets its next run, and so keeps its phase. */
+export function sendable(kind: ActionKind, values: ActionValues, now: Instant): ActionValues {
+  if (!windowOf(kind).refusesPassedStart || values.startTime === null || values.startTime > now)
+    return values;
+  return { ...values, startTime: isRate(kind, values) ? nextOccurrence(kind, values, now) : null };
+}
+
 /** The values that AWS will hold after a Put of `sent`: a group schedule that is sent no start gets its next run. */
 export function landed(kind: ActionKind, sent: ActionValues, now: Instant): ActionValues {
   const startTime = sent.startTime ?? windowOf(kind).defaultStart(() => nextOccurrence(kind, sent, now));
@@ -44,7 +57,7 @@ export function changesTo(
   now: Instant,
 ): FieldChange[] {
   const unchanged = afterPut(kind, live, [], now);
-  const isSame = (field: keyof ActionValues): boolean =>
+  const isSame = (field: ActionField): boolean =>
     sameValue(field, unchanged[field], values[field]) ||
     (values[field] !== null && values[field] === live[field]);
   return ACTION_FIELDS.filter((field) => !isSame(field)).map((field) => ({

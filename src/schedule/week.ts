@@ -1,9 +1,9 @@
 // A cheap proof that two actions never run together, which spares most groups a simulation.
-import type { Timing } from '../kinds/effective.js';
+
 import { memo, unique } from '../model/collections.js';
 import { DAY, HOUR, MINUTE, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
-import type { Instant } from '../model/values.js';
+import type { Instant, Timing } from '../model/values.js';
 import { parseExpression } from './expression.js';
 import { clockChanges, findZone } from './zone.js';
 

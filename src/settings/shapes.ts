@@ -1,8 +1,8 @@
 // The parts that the YAML files' schemas share. Every `error` completes a sentence that starts with the key's name.
 import { z } from 'zod';
 import { didYouMean } from '../model/text.js';
-import { ianaSpelling, zoneAdvice } from '../schedule/zone-advice.js';
 import { findZone } from '../schedule/zone.js';
+import { ianaSpelling, zoneAdvice } from '../schedule/zone-advice.js';
 
 export function unknown(noun: string, typed: unknown, known: readonly string[]): string {
   const advice = didYouMean(String(typed), known) || ` Use one of: ${known.join(', ')}.`;
@@ -52,9 +52,13 @@ export const selector = mapping({
   address: globs("The resource's address or URN"),
   account: globs("The account's 12 digits"),
   region: globs('The region'),
-  kind: globs('The kind of action, as list prints it'),
+  kind: globs(
+    'The kind of action, as list prints it. A step takes a scheduler-schedule or an event-rule only where this names it',
+  ),
   name: globs("The action's name in AWS"),
-  target: globs("The group's name, or the scalable target's resource id"),
+  target: globs(
+    "What the action resizes: a group's or a database's name, say, or a scalable target's resource id",
+  ),
   zone: globs("The action's zone, with its aliases. UTC takes in an unset one"),
   direction: z
     .union([direction, list(direction).min(1, 'must not be an empty list.')], 'must be up or down.')

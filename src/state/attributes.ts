@@ -1,9 +1,9 @@
-import { KINDS, SPECS } from '../kinds/index.js';
+import { actionSpec, isActionKind, KINDS, SPECS, standsAlone } from '../kinds/index.js';
 import type { Attribute, Spelling, ValueType } from '../kinds/kind.js';
 import { cached } from '../model/collections.js';
 import { parseInstant } from '../model/instant.js';
-import type { Kind, Resource, Tool } from '../model/resource.js';
-import { haltedIn, type Field, type Value } from '../model/values.js';
+import type { Declared, Kind, Resource, Tool } from '../model/resource.js';
+import { haltedIn, type Field, type FieldValues, type Value } from '../model/values.js';
 
 /** What a tool's type name, such as `aws_autoscaling_schedule`, stands for. */
 export type ResourceType = Pick<Resource, 'kind' | 'isCloudControl'>;
@@ -43,7 +43,23 @@ export function identityAttributes({ kind, isCloudControl }: ResourceType): read
 
 /** The attributes of an action that name its group or scalable target. */
 export function parentAttributes(action: ResourceType): Attribute[] {
+  if (standsAlone(action.kind)) return [];
   return identityAttributes(action).flatMap(([member, attribute]) => (member === 'name' ? [] : attribute));
+}
+
+/** Terraform's type of the group or scalable target that AWS keeps such a resource on. */
+export function parentTypeOf(kind: Kind): string | undefined {
+  const parent = isActionKind(kind) ? actionSpec(kind).parent : null;
+  return parent ? SPECS[parent.kind].terraform : undefined;
+}
+
+/** Whether a resource lacks what makes its type a schedule, as a rule with only an event pattern does. */
+export function isUnscheduled({ kind, stored, declared, secret, computed }: Resource): boolean {
+  const field: Field | undefined = SPECS[kind].onlyWith;
+  if (field === undefined || secret?.includes(field) || computed?.includes(field)) return false;
+  return stored
+    ? (stored as FieldValues)[field] === null
+    : (declared as Declared<FieldValues>)[field] === 'omitted';
 }
 
 export function attributeOf(kind: Kind, field: Field): Attribute | undefined {
@@ -82,6 +98,8 @@ export function toValue(type: ValueType, raw: unknown): Value | undefined {
       const size = toInteger(raw);
       return size === -1 ? null : size;
     }
+    case 'or-default':
+      return isUnset(raw) ? 'default' : toValue('text', raw);
     case 'cluster':
       if (isUnset(raw)) return 'default';
       return typeof raw === 'string' ? raw.replace(/^arn:.*?:cluster\//, '') : undefined;

@@ -1,5 +1,5 @@
 import { actionSpec, isActionKind } from '../kinds/index.js';
-import type { Attribute } from '../kinds/kind.js';
+import { computedPart, type Attribute, type Derivation } from '../kinds/kind.js';
 import type { Tool } from '../model/resource.js';
 import type { Value } from '../model/values.js';
 import { isUnset, toValue, type ResourceType } from './attributes.js';
@@ -14,6 +14,8 @@ export type Notation = 'terraform' | 'flat' | 'pulumi';
 export interface Attributes extends ResourceType {
   readonly notation: Notation;
   readonly data: unknown;
+  /** For a plan: whether an attribute that `data` lacks is only yet to be computed. */
+  readonly isUnknown?: (attribute: Attribute) => boolean;
 }
 
 export const SECRET_KEY = '4dabf18193072939515e22adb298388d';
@@ -31,7 +33,9 @@ export function isSecret(raw: unknown): raw is Fields {
 }
 
 /** An attribute's JSON value, or the Pulumi secret or unknown that hides it. */
-export function rawValue({ notation, data }: Attributes, attribute: Attribute): unknown {
+export function rawValue(attributes: Attributes, attribute: Attribute): unknown {
+  const { notation, data } = attributes;
+  if (attribute.derivation) return derivedValue(attributes, attribute.derivation);
   if (notation === 'flat') return isObject(data) ? flatValue(data, attribute) : MISSHAPEN;
 
   let value = data;
@@ -45,6 +49,21 @@ export function rawValue({ notation, data }: Attributes, attribute: Attribute): 
     else value = isObject(value) ? value[name] : MISSHAPEN;
   }
   return value;
+}
+
+/** A source that is secret or yet to be computed hides the value only if the value rests on that source. */
+function derivedValue(attributes: Attributes, derivation: Derivation): unknown {
+  const raws = derivation.sources.map((source) =>
+    attributes.isUnknown?.(source) ? PULUMI_UNKNOWN : rawValue(attributes, source),
+  );
+  const value = derivation.read(
+    ...raws.map((raw) => {
+      if (isUnset(raw)) return null;
+      const isText = (typeof raw === 'string' && raw !== PULUMI_UNKNOWN) || typeof raw === 'boolean';
+      return isText ? String(raw) : computedPart();
+    }),
+  );
+  return value === undefined ? (raws.find(isSecret) ?? PULUMI_UNKNOWN) : value;
 }
 
 /** The model's value of an attribute, or `undefined` if it cannot be read. */

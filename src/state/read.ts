@@ -1,6 +1,7 @@
 import { SchedfixError, type Problem } from '../model/errors.js';
 import type { State } from '../model/state.js';
 import { count } from '../model/text.js';
+import { isUnscheduled } from './attributes.js';
 import { decode, type Decoded } from './encoding.js';
 import { readDocument } from './formats/detect.js';
 import { corrupt, RESTORE, type FoundResource, type StateContent, type Wanted } from './formats/reading.js';
@@ -51,7 +52,8 @@ export function parseState(bytes: Buffer, isWanted: Wanted = () => true): Parsed
   const state = {
     ...header,
     ...(unjudged.length > 0 && { unjudged }),
-    resources: outcomes.filter((outcome) => 'kind' in outcome),
+    ...(header.displaced && { displaced: header.displaced.filter((one) => !isUnscheduled(one)) }),
+    resources: outcomes.filter((outcome) => 'kind' in outcome).filter((one) => !isUnscheduled(one)),
     unreadable: outcomes.filter((outcome) => 'code' in outcome),
   };
   return { state, file, root, instances, serial: header.serial === null ? undefined : root?.get('serial') };

@@ -27,6 +27,7 @@ const EXPECTED: Record<ValueType, string> = {
   boolean: 'true or false',
   size: 'a whole number',
   cluster: 'a string',
+  'or-default': 'a string',
   'has-blocks': 'a list',
   processes: 'a list of strings',
   halted: 'a list of strings',
@@ -106,7 +107,7 @@ export function readKnownNames(attributes: Attributes): Record<string, string> {
 
 export function readValue(attributes: Attributes, attribute: Attribute): Value {
   const value = modelValue(attributes, attribute);
-  if (value !== undefined) return value;
+  if (value !== undefined || attribute.derivation) return value ?? null;
   const name = nameOf(attributes, attribute);
   const raw = rawValue(attributes, attribute);
   if (isSecret(raw) || (Array.isArray(raw) && raw.some(isSecret))) throw hidden(name);

@@ -3,7 +3,7 @@ import { sourceValues } from '../change/by-apply.js';
 import { memberName } from '../forecast/forecast.js';
 import type { ActionStatus, MigrationStatus } from '../model/status.js';
 import { listOf } from '../model/text.js';
-import { ACTION_FIELDS, fieldsIn, type ActionValues } from '../model/values.js';
+import { ACTION_FIELDS, fieldsIn, type ActionField, type ActionValues } from '../model/values.js';
 import { hasValues } from '../schedule/same-value.js';
 import { attributeName } from '../state/attributes.js';
 import { showValue } from '../steps/changed.js';
@@ -13,7 +13,7 @@ import { outlastingPause, pausingOf, whyMissed } from './pauses.js';
 
 export interface Standing extends ActionStatus {
   /** The fields of the goal that some copy lacks. */
-  readonly lacking: readonly (keyof ActionValues)[];
+  readonly lacking: readonly ActionField[];
 }
 
 type Verdict = readonly [status: MigrationStatus, ...reasons: (string | false | undefined)[]];

@@ -6,14 +6,12 @@ import { isStartExposed } from '../migrate/intents.js';
 import { liesAhead } from '../migrate/pauses.js';
 import { unique } from '../model/collections.js';
 import { liveValues } from '../model/subject.js';
-import { ACTION_FIELDS, fieldsIn, touches, type ActionValues } from '../model/values.js';
+import { ACTION_FIELDS, fieldsIn, touches, type ActionField, type ActionValues } from '../model/values.js';
 import { owedChanges } from '../schedule/owed.js';
 import { hasValues } from '../schedule/same-value.js';
 import { pausedUntil } from '../schedule/start.js';
 import type { Goal } from './goal.js';
 import { pausingOf } from './pauses.js';
-
-type ActionField = keyof ActionValues;
 
 /** The fields of the goal that one copy of the action lacks. `undefined` where that copy was not seen. */
 type Lacks = readonly ActionField[] | undefined;

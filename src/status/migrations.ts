@@ -1,12 +1,12 @@
 // The status of each action under several migrations, of which a later one may have changed it again.
-import type { Forecast } from '../forecast/forecast.js';
+import type { Forecast, Member } from '../forecast/forecast.js';
 import type { Migration } from '../migrate/choose.js';
 import { isSameAction } from '../migrate/record.js';
 import { groupBy } from '../model/collections.js';
 import type { RecordedAction } from '../model/record.js';
 import type { ScannedState } from '../model/scanned.js';
 import { isSettled, type ActionStatus } from '../model/status.js';
-import { fieldsIn, type ActionValues } from '../model/values.js';
+import { fieldsIn, type ActionField } from '../model/values.js';
 import { hasValues } from '../schedule/same-value.js';
 import type { Standing } from './action.js';
 import { isInPlan, type Goal } from './goal.js';
@@ -21,7 +21,7 @@ export interface Compared {
 type Entry = Compared['actions'][number] & { readonly file: string | null; readonly rank: number };
 
 /** Whether `other` has changed a field since `entry` did. */
-function hasChangedSince(other: Entry, entry: Entry, field: keyof ActionValues): boolean {
+function hasChangedSince(other: Entry, entry: Entry, field: ActionField): boolean {
   const [{ after, recorded }, own] = [other.goal, entry.goal];
   if (after && !fieldsIn(after).includes(field)) return false;
   if (!recorded) return other.rank > entry.rank && other.standing.status !== 'todo';
@@ -70,9 +70,11 @@ export function statusOfAbsent(
   { states, forecasts, stateless }: Scanned,
 ): ActionStatus | undefined {
   const { address, name, target, account, region, after, recordedAt } = recorded;
+  const isNamesake = (member: Member): boolean => member.kind === recorded.kind && member.nameInAws === name;
   const forecast = forecasts.find(
-    ({ parent }) =>
+    ({ parent, members }) =>
       parent.name === target &&
+      (target !== null || members.some(isNamesake)) &&
       parent.account === (account ?? parent.account) &&
       parent.region === (region ?? parent.region),
   );
@@ -97,7 +99,7 @@ export function statusOfAbsent(
   }
   if (stateless.has(source))
     return { source, address, status: 'unapplied', reason: 'Neither its state nor AWS was read.' };
-  const member = forecast?.members.find((one) => one.name === name);
+  const member = forecast?.members.find(isNamesake);
   if (member?.subjects.length)
     return { source, address, status: 'superseded', reason: 'Its name has gone to another action since.' };
   if (member?.live.status === 'found')

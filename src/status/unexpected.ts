@@ -49,6 +49,8 @@ function unexpectedUpdate(
   );
   const fault = runFault(change, now);
   const reasons = [
+    before.disabled !== after.disabled && `This apply switches it ${after.disabled ? 'off' : 'on'}.`,
+    before.resizes !== after.resizes && 'This apply changes what it resizes.',
     words.length > 0 && `This apply changes its ${listOf(words)}.`,
     (after.unknownTiming !== null || after.unknownSizes.length > 0) &&
       'Some of its values are known only after the apply.',

@@ -65,3 +65,7 @@ export function checkUnchanged({ source, hash: planned }: StateEntry, hash: stri
     `${source} has changed since the plan was made (its hash is ${hash.slice(0, 12)}, not ${planned.slice(0, 12)}). Plan again.`,
   );
 }
+
+export function wouldDrop(member: string): string {
+  return `It has the setting ${member}, which the AWS SDK of this schedfix does not know, and so could not send back. Upgrade schedfix, or use --via source.`;
+}

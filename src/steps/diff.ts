@@ -21,7 +21,7 @@ export function diffValues(
 ): DiffLine[] {
   const linesOf = (values: FieldValues): string[] =>
     (Object.keys(values) as Field[])
-      .filter((field) => values[field] !== null)
+      .filter((field) => values[field] !== null && values[field] !== false)
       .map((field) => `${nameOf(field)} = ${JSON.stringify(values[field])}`);
   return diffLines(linesOf(before), linesOf(withChanges(before, changes)));
 }
@@ -30,7 +30,7 @@ export function diffValues(
 export function wholeChanges(values: FieldValues, way: 'removed' | 'restored'): FieldChange[] {
   return (Object.keys(values) as Field[]).flatMap((field) => {
     const value = values[field] ?? null;
-    if (value === null) return [];
+    if (value === null || typeof value === 'boolean') return [];
     return way === 'removed' ? { field, from: value, to: null } : { field, from: null, to: value };
   });
 }

@@ -1,10 +1,10 @@
 // The pieces that the stored forms of steps are made of.
 import { z } from 'zod';
-import { EDITABLE_FIELDS, isVolatile, LIVE_KINDS, liveSpec, SPECS } from '../kinds/index.js';
+import { ACTION_KINDS, EDITABLE_FIELDS, isVolatile, LIVE_KINDS, liveSpec, SPECS } from '../kinds/index.js';
 import type { ValueType } from '../kinds/kind.js';
 import { RULE_IDS } from '../model/finding.js';
 import type { AwsStep, Guard } from '../model/plan.js';
-import type { Kind, LiveKind } from '../model/resource.js';
+import type { ActionKind, Kind, LiveKind, Named } from '../model/resource.js';
 import type { Field, FieldValues } from '../model/values.js';
 
 const text = z.string();
@@ -17,6 +17,7 @@ const VALUES: Record<ValueType, z.ZodType> = {
   number: integer,
   size: integer,
   cluster: text,
+  'or-default': text,
   boolean: z.boolean(),
   'has-blocks': z.boolean(),
   processes: z.boolean(),
@@ -70,6 +71,11 @@ export const backup = text.regex(/^backups\/[\w.-]+$/);
 export const SCHEMA_PARTS = {
   z,
   backup,
+  beside: z
+    .array(
+      forKinds<Named<ActionKind>>(ACTION_KINDS, (kind) => refTo(kind).pick({ kind: true, identity: true })),
+    )
+    .optional(),
   writeOf,
   liveValues: forKinds<FieldValues>(LIVE_KINDS, valuesOf),
   common: {

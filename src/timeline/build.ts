@@ -3,9 +3,14 @@ import type { Failure } from '../forecast/bounds.js';
 import { readingOf, sizeChanges, type SizeChange } from '../forecast/capacity.js';
 import type { Forecast, Member } from '../forecast/forecast.js';
 import { countRuns, runsOnlyAtStart, secondBefore, spanOfDays, whyRunsUnknown } from '../forecast/runs.js';
-import { scheduledAction, type ScheduledAction, type Simulation } from '../forecast/simulation.js';
+import {
+  scheduledAction,
+  takesEffect,
+  type ScheduledAction,
+  type Simulation,
+} from '../forecast/simulation.js';
 import { asIntended } from '../forecast/values.js';
-import { cached, memo } from '../model/collections.js';
+import { cached, groupBy, memo } from '../model/collections.js';
 import type { RuleId } from '../model/finding.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Action } from '../model/subject.js';
@@ -78,8 +83,20 @@ export function buildTimeline(forecasts: readonly Forecast[], request: TimelineR
     days,
     zone,
     ...(lastPlannedDate && { lastPlannedDate }),
-    targets: forecasts.map((forecast) => targetTimeline(forecast, context)),
+    targets: withJobsTogether(forecasts.map((forecast) => targetTimeline(forecast, context))),
   };
+}
+
+/** Jobs have no sizes to tell apart, so those of one account and region make one entry, after the others. */
+function withJobsTogether(all: readonly TargetTimeline[]): TargetTimeline[] {
+  const jobs = groupBy(
+    all.filter(({ kind }) => kind === 'job'),
+    ({ account, region }) => JSON.stringify([account, region]),
+  );
+  return [
+    ...all.filter(({ kind }) => kind !== 'job'),
+    ...Array.from(jobs.values(), (own) => ({ ...own[0], actions: own.flatMap(({ actions }) => actions) })),
+  ];
 }
 
 function targetTimeline(forecast: Forecast, context: Context): TargetTimeline {
@@ -166,20 +183,22 @@ function actionTimeline(
   { span, mostRuns, runsOf, ruleFor }: Context,
 ): ActionTimeline {
   const { forecast, member, subject, after } = row;
-  const { kind } = forecast.family;
+  const { kind } = member;
   const side = (values: Partial<ScheduledAction>): Side =>
-    toSide(kind, scheduledAction(member.name, values), span);
+    toSide(kind, scheduledAction(member, values), span);
   const intended = subject
     ? side(asIntended(subject, span.from))
     : { ...side({}), description: UNMANAGED, runCount: 0, notEvaluated: null };
   const seen = (subject ?? member).live;
   const live = seen.status === 'found' ? side(seen.values) : seen.status;
   const { first, minutes: failing = [] } = row.failures.get(member.name) ?? {};
-  const { suspended } = forecast.expected.setup;
+  const { expected } = forecast;
+  const suspended = !takesEffect(expected.action(member.name) ?? member, expected.setup);
   const planned = after?.simulation.action(member.name);
   const plannedSide = planned && after?.changed.has(member.name) ? side(planned) : null;
   return {
-    name: member.name,
+    name: member.nameInAws ?? member.name,
+    kind,
     source: subject?.source ?? null,
     address: subject?.address ?? null,
     comparison: COMPARISONS[seen.status],

@@ -2,7 +2,8 @@ import type { SizeChange } from '../forecast/capacity.js';
 import type { Parent } from '../forecast/forecast.js';
 import type { Span } from '../forecast/runs.js';
 import type { RuleId } from '../model/finding.js';
-import type { ActionValues, Instant, SizeField } from '../model/values.js';
+import type { ActionKind } from '../model/resource.js';
+import type { ActionValues, Instant, SizeField, Sizes, Timing } from '../model/values.js';
 
 /** From the most to the least alarming. */
 export const MARKS = [
@@ -39,7 +40,7 @@ export interface Run {
 }
 
 /** An action as it is intended, or as it is in AWS. */
-export interface Side extends ActionValues {
+export interface Side extends Timing, Sizes {
   /** The sizes that are `null` because they are not known, rather than because the action leaves them alone. */
   readonly unknown: readonly SizeField[];
   /** The expression in words. */
@@ -75,6 +76,7 @@ export interface PlannedAction {
 
 export interface ActionTimeline extends ActionRuns {
   readonly name: string;
+  readonly kind: ActionKind;
   /** Both are `null` for an action that none of the scanned states manages. It has no intended run. */
   readonly source: string | null;
   readonly address: string | null;
@@ -98,7 +100,7 @@ export interface SizeLines {
   readonly until: Instant;
 }
 
-/** An Auto Scaling group or a scalable target, with the actions that resize it. */
+/** Something that actions resize, with those actions. Or the jobs of one account and region. */
 export interface TargetTimeline extends Parent {
   readonly suspended: boolean;
   /** Its bounds in AWS at the start of the span. */

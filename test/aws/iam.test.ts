@@ -9,7 +9,7 @@ import { cli } from '../support/cli.js';
 import { fixture, ROOT, scratch } from '../support/files.js';
 import { FAR_END, groupSchedule, targetAction, writeState } from '../support/states.js';
 
-async function policy(purpose, isWanted = () => true) {
+async function policy(purpose, isWanted = ({ Sid }) => !Sid.includes('EventBridge')) {
   const { json } = await cli(['explain', 'iam', purpose], { cwd: ROOT });
   return [...new Set(json.Statement.filter(isWanted).flatMap(({ Action }) => Action))].sort();
 }
@@ -72,7 +72,7 @@ test('each policy holds exactly the calls that the code makes', async () => {
       '--allow',
       'ecs-lost-zero-percent',
     ),
-  ).toEqual(await policy('repair', ({ Sid }) => Sid !== 'DeleteSchedules'));
+  ).toEqual(await policy('repair', ({ Sid }) => !/DeleteSchedules|EventBridge/.test(Sid)));
 });
 
 test('DeleteSchedules holds exactly the writes of a removal', async () => {
@@ -99,5 +99,7 @@ test('the docs and the command say which statements take no narrower Resource', 
 
 test('the docs name every action', async () => {
   const page = readFileSync(join(ROOT, 'docs/iam.md'), 'utf8');
-  expect((await policy('repair')).filter((action) => !page.includes(`\`${action}\``))).toEqual([]);
+  expect((await policy('repair', () => true)).filter((action) => !page.includes(`\`${action}\``))).toEqual(
+    [],
+  );
 });

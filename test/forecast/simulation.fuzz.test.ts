@@ -136,19 +136,22 @@ function simulationOf({ actions, isGroup, start, own, base, suspended }) {
   return simulate({
     ...own,
     now: instant(0),
-    kind: isGroup ? 'group-schedule' : 'target-action',
+
     readAt: instant(0),
     onDemandBase: base,
     suspended,
     actions: actions.map(({ cron, zone, from, to, sizes }, index) =>
-      scheduledAction(`a${index}`, {
-        ...sizes,
-        schedule: cron && spell(cron),
-        timeZone: zone,
-        startTime: instant(from),
-        endTime: instant(to),
-        isNew: true,
-      }),
+      scheduledAction(
+        { kind: isGroup ? 'group-schedule' : 'target-action', name: `a${index}` },
+        {
+          ...sizes,
+          schedule: cron && spell(cron),
+          timeZone: zone,
+          startTime: instant(from),
+          endTime: instant(to),
+          isNew: true,
+        },
+      ),
     ),
   });
 }

@@ -5,13 +5,15 @@ import { scheduledAction, simulate } from '../../src/forecast/simulation.js';
 /** A Monday. */
 const NOW = '2027-01-04T12:00:00Z';
 
-const daily = (name, hour, values) => scheduledAction(name, { schedule: `0 ${hour} * * *`, ...values });
+const kind = 'group-schedule';
+const daily = (name, hour, values) =>
+  scheduledAction({ kind, name }, { schedule: `0 ${hour} * * *`, ...values });
 const up = daily('up', 8, { minSize: 6 });
 const down = daily('down', 20, { minSize: 2 });
 
 function group(actions, setup = {}) {
   const own = { minSize: 1, maxSize: 10, readAt: null, onDemandBase: 0, suspended: false };
-  return simulate({ now: NOW, kind: 'group-schedule', actions, ...own, ...setup });
+  return simulate({ now: NOW, actions, ...own, ...setup });
 }
 function firstFailure(simulation, name) {
   for (const { at, runs } of simulation.momentsOf(name)) {
@@ -40,7 +42,7 @@ describe('the present bounds', () => {
   });
 
   it('follow from the runs since AWS was asked, and from no earlier one', () => {
-    const yearly = scheduledAction('yearly', { schedule: '0 0 1 7 *', maxSize: 7 });
+    const yearly = scheduledAction({ kind, name: 'yearly' }, { schedule: '0 0 1 7 *', maxSize: 7 });
     const simulation = group([up, down, yearly], { readAt: '2027-01-04T07:00:00Z' });
     expect(read(simulation)).toMatchObject({ minSize: 6, maxSize: 10 });
   });
@@ -102,7 +104,7 @@ describe('what AWS does not document is uncertain until the next sure run:', () 
 
   it("a target action's start", () => {
     const values = { schedule: 'cron(0 8 * * ? *)', startTime: '2027-01-05T00:00:00Z', minSize: 6 };
-    const simulation = group([scheduledAction('sale', values)], { kind: 'target-action' });
+    const simulation = group([scheduledAction({ kind: 'target-action', name: 'sale' }, values)]);
     expect(read(simulation, '2027-01-05T07:00:00Z')).toMatchObject({ minSize: 1, uncertain: ['minSize'] });
     expect(read(simulation, '2027-01-05T08:00:00Z')).toMatchObject({ minSize: 6, uncertain: [] });
   });
@@ -110,7 +112,7 @@ describe('what AWS does not document is uncertain until the next sure run:', () 
 
 it('gives each action a direction, which a size set by hand does not change', () => {
   const idle = daily('idle', 9, { maxSize: 10 });
-  const midday = scheduledAction('midday', { schedule: '0 6,14 * * *', minSize: 4 });
+  const midday = scheduledAction({ kind, name: 'midday' }, { schedule: '0 6,14 * * *', minSize: 4 });
   const simulation = group([up, down, idle, midday], {
     minSize: 0,
     readAt: '2027-01-04T15:00:00Z',
@@ -126,7 +128,7 @@ it('gives each action a direction, which a size set by hand does not change', ()
 
 it('answers a what-if from the same past', () => {
   const simulation = group([up, down]);
-  const paused = simulation.with(new Map([['down', { startTime: '2027-01-08T20:00:00Z' }]]));
+  const paused = simulation.with(new Map([['down', { kind, startTime: '2027-01-08T20:00:00Z' }]]));
   expect([...paused.changes()][0].at).toBe('2027-01-08T20:00:00Z');
   expect([...paused.runsOf('down', '2027-01-09T00:00:00Z')]).toEqual([
     { at: '2027-01-08T20:00:00Z', uncertain: false },

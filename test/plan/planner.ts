@@ -27,13 +27,17 @@ export function planFor(given, { state = {}, ...choices } = {}) {
       ...state,
     }),
   );
-  const { entries, heldBack } = assemble(intentsOf(states, choices.allow ?? [], context), states, {
-    ...context,
-    edits: [],
-    twinsOf: context.fleet.twinsOf,
-    forecastOf: context.fleet.forecastOf,
-    errorsIn: errorFinder({}, {}, context.now),
-  });
+  const { entries, heldBack } = assemble(
+    intentsOf(states, { allow: choices.allow ?? [], kinds: [] }, context),
+    states,
+    {
+      ...context,
+      edits: [],
+      twinsOf: context.fleet.twinsOf,
+      forecastOf: context.fleet.forecastOf,
+      errorsIn: errorFinder({}, {}, context.now),
+    },
+  );
   const steps = entries.flatMap((entry) => entry.steps);
   return {
     entries,

@@ -27,6 +27,7 @@ function builder(kind, identity, healthy) {
     live = stored ? {} : 'unknown',
     parent = 'unknown',
     declared = {},
+    neighbours,
     ...rest
   } = {}) => ({
     kind,
@@ -42,6 +43,14 @@ function builder(kind, identity, healthy) {
     declared: Object.fromEntries(
       Object.entries(declared).map(([field, value]) => [field, value === 'omitted' ? value : { value }]),
     ),
+    ...(neighbours && {
+      neighbours: new Map(
+        Array.from(neighbours, ([other, values]) => [
+          other,
+          { kind, identity: { ...identity, name: other }, values },
+        ]),
+      ),
+    }),
     ...rest,
   });
 }
@@ -80,11 +89,19 @@ export const service = builder(
   { minimumPercent: 100, maximumPercent: 200, strategy: 'REPLICA', controller: 'ECS' },
 );
 export const nodeGroup = builder('node-group', { cluster: 'lab' }, { ...sizes(2, 6, 2), group: 'web' });
+const JOB = {
+  ...DAILY,
+  schedule: 'cron(0 8 * * ? *)',
+  startTime: null,
+  ...sizes(null, null),
+  disabled: false,
+};
 export const scheduler = builder(
   'scheduler-schedule',
-  {},
-  { schedule: 'cron(0 8 * * ? *)', startTime: null },
+  { group: 'default' },
+  { ...JOB, timeZone: 'UTC', resizes: null, deletesItself: false },
 );
+export const rule = builder('event-rule', {}, JOB);
 
 /** A resource that a plan updates: as it will be, and as it is. */
 export function planOf(build, before, changes, rest = {}) {

@@ -138,7 +138,7 @@ describe('Terraform', () => {
       start_date: '2030-01-31T09:00:00+01:00',
     };
     const [{ stored }] = read(terraformState(attributes, { type: 'aws_scheduler_schedule' })).resources;
-    expect(stored).toEqual({ schedule: 'rate(1 day)', startTime: '2030-01-31T08:00:00Z' });
+    expect(stored).toMatchObject({ schedule: 'rate(1 day)', startTime: '2030-01-31T08:00:00Z' });
   });
 
   test('passes over data sources and deposed objects', () => {

@@ -14,7 +14,9 @@ const other = groupSchedule({ name: 'other', parentName: 'work' });
 
 function changeOfDown(values) {
   const { source, address, kind, stored } = down;
-  const [before, after] = [{}, values].map((own) => own && scheduledAction('down', { ...stored, ...own }));
+  const [before, after] = [{}, values].map(
+    (own) => own && scheduledAction({ kind: 'group-schedule', name: 'down' }, { ...stored, ...own }),
+  );
   return { source, address, kind, name: 'down', before, after };
 }
 

@@ -181,7 +181,14 @@ describe('sizes', () => {
   it('count an action that only AWS has on the live side, and list it as no fault', () => {
     const morning = groupSchedule();
     const shutdown = { ...morning.stored, schedule: '0 9 5 * *', minSize: 0, maxSize: 0 };
-    const [{ sizes, actions }] = build([{ ...morning, neighbours: new Map([['off', shutdown]]) }]).targets;
+    const [{ sizes, actions }] = build([
+      {
+        ...morning,
+        neighbours: new Map([
+          ['off', { ...morning, identity: { ...morning.identity, name: 'off' }, values: shutdown }],
+        ]),
+      },
+    ]).targets;
     expect(line(sizes.live, 'maxSize')).toEqual(['04T00:00 4', '04T08:00 8', '05T09:00 0', '06T08:00 8']);
     expect(line(sizes.intended, 'maxSize')).toEqual(['04T00:00 4', '04T08:00 8']);
     expect(actions[1]).toMatchObject({ name: 'off', source: null, address: null, totals: [] });

@@ -1,4 +1,5 @@
 import type { InferredOptionTypes, Options } from 'yargs';
+import { OPT_IN_KINDS } from '../../kinds/index.js';
 import { EFFECT_DAYS } from '../../model/effect.js';
 import { SEVERITIES } from '../../model/finding.js';
 
@@ -88,6 +89,10 @@ export const SCAN_FLAGS = {
 
 export const EFFECT_FLAGS = {
   days: amount("how many days of a plan's effects to list in detail", EFFECT_DAYS),
+};
+
+export const KIND_FLAG = {
+  kind: { ...repeatable('KIND', `also take ${OPT_IN_KINDS.join(' or ')}`), choices: OPT_IN_KINDS },
 };
 
 export const RECORD_FLAG = { record: text('FILE', "the migration's record", 'NAME.lock.json') };

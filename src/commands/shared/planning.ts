@@ -1,5 +1,6 @@
 // What repair and migrate share: their flags, and the way from a plan to its review and its application.
 import { savePlan } from '../../library/files.js';
+import type { ReviewOptions } from '../../library/options.js';
 import {
   apply,
   applyFlags,
@@ -8,7 +9,6 @@ import {
   undoCommand,
   type RunOptions,
 } from '../../library/runs.js';
-import type { ReviewOptions } from '../../library/options.js';
 import type { PlanOptions, TimelineResult } from '../../library/scans.js';
 import { SchedfixError } from '../../model/errors.js';
 import { ALLOWANCES, originOf } from '../../model/plan.js';
@@ -20,6 +20,7 @@ import { confirmUpdate, exitCodeOf, nextSteps } from './applying.js';
 import {
   APPLY_FLAGS,
   EFFECT_FLAGS,
+  KIND_FLAG,
   oneOf,
   SCAN_FLAGS,
   text,
@@ -44,6 +45,7 @@ export const PLAN_FLAGS = {
     'the format; the last two need --dry-run or --save-plan',
     'text',
   ),
+  ...KIND_FLAG,
   ...EFFECT_FLAGS,
   ...WRITE_FLAGS,
   ...APPLY_FLAGS,
@@ -125,6 +127,7 @@ export async function planAndApply(
     refreshOnly: args['refresh-only'],
     startTime: args['start-time'],
     writeConfig: args['write-config'],
+    kinds: args.kind,
     effectDays: args.days,
     ...(format === 'html' && { timeline: true, days: args.days }),
   });

@@ -1,11 +1,12 @@
-import { groupBy } from '../../model/collections.js';
 import { SPLAT_ITEM, spell, type Expression, type ExpressionOf } from '../../hcl/tree.js';
+import { groupBy } from '../../model/collections.js';
 import { COSTS } from './budget.js';
 import { asBoolean, asSequence, asText, convert, hasAny, listOf, unify } from './convert.js';
 import { callFunction, inspectedBy } from './functions/index.js';
 import { invalid, INVALID, OVER_BUDGET, recover, undecided, UNDECIDED } from './interruptions.js';
 import { withName, type Names } from './names.js';
 import { Approximation, BINARY_OPERATORS, UNARY_OPERATORS } from './operators.js';
+import { sketched } from './sketch.js';
 import { openTemplate } from './template-file.js';
 import {
   ANY,
@@ -116,7 +117,7 @@ function apply(operation: string, operands: Evaluated[], names: Names, carryOut:
     names.runtime.budget.spend(
       operands.reduce<number>((sum, operand) => sum + sizeOf(operand), COSTS.interruption),
     );
-    return doubt(unknownResult(operation, operands), names);
+    return doubt(sketched(unknownResult(operation, operands), operation, operands), names);
   });
 }
 

@@ -1,6 +1,6 @@
+import type { Primitive } from '../../hcl/tree.js';
 import { cached } from '../../model/collections.js';
 import { sha256 } from '../../model/hash.js';
-import type { Primitive } from '../../hcl/tree.js';
 
 /** What an expression comes to. A known collection may hold unknown items. */
 export type Evaluated = Primitive | Sequence | Mapping | NameOf | Unknown;
@@ -27,6 +27,17 @@ export class Unknown {
     /** Spells how the value is made. Two unknowns with one formula are equal, whatever they turn out to be. */
     readonly formula?: string,
   ) {}
+}
+
+/** Text of which only some parts are not known. */
+export class Sketch extends Unknown {
+  constructor(
+    { cause, formula }: Unknown,
+    /** With a `computedPart` for each of those. It may hold secrets. */
+    readonly text: string,
+  ) {
+    super(cause, formula);
+  }
 }
 
 /** An object whose members are worked out on demand: `var`, `local`, a module or a resource. */

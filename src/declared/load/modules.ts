@@ -1,8 +1,21 @@
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { isOverride } from '../../hcl/file-names.js';
+import { loadParser, type WithTree } from '../../hcl/parser.js';
+import { mayDeclare } from '../../hcl/skim.js';
+import {
+  argumentOf,
+  expressionOf,
+  literalOf,
+  spell,
+  type Body,
+  type Section,
+  type Source,
+} from '../../hcl/tree.js';
+import { SPECS } from '../../kinds/index.js';
 import { once } from '../../model/collections.js';
 import type { UnreadPath } from '../../model/coverage.js';
 import { shellCommand } from '../../model/text.js';
-import { TERRAFORM_TYPES } from '../../state/attributes.js';
+import { attributeName, TERRAFORM_TYPES, type ResourceType } from '../../state/attributes.js';
 import { unjudgedEntry } from '../../state/unjudged.js';
 import { parseAddress } from '../address.js';
 import { checkLimit } from '../limits.js';
@@ -13,10 +26,6 @@ import {
   type Move,
   type ResourceDefinition,
 } from '../module.js';
-import { isOverride } from '../../hcl/file-names.js';
-import { loadParser, type WithTree } from '../../hcl/parser.js';
-import { mayDeclare } from '../../hcl/skim.js';
-import { expressionOf, literalOf, spell, type Body, type Section, type Source } from '../../hcl/tree.js';
 import { toBlock } from './block.js';
 import { isInToolCache, type Files, type TextFile } from './files.js';
 import { readInstalledModules, type InstalledModule } from './installed.js';
@@ -203,11 +212,18 @@ function couldMatter({ file, text }: Source): boolean {
   );
 }
 
+/** A block that lacks the argument which makes its type a schedule is read like any other resource. */
+function judgedType(type: string, body: Body): ResourceType | undefined {
+  const found = TERRAFORM_TYPES.get(type);
+  const needed = found && SPECS[found.kind].onlyWith;
+  return needed && !argumentOf(body, attributeName('terraform', found.kind, needed)) ? undefined : found;
+}
+
 function resourcesOf(files: readonly ParsedFile[], downloaded: boolean): Map<string, ResourceDefinition> {
   const resources = new Map<string, ResourceDefinition>();
   for (const [name, merged] of mergeBlocks(files, 'resource')) {
     const [type = ''] = merged.section.labels;
-    const resourceType = TERRAFORM_TYPES.get(type);
+    const resourceType = judgedType(type, merged.body);
     resources.set(name, {
       body: merged.body,
       judged: resourceType && { ...resourceType, block: toBlock(merged, resourceType.kind, downloaded) },

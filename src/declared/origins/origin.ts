@@ -1,3 +1,4 @@
+import { argumentOf } from '../../hcl/tree.js';
 import type { Attribute } from '../../kinds/kind.js';
 import { positionOf, type Origin, type Position } from '../../model/block.js';
 import type { Resource } from '../../model/resource.js';
@@ -6,7 +7,6 @@ import { fieldAttributes } from '../../state/attributes.js';
 import type { ModuleScope } from '../evaluate/scope.js';
 import type { Unknown } from '../evaluate/value.js';
 import type { Instance } from '../instance.js';
-import { argumentOf } from '../../hcl/tree.js';
 import { follow, type Trail } from './follow.js';
 import { instanceFrame, leadTo, nestedBlocks, type Frame, type NestedBlock } from './frame.js';
 import { downloadOf, hindranceAt } from './hindrance.js';
@@ -24,7 +24,9 @@ export function originsOf(
   const own = { body: { ...body, end: block.end, position: block }, frame };
   const origin = block.downloaded ? (itemOf(frame) ?? callOf(scope)) : positionOf(block);
   const origins = fieldAttributes(kind).flatMap(([field, attribute]) => {
-    const found = toOrigin(trailOf(own, attribute.terraform), scope, origin, unknown?.get(field));
+    const found =
+      !attribute.derivation &&
+      toOrigin(trailOf(own, attribute.terraform), scope, origin, unknown?.get(field));
     return found ? [[field, found] as const] : [];
   });
   return {

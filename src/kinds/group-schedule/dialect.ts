@@ -16,7 +16,14 @@ import type { Dialect, MixUp } from '../kind.js';
 const WEEKDAYS: FieldSpec = { label: 'weekday', min: 0, max: 7, cycle: 7, names: WEEKDAY_NAMES };
 
 /** EC2 Auto Scaling's recurrence: the five fields of Unix cron, with Sunday as 0 or 7. */
-export const dialect: Dialect = { maxLength: 255, sunday: 0, parse, findMixUp };
+export const dialect: Dialect = {
+  service: 'EC2 Auto Scaling',
+  settlesClockChanges: false,
+  maxLength: 255,
+  sunday: 0,
+  parse,
+  findMixUp,
+};
 
 function parse(text: string): Cron {
   if (/^(?:cron|rate|at)\s*\(/i.test(text)) {

@@ -28,10 +28,13 @@ export const groupSchedule: KindSpec<'group-schedule'> = {
   arnIn: ['arn'],
 
   dialect,
-  parentKind: 'group',
-  parent: ({ group }) => ({ kind: 'group', identity: { name: group } }),
-  on: ({ kind, identity }, name) =>
-    kind === 'group' ? { kind: 'group-schedule', identity: { group: identity.name, name } } : null,
+  parent: {
+    kind: 'group',
+    of: ({ group }) => ({ kind: 'group', identity: { name: group } }),
+    on: ({ kind, identity }, name) =>
+      kind === 'group' ? { kind: 'group-schedule', identity: { group: identity.name, name } } : null,
+  },
+  whyFixed: (field) => `Its ${field} cannot be changed.`,
   window: windowRules,
   utc: 'Etc/UTC',
   keepsOmitted: true,

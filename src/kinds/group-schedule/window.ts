@@ -8,6 +8,10 @@ const RUN_PENDING_FOR = 2 * MINUTE;
 export const windowRules: WindowRules = {
   erasedByPut: [],
   guards: [{ type: 'run-before-end' }],
+  mayRunAtStart: false,
+  refusesPassedStart: false,
+  restartsRate: false,
+  freesOneOffs: false,
   runAtStart: ({ startTime }) => startTime,
   defaultStart: (nextRun) => nextRun(),
   startFor: (run) => run,

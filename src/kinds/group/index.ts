@@ -20,6 +20,6 @@ export const group: KindSpec<'group'> = {
   volatile: ['minSize', 'maxSize', 'desiredCapacity'],
   arnIn: ['arn'],
   noun: 'group',
-  title: 'Auto Scaling group',
+
   label: ({ name }) => ({ name, dimension: null }),
 };

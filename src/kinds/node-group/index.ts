@@ -1,4 +1,5 @@
 import { attribute, type KindSpec } from '../kind.js';
+import { resizedText } from '../resized.js';
 
 /** An EKS managed node group. EKS makes a group for it, and takes its sizes back from that group. */
 export const nodeGroup: KindSpec<'node-group'> = {
@@ -14,5 +15,6 @@ export const nodeGroup: KindSpec<'node-group'> = {
   volatile: ['minSize', 'maxSize', 'desiredCapacity', 'group'],
   arnIn: ['arn'],
   noun: 'node group',
+  resizedAs: ({ cluster, name }) => resizedText('node-group', [`${cluster}/${name}`]),
   scaledThrough: (_, stored) => (stored?.group ? { kind: 'group', identity: { name: stored.group } } : null),
 };

@@ -18,6 +18,6 @@ export const scalableTarget: KindSpec<'scalable-target'> = {
   volatile: ['minSize', 'maxSize'],
   arnIn: ['arn'],
   noun: 'scalable target',
-  title: 'Scalable target',
+
   label: ({ resourceId, dimension }) => ({ name: resourceId, dimension }),
 };

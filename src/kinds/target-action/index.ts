@@ -1,6 +1,6 @@
 import { attribute, type KindSpec } from '../kind.js';
 import { scalableTarget } from '../scalable-target/index.js';
-import { dialect } from './dialect.js';
+import { wrappedDialect } from '../wrapped-dialect.js';
 import { windowRules } from './window.js';
 
 /** A scheduled action of Application Auto Scaling. */
@@ -20,14 +20,22 @@ export const targetAction: KindSpec<'target-action'> = {
   volatile: [],
   arnIn: ['arn'],
 
-  dialect,
-  parentKind: 'scalable-target',
-  parent: ({ namespace, resourceId, dimension }) => ({
-    kind: 'scalable-target',
-    identity: { namespace, resourceId, dimension },
+  dialect: wrappedDialect({
+    service: 'Application Auto Scaling',
+    noun: 'target action',
+    maxLength: 1600,
+    otherLengths: 'taken',
   }),
-  on: ({ kind, identity }, name) =>
-    kind === 'scalable-target' ? { kind: 'target-action', identity: { name, ...identity } } : null,
+  parent: {
+    kind: 'scalable-target',
+    of: ({ namespace, resourceId, dimension }) => ({
+      kind: 'scalable-target',
+      identity: { namespace, resourceId, dimension },
+    }),
+    on: ({ kind, identity }, name) =>
+      kind === 'scalable-target' ? { kind: 'target-action', identity: { name, ...identity } } : null,
+  },
+  whyFixed: () => 'It has no desired capacity. Select only the kind of action that has one.',
   window: windowRules,
   utc: 'UTC',
   keepsOmitted: false,

@@ -5,6 +5,10 @@ import type { WindowRules } from '../kind.js';
 export const windowRules: WindowRules = {
   erasedByPut: ['startTime', 'endTime'],
   guards: [],
+  mayRunAtStart: true,
+  refusesPassedStart: false,
+  restartsRate: false,
+  freesOneOffs: false,
   runAtStart: () => null,
   defaultStart: () => null,
   // AWS does not say whether a start is itself a run. A start that is a minute early is right either way.

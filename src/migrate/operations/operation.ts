@@ -1,7 +1,8 @@
 // What a migration's steps ask of an action. Each file beside this one is one operation.
+import { liveSpec, actionSpec } from '../../kinds/index.js';
 import type { Operation, Pause } from '../../model/migration.js';
 import type { ActionKind } from '../../model/resource.js';
-import type { ActionValues, Instant } from '../../model/values.js';
+import type { ActionField, ActionValues, Instant } from '../../model/values.js';
 
 /** Why an action cannot be migrated as asked. */
 export class Unmet extends Error {}
@@ -50,9 +51,14 @@ export interface OperationSpec<Arguments> {
   /** The operation also applies to an action that has ended. */
   readonly takesEnded?: true;
   /** The fields that the operation speaks of. State, source and AWS must agree on them first. */
-  fields(given: Arguments, old: ActionValues, kind: ActionKind): readonly (keyof ActionValues)[];
+  fields(given: Arguments, old: ActionValues, kind: ActionKind): readonly ActionField[];
   /** The fields whose result owes nothing to their values in `old`, and so cannot show what those were. */
-  overwrites(given: Arguments, old: ActionValues): readonly (keyof ActionValues)[];
+  overwrites(given: Arguments, old: ActionValues): readonly ActionField[];
   /** Throws `Unmet` if it cannot be done. */
   apply(draft: Draft, given: Arguments, kind: ActionKind, now: Instant): Draft;
+}
+
+export function checkEditable(kind: ActionKind, fields: readonly ActionField[]): void {
+  const fixed = fields.find((field) => !liveSpec(kind).editable.includes(field));
+  if (fixed) throw new Unmet(actionSpec(kind).whyFixed(fixed));
 }

@@ -1,6 +1,5 @@
-import { liveSpec } from '../../kinds/index.js';
 import { fieldsIn, pick, type ActionValues } from '../../model/values.js';
-import { Unmet, type OperationSpec } from './operation.js';
+import { type OperationSpec } from './operation.js';
 
 export const set: OperationSpec<Partial<ActionValues>> = {
   takesEnded: true,
@@ -10,9 +9,7 @@ export const set: OperationSpec<Partial<ActionValues>> = {
     ...fieldsIn(values),
     ...(values.schedule === undefined ? [] : ['timeZone' as const]),
   ],
-  apply(draft, given, kind) {
-    if ((given.desiredCapacity ?? null) !== null && !liveSpec(kind).editable.includes('desiredCapacity'))
-      throw new Unmet('It has no desired capacity. Select only the kind of action that has one.');
+  apply(draft, given) {
     const values = {
       ...draft.values,
       ...pick(given, fieldsIn(given)),

@@ -5,16 +5,16 @@ import type { ActionValues, Instant } from '../../model/values.js';
 import { parseExpression } from '../../schedule/expression.js';
 import { nextOccurrence, whyNotEvaluated } from '../../schedule/occurrences.js';
 import { minutesOf, shiftCron } from '../../schedule/shift.js';
-import { isRetimed } from '../../schedule/start.js';
-import { Unmet, type OperationSpec } from './operation.js';
+import { isRate, isRetimed, sendable } from '../../schedule/start.js';
+import { checkEditable, Unmet, type OperationSpec } from './operation.js';
 
 function later(at: Instant, minutes: number): Instant {
   return toInstant(toMillis(at) + minutes * MINUTE);
 }
 
 /** A `rate()` counts from its start, and an action with no expression runs at its start. */
-function isTimedByStart(kind: ActionKind, { schedule }: ActionValues): boolean {
-  return schedule === null || parseExpression(kind, schedule).type === 'rate';
+function isTimedByStart(kind: ActionKind, values: ActionValues): boolean {
+  return values.schedule === null || isRate(kind, values);
 }
 
 function shiftedExpression(kind: ActionKind, values: ActionValues, minutes: number, now: Instant): string {
@@ -57,11 +57,12 @@ export const shift: OperationSpec<string> = {
   apply(draft, typed, kind, now) {
     const [{ values }, minutes] = [draft, minutesOf(typed)];
     if (isTimedByStart(kind, values)) {
+      checkEditable(kind, ['startTime']);
       if (values.startTime === null)
         throw new Unmet('Its runs count from a start that it does not state. Give it one with "set".');
       return {
         ...draft,
-        values: { ...values, startTime: later(values.startTime, minutes) },
+        values: sendable(kind, { ...values, startTime: later(values.startTime, minutes) }, now),
         namesStart: true,
       };
     }

@@ -7,14 +7,17 @@ import { isOccurrence, nextOccurrence, whyNotEvaluated } from '../../schedule/oc
 import { firstPartedRun } from '../../schedule/parting.js';
 import { shiftCron } from '../../schedule/shift.js';
 import { isRetimed } from '../../schedule/start.js';
-import { offsetMinutes, sameZone } from '../../schedule/zone.js';
-import { Unmet, type Draft, type OperationSpec } from './operation.js';
+import { offsetMinutes, sameZone, timesAt } from '../../schedule/zone.js';
+import { checkEditable, Unmet, type Draft, type OperationSpec } from './operation.js';
 
 function keepingInstant(kind: ActionKind, values: ActionValues, timeZone: string): ActionValues {
   const at = nextOccurrence(kind, values, toInstant(0));
   const local = at && toInstant(toMillis(at) + offsetMinutes(timeZone, at) * MINUTE).slice(0, -1);
   const moved = { ...values, timeZone, schedule: `at(${String(local)})` };
-  if (at && isOccurrence(kind, values, at) && isOccurrence(kind, moved, at)) return moved;
+  // Which pass of a repeated hour runs is not known for any service.
+  const isOnce = (zone: string | null): boolean =>
+    at !== null && timesAt(toMillis(at) + offsetMinutes(zone, at) * MINUTE, zone ?? 'UTC').length === 1;
+  if (at && isOccurrence(kind, values, at) && isOnce(values.timeZone) && isOnce(timeZone)) return moved;
   throw new Unmet(`${String(values.schedule)} falls in an hour that a change of the clock skips or repeats.`);
 }
 
@@ -26,6 +29,7 @@ function inZone(
   notes: Draft['notes'][number][],
 ): ActionValues {
   if (sameZone(values.timeZone, to)) return values;
+  checkEditable(kind, ['timeZone']);
   const expression = values.schedule === null ? null : parseExpression(kind, values.schedule);
   // A zone applies to neither a rate nor a start.
   if (keep === 'clock' || !expression || expression.type === 'rate') return { ...values, timeZone: to };

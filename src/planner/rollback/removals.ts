@@ -1,7 +1,7 @@
 // The steps that bring back what a run removed from AWS and from a state.
 import { readExcerpts } from '../../journal/excerpts.js';
 import type { Progress } from '../../journal/history.js';
-import { isAction } from '../../kinds/index.js';
+import { isAction, standsAlone } from '../../kinds/index.js';
 import { refKey } from '../../kinds/keys.js';
 import { liveIn, type Sightings } from '../../look/aws.js';
 import type { LookContext } from '../../look/context.js';
@@ -31,7 +31,7 @@ export function reverseDeletion(
   guards: readonly Guard[],
   { progress, sightings, state, now }: Scene,
 ): { step?: CreateActionStep; note?: string } {
-  const { address, ref, before, priorFaults } = step;
+  const { address, ref, before, priorFaults, beside, backup } = step;
   const live = liveIn(sightings, ref);
   if (live) {
     // The deletion may never have landed, an earlier rollback may have undone it, or an apply of the old source has.
@@ -39,7 +39,7 @@ export function reverseDeletion(
     if (mayBeSame && !differenceFrom(step, live, now)) return {};
     throw reappeared(address, NOT_OVERWRITTEN);
   }
-  if (sightings.get(refKey(ref))?.parent.status === 'missing')
+  if (!standsAlone(ref.kind) && sightings.get(refKey(ref))?.parent.status === 'missing')
     return { note: `${address} was not created again in AWS, since what it resized is gone.` };
   const values = recreation(ref.kind, before, now);
   if (!values) return { note: `${address} has no run left, so AWS does not let it be created again.` };
@@ -54,6 +54,8 @@ export function reverseDeletion(
       ref,
       values,
       priorFaults,
+      beside,
+      backup,
     },
     note: `${address} is created again. Any runs that it has missed are not made up.`,
   };

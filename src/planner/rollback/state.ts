@@ -51,7 +51,8 @@ function merged(attempts: readonly [AnyAwsStep, ...AnyAwsStep[]]): AnyAwsStep {
     ({ field }) => field,
   );
   const changes = Array.from(byField.values(), (all) => ({ ...all[0], to: (all.at(-1) ?? all[0]).to }));
-  return { ...attempts[0], changes };
+  // A deletion that was tried again has the backup of what it found then.
+  return changes.length === 0 ? (attempts.at(-1) ?? attempts[0]) : { ...attempts[0], changes };
 }
 
 /** The last write is undone first, since each may have taken the start that the one before it had left. */

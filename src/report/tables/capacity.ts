@@ -1,4 +1,5 @@
 import type { Capacity, CapacityResult, Reading, SizeChange } from '../../forecast/capacity.js';
+import { RESIZED } from '../../kinds/resized.js';
 import { count } from '../../model/text.js';
 import { SIZE_FIELDS, type SizeField } from '../../model/values.js';
 import { dateTimeText, dayText, isoText, zonedText } from '../timeline/clock.js';
@@ -29,7 +30,12 @@ const NAME_COLUMNS: Column<Capacity>[] = [
 ];
 const NOTE_COLUMN: Column<Capacity> = {
   title: 'Note',
-  cell: ({ suspended }) => (suspended ? 'scheduled scaling is suspended' : null),
+  cell: ({ kind, suspended }) =>
+    suspended
+      ? 'scheduled scaling is suspended'
+      : RESIZED[kind].sizing === 'switch'
+        ? `${RESIZED[kind].noun}: 0 is stopped, 1 is running`
+        : null,
 };
 
 function sizeColumns<Row>(cell: (row: Row, field: SizeField) => string | null): Column<Row>[] {
@@ -71,8 +77,11 @@ function remarksOn(result: CapacityResult): string[] {
   const readings = result.capacity.flatMap((row) => readingsOf(row, result));
   const uncompared = result.capacity.filter(({ compared }) => !compared).length;
   return [
-    readings.some(({ desiredCapacity }) => desiredCapacity !== null) &&
-      'Desired is the last capacity that a schedule set. Scaling policies can move it between the bounds.',
+    result.capacity.some(
+      (row) =>
+        RESIZED[row.kind].sizing === 'bounds' &&
+        readingsOf(row, result).some(({ desiredCapacity }) => desiredCapacity !== null),
+    ) && 'Desired is the last capacity that a schedule set. Scaling policies can move it between the bounds.',
     readings.some(({ uncertain }) => uncertain.length > 0) &&
       'A size with ? rests on what AWS does not document: a clock change, two runs in one minute, or a start that may be a run.',
     readings.some(({ unknown }) => unknown.length > 0) &&
@@ -84,7 +93,9 @@ function remarksOn(result: CapacityResult): string[] {
 
 export function capacitySheet(result: CapacityResult): Sheet {
   const { capacity, at, until, zone } = result;
-  if (capacity.length === 0) return { tables: [], remarks: [] };
+  const whenEmpty =
+    result.coverage.actions > 0 ? 'No schedule is known to start, stop or resize anything' : undefined;
+  if (capacity.length === 0) return { tables: [], remarks: [], whenEmpty };
   const tables =
     until === null
       ? [

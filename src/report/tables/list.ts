@@ -1,7 +1,9 @@
 import type { ListedAction, ListResult } from '../../forecast/list.js';
-import { actionSpec } from '../../kinds/index.js';
+import { RESIZED } from '../../kinds/resized.js';
+import { groupBy } from '../../model/collections.js';
 import { count } from '../../model/text.js';
 import { ACTION_FIELDS, type Instant } from '../../model/values.js';
+import { firstFew } from '../caveats.js';
 import { dateTimeText, dayText, isoText } from '../timeline/clock.js';
 import { sizesText, targetTitle } from '../timeline/wording.js';
 import { csv, table, type Sheet } from './sheet.js';
@@ -30,18 +32,29 @@ const CSV_COLUMNS = [
   'unknown',
   'notEvaluated',
   'pausedUntil',
+  'targetKind',
+  'disabled',
 ] as const;
 
 export function listSheet({ actions, zone, now }: ListResult): Sheet {
   if (actions.length === 0) return { tables: [], remarks: [] };
-  const nextRunText = ({ nextRun, notEvaluated }: ListedAction): string => {
-    if (nextRun === null) return notEvaluated === null ? 'none' : 'unknown';
+  const nextRunText = ({ nextRun, notEvaluated, disabled }: ListedAction): string => {
+    if (nextRun === null) return notEvaluated === null || disabled ? 'none' : 'unknown';
     return `${dayText(nextRun, zone).slice(0, 3)} ${dateTimeText(nextRun, zone)}`;
   };
-  const note = ({ status, suspended, startTime, endTime, nextRun, pausedUntil }: ListedAction): string =>
+  const note = ({
+    status,
+    suspended,
+    disabled,
+    startTime,
+    endTime,
+    nextRun,
+    pausedUntil,
+  }: ListedAction): string =>
     [
       STATUS_NOTES[status],
       suspended && 'suspended',
+      disabled && 'disabled',
       pausedUntil !== null && `paused until ${dateTimeText(pausedUntil, zone)}`,
       pausedUntil === null &&
         startTime !== null &&
@@ -74,23 +87,35 @@ export function listSheet({ actions, zone, now }: ListResult): Sheet {
         { title: 'Action', cell: ({ name }) => name ?? '(computed)', isLiteral: true },
         { title: 'Schedule', cell: schedule, isLiteral: true },
         { title: 'Zone', cell: (row) => row.timeZone ?? (row.notEvaluated ? null : 'UTC'), isLiteral: true },
-        { title: 'Sets', cell: sizesText },
+        { title: 'Sets', cell: deedText },
         { title: 'Next run', cell: nextRunText },
         { title: 'Managed by', cell: managerText(actions), isLiteral: true },
         { title: 'Note', cell: note },
       ]),
     ],
     remarks: [
-      ...actions.flatMap(({ name, address, notEvaluated }) =>
-        notEvaluated === null ? [] : [`The runs of ${address ?? name ?? ''} are not known. ${notEvaluated}`],
+      ...Array.from(
+        groupBy(
+          actions.filter(({ notEvaluated }) => notEvaluated),
+          ({ notEvaluated }) => notEvaluated,
+        ),
+        ([reason, own]) =>
+          `The runs of ${firstFew(own.map(({ name, address }) => address ?? name ?? ''))} are not known. ${String(reason)}`,
       ),
       totals.join(' '),
     ],
   };
 }
 
-function targetText({ kind, target, targetKnownBy }: ListedAction): string {
-  return targetTitle({ kind: actionSpec(kind).parentKind, name: target, knownBy: targetKnownBy });
+function targetText({ kind, targetKind, target, targetKnownBy }: ListedAction): string {
+  return targetKind === 'job'
+    ? `(${kind})`
+    : targetTitle({ kind: targetKind, name: target, knownBy: targetKnownBy });
+}
+
+function deedText(action: ListedAction): string {
+  if (RESIZED[action.targetKind].sizing !== 'switch') return sizesText(action);
+  return action.desiredCapacity === 0 ? 'stopped' : 'running';
 }
 
 function managerText(actions: readonly ListedAction[]): (action: ListedAction) => string {

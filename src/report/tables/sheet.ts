@@ -29,6 +29,8 @@ export type CsvCell = string | number | boolean | null;
 export interface Sheet {
   /** None where no action was found. */
   readonly tables: readonly Table[];
+  /** What to say where there is no table, if not that no action was found. */
+  readonly whenEmpty?: string;
   /** Sentences that follow the tables. */
   readonly remarks: readonly string[];
 }
@@ -48,8 +50,8 @@ function across(columns: readonly (readonly string[])[], join: (cells: string[])
   return (columns[0] ?? []).map((_, line) => join(columns.map((cells) => cells[line] ?? '')));
 }
 
-function closing({ tables, remarks }: Sheet, result: ScanResult): string[] {
-  if (tables.length === 0) return [noActionsText(result)];
+function closing({ tables, remarks, whenEmpty }: Sheet, result: ScanResult): string[] {
+  if (tables.length === 0) return [noActionsText(result, whenEmpty)];
   const unchecked = uncheckedText(result.states);
   return unchecked === null ? [...remarks] : [...remarks, `${unchecked}.`];
 }

@@ -1,5 +1,6 @@
 import type { Parent } from '../../forecast/forecast.js';
-import { parentSpec } from '../../kinds/index.js';
+import { standsAlone } from '../../kinds/index.js';
+import { RESIZED } from '../../kinds/resized.js';
 import { groupBy } from '../../model/collections.js';
 import { MINUTE, toInstant, toMillis } from '../../model/instant.js';
 import { count } from '../../model/text.js';
@@ -35,13 +36,16 @@ export interface Note {
 }
 
 export function targetTitle({ kind, name, knownBy }: Pick<Parent, 'kind' | 'name' | 'knownBy'>): string {
-  const { noun } = parentSpec(kind);
+  const { noun, title } = RESIZED[kind];
+  if (kind === 'job') return title;
   if (name !== null || !knownBy) return name ?? `A ${noun} with a computed name`;
   return `${knownBy.kind === kind ? '' : `The ${noun} of `}${knownBy.address} in ${knownBy.source}`;
 }
 
 export function targetFacts({ kind, dimension, account, region }: Parent): string[] {
-  return [dimension ?? parentSpec(kind).title, account, region].filter((fact) => fact !== null);
+  return [kind === 'job' ? null : (dimension ?? RESIZED[kind].title), account, region].filter(
+    (fact) => fact !== null,
+  );
 }
 
 export function originText({ source, address }: ActionTimeline): string {
@@ -148,7 +152,7 @@ function markText(action: ActionTimeline, mark: Mark, runs: string): string {
     case 'will-fail':
       return `${runs} will fail. ${action.failure?.message ?? ''}`;
     case 'suspended':
-      return `${runs} will be skipped: scheduled scaling is suspended.`;
+      return `${runs} will be skipped: ${standsAlone(action.kind) ? 'it is disabled' : 'scheduled scaling is suspended'}.`;
     case 'other-sizes':
       return `${runs} will set other sizes than intended.`;
     case 'missed':

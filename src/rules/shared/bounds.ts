@@ -43,10 +43,10 @@ function knownBounds(family: Family): Bound[] {
 function settersOf(action: Action, bound: Bound, { fleet, now }: Context): ScheduledAction[] {
   // The live bounds already show what a finished action has left.
   const counts = (other: ScheduledAction): boolean =>
-    action.parent.status !== 'found' || mayRunAgain(action.kind, other, now);
+    action.parent.status !== 'found' || mayRunAgain(other.kind, other, now);
   const { actions } = fleet.forecastOf(action).applied.setup;
   return actions.filter(
-    (other) => other[bound] !== null && other.name !== memberName(action) && counts(other),
+    (other) => other[bound] !== null && !other.disabled && other.name !== memberName(action) && counts(other),
   );
 }
 
@@ -71,7 +71,7 @@ function findInForce(
   if (setters.length === 0) {
     const standing = standingValues(action, bound, context);
     const [value] = standing;
-    const origin = `the ${parentWord(action.kind)}'s own ${word}`;
+    const origin = `the ${parentWord(action)}'s own ${word}`;
     return value !== undefined && standing.every(isBad) ? { value, origin } : null;
   }
 

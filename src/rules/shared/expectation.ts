@@ -9,10 +9,14 @@ export function describeDemand({ expectation: { during, zone = 'UTC' }, field, l
 }
 
 /** Such as `group "web"`. */
-export function describeParent({ parent: { name }, family: { kind, resource, actions } }: Forecast): string {
+export function describeParent(forecast: Forecast): string {
+  const {
+    parent: { name },
+    family: { resource, actions },
+  } = forecast;
   const known =
     name === null ? (resource?.address ?? `of ${String(actions[0]?.address)}`) : JSON.stringify(name);
-  return `${parentWord(kind)} ${known}`;
+  return `${parentWord(forecast)} ${known}`;
 }
 
 /** A clause that follows "the". */

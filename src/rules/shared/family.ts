@@ -1,5 +1,5 @@
 // For rules that judge all the actions on a group or target together.
-import type { Forecast, Member } from '../../forecast/forecast.js';
+import { isJob, type Forecast, type Member } from '../../forecast/forecast.js';
 import { isAction } from '../../kinds/index.js';
 import { cached } from '../../model/collections.js';
 import type { ActionKind, ParentKind } from '../../model/resource.js';
@@ -9,7 +9,13 @@ import type { Context, Verdict } from '../rule.js';
 
 type FamilyKind = ActionKind | ParentKind;
 
-export const FAMILY_KINDS = ['group-schedule', 'target-action', 'group', 'scalable-target'] as const;
+export const FAMILY_KINDS = [
+  'group-schedule',
+  'target-action',
+  'scheduler-schedule',
+  'group',
+  'scalable-target',
+] as const;
 
 export interface FamilyVerdict extends Verdict {
   /** The action to report it on. For `null` or an unmanaged one, that is the group or target, else another action. */
@@ -53,7 +59,7 @@ export function judgeFamily(
   return (subject, context) => {
     const { fleet } = context;
     const forecast = isAction(subject) ? fleet.forecastOf(subject) : fleet.forecastOn(subject);
-    if (!forecast) return null;
+    if (!forecast || isJob(forecast)) return null;
     const verdicts = cached(judged, forecast, () =>
       judge(forecast, context).flatMap((verdict) => place(forecast, verdict)),
     );

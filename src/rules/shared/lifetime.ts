@@ -1,13 +1,15 @@
 import { nextRun, runsOf, spanOfDays } from '../../forecast/runs.js';
 import { HORIZON_DAYS } from '../../forecast/simulation.js';
-import { creationTiming, effectiveTiming, type Timing } from '../../kinds/effective.js';
+import { creationTiming, effective, effectiveTiming } from '../../kinds/effective.js';
+import { windowOf } from '../../kinds/index.js';
 import { memo } from '../../model/collections.js';
-import { DAY, toInstant, toMillis } from '../../model/instant.js';
+import { DAY, HOUR, toInstant, toMillis } from '../../model/instant.js';
 import type { ActionKind } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
-import type { Instant } from '../../model/values.js';
+import type { Instant, Timing } from '../../model/values.js';
 import { parseExpression } from '../../schedule/expression.js';
 import { nextOccurrence, whyNotEvaluated } from '../../schedule/occurrences.js';
+import { findZone, timesAt } from '../../schedule/zone.js';
 
 interface Expiry {
   readonly field: 'startTime' | 'endTime';
@@ -35,6 +37,16 @@ export function expiry(schedule: Subject<'group-schedule'>, now: Instant): Expir
   return expiryOf(awaitsUpdate(schedule, now) ? effectiveTiming(schedule) : creationTiming(schedule), now);
 }
 
+/** Whether a schedule has had its last run, after which AWS deletes it. */
+export function hasDeletedItself({ kind, stored, live }: Subject<ActionKind>, now: Instant): boolean {
+  return (
+    stored?.deletesItself === true &&
+    !stored.disabled &&
+    live.status !== 'found' &&
+    !mayRunAgain(kind, stored, now)
+  );
+}
+
 /** Whether AWS lacks the action. With no live value, the clock says. */
 export function isGone(action: Subject<ActionKind>, now: Instant): boolean {
   if (action.live.status !== 'unknown') return action.live.status === 'missing';
@@ -43,9 +55,10 @@ export function isGone(action: Subject<ActionKind>, now: Instant): boolean {
 
 /** Whether a run may still come. An expression that cannot be evaluated may always run. */
 export function mayRunAgain(kind: ActionKind, timing: Timing, now: Instant): boolean {
-  if (timing.endTime !== null && timing.endTime <= now) return false;
+  const isFree = windowOf(kind).freesOneOffs && timing.schedule?.startsWith('at(');
+  if (!isFree && timing.endTime !== null && timing.endTime <= now) return false;
   if (timing.schedule === null) return timing.startTime === null || timing.startTime > now;
-  // Only a target action's expression can name a year, and so run out.
+  // A group schedule's expression names no year, and so cannot run out.
   if (kind === 'group-schedule' || parseExpression(kind, timing.schedule).type === 'rate') return true;
   return nextOccurrence(kind, timing, now) !== null || whyNotEvaluated(kind, timing) !== null;
 }
@@ -113,4 +126,24 @@ function lastRunUpTo(kind: ActionKind, timing: Timing, until: Instant): Instant 
     if (last) return last.at;
   }
   return null;
+}
+
+/** No zone's clock is further behind UTC. */
+const FURTHEST_WEST = 12 * HOUR;
+
+/** The latest moment that a local time can stand for. */
+function latestTime(local: string, zone: string | null | undefined): number {
+  const digits = toMillis(`${local}Z`);
+  const times = zone !== undefined && findZone(zone) ? timesAt(digits, zone ?? 'UTC') : [];
+  return times.length > 0 ? Math.max(...times) : digits + FURTHEST_WEST;
+}
+
+/** The `at()` that the next apply sends, if its time has surely passed. */
+export function passedOneOff(action: Subject<ActionKind>, now: Instant): string | undefined {
+  const schedule = effective(action, 'schedule', null);
+  const expression = schedule ? parseExpression(action.kind, schedule) : null;
+  if (!schedule || expression?.type !== 'at') return undefined;
+  return latestTime(expression.local, effective(action, 'timeZone', null)) <= toMillis(now)
+    ? schedule
+    : undefined;
 }

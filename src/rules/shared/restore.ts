@@ -42,7 +42,7 @@ function doubt(action: Action, { field, intent, live }: Loss, now: Instant): str
     sameValue(field, declaredValue(action.declared, field), live[field])
   )
     return 'AWS already has what the configuration declares, so this state may be out of date.';
-  if (action.kind === 'target-action') return weakness(intent);
+  if (action.kind !== 'group-schedule') return weakness(intent);
   if (isPinned(action, now) && declaredStart(action) === live.startTime)
     return 'Writing the action moves its live start off the passed one in the configuration, so the next apply fails until that is removed.';
   if (field === 'endTime' && intent.origin === 'state' && action.declared.endTime === undefined)

@@ -1,5 +1,7 @@
-import { declaredStart } from '../../kinds/effective.js';
+import { declaredStart, isIgnored } from '../../kinds/effective.js';
 import type { Repair } from '../../model/finding.js';
+import { MINUTE, toMillis } from '../../model/instant.js';
+import { declaredValue } from '../../model/resource.js';
 import type { Subject } from '../../model/subject.js';
 import type { Instant } from '../../model/values.js';
 
@@ -27,4 +29,31 @@ export function dropLiveStart(start: Instant, optIn: string | undefined): Repair
     changes: [{ field: 'startTime', from: start, to: null }],
     optIn,
   };
+}
+
+/** EventBridge Scheduler accepts a start date this far back. */
+const SCHEDULER_GRACE = 5 * MINUTE;
+export const SCHEDULER_REFUSAL = 'The StartDate you specify cannot be earlier than 5 minutes ago';
+
+export function isRefusedByScheduler(
+  start: Instant | null | undefined,
+  expression: string,
+  now: Instant,
+): start is Instant {
+  // A one-time schedule ignores its start date.
+  return (
+    typeof start === 'string' &&
+    !expression.startsWith('at(') &&
+    toMillis(now) - toMillis(start) > SCHEDULER_GRACE
+  );
+}
+
+/** Whether an update sends a stored start that the source does not give, as after a pause. */
+export function isStartLeftBehind(schedule: Subject<'scheduler-schedule'>): boolean {
+  const { declared, stored } = schedule;
+  return (
+    isIgnored(schedule, 'startTime') &&
+    declared.startTime !== undefined &&
+    declaredValue(declared, 'startTime') !== stored?.startTime
+  );
 }

@@ -135,7 +135,7 @@ export function resolveDeclared(
   const declared: Declarations = {};
   const ignored: Field[] = [];
   for (const [field, attribute] of fieldAttributes(change.after.kind)) {
-    if (isMarked(change.sensitive, attribute)) continue;
+    if (isMarked(change.sensitive, attribute) && !attribute.derivation) continue;
     const declaration = declare(change, block, attribute);
     if (declaration === undefined) continue;
     declared[field] = declaration;
@@ -159,11 +159,20 @@ export function isMarked(marks: unknown, attribute: Attribute): boolean {
   return mark === true;
 }
 
+/** Whether a block surely states none of these arguments. */
+export function isLeftOut(block: ConfiguredBlock, ...attributes: readonly Attribute[]): boolean {
+  return attributes.every(
+    ({ terraform }) => terraform.length === 1 && dig(block.expressions, ...terraform) === undefined,
+  );
+}
+
 function declare(change: PlannedValues, block: ConfiguredBlock, attribute: Attribute): Declaration {
   const isUnknown = isMarked(change.unknown, attribute);
   const raw = rawValue(change.after, attribute);
   const value = modelValue(change.after, attribute);
 
+  if (attribute.derivation)
+    return isLeftOut(block, ...attribute.derivation.sources) || raw === null ? 'omitted' : valued(value);
   // A plan leaves `dynamic` blocks out of its expressions, so only the values show that one is absent.
   if (attribute.type === 'has-blocks') return isUnknown ? undefined : value ? { value } : 'omitted';
   const expressions = attribute.terraform

@@ -191,6 +191,7 @@ function draft({ type, address, planned, step }: PreviewedResource, provider: un
     ...type,
     notation: 'pulumi',
     data: withoutUnknowns(data),
+    isUnknown: (attribute) => rawValue({ ...type, notation: 'pulumi', data }, attribute) === PULUMI_UNKNOWN,
   });
   const [before, inputs] = [oldOutputs(step), dig(step, 'newState', 'inputs')];
   if (!isObject(inputs) || (planned === 'update' && !before))
@@ -215,7 +216,8 @@ function draft({ type, address, planned, step }: PreviewedResource, provider: un
   );
   const secret = secretFields(sent);
   const computed = fieldAttributes(type.kind).flatMap(([field, attribute]) =>
-    rawValue({ ...sent, data: inputs }, attribute) === PULUMI_UNKNOWN && !program.ignored?.includes(field)
+    rawValue({ ...type, notation: 'pulumi', data: inputs }, attribute) === PULUMI_UNKNOWN &&
+    !program.ignored?.includes(field)
       ? field
       : [],
   );

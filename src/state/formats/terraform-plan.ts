@@ -1,16 +1,18 @@
-import { actionSpec, isActionKind, SPECS } from '../../kinds/index.js';
+import { isActionKind } from '../../kinds/index.js';
+import type { Attribute } from '../../kinds/kind.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Resource } from '../../model/resource.js';
 import {
   fieldAttributes,
   identityAttributes,
   parentAttributes,
+  parentTypeOf,
   TERRAFORM_TYPES,
   type ResourceType,
 } from '../attributes.js';
 import type { JsonNode } from '../json/node.js';
 import { dig, isObject, stringsOf, textOf } from '../json/values.js';
-import type { Attributes } from '../notations.js';
+import { modelValue, type Attributes } from '../notations.js';
 import {
   attempt,
   readIdentity,
@@ -24,6 +26,7 @@ import {
 import { inModule, instanceSuffix, withoutKeys } from './address.js';
 import {
   blockFinder,
+  isLeftOut,
   isMarked,
   referencesOf,
   resolveDeclared,
@@ -66,7 +69,7 @@ export function readTerraformPlan(root: JsonNode): StateContent {
     readOnly: SHOW_IS_READ_ONLY,
     variables,
     displaced: all.flatMap((instance) =>
-      displaced(instance, configuration !== undefined && !findBlock(instance.address)),
+      displaced(instance, findBlock(instance.address), configuration !== undefined),
     ),
     instances: planned.map((instance) => ({
       address: instance.address,
@@ -91,13 +94,26 @@ function* plannedInstances(root: JsonNode): Generator<PlannedInstance> {
   }
 }
 
-function isNamed({ type, entry }: Pick<PlannedInstance, 'type' | 'entry'>): boolean {
+function isNamed(
+  { type, entry }: Pick<PlannedInstance, 'type' | 'entry'>,
+  block: ConfiguredBlock | undefined,
+): boolean {
   const unknown = dig(entry, 'change', 'after_unknown');
-  return !identityAttributes(type).some(([, attribute]) => isMarked(unknown, attribute));
+  // The provider leaves a name that has a default unknown until the apply.
+  const isDefault = (attribute: Attribute): boolean =>
+    attribute.type === 'or-default' && block !== undefined && isLeftOut(block, attribute);
+  return identityAttributes(type).every(
+    ([, attribute]) => !isMarked(unknown, attribute) || isDefault(attribute),
+  );
 }
 
 /** The instance as it is now, if the plan updates, replaces or destroys it. */
-function displaced({ type, address, actions, entry }: PlannedInstance, isRemoved: boolean): Resource[] {
+function displaced(
+  { type, address, actions, entry }: PlannedInstance,
+  block: ConfiguredBlock | undefined,
+  hasConfiguration: boolean,
+): Resource[] {
+  const isRemoved = hasConfiguration && !block;
   const data = dig(entry, 'change', 'before');
   const isDeleted = actions.includes('delete');
   if (!(isDeleted || actions.includes('update')) || !isObject(data)) return [];
@@ -105,7 +121,7 @@ function displaced({ type, address, actions, entry }: PlannedInstance, isRemoved
   if (!('kind' in outcome)) return [];
   // A successor whose name is computed is on a new group or target, out of the destroy's reach.
   const createsFirst =
-    Boolean(dig(entry, 'deposed')) || (actions[0] === 'create' && isNamed({ type, entry }));
+    Boolean(dig(entry, 'deposed')) || (actions[0] === 'create' && isNamed({ type, entry }, block));
   return [
     isDeleted
       ? { ...outcome, isDeleted, ...(createsFirst && { createsFirst }), ...(isRemoved && { isRemoved }) }
@@ -125,13 +141,19 @@ function draft(
 
   const change: PlannedValues = {
     before: planned === 'create' ? null : attributes(before),
-    after: attributes(after),
+    after: { ...attributes(after), isUnknown: (attribute) => isMarked(part('after_unknown'), attribute) },
     unknown: part('after_unknown'),
     sensitive: part('after_sensitive'),
   };
   const { declared, ignored } = block ? resolveDeclared(change, block) : { declared: {}, ignored: [] };
   const computed = fieldAttributes(type.kind).flatMap(([field, attribute]) =>
-    isMarked(change.unknown, attribute) ? field : [],
+    (
+      attribute.derivation
+        ? modelValue(change.after, attribute) === undefined
+        : isMarked(change.unknown, attribute)
+    )
+      ? field
+      : [],
   );
   // A replacement keeps its account, though its new ARN is unknown.
   const placed = {
@@ -142,7 +164,7 @@ function draft(
   const parentAddress = block && referredParent(type, entry, block, addresses);
   const [, providerVersion] =
     /^=?\s*(\d+\.\d+\.\d+)$/.exec(textOf(dig(block?.provider, 'version_constraint')) ?? '') ?? [];
-  const identity = isNamed({ type, entry })
+  const identity = isNamed({ type, entry }, block)
     ? readIdentity(change.after)
     : change.before && readIdentity(change.before);
   return {
@@ -169,8 +191,8 @@ function referredParent(
   block: ConfiguredBlock,
   addresses: ReadonlySet<string>,
 ): string | undefined {
-  if (!isActionKind(type.kind)) return undefined;
-  const parentType = SPECS[actionSpec(type.kind).parentKind].terraform;
+  const parentType = parentTypeOf(type.kind);
+  if (parentType === undefined) return undefined;
   const references = parentAttributes(type).flatMap(({ terraform }) =>
     referencesOf(dig(block.expressions, ...terraform)),
   );

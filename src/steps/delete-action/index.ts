@@ -14,13 +14,24 @@ interface Parts {
   readonly shared: SchemaParts['common'] & {
     readonly ref: ZodType<PutActionStep['ref']>;
     readonly priorFaults: ZodOptional<ZodType<string[]>>;
+    readonly beside: SchemaParts['beside'];
+    readonly backup: ZodOptional<SchemaParts['backup']>;
   };
   readonly values: ZodType<ActionValues>;
 }
 
-function partsOf({ z, common, writeOf }: SchemaParts): Parts {
+function partsOf({ z, common, writeOf, beside, backup }: SchemaParts): Parts {
   const { ref, before } = writeOf<PutActionStep>('put-action');
-  return { shared: { ...common, ref, priorFaults: z.array(z.string()).optional() }, values: before };
+  return {
+    shared: {
+      ...common,
+      ref,
+      priorFaults: z.array(z.string()).optional(),
+      beside,
+      backup: backup.optional(),
+    },
+    values: before,
+  };
 }
 
 export const deleteAction: StepSpec<DeleteActionStep> = {

@@ -2,14 +2,15 @@
 import { windowOf } from '../../kinds/index.js';
 import type { ActionKind } from '../../model/resource.js';
 import type { ActionValues, Instant } from '../../model/values.js';
-import { parseExpression } from '../../schedule/expression.js';
-import { afterPut, landed } from '../../schedule/start.js';
+import { afterPut, isRate, landed, sendable } from '../../schedule/start.js';
 
 /** What creates the action again at `now`. `null` where it is over, and AWS takes no such action. */
 export function recreation(kind: ActionKind, deleted: ActionValues, now: Instant): ActionValues | null {
-  const [window, sent] = [windowOf(kind), afterPut(kind, deleted, [], now)];
+  const [window, sent] = [windowOf(kind), sendable(kind, afterPut(kind, deleted, [], now), now)];
   const run = window.runAtStart(landed(kind, sent, now));
-  const hasNoRun = run !== null && sent.endTime !== null && run >= sent.endTime;
+  const hasNoRun = window.refusesPassedStart
+    ? sent.endTime !== null && sent.endTime <= now
+    : run !== null && sent.endTime !== null && run >= sent.endTime;
   return hasNoRun || window.whyRefused(sent, now) ? null : sent;
 }
 
@@ -20,7 +21,9 @@ export function whyIrreversible(kind: ActionKind, live: ActionValues, now: Insta
   const limit = schedule === null ? startTime : endTime;
   if (limit !== null && !recreation(kind, live, limit))
     return `AWS lets it be created again only while it has a run left, which is not after ${limit}.`;
-  if (schedule !== null && startTime === null && parseExpression(kind, schedule).type === 'rate')
+  if (sendable(kind, live, now).startTime !== startTime)
+    return 'AWS takes no start in the past, so the old one cannot be put back.';
+  if (startTime === null && isRate(kind, live))
     return 'A rate with no start may count afresh once the action is created again.';
   return undefined;
 }

@@ -6,6 +6,7 @@ import type { PutActionStep } from '../../model/plan.js';
 import { ACTION_FIELDS, type ActionValues, type FieldChange, type Instant } from '../../model/values.js';
 import { isOccurrence } from '../../schedule/occurrences.js';
 import { afterPut, isComputedStart } from '../../schedule/start.js';
+import { wouldDrop } from '../changed.js';
 import { awsDiff } from '../diff.js';
 import { AWS_WRITE, type AwsStepSpec } from '../step.js';
 import { reversePut } from './reverse.js';
@@ -28,7 +29,7 @@ function hasAdvanced(
 
 export const putAction: AwsStepSpec<PutActionStep> = {
   names: AWS_WRITE,
-  schema: ({ z, common, writeOf }) =>
+  schema: ({ z, common, writeOf, beside }) =>
     z.strictObject({
       type: z.literal('put-action'),
       ...common,
@@ -36,6 +37,7 @@ export const putAction: AwsStepSpec<PutActionStep> = {
       onlyWhenSafe: z.boolean().optional(),
       irreversible: z.string().optional(),
       priorFaults: z.array(z.string()).optional(),
+      beside,
       declaredAlready: z.array(z.enum(ACTION_FIELDS)).optional(),
       unedited: z.array(z.enum(ACTION_FIELDS)).optional(),
     }),
@@ -55,6 +57,12 @@ export const putAction: AwsStepSpec<PutActionStep> = {
 
   whyNot(step, now) {
     const { address, ref, before, guards } = step;
+    if (before.unknownMember)
+      return {
+        code: 'live-changed',
+        message: `${address} was left alone. ${wouldDrop(before.unknownMember)}`,
+        address,
+      };
     if (windowOf(ref.kind).isRunPending(before, now)) {
       const message = `${address} is due to run right now, and a write could skip that run. Try again in two minutes.`;
       return { code: 'live-changed', message, address };

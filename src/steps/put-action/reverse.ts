@@ -10,6 +10,7 @@ import {
   isRetimed,
   pausedUntil,
   restarted,
+  sendable,
 } from '../../schedule/start.js';
 import { changedSince, restored } from '../changed.js';
 import type { Undo } from '../step.js';
@@ -68,7 +69,8 @@ export function reversePut(step: PutActionStep, live: ActionValues, now: Instant
     ? { ...before, startTime: back.startTime }
     : afterPut(kind, live, [], now);
   const isOwnStart = back.startTime === before.startTime && !isRetimed(before, back);
-  const end = (isOwnStart ? back : restarted(kind, source, back, now)) ?? back;
+  const old = (isOwnStart ? back : restarted(kind, source, back, now)) ?? back;
+  const end = sendable(kind, old, now);
   const resumes =
     pausedUntil(kind, live, now) !== null &&
     pausedUntil(kind, end, now) === null &&
@@ -77,6 +79,11 @@ export function reversePut(step: PutActionStep, live: ActionValues, now: Instant
     changes: undone.length === 0 ? [] : changesTo(kind, live, end, now),
     notes: [
       ...start.notes,
+      ...(undone.length > 0 && end.startTime !== old.startTime
+        ? [
+            `${address} does not get back the start ${String(old.startTime)}, since AWS takes none in the past. No run changes by that. If the source declares it, take it out there.`,
+          ]
+        : []),
       ...(resumes ? [`${address} resumes at its next run. Any that it has skipped are not made up.`] : []),
     ],
   };

@@ -1,5 +1,6 @@
-import type { At, Cron, DayRule, Rate } from '../../model/expression.js';
-import { parseInstant } from '../../model/instant.js';
+// The expressions that several services share: `at(...)`, `rate(...)` and `cron(...)`.
+import type { At, Cron, DayRule, Rate, Unusable } from '../model/expression.js';
+import { parseInstant } from '../model/instant.js';
 import {
   cronFields,
   DATES,
@@ -14,8 +15,8 @@ import {
   undocumented,
   WEEKDAY_NAMES,
   type FieldSpec,
-} from '../cron-field.js';
-import type { Dialect, MixUp } from '../kind.js';
+} from './cron-field.js';
+import type { Dialect, MixUp } from './kind.js';
 
 const WEEKDAYS: FieldSpec = {
   label: 'weekday',
@@ -27,18 +28,44 @@ const WEEKDAYS: FieldSpec = {
 };
 const YEARS: FieldSpec = { label: 'year', min: 1970, max: 2199 };
 
-/** Application Auto Scaling's schedule: `at(...)`, `rate(...)` or `cron(...)`. */
-export const dialect: Dialect = { maxLength: 1600, sunday: 1, parse, findMixUp };
+/** How one service departs from the others. */
+interface Accent
+  extends Pick<Dialect, 'service' | 'maxLength'>, Partial<Pick<Dialect, 'settlesClockChanges'>> {
+  readonly noun: string;
+  /** What becomes of a cron with five or seven fields. */
+  readonly otherLengths: 'taken' | Unusable['type'];
+  readonly lacksOneOffs?: true;
+  /** The unit of a rate is singular for 1, and else plural. */
+  readonly heedsPlurals?: true;
+}
 
-function parse(text: string): Cron | Rate | At {
-  const [, form, body = ''] = /^(at|rate|cron)\(([^()]*)\)$/.exec(text) ?? [];
+export function wrappedDialect(accent: Accent): Dialect {
+  const { service, maxLength, settlesClockChanges = false } = accent;
+  return {
+    service,
+    maxLength,
+    settlesClockChanges,
+    sunday: 1,
+    parse: (text) => parse(text, accent),
+    findMixUp: (text) => findMixUp(text, service),
+  };
+}
+
+function parse(text: string, accent: Accent): Cron | Rate | At {
+  const forms = accent.lacksOneOffs ? ['rate', 'cron'] : ['at', 'rate', 'cron'];
+  const [, form = '', body = ''] = /^(\w+)\s*\(([^()]*)\)$/.exec(text) ?? [];
+  if (!forms.includes(form) || !text.startsWith(`${form}(`))
+    throw new Rejection(
+      forms.includes(form.toLowerCase()) ? 'unknown' : 'invalid',
+      `A ${accent.noun}'s schedule is spelled ${forms
+        .slice(0, -1)
+        .map((name) => `${name}(...)`)
+        .join(', ')} or cron(...).`,
+    );
   if (form === 'at') return parseAt(body.trim());
-  if (form === 'rate') return parseRate(body.trim());
-  if (form === 'cron') return parseCron(body.split(/\s+/).filter(Boolean));
-  throw new Rejection(
-    /^(?:at|rate|cron)\s*\([^()]*\)$/i.test(text) ? 'unknown' : 'invalid',
-    "A target action's schedule is spelled at(...), rate(...) or cron(...).",
-  );
+  return form === 'rate'
+    ? parseRate(body.trim(), accent)
+    : parseCron(body.split(/\s+/).filter(Boolean), accent);
 }
 
 function parseAt(local: string): At {
@@ -51,24 +78,24 @@ function parseAt(local: string): At {
   throw new Rejection(local.endsWith('T24:00:00') ? 'unknown' : 'invalid', reason);
 }
 
-function parseRate(body: string): Rate {
-  const [, digits, word] = /^(\d+)\s*(minute|hour|day)s?$/i.exec(body) ?? [];
+function parseRate(body: string, { heedsPlurals }: Accent): Rate {
+  const [, digits, word, plural] = /^(\d+)\s*(minute|hour|day)(s)?$/i.exec(body) ?? [];
   const amount = Number(digits);
   const unit = (['minute', 'hour', 'day'] as const).find((candidate) => candidate === word?.toLowerCase());
   if (unit === undefined || amount === 0) {
     throw new Rejection('invalid', 'rate() takes a whole number above 0, then minutes, hours or days.');
   }
+  if (heedsPlurals && Boolean(plural) === (amount === 1))
+    throw new Rejection('invalid', `Write "rate(${amount} ${unit}${plural ? '' : 's'})".`);
   if (amount > 2 ** 31) throw new Rejection('unknown', 'The rate is too long to evaluate.');
   return { type: 'rate', amount, unit };
 }
 
-function parseCron(fields: readonly string[]): Cron {
-  if (fields.length < 5 || fields.length > 7) {
-    throw new Rejection(
-      'invalid',
-      `cron() takes six fields (minute hour day month weekday year), not ${fields.length}.`,
-    );
-  }
+function parseCron(fields: readonly string[], { otherLengths }: Accent): Cron {
+  const { length } = fields;
+  const wrongLength = `cron() takes six fields (minute hour day month weekday year), not ${length}.`;
+  if (length < 5 || length > 7 || (length !== 6 && otherLengths === 'invalid'))
+    throw new Rejection('invalid', wrongLength);
   const [second = '', minute = '', hour = '', date = '', month = '', weekday = '', year = '*'] =
     fields.length === 7 ? fields : ['0', ...fields];
   // Six fields with seconds first and no year, as in Quartz, put a "?" in the month or the year.
@@ -84,6 +111,7 @@ function parseCron(fields: readonly string[]): Cron {
       'In cron(), exactly one of the day of the month and the weekday must be "?".',
     );
   }
+  if (length !== 6 && otherLengths === 'unknown') throw new Rejection('unknown', wrongLength);
   return {
     type: 'cron',
     seconds: parseField(second, SECONDS),
@@ -120,7 +148,7 @@ function parseWeekdays(text: string): DayRule {
   return { type: 'listed', dates: null, weekdays };
 }
 
-function findMixUp(text: string): MixUp | null {
+function findMixUp(text: string, service: string): MixUp | null {
   const fields = cronFields(text);
   if (!fields) return null;
   if (text.includes('?')) {
@@ -128,7 +156,7 @@ function findMixUp(text: string): MixUp | null {
     return /^cron\s*\(.*\)$/i.test(text) ? null : { diagnosis, spelling: `cron(${fields.join(' ')})` };
   }
   return {
-    diagnosis: 'This is the Unix cron dialect of EC2 Auto Scaling, not that of Application Auto Scaling.',
+    diagnosis: `This is the Unix cron dialect of EC2 Auto Scaling, not that of ${service}.`,
     spelling: fields.length < 7 ? translate(fields) : null,
   };
 }

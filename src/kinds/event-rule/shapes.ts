@@ -1,0 +1,28 @@
+import type { Rule } from '@aws-sdk/client-eventbridge';
+import type { ApiShape } from '../kind.js';
+import type { LiveMember } from '../live-data.js';
+
+/** The SDK and recordings of the AWS CLI share this shape. A rule with no schedule gives nothing. */
+export function fromRule({
+  Name = '',
+  Arn,
+  ScheduleExpression,
+  State,
+  EventPattern,
+}: ApiShape<Rule>): LiveMember<'event-rule'>[] {
+  if (!ScheduleExpression) return [];
+  const values = {
+    schedule: ScheduleExpression,
+    ...{
+      timeZone: null,
+      startTime: null,
+      endTime: null,
+      minSize: null,
+      maxSize: null,
+      desiredCapacity: null,
+    },
+    disabled: State === 'DISABLED',
+    hasPattern: Boolean(EventPattern),
+  };
+  return [{ kind: 'event-rule', identity: { name: Name }, arn: Arn, values }];
+}

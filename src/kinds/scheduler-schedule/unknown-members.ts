@@ -1,0 +1,32 @@
+// The SDK drops the members of an answer that it does not know, and an update would then erase them.
+import { buffer } from 'node:stream/consumers';
+import type { GetScheduleCommand } from '@aws-sdk/client-scheduler';
+import { isObject } from '../../model/fields.js';
+
+/** The path of the first member that `raw` has and `kept` lacks. */
+function firstDropped(raw: unknown, kept: unknown): string[] | undefined {
+  if (typeof raw !== 'object' || raw === null) return undefined;
+  for (const [key, member] of Object.entries(raw)) {
+    const twin: unknown = Reflect.get(Object(kept) as object, key);
+    const within = twin === undefined && member !== null ? [] : firstDropped(member, twin);
+    if (within) return [key, ...within];
+  }
+  return undefined;
+}
+
+/** Listens to a command's answer. Gives the function that names a member which the SDK has dropped from its output. */
+export function watchMembers(command: GetScheduleCommand): (output: unknown) => string | null {
+  let body = Buffer.alloc(0);
+  command.middlewareStack.add(
+    (next) => async (args) => {
+      const result = await next(args);
+      if (isObject(result.response))
+        Object.assign(result.response, {
+          body: (body = await buffer(result.response.body as NodeJS.ReadableStream)),
+        });
+      return result;
+    },
+    { step: 'deserialize', priority: 'low' },
+  );
+  return (output) => firstDropped(JSON.parse(body.toString()), output)?.join('.') ?? null;
+}
