@@ -1,5 +1,5 @@
 // The SDK drops the members of an answer that it does not know, and an update would then erase them.
-import { buffer } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import type { GetScheduleCommand } from '@aws-sdk/client-scheduler';
 import { isObject } from '../../model/fields.js';
 
@@ -16,17 +16,17 @@ function firstDropped(raw: unknown, kept: unknown): string[] | undefined {
 
 /** Listens to a command's answer. Gives the function that names a member which the SDK has dropped from its output. */
 export function watchMembers(command: GetScheduleCommand): (output: unknown) => string | null {
-  let body = Buffer.alloc(0);
+  let body = '';
   command.middlewareStack.add(
     (next) => async (args) => {
       const result = await next(args);
-      if (isObject(result.response))
-        Object.assign(result.response, {
-          body: (body = await buffer(result.response.body as NodeJS.ReadableStream)),
-        });
+      if (isObject(result.response)) {
+        body = await text(result.response.body as NodeJS.ReadableStream);
+        Object.assign(result.response, { body: Buffer.from(body) });
+      }
       return result;
     },
     { step: 'deserialize', priority: 'low' },
   );
-  return (output) => firstDropped(JSON.parse(body.toString()), output)?.join('.') ?? null;
+  return (output) => firstDropped(JSON.parse(body), output)?.join('.') ?? null;
 }
