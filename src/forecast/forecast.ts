@@ -124,8 +124,8 @@ export class Forecast {
         ? (named ?? rules?.of((actions[0]?.knownNames ?? {}) as Identity<ActionKind>))
         : undefined;
     if (known) {
-      const { name = null, dimension = null }: Partial<Parent> = parentSpec(known.kind).label(known.identity);
-      return { kind: known.kind, name, dimension };
+      const label: Partial<Parent> = parentSpec(known.kind).label(known.identity);
+      return { kind: known.kind, name: label.name ?? null, dimension: label.dimension ?? null };
     }
     const [managed] = [...actions, ...displaced.filter(isAction)];
     const resizes = managed

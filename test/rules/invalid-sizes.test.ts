@@ -51,7 +51,12 @@ testRule('invalid-sizes', {
     },
     'against the run before': { given: [morning, night], says: 'the maximum that "night" leaves' },
     'against a run that only AWS has': {
-      given: { ...morning, neighbours: new Map([['night', night.stored]]) },
+      given: {
+        ...morning,
+        neighbours: new Map([
+          ['night', { ...night, identity: { ...night.identity, name: 'night' }, values: night.stored }],
+        ]),
+      },
       says: '"night"',
     },
     'against the minimum of the group': {
