@@ -7,7 +7,7 @@ import { checkWritable, writeFileSafely } from './write-file.js';
 
 export async function writeEdited(
   task: Task,
-  { source, original, content, made, reversal, notes = [] }: EditedFile,
+  { source, original, content, made, reversal, withheld, notes = [] }: EditedFile,
 ): Promise<void> {
   const { run } = task;
   const path = resolve(run.env.cwd, source);
@@ -18,6 +18,9 @@ export async function writeEdited(
     steps: made,
     backup: mayHoldSecrets ? null : await run.journal.backUp(source, original),
     ...(reversal && { reversal }),
+    ...(withheld && {
+      cuts: await run.journal.backUp(`${source}.cut`, Buffer.from(JSON.stringify(withheld))),
+    }),
   });
   if (!original.equals(await readFile(path))) {
     await task.withdraw();

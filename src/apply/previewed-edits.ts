@@ -1,6 +1,7 @@
 // A unit's edits under Pulumi. A program has to run to prove them, so they are made first, and taken back if the proof fails.
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { withCuts } from '../journal/excerpts.js';
 import { owedIn } from '../look/unit.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
@@ -67,7 +68,7 @@ async function startOver(edit: Edit): Promise<Edit> {
   const { writes = [], lastEdit } = run.progress.get(source) ?? {};
   if (!lastEdit || unprovedBy(edit) !== 'killed-run') return edit;
   const isApplying = run.goal === 'applied';
-  await undo(task, isApplying ? editsIn(writes, source) : [lastEdit]);
+  await undo(task, isApplying ? await withCuts(run.folder, run.id, editsIn(writes, source)) : [lastEdit]);
   await run.retract({ type: isApplying ? 'rolled-back' : 'withdrawn', source });
   const [afresh = file] = await editFiles([entry], run.env, []);
   return { ...edit, file: afresh };
@@ -78,7 +79,7 @@ async function takeBack(edit: Edit): Promise<void> {
   if (!task.hasWritten) return;
   if (file.content.equals(await readNow(edit)))
     await writeFileSafely(file.source, resolve(task.run.env.cwd, file.source), file.original);
-  else await undo(task, [{ steps: file.made }]);
+  else await undo(task, [{ steps: file.made, withheld: file.withheld ?? edit.entry.withheld?.() }]);
   await task.withdraw();
   task.changes.length = 0;
   task.notes.push('Its edit was taken back.');

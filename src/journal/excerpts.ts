@@ -1,8 +1,10 @@
-// What a run removed from a state or from AWS, which it keeps among its backups.
+// What a run removed from a state, a file or AWS, which it keeps among its backups.
 import { SchedfixError, toProblem } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
+import type { Withheld } from '../model/plan.js';
 import type { Excerpt } from '../state/excerpts.js';
 import type { DataFolder } from './data-folder.js';
+import type { ConfigurationWrite } from './records.js';
 
 export function formatExcerpts(excerpts: readonly Excerpt[]): Buffer {
   return Buffer.from(`${JSON.stringify(excerpts, null, 2)}\n`);
@@ -10,6 +12,24 @@ export function formatExcerpts(excerpts: readonly Excerpt[]): Buffer {
 
 export async function readExcerpts(folder: DataFolder, run: string, file: string): Promise<Excerpt[]> {
   return JSON.parse((await readRemoved(folder, run, file)).toString()) as Excerpt[];
+}
+
+/** The writes with the text that their records leave out. */
+export function withCuts(
+  folder: DataFolder,
+  run: string,
+  writes: readonly ConfigurationWrite[],
+): Promise<(ConfigurationWrite & { withheld?: Withheld })[]> {
+  return Promise.all(
+    writes.map(async (write) =>
+      write.cuts === undefined
+        ? write
+        : {
+            ...write,
+            withheld: JSON.parse((await readRemoved(folder, run, write.cuts)).toString()) as Withheld,
+          },
+    ),
+  );
 }
 
 /** A backup's name holds the start of its hash, so a file that matches its name is as it was stored. */

@@ -52,6 +52,7 @@ const record: z.ZodType<JournalRecord> = z.discriminatedUnion('type', [
     source,
     steps: z.array(editStep),
     backup: backup.nullable(),
+    cuts: backup.optional(),
     reversal: z
       .object({ hash: text, replacements: z.array(z.object({ start: z.number(), end: z.number(), text })) })
       .optional(),

@@ -63,6 +63,8 @@ export interface ConfigurationWrite {
   /** A file in which a single value is edited may hold secrets, and is not copied. */
   readonly backup: string | null;
   readonly reversal?: Reversal;
+  /** The backup of what the steps cut by a digest. */
+  readonly cuts?: string;
 }
 
 /** A write that Pulumi makes itself, so that nobody can tell beforehand which bytes it will store. */

@@ -183,6 +183,8 @@ export interface Placement {
   readonly isHeaded?: true;
   /** It stood in a YAML mapping or list without brackets. */
   readonly isIndented?: true;
+  /** Set where the text may hold a secret. The member is then known by this, and the edit's text is only a label. */
+  readonly digest?: string;
 }
 
 export interface ValueEdit {
@@ -195,7 +197,7 @@ export interface ValueEdit {
   readonly member?: Placement;
 }
 
-/** Sets one value outside a resource block, as in a var file. It holds nothing else of the file, which may have secrets. */
+/** Sets one value, as in a var file. It holds nothing else of the file, which may have secrets. */
 export interface EditValueStep extends StepBase, ValueEdit {
   readonly type: 'edit-value';
   /** The objects and list items that `path` must still lead through. Without them, a missing key says nothing. */
@@ -242,6 +244,14 @@ export interface Reversal {
   readonly replacements: readonly Replacement[];
 }
 
+/** What a write cut from a file, where that may be secret. Only a run's backups hold it. */
+export interface Withheld {
+  /** By each member's digest. */
+  readonly texts: Readonly<Record<string, { readonly text: string; readonly codeEnd?: number }>>;
+  /** By each reversal's hash. */
+  readonly replacements: Readonly<Record<string, readonly Replacement[]>>;
+}
+
 export interface ConfigurationEntry extends EntryBase {
   readonly type: 'configuration';
   /** The file's path. */
@@ -255,6 +265,8 @@ export interface ConfigurationEntry extends EntryBase {
   readonly routes?: readonly ToolRoute[];
   /** For a rollback: the text replacements that restore the file's bytes, the last write's first. Never saved. */
   readonly reversals?: readonly Reversal[];
+  /** For a rollback. It is a function, so that no JSON of a plan can hold it. */
+  readonly withheld?: () => Withheld;
 }
 
 export type Entry = StateEntry | ConfigurationEntry;

@@ -1,6 +1,7 @@
 // Cuts a whole block, key or list item out of a file's text, and puts one back: the same in HCL, YAML, JSON and TypeScript.
 import type { Replacement, TextRange } from '../model/block.js';
-import type { Placement, ValueEdit, ValuePath } from '../model/plan.js';
+import { sha256 } from '../model/hash.js';
+import type { Placement, ValueEdit, ValuePath, Withheld } from '../model/plan.js';
 import type { Member, Siblings, SourceFile } from './editor.js';
 
 /** An edit whose text is a whole member. */
@@ -53,24 +54,29 @@ function commentsAbove(text: string, { members, inside }: Siblings, member: Memb
   return start;
 }
 
-/** The stretch that has the edit's text, with or without the comments above. Realigning and commas change nothing. */
+/** Realigning and commas do not change it. */
+export function digestOf(path: ValuePath, code: string): string {
+  return sha256(JSON.stringify([path, code.replace(/[\s,]+/g, ' ').trim()]));
+}
+
+/** The stretch that has the edit's text, with or without the comments above. */
 function extentWith(
   text: string,
   siblings: Siblings,
   member: Member,
-  written: string,
+  { path, before, after, member: { digest = digestOf(path, before || after) } }: MemberEdit,
 ): TextRange | undefined {
-  const squeezed = (code: string): string => code.replace(/[\s,]+/g, ' ').trim();
   const lines = linesOf(text, member);
   const extents = lines ? [lines, { ...lines, start: commentsAbove(text, siblings, member) }] : [member];
-  return extents.find(({ start, end }) => squeezed(text.slice(start, end)) === squeezed(written));
+  return extents.find(({ start, end }) => digestOf(path, text.slice(start, end)) === digest);
 }
 
 /** A key is found by its name, and a list's item by its text, since its index moves. */
-function find(text: string, siblings: Siblings, { path, before, after }: MemberEdit): Member[] {
+function find(text: string, siblings: Siblings, edit: MemberEdit): Member[] {
+  const { path } = edit;
   return siblings.members.filter((member) =>
     typeof path.at(-1) === 'number'
-      ? extentWith(text, siblings, member, before || after)
+      ? extentWith(text, siblings, member, edit)
       : isSamePath(path, member.path),
   );
 }
@@ -162,8 +168,12 @@ function cut(text: string, siblings: Siblings, member: Member, extent: TextRange
 function paste(
   text: string,
   siblings: Siblings,
-  { after: written, member: was }: MemberEdit,
+  { after, member }: MemberEdit,
+  texts: Withheld['texts'],
 ): Replacement[] | undefined {
+  const kept = member.digest === undefined ? { text: after, codeEnd: member.codeEnd } : texts[member.digest];
+  if (!kept) return undefined;
+  const [written, was] = [kept.text, { ...member, codeEnd: kept.codeEnd }];
   const { members, inside, style } = siblings;
   // Several blocks may be called `locals`, and a list's items have no names.
   const indexOf = (path: ValuePath | undefined): number | undefined =>
@@ -225,18 +235,21 @@ export interface WithMembers<E> {
   readonly made: readonly E[];
   /** The edits whose member has another text by now, or has no place. */
   readonly lost: readonly E[];
+  /** The text of each member that was cut by its digest. */
+  readonly texts: Withheld['texts'];
 }
 
 /** The replacements of one edit: none where the file has the edit already, and `undefined` where the edit is lost. */
 function place(
   file: SourceFile,
   edit: MemberEdit,
-): { replacements: Replacement[]; index: number } | undefined {
+  texts: Withheld['texts'] = {},
+): { replacements: Replacement[]; index: number; found?: Withheld['texts'][string] } | undefined {
   const { text } = file;
   const siblings = file.siblingsOf(edit.path);
   if (!siblings) return undefined;
   const [member, twin] = find(text, siblings, edit);
-  const extent = member && !twin && extentWith(text, siblings, member, edit.before || edit.after);
+  const extent = member && !twin ? extentWith(text, siblings, member, edit) : undefined;
   if (member && !extent) return undefined;
   const isCut = edit.after === '';
   const replacements =
@@ -246,15 +259,25 @@ function place(
         : []
       : isCut
         ? []
-        : paste(text, siblings, edit);
-  return replacements && { replacements, index: member ? siblings.members.indexOf(member) : -1 };
+        : paste(text, siblings, edit, texts);
+  const found = member &&
+    extent && {
+      text: text.slice(extent.start, extent.end),
+      ...(linesOf(text, member) && { codeEnd: member.end - extent.start }),
+    };
+  return replacements && { replacements, index: member ? siblings.members.indexOf(member) : -1, found };
 }
 
 /**
  * Makes edits that all cut, or all put back. A path leads through lists as they first were, so the deepest member is
  * cut first and returns last. Neighbours share commas and blank lines, and so are cut in different rounds.
  */
-export function withMembers<E extends MemberEdit>(original: SourceFile, edits: readonly E[]): WithMembers<E> {
+export function withMembers<E extends MemberEdit>(
+  original: SourceFile,
+  edits: readonly E[],
+  kept: Withheld['texts'] = {},
+): WithMembers<E> {
+  const texts: Record<string, Withheld['texts'][string]> = {};
   let [file, undo] = [original, [] as Replacement[]];
   const [made, lost] = [new Set<E>(), new Set<E>()];
   const ordered = edits.toSorted(
@@ -266,7 +289,7 @@ export function withMembers<E extends MemberEdit>(original: SourceFile, edits: r
     const round = first.after === '' ? waiting.filter(({ path }) => path.length === depth) : [first];
     const [taken, settled, due] = [new Set<string>(), new Set<E>(), new Map<E, Replacement[]>()];
     for (const edit of round) {
-      const placed = place(file, edit);
+      const placed = place(file, edit, kept);
       const spot = (offset: number): string =>
         `${file.siblingsOf(edit.path)?.inside.start} ${(placed?.index ?? 0) + offset}`;
       if (!placed) lost.add(edit);
@@ -274,6 +297,7 @@ export function withMembers<E extends MemberEdit>(original: SourceFile, edits: r
         if ([-1, 0, 1].some((offset) => taken.has(spot(offset)))) continue;
         taken.add(spot(0));
         due.set(edit, placed.replacements);
+        if (edit.member.digest && placed.found) texts[edit.member.digest] = placed.found;
       }
       settled.add(edit);
     }
@@ -290,6 +314,7 @@ export function withMembers<E extends MemberEdit>(original: SourceFile, edits: r
   return {
     file,
     undo,
+    texts,
     made: edits.filter((edit) => made.has(edit)),
     lost: edits.filter((edit) => lost.has(edit)),
   };

@@ -3,7 +3,13 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { Environment } from '../environment/open.js';
 import { namesIn, stepId } from '../model/edits.js';
-import { wantedBy, type ConfigurationEntry, type EditStep, type Reversal } from '../model/plan.js';
+import {
+  wantedBy,
+  type ConfigurationEntry,
+  type EditStep,
+  type Reversal,
+  type Withheld,
+} from '../model/plan.js';
 import { Refused } from '../model/refused.js';
 import type { FieldChange } from '../model/values.js';
 import type { VarFlag } from '../model/variables.js';
@@ -21,6 +27,7 @@ export interface EditedFile {
   /** The steps of which the file has neither text. Only a proof shows that it gives their values in another way. */
   readonly lost: readonly EditStep[];
   readonly reversal?: Reversal;
+  readonly withheld?: Withheld;
   /** What the user must do once the file is written. */
   readonly notes?: readonly string[];
 }
@@ -80,7 +87,7 @@ export async function editFiles(
         : `The configuration has changed since, and the edit of ${file.source} ${reason}`,
     );
   }
-  return files.map(({ source, original, content, made, lost, reversal, notes }) => ({
+  return files.map(({ source, original, content, made, lost, reversal, withheld, notes }) => ({
     source,
     original,
     content,
@@ -88,6 +95,7 @@ export async function editFiles(
     lost,
     notes,
     ...(reversal && { reversal }),
+    ...(withheld && { withheld }),
   }));
 }
 
@@ -113,13 +121,22 @@ function swapped(changes: readonly FieldChange[]): FieldChange[] {
 /** The entry that undoes a run's writes to one file. A file that nobody else has touched gets its bytes back. */
 export function reversedEntry(
   source: string,
-  writes: readonly { readonly steps: readonly EditStep[]; readonly reversal?: Reversal }[],
+  writes: readonly {
+    readonly steps: readonly EditStep[];
+    readonly reversal?: Reversal;
+    readonly withheld?: Withheld;
+  }[],
   planned: ConfigurationEntry | undefined,
 ): ConfigurationEntry {
   // A step that was announced twice is undone once.
   const written = new Map(writes.flatMap(({ steps }) => steps).map((step) => [stepId(step), step]));
   const lines = new Map<EditStep, number>(withShiftedLines([...written.values()]));
   const { unit, proof, previews } = planned ?? {};
+  const kept = writes.flatMap(({ withheld }) => withheld ?? []);
+  const withheld = (): Withheld => ({
+    texts: Object.fromEntries(kept.flatMap(({ texts }) => Object.entries(texts))),
+    replacements: Object.fromEntries(kept.flatMap(({ replacements }) => Object.entries(replacements))),
+  });
   const wanted = wantedBy(planned)
     .filter(({ step }) => step !== undefined && written.has(step))
     .map(({ changes, ignore, isDeclared, ...rest }) => ({
@@ -140,6 +157,7 @@ export function reversedEntry(
       changes: swapped(step.changes),
     })),
     reversals: writes.flatMap(({ reversal }) => reversal ?? []).reverse(),
+    ...(kept.length > 0 && { withheld }),
     ...(proof && { proof: { ...proof, wanted } }),
     ...(previews && { previews: { ...previews, wanted } }),
   };

@@ -2,7 +2,14 @@
 import { isUtf8 } from 'node:buffer';
 import { unique } from '../model/collections.js';
 import { sha256 } from '../model/hash.js';
-import type { ConfigurationEntry, EditBlockStep, EditStep, EditValueStep, Reversal } from '../model/plan.js';
+import type {
+  ConfigurationEntry,
+  EditBlockStep,
+  EditStep,
+  EditValueStep,
+  Reversal,
+  Withheld,
+} from '../model/plan.js';
 import { replaceAll } from '../model/text.js';
 import { isMemberEdit, withMembers, type MemberEdit } from './cut.js';
 import { openSource } from './open.js';
@@ -14,6 +21,8 @@ export interface Draft {
   /** The steps of which the file has neither the old text nor the new. */
   readonly lost: readonly EditStep[];
   readonly reversal?: Reversal;
+  /** Set where a member was cut by its digest. The reversal then has no replacements of its own. */
+  readonly withheld?: Withheld;
 }
 
 /** The lines on which `text` starts, each with its offset. */
@@ -101,16 +110,20 @@ async function withMemberSteps(
   draft: Draft,
   source: string,
   steps: readonly (EditValueStep & MemberEdit)[],
+  kept?: Withheld['texts'],
 ): Promise<Draft> {
   const found = await openSource(source, draft.content);
   if (!found) return { ...draft, lost: [...draft.lost, ...steps] };
-  const { file, undo, made, lost } = withMembers(found, steps);
+  const { file, undo, made, lost, texts } = withMembers(found, steps, kept);
+  const hash = sha256(file.text);
   const replacements = [...undo, ...(draft.reversal?.replacements ?? [])];
   return {
     content: withText(draft.content, file.text),
     made: [...draft.made, ...made],
     lost: [...draft.lost, ...lost],
-    ...(replacements.length > 0 && { reversal: { hash: sha256(file.text), replacements } }),
+    ...(Object.keys(texts).length > 0
+      ? { reversal: { hash, replacements: [] }, withheld: { texts, replacements: { [hash]: replacements } } }
+      : replacements.length > 0 && { reversal: { hash, replacements } }),
   };
 }
 
@@ -128,8 +141,11 @@ export async function makeSteps(entry: ConfigurationEntry, content: Buffer): Pro
   if (members.length === 0) return edit(untouched(content));
 
   if (reversals) {
-    const exact = reversals.reduce(withReversal, content);
-    const rest = await edit(await withMemberSteps(untouched(exact), source, members), {
+    const withheld = entry.withheld?.();
+    const exact = reversals
+      .map(({ hash, replacements }) => ({ hash, replacements: withheld?.replacements[hash] ?? replacements }))
+      .reduce(withReversal, content);
+    const rest = await edit(await withMemberSteps(untouched(exact), source, members, withheld?.texts), {
       ...entry,
       reversals: [],
     });
@@ -138,9 +154,19 @@ export async function makeSteps(entry: ConfigurationEntry, content: Buffer): Pro
   }
   // A cut moves the items after it, so the other steps are looked for in the file as it would be without the cuts.
   if (members.length < steps.length) {
-    const back = members.map((step) => ({ ...step, before: '', after: step.before }));
-    const whole = await withMemberSteps(untouched(content), source, back);
-    const left = whole.made.length === back.length && (await edit(untouched(whole.content)));
+    // Of the members that are known by a digest, only list items return, as their labels. The others must just be gone.
+    const isNamed = ({ path, member }: MemberEdit): boolean =>
+      member.digest !== undefined && typeof path.at(-1) === 'string';
+    const back = members
+      .filter((step) => !isNamed(step))
+      .map((step) => ({ ...step, before: '', after: step.before }));
+    const labels = back.flatMap(({ after: text, member: { digest, codeEnd } }) =>
+      digest ? [[digest, { text, codeEnd: codeEnd && text.length }] as const] : [],
+    );
+    const whole = await withMemberSteps(untouched(content), source, back, Object.fromEntries(labels));
+    const named = await withMemberSteps(untouched(whole.content), source, members.filter(isNamed));
+    const isCut = whole.made.length === back.length && named.made.length + named.lost.length === 0;
+    const left = isCut && (await edit(untouched(whole.content)));
     if (left && left.made.length + left.lost.length === 0) return untouched(content);
   }
   return withMemberSteps(await edit(untouched(content)), source, members);

@@ -1,8 +1,11 @@
 // Drafts the deletion of one member. Plans and journals keep its text, so a member that may hold a secret is left to a person.
+// For a kind whose source is expected to hold secrets, they keep a digest instead.
+import { actionSpec, isActionKind } from '../kinds/index.js';
 import { formatPosition } from '../model/block.js';
+import { namesIn } from '../model/edits.js';
 import type { ValuePath } from '../model/plan.js';
 import type { Subject } from '../model/subject.js';
-import { canCut, cutAt, type MemberEdit } from './cut.js';
+import { canCut, cutAt, digestOf, type MemberEdit } from './cut.js';
 import type { SourceFile } from './editor.js';
 import { topicOf } from './kin.js';
 
@@ -41,6 +44,21 @@ function strangeKeyIn(
   return topicOf(key) || LABELS.test(key) || parts.every(isPlain) ? undefined : key;
 }
 
+/** A list item's label is valid code, so that it can hold the item's place. */
+function withoutText({ path, before, after, member }: MemberEdit): MemberEdit {
+  const dash = member.isIndented ? (/^ *- /m.exec(before)?.[0] ?? '') : '';
+  const label =
+    typeof path.at(-1) === 'number'
+      ? dash
+      : `${namesIn(path[0] === 'resource' && path.length === 3 ? path : path.slice(-1)).join(' ')} `;
+  return {
+    path,
+    before: `${label}"[withheld]"`,
+    after,
+    member: { ...member, digest: digestOf(path, before) },
+  };
+}
+
 export interface Removal {
   readonly edit: MemberEdit;
   readonly line: number;
@@ -57,14 +75,16 @@ export function removalAt(
 ): Removal | string | undefined {
   const found = cutAt(file, path);
   if (!found) return undefined;
-  const { line, ...edit } = found;
+  const { line, ...whole } = found;
+  const isSecret = actions.some(({ kind }) => isActionKind(kind) && actionSpec(kind).hasSecretSource);
+  const edit = isSecret ? withoutText(whole) : whole;
   const place = formatPosition({ file: name, line });
   const shown = shownOf(actions);
   // An action may well be called `token-service-night`.
   const words = new Set(shown.flatMap((one) => one.split(/[^\w-]/)));
   const unshown = edit.before.replace(/[\w-]+/g, (word) => (words.has(word.toLowerCase()) ? '' : word));
   const key = strangeKeyIn(file, path, shown, /\.ya?ml\b/.test(name));
-  if (!isShownAnyway && (key !== undefined || SECRET.test(unshown)))
+  if (!isShownAnyway && !isSecret && (key !== undefined || SECRET.test(unshown)))
     return `${place}: The entry holds ${key === undefined ? 'text that looks like a secret' : `a value, under "${key}", that is not the action's and may be secret`}. A plan would keep a copy, so delete the entry by hand.`;
   if (!canCut(file, edit))
     return `${place}: The entry stands there twice, or cannot be cut from its line. Delete it by hand.`;

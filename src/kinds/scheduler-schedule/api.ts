@@ -16,6 +16,7 @@ import type { ActionValues } from '../../model/values.js';
 import type { ActionApi } from '../kind.js';
 import type { LiveData, LiveMember } from '../live-data.js';
 import { toTimes } from '../scaling-service.js';
+import { hidingInput } from './hide-input.js';
 import { fromSchedule } from './shapes.js';
 import { watchMembers } from './unknown-members.js';
 
@@ -103,7 +104,9 @@ export function connect(aws: Connection): ActionApi<'scheduler-schedule'> {
         whole: Buffer.from(`${JSON.stringify(settings, null, 2)}\n`),
         async write(sent) {
           const command = new UpdateScheduleCommand(retimed(settings, sent));
-          await aws.call('scheduler:UpdateSchedule', (options) => client.send(command, options));
+          await aws.call('scheduler:UpdateSchedule', (options) =>
+            client.send(command, options).catch(hidingInput(command.input)),
+          );
         },
       };
     },
@@ -117,7 +120,9 @@ export function connect(aws: Connection): ActionApi<'scheduler-schedule'> {
       const command = new CreateScheduleCommand(
         retimed(JSON.parse(whole.toString()) as UpdateScheduleInput, values),
       );
-      await aws.call('scheduler:CreateSchedule', (options) => client.send(command, options));
+      await aws.call('scheduler:CreateSchedule', (options) =>
+        client.send(command, options).catch(hidingInput(command.input)),
+      );
     },
 
     async delete({ group, name }) {

@@ -1,4 +1,5 @@
 // The entries that undo a run's edits.
+import { withCuts } from '../../journal/excerpts.js';
 import { standing } from '../../journal/history.js';
 import type { ConfigurationWrite, JournalRecord } from '../../journal/records.js';
 import type { PastRun } from '../../journal/runs.js';
@@ -15,11 +16,17 @@ export function editsIn(writes: readonly JournalRecord[], source: string): Confi
     .filter((write) => write.source === source);
 }
 
-export function reverseFile(
+export async function reverseFile(
+  { folder }: LookContext,
+  { run }: PastRun,
   { source, planned }: Touched,
   writes: readonly ConfigurationWrite[],
-): ConfigurationEntry {
-  return reversedEntry(source, writes, planned?.type === 'configuration' ? planned : undefined);
+): Promise<ConfigurationEntry> {
+  return reversedEntry(
+    source,
+    await withCuts(folder, run, writes),
+    planned?.type === 'configuration' ? planned : undefined,
+  );
 }
 
 /** Whether a run has written one of the values that `undo` would take out. */
@@ -43,7 +50,7 @@ export async function editsLeft(
   const applied = run.journals.filter(({ header }) => header.command === 'apply').flatMap(standing);
   const left: ConfigurationEntry[] = [];
   for (const touched of unit) {
-    const entry = reverseFile(touched, editsIn(applied, touched.source));
+    const entry = await reverseFile(context, run, touched, editsIn(applied, touched.source));
     const steps = entry.steps.length > 0 ? await standingOf(entry, context.env.cwd) : [];
     if (steps.includes('unmade') && !steps.includes('changed')) left.push(entry);
   }

@@ -20,10 +20,17 @@ export interface UnitUndo extends UnitPlan {
 async function reverse(context: LookContext, undoable: Undoable, touched: Touched): Promise<Reversed> {
   const { source, progress, planned } = touched;
   const edits = editsIn(progress.writes, source);
-  if (edits.length > 0) return { entry: reverseFile(touched, edits), refusals: [], notes: [] };
-  if (progress.status === 'rolled-back' || planned?.type === 'configuration')
+  if (edits.length === 0 && (progress.status === 'rolled-back' || planned?.type === 'configuration'))
     return { entry: null, refusals: [], notes: [] };
-  return reverseState(context, undoable, touched).catch((error: unknown) => {
+  const reversed: Promise<Reversed> =
+    edits.length > 0
+      ? reverseFile(context, undoable.run, touched, edits).then((entry) => ({
+          entry,
+          refusals: [],
+          notes: [],
+        }))
+      : reverseState(context, undoable, touched);
+  return reversed.catch((error: unknown) => {
     context.options.signal?.throwIfAborted();
     return { entry: null, refusals: [{ source, ...toProblem(error) }], notes: [] };
   });

@@ -1,3 +1,4 @@
+import { ACTION_KINDS, actionSpec, SPECS } from '../../kinds/index.js';
 import { groupBy, unique } from '../../model/collections.js';
 import { stepId, type DraftedStep } from '../../model/edits.js';
 import type { ValueEdit } from '../../model/plan.js';
@@ -29,8 +30,14 @@ export function distinctEdits(parts: readonly Part<unknown>[], withMembers = fal
   );
 }
 
+const SECRET_TYPES = ACTION_KINDS.filter((kind) => actionSpec(kind).hasSecretSource).map(
+  (kind) => SPECS[kind].terraform,
+);
+
+/** A step copies its block, so one that may hold secrets is edited value by value. */
 function blockAround({ file, edit }: Part<unknown>): Item | undefined {
-  return edit.member ? undefined : file.hcl?.resourceAround(edit.path);
+  const block = edit.member ? undefined : file.hcl?.resourceAround(edit.path);
+  return SECRET_TYPES.some((type) => block?.path.includes(type)) ? undefined : block;
 }
 
 /** A step replaces a whole resource block, or else one value or member. */

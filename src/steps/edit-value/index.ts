@@ -25,6 +25,7 @@ export const editValue: StepSpec<EditValueStep> = {
           hasGap: flag,
           isHeaded: flag,
           isIndented: flag,
+          digest: z.string().optional(),
         })
         .optional(),
     });
@@ -45,8 +46,13 @@ export function keyDiff(
   const around = member ? namesIn(path.slice(0, isBlock ? 0 : -1)) : names.slice(0, -1);
   const place = [file === undefined ? `Line ${line}` : `${file}:${line}`, around.join('.')];
   const hasComments = member && /^\s*(#|\/[/*])/.test(before || after);
-  const remark =
-    before === after ? ' (not edited, only proved)' : hasComments ? ' (with the comments above it)' : '';
+  const remark = member?.digest
+    ? ' (its text may hold a secret, and is not shown)'
+    : before === after
+      ? ' (not edited, only proved)'
+      : hasComments
+        ? ' (with the comments above it)'
+        : '';
   const title = place.filter(Boolean).join(', in ') + remark;
   return { title, lines: diffLines(linesOf(before), linesOf(after)) };
 }
