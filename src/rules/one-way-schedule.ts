@@ -23,6 +23,17 @@ interface Move {
 
 const FLOORS = ['minSize', 'desiredCapacity'] as const;
 
+const WORDS = {
+  size: {
+    up: { result: 'that large', verb: 'lowers', mend: 'resize' },
+    'to-zero': { result: 'at zero', verb: 'raises', mend: 'resize' },
+  },
+  switch: {
+    up: { result: 'running', verb: 'stops', mend: 'stop' },
+    'to-zero': { result: 'stopped', verb: 'starts', mend: 'start' },
+  },
+};
+
 function isBelow(low: number | null, high: number | null): boolean {
   return low !== null && high !== null && low < high;
 }
@@ -159,13 +170,18 @@ function judgeAction(
   const [opposite] = opposites;
   // Many stop a database or an instance every night, and start it by hand.
   if (!opposite && sizing === 'switch') return [];
-  const [verb, noun] = [way === 'up' ? 'lowers' : 'raises', parentWord(forecast)];
+  const noun = parentWord(forecast);
+  const { verb, result, mend } = WORDS[sizing === 'switch' ? 'switch' : 'size'][way];
+  const deed =
+    sizing === 'switch'
+      ? `leaves the ${noun} ${result}`
+      : `sets the ${fieldWord(field)} to ${String(action[field])}`;
   const causes = [action, ...opposites].map(({ name }) => name);
-  const consequence = `The ${noun} stays ${way === 'up' ? 'that large' : 'at zero'} until something else resizes it.`;
+  const consequence = `The ${noun} stays ${result} until something else ${mend}s it.`;
   if (manager?.isDeleted) {
     if (!opposite) return [];
-    const message = `The plan deletes this action, whose last run sets the ${fieldWord(field)} to ${String(action[field])}, and leaves none that ${verb} it again.`;
-    const advice = `Unless that is meant, resize the ${noun} once the plan is applied.`;
+    const message = `The plan deletes this action, whose last run ${deed}, and leaves none that ${verb} it again.`;
+    const advice = `Unless that is meant, ${mend} the ${noun} once the plan is applied.`;
     return [{ on: action.name, causes, severity: 'warning', field, message, consequence, advice }];
   }
   const who = manager ? 'This action' : `The unmanaged action ${JSON.stringify(action.name)}`;
@@ -179,7 +195,7 @@ function judgeAction(
       causes,
       severity: opposite ? 'warning' : 'info',
       field,
-      message: `${who} sets the ${fieldWord(field)} to ${String(action[field])}, and no schedule ${verb} it again${lapse}.`,
+      message: `${who} ${deed}, and no schedule ${verb} it again${lapse}.`,
       consequence,
       advice: opposite
         ? `Keep ${JSON.stringify(opposite.name)} running for as long as this one, or end this one first.`

@@ -50,6 +50,12 @@ function judgeScheduler(schedule: Subject<'scheduler-schedule'>, now: Instant): 
   if (!expression || !isRefusedByScheduler(start, expression, now) || isStartLeftBehind(schedule))
     return null;
   const name = attributeName(schedule.tool, schedule.kind, 'startTime');
+  const end = effective(schedule, 'endTime', null);
+  if (end && end <= now)
+    return {
+      ...verdict(schedule, start, SCHEDULER_REFUSAL),
+      advice: `Its end has passed too, so it runs no more. Remove the schedule, or give it new dates.`,
+    };
   const cure = expression.startsWith('rate(')
     ? `Move ${name} forward by a whole number of intervals. It anchors rate(), so removing it shifts every run.`
     : `Remove ${name}.`;

@@ -10,6 +10,7 @@ import {
   type Simulation,
 } from '../forecast/simulation.js';
 import { asIntended } from '../forecast/values.js';
+import { standsAlone } from '../kinds/index.js';
 import { cached, groupBy, memo } from '../model/collections.js';
 import type { RuleId } from '../model/finding.js';
 import type { ActionKind } from '../model/resource.js';
@@ -51,6 +52,8 @@ interface Context extends TimelineRequest {
 
 /** An action's first failure in the span, and the minutes of all of them. */
 type Failures = ReadonlyMap<string, { readonly first: Failure; readonly minutes: string[] }>;
+
+const DISABLED = { disabled: true, runs: [], sampled: false, totals: [] } as const;
 
 const COMPARISONS = { found: 'compared', missing: 'missing', unknown: 'not-compared' } as const;
 
@@ -194,6 +197,7 @@ function actionTimeline(
   const { first, minutes: failing = [] } = row.failures.get(member.name) ?? {};
   const { expected } = forecast;
   const suspended = !takesEffect(expected.action(member.name) ?? member, expected.setup);
+  const isMeantOff = suspended && (!subject || asIntended(subject, span.from).disabled === true);
   const planned = after?.simulation.action(member.name);
   const plannedSide = planned && after?.changed.has(member.name) ? side(planned) : null;
   return {
@@ -207,7 +211,9 @@ function actionTimeline(
     failure: first
       ? { rule: ruleFor(first, subject), message: `AWS refuses it because ${first.words}.` }
       : null,
-    ...runsOf({ kind, intended, live, isManaged: subject !== undefined, suspended, failing }),
+    ...(isMeantOff && standsAlone(kind)
+      ? DISABLED
+      : runsOf({ kind, intended, live, isManaged: subject !== undefined, suspended, failing })),
     ...(after?.changed.has(member.name) && {
       afterPlan: { side: plannedSide, ...plannedRuns(kind, planned, plannedSide, span, mostRuns) },
     }),

@@ -83,6 +83,8 @@ export interface ActionTimeline extends ActionRuns {
   readonly comparison: 'compared' | 'missing' | 'not-compared';
   readonly intended: Side;
   readonly live: Side | null;
+  /** Set where it is switched off, and is meant to be. It then has no runs. */
+  readonly disabled?: true;
   /** Why runs of it will fail, and the rule whose page explains such a failure. */
   readonly failure: { readonly rule: RuleId; readonly message: string } | null;
   /** Absent unless a plan changes the action. */

@@ -1,10 +1,15 @@
-import { action, BERLIN, END, PAST, schedule } from './builders.js';
+import { action, BERLIN, END, PAST, rule, schedule, scheduler } from './builders.js';
 import { testRule } from './tester.js';
 
 const EDIT = { schedule: '0 9 * * *', timeZone: BERLIN };
 
 testRule('drifted-action', {
   silent: {
+    'on a Scheduler zone that is only left out': scheduler({ stored: { timeZone: null } }),
+    'on a target that is secret in state': scheduler({
+      live: { resizes: 'database:reports', desiredCapacity: 0 },
+    }),
+    'on a rule that was switched off': rule({ live: { disabled: true } }),
     'on a start': schedule({ stored: { startTime: PAST } }),
     'on an alias of the zone': schedule({
       stored: { timeZone: 'Asia/Calcutta' },
@@ -20,6 +25,24 @@ testRule('drifted-action', {
   },
   usual: { severity: 'warning' },
   firing: {
+    'on a Scheduler zone that AWS has lost': {
+      given: scheduler({ stored: { timeZone: BERLIN } }),
+      field: 'timeZone',
+      says: 'Refresh, then apply',
+    },
+    "on the count in a Scheduler schedule's input": {
+      given: scheduler({
+        both: { resizes: 'ecs-service:service/shop/web', desiredCapacity: 3 },
+        live: { desiredCapacity: 1 },
+      }),
+      field: 'desiredCapacity',
+      says: 'Refresh, then apply',
+    },
+    "on a rule's expression": {
+      given: rule({ live: { schedule: 'rate(1 day)' } }),
+      field: 'schedule',
+      says: 'Refresh, then apply',
+    },
     'with no copy of an expression that a lost zone was not meant for': {
       given: schedule({
         stored: { schedule: '0 9 * * *', timeZone: BERLIN },

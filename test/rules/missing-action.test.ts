@@ -1,8 +1,13 @@
-import { action, PAST, schedule } from './builders.js';
+import { action, PAST, rule, schedule, scheduler } from './builders.js';
 import { testRule } from './tester.js';
 
 testRule('missing-action', {
   silent: {
+    'on a Scheduler one-off that has deleted itself': scheduler({
+      both: { schedule: 'at(2022-02-03T12:30:00)', deletesItself: true },
+      live: 'missing',
+    }),
+    'on a rule that was not looked up': rule({ live: 'unknown' }),
     'once its block is removed': schedule({ live: 'missing', isRemoved: true }),
     'when AWS has it': schedule(),
     'when AWS was not asked': schedule({ live: 'unknown' }),
@@ -10,6 +15,8 @@ testRule('missing-action', {
   },
   usual: { severity: 'warning', field: null },
   firing: {
+    'on a Scheduler schedule': { given: scheduler({ live: 'missing' }), says: 'is gone from AWS.' },
+    'on a rule': { given: rule({ live: 'missing' }), says: 'is gone from AWS.' },
     'on a one-off from timestamp() that has run': {
       given: schedule({
         stored: { schedule: null, startTime: PAST },

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { action, group, PLACE, schedule } from './builders.js';
+import { action, group, PLACE, rule, schedule, scheduler } from './builders.js';
 import { findingsOf, testRule } from './tester.js';
 
 const PLAN = { source: 'tfplan.json', live: 'unknown' };
@@ -16,6 +16,11 @@ const plannedGroup = group({ ...PLAN, name: 'web', planned: 'none' });
 
 testRule('move-deletes-action', {
   silent: {
+    'on the same name in another schedule group': [
+      destroyed({}, scheduler),
+      created({ identity: { group: 'lab', name: 'a' } }, scheduler),
+    ],
+    'on a rule that gives way to a Scheduler schedule': [destroyed({}, rule), created({}, scheduler)],
     'on a moved block': schedule({ ...PLAN, address: NEW, planned: 'none' }),
     'on a plain destroy': destroyed(),
     'on a replacement that destroys first': [destroyed(), created({ address: OLD })],
@@ -56,6 +61,11 @@ testRule('move-deletes-action', {
   },
   usual: { severity: 'error', field: null },
   firing: {
+    'on a renamed Scheduler schedule': {
+      given: [destroyed({}, scheduler), created({}, scheduler)],
+      says: 'refuses a name that is taken',
+    },
+    'on a renamed rule': { given: [destroyed({}, rule), created({}, rule)], says: 'race' },
     'on a rename': { given: [destroyed(), created()], says: [`creates it as ${NEW}`, 'race'] },
     'on a renamed target action': { given: [destroyed({}, action), created({}, action)], says: 'race' },
     'on a rename in a plan that spans two accounts': {

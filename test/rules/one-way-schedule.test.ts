@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { action, DAILY, END, group, PAST, planOf, schedule, sizes, START } from './builders.js';
+import { action, DAILY, END, group, PAST, planOf, schedule, scheduler, sizes, START } from './builders.js';
 import { findingsOf, testRule } from './tester.js';
 
 const MARCH = '2027-03-01T00:00:00Z';
@@ -12,8 +12,21 @@ const floor = (name, expression, minSize, values = {}, parent = { minSize: 1 }) 
 const [MORNING, EVENING] = ['cron(0 8 * * ? *)', 'cron(0 20 * * ? *)'];
 const [JANUARY, FEBRUARY] = ['at(2027-01-10T08:00:00)', 'at(2027-02-10T08:00:00)'];
 
+const switching = (name, desiredCapacity, disabled = false) =>
+  scheduler({
+    name,
+    both: {
+      schedule: `cron(0 ${desiredCapacity ? 7 : 19} * * ? *)`,
+      resizes: 'database:reports',
+      desiredCapacity,
+      disabled,
+    },
+  });
+
 testRule('one-way-schedule', {
   silent: {
+    'on a database that is started by hand': switching('stop', 0),
+    'on a database that is started again': [switching('stop', 0), switching('start', 1)],
     'on a night and a day': [night(), day()],
     'on a day and a night': [day({}, { parent: {} }), night()],
     'when the day outlasts the night': [night({ endTime: MARCH }), day()],
@@ -44,6 +57,12 @@ testRule('one-way-schedule', {
   },
   usual: { severity: 'warning', field: 'maxSize' },
   firing: {
+    'on a database whose start is disabled': {
+      given: [switching('stop', 0), switching('start', 1, true)],
+      severity: 'warning',
+      field: 'desiredCapacity',
+      says: 'leaves the database stopped, and no schedule starts it again',
+    },
     'mildly on a shutdown alone': { given: night(), severity: 'info', says: 'no schedule raises it again.' },
     'mildly on a rise alone': {
       given: floor('a', MORNING, 5),

@@ -21,6 +21,12 @@ testRule('pinned-start-time', {
   },
   usual: { severity: 'error', field: 'startTime' },
   firing: {
+    'with no advice to move the start of a Scheduler schedule past its end': {
+      given: scheduler({
+        declared: { schedule: 'rate(15 minutes)', startTime: PAST, endTime: '2026-12-10T09:30:00Z' },
+      }),
+      says: 'Its end has passed too',
+    },
     'about creation only under ignore_changes': {
       given: schedule({
         stored: null,

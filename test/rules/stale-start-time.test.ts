@@ -1,12 +1,23 @@
-import { action, END, PAST, schedule } from './builders.js';
+import { action, END, PAST, schedule, scheduler } from './builders.js';
 import { testRule } from './tester.js';
 
 const CLEAR = `state startTime: ${PAST} -> null`;
 const PUT = `aws startTime: ${PAST} -> null`;
 const stuck = { both: { startTime: PAST } };
 
+const leftBehind = (both = {}, rest = {}) =>
+  scheduler({
+    both: { startTime: PAST, ...both },
+    declared: { startTime: 'omitted' },
+    ignored: ['startTime'],
+    ...rest,
+  });
+
 testRule('stale-start-time', {
   silent: {
+    'on a Scheduler start that the next apply drops': leftBehind({}, { ignored: [] }),
+    'on a Scheduler start that is ahead': leftBehind({ startTime: END }),
+    'on a Scheduler one-off, which ignores its start': leftBehind({ schedule: 'at(2030-01-01T08:00:00)' }),
     'on a start that is ahead': schedule(),
     'on a cleared start': schedule({ stored: { startTime: null } }),
     'on a target action': action({ both: { startTime: PAST } }),
@@ -24,6 +35,18 @@ testRule('stale-start-time', {
   },
   usual: { severity: 'error', field: 'startTime', repairs: [CLEAR] },
   firing: {
+    'on a Scheduler start that a pause left behind': {
+      given: leftBehind(),
+      severity: 'warning',
+      says: 'each update sends it back',
+      repairs: [CLEAR, `aws startTime: ${PAST} -> null`],
+    },
+    'with no repair of a start that anchors a rate': {
+      given: leftBehind({ schedule: 'rate(2 hours)' }),
+      severity: 'warning',
+      says: 'anchors rate()',
+      repairs: [],
+    },
     'as info once AWS has moved on': {
       given: schedule({ stored: { startTime: PAST }, declared: { startTime: 'omitted' } }),
       severity: 'info',

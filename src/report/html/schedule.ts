@@ -1,4 +1,5 @@
 import { spanOfDays } from '../../forecast/runs.js';
+import { RESIZED } from '../../kinds/resized.js';
 import { unique } from '../../model/collections.js';
 import { toMillis } from '../../model/instant.js';
 import { count } from '../../model/text.js';
@@ -141,10 +142,11 @@ function uncompared({ actions }: TargetTimeline): number {
   return actions.filter(({ comparison }) => comparison === 'not-compared').length;
 }
 
-function zeroText({ series: [main], afterPlan = main }: Chart): string | null {
+function zeroText({ series: [main], afterPlan = main, isSwitch }: Chart): string | null {
+  const text = isSwitch ? 'Stops' : 'Reaches zero';
   const [now, after] = [reachesZero(main), reachesZero(afterPlan)];
-  if (now === after) return now ? 'Reaches zero' : null;
-  return `Reaches zero ${after ? 'after' : 'without'} the plan`;
+  if (now === after) return now ? text : null;
+  return `${text} ${after ? 'after' : 'without'} the plan`;
 }
 
 function summary({ target, chart }: Row): Markup {
@@ -183,19 +185,19 @@ function body({ target, chart }: Row, zone: string, isDrawn: boolean): Markup {
     <ul class="legend">${isDrawn && drawLegend(chart, view)}</ul>
     ${isCut && markup`<p class="warning">The sizes change too often to show beyond ${timeTag(target.sizes.until, zone)}. Use fewer <code>--days</code>, or <code>schedfix capacity --at</code>.</p>`}
     ${isSampled && markup`<p class="quiet">Some actions run too often to mark each run, so their rows show a sample.</p>`}
-    ${chart.fields.includes('desiredCapacity') && markup`<p class="quiet">The desired capacity is the last one that a schedule set. Scaling policies can move it.</p>`}
+    ${RESIZED[target.kind].sizing === 'bounds' && chart.fields.includes('desiredCapacity') && markup`<p class="quiet">The desired capacity is the last one that a schedule set. Scaling policies can move it.</p>`}
     ${listing('differences', `${isCut ? 'The first stretches' : 'Every stretch'} that the plan changes`, differencesOf(chart).length)}
     ${listing('changes', isCut ? 'The first changes of size' : 'Every change of size', changeTimes(chart).length)}
     ${listing('runs', isSampled ? 'A sample of the runs' : 'Every run', runs)}
-    <details class="fold"><summary>What each action does (${target.actions.length})</summary>${target.actions.map((action) => actionBlock(action, zone))}</details>
+    <details class="fold"><summary>What each action does (${target.actions.length})</summary>${target.actions.map((action) => actionBlock(target, action, zone))}</details>
   </div>`;
 }
 
-function actionBlock(action: ActionTimeline, zone: string): Markup {
+function actionBlock({ kind }: TargetTimeline, action: ActionTimeline, zone: string): Markup {
   const { name, intended, live, afterPlan } = action;
   const describe = (side: Side): Content =>
     withTimes(
-      sideText(side, zone, (at) => at),
+      sideText(kind, side, zone, (at) => at),
       zone,
     );
   const skips = afterPlan?.skips.map(

@@ -3,6 +3,7 @@ import { RESIZED } from '../../kinds/resized.js';
 import { count } from '../../model/text.js';
 import { SIZE_FIELDS, type SizeField } from '../../model/values.js';
 import { dateTimeText, dayText, isoText, zonedText } from '../timeline/clock.js';
+import { switchText } from '../timeline/switch.js';
 import { targetFacts, targetTitle } from '../timeline/wording.js';
 import { csv, table, type Column, type Sheet, type Table } from './sheet.js';
 
@@ -31,29 +32,38 @@ const NAME_COLUMNS: Column<Capacity>[] = [
 const NOTE_COLUMN: Column<Capacity> = {
   title: 'Note',
   cell: ({ kind, suspended }) =>
-    suspended
-      ? 'scheduled scaling is suspended'
-      : RESIZED[kind].sizing === 'switch'
-        ? `${RESIZED[kind].noun}: 0 is stopped, 1 is running`
-        : null,
+    suspended ? 'scheduled scaling is suspended' : isSwitch({ kind }) ? RESIZED[kind].noun : null,
 };
 
-function sizeColumns<Row>(cell: (row: Row, field: SizeField) => string | null): Column<Row>[] {
-  return SIZE_FIELDS.map((field) => ({ title: SIZE_TITLES[field], cell: (row) => cell(row, field) }));
+type Sized = Pick<Capacity, 'kind'>;
+
+function isSwitch({ kind }: Sized): boolean {
+  return RESIZED[kind].sizing === 'switch';
 }
 
-const READING_COLUMNS: Column<Reading>[] = [
-  ...sizeColumns<Reading>((reading, field) => {
+function sizeText(row: Sized, size: number): string {
+  return isSwitch(row) ? switchText(size) : String(size);
+}
+
+function sizeColumns<Row extends Sized>(cell: (row: Row, field: SizeField) => string | null): Column<Row>[] {
+  return SIZE_FIELDS.map((field) => ({
+    title: SIZE_TITLES[field],
+    cell: (row) => (isSwitch(row) && field !== 'desiredCapacity' ? null : cell(row, field)),
+  }));
+}
+
+const READING_COLUMNS: Column<Reading & Sized>[] = [
+  ...sizeColumns<Reading & Sized>((reading, field) => {
     const { [field]: size, unknown, uncertain } = reading;
     if (size === null) return unknown.includes(field) ? 'unknown' : null;
-    return uncertain.includes(field) ? `${size}?` : String(size);
+    return `${sizeText(reading, size)}${uncertain.includes(field) ? '?' : ''}`;
   }),
   { title: 'Set by', cell: ({ setBy }) => setBy, isLiteral: true },
 ];
 
 /** The sizes at the start, and after each change. */
-function readingsOf(row: Capacity, { at }: CapacityResult): SizeChange[] {
-  return [{ ...row, at }, ...(row.changes ?? [])];
+function readingsOf(row: Capacity, { at }: CapacityResult): (SizeChange & Sized)[] {
+  return [{ ...row, at }, ...(row.changes ?? []).map((change) => ({ ...change, kind: row.kind }))];
 }
 
 function rangeText(row: Capacity, field: SizeField): string | null {
@@ -62,15 +72,19 @@ function rangeText(row: Capacity, field: SizeField): string | null {
   const isUnknown = readings.some(({ unknown }) => unknown.includes(field));
   if (low === null) return isUnknown ? 'unknown' : null;
   const doubt = readings.some(({ uncertain }) => uncertain.includes(field)) ? '?' : '';
-  return `${low}${low === high ? '' : ` to ${String(high)}`}${doubt}${isUnknown ? ', or unknown' : ''}`;
+  return `${sizeText(row, low)}${low === high ? '' : ` to ${sizeText(row, high ?? low)}`}${doubt}${isUnknown ? ', or unknown' : ''}`;
 }
 
 function changesTable(row: Capacity, result: CapacityResult): Table {
   const { zone } = result;
-  return table<SizeChange>(`${targetTitle(row)} (${targetFacts(row).join(', ')})`, readingsOf(row, result), [
-    { title: 'From', cell: ({ at }) => `${dayText(at, zone).slice(0, 3)} ${dateTimeText(at, zone)}` },
-    ...READING_COLUMNS,
-  ]);
+  return table<SizeChange & Sized>(
+    `${targetTitle(row)} (${targetFacts(row).join(', ')})`,
+    readingsOf(row, result),
+    [
+      { title: 'From', cell: ({ at }) => `${dayText(at, zone).slice(0, 3)} ${dateTimeText(at, zone)}` },
+      ...READING_COLUMNS,
+    ],
+  );
 }
 
 function remarksOn(result: CapacityResult): string[] {

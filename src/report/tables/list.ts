@@ -1,5 +1,4 @@
 import type { ListedAction, ListResult } from '../../forecast/list.js';
-import { RESIZED } from '../../kinds/resized.js';
 import { groupBy } from '../../model/collections.js';
 import { count } from '../../model/text.js';
 import { ACTION_FIELDS, type Instant } from '../../model/values.js';
@@ -87,7 +86,7 @@ export function listSheet({ actions, zone, now }: ListResult): Sheet {
         { title: 'Action', cell: ({ name }) => name ?? '(computed)', isLiteral: true },
         { title: 'Schedule', cell: schedule, isLiteral: true },
         { title: 'Zone', cell: (row) => row.timeZone ?? (row.notEvaluated ? null : 'UTC'), isLiteral: true },
-        { title: 'Sets', cell: deedText },
+        { title: 'Sets', cell: (row) => sizesText(row.targetKind, row) },
         { title: 'Next run', cell: nextRunText },
         { title: 'Managed by', cell: managerText(actions), isLiteral: true },
         { title: 'Note', cell: note },
@@ -111,11 +110,6 @@ function targetText({ kind, targetKind, target, targetKnownBy }: ListedAction): 
   return targetKind === 'job'
     ? `(${kind})`
     : targetTitle({ kind: targetKind, name: target, knownBy: targetKnownBy });
-}
-
-function deedText(action: ListedAction): string {
-  if (RESIZED[action.targetKind].sizing !== 'switch') return sizesText(action);
-  return action.desiredCapacity === 0 ? 'stopped' : 'running';
 }
 
 function managerText(actions: readonly ListedAction[]): (action: ListedAction) => string {

@@ -84,20 +84,25 @@ function targetLines(timeline: Timeline, target: TargetTimeline, colors: Colors)
     ...wrap(targetTitle(target), WIDTH).map((line) => colors.bold(colors.underline(line))),
     ...wrap(targetFacts(target).join(', '), WIDTH).map((line) => colors.dim(line)),
     ...(target.suspended ? [colors.yellow('Scheduled scaling is suspended here.')] : []),
-    ...target.actions.flatMap((action) => actionLines(timeline, action, colors)),
+    ...target.actions.flatMap((action) => actionLines(timeline, target, action, colors)),
   ];
 }
 
-function actionLines(timeline: Timeline, action: ActionTimeline, colors: Colors): string[] {
+function actionLines(
+  timeline: Timeline,
+  { kind }: TargetTimeline,
+  action: ActionTimeline,
+  colors: Colors,
+): string[] {
   const { name, source, intended, live } = action;
   const { zone } = timeline;
   const sides =
-    live && sideText(live) !== sideText(intended) && source !== null
+    live && sideText(kind, live) !== sideText(kind, intended) && source !== null
       ? [
-          ...hanging(label('intended'), LABEL_WIDTH, sideText(intended, zone)),
-          ...hanging(label('live'), LABEL_WIDTH, sideText(live, zone)),
+          ...hanging(label('intended'), LABEL_WIDTH, sideText(kind, intended, zone)),
+          ...hanging(label('live'), LABEL_WIDTH, sideText(kind, live, zone)),
         ]
-      : hanging(INDENT, INDENT.length, sideText(live ?? intended, zone));
+      : hanging(INDENT, INDENT.length, sideText(kind, live ?? intended, zone));
   return [
     '',
     ...hanging('  ', 2, name).map((line) => colors.bold(line)),

@@ -1,6 +1,6 @@
 import type { Parent } from '../../forecast/forecast.js';
 import { standsAlone } from '../../kinds/index.js';
-import { RESIZED } from '../../kinds/resized.js';
+import { RESIZED, type ResizedKind } from '../../kinds/resized.js';
 import { groupBy } from '../../model/collections.js';
 import { MINUTE, toInstant, toMillis } from '../../model/instant.js';
 import { count } from '../../model/text.js';
@@ -16,6 +16,7 @@ import {
   type Timeline,
 } from '../../timeline/types.js';
 import { zonedText } from './clock.js';
+import { switchText } from './switch.js';
 
 export const MARK_LABELS: Record<Mark, string> = {
   'past-lost-end': 'past lost end',
@@ -54,7 +55,14 @@ export function originText({ source, address }: ActionTimeline): string {
 
 const SIZE_LABELS = { minSize: 'min', maxSize: 'max', desiredCapacity: 'desired' };
 
-export function sizesText(action: Sizes & { readonly unknown: readonly SizeField[] }): string {
+/** What an action leaves behind. `null` for a job. */
+export function sizesText(
+  kind: ResizedKind,
+  action: Sizes & { readonly unknown: readonly SizeField[] },
+): string | null {
+  if (kind === 'job') return null;
+  if (RESIZED[kind].sizing === 'switch' && action.desiredCapacity !== null)
+    return switchText(action.desiredCapacity);
   const parts = SIZE_FIELDS.flatMap((field) => {
     const size = action.unknown.includes(field) ? 'unknown' : action[field];
     return size === null ? [] : `${SIZE_LABELS[field]} ${size}`;
@@ -64,6 +72,7 @@ export function sizesText(action: Sizes & { readonly unknown: readonly SizeField
 
 /** One side in a sentence: when, in which zone and window, and to what sizes. */
 export function sideText(
+  kind: ResizedKind,
   side: Side,
   zone = 'UTC',
   timeText = (at: Instant): string => zonedText(at, zone),
@@ -77,7 +86,9 @@ export function sideText(
     startTime && (schedule === null ? timeText(startTime) : `from ${timeText(startTime)}`),
     endTime && `until ${timeText(endTime)}`,
   ];
-  return `${parts.filter(Boolean).join(', ')}; sets ${sizesText(side)}`;
+  const sizes = sizesText(kind, side);
+  const verb = RESIZED[kind].sizing === 'switch' ? 'leaves it' : 'sets';
+  return parts.filter(Boolean).join(', ') + (sizes === null ? '' : `; ${verb} ${sizes}`);
 }
 
 /** The action's own zone, to show beside the chosen one. `null` if they are the same. */
@@ -109,7 +120,8 @@ export function notesOf(action: ActionTimeline): Note[] {
   if (comparison === 'not-compared') remarks.push('Not compared with AWS: these are the intended runs.');
   if (action.source === null) remarks.push('AWS has this action, and none of the scanned states does.');
   if (comparison === 'missing') remarks.push('AWS has no such action.');
-  if (runs.length === 0 && reasons.size === 0) remarks.push('No run in this period.');
+  if (action.disabled) remarks.push('It is disabled.');
+  else if (runs.length === 0 && reasons.size === 0) remarks.push('No run in this period.');
   return [
     ...totals.map(({ mark, count: amount }) => ({
       mark,

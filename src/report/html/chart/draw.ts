@@ -5,7 +5,7 @@ import type { SizeField } from '../../../model/values.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { crowdsOfRuns, type RunCrowd } from './crowds.js';
 import { band, percent, ROOM, shareOf } from './layout.js';
-import { SIZE_NAMES } from './readout.js';
+import { sizeName } from './readout.js';
 import { drawSize, stretchesOf } from './sizes.js';
 import { clockMarks, stepOf, ticks, tickText, type ClockMark } from './time.js';
 import type { Chart, Lane, Period, RunSet, Sign, View } from './types.js';
@@ -54,7 +54,7 @@ export function drawChart(chart: Chart, view: View): Markup {
     markup`<div class="row ${sort}"><span class="name">${name}</span><div class="plot"><svg width="100%" height="${height}">${grid}${sort !== 'axis' && changes}${drawing}</svg></div></div>`;
   const sizeRow = (field: SizeField): Markup => {
     const { height, drawing } = drawSize(chart, field, view);
-    return row('size', height, SIZE_NAMES[field].long, drawing);
+    return row('size', height, sizeName(chart, field).long, drawing);
   };
   const laneRow = (lane: Lane): Markup => {
     const { height, drawing } = drawLane(lane, view);

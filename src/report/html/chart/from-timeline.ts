@@ -1,5 +1,6 @@
 import { bySize } from '../../../forecast/bounds.js';
 import type { SizeChange } from '../../../forecast/capacity.js';
+import { RESIZED } from '../../../kinds/resized.js';
 import { groupBy, unique } from '../../../model/collections.js';
 import { toMillis } from '../../../model/instant.js';
 import type { SizeField } from '../../../model/values.js';
@@ -19,7 +20,8 @@ const FIELDS: readonly SizeField[] = ['minSize', 'desiredCapacity', 'maxSize'];
 
 export function chartOf(span: Span, target: TargetTimeline): Chart {
   const period = { from: toMillis(span.from), until: toMillis(span.until) };
-  const { sizes } = target;
+  const { sizes, kind } = target;
+  const { sizing } = RESIZED[kind];
   const intended = { name: 'Intended', levels: levelsOf(sizes.intended, sizes, span) };
   const series: Chart['series'] = sizes.live
     ? [{ name: 'Live', levels: levelsOf(sizes.live, sizes, span) }, intended]
@@ -31,7 +33,8 @@ export function chartOf(span: Span, target: TargetTimeline): Chart {
   return {
     ...period,
     title: targetTitle(target),
-    fields: FIELDS.filter(isShown),
+    fields: kind === 'job' ? [] : sizing === 'bounds' ? FIELDS.filter(isShown) : ['desiredCapacity'],
+    ...(sizing === 'switch' && { isSwitch: true }),
     series,
     ...(sizes.afterPlan && {
       afterPlan: { name: 'After the plan', levels: levelsOf(sizes.afterPlan, sizes, span) },
@@ -125,9 +128,12 @@ function signsOf({ intended, live, marks }: Run): Sign[] {
   return marks.includes('daylight-saving') ? [...signs, 'square'] : signs;
 }
 
-function emptyRemark({ runs, intended, live }: ActionTimeline): string | null {
+function emptyRemark({ runs, intended, live, disabled }: ActionTimeline): string | null {
   if (runs.length > 0) return null;
-  return intended.runCount === null || live?.runCount === null
-    ? 'Cannot be evaluated'
-    : 'No run in this period';
+  if (disabled) return 'Disabled';
+  const unlisted = [live, intended].find((side) => side?.runCount === null);
+  if (!unlisted) return 'No run in this period';
+  return unlisted.schedule?.startsWith('rate(')
+    ? `${unlisted.schedule}, at times that are not known`
+    : 'Cannot be evaluated';
 }

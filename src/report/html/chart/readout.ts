@@ -1,15 +1,25 @@
 // A chart in words: the sizes at one time, and the lists of changes and runs.
 import { firstIndex } from '../../../model/collections.js';
 import type { SizeField } from '../../../model/values.js';
+import { switchText } from '../../timeline/switch.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { timeText, utcOffsetText } from './time.js';
 import type { Chart, Level, Period, Series } from './types.js';
 
-export const SIZE_NAMES: Record<SizeField, { long: string; short: string }> = {
+const SIZE_NAMES: Record<SizeField, { long: string; short: string }> = {
   minSize: { long: 'Minimum', short: 'min' },
   desiredCapacity: { long: 'Desired', short: 'desired' },
   maxSize: { long: 'Maximum', short: 'max' },
 };
+
+export function sizeName({ isSwitch }: Chart, field: SizeField): { long: string; short: string } {
+  return isSwitch ? { long: 'State', short: '' } : SIZE_NAMES[field];
+}
+
+export function sizeText({ isSwitch }: Chart, size: number | null): string {
+  if (size === null) return 'unknown';
+  return isSwitch ? switchText(size) : String(size);
+}
 
 export function levelAt({ levels }: Series, time: number): Level {
   return (
@@ -34,10 +44,10 @@ export function changeTimes(chart: Chart): number[] {
   return [...new Set(times)].sort((a, b) => a - b);
 }
 
-export function sizesOf({ fields }: Chart, level: Level): Markup {
-  const sizes = fields.map(
+export function sizesOf(chart: Chart, level: Level): Markup {
+  const sizes = chart.fields.map(
     (field) =>
-      markup`<span>${SIZE_NAMES[field].short} <b>${level[field] ?? 'unknown'}${level.uncertain.includes(field) && '?'}</b></span> `,
+      markup`<span>${sizeName(chart, field).short} <b>${sizeText(chart, level[field])}${level.uncertain.includes(field) && '?'}</b></span> `,
   );
   return markup`<span class="sizes${isZero(level) && ' zero'}">${sizes}${level.uncertain.length > 0 && markup`<em>uncertain</em> `}</span>`;
 }
@@ -58,11 +68,13 @@ export function glance(chart: Chart, time: number): Content {
 }
 
 export function readout(chart: Chart, time: number, zone: string): Markup {
-  const lines = linesOf(chart).map((series) => {
-    const level = levelAt(series, time);
-    return markup`<p class="reading"><span class="${series.style}">${series.name}</span> ${sizesOf(chart, level)}
+  const lines =
+    chart.fields.length > 0 &&
+    linesOf(chart).map((series) => {
+      const level = levelAt(series, time);
+      return markup`<p class="reading"><span class="${series.style}">${series.name}</span> ${sizesOf(chart, level)}
       <span class="quiet">${level.setBy !== null && markup`set by <code>${level.setBy}</code>`}</span></p> `;
-  });
+    });
   return markup`<p><strong>${timeText(time, zone)}</strong> <span class="quiet">${utcOffsetText(time, zone)}</span></p> ${lines}`;
 }
 
@@ -134,7 +146,7 @@ export function differenceListing(chart: Chart, zone: string): Listing {
   const row = ({ field, from, until, before, after }: Difference): Markup =>
     cells(
       timeText(from, zone),
-      markup`${SIZE_NAMES[field].short} ${before ?? 'unknown'} → <b>${after ?? 'unknown'}</b>`,
+      markup`${sizeName(chart, field).short} ${sizeText(chart, before)} → <b>${sizeText(chart, after)}</b>`,
       until === Infinity ? 'beyond this chart' : timeText(until, zone),
     );
   return {

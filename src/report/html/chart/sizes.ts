@@ -4,7 +4,7 @@ import type { SizeField } from '../../../model/values.js';
 import { markup, type Content } from '../markup.js';
 import { withRanges, type Stretch } from './crowds.js';
 import { band, percent, ROOM, shareOf } from './layout.js';
-import { differencesOf, linesOf } from './readout.js';
+import { differencesOf, linesOf, sizeText } from './readout.js';
 import type { Chart, Series, View } from './types.js';
 
 const HEIGHTS = { changing: 72, steady: 36 };
@@ -58,10 +58,11 @@ export function drawSize(chart: Chart, field: SizeField, view: View): { height: 
       ${stacked.map(({ style, stretches }) => markup`<path class="line ${style}" d="${outline(stretches, yOf)}"/>`)}
     </svg>
     ${scaleLabels(
+      chart,
       lines.flatMap(({ stretches }) => stretches),
       yOf,
     )}
-    ${levelLabels(lines, main, { yOf, height, width: view.width })}`;
+    ${levelLabels(chart, lines, main, { yOf, height, width: view.width })}`;
   return { height, drawing };
 }
 
@@ -111,18 +112,21 @@ function stepLines(stretches: readonly Stretch[], yOf: Scale): { path: string; l
 }
 
 /** The highest and lowest sizes in view, left of the plot, and those between them that fit. */
-function scaleLabels(stretches: readonly Stretch[], yOf: Scale): Content {
+function scaleLabels(chart: Chart, stretches: readonly Stretch[], yOf: Scale): Content {
   const sizes = unique(stretches.flatMap(({ size, low }) => [size ?? [], low ?? []].flat())).sort(
     (a, b) => b - a,
   );
   const shown: number[] = [];
   for (const size of [...sizes.slice(0, 1), ...sizes.toReversed()])
     if (shown.every((other) => Math.abs(yOf(other) - yOf(size)) >= ROOM.line - 4)) shown.push(size);
-  return shown.map((size) => markup`<text class="scale" x="-6" y="${yOf(size) + 4}">${size}</text>`);
+  return shown.map(
+    (size) => markup`<text class="scale" x="-6" y="${yOf(size) + 4}">${sizeText(chart, size)}</text>`,
+  );
 }
 
 /** Writes each line's size above it. Other lines get a label only where they leave `main`, and a label that would cover an earlier label is dropped. */
 function levelLabels(
+  chart: Chart,
   lines: readonly DrawnLine[],
   main: readonly Stretch[],
   { yOf, height, width }: { yOf: Scale; height: number; width: number },
@@ -136,7 +140,7 @@ function levelLabels(
       const text =
         size === null
           ? 'not known'
-          : `${low === size ? '' : `${String(low)} to `}${size}${uncertain ? '?' : ''}`;
+          : `${low === size ? '' : `${sizeText(chart, low)} to `}${sizeText(chart, size)}${uncertain ? '?' : ''}`;
       const half = ((text.length + 1.5) * ROOM.digit) / 2;
       if ((right - left) * width < 2 * half || (stretches !== main && followsMain(stretch))) return null;
       const [middle, y] = [(left + right) / 2, size === null ? height / 2 + 4 : yOf(size) - 5];

@@ -46,8 +46,10 @@ export interface Lane {
 
 export interface Chart extends Period {
   readonly title: string;
-  /** The sizes that get a row. */
+  /** The sizes that get a row. Jobs have none. */
   readonly fields: readonly SizeField[];
+  /** Set where the one size stands for stopped or running. */
+  readonly isSwitch?: true;
   /** What will happen, then what was intended if that is known apart. */
   readonly series: readonly [Series] | readonly [Series, Series];
   /** Set where a plan changes the group or target. */
