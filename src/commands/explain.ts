@@ -14,6 +14,8 @@ function explainIam(purpose: string | undefined, isJson: boolean): string {
   return [
     'Keep the statements for what you use. ReadSchedules and ReadScalingHistory must keep "Resource": "*",\n' +
       'since AWS takes no other for the scaling Describe actions. Narrow the rest to your own resources.',
+    'PassRolesToEventBridgeScheduler is only for changing Scheduler schedules. Whoever may pass a role to Scheduler\n' +
+      'can run whatever that role can, so narrow it to the roles of the schedules that you migrate.',
     `To scan:\n${renderJson(scan)}`,
     `To repair, apply and roll back:\n${renderJson(repair)}`,
   ].join('\n\n');

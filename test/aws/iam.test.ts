@@ -4,7 +4,9 @@ import { expect, test } from 'vitest';
 import { planRemoval } from '../apply/support/removal.js';
 import { emptySite } from '../apply/support/site.js';
 import { terraformState } from '../apply/support/states.js';
+import { DATABASE, rule } from '../eventbridge/resources.js';
 import { fakeAws } from '../fake-aws/for-test.js';
+import { estate } from '../migrate/estate.js';
 import { cli } from '../support/cli.js';
 import { fixture, ROOT, scratch } from '../support/files.js';
 import { FAR_END, groupSchedule, targetAction, writeState } from '../support/states.js';
@@ -87,6 +89,48 @@ test('DeleteSchedules holds exactly the writes of a removal', async () => {
       .map(({ iamAction }) => iamAction)
       .sort(),
   ).toEqual(await policy('repair', ({ Sid }) => Sid === 'DeleteSchedules'));
+});
+
+test("EventBridge's statements hold exactly the calls that the code makes", async () => {
+  const { aws, cwd, saved } = await estate([...DATABASE, rule('report', 'rate(1 day)')]);
+  const needsOf = async (...commands) => {
+    aws.calls.length = 0;
+    for (const args of commands) {
+      const { code, stdout, stderr } = await cli(args, { cwd, env: aws.env() });
+      expect(code, stdout + stderr).toBe(0);
+    }
+    return aws
+      .permissions()
+      .filter((action) => /^(scheduler|events|iam|kms):/.test(action))
+      .sort();
+  };
+  const there = (step) => [
+    'migrate',
+    saved([step]),
+    '--kind',
+    'scheduler-schedule',
+    '--write-config',
+    '--yes',
+  ];
+  const back = ['rollback', '--yes'];
+  const allBut = (pattern) =>
+    policy('repair', ({ Sid }) => Sid.includes('EventBridge') && !pattern.test(Sid));
+  const all = ['list', '--all'];
+
+  expect(await needsOf(all)).toEqual(await policy('scan', ({ Sid }) => Sid.includes('EventBridge')));
+  expect(await needsOf(['scan'])).toEqual(['events:ListRules', 'scheduler:GetSchedule']);
+  expect(await needsOf(all, there({ zone: { to: 'Asia/Tokyo', keep: 'instants' } }), back)).toEqual(
+    await allBut(/^Delete/),
+  );
+  expect(await needsOf(all, there({ remove: true }), back)).toEqual(await allBut(/^Write/));
+});
+
+test('iam:PassRole is only for Scheduler, and the command says what it grants', async () => {
+  const { json } = await cli(['explain', 'iam', 'repair'], { cwd: ROOT });
+  expect(json.Statement.filter(({ Action }) => Action.includes('iam:PassRole'))).toMatchObject([
+    { Condition: { StringEquals: { 'iam:PassedToService': 'scheduler.amazonaws.com' } } },
+  ]);
+  expect((await cli(['explain', 'iam'], { cwd: ROOT })).stdout).toContain('can run whatever that role can');
 });
 
 test('the docs and the command say which statements take no narrower Resource', async () => {

@@ -1,5 +1,12 @@
 import { MINUTE, toInstant, toMillis } from '../../model/instant.js';
+import { touches } from '../../model/values.js';
 import type { WindowRules } from '../kind.js';
+
+/** AWS may refuse a write that has either in the past. */
+const EDGES = [
+  { field: 'startTime', noun: 'start' },
+  { field: 'endTime', noun: 'end' },
+] as const;
 
 /** The start only bounds a cron's runs, and is the first run of a rate. An update replaces the whole schedule. */
 export const windowRules: WindowRules = {
@@ -14,15 +21,17 @@ export const windowRules: WindowRules = {
   // A run "might occur on, or after" the start. A start that is a minute early is right either way.
   startFor: (run) => toInstant(toMillis(run) - MINUTE),
   runHeldFor: (start) => toInstant(toMillis(start) + MINUTE),
-  whyRefused: ({ startTime }, now) =>
-    startTime !== null && startTime <= now ? `Its start, ${startTime}, has passed.` : undefined,
+  whyRefused(sent, now) {
+    const passed = EDGES.find(({ field }) => sent[field] !== null && sent[field] <= now);
+    return passed && `Its ${passed.noun}, ${String(sent[passed.field])}, has passed.`;
+  },
   isRunPending: () => false,
-  irreversibility: ({ startTime }, changes, now) =>
-    startTime !== null && changes.some(({ field }) => field === 'startTime')
-      ? [
-          startTime <= now
-            ? 'AWS takes no start in the past, so the old one cannot be put back.'
-            : 'The old start can be put back only until it has passed.',
-        ]
-      : [],
+  irreversibility: (live, changes, now) =>
+    EDGES.flatMap(({ field, noun }) => {
+      const old = live[field];
+      if (old === null || !touches(changes, field)) return [];
+      return old <= now
+        ? `AWS takes no ${noun} in the past, so the old one cannot be put back.`
+        : `The old ${noun} can be put back only until it has passed.`;
+    }),
 };

@@ -8,9 +8,7 @@ import { afterPut, isRate, landed, sendable } from '../../schedule/start.js';
 export function recreation(kind: ActionKind, deleted: ActionValues, now: Instant): ActionValues | null {
   const [window, sent] = [windowOf(kind), sendable(kind, afterPut(kind, deleted, [], now), now)];
   const run = window.runAtStart(landed(kind, sent, now));
-  const hasNoRun = window.refusesPassedStart
-    ? sent.endTime !== null && sent.endTime <= now
-    : run !== null && sent.endTime !== null && run >= sent.endTime;
+  const hasNoRun = run !== null && sent.endTime !== null && run >= sent.endTime;
   return hasNoRun || window.whyRefused(sent, now) ? null : sent;
 }
 
