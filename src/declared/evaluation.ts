@@ -1,5 +1,5 @@
+import { hasComputedPart } from '../kinds/computed-parts.js';
 import { isVolatile } from '../kinds/index.js';
-import { hasComputedPart } from '../kinds/kind.js';
 import type { Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import type { Field, FieldValues, Value } from '../model/values.js';

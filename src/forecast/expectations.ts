@@ -67,6 +67,11 @@ function setsCount({ actions }: Setup): boolean {
   return actions.some(({ resizes }) => ignoresBounds(resizes));
 }
 
+/** A database or an instance that runs meets any minimum. */
+function fitted(demand: Demand, { setup }: Simulation): Demand {
+  return setup.sizing === 'switch' ? { ...demand, limit: Math.min(demand.limit, 1) } : demand;
+}
+
 /** Whether any size in play could fail the demand. If none can, no simulation is needed. */
 function mayFail(demand: Demand, { setup }: Simulation): boolean {
   return (
@@ -129,8 +134,8 @@ export function breachesOf(
   simulation: Simulation,
   before?: Simulation,
 ): Breach[] {
-  return expectations.flatMap(demandsOf).flatMap((demand) => {
-    const { expectation } = demand;
+  return expectations.flatMap(demandsOf).flatMap((asked) => {
+    const [{ expectation }, demand] = [asked, fitted(asked, simulation)];
     if (!mayFail(demand, simulation) || !isAbout(expectation, forecast)) return [];
     const [year, settled] = [yearOf(simulation), settledFrom(demand, forecast, simulation)];
     const isFailing = (bounds: Bounds): boolean => fails(demand, levelFor(demand, bounds, simulation));
@@ -139,7 +144,7 @@ export function breachesOf(
     for (const { from, until } of failing) {
       for (const at of [from, settled].filter((time) => time >= from && time < until).map(toInstant)) {
         const level = levelFor(demand, simulation.boundsAt(at), simulation);
-        if (level.setBy !== null || toMillis(at) >= settled) return { ...demand, at, level };
+        if (level.setBy !== null || toMillis(at) >= settled) return { ...asked, at, level };
       }
     }
     return [];

@@ -72,7 +72,9 @@ export interface Member {
 }
 
 export function memberName(action: Action): string {
-  return hasIdentity(action) ? memberKey(action) : (action.knownNames?.name ?? action.address);
+  if (hasIdentity(action)) return memberKey(action);
+  // A schedule's name is unique only within its schedule group, which may be the computed part.
+  return (standsAlone(action.kind) ? undefined : action.knownNames?.name) ?? action.address;
 }
 
 /** A job resizes nothing known, and so has no sizes and no neighbours. */

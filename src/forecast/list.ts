@@ -13,7 +13,7 @@ import { ianaSpelling } from '../schedule/zone-advice.js';
 import { type Forecast, type Member, type Parent } from './forecast.js';
 import { nextRun, whyRunsUnknown } from './runs.js';
 import { scheduledAction, takesEffect, type Direction, type ScheduledAction } from './simulation.js';
-import { asApplied, asIntended } from './values.js';
+import { asApplied, asIntended, secretsIn } from './values.js';
 
 /** One scheduled action, with AWS's values where there are any. */
 export interface ListedAction extends Timing, Sizes, Pick<Parent, 'dimension' | 'account' | 'region'> {
@@ -97,7 +97,7 @@ export function listedAction(subject: Subject<ActionKind>, forecast: Forecast): 
   const { live, displaced } = member;
   if (subject.planned && subject.planned !== 'none')
     return listed(asApplied(subject, displaced?.stored), 'planned');
-  if (live.status === 'found') return listed(live.values, 'live');
+  if (live.status === 'found') return listed({ ...live.values, ...secretsIn(subject) }, 'live');
   const isNew = !subject.stored && !subject.isStateless;
   const status = live.status === 'missing' ? 'missing' : isNew ? 'not-applied' : 'not-compared';
   return listed(asIntended(subject, forecast.now), status);

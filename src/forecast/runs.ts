@@ -1,11 +1,11 @@
 // When an action runs: its expression, within its window.
-
 import { windowOf } from '../kinds/index.js';
 import { cached, memo } from '../model/collections.js';
 import { DAY, MINUTE, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { PauseWindow } from '../model/migration.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Instant, Timing } from '../model/values.js';
+import { ignoresWindow } from '../schedule/expression.js';
 import {
   countOccurrences,
   nextOccurrence,
@@ -51,8 +51,8 @@ export function whyRunsUnknown(kind: ActionKind, timing: Timing): string | null 
 
 /** The part of a span in which the expression counts, and the start where that is itself a run. */
 function narrow(kind: ActionKind, timing: Timing, span: Span): Span & { start: Instant | null } {
-  const { startTime, endTime, schedule } = timing;
-  if (windowOf(kind).freesOneOffs && schedule?.startsWith('at(')) return { ...span, start: null };
+  const { startTime, endTime } = timing;
+  if (ignoresWindow(kind, timing)) return { ...span, start: null };
   const until = endTime !== null && endTime < span.until ? endTime : span.until;
   if (startTime === null || startTime <= span.from) return { start: null, from: span.from, until };
   const run = windowOf(kind).runAtStart(timing);

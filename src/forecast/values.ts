@@ -27,7 +27,8 @@ const NO_GAPS = { unknownSizes: [], unknownTiming: null, isNew: false };
 
 /** What an action that stands alone resizes: as AWS has it, else its state or its plan, else its configuration. */
 export function resizesOf({ live, stored, declared }: Action): string | null {
-  return liveValues(live)?.resizes ?? (stored ? stored.resizes : declaredValue(declared, 'resizes')) ?? null;
+  const known = liveValues(live) ?? stored;
+  return (known ? known.resizes : declaredValue(declared, 'resizes')) ?? null;
 }
 
 /** The whole action as its author meant it to run from `now` on. */

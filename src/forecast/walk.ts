@@ -1,5 +1,4 @@
 // Takes a group or target through its actions' runs, minute by minute.
-
 import { cached } from '../model/collections.js';
 import { MINUTE, SECOND, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';

@@ -51,15 +51,6 @@ export interface Derivation {
   read(...texts: (string | null)[]): Value | undefined;
 }
 
-/** Stands in a text for a part that is not known. Parts with the same formula are equal. */
-export function computedPart(formula = ''): string {
-  return `\${${formula.replace(/["\\{}:,]/g, '_')}}`;
-}
-
-export function hasComputedPart(text: string): boolean {
-  return text.includes('${');
-}
-
 /** Pulumi's name is Terraform's in camel case, unless it is given. */
 export function attribute(type: ValueType, terraform: string, pulumi?: string): Attribute {
   const camelCase = terraform.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
@@ -203,11 +194,11 @@ export interface ActionSpec<K extends ActionKind> {
   readonly parent: ParentRules<K> | null;
   /** A step, a repair or a program's own rule takes it only where the kind is named, and a scan does without AWS's values. */
   readonly isOptIn?: true;
-  /** Only its source is ever edited. */
+  /** schedfix changes this kind in its source, and never in AWS. */
   readonly isSourceOnly?: true;
   /** Its source may hold secrets, which no plan or journal may copy. */
   readonly hasSecretSource?: true;
-  /** A refresh shows whatever AWS lacks, so nothing is lost unseen. */
+  /** A refresh stores whatever AWS has, also a lost value, so the state is all that was meant. */
   readonly hidesNoLoss?: true;
   /** The provider keeps `disabled` as AWS has it, unless the source states it. */
   readonly staysDisabled?: true;

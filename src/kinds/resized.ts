@@ -1,7 +1,7 @@
 // What actions resize. An action that stands alone names that in its value `resizes`, as `KIND:NAME`.
 import type { Named, ParentKind } from '../model/resource.js';
+import { hasComputedPart } from './computed-parts.js';
 import { nameKey } from './keys.js';
-import { hasComputedPart } from './kind.js';
 
 /** `job` stands for whatever an action does that resizes nothing known. */
 export type ResizedKind =

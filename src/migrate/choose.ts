@@ -10,7 +10,8 @@ import {
   type ListedAction,
 } from '../forecast/list.js';
 import { simulate, type Direction, type Replacements } from '../forecast/simulation.js';
-import { reachesKind } from '../kinds/index.js';
+import { reachesKind, standsAlone } from '../kinds/index.js';
+import { hasIdentity, memberKey } from '../kinds/keys.js';
 import { cached } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
@@ -222,13 +223,15 @@ export class Chooser {
       this.#unnamed.set(JSON.stringify([row.source, row.address]), row);
   }
 
-  #identityOf({ source, address, kind }: Action, row: ListedAction): RecordedIdentity {
+  #identityOf(action: Action, row: ListedAction): RecordedIdentity {
+    const { source, address, kind } = action;
     const { name, target, dimension, account, region } = row;
     return {
       source,
       address,
       kind,
       name,
+      ...(standsAlone(kind) && { key: hasIdentity(action) ? memberKey(action) : null }),
       target,
       dimension,
       account,

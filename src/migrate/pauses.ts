@@ -9,10 +9,10 @@ import type { ActionKind } from '../model/resource.js';
 import { liveValues, type Action } from '../model/subject.js';
 import { compareText } from '../model/text.js';
 import { pick, type ActionValues, type Instant } from '../model/values.js';
-import { parseExpression } from '../schedule/expression.js';
+import { isRate, parseExpression } from '../schedule/expression.js';
 import { whyNotEvaluated } from '../schedule/occurrences.js';
 import { pauseOf } from '../schedule/pause.js';
-import { firstRunFrom, isRate, isRetimed } from '../schedule/start.js';
+import { firstRunFrom, isRetimed } from '../schedule/start.js';
 import { offsetMinutes, timesAt } from '../schedule/zone.js';
 import { checkEditable, Unmet } from './operations/operation.js';
 

@@ -1,5 +1,6 @@
 // What a migration's record says of an action.
 import { isDeepStrictEqual } from 'node:util';
+import { standsAlone } from '../kinds/index.js';
 import { groupBy, unique } from '../model/collections.js';
 import type { Operation } from '../model/migration.js';
 import type { RecordedAction, RecordedIdentity } from '../model/record.js';
@@ -15,7 +16,16 @@ import { isRemoval, lasting, pausesIn, Unmet } from './operations/operation.js';
 type Values = Partial<ActionValues>;
 type Part = keyof RecordedIdentity;
 
-const NAMES_IN_AWS = ['kind', 'name', 'target', 'account', 'region'] as const;
+const PLACE = ['kind', 'account', 'region'] as const;
+
+/** The parts that name an action within its account and region. */
+function namingParts({ kind }: RecordedIdentity): readonly Part[] {
+  return standsAlone(kind) ? ['key'] : ['name', 'target'];
+}
+
+function nameOf(identity: RecordedIdentity): string {
+  return JSON.stringify(namingParts(identity).map((part) => identity[part]));
+}
 
 /** Whether two identities disagree on any of `parts` that both know. */
 function differIn(parts: readonly Part[], one: RecordedIdentity, other: RecordedIdentity): boolean {
@@ -31,12 +41,14 @@ function isInSameConfiguration(one: RecordedIdentity, other: RecordedIdentity): 
 /** Whether two identities are of the same action in AWS. An identity read from the source alone has no account, and often no name. */
 export function isSameAction(one: RecordedIdentity, other: RecordedIdentity): boolean {
   const isKnown = (part: Part): boolean => one[part] !== null && other[part] !== null;
-  if (differIn([...NAMES_IN_AWS, 'dimension'], one, other)) return false;
-  if (NAMES_IN_AWS.every(isKnown)) return true;
-  return (
-    isInSameConfiguration(one, other) &&
-    (one.address === other.address || (isKnown('name') && isKnown('target')))
-  );
+  const names = namingParts(one);
+  if (
+    differIn([...PLACE, ...names, 'name'], one, other) ||
+    (!standsAlone(one.kind) && differIn(['dimension'], one, other))
+  )
+    return false;
+  if ([...PLACE, ...names].every(isKnown)) return true;
+  return isInSameConfiguration(one, other) && (one.address === other.address || names.every(isKnown));
 }
 
 function hasResultOf({ before, after }: RecordedAction, values: Values): boolean {
@@ -49,7 +61,7 @@ export class MigrationRecord {
 
   constructor(readonly actions: readonly RecordedAction[]) {
     this.#byAddress = groupBy(actions, ({ address }) => address);
-    this.#byName = groupBy(actions, ({ name, target }) => JSON.stringify([name, target]));
+    this.#byName = groupBy(actions, nameOf);
   }
 
   /** The record's entry for an action. Where `identity` fits several entries, the action's `values` decide. */
@@ -89,8 +101,9 @@ export class MigrationRecord {
     );
   }
 
-  #near({ address, name, target }: RecordedIdentity): RecordedAction[] {
-    const named = name === null ? [] : this.#byName.get(JSON.stringify([name, target]));
+  #near(identity: RecordedIdentity): RecordedAction[] {
+    const { address, name } = identity;
+    const named = name === null ? [] : this.#byName.get(nameOf(identity));
     return unique([...(this.#byAddress.get(address) ?? []), ...(named ?? [])]);
   }
 }

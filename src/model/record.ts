@@ -7,6 +7,8 @@ export interface RecordedIdentity {
   readonly address: string;
   readonly kind: ActionKind;
   readonly name: string | null;
+  /** For a schedule or a rule: what AWS knows it by, such as `GROUP/NAME`. What it resizes is no part of that. */
+  readonly key?: string | null;
   readonly target: string | null;
   readonly dimension: string | null;
   readonly account: string | null;

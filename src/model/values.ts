@@ -96,6 +96,16 @@ export const SIZE_FIELDS = ['minSize', 'maxSize', 'desiredCapacity'] as const;
 export const TIMING_FIELDS = ['schedule', 'timeZone', 'startTime', 'endTime'] as const;
 export const ACTION_FIELDS = [...TIMING_FIELDS, ...SIZE_FIELDS] as const;
 
+export const NO_VALUES = {
+  schedule: null,
+  timeZone: null,
+  startTime: null,
+  endTime: null,
+  minSize: null,
+  maxSize: null,
+  desiredCapacity: null,
+} as const;
+
 export type SizeField = (typeof SIZE_FIELDS)[number];
 export type ActionField = (typeof ACTION_FIELDS)[number];
 

@@ -1,5 +1,5 @@
 import { isIgnored } from '../kinds/effective.js';
-import { ACTION_KINDS, actionSpec } from '../kinds/index.js';
+import { ACTION_KINDS, actionSpec, standsAlone } from '../kinds/index.js';
 import { parseResized } from '../kinds/resized.js';
 import { declaredValue, type ActionKind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
@@ -70,18 +70,19 @@ export default defineRule({
     if (!stored || !live) return null;
     const { apply, configuration } = toolWords(action);
 
-    const { hidesNoLoss } = actionSpec(action.kind);
     const differing = ACTION_FIELDS.filter(
       (field) => field !== 'startTime' && !sameValue(field, stored[field], live[field]),
     );
     // These providers see every difference on a refresh, a lost value too, and keep their own record of the inputs.
-    if (action.isCloudControl ?? hidesNoLoss)
-      return (hidesNoLoss ? standaloneDrift(action, stored, live, context.now) : differing).map((field) => ({
-        field,
-        message: `State and AWS have a different ${fieldWord(field)} for this action.`,
-        consequence: 'AWS follows its own value.',
-        advice: `Refresh, then ${apply}.`,
-      }));
+    if (action.isCloudControl || standsAlone(action.kind))
+      return (standsAlone(action.kind) ? standaloneDrift(action, stored, live, context.now) : differing).map(
+        (field) => ({
+          field,
+          message: `State and AWS have a different ${fieldWord(field)} for this action.`,
+          consequence: 'AWS follows its own value.',
+          advice: `Refresh, then ${apply}.`,
+        }),
+      );
 
     const isZoneUnsent = differing.includes('timeZone') && sameValue('timeZone', live.timeZone, null);
     const isPaired =

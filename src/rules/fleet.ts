@@ -1,5 +1,6 @@
 import { Forecast, inOrder, memberName, type Family } from '../forecast/forecast.js';
 import { resizesOf } from '../forecast/values.js';
+import { computedPart } from '../kinds/computed-parts.js';
 import { actionSpec, isAction, isParent, standsAlone } from '../kinds/index.js';
 import {
   familyKey,
@@ -9,7 +10,6 @@ import {
   resizedNameOf,
   scalingKey,
 } from '../kinds/keys.js';
-import { computedPart } from '../kinds/kind.js';
 import { resizedKey, parentKindBehind, parseResized, partsOfName, parentBehind } from '../kinds/resized.js';
 import { cached, groupBy, once, unique } from '../model/collections.js';
 import type { ActionKind, Named, ParentKind } from '../model/resource.js';

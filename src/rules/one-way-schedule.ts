@@ -3,10 +3,11 @@ import { changesByTool } from '../change/change.js';
 import { disorder } from '../forecast/bounds.js';
 import type { Forecast } from '../forecast/forecast.js';
 import { whyRunsUnknown } from '../forecast/runs.js';
-import type { ScheduledAction } from '../forecast/simulation.js';
+import { takesEffect, type ScheduledAction } from '../forecast/simulation.js';
 import { windowOf } from '../kinds/index.js';
 import { declaredValue, type Declared } from '../model/resource.js';
 import type { Instant, SizeField, Sizes } from '../model/values.js';
+import { isOneOff } from '../schedule/expression.js';
 import { defineRule } from './rule.js';
 import { describeParent } from './shared/expectation.js';
 import { changesAny, FAMILY_KINDS, judgeFamily, managerOf, type FamilyVerdict } from './shared/family.js';
@@ -84,8 +85,8 @@ function moveOf(
 
 /** Whether a one-off is a step on the way up to a later action. */
 function isEarlierStep(step: ScheduledAction, next: ScheduledAction, forecast: Forecast): boolean {
-  const isOneOff = step.schedule === null || step.schedule.startsWith('at(');
-  if (!isOneOff || !raisedFloor(step, forecast)) return false;
+  const runsOnce = step.schedule === null || isOneOff(step.kind, step);
+  if (!runsOnce || !raisedFloor(step, forecast)) return false;
   return (lastRun(step.kind, step) ?? FOR_EVER) < (lastRun(next.kind, next) ?? '');
 }
 
@@ -105,9 +106,9 @@ function actionsOf(forecast: Forecast): ScheduledAction[] {
 }
 
 /** Why an opposite action does not follow a run at `last`, as a clause. `null` if it does, or may. */
-function whyTooEarly(opposite: ScheduledAction, last: Instant, { now }: Forecast): string | null {
+function whyTooEarly(opposite: ScheduledAction, last: Instant, { now, applied }: Forecast): string | null {
   const { kind, disabled } = opposite;
-  if (disabled) return 'is disabled';
+  if (!takesEffect(opposite, applied.setup)) return disabled ? 'is disabled' : 'is suspended';
   if (opposite.unknownTiming !== null) return null;
   const wakes = dormantUntil(kind, opposite, now);
   if (wakes) return `does not run until ${wakes}`;
@@ -127,7 +128,11 @@ function isInForce(action: ScheduledAction, { way, field }: Move, forecast: Fore
 /** The judge's objection to a plan that leaves the capacity at zero, however the plan does that. */
 function zeroByPlan(forecast: Forecast): FamilyVerdict | undefined {
   const changes = changesByTool(forecast);
-  const lost = changes.length > 0 && lostRise(forecast.live, forecast.applied, changes);
+  // A plan that suspends scheduled scaling is suspended-schedule's.
+  const lost =
+    changes.length > 0 &&
+    !forecast.applied.setup.suspended &&
+    lostRise(forecast.live, forecast.applied, changes);
   if (!lost) return undefined;
   const { setBy } = forecast.live.boundsAt(lost.due);
   const cause = changes.find(({ name }) => name === setBy) ?? changes[0];
@@ -156,7 +161,7 @@ function judgeAction(
   const others = all.filter((other) => other !== action);
   const move = moveOf(action, others, forecast);
   const last = move && lastRun(kind, action);
-  if (!move || !last || action.disabled) return [];
+  if (!move || !last || !takesEffect(action, forecast.applied.setup)) return [];
   const { way, field, opposites } = move;
   if (opposites.some((opposite) => whyTooEarly(opposite, last, forecast) === null)) return [];
 
@@ -215,7 +220,7 @@ export default defineRule({
   judge: judgeFamily((forecast) => {
     const actions = actionsOf(forecast);
     // A size that is not known may be the way back.
-    if (forecast.applied.setup.suspended || actions.some(({ unknownSizes }) => unknownSizes[0])) return [];
+    if (actions.some(({ unknownSizes }) => unknownSizes[0])) return [];
     if (forecast.isDestroyed || forecast.family.isShared) return [];
     const verdicts = actions
       .flatMap((action) => judgeAction(action, actions, forecast))

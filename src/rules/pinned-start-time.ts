@@ -1,6 +1,7 @@
 import { declaredStart, effective, effectiveTiming } from '../kinds/effective.js';
 import type { Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
+import { isRate } from '../schedule/expression.js';
 import { attributeName } from '../state/attributes.js';
 import { defineRule, type Verdict } from './rule.js';
 import { editOrAdvise } from './shared/edit.js';
@@ -56,7 +57,7 @@ function judgeScheduler(schedule: Subject<'scheduler-schedule'>, now: Instant): 
       ...verdict(schedule, start, SCHEDULER_REFUSAL),
       advice: `Its end has passed too, so it runs no more. Remove the schedule, or give it new dates.`,
     };
-  const cure = expression.startsWith('rate(')
+  const cure = isRate(schedule.kind, { schedule: expression })
     ? `Move ${name} forward by a whole number of intervals. It anchors rate(), so removing it shifts every run.`
     : `Remove ${name}.`;
   return {

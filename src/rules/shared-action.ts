@@ -26,7 +26,9 @@ export default defineRule({
       field: null,
       message: `The same live action ${exists ? 'is also' : 'will also be'} managed by ${listOf(names)}.`,
       consequence:
-        'Each overwrites what the other wrote, and destroying either one deletes the action for both.',
+        action.kind === 'scheduler-schedule' && managers.some(({ stored }) => !stored)
+          ? 'Scheduler refuses a name that is taken, so creating the second one fails.'
+          : 'Each overwrites what the other wrote, and destroying either one deletes the action for both.',
       advice: !exists
         ? 'Give each its own name.'
         : [

@@ -3,7 +3,7 @@ import type { Severity } from '../model/finding.js';
 import { MINUTE, toMillis } from '../model/instant.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
-import { isRate } from '../schedule/start.js';
+import { isRate } from '../schedule/expression.js';
 import { defineRule, type Verdict } from './rule.js';
 import { expiryOf, isGone } from './shared/lifetime.js';
 import {

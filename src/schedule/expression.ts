@@ -6,6 +6,7 @@ import { memo } from '../model/collections.js';
 import type { Expression } from '../model/expression.js';
 import type { ActionKind } from '../model/resource.js';
 import { count } from '../model/text.js';
+import type { Timing } from '../model/values.js';
 
 const parsed = memo<Expression>(4000);
 
@@ -83,4 +84,17 @@ function describeCron(kind: ActionKind, text: string): string {
   } catch {
     return `On the cron ${written.join(' ')}`;
   }
+}
+
+export function isRate(kind: ActionKind, { schedule }: Pick<Timing, 'schedule'>): boolean {
+  return schedule !== null && parseExpression(kind, schedule).type === 'rate';
+}
+
+export function isOneOff(kind: ActionKind, { schedule }: Pick<Timing, 'schedule'>): boolean {
+  return schedule !== null && parseExpression(kind, schedule).type === 'at';
+}
+
+/** Whether an action runs whatever its start and its end say. */
+export function ignoresWindow(kind: ActionKind, timing: Pick<Timing, 'schedule'>): boolean {
+  return actionSpec(kind).window.freesOneOffs && isOneOff(kind, timing);
 }

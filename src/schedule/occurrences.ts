@@ -3,7 +3,7 @@ import { memo } from '../model/collections.js';
 import { DAY, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
 import type { ActionValues, Instant } from '../model/values.js';
-import { parseExpression } from './expression.js';
+import { isRate, parseExpression } from './expression.js';
 import { atSeries, between, cronSeries, rateSeries, type Series } from './series.js';
 import { clockChangeNear, findZone } from './zone.js';
 
@@ -49,8 +49,10 @@ export function isOccurrence(kind: ActionKind, recurrence: Recurrence, at: Insta
   const [run] = walk(all());
   if (run) return run.uncertain ? null : true;
 
-  const isRate = parseExpression(kind, recurrence.schedule ?? '').type === 'rate';
-  const zone = isRate || actionSpec(kind).dialect.settlesClockChanges ? null : findZone(recurrence.timeZone);
+  const zone =
+    isRate(kind, recurrence) || actionSpec(kind).dialect.settlesClockChanges
+      ? null
+      : findZone(recurrence.timeZone);
   const change = zone && clockChangeNear(zone, Math.floor(time / DAY));
   return change && Math.abs(time - change.at) <= Math.abs(change.after - change.before) ? null : false;
 }

@@ -10,7 +10,7 @@ import {
   type FieldChange,
   type Instant,
 } from '../model/values.js';
-import { parseExpression } from './expression.js';
+import { isRate } from './expression.js';
 import { isOccurrence, nextOccurrence } from './occurrences.js';
 import { sameValue } from './same-value.js';
 import { sameZone } from './zone.js';
@@ -30,10 +30,6 @@ export function afterPut(
   now: Instant,
 ): ActionValues {
   return withChanges(isComputedStart(kind, live, now) ? { ...live, startTime: null } : live, changes);
-}
-
-export function isRate(kind: ActionKind, { schedule }: Pick<ActionValues, 'schedule'>): boolean {
-  return schedule !== null && parseExpression(kind, schedule).type === 'rate';
 }
 
 /** The same runs with no start that has passed, where AWS may refuse one. A rate gets its next run, and so keeps its phase. */

@@ -1,5 +1,4 @@
 // A cheap proof that two actions never run together, which spares most groups a simulation.
-
 import { memo, unique } from '../model/collections.js';
 import { DAY, HOUR, MINUTE, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';

@@ -28,6 +28,7 @@ export const recordedAction: z.ZodType<RecordedAction> = z
     address: z.string(),
     kind: z.enum(ACTION_KINDS),
     ...{ name: part, target: part, dimension: part, account: part, region: part, root: part },
+    key: part.optional(),
     inputs: z.array(z.string()),
     steps: z.hex(),
     recordedAt: z.iso.datetime(),

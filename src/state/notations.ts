@@ -1,5 +1,6 @@
+import { computedPart } from '../kinds/computed-parts.js';
 import { actionSpec, isActionKind } from '../kinds/index.js';
-import { computedPart, type Attribute, type Derivation } from '../kinds/kind.js';
+import type { Attribute, Derivation } from '../kinds/kind.js';
 import type { Tool } from '../model/resource.js';
 import type { Value } from '../model/values.js';
 import { isUnset, toValue, type ResourceType } from './attributes.js';

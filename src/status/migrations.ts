@@ -70,7 +70,9 @@ export function statusOfAbsent(
   { states, forecasts, stateless }: Scanned,
 ): ActionStatus | undefined {
   const { address, name, target, account, region, after, recordedAt } = recorded;
-  const isNamesake = (member: Member): boolean => member.kind === recorded.kind && member.nameInAws === name;
+  const isNamesake = (member: Member): boolean =>
+    member.kind === recorded.kind &&
+    (recorded.key ? member.name === recorded.key : member.nameInAws === name);
   const forecast = forecasts.find(
     ({ parent, members }) =>
       parent.name === target &&

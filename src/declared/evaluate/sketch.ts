@@ -1,5 +1,5 @@
 // What is known of a text that has unknown parts. That is often enough to tell which call a schedule makes.
-import { computedPart } from '../../kinds/kind.js';
+import { computedPart } from '../../kinds/computed-parts.js';
 import { Mapping, NameOf, plain, Sequence, Sketch, toText, Unknown, type Evaluated } from './value.js';
 
 export function sketchOf(value: Evaluated): string {

@@ -5,7 +5,7 @@ import type { ActionApi } from '../kind.js';
 import type { LiveData } from '../live-data.js';
 import { fromRule } from './shapes.js';
 
-/** No plan of schedfix's own making gets here. */
+/** Planning holds back every write to a rule, so only a plan that was edited by hand asks for one. */
 function refuseWrite(): Promise<never> {
   return Promise.reject(
     new SchedfixError(

@@ -1,4 +1,6 @@
-import { attribute, derived, hasComputedPart, type KindSpec } from '../kind.js';
+import { NO_VALUES } from '../../model/values.js';
+import { hasComputedPart } from '../computed-parts.js';
+import { attribute, derived, type KindSpec } from '../kind.js';
 import { windowRules } from '../target-action/window.js';
 import { wrappedDialect } from '../wrapped-dialect.js';
 
@@ -9,15 +11,8 @@ export const eventRule: KindSpec<'event-rule'> = {
   // Only the default bus takes a schedule.
   identity: { name: attribute('text', 'name') },
   fields: {
+    ...NO_VALUES,
     schedule: attribute('text', 'schedule_expression'),
-    ...{
-      timeZone: null,
-      startTime: null,
-      endTime: null,
-      minSize: null,
-      maxSize: null,
-      desiredCapacity: null,
-    },
     // Older providers have only `is_enabled`.
     disabled: derived(
       'boolean',

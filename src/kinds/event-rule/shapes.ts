@@ -1,4 +1,5 @@
 import type { Rule } from '@aws-sdk/client-eventbridge';
+import { NO_VALUES } from '../../model/values.js';
 import type { ApiShape } from '../kind.js';
 import type { LiveMember } from '../live-data.js';
 
@@ -12,15 +13,8 @@ export function fromRule({
 }: ApiShape<Rule>): LiveMember<'event-rule'>[] {
   if (!ScheduleExpression) return [];
   const values = {
+    ...NO_VALUES,
     schedule: ScheduleExpression,
-    ...{
-      timeZone: null,
-      startTime: null,
-      endTime: null,
-      minSize: null,
-      maxSize: null,
-      desiredCapacity: null,
-    },
     disabled: State === 'DISABLED',
     hasPattern: Boolean(EventPattern),
   };

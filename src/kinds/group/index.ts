@@ -20,6 +20,5 @@ export const group: KindSpec<'group'> = {
   volatile: ['minSize', 'maxSize', 'desiredCapacity'],
   arnIn: ['arn'],
   noun: 'group',
-
   label: ({ name }) => ({ name, dimension: null }),
 };

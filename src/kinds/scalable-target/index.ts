@@ -18,6 +18,5 @@ export const scalableTarget: KindSpec<'scalable-target'> = {
   volatile: ['minSize', 'maxSize'],
   arnIn: ['arn'],
   noun: 'scalable target',
-
   label: ({ resourceId, dimension }) => ({ name: resourceId, dimension }),
 };

@@ -1,7 +1,7 @@
 // What a schedule's target does, where it is one of the calls that start, stop or resize something.
 import { isObject } from '../../model/fields.js';
 import type { SizeField } from '../../model/values.js';
-import { computedPart, hasComputedPart } from '../kind.js';
+import { computedPart, hasComputedPart } from '../computed-parts.js';
 import { resizedText, type ResizedKind } from '../resized.js';
 
 /** A size is `undefined` where the input is not known well enough to tell. */

@@ -1,5 +1,6 @@
 import { TIMING_FIELDS } from '../../model/values.js';
-import { attribute, derived, hasComputedPart, type Attribute, type KindSpec } from '../kind.js';
+import { hasComputedPart } from '../computed-parts.js';
+import { attribute, derived, type Attribute, type KindSpec } from '../kind.js';
 import { wrappedDialect } from '../wrapped-dialect.js';
 import { effectOf, type CallEffect } from './calls.js';
 import { windowRules } from './window.js';

@@ -2,10 +2,10 @@ import { secondBefore } from '../../forecast/runs.js';
 import { MINUTE, toInstant, toMillis } from '../../model/instant.js';
 import type { ActionKind } from '../../model/resource.js';
 import type { ActionValues, Instant } from '../../model/values.js';
-import { parseExpression } from '../../schedule/expression.js';
+import { isRate, parseExpression } from '../../schedule/expression.js';
 import { nextOccurrence, whyNotEvaluated } from '../../schedule/occurrences.js';
 import { minutesOf, shiftCron } from '../../schedule/shift.js';
-import { isRate, isRetimed, sendable } from '../../schedule/start.js';
+import { isRetimed, sendable } from '../../schedule/start.js';
 import { checkEditable, Unmet, type OperationSpec } from './operation.js';
 
 function later(at: Instant, minutes: number): Instant {

@@ -1,13 +1,12 @@
 import { nextRun, runsOf, spanOfDays } from '../../forecast/runs.js';
 import { HORIZON_DAYS } from '../../forecast/simulation.js';
 import { creationTiming, effective, effectiveTiming } from '../../kinds/effective.js';
-import { windowOf } from '../../kinds/index.js';
 import { memo } from '../../model/collections.js';
 import { DAY, HOUR, toInstant, toMillis } from '../../model/instant.js';
 import type { ActionKind } from '../../model/resource.js';
 import { liveValues, type Subject } from '../../model/subject.js';
 import type { Instant, Timing } from '../../model/values.js';
-import { parseExpression } from '../../schedule/expression.js';
+import { ignoresWindow, parseExpression } from '../../schedule/expression.js';
 import { nextOccurrence, whyNotEvaluated } from '../../schedule/occurrences.js';
 import { findZone, timesAt } from '../../schedule/zone.js';
 
@@ -55,8 +54,7 @@ export function isGone(action: Subject<ActionKind>, now: Instant): boolean {
 
 /** Whether a run may still come. An expression that cannot be evaluated may always run. */
 export function mayRunAgain(kind: ActionKind, timing: Timing, now: Instant): boolean {
-  const isFree = windowOf(kind).freesOneOffs && timing.schedule?.startsWith('at(');
-  if (!isFree && timing.endTime !== null && timing.endTime <= now) return false;
+  if (timing.endTime !== null && timing.endTime <= now && !ignoresWindow(kind, timing)) return false;
   if (timing.schedule === null) return timing.startTime === null || timing.startTime > now;
   // A group schedule's expression names no year, and so cannot run out.
   if (kind === 'group-schedule' || parseExpression(kind, timing.schedule).type === 'rate') return true;

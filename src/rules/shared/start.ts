@@ -4,6 +4,7 @@ import { MINUTE, toMillis } from '../../model/instant.js';
 import { declaredValue } from '../../model/resource.js';
 import type { Subject } from '../../model/subject.js';
 import type { Instant } from '../../model/values.js';
+import { ignoresWindow } from '../../schedule/expression.js';
 
 export function isPinned(schedule: Subject<'group-schedule'>, now: Instant): boolean {
   const start = declaredStart(schedule);
@@ -40,10 +41,9 @@ export function isRefusedByScheduler(
   expression: string,
   now: Instant,
 ): start is Instant {
-  // A one-time schedule ignores its start date.
   return (
     typeof start === 'string' &&
-    !expression.startsWith('at(') &&
+    !ignoresWindow('scheduler-schedule', { schedule: expression }) &&
     toMillis(now) - toMillis(start) > SCHEDULER_GRACE
   );
 }

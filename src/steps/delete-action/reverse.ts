@@ -2,7 +2,8 @@
 import { windowOf } from '../../kinds/index.js';
 import type { ActionKind } from '../../model/resource.js';
 import type { ActionValues, Instant } from '../../model/values.js';
-import { afterPut, isRate, landed, sendable } from '../../schedule/start.js';
+import { isRate } from '../../schedule/expression.js';
+import { afterPut, landed, sendable } from '../../schedule/start.js';
 
 /** What creates the action again at `now`. `null` where it is over, and AWS takes no such action. */
 export function recreation(kind: ActionKind, deleted: ActionValues, now: Instant): ActionValues | null {
