@@ -31,7 +31,7 @@ function fleetFiles(): Record<string, string> {
 }
 
 test("the runbook's commands work as written, in their order", async () => {
-  const [settings, migration] = yamlBlocks('runbook.md');
+  const [migration, settings] = yamlBlocks('runbook.md');
   const files = fleetFiles();
   const cwd = tree({ ...files, 'schedfix.yaml': settings, 'migrations/new-york.yaml': migration });
   const read = (path: string) => readFileSync(join(cwd, path), 'utf8');

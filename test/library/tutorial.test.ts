@@ -42,14 +42,16 @@ test("the tutorial's commands work as written, in their order", async () => {
     'scan: exit 0, end, UTC',
     'rollback: exit 0, no end, UTC',
     'scan: exit 2, no end, UTC',
-    'migrate: exit 0, no end, UTC',
+    'migrate: exit 0, no end, UTC, edited',
+    'status: exit 2, no end, UTC, edited',
+    'rollback: exit 0, no end, UTC',
     'migrate: exit 0, no end, America/New_York, edited',
-    'migrate: exit 0, no end, America/New_York, edited',
+    'status: exit 0, no end, America/New_York, edited',
     'rollback: exit 0, no end, UTC',
   ]);
   expect(yamlBlocks('tutorial.md')).toEqual([read('new-york.yaml')]);
   const undated = fencedBlocks('tutorial.md', 'text').filter((block) => !block.includes('2026-'));
-  expect(undated).toHaveLength(3);
+  expect(undated).toHaveLength(4);
   for (const block of undated) expect(printed).toContain(block);
 });
 
