@@ -24,7 +24,7 @@ test.each(workflows)('actionlint accepts workflow $number of $page', async ({ te
 });
 
 test('actionlint would notice a mistake in the nightly workflow', async () => {
-  const { text } = workflows.find(({ page }) => page === 'ci.md');
+  const { text } = workflows.find((workflow) => workflow.text.startsWith('name: schedfix nightly'));
   expect(await lint(text.replace('matrix.shard', 'matrix.shrad'))).toMatchObject({
     code: 1,
     output: expect.stringContaining('shrad'),
