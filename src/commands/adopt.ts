@@ -7,7 +7,7 @@ import { handoverText } from '../report/text/handover.js';
 import { caveatSections } from '../report/text/sections.js';
 import { sections } from '../report/text/style.js';
 import { defineCommand } from './shared/command.js';
-import { oneOf, repeatable, SCAN_FLAGS, text, toggle } from './shared/flags.js';
+import { oneOf, repeatable, READ_FLAGS, text, toggle, without } from './shared/flags.js';
 import { scanOptions } from './shared/to-options.js';
 
 interface Asked {
@@ -54,7 +54,11 @@ export default defineCommand({
     name: repeatable('GLOB', 'only actions whose name matches; * is the wildcard'),
     output: text('FILE', "write the new owner's code to this new file"),
     format: oneOf(['text', 'json'], 'the code, or the whole result', 'text'),
-    ...SCAN_FLAGS,
+    ...without(READ_FLAGS, 'offline'),
+  },
+  everyday: ['name', 'output', 'all', 'from', 'tool'],
+  refusals: {
+    '--offline': 'adopt takes its values from AWS. Leave out --offline, or pass --live-from FILE.',
   },
   examples: [
     ['schedfix adopt', 'See the code for what was made in the console'],
@@ -66,7 +70,14 @@ export default defineCommand({
   ],
   async run(targets, args, terminal) {
     const { from, tool, all, output, name: names } = args;
-    const result = await adopt({ ...scanOptions(targets, args, terminal), from, tool, all, names, output });
+    const result = await adopt({
+      ...scanOptions(targets, { ...args, offline: undefined }, terminal),
+      from,
+      tool,
+      all,
+      names,
+      output,
+    });
     if (args.format === 'json') {
       terminal.print(renderJson(result));
     } else {

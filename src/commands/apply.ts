@@ -32,6 +32,7 @@ export default defineCommand({
   operands: 'PLAN',
   summary: 'Apply a saved plan exactly, or resume it',
   flags,
+  everyday: ['dry-run', 'yes', 'limit', 'verify'],
   examples: [
     ['schedfix apply plan.json --limit 5', 'A canary of five states'],
     ['schedfix apply plan.json --yes --max-failures 3', 'The rest, stopping early if it goes wrong'],

@@ -4,7 +4,7 @@ import { renderJson } from '../report/json.js';
 import { renderRun } from '../report/text/run.js';
 import { nextSteps } from './shared/applying.js';
 import { defineCommand } from './shared/command.js';
-import { ACCESS_FLAGS, oneOf, SCAN_FLAGS, toggle, WRITE_FLAGS } from './shared/flags.js';
+import { ACCESS_FLAGS, oneOf, SCAN_FLAGS, toggle, unlisted, WRITE_FLAGS } from './shared/flags.js';
 import { runOptions } from './shared/to-options.js';
 
 const flags = {
@@ -14,6 +14,7 @@ const flags = {
   'all-stacks': { ...SCAN_FLAGS['all-stacks'], conflicts: 'stack' },
   ...WRITE_FLAGS,
   ...ACCESS_FLAGS,
+  ...unlisted({ 'lock-table': ACCESS_FLAGS['lock-table'] }),
 };
 
 export default defineCommand({
@@ -21,6 +22,7 @@ export default defineCommand({
   operands: '[pulumi:DIR...]',
   summary: 'Make the next "pulumi up" safe from the starts that AWS computed',
   flags,
+  everyday: ['yes', 'dry-run', 'stack', 'all-stacks'],
   examples: [
     ['schedfix before-up --yes && pulumi up', 'The selected stack of the project in this folder'],
     ['schedfix before-up pulumi:services/shop --stack prod --dry-run', 'See what would change in another'],

@@ -13,6 +13,7 @@ export default defineCommand({
     days: amount('also show every change in this many days'),
     ...SHEET_FLAGS,
   },
+  everyday: ['at', 'days', 'zone', 'format', 'address', 'offline'],
   examples: [
     ["schedfix capacity --at '2027-03-15 09:00' --zone America/New_York", 'The bounds on a Monday morning'],
     ['schedfix capacity --days 7', 'The lowest and highest bounds this week, and every change'],

@@ -26,6 +26,7 @@ export default defineCommand({
   operands: '[RULE | iam [scan|repair]]',
   summary: "Show a rule's cause, symptom and cure, or the IAM policies",
   flags: { format: oneOf(['text', 'json'], 'the format of the answer', 'text') },
+  everyday: ['format'],
   examples: [
     ['schedfix explain', 'List the rules'],
     ['schedfix explain lost-end-time', 'One rule in full'],

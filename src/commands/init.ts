@@ -13,6 +13,7 @@ export default defineCommand({
     'dry-run': toggle('Print the file, and write nothing'),
     format: oneOf(['text', 'json'], 'the format of the report', 'text'),
   },
+  everyday: ['dry-run', 'format'],
   examples: [['schedfix init && schedfix scan', 'Scan every root, workspace, unit and project']],
   async run(operands, args, terminal) {
     if (operands.length > 0)

@@ -9,6 +9,7 @@ export default defineCommand({
   operands: '[TARGET...]',
   summary: 'List every scheduled action, with its next run',
   flags: { all: toggle("Every action in the states' accounts and regions"), ...SHEET_FLAGS },
+  everyday: ['all', 'zone', 'format', 'address', 'offline'],
   examples: [
     ['schedfix list --zone Europe/Berlin', 'What is scheduled under this folder'],
     ['schedfix list s3://states/ --all --format csv > actions.csv', 'An inventory of a fleet'],

@@ -1,14 +1,21 @@
 import { plan } from '../library/scans.js';
 import type { RuleId } from '../model/finding.js';
 import { defineCommand } from './shared/command.js';
-import { repeatable } from './shared/flags.js';
+import { oneOf, repeatable, toggle } from './shared/flags.js';
 import { PLAN_FLAGS, planAndApply } from './shared/planning.js';
 
 export default defineCommand({
   name: 'repair',
   operands: '[TARGET...]',
   summary: 'Plan, show the diff, confirm, apply and verify',
-  flags: { allow: repeatable('RULE', "include this rule's opt-in repair"), ...PLAN_FLAGS },
+  flags: {
+    allow: repeatable('RULE', "include this rule's opt-in repair"),
+    via: oneOf(['aws', 'source', 'state', 'pulumi'], 'how the change reaches AWS', 'aws'),
+    'refresh-only': toggle('With --via pulumi: stop after the refresh and the patch'),
+    'start-time': oneOf(['clear', 'next'], 'what replaces a stale stored start', 'clear'),
+    ...PLAN_FLAGS,
+  },
+  everyday: ['dry-run', 'yes', 'allow', 'write-config', 'save-plan', 'via'],
   examples: [
     ['schedfix repair --dry-run', 'See what would change'],
     ['schedfix repair prod.tfstate --allow overdue-action', 'Include an opt-in repair'],
@@ -18,7 +25,13 @@ export default defineCommand({
   run: (targets, args, terminal) =>
     planAndApply(
       'schedfix repair',
-      (options) => plan({ ...options, allow: args.allow as RuleId[] | undefined }),
+      (options) =>
+        plan({
+          ...options,
+          allow: args.allow as RuleId[] | undefined,
+          refreshOnly: args['refresh-only'],
+          startTime: args['start-time'],
+        }),
       targets,
       args,
       terminal,

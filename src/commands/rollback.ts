@@ -30,6 +30,7 @@ export default defineCommand({
   operands: '[RUN]',
   summary: 'Undo a run, by default the latest',
   flags,
+  everyday: ['list', 'dry-run', 'yes', 'state'],
   examples: [
     ['schedfix rollback', 'Undo the latest run'],
     ['schedfix rollback --list', 'See the runs'],

@@ -54,6 +54,7 @@ export default defineCommand({
   operands: '[TARGET...]',
   summary: 'Report findings. Never writes, never locks',
   flags,
+  everyday: ['offline', 'format', 'fail-on', 'address', 'profile', 'region'],
   examples: [
     ['schedfix scan', 'Every state under this folder, against AWS'],
     ['schedfix scan prod.tfstate --offline', 'One file, with no network'],

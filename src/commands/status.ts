@@ -3,7 +3,7 @@ import { SchedfixError } from '../model/errors.js';
 import { isComplete } from '../model/results.js';
 import { renderJson } from '../report/json.js';
 import { defineCommand } from './shared/command.js';
-import { KIND_FLAG, oneOf, RECORD_FLAG, SCAN_FLAGS } from './shared/flags.js';
+import { KIND_FLAG, oneOf, RECORD_FLAG, READ_FLAGS } from './shared/flags.js';
 import { scanOptions } from './shared/to-options.js';
 
 export default defineCommand({
@@ -14,8 +14,9 @@ export default defineCommand({
     format: oneOf(['text', 'json', 'markdown'], 'the format of the report', 'text'),
     ...RECORD_FLAG,
     ...KIND_FLAG,
-    ...SCAN_FLAGS,
+    ...READ_FLAGS,
   },
+  everyday: ['format', 'offline', 'address'],
   examples: [
     ['schedfix status migrations/', 'Compare each with the source, the state and AWS'],
     ['schedfix status zone.yaml tfplan.json --offline', 'Check that a plan has its changes, and no other'],

@@ -19,6 +19,7 @@ export default defineCommand({
     format: oneOf(['text', 'json', 'html'], 'the format of the report', 'text'),
     ...SCAN_FLAGS,
   },
+  everyday: ['days', 'zone', 'format', 'address', 'offline'],
   examples: [
     ['schedfix timeline', 'The next week of every action under this folder'],
     ['schedfix timeline --days 30 --format html > month.html', 'A month, as charts'],

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import moment from 'moment-timezone';
 import { expect, test } from 'vitest';
+import { COMMANDS } from '../../src/commands/main.js';
 import { cli } from '../support/cli.js';
 import { ROOT, scratch } from '../support/files.js';
 
@@ -35,6 +36,11 @@ test.each([
   ['repair --refresh-only', '--via pulumi'],
   ['repair --offline --save-plan terraform.tfstate', 'was not overwritten'],
   ['scan --offline --write-baseline main.tf', 'was not overwritten'],
+  ['migrate m.yaml --via state', 'use --via source'],
+  ['migrate m.yaml --via sorce', 'takes aws, source or pulumi, and not "sorce"'],
+  ['migrate m.yaml --refresh-only', 'nothing would be migrated. Leave it out'],
+  ['--debug=false migrate m.yaml --start-time next', 'Leave out --start-time'],
+  ['adopt --offline', 'Leave out --offline'],
   ['apply', 'Name one plan'],
   ['apply terraform.tfstate --yes', 'is not a schedfix plan'],
   ['rollback --yes', 'no run to roll back'],
@@ -58,7 +64,7 @@ test('a failed run still answers --format json with JSON', async () => {
   expect(json).toMatchObject({ schemaVersion: 1, error: { code: 'invalid-recording' }, findings: [] });
 });
 
-test.each(['scan', 'repair', 'apply', 'rollback', 'explain', 'timeline'])(
+test.each(COMMANDS.map(({ name }) => name))(
   '%s --help has examples, and the docs have its flags',
   async (command) => {
     const { code, stdout } = await cli([command, '--help'], { cwd: ROOT });
@@ -69,9 +75,11 @@ test.each(['scan', 'repair', 'apply', 'rollback', 'explain', 'timeline'])(
   },
 );
 
-test('"help scan" is the help of scan, with its own flags first and the value that each takes', async () => {
+test('"help scan" is the help of scan, with its everyday flags first and the value that each takes', async () => {
   const { stdout } = await cli(['help', 'scan'], { cwd: ROOT });
-  expect(stdout).toMatch(/Usage: schedfix scan .*\n\nFor scan:\n +--format +text\|json\|/);
+  expect(stdout).toMatch(
+    /Usage: schedfix scan .*\n\nEveryday flags:\n +--offline .*\n +--format +text\|json\|/,
+  );
   expect(stdout).toMatch(/--settings +FILE: the settings file \[default: schedfix.yaml\]\n/);
 });
 

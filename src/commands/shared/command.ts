@@ -7,6 +7,10 @@ export interface Command<F extends Flags = Flags> {
   readonly operands: string;
   readonly summary: string;
   readonly flags: F;
+  /** The few flags that the help lists first, in this order. */
+  readonly everyday: readonly string[];
+  /** What to do in place of a flag that a similar command takes, by `--flag` or `--flag value`. */
+  readonly refusals?: Readonly<Record<string, string>>;
   readonly examples: readonly (readonly [command: string, purpose: string])[];
   /** Gives the exit code. */
   run(operands: readonly string[], args: Args<F>, terminal: Terminal): Promise<number>;

@@ -49,6 +49,17 @@ function inGroup<F extends Flags>(group: string, flags: F): F {
   return Object.fromEntries(Object.entries(flags).map(([name, flag]) => [name, { ...flag, group }])) as F;
 }
 
+/** Flags that a command's help leaves out, since they do not change what it shows. Scripts may still pass them. */
+export function unlisted<F extends Flags>(flags: F): F {
+  return Object.fromEntries(
+    Object.entries(flags).map(([name, flag]) => [name, { ...flag, hidden: true }]),
+  ) as F;
+}
+
+export function without<F extends Flags, Name extends keyof F>(flags: F, omitted: Name): Omit<F, Name> {
+  return Object.fromEntries(Object.entries(flags).filter(([name]) => name !== omitted)) as Omit<F, Name>;
+}
+
 export const ACCESS_FLAGS = inGroup('AWS and the fleet:', {
   region: text('REGION', 'the region of resources whose state names none'),
   profile: text('NAME', 'the AWS profile to use'),
@@ -58,6 +69,12 @@ export const ACCESS_FLAGS = inGroup('AWS and the fleet:', {
   'lock-table': text('NAME', "the S3 backend's DynamoDB lock table; --no-lock-table if it has none"),
   shard: text('I/N', 'take one of N stable parts of the fleet'),
   concurrency: amount('how many states or regions to work on at once [default: 8, and 64 for small reads]'),
+});
+
+const RULE_FLAGS = inGroup('Selection:', {
+  rule: repeatable('RULE', 'use only this rule'),
+  'skip-rule': repeatable('RULE', 'leave out this rule'),
+  'min-severity': oneOf(SEVERITIES, 'leave out less severe findings'),
 });
 
 export const SCAN_FLAGS = {
@@ -75,16 +92,20 @@ export const SCAN_FLAGS = {
     now: text('ISO', 'judge as of this instant; never for a run that writes'),
   }),
   ...inGroup('Selection:', {
-    rule: repeatable('RULE', 'use only this rule'),
-    'skip-rule': repeatable('RULE', 'leave out this rule'),
     address: repeatable('GLOB', 'only resources that match; * is the wildcard'),
-    'min-severity': oneOf(SEVERITIES, 'leave out less severe findings'),
     workspace: repeatable('NAME', 'the workspace of a terraform:, tofu: or terragrunt: target'),
     'all-workspaces': toggle('Every workspace of such a target'),
     stack: repeatable('NAME', 'the stack of a pulumi: target'),
     'all-stacks': toggle('Every stack of a pulumi: target'),
   }),
+  ...RULE_FLAGS,
   ...ACCESS_FLAGS,
+};
+
+/** For the commands that scan, and show neither findings nor the commands that repair them. */
+export const READ_FLAGS = {
+  ...SCAN_FLAGS,
+  ...unlisted({ ...RULE_FLAGS, 'lock-table': ACCESS_FLAGS['lock-table'] }),
 };
 
 export const EFFECT_FLAGS = {

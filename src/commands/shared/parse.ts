@@ -1,4 +1,4 @@
-import yargs, { type Arguments, type Argv } from 'yargs';
+import yargs, { type Arguments, type Argv, type Options } from 'yargs';
 import { ianaRelease, packageVersion } from '../../library/explain.js';
 import { SchedfixError } from '../../model/errors.js';
 import { didYouMean } from '../../model/text.js';
@@ -14,6 +14,8 @@ declare module 'yargs' {
 
 const TARGETS = `A TARGET is a file, a folder (the default is .), a glob, - for standard input,
 s3://BUCKET/KEY, s3://BUCKET/PREFIX/, terraform:DIR, tofu:DIR, terragrunt:DIR or pulumi:DIR.`;
+
+const OWN_GROUP = 'More flags:';
 
 const COMPLETING = '--get-yargs-completions';
 
@@ -45,13 +47,24 @@ function checkArgs({ name, flags }: Command, args: Arguments, words: readonly st
     if (ALWAYS_KNOWN.includes(key) || aliases.includes(key)) continue;
     const flag = Object.hasOwn(flags, key) ? flags[key] : undefined;
     if (!flag) {
-      const refusal = noSuchFlag(key, value, Object.keys(flags));
+      const refusal = noSuchFlag(
+        key,
+        value,
+        Object.keys(flags).filter((known) => !flags[known]?.hidden),
+      );
       throw new SchedfixError('usage', `${name} has ${refusal} See: schedfix ${name} --help`);
     }
     if (Array.isArray(value) && !flag.array)
       throw new SchedfixError('usage', `--${key} was given more than once, and takes one value.`);
     const isNegated = [value].flat().includes(false) && flag.type !== 'boolean' && key !== 'lock-table';
     if ([value].flat().includes('') || isNegated) throw new SchedfixError('usage', `--${key} needs a value.`);
+  }
+}
+
+function checkRefusals({ refusals = {} }: Command, args: Arguments): void {
+  for (const [typed, message] of Object.entries(refusals)) {
+    const [key = '', value] = typed.slice('--'.length).split(' ');
+    if (value === undefined ? key in args : args[key] === value) throw new SchedfixError('usage', message);
   }
 }
 
@@ -103,15 +116,21 @@ function newParser(words: readonly string[]): Argv {
 
 /** Operands are not declared to yargs, which would drop a lone "-". */
 function withFlags(parser: Argv, command: Command, words: readonly string[]): Argv {
-  const { name, operands, summary, flags, examples } = command;
-  // Ungrouped, a command's own flags would come last.
-  const own = Object.keys(flags).filter((key) => flags[key]?.group === undefined);
+  const { name, operands, summary, flags, everyday, examples } = command;
+  // yargs lists groups in the order of their first mention, and flags without a group last.
+  const grouped = Object.entries(flags).map(([key, flag]): [string, Options] => [
+    key,
+    { ...flag, group: everyday.includes(key) ? undefined : (flag.group ?? OWN_GROUP) },
+  ]);
   return parser
-    .group(own, `For ${name}:`)
+    .group([...everyday], 'Everyday flags:')
+    .group([], OWN_GROUP)
     .usage(`${summary}.\n\nUsage: schedfix ${name} ${operands} [flags]`)
-    .options(flags)
+    .options(Object.fromEntries(grouped))
     .middleware((args) => {
-      if (!words.includes(COMPLETING)) checkChoices(command, args);
+      if (words.includes(COMPLETING)) return;
+      checkRefusals(command, args);
+      checkChoices(command, args);
     }, true)
     .example(examples.map(([line, purpose]) => [`# ${purpose}\n${line}`]))
     .epilogue(operands.includes('TARGET') ? TARGETS : '');

@@ -34,9 +34,6 @@ import { runOptions, scanOptions } from './to-options.js';
 export const PLAN_FLAGS = {
   'dry-run': toggle('Show the plan, and write nothing'),
   'save-plan': text('FILE', 'save the plan for "schedfix apply", and write nothing else'),
-  via: oneOf(['aws', 'source', 'state', 'pulumi'], 'how the change reaches AWS', 'aws'),
-  'refresh-only': toggle('With --via pulumi: stop after the refresh and the patch'),
-  'start-time': oneOf(['clear', 'next'], 'what replaces a stale stored start', 'clear'),
   output: text('FILE', 'write the patched state here, and leave the source alone'),
   'write-config': toggle('Also edit the configuration or program'),
   'detailed-exitcode': toggle('Exit 2 when changes are pending or held back'),
@@ -52,7 +49,7 @@ export const PLAN_FLAGS = {
   ...SCAN_FLAGS,
 };
 
-type PlanArgs = Args<typeof PLAN_FLAGS> & { readonly allow?: readonly string[] };
+type PlanArgs = Args<typeof PLAN_FLAGS> & Pick<PlanOptions, 'via'> & { readonly allow?: readonly string[] };
 type Planner = (
   options: Omit<PlanOptions, 'allow'> & ReviewOptions,
 ) => Promise<PlanResult & Partial<TimelineResult>>;
@@ -124,8 +121,6 @@ export async function planAndApply(
     ...scanning,
     via,
     output,
-    refreshOnly: args['refresh-only'],
-    startTime: args['start-time'],
     writeConfig: args['write-config'],
     kinds: args.kind,
     effectDays: args.days,

@@ -4,7 +4,7 @@ import { renderJson } from '../../report/json.js';
 import type { Sheet } from '../../report/tables/sheet.js';
 import { caveatSections } from '../../report/text/sections.js';
 import { sections } from '../../report/text/style.js';
-import { oneOf, SCAN_FLAGS, text, type Args } from './flags.js';
+import { oneOf, READ_FLAGS, text, type Args } from './flags.js';
 import type { Terminal } from './terminal.js';
 
 export const ZONE_FLAG = { zone: text('ZONE', 'the time zone that times are read and shown in', 'UTC') };
@@ -12,7 +12,7 @@ export const ZONE_FLAG = { zone: text('ZONE', 'the time zone that times are read
 export const SHEET_FLAGS = {
   ...ZONE_FLAG,
   format: oneOf(['text', 'json', 'csv', 'markdown'], 'the format of the report', 'text'),
-  ...SCAN_FLAGS,
+  ...READ_FLAGS,
 };
 
 /** Prints a result in the format asked for, and gives the exit code. */
