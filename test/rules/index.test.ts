@@ -5,14 +5,7 @@ import { RULE_IDS } from '../../src/model/finding.js';
 import { RULES } from '../../src/rules/index.js';
 import { ROOT } from '../support/files.js';
 
-const HEADINGS = [
-  'What is wrong',
-  'Cause',
-  'What happens if left',
-  'Severity',
-  'Cure',
-  'When it stays silent',
-];
+const HEADINGS = ['Cure', 'Not reported when'];
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 
