@@ -58,7 +58,7 @@ export default defineCommand({
   },
   everyday: ['name', 'output', 'all', 'from', 'tool'],
   refusals: {
-    '--offline': 'adopt takes its values from AWS. Leave out --offline, or pass --live-from FILE.',
+    '--offline': 'adopt takes its values from AWS. Leave out --offline.',
   },
   examples: [
     ['schedfix adopt', 'See the code for what was made in the console'],
