@@ -8,6 +8,16 @@ export const PROVIDERS = {
 };
 export type Provider = keyof typeof PROVIDERS;
 
+/** Borrows the provider from the pool of `provider-pool.ts`. Where there is no pool, it starts the provider. */
+const script = (binary: string): string => `#!/bin/bash
+binary='${binary.replaceAll("'", `'\\''`)}'
+[ -n "$PROVIDER_POOL_PORT" ] || exec "$binary" "$@"
+trap '' INT
+exec 3<>"/dev/tcp/127.0.0.1/$PROVIDER_POOL_PORT"
+{ echo "$binary"; env | grep ^AWS_; echo; } >&3
+exec cat <&3
+`;
+
 /**
  * Fills `dir` with a provider mirror for both registries, and returns a CLI configuration file that
  * allows no other source. The mirror holds scripts that start the real providers: every command
@@ -18,11 +28,11 @@ export function writeMirror(dir: string): string {
     const installed = join(TOOLS, environment, 'plugins/registry.terraform.io/hashicorp/aws', version);
     const file = `terraform-provider-aws_v${version}`;
     for (const platform of readdirSync(installed)) {
-      const binary = join(installed, platform, file).replaceAll("'", `'\\''`);
+      const binary = join(installed, platform, file);
       for (const registry of ['registry.terraform.io', 'registry.opentofu.org']) {
         const folder = join(dir, registry, 'hashicorp/aws', version, platform);
         mkdirSync(folder, { recursive: true });
-        writeFileSync(join(folder, file), `#!/bin/sh\nexec '${binary}' "$@"\n`, { mode: 0o755 });
+        writeFileSync(join(folder, file), script(binary), { mode: 0o755 });
       }
     }
   }

@@ -4,6 +4,7 @@ import { DEFAULT_REGION, type FakeAws } from '../../fake-aws/index.js';
 import { cli } from '../../support/cli.js';
 import { scratch } from '../../support/files.js';
 import { run, start, succeeds } from './process.js';
+import { startProviderPool } from './provider-pool.js';
 import { providerFile, writeMirror, type Provider } from './providers.js';
 import { TOOLS_PATH } from './tools.js';
 
@@ -37,8 +38,7 @@ export async function workspace(aws: FakeAws, options: WorkspaceOptions = {}) {
     TF_INPUT: '0',
     TG_NON_INTERACTIVE: 'true',
     TG_NO_COLOR: 'true',
-    // Each command starts the provider several times, and collecting garbage slows every start.
-    GOGC: '400',
+    ...(await startProviderPool()),
     ...options.env,
   };
 
