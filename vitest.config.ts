@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
+import { LongestFirst } from './test/support/longest-first.js';
 
 /** A drill repeats a whole run for each step at which it can fail, or fills a limit, so together they take minutes. */
 const drills = globSync('test/{faults,limits}/*.test.ts', { ignore: '**/*.fuzz.test.ts' });
@@ -19,6 +20,8 @@ const project = (name: string, include: string[], isolate: boolean) => ({
     setupFiles: ['test/support/undo-stubs.ts', 'test/support/loopback-only.ts'],
     // Where this is set, every Node process that a test starts spends a tenth of a second on certificates.
     env: { NODE_EXTRA_CA_CERTS: '', TEST_CLI: isolate ? 'built' : (process.env.TEST_CLI ?? 'in-process') },
+    // A drill makes much short-lived garbage.
+    execArgv: ['--max-semi-space-size=64'],
     testTimeout: 120_000,
     hookTimeout: 60_000,
   },
@@ -32,6 +35,7 @@ export default defineConfig({
       project('faults', drills, true),
     ],
     globalSetup: ['test/support/build.ts'],
+    sequence: { sequencer: LongestFirst },
     // The extra worker uses the time that others spend waiting for a retry or a timeout.
     maxWorkers: availableParallelism() + 1,
   },

@@ -2,7 +2,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { LanguageRuntimeService } from '@pulumi/pulumi/proto/language_grpc_pb.js';
 import {
@@ -23,9 +22,8 @@ async function run(request: RunRequest): Promise<RunResponse> {
     pwd: cwd,
     'dry-run': request.getDryrun(),
   };
-  const runner = createRequire(join(cwd, 'index.js')).resolve('@pulumi/pulumi/cmd/run');
   const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
-  const program = spawn(process.execPath, [runner, ...args, '.'], {
+  const program = spawn('pulumi-sdk-runner', [...args, '.'], {
     cwd,
     stdio: 'inherit',
     env: {

@@ -1,7 +1,5 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
 import type { FakeAws } from '../../../fake-aws/index.js';
 import { cli, startCli } from '../../../support/cli.js';
 import { ROOT, scratch } from '../../../support/files.js';
@@ -9,44 +7,15 @@ import { run } from '../process.js';
 import { TOOLS_PATH } from '../tools.js';
 import type { Properties } from './resources.js';
 
-const STAND_INS = {
-  'pulumi-language-nodejs': 'language-host.ts',
-  'pulumi-language-yaml': 'yaml-host.ts',
-  'pulumi-resource-aws': 'provider.ts',
-};
-
-const bundles = new Map<string, string>();
-
-async function bundle(source: string): Promise<string> {
-  const { outputFiles } = await build({
-    entryPoints: [fileURLToPath(new URL(source, import.meta.url))],
-    banner: { js: `#!${process.execPath}` },
-    bundle: true,
-    platform: 'node',
-    logLevel: 'error',
-    write: false,
-  });
-  return outputFiles.map(({ text }) => text).join('');
-}
-
-/** Puts the stand-ins in `bin`, under the names that the CLI looks for on PATH. */
-async function installStandIns(bin: string): Promise<void> {
-  for (const [name, source] of Object.entries(STAND_INS)) {
-    const code = bundles.get(name) ?? (await bundle(source));
-    bundles.set(name, code);
-    writeFileSync(join(bin, name), code, { mode: 0o755 });
-  }
-}
-
 /** A program's resources by name. The input `{ secret: TEXT }` is a secret, and `{ perStack: TEXT }` ends in the stack's name. */
 export type Program = Record<string, { type: string; inputs: Properties; options?: Properties }>;
 
 const INDEX = `const pulumi = require('@pulumi/pulumi');
-// The package's own index takes seconds to load every service.
+const aws = require('@pulumi/aws');
 const classes = {
-  'aws:autoscaling/schedule:Schedule': () => require('@pulumi/aws/autoscaling').Schedule,
-  'aws:appautoscaling/scheduledAction:ScheduledAction': () => require('@pulumi/aws/appautoscaling').ScheduledAction,
-  'aws:ssm/parameter:Parameter': () => require('@pulumi/aws/ssm').Parameter,
+  'aws:autoscaling/schedule:Schedule': aws.autoscaling.Schedule,
+  'aws:appautoscaling/scheduledAction:ScheduledAction': aws.appautoscaling.ScheduledAction,
+  'aws:ssm/parameter:Parameter': aws.ssm.Parameter,
 };
 for (const [name, { type, inputs, options }] of Object.entries(require('./program.json'))) {
   for (const [key, value] of Object.entries(inputs)) {
@@ -55,7 +24,7 @@ for (const [name, { type, inputs, options }] of Object.entries(require('./progra
   }
   // A class drops the inputs that it does not know, which the tests use to plant a secret.
   const keepInputs = ({ props, opts }) => ({ props: { ...inputs, ...props }, opts });
-  new (classes[type]())(name, inputs, { ...options, transformations: [keepInputs] });
+  new classes[type](name, inputs, { ...options, transformations: [keepInputs] });
 }
 `;
 
@@ -76,7 +45,7 @@ export async function pulumiProject(aws: FakeAws, program: Program) {
   const [dir, backend, bin, tmp] = [folder('shop'), folder('backend'), folder('bin'), folder('tmp')];
   const env = {
     ...aws.env(),
-    PATH: [bin, TOOLS_PATH].join(delimiter),
+    PATH: [bin, process.env.STAND_INS, TOOLS_PATH].join(delimiter),
     TMPDIR: tmp,
     PULUMI_HOME: folder('home'),
     PULUMI_BACKEND_URL: `file://${backend}`,
@@ -87,7 +56,6 @@ export async function pulumiProject(aws: FakeAws, program: Program) {
   const pulumi = (...args: string[]) => run('pulumi', [...args, '--non-interactive'], { cwd: dir, env });
   const checkpointPath = (stack = 'dev'): string => join(backend, `.pulumi/stacks/shop/${stack}.json`);
 
-  await installStandIns(bin);
   symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules'));
   write('Pulumi.yaml', 'name: shop\nruntime: nodejs\n');
   write('index.js', INDEX);
