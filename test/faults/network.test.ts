@@ -9,7 +9,7 @@ import {
   terraformState,
 } from '../apply/support/states.js';
 import { LONG, startDrill } from './support/drill.js';
-import { injectAll, NETWORK_FAULTS } from './support/inject.js';
+import { ALL_FAULTS, injectAll, NETWORK_FAULTS, USUAL_FAULTS } from './support/inject.js';
 import { S3_STORES } from './support/stores.js';
 
 // Every retry is made, without its wait.
@@ -17,7 +17,9 @@ vi.mock('node:timers/promises', async (real) => ({ ...(await real()), setTimeout
 
 describe.each(Object.keys(S3_STORES))('%s', (kind) => {
   test.each(['apply', 'rollback'])('survives every fault at each step of its %s', LONG, async (command) => {
-    await injectAll(await startDrill(kind), command);
+    // This store's runs reach every transport: S3, DynamoDB and a scaling API.
+    const faults = kind === 'S3 with a lock table' ? ALL_FAULTS : USUAL_FAULTS;
+    await injectAll(await startDrill(kind), command, faults);
   });
 });
 

@@ -8,7 +8,7 @@ import { configuredStack, configWith, everywhere, RETIMED } from './support/conf
 import { stubSyncs } from './support/disk.js';
 import { bothWaysOn, LONG, rollBackIfBegun, survive } from './support/drill.js';
 import { fakePulumi } from './support/fake-pulumi.js';
-import { forEachStep, injectAll, LOCAL_FAULTS, NETWORK_FAULTS } from './support/inject.js';
+import { forEachStep, injectAll, USUAL_FAULTS } from './support/inject.js';
 import { TOOL_STORES } from './support/stores.js';
 
 vi.mock('node:timers/promises', async (real) => ({ ...(await real()), setTimeout: () => Promise.resolve() }));
@@ -107,8 +107,7 @@ function failTool(times) {
 }
 
 const FAULTS = {
-  ...LOCAL_FAULTS,
-  ...NETWORK_FAULTS,
+  ...USUAL_FAULTS,
   'one failure of the CLI': failTool(1),
   'lasting failures of the CLI': failTool(Infinity),
 };

@@ -7,8 +7,12 @@ import { fixture, ROOT, scratch } from '../support/files.js';
 const inherited = Object.entries(process.env).filter(
   ([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name),
 );
-// As a variable, it also reaches the installs that the demo and a git dependency start.
-const env = { ...Object.fromEntries(inherited), npm_config_prefer_offline: 'true' };
+// As variables, they also reach the installs that the demo and a git dependency start.
+const env = {
+  ...Object.fromEntries(inherited),
+  npm_config_prefer_offline: 'true',
+  npm_config_audit: 'false',
+};
 const run = (cwd, command, ...args) =>
   execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
 
@@ -42,7 +46,8 @@ test('a fresh clone runs the demo, and its packed package works elsewhere as a C
   expect(run(clone, 'git', 'status', '--porcelain')).toBe('');
 
   const out = scratch();
-  run(clone, 'npm', 'pack', '--pack-destination', out);
+  // The demo's install has just run the build that packing would repeat.
+  run(clone, 'npm', 'pack', '--ignore-scripts', '--pack-destination', out);
   rmSync(join(clone, 'dist'), { recursive: true });
   const project = installAndUse(join(out, readdirSync(out)[0]));
 

@@ -122,10 +122,11 @@ function interrupt(site: Site, command: Command, check: Check) {
 
 const requests: Watch = (site, onStep) => site.aws.before({}, ({ iamAction }) => onStep({ name: iamAction }));
 
-/** A fault that sets in at one request, be it a read or a write, and stays. */
-function lasting(fault: Fault) {
+/** A fault that sets in at one request, be it a read or a write, and stays. Several faults take the requests by turns. */
+function lasting(...faults: Fault[]) {
   return (site: Site, command: Command, check: Check) =>
     forEachStep(site, command, requests, async ({ name }, nth) => {
+      const fault = faults[nth % faults.length];
       const step = `${fault} from request ${nth}, ${name}`;
       site.aws.inject({ nth, times: Infinity }, fault);
       const result = await survive(site[command]());
@@ -173,8 +174,15 @@ export const NETWORK_FAULTS = {
   'throttling that does not end': lasting('throttle'),
 };
 
+export const ALL_FAULTS = { ...LOCAL_FAULTS, ...NETWORK_FAULTS };
+
+/** One store meets each network fault at each request. The rest send the same kinds of request, and do so only in `npm run fuzz`. */
+export const USUAL_FAULTS = process.env.FUZZ_RUNS
+  ? ALL_FAULTS
+  : { ...LOCAL_FAULTS, 'a network fault': lasting('expired-token', 'drop', 'drop-after', 'throttle') };
+
 /** Puts each kind of fault at every step of `command`, and checks the way on from each. */
-export async function injectAll(drill, command: Command, faults = { ...LOCAL_FAULTS, ...NETWORK_FAULTS }) {
+export async function injectAll(drill, command: Command, faults = USUAL_FAULTS) {
   if (command === 'rollback') await drill.apply();
   const reset = remember(drill);
   for (const inject of Object.values(faults)) {
