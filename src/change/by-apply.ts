@@ -25,7 +25,7 @@ import {
 import { afterPut, changesTo, isRetimed, landed, pausedUntil } from '../schedule/start.js';
 import type { ActionChange, Update } from './change.js';
 import type { Obstacle } from './hold-back.js';
-import { runFault } from './single.js';
+import { runFault, whyPhaseLost } from './single.js';
 
 /** An action as its source has it. The state stands in for what is not known, but not for a start that AWS moves on. */
 export function sourceValues(action: Action): ActionValues {
@@ -106,15 +106,20 @@ function unsent(action: Action, changes: readonly FieldChange[]): Obstacle[] {
   ].flatMap((reason) => (reason ? { reason, flag: VIA_AWS } : []));
 }
 
+/** Whether an action is switched off in AWS, where its source would have it run. */
+export function isDisabledOnlyInAws(action: Action, live: Pick<ActionValues, 'disabled'>): boolean {
+  const { declared } = action;
+  return (
+    live.disabled === true &&
+    declared.disabled !== undefined &&
+    !isIgnored(action, 'disabled') &&
+    !declaredValue(declared, 'disabled')
+  );
+}
+
 /** The provider sends the whole action, and may so undo a switch that the source knows nothing of. */
 function switchedOn(action: Action, { before }: Update): Obstacle[] {
-  if (
-    !before.disabled ||
-    action.declared.disabled === undefined ||
-    isIgnored(action, 'disabled') ||
-    declaredValue(action.declared, 'disabled')
-  )
-    return [];
+  if (!isDisabledOnlyInAws(action, before)) return [];
   const reason =
     'It is disabled in AWS, and the apply may switch it on, since the source does not say so. Declare its state first.';
   return [{ reason, flag: actionSpec(action.kind).isSourceOnly ? null : VIA_AWS }];
@@ -159,12 +164,14 @@ export function byApply(
   const [before, after] = [scheduledAction({ kind, name }, standing), scheduledAction({ kind, name }, sent)];
   const update = { source, address, kind, name, before, after };
   if (changesTo(kind, standing, sent, now).length === 0) return { update, obstacles: [], notes: [] };
+  const adrift = !allowsSkippedRun && whyPhaseLost(update);
   const [erased, kept] = [erasure(action, update, now), keptStart(action, update, now, allowsSkippedRun)];
   return {
     update: kept.notes ? { ...update, after: { ...after, startTime: null } } : update,
     obstacles: [
       ...unsent(action, changes),
       ...switchedOn(action, update),
+      ...(adrift ? [{ reason: adrift, flag: '--allow skipped-run' }] : []),
       ...(erased.obstacles ?? []),
       ...(kept.obstacles ?? []),
     ],

@@ -1,5 +1,4 @@
 // The objections that one action's own values give rise to, whatever its neighbours do.
-import { isDeepStrictEqual } from 'node:util';
 import { disorder } from '../forecast/bounds.js';
 import { runsOnlyAtStart, secondBefore } from '../forecast/runs.js';
 import { windowOf } from '../kinds/index.js';
@@ -8,7 +7,7 @@ import { SIZE_FIELDS, type ActionValues, type Instant } from '../model/values.js
 import { isRate, parseExpression } from '../schedule/expression.js';
 import { countOccurrences, isOccurrence, nextOccurrence } from '../schedule/occurrences.js';
 import { retimingRisk } from '../schedule/retiming.js';
-import { sameValue } from '../schedule/same-value.js';
+import { hasValues, sameValue } from '../schedule/same-value.js';
 import { isComputedStart, isRetimed, landed } from '../schedule/start.js';
 import { sameZone } from '../schedule/zone.js';
 import type { Update } from './change.js';
@@ -33,26 +32,19 @@ function whyRefused({ kind, before, after }: Update, now: Instant): string | und
   );
 }
 
-function losesPhase({ kind, before, after }: Update): boolean {
+/** Why an update may move every run of a `rate()`. */
+export function whyPhaseLost({ kind, address, before, after }: Update): string | undefined {
   const isKept = isRate(kind, after) && sameValue('schedule', before.schedule, after.schedule);
-  return (
-    windowOf(kind).restartsRate &&
-    isKept &&
-    before.startTime === null &&
-    after.startTime === null &&
-    !isDeepStrictEqual(before, after)
-  );
+  const isAdrift = before.startTime === null && after.startTime === null && !after.disabled;
+  if (!windowOf(kind).restartsRate || !isKept || !isAdrift || hasValues(before, after)) return undefined;
+  return `The rate() of ${address} has no start, so an update may make it count afresh, and move every run.`;
 }
 
 function refusal(update: Update, now: Instant): Objection | undefined {
   const { kind, name, address, after } = update;
   const why = whyRefused(update, now);
   if (why) return { type: 'refusal', name, reason: `AWS would refuse the result. ${why}` };
-  if (losesPhase(update)) {
-    const reason =
-      'Its rate() has no start, so an update may make it count afresh, and move every run. Give it a start with "set", or leave it out of the steps.';
-    return { type: 'refusal', name, reason };
-  }
+
   const { startTime, endTime } = landed(kind, after, now);
   if (startTime === null || endTime === null || startTime < endTime) return undefined;
   const reason = `No run of ${address} is left before its end at ${endTime}, so AWS would refuse the write. Delete the schedule, or give it a later end.`;
@@ -100,6 +92,8 @@ export function runFault(update: Update, now: Instant): RunFault | undefined {
 export function ownObjections(update: Update, now: Instant): Objection[] {
   const refused = refusal(update, now);
   if (refused) return [refused];
+  const adrift = whyPhaseLost(update);
+  if (adrift) return [{ type: 'skipped-run', name: update.name, reason: adrift }];
   const fault = runFault(update, now);
   if (!fault) return [];
   return [

@@ -92,7 +92,12 @@ export class Evaluation {
       // The state has whatever the configuration computes in a derived value.
       if (stored && attribute.derivation && isSketchy(value)) continue;
       if (value instanceof Unknown) unknown.set(field, value);
-      else if (stored && variable !== undefined && contradicts(field, stored[field] ?? null, value))
+      else if (
+        stored &&
+        variable !== undefined &&
+        !(attribute.derivation && value === 'omitted') &&
+        contradicts(field, stored[field] ?? null, value)
+      )
         unknown.set(field, new Unknown(`var.${variable}`));
       else declared[field] = value;
     }

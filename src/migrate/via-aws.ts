@@ -1,4 +1,5 @@
 // What a migration that writes to AWS makes of an action. It starts from the live values.
+import { isDisabledOnlyInAws } from '../change/by-apply.js';
 import type { Forecast } from '../forecast/forecast.js';
 import { hasEnded } from '../forecast/list.js';
 import { effectiveSizes, effectiveTiming } from '../kinds/effective.js';
@@ -137,7 +138,12 @@ function changeOf(request: Request, chooser: Chooser): Proposal | null {
       ),
       whyUnsettled(request, end.values, chooser),
     );
-    const notes = [...end.notes, ...notesOnDrift(action, live, [stored, declared], fields)];
+    const off = 'It is disabled in AWS, and stays so until the next apply, since its source does not say so.';
+    const notes = [
+      ...end.notes,
+      ...notesOnDrift(action, live, [stored, declared], fields),
+      ...(isDisabledOnlyInAws(action, live) ? [off] : []),
+    ];
     return { ...proposal, end: { ...end, notes }, objections };
   });
 }

@@ -29,6 +29,8 @@ export interface Extras {
   readonly disabled?: boolean | null;
   /** For an action that AWS keeps on no group or target: what its runs resize, as `resizedText` spells it. */
   readonly resizes?: string | null;
+  /** The ARN of what a schedule invokes. */
+  readonly invokes?: string | null;
   /** AWS deletes the action after its last run. */
   readonly deletesItself?: boolean | null;
   /** Events set the action off too, besides its schedule. */

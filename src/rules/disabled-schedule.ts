@@ -22,7 +22,7 @@ export default defineRule({
     const { apply, configuration } = toolWords(action);
     const isUnseen = actionSpec(kind).staysDisabled && typeof declared.disabled !== 'object';
     return {
-      field: 'disabled',
+      field: null,
       message: `This ${kind === 'event-rule' ? 'rule' : 'schedule'} is disabled${live.status === 'found' ? ' in AWS' : ', as its state last saw it'}, and the ${configuration} does not say so.`,
       consequence: `It does not run${isUnseen ? ', and no plan shows that unless its state is declared' : `, until an ${apply} with a refresh switches it on again`}.`,
       advice: `If it is meant to be off, set its state to "DISABLED" in the ${configuration}. If not, ${isUnseen ? 'set that to "ENABLED", and ' : ''}${apply}.`,

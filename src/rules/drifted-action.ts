@@ -19,7 +19,7 @@ import { sourceValue } from '../schedule/owed.js';
 import { sameValue } from '../schedule/same-value.js';
 import { sendable } from '../schedule/start.js';
 import lostTimezone from './lost-timezone.js';
-import { defineRule } from './rule.js';
+import { defineRule, type Verdict } from './rule.js';
 import { lossOf } from './shared/restore.js';
 import { fieldWord, toolWords } from './shared/words.js';
 
@@ -37,7 +37,7 @@ function doubtOn(action: Subject<ActionKind>, field: ActionField, live: Value): 
     : `The ${configuration} declares another value than AWS has, and the next ${apply} then sends it.`;
 }
 
-/** The fields in which a schedule or a rule has drifted. Being switched off is disabled-schedule's to report. */
+/** The fields in which a schedule or a rule has drifted. A schedule's role, its retries and the rest of its input are not compared. */
 function standaloneDrift(
   action: Subject<ActionKind>,
   stored: ActionValues,
@@ -45,16 +45,30 @@ function standaloneDrift(
   now: Instant,
 ): Field[] {
   const [was, is] = [sendable(action.kind, stored, now), sendable(action.kind, live, now)];
-  // A secret or computed target reads as a job in state.
-  const isTargetKnown = parseResized(was.resizes).name !== null;
-  const fields = [
-    ...TIMING_FIELDS,
-    ...(isTargetKnown ? (['resizes', ...SIZE_FIELDS] as const) : []),
-    ...(is.disabled ? [] : ['disabled' as const]),
+  const differs = (field: keyof ActionValues): boolean =>
+    !action.ignored?.includes(field) && !sameValue(field, was[field] ?? null, is[field] ?? null);
+  // The state lacks a target that is a Pulumi secret.
+  const ofTarget =
+    was.invokes && differs('invokes')
+      ? (['invokes'] as const)
+      : parseResized(was.resizes).name === null
+        ? []
+        : (['resizes', ...SIZE_FIELDS] as const);
+  return [...TIMING_FIELDS, ...ofTarget, 'deletesItself' as const].filter(differs);
+}
+
+/** The reverse, a schedule that someone has switched off, is disabled-schedule's to report. */
+function switchedOn(action: Subject<ActionKind>, stored: ActionValues, live: ActionValues): Verdict[] {
+  if (!stored.disabled || live.disabled || action.ignored?.includes('disabled')) return [];
+  const advice = `Refresh, then ${toolWords(action).apply}.`;
+  return [
+    {
+      field: null,
+      message: 'State has this action disabled, and AWS has it enabled.',
+      consequence: 'It runs.',
+      advice,
+    },
   ];
-  return fields.filter(
-    (field) => !action.ignored?.includes(field) && !sameValue(field, was[field] ?? null, is[field] ?? null),
-  );
 }
 
 export default defineRule({
@@ -75,14 +89,17 @@ export default defineRule({
     );
     // These providers see every difference on a refresh, a lost value too, and keep their own record of the inputs.
     if (action.isCloudControl || standsAlone(action.kind))
-      return (standsAlone(action.kind) ? standaloneDrift(action, stored, live, context.now) : differing).map(
-        (field) => ({
-          field,
-          message: `State and AWS have a different ${fieldWord(field)} for this action.`,
-          consequence: 'AWS follows its own value.',
-          advice: `Refresh, then ${apply}.`,
-        }),
-      );
+      return [
+        ...(standsAlone(action.kind) ? standaloneDrift(action, stored, live, context.now) : differing).map(
+          (field) => ({
+            field,
+            message: `State and AWS have a different ${fieldWord(field)} for this action.`,
+            consequence: 'AWS follows its own value.',
+            advice: `Refresh, then ${apply}.`,
+          }),
+        ),
+        ...switchedOn(action, stored, live),
+      ];
 
     const isZoneUnsent = differing.includes('timeZone') && sameValue('timeZone', live.timeZone, null);
     const isPaired =

@@ -2,9 +2,9 @@
 import { diffArrays } from 'diff';
 import { liveSpec } from '../kinds/index.js';
 import type { LiveRef } from '../model/plan.js';
-import type { Tool } from '../model/resource.js';
+import type { Kind, Tool } from '../model/resource.js';
 import { withChanges, type Field, type FieldChange, type FieldValues } from '../model/values.js';
-import { attributeName } from '../state/attributes.js';
+import { attributeName, attributeOf } from '../state/attributes.js';
 import type { DiffLine, StepDiff } from './step.js';
 
 export function diffLines(before: readonly string[], after: readonly string[]): DiffLine[] {
@@ -13,15 +13,16 @@ export function diffLines(before: readonly string[], after: readonly string[]): 
   );
 }
 
-/** The context is the resource's own scheduling fields, so a diff can show nothing else of a state. */
+/** The context is the resource's own scheduling fields, so a diff can show nothing else of a state. It leaves out what `kind` only derives. */
 export function diffValues(
   before: FieldValues,
   changes: readonly FieldChange[],
   nameOf: (field: Field) => string,
+  kind?: Kind,
 ): DiffLine[] {
   const linesOf = (values: FieldValues): string[] =>
     (Object.keys(values) as Field[])
-      .filter((field) => values[field] !== null && values[field] !== false)
+      .filter((field) => values[field] !== null && !(kind && attributeOf(kind, field)?.derivation))
       .map((field) => `${nameOf(field)} = ${JSON.stringify(values[field])}`);
   return diffLines(linesOf(before), linesOf(withChanges(before, changes)));
 }
@@ -46,5 +47,5 @@ export function awsDiff(
 ): StepDiff {
   const nameOf = (field: Field): string =>
     names === 'api' ? (liveSpec(ref.kind).apiNames[field] ?? field) : attributeName(names, ref.kind, field);
-  return { title: `${verb}: ${describeRef(ref)}`, lines: diffValues(before, changes, nameOf) };
+  return { title: `${verb}: ${describeRef(ref)}`, lines: diffValues(before, changes, nameOf, ref.kind) };
 }

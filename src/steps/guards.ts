@@ -33,7 +33,8 @@ export function writeGuards(
 ): Guard[] {
   if (!isActionKind(kind)) return [];
   const possible = objections.filter(
-    (type) => type !== 'skipped-run' || touches(changes, 'timeZone', 'schedule'),
+    (type) =>
+      type !== 'skipped-run' || touches(changes, 'timeZone', 'schedule') || windowOf(kind).restartsRate,
   );
   return [...timesAhead(changes, now), ...guardsAgainst(possible), ...windowOf(kind).guards];
 }

@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { capacity, list, scan } from '../../src/index.js';
+import { apply, capacity, list, scan } from '../../src/index.js';
 import { estate } from '../migrate/estate.js';
 import { calling, DATABASE, scheduler } from './resources.js';
 
@@ -28,7 +28,7 @@ test('a job whose block is renamed is not shifted again, with no data folder to 
   site.write('terraform.tfstate', JSON.stringify(state));
   site.write('main.tf', site.read('main.tf').replace('" "job" {', '" "moved" {'));
   const { puts, held } = await site.planFor(file);
-  expect([puts, held]).toEqual([[], []]);
+  expect([puts, held]).toEqual([[], {}]);
   expect(await site.statuses(file)).toEqual([expect.stringMatching(/^moved done/)]);
 });
 
@@ -72,4 +72,25 @@ test('a database that runs meets any minimum, and a stopped one does not', async
   const rulesIn = async (during) =>
     (await scan({ cwd, settings: { expect: [{ during, minAtLeast: 2 }] } })).findings.map(({ rule }) => rule);
   expect([await rulesIn('08:00-18:00'), await rulesIn('21:00-22:00')]).toEqual([[], ['unmet-expectation']]);
+});
+
+test('a schedule that now invokes something else has drifted, and a saved removal leaves it alone', async () => {
+  const site = await estate([scheduler('job', 'cron(0 2 * * ? *)')]);
+  const { cwd, aws } = site;
+  const { plan } = await site.planFor([{ select: { kind: 'scheduler-schedule' }, remove: true }]);
+  const Arn = 'arn:aws:lambda:us-east-1:123456789012:function:other';
+  aws.schedules.update('job', { target: { ...aws.schedules.get('job').target, Arn } });
+  expect((await scan({ cwd })).findings).toMatchObject([
+    { rule: 'drifted-action', field: 'invokes', live: Arn },
+  ]);
+  expect((await apply(plan, { cwd })).ok).toBe(false);
+  expect(aws.schedules.all()).toHaveLength(1);
+});
+
+test.for(['aws', 'source'])('a rate with no start waits for --allow skipped-run, via %s', async (via) => {
+  const site = await estate([scheduler('poll', 'rate(5 minutes)')]);
+  const steps = [{ select: { kind: 'scheduler-schedule' }, zone: { to: 'Asia/Tokyo', keep: 'clock' } }];
+  expect((await site.planFor(steps, { via })).plan.heldBack).toMatchObject([{ flag: '--allow skipped-run' }]);
+  expect((await site.run(steps, { via, allow: ['skipped-run'] })).ok).toBe(true);
+  expect(site.read('main.tf')).toContain('"Asia/Tokyo"');
 });

@@ -19,7 +19,7 @@ testRule('disabled-schedule', {
       declared: unsaid,
     }),
   },
-  usual: { severity: 'warning', field: 'disabled' },
+  usual: { severity: 'warning', field: null },
   firing: {
     'on a schedule, which the next apply enables': {
       given: scheduler({ live: off, declared: unsaid }),

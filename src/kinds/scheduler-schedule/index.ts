@@ -33,6 +33,9 @@ export const schedulerSchedule: KindSpec<'scheduler-schedule'> = {
     maxSize: fromCall('size', 'maxSize'),
     desiredCapacity: fromCall('size', 'desiredCapacity'),
     resizes: fromCall('text', 'resizes'),
+    invokes: derived('text', [attribute('text', 'target.arn')], (arn) =>
+      arn === null || hasComputedPart(arn) ? null : arn,
+    ),
     disabled: isSetTo('state', 'DISABLED'),
     deletesItself: isSetTo('action_after_completion', 'DELETE'),
     offsetDates: derived(

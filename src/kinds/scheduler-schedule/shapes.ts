@@ -24,6 +24,7 @@ export function fromSchedule(
       timeZone: shape.ScheduleExpressionTimezone || null,
       ...fromTimes({ StartTime: shape.StartDate, EndTime: shape.EndDate }),
       ...{ minSize, maxSize, desiredCapacity, resizes },
+      invokes: shape.Target?.Arn ?? null,
       disabled: shape.State === 'DISABLED',
       deletesItself: shape.ActionAfterCompletion === 'DELETE',
       offsetDates: null,

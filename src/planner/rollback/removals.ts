@@ -57,7 +57,7 @@ export function reverseDeletion(
       beside,
       backup,
     },
-    note: `${address} is created again. Any runs that it has missed are not made up.`,
+    note: `The runs that ${address} has missed since its removal are not made up.`,
   };
 }
 

@@ -12,7 +12,8 @@ const FIELD_WORDS: Partial<Record<Field, string>> = {
   startTime: 'start',
   endTime: 'end',
   resizes: 'target',
-  disabled: 'state',
+  invokes: 'target',
+  deletesItself: 'action after completion',
   ...SIZE_WORDS,
 };
 

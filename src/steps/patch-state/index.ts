@@ -23,7 +23,7 @@ export const patchStored: StepSpec<PatchStateStep> = {
 };
 
 export function patchDiff(title: string, { kind, before, changes }: PatchStateStep, tool: Tool): StepDiff {
-  return { title, lines: diffValues(before, changes, (field) => attributeName(tool, kind, field)) };
+  return { title, lines: diffValues(before, changes, (field) => attributeName(tool, kind, field), kind) };
 }
 
 export function editsOf(steps: readonly Step[]): StateEdit[] {

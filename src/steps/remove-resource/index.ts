@@ -18,7 +18,12 @@ export const removeResource: StepSpec<RemoveResourceStep> = {
   diff: ({ kind, before }, tool) => [
     {
       title: 'Remove from state',
-      lines: diffValues(before, wholeChanges(before, 'removed'), (field) => attributeName(tool, kind, field)),
+      lines: diffValues(
+        before,
+        wholeChanges(before, 'removed'),
+        (field) => attributeName(tool, kind, field),
+        kind,
+      ),
     },
   ],
 };
@@ -37,7 +42,12 @@ export const restoreResource: StepSpec<RestoreResourceStep> = {
   diff: ({ kind, values }, tool) => [
     {
       title: 'Restore to state',
-      lines: diffValues({}, wholeChanges(values, 'restored'), (field) => attributeName(tool, kind, field)),
+      lines: diffValues(
+        {},
+        wholeChanges(values, 'restored'),
+        (field) => attributeName(tool, kind, field),
+        kind,
+      ),
     },
   ],
 };
