@@ -42,7 +42,7 @@ export interface Migration {
   readonly kinds: readonly string[];
   /** The roots and states that were not read in full. */
   readonly unread: ReadonlySet<string>;
-  /** The standing runs that the data folder has of these very steps. */
+  /** The ids of the runs that applied these same steps and have not been rolled back, from the local journals. */
   readonly runs: ReadonlySet<string>;
   /** A state's root module and inputs, as the record spells them. `varFile` adds a var file that the scan guessed. */
   readonly rootOf: (source: string, varFile?: string) => Pick<RecordedIdentity, 'root' | 'inputs'>;
@@ -60,7 +60,7 @@ export interface Request {
   readonly operations: readonly Operation[];
   readonly identity: RecordedIdentity;
   readonly recorded: RecordedAction | undefined;
-  /** The record holds the result, since the steps themselves would change it again. */
+  /** A step such as `shift` or `scale` would change its own result again, so the record must hold that result. */
   readonly isRelative: boolean;
   /** Why the steps cannot be carried out. */
   readonly refusal?: string;
@@ -77,12 +77,12 @@ export function hasRelativeStep(steps: readonly (CheckedStep | Operation)[]): bo
   return steps.some((step) => typeof step !== 'function' && hasTrait(step, 'isRelative'));
 }
 
-/** Whether a step may take actions of a kind. An old `pause` must not stop the backups. */
+/** Opt-in kinds must be named: an old `pause` with no `select.kind` must not start pausing backup jobs. */
 export function takesKind(step: CheckedStep, kind: ActionKind, { kinds }: Pick<Migration, 'kinds'>): boolean {
   return reachesKind([kinds, (typeof step !== 'function' && step.select?.kind) || []].flat(), kind);
 }
 
-/** Comments and layout do not count, and nor does the code of a program's function. */
+/** Identifies a version of the steps. Comments, layout and the code of a step that is a function do not count. */
 export function hashOf(steps: readonly CheckedStep[]): string {
   return sha256(JSON.stringify(steps)).slice(0, 12);
 }
@@ -139,7 +139,7 @@ export class Chooser {
       : { ...request, operations: through };
   }
 
-  /** The operations of the steps, other than functions, that take an action. It leaves no notice. */
+  /** The operations that the steps would apply to `row`. Steps that are functions are not called, and no notice is kept. */
   rehearse(row: ListedAction, forecast: Forecast): Operation[] {
     return this.#selecting(row, forecast).map(({ operation }) => operation);
   }
@@ -168,7 +168,7 @@ export class Chooser {
     return undefined;
   }
 
-  /** Whether a step may take an action whose state exists, and was not read. Without that state, AWS may be asked in the wrong account. */
+  /** Whether a step may select an action whose state was not read. Without the state, AWS may be asked in the wrong account. */
   isOutOfSight({ action, row, steps }: Request): boolean {
     const isNamed = (step: CheckedStep): boolean =>
       typeof step !== 'function' &&
@@ -213,7 +213,7 @@ export class Chooser {
     }));
   }
 
-  /** Keeps an action that a step would take, were its kind named. A function is not asked about such an action, so any may be its. */
+  /** Notes an action that a step would select if `select.kind` named its kind. A function step might select any action. */
   #noteUnnamed(row: ListedAction, forecast: Forecast): void {
     const wouldTake = (step: CheckedStep): boolean =>
       !takesKind(step, row.kind, this.#migration) &&
@@ -249,7 +249,7 @@ export class Chooser {
     return named ?? record?.find(identity, row);
   }
 
-  /** Another run of an old migration must not undo a later one. Its pauses undo nothing. */
+  /** Rerunning an old migration must not undo a later migration. Only its pauses still apply, since they undo nothing. */
   #unlessSuperseded(taking: Taking[], recorded: RecordedAction, row: ListedAction): Taking[] {
     const [later] = [...this.#migration.neighbours].find(([, other]) => other.supersedes(recorded)) ?? [];
     if (later === undefined) return taking;
@@ -275,7 +275,7 @@ export class Chooser {
     );
   }
 
-  /** By the sizes from before the migration, which may have turned a fall into a rise. */
+  /** Uses the sizes from before the migration, which may itself have turned a scale-down into a scale-up. */
   #directionOf(listed: ListedAction, forecast: Forecast): Direction | null {
     const earlier = cached(this.#earlierSizes, forecast, () => {
       const entries = forecast.family.actions.flatMap((action) => {

@@ -25,7 +25,7 @@ const OPERATIONS: { readonly [Name in keyof Operation]-?: OperationSpec<NonNulla
   remove,
 };
 
-/** Each operation as its spec and what the step gives it. */
+/** Each operation's spec, paired with the arguments that the step gives it. */
 function specsOf(operations: readonly Operation[]): [OperationSpec<unknown>, unknown][] {
   const names = Object.keys(OPERATIONS) as (keyof Operation)[];
   return operations.flatMap((operation) =>
@@ -39,7 +39,7 @@ export function hasTrait(operation: Operation, trait: 'isRelative' | 'takesEnded
   return specsOf([operation]).some(([spec]) => spec[trait]);
 }
 
-/** The fields that the operations speak of, in an action with the values `old`. */
+/** The fields that the operations touch, in an action with the values `old`. */
 export function fieldsOf(
   operations: readonly Operation[],
   old: ActionValues,
@@ -56,7 +56,7 @@ export function overwrittenBy(operations: readonly Operation[], old: ActionValue
 
 export interface EndState
   extends Pick<Draft, 'values' | 'namesStart' | 'isRemoved'>, Pick<Pausing, 'skips' | 'waiting'> {
-  /** A pause moves the start, now or later, and that start has no place in the source. */
+  /** A pause moves the start, now or on a later run, and the new start must stay out of the source. */
   readonly pausesAhead: boolean;
   readonly notes: readonly string[];
 }
@@ -74,7 +74,7 @@ export function endingIn(values: ActionValues): EndState {
   };
 }
 
-/** A declared start that AWS no longer has would be sent again by the next apply, as a run of its own or a refusal. */
+/** Refuses a change that leaves the source's start unlike AWS's: the next apply would resend it, and fail or cause an extra run. */
 function checkDeclaredStart(action: Action, live: ActionValues, values: ActionValues, now: Instant): void {
   const declared = declaredStart(action);
   if (
@@ -89,7 +89,10 @@ function checkDeclaredStart(action: Action, live: ActionValues, values: ActionVa
   );
 }
 
-/** An update must not send back a start that has passed. One that the source declares is for a step to change, since no rollback could restore it. */
+/**
+ * An update must not resend a start that has passed. If the source declares that start, the user must change it in a step,
+ * since no rollback could restore it.
+ */
 function withoutPassedStart(action: Action, values: ActionValues, now: Instant): ActionValues {
   const sent = sendable(action.kind, values, now);
   if (sent.startTime === values.startTime || declaredStart(action) === null) return sent;
@@ -126,7 +129,7 @@ export function endStateOf(
   const isImplied = !namesStart && !hasValues(wanted, old);
   if (isImplied) checkDeclaredStart(action, live, wanted, now);
   const values = isImplied ? withoutPassedStart(action, wanted, now) : wanted;
-  // A start in the source would go stale there.
+  // AWS may refuse a start that has passed, so a pause's start in the source would fail a later apply.
   const { refusesPassedStart } = windowOf(kind);
   const staleNote = `Once the pause is over, its start stays, and can fail the next update. Clear it then: schedfix repair --rule stale-start-time --kind ${kind}`;
   return {

@@ -1,4 +1,4 @@
-// The actions that only a guessed input shows. A guess justifies no edit, but nor may a migration pass them over.
+// Actions that appear only under a guessed input, such as a var file. They are held back: neither edited nor silently skipped.
 import type { Obstacle } from '../change/hold-back.js';
 import type { Action } from '../model/subject.js';
 import { isIdle, type Proposal } from './proposal.js';
@@ -15,8 +15,8 @@ export function toGuess(action: Action, flags: readonly string[]): Obstacle {
 }
 
 /**
- * `sure` are the proposals made without a guess, and `guessed` those made with one.
- * Where a guess shows a change that `sure` lacks, the whole root is held back, since the others may be half of a pair.
+ * `sure` are the proposals made without guessed inputs, and `guessed` those made with them. If a guess shows a change that
+ * `sure` lacks, the whole root is held back, since that action may be half of a scale-up and scale-down pair.
  */
 export function withGuessedHeld(
   sure: readonly Proposal[],

@@ -49,7 +49,7 @@ export function canIgnoreStart({ block }: Action): boolean {
   return block !== undefined && !block.downloaded;
 }
 
-/** With its start under `ignore_changes`, the runs that pause an action need no edit. */
+/** Whether to put the start under `ignore_changes`, so that later pauses need no source edit. */
 function ignoresStart({ action, end }: Proposal): boolean {
   return end?.pausesAhead === true && isStartExposed(action) && canIgnoreStart(action);
 }
@@ -57,7 +57,7 @@ function ignoresStart({ action, end }: Proposal): boolean {
 function inSource(proposal: Proposal): FieldChange[] {
   const { action, changes, owed, end } = proposal;
   const declared: Declared<FieldValues> = action.declared;
-  // A start that AWS moves on would go stale there.
+  // AWS advances a group schedule's start after each run, so a start written into the source would go stale.
   const isStartStated =
     !isVolatile(action, 'startTime') ||
     owed.length > 0 ||
@@ -111,7 +111,7 @@ export function migrationIntents(
     summary,
     changes: edits,
     ...(ignoresStart(proposal) && { ignore: ['startTime'] }),
-    // The notes of a migration stand on its write to AWS, where it has one.
+    // A migration's notes are shown with its AWS write. Under `--via source` there is none, so the edit carries them.
     notes: via === 'source' && (changes.length > 0 || end?.isRemoved) ? end?.notes : [],
   };
   return {

@@ -16,7 +16,7 @@ import type { Proposal } from './proposal.js';
 
 type Context = Pick<PlanContext, 'via' | 'errorsIn' | 'now'> & { readonly allow: readonly Allowance[] };
 
-/** All that becomes of an action in AWS. Empty for one that is not there. */
+/** Every change that the action will get in AWS, now or later. Empty if the action is not in AWS. */
 function outcomeOf(
   { action, forecast: { now }, end, changes }: Proposal,
   { via, allow }: Context,
@@ -33,7 +33,7 @@ function outcomeOf(
   ];
 }
 
-/** The proposals on one group or target, with the judge's objections to what is to happen later. So a pause is refused weeks before it is due. */
+/** Adds objections to the changes that reach AWS only later, so that a harmful pause is refused weeks before it is due. */
 export function judgedAhead(
   forecast: Forecast,
   proposals: readonly Proposal[],
@@ -60,7 +60,7 @@ export function judgedAhead(
   });
 }
 
-/** `together` are the outcomes on the action's group or target. */
+/** `together` are the changes to all actions on the same group or target. */
 function waitingPauseOf(
   { action, forecast, end, changes }: Proposal,
   together: readonly ActionChange[],
@@ -88,7 +88,7 @@ export function waitingPauses(proposals: readonly Proposal[], context: Context):
     });
 }
 
-/** What becomes of actions in AWS, by a plan's own writes and by what is to follow them. */
+/** The changes to actions in AWS: the plan's own writes, and those that a later apply or pause will make. */
 export function changesThrough(
   entries: readonly Entry[],
   proposals: readonly Proposal[],

@@ -9,7 +9,7 @@ import { pausesIn } from './operations/operation.js';
 import { pauseBeyond } from './pauses.js';
 import type { Proposal } from './proposal.js';
 
-/** An action that lacks only its edit has no write to AWS, on which its notes would stand. */
+/** Notes are shown with an action's AWS write. An action that needs only a source edit has none, so its notes become notices. */
 function editOnlyNotes({ action: { source, address }, changes, owed, end }: Proposal): string[] {
   return changes.length === 0 && owed.length > 0
     ? (end?.notes ?? []).map((note) => `${address} in ${source}: ${note}`)
@@ -25,7 +25,7 @@ function longerPause({ action, forecast: { now }, row, operations, changes }: Pr
   ];
 }
 
-/** While an action is paused, no run puts right the sizes that an apply has reset. */
+/** If an apply resets a group's sizes during a pause, no scheduled run puts them right. */
 function resetsDuringPauses(proposals: readonly Proposal[], findings: readonly Finding[]): string[] {
   const resized = new Set(
     proposals

@@ -1,4 +1,4 @@
-// The windows of some pauses, and the one start that skips the next of them.
+// Turns pauses into time windows, and finds the start time that skips the next window.
 import { sourceValues } from '../change/by-apply.js';
 import { nextRun, runsOf, secondBefore } from '../forecast/runs.js';
 import { isIgnored, sendsStoredStart, windowErasure } from '../kinds/effective.js';
@@ -16,7 +16,7 @@ import { firstRunFrom, isRetimed } from '../schedule/start.js';
 import { offsetMinutes, timesAt } from '../schedule/zone.js';
 import { checkEditable, Unmet } from './operations/operation.js';
 
-/** A run can be this late, and a new start before then could cancel it. */
+/** AWS may fire a run this late, and a new start written in the meantime could cancel the run. */
 const LATEST_RUN = 2 * MINUTE;
 
 export function liesAhead(given: Pause): boolean {
@@ -42,7 +42,7 @@ export function windowsOf(pauses: readonly Pause[], timeZone: string | null, sin
     .sort((left, right) => compareText(left.from, right.from));
 }
 
-/** The windows that hold a run after `after`, each with that first run. Two with no run between them are one pause. */
+/** The windows that contain a run after `after`, each with its first run. Windows with no run between them are merged. */
 export function windowsWithRuns(
   kind: ActionKind,
   values: ActionValues,
@@ -128,7 +128,7 @@ export function pausing(
   };
 }
 
-/** The run that ends a pause, or `null` if the start waits for that run already. */
+/** The first run after a pause, or `null` if the start is already set for that run. */
 function resumption(action: Action, values: ActionValues, until: Instant): Instant | null {
   const { kind } = action;
   const { schedule, startTime, endTime } = values;
@@ -152,14 +152,14 @@ function resumption(action: Action, values: ActionValues, until: Instant): Insta
   return pending !== null && pending < run ? pending : run;
 }
 
-/** The first run from `until` under a timing that the source has and AWS has yet to get. A start that only bounds the runs can suit both. */
+/** The first run from `until` under an expression or zone that is in the source but not yet applied. `null` if there is none. */
 function pendingRun(action: Action, values: ActionValues, until: Instant): Instant | null {
   const [source, live] = [sourceValues(action), liveValues(action.live)];
   if (!live || isVolatile(action, 'startTime') || !isRetimed(live, source)) return null;
   return firstRunFrom(action.kind, { ...values, ...pick(source, ['schedule', 'timeZone']) }, until);
 }
 
-/** The standing pause of an action, if it lasts beyond every window. A start never moves to an earlier time. */
+/** The action's current pause, if it outlasts every window of `pauses`. A pause never moves a start earlier. */
 export function pauseBeyond(
   action: Action,
   values: ActionValues,

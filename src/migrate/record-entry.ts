@@ -8,7 +8,7 @@ import type { Proposal } from './proposal.js';
 
 type Stamp = Pick<RecordedAction, 'steps' | 'recordedAt'>;
 
-/** What the record is to say of an action. `undefined` if it says so already. */
+/** The action's new entry in the record. `undefined` if the record is up to date. */
 function toRecord(proposal: Proposal, stamp: Stamp): RecordedAction | undefined {
   const { action, identity, recorded, operations, start, end, changes, owed } = proposal;
   const named = end?.isRemoved
@@ -20,7 +20,7 @@ function toRecord(proposal: Proposal, stamp: Stamp): RecordedAction | undefined 
   const { before: first, after: last } = recorded;
   const compared = fieldsIn(entry.after).filter((field) => field !== 'startTime');
   if (recorded.steps === entry.steps && hasValues(last, entry.after, compared)) return undefined;
-  // A value that the migration itself gave the action is not the one from before it, also where the steps now name other fields.
+  // Keep the first `before` of each field that this migration has changed, even if the steps no longer name that field.
   const own = fieldsIn(last).filter((field) => !named.includes(field) || hasValues(start, last, [field]));
   const [before, result] = [
     { ...entry.before, ...pick(first, own) },
@@ -29,7 +29,10 @@ function toRecord(proposal: Proposal, stamp: Stamp): RecordedAction | undefined 
   return { ...entry, before: pick(before, fieldsIn(result)), after: pick(result, fieldsIn(result)) };
 }
 
-/** An action that needs no write goes into the record with any unit. With no unit, there is no run to write the record. */
+/**
+ * Each entry is written with its action's unit, or with the first unit if its own has no write. A plan with no unit records
+ * nothing.
+ */
 export function recordChanges(
   proposals: readonly Proposal[],
   entries: readonly Entry[],

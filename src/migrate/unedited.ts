@@ -1,4 +1,4 @@
-// A source that lacks a migration's edits, told apart from one with a change of its own that is yet to be applied.
+// When source and AWS differ: does the source lack a migration's edit, or hold someone's change that is not applied yet?
 import { isVolatile } from '../kinds/index.js';
 import type { Action } from '../model/subject.js';
 import {
@@ -15,7 +15,7 @@ import type { Request } from './choose.js';
 import { endStateOf, overwrittenBy } from './end-state.js';
 import { attempt, Unmet } from './operations/operation.js';
 
-/** The changes that would give the source the live values. A start that has passed, or that AWS moves on, needs none. */
+/** The edits that would give the source the live values. A start that has passed, or that AWS advances itself, needs no edit. */
 export function lackedBySource(action: Action, live: ActionValues, now: Instant): FieldChange[] {
   const isMoved =
     isVolatile(action, 'startTime') &&
@@ -29,8 +29,8 @@ export function lackedBySource(action: Action, live: ActionValues, now: Instant)
 }
 
 /**
- * Whether the source's values, `old`, are the ones that a migration replaced. The journal or the record says so, or operations that work the live
- * values out from them. `unproven`: the operations lead there from any value, such as a person's own that is yet to be applied.
+ * Whether the source's values, `old`, are those that a migration replaced. `yes`: the journal or the record says so, or the
+ * operations derive the live values from `old`. `unproven`: the operations give the live values from any `old`, as `set` does.
  */
 export function leftByMigration(
   { action, operations, recorded }: Request,
@@ -46,7 +46,7 @@ export function leftByMigration(
     sameValue(field, after?.[field] ?? null, to);
   const unknown = lacking.filter((change) => !touches(owed, change.field) && !isRecorded(change));
   if (unknown.length === 0) return 'yes';
-  // A write whose state was never patched is not among the owed ones, so the journal is asked here too.
+  // `owed` misses an AWS write whose state was never patched, so check the journal too.
   const isJournalled = (change: FieldChange, side: 'from' | 'to'): boolean =>
     (action.written ?? []).some(
       (one) => !one.isRepair && one.field === change.field && sameValue(one.field, one[side], change[side]),

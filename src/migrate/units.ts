@@ -43,7 +43,7 @@ function isWritten({ action, changes, end }: Proposal, { via }: Pick<PlanContext
   return via !== 'source' && (end?.isRemoved ? action.stored !== null : changes.length > 0);
 }
 
-/** An update sends only the values that its program states. */
+/** Under `--via pulumi`, refuses a change that no update would make: Pulumi sends only the values that the program states. */
 function toPulumi({ proposal: { action, changes }, source }: Intents, { via }: MigrationContext): Obstacle[] {
   if (via !== 'pulumi' || action.tool !== 'pulumi') return [];
   const unsent = changes.find(({ field, to }) => to === null || !touches(source?.changes ?? [], field));
@@ -65,12 +65,15 @@ function whyUnedited(action: Action, refusal: string, via: MigrationContext['via
   return `${harm} ${refusal}`;
 }
 
-/** No flag lets an edit stay owed: the change in AWS that it would release has been made. */
+/** No flag lifts this refusal: `--allow unedited-source` permits a write to AWS, and AWS has the change already. */
 function whyOwed(action: Action, refusal: string): string {
   return `AWS has the change, and the ${undoing(action)}, since its source cannot be edited. ${refusal}`;
 }
 
-/** Proving a Pulumi edit runs the program, so `--allow unedited-source` alone leaves to the user even an edit that could be made. */
+/**
+ * Checking a Pulumi edit runs the user's program, so without `--write-config`, `--allow unedited-source` leaves every edit to
+ * the user.
+ */
 function unlessLeft(
   edit: Candidate['edit'],
   { action, owed, changes }: Proposal,
@@ -92,7 +95,7 @@ function toSource(
   { writeConfig, flagsNamingGuess, via, ...context }: MigrationContext,
 ): Obstacle[] {
   if (!edit) return [];
-  // Only a value can be left to a person: a scan can tell when that edit is owed.
+  // Only a change of value may be left to the user, because a later scan can tell that such an edit is still missing.
   const mayBeLeft = via !== 'source' && Boolean(source?.changes.length) && !source?.ignore;
   const allowsUnedited = context.allowsUnedited && mayBeLeft;
   if ('refusal' in edit) {
@@ -111,7 +114,7 @@ function toSource(
   return writeConfig || edit.steps.length === 0 ? [] : [{ reason: reason + aside, flag: '--write-config' }];
 }
 
-/** The proposals in the order in which to write them, each with all that stands against its write. */
+/** The proposals in write order, each with its obstacles. */
 function toCandidates(
   all: readonly Intents[],
   states: readonly ScannedState[],
@@ -119,7 +122,7 @@ function toCandidates(
 ): Candidate[] {
   const editOf = new Map(context.edits.flatMap((edit) => edit.requests.map((request) => [request, edit])));
   const stateOf = new Map(states.map((state) => [state.source, state]));
-  // Without one action's end state, that of its group or target is not known.
+  // If one action's end state is unknown, its whole group or target cannot be judged.
   const unknown = new Set(all.flatMap(({ proposal }) => (proposal.end ? [] : proposal.forecast)));
   const judged = judgeIntents(
     all.flatMap(({ proposal, aws }) =>
@@ -136,7 +139,7 @@ function toCandidates(
     const edit = unlessLeft(source ? editOf.get(source) : undefined, proposal, context);
     const state = stateOf.get(proposal.action.source);
     const write = judged.get(intents.aws) ?? intents.aws;
-    // What would stop a pause on the day stops it now.
+    // Report now any obstacle that would block a later pause on its day.
     const isDue =
       isWritten(proposal, context) || (context.via !== 'source' && Boolean(proposal.end?.waiting));
     const { obstacles } = state && isDue ? withObstacles(write, state, context) : write;
@@ -151,17 +154,20 @@ function draftedEdits(some: readonly Candidate[]): EditGroup<Intent>[] {
   return unique(some.flatMap(({ edit }) => (edit && 'steps' in edit ? edit : [])));
 }
 
-/** A value that a Pulumi source only seems to have needs a preview before AWS is written. `--via pulumi` has its own. */
+/**
+ * A value that a Pulumi source only seems to have is checked by a preview before AWS is written. `--via pulumi` previews
+ * anyway.
+ */
 function editEntries(free: readonly Candidate[], context: MigrationContext): Entry[] {
   const isChecked = context.via !== 'pulumi' && free.some(({ proposal }) => isWritten(proposal, context));
   const groups = draftedEdits(free).map((group) =>
     isChecked && 'steps' in group ? { ...group, steps: [...group.steps, ...(group.checks ?? [])] } : group,
   );
-  // Without the flag, a candidate with an edit is held back, so only checks are left.
+  // Safe without `--write-config`: candidates with an edit are then held back already, so only checks are left.
   return planConfiguration([], groups, { ...context, writeConfig: true }).entries;
 }
 
-/** Without `--write-config`, the edits that it would make are shown too. */
+/** Without `--write-config`, also shows the edits that the flag would make. */
 function heldBackOf(together: readonly Candidate[], context: MigrationContext): HeldBack[] {
   const writes = holdTogether(together.map(({ aws }) => aws));
   const flag = writes[0]?.flag ?? null;
@@ -211,7 +217,7 @@ export function assembleUnits(
   context: MigrationContext,
 ): Assembled {
   const candidates = toCandidates(all, states, context);
-  // An edit that only catches up with AWS changes no run, so its neighbours need not wait for it, nor it for them.
+  // An edit that only catches up with AWS changes no run, so it is not tied to the other actions of its group or target.
   const isOnlyEdit = ({ owed, objections }: Proposal): boolean => owed.length > 0 && objections.length === 0;
   const ties = ({ proposal, edit }: Candidate): unknown[] => [
     isOnlyEdit(proposal) ? proposal : proposal.forecast,

@@ -1,4 +1,4 @@
-// A name that matches no action is more often a slip than a wish to do nothing.
+// A selector that matches no action is more often a typo than a wish to do nothing.
 import { matchesNames, valuesFor, type Named } from '../forecast/list.js';
 import { unique } from '../model/collections.js';
 import { matchesGlob } from '../model/glob.js';
@@ -34,7 +34,7 @@ function whyUnmatched(select: Selector, rows: readonly Named[]): string | null {
   return `none has that ${listOf(keys)} together.`;
 }
 
-/** Each value of a list must match too, or a slip in one would migrate half of a pair. */
+/** Each item of a list must match too: `name: [up, dwon]` would migrate half of a pair. */
 function complaintsAbout(select: Selector, rows: readonly Named[]): string[] {
   const whole = whyUnmatched(select, rows);
   if (whole !== null) return [`matches no action: ${whole}`];

@@ -34,7 +34,7 @@ import {
 } from './proposal.js';
 import { lackedBySource, leftByMigration } from './unedited.js';
 
-/** The names of those `fields` whose value in one copy of the action is not the live one. A start that AWS moves on is passed over. */
+/** The attribute names of the `fields` in which `copy` differs from AWS. A start that AWS advances itself is ignored. */
 function disagreeing(
   action: Action,
   live: ActionValues,
@@ -63,7 +63,7 @@ function unproven({ tool, kind }: Action, lacking: readonly FieldChange[]): stri
   return `Its ${listOf(sides)}, and no run in the data folder replaced the source's value. If that is a person's change, apply or revert it first. If a migration left it, pass that run's --data-dir, or edit the source.`;
 }
 
-/** A difference in a field that no step names holds nothing back, but success must not suggest that it is gone. */
+/** Drift in a field that no step names holds nothing back, but is noted, so that success does not suggest it is gone. */
 function notesOnDrift(
   action: Action,
   live: ActionValues,
@@ -148,7 +148,7 @@ function changeOf(request: Request, chooser: Chooser): Proposal | null {
   });
 }
 
-/** What is left of an action that AWS has migrated already: the edit of its source, and a state that lags. */
+/** The work left for an action that is already migrated in AWS: a missing source edit, or a state that lags. */
 async function restOf(asLive: Request, chooser: Chooser): Promise<Proposal | null> {
   const { action, forecast } = asLive;
   const [live, { stored, kind }, { now }] = [liveValues(action.live), action, forecast];
@@ -158,7 +158,7 @@ async function restOf(asLive: Request, chooser: Chooser): Promise<Proposal | nul
     live,
     lacking.map(({ field, from }) => ({ field, from: null, to: from })),
   );
-  // `select: { zone: UTC }` no longer takes an action that it has moved, but still takes what the source says of it.
+  // Once AWS has the new zone, `select: { zone: UTC }` misses the action, so select again by the source's old values.
   const isTaken = asLive.steps.length > 0;
   const request = isTaken || lacking.length === 0 ? asLive : await chooser.ask(action, forecast, old);
   const fields = fieldsOf(request.operations, old, kind);

@@ -23,7 +23,7 @@ import {
   type Proposal,
 } from './proposal.js';
 
-/** With no state to stand in, a value that the source computes is not known. Every change of timing rests on both the expression and the zone. */
+/** With no state, a value that the source computes is unknown. Any change of timing needs both the expression and the zone. */
 function whyUnknown({ action, operations }: Request, start: ActionValues): string | undefined {
   const { tool, kind, stored, declared } = action;
   const named = fieldsOf(operations, start, kind);
@@ -38,7 +38,7 @@ function whyUnknown({ action, operations }: Request, start: ActionValues): strin
   );
 }
 
-/** A source that differs from what is applied may have this very migration, in a checkout that lacks its record. */
+/** An unapplied change in the source may be this very migration, in a checkout that lacks the record. Do not shift it twice. */
 function whyUnrecorded(
   { action, forecast, operations, isRelative, recorded }: Request,
   start: ActionValues,

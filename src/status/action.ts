@@ -12,7 +12,7 @@ import { beforeApply, isInPlan, type Goal } from './goal.js';
 import { outlastingPause, pausingOf, whyMissed } from './pauses.js';
 
 export interface Standing extends ActionStatus {
-  /** The fields of the goal that some copy lacks. */
+  /** The fields of the goal that the source, the state or AWS still lacks. */
   readonly lacking: readonly ActionField[];
 }
 
@@ -70,7 +70,7 @@ function afterApply(goal: Goal, values: ActionValues | null): Verdict {
   ];
 }
 
-/** A source that has neither the old values nor the new ones has had a person's change. */
+/** A source value that is neither the migration's old value nor its new value was changed by someone else. */
 function sourceDifferences(goal: Goal): string {
   const stray = differences(goal, sourceValues(goal.action), goal.before);
   return stray && `Its source has been changed since. ${stray}`;
@@ -81,7 +81,7 @@ function untouched(goal: Goal, values: ActionValues | null): Verdict {
   return ['todo', stray && `It has been changed since. ${stray}`, whyUnpaused(goal, values)];
 }
 
-/** Whether the source can show the change at all. A pause may be AWS's alone. */
+/** Whether the source can show the change at all. A pause may exist only in AWS. */
 function showsInSource(goal: Goal): boolean {
   return goal.after === null || statedFields(goal).length > 0;
 }

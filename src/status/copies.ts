@@ -13,11 +13,11 @@ import { pausedUntil } from '../schedule/start.js';
 import type { Goal } from './goal.js';
 import { pausingOf } from './pauses.js';
 
-/** The fields of the goal that one copy of the action lacks. `undefined` where that copy was not seen. */
+/** The fields of the goal that one copy (source, state or AWS) lacks. `undefined` if that copy was not read. */
 type Lacks = readonly ActionField[] | undefined;
 
 export interface Copies {
-  /** The action in AWS, or in the state where that stands in. `null` if it is not there. */
+  /** The action's values in AWS, or in the state if AWS was not asked. `null` if the action is not there. */
   readonly applied: ActionValues | null;
   readonly lacks: Readonly<Record<'aws' | 'state' | 'source', Lacks>>;
 }
@@ -35,7 +35,7 @@ export function lackedIn(goal: Goal, values: ActionValues | null): ActionField[]
       (start ?? '') > forecast.now
     )
       return hasValues(values, after, [field]);
-    // AWS has moved such a start on by now.
+    // AWS advances a recurring start after each run, so a start that has passed cannot be compared.
     return start !== null || pausedUntil(action.kind, values, forecast.now) === null;
   };
   const { refusal, resumesAt } = pausingOf(goal, values);
@@ -61,7 +61,7 @@ function lackedBySource(goal: Goal): Lacks {
     return isSeen && lackedIn(goal, action.isRemoved ? null : sourceValues(action));
   }
   const [stated, owed] = [statedFields(goal), owedChanges(action, forecast.now)];
-  // An apply takes away a start that the source neither has nor ignores, and the pause with it.
+  // If the source neither declares nor ignores a pause's start, the next apply removes that start and ends the pause.
   const live = liveValues(action.live);
   const start =
     live && goal.pauses.length > 0 && pausedUntil(action.kind, live, forecast.now) && live.startTime;
@@ -84,7 +84,7 @@ function lackedBySource(goal: Goal): Lacks {
 export function copiesOf(goal: Goal, inProgram: boolean | undefined): Copies {
   const { action, forecast, row, after } = goal;
   const { stored, live, isStateless } = action;
-  // AWS deletes a group schedule at its end, with no migration's doing.
+  // AWS itself deletes a group schedule at its end time, so an ended action that is missing says nothing about a migration.
   const isAsked = live.status === 'found' || (live.status === 'missing' && !hasEnded(row, forecast.now));
   const applied = isAsked ? liveValues(live) : stored;
   const isStale = (field: ActionField): boolean =>

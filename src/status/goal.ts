@@ -11,18 +11,18 @@ import { ACTION_FIELDS, pick, type ActionValues } from '../model/values.js';
 import { hasValues } from '../schedule/same-value.js';
 
 export interface Goal extends Request {
-  /** The values that the steps speak of, but for a pause's start. `after` is `null` for an action to remove. */
+  /** The values that the steps touch, except a pause's start. `after` is `null` for an action to remove. */
   readonly before: Partial<ActionValues>;
   readonly after: Partial<ActionValues> | null;
   readonly pauses: readonly Pause[];
 }
 
-/** Whether a Terraform plan or a Pulumi preview is what shows the action. */
+/** Whether the action was read from a Terraform plan or a Pulumi preview. */
 export function isInPlan({ planned, isDeleted }: Action): boolean {
   return planned !== undefined || isDeleted === true;
 }
 
-/** The action as the apply of a plan finds it. `null` if that apply creates it. */
+/** The action's values before the plan is applied. `null` if the plan creates the action. */
 export function beforeApply(action: Action, forecast: Forecast): ActionValues | null {
   return forecast.live.action(memberName(action)) ?? null;
 }
@@ -42,13 +42,16 @@ function goalFrom(request: Request, values: ActionValues, isRecorded: boolean): 
   return { ...request, before, after: end.isRemoved ? null : pick(end.values, fields), pauses };
 }
 
-/** A name that a removal has freed may go to a new action, which the steps do not select. */
+/** A new action may reuse the name of a removed action. The removal's entry in the record does not apply to the new action. */
 function isInRecord({ recorded, steps }: Request, values: ActionValues, hash: string): boolean {
   if (recorded?.steps !== hash) return false;
   return recorded.after !== null || steps.length > 0 || hasValues(values, recorded.before);
 }
 
-/** From the record if that has the action. Otherwise from the first copy that the steps would change, since `zone: UTC` no longer selects one that has moved. */
+/**
+ * The goal comes from the record, or else from the first copy (AWS, state, source) that the steps would change: `select: {
+ * zone: UTC }` no longer matches a copy that has been migrated.
+ */
 export async function goalOf(action: Action, forecast: Forecast, chooser: Chooser): Promise<Goal | null> {
   const copies = isInPlan(action)
     ? [beforeApply(action, forecast), forecast.applied.action(memberName(action))]

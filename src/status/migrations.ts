@@ -11,7 +11,7 @@ import { hasValues } from '../schedule/same-value.js';
 import type { Standing } from './action.js';
 import { isInPlan, type Goal } from './goal.js';
 
-/** One migration, held against a scan. */
+/** A migration, and the status of each of its actions in a scan. */
 export interface Compared {
   readonly file: string | null;
   readonly migration: Migration;
@@ -25,7 +25,7 @@ function hasChangedSince(other: Entry, entry: Entry, field: ActionField): boolea
   const [{ after, recorded }, own] = [other.goal, entry.goal];
   if (after && !fieldsIn(after).includes(field)) return false;
   if (!recorded) return other.rank > entry.rank && other.standing.status !== 'todo';
-  // A migration with no record has come first only if the other found its result.
+  // With no record, `entry` counts as earlier only if `other` started from `entry`'s result.
   if (!own.recorded) return own.after !== null && hasValues(recorded.before, own.after, [field]);
   const [theirs, mine] = [recorded.recordedAt, own.recorded.recordedAt];
   return theirs === mine ? other.rank > entry.rank : theirs > mine;

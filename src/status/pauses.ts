@@ -30,7 +30,7 @@ export function pausingOf(
   return found instanceof Unmet ? { refusal: found.message } : found;
 }
 
-/** The starts that migrations gave the action, each with the time of its run. */
+/** The start times that migrations wrote to the action, each with when it was written, oldest first. */
 function startsWritten({ action }: Goal): { start: Instant; at: Instant }[] {
   return (action.written ?? [])
     .flatMap(({ field, to, at, isRepair }) =>
@@ -67,11 +67,11 @@ function missedWindow(goal: Goal, values: ActionValues): string | undefined {
     if (late && isInTime)
       return `Its pause from ${firstRun} was lifted, and made again only at ${late.at}. A run before then may have taken place.${remedy}`;
     if (late) return `Its run at ${firstRun} was not skipped: it was paused only at ${late.at}.${remedy}`;
-    // A start that AWS moves on shows a pause only while that lasts.
+    // AWS advances a group schedule's start after each run, so that start shows a pause only while the pause lasts.
     const isShown = until > now || !isVolatile(action, 'startTime');
     if (isInTime && isShown && written.at(-1)?.start === start && (values.startTime ?? '') < start)
       return `Its pause from ${firstRun} has been lifted, so a run in the window may have taken place.${remedy}`;
-    // AWS itself moves a start on to the resumption, once the last run in the window has taken place.
+    // After the window's last run, AWS itself advances the start to the first run after the window, which looks like a pause.
     const isMovedOn = isVolatile(action, 'startTime') && start === nextRun(kind, unpaused, now);
     if (!isInTime && (start === null || values.startTime !== start || isMovedOn))
       return `Nothing shows that its run at ${firstRun} was skipped. ${ELSEWHERE}${remedy || ' Run the migration to skip the rest of the window.'}`;
@@ -96,13 +96,13 @@ export function whyMissed(goal: Goal, values: ActionValues): string | undefined 
       until > (forecast.liveParent?.createdAt ?? '') &&
       !starts.some((start) => start && start >= windowOf(action.kind).startFor(until)),
   );
-  // A start that has no place in the source is recorded only by a run that writes it to AWS.
+  // A group schedule's pause is recorded only when it is written to AWS, so the record proves that the pause was made.
   return passed && !(recorded && isVolatile(action, 'startTime'))
     ? `Its pause until ${passed.until} has passed, and nothing shows that it was made. ${ELSEWHERE}`
     : missedWindow(goal, values);
 }
 
-/** A start never moves back, so a pause that was shortened in the steps still stands in AWS. */
+/** A pause never moves a start earlier, so a pause that was shortened in the steps keeps its old length in AWS. */
 export function outlastingPause(
   { action, forecast: { now }, pauses }: Goal,
   values: ActionValues,

@@ -21,7 +21,7 @@ export function pausesIn(operations: readonly Operation[]): Pause[] {
   return operations.flatMap(({ pause }) => pause ?? []);
 }
 
-/** The operations whose result lasts. A pause's start passes, and each run works it out afresh. */
+/** All operations but pauses. A pause's start expires, so each run of the migration works it out again. */
 export function lasting(operations: readonly Operation[]): Operation[] {
   return operations.filter(({ pause }) => !pause);
 }
@@ -36,12 +36,12 @@ export interface Draft {
   readonly values: ActionValues;
   /** An operation has set the start itself. */
   readonly namesStart: boolean;
-  /** The pauses that the steps ask for. The start that makes them is found last, when the expression and the zone are settled. */
+  /** The pauses that the steps ask for. Their start time is computed last, once the expression and the zone are final. */
   readonly pauses: readonly Pause[];
   /** The minutes by which every run has been moved. */
   readonly shift: number;
   readonly isRemoved: boolean;
-  /** Each is worded last, from the final values: a later step may end, pause or retime the action. */
+  /** Notes are worded last, from the final values: a later step may end, pause or retime the action. */
   readonly notes: readonly ((final: ActionValues) => string | null)[];
 }
 
@@ -50,9 +50,9 @@ export interface OperationSpec<Arguments> {
   readonly isRelative?: true;
   /** The operation also applies to an action that has ended. */
   readonly takesEnded?: true;
-  /** The fields that the operation speaks of. State, source and AWS must agree on them first. */
+  /** The fields that the operation touches. State, source and AWS must agree on them first. */
   fields(given: Arguments, old: ActionValues, kind: ActionKind): readonly ActionField[];
-  /** The fields whose result owes nothing to their values in `old`, and so cannot show what those were. */
+  /** The fields whose new value does not depend on the old value, as with `set`. The result cannot prove what they were. */
   overwrites(given: Arguments, old: ActionValues): readonly ActionField[];
   /** Throws `Unmet` if it cannot be done. */
   apply(draft: Draft, given: Arguments, kind: ActionKind, now: Instant): Draft;

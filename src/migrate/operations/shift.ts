@@ -35,7 +35,7 @@ function shiftedExpression(kind: ActionKind, values: ActionValues, minutes: numb
   return schedule;
 }
 
-/** A start and an end stay where they are, so a run next to one can cross it. */
+/** Warns of a run that the shift moves across the action's start or end, which stay where they are. */
 function crossedEdge(kind: ActionKind, old: ActionValues, minutes: number, now: Instant): string | null {
   for (const [word, edge] of [
     ['start', old.startTime],

@@ -14,7 +14,7 @@ function keepingInstant(kind: ActionKind, values: ActionValues, timeZone: string
   const at = nextOccurrence(kind, values, toInstant(0));
   const local = at && toInstant(toMillis(at) + offsetMinutes(timeZone, at) * MINUTE).slice(0, -1);
   const moved = { ...values, timeZone, schedule: `at(${String(local)})` };
-  // Which pass of a repeated hour runs is not known for any service.
+  // When the clocks go back, an hour occurs twice, and it is not known in which of the two AWS runs an action.
   const isOnce = (zone: string | null): boolean =>
     at !== null && timesAt(toMillis(at) + offsetMinutes(zone, at) * MINUTE, zone ?? 'UTC').length === 1;
   if (at && isOccurrence(kind, values, at) && isOnce(values.timeZone) && isOnce(timeZone)) return moved;
