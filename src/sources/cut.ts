@@ -1,10 +1,10 @@
-// Cuts a whole block, key or list item out of a file's text, and puts one back: the same in HCL, YAML, JSON and TypeScript.
+// Cuts a whole block, key or list item out of a file's text, or puts it back: the same in HCL, YAML, JSON and TypeScript.
 import type { Replacement, TextRange } from '../model/block.js';
 import { sha256 } from '../model/hash.js';
 import type { Placement, ValueEdit, ValuePath, Withheld } from '../model/plan.js';
 import type { Member, Siblings, SourceFile } from './editor.js';
 
-/** An edit whose text is a whole member. */
+/** An edit that cuts or restores a whole block, key or list item. */
 export type MemberEdit = ValueEdit & { readonly member: Placement };
 
 export function isMemberEdit<E extends ValueEdit>(edit: E): edit is E & MemberEdit {
@@ -40,7 +40,7 @@ function linesOf(text: string, { start, end }: TextRange): TextRange | undefined
     : undefined;
 }
 
-/** Where the comments start that stand right above a member, at its own indentation. */
+/** The start of the comments that are directly above a member and indented like that member. */
 function commentsAbove(text: string, { members, inside }: Siblings, member: Member): number {
   const floor = members[members.indexOf(member) - 1]?.end ?? inside.start;
   let start = lineStart(text, member.start);
@@ -54,12 +54,12 @@ function commentsAbove(text: string, { members, inside }: Siblings, member: Memb
   return start;
 }
 
-/** Realigning and commas do not change it. */
+/** Ignores white space and commas, so that realigning a member keeps its digest. */
 export function digestOf(path: ValuePath, code: string): string {
   return sha256(JSON.stringify([path, code.replace(/[\s,]+/g, ' ').trim()]));
 }
 
-/** The stretch that has the edit's text, with or without the comments above. */
+/** The member's range, with or without the comments above, whichever matches the edit's text. */
 function extentWith(
   text: string,
   siblings: Siblings,
@@ -90,7 +90,7 @@ export function cutAt(file: SourceFile, path: ValuePath): (MemberEdit & { line: 
   if (!siblings || !member) return undefined;
   const lines = linesOf(text, member);
   const above = lines ? commentsAbove(text, siblings, member) : member.start;
-  // A comment above a run of keys may be the heading of them all, and one that opens the file may be its licence.
+  // A comment above adjacent keys may be the heading of them all, and a comment at the top of the file may be its licence.
   const isInRun =
     lines &&
     next &&
@@ -230,16 +230,16 @@ function paste(
 
 export interface WithMembers<E> {
   readonly file: SourceFile;
-  /** Made one after another, these give the first text back. */
+  /** Applied in order, these replacements restore the original text. */
   readonly undo: readonly Replacement[];
   readonly made: readonly E[];
-  /** The edits whose member has another text by now, or has no place. */
+  /** The edits whose member has changed since the plan, or has nowhere to go. */
   readonly lost: readonly E[];
   /** The text of each member that was cut by its digest. */
   readonly texts: Withheld['texts'];
 }
 
-/** The replacements of one edit: none where the file has the edit already, and `undefined` where the edit is lost. */
+/** Empty where the file has the edit already. `undefined` where the edit no longer fits the file. */
 function place(
   file: SourceFile,
   edit: MemberEdit,
@@ -269,8 +269,8 @@ function place(
 }
 
 /**
- * Makes edits that all cut, or all put back. A path leads through lists as they first were, so the deepest member is
- * cut first and returns last. Neighbours share commas and blank lines, and so are cut in different rounds.
+ * Applies edits that all cut, or all restore. Paths use the lists' original indexes, so the deepest member is cut first
+ * and restored last. Neighbours share commas and blank lines, and so are cut in different rounds.
  */
 export function withMembers<E extends MemberEdit>(
   original: SourceFile,

@@ -4,7 +4,7 @@ import type { EditGroup } from '../model/edits.js';
 import type { DraftOptions, DraftRequest, Surveyed } from './request.js';
 import { withCommentNotes } from './stale-comments.js';
 
-/** Drafts the edits of those intents that change configuration, and that nothing holds back already. */
+/** Drafts edits for the intents that change configuration and are not held back already. */
 export async function draftEditsFor<R extends DraftRequest>(
   intents: readonly R[],
   survey: Surveyed,

@@ -6,7 +6,7 @@ import type { Value } from '../model/values.js';
 
 export interface EditedText {
   readonly text: string;
-  /** Made one after another, these give the first text back. They hold only the edited members, and white space. */
+  /** Applied in order, these restore the original text. They hold only the edited members and white space. */
   readonly undo: readonly Replacement[];
 }
 
@@ -20,7 +20,7 @@ export interface Siblings {
   readonly members: readonly Member[];
   /** Between the brackets. In indented YAML, from the colon of the key above. */
   readonly inside: TextRange;
-  /** What sets members apart. `lines` need no commas, and `json` allows none after the last. */
+  /** How members are separated. `lines` needs no commas, and `json` allows no trailing comma. */
   readonly style: 'statements' | 'lines' | 'commas' | 'json' | 'indented';
 }
 
@@ -31,21 +31,21 @@ export interface Reparsed extends EditedText {
 /** A parsed file, which is edited in memory. */
 export interface SourceFile {
   readonly text: string;
-  /** The members among which a path's own stands, or would stand. */
+  /** The members of the file, map or list that holds the path, or would hold it. */
   siblingsOf(path: ValuePath): Siblings | undefined;
-  /** `paths` lead to the members that come or go. `undefined` if the new text does not parse. */
+  /** `paths` name the members that are added or removed. `undefined` if the new text does not parse. */
   withReplacements(replacements: readonly Replacement[], paths: readonly ValuePath[]): Reparsed | undefined;
-  /** The source text of the value at a path, or nothing if there is none. */
+  /** The source text of the value at a path, or `''` if there is none. */
   valueAt(path: ValuePath): string;
-  /** `undefined` if an edit has no place. */
+  /** `undefined` if an edit does not fit the file. */
   withValues(edits: readonly ValueEdit[]): Reparsed | undefined;
-  /** The same edits of values, as a step for the block as it is now. `undefined` if one of those values has changed. */
+  /** The step, redone against the block's current text. `undefined` if a value that the step edits has changed. */
   rebased?(step: EditBlockStep): EditBlockStep | undefined;
 }
 
-/** A file that Terraform's evaluation leads into, and whose places are therefore known as slots. */
+/** A file that Terraform or Terragrunt reads. Evaluation names each editable place in such a file by a `Slot`. */
 export interface SlottedFile extends SourceFile {
-  /** The path of a slot's literal, or the path that its key would have. `undefined` within a string. */
+  /** The path of a slot's literal, or the path that its key would have. `undefined` for a slot inside a string. */
   pathOf(slot: Slot): ValuePath | undefined;
   /** The edit that gives a path a value, in the file's own style. `undefined` removes the key. */
   editTo(path: ValuePath, value: Value | undefined): ValueEdit;
@@ -58,7 +58,10 @@ export interface Placed {
   readonly container?: object;
 }
 
-/** Added and removed members move one another's commas and lines, so an object takes one in each round, and the text is parsed again. */
+/**
+ * Adding or removing a member shifts its neighbours' commas and lines, so each object gets one such
+ * edit a round, and the text is parsed again between rounds.
+ */
 export function inRounds<F extends { readonly text: string }>(
   file: F,
   edits: readonly ValueEdit[],

@@ -11,7 +11,7 @@ const TOPICS: readonly (readonly [Topic, RegExp])[] = [
   ['time', /(^|_)(starts?|ends?|until|at|time|date)$/],
 ];
 
-/** The neighbours of each topic, the best first. */
+/** The topics that a new argument of each topic should follow, the best first. */
 const NEIGHBOURS: Record<Topic, readonly Topic[]> = {
   zone: ['expression', 'time', 'zone'],
   time: ['time', 'zone', 'expression'],
@@ -19,14 +19,14 @@ const NEIGHBOURS: Record<Topic, readonly Topic[]> = {
   size: ['size'],
 };
 
-/** By custom these open a block, so a new argument follows them only when the block has nothing else. */
+/** By convention these come first in a block, so a new argument goes right after them only if there is nothing else. */
 const OPENING = /^(source|version|count|for_each|providers?)$/;
-/** By custom these close a block. */
+/** By convention these come last in a block. */
 const CLOSING = /^(depends_on|lifecycle|tags(_all)?)$/;
 
 /**
- * The sibling that a new argument goes right after: `time_zone` after `recurrence`, `endTime` after `startTime`.
- * With no kin, that is the last ordinary argument. `undefined` means that the new argument goes first.
+ * The sibling that a new argument goes right after: `time_zone` after `recurrence`, `endTime` after `startTime`. With no
+ * related sibling, it is the last ordinary argument. `undefined` means that the new argument goes first.
  */
 export function kinOf(name: string, siblings: readonly string[]): string | undefined {
   const topic = topicOf(name);
@@ -44,7 +44,7 @@ export function topicOf(name: string): Topic | undefined {
   return TOPICS.find(([, pattern]) => pattern.test(snakeCase(name)))?.[0];
 }
 
-/** Whether two names open alike, apart from the words that give their topics. */
+/** `up_time_zone` and `up_cron` share the prefix `up`. */
 function sharesPrefix(left: string, right: string): boolean {
   const [prefix, other] = [left, right].map((name) =>
     snakeCase(name).replace(

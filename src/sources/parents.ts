@@ -5,7 +5,7 @@ import type { SourceFile } from './editor.js';
 /** The keys whose value names an item of a list. */
 export const ITEM_NAMES = ['name', 'id', 'scheduledActionName'];
 
-/** An item without a name is known by the number of items after it, which an insertion or a removal changes. */
+/** An item's name, or else its position, such as `2 of 3`, which any insertion or removal changes. */
 function markOfItem(file: SourceFile, list: ValuePath, index: number): string {
   const names = ITEM_NAMES.map(
     (key) => /^["']?([\w.-]+)["']?$/.exec(file.valueAt([...list, index, key]))?.[1],
@@ -17,7 +17,7 @@ function markOfItem(file: SourceFile, list: ValuePath, index: number): string {
   return `${index + 1} of ${last + 1}`;
 }
 
-/** What the file has of the way to a value, such as `config`, `shop:hours`, `2 of 3`. */
+/** The keys and items above a value, as far as the file has them: `config`, `shop:hours`, `2 of 3`. */
 export function parentsOf(file: SourceFile, path: ValuePath): string[] {
   const parents: string[] = [];
   for (const [depth, step] of path.entries()) {

@@ -1,4 +1,4 @@
-// Reasons for which no tool's source is edited.
+// Refusals to edit source that several modules share.
 export const REFUSALS = {
   undeclared: 'No Terraform configuration that was read declares it. Make the change by hand.',
   downloaded:

@@ -1,5 +1,5 @@
-// Drafts the deletion of one member. Plans and journals keep its text, so a member that may hold a secret is left to a person.
-// For a kind whose source is expected to hold secrets, they keep a digest instead.
+// Drafts the deletion of one block, key or list item. Plans and journals keep the deleted text, so a member that may hold a
+// secret is left to a person. For a kind whose source is expected to hold secrets, they keep a digest instead.
 import { actionSpec, isActionKind } from '../kinds/index.js';
 import { formatPosition } from '../model/block.js';
 import { namesIn } from '../model/edits.js';
@@ -14,7 +14,7 @@ const SECRET =
 /** The keys whose text only tells people what an entry is for. */
 const LABELS = /^(name|type|description|comment|notes?|reason|owner|team|ticket)$/i;
 
-/** The names and values that a plan shows of the actions anyway. */
+/** The actions' names and values, which a plan shows anyway. */
 function shownOf(actions: readonly Subject[]): string[] {
   return actions
     .flatMap(({ address, identity, knownNames, stored, declared }): unknown[] => [
@@ -26,7 +26,7 @@ function shownOf(actions: readonly Subject[]): string[] {
     .map((value) => String(value).toLowerCase());
 }
 
-/** The key of the first text within a value that is no part of what is `shown`. */
+/** The key of the first string under `path` that a plan would not otherwise show, and that may therefore be secret. */
 function strangeKeyIn(
   file: SourceFile,
   path: ValuePath,
@@ -44,7 +44,7 @@ function strangeKeyIn(
   return topicOf(key) || LABELS.test(key) || parts.every(isPlain) ? undefined : key;
 }
 
-/** A list item's label is valid code, so that it can hold the item's place. */
+/** Swaps the text for a placeholder and a digest. A list item's placeholder is valid code, so that it can hold the item's place. */
 function withoutText({ path, before, after, member }: MemberEdit): MemberEdit {
   const dash = member.isIndented ? (/^ *- /m.exec(before)?.[0] ?? '') : '';
   const label =
@@ -65,7 +65,10 @@ export interface Removal {
   readonly notes: readonly string[];
 }
 
-/** `actions` are all that go with the member. Gives the reason where the member is not deleted, or `undefined` if there is none at the path. */
+/**
+ * `actions` are all that the member declares. Gives a reason if the deletion is refused, or
+ * `undefined` if the path has no member.
+ */
 export function removalAt(
   name: string,
   file: SourceFile,
@@ -80,7 +83,7 @@ export function removalAt(
   const edit = isSecret ? withoutText(whole) : whole;
   const place = formatPosition({ file: name, line });
   const shown = shownOf(actions);
-  // An action may well be called `token-service-night`.
+  // The action's own names are no sign of a secret: it may well be called `token-service-night`.
   const words = new Set(shown.flatMap((one) => one.split(/[^\w-]/)));
   const unshown = edit.before.replace(/[\w-]+/g, (word) => (words.has(word.toLowerCase()) ? '' : word));
   const key = strangeKeyIn(file, path, shown, /\.ya?ml\b/.test(name));

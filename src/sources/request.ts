@@ -1,4 +1,4 @@
-// What drafting is given. A scan and its intents have these shapes.
+// The input of drafting. A scan and its intents satisfy these types.
 import type { Loading } from '../declared/configuration.js';
 import { actionSpec, isActionKind } from '../kinds/index.js';
 import type { Repair } from '../model/finding.js';

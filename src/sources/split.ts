@@ -1,4 +1,4 @@
-// Shares a new text out among the pieces that the old text was put together from.
+// Distributes a new string over the pieces that the old string was built from.
 import type { Replacement } from '../model/block.js';
 import { fromTheEnd } from './editor.js';
 

@@ -8,7 +8,7 @@ import { touches } from '../model/values.js';
 import { topicOf } from './kin.js';
 import { openSource } from './open.js';
 
-/** Each matches a language's strings too, so that `"MON#2"` is passed over. */
+/** Each pattern matches the language's strings too, so that the `#` in `"MON#2"` is not taken for a comment. */
 const TOKENS: readonly (readonly [file: RegExp, token: RegExp])[] = [
   [/\.json$/, /$^/g],
   [/\.ya?ml$/, /(?<=^|[\s,[{])(?:"(?:\\.|[^"\\\n])*"|'[^'\n]*')|(?<=^|\s)(?<comment>#.*)/gm],
@@ -38,7 +38,7 @@ interface Line {
   readonly code: string;
   /** The line has a comment and no code. */
   readonly isComment: boolean;
-  /** The line's comment tells a time or a zone. */
+  /** The line's comment mentions a time or a zone. */
   readonly isTimed: boolean;
 }
 
@@ -63,7 +63,7 @@ export function linesOf(file: string, text: string): Lines {
   });
 }
 
-/** The indexes of the old lines that an edit changes, or puts a new line under. Realigning changes nothing, and sizes do not count. */
+/** The indexes of the old lines that an edit changes, or adds a line under. Realigned lines and sizes do not count. */
 function editedLines(before: Lines, after: Lines): number[] {
   const squeezed = (lines: Lines): string[] => lines.map(({ code }) => code.replace(/[\s,]/g, ''));
   const [old, now] = [squeezed(before), squeezed(after)];
@@ -123,7 +123,7 @@ async function editsIn<S extends DraftedStep<unknown>>(
   ];
 }
 
-/** Gives each step that changes an expression, a zone or a time a note for each such comment by its lines. */
+/** Where a step changes an expression, a zone or a time, adds a note for each nearby comment that mentions a time or a zone. */
 export async function withCommentNotes<R>(
   groups: readonly EditGroup<R>[],
   cwd: string,

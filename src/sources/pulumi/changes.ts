@@ -1,4 +1,4 @@
-// From one wanted change to the edit that makes it, or to the reason why there is none.
+// Turns one wanted change into an edit, or into the reason why there can be none.
 import { formatPosition, type Position } from '../../model/block.js';
 import { groupBy } from '../../model/collections.js';
 import type { EditValueStep, ValueEdit } from '../../model/plan.js';
@@ -15,13 +15,13 @@ import { sourcesOf, valuesFor, type NewValue } from './templates.js';
 import { computed, homeKey, type Home, type Literal } from './traced.js';
 import { parseUrn } from '../../model/urn.js';
 
-/** A change, or one value of a template that the change needs. With neither an edit nor a refusal, the stack has the new value already. */
+/** The draft of a change, or of one piece of a template. With neither edit nor refusal, the stack has the new value already. */
 export interface ChangeDraft<R> {
   readonly request: R;
   readonly change: FieldChange;
   readonly at: Position;
   readonly home?: Home;
-  /** The same before and after, where the source seems to have the new value already. */
+  /** `before` equals `after` where the source seems to have the new value already. */
   readonly edit?: ValueEdit & Pick<EditValueStep, 'parents'>;
   readonly stacks?: PreviewProof['stacks'];
   readonly refusal?: string;
@@ -72,7 +72,7 @@ function editAt<R extends DraftRequest>(
   return other ? { ...draft, at, refusal: sharedWith(other, at) } : { ...draft, at, edit, stacks };
 }
 
-/** In `0 ${hour} * * *`, the `hour` where that is what has changed since the stack was deployed. */
+/** The piece of a template that has changed since the stack was deployed, such as `hour` in `0 ${hour} * * *`. */
 function editedPiece(found: Literal, deployed: Value): Literal | undefined {
   return valuesFor(found, deployed)?.find(({ source, value }) => source.home && source.value !== value)
     ?.source;
@@ -95,7 +95,7 @@ function foundAlready<R extends DraftRequest>(
     const text = home.file.editor.valueAt(home.path);
     return { ...draft, at, home, stacks, edit: { path: home.path, before: text, after: text } };
   }
-  // A state that has the value shows that AWS was written before, and this plan releases nothing.
+  // If the state has the new value, AWS was written earlier, and no write in this plan waits for the proof.
   const stored: FieldValues = subject.stored ?? {};
   if (sameValue(field, stored[field] ?? null, draft.change.to)) return draft;
   const refusal = `${nameOf({ subject, field })} seems to have its new value at ${formatPosition(at)} already, which is not proved. ${typeof stacks === 'string' ? stacks : 'Update the stack.'}`;
@@ -147,7 +147,9 @@ function draftChange<R extends DraftRequest>(
     });
 }
 
-/** The edits of one file, each with its parents, or refused if the file does not take it. One try serves all, unless that try fails. */
+/**
+ * Adds `parents` to one file's edits, and refuses those that do not fit. They are tried together, and singly only if that fails.
+ */
 function fitted<R>(drafts: readonly [EditDraft<R>, ...EditDraft<R>[]]): ChangeDraft<R>[] {
   const { editor } = drafts[0].home.file;
   const changing = drafts.filter(({ edit }) => edit.before !== edit.after);

@@ -35,10 +35,10 @@ export class StackConfig {
   readonly project: string;
   readonly #own: Traced;
   readonly #defaults: Traced;
-  /** Why a key that the stack's file lacks cannot be traced. */
+  /** Why a key that is missing from the stack's file cannot be traced. */
   readonly rest: Untraced | undefined;
 
-  /** `stackFile` is a missing value where the stack has no file. */
+  /** `stackFile` is an `undefined` literal where the stack has no file. */
   constructor(
     readonly stack: string,
     projectFile: Traced,
@@ -53,7 +53,7 @@ export class StackConfig {
     else if (!isNullish(environment)) this.rest = untraced(environment.at, fromEsc);
   }
 
-  /** Each as `namespace:name`. */
+  /** Each key as `namespace:name`. */
   keys(): string[] {
     const written = [this.#own, this.#defaults].flatMap((config) => [...membersOf(config).keys()]);
     return unique(written.map((key) => this.#fullKey(key)));

@@ -13,7 +13,7 @@ import { homeKey, type Home } from './traced.js';
 
 const BY_HAND = 'Delete it by hand, and update the stack.';
 
-/** Arguments that are written elsewhere than at the declaration may serve others too. */
+/** The statement or YAML entry that declares the action, if its arguments are inline. Arguments elsewhere may be shared. */
 function memberOf(subject: Subject, project: Project): Home | undefined {
   const { args, at } = project.declarationOf(subject) ?? {};
   const home = args?.type === 'collection' ? args.home : undefined;

@@ -1,4 +1,4 @@
-// Which of the resources that a program declares is the one in a stack.
+// Matches a resource in a stack to its declaration in the program.
 import type { Position } from '../../model/block.js';
 import { declaredValue, type Declared } from '../../model/resource.js';
 import type { Subject } from '../../model/subject.js';
@@ -35,7 +35,7 @@ export function argumentOf({ args }: Declaration, { kind }: Subject, field: Fiel
   return argumentAt(args, attributeOf(kind, field)?.pulumi ?? [field]);
 }
 
-/** By type and name, since a source position may be stale, or lie in compiled output. The position only breaks a tie. */
+/** Matches by type and name, since a source position may be stale, or lie in compiled output. The position only breaks a tie. */
 export function declarationOf(subject: Subject, all: readonly Declaration[]): Declaration | undefined {
   const { address, programPosition, identity } = subject;
   const { type, name } = parseUrn(address);

@@ -10,7 +10,7 @@ import { OtherProjects } from './other-projects.js';
 import { openProject } from './project.js';
 import { homeKey } from './traced.js';
 
-/** One step for the drafts that share a home. */
+/** One step for the drafts that edit the same value. */
 function stepOf<R extends DraftRequest>(drafts: readonly [EditDraft<R>, ...EditDraft<R>[]]): DraftedStep<R> {
   const [{ request, home, edit, at, stacks }] = drafts;
   const served = groupBy(drafts, (draft) => draft.request);
@@ -29,7 +29,7 @@ function stepOf<R extends DraftRequest>(drafts: readonly [EditDraft<R>, ...EditD
   return { file: home.file.name, step, requests: [...served.keys()], previews: { stacks, wanted } };
 }
 
-/** The requests of a group are shown one reason. Unless each has that reason itself, the reason names its resource. */
+/** A group has one refusal. If only some of its requests caused the refusal, the message names a resource that did. */
 function refusalOf<R extends DraftRequest>(drafts: readonly ChangeDraft<R>[]): string | undefined {
   const { request: culprit, refusal } = drafts.find((draft) => draft.refusal !== undefined) ?? {};
   const alike = new Set(drafts.filter((draft) => draft.refusal === refusal).map(({ request }) => request));

@@ -14,7 +14,7 @@ export interface Locator {
   readonly declarationOf: (subject: Subject) => Declaration | undefined;
 }
 
-/** Finds where the fields of one stack's `subjects` are written: by the program where that can be followed, else by their values. */
+/** Finds where a stack's fields are written: by tracing the program, or else by searching the configuration for their values. */
 export function locator(
   program: Program,
   config: StackConfig,

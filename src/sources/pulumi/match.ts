@@ -1,4 +1,4 @@
-// Finds a value in a stack's configuration without the program's help: by the value itself, its key, and what stands around it.
+// Guesses which configuration value sets a field where the program cannot be traced: by the value, its key and its neighbours.
 import { formatPosition } from '../../model/block.js';
 import { cached, unique } from '../../model/collections.js';
 import { declaredValue, type Declared } from '../../model/resource.js';
@@ -24,10 +24,10 @@ const PROVIDER_KEY = /^(aws|aws-native|pulumi):/;
 
 interface Setting {
   readonly literal: Literal;
-  /** The words of all the keys on the way, and those of the last. */
+  /** `words` come from every key on the setting's path, and `key` from the last key only. */
   readonly words: readonly string[];
   readonly key: readonly string[];
-  /** The scalars of the objects around it. */
+  /** The scalar values of the objects that enclose the setting. */
   readonly siblings: readonly unknown[];
 }
 
@@ -54,7 +54,7 @@ function knownValues(subject: Subject, field: Field): Value[] {
   return [declaredValue(subject.declared as Declared<FieldValues>, field) ?? null, stored[field] ?? null];
 }
 
-/** 2 for a key such as `minSize`, 1 for `size`, 0 for a key that says nothing, and -1 for `maxSize`. */
+/** How well a key fits a field. For the minimum size: 2 for `minSize`, 1 for `size`, 0 for `foo`, and -1 for `maxSize`. */
 function keyFit(setting: Setting, field: Field): number {
   const isSize = SIZE_FIELDS.some((size) => size === field);
   const words = isSize ? setting.words : setting.key;
@@ -76,14 +76,16 @@ function traitsOf(subject: Subject): Traits {
   return { names, words: unique(names.flatMap(wordsOf)), expressions };
 }
 
-/** How much of a resource's name is in a setting's keys, and whether its names or its expression stand beside the setting. */
+/** Scores the words of a resource's name in a setting's keys, and the resource's names or expression beside the setting. */
 function closeness({ words, siblings }: Setting, resource: Traits): number {
   const isBeside = (value: unknown): boolean => siblings.includes(value);
   const beside = resource.names.filter(isBeside).length + Number(resource.expressions.some(isBeside));
   return resource.words.filter((word) => words.includes(word)).length + 2 * beside;
 }
 
-/** Gives the setting that a field most likely comes from, or `undefined` if none has its value. `subjects` are the stack's. */
+/**
+ * Gives the setting that a field most likely comes from, or `undefined` if no setting has its value. `subjects` are of one stack.
+ */
 export function matcher(
   config: StackConfig,
   subjects: readonly Subject[],
@@ -108,7 +110,8 @@ export function matcher(
       const age = isUnset(value) ? -1 : values.indexOf(toValue(type, value) ?? NaN);
       if (age === -1) return [];
       const [fit, near] = [keyFit(setting, field), closeness(setting, resource)];
-      // Unlike an expression, a zone or a size says little by itself.
+      // Many settings have the same zone or size, so the key or a neighbour must match too. For an
+      // expression, the value is enough.
       const isOwn = near > 0 ? fit >= 0 : fit > 0 && closestTo(setting) === 0;
       const evidence = [fit > 0, near === closestTo(setting), near, fit, age === 0];
       const rank = evidence.reduce<number>((sum, clue) => sum * 100 + Number(clue), 0);

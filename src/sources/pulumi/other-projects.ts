@@ -10,9 +10,9 @@ import { memberAt, membersOf, stringIn, type OpenFile } from './traced.js';
 import { readYaml } from './yaml-values.js';
 
 interface Reach {
-  /** By their real paths. */
+  /** Real paths. */
   readonly files: ReadonlySet<string>;
-  /** Its dependencies, of which one may be another project's folder in a workspace. */
+  /** The project's npm dependencies. In a workspace, a dependency may be another project's folder. */
   readonly packages: readonly string[];
 }
 
@@ -26,7 +26,7 @@ export class OtherProjects {
     private readonly cwd: string,
   ) {}
 
-  /** The first project beside `own` that is scanned or in the same Git checkout, and may read the file. */
+  /** The first project other than `own` that may read the file, among those scanned or in the same Git checkout. */
   async readerOf(file: OpenFile, own: string): Promise<string | undefined> {
     const repository = repositoryOf(
       file.realPath,

@@ -16,13 +16,13 @@ import { readYaml, yamlNames } from './yaml-values.js';
 export interface Program {
   /** The resources that it declares for one stack, or why the program cannot be followed. */
   declarations(config: StackConfig): readonly Declaration[] | Untraced;
-  /** In a language that is not parsed: what the line that sets a field shows. */
+  /** For a language that is not parsed: a guess from the text of the line that sets the field. */
   hint?(subject: Subject, field: Field, config: StackConfig): Traced | undefined;
-  /** Why its entry point cannot be read. */
+  /** Why the program's entry point cannot be read. */
   readonly trouble?: Untraced;
 }
 
-/** The lines from a source position on in which the arguments of its resource are looked for. */
+/** How many lines below a resource's source position are searched for its arguments. */
 const NEARBY_LINES = 20;
 
 async function nodeProgram(

@@ -19,7 +19,7 @@ type State = Surveyed['states'][number];
 
 export interface Project extends Locator {
   readonly file: string;
-  /** The scanned states that hold its resources. */
+  /** The scanned states that hold the project's resources. */
   readonly states: readonly State[];
   /** The stacks whose previews prove an edit of a file, or why there can be no proof. */
   previewsOf(file: OpenFile, source: string): PreviewProof['stacks'] | string;

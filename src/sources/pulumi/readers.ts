@@ -1,4 +1,4 @@
-// A value that feeds several arguments changes for all of them, or for none.
+// Finds the other arguments that read a value: an edit of the value changes them all.
 import { groupBy } from '../../model/collections.js';
 import type { Subject } from '../../model/subject.js';
 import type { Field, Value } from '../../model/values.js';
@@ -11,11 +11,11 @@ import { homeKey, type Home } from './traced.js';
 export interface Reader {
   readonly subject: Subject;
   readonly field: Field;
-  /** The argument was not followed to the value, and only may read it. */
+  /** The argument could not be traced, so it may or may not read the value. */
   readonly isGuess?: boolean;
 }
 
-/** The first argument of a scanned resource that takes its value from a home, or may, and that is not to get the value `to`. */
+/** Finds a scanned argument that reads, or may read, the value at `home`, and is not planned to become `to`. */
 export type OtherReader = (home: Home, to: Value) => Reader | undefined;
 
 export function otherReaders(project: Project, requests: readonly DraftRequest[]): OtherReader {

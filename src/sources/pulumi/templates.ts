@@ -1,4 +1,4 @@
-// Texts that a program puts together, such as `0 ${hour} * * *`, and the values to write for a new text.
+// Strings that a program builds, such as `0 ${hour} * * *`, and which of their parts to edit to get a new string.
 import type { Position } from '../../model/block.js';
 import { groupBy } from '../../model/collections.js';
 import type { Value } from '../../model/values.js';
@@ -14,7 +14,7 @@ export interface NewValue {
   readonly value: Value;
 }
 
-/** `undefined` for all but a scalar. */
+/** `undefined` unless the value is a scalar. */
 export function fragmentsOf(source: Traced): readonly Fragment[] | undefined {
   if (source.type !== 'literal') return undefined;
   return (source.home ? undefined : source.fragments) ?? [{ text: String(source.value), source, start: 0 }];
@@ -27,7 +27,7 @@ export function joined(at: Position, operands: readonly (readonly Fragment[] | u
   return text.length > MAX_LENGTH ? computed(at) : { ...literal(at, text), fragments };
 }
 
-/** `undefined` where a value that is read twice would need two texts, or a number would become something else. */
+/** `undefined` where two uses of the value need different texts, or a number would stop being a number. */
 function rewritten(
   uses: readonly [Fragment & { to: string }, ...(Fragment & { to: string })[]],
 ): NewValue | undefined {
@@ -42,7 +42,7 @@ function rewritten(
   return /^(0|[1-9]\d*)$/.test(text) ? { source, value: Number(text) } : undefined;
 }
 
-/** What each value that `found` is made of must be for `found` to become `to`. `undefined` unless there is just one way. */
+/** The new value of each part of `found`, for `found` to become `to`. `undefined` unless there is exactly one solution. */
 export function valuesFor(found: Literal, to: Value): NewValue[] | undefined {
   const whole = [{ source: found, value: to }];
   const { fragments, home, override } = found;

@@ -14,11 +14,11 @@ export interface OpenFile {
   readonly name: string;
   readonly realPath: string;
   readonly editor: ValueEditor;
-  /** Why the file is not edited. */
+  /** Why the file must not be edited. */
   readonly refusal?: string;
 }
 
-/** Where an edit sets a value. The path's last key may be yet to be added. */
+/** The file and path at which an edit sets a value. The path's last key may not exist yet. */
 export interface Home {
   readonly file: OpenFile;
   readonly path: ValuePath;
@@ -30,19 +30,19 @@ export interface Literal {
   readonly value: string | number | boolean | null | undefined;
   readonly at: Position;
   readonly home?: Home;
-  /** The program was not followed to the value, which is only the most likely one. */
+  /** The value was not traced through the program, and is only the most likely match. */
   readonly isGuess?: boolean;
-  /** Without its key the program would fail, or take a default. */
+  /** The key must not be removed: the program would fail, or fall back to a default. */
   readonly isRequired?: boolean;
-  /** Of a default: the missing key that would override it. */
+  /** Set on a default value: the missing key that would override the default. */
   readonly override?: Home;
-  /** A key of the configuration that the stack's file lacks. */
+  /** The value's configuration key is missing from the stack's file. */
   readonly isUnsetForStack?: boolean;
-  /** Of a text that the program puts together, such as `0 ${hour} * * *`. */
+  /** Set on a string that the program builds, such as `0 ${hour} * * *`. */
   readonly fragments?: readonly Fragment[];
 }
 
-/** A stretch of a template's text, which stands at `start` in the value of `source`. */
+/** A piece of a built string. `text` comes from the value of `source`, at the offset `start`. */
 export interface Fragment {
   readonly text: string;
   readonly source: Literal;
@@ -56,9 +56,9 @@ export interface Collection {
   readonly isList?: boolean;
   readonly at: Position;
   readonly home?: Home;
-  /** What may give it further members, such as a spread of a computed object. */
+  /** What may add further members, such as a spread of a computed object. */
   readonly rest?: Untraced;
-  /** The objects that are spread into it. */
+  /** The objects that are spread into this object. */
   readonly spreads?: readonly Collection[];
 }
 
@@ -67,9 +67,9 @@ export interface Untraced {
   readonly at: Position;
   /** Follows the argument's name in a sentence, as in "is a secret, at Pulumi.dev.yaml:4. ...". */
   readonly reason: string;
-  /** The program works the value out in some way that is not followed, perhaps from its configuration. */
+  /** The program computes the value in a way that is not traced, perhaps from its configuration. */
   readonly isComputed?: boolean;
-  /** The values that it may come from. */
+  /** The literals that the value may come from. */
   readonly candidates?: readonly Literal[];
 }
 
@@ -84,7 +84,7 @@ export function required(value: Traced): Traced {
   return value.type === 'literal' ? { ...value, isRequired: true } : value;
 }
 
-/** Empty for all but a string. */
+/** `''` unless the value is a string. */
 export function stringIn(value: Traced): string {
   return value.type === 'literal' && typeof value.value === 'string' ? value.value : '';
 }
@@ -106,7 +106,7 @@ export function isNullish(value: Traced): value is Literal & { readonly value: n
   return value.type === 'literal' && (value.value ?? null) === null;
 }
 
-/** A missing key belongs in the object that has its `kin`, which may be an object that is spread into `owner`. */
+/** A missing key is placed beside the key `kin`, even if `kin` comes from an object that is spread into `owner`. */
 export function memberAt(owner: Traced, key: string, kin = ''): Traced {
   if (owner.type === 'untraced') return owner;
   if (owner.type === 'literal') return isNullish(owner) ? literal(owner.at, undefined) : computed(owner.at);

@@ -21,7 +21,7 @@ export function yamlDeclarations(program: Traced, config: StackConfig): Declarat
 
   const known = new Map<string, Traced>();
 
-  /** `trail` has the variables on the way, which ends a cycle. */
+  /** `trail` lists the variables that are being resolved, so that a cycle ends. */
   const named = (name: string, trail: readonly string[]): Traced | undefined => {
     const [variable, entry] = [variables.get(name), declared.get(name)];
     if (variable)

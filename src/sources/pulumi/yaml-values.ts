@@ -18,7 +18,7 @@ export function yamlNames(stem: string): string[] {
   return ['yaml', 'yml', 'json'].map((extension) => `${stem}.${extension}`);
 }
 
-/** The values of the first of these files that exists. An alias has its anchor's home. */
+/** The values of the first of these files that exists. A value reached through an alias is edited at its anchor. */
 export async function readYaml(names: readonly string[], cwd: string): Promise<Traced | undefined> {
   const found = await Promise.all(names.map((name) => readText(name, cwd)));
   const source = found.find(Boolean);

@@ -11,7 +11,7 @@ interface Line {
   readonly comment?: Padding;
 }
 
-/** What it takes to line up `=` and trailing comments down each run of adjacent lines, as `terraform fmt` does. */
+/** The replacements that line up `=` and trailing comments on adjacent lines, as `terraform fmt` does. */
 export function align({ text, mask }: Outline, region: TextRange): Replacement[] {
   let offset = region.start;
   const lines = mask

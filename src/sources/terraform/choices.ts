@@ -1,4 +1,4 @@
-// The ways in which a change could be written. Whether one does what is wanted, and no more, is tried later.
+// The candidate edits for a change. The drafter later tests whether a candidate does what is wanted, and no more.
 import {
   formatPosition,
   positionOf,
@@ -16,7 +16,7 @@ import { REFUSALS } from '../refusals.js';
 import { toWrite, type DraftRequest } from '../request.js';
 import { splitAlike } from '../split.js';
 
-/** What one resource's configuration should say. It is met whole or not at all. */
+/** What one resource's configuration should say. A request is met in full or not at all. */
 export interface EditRequest {
   readonly subject: Subject;
   readonly changes: readonly FieldChange[];
@@ -37,7 +37,7 @@ export interface Write {
 /** The ways to write one value, or one piece of a template, the best first. */
 export type Choices = readonly Write[];
 
-/** Why nothing in a block is edited. */
+/** Why the block must not be edited. */
 export function readOnlyReason({ override, isOtherEncoding, ...block }: Block): string | undefined {
   if (override)
     return `${formatPosition(block)}: The override at ${formatPosition(override)} changes this block. Make the change by hand, in the file that sets the argument.`;
@@ -49,7 +49,7 @@ export function inDownload({ download = '' }: Resource, call: Position, fault: s
   return `${formatPosition(call)}: The downloaded module ${download} ${fault}. The next init would overwrite an edit of its copy, so change the module at its source.`;
 }
 
-/** Where a value is set. One that no file holds, as from a `--var`, has only the argument that reads it. */
+/** Where a value is set. For a value that no file holds, as from a `--var`, this is the argument that reads the value. */
 function placeOfValue({ block, origins }: Resource, field: Field): Position | undefined {
   const origin = origins?.[field];
   const isAtBlock = block && origin?.hindrance && formatPosition(origin) === formatPosition(block);
@@ -70,7 +70,7 @@ export function handEditOf(resource: Resource, change: FieldChange): HandEdit {
   };
 }
 
-/** What must be written, which is nothing where the configuration says so already. Or the reason why a person must make the change. */
+/** The choices for each value to write, empty if the configuration is right already. Or why a person must make the change. */
 export function choicesFor(resource: Resource, change: FieldChange): Choices[] | { refusal: string } {
   const { block, kind, origins } = resource;
   const { field, from } = change;
@@ -128,7 +128,7 @@ function choicesInPieces(pieces: readonly Piece[], value: string): Choices[] | u
   );
 }
 
-/** Why changes, or adding to `ignore_changes`, cannot be written, as far as that is plain without trying. */
+/** Why the changes, or additions to `ignore_changes`, cannot be written. Gives only the reasons that need no trial edit. */
 export function refusalOf(
   resource: Resource,
   changes: readonly FieldChange[],

@@ -1,4 +1,4 @@
-// What could be deleted so that an action is no longer declared. Whether one does that, and no more, is tried later.
+// The candidate deletions that would remove an action. The drafter later tests whether a candidate does that, and no more.
 import { formatAddress, type Segment } from '../../declared/address.js';
 import type { ModuleScope } from '../../declared/evaluate/scope.js';
 import { Unknown } from '../../declared/evaluate/value.js';
@@ -16,7 +16,7 @@ import type { Surveyed } from '../request.js';
 import { inDownload, readOnlyReason, type EditRequest } from './choices.js';
 import { loadWhole } from './load-whole.js';
 
-/** An entry of a map or a list, or without one the block that ends at the slot. */
+/** An entry of a map or a list. Without `entry`, the whole block that ends at the slot. */
 export type Cut = Slot & Partial<Pick<EntrySlot, 'entry'>>;
 
 /** The resource's own block, then the module calls above it. */
@@ -24,7 +24,7 @@ function levelsOf(scope: ModuleScope, step: Segment): [ModuleScope, Segment][] {
   return [[scope, step], ...(scope.caller ? levelsOf(scope.caller.scope, scope.caller.step) : [])];
 }
 
-/** Why the block itself stays. `going` has the addresses of all that are removed. */
+/** Why the resource block itself must stay. `going` has the addresses of all the actions that are being removed. */
 function whyKept(
   subject: Subject,
   { scope, step, block }: Instance,
@@ -34,7 +34,7 @@ function whyKept(
   const keys = instances instanceof Unknown ? [] : [...instances.keys()];
   const allGo = keys.every((key) => going.has(formatAddress([...scope.address, { ...step, key }])));
   const end = repeater && follow(repeater).end;
-  // A block that loops over what others give it is meant to outlive its instances.
+  // A block such as `for_each = var.schedules` is meant to stay, even with no instances left.
   const isFed =
     typeof step.key === 'string' &&
     repeater &&

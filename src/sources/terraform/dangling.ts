@@ -1,4 +1,4 @@
-// What a removal breaks without changing any value: a reference to what is gone, in a place that a snapshot does not read.
+// Finds the references that a removal leaves dangling. A snapshot misses them, since they change none of its values.
 import { formatAddress, type Address } from '../../declared/address.js';
 import { evaluate } from '../../declared/evaluate/expression.js';
 import type { ModuleScope } from '../../declared/evaluate/scope.js';
@@ -35,7 +35,7 @@ function referencesIn(module: Module): [string, Position][] {
   });
 }
 
-/** A place that still names an instance which is gone, or the block or module instance that has gone with it. */
+/** The first reference to a removed instance, or to the block or module instance that was removed with it. */
 export function referenceTo(address: Address, root: ModuleScope): Position | undefined {
   const scopes = [root];
   for (const [depth, step] of address.entries()) {

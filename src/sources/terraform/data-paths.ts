@@ -35,7 +35,7 @@ function ownPaths(expression: Expression, scope: Scope): string[] {
     .map((path) => (path.startsWith(GAP) && !path.includes('/') ? `./${path}` : path));
 }
 
-/** Such as `../config/GAP.yaml` for `file("../config/${data.a.b.name}.yaml")`. */
+/** The path patterns in an expression: `file("../config/${data.a.b.name}.yaml")` gives `../config/GAP.yaml`. */
 export function dataPathsOf(expression: Expression, scope: Scope): string[] {
   const inRound = expression.type === 'for' ? inLoop(scope, expression) : scope;
   return [
@@ -46,7 +46,7 @@ export function dataPathsOf(expression: Expression, scope: Scope): string[] {
   ];
 }
 
-/** With `each`, or the iterator of a dynamic block. */
+/** Adds the block's `each`, or the iterator of a dynamic block, to the scope. */
 export function inBlock(scope: Scope, block: Section): Scope {
   const collection = expressionOf(block, 'for_each');
   if (!collection) return scope;

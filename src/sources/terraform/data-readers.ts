@@ -7,7 +7,7 @@ import { dataPathsIn, inBlock } from './data-paths.js';
 import { calledBy, isRoot, isVarFile, withAll, type Checkout, type ConfiguredFolder } from './folders.js';
 import { GAP, mayLeadTo, NAME_GAP, NO_NAMES, patternsOf, type Scope, type Steps } from './path-patterns.js';
 
-/** Ends a local that refers to a member of itself. */
+/** Stops the recursion of a local that refers to a member of itself. */
 const MAX_STEPS = 10;
 
 /** What var files, or flags, may give to a root's variable. */
@@ -44,7 +44,7 @@ class Run {
       named: (name, steps) => {
         const key = [name, ...steps.map(String)].join('.');
         return cached(known, key, () => {
-          // A reference that leads back to itself finds this gap.
+          // A circular reference finds this placeholder, which ends the cycle.
           known.set(key, [GAP]);
           return steps.length > MAX_STEPS ? [GAP] : unique(this.named(folder, name, steps));
         });
@@ -70,7 +70,7 @@ class Run {
           .filter(({ labels }) => labels[0] === member)
           .flatMap((block) => expressionOf(block, 'default') ?? []);
         const patterns = [...this.passedTo(folder, member, steps), ...within(defaults)];
-        // An `optional()` in the variable's type may give a member that no value has.
+        // An `optional()` in the variable's type may supply a member that none of the values has.
         const mayBeElsewhere = defaults.length === 0 || typeof steps.at(-1) === 'string';
         return patterns.length === 0 && mayBeElsewhere ? [GAP] : patterns;
       }

@@ -1,5 +1,5 @@
-// From wanted values to edits of the user's files. An edit is offered only once every root that reads the file has
-// been evaluated with it, and exactly the wanted values have differed.
+// Turns wanted values into edits of the user's files. An edit is offered only if, in every root that
+// reads the file, it changes the wanted values and nothing else.
 import { connected, groupBy, unique } from '../../model/collections.js';
 import type { EditGroup } from '../../model/edits.js';
 import type { DraftOptions, Surveyed } from '../request.js';
@@ -56,7 +56,7 @@ export async function draftEdits<R extends EditRequest>(
   const rootsOf = (request: R): Root[] =>
     filesFor(request).flatMap((file) => readers.of(readers.realPathOf(file)));
   const statesByFolder = groupBy(survey.states, ({ loading }) => loading && folderOf(loading));
-  // Each batch has roots of its own, so that a fleet's configurations are never all in memory.
+  // Batches share no roots, so that a fleet's configurations need not all be in memory at once.
   for (const batch of connected(open, rootsOf)) {
     const roots = await Promise.all(
       unique(batch.flatMap(rootsOf)).map((root) =>

@@ -1,4 +1,4 @@
-// A scan parses only what a schedule depends on. An edit needs every file whole, and so meets mistakes that the scan did not.
+// A scan parses only what a schedule depends on. An edit parses every file in full, and so may find errors that the scan did not.
 import { loadConfiguration, type Configuration } from '../../declared/configuration.js';
 import { SchedfixError } from '../../model/errors.js';
 import type { Root } from './root.js';

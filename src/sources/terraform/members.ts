@@ -1,5 +1,5 @@
-// Adds and removes one member of a block, an object or a list, in the style of its neighbours. No replacement covers
-// a comment or another member, so none can show one.
+// Adds or removes one member of a block, an object or a list, in the style of its neighbours. No replacement covers
+// a comment or another member, so their text, which may be secret, is never stored for undo.
 import type { Replacement, TextRange } from '../../model/block.js';
 import { kinOf, topicOf } from '../kin.js';
 import type { Item, Outline } from './outline.js';
@@ -30,7 +30,7 @@ export function addMember(outline: Outline, parent: Item, name: string | number,
   return parent.type === 'tuple' ? insert(anchor.end, `, ${member}`) : insert(end, line);
 }
 
-/** Adds a block with one argument at the end of another. */
+/** Adds a nested block with one argument at the end of `parent`. */
 export function addBlock(
   outline: Outline,
   parent: Item,
@@ -74,7 +74,7 @@ export function removeMember(outline: Outline, item: Item): Replacement[] {
   });
 }
 
-/** Spreads a one-line block, which can hold only one argument, over several lines. Any other needs nothing. */
+/** Spreads a one-line block over several lines, since HCL allows it only one argument. Empty for anything else. */
 export function unfold(outline: Outline, block: Item): Replacement[] {
   if (block.type !== 'block') return [];
   const { open, close } = bracketsOf(outline, block);
@@ -86,7 +86,7 @@ export function unfold(outline: Outline, block: Item): Replacement[] {
   return inside.trim() === '' ? [closing] : [opening, closing];
 }
 
-/** A member goes after its kin, or else after an ordinary member, by choice one that fits on a line. */
+/** The member that a new key goes after: a related key, or else an ordinary one. Single-line members are preferred. */
 function anchorFor({ text }: Outline, { type, members }: Item, name: string | number): Item | undefined {
   if (typeof name === 'number') return members.at(-1);
   const nameOf = ({ path }: Item): string => String(path.at(-1));
@@ -95,11 +95,11 @@ function anchorFor({ text }: Outline, { type, members }: Item, name: string | nu
     (member) => !text.slice(member.start, member.end).includes('\n') || topicOf(nameOf(member)),
   );
   const kin = kinOf(name, likely.map(nameOf)) ?? kinOf(name, values.map(nameOf));
-  // Only a block can take a first member with no comma to mind.
+  // In a block, the new member can go first. In an object, that would need a comma, so it goes last.
   return values.find((member) => nameOf(member) === kin) ?? (type === 'block' ? undefined : values.at(-1));
 }
 
-/** A name with everything up to its value: quoted, padded and set off as the anchor's is. */
+/** The text before a new value, such as `time_zone = `, with the quotes, padding and separator of `anchor`. */
 function keyLike({ text, isJson }: Outline, anchor: Item | undefined, name: string): string {
   const head = anchor ? text.slice(anchor.start, anchor.valueStart) : '';
   const isQuoted = isJson || head.startsWith('"') || !/^[a-z_][\w-]*$/i.test(name);

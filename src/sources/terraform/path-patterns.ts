@@ -11,7 +11,7 @@ export const NAME_GAP = '\u0001';
 
 export const [ANY_MEMBER, ANY_KEY] = [Symbol('any member'), Symbol('any key')];
 
-/** The way from a collection to a string within that collection. */
+/** The keys that lead from a collection to a string inside it. */
 export type Steps = readonly (string | symbol)[];
 
 export interface Scope {
@@ -27,7 +27,7 @@ const [MAX_PATTERNS, MAX_LENGTH] = [256, 4096];
 const PASSES_ON =
   /^(to(set|list|map|string)|try|coalesce|merge|concat|compact|distinct|sort|setunion|abspath|pathexpand)$/;
 
-/** Each way to take one text from every part, in order. */
+/** Every concatenation of one text from each part: `[a, b]` and `[c]` give `ac` and `bc`. */
 export function joined(parts: readonly (readonly string[])[]): string[] {
   return parts.reduce<string[]>(
     (starts, ends) => {

@@ -1,4 +1,4 @@
-// Puts a plan's edits through the trial that they passed when they were drafted, with the files as they are now.
+// Repeats the trial that a plan's edits passed when they were drafted, with the files as they are now.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Environment } from '../../environment/open.js';
@@ -18,7 +18,7 @@ interface Provable {
   readonly proof: Proof;
 }
 
-/** A call walks its repository once, however many units it proves. */
+/** Cached, so that one command walks the repository once, however many units it proves. */
 const surroundings = new WeakMap<Environment, Surroundings>();
 
 /** Why the edits do not hold, worded to follow "the edit of FILE". */
@@ -39,7 +39,8 @@ export async function prove<F extends Provable>(
   const roots: Root[] = [];
   const wanted = files.flatMap(({ proof }) => proof.wanted);
   for (const [source, [{ root }]] of byRoot) {
-    // An action that the edit has taken out must not count against the variable that held it.
+    // The state may still have an action that the edit removes. That mismatch must not cast doubt on the
+    // variable that declared it.
     const going = new Set(
       wanted.flatMap((one) => (one.source === source && one.isDeclared !== undefined ? one.address : [])),
     );

@@ -1,4 +1,4 @@
-// Who reads the files that are to be edited, by what the scan saw and what the repository suggests.
+// Which roots read the files to be edited, from the scan and from a search of the repository.
 import { resolve } from 'node:path';
 import { isDataFile } from '../../hcl/file-names.js';
 import { homesOf, placeOf, type Slot } from '../../model/block.js';
@@ -106,7 +106,7 @@ export class Readers {
     );
   }
 
-  /** Why the file must not be edited, if Terragrunt writes it. */
+  /** Why the file must not be edited, if Terragrunt generates it. */
   whyGenerated(file: string): Promise<string | undefined> {
     return cached(this.generated, file, () => whyGenerated(file, this.around.cwd));
   }

@@ -1,4 +1,4 @@
-// A stack's units are copies. An edit of what they are copied from reaches them only at the next `terragrunt stack generate`.
+// A stack's units are generated copies. An edit of their source reaches them only at the next `terragrunt stack generate`.
 import { resolve } from 'node:path';
 import { Files, type Trial } from '../../declared/load/files.js';
 import { readUnit } from '../../declared/load/terragrunt.js';
@@ -46,9 +46,9 @@ export function withStackNotes<R>(groups: readonly EditGroup<R>[], cwd: string):
 }
 
 /**
- * For a generated unit that is out of date: the variables with which its tool plans what the regenerated unit will, and
- * the command that regenerates the unit. Terragrunt passes inputs as `TF_VAR_*`, and leaves alone any that is set already.
- * No variable can take an input away, so that throws. `edits` are those that are yet to be written.
+ * For a stale generated unit: the `TF_VAR_*` variables that make it plan as if regenerated, and the command that
+ * regenerates it. This works because Terragrunt leaves alone any such variable that is set already. Throws if an input was
+ * removed or is unknown, which no variable can express. `edits` are those that are not written yet.
  */
 export async function asRegenerated(
   dir: string,
@@ -58,7 +58,7 @@ export async function asRegenerated(
   const { cwd } = stores;
   const reading = new Reading(resolve(cwd, dir), cwd, await loadParser());
   if (!partAt(reading.unit, reading)) return undefined;
-  // A context keeps what it has rendered, which may be from before the edit.
+  // A context caches rendered units, perhaps from before the edit, so a copy of the context is passed.
   const unit = { dir, rendered: await renderUnit(dir, { ...stores }) };
   const { stack, inputs } = await readUnit(unit, dir, cwd, new Files((path) => resolve(cwd, path), edits));
   if (!stack?.staleInputs.length) return undefined;

@@ -1,4 +1,4 @@
-// A root as a trial takes it, and the way to and from the plain data that a plan keeps of it.
+// A root that edits are tried in, and its conversion to and from the plain data that a plan stores.
 import { readFile } from 'node:fs/promises';
 import { isAbsolute, relative, resolve } from 'node:path';
 import type { Configuration, Loading } from '../../declared/configuration.js';
@@ -25,7 +25,7 @@ export interface Root {
   readonly tfPlan?: string;
   /** Variables to take as unknown. */
   readonly doubtful?: readonly string[];
-  /** The doubtful variables that a `--var` gave when the plan was made. */
+  /** The variables that a `--var` gave when the plan was made, and that nothing gives now. */
   readonly lacking?: readonly string[];
 }
 
@@ -73,7 +73,7 @@ export function describedRoot(
   };
 }
 
-/** A plan file that is gone gives no variable, so that the proof asks for those that it needs. */
+/** A missing plan file gives no variables. The proof then asks for the variables that it needs. */
 async function variablesIn(
   cwd: string,
   file: string | undefined,

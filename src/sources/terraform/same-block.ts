@@ -1,4 +1,4 @@
-// Which actions an edit of a resource block bears on: all its instances, in every module call and root.
+// Which actions an edit of a resource block affects: all the block's instances, in every module call and root.
 import { isDeepStrictEqual } from 'node:util';
 import { Evaluation } from '../../declared/evaluation.js';
 import type { Instance } from '../../declared/instance.js';
@@ -10,7 +10,7 @@ import { loadWhole } from './load-whole.js';
 import { restoredRoot } from './root.js';
 import { variantsOf } from './variants.js';
 
-/** Tells the actions that `roots` declare by the same block as one of `addresses`. Names that the source leaves open rule none out. */
+/** Tests whether `roots` declare an action in the same block as one of `addresses`. Names that are unknown count as a match. */
 export async function sharingBlockWith(
   addresses: readonly string[],
   roots: readonly ProofRoot[],

@@ -34,7 +34,7 @@ const SECRET_TYPES = ACTION_KINDS.filter((kind) => actionSpec(kind).hasSecretSou
   (kind) => SPECS[kind].terraform,
 );
 
-/** A step copies its block, so one that may hold secrets is edited value by value. */
+/** A block step copies the block into the plan, so a block that may hold secrets is edited value by value. */
 function blockAround({ file, edit }: Part<unknown>): Item | undefined {
   const block = edit.member ? undefined : file.hcl?.resourceAround(edit.path);
   return SECRET_TYPES.some((type) => block?.path.includes(type)) ? undefined : block;
@@ -49,7 +49,7 @@ export function wantedBy({ subject, changes, removes, ignore = [] }: EditRequest
   return { ...wantedFor({ subject, changes, removes }), ...(ignore.length > 0 && { ignore }) };
 }
 
-/** What one step does for a request. The request's first step also answers for what was declared already. */
+/** What one step must achieve for a request. The first step also lists the wanted values that were declared already. */
 function wantedOf<R extends EditRequest>(
   parts: readonly [Part<R>, ...Part<R>[]],
   all: readonly Part<R>[],

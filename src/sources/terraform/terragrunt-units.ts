@@ -25,21 +25,21 @@ import { GAP, inLoop, mayLeadTo, NO_NAMES, patternsOf, type Scope, type Steps } 
 export interface Unit {
   /** The local module that the unit runs, and the folder that a stack copies the unit from. */
   readonly modules: readonly string[];
-  /** The strings in its settings, among which are the names of its var files. */
+  /** The strings in the unit's settings, which include the names of its var files. */
   readonly strings: string;
-  /** Its files that do not parse, and the module calls that it generates. */
+  /** The text of the unit's files that do not parse, and of the module calls that it generates. */
   readonly unparsed: string;
   /** Set where no scan can evaluate the unit until the user has run a command. */
   readonly unready: { readonly cause: string; readonly remedy: string } | undefined;
   /** The patterns of the paths that an input may hold. */
   input(name: string, steps: Steps): string[];
-  /** The patterns of the YAML and JSON files that its inputs name. */
+  /** The patterns of the YAML and JSON files that the unit's inputs name. */
   dataPaths(): string[];
   /** Whether the value at a path of a file may reach the unit's inputs or settings. */
   uses(file: string, path: ValuePath): boolean;
   /** Whether a `source` that only Terragrunt can work out may be this folder. */
   mayRun(dir: string): boolean;
-  /** Where the unit reads a file by a path that only Terragrunt can work out, and that may be this file's. */
+  /** Where the unit reads a path that only Terragrunt can compute, if that path may be `file`. */
   computedPathTo(file: string): Position | undefined;
 }
 
@@ -54,7 +54,7 @@ function mayBeSource(dir: string, source: string, unit: string): boolean {
   return !REMOTE.test(pattern) && mayLeadTo(pattern, unit, dir);
 }
 
-/** A file, and the copies of that file which the part and the stacks around the part generate. */
+/** A file, and the copies of it that `part` and the enclosing stacks generate. */
 function withCopies(file: string, part: StackPart | undefined): string[] {
   if (!part) return [file];
   const { template, dir, parent } = part;
@@ -146,7 +146,7 @@ async function unitAt(reading: Reading, templates: readonly string[]): Promise<U
         .map((template) => mayCopy(part, template, reading))
         .find(Boolean);
       if (copier) return copier.block.position;
-      // A path of which nothing is known is not taken to lead into a module, or to a unit's own file.
+      // A path whose end is unknown is assumed to name a shared HCL, YAML or JSON file, never a module's or a unit's own file.
       const isShared = /\.(hcl|ya?ml|json)$/.test(file) && ![UNIT_FILE, STACK_FILE].includes(basename(file));
       const mayLead = (pattern: string, base: string): boolean =>
         (isShared || !pattern.endsWith(GAP)) &&
@@ -158,7 +158,7 @@ async function unitAt(reading: Reading, templates: readonly string[]): Promise<U
   };
 }
 
-/** The parts of a stack, and those of the stacks in it. */
+/** The units and stacks of a stack, including those of nested stacks. */
 function withNested(parts: readonly StackPart[], reading: Reading): StackPart[] {
   return parts.flatMap((part) => {
     const inner = part.block.type === 'stack' ? partsOfStack(part.dir, reading, part) : [];

@@ -20,7 +20,7 @@ import { siblingsIn } from './siblings.js';
 import { addPair, keyOf, kinIn, rangeOf, removePair } from './members.js';
 import { scalarLike } from './scalar.js';
 
-/** A node where it is written. Nothing is reached through an alias, so each has one path. */
+/** A node at the place where it is written. Aliases are not followed, so each node has one path. */
 interface Item {
   readonly path: ValuePath;
   readonly node: unknown;
@@ -90,7 +90,7 @@ export class YamlFile implements SlottedFile {
     return container && [...container.path, key];
   }
 
-  /** In the quotes of the value that stands there, or else in those of its kin. */
+  /** Keeps the quote style of the old value, or else copies that of a related key. */
   editTo(path: ValuePath, value: Value | undefined): ValueEdit {
     const before = this.valueAt(path);
     if (value === undefined) return { path, before, after: '' };
@@ -138,7 +138,7 @@ export class YamlFile implements SlottedFile {
     );
   }
 
-  /** An alias repeats an edit elsewhere, and the edit of a project's setting has no proof that would see that. */
+  /** An alias would repeat the edit elsewhere, and edits of Pulumi.yaml's settings have no proof that would notice. */
   #isUnprovable(path: ValuePath): boolean {
     if (!isPulumiProjectFile(basename(this.file))) return false;
     const anchors = prefixesOf(path).map((prefix) => {
@@ -148,7 +148,7 @@ export class YamlFile implements SlottedFile {
     return [...this.#items.values()].some(({ node }) => isAlias(node) && anchors.includes(node.source));
   }
 
-  /** Every scalar and alias as it is written, apart from those at the edited paths or on the way there. */
+  /** The text of every scalar and alias off the edited paths, to check that an edit changed nothing else. */
   #without(edits: readonly ValueEdit[]): string {
     const edited = new Set(edits.flatMap(({ path }) => prefixesOf(path).map((one) => JSON.stringify(one))));
     return [...this.#items]
@@ -170,7 +170,7 @@ export class YamlFile implements SlottedFile {
     return [{ start, end, text: `${lead ? ' ' : ''}${String(value)}${trail ? ' ' : ''}` }];
   }
 
-  /** A mapping that held nothing else goes too, where a key leads to it. */
+  /** Removing a mapping's last key removes the mapping too, unless it is a list item or the root. */
   #removal({ path, parent }: Item): Replacement[] | undefined {
     const map = parent?.node;
     if (!parent || !isMap(map)) return undefined;

@@ -1,5 +1,5 @@
-// Adds and removes one pair of a YAML or JSON mapping, in the style of its neighbours. No replacement covers a
-// comment or another pair, so none can show one.
+// Adds or removes one pair of a YAML or JSON mapping, in the style of its neighbours. No replacement covers a
+// comment or another pair, so their text, which may be secret, is never stored for undo.
 import { isNode, isScalar, type Pair, type YAMLMap } from 'yaml';
 import { MERGE_KEY } from '../../declared/evaluate/yaml.js';
 import type { Replacement, TextRange } from '../../model/block.js';
@@ -22,7 +22,7 @@ export function kinIn({ items }: YAMLMap, key: string): Pair | undefined {
   return open.find((pair) => keyOf(pair) === kin) ?? items.at(-1);
 }
 
-/** `keys` lead through mappings that are added too. */
+/** With several `keys`, the nested mappings are added too. */
 export function addPair(text: string, map: YAMLMap, keys: ValuePath, value: string): Replacement[] {
   const kin = kinIn(map, String(keys[0]));
   const key = rangeOf(kin?.key);
@@ -35,7 +35,7 @@ export function addPair(text: string, map: YAMLMap, keys: ValuePath, value: stri
     const pair = `${names.map((name) => `${name}:${space}`).join(`{${space}`)}${value}${`${space}}`.repeat(names.length - 1)}`;
     return kin ? besideInFlow(text, kin, pair, space) : [insert(rangeOf(map).start + 1, pair)];
   }
-  // The first key of a list's item follows a dash.
+  // Indent by the key's column, since the first key of a list item follows a dash.
   const indent = ' '.repeat(key.start - lineStart(text, key.start));
   const lines = names.map((name, depth) => `${newline(text)}${indent}${'  '.repeat(depth)}${name}:`);
   return [insert(lineEnd(text, kin ? extentOf(text, kin).end : 0), `${lines.join('')} ${value}`)];

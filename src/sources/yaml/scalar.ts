@@ -3,7 +3,7 @@ import type { Value } from '../../model/values.js';
 
 const INSTANT = /^\d{4}-\d\d-\d\dT[\d:]{8}Z$/;
 
-/** Whether bare text is that same string to a reader of either YAML version. `0 8,20 * * *` is two items in a flow list. */
+/** Whether the text, unquoted, is that same string in YAML 1.1 and 1.2. In a flow list, `0 8,20 * * *` would be two items. */
 function readsAsText(text: string, isInFlow: boolean): boolean {
   return (['1.1', '1.2'] as const).every((version) => {
     const document = parseDocument(isInFlow ? `[${text}]` : `- ${text}`, { version, logLevel: 'silent' });
@@ -11,7 +11,7 @@ function readsAsText(text: string, isInFlow: boolean): boolean {
   });
 }
 
-/** A value in the style of `model`, the scalar that it replaces or stands beside. `before` is the text that it replaces. */
+/** Formats a value like `model`, the old or a neighbouring scalar. `before` is the old value's text. */
 export function scalarLike(value: Value, model: unknown, container: unknown, before: string): string {
   const { type = 'PLAIN', source = '' } = isScalar(model) ? model : {};
   const text = String(value);

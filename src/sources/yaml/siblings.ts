@@ -4,7 +4,7 @@ import type { ValuePath } from '../../model/plan.js';
 import type { Siblings } from '../editor.js';
 import { keyOf, rangeOf } from './members.js';
 
-/** A block's own range takes in the comments after it, so its last scalar is asked. */
+/** A block collection's range includes the comments after it, so the end of its last scalar is used. */
 function endOf(text: string, node: unknown): number {
   if (isPair(node)) return endOf(text, node.value ?? node.key);
   if (isCollection(node) && !node.flow) return endOf(text, node.items.at(-1));

@@ -35,13 +35,13 @@ export function opaque(value: Traced | undefined): Partial<Opaque> {
   return value?.type === 'untraced' ? value : {};
 }
 
-/** One unknown item stands for those of a list that is not known in full. */
+/** If the list is not fully known, one untraced item stands for the rest. */
 export function itemsOf(list: Traced): Traced[] {
   if (list.type !== 'collection') return [list.type === 'untraced' ? list : computed(list.at)];
   return [...list.members.values(), ...(list.rest ? [list.rest] : [])];
 }
 
-/** `undefined` where that is not known. */
+/** Whether the value is truthy. `undefined` if that is not known. */
 export function truthOf(value: Traced): boolean | undefined {
   return value.type === 'untraced' ? undefined : value.type === 'collection' || Boolean(value.value);
 }
@@ -133,7 +133,7 @@ function configObject(config: StackConfig, namespace: Traced | undefined, at: Po
   return { type: 'collection', at, members: new Map(methods), rest: computed(at) };
 }
 
-/** By their full names. */
+/** The known functions by full name, such as `Object.keys` or `@pulumi/pulumi.getStack`. */
 export function builtinsOf(config: StackConfig): ReadonlyMap<string, Call> {
   const withFirst =
     (make: (first: Traced, at: Position) => Traced): Call =>

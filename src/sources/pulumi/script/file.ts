@@ -54,7 +54,7 @@ export class ScriptFile implements ValueEditor {
     return (this.text.slice(0, start) + (/^,?\s*/.exec(text)?.[0] ?? '')).split('\n').length;
   }
 
-  /** In the quotes of the string that stands there, or else in those of a neighbour or of the file. */
+  /** Keeps the quotes of the old string, or else copies those of a neighbour or of the file's first string. */
   editTo(path: ValuePath, value: string | number | undefined): ValueEdit {
     const before = this.valueAt(path);
     if (typeof value !== 'string') return { path, before, after: String(value ?? '') };
@@ -80,7 +80,7 @@ export class ScriptFile implements ValueEditor {
     return isExact ? { ...edited, text: edited.file.text } : undefined;
   }
 
-  /** At the top, a bare `new Schedule("open", { … });` has the path of its arguments. */
+  /** A top-level statement such as `new Schedule("open", { … });` is known by the path of its arguments object. */
   siblingsOf(path: ValuePath): Siblings | undefined {
     const around = path.slice(0, -1);
     const node = around.length === 0 ? this.program : this.#find(around);
@@ -145,7 +145,7 @@ export class ScriptFile implements ValueEditor {
     return tail === '' ? [insert(end, `,${line}`)] : [insert(end, ','), insert(end + tail.length, line)];
   }
 
-  /** No comment is removed, since the text that undoes an edit is stored. */
+  /** Leaves comments in place: removed text is stored for undo, and a comment may be secret. */
   #removal({ properties }: ObjectExpression, index: number): Replacement {
     const [previous, property, next] = [-1, 0, 1].map((offset) => properties[index + offset]);
     const { start, end } = rangeOf(property);

@@ -9,7 +9,7 @@ export class Limits {
   readonly #running = new Set<Node>();
   readonly #recursions = new Map<Node, number>();
 
-  /** Throws once the program as a whole has taken too long. */
+  /** Throws once the whole trace has used up its steps. */
   #spend(steps: number): void {
     this.#steps += steps;
     if (this.#steps > MAX_STEPS) throw new RangeError('Too many steps');
@@ -34,7 +34,7 @@ export class Limits {
     return result;
   }
 
-  /** `undefined` once a function or a class has called itself too often. Each has its own count, so the others are still followed. */
+  /** `undefined` once a function or class has recursed too often. Each callee has its own count, so the others are still traced. */
   called<T>(callee: Node, trace: () => T): T | undefined {
     if (this.#running.has(callee)) {
       const count = this.#recursions.get(callee) ?? 0;

@@ -15,7 +15,7 @@ interface Tracing {
   value(node: Node, scope: Scope): Traced;
 }
 
-/** A name that a module seems to lack was exported in a way that is not followed, and is not `undefined`. */
+/** A name that a module seems to lack may be exported in a way that is not traced, so it counts as computed, not `undefined`. */
 function exported(module: Traced, name: string, at: Position): Traced {
   return isOwn(module) && !module.members.has(name) ? computed(at) : propertyOf(module, name, at);
 }

@@ -11,7 +11,7 @@ import { descendantsOf, nameOf } from './tree.js';
 
 export interface Script extends OpenFile {
   readonly editor: ScriptFile;
-  /** By specifier. A JSON file is its values, and a file that cannot be parsed is the reason. */
+  /** By import specifier. A JSON file gives its values, and a file that does not parse gives an `Untraced` with the reason. */
   readonly imports: Map<string, Module>;
 }
 
@@ -37,10 +37,10 @@ function specifiersIn(program: Node): string[] {
 }
 
 export class Modules {
-  /** Each file that was reached, also one that cannot be parsed. */
+  /** Every file that was reached, even if it does not parse. */
   readonly realPaths = new Set<string>();
   readonly #loaded = new Map<string, Module>();
-  /** The entry point, where that is compiled output. An edit of its sources would show in no preview. */
+  /** Set if the entry point is compiled output. No preview would show an edit of its sources. */
   #built: string | undefined;
 
   /** `dir` is the project's folder. */
@@ -49,7 +49,7 @@ export class Modules {
     private readonly cwd: string,
   ) {}
 
-  /** `main` is that of Pulumi.yaml. */
+  /** `main` is the setting in Pulumi.yaml. */
   async entry(main: string): Promise<Module | undefined> {
     const start = posix.join(this.dir, main);
     const manifest = await readYaml([posix.join(start, 'package.json')], this.cwd);

@@ -1,4 +1,4 @@
-// The objects and lists that a program makes, and so may go on to change.
+// The objects and lists that a program creates, and so may mutate later.
 import type { Position } from '../../../model/block.js';
 import { computed, type Collection, type Home, type Traced, type Untraced } from '../traced.js';
 
@@ -28,7 +28,7 @@ export function tracedList(at: Position, items: readonly Traced[]): OwnObject {
   return { ...ownObject({ at }, new Map(kept.map((item, index) => [String(index), item]))), isList: true };
 }
 
-/** As a spread and `Object.assign` do. A source that is not known in full may replace any member that `target` has. */
+/** Like a spread or `Object.assign`. A source that is not fully known may overwrite any member of `target`. */
 export function merge(target: OwnObject, source: Traced): void {
   if (source.type === 'literal') return;
   const rest = source.type === 'collection' ? source.rest : source;

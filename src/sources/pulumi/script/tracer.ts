@@ -1,5 +1,5 @@
-// Follows a program's values from where they are written to the resources that take them, by its syntax tree alone.
-// None of the program's code runs. What the tracer does not know is `computed`, and where a condition is, both branches count.
+// Follows a program's values from where they are written to the resources that take them, by its syntax tree alone. None of the
+// program's code runs. An unknown value is `computed`, and an unknown condition has both branches traced.
 import type * as t from '@babel/types';
 import type { Position } from '../../../model/block.js';
 import type { StackConfig } from '../config.js';
@@ -56,12 +56,12 @@ export class Tracer {
     this.#builtins = builtinsOf(config);
   }
 
-  /** Gives the reason, if the program outgrows the limits or the call stack. */
+  /** Traces the program from `entry`. Returns the reason if the trace exceeds the limits or the call stack. */
   start(entry: Script): Untraced | undefined {
     if (this.#linker.has(entry)) return undefined;
     try {
       const exported = this.#linker.exportsOf(entry);
-      // Pulumi calls a function that the entry point exports as a whole.
+      // If the entry point exports a function, as its default or its only export, Pulumi calls that function.
       opaque(membersOf(exported).get('default') ?? exported).call?.([], exported.at);
       return undefined;
     } catch (error) {
@@ -81,7 +81,7 @@ export class Tracer {
       ...statements.filter((one) => !isHoisted(one)),
     ]) {
       const exit = this.#run(statement, scope);
-      // A branch that may have returned leaves the result unknown, and what follows may run all the same.
+      // After a branch that may have returned, the result is unknown, but the later statements may still run.
       if (typeof exit === 'object' && exit.type === 'untraced' && statement.type !== 'ReturnStatement')
         doubt = exit;
       else if (exit) return doubt ?? exit;
@@ -285,7 +285,7 @@ export class Tracer {
     }
   }
 
-  /** The parts of what is not followed may still create resources. */
+  /** An expression that cannot be traced may still create resources, so its children are visited. */
   #unknown(node: t.Node, scope: Scope): Traced {
     for (const { child } of childrenOf(node)) this.#value(child, inner(scope, true));
     return computed(placeOf(node, scope).at);
@@ -320,7 +320,7 @@ export class Tracer {
     return object;
   }
 
-  /** A member without a value is numbered by its place, which no edit sets. */
+  /** A member without an initializer is numbered by its position, so there is no value to edit. */
   #enumFrom(node: t.TSEnumDeclaration, scope: Scope): Traced {
     const members = node.members.map((member): [string, Traced] => [
       nameOf(member.id) ?? '',
@@ -362,7 +362,7 @@ export class Tracer {
     );
   }
 
-  /** Of one of the program's own classes, such as a component resource. */
+  /** Traces `new` of a class that the program defines, such as a component resource. */
   #instance(node: t.Class, args: readonly Traced[], scope: Scope): Traced {
     const { at } = placeOf(node, scope);
     const [members, within] = [new Map<string, Traced>(), inner(scope)];

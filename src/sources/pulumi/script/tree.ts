@@ -1,10 +1,10 @@
-// The syntax tree of a TypeScript or JavaScript file, with a path for each value that no unrelated edit changes.
+// The syntax tree of a TypeScript or JavaScript file. Each value gets a path that survives unrelated edits.
 import { parse } from '@babel/parser';
 import type { Node, Program } from '@babel/types';
 import type { ValuePath } from '../../../model/plan.js';
 import { ITEM_NAMES } from '../../parents.js';
 
-/** The line of the first syntax error, if there is one. */
+/** The syntax tree, or the line of the first syntax error. */
 export function parseScript(text: string, file: string): Program | number {
   try {
     return parse(text, {
@@ -18,7 +18,7 @@ export function parseScript(text: string, file: string): Program | number {
   }
 }
 
-/** Without what only the type checker reads, such as `as const`. */
+/** Strips type-only wrappers, such as `as const`. */
 export function bare(node: Node): Node {
   const wrappers = ['TSAsExpression', 'TSSatisfiesExpression', 'TSNonNullExpression', 'TSTypeAssertion'];
   return wrappers.includes(node.type) && 'expression' in node ? bare(node.expression as Node) : node;
@@ -64,7 +64,7 @@ export function childrenOf(node: Node): Child[] {
   );
 }
 
-/** In the order of the text. A loop, since a long chain of `+` is deeper than the call stack. */
+/** In source order. Not recursive, since a long chain of `+` is deeper than the call stack. */
 export function descendantsOf(root: Node): Child[] {
   const [found, waiting] = [[] as Child[], childrenOf(root).reverse()];
   for (let next = waiting.pop(); next; next = waiting.pop()) {
@@ -74,7 +74,7 @@ export function descendantsOf(root: Node): Child[] {
   return found;
 }
 
-/** A string that can name an item or a call, as an expression or a zone with its slash cannot. */
+/** A string such as `"open"` that can name an item or a call. `"0 8 * * *"` and `"Europe/Paris"` cannot. */
 function labelIn(node: Node | undefined): string | undefined {
   return node?.type === 'StringLiteral' && /^[\w.-]+$/.test(node.value) ? node.value : undefined;
 }
@@ -101,8 +101,8 @@ function stepTo({ child, parent, role, index }: Child): string | number | undefi
 }
 
 /**
- * Such as `Schedule(open)`, `timeZone` for that argument of `new Schedule("open", { … })`. A second of one name gets `#2`,
- * and a value without a name gets its role, such as `<alternate>`. `namesIn` leaves both out.
+ * `timeZone` in `new Schedule("open", { … })` gets the path `Schedule(open)`, `timeZone`. A repeated name gets `#2`, and
+ * a value without a name gets its role, such as `<alternate>`. `namesIn` leaves both marks out.
  */
 export function pathsIn(program: Program): Map<Node, ValuePath> {
   const paths = new Map<Node, ValuePath>();
