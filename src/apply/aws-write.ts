@@ -68,7 +68,7 @@ export function writeAws(task: Task, planned: AwsStep): Promise<void> {
     const step = pendingOf(planned, found.values, toInstant(Date.now()));
     if (step.changes.length === 0) return;
     checkGuards(step, toInstant(Date.now()));
-    // A rollback works out guards of its own.
+    // Guards are not journalled: a rollback works out its own.
     await task.announce({ type: 'aws-write', source: task.source, step: { ...step, guards: undefined } });
     const { sent, expected } = awsSpec(step).write(step, toInstant(Date.now()));
     const attempt = { before: found.values, expected, changes: step.changes };

@@ -10,7 +10,7 @@ import type { OpenRun } from './run.js';
 
 const READ_BACK_DELAYS = [300, 1000];
 
-/** Throws if it is gone: a Put would create it again. */
+/** Throws if the resource is gone from AWS, since a Put would create it again. */
 export async function readLive(
   run: OpenRun,
   address: string,

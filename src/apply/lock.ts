@@ -15,8 +15,8 @@ const CUT_OFF: readonly ErrorCode[] = [
 ];
 
 /**
- * Runs `work` under the owner's own lock, on a state that is whole. The lock's id is journalled first,
- * so that a lock which a kill leaves behind can be proved to be ours.
+ * Runs `work` under Terraform's or Pulumi's own state lock, after recovering any half-written file. The lock's id is
+ * journalled first, so that a lock left behind by a killed process can be proved to be ours.
  */
 export async function withLock(
   task: Task,

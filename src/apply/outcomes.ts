@@ -60,7 +60,7 @@ export class UnitOutcomes {
     return cached(this.#tasks, source, () => new Task(this.#run, source, this.#beforeWrite));
   }
 
-  /** Runs `work`, and puts a failure down to `source`. */
+  /** Runs `work`, and attributes any failure to `source`. */
   async within<T>(source: string, work: (task: Task) => Promise<T>): Promise<T> {
     const task = this.task(source);
     try {
@@ -137,7 +137,7 @@ export class UnitOutcomes {
       this.#sources.filter((source) => !isFinished(source)),
     ];
     const begun = left.filter((source) => wasBegun(source) || this.task(source).hasWritten);
-    // The status of a lone entry says as much.
+    // A unit of one entry needs no note: the entry's status says the same.
     const isPlain = this.#sources.length === 1 && !left.some(wasBegun);
     if (left[0] === undefined || finished.length + begun.length === 0 || isPlain) return;
     const groups = {

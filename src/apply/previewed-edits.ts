@@ -1,4 +1,4 @@
-// A unit's edits under Pulumi. A program has to run to prove them, so they are made first, and taken back if the proof fails.
+// A unit's edits to a Pulumi program. Only a preview can check them, so they are written first, and reverted if it fails.
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { withCuts } from '../journal/excerpts.js';
@@ -34,14 +34,14 @@ function readNow({ task, file }: Edit): Promise<Buffer> {
 function unprovedBy({ task: { run, source }, entry, file }: Edit): 'killed-run' | 'person' | 'nobody' {
   const { status, writes = [], isUnproved = false } = run.progress.get(source) ?? {};
   if (file.lost.length > 0) return 'person';
-  // A rollback need not prove a person's own undoing.
+  // A rollback need not preview an edit that the user reverted by hand.
   if (run.goal === 'rolled-back') return isUnproved && status === 'rolling-back' ? 'killed-run' : 'nobody';
   if (isUnproved) return 'killed-run';
   const hasRunWritten = status === 'applied' || writes.length > 0;
   return file.made.length < entry.steps.length && !hasRunWritten ? 'person' : 'nobody';
 }
 
-/** Whether a rollback gives a file its first bytes back, or takes out an edit that was never proved. */
+/** Whether a rollback only restores a file's original bytes, or removes an edit that no preview ever proved. */
 function onlyRestores({ task, entry, file }: Edit): boolean {
   const [last] = entry.reversals ?? [];
   if (!last) return false;
@@ -49,7 +49,7 @@ function onlyRestores({ task, entry, file }: Edit): boolean {
   return isExact || task.run.progress.get(task.source)?.isUnproved === true;
 }
 
-/** What the preview with the edit is compared with. Taking a person's edit out, even for a moment, could lose it. */
+/** The baseline for the preview. A person's edit is never reverted to get a baseline, since that could lose the edit. */
 function baselineOf(edit: Edit): Baseline {
   if (unprovedBy(edit) !== 'nobody') return 'last-update';
   return edit.file.made.length === 0 || onlyRestores(edit) ? 'none' : 'preview';
@@ -61,7 +61,7 @@ async function undo({ source, run }: Task, writes: Parameters<typeof reversedEnt
   if (file?.made.length) await writeFileSafely(source, resolve(run.env.cwd, source), file.content);
 }
 
-/** What a kill left unproved is taken out again, since a proof begins with a preview of the file as it was before. */
+/** Reverts an edit that a killed run left unproved, since the proof begins with a preview of the unedited file. */
 async function startOver(edit: Edit): Promise<Edit> {
   const { task, entry, file } = edit;
   const { run, source } = task;
@@ -99,7 +99,7 @@ export class PreviewedEdits {
   readonly #others: readonly Entry[];
   #edits: readonly Edit[];
 
-  /** `files` lacks the edits that the user has taken upon themselves. */
+  /** `files` lacks the edits that `--allow unedited-source` leaves to the user. */
   constructor(outcomes: UnitOutcomes, entries: readonly Entry[], files: ReadonlyMap<string, EditedFile>) {
     this.#outcomes = outcomes;
     this.#others = entries.filter((entry) => !isPreviewed(entry));
@@ -114,12 +114,12 @@ export class PreviewedEdits {
     return this.#edits.some((edit) => edit.file.made.length > 0 || unprovedBy(edit) !== 'nobody');
   }
 
-  /** What the edits give the resources of a stack. */
+  /** The values that the edits should give a stack's resources. */
   givenTo(stack: string): Wanted[] {
     return this.#edits.flatMap(({ entry }) => entry.previews.wanted).filter(({ source }) => source === stack);
   }
 
-  /** Makes and proves the edits, and then runs `rest`. If that fails before it has written, the edits go back too. */
+  /** Makes and proves the edits, then runs `rest`. If `rest` fails before its first write, the edits are reverted. */
   async makeBefore(rest: () => Promise<void>): Promise<void> {
     try {
       const [first] = this.#edits;

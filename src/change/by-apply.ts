@@ -27,7 +27,7 @@ import type { ActionChange, Update } from './change.js';
 import type { Obstacle } from './hold-back.js';
 import { runFault, whyPhaseLost } from './single.js';
 
-/** An action as its source has it. The state stands in for what is not known, but not for a start that AWS moves on. */
+/** An action's values in its source. Unknown values come from the state, except a start that AWS advances by itself. */
 export function sourceValues(action: Action): ActionValues {
   const values = {
     ...effectiveTiming(action),
@@ -38,7 +38,7 @@ export function sourceValues(action: Action): ActionValues {
   return isMovedOn ? { ...values, startTime: declaredStart(action) } : values;
 }
 
-/** The action as the apply will find it. Without its state, it is taken to be applied as written. */
+/** The action's values before the next apply: from AWS, else from the state, else (with no state) from the source. */
 export function standingValues(action: Action, now: Instant): ActionValues | null {
   if (action.live.status === 'missing') return null;
   const values = liveValues(action.live) ?? (action.isStateless ? sourceValues(action) : action.stored);
@@ -71,7 +71,7 @@ function erasure(action: Action, { before, after }: Update, now: Instant): Parti
   return action.providerVersion ? {} : { notes: [unknown] };
 }
 
-/** The provider sends the start that it has read, which is a run of the old expression. */
+/** The provider resends the start that it last read from AWS, which is a run of the old expression. */
 function keptStart(action: Action, update: Update, now: Instant, isAllowed: boolean): Partial<Harm> {
   const { kind, address, tool } = action;
   const { before, after } = update;
@@ -117,7 +117,7 @@ export function isDisabledOnlyInAws(action: Action, live: Pick<ActionValues, 'di
   );
 }
 
-/** The provider sends the whole action, and may so undo a switch that the source knows nothing of. */
+/** The provider sends the whole action, so an apply may re-enable an action that was disabled outside the source. */
 function switchedOn(action: Action, { before }: Update): Obstacle[] {
   if (!isDisabledOnlyInAws(action, before)) return [];
   const reason =

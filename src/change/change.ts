@@ -13,7 +13,7 @@ import type { ActionKind } from '../model/resource.js';
 import type { Instant } from '../model/values.js';
 import { afterPut } from '../schedule/start.js';
 
-/** One action in AWS, before and after. Its name is its identity on its group or target, whatever address it has. */
+/** One action in AWS, before and after. `name` identifies it within its group or target, whatever its Terraform address. */
 export interface ActionChange {
   /** The resource that the change is reported under. */
   readonly source: string;
@@ -26,7 +26,7 @@ export interface ActionChange {
   readonly after: ScheduledAction | null;
 }
 
-/** A change of an action that exists on both sides. */
+/** An update in place: neither a creation nor a deletion. */
 export type Update = ActionChange & { readonly [Side in 'before' | 'after']: ScheduledAction };
 
 export function isUpdate(change: ActionChange): change is Update {
@@ -70,7 +70,7 @@ export function changesByEntries(entries: readonly Entry[], now: Instant): Actio
   );
 }
 
-/** A schedule that is weekly or monthly has come round by then, so what lasts this long is for good. */
+/** Every weekly or monthly schedule has run within this time, so a size that lasts this long counts as permanent. */
 export const FOR_GOOD = 35 * DAY;
 const MOST_DAYS = 10 * HORIZON_DAYS;
 

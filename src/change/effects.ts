@@ -13,7 +13,7 @@ import { NO_OUTLOOK, sizeEffects, type Outlook, type SizeEffects } from './size-
 /** A change, with the differences in size that it causes. */
 type Weighed = readonly [change: ActionChange, sizes: SizeEffects & Partial<Pick<Effect, 'sizes'>>];
 
-/** What a plan of schedfix does. A saved plan comes without forecasts, and so says only which runs change. */
+/** The effects of a schedfix plan. A saved plan has no forecasts, so it shows only which runs change, not which sizes. */
 export function effectsOfChanges(
   changes: readonly ActionChange[],
   now: Instant,
@@ -43,7 +43,7 @@ export function effectsOfApply(forecasts: readonly Forecast[], now: Instant, day
       const { family, displacedParent, resizes, live, applied } = forecast;
       const { resource } = family;
       const [kind] = forecast.members.map((member) => member.kind);
-      // What a new size of the group, target or service itself does is reported under its own address.
+      // A resize of the group, target or service itself is reported under that resource's own address.
       const resized = resizes[0]?.subject ?? displacedParent;
       const own = resized && kind ? [{ ...resized, kind, name: '', before: null, after: null }] : [];
       const isNew = !displacedParent && resource?.planned === 'create';
@@ -65,7 +65,7 @@ function weigh(changes: readonly ActionChange[], outlook: Outlook | undefined, d
   return changes.map((change, index) => [change, sizes[index] ?? NO_OUTLOOK]);
 }
 
-/** A resource whose action gets a new name, or follows a renamed group, is destroyed and created. Runs that it keeps are no news. */
+/** Renaming an action or its group destroys and creates the action. Merging the two keeps unchanged runs out of the report. */
 function asOneChange(parts: readonly Weighed[]): readonly Weighed[] {
   const old = parts.find(([{ before, after }]) => before && !after);
   const fresh = parts.find(([{ before, after }]) => !before && after);

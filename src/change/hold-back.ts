@@ -16,7 +16,7 @@ interface Wanted extends Pick<Repair, 'summary' | 'target' | 'changes' | 'notes'
   readonly obstacles: readonly Obstacle[];
 }
 
-/** Inputs that do not fit the state stand against every write, and then no other reason can be trusted. */
+/** If the inputs do not fit the state (`misfit`), that is the only obstacle shown: the others were derived from wrong inputs. */
 export function unlessMisfit(
   { misfit }: Pick<Subject, 'misfit'>,
   obstacles: readonly Obstacle[],
@@ -42,8 +42,8 @@ export function holdBack(wanted: Wanted, obstacles = wanted.obstacles): HeldBack
 }
 
 /**
- * Holds back changes that go into a plan together or not at all. Each gives its own reasons, or else the change that
- * it waits for, and the flags that release them all. Empty if nothing is in the way.
+ * Holds back changes that go into a plan together or not at all. Each gets its own reasons, or else names the change that
+ * blocks it, and lists the flags that release the whole set. Empty if no change has an obstacle.
  */
 export function holdTogether(together: readonly Wanted[]): HeldBack[] {
   const culprit = together.find(({ obstacles }) => obstacles.length > 0)?.subject;

@@ -9,9 +9,12 @@ import type { Obstacle } from './hold-back.js';
 /** A wanted change to one resource: all that the planner hears of the rule or the migration behind it. */
 export interface Intent extends Omit<Repair, 'optIn'> {
   readonly subject: Subject;
-  /** The rule that wants it, or `null` for a migration. The planner only passes this on. */
+  /** The rule that asks for the change, or `null` for a migration. */
   readonly rule: RuleId | null;
-  /** An intent with no obstacle goes into the plan. The planner adds those of the route, and the judge's objections. */
+  /**
+   * An intent with no obstacle goes into the plan. The planner adds obstacles for the `--via` route and for the judge's
+   * objections.
+   */
   readonly obstacles: readonly Obstacle[];
   readonly guards: readonly Guard[];
   readonly priorFaults?: readonly string[];
@@ -24,7 +27,7 @@ export function isFree({ obstacles }: Intent): boolean {
   return obstacles.length === 0;
 }
 
-/** The keys of a resource that was found in AWS, which takes knowing them all. */
+/** The resource's identity, account and region. All of them are known for a resource that was found in AWS. */
 export function liveRef<S extends Subject<LiveKind>>({
   kind,
   identity,

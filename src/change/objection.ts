@@ -23,7 +23,7 @@ export function guardsAgainst(types: readonly (keyof typeof GUARDS)[]): Guard[] 
   return types.map((type) => ({ type: GUARDS[type] }));
 }
 
-/** A write lacks the guard against an objection that the user has accepted. Nobody can accept AWS's refusal. */
+/** Whether an objection blocks a write. `--allow` removes the matching guard, but nothing overrides a refusal by AWS. */
 export function stops({ type }: Objection, guards: readonly Guard[] = []): boolean {
   return type === 'refusal' || guards.some((guard) => guard.type === GUARDS[type]);
 }

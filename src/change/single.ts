@@ -1,4 +1,4 @@
-// The objections that one action's own values give rise to, whatever its neighbours do.
+// Objections that follow from one action's own values, whatever the other actions on its group or target do.
 import { disorder } from '../forecast/bounds.js';
 import { runsOnlyAtStart, secondBefore } from '../forecast/runs.js';
 import { windowOf } from '../kinds/index.js';
@@ -51,7 +51,7 @@ function refusal(update: Update, now: Instant): Objection | undefined {
   return { type: 'refusal', name, reason, hasExpired: true };
 }
 
-/** How a new expression or zone makes a run go wrong. `kept-start`: by the start, which stays as it was. */
+/** A run that a new expression or zone makes go wrong. `kept-start`: the cause is a start left over from the old timing. */
 export interface RunFault {
   readonly cause: 'kept-start' | 'clock-jump';
   readonly reason: string;

@@ -70,7 +70,7 @@ function differencesIn(outlook: Outlook, names: readonly string[], span: Span): 
       if (running) running.until = at;
       open[field] = null;
       if (was.value === null || is.value === null || was.value === is.value) continue;
-      // The action that has just run on one side comes first. An unchanged one can only fail for an earlier difference.
+      // Blame the changed action that has just run. If neither side's action was changed, an earlier difference is the cause.
       const setters = was.value === previous?.before[field].value ? [is, was] : [was, is];
       const changed = previous && setters.find(({ setBy }) => setBy !== null && names.includes(setBy));
       const cause = changed?.setBy ?? found.at(-1)?.cause ?? names[0] ?? '';
@@ -132,7 +132,7 @@ const known = memo<SizeEffects[]>(200);
 export function sizeEffects(outlook: Outlook, changes: readonly ActionChange[], detail: Span): SizeEffects[] {
   const names = changes.map(({ name }) => name);
   const span = { from: detail.from, until: horizonAfter(changes, detail.from) };
-  // A fleet repeats itself, and a year of differences takes milliseconds.
+  // Cached: many groups in a fleet are alike, and a year of differences takes milliseconds each.
   return known(JSON.stringify([outlook.before.setup, outlook.after.setup, names, detail, span]), () => {
     const found = differencesIn(outlook, names, span);
     const [byCause, lasting] = [groupBy(found, ({ cause }) => cause), lastingSizes(outlook, found, span)];

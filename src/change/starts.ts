@@ -21,7 +21,7 @@ function startOnce(kind: ActionKind, sent: ActionValues | null, now: Instant): I
   return sent && windowOf(kind).runAtStart(landed(kind, sent, now));
 }
 
-/** The action whose start an update would take. Keeping a start that two share already takes none. */
+/** The other action that already has the start which this update sets. An update that keeps its own start conflicts with none. */
 function holderOf(
   { kind, name, before, after }: ActionChange,
   starts: Starts,

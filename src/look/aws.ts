@@ -89,7 +89,7 @@ export async function observe(root: Environment, entries: readonly Entry[]): Pro
   return sightings;
 }
 
-/** What a check throws, as the refusal of one resource. */
+/** Runs `check`, and returns any `SchedfixError` as a refusal of that resource. */
 export function refusalsFrom(source: string, address: string, check: () => void): Refusal[] {
   try {
     check();
@@ -100,7 +100,7 @@ export function refusalsFrom(source: string, address: string, check: () => void)
   }
 }
 
-/** A Pulumi update makes these checks itself, since it knows what an earlier attempt deployed. */
+/** Skips Pulumi updates, which make these checks themselves, since they know what an earlier attempt deployed. */
 function changedSincePlan(entry: StateEntry, sightings: Sightings, now: Instant): Refusal[] {
   const writes = groupBy(awsStepsOf(entry), ({ address }) => address);
   return entry.steps.flatMap((step) => {
@@ -172,7 +172,7 @@ export interface Verdict {
   readonly forecastOf: (source: string, address: string) => Forecast | undefined;
 }
 
-/** What stands against the writes of these entries now. A rollback may bring back the faults that its run found. */
+/** Judges these entries' writes against AWS as it is now. A rollback is allowed to bring back the faults that its run found. */
 export function judgeEntries(
   { env, options }: LookContext,
   entries: readonly Entry[],

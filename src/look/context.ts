@@ -20,15 +20,15 @@ import type { CustomRule } from '../rules/custom.js';
 import { openStore } from '../stores/open.js';
 
 export interface LookOptions extends CommonOptions, VarOptions {
-  /** The objections to go ahead in spite of: `skipped-run`, `zero-capacity` and `unedited-source`. */
+  /** The objections to override: `skipped-run`, `zero-capacity` and `unedited-source`. */
   readonly allow?: readonly string[];
-  /** Rules of the program's own. A write that gives one of them a new error is refused. */
+  /** The caller's own rules. A write that causes a new error under any of them is refused. */
   readonly customRules?: readonly CustomRule[];
   /** The opt-in kinds that those rules judge too. */
   readonly kinds?: readonly ActionKind[];
 }
 
-/** What it takes to hold a plan's steps against the world as it is now. Nothing in this folder writes or locks. */
+/** What is needed to compare a plan's steps with the current source, state and AWS. Nothing in this folder writes or locks. */
 export interface LookContext {
   readonly env: Environment;
   readonly folder: DataFolder;
@@ -54,7 +54,7 @@ export function lookContext(
   return { env, folder, options, runs, writesTo, unfinished: unfinishedWrites(runs, folder, env.cwd) };
 }
 
-/** A state's bytes. For a file that a run has torn, those that the next write to it will first restore. */
+/** A state's bytes. If a killed run left the file half written, returns the backup that the next write will restore. */
 export async function wholeState(
   { env, folder, unfinished }: LookContext,
   source: string,

@@ -36,7 +36,7 @@ function isJournalled(
   return target === 'state' ? stateWritesOf(writes).length > 0 : writes.length > 0;
 }
 
-/** Where a place cannot be looked at, the journal is all there is to go on. */
+/** The fallback when AWS, a state or a file cannot be read: trust the journal. */
 function byJournal(
   run: PastRun,
   source: string,
@@ -111,10 +111,10 @@ async function whyHalfDone(
   const parts: Part[] = [];
   for (const entry of entries) parts.push(...(await partsOfEntry(context, run, entry, asksAws)));
   const isUndoing = entries.some(({ source }) => run.progress.get(source)?.status.startsWith('roll'));
-  // No rollback brings back a start that was left to AWS.
+  // A rollback cannot restore a start that was cleared for AWS to compute, so that change does not make it half done.
   const isLasting = ({ target, changes }: Part): boolean =>
     isUndoing && target === 'aws' && changes.every(({ field, to }) => field === 'startTime' && to === null);
-  // The resources that one repair cures do not depend on each other.
+  // A repair's resources are independent, so each is checked alone. A migration's unit is checked as a whole.
   for (const together of groupBy(parts, ({ address }) => isMigration || address).values()) {
     const made = together.filter((part) => part.is === 'made' && isJournalled(run, part) && !isLasting(part));
     const unmade = together.filter(({ is }) => is === 'unmade');
@@ -136,7 +136,10 @@ async function whyHalfDone(
   };
 }
 
-/** Gives a function that takes keys of states, files or actions (see `keysOf`), and names a run that left one half done. `null` if no run can have. */
+/**
+ * Returns a lookup from keys (see `keysOf`) to the problem of a run that left any of them half done. `null` if no run is
+ * suspect.
+ */
 export function halfDoneFinder(
   context: LookContext,
   runs: readonly PastRun[],

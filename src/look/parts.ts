@@ -63,7 +63,7 @@ export async function partsInState(
       return { source, address, target: 'state', changes, is: state.has(address) ? 'unmade' : 'made' };
     const stored = storedIn(state, address);
     const has = (field: Field, value: Value): boolean => sameValue(field, stored[field] ?? null, value);
-    // A refresh moves a stored start on, so any but the old one will do.
+    // A refresh advances a stored start, so any value but the old start counts as made.
     const lacked = changes.filter(
       ({ field, from, to }) => !has(field, to) && (!isVolatile(patch, field) || has(field, from)),
     );

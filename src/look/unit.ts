@@ -1,4 +1,4 @@
-// Holds a whole unit against the world as it is now: before its first write, and for the review of a rollback.
+// Compares a whole unit with the current source, state and AWS: before its first write, and for the review of a rollback.
 import { groupBy } from '../model/collections.js';
 import { stepId } from '../model/edits.js';
 import { wantedBy, type ConfigurationEntry, type Entry, type PlanOrigin } from '../model/plan.js';
@@ -34,7 +34,7 @@ interface FileLook {
 
 type Served = Pick<Wanted, 'address' | 'changes' | 'isDeclared'> & Partial<Pick<Wanted, 'kind'>>;
 
-/** What is left to a person who has taken an entry's edits upon themselves. One step may serve several actions. */
+/** The edits that the user must make by hand under `--allow unedited-source`. One step may serve several actions. */
 export function owedIn(entry: ConfigurationEntry): Note[] {
   const { source, steps, previews } = entry;
   const [tool, deployment] = previews ? (['pulumi', 'update'] as const) : (['terraform', 'apply'] as const);
@@ -59,7 +59,7 @@ export function owedIn(entry: ConfigurationEntry): Note[] {
   });
 }
 
-/** Throws if an edit no longer does what was planned, unless the user has taken the unit's edits upon themselves. */
+/** Throws if an edit no longer does what was planned, unless `--allow unedited-source` leaves the edits to the user. */
 export async function lookAtFiles(
   { env, options }: LookContext,
   { entries, done }: UnitPlan,
@@ -88,7 +88,7 @@ function noLongerThere({ source, address, target }: Part): Refusal {
   };
 }
 
-/** What stands against the unit in other runs, in AWS, and in the states that it has patched already. */
+/** What blocks the unit: another half-done run, changes in AWS, or changes to the states that it has already patched. */
 export async function lookAtAws(
   context: LookContext,
   { run, origin, entries, done }: UnitPlan,
@@ -101,7 +101,7 @@ export async function lookAtAws(
   const applied: Part[] = [];
   for (const entry of done.filter((one) => one.type === 'state')) {
     applied.push(...partsInAws(entry, sightings));
-    // The state that a repair patched is meant to move on with the next apply.
+    // Only for a migration: the next apply is meant to overwrite what a repair patched.
     if (origin === 'migration') applied.push(...(await partsInState(context, entry)));
   }
   const { refusals, forecastOf } = judgeEntries(context, entries, sightings, origin === 'rollback');

@@ -24,7 +24,7 @@ function withoutRefreshed(intents: readonly Intent[]): Intent[] {
   return intents.filter((intent) => isFree(intent) || !intent.copiesLive || !refreshed.has(intent.subject));
 }
 
-/** Each live resource's AWS repairs, under the first of the resources that share it, which makes the one write. */
+/** Groups the AWS repairs by live resource. If several resources manage one action, the first of them makes the single write. */
 function writesBySubject(accepted: readonly Intent[], context: PlanContext): Map<Subject, readonly Intent[]> {
   const toAws = context.via === 'state' ? [] : accepted.filter(({ target }) => target === 'aws');
   const shared = groupBy(toAws, ({ subject }) =>
@@ -33,7 +33,7 @@ function writesBySubject(accepted: readonly Intent[], context: PlanContext): Map
   return new Map(Array.from(shared.values(), (intents) => [intents[0].subject, intents]));
 }
 
-/** The writes that are left once some are held back add up to something else, and so are judged afresh. */
+/** Holding back some writes changes what the rest add up to, so the rest are judged again until no objection is left. */
 function withObjections(intents: readonly Intent[], context: PlanContext): readonly Intent[] {
   const writes = intents.filter(
     (intent) => intent.target === 'aws' && isFree(intent) && context.via !== 'state',
@@ -77,7 +77,7 @@ function stepsFor(
   ];
 }
 
-/** The entries that carry out intents against which nothing stands. */
+/** The plan entries for the intents that have no obstacle. */
 export function stateEntries(
   accepted: readonly Intent[],
   states: readonly ScannedState[],

@@ -8,7 +8,7 @@ import type { Choices } from './context.js';
 
 const NEEDS_FLAG = { reason: 'It edits your configuration.', flag: '--write-config' };
 
-/** `groups` are the drafted edits of those among `intents` that nothing holds back already. */
+/** `groups` are the drafted edits for those `intents` that have no obstacle yet. */
 export function planConfiguration(
   intents: readonly Intent[],
   groups: readonly EditGroup<Intent>[],
@@ -53,7 +53,7 @@ export function planConfiguration(
   const entries = Array.from(
     groupBy(edits, ({ file }) => file),
     ([source, inFile]): ConfigurationEntry => {
-      // A project's setting has no proof, and may share Pulumi.yaml with a program that has.
+      // An edit of a Pulumi project setting has no proof, but may share Pulumi.yaml with a program edit that has a proof.
       const proofs = inFile.flatMap(({ proof }) => proof ?? []);
       const previews = inFile.flatMap((edit) => edit.previews ?? []);
       return {

@@ -7,7 +7,7 @@ function withSortedKeys(_key: string, value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).sort(([left], [right]) => compareText(left, right)));
 }
 
-/** Names a plan by its content, however its file is laid out. A journal finds its plan by it. */
+/** A hash of the plan's content, whatever the file's layout. A journal refers to its plan by this id. */
 export function planId({ createdAt, entries }: Plan): string {
   return sha256(JSON.stringify({ createdAt, entries }, withSortedKeys)).slice(0, 12);
 }

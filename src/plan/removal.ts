@@ -1,4 +1,4 @@
-// The steps that remove an action, and what stands against them.
+// The steps that remove an action, and the obstacles to them.
 import type { Obstacle } from '../change/hold-back.js';
 import { isFree, liveRef, mergeGuards, rulesAndNotes, type Intent } from '../change/intent.js';
 import { connected, groupBy, unique } from '../model/collections.js';
@@ -45,7 +45,7 @@ export function removeStep(
   { liveMode }: PlanContext,
 ): RemoveResourceStep | null {
   const { address, kind, stored, live } = action;
-  // Where AWS has no deletion to carry the notes of one, this step carries them.
+  // If AWS has nothing to delete, this step carries the deletion's notes.
   const own = intents.filter(({ target }) => target === 'state' || live.status !== 'found');
   if (!stored || own.every(({ target }) => target !== 'state')) return null;
   const { rules, notes } = rulesAndNotes(own);
@@ -62,7 +62,7 @@ export function removeStep(
   };
 }
 
-/** What keeps an action in both its state and AWS, whichever of the two an intent is for. */
+/** Obstacles to a removal. Each blocks both the deletion in AWS and the removal from state. */
 export function* toRemoval(
   subject: Subject,
   state: ScannedState,
@@ -108,7 +108,7 @@ function toSource(
     : [{ reason: `It must leave its source too, ${harm}.`, flag: '--write-config' }];
 }
 
-/** A repair removes an action from the source, the state and AWS, or from none. Gives the intents and the edits that are left. */
+/** A repair removes an action from the source, the state and AWS, or from none. Returns the intents and the remaining edits. */
 export function allOrNone(
   intents: readonly Intent[],
   context: PlanContext,
@@ -124,7 +124,7 @@ export function allOrNone(
     const obstacles = [...inWay, ...bySubject.flatMap((own) => toSource(own, editOf, context))];
     for (const intent of obstacles.length > 0 ? together : []) {
       const edit = editOf.get(intent);
-      // An edit that is refused, or only lacks its flag, is held back in its own words.
+      // An edit that is refused, or lacks only `--write-config`, is held back later with its own reason.
       if (edit && ('refusal' in edit || inWay.length === 0)) continue;
       held.set(intent, { ...intent, obstacles: [...intent.obstacles, ...obstacles] });
     }
@@ -135,7 +135,7 @@ export function allOrNone(
   };
 }
 
-/** Makes one unit of each state that loses an action and the files that lose it, so that they are written and undone together. */
+/** Joins a state and the files that an action is removed from into one unit, so that they are written and undone together. */
 export function withRemovalUnits(entries: readonly Entry[], edits: readonly EditGroup<Intent>[]): Entry[] {
   const statesOf = new Map<string, string[]>();
   for (const { file, requests } of edits.flatMap((edit) => ('steps' in edit ? edit.steps : []))) {

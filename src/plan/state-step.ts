@@ -16,7 +16,7 @@ import { liveRef, mergeChanges, mergeGuards, rulesAndNotes, type Intent } from '
 import { patchGuards } from '../steps/guards.js';
 import type { PlanContext } from './context.js';
 
-/** How the faults in AWS are cured: by a write of ours, or by the owner's tool once state is patched. */
+/** Who fixes AWS: schedfix with its own write, or the next Terraform or Pulumi apply once the state is patched. */
 type Route = 'aws' | 'apply';
 
 /** The values that state should hold. */
@@ -34,7 +34,7 @@ function chosenStart({ subject, changes }: Intent, { startTime, now }: PlanConte
   return next !== null && (timing.endTime === null || next < timing.endTime) ? { startTime: next } : {};
 }
 
-/** A stored start that the cure makes wrong would bring its off-cron run back with the next apply. */
+/** Clears a stored start that the repair makes wrong: the next apply would resend it, and cause a run off the cron schedule. */
 function outdatedStart({ subject, changes }: Intent, { now }: PlanContext): Wanted {
   if (!isAction(subject) || !subject.stored || !sendsStoredStart(subject)) return {};
   const [start, live] = [windowOf(subject.kind).runAtStart(subject.stored), liveValues(subject.live)];
@@ -48,7 +48,7 @@ function wantedBy(intent: Intent, route: Route, context: PlanContext): Wanted {
 
   const restored = changes.filter(({ to }) => to !== null);
   if (route === 'aws') return { ...outdatedStart(intent, context), ...outcomeOf(restored) };
-  // An old provider sends only what differs, and AWS deletes the half of a window that is not sent.
+  // An old provider sends only what differs, and AWS deletes a start or an end that is not sent, so clear both.
   const isWindow = touches(restored, ...erasedByPut(subject.kind));
   return {
     ...(isWindow && { startTime: null, endTime: null }),
@@ -76,7 +76,7 @@ export function stateStep(
 ): PatchStateStep | null {
   const before: FieldValues = subject.stored ?? {};
   const wishes = intents.map((intent) => ({ intent, wanted: wantedBy(intent, route, context) }));
-  // Copying a live value into state must not undo what a cure in AWS needs there.
+  // Copying a live value into state must not overwrite a stored value that an AWS repair needs.
   const forAws = wishes.filter(({ intent }) => intent.target === 'aws');
   const isReserved = (field: Field): boolean => forAws.some(({ wanted }) => field in wanted);
 
@@ -91,7 +91,7 @@ export function stateStep(
 
   const copiesLive = context.liveMode === 'aws' && parts.some((part) => part.copiesLive);
   const changes = mergeChanges(parts.flatMap((part) => part.changes));
-  // Where the owner's tool makes the write, this patch is what sets it off.
+  // Under `--via state` this patch triggers the next apply's write to AWS, so the patch takes over that write's time guards.
   const inherited = context.via === 'state' ? forAws.flatMap(({ intent }) => intent.guards) : [];
   return {
     type: 'patch-state',

@@ -16,13 +16,13 @@ import { showValue } from '../steps/changed.js';
 
 type ValueStep = AnyAwsStep | EditStep;
 
-/** A note for each value of an applied entry that the run found in place. */
+/** A note for each planned value that was already in place, so that the run did not write it and cannot undo it. */
 export function notesOnUnwritten({ planned: entry, progress }: Touched): string[] {
   if (!entry || progress.status !== 'applied') return [];
   const written = progress.writes.flatMap((write): readonly ValueStep[] =>
     write.type === 'aws-write' ? [write.step] : write.type === 'configuration-write' ? write.steps : [],
   );
-  // A state is pinned by its hash, so a patch is never there already.
+  // The plan pins each state by its hash, so a state patch cannot have been in place already.
   const planned: readonly ValueStep[] = entry.type === 'state' ? awsStepsOf(entry) : entry.steps;
   return planned.flatMap((step) => {
     const { address, changes } = step;
@@ -51,7 +51,7 @@ export function notesOnOwed(entries: readonly Entry[], { pendingEdits = [] }: Pl
     }));
 }
 
-/** The planned edits of a file that the run did not make, and that the file no longer lacks. */
+/** The planned edits that the run did not make, but that someone else has made or changed. */
 async function madeByOthers(
   entry: ConfigurationEntry,
   unit: readonly Touched[],
@@ -70,7 +70,7 @@ function takeBack(source: string, address: string, argument: string, { from, to 
   return { source, message };
 }
 
-/** A note for each new value that a person gave the source, and so must take back once a migration's unit is undone. */
+/** A note for each source edit that the user made by hand, and so must revert by hand after a migration's rollback. */
 export async function notesOnUnedited(unit: readonly Touched[], plan: Plan, cwd: string): Promise<Note[]> {
   const written = unit.filter(({ progress }) => progress.writes.length > 0);
   const notes = written.flatMap(({ source, planned }) => [

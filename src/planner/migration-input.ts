@@ -50,7 +50,7 @@ export async function openMigration(
 ): Promise<Migration> {
   const { steps, record, neighbours } = input;
   const home = dirname(resolve(options.cwd ?? '.', record?.file ?? ''));
-  // A record is committed, so its paths hold in every checkout and on every system.
+  // A record is committed, so its paths must be valid in every checkout and on every system.
   const fromHome = (path: string): string => relative(home, path).replaceAll(sep, '/') || '.';
   const loadings = new Map(surveyed.states.map(({ source, loading }) => [source, loading]));
   return {

@@ -10,7 +10,7 @@ import { toRuleId } from '../scan/options.js';
 import { draftEditsFor } from '../sources/draft.js';
 import { surveyForPlan, toPlanResult, withUnread, type Planned, type PlanOptions } from './survey.js';
 
-/** A state that needs a repair and cannot take one is no success. */
+/** Marks a read-only state that needs a repair as `incomplete`, so that the command does not report success. */
 function withReadOnly(report: StateReport, state: ScannedState | undefined): StateReport {
   const needsWrite = state?.findings.some(({ repairs }) =>
     repairs.some(({ target, removes }) => target !== 'configuration' && !removes),

@@ -1,4 +1,4 @@
-// From some migrations and a scan to how far each has come.
+// Works out how far each migration has come, from its steps, its record and a scan.
 import { listedActions } from '../forecast/list.js';
 import { isAction } from '../kinds/index.js';
 import { Chooser } from '../migrate/choose.js';
@@ -98,7 +98,7 @@ async function withHoldBacks(
     if (!obstacle) return own;
     const why = `It is held back under --via ${via ?? 'aws'}. ${obstacle.reason}`;
     if (obstacle.flag === null) return { ...own, status: 'todo', reason: why };
-    // The job that makes a pause may well pass the flag.
+    // The status stays `waiting`, since the job that later makes the pause may well pass the flag.
     const release = `${why} To release it, add ${obstacle.flag}.`;
     return { ...own, reason: status === 'waiting' ? `${String(reason)} ${release}` : release };
   });
@@ -135,14 +135,14 @@ async function reportOn(
     .sort(
       (left, right) => compareText(left.source, right.source) || compareText(left.address, right.address),
     );
-  // A migration that has a record has matched once.
+  // A record with entries shows that the selectors once matched, so they are not typos.
   const unmatched = one.migration.record?.actions.length
     ? []
     : unmatchedSteps(one.migration, forecasts.flatMap(listedActions));
   return { file: one.file, actions, unchecked: absent.filter((status) => !status).length, unmatched };
 }
 
-/** What the apply of a plan does that the migrations ask for, and what else. */
+/** Splits a Terraform plan's or Pulumi preview's changes into those that the migrations ask for, and the unexpected rest. */
 function proofBy(
   migrations: readonly Compared[],
   { fleet }: Survey,
@@ -198,7 +198,7 @@ export async function surveyStatus(
   const actions = migrations.flatMap((one) => one.actions);
   const isPartial = migrations.some(({ unchecked, unmatched }) => unchecked + unmatched.length > 0);
   const isNarrowed = options.shard !== undefined || options.addresses !== undefined;
-  // Where nothing was checked, "all are done" would be true of no action.
+  // If nothing was checked, "all are done" would be a false all-clear.
   const isVacuous = actions.length === 0 && !isNarrowed && (isPartial || hasBlindSpots(result.coverage));
   return {
     ...result,

@@ -1,4 +1,4 @@
-// The refusals for a value that is no longer the one that a step counts on.
+// The errors for a value that has changed since its step was planned or written.
 import { SchedfixError } from '../model/errors.js';
 import type { StateEntry } from '../model/plan.js';
 import type { Field, FieldChange, FieldValues, Value } from '../model/values.js';

@@ -13,7 +13,7 @@ export function diffLines(before: readonly string[], after: readonly string[]): 
   );
 }
 
-/** The context is the resource's own scheduling fields, so a diff can show nothing else of a state. It leaves out what `kind` only derives. */
+/** Shows only the resource's scheduling fields, so that nothing else of a state can leak. Derived fields are left out. */
 export function diffValues(
   before: FieldValues,
   changes: readonly FieldChange[],
@@ -27,7 +27,7 @@ export function diffValues(
   return diffLines(linesOf(before), linesOf(withChanges(before, changes)));
 }
 
-/** Each value that is set, as it goes or comes back with its resource. */
+/** One change for each value that is set, for a resource that is removed or restored. */
 export function wholeChanges(values: FieldValues, way: 'removed' | 'restored'): FieldChange[] {
   return (Object.keys(values) as Field[]).flatMap((field) => {
     const value = values[field] ?? null;

@@ -24,7 +24,7 @@ function timesAhead(changes: readonly FieldChange[], now: Instant): Guard[] {
   );
 }
 
-/** The guards of a write to AWS: against these objections, and against the times that it writes passing. */
+/** The guards of a write to AWS: one for each of `objections` that can arise, and one for each future time that it writes. */
 export function writeGuards(
   kind: Kind,
   changes: readonly FieldChange[],
@@ -58,7 +58,7 @@ function impliedGuards(step: Guarded, plannedAt: Instant): Guard[] {
       'onlyWhenSafe' in step && step.onlyWhenSafe ? ['skipped-run'] : [],
     );
   if (step.type !== 'patch-state') return [];
-  // An end is cleared in state only so that the owner's tool sends it again.
+  // An end is cleared in state only so that the next apply resends it, so that end must still be in the future.
   const resent = step.changes.filter(({ field, to }) => field === 'endTime' && to === null);
   return [
     ...patchGuards(step.kind, step.changes, plannedAt),
@@ -69,7 +69,7 @@ function impliedGuards(step: Guarded, plannedAt: Instant): Guard[] {
   ];
 }
 
-/** A plan's entries with a guard list on every step: its own, or in version 1 the one that it implies, less what `allow` accepts. */
+/** A plan's entries with guards on every step, minus those that `allow` waives. A version 1 plan has none, so they are derived. */
 export function guardedEntries({ entries, createdAt }: Plan, allow: readonly string[] = []): Entry[] {
   const plannedAt = toInstant(Date.parse(createdAt));
   const guarded = <S extends Guarded>(step: S): S => ({
@@ -85,7 +85,7 @@ export function guardedEntries({ entries, createdAt }: Plan, allow: readonly str
   );
 }
 
-/** Why a step must not be carried out at `now`, as far as the step itself shows. Its neighbours are for the judge. */
+/** Why a step must not be carried out at `now`, judging by the step alone. `judgeEntries` checks it against the other actions. */
 export function failedGuard(step: Guarded, now: Instant): Problem | null {
   const { address, changes, guards = [] } = step;
   if (changes.length === 0) return null;

@@ -1,4 +1,4 @@
-// How a step in AWS stands against a fresh reading.
+// Compares a step with a fresh read from AWS.
 import type { AwsStep } from '../model/plan.js';
 import { withChanges, type FieldChange, type FieldValues, type Instant } from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';

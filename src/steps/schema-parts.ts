@@ -46,7 +46,7 @@ function refTo(kind: Kind): z.ZodObject {
   });
 }
 
-/** Accepts what any of `kinds` has. It is built from the registry, as `T` is from the kinds' types, so the two agree. */
+/** Accepts the shape of any of `kinds`. The cast is safe: the schema and `T` both derive from the registry of kinds. */
 function forKinds<T>(kinds: readonly LiveKind[], schemaOf: (kind: LiveKind) => z.ZodType): z.ZodType<T> {
   return z.union(kinds.map(schemaOf)) as z.ZodType<T>;
 }

@@ -33,9 +33,9 @@ export const EDIT: StepNames = {
 
 export interface StepSpec<S extends Step> {
   readonly names: StepNames;
-  /** Takes zod among its parts, so that a scan need not load it. */
+  /** zod is passed in `parts`, so that a scan need not load it. */
   schema(parts: SchemaParts): ZodType<S> & ZodObject;
-  /** What the step changes, for any format to show. The text is untrusted. `awsNames` spells a write to AWS. */
+  /** What the step changes, for any output format. The text is untrusted. `awsNames` picks the field names for a write to AWS. */
   diff(step: S, tool: Tool, awsNames: Tool | 'api'): StepDiff[];
 }
 
@@ -47,7 +47,7 @@ export interface Undo {
 
 /** A step that writes to AWS. `live` is always a fresh reading. */
 export interface AwsStepSpec<S extends AwsStep> extends StepSpec<S> {
-  /** The step without what AWS has since moved on by itself. A field of `before` that it leaves out may hold anything. */
+  /** The step without the values that AWS has since advanced by itself. A field missing from `before` may hold anything. */
   asOf(step: S, live: S['before'], now: Instant): { before: FieldValues; changes: readonly FieldChange[] };
   /** Why the step must not be written now. */
   whyNot(step: S, now: Instant): Problem | null;

@@ -62,7 +62,7 @@ function taken(run: string, { command, host, pid, claim }: Header): SchedfixErro
   );
 }
 
-/** Ends another runner's journal once it has been silent for as long as its claim lasts. Throws if it is heard from. */
+/** Ends another runner's journal once it has been silent for the length of its claim. Throws if that runner is still alive. */
 async function takeOver(
   storage: BucketStorage,
   run: string,
@@ -82,12 +82,12 @@ async function takeOver(
   }
   if (!(await putIfFree(storage, storage.partKey(run, name, pulse.part + 1), TAKEN_OVER)))
     throw taken(run, header);
-  // It may have ended by itself meanwhile, and then is whole already.
+  // The other runner may have closed its journal meanwhile, and then the journal is already complete.
   const now = await storage.readJournal(run, name);
   if (now.pulse) await put(storage, storage.keyOf(run, name), now.bytes);
 }
 
-/** Gives the name of our journal. */
+/** Returns the name of this process's journal. */
 async function claimRun(
   folder: DataFolder,
   storage: BucketStorage,
@@ -153,7 +153,7 @@ export async function openInBucket(
         // A bucket cannot use a key of another region.
         (error: unknown) => (kmsKey && awsErrorName(error) === 'KMS.NotFoundException' ? false : fail(error)),
       ),
-    // This is right after a failure or a takeover too: a part that was not confirmed let no write begin.
+    // Safe after a failure or a takeover too: no write begins until its part is confirmed.
     close: (lastLine) =>
       put(
         storage,

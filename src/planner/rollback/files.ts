@@ -41,7 +41,7 @@ function hasMadeAgain({ progress }: PastRun, undo: ConfigurationEntry): boolean 
   return valuesOf(undo.steps, 'from').some((value) => made.includes(value));
 }
 
-/** A checkout or a branch can have the edits of a run that was rolled back in another. */
+/** Undoes the edits that this checkout still has, when the run was rolled back in another checkout or branch. */
 export async function editsLeft(
   context: LookContext,
   { run }: Undoable,

@@ -17,7 +17,7 @@ import { sameValue } from '../../schedule/same-value.js';
 
 const TIMING: readonly Field[] = ['schedule', 'timeZone', 'startTime'];
 
-/** A pause that is over, or a start that was left to AWS, holds nothing in place. */
+/** A start that has passed, or that was left for AWS to compute, cannot block a rollback. */
 function isOver({ field, to }: FieldChange, now: Instant): boolean {
   return field === 'startTime' && (to === null || String(to) <= now);
 }
@@ -48,7 +48,7 @@ export function checkNoLaterRun(
   }
 }
 
-/** Refuses to take a start out of `ignore_changes` while a later run's pause stands, since the next apply would lift that pause. */
+/** Refuses to take a start out of `ignore_changes` during a later run's pause, since the next apply would end that pause. */
 export async function exposedPauses(
   { env, folder, runs, options }: LookContext,
   { appliedAt }: PastRun,
@@ -71,7 +71,7 @@ export async function exposedPauses(
     const { address, ref, changes } = step;
     const entry = (await keptPlan(folder, run))?.entries.find((one) => one.source === source);
     const live = entry?.type === 'state' && liveIn(await observe(env, [{ ...entry, steps: [step] }]), ref);
-    // Where that run's plan is lost, its journal stands in for AWS.
+    // If the later run's plan is lost, AWS cannot be checked, so its journal is trusted.
     if (entry && !changes.some((change) => isPause(change) && live && stands(change, live, now))) continue;
     const message = `The later run ${run} paused ${address}. Without ignore_changes the next apply would lift that pause, so undo that run first (${undoCommand(run, forOtherRun(options))}).`;
     refusals.push({ source: undo.source, address, code: 'live-changed', message });
@@ -79,7 +79,7 @@ export async function exposedPauses(
   return refusals;
 }
 
-/** Refuses to undo half of a migration, where someone else has made the writes that it never got to. */
+/** Refuses to undo a half-applied migration if someone else has since made the remaining writes. */
 export async function completedByOthers(
   unit: readonly Touched[],
   plan: Plan,
@@ -90,7 +90,7 @@ export async function completedByOthers(
     const { status, writes = [] } = unit.find(({ source }) => source === entry.source)?.progress ?? {};
     if (entry.type !== 'state' || entry.unit !== first?.planned?.unit || status === 'applied') return [];
     const written = awsWritesOf(writes).map(({ address }) => address);
-    // AWS deletes an action that has ended by itself.
+    // AWS itself deletes an action that has ended, so a missing action does not show that someone else deleted it.
     const steps = awsStepsOf(entry).filter(
       ({ type, address }) => type !== 'delete-action' && !written.includes(address),
     );

@@ -69,7 +69,7 @@ export async function restoreSteps(
   bytes: Buffer,
   written: readonly StateStep[],
 ): Promise<RestoreResourceStep[]> {
-  // Each attempt starts from the state that the plan pinned, so all removed the same.
+  // Every attempt starts from the state that the plan pinned and removes the same resources, so the last backup will do.
   const backup = writes
     .flatMap((write) => (write.type === 'state-write' ? (write.excerpts ?? []) : []))
     .at(-1);

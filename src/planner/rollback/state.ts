@@ -51,11 +51,11 @@ function merged(attempts: readonly [AnyAwsStep, ...AnyAwsStep[]]): AnyAwsStep {
     ({ field }) => field,
   );
   const changes = Array.from(byField.values(), (all) => ({ ...all[0], to: (all.at(-1) ?? all[0]).to }));
-  // A deletion that was tried again has the backup of what it found then.
+  // For a retried deletion, use the last attempt: its backup is of what was finally deleted.
   return changes.length === 0 ? (attempts.at(-1) ?? attempts[0]) : { ...attempts[0], changes };
 }
 
-/** The last write is undone first, since each may have taken the start that the one before it had left. */
+/** The last write is undone first, since a write may have taken a start time that an earlier write had freed. */
 function writtenTo({ writes }: Progress): AnyAwsStep[] {
   return Array.from(groupBy(awsWritesOf(writes), ({ address }) => address).values(), merged).reverse();
 }
@@ -82,7 +82,7 @@ function patchedState({ source, progress }: Touched, bytes: Buffer): Resources {
   return byAddress(state);
 }
 
-/** The reverse of each patch that a run never got to, where a refresh has since stored what it wrote to AWS. */
+/** Reverse edits for patches that the run never made, but whose values a refresh has since copied from AWS into the state. */
 function copiedByRefresh({ progress, planned }: Touched, bytes: Buffer): StateEdit[] {
   if (planned?.type !== 'state' || planned.output !== undefined || planned.hash === sha256(bytes)) return [];
   const [state, written] = [resourcesIn(bytes), awsWritesOf(progress.writes)];
@@ -152,7 +152,7 @@ export async function reverseState(
         return;
       }
       checkNoLaterRun(context, run, step, liveIn(sightings, step.ref), now);
-      // Nothing could lift a refusal for an action that is gone, and it would hold up the rest of its unit.
+      // Skip an action that is gone: no flag could lift a refusal, which would block the rest of the unit.
       if (isMigration(plan) && !liveIn(sightings, step.ref)) {
         notes.push(
           `${step.address} is gone from AWS, so there was nothing to undo there. The next apply creates it again.`,
@@ -198,7 +198,7 @@ export async function reverseState(
   };
 }
 
-/** Undoing a repair is a return to a fault by its nature. A plan before version 3 does not say which faults it found. */
+/** Undoing a repair always brings a fault back, so new errors count only for a migration. Its prior faults need plan version 3. */
 function objectionsToHeed(plan: Plan | null): Parameters<typeof writeGuards>[3] {
   if (!isMigration(plan)) return ['skipped-run'];
   return ['skipped-run', 'zero-capacity', ...(plan.version >= 3 ? (['new-error'] as const) : [])];

@@ -1,4 +1,4 @@
-// From a run to the plan that undoes it. The journal says what was written, and looking says what is left of that.
+// From a run to the plan that undoes it. The journal says what was written, and fresh reads say what is still in place.
 import type { Touched, Undoable } from '../../journal/undoable.js';
 import { judgeEntries, observe } from '../../look/aws.js';
 import type { LookContext } from '../../look/context.js';
@@ -11,7 +11,7 @@ import { editsIn, editsLeft, reverseFile } from './files.js';
 import { completedByOthers, exposedPauses, madeAgain } from './others.js';
 import { reverseState, type Reversed } from './state.js';
 
-/** What undoes one unit. If it is refused whole, it has no entry. */
+/** The plan that undoes one unit. It has no entries if the whole unit is refused. */
 export interface UnitUndo extends UnitPlan {
   readonly refusals: readonly Refusal[];
   readonly notes: readonly Note[];

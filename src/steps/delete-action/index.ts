@@ -66,7 +66,7 @@ export function valuesOf(step: PresenceStep): ActionValues {
   return step.type === 'delete-action' ? step.before : step.values;
 }
 
-/** A field in which a live action is not the step's. A start that AWS has moved on by itself is none. */
+/** The first field in which the live action differs from the step's. A start that AWS has advanced by itself does not count. */
 export function differenceFrom(step: PresenceStep, live: FieldValues, now: Instant): Field | undefined {
   const values = valuesOf(step);
   const { before } = putAction.asOf(

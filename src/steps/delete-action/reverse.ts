@@ -1,11 +1,11 @@
-// What AWS lets a rollback make of a deleted action.
+// Whether and how a rollback can create a deleted action again.
 import { windowOf } from '../../kinds/index.js';
 import type { ActionKind } from '../../model/resource.js';
 import type { ActionValues, Instant } from '../../model/values.js';
 import { isRate } from '../../schedule/expression.js';
 import { afterPut, landed, sendable } from '../../schedule/start.js';
 
-/** What creates the action again at `now`. `null` where it is over, and AWS takes no such action. */
+/** The values with which to create the action again at `now`. `null` if it has no run left, since AWS would refuse it. */
 export function recreation(kind: ActionKind, deleted: ActionValues, now: Instant): ActionValues | null {
   const [window, sent] = [windowOf(kind), sendable(kind, afterPut(kind, deleted, [], now), now)];
   const run = window.runAtStart(landed(kind, sent, now));

@@ -33,7 +33,7 @@ export const editValue: StepSpec<EditValueStep> = {
   diff: (step) => [keyDiff(step)],
 };
 
-/** Only the one key is shown: the lines around it, and the rest of its own, may hold secrets. */
+/** Shows only the edited key: the lines around it, and the rest of its own line, may hold secrets. */
 export function keyDiff(
   { address, line, path, before, after, member }: EditValueStep,
   file?: string,

@@ -32,7 +32,7 @@ export function editsOf(steps: readonly Step[]): StateEdit[] {
   );
 }
 
-/** Throws if a patch copies a value that AWS no longer has. `written` are the fields that the same entry writes there. */
+/** Throws if a patch copies a value that AWS no longer has. `written` are the same entry's own changes in AWS, which are exempt. */
 export function checkCopies(
   { address, copiedFrom, changes }: PatchStateStep,
   live: FieldValues,

@@ -10,7 +10,7 @@ import { sameValue } from '../../schedule/same-value.js';
 import { changedSince } from '../changed.js';
 import { storedValue, type Resources } from './stored.js';
 
-/** A refresh fills a cleared start with the next run, which is no change of anyone's. */
+/** A refresh fills a cleared start with the next run. That does not count as someone's change. */
 function isRefreshedStart(state: Resources, { address, field }: StateEdit): boolean {
   const resource = state.get(address);
   if (field !== 'startTime' || !resource || !isAction(resource) || !resource.stored?.startTime) return false;
@@ -19,8 +19,8 @@ function isRefreshedStart(state: Resources, { address, field }: StateEdit): bool
 }
 
 /**
- * One reverse edit for each field: from what the last write left, to what the first one found.
- * A kill can have stopped the run at any of the values `left`.
+ * One reverse edit for each field: from what the last write left, to what the first write found. `left` holds the value after
+ * each write, since a killed run may have stopped at any of them.
  */
 function byField(undo: readonly StateEdit[]): { edit: StateEdit; left: Value[] }[] {
   return Array.from(groupBy(undo, ({ address, field }) => `${field} ${address}`).values(), (edits) => ({
@@ -29,7 +29,7 @@ function byField(undo: readonly StateEdit[]): { edit: StateEdit; left: Value[] }
   }));
 }
 
-/** Whether an apply has put the old timing back. Whatever start it stored is then the tool's own. */
+/** Whether an apply has put the old expression and zone back. The start that this apply stored is then left alone. */
 function isReverted(state: Resources, undo: readonly StateEdit[]): boolean {
   const timing = undo.filter(({ field }) => field === 'schedule' || field === 'timeZone');
   return timing.length > 0 && stateUndo(state, timing).length === 0;
@@ -50,7 +50,7 @@ function stateUndo(state: Resources, undo: readonly StateEdit[]): StateEdit[] {
   });
 }
 
-/** Whether an edit would put a passed start over one that was stored since, and so make the next update fail. */
+/** Whether the undo would replace a newer stored start with a start that has passed, and so make the next update fail. */
 function losesNewerStart(resource: Resource, edit: StateEdit, isOurs: boolean, now: Instant): boolean {
   const { field, from, to } = edit;
   return isVolatile(resource, field) && from !== null && to !== null && String(to) <= now && !isOurs;

@@ -11,7 +11,7 @@ import { awsDiff } from '../diff.js';
 import { AWS_WRITE, type AwsStepSpec } from '../step.js';
 import { reversePut } from './reverse.js';
 
-/** A group schedule's start that moves on to a later run is no change. */
+/** Whether AWS has advanced a group schedule's start to a later run by itself, which does not count as drift. */
 function hasAdvanced(
   { ref: { kind }, before, changes }: PutActionStep,
   live: ActionValues,
@@ -20,7 +20,7 @@ function hasAdvanced(
   const start = windowOf(kind).runAtStart(live);
   if (start === null || start === before.startTime) return false;
   const hasPassed = before.startTime !== null && before.startTime <= now;
-  // Where the step sets a start that is still ahead, a later one than the next run is someone's pause.
+  // If the step sets a future start, a live start later than the next run is someone's pause, not AWS's doing.
   const setsStart = changes.some(({ field, to }) => field === 'startTime' && to !== null && String(to) > now);
   return (
     isComputedStart(kind, live, now) || (hasPassed && !setsStart && isOccurrence(kind, live, start) !== false)
@@ -73,7 +73,7 @@ export const putAction: AwsStepSpec<PutActionStep> = {
 
   write({ ref: { kind }, before, changes }, now) {
     const values = afterPut(kind, before, changes, now);
-    // AWS may keep a zone that is left out, so one is removed by naming UTC.
+    // AWS may keep the old zone if none is sent, so a zone is removed by sending UTC.
     const removesZone = values.timeZone === null && before.timeZone !== null;
     const sent = removesZone ? { ...values, timeZone: actionSpec(kind).utc } : values;
     const isLeftToAws = sent.startTime === null && isVolatile({ kind }, 'startTime');

@@ -17,7 +17,7 @@ import type { Undo } from '../step.js';
 
 const KEEPS_START = 'keeps its new start in AWS, which takes no start in the past.';
 
-/** Undoes the move of a start that AWS computes. It takes none in the past, so then it computes the next one. */
+/** Undoes a change to a start that AWS computes. AWS refuses a past start, so one that has passed is left for AWS to recompute. */
 function startUndo(
   { address, ref }: PutActionStep,
   { from: original, to: written }: FieldChange,
@@ -35,7 +35,7 @@ function startUndo(
   throw changedSince(address, 'AWS', { ...change, from: written }, live.startTime);
 }
 
-/** An old expression beside someone's new zone, or the other way round, is a time that nobody chose. */
+/** Throws if the undo would pair the old expression with someone's new zone, or the reverse: nobody chose that time. */
 function checkTiming(
   { address, before, changes }: PutActionStep,
   live: ActionValues,
@@ -64,7 +64,7 @@ export function reversePut(step: PutActionStep, live: ActionValues, now: Instant
   const back = afterPut(kind, live, undone, now);
   checkTiming(step, live, back);
 
-  // The start is a run of the timing that it comes from: that before the run, or the present one.
+  // A start belongs to its own expression and zone: the old timing if the start is restored, else the live timing.
   const source = touches(undone, 'startTime')
     ? { ...before, startTime: back.startTime }
     : afterPut(kind, live, [], now);
