@@ -1,6 +1,6 @@
-// How a text shows the parts of it that are not known, such as `arn:${data.aws_partition.this.id}:scheduler`.
+// Placeholders for the unknown parts of a string, as in `arn:${data.aws_partition.this.id}:scheduler`.
 
-/** Stands in a text for a part that is not known. Parts with the same formula are equal. */
+/** The placeholder for an unknown part. The same formula gives the same placeholder, so that such strings can be compared. */
 export function computedPart(formula = ''): string {
   return `\${${formula.replace(/["\\{}:,]/g, '_')}}`;
 }

@@ -76,7 +76,7 @@ function parseItem(item: string, spec: FieldSpec): number[] {
   return values;
 }
 
-/** Names mean the same in both dialects, where numbers are a day apart. */
+/** Replaces weekday numbers with names. `MON` means the same in both dialects, while `1` is Monday in one and Sunday in the other. */
 export function nameWeekdays(field: string, sunday: number): string {
   return field.replace(
     /(?<![/#\d])[0-7](?!\d)/g,

@@ -70,7 +70,7 @@ export function omittedSize({ kind, isCloudControl }: Action): 0 | null {
   return isCloudControl ? null : actionSpec(kind).omittedSize;
 }
 
-/** The sizes that the next apply sends. One that is left alone or unknown is `null`. */
+/** The sizes that the next apply sends. A size that is left alone or unknown is `null`. */
 export function effectiveSizes(action: Action): Sizes {
   const kept = actionSpec(action.kind).keepsOmitted ? action.stored : null;
   const size = (field: SizeField): number | null =>
@@ -89,7 +89,7 @@ export function declaredStart(action: Action): Instant | null {
   return isIgnored(action, 'startTime') ? null : declaredValue(action.declared, 'startTime');
 }
 
-/** Whether an update sends the start in state, for want of one from the configuration. */
+/** Whether an update sends the start time from state, because the configuration gives none or ignores it. */
 export function sendsStoredStart(action: Action): boolean {
   if (isIgnored(action, 'startTime')) return true;
   return declaredStart(action) === null && !action.fromClock?.includes('startTime');

@@ -43,14 +43,17 @@ export function isOptIn(kind: Kind): boolean {
   return OPT_IN_KINDS.includes(kind as ActionKind);
 }
 
-/** Whether globs reach a kind. One that also matches a scaling action, such as `*`, does not name an opt-in kind. */
+/**
+ * Whether `globs` select a kind. An opt-in kind needs a glob that matches no scaling action:
+ * `scheduler-*` selects one, `*` does not.
+ */
 export function reachesKind(globs: readonly string[], kind: Kind): boolean {
   const namesIt = (glob: string): boolean =>
     matchesGlob(glob, kind) && ACTION_KINDS.every((other) => isOptIn(other) || !matchesGlob(glob, other));
   return !isOptIn(kind) || globs.some(namesIt);
 }
 
-/** Whether AWS keeps the action on no group or target. */
+/** Whether the kind is an action that is not attached to a group or scalable target: an EventBridge schedule or rule. */
 export function standsAlone(kind: Kind): boolean {
   return isActionKind(kind) && actionSpec(kind).parent === null;
 }
@@ -59,7 +62,7 @@ export function isParentKind(kind: Kind): kind is ParentKind {
   return PARENT_KINDS.includes(kind);
 }
 
-/** Whether the actions on a group or target resize it, as they do an ECS service or a node group. */
+/** Whether the kind is resized through a group or scalable target, as an ECS service or an EKS node group is. */
 export function isScaledThrough(kind: Kind): boolean {
   return 'scaledThrough' in SPECS[kind];
 }

@@ -17,7 +17,7 @@ export function placeKey({ partition, account, region }: Place): string {
   return `${partition ?? ''}\0${account ?? ''}\0${region ?? ''}\0`;
 }
 
-/** Names a resource within one place. */
+/** Identifies a resource within one account and region. */
 export function nameKey({ kind, identity }: Named<Kind>): string {
   const parts: Readonly<Record<string, string>> = identity;
   let key = `${kind}\0`;
@@ -35,7 +35,10 @@ export function parentOf({ kind, identity }: Named<ActionKind>): Named<ParentKin
   return actionSpec(kind).parent?.of(identity);
 }
 
-/** Tells an action from the others that resize the same thing. Only one that stands alone needs more than its name. */
+/**
+ * Tells an action from others that resize the same resource. A scaling action's name is
+ * enough. A Scheduler schedule needs `GROUP/NAME`.
+ */
 export function memberKey({ kind, identity }: Named<LiveKind>): string {
   if (!standsAlone(kind)) return identity.name;
   const parts: Readonly<Record<string, string>> = identity;
@@ -44,13 +47,13 @@ export function memberKey({ kind, identity }: Named<LiveKind>): string {
     .join('/');
 }
 
-/** An action with no name, by which AWS can be asked for all those on a group or target. */
+/** A placeholder action with an empty name, used to ask AWS for all the actions on a group or target. */
 export function anyActionOn(resource: Resource | Named<ParentKind>): Named<ActionKind> | undefined {
   if (!isParent(resource) || !hasIdentity(resource)) return undefined;
   return ACTION_KINDS.map((kind) => actionSpec(kind).parent?.on(resource, '')).find(Boolean) ?? undefined;
 }
 
-/** Names a family within one place: a group or scalable target with its actions, or any other resource by itself. */
+/** The key that a group or scalable target shares with its actions, within one account and region. Any other resource has its own. */
 export function familyKey(named: Named<Kind>): string {
   return nameKey((isAction(named) && parentOf(named)) || named);
 }
@@ -69,7 +72,7 @@ export function hasIdentity<R extends { readonly identity: object | null }>(
   return resource.identity !== null;
 }
 
-/** A resource as the `resizes` of an action names it, if that is not by its group or target. */
+/** How a schedule's `resizes` names this resource, such as `node-group:CLUSTER/NAME`. Only for kinds with `resizedAs`. */
 export function resizedNameOf({ kind, identity }: Named<Kind>): string | undefined {
   const spec: { resizedAs?(identity: Identity<Kind>): string } = SPECS[kind];
   return spec.resizedAs?.(identity);

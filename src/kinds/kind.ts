@@ -32,13 +32,13 @@ export type ValueType =
   | 'has-blocks'
   /** A list of suspended processes, read as whether scheduled actions are among them. */
   | 'processes'
-  /** The same list, read as `haltedIn` gives it. */
+  /** A list of suspended processes, read as which of `Launch` and `Terminate` are among them. */
   | 'halted';
 
 /** Where each tool keeps a value: the names of the blocks around it, then its own. */
 export interface Attribute extends Readonly<Record<Tool, readonly string[]>> {
   readonly type: ValueType;
-  /** Set for a value that no attribute holds as it is. No plan writes such a value. */
+  /** Set for a value that is computed from attributes, not read from one. No plan writes such a value. */
   readonly derivation?: Derivation;
 }
 
@@ -57,7 +57,7 @@ export function attribute(type: ValueType, terraform: string, pulumi?: string): 
   return { type, terraform: terraform.split('.'), pulumi: (pulumi ?? camelCase).split('.') };
 }
 
-/** A value that is worked out from some attributes. It goes by the name of the first. */
+/** A value that is computed from `sources`. It takes the attribute name of the first source. */
 export function derived(
   type: ValueType,
   sources: readonly [Attribute, ...Attribute[]],
@@ -77,7 +77,7 @@ export interface LiveResource<V> {
   /** Differs for a resource that was deleted and created again, as an ARN with a UUID does. */
   readonly incarnation?: string | undefined;
   readonly arn?: string | undefined;
-  /** All that it takes to create the resource again, where `values` are only a part. It may hold secrets. */
+  /** Everything needed to recreate the resource, where `values` are not enough. It may hold secrets. */
   readonly whole?: Buffer | undefined;
   write(values: V): Promise<void>;
 }
@@ -96,7 +96,7 @@ export interface ActionApi<K extends ActionKind> extends LiveApi<K> {
   delete(identity: Identity<K>): Promise<void>;
 }
 
-/** The lists in saved output of the AWS CLI, by key or else by the service in their ARNs, each read as the things that it names. */
+/** Parsers for the lists in saved AWS CLI output. Each is under its list's JSON key, or else under the service name in its ARNs. */
 export type Listings = Readonly<Record<string, ZodType<Recorded[]>>>;
 
 export interface Recorded {
@@ -115,13 +115,13 @@ interface LiveSpec<K extends LiveKind> {
   readonly editable: readonly (keyof Values<K> & Field)[];
   readonly apiNames: Readonly<Partial<Record<Field, string>>>;
   readonly permissions: Readonly<Record<'read' | 'history' | 'write' | 'delete', readonly IamAction[]>>;
-  /** Set where the permissions stand in statements of their own: the name in those statements' ids. */
+  /** Set where the kind's permissions get their own IAM statements: the name to use in their `Sid`. */
   readonly statement?: string;
-  /** The service to which a write passes a role. */
+  /** The AWS service to which a write passes a role, and for which it needs `iam:PassRole`. */
   readonly passesRoleTo?: string;
-  /** What it belongs to, as people name it: a group, a resource id, a cluster or a bus. */
+  /** What the resource belongs to, as people name it: a group, a resource id, a cluster or a bus. */
   owner(identity: Identity<K>): string;
-  /** These two load slow packages, and so wait until a resource of the kind turns up. */
+  /** `connect` and `listings` load slow packages, so they are called only once a resource of the kind turns up. */
   connect(aws: Connection): Promise<LiveApi<K>>;
   listings(): Promise<Listings>;
 }
@@ -135,9 +135,9 @@ export interface MixUp {
 
 /** The language of an action's expression. */
 export interface Dialect {
-  /** The service that speaks it, for a sentence. */
+  /** The AWS service's name, for messages. */
   readonly service: string;
-  /** AWS documents that a skipped local time has no run, and a repeated one has one. */
+  /** AWS documents what daylight saving does: a skipped local time has no run, and a repeated local time runs once. */
   readonly settlesClockChanges: boolean;
   readonly maxLength: number;
   /** The number of Sunday, the first day of the week. */
@@ -154,7 +154,7 @@ export interface WindowRules {
   readonly erasedByPut: readonly ('startTime' | 'endTime')[];
   /** The guards that every write needs. */
   readonly guards: readonly Guard[];
-  /** AWS does not say whether a start that is off the expression is a run. */
+  /** A start time that does not match the expression may itself trigger a run: AWS does not say. */
   readonly mayRunAtStart: boolean;
   /** AWS keeps a start that has passed, and may refuse every update that sends it back. */
   readonly refusesPassedStart: boolean;
@@ -162,11 +162,11 @@ export interface WindowRules {
   readonly restartsRate: boolean;
   /** An `at()` runs whatever its start and its end say. */
   readonly freesOneOffs: boolean;
-  /** The run that a start is by itself, whether or not the expression has one then. */
+  /** The run that the start time itself triggers, whether or not the expression matches then. `null` if it triggers none. */
   runAtStart(timing: Pick<ActionValues, 'startTime'>): Instant | null;
   /** The start that AWS fills in when a Put leaves it out. */
   defaultStart(nextRun: () => Instant | null): Instant | null;
-  /** The start that holds every run back until `run`. */
+  /** The start time that makes `run` the first run. */
   startFor(run: Instant): Instant;
   /** The reverse of `startFor`. */
   runHeldFor(start: Instant): Instant;
@@ -190,15 +190,18 @@ export interface ParentRules<K extends ActionKind> {
 export interface ActionSpec<K extends ActionKind> {
   readonly dialect: Dialect;
   connect(aws: Connection): Promise<ActionApi<K>>;
-  /** `null` for a kind that stands alone. Its value `resizes` then says what it acts on, if anything. */
+  /**
+   * `null` for a kind that is not attached to a group or target, such as a Scheduler
+   * schedule. `resizes` then names what it acts on.
+   */
   readonly parent: ParentRules<K> | null;
-  /** A step, a repair or a program's own rule takes it only where the kind is named, and a scan does without AWS's values. */
+  /** Migrations, repairs and custom rules skip this kind unless it is named. A scan can finish without the kind's live values. */
   readonly isOptIn?: true;
   /** schedfix changes this kind in its source, and never in AWS. */
   readonly isSourceOnly?: true;
-  /** Its source may hold secrets, which no plan or journal may copy. */
+  /** The kind's source code may hold secrets, which no plan or journal may copy. */
   readonly hasSecretSource?: true;
-  /** A refresh stores whatever AWS has, also a lost value, so the state is all that was meant. */
+  /** A refresh stores exactly what AWS has, so an unset value in state is not taken for one that AWS has lost. */
   readonly hidesNoLoss?: true;
   /** The provider keeps `disabled` as AWS has it, unless the source states it. */
   readonly staysDisabled?: true;
@@ -221,7 +224,7 @@ export interface ActionSpec<K extends ActionKind> {
 
 /** A group or a scalable target. */
 interface ParentSpec<K extends ParentKind> {
-  /** Its name as people know it, and the dimension that tells targets of one name apart. */
+  /** The name that people know the group or target by, and the dimension that tells targets of one name apart. */
   label(identity: Identity<K>): { name: string; dimension: string | null };
 }
 
@@ -232,15 +235,18 @@ export type KindSpec<K extends Kind> = Spelling<K> & {
   readonly onlyWith?: keyof Values<K> & Field;
   /** The fields that AWS changes with no apply. */
   readonly volatile: readonly (keyof Values<K>)[];
-  /** The attributes that may hold its ARN, the likeliest first. */
+  /** The attributes that may hold the resource's ARN, the likeliest first. */
   readonly arnIn: readonly string[];
   /** The same resource under `awscc` and `aws-native`, whose fields have the same names. */
   readonly cloudControl?: Spelling<K>;
   /** The kind's name in a sentence, such as "node group". */
   readonly noun?: string;
-  /** Its name in the `resizes` of an action that resizes it, where that does not lead to `scaledThrough` by itself. */
+  /**
+   * How a schedule's `resizes` names the resource. Needed only where that name does not lead
+   * to the `scaledThrough` group or target.
+   */
   resizedAs?(identity: Identity<K>): string;
-  /** The group or scalable target through which it is resized. AWS deletes that, and its actions, along with it. */
+  /** The group or scalable target through which the resource is resized. Deleting the resource deletes that too, with its actions. */
   scaledThrough?(identity: Identity<K>, stored: Values<K> | null): Named<ParentKind> | null;
 } & (K extends LiveKind ? LiveSpec<K> : unknown) &
   (K extends ActionKind ? ActionSpec<K> : unknown) &

@@ -17,10 +17,10 @@ export type LiveItem = LiveMember<LiveKind> | LiveParent;
 
 /** A group or scalable target with its actions, or any other resource by itself. */
 interface LiveFamily {
-  /** By `memberKey`. An action that stands alone is also in the family of what it resizes. */
+  /** By `memberKey`. An EventBridge schedule is in its own family, and also in the family of what it resizes. */
   readonly members: Map<string, LiveMember<LiveKind>>;
   readonly failedRuns: Map<string, FailedRun>;
-  /** All of its members are here, so one that is not is missing. */
+  /** AWS has listed all the members, so a member that is not in `members` is missing from AWS. */
   isComplete: boolean;
   parent: Live<LiveParentValues>;
 }
@@ -29,7 +29,7 @@ interface LiveFamily {
 export class LiveData {
   readonly #readAt: Instant | null;
   readonly #families = new Map<string, LiveFamily>();
-  /** One action of each thing that has any, by its `familyKey` or `resizedKey`. */
+  /** One sample action for each resource that has scheduled actions, by the resource's `familyKey` or `resizedKey`. */
   readonly scheduled = new Map<string, Neighbour>();
 
   constructor(readAt: Instant | null) {

@@ -12,7 +12,7 @@ export interface LiveRequest {
   readonly wanted: readonly Named<LiveKind>[];
   /** Adds the scaling history. */
   readonly deep?: boolean | undefined;
-  /** Hears why a kind was not read in full. The other kinds are read all the same, unless it throws. */
+  /** Called with the error when a kind could not be read in full. The other kinds are still read, unless this throws. */
   readonly onFailure: (kind: LiveKind, error: unknown) => void;
 }
 
@@ -43,7 +43,7 @@ export async function fillLiveData(
     Promise.all(Array.from(groupBy(all, ({ kind }) => kind).values(), (some) => read(some, isDeep)));
 
   await readEach(wanted, deep);
-  // Only AWS's answer says what an action that stands alone resizes.
+  // What an EventBridge schedule resizes is known only once the schedule is read, so its group or target takes a second pass.
   const resized = wanted.flatMap((named) => {
     const parent = parentBehind(liveValues<FieldValues>(data.observe(named).live)?.resizes);
     return (parent && !data.family(parent).isComplete && anyActionOn(parent)) || [];

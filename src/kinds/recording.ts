@@ -71,7 +71,7 @@ interface Place {
   readonly data: LiveData;
 }
 
-/** Where an item with no ARN belongs: with the rest of its file, else with its actions. Where several places fit, it stays unknown. */
+/** The account and region of an item with no ARN: those of the rest of its file, else of its actions. `undefined` if several fit. */
 function placeOf(
   { item, account }: Recorded,
   ofFile: readonly Place[],
@@ -108,7 +108,8 @@ export async function readRecordings(
       const place = cached(scopes, placeKey(scope), () => ({ scope, data: new LiveData(readAt) }));
       ofFile.add(place);
       place.data.add(item);
-      // It may have been filtered to one group or target, so it speaks only for those that it names.
+      // A recording may be filtered to one group or target, so it counts as complete only for
+      // the groups and targets that it names.
       if (isWhole && !isParent(item)) place.data.family(item).isComplete = true;
     }
   }

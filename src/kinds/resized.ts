@@ -1,9 +1,9 @@
-// What actions resize. An action that stands alone names that in its value `resizes`, as `KIND:NAME`.
+// What actions resize. An EventBridge schedule names that in its `resizes` value, as `KIND:NAME`.
 import type { Named, ParentKind } from '../model/resource.js';
 import { hasComputedPart } from './computed-parts.js';
 import { nameKey } from './keys.js';
 
-/** `job` stands for whatever an action does that resizes nothing known. */
+/** `job` is any target that schedfix does not know to resize something, such as a Lambda function. */
 export type ResizedKind =
   ParentKind | 'ecs-service' | 'node-group' | 'database' | 'database-cluster' | 'instance' | 'job';
 
@@ -11,11 +11,11 @@ export type ResizedKind =
 export type Sizing = 'bounds' | 'count' | 'switch';
 
 interface ResizedSpec {
-  /** Its short and its full name in a sentence. */
+  /** The kind's short name for a sentence, and its full name for a heading. */
   readonly noun: string;
   readonly title: string;
   readonly sizing: Sizing;
-  /** The group or scalable target whose own actions resize it too. */
+  /** The group or scalable target whose scheduled actions also resize this resource. */
   parent?(name: string): Named<ParentKind>;
 }
 
@@ -61,7 +61,7 @@ export function parseResized(text: string | null | undefined): Resized {
   return { kind: kind as ResizedKind, name: name === null || hasComputedPart(name) ? null : name };
 }
 
-/** The names of the single things behind a name. */
+/** Splits the name of several instances: `i-1, i-2` gives `i-1` and `i-2`. Any other name stays whole. */
 export function partsOfName({ kind, name }: Resized): string[] {
   if (name === null) return [];
   return kind === 'instance' ? name.split(BETWEEN_NAMES) : [name];
@@ -79,7 +79,7 @@ export function resizedKey(text: string | null | undefined): string | undefined 
   return parent ? nameKey(parent) : `${text}\0`;
 }
 
-/** Whether runs set a count or a switch, which no minimum or maximum holds back. */
+/** Whether runs set a task count or start and stop something. No minimum or maximum limits such a run. */
 export function ignoresBounds(text: string | null | undefined): boolean {
   return Boolean(text) && RESIZED[parseResized(text).kind].sizing !== 'bounds';
 }

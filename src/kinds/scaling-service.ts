@@ -1,4 +1,4 @@
-// What the two scaling services have in common: how their actions are read in few calls, and their shapes.
+// What EC2 Auto Scaling and Application Auto Scaling share: how their actions are read in few calls, and their shapes.
 import { groupBy } from '../model/collections.js';
 import { toInstant } from '../model/instant.js';
 import type { ActionKind, Identity, Named } from '../model/resource.js';
@@ -18,11 +18,11 @@ interface Activity {
 /** An action's `Identity` stands here for the group or target that it names. */
 export interface ScalingService<K extends ActionKind> {
   readonly kind: K;
-  /** Equal for the groups or targets whose actions one listing can give. */
+  /** Equal for the groups or targets whose actions one Describe call can list together. */
   listingOf(identity: Identity<K>): string;
   /** One identity in each listing that an account and region have. */
   readonly everyListing: readonly Identity<K>[];
-  /** One action, those of its group or target, or its whole listing, page by page. */
+  /** Lists, page by page, the action `like`, all actions on its group or target, or all in its region or namespace. */
   actions(
     like: Identity<K>,
     extent: 'one' | 'parent' | 'all',

@@ -32,7 +32,7 @@ const YEARS: FieldSpec = { label: 'year', min: 1970, max: 2199 };
 interface Accent
   extends Pick<Dialect, 'service' | 'maxLength'>, Partial<Pick<Dialect, 'settlesClockChanges'>> {
   readonly noun: string;
-  /** What becomes of a cron with five or seven fields. */
+  /** What the service does with a cron of five or seven fields, in place of six. */
   readonly otherLengths: 'taken' | Unusable['type'];
   readonly lacksOneOffs?: true;
   /** The unit of a rate is singular for 1, and else plural. */

@@ -1,24 +1,24 @@
 import type { ActionKind, Tool } from './resource.js';
 
-/** One action that is to get an owner, or a new one. */
+/** A scheduled action that `adopt` brings under management, or hands over to another state. */
 export interface Adoptee {
   /**
-   * The state that holds its group or target, or another action on that. Failing those, a state in its account and region.
-   * In a handover, the old owner.
+   * The state that holds the action's group or target, or another action on that group or target. Failing both, a state in the
+   * same account and region. In a handover, the old owner's state.
    */
   readonly source: string;
-  /** The tool that its code is for. */
+  /** The tool for which the action's code is written. */
   readonly tool: Tool;
   readonly kind: ActionKind;
   readonly name: string;
   readonly target: string;
   readonly account: string | null;
   readonly region: string | null;
-  /** Why it gets no code. In a handover, it then stays with the old owner. */
+  /** Why no code is written for the action. In a handover, the action then stays with the old owner. */
   readonly skipped: string | null;
-  /** In a handover: its address in the old owner. */
+  /** In a handover: the action's address in the old owner's state. */
   readonly address?: string;
-  /** In a handover: the resource that another scanned state or root has for it, if one has. */
+  /** In a handover: the resource that another scanned state or root module already has for the action, if any. */
   readonly newOwner?: { readonly source: string; readonly address: string; readonly applied: boolean } | null;
 }
 
@@ -31,7 +31,7 @@ export interface AdoptionFile {
 /** One thing to do in a handover. */
 export interface HandoverStep {
   readonly owner: 'new' | 'old';
-  /** Sentences, each for a line of its own. */
+  /** Sentences, to be printed one on each line. */
   readonly instructions: readonly string[];
   /** What to add or to run. */
   readonly code: { readonly language: 'hcl' | 'typescript' | 'shell'; readonly text: string } | null;

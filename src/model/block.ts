@@ -21,33 +21,33 @@ export interface Slot extends Position {
   /** The offset at which a literal ends, or with `key` the block or object that lacks that key. */
   readonly end: number;
   readonly key?: string;
-  /** The key goes beside the value that ends there, as a new line of a var file does. */
+  /** The key is added next to the value that ends at `end`, not inside it: a new line in a var file, say. */
   readonly isBeside?: boolean;
   /** The literal belongs to an argument or key that can be removed. */
   readonly isOptional?: boolean;
-  /** Only one run of the string's own text is meant: the run after this many interpolations or `%` verbs. */
+  /** Only one literal part of the string is meant: the part after this many interpolations or `%` verbs. */
   readonly run?: number;
   /** A value here hides the literal of the first slot, so that literal must be a default which another action goes on reading. */
   readonly isOverride?: boolean;
 }
 
-/** A stretch of a text that is put together, such as the `0 `, the hour and the ` * * *` of `"0 ${var.hour} * * *"`. */
+/** One part of a string that a template builds. `"0 ${var.hour} * * *"` has three: `0 `, the hour and ` * * *`. */
 export interface Piece {
   readonly text: string;
   readonly isNumber: boolean;
-  /** Where a value that is put in is written or computed. */
+  /** For an interpolated value: where that value is written or computed. */
   readonly position?: Position;
-  /** The best first, and none where the piece is computed. */
+  /** The places where an edit can set the piece, the best first. Empty where the piece is computed. */
   readonly slots: readonly Slot[];
 }
 
-/** A key that is never read, and the one that a module looks for in its place. */
+/** A misspelt key, which the module never reads, and the key that the module looks for. */
 export interface Misspelling {
   readonly written: string;
   readonly expected: string;
 }
 
-/** An argument or key that holds scaling schedules, and that the module which is given it never reads. */
+/** An argument or key that passes scaling schedules to a module which never reads them. */
 export interface UnreadSchedules {
   /** The call, such as `module.cluster`. Empty for the root module. */
   readonly module: string;
@@ -74,22 +74,22 @@ export interface Origin extends Position {
   readonly isDownloaded: boolean;
   /** The downloaded module fixes the value, or leaves it out, whatever it is given. */
   readonly lacksInput?: true;
-  /** Why no edit may reach the value, worded to follow the argument's name, such as `is computed by max(). …`. */
+  /** Why schedfix cannot edit the value, worded to follow the argument's name, such as `is computed by max(). …`. */
   readonly hindrance?: string;
-  /** The position is then that of the misspelt key. */
+  /** Set where the value is written under a misspelt key. The origin's position is then that key's. */
   readonly misspelling?: Misspelling;
 }
 
 /** The Terraform `resource` block that declares a resource. All its instances share one. */
 export interface Block extends Position {
-  /** The offset at which it ends. */
+  /** The offset in the file at which the block ends. */
   readonly end: number;
   /** Part of a module that Terraform installed, and would overwrite. */
   readonly downloaded: boolean;
   readonly attributes: Partial<Record<Field, Position>>;
-  /** The block of an override file that changes this block, whose values are then not edited. */
+  /** The block in an override file (`*_override.tf`) that changes this block. schedfix then leaves the values unedited. */
   readonly override?: Position;
-  /** Its file is not UTF-8, and so is not edited. */
+  /** The block's file is not UTF-8, so schedfix does not edit it. */
   readonly isOtherEncoding?: true;
 }
 
@@ -102,7 +102,7 @@ export function formatPosition({ file, line }: Position): string {
   return `${file}:${line}`;
 }
 
-/** Equal for slots that stand for one literal or one missing key. */
+/** A key that is equal for slots which point at the same literal, or at the same missing key. */
 export function placeOf({ file, end, key = '' }: Slot): string {
   return `${file} ${end} ${key}`;
 }

@@ -4,34 +4,34 @@ import type { Field } from './values.js';
 export interface UnknownValue {
   readonly source: string;
   readonly address: string;
-  /** `null` when it is unknown which instances the action has, or what AWS has of it. */
+  /** `null` when the gap is not one field: the action's instances are unknown, or its values in AWS are. */
   readonly field: Field | null;
-  /** Such as "for_each needs var.schedules". Reports give one line to all entries that need the same. */
+  /** Such as "for_each needs var.schedules". Reports put all entries with the same cause on one line. */
   readonly reason: string;
-  /** A sentence on how to make it known, where there is a way. */
+  /** A sentence on how to make the value known, where there is a way. */
   readonly remedy?: string;
 }
 
 /** Something that may hold scheduled actions, and that the scan did not look into. */
 export interface UnreadPath {
-  /** The folder or state that it belongs to. */
+  /** The folder or state in which it was found. */
   readonly path: string;
   /** What it is, such as "a Pulumi project". Reports give one line to all entries with the same reason. */
   readonly reason: string;
   /** Tells apart the entries of one path: a module call's address, a workspace's name or a resource type. */
   readonly name?: string;
-  /** Set for a module call that is given something with the look of a schedule. Such entries come first. */
+  /** Set for a module call with an argument that looks like a schedule. Such entries come first. */
   readonly passesSchedule?: true;
-  /** The command that resolves it, where there is one. */
+  /** The command that would let a scan read it, where there is one. */
   readonly command: string | null;
 }
 
 /** The reason given for a workspace that a folder's tool lists, and that was not scanned. */
 export const OTHER_WORKSPACE = 'another workspace';
-/** The same for a stack of a Pulumi project. */
+/** The reason given for a stack that a Pulumi project has, and that was not scanned. */
 export const OTHER_STACK = 'another stack';
 
-/** What a scan saw and what it could not, so that "No findings" is never taken for more than it is. */
+/** What a scan checked and what it could not, so that "No findings" is not mistaken for a full all-clear. */
 export interface Coverage {
   /** How many scheduled actions were judged. */
   readonly actions: number;

@@ -70,7 +70,7 @@ function nounOf(format: string): string {
   return format.replace('-', ' ');
 }
 
-/** Worded to follow the file's name. `error` is what `JSON.parse` threw. */
+/** Why a file is not JSON, worded to follow the file's name: "is empty". `error` is what `JSON.parse` threw. */
 export function whyNotJson(text: string, error: unknown): string {
   if (text.trim() === '') return 'is empty';
   for (const [index, line] of text.split('\n').entries()) {

@@ -7,16 +7,19 @@ type Described = 'rules' | 'notes';
 export interface DraftedStep<R> {
   readonly file: string;
   readonly step: Omit<EditBlockStep, Described> | Omit<EditValueStep, Described>;
-  /** The requests that it serves. */
+  /** The edit requests that this step fulfils. */
   readonly requests: readonly R[];
-  /** What the edit itself calls for, beside the notes of its requests. */
+  /** Notes about the edit itself, in addition to the notes of its requests. */
   readonly notes?: readonly string[];
-  /** The steps of one file differ only in `wanted`. */
+  /** The proofs of one file's steps differ only in `wanted`. */
   readonly proof?: Proof;
   readonly previews?: PreviewProof;
 }
 
-/** Requests that share a literal or a block, and so are met together or not at all. One that is met already has no step. */
+/**
+ * Edit requests that share a literal or a block, and so succeed or fail together. A request
+ * that the source already satisfies gets no step.
+ */
 export type EditGroup<R> = {
   readonly requests: readonly R[];
   /** How a person would make each change, as far as drafting found that. */
@@ -24,15 +27,15 @@ export type EditGroup<R> = {
 } & (
   | {
       readonly steps: readonly DraftedStep<R>[];
-      /** The changes that a Pulumi project has already, which its stack does not show. */
+      /** The changes that the Pulumi project's files already have, though the stack does not show them. */
       readonly met?: ReadonlySet<FieldChange>;
-      /** Steps that change no text, and have a preview prove the `met` changes. */
+      /** Steps that change no text. They only make a Pulumi preview confirm the `met` changes. */
       readonly checks?: readonly DraftedStep<R>[];
     }
   | { readonly refusal: string }
 );
 
-/** Names a step within its file, whatever lines and text it has by now. */
+/** Identifies a step within its file, even after the file's lines have moved or its text has changed. */
 export function stepId({ address, path }: { readonly address: string; readonly path?: ValuePath }): string {
   return path ? JSON.stringify(path) : address;
 }

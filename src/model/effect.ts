@@ -12,23 +12,23 @@ export interface BoundsEffect {
   /** The size without the plan, and with it. */
   readonly before: number;
   readonly after: number;
-  /** One of the two rests on something that AWS does not document. */
+  /** `before` or `after` depends on behaviour that AWS does not document. */
   readonly uncertain: boolean;
 }
 
-/** A size that no run changes again, where without the plan it would be another. */
+/** A size that the plan changes for good: from `from` on, no run changes it again. */
 export interface LastingSize {
   readonly field: SizeField;
   readonly from: Instant;
   readonly size: number;
 }
 
-/** The runs in one window, which a later run of a migration is to skip. */
+/** A pause that a later run of the migration will make, and the scheduled runs that it will skip. */
 export interface PauseAhead {
   readonly firstRun: Instant;
   readonly lastRun: Instant;
   readonly runs: number;
-  /** The next run that takes place, if there is one. */
+  /** The first run after the pause, if there is one. */
   readonly resumesAt: Instant | null;
 }
 
@@ -38,26 +38,29 @@ export interface Effect {
   readonly address: string;
   /** The action's zone once the plan is applied. */
   readonly timeZone: string | null;
-  /** The runs that appear and that disappear. One that moves is in both. */
+  /** The runs that the plan adds and removes. A run that moves is in both lists. */
   readonly added: readonly Instant[];
   readonly removed: readonly Instant[];
   /** Why the runs could not be compared. */
   readonly notEvaluated: string | null;
-  /** What each run sets differently. */
+  /** The sizes that the action sets, without the plan and with it, where they differ. */
   readonly sizes: readonly { field: SizeField; from: number | null; to: number | null }[];
-  /** `null` for a saved plan, which lacks the other actions, and where the group or target is new or is destroyed. */
+  /**
+   * When the sizes of the group or target differ. `null` for a saved plan, which lacks the other actions,
+   * and where the group or target is created or destroyed.
+   */
   readonly bounds: readonly BoundsEffect[] | null;
-  /** The first difference beyond those days, within a year or up to the last date that the change names. */
+  /** The first difference after the detailed days, within a year or up to the last date that the change names. */
   readonly laterAt: Instant | null;
-  /** Where no run differs within those days: the runs that do in the week from the first that does. */
+  /** Where no run differs in the detailed days: the runs that differ in the week from the first differing run. */
   readonly laterRuns: Pick<Effect, 'added' | 'removed'> | null;
-  /** The last run that differs, if that is beyond those days. It leaves out `pausesAhead`. */
+  /** The last run that differs, if it comes after the detailed days. The runs in `pausesAhead` do not count. */
   readonly lastRunAt: Instant | null;
   readonly pausesAhead: readonly PauseAhead[];
-  /** The runs or their sizes go on differing, with no date that ends that. */
+  /** The runs or their sizes go on differing, with no end date. */
   readonly isForGood: boolean;
   readonly lastingSizes: readonly LastingSize[];
-  /** The change in hours times minimum size, over those days and over 366. `null` where the minimum is not known. */
+  /** How the plan changes hours × minimum size, over the detailed days and over 366 days. `null` where the minimum is unknown. */
   readonly capacityHours: number | null;
   readonly capacityHoursInYear: number | null;
 }

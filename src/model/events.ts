@@ -6,13 +6,13 @@ export type Phase = 'reading' | 'comparing' | 'applying' | 'rolling-back';
 export interface PhasePart {
   /** A state or a file. While comparing, `ACCOUNT/REGION`. */
   readonly source: string;
-  /** `passed-over`: a search met the file, and it is no state. A write has the status of its `Outcome`. */
+  /** `passed-over`: a search found the file, but it is not a state. A write has the status of its `Outcome`. */
   readonly outcome: 'read' | 'passed-over' | 'compared' | 'error' | Outcome['status'];
 }
 
 /** What a long call reports as it goes. */
 export type ProgressEvent =
-  /** The event that begins a phase has no part. */
+  /** The first event of a phase has no `source` and no `outcome`. */
   | ({
       readonly type: 'progress';
       readonly phase: Phase;

@@ -35,7 +35,7 @@ export interface At {
   readonly local: string;
 }
 
-/** `invalid`: AWS surely refuses it. `unknown`: AWS may accept it, but what it would then do is not known. */
+/** `invalid`: AWS surely refuses the expression. `unknown`: AWS may accept it, but when it would run is not known. */
 export interface Unusable {
   readonly type: 'invalid' | 'unknown';
   readonly reason: string;

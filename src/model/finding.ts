@@ -53,7 +53,7 @@ export function isAtLeast(severity: Severity, threshold: Severity): boolean {
   return SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(threshold);
 }
 
-/** A cure as a rule describes it. The planner decides whether and how it is carried out. */
+/** A fix as a rule proposes it. The planner decides whether and how it is carried out. */
 export interface Repair {
   readonly target: 'state' | 'aws' | 'configuration';
   /** An imperative sentence. */
@@ -64,9 +64,9 @@ export interface Repair {
   readonly removes?: true;
   /** In configuration: the fields to add to the block's `ignore_changes`. */
   readonly ignore?: readonly Field[];
-  /** Why the repair waits for `--allow`. */
+  /** Why the repair is made only with `--allow`. */
   readonly optIn?: string;
-  /** It is proposed only when `--allow` names its rule, and does not count as held back otherwise. */
+  /** The repair is planned only when `--allow` names its rule. Otherwise it is not even listed as held back. */
   readonly onRequest?: true;
   /** In configuration: a setting of the Pulumi project's file. */
   readonly projectSetting?: { readonly path: readonly string[]; readonly value: string };
@@ -88,13 +88,13 @@ export interface Finding<Id extends string = RuleId> {
   readonly about?: string;
   readonly stored: Value;
   readonly live: Value;
-  /** Whether `live` is AWS's answer. If not, `null` there says nothing. */
+  /** Whether the resource was compared with AWS. If not, a `null` in `live` means unknown, not unset. */
   readonly compared: boolean;
   /** Absent where the declared value is omitted or unknown. */
   readonly declared?: Value;
   /** What is wrong. */
   readonly message: string;
-  /** What will happen if it is left. */
+  /** What will happen if nobody fixes it. */
   readonly consequence: string;
   /** What to do by hand, where no repair does it. */
   readonly advice?: string;
@@ -103,14 +103,14 @@ export interface Finding<Id extends string = RuleId> {
   readonly repairs: readonly Repair[];
   /** The shell command that carries out `repairs`. */
   readonly command?: string;
-  /** The var file that it rests on, where that was found and not named. */
+  /** The var file that the finding depends on, where schedfix guessed that file and the user did not name it. */
   readonly varFile?: string;
   /** Where a person would edit the value, such as a line of a var file. Never in a downloaded module. */
   readonly origin?: Position;
-  /** Where the configuration declares it. */
+  /** Where the configuration declares the resource. */
   readonly position?: Position;
-  /** Where the resource stands in its state's text. */
+  /** The resource's line in the state file. */
   readonly stateLine?: number;
-  /** Survives a new serial, a moving start time and another checkout path. */
+  /** Identifies the finding in baselines. It stays the same under a new state serial, start time or checkout path. */
   readonly fingerprint: string;
 }

@@ -1,4 +1,4 @@
-/** Stands for a star itself. A backslash would not do: it is already part of the keys in addresses. */
+/** Matches a literal `*`. A backslash cannot be the escape, since the keys in addresses already contain backslashes. */
 const STAR = '{*}';
 const WILDCARD = /(?<!\{)\*|\*(?!\})/;
 

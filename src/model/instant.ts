@@ -17,7 +17,7 @@ export function earliest(times: readonly (Instant | null)[]): Instant | null {
   return times.filter((at) => at !== null).sort()[0] ?? null;
 }
 
-/** Reads an RFC 3339 time. One without an offset names no instant, and gives `null` like any other bad text. */
+/** Reads an RFC 3339 time. Gives `null` for bad text, and for a time without an offset, which names no instant. */
 export function parseInstant(text: string): Instant | null {
   const [, date, clock, offset] = RFC_3339.exec(text) ?? [];
   if (!date || !clock || !offset) return null;

@@ -4,7 +4,10 @@ export type TerraformTool = 'terraform' | 'tofu';
 
 /** Where a state lives, as plain data: plans and journals store it. Paths are relative to the working folder. */
 export type Location = StoreLocation & {
-  /** Set where its target has an `env`, which is never stored: a digest of the Pulumi backend that it names, or `own`. */
+  /**
+   * Set where the target has an `env`, which is never stored. Holds a digest of the Pulumi
+   * backend that the `env` names, or `own`.
+   */
   readonly env?: string;
 };
 
@@ -17,7 +20,7 @@ type StoreLocation =
       readonly type: 's3';
       readonly bucket: string;
       readonly key: string;
-      /** The DynamoDB lock table; `false` when there is none; absent when nobody has said. */
+      /** The DynamoDB lock table: `false` when the backend has none, and absent when that is not known. */
       readonly lockTable?: string | false;
     }
   | {
@@ -45,13 +48,13 @@ export interface Target {
   readonly env?: Env;
   /** The name of the variable that holds the passphrase of its Pulumi stacks. */
   readonly passphraseEnv?: string;
-  /** The file that holds it. */
+  /** The path of the file that holds the passphrase of the target's Pulumi stacks. */
   readonly passphraseFile?: string;
   /** `{workspace}` in a path stands for the workspace's name. */
   readonly varFiles?: readonly string[];
 }
 
-/** The location with this lock table, unless it has no use for one or names its own. */
+/** Adds a lock table to an S3 location that does not already say which it has. */
 export function withLockTable(location: Location, lockTable: Target['lockTable']): Location {
   return location.type === 's3' && lockTable !== undefined
     ? { ...location, lockTable: location.lockTable ?? lockTable }

@@ -1,6 +1,6 @@
 import type { ActionValues, Instant, SizeField } from './values.js';
 
-/** `*` is the wildcard. One of a list must match. */
+/** A pattern, or a list of patterns of which any may match. `*` is the only wildcard. */
 export type Globs = string | readonly string[];
 
 export type Direction = 'up' | 'down';
@@ -11,28 +11,34 @@ export interface Selector {
   readonly address?: Globs;
   readonly account?: Globs;
   readonly region?: Globs;
-  /** A step takes a `scheduler-schedule` or an `event-rule` only where this names it. */
+  /** A step selects a `scheduler-schedule` or an `event-rule` only where `kind` names that kind. */
   readonly kind?: Globs;
   readonly name?: Globs;
   /** What the action resizes, as `list` names it: a group's name, say, or a scalable target's resource id. */
   readonly target?: Globs;
-  /** `UTC` takes in an unset zone, and any zone takes in its aliases. */
+  /** `UTC` also matches an unset zone, and any zone also matches its aliases. */
   readonly zone?: Globs;
-  /** By what the action's runs do in the forecast. One that does both is neither. */
+  /** Whether the action scales up or down in the forecast. An action that does both matches neither. */
   readonly direction?: Direction | readonly Direction[];
-  /** Whether the action's end has passed, or its only run. */
+  /** Whether the action is over: its end, or its only run, has passed. */
   readonly ended?: boolean;
 }
 
 export interface ZoneChange<Time = string> {
   readonly to: string;
-  /** `instants` rewrites the expression so that the runs stay where they are. `clock` keeps its digits. */
+  /**
+   * `instants` rewrites the expression so that the runs keep their UTC times. `clock` keeps the
+   * expression: 08:00 in the old zone becomes 08:00 in the new.
+   */
   readonly keep: 'instants' | 'clock';
-  /** The day, `YYYY-MM-DD`, whose offsets the instants are kept under. By default today. */
+  /** For `keep: instants`: the day, `YYYY-MM-DD`, whose UTC offsets are used to convert the times. By default today. */
   readonly asOf?: Time;
 }
 
-/** The runs to skip: from now or from `from`, or else on some days, `YYYY-MM-DD`, of the clock in `zone`. By default that is the action's zone. */
+/**
+ * The runs to skip: those from `from` (by default now) until `until`, or those on `dates`, each `YYYY-MM-DD`. The dates are read
+ * in `zone`, by default the action's own.
+ */
 export type Pause<Time = string> =
   | { readonly from?: Time; readonly until: Time; readonly dates?: undefined }
   | { readonly dates: readonly Time[]; readonly zone?: string; readonly until?: undefined };
@@ -40,7 +46,7 @@ export type Pause<Time = string> =
 /** What to do to an action. Exactly one key is set, such as `zone` or `shift`. Times are RFC 3339, with their offset; a program may give a `Date`. */
 export interface Operation<Time = string> {
   readonly zone?: ZoneChange<Time>;
-  /** `null` unsets. */
+  /** New values for the action. `null` unsets a value. */
   readonly set?: Partial<
     Pick<ActionValues, 'schedule' | 'timeZone' | SizeField> &
       Readonly<Record<'startTime' | 'endTime', Time | null>>
@@ -59,7 +65,7 @@ export interface PauseWindow {
   readonly until: Instant;
 }
 
-/** A pause that cannot be made yet: an action has one start, which can move only after its last run before the window. */
+/** A pause that cannot be made yet. A pause moves the action's start time, so it must wait for the last run before the window. */
 export interface WaitingPause extends PauseWindow {
   readonly source: string;
   readonly address: string;

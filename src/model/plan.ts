@@ -9,7 +9,7 @@ import type { Shard } from './shard.js';
 import type { StateEdit } from './state.js';
 import type { ActionValues, Field, FieldValues, FieldChange, Instant, ServiceValues } from './values.js';
 
-/** The keys of one thing in AWS. */
+/** Identifies one resource in AWS: its kind, names, account and region. */
 export type LiveRef<K extends LiveKind = LiveKind> = Named<K> & {
   readonly scope: Scope;
   /** The fields that are Pulumi secrets. A write keeps their live values, and no plan or journal holds them. */
@@ -18,7 +18,7 @@ export type LiveRef<K extends LiveKind = LiveKind> = Named<K> & {
 
 /** What made a step safe when it was planned. It is checked again just before the write. */
 export type Guard =
-  /** A start or an end that the step writes has not passed. */
+  /** A start or end time that the step writes is still in the future. */
   | { readonly type: 'time-ahead'; readonly field: 'startTime' | 'endTime'; readonly at: Instant }
   /** The change of zone or expression neither skips nor repeats a run. */
   | { readonly type: 'keeps-runs' }
@@ -26,16 +26,16 @@ export type Guard =
   | { readonly type: 'keeps-capacity' }
   /** No rule newly finds an error on the group or target, and no expectation is newly broken. */
   | { readonly type: 'no-new-error' }
-  /** The start that AWS computes comes before the end. */
+  /** The start time that AWS computes comes before the end time. */
   | { readonly type: 'run-before-end' };
 
 interface StepBase {
   readonly address: string;
-  /** The rules whose findings this step cures. */
+  /** The rules whose findings this step fixes. */
   readonly rules: readonly RuleId[];
   /** What a reviewer should know. */
   readonly notes: readonly string[];
-  /** Absent in a version 1 plan, whose steps imply theirs. */
+  /** Absent in a version 1 plan, where the guards follow from the step itself. */
   readonly guards?: readonly Guard[];
 }
 
@@ -45,7 +45,7 @@ export interface PatchStateStep extends StepBase {
   /** The resource's stored values when the plan was made. */
   readonly before: FieldValues;
   readonly changes: readonly Omit<StateEdit, 'address'>[];
-  /** Set when the patch copies live values, which must then still be the ones in AWS. */
+  /** Set when the patch copies values from AWS. They must be unchanged in AWS when the patch is applied. */
   readonly copiedFrom?: LiveRef<ActionKind>;
 }
 
@@ -55,15 +55,15 @@ export interface PutActionStep extends StepBase {
   /** The live values when the plan was made: the step's precondition. */
   readonly before: ActionValues;
   readonly changes: readonly FieldChange[];
-  /** How a version 1 plan says `keeps-runs`. */
+  /** Only in a version 1 plan, where it means the `keeps-runs` guard. */
   readonly onlyWhenSafe?: boolean;
-  /** The faults that its group or target had before a migration. A rollback may bring them back. */
+  /** The faults that the action's group or target had before the migration. A rollback is allowed to bring them back. */
   readonly priorFaults?: readonly string[];
-  /** The schedules that resize the same thing, and that AWS does not list with this action. They are read again with it. */
+  /** The schedules that resize the same resource, but that AWS does not list with this action. They are re-read when it is. */
   readonly beside?: readonly Named<ActionKind>[];
-  /** The fields whose new values the source had before a migration. A rollback has no edit to take back there. */
+  /** The fields whose new values the source already declared before the migration, so that a rollback has no edit to undo. */
   readonly declaredAlready?: readonly Field[];
-  /** The fields whose edit a migration leaves to a person. */
+  /** The fields that the migration changes in AWS, but that a person must still edit in the source. */
   readonly unedited?: readonly Field[];
   /** Why AWS may not let a rollback undo this step. */
   readonly irreversible?: string;
@@ -76,16 +76,16 @@ export interface UpdateServiceStep extends StepBase {
   readonly changes: readonly FieldChange[];
 }
 
-/** Changes the values of something that AWS has, and goes on having. */
+/** Updates a resource in AWS, without creating or deleting it. */
 export type AwsStep = PutActionStep | UpdateServiceStep;
 
-/** This step and the three that follow are about a whole action, so their `changes` are empty. */
+/** Deletes an action in AWS. `changes` is empty here, as in every step that deletes or restores a whole action. */
 export interface DeleteActionStep
   extends
     StepBase,
     Pick<PutActionStep, 'ref' | 'before' | 'changes' | 'priorFaults' | 'beside' | 'irreversible'> {
   readonly type: 'delete-action';
-  /** In a journal: the file in the run's folder that holds the whole action, where its values are only a part. */
+  /** In a journal: the file in the run's folder that holds the complete action, where `before` is not enough to recreate it. */
   readonly backup?: string;
 }
 
@@ -93,7 +93,7 @@ export interface DeleteActionStep
 export interface CreateActionStep
   extends StepBase, Pick<DeleteActionStep, 'ref' | 'changes' | 'priorFaults' | 'beside' | 'backup'> {
   readonly type: 'create-action';
-  /** What is sent, so a start that AWS is to compute is `null`. */
+  /** The values that are sent to AWS. A start time that AWS is to compute is `null`. */
   readonly values: ActionValues;
 }
 
@@ -102,7 +102,7 @@ export interface RemoveResourceStep extends StepBase {
   readonly kind: ActionKind;
   readonly before: FieldValues;
   readonly changes: readonly FieldChange[];
-  /** Set where AWS no longer had the action, which must then still be so. */
+  /** Set where the action was already gone from AWS. It must still be gone when the step is applied. */
   readonly missing?: LiveRef<ActionKind>;
 }
 
@@ -114,11 +114,11 @@ export interface RestoreResourceStep extends StepBase {
   readonly changes: readonly FieldChange[];
   /** The file in the run's folder that holds the resource's record. */
   readonly backup: string;
-  /** The action that was deleted, and so has a new ARN once it is back. */
+  /** The action in AWS from which to read the ARN: a deleted action gets a new ARN when it is recreated. */
   readonly arnFrom?: LiveRef<ActionKind>;
 }
 
-/** Decides whether AWS has an action at all. */
+/** Creates or deletes an action in AWS. */
 export type PresenceStep = DeleteActionStep | CreateActionStep;
 export type AnyAwsStep = AwsStep | PresenceStep;
 
@@ -159,7 +159,7 @@ export type ConfirmUpdate = (preview: UpdatePreview) => boolean | Promise<boolea
 export interface EditBlockStep extends StepBase {
   readonly type: 'edit-block';
   readonly line: number;
-  /** The block's text, which must still stand in the file. */
+  /** The block's text when the plan was made. The file must still contain it. */
   readonly before: string;
   readonly after: string;
   /** What the new text declares. */
@@ -169,27 +169,27 @@ export interface EditBlockStep extends StepBase {
 /** The blocks, names and keys that lead to a value in a file. A number counts the items of a list, or operands. */
 export type ValuePath = readonly (string | number)[];
 
-/** Where a block, a key or a list's item stood among its siblings, so that a rollback can put it back there. */
+/** Where a removed block, key or list item stood among its siblings, so that a rollback can put it back there. */
 export interface Placement {
   readonly index: number;
-  /** Set where the text is whole lines: the offset in it at which only a comma and a comment are left. */
+  /** Set where the removed text is whole lines: the offset in that text after which only a comma and a comment follow. */
   readonly codeEnd?: number;
-  /** Absent where a comment stays in between, since the member then returns under that comment. */
+  /** The sibling before the member. Absent where a comment stays between the two, since the member returns under that comment. */
   readonly previous?: ValuePath;
   readonly next?: ValuePath;
-  /** A blank line set it apart. */
+  /** A blank line separated the member from its siblings. */
   readonly hasGap?: true;
-  /** The comment right above it stays, as the heading of the members after it. */
+  /** The comment right above the member stays in the file, as the heading of the members that follow. */
   readonly isHeaded?: true;
-  /** It stood in a YAML mapping or list without brackets. */
+  /** The member stood in a YAML mapping or list that is written by indentation, without brackets. */
   readonly isIndented?: true;
-  /** Set where the text may hold a secret. The member is then known by this, and the edit's text is only a label. */
+  /** Set where the removed text may hold a secret. This digest then identifies the member, and the edit's text is only a label. */
   readonly digest?: string;
 }
 
 export interface ValueEdit {
   readonly path: ValuePath;
-  /** The literal as it is written, which must still stand there. Empty where the key is added. */
+  /** The literal as it is written, which the file must still have at `path`. Empty where the key is added. */
   readonly before: string;
   /** Empty where the key is removed. */
   readonly after: string;
@@ -200,7 +200,7 @@ export interface ValueEdit {
 /** Sets one value, as in a var file. It holds nothing else of the file, which may have secrets. */
 export interface EditValueStep extends StepBase, ValueEdit {
   readonly type: 'edit-value';
-  /** The objects and list items that `path` must still lead through. Without them, a missing key says nothing. */
+  /** The objects and list items that `path` must still lead through. If one is gone, a missing key does not mean "unset". */
   readonly parents?: readonly string[];
   readonly line: number;
   readonly changes: readonly FieldChange[];
@@ -212,7 +212,7 @@ export type StateStep =
 export type Step = StateStep | EditStep;
 
 interface EntryBase {
-  /** Equal for the entries that share an edit, or in a migration a group or a target, and so are applied and undone together. */
+  /** Entries with the same unit are applied and undone together. They share an edit or, in a migration, a group or target. */
   readonly unit?: string;
 }
 
@@ -224,9 +224,9 @@ export interface StateEntry extends EntryBase {
   readonly location: Location;
   /** SHA-256 of the stored bytes that the plan was made from. */
   readonly hash: string;
-  /** The var files that it was planned with, and the names of the `--var` flags, for `--verify`. */
+  /** For `--verify`: the var files and the names of the `--var` flags that the plan was made with. */
   readonly inputs?: readonly ({ readonly file: string } | { readonly name: string })[];
-  /** For `--verify`, where the state was not reached through its tool: the root module that it belongs to. */
+  /** For `--verify`, where the state was read directly and not through its tool: the state's root module. */
   readonly root?: { readonly dir: string; readonly workspace: string | null };
   /** Write the patched state here, and leave the source alone. */
   readonly output?: string;
@@ -238,17 +238,17 @@ export interface StateEntry extends EntryBase {
 /** How `--verify` reaches a state through its own tool. */
 export type ToolRoute = Pick<StateEntry, 'source' | 'tool' | 'location' | 'inputs' | 'root'>;
 
-/** What takes back the edits of values to the byte, while the file's text still has this SHA-256. */
+/** The replacements that undo value edits byte for byte. They are valid only while the file's SHA-256 is `hash`. */
 export interface Reversal {
   readonly hash: string;
   readonly replacements: readonly Replacement[];
 }
 
-/** What a write cut from a file, where that may be secret. Only a run's backups hold it. */
+/** Text that an edit removed from a file, and that may hold secrets. It is kept only in the run's backups. */
 export interface Withheld {
-  /** By each member's digest. */
+  /** The text of each removed block, key or list item, by its `Placement.digest`. */
   readonly texts: Readonly<Record<string, { readonly text: string; readonly codeEnd?: number }>>;
-  /** By each reversal's hash. */
+  /** The replacements of each `Reversal`, by its `hash`. */
   readonly replacements: Readonly<Record<string, readonly Replacement[]>>;
 }
 
@@ -257,7 +257,7 @@ export interface ConfigurationEntry extends EntryBase {
   /** The file's path. */
   readonly source: string;
   readonly steps: readonly EditStep[];
-  /** What it takes to evaluate the edits again. Absent before plan version 3, and under Pulumi. */
+  /** What `apply` needs to check the edits by evaluating the configuration again. Absent before plan version 3, and under Pulumi. */
   readonly proof?: Proof;
   /** Set where the edits change what a Pulumi program gives its schedules. */
   readonly previews?: PreviewProof;
@@ -265,28 +265,28 @@ export interface ConfigurationEntry extends EntryBase {
   readonly routes?: readonly ToolRoute[];
   /** For a rollback: the text replacements that restore the file's bytes, the last write's first. Never saved. */
   readonly reversals?: readonly Reversal[];
-  /** For a rollback. It is a function, so that no JSON of a plan can hold it. */
+  /** For a rollback: the removed text that may hold secrets. A function, so that `JSON.stringify` of a plan leaves it out. */
   readonly withheld?: () => Withheld;
 }
 
 export type Entry = StateEntry | ConfigurationEntry;
 
-/** A change that is not in the plan. */
+/** A change that a rule or a migration asks for, and that the plan leaves out for `reason`. */
 export interface HeldBack {
-  /** What asks for it. */
+  /** The rule that asks for the change, or `migration`. */
   readonly rule: RuleId | 'migration';
   readonly source: string;
   readonly address: string;
-  /** The guessed var file that it rests on. */
+  /** The guessed var file that the change depends on. */
   readonly varFile?: string;
   readonly summary: string;
   readonly target: Repair['target'];
   readonly changes: readonly FieldChange[];
   readonly notes: readonly string[];
   readonly reason: string;
-  /** The flags that release it, such as `--allow overdue-action`. `null` when none can. */
+  /** The flags that would put the change in the plan, such as `--allow overdue-action`. `null` when no flag can. */
   readonly flag: string | null;
-  /** The edits that `--write-config` would make: one of the resource's block, and those of values elsewhere. */
+  /** The edits that `--write-config` would make: `edit` in the resource's block, and `valueEdits` elsewhere, as in a var file. */
   readonly edit?: { readonly file: string; readonly step: EditBlockStep };
   readonly valueEdits?: readonly { readonly file: string; readonly step: EditValueStep }[];
 }
@@ -294,7 +294,7 @@ export interface HeldBack {
 /** Where a value lives, for the person who changes that value. */
 export interface HandEdit {
   readonly position?: Position;
-  /** The key to add there, which a module may name otherwise than the argument. */
+  /** The key to add at `position`. A module's input may have another name than the resource's argument. */
   readonly key?: string;
   /** Set where the value is put together, as by a template: each piece that must change. */
   readonly pieces?: readonly { readonly position: Position; readonly from: string; readonly to: string }[];
@@ -304,7 +304,7 @@ export interface HandEdit {
 export interface PendingEdit extends FieldChange, HandEdit {
   readonly source: string;
   readonly address: string;
-  /** As the tool spells it. */
+  /** The argument's name in the user's tool, such as `min_size` or `minSize`. */
   readonly argument: string;
   /** The downloaded module that has no input for the value. `position` is then that of its call. */
   readonly module?: string;
@@ -313,7 +313,7 @@ export interface PendingEdit extends FieldChange, HandEdit {
 /** What a plan was made from. */
 export type PlanOrigin =
   | { readonly type: 'repair' }
-  /** `hash` is the file's SHA-256. Both are `null` for a program's own steps. */
+  /** `hash` is the migration file's SHA-256. `file` and `hash` are `null` where a program passed the steps to the library. */
   | { readonly type: 'migration'; readonly file: string | null; readonly hash: string | null }
   | { readonly type: 'rollback'; readonly run: string };
 
@@ -332,7 +332,7 @@ export interface Plan {
   readonly origin?: PlanOrigin;
   /** To the millisecond, so that no two plans share an id. */
   readonly createdAt: string;
-  /** The `--now` that it was judged at. Such a plan is for reading only. */
+  /** The `--now` that the plan was made with. Such a plan can be read, but not applied. */
   readonly simulatedAt?: Instant;
   /** Set where the plan only edits the source, and leaves AWS to the next apply. */
   readonly via?: 'source';
@@ -342,9 +342,9 @@ export interface Plan {
   readonly heldBack: readonly HeldBack[];
   /** Absent where every state was read. */
   readonly unread?: readonly UnreadState[];
-  /** What a migration leaves to a person. */
+  /** The edits of the source that a migration leaves to a person. */
   readonly pendingEdits?: readonly PendingEdit[];
-  /** The options that `apply` takes too. Given again, they change nothing. */
+  /** The planning options that `apply` accepts too. Repeating them there changes nothing. */
   readonly madeWith?: { readonly shard?: Shard; readonly lockTable?: string | false };
 }
 
@@ -381,7 +381,7 @@ export function wantedBy(entry: ConfigurationEntry | undefined): readonly Wanted
   return (entry?.proof ?? entry?.previews)?.wanted ?? [];
 }
 
-/** An entry that shares nothing is a unit by itself. */
+/** The key of the unit that an entry is applied with. An entry without `unit` is applied by itself. */
 export function unitOf({ unit, source }: Entry): string {
   return unit ?? source;
 }

@@ -1,9 +1,10 @@
-// What it takes to prove an edit again, with no state. Plans hold it, so it has names and relative paths, and no secret.
+// What `apply` needs to check an edit again without reading a state. Plans store it, so it
+// holds names and relative paths, and no secret.
 import type { Location, TerraformTool } from './location.js';
 import type { Kind } from './resource.js';
 import type { Field, FieldChange } from './values.js';
 
-/** What one resource must declare. Its values are as written: `null` is omitted, and a size may be -1. */
+/** What one resource must declare after the edits. Values are as written in the source: `null` is omitted, and a size may be -1. */
 export interface Wanted {
   readonly source: string;
   readonly address: string;
@@ -11,25 +12,25 @@ export interface Wanted {
   readonly changes: readonly FieldChange[];
   /** Whether the edited files must declare the resource: `false` for a removal, `true` for its rollback, else absent. */
   readonly isDeclared?: boolean;
-  /** A digest of its names in AWS, where the configuration gave them. Under other names it is another action. */
+  /** A digest of the resource's names in AWS, where the configuration gave them. With other names it would be another action. */
   readonly names?: string;
   /** Fields that must be under `ignore_changes`. */
   readonly ignore?: readonly Field[];
-  /** Fields that must not be, once a rollback has taken them out. */
+  /** Fields that must not be under `ignore_changes`, once a rollback has taken them out. */
   readonly heed?: readonly Field[];
-  /** The `stepId` of the step that writes this. Absent for what was declared already. */
+  /** The `stepId` of the step that makes these changes. Absent where the source declared them already. */
   readonly step?: string;
 }
 
-/** What a scan covered of one folder. Any other workspace or var file there is a reader that it did not. */
+/** Which of a folder's workspaces and var files a scan covered. An edit may also affect the others, which were not checked. */
 export interface FolderCoverage {
   readonly states: number;
   readonly hasState: boolean;
   readonly workspaces: readonly string[];
   readonly varFiles: readonly string[];
-  /** The workspaces that the backend listed, and that were passed over. */
+  /** The workspaces that the backend listed, and that were not scanned. */
   readonly otherWorkspaces: readonly string[];
-  /** The one state is that of a named workspace, and nobody has listed the others. */
+  /** The only scanned state is a named workspace's, and the folder's other workspaces were not listed. */
   readonly mayHaveOthers: boolean;
   /** Why the workspaces could not be listed, where that was tried. */
   readonly unlisted?: string;
@@ -59,7 +60,7 @@ export interface ProofRoot {
   readonly tfPlan?: { readonly file?: string; readonly asWritten: readonly string[] };
   /** The variables that were unknown, as when the state contradicted them. */
   readonly doubtful: readonly string[];
-  /** The state's resources, which give generated names, and the instances of an unknown `for_each`. */
+  /** The resources in the state. They supply generated names, and the instances of an unknown `for_each`. */
   readonly stored: readonly StoredName[];
   /** What the scan covered of the root's folder. Only the first root of each folder carries this. */
   readonly coverage?: FolderCoverage;

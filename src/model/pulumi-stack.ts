@@ -24,5 +24,5 @@ interface PendingUpdate {
   readonly changed: readonly Field[];
 }
 
-/** The update, `null` if there is none, or why the program cannot be previewed. */
+/** What a preview says of a resource: its update, `null` for no update, or a string that says why the preview failed. */
 export type Previewed = PendingUpdate | null | string;

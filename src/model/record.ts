@@ -1,19 +1,19 @@
 import type { ActionKind } from './resource.js';
 import type { Sizes, Timing } from './values.js';
 
-/** What tells an action from others by any route to it. A part that was not known is `null`. */
+/** Identifies an action in a migration's record, however its state is reached. A part that was not known is `null`. */
 export interface RecordedIdentity {
   readonly source: string;
   readonly address: string;
   readonly kind: ActionKind;
   readonly name: string | null;
-  /** For a schedule or a rule: what AWS knows it by, such as `GROUP/NAME`. What it resizes is no part of that. */
+  /** For an EventBridge schedule or rule: its name in AWS, such as `GROUP/NAME`, which does not depend on what it resizes. */
   readonly key?: string | null;
   readonly target: string | null;
   readonly dimension: string | null;
   readonly account: string | null;
   readonly region: string | null;
-  /** The root module, from the record's folder. */
+  /** The root module's path, relative to the record's folder. */
   readonly root: string | null;
   /** The workspace and the var files, which give one root several sets of actions. */
   readonly inputs: readonly string[];
@@ -24,12 +24,12 @@ export interface RecordedAction extends RecordedIdentity {
   /** A hash of the steps that gave `after`. */
   readonly steps: string;
   readonly recordedAt: string;
-  /** The values that the steps speak of. `after` is `null` for a removed action. */
+  /** The values that the migration's steps concern. `after` is `null` for a removed action. */
   readonly before: Partial<Timing & Sizes>;
   readonly after: Partial<Timing & Sizes> | null;
 }
 
-/** One action that a plan puts in the record. It is written, and taken back, with its unit. */
+/** One action that a plan adds to the record. The entry is written, and rolled back, together with `unit`. */
 export interface RecordChange {
   readonly unit: string;
   readonly action: RecordedAction;

@@ -12,7 +12,7 @@ export function refuseIfAny([first, ...others]: readonly Refusal[]): void {
   if (first) throw new Refused([first, ...others]);
 }
 
-/** Any other failure is put down to `source`. */
+/** The refusals that an error carries. An error that is not a `Refused` becomes one refusal of `source`. */
 export function refusalsIn(cause: unknown, source: string): readonly [Refusal, ...Refusal[]] {
   return cause instanceof Refused ? cause.refusals : [{ source, ...toProblem(cause) }];
 }

@@ -31,9 +31,9 @@ type WithRole<Role> = { [K in Kind]: Kinds[K]['role'] extends Role ? K : never }
 export type Kind = keyof Kinds;
 /** A scheduled action, an EventBridge Scheduler schedule or a scheduled rule. */
 export type ActionKind = WithRole<'action'>;
-/** What AWS keeps scheduled actions on. */
+/** An Auto Scaling group or a scalable target: a resource that scheduled actions are attached to. */
 export type ParentKind = WithRole<'parent'>;
-/** What is compared with AWS, and can be written there. */
+/** A kind that is compared with AWS, and can be written there. */
 export type LiveKind = WithRole<'action' | 'live'>;
 
 /** What names a resource within one account and region. */
@@ -48,7 +48,7 @@ export interface Place {
   readonly region: string | null;
 }
 
-/** A place that is known in full, and so can be asked and written to. */
+/** A partition, account and region that are all known, so that AWS can be called there. */
 export type Scope = { readonly [P in keyof Place]: string };
 
 /**
@@ -57,16 +57,16 @@ export type Scope = { readonly [P in keyof Place]: string };
  */
 export type Declared<V> = { readonly [F in keyof V]?: { readonly value: Required<V>[F] } | 'omitted' };
 
-/** Within one state, equal keys mean equal names under one provider, even where those names are computed. */
+/** Keys that match resources up before their names are known. Within one state, equal keys mean equal names under one provider. */
 export interface NameKeys {
-  /** For the group or scalable target: the resource itself, or the one that it resizes. */
+  /** The key of the group or scalable target: the resource itself, or the one that the action resizes. */
   readonly parent: string | undefined;
   readonly action?: string | undefined;
 }
 
 /** What a Pulumi project's settings say. */
 export interface PulumiProject {
-  /** Its `Pulumi.yaml`. An inline program has none. */
+  /** The path of the project's `Pulumi.yaml`. An inline program has none. */
   readonly file?: string;
   /** A plain `pulumi up` refreshes first. */
   readonly refreshes: boolean;
@@ -77,19 +77,19 @@ export interface PulumiProject {
 export interface ResourceOf<K extends Kind> {
   readonly kind: K;
   readonly tool: Tool;
-  /** It belongs to `awscc` or `aws-native`, which have none of the AWS provider's habits. */
+  /** The resource is from `awscc` or `aws-native`, which have none of the AWS provider's quirks. */
   readonly isCloudControl?: true;
   /** What `terraform state list` prints, or the Pulumi URN. */
   readonly address: string;
   /** `null` only for a resource that is not in state and whose names are computed. */
   readonly identity: Identity<K> | null;
   readonly place: Place;
-  /** `null` for a resource that is not in state. In a planned update: the values that will be sent. */
+  /** The values in state, or `null` for a resource that is not in state. In a planned update: the values that will be sent. */
   readonly stored: Values<K> | null;
   readonly declared: Declared<Values<K>>;
   /** The fields under `ignore_changes`. */
   readonly ignored?: readonly Field[];
-  /** The times that the configuration works out from `timestamp()`, and so afresh at every apply. */
+  /** The times that the configuration computes from `timestamp()`, and that therefore change at every apply. */
   readonly fromClock?: readonly Field[];
   /** In a planned update: the fields that are known only after the apply, and so stand as `null` in `stored`. */
   readonly computed?: readonly Field[];
@@ -101,31 +101,34 @@ export interface ResourceOf<K extends Kind> {
   readonly secret?: readonly Field[];
   /** Absent where the project's folder is not known. */
   readonly project?: PulumiProject;
-  /** Where a Pulumi program creates it. The file is relative to the project's folder unless `project` names that. */
+  /**
+   * Where a Pulumi program creates the resource. The file is relative to the project's
+   * folder, unless `project` gives that folder.
+   */
   readonly programPosition?: Position;
   /** The version of the Terraform AWS provider, or of pulumi-aws. */
   readonly providerVersion?: string;
-  /** The line on which it opens in the text of its state, from 1. Not known for `show -json` output. */
+  /** The resource's first line in the state file, counted from 1. Not known for `show -json` output. */
   readonly stateLine?: number;
   readonly block?: Block;
-  /** The var file that is guessed to be in use. A root with no state has its resources once for each. */
+  /** The var file that schedfix guessed to be in use. A root module with no state lists its resources once for each such file. */
   readonly varFile?: string;
-  /** It is in state, and the configuration is known to have it no longer. */
+  /** The resource is in state, but is known to be gone from the configuration. */
   readonly isRemoved?: true;
-  /** Why nothing may be written to it: the inputs give other names than the state has. */
+  /** Set where the variables give the resource other names than its state has. The text says why nothing may be written to it. */
   readonly misfit?: string;
   /** The `removed` block by which the next apply forgets the resource, and leaves it in AWS. */
   readonly handover?: Position;
-  /** Its stack has `retainOnDelete` for it, so that a delete leaves it in AWS. */
+  /** The resource has Pulumi's `retainOnDelete`, so deleting it from the stack leaves it in AWS. */
   readonly isRetained?: true;
-  /** Where the user's own files declare it: its block, or what they pass to a downloaded module. */
+  /** Where the user's own files declare the resource: its block, or the input that they pass to a downloaded module. */
   readonly origin?: Position;
   readonly origins?: Partial<Record<Field, Origin>>;
-  /** The downloaded module that holds its block, by source and version, such as `example/pool/aws 1.0.0`. */
+  /** The downloaded module that holds the resource's block, by source and version, such as `example/pool/aws 1.0.0`. */
   readonly download?: string;
   /** The schedules that were meant for this resource, and that its module never reads. */
   readonly unreadSchedules?: readonly UnreadSchedules[];
-  /** Where `identity` is `null`: the parts of it that are known all the same. */
+  /** Where `identity` is `null`: those parts of the identity that are known. */
   readonly knownNames?: Readonly<Record<string, string>>;
   /** Where `identity` is `null`: the address of the service or node group from whose attributes an action takes its names. */
   readonly resizedAddress?: string;
@@ -135,9 +138,9 @@ export interface ResourceOf<K extends Kind> {
   readonly nameKeys?: NameKeys;
   /** Set only when the target is a plan: what its apply does. A replacement is a `create`. */
   readonly planned?: 'create' | 'update' | 'none';
-  /** Set on what a plan displaces, if its apply destroys or replaces it. */
+  /** The resource is in a plan's `displaced` list, and the apply destroys or replaces it. */
   readonly isDeleted?: true;
-  /** Set with `isDeleted` where the successor at the same address exists before the destroy. */
+  /** With `isDeleted`: the replacement is created before this resource is destroyed, as under `create_before_destroy`. */
   readonly createsFirst?: true;
   /** The same resource in earlier states of the same lineage, newest first. */
   readonly earlier?: readonly { readonly source: string; readonly values: Values<K> }[];

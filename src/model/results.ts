@@ -19,13 +19,13 @@ export interface StateReport {
   /** `incomplete`: some resources could not be read, or not be compared with AWS. */
   readonly status: 'ok' | 'incomplete' | 'error';
   readonly format?: StateFormat;
-  /** It is no state, but a Terraform root whose configuration alone was checked. */
+  /** The source is a Terraform root module with no state, so only its configuration was checked. */
   readonly configurationOnly?: true;
   /** How many resources were judged. */
   readonly resources?: number;
   /** Why the state could not be read. */
   readonly error?: Problem;
-  /** Why it is incomplete. Many resources can share one message. */
+  /** Why the status is `incomplete`. Many resources can share one message. */
   readonly problems?: readonly Problem[];
   readonly notices?: readonly Notice[];
 }
@@ -37,11 +37,11 @@ export interface Hidden {
   })[];
   /** How many resources `--address` kept from being judged. */
   readonly resources: number;
-  /** For a migration under `--shard`: how many selected actions are still to be migrated in the others. */
+  /** For a migration under `--shard`: how many selected actions are still to be migrated in the other shards. */
   readonly inOtherShards?: number;
 }
 
-/** `Id` takes in the ids of a program's own rules. */
+/** The result of a scan. With `customRules`, `Id` includes their ids. */
 export interface ScanResult<Id extends string = RuleId> {
   readonly schemaVersion: 1;
   /** The instant as of which everything was judged. */
@@ -56,11 +56,11 @@ export interface ScanResult<Id extends string = RuleId> {
   readonly coverage: Coverage;
   /** Set when a Terraform plan is among the targets: what its apply does. */
   readonly effects?: readonly Effect[];
-  /** The option of that name, where it was given. */
+  /** The `effectDays` option, where it was given: how many days `effects` covers in detail. */
   readonly effectDays?: number;
 }
 
-/** A result whose findings may be those of a program's own rules. */
+/** A result whose findings may also come from `customRules`. */
 export type WithOwnRules<Result extends ScanResult, Id extends string> = Omit<Result, 'findings'> &
   Pick<ScanResult<RuleId | Id>, 'findings'>;
 
@@ -77,14 +77,14 @@ export interface Change extends FieldChange {
   readonly source: string;
   readonly address: string;
   readonly target: Repair['target'];
-  /** Set where the value went or came back with its whole action. */
+  /** Set where the value changed because the whole action was removed or restored. */
   readonly action?: 'removed' | 'restored';
 }
 
 export interface Outcome {
   readonly source: string;
   /**
-   * `refused`: nothing was written to it. `failed`: something may have been, and `rollback` undoes it.
+   * `refused`: nothing was written to the source. `failed`: something may have been written, and `rollback` undoes it.
    * `deferred`: left for later by `limit`. `skipped`: not begun, after too many failures or an interruption.
    */
   readonly status:
@@ -102,9 +102,9 @@ export interface Outcome {
 
 export interface RunResult {
   readonly schemaVersion: 1;
-  /** What `rollback` takes. `null` if there was nothing to do. */
+  /** The run's id, which `rollback` takes. `null` if there was nothing to do. */
   readonly run: string | null;
-  /** Whether everything that was to be done now is done. It is not, if a migration holds an action back. */
+  /** Whether everything that was due is done. False if a migration holds an action back. */
   readonly ok: boolean;
   readonly states: readonly StateReport[];
   readonly findings: readonly Finding[];
@@ -112,7 +112,10 @@ export interface RunResult {
   readonly outcomes: readonly Outcome[];
   /** The changes that the plan left out. */
   readonly heldBack: readonly HeldBack[];
-  /** For a rollback: the runs that were cut off, that this one took over from, and that are not undone. `ok` is then false. */
+  /**
+   * For a rollback: earlier runs that were interrupted, whose work this run took over, and that
+   * are not rolled back. `ok` is then false.
+   */
   readonly cutOff?: readonly Pick<RunSummary, 'run' | 'sources'>[];
 }
 
@@ -125,9 +128,9 @@ export interface ApplyPreview extends RunResult, Pick<ScanResult, 'effectDays'> 
   readonly plan: Plan;
   /** The entries that `apply` would work on now, in order. */
   readonly pendingSources: readonly string[];
-  /** The guards among them that no longer hold. State and AWS are not read for this. */
+  /** The pending entries whose guards no longer hold. State and AWS are not read for this. */
   readonly refusals: readonly Refusal[];
-  /** The runs that those entries add, remove or move. */
+  /** The scheduled runs that the pending entries add, remove or move. */
   readonly effects: readonly Effect[];
 }
 
@@ -136,19 +139,19 @@ export interface RollbackPreview<Run extends string | null = string>
   readonly run: Run;
   /** The states and files that are not rolled back yet. */
   readonly pendingSources: readonly string[];
-  /** The values that it would restore, as state, AWS and the files hold them now. */
+  /** The values that the rollback would restore, as state, AWS and the files hold them now. */
   readonly pendingChanges: readonly Change[];
   /** The run's changes in reverse. It is for reading: only `rollback` carries it out. */
   readonly plan: Plan;
   readonly refusals: readonly Refusal[];
   readonly effects: readonly Effect[];
-  /** What it would leave as it is, and why. */
+  /** What the rollback would leave unchanged, and why. */
   readonly notices: readonly Notice[];
 }
 
 export interface RunSummary {
   readonly run: string;
-  /** When it was last applied. */
+  /** When the run was last applied. */
   readonly appliedAt: string;
   readonly status:
     | 'applied'
@@ -158,11 +161,11 @@ export interface RunSummary {
     | 'partly-rolled-back'
     | 'nothing-written'
     | 'unreadable';
-  /** The states and files that it wrote to. */
+  /** The states and files that the run wrote to. */
   readonly sources: readonly string[];
-  /** The migration file that it was planned from, if any. */
+  /** The migration file that the run was planned from, if any. */
   readonly migration?: string;
-  /** Set where it edited only the source. */
+  /** Set where the run edited only the source, as `--via source` does. */
   readonly via?: 'source';
 }
 

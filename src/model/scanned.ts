@@ -5,7 +5,7 @@ import type { Tool } from './resource.js';
 import type { StateFormat } from './state.js';
 import type { Subject } from './subject.js';
 
-/** Where live values came from. Only with `aws` can anything be written there. */
+/** Where live values came from. Writing to AWS is possible only with `aws`. */
 export type LiveMode = 'aws' | 'recording' | 'offline';
 
 /** One state as a scan leaves it for the planner. */
@@ -15,14 +15,14 @@ export interface ScannedState {
   readonly format: StateFormat;
   readonly tool: Tool;
   readonly readOnly: Problem | null;
-  /** SHA-256 of its bytes. Empty unless the scan was made for a plan. */
+  /** SHA-256 of the state's bytes. Empty unless the scan was made for a plan. */
   readonly hash: string;
   /** Every relevant resource, whether or not the filters selected it. */
   readonly subjects: readonly Subject[];
   readonly findings: readonly Finding[];
 }
 
-/** A copy may be older than the state that it was taken from. */
+/** Whether the state came from stdin or a Pulumi export, and so may be older than the real state. */
 export function isCopy({ location, format }: Pick<ScannedState, 'location' | 'format'>): boolean {
   return location.type === 'stdin' || (format === 'pulumi-export' && location.type !== 'pulumi-cli');
 }

@@ -17,9 +17,12 @@ export interface Ignore {
   readonly expires?: string;
 }
 
-/** What must hold of each group or target on which `select` finds an action. It has at least one of the two limits. */
+/**
+ * A limit that must hold for each group or target on which `select` matches an action. It
+ * needs `minAtLeast`, `maxAtMost` or both.
+ */
 export interface Expectation {
-  /** Left out, it finds every action. */
+  /** Left out, every action matches. */
   readonly select?: Selector;
   /** Days, hours or both, such as `Mon-Fri 08:00-18:00`. Left out, always. */
   readonly during?: string;

@@ -1,4 +1,4 @@
-// What pasting and merging leave in a file. A parser's own error for these names only a symptom.
+// Mistakes that pasting and merging leave in a file. A parser's own error for these names only a symptom.
 
 export interface Slip {
   /** Worded to follow "It". */
@@ -14,10 +14,13 @@ const SLIPS: readonly [RegExp, Slip][] = [
   [/[‘“”]/, { trouble: 'has curly quotes', remedy: 'Type straight ones in their place.' }],
 ];
 
-/** Any character may stand in these. A string may be cut short, and must not be searched again from each `\"`. */
+/**
+ * Strings and comments, where any character is allowed. The closing quote is optional, or an
+ * unclosed string would be searched again from each `\"`.
+ */
 const STRING_OR_COMMENT = /"[^"\\]*(?:\\.[^"\\]*)*"?|(?:^| )(?:#|\/\/).*/g;
 
-/** The slip in a line of HCL, JSON or YAML, if it has one. */
+/** The pasting or merging mistake in a line of HCL, JSON or YAML, if there is one. */
 export function slipIn(line = ''): Slip | undefined {
   const code = line.replace(STRING_OR_COMMENT, '');
   return SLIPS.find(([pattern]) => pattern.test(code))?.[1];

@@ -10,12 +10,12 @@ export interface StandingChange extends FieldChange {
   readonly run: string;
   /** When the schedfix process that wrote this change began. */
   readonly at: string;
-  /** A repair restores what the source meant, and so never owes it an edit. */
+  /** The change was a repair. A repair restores what the source meant, so the source needs no edit. */
   readonly isRepair: boolean;
   /** The migration ran with `--allow unedited-source`, so a person must put this value into the source. */
   readonly isUnedited: boolean;
-  /** The file that the run edited, and that has the old text again. Looked for only where the scan cannot see the value. */
+  /** The file that the run edited, if that file has the old text again. Checked only where the scan cannot evaluate the value. */
   readonly lackedBy?: string;
-  /** Under Pulumi: the value that a file which a run edited gives now. A stack shows only what was last stored in it. */
+  /** Under Pulumi: the value that the edited file gives now. A stack cannot show that: it has only what was last stored in it. */
   readonly inProgram?: EditedValue;
 }

@@ -20,15 +20,15 @@ export interface State {
   readonly lineage: string | null;
   readonly serial: number | null;
   readonly resources: readonly Resource[];
-  /** Of a plan: the resources that it updates, replaces or destroys, as they are before its apply. */
+  /** For a plan: the resources that it updates, replaces or destroys, with their values before the apply. */
   readonly displaced?: readonly Resource[];
-  /** Of a plan: its root variables, but for the sensitive ones. They may hold secrets all the same. */
+  /** For a plan: its root variables, except the sensitive ones. The rest may still hold secrets. */
   readonly variables?: Readonly<Record<string, unknown>>;
-  /** Of a Pulumi preview: it leaves out resources that do not change. */
+  /** Set for a Pulumi preview that leaves out the resources which do not change. */
   readonly omitsUnchanged?: true;
   /** One for each relevant resource that could not be read, and so is not in `resources`. */
   readonly unreadable: readonly Problem[];
-  /** The types of its resources that hold scheduled actions which no rule reads. */
+  /** The resource types in the state that hold scheduled actions, but that no rule checks. */
   readonly unjudged?: readonly string[];
   /** Why this state can be scanned but not patched. */
   readonly readOnly: Problem | null;
@@ -37,6 +37,6 @@ export interface State {
 /** A change to one stored value. It is refused unless the state still holds `from`. */
 export interface StateEdit extends FieldChange {
   readonly address: string;
-  /** In a reverse edit: how the value was spelled, in a form that only `patchState` reads. */
+  /** In an edit that undoes another: the value's original spelling, in a form that only `patchState` reads. */
   readonly original?: string | null;
 }

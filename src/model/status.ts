@@ -6,7 +6,7 @@ export type MigrationStatus = 'done' | 'todo' | 'unapplied' | 'owed' | 'waiting'
 export interface ActionStatus {
   readonly source: string;
   readonly address: string;
-  /** Without a state, the guessed var file that gives the action. One root may have an action for each file. */
+  /** For a root module with no state: the guessed var file that gives the action. The action may be listed once for each file. */
   readonly varFile?: string;
   readonly status: MigrationStatus;
   /** What is in the way, or what could not be compared. */
@@ -17,7 +17,7 @@ export interface MigrationReport {
   /** `null` for a program's own steps. */
   readonly file: string | null;
   readonly actions: readonly ActionStatus[];
-  /** How many actions of its record are in none of the targets. */
+  /** How many actions in the migration's record were not found in the targets. */
   readonly unchecked: number;
   /** Why steps of a migration that has not been run match no action in the targets. */
   readonly unmatched: readonly string[];

@@ -34,7 +34,7 @@ export interface SubjectOf<K extends Kind> extends ResourceOf<K>, Observation<K>
   readonly source: string;
   /** What the runs in the data folder wrote to this resource, the latest first. */
   readonly written?: readonly StandingChange[];
-  /** No state of its root was read, so it may well have been applied, though nothing is stored. */
+  /** No state was read for the resource's root module, so `stored: null` does not mean that it was never applied. */
   readonly isStateless?: true;
 }
 

@@ -27,23 +27,23 @@ export interface Sizes {
 /** What only some kinds of action have. No plan changes these. */
 export interface Extras {
   readonly disabled?: boolean | null;
-  /** For an action that AWS keeps on no group or target: what its runs resize, as `resizedText` spells it. */
+  /** For an EventBridge schedule: what its runs resize, as `KIND:NAME`. See `resizedText`. */
   readonly resizes?: string | null;
   /** The ARN of what a schedule invokes. */
   readonly invokes?: string | null;
   /** AWS deletes the action after its last run. */
   readonly deletesItself?: boolean | null;
-  /** Events set the action off too, besides its schedule. */
+  /** An EventBridge rule has an event pattern, so events trigger it as well as its schedule. */
   readonly hasPattern?: boolean | null;
-  /** The start and the end as they are written, where that is with an offset. A space parts the two. */
+  /** The start and end dates that are written with a UTC offset, as written and separated by a space. */
   readonly offsetDates?: string | null;
-  /** In AWS: a setting that the SDK does not know, and so could not send back. */
+  /** The path of a setting in AWS that the SDK does not know. An update would erase that setting. */
   readonly unknownMember?: string | null;
 }
 
 export interface ActionValues extends Timing, Sizes, Extras {}
 
-/** Of the group or scalable target that an action resizes. */
+/** The values of the group or scalable target that an action resizes. */
 export interface ParentValues {
   readonly minSize: number | null;
   readonly maxSize: number | null;
@@ -53,7 +53,7 @@ export interface ParentValues {
   readonly suspended: boolean | null;
 }
 
-/** Of a group or target in AWS. A scalable target has no desired capacity. */
+/** The values of a group or scalable target in AWS. A scalable target has no desired capacity. */
 export type LiveParentValues = ParentValues &
   Partial<Pick<GroupValues, 'desiredCapacity' | 'halted'> & { readonly createdAt: Instant }>;
 
@@ -75,7 +75,7 @@ export interface ServiceValues {
   readonly strategy: string | null;
   /** `ECS`, `CODE_DEPLOY` or `EXTERNAL`. */
   readonly controller: string | null;
-  /** The count of tasks. Live values leave it out, since it moves with the load and must not stale a plan. */
+  /** The task count. Live values leave it out: it moves with the load, and would make every plan stale. */
   readonly desiredCapacity?: number | null;
 }
 
@@ -126,7 +126,7 @@ export function touches(changes: readonly FieldChange[], ...fields: Field[]): bo
   return changes.some(({ field }) => fields.includes(field));
 }
 
-/** The values with `null` in place of some that must not be seen. */
+/** A copy of `values` with the secret `fields` set to `null`. */
 export function concealed<V extends object>(values: V, fields: readonly Field[] = []): V {
   return { ...values, ...Object.fromEntries(fields.map((field) => [field, null])) };
 }

@@ -3,15 +3,18 @@ import { shellWord } from './text.js';
 /** One `-var-file` or `-var` of Terraform's command line. */
 export type VarFlag = { readonly file: string } | { readonly name: string; readonly value: string };
 
-/** The shell refuses this word until the user sets the variable, so a secret is neither shown nor made up. */
+/**
+ * Such as `--var db="${DB:?}"`. The shell refuses that until the user sets the variable, so
+ * a secret is neither shown nor made up.
+ */
 export function varFromShell(name: string, shellVariable: string): string {
   return `--var ${shellWord(name)}="\${${shellVariable.replace(/\W/g, '_')}:?}"`;
 }
 
 export interface VarOptions {
-  /** As Terraform's `-var-file`, for one root module. */
+  /** Like Terraform's `-var-file`, for one root module. */
   readonly varFiles?: readonly string[];
-  /** As `-var`, after `varFiles`. In a list, files and values can take turns. */
+  /** Like Terraform's `-var`, applied after `varFiles`. A list can mix files and values, which apply in order. */
   readonly vars?: Readonly<Record<string, string>> | readonly VarFlag[];
 }
 

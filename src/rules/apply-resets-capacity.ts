@@ -15,10 +15,10 @@ import { fieldWord, toolWords } from './shared/words.js';
 
 const KINDS = ['group', 'scalable-target', 'ecs-service', 'node-group'] as const;
 
-/** What has sizes that a schedule moves. */
+/** A resource whose sizes a schedule changes. */
 type Resized = Subject<(typeof KINDS)[number]>;
 
-/** What a run makes of a size. AWS also moves the desired capacity into new bounds. */
+/** The size after a run of `action`. AWS also moves the desired capacity into new bounds. */
 function afterRun(action: Sizes, field: SizeField, size: number): number {
   if (field !== 'desiredCapacity') return action[field] ?? size;
   return action[field] ?? Math.max(action.minSize ?? 0, Math.min(size, action.maxSize ?? Infinity));
@@ -44,7 +44,10 @@ interface Reset {
   readonly actions: readonly ScheduledAction[];
 }
 
-/** Each size that a plan changes from just what an action leaves. Any other change is the author's own. */
+/**
+ * The sizes that a plan changes away from exactly the value that a scheduled action sets.
+ * Any other change is taken as deliberate.
+ */
 function undoneByPlan(parent: Resized, forecast: Forecast): (Reset & { readonly from: number })[] {
   if (parent.planned !== 'update') return [];
   const displaced = forecast.family.displaced.find(({ kind }) => kind === parent.kind);

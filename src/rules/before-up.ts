@@ -1,4 +1,5 @@
-// The starts that a stack's next update would send, though the program never asked for them, and the migrations that it would undo.
+// What `before-up` looks for: stored start times that a stack's next update would send though the program never set them, and
+// migrations that the update would undo.
 import type { Intent } from '../change/intent.js';
 import { hasSecretTiming, isIgnored, sendsStoredStart } from '../kinds/effective.js';
 import { isAction } from '../kinds/index.js';
@@ -54,7 +55,7 @@ function unchecked(schedule: Schedule, start: Instant, cause: string): Intent {
   return intent(schedule, 'off-cron-start', { target: 'state', summary, changes: [] }, reason);
 }
 
-/** A kept start is itself a run, so it must be one of the recurrence that is sent with it. */
+/** A start time is itself a run, so a start that is kept must match the recurrence that the update sends with it. */
 function fitStart(schedule: Schedule, start: Instant, update: Previewed, now: Instant): Intent | null {
   const { kind, stored } = schedule;
   if (typeof update === 'string') return unchecked(schedule, start, update);
@@ -98,7 +99,7 @@ function startIntent(subject: Subject, update: Previewed, now: Instant): Intent 
   return intent(subject, start <= now ? 'stale-start-time' : 'start-will-go-stale', clearStoredStart(start));
 }
 
-/** A value that is neither the old nor the migrated one is a change that someone means. */
+/** Objects to an update that would undo a migration. A value that is neither the old nor the migrated one is taken as deliberate. */
 function owedIntent(subject: Subject, update: Previewed, now: Instant): Intent | null {
   const changes = undeployed(subject, now).filter(({ field, from }) => {
     if (typeof update === 'string') return true;

@@ -9,7 +9,7 @@ import { defineRule } from './rule.js';
 import { judgeFamily, managerOf, namesOf, type FamilyVerdict } from './shared/family.js';
 import { parentWord } from './shared/words.js';
 
-/** Only a group insists on different starts. A target's actions often share one window. */
+/** AWS requires different start times only on an Auto Scaling group. A scalable target's actions often share one window. */
 function sharedStarts(forecast: Forecast, fleet: Fleet): FamilyVerdict[] {
   const starting = forecast.members.flatMap(({ name }) => {
     const schedule = managerOf(forecast, name);
@@ -50,7 +50,7 @@ function mayCollide({ actions, now }: Setup): boolean {
 /** Groups with equal actions share one setup. */
 const colliding = new WeakMap<Setup, boolean>();
 
-/** For each action, the first minute in which it surely meets one that sets other sizes. */
+/** For each action, the first minute in which it surely runs together with another action that sets different sizes. */
 function sharedMinutes(forecast: Forecast): FamilyVerdict[] {
   const { applied } = forecast;
   if (!cached(colliding, applied.setup, () => mayCollide(applied.setup))) return [];

@@ -1,4 +1,4 @@
-// A program's own rules. They see an action as `list` gives it, so that nothing internal becomes a promise.
+// The library's `customRules`. They see an action as `list` gives it, so that no internal type becomes public API.
 import { listedAction, listedActions, type ListedAction } from '../forecast/list.js';
 import { ACTION_KINDS, reachesKind } from '../kinds/index.js';
 import { SchedfixError } from '../model/errors.js';
@@ -9,10 +9,10 @@ import { defineRule, type Rule } from './rule.js';
 export interface CustomVerdict {
   /** What is wrong. */
   readonly message: string;
-  /** What will happen if it is left. */
+  /** What will happen if nobody fixes it. */
   readonly consequence?: string;
   readonly advice?: string;
-  /** The value that the finding is about, which it then shows and locates. */
+  /** The field that the finding is about. The finding then shows that field's values, and where it is written. */
   readonly field?: ActionField;
 }
 
@@ -29,7 +29,7 @@ export interface CustomRule<Id extends string = string> {
   judge(action: ListedAction, context: CustomContext): CustomVerdict | null | undefined;
 }
 
-/** Options that have rules of the program's own, whose ids the result's type then takes in. */
+/** Options with `customRules`. The result's type then includes their ids. */
 export interface OwnRules<Id extends string> {
   readonly customRules: readonly CustomRule<Id>[];
 }
@@ -44,7 +44,7 @@ function check({ id, severity, judge }: Partial<Record<keyof CustomRule, unknown
   if (fault) throw new SchedfixError('usage', `options.customRules: ${String(id)} ${fault}.`);
 }
 
-/** `named` are the kinds beyond the scaling actions that the program has asked for. */
+/** `named` are the opt-in kinds, such as `scheduler-schedule`, that the caller asked for. */
 export function fromCustom(custom: CustomRule, named: readonly string[] = []): Rule {
   check(custom);
   const kinds = ACTION_KINDS.filter((kind) => reachesKind(named, kind));

@@ -16,7 +16,7 @@ export default defineRule({
     const { kind, stored, declared, live } = action;
     const values = live.status === 'unknown' ? stored : liveValues(live);
     if (!values?.disabled || action.isRemoved || !mayRunAgain(kind, values, now)) return null;
-    // With no source to read, a state that has it disabled may well have got that from the source.
+    // Where the configuration is unknown, `disabled` in state is taken as deliberate.
     const isMeant = declared.disabled === undefined ? stored?.disabled : declaredValue(declared, 'disabled');
     if (isMeant || isIgnored(action, 'disabled')) return null;
     const { apply, configuration } = toolWords(action);

@@ -57,7 +57,7 @@ function standaloneDrift(
   return [...TIMING_FIELDS, ...ofTarget, 'deletesItself' as const].filter(differs);
 }
 
-/** The reverse, a schedule that someone has switched off, is disabled-schedule's to report. */
+/** Reports an action that is disabled in state and enabled in AWS. The disabled-schedule rule reports the reverse. */
 function switchedOn(action: Subject<ActionKind>, stored: ActionValues, live: ActionValues): Verdict[] {
   if (!stored.disabled || live.disabled || action.ignored?.includes('disabled')) return [];
   const advice = `Refresh, then ${toolWords(action).apply}.`;
@@ -104,7 +104,7 @@ export default defineRule({
     const isZoneUnsent = differing.includes('timeZone') && sameValue('timeZone', live.timeZone, null);
     const isPaired =
       isZoneUnsent && differing.includes('schedule') && stored.schedule !== null && live.schedule !== null;
-    // Otherwise the zone is lost-timezone's to put back.
+    // A zone that only state has is drift, unless the lost-timezone rule restores it in AWS.
     const isStray =
       isZoneUnsent &&
       !isPaired &&
@@ -115,10 +115,10 @@ export default defineRule({
       from: stored[field],
       to: live[field] ?? actionSpec(action.kind).utc,
     });
-    // Left in state beside the live expression, the zone would pass for a lost one.
+    // The zone is copied with the expression. If state kept its own zone, the next scan would report that zone as lost in AWS.
     const copiedFor = (field: ActionField): ActionField[] =>
       field === 'schedule' && isPaired ? [field, 'timeZone'] : [field];
-    // Nor may the source's zone then pass for a lost one, which a repair would pair with the live expression.
+    // After the copy, the declared zone could look lost too, and a repair would then pair it with the wrong expression.
     const afterCopy = { ...action, stored: { ...stored, schedule: live.schedule, timeZone: null } };
     const inputsKeepIt = action.tool === 'pulumi' && declaredValue(action.declared, 'schedule') !== null;
     const keepsZoneApart = (field: Field): boolean =>

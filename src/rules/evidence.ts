@@ -12,7 +12,7 @@ export type Comparable = Resource & Named<LiveKind>;
 /** Only what a rule needs is asked for, since every call counts against the account's rate limits. */
 export function needsLive(resource: Resource): resource is Comparable {
   if (!hasIdentity(resource) || resource.planned === 'none') return false;
-  // A plan has just refreshed such an action, and AWS lists no others with it.
+  // A plan has just refreshed its EventBridge schedules and rules, and reading one from AWS would reveal no other actions.
   if (standsAlone(resource.kind)) return resource.stored !== null && !resource.planned && !resource.isDeleted;
   if (resource.kind !== 'ecs-service') return isAction(resource);
   return !resource.planned && intendsZeroPercent(resource) && isRollingReplica(resource);

@@ -22,7 +22,7 @@ function removal(schedule: Subject<'group-schedule'>): Repair[] {
   ];
 }
 
-/** A one-off that has deleted itself is past-one-off's. */
+/** A one-off that has deleted itself is left to the past-one-off rule. */
 function selfDeleted(schedule: Subject<'scheduler-schedule'>, now: Instant): Verdict | null {
   const isOver =
     hasDeletedItself(schedule, now) && !mayRunAgain(schedule.kind, effectiveTiming(schedule), now);

@@ -2,7 +2,7 @@ import { effective } from '../kinds/effective.js';
 import type { Subject } from '../model/subject.js';
 import { defineRule } from './rule.js';
 
-/** The provider replaces a group whose initial hooks change, so one that exists needs a warning. */
+/** The provider replaces a group whose initial hooks change, so the advice for an existing group warns of that. */
 function advise({ tool, stored, planned }: Subject<'group'>): string {
   const hook = tool === 'pulumi' ? 'aws.autoscaling.LifecycleHook' : 'aws_autoscaling_lifecycle_hook';
   const move = `Move the hook to a separate ${hook} resource.`;

@@ -81,7 +81,7 @@ export default defineRule({
     const candidates = unknown.length > 0 ? [] : spellings(sent, zeros);
     const cureGiven = (willLeave?: WillLeave): Sizes | undefined =>
       candidates.find((sizes) => !refusal(sizes, willLeave) && !isGamble(sizes));
-    // What stands in the way may be a zero that another action sends by the same mistake, and loses in the same repair.
+    // The obstacle may be another action's implicit 0, which the same repair will remove.
     const isCuredToo: WillLeave = (other, bound) => {
       const member = context.fleet.forecastOf(schedule).members.find((one) => one.name === other);
       return member !== undefined && sizesLeftByCure(member).includes(bound);

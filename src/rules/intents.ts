@@ -1,4 +1,4 @@
-// From the rules' verdicts to what the planner takes. What the user has allowed is settled here.
+// Turns the rules' repairs into the planner's intents, and applies `--allow` and `--kind` to them.
 import { unlessMisfit, type Obstacle } from '../change/hold-back.js';
 import type { Intent } from '../change/intent.js';
 import { reachesKind } from '../kinds/index.js';
@@ -25,9 +25,9 @@ function copiesLive({ target, changes, removes }: Repair, subject: Subject): boo
 }
 
 /**
- * A stored expression that differs from the live one is the sign of a failed apply, and makes the repair of a lost
- * value opt-in. Copying the live one would release that repair unasked. The resource is judged afresh here, since
- * a flag or an ignore may have left the loss out of the findings.
+ * The lost-value rules whose repairs would stop being opt-in if this repair copied the live expression into state. They are
+ * opt-in because a stored expression that differs from the live one suggests a failed apply. The resource is judged afresh here,
+ * since a flag or an ignore may have left the loss out of the findings.
  */
 function lossesHiddenBy({ target, changes }: Repair, subject: Subject, context: Context): RuleId[] {
   if (target !== 'state' || !touches(changes, 'schedule') || subject.initErrors?.length) return [];
@@ -67,7 +67,7 @@ function toIntent(
         flag: `--allow ${loss}`,
       })),
   ];
-  // A repair restores what was meant, so a zero that comes with it is told of, and is no objection.
+  // A repair restores what was meant, so a resulting capacity of zero is reported, but does not hold the repair back.
   const objections = isAllowed ? [] : (['skipped-run', 'new-error'] as const);
   return {
     ...change,
@@ -81,7 +81,7 @@ function toIntent(
   };
 }
 
-/** One intent for each repair of each finding, but for those on request that were not asked for. */
+/** One intent for each repair of each finding. An `onRequest` repair counts only if `--allow` names its rule. */
 export function intentsOf(states: readonly ScannedState[], consent: Consent, context: Context): Intent[] {
   return states.flatMap(({ subjects, findings }) => {
     const byAddress = groupBy(subjects, ({ address }) => address);
@@ -90,7 +90,7 @@ export function intentsOf(states: readonly ScannedState[], consent: Consent, con
       const wanted = repairs.filter(({ onRequest }) => !onRequest || consent.allow.includes(rule));
       return subject ? wanted.map((repair) => toIntent(rule, repair, subject, consent, context)) : [];
     });
-    // What is to be removed needs no other repair.
+    // A resource that is being removed needs no other repair.
     const removed = new Set(intents.flatMap(({ removes, subject }) => (removes ? subject : [])));
     return intents.filter(({ removes, subject }) => removes ?? !removed.has(subject));
   });

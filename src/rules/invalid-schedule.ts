@@ -16,7 +16,8 @@ export default defineRule({
   preApply: true,
   judge(action) {
     const { schedule, timeZone } = effectiveTiming(action);
-    // Whatever AWS holds, it has accepted. What a plan changes has no live value, but is among its own neighbours.
+    // A value that AWS already holds is valid. An action that a plan changes has no `live`, so
+    // its values in AWS come from `neighbours`.
     const live = liveValues(action.live) ?? action.neighbours?.get(memberName(action))?.values;
     const { apply, configuration } = toolWords(action);
     const consequence = `Every ${apply} that sends it will fail.`;

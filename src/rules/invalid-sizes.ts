@@ -20,7 +20,7 @@ export default defineRule({
     if (standsAlone(action.kind) && RESIZED[parseResized(resizesOf(action)).kind].sizing !== 'bounds')
       return null;
     const sizes = effectiveSizes(action);
-    // Whatever an omitted size breaks is implicit-zero-size's to report.
+    // The implicit-zero-size rule reports whatever an omitted size breaks.
     const zeros = implicitZeros(action);
     const atOnce = disorder({ ...sizes, ...Object.fromEntries(zeros.map((field) => [field, null])) });
     if (atOnce) {

@@ -6,7 +6,7 @@ import { liveValues, type Subject } from '../model/subject.js';
 import type { FieldValues } from '../model/values.js';
 import type { Context, Rule, Verdict } from './rule.js';
 
-/** A finding, but for what only the scan knows. */
+/** A finding without the parts that the scan adds later. */
 export type Judgement = Omit<Finding, 'fingerprint' | 'command'>;
 
 function toJudgement(rule: Rule, subject: Subject, verdict: Verdict): Judgement {

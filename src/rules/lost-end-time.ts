@@ -28,7 +28,7 @@ export default defineRule({
 
     if (action.kind === 'group-schedule') {
       const timeZone = restoredZone(action, live.timeZone);
-      // The write takes one of these as its start, which must come before the end.
+      // The repair sends the live start or the next run as the start time, which must come before the end.
       const starts = [live.startTime, nextOccurrence(action.kind, { ...live, timeZone }, now)];
       const late = starts.find((start) => start !== null && start >= end);
       if (late)

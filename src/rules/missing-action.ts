@@ -29,7 +29,7 @@ export default defineRule({
   judge(action, { now }) {
     if (action.live.status !== 'missing' || action.isRemoved) return null;
     if (action.kind === 'group-schedule' && expiry(action, now)) return null;
-    // A schedule that is over is past-one-off's, or expired-action's.
+    // The past-one-off and expired-action rules report a schedule that is over.
     if (hasDeletedItself(action, now) || (action.kind === 'scheduler-schedule' && passedOneOff(action, now)))
       return null;
     const spent =

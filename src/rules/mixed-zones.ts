@@ -34,7 +34,7 @@ export default defineRule({
         findZone(action.timeZone) !== null &&
         mayRunAgain(action.kind, action, now),
     );
-    // The likeliest mistake comes first: the rarest zone, and of two as rare, the one that is also the default.
+    // The likeliest mistake comes first: the rarest zone, and UTC in a tie, since UTC is the default.
     const zones = [...groupBy(recurring, ({ timeZone }) => findZone(timeZone)?.id).values()].sort(
       (a, b) => a.length - b.length || Number(isUtc(b)) - Number(isUtc(a)),
     );

@@ -9,8 +9,8 @@ import { releaseCure, renameCure } from './shared/move.js';
 import { parentWord, toolWords } from './shared/words.js';
 
 /**
- * Whose a state is that has the destroyed action too. A plan does not name its state, and a root that was split off
- * keeps its addresses, so that cannot always be told.
+ * Whether a scanned state that also has the destroyed action is the plan's own state, or another root's. That can be unclear: a
+ * plan does not name its state, and a root that was split off keeps its addresses.
  */
 function ownerOf(other: Action, deleted: Action, fleet: Fleet): 'plan' | 'another' | 'unclear' {
   if (!fleet.addressesIn(deleted.source).displaced.has(other.address)) return 'another';
@@ -22,7 +22,7 @@ function ownerOf(other: Action, deleted: Action, fleet: Fleet): 'plan' | 'anothe
   return fleet.parentOf(other)?.source === other.source ? 'unclear' : 'another';
 }
 
-/** For each state that may be a new owner of what a plan destroys, and is taken to be that plan's own. */
+/** A notice for each state that was assumed to be a plan's own, but may be the new owner of an action that the plan destroys. */
 export function unclearOwners(fleet: Fleet): Notice[] {
   const messages = fleet
     .forecasts()
@@ -43,7 +43,7 @@ function possibleHeirOf(deleted: Action, fleet: Fleet): Action | undefined {
   return fleet.unplacedIn(deleted.source).find((other) => {
     const { kind, address, knownNames = {} } = other;
     const parent = fleet.parentOf(other);
-    // AWS refuses a new group whose name is taken, and registers a target again without a word.
+    // AWS refuses a new group whose name is taken, so a new group is a different one. A scalable target can be registered twice.
     const isOnNewGroup = parent?.kind === 'group' && parent.planned === 'create';
     const isAlike =
       'name' in knownNames && Object.entries(knownNames).every(([key, name]) => names[key] === name);

@@ -56,7 +56,7 @@ function startOffCron(schedule: Subject<'group-schedule'>, now: Instant): Verdic
   };
 }
 
-/** What a plan makes of an action, held against the values that it found. */
+/** A planned update of an action: its values before and after the apply. */
 function plannedUpdate(action: Action, { fleet }: Context): Update | undefined {
   if (action.planned !== 'update') return undefined;
   const name = memberName(action);
@@ -70,7 +70,7 @@ function plannedUpdate(action: Action, { fleet }: Context): Update | undefined {
   return { source, address, kind, name, before, after };
 }
 
-/** A new start would end a pause, and one that the configuration declares would come back. */
+/** The usual advice, a new start, would end a pause, and would not last where the configuration declares the start. */
 function adviceOnStart(action: Action, update: Update | undefined, now: Instant): string {
   const until = update && pausedUntil(action.kind, update.before, now);
   const { apply, configuration } = toolWords(action);

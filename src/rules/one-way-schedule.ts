@@ -53,8 +53,8 @@ function lowers(action: Sizes, other: Sizes): boolean {
 }
 
 /**
- * The floor that an action sets above the group's or target's own. A run overwrites the live minimum, so any copy counts.
- * The live desired capacity follows the load, and is no floor.
+ * The minimum or desired capacity that an action raises above the group's or target's own. A run overwrites the live minimum, so
+ * the stored one counts too. The live desired capacity follows the load, and is ignored.
  */
 function raisedFloor(action: Sizes, { family: { resource }, liveParent }: Forecast): SizeField | undefined {
   const declared: Declared<Sizes> = resource?.declared ?? {};
@@ -75,7 +75,7 @@ function moveOf(
   const zero = (['maxSize', 'desiredCapacity'] as const).find((field) => action[field] === 0);
   if (zero)
     return { way: 'to-zero', field: zero, opposites: others.filter((other) => raises(other, action)) };
-  // The way down from another action is no rise, even where it stops above the group's own size.
+  // An action that scales down from another is not a rise, even where it stops above the group's own size.
   if (others.some((other) => lowers(action, other) && !isEarlierStep(action, other, forecast))) return null;
   const lower = others.filter((other) => lowers(other, action) && !isEarlierStep(other, action, forecast));
   const field =
@@ -90,7 +90,7 @@ function isEarlierStep(step: ScheduledAction, next: ScheduledAction, forecast: F
   return (lastRun(step.kind, step) ?? FOR_EVER) < (lastRun(next.kind, next) ?? '');
 }
 
-/** Every action after the next apply. One that the apply deletes ends now, and one that AWS has deleted is kept. */
+/** Every action after the next apply. An action that the apply deletes ends now. An action that AWS has deleted is still listed. */
 function actionsOf(forecast: Forecast): ScheduledAction[] {
   const { members, applied, now } = forecast;
   return members.flatMap(({ kind, name, subjects, displaced }) => {
@@ -117,7 +117,10 @@ function whyTooEarly(opposite: ScheduledAction, last: Instant, { now, applied }:
   return own === null || own <= now ? 'does not run again' : `runs for the last time at ${own}`;
 }
 
-/** Whether the size from an action's last run still holds. Anyone may have resized since, so AWS must say so, or a plan be ending the action just now. */
+/**
+ * Whether the size from an action's last run still holds. Anyone may have resized since, so this needs
+ * AWS's confirmation, or a plan that deletes the action now.
+ */
 function isInForce(action: ScheduledAction, { way, field }: Move, forecast: Forecast): boolean {
   if (!managerOf(forecast, action.name)?.isDeleted) return forecast.liveParent?.[field] === action[field];
   if (forecast.displacedParent?.isDeleted || forecast.family.holder?.planned === 'create') return false;
@@ -128,7 +131,7 @@ function isInForce(action: ScheduledAction, { way, field }: Move, forecast: Fore
 /** The judge's objection to a plan that leaves the capacity at zero, however the plan does that. */
 function zeroByPlan(forecast: Forecast): FamilyVerdict | undefined {
   const changes = changesByTool(forecast);
-  // A plan that suspends scheduled scaling is suspended-schedule's.
+  // The suspended-schedule rule reports a plan that suspends scheduled scaling.
   const lost =
     changes.length > 0 &&
     !forecast.applied.setup.suspended &&
@@ -136,7 +139,7 @@ function zeroByPlan(forecast: Forecast): FamilyVerdict | undefined {
   if (!lost) return undefined;
   const { setBy } = forecast.live.boundsAt(lost.due);
   const cause = changes.find(({ name }) => name === setBy) ?? changes[0];
-  // An action that is lost by accident has a finding of its own, with the cure.
+  // The move-deletes-action rule reports an action that the plan deletes by accident, with the fix.
   const isAccident = forecast.members.some(
     ({ name, subjects }) => name === cause?.name && !cause.after && subjects.some(({ planned }) => planned),
   );
@@ -219,13 +222,13 @@ export default defineRule({
   reachesDeleted: true,
   judge: judgeFamily((forecast) => {
     const actions = actionsOf(forecast);
-    // A size that is not known may be the way back.
+    // An action with an unknown size may be the one that restores the capacity.
     if (actions.some(({ unknownSizes }) => unknownSizes[0])) return [];
     if (forecast.isDestroyed || forecast.family.isShared) return [];
     const verdicts = actions
       .flatMap((action) => judgeAction(action, actions, forecast))
       .filter(({ on, causes = [] }) => !managerOf(forecast, on)?.planned || changesAny(forecast, causes));
-    // One missing way back is one fault, however many actions lead there.
+    // However many actions scale one way, the missing opposite action is one finding.
     const worst = verdicts.find(({ severity }) => severity === 'warning');
     const verdict = worst ?? (forecast.isPlanned ? zeroByPlan(forecast) : undefined) ?? verdicts[0];
     return verdict ? [verdict] : [];

@@ -12,7 +12,7 @@ import { defineRule } from './rule.js';
 import { byHand, lacksInput } from './shared/edit.js';
 import { fieldWord, toolWords } from './shared/words.js';
 
-/** An action in a plan has the values that will be sent, and what it displaces has those in state. */
+/** An action's values in state. In a plan, `stored` holds what will be sent, so they come from the plan's prior state. */
 function storedValues(action: Action, fleet: Fleet): ActionValues | null {
   if (!action.planned) return action.stored;
   const outgoing = fleet.forecastOf(action).family.displaced.filter(isAction);

@@ -5,7 +5,7 @@ import { defineRule } from './rule.js';
 import { passedOneOff, hasDeletedItself } from './shared/lifetime.js';
 import { toolWords } from './shared/words.js';
 
-/** One that has simply run stays listed in AWS, and is no fault. */
+/** Whether the next apply sends this one-off anew. A one-off that has simply run stays listed in AWS, which is no fault. */
 function isNewToAws(action: Action, schedule: string, fleet: Fleet): boolean {
   if (action.planned !== 'update') return !action.stored || action.live.status === 'missing';
   const before = fleet.forecastOf(action).memberFor(action).displaced;

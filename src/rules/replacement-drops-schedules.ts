@@ -17,7 +17,7 @@ export default defineRule({
     const deleted = forecast.family.displaced.find((one) => one.isDeleted && !isAction(one));
     if (!deleted || !action.stored || !isActive(action, now)) return null;
     const member = forecast.memberFor(action);
-    // Where the plan is scanned beside its state, it is reported once, in the plan.
+    // Where a plan and its state are both scanned, the action is reported once, in the plan.
     const inPlan = member.subjects.find(({ source }) => source === deleted.source) ?? action;
     if (isChangedByPlan(member) || inPlan !== action) return null;
     const { resource } = forecast.family;

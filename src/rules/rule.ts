@@ -9,14 +9,14 @@ import type { Fleet } from './fleet.js';
 
 /** What a rule has to say. The engine adds the resource's address and its values of `field`. */
 export interface Verdict {
-  /** Where it differs from the rule's usual one. */
+  /** Set where this finding's severity differs from the rule's. */
   readonly severity?: Severity;
   readonly field: Field | null;
   /** Tells apart several verdicts on one field. It joins the fingerprint, so it must not change from day to day. */
   readonly about?: string;
   /** Where a person would edit, if that is not where the resource or its `field` is written. */
   readonly origin?: Position;
-  /** What the state has for `field`, where the subject is a plan's and holds what will be sent instead. */
+  /** The value of `field` in state. Needed for a resource in a plan, whose `stored` holds what will be sent. */
   readonly stored?: Value;
   readonly message: string;
   readonly consequence: string;
@@ -30,7 +30,7 @@ export interface Context {
   readonly fleet: Fleet;
   /** The settings' `expect`. */
   readonly expectations?: readonly Expectation[];
-  /** Where the fleet is one group or target as a migration would leave it: what it does without the migration. */
+  /** Set while a migration is judged: the simulation of the group or target without the migration. */
   readonly standing?: Simulation;
 }
 
@@ -39,17 +39,17 @@ export interface Rule<K extends Kind = Kind> {
   readonly title: string;
   readonly severity: Severity;
   readonly kinds: readonly K[];
-  /** The fault comes from a habit of the AWS provider, so `awscc` and `aws-native` resources are not judged. */
+  /** The fault comes from a quirk of the AWS provider, so `awscc` and `aws-native` resources are not judged. */
   readonly blamesProvider?: true;
   /** The rule also judges what a Terraform plan is about to send. */
   readonly preApply?: true;
-  /** On a plan, it also sees the resources that the apply leaves alone, since a change to another can harm them. */
+  /** On a plan, the rule also sees the resources that the apply leaves alone, since a change to another resource can harm them. */
   readonly reachesUnchanged?: true;
   /** On a plan, the rule also sees the actions that the apply destroys, as they are before the apply. */
   readonly reachesDeleted?: true;
   /** The rule also judges a resource whose expression, zone or window is a Pulumi secret, and so looks unset. */
   readonly allowsSecrets?: true;
-  /** Evidence without which the rule never fires, but for a `preApply` rule on a plan. */
+  /** What the rule needs from AWS in order to fire. A `preApply` rule can fire on a plan without it. */
   readonly needs?: 'live' | 'history';
   judge(subject: Subject<K>, context: Context): Verdict | readonly Verdict[] | null;
 }

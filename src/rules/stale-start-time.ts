@@ -96,7 +96,7 @@ export default defineRule({
     if (schedule.kind === 'scheduler-schedule') return judgeScheduler(schedule, now);
     const { stored, declared, tool } = schedule;
     if (!stored || !recurs(schedule) || !sendsStoredStart(schedule) || isGone(schedule, now)) return null;
-    // One that has ended is created afresh, with no stored start.
+    // A schedule that has ended is created afresh, without the stored start.
     if (schedule.live.status === 'unknown' && stored.schedule && expiryOf(stored, now)) return null;
     const passed = stored.startTime !== null && stored.startTime <= now ? stored.startTime : null;
     const stuck = stuckStart(schedule);

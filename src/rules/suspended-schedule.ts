@@ -11,7 +11,7 @@ import { parentWord } from './shared/words.js';
 
 type Suspension = Partial<Pick<LiveParentValues, 'suspended' | 'halted'>>;
 
-/** As AWS has it, else the state, else the configuration of a group or target that is yet to be created. */
+/** What is suspended on an action's group or target: from AWS, else from state, else from the configuration. */
 function suspensionOf(action: Action, fleet: Fleet): Suspension {
   const known = liveValues(action.parent) ?? fleet.parentOf(action)?.stored;
   if (known) return known;
@@ -19,7 +19,7 @@ function suspensionOf(action: Action, fleet: Fleet): Suspension {
   return { suspended: declaredValue(declared, 'suspended'), halted: declaredValue(declared, 'halted') };
 }
 
-/** A plan answers for what it suspends, and for an action that it adds to a suspended group or target. */
+/** The suspensions that a plan is to blame for: those that it adds, or all of them for an action that it creates. */
 function suspensionByPlan(action: Action, fleet: Fleet): Suspension {
   const { displacedParent, family } = fleet.forecastOf(action);
   const isUpdated = family.resource?.planned === 'update';

@@ -17,7 +17,8 @@ export default defineRule({
   judge: judgeFamily((forecast, { now }) =>
     forecast.members.flatMap(({ kind, name, subjects, displaced, live }) => {
       const values = subjects.length === 0 && !displaced && liveValues(live);
-      // A schedule that stands alone is met only through a recording, or through a state that is not judged.
+      // A scan does not list EventBridge schedules. It sees an unmanaged one only in a recording,
+      // or through a state that is not judged.
       if (!values || standsAlone(kind) || !mayRunAgain(kind, values, now)) return [];
       const sizes = SIZE_FIELDS.flatMap((field) =>
         values[field] === null ? [] : `the ${fieldWord(field)} to ${values[field]}`,

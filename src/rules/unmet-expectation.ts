@@ -6,7 +6,10 @@ import { defineRule } from './rule.js';
 import { describeBreach, describeDemand } from './shared/expectation.js';
 import { FAMILY_KINDS, judgeFamily } from './shared/family.js';
 
-/** What a plan is held against, since it answers only for what it breaks. Nothing, if it creates all of this. */
+/**
+ * The simulation without the plan, so that the plan is blamed only for what it breaks.
+ * `undefined` if the group or all its actions are new.
+ */
 function beforePlan({
   isPlanned,
   family: { resource },

@@ -4,7 +4,7 @@ import { parseExpression } from '../schedule/expression.js';
 import { defineRule } from './rule.js';
 import { isActive } from './shared/lifetime.js';
 
-/** The weekday is the last field, but for the year. */
+/** The weekday is the last field, or the last before the year. */
 const ONE_TO_FIVE = /\s(1-5|1,2,3,4,5)(\s+\S+)?\s*\)\s*$/;
 const SUNDAY_TO_THURSDAY = '0,1,2,3,4';
 

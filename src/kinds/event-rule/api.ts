@@ -31,7 +31,7 @@ export function connect(aws: Connection): ActionApi<'event-rule'> {
       await read(data, ({ Name = '' }) => names.has(Name));
       for (const identity of identities) data.family({ kind: 'event-rule', identity }).isComplete = true;
     },
-    // A rule that a service of AWS manages is nobody's to change.
+    // A rule that an AWS service manages is not the user's to change.
     readEvery: (data) => read(data, ({ ManagedBy }) => !ManagedBy),
     readOne: refuseWrite,
     create: refuseWrite,

@@ -18,7 +18,10 @@ import { fromGroup, fromSchedule } from './shapes.js';
 
 const MaxRecords = 100;
 const NAMES_PER_CALL = 50;
-/** These name the action that changed the sizes. That run worked, and AWS retries a launch that fails. */
+/**
+ * Launches and terminations also name the scheduled action. Their failure is not the action's:
+ * its run worked, and AWS retries a launch.
+ */
 const INSTANCE_ACTIVITY = /^(?:Launching|Terminating) /;
 
 function isMissingGroup(error: unknown): boolean {

@@ -24,7 +24,7 @@ type Name = Identity<'scheduler-schedule'>;
 
 /** Keeps one account and region under the lowest quota of GetSchedule, 250 a second, at 20 ms a call. */
 const READS_AT_ONCE = 4;
-/** AWS sets these, and takes none of them back. */
+/** AWS returns these keys, and does not accept them in an update. */
 const READ_ONLY = ['$metadata', 'Arn', 'CreationDate', 'LastModificationDate'];
 
 /** An update replaces the whole schedule, so every setting that was read goes back with the new timing. */

@@ -7,12 +7,12 @@ import { resizedText, type ResizedKind } from '../resized.js';
 /** A size is `undefined` where the input is not known well enough to tell. */
 export type CallEffect = Readonly<Record<SizeField, number | null | undefined> & { resizes: string | null }>;
 
-/** The member of the input at a path. */
+/** Reads the value at a path in the target's JSON input. */
 type Reader = (...path: string[]) => unknown;
 
 interface Call {
   readonly kind: ResizedKind;
-  /** The parts of each name, which slashes join. */
+  /** The name of each resource that the call resizes, in parts that are then joined with slashes. */
   names(at: Reader): unknown[][];
   sizes(at: Reader): Partial<Record<SizeField, unknown>>;
 }
@@ -74,7 +74,7 @@ function isComputed(value: unknown): boolean {
   return typeof value === 'string' && hasComputedPart(value);
 }
 
-/** Keys are found in any case, as public code spells them in several. All that lies within a computed part is computed. */
+/** Keys match in any letter case, since public code spells them in several. Any value inside a computed part is computed too. */
 function readerOf(input: string): Reader {
   let parsed: unknown;
   try {
@@ -98,7 +98,10 @@ function sizeOf(value: unknown): number | null | undefined {
     : null;
 }
 
-/** Any other target is a job, and so is a known call that sets no size, such as a forced deployment. */
+/**
+ * What a target's call resizes, and to which sizes. An unknown call is a job, and so is one
+ * that sets no size, such as a forced deployment.
+ */
 export function effectOf(arn: string | null | undefined, input: string | null | undefined): CallEffect {
   const call = CALLS.get(/^arn:[^:]+:scheduler:::aws-sdk:(.+)$/.exec(arn ?? '')?.[1]?.toLowerCase() ?? '');
   if (!call || !input) return JOB;

@@ -14,7 +14,10 @@ function firstDropped(raw: unknown, kept: unknown): string[] | undefined {
   return undefined;
 }
 
-/** Listens to a command's answer. Gives the function that names a member which the SDK has dropped from its output. */
+/**
+ * Captures a command's raw response. The returned function names a field of it that the SDK
+ * dropped from its output, or gives `null`.
+ */
 export function watchMembers(command: GetScheduleCommand): (output: unknown) => string | null {
   let body = '';
   command.middlewareStack.add(

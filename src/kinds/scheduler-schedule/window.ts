@@ -2,7 +2,7 @@ import { MINUTE, toInstant, toMillis } from '../../model/instant.js';
 import { touches } from '../../model/values.js';
 import type { WindowRules } from '../kind.js';
 
-/** AWS may refuse a write that has either in the past. */
+/** AWS may refuse a write whose start or end is in the past. */
 const EDGES = [
   { field: 'startTime', noun: 'start' },
   { field: 'endTime', noun: 'end' },

@@ -30,7 +30,7 @@ export type WillLeave = (name: string, bound: Bound) => boolean;
 const BOUNDS = ['minSize', 'maxSize'] as const;
 const knownByFamily = new WeakMap<Family, Bound[]>();
 
-/** The bounds of which it is known, for every action on a group or target, whether it sets them. */
+/** The bounds for which every action on a group or target is known either to set them or to leave them alone. */
 function knownBounds(family: Family): Bound[] {
   return cached(knownByFamily, family, () =>
     BOUNDS.filter((bound) =>
@@ -58,7 +58,7 @@ function standingValues(action: Action, bound: Bound, { fleet }: Context): numbe
   return [current?.[bound], coming].filter((value) => typeof value === 'number');
 }
 
-/** A value that `bound` surely has at one of the action's runs, and that `isBad`. */
+/** A value that `bound` surely has at one of the action's runs, and for which `isBad` is true. */
 function findInForce(
   action: Action,
   bound: Bound,
@@ -89,7 +89,7 @@ function findInForce(
   };
 }
 
-/** How `sizes` would break a bound that they leave alone. They must be in order among themselves. */
+/** How `sizes` would conflict with a minimum or maximum that they do not set. `sizes` must be in order among themselves. */
 export function boundsClash(
   action: Action,
   sizes: Sizes,
@@ -98,7 +98,7 @@ export function boundsClash(
 ): Clash | null {
   for (const bound of BOUNDS) {
     if (sizes[bound] !== null) continue;
-    // A size that is not known may well be set, and make room.
+    // An action whose size is unknown may move this bound, and so remove the conflict.
     if (!knownBounds(context.fleet.forecastOf(action).family).includes(bound)) continue;
     const against = (value: number | null): Disorder | null => disorder({ ...sizes, [bound]: value });
     const inForce = findInForce(action, bound, (value) => against(value) !== null, context, willLeave);

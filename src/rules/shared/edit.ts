@@ -7,7 +7,7 @@ import type { Subject } from '../../model/subject.js';
 import { attributeName } from '../../state/attributes.js';
 import type { Verdict } from '../rule.js';
 
-/** A configuration repair where the value is written in a place that can be edited, else the same cure as advice. */
+/** A configuration repair where schedfix can edit the value. Otherwise the same fix as advice. */
 export function editOrAdvise(
   subject: Subject,
   repair: Omit<Repair, 'target'>,

@@ -18,9 +18,12 @@ export const FAMILY_KINDS = [
 ] as const;
 
 export interface FamilyVerdict extends Verdict {
-  /** The action to report it on. For `null` or an unmanaged one, that is the group or target, else another action. */
+  /**
+   * The action to report the finding on. For `null` or an unmanaged action, it goes on the
+   * group or target, or else on another action.
+   */
   readonly on: string | null;
-  /** The actions that bring it about. On a plan, it is then reported only if the plan changes one of them. */
+  /** The actions that cause the finding. On a plan, it is reported only if the plan changes one of them. */
   readonly causes?: readonly string[];
 }
 
@@ -28,7 +31,10 @@ export function isChangedByPlan({ subjects, displaced }: Member): boolean {
   return displaced !== undefined || subjects.some(({ planned }) => planned && planned !== 'none');
 }
 
-/** The resource that manages an action, or that a plan destroys with it. Where a plan is scanned beside its state, it is the plan's. */
+/**
+ * The resource that manages the named action, or that a plan destroys. Where a plan and its
+ * state are both scanned, the plan's wins.
+ */
 export function managerOf({ members }: Forecast, name: string | null): Subject<ActionKind> | undefined {
   const { subjects = [], displaced } = members.find((member) => member.name === name) ?? {};
   return subjects.find(({ planned }) => planned) ?? (displaced?.isDeleted ? displaced : subjects[0]);

@@ -46,7 +46,7 @@ export function hasDeletedItself({ kind, stored, live }: Subject<ActionKind>, no
   );
 }
 
-/** Whether AWS lacks the action. With no live value, the clock says. */
+/** Whether the action is gone from AWS. Without live values, an expired group schedule counts as gone. */
 export function isGone(action: Subject<ActionKind>, now: Instant): boolean {
   if (action.live.status !== 'unknown') return action.live.status === 'missing';
   return action.kind === 'group-schedule' && expiry(action, now) !== null;
@@ -84,7 +84,7 @@ export function horizonOf(now: Instant): Instant {
 /** An action's next run, if that is over a year away. */
 export function dormantUntil(kind: ActionKind, timing: Timing, now: Instant): Instant | null {
   const expression = timing.schedule === null ? null : parseExpression(kind, timing.schedule);
-  // Most actions are settled by their looks, without the cost of a zone's offsets.
+  // A weekly cron runs within the year. That settles most actions without loading a zone's offsets.
   const isWeekly =
     expression?.type === 'cron' &&
     expression.years === null &&
