@@ -43,7 +43,7 @@ export function placeWords({ account, region }: Adoptee): string {
   return [account, region].filter(Boolean).join(', ');
 }
 
-/** A start that AWS moves on would go stale in the source. An import keeps the live one, a pause included. */
+/** Leaves out a start that AWS advances, which would go stale in the source. An import keeps the live start, and any pause. */
 export function declaredValues(kind: ActionKind, values: ActionValues): ActionValues {
   // A one-off's start is its only run.
   return values.schedule === null ? values : concealed(values, SPECS[kind].volatile);
@@ -162,7 +162,7 @@ export function toImportFile(declarations: readonly Declaration[]): string {
   return JSON.stringify({ resources }, null, 2);
 }
 
-/** Why no code takes an action over and leaves its runs as they are. */
+/** Why no generated code can adopt the action without changing its runs. `null` if some can. */
 export function whyNoCode(
   kind: ActionKind,
   names: readonly string[],

@@ -27,12 +27,12 @@ interface Request {
 
 interface Transfer {
   readonly adoptee: Adoptee;
-  /** The old owner's resources for the action. More than one share it. */
+  /** The old owner's resources for the action. There are several if they manage the same action. */
   readonly held: readonly [Action, ...Action[]];
   readonly names: readonly string[];
 }
 
-/** Finds the resource that is to manage an action afterwards. One that is applied comes first. */
+/** Finds the new owner's resource for an action. A resource that is already applied is preferred. */
 function heirFinder({
   old,
   others,
@@ -44,7 +44,7 @@ function heirFinder({
       .filter(({ stored, planned }) => !stored || planned),
     nameKey,
   );
-  // A backup of the old state, its plan, or its root met apart from the state, is no new owner.
+  // The old state's backup, its plan, or its root scanned without the state is not a new owner.
   const isCopy = (other: Action, held: Action): boolean => {
     const lineage = lineages.get(other.source) ?? null;
     if (lineage !== null && old.lineage !== null) return lineage === old.lineage;
@@ -156,7 +156,7 @@ function applySteps(actions: readonly Adoptee[]): HandoverStep[] {
   );
 }
 
-/** After `state rm` and before the edit, the old root would create again what it has given up. */
+/** Between `state rm` and the edit of its configuration, the old root would re-create the actions that it has handed over. */
 function unfinishedEdit(forecasts: readonly Forecast[], { old, isWanted }: Request): HandoverStep[] {
   const addresses = forecasts
     .flatMap(({ members }) => members)

@@ -68,7 +68,7 @@ export function deletionNote({ source, address, isRemoved, handover }: Action): 
   ];
 }
 
-/** On the groups, targets and services that stay with the old owner, and the actions there that have no owner. */
+/** Notes on the groups, targets and services that stay with the old owner, and on their unmanaged actions. */
 export function parentNotes(
   forecasts: readonly Forecast[],
   { source, subjects }: OldOwner,

@@ -10,9 +10,9 @@ import { withoutKeys } from '../state/formats/address.js';
 import { labeller } from './code.js';
 
 export interface OldOwner extends Pick<ScannedState, 'source' | 'location' | 'tool' | 'subjects'> {
-  /** The addresses of the resources in it that could not be read. */
+  /** The addresses of the state's resources that could not be read. */
   readonly unreadable: readonly string[];
-  /** By address, the entry of a map or a list that makes an instance, in words. */
+  /** By address, a description of the `for_each` or list entry that creates each instance. */
   readonly entries: ReadonlyMap<string, string>;
 }
 
@@ -115,7 +115,7 @@ function terraformSteps(owner: OldOwner, all: readonly Action[]): HandoverStep[]
   const elsewhere = 'Any other workspace or root that shares this code must keep its own actions declared.';
   if (moves.length > 0)
     return [
-      // Some shells do not take "#" for a comment when it is pasted, so these words hold nothing from outside.
+      // Some shells run a pasted "#" line, so these instructions must contain no text from a state or from AWS.
       step(
         [
           'Run this in the old root, with its workspace selected. Let nobody apply there until the next step is done.',

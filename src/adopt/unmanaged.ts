@@ -23,7 +23,7 @@ interface Request {
   /** The scanned resources. */
   readonly subjects: readonly Subject[];
   readonly isWanted: (name: string) => boolean;
-  /** By default that of the state in each action's `source`. */
+  /** By default, the tool of the state that each action's `source` names. */
   readonly tool: Tool | undefined;
 }
 
@@ -56,7 +56,7 @@ function candidatesOn(forecast: Forecast, { subjects, tool }: Request): Candidat
   const { family, members, parent, now } = forecast;
   const { named, place, resource, actions, displaced } = family;
   const holder = resource ?? actions[0];
-  // What a plan destroys is still some state's.
+  // A group or target that a plan destroys still belongs to a state, so no other state is picked for it.
   const home = holder ?? (displaced.length === 0 && nearest(subjects, place));
   if (!named || !home) return [];
   return members.flatMap(({ kind, name, subjects: managers, live }) => {

@@ -1,4 +1,4 @@
-// Keeps a migration's record in step with its units: a unit's actions are in the record while its writes stand.
+// Keeps a migration's record in sync with its units: a unit's actions are in the record until its writes are undone.
 import { rm } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';

@@ -38,7 +38,7 @@ async function mendIfTorn(
   );
 }
 
-/** A tool may keep its state in the very file that a run tore, and would store the damage for good. */
+/** A tool's local backend may be the very file that a run left half written, and the tool would store the damage for good. */
 async function checkNoFileTorn({ run }: Task, state: LockedState): Promise<void> {
   for (const unfinished of run.unfinished.filter(mayBeTorn)) {
     const file = openStore({ type: 'file', path: unfinished.key }, run.env.stores);
@@ -49,7 +49,7 @@ async function checkNoFileTorn({ run }: Task, state: LockedState): Promise<void>
   }
 }
 
-/** Makes a state that has just been locked whole, with the right digest, or refuses it. */
+/** Mends a half-written file or a stale digest in a state that has just been locked. Throws if that cannot be done. */
 export async function recover(task: Task, location: Location, state: LockedState): Promise<void> {
   const { run, source } = task;
   if (!storeOf(location).promises.verbatim) await checkNoFileTorn(task, state);

@@ -43,7 +43,7 @@ export function reportPatch(task: Task, { record }: Patch): void {
   for (const edit of record.edits) task.changed('state', edit.address, [edit]);
 }
 
-/** After these, a write may yet reach the store. */
+/** After these errors, the write may still reach the store. */
 const IN_DOUBT: readonly ErrorCode[] = ['aws-unreachable', 'tool-failed', 'verification-failed'];
 
 /** Whether a `replace` that failed is sure to have stored nothing. */
@@ -55,7 +55,7 @@ async function storedNothing(
 ): Promise<boolean> {
   if (IN_DOUBT.includes(code)) return false;
   if (code === 'state-changed' && storeOf(location).promises.refusalIsFinal) return true;
-  // Elsewhere a first attempt may have landed unanswered, and someone else may have written on top of it.
+  // In other stores, a first attempt may have landed without an answer, and someone else may have written on top of it.
   const { bytes } = await state.read();
   return bytes.equals(before.bytes) || (code === 'state-changed' && !holds(bytes, record));
 }

@@ -1,4 +1,4 @@
-// --verify: the owner's own tool says whether anything is left to do.
+// --verify: Terraform's own plan, or Pulumi's own preview, says whether anything is left to do.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
@@ -26,7 +26,7 @@ import type { Task } from './run.js';
 interface Check {
   readonly route: ToolRoute & Pick<StateEntry, 'output'>;
   readonly addresses: readonly string[];
-  /** Those among them that the plan takes out of the state. */
+  /** The `addresses` that the plan removes from the state. */
   readonly removed?: readonly string[];
 }
 
@@ -73,7 +73,7 @@ function addressesOf({ steps }: Entry): string[] {
   return unique(steps.flatMap(partsOf).flatMap((step) => ('address' in step ? step.address : [])));
 }
 
-/** An edit is verified in each state that it is for, except where that state's own entry will be. Throws if no state is known. */
+/** An edit is verified in each state that it affects, unless that state's own entry verifies it. Throws if no state is known. */
 function checksOf(entry: Entry, { entries }: Plan): Check[] {
   if (entry.type === 'state') {
     const removed = entry.steps.flatMap((step) =>
@@ -236,7 +236,7 @@ async function verify(task: Task, check: Check, plan: Plan, vars: readonly VarFl
     : `${verified}: its tool plans only what the repair of ${listOf(pending.map(({ address }) => address))} calls for, and the next ${apply} sends the source's values.`;
 }
 
-/** What verifies an entry once its unit is written. `undefined` for an edit that the entries of its states verify. */
+/** The check to run once an entry's unit is written. `undefined` for an edit that its states' own entries verify. */
 export function verifierOf(
   entry: Entry,
   plan: Plan,

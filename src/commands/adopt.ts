@@ -26,7 +26,7 @@ function claimOf({ actions, files, handover }: AdoptResult, { name, address, out
   if (steps.length > 0)
     return `${count(steps.length, 'step is', 'steps are')} left in the handover from ${from}`;
   if (actions.length > 0) return `Nothing can be handed over from ${from}`;
-  // An address that was handed over and a mistyped one look alike.
+  // An address that was handed over looks the same as a mistyped address.
   if (address) return `${from} holds no such action: its handover is over, or --address is mistyped`;
   return `Nothing is left to hand over: ${from} holds no ${name ? 'such ' : ''}action`;
 }
@@ -34,7 +34,7 @@ function claimOf({ actions, files, handover }: AdoptResult, { name, address, out
 function adviceOn({ handover, actions }: AdoptResult): string[] {
   if (handover?.steps.length)
     return ['Take them in order. With the new owner among its targets, this command says what is left.'];
-  // The old code may be out of sight, or not be known in full.
+  // The old owner's code may not have been scanned, or not in full.
   return handover && actions.length === 0
     ? ["Check that the old owner's plan or preview is empty: its code must not declare them again."]
     : [];

@@ -64,7 +64,7 @@ export default defineCommand({
       terminal.tell(renderRollback(preview, await terminal.style('stderr')));
       await terminal.confirm('Roll this run back?');
     }
-    // Another run may have become the latest while the question stood.
+    // Undo the previewed run: another run may have become the latest while the user was at the prompt.
     const result = await rollback({ ...options, run: preview?.run ?? named });
     const next = (result.cutOff ?? []).map(
       ({ run }) => ['To undo that too', undoCommand(run, options)] as const,

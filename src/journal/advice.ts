@@ -7,7 +7,7 @@ import { shellCommand } from '../model/text.js';
 import { dataFileName, isInBucket } from './data-folder.js';
 import type { UnfinishedWrite } from './unfinished.js';
 
-/** Without these, the next command would reach other states, or the same ones another way. */
+/** The flags that a suggested command must repeat to reach the same states in the same way. */
 function carriedFlags(options: CommonOptions): string[] {
   const { dataDir, profile, roleName, region, settings, lockTable, shard } = options;
   const flags = {
@@ -36,7 +36,7 @@ export function applyFlags({ verify, allow = [] }: ApplyChoices): string[] {
   return [...(verify ? ['--verify'] : []), ...allowed.flatMap((name) => ['--allow', name])];
 }
 
-/** A plan in a bucket is named there, since the next runner may not have `planFile`. */
+/** With a data folder in S3, names the plan's copy there, since the next runner may not have `planFile`. */
 export function resumeCommand(run: string, options: CommonOptions & ApplyChoices, planFile?: string): string {
   const kept = dataFileName(options.dataDir, run, 'plan.json');
   const plan = isInBucket(options.dataDir) ? kept : (planFile ?? kept);
@@ -52,7 +52,7 @@ function backupName({ run, write }: UnfinishedWrite, { dataDir }: CommonOptions)
   return dataFileName(dataDir, run, write.backup ?? 'backups');
 }
 
-/** The options for a command about another run, which may have had other shards and allowances, and whose plan has its lock tables. */
+/** Drops the options that need not fit another run: its shard and `--allow` may differ, and its plan has its lock tables. */
 export function forOtherRun(options: CommonOptions): CommonOptions & ApplyChoices {
   return { ...options, shard: undefined, lockTable: undefined, allow: undefined };
 }

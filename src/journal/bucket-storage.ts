@@ -9,12 +9,12 @@ import { isOnThisMachine } from './liveness.js';
 import type { Header, JournalRecord } from './records.js';
 import type { Storage } from './storage.js';
 
-/** The part that another runner puts in the place of a journal's next one. */
+/** What another runner stores as a journal's next part, to end that journal and take over its run. */
 export const TAKEN_OVER = `${JSON.stringify({ type: 'end', takenOver: true } satisfies JournalRecord)}\n`;
 
 /**
- * A part repeats every record since the part of this number: 12 (binary 1100) those since 8, and 8 all before it.
- * So one put stores a record, and a journal of any length is read in a few gets.
+ * Each part repeats all records after the part that this returns: part 12 (binary 1100) holds 9 to 12, and part 8 holds 1 to
+ * 8. So one put stores a record, and a journal of any length is read in a few gets.
  */
 export function partBefore(part: number): number {
   return part & (part - 1);

@@ -33,20 +33,20 @@ export class DataFolder {
     readonly storage: DiskStorage | BucketStorage,
   ) {}
 
-  /** A bucket is reached as the states' buckets are. */
+  /** A data folder in S3 is reached with the same credentials and settings as a state in S3. */
   static async open(options: CommonOptions, stores?: StoreContext): Promise<DataFolder> {
     const { dataDir: name = DEFAULT_DATA_DIR, cwd = '.' } = options;
     if (isInBucket(name)) {
       const { BucketStorage } = await import('./bucket-storage.js');
       return new DataFolder(name, new BucketStorage(name, stores ?? (await openEnvironment(options)).stores));
     }
-    // As a folder on a runner's disk, it would be lost with the runner.
+    // Any other URL would be taken for a local folder, and be lost with the CI runner.
     if (/^([a-z][a-z\d]+:\/\/|s3:)/i.test(name))
       throw new SchedfixError('usage', `--data-dir ${name} is neither a folder nor s3://BUCKET/PREFIX/.`);
     return new DataFolder(name, new DiskStorage(name, cwd));
   }
 
-  /** The folder that a journal's paths start from: the first likely one that has one of `locations`, else `cwd`. */
+  /** The folder that a journal's paths start from: the first candidate in which any of `locations` exists, else `cwd`. */
   baseOf(header: Header, locations: readonly Location[], cwd: string): string {
     const paths = locations.flatMap((one) => ('path' in one ? one.path : 'dir' in one ? one.dir : []));
     const bases = this.storage.basesOf(header, cwd);

@@ -14,7 +14,7 @@ export async function readExcerpts(folder: DataFolder, run: string, file: string
   return JSON.parse((await readRemoved(folder, run, file)).toString()) as Excerpt[];
 }
 
-/** The writes with the text that their records leave out. */
+/** The writes, each with the removed text that the journal leaves out and a backup holds. */
 export function withCuts(
   folder: DataFolder,
   run: string,

@@ -15,7 +15,7 @@ import type {
 /** Where one state or file stands in a run. */
 export interface Progress {
   status: 'begun' | 'failed' | 'applied' | 'rolling-back' | 'rolled-back';
-  /** What applying announced, and no rollback has undone. */
+  /** The writes that an apply announced, and that no rollback has undone. */
   writes: (Write | PulumiOutcome)[];
   /** The latest write of the state, in either direction, unless it is known to have been completed. */
   unfinished: StateWrite | null;
@@ -25,7 +25,7 @@ export interface Progress {
   isLocked: boolean;
   /** The state was stored, and Terraform refuses it until its digest is. */
   lacksDigest: boolean;
-  /** Nothing has vouched for the latest edit of the file, in either direction. That matters where previews prove it. */
+  /** The file's latest edit, by an apply or a rollback, has not been proved. This matters only for edits that previews prove. */
   isUnproved: boolean;
   /** The latest edit of the file, in either direction. */
   lastEdit: ConfigurationWrite | null;
@@ -85,7 +85,10 @@ function replay(progress: Progress, record: SourceRecord, isApplying: boolean): 
   }
 }
 
-/** A process that takes back the edit of a killed process withdraws a write of an earlier journal. */
+/**
+ * The records of all journals, less the withdrawn writes. A process can withdraw a killed process's write in an earlier
+ * journal.
+ */
 function standingIn(journals: readonly Journal[]): Map<SourceRecord, Journal> {
   const kept = new Map<SourceRecord, Journal>();
   for (const journal of journals) {
@@ -146,7 +149,7 @@ export function lastSettled(writes: Writes): PulumiWrite | PulumiOutcome | undef
     .findLast((write) => write.type === 'pulumi-outcome' || write.operation === 'update');
 }
 
-/** The refreshes after `lastSettled`. A refresh overwrites a stack's inputs, so the first one's backup has the true ones. */
+/** The refreshes after `lastSettled`. A refresh overwrites a stack's inputs, so the first refresh's backup has the true inputs. */
 export function cutOffRefreshes(writes: Writes): PulumiWrite[] {
   const settled = lastSettled(writes);
   return writes.slice(settled ? writes.indexOf(settled) + 1 : 0).filter(isRefresh);

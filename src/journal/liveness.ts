@@ -8,7 +8,7 @@ import type { Header, Journal } from './records.js';
 /** The time of the last boot moves whenever the clock is set. */
 const BOOT_TIME_SLACK = 60 * MINUTE;
 
-/** The claims, or else the start times, of this process's journals that were closed without their `end`, as on a full disk. */
+/** This process's journals that were closed without an `end` record, as on a full disk. Keyed by claim id, or else start time. */
 const closedUnended = new Set<string>();
 
 export function noteClosedUnended({ claim, startedAt }: Header): void {
@@ -33,7 +33,7 @@ export function isAlive(pid: number): boolean {
   return !isZombie(pid);
 }
 
-/** On Linux, the same for two processes only if each can see the other's id. Runners from one image may share a host name. */
+/** On Linux, equal for two processes only if each can see the other's pid. A host name will not do: CI runners may share it. */
 export function machineId(): string | null {
   try {
     return `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()} ${readlinkSync('/proc/self/ns/pid')}`;
@@ -58,7 +58,7 @@ function processOf(header: Header): 'running' | 'killed' | 'unknown' {
   return isAlive(header.pid) ? 'running' : 'killed';
 }
 
-/** `unknown` is not at work, as far as anything shows, but is not proved to have gone either. */
+/** `unknown`: the process shows no sign of life, but is not proved to have gone. */
 export function livenessOf({ header, records, pulse }: Journal): 'ended' | 'running' | 'killed' | 'unknown' {
   const last = records.at(-1);
   if (last?.type === 'end' && !last.takenOver) return 'ended';
@@ -68,7 +68,7 @@ export function livenessOf({ header, records, pulse }: Journal): 'ended' | 'runn
   return isHeard ? 'running' : 'unknown';
 }
 
-/** Every lock of a process that has gone. One that it believed released counts too: a put that timed out can land later. */
+/** Every lock of a process that has gone, even a lock that it believed released: a put that timed out can land later. */
 export function abandonedLocks(journals: readonly Journal[]): Set<string> {
   return new Set(
     journals

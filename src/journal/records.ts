@@ -3,7 +3,7 @@ import type { AnyAwsStep, EditStep, Reversal } from '../model/plan.js';
 import type { Shard } from '../model/shard.js';
 import type { StateEdit } from '../model/state.js';
 
-/** In a bucket, a process has its share of a run to itself for as long as it keeps its journal going. */
+/** In a bucket, a process's exclusive hold on its shard of a run. It lasts while the process keeps writing to its journal. */
 export interface Claim {
   readonly id: string;
   /** After this long a silence, another runner may take the run over. */
@@ -24,7 +24,7 @@ export interface Header {
   readonly pid: number;
   /** The folder that the paths of states start from. */
   readonly cwd: string;
-  /** The way from the data folder up to `cwd`, if it lies inside, so that the two can move together. */
+  /** The relative path from the data folder to `cwd`, if the data folder is inside `cwd`, so that both can move together. */
   readonly cwdFromData: string | null;
   readonly claim?: Claim;
 }
@@ -63,7 +63,7 @@ export interface ConfigurationWrite {
   /** A file in which a single value is edited may hold secrets, and is not copied. */
   readonly backup: string | null;
   readonly reversal?: Reversal;
-  /** The backup of what the steps cut by a digest. */
+  /** The backup of the removed text that the steps identify only by its digest. */
   readonly cuts?: string;
 }
 
@@ -117,6 +117,6 @@ export interface Journal {
   readonly name: string;
   readonly header: Header;
   readonly records: readonly JournalRecord[];
-  /** For one in a bucket that is not yet stored whole: its last part, and the milliseconds since that was stored. */
+  /** For a journal in a bucket that is not yet closed: its last part's number, and the milliseconds since that part was stored. */
   readonly pulse?: { readonly part: number; readonly silence: number };
 }

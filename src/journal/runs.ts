@@ -12,13 +12,13 @@ import type { Header, Journal, JournalRecord } from './records.js';
 
 const RUNS_AT_ONCE = 16;
 
-/** Any other failure, such as a bucket that does not answer, says nothing about the run. */
+/** The errors that mean a damaged run. Any other, such as a bucket that does not answer, says nothing about the run. */
 const DAMAGE: readonly ErrorCode[] = ['invalid-journal', 'io-error', 'not-found'];
 
 export interface PastRun extends RunSummary {
   readonly journals: readonly Journal[];
   readonly progress: ReadonlyMap<string, Progress>;
-  /** The units that its journals show as written to and not completed. Only looking tells whether one is half done. */
+  /** The units that the journals show as written to but not completed. Only fresh reads tell whether such a unit is half done. */
   readonly openUnits: readonly OpenUnit[];
 }
 
@@ -32,7 +32,7 @@ export function runIdOf(plan: Plan): string {
   return `${plan.createdAt.slice(0, 19).replace(/[-:]/g, '').replace('T', '-')}-${planId(plan)}`;
 }
 
-/** Applying a finished plan again does nothing, and so does not count. */
+/** The header of the last apply that did anything. Applying a finished plan again does nothing, and so does not count. */
 export function lastApplied(journals: readonly Journal[]): Header | undefined {
   const applies = journals.filter(({ header }) => header.command === 'apply');
   return (applies.findLast(({ records }) => records.some(({ type }) => type !== 'end')) ?? applies[0])

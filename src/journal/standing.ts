@@ -18,8 +18,8 @@ export function programKey(urn: string, field: Field): string {
 }
 
 /**
- * A resource is found by its name in AWS, so that a plan, a preview or another route to its state finds it too.
- * `lacking` has the file that lacks an edit, by its `editKey`, and `inPrograms` has values by their `programKey`.
+ * Finds a resource by its name in AWS, so that it is also found through a plan, a preview or another route to its state.
+ * `lacking` maps an `editKey` to the file that lacks the edit, and `inPrograms` maps a `programKey` to the program's value.
  */
 export function standingChanges(
   runs: readonly PastRun[],

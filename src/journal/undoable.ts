@@ -103,7 +103,10 @@ function wasCutOff({ journals, status }: PastRun): boolean {
   return status === 'interrupted' || (last !== undefined && ['killed', 'unknown'].includes(livenessOf(last)));
 }
 
-/** The runs right before this one that were cut off at the same task, and still have writes. Undoing this one alone leaves those. */
+/**
+ * The interrupted runs of the same migration or repair just before this run. Undoing only this run leaves their writes in
+ * place.
+ */
 export async function cutOffBefore(
   folder: DataFolder,
   runs: readonly PastRun[],

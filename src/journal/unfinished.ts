@@ -1,4 +1,4 @@
-// The writes of a state whose end no journal shows, and what each of them has left behind.
+// State writes that no journal shows as finished, and what each has left behind.
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { toProblem } from '../model/errors.js';
@@ -24,7 +24,7 @@ interface Journalled<W> {
 export interface UnfinishedWrite<W = StateWrite | PulumiWrite> extends Journalled<W> {
   /** The journal and the line that announce it. */
   readonly id: string;
-  /** Whether applying the run's plan again would take it up. A rollback always does. */
+  /** Whether applying the run's plan again would resume the write. A rollback can always mend it. */
   readonly isResumable: boolean;
   readonly isRunning: boolean;
   /** The other writes of the same state, by any run. */
@@ -60,7 +60,7 @@ function stateWritesIn(journal: Journal): Map<StateWrite | PulumiWrite, boolean>
   return hasEnded;
 }
 
-/** Of all the runs in a data folder. A write drops out once a later process has inspected what it left. */
+/** The unfinished writes of all runs in a data folder. A write drops out once a later process has inspected what it left. */
 export function unfinishedWrites(
   runs: readonly PastRun[],
   folder: DataFolder,
@@ -114,7 +114,7 @@ export type Condition =
   /** Something else has stored it since, and nothing shows whether it was whole then. */
   | { readonly is: 'unknown' };
 
-/** Whether each byte comes from one of `versions` or is the mark, as when a write in place is cut short. */
+/** Whether each byte comes from one of `versions` or is `TORN_MARK`, as when a write in place is cut short. */
 function isPatchwork(bytes: Buffer, versions: readonly Buffer[]): boolean {
   const lengths = versions.map(({ length }) => length);
   const shortest = Math.min(...lengths);

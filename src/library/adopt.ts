@@ -51,7 +51,7 @@ function isNamed({ names }: AdoptOptions, name: string): boolean {
   return names?.some((glob) => matchesGlob(glob, name)) ?? true;
 }
 
-/** A name that only another state has may be one whose handover is over. One that none has would pass for that too. */
+/** Throws for a `--name` that no scanned state has, since a typo would otherwise look like a finished handover. */
 function checkNames({ names = [] }: AdoptOptions, subjects: readonly Subject[], result: ScanResult): void {
   const held = subjects.filter(isAction).flatMap(({ identity }) => identity?.name ?? []);
   const unmatched = names.find((glob) => !held.some((name) => matchesGlob(glob, name)));

@@ -14,7 +14,7 @@ import type { ScanOptions } from './scans.js';
 export type BeforeUpOptions = Pick<RunOptions, 'cwd' | 'dataDir' | 'settings' | 'signal' | 'onEvent'>;
 export type PlanBeforeUpOptions = RunOptions & Pick<ScanOptions, 'stacks'>;
 
-/** `ok` is false, and `heldBack` says why, where the update would undo a migration, or a pause could not be held against the program. */
+/** `ok` is false if the update would undo a migration, or a pause could not be checked against the program. `heldBack` says why. */
 export interface BeforeUpResult extends RunResult {
   readonly notices: readonly Notice[];
 }

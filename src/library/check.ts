@@ -64,7 +64,7 @@ function count(flag: string, most?: number): Check {
     !isCount(value, most) && `${flag} takes a whole number from 1 ${most ? `to ${most}` : 'up'}.`;
 }
 
-/** Left out, such a list means everything. One that a filter has emptied must not. */
+/** An omitted list selects everything. An empty list, such as a filter may leave, is refused so that it cannot do the same. */
 function narrowing(list = texts): Check {
   return (value, key) =>
     Array.isArray(value) && value.length === 0
@@ -176,7 +176,7 @@ async function checkDocuments({ settings, targets = [], from, customRules }: Opt
     );
 }
 
-/** One object may serve all the functions, so an option of any of them is accepted. */
+/** Validates the options. Callers may pass one object to every function, so any function's option is accepted. */
 export async function checked<Given extends Options>(options: Given): Promise<Given> {
   if (!isObject(options)) throw new SchedfixError('usage', 'options: Expected an object.');
   for (const [key, value] of Object.entries(options)) {

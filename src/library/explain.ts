@@ -44,7 +44,7 @@ function allowing(Sid: string, Action: readonly string[], condition?: object): o
   return { Sid, Effect: 'Allow', Action, Resource: '*', ...condition };
 }
 
-/** A team can leave these statements out, and lose nothing else by that. */
+/** The statements of a kind that has its own. A team that does not use the kind can leave them out. */
 function ownStatements({ statement, permissions, passesRoleTo }: AnyLiveSpec, mayWrite: boolean): object[] {
   if (!statement) return [];
   const verbs: [string, Purpose][] = mayWrite
@@ -89,7 +89,7 @@ const PERMISSIONS = {
   },
 };
 
-/** A repair scans first, so its policy holds the other. */
+/** A repair scans first, so its policy includes the scan's. */
 export function iamPolicy(purpose: 'scan' | 'repair'): object {
   const statements = purpose === 'scan' ? PERMISSIONS.scan : { ...PERMISSIONS.scan, ...PERMISSIONS.repair };
   return {

@@ -16,7 +16,7 @@ export function formatPlan(plan: Plan): string {
   return formatDocument(plan);
 }
 
-/** Read with any other data folder, it would begin the run anew, beside the journals that it belongs to. */
+/** Requires the plan's own `--data-dir`: with any other, `apply` would miss the run's journals and start the run again. */
 async function readFromBucket(url: string, options: CommonOptions): Promise<string> {
   const [, dataDir, run = ''] = /^(.+\/)runs\/([^/]+)\/plan\.json$/.exec(url) ?? [];
   if (dataDir === undefined)

@@ -52,7 +52,7 @@ export async function list(options: ListOptions = {}): Promise<ListResult> {
 }
 
 function checkAhead(at: Instant, now: Instant): void {
-  // A time is typed to the minute, so the present one is not past.
+  // `--at` is typed to the minute, so the current minute does not count as past.
   if (at.slice(0, 16) < now.slice(0, 16))
     throw new SchedfixError('usage', `--at is ${at}, which is before ${now}. A forecast only looks ahead.`);
   if (at > spanOfDays(now, MOST_YEARS * 366).until)

@@ -1,4 +1,4 @@
-// The options that only the library's own functions add. They stand apart so that one check can know them all.
+// The options that only the library's own functions add. They are in one file so that `check.ts` can validate them all.
 import type { ListedAction } from '../forecast/list.js';
 import type { MigrationStep, Operation } from '../model/migration.js';
 import type { Tool } from '../model/resource.js';
@@ -19,7 +19,10 @@ export interface ReviewOptions extends Pick<TimelineOptions, 'days'> {
 }
 
 export interface ListOptions extends ScanOptions {
-  /** Every action in the accounts and regions of the scanned states, and not only those on what they mention. */
+  /**
+   * Lists every action in the scanned states' accounts and regions, not only those on groups and targets that the states
+   * mention.
+   */
   readonly all?: boolean;
   /** The zone that reports show times in. By default UTC. */
   readonly zone?: string;

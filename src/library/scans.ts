@@ -52,7 +52,7 @@ export async function withTimeline(
   return { ...result, timeline: await timelineOf(surveyed, { ...options, days }, changes) };
 }
 
-/** Reports findings. It never writes and never locks. A state that cannot be read is in the result, and no exception. */
+/** Reports findings. It never writes and never locks. A state that cannot be read is reported in the result, not thrown. */
 export async function scan<Id extends string>(
   options: ScanOptions & OwnRules<Id>,
 ): Promise<ScanResult<RuleId | Id>>;

@@ -1,4 +1,4 @@
-// The three operations that schedfix asks of the Automation API. Its types go no further.
+// The three operations that schedfix needs from Pulumi's Automation API: refresh, preview and update.
 import { resolve } from 'node:path';
 import type * as Automation from '@pulumi/pulumi/automation/index.js';
 import type { Env } from '../../model/env.js';
@@ -7,7 +7,7 @@ import { runTool, type ToolOptions } from '../../stores/run-tool.js';
 import type { Project } from './project.js';
 import { CannotRun, internalMoved, PulumiTransport, type StackLocation } from './transport.js';
 
-/** What Pulumi would do to one resource. It has already blinded the secrets among these values. */
+/** What Pulumi would do to one resource. Pulumi has already masked the secrets among these values. */
 export interface ResourceOp {
   readonly op: string;
   readonly urn: string;

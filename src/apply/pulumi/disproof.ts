@@ -1,4 +1,4 @@
-// Whether a stack's previews with and without an edit differ in exactly the planned properties. It names no other value.
+// Checks that a stack's previews with and without an edit differ in exactly the planned properties. No other value is shown.
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy, unique } from '../../model/collections.js';
 import type { Wanted } from '../../model/proof.js';
@@ -14,11 +14,11 @@ import { holdsSecret } from './preview.js';
 export interface Disproof {
   /** Ends a sentence whose subject is the edit, as in "would also change the value of URN". */
   readonly reason: string;
-  /** The step that falls short, where the fault is one step's. */
+  /** The id of the step at fault, if the fault lies with a single step. */
   readonly step?: string | undefined;
 }
 
-/** The preview of the program that was last deployed. It stands in where a file had the edit before the run. */
+/** Derives a preview of the last deployed program. It is the baseline when a file had the edit before the run. */
 export function asDeployed(preview: readonly ResourceOp[]): ResourceOp[] {
   return preview
     .filter(({ op }) => op !== 'create')
@@ -67,7 +67,10 @@ function declares(operation: ResourceOp | undefined): boolean {
   return operation !== undefined && operation.op !== 'delete';
 }
 
-/** `plain` is given where the step was made between the two previews, and so must be what changes the value. */
+/**
+ * Checks that the edit gives the wanted values. `plain`, the preview without it, is passed if the step was made between the
+ * two.
+ */
 function missed(
   wanted: Wanted,
   plain: ResourceOp | undefined,
@@ -158,7 +161,7 @@ function sideEffect(
     : `would also ${verbOf(after)} ${urn}`;
 }
 
-/** The first thing that speaks against an edit, from one stack's previews without it and with it. `made` has the steps made in between. */
+/** The first reason to reject an edit, from a stack's previews without and with it. `made` lists the steps made in between. */
 export function disproof(
   plain: Steps,
   edited: Steps,

@@ -35,7 +35,7 @@ export function toUpdate(resource: StackResource, preview: ResourceOp): Update {
   return { resource, preview, expected: concealed(expected, resource.inStack.secret) };
 }
 
-/** The update as a write that a rollback can turn round. */
+/** The update as an AWS step, which a rollback can reverse. */
 export function toAwsStep({ resource }: Update, changes: readonly FieldChange[]): AwsStep {
   const { address, ref, live, effect } = resource;
   const type = liveSpec(ref.kind).step;

@@ -35,7 +35,7 @@ export function recordOutcome(
 
 type Writes = Progress['writes'];
 
-/** The resources of a refresh that was cut off, less those whose outputs show that someone has deployed them since. */
+/** The resources of an interrupted refresh, except those whose outputs show that someone has deployed them since. */
 function asTheRunLeft(writes: Writes, { urns }: PulumiWrite, before: Buffer, stack: Buffer): string[] {
   const [then, now, undo] = [resourcesIn(before), resourcesIn(stack), reverseEditsOf(writes)];
   const isOurs = (urn: string, { field, to }: FieldChange): boolean =>

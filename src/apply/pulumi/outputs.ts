@@ -25,7 +25,7 @@ export function hasComputedStart(resource: StackResource): boolean {
   return omitsStart(resource) && !resource.staysPaused;
 }
 
-/** Whether an update sends the start in the outputs, for want of one from the program. */
+/** Whether the program gives no start, so that an update sends the start in the stack's outputs. */
 export function omitsStart({ inStack }: StackResource): boolean {
   if (!isAction(inStack) || !isVolatile(inStack, 'startTime') || !inStack.stored?.schedule) return false;
   const declared = inStack.declared.startTime;
@@ -63,8 +63,8 @@ export function unappliedOutputs(resource: StackResource): FieldChange[] {
 }
 
 /**
- * The outputs that a rollback returns to. What a failed update stored without applying is not among them:
- * with the error cleared, it would hide the difference from every later preview.
+ * The outputs that a rollback restores. Values that a failed update stored but never applied are left out: once the error is
+ * cleared, they would hide the difference from every later preview.
  */
 export function outputsToRestore(resource: StackResource): FieldValues {
   return withChanges(resource.inStack.stored ?? {}, unappliedOutputs(resource));

@@ -12,7 +12,7 @@ import type { ResourceOp } from './automation.js';
 
 /** A read, as of a stack reference, deploys nothing. */
 const IDLE = ['same', 'read'];
-/** What a targeted update leaves undone on other resources, with no harm to them. */
+/** Operations on other resources that a targeted update can safely leave pending. */
 const CAN_WAIT = ['create', 'update', 'import', 'discard'];
 const LISTED = 5;
 

@@ -77,7 +77,7 @@ export async function checkProject(
   return { dir, alwaysRefreshes: alwaysRefreshes(project.content) };
 }
 
-/** A new workspace names no secrets provider yet, or one of its own making that nothing is encrypted with. */
+/** Gives a new workspace the stack's secrets provider, unless the workspace's own provider has already encrypted a value. */
 function withProviderOf(exported: Buffer, settings: Fields = {}): Fields {
   if (JSON.stringify(settings.config ?? {}).includes('"secure":')) return settings;
   const others = Object.entries(settings).filter(([key]) => !PROVIDER_SETTINGS.includes(key));

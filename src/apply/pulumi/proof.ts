@@ -16,7 +16,7 @@ import { asDeployed, disproof } from './disproof.js';
 import { previewStack } from './preview-stack.js';
 import type { StackLocation } from './transport.js';
 
-/** An edit is proved against a preview without it, against the stack's last update, or not for its own sake. */
+/** What the edited preview is compared with: a preview without the edit, or the last update. `none`: the edit needs no proof. */
 export type Baseline = 'preview' | 'last-update' | 'none';
 
 export interface Provable {

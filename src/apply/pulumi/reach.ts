@@ -19,13 +19,13 @@ function missedRepair({ effect }: StackResource, deployed: Deployed): Field | un
   )?.field;
 }
 
-/** A repair gives way to the program's own value. A migration, which no rule asks for, names the one that it wants. */
+/** A migration's value that the program would not deploy. A repair (a step with rules) accepts the program's own value instead. */
 function missingEdit({ effect }: StackResource, deployed: Deployed): FieldChange | undefined {
   if (effect?.rules.length !== 0) return undefined;
   return effect.changes.find(({ field, to }) => !sameValue(field, deployed.get(field) ?? null, to));
 }
 
-/** The start that holds a pause is a run of the old expression and zone, and would fire once beside new ones. */
+/** A pause's start is a run of the old expression and zone. If the update changes either, that start would fire as an extra run. */
 function retimesPause(resource: StackResource, deployed: Deployed): boolean {
   if (!resource.staysPaused || !omitsStart(resource) || deployed.has('startTime')) return false;
   return (['schedule', 'timeZone'] as const).some(
@@ -34,7 +34,7 @@ function retimesPause(resource: StackResource, deployed: Deployed): boolean {
   );
 }
 
-/** A provider sends every field, so an update for one repair would also make another that waits for `--allow`. */
+/** The provider sends every field, so an update for one repair could also make a second repair that is waiting for `--allow`. */
 function unplannedRepair({ inStack, live, effect }: StackResource, deployed: Deployed): Field | undefined {
   // What a failed update stored was never in AWS: it is a pending edit, and the preview shows it.
   if (inStack.initErrors?.length) return undefined;

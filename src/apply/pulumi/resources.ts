@@ -32,7 +32,7 @@ export interface StackResource {
   readonly patch: readonly FieldChange[];
   /** The planned changes in AWS that are still to be made. */
   readonly effect: AwsStep | null;
-  /** It is paused in AWS, and the plan does not move its start. */
+  /** The action is paused in AWS, and the plan does not move its start. */
   readonly staysPaused: boolean;
 }
 

@@ -29,7 +29,7 @@ interface Parts {
 
 const isLockedOut = (error: unknown): boolean => toProblem(error).code === 'state-locked';
 
-/** One attempt's writes to a stack. No lock spans them, so each checks that the stack is as the last one left it. */
+/** One attempt's writes to a stack. No lock spans them, so each write first checks that nobody else has changed the stack. */
 export class StackWork {
   readonly #parts: Parts;
   readonly #urns: readonly string[];
@@ -179,7 +179,7 @@ export class StackWork {
     task.changes.length = 0;
   }
 
-  /** Clears up as far as it can, and says how things stand. The first failure is the one that the user must hear of. */
+  /** Cleans up as far as possible, and describes the stack's condition. Clean-up errors must not hide the first failure. */
   async #afterFailure(): Promise<string> {
     if (this.#stage === 'deployed') {
       // If the stack could not be read after the update, `#ours` is out of date, and no outcome is recorded.

@@ -14,7 +14,7 @@ interface CommandResult {
   readonly code: number;
 }
 
-/** The API runs these unasked. The first changes the user's selected stack, and the others decrypt secrets. */
+/** Commands that the API runs unasked, with stand-in output. `select` changes the user's stack, and the others decrypt secrets. */
 const UNWANTED: Readonly<Record<string, string>> = {
   'stack select': '',
   'stack output': '{}',
@@ -23,7 +23,7 @@ const UNWANTED: Readonly<Record<string, string>> = {
 
 const ENVIRONMENT = { PULUMI_SKIP_UPDATE_CHECK: 'true', PULUMI_ENABLE_STREAMING_JSON_PREVIEW: 'true' };
 
-/** Something in the set-up keeps schedfix from running a program. A caller that has a way round this adds it. */
+/** The set-up keeps schedfix from running a Pulumi program. A caller that knows a workaround adds it to the message. */
 export class CannotRun extends SchedfixError {}
 
 export function internalMoved(name: string): SchedfixError {
@@ -68,11 +68,11 @@ export function explainFailure(
 }
 
 function commandLine(args: readonly string[]): string[] {
-  // Our `setupEventLog` names no file, so one that is named comes from the API's own.
+  // Our `setupEventLog` names no file, so a file name here means that the API has bypassed it.
   if (args.some((arg, index) => args[index - 1] === '--event-log' && arg !== ''))
     throw internalMoved('Stack.setupEventLog');
   const kept = args.filter((arg, index) => arg !== '--event-log' && args[index - 1] !== '--event-log');
-  // The API has no way to say this, and `options.refresh: always` would undo the patch.
+  // The API cannot pass `--refresh=false`, and a project's `options.refresh: always` would undo the patch.
   const noRefresh = args[0] === 'refresh' ? [] : ['--refresh=false'];
   return [...kept, ...noRefresh, '--json', '--non-interactive'];
 }
@@ -124,7 +124,7 @@ export class PulumiTransport {
       );
       throw explainFailure(this.#location, command, errors.join('\n'), stderr);
     }
-    // The summary follows the last step, so without it one may have been missed.
+    // The summary comes after the last step, so without a summary a step may have been missed.
     if (command === 'preview' && !events.some(({ summaryEvent }) => summaryEvent))
       throw new CannotRun(
         'unsafe-preview',

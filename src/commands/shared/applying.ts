@@ -35,7 +35,7 @@ export function confirmUpdate(terminal: Terminal, isAgreed = false): ConfirmUpda
   };
 }
 
-/** A failure wins. A run that is not `ok` with none has held back what a migration asked for. */
+/** 1 for a failure. Otherwise 2 if the run is not `ok`, as when part of a migration was held back. */
 export function exitCodeOf(result: RunResult): number {
   if (!isComplete(result)) return 1;
   return result.ok ? 0 : 2;

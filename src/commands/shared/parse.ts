@@ -19,7 +19,7 @@ const OWN_GROUP = 'More flags:';
 
 const COMPLETING = '--get-yargs-completions';
 
-/** Where no command is to run: what to add on standard error to yargs's own answer, and the exit code. */
+/** If no command is to run, as for `--help`: a remark to print on standard error after yargs's output, and the exit code. */
 type Parsed = Invocation | { readonly remark: string; readonly exitCode: number };
 
 const ALWAYS_KNOWN = ['_', '$0', 'debug', 'help', 'h', 'version'];
@@ -30,7 +30,7 @@ function noSuchFlag(key: string, value: unknown, known: readonly string[]): stri
   return `no flag --${value === false ? 'no-' : ''}${key}.${didYouMean(`--${key}`, flags)}`;
 }
 
-/** What yargs lets through, or refuses without a suggestion: unknown flags, and repeats of one that takes one value. */
+/** Refuses unknown flags, and repeats of a single-value flag. yargs accepts these, or refuses them with no suggestion. */
 function checkArgs({ name, flags }: Command, args: Arguments, words: readonly string[]): void {
   for (const word of words) {
     // Terraform's habit, as in -var-file, which yargs reads as -v -a -r.

@@ -17,12 +17,12 @@ function toShard(given: string | undefined): Shard | undefined {
 
 function toVariable(given: string): VarFlag {
   const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(given) ?? [];
-  // What was typed may be a secret.
+  // The error does not quote the argument, which may be a secret.
   if (name === undefined) throw new SchedfixError('usage', '--var takes NAME=VALUE, such as --var size=3.');
   return { name, value };
 }
 
-/** As in Terraform, the later of a file and a value wins. */
+/** Keeps `--var` and `--var-file` in the order typed: as in Terraform, the later flag wins. */
 function toVarFlags(args: Args<typeof SCAN_FLAGS>): VarFlag[] {
   const pending: Partial<Record<string, VarFlag[]>> = {
     'var-file': args['var-file']?.map((file) => ({ file })),
