@@ -15,7 +15,7 @@ export type Address = readonly Segment[];
 
 const STEP = /([^.[\]]+\.[^.[\]]+)(?:\[(?:(\d+)|"((?:[^"\\]|\\.)*)")\])?(?:\.|$)/gsy;
 
-/** Gives no steps for text that is not an address. */
+/** Empty for text that is not an address. */
 export function parseAddress(text: string): Address {
   const matches = [...text.matchAll(STEP)];
   if (matches.map(([step]) => step).join('') !== text) return [];

@@ -66,7 +66,7 @@ export function fieldsFromClock(instance: Instance): Field[] {
 /** One part of the resource's identity. */
 export function nameOf(instance: Instance, { type, terraform: path }: Attribute): string | undefined {
   const value = valueAt(instance, path);
-  // A cluster's ARN is as good as its name.
+  // Either a cluster's ARN or its name identifies the cluster.
   const text = toText(type === 'cluster' && value instanceof NameOf ? value.name : value);
   const name = value === null || text !== undefined ? toValue(type, text) : undefined;
   return typeof name === 'string' ? name : undefined;
@@ -82,7 +82,7 @@ export function knownNamesOf(instance: Instance): Record<string, string> {
   );
 }
 
-/** The address of the group or scalable target whose names an action takes. */
+/** The address of the group or scalable target that an action refers to, as by `aws_autoscaling_group.web.name`. */
 export function parentAddressOf(instance: Instance): string | undefined {
   const parentType = parentTypeOf(instance.kind);
   const [only, other] = new Set(
@@ -103,7 +103,7 @@ export function nameKeysOf(instance: Instance): NameKeys | undefined {
   };
   const identity = identityAttributes(instance).map(([, attribute]) => attribute);
   if (isParentKind(kind)) {
-    // As an action refers to them, so that a generated name counts too.
+    // The names are read as an action would refer to them, so that a generated name matches too.
     return {
       parent: keyOf(identity.map(({ terraform: [name = ''] }) => scope.attribute(step, name) ?? null)),
     };

@@ -33,7 +33,7 @@ export interface LoadOptions {
   readonly unit?: UnitOptions;
   /** The tool that is known to run the root, which decides whether `.tofu` files count. */
   readonly tool?: TerraformTool;
-  /** The tool that wrote the root's state. The root's own files may show that it has changed since. */
+  /** The tool that wrote the root's state. The root's files may show a switch of tool since then. */
   readonly lastTool?: TerraformTool;
   /** Only the state says that `tool` is Terraform. OpenTofu may have taken over, or use providers from the same registry. */
   readonly doubtsTool?: boolean;
@@ -51,12 +51,12 @@ export interface Loading {
 
 /** A Terraform root module and all that it calls, parsed but not evaluated. */
 export interface Configuration {
-  /** `null` where no file could matter, or none can be trusted. */
+  /** `null` where no file could affect a schedule, or the files cannot be trusted. */
   readonly root: Module | null;
-  /** Nothing in these is guessed. */
+  /** The variable values, without any guesses. */
   readonly values: RootValues;
   readonly guesses: Guesses;
-  /** The inputs in a Terragrunt unit's own file, also those for which the root has no variable. */
+  /** The inputs in a Terragrunt unit's own file, including those for which the root has no variable. */
   readonly inputs: ReadonlyMap<string, Assignment>;
   /** The value of `terraform.workspace`, which is unknown unless it is given. */
   readonly workspace: string | undefined;
@@ -65,9 +65,9 @@ export interface Configuration {
   readonly notices: Notice[];
   /** What Terraform refuses in the files that were parsed, as sentences: syntax errors, and names that are declared twice. */
   readonly mistakes: string[];
-  /** What it calls or declares that could hold scheduled actions, and was not read. */
+  /** The modules, files and resources that could hold scheduled actions, and were not read. */
   readonly unread: readonly UnreadPath[];
-  /** The files that were read, and that OpenTofu would pass over, where it may be the one that runs the root. */
+  /** The `.tf` files that were read, but that a `.tofu` file would replace if OpenTofu runs the root. */
   readonly shadowed: ReadonlySet<string>;
   readonly loading: Loading;
 }
@@ -121,7 +121,7 @@ export async function loadConfiguration(
   const { isOptionalVarFile } = await import('./load/var-files.js');
   const repeats = repeatsIn(root);
   return {
-    // An edit must be seen to leave the unit's backend, source and generated files as they are.
+    // A trial includes the unit's settings, to check that the edit leaves the backend, source and generated files alone.
     root:
       root && unit
         ? {
@@ -141,7 +141,7 @@ export async function loadConfiguration(
           await (await import('../hcl/parser.js')).loadParser(),
         )
       : {},
-    // A mistake in an expression shows only once evaluation has asked for it.
+    // A getter, since a syntax error in an expression is found only when that expression is evaluated.
     get notices() {
       const assumed = choice?.doubtsTool ? [ASSUMED_TERRAFORM] : choice && !choice.tool ? [ASSUMED_TOFU] : [];
       return [

@@ -27,8 +27,8 @@ interface DeclaredState {
 }
 
 /**
- * The state's resources with what their author declared, then the resources that are not in state yet.
- * A plan's values win over the configuration's, and it alone says which resources are about to exist.
+ * The state's resources with what their author declared, then the resources that are not in state yet. A plan's values
+ * win over the configuration's, and the plan alone then says which resources are about to exist.
  */
 export function declare(
   state: StateResources,
@@ -121,12 +121,12 @@ export function declare(
   return finish([...marked, ...added]);
 }
 
-/** A plan has the values, and the files may have changed since. But it cannot always show that one is left out. */
+/** With a plan, only omissions are taken from the files: they may have changed since, but a plan cannot always show an omission. */
 function omissionsIn(written: Declarations = {}): Declarations {
   return Object.fromEntries(Object.entries(written).filter(([, declaration]) => declaration === 'omitted'));
 }
 
-/** Name keys match resources whose names are still computed, so they are added only where one is yet to be created. */
+/** Name keys match resources whose names are still computed, so they are needed only if some resource is new or unnamed. */
 function withNameKeys(resources: Resource[], evaluation: Evaluation): Resource[] {
   if (resources.every(({ stored, identity }) => stored && identity)) return resources;
   return resources.map((resource) => {
@@ -148,7 +148,7 @@ function detailsOf(instance: Instance): Pick<Resource, 'block' | 'ignored' | 'fr
   };
 }
 
-/** What tells a resource apart while some of its names are computed. */
+/** What identifies a resource while some of its names are computed. */
 function whereUnnamed(instance: Instance): Pick<Resource, 'knownNames' | 'resizedAddress'> {
   const resizedAddress = resizedAddressOf(instance);
   return { knownNames: knownNamesOf(instance), ...(resizedAddress && { resizedAddress }) };
@@ -192,7 +192,7 @@ function mayBeRenamed(orphan: Resource, added: Resource, movesUnknown: boolean):
   return Object.entries(added.identity).every(([part, name]) => stored[part] === name);
 }
 
-/** Points each action at its parent's address as reported, and puts a new one where its stored parent is. */
+/** Gives each action its parent's reported address. A new action also gets the account and region of its stored parent. */
 function linkToParents(resources: readonly Resource[], current: (address: string) => string): Resource[] {
   const parents = resources.filter(isParent);
   const byAddress = new Map(parents.map((parent) => [current(parent.address), parent]));

@@ -29,7 +29,7 @@ export class Evaluation {
   private readonly budget = new Budget();
   private readonly tracer = new Tracer();
   private readonly settled: ReadonlySet<string>;
-  /** Takes every input at its word, where `scope` doubts those that the state contradicts. */
+  /** Trusts every input. `scope`, in contrast, treats the variables that the state contradicts as unknown. */
   private readonly asGiven: ModuleScope;
   readonly scope: ModuleScope;
 
@@ -79,7 +79,7 @@ export class Evaluation {
     return findInstance(this.scope, this.moved(address));
   }
 
-  /** What the block says of each field, and why it says nothing of the others. */
+  /** Each field's declared value, and for each unknown field the cause. */
   declared(
     instance: Instance,
     stored: FieldValues | null,
@@ -89,7 +89,7 @@ export class Evaluation {
     for (const [field, attribute] of fieldAttributes(instance.kind)) {
       const { value, variables } = this.tracer.trace(() => declarationOf(instance, attribute));
       const [variable] = this.unlessSettled(variables);
-      // The state has whatever the configuration computes in a derived value.
+      // A derived value with computed parts is left to the state, which has it in full.
       if (stored && attribute.derivation && isSketchy(value)) continue;
       if (value instanceof Unknown) unknown.set(field, value);
       else if (
@@ -104,14 +104,14 @@ export class Evaluation {
     return { declared, unknown };
   }
 
-  /** The schedules of which it is unknown what instances they have. */
+  /** The schedule blocks whose instances are unknown. */
   unknownInstances(): UnknownEntry[] {
     return unknownInstances(this.scope, isSchedule).map(({ address, argument, unknown }) =>
       unknownEntry(formatAddress(address), null, argument, unknown),
     );
   }
 
-  /** The limits that were passed by all that has been evaluated so far. */
+  /** A notice for each limit that evaluation has exceeded so far. */
   notices(): Notice[] {
     return [...this.budget.exceeded].map(limitNotice);
   }
@@ -121,13 +121,13 @@ export class Evaluation {
     return identityAttributes(instance).every(([part]) => part in names) ? names : null;
   }
 
-  /** Never a region that rests on a root variable: a wrong one would send every question to the wrong place. */
+  /** `null` if the region depends on a root variable: a wrong value would send every AWS request to the wrong region. */
   region(instance: Instance): string | null {
     const { value, variables } = this.tracer.trace(() => regionOf(instance));
     return value && variables.size === 0 ? value : null;
   }
 
-  /** The variables to doubt when a value differs from the state: none if one is settled, since an edit to it explains that. */
+  /** The variables to doubt when a value differs from the state. Empty if any is settled, since an unapplied edit explains that. */
   private unlessSettled(variables: ReadonlySet<string>): string[] {
     return [...variables].some((variable) => this.settled.has(variable)) ? [] : [...variables];
   }

@@ -12,7 +12,7 @@ export interface Guess {
   readonly values: RootValues;
 }
 
-/** For each stored address and name: whether these values give it, or `undefined` where they leave it unknown. */
+/** For each stored address and name: whether the variable values produce it, or `undefined` if they leave it unknown. */
 type Agreement = (boolean | undefined)[];
 
 function agreement(root: Module, configuration: Configuration, stored: readonly Resource[]): Agreement {
@@ -42,7 +42,7 @@ function fileOfState(
     values,
     agrees: under(values),
   }));
-  // A name that no variable bears on tells nothing about the files, even where it has been changed.
+  // A name that depends on no variable says nothing about the var files, even if it differs from the state.
   const open = under({
     assigned: new Map(),
     doubtful: new Set(root.variables.keys()),
@@ -58,14 +58,14 @@ function fileOfState(
   const [only, rival] = candidates.filter(({ agrees }) => givesNames(agrees));
   if (!only || rival) return undefined;
 
-  // If the names do not need the file, a stored value that differs is a sign that it is the wrong one.
+  // If the names match without the file too, the file is not settled: a stored value that differs casts doubt on it.
   const { varFile, values } = only;
   if (givesNames(under({ ...configuration.values, doubtful: new Set() }))) return { varFile, values };
   const own = [...values.assigned].flatMap(([name, { by }]) => (by === 'guessed' ? name : []));
   return { varFile, values: { ...values, settled: new Set([...values.settled, ...own]) } };
 }
 
-/** With no state, each var file in turn. With one, the file that alone gives its names. */
+/** With no state, a guess for each var file. With a state, the only file that produces the state's names. */
 export function guessesFor(configuration: Configuration, stored: readonly Resource[] | null): Guess[] {
   const { root, guesses } = configuration;
   const { byVarFile, withEnvironment } = guesses;

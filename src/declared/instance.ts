@@ -18,7 +18,7 @@ export interface Instance extends ResourceType {
   readonly step: Segment;
 }
 
-/** Tells the modules that hold a wanted kind, at any depth. No other call's `count` or `for_each` need be evaluated. */
+/** Tests whether a module holds a wanted kind at any depth, so that other calls' `count` or `for_each` need not be evaluated. */
 function holderOf(isWanted: (kind: Kind) => boolean): (module: Module | null) => boolean {
   const known = new Map<Module, boolean>();
   const holds = (module: Module | null): boolean =>
@@ -60,16 +60,16 @@ export function allInstances(root: ModuleScope): Instance[] {
   return found;
 }
 
-/** A block of which it is unknown what instances it has. */
+/** A block whose instances are unknown. */
 export interface UnknownInstances {
-  /** With no key wherever that is unknown. */
+  /** Has no key at the steps whose instances are unknown. */
   readonly address: Address;
   /** The `count` or `for_each`, of the block itself or of a module call above it. */
   readonly argument: string;
   readonly unknown: Unknown;
 }
 
-/** The blocks of the wanted kinds that `allInstances` passes over, but for those that surely have no instance. */
+/** The blocks of the wanted kinds that `allInstances` skips, except those that surely have no instance. */
 export function unknownInstances(root: ModuleScope, isWanted: (kind: Kind) => boolean): UnknownInstances[] {
   const found: UnknownInstances[] = [];
   const holdsWanted = holderOf(isWanted);
@@ -78,7 +78,7 @@ export function unknownInstances(root: ModuleScope, isWanted: (kind: Kind) => bo
     const instances = scope.instances(name);
     if (!(instances instanceof Unknown)) return { keys: [...instances.keys()], doubt: undefined };
     const repetition = repetitionOf(body);
-    // One instance with no key stands for all: in it, `each` and `count` are unknown.
+    // One keyless instance stands for all of them. Its `each` and `count` are unknown.
     return {
       keys: [undefined],
       doubt: { argument: repetition === 'single' ? 'enabled' : repetition, unknown: instances },
@@ -109,8 +109,8 @@ export function unknownInstances(root: ModuleScope, isWanted: (kind: Kind) => bo
 }
 
 /**
- * The instance at an address that a state or plan holds, which is trusted where `count` or `for_each` is unknown.
- * `onDropped` hears of a block that no longer has that instance.
+ * The instance at an address from a state or plan. The address is trusted where `count` or `for_each`
+ * is unknown. `onDropped` is called for a block that no longer has that instance.
  */
 export function findInstance(
   scope: ModuleScope,

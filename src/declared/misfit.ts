@@ -23,20 +23,20 @@ const ADVICE =
 /** A resource in state, with its address after `moved` blocks. */
 type Stored = readonly [resource: Resource, address: Address];
 
-/** A name or a key that the configuration gives otherwise than the state. */
+/** A name or an instance key that differs between the configuration and the state. */
 interface Difference {
   /** Such as `aws_autoscaling_group.web the name "web-staging"`. */
   readonly given: string;
   readonly stored: Key;
   readonly argument: Argument;
   readonly frame: Frame;
-  /** A block's keys differ. Under a root's own inputs, that is only a resource which is replaced by another. */
+  /** The instance keys differ. With the root's own inputs, that only means that one instance replaces another. */
   readonly isOfKeys?: boolean;
 }
 
 interface Misfit {
   readonly reason: string;
-  /** Which resources the doubt takes in: the one that differs, those that read any variable, or all. */
+  /** Which resources are held back: the resource that differs, those that read any variable, or all. */
   readonly reach: 'itself' | 'variables' | 'all';
 }
 
@@ -88,7 +88,7 @@ class Fitting {
     const { flags = [], namesFolder } = this.loading.options.given ?? {};
     const files = flags.flatMap((flag) => ('file' in flag ? flag.file : []));
 
-    // A var file also answers for a variable that it leaves at its default.
+    // A var file is also blamed for a variable that it leaves at its default.
     const named = assignments.flatMap(({ name, by, position }) => {
       if (by === 'flag') return `--var ${name}`;
       if (by === 'plan') return `the plan's var.${name}`;
@@ -123,7 +123,7 @@ class Fitting {
     return instance ? nameDifference(instance, resource) : ofKeys;
   }
 
-  /** A block that keeps some of the state's instances, and adds none, has only had the others removed. */
+  /** A block that keeps some of the state's instances and adds none is no mismatch: the other instances were just removed. */
   private keyDifference(scope: ModuleScope, name: string, stored: Key): Difference | undefined {
     const [body, instances, block] = [
       scope.bodyOf(name),
@@ -162,7 +162,7 @@ function placesOf({ argument, frame }: Difference, assigned: readonly Position[]
   );
 }
 
-/** Why nothing may be written to a resource, by its address in state. `root` takes every input at its word. */
+/** Why each resource must not be written, by its address in state. `root` trusts every input. */
 export function misfitsIn(root: ModuleScope, loading: Loading, all: readonly Stored[]): Map<string, string> {
   const fitting = new Fitting(root, loading, all);
   const own = new Map(all.map((stored) => [formatAddress(stored[1]), fitting.misfitOf(stored)]));

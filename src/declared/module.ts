@@ -14,15 +14,15 @@ export interface ResourceDefinition {
 export interface ModuleCall {
   readonly body: Body;
   readonly position: Position;
-  /** The offset at which its block ends. */
+  /** The offset at which the `module` block ends. */
   readonly end: number;
   /** The version that is installed, for a module from a registry. */
   readonly version?: string;
-  /** `null` where it is not installed, or holds nothing that can be read or that matters. */
+  /** `null` where the module is not installed, cannot be read, or holds nothing relevant. */
   readonly module: Module | null;
-  /** For a module that holds nothing that matters: parses it, once an expression asks for one of its outputs. */
+  /** Parses a module that holds nothing relevant, once an expression asks for one of its outputs. */
   readonly helper?: () => Module | null;
-  /** Whether the call's text, or that of a local which it names, has the look of a schedule. */
+  /** Whether the call's text, or that of a local which it names, looks like a schedule. */
   readonly passesSchedule: () => boolean;
 }
 
@@ -40,7 +40,7 @@ export interface Move {
 
 /** One folder's files, with overrides merged in. Nothing in it is evaluated yet. */
 export interface Module {
-  /** Its folder from the root module's, as `path.module` gives it. */
+  /** The module's folder relative to the root module's, as `path.module` gives it. */
   readonly path: string;
   /** By `TYPE.NAME`. */
   readonly resources: ReadonlyMap<string, ResourceDefinition>;
@@ -61,11 +61,11 @@ export interface Module {
   readonly code: () => string;
   /** The names of all the arguments and keys in its files. */
   readonly assignedNames: () => readonly string[];
-  /** A tool installed it, and would overwrite an edit. */
+  /** A tool installed the module, and would overwrite an edit. */
   readonly downloaded: boolean;
   /** For a Terragrunt unit's root module: the unit's `terraform.source`, which may hold credentials. */
   readonly source?: string;
-  /** Its variables can be set in HCP Terraform, out of sight. */
+  /** The module runs in HCP Terraform, where variables can be set that are not visible here. */
   readonly runsRemotely: boolean;
   /** Some file would not parse, so any block may be missing. */
   readonly partial: boolean;
@@ -74,7 +74,7 @@ export interface Module {
 /** One root variable's value, and what gave it. */
 export interface Assignment {
   readonly expression: Expression;
-  /** Where a person would edit it. `null` for a value that no file holds. */
+  /** Where a person would edit the value. `null` if no file holds it. */
   readonly position: Position | null;
   /** A `var-file` is one that Terraform loads by itself or that the user named. Any other is `guessed`. */
   readonly by: 'var-file' | 'guessed' | 'inputs' | 'flag' | 'environment' | 'plan';
@@ -86,7 +86,7 @@ export interface RootValues {
   readonly assigned: ReadonlyMap<string, Assignment>;
   /** The variables that something else may set. */
   readonly doubtful: ReadonlySet<string>;
-  /** Where one of these gives another value than the state has, that is an edit which is not applied yet. */
+  /** The variables whose source is certain. If one differs from the state, that is an edit which is not applied yet. */
   readonly settled: ReadonlySet<string>;
   /** A Terragrunt unit's `inputs` as one object, to which a variable can be added. */
   readonly inputs?: Expression;

@@ -5,7 +5,7 @@ import type { Configuration } from './configuration.js';
 import { repetitionOf, repetitionOfKey } from './evaluate/repetition.js';
 import type { Module, Move } from './module.js';
 
-/** Terraform refuses a cycle of moves. Here it only has to end. */
+/** Terraform refuses a cycle of moves. This limit only keeps such a cycle from looping for ever. */
 const MAX_MOVES = 100;
 
 /** The address that the next apply gives to a resource in state. */
@@ -71,7 +71,7 @@ function mayMoveByItself(module: Module | null | undefined, [step, ...rest]: Add
   return !!body && (repetitionOf(body) !== repetitionOfKey(step.key) || mayMoveByItself(call?.module, rest));
 }
 
-/** Whether all that could declare an address was read, so that not finding it there means that it was removed. */
+/** Whether everything that could declare an address was read, so that a missing address was really removed. */
 export function wouldShow({ root, unread }: Configuration, address: string): boolean {
   const block = withoutKeys(address);
   const isHidden = unread.some(({ name }) => name === undefined || block.startsWith(`${name}.`));

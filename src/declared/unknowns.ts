@@ -41,7 +41,7 @@ export function unknownEntry(
   };
 }
 
-/** A start that is made from the clock is meant to change, and an ignored field keeps its stored value. */
+/** Skips a start that comes from `timestamp()`, which is meant to change, and an ignored field, which keeps its stored value. */
 export function unknownFields(
   resource: Resource,
   causes: ReadonlyMap<Field, Unknown> | undefined,

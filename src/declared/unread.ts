@@ -1,4 +1,5 @@
-// A finding needs a resource. Schedules that no module reads make none, so they go to the one that they were meant to resize.
+// A finding needs a resource. Schedules that no module reads create none, so they are attached to the
+// resource that they were meant to resize.
 import { describeUnread } from '../model/block.js';
 import { groupBy } from '../model/collections.js';
 import type { Resource } from '../model/resource.js';

@@ -60,7 +60,7 @@ export function operandsOf(node: Node): Expression[] {
   return childrenOfType(node, 'expression').map(readExpression);
 }
 
-/** The grammar lays a term out flat: a value, perhaps in parentheses, then the steps into it. */
+/** The grammar gives a term as a flat list: a value, perhaps in parentheses, then its `.name` and `[key]` steps. */
 function readTerm(nodes: readonly Node[]): Expression {
   const [head, ...steps] = nodes.filter(({ type }) => type !== '(' && type !== ')');
   // A step after an unparenthesised operation belongs to its last operand.
@@ -81,7 +81,7 @@ function readStep(of: Expression, step: Node): Expression {
   return { type: 'index', of, key: key ?? OPAQUE };
 }
 
-/** `[*]` takes all the steps after it to each item. The older `.*` takes those before the first `[`. */
+/** `[*]` applies all the later steps to each item. The older `.*` applies only those before the first `[`. */
 function readSplat(of: Expression, splat: Node, following: readonly Node[]): Expression {
   const [form = splat] = splat.children;
   const steps = [...partsOf(form).slice(1), ...following];
@@ -246,7 +246,7 @@ function assemble(tokens: readonly Token[]): Expression {
     }
   }
 
-  // The empty text keeps a lone interpolation in a directive from keeping its type.
+  // With the empty text, a lone interpolation in a directive becomes a string instead of keeping its type.
   const readBranch = (): ReturnType<typeof readParts> => readParts([literal('')]);
 
   function readPart(token: Token): Expression | undefined {

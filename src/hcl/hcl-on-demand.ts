@@ -1,4 +1,4 @@
-// Parsing is most of what a repository costs, and a schedule depends on few of its expressions.
+// Parses expressions lazily. Parsing is most of the cost of a scan, and a schedule depends on few expressions.
 import { cached } from '../model/collections.js';
 import { endWithComment, parseHcl } from './hcl.js';
 import type { WithTree } from './parser.js';
@@ -14,16 +14,16 @@ import {
 } from './tree.js';
 
 export interface Demand {
-  /** The top-level blocks to parse at once. A mistake in one makes the whole file unusable. */
+  /** The top-level blocks to parse at once. A syntax error in such a block makes the whole file unusable. */
   readonly isUrgent: BlockFilter;
-  /** Hears of a mistake in any other expression, when that is asked for. The expression is then unknown. */
+  /** Called for a syntax error in any other expression, when it is used. The expression is then unknown. */
   readonly onMistake?: (line: number) => void;
 }
 
 /** An expression, or the line of the mistake in it. */
 type Outcome = Expression | number;
 
-/** Files with equal text share their skimming, and so what has been parsed of them. */
+/** Files with equal text share one skim result, and so share the parsed expressions too. */
 const outcomes = new WeakMap<SkimmedArgument, Outcome>();
 
 export function parseHclOnDemand(
@@ -92,7 +92,7 @@ function parseArgument(source: Source, part: SkimmedArgument, withTree: WithTree
     const [only, other] = [...parsed.arguments, ...parsed.blocks];
     return only && 'expression' in only && !other ? only.expression : part.line;
   } catch (error) {
-    // It is nested deeper than the stack allows.
+    // The expression is nested deeper than the stack allows.
     if (error instanceof RangeError) return part.line;
     throw error;
   }

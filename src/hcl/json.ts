@@ -48,7 +48,7 @@ const NESTED = new Map(
   }),
 );
 
-/** In a body, a member of this name is a comment. Among labels, or in an object that is a value, it is not. */
+/** In a body, a member named `//` is a comment. As a label, or as a key of an object value, it is not. */
 export const JSON_COMMENT = '//';
 
 type ReadString = (text: string) => Expression;

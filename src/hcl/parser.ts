@@ -10,8 +10,8 @@ let mayTuneV8 = false;
 
 /**
  * V8 begins to optimise the grammar after a few lines, and a process cannot exit until that is done, which
- * costs a small scan a quarter of a second. This puts it off until there has been far more to parse. The setting
- * holds for the whole process, so the library leaves it alone.
+ * costs a small scan a quarter of a second. This defers the optimisation until far more has been parsed.
+ * The setting affects the whole process, so the library does not call this.
  */
 export function optimiseParserLate(): void {
   mayTuneV8 = true;
@@ -34,7 +34,7 @@ function disguise(text: string): string {
   return text.replace(MISREAD, ({ length }) => '0'.repeat(length));
 }
 
-/** Parses `shown`, and gives a tree whose nodes quote `text`, which is as long. */
+/** Parses `shown`, but gives a tree whose nodes quote `text`. Both must have the same length. */
 function parseAs(parser: Parser, text: string, shown: string, part?: Extent): Tree {
   let source = shown;
   const includedRanges = part && [
@@ -42,7 +42,7 @@ function parseAs(parser: Parser, text: string, shown: string, part?: Extent): Tr
       startIndex: part.start,
       endIndex: part.end,
       startPosition: { row: part.line - 1, column: 0 },
-      // Only a parse that builds on an earlier tree would use it.
+      // Only an incremental parse uses this position.
       endPosition: { row: part.line, column: 0 },
     },
   ];

@@ -20,7 +20,7 @@ const GAP = /(?:\s+|(?:#|\/\/)[^\n]*|\/\*[^]*?\*\/)*/y;
 const ARGUMENT_HEAD = /([a-z_][\w-]*)[ \t]*=[ \t]*(?=[^\s=#/}])/iy;
 const BLOCK_HEAD = /([a-z_][\w-]*)((?:[ \t]*"[^"\\\n$%]*"|[ \t]+[a-z_][\w-]*)*)[ \t]*\{/iy;
 const LABEL = /"([^"]*)"|[\w-]+/g;
-/** All that opens or closes something within an expression. A string with no template in it is one token. */
+/** The tokens that open or close something within an expression. A string without a template is one token. */
 const IN_CODE = /"[^"\\\n{]*"|["()[\]{}\n]|(?:#|\/\/)[^\n]*|\/\*(?:[^]*?\*\/)?|<<-?([\w-]+)\r?\n/g;
 const IN_STRING = /\\.|\$\$\{|%%\{|[$%]\{|["\n]/g;
 const PLAIN_TEXT = /^([^=]+=[ \t]*)("[^"\\$%]*")[ \t]*(?:(?:#|\/\/).*)?\s*$/;
@@ -43,7 +43,7 @@ class Skimmer {
     this.lineEnd = text.indexOf('\n');
   }
 
-  /** Reads up to and with `closer`, which is `undefined` for the end of the text. */
+  /** Reads up to and including `closer`, which is `undefined` for the end of the text. */
   body(closer?: '}'): SkimmedBody {
     const members: SkimmedArgument[] = [];
     const blocks: SkimmedBlock[] = [];
@@ -64,7 +64,7 @@ class Skimmer {
     return { arguments: members, blocks };
   }
 
-  /** An expression ends with its line, or with the block that it is alone in. */
+  /** An expression ends with its line, or with the `}` of a one-line block. */
   private skipExpression(): void {
     const awaited: string[] = [];
     for (;;) {
@@ -114,7 +114,7 @@ class Skimmer {
 /** By text: a repository's roots call the same few modules, and often hold copies of one file. */
 const recent = memo<SkimmedBody | null>(1000);
 
-/** `null` for a text that is broken, or only laid out in a rare way. The parser can tell which. */
+/** `null` for text that is broken, or just has a rare layout. The parser can tell which. */
 export function skim(text: string): SkimmedBody | null {
   return recent(text, () => {
     try {
@@ -137,7 +137,7 @@ export function openStringLine(text: string): number | undefined {
   return undefined;
 }
 
-/** A string with nothing to undo is half of all that is asked for, and not worth a call to the parser. */
+/** Reads a string without escapes or templates directly. Half of all requested values are such strings, and need no parser. */
 export function plainText(text: string, part: Extent): ExpressionOf<'literal'> | undefined {
   const [, head, plain] = PLAIN_TEXT.exec(text.slice(part.start, part.end)) ?? [];
   if (!head || !plain) return undefined;

@@ -35,7 +35,7 @@ type Form =
       readonly key: Expression | null;
       readonly value: Expression;
       readonly condition: Expression | null;
-      /** The value is followed by `...`, which gathers those of one key. */
+      /** The value is followed by `...`, which groups the values of each key. */
       readonly grouped?: boolean;
     }
   /** Valid syntax that is never evaluated here. */
@@ -44,11 +44,11 @@ type Form =
 /** Where an expression stands in its file. */
 export interface Extent extends TextRange {
   readonly line: number;
-  /** Set where that file is not the one of the expression around it, as for a value that `file()` reads. */
+  /** Set where the file differs from that of the enclosing expression, as for a value that `file()` reads. */
   readonly file?: string;
 }
 
-/** One that no file holds, such as a value from a flag, has no `at` and cannot be edited. */
+/** An expression that no file holds, such as a value from a flag, has no `at` and cannot be edited. */
 export type Expression = Form & { readonly at?: Extent };
 
 export type ExpressionOf<T extends Form['type']> = Expression & { readonly type: T };
@@ -165,7 +165,7 @@ export function spell(expression: Expression | undefined): string | null {
   }
 }
 
-/** The expressions directly within one, in a fixed order. */
+/** An expression's direct children, in a fixed order. */
 export function childrenOf(expression: Expression): readonly Expression[] {
   switch (expression.type) {
     case 'template':
@@ -199,7 +199,6 @@ export function childrenOf(expression: Expression): readonly Expression[] {
   }
 }
 
-/** The expressions, and all that are within them. */
 export function withDescendants(expressions: readonly Expression[]): Expression[] {
   const all = [...expressions];
   for (const expression of all) for (const child of childrenOf(expression)) all.push(child);
@@ -221,7 +220,7 @@ export function sketchOf(expression: Expression = OPAQUE): string {
   return parts.filter((part) => /[{\n]/.test(part)).join('') || '_';
 }
 
-/** A copy that stands in no file, so that nothing tries to edit it. */
+/** A copy without positions, so that nothing tries to edit it. */
 export function unplaced(expression: Expression): Expression {
   const text = JSON.stringify(expression, (key, value: unknown) => (key === 'at' ? undefined : value));
   return JSON.parse(text) as Expression;

@@ -23,7 +23,7 @@ interface Resource extends NamedBody {
   readonly storedName: (argument: string) => string | undefined;
 }
 
-/** `undefined` where only the provider knows it. */
+/** `undefined` where only the provider knows the attribute. */
 export function resourceAttribute(resource: Resource, attribute: string): Evaluated | undefined {
   const { address } = resource;
   const [type = ''] = resource.name.split('.');
@@ -42,7 +42,7 @@ export function resourceAttribute(resource: Resource, attribute: string): Evalua
   return new NameOf(type, address, name, type === 'aws_ecs_cluster' && attribute !== 'name');
 }
 
-/** The list at `depth` on the way to a name such as `resources[0].autoscaling_groups[0].name`, or that name. */
+/** Models a nested name such as `resources[0].autoscaling_groups[0].name`, from the step `depth` of its path on. */
 function generatedName(type: string, path: readonly string[], depth: number, resource: Resource): Evaluated {
   const steps = path.slice(0, depth).join('.');
   const [cause, formula] = [`${resource.name}.${steps}`, `${resource.address}.${steps}`];
@@ -60,7 +60,7 @@ function generatedName(type: string, path: readonly string[], depth: number, res
   return new Sequence([new Namespace(cause, get, formula)], ANY);
 }
 
-/** The provider computes what is left unset, and under `ignore_changes` an attribute keeps whatever it has become. */
+/** `undefined` for an unset argument, which the provider computes, and for one under `ignore_changes`, which may have drifted. */
 function declaredAt(path: readonly string[], block: NamedBody, resource: Resource): Evaluated | undefined {
   const attribute = path.at(-1) ?? '';
   if (!block.body.blocks.some((section) => generatedType(section) === attribute)) {

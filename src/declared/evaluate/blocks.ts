@@ -40,7 +40,7 @@ function expand(dynamic: Section, names: Names): NamedBody[] | Unknown {
   }));
 }
 
-/** The argument at the end of a path of single blocks. `null` where it, or a block around it, is not there. */
+/** The argument at a path of single nested blocks. `null` if the argument or any of those blocks is missing. */
 export function argumentAt(block: NamedBody, [name = '', ...rest]: readonly string[]): Evaluated {
   if (rest.length === 0) {
     const expression = expressionOf(block.body, name);
@@ -53,7 +53,7 @@ export function argumentAt(block: NamedBody, [name = '', ...rest]: readonly stri
   return only ? argumentAt(only, rest) : null;
 }
 
-/** Whether `ignore_changes` covers the argument at a path. An entry that cannot be read may mean any. */
+/** Whether `ignore_changes` covers the argument at a path. An entry that cannot be read is taken to cover everything. */
 export function ignoresChanges(resource: Body, path: readonly string[]): boolean {
   const lifecycle = resource.blocks.find(({ type }) => type === 'lifecycle');
   const list = lifecycle && expressionOf(lifecycle, 'ignore_changes');
@@ -62,7 +62,7 @@ export function ignoresChanges(resource: Body, path: readonly string[]): boolean
   return entries.some((entry) => path.every((name, at) => name === (entry[at] ?? name)));
 }
 
-/** An entry's names without its indexes. `all` and `"*"` have none, and so lead to every argument. */
+/** An entry's names without its indexes. `all` and `"*"` give an empty path, which matches every argument. */
 function ignoredPath(entry: Expression): string[] {
   const text = spell(entry) ?? '';
   return text === 'all' ? [] : text.split(/\[.*?\]|\./).filter((name) => /^[a-z_]/i.test(name));

@@ -1,16 +1,16 @@
 import { OVER_BUDGET } from './interruptions.js';
 
-/** Each is far above real use, and together they keep an evaluation within seconds and a 512 MB heap. */
+/** Each limit is far above real use, and together they keep an evaluation within seconds and a 512 MB heap. */
 export const LIMITS = {
   /** The items and characters in one value. */
   size: 2_000_000,
   /** The work for one root module: a step for each part of an expression, and more for what it builds. */
   steps: 20_000_000,
-  /** The expressions that wait for one another, through locals, variables and outputs. */
+  /** How deeply expressions may nest, counting references through locals, variables and outputs. */
   depth: 500,
 } as const;
 
-/** What these cost in steps: about their share of memory or of time. */
+/** Costs in steps, roughly in proportion to memory or time. */
 export const COSTS = { collection: 24, member: 4, round: 10, interruption: 50 } as const;
 
 export type Limit = keyof typeof LIMITS;
@@ -27,7 +27,7 @@ export class Budget {
     if (this.steps > LIMITS.steps) this.refuse('steps');
   }
 
-  /** Called before a value of that size is built, where it can be far larger than what it is built from. */
+  /** Called before building a value that can be far larger than its operands. */
   allow(size: number): void {
     if (size > LIMITS.size) this.refuse('size');
   }

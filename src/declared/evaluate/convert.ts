@@ -61,7 +61,7 @@ export function asMapping(value: Evaluated): Mapping {
 /** Converts a value to a type, which can also fill in and drop an object's attributes. */
 export function convert(value: Evaluated, type: Type): Evaluated {
   if (value === null || value instanceof Unknown) return value;
-  // Such a collection had no say in a type that was inferred, so it must not be cut to that shape.
+  // A collection of unknown type played no part in inferring this type, so it must not be forced into that shape.
   const isShape = type.kind === 'tuple' || (type.kind === 'object' && !type.defaults);
   if (isShape && hasUnknownType(value)) return value;
   switch (type.kind) {
@@ -93,7 +93,7 @@ export function convert(value: Evaluated, type: Type): Evaluated {
   }
 }
 
-/** An empty list of strings stays one when it becomes a `list(any)`, and cannot become a list of lists. */
+/** An empty `list(string)` keeps its element type as a `list(any)`, and cannot become a list of lists. */
 function elementFor(value: Evaluated, wanted: Type): Type {
   const own = typeOf(value);
   if (!('element' in own)) return wanted;
@@ -113,7 +113,7 @@ function toObject({ members }: Mapping, { attributes, defaults }: Type & { kind:
   return new Mapping(converted, { kind: 'object', attributes: types });
 }
 
-/** A collection's items all have one type, so whatever `wanted` leaves open is settled by the items together. */
+/** A collection's items all have one type, so an `any` in `wanted` is inferred from all the items together. */
 function convertAll(values: readonly Evaluated[], wanted: Type): { items: Evaluated[]; element: Type } {
   const items = values.map((value) => convert(value, wanted));
   if (items.length === 0 || !hasAny(wanted)) return { items, element: wanted };
@@ -201,7 +201,7 @@ export function unify(all: readonly Type[]): Type {
     };
   const merged = kinds.has('set') ? recover(INVALID, element, undecided) : element();
   if (!kinds.has('set')) return { kind: 'list', element: merged };
-  // Beside a set, Terraform merges no types. It picks one, by preferences that are followed here only so far.
+  // If a set is among the types, Terraform picks one type instead of merging them. Only the simple cases are modelled here.
   const collections = types.filter(({ kind }) => kind !== 'tuple');
   if (!kinds.has('list')) return { kind: 'set', element: unify(collections.flatMap(innerTypes)) };
   const areAlike = collections.every((type) =>

@@ -135,7 +135,7 @@ function toMapping(entries: [Evaluated, Evaluated][], names: Names): Evaluated {
 function select(of: Evaluated, key: Evaluated, names: Names): Evaluated {
   const member = memberOf(of, key);
   if (member !== undefined) {
-    // A block whose instances are unknown is taken to have the one that is asked for.
+    // If a block's instances are unknown, the requested instance is assumed to exist.
     if (of instanceof Namespace && of.mayLackMembers) doubt(of, names);
     return member;
   }
@@ -174,12 +174,12 @@ function operate({ operator, operands }: ExpressionOf<'operation'>, names: Names
   });
 }
 
-/** One operand can settle `&&` or `||` while the other is unknown. Only some versions of Terraform let that one fail. */
+/** One operand can decide `&&` or `||` while the other is unknown. Only some Terraform versions let the other operand fail. */
 function connect(operator: '&&' | '||', operands: readonly Expression[], names: Names): Evaluated {
   const decisive = operator === '||';
   const values: Evaluated[] = [];
   for (const operand of operands) {
-    // Outside try(), it makes no odds whether the rest would fail.
+    // Outside try(), it does not matter whether the remaining operand would fail.
     if (!names.onDoubt && values.map(toBoolean).includes(decisive)) break;
     values.push(
       recover(
@@ -217,7 +217,7 @@ function firstThatWorks(operands: readonly Expression[], names: Names): Evaluate
     if (!outcome) continue;
     if (!outcome.doubt) return outcome.value;
     const others = operands.slice(index + 1).map((other) => unused(other, names));
-    // Modules export a name as try(aws_autoscaling_group.this[0].name, ""), and no action can be on "".
+    // Modules export a name as `try(aws_autoscaling_group.this[0].name, "")`. No action can use `""`, so the name is taken.
     if (outcome.value instanceof NameOf && others.every((other) => other === '' || other === null))
       return outcome.value;
     const { formula } = unknownResult('try()', [outcome.value, ...others]);
@@ -248,7 +248,7 @@ function call({ name, operands, expandsLast }: ExpressionOf<'call'>, names: Name
   });
 }
 
-/** An operand that is not the result. The result does not rest on its variables, nor fail with it. */
+/** Evaluates an operand that was not chosen, without recording its variables or passing on its errors. */
 function unused(expression: Expression, names: Names): Evaluated {
   return names.runtime.tracer.trace(() => evaluate(expression, names)).value;
 }
@@ -261,7 +261,7 @@ function choose({ test, yes, no }: ExpressionOf<'conditional'>, names: Names): E
   const keepsType = result === null || result instanceof Unknown || typeOf(result).kind === 'string';
   if ([taken, passed].some(isNull) || (keepsType && !names.onDoubt)) return result;
 
-  // Both results take one type, so `true ? 1 : "a"` is "1", and `true ? [] : ["a"]` is a list. With none, it fails.
+  // Both results take one type, so `true ? 1 : "a"` is "1", and `true ? [] : ["a"]` is a list. With no common type, it fails.
   const other = unused(passed, names);
   const mismatch = new Unknown('a conditional whose results have one type');
   const types = [result, other].map(typeOf);
@@ -283,14 +283,14 @@ function chooseBlindly(condition: Unknown, yes: Expression, no: Expression, name
   doubt(condition, names);
   const [first, second] = [evaluate(yes, names), evaluate(no, names)];
   names.runtime.budget.spend(sizeOf(first) + sizeOf(second));
-  // As in `var.create ? var.schedules : {}`, with no schedules.
+  // Equal branches make the condition irrelevant, as in `var.create ? var.schedules : {}` with no schedules.
   if (!unknownIn(first) && formulaOf(first) === formulaOf(second)) return withUnknownType(first);
-  // A choice that is made by the clock is not itself a time that is new at every apply.
+  // A condition on `timestamp()` does not make the result a time that changes at every apply.
   const cause = isFromClock(condition) ? `a condition on ${condition.cause}` : condition.cause;
   return new Unknown(cause, unknownResult('a conditional', [condition, first, second]).formula);
 }
 
-/** The names within one round of a `for` expression. */
+/** The names in scope for one iteration of a `for` expression. */
 export function namesInRound(
   { keyName, valueName }: ExpressionOf<'for'>,
   [key, value]: readonly [Evaluated, Evaluated],

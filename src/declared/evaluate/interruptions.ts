@@ -1,4 +1,4 @@
-// The ways in which an evaluation stops short. Each is made once: try() meets thousands, and a stack trace is slow.
+// The errors that stop an evaluation. Each is created once: try() may catch thousands, and capturing a stack trace is slow.
 
 /** Terraform itself would report an error here, which try() and can() catch. Thrown only where that is certain. */
 export const INVALID = new Error('Terraform refuses the expression.');
@@ -16,7 +16,7 @@ export function undecided(): never {
   throw UNDECIDED;
 }
 
-/** The result of `compute`, or of `otherwise` if that one interruption stops it. */
+/** The result of `compute`, or of `otherwise` if `compute` throws `interruption`. */
 export function recover<T>(interruption: Error, compute: () => T, otherwise: () => T): T {
   try {
     return compute();

@@ -6,13 +6,13 @@ import { Unknown, type Evaluated } from './value.js';
 /** Paths lead from the root module to a file in the repository. */
 export interface FileReaders {
   readonly readFile?: (path: string) => string | undefined;
-  /** Hears of text that could not be decoded, so that the file which holds that text can be named. */
+  /** Called with text that could not be decoded, so that a notice can name the file. */
   readonly onUndecoded?: (text: string, line: number, trouble: string) => void;
   /** What `fileset()` gives for a folder. */
   readonly listFiles?: (dir: string, pattern: string) => readonly string[] | undefined;
   /** The file as `templatefile()` reads it. */
   readonly readTemplate?: (path: string) => Expression | undefined;
-  /** The values of a YAML or JSON file of the user's own, each with its place there. */
+  /** The values of one of the user's own YAML or JSON files, each with its position. */
   readonly readData?: (path: string, isTemplate: boolean) => Expression | undefined;
 }
 
@@ -22,12 +22,12 @@ export interface Runtime extends FileReaders {
   readonly tracer: Tracer;
 }
 
-/** Where an expression stands. */
+/** The names that an expression can refer to. */
 export interface Names {
   readonly runtime: Runtime;
   /** The value of a bare name, such as `var` or `each`. */
   readonly get: (name: string) => Evaluated;
-  /** Set within try(): hears of each operation that may fail once an unknown operand is known. */
+  /** Set within try(): called for each operation that may fail once an unknown operand is known. */
   readonly onDoubt?: (unknown: Unknown) => void;
 }
 
@@ -35,7 +35,7 @@ export function newRuntime(): Runtime {
   return { budget: new Budget(), tracer: new Tracer() };
 }
 
-/** For an expression that may refer to nothing, such as a default or a line of a var file. */
+/** For an expression that can have no references, such as a default or a line of a var file. */
 export function noNames(runtime = newRuntime()): Names {
   return { runtime, get: (name) => new Unknown(name) };
 }

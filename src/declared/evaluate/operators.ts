@@ -3,8 +3,8 @@ import { undecided } from './interruptions.js';
 import { Mapping, plain, Sequence, toNumber, toText, Unknown, type Evaluated, type Type } from './value.js';
 
 /**
- * A computed fraction such as 10 / 3, which Terraform holds to 512 bits. Its digits are unknown here, but it can be
- * rounded or compared unless the call is too close.
+ * A computed fraction such as 10 / 3, which Terraform holds to 512 bits. Its exact digits are unknown
+ * here, but it can be rounded or compared unless it is too near the boundary.
  */
 export class Approximation extends Unknown {
   constructor(readonly near: number) {
@@ -14,7 +14,7 @@ export class Approximation extends Unknown {
 
 const TOLERANCE = 1e-9;
 
-/** A number, and how far Terraform's may be from it. */
+/** A number, and how far Terraform's more precise value may be from it. */
 export function estimate(value: Evaluated): { near: number; margin: number } {
   const near = value instanceof Approximation ? value.near : asNumber(value);
   const isExact = !(value instanceof Approximation) && fitsExactly(near);
@@ -51,7 +51,7 @@ function comparison(holds: (difference: number) => boolean): Operator {
 export const add = arithmetic((left, right) => left + right);
 const remainder = arithmetic((left, right) => left - right * (Math.trunc(left / right) + 0));
 
-/** `true` or `false` if every part says so, where one `false` outweighs any doubt. */
+/** Three-valued AND: any `false` wins over `undefined`. */
 function allHold(verdicts: readonly (boolean | undefined)[]): boolean | undefined {
   if (verdicts.includes(false)) return false;
   return verdicts.includes(undefined) ? undefined : true;

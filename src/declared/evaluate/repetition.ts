@@ -15,7 +15,7 @@ import {
   type Evaluated,
 } from './value.js';
 
-/** A larger `count` is taken as unknown, so that a slip cannot exhaust memory. */
+/** A larger `count` is taken as unknown, so that a typo cannot exhaust memory. */
 const MAX_COUNT = 10_000;
 
 export type Repetition = 'count' | 'for_each' | 'single';
@@ -73,7 +73,7 @@ const READERS: Record<Repetition, { expected: string; read: (value: Evaluated) =
   },
 };
 
-/** Adds `count` or `each` to the names. `eachValue` waits until it is read, so that only its readers rest on it. */
+/** Adds `count` or `each` to the names. `eachValue` is lazy, so only expressions that read it depend on its variables. */
 export function withRepetition(names: Names, key: Key, eachValue: () => Evaluated): Names {
   if (key === undefined) return names;
   if (typeof key === 'number') return withName(names, 'count', new Mapping(new Map([['index', key]])));

@@ -14,7 +14,7 @@ import { isSensitive, variableValue } from './variable.js';
 export interface RootRuntime extends Runtime {
   readonly values: RootValues;
   readonly workspace: string | undefined;
-  /** What the state holds for one of the arguments that name a resource. It may have been generated. */
+  /** The state's value of an argument that names a resource. The provider may have generated that name. */
   readonly storedName: (address: string, argument: string) => string | undefined;
 }
 
@@ -73,7 +73,7 @@ export class ModuleScope {
     return !(instances instanceof Unknown || instances.has(key));
   }
 
-  /** An attribute of one instance of a resource. `undefined` where only the provider knows it. */
+  /** An attribute of one instance of a resource. `undefined` where only the provider knows the value. */
   attribute(step: Segment, attribute: string): Evaluated | undefined {
     const body = this.bodyOf(step.name);
     if (!body) return undefined;
@@ -99,7 +99,7 @@ export class ModuleScope {
   provider(name: string): Provider | undefined {
     const { caller, module } = this;
     const body = module.providers.get(name);
-    // A block with no settings only stands in for one that the caller passes.
+    // A provider block with no settings is only a proxy for the caller's provider.
     const hasSettings =
       body &&
       (body.blocks.length > 0 || body.arguments.some(({ name }) => !['alias', 'version'].includes(name)));
@@ -121,7 +121,7 @@ export class ModuleScope {
     return this.caller ? `${formatAddress(this.address)}.${reference}` : reference;
   }
 
-  /** Each member is worked out once. One that is unknown is at least equal to itself. */
+  /** Each member is computed once. An unknown member gets a formula, so that it compares equal to itself. */
   private namespace(reference: string, get: (name: string) => Evaluated | undefined): Namespace {
     const formula = this.spell(reference);
     const member = this.environment.tracer.memoize((name) => {

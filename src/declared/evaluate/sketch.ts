@@ -1,4 +1,4 @@
-// What is known of a text that has unknown parts. That is often enough to tell which call a schedule makes.
+// The known parts of a partly unknown string. They are often enough to tell which API call a schedule makes.
 import { computedPart } from '../../kinds/computed-parts.js';
 import { Mapping, NameOf, plain, Sequence, Sketch, toText, Unknown, type Evaluated } from './value.js';
 

@@ -2,13 +2,13 @@ import { Unknown } from './value.js';
 
 export interface Traced<T> {
   readonly value: T;
-  /** The root variables that the value rests on. */
+  /** The root variables that the value depends on. */
   readonly variables: ReadonlySet<string>;
 }
 
 const CIRCULAR: Traced<Unknown> = { value: new Unknown('its own value'), variables: new Set() };
 
-/** Follows which root variables each value rests on, since the command line may have overridden any of them. */
+/** Tracks which root variables each value depends on, since the command line may have overridden any of them. */
 export class Tracer {
   private current = new Set<string>();
 
@@ -26,7 +26,7 @@ export class Tracer {
     }
   }
 
-  /** Computes each key's value once. One that depends on itself is unknown. */
+  /** Computes each key's value once. A value that depends on itself is unknown. */
   memoize<T>(compute: (key: string) => T): (key: string) => T | Unknown {
     const results = new Map<string, Traced<T | Unknown>>();
     return (key) => {

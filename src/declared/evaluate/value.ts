@@ -2,7 +2,7 @@ import type { Primitive } from '../../hcl/tree.js';
 import { cached } from '../../model/collections.js';
 import { sha256 } from '../../model/hash.js';
 
-/** What an expression comes to. A known collection may hold unknown items. */
+/** The value of an expression. A known collection may hold unknown items. */
 export type Evaluated = Primitive | Sequence | Mapping | NameOf | Unknown;
 
 /** Terraform's types. In the type of a value, `any` marks a part whose type is not known. */
@@ -24,16 +24,16 @@ export class Unknown {
   constructor(
     /** What is missing, worded to follow "needs", such as `var.schedules`. It never quotes a value. */
     readonly cause: string,
-    /** Spells how the value is made. Two unknowns with one formula are equal, whatever they turn out to be. */
+    /** Describes how the value is computed. Two unknowns with the same formula are equal, whatever they turn out to be. */
     readonly formula?: string,
   ) {}
 }
 
-/** Text of which only some parts are not known. */
+/** A string that is partly known. */
 export class Sketch extends Unknown {
   constructor(
     { cause, formula }: Unknown,
-    /** With a `computedPart` for each of those. It may hold secrets. */
+    /** The string, with a `computedPart` for each unknown part. It may hold secrets. */
     readonly text: string,
   ) {
     super(cause, formula);
@@ -46,14 +46,14 @@ export class Namespace extends Unknown {
     cause: string,
     readonly get: (key: string) => Evaluated,
     formula?: string,
-    /** It stands for the instances of a block whose `count` or `for_each` is unknown. */
+    /** Set for the instances of a block whose `count` or `for_each` is unknown. */
     readonly mayLackMembers = false,
   ) {
     super(cause, formula);
   }
 }
 
-/** An attribute that names a resource. It remembers the resource on its way through variables and outputs. */
+/** An attribute such as `aws_autoscaling_group.web.name`. It remembers its resource through variables and outputs. */
 export class NameOf {
   constructor(
     readonly type: string,
@@ -65,11 +65,11 @@ export class NameOf {
 }
 
 abstract class Collection {
-  /** How many values and characters it holds, at every depth. */
+  /** The number of values and characters, at every depth. */
   readonly size: number;
-  /** How many collections it is made of, itself included. */
+  /** The number of collections at every depth, this collection included. */
   readonly collections: number;
-  /** The first value in it, at any depth, that is not known. */
+  /** The first unknown value, at any depth. */
   readonly unknown: Unknown | undefined;
 
   constructor(items: Iterable<Evaluated>) {
@@ -141,13 +141,13 @@ export function sizeOf(value: Evaluated): number {
   return typeof text === 'string' ? text.length + 1 : 1;
 }
 
-/** A resource's name as the mere text that it is. Any other value is left alone. */
+/** Unwraps a `NameOf` to its text. Any other value is left alone. */
 export function plain(value: Evaluated): Exclude<Evaluated, NameOf> {
   if (!(value instanceof NameOf)) return value;
   return value.isArn ? new Unknown(`the ARN of ${value.address}`, `${value.address}.arn`) : value.name;
 }
 
-/** For a value that takes one type with another that is unknown: a tuple may so become a list. */
+/** For a value that shares its type with an unknown value, as in a conditional, where a tuple may become a list. */
 export function withUnknownType(value: Evaluated): Evaluated {
   if (value instanceof Mapping) return new Mapping(value.members, ANY);
   return value instanceof Sequence && !value.isSet ? new Sequence(value.items, ANY) : value;
@@ -157,7 +157,7 @@ export function hasUnknownType(value: Evaluated): boolean {
   return isCollection(value) && value.type.kind === 'any';
 }
 
-/** What keeps a value from being known through and through, if anything. */
+/** The first unknown part of a value, at any depth. */
 export function unknownIn(value: Evaluated): Unknown | undefined {
   const bare = plain(value);
   if (bare instanceof Collection) return bare.unknown;
@@ -206,7 +206,7 @@ export function sortedMembers({ members }: Mapping): [string, Evaluated][] {
   return [...members].sort(([left], [right]) => compareBytes(left, right));
 }
 
-/** `undefined` where the value has no such member, or either is unknown. */
+/** `undefined` where the value has no such member, or the value or the key is unknown. */
 export function memberOf(value: Evaluated, key: Evaluated): Evaluated | undefined {
   if (value instanceof Sequence) return value.isSet ? undefined : value.items[toNumber(key) ?? -1];
   const name = toText(key);

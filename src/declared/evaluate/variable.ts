@@ -33,7 +33,7 @@ export function variableValue(
     budget.nested(() => {
       const constraint = readType(type, names);
       const converted = convert(value, constraint);
-      // Defaults can make it larger than it was.
+      // `optional()` defaults can make the converted value larger than the original.
       budget.spend(
         sizeOf(converted) / 8 + (isCollection(converted) ? COSTS.collection * converted.collections : 0),
       );
@@ -42,7 +42,7 @@ export function variableValue(
   );
 }
 
-/** A type constraint, also as JSON and Terraform 0.11 quote it. */
+/** Reads a type constraint, also in the quoted form of JSON and Terraform 0.11. */
 function readType(expression: Expression | undefined, names: Names): Type {
   if (expression?.type === 'template') return readType(expression.parts[0], names);
   const [inner] = expression?.type === 'call' ? expression.operands : [];

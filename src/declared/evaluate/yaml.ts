@@ -1,4 +1,4 @@
-// YAML as Terraform's `yamldecode` reads it. It becomes an expression, so that a value is followed into a file as into any object.
+// YAML as Terraform's `yamldecode` reads it. The result is an expression, so that a value can be traced into the file.
 import { createRequire } from 'node:module';
 import type * as Yaml from 'yaml';
 import {
@@ -17,7 +17,7 @@ import { Mapping, Sequence, toNumber, Unknown, type Evaluated } from './value.js
 
 export const MERGE_KEY = '<<';
 
-/** The offset by which a slot names a node. Nested block mappings all end at one offset, so their start is taken. */
+/** The offset that identifies a node in a `Slot`. Nested block mappings all end at one offset, so their start is used. */
 export function markOf(node: Yaml.Node): number {
   const [start = 0, end = 0] = node.range ?? [];
   return 'items' in node && !node.flow ? start : end;
@@ -44,7 +44,7 @@ function scalarOf({ type, value }: Yaml.Scalar, isTemplate: boolean): Expression
   const text = String(value);
   if (isTemplate && /[$%]\{/.test(text)) return OPAQUE;
   const read = type === 'PLAIN' ? readPlainScalar(text) : text;
-  // An unknown scalar still differs from another by its own text alone.
+  // The unknown value keeps its text, so that two different scalars still compare as different.
   return read === undefined ? { type: 'call', name: 'yamldecode', operands: [literal(text)] } : literal(read);
 }
 
@@ -63,8 +63,8 @@ function mappingOf(pairs: readonly (readonly [Expression, Expression])[], at: Ex
 }
 
 /**
- * A file that cannot be read here gives an opaque expression at the line in the way. `isTemplate` is for
- * `templatefile()`, which replaces what stands in `${ }` and `%{ }`.
+ * A file that cannot be read gives an opaque expression at the offending line. `isTemplate` is for
+ * `templatefile()`, which replaces `${ }` and `%{ }`.
  */
 export function readYaml({ file, text }: Source, isTemplate = false): Expression {
   // Evaluation is synchronous, and few configurations need this package.
@@ -111,7 +111,7 @@ export function readYaml({ file, text }: Source, isTemplate = false): Expression
 }
 
 export function valueOfYaml(document: Expression): Evaluated {
-  // Aliases that multiply cost nothing until the result is measured.
+  // Cached, so that nested aliases are shared and not expanded before the budget checks the result's size.
   const values = new Map<Expression, Evaluated>();
   const membersOf = (value: Evaluated): [string, Evaluated][] =>
     value instanceof Mapping ? [...value.members] : undecided();

@@ -14,8 +14,8 @@ export interface TextFile extends Source {
 }
 
 /**
- * The text to read in place of some files, in order to try an edit. An edit must be seen to change nothing else, so
- * a trial loads the whole configuration, and not only what bears on the judged resources.
+ * Edited text to read in place of some files. An edit must be shown to change nothing else, so a trial
+ * loads the whole configuration, and not only what affects the judged resources.
  */
 export type Trial = ReadonlyMap<string, string>;
 
@@ -26,7 +26,7 @@ interface Trouble {
   readonly remedy?: string;
 }
 
-/** A file that cannot be used costs a notice and some knowledge, never the scan. */
+/** Reads files. An unusable file gives a notice and unknown values, and never fails the scan. */
 export class Files {
   private readonly troubles = new Map<string, Trouble>();
 
@@ -58,7 +58,6 @@ export class Files {
     return [...this.troubles.keys()].map((path) => ({ path, reason, command: null }));
   }
 
-  /** Why a file could not be used, if it could not. */
   troubleWith(file: string): Trouble | undefined {
     return this.troubles.get(file);
   }
@@ -80,7 +79,7 @@ export class Files {
     const text = this.trial?.get(file);
     if (text !== undefined) return { file, text, isUtf8: true };
     try {
-      // Handing so small a read to another thread costs several times as much as making it.
+      // Synchronous, since an asynchronous read of so small a file takes several times as long.
       const bytes = readFileSync(this.locate(file));
       return { file, text: decodeText(bytes), isUtf8: isUtf8(bytes) && !bytes.includes(0) };
     } catch (error) {
@@ -90,7 +89,7 @@ export class Files {
   }
 
   parse(source: Source, parse: () => Parsed): Body | null {
-    // The grammar takes such a CR for a space. Terraform refuses it, or reads on to the next LF as one comment.
+    // The grammar takes a lone CR for a space. Terraform refuses it, or in a comment reads on to the next LF.
     const loneReturn = source.file.endsWith('.json') ? -1 : source.text.search(/\r(?!\n)/);
     if (loneReturn >= 0) {
       const line = source.text.slice(0, loneReturn).split('\n').length;

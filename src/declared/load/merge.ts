@@ -13,11 +13,11 @@ export interface Merged {
   readonly section: Section;
   readonly file: TextFile;
   readonly body: Body;
-  /** Where the last of the overrides stands. */
+  /** The position of the last override. */
   readonly override?: Position;
 }
 
-/** The blocks of one type by name. One that is defined twice is left out, since Terraform takes neither. */
+/** The blocks of one type by name. A block that is defined twice is left out, since Terraform accepts neither. */
 export function mergeBlocks(files: readonly ParsedFile[], type: string): Map<string, Merged> {
   const merged = new Map<string, Merged>();
   const repeated = new Set<string>();
@@ -84,7 +84,7 @@ function nameOf(section: Section): string {
   return [...section.labels, ...(typeof alias === 'string' ? [alias] : [])].join('.');
 }
 
-/** Arguments replace their namesakes and blocks all blocks of their type, but `lifecycle` merges. */
+/** An override's argument replaces the one of the same name, and its block replaces all of that type. Only `lifecycle` merges. */
 function override(base: Body, patch: Body): Body {
   const names = new Set(patch.arguments.map(({ name }) => name));
   const types = new Set(patch.blocks.map(generatedType));

@@ -39,7 +39,7 @@ const JUDGED_TYPE = new RegExp(`\\b(?:${[...TERRAFORM_TYPES.keys()].join('|')})\
 const LOCAL_SOURCE = /^\.\.?([/\\]|$)/;
 const KNOWN_BLOCKS = ['resource', 'module', 'variable', 'locals', 'output', 'moved', 'terraform'];
 
-/** A module before its calls are followed, which depends on where it is called from. */
+/** A parsed module folder. Its calls are resolved later, since they depend on where the module is called from. */
 type Folder = Omit<Module, 'calls' | 'path'> & {
   readonly calls: ReadonlyMap<string, Merged & Pick<ModuleCall, 'passesSchedule'>>;
 };
@@ -89,7 +89,7 @@ export async function loadModules(
       const own = wanted.map((name) => files.read(site.dir, name));
       sources.push(...own.filter((source) => source !== null));
       const matters = files.trial !== undefined || own.some((source) => source && couldMatter(source));
-      // A root that does not matter is never parsed, and must not cost the parser's start.
+      // A root with nothing relevant is never parsed, so the parser need not be loaded.
       if (!matters && site.path.length === 0) return UNREAD;
       const withTree = await loadParser();
       folders.set(key, { matters, parse: once(() => parseFolder(wanted, own, downloaded, files, withTree)) });
@@ -198,7 +198,7 @@ function parseFolder(
     assignedNames: once(() => assignedNamesIn(parsed)),
     downloaded,
     runsRemotely: sections.some(isRemoteBackend),
-    // Last, since reading the blocks above can bring a mistake to light.
+    // Last, since reading the blocks above can reveal a syntax error.
     partial: sources.some((source) => !source || files.troubleWith(source.file)),
   };
 }
@@ -212,7 +212,7 @@ function couldMatter({ file, text }: Source): boolean {
   );
 }
 
-/** A block that lacks the argument which makes its type a schedule is read like any other resource. */
+/** Some types are schedules only with a certain argument. Without that argument, the block is an ordinary resource. */
 function judgedType(type: string, body: Body): ResourceType | undefined {
   const found = TERRAFORM_TYPES.get(type);
   const needed = found && SPECS[found.kind].onlyWith;
@@ -240,7 +240,7 @@ function toMoves(section: Section): Move[] {
   return from.length > 0 && to.length > 0 ? [{ from, to, position: section.position }] : [];
 }
 
-/** With no `destroy`, Terraform destroys and OpenTofu forgets, so only `destroy = true` is surely no handover. */
+/** Without `destroy`, Terraform destroys the resource and OpenTofu forgets it, so only `destroy = true` rules a handover out. */
 function toHandovers(section: Section): Handover[] {
   if (section.type !== 'removed') return [];
   const from = parseAddress(spell(expressionOf(section, 'from')) ?? '');

@@ -32,31 +32,31 @@ export interface RootFolder {
   readonly unit?: LoadedUnit;
 }
 
-/** What sets a root's variables from outside its folder. */
+/** The variable values that come from outside a root's folder. */
 export interface GivenValues {
-  /** In the order given: a later one wins. */
+  /** In command-line order: the later flag wins. */
   readonly flags?: readonly VarFlag[];
   /** `flags` holds every var file that is in use, so the others in the folder mean nothing. */
   readonly namesVarFiles?: boolean;
-  /** Only the user's word ties the folder to the state, which is neither in that folder nor in its backend. */
+  /** The user paired the folder with the state. The state is neither in that folder nor in its backend. */
   readonly namesFolder?: boolean;
   /** The `TF_VAR_*` variables, by the name after the prefix. */
   readonly environment?: ReadonlyMap<string, string>;
-  /** A plan's `variables`, which leave nothing for another source to say. `undefined` is what the files say. */
+  /** A plan's `variables`, which override every other source. An `undefined` value means: use the value in the files. */
   readonly planned?: Readonly<Record<string, unknown>>;
 }
 
-/** Values that the real apply may well use, though nobody has said so. */
+/** Variable values that the real apply probably uses, though the user has not named them. */
 export interface Guesses {
-  /** With `TF_VAR_*`, if that sets anything. */
+  /** The values with `TF_VAR_*` applied, if that sets anything. */
   readonly withEnvironment?: RootValues;
-  /** With each var file that was found and not named, and `TF_VAR_*` too. */
+  /** The values with each var file that was found but not named, and with `TF_VAR_*`. */
   readonly byVarFile: ReadonlyMap<string, RootValues>;
 }
 
 type Assignments = (readonly [variable: string, assignment: Assignment])[];
 
-/** Var files that were found, by path. `null` for one that cannot be read, and so may set anything. */
+/** Var files that were found, by path. `null` for a file that cannot be read, and so may set anything. */
 type FoundFiles = ReadonlyMap<string, Assignments | null>;
 
 const NO_GUESSES: Guesses = { byVarFile: new Map() };
@@ -99,7 +99,7 @@ export async function readRootValues(
   const loaded = [...withNullInputs(automatic, inputs, unit), ...(await fromFlags(extra, root, files))];
   const environment = await fromEnvironment(given.environment ?? new Map(), root);
 
-  // What is out of sight can override anything but a flag.
+  // Sources that cannot be read, such as HCP Terraform's variables, may override anything but a flag.
   const isOutOfSight =
     root.runsRemotely || (unit && !unit.flags) || [...automatic.values(), ...found.values()].includes(null);
   const unlisted = unit?.hasUnknownInputs ? without(all, [...inputs, ...loaded]) : [];
@@ -139,7 +139,7 @@ function automaticPaths({ dir, names, unit }: RootFolder): string[] {
   return automaticVarFiles(all).map((name) => join(unit?.names.includes(name) ? unit.dir : dir, name));
 }
 
-/** Inputs travel in the environment, so a variable with no type gets a collection as mere text. */
+/** Terragrunt passes inputs as `TF_VAR_*`, so a variable with no type receives a collection as a JSON string. */
 function fromInputs({ inputs }: LoadedUnit, root: Module): Assignments {
   return [...inputs].flatMap(([name, input]) => {
     const variable = root.variables.get(name);
@@ -242,8 +242,8 @@ async function readText(text: string, variable: Body): Promise<Expression | unde
 }
 
 /**
- * A plan's variables, each with the position of the var file that sets the same value, so that it can be edited there.
- * A file on which an edit is being tried holds the new value, and counts all the same.
+ * A plan's variables. Where a var file sets the same value, the variable gets that position, so that it can be
+ * edited there. A var file with a trial edit counts too, although it holds the new value.
  */
 function fromPlan(
   variables: Readonly<Record<string, unknown>>,

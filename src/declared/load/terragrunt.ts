@@ -1,4 +1,4 @@
-// A Terragrunt unit: where its module is, and what it passes to it.
+// A Terragrunt unit: where its module is, and what the unit passes to that module.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
@@ -33,7 +33,7 @@ export interface UnitOptions {
 
 export interface Input extends Assignment {
   readonly value: Evaluated;
-  /** It is written in the unit's own `inputs`, which serve no other module. */
+  /** The input is written in the unit's own `inputs`, which no other unit shares. */
   readonly isOwn: boolean;
 }
 
@@ -45,11 +45,11 @@ export interface LoadedUnit {
   /** The copy of the module in which Terragrunt has run `init`, if there is one. */
   readonly workingDir: string | undefined;
   readonly inputs: ReadonlyMap<string, Input>;
-  /** The objects that those inputs are merged from, as one. */
+  /** One `merge()` of the objects that the inputs come from. */
   readonly allInputs: Expression;
-  /** It may have inputs beyond those. */
+  /** The unit may have more inputs than `inputs` lists. */
   readonly hasUnknownInputs: boolean;
-  /** What its `extra_arguments` add to an apply. `undefined` if that is not known. */
+  /** The variable flags that `extra_arguments` adds to an apply. `undefined` if they are not known. */
   readonly flags: readonly VarFlag[] | undefined;
   readonly unread: readonly UnreadPath[];
   readonly notices: readonly Notice[];
@@ -57,9 +57,9 @@ export interface LoadedUnit {
   readonly settings: () => Section[];
   /** Only Terragrunt could say which module the unit runs, and Terragrunt was not asked. */
   readonly hasUnknownSource: boolean;
-  /** Its `terraform.source`, which may hold credentials. */
+  /** The unit's `terraform.source`, which may hold credentials. */
   readonly source: string | undefined;
-  /** For a unit that a stack generates: the folder of the outermost stack, and the inputs that the generated copy still has otherwise. */
+  /** For a unit that a stack generates: the outermost stack's folder, and the inputs that are out of date in the generated copy. */
   readonly stack?: { readonly dir: string; readonly staleInputs: readonly string[] };
 }
 
@@ -73,7 +73,7 @@ export async function readUnit(
   const reading = new Reading(resolve(cwd, dir), cwd, await loadParser(), files);
   const part = partAt(reading.unit, reading);
   const written = readUnitFiles(reading, part);
-  // What Terragrunt renders is the unit as it stands: without the edit on trial, and as it was last generated.
+  // Terragrunt renders the unit as it is on disk: without the trial edit, and as last generated.
   const standing = part || reading.unedited !== reading ? readUnitFiles(reading.unedited) : written;
   const settings = rendered ?? written.asRendered;
   const position = (written.own && argumentOf(written.own.body, 'inputs')?.position) ?? {
@@ -173,7 +173,7 @@ function changedInputs(now: UnitFiles, before: UnitFiles): string[] {
 function inputsOf(now: UnitFiles, before: UnitFiles, unit: unknown, whole: Position): Map<string, Input> {
   const rendered = fieldsOf(dig(unit, 'inputs'));
   const unlisted = Object.keys(rendered).filter((name) => !before.byName.has(name));
-  // As when Terragrunt passes over a stack's autoinclude.
+  // An input that is written but not rendered does not apply, as when Terragrunt ignores a stack's autoinclude.
   const isDropped = (name: string): boolean => {
     const old = unit === undefined || name in rendered ? undefined : before.byName.get(name);
     const value = old ? before.reading.valueOf(old) : null;
@@ -243,7 +243,7 @@ export async function locateModule(
     cwd: resolve(cwd, unit),
     absolute: true,
   });
-  // A mark holds the hash of its source's query, such as `ref=v1.2.0`. A copy of another version says nothing.
+  // The version file holds the hash of the source's query, such as `ref=v1.2.0`. A copy of another version is ignored.
   const parameters = new URLSearchParams(query);
   parameters.sort();
   const version = createHash('sha1').update(parameters.toString()).digest('base64url');

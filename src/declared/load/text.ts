@@ -1,4 +1,4 @@
-// What a module's text alone tells. Parsing every expression for it would cost far more.
+// What a module's text shows without parsing. Parsing every expression would cost far more.
 import { skim } from '../../hcl/skim.js';
 import { blocksOf } from '../../hcl/tree.js';
 import { cached, unique } from '../../model/collections.js';
@@ -44,7 +44,7 @@ function definitionsIn(files: readonly ParsedFile[]): Map<string, string> {
 
 const definitionsByFolder = new WeakMap<object, Map<string, string>>();
 
-/** Looks at a module call, and at the locals and defaults that it leads to. */
+/** Whether a module call, or a local or default that it refers to, looks like a schedule. */
 export function looksScheduled({ section, file }: Merged, files: readonly ParsedFile[]): boolean {
   const definitions = cached(definitionsByFolder, files, () => definitionsIn(files));
   const texts = new Set([file.text.slice(section.start, section.end)]);

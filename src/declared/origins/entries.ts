@@ -1,4 +1,4 @@
-// Follows an instance back to the key of a map, or the item of a list, that makes it.
+// Traces an instance back to the map key or list item that creates it.
 import { argumentOf, withDescendants } from '../../hcl/tree.js';
 import type { Slot } from '../../model/block.js';
 import type { Segment } from '../address.js';
@@ -13,17 +13,17 @@ export interface EntrySlot extends Slot {
   readonly entry: string | number;
 }
 
-/** Stands in a path for the key that an item of a set lacks. Such an item is found by its value. */
+/** A placeholder in a path for an item of a set, which has no key and is found by its value. */
 const IN_SET = '\0';
 
-/** A variable's type may have converted the written value, and added defaults to it. */
+/** Whether `item` is the `written` value, allowing for the conversions and defaults of a variable's type. */
 function became(written: Evaluated, item: Evaluated | undefined): boolean {
   if (written instanceof Mapping && item instanceof Mapping)
     return [...written.members].every(([key, member]) => became(member, item.members.get(key)));
   return item !== undefined && (toText(written) ?? formulaOf(written)) === (toText(item) ?? formulaOf(item));
 }
 
-/** The makers of those entries of a collection that `picks` takes. */
+/** Where the collection's entries that match `picks` are written. */
 function makersAmong(
   collection: Lead,
   picks: (key: Evaluated, item: Evaluated, index: number) => boolean,
@@ -37,7 +37,7 @@ function makersAmong(
     );
 }
 
-/** The makers of the items that the `for` expressions around a frame are at, the innermost first. */
+/** Where the current items of the enclosing `for` expressions are written, the innermost loop first. */
 function makersOfRounds({ bound, names }: Frame): EntrySlot[] {
   return [...bound].reverse().flatMap(([name, leadOf]) => {
     const lead = name === 'each' ? undefined : leadOf([]);
@@ -60,7 +60,7 @@ function makersOf(lead: Lead, item: Evaluated): EntrySlot[] {
   if (key === IN_SET) return makersAmong(owner, (_, value) => became(value, item));
   if (expression.type === 'for')
     return makersOfRounds(membersOf(owner, expression)?.get(key)?.frame ?? frame);
-  // An entry that is written within a loop serves every round.
+  // An entry in a loop's body serves every iteration, so the item that is looped over is taken instead.
   if ([...frame.bound.keys()].some((name) => name !== 'each')) return makersOfRounds(frame);
   const isList = expression.type === 'tuple';
   const end = (isList ? expression.items[Number(key)] : expression)?.at?.end;
@@ -76,7 +76,7 @@ export function repeaterOf(scope: ModuleScope, name: string): Lead | undefined {
   return argument && leadTo(argument, moduleFrame(scope));
 }
 
-/** The entries without which a resource or a module call might lose the instance, the likeliest first. */
+/** The entries whose deletion might remove this instance of a resource or module call, the likeliest first. */
 export function entriesMaking(scope: ModuleScope, { name, key }: Segment): EntrySlot[] {
   const repeater = repeaterOf(scope, name);
   if (!repeater) return [];

@@ -1,4 +1,4 @@
-// Follows a value back to the expression that wrote it. The evaluator makes every choice on the way.
+// Traces a value back to the expression that wrote it. The evaluator decides each branch and key on the way.
 import type { Slot } from '../../model/block.js';
 import { cached, groupBy } from '../../model/collections.js';
 import type { Key } from '../address.js';
@@ -39,20 +39,20 @@ export interface Opening {
   readonly frame: Frame;
   /** The members of the object that lacks the key. */
   readonly beside?: ReadonlyMap<string, Lead>;
-  /** For a variable that is not set, where its default ends. */
+  /** For an unset variable: where the trail of its default ends. */
   readonly defaultEnd?: Lead | null;
 }
 
 export interface Trail {
   /** A literal, or else the expression that computes the value. `null` where the key is missing. */
   readonly end: Lead | null;
-  /** The missing keys and nulls that were passed on the way. A value written in one would win. */
+  /** The missing keys and nulls on the way to `end`. A value written at any of them would override `end`. */
   readonly openings: readonly Opening[];
 }
 
 const MISSING: Trail = { end: null, openings: [] };
 
-/** Ends a trail that goes round in circles. */
+/** Stops a circular trail. */
 const MAX_STEPS = 500;
 
 export function follow(lead: Lead): Trail {
@@ -76,7 +76,7 @@ export function isUnsetLiteral({ expression }: Lead): boolean {
 
 const valueFrames = new WeakMap<Frame['scope'], Frame>();
 
-/** Where the values of a root's variables stand. They can refer to nothing in the module. */
+/** The frame of a root's variable values, which cannot refer to anything in the module. */
 function valueFrame(scope: ModuleScope): Frame {
   return cached(valueFrames, scope, () => ({ ...moduleFrame(scope), names: noNames(scope.environment) }));
 }
@@ -105,7 +105,7 @@ class Follower {
     return (++this.steps < MAX_STEPS && this.step(lead)) || { end: lead, openings: [] };
   }
 
-  /** `undefined` where the value is made here. */
+  /** `undefined` where this expression itself computes the value. */
   private step(lead: Lead): Trail | undefined {
     const { expression, path } = lead;
     const [key, ...rest] = path;
@@ -142,7 +142,10 @@ class Follower {
     return expression ? this.follow(within(lead, expression, path)) : MISSING;
   }
 
-  /** Follows the alternative that won, as in try(a, b). `passed` are the earlier ones, where a value could still be written. */
+  /**
+   * Follows the alternative that won, as in `try(a, b)`. `passed` are the earlier alternatives, where a
+   * value could still be written.
+   */
   private fallBack(passed: readonly Trail[], lead: Lead | undefined): Trail {
     const isFallback = passed.length > 0 && lead?.expression.type === 'literal';
     const { end, openings } = lead ? this.follow({ ...lead, isFallback }) : MISSING;
@@ -218,7 +221,7 @@ class Follower {
     return CONVERSIONS.includes(name) ? this.into(lead, operands[0]) : this.rearranged(lead, call, result);
   }
 
-  /** Goes on in the YAML or JSON file that `text` is read from. */
+  /** Continues the trail in the YAML or JSON file that `text` is read from. */
   private decoded(lead: Lead, text: Expression | undefined, result: Evaluated): Trail | undefined {
     const { end } = this.into(lead, text, []);
     const read = end?.path.length === 0 && end.expression.type === 'call' ? end.expression : undefined;
@@ -226,14 +229,17 @@ class Follower {
     const { scope } = lead.frame;
     const path = toText(valueOf(end, read.operands[0]));
     const data = path === undefined ? undefined : scope.environment.readData?.(path, read.name !== 'file');
-    // A file that cannot be read has no parts to follow, but the line in the way is worth naming.
+    // A file that cannot be read has no parts to follow, but the offending line is worth naming.
     if (data?.type === 'opaque')
       return { end: { ...lead, file: data.at?.file ?? null, line: data.at?.line ?? 1 }, openings: [] };
     if (!data || plain(result) instanceof Unknown) return undefined;
     return this.into({ ...lead, frame: moduleFrame(scope) }, data);
   }
 
-  /** Functions such as flatten() and values() only move items. A result that equals just one part of the operands is that part. */
+  /**
+   * Functions such as flatten() and values() only move items, so a result that equals exactly one part
+   * of the operands is that part.
+   */
   private rearranged(lead: Lead, call: ExpressionOf<'call'>, result: Evaluated): Trail | undefined {
     if (!REARRANGEMENTS.includes(call.name)) return undefined;
     // The instances of a block that call values() on one map all get one result.
@@ -340,7 +346,7 @@ function openingsOf({ end, openings }: Trail): Opening[] {
   return [...openings, ...(unset ? [{ slot: unset, frame: end.frame }] : [])];
 }
 
-/** Every instance of a block asks the same of the expressions that they share, so the answers are kept. */
+/** Cached, since every instance of a block asks the same questions of the expressions that they share. */
 type Kept<T> = WeakMap<Frame, Map<Expression, T>>;
 const values: Kept<Evaluated> = new WeakMap();
 const membersByKey: Kept<Map<string, Lead> | undefined> = new WeakMap();

@@ -1,4 +1,4 @@
-// The evaluator says what a name stands for. A frame also knows the expression that gave it that value.
+// The evaluator gives a name's value. A frame also knows which expression that value came from.
 import { cached } from '../../model/collections.js';
 import type { Key } from '../address.js';
 import { evaluate, namesInRound } from '../evaluate/expression.js';
@@ -19,7 +19,7 @@ import {
 /** The keys and indexes that lead into a value. */
 export type Path = readonly string[];
 
-/** Where an expression stands. */
+/** The context of an expression: its module instance, and the names in scope. */
 export interface Frame {
   readonly scope: ModuleScope;
   readonly names: Names;
@@ -27,21 +27,21 @@ export interface Frame {
   readonly bound: ReadonlyMap<string, (path: Path) => Lead | undefined>;
 }
 
-/** One part of an expression's value. */
+/** A step in tracing a value: the part at `path` of the value of `expression`. For `local.a.b`, that is `b` of `local.a`. */
 export interface Lead {
   readonly expression: Expression;
   readonly path: Path;
   readonly frame: Frame;
-  /** `null` where it is in no file of the user's own. */
+  /** `null` where the expression is not in one of the user's own files. */
   readonly file: string | null;
   readonly line: number;
-  /** It is the whole value of an argument or key that may be left out. */
+  /** The expression is the whole value of an argument or key that may be left out. */
   readonly isOptional?: boolean;
-  /** It is what a lookup(), a try() or an optional() gives for a key that is missing. */
+  /** The expression is the default that lookup(), try() or optional() gives for a missing key. */
   readonly isFallback?: boolean;
 }
 
-/** Frames are made once, so that what is worked out in one can be kept with it. */
+/** Frames are made once, so that results can be cached by frame. */
 const moduleFrames = new WeakMap<ModuleScope, Frame>();
 const callFrames = new WeakMap<ModuleScope, Frame>();
 
@@ -49,7 +49,7 @@ export function moduleFrame(scope: ModuleScope): Frame {
   return cached(moduleFrames, scope, () => ({ scope, names: scope.names, bound: new Map() }));
 }
 
-/** Where the arguments of the call that made a scope stand. */
+/** The frame of the arguments in the `module` block that created `scope`. */
 export function callFrame(scope: ModuleScope, caller: NonNullable<ModuleScope['caller']>): Frame {
   const { step, body } = caller;
   return cached(callFrames, scope, () =>
@@ -57,7 +57,7 @@ export function callFrame(scope: ModuleScope, caller: NonNullable<ModuleScope['c
   );
 }
 
-/** Within one instance of a block. */
+/** The frame inside one instance of a block, with its `each` or `count`. */
 export function instanceFrame(
   scope: ModuleScope,
   body: Body,
@@ -84,7 +84,7 @@ export function leadTo({ expression, position }: Argument, frame: Frame, path: P
   return { expression, path, frame, file, line: position.line };
 }
 
-/** A lead to an expression within another. */
+/** A lead to a subexpression, in the same frame. */
 export function within({ frame, file, line }: Lead, expression: Expression, path: Path = []): Lead {
   return { expression, path, frame, file: expression.at?.file ?? file, line: expression.at?.line ?? line };
 }
@@ -100,7 +100,7 @@ function valueIn(lead: (path: Path) => Lead | undefined): (path: Path) => Lead |
 
 type Item = readonly [key: Evaluated, value: Evaluated, lead: (path: Path) => Lead];
 
-/** An unknown collection gives one item that stands for all. Its items, like a set's, lead to the whole. */
+/** An unknown collection gives one item that stands for all. That item, like a set's items, leads to the whole collection. */
 function itemsOf(collection: Lead): Item[] {
   const value = evaluate(collection.expression, collection.frame.names);
   const unknown = new Unknown('an item');
@@ -127,7 +127,7 @@ export interface NestedBlock {
   readonly type: string;
   readonly body: Body & { readonly end: number; readonly position: Argument['position'] };
   readonly frame: Frame;
-  /** The `for_each` of the `dynamic` block that makes it. */
+  /** The `for_each` of the `dynamic` block that generates this block. */
   readonly madeBy?: Lead;
 }
 

@@ -1,4 +1,4 @@
-// Terraform drops a key that nothing asks for without a word, so a slip in one leaves its value unused.
+// Terraform silently ignores a key that nothing reads, so a misspelt key leaves its value unused.
 import { distance } from 'fastest-levenshtein';
 import type { Misspelling, Position } from '../../model/block.js';
 import { cached } from '../../model/collections.js';
@@ -7,7 +7,7 @@ import type { Module } from '../module.js';
 import { childrenOf, spell, type Body, type Expression } from '../../hcl/tree.js';
 import { isUnsetLiteral, type Opening } from './follow.js';
 
-/** A key that stands where one that a module looked for is missing, and that no module on the way reads. */
+/** A key that resembles a missing key which a module looked for, and that no module on the way reads. */
 export function misspellingIn(
   openings: readonly Opening[],
   scope: ModuleScope,
@@ -34,7 +34,7 @@ function gist(key: string): string {
 export function resembles(written: string, expected: string): boolean {
   const [left, right] = [gist(written), gist(expected)];
   if (left === right) return true;
-  // `zone2` is another key than `zone`, and among short words one letter makes another word.
+  // `zone2` is not a typo of `zone`, and in a short word one changed letter makes another word.
   if (right.length < 5 || /\d/.test(left + right)) return false;
   const letters = (word: string): string => Array.from(word).sort().join('');
   const allowed = right.length >= 10 || letters(left) === letters(right) ? 2 : 1;

@@ -7,10 +7,10 @@ import { follow, slotOf, valueOf } from './follow.js';
 import { within, type Lead } from './frame.js';
 import { slotsOf } from './slots.js';
 
-/** Splits a format into runs of text and verbs such as `%02d`. */
+/** Splits a format string into literal text and verbs such as `%02d`. */
 const VERBS = /(%[^a-zA-Z%]*[a-zA-Z])/;
 
-/** `undefined` where the value at the end of a trail is made in another way. */
+/** `undefined` unless the value is made by a template, `format()` or `join()`. */
 export function piecesOf(lead: Lead): Piece[] | undefined {
   const { expression, path } = lead;
   if (path.length > 0) return undefined;
@@ -25,7 +25,7 @@ function textOf(lead: Lead, expression: Expression): string {
   return toText(valueOf(lead, expression)) ?? '';
 }
 
-/** A value that is put in may be put together in its turn. */
+/** An interpolated value may itself be built from pieces. */
 function insertedPieces(lead: Lead, text: string): Piece[] {
   const trail = follow(lead);
   const inner = trail.end && piecesOf(trail.end);
@@ -35,7 +35,7 @@ function insertedPieces(lead: Lead, text: string): Piece[] {
   return [{ text, isNumber, slots: slotsOf(trail), ...(file && { position: { file, line } }) }];
 }
 
-/** `string` leads to the template or the format that the text is a run of. */
+/** A stretch of literal text in a template or format string. `string` leads to that whole string. */
 function runPiece(string: Lead | null, text: string, run: number): Piece {
   const slot = string && slotOf({ ...string, expression: { ...string.expression, ...literal(text) } });
   return { text, isNumber: false, slots: slot ? [{ ...slot, run }] : [] };

@@ -1,16 +1,16 @@
-// Where a trail allows a value to be written.
+// The places along a value's trail at which an edit could set the value.
 import type { Slot } from '../../model/block.js';
 import { isUnsetLiteral, slotOf, type Opening, type Trail } from './follow.js';
 import type { Lead } from './frame.js';
 
 /**
- * The best first. A literal is edited where it stands, unless it only stands in for a key that could be given. A key
- * that is added on the way hides the value behind it, so that value must be a default.
+ * The best first. A literal is edited in place, unless it is only the fallback for a missing key. Adding a key earlier
+ * on the trail hides the literal, so that counts as an override unless the literal is a default.
  */
 export function slotsOf({ end, openings }: Trail): Slot[] {
   const literal = end && slotOf(end);
   const own = literal ? [literal] : [];
-  // An object in a loop, as in `merge(item, { name = key })`, serves every item alike.
+  // An object in a loop, as in `merge(item, { name = key })`, is shared by every item, so a place outside loops is preferred.
   const forOne = openings.find(({ frame }) => frame.bound.size === 0);
   if (!end || end.isFallback) {
     const opening = forOne ?? openings[0];
@@ -21,7 +21,7 @@ export function slotsOf({ end, openings }: Trail): Slot[] {
   return isUnsetLiteral(end) ? [forOne.slot, ...own] : [...own, forOne.slot];
 }
 
-/** The default of the variable that is not set, or a module's own value for a key that its caller could give. */
+/** Whether `end` is an unset variable's default, or a module's own value for a key that its caller could pass. */
 function isDefaultFor(end: Lead, { frame, defaultEnd }: Opening): boolean {
   const isInCalledModule = frame.scope.address.length < end.frame.scope.address.length;
   return end === defaultEnd || (isInCalledModule && !end.expression.at?.file);

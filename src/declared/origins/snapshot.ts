@@ -1,4 +1,4 @@
-// Everything that a configuration hands to the outside, in a form that can be compared before and after an edit.
+// Every value that a configuration passes to providers or outputs, in a form that can be compared before and after an edit.
 import type { Position } from '../../model/block.js';
 import { cached } from '../../model/collections.js';
 import { isDataFile } from '../../hcl/file-names.js';
@@ -31,17 +31,17 @@ export interface SignedArgument {
   readonly position?: Position;
 }
 
-/** Hears of each path that a file is read by, and that is not known. */
+/** Called for each unknown path that a file is read from. */
 type OnUnknownPath = (path: Lead) => void;
 
 export type Snapshot = ReadonlyMap<string, SignedArgument>;
 
-/** They decide which instances there are, or only when they are made. */
+/** These only decide which instances exist, or the order in which they are created. */
 const META_ARGUMENTS = ['count', 'for_each', 'depends_on'];
 /** A path in one of these arguments only tells people where to look. */
 const LABELS = /^(tags|description)$/;
 const UNKNOWN_MARK = '?';
-/** What a reference takes of a resource when it only points at that resource. */
+/** The attributes that only identify a resource. */
 const POINTERS = ['arn', 'id', 'name', 'scheduled_action_name'];
 /** These functions only pick or gather items, so `.arn` of the result reads only `.arn` of an item. */
 const GATHERERS =
@@ -53,7 +53,7 @@ export function readingKey(address: string, argument: string): string {
   return `${address} ${argument}`;
 }
 
-/** Whether the reading's value is known, and not only what it is made from. */
+/** Whether the signature is the value itself, and not a digest of what the value is made from. */
 export function isKnown({ signature }: SignedArgument): boolean {
   return !signature.startsWith(UNKNOWN_MARK);
 }
@@ -167,7 +167,7 @@ function textsNamedIn(signature: string, { scope }: Frame): string[] {
   return paths.flatMap((path) => scope.environment.readFile?.(path) ?? []);
 }
 
-/** Two values with one signature are equal, whatever their unknown parts turn out to be. */
+/** Two values with the same signature are equal, whatever their unknown parts turn out to be. */
 class Signatures {
   private readonly digests = new WeakMap<Frame, Map<Expression, Map<string, string>>>();
 
@@ -183,7 +183,7 @@ class Signatures {
     return UNKNOWN_MARK + (end ? this.digest(end, isPointer ? expression.name : taken) : '');
   }
 
-  /** For a collection that is looped over. What the loop reads of an item is signed where it is read. */
+  /** For a collection that is looped over. What the loop reads of each item is covered by the reader's own signature. */
   ofKeys(collection: Lead): string {
     return this.of(collection, 'id');
   }
@@ -227,7 +227,7 @@ class Signatures {
           : rounds;
       }
       case 'opaque':
-        // It may refer to anything.
+        // An expression that is not evaluated may refer to anything.
         return ['var', 'local', 'module'].map((root) => this.behind(frame, root, undefined));
       default: {
         const passesOn =
@@ -286,7 +286,7 @@ class Signatures {
     );
   }
 
-  /** What a reference may stand for where it cannot be followed. */
+  /** The signatures of everything that a reference may stand for, where the reference cannot be traced. */
   private behind(frame: Frame, root: string, name: string | undefined): unknown[] {
     const { scope } = frame;
     const { module } = scope;

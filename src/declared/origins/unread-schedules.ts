@@ -1,4 +1,4 @@
-// A module that has no use for a `schedules` argument or key makes no action from it, and Terraform says nothing.
+// Finds schedules that are passed to a module which never reads them. Terraform creates no action, and gives no warning.
 import { childrenOf, argumentOf, spell, type Argument, type Expression } from '../../hcl/tree.js';
 import type { UnreadSchedules } from '../../model/block.js';
 import { groupBy, memo } from '../../model/collections.js';
@@ -15,7 +15,7 @@ interface Written {
   readonly within: Call | undefined;
 }
 
-/** A module call, whatever instances it has. The root is called with the values of its variables. */
+/** A module call, regardless of its instances. The root counts as a call whose arguments are its variable values. */
 interface Call {
   /** Such as `module.cluster.module.pool`, and empty for the root. */
   readonly address: string;
@@ -48,7 +48,7 @@ function withCallsBelow(call: Call): Call[] {
   return [call, ...below];
 }
 
-/** The expressions directly within one, or the one that a local or a variable stands for. */
+/** An expression's children, or the definition of the local or variable that it refers to. */
 function partsOf(written: Written): Written[] {
   const { expression, within } = written;
   const root = expression.type === 'attribute' && spell(expression.of);
@@ -79,7 +79,7 @@ function walk<T extends Written>(
   }
 }
 
-/** A backup's or a job's schedule has a time too, but no size. */
+/** Needs both a time and a size, since the schedule of a backup or a job has a time too. */
 function holdsScalingSchedules(value: Written): boolean {
   const keys: string[] = [];
   walk(value, (written) => {
@@ -151,7 +151,7 @@ function mayRead({ call, path }: Pick<Found, 'call' | 'path'>): boolean {
   );
 }
 
-/** Goes by text alone, which spares most calls the parsing of all that they are given. */
+/** Whether a call may ignore its schedules, judged by text alone so that most calls' arguments need no parsing. */
 function mayOverlook(call: Call, inValues: readonly string[]): boolean {
   const written = callersOf(call).flatMap((caller) => moduleOf(caller)?.assignedNames() ?? []);
   const paths = [
@@ -165,7 +165,7 @@ function placeOf({ position, path }: Found): string {
   return JSON.stringify([position, path.at(-1)]);
 }
 
-/** `holdsJudged` tells the calls to look at even where their text shows no schedule, which may be in a var file. */
+/** `holdsJudged` picks the calls to check even if their text shows no schedule, since the schedule may be in a var file. */
 export function unreadSchedules(
   { root, values: { assigned }, inputs }: Configuration,
   holdsJudged: (call: string) => boolean,

@@ -171,7 +171,7 @@ export const COLLECTION_FUNCTIONS: Functions = {
     const members = new Map(maps.flatMap((map) => [...map.members]));
     const isObject = maps.some(({ type }) => type.kind === 'object');
     if (isObject) return new Mapping(members);
-    // Maps stay a map only if all have one type, which a null among them hides.
+    // The result is a map only if all operands have one type, and the type of a null operand is not known here.
     return new Mapping(members, maps.length === 1 && operands.length === 1 ? maps[0]?.type : ANY);
   },
   one(list) {

@@ -3,8 +3,8 @@ import type { Runtime } from '../names.js';
 import type { Evaluated, Sequence, Type } from '../value.js';
 
 /**
- * One of Terraform's functions. Its `length` is the number of operands that it requires, so an optional one is a rest
- * parameter or has a default. It throws INVALID or UNDECIDED, mostly by way of `asText` and its like.
+ * One of Terraform's functions. Its `length` is the number of required operands, so an optional operand is a rest
+ * parameter or has a default. It throws INVALID or UNDECIDED, mostly through helpers such as `asText`.
  */
 export type Implementation = (this: Runtime, ...operands: Evaluated[]) => Evaluated;
 

@@ -45,7 +45,7 @@ export const ENCODING_FUNCTIONS: Functions = {
   base64sha256: digest('sha256', 'base64'),
   base64sha512: digest('sha512', 'base64'),
   csvdecode: onText((text) => {
-    // A field may be quoted, as a cron expression with commas must be. Only one with a line break is not read.
+    // A field may be quoted, as a cron expression with commas must be. A field with a line break is not supported.
     const fieldsOf = (line: string): string[] => {
       const fields = [...`${line},`.matchAll(/(?:"((?:[^"]|"")*)"|([^",]*)),/gy)];
       if (fields.map(([whole]) => whole).join('') !== `${line},`) undecided();

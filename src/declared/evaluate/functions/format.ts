@@ -7,7 +7,7 @@ import { textList, type Functions } from './define.js';
 import { toJson } from './encodings.js';
 import { graphemes } from './strings.js';
 
-/** As in `%-08.2[1]f`. Whatever else follows a `%` is matched too, with no letter. */
+/** A verb such as `%-08.2[1]f`. A malformed verb matches too, with no letter. */
 const VERB = /%%|%(?:([-+ #0]*)([1-9]\d*)?(?:\.(\d+))?(?:\[([1-9]\d*)\])?([a-zA-Z]))?/g;
 const BASES: Readonly<Record<string, number>> = { b: 2, o: 8, d: 10, x: 16, X: 16 };
 

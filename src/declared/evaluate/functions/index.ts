@@ -52,19 +52,19 @@ export const FUNCTIONS = new Map(
   }),
 );
 
-/** These pick from a collection, and take no longer for a large one. */
+/** These functions take no longer on a large collection, so its size is not charged to the budget. */
 const PICKING = new Set(['element', 'length', 'lookup', 'one']);
 
-/** Every instance of a block may ask the same of one collection, as in `keys(var.schedules)[count.index]`. */
+/** Cached, since every instance of a block may repeat one call, as in `keys(var.schedules)[count.index]`. */
 const results = new WeakMap<object, Map<string, Evaluated>>();
 
-/** The operands in which any part can make the function fail. */
+/** The operands that the function looks inside, so that an unknown part of them may yet make it fail. */
 export function inspectedBy(name: string, operands: readonly Evaluated[]): readonly Evaluated[] {
   if (name === 'merge') return [];
   return PICKING.has(name) || ['keys', 'values'].includes(name) ? operands.slice(1) : operands;
 }
 
-/** Throws INVALID or UNDECIDED, as it does for a function that is not known here. */
+/** Throws INVALID or UNDECIDED. An unsupported function is UNDECIDED. */
 export function callFunction(name: string, operands: Evaluated[], runtime: Runtime): Evaluated {
   const implementation = FUNCTIONS.get(name) ?? undecided();
   if (operands.length < implementation.length) invalid();

@@ -12,7 +12,7 @@ const MAX_PATTERN_LENGTH = 2_000;
 interface Match {
   readonly start: number;
   readonly end: number;
-  /** The whole match, then each group. One that took no part is `null`. */
+  /** The whole match, then each group. A group that did not match is `null`. */
   readonly groups: readonly (string | null)[];
 }
 

@@ -8,7 +8,7 @@ let segmenter: Intl.Segmenter | undefined;
 /** Beyond this, Node's segmenter takes minutes. */
 const MAX_SEGMENTED = 10_000;
 
-/** Terraform counts and cuts text by what a reader takes for one character. */
+/** Terraform counts and cuts text by grapheme clusters. */
 export function graphemes(text: string): string[] {
   if (/^[ -~\n\t]*$/.test(text)) return text.split('');
   if (text.length > MAX_SEGMENTED) undecided();
@@ -21,7 +21,7 @@ function trim(text: string, isCut: (char: string) => boolean, sides: 'both' | 'e
   return chars.slice(start, chars.findLastIndex((char) => !isCut(char)) + 1).join('');
 }
 
-/** Terraform changes one character at a time, and never makes two of one, as JavaScript does of ß. */
+/** Terraform maps one character to one. JavaScript turns ß into SS, so such text is left undecided. */
 function recase(change: (char: string) => string): Implementation {
   return onText((text) =>
     Array.from(text, (char) => (change(char).length === char.length ? change(char) : undecided())).join(''),

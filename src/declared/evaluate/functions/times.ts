@@ -7,7 +7,7 @@ const TIMESTAMP = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(Z|[+-](?:[01]\d|2[0-3]):[0-
 const SECONDS: Readonly<Record<string, number>> = { h: 3600, m: 60, s: 1 };
 
 interface Time {
-  /** The time on the wall, held as if it were UTC. */
+  /** The wall-clock time, held as if it were UTC. */
   readonly wall: Date;
   /** Such as `-08:00`. */
   readonly offset: string;
@@ -16,7 +16,7 @@ interface Time {
 function asTime(value: Evaluated): Time {
   const text = asText(value);
   const [, clock, offset] = TIMESTAMP.exec(text) ?? [];
-  // Terraform's functions disagree on the nearer misses, such as an hour of one digit.
+  // Terraform's functions disagree on almost valid times, such as a one-digit hour.
   if (!clock || !offset) return /^\d{4}-\d\d-\d\dT/.test(text) ? undecided() : invalid();
   const wall = new Date(`${clock}Z`);
   if (Number.isNaN(wall.getTime()) || !wall.toISOString().startsWith(clock)) invalid();

@@ -1,5 +1,5 @@
-// A closed expression has what `local.zone` and its like stand for written into it, and each part knows its file.
-// So Terraform's evaluator and follower serve Terragrunt too.
+// A closed expression has its references, such as `local.zone`, replaced by their definitions, and each part knows its
+// file. The code that evaluates and traces Terraform's expressions then works for Terragrunt too.
 import { childrenOf, literal, type Expression, type Loop } from '../../../hcl/tree.js';
 import { cached } from '../../../model/collections.js';
 
@@ -11,7 +11,7 @@ const sizes = new WeakMap<Expression, number>();
 /** Fails as a missing key or file does, so that `try` goes on to its next operand. */
 export const FAILURE: Expression = { type: 'attribute', of: objectOf([]), name: 'missing' };
 
-/** An object such as `local`, which stands in no file. A member is closed only once something asks for that member. */
+/** An object such as `local`, which is written in no file. Each member is closed on first use. */
 export function scopeOf(names: () => readonly string[], members: Members): Expression {
   const known = new Map<string, Expression | undefined>();
   const member: Members = (name) => cached(known, name, () => members(name));
@@ -25,7 +25,7 @@ export function scopeOf(names: () => readonly string[], members: Members): Expre
   return scope;
 }
 
-/** Has the value of `target`, as `"${target}"` has. The follower never removes a key that it reached through an alias. */
+/** Wraps `target` as `"${target}"` does. An edit never removes a key that was reached through such an alias. */
 export function aliasOf(target: Expression, at = target.at): Expression {
   return { type: 'template', parts: [target], at };
 }
@@ -39,7 +39,7 @@ export function isScope(expression: Expression): boolean {
   return membersOfScopes.has(unaliased(expression));
 }
 
-/** `of[key]`. Where the text shows the member, the other members are left out, and so are not read. */
+/** `of[key]`. If the member is written out, only its expression is returned, so that the other members do not count as read. */
 export function memberIn(
   of: Expression,
   key: string,
@@ -64,7 +64,7 @@ export function callOf(name: string, ...operands: Expression[]): Expression {
   return { type: 'call', name, operands };
 }
 
-/** Evaluates to an unknown value, which is still seen to be made from `parts`. An unknown among those gives the cause. */
+/** An unknown value that still depends on `parts`. If a part is unknown itself, that part gives the cause. */
 export function unknownFrom(...parts: Expression[]): Expression {
   return callOf('unknown', ...parts, { type: 'name', name: 'what only Terragrunt can work out' });
 }
@@ -76,7 +76,7 @@ export function partsIn(expression: Expression): number {
   );
 }
 
-/** A copy with each child replaced. `loop` is the `for` that gives names to that child, with its collection replaced. */
+/** A copy with each child replaced. For a child inside a `for`, `loop` is that `for`, with its collection already replaced. */
 export function withChildren(
   expression: Expression,
   replace: (child: Expression, loop?: Loop) => Expression,

@@ -33,12 +33,12 @@ import {
 import { findInParentFolders, folderFrom, isFolder, UNIT_FILE, type Folders } from './paths.js';
 import { nearby, type Reading } from './reading.js';
 
-/** Thirty locals that each use the one before twice would close to a billion parts. */
+/** Thirty locals that each use the previous local twice would expand to a billion parts. */
 const MAX_PARTS = 100_000;
-/** Ends files that read one another in a circle. */
+/** Stops a cycle of files that read one another. */
 const MAX_DEPTH = 20;
 
-/** What any other function makes of a file, such as its hash, is unknown, and changes with the file's text. */
+/** The file functions that are evaluated. The result of any other, such as `filemd5`, is unknown but changes with the file. */
 const EVALUATED = ['file', 'fileexists', 'templatefile'];
 
 export interface Context extends Omit<Folders, 'included'> {
@@ -160,7 +160,10 @@ export class Config {
     return isScope(closed) || partsIn(closed) <= MAX_PARTS ? closed : aliasOf(reading.untraceable(), at);
   }
 
-  /** What stands in for an expression whose children are closed, if Terraform would not know that expression. */
+  /**
+   * Resolves a reference or function of Terragrunt's, whose children are closed already. `undefined`
+   * leaves the expression as it is.
+   */
   private meaningOf(expression: Expression, loops: readonly Loop[]): Expression | undefined {
     switch (expression.type) {
       case 'opaque':
@@ -229,7 +232,7 @@ export class Config {
         : (second ?? FAILURE);
     }
     if (readsFile(call.name) || call.name === 'fileexists') {
-      // These take a path from the folder of the file that they are written in.
+      // These functions resolve a relative path from the folder of the file that calls them.
       const path = this.pathFrom(first, dirname(this.path), loops);
       if (path === undefined) return undefined;
       reading.used.push({ file: originOf(path), path: [] });

@@ -7,7 +7,7 @@ import type { Reading } from './reading.js';
 /** One file's `inputs`. */
 export interface Layer {
   readonly inputs: Expression | undefined;
-  /** How a stronger layer's value is merged over this layer's. How a stack does it depends on Terragrunt's version. */
+  /** How a stronger layer's value is merged over this layer's. For a stack, that depends on Terragrunt's version. */
   readonly strategy: 'shallow' | 'deep' | 'unknown';
 }
 

@@ -21,7 +21,7 @@ import { Files } from '../files.js';
 import { Repository } from '../repository.js';
 import { unknownFrom } from './closed.js';
 
-/** Relative to the working folder, as positions are, if it is under it. */
+/** Relative to the working folder, as positions are. A path outside that folder stays absolute. */
 export function nearby(path: string, cwd: string): string {
   const below = relative(cwd, path) || '.';
   return below.startsWith('..') || isAbsolute(below) ? path : below;
@@ -35,14 +35,14 @@ interface UnknownPath {
   readonly loops: readonly Loop[];
 }
 
-/** Every unit of a tree includes the same few files, and every unit of a stack reads that stack's file. */
+/** Cached, since every unit of a tree includes the same few files, and every unit of a stack reads that stack's file. */
 const parsed = memo<Parsed>(200);
 
 /** One unit's view of the files, as they are on disk or with an edit on trial. Paths are absolute. */
 export class Reading {
   /** The arguments that were used, such as `locals.zone` of env.hcl. The path is empty for a whole file. */
   readonly used: { readonly file: string; readonly path: ValuePath }[] = [];
-  /** The paths of the files that are read, where only Terragrunt can work those paths out. */
+  /** The paths of files to read that only Terragrunt can compute. */
   readonly unknownPaths: UnknownPath[] = [];
   /** The files that could not be parsed, and so may read any other. */
   readonly unparsed = new Set<string>();
@@ -96,7 +96,7 @@ export class Reading {
     });
   }
 
-  /** Stands for an expression that cannot be closed. Nothing shows what it reads, so any edit is taken to change it. */
+  /** Replaces an expression that cannot be closed. What it reads is not known, so any edit is assumed to change it. */
   untraceable(): Expression {
     return unknownFrom(literal(sha256(JSON.stringify([...(this.files.trial ?? [])]))));
   }

@@ -1,5 +1,5 @@
-// Terragrunt works out what the text alone cannot give, such as `get_env("ZONE")`. It does so for the files on disk, so
-// its result holds for an edited or regenerated unit only where the expression is still made from the same parts.
+// Terragrunt computes what the text alone cannot give, such as `get_env("ZONE")`. It renders the files on disk, so
+// its result holds for an edited or regenerated unit only where the expression is unchanged.
 import { isDeepStrictEqual } from 'node:util';
 import { fromJson, literal, type Expression } from '../../../hcl/tree.js';
 import { dig, isObject } from '../../../state/json/values.js';
@@ -18,7 +18,7 @@ import type { Reading } from './reading.js';
 /** Stands for a value that only Terragrunt can work out. */
 export const UNKNOWN = Symbol('unknown');
 
-/** A value as plain data. Each unknown part is taken from the same place in `fallback`, if that has one. */
+/** A value as plain data. Each unknown part is taken from the same place in `fallback`, if `fallback` has it. */
 export function toJson(value: Evaluated, fallback?: unknown): unknown {
   if (value instanceof Sequence)
     return value.items.map((item, index) =>
@@ -59,8 +59,8 @@ function digestOf({ expression, value, reading }: Version): string {
 }
 
 /**
- * The expression of `now`, with what Terragrunt has `rendered` for `before` in place of each part that the text does
- * not give, or gives otherwise. Such a part cannot be edited, and is unknown if it has changed since `before`.
+ * The expression of `now`, with Terragrunt's `rendered` value in place of each part that evaluating `before` leaves
+ * unknown or gets wrong. Such a part cannot be edited, and is unknown if it has changed since `before`.
  */
 export function withRendered(now: Version, before: Version, rendered: unknown): Expression {
   const { expression } = now;

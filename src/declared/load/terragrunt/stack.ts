@@ -23,7 +23,7 @@ export interface StackPart {
   readonly template: string | undefined;
 }
 
-/** The file of a template that becomes `path`, or `path` itself if no local template gives that file. */
+/** The source file that a stack copies to `path`, or `path` itself if no local source has that file. */
 export function originOf(path: string, part: StackPart | undefined): string {
   if (!part) return path;
   const { dir, template, parent } = part;
@@ -75,7 +75,7 @@ function mayGenerate(block: Section, dir: string): boolean {
   return name.endsWith('.') || dir.includes(name);
 }
 
-/** The parts of the stack in `home`, which `parent` generates if it is given. With `toward`, only those that may hold that folder. */
+/** The parts of the stack in `home`. `parent` generates that stack. `toward` keeps only the parts that may hold that folder. */
 export function partsOfStack(
   home: string,
   reading: Reading,
@@ -124,7 +124,7 @@ export function partAt(dir: string, reading: Reading): StackPart | undefined {
   return below(dirname(dir));
 }
 
-/** The folder in which `terragrunt stack generate` makes a part again. */
+/** The outermost stack's folder, where `terragrunt stack generate` regenerates the part. */
 export function topOf({ home, parent }: StackPart): string {
   return parent ? topOf(parent) : home;
 }

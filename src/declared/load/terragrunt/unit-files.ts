@@ -32,7 +32,7 @@ export interface UnitFiles extends Inputs {
   readonly asRendered: unknown;
 }
 
-/** The file that a stack has generated holds what only Terragrunt can work out of the stack's values. */
+/** A stack's `values` for a unit. What only Terragrunt can compute is taken from the generated values file. */
 function valuesFor(part: StackPart, reading: Reading): Expression {
   const { unedited, unit } = reading;
   const now = versionOf(valuesOf(part), reading);
@@ -43,7 +43,7 @@ function valuesFor(part: StackPart, reading: Reading): Expression {
   return withRendered(now, before, toJson(before.value, toJson(unedited.valueOf(generated))));
 }
 
-/** Before 1.1, Terragrunt passes over an `autoinclude` block. Only the generated file shows that the block counts. */
+/** Before 1.1, Terragrunt ignores an `autoinclude` block. Only the generated file shows that the block applies. */
 function autoincludeOf(
   context: Context,
   part: StackPart | undefined,
