@@ -9,7 +9,7 @@ export interface Level {
   /** The least and the most that it can be. They differ where AWS's behaviour is not known. */
   readonly lowest: number;
   readonly highest: number;
-  /** The name of the action that last set it. */
+  /** The name of the action that last set this size. */
   readonly setBy: string | null;
 }
 
@@ -21,11 +21,14 @@ export interface Bounds extends Readonly<Record<SizeField, Level>> {
 /** The sizes that an action sets. `null` leaves a size alone, and so does not mean unknown. */
 export interface Resize extends Sizes, Pick<Extras, 'resizes'> {
   readonly name: string;
-  /** The sizes that it may set, to values that are not known. They are `null` above. */
+  /** The sizes that the action may set, to values that are not known. Their own fields are `null`. */
   readonly unknownSizes: readonly SizeField[];
 }
 
-/** `clock-change`: its local time is skipped or repeated. `start`: it is a start that AWS may count as a run. */
+/**
+ * Why a run may not happen. `clock-change`: its local time is skipped or repeated. `start`: it is a
+ * start time, which AWS may or may not count as a run.
+ */
 export type Doubt = 'clock-change' | 'start';
 
 export interface DueRun {
@@ -40,9 +43,9 @@ export interface Failure {
 }
 
 export interface RunOutcome extends DueRun {
-  /** Why it fails, and so changes nothing. */
+  /** Why the run fails, and so changes nothing. */
   readonly failure: Failure | null;
-  /** Whether it happens, or whether it fails, rests on something that AWS does not document. */
+  /** Whether the run happens, or whether it fails, depends on behaviour that AWS does not document. */
   readonly uncertain: boolean;
 }
 
@@ -93,14 +96,14 @@ export function disagree(a: Sizes, b: Sizes): boolean {
   return SIZE_FIELDS.some((field) => a[field] !== null && b[field] !== null && a[field] !== b[field]);
 }
 
-/** Whether two bounds read the same, whoever set them. */
+/** Whether two sets of bounds have the same sizes and the same certainty, whichever actions set them. */
 export function sameSizes(a: Bounds, b: Bounds): boolean {
   return SIZE_FIELDS.every(
     (field) => a[field].value === b[field].value && isUncertain(a[field]) === isUncertain(b[field]),
   );
 }
 
-/** A bound that is not known is taken to leave room. */
+/** Why AWS would fail a run, if it would. An unknown minimum or maximum never causes a failure. */
 function failureOf(action: Resize, min: number | null, max: number | null, base: number): Failure | null {
   if (ignoresBounds(action.resizes)) return null;
   const clash = disorder({
@@ -170,7 +173,7 @@ export function afterRuns(
     return { ...likely[field], ...spanning(isSurelySet ? set : [kept, ...set]) };
   });
 
-  // With several runs, bounds that hold only for an instant can move the desired capacity too.
+  // With several runs in one minute, bounds that hold only between two of them can move the desired capacity too.
   const { minSize, maxSize, desiredCapacity } = sizes;
   const isPassing = runs.length > 1;
   const moved = runs.filter((run) => isPassing && (run.uncertain || !run.failure)).map((run) => run.action);

@@ -16,7 +16,7 @@ export interface Reading extends Sizes {
   readonly setBy: string | null;
   /** The sizes that are `null` because they are not known, rather than because nothing sets them. */
   readonly unknown: readonly SizeField[];
-  /** The sizes that rest on something which AWS does not document. */
+  /** The sizes that depend on behaviour that AWS does not document. */
   readonly uncertain: readonly SizeField[];
 }
 
@@ -44,10 +44,10 @@ export function* sizeChanges(simulation: Simulation, { from, until }: Span): Gen
 
 /** One group or target, with its sizes at the time asked for. */
 export interface Capacity extends Parent, Reading {
-  /** Whether it was compared with AWS. If not, its actions are taken as state or configuration has them. */
+  /** Whether the group or target was compared with AWS. If not, its actions' values come from state or configuration. */
   readonly compared: boolean;
   readonly suspended: boolean;
-  /** These three are there when a number of days was asked for. A size that is unknown throughout is `null`. */
+  /** `lowest`, `highest` and `changes` are set when `days` was given. A size that is unknown throughout is `null`. */
   readonly lowest?: Sizes;
   readonly highest?: Sizes;
   readonly changes?: readonly SizeChange[];

@@ -1,4 +1,4 @@
-// Holds a forecast against what the settings expect of it.
+// Checks a forecast against the `expect` entries of the settings.
 import { isAction } from '../kinds/index.js';
 import { ignoresBounds } from '../kinds/resized.js';
 import { firstIndex, memo } from '../model/collections.js';
@@ -11,7 +11,7 @@ import { isJob, type Forecast } from './forecast.js';
 import { listedAction, listedActions, memberNameOf, selects } from './list.js';
 import { HORIZON_DAYS, type Setup, type Simulation } from './simulation.js';
 
-/** One bound of one expectation. */
+/** One limit of an expectation: its `minAtLeast` or its `maxAtMost`. */
 export interface Demand {
   readonly expectation: Expectation;
   readonly field: 'minSize' | 'maxSize';
@@ -26,7 +26,7 @@ export interface Breach extends Demand {
 
 const hours = memo<readonly Period[]>(100);
 
-/** An expectation is about each group or target on which it selects an action, be it one that a plan deletes. */
+/** An expectation applies to each group or target on which it selects an action, even an action that a plan deletes. */
 export function isAbout({ select }: Expectation, forecast: Forecast): boolean {
   if (isJob(forecast)) return false;
   if (!select) return true;
@@ -47,12 +47,15 @@ export function demandsOf(expectation: Expectation): Demand[] {
   ];
 }
 
-/** Only if it fails under every behaviour that AWS may have. A size that is not known never does. */
+/** A demand fails only if it does so under every behaviour that AWS may have. An unknown size never fails. */
 function fails({ field, limit }: Demand, { lowest, highest }: Level): boolean {
   return field === 'minSize' ? highest < limit : lowest > limit;
 }
 
-/** The size that a demand is held against. A service's count can be set beyond its target's bounds, and is then what runs. */
+/**
+ * The size to check a demand against. A schedule can set an ECS service's task count outside its
+ * target's bounds, and that count then applies.
+ */
 function levelFor(
   { field }: Demand,
   { [field]: bound, desiredCapacity }: Bounds,
@@ -67,7 +70,7 @@ function setsCount({ actions }: Setup): boolean {
   return actions.some(({ resizes }) => ignoresBounds(resizes));
 }
 
-/** A database or an instance that runs meets any minimum. */
+/** A running database or instance has size 1, and meets any minimum. */
 function fitted(demand: Demand, { setup }: Simulation): Demand {
   return setup.sizing === 'switch' ? { ...demand, limit: Math.min(demand.limit, 1) } : demand;
 }
@@ -115,8 +118,8 @@ function hoursOf({ during, zone = 'UTC' }: Expectation, year: Period): readonly 
 }
 
 /**
- * When the first breach can be told. A schedule that is known only from its configuration may in truth have been
- * running for long, so the group's own size says nothing until a week of runs has had its turn.
+ * From when the group's own size can count as a breach. A schedule that is known only from its configuration may have been
+ * running for a long time, so the forecast first lets a week of its runs take place.
  */
 function settledFrom({ field }: Demand, { isCompared, isPlanned }: Forecast, simulation: Simulation): number {
   const { from } = yearOf(simulation);
@@ -127,7 +130,7 @@ function settledFrom({ field }: Demand, { isCompared, isPlanned }: Forecast, sim
   return isBlind ? from + 7 * DAY : from;
 }
 
-/** The first breach of each demand on a group or target. With `before`, only at times when that one has none. */
+/** The first breach of each demand on a group or target. With `before`, a breach counts only at times when `before` has none. */
 export function breachesOf(
   expectations: readonly Expectation[],
   forecast: Forecast,

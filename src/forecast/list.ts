@@ -17,20 +17,20 @@ import { asApplied, asIntended, secretsIn } from './values.js';
 
 /** One scheduled action, with AWS's values where there are any. */
 export interface ListedAction extends Timing, Sizes, Pick<Parent, 'dimension' | 'account' | 'region'> {
-  /** Both are `null` for an action that none of the scanned states manages. */
+  /** `source` and `address` are `null` for an action that none of the scanned states manages. */
   readonly source: string | null;
   readonly address: string | null;
   readonly kind: ActionKind;
-  /** `null` where the configuration computes it, as is `target`. */
+  /** `name` and `target` are `null` where the configuration computes them. */
   readonly name: string | null;
-  /** The name of what it resizes, such as the group's, or the target's resource id. `null` for a job. */
+  /** The name of what the action resizes, such as a group's name or a scalable target's resource id. `null` for a job. */
   readonly target: string | null;
   readonly targetKind: Parent['kind'];
-  /** Only where `target` is computed: the group or target in its configuration, or else an action on it. */
+  /** Only where `target` is computed: the resource that declares the group or target, or else an action on it. */
   readonly targetKnownBy?: Parent['knownBy'];
-  /** `null` if it will not run again, or if `notEvaluated` says why that is not known. */
+  /** `null` if the action will not run again, or if its runs are unknown, which `notEvaluated` then explains. */
   readonly nextRun: Instant | null;
-  /** The run that ends a pause. A start that the source gives, and that no migration wrote, is no pause. */
+  /** The first run after a pause. A start time that the source declares, and that no migration wrote, is not a pause. */
   readonly pausedUntil: Instant | null;
   /**
    * Where the values are from. `live`: AWS. `planned`: a plan that is about to send them. Otherwise they are from state
@@ -38,7 +38,7 @@ export interface ListedAction extends Timing, Sizes, Pick<Parent, 'dimension' | 
    */
   readonly status: 'live' | 'planned' | 'missing' | 'not-applied' | 'not-compared';
   readonly suspended: boolean;
-  /** A schedule or a rule that is switched off. */
+  /** The action is an EventBridge schedule or rule that is disabled. */
   readonly disabled: boolean;
   /** The sizes that are `null` because they are not known, rather than because the action leaves them alone. */
   readonly unknown: readonly SizeField[];
@@ -103,7 +103,7 @@ export function listedAction(subject: Subject<ActionKind>, forecast: Forecast): 
   return listed(asIntended(subject, forecast.now), status);
 }
 
-/** Every action on a group or target, by name. One that several resources manage has a row for each. */
+/** Every action on a group or target, by name. An action that several resources manage has a row for each. */
 export function listedActions(forecast: Forecast): ListedAction[] {
   return forecast.members.flatMap((member) => {
     const { name, subjects, live } = member;
@@ -116,7 +116,7 @@ export function listedActions(forecast: Forecast): ListedAction[] {
 
 const NAMES = ['source', 'address', 'account', 'region', 'kind', 'name', 'target'] as const;
 
-/** As much of an action as its names are matched against. */
+/** The parts of an action that `matchesNames` needs. */
 export type Named = Pick<ListedAction, (typeof NAMES)[number] | 'timeZone'> &
   Partial<Pick<ListedAction, 'targetKind'>>;
 
@@ -139,7 +139,7 @@ function anyOf(globs: Globs | undefined, matches: (glob: string) => boolean): bo
   return globs === undefined || [globs].flat().some(matches);
 }
 
-/** Whether an action's end has passed, or its only run. */
+/** Whether an action is over: its end, or its last run, has passed. */
 export function hasEnded(action: ListedAction, now: Instant): boolean {
   if (action.notEvaluated !== null) return action.endTime !== null && action.endTime <= now;
   return nextRun(action.kind, action, now) === null;

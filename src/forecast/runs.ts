@@ -106,7 +106,7 @@ function occurrencesIn(block: number, kind: ActionKind, timing: Timing): Int32Ar
 /** Calls `visit` for each run in the block that begins at `block`. Times are in milliseconds. */
 export type RunReader = (block: number, visit: (time: number, doubt: Doubt | null) => void) => void;
 
-/** `runsOf` for a simulation: it makes no text and no object for a run, and adds a start that may be one. */
+/** A faster `runsOf` for simulations: it makes no string and no object for a run. It also gives a start time that may be a run. */
 export function runReader(kind: ActionKind, timing: RunTiming, span: Span): RunReader {
   const { schedule, timeZone, startTime } = timing;
   const window = narrow(kind, timing, span);

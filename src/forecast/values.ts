@@ -25,7 +25,7 @@ type Values = Omit<ScheduledAction, 'kind' | 'name'>;
 
 const NO_GAPS = { unknownSizes: [], unknownTiming: null, isNew: false };
 
-/** What an action that stands alone resizes: as AWS has it, else its state or its plan, else its configuration. */
+/** What an EventBridge schedule resizes: from AWS, else from its state or plan, else from its configuration. */
 export function resizesOf({ live, stored, declared }: Action): string | null {
   const known = liveValues(live) ?? stored;
   return (known ? known.resizes : declaredValue(declared, 'resizes')) ?? null;
@@ -72,7 +72,7 @@ export function secretsIn(
   };
 }
 
-/** What is not known of an action because its configuration computes it: all of a new one, or a plan's new values. */
+/** The values of an action that are unknown because its configuration computes them: in a new action, or in a plan's update. */
 function gapsIn(action: Action): Pick<Values, 'unknownSizes' | 'unknownTiming' | 'isNew'> {
   const { stored, declared, fromClock, secret, computed } = action;
   if (stored && !computed) return secret ? { ...secretsIn(action), isNew: false } : NO_GAPS;
@@ -99,7 +99,10 @@ function intendedSize(action: Action, field: SizeField): number | null {
   return intended(action, field)?.value ?? action.stored?.[field] ?? (sentAsZero ? 0 : null);
 }
 
-/** AWS computes a recurring schedule's start and moves it on, so a stored one is rarely anyone's wish. */
+/**
+ * The start time that a group schedule's author meant. AWS computes a recurring schedule's start
+ * and advances it, so a stored one rarely counts.
+ */
 function groupStart(action: Action, values: ActionValues, now: Instant): Instant | null {
   const start = intended(action, 'startTime')?.value ?? null;
   if (values.schedule === null) return start ?? action.stored?.startTime ?? null;

@@ -19,18 +19,18 @@ export interface Stretch {
   readonly transitions: readonly Transition[];
 }
 
-/** Some bounds, with the ways out of them that have been taken so far. */
+/** One state of the bounds, with the transitions out of it that have been computed so far. */
 interface Node {
   readonly bounds: Bounds;
   readonly exits: Map<number | string, { readonly transition: Transition; readonly to: Node }>;
 }
 
-/** From the surest, so that a start which is also an occurrence counts as that. */
+/** Surest first, so that a start time which also matches the expression counts as a sure run. */
 const DOUBTS = [null, 'clock-change', 'start'] as const;
 
 /**
- * Schedules go round in circles: a year of runs meets only a few bounds. So `step` is called once for each set of
- * runs that meets each bounds, and every other run costs a look-up. A stretch is worked out when it is asked for.
+ * Schedules repeat: a year of runs meets only a few different bounds. So `step` is called once for each combination of runs and
+ * bounds, and every other run costs a look-up. A stretch is computed only when it is asked for.
  */
 export function walker(
   actions: readonly (Resize & Timing & { readonly kind: ActionKind })[],

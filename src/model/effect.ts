@@ -43,7 +43,7 @@ export interface Effect {
   readonly removed: readonly Instant[];
   /** Why the runs could not be compared. */
   readonly notEvaluated: string | null;
-  /** The sizes that the action sets, without the plan and with it, where they differ. */
+  /** The sizes that the plan changes: those that an action sets, or those of the group or target itself. */
   readonly sizes: readonly { field: SizeField; from: number | null; to: number | null }[];
   /**
    * When the sizes of the group or target differ. `null` for a saved plan, which lacks the other actions,

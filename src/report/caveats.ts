@@ -9,13 +9,13 @@ export interface Gap {
   readonly code: ErrorCode;
   readonly message: string;
   readonly sources: readonly string[];
-  /** Empty when it concerns whole states. */
+  /** Empty when the gap concerns whole states. */
   readonly addresses: readonly string[];
   readonly isUnread: boolean;
 }
 
 export interface SourcedNotice extends Notice {
-  /** The first few states that it is about. Absent when it is about the whole run. */
+  /** The first few states that the notice is about. Absent when it is about the whole run. */
   readonly source?: string;
 }
 

@@ -12,7 +12,7 @@ const [MOST_PLACES, ROOM_FOR_PLACES] = [3, 100];
 export interface CoverageLine {
   readonly label: 'unread' | 'unknown';
   readonly text: string;
-  /** Follows the text. */
+  /** A command to print after the text. */
   readonly command?: string;
 }
 

@@ -22,7 +22,7 @@ export const NO_EFFECTS =
   'No run appears, disappears or moves, and no size is known to change. That holds for the whole of the next year.';
 
 const WEEKDAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
-/** Each with the hour at which it ends. */
+/** Each part of the day, with the hour at which it ends. */
 const PARTS_OF_DAY = {
   'early on DAY': 5,
   'on DAY morning': 12,
@@ -70,7 +70,7 @@ function fullTime(at: Instant, zone: ZoneName): string {
   return `${fullDate(at, zone)} at ${timeOfDay(at, zone)}`;
 }
 
-/** What comes after the days that are listed, but for the pauses ahead. `isQuiet`: nothing differs within them. */
+/** Describes the effects after the detailed days, except `pausesAhead`. `isQuiet`: nothing differs within the detailed days. */
 function laterText(effect: Effect, isQuiet: boolean): string {
   const { laterAt, laterRuns, lastRunAt, pausesAhead, timeZone: zone } = effect;
   if (laterAt === null) return '';

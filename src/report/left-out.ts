@@ -6,7 +6,7 @@ import { count } from '../model/text.js';
 import { firstFew, uncheckedText } from './caveats.js';
 import { worstFirst } from './findings.js';
 
-/** What every format counts as one. A migration holds back an action as a whole, though its edits are listed apart. */
+/** Groups held-back changes as reports count them. A migration holds back a whole action, so that action's changes count once. */
 export function heldBackItems(heldBack: readonly HeldBack[]): [HeldBack, ...HeldBack[]][] {
   const keyOf = (held: HeldBack): HeldBack | string =>
     held.rule === 'migration' ? JSON.stringify([held.source, held.address]) : held;
@@ -49,7 +49,7 @@ export function undoneClauses(
   ].filter((clause) => typeof clause === 'string');
 }
 
-/** All that a plan with no entry leaves as it is. */
+/** Clauses for everything that an empty plan leaves undone. */
 export function idleClauses(plan: Plan, result: Partial<PlanResult>): string[] {
   const { length: unasked } = (result.findings ?? []).filter(
     ({ repairs }) => repairs.length > 0 && repairs.every(({ onRequest }) => onRequest),

@@ -29,7 +29,7 @@ interface SarifTool {
 }
 
 const LEVELS: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'note' };
-/** GitHub rejects a whole upload that has more. */
+/** GitHub rejects a whole upload that has more results. */
 const MAX_RESULTS = 25_000;
 
 /** A scan as SARIF 2.1.0, within what GitHub code scanning accepts. */
@@ -83,7 +83,7 @@ function toResult(finding: Finding, rules: readonly RuleDescription[], fromRoot:
         logicalLocations: [{ fullyQualifiedName: printable(address), kind: 'resource' }],
       },
     ],
-    // GitHub reads only the first. Its own, a hash of the line, would merge the instances of one block.
+    // GitHub reads only the first fingerprint. Its default, a hash of the line, would merge the instances of one block.
     partialFingerprints: { primaryLocationLineHash: fingerprint, 'schedfix/v1': fingerprint },
     properties: { source: printable(source), account: finding.account, region: finding.region },
   };
@@ -126,7 +126,7 @@ function toMessage(lines: readonly string[]): { text: string } {
   return { text: text.replace(/[\\[\]]/g, '\\$&').replace(/[{}]/g, '$&$&') };
 }
 
-/** A tool's target, `PREFIX:DIR#NAME`, has a path in it too. An inline program's has a project's name there. */
+/** Makes the path in a source relative to the repository's root, also in `PREFIX:DIR#NAME`. `pulumi-inline:` has no path. */
 function rooted(file: string, fromRoot: FromRoot): string {
   const claim = claimOf(file);
   if (!claim) return file === '-' ? file : fromRoot(file);

@@ -25,7 +25,7 @@ function tables({ migrations, unexpected }: StatusResult): { title: string; rows
   ];
 }
 
-/** What a tally must not be quoted without. */
+/** The caveats that must follow the count of statuses. */
 function limitsOf(result: StatusResult): string[] {
   const { migrations } = result;
   const { length: remarks } = migrations.flatMap(({ actions }) =>

@@ -30,7 +30,7 @@ const PLACES: Record<Repair['target'], string> = {
   configuration: 'In configuration',
 };
 
-/** A repair that is in no plan, and so has no context. A value that is unset has no line. */
+/** The diff of a repair that is in no plan, so its unchanged values are not shown. A value that is unset has no line. */
 export function repairDiff(
   { target, changes }: Pick<Repair, 'target' | 'changes'>,
   nameOf: (field: Field) => string,
@@ -59,7 +59,10 @@ export function heldBackDiff(repair: HeldBack): StepDiff[] {
   ];
 }
 
-/** A write leaves out a start that AWS computed. That is no change of the step's, but it shows where AWS then computes another. */
+/**
+ * A write leaves out a start time that AWS computed. The diff shows that as a change only
+ * where AWS will then compute a different one.
+ */
 function withDroppedStart(step: StateStep, now: Instant): StateStep {
   if (step.type !== 'put-action' || touches(step.changes, 'startTime')) return step;
   const { ref, before, changes } = step;

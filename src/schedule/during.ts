@@ -3,7 +3,7 @@ import { DAY, HOUR, MINUTE } from '../model/instant.js';
 import { findZone, timesAt } from './zone.js';
 
 export interface During {
-  /** The days on which it begins, from 0 for Sunday. */
+  /** The days on which the hours begin, from 0 for Sunday. */
   readonly weekdays: readonly number[];
   /** Milliseconds after that day's midnight. An end on the next day is over 24 hours after it. */
   readonly begins: number;
@@ -49,7 +49,7 @@ export function parseDuring(text: string): During | null {
   };
 }
 
-/** The times that a clock reading can stand for. A skipped one is read under the offsets on both sides. */
+/** The instants that a local time can stand for. A time that daylight saving skips is read under the offsets before and after. */
 function readings(local: number, zone: string): number[] {
   const times = timesAt(local, zone);
   return times.length > 0

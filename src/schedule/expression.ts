@@ -94,7 +94,7 @@ export function isOneOff(kind: ActionKind, { schedule }: Pick<Timing, 'schedule'
   return schedule !== null && parseExpression(kind, schedule).type === 'at';
 }
 
-/** Whether an action runs whatever its start and its end say. */
+/** Whether an action's start and end times have no effect, as for an `at()` in EventBridge Scheduler. */
 export function ignoresWindow(kind: ActionKind, timing: Pick<Timing, 'schedule'>): boolean {
   return actionSpec(kind).window.freesOneOffs && isOneOff(kind, timing);
 }

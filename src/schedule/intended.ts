@@ -32,7 +32,7 @@ export function intended<F extends ActionField>(
     // Terraform applies an ignored argument once, at creation, and never again.
     if (!isSet(declared) || isIgnored(action, field)) return null;
     if (action.tool === 'pulumi') return { value: declared, origin: 'inputs' };
-    // An expression that cannot be read may have been rewritten for the zone.
+    // A declared expression that is unknown may have been rewritten for the new zone, so the zone may be an unapplied edit.
     const hidesEdit = field === 'timeZone' && action.block && action.declared.schedule === undefined;
     if (action.stored && (hidesEdit || hasUnappliedEdit(action, field))) return null;
     return { value: declared, origin: 'configuration' };
@@ -57,12 +57,12 @@ export function restoredZone(action: Resource<ActionKind>, liveZone: string | nu
   return sameZone(liveZone, null) ? (intended(action, 'timeZone')?.value ?? liveZone) : liveZone;
 }
 
-/** A refresh empties these in state once AWS has lost them, so there an empty one proves no edit. */
+/** A refresh empties these fields in state once AWS has lost them, so an empty one is no sign of an unapplied edit. */
 const LOSABLE: readonly Field[] = ['timeZone', 'startTime', 'endTime'];
 
 /**
- * Whether the configuration has been edited since the last apply, in some field other than `except`. A value that
- * stands only there is then taken as part of that edit: written early, it would meet values that it was not meant for.
+ * Whether the configuration has been edited since the last apply, in some field other than `except`. A value that only the
+ * configuration has is then taken as part of that edit, and must not be written to AWS without the rest.
  */
 export function hasUnappliedEdit(resource: Resource | Subject, except: Field): boolean {
   const stored: FieldValues = resource.stored ?? {};

@@ -38,7 +38,7 @@ function inForce(
   return copies.every((copy) => sameValue(field, copy[field], change.to)) ? change : undefined;
 }
 
-/** What a Pulumi program declares now: its stack's inputs, but for the migrated values whose edited files say otherwise. */
+/** What a Pulumi program declares now: the stack's inputs, except where a file that a migration edited gives another value. */
 export function declaredInProgram(
   { declared, stored, planned }: Subject,
   written: readonly StandingChange[],
@@ -46,7 +46,7 @@ export function declaredInProgram(
   const values: FieldValues = stored ?? {};
   const edited = ACTION_FIELDS.flatMap((field) => {
     const { inProgram, to = null } = written.find((one) => one.field === field && !one.isRepair) ?? {};
-    // After an update to another value, the stack knows better than the run.
+    // If the stack has since been updated to another value, that value wins over the file's.
     if (!inProgram || planned || !sameValue(field, values[field] ?? null, to)) return [];
     const { value } = inProgram;
     return [[field, value === null ? 'omitted' : { value: value === -1 ? null : value }] as const];
@@ -54,7 +54,10 @@ export function declaredInProgram(
   return edited.length > 0 ? { ...declared, ...Object.fromEntries(edited) } : declared;
 }
 
-/** The changes in force whose old value the source still has. For an action in a plan, `stored` is its state before the apply. */
+/**
+ * The migrated values that AWS and state have, where the source still has the old one. For an action
+ * in a plan, `stored` is its state before the apply.
+ */
 export function owedChanges(action: Action, now: Instant, stored = action.stored): StandingChange[] {
   return ACTION_FIELDS.flatMap((field) => {
     const change = inForce(action, stored, field, now);
@@ -73,7 +76,7 @@ export function owedChanges(action: Action, now: Instant, stored = action.stored
   });
 }
 
-/** The changes in force whose edit was left to a person, in a source that does not show whether it was made. */
+/** The migrated values whose edit was left to a person, where the source does not show whether that edit was made. */
 export function unconfirmedChanges(action: Action, now: Instant): StandingChange[] {
   if (!action.written) return [];
   return ACTION_FIELDS.filter((field) => action.declared[field] === undefined && !isIgnored(action, field))

@@ -1,4 +1,4 @@
-// When two zones' clocks part, and with them the runs of a schedule that was moved from one to the other.
+// When the gap between two zones changes, as with daylight saving, and so moves the runs of a schedule that changed zone.
 import { unique } from '../model/collections.js';
 import { DAY, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';

@@ -7,7 +7,7 @@ import { firstRunFrom, pausedUntil } from './start.js';
 
 export interface Pause {
   readonly until: Instant;
-  /** The standing run that set the start, if one did. */
+  /** The id of the schedfix run that set the start time and is not rolled back, if there is one. */
   readonly run: string | null;
 }
 
@@ -19,7 +19,10 @@ function opensWindow(action: Action, { startTime, endTime }: ActionValues): bool
   return endTime !== null && !isVolatile(action, 'startTime') && action.stored?.startTime === startTime;
 }
 
-/** The first run after a start that only bounds the runs, falls between two of them, and is known not to be the author's. */
+/**
+ * The first run after a start time that the source does not declare, and that skips a run. Only
+ * for kinds whose start is not itself a run.
+ */
 function afterStrayStart(action: Action, values: ActionValues, now: Instant): Instant | null {
   const { kind, declared, stored } = action;
   const { startTime } = values;
@@ -32,12 +35,12 @@ function afterStrayStart(action: Action, values: ActionValues, now: Instant): In
   return skipsRun ? firstRunFrom(kind, values, startTime) : null;
 }
 
-/** The pause that a start beyond the next occurrence makes. `action` is absent for one that no state manages. */
+/** A start time beyond the next occurrence pauses an action. `action` is absent where no state manages it. */
 export function pauseOf(kind: ActionKind, values: ActionValues, now: Instant, action?: Action): Pause | null {
   if (values.endTime !== null && values.endTime <= now) return null;
   const until = pausedUntil(kind, values, now) ?? (action ? afterStrayStart(action, values, now) : null);
   if (until === null) return null;
-  // Under a new expression or zone, `before-up` moves a run's start on to the first run that follows it.
+  // Under a new expression or zone, `before-up` moves a migration's start time on to the first run that follows it.
   const change = action?.written?.find(
     ({ field, to }) =>
       field === 'startTime' &&

@@ -20,7 +20,7 @@ const SAMPLE_YEARS = [2027, 2028];
 
 type Fields = Record<'minute' | 'hour' | 'date' | 'month' | 'weekday' | 'year', string>;
 
-/** Why no one expression says it. */
+/** No single cron expression gives the shifted runs. The message says why. */
 class Inexpressible extends Error {}
 
 function ascending(values: Iterable<number>): number[] {
@@ -62,7 +62,7 @@ function spell(
     .join(',');
 }
 
-/** `like` itself where the values have not changed. */
+/** Keeps the original text, `like`, where the values have not changed. */
 function respell(before: readonly number[], after: readonly number[], spec: FieldSpec, like: string): string {
   return same(before, after) ? like : spell(after, spec, like);
 }
@@ -166,7 +166,10 @@ function shiftFields(cron: Cron, minutes: number, sunday: number, written: Field
   };
 }
 
-/** `text`, which parses as `cron`, for a clock that is `minutes` ahead. Fields that need no change stay as written. A refusal is a clause. */
+/**
+ * Rewrites `text`, which parses as `cron`, for a clock that is `minutes` ahead. Fields that need no change stay as written.
+ * `refusal` is a clause that says why that cannot be done.
+ */
 export function shiftCron(
   kind: ActionKind,
   text: string,

@@ -38,7 +38,10 @@ const WHOLE_HOURS = /^(?:utc?|gmt)?_?([+-])(\d\d?)(?::?00)?$/;
 
 const byLowerCase = once(() => new Map(zoneNames().map((name) => [name.toLowerCase(), name])));
 
-/** A typed name in IANA's case, or else as it is. Never for an action's own zone, which AWS gets as it is written. */
+/**
+ * Corrects the letter case of a typed zone: `europe/berlin` gives `Europe/Berlin`. Not for an
+ * action's own zone, which AWS gets as written.
+ */
 export function ianaSpelling(typed: string): string {
   return findZone(typed) ? typed : (byLowerCase().get(typed.toLowerCase()) ?? typed);
 }

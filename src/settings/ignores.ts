@@ -8,7 +8,7 @@ export interface IgnoreOutcome {
   readonly kept: Finding[];
   readonly ignored: Finding[];
   readonly expired: Ignore[];
-  /** Still in force, but matching no finding. */
+  /** The ignores that have not expired, and that match no finding. */
   readonly unused: Ignore[];
 }
 

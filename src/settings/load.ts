@@ -41,7 +41,7 @@ export async function loadSettings(
   });
 }
 
-/** Gives a program's own settings what the schema gives a file's. */
+/** Corrects the letter case of zones in settings that a program passes, as the schema does for a settings file. */
 export function withIanaZones(settings: Settings): Settings {
   const expect = settings.expect?.map((entry) =>
     entry.zone ? { ...entry, zone: ianaSpelling(entry.zone) } : entry,

@@ -99,7 +99,7 @@ export const operationSchema: z.ZodType<Operation> = mapping(OPERATIONS).refine(
   ONE_OPERATION,
 );
 
-/** A finished migration matches no action by its old zone, so only the name itself can show a slip there. */
+/** Zone names are checked here, since matching no action proves no typo: a finished migration matches none by its old zone either. */
 const stepSelector = selector.superRefine(({ zone = [] }, context) => {
   for (const name of [zone].flat().filter((glob) => !glob.includes('*')))
     for (const { message } of zoneName.safeParse(name).error?.issues ?? [])

@@ -74,7 +74,7 @@ function lineOf(text: string, path: readonly PropertyKey[]): number {
   }
 }
 
-/** A conflict inside one action, resolved by keeping both sides, is valid JSON that has lost one of them. */
+/** A merge conflict inside one action, resolved by keeping both sides, is valid JSON with repeated keys, and one side is lost. */
 function repeatedKey(text: string): MemberNode | undefined {
   for (const { node } of iterator(
     parse(text),

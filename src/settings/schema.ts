@@ -64,7 +64,7 @@ const targetWithOptions = mapping({
     path: ['passphraseFile'],
     error: 'cannot go with passphraseEnv. Keep one of the two.',
   })
-  // Passed over in silence, either would let a repair reach every workspace or stack of a folder.
+  // If `workspaces` or `stacks` were silently ignored, a repair could reach every workspace or stack of a folder.
   .refine((entry) => !entry.workspaces || claimOf(entry.target)?.names === 'workspaces', {
     path: ['workspaces'],
     error: "needs a terraform:, tofu: or terragrunt: target. Or name the workspace's state file.",
@@ -190,7 +190,7 @@ export const settingsSchema = mapping({
 
 export type SettingsFile = z.infer<typeof settingsSchema>;
 
-/** The settings of a program, which may name its own rules too. */
+/** The schema for settings that may also name `customRules`. */
 export function settingsSchemaWith(
   ownRules: readonly { readonly id: string }[] = [],
 ): z.ZodType<SettingsFile> {
@@ -202,7 +202,7 @@ export function settingsSchemaWith(
   });
 }
 
-/** A file is committed, and a program's own settings are not. */
+/** A settings file gets committed, so it must not hold a passphrase. Settings that a program passes may. */
 function refusePassphrases({ targets }: SettingsFile, context: z.RefinementCtx): void {
   for (const [index, target] of (targets ?? []).entries())
     if (typeof target !== 'string' && target.env?.PULUMI_CONFIG_PASSPHRASE)

@@ -10,7 +10,7 @@ type Issue = z.core.$ZodIssue;
 
 const QUOTE_STAR = 'Put a value that starts with * in quotes.';
 
-/** The keys whose digits are a number. */
+/** The keys whose values are read as numbers. Digits under any other key stay text. */
 const NUMERIC = /^(version|(min|max)Size|desiredCapacity|minAtLeast|maxAtMost)$/;
 
 /** A no-break space in an indent or after a key. It changes the nesting, so the error shows on another line. */
@@ -97,7 +97,7 @@ function describeSyntax({ code, message, pos }: YAMLError, text: string): string
   return `not valid YAML: ${message}. Check the indentation, and quote values that hold ": " or brackets.`;
 }
 
-/** The issues of the alternative that has the value's type, which is the one that its author meant. */
+/** For a failed union, the issues of the alternative whose type matches the value: that is the one which the author meant. */
 function withinUnion(issue: Issue): Issue[] {
   if (issue.code !== 'invalid_union') return [issue];
   const meant = issue.errors.find((issues) => issues.some(({ path }) => path.length > 0));

@@ -1,4 +1,4 @@
-// The world once a plan is applied, be it a plan of schedfix, a Terraform plan or a Pulumi preview.
+// The forecast once a plan is applied: a schedfix plan, a Terraform plan or a Pulumi preview.
 import { changesByTool, lastDateOf, simulateAfter, type ActionChange } from '../change/change.js';
 import type { Forecast } from '../forecast/forecast.js';
 import { runsOf } from '../forecast/runs.js';

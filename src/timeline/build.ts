@@ -60,7 +60,7 @@ const COMPARISONS = { found: 'compared', missing: 'missing', unknown: 'not-compa
 /** The most runs listed for one side of an action. A large fleet shares `RUNS_IN_ALL`, down to one a slot. */
 const RUNS_PER_ACTION = 500;
 const RUNS_IN_ALL = 100_000;
-/** The same for the changes on one side of a group or target. */
+/** The most changes of size listed for one side of a group or target. A large fleet shares `CHANGES_IN_ALL`. */
 const CHANGES_PER_TARGET = 50_000;
 const CHANGES_IN_ALL = 200_000;
 

@@ -14,7 +14,7 @@ export interface RunSides {
   readonly kind: ActionKind;
   readonly intended: Side;
   readonly live: Side | 'missing' | 'unknown';
-  /** If not, another state may hold it, so its runs are not called unwanted. */
+  /** A scanned state manages the action. If none does, another state may, so its runs are not marked as unwanted. */
   readonly isManaged: boolean;
   readonly suspended: boolean;
   /** The minutes in which its run fails, as `minuteOf` gives them. */
@@ -25,7 +25,7 @@ export function minuteOf(at: Instant): string {
   return at.slice(0, 16);
 }
 
-/** Sets the intended runs beside the live ones. A side with more than `limit` runs has both sampled. */
+/** Compares the intended runs with the live ones. If either side has more than `limit` runs, both are sampled. */
 export function compareRuns(comparison: RunSides, span: Span, limit: number): ActionRuns {
   const { kind, intended, live } = comparison;
   const sides = typeof live === 'string' ? [intended] : [intended, live];

@@ -20,7 +20,7 @@ export const MARKS = [
 ] as const;
 export type Mark = (typeof MARKS)[number];
 
-/** The marks of a run that AWS will make although nobody meant it to. */
+/** The marks of a run that AWS will make although nobody intended it. */
 export const UNWANTED: readonly Mark[] = ['past-lost-end', 'before-lost-start', 'off-cron', 'not-intended'];
 
 /** The description of the intended side of an action that no scanned state manages. */
@@ -77,24 +77,24 @@ export interface PlannedAction {
 export interface ActionTimeline extends ActionRuns {
   readonly name: string;
   readonly kind: ActionKind;
-  /** Both are `null` for an action that none of the scanned states manages. It has no intended run. */
+  /** `source` and `address` are `null` for an action that none of the scanned states manages. Such an action has no intended run. */
   readonly source: string | null;
   readonly address: string | null;
   readonly comparison: 'compared' | 'missing' | 'not-compared';
   readonly intended: Side;
   readonly live: Side | null;
-  /** Set where it is switched off, and is meant to be. It then has no runs. */
+  /** Set where the action is disabled on purpose. It then has no runs. */
   readonly disabled?: true;
-  /** Why runs of it will fail, and the rule whose page explains such a failure. */
+  /** Why runs of the action will fail, and the rule whose page explains such a failure. */
   readonly failure: { readonly rule: RuleId; readonly message: string } | null;
   /** Absent unless a plan changes the action. */
   readonly afterPlan?: PlannedAction;
 }
 
-/** The sizes at the start of the span, then after each change. They take in every action, listed or not. */
+/** The sizes at the start of the span, then after each change. Every action counts towards them, listed or not. */
 export interface SizeLines {
   readonly intended: readonly [SizeChange, ...SizeChange[]];
-  /** `null` unless it was compared with AWS. */
+  /** `null` unless the group or target was compared with AWS. */
   readonly live: readonly [SizeChange, ...SizeChange[]] | null;
   /** Absent unless a plan changes the group or target, or an action on it. */
   readonly afterPlan?: readonly [SizeChange, ...SizeChange[]];
@@ -105,7 +105,7 @@ export interface SizeLines {
 /** Something that actions resize, with those actions. Or the jobs of one account and region. */
 export interface TargetTimeline extends Parent {
   readonly suspended: boolean;
-  /** Its bounds in AWS at the start of the span. */
+  /** The group's or target's bounds in AWS at the start of the span. */
   readonly bounds: Pick<ActionValues, 'minSize' | 'maxSize'> | null;
   readonly sizes: SizeLines;
   readonly actions: readonly ActionTimeline[];

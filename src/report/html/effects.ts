@@ -13,7 +13,7 @@ import { timeTag } from './times.js';
 /** An action that runs every minute has 20,000 runs in two weeks. */
 const MOST_RUNS = 200;
 
-/** What the other sections take from the schedule's. */
+/** What the other sections need from the Schedule section: its zone, and links to its charts. */
 export interface Charts {
   readonly zone: string;
   readonly link: ChartLink;
@@ -41,7 +41,7 @@ function firstChange(effect: Effect, { link }: Charts): Content {
   const from = bounds?.[0]?.from ?? earliest([added[0] ?? null, removed[0] ?? null]) ?? laterAt;
   if (from === null) return null;
   const pause = pausesAhead.find(({ firstRun, lastRun }) => firstRun <= from && from <= lastRun);
-  // A change that ends is shown whole. One that repeats is shown once, which may be only minutes.
+  // The link shows all of a change that ends. Of a change that repeats it shows the first stretch, which may be only minutes.
   const isWhole = !isForGood && pausesAhead.length === 0;
   const until = pause?.resumesAt ?? lastRunAt ?? bounds?.at(isWhole ? -1 : 0)?.until ?? null;
   return link(effect, { from, until }, 'Show on the chart');

@@ -40,7 +40,7 @@ export function renderHtml({ result, timeline, plan, title: command }: HtmlRepor
     },
     { name: 'Schedule', content: scheduleSection(rows, timeline, plan !== undefined) },
     { name: 'Findings', content: findings(result, timeline) },
-    // A plan leads with the notices of its own run.
+    // The Plan section already starts with the run's own notices.
     { name: 'Notices', content: noticesSection(plan ? { ...result, notices: [] } : result, zone) },
   ].filter(({ content }) => content);
   const body = markup`${sections.map(({ content }) => content)}`;

@@ -52,7 +52,7 @@ export function filteredList<T>(list: List<T>): Markup {
   </div>`;
 }
 
-/** A facet that could hide no item has no parts. */
+/** A filter's control and row attribute. A filter that could hide no item is left out. */
 function facetParts<T>(
   name: string,
   key: string,

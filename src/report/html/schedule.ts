@@ -55,7 +55,10 @@ export function scheduleRows(timeline: Timeline): Row[] {
     );
 }
 
-/** Makes `text` a link that zooms a resource's chart to a stretch, if a chart shows its start. One with no end shows its first week. */
+/**
+ * Makes `text` a link that zooms a resource's chart to a period, if the chart has that period's
+ * start. A period with no end shows its first week.
+ */
 export type ChartLink = (
   resource: { source: string; address: string },
   stretch: { from: Instant; until: Instant | null },

@@ -3,7 +3,7 @@ import type { Instant } from '../../model/values.js';
 import { zonedText } from '../timeline/clock.js';
 import { markup, type Content, type Markup } from './markup.js';
 
-/** An instant in a sentence. One in quotes, or within a name, is a value to copy, and stays as it is. */
+/** An instant in a sentence. An instant in quotes, or within a name, is a value to copy, and stays as it is. */
 const INSTANT = /(?<=^|\s)(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)(?=[.,;:)]?(?:\s|$))/;
 
 /** Such as `2027-03-15 08:00 America/New_York`. */
@@ -17,7 +17,7 @@ export function withTimes(text: string, zone: string): Content {
     .map((part, index) => (index % 2 === 1 && !isNaN(Date.parse(part)) ? timeTag(part, zone) : part));
 }
 
-/** Users' text is escaped, so only `timeTag` can have written these. */
+/** The instants in a page's `<time>` tags. Users' text is escaped, so only `timeTag` can have written such a tag. */
 export function instantsIn({ html }: Markup): Instant[] {
   return Array.from(html.matchAll(/<time datetime="([^"]+)"/g), ([, at = '']) => at);
 }

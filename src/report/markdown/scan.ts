@@ -35,7 +35,7 @@ export function renderMarkdown(result: ScanResult): string {
   return head + section('Findings', findingItems(result.findings), { noun: 'finding', room }) + tail;
 }
 
-/** What the heading must add, since it is often all that is read. */
+/** The caveat for the heading, such as " (incomplete scan)". The heading is often all that is read. */
 function limitOf(result: ScanResult): string {
   const { findings, suppressed, hidden, coverage } = result;
   if (!isComplete(result)) return ' (incomplete scan)';

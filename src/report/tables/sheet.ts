@@ -13,9 +13,9 @@ import { paragraph, sections, type TextStyle } from '../text/style.js';
 export interface Column<Row> {
   readonly title: string;
   readonly cell: (row: Row) => string | null;
-  /** Its cells are the user's own text, such as names, which Markdown shows as code. */
+  /** The column's cells are the user's own text, such as names, which Markdown shows as code. */
   readonly isLiteral?: boolean;
-  /** It is left out when it would say the same in every row. */
+  /** The column is left out when every row has the same value. */
   readonly isOptional?: boolean;
 }
 

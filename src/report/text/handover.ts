@@ -1,4 +1,4 @@
-// A handover's steps. The words are comments in the language of their owner's code, so that a step can be pasted whole.
+// A handover's steps. The instructions are printed as comments, `#` or `//`, so that a step can be pasted whole.
 import type { HandoverStep } from '../../model/adoption.js';
 import { printable } from '../../model/text.js';
 

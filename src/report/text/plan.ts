@@ -108,7 +108,7 @@ function reviewSections(
   return [
     ...entries.flatMap((entry) => entrySections(entry, style)),
     recordLines(plan, style),
-    // What the next apply does is known only while the sources are at hand.
+    // The effects of a `--via source` plan are known only while planning, when the sources are at hand.
     entries.length === 0 || plan.via === 'source' ? [] : effectLines(effects, style),
     ...refusals.map(({ source, message }) => [
       style.colors.red(`${printable(source)} would be refused:`),

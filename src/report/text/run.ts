@@ -6,7 +6,7 @@ import { heldBackClauses, qualified } from '../left-out.js';
 import { paragraph, sections, type TextStyle } from './style.js';
 
 const TARGET_WORDS = { aws: 'in AWS', state: 'in state', configuration: 'in configuration' };
-/** In a large fleet these would bury the few lines that matter. The closing count has them. */
+/** In a large fleet these outcomes would bury the few lines that matter. The closing line still counts them. */
 const UNLISTED: readonly Outcome['status'][] = [
   'deferred',
   'skipped',

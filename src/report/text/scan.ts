@@ -20,7 +20,7 @@ function label(word: string): string {
 function alikeKey(finding: Finding): unknown {
   const { severity, rule, message, consequence, advice, repairs } = finding;
   const cures = repairs.map(({ summary, optIn }) => [summary, optIn]);
-  // A time or a size differs from one to the next, and makes no other sort of finding.
+  // Digits are masked, so findings that differ only in a time or a size count as alike.
   return severity === 'info'
     ? JSON.stringify([rule, message, consequence, advice, cures]).replace(/\d+/g, '0')
     : finding;

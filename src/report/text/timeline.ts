@@ -122,7 +122,7 @@ function chartLines(
   colors: Colors,
 ): string[] {
   const compared = runs.some((run) => run.live !== null);
-  // With a live lane, faults are drawn there, and this one shows the plain intent.
+  // When there is a live row, the faults are drawn there, and the intended row has no marks.
   const intendedRuns = runs
     .filter((run) => run.intended)
     .map((run) => (compared ? { ...run, marks: [] } : run));

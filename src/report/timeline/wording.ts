@@ -55,7 +55,7 @@ export function originText({ source, address }: ActionTimeline): string {
 
 const SIZE_LABELS = { minSize: 'min', maxSize: 'max', desiredCapacity: 'desired' };
 
-/** What an action leaves behind. `null` for a job. */
+/** The sizes that an action sets, in words. `null` for a job. */
 export function sizesText(
   kind: ResizedKind,
   action: Sizes & { readonly unknown: readonly SizeField[] },

@@ -16,7 +16,7 @@ export interface Clock {
 }
 
 const SHORTEST_VIEW = HOUR;
-/** The least that is shown on each side of a stretch. */
+/** The least time that is shown on each side of a period that the chart zooms to. */
 const MARGIN = 2 * HOUR;
 /** In pixels: a shorter drag is a click, and a pointer this near to a change means that change. */
 const SLOP = 5;

@@ -5,7 +5,7 @@ function controls(): (HTMLInputElement | HTMLSelectElement)[] {
   return [...document.querySelectorAll<HTMLInputElement | HTMLSelectElement>('form input, form select')];
 }
 
-/** An option is remembered by its name: its number may be another's in a report that was written again. */
+/** An option is remembered by name, since its number can change when the report is generated again. */
 function nameOf(option: HTMLOptionElement | undefined): string {
   return option?.dataset.name ?? option?.value ?? '';
 }

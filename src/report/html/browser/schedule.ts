@@ -14,7 +14,7 @@ import { zoneNames } from './iana.js';
 const NAMED_AT_ZERO = 5;
 const PRINTED_WIDTH = 480;
 
-/** One group or target. A fleet has thousands, so its chart comes to life only when it is needed. */
+/** One group or target. A fleet has thousands, so its chart becomes interactive only when it is in view or used. */
 class Row {
   readonly chart: Chart;
   readonly #element: HTMLDetailsElement;
@@ -40,7 +40,7 @@ class Row {
     return `#${this.#element.id}`;
   }
 
-  /** A name alone can be that of many groups, in several regions and accounts. */
+  /** The link adds the row's other facts, since groups in several regions and accounts can share a name. */
   get link(): Markup {
     const facts = one(this.#element, '.headline .quiet', HTMLElement).textContent;
     return markup`<a href="${this.anchor}">${this.chart.title}</a> <span class="quiet">${facts}</span>`;
@@ -117,7 +117,7 @@ export function enableSchedule(section: Element): void {
   const inputText = (time: number): string => toInstant(wallClock(time, clock.zone)).slice(0, 16);
 
   const hasPlan = rows.some(({ chart }) => chart.afterPlan);
-  // A typed time is a reading of the clock, which another zone keeps. A time picked on a chart is an instant.
+  // When the zone changes, a typed time keeps its digits, while a time picked on a chart keeps its instant.
   let isTyped = false;
 
   function show(remark = ''): void {

@@ -1,7 +1,8 @@
-// What is too close together to draw one by one. A year of daily runs would otherwise be a solid bar.
+// Merges runs and size changes that are too close together to draw one by one. A year of
+// daily runs would otherwise be a solid bar.
 import { groupBy } from '../../../model/collections.js';
 
-/** A time in which one size stays the same. Its ends are shares of the view. */
+/** A period in which one size stays the same. `left` and `right` are fractions of the view, from 0 to 1. */
 export interface Stretch {
   readonly left: number;
   readonly right: number;
@@ -15,7 +16,7 @@ export interface Stretch {
 const ROOM = { sign: 10, step: 3.5, stretch: 8 };
 const FEWEST = 6;
 
-/** The longest length that belongs to a crowd: a weekend does, and a pause among daily runs does not. */
+/** The longest gap that does not split a crowd: a weekend does not split daily runs, and a pause does. */
 function usualLength(lengths: readonly number[], most: number): number {
   const usual = lengths.toSorted((a, b) => a - b)[Math.floor(0.95 * (lengths.length - 1))] ?? 0;
   return Math.min(most, 1.5 * usual);
@@ -38,7 +39,10 @@ export interface RunCrowd {
   readonly amount: number;
 }
 
-/** Runs, as shares of a view that is `width` pixels wide. One that has room is a crowd of one. */
+/**
+ * Groups runs that would overlap in a view `width` pixels wide. `shares` are their positions,
+ * from 0 to 1. A lone run is a crowd of one.
+ */
 export function crowdsOfRuns(shares: readonly number[], width: number): RunCrowd[] {
   const gaps = shares.slice(1).map((share, index) => share - (shares[index] ?? 0));
   const longest = usualLength(gaps, ROOM.sign / width);
@@ -49,7 +53,7 @@ export function crowdsOfRuns(shares: readonly number[], width: number): RunCrowd
   );
 }
 
-/** Puts the range of their sizes in the place of stretches that are too narrow to tell apart. */
+/** Replaces stretches that are too narrow to tell apart with the range of their sizes. */
 export function withRanges(stretches: readonly Stretch[], width: number): Stretch[] {
   const longest = usualLength(
     stretches.map(({ left, right }) => right - left),

@@ -120,7 +120,7 @@ export interface Difference extends Period {
   readonly after: number | null;
 }
 
-/** In order. One that outlasts the chart has an infinite `until`. */
+/** The periods in which the plan changes a size, in order. A period that outlasts the chart has an infinite `until`. */
 export function differencesOf(chart: Chart): Difference[] {
   const { afterPlan, fields, series } = chart;
   if (!afterPlan) return [];

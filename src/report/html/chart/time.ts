@@ -16,7 +16,7 @@ function offsetAt(time: number, zone: string): number {
   return findZone(zone)?.offsetAt(time) ?? 0;
 }
 
-/** What the zone's clock reads, as the time at which a UTC clock reads the same. */
+/** A zone's local time, as a UTC timestamp with the same digits: 08:00 in Berlin gives 08:00Z. */
 export function wallClock(time: number, zone: string): number {
   return time + offsetAt(time, zone);
 }

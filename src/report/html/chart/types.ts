@@ -12,7 +12,7 @@ export interface Period {
 export interface Level extends Sizes {
   readonly at: number;
   readonly setBy: string | null;
-  /** The sizes that rest on something which AWS does not document. */
+  /** The sizes that depend on behaviour that AWS does not document. */
   readonly uncertain: readonly SizeField[];
 }
 
@@ -35,11 +35,11 @@ export interface RunSet {
 export interface Lane {
   readonly name: string;
   readonly isUnmanaged: boolean;
-  /** The row shows the action of the row above once the plan is applied. */
+  /** The row shows the same action as the row above, once the plan is applied. */
   readonly isAfterPlan: boolean;
   readonly isSampled: boolean;
   readonly window: Period | null;
-  /** Why it shows no run. */
+  /** Why the row shows no run. */
   readonly remark: string | null;
   readonly runs: readonly RunSet[];
 }
@@ -50,7 +50,7 @@ export interface Chart extends Period {
   readonly fields: readonly SizeField[];
   /** Set where the one size stands for stopped or running. */
   readonly isSwitch?: true;
-  /** What will happen, then what was intended if that is known apart. */
+  /** The live sizes and then the intended ones, or only the intended ones where AWS was not compared. */
   readonly series: readonly [Series] | readonly [Series, Series];
   /** Set where a plan changes the group or target. */
   readonly afterPlan?: Series;
