@@ -15,11 +15,11 @@ const SOURCES = {
 
 const beside = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
 
-/** The SDK turns on V8's debugger to serialise functions, which no program here does. That slows every load. */
-const noDebugger: Plugin = {
-  name: 'no-debugger',
+/** To serialise functions, which no program here does, the SDK loads TypeScript and turns on V8's debugger. */
+const noClosures: Plugin = {
+  name: 'no-closures',
   setup(bundler) {
-    bundler.onLoad({ filter: /closure\/v8(Hooks)?\.js$/ }, () => ({
+    bundler.onLoad({ filter: /closure\/(v8Hooks|serializeClosure|codePaths)\.js$/ }, () => ({
       contents: 'exports.isInitializedAsync = async () => {};',
     }));
   },
@@ -32,7 +32,7 @@ export default async function buildStandIns(): Promise<() => void> {
   await build({
     entryPoints: Object.entries(SOURCES).map(([name, source]) => ({ in: beside(source), out: name })),
     outdir: bin,
-    plugins: [noDebugger],
+    plugins: [noClosures],
     external: ['typescript', 'ts-node'],
     bundle: true,
     minifyWhitespace: true,
