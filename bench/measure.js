@@ -41,9 +41,9 @@ export function schedfix(args, options) {
 }
 
 /** Like `schedfix`, and gives the peak resident bytes of all its threads too. */
-export async function weighSchedfix(args, options) {
+export async function weighSchedfix(args, { cli = CLI, ...options }) {
   // A forked process starts with its parent's peak, so a small shell must stand between the two.
-  const command = [process.execPath, '--import', PEAK_MEMORY, CLI, ...args];
+  const command = [process.execPath, '--import', PEAK_MEMORY, cli, ...args];
   const result = await run('sh', ['-c', '"$@"; exit $?', 'sh', ...command], options);
   return { ...result, peak: Number(/^peak kB: (\d+)$/m.exec(result.stderr)[1]) * 1024 };
 }

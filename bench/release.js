@@ -3,14 +3,15 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-export const RELEASE = 'dd28906';
+/** The commit that this checkout's speed is held against. */
+export const BASELINE = '8b46553';
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
-/** Builds the release from git history, on this checkout's dependencies, and gives the path of its CLI. */
-export function buildRelease(dir) {
-  const [cwd, archive] = [join(dir, 'release'), join(dir, 'release.tar')];
+/** Builds a commit from git history, on this checkout's dependencies, and gives the path of its CLI. */
+export function buildCommit(dir, commit) {
+  const [cwd, archive] = [join(dir, commit), join(dir, `${commit}.tar`)];
   mkdirSync(cwd);
-  execFileSync('git', ['archive', '--output', archive, RELEASE, ':!test'], { cwd: ROOT });
+  execFileSync('git', ['archive', '--output', archive, commit, ':!test'], { cwd: ROOT });
   execFileSync('tar', ['-xf', archive], { cwd });
   symlinkSync(join(ROOT, 'node_modules'), join(cwd, 'node_modules'));
   const bundle = "import('./scripts/bundle.js').then(({ bundle }) => bundle())";

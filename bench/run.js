@@ -8,12 +8,14 @@ import { forecast } from './rows/forecast.js';
 import { live } from './rows/live.js';
 import { migration } from './rows/migration.js';
 import { nightly } from './rows/nightly.js';
+import { planning } from './rows/planning.js';
 import { repair } from './rows/repair.js';
 import { repository } from './rows/repository.js';
 import { scaling } from './rows/scaling.js';
 import { startup } from './rows/startup.js';
+import { zones } from './rows/zones.js';
 
-const BENCHMARKS = { nightly, migration, fleet, repository, live, startup, repair, scaling, forecast };
+const BENCHMARKS = { nightly, zones, migration, planning, fleet, repository, live, startup, repair, scaling, forecast };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = chosen.find((name) => !Object.hasOwn(BENCHMARKS, name));

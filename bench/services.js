@@ -1,10 +1,13 @@
 // States and configuration for services that scale on a schedule, in many accounts.
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fixture } from './inputs.js';
 
 export const END = '2099-01-01T00:00:00Z';
 /** The role that the fake AWS lets anyone assume, in any account. */
 export const ROLE_FLAGS = ['--role-name', 'scaling'];
+export const ZONE = 'Asia/Tokyo';
+export const ZONE_MIGRATION = `version: 1\nsteps:\n  - zone: { to: ${ZONE}, keep: instants }\n`;
 const REGIONS = ['us-east-1', 'eu-west-1'];
 
 /** Deals the states out to the accounts in turn, and each account's states to the regions. */
@@ -79,4 +82,16 @@ export function actionsOf(service, place) {
 export function stateOf(lineage, actions) {
   const resources = actions.map(({ stored }) => stored);
   return { version: 4, terraform_version: '1.15.5', serial: 1, lineage, outputs: {}, resources };
+}
+
+/** Writes a root under `cwd/roots` for each list of actions, and gives the paths of its two files. */
+export function writeRoots(cwd, roots) {
+  return roots.map((actions, index) => {
+    const root = join(cwd, 'roots', String(index));
+    const [state, configuration] = [join(root, 'terraform.tfstate'), join(root, 'main.tf')];
+    mkdirSync(root, { recursive: true });
+    writeFileSync(state, JSON.stringify(stateOf(String(index), actions), null, 2));
+    writeFileSync(configuration, actions.map(({ declared }) => declared).join('\n'));
+    return { state, configuration };
+  });
 }

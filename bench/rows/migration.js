@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { duration, schedfix, times } from '../measure.js';
-import { actionsOf, END, placeOf, ROLE_FLAGS, stateOf, targetAction } from '../services.js';
+import { actionsOf, END, placeOf, ROLE_FLAGS, targetAction, writeRoots } from '../services.js';
 import { importTestSupport } from '../test-support.js';
 
 const STATES = 1000;
@@ -15,15 +15,8 @@ async function withEstate(cwd, roots, work) {
   mkdirSync(cwd);
   const { startFakeAws } = await importTestSupport(cwd);
   const aws = await startFakeAws({ putMillis: 0 });
-  const files = roots.flatMap((actions, index) => {
-    const root = join(cwd, 'roots', String(index));
-    const [state, configuration] = [join(root, 'terraform.tfstate'), join(root, 'main.tf')];
-    mkdirSync(root, { recursive: true });
-    writeFileSync(state, JSON.stringify(stateOf(String(index), actions), null, 2));
-    writeFileSync(configuration, actions.map(({ declared }) => declared).join('\n'));
-    aws.seedState(state);
-    return [state, configuration];
-  });
+  const files = writeRoots(cwd, roots);
+  for (const { state } of files) aws.seedState(state);
   writeFileSync(join(cwd, 'end.yaml'), `version: 1\nsteps:\n  - set: { endTime: ${NEW_END} }\n`);
   const cli = (args, options) => schedfix([...args, ...ROLE_FLAGS], { cwd, env: aws.env(), ...options });
 
@@ -34,7 +27,7 @@ async function withEstate(cwd, roots, work) {
       async (flags, options) => (await cli(['apply', 'plan.json', '--yes', ...flags], options)).ms,
     );
     checkWrittenOnce(aws.writes(), roots.flat().length);
-    for (const file of files) {
+    for (const file of files.flatMap(Object.values)) {
       const text = readFileSync(file, 'utf8');
       assert.ok(text.includes(NEW_END) && !text.includes(END), `${file} was not migrated.`);
     }

@@ -1,21 +1,17 @@
 import assert from 'node:assert/strict';
-import { fork } from 'node:child_process';
-import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { withDistantAws } from '../distant-aws.js';
 import { CLI, duration, race, run, times } from '../measure.js';
-import { buildRelease, RELEASE } from '../release.js';
+import { BASELINE, buildCommit } from '../release.js';
 import { ROLE_FLAGS } from '../services.js';
 
-const FLEET = { states: 1000, bytesEach: 190_000, accounts: 50, s3Millis: 50, otherMillis: 80 };
-const script = (name) => fileURLToPath(new URL(`../${name}.js`, import.meta.url));
+const FLEET = { states: 1000, bytesEach: 190_000, accounts: 50 };
+const BARE_FETCH = fileURLToPath(new URL('../bare-fetch.js', import.meta.url));
 
-export async function nightly(dir) {
-  const release = buildRelease(dir);
-  const server = fork(script('distant-aws'), [JSON.stringify({ dir, ...FLEET })]);
-  const answer = async () => (await once(server, 'message'))[0];
-  const { env, urls } = await answer();
+async function compare(dir, { env, urls, usage }) {
+  const baseline = buildCommit(dir, BASELINE);
   writeFileSync(join(dir, 'urls'), urls.join('\n'));
 
   const scanWith = (cli) => async () => {
@@ -24,24 +20,21 @@ export async function nightly(dir) {
     const { states, findings } = JSON.parse(stdout);
     assert.equal(states.filter(({ status }) => status === 'ok').length, FLEET.states);
     assert.equal(findings.filter(({ rule }) => rule === 'lost-end-time').length, FLEET.states / 10);
-    server.send('calls');
-    return { ms, calls: await answer() };
+    return { ms, ...(await usage()) };
   };
   const fetchAll = async () => {
-    const result = await run(process.execPath, [script('bare-fetch'), 'urls'], { cwd: dir });
+    const result = await run(process.execPath, [BARE_FETCH, 'urls'], { cwd: dir });
     assert.ok(Number(result.stdout) >= FLEET.states * FLEET.bytesEach);
-    server.send('calls');
-    return { ms: result.ms, calls: await answer() };
+    return { ms: result.ms, ...(await usage()) };
   };
 
-  try {
-    const [old, ours, bare] = await race(3, scanWith(release), scanWith(CLI), fetchAll);
+    const [old, ours, bare] = await race(3, scanWith(baseline), scanWith(CLI), fetchAll);
     const shown = ({ ms, calls }) => `${duration(ms)}, ${calls.toLocaleString('en')} calls`;
     return [
       {
         work: 'Nightly scan of 1,000 states in S3, over 50 accounts and 2 regions',
         ours: shown(ours),
-        peer: `The release ${RELEASE}: ${shown(old)}`,
+        peer: `The commit ${BASELINE}: ${shown(old)}`,
         result: `${times(old.ms / ours.ms)} as fast`,
       },
       {
@@ -51,7 +44,8 @@ export async function nightly(dir) {
         result: `${times(ours.ms / bare.ms)} its time`,
       },
     ];
-  } finally {
-    server.disconnect();
-  }
+}
+
+export function nightly(dir) {
+  return withDistantAws({ dir, bucket: FLEET, s3Millis: 50, otherMillis: 80 }, (aws) => compare(dir, aws));
 }

@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { NOW } from '../inputs.js';
 import { CLI, duration, megabytes, race, run, times } from '../measure.js';
-import { buildRelease, RELEASE } from '../release.js';
+import { BASELINE, buildCommit } from '../release.js';
 
 const ROOTS = 174;
 const OTHER_FILES = 20;
@@ -108,7 +108,7 @@ function writeRepository(dir) {
 }
 
 export async function repository(dir) {
-  const release = buildRelease(dir);
+  const baseline = buildCommit(dir, BASELINE);
   const cwd = join(dir, 'repository');
   const { files, bytes, scheduled } = writeRepository(cwd);
   const scanWith = (cli) => async () => {
@@ -119,12 +119,12 @@ export async function repository(dir) {
     assert.equal(findings.filter(({ rule }) => rule === 'pinned-start-time').length, scheduled);
     return { ms };
   };
-  const [old, ours] = await race(3, scanWith(release), scanWith(CLI));
+  const [old, ours] = await race(3, scanWith(baseline), scanWith(CLI));
   return [
     {
       work: `Offline scan of ${ROOTS} roots with ${files.toLocaleString('en')} .tf files (${megabytes(bytes)})`,
       ours: duration(ours.ms),
-      peer: `The release ${RELEASE}: ${duration(old.ms)}`,
+      peer: `The commit ${BASELINE}: ${duration(old.ms)}`,
       result: `${times(old.ms / ours.ms)} as fast`,
     },
   ];
