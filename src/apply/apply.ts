@@ -25,6 +25,7 @@ import { notesOnOwed } from '../planner/left-alone.js';
 import { standingOf } from '../sources/edit.js';
 import { failedGuard, guardedEntries } from '../steps/guards.js';
 import { runResult, type SourceResult } from './outcomes.js';
+import { placesOf } from './pacing.js';
 import { recordParts } from './record.js';
 import { openRun, type OpenRun, type RunOptions } from './run.js';
 import { writeUnits, type Unit } from './unit.js';
@@ -78,6 +79,7 @@ function toUnit({ id, progress }: OpenRun, entries: Entries, plan: Plan, options
   const [first, ...others] = entries;
   return {
     sources: [first.source, ...others.map(({ source }) => source)],
+    places: placesOf(entries),
     plan: () =>
       Promise.resolve({
         run: id,

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
 import type { EditedFile } from '../sources/edit.js';
+import { realPath } from '../stores/discover/found.js';
 import type { Task, UseEntry } from './run.js';
 import { checkWritable, writeFileSafely } from './write-file.js';
 
@@ -44,5 +45,5 @@ export async function openEditedFile(task: Task, file: EditedFile | undefined, u
     return use(() => Promise.resolve());
   }
   await checkWritable(source, resolve(run.env.cwd, source));
-  return use(() => run.alone('sources', () => writeEdited(task, file)));
+  return use(() => run.edit(realPath(run.env.cwd, source), () => writeEdited(task, file)));
 }

@@ -1,7 +1,7 @@
 // A file is replaced by renaming a copy over it. The copy may hold secrets and a kill may leave it behind, so the copy
 // is made in a scratch folder that git ignores. That folder is beside the file, since a rename cannot cross file systems.
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, rename, rm, rmdir, stat, unlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { isAlive } from '../journal/liveness.js';
 import { errnoOf } from '../model/errors.js';
@@ -12,6 +12,10 @@ const COPY = 'copy.bak';
 
 /** The names of the scratch folders that this process is using. */
 const inUse = new Set<string>();
+
+function scratchName(): string {
+  return `.schedfix-tmp-${process.pid}-${randomUUID().slice(0, 8)}`;
+}
 
 /** A new file is on disk only once its folder's listing is. Windows cannot open a folder, and needs no such step. */
 export async function syncFolder(path: string): Promise<void> {
@@ -60,7 +64,7 @@ export async function clearLeftovers(dir: string): Promise<void> {
 
 /** Replaces or creates a file whole or not at all. Keeps its owner, and its mode unless `mode` is given. */
 export async function replaceFile(path: string, content: string | Buffer, mode?: number): Promise<void> {
-  const name = `.schedfix-tmp-${process.pid}-${randomUUID().slice(0, 8)}`;
+  const name = scratchName();
   const folder = join(dirname(path), name);
   const old = await stat(path).catch(() => undefined);
   inUse.add(name);
@@ -73,9 +77,32 @@ export async function replaceFile(path: string, content: string | Buffer, mode?:
       gid: old?.gid,
     });
     await rename(join(folder, COPY), path);
-  } finally {
+    // Two calls do what takes `removeScratch` ten.
+    await unlink(join(folder, '.gitignore'))
+      .then(() => rmdir(folder))
+      .catch(() => undefined);
+  } catch (error) {
     await removeScratch(folder);
+    throw error;
+  } finally {
     inUse.delete(name);
+  }
+  await syncFolder(dirname(path));
+}
+
+/** The same in a folder that git ignores already, where the copy needs no scratch folder. */
+export async function replaceIgnoredFile(
+  path: string,
+  content: string | Buffer,
+  mode: number,
+): Promise<void> {
+  const copy = join(dirname(path), `${scratchName()}.bak`);
+  try {
+    await createSynced(copy, content, { mode });
+    await rename(copy, path);
+  } catch (error) {
+    await rm(copy, { force: true }).catch(() => undefined);
+    throw error;
   }
   await syncFolder(dirname(path));
 }

@@ -16,6 +16,7 @@ import { compareText } from '../model/text.js';
 import { reviewUndo } from '../planner/rollback/review.js';
 import { planUndo } from '../planner/rollback/unit.js';
 import { runResult } from './outcomes.js';
+import { placesOf } from './pacing.js';
 import { recordParts } from './record.js';
 import { openRun, type RunOptions } from './run.js';
 import { writeUnits, type Unit } from './unit.js';
@@ -47,6 +48,7 @@ export async function rollBackRun(options: RollbackOptions): Promise<RunResult> 
     const recordOf = recordParts(run, undoable.plan?.record);
     const units = undoable.units.map((unit): Unit => ({
       sources: [unit[0].source, ...unit.slice(1).map(({ source }) => source)],
+      places: placesOf(unit.flatMap(({ planned }) => planned ?? [])),
       plan: () => planUndo(run, undoable, unit),
       isPreviewed: unit.some(({ planned }) => isPreviewed(planned)),
       record: recordOf(unit[0].planned?.unit ?? unit[0].source),

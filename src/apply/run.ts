@@ -37,6 +37,10 @@ export interface OpenRun extends LookContext {
   readonly signal: AbortSignal | undefined;
   /** Runs `work` while no other work with the same key does. */
   alone<T>(key: string, work: () => Promise<T>): Promise<T>;
+  /** Runs the write of a source file, beside those of other files. `file` is its real path. */
+  edit(file: string, write: () => Promise<void>): Promise<void>;
+  /** Runs `work` while no source file is being written. */
+  betweenEdits<T>(work: () => Promise<T>): Promise<T>;
 }
 
 /** Is handed an entry's write once that entry is checked, and locked if it has a lock. It need not make it. */
@@ -50,6 +54,8 @@ export class Task {
   /** The resources that a rollback had to pass over, and why. */
   readonly shortfalls: Problem[] = [];
   hasWritten = false;
+  /** The state has been read, is small, and is written without starting a tool. */
+  hasSmallState = false;
   #hadWritten = false;
   #run: OpenRun;
   readonly #beforeWrite: (() => Promise<void>) | undefined;
@@ -139,6 +145,8 @@ export async function openRun(
     const runs = await readRuns(folder);
     const progress = progressOf(journals);
     const turns = new Map<string, LimitFunction>();
+    const alone: OpenRun['alone'] = (key, work) => cached(turns, key, () => pLimit(1))(work);
+    const edits = new Set<Promise<void>>();
     return {
       ...lookContext(env, folder, runs, options),
       id,
@@ -153,7 +161,16 @@ export async function openRun(
       abandonedLocks: abandonedLocks(runs.flatMap((run) => run.journals)),
       journal,
       signal: options.signal,
-      alone: (key, work) => cached(turns, key, () => pLimit(1))(work),
+      alone,
+      async edit(file, write) {
+        const { written } = await alone('sources', () => {
+          const written = alone(file, write).finally(() => edits.delete(written));
+          edits.add(written);
+          return Promise.resolve({ written });
+        });
+        await written;
+      },
+      betweenEdits: (work) => alone('sources', () => Promise.allSettled(edits).then(work)),
     };
   } catch (error) {
     await journal.close();

@@ -1,7 +1,6 @@
 // The one writer. It checks a unit whole, against the world as it is now, and only then makes its first write.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import pLimit from 'p-limit';
 import { lookAtAws, lookAtFiles, type UnitPlan } from '../look/unit.js';
 import { startPhase } from '../model/events.js';
 import { isPreviewed, type ConfirmUpdate, type Entry } from '../model/plan.js';
@@ -10,6 +9,7 @@ import type { UnitUndo } from '../planner/rollback/unit.js';
 import { openEditedFile } from './configuration-entry.js';
 import { withLock } from './lock.js';
 import { isSuccess, UnitOutcomes, type SourceResult } from './outcomes.js';
+import { byPlace, inOrder, type MakeRoom } from './pacing.js';
 import { PreviewedEdits } from './previewed-edits.js';
 import type { RecordPart } from './record.js';
 import { Task, type OpenRun, type UseEntry } from './run.js';
@@ -17,6 +17,8 @@ import { openStateEntry } from './state-entry.js';
 
 export interface Unit {
   readonly sources: readonly [string, ...string[]];
+  /** The accounts and regions that the unit writes to. */
+  readonly places: readonly string[];
   /**
    * Asked when the unit's turn has come. A refusal for a source that has an entry is reported once the rest of that
    * entry is written. Any other refuses the unit.
@@ -48,6 +50,7 @@ async function checkAndWrite(
   run: OpenRun,
   { sources, plan: makePlan, confirm, verifierOf }: Unit,
   outcomes: UnitOutcomes,
+  makeRoom: MakeRoom,
 ): Promise<void> {
   const mended = new Set<string>();
   for (const source of sources) if (await outcomes.within(source, tidy)) mended.add(source);
@@ -58,7 +61,7 @@ async function checkAndWrite(
   // Each file that a repair edits is a unit of its own, and no other in its root may change while it is proved.
   const hasOnlyFiles = [...entries, ...done].every(({ type }) => type === 'configuration');
   const { files, notes: owed } = await (hasOnlyFiles
-    ? run.alone('sources', () => lookAtFiles(run, plan))
+    ? run.betweenEdits(() => lookAtFiles(run, plan))
     : lookAtFiles(run, plan));
   const unordered = [...entries, ...done.filter(({ source }) => files.get(source)?.made.length)];
   // An edit that previews prove is made first, and may be taken back. So its entry is the last to end.
@@ -84,10 +87,18 @@ async function checkAndWrite(
       return verify ? [[entry.source, verify] as const] : [];
     }),
   );
+  const isLight = (): boolean =>
+    verifiers.size === 0 &&
+    [...entries, ...done].every(
+      ({ type, source }) => type !== 'state' || outcomes.task(source).hasSmallState,
+    );
   await previewed.makeBefore(async () => {
     for (const entry of due) {
       await open(entry, async (write) => {
-        if (entry === due[0]) await lookLast();
+        if (entry === due[0]) {
+          if (isLight()) makeRoom();
+          await lookLast();
+        }
         await write();
       });
       const [left, ...more] = [
@@ -148,8 +159,11 @@ export async function writeUnits(
     batch.filter((unit) => !unit.isPreviewed),
     ...batch.filter((unit) => unit.isPreviewed).map((unit) => [unit]),
   ]);
-  for (const together of turns) {
-    await pLimit(run.env.concurrency).map(together, async (unit) => {
+  // Whoever limits failures or concurrency means to limit what is under way in all.
+  const isLimited = maxFailures !== Infinity || run.options.concurrency !== undefined;
+  const pace = (isLimited ? inOrder : byPlace)(run.env.concurrency);
+  const write = (unit: Unit): Promise<void> =>
+    pace(unit.places, async (makeRoom) => {
       const outcomes = new UnitOutcomes(
         run,
         unit.sources,
@@ -157,7 +171,7 @@ export async function writeUnits(
       );
       if (failures < maxFailures && !run.signal?.aborted) {
         await outcomes
-          .within(unit.sources[0], () => checkAndWrite(run, unit, outcomes))
+          .within(unit.sources[0], () => checkAndWrite(run, unit, outcomes, makeRoom))
           .catch((cause: unknown) => outcomes.stop(refusalsIn(cause, unit.sources[0])));
         await settleRecord(run, unit, outcomes);
         if (!outcomes.results().every(isSuccess)) failures++;
@@ -165,6 +179,6 @@ export async function writeUnits(
       }
       results.push(...outcomes.results());
     });
-  }
+  for (const together of turns) await Promise.all(together.map(write));
   return results;
 }

@@ -7,8 +7,10 @@ import { clearLeftovers, replaceFile } from './replace-file.js';
 
 /** The file that a write to `path` replaces, which is where a symbolic link leads. Makes its folder. */
 async function destinationOf(path: string): Promise<string> {
-  await mkdir(dirname(path), { recursive: true });
-  return realpath(path).catch(() => path);
+  return realpath(path).catch(async () => {
+    await mkdir(dirname(path), { recursive: true });
+    return path;
+  });
 }
 
 /** Replaces a file whole or not at all, keeping its owner, and its mode unless `mode` is given. Not for a state in use. */

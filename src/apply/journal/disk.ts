@@ -6,7 +6,7 @@ import type { DiskStorage } from '../../journal/disk-storage.js';
 import type { Header } from '../../journal/records.js';
 import { DATA_FOLDER_MARKER } from '../../stores/discover/names.js';
 import { fileError } from '../../stores/refusals.js';
-import { replaceFile, syncFolder } from '../replace-file.js';
+import { replaceIgnoredFile, syncFolder } from '../replace-file.js';
 import { journalName, toLine, type Sink } from './sink.js';
 
 const PRIVATE_FILE = 0o600;
@@ -67,7 +67,7 @@ export async function openOnDisk(
     async keep(name, content, kmsKey) {
       if (kmsKey) return false;
       // No leftover is cleared here: a runner in another container may share the folder, and would look dead.
-      await replaceFile(storage.pathOf(run, name), content, PRIVATE_FILE).catch((cause: unknown) => {
+      await replaceIgnoredFile(storage.pathOf(run, name), content, PRIVATE_FILE).catch((cause: unknown) => {
         throw fileError(`${name} in ${folder.name}`, 'written', cause);
       });
       return true;
