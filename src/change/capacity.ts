@@ -4,7 +4,7 @@ import { Forecast, isJob } from '../forecast/forecast.js';
 import { nextRun, secondBefore, type Span } from '../forecast/runs.js';
 import { tellingSizes, type Simulation } from '../forecast/simulation.js';
 import { RESIZED } from '../kinds/resized.js';
-import { firstIndex, unique } from '../model/collections.js';
+import { cached, firstIndex, unique } from '../model/collections.js';
 import { DAY, toMillis } from '../model/instant.js';
 import type { PauseWindow } from '../model/migration.js';
 import { listOf } from '../model/text.js';
@@ -26,12 +26,19 @@ function mayBeZero({ setup }: Simulation): boolean {
   );
 }
 
+/** Groups with equal actions share a simulation, and so its answer for each horizon. */
+const zeroTimes = new WeakMap<Simulation, Map<Instant, Instant | null>>();
+
 /** The time from which the capacity stays at zero, if it does. */
 export function zeroForGood(simulation: Simulation, changes: readonly ActionChange[]): Instant | null {
   if (!mayBeZero(simulation)) return null;
-  const { now } = simulation.setup;
-  const until = horizonAfter(changes, now);
-  let since = isZero(simulation.start) ? now : null;
+  const until = horizonAfter(changes, simulation.setup.now);
+  const known = cached(zeroTimes, simulation, () => new Map<Instant, Instant | null>());
+  return cached(known, until, () => zeroSince(simulation, until));
+}
+
+function zeroSince(simulation: Simulation, until: Instant): Instant | null {
+  let since = isZero(simulation.start) ? simulation.setup.now : null;
   for (const { at, after } of simulation.moments(
     until,
     ({ before, after }) => isZero(before) !== isZero(after),

@@ -4,15 +4,42 @@ import { childrenOfType, partsOf, type WithTree } from './parser.js';
 import { openStringLine } from './skim.js';
 import type { Argument, BlockFilter, Body, Extent, Parsed, Section, Source } from './tree.js';
 
+/** The most text whose trees are kept. A tree takes some forty times the memory of its text. */
+const KEPT_CHARACTERS = 1_000_000;
+
+/** Planning, proving and making an edit all read a file's old and new text. Keyed by name and text, the oldest first. */
+const recent = new Map<string, Parsed>();
+let recentCharacters = 0;
+
+function parseRecent(source: Source, withTree: WithTree): Parsed {
+  const key = `${source.file}\0${source.text}`;
+  const known = recent.get(key);
+  if (known) return known;
+  const parsed = parseAfresh(source, withTree);
+  recent.set(key, parsed);
+  recentCharacters += key.length;
+  for (const oldest of recent.keys()) {
+    if (recentCharacters <= KEPT_CHARACTERS) break;
+    recent.delete(oldest);
+    recentCharacters -= oldest.length;
+  }
+  return parsed;
+}
+
 /** With `part`, only that argument is parsed, as if the file held nothing else. */
 export function parseHcl(source: Source, wanted: BlockFilter, withTree: WithTree, part?: Extent): Parsed {
+  const all = part ? parseAfresh(source, withTree, part) : parseRecent(source, withTree);
+  if ('errorLine' in all) return all;
+  return { ...all, blocks: all.blocks.filter(({ type, labels }) => wanted(type, labels)) };
+}
+
+function parseAfresh(source: Source, withTree: WithTree, part?: Extent): Parsed {
   const read = (root: Node): Parsed => {
     if (root.hasError) return { errorLine: openStringLine(source.text) ?? errorLine(root) };
     const [body] = partsOf(root);
     // The grammar also takes a JSON object for a file, which Terraform does not.
     if (body?.type === 'object') return { errorLine: body.startPosition.row + 1 };
-    const all = readBody(body, source);
-    return { ...all, blocks: all.blocks.filter(({ type, labels }) => wanted(type, labels)) };
+    return readBody(body, source);
   };
   return withTree(source.text, read, part);
 }

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { sourceValues } from '../change/by-apply.js';
 import type { Obstacle } from '../change/hold-back.js';
-import { liveValues } from '../model/subject.js';
+import { cached } from '../model/collections.js';
+import { liveValues, type Action } from '../model/subject.js';
 import { ACTION_FIELDS, pick, type ActionValues, type FieldChange } from '../model/values.js';
 import { changesTo, landed } from '../schedule/start.js';
 import type { Chooser, Request } from './choose.js';
@@ -80,16 +81,20 @@ export function isIdle({ end, changes, owed, objections }: Proposal): boolean {
 
 /** Two resources that manage one action must be changed alike. */
 export function withTwinsAlike(all: readonly Proposal[]): Proposal[] {
-  const gist = (proposal?: Proposal): unknown => [proposal?.changes ?? [], proposal?.end?.isRemoved === true];
+  const byAction = new Map(all.map((proposal) => [proposal.action, proposal]));
+  const gistOf = (action?: Action): unknown => {
+    const proposal = action && byAction.get(action);
+    return [proposal?.changes ?? [], proposal?.end?.isRemoved === true];
+  };
+  const areAlike = (one?: Action, other?: Action): boolean => isDeepStrictEqual(gistOf(one), gistOf(other));
+  const firstUnlike = new Map<readonly Action[], Action | undefined>();
+  const unlike = (action: Action, twins: readonly Action[]): Action | undefined =>
+    areAlike(action, twins[0])
+      ? cached(firstUnlike, twins, () => twins.find((other) => !areAlike(action, other)))
+      : twins[0];
   return all.map((proposal) => {
     const { action, forecast, objections } = proposal;
-    const twin =
-      !isDeepStrictEqual(gist(proposal), gist()) &&
-      forecast
-        .memberFor(action)
-        .subjects.find(
-          (other) => !isDeepStrictEqual(gist(all.find((one) => one.action === other)), gist(proposal)),
-        );
+    const twin = !areAlike(action, undefined) && unlike(action, forecast.memberFor(action).subjects);
     const reason =
       twin && `${twin.address} in ${twin.source} manages the same action, and would not be changed alike.`;
     return { ...proposal, objections: [...objections, ...firmly(reason)] };

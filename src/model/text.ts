@@ -55,8 +55,11 @@ export function didYouMean(typed: string, candidates: readonly string[]): string
 
 /** Makes the replacements one after another. */
 export function replaceAll(text: string, replacements: readonly Replacement[]): string {
-  return replacements.reduce(
-    (made, next) => made.slice(0, next.start) + next.text + made.slice(next.end),
-    text,
-  );
+  // `tail` is only ever added to, so replacements that go from the end to the start copy the text once.
+  let [head, tail] = [text, ''];
+  for (const { start, end, text: put } of replacements) {
+    if (Math.max(start, end) > head.length) [head, tail] = [head + tail, ''];
+    [head, tail] = [head.slice(0, start), put + head.slice(end) + tail];
+  }
+  return head + tail;
 }

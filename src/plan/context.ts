@@ -2,9 +2,8 @@ import type { Intent } from '../change/intent.js';
 import type { ErrorFinder } from '../change/judge.js';
 import { Forecast } from '../forecast/forecast.js';
 import type { EditGroup } from '../model/edits.js';
-import type { ActionKind } from '../model/resource.js';
 import type { LiveMode } from '../model/scanned.js';
-import type { Action, Subject } from '../model/subject.js';
+import type { Action } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
 
 /** What the user decides about how changes are made. Each does what the flag of its name does. */
@@ -24,6 +23,6 @@ export interface PlanContext extends Choices {
   readonly edits: readonly EditGroup<Intent>[];
   readonly errorsIn: ErrorFinder;
   readonly forecastOf: (action: Action) => Forecast;
-  /** The other resources that manage the same live action. */
-  readonly twinsOf: (action: Subject<ActionKind>) => readonly Subject<ActionKind>[];
+  /** The resources that manage one live action. They all share this list. */
+  readonly managersOf: (action: Action) => readonly Action[];
 }

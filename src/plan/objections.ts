@@ -33,9 +33,12 @@ function updatesOf(intents: readonly Intent[], context: PlanContext): Map<Action
 }
 
 /** A resource that is left to manage a deleted action would create it again. */
-function toTwins(write: readonly Intent[], { twinsOf }: PlanContext): Obstacle[] {
-  const removed = write.flatMap(({ removes, subject }) => (removes && isAction(subject) ? subject : []));
-  const left = removed[0] ? twinsOf(removed[0]).filter((twin) => !removed.includes(twin)) : [];
+function toTwins(write: readonly Intent[], { managersOf }: PlanContext): Obstacle[] {
+  const removed = new Set(
+    write.flatMap(({ removes, subject }) => (removes && isAction(subject) ? subject : [])),
+  );
+  const [first] = removed;
+  const left = first ? managersOf(first).filter((twin) => !removed.has(twin)) : [];
   if (left.length === 0) return [];
   const names = listOf(left.map(({ address, source }) => `${address} in ${source}`));
   return [
@@ -59,6 +62,7 @@ function judged(forecast: Forecast, intents: readonly Intent[], context: PlanCon
     const [own = [], pause] = [objections.get(update.name), describePause(forecast, updates, update)];
     const write = intentsOf.get(update) ?? [];
     const accepted = own.filter((objection) => !write.some(({ guards }) => stops(objection, guards)));
+    const byTwins = toTwins(write, context);
     return write.map((intent): [Intent, Intent] => {
       const { rule, guards, notes = [] } = intent;
       const obstacles = own
@@ -72,7 +76,7 @@ function judged(forecast: Forecast, intents: readonly Intent[], context: PlanCon
         {
           ...intent,
           priorFaults,
-          obstacles: [...intent.obstacles, ...toTwins(write, context), ...obstacles],
+          obstacles: [...intent.obstacles, ...byTwins, ...obstacles],
           notes: [...notes, ...(pause ? [pause] : []), ...accepted.map(({ reason }) => reason)],
         },
       ];

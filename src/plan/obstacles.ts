@@ -3,6 +3,7 @@ import type { Intent } from '../change/intent.js';
 import { hasSecretTiming, windowErasure } from '../kinds/effective.js';
 import { actionSpec, erasedByPut, isAction, isVolatile } from '../kinds/index.js';
 import { formatPosition, type Position } from '../model/block.js';
+import { cached } from '../model/collections.js';
 import type { ActionKind } from '../model/resource.js';
 import { isCopy, type ScannedState } from '../model/scanned.js';
 import { liveValues, type Subject } from '../model/subject.js';
@@ -19,6 +20,13 @@ function agree(one: Subject<ActionKind>, other: Subject<ActionKind>): boolean {
   return fields.every((field) =>
     sameValue(field, intended(one, field)?.value ?? null, intended(other, field)?.value ?? null),
   );
+}
+
+const agreements = new WeakMap<readonly Subject[], boolean>();
+
+/** Every copy of a state asks this of the same list. */
+function allAgree(managers: readonly Subject<ActionKind>[]): boolean {
+  return cached(agreements, managers, () => managers.every((one) => agree(managers[0] ?? one, one)));
 }
 
 /** An old provider sends only what differs from state, and AWS deletes each half of a window that is not sent. */
@@ -45,7 +53,7 @@ function* toStandalone({ subject }: Intent, { via }: PlanContext): Generator<Obs
 
 function* toAwsWrite(intent: Intent, state: ScannedState, context: PlanContext): Generator<Obstacle> {
   const { subject, changes } = intent;
-  const { liveMode, via, output, twinsOf } = context;
+  const { liveMode, via, output, managersOf } = context;
   yield* toStandalone(intent, context);
   if (liveMode !== 'aws')
     yield {
@@ -63,7 +71,7 @@ function* toAwsWrite(intent: Intent, state: ScannedState, context: PlanContext):
       reason: 'The resource has no ARN, so its account is a guess.',
       flag: `--account ${String(subject.place.account)}`,
     };
-  if (isAction(subject) && !intent.removes && !twinsOf(subject).every((twin) => agree(subject, twin)))
+  if (isAction(subject) && !intent.removes && !allAgree(managersOf(subject)))
     yield { reason: 'Another resource manages the same action, and intends other values.', flag: null };
 }
 

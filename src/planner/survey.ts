@@ -91,7 +91,7 @@ export function planContext(
     liveMode,
     errorsIn,
     forecastOf: (action) => fleet.forecastOf(action),
-    twinsOf: (action) => fleet.twinsOf(action),
+    managersOf: (action) => fleet.managersOf(action),
   };
 }
 

@@ -33,7 +33,7 @@ export function planFor(given, { state = {}, ...choices } = {}) {
     {
       ...context,
       edits: [],
-      twinsOf: context.fleet.twinsOf,
+      managersOf: context.fleet.managersOf,
       forecastOf: context.fleet.forecastOf,
       errorsIn: errorFinder({}, {}, context.now),
     },

@@ -1,4 +1,5 @@
 // No message here quotes a value: var files hold secrets.
+import { readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { SchedfixError } from '../../model/errors.js';
 import { compareText } from '../../model/text.js';
@@ -25,8 +26,20 @@ export function isOptionalVarFile(file: string): boolean {
   return /\.tfvars(\.json)?$/.test(file) && automaticVarFiles([basename(file)]).length === 0;
 }
 
+/** Most roots have neither a folder nor a var file to pass, which one listing shows at a fraction of a search's cost. */
+function isBare(root: string): boolean {
+  try {
+    return readdirSync(root, { withFileTypes: true }).every(
+      (entry) => entry.name.startsWith('.') || (entry.isFile() && !isOptionalVarFile(entry.name)),
+    );
+  } catch {
+    return false;
+  }
+}
+
 /** The files in or just below a root that a `-var-file` could name. One beside other configuration belongs to that. */
 export async function findVarFiles(root: string): Promise<string[]> {
+  if (isBare(root)) return [];
   const { glob } = await import('tinyglobby');
   const options = { cwd: root, deep: SEARCH_DEPTH, ignore: ['**/node_modules/**'] };
   const found = await glob('**/*.{tfvars,tf,tofu}{,.json}', options);

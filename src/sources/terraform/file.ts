@@ -25,6 +25,9 @@ export class HclFile implements SlottedFile {
     return 'errorLine' in outline ? outline : new HclFile(source.file, outline);
   }
 
+  /** Edits are made once for their trial, and again for the plan's steps. */
+  private latest: { key: string; edited: (EditedOutline & Reparsed) | undefined } | undefined;
+
   private constructor(
     private readonly file: string,
     readonly outline: Outline,
@@ -39,7 +42,9 @@ export class HclFile implements SlottedFile {
   }
 
   withValues(edits: readonly ValueEdit[]): (EditedOutline & Reparsed) | undefined {
-    return this.reparsed(editText(this.outline, edits));
+    const key = JSON.stringify(edits);
+    if (this.latest?.key !== key) this.latest = { key, edited: this.reparsed(editText(this.outline, edits)) };
+    return this.latest.edited;
   }
 
   siblingsOf(path: ValuePath): Siblings | undefined {

@@ -2,7 +2,7 @@
 import { basename, join, sep } from 'node:path';
 import { isTerraformFile } from '../../hcl/file-names.js';
 import { blocksOf, literalOf, type Body, type Section } from '../../hcl/tree.js';
-import { groupBy, unique } from '../../model/collections.js';
+import { cached, groupBy, unique } from '../../model/collections.js';
 import { compareText } from '../../model/text.js';
 import { realPath } from '../../stores/discover/found.js';
 import { walk } from '../../stores/discover/walk.js';
@@ -26,6 +26,10 @@ export interface ConfiguredFolder {
 
 export interface Checkout {
   readonly folders: readonly ConfiguredFolder[];
+  /** The folders that are Terragrunt units. */
+  readonly units: readonly ConfiguredFolder[];
+  /** For each file, the folders that hold it or a link to it. */
+  readonly holders: ReadonlyMap<string, readonly ConfiguredFolder[]>;
   /** The var files in no such folder, as `envs/prod.tfvars` is. Any root may be given those. */
   readonly looseVarFiles: readonly string[];
 }
@@ -114,5 +118,8 @@ export async function readCheckout(
   const looseVarFiles = listed
     .filter(({ path }) => !paths.has(path))
     .flatMap(({ path, files }) => files.filter(isVarFile).map((name) => join(path, name)));
-  return { folders, looseVarFiles };
+  const holders = new Map<string, ConfiguredFolder[]>();
+  for (const folder of folders)
+    for (const file of unique(folder.files)) cached(holders, file, (): ConfiguredFolder[] => []).push(folder);
+  return { folders, units: folders.filter(({ unit }) => unit), holders, looseVarFiles };
 }

@@ -1,4 +1,5 @@
 import type { Slot, TextRange } from '../../model/block.js';
+import { firstIndex } from '../../model/collections.js';
 import type { ValuePath } from '../../model/plan.js';
 import { parseHcl } from '../../hcl/hcl.js';
 import { parseJsonValues } from '../../hcl/json.js';
@@ -19,6 +20,7 @@ export class Outline {
   readonly text: string;
   readonly isJson: boolean;
   readonly file: Item;
+  private lineEnds: number[] | undefined;
   private knownMask: string | undefined;
   private readonly byPath = new Map<string, Item>();
   private readonly byEnd = new Map<number, Item[]>();
@@ -80,7 +82,8 @@ export class Outline {
   }
 
   lineOf({ start }: TextRange): number {
-    return this.text.slice(0, start).split('\n').length;
+    const ends = (this.lineEnds ??= Array.from(this.text.matchAll(/\n/g), ({ index }) => index));
+    return firstIndex(ends.length, (line) => (ends[line] ?? start) >= start) + 1;
   }
 
   private add(

@@ -64,6 +64,7 @@ type Home = Pick<ProofRoot, 'dir' | 'unit'>;
 export class Surroundings {
   private readonly checkouts = new Map<string, Promise<Checkout>>();
   private readonly dataReaders = new Map<string, Promise<ConfiguredFolder[]>>();
+  private readonly tops = new Map<string, string>();
   private readonly realPaths = new Map<string, string>();
 
   constructor(
@@ -87,9 +88,9 @@ export class Surroundings {
 
   async suspectsOf(file: string, path: ValuePath, readers: readonly Home[]): Promise<Suspects> {
     const homes = this.realFoldersOf(readers);
-    const top = repositoryOf(file, homes);
+    const top = cached(this.tops, JSON.stringify([file, homes]), () => repositoryOf(file, homes));
     const checkout = await this.checkoutAt(top);
-    const all = checkout.folders;
+    const { folders: all, units, holders } = checkout;
     const isBesideRoot = homes.some((home) => isWithin(home, file));
     const apart = (folders: readonly ConfiguredFolder[]): Suspect[] =>
       folders
@@ -98,19 +99,22 @@ export class Surroundings {
     // Terraform loads no `.hcl`, YAML or plain JSON file by itself, wherever that file lies.
     const modules = withAll(
       'callers',
-      file.endsWith('.hcl') || isDataFile(file) ? [] : all.filter(({ files }) => files.includes(file)),
+      file.endsWith('.hcl') || isDataFile(file) ? [] : (holders.get(file) ?? []),
     );
     const dataReaders = isDataFile(file)
       ? await cached(this.dataReaders, `${top} ${file}`, () => dataReadersOf(file, checkout))
       : [];
     return {
-      certainReaders: apart([...modules.filter(isRoot), ...all.filter(({ unit }) => unit?.uses(file, path))]),
+      certainReaders: apart([
+        ...modules.filter(isRoot),
+        ...units.filter(({ unit }) => unit?.uses(file, path)),
+      ]),
       readersUnlessScanned: apart([
         ...mayBeGiven(file, String(path[0]), all, isBesideRoot),
-        ...all.filter(({ unit }) => modules.some(({ dir }) => unit?.mayRun(dir))),
+        ...units.filter(({ unit }) => modules.some(({ dir }) => unit?.mayRun(dir))),
         ...dataReaders,
       ]),
-      computedPath: all.flatMap(({ unit }) => unit?.computedPathTo(file) ?? [])[0],
+      computedPath: units.flatMap(({ unit }) => unit?.computedPathTo(file) ?? [])[0],
     };
   }
 

@@ -1,4 +1,4 @@
-import type { Replacement, TextRange } from '../../model/block.js';
+import type { Replacement } from '../../model/block.js';
 import type { ValueEdit, ValuePath } from '../../model/plan.js';
 import { fromTheEnd, type EditedText } from '../editor.js';
 import { align } from './align.js';
@@ -38,10 +38,15 @@ export function editText(
   }
 
   // Realigning what was not aligned would touch lines that the edit has no business with.
-  const tops = new Set(original.isJson ? [] : touched.map((path) => topIndexOf(original, path)));
+  const [blocksBefore, blocksAfter] = [topBlocks(original), topBlocks(outline)];
+  const indexes = new Map(blocksBefore.map((block, index): [Item | undefined, number] => [block, index]));
+  // -1 stands for the whole file, whose arguments are aligned with one another.
+  const tops = new Set(
+    original.isJson ? [] : touched.map((path) => indexes.get(topOf(original, path)) ?? -1),
+  );
   const padding = [...tops]
-    .filter((top) => align(original, regionOf(original, top)).length === 0)
-    .flatMap((top) => align(outline, regionOf(outline, top)));
+    .filter((top) => align(original, blocksBefore[top] ?? original.file).length === 0)
+    .flatMap((top) => align(outline, blocksAfter[top] ?? outline.file));
   const distinct = new Map(padding.map((replacement) => [replacement.start, replacement]));
   return make([...distinct.values()]) ? { outline, text: outline.text, undo } : undefined;
 }
@@ -78,15 +83,12 @@ function nextRound(
   return { replacements, waiting };
 }
 
-/** Which top-level block holds a path. -1 stands for the whole file, whose arguments are aligned with one another. */
-function topIndexOf(outline: Outline, path: ValuePath): number {
-  let item = path.map((_, drop) => outline.find(path.slice(0, path.length - drop))).find(Boolean);
+/** The top-level block or argument that holds a path. */
+function topOf(outline: Outline, path: ValuePath): Item | undefined {
+  let item: Item | undefined;
+  for (let length = path.length; length > 0 && !item; length--) item = outline.find(path.slice(0, length));
   while (item?.parent && item.parent !== outline.file) item = item.parent;
-  return topBlocks(outline).findIndex((block) => block === item);
-}
-
-function regionOf(outline: Outline, topIndex: number): TextRange {
-  return topBlocks(outline)[topIndex] ?? outline.file;
+  return item;
 }
 
 function topBlocks({ file }: Outline): Item[] {

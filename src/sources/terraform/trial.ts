@@ -75,6 +75,16 @@ export async function failureIn(
   return undefined;
 }
 
+/** The readings of either snapshot that the other lacks, or has another signature for. */
+function* differences(before: Snapshot, after: Snapshot): Generator<[string, SignedArgument]> {
+  for (const [one, other] of [
+    [before, after],
+    [after, before],
+  ] as const)
+    for (const [key, reading] of one)
+      if (reading.signature !== other.get(key)?.signature) yield [key, reading];
+}
+
 export class RootTrial {
   static async open(root: Root): Promise<OpenedTrial> {
     const { configuration, mistake } = await loadWhole(root.loading);
@@ -189,8 +199,8 @@ export class RootTrial {
     const planned = new Set(own.flatMap((wanted) => this.readingsOf(wanted)));
     const after = snapshotOf(scope, this.stored);
     const comesOrGoes = this.readingsWith(own.filter(({ isDeclared }) => isDeclared !== undefined));
-    for (const [key, reading] of [...this.before, ...after]) {
-      if (planned.has(key) || this.before.get(key)?.signature === after.get(key)?.signature) continue;
+    for (const [key, reading] of differences(this.before, after)) {
+      if (planned.has(key)) continue;
       if (this.before.has(key) !== after.has(key) && comesOrGoes(reading)) continue;
       if (reading.argument === IGNORE_CHANGES && this.differsInIgnoringNoStart(reading, scope)) continue;
       const what = [reading.argument, reading.address].filter(Boolean).join(' of ');

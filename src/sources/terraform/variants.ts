@@ -104,7 +104,7 @@ export async function withWorkspaces(root: Root, peers: Surveyed['states'], surv
 /** `undefined` stands for those that there may be, where nobody has listed them. */
 async function otherWorkspaces(folder: string, coverage: FolderCoverage): Promise<(string | undefined)[]> {
   const home = join(folder, 'terraform.tfstate.d');
-  const local = (await readdir(home).catch(() => [])).filter((name) =>
+  const local = (existsSync(home) ? await readdir(home).catch(() => []) : []).filter((name) =>
     existsSync(join(home, name, 'terraform.tfstate')),
   );
   if (local.length > 0 && existsSync(join(folder, 'terraform.tfstate'))) local.push('default');

@@ -47,6 +47,7 @@ async function onDisk(
 ): Promise<Workspaces | undefined> {
   for (let base = dirname(file); base !== dirname(base); base = dirname(base))
     for (const prefix of prefixes) {
+      if (!existsSync(join(base, prefix))) continue;
       const { key } = layoutAround(relative(base, file).replaceAll(sep, '/'), prefix);
       const names = await readdir(join(base, prefix)).catch(() => []);
       const named = names.map((name) => ({ name, path: join(base, prefix, name, key) }));
