@@ -15,7 +15,19 @@ import { scaling } from './rows/scaling.js';
 import { startup } from './rows/startup.js';
 import { zones } from './rows/zones.js';
 
-const BENCHMARKS = { nightly, zones, migration, planning, fleet, repository, live, startup, repair, scaling, forecast };
+const BENCHMARKS = {
+  nightly,
+  zones,
+  migration,
+  planning,
+  fleet,
+  repository,
+  live,
+  startup,
+  repair,
+  scaling,
+  forecast,
+};
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = chosen.find((name) => !Object.hasOwn(BENCHMARKS, name));

@@ -11,7 +11,9 @@ const aws = await startFakeAws({ putMillis: 0 });
 
 /** Puts a fleet's states in S3, and gives their URLs. */
 function fillBucket({ states, bytesEach, accounts }) {
-  const filler = JSON.parse(padded(stateOf('', actionsOf('', placeOf(0, 1))), bytesEach).text).resources.slice(2);
+  const filler = JSON.parse(
+    padded(stateOf('', actionsOf('', placeOf(0, 1))), bytesEach).text,
+  ).resources.slice(2);
   return Array.from({ length: states }, (_, index) => {
     const [service, place] = [`service-${index}`, placeOf(index, accounts)];
     const state = stateOf(service, actionsOf(service, place));
@@ -22,14 +24,19 @@ function fillBucket({ states, bytesEach, accounts }) {
         .at(place)
         .targetActions.update({ name: 'daily', resourceId: `service/main/${service}` }, { endTime: null });
     const key = `${service}/terraform.tfstate`;
-    aws.s3.put('states', key, JSON.stringify({ ...state, resources: [...state.resources, ...filler] }, null, 2));
+    aws.s3.put(
+      'states',
+      key,
+      JSON.stringify({ ...state, resources: [...state.resources, ...filler] }, null, 2),
+    );
     return `${aws.url}/states/${key}`;
   });
 }
 
 const urls = bucket ? fillBucket(bucket) : [];
 for (const file of stateFiles) aws.seedState(file);
-if (s3Millis || otherMillis) aws.before({}, ({ service }) => sleep(service === 's3' ? s3Millis : otherMillis));
+if (s3Millis || otherMillis)
+  aws.before({}, ({ service }) => sleep(service === 's3' ? s3Millis : otherMillis));
 
 process.on('message', () => process.send({ writes: aws.writes().length, calls: aws.calls.splice(0).length }));
 process.on('disconnect', () => process.exit());

@@ -28,22 +28,22 @@ async function compare(dir, { env, urls, usage }) {
     return { ms: result.ms, ...(await usage()) };
   };
 
-    const [old, ours, bare] = await race(3, scanWith(baseline), scanWith(CLI), fetchAll);
-    const shown = ({ ms, calls }) => `${duration(ms)}, ${calls.toLocaleString('en')} calls`;
-    return [
-      {
-        work: 'Nightly scan of 1,000 states in S3, over 50 accounts and 2 regions',
-        ours: shown(ours),
-        peer: `The commit ${BASELINE}: ${shown(old)}`,
-        result: `${times(old.ms / ours.ms)} as fast`,
-      },
-      {
-        work: 'The same',
-        ours: shown(ours),
-        peer: `Bare HTTP for the states alone: ${shown(bare)}`,
-        result: `${times(ours.ms / bare.ms)} its time`,
-      },
-    ];
+  const [old, ours, bare] = await race(3, scanWith(baseline), scanWith(CLI), fetchAll);
+  const shown = ({ ms, calls }) => `${duration(ms)}, ${calls.toLocaleString('en')} calls`;
+  return [
+    {
+      work: 'Nightly scan of 1,000 states in S3, over 50 accounts and 2 regions',
+      ours: shown(ours),
+      peer: `The commit ${BASELINE}: ${shown(old)}`,
+      result: `${times(old.ms / ours.ms)} as fast`,
+    },
+    {
+      work: 'The same',
+      ours: shown(ours),
+      peer: `Bare HTTP for the states alone: ${shown(bare)}`,
+      result: `${times(ours.ms / bare.ms)} its time`,
+    },
+  ];
 }
 
 export function nightly(dir) {

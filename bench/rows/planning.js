@@ -35,7 +35,10 @@ export function writeCopies(cwd, count) {
 export function writeVarFileRoot(cwd, count) {
   const groups = Array.from({ length: count }, (_, index) => `group-${index}`);
   const resources = groups.map((group) => groupSchedule('nightly', group, PLACE).stored);
-  const instances = resources.map(({ instances: [instance] }, index) => ({ index_key: groups[index], ...instance }));
+  const instances = resources.map(({ instances: [instance] }, index) => ({
+    index_key: groups[index],
+    ...instance,
+  }));
   const [{ state }] = writeRoots(cwd, [[{ stored: { ...resources[0], instances }, declared: FOR_EACH }]]);
   const lines = groups.map((group) => `  "${group}" = { recurrence = "0 3 * * *", zone = "UTC" }\n`);
   writeFileSync(join(state, '../terraform.tfvars'), `schedules = {\n${lines.join('')}}\n`);
@@ -48,7 +51,16 @@ function withEstate(cwd, write, actions, work) {
   writeFileSync(join(cwd, 'zone.yaml'), ZONE_MIGRATION);
   return withDistantAws({ dir: cwd, stateFiles: [write(cwd)] }, ({ env }) =>
     work(async (cli) => {
-      const args = ['migrate', 'zone.yaml', 'roots', '--write-config', '--save-plan', 'plan.json', '--role-name', 'scaling'];
+      const args = [
+        'migrate',
+        'zone.yaml',
+        'roots',
+        '--write-config',
+        '--save-plan',
+        'plan.json',
+        '--role-name',
+        'scaling',
+      ];
       const result = await weighSchedfix(args, { cli, cwd, env });
       const { entries, heldBack } = JSON.parse(readFileSync(join(cwd, 'plan.json'), 'utf8'));
       const patches = entries.flatMap(({ steps }) => steps).filter(({ type }) => type === 'patch-state');
@@ -61,10 +73,23 @@ function withEstate(cwd, write, actions, work) {
 export async function planning(dir) {
   const baseline = buildCommit(dir, BASELINE);
   const planCopies = (count) =>
-    withEstate(join(dir, `copies-${count}`), (cwd) => writeCopies(cwd, count), 2 * count, (plan) => race(3, () => plan(CLI)));
+    withEstate(
+      join(dir, `copies-${count}`),
+      (cwd) => writeCopies(cwd, count),
+      2 * count,
+      (plan) => race(3, () => plan(CLI)),
+    );
   const [[few], [many]] = [await planCopies(200), await planCopies(600)];
-  const [old, ours] = await withEstate(join(dir, 'var-file'), (cwd) => writeVarFileRoot(cwd, ACTIONS), ACTIONS, (plan) =>
-    race(3, () => plan(baseline), () => plan(CLI)),
+  const [old, ours] = await withEstate(
+    join(dir, 'var-file'),
+    (cwd) => writeVarFileRoot(cwd, ACTIONS),
+    ACTIONS,
+    (plan) =>
+      race(
+        3,
+        () => plan(baseline),
+        () => plan(CLI),
+      ),
   );
   const shown = ({ ms, peak }) => `${duration(ms)}, ${megabytes(peak)}`;
   return [

@@ -12,7 +12,9 @@ const ACCOUNTS = 20;
 /** Plans and applies in one command, on a fresh fleet. */
 function migrateWith(cli, dir) {
   const cwd = mkdtempSync(join(dir, 'fleet-'));
-  const roots = Array.from({ length: ROOTS }, (_, index) => actionsOf(`service-${index}`, placeOf(index, ACCOUNTS)));
+  const roots = Array.from({ length: ROOTS }, (_, index) =>
+    actionsOf(`service-${index}`, placeOf(index, ACCOUNTS)),
+  );
   const files = writeRoots(cwd, roots);
   writeFileSync(join(cwd, 'zone.yaml'), ZONE_MIGRATION);
   const stateFiles = files.map(({ state }) => state);
@@ -31,7 +33,11 @@ function migrateWith(cli, dir) {
 
 export async function zones(dir) {
   const baseline = buildCommit(dir, BASELINE);
-  const [old, ours] = await race(3, () => migrateWith(baseline, dir), () => migrateWith(CLI, dir));
+  const [old, ours] = await race(
+    3,
+    () => migrateWith(baseline, dir),
+    () => migrateWith(CLI, dir),
+  );
   const shown = ({ ms, calls }) => `${duration(ms)}, ${calls.toLocaleString('en')} calls`;
   return [
     {

@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { SchedfixError } from '../model/errors.js';
 import type { EditedFile } from '../sources/edit.js';
@@ -23,7 +23,7 @@ export async function writeEdited(
       cuts: await run.journal.backUp(`${source}.cut`, Buffer.from(JSON.stringify(withheld))),
     }),
   });
-  if (!original.equals(await readFile(path))) {
+  if (!original.equals(readFileSync(path))) {
     await task.withdraw();
     throw new SchedfixError(
       'configuration-changed',

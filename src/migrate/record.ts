@@ -55,21 +55,39 @@ function hasResultOf({ before, after }: RecordedAction, values: Values): boolean
   return after !== null && hasValues(values, after) && !hasValues(values, before);
 }
 
+/** Gives the entries that have an action's address, or its name in AWS. */
+type Search = (identity: RecordedIdentity) => RecordedAction[];
+
+function searchIn(actions: readonly RecordedAction[]): Search {
+  const [byAddress, byName] = [groupBy(actions, ({ address }) => address), groupBy(actions, nameOf)];
+  return (identity) => {
+    const named = identity.name === null ? [] : byName.get(nameOf(identity));
+    return unique([...(byAddress.get(identity.address) ?? []), ...(named ?? [])]);
+  };
+}
+
 export class MigrationRecord {
-  readonly #byAddress: ReadonlyMap<string, readonly RecordedAction[]>;
-  readonly #byName: ReadonlyMap<string, readonly RecordedAction[]>;
+  readonly #near: Search;
+  readonly #bySource: ReadonlyMap<string, Search>;
 
   constructor(readonly actions: readonly RecordedAction[]) {
-    this.#byAddress = groupBy(actions, ({ address }) => address);
-    this.#byName = groupBy(actions, nameOf);
+    this.#near = searchIn(actions);
+    this.#bySource = new Map(
+      Array.from(
+        groupBy(actions, ({ source }) => source),
+        ([source, own]) => [source, searchIn(own)],
+      ),
+    );
   }
 
   /** The record's entry for an action. Where `identity` fits several entries, the action's `values` decide. */
   find(identity: RecordedIdentity, values: Values): RecordedAction | undefined {
     const { source, address } = identity;
-    const same = this.#near(identity).filter((one) => isSameAction(one, identity));
+    const isSame = (one: RecordedAction): boolean => isSameAction(one, identity);
+    // A fleet's states share addresses, so the action's own state is searched before all the others.
+    const own = this.#bySource.get(source)?.(identity).filter(isSame) ?? [];
+    const same = own.length > 0 ? own : this.#near(identity).filter(isSame);
     const preferences = [
-      (one: RecordedAction) => one.source === source,
       (one: RecordedAction) => one.address === address,
       (one: RecordedAction) => hasResultOf(one, values) || hasValues(values, one.before),
     ];
@@ -99,12 +117,6 @@ export class MigrationRecord {
     return this.#near(earlier).some(
       (one) => one.recordedAt > earlier.recordedAt && isSameAction(one, earlier) && isChanged(one),
     );
-  }
-
-  #near(identity: RecordedIdentity): RecordedAction[] {
-    const { address, name } = identity;
-    const named = name === null ? [] : this.#byName.get(nameOf(identity));
-    return unique([...(this.#byAddress.get(address) ?? []), ...(named ?? [])]);
   }
 }
 

@@ -1,4 +1,5 @@
 import { liveRef, mergeChanges, mergeGuards, rulesAndNotes, type Intent } from '../change/intent.js';
+import { memberName } from '../forecast/forecast.js';
 import { isAction, isLive, standsAlone, windowOf } from '../kinds/index.js';
 import { hasIdentity } from '../kinds/keys.js';
 import { unique } from '../model/collections.js';
@@ -9,10 +10,11 @@ import type { PlanContext } from './context.js';
 
 /** The schedules that the judge must read again before the write, since AWS does not list them with the action. */
 export function besideOf(action: Action, { forecastOf }: PlanContext): Pick<PutActionStep, 'beside'> {
+  const own = memberName(action);
+  // A member is one action in AWS, however many copies of a state manage it.
   const beside = forecastOf(action)
-    .family.actions.filter(
-      (other) => other !== action && standsAlone(other.kind) && other.live.status === 'found',
-    )
+    .members.filter(({ kind, name }) => name !== own && standsAlone(kind))
+    .flatMap(({ subjects }) => subjects.find(({ live }) => live.status === 'found') ?? [])
     .filter(hasIdentity)
     .map(({ kind, identity }) => ({ kind, identity }) as Named<ActionKind>);
   return beside.length > 0 ? { beside } : {};

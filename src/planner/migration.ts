@@ -12,7 +12,7 @@ import { unmatchedSteps } from '../migrate/unmatched.js';
 import { proposalViaAws } from '../migrate/via-aws.js';
 import { proposalViaSource } from '../migrate/via-source.js';
 import { SchedfixError, type ErrorCode } from '../model/errors.js';
-import type { Finding } from '../model/finding.js';
+import type { Finding, RuleId } from '../model/finding.js';
 import { ALLOWANCES, type Allowance } from '../model/plan.js';
 import { isComplete, type Notice, type ScanResult } from '../model/results.js';
 import { isInShard } from '../model/shard.js';
@@ -34,6 +34,9 @@ import {
 export interface MigrationChoices extends Omit<PlanOptions, 'allow'> {
   readonly allow?: readonly Allowance[];
 }
+
+/** The rules whose findings a migration tells of. */
+const RULES_READ: readonly RuleId[] = ['owed-edit', 'apply-resets-capacity'];
 
 function checkChoices({ allow = [], via, refreshOnly, offline, startTime }: MigrationChoices): void {
   const unknown = allow.find((name) => !ALLOWANCES.includes(name));
@@ -158,7 +161,10 @@ export async function surveyAndMigrate(input: MigrationInput, options: Migration
   const { origin, record } = input;
   const { allow = [], shard } = options;
   // Which shard a state is in depends on its unit, which is known only once the whole fleet is planned.
-  const { surveyed, context } = await surveyForPlan({ ...options, shard: undefined }, recordedAround(input));
+  const { surveyed, context } = await surveyForPlan(
+    { ...options, shard: undefined },
+    { recorded: recordedAround(input), only: RULES_READ },
+  );
   const migration = await openMigration(input, surveyed, options);
   const chooser = new Chooser(migration, context.now);
   const { proposals, unitOf, ...all } = await planMigration(chooser, surveyed, options);

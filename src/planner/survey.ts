@@ -7,13 +7,12 @@ import { unique } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import type { RuleId } from '../model/finding.js';
 import type { Entry, Plan, ToolRoute } from '../model/plan.js';
-import type { RecordedAction } from '../model/record.js';
 import type { Notice, PlanResult } from '../model/results.js';
 import type { ScannedState } from '../model/scanned.js';
 import { count } from '../model/text.js';
 import type { Choices, PlanContext } from '../plan/context.js';
 import type { ScanOptions } from '../scan/options.js';
-import { survey, type Survey } from '../scan/survey.js';
+import { survey, type Purpose, type Survey } from '../scan/survey.js';
 import { storeOf } from '../stores/registry.js';
 
 export interface PlanOptions extends Omit<ScanOptions, 'baseline'>, Choices {
@@ -98,11 +97,11 @@ export function planContext(
 /** A survey whose states are pinned by their hashes. */
 export async function surveyForPlan(
   options: Omit<PlanOptions, 'allow'>,
-  recorded: readonly RecordedAction[] = [],
+  purpose: Omit<Purpose, 'pin'> = {},
 ): Promise<{ surveyed: Survey; context: Omit<PlanContext, 'edits'> }> {
   checkChoices(options);
   // A program may pass its scan's options, and what a baseline accepts is still to be repaired.
-  const surveyed = await survey({ ...options, baseline: undefined }, { pin: true, recorded });
+  const surveyed = await survey({ ...options, baseline: undefined }, { ...purpose, pin: true });
   checkTargets(surveyed, options);
   return { surveyed, context: planContext(surveyed, options) };
 }

@@ -9,6 +9,7 @@ import { fromCustom, type CustomRule } from './custom.js';
 import { indexFleet } from './fleet.js';
 import { RULES } from './index.js';
 import { judge } from './judge.js';
+import oneWaySchedule from './one-way-schedule.js';
 import type { Rule } from './rule.js';
 
 interface RuleChoice {
@@ -37,9 +38,10 @@ export function graded(findings: readonly Finding[], settings: Settings): Findin
 
 /** No flag narrows schedfix's own errors, since they decide what is safe. The settings' levels and ignores do. */
 export function errorFinder(settings: Settings, choice: RuleChoice, now: Instant): ErrorFinder {
-  const rules = allRules(choice).filter(
-    ({ id, needs }) => needs !== 'history' && settings.rules?.[id] !== 'off',
-  );
+  // one-way-schedule is the slowest rule, and gives an error only where the settings say so.
+  const mayFindError = ({ id }: Rule): boolean =>
+    id === oneWaySchedule.id ? settings.rules?.[id] === 'error' : settings.rules?.[id] !== 'off';
+  const rules = allRules(choice).filter((rule) => rule.needs !== 'history' && mayFindError(rule));
   // A shared minute leaves the sizes to chance, so no change may bring one about, though a scan only warns of it.
   const isFault = ({ rule, severity }: Finding): boolean =>
     severity === 'error' || (rule === collidingActions.id && settings.rules?.[rule] === undefined);

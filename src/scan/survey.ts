@@ -59,10 +59,17 @@ export interface Survey extends Pick<Surveyed, 'workspacesAround'> {
   readonly concurrency: number;
 }
 
+export interface Purpose {
+  readonly pin?: boolean;
+  readonly recorded?: readonly RecordedAction[];
+  /** The only rules whose findings the caller reads. AWS is read as for all of them. */
+  readonly only?: readonly string[];
+}
+
 /** The phases of a scan, in order: read, add declared values, compare with AWS, judge, select. */
 export async function survey(
   options: ScanOptions & { readonly allow?: readonly string[] },
-  { pin = false, recorded: inRecords = [] }: { pin?: boolean; recorded?: readonly RecordedAction[] } = {},
+  { pin = false, recorded: inRecords = [], only }: Purpose = {},
 ): Promise<Survey> {
   checkScanOptions(options);
   const now = instantOf(options.now);
@@ -109,7 +116,15 @@ export async function survey(
 
   const { writtenTo, notices: onRuns } = await standingIn(states, past, options, env.cwd);
   const isMeantToGo = await removalsBy(inRecords, states, past);
-  const judging = { rules: judgedRules, now, expectations: settings.expect, options, writtenTo, isMeantToGo };
+  const isRead = ({ id }: { id: string }): boolean => only?.includes(id) ?? true;
+  const judging = {
+    rules: judgedRules.filter(isRead),
+    now,
+    expectations: settings.expect,
+    options,
+    writtenTo,
+    isMeantToGo,
+  };
   const judged = judgeFleet(states, comparisons, judging, isOwn);
   const sure = states.some(({ guess }) => guess)
     ? judgeFleet(...withoutGuesses(states, comparisons), judging, isOwn)
@@ -149,7 +164,7 @@ export async function survey(
   const kept = selectFindings(findings, {
     options,
     settings,
-    rules,
+    rules: rules.filter(isRead),
     idle,
     baseline,
     now,

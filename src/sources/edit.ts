@@ -1,5 +1,5 @@
 // Makes and undoes planned edits in memory, and proves them against the files as they are now. It writes nothing.
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Environment } from '../environment/open.js';
 import { namesIn, stepId } from '../model/edits.js';
@@ -32,11 +32,13 @@ export interface EditedFile {
   readonly notes?: readonly string[];
 }
 
-function read(cwd: string, source: string): Promise<Buffer | undefined> {
-  return readFile(resolve(cwd, source)).catch((cause: unknown) => {
+function read(cwd: string, source: string): Buffer | undefined {
+  try {
+    return readFileSync(resolve(cwd, source));
+  } catch (cause) {
     if (isMissing(cause)) return undefined;
     throw fileError(source, 'read', cause);
-  });
+  }
 }
 
 function changed(source: string, cause: string): Refused {
@@ -62,7 +64,7 @@ export async function editFiles(
   const files = [];
   for (const entry of entries) {
     const { source, proof, previews } = entry;
-    const original = await read(env.cwd, source);
+    const original = read(env.cwd, source);
     if (!original) throw changed(source, `${source} has been moved or deleted since`);
     const mistake = await syntaxErrorIn(source, original);
     if (mistake) throw invalid(source, mistake);
@@ -106,7 +108,7 @@ export async function textsAfter(
 ): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
   for (const entry of entries.filter(({ proof }) => proof)) {
-    const original = await read(cwd, entry.source);
+    const original = read(cwd, entry.source);
     if (!original) continue;
     const text = new TextDecoder().decode((await makeSteps(entry, original)).content);
     texts.set(entry.source, text).set(realPath(cwd, entry.source), text);
@@ -168,7 +170,7 @@ export async function standingOf(
   entry: ConfigurationEntry,
   cwd: string,
 ): Promise<('made' | 'unmade' | 'changed')[]> {
-  const content = await read(cwd, entry.source);
+  const content = read(cwd, entry.source);
   if (!content) return entry.steps.map(() => 'changed');
   const { made, lost } = await makeSteps(entry, content);
   const unmade = new Set(made.map(stepId));

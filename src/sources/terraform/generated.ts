@@ -1,6 +1,5 @@
 // An edit of a file that Terragrunt writes would be lost the next time that Terragrunt writes that file.
-import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { UNIT_FILE } from '../../declared/load/terragrunt/paths.js';
 import { nearby, Reading } from '../../declared/load/terragrunt/reading.js';
@@ -37,7 +36,7 @@ export async function whyGenerated(file: string, cwd: string): Promise<string | 
   const byStack =
     'A Terragrunt stack generates this file. Make the change in its terragrunt.stack.hcl, or in the source of the unit.';
   const byBlock = 'A generate block of Terragrunt writes this file. Make the change in that block.';
-  if (SIGNATURE.test(await readFile(file, 'utf8'))) return byBlock;
+  if (SIGNATURE.test(readFileSync(file, 'utf8'))) return byBlock;
   if (home === undefined) return isOfStack ? byStack : undefined;
 
   const reading = new Reading(dirname(home), cwd, await loadParser());

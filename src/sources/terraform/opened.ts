@@ -1,6 +1,6 @@
 // One of the user's files, open for drafting edits in memory.
 import { isUtf8 } from 'node:buffer';
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import { isInToolCache } from '../../declared/load/files.js';
 import type { ValueEdit } from '../../model/plan.js';
 import { syntaxErrorAt } from '../../model/slips.js';
@@ -27,8 +27,12 @@ const RUNS = /(^["']|\$\{[^}]*\}|%[^a-zA-Z%{]*[a-zA-Z]|["']$)/;
 /** Gives the reason where the file cannot be edited. */
 export async function openFile(file: string, realPath: string): Promise<OpenedFile | { refusal: string }> {
   if (isInToolCache(realPath)) return { refusal: REFUSALS.downloaded };
-  const bytes = await readFile(realPath).catch(() => undefined);
-  if (!bytes) return { refusal: 'The file can no longer be read. Run this again.' };
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(realPath);
+  } catch {
+    return { refusal: 'The file can no longer be read. Run this again.' };
+  }
   if (!isUtf8(bytes) || bytes.includes(0)) return { refusal: REFUSALS['not-utf-8'] };
   const source = { file, text: decodeText(bytes) };
   const built = await whyBuilt(realPath, source.text);

@@ -27,9 +27,9 @@ export async function isStillAtPath({ path, handle }: OpenFile): Promise<boolean
 
 /** Compares chunk by chunk, so that a large state is not in memory twice. */
 async function holds(handle: FileHandle, expected: Buffer, start = 0): Promise<boolean> {
-  const chunk = Buffer.allocUnsafe(CHUNK);
+  const chunk = Buffer.allocUnsafe(Math.min(CHUNK, expected.length + 1));
   for (let position = start; ;) {
-    const { bytesRead } = await handle.read(chunk, 0, CHUNK, position);
+    const { bytesRead } = await handle.read(chunk, 0, chunk.length, position);
     if (bytesRead === 0) return position === expected.length;
     if (!chunk.subarray(0, bytesRead).equals(expected.subarray(position, position + bytesRead))) return false;
     position += bytesRead;

@@ -1,5 +1,5 @@
 // What a folder's files declare, for the questions that come before a root is loaded.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import {
@@ -64,8 +64,12 @@ async function readFolder(
   choose: (names: string[]) => string[],
   mentioning?: RegExp,
 ): Promise<Declarations> {
-  const names = await readdir(dir).catch(() => undefined);
-  if (!names) return { arguments: [], blocks: [], broken: [''] };
+  let names: string[];
+  try {
+    names = readdirSync(dir);
+  } catch {
+    return { arguments: [], blocks: [], broken: [''] };
+  }
   return readFiles(dir, choose(names.sort(compareText)), mentioning);
 }
 
