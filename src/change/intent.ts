@@ -11,10 +11,7 @@ export interface Intent extends Omit<Repair, 'optIn'> {
   readonly subject: Subject;
   /** The rule that asks for the change, or `null` for a migration. */
   readonly rule: RuleId | null;
-  /**
-   * An intent with no obstacle goes into the plan. The planner adds obstacles for the `--via` route and for the judge's
-   * objections.
-   */
+  /** An intent with no obstacle goes into the plan. The planner adds the `--via` route's obstacles and any objections. */
   readonly obstacles: readonly Obstacle[];
   readonly guards: readonly Guard[];
   readonly priorFaults?: readonly string[];

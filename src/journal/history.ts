@@ -85,10 +85,7 @@ function replay(progress: Progress, record: SourceRecord, isApplying: boolean): 
   }
 }
 
-/**
- * The records of all journals, less the withdrawn writes. A process can withdraw a killed process's write in an earlier
- * journal.
- */
+/** All journals' records, less the withdrawn writes. A process can withdraw a killed process's write in an earlier journal. */
 function standingIn(journals: readonly Journal[]): Map<SourceRecord, Journal> {
   const kept = new Map<SourceRecord, Journal>();
   for (const journal of journals) {

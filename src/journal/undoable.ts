@@ -103,10 +103,7 @@ function wasCutOff({ journals, status }: PastRun): boolean {
   return status === 'interrupted' || (last !== undefined && ['killed', 'unknown'].includes(livenessOf(last)));
 }
 
-/**
- * The interrupted runs of the same migration or repair just before this run. Undoing only this run leaves their writes in
- * place.
- */
+/** The interrupted runs of the same migration or repair just before this run. Undoing only this run leaves their writes. */
 export async function cutOffBefore(
   folder: DataFolder,
   runs: readonly PastRun[],

@@ -19,10 +19,7 @@ export interface ReviewOptions extends Pick<TimelineOptions, 'days'> {
 }
 
 export interface ListOptions extends ScanOptions {
-  /**
-   * Lists every action in the scanned states' accounts and regions, not only those on groups and targets that the states
-   * mention.
-   */
+  /** Lists every action in the scanned states' accounts and regions, even on groups and targets that no state mentions. */
   readonly all?: boolean;
   /** The zone that reports show times in. By default UTC. */
   readonly zone?: string;

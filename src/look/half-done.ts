@@ -136,10 +136,7 @@ async function whyHalfDone(
   };
 }
 
-/**
- * Returns a lookup from keys (see `keysOf`) to the problem of a run that left any of them half done. `null` if no run is
- * suspect.
- */
+/** Returns a lookup from keys (see `keysOf`) to the problem of a run that left them half done. `null` if no run is suspect. */
 export function halfDoneFinder(
   context: LookContext,
   runs: readonly PastRun[],

@@ -29,10 +29,7 @@ function toRecord(proposal: Proposal, stamp: Stamp): RecordedAction | undefined 
   return { ...entry, before: pick(before, fieldsIn(result)), after: pick(result, fieldsIn(result)) };
 }
 
-/**
- * Each entry is written with its action's unit, or with the first unit if its own has no write. A plan with no unit records
- * nothing.
- */
+/** An entry is written with its action's unit, or with the first unit if its own has no write. An empty plan records nothing. */
 export function recordChanges(
   proposals: readonly Proposal[],
   entries: readonly Entry[],

@@ -70,10 +70,7 @@ function whyOwed(action: Action, refusal: string): string {
   return `AWS has the change, and the ${undoing(action)}, since its source cannot be edited. ${refusal}`;
 }
 
-/**
- * Checking a Pulumi edit runs the user's program, so without `--write-config`, `--allow unedited-source` leaves every edit to
- * the user.
- */
+/** Checking a Pulumi edit runs the program, so `--allow unedited-source` without `--write-config` leaves edits to the user. */
 function unlessLeft(
   edit: Candidate['edit'],
   { action, owed, changes }: Proposal,
@@ -154,10 +151,7 @@ function draftedEdits(some: readonly Candidate[]): EditGroup<Intent>[] {
   return unique(some.flatMap(({ edit }) => (edit && 'steps' in edit ? edit : [])));
 }
 
-/**
- * A value that a Pulumi source only seems to have is checked by a preview before AWS is written. `--via pulumi` previews
- * anyway.
- */
+/** A preview checks a value that a Pulumi source only seems to have, before AWS is written. `--via pulumi` previews anyway. */
 function editEntries(free: readonly Candidate[], context: MigrationContext): Entry[] {
   const isChecked = context.via !== 'pulumi' && free.some(({ proposal }) => isWritten(proposal, context));
   const groups = draftedEdits(free).map((group) =>

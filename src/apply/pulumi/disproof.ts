@@ -67,10 +67,7 @@ function declares(operation: ResourceOp | undefined): boolean {
   return operation !== undefined && operation.op !== 'delete';
 }
 
-/**
- * Checks that the edit gives the wanted values. `plain`, the preview without it, is passed if the step was made between the
- * two.
- */
+/** Checks the wanted values. If the step was made between the previews, `plain` is passed, and must not have them already. */
 function missed(
   wanted: Wanted,
   plain: ResourceOp | undefined,
