@@ -58,7 +58,7 @@ function isApplied(progress: ProgressOf, { source }: Entry): boolean {
   return progress.get(source)?.status === 'applied';
 }
 
-/** This call's wave takes up to `--limit` units: first those that were interrupted, then new ones, then those that failed before. */
+/** This call's wave takes up to `--limit` units: interrupted units first, then new units, then those that failed before. */
 function sortOut(
   units: readonly Entries[],
   progress: ProgressOf,
@@ -95,8 +95,8 @@ function toUnit({ id, progress }: OpenRun, entries: Entries, plan: Plan, options
 }
 
 /**
- * A held-back repair waits for the user's choice. A held-back action is one that the user asked to migrate, so the
- * run is not `ok`. Nor is it if the plan was made without all of a state.
+ * A held-back repair only waits for the user's choice. A held-back migration was asked for, so the run is not `ok`. Nor is the
+ * run `ok` if a state could not be read in full when the plan was made.
  */
 function withLeftOut(result: RunResult, plan: Plan, options: ApplyOptions): RunResult {
   const isOwn = ({ source }: { source: string }): boolean => isOwnShare(source, plan, options);
@@ -192,7 +192,7 @@ export async function applyPlan(plan: Plan, options: ApplyOptions): Promise<RunR
         ...toUnit(run, entries, plan, options),
         record: recordOf(unitOf(entries[0])),
       }));
-    // The tool that verifies a state reads the edited files.
+    // `--verify` runs Terraform or Pulumi on the edited files, so those are written first.
     const early = options.verify
       ? wave.filter((unit) => unit.every(({ type }) => type === 'configuration'))
       : [];
@@ -202,7 +202,7 @@ export async function applyPlan(plan: Plan, options: ApplyOptions): Promise<RunR
         [early, wave.filter((unit) => !early.includes(unit))].map(toUnits),
         options.maxFailures,
       )),
-      // What earlier calls applied is looked at again, outside both limits, or each wave would be spent on it.
+      // Units that were applied earlier are rechecked outside `--limit` and `--max-failures`, or they would use up every wave.
       ...(applied.length > 0 ? await writeUnits(run, [toUnits(applied)]) : []),
       ...deferred.flat().map((entry): SourceResult => {
         const status = isApplied(run.progress, entry) ? 'already-applied' : 'deferred';

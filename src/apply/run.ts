@@ -23,7 +23,7 @@ export interface RunOptions extends LookOptions {
 /** What all the tasks of one process share while it applies a run or rolls it back. */
 export interface OpenRun extends LookContext {
   readonly id: string;
-  /** What becomes of an entry that is carried out. */
+  /** The status that an entry gets when it succeeds. */
   readonly goal: 'applied' | 'rolled-back';
   readonly journal: JournalWriter;
   readonly options: RunOptions;
@@ -43,7 +43,7 @@ export interface OpenRun extends LookContext {
   betweenEdits<T>(work: () => Promise<T>): Promise<T>;
 }
 
-/** Is handed an entry's write once that entry is checked, and locked if it has a lock. It need not make it. */
+/** Receives an entry's write once the entry is checked and, if it has a lock, locked. The callback need not call `write`. */
 export type UseEntry = (write: () => Promise<void>) => Promise<void>;
 
 /** The work on one state or file. It collects the changes and notes that the outcome reports. */
@@ -76,7 +76,7 @@ export class Task {
     this.#run = { ...this.#run, env: await environmentFor(this.#run.env, this.source, location) };
   }
 
-  /** A stack or a file has no lock of ours. Another process's work on it would look cut off, and be resumed. */
+  /** A stack or a file has no lock of ours, so another live process's work on it would be mistaken for an interrupted run. */
   checkNotBusy(): void {
     const pid = this.run.busy.get(this.source);
     if (pid !== undefined)
@@ -118,7 +118,7 @@ export class Task {
   }
 }
 
-/** A rollback undoes the writes that it found when it began, so it must not cross with an apply of its run. */
+/** A rollback undoes the writes that it found when it began, so it must not overlap with an apply of the same run. */
 function checkNotCrossing(id: string, command: Header['command'], journals: readonly Journal[]): void {
   const rival = journals.find(
     (journal) => journal.header.command !== command && livenessOf(journal) === 'running',

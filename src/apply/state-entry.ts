@@ -34,7 +34,7 @@ import { checkWritable, readPresent, writeFileSafely } from './write-file.js';
 /** Many states of up to this size fit in memory at once. */
 const SMALL_STATE_BYTES = 2 * 2 ** 20;
 
-/** What the steps do to their state. A record that is restored gets the ARN that its action has in AWS now. */
+/** What the steps do to their state. A restored resource gets the ARN that its action has in AWS now. */
 async function rewriteOf({ run }: Task, steps: readonly StateStep[]): Promise<Required<Rewrite>> {
   const restorations = steps.filter((step) => step.type === 'restore-resource');
   const kept = restorations[0] ? await readExcerpts(run.folder, run.id, restorations[0].backup) : [];
@@ -54,7 +54,7 @@ function reportWhole({ source, changes }: Task, steps: readonly StateStep[]): vo
       changes.push(...reportedChanges(source, step));
 }
 
-/** `--output` overwrites nothing: the file may be a state in use, or the only copy of one. Gives whether it has the patch already. */
+/** `--output` overwrites nothing: the file may be a state in use. Returns whether the file already holds the patched state. */
 async function checkOutput({ run }: Task, output: string, { before, bytes }: Patch): Promise<boolean> {
   if (before.encrypted)
     throw new SchedfixError(
@@ -97,7 +97,10 @@ function checkPatchGuards({ steps }: StateEntry): void {
   for (const step of steps) if (step.type === 'patch-state') checkGuards(step, toInstant(Date.now()));
 }
 
-/** A repair's resources are undone one by one. A migration goes on only where AWS took the write and kept a value, which no retry changes. */
+/**
+ * Lets a rollback skip a resource that failed, or rethrows. A repair's resources are independent. A migration's rollback goes
+ * on only if AWS accepted the write but kept a value, which no retry would change.
+ */
 function passOver(task: Task, { unit }: StateEntry, address: string, error: unknown): void {
   const mayGoOn =
     error instanceof SchedfixError && (unit === undefined || error.code === 'verification-failed');
@@ -155,7 +158,7 @@ async function openInPlace(
       : null;
   };
   const whole = await patchOf(entry.steps);
-  // A data folder that is too small for the backup must show before AWS is written.
+  // Back up first, so that a full data folder fails the entry before AWS is written.
   if (whole) await backUp(task, whole);
   if (whole?.record.removed) await keepExcerpts(task, whole);
   return use(

@@ -1,4 +1,4 @@
-// The one writer. It checks a unit whole, against the world as it is now, and only then makes its first write.
+// The only writer. It checks a whole unit against the current source, state and AWS before its first write.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { lookAtAws, lookAtFiles, type UnitPlan } from '../look/unit.js';
@@ -20,11 +20,14 @@ export interface Unit {
   /** The accounts and regions that the unit writes to. */
   readonly places: readonly string[];
   /**
-   * Asked when the unit's turn has come. A refusal for a source that has an entry is reported once the rest of that
-   * entry is written. Any other refuses the unit.
+   * Called when the unit's turn comes. A refusal for a source that has an entry is reported once the rest of that entry is
+   * written. Any other refusal stops the whole unit.
    */
   readonly plan: () => Promise<UnitPlan & Partial<Pick<UnitUndo, 'refusals' | 'notes'>>>;
-  /** Previews prove its edits. No other unit runs beside it, whose edit or patch could show in one preview of a pair. */
+  /**
+   * Pulumi previews prove the unit's edits. It runs alone, since another unit's write could show in only one of the two
+   * previews.
+   */
   readonly isPreviewed: boolean;
   readonly confirm?: ConfirmUpdate | undefined;
   readonly record?: RecordPart | undefined;
@@ -34,7 +37,7 @@ export interface Unit {
 
 const nothing = (): Promise<void> => Promise.resolve();
 
-/** Clears away any lock, torn file or stale digest that an earlier process of the run left. Gives whether there may have been one. */
+/** Clears any lock, torn file or stale digest left by an earlier process of the run. Returns whether there may have been any. */
 async function tidy(task: Task): Promise<boolean> {
   const { id, env, progress, unfinished } = task.run;
   const { isLocked = false, location } = progress.get(task.source) ?? {};
@@ -58,7 +61,7 @@ async function checkAndWrite(
   const plan = await makePlan();
   const { entries, done, refusals = [], notes = [] } = plan;
   if (refusals.some(({ source }) => entries.every((entry) => entry.source !== source))) refuseIfAny(refusals);
-  // Each file that a repair edits is a unit of its own, and no other in its root may change while it is proved.
+  // Each file that a repair edits is its own unit, and no other file in the root may change while the edit is checked.
   const hasOnlyFiles = [...entries, ...done].every(({ type }) => type === 'configuration');
   const { files, notes: owed } = await (hasOnlyFiles
     ? run.betweenEdits(() => lookAtFiles(run, plan))
@@ -73,7 +76,7 @@ async function checkAndWrite(
         ? openStateEntry(task, entry, { confirm, edited: previewed.givenTo(entry.source) }, use)
         : openEditedFile(task, files.get(entry.source), entry.previews ? () => use(nothing) : use),
     );
-  // AWS is the likeliest to move meanwhile, so it is looked at last, and under the lock of the first write.
+  // AWS is the likeliest to change meanwhile, so it is checked last, under the lock of the first write.
   const lookLast = async (): Promise<void> => {
     refuseIfAny((await lookAtAws(run, plan)).refusals);
     for (const { source, message } of [...notes, ...owed]) outcomes.task(source).notes.push(message);
@@ -122,7 +125,7 @@ async function checkAndWrite(
   }
 }
 
-/** The record has a unit's actions from just before its first write, and for as long as any of its writes stands. */
+/** The record holds a unit's actions from just before its first write until all of its writes are undone. */
 async function settleRecord(run: OpenRun, { sources, record }: Unit, outcomes: UnitOutcomes): Promise<void> {
   if (!record) return;
   const results = outcomes.results();

@@ -61,7 +61,7 @@ export async function createFile(name: string, path: string, content: string): P
   });
 }
 
-/** Saves a plan or a baseline. It replaces one of its own kind, and never a file that was named by mistake. */
+/** Saves a plan or a baseline. It overwrites only a file of the same format, never a file that was named by mistake. */
 export async function writeDocument(name: string, path: string, json: string): Promise<void> {
   const formatOf = (text: string): string | undefined => /"format":\s*"(schedfix-\w+)"/.exec(text)?.[1];
   const present = await readPresent(name, path);

@@ -19,7 +19,7 @@ function isZero({ maxSize, desiredCapacity }: Bounds): boolean {
   return maxSize.value === 0 || desiredCapacity.value === 0;
 }
 
-/** Spares most groups a year's simulation. */
+/** A cheap check that spares most groups a year's simulation. */
 function mayBeZero({ setup }: Simulation): boolean {
   return [setup, ...setup.actions, ...(setup.past ?? [])].some(
     (sizes) => sizes.maxSize === 0 || sizes.desiredCapacity === 0,
@@ -57,7 +57,7 @@ function missedRise(before: Simulation, after: Simulation, { from, until }: Span
   return undefined;
 }
 
-/** When an action runs again, if the update pauses it or makes its pause longer. `null` otherwise, as for a new hour on a paused action. */
+/** When the action runs again, if the change pauses it or extends its pause. Retiming a paused action is no new pause. */
 function resumptionOf({ kind, before, after }: ActionChange, now: Instant): Instant | null {
   if (!before || !after) return null;
   const held = before.startTime !== null && before.startTime > now ? before.startTime : now;
@@ -71,7 +71,7 @@ function nounOf({ parent }: Forecast): string {
   return RESIZED[parent.kind].noun;
 }
 
-/** The time from which changes keep the capacity at zero for good, with the first rise that they cost. */
+/** If the changes leave the capacity at zero for good: since when, and when the first lost scale-up was due. */
 export function lostRise(
   before: Simulation,
   after: Simulation,
@@ -89,7 +89,7 @@ export function keptAtZero(forecast: Forecast, updates: readonly ActionChange[])
   if (!mayBeZero(after)) return [];
   const noun = nounOf(forecast);
   const lost = lostRise(live, after, updates);
-  // A fall that is created again can end at zero for good with no rise being lost.
+  // Re-creating a scale-down can leave the capacity at zero for good, even though no scale-up is lost.
   const creates = updates.some(({ before }) => !before);
   const fallsAt = creates && !zeroForGood(live, updates) ? zeroForGood(after, updates) : null;
   return updates.flatMap((update): Objection[] => {

@@ -1,4 +1,4 @@
-// The one judge of repairs, migrations and rollbacks: when they are planned, and again before their first write.
+// Checks repairs, migrations and rollbacks for harm: when they are planned, and again before their first write.
 import { Forecast, memberName } from '../forecast/forecast.js';
 import type { Simulation } from '../forecast/simulation.js';
 import { isVolatile } from '../kinds/index.js';
@@ -14,7 +14,7 @@ import type { Objection } from './objection.js';
 import { ownObjections } from './single.js';
 import { sharedStarts, takenStarts } from './starts.js';
 
-/** The errors that the rules find in some resources, taken by themselves. With `standing`, only the expectations that it meets count. */
+/** The errors that the rules find in `subjects` alone. With `standing`, an expectation counts only if that simulation meets it. */
 export type ErrorFinder = (
   subjects: readonly Subject[],
   standing?: Simulation,
@@ -38,7 +38,7 @@ function subjectsAfter(
     const neighbours = new Map([...(action.neighbours ?? []), ...updated].filter(stays));
     const [update, values] = [byName.get(memberName(action)), ends.get(memberName(action))];
     if (!update) return { ...action, neighbours };
-    // A deleted action stays among the subjects, since an expectation may select it, or have no other to be reported on.
+    // A deleted action stays in the list: an expectation may select it, or have no other resource to be reported on.
     if (!values) return { ...action, neighbours, isRemoved: true, live: { status: 'missing' } };
     if (!isUpdate(update))
       return {
@@ -56,7 +56,7 @@ function subjectsAfter(
       ...action.declared,
       ...Object.fromEntries(edits.map(({ field, to }) => [field, { value: to }])),
     };
-    // The start in state goes with the old expression, and would be forecast as one more run.
+    // The stored start belongs to the old expression, and would be forecast as an extra run.
     const isRestarted = isVolatile(action, 'startTime') && isRetimed(update.before, update.after);
     const stored = action.stored && {
       ...withChanges(action.stored, changes),
@@ -93,7 +93,7 @@ function newErrors(forecast: Forecast, updates: readonly ActionChange[], errorsI
     );
 }
 
-/** All that speaks against the updates on one group or target, made in the order given. `excused` faults do not. */
+/** Every objection to the updates on one group or target, made in the order given, except for the `excused` faults. */
 export function objectionsTo(
   forecast: Forecast,
   updates: readonly ActionChange[],
@@ -105,7 +105,7 @@ export function objectionsTo(
     ...updates.filter(isUpdate).flatMap((update) => ownObjections(update, forecast.now)),
     ...takenStarts(forecast, updates),
   ].filter(counts);
-  // A result that cannot come about has no errors or sizes worth telling of.
+  // If AWS would refuse an update, the errors and sizes that would follow from it are not worth reporting.
   if (own.some(({ type }) => type === 'refusal')) return own;
   return [
     ...own,

@@ -17,7 +17,7 @@ export interface Proposal extends Request {
   readonly end: EndState | null;
   /** The changes to make to the action: to its values in AWS, or under `--via source` to those in its source. */
   readonly changes: readonly FieldChange[];
-  /** The changes to the source that would give it the values which AWS has already. */
+  /** The source edits that are still missing for changes which AWS already has. */
   readonly owed: readonly FieldChange[];
   readonly objections: readonly Obstacle[];
 }
@@ -31,7 +31,10 @@ export function refused(request: Request, reason: string): Proposal {
   return { ...request, start: request.row, end: null, changes: [], owed: [], objections: firmly(reason) };
 }
 
-/** Whether the steps leave their own result alone. Setting a UTC expression and then keeping its instants does not. */
+/**
+ * Objects if a rerun would change the result again, as `set: { schedule, timeZone: UTC }` then `zone` with `keep: instants`
+ * would.
+ */
 export function whyUnsettled(request: Request, values: ActionValues, chooser: Chooser): string | false {
   const { action, row, forecast, isRelative } = request;
   const [{ kind }, { now }] = [action, forecast];
@@ -49,7 +52,7 @@ export function whyUnsettled(request: Request, values: ActionValues, chooser: Ch
   );
 }
 
-/** An action that has ended in one place may have been given a later end in another. */
+/** Objects to a removal if the source or AWS has values that the step does not select, such as a later end time. */
 export function whyStillWanted({ action, row, forecast }: Request, chooser: Chooser): string | false {
   const isSelected = (values: ActionValues): boolean =>
     isRemoval(chooser.rehearse({ ...row, ...pick(values, ACTION_FIELDS) }, forecast));

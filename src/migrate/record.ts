@@ -95,7 +95,7 @@ export class MigrationRecord {
       (left, prefers) => (left.some(prefers) ? left.filter(prefers) : left),
       same,
     );
-    // A new name in AWS does not undo what was done to a block.
+    // An action that was only renamed in AWS is still the block that was migrated.
     const isRenamed = (one: RecordedAction): boolean =>
       one.address === address &&
       (identity.root === null ? one.source === source : one.root === identity.root) &&
@@ -104,12 +104,12 @@ export class MigrationRecord {
     return best ?? this.#near(identity).find(isRenamed);
   }
 
-  /** An entry whose result the action has, as it does after a folder has moved or an environment has been copied. */
+  /** An entry of the same address or name whose `after` the action already has, as after a folder was moved or copied. */
   lookalike(identity: RecordedIdentity, values: Values): RecordedAction | undefined {
     return this.#near(identity).find((one) => hasResultOf(one, values));
   }
 
-  /** Whether this record has changed an action since another recorded it, in a field that the other changed. */
+  /** Whether this record changed the same action after `earlier` was recorded, in a field that `earlier` changed too. */
   supersedes(earlier: RecordedAction): boolean {
     const fields = fieldsIn(earlier.after ?? {}).filter((field) => field !== 'startTime');
     const isChanged = ({ before, after }: RecordedAction): boolean =>
@@ -132,8 +132,8 @@ export function lastingFields(
 }
 
 /**
- * The operations that take `values` to the recorded result, however often they are run. Steps that have changed since
- * they were recorded start over from the recorded values. Throws `Unmet` for an action that has neither.
+ * The operations that take `values` to the recorded result, however often they are run. Steps edited since they were recorded
+ * start over from the recorded `before`. Throws `Unmet` if a field matches neither `before` nor `after`.
  */
 export function throughRecord(
   operations: readonly Operation[],

@@ -8,7 +8,7 @@ import type { Named, ActionKind } from '../model/resource.js';
 import type { Action, Subject } from '../model/subject.js';
 import type { PlanContext } from './context.js';
 
-/** The schedules that the judge must read again before the write, since AWS does not list them with the action. */
+/** The EventBridge actions on the same group or target. AWS does not list them with it, so the step names them for the recheck. */
 export function besideOf(action: Action, { forecastOf }: PlanContext): Pick<PutActionStep, 'beside'> {
   const own = memberName(action);
   // A member is one action in AWS, however many copies of a state manage it.

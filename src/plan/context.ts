@@ -8,7 +8,7 @@ import type { Instant } from '../model/values.js';
 
 /** What the user decides about how changes are made. Each does what the flag of its name does. */
 export interface Choices {
-  /** Left out, it is `aws`, but with no AWS write from a copy of a state. */
+  /** The default is `aws`, except that no AWS write is then planned from a copy of a state. */
   readonly via?: 'aws' | 'source' | 'state' | 'pulumi';
   readonly refreshOnly?: boolean;
   readonly startTime?: 'clear' | 'next';

@@ -13,7 +13,7 @@ import { listOf } from '../model/text.js';
 import type { PlanContext } from './context.js';
 import { deleteStep } from './removal.js';
 
-/** The intents on one live action become one write. Deletions come first, since each frees a start. */
+/** Merges the intents on each live action into one write. Deletions come first, since each frees a start time. */
 function updatesOf(intents: readonly Intent[], context: PlanContext): Map<ActionChange, readonly Intent[]> {
   const deletions = new Map<ActionChange, readonly Intent[]>();
   const updates = new Map<ActionChange, readonly Intent[]>();
@@ -32,7 +32,7 @@ function updatesOf(intents: readonly Intent[], context: PlanContext): Map<Action
   return new Map([...deletions, ...updates]);
 }
 
-/** A resource that is left to manage a deleted action would create it again. */
+/** If another resource still manages a deleted action, that resource's next apply would create the action again. */
 function toTwins(write: readonly Intent[], { managersOf }: PlanContext): Obstacle[] {
   const removed = new Set(
     write.flatMap(({ removes, subject }) => (removes && isAction(subject) ? subject : [])),
@@ -54,7 +54,7 @@ function judged(forecast: Forecast, intents: readonly Intent[], context: PlanCon
   const intentsOf = updatesOf(intents, context);
   const updates = inWritingOrder(forecast, [...intentsOf.keys()]);
   const objections = groupBy(objectionsTo(forecast, updates, errorsIn), ({ name }) => name);
-  // A repair's rollback is a return to a fault by its nature, so only a migration notes which faults there were.
+  // Rolling back a repair always brings a fault back, so only a migration needs to record the faults that it found.
   const priorFaults = intents.some(({ rule }) => rule === null)
     ? faultsBefore(forecast, updates, errorsIn)
     : [];
@@ -84,7 +84,7 @@ function judged(forecast: Forecast, intents: readonly Intent[], context: PlanCon
   });
 }
 
-/** What each of these intents to write to AWS is once it has been judged, in the order in which to write them. */
+/** Maps each intent to its judged copy, in write order. */
 export function judgeIntents(intents: readonly Intent[], context: PlanContext): Map<Intent, Intent> {
   const byForecast = groupBy(intents, ({ subject }) =>
     isAction(subject) ? context.forecastOf(subject) : null,

@@ -29,7 +29,7 @@ function allAgree(managers: readonly Subject<ActionKind>[]): boolean {
   return cached(agreements, managers, () => managers.every((one) => agree(managers[0] ?? one, one)));
 }
 
-/** An old provider sends only what differs from state, and AWS deletes each half of a window that is not sent. */
+/** An old provider sends only what differs from state, and AWS deletes a start or an end that is not sent. */
 function* toOldProvider({ subject }: Intent): Generator<Obstacle> {
   const erasure = windowErasure(subject);
   const live = isAction(subject) ? liveValues(subject.live) : null;
@@ -37,7 +37,7 @@ function* toOldProvider({ subject }: Intent): Generator<Obstacle> {
     yield { reason: `AWS would lose a start or an end that it still has: ${erasure}`, flag: '--via aws' };
 }
 
-/** What keeps a schedule or a rule from being written, by schedfix or through Pulumi. */
+/** What keeps an EventBridge schedule or rule from being written, by schedfix or through Pulumi. */
 function* toStandalone({ subject }: Intent, { via }: PlanContext): Generator<Obstacle> {
   if (!isAction(subject)) return;
   const { isSourceOnly, hasSecretSource } = actionSpec(subject.kind);
@@ -62,7 +62,7 @@ function* toAwsWrite(intent: Intent, state: ScannedState, context: PlanContext):
     };
   if (via === 'pulumi' && state.location.type !== 'pulumi-cli')
     yield { reason: '--via pulumi works only on a pulumi:DIR target.', flag: '--via aws' };
-  // A repair of the window clears both halves after Pulumi's refresh, so that both are sent.
+  // A window repair clears both start and end after Pulumi's refresh, so even an old provider sends both.
   if (via === 'pulumi' && !touches(changes, 'startTime', 'endTime')) yield* toOldProvider(intent);
   if (via === undefined && (isCopy(state) || output !== undefined))
     yield { reason: 'This is a copy of a state, and may be old.', flag: '--via aws' };
@@ -95,7 +95,7 @@ function* toStateRoute({ subject, changes }: Intent): Generator<Obstacle> {
     };
 }
 
-/** `--via state` clears a whole window so that the next apply sends both halves. This may be such a window. */
+/** Whether an earlier `--via state` repair may have cleared this start and end, so that the next apply sends both. */
 function mayAwaitApply({ subject, changes }: Intent): boolean {
   const halves = erasedByPut(subject.kind);
   if (!isAction(subject) || !touches(changes, ...halves)) return false;
@@ -138,7 +138,7 @@ function beingHandedOver(block: Position): string {
   return `The removed block at ${formatPosition(block)} hands it over. Apply that first, then make the change through its new owner.`;
 }
 
-/** The intent with all that keeps it out of the plan. */
+/** The intent with all of its obstacles added. */
 export function withObstacles(intent: Intent, state: ScannedState, context: PlanContext): Intent {
   if (intent.target === 'configuration') return intent;
   if (state.readOnly) return { ...intent, obstacles: [{ reason: state.readOnly.message, flag: null }] };

@@ -65,7 +65,7 @@ export function checkMatched(code: ErrorCode, unmatched: readonly string[], { st
   throw new SchedfixError(code, `${unmatched.join(' ')} "schedfix list" shows the names.${optional}`);
 }
 
-/** The complaints about names that a state which was not read may yet answer. Any other is an error. */
+/** Throws for a name that matches no action. If a state was not read and may hold the action, returns the complaints instead. */
 function checkNames(
   migration: Migration,
   { fleet, guessed, result }: Survey,
@@ -88,7 +88,10 @@ function unmatchedNotices(unmatched: readonly string[]): Notice[] {
   return [{ message }];
 }
 
-/** Whether a finding is of an edit that an earlier run left owed, and that this migration neither makes nor holds back. */
+/**
+ * Whether a finding reports a source edit that an earlier run left undone, and that this migration neither makes nor holds
+ * back.
+ */
 function owedBeside(
   proposals: readonly Proposal[],
 ): (
@@ -207,7 +210,7 @@ export async function surveyAndMigrate(input: MigrationInput, options: Migration
       ...result,
       ...(waiting.length > 0 && { waiting }),
       states: result.states.filter(isOwn),
-      // A migration looks for no findings, but must not call a source done that lacks an earlier one's edits.
+      // A migration reports no findings, except the source edits that an earlier migration left undone.
       findings: result.findings.filter(isOwed).filter(isOwn),
       suppressed: { ignored: 0, baselined: 0 },
       hidden: hidden.findings.length > 0 || hidden.resources || hidden.inOtherShards ? hidden : undefined,

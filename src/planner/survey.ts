@@ -1,4 +1,4 @@
-// What the planning of a repair and of a migration begin and end with.
+// What repair and migration planning share: the scan at the start, and the result at the end.
 import { changesByEntries, type ActionChange } from '../change/change.js';
 import { effectsOfChanges } from '../change/effects.js';
 import type { Forecast } from '../forecast/forecast.js';
@@ -23,7 +23,7 @@ export interface PlanOptions extends Omit<ScanOptions, 'baseline'>, Choices {
 export interface Planned {
   readonly survey: Survey;
   readonly result: PlanResult;
-  /** What becomes of actions in AWS, by the plan's own writes or by what is to follow them. */
+  /** The changes to actions in AWS: the plan's own writes, and those that a later apply or pause will make. */
   readonly changes: readonly ActionChange[];
 }
 
@@ -78,7 +78,7 @@ function previewNotices(entries: readonly Entry[]): Notice[] {
   ];
 }
 
-/** All that the planner takes but the edits. */
+/** The planner's context, without the drafted edits. */
 export function planContext(
   { result, liveMode, fleet, errorsIn }: Survey,
   choices: Choices,
@@ -100,7 +100,7 @@ export async function surveyForPlan(
   purpose: Omit<Purpose, 'pin'> = {},
 ): Promise<{ surveyed: Survey; context: Omit<PlanContext, 'edits'> }> {
   checkChoices(options);
-  // A program may pass its scan's options, and what a baseline accepts is still to be repaired.
+  // A library caller may reuse its scan options, but findings that a baseline accepts must still be repaired.
   const surveyed = await survey({ ...options, baseline: undefined }, { ...purpose, pin: true });
   checkTargets(surveyed, options);
   return { surveyed, context: planContext(surveyed, options) };
@@ -128,7 +128,7 @@ function withRoutes(entry: Entry, routeOf: ReadonlyMap<string, ToolRoute>): Entr
   return routes.length > 0 ? { ...entry, routes } : entry;
 }
 
-/** Has the plan carry the states that it may lack changes for, since `apply` sees nothing else of the result. */
+/** Records in the plan the states that were not read in full, since `apply` sees only the plan. */
 export function withUnread(result: PlanResult): PlanResult {
   const unread = result.states.flatMap(({ source, status, error, problems }) =>
     status === 'ok' ? [] : { source, status, ...(error && { error }), ...(problems && { problems }) },
