@@ -49,7 +49,7 @@ function errorLine(root: Node): number {
   for (let child: Node | undefined = root; child; child = node.children.find(({ hasError }) => hasError)) {
     node = child;
   }
-  // Recovery can sweep the sound blocks before a mistake into the error.
+  // The parser's error recovery can pull the valid blocks before a syntax error into the error node.
   const culprit = node.children.find(({ type }) => !['body', 'block', 'attribute', 'comment'].includes(type));
   return (culprit ?? node).startPosition.row + 1;
 }

@@ -22,9 +22,9 @@ export interface EditedFile {
   readonly source: string;
   readonly original: Buffer;
   readonly content: Buffer;
-  /** The steps that the file lacked. One for a block whose text has changed since holds the block as it is now. */
+  /** The steps that were applied. If a block has changed since the plan, its step holds the block's current text. */
   readonly made: readonly EditStep[];
-  /** The steps of which the file has neither text. Only a proof shows that it gives their values in another way. */
+  /** The steps whose old and new text are both missing. Only a proof can show that the file has their values anyway. */
   readonly lost: readonly EditStep[];
   readonly reversal?: Reversal;
   readonly withheld?: Withheld;
@@ -55,7 +55,10 @@ function editedSince(source: string, step: EditStep): string {
   return `${what} in ${source} has been edited since`;
 }
 
-/** One result for each of a unit's entries, in order. An entry's `previews` are left to the writer. Without either proof, its text alone is checked. */
+/**
+ * One result for each entry of a unit, in order. The writer runs an entry's `previews`. An entry with
+ * neither `proof` nor `previews` is checked by its text alone.
+ */
 export async function editFiles(
   entries: readonly ConfigurationEntry[],
   env: Environment,
@@ -175,7 +178,7 @@ export async function standingOf(
   const { made, lost } = await makeSteps(entry, content);
   const unmade = new Set(made.map(stepId));
   const file = lost.length > 0 && entry.proof ? await openSource(entry.source, content) : undefined;
-  // A block that has gained a comment has neither text, but still the values of one.
+  // A block that has gained a comment matches neither text, but may still have the edited values.
   const isUndoable = (step: EditStep): boolean =>
     step.type === 'edit-block' &&
     file?.rebased?.({ ...step, before: step.after, after: step.before }) !== undefined;

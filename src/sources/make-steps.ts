@@ -1,4 +1,4 @@
-// Makes an entry's steps in a file's bytes, by their text alone.
+// Applies an entry's steps to a file's bytes by matching text, without evaluating anything.
 import { isUtf8 } from 'node:buffer';
 import { unique } from '../model/collections.js';
 import { sha256 } from '../model/hash.js';
@@ -18,10 +18,10 @@ import { hasParents } from './parents.js';
 export interface Draft {
   readonly content: Buffer;
   readonly made: readonly EditStep[];
-  /** The steps of which the file has neither the old text nor the new. */
+  /** The steps whose old and new text are both missing from the file. */
   readonly lost: readonly EditStep[];
   readonly reversal?: Reversal;
-  /** Set where a member was cut by its digest. The reversal then has no replacements of its own. */
+  /** Set where a member that may hold secrets was cut. The reversal's replacements are then kept here instead. */
   readonly withheld?: Withheld;
 }
 
@@ -33,7 +33,7 @@ function occurrences(content: Buffer, text: string): Map<number, number> {
   return found;
 }
 
-/** Where a block stands, if it still needs its edit. A lookalike, such as a copy in a comment, is told from it by line. */
+/** The offset of a block that still needs its edit. The line tells the block from a lookalike, such as a commented copy. */
 function locate(content: Buffer, step: EditBlockStep, line: number): number | 'edited' | 'lost' {
   const [unedited, edited] = [occurrences(content, step.before), occurrences(content, step.after)];
   const [only] = unedited.size === 1 && edited.size === 0 ? unedited.values() : [];
@@ -41,7 +41,7 @@ function locate(content: Buffer, step: EditBlockStep, line: number): number | 'e
   return only ?? unedited.get(line) ?? (isEdited ? 'edited' : 'lost');
 }
 
-/** The block steps from the top down, each with the line that its block has once those above it are made. */
+/** The block steps from the top down, each with its block's line after the steps above are applied. */
 export function withShiftedLines(steps: readonly EditStep[]): [EditBlockStep, number][] {
   let shift = 0;
   return steps
@@ -54,7 +54,7 @@ export function withShiftedLines(steps: readonly EditStep[]): [EditBlockStep, nu
     });
 }
 
-/** Swaps whole blocks, keeping every byte around them. Only a proof can vouch for a step in a block that has changed. */
+/** Swaps whole blocks, keeping every byte around them. A block that has changed since is edited only if there is a proof. */
 async function withBlocks(draft: Draft, { source, steps, proof }: ConfigurationEntry): Promise<Draft> {
   let { content } = draft;
   const [made, lost] = [[...draft.made], [...draft.lost]];
@@ -128,8 +128,8 @@ async function withMemberSteps(
 }
 
 /**
- * A step that the file has already is left alone. Blocks are edited first, then values, and members are cut last. A
- * rollback goes the other way, so that a reversal fits.
+ * Skips any step that the file has already. Blocks are edited first, then values, and members are cut last. A
+ * rollback goes in the opposite order, so that each reversal meets the text that it was recorded for.
  */
 export async function makeSteps(entry: ConfigurationEntry, content: Buffer): Promise<Draft> {
   const { source, steps, reversals } = entry;
@@ -152,9 +152,9 @@ export async function makeSteps(entry: ConfigurationEntry, content: Buffer): Pro
     const reversed = exact === content ? [] : values.filter((step) => !rest.lost.includes(step));
     return { content: rest.content, made: unique([...reversed, ...rest.made]), lost: rest.lost };
   }
-  // A cut moves the items after it, so the other steps are looked for in the file as it would be without the cuts.
+  // A cut renumbers the later list items, so the other steps are looked for with the cut members put back.
   if (members.length < steps.length) {
-    // Of the members that are known by a digest, only list items return, as their labels. The others must just be gone.
+    // A withheld member's text is not at hand. A list item is put back as a placeholder, and a key must just be absent.
     const isNamed = ({ path, member }: MemberEdit): boolean =>
       member.digest !== undefined && typeof path.at(-1) === 'string';
     const back = members

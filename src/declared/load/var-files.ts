@@ -37,7 +37,7 @@ function isBare(root: string): boolean {
   }
 }
 
-/** The files in or just below a root that a `-var-file` could name. One beside other configuration belongs to that. */
+/** The files in or just below a root that a `-var-file` could name. A subfolder with its own configuration is skipped. */
 export async function findVarFiles(root: string): Promise<string[]> {
   if (isBare(root)) return [];
   const { glob } = await import('tinyglobby');

@@ -27,7 +27,7 @@ interface Attempt<R> {
 type Setback<R> =
   { readonly reason: string; readonly missed?: readonly R[]; readonly mistake?: string } | undefined;
 
-/** Narrowing a failure down takes an evaluation for each half. After this many, edits fail together. */
+/** Bisecting a failure costs an evaluation for each half. After this many failures, edits are refused together. */
 const MAX_FAILURES = 30;
 
 function choicesOf({ subject, changes }: EditRequest): { change: FieldChange; choices: Choices }[] {
@@ -53,14 +53,14 @@ export function filesOf(request: EditRequest): string[] {
 export class Drafter<R extends EditRequest> {
   private readonly files = new Map<string, ReturnType<typeof openFile>>();
   private trials: Promise<OpenedTrial[]> | undefined;
-  /** For each file, the folders that could be given it, and were scanned without it. */
+  /** For each file, the folders that might read it, but that the scan showed do not. */
   private readonly cleared = new Map<OpenedFile, Set<string>>();
   private readonly defaults = new Map<readonly Subject[], boolean>();
-  /** For each cut, the actions that are meant to go with it. */
+  /** For each cut, the actions whose removal may use that cut. */
   private readonly sharers: ReadonlyMap<string, readonly { subject: Subject }[]>;
   private failures = 0;
   private readonly accepted: Attempt<R>[] = [];
-  /** Why each request's first and best way failed, and the requests that failed with it. */
+  /** Why each request's best candidate failed, and the requests that failed with it. */
   private readonly refusals = new Map<R, { refusal: string; requests: R[] }>();
 
   constructor(
@@ -135,7 +135,10 @@ export class Drafter<R extends EditRequest> {
     return choices.filter(({ slot }) => !slot.isOverride || (home && this.staysDefault(home)));
   }
 
-  /** Whether different actions share a literal, and one of them keeps its value. Any other literal would be left unread by an override. */
+  /**
+   * Whether several actions share the literal, and at least one keeps its value. Otherwise overrides
+   * would leave the literal unused.
+   */
   private staysDefault(literal: Slot): boolean {
     const sharers = this.readers.sharersOf(literal);
     return cached(this.defaults, sharers, () => {
@@ -154,7 +157,7 @@ export class Drafter<R extends EditRequest> {
     });
   }
 
-  /** The edits of a request by its changes' choices of that rank, or why there are none. */
+  /** A request's edits, using each change's candidate number `rank` (0 is the best), or why there are none. */
   private async partsOf(request: R, rank: number): Promise<Part<R>[] | string> {
     const parts: Part<R>[] = [];
     const add = async (
@@ -198,7 +201,7 @@ export class Drafter<R extends EditRequest> {
       const write = allowed[rank] ?? allowed.at(-1);
       return write ? [{ ...write, change }] : [];
     });
-    // The runs of one string make one edit.
+    // Writes to several pieces of one string become one edit.
     const byString = groupBy(writes, (write) => (write.slot.run === undefined ? write : placeOf(write.slot)));
     for (const together of byString.values()) {
       const [{ slot, change }] = together;
@@ -227,7 +230,7 @@ export class Drafter<R extends EditRequest> {
     );
   }
 
-  /** Accepts the groups that hold beside all that is accepted. A failure is narrowed down by halves. */
+  /** Accepts the groups that pass the trial together with those already accepted. A failure is bisected. */
   private async sift(groups: readonly Attempt<R>[][]): Promise<void> {
     if (groups.length === 0) return;
     const failure = await this.failureOf([...this.accepted, ...groups.flat()]);

@@ -122,7 +122,6 @@ export class HclFile implements SlottedFile {
     }));
   }
 
-  /** The `resource` block that holds a path, if any. */
   resourceAround(path: ValuePath): Item | undefined {
     const names = path.flatMap((step, index) => (typeof step === 'string' ? index : []));
     const isInResource = path[0] === 'resource' && /\.(tf|tofu)(\.json)?$/.test(this.file);

@@ -16,7 +16,7 @@ export interface ConfiguredFolder {
   readonly unit: Unit | undefined;
   /** A file that is a link may lie in another folder. */
   readonly files: readonly string[];
-  /** Its variables, locals and module calls, and the other blocks that may read a YAML or JSON file. */
+  /** The folder's variables, locals and module calls, and its other blocks that may read a YAML or JSON file. */
   readonly code: Body;
   /** Code that is broken or generated, in which a mention must count as a use. */
   readonly unparsed: string;
@@ -30,7 +30,7 @@ export interface Checkout {
   readonly units: readonly ConfiguredFolder[];
   /** For each file, the folders that hold it or a link to it. */
   readonly holders: ReadonlyMap<string, readonly ConfiguredFolder[]>;
-  /** The var files in no such folder, as `envs/prod.tfvars` is. Any root may be given those. */
+  /** The var files outside those folders, such as `envs/prod.tfvars`. Any root may be given them. */
   readonly looseVarFiles: readonly string[];
 }
 
@@ -43,7 +43,7 @@ export function calledBy(block: Section, dir: string): string | undefined {
   return typeof source === 'string' ? realPath(dir, source.replaceAll('\\', '/')) : undefined;
 }
 
-/** The folders, and all that they lead to, also through other modules. */
+/** The folders, with all their direct and indirect callers or callees. */
 export function withAll(
   way: 'callers' | 'callees',
   folders: readonly ConfiguredFolder[],

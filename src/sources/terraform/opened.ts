@@ -21,7 +21,7 @@ export interface OpenedFile {
   readonly hcl: HclFile | undefined;
 }
 
-/** Splits a string's source into its quotes, runs of text, and what is put in between them. */
+/** Splits a string's source into its quotes, its literal text, and its `${…}` or `%s` placeholders. */
 const RUNS = /(^["']|\$\{[^}]*\}|%[^a-zA-Z%{]*[a-zA-Z]|["']$)/;
 
 /** Gives the reason where the file cannot be edited. */
@@ -42,7 +42,7 @@ export async function openFile(file: string, realPath: string): Promise<OpenedFi
   return { file, realPath, editor, hcl: editor instanceof HclFile ? editor : undefined };
 }
 
-/** The edit for writes to one literal, or to runs of one string. `undefined` where the file has no such place. */
+/** The edit for writes to one literal, or to pieces of one string. `undefined` where the file has no such place. */
 export function editOf({ editor }: OpenedFile, writes: readonly [Write, ...Write[]]): ValueEdit | undefined {
   const [{ slot, value }] = writes;
   const path = editor.pathOf(slot);

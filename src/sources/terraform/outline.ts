@@ -15,7 +15,7 @@ export interface Item extends TextRange {
   readonly members: Item[];
 }
 
-/** A file as an edit sees it: nested items, each with a path that outlasts edits to the others. */
+/** A file as nested items, each with a path that survives edits to the other items. */
 export class Outline {
   readonly text: string;
   readonly isJson: boolean;
@@ -43,7 +43,7 @@ export class Outline {
     this.addBody(this.file, body);
   }
 
-  /** As long as `text`, with strings and comments blanked out so that its structure can be searched. */
+  /** `text` with its strings and comments blanked out, so that a search finds only structure. Offsets are the same. */
   get mask(): string {
     return (this.knownMask ??= this.isJson ? this.text : maskOf(this.text, this.withTree));
   }
@@ -58,7 +58,7 @@ export class Outline {
     return this.byPath.get(JSON.stringify(path));
   }
 
-  /** The path of a slot's literal, or the one that its key would have. */
+  /** The path of a slot's literal, or the path that its key would have. */
   pathOf({ end, key, isBeside, run }: Slot): ValuePath | undefined {
     const items = this.byEnd.get(end) ?? [];
     if (key === undefined)
@@ -71,7 +71,7 @@ export class Outline {
     return container && [...container.path, key];
   }
 
-  /** The source text of the value at a path, or nothing if there is none. */
+  /** The source text of the value at a path, or `''` if there is none. */
   valueAt(path: ValuePath): string {
     const item = this.find(path);
     return item ? this.text.slice(item.valueStart, item.end) : '';

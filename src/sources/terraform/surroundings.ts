@@ -12,7 +12,7 @@ import { repositoryOf } from '../repository.js';
 import { dataReadersOf, dataReadersWithAnyVariables } from './data-readers.js';
 import { isRoot, readCheckout, withAll, type Checkout, type ConfiguredFolder } from './folders.js';
 
-/** The roots that could be given a var file that is not among their own. */
+/** The roots that might be given this var file, though they do not load it by default. */
 function mayBeGiven(
   file: string,
   variable: string,
@@ -20,7 +20,7 @@ function mayBeGiven(
   isBesideRoot: boolean,
 ): ConfiguredFolder[] {
   if (isTerraformFile(basename(file)) || /\.(hcl|ya?ml)$/.test(file)) return [];
-  // A var file that stands apart from any root can be passed to each one that has the variable.
+  // A var file outside the roots' folders can be passed to any root that declares the variable.
   const declares = ({ code, unparsed }: ConfiguredFolder): boolean =>
     blocksOf(code, 'variable').some(({ labels }) => labels[0] === variable) ||
     unparsed.includes(`"${variable}"`);
@@ -80,7 +80,7 @@ export class Surroundings {
     return this.realFoldersOf(roots).map((dir) => this.spelled(dir));
   }
 
-  /** The folders in which some values of the variables would make a root read a YAML or JSON file. */
+  /** The roots' folders that could read a YAML or JSON file, given the right variable values. */
   async foldersAbleToRead(file: string, readers: readonly Home[]): Promise<string[]> {
     const checkout = await this.checkoutAt(repositoryOf(file, this.realFoldersOf(readers)));
     return dataReadersWithAnyVariables(file, checkout).map(({ dir }) => this.spelled(dir));

@@ -10,8 +10,8 @@ export interface EditedOutline extends EditedText {
 }
 
 /**
- * The text with the replacements `first` and the edits made, realigned around the `touched` paths, and all else as it
- * was. `undefined` if an edit has no place, or would break the file.
+ * Applies the replacements `first`, then the edits, and realigns around the `touched` paths. Nothing
+ * else changes. `undefined` if an edit does not fit, or would break the file.
  */
 export function editText(
   original: Outline,
@@ -37,7 +37,7 @@ export function editText(
     waiting = round.waiting;
   }
 
-  // Realigning what was not aligned would touch lines that the edit has no business with.
+  // Only blocks that were aligned before are realigned, so that unrelated lines stay untouched.
   const [blocksBefore, blocksAfter] = [topBlocks(original), topBlocks(outline)];
   const indexes = new Map(blocksBefore.map((block, index): [Item | undefined, number] => [block, index]));
   // -1 stands for the whole file, whose arguments are aligned with one another.
@@ -51,7 +51,7 @@ export function editText(
   return make([...distinct.values()]) ? { outline, text: outline.text, undo } : undefined;
 }
 
-/** Members that are added or removed move one another's commas and lines, so a parent takes one in each round. */
+/** Adding or removing a member shifts its neighbours' commas and lines, so each parent gets one such edit a round. */
 function nextRound(
   outline: Outline,
   edits: readonly ValueEdit[],

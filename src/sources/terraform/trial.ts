@@ -1,4 +1,4 @@
-// Evaluates a root again with edited files, and compares all that it hands to the outside.
+// Evaluates a root again with the edited files, and compares its snapshots from before and after.
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { bySize, disorder, type Disorder } from '../../forecast/bounds.js';
@@ -40,15 +40,15 @@ const IGNORE_CHANGES = 'lifecycle.ignore_changes';
 export interface Failure {
   /** The end of a sentence about an edit. It names no value. */
   readonly reason: string;
-  /** What the edited files do not declare. */
+  /** The wanted changes that the edited files do not declare. */
   readonly missed?: readonly Wanted[];
-  /** Set where the trial might pass with these variables, which a `--var` once gave. */
+  /** The missing `--var` variables with which the trial might pass. */
   readonly lacks?: readonly string[];
-  /** What Terraform refuses in the unedited files, as sentences. That is then the cause to report. */
+  /** An error that Terraform would report in the unedited files. If set, it is reported instead of `reason`. */
   readonly mistake?: string;
 }
 
-/** A root that cannot be loaded gives the failure of every edit instead. */
+/** A root that cannot be loaded is a `Failure`, which fails every edit. */
 export type OpenedTrial = RootTrial | Failure;
 
 export async function openTrials(roots: readonly Root[], withVariants = true): Promise<OpenedTrial[]> {
@@ -58,7 +58,7 @@ export async function openTrials(roots: readonly Root[], withVariants = true): P
   return trials;
 }
 
-/** The proof: with `texts`, the edited files by their real paths, all of `wanted` is declared and nothing else differs. */
+/** Why the edits fail, if they do: all of `wanted` must be declared, and nothing else may change. `texts` are by real path. */
 export async function failureIn(
   trials: readonly OpenedTrial[],
   texts: ReadonlyMap<string, string>,
@@ -118,7 +118,7 @@ export class RootTrial {
     return describedRoot(this.root, this.configuration, this.evaluation.scope.environment.values.doubtful);
   }
 
-  /** With each `from` as the unedited files have it, which is what a rollback must find again. */
+  /** Sets each `from` to the value in the unedited files, which is what a rollback must restore. */
   asWritten(wanted: Wanted): Wanted {
     const changes = wanted.changes.map((change) => {
       const declared = this.declared(wanted, change, this.evaluation.scope);
@@ -129,7 +129,7 @@ export class RootTrial {
     return { ...wanted, changes, ...(names && { names }) };
   }
 
-  /** `heedsSizes` is for a saved edit, whose block may have got other sizes since the rules saw it. */
+  /** `heedsSizes` checks the order of the sizes too, since a saved edit's block may have changed since the plan. */
   async judge(
     texts: ReadonlyMap<string, string>,
     own: readonly Wanted[],
@@ -165,7 +165,7 @@ export class RootTrial {
         reason: `cannot be checked, since the name at ${formatPosition(repeat.position)} is declared twice`,
       };
 
-    // The edited values differ from the state's, and that must not count against the variables that hold them.
+    // The edited values differ from the state's, which must not cast doubt on the variables that hold them.
     const { environment } = this.evaluation.scope;
     const values = {
       ...edited.values,
@@ -221,7 +221,7 @@ export class RootTrial {
     return undefined;
   }
 
-  /** A block's instances share its `ignore_changes`. One that declares no start is none the worse for ignoring it. */
+  /** A block's instances share its `ignore_changes`. Ignoring `start_time` is harmless for an instance that sets none. */
   private differsInIgnoringNoStart({ address }: SignedArgument, scope: ModuleScope): boolean {
     const [before, after] = [this.evaluation.scope, scope].map((root) =>
       findInstance(root, parseAddress(address)),
@@ -241,7 +241,7 @@ export class RootTrial {
       : 'would leave the action declared';
   }
 
-  /** What the removals leave that Terraform would refuse. */
+  /** A dangling reference that the removals would leave, and that Terraform would refuse. */
   private brokenBy(removed: readonly Wanted[], scope: ModuleScope): Failure | undefined {
     for (const wanted of removed) {
       const place = referenceTo(this.addressOf(wanted), scope);
@@ -253,7 +253,9 @@ export class RootTrial {
     return place && { reason: `would delete what ${formatPosition(place)} reads` };
   }
 
-  /** Tells the readings that come or go with these actions: their own, and a module instance's with its data sources. */
+  /**
+   * Tests whether an argument appears or vanishes with these actions: their own, or their module instance's or its data sources'.
+   */
   private readingsWith(actions: readonly Wanted[]): (reading: SignedArgument) => boolean {
     const addresses = new Set(
       actions.flatMap((wanted) =>
@@ -263,7 +265,7 @@ export class RootTrial {
     return ({ address }) => addresses.has(address.replace(/(?<=\])\.data\..*/, ''));
   }
 
-  /** A path of which no word is known, as in `file(var.public_key)`, is not taken for a data file's. */
+  /** Whether `path` may name a data file among `files`. A wholly unknown path, as in `file(var.public_key)`, is assumed not to. */
   private mayLeadToOne(path: Lead, files: readonly string[]): boolean {
     const { dir, options } = this.root.loading;
     const textOf = (part: Expression): string | undefined => toText(valueOf(path, part));
@@ -342,7 +344,7 @@ export class RootTrial {
     );
   }
 
-  /** Whether a lacking variable decides a wanted value, or which other instances share its block. */
+  /** Whether a missing `--var` decides a wanted value, or decides which instances its block has. */
   private restsOnLacking(wanted: Wanted, root: ModuleScope): boolean {
     const found: unknown[] = wanted.changes.map((change) => this.declared(wanted, change, root));
     let scope: ModuleScope | undefined = root;

@@ -50,7 +50,9 @@ async function varFilesNear({ dir, options }: Root['loading']): Promise<VarFiles
   return variables;
 }
 
-/** Of some var files, the one that `file` would be passed instead of: that which sets most of the same variables. */
+/**
+ * The candidate that `file` is an alternative to, as `prod.tfvars` is to `dev.tfvars`: it shares the most variables with `file`.
+ */
 function rivalOf(file: string, candidates: readonly string[], all: VarFiles): string | undefined {
   const shared = (other: string): number =>
     all.get(other)?.filter((name) => all.get(file)?.includes(name)).length ?? 0;
@@ -58,7 +60,7 @@ function rivalOf(file: string, candidates: readonly string[], all: VarFiles): st
   return rivals.sort((left, right) => shared(left) - shared(right)).at(-1);
 }
 
-/** Of the var files that stand in for no other, those that may make a run: not a backend's settings, nor mere secrets. */
+/** Of the var files that are no alternative to another, those that may be applied alone: not backend settings, nor only secrets. */
 async function loneRuns(
   { loading, stored }: Root,
   files: readonly string[],
@@ -70,7 +72,7 @@ async function loneRuns(
     const variable = configuration.root?.variables.get(name);
     return variable !== undefined && !isSensitive(variable);
   };
-  // A file without which the state would have other names is this run's own.
+  // If only this file explains the names in the state, the scanned run uses it, and it is no separate run.
   const [guess] = guessesFor(configuration, stored);
   const isOwn = (file: string): boolean =>
     file === guess?.varFile && (all.get(file) ?? []).some((name) => guess.values.settled.has(name));
@@ -84,7 +86,7 @@ export async function withWorkspaces(root: Root, peers: Surveyed['states'], surv
   if (!coverage || !found) return root;
   const { states, unlisted } = found;
   const others = states.filter(({ source }) => !peers.some((peer) => peer.source === source));
-  // A copy of a state does not say whose it is, so only their number can show that copies stand for all.
+  // A copied state does not name its workspace, so copies are taken to cover all workspaces if there are enough of them.
   const areCopied = others.length === states.length && states.length <= peers.length;
   const otherWorkspaces = unique([
     ...coverage.otherWorkspaces,
@@ -101,7 +103,7 @@ export async function withWorkspaces(root: Root, peers: Surveyed['states'], surv
   };
 }
 
-/** `undefined` stands for those that there may be, where nobody has listed them. */
+/** The workspaces that were not scanned. `[undefined]` means that there may be some, but their names are not known. */
 async function otherWorkspaces(folder: string, coverage: FolderCoverage): Promise<(string | undefined)[]> {
   const home = join(folder, 'terraform.tfstate.d');
   const local = (existsSync(home) ? await readdir(home).catch(() => []) : []).filter((name) =>
@@ -113,7 +115,7 @@ async function otherWorkspaces(folder: string, coverage: FolderCoverage): Promis
   return all.filter((name) => !coverage.workspaces.includes(name));
 }
 
-/** The variants of a folder are given once, with the first of its roots. */
+/** The unscanned workspaces and var files of a root's folder, as roots. Only the folder's first root gets them. */
 export async function variantsOf(root: Root): Promise<Root[]> {
   const { loading, coverage } = root;
   if (!coverage) return [];
@@ -148,8 +150,8 @@ export async function variantsOf(root: Root): Promise<Root[]> {
       all,
     )),
   ];
-  // With no file named, each state has one run: a lone file leaves the run without it. A root with no state was checked with every file,
-  // unless a `--var` picked one run.
+  // With no var file named, assume one state for each file. A single file needs two states: one with it and one
+  // without. A root with no state was already checked with every file, unless a `--var` picked one run.
   const wasTriedWithEach = !coverage.hasState && !options.given?.flags?.length && !root.lacking?.length;
   const areCovered = own.length === 0 && (Math.max(runs.length, 2) <= coverage.states || wasTriedWithEach);
   const byFile = (areCovered ? [] : runs).map((file) => {
@@ -159,7 +161,7 @@ export async function variantsOf(root: Root): Promise<Root[]> {
     return variant(`the var file ${file}`, undefined, files, true, hint);
   });
 
-  // A file that is named after this workspace, or has a rival, is not passed in another.
+  // A var file that is named after this workspace, or that has an alternative, is not passed to other workspaces.
   const isOwn = (file: string): boolean =>
     file.split(/[^\w-]/).includes(options.workspace ?? '/') ||
     [...all.keys()].some((other) => !own.includes(other) && rivalOf(other, own, all) === file);
