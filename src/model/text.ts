@@ -42,7 +42,7 @@ export function listOf(words: readonly string[]): string {
   return words.length < 3 ? words.join(' and ') : listOf([words.slice(0, -1).join(', '), ...words.slice(-1)]);
 }
 
-/** ` Did you mean X?` for the candidate that `typed` most likely meant, or nothing when none is near. */
+/** ` Did you mean X?` for the candidate that is closest to `typed`, or the empty string when none is close. */
 export function didYouMean(typed: string, candidates: readonly string[]): string {
   if (candidates.length === 0) return '';
   const nearest = closest(typed, candidates);

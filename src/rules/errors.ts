@@ -23,7 +23,7 @@ export function isChosen(id: string, { rules = [], skipRules = [] }: RuleChoice)
   return !skipRules.includes(id) && (rules.length === 0 || rules.includes(id));
 }
 
-/** A program's own rule never runs once it is left out: it may be slow, or throw. */
+/** A custom rule that the flags leave out is never run: it may be slow, or throw. */
 export function allRules(choice: RuleChoice): Rule[] {
   const own = (choice.customRules ?? []).map((custom) => fromCustom(custom, choice.kinds));
   return [...RULES, ...own.filter(({ id }) => isChosen(id, choice))];
@@ -36,13 +36,16 @@ export function graded(findings: readonly Finding[], settings: Settings): Findin
   });
 }
 
-/** No flag narrows schedfix's own errors, since they decide what is safe. The settings' levels and ignores do. */
+/**
+ * Built-in rules decide what is safe, so `--rule` and `--skip-rule` do not apply to them
+ * here. The settings' severities and ignores do.
+ */
 export function errorFinder(settings: Settings, choice: RuleChoice, now: Instant): ErrorFinder {
   // one-way-schedule is the slowest rule, and gives an error only where the settings say so.
   const mayFindError = ({ id }: Rule): boolean =>
     id === oneWaySchedule.id ? settings.rules?.[id] === 'error' : settings.rules?.[id] !== 'off';
   const rules = allRules(choice).filter((rule) => rule.needs !== 'history' && mayFindError(rule));
-  // A shared minute leaves the sizes to chance, so no change may bring one about, though a scan only warns of it.
+  // Two runs in one minute leave the sizes to chance. A scan only warns of that, but no change may cause it.
   const isFault = ({ rule, severity }: Finding): boolean =>
     severity === 'error' || (rule === collidingActions.id && settings.rules?.[rule] === undefined);
   return (subjects, standing) => {
