@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { withDistantAws } from '../distant-aws.js';
 import { CLI, duration, megabytes, race, times, weighSchedfix } from '../measure.js';
 import { BASELINE, buildCommit } from '../release.js';
-import { actionsOf, END, groupSchedule, placeOf, stateOf, writeRoots, ZONE_MIGRATION } from '../services.js';
+import { actionsOf, END, groupSchedule, placeOf, writeRoots, ZONE_MIGRATION } from '../services.js';
 
 const ACTIONS = 4000;
 const PLACE = placeOf(0, 1);

@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { byPlace } from '../../src/apply/pacing.js';
+import { openRun } from '../../src/apply/run.js';
+import { openEnvironment } from '../../src/environment/open.js';
 import { apply, migrate } from '../../src/index.js';
+import { DataFolder } from '../../src/journal/data-folder.js';
 import { groupSchedule, writeState } from '../support/states.js';
 import { emptySite } from './support/site.js';
 
@@ -76,4 +79,25 @@ test('a unit counts in each of its accounts', async () => {
 
 test('units that write to no account go 8 at a time', async () => {
   expect(await begunAtFirst(Array(20).fill([]))).toHaveLength(8);
+});
+
+test('different files are edited at once, and neither one file twice nor any during a proof', async () => {
+  const options = { cwd: (await emptySite()).cwd };
+  const [folder, env] = [await DataFolder.open(options), await openEnvironment(options)];
+  const run = await openRun('run', { command: 'apply', shard: null }, folder, env, options);
+  const [underWay, seen] = [new Set<string>(), [] as string[]];
+  const work = (name: string) => async () => {
+    seen.push([...underWay.add(name)].join());
+    await sleep(10);
+    underWay.delete(name);
+  };
+  await Promise.all([run.edit('a', work('a')), run.edit('a', work('a again'))]);
+  await Promise.all([
+    run.edit('a', work('a')),
+    run.edit('b', work('b')),
+    run.betweenEdits(work('proof')),
+    run.edit('c', work('c')),
+  ]);
+  await run.journal.close();
+  expect(seen).toEqual(['a', 'a again', 'a', 'a,b', 'proof', 'c']);
 });
