@@ -224,6 +224,8 @@ export interface ActionSpec<K extends ActionKind> {
 
 /** A group or a scalable target. */
 interface ParentSpec<K extends ParentKind> {
+  /** Some rule judges it even where no action resizes it. */
+  readonly isJudgedAlone?: true;
   /** The name that people know the group or target by, and the dimension that tells targets of one name apart. */
   label(identity: Identity<K>): { name: string; dimension: string | null };
 }

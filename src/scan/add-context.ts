@@ -91,7 +91,7 @@ async function readNamed(path: string, env: Environment): Promise<EarlierState> 
     configDir: null,
     tentative: false,
   } as const;
-  const reduction = await reduce(found, false, env.stores);
+  const reduction = await reduce(found, 'whole', env.stores);
   if (reduction && 'state' in reduction) return { source: path, state: reduction.state };
   throw new SchedfixError(
     reduction?.error.code ?? 'not-a-state',

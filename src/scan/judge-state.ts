@@ -245,7 +245,9 @@ function stateReport(
       ? { status: 'error', error: known.failure }
       : { status: problems.length > 0 ? 'incomplete' : 'ok', format: known.state.format }),
     ...(isStateless(known) && { configurationOnly: true }),
-    resources: new Set(judged.filter(({ planned }) => planned !== 'none').map(({ address }) => address)).size,
+    resources:
+      new Set(judged.filter(({ planned }) => planned !== 'none').map(({ address }) => address)).size +
+      (known.idle ?? 0),
     ...(problems.length > 0 && { problems }),
     ...(notices.length > 0 && { notices }),
   };

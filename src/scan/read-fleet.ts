@@ -10,9 +10,17 @@ import { SchedfixError, toProblem } from '../model/errors.js';
 import type { Target } from '../model/location.js';
 import { isInShard } from '../model/shard.js';
 import { discover } from '../stores/discover.js';
-import { nothingFound, rootOf, type Found, type FoundError } from '../stores/discover/found.js';
+import {
+  nothingFound,
+  rootOf,
+  type Found,
+  type FoundError,
+  type FoundState,
+} from '../stores/discover/found.js';
 import { claimOf } from '../stores/registry.js';
+import { maySkipIdle, needsOtherStates } from './idle-targets.js';
 import type { ScanOptions } from './options.js';
+import type { Reduction } from './reduce.js';
 import { reduceAll } from './reduce-all.js';
 import { withUnreadRoots, type Failed, type Root } from './unread-roots.js';
 
@@ -124,6 +132,26 @@ function readByToolsAmong(states: readonly ReadState[]): (other: ReadState) => b
     );
 }
 
+/** Reads each state no deeper than the scan needs. That shows only once all are read, so some may be read twice. */
+async function reduceFleet(
+  states: readonly FoundState[],
+  options: ScanOptions,
+  env: Environment,
+  pin: boolean,
+): Promise<Map<FoundState, Reduction>> {
+  const depth = pin ? 'pinned' : maySkipIdle(states, options, env.cwd) ? 'lean' : 'whole';
+  const first = await reduceAll(states, { ...options, depth }, env);
+  const read = [...first].flatMap(([found, reduction]) =>
+    reduction && 'state' in reduction ? { found, ...reduction } : [],
+  );
+  const partial = read.flatMap(({ found, idle }) => (idle ? found : []));
+  if (partial.length === 0 || !read.some(({ state }) => needsOtherStates(state))) return first;
+  return new Map([
+    ...first,
+    ...(await reduceAll(partial, { ...options, onEvent: undefined, depth: 'whole' }, env)),
+  ]);
+}
+
 /** Finds every state that the targets name, and reduces each. With `pin`, each also gets its hash. */
 export async function readFleet(
   options: ScanOptions,
@@ -145,7 +173,7 @@ export async function readFleet(
       .map((entry) => withEnvMark(entry, env)),
   );
   const states = found.filter((entry) => 'location' in entry);
-  const reductionOf = await reduceAll(states, { ...options, pin }, env);
+  const reductionOf = await reduceFleet(states, options, env, pin);
 
   const read = found.flatMap((entry): (ReadState | Failed)[] => {
     if ('error' in entry) return [entry];

@@ -9,7 +9,7 @@ import type { Environment } from '../environment/open.js';
 import { readsAtOnce, type CommonOptions } from '../environment/options.js';
 import { startPhase } from '../model/events.js';
 import type { FoundState } from '../stores/discover/found.js';
-import { reduce, type Reduction } from './reduce.js';
+import { reduce, type Depth, type Reduction } from './reduce.js';
 
 /** Below this many files, starting threads costs more than it saves. */
 const THREADS_FROM = 100;
@@ -23,7 +23,7 @@ interface Queue {
   readonly taken: Int32Array;
 }
 
-export type WorkerData = Queue & { readonly pin: boolean; readonly cwd: string };
+export type WorkerData = Queue & { readonly depth: Depth; readonly cwd: string };
 
 /** The files that fall to the calling thread, each with its index. */
 export function* untaken({ files, taken }: Queue): Generator<[number, FoundState]> {
@@ -34,10 +34,10 @@ export function* untaken({ files, taken }: Queue): Generator<[number, FoundState
 /** Reduces local files and remote states side by side. Many files are spread over the cores. */
 export async function reduceAll(
   states: readonly FoundState[],
-  options: CommonOptions & { readonly pin: boolean },
+  options: CommonOptions & { readonly depth: Depth },
   { cwd, stores, concurrency }: Environment,
 ): Promise<Map<FoundState, Reduction>> {
-  const { pin, onEvent } = options;
+  const { depth, onEvent } = options;
   const reductions = new Map<FoundState, Reduction>();
   const advance = startPhase(onEvent, 'reading', states.length);
   const keep = (found: FoundState, reduction: Reduction = null): void => {
@@ -47,7 +47,7 @@ export async function reduceAll(
     advance({ source: found.source, outcome });
   };
   const inThisThread = async (found: FoundState): Promise<void> => {
-    keep(found, await reduce(found, pin, stores));
+    keep(found, await reduce(found, depth, stores));
     // Files are read without a pause, and a Ctrl-C is heard only in one.
     await setImmediate();
   };
@@ -61,7 +61,7 @@ export async function reduceAll(
   };
   const inWorker = async (): Promise<void> => {
     const script = createRequire(import.meta.url).resolve('#reduce-worker');
-    const workerData: WorkerData = { files, taken, pin, cwd };
+    const workerData: WorkerData = { files, taken, depth, cwd };
     const worker = new Worker(script, { execArgv: [], workerData });
     try {
       for await (const [answer] of on(worker, 'message', { close: ['exit'] })) {

@@ -5,16 +5,19 @@ import { sha256 } from '../model/hash.js';
 import type { TerraformTool } from '../model/location.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
-import { readState } from '../state/read.js';
+import { parseState } from '../state/read.js';
 import { looksLikeState } from '../state/resemblance.js';
 import type { FoundState } from '../stores/discover/found.js';
 import { isTerraformStateName } from '../stores/discover/names.js';
 import { openStore } from '../stores/open.js';
 import type { Store, StoreContext } from '../stores/store.js';
+import { idleKindsIn } from './idle-targets.js';
 
 export interface Reduced {
   readonly state: State;
   readonly hash: string;
+  /** How many scalable targets were only counted, since the state has no action for any. */
+  readonly idle?: number;
   readonly writtenBy?: TerraformTool;
   readonly notices: readonly Notice[];
   /** Why a stack may not show all that is deployed: an update is running, or was cut off. */
@@ -50,14 +53,19 @@ function writerOf(bytes: Buffer): TerraformTool | undefined {
   return bytes.subarray(start, start + 32).includes('opentofu.org') ? 'tofu' : 'terraform';
 }
 
+/** `pinned` adds the state's hash, for a plan. `lean` only counts the targets that no action of the state can resize. */
+export type Depth = 'pinned' | 'whole' | 'lean';
+
 /** Reads one state, and keeps only its few relevant resources, so that a fleet's bytes never pile up. */
-export async function reduce(found: FoundState, pin: boolean, context: StoreContext): Promise<Reduction> {
+export async function reduce(found: FoundState, depth: Depth, context: StoreContext): Promise<Reduction> {
   let bytes: Buffer | undefined;
   try {
     const store = openStore(found.location, (await context.within?.(found.source)) ?? context);
     const snapshot = await store.read();
     bytes = snapshot.bytes;
-    const state = readState(bytes);
+    const [pin, idleKinds] = [depth === 'pinned', depth === 'lean' ? idleKindsIn(bytes) : []];
+    const idle = new Set<string>();
+    const { state } = parseState(bytes, (kind, address) => !(idleKinds.includes(kind) && idle.add(address)));
     // A command that failed leaves an empty pipe or file, which must not pass for a clean state.
     const mayBeEmpty = found.mayBeEmpty ?? (!found.isPiped && isTerraformStateName(found.source));
     if (state.format === 'empty' && !mayBeEmpty)
@@ -66,7 +74,7 @@ export async function reduce(found: FoundState, pin: boolean, context: StoreCont
         `It is empty. Check the command that ${found.isPiped ? 'feeds' : 'wrote'} it.`,
       );
     // For a workspace that was never applied, `state pull` makes up a state of serial 0.
-    const isUnused = found.mayBeEmpty && state.serial === 0 && state.resources.length === 0;
+    const isUnused = found.mayBeEmpty && state.serial === 0 && state.resources.length + idle.size === 0;
     if (found.tentative && (isUnused || PASSED_OVER.includes(state.format))) return null;
     const unsettled = [
       // A plan need not look for a lock, since `apply` does.
@@ -74,7 +82,14 @@ export async function reduce(found: FoundState, pin: boolean, context: StoreCont
       ...(state.readOnly?.code === 'pending-operations' ? [state.readOnly] : []),
     ];
     const writtenBy = state.format === 'terraform-v4' ? writerOf(bytes) : undefined;
-    return { state, hash: pin ? sha256(bytes) : '', writtenBy, notices: snapshot.notices ?? [], unsettled };
+    return {
+      state,
+      hash: pin ? sha256(bytes) : '',
+      idle: idle.size,
+      writtenBy,
+      notices: snapshot.notices ?? [],
+      unsettled,
+    };
   } catch (error) {
     context.signal?.throwIfAborted();
     if (!bytes) return { error: toProblem(error) };

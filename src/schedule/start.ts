@@ -70,7 +70,7 @@ export function firstRunFrom(kind: ActionKind, values: ActionValues, at: Instant
 /** The time that an action is paused until, if it is. */
 export function pausedUntil(kind: ActionKind, values: ActionValues, now: Instant): Instant | null {
   const { startTime } = values;
-  const next = startTime && nextOccurrence(kind, values, now);
+  const next = startTime !== null && startTime > now && nextOccurrence(kind, values, now);
   if (!next || startTime <= next) return null;
   const run = windowOf(kind).runHeldFor(startTime);
   if (isOccurrence(kind, values, run)) return run;

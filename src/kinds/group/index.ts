@@ -20,5 +20,6 @@ export const group: KindSpec<'group'> = {
   volatile: ['minSize', 'maxSize', 'desiredCapacity'],
   arnIn: ['arn'],
   noun: 'group',
+  isJudgedAlone: true,
   label: ({ name }) => ({ name, dimension: null }),
 };
