@@ -34,40 +34,43 @@ export interface Parent {
   readonly dimension: string | null;
   readonly account: string | null;
   readonly region: string | null;
-  /** Only where `name` is computed: the group or target in its configuration, or else an action on it. */
+  /** Only where `name` is computed: the resource that declares the group or target, or else an action on it. */
   readonly knownBy?: { readonly kind: Kind; readonly source: string; readonly address: string };
 }
 
-/** What a scan has found of one group or target. */
+/** A group or target with its scheduled actions, as a scan found them. */
 export interface Family {
-  /** Set where AWS can keep actions on it, and its names are known. */
+  /** The group's or scalable target's names in AWS. `null` where they are unknown, or there is no such group or target. */
   readonly named: Named<ParentKind> | null;
-  /** Other actions start or stop only some of its instances. */
+  /** The family is a list of EC2 instances, and other actions start or stop only some of them. */
   readonly isShared?: boolean;
   readonly place: Place;
-  /** The actions on it that the scanned states hold. */
+  /** The family's actions that the scanned states hold. */
   readonly actions: readonly Action[];
   /** The group or target itself, where a scanned state holds it. */
   readonly resource: Subject<ParentKind> | undefined;
-  /** Those of its resources, a target's service among them, that a plan updates, replaces or destroys, as they are before its apply. */
+  /**
+   * The family's resources that a plan updates, replaces or destroys, as they are before the
+   * apply. A target's ECS service counts too.
+   */
   readonly displaced: readonly Subject[];
   /** The ECS service or node group that this group or target resizes, as a plan leaves that resource. */
   readonly holder?: Subject | undefined;
-  /** What AWS said of it. */
+  /** What AWS returned for the family. */
   readonly observations: readonly Pick<Observation<ActionKind>, 'parent' | 'neighbours' | 'readAt'>[];
 }
 
 /** One action on a group or target. */
 export interface Member {
   readonly kind: ActionKind;
-  /** What the simulations call it: its `memberKey`, or its address where its name is computed. */
+  /** The action's name in simulations: its `memberKey`, or its address where its name is computed. */
   readonly name: string;
-  /** `null` where it is computed. */
+  /** `null` where the configuration computes the name. */
   readonly nameInAws: string | null;
-  /** The resources that manage it: none if it is unmanaged, and several if they share it. */
+  /** The resources that manage the action: none if it is unmanaged, and several if they share it. */
   readonly subjects: readonly Action[];
   readonly live: Live<ActionValues>;
-  /** Set if a plan updates, replaces or destroys it. */
+  /** The action before the apply, if a plan updates, replaces or destroys it. */
   readonly displaced: Action | undefined;
 }
 
@@ -82,7 +85,10 @@ export function isJob({ parent }: Forecast): boolean {
   return parent.kind === 'job';
 }
 
-/** Whether a plan's destroy may be the last write to an action. AWS knows an action by its name, whichever resource made it. */
+/**
+ * Whether a plan's destroy may leave an action deleted in AWS. AWS knows an action only by its name, so the destroy also deletes
+ * what another resource has just created under that name.
+ */
 export function isLost({ subjects, displaced }: Pick<Member, 'subjects' | 'displaced'>): boolean {
   if (!displaced?.isDeleted) return false;
   const isSuccessor = ({ source, address }: Action): boolean =>
@@ -116,7 +122,7 @@ export class Forecast {
     return (this.#parent = { ...label, account, region, ...(knownBy && { knownBy }) });
   }
 
-  /** A service with no scalable target goes by what its schedules call it. */
+  /** An ECS service with no scalable target is named as its schedules name it. */
   #label(): Pick<Parent, 'kind' | 'name' | 'dimension'> {
     const { named, actions, resource, displaced } = this.family;
     const rules = this.members.map(({ kind }) => actionSpec(kind).parent).find(Boolean);
@@ -136,7 +142,7 @@ export class Forecast {
     return { ...parseResized(resizes), dimension: null };
   }
 
-  /** Every action on it, managed or not, in the order of their names. */
+  /** Every action on the group or target, managed or not, sorted by name. */
   get members(): readonly Member[] {
     return (this.#members ??= membersOf(this.family));
   }
@@ -180,7 +186,10 @@ export class Forecast {
     });
   }
 
-  /** Whether AWS said which actions it has there. Where none is in state yet, any answer about it counts. */
+  /**
+   * Whether AWS said which actions the group or target has. Where no action is in state yet,
+   * any answer about the group or target counts.
+   */
   get isCompared(): boolean {
     const { actions, observations } = this.family;
     if (this.members.some(({ live }) => live.status !== 'unknown')) return true;
@@ -189,13 +198,16 @@ export class Forecast {
     );
   }
 
-  /** Whether a plan is among the states that hold it. */
+  /** Whether a Terraform plan or a Pulumi preview holds any of the family's resources. */
   get isPlanned(): boolean {
     const { actions, resource, displaced } = this.family;
     return displaced.length > 0 || [resource, ...actions].some((subject) => subject?.planned !== undefined);
   }
 
-  /** Whether a plan destroys the capacity itself, and puts none in its place. A service outlives its target. */
+  /**
+   * Whether a plan destroys the group or service without replacing it. Destroying only a
+   * scalable target leaves its service running.
+   */
   get isDestroyed(): boolean {
     const { actions, resource, holder } = this.family;
     return (
@@ -223,7 +235,7 @@ export class Forecast {
 
   /** What will happen as things stand. For an action that was not compared with AWS, the intended values stand in. */
   get live(): Simulation {
-    // With no word from AWS and no plan, an action that is not applied yet is all there is to go on.
+    // With no live values and no plan, even an action that is not applied yet counts: there is nothing else to go on.
     const takesNew = (): boolean => !this.isCompared && !this.isPlanned;
     const standing = (member: Member): ScheduledAction[] => {
       const { subjects, live, displaced } = member;

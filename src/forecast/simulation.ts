@@ -29,25 +29,25 @@ const RECENT_DAYS = 8;
 /** An action as a simulation takes it. Its name is unique on its group or target. */
 export interface ScheduledAction extends Resize, RunTiming, Pick<Extras, 'disabled'> {
   readonly kind: ActionKind;
-  /** Why its runs are not known although its values could be evaluated, as a sentence. */
+  /** Why the action's runs are unknown, as a sentence, where its values do not show that: they are computed or secret. */
   readonly unknownTiming: string | null;
-  /** It is yet to be created, and so has never run. */
+  /** The action is yet to be created, and so has never run. */
   readonly isNew: boolean;
 }
 
 /** Everything that decides the bounds of one group or target. */
 export interface Setup {
   readonly now: Instant;
-  /** By default `bounds`. `shared`: other actions, which are not among these, start or stop a part of it. */
+  /** By default `bounds`. `shared`: actions outside this setup start or stop some of the same instances. */
   readonly sizing?: Sizing | 'shared';
   readonly actions: readonly ScheduledAction[];
   readonly minSize: number | null;
   readonly maxSize: number | null;
   readonly desiredCapacity?: number | null;
-  /** When AWS had those sizes, no later than `now`. With `null`, any past run may have moved them since. */
+  /** When those sizes were read from AWS, no later than `now`. With `null`, any past run may have changed them since. */
   readonly readAt: Instant | null;
   readonly onDemandBase: number;
-  /** It holds back only the actions that AWS keeps on the group or target. */
+  /** Scheduled scaling is suspended. That stops the group's or target's own actions, but not EventBridge schedules. */
   readonly suspended: boolean;
   /** The actions that have run until now, where a what-if has made `actions` differ from them. */
   readonly past?: readonly ScheduledAction[];
@@ -113,7 +113,7 @@ export function takesEffect(
   return !action.disabled && (!suspended || standsAlone(action.kind));
 }
 
-/** The sizes worth telling of. A count or a switch would say the same thing three times. */
+/** The sizes to report. A task count or a start/stop has only a desired capacity: the other two would repeat it. */
 export function tellingSizes({ sizing }: Setup): readonly SizeField[] {
   return sizing ? ['desiredCapacity'] : SIZE_FIELDS;
 }
@@ -176,7 +176,7 @@ class Simulation {
     return this.moments(until, ({ before, after }) => before !== after && !sameSizes(before, after));
   }
 
-  /** The first time that each set of runs meets each bounds within the horizon. All other moments repeat one of these. */
+  /** The first moment of each combination of runs and prior bounds, within the horizon. Every other moment repeats one of these. */
   distinctMoments(): readonly Moment[] {
     const seen = new Set<Transition>();
     return (this.#distinct ??= [
@@ -196,8 +196,8 @@ class Simulation {
   }
 
   /**
-   * The actions that are, at some time, surely the last to set a size before this one runs. It goes by the order of
-   * runs alone, as if none failed, and from midnight, so that neither the bounds nor the hour of asking matter.
+   * The actions that are, at some time, surely the last to set `field` before the action `name` runs. Only the order of runs
+   * counts, as if none failed, and from midnight, so that neither the bounds nor the time of the scan matter.
    */
   settersBefore(name: string, field: SizeField): Set<string | null> {
     const order = cached(this.#orders, field, () =>
@@ -237,7 +237,7 @@ class Simulation {
   /** Which way an action's runs move the sizes that it sets. `null` if they move none that is known. */
   directionOf(name: string): Direction | null {
     const { resizes, desiredCapacity } = this.action(name) ?? {};
-    // A stop goes down though no schedule ever starts the thing.
+    // A stop counts as `down` even where no schedule ever starts the resource.
     if (ignoresBounds(resizes) && desiredCapacity === 0) return 'down';
     if (RESIZED[parseResized(resizes).kind].sizing === 'switch') return 'up';
     const moves = this.momentsOf(name).flatMap(({ before, runs }) =>
@@ -251,7 +251,7 @@ class Simulation {
         )
         .filter(({ step }) => Math.abs(step) > 0),
     );
-    // A size that someone has set by hand is met once, and says nothing of what the action is for.
+    // A size that no schedule set is met only by the first run, and says nothing of the action's usual direction.
     const telling = moves.some((move) => move.isScheduled) ? moves.filter((move) => move.isScheduled) : moves;
     const [up, down] = [telling.some(({ step }) => step > 0), telling.some(({ step }) => step < 0)];
     if (up) return down ? 'both' : 'up';
@@ -302,7 +302,10 @@ function walked(actions: readonly ScheduledAction[], setup: Setup): ScheduledAct
   return byName(actions.filter((action) => takesEffect(action, setup) && !whyUnknown(action)));
 }
 
-/** An action whose runs are not known may set its sizes at any time. A count or a switch stands for all three sizes. */
+/**
+ * Marks as unknown each size that an action with unknown runs may set at any time. For a task
+ * count or a start/stop, that is all three sizes.
+ */
 function obscured(bounds: Bounds, setup: Setup): Bounds {
   const { now, actions, sizing = 'bounds' } = setup;
   const unknown = actions.filter(

@@ -195,7 +195,7 @@ export interface ActionSpec<K extends ActionKind> {
    * schedule. `resizes` then names what it acts on.
    */
   readonly parent: ParentRules<K> | null;
-  /** Migrations, repairs and custom rules skip this kind unless it is named. A scan can finish without the kind's live values. */
+  /** Migrations, repairs and custom rules skip this kind unless it is named. A scan does not need permission to read it. */
   readonly isOptIn?: true;
   /** schedfix changes this kind in its source, and never in AWS. */
   readonly isSourceOnly?: true;

@@ -20,7 +20,7 @@ export interface Selector {
   readonly zone?: Globs;
   /** Whether the action scales up or down in the forecast. An action that does both matches neither. */
   readonly direction?: Direction | readonly Direction[];
-  /** Whether the action is over: its end, or its only run, has passed. */
+  /** Whether the action is over: its end, or its last run, has passed. */
   readonly ended?: boolean;
 }
 

@@ -12,7 +12,7 @@ export type Recurrence = Pick<ActionValues, 'schedule' | 'timeZone' | 'startTime
 
 export interface Occurrence {
   readonly at: Instant;
-  /** It falls in a daylight-saving gap or overlap, where AWS does not say what it does. */
+  /** The run falls in a daylight-saving gap or overlap, where AWS does not say what it does. */
   readonly uncertain: boolean;
 }
 

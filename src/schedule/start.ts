@@ -1,4 +1,4 @@
-// An action's start: what AWS makes of it in a write, and how it holds a pause.
+// An action's start time: how AWS treats it in a write, and how it is used to pause the action.
 import { windowOf } from '../kinds/index.js';
 import { DAY, MINUTE, SECOND, toInstant, toMillis } from '../model/instant.js';
 import type { ActionKind } from '../model/resource.js';
@@ -15,7 +15,7 @@ import { isOccurrence, nextOccurrence } from './occurrences.js';
 import { sameValue } from './same-value.js';
 import { sameZone } from './zone.js';
 
-/** Whether a recurring action's start is one that AWS chose, or one that it would refuse. */
+/** Whether a recurring action's start time is not worth sending back: it is the next run, which AWS computes, or it has passed. */
 export function isComputedStart(kind: ActionKind, values: ActionValues, now: Instant): boolean {
   const run = windowOf(kind).runAtStart(values);
   if (values.schedule === null || run === null) return false;
@@ -32,7 +32,10 @@ export function afterPut(
   return withChanges(isComputedStart(kind, live, now) ? { ...live, startTime: null } : live, changes);
 }
 
-/** The same runs with no start that has passed, where AWS may refuse one. A rate gets its next run, and so keeps its phase. */
+/**
+ * Drops a start time that has passed, where AWS may refuse it. A `rate()` starts at its
+ * next run instead, and so keeps its rhythm.
+ */
 export function sendable(kind: ActionKind, values: ActionValues, now: Instant): ActionValues {
   if (!windowOf(kind).refusesPassedStart || values.startTime === null || values.startTime > now)
     return values;
