@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { apply, capacity, list, scan } from '../../src/index.js';
+import { apply, capacity, list, renderPlanMarkdown, scan } from '../../src/index.js';
 import { estate } from '../migrate/estate.js';
 import { calling, DATABASE, scheduler } from './resources.js';
 
@@ -85,6 +85,31 @@ test('a schedule that now invokes something else has drifted, and a saved remova
   ]);
   expect((await apply(plan, { cwd })).ok).toBe(false);
   expect(aws.schedules.all()).toHaveLength(1);
+});
+
+test('one instance of a for_each is paused, and the review shows nothing of an input', async () => {
+  const both = ['orders', 'reports'].map((name) =>
+    scheduler(name, 'cron(0 20 * * ? *)', calling('rds:stopDBInstance', { DbInstanceIdentifier: name })),
+  );
+  const site = await estate(both);
+  const instances = both.map(({ stored }) => ({ index_key: stored.name, ...stored.instances[0] }));
+  const state = JSON.parse(site.read('terraform.tfstate'));
+  site.write(
+    'terraform.tfstate',
+    JSON.stringify({ ...state, resources: [{ ...both[0].stored, instances }] }),
+  );
+  site.write(
+    'main.tf',
+    both[0].block
+      .replace('  name = "orders"', '  for_each = toset(["orders", "reports"])\n  name = each.key')
+      .replace('\\"orders\\"', () => '\\"${each.key}\\"'),
+  );
+  const steps = [
+    { select: { kind: 'scheduler-schedule', target: 'orders' }, pause: { until: '2031-01-20T00:00:00Z' } },
+  ];
+  expect(renderPlanMarkdown(await site.planFor(steps))).not.toMatch(/target\.input|desiredCapacity/);
+  expect((await site.run(steps)).ok).toBe(true);
+  expect(site.aws.schedules.all().map(({ startTime }) => startTime)).toEqual(['2031-01-20T19:59:00Z', null]);
 });
 
 test.for(['aws', 'source'])('a rate with no start waits for --allow skipped-run, via %s', async (via) => {

@@ -1,13 +1,6 @@
 // Evaluates a root again with the edited files, and compares its snapshots from before and after.
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { bySize, disorder, type Disorder } from '../../forecast/bounds.js';
-import { formatPosition } from '../../model/block.js';
-import { cached, groupBy } from '../../model/collections.js';
-import { sha256 } from '../../model/hash.js';
-import type { ProofRoot, Wanted } from '../../model/proof.js';
-import type { FieldChange } from '../../model/values.js';
-import { attributeName, attributeOf, toValue } from '../../state/attributes.js';
 import { formatAddress, parseAddress, type Address } from '../../declared/address.js';
 import { declarationOf, ignoredFields, type Declaration } from '../../declared/arguments.js';
 import { loadConfiguration, type Configuration } from '../../declared/configuration.js';
@@ -17,6 +10,8 @@ import { toText, Unknown } from '../../declared/evaluate/value.js';
 import { Evaluation } from '../../declared/evaluation.js';
 import { allInstances, findInstance, type Instance } from '../../declared/instance.js';
 import { isPartial, repeatsIn } from '../../declared/module.js';
+import { valueOf } from '../../declared/origins/follow.js';
+import type { Lead } from '../../declared/origins/frame.js';
 import {
   isKnown,
   readingKey,
@@ -24,11 +19,16 @@ import {
   type SignedArgument,
   type Snapshot,
 } from '../../declared/origins/snapshot.js';
-import { realPath } from '../../stores/discover/found.js';
-import { valueOf } from '../../declared/origins/follow.js';
-import type { Lead } from '../../declared/origins/frame.js';
+import { bySize, disorder, type Disorder } from '../../forecast/bounds.js';
 import { isDataFile } from '../../hcl/file-names.js';
 import type { Expression } from '../../hcl/tree.js';
+import { formatPosition } from '../../model/block.js';
+import { cached, groupBy } from '../../model/collections.js';
+import { sha256 } from '../../model/hash.js';
+import type { ProofRoot, Wanted } from '../../model/proof.js';
+import type { FieldChange } from '../../model/values.js';
+import { attributeName, attributeOf, toValue } from '../../state/attributes.js';
+import { realPath } from '../../stores/discover/found.js';
 import { errorsIn, referenceTo } from './dangling.js';
 import { loadWhole } from './load-whole.js';
 import { mayLeadTo, NO_NAMES, patternsOf } from './path-patterns.js';
@@ -229,7 +229,9 @@ export class RootTrial {
     const start = after && attributeOf(after.kind, 'startTime');
     if (!before || !start || declarationOf(after, start) !== 'omitted') return false;
     const others = (instance: Instance): string[] =>
-      ignoredFields(instance).filter((field) => field !== 'startTime');
+      ignoredFields(instance).filter(
+        (field) => !isDeepStrictEqual(attributeOf(instance.kind, field)?.terraform, start.terraform),
+      );
     return isDeepStrictEqual(others(before), others(after));
   }
 
