@@ -9,7 +9,7 @@ import { parseExpression } from '../schedule/expression.js';
 import { fieldAttributes, identityAttributes } from '../state/attributes.js';
 import { withoutKeys } from '../state/formats/address.js';
 
-export interface Declaration extends Pick<Adoptee, 'kind' | 'tool'> {
+export interface AdoptedResource extends Pick<Adoptee, 'kind' | 'tool'> {
   /** The resource's name in the code. */
   readonly label: string;
   /** The parts of its identity, in the order of its kind's attributes. */
@@ -20,7 +20,7 @@ export interface Declaration extends Pick<Adoptee, 'kind' | 'tool'> {
   readonly remark: string;
 }
 
-type Argument = readonly [path: readonly string[], value: Value];
+type NestedArgument = readonly [path: readonly string[], value: Value];
 
 export function namesOf(parent: Named<ParentKind>, name: string): string[] {
   const parts: Readonly<Record<string, string>> = parent.identity;
@@ -49,22 +49,22 @@ export function declaredValues(kind: ActionKind, values: ActionValues): ActionVa
   return values.schedule === null ? values : concealed(values, SPECS[kind].volatile);
 }
 
-function argumentsOf({ kind, tool, names, values }: Declaration): Argument[] {
+function argumentsOf({ kind, tool, names, values }: AdoptedResource): NestedArgument[] {
   const { unsetSize } = actionSpec(kind);
   const declared: FieldValues = declaredValues(kind, values);
   return [
-    ...identityAttributes({ kind }).map(([, attribute], index): Argument => [
+    ...identityAttributes({ kind }).map(([, attribute], index): NestedArgument => [
       attribute[tool],
       names[index] ?? '',
     ]),
-    ...fieldAttributes(kind).map(([field, attribute]): Argument => [
+    ...fieldAttributes(kind).map(([field, attribute]): NestedArgument => [
       attribute[tool],
       declared[field] ?? (attribute.type === 'size' && unsetSize === -1 ? -1 : null),
     ]),
   ].filter(([, value]) => value !== null);
 }
 
-function ignoredPaths({ kind, tool, ignored = [] }: Declaration): (readonly string[])[] {
+function ignoredPaths({ kind, tool, ignored = [] }: AdoptedResource): (readonly string[])[] {
   return fieldAttributes(kind).flatMap(([field, attribute]) =>
     ignored.includes(field) ? [attribute[tool]] : [],
   );
@@ -72,7 +72,7 @@ function ignoredPaths({ kind, tool, ignored = [] }: Declaration): (readonly stri
 
 /** Lines for plain arguments, then for each nested block, as `line` and `block` spell them. */
 function body(
-  all: readonly Argument[],
+  all: readonly NestedArgument[],
   line: (name: string, value: Value, width: number) => string,
   block: (name: string) => [string, string],
 ): string[] {
@@ -106,12 +106,12 @@ function hclValue(value: Value): string {
   return `"${printable(value.replace(/["\\]/g, '\\$&')).replace(/([$%])\{/g, '$1$1{')}"`;
 }
 
-function comment({ kind, remark }: Declaration): string {
+function comment({ kind, remark }: AdoptedResource): string {
   const overwrites = ' It has no import: creating it overwrites the action in AWS with the same values.';
   return printable(remark) + (actionSpec(kind).hasImport ? '' : overwrites);
 }
 
-export function toHcl(declaration: Declaration): string {
+export function toHcl(declaration: AdoptedResource): string {
   const { kind, label, names } = declaration;
   const type = SPECS[kind].terraform;
   const lines = body(
@@ -131,7 +131,7 @@ export function toHcl(declaration: Declaration): string {
   ].join('\n');
 }
 
-export function toTypeScript(declaration: Declaration): string {
+export function toTypeScript(declaration: AdoptedResource): string {
   const { kind, label, names } = declaration;
   const constructor = SPECS[kind].pulumi.replace(/\/\w+/, '').replaceAll(':', '.');
   const literal = (value: unknown): string => printable(JSON.stringify(value));
@@ -153,7 +153,7 @@ export function toTypeScript(declaration: Declaration): string {
   ].join('\n');
 }
 
-export function toImportFile(declarations: readonly Declaration[]): string {
+export function toImportFile(declarations: readonly AdoptedResource[]): string {
   const resources = declarations.map(({ kind, label, names }) => ({
     type: SPECS[kind].pulumi,
     name: label,

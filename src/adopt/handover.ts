@@ -11,16 +11,24 @@ import { count, listOf } from '../model/text.js';
 import type { Instant } from '../model/values.js';
 import { mayRunAgain } from '../rules/shared/lifetime.js';
 import { fieldWord } from '../rules/shared/words.js';
-import { labeller, namesOf, placeWords, toHcl, toTypeScript, whyNoCode, type Declaration } from './code.js';
-import { codeNotes, deletionNote, heirNotes, parentNotes } from './notes.js';
+import {
+  labeller,
+  namesOf,
+  placeWords,
+  toHcl,
+  toTypeScript,
+  whyNoCode,
+  type AdoptedResource,
+} from './code.js';
+import { codeNotes, deletionNote, newOwnerNotes, parentNotes } from './notes.js';
 import { releaseSteps, type OldOwner } from './release.js';
 
-type State = Pick<ScannedState, 'source' | 'subjects'> & { readonly lineage: string | null };
+type OwningState = Pick<ScannedState, 'source' | 'subjects'> & { readonly lineage: string | null };
 
-interface Request {
-  readonly old: OldOwner & State;
+interface HandoverRequest {
+  readonly old: OldOwner & OwningState;
   /** The other scanned states and roots. */
-  readonly others: readonly State[];
+  readonly others: readonly OwningState[];
   readonly isWanted: (name: string, address: string) => boolean;
   readonly tool: Tool;
 }
@@ -33,10 +41,10 @@ interface Transfer {
 }
 
 /** Finds the new owner's resource for an action. A resource that is already applied is preferred. */
-function heirFinder({
+function newOwnerFinder({
   old,
   others,
-}: Request): (held: Action, managers: readonly Action[]) => Action | undefined {
+}: HandoverRequest): (held: Action, managers: readonly Action[]) => Action | undefined {
   const lineages = new Map(others.map(({ source, lineage }) => [source, lineage]));
   const unapplied = groupBy(
     others
@@ -85,9 +93,9 @@ function whyStays(
   return why && `${why} ${onceDeclared}`;
 }
 
-function transfersIn(forecasts: readonly Forecast[], request: Request): Transfer[] {
+function transfersIn(forecasts: readonly Forecast[], request: HandoverRequest): Transfer[] {
   const { old, isWanted, tool } = request;
-  const heirOf = heirFinder(request);
+  const successorOf = newOwnerFinder(request);
   return forecasts.flatMap(({ family: { named }, members, parent, now }) =>
     members.flatMap(({ kind, nameInAws, subjects }) => {
       const [first, ...twins] = subjects.filter(({ source, stored }) => source === old.source && stored);
@@ -95,19 +103,23 @@ function transfersIn(forecasts: readonly Forecast[], request: Request): Transfer
       const name = nameInAws;
       const held = [first, ...twins] as const;
       if (!held.some(({ address }) => isWanted(name, address))) return [];
-      const [heir, names] = [heirOf(first, subjects), named ? namesOf(named, name) : []];
+      const [successor, names] = [successorOf(first, subjects), named ? namesOf(named, name) : []];
       const adoptee = {
         source: old.source,
-        tool: heir?.tool ?? tool,
+        tool: successor?.tool ?? tool,
         kind,
         name,
         target: parent.name ?? '',
         account: parent.account,
         region: parent.region,
-        skipped: heir ? null : whyStays(held, names, now),
+        skipped: successor ? null : whyStays(held, names, now),
         address: first.address,
-        newOwner: heir
-          ? { source: heir.source, address: heir.address, applied: heir.stored !== null && !heir.planned }
+        newOwner: successor
+          ? {
+              source: successor.source,
+              address: successor.address,
+              applied: successor.stored !== null && !successor.planned,
+            }
           : null,
       };
       return { adoptee, held, names };
@@ -115,7 +127,10 @@ function transfersIn(forecasts: readonly Forecast[], request: Request): Transfer
   );
 }
 
-function codeStep(declarations: readonly Declaration[], tool: Tool): HandoverStep & { code: AdoptionFile } {
+function codeStep(
+  declarations: readonly AdoptedResource[],
+  tool: Tool,
+): HandoverStep & { code: AdoptionFile } {
   const imports = declarations.filter(({ kind }) => actionSpec(kind).hasImport).length;
   const plan = `must import ${count(imports, 'action')}, create ${declarations.length - imports}, and change nothing else.`;
   if (tool === 'terraform')
@@ -157,7 +172,7 @@ function applySteps(actions: readonly Adoptee[]): HandoverStep[] {
 }
 
 /** Between `state rm` and the edit of its configuration, the old root would re-create the actions that it has handed over. */
-function unfinishedEdit(forecasts: readonly Forecast[], { old, isWanted }: Request): HandoverStep[] {
+function unfinishedEdit(forecasts: readonly Forecast[], { old, isWanted }: HandoverRequest): HandoverStep[] {
   const addresses = forecasts
     .flatMap(({ members }) => members)
     .flatMap(({ name, subjects }) => {
@@ -179,7 +194,7 @@ function unfinishedEdit(forecasts: readonly Forecast[], { old, isWanted }: Reque
 /** The new owner's steps come first, so that an action never lacks an owner. */
 export function handover(
   forecasts: readonly Forecast[],
-  request: Request,
+  request: HandoverRequest,
   now: Instant,
 ): { actions: Adoptee[]; files: AdoptionFile[]; steps: HandoverStep[]; notes: string[] } {
   const { old, others, tool } = request;
@@ -188,7 +203,7 @@ export function handover(
   const uncoded = moving.filter(({ adoptee }) => !adoptee.newOwner);
   const labelFor = labeller(others.flatMap(({ subjects }) => subjects.map(({ address }) => address)));
   const declarations = uncoded.flatMap(
-    ({ adoptee, names, held: [{ kind, live, ignored }] }): Declaration[] => {
+    ({ adoptee, names, held: [{ kind, live, ignored }] }): AdoptedResource[] => {
       const values = liveValues(live);
       const remark = `In ${placeWords(adoptee)}.`;
       return values ? [{ kind, tool, label: labelFor(adoptee.name), names, values, ignored, remark }] : [];
@@ -208,7 +223,7 @@ export function handover(
     ],
     notes: [
       ...transfers.flatMap(({ held }) => held.flatMap(deletionNote)),
-      ...heirNotes(actions),
+      ...newOwnerNotes(actions),
       ...uncoded.flatMap(({ adoptee, held: [action] }) => codeNotes(adoptee, action, now)),
       ...parentNotes(forecasts, old, new Set(leaving)),
     ],

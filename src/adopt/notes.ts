@@ -52,10 +52,10 @@ export function codeNotes({ name, target }: Adoptee, action: Action, now: Instan
 }
 
 /** Names the states that count as new owners, since their actions get no code. */
-export function heirNotes(actions: readonly Adoptee[]): string[] {
-  const heirs = actions.flatMap(({ newOwner }) => (newOwner?.applied ? newOwner.source : []));
+export function newOwnerNotes(actions: readonly Adoptee[]): string[] {
+  const successors = actions.flatMap(({ newOwner }) => (newOwner?.applied ? newOwner.source : []));
   return Array.from(
-    groupBy(heirs, (source) => source),
+    groupBy(successors, (source) => source),
     ([source, { length }]) =>
       `${source} already holds ${count(length, 'action')} of these, and so counts as the new owner.`,
   );

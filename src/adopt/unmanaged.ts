@@ -16,10 +16,10 @@ import {
   toImportFile,
   toTypeScript,
   whyNoCode,
-  type Declaration,
+  type AdoptedResource,
 } from './code.js';
 
-interface Request {
+interface AdoptRequest {
   /** The scanned resources. */
   readonly subjects: readonly Subject[];
   readonly isWanted: (name: string) => boolean;
@@ -27,7 +27,7 @@ interface Request {
   readonly tool: Tool | undefined;
 }
 
-interface Candidate extends Pick<Declaration, 'names' | 'values' | 'remark'> {
+interface UnmanagedAction extends Pick<AdoptedResource, 'names' | 'values' | 'remark'> {
   readonly adoptee: Adoptee;
 }
 
@@ -52,12 +52,12 @@ function nearest(subjects: readonly Subject[], { account, region }: Place): Subj
   );
 }
 
-function candidatesOn(forecast: Forecast, { subjects, tool }: Request): Candidate[] {
+function candidatesOn(forecast: Forecast, { subjects, tool }: AdoptRequest): UnmanagedAction[] {
   const { family, members, parent, now } = forecast;
-  const { named, place, resource, actions, displaced } = family;
+  const { named, place, resource, actions, prior } = family;
   const holder = resource ?? actions[0];
   // A group or target that a plan destroys still belongs to a state, so no other state is picked for it.
-  const home = holder ?? (displaced.length === 0 && nearest(subjects, place));
+  const home = holder ?? (prior.length === 0 && nearest(subjects, place));
   if (!named || !home) return [];
   return members.flatMap(({ kind, name, subjects: managers, live }) => {
     const values = managers.length === 0 && liveValues(live);
@@ -83,14 +83,14 @@ function candidatesOn(forecast: Forecast, { subjects, tool }: Request): Candidat
   });
 }
 
-function languageOf({ tool, kind }: Declaration): AdoptionFile['language'] {
+function languageOf({ tool, kind }: AdoptedResource): AdoptionFile['language'] {
   if (tool === 'terraform') return 'hcl';
   return actionSpec(kind).hasImport ? 'pulumi-import' : 'typescript';
 }
 
 export function adoption(
   forecasts: readonly Forecast[],
-  request: Request,
+  request: AdoptRequest,
 ): { actions: Adoptee[]; files: AdoptionFile[] } {
   const candidates = forecasts
     .flatMap((forecast) => candidatesOn(forecast, request))

@@ -22,7 +22,7 @@ import {
 import type { ApplyPreview, Refusal, RunResult } from '../model/results.js';
 import { varFlagsOf } from '../model/variables.js';
 import { notesOnOwed } from '../planner/left-alone.js';
-import { standingOf } from '../sources/edit.js';
+import { stepsMadeIn } from '../sources/edit.js';
 import { failedGuard, guardedEntries } from '../steps/guards.js';
 import { runResult, type SourceResult } from './outcomes.js';
 import { placesOf } from './pacing.js';
@@ -131,7 +131,7 @@ export async function previewPlan(plan: Plan, options: ApplyOptions): Promise<Ap
   for (const entry of [...applied, ...wave].flat()) {
     const lacksEdit = async (): Promise<boolean> =>
       entry.type === 'configuration' &&
-      (await standingOf(entry, options.cwd ?? '.')).some((step) => step !== 'made');
+      (await stepsMadeIn(entry, options.cwd ?? '.')).some((step) => step !== 'made');
     if (!isApplied(progress, entry) || (await lacksEdit())) pending.push(entry);
   }
   const now = plan.simulatedAt ?? toInstant(Date.now());

@@ -4,7 +4,7 @@ import { toProblem, SchedfixError } from '../model/errors.js';
 import { toInstant } from '../model/instant.js';
 import type { PresenceStep } from '../model/plan.js';
 import type { ActionValues } from '../model/values.js';
-import { isDue, standingInAws } from '../steps/delete-action/index.js';
+import { isDue, statusInAws } from '../steps/delete-action/index.js';
 import { reportedChanges } from '../steps/reported.js';
 import { actionApi, aloneOnParent, readUntil } from './live-resource.js';
 import type { Task } from './run.js';
@@ -16,8 +16,7 @@ export function writePresence(task: Task, planned: PresenceStep): Promise<void> 
   return aloneOnParent(run, ref, async () => {
     const api = await actionApi(run, ref);
     const read = async (): Promise<ActionValues | null> => (await api.readOne(ref.identity))?.values ?? null;
-    const standing = (live: ActionValues | null): string =>
-      standingInAws(planned, live, toInstant(Date.now()));
+    const standing = (live: ActionValues | null): string => statusInAws(planned, live, toInstant(Date.now()));
     const found = await api.readOne(ref.identity);
     if (!isDue(planned, found?.values ?? null, toInstant(Date.now()))) return;
     // What a rollback needs beyond the values may be secret, so it goes among the backups and not into the journal.

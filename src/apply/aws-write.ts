@@ -12,14 +12,14 @@ import { pendingOf } from '../steps/pending.js';
 import { aloneOnParent, readBack, readLive } from './live-resource.js';
 import type { Task } from './run.js';
 
-interface Attempt {
+interface AwsAttempt {
   readonly before: FieldValues;
   readonly expected: FieldValues;
   readonly changes: readonly FieldChange[];
 }
 
 /** How `values` fall short of what a write should have left, in words. */
-function mismatchOf({ expected, changes }: Attempt, values: FieldValues): string | undefined {
+function mismatchOf({ expected, changes }: AwsAttempt, values: FieldValues): string | undefined {
   const unmoved = changes.find(({ field, from }) => expected[field] === undefined && values[field] === from);
   const field = firstDifference(expected, values) ?? unmoved?.field;
   if (field === undefined) return undefined;
@@ -27,7 +27,7 @@ function mismatchOf({ expected, changes }: Attempt, values: FieldValues): string
   return `its ${field} is ${showValue(values[field])}, where it should be ${wanted}`;
 }
 
-async function verified(task: Task, step: AwsStep, attempt: Attempt): Promise<LiveResource<FieldValues>> {
+async function verified(task: Task, step: AwsStep, attempt: AwsAttempt): Promise<LiveResource<FieldValues>> {
   const live = await readBack(task.run, step, (values) => mismatchOf(attempt, values) === undefined);
   const mismatch = mismatchOf(attempt, live.values);
   if (mismatch === undefined) return live;
@@ -41,7 +41,7 @@ async function verified(task: Task, step: AwsStep, attempt: Attempt): Promise<Li
 async function afterFailure(
   task: Task,
   step: AwsStep,
-  attempt: Attempt,
+  attempt: AwsAttempt,
   error: unknown,
 ): Promise<LiveResource<FieldValues>> {
   const live = await readLive(task.run, step.address, step.ref).catch(() => undefined);

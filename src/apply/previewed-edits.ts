@@ -12,7 +12,7 @@ import { editsIn } from '../planner/rollback/files.js';
 import { editFiles, reversedEntry, type EditedFile } from '../sources/edit.js';
 import { writeEdited } from './configuration-entry.js';
 import type { UnitOutcomes } from './outcomes.js';
-import type { Baseline } from './pulumi/proof.js';
+import type { ProofBasis } from './pulumi/proof.js';
 import type { OpenRun, Task } from './run.js';
 import { writeFileSafely } from './write-file.js';
 
@@ -50,7 +50,7 @@ function onlyRestores({ task, entry, file }: Edit): boolean {
 }
 
 /** The baseline for the preview. A person's edit is never reverted to get a baseline, since that could lose the edit. */
-function baselineOf(edit: Edit): Baseline {
+function baselineOf(edit: Edit): ProofBasis {
   if (unprovedBy(edit) !== 'nobody') return 'last-update';
   return edit.file.made.length === 0 || onlyRestores(edit) ? 'none' : 'preview';
 }

@@ -120,13 +120,13 @@ export class Task {
 
 /** A rollback undoes the writes that it found when it began, so it must not overlap with an apply of the same run. */
 function checkNotCrossing(id: string, command: Header['command'], journals: readonly Journal[]): void {
-  const rival = journals.find(
+  const running = journals.find(
     (journal) => journal.header.command !== command && livenessOf(journal) === 'running',
   )?.header;
-  if (!rival) return;
+  if (!running) return;
   throw new SchedfixError(
     'state-locked',
-    `The process ${rival.pid} is ${rival.command === 'apply' ? 'applying' : 'rolling back'} the run ${id}. Stop it, or try again when it has finished.`,
+    `The process ${running.pid} is ${running.command === 'apply' ? 'applying' : 'rolling back'} the run ${id}. Stop it, or try again when it has finished.`,
   );
 }
 

@@ -23,7 +23,7 @@ import { toolOf } from '../stores/terraform/declarations.js';
 import type { Task } from './run.js';
 
 /** The resources of one state that its tool is asked about. */
-interface Check {
+interface StateCheck {
   readonly route: ToolRoute & Pick<StateEntry, 'output'>;
   readonly addresses: readonly string[];
   /** The `addresses` that the plan removes from the state. */
@@ -43,7 +43,7 @@ function inputsOf({ source, inputs = [] }: ToolRoute, given: readonly VarFlag[])
   });
 }
 
-function whyNoTool({ output, location, root, tool }: Check['route']): string | undefined {
+function whyNoTool({ output, location, root, tool }: StateCheck['route']): string | undefined {
   if (output !== undefined) return 'Its tool does not read the copy that --output writes.';
   if (root || !storeOf(location).promises.verbatim) return undefined;
   return tool === 'pulumi'
@@ -74,7 +74,7 @@ function addressesOf({ steps }: Entry): string[] {
 }
 
 /** An edit is verified in each state that it affects, unless that state's own entry verifies it. Throws if no state is known. */
-function checksOf(entry: Entry, { entries }: Plan): Check[] {
+function checksOf(entry: Entry, { entries }: Plan): StateCheck[] {
   if (entry.type === 'state') {
     const removed = entry.steps.flatMap((step) =>
       step.type === 'remove-resource' || step.type === 'delete-action' ? step.address : [],
@@ -141,7 +141,7 @@ function meantIn({ source, tool }: ToolRoute, { entries }: Plan): Map<string, st
 }
 
 async function pendingIn(
-  { route, addresses, removed }: Check,
+  { route, addresses, removed }: StateCheck,
   env: Environment,
   vars: readonly VarFlag[],
   detailed: readonly string[] = [],
@@ -213,7 +213,7 @@ async function regenerated(
   return (await import('../sources/terraform/regeneration.js')).asRegenerated(dir, stores, await edits?.());
 }
 
-async function verify(task: Task, check: Check, plan: Plan, vars: readonly VarFlag[]): Promise<string> {
+async function verify(task: Task, check: StateCheck, plan: Plan, vars: readonly VarFlag[]): Promise<string> {
   const { source, tool } = check.route;
   const meant = meantIn(check.route, plan);
   const stale = await regenerated(check.route, task.run.env);

@@ -39,7 +39,7 @@ export function sourceValues(action: Action): ActionValues {
 }
 
 /** The action's values before the next apply: from AWS, else from the state, else (with no state) from the source. */
-export function standingValues(action: Action, now: Instant): ActionValues | null {
+export function valuesBeforeApply(action: Action, now: Instant): ActionValues | null {
   if (action.live.status === 'missing') return null;
   const values = liveValues(action.live) ?? (action.isStateless ? sourceValues(action) : action.stored);
   return values && landed(action.kind, afterPut(action.kind, values, [], now), now);
@@ -130,7 +130,7 @@ export function removalByApply(action: Action, now: Instant): ActionChange | nul
   const [{ source, address, kind }, name, standing] = [
     action,
     memberName(action),
-    standingValues(action, now),
+    valuesBeforeApply(action, now),
   ];
   return (
     standing && {
@@ -154,7 +154,7 @@ export function byApply(
   const { source, address, kind } = action;
   const [name, standing, edited] = [
     memberName(action),
-    standingValues(action, now),
+    valuesBeforeApply(action, now),
     withChanges(sourceValues(action), changes),
   ];
   if (!standing) return { update: null, obstacles: [], notes: [] };

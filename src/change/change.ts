@@ -105,9 +105,8 @@ export function simulateAfter({ live }: Forecast, changes: readonly ActionChange
 /** The changes that a Terraform plan or a Pulumi preview makes to the actions on one group or target. */
 export function changesByTool({ members, live, applied }: Forecast): ActionChange[] {
   return members.flatMap((member) => {
-    const { kind, name, subjects, displaced } = member;
-    const { source, address } =
-      (!isLost(member) && subjects.find(({ planned }) => planned)) || displaced || {};
+    const { kind, name, subjects, prior } = member;
+    const { source, address } = (!isLost(member) && subjects.find(({ planned }) => planned)) || prior || {};
     if (source === undefined || address === undefined) return [];
     const [before = null, after = null] = [live.action(name), applied.action(name)];
     return JSON.stringify(before) === JSON.stringify(after)

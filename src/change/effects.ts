@@ -40,13 +40,13 @@ export function effectsOfApply(forecasts: readonly Forecast[], now: Instant, day
   const weighed = forecasts
     .filter(({ isPlanned }) => isPlanned)
     .flatMap((forecast) => {
-      const { family, displacedParent, resizes, live, applied } = forecast;
+      const { family, priorParent, resizes, live, applied } = forecast;
       const { resource } = family;
       const [kind] = forecast.members.map((member) => member.kind);
       // A resize of the group, target or service itself is reported under that resource's own address.
-      const resized = resizes[0]?.subject ?? displacedParent;
+      const resized = resizes[0]?.subject ?? priorParent;
       const own = resized && kind ? [{ ...resized, kind, name: '', before: null, after: null }] : [];
-      const isNew = !displacedParent && resource?.planned === 'create';
+      const isNew = !priorParent && resource?.planned === 'create';
       const outlook =
         isNew || forecast.isDestroyed || isJob(forecast) ? undefined : { before: live, after: applied };
       return weigh([...own, ...changesByTool(forecast)], outlook, detail).map(([change, sizes]): Weighed =>

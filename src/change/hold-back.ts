@@ -10,21 +10,21 @@ export interface Obstacle {
   readonly flag: string | null;
 }
 
-interface Wanted extends Pick<Repair, 'summary' | 'target' | 'changes' | 'notes'> {
+interface WantedChange extends Pick<Repair, 'summary' | 'target' | 'changes' | 'notes'> {
   readonly subject: Pick<Subject, 'source' | 'address' | 'varFile'>;
   readonly rule: RuleId | null;
   readonly obstacles: readonly Obstacle[];
 }
 
-/** If the inputs do not fit the state (`misfit`), that is the only obstacle shown: the others were derived from wrong inputs. */
-export function unlessMisfit(
-  { misfit }: Pick<Subject, 'misfit'>,
+/** If the inputs do not fit the state (`nameMismatch`), that is the only obstacle shown: the others were derived from wrong inputs. */
+export function unlessMismatched(
+  { nameMismatch }: Pick<Subject, 'nameMismatch'>,
   obstacles: readonly Obstacle[],
 ): readonly Obstacle[] {
-  return misfit === undefined ? obstacles : [{ reason: misfit, flag: null }];
+  return nameMismatch === undefined ? obstacles : [{ reason: nameMismatch, flag: null }];
 }
 
-export function holdBack(wanted: Wanted, obstacles = wanted.obstacles): HeldBack {
+export function holdBack(wanted: WantedChange, obstacles = wanted.obstacles): HeldBack {
   const { rule, subject, summary, target, changes, notes = [] } = wanted;
   const flags = obstacles.map(({ flag }) => flag);
   return {
@@ -45,7 +45,7 @@ export function holdBack(wanted: Wanted, obstacles = wanted.obstacles): HeldBack
  * Holds back changes that go into a plan together or not at all. Each gets its own reasons, or else names the change that
  * blocks it, and lists the flags that release the whole set. Empty if no change has an obstacle.
  */
-export function holdTogether(together: readonly Wanted[]): HeldBack[] {
+export function holdTogether(together: readonly WantedChange[]): HeldBack[] {
   const culprit = together.find(({ obstacles }) => obstacles.length > 0)?.subject;
   if (!culprit) return [];
   const flags = unique(together.flatMap(({ obstacles }) => obstacles.map(({ flag }) => flag)));

@@ -30,7 +30,7 @@ export type RunEffects = Pick<
   | 'isForGood'
 >;
 
-type Sides = Pick<ActionChange, 'kind' | 'before' | 'after'>;
+type ChangeSides = Pick<ActionChange, 'kind' | 'before' | 'after'>;
 
 const WEEK = 7;
 const differences = memo<Instant | null>(4000);
@@ -42,7 +42,11 @@ function timingOf(action: ScheduledAction | null): RunTiming | null {
 }
 
 /** The first or last time in a span at which only one side runs. Blocks of numbers keep a year of frequent runs cheap. */
-function difference(which: 'first' | 'last', { kind, before, after }: Sides, span: Span): Instant | null {
+function difference(
+  which: 'first' | 'last',
+  { kind, before, after }: ChangeSides,
+  span: Span,
+): Instant | null {
   const timings = [timingOf(before), timingOf(after)];
   return differences(JSON.stringify([which, kind, timings, span]), () => {
     const readers = timings.map((timing) => timing && runReader(kind, timing, span));
@@ -65,14 +69,14 @@ function difference(which: 'first' | 'last', { kind, before, after }: Sides, spa
   });
 }
 
-function runsIn({ kind, before, after }: Sides, span: Span): Pick<Effect, 'added' | 'removed'> {
+function runsIn({ kind, before, after }: ChangeSides, span: Span): Pick<Effect, 'added' | 'removed'> {
   const times = (action: ScheduledAction | null): Set<Instant> =>
     new Set(action ? Array.from(runsOf(kind, action, span), ({ at }) => at) : []);
   const [were, are] = [times(before), times(after)];
   return { added: [...are].filter((at) => !were.has(at)), removed: [...were].filter((at) => !are.has(at)) };
 }
 
-function pausesAhead({ kind, after }: Sides, now: Instant): PauseAhead[] {
+function pausesAhead({ kind, after }: ChangeSides, now: Instant): PauseAhead[] {
   if (!after?.skips) return [];
   return after.skips.flatMap(({ from, until }) => {
     const window = { from: from > now ? secondBefore(from) : now, until: secondBefore(until) };

@@ -34,17 +34,17 @@ export const NO_OUTLOOK: SizeEffects = {
   capacityHoursInYear: null,
 };
 
-interface Difference extends BoundsEffect {
+interface BoundsDifference extends BoundsEffect {
   until: Instant | null;
   /** The name of the changed action that causes this difference. */
   readonly cause: string;
 }
 
-type Sides = Record<keyof Outlook, Bounds>;
+type BoundsSides = Record<keyof Outlook, Bounds>;
 
 /** The bounds on both sides, now and at each time that either changes. */
-function* sideBySide({ before, after }: Outlook, { from, until }: Span): Generator<[Instant, Sides]> {
-  let sides: Sides = { before: before.start, after: after.start };
+function* sideBySide({ before, after }: Outlook, { from, until }: Span): Generator<[Instant, BoundsSides]> {
+  let sides: BoundsSides = { before: before.start, after: after.start };
   yield [from, sides];
   const next = (moments: Iterator<Moment, unknown>): Moment | undefined => {
     const step = moments.next();
@@ -59,10 +59,10 @@ function* sideBySide({ before, after }: Outlook, { from, until }: Span): Generat
 }
 
 /** Each stretch of time in which a size is known on both sides, and differs. */
-function differencesIn(outlook: Outlook, names: readonly string[], span: Span): Difference[] {
-  const found: Difference[] = [];
-  const open = bySize((): Difference | null => null);
-  let previous: Sides | undefined;
+function differencesIn(outlook: Outlook, names: readonly string[], span: Span): BoundsDifference[] {
+  const found: BoundsDifference[] = [];
+  const open = bySize((): BoundsDifference | null => null);
+  let previous: BoundsSides | undefined;
   for (const [at, sides] of sideBySide(outlook, span)) {
     for (const field of SIZE_FIELDS) {
       const [was, is, running] = [sides.before[field], sides.after[field], open[field]];
@@ -95,7 +95,7 @@ function differencesIn(outlook: Outlook, names: readonly string[], span: Span): 
 /** The sizes that no run changes again, if they still differ at the end of the span. */
 function lastingSizes(
   { after }: Outlook,
-  found: readonly Difference[],
+  found: readonly BoundsDifference[],
   span: Span,
 ): (LastingSize & { cause: string })[] {
   const { setup } = after;
@@ -115,7 +115,7 @@ function lastingSizes(
   });
 }
 
-function capacityHours(differences: readonly Difference[], until: Instant): number {
+function capacityHours(differences: readonly BoundsDifference[], until: Instant): number {
   const millis = differences
     .filter(({ field, from }) => field === 'minSize' && from < until)
     .map(
@@ -140,7 +140,7 @@ export function sizeEffects(outlook: Outlook, changes: readonly ActionChange[], 
       outlook.before.start.minSize.value !== null || found.some(({ field }) => field === 'minSize');
     return names.map((name) => {
       const own = byCause.get(name) ?? [];
-      const goesOn = ({ until }: Difference): boolean => until === null || until > detail.until;
+      const goesOn = ({ until }: BoundsDifference): boolean => until === null || until > detail.until;
       const hoursUpTo = (until: Instant): number | null => (hasMinimum ? capacityHours(own, until) : null);
       return {
         bounds: own

@@ -4,7 +4,7 @@ import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
 import type { Field } from '../model/values.js';
 import { isUnscheduled } from '../state/attributes.js';
-import type { Declarations, Draft } from '../state/resource.js';
+import type { Declarations, ResourceDraft } from '../state/resource.js';
 import { parseAddress } from './address.js';
 import { fieldsFromClock, ignoredFields, knownNamesOf, nameKeysOf, parentAddressOf } from './arguments.js';
 import type { Configuration } from './configuration.js';
@@ -46,8 +46,8 @@ export function declare(
   const current = (address: string): string => evaluation?.currentAddress(address) ?? address;
   const planned = new Map((isPlan ? resources : plan?.resources)?.map((item) => [item.address, item]));
 
-  const misfits =
-    configuration && !isPlan ? evaluation?.misfits(resources, configuration.loading) : undefined;
+  const mismatches =
+    configuration && !isPlan ? evaluation?.mismatches(resources, configuration.loading) : undefined;
   const unknownByAddress = new Map<string, ReadonlyMap<Field, Unknown>>();
   const annotate = (resource: Resource): Resource => {
     const instance = evaluation?.find(resource.address);
@@ -59,7 +59,7 @@ export function declare(
       ...fromPlan?.declared,
     };
     const handover = !instance && handoverOf(configuration?.root, parseAddress(current(resource.address)));
-    const misfit = misfits?.get(resource.address);
+    const nameMismatch = mismatches?.get(resource.address);
     const providerVersion = fromPlan?.providerVersion ?? configuration?.providerVersion;
     const region = resource.place.region ?? (instance && evaluation?.region(instance)) ?? null;
     return {
@@ -68,7 +68,7 @@ export function declare(
       ...(instance && { ...detailsOf(instance), ...originsOf(instance, written?.unknown) }),
       ...(instance && !resource.identity && whereUnnamed(instance)),
       ...(handover && { handover }),
-      ...(misfit && { misfit }),
+      ...(nameMismatch && { nameMismatch }),
       ...(providerVersion && { providerVersion }),
       place: { ...resource.place, region },
       declared,
@@ -167,9 +167,12 @@ function configured(evaluation: Evaluation): Resource[] {
   );
 }
 
-type Names = Pick<Draft, 'kind' | 'isCloudControl' | 'tool' | 'address' | 'identity' | 'place'>;
+type ResourceNames = Pick<
+  ResourceDraft,
+  'kind' | 'isCloudControl' | 'tool' | 'address' | 'identity' | 'place'
+>;
 
-function withoutHistory({ kind, isCloudControl, tool, address, identity, place }: Names): Resource {
+function withoutHistory({ kind, isCloudControl, tool, address, identity, place }: ResourceNames): Resource {
   return {
     kind,
     ...(isCloudControl && { isCloudControl }),

@@ -15,7 +15,7 @@ import { ModuleScope, type RootRuntime } from './evaluate/scope.js';
 import { Tracer } from './evaluate/tracer.js';
 import { Unknown } from './evaluate/value.js';
 import { allInstances, findInstance, unknownInstances, type Instance } from './instance.js';
-import { misfitsIn } from './misfit.js';
+import { mismatchesIn } from './name-mismatch.js';
 import type { Module } from './module.js';
 import { currentAddress } from './moves.js';
 import { isSchedule, limitNotice, unknownEntry, type UnknownEntry } from './unknowns.js';
@@ -61,8 +61,8 @@ export class Evaluation {
     return formatAddress(this.moved(address)) || address;
   }
 
-  misfits(stored: readonly Resource[], loading: Loading): Map<string, string> {
-    return misfitsIn(
+  mismatches(stored: readonly Resource[], loading: Loading): Map<string, string> {
+    return mismatchesIn(
       this.asGiven,
       loading,
       stored.map((resource) => [resource, this.moved(resource.address)]),

@@ -55,8 +55,8 @@ function fileOfState(
   const telling =
     given.length > 0 ? open.filter((index) => given.includes(index) || !isAddress[index]) : open;
   const givesNames = (agrees: Agreement): boolean => telling.every((index) => agrees[index]);
-  const [only, rival] = candidates.filter(({ agrees }) => givesNames(agrees));
-  if (!only || rival) return undefined;
+  const [only, second] = candidates.filter(({ agrees }) => givesNames(agrees));
+  if (!only || second) return undefined;
 
   // If the names match without the file too, the file is not settled: a stored value that differs casts doubt on it.
   const { varFile, values } = only;

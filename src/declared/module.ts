@@ -32,7 +32,7 @@ export interface Handover {
   readonly position: Position;
 }
 
-export interface Move {
+export interface MovedBlock {
   readonly from: Address;
   readonly to: Address;
   readonly position: Position;
@@ -53,7 +53,7 @@ export interface Module {
   readonly providers: ReadonlyMap<string, Body>;
   /** The providers, and after a whole load also data sources, imports and the like. */
   readonly otherBlocks: readonly Section[];
-  readonly moves: readonly Move[];
+  readonly moves: readonly MovedBlock[];
   readonly handovers: readonly Handover[];
   /** The names that are declared more than once, such as `local.zone`, with their places. */
   readonly repeats: ReadonlyMap<string, readonly Position[]>;

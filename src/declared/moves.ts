@@ -3,7 +3,7 @@ import { withoutKeys } from '../state/formats/address.js';
 import { parseAddress, type Address } from './address.js';
 import type { Configuration } from './configuration.js';
 import { repetitionOf, repetitionOfKey } from './evaluate/repetition.js';
-import type { Module, Move } from './module.js';
+import type { Module, MovedBlock } from './module.js';
 
 /** Terraform refuses a cycle of moves. This limit only keeps such a cycle from looping for ever. */
 const MAX_MOVES = 100;
@@ -38,7 +38,7 @@ function moveOnce(module: Module, address: Address): Address | undefined {
   return repetition === 'single' && step.key === 0 ? [{ ...step, key: undefined }] : undefined;
 }
 
-function applyMove({ from, to }: Move, address: Address): Address | undefined {
+function applyMove({ from, to }: MovedBlock, address: Address): Address | undefined {
   const last = from.length - 1;
   // With no key on either side, a move takes every instance along.
   const whole = from.at(-1)?.key === undefined && to.at(-1)?.key === undefined;

@@ -11,7 +11,7 @@ import type { Target } from '../model/location.js';
 import type { Fields } from '../state/json/values.js';
 import { realPath } from '../stores/discover/found.js';
 import { expandGlob, isGlob } from '../stores/discover/glob.js';
-import type { SettingsFile } from '../stores/pulumi/settings-files.js';
+import type { PulumiSettingsFile } from '../stores/pulumi/settings-files.js';
 import { claimOf } from '../stores/registry.js';
 
 /** What stands in for the folder of a Pulumi program that is a function. */
@@ -20,7 +20,7 @@ export interface InlineProgram {
   /** Absent where the workspace has no such file. Its secrets are encrypted. */
   readonly stackSettings?: Fields;
   /** The files that those two were read from. */
-  readonly files?: readonly (SettingsFile | null)[];
+  readonly files?: readonly (PulumiSettingsFile | null)[];
   readonly run: (() => Promise<unknown>) | undefined;
 }
 
@@ -70,7 +70,7 @@ function partsOf(text: string, cwd: string): { prefix: string; place: string; na
 }
 
 /** One spelling of a place that a target names. */
-interface Named {
+interface NamedPlace {
   readonly target: OpenTarget;
   readonly order: number;
   readonly key: string;
@@ -91,12 +91,12 @@ interface Owner {
 
 const WORKSPACE = '{workspace}';
 
-async function namedBy(target: OpenTarget, order: number, cwd: string): Promise<Named[]> {
+async function namedBy(target: OpenTarget, order: number, cwd: string): Promise<NamedPlace[]> {
   const { prefix, place, name } = partsOf(target.target, cwd);
   const listed = target.stacks ?? target.workspaces ?? 'all';
   const names = name ? [name] : listed === 'all' ? [] : listed;
   const isPattern = isGlob(place);
-  const at = (paths: readonly string[], takesInBelow: boolean): Named[] =>
+  const at = (paths: readonly string[], takesInBelow: boolean): NamedPlace[] =>
     paths.map((path) => ({ target, order, key: prefix + path, names, isPattern, takesInBelow }));
 
   if (prefix.endsWith('://')) {
@@ -139,7 +139,7 @@ export type Owners = (source: string, cwd: string) => Promise<Owner[]>;
 
 /** The targets are indexed by path on first use, since a fleet can have one for each state. */
 export function ownersAmong(targets: readonly OpenTarget[], home: string): Owners {
-  let indexing: Promise<Map<string, Named[]>> | undefined;
+  let indexing: Promise<Map<string, NamedPlace[]>> | undefined;
   return async (source, cwd) => {
     if (targets.length === 0) return [];
     const index = await (indexing ??= Promise.all(
@@ -147,7 +147,7 @@ export function ownersAmong(targets: readonly OpenTarget[], home: string): Owner
     ).then((all) => groupBy(all.flat(), ({ key }) => key)));
     const { prefix, place, name = 'default' } = partsOf(source, cwd);
     const { own, above } = spellingsOf(prefix, place, cwd);
-    const ownersAt = (path: string, encloses: boolean): (Owner & Pick<Named, 'order'>)[] =>
+    const ownersAt = (path: string, encloses: boolean): (Owner & Pick<NamedPlace, 'order'>)[] =>
       (index.get(prefix + path) ?? []).flatMap(({ target, order, names, isPattern, takesInBelow }) => {
         const isNamed = names.includes(name);
         if ((encloses && !takesInBelow) || (name !== '' && names.length > 0 && !isNamed)) return [];

@@ -36,7 +36,7 @@ export interface DueRun {
   readonly doubt: Doubt | null;
 }
 
-export interface Failure {
+export interface UnappliedRun {
   readonly cause: 'sizes-out-of-order' | 'below-on-demand-base';
   /** A clause, such as "the minimum 9 is above the maximum 4". */
   readonly words: string;
@@ -44,7 +44,7 @@ export interface Failure {
 
 export interface RunOutcome extends DueRun {
   /** Why the run fails, and so changes nothing. */
-  readonly failure: Failure | null;
+  readonly failure: UnappliedRun | null;
   /** Whether the run happens, or whether it fails, depends on behaviour that AWS does not document. */
   readonly uncertain: boolean;
 }
@@ -104,7 +104,12 @@ export function sameSizes(a: Bounds, b: Bounds): boolean {
 }
 
 /** Why AWS would fail a run, if it would. An unknown minimum or maximum never causes a failure. */
-function failureOf(action: Resize, min: number | null, max: number | null, base: number): Failure | null {
+function failureOf(
+  action: Resize,
+  min: number | null,
+  max: number | null,
+  base: number,
+): UnappliedRun | null {
   if (ignoresBounds(action.resizes)) return null;
   const clash = disorder({
     minSize: sets(action, 'minSize') ? action.minSize : min,

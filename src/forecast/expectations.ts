@@ -12,13 +12,13 @@ import { listedAction, listedActions, memberNameOf, selects } from './list.js';
 import { HORIZON_DAYS, type Setup, type Simulation } from './simulation.js';
 
 /** One limit of an expectation: its `minAtLeast` or its `maxAtMost`. */
-export interface Demand {
+export interface ExpectedLimit {
   readonly expectation: Expectation;
   readonly field: 'minSize' | 'maxSize';
   readonly limit: number;
 }
 
-export interface Breach extends Demand {
+export interface Breach extends ExpectedLimit {
   /** The first instant at which the demand surely fails. */
   readonly at: Instant;
   readonly level: Level;
@@ -30,7 +30,7 @@ const hours = memo<readonly Period[]>(100);
 export function isAbout({ select }: Expectation, forecast: Forecast): boolean {
   if (isJob(forecast)) return false;
   if (!select) return true;
-  const deleted = forecast.family.displaced.filter(isAction).map((action) => listedAction(action, forecast));
+  const deleted = forecast.family.prior.filter(isAction).map((action) => listedAction(action, forecast));
   return [...listedActions(forecast), ...deleted].some((action) =>
     selects(select, action, forecast.now, () => {
       const name = memberNameOf(action, forecast);
@@ -39,7 +39,7 @@ export function isAbout({ select }: Expectation, forecast: Forecast): boolean {
   );
 }
 
-export function demandsOf(expectation: Expectation): Demand[] {
+export function demandsOf(expectation: Expectation): ExpectedLimit[] {
   const { minAtLeast, maxAtMost } = expectation;
   return [
     ...(minAtLeast === undefined ? [] : [{ expectation, field: 'minSize', limit: minAtLeast } as const]),
@@ -48,7 +48,7 @@ export function demandsOf(expectation: Expectation): Demand[] {
 }
 
 /** A demand fails only if it does so under every behaviour that AWS may have. An unknown size never fails. */
-function fails({ field, limit }: Demand, { lowest, highest }: Level): boolean {
+function fails({ field, limit }: ExpectedLimit, { lowest, highest }: Level): boolean {
   return field === 'minSize' ? highest < limit : lowest > limit;
 }
 
@@ -57,7 +57,7 @@ function fails({ field, limit }: Demand, { lowest, highest }: Level): boolean {
  * target's bounds, and that count then applies.
  */
 function levelFor(
-  { field }: Demand,
+  { field }: ExpectedLimit,
   { [field]: bound, desiredCapacity }: Bounds,
   { setup }: Simulation,
 ): Level {
@@ -71,12 +71,12 @@ function setsCount({ actions }: Setup): boolean {
 }
 
 /** A running database or instance has size 1, and meets any minimum. */
-function fitted(demand: Demand, { setup }: Simulation): Demand {
+function fitted(demand: ExpectedLimit, { setup }: Simulation): ExpectedLimit {
   return setup.sizing === 'switch' ? { ...demand, limit: Math.min(demand.limit, 1) } : demand;
 }
 
 /** Whether any size in play could fail the demand. If none can, no simulation is needed. */
-function mayFail(demand: Demand, { setup }: Simulation): boolean {
+function mayFail(demand: ExpectedLimit, { setup }: Simulation): boolean {
   return (
     setsCount(setup) ||
     [setup, setup.reset ?? {}, ...setup.actions, ...(setup.past ?? [])].some((sizes) =>
@@ -121,7 +121,11 @@ function hoursOf({ during, zone = 'UTC' }: Expectation, year: Period): readonly 
  * From when the group's own size can count as a breach. A schedule that is known only from its configuration may have been
  * running for a long time, so the forecast first lets a week of its runs take place.
  */
-function settledFrom({ field }: Demand, { isCompared, isPlanned }: Forecast, simulation: Simulation): number {
+function settledFrom(
+  { field }: ExpectedLimit,
+  { isCompared, isPlanned }: Forecast,
+  simulation: Simulation,
+): number {
   const { from } = yearOf(simulation);
   const isBlind =
     !isCompared &&
@@ -155,7 +159,7 @@ export function breachesOf(
 }
 
 /** Whether a size is, at some time that a demand covers, not known or not certain enough to tell if it holds. */
-export function isUndecided(demand: Demand, simulation: Simulation): boolean {
+export function isUndecided(demand: ExpectedLimit, simulation: Simulation): boolean {
   const { expectation, field, limit } = demand;
   const { setup } = simulation;
   const isPlain =

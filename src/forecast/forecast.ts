@@ -53,7 +53,7 @@ export interface Family {
    * The family's resources that a plan updates, replaces or destroys, as they are before the
    * apply. A target's ECS service counts too.
    */
-  readonly displaced: readonly Subject[];
+  readonly prior: readonly Subject[];
   /** The ECS service or node group that this group or target resizes, as a plan leaves that resource. */
   readonly holder?: Subject | undefined;
   /** What AWS returned for the family. */
@@ -71,7 +71,7 @@ export interface Member {
   readonly subjects: readonly Action[];
   readonly live: Live<ActionValues>;
   /** The action before the apply, if a plan updates, replaces or destroys it. */
-  readonly displaced: Action | undefined;
+  readonly prior: Action | undefined;
 }
 
 export function memberName(action: Action): string {
@@ -89,11 +89,11 @@ export function isJob({ parent }: Forecast): boolean {
  * Whether a plan's destroy may leave an action deleted in AWS. AWS knows an action only by its name, so the destroy also deletes
  * what another resource has just created under that name.
  */
-export function isLost({ subjects, displaced }: Pick<Member, 'subjects' | 'displaced'>): boolean {
-  if (!displaced?.isDeleted) return false;
+export function isLost({ subjects, prior }: Pick<Member, 'subjects' | 'prior'>): boolean {
+  if (!prior?.isDeleted) return false;
   const isSuccessor = ({ source, address }: Action): boolean =>
-    source === displaced.source && address === displaced.address;
-  return displaced.createsFirst === true || !subjects.some(isSuccessor);
+    source === prior.source && address === prior.address;
+  return prior.createsFirst === true || !subjects.some(isSuccessor);
 }
 
 /** What the actions on one group or target add up to. Each of its simulations is made when first asked for. */
@@ -124,7 +124,7 @@ export class Forecast {
 
   /** An ECS service with no scalable target is named as its schedules name it. */
   #label(): Pick<Parent, 'kind' | 'name' | 'dimension'> {
-    const { named, actions, resource, displaced } = this.family;
+    const { named, actions, resource, prior } = this.family;
     const rules = this.members.map(({ kind }) => actionSpec(kind).parent).find(Boolean);
     // An action whose own name is computed may still give that of its group or target.
     const known =
@@ -135,7 +135,7 @@ export class Forecast {
       const label: Partial<Parent> = parentSpec(known.kind).label(known.identity);
       return { kind: known.kind, name: label.name ?? null, dimension: label.dimension ?? null };
     }
-    const [managed] = [...actions, ...displaced.filter(isAction)];
+    const [managed] = [...actions, ...prior.filter(isAction)];
     const resizes = managed
       ? resizesOf(managed)
       : this.members.map(({ live }) => liveValues(live)?.resizes)[0];
@@ -155,7 +155,7 @@ export class Forecast {
       nameInAws: nameInAws(action),
       subjects: [action],
       live: action.live,
-      displaced: undefined,
+      prior: undefined,
     };
     return this.members.find((member) => member.name === name) ?? alone;
   }
@@ -166,17 +166,15 @@ export class Forecast {
   }
 
   /** The group or target before a plan updates, replaces or destroys it. */
-  get displacedParent(): Subject<ParentKind> | undefined {
-    return this.family.displaced.find(isParent);
+  get priorParent(): Subject<ParentKind> | undefined {
+    return this.family.prior.find(isParent);
   }
 
   /** The sizes that a plan changes in the group or target itself, or in its service or node group, by resource. */
   get resizes(): { subject: Subject; sizes: Effect['sizes'] }[] {
-    const { resource, holder, displaced } = this.family;
+    const { resource, holder, prior } = this.family;
     return [resource, holder].flatMap((subject) => {
-      const before: FieldValues | null | undefined = displaced.find(
-        ({ kind }) => kind === subject?.kind,
-      )?.stored;
+      const before: FieldValues | null | undefined = prior.find(({ kind }) => kind === subject?.kind)?.stored;
       const after: FieldValues | null | undefined = subject?.stored;
       const sizes = SIZE_FIELDS.flatMap((field) => {
         const [from = null, to = null] = [before?.[field], after?.[field]];
@@ -200,8 +198,8 @@ export class Forecast {
 
   /** Whether a Terraform plan or a Pulumi preview holds any of the family's resources. */
   get isPlanned(): boolean {
-    const { actions, resource, displaced } = this.family;
-    return displaced.length > 0 || [resource, ...actions].some((subject) => subject?.planned !== undefined);
+    const { actions, resource, prior } = this.family;
+    return prior.length > 0 || [resource, ...actions].some((subject) => subject?.planned !== undefined);
   }
 
   /**
@@ -220,7 +218,7 @@ export class Forecast {
 
   /** Deleting a group, a target or a service deletes its actions in AWS, also those that the plan leaves alone. */
   get #losesActions(): boolean {
-    return this.family.displaced.some((one) => one.isDeleted && !isAction(one));
+    return this.family.prior.some((one) => one.isDeleted && !isAction(one));
   }
 
   /** The managed actions as they were last applied, with nothing suspended. */
@@ -238,12 +236,12 @@ export class Forecast {
     // With no live values and no plan, even an action that is not applied yet counts: there is nothing else to go on.
     const takesNew = (): boolean => !this.isCompared && !this.isPlanned;
     const standing = (member: Member): ScheduledAction[] => {
-      const { subjects, live, displaced } = member;
+      const { subjects, live, prior } = member;
       if (live.status !== 'unknown')
         return live.status === 'found'
           ? [scheduledAction(member, { ...live.values, ...secretsIn(subjects[0]) })]
           : [];
-      if (displaced?.stored) return [scheduledAction(member, displaced.stored)];
+      if (prior?.stored) return [scheduledAction(member, prior.stored)];
       const subject = subjects.find(({ stored }) => stored !== null || takesNew());
       return subject ? [scheduledAction(member, asIntended(subject, this.now))] : [];
     };
@@ -257,17 +255,14 @@ export class Forecast {
       name,
       subjects,
       live,
-      displaced,
+      prior,
     }: Member): [string, Omit<ScheduledAction, 'name'> | null][] => {
       const subject = subjects.find(({ planned }) => planned) ?? subjects[0];
       const isSent = subject?.planned === 'create' || subject?.planned === 'update';
-      if (
-        isLost({ subjects, displaced }) ||
-        (!isSent && (displaced || (this.#losesActions && !standsAlone(kind))))
-      )
+      if (isLost({ subjects, prior }) || (!isSent && (prior || (this.#losesActions && !standsAlone(kind)))))
         return [[name, null]];
       if (!subject || subject.planned === 'none' || (!isSent && live.status === 'missing')) return [];
-      return [[name, { ...asApplied(subject, displaced?.stored), kind }]];
+      return [[name, { ...asApplied(subject, prior?.stored), kind }]];
     };
     return (this.#applied ??= this.live.with(new Map(this.members.flatMap(sent)), this.#resets()));
   }
@@ -286,10 +281,10 @@ export class Forecast {
   /** What a plan changes in the group or target itself. */
   #resets(): Resets {
     const { resource } = this.family;
-    const before = this.displacedParent?.stored;
+    const before = this.priorParent?.stored;
     const resized = this.resizes.flatMap(({ sizes }) => sizes.map(({ field, to }) => [field, to] as const));
     const { holder } = this.family;
-    if (this.displacedParent?.isDeleted && holder && !resource?.planned) {
+    if (this.priorParent?.isDeleted && holder && !resource?.planned) {
       // With no target, a service has no bounds, and keeps the count that the plan gives it.
       const { desiredCapacity = null }: FieldValues = holder.stored ?? {};
       return { reset: { minSize: null, maxSize: null, desiredCapacity } };
@@ -310,8 +305,7 @@ export class Forecast {
     const { now, liveParent } = this;
     const { resource, observations, isShared } = this.family;
     const sizing = isShared ? 'shared' : RESIZED[this.parent.kind].sizing;
-    const known: ParentValues | null | undefined =
-      liveParent ?? this.displacedParent?.stored ?? resource?.stored;
+    const known: ParentValues | null | undefined = liveParent ?? this.priorParent?.stored ?? resource?.stored;
     const own = <F extends keyof ParentValues>(field: F): ParentValues[F] | null =>
       known ? known[field] : this.#sent(field);
     // Where no action sets the desired capacity it follows the load, and only a group at zero is sure to stay there.
@@ -319,7 +313,7 @@ export class Forecast {
     const isScheduled = desired === 0 || actions.some((action) => sets(action, 'desiredCapacity'));
     const witness = observations.find(({ parent }) => parent.status === 'found');
     // A plan begins with a refresh.
-    const refreshedAt = this.displacedParent ? now : null;
+    const refreshedAt = this.priorParent ? now : null;
     return {
       now,
       ...(sizing !== 'bounds' && { sizing }),
@@ -350,8 +344,8 @@ function nameInAws({ identity, knownNames }: Action): string | null {
   return (identity ?? knownNames)?.name ?? null;
 }
 
-function membersOf({ actions, displaced, observations }: Family): Member[] {
-  const outgoing = groupBy(displaced.filter(isAction), memberName);
+function membersOf({ actions, prior, observations }: Family): Member[] {
+  const outgoing = groupBy(prior.filter(isAction), memberName);
   const managed = groupBy(actions, memberName);
   const inAws = new Map(
     unique(observations.map(({ neighbours }) => neighbours)).flatMap((all) => [...(all ?? [])]),
@@ -374,6 +368,6 @@ function membersOf({ actions, displaced, observations }: Family): Member[] {
       const names = owner
         ? { kind: owner.kind, nameInAws: nameInAws(owner) }
         : neighbour && { kind: neighbour.kind, nameInAws: neighbour.identity.name };
-      return names ? { name, subjects, live, displaced: gone, ...names } : [];
+      return names ? { name, subjects, live, prior: gone, ...names } : [];
     });
 }

@@ -12,7 +12,7 @@ import { sameZone } from '../schedule/zone.js';
 import { ianaSpelling } from '../schedule/zone-advice.js';
 import { type Forecast, type Member, type Parent } from './forecast.js';
 import { nextRun, whyRunsUnknown } from './runs.js';
-import { scheduledAction, takesEffect, type Direction, type ScheduledAction } from './simulation.js';
+import { scheduledAction, takesEffect, type SizeDirection, type ScheduledAction } from './simulation.js';
 import { asApplied, asIntended, secretsIn } from './values.js';
 
 /** One scheduled action, with AWS's values where there are any. */
@@ -94,9 +94,9 @@ export function listedAction(subject: Subject<ActionKind>, forecast: Forecast): 
   const member = forecast.memberFor(subject);
   const listed = (values: Partial<ScheduledAction>, status: ListedAction['status']): ListedAction =>
     row(forecast, member, values, status, subject);
-  const { live, displaced } = member;
+  const { live, prior } = member;
   if (subject.planned && subject.planned !== 'none')
-    return listed(asApplied(subject, displaced?.stored), 'planned');
+    return listed(asApplied(subject, prior?.stored), 'planned');
   if (live.status === 'found') return listed({ ...live.values, ...secretsIn(subject) }, 'live');
   const isNew = !subject.stored && !subject.isStateless;
   const status = live.status === 'missing' ? 'missing' : isNew ? 'not-applied' : 'not-compared';
@@ -117,21 +117,21 @@ export function listedActions(forecast: Forecast): ListedAction[] {
 const NAMES = ['source', 'address', 'account', 'region', 'kind', 'name', 'target'] as const;
 
 /** The parts of an action that `matchesNames` needs. */
-export type Named = Pick<ListedAction, (typeof NAMES)[number] | 'timeZone'> &
+export type MatchableAction = Pick<ListedAction, (typeof NAMES)[number] | 'timeZone'> &
   Partial<Pick<ListedAction, 'targetKind'>>;
 
 /** What a selector's key is matched against. A schedule for several instances has each of them for a target. */
-export function valuesFor(action: Named, key: (typeof NAMES)[number]): string[] {
+export function valuesFor(action: MatchableAction, key: (typeof NAMES)[number]): string[] {
   const { target: name, targetKind: kind = 'job' } = action;
   return unique([action[key] ?? '', ...(key === 'target' ? partsOfName({ kind, name }) : [])]);
 }
 
 /** The name under which the simulations have a listed action. */
 export function memberNameOf({ kind, name, source, address }: ListedAction, { members }: Forecast): string {
-  const isIt = ({ subjects, displaced, ...member }: Member): boolean =>
+  const isIt = ({ subjects, prior, ...member }: Member): boolean =>
     address === null
       ? subjects.length === 0 && member.kind === kind && member.nameInAws === name
-      : [...subjects, displaced].some((subject) => subject?.source === source && subject.address === address);
+      : [...subjects, prior].some((subject) => subject?.source === source && subject.address === address);
   return members.find(isIt)?.name ?? '';
 }
 
@@ -146,7 +146,7 @@ export function hasEnded(action: ListedAction, now: Instant): boolean {
 }
 
 /** Whether an action meets the keys of a selector that need no forecast. */
-export function matchesNames(selector: Selector, action: Named): boolean {
+export function matchesNames(selector: Selector, action: MatchableAction): boolean {
   const { timeZone } = action;
   return (
     NAMES.every((key) =>
@@ -163,7 +163,7 @@ export function selects(
   selector: Selector,
   action: ListedAction,
   now: Instant,
-  directionOf: () => Direction | null,
+  directionOf: () => SizeDirection | null,
 ): boolean {
   const { ended } = selector;
   return (

@@ -60,7 +60,7 @@ export interface Moment extends Transition {
   readonly at: Instant;
 }
 
-export type Direction = 'up' | 'down' | 'both';
+export type SizeDirection = 'up' | 'down' | 'both';
 
 /** New values for actions, by name. `null` removes an action, and an unused name adds one. */
 export type Replacements = ReadonlyMap<
@@ -235,7 +235,7 @@ class Simulation {
   }
 
   /** Which way an action's runs move the sizes that it sets. `null` if they move none that is known. */
-  directionOf(name: string): Direction | null {
+  directionOf(name: string): SizeDirection | null {
     const { resizes, desiredCapacity } = this.action(name) ?? {};
     // A stop counts as `down` even where no schedule ever starts the resource.
     if (ignoresBounds(resizes) && desiredCapacity === 0) return 'down';

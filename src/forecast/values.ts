@@ -21,7 +21,7 @@ import { intended } from '../schedule/intended.js';
 import { countOccurrences, isOccurrence } from '../schedule/occurrences.js';
 import type { ScheduledAction } from './simulation.js';
 
-type Values = Omit<ScheduledAction, 'kind' | 'name'>;
+type TimingAndSizes = Omit<ScheduledAction, 'kind' | 'name'>;
 
 const NO_GAPS = { unknownSizes: [], unknownTiming: null, isNew: false };
 
@@ -32,7 +32,7 @@ export function resizesOf({ live, stored, declared }: Action): string | null {
 }
 
 /** The whole action as its author meant it to run from `now` on. */
-export function asIntended(action: Action, now: Instant): Values {
+export function asIntended(action: Action, now: Instant): TimingAndSizes {
   const values: ActionValues = {
     schedule: intended(action, 'schedule')?.value ?? action.stored?.schedule ?? null,
     timeZone: intendedOrLive(action, 'timeZone'),
@@ -51,7 +51,7 @@ export function asIntended(action: Action, now: Instant): Values {
 }
 
 /** What the next apply leaves in AWS. `before` is what a plan says that the action is now. */
-export function asApplied(action: Action, before?: ActionValues | null): Values {
+export function asApplied(action: Action, before?: ActionValues | null): TimingAndSizes {
   const values = Object.assign(effectiveTiming(action), effectiveSizes(action), gapsIn(action), {
     disabled: isDisabledByApply(action),
     resizes: resizesOf(action),
@@ -65,7 +65,7 @@ export function asApplied(action: Action, before?: ActionValues | null): Values 
 
 export function secretsIn(
   action: Pick<Action, 'secret'> = {},
-): Pick<Values, 'unknownSizes' | 'unknownTiming'> {
+): Pick<TimingAndSizes, 'unknownSizes' | 'unknownTiming'> {
   return {
     unknownSizes: SIZE_FIELDS.filter((field) => action.secret?.includes(field)),
     unknownTiming: hasSecretTiming(action) ? 'Its expression, zone or window is a Pulumi secret.' : null,
@@ -73,7 +73,7 @@ export function secretsIn(
 }
 
 /** The values of an action that are unknown because its configuration computes them: in a new action, or in a plan's update. */
-function gapsIn(action: Action): Pick<Values, 'unknownSizes' | 'unknownTiming' | 'isNew'> {
+function gapsIn(action: Action): Pick<TimingAndSizes, 'unknownSizes' | 'unknownTiming' | 'isNew'> {
   const { stored, declared, fromClock, secret, computed } = action;
   if (stored && !computed) return secret ? { ...secretsIn(action), isNew: false } : NO_GAPS;
   const isComputed = (field: ActionField): boolean =>

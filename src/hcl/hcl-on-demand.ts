@@ -13,7 +13,7 @@ import {
   type Source,
 } from './tree.js';
 
-export interface Demand {
+export interface ParserRequest {
   /** The top-level blocks to parse at once. A syntax error in such a block makes the whole file unusable. */
   readonly isUrgent: BlockFilter;
   /** Called for a syntax error in any other expression, when it is used. The expression is then unknown. */
@@ -21,19 +21,19 @@ export interface Demand {
 }
 
 /** An expression, or the line of the mistake in it. */
-type Outcome = Expression | number;
+type ExpressionOrErrorLine = Expression | number;
 
 /** Files with equal text share one skim result, and so share the parsed expressions too. */
-const outcomes = new WeakMap<SkimmedArgument, Outcome>();
+const outcomes = new WeakMap<SkimmedArgument, ExpressionOrErrorLine>();
 
 export function parseHclOnDemand(
   source: Source,
   skimmed: SkimmedBody,
-  { isUrgent, onMistake }: Demand,
+  { isUrgent, onMistake }: ParserRequest,
   withTree: WithTree,
 ): Parsed {
   const { file, text } = source;
-  const parse = (part: SkimmedArgument): Outcome =>
+  const parse = (part: SkimmedArgument): ExpressionOrErrorLine =>
     cached(outcomes, part, () => parseArgument(source, part, withTree));
 
   const expressionOf = (part: SkimmedArgument): Expression => {
@@ -83,7 +83,7 @@ function allArguments(body: SkimmedBody): SkimmedArgument[] {
   return [...body.arguments, ...body.blocks.flatMap(allArguments)];
 }
 
-function parseArgument(source: Source, part: SkimmedArgument, withTree: WithTree): Outcome {
+function parseArgument(source: Source, part: SkimmedArgument, withTree: WithTree): ExpressionOrErrorLine {
   const plain = plainText(source.text, part);
   if (plain) return plain;
   try {

@@ -1,4 +1,4 @@
-import { parseHclOnDemand, type Demand } from './hcl-on-demand.js';
+import { parseHclOnDemand, type ParserRequest } from './hcl-on-demand.js';
 import { parseHcl } from './hcl.js';
 import { parseJsonConfiguration, parseJsonValues } from './json.js';
 import { loadParser, type WithTree } from './parser.js';
@@ -10,7 +10,7 @@ export function parseSource(
   source: Source,
   wanted: BlockFilter,
   withTree: WithTree,
-  demand?: Demand,
+  demand?: ParserRequest,
 ): Parsed {
   if (source.file.endsWith('.tfvars.json')) return parseJsonValues(source);
   if (source.file.endsWith('.json')) return parseJsonConfiguration(source, wanted, withTree);

@@ -39,7 +39,7 @@ const NO_CHOICE = /^terraform\.tfvars|^[^/\\]*\.auto\.tfvars|example|sample|temp
 export type Arguments = Fields;
 
 /** A Terraform root module. Paths are relative to the repository, with forward slashes. */
-export interface Root {
+export interface RepositoryRoot {
   readonly dir: string;
   readonly tool: TerraformTool;
   /** `null` where a broken file may declare the backend. */
@@ -55,8 +55,8 @@ export interface Root {
   readonly states: readonly { readonly workspace: string; readonly path: string }[];
 }
 
-export interface Repository {
-  readonly roots: readonly Root[];
+export interface RepositoryLayout {
+  readonly roots: readonly RepositoryRoot[];
   readonly units: readonly string[];
   /** The Terragrunt stacks that have parts yet to be generated. */
   readonly ungenerated: readonly string[];
@@ -80,7 +80,7 @@ async function readsWorkspace(dir: string, names: readonly string[]): Promise<bo
 }
 
 /** `files` are those in the folder and up to two levels below it, relative to it. */
-async function readRoot(dir: string, files: readonly string[], cwd: string): Promise<Root> {
+async function readRoot(dir: string, files: readonly string[], cwd: string): Promise<RepositoryRoot> {
   const shown = (path: string): string => displayPath(cwd, join(dir, path));
   const [declared, initialised] = [await declaredBackend(dir), await readBackend(dir)];
   const backend = (declared ?? initialised)?.type ?? (declared === null ? null : 'local');
@@ -133,7 +133,10 @@ async function readRoot(dir: string, files: readonly string[], cwd: string): Pro
   };
 }
 
-export async function readRepository(cwd: string, signal: AbortSignal | undefined): Promise<Repository> {
+export async function readRepository(
+  cwd: string,
+  signal: AbortSignal | undefined,
+): Promise<RepositoryLayout> {
   const onUnreadable = (path: string, error: unknown): never => {
     throw fileError(displayPath(cwd, path), 'searched', error);
   };
@@ -155,7 +158,7 @@ export async function readRepository(cwd: string, signal: AbortSignal | undefine
   );
   const childrenOf = ({ path }: Folder): Folder[] => children.get(path) ?? [];
 
-  const roots: Root[] = [];
+  const roots: RepositoryRoot[] = [];
   for (const folder of configured) {
     const { path } = folder;
     if (marked.includes(folder) || modules.has(path) || relative(cwd, path).split(sep).includes('modules'))

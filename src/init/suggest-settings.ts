@@ -5,7 +5,7 @@ import type { Target } from '../model/location.js';
 import { count, shellCommand } from '../model/text.js';
 import { textOf } from '../state/json/values.js';
 import type { Suggestion, SuggestedTarget } from './format-settings.js';
-import type { Arguments, Repository, Root } from './repository.js';
+import type { Arguments, RepositoryLayout, RepositoryRoot } from './repository.js';
 
 /** Arguments of an S3 backend that only its own tool honours. */
 const NEEDS_TOOL = [
@@ -36,7 +36,7 @@ function patternOf(paths: readonly string[]): { pattern: string; names: string[]
 }
 
 /** The var file of one environment, which a workspace or a backend file names. Without one, of each workspace. */
-function varFilesOf(root: Root, environment?: string): Pick<Target, 'varFiles'> {
+function varFilesOf(root: RepositoryRoot, environment?: string): Pick<Target, 'varFiles'> {
   const { varFiles } = root;
   if (varFiles.length <= 1) {
     const isMeant =
@@ -51,7 +51,11 @@ function varFilesOf(root: Root, environment?: string): Pick<Target, 'varFiles'> 
   return root.namesWorkspaces && !names.some((name) => /[/.]/.test(name)) ? { varFiles: [pattern] } : {};
 }
 
-function withVarFiles(root: Root, suggested: SuggestedTarget, environment?: string): SuggestedTarget {
+function withVarFiles(
+  root: RepositoryRoot,
+  suggested: SuggestedTarget,
+  environment?: string,
+): SuggestedTarget {
   const { target, notes } = suggested;
   const chosen = varFilesOf(root, environment);
   const note = chosen.varFiles
@@ -65,7 +69,7 @@ function withVarFiles(root: Root, suggested: SuggestedTarget, environment?: stri
 }
 
 /** Several var files hint at workspaces too, and looking for them where there are none costs one request. */
-function mayHaveWorkspaces({ namesWorkspaces, varFiles, backends }: Root): boolean {
+function mayHaveWorkspaces({ namesWorkspaces, varFiles, backends }: RepositoryRoot): boolean {
   return namesWorkspaces || (varFiles.length > 1 && backends.length === 1);
 }
 
@@ -74,7 +78,7 @@ function accessOf({ profile, role_arn, external_id }: Arguments): Suggestion['st
 }
 
 /** Whether schedfix can read this backend's objects itself, which needs no `terraform init`. */
-function isPlainS3(root: Root, given: Arguments): boolean {
+function isPlainS3(root: RepositoryRoot, given: Arguments): boolean {
   const isLiteral = (name: string): boolean => !(name in given) || textOf(given[name]) !== undefined;
   return (
     root.backend === 's3' &&
@@ -86,7 +90,10 @@ function isPlainS3(root: Root, given: Arguments): boolean {
   );
 }
 
-function inBucket(root: Root, { file, arguments: given }: Root['backends'][number]): SuggestedTarget {
+function inBucket(
+  root: RepositoryRoot,
+  { file, arguments: given }: RepositoryRoot['backends'][number],
+): SuggestedTarget {
   const prefix =
     mayHaveWorkspaces(root) || 'workspace_key_prefix' in given
       ? `${textOf(given.workspace_key_prefix) ?? 'env:'}/{workspace}/`
@@ -112,7 +119,7 @@ function inBucket(root: Root, { file, arguments: given }: Root['backends'][numbe
   };
 }
 
-function throughTool(root: Root): SuggestedTarget {
+function throughTool(root: RepositoryRoot): SuggestedTarget {
   const { tool, dir, backend, backends } = root;
   const needsInit = !root.isInitialised && backend !== 'local';
   const flags = backends.length > 1 || backends[0]?.file ? ['-backend-config=FILE'] : [];
@@ -130,17 +137,17 @@ function throughTool(root: Root): SuggestedTarget {
   };
 }
 
-export function suggestSettings({ roots, units, ungenerated, projects }: Repository): Suggestion {
+export function suggestSettings({ roots, units, ungenerated, projects }: RepositoryLayout): Suggestion {
   // There is one `stateAccess`, so buckets that are reached in different ways are left to their tool.
   const buckets = roots.flatMap((root) =>
     root.backends.flatMap(({ arguments: given }) => (isPlainS3(root, given) ? [given] : [])),
   );
   const isOneWay = unique(buckets.map((given) => JSON.stringify(accessOf(given)))).length === 1;
-  const isReadable = (root: Root, given: Arguments): boolean =>
+  const isReadable = (root: RepositoryRoot, given: Arguments): boolean =>
     isPlainS3(root, given) && (isOneWay || !('profile' in given || 'role_arn' in given));
   const regions = unique(buckets.map(({ region }) => textOf(region)));
 
-  const targetsOf = (root: Root): SuggestedTarget[] => {
+  const targetsOf = (root: RepositoryRoot): SuggestedTarget[] => {
     const { backends } = root;
     if (root.backend === 'local' && !root.isEncrypted) {
       // The search of `.` finds these states. They need a line to name a var file, or to tie a state elsewhere to its root.

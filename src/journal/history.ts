@@ -38,7 +38,7 @@ export function isWrite(record: JournalRecord): record is Write {
 }
 
 /** A journal's records, less the writes that never happened. */
-export function standing({ records }: Journal): SourceRecord[] {
+export function effectiveRecords({ records }: Journal): SourceRecord[] {
   const kept = new Set<SourceRecord>();
   const lastWrite = new Map<string, Write>();
   for (const record of records) {
@@ -86,10 +86,10 @@ function replay(progress: Progress, record: SourceRecord, isApplying: boolean): 
 }
 
 /** All journals' records, less the withdrawn writes. A process can withdraw a killed process's write in an earlier journal. */
-function standingIn(journals: readonly Journal[]): Map<SourceRecord, Journal> {
+function journalsByRecord(journals: readonly Journal[]): Map<SourceRecord, Journal> {
   const kept = new Map<SourceRecord, Journal>();
   for (const journal of journals) {
-    for (const record of standing(journal)) {
+    for (const record of effectiveRecords(journal)) {
       const withdrawn =
         record.type === 'withdrawn' &&
         [...kept.keys()].findLast((earlier) => isWrite(earlier) && earlier.source === record.source);
@@ -103,7 +103,7 @@ function standingIn(journals: readonly Journal[]): Map<SourceRecord, Journal> {
 /** Replays a run's journals, oldest first. */
 export function progressOf(journals: readonly Journal[]): Map<string, Progress> {
   const sources = new Map<string, Progress>();
-  for (const [record, { header }] of standingIn(journals)) {
+  for (const [record, { header }] of journalsByRecord(journals)) {
     const progress = cached(sources, record.source, (): Progress => ({
       status: 'begun',
       writes: [],

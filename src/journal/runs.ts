@@ -6,7 +6,7 @@ import type { RunSummary } from '../model/results.js';
 import { compareText } from '../model/text.js';
 import { planId } from '../plan/id.js';
 import type { DataFolder } from './data-folder.js';
-import { progressOf, standing, type Progress } from './history.js';
+import { progressOf, effectiveRecords, type Progress } from './history.js';
 import { livenessOf } from './liveness.js';
 import type { Header, Journal, JournalRecord } from './records.js';
 
@@ -156,7 +156,7 @@ export function awsWritesIn({ run, journals, progress }: PastRun): PastAwsWrite[
   return journals
     .filter(({ header }) => header.command === 'apply')
     .flatMap((journal) =>
-      standing(journal).flatMap((record) =>
+      effectiveRecords(journal).flatMap((record) =>
         record.type === 'aws-write'
           ? {
               run,

@@ -9,7 +9,7 @@ import { TORN_MARK } from '../state/torn.js';
 import { storeOf } from '../stores/registry.js';
 import type { DataFolder } from './data-folder.js';
 import { readExcerpts } from './excerpts.js';
-import { cutOffRefreshes, standing } from './history.js';
+import { cutOffRefreshes, effectiveRecords } from './history.js';
 import { livenessOf } from './liveness.js';
 import type { Header, Journal, PulumiWrite, StateWrite } from './records.js';
 import type { PastRun } from './runs.js';
@@ -48,7 +48,7 @@ function isAtomic({ location }: StateWrite | PulumiWrite): boolean {
 function stateWritesIn(journal: Journal): Map<StateWrite | PulumiWrite, boolean> {
   const hasEnded = new Map<StateWrite | PulumiWrite, boolean>();
   const latest = new Map<string, StateWrite | PulumiWrite>();
-  for (const record of standing(journal)) {
+  for (const record of effectiveRecords(journal)) {
     const write = latest.get(record.source);
     // After these failures, a file may be half written, and an object may lack its digest.
     const isCutShort = write && record.type === 'failed' && (isAtomic(write) || record.code === 'io-error');

@@ -11,7 +11,7 @@ import {
 } from '../model/values.js';
 import { actionSpec, isActionKind } from './index.js';
 
-type Action = Resource<ActionKind>;
+type ActionResource = Resource<ActionKind>;
 
 interface Configured<V> {
   readonly stored: V | null;
@@ -56,22 +56,22 @@ function timingOf(action: Configured<ActionValues>, whenOmitted: Timing | null):
 }
 
 /** An action's timing as the next apply sends it, with whatever is unknown left unset. */
-export function effectiveTiming(action: Action): Timing {
+export function effectiveTiming(action: ActionResource): Timing {
   return timingOf(action, actionSpec(action.kind).keepsOmitted ? action.stored : null);
 }
 
 /** The timing that creating an action afresh sends: the configuration's, whatever ignore_changes says. */
-export function creationTiming({ stored, declared, fromClock }: Action): Timing {
+export function creationTiming({ stored, declared, fromClock }: ActionResource): Timing {
   return timingOf({ stored, declared, fromClock }, null);
 }
 
 /** What the provider sends for a size that was never declared. */
-export function omittedSize({ kind, isCloudControl }: Action): 0 | null {
+export function omittedSize({ kind, isCloudControl }: ActionResource): 0 | null {
   return isCloudControl ? null : actionSpec(kind).omittedSize;
 }
 
 /** The sizes that the next apply sends. A size that is left alone or unknown is `null`. */
-export function effectiveSizes(action: Action): Sizes {
+export function effectiveSizes(action: ActionResource): Sizes {
   const kept = actionSpec(action.kind).keepsOmitted ? action.stored : null;
   const size = (field: SizeField): number | null =>
     effective(action, field, kept ? kept[field] : omittedSize(action)) ?? null;
@@ -79,18 +79,18 @@ export function effectiveSizes(action: Action): Sizes {
 }
 
 /** Whether the next apply leaves an action switched off. */
-export function isDisabledByApply(action: Action): boolean {
+export function isDisabledByApply(action: ActionResource): boolean {
   const asFound = (actionSpec(action.kind).staysDisabled && action.stored?.disabled) ?? false;
   return effective(action, 'disabled', asFound) === true;
 }
 
 /** The start that the configuration sends on every apply, if it is known to send one. */
-export function declaredStart(action: Action): Instant | null {
+export function declaredStart(action: ActionResource): Instant | null {
   return isIgnored(action, 'startTime') ? null : declaredValue(action.declared, 'startTime');
 }
 
 /** Whether an update sends the start time from state, because the configuration gives none or ignores it. */
-export function sendsStoredStart(action: Action): boolean {
+export function sendsStoredStart(action: ActionResource): boolean {
   if (isIgnored(action, 'startTime')) return true;
   return declaredStart(action) === null && !action.fromClock?.includes('startTime');
 }

@@ -2,7 +2,7 @@
 import type { ZodType } from 'zod';
 import type { Connection } from '../aws/connection.js';
 import type { IamAction } from '../model/access.js';
-import type { Expression } from '../model/expression.js';
+import type { ScheduleExpression } from '../model/expression.js';
 import type { AwsStep, Guard } from '../model/plan.js';
 import type {
   ActionKind,
@@ -143,7 +143,7 @@ export interface Dialect {
   /** The number of Sunday, the first day of the week. */
   readonly sunday: 0 | 1;
   /** Throws a `Rejection` for what AWS refuses or does not document. */
-  parse(text: string): Expression;
+  parse(text: string): ScheduleExpression;
   /** Recognises a refused expression as one in the other service's dialect. */
   findMixUp(text: string): MixUp | null;
 }

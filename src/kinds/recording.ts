@@ -66,7 +66,7 @@ function parseRecording(
   return { recorded: Object.values(data).flatMap((list) => list ?? []), isWhole: !isPaged };
 }
 
-interface Place {
+interface RecordingPlace {
   readonly scope: Scope;
   readonly data: LiveData;
 }
@@ -74,9 +74,9 @@ interface Place {
 /** The account and region of an item with no ARN: those of the rest of its file, else of its actions. `undefined` if several fit. */
 function placeOf(
   { item, account }: Recorded,
-  ofFile: readonly Place[],
-  all: readonly Place[],
-): Place | undefined {
+  ofFile: readonly RecordingPlace[],
+  all: readonly RecordingPlace[],
+): RecordingPlace | undefined {
   const fitting = (ofFile.length > 0 ? ofFile : all).filter(
     ({ scope }) => scope.account === (account ?? scope.account),
   );
@@ -89,14 +89,14 @@ function placeOf(
 export async function readRecordings(
   files: readonly { file: string; json: string }[],
   readAt: Instant | null,
-): Promise<Map<string, Place>> {
+): Promise<Map<string, RecordingPlace>> {
   const byKind = await Promise.all(LIVE_KINDS.map((kind) => liveSpec(kind).listings()));
   const listings = Object.fromEntries(byKind.flatMap((own) => Object.entries(own)));
-  const scopes = new Map<string, Place>();
-  const unplaced: [Recorded, Set<Place>][] = [];
+  const scopes = new Map<string, RecordingPlace>();
+  const unplaced: [Recorded, Set<RecordingPlace>][] = [];
   for (const { file, json } of files) {
     const { recorded, isWhole } = parseRecording(file, json, listings);
-    const ofFile = new Set<Place>();
+    const ofFile = new Set<RecordingPlace>();
     for (const one of recorded) {
       const { arn, item } = one;
       if (arn === undefined) {

@@ -29,7 +29,7 @@ const WEEKDAYS: FieldSpec = {
 const YEARS: FieldSpec = { label: 'year', min: 1970, max: 2199 };
 
 /** How one service departs from the others. */
-interface Accent
+interface DialectOptions
   extends Pick<Dialect, 'service' | 'maxLength'>, Partial<Pick<Dialect, 'settlesClockChanges'>> {
   readonly noun: string;
   /** What the service does with a cron of five or seven fields, in place of six. */
@@ -39,7 +39,7 @@ interface Accent
   readonly heedsPlurals?: true;
 }
 
-export function wrappedDialect(accent: Accent): Dialect {
+export function wrappedDialect(accent: DialectOptions): Dialect {
   const { service, maxLength, settlesClockChanges = false } = accent;
   return {
     service,
@@ -51,7 +51,7 @@ export function wrappedDialect(accent: Accent): Dialect {
   };
 }
 
-function parse(text: string, accent: Accent): Cron | Rate | At {
+function parse(text: string, accent: DialectOptions): Cron | Rate | At {
   const forms = accent.lacksOneOffs ? ['rate', 'cron'] : ['at', 'rate', 'cron'];
   const [, form = '', body = ''] = /^(\w+)\s*\(([^()]*)\)$/.exec(text) ?? [];
   if (!forms.includes(form) || !text.startsWith(`${form}(`))
@@ -78,7 +78,7 @@ function parseAt(local: string): At {
   throw new Rejection(local.endsWith('T24:00:00') ? 'unknown' : 'invalid', reason);
 }
 
-function parseRate(body: string, { heedsPlurals }: Accent): Rate {
+function parseRate(body: string, { heedsPlurals }: DialectOptions): Rate {
   const [, digits, word, plural] = /^(\d+)\s*(minute|hour|day)(s)?$/i.exec(body) ?? [];
   const amount = Number(digits);
   const unit = (['minute', 'hour', 'day'] as const).find((candidate) => candidate === word?.toLowerCase());
@@ -91,7 +91,7 @@ function parseRate(body: string, { heedsPlurals }: Accent): Rate {
   return { type: 'rate', amount, unit };
 }
 
-function parseCron(fields: readonly string[], { otherLengths }: Accent): Cron {
+function parseCron(fields: readonly string[], { otherLengths }: DialectOptions): Cron {
   const { length } = fields;
   const wrongLength = `cron() takes six fields (minute hour day month weekday year), not ${length}.`;
   if (length < 5 || length > 7 || (length !== 6 && otherLengths === 'invalid'))

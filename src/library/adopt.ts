@@ -10,7 +10,7 @@ import { didYouMean } from '../model/text.js';
 import { findOldOwner } from '../scan/old-owner.js';
 import { selectsAddress } from '../scan/select.js';
 import { checked } from './check.js';
-import { surveyForecasts } from './forecasts.js';
+import { scanForForecasts } from './forecasts.js';
 import type { AdoptOptions } from './options.js';
 
 export interface AdoptResult extends ScanResult {
@@ -22,7 +22,10 @@ export interface AdoptResult extends ScanResult {
   readonly handover?: { readonly from: string; readonly steps: readonly HandoverStep[] };
 }
 
-type Draft = Pick<AdoptResult, 'actions' | 'files' | 'handover'> & { scanned: ScanResult; notes: string[] };
+type AdoptDraft = Pick<AdoptResult, 'actions' | 'files' | 'handover'> & {
+  scanned: ScanResult;
+  notes: string[];
+};
 
 const WARNINGS: Record<AdoptionFile['language'], string> = {
   hcl: 'Put each block into the root that its comment names, under the provider for its region.',
@@ -65,8 +68,8 @@ function checkNames({ names = [] }: AdoptOptions, subjects: readonly Subject[], 
   );
 }
 
-async function draftAdoption(options: AdoptOptions): Promise<Draft> {
-  const { result, forecasts, states } = await surveyForecasts(
+async function draftAdoption(options: AdoptOptions): Promise<AdoptDraft> {
+  const { result, forecasts, states } = await scanForForecasts(
     options,
     options.all ? ACTION_KINDS.filter((kind) => !isOptIn(kind)) : 'mentioned',
   );
@@ -84,11 +87,14 @@ async function draftAdoption(options: AdoptOptions): Promise<Draft> {
   return { scanned: result, actions, files, notes };
 }
 
-async function draftHandover(from: NonNullable<AdoptOptions['from']>, given: AdoptOptions): Promise<Draft> {
+async function draftHandover(
+  from: NonNullable<AdoptOptions['from']>,
+  given: AdoptOptions,
+): Promise<AdoptDraft> {
   // The old state is read twice, and standard input can be read once.
   const options = { ...given, stdin: given.stdin && once(given.stdin) };
   const { source, lineage, targets } = await findOldOwner(from, options);
-  const { result, forecasts, states } = await surveyForecasts(
+  const { result, forecasts, states } = await scanForForecasts(
     { ...options, targets, configDir: undefined },
     'mentioned',
   );

@@ -5,7 +5,7 @@ import type { Notice, PlanResult, RunResult } from '../model/results.js';
 import type { ScannedState } from '../model/scanned.js';
 import type { Subject } from '../model/subject.js';
 import type { Instant } from '../model/values.js';
-import type { Survey } from '../scan/survey.js';
+import type { FleetScan } from '../scan/scan-fleet.js';
 import { intentsBeforeUp, needsPreview } from '../rules/before-up.js';
 import { checked } from './check.js';
 import { apply, type RunOptions } from './runs.js';
@@ -20,7 +20,7 @@ export interface BeforeUpResult extends RunResult {
 }
 
 /** One stack that cannot be read or written stops all, since their updates are about to begin. */
-function stacksOf({ states, result }: Survey): ScannedState[] {
+function stacksOf({ states, result }: FleetScan): ScannedState[] {
   const isJudged = (source: string): boolean => states.some((state) => state.source === source);
   const stacks = states.filter(({ tool }) => tool === 'pulumi');
   const [problem] = [
@@ -59,12 +59,12 @@ function refreshNotices({ source, subjects }: ScannedState): Notice[] {
 /** The plan that `beforeUp` carries out, for each stack among the targets. It writes nothing. */
 export async function planBeforeUp(options: PlanBeforeUpOptions): Promise<PlanResult> {
   const own = { ...(await checked(options)), offline: true };
-  const [{ surveyForPlan, toPlanResult }, { assemble }] = await Promise.all([
-    import('../planner/survey.js'),
+  const [{ scanForPlan, toPlanResult }, { assemble }] = await Promise.all([
+    import('../planner/scan-for-plan.js'),
     import('../plan/assemble.js'),
   ]);
-  const { surveyed, context } = await surveyForPlan(own);
-  const stacks = stacksOf(surveyed);
+  const { fleetScan, context } = await scanForPlan(own);
+  const stacks = stacksOf(fleetScan);
   const intents = [];
   for (const stack of stacks) {
     const updateOf = await updatesOf(stack, own, context.now);
@@ -74,7 +74,7 @@ export async function planBeforeUp(options: PlanBeforeUpOptions): Promise<PlanRe
   }
   // An owed edit is held back for a reason of its own, and no --write-config would release it.
   const content = assemble(intents, stacks, { ...context, edits: [], writeConfig: true });
-  const planned = toPlanResult(surveyed, { origin: { type: 'repair' }, ...content }, own);
+  const planned = toPlanResult(fleetScan, { origin: { type: 'repair' }, ...content }, own);
   return { ...planned, findings: [], notices: stacks.flatMap(refreshNotices) };
 }
 

@@ -10,7 +10,7 @@ import { SEVERITIES } from '../model/finding.js';
 import { isPulumiStack } from '../model/pulumi-stack.js';
 import type { Shard } from '../model/shard.js';
 import { didYouMean } from '../model/text.js';
-import type { PlanOptions } from '../planner/survey.js';
+import type { PlanOptions } from '../planner/scan-for-plan.js';
 import { whyNoZone } from '../schedule/local-time.js';
 import type {
   AdoptOptions,
@@ -33,9 +33,9 @@ type Options = TimelineOptions &
   RollbackOptions;
 
 /** Gives what is wrong with the value of the option `key`, or `false`. */
-type Check = (value: unknown, key: string) => string | false;
+type OptionCheck = (value: unknown, key: string) => string | false;
 
-function expecting(what: string, fits: (value: unknown) => boolean): Check {
+function expecting(what: string, fits: (value: unknown) => boolean): OptionCheck {
   return (value, key) => !fits(value) && `options.${key}: Expected ${what}.`;
 }
 
@@ -56,30 +56,30 @@ const time = expecting(
   'a Date or an ISO time',
   (value) => isText(value) || (value instanceof Date && !isNaN(+value)),
 );
-const oneOf = (...choices: string[]): Check =>
+const oneOf = (...choices: string[]): OptionCheck =>
   expecting(`one of ${choices.join(', ')}`, (value) => choices.some((choice) => choice === value));
 
-function count(flag: string, most?: number): Check {
+function count(flag: string, most?: number): OptionCheck {
   return (value) =>
     !isCount(value, most) && `${flag} takes a whole number from 1 ${most ? `to ${most}` : 'up'}.`;
 }
 
 /** An omitted list selects everything. An empty list, such as a filter may leave, is refused so that it cannot do the same. */
-function narrowing(list = texts): Check {
+function narrowing(list = texts): OptionCheck {
   return (value, key) =>
     Array.isArray(value) && value.length === 0
       ? `options.${key}: An empty list selects nothing. Leave it out for the default.`
       : list(value, key);
 }
 
-const shard: Check = (value) => {
+const shard: OptionCheck = (value) => {
   const { index, count } = (value ?? {}) as Partial<Shard>;
   return (
     !(isCount(count) && isCount(index, count)) && '--shard takes I/N, where I is from 1 to N, such as 2/4.'
   );
 };
 
-const CHECKS: Record<keyof Options, Check> = {
+const CHECKS: Record<keyof Options, OptionCheck> = {
   cwd: text,
   settings: expecting('a path or an object', (value) => isText(value) || isObject(value)),
   region: text,

@@ -31,10 +31,10 @@ export function explainRule(name: string): { id: RuleId; page: string } {
   return { id, page: readFileSync(require.resolve(`#docs/rules/${id}.md`), 'utf8') };
 }
 
-type Purpose = keyof AnyLiveSpec['permissions'];
+type PermissionGroup = keyof AnyLiveSpec['permissions'];
 
 /** The permissions of the scaling services, which share their statements. */
-function ofEveryKind(purpose: Purpose): string[] {
+function ofEveryKind(purpose: PermissionGroup): string[] {
   return LIVE_KINDS.map(liveSpec)
     .flatMap(({ statement, permissions }) => (statement ? [] : permissions[purpose]))
     .sort();
@@ -47,7 +47,7 @@ function allowing(Sid: string, Action: readonly string[], condition?: object): o
 /** The statements of a kind that has its own. A team that does not use the kind can leave them out. */
 function ownStatements({ statement, permissions, passesRoleTo }: AnyLiveSpec, mayWrite: boolean): object[] {
   if (!statement) return [];
-  const verbs: [string, Purpose][] = mayWrite
+  const verbs: [string, PermissionGroup][] = mayWrite
     ? [
         ['Read', 'read'],
         ['Write', 'write'],

@@ -11,8 +11,8 @@ import type { Instant } from '../model/values.js';
 import type { OwnRules } from '../rules/custom.js';
 import { instantOf, type ScanOptions } from '../scan/options.js';
 import { isListed, selectsForecast } from '../scan/select.js';
-import { survey, type Survey } from '../scan/survey.js';
-import { findUnmanaged, type Reach } from '../scan/unmanaged.js';
+import { scanFleet, type FleetScan } from '../scan/scan-fleet.js';
+import { findUnmanaged, type ListingScope } from '../scan/unmanaged.js';
 import { readTime } from '../schedule/local-time.js';
 import { ianaSpelling } from '../schedule/zone-advice.js';
 import { checked } from './check.js';
@@ -21,15 +21,15 @@ import type { CapacityOptions, ListOptions } from './options.js';
 /** How far ahead `at` can be. A forecast takes every run until then. */
 const MOST_YEARS = 10;
 
-export async function surveyForecasts(
+export async function scanForForecasts(
   options: ScanOptions,
-  reach: Reach,
-): Promise<{ result: ScanResult; forecasts: Forecast[]; states: Survey['states'] }> {
-  const surveyed = await survey(options);
-  const { result, forecasts } = await findUnmanaged(surveyed, reach, options);
+  reach: ListingScope,
+): Promise<{ result: ScanResult; forecasts: Forecast[]; states: FleetScan['states'] }> {
+  const fleetScan = await scanFleet(options);
+  const { result, forecasts } = await findUnmanaged(fleetScan, reach, options);
   return {
     result,
-    states: surveyed.states,
+    states: fleetScan.states,
     forecasts: forecasts.filter((one) => selectsForecast(options, one)),
   };
 }
@@ -46,7 +46,7 @@ export async function list(options: ListOptions = {}): Promise<ListResult> {
       'usage',
       '--all lists what AWS has, so it cannot go with --offline or --address.',
     );
-  const { result, forecasts } = await surveyForecasts(options, all ? ACTION_KINDS : 'mentioned');
+  const { result, forecasts } = await scanForForecasts(options, all ? ACTION_KINDS : 'mentioned');
   const actions = forecasts.flatMap(listedActions).filter((action) => isListed(options, action));
   return { ...result, zone: ianaSpelling(zone), actions };
 }
@@ -73,7 +73,7 @@ export async function capacity(options: CapacityOptions = {}): Promise<CapacityR
   const asked = given instanceof Date ? toInstant(given) : given === undefined ? null : readTime(given, zone);
   if (asked !== null) checkAhead(asked, instantOf(options.now));
 
-  const { result, forecasts: all } = await surveyForecasts(options, 'mentioned');
+  const { result, forecasts: all } = await scanForForecasts(options, 'mentioned');
   const forecasts = all.filter((forecast) => !isJob(forecast));
   const at = asked ?? result.now;
   const until = days === undefined ? null : spanOfDays(at, days).until;

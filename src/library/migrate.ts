@@ -88,10 +88,10 @@ export async function readMigration({
  */
 export async function migrate(options: MigrateOptions): Promise<MigrationResult & Partial<TimelineResult>> {
   const input = await readMigration(await checked(options));
-  const [{ surveyAndMigrate }, { withUnread }] = await Promise.all([
+  const [{ scanAndMigrate }, { withUnread }] = await Promise.all([
     import('../planner/migration.js'),
-    import('../planner/survey.js'),
+    import('../planner/scan-for-plan.js'),
   ]);
-  const planned = await surveyAndMigrate(input, options);
+  const planned = await scanAndMigrate(input, options);
   return withTimeline({ ...planned, result: withUnread(planned.result) }, options);
 }

@@ -47,10 +47,10 @@ export interface AdoptOptions extends ScanOptions {
   readonly output?: string;
 }
 
-type Answer = Operation<Date | string> | null | undefined;
+type StepAnswer = Operation<Date | string> | null | undefined;
 
 /** Gets one action as `list` gives it, and says what to do with it, if anything. */
-export type StepFunction = (action: ListedAction) => Answer | Promise<Answer>;
+export type StepFunction = (action: ListedAction) => StepAnswer | Promise<StepAnswer>;
 
 export interface MigrateOptions extends MigrationChoices, ReviewOptions {
   /** In order. Or the path of a migration file. */

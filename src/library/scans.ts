@@ -1,12 +1,12 @@
-// The functions that only read. Each is a survey of the fleet, and something drawn from it.
+// The functions that only read. Each is a scan of the fleet, and something drawn from it.
 import type { RuleId } from '../model/finding.js';
 import type { PlanResult, ScanResult, WithOwnRules } from '../model/results.js';
-import type { Planned, PlanOptions } from '../planner/survey.js';
+import type { Planned, PlanOptions } from '../planner/scan-for-plan.js';
 import type { OwnRules } from '../rules/custom.js';
 import { ruleForFailure } from '../rules/run-failure.js';
 import type { ScanOptions } from '../scan/options.js';
 import { isListed, selectsForecast } from '../scan/select.js';
-import { survey, type Survey } from '../scan/survey.js';
+import { scanFleet, type FleetScan } from '../scan/scan-fleet.js';
 import { ianaSpelling } from '../schedule/zone-advice.js';
 import type { Timeline } from '../timeline/types.js';
 import { checked } from './check.js';
@@ -21,7 +21,7 @@ export interface TimelineResult extends ScanResult {
 }
 
 async function timelineOf(
-  { fleet, result }: Survey,
+  { fleet, result }: FleetScan,
   options: TimelineOptions,
   changes?: Planned['changes'],
 ): Promise<Timeline> {
@@ -43,13 +43,13 @@ async function timelineOf(
 
 /** A plan's result, with the timeline of its scan and of the world after it, if that was asked for. */
 export async function withTimeline(
-  { survey: surveyed, result, changes }: Planned,
+  { scanFleet: fleetScan, result, changes }: Planned,
   options: TimelineOptions & ReviewOptions,
 ): Promise<PlanResult & Partial<TimelineResult>> {
   if (options.days === undefined && !options.timeline) return result;
   const { daysThrough } = await import('../timeline/after-plan.js');
   const days = options.days ?? daysThrough(changes, result.now);
-  return { ...result, timeline: await timelineOf(surveyed, { ...options, days }, changes) };
+  return { ...result, timeline: await timelineOf(fleetScan, { ...options, days }, changes) };
 }
 
 /** Reports findings. It never writes and never locks. A state that cannot be read is reported in the result, not thrown. */
@@ -58,7 +58,7 @@ export async function scan<Id extends string>(
 ): Promise<ScanResult<RuleId | Id>>;
 export async function scan(options?: ScanOptions): Promise<ScanResult>;
 export async function scan(options: ScanOptions = {}): Promise<ScanResult> {
-  return (await survey(await checked(options))).result;
+  return (await scanFleet(await checked(options))).result;
 }
 
 /** Scans, and says when each action will run, intended beside live. */
@@ -67,8 +67,8 @@ export async function timeline<Id extends string>(
 ): Promise<WithOwnRules<TimelineResult, Id>>;
 export async function timeline(options?: TimelineOptions): Promise<TimelineResult>;
 export async function timeline(options: TimelineOptions = {}): Promise<TimelineResult> {
-  const surveyed = await survey(await checked(options));
-  return { ...surveyed.result, timeline: await timelineOf(surveyed, options) };
+  const fleetScan = await scanFleet(await checked(options));
+  return { ...fleetScan.result, timeline: await timelineOf(fleetScan, options) };
 }
 
 /**
@@ -84,6 +84,6 @@ export async function plan(
 export async function plan(
   options: PlanOptions & ReviewOptions = {},
 ): Promise<PlanResult & Partial<TimelineResult>> {
-  const { surveyAndPlan } = await import('../planner/repair.js');
-  return withTimeline(await surveyAndPlan(await checked(options)), options);
+  const { scanAndPlan } = await import('../planner/repair.js');
+  return withTimeline(await scanAndPlan(await checked(options)), options);
 }

@@ -43,7 +43,7 @@ async function migrationsIn(folder: string, cwd: string): Promise<{ files: strin
 /** Compares migrations with the source, the state and AWS, or with what a plan's apply leaves. It never writes. */
 export async function status(options: StatusOptions): Promise<StatusResult> {
   const { steps, record, cwd = '.' } = await checked(options);
-  const { surveyStatus } = await import('../planner/status.js');
+  const { scanForStatus } = await import('../planner/status.js');
   const kind = typeof steps === 'string' ? await stat(resolve(cwd, steps)).catch(() => null) : null;
   const isFolder = typeof steps === 'string' && kind?.isDirectory() === true;
   if (isFolder && record !== undefined)
@@ -66,7 +66,7 @@ export async function status(options: StatusOptions): Promise<StatusResult> {
   const all = [...named, ...read].sort((a, b) =>
     compareText(basename(a.origin.file ?? ''), basename(b.origin.file ?? '')),
   );
-  const result = await surveyStatus(all, isFolder ? all : named, options);
+  const result = await scanForStatus(all, isFolder ? all : named, options);
   const notices = others.map((file) => ({
     message: `${file} has no steps, and was not read as a migration.`,
   }));

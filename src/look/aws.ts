@@ -27,23 +27,23 @@ import type { ActionValues, FieldValues, Instant } from '../model/values.js';
 import { errorFinder } from '../rules/errors.js';
 import { indexFleet } from '../rules/fleet.js';
 import { goneFromAws } from '../steps/changed.js';
-import { isDue, reappeared, standingInAws, valuesOf } from '../steps/delete-action/index.js';
+import { isDue, reappeared, statusInAws, valuesOf } from '../steps/delete-action/index.js';
 import { checkGuards } from '../steps/guards.js';
 import { checkCopies } from '../steps/patch-state/index.js';
 import { lackedBy, pendingOf } from '../steps/pending.js';
 import type { LookContext } from './context.js';
 
 /** What AWS says now, by `refKey`. */
-export type Sightings = ReadonlyMap<string, Observation<LiveKind>>;
+export type LiveReads = ReadonlyMap<string, Observation<LiveKind>>;
 
 /** `null` for a resource that is gone. */
-export function liveIn(sightings: Sightings, ref: LiveRef): FieldValues | null {
-  const seen = sightings.get(refKey(ref));
+export function liveIn(liveReads: LiveReads, ref: LiveRef): FieldValues | null {
+  const seen = liveReads.get(refKey(ref));
   return seen ? liveValues<FieldValues>(seen.live) : null;
 }
 
-export function foundIn(sightings: Sightings, ref: LiveRef, address: string): FieldValues {
-  const live = liveIn(sightings, ref);
+export function foundIn(liveReads: LiveReads, ref: LiveRef, address: string): FieldValues {
+  const live = liveIn(liveReads, ref);
   if (!live) throw goneFromAws(address);
   return live;
 }
@@ -56,7 +56,7 @@ function refsOf(entry: Entry): LiveRef[] {
   return [...awsStepsOf(entry).map(({ ref }) => ref), ...copied, ...missing];
 }
 
-export async function observe(root: Environment, entries: readonly Entry[]): Promise<Sightings> {
+export async function observe(root: Environment, entries: readonly Entry[]): Promise<LiveReads> {
   const asked: { accounts: Accounts; ref: LiveRef; isBeside?: true }[] = [];
   for (const entry of entries.filter((one) => one.type === 'state')) {
     const { accounts } = await environmentFor(root, entry.source, entry.location);
@@ -65,7 +65,7 @@ export async function observe(root: Environment, entries: readonly Entry[]): Pro
       for (const named of ('beside' in step && step.beside) || [])
         asked.push({ accounts, ref: { ...named, scope: step.ref.scope }, isBeside: true });
   }
-  const sightings = new Map<string, Observation<LiveKind>>();
+  const liveReads = new Map<string, Observation<LiveKind>>();
   for (const [accounts, own] of groupBy(asked, (one) => one.accounts)) {
     for (const together of groupBy(own, ({ ref }) => placeKey(ref.scope)).values()) {
       const [
@@ -83,10 +83,10 @@ export async function observe(root: Environment, entries: readonly Entry[]): Pro
         },
       });
       for (const ref of refs) if (ref.secret) data.conceal(ref, ref.secret);
-      for (const ref of refs) sightings.set(refKey(ref), data.observe(ref));
+      for (const ref of refs) liveReads.set(refKey(ref), data.observe(ref));
     }
   }
-  return sightings;
+  return liveReads;
 }
 
 /** Runs `check`, and returns any `SchedfixError` as a refusal of that resource. */
@@ -101,22 +101,22 @@ export function refusalsFrom(source: string, address: string, check: () => void)
 }
 
 /** Skips Pulumi updates, which make these checks themselves, since they know what an earlier attempt deployed. */
-function changedSincePlan(entry: StateEntry, sightings: Sightings, now: Instant): Refusal[] {
+function changedSincePlan(entry: StateEntry, liveReads: LiveReads, now: Instant): Refusal[] {
   const writes = groupBy(awsStepsOf(entry), ({ address }) => address);
   return entry.steps.flatMap((step) => {
     if (step.type === 'pulumi-update' || step.type === 'restore-resource') return [];
     const { address } = step;
     return refusalsFrom(entry.source, address, () => {
       if (step.type === 'remove-resource') {
-        if (step.missing && liveIn(sightings, step.missing))
+        if (step.missing && liveIn(liveReads, step.missing))
           throw reappeared(address, 'it was not removed. Plan again.');
-      } else if (isPresenceStep(step)) isDue(step, liveIn(sightings, step.ref), now);
+      } else if (isPresenceStep(step)) isDue(step, liveIn(liveReads, step.ref), now);
       else if (step.type !== 'patch-state')
-        checkGuards(pendingOf(step, foundIn(sightings, step.ref, address), now), now);
+        checkGuards(pendingOf(step, foundIn(liveReads, step.ref, address), now), now);
       else if (step.copiedFrom)
         checkCopies(
           step,
-          foundIn(sightings, step.copiedFrom, address),
+          foundIn(liveReads, step.copiedFrom, address),
           writes.get(address)?.flatMap(({ changes }) => changes) ?? [],
         );
     });
@@ -131,10 +131,10 @@ interface Put {
 }
 
 /** No state is read here, so the live values stand in for the stored ones. */
-function putsOf(entry: StateEntry, sightings: Sightings, now: Instant): Put[] {
+function putsOf(entry: StateEntry, liveReads: LiveReads, now: Instant): Put[] {
   const { source, tool } = entry;
   return awsStepsOf(entry).flatMap((step): Put | [] => {
-    const live = liveIn(sightings, step.ref) as ActionValues | null;
+    const live = liveIn(liveReads, step.ref) as ActionValues | null;
     if (step.type === 'update-service') return [];
     const stored = live ?? (isPresenceStep(step) && valuesOf(step));
     if (!stored) return [];
@@ -149,13 +149,13 @@ function putsOf(entry: StateEntry, sightings: Sightings, now: Instant): Put[] {
       ...(!live && { isRemoved: true }),
       declared: {},
       ...named,
-      ...sightings.get(refKey(ref)),
+      ...liveReads.get(refKey(ref)),
     } as Action;
     if (isPresenceStep(step))
       return {
         step,
         subject,
-        update: standingInAws(step, live, now) === 'unmade' ? changeBy(step, source) : null,
+        update: statusInAws(step, live, now) === 'unmade' ? changeBy(step, source) : null,
       };
     const changes = lackedBy(step, stored, now);
     return {
@@ -166,7 +166,7 @@ function putsOf(entry: StateEntry, sightings: Sightings, now: Instant): Put[] {
   });
 }
 
-export interface Verdict {
+export interface AwsVerdict {
   /** The first refusal for each resource. */
   readonly refusals: readonly Refusal[];
   readonly forecastOf: (source: string, address: string) => Forecast | undefined;
@@ -176,12 +176,12 @@ export interface Verdict {
 export function judgeEntries(
   { env, options }: LookContext,
   entries: readonly Entry[],
-  sightings: Sightings,
+  liveReads: LiveReads,
   isRollback: boolean,
-): Verdict {
+): AwsVerdict {
   const now = toInstant(Date.now());
   const states = entries.filter((entry) => entry.type === 'state');
-  const puts = states.flatMap((entry) => putsOf(entry, sightings, now));
+  const puts = states.flatMap((entry) => putsOf(entry, liveReads, now));
   const fleet = indexFleet(
     puts.map(({ subject }) => subject),
     now,
@@ -199,7 +199,7 @@ export function judgeEntries(
       );
     },
   );
-  const all = [...states.flatMap((entry) => changedSincePlan(entry, sightings, now)), ...objected];
+  const all = [...states.flatMap((entry) => changedSincePlan(entry, liveReads, now)), ...objected];
   const subjects = new Map(puts.map(({ subject }) => [`${subject.source} ${subject.address}`, subject]));
   return {
     refusals: Array.from(

@@ -1,7 +1,7 @@
 // A unit that a kill or a failure left with some of its writes made, and others not. It stops every other command.
 import { resolve } from 'node:path';
 import { toMend } from '../journal/advice.js';
-import { awsWritesOf, isWrite, standing, stateWritesOf } from '../journal/history.js';
+import { awsWritesOf, isWrite, effectiveRecords, stateWritesOf } from '../journal/history.js';
 import { livenessOf } from '../journal/liveness.js';
 import { lastApplied, type OpenUnit, type PastRun } from '../journal/runs.js';
 import { stateKey } from '../journal/unfinished.js';
@@ -13,7 +13,7 @@ import { awsStepsOf, isPreviewed, type Entry } from '../model/plan.js';
 import { listOf } from '../model/text.js';
 import { observe } from './aws.js';
 import type { LookContext } from './context.js';
-import { partsInAws, partsInFile, partsInState, type Part } from './parts.js';
+import { partsInAws, partsInFile, partsInState, type StepProgress } from './parts.js';
 
 /** The states, files and things in AWS that entries write to, under names that do not depend on how they are reached. */
 function keysOf(entries: readonly Entry[], cwd: string): string[] {
@@ -29,7 +29,7 @@ function keysOf(entries: readonly Entry[], cwd: string): string[] {
 
 function isJournalled(
   { progress }: PastRun,
-  { source, address, target }: Pick<Part, 'source' | 'address' | 'target'>,
+  { source, address, target }: Pick<StepProgress, 'source' | 'address' | 'target'>,
 ): boolean {
   const writes = progress.get(source)?.writes ?? [];
   if (target === 'aws') return awsWritesOf(writes).some((step) => step.address === address);
@@ -40,9 +40,9 @@ function isJournalled(
 function byJournal(
   run: PastRun,
   source: string,
-  target: Part['target'],
-  steps: readonly Pick<Part, 'address' | 'changes'>[],
-): Part[] {
+  target: StepProgress['target'],
+  steps: readonly Pick<StepProgress, 'address' | 'changes'>[],
+): StepProgress[] {
   const isApplied = run.progress.get(source)?.status === 'applied';
   return steps.map(({ address, changes }) => {
     const part = { source, address, target, changes };
@@ -55,14 +55,14 @@ async function partsOfEntry(
   run: PastRun,
   entry: Entry,
   asksAws: boolean,
-): Promise<Part[]> {
+): Promise<StepProgress[]> {
   if (entry.type === 'configuration') return partsInFile(context, entry);
   const { source, steps } = entry;
-  const sightings = asksAws && (await observe(context.env, [entry]).catch(() => null));
+  const liveReads = asksAws && (await observe(context.env, [entry]).catch(() => null));
   const inState = await partsInState(context, entry).catch(() => null);
   context.options.signal?.throwIfAborted();
   return [
-    ...(sightings ? partsInAws(entry, sightings) : byJournal(run, source, 'aws', awsStepsOf(entry))),
+    ...(liveReads ? partsInAws(entry, liveReads) : byJournal(run, source, 'aws', awsStepsOf(entry))),
     ...(inState ??
       byJournal(
         run,
@@ -73,7 +73,7 @@ async function partsOfEntry(
   ];
 }
 
-function describe(parts: readonly Part[]): string {
+function describe(parts: readonly StepProgress[]): string {
   const places = unique(
     parts.map(({ source, address, target }) => (target === 'aws' ? `${address} in AWS` : source)),
   );
@@ -86,7 +86,8 @@ function takenOver(
   { run, journals }: PastRun,
   entries: readonly Entry[],
 ): Set<string> {
-  const since = journals.findLast((journal) => standing(journal).some(isWrite))?.header.startedAt ?? '';
+  const since =
+    journals.findLast((journal) => effectiveRecords(journal).some(isWrite))?.header.startedAt ?? '';
   const steps = entries
     .flatMap(awsStepsOf)
     .filter(({ ref }) => writesTo(ref).some((write) => write.run !== run && write.at > since));
@@ -108,11 +109,11 @@ async function whyHalfDone(
 ): Promise<Problem | null> {
   const superseded = takenOver(context, run, entries);
   if (isMigration && superseded.size > 0) return null;
-  const parts: Part[] = [];
+  const parts: StepProgress[] = [];
   for (const entry of entries) parts.push(...(await partsOfEntry(context, run, entry, asksAws)));
   const isUndoing = entries.some(({ source }) => run.progress.get(source)?.status.startsWith('roll'));
   // A rollback cannot restore a start that was cleared for AWS to compute, so that change does not make it half done.
-  const isLasting = ({ target, changes }: Part): boolean =>
+  const isLasting = ({ target, changes }: StepProgress): boolean =>
     isUndoing && target === 'aws' && changes.every(({ field, to }) => field === 'startTime' && to === null);
   // A repair's resources are independent, so each is checked alone. A migration's unit is checked as a whole.
   for (const together of groupBy(parts, ({ address }) => isMigration || address).values()) {

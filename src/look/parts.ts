@@ -13,15 +13,15 @@ import {
 } from '../model/plan.js';
 import type { Field, FieldChange, FieldValues, Value } from '../model/values.js';
 import { sameValue } from '../schedule/same-value.js';
-import { standingOf } from '../sources/edit.js';
-import { standingInAws } from '../steps/delete-action/index.js';
+import { stepsMadeIn } from '../sources/edit.js';
+import { statusInAws } from '../steps/delete-action/index.js';
 import { resourcesIn, storedIn } from '../steps/patch-state/stored.js';
 import { lackedBy } from '../steps/pending.js';
-import { liveIn, type Sightings } from './aws.js';
+import { liveIn, type LiveReads } from './aws.js';
 import { wholeState, type LookContext } from './context.js';
 
 /** A planned step, and whether AWS, the state or the file holds the step's new values (`made`), its old values (`unmade`), or neither. */
-export interface Part {
+export interface StepProgress {
   readonly source: string;
   readonly address: string;
   readonly target: Repair['target'];
@@ -29,20 +29,20 @@ export interface Part {
   readonly is: 'made' | 'unmade' | 'changed';
 }
 
-function stateOf(lacked: readonly FieldChange[], values: FieldValues): Part['is'] {
+function stateOf(lacked: readonly FieldChange[], values: FieldValues): StepProgress['is'] {
   if (lacked.length === 0) return 'made';
   return lacked.every(({ field, from }) => sameValue(field, values[field] ?? null, from))
     ? 'unmade'
     : 'changed';
 }
 
-export function partsInAws(entry: Entry, sightings: Sightings): Part[] {
+export function partsInAws(entry: Entry, liveReads: LiveReads): StepProgress[] {
   const now = toInstant(Date.now());
   return awsStepsOf(entry).map((step) => {
     const { address, changes, ref } = step;
-    const live = liveIn(sightings, ref);
+    const live = liveIn(liveReads, ref);
     const part = { source: entry.source, address, target: 'aws', changes } as const;
-    if (isPresenceStep(step)) return { ...part, is: standingInAws(step, live, now) };
+    if (isPresenceStep(step)) return { ...part, is: statusInAws(step, live, now) };
     return { ...part, is: live ? stateOf(lackedBy(step, live, now), live) : 'changed' };
   });
 }
@@ -50,7 +50,7 @@ export function partsInAws(entry: Entry, sightings: Sightings): Part[] {
 export async function partsInState(
   context: LookContext,
   { source, location, output, steps }: StateEntry,
-): Promise<Part[]> {
+): Promise<StepProgress[]> {
   const patches = steps.filter((step) => step.type === 'patch-state' || step.type === 'remove-resource');
   if (patches.length === 0) return [];
   const isWritten = output !== undefined && existsSync(resolve(context.env.cwd, output));
@@ -77,8 +77,8 @@ export async function partsInState(
   });
 }
 
-export async function partsInFile({ env }: LookContext, entry: ConfigurationEntry): Promise<Part[]> {
-  const standings = await standingOf(entry, env.cwd);
+export async function partsInFile({ env }: LookContext, entry: ConfigurationEntry): Promise<StepProgress[]> {
+  const standings = await stepsMadeIn(entry, env.cwd);
   return entry.steps.map(({ address, changes }, index) => ({
     source: entry.source,
     address,

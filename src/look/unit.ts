@@ -9,10 +9,10 @@ import { varFlagsOf } from '../model/variables.js';
 import { editFiles, type EditedFile } from '../sources/edit.js';
 import { attributeName } from '../state/attributes.js';
 import { showValue } from '../steps/changed.js';
-import { judgeEntries, observe, type Verdict } from './aws.js';
+import { judgeEntries, observe, type AwsVerdict } from './aws.js';
 import type { LookContext } from './context.js';
 import { blockedByOthers } from './half-done.js';
-import { partsInAws, partsInState, type Part } from './parts.js';
+import { partsInAws, partsInState, type StepProgress } from './parts.js';
 
 /** Something to tell the user under one state or file. */
 export type Note = Readonly<Record<'source' | 'message', string>>;
@@ -79,7 +79,7 @@ export async function lookAtFiles(
   }
 }
 
-function noLongerThere({ source, address, target }: Part): Refusal {
+function noLongerThere({ source, address, target }: StepProgress): Refusal {
   return {
     source,
     address,
@@ -92,19 +92,19 @@ function noLongerThere({ source, address, target }: Part): Refusal {
 export async function lookAtAws(
   context: LookContext,
   { run, origin, entries, done }: UnitPlan,
-): Promise<Verdict> {
+): Promise<AwsVerdict> {
   const all = [...entries, ...done];
   const halfDone = await blockedByOthers(context, run, all);
   if (halfDone) refuseIfAny(all.map(({ source }) => ({ source, ...halfDone })));
 
-  const sightings = await observe(context.env, all);
-  const applied: Part[] = [];
+  const liveReads = await observe(context.env, all);
+  const applied: StepProgress[] = [];
   for (const entry of done.filter((one) => one.type === 'state')) {
-    applied.push(...partsInAws(entry, sightings));
+    applied.push(...partsInAws(entry, liveReads));
     // Only for a migration: the next apply is meant to overwrite what a repair patched.
     if (origin === 'migration') applied.push(...(await partsInState(context, entry)));
   }
-  const { refusals, forecastOf } = judgeEntries(context, entries, sightings, origin === 'rollback');
+  const { refusals, forecastOf } = judgeEntries(context, entries, liveReads, origin === 'rollback');
   return {
     refusals: [...applied.filter(({ is }) => is !== 'made').map(noLongerThere), ...refusals],
     forecastOf,

@@ -9,7 +9,7 @@ import {
   selects,
   type ListedAction,
 } from '../forecast/list.js';
-import { simulate, type Direction, type Replacements } from '../forecast/simulation.js';
+import { simulate, type SizeDirection, type Replacements } from '../forecast/simulation.js';
 import { reachesKind, standsAlone } from '../kinds/index.js';
 import { hasIdentity, memberKey } from '../kinds/keys.js';
 import { cached } from '../model/collections.js';
@@ -49,7 +49,7 @@ export interface Migration {
 }
 
 /** What the steps ask of one action. */
-export interface Request {
+export interface ActionRequest {
   readonly action: Action;
   /** The forecast of its group or target. */
   readonly forecast: Forecast;
@@ -104,7 +104,7 @@ export class Chooser {
   }
 
   /** What the steps ask of an action that has `values`, by default those that `list` gives. */
-  async ask(action: Action, forecast: Forecast, values: Partial<ActionValues> = {}): Promise<Request> {
+  async ask(action: Action, forecast: Forecast, values: Partial<ActionValues> = {}): Promise<ActionRequest> {
     const { steps, record } = this.#migration;
     const row = { ...listedAction(action, forecast), ...pick(values, fieldsIn(values)) };
     const identity = this.#identityOf(action, row);
@@ -145,7 +145,7 @@ export class Chooser {
   }
 
   /** The first step that may or may not take an action, since some of the values that it selects by are not known. */
-  doubtAbout({ action, row, forecast }: Request): string | undefined {
+  doubtAbout({ action, row, forecast }: ActionRequest): string | undefined {
     const unknown = [
       ...(['name', 'target', 'account', 'region'] as const).filter(
         (key) => row[key] === null && !(key === 'target' && isJob(forecast)),
@@ -169,7 +169,7 @@ export class Chooser {
   }
 
   /** Whether a step may select an action whose state was not read. Without the state, AWS may be asked in the wrong account. */
-  isOutOfSight({ action, row, steps }: Request): boolean {
+  isOutOfSight({ action, row, steps }: ActionRequest): boolean {
     const isNamed = (step: CheckedStep): boolean =>
       typeof step !== 'function' &&
       takesKind(step, row.kind, this.#migration) &&
@@ -259,7 +259,7 @@ export class Chooser {
 
   /** Signs that an action with no entry in the record would be shifted or scaled twice. */
   #whyMaybeMigrated(
-    { action, row, identity, operations }: Request,
+    { action, row, identity, operations }: ActionRequest,
     record: MigrationRecord,
   ): string | undefined {
     if (!hasRelativeStep(operations)) return undefined;
@@ -276,7 +276,7 @@ export class Chooser {
   }
 
   /** Uses the sizes from before the migration, which may itself have turned a scale-down into a scale-up. */
-  #directionOf(listed: ListedAction, forecast: Forecast): Direction | null {
+  #directionOf(listed: ListedAction, forecast: Forecast): SizeDirection | null {
     const earlier = cached(this.#earlierSizes, forecast, () => {
       const entries = forecast.family.actions.flatMap((action) => {
         const row = listedAction(action, forecast);

@@ -7,7 +7,7 @@ import type { Action } from '../model/subject.js';
 import { ACTION_FIELDS, type ActionField, type ActionValues, type Instant } from '../model/values.js';
 import { hasValues } from '../schedule/same-value.js';
 import { afterPut, isRetimed, landed, restarted, sendable } from '../schedule/start.js';
-import { checkEditable, Unmet, type Draft, type OperationSpec } from './operations/operation.js';
+import { checkEditable, Unmet, type ActionDraft, type OperationSpec } from './operations/operation.js';
 import { pause } from './operations/pause.js';
 import { remove } from './operations/remove.js';
 import { scale } from './operations/scale.js';
@@ -55,7 +55,7 @@ export function overwrittenBy(operations: readonly Operation[], old: ActionValue
 }
 
 export interface EndState
-  extends Pick<Draft, 'values' | 'namesStart' | 'isRemoved'>, Pick<Pausing, 'skips' | 'waiting'> {
+  extends Pick<ActionDraft, 'values' | 'namesStart' | 'isRemoved'>, Pick<Pausing, 'skips' | 'waiting'> {
   /** A pause moves the start, now or on a later run, and the new start must stay out of the source. */
   readonly pausesAhead: boolean;
   readonly notes: readonly string[];
@@ -111,7 +111,7 @@ export function endStateOf(
   const { kind } = action;
   const old = afterPut(kind, live, [], now);
   const removes = operations.filter((operation) => operation.remove);
-  const draft = specsOf(removes.length > 0 ? removes : operations).reduce<Draft>(
+  const draft = specsOf(removes.length > 0 ? removes : operations).reduce<ActionDraft>(
     (sofar, [spec, given]) => spec.apply(sofar, given, kind, now),
     { values: old, namesStart: false, pauses: [], shift: 0, isRemoved: false, notes: [] },
   );

@@ -6,7 +6,7 @@ import { isIdle, type Proposal } from './proposal.js';
 /** The flags that name the guessed inputs of an action's root. Empty if none was guessed. */
 export type GuessNamer = (action: Pick<Action, 'source' | 'varFile'>) => readonly string[];
 
-export function toGuess(action: Action, flags: readonly string[]): Obstacle {
+export function guessObstacle(action: Action, flags: readonly string[]): Obstacle {
   const alone = action.isStateless ? ` Name ${action.source} alone, once for each set of inputs.` : '';
   return {
     reason: `Its inputs are only guessed${action.varFile ? ` to be in ${action.varFile}` : ''}, and a guess justifies no edit.${alone}`,
@@ -35,7 +35,7 @@ export function withGuessedHeld(
     ...proposal,
     end: null,
     changes: [],
-    objections: [toGuess(proposal.action, flagsFor(proposal.action))],
+    objections: [guessObstacle(proposal.action, flagsFor(proposal.action))],
   }));
   return [...sure.filter((proposal) => !isInRoots(proposal) || !shown.has(keyOf(proposal))), ...held];
 }

@@ -1,5 +1,5 @@
 // A proposal as the planner takes it: what changes in AWS, in state and in its source.
-import { unlessMisfit } from '../change/hold-back.js';
+import { unlessMismatched } from '../change/hold-back.js';
 import { withoutAllowed } from '../change/objection.js';
 import { isIgnored } from '../kinds/effective.js';
 import { actionSpec, isVolatile } from '../kinds/index.js';
@@ -90,7 +90,7 @@ export function migrationIntents(
   const common = {
     subject: action,
     rule: null,
-    obstacles: unlessMisfit(action, []),
+    obstacles: unlessMismatched(action, []),
     guards: [],
     copiesLive: false,
     ...(end?.isRemoved && { removes: true as const }),
@@ -121,7 +121,7 @@ export function migrationIntents(
       target: 'aws',
       summary,
       changes,
-      obstacles: unlessMisfit(action, objections),
+      obstacles: unlessMismatched(action, objections),
       notes: [...(end?.notes ?? []), ...(ignored.length > 0 ? [ignoredNote] : [])],
       guards: withoutAllowed(guards, allow),
       declaredAlready: edits

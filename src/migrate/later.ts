@@ -14,12 +14,12 @@ import type { PlanContext } from '../plan/context.js';
 import { canIgnoreStart, isStartExposed } from './intents.js';
 import type { Proposal } from './proposal.js';
 
-type Context = Pick<PlanContext, 'via' | 'errorsIn' | 'now'> & { readonly allow: readonly Allowance[] };
+type LaterContext = Pick<PlanContext, 'via' | 'errorsIn' | 'now'> & { readonly allow: readonly Allowance[] };
 
 /** Every change that the action will get in AWS, now or later. Empty if the action is not in AWS. */
 function outcomeOf(
   { action, forecast: { now }, end, changes }: Proposal,
-  { via, allow }: Context,
+  { via, allow }: LaterContext,
 ): ActionChange[] {
   const change = removalByApply(action, now);
   if (!end || !change) return [];
@@ -37,7 +37,7 @@ function outcomeOf(
 export function judgedAhead(
   forecast: Forecast,
   proposals: readonly Proposal[],
-  context: Context,
+  context: LaterContext,
 ): Proposal[] {
   const isJudgedAhead = ({ end, changes }: Proposal): boolean =>
     changes.length > 0 || end?.isRemoved ? context.via === 'source' : Boolean(end?.waiting);
@@ -79,7 +79,7 @@ function waitingPauseOf(
   return [{ source: action.source, address: action.address, ...waiting, notes }];
 }
 
-export function waitingPauses(proposals: readonly Proposal[], context: Context): WaitingPause[] {
+export function waitingPauses(proposals: readonly Proposal[], context: LaterContext): WaitingPause[] {
   return [...groupBy(proposals, ({ forecast }) => forecast).values()]
     .filter((together) => together.some(({ end }) => end?.waiting))
     .flatMap((together) => {
@@ -92,7 +92,7 @@ export function waitingPauses(proposals: readonly Proposal[], context: Context):
 export function changesThrough(
   entries: readonly Entry[],
   proposals: readonly Proposal[],
-  context: Context,
+  context: LaterContext,
 ): ActionChange[] {
   const later = proposals
     .filter(({ end }) => context.via === 'source' || end?.waiting)

@@ -5,12 +5,12 @@ import { cached } from '../model/collections.js';
 import { liveValues, type Action } from '../model/subject.js';
 import { ACTION_FIELDS, pick, type ActionValues, type FieldChange } from '../model/values.js';
 import { changesTo, landed } from '../schedule/start.js';
-import type { Chooser, Request } from './choose.js';
+import type { Chooser, ActionRequest } from './choose.js';
 import { endStateOf, type EndState } from './end-state.js';
 import { attempt, isRemoval, Unmet } from './operations/operation.js';
 
 /** What a migration makes of one selected action, or would make of it but for its `objections`. */
-export interface Proposal extends Request {
+export interface Proposal extends ActionRequest {
   /** The values that the migration starts from. */
   readonly start: ActionValues;
   /** The action after the steps. `null` where that could not be worked out. */
@@ -23,19 +23,26 @@ export interface Proposal extends Request {
 }
 
 /** Obstacles that no flag lifts. */
-export function firmly(...reasons: readonly (string | false | undefined)[]): Obstacle[] {
+export function hardObstacles(...reasons: readonly (string | false | undefined)[]): Obstacle[] {
   return reasons.flatMap((reason) => (reason ? { reason, flag: null } : []));
 }
 
-export function refused(request: Request, reason: string): Proposal {
-  return { ...request, start: request.row, end: null, changes: [], owed: [], objections: firmly(reason) };
+export function refused(request: ActionRequest, reason: string): Proposal {
+  return {
+    ...request,
+    start: request.row,
+    end: null,
+    changes: [],
+    owed: [],
+    objections: hardObstacles(reason),
+  };
 }
 
 /**
  * Objects if a rerun would change the result again, as `set: { schedule, timeZone: UTC }` then `zone` with `keep: instants`
  * would.
  */
-export function whyUnsettled(request: Request, values: ActionValues, chooser: Chooser): string | false {
+export function whyUnsettled(request: ActionRequest, values: ActionValues, chooser: Chooser): string | false {
   const { action, row, forecast, isRelative } = request;
   const [{ kind }, { now }] = [action, forecast];
   if (isRelative) return false;
@@ -53,7 +60,7 @@ export function whyUnsettled(request: Request, values: ActionValues, chooser: Ch
 }
 
 /** Objects to a removal if the source or AWS has values that the step does not select, such as a later end time. */
-export function whyStillWanted({ action, row, forecast }: Request, chooser: Chooser): string | false {
+export function whyStillWanted({ action, row, forecast }: ActionRequest, chooser: Chooser): string | false {
   const isSelected = (values: ActionValues): boolean =>
     isRemoval(chooser.rehearse({ ...row, ...pick(values, ACTION_FIELDS) }, forecast));
   const copies = [
@@ -72,7 +79,7 @@ export const CLOUD_CONTROL =
   'Its provider keeps a record of its own, which schedfix does not patch. Edit the source and apply it.';
 
 /** The proposal that `work` gives, or a refusal if the steps cannot be met. */
-export function unlessUnmet(request: Request, work: () => Proposal): Proposal {
+export function unlessUnmet(request: ActionRequest, work: () => Proposal): Proposal {
   const proposal = attempt(work);
   return proposal instanceof Unmet ? refused(request, proposal.message) : proposal;
 }
@@ -100,6 +107,6 @@ export function withTwinsAlike(all: readonly Proposal[]): Proposal[] {
     const twin = !areAlike(action, undefined) && unlike(action, forecast.memberFor(action).subjects);
     const reason =
       twin && `${twin.address} in ${twin.source} manages the same action, and would not be changed alike.`;
-    return { ...proposal, objections: [...objections, ...firmly(reason)] };
+    return { ...proposal, objections: [...objections, ...hardObstacles(reason)] };
   });
 }

@@ -13,13 +13,13 @@ import { showValue } from '../steps/changed.js';
 import { fieldsOf } from './end-state.js';
 import { isRemoval, lasting, pausesIn, Unmet } from './operations/operation.js';
 
-type Values = Partial<ActionValues>;
-type Part = keyof RecordedIdentity;
+type RecordedValues = Partial<ActionValues>;
+type IdentityPart = keyof RecordedIdentity;
 
 const PLACE = ['kind', 'account', 'region'] as const;
 
 /** The parts that name an action within its account and region. */
-function namingParts({ kind }: RecordedIdentity): readonly Part[] {
+function namingParts({ kind }: RecordedIdentity): readonly IdentityPart[] {
   return standsAlone(kind) ? ['key'] : ['name', 'target'];
 }
 
@@ -28,7 +28,7 @@ function nameOf(identity: RecordedIdentity): string {
 }
 
 /** Whether two identities disagree on any of `parts` that both know. */
-function differIn(parts: readonly Part[], one: RecordedIdentity, other: RecordedIdentity): boolean {
+function differIn(parts: readonly IdentityPart[], one: RecordedIdentity, other: RecordedIdentity): boolean {
   return parts.some(
     (part) => one[part] !== null && other[part] !== null && !isDeepStrictEqual(one[part], other[part]),
   );
@@ -40,7 +40,7 @@ function isInSameConfiguration(one: RecordedIdentity, other: RecordedIdentity): 
 
 /** Whether two identities are of the same action in AWS. An identity read from the source alone has no account, and often no name. */
 export function isSameAction(one: RecordedIdentity, other: RecordedIdentity): boolean {
-  const isKnown = (part: Part): boolean => one[part] !== null && other[part] !== null;
+  const isKnown = (part: IdentityPart): boolean => one[part] !== null && other[part] !== null;
   const names = namingParts(one);
   if (
     differIn([...PLACE, ...names, 'name'], one, other) ||
@@ -51,14 +51,14 @@ export function isSameAction(one: RecordedIdentity, other: RecordedIdentity): bo
   return isInSameConfiguration(one, other) && (one.address === other.address || names.every(isKnown));
 }
 
-function hasResultOf({ before, after }: RecordedAction, values: Values): boolean {
+function hasResultOf({ before, after }: RecordedAction, values: RecordedValues): boolean {
   return after !== null && hasValues(values, after) && !hasValues(values, before);
 }
 
 /** Gives the entries that have an action's address, or its name in AWS. */
-type Search = (identity: RecordedIdentity) => RecordedAction[];
+type RecordSearch = (identity: RecordedIdentity) => RecordedAction[];
 
-function searchIn(actions: readonly RecordedAction[]): Search {
+function searchIn(actions: readonly RecordedAction[]): RecordSearch {
   const [byAddress, byName] = [groupBy(actions, ({ address }) => address), groupBy(actions, nameOf)];
   return (identity) => {
     const named = identity.name === null ? [] : byName.get(nameOf(identity));
@@ -67,8 +67,8 @@ function searchIn(actions: readonly RecordedAction[]): Search {
 }
 
 export class MigrationRecord {
-  readonly #near: Search;
-  readonly #bySource: ReadonlyMap<string, Search>;
+  readonly #near: RecordSearch;
+  readonly #bySource: ReadonlyMap<string, RecordSearch>;
 
   constructor(readonly actions: readonly RecordedAction[]) {
     this.#near = searchIn(actions);
@@ -81,7 +81,7 @@ export class MigrationRecord {
   }
 
   /** The record's entry for an action. Where `identity` fits several entries, the action's `values` decide. */
-  find(identity: RecordedIdentity, values: Values): RecordedAction | undefined {
+  find(identity: RecordedIdentity, values: RecordedValues): RecordedAction | undefined {
     const { source, address } = identity;
     const isSame = (one: RecordedAction): boolean => isSameAction(one, identity);
     // A fleet's states share addresses, so the action's own state is searched before all the others.
@@ -105,7 +105,7 @@ export class MigrationRecord {
   }
 
   /** An entry of the same address or name whose `after` the action already has, as after a folder was moved or copied. */
-  lookalike(identity: RecordedIdentity, values: Values): RecordedAction | undefined {
+  lookalike(identity: RecordedIdentity, values: RecordedValues): RecordedAction | undefined {
     return this.#near(identity).find((one) => hasResultOf(one, values));
   }
 

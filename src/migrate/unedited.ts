@@ -11,7 +11,7 @@ import {
 } from '../model/values.js';
 import { owedChanges, sourceValue } from '../schedule/owed.js';
 import { sameValue } from '../schedule/same-value.js';
-import type { Request } from './choose.js';
+import type { ActionRequest } from './choose.js';
 import { endStateOf, overwrittenBy } from './end-state.js';
 import { attempt, Unmet } from './operations/operation.js';
 
@@ -33,7 +33,7 @@ export function lackedBySource(action: Action, live: ActionValues, now: Instant)
  * operations derive the live values from `old`. `unproven`: the operations give the live values from any `old`, as `set` does.
  */
 export function leftByMigration(
-  { action, operations, recorded }: Request,
+  { action, operations, recorded }: ActionRequest,
   old: ActionValues,
   lacking: readonly FieldChange[],
   now: Instant,

@@ -15,7 +15,7 @@ import type { PlanContext } from '../plan/context.js';
 import { judgeIntents } from '../plan/objections.js';
 import { withObstacles } from '../plan/obstacles.js';
 import { attributeName } from '../state/attributes.js';
-import { toGuess, type GuessNamer } from './guessed.js';
+import { guessObstacle, type GuessNamer } from './guessed.js';
 import type { Intents } from './intents.js';
 import type { Proposal } from './proposal.js';
 
@@ -34,7 +34,7 @@ export interface Assembled {
   readonly unitOf: (source: string) => string;
 }
 
-interface Candidate extends Intents {
+interface CandidateUnit extends Intents {
   readonly edit: EditGroup<Intent> | undefined;
 }
 
@@ -44,7 +44,10 @@ function isWritten({ action, changes, end }: Proposal, { via }: Pick<PlanContext
 }
 
 /** Under `--via pulumi`, refuses a change that no update would make: Pulumi sends only the values that the program states. */
-function toPulumi({ proposal: { action, changes }, source }: Intents, { via }: MigrationContext): Obstacle[] {
+function pulumiObstacles(
+  { proposal: { action, changes }, source }: Intents,
+  { via }: MigrationContext,
+): Obstacle[] {
   if (via !== 'pulumi' || action.tool !== 'pulumi') return [];
   const unsent = changes.find(({ field, to }) => to === null || !touches(source?.changes ?? [], field));
   if (!unsent) return [];
@@ -72,10 +75,10 @@ function whyOwed(action: Action, refusal: string): string {
 
 /** Checking a Pulumi edit runs the program, so `--allow unedited-source` without `--write-config` leaves edits to the user. */
 function unlessLeft(
-  edit: Candidate['edit'],
+  edit: CandidateUnit['edit'],
   { action, owed, changes }: Proposal,
   context: MigrationContext,
-): Candidate['edit'] {
+): CandidateUnit['edit'] {
   const isLeft =
     action.tool === 'pulumi' &&
     context.allowsUnedited &&
@@ -86,9 +89,9 @@ function unlessLeft(
   return { requests: edit.requests, byHand: edit.byHand, refusal: 'It is left to you.' };
 }
 
-function toSource(
+function editObstacles(
   { proposal: { action, owed }, source }: Intents,
-  edit: Candidate['edit'],
+  edit: CandidateUnit['edit'],
   { writeConfig, flagsNamingGuess, via, ...context }: MigrationContext,
 ): Obstacle[] {
   if (!edit) return [];
@@ -98,7 +101,7 @@ function toSource(
   if ('refusal' in edit) {
     const flags = flagsNamingGuess(action);
     if (flags.length > 0 && (!allowsUnedited || owed.length > 0))
-      return [toGuess(action, via === 'source' ? flags : [...flags, '--write-config'])];
+      return [guessObstacle(action, via === 'source' ? flags : [...flags, '--write-config'])];
     if (owed.length > 0) return [{ reason: whyOwed(action, edit.refusal), flag: null }];
     const reason = whyUnedited(action, edit.refusal, via);
     return allowsUnedited ? [] : [{ reason, flag: mayBeLeft ? '--allow unedited-source' : null }];
@@ -116,7 +119,7 @@ function toCandidates(
   all: readonly Intents[],
   states: readonly ScannedState[],
   context: MigrationContext,
-): Candidate[] {
+): CandidateUnit[] {
   const editOf = new Map(context.edits.flatMap((edit) => edit.requests.map((request) => [request, edit])));
   const stateOf = new Map(states.map((state) => [state.source, state]));
   // If one action's end state is unknown, its whole group or target cannot be judged.
@@ -140,19 +143,19 @@ function toCandidates(
     const isDue =
       isWritten(proposal, context) || (context.via !== 'source' && Boolean(proposal.end?.waiting));
     const { obstacles } = state && isDue ? withObstacles(write, state, context) : write;
-    const others = [...toPulumi(intents, context), ...toSource(intents, edit, context)];
+    const others = [...pulumiObstacles(intents, context), ...editObstacles(intents, edit, context)];
     const met = source?.changes.filter((change) => edit && 'steps' in edit && edit.met?.has(change)) ?? [];
     const declaredAlready = unique([...(write.declaredAlready ?? []), ...met.map(({ field }) => field)]);
     return { ...intents, edit, aws: { ...write, declaredAlready, obstacles: [...obstacles, ...others] } };
   });
 }
 
-function draftedEdits(some: readonly Candidate[]): EditGroup<Intent>[] {
+function draftedEdits(some: readonly CandidateUnit[]): EditGroup<Intent>[] {
   return unique(some.flatMap(({ edit }) => (edit && 'steps' in edit ? edit : [])));
 }
 
 /** A preview checks a value that a Pulumi source only seems to have, before AWS is written. `--via pulumi` previews anyway. */
-function editEntries(free: readonly Candidate[], context: MigrationContext): Entry[] {
+function editEntries(free: readonly CandidateUnit[], context: MigrationContext): Entry[] {
   const isChecked = context.via !== 'pulumi' && free.some(({ proposal }) => isWritten(proposal, context));
   const groups = draftedEdits(free).map((group) =>
     isChecked && 'steps' in group ? { ...group, steps: [...group.steps, ...(group.checks ?? [])] } : group,
@@ -162,7 +165,7 @@ function editEntries(free: readonly Candidate[], context: MigrationContext): Ent
 }
 
 /** Without `--write-config`, also shows the edits that the flag would make. */
-function heldBackOf(together: readonly Candidate[], context: MigrationContext): HeldBack[] {
+function heldBackOf(together: readonly CandidateUnit[], context: MigrationContext): HeldBack[] {
   const writes = holdTogether(together.map(({ aws }) => aws));
   const flag = writes[0]?.flag ?? null;
   if (context.writeConfig || flag === null) return writes;
@@ -173,7 +176,7 @@ function heldBackOf(together: readonly Candidate[], context: MigrationContext): 
   ];
 }
 
-function pendingEditsOf({ proposal: { action }, source, edit }: Candidate): PendingEdit[] {
+function pendingEditsOf({ proposal: { action }, source, edit }: CandidateUnit): PendingEdit[] {
   if (!source || !edit || !('refusal' in edit)) return [];
   return source.changes.map((change) => {
     const position = action.programPosition ?? action.origin;
@@ -200,7 +203,7 @@ function withUnedited(entry: Entry, pending: ReadonlyMap<string, readonly Pendin
   return { ...entry, steps };
 }
 
-function sourcesOf({ proposal, edit }: Candidate): string[] {
+function sourcesOf({ proposal, edit }: CandidateUnit): string[] {
   const steps = edit && 'steps' in edit ? [...edit.steps, ...(edit.checks ?? [])] : [];
   return [proposal.action.source, ...steps.map(({ file }) => file)];
 }
@@ -213,7 +216,7 @@ export function assembleUnits(
   const candidates = toCandidates(all, states, context);
   // An edit that only catches up with AWS changes no run, so it is not tied to the other actions of its group or target.
   const isOnlyEdit = ({ owed, objections }: Proposal): boolean => owed.length > 0 && objections.length === 0;
-  const ties = ({ proposal, edit }: Candidate): unknown[] => [
+  const ties = ({ proposal, edit }: CandidateUnit): unknown[] => [
     isOnlyEdit(proposal) ? proposal : proposal.forecast,
     ...(edit && 'steps' in edit ? [edit] : []),
   ];

@@ -1,5 +1,5 @@
 // A selector that matches no action is more often a typo than a wish to do nothing.
-import { matchesNames, valuesFor, type Named } from '../forecast/list.js';
+import { matchesNames, valuesFor, type MatchableAction } from '../forecast/list.js';
 import { unique } from '../model/collections.js';
 import { matchesGlob } from '../model/glob.js';
 import type { Selector } from '../model/migration.js';
@@ -15,7 +15,7 @@ function nameKeys(select: Selector): NameKey[] {
     .filter((key) => select[key] !== undefined);
 }
 
-function whyUnmatched(select: Selector, rows: readonly Named[]): string | null {
+function whyUnmatched(select: Selector, rows: readonly MatchableAction[]): string | null {
   const keys = nameKeys(select);
   const matching = rows.filter((row) => matchesNames({ ...select, zone: undefined }, row));
   if (keys.length === 0 || matching.some(({ address }) => address !== null)) return null;
@@ -35,7 +35,7 @@ function whyUnmatched(select: Selector, rows: readonly Named[]): string | null {
 }
 
 /** Each item of a list must match too: `name: [up, dwon]` would migrate half of a pair. */
-function complaintsAbout(select: Selector, rows: readonly Named[]): string[] {
+function complaintsAbout(select: Selector, rows: readonly MatchableAction[]): string[] {
   const whole = whyUnmatched(select, rows);
   if (whole !== null) return [`matches no action: ${whole}`];
   const matching = rows.filter(
@@ -58,7 +58,7 @@ function complaintsAbout(select: Selector, rows: readonly Named[]): string[] {
  * The complaints about selectors that match no managed action, such as `name: dwon`. A step with `optional: true` gets none.
  * Only a record tells an action that has been removed from one that never was.
  */
-export function unmatchedSteps(migration: Migration, listed: readonly Named[]): string[] {
+export function unmatchedSteps(migration: Migration, listed: readonly MatchableAction[]): string[] {
   const { steps, record, neighbours } = migration;
   const removed = [record, ...neighbours.values()]
     .flatMap((one) => one?.actions ?? [])

@@ -18,12 +18,12 @@ import { sameValue } from '../schedule/same-value.js';
 import { changesTo } from '../schedule/start.js';
 import { attributeName } from '../state/attributes.js';
 import { showValue } from '../steps/changed.js';
-import type { Chooser, Request } from './choose.js';
+import type { Chooser, ActionRequest } from './choose.js';
 import { endingIn, endStateOf, fieldsOf } from './end-state.js';
 import { isRemoval } from './operations/operation.js';
 import {
   CLOUD_CONTROL,
-  firmly,
+  hardObstacles,
   isIdle,
   refused,
   SECRET,
@@ -80,9 +80,9 @@ function notesOnDrift(
 }
 
 /** An action that AWS has deleted at its end can still be in the state and in the source. */
-function removalOf(request: Request, chooser: Chooser): Proposal {
+function removalOf(request: ActionRequest, chooser: Chooser): Proposal {
   const { action, row } = request;
-  const objections = firmly(
+  const objections = hardObstacles(
     whyStillWanted(request, chooser),
     action.isCloudControl && CLOUD_CONTROL,
     action.isStateless &&
@@ -102,7 +102,7 @@ function removalOf(request: Request, chooser: Chooser): Proposal {
 }
 
 /** `null` for an action that is not in AWS. */
-function changeOf(request: Request, chooser: Chooser): Proposal | null {
+function changeOf(request: ActionRequest, chooser: Chooser): Proposal | null {
   const { action, row, forecast, operations, refusal } = request;
   const [{ kind, stored }, { now }, live] = [action, forecast, liveValues(action.live)];
   if (isRemoval(operations)) return removalOf(request, chooser);
@@ -130,7 +130,7 @@ function changeOf(request: Request, chooser: Chooser): Proposal | null {
     if (changes.length === 0) return proposal;
     const fields = fieldsOf(operations, live, kind);
     const declared = { ...effectiveTiming(action), ...effectiveSizes(action) };
-    const objections = firmly(
+    const objections = hardObstacles(
       action.isCloudControl && CLOUD_CONTROL,
       ...disagreements(
         disagreeing(action, live, stored, fields),
@@ -149,7 +149,7 @@ function changeOf(request: Request, chooser: Chooser): Proposal | null {
 }
 
 /** The work left for an action that is already migrated in AWS: a missing source edit, or a state that lags. */
-async function restOf(asLive: Request, chooser: Chooser): Promise<Proposal | null> {
+async function restOf(asLive: ActionRequest, chooser: Chooser): Promise<Proposal | null> {
   const { action, forecast } = asLive;
   const [live, { stored, kind }, { now }] = [liveValues(action.live), action, forecast];
   if (!live || !stored || action.secret?.length) return null;
@@ -174,7 +174,7 @@ async function restOf(asLive: Request, chooser: Chooser): Promise<Proposal | nul
     changes: [],
     // A source edit is drafted even if `unproven`, so that other actions which need the same edit are held back with this action.
     owed: left === 'no' ? [] : owed,
-    objections: firmly(
+    objections: hardObstacles(
       ...(left === 'unproven' && inState.length === 0
         ? [unproven(action, owed)]
         : disagreements(inState, inSource)),

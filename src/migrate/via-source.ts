@@ -1,5 +1,5 @@
 // What a migration that edits only the source makes of an action. It starts from the source's values.
-import { byApply, sourceValues, standingValues } from '../change/by-apply.js';
+import { byApply, sourceValues, valuesBeforeApply } from '../change/by-apply.js';
 import type { Forecast } from '../forecast/forecast.js';
 import { isVolatile, liveSpec } from '../kinds/index.js';
 import type { Allowance } from '../model/plan.js';
@@ -9,12 +9,12 @@ import { ACTION_FIELDS, touches, type ActionValues } from '../model/values.js';
 import { hasValues } from '../schedule/same-value.js';
 import { changesTo } from '../schedule/start.js';
 import { attributeName } from '../state/attributes.js';
-import type { Chooser, Request } from './choose.js';
+import type { Chooser, ActionRequest } from './choose.js';
 import { endStateOf, fieldsOf } from './end-state.js';
 import { isRemoval, lasting } from './operations/operation.js';
 import {
   CLOUD_CONTROL,
-  firmly,
+  hardObstacles,
   refused,
   SECRET,
   unlessUnmet,
@@ -24,7 +24,7 @@ import {
 } from './proposal.js';
 
 /** With no state, a value that the source computes is unknown. Any change of timing needs both the expression and the zone. */
-function whyUnknown({ action, operations }: Request, start: ActionValues): string | undefined {
+function whyUnknown({ action, operations }: ActionRequest, start: ActionValues): string | undefined {
   const { tool, kind, stored, declared } = action;
   const named = fieldsOf(operations, start, kind);
   const isTimed = named.some((field) => ['schedule', 'timeZone', 'startTime'].includes(field));
@@ -40,10 +40,10 @@ function whyUnknown({ action, operations }: Request, start: ActionValues): strin
 
 /** An unapplied change in the source may be this very migration, in a checkout that lacks the record. Do not shift it twice. */
 function whyUnrecorded(
-  { action, forecast, operations, isRelative, recorded }: Request,
+  { action, forecast, operations, isRelative, recorded }: ActionRequest,
   start: ActionValues,
 ): string | undefined {
-  const standing = isRelative && !recorded && standingValues(action, forecast.now);
+  const standing = isRelative && !recorded && valuesBeforeApply(action, forecast.now);
   if (!standing || hasValues(standing, start, fieldsOf(lasting(operations), start, action.kind)))
     return undefined;
   return 'Its source has a change that is not applied yet, and is not in the record. Apply or revert that change first, or bring the record here.';
@@ -83,7 +83,7 @@ export async function proposalViaSource(
       ...proposal,
       end: { ...end, notes: [...end.notes, ...notes] },
       objections: [
-        ...firmly(action.isCloudControl && CLOUD_CONTROL, whyUnsettled(request, end.values, chooser)),
+        ...hardObstacles(action.isCloudControl && CLOUD_CONTROL, whyUnsettled(request, end.values, chooser)),
         ...obstacles,
       ],
     };

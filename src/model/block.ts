@@ -17,7 +17,7 @@ export interface Replacement extends TextRange {
 }
 
 /** A place in the user's own files where a value can be written. */
-export interface Slot extends Position {
+export interface EditSite extends Position {
   /** The offset at which a literal ends, or with `key` the block or object that lacks that key. */
   readonly end: number;
   readonly key?: string;
@@ -27,7 +27,7 @@ export interface Slot extends Position {
   readonly isOptional?: boolean;
   /** Only one literal part of the string is meant: the part after this many interpolations or `%` verbs. */
   readonly run?: number;
-  /** A value here hides the literal of the first slot, so that literal must be a default which another action goes on reading. */
+  /** A value here hides the literal of the first site, so that literal must be a default which another action goes on reading. */
   readonly isOverride?: boolean;
 }
 
@@ -38,7 +38,7 @@ export interface Piece {
   /** For an interpolated value: where that value is written or computed. */
   readonly position?: Position;
   /** The places where an edit can set the piece, the best first. Empty where the piece is computed. */
-  readonly slots: readonly Slot[];
+  readonly sites: readonly EditSite[];
 }
 
 /** A misspelt key, which the module never reads, and the key that the module looks for. */
@@ -67,7 +67,7 @@ export function describeUnread({ module, path }: UnreadSchedules): string {
 /** Where a person would edit a value. It is never in a downloaded module. */
 export interface Origin extends Position {
   /** The places where an edit can set the value, the best first. */
-  readonly slots: readonly Slot[];
+  readonly sites: readonly EditSite[];
   /** Set where a template, `format()` or `join()` puts the value together. */
   readonly pieces?: readonly Piece[];
   /** A downloaded module decides the value, so the position is only that of its call. */
@@ -75,7 +75,7 @@ export interface Origin extends Position {
   /** The downloaded module fixes the value, or leaves it out, whatever it is given. */
   readonly lacksInput?: true;
   /** Why schedfix cannot edit the value, worded to follow the argument's name, such as `is computed by max(). …`. */
-  readonly hindrance?: string;
+  readonly whyNotEditable?: string;
   /** Set where the value is written under a misspelt key. The origin's position is then that key's. */
   readonly misspelling?: Misspelling;
 }
@@ -93,7 +93,7 @@ export interface Block extends Position {
   readonly isOtherEncoding?: true;
 }
 
-/** The file and the line, and nothing else of a slot or a block. */
+/** The file and the line, and nothing else of a site or a block. */
 export function positionOf({ file, line }: Position): Position {
   return { file, line };
 }
@@ -102,12 +102,12 @@ export function formatPosition({ file, line }: Position): string {
   return `${file}:${line}`;
 }
 
-/** A key that is equal for slots which point at the same literal, or at the same missing key. */
-export function placeOf({ file, end, key = '' }: Slot): string {
+/** A key that is equal for sites which point at the same literal, or at the same missing key. */
+export function placeOf({ file, end, key = '' }: EditSite): string {
   return `${file} ${end} ${key}`;
 }
 
-/** Where a value would best be written: in one slot, or in one for each piece of its template. */
-export function homesOf({ slots, pieces }: Origin): Slot[] {
-  return (pieces ?? [{ slots }]).flatMap((piece) => piece.slots.slice(0, 1));
+/** Where a value would best be written: in one site, or in one for each piece of its template. */
+export function homesOf({ sites, pieces }: Origin): EditSite[] {
+  return (pieces ?? [{ sites }]).flatMap((piece) => piece.sites.slice(0, 1));
 }

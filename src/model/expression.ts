@@ -41,5 +41,5 @@ export interface Unusable {
   readonly reason: string;
 }
 
-export type Expression =
+export type ScheduleExpression =
   Cron | Rate | At | (Unusable & { readonly type: 'invalid' }) | (Unusable & { readonly type: 'unknown' });

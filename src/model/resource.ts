@@ -116,7 +116,7 @@ export interface ResourceOf<K extends Kind> {
   /** The resource is in state, but is known to be gone from the configuration. */
   readonly isRemoved?: true;
   /** Set where the variables give the resource other names than its state has. The text says why nothing may be written to it. */
-  readonly misfit?: string;
+  readonly nameMismatch?: string;
   /** The `removed` block by which the next apply forgets the resource, and leaves it in AWS. */
   readonly handover?: Position;
   /** The resource has Pulumi's `retainOnDelete`, so deleting it from the stack leaves it in AWS. */
@@ -138,7 +138,7 @@ export interface ResourceOf<K extends Kind> {
   readonly nameKeys?: NameKeys;
   /** Set only when the target is a plan: what its apply does. A replacement is a `create`. */
   readonly planned?: 'create' | 'update' | 'none';
-  /** The resource is in a plan's `displaced` list, and the apply destroys or replaces it. */
+  /** The resource is in a plan's `prior` list, and the apply destroys or replaces it. */
   readonly isDeleted?: true;
   /** With `isDeleted`: the replacement is created before this resource is destroyed, as under `create_before_destroy`. */
   readonly createsFirst?: true;

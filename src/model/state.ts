@@ -21,7 +21,7 @@ export interface State {
   readonly serial: number | null;
   readonly resources: readonly Resource[];
   /** For a plan: the resources that it updates, replaces or destroys, with their values before the apply. */
-  readonly displaced?: readonly Resource[];
+  readonly prior?: readonly Resource[];
   /** For a plan: its root variables, except the sensitive ones. The rest may still hold secrets. */
   readonly variables?: Readonly<Record<string, unknown>>;
   /** Set for a Pulumi preview that leaves out the resources which do not change. */

@@ -1,5 +1,5 @@
 import type { ActionKind, Kind, Named, ResourceOf, Values } from './resource.js';
-import type { StandingChange } from './standing.js';
+import type { AppliedChange } from './applied.js';
 import type { ActionValues, Instant, LiveParentValues } from './values.js';
 
 /** `unknown` is "not compared": AWS was not asked, did not answer, or the recording does not say. */
@@ -33,7 +33,7 @@ export interface SubjectOf<K extends Kind> extends ResourceOf<K>, Observation<K>
   /** The state that it came from. */
   readonly source: string;
   /** What the runs in the data folder wrote to this resource, the latest first. */
-  readonly written?: readonly StandingChange[];
+  readonly written?: readonly AppliedChange[];
   /** No state was read for the resource's root module, so `stored: null` does not mean that it was never applied. */
   readonly isStateless?: true;
 }

@@ -33,7 +33,7 @@ function updatesOf(intents: readonly Intent[], context: PlanContext): Map<Action
 }
 
 /** If another resource still manages a deleted action, that resource's next apply would create the action again. */
-function toTwins(write: readonly Intent[], { managersOf }: PlanContext): Obstacle[] {
+function twinObstacles(write: readonly Intent[], { managersOf }: PlanContext): Obstacle[] {
   const removed = new Set(
     write.flatMap(({ removes, subject }) => (removes && isAction(subject) ? subject : [])),
   );
@@ -62,7 +62,7 @@ function judged(forecast: Forecast, intents: readonly Intent[], context: PlanCon
     const [own = [], pause] = [objections.get(update.name), describePause(forecast, updates, update)];
     const write = intentsOf.get(update) ?? [];
     const accepted = own.filter((objection) => !write.some(({ guards }) => stops(objection, guards)));
-    const byTwins = toTwins(write, context);
+    const byTwins = twinObstacles(write, context);
     return write.map((intent): [Intent, Intent] => {
       const { rule, guards, notes = [] } = intent;
       const obstacles = own

@@ -12,7 +12,7 @@ import { intended } from '../schedule/intended.js';
 import { sameValue } from '../schedule/same-value.js';
 import { wouldDrop } from '../steps/changed.js';
 import type { PlanContext } from './context.js';
-import { toRemoval } from './removal.js';
+import { removalObstacles } from './removal.js';
 
 function agree(one: Subject<ActionKind>, other: Subject<ActionKind>): boolean {
   // A group schedule's stored start is only the run that was next when it was last read.
@@ -30,7 +30,7 @@ function allAgree(managers: readonly Subject<ActionKind>[]): boolean {
 }
 
 /** An old provider sends only what differs from state, and AWS deletes a start or an end that is not sent. */
-function* toOldProvider({ subject }: Intent): Generator<Obstacle> {
+function* oldProviderObstacles({ subject }: Intent): Generator<Obstacle> {
   const erasure = windowErasure(subject);
   const live = isAction(subject) ? liveValues(subject.live) : null;
   if (erasure && (live?.startTime || live?.endTime))
@@ -38,7 +38,7 @@ function* toOldProvider({ subject }: Intent): Generator<Obstacle> {
 }
 
 /** What keeps an EventBridge schedule or rule from being written, by schedfix or through Pulumi. */
-function* toStandalone({ subject }: Intent, { via }: PlanContext): Generator<Obstacle> {
+function* unattachedObstacles({ subject }: Intent, { via }: PlanContext): Generator<Obstacle> {
   if (!isAction(subject)) return;
   const { isSourceOnly, hasSecretSource } = actionSpec(subject.kind);
   const member = liveValues(subject.live)?.unknownMember;
@@ -54,7 +54,7 @@ function* toStandalone({ subject }: Intent, { via }: PlanContext): Generator<Obs
 function* toAwsWrite(intent: Intent, state: ScannedState, context: PlanContext): Generator<Obstacle> {
   const { subject, changes } = intent;
   const { liveMode, via, output, managersOf } = context;
-  yield* toStandalone(intent, context);
+  yield* unattachedObstacles(intent, context);
   if (liveMode !== 'aws')
     yield {
       reason: 'Nothing is written to AWS under --live-from: plan again without that flag.',
@@ -63,7 +63,7 @@ function* toAwsWrite(intent: Intent, state: ScannedState, context: PlanContext):
   if (via === 'pulumi' && state.location.type !== 'pulumi-cli')
     yield { reason: '--via pulumi works only on a pulumi:DIR target.', flag: '--via aws' };
   // A window repair clears both start and end after Pulumi's refresh, so even an old provider sends both.
-  if (via === 'pulumi' && !touches(changes, 'startTime', 'endTime')) yield* toOldProvider(intent);
+  if (via === 'pulumi' && !touches(changes, 'startTime', 'endTime')) yield* oldProviderObstacles(intent);
   if (via === undefined && (isCopy(state) || output !== undefined))
     yield { reason: 'This is a copy of a state, and may be old.', flag: '--via aws' };
   if (subject.accountAssumed)
@@ -106,9 +106,9 @@ function mayAwaitApply({ subject, changes }: Intent): boolean {
   );
 }
 
-function* toRoute(intent: Intent, state: ScannedState, context: PlanContext): Generator<Obstacle> {
+function* routeObstacles(intent: Intent, state: ScannedState, context: PlanContext): Generator<Obstacle> {
   if (intent.removes) {
-    yield* toRemoval(intent.subject, state, context);
+    yield* removalObstacles(intent.subject, state, context);
     const deletes = intent.target === 'aws' && intent.subject.live.status !== 'missing';
     if (deletes && context.via !== 'state' && context.via !== 'pulumi')
       yield* toAwsWrite(intent, state, context);
@@ -128,7 +128,7 @@ function* toRoute(intent: Intent, state: ScannedState, context: PlanContext): Ge
       };
   } else if (context.via === 'state') {
     yield* toStateRoute(intent);
-    yield* toOldProvider(intent);
+    yield* oldProviderObstacles(intent);
   } else {
     yield* toAwsWrite(intent, state, context);
   }
@@ -144,5 +144,5 @@ export function withObstacles(intent: Intent, state: ScannedState, context: Plan
   if (state.readOnly) return { ...intent, obstacles: [{ reason: state.readOnly.message, flag: null }] };
   const { handover } = intent.subject;
   if (handover) return { ...intent, obstacles: [{ reason: beingHandedOver(handover), flag: null }] };
-  return { ...intent, obstacles: [...intent.obstacles, ...toRoute(intent, state, context)] };
+  return { ...intent, obstacles: [...intent.obstacles, ...routeObstacles(intent, state, context)] };
 }

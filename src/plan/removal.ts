@@ -63,7 +63,7 @@ export function removeStep(
 }
 
 /** Obstacles to a removal. Each blocks both the deletion in AWS and the removal from state. */
-export function* toRemoval(
+export function* removalObstacles(
   subject: Subject,
   state: ScannedState,
   { via, liveMode }: PlanContext,
@@ -92,7 +92,7 @@ export function* toRemoval(
 }
 
 /** Why the source of an action that is to be removed would keep that action. */
-function toSource(
+function sourceObstacles(
   own: readonly Intent[],
   editOf: ReadonlyMap<Intent, EditGroup<Intent>>,
   { writeConfig }: PlanContext,
@@ -121,7 +121,7 @@ export function allOrNone(
     const removals = together.filter(({ removes }) => removes);
     const bySubject = [...groupBy(removals, ({ subject }) => subject).values()];
     const inWay = removals.flatMap(({ obstacles }) => obstacles);
-    const obstacles = [...inWay, ...bySubject.flatMap((own) => toSource(own, editOf, context))];
+    const obstacles = [...inWay, ...bySubject.flatMap((own) => sourceObstacles(own, editOf, context))];
     for (const intent of obstacles.length > 0 ? together : []) {
       const edit = editOf.get(intent);
       // An edit that is refused, or lacks only `--write-config`, is held back later with its own reason.

@@ -20,14 +20,14 @@ import type { PlanContext } from './context.js';
 type Route = 'aws' | 'apply';
 
 /** The values that state should hold. */
-type Wanted = Partial<Record<Field, Value>>;
+type StateValues = Partial<Record<Field, Value>>;
 
-function outcomeOf(changes: readonly FieldChange[]): Wanted {
+function outcomeOf(changes: readonly FieldChange[]): StateValues {
   return withChanges({}, changes);
 }
 
 /** Under `--start-time next`, a cleared start becomes the next run of what the next apply sends. */
-function chosenStart({ subject, changes }: Intent, { startTime, now }: PlanContext): Wanted {
+function chosenStart({ subject, changes }: Intent, { startTime, now }: PlanContext): StateValues {
   if (startTime !== 'next' || !isAction(subject) || !touches(changes, 'startTime')) return {};
   const timing = effectiveTiming(subject);
   const next = windowOf(subject.kind).defaultStart(() => nextOccurrence(subject.kind, timing, now));
@@ -35,14 +35,14 @@ function chosenStart({ subject, changes }: Intent, { startTime, now }: PlanConte
 }
 
 /** Clears a stored start that the repair makes wrong: the next apply would resend it, and cause a run off the cron schedule. */
-function outdatedStart({ subject, changes }: Intent, { now }: PlanContext): Wanted {
+function outdatedStart({ subject, changes }: Intent, { now }: PlanContext): StateValues {
   if (!isAction(subject) || !subject.stored || !sendsStoredStart(subject)) return {};
   const [start, live] = [windowOf(subject.kind).runAtStart(subject.stored), liveValues(subject.live)];
   if (!start || start <= now || !live || !touches(changes, 'startTime', 'timeZone')) return {};
   return isOccurrence(subject.kind, withChanges(live, changes), start) === false ? { startTime: null } : {};
 }
 
-function wantedBy(intent: Intent, route: Route, context: PlanContext): Wanted {
+function wantedBy(intent: Intent, route: Route, context: PlanContext): StateValues {
   const { subject, target, changes } = intent;
   if (target === 'state') return { ...outcomeOf(changes), ...chosenStart(intent, context) };
 

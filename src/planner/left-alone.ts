@@ -11,7 +11,7 @@ import {
   type Plan,
 } from '../model/plan.js';
 import { touches, type FieldChange } from '../model/values.js';
-import { standingOf } from '../sources/edit.js';
+import { stepsMadeIn } from '../sources/edit.js';
 import { showValue } from '../steps/changed.js';
 
 type ValueStep = AnyAwsStep | EditStep;
@@ -61,7 +61,7 @@ async function madeByOthers(
   const own = writes.flatMap((write) =>
     write.type === 'configuration-write' ? write.steps.map(stepId) : [],
   );
-  const standings = await standingOf(entry, cwd);
+  const standings = await stepsMadeIn(entry, cwd);
   return entry.steps.filter((step, index) => standings[index] !== 'unmade' && !own.includes(stepId(step)));
 }
 

@@ -9,7 +9,7 @@ import { unique } from '../model/collections.js';
 import type { PlanOrigin } from '../model/plan.js';
 import type { RecordedAction, RecordFile } from '../model/record.js';
 import type { ScanOptions } from '../scan/options.js';
-import type { Survey } from '../scan/survey.js';
+import type { FleetScan } from '../scan/scan-fleet.js';
 import { folderOf, namedFiles } from '../sources/terraform/variants.js';
 
 export interface MigrationInput {
@@ -28,7 +28,7 @@ export function recordedAround({ record, neighbours }: MigrationInput): Recorded
 
 async function runsOf(
   { steps, record }: MigrationInput,
-  { states }: Survey,
+  { states }: FleetScan,
   options: CommonOptions,
 ): Promise<string[]> {
   const written = states.flatMap(({ subjects }) => subjects.flatMap((subject) => subject.written ?? []));
@@ -45,21 +45,21 @@ async function runsOf(
 
 export async function openMigration(
   input: MigrationInput,
-  surveyed: Survey,
+  fleetScan: FleetScan,
   options: ScanOptions,
 ): Promise<Migration> {
   const { steps, record, neighbours } = input;
   const home = dirname(resolve(options.cwd ?? '.', record?.file ?? ''));
   // A record is committed, so its paths must be valid in every checkout and on every system.
   const fromHome = (path: string): string => relative(home, path).replaceAll(sep, '/') || '.';
-  const loadings = new Map(surveyed.states.map(({ source, loading }) => [source, loading]));
+  const loadings = new Map(fleetScan.states.map(({ source, loading }) => [source, loading]));
   return {
     steps,
     kinds: options.kinds ?? [],
     record: record && new MigrationRecord(record.actions),
     neighbours: new Map(neighbours.map(({ file, actions }) => [file, new MigrationRecord(actions)])),
-    unread: new Set(surveyed.result.coverage.unread.map(({ path }) => path)),
-    runs: new Set(await runsOf(input, surveyed, options)),
+    unread: new Set(fleetScan.result.coverage.unread.map(({ path }) => path)),
+    runs: new Set(await runsOf(input, fleetScan, options)),
     rootOf(source, varFile) {
       const loading = loadings.get(source);
       if (!loading) return { root: null, inputs: [] };

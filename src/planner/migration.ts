@@ -19,17 +19,17 @@ import { isInShard } from '../model/shard.js';
 import { didYouMean } from '../model/text.js';
 import { ACTION_FIELDS } from '../model/values.js';
 import { selectsAddress, unmatchedAddresses } from '../scan/select.js';
-import type { Survey } from '../scan/survey.js';
+import type { FleetScan } from '../scan/scan-fleet.js';
 import { draftEditsFor } from '../sources/draft.js';
 import { openMigration, recordedAround, type MigrationInput } from './migration-input.js';
 import {
   lockTableNotices,
   planContext,
-  surveyForPlan,
+  scanForPlan,
   toPlanResult,
   type Planned,
   type PlanOptions,
-} from './survey.js';
+} from './scan-for-plan.js';
 
 export interface MigrationChoices extends Omit<PlanOptions, 'allow'> {
   readonly allow?: readonly Allowance[];
@@ -68,7 +68,7 @@ export function checkMatched(code: ErrorCode, unmatched: readonly string[], { st
 /** Throws for a name that matches no action. If a state was not read and may hold the action, returns the complaints instead. */
 function checkNames(
   migration: Migration,
-  { fleet, guessed, result }: Survey,
+  { fleet, guessed, result }: FleetScan,
   options: MigrationChoices,
 ): string[] {
   const rows = [...fleet.forecasts(), ...(guessed?.forecasts() ?? [])].flatMap(listedActions);
@@ -110,7 +110,7 @@ function owedBeside(
 /** What the steps would make of the actions in each root whose inputs are guessed, if the guess were right. */
 async function guessedProposals(
   chooser: Chooser,
-  { guessed, flagsNamingGuess }: Survey,
+  { guessed, flagsNamingGuess }: FleetScan,
   options: MigrationChoices,
 ): Promise<Proposal[]> {
   const proposals: (Proposal | null)[] = [];
@@ -124,14 +124,14 @@ async function guessedProposals(
 /** What the steps make of each action that they select, in every shard, and the entries that carry it out. */
 export async function planMigration(
   chooser: Chooser,
-  surveyed: Survey,
+  fleetScan: FleetScan,
   options: MigrationChoices,
 ): Promise<Assembled & { readonly proposals: readonly Proposal[] }> {
   const { allow = [], via } = options;
-  const context = { ...planContext(surveyed, options), allow };
-  const { states, flagsNamingGuess } = surveyed;
+  const context = { ...planContext(fleetScan, options), allow };
+  const { states, flagsNamingGuess } = fleetScan;
   const sure: Proposal[] = [];
-  for (const forecast of surveyed.fleet.forecasts()) {
+  for (const forecast of fleetScan.fleet.forecasts()) {
     chooser.noteUnmanaged(forecast);
     const own: Proposal[] = [];
     for (const action of forecast.family.actions.filter(({ address }) => selectsAddress(options, address))) {
@@ -142,14 +142,14 @@ export async function planMigration(
     }
     sure.push(...judgedAhead(forecast, withTwinsAlike(own), context));
   }
-  const guessed = via === 'source' ? await guessedProposals(chooser, surveyed, options) : [];
+  const guessed = via === 'source' ? await guessedProposals(chooser, fleetScan, options) : [];
   const proposals = withGuessedHeld(sure, guessed, flagsNamingGuess);
   const intents = proposals.flatMap((proposal) =>
     isIdle(proposal) ? [] : migrationIntents(proposal, context),
   );
   const edits = await draftEditsFor(
     intents.flatMap(({ source }) => source ?? []),
-    surveyed,
+    fleetScan,
     options,
   );
   const allowsUnedited = allow.includes('unedited-source');
@@ -159,20 +159,20 @@ export async function planMigration(
   };
 }
 
-export async function surveyAndMigrate(input: MigrationInput, options: MigrationChoices): Promise<Planned> {
+export async function scanAndMigrate(input: MigrationInput, options: MigrationChoices): Promise<Planned> {
   checkChoices(options);
   const { origin, record } = input;
   const { allow = [], shard } = options;
   // Which shard a state is in depends on its unit, which is known only once the whole fleet is planned.
-  const { surveyed, context } = await surveyForPlan(
+  const { fleetScan, context } = await scanForPlan(
     { ...options, shard: undefined },
     { recorded: recordedAround(input), only: RULES_READ },
   );
-  const migration = await openMigration(input, surveyed, options);
+  const migration = await openMigration(input, fleetScan, options);
   const chooser = new Chooser(migration, context.now);
-  const { proposals, unitOf, ...all } = await planMigration(chooser, surveyed, options);
+  const { proposals, unitOf, ...all } = await planMigration(chooser, fleetScan, options);
 
-  const unmatched = checkNames(migration, surveyed, options);
+  const unmatched = checkNames(migration, fleetScan, options);
 
   const isOwn = ({ source }: { source: string }): boolean => isInShard(unitOf(source), shard);
   const isPlanned = (item: { source: string }): boolean => unmatched.length === 0 && isOwn(item);
@@ -193,7 +193,7 @@ export async function surveyAndMigrate(input: MigrationInput, options: Migration
   const changes = changesThrough(entries, accepted, { ...context, allow });
   const waiting = waitingPauses(accepted, { ...context, allow });
 
-  const result = toPlanResult(surveyed, content, options, changes);
+  const result = toPlanResult(fleetScan, content, options, changes);
   const isOnlyWaiting = (source: string): boolean =>
     waiting.some((one) => one.source === source) && entries.every(({ type }) => type !== 'state');
   const isOwed = owedBeside(proposals.filter((one) => !isIdle(one)));
@@ -204,7 +204,7 @@ export async function surveyAndMigrate(input: MigrationInput, options: Migration
     ...(shard && { inOtherShards: elsewhere.length }),
   };
   return {
-    survey: surveyed,
+    scanFleet: fleetScan,
     changes,
     result: {
       ...result,
@@ -216,7 +216,7 @@ export async function surveyAndMigrate(input: MigrationInput, options: Migration
       hidden: hidden.findings.length > 0 || hidden.resources || hidden.inOtherShards ? hidden : undefined,
       notices: [
         ...result.notices,
-        ...lockTableNotices(surveyed.states.filter(({ source }) => isOnlyWaiting(source))),
+        ...lockTableNotices(fleetScan.states.filter(({ source }) => isOnlyWaiting(source))),
         ...unmatchedNotices(unmatched),
         ...chooser.notices(),
         ...proposalNotices(

@@ -11,10 +11,10 @@ import type { Subject } from '../model/subject.js';
 import { compareText } from '../model/text.js';
 import type { ScanOptions } from '../scan/options.js';
 import { selectsAddress } from '../scan/select.js';
-import { survey, type Survey } from '../scan/survey.js';
+import { scanFleet, type FleetScan } from '../scan/scan-fleet.js';
 import { sameValue } from '../schedule/same-value.js';
 import { draftEditsFor } from '../sources/draft.js';
-import { standingOf } from '../status/action.js';
+import { progressOfAction } from '../status/action.js';
 import { lackedIn, statedFields } from '../status/copies.js';
 import { beforeApply, goalOf, isInPlan, type Goal } from '../status/goal.js';
 import { statusOfAbsent, withSuperseded, type Compared } from '../status/migrations.js';
@@ -25,7 +25,7 @@ import { checkMatched, planMigration } from './migration.js';
 /** Whether each Pulumi program has its change, as far as drafting the edit shows that. */
 async function inPrograms(
   goals: readonly Goal[],
-  surveyed: Survey,
+  fleetScan: FleetScan,
   options: ScanOptions,
 ): Promise<Map<Subject, boolean>> {
   const requests = goals
@@ -44,7 +44,7 @@ async function inPrograms(
       } as const;
     })
     .filter(({ changes, removes }) => removes ?? changes.length > 0);
-  const groups = await draftEditsFor(requests, surveyed, options);
+  const groups = await draftEditsFor(requests, fleetScan, options);
   return new Map(
     groups.flatMap((group) =>
       'steps' in group
@@ -57,37 +57,40 @@ async function inPrograms(
   );
 }
 
-async function compare(input: MigrationInput, surveyed: Survey, options: ScanOptions): Promise<Compared> {
-  const migration = await openMigration(input, surveyed, options);
-  const chooser = new Chooser(migration, surveyed.result.now);
+async function compare(input: MigrationInput, fleetScan: FleetScan, options: ScanOptions): Promise<Compared> {
+  const migration = await openMigration(input, fleetScan, options);
+  const chooser = new Chooser(migration, fleetScan.result.now);
   const goals: Goal[] = [];
-  for (const forecast of surveyed.fleet.forecasts()) {
-    const deleted = forecast.members.flatMap(({ subjects, displaced }) =>
-      subjects.length === 0 && displaced ? displaced : [],
+  for (const forecast of fleetScan.fleet.forecasts()) {
+    const deleted = forecast.members.flatMap(({ subjects, prior }) =>
+      subjects.length === 0 && prior ? prior : [],
     );
     for (const action of [...forecast.family.actions, ...deleted].filter(isAction)) {
       const goal = await goalOf(action, forecast, chooser);
       if (goal) goals.push(goal);
     }
   }
-  const programs = await inPrograms(goals, surveyed, options);
-  const actions = goals.map((goal) => ({ goal, standing: standingOf(goal, programs.get(goal.action)) }));
+  const programs = await inPrograms(goals, fleetScan, options);
+  const actions = goals.map((goal) => ({
+    goal,
+    standing: progressOfAction(goal, programs.get(goal.action)),
+  }));
   return { file: input.origin.file, migration, actions };
 }
 
 /** Plans the migration with every edit allowed, to learn what would hold its open actions back. */
 async function withHoldBacks(
   { migration, actions }: Compared,
-  surveyed: Survey,
+  fleetScan: FleetScan,
   options: ScanOptions,
 ): Promise<ActionStatus[]> {
   const isOpen = ({ status }: ActionStatus): boolean => status === 'todo' || status === 'waiting';
   const open = actions.filter(({ goal, standing }) => isOpen(standing) && !isInPlan(goal.action));
-  const isSeen = surveyed.liveMode === 'aws' && open.every(({ goal }) => !goal.action.isStateless);
+  const isSeen = fleetScan.liveMode === 'aws' && open.every(({ goal }) => !goal.action.isStateless);
   const via = isSeen ? undefined : 'source';
-  const chooser = new Chooser(migration, surveyed.result.now);
+  const chooser = new Chooser(migration, fleetScan.result.now);
   const { heldBack = [] } =
-    open.length > 0 ? await planMigration(chooser, surveyed, { ...options, via, writeConfig: true }) : {};
+    open.length > 0 ? await planMigration(chooser, fleetScan, { ...options, via, writeConfig: true }) : {};
   const keyOf = ({ source, address, varFile }: Pick<Subject, 'source' | 'address' | 'varFile'>): string =>
     JSON.stringify([source, address, varFile]);
   const held = groupBy(heldBack, keyOf);
@@ -115,10 +118,10 @@ function isWanted(
 async function reportOn(
   one: Compared,
   all: readonly Compared[],
-  surveyed: Survey,
+  fleetScan: FleetScan,
   options: ScanOptions,
 ): Promise<MigrationReport> {
-  const { result, states, fleet } = surveyed;
+  const { result, states, fleet } = fleetScan;
   const stateless = new Set(
     result.states.flatMap(({ source, configurationOnly }) => (configurationOnly ? source : [])),
   );
@@ -128,7 +131,7 @@ async function reportOn(
     .filter((recorded) => !found.has(recorded))
     .map((recorded) => statusOfAbsent(recorded, one, all, { states, forecasts, stateless }));
   const actions = [
-    ...(await withHoldBacks(one, surveyed, options)),
+    ...(await withHoldBacks(one, fleetScan, options)),
     ...absent.flatMap((status) => status ?? []),
   ]
     .filter((action) => isWanted(action, options))
@@ -145,7 +148,7 @@ async function reportOn(
 /** Splits a Terraform plan's or Pulumi preview's changes into those that the migrations ask for, and the unexpected rest. */
 function proofBy(
   migrations: readonly Compared[],
-  { fleet }: Survey,
+  { fleet }: FleetScan,
   options: ScanOptions,
 ): Required<Pick<StatusResult, 'intended' | 'unexpected'>> {
   const current = migrations
@@ -171,30 +174,30 @@ function proofBy(
 }
 
 /** `shown` are the migrations to report on. The others among `inputs` can only supersede them. */
-export async function surveyStatus(
+export async function scanForStatus(
   inputs: readonly MigrationInput[],
   shown: readonly MigrationInput[],
   options: ScanOptions,
 ): Promise<StatusResult> {
-  const surveyed = await survey(
+  const fleetScan = await scanFleet(
     { ...options, baseline: undefined },
     { recorded: inputs.flatMap(recordedAround) },
   );
-  const { result } = surveyed;
+  const { result } = fleetScan;
   const hasPlan = result.states.some(
     ({ format }) => format === 'terraform-plan' || format === 'pulumi-preview',
   );
   const compared: Compared[] = [];
-  for (const input of inputs) compared.push(await compare(input, surveyed, options));
+  for (const input of inputs) compared.push(await compare(input, fleetScan, options));
   const all = withSuperseded(compared);
   const own = all.filter((_, index) => shown.some((input) => input === inputs[index]));
 
   const migrations: MigrationReport[] = [];
-  for (const one of own) migrations.push(await reportOn(one, all, surveyed, options));
+  for (const one of own) migrations.push(await reportOn(one, all, fleetScan, options));
   // A plan, a shard or a folder may rightly cover only a part of what the steps name.
   if (!hasPlan && !options.shard && own.length === 1)
     checkMatched('invalid-migration', migrations[0]?.unmatched ?? [], result);
-  const { intended, unexpected } = proofBy(own, surveyed, options);
+  const { intended, unexpected } = proofBy(own, fleetScan, options);
   const actions = migrations.flatMap((one) => one.actions);
   const isPartial = migrations.some(({ unchecked, unmatched }) => unchecked + unmatched.length > 0);
   const isNarrowed = options.shard !== undefined || options.addresses !== undefined;

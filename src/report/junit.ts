@@ -9,11 +9,11 @@ import { coverageLines, coverageText, lineText } from './coverage.js';
 import { fails, findingDetails, placeToEdit, type FailOn } from './findings.js';
 import { hiddenClauses, leftOutClauses } from './left-out.js';
 
-type Attributes = Readonly<Record<string, string | number | undefined>>;
+type XmlAttributes = Readonly<Record<string, string | number | undefined>>;
 
 interface Case {
   readonly name: string;
-  readonly attributes?: Attributes;
+  readonly attributes?: XmlAttributes;
   readonly fault?: {
     readonly element: 'failure' | 'error' | 'skipped';
     readonly type: string;
@@ -107,7 +107,7 @@ function noticeCases(notices: readonly Notice[]): Case[] {
   return lines.length === 0 ? [] : [{ name: 'notices', lines }];
 }
 
-function tally(cases: readonly Case[]): Attributes {
+function tally(cases: readonly Case[]): XmlAttributes {
   const amount = (element: string): number => cases.filter(({ fault }) => fault?.element === element).length;
   return {
     tests: cases.length,
@@ -137,7 +137,7 @@ function body({ fault, lines }: Case): string {
   return `<${element}${attributes({ type: element === 'skipped' ? undefined : fault?.type, message: fault?.message })}>${text}</${element}>`;
 }
 
-function attributes(values: Attributes): string {
+function attributes(values: XmlAttributes): string {
   return Object.entries(values)
     .map(([name, value]) => (value === undefined ? '' : ` ${name}="${escapeXml(String(value))}"`))
     .join('');

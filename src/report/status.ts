@@ -8,17 +8,17 @@ import { coverageItems, gapItems, noticeItems } from './markdown/items.js';
 import { caveatSections } from './text/sections.js';
 import { paragraph, sections, type TextStyle } from './text/style.js';
 
-type Row = Omit<ActionStatus, 'status'> & { readonly status: ActionStatus['status'] | 'unexpected' };
+type StatusRow = Omit<ActionStatus, 'status'> & { readonly status: ActionStatus['status'] | 'unexpected' };
 
 const NO_FILE = 'the migration';
 const NO_ACTION = 'It selects no action in these targets.';
 
-function placeOf({ source, varFile }: Pick<Row, 'source' | 'varFile'>): string {
+function placeOf({ source, varFile }: Pick<StatusRow, 'source' | 'varFile'>): string {
   return varFile === undefined ? source : `${source} with ${varFile}`;
 }
 
-function tables({ migrations, unexpected }: StatusResult): { title: string; rows: readonly Row[] }[] {
-  const others = unexpected.map((change): Row => ({ ...change, status: 'unexpected' }));
+function tables({ migrations, unexpected }: StatusResult): { title: string; rows: readonly StatusRow[] }[] {
+  const others = unexpected.map((change): StatusRow => ({ ...change, status: 'unexpected' }));
   return [
     ...migrations.map(({ file, actions }) => ({ title: file ?? NO_FILE, rows: actions })),
     ...(others.length > 0 ? [{ title: 'Changes that no migration names', rows: others }] : []),
@@ -67,7 +67,7 @@ function summary(result: StatusResult): string {
 export function renderStatus(result: StatusResult, style: TextStyle): string {
   const { bold, dim, green, red } = style.colors;
   const width = 'superseded'.length;
-  const lines = ({ address, status, reason, ...row }: Row): string[] => [
+  const lines = ({ address, status, reason, ...row }: StatusRow): string[] => [
     `  ${(status !== 'unexpected' && isSettled({ status }) ? green : red)(status.padEnd(width))}  ${printable(address)}  ${dim(printable(placeOf(row)))}`,
     ...(reason === null ? [] : paragraph(style, width + 4, reason)),
   ];
@@ -84,7 +84,7 @@ export function renderStatus(result: StatusResult, style: TextStyle): string {
 export function renderStatusMarkdown(result: StatusResult): string {
   // A pipe ends a cell even inside a code span.
   const cell = (text: string): string => text.replace(/\\?\|/g, '\\|');
-  const line = ({ address, status, reason, ...row }: Row): string =>
+  const line = ({ address, status, reason, ...row }: StatusRow): string =>
     `| ${[status, code(address), code(placeOf(row)), prose(reason ?? '')].map(cell).join(' | ')} |`;
   const style = { prose, literal: code };
   return sections([

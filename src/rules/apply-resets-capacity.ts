@@ -16,7 +16,7 @@ import { fieldWord, toolWords } from './shared/words.js';
 const KINDS = ['group', 'scalable-target', 'ecs-service', 'node-group'] as const;
 
 /** A resource whose sizes a schedule changes. */
-type Resized = Subject<(typeof KINDS)[number]>;
+type ResizedSubject = Subject<(typeof KINDS)[number]>;
 
 /** The size after a run of `action`. AWS also moves the desired capacity into new bounds. */
 function afterRun(action: Sizes, field: SizeField, size: number): number {
@@ -25,12 +25,12 @@ function afterRun(action: Sizes, field: SizeField, size: number): number {
 }
 
 /** Neither a Terraform state nor a plan shows `ignore_changes`, so only the files can prove that there is none. */
-function showsIgnores({ tool, block }: Resized): boolean {
+function showsIgnores({ tool, block }: ResizedSubject): boolean {
   return tool === 'pulumi' || block !== undefined;
 }
 
 /** The sizes that the configuration may send back: those that it neither omits nor ignores. */
-function unprotectedSizes({ kind, declared, ignored }: Resized): SizeField[] {
+function unprotectedSizes({ kind, declared, ignored }: ResizedSubject): SizeField[] {
   const declarations: Declared<Sizes> = declared;
   return SIZE_FIELDS.filter(
     (field) => field in SPECS[kind].fields && declarations[field] !== 'omitted' && !ignored?.includes(field),
@@ -48,10 +48,10 @@ interface Reset {
  * The sizes that a plan changes away from exactly the value that a scheduled action sets.
  * Any other change is taken as deliberate.
  */
-function undoneByPlan(parent: Resized, forecast: Forecast): (Reset & { readonly from: number })[] {
+function undoneByPlan(parent: ResizedSubject, forecast: Forecast): (Reset & { readonly from: number })[] {
   if (parent.planned !== 'update') return [];
-  const displaced = forecast.family.displaced.find(({ kind }) => kind === parent.kind);
-  const [before, after]: (FieldValues | null | undefined)[] = [displaced?.stored, parent.stored];
+  const prior = forecast.family.prior.find(({ kind }) => kind === parent.kind);
+  const [before, after]: (FieldValues | null | undefined)[] = [prior?.stored, parent.stored];
   return SIZE_FIELDS.flatMap((field) => {
     const [from = null, to = null] = [before?.[field], after?.[field]];
     if (from === null || to === null || from === to) return [];
@@ -63,7 +63,7 @@ function undoneByPlan(parent: Resized, forecast: Forecast): (Reset & { readonly 
 }
 
 /** Each declared size that an action will move. */
-function resetsAhead(parent: Resized, actions: readonly ScheduledAction[]): Reset[] {
+function resetsAhead(parent: ResizedSubject, actions: readonly ScheduledAction[]): Reset[] {
   if (!showsIgnores(parent)) return [];
   return unprotectedSizes(parent).flatMap((field) => {
     const to = declaredValue<Sizes, SizeField>(parent.declared, field);
@@ -73,12 +73,12 @@ function resetsAhead(parent: Resized, actions: readonly ScheduledAction[]): Rese
 }
 
 /** A field as `ignore_changes` takes it, such as `scaling_config[0].min_size`. */
-function referenceTo({ tool, kind }: Resized, field: SizeField): string {
+function referenceTo({ tool, kind }: ResizedSubject, field: SizeField): string {
   const name = attributeName(tool, kind, field);
   return tool === 'terraform' ? name.replaceAll('.', '[0].') : name;
 }
 
-function cure(parent: Resized, ignore: SizeField[]): Pick<Verdict, 'advice' | 'repairs'> {
+function cure(parent: ResizedSubject, ignore: SizeField[]): Pick<Verdict, 'advice' | 'repairs'> {
   const names = listOf(ignore.map((field) => referenceTo(parent, field)));
   return editOrAdvise(parent, {
     summary: `Add ${names} to ${parent.tool === 'pulumi' ? 'ignoreChanges' : 'ignore_changes'}.`,

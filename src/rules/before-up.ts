@@ -6,7 +6,7 @@ import { isAction } from '../kinds/index.js';
 import { unique } from '../model/collections.js';
 import type { Repair, RuleId } from '../model/finding.js';
 import type { Previewed } from '../model/pulumi-stack.js';
-import type { StandingChange } from '../model/standing.js';
+import type { AppliedChange } from '../model/applied.js';
 import type { Subject } from '../model/subject.js';
 import { listOf } from '../model/text.js';
 import type { Instant } from '../model/values.js';
@@ -36,7 +36,7 @@ function keepsStart(subject: Subject, now: Instant): boolean {
 }
 
 /** A migration's changes that no update has deployed from the program. Only a preview shows whether the program has those values by now. */
-function undeployed(subject: Subject, now: Instant): StandingChange[] {
+function undeployed(subject: Subject, now: Instant): AppliedChange[] {
   return isAction(subject) ? [...owedChanges(subject, now), ...unconfirmedChanges(subject, now)] : [];
 }
 

@@ -36,13 +36,13 @@ function sharedStarts(forecast: Forecast, fleet: Fleet): FamilyVerdict[] {
 function mayCollide({ actions, now }: Setup): boolean {
   const due = new Map<number, ScheduledAction[]>();
   return actions.some((action) => {
-    const isRival = (other: ScheduledAction): boolean => disagree(action, other);
+    const disagrees = (other: ScheduledAction): boolean => disagree(action, other);
     const minutes = minutesOfWeek(action.kind, action, now);
-    if (minutes === null) return actions.some(isRival);
+    if (minutes === null) return actions.some(disagrees);
     return minutes.some((minute) => {
       const together = cached(due, minute, () => []);
       together.push(action);
-      return together.some(isRival);
+      return together.some(disagrees);
     });
   });
 }

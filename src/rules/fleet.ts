@@ -37,7 +37,7 @@ export interface Fleet {
   /** The actions that a plan creates on a group or target whose name is computed during the apply. */
   unplacedIn(plan: string): readonly Action[];
   /** The addresses that a plan has after its apply, and those that it updates, replaces or destroys. */
-  addressesIn(plan: string): Record<'kept' | 'displaced', ReadonlySet<string>>;
+  addressesIn(plan: string): Record<'kept' | 'prior', ReadonlySet<string>>;
 }
 
 /** A root with no state is checked once for each var file, and the resources of two files never meet. */
@@ -95,7 +95,7 @@ function realmFinder(subjects: readonly Subject[]): (subject: Subject) => string
 /** Gives the family of what an action that stands alone resizes. `undefined` leaves the action in a family of its own. */
 function resizedFinder(
   subjects: readonly Subject[],
-  displaced: readonly Subject[],
+  prior: readonly Subject[],
 ): (action: Action) => string | undefined {
   const aliases = once(
     () =>
@@ -106,9 +106,7 @@ function resizedFinder(
         }),
       ),
   );
-  const replaced = once(() =>
-    groupBy(displaced.filter(isAction), (one) => `${one.source} ${memberName(one)}`),
-  );
+  const replaced = once(() => groupBy(prior.filter(isAction), (one) => `${one.source} ${memberName(one)}`));
   return (action) => {
     const own = resizesOf(action);
     if (own === null) return undefined;
@@ -124,13 +122,13 @@ function resizedFinder(
 /** A group or target whose name is computed is known by the expression that names it, within its state. */
 function familyFinder(
   subjects: readonly Subject[],
-  displaced: readonly Subject[],
+  prior: readonly Subject[],
 ): (member: Action | ParentSubject) => string {
   const writtenAs = (member: Subject): string =>
     `${homeOf(member)} ${member.nameKeys?.parent ?? member.parentAddress ?? member.address}`;
   const named = subjects.filter(({ nameKeys }) => nameKeys?.parent).filter(hasIdentity);
   const names = new Map(named.map((member) => [writtenAs(member), familyKey(member)]));
-  const resizedBy = resizedFinder(subjects, displaced);
+  const resizedBy = resizedFinder(subjects, prior);
   return (member) =>
     (isAction(member) && standsAlone(member.kind) ? resizedBy(member) : undefined) ??
     (hasIdentity(member) ? familyKey(member) : (names.get(writtenAs(member)) ?? writtenAs(member)));
@@ -181,19 +179,19 @@ function unmanagedOn(resource: ParentSubject & Named<ParentKind>, now: Instant):
   // A group or target is compared by asking for its actions.
   const observations = [resource as Observation<ActionKind>];
   return new Forecast(
-    { named: resource, place: resource.place, actions: [], resource, displaced: [], observations },
+    { named: resource, place: resource.place, actions: [], resource, prior: [], observations },
     now,
   );
 }
 
-/** `displaced` are the resources that a plan updates, replaces or destroys, as they are before its apply. */
+/** `prior` are the resources that a plan updates, replaces or destroys, as they are before its apply. */
 export function indexFleet(
   subjects: readonly Subject[],
   now: Instant,
-  displaced: readonly Subject[] = [],
+  prior: readonly Subject[] = [],
 ): Fleet {
-  const realmOf = realmFinder([...subjects, ...displaced]);
-  const familyOf = familyFinder(subjects, displaced);
+  const realmOf = realmFinder([...subjects, ...prior]);
+  const familyOf = familyFinder(subjects, prior);
   const keyOf = (member: Action | ParentSubject): string => realmOf(member) + familyOf(member);
   const parents = subjects.filter(isParent);
   const actions = subjects.filter(isAction);
@@ -225,7 +223,7 @@ export function indexFleet(
   const parentOf = (action: Action): ParentSubject | undefined =>
     cached(found, action, () => findParent(action));
 
-  const displacedByFamily = groupBy(displaced.filter(hasIdentity), (one) =>
+  const priorByFamily = groupBy(prior.filter(hasIdentity), (one) =>
     isAction(one) ? keyOf(one) : realmOf(one) + scalingKey(one),
   );
   const instancesOf = (action: Action): string[] => {
@@ -248,7 +246,7 @@ export function indexFleet(
     const copies = [action, ...actions].flatMap((member) => parentOf(member) ?? []);
     // A plan that is scanned beside its state knows what the group or target will be.
     const resource = copies.find(({ planned }) => planned) ?? copies[0];
-    const outgoing: Subject[] = displacedByFamily.get(key) ?? [];
+    const outgoing: Subject[] = priorByFamily.get(key) ?? [];
     return {
       named:
         (hasIdentity(action) && namedParent(action)) ||
@@ -260,13 +258,13 @@ export function indexFleet(
       place: (actions.find(({ place }) => place.account !== null) ?? action).place,
       actions,
       resource,
-      displaced: outgoing,
+      prior: outgoing,
       holder: holders.get(key)?.[0],
       observations: [...actions, ...outgoing.filter(isAction)],
     };
   };
   const firstBeside = (deleted: Action): Action | undefined =>
-    actionsByFamily.get(keyOf(deleted))?.[0] ?? displacedByFamily.get(keyOf(deleted))?.find(isAction);
+    actionsByFamily.get(keyOf(deleted))?.[0] ?? priorByFamily.get(keyOf(deleted))?.find(isAction);
   const made = new Map<Action, Forecast>();
   const forecastOf = (action: Action): Forecast => {
     const first = (action.isDeleted ? firstBeside(action) : siblings.get(action)?.[0]) ?? action;
@@ -275,12 +273,12 @@ export function indexFleet(
   let all: Forecast[] | undefined;
   const forecasts = (): Forecast[] => {
     if (all) return all;
-    const emptied = [...displacedByFamily].flatMap(([key, members]) =>
+    const emptied = [...priorByFamily].flatMap(([key, members]) =>
       actionsByFamily.has(key) ? [] : (members.find(isAction) ?? []),
     );
     const scheduled = parents.filter(({ neighbours }) => neighbours?.size).filter(hasIdentity);
     const unmanaged = [...groupBy(scheduled, keyOf)].flatMap(([key, [first]]) =>
-      actionsByFamily.has(key) || displacedByFamily.has(key) ? [] : unmanagedOn(first, now),
+      actionsByFamily.has(key) || priorByFamily.has(key) ? [] : unmanagedOn(first, now),
     );
     const managed = [...families.map(([first]) => first), ...emptied].map(forecastOf);
     return (all = inOrder([...managed, ...unmanaged]));
@@ -317,7 +315,7 @@ export function indexFleet(
     addressesIn: (plan) =>
       cached(addresses, plan, () => ({
         kept: addressesAmong(subjects, plan),
-        displaced: addressesAmong(displaced, plan),
+        prior: addressesAmong(prior, plan),
       })),
     parentOf,
     forecastOf,

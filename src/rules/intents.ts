@@ -1,5 +1,5 @@
 // Turns the rules' repairs into the planner's intents, and applies `--allow` and `--kind` to them.
-import { unlessMisfit, type Obstacle } from '../change/hold-back.js';
+import { unlessMismatched, type Obstacle } from '../change/hold-back.js';
 import type { Intent } from '../change/intent.js';
 import { reachesKind } from '../kinds/index.js';
 import { groupBy } from '../model/collections.js';
@@ -13,7 +13,7 @@ import { judge } from './judge.js';
 import lostEndTime from './lost-end-time.js';
 import lostStartTime from './lost-start-time.js';
 import lostTimezone from './lost-timezone.js';
-import type { Context } from './rule.js';
+import type { RuleContext } from './rule.js';
 
 function copiesLive({ target, changes, removes }: Repair, subject: Subject): boolean {
   const live = liveValues<FieldValues>(subject.live);
@@ -29,7 +29,7 @@ function copiesLive({ target, changes, removes }: Repair, subject: Subject): boo
  * opt-in because a stored expression that differs from the live one suggests a failed apply. The resource is judged afresh here,
  * since a flag or an ignore may have left the loss out of the findings.
  */
-function lossesHiddenBy({ target, changes }: Repair, subject: Subject, context: Context): RuleId[] {
+function lossesHiddenBy({ target, changes }: Repair, subject: Subject, context: RuleContext): RuleId[] {
   if (target !== 'state' || !touches(changes, 'schedule') || subject.initErrors?.length) return [];
   const losses = judge(subject, [lostEndTime, lostStartTime, lostTimezone], context);
   return losses.filter(({ repairs }) => repairs.length > 0).map(({ rule }) => rule);
@@ -46,7 +46,7 @@ function toIntent(
   repair: Repair,
   subject: Subject,
   { allow, kinds }: Consent,
-  context: Context,
+  context: RuleContext,
 ): Intent {
   const { optIn, notes = [], ...change } = repair;
   const isAllowed = allow.includes(rule);
@@ -75,14 +75,14 @@ function toIntent(
     rule,
     // Whoever reviews a plan must see why a repair had to be allowed.
     notes: optIn !== undefined && isAllowed ? [`Opt-in: ${optIn}`, ...notes] : notes,
-    obstacles: unlessMisfit(subject, obstacles),
+    obstacles: unlessMismatched(subject, obstacles),
     guards: repair.target === 'aws' ? writeGuards(subject.kind, repair.changes, context.now, objections) : [],
     copiesLive: copiesLive(repair, subject),
   };
 }
 
 /** One intent for each repair of each finding. An `onRequest` repair counts only if `--allow` names its rule. */
-export function intentsOf(states: readonly ScannedState[], consent: Consent, context: Context): Intent[] {
+export function intentsOf(states: readonly ScannedState[], consent: Consent, context: RuleContext): Intent[] {
   return states.flatMap(({ subjects, findings }) => {
     const byAddress = groupBy(subjects, ({ address }) => address);
     const intents = findings.flatMap(({ rule, address, repairs }) => {

@@ -4,7 +4,7 @@ import type { Finding } from '../model/finding.js';
 import type { Declared, Kind } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { FieldValues } from '../model/values.js';
-import type { Context, Rule, Verdict } from './rule.js';
+import type { RuleContext, Rule, Verdict } from './rule.js';
 
 /** A finding without the parts that the scan adds later. */
 export type Judgement = Omit<Finding, 'fingerprint' | 'command'>;
@@ -57,7 +57,7 @@ function rulesFor(subject: Subject, all: readonly Rule[]): readonly Rule[] {
     : rules;
 }
 
-export function judge(subject: Subject, rules: readonly Rule[], context: Context): Judgement[] {
+export function judge(subject: Subject, rules: readonly Rule[], context: RuleContext): Judgement[] {
   const judgements: Judgement[] = [];
   for (const rule of rulesFor(subject, rules)) {
     const verdicts = rule.judge(subject, context);

@@ -13,7 +13,7 @@ import { parentWord, toolWords } from './shared/words.js';
  * plan does not name its state, and a root that was split off keeps its addresses.
  */
 function ownerOf(other: Action, deleted: Action, fleet: Fleet): 'plan' | 'another' | 'unclear' {
-  if (!fleet.addressesIn(deleted.source).displaced.has(other.address)) return 'another';
+  if (!fleet.addressesIn(deleted.source).prior.has(other.address)) return 'another';
   if (other.tool === 'pulumi' || other.isRemoved) return 'plan';
   if (deleted.isRemoved && other.block) return 'another';
   const parent = fleet.parentOf(deleted);
@@ -27,10 +27,10 @@ export function unclearOwners(fleet: Fleet): Notice[] {
   const messages = fleet
     .forecasts()
     .flatMap(({ isPlanned, members }) => (isPlanned ? members.filter(isLost) : []))
-    .flatMap(({ subjects, displaced }) =>
+    .flatMap(({ subjects, prior }) =>
       subjects.flatMap((other) =>
-        displaced && other.stored && !other.planned && ownerOf(other, displaced, fleet) === 'unclear'
-          ? `${other.source} was taken to be the state of ${displaced.source}. If it is another root's, that apply deletes actions that it manages. Scan it with its configuration, or scan its plan, to settle that.`
+        prior && other.stored && !other.planned && ownerOf(other, prior, fleet) === 'unclear'
+          ? `${other.source} was taken to be the state of ${prior.source}. If it is another root's, that apply deletes actions that it manages. Scan it with its configuration, or scan its plan, to settle that.`
           : [],
       ),
     );
@@ -38,7 +38,7 @@ export function unclearOwners(fleet: Fleet): Notice[] {
 }
 
 /** An action that the plan creates under the same name, on what may turn out to be the same group or target. */
-function possibleHeirOf(deleted: Action, fleet: Fleet): Action | undefined {
+function possibleSuccessorOf(deleted: Action, fleet: Fleet): Action | undefined {
   const names: Readonly<Record<string, string>> = deleted.identity ?? {};
   return fleet.unplacedIn(deleted.source).find((other) => {
     const { kind, address, knownNames = {} } = other;
@@ -52,11 +52,11 @@ function possibleHeirOf(deleted: Action, fleet: Fleet): Action | undefined {
 }
 
 /** The resource that is to manage the action afterwards, from the same plan if one is. */
-function heirOf(deleted: Action, subjects: readonly Action[], fleet: Fleet): Action | undefined {
-  const heirs = subjects.filter(
+function successorOf(deleted: Action, subjects: readonly Action[], fleet: Fleet): Action | undefined {
+  const successors = subjects.filter(
     (other) => other.planned ?? (other.stored && ownerOf(other, deleted, fleet) === 'another'),
   );
-  return heirs.find(({ source }) => source === deleted.source) ?? heirs[0];
+  return successors.find(({ source }) => source === deleted.source) ?? successors[0];
 }
 
 export default defineRule({
@@ -70,12 +70,12 @@ export default defineRule({
   judge(deleted, { fleet }) {
     if (!deleted.isDeleted) return null;
     const { nameInAws: name, subjects } = fleet.forecastOf(deleted).memberFor(deleted);
-    if (!isLost({ subjects, displaced: deleted })) return null;
+    if (!isLost({ subjects, prior: deleted })) return null;
     const { apply } = toolWords(deleted);
     const destroys = `This ${apply} destroys the action ${JSON.stringify(name)}`;
-    const heir = heirOf(deleted, subjects, fleet);
-    if (!heir) {
-      const possible = possibleHeirOf(deleted, fleet);
+    const successor = successorOf(deleted, subjects, fleet);
+    if (!successor) {
+      const possible = possibleSuccessorOf(deleted, fleet);
       if (!possible) return null;
       const place = standsAlone(deleted.kind) ? 'schedule group' : parentWord(deleted);
       return {
@@ -88,20 +88,20 @@ export default defineRule({
     }
 
     const consequence = `AWS knows an action by its name, so the destroy deletes it for both. The ${apply} succeeds, and the action no longer runs.`;
-    const isInPlan = heir.source === deleted.source;
+    const isInPlan = successor.source === deleted.source;
     if (
       deleted.kind === 'scheduler-schedule' &&
       isInPlan &&
-      heir.planned === 'create' &&
-      heir.address !== deleted.address
+      successor.planned === 'create' &&
+      successor.address !== deleted.address
     )
       return {
         field: null,
-        message: `${destroys}, and creates it as ${heir.address}.`,
+        message: `${destroys}, and creates it as ${successor.address}.`,
         consequence: `Scheduler refuses a name that is taken, so the ${apply} fails if the create comes first. ${deleted.tool === 'pulumi' ? 'Pulumi always creates first.' : 'The destroy still goes through, and the schedule no longer runs.'}`,
-        ...renameCure(deleted, heir, fleet),
+        ...renameCure(deleted, successor, fleet),
       };
-    if (isInPlan && heir.address === deleted.address)
+    if (isInPlan && successor.address === deleted.address)
       return {
         field: null,
         message: `${destroys} after creating its replacement, which has the same name.`,
@@ -110,26 +110,26 @@ export default defineRule({
           ? { advice: 'Add this to its options, and preview again:', snippet: 'deleteBeforeReplace: true' }
           : {
               advice:
-                heir.planned === 'create'
+                successor.planned === 'create'
                   ? 'Take create_before_destroy out of its lifecycle block, and out of those of the resources that depend on it.'
                   : `It is a deposed object from an earlier apply. Apply a second time straight afterwards, which creates it again.`,
             }),
       };
-    if (!isInPlan || heir.planned !== 'create')
+    if (!isInPlan || successor.planned !== 'create')
       return {
         field: null,
-        message: `${destroys}, which ${heir.address}${isInPlan ? '' : ` in ${heir.source}`} also manages.`,
+        message: `${destroys}, which ${successor.address}${isInPlan ? '' : ` in ${successor.source}`} also manages.`,
         consequence,
         ...releaseCure(deleted, fleet),
       };
     return {
       field: null,
-      message: `${destroys}, and creates it as ${heir.address}.`,
+      message: `${destroys}, and creates it as ${successor.address}.`,
       consequence:
         deleted.tool === 'pulumi'
           ? `Pulumi creates first. ${consequence}`
           : 'The two calls race, and AWS knows an action by its name. If the destroy comes last, the apply succeeds and the action no longer runs.',
-      ...renameCure(deleted, heir, fleet),
+      ...renameCure(deleted, successor, fleet),
     };
   },
 });

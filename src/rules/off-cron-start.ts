@@ -13,7 +13,7 @@ import type { ActionValues, Instant } from '../model/values.js';
 import { restoredZone } from '../schedule/intended.js';
 import { isOccurrence } from '../schedule/occurrences.js';
 import { firstRunFrom, pausedUntil } from '../schedule/start.js';
-import { defineRule, type Context, type Verdict } from './rule.js';
+import { defineRule, type RuleContext, type Verdict } from './rule.js';
 import { dropLiveStart } from './shared/start.js';
 import { toolWords } from './shared/words.js';
 
@@ -57,10 +57,10 @@ function startOffCron(schedule: Subject<'group-schedule'>, now: Instant): Verdic
 }
 
 /** A planned update of an action: its values before and after the apply. */
-function plannedUpdate(action: Action, { fleet }: Context): Update | undefined {
+function plannedUpdate(action: Action, { fleet }: RuleContext): Update | undefined {
   if (action.planned !== 'update') return undefined;
   const name = memberName(action);
-  const stored = fleet.forecastOf(action).memberFor(action).displaced?.stored;
+  const stored = fleet.forecastOf(action).memberFor(action).prior?.stored;
   if (!stored) return undefined;
   const { source, address, kind } = action;
   const [before, after] = [

@@ -16,7 +16,7 @@ import { implicitZeros } from './shared/sizes.js';
 import { fieldWord, parentWord } from './shared/words.js';
 
 /** An action that takes the capacity somewhere, and those whose sizes would take it back. */
-interface Move {
+interface CapacityMove {
   readonly way: 'to-zero' | 'up';
   readonly field: SizeField;
   readonly opposites: readonly ScheduledAction[];
@@ -71,7 +71,7 @@ function moveOf(
   action: ScheduledAction,
   others: readonly ScheduledAction[],
   forecast: Forecast,
-): Move | null {
+): CapacityMove | null {
   const zero = (['maxSize', 'desiredCapacity'] as const).find((field) => action[field] === 0);
   if (zero)
     return { way: 'to-zero', field: zero, opposites: others.filter((other) => raises(other, action)) };
@@ -93,8 +93,8 @@ function isEarlierStep(step: ScheduledAction, next: ScheduledAction, forecast: F
 /** Every action after the next apply. An action that the apply deletes ends now. An action that AWS has deleted is still listed. */
 function actionsOf(forecast: Forecast): ScheduledAction[] {
   const { members, applied, now } = forecast;
-  return members.flatMap(({ kind, name, subjects, displaced }) => {
-    const isDeleted = displaced
+  return members.flatMap(({ kind, name, subjects, prior }) => {
+    const isDeleted = prior
       ? !subjects.some(({ planned }) => planned)
       : subjects.length > 0 && subjects.every(({ isRemoved, handover }) => isRemoved && !handover);
     const action = applied.action(name) ?? (subjects[0] ? forecast.intended : forecast.live).action(name);
@@ -121,9 +121,9 @@ function whyTooEarly(opposite: ScheduledAction, last: Instant, { now, applied }:
  * Whether the size from an action's last run still holds. Anyone may have resized since, so this needs
  * AWS's confirmation, or a plan that deletes the action now.
  */
-function isInForce(action: ScheduledAction, { way, field }: Move, forecast: Forecast): boolean {
+function isInForce(action: ScheduledAction, { way, field }: CapacityMove, forecast: Forecast): boolean {
   if (!managerOf(forecast, action.name)?.isDeleted) return forecast.liveParent?.[field] === action[field];
-  if (forecast.displacedParent?.isDeleted || forecast.family.holder?.planned === 'create') return false;
+  if (forecast.priorParent?.isDeleted || forecast.family.holder?.planned === 'create') return false;
   const isOwnSize = way === 'up' && forecast.family.resource !== undefined && !raisedFloor(action, forecast);
   return !isOwnSize && (forecast.applied.start[field].value ?? action[field]) === action[field];
 }

@@ -15,7 +15,7 @@ import { fieldWord, toolWords } from './shared/words.js';
 /** An action's values in state. In a plan, `stored` holds what will be sent, so they come from the plan's prior state. */
 function storedValues(action: Action, fleet: Fleet): ActionValues | null {
   if (!action.planned) return action.stored;
-  const outgoing = fleet.forecastOf(action).family.displaced.filter(isAction);
+  const outgoing = fleet.forecastOf(action).family.prior.filter(isAction);
   return (
     outgoing.find((one) => one.source === action.source && memberName(one) === memberName(action))?.stored ??
     null

@@ -8,7 +8,7 @@ import { toolWords } from './shared/words.js';
 /** Whether the next apply sends this one-off anew. A one-off that has simply run stays listed in AWS, which is no fault. */
 function isNewToAws(action: Action, schedule: string, fleet: Fleet): boolean {
   if (action.planned !== 'update') return !action.stored || action.live.status === 'missing';
-  const before = fleet.forecastOf(action).memberFor(action).displaced;
+  const before = fleet.forecastOf(action).memberFor(action).prior;
   return before !== undefined && before.stored?.schedule !== schedule;
 }
 

@@ -14,7 +14,7 @@ export default defineRule({
   reachesUnchanged: true,
   judge(action, { now, fleet }) {
     const forecast = fleet.forecastOf(action);
-    const deleted = forecast.family.displaced.find((one) => one.isDeleted && !isAction(one));
+    const deleted = forecast.family.prior.find((one) => one.isDeleted && !isAction(one));
     if (!deleted || !action.stored || !isActive(action, now)) return null;
     const member = forecast.memberFor(action);
     // Where a plan and its state are both scanned, the action is reported once, in the plan.

@@ -25,7 +25,7 @@ export interface Verdict {
   readonly repairs?: readonly Repair[];
 }
 
-export interface Context {
+export interface RuleContext {
   readonly now: Instant;
   readonly fleet: Fleet;
   /** The settings' `expect`. */
@@ -51,7 +51,7 @@ export interface Rule<K extends Kind = Kind> {
   readonly allowsSecrets?: true;
   /** What the rule needs from AWS in order to fire. A `preApply` rule can fire on a plan without it. */
   readonly needs?: 'live' | 'history';
-  judge(subject: Subject<K>, context: Context): Verdict | readonly Verdict[] | null;
+  judge(subject: Subject<K>, context: RuleContext): Verdict | readonly Verdict[] | null;
 }
 
 /** Narrows `judge`'s subject to the rule's `kinds`. The engine passes it no other. */

@@ -1,11 +1,11 @@
-import type { Failure } from '../forecast/bounds.js';
+import type { UnappliedRun } from '../forecast/bounds.js';
 import type { RuleId } from '../model/finding.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Subject } from '../model/subject.js';
 import { implicitZeros } from './shared/sizes.js';
 
 /** The rule whose page explains a run that the forecast says will fail, whether or not that rule is on. */
-export function ruleForFailure({ cause }: Failure, action: Subject<ActionKind> | undefined): RuleId {
+export function ruleForFailure({ cause }: UnappliedRun, action: Subject<ActionKind> | undefined): RuleId {
   const zeros = action ? implicitZeros(action) : [];
   if (cause === 'below-on-demand-base')
     return zeros.includes('maxSize') ? 'implicit-zero-size' : 'max-below-on-demand-base';

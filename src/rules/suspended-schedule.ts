@@ -21,11 +21,11 @@ function suspensionOf(action: Action, fleet: Fleet): Suspension {
 
 /** The suspensions that a plan is to blame for: those that it adds, or all of them for an action that it creates. */
 function suspensionByPlan(action: Action, fleet: Fleet): Suspension {
-  const { displacedParent, family } = fleet.forecastOf(action);
+  const { priorParent, family } = fleet.forecastOf(action);
   const isUpdated = family.resource?.planned === 'update';
   const after: Suspension = (isUpdated && family.resource.stored) || suspensionOf(action, fleet);
   if (action.planned === 'create') return after;
-  const before: Suspension = (isUpdated && displacedParent?.stored) || after;
+  const before: Suspension = (isUpdated && priorParent?.stored) || after;
   const added = after.halted?.split(',').filter((process) => !before.halted?.includes(process));
   return { suspended: after.suspended && !before.suspended, halted: haltedIn(added ?? []) };
 }

@@ -15,8 +15,8 @@ export default defineRule({
   kinds: FAMILY_KINDS,
   needs: 'live',
   judge: judgeFamily((forecast, { now }) =>
-    forecast.members.flatMap(({ kind, name, subjects, displaced, live }) => {
-      const values = subjects.length === 0 && !displaced && liveValues(live);
+    forecast.members.flatMap(({ kind, name, subjects, prior, live }) => {
+      const values = subjects.length === 0 && !prior && liveValues(live);
       // A scan does not list EventBridge schedules. It sees an unmanaged one only in a recording,
       // or through a state that is not judged.
       if (!values || standsAlone(kind) || !mayRunAgain(kind, values, now)) return [];

@@ -13,10 +13,10 @@ import { FAMILY_KINDS, judgeFamily } from './shared/family.js';
 function beforePlan({
   isPlanned,
   family: { resource },
-  displacedParent,
+  priorParent,
   live,
 }: Forecast): Simulation | undefined {
-  const isNew = (resource?.planned === 'create' && !displacedParent) || live.setup.actions.length === 0;
+  const isNew = (resource?.planned === 'create' && !priorParent) || live.setup.actions.length === 0;
   return isPlanned && !isNew ? live : undefined;
 }
 

@@ -12,7 +12,7 @@ type Edge = (typeof WINDOW)[number];
 function erasedByPlan(action: Subject<'target-action'>, fleet: Fleet): Edge[] {
   if (action.planned !== 'update') return [];
   const member = fleet.forecastOf(action).memberFor(action);
-  const [before, live] = [member.displaced?.stored, liveValues(member.live)];
+  const [before, live] = [member.prior?.stored, liveValues(member.live)];
   // A refresh keeps a time that AWS has lost, so only AWS can say that there is none left to erase.
   return WINDOW.filter(
     (edge) => before?.[edge] && before[edge] === action.stored?.[edge] && live?.[edge] !== null,

@@ -11,7 +11,7 @@ import type { Notice } from '../model/results.js';
 import type { Observation } from '../model/subject.js';
 import { count } from '../model/text.js';
 import { needsLive } from '../rules/evidence.js';
-import { NOT_RECORDED, type Answer, type LiveSource } from './live-source.js';
+import { NOT_RECORDED, type LiveAnswer, type LiveSource } from './live-source.js';
 import type { ScanOptions } from './options.js';
 
 export interface Comparison {
@@ -47,7 +47,7 @@ interface Question {
 
 function conclude(
   { resource, asked, scope: place }: Question,
-  { data, problems }: Answer,
+  { data, problems }: LiveAnswer,
   options: ScanOptions,
 ): Comparison {
   const problem = problems[asked.kind];

@@ -19,12 +19,12 @@ import type { ScanOptions } from './options.js';
 
 // An edit is made for all the resources that it reaches, or for none, so a finding's command must select them all.
 
-export interface Selection {
+export interface FixSelection {
   readonly states: readonly KnownState[];
   readonly globs: readonly string[];
 }
 
-export type SelectEdit = (subject: Subject, repairs: readonly Repair[]) => Selection;
+export type SelectEdit = (subject: Subject, repairs: readonly Repair[]) => FixSelection;
 
 interface Use {
   readonly known: KnownState;

@@ -56,10 +56,10 @@ export function mergeFindings(guessed: readonly Finding[], sure: readonly Findin
         finding,
     ),
   );
-  const rivals = groupBy(merged, keyOf);
+  const alike = groupBy(merged, keyOf);
   return merged.map((finding) => {
     const { varFile, fingerprint } = finding;
-    const collides = rivals.get(keyOf(finding))?.some((rival) => rival.varFile !== varFile);
+    const collides = alike.get(keyOf(finding))?.some((other) => other.varFile !== varFile);
     return varFile !== undefined && collides
       ? { ...finding, fingerprint: sha256(fingerprint + varFile).slice(0, fingerprint.length) }
       : finding;

@@ -46,8 +46,8 @@ export function maySkipIdle(
 }
 
 /** Whether an action of this state may resize a target that only another state holds, and that was only counted. */
-export function needsOtherStates({ resources, displaced = [] }: State): boolean {
-  const actions = [...resources, ...displaced].filter(isAction);
+export function needsOtherStates({ resources, prior = [] }: State): boolean {
+  const actions = [...resources, ...prior].filter(isAction);
   const own = new Set(
     actions.length > 0 ? resources.filter(isParent).filter(hasIdentity).map(familyKey) : [],
   );

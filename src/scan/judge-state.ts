@@ -1,4 +1,4 @@
-import type { WrittenTo } from '../journal/standing.js';
+import type { WrittenTo } from '../journal/applied.js';
 import { isAction } from '../kinds/index.js';
 import { UNKNOWN } from '../kinds/live-data.js';
 import { unique } from '../model/collections.js';
@@ -11,7 +11,7 @@ import type { Subject } from '../model/subject.js';
 import { compareText, count } from '../model/text.js';
 import { indexFleet, type Fleet } from '../rules/fleet.js';
 import { judge } from '../rules/judge.js';
-import type { Context, Rule } from '../rules/rule.js';
+import type { RuleContext, Rule } from '../rules/rule.js';
 import { declaredInProgram } from '../schedule/owed.js';
 import type { KnownState } from './add-context.js';
 import type { Comparison } from './compare.js';
@@ -29,8 +29,8 @@ interface Examined extends Comparison {
 }
 
 /** A state's resources and, in a plan, the actions that it destroys. */
-export function judgedIn({ resources, state: { displaced } }: KnownState): readonly Resource[] {
-  return displaced ? [...resources, ...displaced.filter((one) => one.isDeleted && isAction(one))] : resources;
+export function judgedIn({ resources, state: { prior } }: KnownState): readonly Resource[] {
+  return prior ? [...resources, ...prior.filter((one) => one.isDeleted && isAction(one))] : resources;
 }
 
 /** Resources in order, each as the rules will see it. */
@@ -63,7 +63,7 @@ function examine(
 
 interface Judging {
   readonly rules: readonly Rule[];
-  readonly context: Context;
+  readonly context: RuleContext;
   readonly options: ScanOptions;
   readonly selectEdit: SelectEdit;
   /** Whether schedfix itself has taken a resource out of its source. */
@@ -118,21 +118,22 @@ export function judgeFleet(
     options,
     writtenTo,
     isMeantToGo,
-  }: Pick<Judging, 'rules' | 'options' | 'isMeantToGo'> & Omit<Context, 'fleet'> & { writtenTo: WrittenTo },
+  }: Pick<Judging, 'rules' | 'options' | 'isMeantToGo'> &
+    Omit<RuleContext, 'fleet'> & { writtenTo: WrittenTo },
   isOwn: (known: KnownState) => boolean,
 ): JudgedFleet {
   const states = knownStates.map((known) => {
     const { resources, state } = known;
     const present = examine(known, resources, comparisons, writtenTo);
     const subjects = present.map(({ subject }) => subject);
-    const displaced = placedAs(subjects, examine(known, state.displaced ?? [], comparisons, writtenTo));
-    const deleted = displaced.filter(({ subject }) => subject.isDeleted && isAction(subject));
-    return { known, subjects, displaced, examined: [...present, ...deleted] };
+    const prior = placedAs(subjects, examine(known, state.prior ?? [], comparisons, writtenTo));
+    const deleted = prior.filter(({ subject }) => subject.isDeleted && isAction(subject));
+    return { known, subjects, prior, examined: [...present, ...deleted] };
   });
   const fleet = indexFleet(
     states.flatMap(({ subjects }) => subjects),
     now,
-    states.flatMap(({ displaced }) => displaced.map(({ subject }) => subject)),
+    states.flatMap(({ prior }) => prior.map(({ subject }) => subject)),
   );
   const judging = {
     rules,
@@ -153,10 +154,10 @@ export function judgeFleet(
 }
 
 /** What a plan displaces takes the place that was worked out for its successor, unless the plan moves it to another region. */
-function placedAs(successors: readonly Subject[], displaced: readonly Examined[]): Examined[] {
-  if (displaced.length === 0) return [];
+function placedAs(successors: readonly Subject[], prior: readonly Examined[]): Examined[] {
+  if (prior.length === 0) return [];
   const byAddress = new Map(successors.map((subject) => [subject.address, subject]));
-  return displaced.map((examined) => {
+  return prior.map((examined) => {
     const { subject } = examined;
     const { place, accountAssumed } = byAddress.get(subject.address) ?? subject;
     const isElsewhere = (subject.place.region ?? place.region) !== place.region;

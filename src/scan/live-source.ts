@@ -11,7 +11,7 @@ import type { Instant } from '../model/values.js';
 import { readText } from '../settings/read-text.js';
 import type { ScanOptions } from './options.js';
 
-export interface Answer {
+export interface LiveAnswer {
   readonly data: LiveData;
   /** Why the data on a kind of resource is incomplete. */
   readonly problems: Partial<Record<Kind, Problem>>;
@@ -22,9 +22,9 @@ export interface LiveSource {
   /** Completes a place that its state leaves open. */
   locate(place: Place): Promise<Scope>;
   /** Gives the whole family of each: a group or target with all its actions. */
-  read(scope: Scope, wanted: readonly Named<LiveKind>[]): Promise<Answer>;
+  read(scope: Scope, wanted: readonly Named<LiveKind>[]): Promise<LiveAnswer>;
   /** Every action of these kinds in an account and region, without the groups and targets themselves. */
-  readEvery(scope: Scope, kinds: readonly ActionKind[]): Promise<Answer>;
+  readEvery(scope: Scope, kinds: readonly ActionKind[]): Promise<LiveAnswer>;
 }
 
 export const NOT_RECORDED: Problem = {
@@ -35,11 +35,11 @@ export const NOT_RECORDED: Problem = {
 export function awsSource(options: ScanOptions, accounts: Accounts, now: Instant): LiveSource {
   const ask = async (
     fill: (data: LiveData, onFailure: LiveRequest['onFailure']) => Promise<unknown>,
-  ): Promise<Answer> => {
+  ): Promise<LiveAnswer> => {
     // A start is stuck only if it was past when AWS gave it, whatever --now says.
     const clock = toInstant(Date.now());
     const data = new LiveData(clock < now ? clock : now);
-    const problems: Answer['problems'] = {};
+    const problems: LiveAnswer['problems'] = {};
     await fill(data, (kind, error) => {
       options.signal?.throwIfAborted();
       problems[kind] ??= toProblem(error);
@@ -97,7 +97,7 @@ export async function recordedSource(
     await import('../kinds/recording.js')
   ).readRecordings(files, options.now === undefined ? null : now);
 
-  const read = (scope: Scope): Promise<Answer> =>
+  const read = (scope: Scope): Promise<LiveAnswer> =>
     Promise.resolve({ data: scopes.get(placeKey(scope))?.data ?? new LiveData(null), problems: {} });
 
   return {

@@ -5,7 +5,11 @@ import { cached } from '../model/collections.js';
 import type { UnreadPath } from '../model/coverage.js';
 import type { PulumiProject, Resource } from '../model/resource.js';
 import { displayPath } from '../stores/discover/found.js';
-import { alwaysRefreshes, readProjectFile, type SettingsFile } from '../stores/pulumi/settings-files.js';
+import {
+  alwaysRefreshes,
+  readProjectFile,
+  type PulumiSettingsFile,
+} from '../stores/pulumi/settings-files.js';
 import type { ReadState } from './read-fleet.js';
 
 /** Where the project of a file may be: a self-managed backend, an export or a preview is often kept in its folder. */
@@ -24,9 +28,12 @@ function inProject(resource: Resource, project: PulumiProject, cwd: string): Res
 }
 
 /** A project file that cannot be used says nothing, which is not the same as leaving every option unset. */
-type Unusable = Pick<SettingsFile, 'path' | 'invalidAt'>;
+type UnusableProject = Pick<PulumiSettingsFile, 'path' | 'invalidAt'>;
 
-function withUnusable(read: ReadState, { path, invalidAt }: Unusable): ReadState & { unread: UnreadPath[] } {
+function withUnusable(
+  read: ReadState,
+  { path, invalidAt }: UnusableProject,
+): ReadState & { unread: UnreadPath[] } {
   const trouble = invalidAt === undefined ? 'could not be read' : 'is not valid YAML';
   const notice = {
     message: `It ${trouble}, so whether an update refreshes first is taken as unknown. Correct it.`,
@@ -40,13 +47,13 @@ function withUnusable(read: ReadState, { path, invalidAt }: Unusable): ReadState
 export function projectReader(
   env: Environment,
 ): (read: ReadState) => Promise<ReadState & { unread?: UnreadPath[] }> {
-  const files = new Map<string, Promise<SettingsFile | Unusable | null>>();
-  const fileIn = (dir: string): Promise<SettingsFile | Unusable | null> =>
+  const files = new Map<string, Promise<PulumiSettingsFile | UnusableProject | null>>();
+  const fileIn = (dir: string): Promise<PulumiSettingsFile | UnusableProject | null> =>
     cached(files, dir, () =>
       readProjectFile(dir, env.cwd).catch(() => ({ path: posix.join(dir, 'Pulumi.yaml') })),
     );
 
-  const projectOf = async (read: ReadState): Promise<PulumiProject | Unusable | undefined> => {
+  const projectOf = async (read: ReadState): Promise<PulumiProject | UnusableProject | undefined> => {
     const { source, location, state } = read;
     const isStack = location.type === 'pulumi-cli';
     if (isStack && location.inlineProject !== undefined) {
@@ -54,7 +61,7 @@ export function projectReader(
       const [file] = inline?.files ?? [];
       return file?.invalidAt === undefined ? inline && { refreshes: alwaysRefreshes(inline.project) } : file;
     }
-    let unusable: Unusable | undefined;
+    let unusable: UnusableProject | undefined;
     for (const dir of isStack ? [location.dir] : foldersAround(read)) {
       const file = await fileIn(dir);
       if (!file) continue;

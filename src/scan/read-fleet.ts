@@ -22,7 +22,7 @@ import { maySkipIdle, needsOtherStates } from './idle-targets.js';
 import type { ScanOptions } from './options.js';
 import type { Reduction } from './reduce.js';
 import { reduceAll } from './reduce-all.js';
-import { withUnreadRoots, type Failed, type Root } from './unread-roots.js';
+import { withUnreadRoots, type Failed, type ReadRoot } from './unread-roots.js';
 
 /**
  * Ignored in silence, such a flag would let a repair reach every workspace or stack of a folder.
@@ -92,7 +92,7 @@ async function withoutUnitModules(
   };
 }
 
-export interface ReadState extends Root {
+export interface ReadState extends ReadRoot {
   /** Only a program has the variables that reach it, so no command can be printed for it. */
   readonly needsProgram?: boolean;
 }

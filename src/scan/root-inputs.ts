@@ -71,9 +71,9 @@ function rootOfFlags(roots: readonly string[], { targets = ['.'] }: ScanOptions,
     typeof given === 'string' ? given : 'target' in given ? given.target : '',
   );
   const named = roots.filter((root) => another === undefined && resolve(cwd, root) === resolve(cwd, only));
-  const [root, rival] = named.length > 0 ? named : roots;
+  const [root, second] = named.length > 0 ? named : roots;
   if (root === undefined) throw noConfiguration();
-  if (rival !== undefined)
+  if (second !== undefined)
     throw new SchedfixError(
       'usage',
       `--var-file and --var are for one root module, and the targets hold ${roots.length}, such as ${roots.slice(0, 2).join(' and ')}. ` +

@@ -64,7 +64,7 @@ export function isListed(options: ScanOptions, { source, address }: Listable): b
 
 /** A group or target is listed with any of its resources. Its forecast still takes in all of its actions. */
 export function selectsForecast(options: ScanOptions, { family }: Forecast): boolean {
-  const resources = [family.resource ?? [], family.actions, family.displaced].flat();
+  const resources = [family.resource ?? [], family.actions, family.prior].flat();
   return resources.length === 0 || resources.some((resource) => isListed(options, resource));
 }
 

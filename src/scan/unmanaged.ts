@@ -17,10 +17,10 @@ import { notCompared } from './judge-state.js';
 import type { LiveSource } from './live-source.js';
 import type { ScanOptions } from './options.js';
 import { isListed } from './select.js';
-import type { Survey } from './survey.js';
+import type { FleetScan } from './scan-fleet.js';
 
 /** `mentioned`: the groups and targets in the scanned states. Or all actions of some kinds in their accounts and regions. */
-export type Reach = 'mentioned' | readonly ActionKind[];
+export type ListingScope = 'mentioned' | readonly ActionKind[];
 
 interface Batch {
   readonly source: LiveSource;
@@ -56,10 +56,10 @@ function keysOf({ family: { place, named, actions } }: Forecast): string[] {
   return [...(named ? [familyKey(named)] : []), ...own].map((key) => placeKey(place) + key);
 }
 
-/** The survey's forecasts with all that it lacks, and its result with the problems met on the way. */
+/** The scan's forecasts with all that it lacks, and its result with the problems met on the way. */
 export async function findUnmanaged(
-  { states, fleet, result, liveSources, concurrency }: Survey,
-  reach: Reach,
+  { states, fleet, result, liveSources, concurrency }: FleetScan,
+  reach: ListingScope,
   options: ScanOptions,
 ): Promise<{ forecasts: readonly Forecast[]; result: ScanResult }> {
   if (!liveSources) return { forecasts: fleet.forecasts(), result };
@@ -102,7 +102,7 @@ export async function findUnmanaged(
     for (const [key, action] of answer.data.scheduled) {
       if (reach === 'mentioned' && !resources.has(key)) continue;
       const observation = answer.data.observe(action) as Observation<ActionKind>;
-      // The survey has asked only for the schedules in state, and two targets with credentials of their own can meet in one account.
+      // The scan has asked only for the schedules in state, and two targets with credentials of their own can meet in one account.
       const earlier = known.get(placeKey(scope) + key) ?? known.get(placeKey(scope) + familyKey(action));
       const named = parentOf(action) ?? parentBehind(action.values.resizes) ?? null;
       const { observations, ...family } = earlier?.family ?? {
@@ -110,7 +110,7 @@ export async function findUnmanaged(
         place: scope,
         actions: [],
         resource: resources.get(key),
-        displaced: [],
+        prior: [],
         observations: [],
       };
       const forecast = new Forecast({ ...family, observations: [...observations, observation] }, result.now);

@@ -16,7 +16,7 @@ import {
 import { stackPlace } from '../stores/pulumi/lock.js';
 import type { Reduced } from './reduce.js';
 
-export interface Root extends FoundState, Reduced {
+export interface ReadRoot extends FoundState, Reduced {
   /** Why the state could not be read. `state` is then empty, so that the root's configuration alone is judged. */
   readonly failure?: Problem;
 }
@@ -24,7 +24,7 @@ export interface Root extends FoundState, Reduced {
 /** A state that could not be read, with what its target said about it. */
 export type Failed = Found & { readonly error: Problem };
 
-function standIn({ error, ...found }: Failed, dir: string): Root {
+function standIn({ error, ...found }: Failed, dir: string): ReadRoot {
   const location = { type: 'configuration', dir } as const;
   const state = readState(Buffer.alloc(0));
   return {
@@ -49,7 +49,10 @@ function isCoveredBy(one: FoundState, other: FoundState): boolean {
 }
 
 /** Replaces each unreadable state with its root's configuration, unless that root is judged already with the same workspace and var files. */
-export function withUnreadRoots(entries: readonly (Root | Failed)[], cwd: string): (Root | FoundError)[] {
+export function withUnreadRoots(
+  entries: readonly (ReadRoot | Failed)[],
+  cwd: string,
+): (ReadRoot | FoundError)[] {
   const read = entries.filter((entry) => 'state' in entry);
   if (read.length === entries.length) return read;
   const judged = new Map<string, FoundState[]>();
@@ -70,7 +73,7 @@ export function withUnreadRoots(entries: readonly (Root | Failed)[], cwd: string
 }
 
 /** Where two unread states of one root come to the same resources, whatever their inputs, the second is only an error. */
-export function withoutRepeats<Known extends Root & { readonly resources: readonly Resource[] }>(
+export function withoutRepeats<Known extends ReadRoot & { readonly resources: readonly Resource[] }>(
   entries: readonly (Known | FoundError)[],
 ): (Known | FoundError)[] {
   const seen = new Set<string>();

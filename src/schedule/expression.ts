@@ -3,15 +3,15 @@ import { Rejection } from '../kinds/cron-field.js';
 import { actionSpec } from '../kinds/index.js';
 import type { Dialect } from '../kinds/kind.js';
 import { memo } from '../model/collections.js';
-import type { Expression } from '../model/expression.js';
+import type { ScheduleExpression } from '../model/expression.js';
 import type { ActionKind } from '../model/resource.js';
 import { count } from '../model/text.js';
 import type { Timing } from '../model/values.js';
 
-const parsed = memo<Expression>(4000);
+const parsed = memo<ScheduleExpression>(4000);
 
 /** Reads an expression in the dialect of its service. A `reason` may quote the untrusted text. */
-export function parseExpression(kind: ActionKind, text: string): Expression {
+export function parseExpression(kind: ActionKind, text: string): ScheduleExpression {
   const { dialect } = actionSpec(kind);
   if (text.length > dialect.maxLength)
     return { type: 'invalid', reason: `AWS takes at most ${dialect.maxLength} characters.` };
@@ -32,7 +32,7 @@ export function parseExpression(kind: ActionKind, text: string): Expression {
   });
 }
 
-function parse(dialect: Dialect, text: string): Expression {
+function parse(dialect: Dialect, text: string): ScheduleExpression {
   try {
     return dialect.parse(text);
   } catch (error) {

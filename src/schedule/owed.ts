@@ -2,7 +2,7 @@
 import { isIgnored, omittedSize } from '../kinds/effective.js';
 import { isVolatile } from '../kinds/index.js';
 import type { Declared } from '../model/resource.js';
-import type { StandingChange } from '../model/standing.js';
+import type { AppliedChange } from '../model/applied.js';
 import { liveValues, type Action, type Subject } from '../model/subject.js';
 import {
   ACTION_FIELDS,
@@ -30,7 +30,7 @@ function inForce(
   stored: ActionValues | null,
   field: ActionField,
   now: Instant,
-): StandingChange | undefined {
+): AppliedChange | undefined {
   const change = action.written?.find((one) => one.field === field && !one.isRepair);
   if (!change || !stored || (field === 'startTime' && change.to !== null && String(change.to) <= now))
     return undefined;
@@ -41,7 +41,7 @@ function inForce(
 /** What a Pulumi program declares now: the stack's inputs, except where a file that a migration edited gives another value. */
 export function declaredInProgram(
   { declared, stored, planned }: Subject,
-  written: readonly StandingChange[],
+  written: readonly AppliedChange[],
 ): Declared<FieldValues> {
   const values: FieldValues = stored ?? {};
   const edited = ACTION_FIELDS.flatMap((field) => {
@@ -58,7 +58,7 @@ export function declaredInProgram(
  * The migrated values that AWS and state have, where the source still has the old one. For an action
  * in a plan, `stored` is its state before the apply.
  */
-export function owedChanges(action: Action, now: Instant, stored = action.stored): StandingChange[] {
+export function owedChanges(action: Action, now: Instant, stored = action.stored): AppliedChange[] {
   return ACTION_FIELDS.flatMap((field) => {
     const change = inForce(action, stored, field, now);
     if (!change) return [];
@@ -77,7 +77,7 @@ export function owedChanges(action: Action, now: Instant, stored = action.stored
 }
 
 /** The migrated values whose edit was left to a person, where the source does not show whether that edit was made. */
-export function unconfirmedChanges(action: Action, now: Instant): StandingChange[] {
+export function unconfirmedChanges(action: Action, now: Instant): AppliedChange[] {
   if (!action.written) return [];
   return ACTION_FIELDS.filter((field) => action.declared[field] === undefined && !isIgnored(action, field))
     .flatMap((field) => inForce(action, action.stored, field, now) ?? [])

@@ -5,7 +5,7 @@ import type { ActionValues, Instant } from '../model/values.js';
 import { nextOccurrence } from './occurrences.js';
 import { firstRunFrom, pausedUntil } from './start.js';
 
-export interface Pause {
+export interface PauseInForce {
   readonly until: Instant;
   /** The id of the schedfix run that set the start time and is not rolled back, if there is one. */
   readonly run: string | null;
@@ -36,7 +36,12 @@ function afterStrayStart(action: Action, values: ActionValues, now: Instant): In
 }
 
 /** A start time beyond the next occurrence pauses an action. `action` is absent where no state manages it. */
-export function pauseOf(kind: ActionKind, values: ActionValues, now: Instant, action?: Action): Pause | null {
+export function pauseOf(
+  kind: ActionKind,
+  values: ActionValues,
+  now: Instant,
+  action?: Action,
+): PauseInForce | null {
   if (values.endTime !== null && values.endTime <= now) return null;
   const until = pausedUntil(kind, values, now) ?? (action ? afterStrayStart(action, values, now) : null);
   if (until === null) return null;

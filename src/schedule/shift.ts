@@ -18,7 +18,7 @@ const MINUTES_A_DAY = 24 * 60;
 /** A common year and a leap year, which between them have every length of month. */
 const SAMPLE_YEARS = [2027, 2028];
 
-type Fields = Record<'minute' | 'hour' | 'date' | 'month' | 'weekday' | 'year', string>;
+type CronFieldTexts = Record<'minute' | 'hour' | 'date' | 'month' | 'weekday' | 'year', string>;
 
 /** No single cron expression gives the shifted runs. The message says why. */
 class Inexpressible extends Error {}
@@ -91,8 +91,8 @@ function shiftDates(
   cron: Cron,
   dates: readonly number[] | 'last',
   days: number,
-  written: Fields,
-): Partial<Fields> {
+  written: CronFieldTexts,
+): Partial<CronFieldTexts> {
   const moved = SAMPLE_YEARS.map((year) =>
     daysOf(year, cron.months, dates).map((day) => new Date(day.setUTCDate(day.getUTCDate() + days))),
   );
@@ -128,7 +128,12 @@ function shiftDates(
 }
 
 /** The day fields of a cron whose runs all fall `days` later. */
-function shiftDays(cron: Cron, days: number, sunday: number, written: Fields): Partial<Fields> {
+function shiftDays(
+  cron: Cron,
+  days: number,
+  sunday: number,
+  written: CronFieldTexts,
+): Partial<CronFieldTexts> {
   const rule = cron.days;
   if (rule.type === 'last-date') return shiftDates(cron, 'last', days, written);
   if (rule.type !== 'listed')
@@ -145,7 +150,7 @@ function runsEveryDay({ days, months, years }: Cron): boolean {
   return (!days.dates && !days.weekdays) || days.weekdays?.length === 7 || days.dates?.length === 31;
 }
 
-function shiftFields(cron: Cron, minutes: number, sunday: number, written: Fields): Fields {
+function shiftFields(cron: Cron, minutes: number, sunday: number, written: CronFieldTexts): CronFieldTexts {
   const times = cron.hours.flatMap((hour) => cron.minutes.map((minute) => hour * 60 + minute + minutes));
   const onClock = times.map((time) => (time + 2 * MINUTES_A_DAY) % MINUTES_A_DAY);
   const newHours = ascending(onClock.map((time) => Math.floor(time / 60)));

@@ -22,15 +22,15 @@ export async function loadSettings(
     if (text !== null) found.push({ name, text });
   }
 
-  const [chosen, rival] = found;
+  const [chosen, second] = found;
   if (!chosen) {
     if (file === undefined) return {};
     throw new SchedfixError('invalid-settings', `There is no settings file at ${file}. Check --settings.`);
   }
-  if (rival) {
+  if (second) {
     throw new SchedfixError(
       'invalid-settings',
-      `Both ${chosen.name} and ${rival.name} exist. Remove one, or choose with --settings.`,
+      `Both ${chosen.name} and ${second.name} exist. Remove one, or choose with --settings.`,
     );
   }
 

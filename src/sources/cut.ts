@@ -2,7 +2,7 @@
 import type { Replacement, TextRange } from '../model/block.js';
 import { sha256 } from '../model/hash.js';
 import type { Placement, ValueEdit, ValuePath, Withheld } from '../model/plan.js';
-import type { Member, Siblings, SourceFile } from './editor.js';
+import type { SourceMember, Siblings, SourceFile } from './editor.js';
 
 /** An edit that cuts or restores a whole block, key or list item. */
 export type MemberEdit = ValueEdit & { readonly member: Placement };
@@ -41,7 +41,7 @@ function linesOf(text: string, { start, end }: TextRange): TextRange | undefined
 }
 
 /** The start of the comments that are directly above a member and indented like that member. */
-function commentsAbove(text: string, { members, inside }: Siblings, member: Member): number {
+function commentsAbove(text: string, { members, inside }: Siblings, member: SourceMember): number {
   const floor = members[members.indexOf(member) - 1]?.end ?? inside.start;
   let start = lineStart(text, member.start);
   const indent = text.slice(start, member.start);
@@ -63,7 +63,7 @@ export function digestOf(path: ValuePath, code: string): string {
 function extentWith(
   text: string,
   siblings: Siblings,
-  member: Member,
+  member: SourceMember,
   { path, before, after, member: { digest = digestOf(path, before || after) } }: MemberEdit,
 ): TextRange | undefined {
   const lines = linesOf(text, member);
@@ -72,7 +72,7 @@ function extentWith(
 }
 
 /** A key is found by its name, and a list's item by its text, since its index moves. */
-function find(text: string, siblings: Siblings, edit: MemberEdit): Member[] {
+function find(text: string, siblings: Siblings, edit: MemberEdit): SourceMember[] {
   const { path } = edit;
   return siblings.members.filter((member) =>
     typeof path.at(-1) === 'number'
@@ -119,7 +119,7 @@ export function cutAt(file: SourceFile, path: ValuePath): (MemberEdit & { line: 
   };
 }
 
-function commaAfter(text: string, member: Member | undefined): Replacement | undefined {
+function commaAfter(text: string, member: SourceMember | undefined): Replacement | undefined {
   const at = member && /^[ \t]*,/.exec(text.slice(member.end))?.[0].length;
   return member && at ? replace(member.end + at - 1, member.end + at) : undefined;
 }
@@ -127,7 +127,7 @@ function commaAfter(text: string, member: Member | undefined): Replacement | und
 function cutWithinLine(
   text: string,
   { members, inside, style }: Siblings,
-  member: Member,
+  member: SourceMember,
 ): Replacement[] | undefined {
   const [previous, next] = [-1, 1].map((offset) => members[members.indexOf(member) + offset]);
   const isBare = (start: number, end: number): boolean => /^[\s,]*$/.test(text.slice(start, end));
@@ -138,7 +138,12 @@ function cutWithinLine(
   return isAlone ? [replace(inside.start, inside.end)] : undefined;
 }
 
-function cut(text: string, siblings: Siblings, member: Member, extent: TextRange): Replacement[] | undefined {
+function cut(
+  text: string,
+  siblings: Siblings,
+  member: SourceMember,
+  extent: TextRange,
+): Replacement[] | undefined {
   if (!linesOf(text, member)) return cutWithinLine(text, siblings, member);
   const { members, inside, style } = siblings;
   const [previous, next] = [-1, 1].map((offset) => members[members.indexOf(member) + offset]);

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { groupBy } from '../model/collections.js';
 import type { EditGroup } from '../model/edits.js';
-import type { DraftOptions, DraftRequest, Surveyed } from './request.js';
+import type { DraftOptions, DraftRequest, ScanForEdits } from './request.js';
 import { withCommentNotes } from './stale-comments.js';
 
 /** Drafts edits for the intents that change configuration and are not held back already. */
 export async function draftEditsFor<R extends DraftRequest>(
   intents: readonly R[],
-  survey: Surveyed,
+  scanFleet: ScanForEdits,
   options: DraftOptions,
 ): Promise<EditGroup<R>[]> {
   const all = intents.filter(({ target, obstacles }) => target === 'configuration' && obstacles.length === 0);
@@ -22,8 +22,10 @@ export async function draftEditsFor<R extends DraftRequest>(
     ...(settings.length > 0
       ? await (await import('./pulumi/project-setting.js')).draftProjectEdits(settings, cwd)
       : []),
-    ...(pulumi ? await (await import('./pulumi/draft.js')).draftValueEdits(pulumi, survey, cwd) : []),
-    ...(terraform ? await (await import('./terraform/draft.js')).draftEdits(terraform, survey, options) : []),
+    ...(pulumi ? await (await import('./pulumi/draft.js')).draftValueEdits(pulumi, scanFleet, cwd) : []),
+    ...(terraform
+      ? await (await import('./terraform/draft.js')).draftEdits(terraform, scanFleet, options)
+      : []),
   ];
   const noted = await withCommentNotes(groups, cwd);
   return terraform

@@ -169,7 +169,7 @@ export function reversedEntry(
 }
 
 /** For each step, whether the file has its new values, its old ones, or neither. It evaluates nothing. */
-export async function standingOf(
+export async function stepsMadeIn(
   entry: ConfigurationEntry,
   cwd: string,
 ): Promise<('made' | 'unmade' | 'changed')[]> {

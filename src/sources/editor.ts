@@ -1,5 +1,5 @@
 // The one interface behind which each language is edited.
-import type { Replacement, Slot, TextRange } from '../model/block.js';
+import type { Replacement, EditSite, TextRange } from '../model/block.js';
 import type { EditBlockStep, ValueEdit, ValuePath } from '../model/plan.js';
 import { replaceAll } from '../model/text.js';
 import type { Value } from '../model/values.js';
@@ -11,13 +11,13 @@ export interface EditedText {
 }
 
 /** A block, a statement, a key with its value, or a list's item. */
-export interface Member extends TextRange {
+export interface SourceMember extends TextRange {
   readonly path: ValuePath;
 }
 
 /** The members of one file, map or list. */
 export interface Siblings {
-  readonly members: readonly Member[];
+  readonly members: readonly SourceMember[];
   /** Between the brackets. In indented YAML, from the colon of the key above. */
   readonly inside: TextRange;
   /** How members are separated. `lines` needs no commas, and `json` allows no trailing comma. */
@@ -43,10 +43,10 @@ export interface SourceFile {
   rebased?(step: EditBlockStep): EditBlockStep | undefined;
 }
 
-/** A file that Terraform or Terragrunt reads. Evaluation names each editable place in such a file by a `Slot`. */
-export interface SlottedFile extends SourceFile {
-  /** The path of a slot's literal, or the path that its key would have. `undefined` for a slot inside a string. */
-  pathOf(slot: Slot): ValuePath | undefined;
+/** A file that Terraform or Terragrunt reads. Evaluation names each editable place in such a file by a `EditSite`. */
+export interface TerraformInputFile extends SourceFile {
+  /** The path of a site's literal, or the path that its key would have. `undefined` for a site inside a string. */
+  pathOf(site: EditSite): ValuePath | undefined;
   /** The edit that gives a path a value, in the file's own style. `undefined` removes the key. */
   editTo(path: ValuePath, value: Value | undefined): ValueEdit;
 }

@@ -15,7 +15,7 @@ import { isMemberEdit, withMembers, type MemberEdit } from './cut.js';
 import { openSource } from './open.js';
 import { hasParents } from './parents.js';
 
-export interface Draft {
+export interface FileDraft {
   readonly content: Buffer;
   readonly made: readonly EditStep[];
   /** The steps whose old and new text are both missing from the file. */
@@ -55,7 +55,10 @@ export function withShiftedLines(steps: readonly EditStep[]): [EditBlockStep, nu
 }
 
 /** Swaps whole blocks, keeping every byte around them. A block that has changed since is edited only if there is a proof. */
-async function withBlocks(draft: Draft, { source, steps, proof }: ConfigurationEntry): Promise<Draft> {
+async function withBlocks(
+  draft: FileDraft,
+  { source, steps, proof }: ConfigurationEntry,
+): Promise<FileDraft> {
   let { content } = draft;
   const [made, lost] = [[...draft.made], [...draft.lost]];
   for (const [planned, line] of withShiftedLines(steps)) {
@@ -84,7 +87,10 @@ function withReversal(content: Buffer, { hash, replacements }: Reversal): Buffer
 }
 
 /** Finds each value by its path, wherever other edits have moved it. */
-async function withValues(draft: Draft, { source, steps, reversals }: ConfigurationEntry): Promise<Draft> {
+async function withValues(
+  draft: FileDraft,
+  { source, steps, reversals }: ConfigurationEntry,
+): Promise<FileDraft> {
   const values = steps.filter((step) => step.type === 'edit-value').filter((step) => !step.member);
   if (values.length === 0) return draft;
   const content = reversals?.reduce(withReversal, draft.content) ?? draft.content;
@@ -107,11 +113,11 @@ async function withValues(draft: Draft, { source, steps, reversals }: Configurat
 }
 
 async function withMemberSteps(
-  draft: Draft,
+  draft: FileDraft,
   source: string,
   steps: readonly (EditValueStep & MemberEdit)[],
   kept?: Withheld['texts'],
-): Promise<Draft> {
+): Promise<FileDraft> {
   const found = await openSource(source, draft.content);
   if (!found) return { ...draft, lost: [...draft.lost, ...steps] };
   const { file, undo, made, lost, texts } = withMembers(found, steps, kept);
@@ -131,11 +137,12 @@ async function withMemberSteps(
  * Skips any step that the file has already. Blocks are edited first, then values, and members are cut last. A
  * rollback goes in the opposite order, so that each reversal meets the text that it was recorded for.
  */
-export async function makeSteps(entry: ConfigurationEntry, content: Buffer): Promise<Draft> {
+export async function makeSteps(entry: ConfigurationEntry, content: Buffer): Promise<FileDraft> {
   const { source, steps, reversals } = entry;
-  const untouched = (bytes: Buffer): Draft => ({ content: bytes, made: [], lost: [] });
+  const untouched = (bytes: Buffer): FileDraft => ({ content: bytes, made: [], lost: [] });
   const [first, second] = reversals ? [withValues, withBlocks] : [withBlocks, withValues];
-  const edit = async (draft: Draft, own = entry): Promise<Draft> => second(await first(draft, own), own);
+  const edit = async (draft: FileDraft, own = entry): Promise<FileDraft> =>
+    second(await first(draft, own), own);
   const values = steps.filter((step) => step.type === 'edit-value');
   const members = values.filter(isMemberEdit);
   if (members.length === 0) return edit(untouched(content));

@@ -4,21 +4,23 @@ import { isDataFile } from '../hcl/file-names.js';
 import type { Source } from '../hcl/tree.js';
 import { syntaxErrorAt } from '../model/slips.js';
 import { decodeText } from '../state/encoding.js';
-import type { SlottedFile, SourceFile } from './editor.js';
+import type { TerraformInputFile, SourceFile } from './editor.js';
 
 export function isScript(file: string): boolean {
   return /\.[cm]?[jt]s$/.test(file);
 }
 
 /** A file that Terraform or Terragrunt reads, or the line of its first syntax error. */
-export async function parseSlotted(source: Source): Promise<SlottedFile | { readonly errorLine: number }> {
+export async function parseTerraformInput(
+  source: Source,
+): Promise<TerraformInputFile | { readonly errorLine: number }> {
   if (!isDataFile(source.file)) return (await import('./terraform/file.js')).HclFile.of(source);
   const { YamlFile, errorLineIn } = await import('./yaml/file.js');
   return YamlFile.of(source.text, source.file) ?? { errorLine: errorLineIn(source.text) ?? 1 };
 }
 
 async function parse(source: Source): Promise<SourceFile | { readonly errorLine: number }> {
-  if (!isScript(source.file)) return parseSlotted(source);
+  if (!isScript(source.file)) return parseTerraformInput(source);
   const { ScriptFile, errorLineIn } = await import('./pulumi/script/file.js');
   return ScriptFile.of(source.text, source.file) ?? { errorLine: errorLineIn(source.text, source.file) ?? 1 };
 }

@@ -42,7 +42,7 @@ export function wantedFor({
 }
 
 /** What drafting takes from a scan. */
-export interface Surveyed {
+export interface ScanForEdits {
   readonly result: Pick<ScanResult, 'coverage' | 'states'>;
   readonly states: readonly (Pick<ScannedState, 'source' | 'location' | 'subjects'> & {
     readonly loading?: Loading;

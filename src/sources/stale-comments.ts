@@ -34,7 +34,7 @@ function commentsIn(file: string, text: string): RegExpExecArray[] {
   return token ? [...text.matchAll(token)].filter(({ groups }) => groups?.comment) : [];
 }
 
-interface Line {
+interface CommentedLine {
   readonly code: string;
   /** The line has a comment and no code. */
   readonly isComment: boolean;
@@ -42,7 +42,7 @@ interface Line {
   readonly isTimed: boolean;
 }
 
-type Lines = readonly Line[];
+type Lines = readonly CommentedLine[];
 
 export function linesOf(file: string, text: string): Lines {
   let [code, comments] = ['', ''];

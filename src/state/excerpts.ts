@@ -30,7 +30,7 @@ export interface Rewrite {
   readonly restored?: readonly Excerpt[];
 }
 
-interface Cut {
+interface ExcerptRange {
   readonly splices: readonly Splice[];
   readonly excerpts: readonly Excerpt[];
 }
@@ -77,7 +77,7 @@ function markedIn({ items }: JsonList, marks: Marks): Map<JsonNode, string> {
   );
 }
 
-function cutItems(list: JsonList, marks: Marks): Cut {
+function cutItems(list: JsonList, marks: Marks): ExcerptRange {
   const marked = markedIn(list, marks);
   const removed = new Set(marked.keys());
   return {
@@ -91,7 +91,7 @@ function cutItems(list: JsonList, marks: Marks): Cut {
 }
 
 /** An entry goes with its last instance. Other resources' `dependencies` stay, as after `terraform state rm`. */
-function cutInstances(entries: JsonList, marks: Marks): Cut {
+function cutInstances(entries: JsonList, marks: Marks): ExcerptRange {
   const cuts = Array.from(markedIn(entries, marks).keys(), (entry) => {
     const instances = instancesOf(entry);
     return { entry, instances, ...cutItems(instances, marks) };
@@ -118,7 +118,7 @@ function cutInstances(entries: JsonList, marks: Marks): Cut {
   };
 }
 
-function cut(parsed: ParsedState, addresses: readonly string[]): Cut {
+function cut(parsed: ParsedState, addresses: readonly string[]): ExcerptRange {
   const marks = new Map(addresses.map((address) => [storedObject(parsed, address).start, address]));
   const needed = parsed.state.resources.find(
     ({ address, dependents }) => dependents && addresses.includes(address),
@@ -170,7 +170,7 @@ function pasteResources(list: JsonList, excerpts: readonly Excerpt[]): Splice[] 
   return list.with(placed);
 }
 
-function paste(parsed: ParsedState, excerpts: readonly Excerpt[]): Cut {
+function paste(parsed: ParsedState, excerpts: readonly Excerpt[]): ExcerptRange {
   const taken = excerpts.find(({ address }) => parsed.instances.has(address));
   if (taken) throw new SchedfixError('state-changed', `${taken.address} is in the state again. Try again.`);
   const put = parsed.state.tool === 'pulumi' ? pasteResources : pasteInstances;
@@ -198,7 +198,7 @@ function verify(larger: State, smaller: State, addresses: readonly string[]): vo
 export function rewriteState(
   original: Buffer,
   { edits, removed = [], restored = [] }: Rewrite,
-): ReturnType<typeof patchState> & Pick<Cut, 'excerpts'> {
+): ReturnType<typeof patchState> & Pick<ExcerptRange, 'excerpts'> {
   const patched = patchState(original, edits);
   if (removed.length + restored.length === 0) return { ...patched, excerpts: [] };
   const parsed = parseState(patched.bytes);

@@ -5,7 +5,7 @@ import type { Kind } from '../model/resource.js';
 import type { StateEdit } from '../model/state.js';
 import type { Value } from '../model/values.js';
 import { attributeName, attributeOf, toValue } from './attributes.js';
-import { editMember, type MemberEdit } from './json/edit.js';
+import { editMember, type JsonMemberEdit } from './json/edit.js';
 import { parseJson } from './json/node.js';
 import { isObject } from './json/values.js';
 import {
@@ -21,14 +21,14 @@ import { holdsPlaintext, withDeltaKeptTrue } from './pulumi-delta.js';
 import { memberOf, storeValue } from './spelling.js';
 
 /** The bytes of the object that holds one resource's stored values. */
-export interface StoredObject {
+export interface ValuesObject {
   readonly kind: Kind;
   readonly notation: Notation;
   readonly bytes: Buffer;
 }
 
 /** Makes one edit, and gives its reverse. */
-export function patchResource(object: StoredObject, edit: StateEdit): { bytes: Buffer; undo: StateEdit } {
+export function patchResource(object: ValuesObject, edit: StateEdit): { bytes: Buffer; undo: StateEdit } {
   const { address, field } = edit;
   const attribute = editableAttribute(object.kind, edit);
   const node = parseJson(object.bytes);
@@ -48,7 +48,7 @@ export function patchResource(object: StoredObject, edit: StateEdit): { bytes: B
   }
 
   const member = memberOf(attributes, attribute);
-  const make = (steps: readonly MemberEdit[]): { bytes: Buffer; undo: StateEdit } => {
+  const make = (steps: readonly JsonMemberEdit[]): { bytes: Buffer; undo: StateEdit } => {
     const allSteps =
       object.notation === 'pulumi' ? withDeltaKeptTrue(attributes.data, attribute, steps) : steps;
     const { bytes, inverses } = applyAll(object.bytes, allSteps);
@@ -80,9 +80,12 @@ function editableAttribute(kind: Kind, { address, field, to }: StateEdit): Attri
   );
 }
 
-function applyAll(start: Buffer, steps: readonly MemberEdit[]): { bytes: Buffer; inverses: MemberEdit[] } {
+function applyAll(
+  start: Buffer,
+  steps: readonly JsonMemberEdit[],
+): { bytes: Buffer; inverses: JsonMemberEdit[] } {
   let bytes = start;
-  const inverses: MemberEdit[] = [];
+  const inverses: JsonMemberEdit[] = [];
   for (const step of steps) {
     const edited = editMember(bytes, step);
     bytes = edited.bytes;
@@ -100,22 +103,22 @@ function show(value: Value): string {
  * were taken out, it is the list of member edits that puts each of them back in its place.
  */
 
-type Member = Pick<MemberEdit, 'parent' | 'key'>;
+type MemberKey = Pick<JsonMemberEdit, 'parent' | 'key'>;
 
-function toOriginal(inverses: readonly MemberEdit[], { parent, key }: Member): string | null {
+function toOriginal(inverses: readonly JsonMemberEdit[], { parent, key }: MemberKey): string | null {
   const [only, ...others] = inverses;
   const isPlain = only?.key === key && only.parent.length === parent.length && only.before === undefined;
   return isPlain && others.length === 0 ? only.text : JSON.stringify(inverses);
 }
 
-function fromOriginal(original: string | null, member: Member): MemberEdit[] {
+function fromOriginal(original: string | null, member: MemberKey): JsonMemberEdit[] {
   const parsed = parse(original ?? 'null');
   if (!Array.isArray(parsed)) return [{ ...member, text: original }];
   if (!parsed.every(isMemberEdit)) throw damaged();
   return parsed;
 }
 
-function isMemberEdit(step: unknown): step is MemberEdit {
+function isMemberEdit(step: unknown): step is JsonMemberEdit {
   if (!isObject(step) || typeof step.key !== 'string' || !Array.isArray(step.parent)) return false;
   if (!step.parent.every((name) => name === 0 || typeof name === 'string')) return false;
   return step.text === null || (typeof step.text === 'string' && parse(step.text) !== undefined);

@@ -6,7 +6,7 @@ import type { State, StateEdit } from '../model/state.js';
 import { withChanges } from '../model/values.js';
 import { encodeSpliced, type Splice } from './encoding.js';
 import type { JsonNode } from './json/node.js';
-import { patchResource, type StoredObject } from './patch-resource.js';
+import { patchResource, type ValuesObject } from './patch-resource.js';
 import { parseState, type ParsedState } from './read.js';
 
 interface Patched {
@@ -29,7 +29,7 @@ export function patchState(bytes: Buffer, edits: readonly StateEdit[]): Patched 
   if (edits.length === 0) return { bytes, undo: [], lineage };
   if (readOnly) throw new SchedfixError(readOnly.code, readOnly.message);
 
-  const objects = new Map<string, StoredObject & Splice>();
+  const objects = new Map<string, ValuesObject & Splice>();
   const reverses: StateEdit[] = [];
   for (const edit of edits) {
     const object = objects.get(edit.address) ?? storedObject(parsed, edit.address);
@@ -44,7 +44,7 @@ export function patchState(bytes: Buffer, edits: readonly StateEdit[]): Patched 
   return { bytes: patched, undo: reverses.toReversed(), lineage };
 }
 
-export function storedObject({ instances }: ParsedState, address: string): StoredObject & Splice {
+export function storedObject({ instances }: ParsedState, address: string): ValuesObject & Splice {
   const { outcome, storage } = instances.get(address) ?? {};
   if (outcome && 'code' in outcome) {
     throw new SchedfixError('state-changed', `${address} can no longer be read. ${outcome.message}`);

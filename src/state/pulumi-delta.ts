@@ -1,5 +1,5 @@
 import type { Attribute } from '../kinds/kind.js';
-import type { MemberEdit } from './json/edit.js';
+import type { JsonMemberEdit } from './json/edit.js';
 import { dig } from './json/values.js';
 import { isSecret } from './notations.js';
 
@@ -10,14 +10,14 @@ const DELTA = '__pulumi_raw_state_delta';
 export function withDeltaKeptTrue(
   outputs: unknown,
   attribute: Attribute,
-  edits: readonly MemberEdit[],
-): MemberEdit[] {
+  edits: readonly JsonMemberEdit[],
+): JsonMemberEdit[] {
   // An undo must not put old notes over those that Pulumi has written since.
   const hasDelta = dig(outputs, DELTA) !== undefined;
   return [dropDelta(outputs, attribute), ...edits.filter(({ key }) => !(hasDelta && key === DELTA))];
 }
 
-function dropDelta(outputs: unknown, attribute: Attribute): MemberEdit {
+function dropDelta(outputs: unknown, attribute: Attribute): JsonMemberEdit {
   // The note on a block says that it is a list in Terraform, so only the note on the value may go.
   const path = attribute.pulumi.flatMap((name, depth) => [
     ...(depth > 0 ? ['plu', 'i'] : []),
@@ -42,6 +42,6 @@ function dropDelta(outputs: unknown, attribute: Attribute): MemberEdit {
 }
 
 /** Whether an edit would carry a decrypted secret into the journal. */
-export function holdsPlaintext({ parent, key, text }: MemberEdit): boolean {
+export function holdsPlaintext({ parent, key, text }: JsonMemberEdit): boolean {
   return (parent[0] ?? key) === DELTA && /"plaintext"\s*:/.test(text ?? '');
 }

@@ -4,7 +4,13 @@ import { count } from '../model/text.js';
 import { isUnscheduled } from './attributes.js';
 import { decode, type Decoded } from './encoding.js';
 import { readDocument } from './formats/detect.js';
-import { corrupt, RESTORE, type FoundResource, type StateContent, type Wanted } from './formats/reading.js';
+import {
+  corrupt,
+  RESTORE,
+  type FoundResource,
+  type StateContent,
+  type ResourceFilter,
+} from './formats/reading.js';
 import { parseJson, type JsonNode } from './json/node.js';
 import { JsonFault, MAX_DEPTH } from './json/outline.js';
 import { isMarkedTorn, tornState } from './torn.js';
@@ -35,7 +41,7 @@ export function readState(bytes: Buffer): State {
   return parseState(bytes).state;
 }
 
-export function parseState(bytes: Buffer, isWanted: Wanted = () => true): ParsedState {
+export function parseState(bytes: Buffer, isWanted: ResourceFilter = () => true): ParsedState {
   if (isMarkedTorn(bytes)) throw tornState('It');
   const file = decode(bytes);
   const root = file.utf8.length === 0 ? undefined : parseRoot(file.utf8);
@@ -52,7 +58,7 @@ export function parseState(bytes: Buffer, isWanted: Wanted = () => true): Parsed
   const state = {
     ...header,
     ...(unjudged.length > 0 && { unjudged }),
-    ...(header.displaced && { displaced: header.displaced.filter((one) => !isUnscheduled(one)) }),
+    ...(header.prior && { prior: header.prior.filter((one) => !isUnscheduled(one)) }),
     resources: outcomes.filter((outcome) => 'kind' in outcome).filter((one) => !isUnscheduled(one)),
     unreadable: outcomes.filter((outcome) => 'code' in outcome),
   };

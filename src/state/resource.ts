@@ -11,7 +11,7 @@ type ReadValues = Partial<Record<Field, Value>>;
 export type Declarations = Partial<Record<Field, { readonly value: Value } | 'omitted'>>;
 
 /** A resource of any kind, as the readers put one together. */
-export interface Draft extends Omit<ResourceOf<Kind>, 'identity' | 'stored' | 'declared'> {
+export interface ResourceDraft extends Omit<ResourceOf<Kind>, 'identity' | 'stored' | 'declared'> {
   readonly identity: Readonly<Record<string, Value>> | null;
   readonly stored: ReadValues | null;
   readonly declared: Declarations;
@@ -35,7 +35,7 @@ const EXPECTED: Record<ValueType, string> = {
 const MEND = 'Refresh the resource with its own tool, or restore the state from a backup.';
 
 /** The resource that `draft` puts together, or the reason why there is none. */
-export function attempt(address: string, draft: () => Draft): Resource | Problem {
+export function attempt(address: string, draft: () => ResourceDraft): Resource | Problem {
   try {
     // The attribute table gives each kind exactly its own identity, fields and types.
     return draft() as Resource;
@@ -46,9 +46,13 @@ export function attempt(address: string, draft: () => Draft): Resource | Problem
 }
 
 /** A resource as its stored attributes describe it. `providerRegion` is the last resort for its region. */
-export function storedResource(address: string, attributes: Attributes, providerRegion?: unknown): Draft {
+export function storedResource(
+  address: string,
+  attributes: Attributes,
+  providerRegion?: unknown,
+): ResourceDraft {
   if (!isObject(attributes.data)) throw new Unreadable(`It has no stored values. ${MEND}`);
-  const resource: Draft = {
+  const resource: ResourceDraft = {
     kind: attributes.kind,
     tool: toolOf(attributes.notation),
     address,

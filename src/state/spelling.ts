@@ -1,18 +1,18 @@
 import { actionSpec, isActionKind } from '../kinds/index.js';
 import type { Attribute } from '../kinds/kind.js';
 import type { Value } from '../model/values.js';
-import { formatMemberValue, nodeAt, type MemberEdit, type Path } from './json/edit.js';
+import { formatMemberValue, nodeAt, type JsonMemberEdit, type JsonPath } from './json/edit.js';
 import type { JsonNode } from './json/node.js';
 import { dig } from './json/values.js';
 import { flatKey, rawValue, toolOf, zeroMeansUnset, type Attributes } from './notations.js';
 
 /** Where an attribute is, within the object that holds a resource's stored values. */
-export function memberOf({ notation }: Attributes, attribute: Attribute): { parent: Path; key: string } {
+export function memberOf({ notation }: Attributes, attribute: Attribute): { parent: JsonPath; key: string } {
   if (notation === 'flat') return { parent: [], key: flatKey(attribute) };
   const path = attribute[toolOf(notation)];
   const blocks = path.slice(0, -1);
   return {
-    parent: notation === 'pulumi' ? blocks : blocks.flatMap((block): Path => [block, 0]),
+    parent: notation === 'pulumi' ? blocks : blocks.flatMap((block): JsonPath => [block, 0]),
     key: path.at(-1) ?? '',
   };
 }
@@ -23,7 +23,7 @@ export function storeValue(
   attributes: Attributes,
   attribute: Attribute,
   value: Value,
-): MemberEdit[] {
+): JsonMemberEdit[] {
   const { notation } = attributes;
   const { parent, key } = memberOf(attributes, attribute);
   const raw = spell(attributes, attribute, value);

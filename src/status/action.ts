@@ -11,12 +11,12 @@ import { copiesOf, lackedIn, statedFields, type Copies } from './copies.js';
 import { beforeApply, isInPlan, type Goal } from './goal.js';
 import { outlastingPause, pausingOf, whyMissed } from './pauses.js';
 
-export interface Standing extends ActionStatus {
+export interface ActionProgress extends ActionStatus {
   /** The fields of the goal that the source, the state or AWS still lacks. */
   readonly lacking: readonly ActionField[];
 }
 
-type Verdict = readonly [status: MigrationStatus, ...reasons: (string | false | undefined)[]];
+type StatusVerdict = readonly [status: MigrationStatus, ...reasons: (string | false | undefined)[]];
 
 /** Such as "Its min_size is 4, where the migration has 6." Fields that still have the values in `expected` are left out. */
 function differences(
@@ -37,7 +37,7 @@ function differences(
 }
 
 /** For an action whose values are all as wanted. */
-function doneOrWaiting(goal: Goal, values: ActionValues | null): Verdict {
+function doneOrWaiting(goal: Goal, values: ActionValues | null): StatusVerdict {
   const { waiting } = pausingOf(goal, values);
   if (!waiting) return ['done', values !== null && outlastingPause(goal, values)];
   const { from, runAfter, runBefore } = waiting;
@@ -53,13 +53,13 @@ function whyUnpaused(goal: Goal, values: ActionValues | null): string | undefine
 }
 
 /** A window that was missed must not hide the next one. */
-function missedIn(goal: Goal, values: ActionValues | null): Verdict | undefined {
+function missedIn(goal: Goal, values: ActionValues | null): StatusVerdict | undefined {
   const missed = values && whyMissed(goal, values);
   const [status, ...reasons] = doneOrWaiting(goal, values);
   return missed ? ['missed', missed, ...(status === 'waiting' ? reasons : [])] : undefined;
 }
 
-function afterApply(goal: Goal, values: ActionValues | null): Verdict {
+function afterApply(goal: Goal, values: ActionValues | null): StatusVerdict {
   if (lackedIn(goal, values).length === 0 && !goal.refusal) return doneOrWaiting(goal, values);
   const fate = values ? `does not ${goal.after ? 'make the change' : 'remove it'}` : 'deletes it';
   return [
@@ -76,7 +76,7 @@ function sourceDifferences(goal: Goal): string {
   return stray && `Its source has been changed since. ${stray}`;
 }
 
-function untouched(goal: Goal, values: ActionValues | null): Verdict {
+function untouched(goal: Goal, values: ActionValues | null): StatusVerdict {
   const stray = differences(goal, values, goal.before);
   return ['todo', stray && `It has been changed since. ${stray}`, whyUnpaused(goal, values)];
 }
@@ -87,7 +87,7 @@ function showsInSource(goal: Goal): boolean {
 }
 
 /** Where neither the state nor AWS was read. */
-function bySourceAlone(goal: Goal, { lacks }: Copies): Verdict {
+function bySourceAlone(goal: Goal, { lacks }: Copies): StatusVerdict {
   const values = sourceValues(goal.action);
   if (goal.refusal) return ['todo', goal.refusal];
   if (showsInSource(goal)) return lacks.source?.length === 0 ? ['unapplied'] : untouched(goal, values);
@@ -96,7 +96,7 @@ function bySourceAlone(goal: Goal, { lacks }: Copies): Verdict {
   return verdict[0] === 'waiting' ? verdict : ['unapplied'];
 }
 
-function byAllCopies(goal: Goal, { applied, lacks }: Copies): Verdict {
+function byAllCopies(goal: Goal, { applied, lacks }: Copies): StatusVerdict {
   const { action, after, recorded, refusal } = goal;
   const missed = missedIn(goal, applied);
   if (missed) return missed;
@@ -115,21 +115,21 @@ function byAllCopies(goal: Goal, { applied, lacks }: Copies): Verdict {
   return isInSource ? ['unapplied', isInAws && 'Only its state lacks the change.'] : untouched(goal, applied);
 }
 
-function standing(
+function progressFrom(
   { action: { source, address } }: Goal,
-  [status, ...reasons]: Verdict,
-  lacking: Standing['lacking'],
-): Standing {
+  [status, ...reasons]: StatusVerdict,
+  lacking: ActionProgress['lacking'],
+): ActionProgress {
   return { source, address, status, reason: reasons.filter(Boolean).join(' ') || null, lacking };
 }
 
 /** `inProgram`: whether a Pulumi program has the change, where that is known. */
-export function standingOf(goal: Goal, inProgram?: boolean): Standing {
+export function progressOfAction(goal: Goal, inProgram?: boolean): ActionProgress {
   const { action, forecast } = goal;
   if (isInPlan(action)) {
     const values = forecast.applied.action(memberName(action)) ?? null;
     const verdict = missedIn(goal, beforeApply(action, forecast)) ?? afterApply(goal, values);
-    return standing(goal, verdict, lackedIn(goal, values));
+    return progressFrom(goal, verdict, lackedIn(goal, values));
   }
   const copies = copiesOf(goal, inProgram);
   const { lacks } = copies;
@@ -141,7 +141,7 @@ export function standingOf(goal: Goal, inProgram?: boolean): Standing {
     action.live.status === 'unknown' && unasked,
     !lacks.source && 'What its source says is not known.',
   ];
-  return standing(
+  return progressFrom(
     goal,
     [...(lacks.aws ? byAllCopies : bySourceAlone)(goal, copies), ...remarks],
     ACTION_FIELDS.filter((field) => Object.values(lacks).some((fields) => fields?.includes(field))),

@@ -1,7 +1,7 @@
 // What a migration wants of an action, whichever of the source, the state and AWS has it yet.
 import { sourceValues } from '../change/by-apply.js';
 import { memberName, type Forecast } from '../forecast/forecast.js';
-import type { Chooser, Request } from '../migrate/choose.js';
+import type { Chooser, ActionRequest } from '../migrate/choose.js';
 import { endStateOf, fieldsOf } from '../migrate/end-state.js';
 import { attempt, lasting, pausesIn, Unmet } from '../migrate/operations/operation.js';
 import { lastingFields } from '../migrate/record.js';
@@ -10,7 +10,7 @@ import { liveValues, type Action } from '../model/subject.js';
 import { ACTION_FIELDS, pick, type ActionValues } from '../model/values.js';
 import { hasValues } from '../schedule/same-value.js';
 
-export interface Goal extends Request {
+export interface Goal extends ActionRequest {
   /** The values that the steps touch, except a pause's start. `after` is `null` for an action to remove. */
   readonly before: Partial<ActionValues>;
   readonly after: Partial<ActionValues> | null;
@@ -27,7 +27,7 @@ export function beforeApply(action: Action, forecast: Forecast): ActionValues | 
   return forecast.live.action(memberName(action)) ?? null;
 }
 
-function goalFrom(request: Request, values: ActionValues, isRecorded: boolean): Goal {
+function goalFrom(request: ActionRequest, values: ActionValues, isRecorded: boolean): Goal {
   const { action, forecast, operations, recorded } = request;
   const pauses = pausesIn(operations);
   if (isRecorded && recorded) {
@@ -43,7 +43,7 @@ function goalFrom(request: Request, values: ActionValues, isRecorded: boolean): 
 }
 
 /** A new action may reuse the name of a removed action. The removal's entry in the record does not apply to the new action. */
-function isInRecord({ recorded, steps }: Request, values: ActionValues, hash: string): boolean {
+function isInRecord({ recorded, steps }: ActionRequest, values: ActionValues, hash: string): boolean {
   if (recorded?.steps !== hash) return false;
   return recorded.after !== null || steps.length > 0 || hasValues(values, recorded.before);
 }

@@ -8,20 +8,20 @@ import type { ScannedState } from '../model/scanned.js';
 import { isSettled, type ActionStatus } from '../model/status.js';
 import { fieldsIn, type ActionField } from '../model/values.js';
 import { hasValues } from '../schedule/same-value.js';
-import type { Standing } from './action.js';
+import type { ActionProgress } from './action.js';
 import { isInPlan, type Goal } from './goal.js';
 
 /** A migration, and the status of each of its actions in a scan. */
 export interface Compared {
   readonly file: string | null;
   readonly migration: Migration;
-  readonly actions: readonly { readonly goal: Goal; readonly standing: Standing }[];
+  readonly actions: readonly { readonly goal: Goal; readonly standing: ActionProgress }[];
 }
 
-type Entry = Compared['actions'][number] & { readonly file: string | null; readonly rank: number };
+type RankedAction = Compared['actions'][number] & { readonly file: string | null; readonly rank: number };
 
 /** Whether `other` has changed a field since `entry` did. */
-function hasChangedSince(other: Entry, entry: Entry, field: ActionField): boolean {
+function hasChangedSince(other: RankedAction, entry: RankedAction, field: ActionField): boolean {
   const [{ after, recorded }, own] = [other.goal, entry.goal];
   if (after && !fieldsIn(after).includes(field)) return false;
   if (!recorded) return other.rank > entry.rank && other.standing.status !== 'todo';
@@ -31,7 +31,7 @@ function hasChangedSince(other: Entry, entry: Entry, field: ActionField): boolea
   return theirs === mine ? other.rank > entry.rank : theirs > mine;
 }
 
-function supersededBy(entry: Entry, all: readonly Entry[]): Entry | undefined {
+function supersededBy(entry: RankedAction, all: readonly RankedAction[]): RankedAction | undefined {
   const { goal, standing } = entry;
   // A `shift` or `scale` step with no entry in the record was never made, so no later migration supersedes that step.
   if (isSettled(standing) || (goal.isRelative && !goal.recorded)) return undefined;

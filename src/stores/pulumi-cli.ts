@@ -69,7 +69,7 @@ function differingIn({ detailedDiff, diffReasons }: Fields): string[] {
   return paths.length > 0 ? paths.map((path) => path.replace(/^.*\./, '')) : stringsOf(diffReasons);
 }
 
-type CliLocation = Extract<Location, { type: 'pulumi-cli' }>;
+type PulumiCliLocation = Extract<Location, { type: 'pulumi-cli' }>;
 
 /** The little of an export that decides whether it may be imported. */
 interface Envelope {
@@ -88,7 +88,7 @@ function envelopeOf(bytes: Buffer): Envelope {
 }
 
 async function checkImportable(
-  location: CliLocation,
+  location: PulumiCliLocation,
   envelope: Envelope,
   context: StoreContext,
 ): Promise<void> {
@@ -112,7 +112,7 @@ async function checkImportable(
  * A stack behind `stack export` and `stack import`, which keep secrets encrypted and use no file.
  * No lock spans the two, and an import encrypts each secret afresh, so it reads back as other bytes.
  */
-export function pulumiCliStore(location: CliLocation, context: StoreContext): StoreParts {
+export function pulumiCliStore(location: PulumiCliLocation, context: StoreContext): StoreParts {
   const { cwd, signal, env } = context;
   const source = stackSource(location);
   const exportStack = (options: { signal?: AbortSignal } = {}): Promise<Buffer> =>

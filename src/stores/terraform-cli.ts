@@ -72,7 +72,7 @@ function versionsOf(head: Buffer): string | undefined {
   return format && tool && `version ${tool} (format ${format})`;
 }
 
-type CliLocation = Extract<Location, { type: 'terraform-cli' }>;
+type TerraformCliLocation = Extract<Location, { type: 'terraform-cli' }>;
 
 type Encryption = Pick<Snapshot, 'encrypted' | 'kmsKey'>;
 
@@ -86,7 +86,7 @@ async function backendEncryption(dir: string): Promise<Encryption> {
 }
 
 /** What stays the same from one pull to the next. */
-interface Setup {
+interface PullSetup {
   readonly env: NodeJS.ProcessEnv;
   readonly encryption: Encryption;
   /** The first bytes of the state's file, where the backend is the local disk. */
@@ -95,7 +95,7 @@ interface Setup {
 
 /** Most backends create a workspace on being asked for its state, and a scan must create nothing. */
 async function requireWorkspace(
-  location: CliLocation,
+  location: TerraformCliLocation,
   workspace: string,
   options: ToolOptions,
 ): Promise<void> {
@@ -108,13 +108,13 @@ async function requireWorkspace(
 }
 
 /** Where the tool really runs: Terragrunt copies each unit into a cache. `undefined` if it does not say. */
-async function workingDir(location: CliLocation, options: ToolOptions): Promise<string | undefined> {
+async function workingDir(location: TerraformCliLocation, options: ToolOptions): Promise<string | undefined> {
   if (location.tool !== 'terragrunt') return resolve(options.cwd, location.dir);
   const info = await runTerraform(location, ['info', 'print'], options).catch(() => '');
   return textOf(parseFields(info.toString()).working_dir);
 }
 
-async function prepare(location: CliLocation, options: ToolOptions): Promise<Setup> {
+async function prepare(location: TerraformCliLocation, options: ToolOptions): Promise<PullSetup> {
   const dir = await workingDir(location, options);
   const selected = await selectedWorkspace(dir ?? resolve(options.cwd, location.dir), options.env);
   const workspace = location.workspace ?? selected;
@@ -131,11 +131,12 @@ async function prepare(location: CliLocation, options: ToolOptions): Promise<Set
 }
 
 /** A state behind `state pull` and `state push`. The tool locks for the push alone, and checks the serial. */
-export function terraformCliStore(location: CliLocation, context: StoreContext): StoreParts {
+export function terraformCliStore(location: TerraformCliLocation, context: StoreContext): StoreParts {
   const { cwd, signal } = context;
   const source = `${location.tool}:${location.dir}`;
-  let preparing: Promise<Setup> | undefined;
-  const setup = (): Promise<Setup> => (preparing ??= prepare(location, { cwd, signal, env: context.env }));
+  let preparing: Promise<PullSetup> | undefined;
+  const setup = (): Promise<PullSetup> =>
+    (preparing ??= prepare(location, { cwd, signal, env: context.env }));
 
   async function pull(options: { signal?: AbortSignal } = {}): Promise<Snapshot> {
     const { env, encryption, head } = await setup();

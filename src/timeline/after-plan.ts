@@ -43,7 +43,7 @@ export function worldsAfter(
     if (own.length > 0) return { simulation: simulateAfter(forecast, own), changed: namesOf(own) };
     if (!forecast.isPlanned) return undefined;
     const changed = namesOf(changesByTool(forecast));
-    const isTouched = changed.size > 0 || forecast.family.displaced.length > 0;
+    const isTouched = changed.size > 0 || forecast.family.prior.length > 0;
     // Nothing is forecast for capacity that is gone.
     return isTouched && !forecast.isDestroyed ? { simulation: forecast.applied, changed } : undefined;
   };

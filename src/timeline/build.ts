@@ -1,5 +1,5 @@
 import { lastDateOf, type ActionChange } from '../change/change.js';
-import type { Failure } from '../forecast/bounds.js';
+import type { UnappliedRun } from '../forecast/bounds.js';
 import { readingOf, sizeChanges, type SizeChange } from '../forecast/capacity.js';
 import type { Forecast, Member } from '../forecast/forecast.js';
 import { countRuns, runsOnlyAtStart, secondBefore, spanOfDays, whyRunsUnknown } from '../forecast/runs.js';
@@ -39,10 +39,10 @@ export interface TimelineRequest {
   readonly changes?: readonly ActionChange[] | undefined;
   readonly lists: (action: Pick<ActionTimeline, 'source' | 'address'>) => boolean;
   /** The rule that reports such a failure. */
-  readonly ruleFor: (failure: Failure, action: Action | undefined) => RuleId;
+  readonly ruleFor: (failure: UnappliedRun, action: Action | undefined) => RuleId;
 }
 
-interface Context extends TimelineRequest {
+interface TimelineContext extends TimelineRequest {
   readonly span: Span;
   readonly mostRuns: number;
   readonly mostChanges: number;
@@ -51,7 +51,7 @@ interface Context extends TimelineRequest {
 }
 
 /** An action's first failure in the span, and the minutes of all of them. */
-type Failures = ReadonlyMap<string, { readonly first: Failure; readonly minutes: string[] }>;
+type Failures = ReadonlyMap<string, { readonly first: UnappliedRun; readonly minutes: string[] }>;
 
 const DISABLED = { disabled: true, runs: [], sampled: false, totals: [] } as const;
 
@@ -71,7 +71,7 @@ export function buildTimeline(forecasts: readonly Forecast[], request: TimelineR
   const actions = forecasts.reduce((sum, { members }) => sum + members.length, 0);
   const mostRuns = Math.max(SLOTS, Math.min(RUNS_PER_ACTION, RUNS_IN_ALL / actions));
   const compared = memo<ActionRuns>(1000);
-  const context: Context = {
+  const context: TimelineContext = {
     ...request,
     span,
     mostRuns,
@@ -102,7 +102,7 @@ function withJobsTogether(all: readonly TargetTimeline[]): TargetTimeline[] {
   ];
 }
 
-function targetTimeline(forecast: Forecast, context: Context): TargetTimeline {
+function targetTimeline(forecast: Forecast, context: TimelineContext): TargetTimeline {
   const { liveParent, expected } = forecast;
   const after = context.worldAfter(forecast);
   const failures = failuresIn(expected, context.span);
@@ -124,7 +124,7 @@ function targetTimeline(forecast: Forecast, context: Context): TargetTimeline {
 function sizeLines(
   forecast: Forecast,
   after: Simulation | undefined,
-  { span, mostChanges }: Context,
+  { span, mostChanges }: TimelineContext,
 ): SizeLines {
   let { until } = span;
   const line = (simulation: Simulation): SizeLines['intended'] => {
@@ -151,7 +151,7 @@ function sizeLines(
 }
 
 function failuresIn(simulation: Simulation, span: Span): Failures {
-  const failures = new Map<string, { first: Failure; minutes: string[] }>();
+  const failures = new Map<string, { first: UnappliedRun; minutes: string[] }>();
   for (const { at, runs } of simulation.moments(span.until, (step) => step.runs.some((run) => run.failure))) {
     for (const { action, failure, uncertain } of runs) {
       if (failure && !uncertain)
@@ -183,7 +183,7 @@ function actionTimeline(
     failures: Failures;
     after: WorldAfter | undefined;
   },
-  { span, mostRuns, runsOf, ruleFor }: Context,
+  { span, mostRuns, runsOf, ruleFor }: TimelineContext,
 ): ActionTimeline {
   const { forecast, member, subject, after } = row;
   const { kind } = member;

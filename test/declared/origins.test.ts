@@ -84,7 +84,7 @@ test.each([
 
 test('locals that refer to one another have an origin too', async () => {
   const [{ origins }] = await declareIn(own('a = local.b\nb = local.a', 'max_size = local.a'));
-  expect(origins.maxSize).toMatchObject({ file: 'main.tf', slots: [] });
+  expect(origins.maxSize).toMatchObject({ file: 'main.tf', sites: [] });
 });
 
 const PINNED = {
@@ -110,7 +110,7 @@ test.each(['text', 'sarif', 'html'])('%s leads with the origin', async (format) 
 
 test.each([
   [4, { file: 'terraform.tfvars', line: 1 }],
-  [5, { file: 'main.tf', slots: [] }],
+  [5, { file: 'main.tf', sites: [] }],
 ])("a plan's variable of %i has its origin in a var file only if that gives the same", async (n, origin) => {
   const cwd = tree({
     'main.tf': `variable "n" {}\n${schedule('max_size = var.n')}`,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { survey } from '../../src/scan/survey.js';
+import { scanFleet } from '../../src/scan/scan-fleet.js';
 import { scratch } from '../support/files.js';
 import { groupSchedule, targetAction, writeState } from '../support/states.js';
 
@@ -24,7 +24,7 @@ const target = (service: string) => ({
 
 async function scanBothWays(cwd: string) {
   const options = { cwd, offline: true, now: new Date('2026-06-01T00:00:00Z') };
-  const [lean, whole] = await Promise.all([survey(options), survey(options, { pin: true })]);
+  const [lean, whole] = await Promise.all([scanFleet(options), scanFleet(options, { pin: true })]);
   expect(lean.result).toEqual(whole.result);
   return { ...lean.result, built: lean.states.flatMap(({ subjects }) => subjects.map(({ kind }) => kind)) };
 }

@@ -3,7 +3,7 @@ import { chmodSync, realpathSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { settingsFor } from '../../src/environment/inherit.js';
-import { survey } from '../../src/scan/survey.js';
+import { scanFleet } from '../../src/scan/scan-fleet.js';
 import { discover } from '../../src/stores/discover.js';
 import { applied, MAIN, minimumsIn, planIn, scanIn } from '../inputs/support.js';
 import { estate, schedule } from '../migrate/estate.js';
@@ -66,7 +66,7 @@ test("--no-lock-table beats the settings' table of a state that is named", async
   aws.s3.put('states', 'web', read('terraform.tfstate'));
   const targets = ['s3://states/web'];
   const settings = { targets: [{ target: 's3://states/web', lockTable: 'locks' }] };
-  const { states } = await survey({ cwd, targets, settings, lockTable: false, offline: true });
+  const { states } = await scanFleet({ cwd, targets, settings, lockTable: false, offline: true });
   expect(states).toMatchObject([{ location: { lockTable: false } }]);
 });
 

@@ -107,7 +107,7 @@ export const rule = builder('event-rule', {}, JOB);
 export function planOf(build, before, changes, rest = {}) {
   return [
     build({ both: { ...before, ...changes }, live: 'unknown', planned: 'update', ...rest }),
-    build({ both: before, live: 'unknown', isDisplaced: true, ...rest }),
+    build({ both: before, live: 'unknown', isPriorOnly: true, ...rest }),
   ];
 }
 
@@ -115,7 +115,7 @@ export function planOf(build, before, changes, rest = {}) {
 export function replaced(build, rest = {}) {
   return [
     build({ stored: null, planned: 'create', ...rest }),
-    build({ live: 'unknown', isDisplaced: true, isDeleted: true, ...rest }),
+    build({ live: 'unknown', isPriorOnly: true, isDeleted: true, ...rest }),
   ];
 }
 

@@ -8,7 +8,7 @@ const [OLD, NEW] = ['module.old.aws_autoscaling_schedule.this["up"]', 'aws_autos
 const [OLD_URN, NEW_URN] = ['urn:pulumi:dev::shop::Schedule::up', 'urn:pulumi:dev::shop::Hours$Schedule::up'];
 
 const destroyed = (rest = {}, build = schedule) =>
-  build({ ...PLAN, address: OLD, isDisplaced: true, isDeleted: true, ...rest });
+  build({ ...PLAN, address: OLD, isPriorOnly: true, isDeleted: true, ...rest });
 const created = (rest = {}, build = schedule) =>
   build({ ...PLAN, address: NEW, stored: null, planned: 'create', place: NO_ARN, ...rest });
 const pulumi = (address) => ({ tool: 'pulumi', address });

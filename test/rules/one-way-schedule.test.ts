@@ -108,7 +108,7 @@ testRule('one-way-schedule', {
       says: 'stays at zero',
     },
     'on a plan that deletes the day': {
-      given: [night({}, ALONE), day({}, { live: 'unknown', isDisplaced: true, isDeleted: true })],
+      given: [night({}, ALONE), day({}, { live: 'unknown', isPriorOnly: true, isDeleted: true })],
       says: '"day" does not run again',
     },
     'mildly on an unmanaged shutdown, reported on the group': {

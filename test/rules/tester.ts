@@ -8,10 +8,10 @@ import { NOW } from './builders.js';
 export function findingsOf(id, subjects, now = NOW, expectations = []) {
   const rules = RULES.filter((rule) => rule.id === id);
   expect(rules).toHaveLength(1);
-  const [present, displaced] = [false, true].map((wanted) =>
-    subjects.filter(({ isDisplaced = false }) => isDisplaced === wanted),
+  const [present, prior] = [false, true].map((wanted) =>
+    subjects.filter(({ isPriorOnly = false }) => isPriorOnly === wanted),
   );
-  return judge(subjects[0], rules, { now, expectations, fleet: indexFleet(present, now, displaced) });
+  return judge(subjects[0], rules, { now, expectations, fleet: indexFleet(present, now, prior) });
 }
 
 async function subjectsOf(given) {

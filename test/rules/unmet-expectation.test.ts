@@ -77,7 +77,7 @@ testRule('unmet-expectation', {
         ...replaced(group, { name: 'web', declared: sizes(0, 9) }),
         night({}, ALONE),
         day({}, ALONE),
-      ].with(1, group({ name: 'web', both: { minSize: 4 }, isDisplaced: true, isDeleted: true })),
+      ].with(1, group({ name: 'web', both: { minSize: 4 }, isPriorOnly: true, isDeleted: true })),
       says: `is 0 at ${NOW}`,
     },
   },

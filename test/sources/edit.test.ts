@@ -4,7 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { openEnvironment } from '../../src/environment/open.js';
 import type { ConfigurationEntry } from '../../src/model/plan.js';
 import { parsePlan } from '../../src/plan/schema.js';
-import { editFiles, reversedEntry, standingOf, type EditedFile } from '../../src/sources/edit.js';
+import { editFiles, reversedEntry, stepsMadeIn, type EditedFile } from '../../src/sources/edit.js';
 import { call, installed, schedule } from '../declared/support.js';
 import { tree } from '../stores/tree.js';
 import { groupSchedule, writeState } from '../support/states.js';
@@ -394,7 +394,7 @@ describe('an edit in two files', () => {
 
   test('has a standing in each', async () => {
     const site = await planned(FILES, {}, VALUES);
-    const standings = () => Promise.all(site.entries.map((entry) => standingOf(entry, site.cwd)));
+    const standings = () => Promise.all(site.entries.map((entry) => stepsMadeIn(entry, site.cwd)));
     expect(await standings()).toEqual([['unmade'], ['unmade']]);
     site.save(await site.edit());
     expect(await standings()).toEqual([['made'], ['made']]);

@@ -4,14 +4,14 @@ import { expect } from 'vitest';
 import { apply, rollback } from '../../src/index.js';
 import { planConfiguration } from '../../src/plan/configuration-entries.js';
 import { draftEditsFor } from '../../src/sources/draft.js';
-import { survey } from '../../src/scan/survey.js';
+import { scanFleet } from '../../src/scan/scan-fleet.js';
 import { tree } from '../stores/tree.js';
 
 /** Plans that the resources which `only` matches declare these values, as a migration would ask. `removes` is `true`, or matches addresses. */
 export async function planValues(cwd, { ignore, removes, ...values }, { only = /./, ...given } = {}) {
   const options = { targets: ['.'], offline: true, cwd, ...given };
-  const surveyed = await survey(options, { pin: true });
-  const intents = surveyed.states
+  const fleetScan = await scanFleet(options, { pin: true });
+  const intents = fleetScan.states
     .flatMap(({ subjects }) => subjects)
     .filter(({ source, address }) => only.test(`${source} ${address}`))
     .map((subject) => ({
@@ -28,7 +28,7 @@ export async function planValues(cwd, { ignore, removes, ...values }, { only = /
       })),
       ...((removes === true || removes?.test(subject.address)) && { removes: true, changes: [] }),
     }));
-  const groups = await draftEditsFor(intents, surveyed, options);
+  const groups = await draftEditsFor(intents, fleetScan, options);
   const planned = planConfiguration(intents, groups, { writeConfig: true });
   const plan = { format: 'schedfix-plan', version: 2, createdAt: new Date().toISOString(), ...planned };
   return { plan, groups };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { reversedEntry, standingOf } from '../../src/sources/edit.js';
+import { reversedEntry, stepsMadeIn } from '../../src/sources/edit.js';
 import { makeSteps } from '../../src/sources/make-steps.js';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -26,7 +26,7 @@ async function addZone(files) {
   const standingIn = async (text) => {
     const cwd = scratch();
     writeFileSync(join(cwd, entry.source), text);
-    return standingOf(entry, cwd);
+    return stepsMadeIn(entry, cwd);
   };
   return { entry, before: files[entry.source], after: edited[entry.source], standingIn };
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { apply, rollback } from '../../src/index.js';
 import { parsePlan } from '../../src/plan/schema.js';
-import { standingOf } from '../../src/sources/edit.js';
+import { stepsMadeIn } from '../../src/sources/edit.js';
 import { keyDiff } from '../../src/steps/edit-value/index.js';
 import { installed } from '../declared/support.js';
 import { tree } from '../stores/tree.js';
@@ -313,7 +313,7 @@ test('a value after a removed item is edited with it, and both go back', async (
   const { plan } = await planValues(cwd, { schedule: '0 7 * * *', removes: /old/ }, { only: /old|day/ });
   for (let round = 0; round < 2; round++) expect(await apply(plan, { cwd })).toMatchObject({ ok: true });
   expect(read()).toBe(main.replace(items[0], '').replace('0 1', '0 7'));
-  expect(await standingOf(plan.entries[0], cwd)).toEqual(['made', 'made']);
+  expect(await stepsMadeIn(plan.entries[0], cwd)).toEqual(['made', 'made']);
   writeFileSync(join(cwd, 'main.tf'), `${read()}# Checked.\n`);
   expect(await rollback({ cwd })).toMatchObject({ ok: true });
   expect(read()).toBe(`${main}# Checked.\n`);

@@ -31,7 +31,7 @@ function resultOf(code: number | null, stdout: string, stderr: string): CliResul
 }
 
 /** While a command runs in this process: what the variables that it was given held before. */
-let displaced: NodeJS.ProcessEnv | null = null;
+let prior: NodeJS.ProcessEnv | null = null;
 
 /** Starts the built CLI as a process, with no terminal. */
 export function startCli(
@@ -40,7 +40,7 @@ export function startCli(
 ): { child: ChildProcess; result: Promise<CliResult> } {
   const child = spawn(process.execPath, [CLI, ...args], {
     cwd,
-    env: { ...process.env, ...displaced, ...env },
+    env: { ...process.env, ...prior, ...env },
   });
   let [stdout, stderr] = ['', ''];
   child.stdout.setEncoding('utf8').on('data', (chunk: string) => (stdout += chunk));
@@ -69,7 +69,7 @@ async function runHere(args: readonly string[], { cwd, env = {}, input }: CliOpt
   // yargs prints help and the version itself.
   const log = vi.spyOn(console, 'log').mockImplementation((line) => stdout.write(`${line}\n`));
   const home = process.cwd();
-  displaced = Object.fromEntries(Object.keys(env).map((name) => [name, process.env[name]]));
+  prior = Object.fromEntries(Object.keys(env).map((name) => [name, process.env[name]]));
   try {
     const { main } = await import('../../src/commands/main.js');
     const { openTerminal } = await import('../../src/commands/shared/terminal.js');
@@ -80,8 +80,8 @@ async function runHere(args: readonly string[], { cwd, env = {}, input }: CliOpt
     return resultOf(code, ...(await printed));
   } finally {
     process.chdir(home);
-    setEnv(displaced);
-    displaced = null;
+    setEnv(prior);
+    prior = null;
     log.mockRestore();
   }
 }
@@ -92,6 +92,6 @@ async function runHere(args: readonly string[], { cwd, env = {}, input }: CliOpt
  */
 export function cli(args: readonly string[], options: CliOptions): Promise<CliResult> {
   const setsUpNode = Object.keys(options.env ?? {}).some((name) => name.startsWith('NODE_'));
-  const canRunHere = process.env.TEST_CLI === 'in-process' && displaced === null && !setsUpNode;
+  const canRunHere = process.env.TEST_CLI === 'in-process' && prior === null && !setsUpNode;
   return canRunHere ? runHere(args, options) : startCli(args, options).result;
 }

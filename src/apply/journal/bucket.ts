@@ -97,9 +97,9 @@ async function claimRun(
 ): Promise<string> {
   for (let number = 0; ;) {
     const journals = await folder.journals(run);
-    const rivals = journals.filter((journal) => overlap(header, journal.header));
+    const overlapping = journals.filter((journal) => overlap(header, journal.header));
     for (const result of await Promise.allSettled(
-      rivals.map((rival) => takeOver(storage, run, rival, watcher)),
+      overlapping.map((other) => takeOver(storage, run, other, watcher)),
     ))
       if (result.status === 'rejected') throw result.reason;
 

@@ -4,7 +4,7 @@ import type * as Automation from '@pulumi/pulumi/automation/index.js';
 import type { Env } from '../../model/env.js';
 import { SchedfixError } from '../../model/errors.js';
 import { runTool, type ToolOptions } from '../../stores/run-tool.js';
-import type { Project } from './project.js';
+import type { ProjectFolder } from './project.js';
 import { CannotRun, internalMoved, PulumiTransport, type StackLocation } from './transport.js';
 
 /** What Pulumi would do to one resource. Pulumi has already masked the secrets among these values. */
@@ -64,7 +64,7 @@ async function cliVersion(options: ToolOptions): Promise<string> {
 /** Opens the stack with the user's own program. With any other program, an update would delete resources. */
 async function openStack(
   location: StackLocation,
-  project: Project,
+  project: ProjectFolder,
   { cwd, env, signal }: EngineContext,
 ): Promise<Automation.Stack> {
   const { LocalWorkspace, PulumiCommand, Stack } = await load();
@@ -99,7 +99,7 @@ function toOperation(operation: Automation.StepEventMetadata): ResourceOp {
 
 export async function openEngine(
   location: StackLocation,
-  project: Project,
+  project: ProjectFolder,
   context: EngineContext,
 ): Promise<Engine> {
   const stack = await openStack(location, project, context);

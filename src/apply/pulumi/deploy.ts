@@ -12,7 +12,7 @@ import {
   toAwsStep,
   toUpdate,
   verifyUpdate,
-  type Update,
+  type PreviewedUpdate,
 } from './effects.js';
 import { checkUpdate, propertyChanges } from './preview.js';
 import { checkReach } from './reach.js';
@@ -30,7 +30,7 @@ interface Deployment {
 
 async function update(
   { task, work, engine, resources, confirm, log }: Deployment,
-  updates: readonly Update[],
+  updates: readonly PreviewedUpdate[],
   planFile: string,
 ): Promise<void> {
   const shown = updates.map(({ preview }) => ({
@@ -84,7 +84,7 @@ export async function deploy(deployment: Deployment): Promise<void> {
     const planFile = join(folder, 'plan.json');
     log('Previewing the update');
     const previews = checkUpdate(await engine.preview({ urns, planFile }), urns);
-    const updates: Update[] = [];
+    const updates: PreviewedUpdate[] = [];
     const unmoved: AwsStep[] = [];
     for (const resource of resources) {
       const preview = previews.get(resource.address);

@@ -97,7 +97,7 @@ function verbOf({ op }: ResourceOp): string {
   return op.includes('replace') ? 'replace' : op;
 }
 
-type Steps = readonly ResourceOp[];
+type PreviewSteps = readonly ResourceOp[];
 
 /** The inputs of one resource that the edit changes beyond the plan. */
 function unplannedInputs(before: ResourceOp, after: ResourceOp, wanted: readonly Wanted[]): string[] {
@@ -127,8 +127,8 @@ function awaitsOutput(before: ResourceOp, after: ResourceOp): boolean {
 /** What else the edit does to one resource. A replacement has several steps. `inStack` is all that is wanted of the stack. */
 function sideEffect(
   urn: string,
-  plain: Steps,
-  edited: Steps,
+  plain: PreviewSteps,
+  edited: PreviewSteps,
   inStack: readonly Wanted[],
 ): string | undefined {
   if (inStack.some(({ address, isDeclared }) => address === urn && isDeclared !== undefined))
@@ -160,8 +160,8 @@ function sideEffect(
 
 /** The first reason to reject an edit, from a stack's previews without and with it. `made` lists the steps made in between. */
 export function disproof(
-  plain: Steps,
-  edited: Steps,
+  plain: PreviewSteps,
+  edited: PreviewSteps,
   wanted: readonly Wanted[],
   made: readonly string[],
 ): Disproof | undefined {

@@ -21,14 +21,14 @@ import { deployedValues } from './preview.js';
 import type { StackResource } from './resources.js';
 
 /** One resource's update, as it was previewed. */
-export interface Update {
+export interface PreviewedUpdate {
   readonly resource: StackResource;
   readonly preview: ResourceOp;
   /** What AWS must then hold. A field is `undefined` where its value is secret, unknown or for AWS to choose. */
   readonly expected: FieldValues;
 }
 
-export function toUpdate(resource: StackResource, preview: ResourceOp): Update {
+export function toUpdate(resource: StackResource, preview: ResourceOp): PreviewedUpdate {
   const deployed = Object.fromEntries(deployedValues(resource.ref.kind, preview));
   const isChosenByAws = hasComputedStart(resource) && !preview.differing.includes('startTime');
   const expected = { ...resource.live, ...deployed, ...(isChosenByAws && { startTime: undefined }) };
@@ -36,7 +36,7 @@ export function toUpdate(resource: StackResource, preview: ResourceOp): Update {
 }
 
 /** The update as an AWS step, which a rollback can reverse. */
-export function toAwsStep({ resource }: Update, changes: readonly FieldChange[]): AwsStep {
+export function toAwsStep({ resource }: PreviewedUpdate, changes: readonly FieldChange[]): AwsStep {
   const { address, ref, live, effect } = resource;
   const type = liveSpec(ref.kind).step;
   return {
@@ -52,7 +52,7 @@ export function toAwsStep({ resource }: Update, changes: readonly FieldChange[])
   } as AwsStep;
 }
 
-export function expectedChanges({ resource, expected }: Update): FieldChange[] {
+export function expectedChanges({ resource, expected }: PreviewedUpdate): FieldChange[] {
   const moved = resource.effect?.changes.filter(
     ({ field, to }) => to === null && expected[field] === undefined,
   );
@@ -60,7 +60,7 @@ export function expectedChanges({ resource, expected }: Update): FieldChange[] {
 }
 
 /** Reads AWS again, since it may have changed while the user was reading the preview. */
-export async function checkStillAsPreviewed(task: Task, update: Update): Promise<void> {
+export async function checkStillAsPreviewed(task: Task, update: PreviewedUpdate): Promise<void> {
   const { address, ref, live } = update.resource;
   const { values } = await readLive(task.run, address, ref);
   const [change] = differences(live, values).filter(({ field }) => !isVolatile(ref, field));
@@ -70,7 +70,7 @@ export async function checkStillAsPreviewed(task: Task, update: Update): Promise
   checkGuards({ ...toAwsStep(update, changes), before: values, guards } as AwsStep, toInstant(Date.now()));
 }
 
-function mismatch({ resource, preview, expected }: Update, live: FieldValues): string | undefined {
+function mismatch({ resource, preview, expected }: PreviewedUpdate, live: FieldValues): string | undefined {
   const [wrong] = differences(live, expected);
   if (wrong) return `its ${wrong.field} is ${showValue(wrong.from)}, not ${showValue(wrong.to)}`;
   const { startTime = null } = live;
@@ -85,7 +85,7 @@ function mismatch({ resource, preview, expected }: Update, live: FieldValues): s
 }
 
 /** Reads an updated resource back, and journals whatever else the provider changed. Says what is wrong, if anything. */
-export async function verifyUpdate(task: Task, update: Update): Promise<string | undefined> {
+export async function verifyUpdate(task: Task, update: PreviewedUpdate): Promise<string | undefined> {
   const { resource, expected } = update;
   const { values: live } = await readBack(
     task.run,

@@ -11,12 +11,12 @@ import { deploy } from './deploy.js';
 import { checkPin } from './journalling.js';
 import { unappliedOutputs } from './outputs.js';
 import { checkProgram } from './preview.js';
-import { inProject, type Project } from './project.js';
+import { inProject, type ProjectFolder } from './project.js';
 import { readResources, urnsOf, type StackResource } from './resources.js';
 import { StackWork } from './stack-work.js';
 import { CannotRun } from './transport.js';
 
-function notesOnStopping({ effects }: PulumiUpdateStep, { alwaysRefreshes }: Project): string[] {
+function notesOnStopping({ effects }: PulumiUpdateStep, { alwaysRefreshes }: ProjectFolder): string[] {
   return [
     effects.length > 0 && 'Nothing was deployed, so AWS stays wrong until an update of these resources.',
     alwaysRefreshes &&

@@ -33,10 +33,10 @@ export function recordOutcome(
   return run.journal.record({ type: 'pulumi-outcome', source, hash: sha256(stack), undo });
 }
 
-type Writes = Progress['writes'];
+type PulumiWrites = Progress['writes'];
 
 /** The resources of an interrupted refresh, except those whose outputs show that someone has deployed them since. */
-function asTheRunLeft(writes: Writes, { urns }: PulumiWrite, before: Buffer, stack: Buffer): string[] {
+function asTheRunLeft(writes: PulumiWrites, { urns }: PulumiWrite, before: Buffer, stack: Buffer): string[] {
   const [then, now, undo] = [resourcesIn(before), resourcesIn(stack), reverseEditsOf(writes)];
   const isOurs = (urn: string, { field, to }: FieldChange): boolean =>
     isVolatile(now.get(urn), field) ||
@@ -71,7 +71,7 @@ export async function checkPin({ run, source }: Task, entry: StateEntry, stack: 
 }
 
 /** `stack` with the inputs and errors that it had before a refresh that was cut off, if there was one. */
-export async function withTrueInputs({ run }: Task, writes: Writes, stack: Buffer): Promise<Buffer> {
+export async function withTrueInputs({ run }: Task, writes: PulumiWrites, stack: Buffer): Promise<Buffer> {
   const [refresh] = cutOffRefreshes(writes);
   if (!refresh) return stack;
   const before = await run.folder.read(run.id, refresh.backup);

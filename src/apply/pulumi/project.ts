@@ -10,13 +10,13 @@ import {
   readProjectFile,
   readStackFile,
   stackFileStem,
-  type SettingsFile,
+  type PulumiSettingsFile,
 } from '../../stores/pulumi/settings-files.js';
 import { secretsProviderOf } from './exported-stack.js';
 import { CannotRun, type StackLocation } from './transport.js';
 
 /** Where Pulumi runs a stack's program. */
-export interface Project {
+export interface ProjectFolder {
   readonly dir: string;
   /** Set for a program that is a function in this process. */
   readonly inline?: InlineProgram['run'];
@@ -41,7 +41,7 @@ function providerSettings(stack: Buffer): Record<string, unknown> | null {
   }
 }
 
-function checkParsed(files: readonly (SettingsFile | null)[]): void {
+function checkParsed(files: readonly (PulumiSettingsFile | null)[]): void {
   const invalid = files.find((file) => file?.invalidAt !== undefined);
   if (invalid)
     throw new CannotRun(
@@ -55,7 +55,7 @@ export async function checkProject(
   { dir, stack }: Pick<StackLocation, 'dir' | 'stack'>,
   exported: Buffer,
   cwd: string,
-): Promise<Project> {
+): Promise<ProjectFolder> {
   const project = await readProjectFile(dir, cwd);
   if (!project)
     throw new SchedfixError('not-found', `${dir} holds no Pulumi.yaml. Name the project's own folder.`);
@@ -89,7 +89,7 @@ export async function inProject<T>(
   location: StackLocation,
   exported: Buffer,
   { cwd, owner, stores: { env } }: Environment,
-  work: (project: Project) => Promise<T>,
+  work: (project: ProjectFolder) => Promise<T>,
 ): Promise<T> {
   if (location.inlineProject === undefined) return work(await checkProject(location, exported, cwd));
   const { stack } = location;

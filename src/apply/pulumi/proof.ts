@@ -17,26 +17,26 @@ import { previewStack } from './preview-stack.js';
 import type { StackLocation } from './transport.js';
 
 /** What the edited preview is compared with: a preview without the edit, or the last update. `none`: the edit needs no proof. */
-export type Baseline = 'preview' | 'last-update' | 'none';
+export type ProofBasis = 'preview' | 'last-update' | 'none';
 
-export interface Provable {
+export interface ProvableEdit {
   readonly entry: PreviewedEntry;
   /** The steps that are about to be made. */
   readonly made: readonly EditStep[];
-  readonly baseline: Baseline;
+  readonly baseline: ProofBasis;
 }
 
 type Stack = PreviewProof['stacks'][number];
 
 /** A stack, with the edits of the files that it reads. */
-type Reader = Stack & { readonly edits: readonly [Provable, ...Provable[]] };
+type EditedStack = Stack & { readonly edits: readonly [ProvableEdit, ...ProvableEdit[]] };
 
 function locationOf({ source, location }: Stack): StackLocation {
   if (location.type === 'pulumi-cli') return location;
   throw new SchedfixError('invalid-plan', `${source} has no program to preview. Make a new plan.`);
 }
 
-function readersOf(all: readonly Provable[]): Reader[] {
+function readersOf(all: readonly ProvableEdit[]): EditedStack[] {
   const reads = all.flatMap((edit) => edit.entry.previews.stacks.map((stack) => ({ ...stack, edit })));
   return Array.from(
     groupBy(reads, ({ source }) => source).values(),
@@ -49,7 +49,7 @@ function readersOf(all: readonly Provable[]): Reader[] {
 }
 
 /** Such as `Pulumi.dev.yaml:4 and index.ts:12`. With `id`, the place of that step alone. */
-function placesIn({ edits }: Reader, id?: string): string {
+function placesIn({ edits }: EditedStack, id?: string): string {
   const places = edits.flatMap(({ entry: { source, steps } }) =>
     steps.filter((step) => id === undefined || id === stepId(step)).map(({ line }) => `${source}:${line}`),
   );
@@ -72,7 +72,7 @@ async function checkNoOtherStack(run: OpenRun, { source: file, previews }: Previ
     );
 }
 
-async function preview(run: OpenRun, reader: Reader, side: 'with' | 'without'): Promise<ResourceOp[]> {
+async function preview(run: OpenRun, reader: EditedStack, side: 'with' | 'without'): Promise<ResourceOp[]> {
   const { source, location } = reader;
   run.options.onEvent?.({ type: 'log', source, message: `Previewing the program ${side} the edit` });
   const purpose = `${source} could not be previewed ${side} the edit at ${placesIn(reader)}.`;
@@ -80,7 +80,7 @@ async function preview(run: OpenRun, reader: Reader, side: 'with' | 'without'): 
 }
 
 function check(
-  reader: Reader,
+  reader: EditedStack,
   plain: readonly ResourceOp[] | undefined,
   edited: readonly ResourceOp[],
 ): void {
@@ -99,12 +99,12 @@ function check(
 /** `write` makes the edits, between the two previews. Throws unless exactly the planned properties differ. */
 export async function prove(
   run: OpenRun,
-  edits: readonly Provable[],
+  edits: readonly ProvableEdit[],
   write: () => Promise<void>,
 ): Promise<void> {
   for (const { entry } of edits) await checkNoOtherStack(run, entry);
   const readers = readersOf(edits);
-  const plain = new Map<Reader, ResourceOp[]>();
+  const plain = new Map<EditedStack, ResourceOp[]>();
   for (const reader of readers)
     if (!reader.edits.some(({ baseline }) => baseline === 'last-update'))
       plain.set(reader, await preview(run, reader, 'without'));

@@ -9,13 +9,13 @@ import type { LockedState } from '../../stores/store.js';
 import type { Task } from '../run.js';
 import { writeState } from '../state-write.js';
 import type { Engine } from './automation.js';
-import { expectedChanges, type Update } from './effects.js';
+import { expectedChanges, type PreviewedUpdate } from './effects.js';
 import { agreeApartFrom, restoreInputs } from './exported-stack.js';
 import { announcePulumi, recordOutcome } from './journalling.js';
 import { editsBetween, outputsToRestore, patchedOutputs } from './outputs.js';
 import type { StackResource } from './resources.js';
 
-interface Parts {
+interface StackParts {
   readonly task: Task;
   readonly entry: StateEntry;
   readonly state: LockedState;
@@ -31,12 +31,12 @@ const isLockedOut = (error: unknown): boolean => toProblem(error).code === 'stat
 
 /** One attempt's writes to a stack. No lock spans them, so each write first checks that nobody else has changed the stack. */
 export class StackWork {
-  readonly #parts: Parts;
+  readonly #parts: StackParts;
   readonly #urns: readonly string[];
   #ours: Buffer;
   #stage: 'untouched' | 'prepared' | 'deployed' = 'untouched';
 
-  constructor(parts: Parts) {
+  constructor(parts: StackParts) {
     this.#parts = parts;
     this.#urns = parts.resources.map(({ address }) => address);
     this.#ours = parts.found;
@@ -101,7 +101,7 @@ export class StackWork {
   }
 
   /** From here on the stack is not put back, since AWS may no longer match it. */
-  async deploy(updates: readonly Update[], write: () => Promise<void>): Promise<void> {
+  async deploy(updates: readonly PreviewedUpdate[], write: () => Promise<void>): Promise<void> {
     const { task, entry } = this.#parts;
     await this.#checkUntouchedByOthers();
     const stack = resourcesIn(this.#ours);

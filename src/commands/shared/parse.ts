@@ -20,7 +20,7 @@ const OWN_GROUP = 'More flags:';
 const COMPLETING = '--get-yargs-completions';
 
 /** If no command is to run, as for `--help`: a remark to print on standard error after yargs's output, and the exit code. */
-type Parsed = Invocation | { readonly remark: string; readonly exitCode: number };
+type ParsedCommand = Invocation | { readonly remark: string; readonly exitCode: number };
 
 const ALWAYS_KNOWN = ['_', '$0', 'debug', 'help', 'h', 'version'];
 
@@ -143,11 +143,14 @@ function invocation(command: Command, args: Arguments, words: readonly string[])
 }
 
 /** Standard output keeps the bare version, which scripts read. */
-function answered({ version, help }: Arguments): Parsed {
+function answered({ version, help }: Arguments): ParsedCommand {
   return { remark: version && !help ? `IANA time zone data ${ianaRelease()}\n` : '', exitCode: 0 };
 }
 
-async function parseWithCommands(commands: readonly Command[], words: readonly string[]): Promise<Parsed> {
+async function parseWithCommands(
+  commands: readonly Command[],
+  words: readonly string[],
+): Promise<ParsedCommand> {
   const parser = newParser(words)
     .usage(
       'Finds and repairs AWS scheduled scaling actions that Terraform, OpenTofu or Pulumi has left broken.\n\nUsage: schedfix COMMAND [flags]',
@@ -184,7 +187,7 @@ async function parseWithCommands(commands: readonly Command[], words: readonly s
 export async function parseCommandLine(
   commands: readonly Command[],
   words: readonly string[],
-): Promise<Parsed> {
+): Promise<ParsedCommand> {
   if (words[0] === 'help') return parseWithCommands(commands, [...words.slice(1), '--help']);
   const command = commands.find(({ name }) => name === words[0]);
   // To yargs, a last operand of "help" asks for help.

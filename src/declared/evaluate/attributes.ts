@@ -15,7 +15,7 @@ import {
 } from './value.js';
 
 /** One instance of a resource block. */
-interface Resource extends NamedBody {
+interface ResourceInstance extends NamedBody {
   /** `TYPE.NAME`. */
   readonly name: string;
   readonly address: string;
@@ -24,7 +24,7 @@ interface Resource extends NamedBody {
 }
 
 /** `undefined` where only the provider knows the attribute. */
-export function resourceAttribute(resource: Resource, attribute: string): Evaluated | undefined {
+export function resourceAttribute(resource: ResourceInstance, attribute: string): Evaluated | undefined {
   const { address } = resource;
   const [type = ''] = resource.name.split('.');
   const nested = NESTED_NAMES.get(type);
@@ -43,7 +43,12 @@ export function resourceAttribute(resource: Resource, attribute: string): Evalua
 }
 
 /** Models a nested name such as `resources[0].autoscaling_groups[0].name`, from the step `depth` of its path on. */
-function generatedName(type: string, path: readonly string[], depth: number, resource: Resource): Evaluated {
+function generatedName(
+  type: string,
+  path: readonly string[],
+  depth: number,
+  resource: ResourceInstance,
+): Evaluated {
   const steps = path.slice(0, depth).join('.');
   const [cause, formula] = [`${resource.name}.${steps}`, `${resource.address}.${steps}`];
   if (depth === path.length)
@@ -61,7 +66,11 @@ function generatedName(type: string, path: readonly string[], depth: number, res
 }
 
 /** `undefined` for an unset argument, which the provider computes, and for one under `ignore_changes`, which may have drifted. */
-function declaredAt(path: readonly string[], block: NamedBody, resource: Resource): Evaluated | undefined {
+function declaredAt(
+  path: readonly string[],
+  block: NamedBody,
+  resource: ResourceInstance,
+): Evaluated | undefined {
   const attribute = path.at(-1) ?? '';
   if (!block.body.blocks.some((section) => generatedType(section) === attribute)) {
     const value = ignoresChanges(resource.body, path) ? null : argumentAt(block, [attribute]);

@@ -1,12 +1,12 @@
 import { Unknown } from './value.js';
 
-export interface Traced<T> {
+export interface WithVariables<T> {
   readonly value: T;
   /** The root variables that the value depends on. */
   readonly variables: ReadonlySet<string>;
 }
 
-const CIRCULAR: Traced<Unknown> = { value: new Unknown('its own value'), variables: new Set() };
+const CIRCULAR: WithVariables<Unknown> = { value: new Unknown('its own value'), variables: new Set() };
 
 /** Tracks which root variables each value depends on, since the command line may have overridden any of them. */
 export class Tracer {
@@ -16,7 +16,7 @@ export class Tracer {
     this.current.add(variable);
   }
 
-  trace<T>(compute: () => T): Traced<T> {
+  trace<T>(compute: () => T): WithVariables<T> {
     const outer = this.current;
     const variables = (this.current = new Set());
     try {
@@ -28,7 +28,7 @@ export class Tracer {
 
   /** Computes each key's value once. A value that depends on itself is unknown. */
   memoize<T>(compute: (key: string) => T): (key: string) => T | Unknown {
-    const results = new Map<string, Traced<T | Unknown>>();
+    const results = new Map<string, WithVariables<T | Unknown>>();
     return (key) => {
       let result = results.get(key);
       if (!result) {

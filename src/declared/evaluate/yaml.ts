@@ -17,7 +17,7 @@ import { Mapping, Sequence, toNumber, Unknown, type Evaluated } from './value.js
 
 export const MERGE_KEY = '<<';
 
-/** The offset that identifies a node in a `Slot`. Nested block mappings all end at one offset, so their start is used. */
+/** The offset that identifies a node in a `EditSite`. Nested block mappings all end at one offset, so their start is used. */
 export function markOf(node: Yaml.Node): number {
   const [start = 0, end = 0] = node.range ?? [];
   return 'items' in node && !node.flow ? start : end;

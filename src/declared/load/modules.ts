@@ -23,7 +23,7 @@ import {
   type Handover,
   type Module,
   type ModuleCall,
-  type Move,
+  type MovedBlock,
   type ResourceDefinition,
 } from '../module.js';
 import { toBlock } from './block.js';
@@ -40,7 +40,7 @@ const LOCAL_SOURCE = /^\.\.?([/\\]|$)/;
 const KNOWN_BLOCKS = ['resource', 'module', 'variable', 'locals', 'output', 'moved', 'terraform'];
 
 /** A parsed module folder. Its calls are resolved later, since they depend on where the module is called from. */
-type Folder = Omit<Module, 'calls' | 'path'> & {
+type ModuleFolder = Omit<Module, 'calls' | 'path'> & {
   readonly calls: ReadonlyMap<string, Merged & Pick<ModuleCall, 'passesSchedule'>>;
 };
 
@@ -68,7 +68,7 @@ export async function loadModules(
   workingDir = root,
 ): Promise<{ root: Module | null; unread: UnreadPath[] }> {
   const listings = new Map([[root, names]]);
-  const folders = new Map<string, { matters: boolean; parse: () => Folder | null }>();
+  const folders = new Map<string, { matters: boolean; parse: () => ModuleFolder | null }>();
   const unread: UnreadPath[] = [];
   const sources: Source[] = [];
   let callCount = 0;
@@ -166,7 +166,7 @@ function parseFolder(
   downloaded: boolean,
   files: Files,
   withTree: WithTree,
-): Folder | null {
+): ModuleFolder | null {
   const results = sources.map((source): ParsedFile | null => {
     const body = source && parseFile(source, files, withTree);
     return body && { ...source, body };
@@ -232,7 +232,7 @@ function resourcesOf(files: readonly ParsedFile[], downloaded: boolean): Map<str
   return resources;
 }
 
-function toMoves(section: Section): Move[] {
+function toMoves(section: Section): MovedBlock[] {
   if (section.type !== 'moved') return [];
   const [from = [], to = []] = ['from', 'to'].map((name) =>
     parseAddress(spell(expressionOf(section, name)) ?? ''),

@@ -18,9 +18,9 @@ import { generateCommand } from '../../hcl/terragrunt-stack.js';
 import { mayDeclare } from '../../hcl/skim.js';
 import type { Files } from './files.js';
 import { callOf } from './terragrunt/closed.js';
-import type { Setting } from './terragrunt/config.js';
+import type { TerragruntSetting } from './terragrunt/config.js';
 import { UNIT_FILE } from './terragrunt/paths.js';
-import { nearby, Reading } from './terragrunt/reading.js';
+import { nearby, UnitReader } from './terragrunt/reading.js';
 import { UNKNOWN, versionOf, withRendered } from './terragrunt/rendered.js';
 import { partAt, topOf } from './terragrunt/stack.js';
 import { readUnitFiles, type UnitFiles } from './terragrunt/unit-files.js';
@@ -70,7 +70,7 @@ export async function readUnit(
   cwd: string,
   files: Files,
 ): Promise<LoadedUnit> {
-  const reading = new Reading(resolve(cwd, dir), cwd, await loadParser(), files);
+  const reading = new UnitReader(resolve(cwd, dir), cwd, await loadParser(), files);
   const part = partAt(reading.unit, reading);
   const written = readUnitFiles(reading, part);
   // Terragrunt renders the unit as it is on disk: without the trial edit, and as last generated.
@@ -131,7 +131,7 @@ export async function modulesOfUnits(dirs: readonly string[], cwd: string): Prom
   const withTree = await loadParser();
   const modules = new Set<string>();
   for (const dir of dirs) {
-    const reading = new Reading(resolve(cwd, dir), cwd, withTree);
+    const reading = new UnitReader(resolve(cwd, dir), cwd, withTree);
     const source = reading.textOf(readUnitFiles(reading).source);
     if (source !== undefined && resolve(cwd, dir, source) !== resolve(cwd, dir))
       modules.add(resolve(cwd, dir, source));
@@ -140,7 +140,7 @@ export async function modulesOfUnits(dirs: readonly string[], cwd: string): Prom
 }
 
 function settingsOf({ settings, unknownParts }: UnitFiles, inputs: Position): Section[] {
-  const unknown: Setting = {
+  const unknown: TerragruntSetting = {
     name: 'inputs',
     position: inputs,
     expression: { type: 'tuple', items: unknownParts },

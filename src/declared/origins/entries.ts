@@ -1,6 +1,6 @@
 // Traces an instance back to the map key or list item that creates it.
 import { argumentOf, withDescendants } from '../../hcl/tree.js';
-import type { Slot } from '../../model/block.js';
+import type { EditSite } from '../../model/block.js';
 import type { Segment } from '../address.js';
 import { repetitionOf } from '../evaluate/repetition.js';
 import type { ModuleScope } from '../evaluate/scope.js';
@@ -9,7 +9,7 @@ import { follow, followToOwner, membersOf, valueOf } from './follow.js';
 import { leadTo, moduleFrame, within, type Frame, type Lead } from './frame.js';
 
 /** Where the map key or list item `entry` is written: the position is the map's end for a key, and the item's end for an item. */
-export interface EntrySlot extends Slot {
+export interface EntrySite extends EditSite {
   readonly entry: string | number;
 }
 
@@ -27,7 +27,7 @@ function became(written: Evaluated, item: Evaluated | undefined): boolean {
 function makersAmong(
   collection: Lead,
   picks: (key: Evaluated, item: Evaluated, index: number) => boolean,
-): EntrySlot[] {
+): EntrySite[] {
   const value = valueOf(collection, collection.expression);
   const isSet = value instanceof Sequence && value.isSet;
   return (entriesOf(value) ?? [])
@@ -38,14 +38,14 @@ function makersAmong(
 }
 
 /** Where the current items of the enclosing `for` expressions are written, the innermost loop first. */
-function makersOfRounds({ bound, names }: Frame): EntrySlot[] {
+function makersOfRounds({ bound, names }: Frame): EntrySite[] {
   return [...bound].reverse().flatMap(([name, leadOf]) => {
     const lead = name === 'each' ? undefined : leadOf([]);
     return lead ? makersOf({ ...lead, path: [lead.path[0] ?? IN_SET] }, names.get(name)) : [];
   });
 }
 
-function makersOf(lead: Lead, item: Evaluated): EntrySlot[] {
+function makersOf(lead: Lead, item: Evaluated): EntrySite[] {
   const owner = followToOwner(lead);
   const [key, deeper] = owner?.path ?? [];
   if (!owner || key === undefined || deeper !== undefined) return [];
@@ -77,7 +77,7 @@ export function repeaterOf(scope: ModuleScope, name: string): Lead | undefined {
 }
 
 /** The entries whose deletion might remove this instance of a resource or module call, the likeliest first. */
-export function entriesMaking(scope: ModuleScope, { name, key }: Segment): EntrySlot[] {
+export function entriesMaking(scope: ModuleScope, { name, key }: Segment): EntrySite[] {
   const repeater = repeaterOf(scope, name);
   if (!repeater) return [];
   if (typeof key === 'string') return makersAmong(repeater, (each) => toText(each) === key);

@@ -1,5 +1,5 @@
 // Traces a value back to the expression that wrote it. The evaluator decides each branch and key on the way.
-import type { Slot } from '../../model/block.js';
+import type { EditSite } from '../../model/block.js';
 import { cached, groupBy } from '../../model/collections.js';
 import type { Key } from '../address.js';
 import { evaluate, fails } from '../evaluate/expression.js';
@@ -35,7 +35,7 @@ import {
 
 /** A missing key, an unset variable or a null, where a value could be written. */
 export interface Opening {
-  readonly slot: Slot;
+  readonly site: EditSite;
   readonly frame: Frame;
   /** The members of the object that lacks the key. */
   readonly beside?: ReadonlyMap<string, Lead>;
@@ -65,7 +65,7 @@ export function followToOwner(lead: Lead): Lead | null {
 }
 
 /** The place of the literal that a trail ends at, if it is in a file of the user's own. */
-export function slotOf({ expression, path, file, line, isOptional }: Lead): Slot | undefined {
+export function siteOf({ expression, path, file, line, isOptional }: Lead): EditSite | undefined {
   if (expression.type !== 'literal' || !expression.at || path.length > 0 || file === null) return undefined;
   return { file, line, end: expression.at.end, ...(isOptional && { isOptional }) };
 }
@@ -166,7 +166,7 @@ class Follower {
     if (expression.type === 'for' || !expression.at || path.length > 0 || file === null) return MISSING;
     return {
       end: null,
-      openings: [{ slot: { file, line, end: expression.at.end, key }, beside: members, frame: lead.frame }],
+      openings: [{ site: { file, line, end: expression.at.end, key }, beside: members, frame: lead.frame }],
     };
   }
 
@@ -296,30 +296,30 @@ class Follower {
     const written = this.follow({ ...source, path });
     const type = inModule(argumentOf(variable, 'type'));
     const trail = written.end || !type ? written : this.fallBack([written], optionalDefault(type, path));
-    const slot =
-      path.length === 0 && !passed && (caller ? argumentSlot(caller, name) : assignmentSlot(scope, name));
-    if (!slot) return trail;
-    const opening = { slot, frame: moduleFrame(caller?.scope ?? scope), defaultEnd: trail.end };
+    const site =
+      path.length === 0 && !passed && (caller ? argumentSite(caller, name) : assignmentSite(scope, name));
+    if (!site) return trail;
+    const opening = { site, frame: moduleFrame(caller?.scope ?? scope), defaultEnd: trail.end };
     return { ...trail, openings: [opening, ...trail.openings] };
   }
 }
 
 /** Where a module call could pass a variable. */
-function argumentSlot(
+function argumentSite(
   { scope: { module }, step }: NonNullable<ModuleScope['caller']>,
   key: string,
-): Slot | undefined {
+): EditSite | undefined {
   const call = module.downloaded ? undefined : module.calls.get(step.name);
   return call && { ...call.position, end: call.end, key };
 }
 
 /** Where a root variable that nothing sets could be set: in a unit's `inputs`, or beside the last variable that a file does set. */
-function assignmentSlot(scope: ModuleScope, key: string): Slot | undefined {
+function assignmentSite(scope: ModuleScope, key: string): EditSite | undefined {
   const { assigned, inputs } = scope.environment.values;
   if (assigned.has(key)) return undefined;
   const lead = inputs && { expression: inputs, path: [key], frame: valueFrame(scope), file: null, line: 1 };
   const [opening] = lead ? follow(lead).openings : [];
-  if (opening) return opening.slot;
+  if (opening) return opening.site;
   const { position, expression } = [...assigned.values()].findLast((last) => last.expression.at) ?? {};
   return position && expression?.at
     ? { ...position, end: expression.at.end, key, isBeside: true }
@@ -342,15 +342,15 @@ const REARRANGEMENTS = [
 ];
 
 function openingsOf({ end, openings }: Trail): Opening[] {
-  const unset = end && isUnsetLiteral(end) && slotOf(end);
-  return [...openings, ...(unset ? [{ slot: unset, frame: end.frame }] : [])];
+  const unset = end && isUnsetLiteral(end) && siteOf(end);
+  return [...openings, ...(unset ? [{ site: unset, frame: end.frame }] : [])];
 }
 
 /** Cached, since every instance of a block asks the same questions of the expressions that they share. */
 type Kept<T> = WeakMap<Frame, Map<Expression, T>>;
 const values: Kept<Evaluated> = new WeakMap();
 const membersByKey: Kept<Map<string, Lead> | undefined> = new WeakMap();
-const partsByFormula = new WeakMap<object, Map<string | undefined, Part[]>>();
+const partsByFormula = new WeakMap<object, Map<string | undefined, TemplatePiece[]>>();
 
 function inFrame<T>(
   kept: Kept<T>,
@@ -393,13 +393,13 @@ export function membersOf(
   });
 }
 
-interface Part {
+interface TemplatePiece {
   readonly lead: Lead;
   readonly formula: string | undefined;
 }
 
 /** A value and everything in it. */
-function partsOf(lead: Lead, value: Evaluated): Part[] {
+function partsOf(lead: Lead, value: Evaluated): TemplatePiece[] {
   const entries = (value instanceof Sequence && value.isSet ? undefined : entriesOf(value)) ?? [];
   const inner = entries.flatMap(([key, item]) =>
     partsOf({ ...lead, path: [...lead.path, toText(key) ?? ''] }, item),

@@ -98,10 +98,10 @@ function valueIn(lead: (path: Path) => Lead | undefined): (path: Path) => Lead |
   return ([member, ...path]) => (member === 'key' ? undefined : lead(path));
 }
 
-type Item = readonly [key: Evaluated, value: Evaluated, lead: (path: Path) => Lead];
+type LoopItem = readonly [key: Evaluated, value: Evaluated, lead: (path: Path) => Lead];
 
 /** An unknown collection gives one item that stands for all. That item, like a set's items, leads to the whole collection. */
-function itemsOf(collection: Lead): Item[] {
+function itemsOf(collection: Lead): LoopItem[] {
   const value = evaluate(collection.expression, collection.frame.names);
   const unknown = new Unknown('an item');
   const entries = entriesOf(value);

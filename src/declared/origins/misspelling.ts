@@ -12,8 +12,8 @@ export function misspellingIn(
   openings: readonly Opening[],
   scope: ModuleScope,
 ): { misspelling: Misspelling; position: Position } | undefined {
-  for (const { slot, beside = [] } of openings) {
-    const { key: expected, file } = slot;
+  for (const { site, beside = [] } of openings) {
+    const { key: expected, file } = site;
     for (const [written, lead] of beside) {
       if (expected && resembles(written, expected) && !isUnsetLiteral(lead) && !isRead(written, scope))
         return { misspelling: { written, expected }, position: { file, line: lead.line } };

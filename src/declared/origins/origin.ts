@@ -9,10 +9,10 @@ import type { Unknown } from '../evaluate/value.js';
 import type { Instance } from '../instance.js';
 import { follow, type Trail } from './follow.js';
 import { instanceFrame, leadTo, nestedBlocks, type Frame, type NestedBlock } from './frame.js';
-import { downloadOf, hindranceAt } from './hindrance.js';
+import { downloadOf, whyNotEditableAt } from './not-editable.js';
 import { misspellingIn } from './misspelling.js';
 import { piecesOf } from './pieces.js';
-import { slotsOf } from './slots.js';
+import { sitesOf } from './sites.js';
 
 /** Where a person would edit an instance, and each of its fields. */
 export function originsOf(
@@ -48,7 +48,7 @@ function trailOf(
   return {
     end: null,
     isOmitted: true,
-    openings: canAdd ? [{ slot: { ...positionOf(body.position), end: body.end, key: name }, frame }] : [],
+    openings: canAdd ? [{ site: { ...positionOf(body.position), end: body.end, key: name }, frame }] : [],
   };
 }
 
@@ -59,24 +59,24 @@ function toOrigin(
   unknown: Unknown | undefined,
 ): Origin | undefined {
   const { end, openings } = trail;
-  const slots = slotsOf(trail);
+  const sites = sitesOf(trail);
   const pieces = end && piecesOf(end);
   const unknownPiece = unknown && pieces?.find(({ text, position }) => text === '' && position);
   const computedAt = unknownPiece?.position ?? (end?.file ? { file: end.file, line: end.line } : undefined);
-  const inPiece = pieces?.flatMap((piece) => piece.slots)[0];
-  const { misspelling, position = slots[0] ?? computedAt ?? inPiece ?? otherwise } =
+  const inPiece = pieces?.flatMap((piece) => piece.sites)[0];
+  const { misspelling, position = sites[0] ?? computedAt ?? inPiece ?? otherwise } =
     misspellingIn(openings, scope) ?? {};
-  const isDownloaded = !(slots[0] ?? computedAt ?? inPiece) && (end?.frame.scope.module.downloaded ?? true);
+  const isDownloaded = !(sites[0] ?? computedAt ?? inPiece) && (end?.frame.scope.module.downloaded ?? true);
   const isFixed = trail.isOmitted ?? (end?.expression.type === 'literal' && !end.isFallback);
   return (
     position && {
       ...positionOf(position),
       ...(misspelling && { misspelling }),
-      slots,
+      sites,
       ...(pieces && { pieces }),
       isDownloaded,
       ...(isDownloaded && isFixed && scope.module.downloaded && { lacksInput: true }),
-      ...((unknown ?? slots.length === 0) && { hindrance: hindranceAt(end, unknown) }),
+      ...((unknown ?? sites.length === 0) && { whyNotEditable: whyNotEditableAt(end, unknown) }),
     }
   );
 }

@@ -3,9 +3,9 @@ import { literal, type Expression } from '../../hcl/tree.js';
 import type { Piece } from '../../model/block.js';
 import { evaluate } from '../evaluate/expression.js';
 import { Sequence, toText } from '../evaluate/value.js';
-import { follow, slotOf, valueOf } from './follow.js';
+import { follow, siteOf, valueOf } from './follow.js';
 import { within, type Lead } from './frame.js';
-import { slotsOf } from './slots.js';
+import { sitesOf } from './sites.js';
 
 /** Splits a format string into literal text and verbs such as `%02d`. */
 const VERBS = /(%[^a-zA-Z%]*[a-zA-Z])/;
@@ -32,13 +32,13 @@ function insertedPieces(lead: Lead, text: string): Piece[] {
   if (inner?.map((piece) => piece.text).join('') === text) return inner;
   const isNumber = trail.end?.expression.type === 'literal' && typeof trail.end.expression.value === 'number';
   const { file, line = 1 } = trail.end ?? {};
-  return [{ text, isNumber, slots: slotsOf(trail), ...(file && { position: { file, line } }) }];
+  return [{ text, isNumber, sites: sitesOf(trail), ...(file && { position: { file, line } }) }];
 }
 
 /** A stretch of literal text in a template or format string. `string` leads to that whole string. */
 function runPiece(string: Lead | null, text: string, run: number): Piece {
-  const slot = string && slotOf({ ...string, expression: { ...string.expression, ...literal(text) } });
-  return { text, isNumber: false, slots: slot ? [{ ...slot, run }] : [] };
+  const site = string && siteOf({ ...string, expression: { ...string.expression, ...literal(text) } });
+  return { text, isNumber: false, sites: site ? [{ ...site, run }] : [] };
 }
 
 function ofTemplate(lead: Lead, parts: readonly Expression[]): Piece[] {
@@ -66,7 +66,7 @@ function ofFormat(lead: Lead, format: Expression, values: readonly Expression[])
 function ofJoin(lead: Lead, separator: Expression, list: Expression): Piece[] | undefined {
   const value = valueOf(lead, list);
   if (!(value instanceof Sequence) || value.isSet) return undefined;
-  const between = { text: textOf(lead, separator), isNumber: false, slots: [] };
+  const between = { text: textOf(lead, separator), isNumber: false, sites: [] };
   return value.items.flatMap((item, index) => [
     ...(index > 0 ? [between] : []),
     ...insertedPieces(within(lead, list, [String(index)]), toText(item) ?? ''),

@@ -34,7 +34,7 @@ export interface SignedArgument {
 /** Called for each unknown path that a file is read from. */
 type OnUnknownPath = (path: Lead) => void;
 
-export type Snapshot = ReadonlyMap<string, SignedArgument>;
+export type ArgumentSnapshot = ReadonlyMap<string, SignedArgument>;
 
 /** These only decide which instances exist, or the order in which they are created. */
 const META_ARGUMENTS = ['count', 'for_each', 'depends_on'];
@@ -66,7 +66,7 @@ export function snapshotOf(
   root: ModuleScope,
   stored: readonly Address[],
   onUnknownPath?: OnUnknownPath,
-): Snapshot {
+): ArgumentSnapshot {
   const readings = new Map<string, SignedArgument>();
   const signatures = new Signatures(onUnknownPath);
   const record = (address: string, argument: string, signature: string, position?: Position): void =>

@@ -12,15 +12,15 @@ interface Written {
   readonly file: string;
   readonly line: number;
   /** `undefined` for a root variable's value, which can refer to nothing. */
-  readonly within: Call | undefined;
+  readonly within: ModuleCallSite | undefined;
 }
 
 /** A module call, regardless of its instances. The root counts as a call whose arguments are its variable values. */
-interface Call {
+interface ModuleCallSite {
   /** Such as `module.cluster.module.pool`, and empty for the root. */
   readonly address: string;
   readonly callee: Pick<ModuleCall, 'module' | 'helper' | 'passesSchedule'>;
-  readonly caller: Call | undefined;
+  readonly caller: ModuleCallSite | undefined;
   readonly arguments: readonly Pick<Argument, 'name' | 'expression' | 'position'>[];
 }
 
@@ -36,7 +36,7 @@ function isNameOfSchedules(key: string): boolean {
   );
 }
 
-function withCallsBelow(call: Call): Call[] {
+function withCallsBelow(call: ModuleCallSite): ModuleCallSite[] {
   const below = [...(call.callee.module?.calls ?? [])].flatMap(([name, callee]) =>
     withCallsBelow({
       address: call.address ? `${call.address}.${name}` : name,
@@ -90,13 +90,13 @@ function holdsScalingSchedules(value: Written): boolean {
   return [TIMING_KEY, SIZE_KEY].every((pattern) => keys.some((key) => pattern.test(key)));
 }
 
-interface Found extends UnreadSchedules {
-  readonly call: Call;
+interface FoundSchedules extends UnreadSchedules {
+  readonly call: ModuleCallSite;
 }
 
 /** The arguments of a call that hold scaling schedules, and such keys within its other arguments. */
-function schedulesPassedBy(call: Call): Found[] {
-  const found: Found[] = [];
+function schedulesPassedBy(call: ModuleCallSite): FoundSchedules[] {
+  const found: FoundSchedules[] = [];
   const take = (path: readonly string[], value: Written): boolean => {
     if (!isNameOfSchedules(path.at(-1) ?? '') || !holdsScalingSchedules(value)) return false;
     const { file, line, within } = value;
@@ -128,16 +128,16 @@ function schedulesPassedBy(call: Call): Found[] {
   return found;
 }
 
-function callersOf({ caller }: Call): Call[] {
+function callersOf({ caller }: ModuleCallSite): ModuleCallSite[] {
   return caller ? [caller, ...callersOf(caller)] : [];
 }
 
-function moduleOf({ callee }: Call): Module | null {
+function moduleOf({ callee }: ModuleCallSite): Module | null {
   return callee.module ?? callee.helper?.() ?? null;
 }
 
 /** Whether a called module may use the argument or key at `path`. A module with a file that does not parse may use any. */
-function mayRead({ call, path }: Pick<Found, 'call' | 'path'>): boolean {
+function mayRead({ call, path }: Pick<FoundSchedules, 'call' | 'path'>): boolean {
   const module = moduleOf(call);
   if (!module || module.partial) return true;
   const [argument = '', key = ''] = [path[0], path.at(-1)].map((name) => name?.replace(/\W/g, '\\$&'));
@@ -152,7 +152,7 @@ function mayRead({ call, path }: Pick<Found, 'call' | 'path'>): boolean {
 }
 
 /** Whether a call may ignore its schedules, judged by text alone so that most calls' arguments need no parsing. */
-function mayOverlook(call: Call, inValues: readonly string[]): boolean {
+function mayOverlook(call: ModuleCallSite, inValues: readonly string[]): boolean {
   const written = callersOf(call).flatMap((caller) => moduleOf(caller)?.assignedNames() ?? []);
   const paths = [
     ...call.arguments.map(({ name }) => [name]),
@@ -161,7 +161,7 @@ function mayOverlook(call: Call, inValues: readonly string[]): boolean {
   return paths.some((path) => isNameOfSchedules(path.at(-1) ?? '') && !mayRead({ call, path }));
 }
 
-function placeOf({ position, path }: Found): string {
+function placeOf({ position, path }: FoundSchedules): string {
   return JSON.stringify([position, path.at(-1)]);
 }
 
@@ -176,7 +176,7 @@ export function unreadSchedules(
   const values = [...given].flatMap(([name, { expression, position }]) =>
     position ? { name, expression, position } : [],
   );
-  const top: Call = {
+  const top: ModuleCallSite = {
     address: '',
     callee: { module: root, passesSchedule: () => true },
     caller: undefined,

@@ -8,13 +8,13 @@ import { resizedText, type ResizedKind } from '../resized.js';
 export type CallEffect = Readonly<Record<SizeField, number | null | undefined> & { resizes: string | null }>;
 
 /** Reads the value at a path in the target's JSON input. */
-type Reader = (...path: string[]) => unknown;
+type InputReader = (...path: string[]) => unknown;
 
-interface Call {
+interface KnownApiCall {
   readonly kind: ResizedKind;
   /** The name of each resource that the call resizes, in parts that are then joined with slashes. */
-  names(at: Reader): unknown[][];
-  sizes(at: Reader): Partial<Record<SizeField, unknown>>;
+  names(at: InputReader): unknown[][];
+  sizes(at: InputReader): Partial<Record<SizeField, unknown>>;
 }
 
 /** An ARN stands for the name at its end. */
@@ -22,7 +22,7 @@ function lastPart(name: unknown): unknown {
   return typeof name === 'string' ? name.replace(/^arn:.*[:/]/, '') : name;
 }
 
-function switching(kind: ResizedKind, key: string, desiredCapacity: number): Call {
+function switching(kind: ResizedKind, key: string, desiredCapacity: number): KnownApiCall {
   const tidy = (name: unknown): unknown =>
     typeof name === 'string' && !hasComputedPart(name) ? lastPart(name.toLowerCase()) : name;
   return {
@@ -32,13 +32,13 @@ function switching(kind: ResizedKind, key: string, desiredCapacity: number): Cal
   };
 }
 
-const resizeGroup: Call = {
+const resizeGroup: KnownApiCall = {
   kind: 'group',
   names: (at) => [[at('AutoScalingGroupName')]],
   sizes: (at) => ({ minSize: at('MinSize'), maxSize: at('MaxSize'), desiredCapacity: at('DesiredCapacity') }),
 };
 
-const CALLS = new Map<string, Call>(
+const CALLS = new Map<string, KnownApiCall>(
   Object.entries({
     'ec2:startinstances': switching('instance', 'InstanceIds', 1),
     'ec2:stopinstances': switching('instance', 'InstanceIds', 0),
@@ -65,7 +65,7 @@ const CALLS = new Map<string, Call>(
         desiredCapacity: at('ScalingConfig', 'DesiredSize'),
       }),
     },
-  } satisfies Record<string, Call>),
+  } satisfies Record<string, KnownApiCall>),
 );
 
 const JOB: CallEffect = { resizes: null, minSize: null, maxSize: null, desiredCapacity: null };
@@ -75,7 +75,7 @@ function isComputed(value: unknown): boolean {
 }
 
 /** Keys match in any letter case, since public code spells them in several. Any value inside a computed part is computed too. */
-function readerOf(input: string): Reader {
+function readerOf(input: string): InputReader {
   let parsed: unknown;
   try {
     parsed = JSON.parse(input);

@@ -19,14 +19,14 @@ import { fromAction, fromTarget } from './shapes.js';
 
 const MaxResults = 50;
 
-interface TargetKeys {
+interface ApiTargetKeys {
   ServiceNamespace: ServiceNamespace;
   ResourceId: string;
   ScalableDimension: ScalableDimension;
 }
 
 /** The names pass unchecked, since AWS may know namespaces that this SDK does not. */
-function keysOf({ namespace, resourceId, dimension }: Identity<'target-action'>): TargetKeys {
+function keysOf({ namespace, resourceId, dimension }: Identity<'target-action'>): ApiTargetKeys {
   return {
     ServiceNamespace: namespace as ServiceNamespace,
     ResourceId: resourceId,

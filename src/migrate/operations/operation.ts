@@ -31,7 +31,7 @@ export function isRemoval(operations: readonly Operation[]): boolean {
 }
 
 /** An action as the operations so far leave it. */
-export interface Draft {
+export interface ActionDraft {
   /** What the Put sends. A start that AWS is to compute is `null`. */
   readonly values: ActionValues;
   /** An operation has set the start itself. */
@@ -55,7 +55,7 @@ export interface OperationSpec<Arguments> {
   /** The fields whose new value does not depend on the old value, as with `set`. The result cannot prove what they were. */
   overwrites(given: Arguments, old: ActionValues): readonly ActionField[];
   /** Throws `Unmet` if it cannot be done. */
-  apply(draft: Draft, given: Arguments, kind: ActionKind, now: Instant): Draft;
+  apply(draft: ActionDraft, given: Arguments, kind: ActionKind, now: Instant): ActionDraft;
 }
 
 export function checkEditable(kind: ActionKind, fields: readonly ActionField[]): void {

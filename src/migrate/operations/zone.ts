@@ -8,7 +8,7 @@ import { firstPartedRun } from '../../schedule/parting.js';
 import { shiftCron } from '../../schedule/shift.js';
 import { isRetimed } from '../../schedule/start.js';
 import { offsetMinutes, sameZone, timesAt } from '../../schedule/zone.js';
-import { checkEditable, Unmet, type Draft, type OperationSpec } from './operation.js';
+import { checkEditable, Unmet, type ActionDraft, type OperationSpec } from './operation.js';
 
 function keepingInstant(kind: ActionKind, values: ActionValues, timeZone: string): ActionValues {
   const at = nextOccurrence(kind, values, toInstant(0));
@@ -26,7 +26,7 @@ function inZone(
   values: ActionValues,
   { to, keep, asOf }: ZoneChange,
   now: Instant,
-  notes: Draft['notes'][number][],
+  notes: ActionDraft['notes'][number][],
 ): ActionValues {
   if (sameZone(values.timeZone, to)) return values;
   checkEditable(kind, ['timeZone']);

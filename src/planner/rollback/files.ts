@@ -1,6 +1,6 @@
 // The entries that undo a run's edits.
 import { withCuts } from '../../journal/excerpts.js';
-import { standing } from '../../journal/history.js';
+import { effectiveRecords } from '../../journal/history.js';
 import type { ConfigurationWrite, JournalRecord } from '../../journal/records.js';
 import type { PastRun } from '../../journal/runs.js';
 import type { Touched, Undoable } from '../../journal/undoable.js';
@@ -8,7 +8,7 @@ import { observe } from '../../look/aws.js';
 import type { LookContext } from '../../look/context.js';
 import { partsInAws } from '../../look/parts.js';
 import type { ConfigurationEntry, EditStep, Entry } from '../../model/plan.js';
-import { reversedEntry, standingOf } from '../../sources/edit.js';
+import { reversedEntry, stepsMadeIn } from '../../sources/edit.js';
 
 export function editsIn(writes: readonly JournalRecord[], source: string): ConfigurationWrite[] {
   return writes
@@ -47,18 +47,18 @@ export async function editsLeft(
   { run }: Undoable,
   unit: readonly Touched[],
 ): Promise<Entry[]> {
-  const applied = run.journals.filter(({ header }) => header.command === 'apply').flatMap(standing);
+  const applied = run.journals.filter(({ header }) => header.command === 'apply').flatMap(effectiveRecords);
   const left: ConfigurationEntry[] = [];
   for (const touched of unit) {
     const entry = await reverseFile(context, run, touched, editsIn(applied, touched.source));
-    const steps = entry.steps.length > 0 ? await standingOf(entry, context.env.cwd) : [];
+    const steps = entry.steps.length > 0 ? await stepsMadeIn(entry, context.env.cwd) : [];
     if (steps.includes('unmade') && !steps.includes('changed')) left.push(entry);
   }
   if (left.length === 0) return [];
   // The same change may have been made again since, and then the edits are no longer this run's.
   const planned = unit.flatMap((touched) => touched.planned ?? []);
-  const sightings = await observe(context.env, planned);
-  const isInAws = planned.some((entry) => partsInAws(entry, sightings).some(({ is }) => is === 'made'));
+  const liveReads = await observe(context.env, planned);
+  const isInAws = planned.some((entry) => partsInAws(entry, liveReads).some(({ is }) => is === 'made'));
   const later = context.runs.filter(({ appliedAt }) => appliedAt > run.appliedAt);
   const isRemade = left.some((entry) => later.some((other) => hasMadeAgain(other, entry)));
   return isInAws || isRemade ? [] : left;

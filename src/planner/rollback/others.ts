@@ -96,9 +96,9 @@ export async function completedByOthers(
     );
     return [{ ...entry, steps }];
   });
-  const sightings = await observe(env, unwritten);
+  const liveReads = await observe(env, unwritten);
   return unwritten
-    .flatMap((entry) => partsInAws(entry, sightings))
+    .flatMap((entry) => partsInAws(entry, liveReads))
     .filter(({ is }) => is === 'made')
     .map(({ source, address }) => ({
       source: first?.source ?? source,
@@ -115,11 +115,11 @@ export async function madeAgain(
   unit: readonly Touched[],
 ): Promise<Refusal[]> {
   const entries = unit.flatMap(({ planned }) => planned ?? []);
-  const [sightings, now] = [await observe(env, entries), toInstant(Date.now())];
+  const [liveReads, now] = [await observe(env, entries), toInstant(Date.now())];
   return entries.flatMap((entry) =>
     awsStepsOf(entry).flatMap(({ ref, address, changes }): Refusal[] => {
       const [live, last] = [
-        liveIn(sightings, ref),
+        liveIn(liveReads, ref),
         writesTo(ref).find((write) => write.run === run || !write.isUndone),
       ];
       const due = changes.filter((change) => !isOver(change, now));

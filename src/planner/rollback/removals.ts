@@ -3,7 +3,7 @@ import { readExcerpts } from '../../journal/excerpts.js';
 import type { Progress } from '../../journal/history.js';
 import { isAction, standsAlone } from '../../kinds/index.js';
 import { refKey } from '../../kinds/keys.js';
-import { liveIn, type Sightings } from '../../look/aws.js';
+import { liveIn, type LiveReads } from '../../look/aws.js';
 import type { LookContext } from '../../look/context.js';
 import type {
   CreateActionStep,
@@ -20,7 +20,7 @@ import { resourcesIn, type Resources } from '../../steps/patch-state/stored.js';
 
 interface Scene {
   readonly progress: Progress;
-  readonly sightings: Sightings;
+  readonly liveReads: LiveReads;
   readonly state: Resources | null;
   readonly now: Instant;
 }
@@ -29,17 +29,17 @@ interface Scene {
 export function reverseDeletion(
   step: DeleteActionStep,
   guards: readonly Guard[],
-  { progress, sightings, state, now }: Scene,
+  { progress, liveReads, state, now }: Scene,
 ): { step?: CreateActionStep; note?: string } {
   const { address, ref, before, priorFaults, beside, backup } = step;
-  const live = liveIn(sightings, ref);
+  const live = liveIn(liveReads, ref);
   if (live) {
     // The deletion may never have landed, an earlier rollback may have undone it, or an apply of the old source has.
     const mayBeSame = progress.status !== 'applied' || state?.has(address) === true;
     if (mayBeSame && !differenceFrom(step, live, now)) return {};
     throw reappeared(address, NOT_OVERWRITTEN);
   }
-  if (!standsAlone(ref.kind) && sightings.get(refKey(ref))?.parent.status === 'missing')
+  if (!standsAlone(ref.kind) && liveReads.get(refKey(ref))?.parent.status === 'missing')
     return { note: `${address} was not created again in AWS, since what it resized is gone.` };
   const values = recreation(ref.kind, before, now);
   if (!values) return { note: `${address} has no run left, so AWS does not let it be created again.` };

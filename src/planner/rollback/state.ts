@@ -129,7 +129,7 @@ export async function reverseState(
   const removals = (planned?.type === 'state' ? planned.steps : [])
     .filter((step) => step.type === 'remove-resource')
     .filter((step) => restorations.some(({ address }) => address === step.address));
-  const sightings = await observe(context.env, [{ ...entry, steps: [...written, ...removals] }]);
+  const liveReads = await observe(context.env, [{ ...entry, steps: [...written, ...removals] }]);
   const now = toInstant(Date.now());
   const missing = placeOf(progress);
   const notes =
@@ -145,21 +145,21 @@ export async function reverseState(
       if (isPresenceStep(step)) {
         const undo =
           step.type === 'delete-action'
-            ? reverseDeletion(step, guardsFor([]), { progress, sightings, state, now })
+            ? reverseDeletion(step, guardsFor([]), { progress, liveReads, state, now })
             : {};
         if (undo.step) steps.push(undo.step);
         if (undo.note) notes.push(undo.note);
         return;
       }
-      checkNoLaterRun(context, run, step, liveIn(sightings, step.ref), now);
+      checkNoLaterRun(context, run, step, liveIn(liveReads, step.ref), now);
       // Skip an action that is gone: no flag could lift a refusal, which would block the rest of the unit.
-      if (isMigration(plan) && !liveIn(sightings, step.ref)) {
+      if (isMigration(plan) && !liveIn(liveReads, step.ref)) {
         notes.push(
           `${step.address} is gone from AWS, so there was nothing to undo there. The next apply creates it again.`,
         );
         return;
       }
-      const live = foundIn(sightings, step.ref, step.address);
+      const live = foundIn(liveReads, step.ref, step.address);
       const { changes, notes: remarks } = awsSpec(step).reverse(step, { ...step.before, ...live }, now);
       const undo = {
         ...step,
@@ -188,7 +188,7 @@ export async function reverseState(
   // A restored resource would take over an action that someone else has since created under its name.
   const taken = removals.flatMap(({ address, missing: ref }) =>
     refusalsFrom(source, address, () => {
-      if (ref && liveIn(sightings, ref)) throw reappeared(address, NOT_OVERWRITTEN);
+      if (ref && liveIn(liveReads, ref)) throw reappeared(address, NOT_OVERWRITTEN);
     }),
   );
   return {

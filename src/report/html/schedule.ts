@@ -16,7 +16,7 @@ import { notesOf, originText, sideText, targetFacts, unwantedText } from '../tim
 import { drawChart, drawLegend, SIGN_SHAPES } from './chart/draw.js';
 import { chartOf } from './chart/from-timeline.js';
 import { changeTimes, differencesOf, glance, isZero, readout } from './chart/readout.js';
-import type { Chart, Series } from './chart/types.js';
+import type { Chart, ChartSeries } from './chart/types.js';
 import { anchorOf, filteredList } from './list.js';
 import { jsonScript, markup, type Content, type Markup } from './markup.js';
 import { timeTag, withTimes } from './times.js';
@@ -26,13 +26,13 @@ const WEEK = 7;
 /** The width for which the first page is drawn in the file, for a reader whose viewer runs no script. */
 const ASSUMED_WIDTH = 800;
 
-interface Row {
+interface ScheduleRow {
   readonly target: TargetTimeline;
   readonly chart: Chart;
 }
 
 /** What the owner of a fleet looks for, the most alarming first. */
-const CONCERNS: Record<string, (row: Row) => boolean> = {
+const CONCERNS: Record<string, (row: ScheduleRow) => boolean> = {
   'Changed by the plan': ({ chart }) => chart.afterPlan !== undefined,
   'Not as intended': ({ target }) => hasMark(target, ...MARKS.filter((mark) => mark !== 'daylight-saving')),
   'Reaches zero': ({ chart }) => reachesZero(chart.series[0]) || reachesZero(chart.afterPlan),
@@ -42,8 +42,8 @@ const CONCERNS: Record<string, (row: Row) => boolean> = {
 };
 
 /** What a plan changes comes first, and then the worst. */
-export function scheduleRows(timeline: Timeline): Row[] {
-  const first = (test: (chart: Chart) => boolean, a: Row, b: Row): number =>
+export function scheduleRows(timeline: Timeline): ScheduleRow[] {
+  const first = (test: (chart: Chart) => boolean, a: ScheduleRow, b: ScheduleRow): number =>
     Number(test(b.chart)) - Number(test(a.chart));
   return timeline.targets
     .map((target) => ({ target, chart: chartOf(timeline, target), rank: rankOf(target) }))
@@ -65,7 +65,7 @@ export type ChartLink = (
   text: Content,
 ) => Content | null;
 
-export function chartLinks(rows: readonly Row[], { from, until }: Timeline): ChartLink {
+export function chartLinks(rows: readonly ScheduleRow[], { from, until }: Timeline): ChartLink {
   const keyOf = ({ source, address }: Pick<ActionTimeline, 'source' | 'address'>): string =>
     JSON.stringify([source, address]);
   const anchors = new Map(
@@ -82,12 +82,12 @@ export function chartLinks(rows: readonly Row[], { from, until }: Timeline): Cha
 }
 
 /** `hasPlan` says that the report also shows a plan of schedfix. */
-export function scheduleSection(rows: readonly Row[], timeline: Timeline, hasPlan: boolean): Content {
+export function scheduleSection(rows: readonly ScheduleRow[], timeline: Timeline, hasPlan: boolean): Content {
   if (rows.length === 0) return null;
   const { zone, days, from, until, lastPlannedDate } = timeline;
   const isPlanned = rows.some(({ chart }) => chart.afterPlan);
   const zones = unique([zone, 'UTC', ...rows.flatMap(({ chart }) => chart.zones)]);
-  const list = filteredList<Row>({
+  const list = filteredList<ScheduleRow>({
     name: 'target',
     nouns: ['group or target', 'groups and targets'],
     items: rows,
@@ -129,7 +129,7 @@ function rankOf({ actions }: TargetTimeline): number {
   return actions.reduce<number>((least, action) => Math.min(least, rank(action)), MARKS.length);
 }
 
-function reachesZero(series: Series | undefined): boolean {
+function reachesZero(series: ChartSeries | undefined): boolean {
   return series?.levels.some(isZero) ?? false;
 }
 
@@ -152,7 +152,7 @@ function zeroText({ series: [main], afterPlan = main, isSwitch }: Chart): string
   return `${text} ${after ? 'after' : 'without'} the plan`;
 }
 
-function summary({ target, chart }: Row): Markup {
+function summary({ target, chart }: ScheduleRow): Markup {
   const badge = (tone: string, text: string | false | null): Content =>
     text && markup`<span class="badge ${tone}">${text}</span> `;
   const searched = unique(target.actions.flatMap(({ name, address, source }) => [name, address, source]));
@@ -173,7 +173,7 @@ function summary({ target, chart }: Row): Markup {
 }
 
 /** Unless `isDrawn`, the drawing is left to the browser. */
-function body({ target, chart }: Row, zone: string, isDrawn: boolean): Markup {
+function body({ target, chart }: ScheduleRow, zone: string, isDrawn: boolean): Markup {
   const { from, until } = chart;
   const view = { from, until, zone, width: ASSUMED_WIDTH };
   const runs = chart.lanes.flatMap((lane) => lane.runs).reduce((sum, { times }) => sum + times.length, 0);

@@ -31,7 +31,7 @@ export const MARK_LABELS: Record<Mark, string> = {
   'daylight-saving': 'clock change',
 };
 
-export interface Note {
+export interface TimelineNote {
   readonly mark: Mark | null;
   readonly text: string;
 }
@@ -111,7 +111,7 @@ export function cutText({ runs, sampled, intended, live }: ActionTimeline, shown
   return `A sample of ${count(total, 'run')}.`;
 }
 
-export function notesOf(action: ActionTimeline): Note[] {
+export function notesOf(action: ActionTimeline): TimelineNote[] {
   const { comparison, intended, live, totals, runs } = action;
   const reasons = new Set(
     [intended.notEvaluated, live?.notEvaluated ?? null].filter((reason) => reason !== null),

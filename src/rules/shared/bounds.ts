@@ -5,7 +5,7 @@ import { cached } from '../../model/collections.js';
 import { declaredValue } from '../../model/resource.js';
 import { liveValues, type Action } from '../../model/subject.js';
 import type { SizeField, Sizes } from '../../model/values.js';
-import type { Context } from '../rule.js';
+import type { RuleContext } from '../rule.js';
 import { onDemandBase } from './group.js';
 import { mayRunAgain } from './lifetime.js';
 import { fieldWord, parentWord } from './words.js';
@@ -40,7 +40,7 @@ function knownBounds(family: Family): Bound[] {
 }
 
 /** The other actions that move a bound, whether a scanned state manages them or only AWS has them. */
-function settersOf(action: Action, bound: Bound, { fleet, now }: Context): ScheduledAction[] {
+function settersOf(action: Action, bound: Bound, { fleet, now }: RuleContext): ScheduledAction[] {
   // The live bounds already show what a finished action has left.
   const counts = (other: ScheduledAction): boolean =>
     action.parent.status !== 'found' || mayRunAgain(other.kind, other, now);
@@ -51,7 +51,7 @@ function settersOf(action: Action, bound: Bound, { fleet, now }: Context): Sched
 }
 
 /** Every known value of a bound that no action moves. They can differ while a change awaits its apply. */
-function standingValues(action: Action, bound: Bound, { fleet }: Context): number[] {
+function fixedValuesOf(action: Action, bound: Bound, { fleet }: RuleContext): number[] {
   const group = fleet.parentOf(action);
   const current = liveValues(action.parent) ?? group?.stored;
   const coming = group && (declaredValue(group.declared, bound) ?? (group.planned && group.stored?.[bound]));
@@ -63,13 +63,13 @@ function findInForce(
   action: Action,
   bound: Bound,
   isBad: (value: number | null) => boolean,
-  context: Context,
+  context: RuleContext,
   willLeave: WillLeave,
 ): InForce | null {
   const word = fieldWord(bound);
   const setters = settersOf(action, bound, context).filter(({ name }) => !willLeave(name, bound));
   if (setters.length === 0) {
-    const standing = standingValues(action, bound, context);
+    const standing = fixedValuesOf(action, bound, context);
     const [value] = standing;
     const origin = `the ${parentWord(action)}'s own ${word}`;
     return value !== undefined && standing.every(isBad) ? { value, origin } : null;
@@ -93,7 +93,7 @@ function findInForce(
 export function boundsClash(
   action: Action,
   sizes: Sizes,
-  context: Context,
+  context: RuleContext,
   willLeave: WillLeave = () => false,
 ): Clash | null {
   for (const bound of BOUNDS) {

@@ -1,9 +1,13 @@
-import type { Breach, Demand } from '../../forecast/expectations.js';
+import type { Breach, ExpectedLimit } from '../../forecast/expectations.js';
 import type { Forecast } from '../../forecast/forecast.js';
 import { fieldWord, parentWord } from './words.js';
 
 /** Such as `a minimum of at least 2 during Mon-Fri 08:00-18:00 in Europe/Berlin`. */
-export function describeDemand({ expectation: { during, zone = 'UTC' }, field, limit }: Demand): string {
+export function describeDemand({
+  expectation: { during, zone = 'UTC' },
+  field,
+  limit,
+}: ExpectedLimit): string {
   const when = during === undefined ? 'at all times' : `during ${during} in ${zone}`;
   return `a ${fieldWord(field)} of ${field === 'minSize' ? 'at least' : 'at most'} ${limit} ${when}`;
 }

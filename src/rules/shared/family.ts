@@ -5,7 +5,7 @@ import { cached } from '../../model/collections.js';
 import type { ActionKind, ParentKind } from '../../model/resource.js';
 import type { Subject } from '../../model/subject.js';
 import { listOf } from '../../model/text.js';
-import type { Context, Verdict } from '../rule.js';
+import type { RuleContext, Verdict } from '../rule.js';
 
 type FamilyKind = ActionKind | ParentKind;
 
@@ -27,8 +27,8 @@ export interface FamilyVerdict extends Verdict {
   readonly causes?: readonly string[];
 }
 
-export function isChangedByPlan({ subjects, displaced }: Member): boolean {
-  return displaced !== undefined || subjects.some(({ planned }) => planned && planned !== 'none');
+export function isChangedByPlan({ subjects, prior }: Member): boolean {
+  return prior !== undefined || subjects.some(({ planned }) => planned && planned !== 'none');
 }
 
 /**
@@ -36,8 +36,8 @@ export function isChangedByPlan({ subjects, displaced }: Member): boolean {
  * state are both scanned, the plan's wins.
  */
 export function managerOf({ members }: Forecast, name: string | null): Subject<ActionKind> | undefined {
-  const { subjects = [], displaced } = members.find((member) => member.name === name) ?? {};
-  return subjects.find(({ planned }) => planned) ?? (displaced?.isDeleted ? displaced : subjects[0]);
+  const { subjects = [], prior } = members.find((member) => member.name === name) ?? {};
+  return subjects.find(({ planned }) => planned) ?? (prior?.isDeleted ? prior : subjects[0]);
 }
 
 /** Whether a plan changes one of the named actions. */
@@ -51,7 +51,7 @@ function place(forecast: Forecast, { on, causes, ...verdict }: FamilyVerdict): [
   const host =
     manager ??
     family.resource ??
-    managerOf(forecast, members.find(({ subjects, displaced }) => subjects[0] ?? displaced)?.name ?? null);
+    managerOf(forecast, members.find(({ subjects, prior }) => subjects[0] ?? prior)?.name ?? null);
   if (!host || (host.planned && causes && !changesAny(forecast, causes))) return [];
   // Another resource's value of the field would mislead.
   return [[host, on === null || manager ? verdict : { ...verdict, field: null }]];
@@ -59,8 +59,8 @@ function place(forecast: Forecast, { on, causes, ...verdict }: FamilyVerdict): [
 
 /** A rule's `judge`, from a function that is called once for each group or target. */
 export function judgeFamily(
-  judge: (forecast: Forecast, context: Context) => readonly FamilyVerdict[],
-): (subject: Subject<FamilyKind>, context: Context) => Verdict[] | null {
+  judge: (forecast: Forecast, context: RuleContext) => readonly FamilyVerdict[],
+): (subject: Subject<FamilyKind>, context: RuleContext) => Verdict[] | null {
   const judged = new WeakMap<Forecast, [Subject, Verdict][]>();
   return (subject, context) => {
     const { fleet } = context;

@@ -17,29 +17,29 @@ export function removedBlock(from: string): string {
 }
 
 /** The alias is the whole old URN, since a new parent, name or type each needs another short form. */
-function alias(old: Subject, heir: Subject): Cure {
+function alias(old: Subject, successor: Subject): Cure {
   return {
-    advice: `Add this to the options of ${heir.address}, in your program's language, and preview again:`,
+    advice: `Add this to the options of ${successor.address}, in your program's language, and preview again:`,
     snippet: `aliases: [${JSON.stringify(old.address)}]`,
   };
 }
 
-/** For a resource that one plan destroys as `old` and creates as `heir`. */
-export function renameCure(old: Subject, heir: Subject, fleet: Fleet): Cure {
-  if (old.isCloudControl !== heir.isCloudControl) return releaseCure(old, fleet);
-  const { kept, displaced } = fleet.addressesIn(old.source);
+/** For a resource that one plan destroys as `old` and creates as `successor`. */
+export function renameCure(old: Subject, successor: Subject, fleet: Fleet): Cure {
+  if (old.isCloudControl !== successor.isCloudControl) return releaseCure(old, fleet);
+  const { kept, prior } = fleet.addressesIn(old.source);
   // Both tools refuse to move a resource from an address that is still declared, or to one that is still taken.
-  if (kept.has(old.address) || displaced.has(heir.address))
+  if (kept.has(old.address) || prior.has(successor.address))
     return {
       advice:
         old.tool === 'pulumi'
           ? 'Keep each name in AWS on the resource that has it now. Or run "pulumi up --refresh" straight afterwards, which creates it again.'
           : 'One of the two addresses is in use before and after, as when a count shifts. Key the instances by name with for_each, and add a moved block for each. Or apply a second time straight afterwards, which creates it again.',
     };
-  if (old.tool === 'pulumi') return alias(old, heir);
+  if (old.tool === 'pulumi') return alias(old, successor);
   return {
     advice: 'Add this to the root module, and plan again:',
-    snippet: movedBlock(old.address, heir.address),
+    snippet: movedBlock(old.address, successor.address),
   };
 }
 

@@ -10,9 +10,9 @@ import { attributeName, attributeOf, isUnset, toValue } from '../../state/attrib
 import { sharedParents } from '../parents.js';
 import { toWrite, type DraftRequest } from '../request.js';
 import type { Project } from './project.js';
-import { otherReaders, type OtherReader, type Reader } from './readers.js';
+import { otherReaders, type OtherReader, type ReadingStack } from './readers.js';
 import { sourcesOf, valuesFor, type NewValue } from './templates.js';
-import { computed, homeKey, type Home, type Literal } from './traced.js';
+import { computed, homeKey, type ValueLocation, type Literal } from './traced.js';
 import { parseUrn } from '../../model/urn.js';
 
 /** The draft of a change, or of one piece of a template. With neither edit nor refusal, the stack has the new value already. */
@@ -20,7 +20,7 @@ export interface ChangeDraft<R> {
   readonly request: R;
   readonly change: FieldChange;
   readonly at: Position;
-  readonly home?: Home;
+  readonly home?: ValueLocation;
   /** `before` equals `after` where the source seems to have the new value already. */
   readonly edit?: ValueEdit & Pick<EditValueStep, 'parents'>;
   readonly stacks?: PreviewProof['stacks'];
@@ -33,11 +33,11 @@ export function isEdited<R>(draft: ChangeDraft<R>): draft is EditDraft<R> {
   return draft.edit !== undefined;
 }
 
-function nameOf({ subject, field }: Reader): string {
+function nameOf({ subject, field }: ReadingStack): string {
   return attributeName('pulumi', subject.kind, field);
 }
 
-function sharedWith(other: Reader, at: Position): string {
+function sharedWith(other: ReadingStack, at: Position): string {
   const { name, stack } = parseUrn(other.subject.address);
   if (other.isGuess)
     return `${formatPosition(at)} may also set ${nameOf(other)} of ${name} in the stack ${stack}, which has the same value and could not be traced. Make the change by hand.`;
@@ -49,7 +49,7 @@ function inTheWay(at: Position): string {
 }
 
 function editAt<R extends DraftRequest>(
-  draft: ChangeDraft<R> & { readonly home: Home },
+  draft: ChangeDraft<R> & { readonly home: ValueLocation },
   { source: { value }, value: to }: NewValue,
   project: Project,
   otherReader: OtherReader,

@@ -9,12 +9,12 @@ import { removalAt } from '../removal.js';
 import { wantedFor, type DraftRequest } from '../request.js';
 import type { OtherProjects } from './other-projects.js';
 import type { Project } from './project.js';
-import { homeKey, type Home } from './traced.js';
+import { homeKey, type ValueLocation } from './traced.js';
 
 const BY_HAND = 'Delete it by hand, and update the stack.';
 
 /** The statement or YAML entry that declares the action, if its arguments are inline. Arguments elsewhere may be shared. */
-function memberOf(subject: Subject, project: Project): Home | undefined {
+function memberOf(subject: Subject, project: Project): ValueLocation | undefined {
   const { args, at } = project.declarationOf(subject) ?? {};
   const home = args?.type === 'collection' ? args.home : undefined;
   if (!home || home.file.name !== at?.file) return undefined;

@@ -8,7 +8,7 @@ import { kinOf } from '../kin.js';
 import { memberAt, type Traced } from './traced.js';
 import { parseUrn } from '../../model/urn.js';
 
-export interface Declaration {
+export interface ProgramResource {
   /** Such as `aws.autoscaling.Schedule` or `aws:autoscaling:Schedule`. */
   readonly type: string;
   /** `undefined` where the name is computed. */
@@ -31,12 +31,15 @@ function argumentAt(args: Traced, path: readonly string[]): Traced {
   );
 }
 
-export function argumentOf({ args }: Declaration, { kind }: Subject, field: Field): Traced {
+export function argumentOf({ args }: ProgramResource, { kind }: Subject, field: Field): Traced {
   return argumentAt(args, attributeOf(kind, field)?.pulumi ?? [field]);
 }
 
 /** Matches by type and name, since a source position may be stale, or lie in compiled output. The position only breaks a tie. */
-export function declarationOf(subject: Subject, all: readonly Declaration[]): Declaration | undefined {
+export function declarationOf(
+  subject: Subject,
+  all: readonly ProgramResource[],
+): ProgramResource | undefined {
   const { address, programPosition, identity } = subject;
   const { type, name } = parseUrn(address);
   const scalarAt = (args: Traced, path: readonly string[] | undefined): unknown => {
@@ -47,19 +50,19 @@ export function declarationOf(subject: Subject, all: readonly Declaration[]): De
     value !== undefined && scalarAt(args, path) === value;
   const names: Partial<Record<string, string>> = identity ?? {};
   const schedule = declaredValue(subject.declared as Declared<FieldValues>, 'schedule');
-  const isAtPosition = ({ at }: Declaration): boolean =>
+  const isAtPosition = ({ at }: ProgramResource): boolean =>
     at.file === programPosition?.file && at.line === programPosition.line;
-  const clues: ((declaration: Declaration) => boolean)[] = [
+  const clues: ((declaration: ProgramResource) => boolean)[] = [
     (declaration) => declaration.name === name,
     ...identityAttributes(subject).map(
       ([member, { pulumi }]) =>
-        ({ args }: Declaration) =>
+        ({ args }: ProgramResource) =>
           has(args, pulumi, names[member]),
     ),
     ({ args }) => has(args, attributeOf(subject.kind, 'schedule')?.pulumi, schedule),
     isAtPosition,
   ];
-  const namesAnother = ({ args }: Declaration): boolean =>
+  const namesAnother = ({ args }: ProgramResource): boolean =>
     identityAttributes(subject).some(([member, { pulumi }]) => {
       const [written, deployed] = [scalarAt(args, pulumi), names[member]];
       return typeof written === 'string' && deployed !== undefined && written !== deployed;

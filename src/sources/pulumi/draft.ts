@@ -3,7 +3,7 @@ import { formatPosition, positionOf } from '../../model/block.js';
 import { cached, connected, groupBy, unique } from '../../model/collections.js';
 import { stepId, type DraftedStep, type EditGroup } from '../../model/edits.js';
 import { parseUrn } from '../../model/urn.js';
-import { wantedFor, type DraftRequest, type Surveyed } from '../request.js';
+import { wantedFor, type DraftRequest, type ScanForEdits } from '../request.js';
 import { draftChanges, isEdited, type ChangeDraft, type EditDraft } from './changes.js';
 import { draftCuts } from './cuts.js';
 import { OtherProjects } from './other-projects.js';
@@ -83,18 +83,18 @@ function withoutProject<R extends DraftRequest>(request: R): EditGroup<R> {
 /** Gives every request back in exactly one group. It reads files, and writes none. */
 export async function draftValueEdits<R extends DraftRequest>(
   requests: readonly R[],
-  survey: Surveyed,
+  scanFleet: ScanForEdits,
   cwd: string,
 ): Promise<EditGroup<R>[]> {
   const groups: EditGroup<R>[] = [];
-  const scanned = unique(survey.states.flatMap(({ subjects }) => subjects[0]?.project?.file ?? []));
+  const scanned = unique(scanFleet.states.flatMap(({ subjects }) => subjects[0]?.project?.file ?? []));
   const others = new OtherProjects(scanned, cwd);
   for (const [file, own] of groupBy(requests, ({ subject }) => subject.project?.file)) {
     if (file === undefined) {
       groups.push(...own.map(withoutProject));
       continue;
     }
-    const project = await openProject(file, survey, cwd);
+    const project = await openProject(file, scanFleet, cwd);
     const drafts = await unlessShared(draftChanges(own, project), file, others);
     const removals = own.filter(({ removes }) => removes);
     groups.push(

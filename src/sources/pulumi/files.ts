@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { syntaxErrorIn } from '../open.js';
 import { untraced, type Untraced } from './traced.js';
 
-export interface TextFile {
+export interface ProjectFile {
   /** Relative to the working folder. */
   readonly name: string;
   readonly realPath: string;
@@ -12,7 +12,7 @@ export interface TextFile {
 }
 
 /** `undefined` if there is no such file, or it cannot be read. */
-export async function readText(name: string, cwd: string): Promise<TextFile | Untraced | undefined> {
+export async function readText(name: string, cwd: string): Promise<ProjectFile | Untraced | undefined> {
   const path = resolve(cwd, name);
   const bytes = await readFile(path).catch(() => undefined);
   if (!bytes) return undefined;
@@ -21,7 +21,7 @@ export async function readText(name: string, cwd: string): Promise<TextFile | Un
   return untraced({ file: name, line: 1 }, reason);
 }
 
-export async function unparsed({ name, text }: TextFile): Promise<Untraced> {
+export async function unparsed({ name, text }: ProjectFile): Promise<Untraced> {
   const mistake = (await syntaxErrorIn(name, Buffer.from(text))) ?? 'Make the change by hand.';
   return untraced({ file: name, line: 1 }, `may be set in ${name}, which cannot be parsed. ${mistake}`);
 }

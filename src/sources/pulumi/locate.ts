@@ -3,7 +3,7 @@ import { cached } from '../../model/collections.js';
 import type { Subject } from '../../model/subject.js';
 import type { Field } from '../../model/values.js';
 import type { StackConfig } from './config.js';
-import { argumentOf, declarationOf, type Declaration } from './declarations.js';
+import { argumentOf, declarationOf, type ProgramResource } from './declarations.js';
 import { matcher } from './match.js';
 import type { Program } from './program.js';
 import { secretAt } from './yaml-values.js';
@@ -11,7 +11,7 @@ import { untraced, type Traced } from './traced.js';
 
 export interface Locator {
   readonly locate: (subject: Subject, field: Field) => Traced;
-  readonly declarationOf: (subject: Subject) => Declaration | undefined;
+  readonly declarationOf: (subject: Subject) => ProgramResource | undefined;
 }
 
 /** Finds where a stack's fields are written: by tracing the program, or else by searching the configuration for their values. */
@@ -24,8 +24,8 @@ export function locator(
   const declarations = program.declarations(config);
   if ('reason' in declarations) return { locate: () => declarations, declarationOf: () => undefined };
   const match = matcher(config, subjects);
-  const known = new Map<Subject, Declaration | undefined>();
-  const declared = (subject: Subject): Declaration | undefined =>
+  const known = new Map<Subject, ProgramResource | undefined>();
+  const declared = (subject: Subject): ProgramResource | undefined =>
     cached(known, subject, () => declarationOf(subject, declarations));
   const locate = (subject: Subject, field: Field): Traced => {
     const declaration = declared(subject);

@@ -22,7 +22,7 @@ const KEY_WORDS: Partial<Record<Field, readonly string[]>> = {
 const ANY_SIZE = ['size', 'capacity', 'count', 'instances', 'replicas', 'tasks'];
 const PROVIDER_KEY = /^(aws|aws-native|pulumi):/;
 
-interface Setting {
+interface MatchContext {
   readonly literal: Literal;
   /** `words` come from every key on the setting's path, and `key` from the last key only. */
   readonly words: readonly string[];
@@ -36,7 +36,7 @@ function wordsOf(name: string): string[] {
   return (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).map((word) => word.toLowerCase());
 }
 
-function settingsIn(value: Traced, around: Omit<Setting, 'literal'>): Setting[] {
+function settingsIn(value: Traced, around: Omit<MatchContext, 'literal'>): MatchContext[] {
   if (value.type !== 'collection') return value.type === 'literal' ? [{ ...around, literal: value }] : [];
   const own = [...value.members.values()].flatMap((member) =>
     member.type === 'literal' ? member.value : [],
@@ -55,7 +55,7 @@ function knownValues(subject: Subject, field: Field): Value[] {
 }
 
 /** How well a key fits a field. For the minimum size: 2 for `minSize`, 1 for `size`, 0 for `foo`, and -1 for `maxSize`. */
-function keyFit(setting: Setting, field: Field): number {
+function keyFit(setting: MatchContext, field: Field): number {
   const isSize = SIZE_FIELDS.some((size) => size === field);
   const words = isSize ? setting.words : setting.key;
   const names = (one: Field): boolean => words.some((word) => KEY_WORDS[one]?.includes(word));
@@ -77,7 +77,7 @@ function traitsOf(subject: Subject): Traits {
 }
 
 /** Scores the words of a resource's name in a setting's keys, and the resource's names or expression beside the setting. */
-function closeness({ words, siblings }: Setting, resource: Traits): number {
+function closeness({ words, siblings }: MatchContext, resource: Traits): number {
   const isBeside = (value: unknown): boolean => siblings.includes(value);
   const beside = resource.names.filter(isBeside).length + Number(resource.expressions.some(isBeside));
   return resource.words.filter((word) => words.includes(word)).length + 2 * beside;
@@ -98,8 +98,8 @@ export function matcher(
       return settingsIn(config.get(name), { words: key, key, siblings: [] });
     });
   const resources = subjects.map(traitsOf);
-  const closest = new Map<Setting, number>();
-  const closestTo = (setting: Setting): number =>
+  const closest = new Map<MatchContext, number>();
+  const closestTo = (setting: MatchContext): number =>
     cached(closest, setting, () => Math.max(...resources.map((other) => closeness(setting, other))));
 
   return (subject, field) => {

@@ -6,10 +6,10 @@ import { realPath } from '../../stores/discover/found.js';
 import { isPulumiProjectFile } from '../../stores/discover/names.js';
 import { searchableEntries, walk } from '../../stores/discover/walk.js';
 import { repositoryOf } from '../repository.js';
-import { memberAt, membersOf, stringIn, type OpenFile } from './traced.js';
+import { memberAt, membersOf, stringIn, type ProgramFile } from './traced.js';
 import { readYaml } from './yaml-values.js';
 
-interface Reach {
+interface ProjectImports {
   /** Real paths. */
   readonly files: ReadonlySet<string>;
   /** The project's npm dependencies. In a workspace, a dependency may be another project's folder. */
@@ -19,7 +19,7 @@ interface Reach {
 /** Projects are named by their project files, relative to `cwd`. */
 export class OtherProjects {
   readonly #inRepository = new Map<string, Promise<string[]>>();
-  readonly #reaches = new Map<string, Promise<Reach>>();
+  readonly #reaches = new Map<string, Promise<ProjectImports>>();
 
   constructor(
     private readonly scanned: readonly string[],
@@ -27,7 +27,7 @@ export class OtherProjects {
   ) {}
 
   /** The first project other than `own` that may read the file, among those scanned or in the same Git checkout. */
-  async readerOf(file: OpenFile, own: string): Promise<string | undefined> {
+  async readerOf(file: ProgramFile, own: string): Promise<string | undefined> {
     const repository = repositoryOf(
       file.realPath,
       this.scanned.map((one) => this.#folderOf(one)),
@@ -58,7 +58,7 @@ export class OtherProjects {
   }
 
   /** What a project's program imports, and the files in its own folder and in that of its `main`, which may be links. */
-  async #reachOf(project: string): Promise<Reach> {
+  async #reachOf(project: string): Promise<ProjectImports> {
     const dir = posix.dirname(project);
     const settings = await readYaml([project], this.cwd);
     const main = settings ? stringIn(memberAt(settings, 'main')) : '';

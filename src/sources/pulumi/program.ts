@@ -7,7 +7,7 @@ import { unique } from '../../model/collections.js';
 import type { Field, FieldValues } from '../../model/values.js';
 import { attributeOf } from '../../state/attributes.js';
 import type { StackConfig } from './config.js';
-import type { Declaration } from './declarations.js';
+import type { ProgramResource } from './declarations.js';
 import { readText } from './files.js';
 import { isNullish, memberAt, required, stringIn, untraced, type Traced, type Untraced } from './traced.js';
 import { yamlDeclarations } from './yaml-program.js';
@@ -15,7 +15,7 @@ import { readYaml, yamlNames } from './yaml-values.js';
 
 export interface Program {
   /** The resources that it declares for one stack, or why the program cannot be followed. */
-  declarations(config: StackConfig): readonly Declaration[] | Untraced;
+  declarations(config: StackConfig): readonly ProgramResource[] | Untraced;
   /** For a language that is not parsed: a guess from the text of the line that sets the field. */
   hint?(subject: Subject, field: Field, config: StackConfig): Traced | undefined;
   /** Why the program's entry point cannot be read. */
@@ -31,7 +31,7 @@ async function nodeProgram(
   files: readonly string[],
   cwd: string,
 ): Promise<Program> {
-  const [{ Modules }, { Tracer }] = await Promise.all([
+  const [{ Modules }, { ScriptTracer }] = await Promise.all([
     import('./script/modules.js'),
     import('./script/tracer.js'),
   ]);
@@ -40,7 +40,7 @@ async function nodeProgram(
   for (const file of files) starts.push(await modules.load(file));
   return {
     declarations(config) {
-      const tracer = new Tracer(config);
+      const tracer = new ScriptTracer(config);
       for (const start of starts) {
         const failure = start && 'editor' in start && tracer.start(start);
         if (failure) return failure;

@@ -7,25 +7,25 @@ import { isWithin } from '../../model/paths.js';
 import type { PreviewProof } from '../../model/proof.js';
 import { listOf, shellWord } from '../../model/text.js';
 import { stackFileStem } from '../../stores/pulumi/settings-files.js';
-import type { Surveyed } from '../request.js';
+import type { ScanForEdits } from '../request.js';
 import { StackConfig } from './config.js';
 import { locator, type Locator } from './locate.js';
 import { openProgram } from './program.js';
-import { literal, memberAt, stringIn, untraced, type OpenFile, type Traced } from './traced.js';
+import { literal, memberAt, stringIn, untraced, type ProgramFile, type Traced } from './traced.js';
 import { parseUrn } from '../../model/urn.js';
 import { readYaml, yamlNames } from './yaml-values.js';
 
-type State = Surveyed['states'][number];
+type ScannedStack = ScanForEdits['states'][number];
 
 export interface Project extends Locator {
   readonly file: string;
   /** The scanned states that hold the project's resources. */
-  readonly states: readonly State[];
+  readonly states: readonly ScannedStack[];
   /** The stacks whose previews prove an edit of a file, or why there can be no proof. */
-  previewsOf(file: OpenFile, source: string): PreviewProof['stacks'] | string;
+  previewsOf(file: ProgramFile, source: string): PreviewProof['stacks'] | string;
 }
 
-function stackOf({ location, subjects }: State): string {
+function stackOf({ location, subjects }: ScannedStack): string {
   const name = location.type === 'pulumi-cli' ? location.stack : parseUrn(subjects[0]?.address ?? '').stack;
   return name.slice(name.lastIndexOf('/') + 1);
 }
@@ -36,7 +36,11 @@ async function stacksWithFiles(dir: string): Promise<string[]> {
   return names.flatMap((name) => /^Pulumi\.(.+)(?<!\.deploy)\.(?:ya?ml|json)$/.exec(name)?.[1] ?? []);
 }
 
-export async function openProject(projectFile: string, survey: Surveyed, cwd: string): Promise<Project> {
+export async function openProject(
+  projectFile: string,
+  scanFleet: ScanForEdits,
+  cwd: string,
+): Promise<Project> {
   const dir = posix.dirname(projectFile);
   const top = { file: projectFile, line: 1 };
   const settings =
@@ -44,18 +48,18 @@ export async function openProject(projectFile: string, survey: Surveyed, cwd: st
     untraced(top, `is not traced, since ${projectFile} cannot be read.`);
   const configDir = posix.join(dir, stringIn(memberAt(settings, 'stackConfigDir')));
   const isHere = (path: string): boolean => resolve(cwd, path) === resolve(cwd, dir);
-  const isLive = ({ location }: State): boolean =>
+  const isLive = ({ location }: ScannedStack): boolean =>
     location.type === 'pulumi-cli' && location.inlineProject === undefined && isHere(location.dir);
-  const states = survey.states.filter(
+  const states = scanFleet.states.filter(
     (state) => isLive(state) || state.subjects[0]?.project?.file === projectFile,
   );
   const live = states.filter(isLive);
   const listed = [
-    ...survey.result.coverage.unread.flatMap(({ reason, path, name }) =>
+    ...scanFleet.result.coverage.unread.flatMap(({ reason, path, name }) =>
       reason === OTHER_STACK && isHere(path) ? (name ?? []) : [],
     ),
     // These include the stacks that could not be read.
-    ...survey.result.states.flatMap(({ source }) => {
+    ...scanFleet.result.states.flatMap(({ source }) => {
       const [, path, name] = /^pulumi:(.+)#(.+)$/.exec(source) ?? [];
       return path !== undefined && isHere(path) ? (name ?? []) : [];
     }),

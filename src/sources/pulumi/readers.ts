@@ -6,9 +6,9 @@ import { fieldAttributes } from '../../state/attributes.js';
 import { toWrite, type DraftRequest } from '../request.js';
 import type { Project } from './project.js';
 import { sourcesOf, valuesFor } from './templates.js';
-import { homeKey, type Home } from './traced.js';
+import { homeKey, type ValueLocation } from './traced.js';
 
-export interface Reader {
+export interface ReadingStack {
   readonly subject: Subject;
   readonly field: Field;
   /** The argument could not be traced, so it may or may not read the value. */
@@ -16,11 +16,11 @@ export interface Reader {
 }
 
 /** Finds a scanned argument that reads, or may read, the value at `home`, and is not planned to become `to`. */
-export type OtherReader = (home: Home, to: Value) => Reader | undefined;
+export type OtherReader = (home: ValueLocation, to: Value) => ReadingStack | undefined;
 
 export function otherReaders(project: Project, requests: readonly DraftRequest[]): OtherReader {
   const requestsOf = groupBy(requests, ({ subject }) => subject);
-  const readsOf = (subject: Subject, field: Field): (Reader & { key: string; to?: Value })[] => {
+  const readsOf = (subject: Subject, field: Field): (ReadingStack & { key: string; to?: Value })[] => {
     const value = project.locate(subject, field);
     if (value.type === 'collection') return [];
     if (value.type === 'untraced')

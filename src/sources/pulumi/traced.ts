@@ -9,7 +9,7 @@ export interface ValueEditor extends SourceFile {
   lineOf(edit: ValueEdit): number;
 }
 
-export interface OpenFile {
+export interface ProgramFile {
   /** Relative to the working folder. */
   readonly name: string;
   readonly realPath: string;
@@ -19,8 +19,8 @@ export interface OpenFile {
 }
 
 /** The file and path at which an edit sets a value. The path's last key may not exist yet. */
-export interface Home {
-  readonly file: OpenFile;
+export interface ValueLocation {
+  readonly file: ProgramFile;
   readonly path: ValuePath;
 }
 
@@ -29,13 +29,13 @@ export interface Literal {
   /** `undefined` for a key that is missing. */
   readonly value: string | number | boolean | null | undefined;
   readonly at: Position;
-  readonly home?: Home;
+  readonly home?: ValueLocation;
   /** The value was not traced through the program, and is only the most likely match. */
   readonly isGuess?: boolean;
   /** The key must not be removed: the program would fail, or fall back to a default. */
   readonly isRequired?: boolean;
   /** Set on a default value: the missing key that would override the default. */
-  readonly override?: Home;
+  readonly override?: ValueLocation;
   /** The value's configuration key is missing from the stack's file. */
   readonly isUnsetForStack?: boolean;
   /** Set on a string that the program builds, such as `0 ${hour} * * *`. */
@@ -50,16 +50,16 @@ export interface Fragment {
 }
 
 /** An object or a list. */
-export interface Collection {
+export interface TracedCollection {
   readonly type: 'collection';
   readonly members: ReadonlyMap<string, Traced>;
   readonly isList?: boolean;
   readonly at: Position;
-  readonly home?: Home;
+  readonly home?: ValueLocation;
   /** What may add further members, such as a spread of a computed object. */
   readonly rest?: Untraced;
   /** The objects that are spread into this object. */
-  readonly spreads?: readonly Collection[];
+  readonly spreads?: readonly TracedCollection[];
 }
 
 export interface Untraced {
@@ -73,7 +73,7 @@ export interface Untraced {
   readonly candidates?: readonly Literal[];
 }
 
-export type Traced = Literal | Collection | Untraced;
+export type Traced = Literal | TracedCollection | Untraced;
 
 /** A value that is written nowhere, such as the name of the stack. */
 export function literal(at: Position, value: Literal['value']): Literal {
@@ -131,6 +131,6 @@ export function orDefault(given: Traced, fallback: Traced): Traced {
   return given.isUnsetForStack ? { ...fallback, home: given.home } : { ...fallback, override: given.home };
 }
 
-export function homeKey({ file, path }: Home): string {
+export function homeKey({ file, path }: ValueLocation): string {
   return JSON.stringify([file.realPath, path]);
 }

@@ -1,7 +1,7 @@
 // The resources of a Pulumi YAML program, with `${name.key[0]}` followed to the variable or the configuration that it names.
 import { cached } from '../../model/collections.js';
 import type { StackConfig } from './config.js';
-import type { Declaration } from './declarations.js';
+import type { ProgramResource } from './declarations.js';
 import { fragmentsOf, joined } from './templates.js';
 import {
   computed,
@@ -15,7 +15,7 @@ import {
 } from './traced.js';
 import { secretAt } from './yaml-values.js';
 
-export function yamlDeclarations(program: Traced, config: StackConfig): Declaration[] {
+export function yamlDeclarations(program: Traced, config: StackConfig): ProgramResource[] {
   const variables = membersOf(memberAt(program, 'variables'));
   const declared = membersOf(membersOf(program).get('configuration') ?? memberAt(program, 'config'));
 

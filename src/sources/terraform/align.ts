@@ -6,7 +6,7 @@ interface Padding extends TextRange {
   column: number;
 }
 
-interface Line {
+interface AlignedLine {
   readonly assignment?: Padding;
   readonly comment?: Padding;
 }
@@ -37,7 +37,7 @@ export function align({ text, mask }: Outline, region: TextRange): Replacement[]
   return replacements;
 }
 
-function gapsOf(text: string, masked: string, offset: number): Line {
+function gapsOf(text: string, masked: string, offset: number): AlignedLine {
   const code = masked.split(LINE_COMMENT, 1)[0] ?? '';
   const gapBefore = (end: number): Padding => {
     const start = offset + code.slice(0, end).trimEnd().length;
@@ -55,8 +55,8 @@ function bracketBalance(code: string): number {
   return code.replace(/[^([{]/g, '').length - code.replace(/[^)\]}]/g, '').length;
 }
 
-function runsOf(lines: readonly Line[], cell: keyof Line): [Padding, Line][][] {
-  const runs: [Padding, Line][][] = [[]];
+function runsOf(lines: readonly AlignedLine[], cell: keyof AlignedLine): [Padding, AlignedLine][][] {
+  const runs: [Padding, AlignedLine][][] = [[]];
   for (const line of lines) {
     const gap = line[cell];
     if (gap) runs.at(-1)?.push([gap, line]);

@@ -5,7 +5,7 @@ import {
   type Block,
   type Piece,
   type Position,
-  type Slot,
+  type EditSite,
 } from '../../model/block.js';
 import type { HandEdit } from '../../model/plan.js';
 import type { Declared, Resource } from '../../model/resource.js';
@@ -26,8 +26,8 @@ export interface EditRequest {
   readonly removes?: DraftRequest['removes'];
 }
 
-export interface Write {
-  readonly slot: Slot;
+export interface SiteWrite {
+  readonly site: EditSite;
   /** `undefined` removes the argument or key. */
   readonly value: Value | undefined;
   /** The old text, where only a piece of the value is written. */
@@ -35,7 +35,7 @@ export interface Write {
 }
 
 /** The ways to write one value, or one piece of a template, the best first. */
-export type Choices = readonly Write[];
+export type WriteChoices = readonly SiteWrite[];
 
 /** Why the block must not be edited. */
 export function readOnlyReason({ override, isOtherEncoding, ...block }: Block): string | undefined {
@@ -52,26 +52,26 @@ export function inDownload({ download = '' }: Resource, call: Position, fault: s
 /** Where a value is set. For a value that no file holds, as from a `--var`, this is the argument that reads the value. */
 function placeOfValue({ block, origins }: Resource, field: Field): Position | undefined {
   const origin = origins?.[field];
-  const isAtBlock = block && origin?.hindrance && formatPosition(origin) === formatPosition(block);
+  const isAtBlock = block && origin?.whyNotEditable && formatPosition(origin) === formatPosition(block);
   return isAtBlock ? (block.attributes[field] ?? origin) : origin;
 }
 
 export function handEditOf(resource: Resource, change: FieldChange): HandEdit {
   const [choices, place] = [choicesFor(resource, change), placeOfValue(resource, change.field)];
   const best = 'refusal' in choices ? [] : choices.flatMap(([write]) => write ?? []);
-  const pieces = best.flatMap(({ slot, value, piece }) =>
-    piece === undefined ? [] : { position: positionOf(slot), from: piece, to: String(value) },
+  const pieces = best.flatMap(({ site, value, piece }) =>
+    piece === undefined ? [] : { position: positionOf(site), from: piece, to: String(value) },
   );
-  const { slot } = best[0] ?? {};
-  const position = slot ?? place;
+  const { site } = best[0] ?? {};
+  const position = site ?? place;
   return {
     ...(position && { position: positionOf(position) }),
-    ...(pieces.length > 0 ? { pieces } : slot?.key !== undefined && { key: slot.key }),
+    ...(pieces.length > 0 ? { pieces } : site?.key !== undefined && { key: site.key }),
   };
 }
 
 /** The choices for each value to write, empty if the configuration is right already. Or why a person must make the change. */
-export function choicesFor(resource: Resource, change: FieldChange): Choices[] | { refusal: string } {
+export function choicesFor(resource: Resource, change: FieldChange): WriteChoices[] | { refusal: string } {
   const { block, kind, origins } = resource;
   const { field, from } = change;
   const [name, value] = [attributeName('terraform', kind, field), toWrite(resource, change)];
@@ -88,9 +88,9 @@ export function choicesFor(resource: Resource, change: FieldChange): Choices[] |
   const readOnly = readOnlyReason(block);
   if (readOnly) return { refusal: readOnly };
   const computed = {
-    refusal: `${formatPosition(place)}: ${name} ${origin.hindrance ?? 'has no known value. Make the change by hand.'}`,
+    refusal: `${formatPosition(place)}: ${name} ${origin.whyNotEditable ?? 'has no known value. Make the change by hand.'}`,
   };
-  if (!declaration || (origin.slots.length === 0 && !origin.pieces)) return computed;
+  if (!declaration || (origin.sites.length === 0 && !origin.pieces)) return computed;
   if (declaration !== 'omitted' && declaration.value !== from)
     return {
       refusal: `${formatPosition(origin)}: ${name} no longer has the value that was judged. Check it, and make the change by hand.`,
@@ -98,7 +98,7 @@ export function choicesFor(resource: Resource, change: FieldChange): Choices[] |
   const inPieces =
     origin.pieces && typeof value === 'string' ? choicesInPieces(origin.pieces, value) : undefined;
   if (inPieces?.every((choices) => choices.length > 0)) return inPieces;
-  if (origin.slots.length === 0)
+  if (origin.sites.length === 0)
     return inPieces || typeof value !== 'string'
       ? computed
       : {
@@ -106,24 +106,24 @@ export function choicesFor(resource: Resource, change: FieldChange): Choices[] |
         };
 
   // A key cannot be removed where the module needs it, or has a default for it.
-  const writesIn = (slot: Slot): Write[] => [
-    ...(value === null && slot.isOptional ? [{ slot, value: undefined }] : []),
-    { slot, value },
+  const writesIn = (site: EditSite): SiteWrite[] => [
+    ...(value === null && site.isOptional ? [{ site, value: undefined }] : []),
+    { site, value },
   ];
-  return [origin.slots.flatMap(writesIn)];
+  return [origin.sites.flatMap(writesIn)];
 }
 
-function choicesInPieces(pieces: readonly Piece[], value: string): Choices[] | undefined {
+function choicesInPieces(pieces: readonly Piece[], value: string): WriteChoices[] | undefined {
   const texts = splitAlike(
     pieces.map(({ text }) => text),
     value,
   );
   return (
     texts &&
-    pieces.flatMap(({ text: before, isNumber, slots }, index) => {
+    pieces.flatMap(({ text: before, isNumber, sites }, index) => {
       const text = texts[index] ?? before;
       const written = isNumber && /^\d+$/.test(text) ? Number(text) : text;
-      return text === before ? [] : [slots.map((slot) => ({ slot, value: written, piece: before }))];
+      return text === before ? [] : [sites.map((site) => ({ site, value: written, piece: before }))];
     })
   );
 }

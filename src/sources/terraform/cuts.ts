@@ -4,20 +4,20 @@ import type { ModuleScope } from '../../declared/evaluate/scope.js';
 import { Unknown } from '../../declared/evaluate/value.js';
 import { Evaluation } from '../../declared/evaluation.js';
 import type { Instance } from '../../declared/instance.js';
-import { entriesMaking, repeaterOf, type EntrySlot } from '../../declared/origins/entries.js';
+import { entriesMaking, repeaterOf, type EntrySite } from '../../declared/origins/entries.js';
 import { follow } from '../../declared/origins/follow.js';
-import { hindranceAt } from '../../declared/origins/hindrance.js';
+import { whyNotEditableAt } from '../../declared/origins/not-editable.js';
 import { withDescendants } from '../../hcl/tree.js';
-import { formatPosition, type Position, type Slot } from '../../model/block.js';
+import { formatPosition, type Position, type EditSite } from '../../model/block.js';
 import { groupBy } from '../../model/collections.js';
 import type { Subject } from '../../model/subject.js';
 import { REFUSALS } from '../refusals.js';
-import type { Surveyed } from '../request.js';
+import type { ScanForEdits } from '../request.js';
 import { inDownload, readOnlyReason, type EditRequest } from './choices.js';
 import { loadWhole } from './load-whole.js';
 
-/** An entry of a map or a list. Without `entry`, the whole block that ends at the slot. */
-export type Cut = Slot & Partial<Pick<EntrySlot, 'entry'>>;
+/** An entry of a map or a list. Without `entry`, the whole block that ends at the site. */
+export type Cut = EditSite & Partial<Pick<EntrySite, 'entry'>>;
 
 /** The resource's own block, then the module calls above it. */
 function levelsOf(scope: ModuleScope, step: Segment): [ModuleScope, Segment][] {
@@ -45,7 +45,7 @@ function whyKept(
       ? (subject.origin ?? block)
       : block;
   if (isFed || (!allGo && typeof step.key === 'string'))
-    return `${formatPosition(own)}: The key "${step.key}" of for_each ${hindranceAt(end ?? null, undefined)}`;
+    return `${formatPosition(own)}: The key "${step.key}" of for_each ${whyNotEditableAt(end ?? null, undefined)}`;
   if (block.downloaded)
     return inDownload(
       subject,
@@ -67,7 +67,7 @@ function cutsOf(subject: Subject, instance: Instance, going: ReadonlySet<string>
       ? { file: repeater.file, line: repeater.line }
       : (subject.origin ?? instance.block);
     if (instances instanceof Unknown)
-      return `${formatPosition(place)}: ${typeof key === 'string' ? 'for_each' : 'count'} ${hindranceAt(null, instances)}`;
+      return `${formatPosition(place)}: ${typeof key === 'string' ? 'for_each' : 'count'} ${whyNotEditableAt(null, instances)}`;
   }
   const [own = [], ...above] = levels.map(([scope, step]) => entriesMaking(scope, step));
   const { file, line, end } = instance.block;
@@ -87,7 +87,7 @@ function cutsOf(subject: Subject, instance: Instance, going: ReadonlySet<string>
 /** For each removal, its cuts with the best first, or why there is none. An action that the source lacks needs no cut. */
 export async function cutsFor<R extends EditRequest>(
   requests: readonly R[],
-  { states }: Surveyed,
+  { states }: ScanForEdits,
 ): Promise<Map<R, readonly Cut[] | string>> {
   const found = new Map<R, readonly Cut[] | string>();
   const removals = groupBy(

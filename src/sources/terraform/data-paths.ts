@@ -17,11 +17,11 @@ import {
   joined,
   NO_NAMES,
   patternsOf,
-  type Scope,
+  type PatternScope,
 } from './path-patterns.js';
 
 /** The paths that this expression itself reads or names. A provider or a downloaded module may read a file that is only named. */
-function ownPaths(expression: Expression, scope: Scope): string[] {
+function ownPaths(expression: Expression, scope: PatternScope): string[] {
   const [first] = expression.type === 'call' ? expression.operands : [];
   if (expression.type === 'call' && first) {
     if (readsFile(expression.name)) return patternsOf(first, scope);
@@ -36,7 +36,7 @@ function ownPaths(expression: Expression, scope: Scope): string[] {
 }
 
 /** The path patterns in an expression: `file("../config/${data.a.b.name}.yaml")` gives `../config/GAP.yaml`. */
-export function dataPathsOf(expression: Expression, scope: Scope): string[] {
+export function dataPathsOf(expression: Expression, scope: PatternScope): string[] {
   const inRound = expression.type === 'for' ? inLoop(scope, expression) : scope;
   return [
     ...ownPaths(expression, scope),
@@ -47,7 +47,7 @@ export function dataPathsOf(expression: Expression, scope: Scope): string[] {
 }
 
 /** Adds the block's `each`, or the iterator of a dynamic block, to the scope. */
-export function inBlock(scope: Scope, block: Section): Scope {
+export function inBlock(scope: PatternScope, block: Section): PatternScope {
   const collection = expressionOf(block, 'for_each');
   if (!collection) return scope;
   const iterator =
@@ -60,7 +60,7 @@ export function inBlock(scope: Scope, block: Section): Scope {
   };
 }
 
-export function dataPathsIn(body: Body, scope: Scope): string[] {
+export function dataPathsIn(body: Body, scope: PatternScope): string[] {
   return [
     ...body.arguments.flatMap(({ expression }) => dataPathsOf(expression, scope)),
     ...body.blocks.flatMap((block) => dataPathsIn(block, inBlock(scope, block))),

@@ -5,20 +5,28 @@ import { cached, unique } from '../../model/collections.js';
 import { readFiles } from '../../stores/terraform/declarations.js';
 import { dataPathsIn, inBlock } from './data-paths.js';
 import { calledBy, isRoot, isVarFile, withAll, type Checkout, type ConfiguredFolder } from './folders.js';
-import { GAP, mayLeadTo, NAME_GAP, NO_NAMES, patternsOf, type Scope, type Steps } from './path-patterns.js';
+import {
+  GAP,
+  mayLeadTo,
+  NAME_GAP,
+  NO_NAMES,
+  patternsOf,
+  type PatternScope,
+  type KeyPath,
+} from './path-patterns.js';
 
 /** Stops the recursion of a local that refers to a member of itself. */
 const MAX_STEPS = 10;
 
 /** What var files, or flags, may give to a root's variable. */
-type Given = (variable: string, steps: Steps) => string[];
+type Given = (variable: string, steps: KeyPath) => string[];
 
 /** One root or unit, with the modules that it calls. */
-class Run {
+class RootModules {
   private readonly folders: readonly ConfiguredFolder[];
   /** The folders that a relative path starts from. Terragrunt copies a unit's files into its module. */
   private readonly homes: readonly string[];
-  private readonly scopes = new Map<ConfiguredFolder, Scope>();
+  private readonly scopes = new Map<ConfiguredFolder, PatternScope>();
 
   constructor(
     private readonly root: ConfiguredFolder,
@@ -38,9 +46,9 @@ class Run {
     });
   }
 
-  private scopeOf(folder: ConfiguredFolder): Scope {
+  private scopeOf(folder: ConfiguredFolder): PatternScope {
     const known = new Map<string, string[]>();
-    return cached(this.scopes, folder, (): Scope => ({
+    return cached(this.scopes, folder, (): PatternScope => ({
       named: (name, steps) => {
         const key = [name, ...steps.map(String)].join('.');
         return cached(known, key, () => {
@@ -52,7 +60,7 @@ class Run {
     }));
   }
 
-  private named(folder: ConfiguredFolder, name: string, [member, ...steps]: Steps): string[] {
+  private named(folder: ConfiguredFolder, name: string, [member, ...steps]: KeyPath): string[] {
     if (typeof member !== 'string') return [GAP];
     const within = (values: readonly Expression[]): string[] =>
       values.flatMap((value) => patternsOf(value, this.scopeOf(folder), steps));
@@ -79,7 +87,7 @@ class Run {
     }
   }
 
-  private passedTo(folder: ConfiguredFolder, variable: string, steps: Steps): string[] {
+  private passedTo(folder: ConfiguredFolder, variable: string, steps: KeyPath): string[] {
     if (this.homes.includes(folder.dir))
       return [...this.given(variable, steps), ...(this.root.unit?.input(variable, steps) ?? [])];
     return folder.callers
@@ -113,12 +121,12 @@ export async function dataReadersOf(
   for (const root of folders.filter(isRoot)) {
     const own = await readFiles('', root.files.filter(isVarFile));
     const isNamed = dataPathsIn(own, NO_NAMES).some((path) => mayLeadTo(path, root.dir, file));
-    if (isNamed || new Run(root, givenBy([own, loose])).mayRead(file)) readers.push(root);
+    if (isNamed || new RootModules(root, givenBy([own, loose])).mayRead(file)) readers.push(root);
   }
   return readers;
 }
 
 /** The roots that may read the file when flags or the environment give their variables any value. */
 export function dataReadersWithAnyVariables(file: string, { folders }: Checkout): ConfiguredFolder[] {
-  return folders.filter((root) => isRoot(root) && new Run(root, () => [GAP]).mayRead(file));
+  return folders.filter((root) => isRoot(root) && new RootModules(root, () => [GAP]).mayRead(file));
 }

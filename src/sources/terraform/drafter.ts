@@ -1,5 +1,5 @@
 // Finds for each request the best way to write it that changes nothing else.
-import { formatPosition, placeOf, type Position, type Slot } from '../../model/block.js';
+import { formatPosition, placeOf, type Position, type EditSite } from '../../model/block.js';
 import { cached, connected, groupBy, unique } from '../../model/collections.js';
 import type { DraftedStep, EditGroup } from '../../model/edits.js';
 import type { ValueEdit } from '../../model/plan.js';
@@ -10,18 +10,18 @@ import { attributeOf } from '../../state/attributes.js';
 import { isMemberEdit, withMembers } from '../cut.js';
 import { removalAt, type Removal } from '../removal.js';
 import type { Cut } from './cuts.js';
-import { choicesFor, type Choices, type EditRequest, type Write } from './choices.js';
+import { choicesFor, type WriteChoices, type EditRequest, type SiteWrite } from './choices.js';
 import { editOf, openFile, type OpenedFile } from './opened.js';
 import type { Readers } from './readers.js';
 import type { Root } from './root.js';
-import { distinctEdits, pathKey, stepKey, stepsOf, wantedBy, type Part } from './steps.js';
+import { distinctEdits, pathKey, stepKey, stepsOf, wantedBy, type RequestedEdit } from './steps.js';
 import { untriedReader } from './surroundings.js';
 import { failureIn, openTrials, type OpenedTrial } from './trial.js';
 
 /** A request with one way to meet it. */
-interface Attempt<R> {
+interface EditAttempt<R> {
   readonly request: R;
-  readonly parts: readonly Part<R>[];
+  readonly parts: readonly RequestedEdit<R>[];
 }
 
 type Setback<R> =
@@ -30,7 +30,7 @@ type Setback<R> =
 /** Bisecting a failure costs an evaluation for each half. After this many failures, edits are refused together. */
 const MAX_FAILURES = 30;
 
-function choicesOf({ subject, changes }: EditRequest): { change: FieldChange; choices: Choices }[] {
+function choicesOf({ subject, changes }: EditRequest): { change: FieldChange; choices: WriteChoices }[] {
   return changes.flatMap((change) => {
     const all = choicesFor(subject, change);
     return 'refusal' in all ? [] : all.map((choices) => ({ change, choices }));
@@ -46,8 +46,8 @@ function newlyIgnored({ subject, ignore = [] }: EditRequest): string[] {
 /** The files that any way to meet a request would edit. */
 export function filesOf(request: EditRequest): string[] {
   const { block } = request.subject;
-  const slots = choicesOf(request).flatMap(({ choices }) => choices.map(({ slot }) => slot.file));
-  return unique([...slots, ...(block && newlyIgnored(request).length > 0 ? [block.file] : [])]);
+  const sites = choicesOf(request).flatMap(({ choices }) => choices.map(({ site }) => site.file));
+  return unique([...sites, ...(block && newlyIgnored(request).length > 0 ? [block.file] : [])]);
 }
 
 export class Drafter<R extends EditRequest> {
@@ -59,7 +59,7 @@ export class Drafter<R extends EditRequest> {
   /** For each cut, the actions whose removal may use that cut. */
   private readonly sharers: ReadonlyMap<string, readonly { subject: Subject }[]>;
   private failures = 0;
-  private readonly accepted: Attempt<R>[] = [];
+  private readonly accepted: EditAttempt<R>[] = [];
   /** Why each request's best candidate failed, and the requests that failed with it. */
   private readonly refusals = new Map<R, { refusal: string; requests: R[] }>();
 
@@ -78,7 +78,7 @@ export class Drafter<R extends EditRequest> {
 
   async draft(): Promise<EditGroup<R>[]> {
     for (let rank = 0, waiting = this.requests; waiting.length > 0; rank++) {
-      const attempts: Attempt<R>[] = [];
+      const attempts: EditAttempt<R>[] = [];
       for (const request of waiting) {
         const parts = await this.partsOf(request, rank);
         if (typeof parts === 'string') this.refuse([request], parts);
@@ -130,23 +130,23 @@ export class Drafter<R extends EditRequest> {
     for (const request of group.requests) this.refusals.set(request, group);
   }
 
-  private allowed(choices: Choices): Choices {
-    const home = choices[0]?.slot;
-    return choices.filter(({ slot }) => !slot.isOverride || (home && this.staysDefault(home)));
+  private allowed(choices: WriteChoices): WriteChoices {
+    const home = choices[0]?.site;
+    return choices.filter(({ site }) => !site.isOverride || (home && this.staysDefault(home)));
   }
 
   /**
    * Whether several actions share the literal, and at least one keeps its value. Otherwise overrides
    * would leave the literal unused.
    */
-  private staysDefault(literal: Slot): boolean {
+  private staysDefault(literal: EditSite): boolean {
     const sharers = this.readers.sharersOf(literal);
     return cached(this.defaults, sharers, () => {
       const changing = new Set(
         this.requests
           .filter((request) =>
             choicesOf(request).some(
-              ({ choices: [best] }) => best && this.readers.sharersOf(best.slot) === sharers,
+              ({ choices: [best] }) => best && this.readers.sharersOf(best.site) === sharers,
             ),
           )
           .map(({ subject }) => subject),
@@ -158,8 +158,8 @@ export class Drafter<R extends EditRequest> {
   }
 
   /** A request's edits, using each change's candidate number `rank` (0 is the best), or why there are none. */
-  private async partsOf(request: R, rank: number): Promise<Part<R>[] | string> {
-    const parts: Part<R>[] = [];
+  private async partsOf(request: R, rank: number): Promise<RequestedEdit<R>[] | string> {
+    const parts: RequestedEdit<R>[] = [];
     const add = async (
       place: Position,
       editsIn: (file: OpenedFile) => ValueEdit[] | Removal | string | undefined,
@@ -196,20 +196,22 @@ export class Drafter<R extends EditRequest> {
     const cut = this.cutsOf(request)[rank];
     if (cut) return (await add(cut, (file) => this.removalOf(cut, file))) ?? parts;
 
-    const writes = choicesOf(request).flatMap(({ change, choices }): (Write & { change: FieldChange })[] => {
-      const allowed = this.allowed(choices);
-      const write = allowed[rank] ?? allowed.at(-1);
-      return write ? [{ ...write, change }] : [];
-    });
+    const writes = choicesOf(request).flatMap(
+      ({ change, choices }): (SiteWrite & { change: FieldChange })[] => {
+        const allowed = this.allowed(choices);
+        const write = allowed[rank] ?? allowed.at(-1);
+        return write ? [{ ...write, change }] : [];
+      },
+    );
     // Writes to several pieces of one string become one edit.
-    const byString = groupBy(writes, (write) => (write.slot.run === undefined ? write : placeOf(write.slot)));
+    const byString = groupBy(writes, (write) => (write.site.run === undefined ? write : placeOf(write.site)));
     for (const together of byString.values()) {
-      const [{ slot, change }] = together;
+      const [{ site, change }] = together;
       const editsIn = (file: OpenedFile): ValueEdit[] | undefined => {
         const edit = editOf(file, together);
         return edit && [edit];
       };
-      const refusal = await add(slot, editsIn, change);
+      const refusal = await add(site, editsIn, change);
       if (refusal) return refusal;
     }
     const { block } = request.subject;
@@ -231,7 +233,7 @@ export class Drafter<R extends EditRequest> {
   }
 
   /** Accepts the groups that pass the trial together with those already accepted. A failure is bisected. */
-  private async sift(groups: readonly Attempt<R>[][]): Promise<void> {
+  private async sift(groups: readonly EditAttempt<R>[][]): Promise<void> {
     if (groups.length === 0) return;
     const failure = await this.failureOf([...this.accepted, ...groups.flat()]);
     if (!failure) return void this.accepted.push(...groups.flat());
@@ -261,7 +263,7 @@ export class Drafter<R extends EditRequest> {
     for (const some of rest) await this.sift(some);
   }
 
-  private async failureOf(attempts: readonly Attempt<R>[]): Promise<Setback<R>> {
+  private async failureOf(attempts: readonly EditAttempt<R>[]): Promise<Setback<R>> {
     this.signal?.throwIfAborted();
     const texts = new Map<string, string>();
     for (const [file, parts] of groupBy(
@@ -269,10 +271,10 @@ export class Drafter<R extends EditRequest> {
       ({ file }) => file,
     )) {
       for (const [first, ...others] of groupBy(parts, pathKey).values()) {
-        const rival = others.find(({ edit }) => edit.after !== first.edit.after)?.request.subject;
-        if (rival)
+        const conflicting = others.find(({ edit }) => edit.after !== first.edit.after)?.request.subject;
+        if (conflicting)
           return {
-            reason: `cannot serve both ${nameOf(first.request.subject)} and ${nameOf(rival)}, which need different values`,
+            reason: `cannot serve both ${nameOf(first.request.subject)} and ${nameOf(conflicting)}, which need different values`,
           };
       }
       const edited = file.editor.withValues(distinctEdits(parts));
@@ -299,6 +301,6 @@ function isSameBlock({ block }: Subject, other: Position): boolean {
   return block?.file === other.file && block.line === other.line;
 }
 
-function sharing<R>(attempts: readonly Attempt<R>[]): Attempt<R>[][] {
+function sharing<R>(attempts: readonly EditAttempt<R>[]): EditAttempt<R>[][] {
   return connected(attempts, ({ parts }) => parts.map(stepKey));
 }

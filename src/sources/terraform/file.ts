@@ -1,10 +1,10 @@
-import type { Replacement, Slot } from '../../model/block.js';
+import type { Replacement, EditSite } from '../../model/block.js';
 import type { EditBlockStep, ValueEdit, ValuePath } from '../../model/plan.js';
 import type { Value } from '../../model/values.js';
 import { loadParser } from '../../hcl/parser.js';
 import type { Source } from '../../hcl/tree.js';
-import type { Reparsed, Siblings, SlottedFile } from '../editor.js';
-import { Outline, type Item } from './outline.js';
+import type { Reparsed, Siblings, TerraformInputFile } from '../editor.js';
+import { Outline, type OutlineItem } from './outline.js';
 import { editText, type EditedOutline } from './text.js';
 
 /** The edits of values that turn one text of a block into another. */
@@ -19,7 +19,7 @@ function editsBetween(before: Outline, after: Outline, path: ValuePath): ValueEd
 }
 
 /** A file of Terraform or Terragrunt, in HCL or its JSON form. */
-export class HclFile implements SlottedFile {
+export class HclFile implements TerraformInputFile {
   static async of(source: Source): Promise<HclFile | { readonly errorLine: number }> {
     const outline = Outline.of(source, await loadParser());
     return 'errorLine' in outline ? outline : new HclFile(source.file, outline);
@@ -94,8 +94,8 @@ export class HclFile implements SlottedFile {
     };
   }
 
-  pathOf(slot: Slot): ValuePath | undefined {
-    return this.outline.pathOf(slot);
+  pathOf(site: EditSite): ValuePath | undefined {
+    return this.outline.pathOf(site);
   }
 
   editTo(path: ValuePath, value: Value | undefined): ValueEdit {
@@ -105,8 +105,8 @@ export class HclFile implements SlottedFile {
     return { path, before, after: written === undefined ? '' : this.literal(written) };
   }
 
-  /** Adds references such as `min_size` to the `ignore_changes` of the block that ends at a slot. */
-  toIgnoreEdits(block: Slot, references: readonly string[]): ValueEdit[] | undefined {
+  /** Adds references such as `min_size` to the `ignore_changes` of the block that ends at a site. */
+  toIgnoreEdits(block: EditSite, references: readonly string[]): ValueEdit[] | undefined {
     const lifecycle = this.outline.pathOf({ ...block, key: 'lifecycle' });
     if (!lifecycle) return undefined;
     const path = [...lifecycle, 'ignore_changes'];
@@ -122,7 +122,7 @@ export class HclFile implements SlottedFile {
     }));
   }
 
-  resourceAround(path: ValuePath): Item | undefined {
+  resourceAround(path: ValuePath): OutlineItem | undefined {
     const names = path.flatMap((step, index) => (typeof step === 'string' ? index : []));
     const isInResource = path[0] === 'resource' && /\.(tf|tofu)(\.json)?$/.test(this.file);
     return isInResource && names[2] !== undefined

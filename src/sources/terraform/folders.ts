@@ -8,12 +8,12 @@ import { realPath } from '../../stores/discover/found.js';
 import { walk } from '../../stores/discover/walk.js';
 import { readFiles, sourcesIn } from '../../stores/terraform/declarations.js';
 import { hasDataPaths } from './data-paths.js';
-import type { Unit } from './terragrunt-units.js';
+import type { TerragruntUnit } from './terragrunt-units.js';
 
 /** All paths are real paths. */
 export interface ConfiguredFolder {
   readonly dir: string;
-  readonly unit: Unit | undefined;
+  readonly unit: TerragruntUnit | undefined;
   /** A file that is a link may lie in another folder. */
   readonly files: readonly string[];
   /** The folder's variables, locals and module calls, and its other blocks that may read a YAML or JSON file. */
@@ -92,7 +92,7 @@ export async function readCheckout(
   const listed = await walk(top, { signal, onUnreadable: () => undefined });
   const units = listed.some(({ files }) => files.some((name) => /^terragrunt\./.test(name)))
     ? await (await import('./terragrunt-units.js')).unitsIn(listed, cwd, signal)
-    : new Map<string, Unit>();
+    : new Map<string, TerragruntUnit>();
   const namesIn = new Map(listed.map(({ path, files }) => [path, files]));
   const modules = listed.filter(({ files }) => files.some(isTerraformFile)).map(({ path }) => path);
   const paths = new Set([...modules, ...units.keys()].sort(compareText));

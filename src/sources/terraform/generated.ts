@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { UNIT_FILE } from '../../declared/load/terragrunt/paths.js';
-import { nearby, Reading } from '../../declared/load/terragrunt/reading.js';
+import { nearby, UnitReader } from '../../declared/load/terragrunt/reading.js';
 import { originOf, partAt, type StackPart } from '../../declared/load/terragrunt/stack.js';
 import { readUnitFiles } from '../../declared/load/terragrunt/unit-files.js';
 import { loadParser } from '../../hcl/parser.js';
@@ -39,7 +39,7 @@ export async function whyGenerated(file: string, cwd: string): Promise<string | 
   if (SIGNATURE.test(readFileSync(file, 'utf8'))) return byBlock;
   if (home === undefined) return isOfStack ? byStack : undefined;
 
-  const reading = new Reading(dirname(home), cwd, await loadParser());
+  const reading = new UnitReader(dirname(home), cwd, await loadParser());
   const part = partAt(reading.unit, reading);
   if (part) return copiedBy(part, file, cwd);
   if (isOfStack || existsSync(join(reading.unit, MANIFEST_FILE))) return byStack;

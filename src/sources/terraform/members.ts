@@ -2,11 +2,16 @@
 // a comment or another member, so their text, which may be secret, is never stored for undo.
 import type { Replacement, TextRange } from '../../model/block.js';
 import { kinOf, topicOf } from '../kin.js';
-import type { Item, Outline } from './outline.js';
+import type { OutlineItem, Outline } from './outline.js';
 
 const INDENT = '  ';
 
-export function addMember(outline: Outline, parent: Item, name: string | number, value: string): Replacement {
+export function addMember(
+  outline: Outline,
+  parent: OutlineItem,
+  name: string | number,
+  value: string,
+): Replacement {
   const { text, mask, isJson } = outline;
   const anchor = anchorFor(outline, parent, name);
   const member = typeof name === 'number' ? value : keyLike(outline, anchor, name) + value;
@@ -33,7 +38,7 @@ export function addMember(outline: Outline, parent: Item, name: string | number,
 /** Adds a nested block with one argument at the end of `parent`. */
 export function addBlock(
   outline: Outline,
-  parent: Item,
+  parent: OutlineItem,
   type: string,
   name: string,
   value: string,
@@ -51,7 +56,7 @@ export function addBlock(
   return insert(lineAround(outline, bracketsOf(outline, parent).close).start, lines.join(newline(outline)));
 }
 
-export function removeMember(outline: Outline, item: Item): Replacement[] {
+export function removeMember(outline: Outline, item: OutlineItem): Replacement[] {
   const { mask, isJson } = outline;
   const remove = (start: number, end: number): Replacement => ({ start, end, text: '' });
   const comma = (isJson ? /^\s*,\s*/ : /^[ \t]*,[ \t]*/).exec(mask.slice(item.end))?.[0];
@@ -75,7 +80,7 @@ export function removeMember(outline: Outline, item: Item): Replacement[] {
 }
 
 /** Spreads a one-line block over several lines, since HCL allows it only one argument. Empty for anything else. */
-export function unfold(outline: Outline, block: Item): Replacement[] {
+export function unfold(outline: Outline, block: OutlineItem): Replacement[] {
   if (block.type !== 'block') return [];
   const { open, close } = bracketsOf(outline, block);
   const inside = outline.mask.slice(open + 1, close);
@@ -87,9 +92,13 @@ export function unfold(outline: Outline, block: Item): Replacement[] {
 }
 
 /** The member that a new key goes after: a related key, or else an ordinary one. Single-line members are preferred. */
-function anchorFor({ text }: Outline, { type, members }: Item, name: string | number): Item | undefined {
+function anchorFor(
+  { text }: Outline,
+  { type, members }: OutlineItem,
+  name: string | number,
+): OutlineItem | undefined {
   if (typeof name === 'number') return members.at(-1);
-  const nameOf = ({ path }: Item): string => String(path.at(-1));
+  const nameOf = ({ path }: OutlineItem): string => String(path.at(-1));
   const values = members.filter((member) => member.type !== 'block');
   const likely = values.filter(
     (member) => !text.slice(member.start, member.end).includes('\n') || topicOf(nameOf(member)),
@@ -100,7 +109,7 @@ function anchorFor({ text }: Outline, { type, members }: Item, name: string | nu
 }
 
 /** The text before a new value, such as `time_zone = `, with the quotes, padding and separator of `anchor`. */
-function keyLike({ text, isJson }: Outline, anchor: Item | undefined, name: string): string {
+function keyLike({ text, isJson }: Outline, anchor: OutlineItem | undefined, name: string): string {
   const head = anchor ? text.slice(anchor.start, anchor.valueStart) : '';
   const isQuoted = isJson || head.startsWith('"') || !/^[a-z_][\w-]*$/i.test(name);
   const key = isQuoted ? JSON.stringify(name) : name;
@@ -115,7 +124,10 @@ function hasOwnLines(outline: Outline, { start, end }: TextRange): boolean {
   return /^[ \t@]*$/.test(mask.slice(first.start, start)) && /^[ \t@#,]*$/.test(mask.slice(end, last.end));
 }
 
-function bracketsOf({ mask }: Outline, { type, valueStart, end }: Item): { open: number; close: number } {
+function bracketsOf(
+  { mask }: Outline,
+  { type, valueStart, end }: OutlineItem,
+): { open: number; close: number } {
   const [opening, closing] = type === 'tuple' ? ['[', ']'] : ['{', '}'];
   return { open: mask.indexOf(opening, valueStart), close: mask.lastIndexOf(closing, end - 1) };
 }

@@ -5,10 +5,10 @@ import { isInToolCache } from '../../declared/load/files.js';
 import type { ValueEdit } from '../../model/plan.js';
 import { syntaxErrorAt } from '../../model/slips.js';
 import { decodeText } from '../../state/encoding.js';
-import type { SlottedFile } from '../editor.js';
-import { parseSlotted } from '../open.js';
+import type { TerraformInputFile } from '../editor.js';
+import { parseTerraformInput } from '../open.js';
 import { REFUSALS } from '../refusals.js';
-import type { Write } from './choices.js';
+import type { SiteWrite } from './choices.js';
 import { whyBuilt } from './built-data.js';
 import { HclFile } from './file.js';
 
@@ -16,7 +16,7 @@ export interface OpenedFile {
   /** The path as reports spell it. */
   readonly file: string;
   readonly realPath: string;
-  readonly editor: SlottedFile;
+  readonly editor: TerraformInputFile;
   /** The same editor, where the file is HCL and so may have blocks. */
   readonly hcl: HclFile | undefined;
 }
@@ -37,19 +37,22 @@ export async function openFile(file: string, realPath: string): Promise<OpenedFi
   const source = { file, text: decodeText(bytes) };
   const built = await whyBuilt(realPath, source.text);
   if (built) return { refusal: built };
-  const editor = await parseSlotted(source);
+  const editor = await parseTerraformInput(source);
   if ('errorLine' in editor) return { refusal: syntaxErrorAt(source, editor.errorLine) };
   return { file, realPath, editor, hcl: editor instanceof HclFile ? editor : undefined };
 }
 
 /** The edit for writes to one literal, or to pieces of one string. `undefined` where the file has no such place. */
-export function editOf({ editor }: OpenedFile, writes: readonly [Write, ...Write[]]): ValueEdit | undefined {
-  const [{ slot, value }] = writes;
-  const path = editor.pathOf(slot);
-  if (!path || slot.run === undefined) return path && editor.editTo(path, value);
+export function editOf(
+  { editor }: OpenedFile,
+  writes: readonly [SiteWrite, ...SiteWrite[]],
+): ValueEdit | undefined {
+  const [{ site, value }] = writes;
+  const path = editor.pathOf(site);
+  if (!path || site.run === undefined) return path && editor.editTo(path, value);
   const before = editor.valueAt(path);
   const tokens = before.split(RUNS);
   const first = /^["']/.test(before) ? 2 : 0;
-  for (const write of writes) tokens[first + 2 * (write.slot.run ?? 0)] = String(write.value);
+  for (const write of writes) tokens[first + 2 * (write.site.run ?? 0)] = String(write.value);
   return { path, before, after: tokens.join('') };
 }

@@ -1,4 +1,4 @@
-import type { Slot, TextRange } from '../../model/block.js';
+import type { EditSite, TextRange } from '../../model/block.js';
 import { firstIndex } from '../../model/collections.js';
 import type { ValuePath } from '../../model/plan.js';
 import { parseHcl } from '../../hcl/hcl.js';
@@ -7,23 +7,23 @@ import type { WithTree } from '../../hcl/parser.js';
 import { childrenOf, type Body, type Expression, type Source } from '../../hcl/tree.js';
 
 /** A block, an argument, a key with its value, or an operand. */
-export interface Item extends TextRange {
+export interface OutlineItem extends TextRange {
   readonly path: ValuePath;
   readonly valueStart: number;
   readonly type: 'file' | 'block' | Expression['type'];
-  readonly parent: Item | undefined;
-  readonly members: Item[];
+  readonly parent: OutlineItem | undefined;
+  readonly members: OutlineItem[];
 }
 
 /** A file as nested items, each with a path that survives edits to the other items. */
 export class Outline {
   readonly text: string;
   readonly isJson: boolean;
-  readonly file: Item;
+  readonly file: OutlineItem;
   private lineEnds: number[] | undefined;
   private knownMask: string | undefined;
-  private readonly byPath = new Map<string, Item>();
-  private readonly byEnd = new Map<number, Item[]>();
+  private readonly byPath = new Map<string, OutlineItem>();
+  private readonly byEnd = new Map<number, OutlineItem[]>();
 
   static of(source: Source, withTree: WithTree): Outline | { readonly errorLine: number } {
     const body = source.file.endsWith('.json')
@@ -54,12 +54,12 @@ export class Outline {
     return 'errorLine' in outline ? undefined : outline;
   }
 
-  find(path: ValuePath): Item | undefined {
+  find(path: ValuePath): OutlineItem | undefined {
     return this.byPath.get(JSON.stringify(path));
   }
 
-  /** The path of a slot's literal, or the path that its key would have. */
-  pathOf({ end, key, isBeside, run }: Slot): ValuePath | undefined {
+  /** The path of a site's literal, or the path that its key would have. */
+  pathOf({ end, key, isBeside, run }: EditSite): ValuePath | undefined {
     const items = this.byEnd.get(end) ?? [];
     if (key === undefined)
       return items.find(({ type }) => type === 'literal' || (run !== undefined && type === 'template'))?.path;
@@ -87,12 +87,12 @@ export class Outline {
   }
 
   private add(
-    parent: Item | undefined,
+    parent: OutlineItem | undefined,
     steps: ValuePath,
-    type: Item['type'],
+    type: OutlineItem['type'],
     span: TextRange,
     valueStart = span.start,
-  ): Item {
+  ): OutlineItem {
     const path = [...(parent?.path ?? []), ...steps];
     const item = { path, type, parent, start: span.start, valueStart, end: span.end, members: [] };
     parent?.members.push(item);
@@ -101,13 +101,13 @@ export class Outline {
     return item;
   }
 
-  private addBody(parent: Item, body: Body): void {
+  private addBody(parent: OutlineItem, body: Body): void {
     for (const { name, start, expression } of body.arguments) this.addValue(parent, name, expression, start);
     for (const block of body.blocks)
       this.addBody(this.add(parent, [block.type, ...block.labels], 'block', block), block);
   }
 
-  private addValue(parent: Item, name: string | number, expression: Expression, start?: number): void {
+  private addValue(parent: OutlineItem, name: string | number, expression: Expression, start?: number): void {
     const { at = parent, type } = expression;
     const item = this.add(
       parent,

@@ -12,15 +12,15 @@ export const NAME_GAP = '\u0001';
 export const [ANY_MEMBER, ANY_KEY] = [Symbol('any member'), Symbol('any key')];
 
 /** The keys that lead from a collection to a string inside it. */
-export type Steps = readonly (string | symbol)[];
+export type KeyPath = readonly (string | symbol)[];
 
-export interface Scope {
+export interface PatternScope {
   /** The patterns of a reference. For `var.files[0]`, the name is `var` and the steps are `files` and `0`. */
-  readonly named: (name: string, steps: Steps) => string[];
+  readonly named: (name: string, steps: KeyPath) => string[];
   readonly textOf?: (expression: Expression) => string | undefined;
 }
 
-export const NO_NAMES: Scope = { named: () => [GAP] };
+export const NO_NAMES: PatternScope = { named: () => [GAP] };
 
 const [MAX_PATTERNS, MAX_LENGTH] = [256, 4096];
 /** The functions whose result holds only what their operands hold. */
@@ -38,7 +38,7 @@ export function joined(parts: readonly (readonly string[])[]): string[] {
   );
 }
 
-export function inLoop(scope: Scope, { keyName, valueName, collection }: Loop): Scope {
+export function inLoop(scope: PatternScope, { keyName, valueName, collection }: Loop): PatternScope {
   return {
     ...scope,
     named(name, steps) {
@@ -48,7 +48,7 @@ export function inLoop(scope: Scope, { keyName, valueName, collection }: Loop): 
   };
 }
 
-export function patternsOf(expression: Expression, scope: Scope, steps: Steps = []): string[] {
+export function patternsOf(expression: Expression, scope: PatternScope, steps: KeyPath = []): string[] {
   const [step, ...rest] = steps;
   const text = step === undefined ? scope.textOf?.(expression) : undefined;
   if (text !== undefined) return [text];

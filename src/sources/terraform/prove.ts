@@ -11,7 +11,7 @@ import { restoredRoot, type Root } from './root.js';
 import { Surroundings, untriedReader } from './surroundings.js';
 import { failureIn, openTrials } from './trial.js';
 
-interface Provable {
+interface ProvableEntry {
   readonly source: string;
   readonly content: Buffer;
   readonly made: readonly EditStep[];
@@ -22,7 +22,7 @@ interface Provable {
 const surroundings = new WeakMap<Environment, Surroundings>();
 
 /** Why the edits do not hold, worded to follow "the edit of FILE". */
-export async function prove<F extends Provable>(
+export async function prove<F extends ProvableEntry>(
   files: readonly F[],
   env: Environment,
   vars: readonly VarFlag[],

@@ -1,12 +1,12 @@
 // Which roots read the files to be edited, from the scan and from a search of the repository.
 import { resolve } from 'node:path';
 import { isDataFile } from '../../hcl/file-names.js';
-import { homesOf, placeOf, type Slot } from '../../model/block.js';
+import { homesOf, placeOf, type EditSite } from '../../model/block.js';
 import { cached, groupBy, unique } from '../../model/collections.js';
 import { OTHER_WORKSPACE } from '../../model/coverage.js';
 import type { ValueEdit } from '../../model/plan.js';
 import type { Subject } from '../../model/subject.js';
-import type { DraftOptions, Surveyed } from '../request.js';
+import type { DraftOptions, ScanForEdits } from '../request.js';
 import { whyGenerated } from './generated.js';
 import { portable, type Root } from './root.js';
 import { Surroundings, type Suspects } from './surroundings.js';
@@ -14,7 +14,7 @@ import { folderOf, namedFiles } from './variants.js';
 
 /** Each scanned root, with the files that were read for that root. */
 function rootsIn(
-  { states, result }: Surveyed,
+  { states, result }: ScanForEdits,
   options: DraftOptions,
   cwd: string,
 ): Map<Root, ReadonlySet<string>> {
@@ -66,12 +66,16 @@ export class Readers {
   private readonly suspects = new Map<string, Promise<Suspects>>();
 
   /** `files` are spelled as in reports. */
-  static async find(files: readonly string[], survey: Surveyed, options: DraftOptions): Promise<Readers> {
+  static async find(
+    files: readonly string[],
+    scanFleet: ScanForEdits,
+    options: DraftOptions,
+  ): Promise<Readers> {
     const readers = new Readers(new Surroundings(resolve(options.cwd ?? '.'), options.signal));
-    for (const [root, read] of rootsIn(survey, options, readers.around.cwd)) readers.addRoot(root, read);
-    for (const subject of survey.states.flatMap(({ subjects }) => subjects))
-      for (const slot of Object.values(subject.origins ?? {}).flatMap(homesOf)) {
-        const place = placeOf({ ...slot, file: readers.realPathOf(slot.file) });
+    for (const [root, read] of rootsIn(scanFleet, options, readers.around.cwd)) readers.addRoot(root, read);
+    for (const subject of scanFleet.states.flatMap(({ subjects }) => subjects))
+      for (const site of Object.values(subject.origins ?? {}).flatMap(homesOf)) {
+        const place = placeOf({ ...site, file: readers.realPathOf(site.file) });
         cached(readers.subjectsByPlace, place, (): Subject[] => []).push(subject);
       }
     for (const file of files) await readers.addFile(readers.realPathOf(file));
@@ -94,7 +98,7 @@ export class Readers {
   }
 
   /** The scanned resources that take a value from the literal. */
-  sharersOf(literal: Slot): readonly Subject[] {
+  sharersOf(literal: EditSite): readonly Subject[] {
     const place = placeOf({ ...literal, file: this.realPathOf(literal.file) });
     return this.subjectsByPlace.get(place) ?? [];
   }

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { Files, type Trial } from '../../declared/load/files.js';
 import { readUnit } from '../../declared/load/terragrunt.js';
-import { nearby, Reading } from '../../declared/load/terragrunt/reading.js';
+import { nearby, UnitReader } from '../../declared/load/terragrunt/reading.js';
 import { toJson } from '../../declared/load/terragrunt/rendered.js';
 import { isSourceOf, partAt, topOf } from '../../declared/load/terragrunt/stack.js';
 import { unknownIn } from '../../declared/evaluate/value.js';
@@ -23,7 +23,7 @@ export async function notesOnStacks(file: string, { roots, wanted }: Proof, cwd:
   const stacks = roots
     .filter(({ source }) => changed.has(source))
     .flatMap(({ unit, dir }) => {
-      const reading = new Reading(resolve(cwd, unit ?? dir), cwd, withTree);
+      const reading = new UnitReader(resolve(cwd, unit ?? dir), cwd, withTree);
       const part = partAt(reading.unit, reading);
       return part && isSourceOf(part, resolve(cwd, file), reading) ? nearby(topOf(part), cwd) : [];
     });
@@ -56,7 +56,7 @@ export async function asRegenerated(
   edits?: Trial,
 ): Promise<{ env: Env; command: string } | undefined> {
   const { cwd } = stores;
-  const reading = new Reading(resolve(cwd, dir), cwd, await loadParser());
+  const reading = new UnitReader(resolve(cwd, dir), cwd, await loadParser());
   if (!partAt(reading.unit, reading)) return undefined;
   // A context caches rendered units, perhaps from before the edit, so a copy of the context is passed.
   const unit = { dir, rendered: await renderUnit(dir, { ...stores }) };

@@ -8,10 +8,10 @@ import { parentsOf } from '../parents.js';
 import { wantedFor } from '../request.js';
 import type { EditRequest } from './choices.js';
 import type { OpenedFile } from './opened.js';
-import type { Item } from './outline.js';
+import type { OutlineItem } from './outline.js';
 
 /** An edit of a file, with the repair or migration (`request`) that asks for the edit. */
-export interface Part<R> {
+export interface RequestedEdit<R> {
   readonly request: R;
   readonly change?: FieldChange;
   readonly file: OpenedFile;
@@ -20,11 +20,11 @@ export interface Part<R> {
   readonly notes?: readonly string[];
 }
 
-export function pathKey({ edit }: Part<unknown>): string {
+export function pathKey({ edit }: RequestedEdit<unknown>): string {
   return JSON.stringify(edit.path);
 }
 
-export function distinctEdits(parts: readonly Part<unknown>[], withMembers = false): ValueEdit[] {
+export function distinctEdits(parts: readonly RequestedEdit<unknown>[], withMembers = false): ValueEdit[] {
   return Array.from(groupBy(parts, pathKey).values(), ([{ edit }]) => edit).filter(
     ({ member }) => withMembers || !member,
   );
@@ -35,13 +35,13 @@ const SECRET_TYPES = ACTION_KINDS.filter((kind) => actionSpec(kind).hasSecretSou
 );
 
 /** A block step copies the block into the plan, so a block that may hold secrets is edited value by value. */
-function blockAround({ file, edit }: Part<unknown>): Item | undefined {
+function blockAround({ file, edit }: RequestedEdit<unknown>): OutlineItem | undefined {
   const block = edit.member ? undefined : file.hcl?.resourceAround(edit.path);
   return SECRET_TYPES.some((type) => block?.path.includes(type)) ? undefined : block;
 }
 
 /** A step replaces a whole resource block, or else one value or member. */
-export function stepKey(part: Part<unknown>): string {
+export function stepKey(part: RequestedEdit<unknown>): string {
   return JSON.stringify([part.file.realPath, (blockAround(part) ?? part.edit).path]);
 }
 
@@ -51,8 +51,8 @@ export function wantedBy({ subject, changes, removes, ignore = [] }: EditRequest
 
 /** What one step must achieve for a request. The first step also lists the wanted values that were declared already. */
 function wantedOf<R extends EditRequest>(
-  parts: readonly [Part<R>, ...Part<R>[]],
-  all: readonly Part<R>[],
+  parts: readonly [RequestedEdit<R>, ...RequestedEdit<R>[]],
+  all: readonly RequestedEdit<R>[],
   step: string,
 ): Wanted[] {
   const [{ request }] = parts;
@@ -77,7 +77,7 @@ function parentsOfAdded({ editor }: OpenedFile, { path, before }: ValueEdit): { 
 }
 
 export function stepsOf<R extends EditRequest>(
-  all: readonly Part<R>[],
+  all: readonly RequestedEdit<R>[],
   proofOf: (file: OpenedFile, wanted: readonly Wanted[]) => Proof,
 ): DraftedStep<R>[] {
   const partsOf = groupBy(all, ({ request }) => request);

@@ -58,7 +58,7 @@ export function untriedReader(
   };
 }
 
-type Home = Pick<ProofRoot, 'dir' | 'unit'>;
+type RootFolders = Pick<ProofRoot, 'dir' | 'unit'>;
 
 /** Folders are spelled from `cwd`, with links resolved. */
 export class Surroundings {
@@ -76,17 +76,17 @@ export class Surroundings {
     return cached(this.realPaths, path, () => realPath(this.cwd, path));
   }
 
-  foldersOf(roots: readonly Home[]): string[] {
+  foldersOf(roots: readonly RootFolders[]): string[] {
     return this.realFoldersOf(roots).map((dir) => this.spelled(dir));
   }
 
   /** The roots' folders that could read a YAML or JSON file, given the right variable values. */
-  async foldersAbleToRead(file: string, readers: readonly Home[]): Promise<string[]> {
+  async foldersAbleToRead(file: string, readers: readonly RootFolders[]): Promise<string[]> {
     const checkout = await this.checkoutAt(repositoryOf(file, this.realFoldersOf(readers)));
     return dataReadersWithAnyVariables(file, checkout).map(({ dir }) => this.spelled(dir));
   }
 
-  async suspectsOf(file: string, path: ValuePath, readers: readonly Home[]): Promise<Suspects> {
+  async suspectsOf(file: string, path: ValuePath, readers: readonly RootFolders[]): Promise<Suspects> {
     const homes = this.realFoldersOf(readers);
     const top = cached(this.tops, JSON.stringify([file, homes]), () => repositoryOf(file, homes));
     const checkout = await this.checkoutAt(top);
@@ -122,7 +122,7 @@ export class Surroundings {
     return cached(this.checkouts, top, () => readCheckout(top, this.cwd, this.signal));
   }
 
-  private realFoldersOf(roots: readonly Home[]): string[] {
+  private realFoldersOf(roots: readonly RootFolders[]): string[] {
     return unique(roots.flatMap(({ dir, unit }) => [dir, unit ?? dir])).map((dir) => this.realPathOf(dir));
   }
 

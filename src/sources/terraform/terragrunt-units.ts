@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { locateModule } from '../../declared/load/terragrunt.js';
 import { UNIT_FILE } from '../../declared/load/terragrunt/paths.js';
-import { nearby, Reading } from '../../declared/load/terragrunt/reading.js';
+import { nearby, UnitReader } from '../../declared/load/terragrunt/reading.js';
 import { partAt, partsOfStack, topOf, type StackPart } from '../../declared/load/terragrunt/stack.js';
 import { readUnitFiles } from '../../declared/load/terragrunt/unit-files.js';
 import { isDataFile, isTerragruntFile } from '../../hcl/file-names.js';
@@ -19,10 +19,18 @@ import { realPath } from '../../stores/discover/found.js';
 import { findUnits } from '../../stores/discover/terragrunt.js';
 import type { Folder } from '../../stores/discover/walk.js';
 import { dataPathsOf } from './data-paths.js';
-import { GAP, inLoop, mayLeadTo, NO_NAMES, patternsOf, type Scope, type Steps } from './path-patterns.js';
+import {
+  GAP,
+  inLoop,
+  mayLeadTo,
+  NO_NAMES,
+  patternsOf,
+  type PatternScope,
+  type KeyPath,
+} from './path-patterns.js';
 
 /** Files and folders are asked for by their real paths. */
-export interface Unit {
+export interface TerragruntUnit {
   /** The local module that the unit runs, and the folder that a stack copies the unit from. */
   readonly modules: readonly string[];
   /** The strings in the unit's settings, which include the names of its var files. */
@@ -32,7 +40,7 @@ export interface Unit {
   /** Set where no scan can evaluate the unit until the user has run a command. */
   readonly unready: { readonly cause: string; readonly remedy: string } | undefined;
   /** The patterns of the paths that an input may hold. */
-  input(name: string, steps: Steps): string[];
+  input(name: string, steps: KeyPath): string[];
   /** The patterns of the YAML and JSON files that the unit's inputs name. */
   dataPaths(): string[];
   /** Whether the value at a path of a file may reach the unit's inputs or settings. */
@@ -45,7 +53,7 @@ export interface Unit {
 
 const REMOTE = /^([\w+]+::|[\w+]{2,}:\/\/|git@|[\w-]+\.[a-z]+\/)/;
 
-function scopeOf(reading: Reading): Scope {
+function scopeOf(reading: UnitReader): PatternScope {
   return { ...NO_NAMES, textOf: (closed) => reading.textOf(closed) };
 }
 
@@ -63,10 +71,10 @@ function withCopies(file: string, part: StackPart | undefined): string[] {
 }
 
 async function whyUnready(
-  { unit, cwd }: Reading,
+  { unit, cwd }: UnitReader,
   part: StackPart | undefined,
   source: string | undefined,
-): Promise<Unit['unready']> {
+): Promise<TerragruntUnit['unready']> {
   if (part && !existsSync(unit))
     return { cause: 'is not generated', remedy: `Run "${generateCommand(nearby(topOf(part), cwd))}"` };
   if (source === undefined || !REMOTE.test(source) || (await locateModule(unit, source, cwd)).dir)
@@ -86,7 +94,7 @@ function textOf(file: string): string {
 }
 
 /** The part, or a stack around that part, whose computed `source` may be the template. */
-function mayCopy(part: StackPart | undefined, template: string, reading: Reading): StackPart | undefined {
+function mayCopy(part: StackPart | undefined, template: string, reading: UnitReader): StackPart | undefined {
   if (!part) return undefined;
   const source = part.source === undefined ? part.stack.argumentIn(part.block, 'source') : undefined;
   const patterns = source ? patternsOf(source, scopeOf(reading)) : [];
@@ -95,7 +103,7 @@ function mayCopy(part: StackPart | undefined, template: string, reading: Reading
     : mayCopy(part.parent, template, reading);
 }
 
-async function unitAt(reading: Reading, templates: readonly string[]): Promise<Unit> {
+async function unitAt(reading: UnitReader, templates: readonly string[]): Promise<TerragruntUnit> {
   const { unit: dir } = reading;
   const part = partAt(dir, reading);
   const { own, source, settings, generated, byName, unknownParts } = readUnitFiles(reading, part);
@@ -159,7 +167,7 @@ async function unitAt(reading: Reading, templates: readonly string[]): Promise<U
 }
 
 /** The units and stacks of a stack, including those of nested stacks. */
-function withNested(parts: readonly StackPart[], reading: Reading): StackPart[] {
+function withNested(parts: readonly StackPart[], reading: UnitReader): StackPart[] {
   return parts.flatMap((part) => {
     const inner = part.block.type === 'stack' ? partsOfStack(part.dir, reading, part) : [];
     return [part, ...withNested(inner, reading)];
@@ -171,9 +179,9 @@ export async function unitsIn(
   folders: readonly Folder[],
   cwd: string,
   signal: AbortSignal | undefined,
-): Promise<Map<string, Unit>> {
+): Promise<Map<string, TerragruntUnit>> {
   const withTree = await loadParser();
-  const readingOf = (dir: string): Reading => new Reading(dir, cwd, withTree);
+  const readingOf = (dir: string): UnitReader => new UnitReader(dir, cwd, withTree);
   const parts = folders
     .filter(({ path, files }) => files.includes(STACK_FILE) && !partAt(path, readingOf(path)))
     .flatMap(({ path }) => withNested(partsOfStack(path, readingOf(path)), readingOf(path)));
@@ -183,7 +191,7 @@ export async function unitsIn(
     ...(await findUnits(folders)).map(({ path }) => path).filter((path) => !templates.includes(path)),
     ...parts.filter((part) => !parents.has(part) && !templates.includes(topOf(part))).map(({ dir }) => dir),
   ];
-  const units = new Map<string, Unit>();
+  const units = new Map<string, TerragruntUnit>();
   for (const dir of unique(dirs)) {
     signal?.throwIfAborted();
     units.set(dir, await unitAt(readingOf(dir), templates));

@@ -3,7 +3,7 @@ import type { ValueEdit, ValuePath } from '../../model/plan.js';
 import { fromTheEnd, type EditedText } from '../editor.js';
 import { align } from './align.js';
 import { addBlock, addMember, removeMember, unfold } from './members.js';
-import type { Item, Outline } from './outline.js';
+import type { OutlineItem, Outline } from './outline.js';
 
 export interface EditedOutline extends EditedText {
   readonly outline: Outline;
@@ -39,7 +39,9 @@ export function editText(
 
   // Only blocks that were aligned before are realigned, so that unrelated lines stay untouched.
   const [blocksBefore, blocksAfter] = [topBlocks(original), topBlocks(outline)];
-  const indexes = new Map(blocksBefore.map((block, index): [Item | undefined, number] => [block, index]));
+  const indexes = new Map(
+    blocksBefore.map((block, index): [OutlineItem | undefined, number] => [block, index]),
+  );
   // -1 stands for the whole file, whose arguments are aligned with one another.
   const tops = new Set(
     original.isJson ? [] : touched.map((path) => indexes.get(topOf(original, path)) ?? -1),
@@ -58,7 +60,7 @@ function nextRound(
 ): { replacements: Replacement[]; waiting: ValueEdit[] } | undefined {
   const replacements: Replacement[] = [];
   const waiting: ValueEdit[] = [];
-  const busy = new Set<Item>();
+  const busy = new Set<OutlineItem>();
   for (const edit of edits) {
     const { path, after } = edit;
     const item = outline.find(path);
@@ -84,13 +86,13 @@ function nextRound(
 }
 
 /** The top-level block or argument that holds a path. */
-function topOf(outline: Outline, path: ValuePath): Item | undefined {
-  let item: Item | undefined;
+function topOf(outline: Outline, path: ValuePath): OutlineItem | undefined {
+  let item: OutlineItem | undefined;
   for (let length = path.length; length > 0 && !item; length--) item = outline.find(path.slice(0, length));
   while (item?.parent && item.parent !== outline.file) item = item.parent;
   return item;
 }
 
-function topBlocks({ file }: Outline): Item[] {
+function topBlocks({ file }: Outline): OutlineItem[] {
   return file.members.filter(({ type }) => type === 'block');
 }

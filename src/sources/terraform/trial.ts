@@ -17,7 +17,7 @@ import {
   readingKey,
   snapshotOf,
   type SignedArgument,
-  type Snapshot,
+  type ArgumentSnapshot,
 } from '../../declared/origins/snapshot.js';
 import { bySize, disorder, type Disorder } from '../../forecast/bounds.js';
 import { isDataFile } from '../../hcl/file-names.js';
@@ -37,7 +37,7 @@ import { variantsOf } from './variants.js';
 
 const IGNORE_CHANGES = 'lifecycle.ignore_changes';
 
-export interface Failure {
+export interface TrialFailure {
   /** The end of a sentence about an edit. It names no value. */
   readonly reason: string;
   /** The wanted changes that the edited files do not declare. */
@@ -48,8 +48,8 @@ export interface Failure {
   readonly mistake?: string;
 }
 
-/** A root that cannot be loaded is a `Failure`, which fails every edit. */
-export type OpenedTrial = RootTrial | Failure;
+/** A root that cannot be loaded is a `TrialFailure`, which fails every edit. */
+export type OpenedTrial = RootTrial | TrialFailure;
 
 export async function openTrials(roots: readonly Root[], withVariants = true): Promise<OpenedTrial[]> {
   const variants = withVariants ? await Promise.all(roots.map(variantsOf)) : [];
@@ -64,7 +64,7 @@ export async function failureIn(
   texts: ReadonlyMap<string, string>,
   wanted: readonly Wanted[],
   heedsSizes = false,
-): Promise<Failure | undefined> {
+): Promise<TrialFailure | undefined> {
   const bySource = groupBy(wanted, ({ source }) => source);
   for (const trial of trials) {
     if ('reason' in trial) return trial;
@@ -76,7 +76,10 @@ export async function failureIn(
 }
 
 /** The readings of either snapshot that the other lacks, or has another signature for. */
-function* differences(before: Snapshot, after: Snapshot): Generator<[string, SignedArgument]> {
+function* differences(
+  before: ArgumentSnapshot,
+  after: ArgumentSnapshot,
+): Generator<[string, SignedArgument]> {
   for (const [one, other] of [
     [before, after],
     [after, before],
@@ -100,7 +103,7 @@ export class RootTrial {
   }
 
   private readonly stored: readonly Address[];
-  private readonly before: Snapshot;
+  private readonly before: ArgumentSnapshot;
   private readonly unknownPaths: Lead[] = [];
   private readonly realPaths = new Map<string, string>();
 
@@ -134,7 +137,7 @@ export class RootTrial {
     texts: ReadonlyMap<string, string>,
     own: readonly Wanted[],
     heedsSizes = false,
-  ): Promise<Failure | undefined> {
+  ): Promise<TrialFailure | undefined> {
     const { source, loading, isScanned, lacking: lacks } = this.root;
     const trial = new Map<string, string>();
     for (const file of this.configuration.loading.files) {
@@ -244,7 +247,7 @@ export class RootTrial {
   }
 
   /** A dangling reference that the removals would leave, and that Terraform would refuse. */
-  private brokenBy(removed: readonly Wanted[], scope: ModuleScope): Failure | undefined {
+  private brokenBy(removed: readonly Wanted[], scope: ModuleScope): TrialFailure | undefined {
     for (const wanted of removed) {
       const place = referenceTo(this.addressOf(wanted), scope);
       if (place) return { reason: `would delete what ${formatPosition(place)} refers to`, missed: [wanted] };

@@ -9,7 +9,7 @@ import { Files } from '../../declared/load/files.js';
 import { automaticVarFiles, findVarFiles, readVarFile } from '../../declared/load/var-files.js';
 import { unique } from '../../model/collections.js';
 import type { FolderCoverage } from '../../model/proof.js';
-import type { Surveyed } from '../request.js';
+import type { ScanForEdits } from '../request.js';
 import { loadWhole } from './load-whole.js';
 import type { Root } from './root.js';
 
@@ -53,15 +53,15 @@ async function varFilesNear({ dir, options }: Root['loading']): Promise<VarFiles
 /**
  * The candidate that `file` is an alternative to, as `prod.tfvars` is to `dev.tfvars`: it shares the most variables with `file`.
  */
-function rivalOf(file: string, candidates: readonly string[], all: VarFiles): string | undefined {
+function alternativeTo(file: string, candidates: readonly string[], all: VarFiles): string | undefined {
   const shared = (other: string): number =>
     all.get(other)?.filter((name) => all.get(file)?.includes(name)).length ?? 0;
-  const rivals = candidates.filter((other) => other !== file && shared(other) > 0);
-  return rivals.sort((left, right) => shared(left) - shared(right)).at(-1);
+  const alternatives = candidates.filter((other) => other !== file && shared(other) > 0);
+  return alternatives.sort((left, right) => shared(left) - shared(right)).at(-1);
 }
 
 /** Of the var files that are no alternative to another, those that may be applied alone: not backend settings, nor only secrets. */
-async function loneRuns(
+async function standaloneVarFiles(
   { loading, stored }: Root,
   files: readonly string[],
   all: VarFiles,
@@ -80,9 +80,13 @@ async function loneRuns(
 }
 
 /** Adds the workspaces that a bucket or a path shows beside the root's state, and that are not among its folder's scanned `peers`. */
-export async function withWorkspaces(root: Root, peers: Surveyed['states'], survey: Surveyed): Promise<Root> {
+export async function withWorkspaces(
+  root: Root,
+  peers: ScanForEdits['states'],
+  scanFleet: ScanForEdits,
+): Promise<Root> {
   const { coverage, loading } = root;
-  const found = coverage && peers[0] && (await survey.workspacesAround(peers[0], loading.dir));
+  const found = coverage && peers[0] && (await scanFleet.workspacesAround(peers[0], loading.dir));
   if (!coverage || !found) return root;
   const { states, unlisted } = found;
   const others = states.filter(({ source }) => !peers.some((peer) => peer.source === source));
@@ -141,12 +145,12 @@ export async function variantsOf(root: Root): Promise<Root[]> {
     (file) => !coverage.varFiles.some((other) => resolve(options.cwd, other) === resolve(options.cwd, file)),
   );
 
-  const rivals = unused.filter((file) => rivalOf(file, own.length > 0 ? own : unused, all));
+  const alternatives = unused.filter((file) => alternativeTo(file, own.length > 0 ? own : unused, all));
   const runs = [
-    ...rivals,
-    ...(await loneRuns(
+    ...alternatives,
+    ...(await standaloneVarFiles(
       root,
-      unused.filter((file) => !rivals.includes(file)),
+      unused.filter((file) => !alternatives.includes(file)),
       all,
     )),
   ];
@@ -155,7 +159,7 @@ export async function variantsOf(root: Root): Promise<Root[]> {
   const wasTriedWithEach = !coverage.hasState && !options.given?.flags?.length && !root.lacking?.length;
   const areCovered = own.length === 0 && (Math.max(runs.length, 2) <= coverage.states || wasTriedWithEach);
   const byFile = (areCovered ? [] : runs).map((file) => {
-    const replaced = rivalOf(file, own, all);
+    const replaced = alternativeTo(file, own, all);
     const files = replaced ? own.map((other) => (other === replaced ? file : other)) : [file];
     const hint = replaced ? '' : " (pass it with --var-file if it is this state's)";
     return variant(`the var file ${file}`, undefined, files, true, hint);
@@ -164,7 +168,7 @@ export async function variantsOf(root: Root): Promise<Root[]> {
   // A var file that is named after this workspace, or that has an alternative, is not passed to other workspaces.
   const isOwn = (file: string): boolean =>
     file.split(/[^\w-]/).includes(options.workspace ?? '/') ||
-    [...all.keys()].some((other) => !own.includes(other) && rivalOf(other, own, all) === file);
+    [...all.keys()].some((other) => !own.includes(other) && alternativeTo(other, own, all) === file);
   const byWorkspace = (await otherWorkspaces(folderOf(loading), coverage)).map((name) =>
     variant(
       name === undefined

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, type Document } from 'yaml';
 import { isRepeatedKey, markOf } from '../../declared/evaluate/yaml.js';
-import type { Replacement, Slot } from '../../model/block.js';
+import type { Replacement, EditSite } from '../../model/block.js';
 import { groupBy } from '../../model/collections.js';
 import type { ValueEdit, ValuePath } from '../../model/plan.js';
 import { withoutLoneReturns } from '../../model/text.js';
@@ -14,17 +14,17 @@ import {
   type Placed,
   type Reparsed,
   type Siblings,
-  type SlottedFile,
+  type TerraformInputFile,
 } from '../editor.js';
 import { siblingsIn } from './siblings.js';
 import { addPair, keyOf, kinIn, rangeOf, removePair } from './members.js';
 import { scalarLike } from './scalar.js';
 
 /** A node at the place where it is written. Aliases are not followed, so each node has one path. */
-interface Item {
+interface YamlItem {
   readonly path: ValuePath;
   readonly node: unknown;
-  readonly parent: Item | undefined;
+  readonly parent: YamlItem | undefined;
 }
 
 function parse(text: string): Document {
@@ -36,8 +36,8 @@ export function errorLineIn(text: string): number | undefined {
   return error && (error.linePos?.[0].line ?? 1);
 }
 
-function itemsFrom(root: unknown): Item[] {
-  const items: Item[] = [{ path: [], node: root, parent: undefined }];
+function itemsFrom(root: unknown): YamlItem[] {
+  const items: YamlItem[] = [{ path: [], node: root, parent: undefined }];
   for (const parent of items) {
     const add = (step: string | number, node: unknown): void =>
       void items.push({ path: [...parent.path, step], node, parent });
@@ -51,9 +51,9 @@ function prefixesOf(path: ValuePath): ValuePath[] {
   return [...path.map((_, drop) => path.slice(0, path.length - drop)), []];
 }
 
-export class YamlFile implements SlottedFile {
-  readonly #items: ReadonlyMap<string, Item>;
-  #byEnd: ReadonlyMap<number, readonly Item[]> | undefined;
+export class YamlFile implements TerraformInputFile {
+  readonly #items: ReadonlyMap<string, YamlItem>;
+  #byEnd: ReadonlyMap<number, readonly YamlItem[]> | undefined;
 
   /** `undefined` if the text does not parse, or holds no mapping or list. */
   static of(text: string, file: string): YamlFile | undefined {
@@ -82,7 +82,7 @@ export class YamlFile implements SlottedFile {
     return (this.text.slice(0, start) + (/^,?\s*/.exec(text)?.[0] ?? '')).split(/\r\n?|\n/).length;
   }
 
-  pathOf({ end, key, isBeside }: Slot): ValuePath | undefined {
+  pathOf({ end, key, isBeside }: EditSite): ValuePath | undefined {
     this.#byEnd ??= groupBy(this.#items.values(), ({ node }) => (isNode(node) ? markOf(node) : 0));
     const items = this.#byEnd.get(end) ?? [];
     if (key === undefined) return items.find(({ node }) => isScalar(node))?.path;
@@ -171,7 +171,7 @@ export class YamlFile implements SlottedFile {
   }
 
   /** Removing a mapping's last key removes the mapping too, unless it is a list item or the root. */
-  #removal({ path, parent }: Item): Replacement[] | undefined {
+  #removal({ path, parent }: YamlItem): Replacement[] | undefined {
     const map = parent?.node;
     if (!parent || !isMap(map)) return undefined;
     if (map.items.length === 1 && isMap(parent.parent?.node)) return this.#removal(parent);
@@ -179,11 +179,11 @@ export class YamlFile implements SlottedFile {
     return pair && removePair(this.text, map, pair);
   }
 
-  #find(path: ValuePath): Item | undefined {
+  #find(path: ValuePath): YamlItem | undefined {
     return this.#items.get(JSON.stringify(path));
   }
 
-  #nearest(path: ValuePath): Item {
+  #nearest(path: ValuePath): YamlItem {
     return this.#find(path) ?? this.#nearest(path.slice(0, -1));
   }
 }

@@ -3,14 +3,14 @@ import type { JsonNode } from '../json/node.js';
 import { isUnjudged } from '../unjudged.js';
 import { isPulumiPreview, readPulumiPreview } from './pulumi-preview.js';
 import { checkpointMember, readPulumi } from './pulumi.js';
-import { corrupt, objectsIn, requiredString, type StateContent, type Wanted } from './reading.js';
+import { corrupt, objectsIn, requiredString, type StateContent, type ResourceFilter } from './reading.js';
 import { readTerraformPlan } from './terraform-plan.js';
 import { readTerraformShow, readTerraformV3, readTerraformV4, resourcesOfV3Module } from './terraform.js';
 
 const REEXPORT = 'Export it again with `pulumi stack export` from Pulumi 3.';
 
 /** Tells a document's format by its content, and reads it. */
-export function readDocument(root: JsonNode, isWanted: Wanted): StateContent {
+export function readDocument(root: JsonNode, isWanted: ResourceFilter): StateContent {
   const keys = new Set(root.members().map(({ key }) => key.string()));
   const has = (...names: string[]): boolean => names.some((name) => keys.has(name));
 
@@ -60,7 +60,7 @@ function isTerraform(root: JsonNode, has: (...names: string[]) => boolean): bool
   return root.get('resources')?.items().next().value?.get('instances') !== undefined;
 }
 
-function readTerraform(root: JsonNode, isWanted: Wanted): StateContent {
+function readTerraform(root: JsonNode, isWanted: ResourceFilter): StateContent {
   const version = versionOf(root.get('version'));
   if (version === 4) {
     if (root.get('modules')) throw corrupt('It says format version 4, but has the "modules" of version 3.');

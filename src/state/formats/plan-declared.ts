@@ -9,7 +9,7 @@ import type { Declarations } from '../resource.js';
 import { instanceKeys, withoutKeys } from './address.js';
 
 /** What an expression can refer to, in one instance of a resource or module call. */
-interface Names {
+interface PlanVariables {
   /** The value of a variable of the module, or `undefined` where the plan does not show it. */
   readonly variable: (name: string) => unknown;
   readonly eachValue?: unknown;
@@ -63,11 +63,11 @@ export function referencesOf(expression: unknown): string[] {
   return stringsOf(dig(expression, 'references'));
 }
 
-function unlessSensitive(module: unknown, variable: Names['variable']): Names['variable'] {
+function unlessSensitive(module: unknown, variable: PlanVariables['variable']): PlanVariables['variable'] {
   return (name) => (dig(module, 'variables', name, 'sensitive') === true ? undefined : variable(name));
 }
 
-function passedBy(call: unknown, caller: Names): Names['variable'] {
+function passedBy(call: unknown, caller: PlanVariables): PlanVariables['variable'] {
   return (name) => {
     const argument = dig(call, 'expressions', name);
     // A variable that is not passed has a default, and the plan leaves out one that is null.
@@ -81,17 +81,21 @@ function passedBy(call: unknown, caller: Names): Names['variable'] {
  * A plan lists only what `for_each` refers to, such as `local.create` and `var.schedules`. The item is taken from the
  * one of those that is known to have the instance's key.
  */
-function namesIn(block: unknown, key: string | undefined, variable: Names['variable']): Names {
+function namesIn(
+  block: unknown,
+  key: string | undefined,
+  variable: PlanVariables['variable'],
+): PlanVariables {
   if (key === undefined) return { variable };
   const forEach = dig(block, 'for_each_expression');
   const collections = [
     dig(forEach, 'constant_value'),
     ...fullReferences(forEach).map((path) => valueAt({ variable }, path)),
   ];
-  const [item, rival] = collections
+  const [item, second] = collections
     .map((collection) => dig(collection, key))
     .filter((found) => found !== undefined);
-  return { variable, eachValue: rival === undefined ? item : undefined };
+  return { variable, eachValue: second === undefined ? item : undefined };
 }
 
 /** A plan follows `each.value.size` with `each.value`, which is no second reference. */
@@ -103,14 +107,14 @@ function fullReferences(expression: unknown): string[] {
 }
 
 /** A key that an object lacks counts as `null`, which is what `try()` and `optional()` usually make of it. */
-function valueAt({ variable, eachValue }: Names, reference: string): unknown {
+function valueAt({ variable, eachValue }: PlanVariables, reference: string): unknown {
   const [root, name = '', ...path] = reference.replace(/\["([\w-]+)"\]/g, '.$1').split('.');
   if (reference.replace(/\["[\w-]+"\]/g, '').includes('[')) return undefined;
   const start = root === 'var' ? variable(name) : root === 'each' && name === 'value' ? eachValue : undefined;
   return path.reduce((value, key) => (isObject(value) ? (dig(value, key) ?? null) : undefined), start);
 }
 
-function variableIn(names: Names, expression: unknown): unknown {
+function variableIn(names: PlanVariables, expression: unknown): unknown {
   const [only, other] = new Set(fullReferences(expression));
   return only !== undefined && other === undefined ? valueAt(names, only) : undefined;
 }
@@ -125,7 +129,7 @@ export interface PlannedValues {
   readonly sensitive: unknown;
 }
 
-type Declaration = Declarations[Field];
+type PlannedArgument = Declarations[Field];
 
 /** What the author wrote, as far as the plan's expressions and resolved values prove it. */
 export function resolveDeclared(
@@ -166,7 +170,7 @@ export function isLeftOut(block: ConfiguredBlock, ...attributes: readonly Attrib
   );
 }
 
-function declare(change: PlannedValues, block: ConfiguredBlock, attribute: Attribute): Declaration {
+function declare(change: PlannedValues, block: ConfiguredBlock, attribute: Attribute): PlannedArgument {
   const isUnknown = isMarked(change.unknown, attribute);
   const raw = rawValue(change.after, attribute);
   const value = modelValue(change.after, attribute);
@@ -204,6 +208,6 @@ function mayStandForNull(kind: Kind, attribute: Attribute, value: Value | undefi
   return isActionKind(kind) && actionSpec(kind).keepsOmitted && (attribute.type === 'instant' || value === 0);
 }
 
-function valued(value: Value | undefined): Declaration {
+function valued(value: Value | undefined): PlannedArgument {
   return value === undefined ? undefined : { value };
 }

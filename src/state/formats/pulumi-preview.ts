@@ -17,16 +17,16 @@ import {
   secretFields,
   storedResource,
   Unreadable,
-  type Draft,
+  type ResourceDraft,
 } from '../resource.js';
 import { isUnjudged } from '../unjudged.js';
 import { fromProgram, lineageOf, PROVIDERS } from './pulumi.js';
 import { objectsIn, requiredString, type StateContent } from './reading.js';
 
-type Planned = NonNullable<Draft['planned']>;
+type PlannedOperation = NonNullable<ResourceDraft['planned']>;
 
 /** What each operation does to a resource. `null` deletes it. */
-const OPERATIONS: Readonly<Record<string, Planned | null>> = {
+const OPERATIONS: Readonly<Record<string, PlannedOperation | null>> = {
   replace: 'create',
   'create-replacement': 'create',
   create: 'create',
@@ -54,7 +54,7 @@ const PASSIVE_OPERATIONS = [
 interface PreviewedResource {
   readonly type: ResourceType;
   readonly address: string;
-  readonly planned: Planned | null;
+  readonly planned: PlannedOperation | null;
   readonly step: unknown;
   /** The step that deletes its old copy in AWS, if any does. */
   readonly deletion: unknown;
@@ -142,7 +142,7 @@ export function readPulumiPreview(root: JsonNode): StateContent {
       message: 'It is a preview, and no stack. Repair the stack itself, as pulumi:DIR.',
     },
     ...(unchanged > steps.filter(({ op }) => op === 'same').length && { omitsUnchanged: true }),
-    displaced: previewed.flatMap((resource) => displaced(resource, providerOf(resource))),
+    prior: previewed.flatMap((resource) => prior(resource, providerOf(resource))),
     unjudged: steps.flatMap(({ urn, op, node }) =>
       OPERATIONS[op] && isUnjudged(parseUrn(urn).type, node) ? parseUrn(urn).type : [],
     ),
@@ -167,7 +167,7 @@ function withoutUnknowns(value: unknown): unknown {
 }
 
 /** The resource as it is now, if the update changes it in AWS or deletes it there. */
-function displaced(resource: PreviewedResource, provider: unknown): Resource[] {
+function prior(resource: PreviewedResource, provider: unknown): Resource[] {
   const { type, address, planned, step, deletion, createsFirst } = resource;
   const data = oldOutputs(deletion ?? (planned === 'update' && step));
   if (!data) return [];
@@ -186,7 +186,7 @@ function withOld(data: unknown, old: unknown, [name, ...rest]: readonly string[]
   return { ...data, [name]: withOld(data[name], old[name], rest) };
 }
 
-function draft({ type, address, planned, step }: PreviewedResource, provider: unknown): Draft {
+function draft({ type, address, planned, step }: PreviewedResource, provider: unknown): ResourceDraft {
   const attributes = (data: unknown): Attributes => ({
     ...type,
     notation: 'pulumi',

@@ -16,7 +16,7 @@ import {
   secretFields,
   storedResource,
   type Declarations,
-  type Draft,
+  type ResourceDraft,
 } from '../resource.js';
 import { isUnjudged } from '../unjudged.js';
 import {
@@ -25,7 +25,7 @@ import {
   requiredString,
   type FoundResource,
   type StateContent,
-  type Wanted,
+  type ResourceFilter,
 } from './reading.js';
 
 /** Features of format 4 that leave the meaning of `outputs` alone. */
@@ -64,7 +64,7 @@ export function referencesOf(resource: JsonNode): string[] {
     .filter(Boolean);
 }
 
-export function readPulumi(root: JsonNode, isWanted: Wanted): StateContent {
+export function readPulumi(root: JsonNode, isWanted: ResourceFilter): StateContent {
   const [checkpoint, deployment] = [checkpointMember(root, 'checkpoint'), deploymentOf(root)];
   if (deployment && !deployment.isObject && !deployment.isNull) {
     throw corrupt('Its deployment is not an object.');
@@ -131,7 +131,7 @@ function draft(
   address: string,
   resource: unknown,
   provider: JsonNode | undefined,
-): Draft {
+): ResourceDraft {
   const setting = (name: string): unknown =>
     (provider?.get('inputs')?.get(name) ?? provider?.get('outputs')?.get(name))?.value();
   const outputs = dig(resource, 'outputs');
@@ -160,7 +160,7 @@ export function fromProgram(
   type: ResourceType,
   resource: unknown,
   providerVersion: string | undefined,
-): Pick<Draft, 'declared' | 'ignored' | 'initErrors' | 'providerVersion' | 'programPosition'> {
+): Pick<ResourceDraft, 'declared' | 'ignored' | 'initErrors' | 'providerVersion' | 'programPosition'> {
   const ignored = ignoredFields(type.kind, stringsOf(dig(resource, 'ignoreChanges')));
   const initErrors = stringsOf(dig(resource, 'initErrors'));
   const programPosition = positionOf(textOf(dig(resource, 'sourcePosition')));

@@ -14,7 +14,7 @@ export interface FoundResource {
 }
 
 /** Which resources to read, in the formats that can be patched. */
-export type Wanted = (kind: Kind, address: string) => boolean;
+export type ResourceFilter = (kind: Kind, address: string) => boolean;
 
 /** What a format's reader makes of a document. */
 export interface StateContent extends Omit<State, 'resources' | 'unreadable'> {

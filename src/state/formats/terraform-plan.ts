@@ -21,7 +21,7 @@ import {
   readValues,
   storedResource,
   Unreadable,
-  type Draft,
+  type ResourceDraft,
 } from '../resource.js';
 import { inModule, instanceSuffix, withoutKeys } from './address.js';
 import {
@@ -41,7 +41,7 @@ interface PlannedInstance {
   readonly type: ResourceType;
   readonly address: string;
   /** `null` if the plan destroys it. */
-  readonly planned: NonNullable<Draft['planned']> | null;
+  readonly planned: NonNullable<ResourceDraft['planned']> | null;
   readonly actions: readonly string[];
   /** Its item of `resource_changes`. */
   readonly entry: unknown;
@@ -68,8 +68,8 @@ export function readTerraformPlan(root: JsonNode): StateContent {
     serial: null,
     readOnly: SHOW_IS_READ_ONLY,
     variables,
-    displaced: all.flatMap((instance) =>
-      displaced(instance, findBlock(instance.address), configuration !== undefined),
+    prior: all.flatMap((instance) =>
+      prior(instance, findBlock(instance.address), configuration !== undefined),
     ),
     instances: planned.map((instance) => ({
       address: instance.address,
@@ -108,7 +108,7 @@ function isNamed(
 }
 
 /** The instance as it is now, if the plan updates, replaces or destroys it. */
-function displaced(
+function prior(
   { type, address, actions, entry }: PlannedInstance,
   block: ConfiguredBlock | undefined,
   hasConfiguration: boolean,
@@ -133,7 +133,7 @@ function draft(
   { type, address, planned, entry }: PlannedInstance,
   block: ConfiguredBlock | undefined,
   addresses: ReadonlySet<string>,
-): Draft {
+): ResourceDraft {
   const part = (name: string): unknown => dig(entry, 'change', name);
   const attributes = (data: unknown): Attributes => ({ ...type, notation: 'terraform', data });
   const [before, after] = [part('before'), part('after')];

@@ -12,10 +12,10 @@ import {
   requiredString,
   type FoundResource,
   type StateContent,
-  type Wanted,
+  type ResourceFilter,
 } from './reading.js';
 
-export function readTerraformV4(root: JsonNode, isWanted: Wanted): StateContent {
+export function readTerraformV4(root: JsonNode, isWanted: ResourceFilter): StateContent {
   const instances: FoundResource[] = [];
   const unjudged: string[] = [];
   for (const resource of objectsIn(root.get('resources'), 'resources')) {
@@ -43,7 +43,7 @@ export function readTerraformV4(root: JsonNode, isWanted: Wanted): StateContent 
   return { format: 'terraform-v4', ...readHeader(root), instances, unjudged };
 }
 
-export function readTerraformV3(root: JsonNode, isWanted: Wanted): StateContent {
+export function readTerraformV3(root: JsonNode, isWanted: ResourceFilter): StateContent {
   const instances: FoundResource[] = [];
   for (const module of objectsIn(root.get('modules'), 'modules')) {
     const [, ...calls] = stringsOf(module.get('path')?.value());

@@ -1,12 +1,12 @@
-import { parseJson, type JsonNode, type Member } from './node.js';
+import { parseJson, type JsonNode, type JsonMember } from './node.js';
 
 /** Keys, and `0` for the one item of a list. */
-export type Path = readonly (string | 0)[];
+export type JsonPath = readonly (string | 0)[];
 
 /** Sets or removes one member of an object. */
-export interface MemberEdit {
+export interface JsonMemberEdit {
   /** The way to the object. */
-  readonly parent: Path;
+  readonly parent: JsonPath;
   readonly key: string;
   /** The value's JSON text, or `null` to remove the member. */
   readonly text: string | null;
@@ -17,18 +17,18 @@ export interface MemberEdit {
 export interface Edited {
   readonly bytes: Buffer;
   /** `null` if nothing changed. */
-  readonly inverse: MemberEdit | null;
+  readonly inverse: JsonMemberEdit | null;
 }
 
 /** The white space and punctuation around an object's members. */
-interface Layout {
+interface MemberLayout {
   readonly opening: string;
   readonly colon: string;
   readonly comma: string;
   readonly closing: string;
 }
 
-export function nodeAt(root: JsonNode, path: Path): JsonNode | undefined {
+export function nodeAt(root: JsonNode, path: JsonPath): JsonNode | undefined {
   return path.reduce<JsonNode | undefined>(
     (node, step) => (step === 0 ? node?.items().next().value : node?.get(step)),
     root,
@@ -36,7 +36,7 @@ export function nodeAt(root: JsonNode, path: Path): JsonNode | undefined {
 }
 
 /** Makes one edit in the bytes of an object, in that object's own layout. A missing parent is left so. */
-export function editMember(bytes: Buffer, { parent, key, text, before }: MemberEdit): Edited {
+export function editMember(bytes: Buffer, { parent, key, text, before }: JsonMemberEdit): Edited {
   const root = parseJson(bytes);
   const object = nodeAt(root, parent);
   if (!object?.isObject) return { bytes, inverse: null };
@@ -84,10 +84,10 @@ export function formatMemberValue(object: JsonNode, value: unknown): string {
 }
 
 function successor(
-  members: readonly Member[],
+  members: readonly JsonMember[],
   key: string,
-  before: MemberEdit['before'],
-): Member | undefined {
+  before: JsonMemberEdit['before'],
+): JsonMember | undefined {
   if (before === null) return undefined;
   return (
     members.find((member) => member.key.string() === before) ??
@@ -95,7 +95,7 @@ function successor(
   );
 }
 
-function layoutOf(root: JsonNode, object: JsonNode, depth: number): Layout {
+function layoutOf(root: JsonNode, object: JsonNode, depth: number): MemberLayout {
   const between = (start: number, end: number): string =>
     root.bytes().toString('latin1', start - root.start, end - root.start);
   const members = object.members();

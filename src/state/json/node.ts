@@ -1,6 +1,6 @@
 import { constants } from 'node:buffer';
 import { SchedfixError } from '../../model/errors.js';
-import { outlineOf, type Outline } from './outline.js';
+import { outlineOf, type JsonOutline } from './outline.js';
 import { skipSpace, skipString, skipValue } from './skip.js';
 
 const QUOTE = 0x22;
@@ -10,10 +10,10 @@ const OPEN_OBJECT = 0x7b;
 
 interface Document {
   readonly bytes: Buffer;
-  readonly outline: Outline;
+  readonly outline: JsonOutline;
 }
 
-export interface Member {
+export interface JsonMember {
   readonly key: JsonNode;
   readonly value: JsonNode;
 }
@@ -40,7 +40,7 @@ export class JsonNode {
   readonly end: number;
   /** Its entry in the outline, if it has one. */
   private readonly entry: number | undefined;
-  private knownMembers: readonly Member[] | undefined;
+  private knownMembers: readonly JsonMember[] | undefined;
 
   constructor(document: Document, start: number, end: number, entry?: number) {
     this.entry = entry;
@@ -106,9 +106,9 @@ export class JsonNode {
   }
 
   /** An object's members in the order written, or none for any other value. */
-  members(): readonly Member[] {
+  members(): readonly JsonMember[] {
     if (this.knownMembers) return this.knownMembers;
-    const members: Member[] = [];
+    const members: JsonMember[] = [];
     if (!this.isObject) return members;
     const { document } = this;
     const outlined = this.outlinedChildren();

@@ -37,7 +37,7 @@ const ENTRY = 4;
 const BYTES_PER_ENTRY = 256;
 
 /** Where a document's large, shallow containers are. Their entries are in the order of their ends. */
-export class Outline {
+export class JsonOutline {
   private readonly entries: Int32Array;
 
   constructor(entries: Int32Array) {
@@ -72,7 +72,7 @@ export class Outline {
 }
 
 /** Validates a whole document, or throws a `JsonFault`. */
-export function outlineOf(bytes: Buffer): Outline {
+export function outlineOf(bytes: Buffer): JsonOutline {
   let entries: Int32Array = new Int32Array(ENTRY * Math.ceil(bytes.length / BYTES_PER_ENTRY));
   let filled = 0;
   scanner.reset();
@@ -89,7 +89,7 @@ export function outlineOf(bytes: Buffer): Outline {
   }
   if (scanner.resumeAt.value < bytes.length || !scanner.isComplete())
     throw new JsonFault('truncated', bytes.length);
-  return new Outline(entries.subarray(0, filled));
+  return new JsonOutline(entries.subarray(0, filled));
 }
 
 function withRoom(entries: Int32Array, length: number): Int32Array {

@@ -10,7 +10,7 @@ import { putAction } from '../put-action/index.js';
 import type { SchemaParts } from '../schema-parts.js';
 import type { StepSpec } from '../step.js';
 
-interface Parts {
+interface DeletionParts {
   readonly shared: SchemaParts['common'] & {
     readonly ref: ZodType<PutActionStep['ref']>;
     readonly priorFaults: ZodOptional<ZodType<string[]>>;
@@ -20,7 +20,7 @@ interface Parts {
   readonly values: ZodType<ActionValues>;
 }
 
-function partsOf({ z, common, writeOf, beside, backup }: SchemaParts): Parts {
+function partsOf({ z, common, writeOf, beside, backup }: SchemaParts): DeletionParts {
   const { ref, before } = writeOf<PutActionStep>('put-action');
   return {
     shared: {
@@ -78,7 +78,7 @@ export function differenceFrom(step: PresenceStep, live: FieldValues, now: Insta
 }
 
 /** `live` is `null` for an action that AWS does not have. */
-export function standingInAws(
+export function statusInAws(
   step: PresenceStep,
   live: FieldValues | null,
   now: Instant,
@@ -99,7 +99,7 @@ export const NOT_OVERWRITTEN = 'it was not rolled back. Delete or rename that ac
 /** Whether the write is still to be made. Throws if AWS has another action under the step's name. */
 export function isDue(step: PresenceStep, live: FieldValues | null, now: Instant): boolean {
   const field = live && differenceFrom(step, live, now);
-  if (!field) return standingInAws(step, live, now) === 'unmade';
+  if (!field) return statusInAws(step, live, now) === 'unmade';
   if (step.type === 'create-action') throw reappeared(step.address, NOT_OVERWRITTEN);
   const before: FieldValues = step.before;
   throw changedInAws(step.address, field, live[field], before[field]);

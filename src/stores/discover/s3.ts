@@ -50,18 +50,18 @@ async function searchPrefix(bucket: string, prefix: string, context: StoreContex
 }
 
 /** Where an S3 backend keeps its states: the default workspace's at `key`, and any other's at `prefix/NAME/key`. */
-export interface Layout {
+export interface WorkspaceLayout {
   readonly prefix: string;
   readonly key?: string;
 }
 
-export function workspaceOf(object: string, { prefix, key }: Layout): string | undefined {
+export function workspaceOf(object: string, { prefix, key }: WorkspaceLayout): string | undefined {
   if (object === key) return 'default';
   const [, name, rest] = /^\/([^/]+)\/(.+)$/s.exec(object.slice(prefix.length)) ?? [];
   return object.startsWith(prefix) && rest === (key ?? rest) ? name : undefined;
 }
 
-export function layoutIn({ config }: Pick<Backend, 'config'>): Layout {
+export function layoutIn({ config }: Pick<Backend, 'config'>): WorkspaceLayout {
   return { prefix: textOf(config.workspace_key_prefix) ?? 'env:', key: textOf(config.key) };
 }
 
@@ -80,7 +80,7 @@ export async function workspaceAt(
 }
 
 /** The layout that a target spells out, else that of its configuration's backend, else Terraform's default. */
-async function layoutOf(path: string, configDir: string | undefined, cwd: string): Promise<Layout> {
+async function layoutOf(path: string, configDir: string | undefined, cwd: string): Promise<WorkspaceLayout> {
   const [prefix = '', key] = path.split(EACH_WORKSPACE);
   if (key !== undefined) return { prefix, key };
   const backend = configDir === undefined ? undefined : await declaredBackend(resolve(cwd, configDir));
@@ -90,7 +90,7 @@ async function layoutOf(path: string, configDir: string | undefined, cwd: string
 
 export async function searchWorkspaces(
   bucket: string,
-  layout: Layout,
+  layout: WorkspaceLayout,
   context: StoreContext,
 ): Promise<ByKey> {
   const listings = await Promise.all(

@@ -10,7 +10,7 @@ import { stackParts } from './stacks.js';
 import { isFolder, type Folder } from './walk.js';
 
 /** What a unit's own file says. */
-interface Unit {
+interface UnitFile {
   /** `null` for a computed source. */
   readonly source: unknown;
   readonly hasInclude: boolean;
@@ -18,7 +18,7 @@ interface Unit {
   readonly isBroken: boolean;
 }
 
-async function readUnit({ path, files }: Folder): Promise<Unit> {
+async function readUnit({ path, files }: Folder): Promise<UnitFile> {
   const declared = await readFiles(path, files.filter(isTerragruntFile), /\b(source|include|inputs)\b/);
   const [terraform] = blocksOf(declared, 'terraform');
   return {

@@ -9,7 +9,7 @@ import { textOf } from '../../state/json/values.js';
 import type { StoreContext } from '../store.js';
 import { backendOf } from '../terraform/folder.js';
 import { pathSource } from './classify.js';
-import { layoutIn, searchWorkspaces, workspaceOf, type Layout } from './s3.js';
+import { layoutIn, searchWorkspaces, workspaceOf, type WorkspaceLayout } from './s3.js';
 
 export interface Workspaces {
   /** The state that was asked about is among them. */
@@ -19,12 +19,12 @@ export interface Workspaces {
 }
 
 /** `env:/prod/app.tfstate` and `app.tfstate` both have the key `app.tfstate`. */
-function layoutAround(path: string, prefix: string): Required<Layout> {
+function layoutAround(path: string, prefix: string): Required<WorkspaceLayout> {
   const name = workspaceOf(path, { prefix });
   return { prefix, key: name === undefined ? path : path.slice(`${prefix}/${name}/`.length) };
 }
 
-async function inBucket(bucket: string, layout: Layout, context: StoreContext): Promise<Workspaces> {
+async function inBucket(bucket: string, layout: WorkspaceLayout, context: StoreContext): Promise<Workspaces> {
   try {
     const keys = [...(await searchWorkspaces(bucket, layout, context)).keys()];
     return {

@@ -81,7 +81,7 @@ export async function refuseOtherLocks(
   }
 }
 
-/** Locks as Pulumi does: list, write, and list again to catch a rival. Returns the way to unlock. */
+/** Locks as Pulumi does: list, write, and list again to catch another process. Returns the way to unlock. */
 export async function lockStack(target: LockedStack, request: LockRequest): Promise<() => Promise<void>> {
   const name = `${request.id}.json`;
   const unlock = (): Promise<void> => target.folder.remove(name);

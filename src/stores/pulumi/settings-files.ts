@@ -6,7 +6,7 @@ import { decodeText } from '../../state/encoding.js';
 import { dig, fieldsOf, textOf, type Fields } from '../../state/json/values.js';
 import { fileError, isMissing } from '../refusals.js';
 
-export interface SettingsFile {
+export interface PulumiSettingsFile {
   /** Relative to the working folder. */
   readonly path: string;
   readonly content: Fields;
@@ -14,7 +14,7 @@ export interface SettingsFile {
   readonly invalidAt?: number;
 }
 
-async function readSettings(stem: string, cwd: string): Promise<SettingsFile | null> {
+async function readSettings(stem: string, cwd: string): Promise<PulumiSettingsFile | null> {
   for (const path of ['yaml', 'yml', 'json'].map((extension) => `${stem}.${extension}`)) {
     const bytes = await readFile(resolve(cwd, path)).catch((error: unknown) => {
       if (!isMissing(error)) throw fileError(path, 'read', error);
@@ -34,7 +34,7 @@ async function readSettings(stem: string, cwd: string): Promise<SettingsFile | n
   return null;
 }
 
-export function readProjectFile(dir: string, cwd: string): Promise<SettingsFile | null> {
+export function readProjectFile(dir: string, cwd: string): Promise<PulumiSettingsFile | null> {
   return readSettings(posix.join(dir, 'Pulumi'), cwd);
 }
 
@@ -44,10 +44,10 @@ export function stackFileStem(stack: string): string {
 }
 
 export function readStackFile(
-  project: SettingsFile,
+  project: PulumiSettingsFile,
   stack: string,
   cwd: string,
-): Promise<SettingsFile | null> {
+): Promise<PulumiSettingsFile | null> {
   const dir = textOf(project.content.stackConfigDir) ?? '';
   return readSettings(posix.join(posix.dirname(project.path), dir, stackFileStem(stack)), cwd);
 }

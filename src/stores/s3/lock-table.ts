@@ -17,7 +17,7 @@ import type { LockSlot } from './terraform-locks.js';
 export interface Digest {
   /** Throws `stale-digest` unless the digest is absent, or that of `bytes`. */
   check(bytes: Buffer): Promise<void>;
-  /** Given the bytes that were `replaced`, it leaves a digest that a rival has written since. */
+  /** Given the bytes that were `replaced`, it leaves a digest that another writer has written since. */
   update(bytes: Buffer, replaced?: Buffer): Promise<void>;
 }
 

@@ -69,7 +69,7 @@ function lockedObject(bucket: Bucket, key: string, { digest, release }: HeldLock
       if (!known) throw stateChanged(urlOf(bucket, key));
       const { bytes } = known;
       await digest?.check(bytes).catch(async (error: unknown) => {
-        // A rival that ignored the lock leaves a digest that is right for its own state.
+        // A writer that ignored the lock leaves a digest that is right for its own state.
         const changed = !(await readState(bucket, key)).bytes.equals(bytes);
         throw changed ? stateChanged(urlOf(bucket, key)) : error;
       });

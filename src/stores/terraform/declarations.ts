@@ -24,7 +24,7 @@ import { decodeText } from '../../state/encoding.js';
 import type { Fields } from '../../state/json/values.js';
 
 /** Several files as one body. */
-export interface Declarations extends Body {
+export interface MergedFiles extends Body {
   /** The text of each file that does not parse, which is empty if the file cannot be read. */
   readonly broken: readonly string[];
 }
@@ -42,7 +42,7 @@ export async function readFiles(
   dir: string,
   names: readonly string[],
   mentioning = /\S/,
-): Promise<Declarations> {
+): Promise<MergedFiles> {
   const bodies: Body[] = [];
   const broken: string[] = [];
   for (const file of names) {
@@ -63,7 +63,7 @@ async function readFolder(
   dir: string,
   choose: (names: string[]) => string[],
   mentioning?: RegExp,
-): Promise<Declarations> {
+): Promise<MergedFiles> {
   let names: string[];
   try {
     names = readdirSync(dir);

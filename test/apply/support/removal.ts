@@ -5,15 +5,15 @@ import { isAction } from '../../../src/kinds/index.js';
 import { stateEntries } from '../../../src/plan/assemble.js';
 import { judgeIntents } from '../../../src/plan/objections.js';
 import { withObstacles } from '../../../src/plan/obstacles.js';
-import { surveyForPlan, toPlanResult, type PlanOptions } from '../../../src/planner/survey.js';
+import { scanForPlan, toPlanResult, type PlanOptions } from '../../../src/planner/scan-for-plan.js';
 import { writeGuards } from '../../../src/steps/guards.js';
 import type { Site } from './site.js';
 
 /** Saves the plan as `plan.json`. `held` has what stands against it, and the plan is then empty. */
 export async function planRemoval(site: Site, addresses: RegExp, options: PlanOptions = {}) {
-  const { surveyed, context: known } = await surveyForPlan({ cwd: site.cwd, ...options });
+  const { fleetScan, context: known } = await scanForPlan({ cwd: site.cwd, ...options });
   const context = { ...known, edits: [] };
-  const wanted = surveyed.states.flatMap((state) =>
+  const wanted = fleetScan.states.flatMap((state) =>
     state.subjects
       .filter((subject) => isAction(subject) && addresses.test(subject.address))
       .map((subject) => {
@@ -39,9 +39,9 @@ export async function planRemoval(site: Site, addresses: RegExp, options: PlanOp
   );
   const both =
     held.length > 0 ? [] : intents.flatMap((intent): Intent[] => [intent, { ...intent, target: 'state' }]);
-  const entries = stateEntries(both, surveyed.states, context).map((entry) => ({ ...entry, unit: 'all' }));
+  const entries = stateEntries(both, fleetScan.states, context).map((entry) => ({ ...entry, unit: 'all' }));
   const origin = { type: 'migration', file: null, hash: null } as const;
-  const result = toPlanResult(surveyed, { origin, entries, heldBack: [] }, options);
+  const result = toPlanResult(fleetScan, { origin, entries, heldBack: [] }, options);
   site.write('plan.json', formatPlan(result.plan));
   return { ...result, held, steps: entries.flatMap(({ steps }) => steps) };
 }

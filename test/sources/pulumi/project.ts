@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { planConfiguration } from '../../../src/plan/configuration-entries.js';
-import { survey } from '../../../src/scan/survey.js';
+import { scanFleet } from '../../../src/scan/scan-fleet.js';
 import { reversedEntry } from '../../../src/sources/edit.js';
 import { makeSteps } from '../../../src/sources/make-steps.js';
 import { draftValueEdits } from '../../../src/sources/pulumi/draft.js';
@@ -47,11 +47,11 @@ export async function draft(
     mkdirSync(dirname(join(cwd, name)), { recursive: true });
     writeFileSync(join(cwd, name), content);
   }
-  const surveyed = await survey(
+  const fleetScan = await scanFleet(
     { cwd, targets: exports.map(([name]) => name), offline: true },
     { pin: true },
   );
-  const states = surveyed.states.map((state) => ({
+  const states = fleetScan.states.map((state) => ({
     ...state,
     ...(!asExports && { location: { type: 'pulumi-cli', dir: '.', stack: state.source.slice(0, -5) } }),
   }));
@@ -79,7 +79,7 @@ export async function draft(
         ? { subject, rule: null, target: 'configuration', summary: '', obstacles: [], changes }
         : [];
     });
-  const groups = await draftValueEdits(intents, { ...surveyed, states }, cwd);
+  const groups = await draftValueEdits(intents, { ...fleetScan, states }, cwd);
   const { entries, heldBack } = planConfiguration(intents, groups, { writeConfig: true });
   const edited: Record<string, string> = {};
   for (const entry of entries) {

@@ -31,7 +31,7 @@ import {
   unknownFrom,
 } from './closed.js';
 import { findInParentFolders, folderFrom, isFolder, UNIT_FILE, type Folders } from './paths.js';
-import { nearby, type Reading } from './reading.js';
+import { nearby, type UnitReader } from './reading.js';
 
 /** Thirty locals that each use the previous local twice would expand to a billion parts. */
 const MAX_PARTS = 100_000;
@@ -41,8 +41,8 @@ const MAX_DEPTH = 20;
 /** The file functions that are evaluated. The result of any other, such as `filemd5`, is unknown but changes with the file. */
 const EVALUATED = ['file', 'fileexists', 'templatefile'];
 
-export interface Context extends Omit<Folders, 'included'> {
-  readonly reading: Reading;
+export interface TerragruntContext extends Omit<Folders, 'included'> {
+  readonly reading: UnitReader;
   /** What a stack passes to the unit. */
   readonly values: () => Expression | undefined;
   /** How many calls of `read_terragrunt_config` have led here. */
@@ -57,7 +57,7 @@ interface Include {
 }
 
 /** An argument other than `inputs` and the locals, such as `remote_state.config`. */
-export interface Setting {
+export interface TerragruntSetting {
   readonly name: string;
   readonly position: Position;
   readonly expression: Expression;
@@ -70,7 +70,7 @@ export class Config {
   private knownIncludes: readonly Include[] | undefined;
 
   /** `path` is where Terragrunt reads the file, which may be a copy. Gives `null` if there is no such file, or it does not parse. */
-  static open(path: string, context: Context, isIncluded = false): Config | null {
+  static open(path: string, context: TerragruntContext, isIncluded = false): Config | null {
     const file = context.originOf(path);
     const body = existsSync(file) ? context.reading.bodyOf(file) : null;
     return body && new Config(path, file, body, context, isIncluded);
@@ -80,7 +80,7 @@ export class Config {
     private readonly path: string,
     private readonly file: string,
     readonly body: Body,
-    private readonly context: Context,
+    private readonly context: TerragruntContext,
     private readonly isIncluded: boolean,
   ) {
     const locals = { arguments: blocksOf(body, 'locals').flatMap((block) => block.arguments), blocks: [] };
@@ -132,7 +132,7 @@ export class Config {
     return this.argument(block, name, [block.type, ...block.labels]);
   }
 
-  settings(body = this.body, above: ValuePath = []): Setting[] {
+  settings(body = this.body, above: ValuePath = []): TerragruntSetting[] {
     const isTop = body === this.body;
     return [
       ...body.arguments.flatMap(({ name, position }) => {

@@ -2,7 +2,7 @@
 import { literal, type Expression } from '../../../hcl/tree.js';
 import { Mapping, Sequence, toPrimitive, type Evaluated } from '../../evaluate/value.js';
 import { callOf, memberIn, objectOf, unaliased, unknownFrom } from './closed.js';
-import type { Reading } from './reading.js';
+import type { UnitReader } from './reading.js';
 
 /** One file's `inputs`. */
 export interface Layer {
@@ -40,7 +40,7 @@ function blend(
   weak: Expression,
   strong: Expression,
   strategy: Layer['strategy'],
-  reading: Reading,
+  reading: UnitReader,
 ): Expression {
   const [under, over] = [reading.valueOf(weak), reading.valueOf(strong)];
   if (strategy === 'shallow' || isPrimitive(under) || isPrimitive(over)) return strong;
@@ -57,7 +57,7 @@ function blend(
 }
 
 /** `layers` has the weakest first. */
-export function mergeInputs(layers: readonly Layer[], reading: Reading): Inputs {
+export function mergeInputs(layers: readonly Layer[], reading: UnitReader): Inputs {
   const partsByLayer = layers.map(({ inputs }) => (inputs ? partsOf(inputs) : []));
   const keysOf = (part: Expression): string[] | undefined => {
     const value = reading.valueOf(part);

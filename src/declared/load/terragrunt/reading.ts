@@ -39,7 +39,7 @@ interface UnknownPath {
 const parsed = memo<Parsed>(200);
 
 /** One unit's view of the files, as they are on disk or with an edit on trial. Paths are absolute. */
-export class Reading {
+export class UnitReader {
   /** The arguments that were used, such as `locals.zone` of env.hcl. The path is empty for a whole file. */
   readonly used: { readonly file: string; readonly path: ValuePath }[] = [];
   /** The paths of files to read that only Terragrunt can compute. */
@@ -47,7 +47,7 @@ export class Reading {
   /** The files that could not be parsed, and so may read any other. */
   readonly unparsed = new Set<string>();
 
-  private onDisk: Reading | undefined;
+  private onDisk: UnitReader | undefined;
   private readonly names: Names;
   private readonly values = new WeakMap<Expression, Evaluated>();
   private readonly digests = new WeakMap<Expression, string>();
@@ -65,8 +65,10 @@ export class Reading {
   }
 
   /** The same view without the edit on trial. */
-  get unedited(): Reading {
-    return (this.onDisk ??= this.files.trial?.size ? new Reading(this.unit, this.cwd, this.withTree) : this);
+  get unedited(): UnitReader {
+    return (this.onDisk ??= this.files.trial?.size
+      ? new UnitReader(this.unit, this.cwd, this.withTree)
+      : this);
   }
 
   bodyOf(file: string): Body | null {

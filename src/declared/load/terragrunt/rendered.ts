@@ -13,7 +13,7 @@ import {
   type Evaluated,
 } from '../../evaluate/value.js';
 import { callOf, memberIn, objectOf, unknownFrom } from './closed.js';
-import type { Reading } from './reading.js';
+import type { UnitReader } from './reading.js';
 
 /** Stands for a value that only Terragrunt can work out. */
 export const UNKNOWN = Symbol('unknown');
@@ -36,10 +36,10 @@ export function toJson(value: Evaluated, fallback?: unknown): unknown {
 interface Version {
   readonly expression: Expression;
   readonly value: Evaluated;
-  readonly reading: Reading;
+  readonly reading: UnitReader;
 }
 
-export function versionOf(expression: Expression, reading: Reading): Version {
+export function versionOf(expression: Expression, reading: UnitReader): Version {
   return { expression, value: reading.valueOf(expression), reading };
 }
 

@@ -5,9 +5,9 @@ import { GENERATED_FOLDER, STACK_FILE, VALUES_FILE } from '../../../hcl/terragru
 import { blocksOf, expressionOf, type Expression, type Section } from '../../../hcl/tree.js';
 import { isWithin } from '../../../model/paths.js';
 import { aliasOf, objectOf, scopeOf } from './closed.js';
-import { Config, type Context } from './config.js';
+import { Config, type TerragruntContext } from './config.js';
 import { isFolder } from './paths.js';
-import type { Reading } from './reading.js';
+import type { UnitReader } from './reading.js';
 
 /** A `unit` or `stack` block of a stack that is deployed. Paths are absolute. */
 export interface StackPart {
@@ -37,7 +37,7 @@ export function valuesOf({ stack, block }: StackPart): Expression {
 }
 
 /** How a folder's files are read from their sources, with the values that `part` gives. */
-export function contextOf(dir: string, reading: Reading, part?: StackPart): Context {
+export function contextOf(dir: string, reading: UnitReader, part?: StackPart): TerragruntContext {
   let values: Expression | undefined;
   return {
     dir,
@@ -49,7 +49,7 @@ export function contextOf(dir: string, reading: Reading, part?: StackPart): Cont
 }
 
 /** The values as the last `terragrunt stack generate` wrote them. */
-export function generatedValues(dir: string, reading: Reading): Expression | undefined {
+export function generatedValues(dir: string, reading: UnitReader): Expression | undefined {
   const config = Config.open(join(dir, VALUES_FILE), { ...contextOf(dir, reading), values: () => undefined });
   if (!config) return undefined;
   return scopeOf(
@@ -78,7 +78,7 @@ function mayGenerate(block: Section, dir: string): boolean {
 /** The parts of the stack in `home`. `parent` generates that stack. `toward` keeps only the parts that may hold that folder. */
 export function partsOfStack(
   home: string,
-  reading: Reading,
+  reading: UnitReader,
   parent?: StackPart,
   toward?: string,
 ): StackPart[] {
@@ -110,7 +110,7 @@ export function partsOfStack(
 }
 
 /** The part that generates a folder, if any. The folder need not have been generated yet. */
-export function partAt(dir: string, reading: Reading): StackPart | undefined {
+export function partAt(dir: string, reading: UnitReader): StackPart | undefined {
   const among = (parts: readonly StackPart[]): StackPart | undefined =>
     parts.find((part) => part.dir === dir) ??
     parts
@@ -130,7 +130,7 @@ export function topOf({ home, parent }: StackPart): string {
 }
 
 /** Whether generating the part takes anything from a file. `reading` must be the part's own, and must have read no unit. */
-export function isSourceOf(part: StackPart, file: string, reading: Reading): boolean {
+export function isSourceOf(part: StackPart, file: string, reading: UnitReader): boolean {
   part.stack.settings(part.block);
   return (
     (part.template !== undefined && isWithin(part.template, file)) ||

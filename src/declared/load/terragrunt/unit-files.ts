@@ -5,10 +5,10 @@ import { AUTOINCLUDE_FILE } from '../../../hcl/terragrunt-stack.js';
 import { blocksOf, expressionOf, sketchOf, type Expression } from '../../../hcl/tree.js';
 import type { Position } from '../../../model/block.js';
 import { unknownFrom } from './closed.js';
-import { Config, type Context, type Setting } from './config.js';
+import { Config, type TerragruntContext, type TerragruntSetting } from './config.js';
 import { mergeInputs, type Inputs, type Layer } from './inputs.js';
 import { UNIT_FILE } from './paths.js';
-import type { Reading } from './reading.js';
+import type { UnitReader } from './reading.js';
 import { toJson, UNKNOWN, versionOf, withRendered } from './rendered.js';
 import { contextOf, generatedValues, partAt, valuesOf, type StackPart } from './stack.js';
 
@@ -21,10 +21,10 @@ interface Generated {
 }
 
 export interface UnitFiles extends Inputs {
-  readonly reading: Reading;
+  readonly reading: UnitReader;
   /** `null` where the unit's own file cannot be read. */
   readonly own: Config | null;
-  readonly settings: readonly Setting[];
+  readonly settings: readonly TerragruntSetting[];
   /** The closed `terraform.source`, if the unit has one. */
   readonly source: Expression | undefined;
   readonly generated: readonly Generated[];
@@ -33,7 +33,7 @@ export interface UnitFiles extends Inputs {
 }
 
 /** A stack's `values` for a unit. What only Terragrunt can compute is taken from the generated values file. */
-function valuesFor(part: StackPart, reading: Reading): Expression {
+function valuesFor(part: StackPart, reading: UnitReader): Expression {
   const { unedited, unit } = reading;
   const now = versionOf(valuesOf(part), reading);
   const old = unedited === reading ? part : partAt(unit, unedited);
@@ -45,7 +45,7 @@ function valuesFor(part: StackPart, reading: Reading): Expression {
 
 /** Before 1.1, Terragrunt ignores an `autoinclude` block. Only the generated file shows that the block applies. */
 function autoincludeOf(
-  context: Context,
+  context: TerragruntContext,
   part: StackPart | undefined,
 ): Pick<Layer, 'inputs'> & { config?: Config | null } {
   const path = join(context.dir, AUTOINCLUDE_FILE);
@@ -62,7 +62,7 @@ function autoincludeOf(
 
 function terraformOf(
   configs: readonly (Config | null)[],
-  reading: Reading,
+  reading: UnitReader,
 ): Pick<UnitFiles, 'source' | 'generated' | 'asRendered'> {
   const extraArguments = new Map<string, unknown>();
   const generated: Generated[] = [];
@@ -95,7 +95,7 @@ function terraformOf(
 }
 
 /** With `part`, the unit is read as the next `terragrunt stack generate` will write it, and otherwise as it stands. */
-export function readUnitFiles(reading: Reading, part?: StackPart): UnitFiles {
+export function readUnitFiles(reading: UnitReader, part?: StackPart): UnitFiles {
   const values = part && valuesFor(part, reading);
   const context = { ...contextOf(reading.unit, reading, part), ...(values && { values: () => values }) };
   const own = Config.open(join(reading.unit, UNIT_FILE), context);

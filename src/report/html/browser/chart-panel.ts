@@ -4,7 +4,7 @@ import { drawChart, drawLegend } from '../chart/draw.js';
 import { shareOf } from '../chart/layout.js';
 import { changeListing, changeTimes, differenceListing, readout, runListing } from '../chart/readout.js';
 import { dayAfter, roundTime, stepOf } from '../chart/time.js';
-import type { Chart, Period, View } from '../chart/types.js';
+import type { Chart, ChartPeriod, View } from '../chart/types.js';
 import { markup } from '../markup.js';
 import { all, figure, fill, one } from './dom.js';
 
@@ -81,7 +81,7 @@ export class ChartPanel {
     else this.#point(at);
   }
 
-  zoomTo({ from, until }: Period): void {
+  zoomTo({ from, until }: ChartPeriod): void {
     const margin = Math.max(MARGIN, (until - from) / 4);
     this.#show(from - margin, until - from + 2 * margin);
   }
@@ -192,12 +192,12 @@ export class ChartPanel {
   #followPointer(): void {
     const area = this.#area;
     let press: { readonly x: number; readonly time: number } | null = null;
-    const dragged = (event: PointerEvent): Period | null => {
+    const dragged = (event: PointerEvent): ChartPeriod | null => {
       if (!press || event.pointerType !== 'mouse' || Math.abs(event.clientX - press.x) < SLOP) return null;
       const ends = [press.time, this.#timeUnder(event)];
       return { from: Math.min(...ends), until: Math.max(...ends) };
     };
-    const shade = (period: Period | null): void => {
+    const shade = (period: ChartPeriod | null): void => {
       for (const end of ['from', 'until'] as const)
         area.style.setProperty(`--${end}`, String(period ? shareOf(period[end], this.#view) : 0));
     };

@@ -4,7 +4,7 @@ import { findZone, timesAt } from '../../../schedule/zone.js';
 import { zonedText } from '../../timeline/clock.js';
 import { glance, isZero, levelAt } from '../chart/readout.js';
 import { timeText, wallClock } from '../chart/time.js';
-import type { Chart, Period, Series } from '../chart/types.js';
+import type { Chart, ChartPeriod, ChartSeries } from '../chart/types.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { ChartPanel, type Clock } from './chart-panel.js';
 import { saveChoices } from './choices.js';
@@ -15,7 +15,7 @@ const NAMED_AT_ZERO = 5;
 const PRINTED_WIDTH = 480;
 
 /** One group or target. A fleet has thousands, so its chart becomes interactive only when it is in view or used. */
-class Row {
+class ChartRow {
   readonly chart: Chart;
   readonly #element: HTMLDetailsElement;
   readonly #clock: Clock;
@@ -53,7 +53,7 @@ class Row {
     this.#panel?.refresh();
   }
 
-  zoomTo(period: Period): void {
+  zoomTo(period: ChartPeriod): void {
     this.#start();
     this.#panel?.zoomTo(period);
   }
@@ -76,8 +76,8 @@ class Row {
 /** Names the groups and targets whose series is at zero then, each with a link to its chart. */
 function zeroList(
   title: string,
-  rows: readonly Row[],
-  seriesOf: (chart: Chart) => Series,
+  rows: readonly ChartRow[],
+  seriesOf: (chart: Chart) => ChartSeries,
   at: number,
 ): Content {
   const links = rows
@@ -112,7 +112,7 @@ export function enableSchedule(section: Element): void {
   const note = one(section, '#clock-note', HTMLElement);
   const times = all(document, 'time', HTMLTimeElement);
   const clock: Clock = { zone: zoneSelect.value, at: 0, moveTo };
-  const rows = all(section, 'details.target', HTMLDetailsElement).map((row) => new Row(row, clock));
+  const rows = all(section, 'details.target', HTMLDetailsElement).map((row) => new ChartRow(row, clock));
   const { from = 0, until = 0 } = rows[0]?.chart ?? {};
   const inputText = (time: number): string => toInstant(wallClock(time, clock.zone)).slice(0, 16);
 

@@ -3,7 +3,7 @@
 import { groupBy } from '../../../model/collections.js';
 
 /** A period in which one size stays the same. `left` and `right` are fractions of the view, from 0 to 1. */
-export interface Stretch {
+export interface ChartStretch {
   readonly left: number;
   readonly right: number;
   readonly size: number | null;
@@ -54,19 +54,19 @@ export function crowdsOfRuns(shares: readonly number[], width: number): RunCrowd
 }
 
 /** Replaces stretches that are too narrow to tell apart with the range of their sizes. */
-export function withRanges(stretches: readonly Stretch[], width: number): Stretch[] {
+export function withRanges(stretches: readonly ChartStretch[], width: number): ChartStretch[] {
   const longest = usualLength(
     stretches.map(({ left, right }) => right - left),
     ROOM.stretch / width,
   );
-  const isNarrow = ({ left, right, size }: Stretch): boolean => size !== null && right - left <= longest;
+  const isNarrow = ({ left, right, size }: ChartStretch): boolean => size !== null && right - left <= longest;
   return cutBefore(stretches, (one, previous) => !isNarrow(one) || !isNarrow(previous)).flatMap((crowd) => {
     const pixels = ((crowd.at(-1)?.right ?? 0) - crowd[0].left) * width;
     return crowd.length < FEWEST || pixels / crowd.length > ROOM.step ? crowd : rangesOf(crowd, width);
   });
 }
 
-function rangesOf(crowd: readonly Stretch[], width: number): Stretch[] {
+function rangesOf(crowd: readonly ChartStretch[], width: number): ChartStretch[] {
   const columns = [...groupBy(crowd, ({ left }) => Math.floor((left * width) / ROOM.stretch)).values()];
   const ranges = columns.map((own, index) => {
     // The stretch that reaches into a column counts there too. The first column has none, and looks ahead.

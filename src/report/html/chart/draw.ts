@@ -8,7 +8,7 @@ import { band, percent, ROOM, shareOf } from './layout.js';
 import { sizeName } from './readout.js';
 import { drawSize, stretchesOf } from './sizes.js';
 import { clockMarks, stepOf, ticks, tickText, type ClockMark } from './time.js';
-import type { Chart, Lane, Period, RunSet, Sign, View } from './types.js';
+import type { Chart, Lane, ChartPeriod, RunSet, Sign, View } from './types.js';
 
 const HEIGHTS = { axis: 36, lane: 24 };
 
@@ -31,9 +31,9 @@ export const SIGN_SHAPES = markup`<svg class="shapes" aria-hidden="true"><defs>$
   ([name, { path }]) => markup`<path id="sign-${name}" d="${path}"/>`,
 )}</defs></svg>`;
 
-const isIn = (time: number, { from, until }: Period): boolean => time >= from && time <= until;
+const isIn = (time: number, { from, until }: ChartPeriod): boolean => time >= from && time <= until;
 
-function clockMarksOf(chart: Chart, period: Period, zone: string): ClockMark[] {
+function clockMarksOf(chart: Chart, period: ChartPeriod, zone: string): ClockMark[] {
   return unique([zone, ...chart.zones]).flatMap((each) => clockMarks(period, each));
 }
 

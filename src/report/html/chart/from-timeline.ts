@@ -14,7 +14,7 @@ import {
   type TargetTimeline,
 } from '../../../timeline/types.js';
 import { MARK_LABELS, targetTitle } from '../../timeline/wording.js';
-import type { Chart, Lane, Level, Period, Series, Sign } from './types.js';
+import type { Chart, Lane, ChartLevel, ChartPeriod, ChartSeries, Sign } from './types.js';
 
 const FIELDS: readonly SizeField[] = ['minSize', 'desiredCapacity', 'maxSize'];
 
@@ -56,8 +56,8 @@ function levelsOf(
   [first, ...changes]: SizeLines['intended'],
   { until }: SizeLines,
   span: Span,
-): Series['levels'] {
-  const levelOf = ({ at, minSize, maxSize, desiredCapacity, setBy, uncertain }: SizeChange): Level => ({
+): ChartSeries['levels'] {
+  const levelOf = ({ at, minSize, maxSize, desiredCapacity, setBy, uncertain }: SizeChange): ChartLevel => ({
     at: toMillis(at),
     minSize,
     maxSize,
@@ -71,7 +71,7 @@ function levelsOf(
   return [levelOf(first), ...[...changes, ...cut].map(levelOf)];
 }
 
-function laneOf(action: ActionTimeline, period: Period): Lane {
+function laneOf(action: ActionTimeline, period: ChartPeriod): Lane {
   const { schedule, startTime, endTime } = action.intended;
   const hasWindow = schedule !== null && (startTime !== null || endTime !== null);
   const window = {

@@ -1,12 +1,12 @@
 // Where things go in a chart's rows.
 import { markup, type Content } from '../markup.js';
-import type { Period } from './types.js';
+import type { ChartPeriod } from './types.js';
 
 /** The room, in pixels, for a label of the axis, for a line of text, and for one digit. */
 export const ROOM = { tick: 46, line: 16, digit: 7 };
 
 /** How far across the view a time is, from 0 to 1. */
-export function shareOf(time: number, { from, until }: Period): number {
+export function shareOf(time: number, { from, until }: ChartPeriod): number {
   return Math.min(1, Math.max(0, (time - from) / (until - from)));
 }
 

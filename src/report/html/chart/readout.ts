@@ -4,7 +4,7 @@ import type { SizeField } from '../../../model/values.js';
 import { switchText } from '../../timeline/switch.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { timeText, utcOffsetText } from './time.js';
-import type { Chart, Level, Period, Series } from './types.js';
+import type { Chart, ChartLevel, ChartPeriod, ChartSeries } from './types.js';
 
 const SIZE_NAMES: Record<SizeField, { long: string; short: string }> = {
   minSize: { long: 'Minimum', short: 'min' },
@@ -21,19 +21,19 @@ export function sizeText({ isSwitch }: Chart, size: number | null): string {
   return isSwitch ? switchText(size) : String(size);
 }
 
-export function levelAt({ levels }: Series, time: number): Level {
+export function levelAt({ levels }: ChartSeries, time: number): ChartLevel {
   return (
     levels[firstIndex(levels.length, (index) => (levels[index]?.at ?? Infinity) > time) - 1] ?? levels[0]
   );
 }
 
 /** A minimum of zero only allows an empty group, so it does not count. */
-export function isZero({ maxSize, desiredCapacity }: Level): boolean {
+export function isZero({ maxSize, desiredCapacity }: ChartLevel): boolean {
   return maxSize === 0 || desiredCapacity === 0;
 }
 
 /** Every series with its CSS class. A reviewer asks first what the plan leads to. */
-export function linesOf({ series, afterPlan }: Chart): (Series & { readonly style: string })[] {
+export function linesOf({ series, afterPlan }: Chart): (ChartSeries & { readonly style: string })[] {
   const standing = series.map((one, index) => ({ ...one, style: `series-${index}` }));
   return afterPlan ? [{ ...afterPlan, style: 'series-2' }, ...standing] : standing;
 }
@@ -44,7 +44,7 @@ export function changeTimes(chart: Chart): number[] {
   return [...new Set(times)].sort((a, b) => a - b);
 }
 
-export function sizesOf(chart: Chart, level: Level): Markup {
+export function sizesOf(chart: Chart, level: ChartLevel): Markup {
   const sizes = chart.fields.map(
     (field) =>
       markup`<span>${sizeName(chart, field).short} <b>${sizeText(chart, level[field])}${level.uncertain.includes(field) && '?'}</b></span> `,
@@ -52,7 +52,7 @@ export function sizesOf(chart: Chart, level: Level): Markup {
   return markup`<span class="sizes${isZero(level) && ' zero'}">${sizes}${level.uncertain.length > 0 && markup`<em>uncertain</em> `}</span>`;
 }
 
-function areSame({ fields }: Chart, one: Level, other: Level): boolean {
+function areSame({ fields }: Chart, one: ChartLevel, other: ChartLevel): boolean {
   return fields.every((field) => one[field] === other[field]);
 }
 
@@ -99,7 +99,8 @@ export function changeListing(chart: Chart, zone: string): Listing {
         ? markup`<mark>${sizesOf(chart, level)}</mark>`
         : sizesOf(chart, level);
     });
-    const setter = (level: Level | undefined): string | null => (level?.at === time ? level.setBy : null);
+    const setter = (level: ChartLevel | undefined): string | null =>
+      level?.at === time ? level.setBy : null;
     const [now, after] = [setter(standing), setter(chart.afterPlan && levelAt(chart.afterPlan, time))];
     const by = (name: string | null, when: string | false): Content =>
       name !== null && markup`<code>${name}</code> ${when && markup`<span class="quiet">${when}</span> `}`;
@@ -114,18 +115,18 @@ export function changeListing(chart: Chart, zone: string): Listing {
 }
 
 /** A time in which the plan makes one size differ. */
-export interface Difference extends Period {
+export interface DifferingPeriod extends ChartPeriod {
   readonly field: SizeField;
   readonly before: number | null;
   readonly after: number | null;
 }
 
 /** The periods in which the plan changes a size, in order. A period that outlasts the chart has an infinite `until`. */
-export function differencesOf(chart: Chart): Difference[] {
+export function differencesOf(chart: Chart): DifferingPeriod[] {
   const { afterPlan, fields, series } = chart;
   if (!afterPlan) return [];
   const times = [chart.from, ...changeTimes(chart)];
-  const ofField = (field: SizeField): Difference[] =>
+  const ofField = (field: SizeField): DifferingPeriod[] =>
     times
       .map((from) => ({
         field,
@@ -143,7 +144,7 @@ export function differencesOf(chart: Chart): Difference[] {
 }
 
 export function differenceListing(chart: Chart, zone: string): Listing {
-  const row = ({ field, from, until, before, after }: Difference): Markup =>
+  const row = ({ field, from, until, before, after }: DifferingPeriod): Markup =>
     cells(
       timeText(from, zone),
       markup`${sizeName(chart, field).short} ${sizeText(chart, before)} → <b>${sizeText(chart, after)}</b>`,

@@ -2,10 +2,10 @@
 import { groupBy, unique } from '../../../model/collections.js';
 import type { SizeField } from '../../../model/values.js';
 import { markup, type Content } from '../markup.js';
-import { withRanges, type Stretch } from './crowds.js';
+import { withRanges, type ChartStretch } from './crowds.js';
 import { band, percent, ROOM, shareOf } from './layout.js';
 import { differencesOf, linesOf, sizeText } from './readout.js';
-import type { Chart, Series, View } from './types.js';
+import type { Chart, ChartSeries, View } from './types.js';
 
 const HEIGHTS = { changing: 72, steady: 36 };
 /** Lines are drawn on this many columns, which are stretched to the chart's width. */
@@ -17,10 +17,10 @@ type Scale = (size: number) => number;
 
 interface DrawnLine {
   readonly style: string;
-  readonly stretches: readonly Stretch[];
+  readonly stretches: readonly ChartStretch[];
 }
 
-export function stretchesOf({ levels }: Series, field: SizeField, view: View): Stretch[] {
+export function stretchesOf({ levels }: ChartSeries, field: SizeField, view: View): ChartStretch[] {
   const stretches = levels
     .map(({ at, uncertain, [field]: size }) => ({ at, size, uncertain: uncertain.includes(field) }))
     .filter(
@@ -66,12 +66,12 @@ export function drawSize(chart: Chart, field: SizeField, view: View): { height: 
   return { height, drawing };
 }
 
-function lowEdge(stretches: readonly Stretch[]): Stretch[] {
+function lowEdge(stretches: readonly ChartStretch[]): ChartStretch[] {
   return stretches.map((stretch) => ({ ...stretch, size: stretch.low ?? stretch.size }));
 }
 
 /** A range has a line along its top and one along its bottom. */
-function outline(stretches: readonly Stretch[], yOf: Scale): string[] {
+function outline(stretches: readonly ChartStretch[], yOf: Scale): string[] {
   const edges = stretches.some(({ low }) => low !== undefined)
     ? [stretches, lowEdge(stretches)]
     : [stretches];
@@ -94,7 +94,7 @@ function shading(chart: Chart, field: SizeField, view: View, height: number): st
 }
 
 /** One line for each time in which the size is known. Steps within one column are drawn as their range. */
-function stepLines(stretches: readonly Stretch[], yOf: Scale): { path: string; left: number }[] {
+function stepLines(stretches: readonly ChartStretch[], yOf: Scale): { path: string; left: number }[] {
   let gaps = 0;
   const known = stretches.flatMap(({ left, right, size }) => {
     if (size === null) gaps += 1;
@@ -112,7 +112,7 @@ function stepLines(stretches: readonly Stretch[], yOf: Scale): { path: string; l
 }
 
 /** The highest and lowest sizes in view, left of the plot, and those between them that fit. */
-function scaleLabels(chart: Chart, stretches: readonly Stretch[], yOf: Scale): Content {
+function scaleLabels(chart: Chart, stretches: readonly ChartStretch[], yOf: Scale): Content {
   const sizes = unique(stretches.flatMap(({ size, low }) => [size ?? [], low ?? []].flat())).sort(
     (a, b) => b - a,
   );
@@ -128,10 +128,10 @@ function scaleLabels(chart: Chart, stretches: readonly Stretch[], yOf: Scale): C
 function levelLabels(
   chart: Chart,
   lines: readonly DrawnLine[],
-  main: readonly Stretch[],
+  main: readonly ChartStretch[],
   { yOf, height, width }: { yOf: Scale; height: number; width: number },
 ): Content {
-  const followsMain = ({ left, right, size, low }: Stretch): boolean =>
+  const followsMain = ({ left, right, size, low }: ChartStretch): boolean =>
     main.every((one) => one.right <= left || one.left >= right || (one.size === size && one.low === low));
   const placed: { x: number; y: number; half: number }[] = [];
   return lines.map(({ style, stretches }) =>

@@ -2,7 +2,7 @@
 import { DAY, HOUR, MINUTE, toInstant } from '../../../model/instant.js';
 import { clockChanges, findZone, offsetText, timesAt } from '../../../schedule/zone.js';
 import { clockText, dayText } from '../../timeline/clock.js';
-import type { Period, View } from './types.js';
+import type { ChartPeriod, View } from './types.js';
 
 const WEEK = 7 * DAY;
 const FIRST_MONDAY = 4 * DAY;
@@ -78,7 +78,7 @@ export interface ClockMark {
   readonly text: string;
 }
 
-export function clockMarks({ from, until }: Period, name: string): ClockMark[] {
+export function clockMarks({ from, until }: ChartPeriod, name: string): ClockMark[] {
   const zone = findZone(name);
   return (zone ? clockChanges(zone, from - 1, until) : []).map(({ at, before, after }) => {
     const move = `${after > before ? 'forward' : 'back'} from ${hoursAndMinutes(at + before)} to ${hoursAndMinutes(at + after)}`;

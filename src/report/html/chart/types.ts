@@ -3,13 +3,13 @@
 import type { SizeField, Sizes } from '../../../model/values.js';
 import type { ZoneRules } from '../../../schedule/iana.js';
 
-export interface Period {
+export interface ChartPeriod {
   readonly from: number;
   readonly until: number;
 }
 
 /** The sizes that hold from `at` until the next level. `null` is a size that is not known. */
-export interface Level extends Sizes {
+export interface ChartLevel extends Sizes {
   readonly at: number;
   readonly setBy: string | null;
   /** The sizes that depend on behaviour that AWS does not document. */
@@ -17,9 +17,9 @@ export interface Level extends Sizes {
 }
 
 /** The sizes over time, as they are in AWS, as they are intended or after a plan. The first level starts with the chart. */
-export interface Series {
+export interface ChartSeries {
   readonly name: string;
-  readonly levels: readonly [Level, ...Level[]];
+  readonly levels: readonly [ChartLevel, ...ChartLevel[]];
 }
 
 export type Sign = 'ring' | 'dot' | 'cross' | 'diamond' | 'triangle' | 'square' | 'planned';
@@ -38,29 +38,29 @@ export interface Lane {
   /** The row shows the same action as the row above, once the plan is applied. */
   readonly isAfterPlan: boolean;
   readonly isSampled: boolean;
-  readonly window: Period | null;
+  readonly window: ChartPeriod | null;
   /** Why the row shows no run. */
   readonly remark: string | null;
   readonly runs: readonly RunSet[];
 }
 
-export interface Chart extends Period {
+export interface Chart extends ChartPeriod {
   readonly title: string;
   /** The sizes that get a row. Jobs have none. */
   readonly fields: readonly SizeField[];
   /** Set where the one size stands for stopped or running. */
   readonly isSwitch?: true;
   /** The live sizes and then the intended ones, or only the intended ones where AWS was not compared. */
-  readonly series: readonly [Series] | readonly [Series, Series];
+  readonly series: readonly [ChartSeries] | readonly [ChartSeries, ChartSeries];
   /** Set where a plan changes the group or target. */
-  readonly afterPlan?: Series;
+  readonly afterPlan?: ChartSeries;
   readonly lanes: readonly Lane[];
   /** The zones of its actions, whose clock changes it marks. */
   readonly zones: readonly string[];
 }
 
 /** The part of a chart that is shown, and how. */
-export interface View extends Period {
+export interface View extends ChartPeriod {
   readonly zone: string;
   /** In pixels. It only decides how many labels fit: positions are shares of the width. */
   readonly width: number;

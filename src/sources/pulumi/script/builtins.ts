@@ -9,21 +9,21 @@ import {
   memberAt,
   required,
   stringIn,
-  type Collection,
+  type TracedCollection,
   type Traced,
   type Untraced,
 } from '../traced.js';
 import { isOwn, merge, ownObject, tracedList } from './objects.js';
 
-type Call = (args: readonly Traced[], at: Position) => Traced;
+type BuiltinFunction = (args: readonly Traced[], at: Position) => Traced;
 
 /** A function, or a name from outside the program such as `@pulumi/aws.autoscaling.Schedule`. */
 interface Opaque extends Untraced {
-  readonly call?: Call;
+  readonly call?: BuiltinFunction;
   readonly external?: string;
 }
 
-export function callable(at: Position, call: Call): Opaque {
+export function callable(at: Position, call: BuiltinFunction): Opaque {
   return { ...computed(at), call };
 }
 
@@ -63,7 +63,7 @@ export function invoke(callee: Traced | undefined, args: readonly Traced[], at: 
   return computed(at);
 }
 
-function listMethod(list: Collection, name: string): Call | undefined {
+function listMethod(list: TracedCollection, name: string): BuiltinFunction | undefined {
   if (name === 'push' && isOwn(list))
     return (added, at) => {
       for (const item of added) list.members.set(String(list.members.size), item);
@@ -72,7 +72,7 @@ function listMethod(list: Collection, name: string): Call | undefined {
   const items = itemsOf(list);
   const each = ([callback]: readonly Traced[], at: Position): Traced[] =>
     items.map((item, index) => invoke(callback, [item, literal(at, index)], at));
-  const methods: Partial<Record<string, Call>> = {
+  const methods: Partial<Record<string, BuiltinFunction>> = {
     map: (args, at) => tracedList(at, each(args, at)),
     forEach: (args, at) => tracedList(at, each(args, at)),
     flatMap: (args, at) =>
@@ -134,9 +134,9 @@ function configObject(config: StackConfig, namespace: Traced | undefined, at: Po
 }
 
 /** The known functions by full name, such as `Object.keys` or `@pulumi/pulumi.getStack`. */
-export function builtinsOf(config: StackConfig): ReadonlyMap<string, Call> {
+export function builtinsOf(config: StackConfig): ReadonlyMap<string, BuiltinFunction> {
   const withFirst =
-    (make: (first: Traced, at: Position) => Traced): Call =>
+    (make: (first: Traced, at: Position) => Traced): BuiltinFunction =>
     ([first], at) =>
       first ? make(first, at) : computed(at);
   const same = withFirst((first) => first);
@@ -147,12 +147,12 @@ export function builtinsOf(config: StackConfig): ReadonlyMap<string, Call> {
       keysOf(owner, at).map((key, index) => tracedList(at, [key, items[index] ?? key])),
     );
   });
-  const assign: Call = ([first, ...sources], at) => {
+  const assign: BuiltinFunction = ([first, ...sources], at) => {
     const target = isOwn(first) ? first : ownObject({ at });
     for (const source of first && first !== target ? [first, ...sources] : sources) merge(target, source);
     return target;
   };
-  return new Map<string, Call>([
+  return new Map<string, BuiltinFunction>([
     ['Object.assign', assign],
     ['Object.entries', entries],
     ['Object.keys', withFirst((owner, at) => tracedList(at, keysOf(owner, at)))],

@@ -4,15 +4,15 @@ import type { Position } from '../../../model/block.js';
 import { cached } from '../../../model/collections.js';
 import { computed, membersOf, type Traced } from '../traced.js';
 import { external, propertyOf } from './builtins.js';
-import type { Module, Script } from './modules.js';
+import type { ImportedModule, Script } from './modules.js';
 import { isOwn, ownObject } from './objects.js';
-import { placeOf, type Scope } from './scope.js';
+import { placeOf, type LexicalScope } from './scope.js';
 import { nameOf } from './tree.js';
 
 /** What the linker leaves to the tracer. */
 interface Tracing {
-  run(statements: readonly Node[], scope: Scope): unknown;
-  value(node: Node, scope: Scope): Traced;
+  run(statements: readonly Node[], scope: LexicalScope): unknown;
+  value(node: Node, scope: LexicalScope): Traced;
 }
 
 /** A name that a module seems to lack may be exported in a way that is not traced, so it counts as computed, not `undefined`. */
@@ -31,7 +31,7 @@ export class Linker {
   }
 
   /** A file is traced when it is first asked for. */
-  exportsOf(module: Module): Traced {
+  exportsOf(module: ImportedModule): Traced {
     if ('type' in module) return module;
     const at = { file: module.name, line: 1 };
     const isNew = !this.has(module);
@@ -49,7 +49,7 @@ export class Linker {
   }
 
   /** Carries out an import or an export. `false` for any other statement. */
-  link(node: Node, scope: Scope): boolean {
+  link(node: Node, scope: LexicalScope): boolean {
     const { at } = placeOf(node, scope);
     const { names, script } = scope;
     const add = (name: string, value: Traced): void => {

@@ -3,19 +3,19 @@ import { posix } from 'node:path';
 import type { Node } from '@babel/types';
 import { isWithin } from '../../../model/paths.js';
 import { isScript } from '../../open.js';
-import { readText, unparsed, type TextFile } from '../files.js';
-import { memberAt, stringIn, type OpenFile, type Traced } from '../traced.js';
+import { readText, unparsed, type ProjectFile } from '../files.js';
+import { memberAt, stringIn, type ProgramFile, type Traced } from '../traced.js';
 import { readYaml } from '../yaml-values.js';
 import { ScriptFile } from './file.js';
 import { descendantsOf, nameOf } from './tree.js';
 
-export interface Script extends OpenFile {
+export interface Script extends ProgramFile {
   readonly editor: ScriptFile;
   /** By import specifier. A JSON file gives its values, and a file that does not parse gives an `Untraced` with the reason. */
-  readonly imports: Map<string, Module>;
+  readonly imports: Map<string, ImportedModule>;
 }
 
-export type Module = Script | Traced;
+export type ImportedModule = Script | Traced;
 
 /** In the order in which Node.js with ts-node tries them. */
 const ENDINGS = ['', '.js', '.ts', '.mjs', '.mts', '.cjs', '.cts', '/index.js', '/index.ts'];
@@ -39,7 +39,7 @@ function specifiersIn(program: Node): string[] {
 export class Modules {
   /** Every file that was reached, even if it does not parse. */
   readonly realPaths = new Set<string>();
-  readonly #loaded = new Map<string, Module>();
+  readonly #loaded = new Map<string, ImportedModule>();
   /** Set if the entry point is compiled output. No preview would show an edit of its sources. */
   #built: string | undefined;
 
@@ -50,7 +50,7 @@ export class Modules {
   ) {}
 
   /** `main` is the setting in Pulumi.yaml. */
-  async entry(main: string): Promise<Module | undefined> {
+  async entry(main: string): Promise<ImportedModule | undefined> {
     const start = posix.join(this.dir, main);
     const manifest = await readYaml([posix.join(start, 'package.json')], this.cwd);
     const named = manifest ? stringIn(memberAt(manifest, 'main')) : '';
@@ -64,7 +64,7 @@ export class Modules {
     return found && this.#open(found);
   }
 
-  async load(path: string): Promise<Module | undefined> {
+  async load(path: string): Promise<ImportedModule | undefined> {
     if (path.endsWith('.json')) {
       const values = await readYaml([path], this.cwd);
       if (values?.type === 'collection' && values.home) this.realPaths.add(values.home.file.realPath);
@@ -74,7 +74,7 @@ export class Modules {
     return found && this.#open(found);
   }
 
-  async #find(path: string): Promise<TextFile | Traced | undefined> {
+  async #find(path: string): Promise<ProjectFile | Traced | undefined> {
     const names = [...ENDINGS.map((ending) => path + ending), path.replace(/js$/, 'ts')];
     for (const name of names.filter(isScript)) {
       const found = await readText(posix.normalize(name), this.cwd);
@@ -83,7 +83,7 @@ export class Modules {
     return undefined;
   }
 
-  async #open(source: TextFile | Traced): Promise<Module> {
+  async #open(source: ProjectFile | Traced): Promise<ImportedModule> {
     if ('type' in source) return source;
     const { name, realPath, text } = source;
     this.realPaths.add(realPath);
@@ -106,7 +106,7 @@ export class Modules {
     return script;
   }
 
-  async #refusalOf(source: TextFile): Promise<string | undefined> {
+  async #refusalOf(source: ProjectFile): Promise<string | undefined> {
     if (await this.#isGenerated(source))
       return `${source.name} is generated. Change what it is generated from, and build again.`;
     return (
@@ -114,7 +114,7 @@ export class Modules {
     );
   }
 
-  async #isGenerated({ name, text }: TextFile): Promise<boolean> {
+  async #isGenerated({ name, text }: ProjectFile): Promise<boolean> {
     const source = name.endsWith('js') && (await readText(name.replace(/js$/, 'ts'), this.cwd));
     const tsconfig = await readText(posix.join(this.dir, 'tsconfig.json'), this.cwd);
     const outDir =

@@ -1,11 +1,17 @@
 // The objects and lists that a program creates, and so may mutate later.
 import type { Position } from '../../../model/block.js';
-import { computed, type Collection, type Home, type Traced, type Untraced } from '../traced.js';
+import {
+  computed,
+  type TracedCollection,
+  type ValueLocation,
+  type Traced,
+  type Untraced,
+} from '../traced.js';
 
-export interface OwnObject extends Collection {
+export interface OwnObject extends TracedCollection {
   readonly isOwn: true;
   readonly members: Map<string, Traced>;
-  readonly spreads: Collection[];
+  readonly spreads: TracedCollection[];
   rest?: Untraced;
 }
 
@@ -13,7 +19,7 @@ export interface OwnObject extends Collection {
 const MAX_ITEMS = 10_000;
 
 export function ownObject(
-  place: { at: Position; home?: Home },
+  place: { at: Position; home?: ValueLocation },
   members = new Map<string, Traced>(),
 ): OwnObject {
   return { ...place, type: 'collection', isOwn: true, members, spreads: [] };

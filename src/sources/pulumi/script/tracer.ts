@@ -3,7 +3,7 @@
 import type * as t from '@babel/types';
 import type { Position } from '../../../model/block.js';
 import type { StackConfig } from '../config.js';
-import type { Declaration } from '../declarations.js';
+import type { ProgramResource } from '../declarations.js';
 import { fragmentsOf, joined } from '../templates.js';
 import {
   computed,
@@ -33,7 +33,7 @@ import { Limits } from './limits.js';
 import { Linker } from './linker.js';
 import type { Script } from './modules.js';
 import { isOwn, merge, ownObject, tracedList } from './objects.js';
-import { inner, placeOf, scopeWith, type Scope } from './scope.js';
+import { inner, placeOf, scopeWith, type LexicalScope } from './scope.js';
 import { bare, childrenOf, literalIn, nameOf } from './tree.js';
 
 /** How a statement leaves its block early. */
@@ -43,8 +43,8 @@ function keyFrom(value: Traced): string | undefined {
   return value.type === 'literal' ? String(value.value) : undefined;
 }
 
-export class Tracer {
-  readonly declarations: Declaration[] = [];
+export class ScriptTracer {
+  readonly declarations: ProgramResource[] = [];
   readonly #builtins: ReturnType<typeof builtinsOf>;
   readonly #limits = new Limits();
   readonly #linker = new Linker({
@@ -71,7 +71,7 @@ export class Tracer {
     }
   }
 
-  #block(statements: readonly t.Node[], scope: Scope): Exit {
+  #block(statements: readonly t.Node[], scope: LexicalScope): Exit {
     const isHoisted = (node: t.Node): boolean =>
       ['FunctionDeclaration', 'ImportDeclaration'].includes(node.type) ||
       (node.type === 'ExportNamedDeclaration' && node.declaration?.type === 'FunctionDeclaration');
@@ -89,7 +89,7 @@ export class Tracer {
     return doubt;
   }
 
-  #run(node: t.Node, scope: Scope): Exit {
+  #run(node: t.Node, scope: LexicalScope): Exit {
     const { at } = placeOf(node, scope);
     this.#limits.step();
     switch (node.type) {
@@ -125,13 +125,13 @@ export class Tracer {
     }
   }
 
-  #maybe(nodes: readonly t.Node[], scope: Scope): Exit {
+  #maybe(nodes: readonly t.Node[], scope: LexicalScope): Exit {
     const within = inner(scope, true);
     const returned = nodes.map((node) => this.#run(node, within)).find((exit) => typeof exit === 'object');
     return returned && computed(returned.at);
   }
 
-  #loop(node: t.ForOfStatement | t.ForInStatement, scope: Scope): Exit {
+  #loop(node: t.ForOfStatement | t.ForInStatement, scope: LexicalScope): Exit {
     const walked = this.#value(node.right, scope);
     const pattern = node.left.type === 'VariableDeclaration' ? node.left.declarations[0]?.id : node.left;
     for (const item of node.type === 'ForOfStatement' ? itemsOf(walked) : keysOf(walked, walked.at)) {
@@ -144,7 +144,7 @@ export class Tracer {
     return undefined;
   }
 
-  #declare(node: t.Node, scope: Scope): void {
+  #declare(node: t.Node, scope: LexicalScope): void {
     const { at } = placeOf(node, scope);
     if (node.type === 'VariableDeclaration')
       for (const { id, init } of node.declarations)
@@ -158,7 +158,7 @@ export class Tracer {
       this.#value(node.type === 'ExpressionStatement' ? node.expression : node, scope);
   }
 
-  #bind(pattern: t.Node, value: Traced, scope: Scope): void {
+  #bind(pattern: t.Node, value: Traced, scope: LexicalScope): void {
     if (pattern.type === 'Identifier') scope.names.set(pattern.name, value);
     else if (pattern.type === 'TSParameterProperty') this.#bind(pattern.parameter, value, scope);
     else if (pattern.type === 'AssignmentPattern')
@@ -190,17 +190,17 @@ export class Tracer {
     }
   }
 
-  #keyOf(key: t.Node, isComputed: boolean, scope: Scope): string | undefined {
+  #keyOf(key: t.Node, isComputed: boolean, scope: LexicalScope): string | undefined {
     return isComputed ? keyFrom(this.#value(key, scope)) : nameOf(key);
   }
 
-  #value(node: t.Node, scope: Scope): Traced {
+  #value(node: t.Node, scope: LexicalScope): Traced {
     return (
       this.#limits.nested(() => this.#expression(bare(node), scope)) ?? computed(placeOf(node, scope).at)
     );
   }
 
-  #expression(node: t.Node, scope: Scope): Traced {
+  #expression(node: t.Node, scope: LexicalScope): Traced {
     const place = placeOf(node, scope);
     const { at } = place;
     const found = literalIn(node);
@@ -286,12 +286,12 @@ export class Tracer {
   }
 
   /** An expression that cannot be traced may still create resources, so its children are visited. */
-  #unknown(node: t.Node, scope: Scope): Traced {
+  #unknown(node: t.Node, scope: LexicalScope): Traced {
     for (const { child } of childrenOf(node)) this.#value(child, inner(scope, true));
     return computed(placeOf(node, scope).at);
   }
 
-  #items(nodes: readonly (t.Node | null)[], scope: Scope): Traced[] {
+  #items(nodes: readonly (t.Node | null)[], scope: LexicalScope): Traced[] {
     const items = nodes.flatMap((node) =>
       node?.type === 'SpreadElement'
         ? itemsOf(this.#value(node.argument, scope))
@@ -303,7 +303,7 @@ export class Tracer {
     return items;
   }
 
-  #objectFrom(node: t.ObjectExpression, scope: Scope): Traced {
+  #objectFrom(node: t.ObjectExpression, scope: LexicalScope): Traced {
     const object = ownObject(placeOf(node, scope));
     for (const property of node.properties) {
       if (property.type === 'SpreadElement') {
@@ -321,7 +321,7 @@ export class Tracer {
   }
 
   /** A member without an initializer is numbered by its position, so there is no value to edit. */
-  #enumFrom(node: t.TSEnumDeclaration, scope: Scope): Traced {
+  #enumFrom(node: t.TSEnumDeclaration, scope: LexicalScope): Traced {
     const members = node.members.map((member): [string, Traced] => [
       nameOf(member.id) ?? '',
       member.initializer
@@ -331,7 +331,7 @@ export class Tracer {
     return ownObject({ at: placeOf(node, scope).at }, new Map(members));
   }
 
-  #assign(target: t.Node, given: Traced, scope: Scope): Traced {
+  #assign(target: t.Node, given: Traced, scope: LexicalScope): Traced {
     const value = scope.isUncertain ? computed(placeOf(target, scope).at) : given;
     if (target.type === 'Identifier') scopeWith(target.name, scope)?.names.set(target.name, value);
     if (target.type === 'MemberExpression') {
@@ -346,7 +346,7 @@ export class Tracer {
     return value;
   }
 
-  #function(node: t.Function, scope: Scope): Traced {
+  #function(node: t.Function, scope: LexicalScope): Traced {
     const { params, body } = node;
     const trace = (args: readonly Traced[], at: Position): Traced => {
       const within = inner(scope);
@@ -363,7 +363,7 @@ export class Tracer {
   }
 
   /** Traces `new` of a class that the program defines, such as a component resource. */
-  #instance(node: t.Class, args: readonly Traced[], scope: Scope): Traced {
+  #instance(node: t.Class, args: readonly Traced[], scope: LexicalScope): Traced {
     const { at } = placeOf(node, scope);
     const [members, within] = [new Map<string, Traced>(), inner(scope)];
     const instance = { ...ownObject({ at }, members), rest: computed(at) };
@@ -385,7 +385,7 @@ export class Tracer {
     return instance;
   }
 
-  #call(node: t.CallExpression | t.OptionalCallExpression | t.NewExpression, scope: Scope): Traced {
+  #call(node: t.CallExpression | t.OptionalCallExpression | t.NewExpression, scope: LexicalScope): Traced {
     const { at } = placeOf(node, scope);
     const [callee, args] = [this.#value(node.callee, scope), this.#items(node.arguments, scope)];
     const [first = computed(at), second = computed(at)] = args;

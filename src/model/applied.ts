@@ -6,7 +6,7 @@ export interface EditedValue {
 }
 
 /** One value that a run wrote to AWS, and that no rollback has undone. */
-export interface StandingChange extends FieldChange {
+export interface AppliedChange extends FieldChange {
   readonly run: string;
   /** When the schedfix process that wrote this change began. */
   readonly at: string;

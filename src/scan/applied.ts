@@ -4,7 +4,7 @@ import { dirname, relative, resolve } from 'node:path';
 import { findUp } from '../hcl/find-up.js';
 import { dataFileName, type DataFolder } from '../journal/data-folder.js';
 import { keptPlan, lastApplied, type PastRun } from '../journal/runs.js';
-import { editKey, programKey, standingChanges, type WrittenTo } from '../journal/standing.js';
+import { editKey, programKey, changesNotRolledBack, type WrittenTo } from '../journal/applied.js';
 import { isAction } from '../kinds/index.js';
 import { groupBy } from '../model/collections.js';
 import { stepId } from '../model/edits.js';
@@ -14,7 +14,7 @@ import type { Wanted } from '../model/proof.js';
 import type { RecordedAction } from '../model/record.js';
 import type { Declared, Resource } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
-import type { EditedValue } from '../model/standing.js';
+import type { EditedValue } from '../model/applied.js';
 import type { Subject } from '../model/subject.js';
 import { count, shellWord } from '../model/text.js';
 import type { FieldChange, FieldValues } from '../model/values.js';
@@ -59,10 +59,10 @@ async function plannedValues(
   );
   const present = entries.filter(({ source }) => existsSync(resolve(base, source)));
   if (present.length === 0) return null;
-  const { standingOf } = await import('../sources/edit.js');
+  const { stepsMadeIn } = await import('../sources/edit.js');
   const values: PlannedValue[] = [];
   for (const entry of present) {
-    const standings = await standingOf(entry, base);
+    const standings = await stepsMadeIn(entry, base);
     const standingBy = new Map(entry.steps.map((step, index) => [stepId(step), standings[index]]));
     const file = relative(cwd, resolve(base, entry.source));
     const { writes = [], isUnproved } = progress.get(entry.source) ?? {};
@@ -129,13 +129,13 @@ export async function removalsBy(
 }
 
 /** Where the scan cannot see a value that a migration edited, the run's own files are asked whether they have the edit. */
-export async function standingIn(
+export async function appliedChangesIn(
   states: readonly KnownState[],
   { folder, runs }: { readonly folder: DataFolder; readonly runs: readonly PastRun[] },
   options: ScanOptions,
   cwd: string,
 ): Promise<{ writtenTo: WrittenTo; notices: Notice[] }> {
-  const writtenTo = standingChanges(runs);
+  const writtenTo = changesNotRolledBack(runs);
   const unseenIn = (resource: Resource): string[] =>
     isAction(resource) && !resource.planned
       ? (writtenTo(resource) ?? [])
@@ -161,7 +161,7 @@ export async function standingIn(
     : undefined;
   const message = `The edits of ${count(unchecked.length, 'run')}, such as ${String(unchecked[0])}, were not checked: neither the configuration nor the edited files were found. Name the configuration with --config-dir or configDir.`;
   return {
-    writtenTo: lacking.size > 0 || inPrograms ? standingChanges(runs, lacking, inPrograms) : writtenTo,
+    writtenTo: lacking.size > 0 || inPrograms ? changesNotRolledBack(runs, lacking, inPrograms) : writtenTo,
     notices: [...folderAboveNotices(options, cwd), ...(unchecked.length > 0 ? [{ message }] : [])],
   };
 }

@@ -12,7 +12,7 @@ import type { ScannedState } from '../model/scanned.js';
 import { count } from '../model/text.js';
 import type { Choices, PlanContext } from '../plan/context.js';
 import type { ScanOptions } from '../scan/options.js';
-import { survey, type Purpose, type Survey } from '../scan/survey.js';
+import { scanFleet, type ScanPurpose, type FleetScan } from '../scan/scan-fleet.js';
 import { storeOf } from '../stores/registry.js';
 
 export interface PlanOptions extends Omit<ScanOptions, 'baseline'>, Choices {
@@ -21,7 +21,7 @@ export interface PlanOptions extends Omit<ScanOptions, 'baseline'>, Choices {
 
 /** A plan, with what it was made from and what it leads to. */
 export interface Planned {
-  readonly survey: Survey;
+  readonly scanFleet: FleetScan;
   readonly result: PlanResult;
   /** The changes to actions in AWS: the plan's own writes, and those that a later apply or pause will make. */
   readonly changes: readonly ActionChange[];
@@ -42,7 +42,7 @@ function checkChoices({ via, refreshOnly, offline, liveFrom = [], output, startT
     );
 }
 
-function checkTargets({ result, states }: Survey, { output, via }: PlanOptions): void {
+function checkTargets({ result, states }: FleetScan, { output, via }: PlanOptions): void {
   if (output !== undefined && result.states.length > 1)
     throw new SchedfixError(
       'usage',
@@ -80,7 +80,7 @@ function previewNotices(entries: readonly Entry[]): Notice[] {
 
 /** The planner's context, without the drafted edits. */
 export function planContext(
-  { result, liveMode, fleet, errorsIn }: Survey,
+  { result, liveMode, fleet, errorsIn }: FleetScan,
   choices: Choices,
 ): Omit<PlanContext, 'edits'> {
   return {
@@ -94,20 +94,20 @@ export function planContext(
   };
 }
 
-/** A survey whose states are pinned by their hashes. */
-export async function surveyForPlan(
+/** A scan whose states are pinned by their hashes. */
+export async function scanForPlan(
   options: Omit<PlanOptions, 'allow'>,
-  purpose: Omit<Purpose, 'pin'> = {},
-): Promise<{ surveyed: Survey; context: Omit<PlanContext, 'edits'> }> {
+  purpose: Omit<ScanPurpose, 'pin'> = {},
+): Promise<{ fleetScan: FleetScan; context: Omit<PlanContext, 'edits'> }> {
   checkChoices(options);
   // A library caller may reuse its scan options, but findings that a baseline accepts must still be repaired.
-  const surveyed = await survey({ ...options, baseline: undefined }, { ...purpose, pin: true });
-  checkTargets(surveyed, options);
-  return { surveyed, context: planContext(surveyed, options) };
+  const fleetScan = await scanFleet({ ...options, baseline: undefined }, { ...purpose, pin: true });
+  checkTargets(fleetScan, options);
+  return { fleetScan, context: planContext(fleetScan, options) };
 }
 
 /** A `--var` may be a secret, so a plan holds only its name. */
-function routeTo({ source, tool, location, loading }: Survey['states'][number]): ToolRoute {
+function routeTo({ source, tool, location, loading }: FleetScan['states'][number]): ToolRoute {
   if (!loading) return { source, tool, location };
   const { given, workspace = null } = loading.options;
   const inputs = given?.flags?.map((flag) => ('file' in flag ? flag : { name: flag.name }));
@@ -137,7 +137,7 @@ export function withUnread(result: PlanResult): PlanResult {
 }
 
 export function toPlanResult(
-  { result, states, fleet }: Survey,
+  { result, states, fleet }: FleetScan,
   content: Pick<Plan, 'origin' | 'entries' | 'heldBack' | 'pendingEdits' | 'record'>,
   { now, shard, lockTable, via }: ScanOptions & Choices,
   changes = changesByEntries(content.entries, result.now),

@@ -24,7 +24,7 @@ const ADVICE =
 type Stored = readonly [resource: Resource, address: Address];
 
 /** A name or an instance key that differs between the configuration and the state. */
-interface Difference {
+interface NameDifference {
   /** Such as `aws_autoscaling_group.web the name "web-staging"`. */
   readonly given: string;
   readonly stored: Key;
@@ -34,13 +34,13 @@ interface Difference {
   readonly isOfKeys?: boolean;
 }
 
-interface Misfit {
+interface NameMismatch {
   readonly reason: string;
   /** Which resources are held back: the resource that differs, those that read any variable, or all. */
   readonly reach: 'itself' | 'variables' | 'all';
 }
 
-function nameDifference(instance: Instance, { address, identity }: Resource): Difference | undefined {
+function nameDifference(instance: Instance, { address, identity }: Resource): NameDifference | undefined {
   const { scope, step, body } = instance;
   const names: Readonly<Record<string, string>> = identity ?? {};
   for (const [part, attribute] of identityAttributes(instance)) {
@@ -78,7 +78,7 @@ class Fitting {
         cached(this.storedKeys, blockAt(address.slice(0, depth), name), () => new Set<Key>()).add(key);
   }
 
-  misfitOf(stored: Stored): Misfit | undefined {
+  mismatchOf(stored: Stored): NameMismatch | undefined {
     const difference = this.differenceIn(this.root, stored);
     if (!difference) return undefined;
     const { tracer, values, workspace } = this.root.environment;
@@ -115,8 +115,8 @@ class Fitting {
     };
   }
 
-  private differenceIn(root: ModuleScope, [resource, address]: Stored): Difference | undefined {
-    let ofKeys: Difference | undefined;
+  private differenceIn(root: ModuleScope, [resource, address]: Stored): NameDifference | undefined {
+    let ofKeys: NameDifference | undefined;
     const instance = findInstance(root, address, (scope, name) => {
       ofKeys = this.keyDifference(scope, name, address[scope.address.length]?.key);
     });
@@ -124,7 +124,7 @@ class Fitting {
   }
 
   /** A block that keeps some of the state's instances and adds none is no mismatch: the other instances were just removed. */
-  private keyDifference(scope: ModuleScope, name: string, stored: Key): Difference | undefined {
+  private keyDifference(scope: ModuleScope, name: string, stored: Key): NameDifference | undefined {
     const [body, instances, block] = [
       scope.bodyOf(name),
       scope.instances(name),
@@ -154,7 +154,7 @@ function blockAt(module: Address, name: string): string {
 }
 
 /** Where the variables are set, and where the value is written or put together. */
-function placesOf({ argument, frame }: Difference, assigned: readonly Position[]): string {
+function placesOf({ argument, frame }: NameDifference, assigned: readonly Position[]): string {
   const { end } = follow(leadTo(argument, frame));
   const written = end?.file ? { file: end.file, line: end.line } : argument.position;
   return unique([...assigned.filter(({ file }) => file !== written.file), written].map(formatPosition)).join(
@@ -163,20 +163,24 @@ function placesOf({ argument, frame }: Difference, assigned: readonly Position[]
 }
 
 /** Why each resource must not be written, by its address in state. `root` trusts every input. */
-export function misfitsIn(root: ModuleScope, loading: Loading, all: readonly Stored[]): Map<string, string> {
+export function mismatchesIn(
+  root: ModuleScope,
+  loading: Loading,
+  all: readonly Stored[],
+): Map<string, string> {
   const fitting = new Fitting(root, loading, all);
-  const own = new Map(all.map((stored) => [formatAddress(stored[1]), fitting.misfitOf(stored)]));
-  const found = [...own.values()].filter((misfit) => misfit !== undefined);
+  const own = new Map(all.map((stored) => [formatAddress(stored[1]), fitting.mismatchOf(stored)]));
+  const found = [...own.values()].filter((nameMismatch) => nameMismatch !== undefined);
   const [ofAll, ofVariables] = ['all', 'variables'].map((reach) => found.find((one) => one.reach === reach));
-  const inherited = ([, address]: Stored): Misfit | undefined => {
+  const inherited = ([, address]: Stored): NameMismatch | undefined => {
     const instance = findInstance(root, address);
     const ofParent = own.get((instance && parentAddressOf(instance)) ?? '');
     return ofParent ?? ofAll ?? (ofVariables && readsVariables(root, address) ? ofVariables : undefined);
   };
   return new Map(
     (found.length > 0 ? all : []).flatMap((stored) => {
-      const misfit = own.get(formatAddress(stored[1])) ?? inherited(stored);
-      return misfit ? [[stored[0].address, misfit.reason]] : [];
+      const nameMismatch = own.get(formatAddress(stored[1])) ?? inherited(stored);
+      return nameMismatch ? [[stored[0].address, nameMismatch.reason]] : [];
     }),
   );
 }

@@ -1,13 +1,13 @@
 import { hasIdentity, refKey } from '../kinds/keys.js';
 import { groupBy } from '../model/collections.js';
 import type { Resource } from '../model/resource.js';
-import type { EditedValue, StandingChange } from '../model/standing.js';
+import type { EditedValue, AppliedChange } from '../model/applied.js';
 import { compareText } from '../model/text.js';
 import type { Field } from '../model/values.js';
 import { awsWritesIn, type PastRun } from './runs.js';
 
 /** The values that runs wrote to a resource in AWS and have not rolled back, the latest first. */
-export type WrittenTo = (resource: Resource) => readonly StandingChange[] | undefined;
+export type WrittenTo = (resource: Resource) => readonly AppliedChange[] | undefined;
 
 export function editKey(run: string, source: string, address: string, field: Field): string {
   return JSON.stringify([run, source, address, field]);
@@ -21,7 +21,7 @@ export function programKey(urn: string, field: Field): string {
  * Finds a resource by its name in AWS, so that it is also found through a plan, a preview or another route to its state.
  * `lacking` maps an `editKey` to the file that lacks the edit, and `inPrograms` maps a `programKey` to the program's value.
  */
-export function standingChanges(
+export function changesNotRolledBack(
   runs: readonly PastRun[],
   lacking?: ReadonlyMap<string, string>,
   inPrograms?: ReadonlyMap<string, EditedValue>,

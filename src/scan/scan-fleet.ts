@@ -19,7 +19,7 @@ import moveDeletesAction, { unclearOwners } from '../rules/move-deletes-action.j
 import unmanagedAction from '../rules/unmanaged-action.js';
 import unmetExpectation from '../rules/unmet-expectation.js';
 import { readBaseline } from '../settings/baseline.js';
-import type { Surveyed } from '../sources/request.js';
+import type { ScanForEdits } from '../sources/request.js';
 import { workspacesAround } from '../stores/discover/workspaces.js';
 import { addContext, type KnownState } from './add-context.js';
 import { compare, unaskedNotices, type Comparison } from './compare.js';
@@ -38,11 +38,11 @@ import {
   selectsForecast,
   unmatchedAddresses,
 } from './select.js';
-import { removalsBy, standingIn } from './standing.js';
+import { removalsBy, appliedChangesIn } from './applied.js';
 import { setAsideUnfinished } from './unfinished.js';
 
 /** A scan's result, with the evidence that the planner and the timeline go on from. */
-export interface Survey extends Pick<Surveyed, 'workspacesAround'> {
+export interface FleetScan extends Pick<ScanForEdits, 'workspacesAround'> {
   readonly result: ScanResult;
   readonly states: readonly (ScannedState & Pick<KnownState, 'loading'> & Pick<State, 'lineage'>)[];
   readonly liveMode: LiveMode;
@@ -59,7 +59,7 @@ export interface Survey extends Pick<Surveyed, 'workspacesAround'> {
   readonly concurrency: number;
 }
 
-export interface Purpose {
+export interface ScanPurpose {
   readonly pin?: boolean;
   readonly recorded?: readonly RecordedAction[];
   /** The only rules whose findings the caller reads. AWS is read as for all of them. */
@@ -67,10 +67,10 @@ export interface Purpose {
 }
 
 /** The phases of a scan, in order: read, add declared values, compare with AWS, judge, select. */
-export async function survey(
+export async function scanFleet(
   options: ScanOptions & { readonly allow?: readonly string[] },
-  { pin = false, recorded: inRecords = [], only }: Purpose = {},
-): Promise<Survey> {
+  { pin = false, recorded: inRecords = [], only }: ScanPurpose = {},
+): Promise<FleetScan> {
   checkScanOptions(options);
   const now = instantOf(options.now);
   const env = await openEnvironment(options, options.signal);
@@ -114,7 +114,7 @@ export async function survey(
           env.concurrency,
         );
 
-  const { writtenTo, notices: onRuns } = await standingIn(states, past, options, env.cwd);
+  const { writtenTo, notices: onRuns } = await appliedChangesIn(states, past, options, env.cwd);
   const isMeantToGo = await removalsBy(inRecords, states, past);
   const isRead = ({ id }: { id: string }): boolean => only?.includes(id) ?? true;
   const judging = {
@@ -156,7 +156,7 @@ export async function survey(
     const forecasts = judged.fleet.forecasts().filter((forecast) => selectsForecast(options, forecast));
     notices.push(...uncheckedNotices(expectations, forecasts, !options.shard && !options.addresses?.length));
   }
-  const { effects, hidden } = states.some(({ state }) => state.displaced)
+  const { effects, hidden } = states.some(({ state }) => state.prior)
     ? listedEffects(judged.fleet, now, options)
     : {};
   if (hidden) notices.push(hidden);

@@ -15,7 +15,7 @@ const GIVEN_BY: Partial<Record<Assignment['by'], (variable: string) => string>> 
 };
 
 /** Worded to follow an argument's name. No value is quoted. `end` is where the value's trail ends. */
-export function hindranceAt(end: Lead | null, unknown: Unknown | undefined): string {
+export function whyNotEditableAt(end: Lead | null, unknown: Unknown | undefined): string {
   if (unknown?.cause.startsWith('the result of') && isDataFile(end?.file ?? ''))
     return "is not followed past that line, which has a syntax error, a tag, a repeated key or a template's own code. Make the change by hand.";
   if (unknown?.cause.startsWith('the sensitive '))
