@@ -114,7 +114,7 @@ describe('an action that refers to its group', () => {
       `resource "aws_autoscaling_group" "g" {\n${naming}\n}\n${more}\n` +
       block('scheduled_action_name = "up"\nautoscaling_group_name = aws_autoscaling_group.g.name');
     const address = more.startsWith('moved') ? 'aws_autoscaling_schedule.old' : 'aws_autoscaling_schedule.a';
-    return (await declareIn({ 'main.tf': text }, [stored(address), group]))[0].misfit;
+    return (await declareIn({ 'main.tf': text }, [stored(address), group]))[0].nameMismatch;
   };
 
   test.each([

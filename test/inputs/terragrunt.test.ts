@@ -97,7 +97,7 @@ test('what Terragrunt renders fills in what is computed, and what is literal can
 
   expect(await read()).toMatchObject({
     declared: { minSize: { value: 8 }, startTime: { value: PASSED } },
-    origins: { minSize: { line: 5, slots: [] }, startTime: { line: 6 } },
+    origins: { minSize: { line: 5, sites: [] }, startTime: { line: 6 } },
   });
   const edited = new Map([['live/prod/terragrunt.hcl', text.replace(/ +start = .*\n/, '')]]);
   expect((await read(edited)).declared.startTime).toBe('omitted');

@@ -195,7 +195,7 @@ test("schedfix's own pause is listed in every format, and is a finding only with
   for (const [format, words] of [
     ['text', 'paused until 2031-01-20 13:00'],
     ['markdown', 'paused until 2031-01-20 13:00'],
-    ['csv', ',pausedUntil\n'],
+    ['csv', ',pausedUntil,'],
   ])
     expect((await cli(['list', '--format', format], { cwd })).stdout).toContain(words);
   expect(await rulesIn({ cwd })).not.toContain('paused-action');
