@@ -126,7 +126,9 @@ const requests: Watch = (site, onStep) => site.aws.before({}, ({ iamAction }) =>
 function lasting(...faults: Fault[]) {
   return (site: Site, command: Command, check: Check) =>
     forEachStep(site, command, requests, async ({ name }, nth) => {
-      const fault = faults[nth % faults.length];
+      // A write whose answer is lost is the hardest case, so no write misses it.
+      const isLostWrite = faults.includes('drop-after') && /Put|Delete/.test(name);
+      const fault = isLostWrite ? 'drop-after' : faults[nth % faults.length];
       const step = `${fault} from request ${nth}, ${name}`;
       site.aws.inject({ nth, times: Infinity }, fault);
       const result = await survive(site[command]());
