@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isTerraformFile, isTerragruntFile } from '../hcl/file-names.js';
 import { ACTION_KINDS, actionSpec, isAction, isParent, parentSpec, SPECS } from '../kinds/index.js';
-import { familyKey, hasIdentity, nameKey, parentOf } from '../kinds/keys.js';
+import { hasIdentity, nameKey, parentOf, placeKey } from '../kinds/keys.js';
 import { parentBehind } from '../kinds/resized.js';
 import type { Kind } from '../model/resource.js';
 import type { State } from '../model/state.js';
@@ -45,15 +45,18 @@ export function maySkipIdle(
   return offline === true && !addresses?.length && tfPlan === undefined && states.every(isBare);
 }
 
-/** Whether an action of this state may resize a target that only another state holds, and that was only counted. */
+/** Whether an action of this state may need a target that was only counted: to resize it, or to learn the account from it. */
 export function needsOtherStates({ resources, prior = [] }: State): boolean {
   const actions = [...resources, ...prior].filter(isAction);
-  const own = new Set(
-    actions.length > 0 ? resources.filter(isParent).filter(hasIdentity).map(familyKey) : [],
-  );
+  const parents = actions.length > 0 ? resources.filter(isParent).filter(hasIdentity) : [];
+  const own = new Set(parents.map((parent) => placeKey(parent.place) + nameKey(parent)));
   return actions.some((action) => {
-    if (!hasIdentity(action) || action.planned) return true;
+    if (!hasIdentity(action) || action.planned || Object.values(action.place).includes(null)) return true;
     const parent = parentOf(action) ?? parentBehind(action.stored?.resizes);
-    return parent !== undefined && !parentSpec(parent.kind).isJudgedAlone && !own.has(nameKey(parent));
+    return (
+      parent !== undefined &&
+      !parentSpec(parent.kind).isJudgedAlone &&
+      !own.has(placeKey(action.place) + nameKey(parent))
+    );
   });
 }

@@ -3,7 +3,7 @@ import { scanFleet } from '../../src/scan/scan-fleet.js';
 import { scratch } from '../support/files.js';
 import { groupSchedule, targetAction, writeState } from '../support/states.js';
 
-const target = (service: string) => ({
+const target = (service: string, region = 'us-east-1') => ({
   mode: 'managed',
   type: 'aws_appautoscaling_target',
   name: service,
@@ -11,7 +11,7 @@ const target = (service: string) => ({
   instances: [
     {
       attributes: {
-        arn: `arn:aws:application-autoscaling:us-east-1:123456789012:scalable-target/${service}`,
+        arn: `arn:aws:application-autoscaling:${region}:123456789012:scalable-target/${service}`,
         service_namespace: 'ecs',
         resource_id: `service/main/${service}`,
         scalable_dimension: 'ecs:service:DesiredCount',
@@ -38,10 +38,14 @@ describe('an offline scan of bare states', () => {
     expect(states).toMatchObject([{ resources: 3 }]);
   });
 
-  test('judges an action against a target that only another state holds', async () => {
+  test.each([
+    ['no target', []],
+    ['a namesake in another region', [target('web', 'eu-west-1')]],
+  ])('judges an action against a target in another state, where its own has %s', async (_, own) => {
     const cwd = scratch();
     writeState(cwd, 'platform.tfstate', [target('web')]);
     writeState(cwd, 'team.tfstate', [
+      ...own,
       targetAction('peak', 'service/main/web', {
         scalable_target_action: [{ min_capacity: '9', max_capacity: '' }],
       }),
@@ -50,5 +54,13 @@ describe('an offline scan of bare states', () => {
     expect(findings.filter(({ severity }) => severity === 'error')).toMatchObject([
       { source: 'team.tfstate', message: expect.stringMatching(/9.*4/) },
     ]);
+  });
+
+  test('places an action that has no ARN by a target beside it', async () => {
+    const cwd = scratch();
+    writeState(cwd, 'a.tfstate', [target('web'), groupSchedule('night', 'workers', { arn: null })]);
+    writeState(cwd, 'b.tfstate', [groupSchedule('night', 'workers')]);
+    const { findings } = await scanBothWays(cwd);
+    expect(findings.map(({ rule }) => rule)).toEqual(['shared-action', 'shared-action']);
   });
 });
