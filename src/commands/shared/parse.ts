@@ -64,7 +64,8 @@ function checkArgs({ name, flags }: Command, args: Arguments, words: readonly st
 function checkRefusals({ refusals = {} }: Command, args: Arguments): void {
   for (const [typed, message] of Object.entries(refusals)) {
     const [key = '', value] = typed.slice('--'.length).split(' ');
-    if (value === undefined ? key in args : args[key] === value) throw new SchedfixError('usage', message);
+    if (value === undefined ? key in args && args[key] !== false : args[key] === value)
+      throw new SchedfixError('usage', message);
   }
 }
 
