@@ -18,8 +18,13 @@ export interface Occurrence {
 
 /** Past the last year that a cron can name. */
 const HORIZON = Date.UTC(2200, 0, 2);
-/** Several rules ask for the same next run, and so do a fleet's copies of one schedule. */
+/** Several rules ask the same of one schedule, and so do a fleet's copies of that schedule. */
 const nextOccurrences = memo<Instant | null>(4000);
+const counts = memo<number | null>(4000);
+
+function keyOf(kind: ActionKind, { schedule, timeZone, startTime }: Recurrence, ...times: Instant[]): string {
+  return JSON.stringify([kind, schedule, timeZone, startTime, times]);
+}
 
 /** The runs after `after`, up to and including `until`, in order. `null` if they cannot be known. */
 export function occurrences(
@@ -33,8 +38,7 @@ export function occurrences(
 }
 
 export function nextOccurrence(kind: ActionKind, recurrence: Recurrence, after: Instant): Instant | null {
-  const { schedule, timeZone, startTime } = recurrence;
-  return nextOccurrences(JSON.stringify([kind, schedule, timeZone, startTime, after]), () => {
+  return nextOccurrences(keyOf(kind, recurrence, after), () => {
     const all = seriesOf(kind, recurrence, toMillis(after), HORIZON);
     const [first] = all ? walk(all()) : [];
     return first?.at ?? null;
@@ -64,11 +68,13 @@ export function countOccurrences(
   after: Instant,
   until: Instant,
 ): number | null {
-  const all = seriesOf(kind, recurrence, toMillis(after), toMillis(until));
-  if (!all) return null;
-  let total = 0;
-  for (const series of all()) total += series.length;
-  return total;
+  return counts(keyOf(kind, recurrence, after, until), () => {
+    const all = seriesOf(kind, recurrence, toMillis(after), toMillis(until));
+    if (!all) return null;
+    let total = 0;
+    for (const series of all()) total += series.length;
+    return total;
+  });
 }
 
 /** Why `occurrences` gives `null`, as a sentence; `null` if it does not. */

@@ -68,7 +68,9 @@ export const ACCESS_FLAGS = inGroup('AWS and the fleet:', {
   'data-dir': text('DIR', 'a folder or s3://BUCKET/PREFIX/ for journals and backups', '.schedfix'),
   'lock-table': text('NAME', "the S3 backend's DynamoDB lock table; --no-lock-table if it has none"),
   shard: text('I/N', 'take one of N stable parts of the fleet'),
-  concurrency: amount('how many states or regions to work on at once [default: 8, and 64 for small reads]'),
+  concurrency: amount(
+    'how many states or regions to work on at once [default: 8; more for small reads, and across accounts]',
+  ),
 });
 
 const RULE_FLAGS = inGroup('Selection:', {
