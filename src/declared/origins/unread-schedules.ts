@@ -50,11 +50,11 @@ function withCallsBelow(call: ModuleCallSite): ModuleCallSite[] {
 
 /** An expression's children, or the definition of the local or variable that it refers to. */
 function partsOf(written: Written): Written[] {
-  const { expression, within } = written;
+  const { expression, file, line, within } = written;
   const root = expression.type === 'attribute' && spell(expression.of);
   const module = within?.callee.module;
   if (expression.type !== 'attribute' || !module || (root !== 'local' && root !== 'var'))
-    return childrenOf(expression).map((child) => ({ ...written, expression: child }));
+    return childrenOf(expression).map((child) => ({ expression: child, file, line, within }));
   const passed = root === 'var' && within.arguments.find(({ name }) => name === expression.name);
   if (passed) return [{ expression: passed.expression, ...passed.position, within: within.caller }];
   const variable = module.variables.get(expression.name);
@@ -81,13 +81,14 @@ function walk<T extends Written>(
 
 /** Needs both a time and a size, since the schedule of a backup or a job has a time too. */
 function holdsScalingSchedules(value: Written): boolean {
-  const keys: string[] = [];
+  let missing = [TIMING_KEY, SIZE_KEY];
   walk(value, (written) => {
     const { expression } = written;
-    if (expression.type === 'object') for (const [key] of expression.entries) keys.push(spell(key) ?? '');
-    return partsOf(written);
+    const keys = expression.type === 'object' ? expression.entries.map(([key]) => spell(key) ?? '') : [];
+    missing = missing.filter((pattern) => !keys.some((key) => pattern.test(key)));
+    return missing.length > 0 ? partsOf(written) : [];
   });
-  return [TIMING_KEY, SIZE_KEY].every((pattern) => keys.some((key) => pattern.test(key)));
+  return missing.length === 0;
 }
 
 interface FoundSchedules extends UnreadSchedules {
