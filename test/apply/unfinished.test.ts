@@ -184,3 +184,19 @@ test.runIf(process.platform === 'linux')(
     expect(statuses(await site.rollback())).toEqual(['rolled-back']);
   },
 );
+
+test('a run that leaves out a torn state ends with the command that finishes the interrupted run', async () => {
+  const site = await tornSite();
+  site.write('other.tfstate', terraformState([groupSchedule('monthly')]));
+  const { code, stdout } = await site.cli(['repair', '--yes', '--offline']);
+  expect(code).toBe(1);
+  expect(stdout.trimEnd().split('\n').slice(-3)).toEqual([
+    expect.stringContaining(
+      `1 applied, but ${STATE} cannot be planned until an earlier run is finished or undone`,
+    ),
+    expect.stringMatching(/^To undo: /),
+    expect.stringContaining(
+      `To finish the interrupted run: schedfix apply .schedfix/runs/${site.run}/plan.json`,
+    ),
+  ]);
+});

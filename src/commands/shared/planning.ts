@@ -69,8 +69,8 @@ function checkWritable(targets: readonly string[], args: PlanArgs): void {
 }
 
 /** A killed run can leave a lock or a stale digest behind a state that already scans clean. */
-async function warnOfInterruptedRuns(options: RunOptions, terminal: Terminal): Promise<void> {
-  for (const run of await interruptedRuns(options)) {
+function warnOfInterruptedRuns(runs: readonly string[], options: RunOptions, terminal: Terminal): void {
+  for (const run of runs) {
     terminal.tell(
       `The run ${run} was interrupted.\n  To apply all of it: ${resumeCommand(run, options)}\n  To undo it: ${undoCommand(run, options)}\n`,
     );
@@ -112,7 +112,8 @@ export async function planAndApply(
   if (!isPlanOnly) checkWritable(targets, args);
   const scanning = scanOptions(targets, args, terminal);
   const common = { ...runOptions(args, terminal), limit, verify: args.verify, vars: scanning.vars };
-  await warnOfInterruptedRuns(common, terminal);
+  const interrupted = await interruptedRuns(common);
+  warnOfInterruptedRuns(interrupted, common, terminal);
   // The --allow of a repair names rules, which only planning takes.
   const options = { ...common, allow: ALLOWANCES.filter((name) => args.allow?.includes(name)) };
 
@@ -164,10 +165,15 @@ export async function planAndApply(
     await terminal.confirm('Apply this plan?');
   }
   const applied = await apply(plan, { ...options, confirm: confirmUpdate(terminal, args.yes) });
+  // A fleet's output is long, and the warning before it has scrolled away.
+  const next = [
+    ...nextSteps(applied, options),
+    ...interrupted.map((run) => ['To finish the interrupted run', resumeCommand(run, common)] as const),
+  ];
   terminal.print(
     format === 'json'
       ? renderJson(envelope(result, applied))
-      : `\n${renderRun(applied, nextSteps(applied, options), await terminal.style())}`,
+      : `\n${renderRun(applied, next, await terminal.style())}`,
   );
   return exitCode(
     exitCodeOf(applied),

@@ -50,12 +50,15 @@ function outcomeLines(
 /** What a run's plan held back, and the states that it was made without. */
 export function leftOutOfPlan({ heldBack, states, outcomes }: RunResult): string[] {
   const worked = new Set(outcomes.map(({ source }) => source));
-  const unread = states.flatMap(({ source, problems }) => (problems || !worked.has(source) ? source : []));
+  const left = states.filter(({ source, problems }) => problems !== undefined || !worked.has(source));
+  const bySnag = groupBy(left, ({ error, problems = [] }) =>
+    [error, ...problems].some((problem) => problem?.code === 'unfinished-write')
+      ? 'cannot be planned until an earlier run is finished or undone'
+      : 'could not be checked in full when the plan was made: plan again for the rest',
+  );
   return [
     ...heldBackClauses(heldBack),
-    ...(unread.length > 0
-      ? [`${firstFew(unread)} could not be checked in full when the plan was made: plan again for the rest`]
-      : []),
+    ...Array.from(bySnag, ([snag, some]) => `${firstFew(some.map(({ source }) => source))} ${snag}`),
   ];
 }
 
