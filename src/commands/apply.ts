@@ -41,7 +41,7 @@ export default defineCommand({
   async run([file, ...others], args, terminal) {
     const { format = 'text', limit } = args;
     if (file === undefined || others.length > 0)
-      throw new SchedfixError('usage', 'Name one plan, as saved by: schedfix repair --save-plan FILE');
+      throw new SchedfixError('usage', 'Name one plan, as saved by the --save-plan of repair or migrate.');
     if (format === 'markdown' && !args['dry-run'])
       throw new SchedfixError('usage', '--format markdown shows a plan. Add --dry-run.');
 

@@ -38,7 +38,7 @@ export async function readPlan(file: string, from: string | CommonOptions = '.')
   if (json === null)
     throw new SchedfixError(
       'invalid-plan',
-      `There is no plan at ${file}. Make one with: schedfix repair --save-plan FILE`,
+      `There is no plan at ${file}. Make one with the --save-plan of repair or migrate.`,
     );
   return (await import('../plan/schema.js')).parsePlan(file, json);
 }

@@ -19,6 +19,8 @@ export interface DocumentSpec<T> {
   readonly lineOf?: (text: string, path: readonly PropertyKey[]) => number;
 }
 
+export const INSTANT_FORM = 'It must be a time in UTC, such as 2031-01-20T08:00:00Z';
+
 /** A place in a document, as `entries[0].steps`. */
 export function formatPath(path: readonly PropertyKey[]): string {
   return path
@@ -33,7 +35,8 @@ export function parseDocument<T>(text: string, spec: DocumentSpec<T>): T {
   const noun = nounOf(spec.format);
   const remedy = spec.remedy ?? 'Check the path, or restore the file as schedfix wrote it.';
   const refusal = (cause: string, path: readonly PropertyKey[] = []): SchedfixError => {
-    const line = spec.lineOf && !cause.includes(' at line ') ? ` at line ${spec.lineOf(text, path)}` : '';
+    const line =
+      spec.lineOf && text.trim() && !cause.includes(' at line ') ? ` at line ${spec.lineOf(text, path)}` : '';
     return new SchedfixError(code, `${name} ${cause}${line}. ${remedy}`);
   };
 

@@ -7,12 +7,12 @@ import type { AnyAwsStep, EditStep, Plan, Step } from '../model/plan.js';
 import { recordedAction } from '../settings/record.js';
 import { previewProofSchema, proofSchema } from '../sources/proof-schema.js';
 import { STEPS } from '../steps/index.js';
-import { change, SCHEMA_PARTS } from '../steps/schema-parts.js';
+import { change, instant, SCHEMA_PARTS } from '../steps/schema-parts.js';
 import { locationSchema } from '../stores/registry.js';
 
 const text = z.string();
 const texts = z.array(text);
-const instant = z.iso.datetime({ precision: 0 });
+
 const integer = z.number().int();
 const changes = z.array(change);
 const position = z.object({ file: text, line: integer });
@@ -136,7 +136,7 @@ const plan: z.ZodType<Plan> = stored.refine(({ version, origin }) => version < 3
 });
 
 export function parsePlan(name: string, json: string): Plan {
-  const remedy = 'Make a new one with: schedfix repair --save-plan FILE';
+  const remedy = 'Make a new one with the --save-plan of repair or migrate.';
   return parseDocument(json, {
     name,
     format: 'schedfix-plan',

@@ -3,7 +3,7 @@ import { iterator, parse, type MemberNode, type ObjectNode, type ValueNode } fro
 import { z } from 'zod';
 import { ACTION_KINDS } from '../kinds/index.js';
 import { groupBy } from '../model/collections.js';
-import { formatDocument, parseDocument } from '../model/document.js';
+import { formatDocument, INSTANT_FORM, parseDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import type { RecordedAction } from '../model/record.js';
 
@@ -13,7 +13,7 @@ const REMEDY =
   'Mend it, or restore it from version control. After a merge, keep each action of both sides, whole. Without its record, a shift or a scale would be made again.';
 
 const part = z.string().nullable();
-const instant = z.iso.datetime({ precision: 0 }).nullable();
+const instant = z.iso.datetime({ precision: 0, error: INSTANT_FORM }).nullable();
 const size = z.int().min(0).nullable();
 const values = z
   .strictObject({
@@ -31,7 +31,7 @@ export const recordedAction: z.ZodType<RecordedAction> = z
     key: part.optional(),
     inputs: z.array(z.string()),
     steps: z.hex(),
-    recordedAt: z.iso.datetime(),
+    recordedAt: z.iso.datetime({ error: INSTANT_FORM }),
     before: values,
     after: values.nullable(),
   })

@@ -2,13 +2,14 @@
 import { z } from 'zod';
 import { ACTION_KINDS, EDITABLE_FIELDS, isVolatile, LIVE_KINDS, liveSpec, SPECS } from '../kinds/index.js';
 import type { ValueType } from '../kinds/kind.js';
+import { INSTANT_FORM } from '../model/document.js';
 import { RULE_IDS } from '../model/finding.js';
 import type { AwsStep, Guard } from '../model/plan.js';
 import type { ActionKind, Kind, LiveKind, Named } from '../model/resource.js';
 import type { Field, FieldValues } from '../model/values.js';
 
 const text = z.string();
-const instant = z.iso.datetime({ precision: 0 });
+export const instant = z.iso.datetime({ precision: 0, error: INSTANT_FORM });
 const integer = z.number().int();
 
 const VALUES: Record<ValueType, z.ZodType> = {

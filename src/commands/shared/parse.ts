@@ -154,7 +154,7 @@ async function parseWithCommands(
 ): Promise<ParsedCommand> {
   const parser = newParser(words)
     .usage(
-      'Finds and repairs AWS scheduled scaling actions that Terraform, OpenTofu or Pulumi has left broken.\n\nUsage: schedfix COMMAND [flags]',
+      'Checks, repairs, forecasts and migrates the AWS schedules that Terraform, OpenTofu or Pulumi manages.\n\nUsage: schedfix COMMAND [flags]',
     )
     .example('schedfix scan', 'Report what is broken under this folder')
     .example('schedfix repair --dry-run', 'See the repairs as a diff')

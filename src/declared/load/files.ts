@@ -47,7 +47,7 @@ export class Files {
   get notices(): Notice[] {
     return [...this.troubles]
       .sort(([left], [right]) => compareText(left, right))
-      .map(([file, { line, trouble, remedy = 'Check it with "terraform validate".' }]) => ({
+      .map(([file, { line, trouble, remedy = checkOf(file) }]) => ({
         message: `It ${trouble}, so what it declares is taken as unknown. ${remedy}`,
         position: { file, line },
       }));
@@ -118,6 +118,10 @@ export class Files {
   private note(file: string, line: number, trouble: string, remedy?: string): void {
     this.troubles.set(file, { line, trouble, remedy });
   }
+}
+
+function checkOf(file: string): string {
+  return `Check it with "${file.endsWith('.hcl') ? 'terragrunt hcl validate' : 'terraform validate'}".`;
 }
 
 function isAbsence(error: unknown): boolean {

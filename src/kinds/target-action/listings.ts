@@ -3,7 +3,11 @@ import type { Listings } from '../kind.js';
 import { action, arn, listing, size, text } from '../recording.js';
 import { fromAction, fromTarget } from './shapes.js';
 
-const keys = { ServiceNamespace: z.string(), ResourceId: z.string(), ScalableDimension: z.string() };
+const keys = {
+  ServiceNamespace: z.string().lowercase(),
+  ResourceId: z.string(),
+  ScalableDimension: z.string(),
+};
 const capacities = { MinCapacity: size, MaxCapacity: size };
 
 export const LISTINGS: Listings = {
