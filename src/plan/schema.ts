@@ -12,7 +12,6 @@ import { locationSchema } from '../stores/registry.js';
 
 const text = z.string();
 const texts = z.array(text);
-
 const integer = z.number().int();
 const changes = z.array(change);
 const position = z.object({ file: text, line: integer });

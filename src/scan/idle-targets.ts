@@ -1,28 +1,27 @@
-// Most scalable targets have no scheduled action, and no rule asks about those. An offline scan of bare states only counts them.
+// Most scalable targets have no scheduled action, and no rule asks about those. An offline scan of bare states validates them, and keeps only their number.
 import { readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isTerraformFile, isTerragruntFile } from '../hcl/file-names.js';
-import { ACTION_KINDS, actionSpec, isAction, isParent, parentSpec, SPECS } from '../kinds/index.js';
+import { actionSpec, isAction, isParent, parentSpec } from '../kinds/index.js';
 import { hasIdentity, nameKey, parentOf, placeKey } from '../kinds/keys.js';
 import { parentBehind } from '../kinds/resized.js';
-import type { Kind } from '../model/resource.js';
 import type { State } from '../model/state.js';
 import type { FoundState } from '../stores/discover/found.js';
 import type { ScanOptions } from './options.js';
 
-/** Each kind of group or target that matters only through its actions, with the types of those actions. */
-const SCHEDULED_BY = ACTION_KINDS.flatMap((kind) => {
-  const parent = actionSpec(kind).parent?.kind;
-  return parent && !parentSpec(parent).isJudgedAlone
-    ? { parent, types: [SPECS[kind].terraform, SPECS[kind].pulumi] }
-    : [];
-});
-
-/** The kinds that a state's bytes hold no action for. A wrong guess, as for compressed bytes, only costs a second reading. */
-export function idleKindsIn(bytes: Buffer): Kind[] {
-  return SCHEDULED_BY.flatMap(({ parent, types }) =>
-    types.some((type) => bytes.includes(type)) ? [] : parent,
+/** Leaves out the targets of a state that has no action for any. `idle` is their number. */
+export function withoutIdle(state: State): { state: State; idle: number } {
+  const scheduled = new Set(
+    state.resources.filter(isAction).map(({ kind }) => actionSpec(kind).parent?.kind),
   );
+  const resources = state.resources.filter(
+    (one) =>
+      !isParent(one) ||
+      one.planned !== undefined ||
+      scheduled.has(one.kind) ||
+      parentSpec(one.kind).isJudgedAlone,
+  );
+  return { state: { ...state, resources }, idle: state.resources.length - resources.length };
 }
 
 /** AWS is asked about every target, a configuration may add actions to any, and `--address` may name one. */

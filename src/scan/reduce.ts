@@ -5,13 +5,13 @@ import { sha256 } from '../model/hash.js';
 import type { TerraformTool } from '../model/location.js';
 import type { Notice } from '../model/results.js';
 import type { State } from '../model/state.js';
-import { parseState } from '../state/read.js';
+import { readState } from '../state/read.js';
 import { looksLikeState } from '../state/resemblance.js';
 import type { FoundState } from '../stores/discover/found.js';
 import { isTerraformStateName } from '../stores/discover/names.js';
 import { openStore } from '../stores/open.js';
 import type { Store, StoreContext } from '../stores/store.js';
-import { idleKindsIn } from './idle-targets.js';
+import { withoutIdle } from './idle-targets.js';
 
 export interface Reduced {
   readonly state: State;
@@ -63,9 +63,7 @@ export async function reduce(found: FoundState, depth: Depth, context: StoreCont
     const store = openStore(found.location, (await context.within?.(found.source)) ?? context);
     const snapshot = await store.read();
     bytes = snapshot.bytes;
-    const [pin, idleKinds] = [depth === 'pinned', depth === 'lean' ? idleKindsIn(bytes) : []];
-    const idle = new Set<string>();
-    const { state } = parseState(bytes, (kind, address) => !(idleKinds.includes(kind) && idle.add(address)));
+    const [pin, state] = [depth === 'pinned', readState(bytes)];
     // A command that failed leaves an empty pipe or file, which must not pass for a clean state.
     const mayBeEmpty = found.mayBeEmpty ?? (!found.isPiped && isTerraformStateName(found.source));
     if (state.format === 'empty' && !mayBeEmpty)
@@ -74,7 +72,7 @@ export async function reduce(found: FoundState, depth: Depth, context: StoreCont
         `It is empty. Check the command that ${found.isPiped ? 'feeds' : 'wrote'} it.`,
       );
     // For a workspace that was never applied, `state pull` makes up a state of serial 0.
-    const isUnused = found.mayBeEmpty && state.serial === 0 && state.resources.length + idle.size === 0;
+    const isUnused = found.mayBeEmpty && state.serial === 0 && state.resources.length === 0;
     if (found.tentative && (isUnused || PASSED_OVER.includes(state.format))) return null;
     const unsettled = [
       // A plan need not look for a lock, since `apply` does.
@@ -83,9 +81,8 @@ export async function reduce(found: FoundState, depth: Depth, context: StoreCont
     ];
     const writtenBy = state.format === 'terraform-v4' ? writerOf(bytes) : undefined;
     return {
-      state,
+      ...(depth === 'lean' ? withoutIdle(state) : { state }),
       hash: pin ? sha256(bytes) : '',
-      idle: idle.size,
       writtenBy,
       notices: snapshot.notices ?? [],
       unsettled,

@@ -30,7 +30,7 @@ async function scanBothWays(cwd: string) {
 }
 
 describe('an offline scan of bare states', () => {
-  test('counts the targets that no action resizes, and builds none', async () => {
+  test('counts the targets that no action resizes, and keeps none', async () => {
     const cwd = scratch();
     writeState(cwd, 'a.tfstate', [target('web'), target('api'), groupSchedule('night', 'workers')]);
     const { built, states } = await scanBothWays(cwd);
@@ -54,6 +54,14 @@ describe('an offline scan of bare states', () => {
     expect(findings.filter(({ severity }) => severity === 'error')).toMatchObject([
       { source: 'team.tfstate', message: expect.stringMatching(/9.*4/) },
     ]);
+  });
+
+  test('reports a damaged target, though no action resizes it', async () => {
+    const cwd = scratch();
+    writeState(cwd, 'a.tfstate', [{ ...target('web'), instances: [{ attributes: { resource_id: null } }] }]);
+    writeState(cwd, 'b.tfstate', [target('web'), target('web')]);
+    const { states } = await scanBothWays(cwd);
+    expect(states.map(({ status }) => status)).toEqual(['incomplete', 'incomplete']);
   });
 
   test('places an action that has no ARN by a target beside it', async () => {
