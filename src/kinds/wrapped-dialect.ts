@@ -39,33 +39,33 @@ interface DialectOptions
   readonly heedsPlurals?: true;
 }
 
-export function wrappedDialect(accent: DialectOptions): Dialect {
-  const { service, maxLength, settlesClockChanges = false } = accent;
+export function wrappedDialect(options: DialectOptions): Dialect {
+  const { service, maxLength, settlesClockChanges = false } = options;
   return {
     service,
     maxLength,
     settlesClockChanges,
     sunday: 1,
-    parse: (text) => parse(text, accent),
+    parse: (text) => parse(text, options),
     findMixUp: (text) => findMixUp(text, service),
   };
 }
 
-function parse(text: string, accent: DialectOptions): Cron | Rate | At {
-  const forms = accent.lacksOneOffs ? ['rate', 'cron'] : ['at', 'rate', 'cron'];
+function parse(text: string, options: DialectOptions): Cron | Rate | At {
+  const forms = options.lacksOneOffs ? ['rate', 'cron'] : ['at', 'rate', 'cron'];
   const [, form = '', body = ''] = /^(\w+)\s*\(([^()]*)\)$/.exec(text) ?? [];
   if (!forms.includes(form) || !text.startsWith(`${form}(`))
     throw new Rejection(
       forms.includes(form.toLowerCase()) ? 'unknown' : 'invalid',
-      `A ${accent.noun}'s schedule is spelled ${forms
+      `A ${options.noun}'s schedule is spelled ${forms
         .slice(0, -1)
         .map((name) => `${name}(...)`)
         .join(', ')} or cron(...).`,
     );
   if (form === 'at') return parseAt(body.trim());
   return form === 'rate'
-    ? parseRate(body.trim(), accent)
-    : parseCron(body.split(/\s+/).filter(Boolean), accent);
+    ? parseRate(body.trim(), options)
+    : parseCron(body.split(/\s+/).filter(Boolean), options);
 }
 
 function parseAt(local: string): At {

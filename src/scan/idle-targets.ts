@@ -5,6 +5,7 @@ import { isTerraformFile, isTerragruntFile } from '../hcl/file-names.js';
 import { actionSpec, isAction, isParent, parentSpec } from '../kinds/index.js';
 import { hasIdentity, nameKey, parentOf, placeKey } from '../kinds/keys.js';
 import { parentBehind } from '../kinds/resized.js';
+import { unique } from '../model/collections.js';
 import type { State } from '../model/state.js';
 import type { FoundState } from '../stores/discover/found.js';
 import type { ScanOptions } from './options.js';
@@ -30,18 +31,20 @@ export function maySkipIdle(
   { offline, addresses, tfPlan }: ScanOptions,
   cwd: string,
 ): boolean {
-  const isBare = ({ location, configDir, isPiped }: FoundState): boolean => {
-    if (location.type !== 'file' || isPiped) return false;
+  const lacksConfiguration = (dir: string): boolean => {
     try {
-      return (
-        configDir === null ||
-        !readdirSync(resolve(cwd, configDir)).some((name) => isTerraformFile(name) || isTerragruntFile(name))
-      );
+      return !readdirSync(resolve(cwd, dir)).some((name) => isTerraformFile(name) || isTerragruntFile(name));
     } catch {
       return false;
     }
   };
-  return offline === true && !addresses?.length && tfPlan === undefined && states.every(isBare);
+  return (
+    offline === true &&
+    !addresses?.length &&
+    tfPlan === undefined &&
+    states.every(({ location, isPiped }) => location.type === 'file' && !isPiped) &&
+    unique(states.flatMap(({ configDir }) => configDir ?? [])).every(lacksConfiguration)
+  );
 }
 
 /** Whether an action of this state may need a target that was only counted: to resize it, or to learn the account from it. */

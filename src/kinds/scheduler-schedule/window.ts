@@ -1,6 +1,6 @@
-import { MINUTE, toInstant, toMillis } from '../../model/instant.js';
 import { touches } from '../../model/values.js';
 import type { WindowRules } from '../kind.js';
+import { windowRules as targetActionRules } from '../target-action/window.js';
 
 /** AWS may refuse a write whose start or end is in the past. */
 const EDGES = [
@@ -10,22 +10,16 @@ const EDGES = [
 
 /** The start only bounds a cron's runs, and is the first run of a rate. An update replaces the whole schedule. */
 export const windowRules: WindowRules = {
-  erasedByPut: ['startTime', 'endTime'],
-  guards: [],
+  // A run "might occur on, or after" the start, so the target action's start a minute early suits Scheduler too.
+  ...targetActionRules,
   mayRunAtStart: false,
   refusesPassedStart: true,
   restartsRate: true,
   freesOneOffs: true,
-  runAtStart: () => null,
-  defaultStart: () => null,
-  // A run "might occur on, or after" the start. A start that is a minute early is right either way.
-  startFor: (run) => toInstant(toMillis(run) - MINUTE),
-  runHeldFor: (start) => toInstant(toMillis(start) + MINUTE),
   whyRefused(sent, now) {
     const passed = EDGES.find(({ field }) => sent[field] !== null && sent[field] <= now);
     return passed && `Its ${passed.noun}, ${String(sent[passed.field])}, has passed.`;
   },
-  isRunPending: () => false,
   irreversibility: (live, changes, now) =>
     EDGES.flatMap(({ field, noun }) => {
       const old = live[field];
