@@ -126,7 +126,7 @@ function omissionsIn(written: Declarations = {}): Declarations {
   return Object.fromEntries(Object.entries(written).filter(([, declaration]) => declaration === 'omitted'));
 }
 
-/** Name keys match resources whose names are still computed, so they are needed only if some resource is new or unnamed. */
+/** Adds `nameKeys`, which match resources by the expressions that name them. A root whose resources all have a name in state needs no keys. */
 function withNameKeys(resources: Resource[], evaluation: Evaluation): Resource[] {
   if (resources.every(({ stored, identity }) => stored && identity)) return resources;
   return resources.map((resource) => {

@@ -96,7 +96,7 @@ export function disagree(a: Sizes, b: Sizes): boolean {
   return SIZE_FIELDS.some((field) => a[field] !== null && b[field] !== null && a[field] !== b[field]);
 }
 
-/** Whether two sets of bounds have the same sizes and the same certainty, whichever actions set them. */
+/** Whether `a` and `b` agree on the minimum, maximum and desired capacity, and on which are uncertain. The actions that set the sizes may differ. */
 export function sameSizes(a: Bounds, b: Bounds): boolean {
   return SIZE_FIELDS.every(
     (field) => a[field].value === b[field].value && isUncertain(a[field]) === isUncertain(b[field]),

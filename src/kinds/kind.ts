@@ -119,7 +119,7 @@ interface LiveSpec<K extends LiveKind> {
   readonly statement?: string;
   /** The AWS service to which a write passes a role, and for which it needs `iam:PassRole`. */
   readonly passesRoleTo?: string;
-  /** What the resource belongs to, as people name it: a group, a resource id, a cluster or a bus. */
+  /** The resource's group, resource id, cluster or bus, worded for a message: `schedule group default`. */
   owner(identity: Identity<K>): string;
   /** `connect` and `listings` load slow packages, so they are called only once a resource of the kind turns up. */
   connect(aws: Connection): Promise<LiveApi<K>>;

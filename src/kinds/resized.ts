@@ -3,7 +3,7 @@ import type { Named, ParentKind } from '../model/resource.js';
 import { hasComputedPart } from './computed-parts.js';
 import { nameKey } from './keys.js';
 
-/** `job` is any target that schedfix does not know to resize something, such as a Lambda function. */
+/** What a schedule acts on. `job` covers every EventBridge target that is not a known resizing call, such as a Lambda function. */
 export type ResizedKind =
   ParentKind | 'ecs-service' | 'node-group' | 'database' | 'database-cluster' | 'instance' | 'job';
 

@@ -74,7 +74,7 @@ export function endingIn(values: ActionValues): EndState {
   };
 }
 
-/** Refuses a change that leaves the source's start unlike AWS's: the next apply would resend it, and fail or cause an extra run. */
+/** Refuses a change after which the declared start time differs from AWS's. The next apply would send the declared start again, and fail or cause an extra run. */
 function checkDeclaredStart(action: Action, live: ActionValues, values: ActionValues, now: Instant): void {
   const declared = declaredStart(action);
   if (

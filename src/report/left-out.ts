@@ -49,7 +49,7 @@ export function undoneClauses(
   ].filter((clause) => typeof clause === 'string');
 }
 
-/** Clauses for everything that an empty plan leaves undone. */
+/** The clauses that follow "The plan changes nothing, but", such as "1 finding is repaired only on request". */
 export function idleClauses(plan: Plan, result: Partial<PlanResult>): string[] {
   const { length: unasked } = (result.findings ?? []).filter(
     ({ repairs }) => repairs.length > 0 && repairs.every(({ onRequest }) => onRequest),

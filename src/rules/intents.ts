@@ -81,7 +81,7 @@ function toIntent(
   };
 }
 
-/** One intent for each repair of each finding. An `onRequest` repair counts only if `--allow` names its rule. */
+/** Turns the findings' repairs into intents for the planner. An `onRequest` repair counts only if `--allow` names the finding's rule. */
 export function intentsOf(states: readonly ScannedState[], consent: Consent, context: RuleContext): Intent[] {
   return states.flatMap(({ subjects, findings }) => {
     const byAddress = groupBy(subjects, ({ address }) => address);

@@ -1,4 +1,5 @@
-// Most scalable targets have no scheduled action, and no rule asks about those. An offline scan of bare states validates them, and keeps only their number.
+// A scalable target is idle if no scheduled action resizes it. No rule judges an idle target, so an offline scan of
+// state files without configuration validates idle targets and keeps only their number.
 import { readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isTerraformFile, isTerragruntFile } from '../hcl/file-names.js';

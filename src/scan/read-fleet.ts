@@ -132,7 +132,7 @@ function readByToolsAmong(states: readonly ReadState[]): (other: ReadState) => b
     );
 }
 
-/** Reads each state no deeper than the scan needs. That shows only once all are read, so some may be read twice. */
+/** Reads the states, leaving out idle scalable targets where allowed. If an action may need such a target, the trimmed states are read again whole. */
 async function reduceFleet(
   states: readonly FoundState[],
   options: ScanOptions,

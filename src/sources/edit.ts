@@ -24,7 +24,7 @@ export interface EditedFile {
   readonly content: Buffer;
   /** The steps that were applied. If a block has changed since the plan, its step holds the block's current text. */
   readonly made: readonly EditStep[];
-  /** The steps whose old and new text are both missing. Only a proof can show that the file has their values anyway. */
+  /** The planned edits for which the file has neither the old text nor the new. Only a proof can show that the file has the new values anyway. */
   readonly lost: readonly EditStep[];
   readonly reversal?: Reversal;
   readonly withheld?: Withheld;

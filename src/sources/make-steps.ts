@@ -18,7 +18,7 @@ import { hasParents } from './parents.js';
 export interface FileDraft {
   readonly content: Buffer;
   readonly made: readonly EditStep[];
-  /** The steps whose old and new text are both missing from the file. */
+  /** The planned edits for which the file has neither the old text nor the new, as after an edit by hand. */
   readonly lost: readonly EditStep[];
   readonly reversal?: Reversal;
   /** Set where a member that may hold secrets was cut. The reversal's replacements are then kept here instead. */

@@ -67,7 +67,7 @@ function declares(operation: ResourceOp | undefined): boolean {
   return operation !== undefined && operation.op !== 'delete';
 }
 
-/** Checks the wanted values. If the step was made between the previews, `plain` is passed, and must not have them already. */
+/** Why the `edited` preview lacks the wanted values, if it does. `plain`, a preview from before the edit, must not have the values already. */
 function missed(
   wanted: Wanted,
   plain: ResourceOp | undefined,

@@ -9,7 +9,7 @@ export interface Command<F extends Flags = Flags> {
   readonly flags: F;
   /** The few flags that the help lists first, in this order. */
   readonly everyday: readonly string[];
-  /** What to do in place of a flag that a similar command takes, by `--flag` or `--flag value`. */
+  /** The error for each flag that this command refuses but a similar command takes, keyed as typed: `--offline` or `--via state`. */
   readonly refusals?: Readonly<Record<string, string>>;
   readonly examples: readonly (readonly [command: string, purpose: string])[];
   /** Gives the exit code. */

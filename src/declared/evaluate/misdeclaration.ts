@@ -4,7 +4,7 @@ import { timesOf, type Module } from '../module.js';
 const NOWHERE = 'which is declared nowhere';
 const UNREAD = 'which may be declared in a file that could not be read';
 
-/** `root` is the first word of a reference. Roots such as `each` and `data` are not checked. */
+/** Whether a module lacks what a reference names: `var.zone` has the `root` `var` and the `name` `zone`. `each` and `data` are not checked. */
 function isMissing(
   { variables, locals, outputs, calls, resources }: Module,
   root: string,
@@ -32,7 +32,7 @@ export function misdeclaration(module: Module, root: string, name: string): stri
   return module.partial ? UNREAD : NOWHERE;
 }
 
-/** The remedy for an unknown value whose cause ends with the words of `misdeclaration`. */
+/** The advice for a value that is unknown because a name is undeclared, declared twice or in an unread file. `cause` ends as `misdeclaration` words it. */
 export function remedyForMisdeclared(cause: string): string | undefined {
   if (cause.endsWith(NOWHERE))
     return 'Declare it, or correct the name. If a tool generates its file, run that tool first.';

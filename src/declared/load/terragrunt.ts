@@ -173,7 +173,7 @@ function changedInputs(now: UnitFiles, before: UnitFiles): string[] {
 function inputsOf(now: UnitFiles, before: UnitFiles, unit: unknown, whole: Position): Map<string, Input> {
   const rendered = fieldsOf(dig(unit, 'inputs'));
   const unlisted = Object.keys(rendered).filter((name) => !before.byName.has(name));
-  // An input that is written but not rendered does not apply, as when Terragrunt ignores a stack's autoinclude.
+  // An input that the unit's files set and Terragrunt's rendering lacks does not apply, as when Terragrunt ignores a stack's autoinclude.
   const isDropped = (name: string): boolean => {
     const old = unit === undefined || name in rendered ? undefined : before.byName.get(name);
     const value = old ? before.reading.valueOf(old) : null;

@@ -13,7 +13,7 @@ export interface EntrySite extends EditSite {
   readonly entry: string | number;
 }
 
-/** A placeholder in a path for an item of a set, which has no key and is found by its value. */
+/** The path step for an item of a Terraform set. Such an item has no key, so the search goes by value. */
 const IN_SET = '\0';
 
 /** Whether `item` is the `written` value, allowing for the conversions and defaults of a variable's type. */

@@ -21,7 +21,7 @@ export function pausesIn(operations: readonly Operation[]): Pause[] {
   return operations.flatMap(({ pause }) => pause ?? []);
 }
 
-/** All operations but pauses. A pause's start expires, so each run of the migration works it out again. */
+/** Leaves out the pauses. The start time that a pause sets expires, so each run of the migration computes that start again. */
 export function lasting(operations: readonly Operation[]): Operation[] {
   return operations.filter(({ pause }) => !pause);
 }

@@ -79,7 +79,7 @@ export async function exposedPauses(
   return refusals;
 }
 
-/** Refuses to undo a half-applied migration if someone else has since made the remaining writes. */
+/** Refuses to roll back a half-applied unit if someone else has since made the writes that the run left out. */
 export async function completedByOthers(
   unit: readonly Touched[],
   plan: Plan,

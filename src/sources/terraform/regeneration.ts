@@ -46,9 +46,9 @@ export function withStackNotes<R>(groups: readonly EditGroup<R>[], cwd: string):
 }
 
 /**
- * For a stale generated unit: the `TF_VAR_*` variables that make it plan as if regenerated, and the command that
- * regenerates it. This works because Terragrunt leaves alone any such variable that is set already. Throws if an input was
- * removed or is unknown, which no variable can express. `edits` are those that are not written yet.
+ * For a Terragrunt stack's unit whose generated files are stale: the `TF_VAR_*` variables that make the unit plan as if
+ * regenerated, and the command to regenerate. Terragrunt leaves alone any such variable that is set already. Throws if an
+ * input was removed or is unknown, which no variable can express. `edits` are the source edits that are not written yet.
  */
 export async function asRegenerated(
   dir: string,

@@ -119,7 +119,7 @@ async function otherWorkspaces(folder: string, coverage: FolderCoverage): Promis
   return all.filter((name) => !coverage.workspaces.includes(name));
 }
 
-/** The unscanned workspaces and var files of a root's folder, as roots. Only the folder's first root gets them. */
+/** One root for each workspace or var file in `root`'s folder that the scan did not cover. Only the folder's first root has variants. */
 export async function variantsOf(root: Root): Promise<Root[]> {
   const { loading, coverage } = root;
   if (!coverage) return [];

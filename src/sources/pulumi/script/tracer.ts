@@ -56,7 +56,7 @@ export class ScriptTracer {
     this.#builtins = builtinsOf(config);
   }
 
-  /** Traces the program from `entry`. Returns the reason if the trace exceeds the limits or the call stack. */
+  /** Traces a Pulumi program from the file `entry`. Returns why tracing gave up, if the program is too large or nests too deeply. */
   start(entry: Script): Untraced | undefined {
     if (this.#linker.has(entry)) return undefined;
     try {
