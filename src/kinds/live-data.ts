@@ -10,7 +10,7 @@ import { resizedKey } from './resized.js';
 export const UNKNOWN = { status: 'unknown' } as const;
 
 export type LiveMember<K extends LiveKind> = {
-  [P in K]: Named<P> & Omit<LiveResource<Values<P>>, 'write' | 'whole'>;
+  [P in K]: Named<P> & Omit<LiveResource<Values<P>>, 'write' | 'whole'> & Pick<Observation<P>, 'createdAt'>;
 }[K];
 export type LiveParent = Named<ParentKind> & { readonly values: LiveParentValues };
 export type LiveItem = LiveMember<LiveKind> | LiveParent;
@@ -69,7 +69,7 @@ export class LiveData {
 
   observe(named: Named<LiveKind>): Observation<LiveKind> {
     const own = this.family(named);
-    const { values } = own.members.get(memberKey(named)) ?? {};
+    const { values, createdAt } = own.members.get(memberKey(named)) ?? {};
     const resized = values && 'resizes' in values ? resizedKey(values.resizes) : undefined;
     const [{ failedRuns, isComplete }, { parent, members }] = [own, resized ? this.#familyAt(resized) : own];
     return {
@@ -77,6 +77,7 @@ export class LiveData {
       parent,
       neighbours: members as Observation<LiveKind>['neighbours'],
       readAt: this.#readAt,
+      createdAt,
       failedRun: failedRuns.get(named.identity.name),
     };
   }

@@ -23,6 +23,8 @@ export interface Observation<K extends Kind> {
   readonly neighbours?: ReadonlyMap<string, Neighbour>;
   /** When `live` was read. `null` for a recording of unknown age. */
   readonly readAt: Instant | null;
+  /** When AWS created the action, where it says so. */
+  readonly createdAt?: Instant | undefined;
   /** Set when the action's latest run in the scaling history failed. */
   readonly failedRun?: FailedRun;
   /** The resource has no ARN and nobody named its account, so `place.account` is a guess. */

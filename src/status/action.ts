@@ -83,7 +83,9 @@ function untouched(goal: Goal, values: ActionValues | null): StatusVerdict {
 
 /** Whether the source can show the change at all. A pause may exist only in AWS. */
 function showsInSource(goal: Goal): boolean {
-  return goal.after === null || statedFields(goal).length > 0;
+  const isShown = (field: ActionField): boolean =>
+    field !== 'startTime' || goal.pauses.length === 0 || sourceValues(goal.action).startTime !== null;
+  return goal.after === null || statedFields(goal).some(isShown);
 }
 
 /** Where neither the state nor AWS was read. */
@@ -109,7 +111,7 @@ function byAllCopies(goal: Goal, { applied, lacks }: Copies): StatusVerdict {
     return [
       'owed',
       sourceDifferences(goal),
-      `The next apply would undo it. To keep it, merge the edits${goal.after ? ', or run the migration with --write-config' : ''}.`,
+      `The next apply, or a replacement of the action, would undo it. To keep it, merge the edits${goal.after ? ', or run the migration with --write-config' : ''}.`,
     ];
   if (isInAws && !lacks.state?.length) return doneOrWaiting(goal, applied);
   return isInSource ? ['unapplied', isInAws && 'Only its state lacks the change.'] : untouched(goal, applied);

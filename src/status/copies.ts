@@ -7,8 +7,9 @@ import { liesAhead } from '../migrate/pauses.js';
 import { unique } from '../model/collections.js';
 import { liveValues } from '../model/subject.js';
 import { ACTION_FIELDS, fieldsIn, touches, type ActionField, type ActionValues } from '../model/values.js';
-import { owedChanges } from '../schedule/owed.js';
-import { hasValues } from '../schedule/same-value.js';
+import { isRate } from '../schedule/expression.js';
+import { owedChanges, sourceValue } from '../schedule/owed.js';
+import { hasValues, sameValue } from '../schedule/same-value.js';
 import { pausedUntil } from '../schedule/start.js';
 import type { Goal } from './goal.js';
 import { pausingOf } from './pauses.js';
@@ -54,8 +55,16 @@ export function statedFields({ action, after, pauses }: Goal): ActionField[] {
   );
 }
 
+/** Whether the migration's start was set and has passed, so that an apply which drops it changes no run. A `rate()` still counts from it. */
+function isStartSpent({ action, forecast: { now }, after }: Goal): boolean {
+  const applied = liveValues(action.live) ?? action.stored;
+  if (!applied?.startTime || applied.startTime !== after?.startTime || isRate(action.kind, applied))
+    return false;
+  return applied.startTime <= now && (sourceValues(action).startTime ?? now) <= now;
+}
+
 function lackedBySource(goal: Goal): Lacks {
-  const { action, forecast, after } = goal;
+  const { action, forecast, before, after } = goal;
   if (!after || action.isRemoved) {
     const isSeen = action.isRemoved ?? action.block;
     return isSeen && lackedIn(goal, action.isRemoved ? null : sourceValues(action));
@@ -73,9 +82,18 @@ function lackedBySource(goal: Goal): Lacks {
   )
     return ['startTime'];
   const known = stated.filter((field) => action.declared[field] !== undefined);
-  const unmet = lackedIn(goal, sourceValues(action)).filter((field) => known.includes(field));
+  const unmet = lackedIn(goal, sourceValues(action));
+  // The provider keeps a group schedule's omitted argument, so `sourceValues` gives the state's value for it.
+  const isOmitted = (field: ActionField): boolean =>
+    action.declared[field] === 'omitted' &&
+    !hasValues(before, after, [field]) &&
+    !sameValue(field, sourceValue(action, field) ?? null, after[field] ?? null);
   const lacking = stated.filter(
-    (field) => unmet.includes(field) || (!known.includes(field) && touches(owed, field)),
+    (field) =>
+      touches(owed, field) ||
+      (known.includes(field) &&
+        (unmet.includes(field) || isOmitted(field)) &&
+        !(field === 'startTime' && isStartSpent(goal))),
   );
   return lacking.length > 0 || known.length === stated.length ? lacking : undefined;
 }

@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
-import { status } from '../../src/index.js';
+import { describe, expect, test, vi } from 'vitest';
+import { apply, plan, scan, status } from '../../src/index.js';
+import { DATABASE, scheduler } from '../eventbridge/resources.js';
 import { cli } from '../support/cli.js';
 import { action, estate, NOW, schedule } from './estate.js';
 
@@ -217,4 +218,154 @@ test('a group has missed no window that was over before it was created', async (
   expect(await statuses(FREEZE)).toEqual([expect.stringMatching(/^down missed/)]);
   aws.groups.update('web', { extra: { CreatedTime: new Date('2031-05-01T00:00:00Z') } });
   expect(await statuses(FREEZE)).toEqual(['down done']);
+});
+
+const at = (time) => vi.setSystemTime(new Date(time));
+const WINDOW = { pause: FREEZE[0].pause };
+const TOKYO = { zone: { to: 'Asia/Tokyo', keep: 'clock' } };
+const ALLOW = { allow: ['skipped-run', 'zero-capacity'] };
+const KINDS = [
+  {
+    kind: 'group-schedule',
+    table: 'groupSchedules',
+    cron: (hour, days = '*') => `0 ${hour} * * ${days}`,
+    make: (expression, values) => schedule('a', expression, 2, values),
+  },
+  {
+    kind: 'target-action',
+    table: 'targetActions',
+    cron: (hour, days = '*') => `cron(0 ${hour} ? * ${days} *)`,
+    make: (expression, values) => action('a', expression, 2, values),
+  },
+  {
+    kind: 'scheduler-schedule',
+    table: 'schedules',
+    cron: (hour, days = '*') => `cron(0 ${hour} ? * ${days} *)`,
+    make: (expression, values) => scheduler('a', expression, values),
+  },
+];
+
+describe.each(KINDS)('a $kind', ({ kind, table, cron, make }) => {
+  const on = (operation) => [{ select: { kind }, ...operation }];
+  const nightly = () => estate([make(cron(20))]);
+  const owedIn = async (cwd) => (await scan({ cwd })).findings.filter(({ rule }) => rule === 'owed-edit');
+
+  test('that is gone from AWS is unapplied only if its source has the change', async () => {
+    const { aws, run, saved, statuses } = await nightly();
+    await run(saved(on(TOKYO)), ALLOW);
+    aws[table].delete('a');
+    at('2031-01-16T12:00:00Z');
+    expect(await statuses('m.yaml')).toEqual(['a unapplied: It is gone from AWS.']);
+    expect(await statuses(on({ pause: { until: '2031-01-12T00:00:00Z' } }))).toEqual([
+      expect.stringMatching(/^a todo: .*gone from AWS/),
+    ]);
+  });
+
+  test.for([TOKYO, { set: { endTime: '2032-01-01T00:00:00Z' } }])(
+    'is owed once the new argument of %j is discarded, by its journal or by its record',
+    async (operation) => {
+      const { cwd, run, saved, statuses, read, write } = await nightly();
+      const source = read('main.tf');
+      await run(saved(on(operation)), ALLOW);
+      write('main.tf', source);
+      const owed = [expect.stringMatching(/^a owed/)];
+      expect(await owedIn(cwd)).toHaveLength(1);
+      expect(await statuses(on(operation))).toEqual(owed);
+      expect(await statuses('m.yaml', { dataDir: 'elsewhere' })).toEqual(owed);
+    },
+  );
+
+  test('owes no start that has passed, as the rule says', async () => {
+    const { cwd, run, saved, statuses, read, write } = await nightly();
+    const source = read('main.tf');
+    await run(saved(on({ set: { startTime: '2031-01-12T20:00:00Z' } })));
+    write('main.tf', source);
+    at('2031-01-16T12:00:00Z');
+    expect([await statuses('m.yaml'), await owedIn(cwd)]).toEqual([['a done'], []]);
+  });
+
+  test.for([
+    ['made longer', 'm.yaml', { pause: { ...WINDOW.pause, until: '2031-02-04T00:00:00Z' } }],
+    ['shifted', 'other.yaml', { shift: '-1h' }],
+  ])('whose pause is %s midway is missed only if the pause began late', async ([, file, operation]) => {
+    for (const [time, expected] of [
+      ['2031-01-28T21:00:00Z', /^a done/],
+      ['2031-01-29T21:00:00Z', /^a missed: .*paused only at 2031-01-29T21/],
+    ]) {
+      const { run, saved, statuses } = await nightly();
+      at(time);
+      await run(saved(on(WINDOW)), ALLOW);
+      at('2031-01-30T12:00:00Z');
+      expect((await run(saved(on(operation), file), ALLOW)).puts).toHaveLength(1);
+      expect(await statuses('m.yaml')).toEqual([expect.stringMatching(expected)]);
+    }
+  });
+
+  test('has not missed a window inside a longer pause', async () => {
+    const { run, statuses } = await nightly();
+    await run(on({ pause: { until: '2031-03-01T00:00:00Z' } }), ALLOW);
+    at('2031-01-30T12:00:00Z');
+    expect(await statuses(on(WINDOW), { dataDir: 'empty' })).toEqual([expect.stringMatching(/^a done/)]);
+  });
+
+  test('is judged by the expression that it had in the window', async () => {
+    const { run, statuses } = await estate([make(cron(20, 'MON'))]);
+    at('2031-02-05T00:00:00Z');
+    expect((await run(on({ set: { schedule: cron(20, 'THU') } }))).puts).toHaveLength(1);
+    expect(await statuses(on(WINDOW))).toEqual(['a done']);
+    expect(await statuses(on({ pause: { dates: ['2031-01-27'] } }))).toEqual([
+      expect.stringMatching(/^a missed: .*2031-01-27T20:00:00Z/),
+    ]);
+  });
+
+  test('has not missed a window before its declared start', async () => {
+    const start = { [kind === 'scheduler-schedule' ? 'start_date' : 'start_time']: '2031-03-01T20:00:00Z' };
+    const { statuses } = await estate([make(cron(20), start)]);
+    at('2031-02-05T00:00:00Z');
+    for (const pause of [WINDOW.pause, { until: WINDOW.pause.until }])
+      expect(await statuses(on({ pause }))).toEqual(['a done']);
+  });
+
+  test('has not missed a recorded pause that had no run to skip', async () => {
+    const { run, saved, statuses } = await estate([make(cron(20, 'MON'))]);
+    await run(saved([...on(TOKYO), ...on({ pause: { until: '2031-01-10T00:00:00Z' } })]));
+    at('2031-01-16T12:00:00Z');
+    expect(await statuses('m.yaml')).toEqual(['a done']);
+  });
+
+  // AWS gives no creation time for a group schedule.
+  if (kind === 'group-schedule') return;
+  test('has missed no pause from before it was created', async () => {
+    const { aws, statuses } = await nightly();
+    at('2031-05-10T00:00:00Z');
+    const pauses = [WINDOW.pause, { until: WINDOW.pause.until }];
+    for (const pause of pauses)
+      expect(await statuses(on({ pause }))).toEqual([expect.stringMatching(/^a missed/)]);
+    aws[table].update('a', { createdAt: '2031-05-01T00:00:00Z' });
+    for (const pause of pauses) expect(await statuses(on({ pause }))).toEqual(['a done']);
+  });
+});
+
+const ON_SCHEDULER = { select: { kind: 'scheduler-schedule' } };
+
+test("a database's schedule that is gone from AWS reads as any other action does", async () => {
+  const { aws, run, saved, statuses } = await estate(DATABASE);
+  await run(saved([{ ...ON_SCHEDULER, ...TOKYO }]), ALLOW);
+  aws.schedules.delete('stop');
+  expect(await statuses('m.yaml')).toEqual(['start done', 'stop unapplied: It is gone from AWS.']);
+});
+
+test('a pause is not missed because a repair cleared its start afterwards', async () => {
+  const { aws, cwd, run, saved, statuses } = await estate([scheduler('a', 'cron(0 20 * * ? *)')]);
+  at('2031-01-28T21:00:00Z');
+  await run(saved([{ ...ON_SCHEDULER, ...WINDOW }]));
+  at('2031-02-05T00:00:00Z');
+  await apply((await plan({ cwd, kinds: ['scheduler-schedule'] })).plan, { cwd });
+  expect([aws.schedules.get('a').startTime, await statuses('m.yaml')]).toEqual([null, ['a done']]);
+});
+
+test('a schedule that its source switches off has no run to miss', async () => {
+  const { statuses } = await estate([scheduler('a', 'cron(0 20 * * ? *)', { state: 'DISABLED' })]);
+  at('2031-02-05T00:00:00Z');
+  expect(await statuses([{ ...ON_SCHEDULER, ...WINDOW }])).toEqual(['a done']);
 });

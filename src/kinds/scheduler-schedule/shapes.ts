@@ -1,4 +1,5 @@
 import type { GetScheduleOutput } from '@aws-sdk/client-scheduler';
+import { toInstant } from '../../model/instant.js';
 import type { ApiShape } from '../kind.js';
 import type { LiveMember } from '../live-data.js';
 import { fromTimes } from '../scaling-service.js';
@@ -19,6 +20,7 @@ export function fromSchedule(
     kind: 'scheduler-schedule',
     identity: { group: shape.GroupName ?? 'default', name: shape.Name ?? '' },
     arn: shape.Arn,
+    createdAt: shape.CreationDate && toInstant(shape.CreationDate),
     values: {
       schedule: shape.ScheduleExpression || null,
       timeZone: shape.ScheduleExpressionTimezone || null,

@@ -20,6 +20,7 @@ export function fromAction(shape: ApiShape<ScheduledAction>): LiveMember<'target
     identity: { ...fromKeys(shape), name: shape.ScheduledActionName ?? '' },
     arn: shape.ScheduledActionARN,
     incarnation: [shape.ScheduledActionARN, shape.CreationTime?.getTime()].join(),
+    createdAt: shape.CreationTime && toInstant(shape.CreationTime),
     values: {
       schedule: shape.Schedule || null,
       timeZone: shape.Timezone || null,
