@@ -35,7 +35,7 @@ test.for(RULES)(
     const row = read('docs/rules/README.md')
       .split('\n')
       .find((line) => line.startsWith(`| [${id}](${id}.md)`));
-    const [, , , severities, , judgesPlan] = row.split('|').map((cell) => cell.trim());
+    const [, , , severities, judgesPlan] = row.split('|').map((cell) => cell.trim());
     expect(severities).toContain(severity);
     expect(judgesPlan).toBe(preApply ? 'yes' : '');
   },
