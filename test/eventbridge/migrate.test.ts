@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { apply, plan, readPlan, rollback, savePlan, scan } from '../../src/index.js';
+import { apply, listRuns, plan, readPlan, rollback, savePlan, scan } from '../../src/index.js';
 import { estate } from '../migrate/estate.js';
 import { DATABASE, EVERY_SETTING, rule, scheduler } from './resources.js';
 
@@ -17,6 +17,7 @@ const on = (operation, select = {}) => [{ select: { kind: 'scheduler-schedule', 
 const onRules = (operation) => on(operation, { kind: 'event-rule' });
 const settingsOf = ({ schedules }) => schedules.all().map((one) => ({ ...one, createdAt: 0, modifiedAt: 0 }));
 const storedIn = ({ read }) => JSON.parse(read('terraform.tfstate')).resources;
+const storedStart = (site) => storedIn(site)[0].instances[0].attributes.start_date || null;
 const whole = (site) => [settingsOf(site.aws), site.read('main.tf'), storedIn(site)];
 const findingsIn = async ({ cwd }) => (await scan({ cwd })).findings.map(({ rule }) => rule);
 
@@ -165,6 +166,7 @@ describe.each([false, true])('where updateTakesOldStart is %s', (updateTakesOldS
     expect((await site.planFor(on(step))).plan).toMatchObject({ entries: [], heldBack: [] });
     expect(await rollback({ cwd })).toMatchObject({ ok: true });
     expect(aws.schedules.get('job')).toMatchObject({ endTime: null, startTime });
+    expect(storedStart(site)).toBe(startTime);
   });
 
   test.each([
@@ -210,6 +212,20 @@ describe.each([false, true])('where updateTakesOldStart is %s', (updateTakesOldS
     const named = await plan({ cwd, kinds: ['scheduler-schedule'] });
     expect(await apply(named.plan, { cwd })).toMatchObject({ ok: true });
     expect([aws.schedules.get('job').startTime, await findingsIn(site)]).toEqual([null, []]);
+  });
+
+  test.each([
+    ['in AWS too', false, null],
+    ['only in state', true, PASSED],
+  ])('a start that a repair cleared %s is the same in both after its rollback', async (_, offline, start) => {
+    const site = await siteOf(NIGHTLY, UNDECLARED);
+    const { aws, cwd } = site;
+    await apply((await plan({ cwd, kinds: ['scheduler-schedule'], offline })).plan, { cwd });
+    expect(storedStart(site)).toBeNull();
+    const { ok, outcomes } = await rollback({ cwd });
+    expect([ok, aws.schedules.get('job').startTime, storedStart(site)]).toEqual([true, start, start]);
+    if (!offline) expect(outcomes[0].notes.join()).toContain('does not get back the start');
+    expect(await listRuns({ cwd })).toMatchObject([{ status: 'rolled-back' }]);
   });
 });
 

@@ -12,6 +12,7 @@ import {
   type Progress,
 } from '../../journal/history.js';
 import type { Touched, Undoable } from '../../journal/undoable.js';
+import { isActionKind, windowOf } from '../../kinds/index.js';
 import { foundIn, liveIn, observe, refusalsFrom } from '../../look/aws.js';
 import { wholeState, type LookContext } from '../../look/context.js';
 import { groupBy } from '../../model/collections.js';
@@ -32,7 +33,14 @@ import {
 } from '../../model/plan.js';
 import type { Refusal } from '../../model/results.js';
 import type { StateEdit } from '../../model/state.js';
-import type { FieldChange } from '../../model/values.js';
+import {
+  touches,
+  withChanges,
+  type FieldChange,
+  type FieldValues,
+  type Instant,
+  type Value,
+} from '../../model/values.js';
 import { sameValue } from '../../schedule/same-value.js';
 import { readState } from '../../state/read.js';
 import { NOT_OVERWRITTEN, reappeared } from '../../steps/delete-action/index.js';
@@ -95,6 +103,22 @@ function copiedByRefresh({ progress, planned }: Touched, bytes: Buffer): StateEd
     .flatMap(([, edits]) => edits.map((edit) => ({ ...edit, from: edit.to, to: edit.from })));
 }
 
+/** AWS cannot get back a Scheduler start that has passed, so the state takes `start`, which AWS is left with. */
+function withStart(
+  edits: [StateEdit, ...StateEdit[]],
+  start: Value | undefined,
+  now: Instant,
+): [StateEdit, ...StateEdit[]] {
+  const follow = (edit: StateEdit): StateEdit => {
+    const { address, field, from, to } = edit;
+    const isLost =
+      field === 'startTime' && start !== undefined && start !== to && to !== null && String(to) <= now;
+    return isLost ? { address, field, from, to: start } : edit;
+  };
+  const [first, ...rest] = edits;
+  return [follow(first), ...rest.map(follow)];
+}
+
 export interface Reversed {
   readonly entry: Entry | null;
   readonly refusals: readonly Refusal[];
@@ -137,6 +161,7 @@ export async function reverseState(
       ? [`${missing.path} does not exist, so no state was rolled back.`]
       : [];
   const steps: StateStep[] = [];
+  const startsInAws = new Map<string, Value>();
 
   const inAws = written.flatMap((step) =>
     refusalsFrom(source, step.address, () => {
@@ -171,6 +196,9 @@ export async function reverseState(
         guards: guardsFor(changes),
       } as AwsStep;
       if (changes.length > 0) steps.push(undo);
+      const { kind } = step.ref;
+      if (isActionKind(kind) && windowOf(kind).refusesPassedStart && touches(step.changes, 'startTime'))
+        startsInAws.set(step.address, withChanges<FieldValues>(live, changes).startTime ?? null);
       notes.push(...remarks);
     }),
   );
@@ -180,7 +208,8 @@ export async function reverseState(
     ...groupBy([...reverseEditsOf(progress.writes), ...copied], ({ address }) => address),
   ].flatMap(([address, edits]) =>
     refusalsFrom(source, address, () => {
-      const undo = state && reversePatch(state, edits, hasMovedOn, now);
+      const start = startsInAws.get(address);
+      const undo = state && reversePatch(state, withStart(edits, start, now), hasMovedOn, now);
       if (undo?.step) steps.push(undo.step);
       notes.push(...(undo?.notes ?? []));
     }),
