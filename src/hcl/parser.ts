@@ -29,9 +29,12 @@ async function start(): Promise<Parser> {
 const MISREAD =
   /(?<![\w.-])(?:\d+[eE][+-]?\d+|(?!(?:in|if|true|false|null)\b)[a-z_][\w-]*(?=(?:[ \t]*(?:#.*|\/\/.*)?\r?\n)+[ \t]*\())/g;
 
-/** Puts digits in the place of the two valid forms that the grammar rejects. */
+/**
+ * Puts digits in the place of the two valid forms that the grammar rejects. The grammar also takes a NUL for the end of the
+ * file, so a NUL becomes a backtick: Terraform allows either only in a comment or a string.
+ */
 function disguise(text: string): string {
-  return text.replace(MISREAD, ({ length }) => '0'.repeat(length));
+  return text.replace(MISREAD, ({ length }) => '0'.repeat(length)).replaceAll('\0', '`');
 }
 
 /** Parses `shown`, but gives a tree whose nodes quote `text`. Both must have the same length. */

@@ -3,7 +3,7 @@ import { parseHcl } from './hcl.js';
 import { parseJsonConfiguration, parseJsonValues } from './json.js';
 import { loadParser, type WithTree } from './parser.js';
 import { skim } from './skim.js';
-import type { BlockFilter, Body, Parsed, Source } from './tree.js';
+import { loneReturnIn, type BlockFilter, type Body, type Parsed, type Source } from './tree.js';
 
 /** Reads a file in either syntax. Without a `demand`, every expression is parsed at once. */
 export function parseSource(
@@ -22,6 +22,7 @@ export function parseSource(
 
 /** Parses an HCL file. Gives `null` if its blocks are broken, as by a missing brace. A mistake within an expression only leaves that value unknown. */
 export async function readBody(source: Source): Promise<Body | null> {
+  if (loneReturnIn(source) >= 0) return null;
   const withTree = await loadParser();
   try {
     const parsed = parseSource(source, () => true, withTree, { isUrgent: () => false });

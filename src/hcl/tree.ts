@@ -225,3 +225,8 @@ export function unplaced(expression: Expression): Expression {
   const text = JSON.stringify(expression, (key, value: unknown) => (key === 'at' ? undefined : value));
   return JSON.parse(text) as Expression;
 }
+
+/** The offset of a CR with no LF, or -1. The grammar takes it for a space. Terraform refuses it, or in a comment reads on to the next LF. */
+export function loneReturnIn({ file, text }: Source): number {
+  return file.endsWith('.json') ? -1 : text.search(/\r(?!\n)/);
+}

@@ -1,9 +1,8 @@
 // Picks the editor of a file's language. A parser loads only when such a file is opened.
-import { isUtf8 } from 'node:buffer';
 import { isDataFile } from '../hcl/file-names.js';
 import type { Source } from '../hcl/tree.js';
 import { syntaxErrorAt } from '../model/slips.js';
-import { decodeText } from '../state/encoding.js';
+import { decodeText, isUtf8Text } from '../state/encoding.js';
 import type { TerraformInputFile, SourceFile } from './editor.js';
 
 export function isScript(file: string): boolean {
@@ -27,7 +26,7 @@ async function parse(source: Source): Promise<SourceFile | { readonly errorLine:
 
 /** `undefined` if the file is not UTF-8, or does not parse. */
 export async function openSource(file: string, content: Buffer): Promise<SourceFile | undefined> {
-  if (!isUtf8(content) || content.includes(0)) return undefined;
+  if (!isUtf8Text(content)) return undefined;
   const parsed = await parse({ file, text: decodeText(content) });
   return 'errorLine' in parsed ? undefined : parsed;
 }

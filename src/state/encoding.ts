@@ -1,4 +1,5 @@
 // A state's bytes as UTF-8, and back again in the form in which they came.
+import { isUtf8 } from 'node:buffer';
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
 import { SchedfixError } from '../model/errors.js';
 import { isZstd, unzstd, zstd } from './zstd.js';
@@ -26,6 +27,11 @@ export interface Splice {
 function charsetOf([first, second]: Buffer): 'utf-8' | 'utf-16le' | 'utf-16be' {
   if (first === 0xff || second === 0) return 'utf-16le';
   return first === 0xfe || first === 0 ? 'utf-16be' : 'utf-8';
+}
+
+/** UTF-16 without a BOM is valid UTF-8 too, byte by byte. */
+export function isUtf8Text(bytes: Buffer): boolean {
+  return charsetOf(bytes) === 'utf-8' && isUtf8(bytes);
 }
 
 export function decodeText(bytes: Buffer): string {

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { UnreadPath } from '../../model/coverage.js';
@@ -6,8 +5,8 @@ import { errnoOf, messageOf } from '../../model/errors.js';
 import type { Notice } from '../../model/results.js';
 import { slipIn, syntaxErrorAt } from '../../model/slips.js';
 import { compareText } from '../../model/text.js';
-import { decodeText } from '../../state/encoding.js';
-import type { Body, Parsed, Source } from '../../hcl/tree.js';
+import { decodeText, isUtf8Text } from '../../state/encoding.js';
+import { loneReturnIn, type Body, type Parsed, type Source } from '../../hcl/tree.js';
 
 export interface TextFile extends Source {
   readonly isUtf8: boolean;
@@ -81,7 +80,7 @@ export class Files {
     try {
       // Synchronous, since an asynchronous read of so small a file takes several times as long.
       const bytes = readFileSync(this.locate(file));
-      return { file, text: decodeText(bytes), isUtf8: isUtf8(bytes) && !bytes.includes(0) };
+      return { file, text: decodeText(bytes), isUtf8: isUtf8Text(bytes) };
     } catch (error) {
       this.note(file, 1, `could not be read (${errnoOf(error) ?? messageOf(error)})`);
       return null;
@@ -89,8 +88,7 @@ export class Files {
   }
 
   parse(source: Source, parse: () => Parsed): Body | null {
-    // The grammar takes a lone CR for a space. Terraform refuses it, or in a comment reads on to the next LF.
-    const loneReturn = source.file.endsWith('.json') ? -1 : source.text.search(/\r(?!\n)/);
+    const loneReturn = loneReturnIn(source);
     if (loneReturn >= 0) {
       const line = source.text.slice(0, loneReturn).split('\n').length;
       const trouble = 'ends a line with CR alone, which is no line end to Terraform';

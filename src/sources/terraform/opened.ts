@@ -1,10 +1,9 @@
 // One of the user's files, open for drafting edits in memory.
-import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { isInToolCache } from '../../declared/load/files.js';
 import type { ValueEdit } from '../../model/plan.js';
 import { syntaxErrorAt } from '../../model/slips.js';
-import { decodeText } from '../../state/encoding.js';
+import { decodeText, isUtf8Text } from '../../state/encoding.js';
 import type { TerraformInputFile } from '../editor.js';
 import { parseTerraformInput } from '../open.js';
 import { REFUSALS } from '../refusals.js';
@@ -33,7 +32,7 @@ export async function openFile(file: string, realPath: string): Promise<OpenedFi
   } catch {
     return { refusal: 'The file can no longer be read. Run this again.' };
   }
-  if (!isUtf8(bytes) || bytes.includes(0)) return { refusal: REFUSALS['not-utf-8'] };
+  if (!isUtf8Text(bytes)) return { refusal: REFUSALS['not-utf-8'] };
   const source = { file, text: decodeText(bytes) };
   const built = await whyBuilt(realPath, source.text);
   if (built) return { refusal: built };
