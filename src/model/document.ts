@@ -1,4 +1,4 @@
-import type { ZodType } from 'zod';
+import type { core, ZodType } from 'zod';
 import { SchedfixError, type ErrorCode } from './errors.js';
 import { slipIn } from './slips.js';
 import { count } from './text.js';
@@ -34,10 +34,10 @@ export function parseDocument<T>(text: string, spec: DocumentSpec<T>): T {
   const { name, code } = spec;
   const noun = nounOf(spec.format);
   const remedy = spec.remedy ?? 'Check the path, or restore the file as schedfix wrote it.';
-  const refusal = (cause: string, path: readonly PropertyKey[] = []): SchedfixError => {
+  const refusal = (cause: string, path: readonly PropertyKey[] = [], why = ''): SchedfixError => {
     const line =
       spec.lineOf && text.trim() && !cause.includes(' at line ') ? ` at line ${spec.lineOf(text, path)}` : '';
-    return new SchedfixError(code, `${name} ${cause}${line}. ${remedy}`);
+    return new SchedfixError(code, `${name} ${cause}${line}. ${why}${remedy}`);
   };
 
   let document: unknown;
@@ -60,13 +60,43 @@ export function parseDocument<T>(text: string, spec: DocumentSpec<T>): T {
     );
   }
 
-  const parsed = spec.schema.safeParse(document);
+  const parsed = spec.schema.safeParse(document, { error: troubleOf });
   if (parsed.success) return parsed.data;
-  const [first = '', ...rest] = parsed.error.issues.map(({ path, message }) =>
+  const issues = parsed.error.issues.flatMap(withinUnion);
+  const [first = '', ...rest] = issues.map(({ path, message }) =>
     path.length === 0 ? message : `${formatPath(path)}: ${message}`,
   );
   const more = rest.length === 0 ? '' : `; ${count(rest.length, 'more problem')}`;
-  throw refusal(`is not a valid ${noun} (${first}${more})`, parsed.error.issues[0]?.path);
+  throw refusal(
+    `is not a valid ${noun} (${first}${more})`,
+    issues[0]?.path,
+    'It has been edited or damaged. ',
+  );
+}
+
+const TYPE_WORDS: Readonly<Record<string, string>> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'an object',
+};
+
+/** Stands in for the validator's own message, wherever a schema gives none. */
+function troubleOf(issue: core.$ZodRawIssue): string {
+  if (issue.input === undefined) return 'It is missing';
+  if (issue.code === 'unrecognized_keys') return `It has the unknown key ${JSON.stringify(issue.keys[0])}`;
+  const type = issue.code === 'invalid_type' && TYPE_WORDS[issue.expected];
+  return type ? `It must be ${type}` : 'It has a value that schedfix never writes there';
+}
+
+/** For an object that fits no alternative of a union, the issues of the alternative that it comes nearest to. */
+function withinUnion(issue: core.$ZodIssue): core.$ZodIssue[] {
+  const [nearest] =
+    issue.code === 'invalid_union' ? issue.errors.toSorted((a, b) => a.length - b.length) : [];
+  if (!nearest?.[0]?.path.length) return [issue];
+  return nearest.flatMap((inner) => withinUnion({ ...inner, path: [...issue.path, ...inner.path] }));
 }
 
 function nounOf(format: string): string {
