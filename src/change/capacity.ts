@@ -88,6 +88,7 @@ export function keptAtZero(forecast: Forecast, updates: readonly ActionChange[])
   const after = simulateAfter(forecast, updates);
   if (!mayBeZero(after)) return [];
   const noun = nounOf(forecast);
+  const [low, raise] = after.setup.sizing === 'switch' ? ['stopped', 'start'] : ['at zero', 'rise'];
   const lost = lostRise(live, after, updates);
   // Re-creating a scale-down can leave the capacity at zero for good, even though no scale-up is lost.
   const creates = updates.some(({ before }) => !before);
@@ -99,7 +100,7 @@ export function keptAtZero(forecast: Forecast, updates: readonly ActionChange[])
         {
           ...objection,
           fault: ZERO_FOR_GOOD,
-          reason: `The ${noun} would stay at zero for good from ${fallsAt}.`,
+          reason: `The ${noun} would stay ${low} for good from ${fallsAt}.`,
         },
       ];
     if (lost)
@@ -107,14 +108,14 @@ export function keptAtZero(forecast: Forecast, updates: readonly ActionChange[])
         {
           ...objection,
           fault: ZERO_FOR_GOOD,
-          reason: `The ${noun} would stay at zero for good from ${lost.since}, though it is due to rise at ${lost.due}.`,
+          reason: `The ${noun} would stay ${low} for good from ${lost.since}, though it is due to ${raise} at ${lost.due}.`,
         },
       ];
     const until = resumptionOf(update, now);
     const pauses = [...(until ? [{ from: now, until }] : []), ...(update.after?.skips ?? [])];
     const rise = pauses.map((pause) => missedRise(live, after, pause)).find(Boolean);
     return rise
-      ? [{ ...objection, reason: `The ${noun} would stay at zero at ${rise}, when it is due to rise.` }]
+      ? [{ ...objection, reason: `The ${noun} would stay ${low} at ${rise}, when it is due to ${raise}.` }]
       : [];
   });
 }
@@ -128,6 +129,12 @@ export function sizesDuring(
   const after = simulateAfter(forecast, changes);
   const moments = [...after.changes(secondBefore(until))].filter(({ at }) => at > from);
   const all = [after.boundsAt(from), ...moments.map((moment) => moment.after)];
+  const states = unique(all.flatMap(({ desiredCapacity }) => desiredCapacity.value ?? []));
+  if (after.setup.sizing === 'switch') {
+    const state =
+      states[0] === undefined ? 'in a state that is not known' : states[0] ? 'running' : 'stopped';
+    return `the ${nounOf(forecast)} is ${states.length > 1 ? 'stopped at times, and running at others' : state}`;
+  }
   const sizes = tellingSizes(after.setup).flatMap((field) => {
     const values = unique(all.flatMap((bounds) => bounds[field].value ?? [])).sort((a, b) => a - b);
     const range = unique([values[0], values.at(-1)]).join(' to ');

@@ -1,6 +1,7 @@
 // What a plan does to the runs and the sizes: in detail for some days, and in outline for a year.
 import { isJob, type Forecast } from '../forecast/forecast.js';
 import { spanOfDays, type Span } from '../forecast/runs.js';
+import { switches } from '../kinds/resized.js';
 import { groupBy } from '../model/collections.js';
 import { EFFECT_DAYS, type Effect } from '../model/effect.js';
 import { earliest } from '../model/instant.js';
@@ -99,6 +100,7 @@ function effectsOf(weighed: readonly Weighed[], detail: Span): Effect[] {
         source,
         address,
         timeZone,
+        ...(switches((after ?? before)?.resizes) && { isSwitch: true }),
         ...runs,
         ...sizes,
         laterAt: earliest([runs.laterAt, sizes.laterAt]),

@@ -84,6 +84,11 @@ export function ignoresBounds(text: string | null | undefined): boolean {
   return Boolean(text) && RESIZED[parseResized(text).kind].sizing !== 'bounds';
 }
 
+/** Whether runs stop and start something that has no size, such as a database. */
+export function switches(text: string | null | undefined): boolean {
+  return RESIZED[parseResized(text).kind].sizing === 'switch';
+}
+
 /** The kind of group or target that may stand behind what is resized. EKS makes a group for each node group. */
 export function parentKindBehind(text: string | null): ParentKind | undefined {
   return parseResized(text).kind === 'node-group' ? 'group' : parentBehind(text)?.kind;

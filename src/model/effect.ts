@@ -38,6 +38,8 @@ export interface Effect {
   readonly address: string;
   /** The action's zone once the plan is applied. */
   readonly timeZone: string | null;
+  /** Set where the action stops or starts a database or an instance. A size of 0 then means stopped, and 1 running. */
+  readonly isSwitch?: true;
   /** The runs that the plan adds and removes. A run that moves is in both lists. */
   readonly added: readonly Instant[];
   readonly removed: readonly Instant[];

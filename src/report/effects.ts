@@ -1,11 +1,12 @@
 // A plan's effects in words, for every format.
 import { SIZE_WORDS } from '../forecast/bounds.js';
 import { groupBy, unique } from '../model/collections.js';
-import { EFFECT_DAYS, type BoundsEffect, type Effect } from '../model/effect.js';
+import { EFFECT_DAYS, type Effect } from '../model/effect.js';
 import { earliest } from '../model/instant.js';
 import { count, listOf } from '../model/text.js';
 import type { Instant, Value } from '../model/values.js';
 import { sameZone } from '../schedule/zone.js';
+import { switchText } from './timeline/switch.js';
 import { clockText, dayText, onClock, timeOfDay } from './timeline/clock.js';
 
 /** A result's effects, where it has any to show. */
@@ -38,13 +39,15 @@ type ZoneName = string | null;
 
 /** Such as "Sunday's 07:00 run disappears (28 Feb); the minimum on Monday morning falls from 6 to 2 (...)." */
 export function effectText(effect: Effect): string {
-  const { timeZone, notEvaluated, sizes, bounds } = effect;
-  const timed = [...runClauses(effect, timeZone), ...boundsClauses(bounds ?? [], timeZone)];
+  const { timeZone, notEvaluated, sizes, bounds, isSwitch } = effect;
+  const timed = [...runClauses(effect, timeZone), ...boundsClauses(effect)];
   const size = (value: Value): string => (value === null ? 'none' : String(value));
-  const resized = sizes.map(
-    ({ field, from, to }) => `the ${SIZE_WORDS[field]} that it sets goes from ${size(from)} to ${size(to)}`,
+  const resized = sizes.map(({ field, from, to }) =>
+    isSwitch && to !== null
+      ? `its runs now leave it ${switchText(to)}`
+      : `the ${SIZE_WORDS[field]} that it sets goes from ${size(from)} to ${size(to)}`,
   );
-  const clauses = [...timed, ...(bounds?.length ? [] : resized)].join('; ');
+  const clauses = [...timed, ...(bounds?.length ? [] : unique(resized))].join('; ');
   const later = laterText(effect, timed.length === 0);
   const pauses = pausesText(effect);
   return [
@@ -112,22 +115,26 @@ function isLasting({ isForGood, lastingSizes }: Effect): boolean {
   return isForGood || lastingSizes.length > 0;
 }
 
-function lastingText({ lastingSizes, isForGood, timeZone: zone }: Effect): string {
+function lastingText({ lastingSizes, isForGood, isSwitch, timeZone: zone }: Effect): string {
   const since = lastingSizes
     .map(({ from }) => from)
     .sort()
     .at(-1);
   if (since === undefined) return isForGood ? 'The change is for good.' : '';
   const sizes = lastingSizes.map(({ field, size }) => `a ${SIZE_WORDS[field]} of ${size}`);
-  return `From ${fullDate(since, zone)} ${timeOfDay(since, zone)} the capacity stays at ${listOf(sizes)} for good.`;
+  const fate = isSwitch
+    ? `it stays ${switchText(lastingSizes[0]?.size ?? 0)}`
+    : `the capacity stays at ${listOf(sizes)}`;
+  return `From ${fullDate(since, zone)} ${timeOfDay(since, zone)} ${fate} for good.`;
 }
 
 function costText(effect: Effect): string {
   const { capacityHours, capacityHoursInYear } = effect;
   const [soon, year] = [Math.round(capacityHours ?? 0), Math.round(capacityHoursInYear ?? 0)];
   const signed = (hours: number): string => hours.toLocaleString('en-US', { signDisplay: 'exceptZero' });
-  if (soon === year) return soon === 0 ? '' : `Capacity-hours at the minimum: ${signed(soon)}.`;
-  return `Capacity-hours at the minimum: ${signed(soon)} in these days, and ${signed(year)} ${isLasting(effect) ? 'in a year' : 'in all within the next year'}.`;
+  const unit = effect.isSwitch ? 'Running hours' : 'Capacity-hours at the minimum';
+  if (soon === year) return soon === 0 ? '' : `${unit}: ${signed(soon)}.`;
+  return `${unit}: ${signed(soon)} in these days, and ${signed(year)} ${isLasting(effect) ? 'in a year' : 'in all within the next year'}.`;
 }
 
 function weekday(at: Instant, zone: ZoneName): string {
@@ -182,8 +189,10 @@ function runClauses(
   return [...clauses(gone, removed, 'disappear'), ...clauses(fresh, added, 'appear')];
 }
 
-function boundsClauses(bounds: readonly BoundsEffect[], zone: ZoneName): string[] {
-  const alike = [...groupBy(bounds, ({ field, before, after }) => `${field} ${before} ${after}`).values()];
+function boundsClauses({ bounds, isSwitch, timeZone: zone }: Effect): string[] {
+  const alike = [
+    ...groupBy(bounds ?? [], ({ field, before, after }) => `${field} ${before} ${after}`).values(),
+  ];
   const clauses = alike.slice(0, MOST_CLAUSES).map(([first, ...others]) => {
     const { field, from, until, before, after, uncertain } = first;
     const hour = Number(timeOfDay(from, zone).slice(0, 2));
@@ -192,10 +201,11 @@ function boundsClauses(bounds: readonly BoundsEffect[], zone: ZoneName): string[
     const isOneDay = until !== null && unique([from, until].map((at) => dayText(at, zone))).length === 1;
     const end = until === null ? 'onwards' : `to ${(isOneDay ? timeOfDay : clockText)(until, zone)}`;
     const again = others.length === 0 ? '' : `, and ${count(others.length, 'more time')}`;
-    return (
-      `the ${SIZE_WORDS[field]} ${part.replace('DAY', weekday(from, zone))} ` +
-      `${uncertain ? `may ${verb}` : `${verb}s`} from ${before} to ${after} (${clockText(from, zone)} ${end}${again})`
-    );
+    const when = part.replace('DAY', weekday(from, zone));
+    const change = isSwitch
+      ? `it ${uncertain ? 'may be' : 'is'} ${switchText(after)} instead of ${switchText(before)} ${when}`
+      : `the ${SIZE_WORDS[field]} ${when} ${uncertain ? `may ${verb}` : `${verb}s`} from ${before} to ${after}`;
+    return `${change} (${clockText(from, zone)} ${end}${again})`;
   });
   const rest = alike.slice(MOST_CLAUSES).flat().length;
   return rest === 0 ? clauses : [...clauses, `sizes differ ${count(rest, 'more time')}`];

@@ -54,6 +54,10 @@ const colliding = new WeakMap<Setup, boolean>();
 function sharedMinutes(forecast: Forecast): FamilyVerdict[] {
   const { applied } = forecast;
   if (!cached(colliding, applied.setup, () => mayCollide(applied.setup))) return [];
+  const [conflict, result] =
+    applied.setup.sizing === 'switch'
+      ? ['does the opposite', 'stopped or running']
+      : ['sets different sizes', 'with the sizes of either'];
   const meetings = applied.collisions().flatMap(({ at, runs }) => {
     const actions = runs.map(({ action }) => action);
     return actions.map((action) => ({
@@ -66,8 +70,8 @@ function sharedMinutes(forecast: Forecast): FamilyVerdict[] {
     on: action.name,
     severity: 'warning',
     field: 'schedule',
-    message: `This action runs in the same minute as ${namesOf(others)}, first at ${at}, and sets different sizes.`,
-    consequence: `The order of the runs is not known, so the ${parentWord(forecast)} may be left with the sizes of either.`,
+    message: `This action runs in the same minute as ${namesOf(others)}, first at ${at}, and ${conflict}.`,
+    consequence: `The order of the runs is not known, so the ${parentWord(forecast)} may be left ${result}.`,
     advice: 'Move the one that should win a few minutes later, or keep their days apart.',
   }));
 }

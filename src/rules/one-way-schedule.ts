@@ -145,13 +145,15 @@ function zeroByPlan(forecast: Forecast): FamilyVerdict | undefined {
   );
   if (!cause || isAccident) return undefined;
   const noun = parentWord(forecast);
+  const { result, verb, mend } =
+    WORDS[forecast.applied.setup.sizing === 'switch' ? 'switch' : 'size']['to-zero'];
   return {
     on: cause.name,
     field: null,
     severity: 'warning',
-    message: `With this plan applied, the ${describeParent(forecast)} stays at zero for good from ${lost.since}. Without it, ${JSON.stringify(setBy)} raises it at ${lost.due}.`,
-    consequence: `The ${noun} stays at zero until something else resizes it.`,
-    advice: `Unless that is meant, keep an action that raises it, or resize the ${noun} once the plan is applied.`,
+    message: `With this plan applied, the ${describeParent(forecast)} stays ${result} for good from ${lost.since}. Without it, ${JSON.stringify(setBy)} ${verb} it at ${lost.due}.`,
+    consequence: `The ${noun} stays ${result} until something else ${mend}s it.`,
+    advice: `Unless that is meant, keep an action that ${verb} it, or ${mend} the ${noun} once the plan is applied.`,
   };
 }
 

@@ -36,6 +36,7 @@ export default defineRule({
     const isBesideState = isPlanned && !standing && family.actions.some(({ planned }) => !planned);
     const all = isBesideState ? [...news, ...breachesOf(expectations, forecast, expected)] : news;
 
+    const isSwitch = expected.setup.sizing === 'switch';
     const byDemand = groupBy(all, (breach) => {
       const { select } = breach.expectation;
       return `${describeDemand(breach)}${select ? ` on ${JSON.stringify(select)}` : ''}`;
@@ -45,9 +46,8 @@ export default defineRule({
       about,
       field: breach.field,
       message: `${isPlanned ? 'With this plan applied, the' : 'The'} ${describeBreach(breach, forecast)}.`,
-      consequence: `The settings expect ${describeDemand(breach)}.`,
-      advice:
-        'Change the schedules or the expectation. schedfix capacity --days 7 shows every change of size.',
+      consequence: `The settings expect ${describeDemand(breach, isSwitch)}.`,
+      advice: `Change the schedules or the expectation. schedfix capacity --days 7 shows every ${isSwitch ? 'stop and start' : 'change of size'}.`,
     }));
   }),
 });

@@ -22,7 +22,7 @@ export function uncheckedNotices(
       if (!first) return [];
       const more = others.length > 0 ? ` and ${count(others.length, 'other')}` : '';
       return {
-        message: `expect[${index}] was not fully checked: at times, the ${fieldWord(demand.field)} of the ${describeParent(first)}${more} is unknown or uncertain. schedfix capacity --days 366 shows when.`,
+        message: `expect[${index}] was not fully checked: at times, the ${first.expected.setup.sizing === 'switch' ? 'state' : fieldWord(demand.field)} of the ${describeParent(first)}${more} is unknown or uncertain. schedfix capacity --days 366 shows when.`,
       };
     });
   });
