@@ -127,16 +127,21 @@ export async function readRuns(folder: DataFolder): Promise<PastRun[]> {
   return runs.sort((left, right) => compareText(right.appliedAt, left.appliedAt));
 }
 
-/** What each run's plan says of its migration file and its route. */
+/** What each run's plan says of its migration file, its route and the targets that are left. */
 export function originsOf(
   folder: DataFolder,
   runs: readonly PastRun[],
-): Promise<Pick<RunSummary, 'migration' | 'via'>[]> {
-  return pLimit(RUNS_AT_ONCE).map(runs, async ({ run }) => {
-    const { origin, via } = (await keptPlan(folder, run)) ?? {};
+): Promise<Pick<RunSummary, 'migration' | 'via' | 'unreached'>[]> {
+  return pLimit(RUNS_AT_ONCE).map(runs, async ({ run, sources, progress }) => {
+    const { origin, via, entries = [] } = (await keptPlan(folder, run)) ?? {};
+    const reached = new Set(sources);
+    const unreached = entries
+      .map(({ source }) => source)
+      .filter((source) => !reached.has(source) && progress.get(source)?.status !== 'applied');
     return {
       ...(origin?.type === 'migration' && origin.file && { migration: origin.file }),
       ...(via && { via }),
+      ...(unreached.length > 0 && { unreached }),
     };
   });
 }

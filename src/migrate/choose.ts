@@ -21,9 +21,17 @@ import type { ActionKind } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
 import type { Action } from '../model/subject.js';
 import { count, listOf } from '../model/text.js';
-import { fieldsIn, pick, SIZE_FIELDS, type ActionValues, type Instant } from '../model/values.js';
+import {
+  ACTION_FIELDS,
+  fieldsIn,
+  pick,
+  SIZE_FIELDS,
+  type ActionValues,
+  type Instant,
+} from '../model/values.js';
+import { hasValues } from '../schedule/same-value.js';
 import { attributeOf } from '../state/attributes.js';
-import { hasTrait } from './end-state.js';
+import { endStateOf, hasTrait } from './end-state.js';
 import { attempt, Unmet } from './operations/operation.js';
 import { windowsOf } from './pauses.js';
 import { throughRecord, type MigrationRecord } from './record.js';
@@ -94,6 +102,8 @@ export class Chooser {
   readonly #now: Instant;
   readonly #earlierSizes = new Map<Forecast, Replacements>();
   readonly #used = new Set<number>();
+  /** The steps that selected an action before it was migrated. */
+  readonly #finished = new Set<number>();
   readonly #unnamed = new Map<string, ListedAction>();
   readonly #passedOver = new Map<string, Set<string>>();
 
@@ -113,6 +123,7 @@ export class Chooser {
     const startsOver = isRevised && hasRelativeStep(steps);
     const selecting = await this.#stepsTaking(startsOver ? { ...row, ...recorded.before } : row, forecast);
     for (const { number } of selecting) this.#used.add(number);
+    if (this.#used.size < steps.length) this.#noteFinished(action, row, forecast, recorded);
     if (selecting.length === 0) this.#noteUnnamed(row, forecast);
     const taking = recorded && !isRevised ? this.#unlessSuperseded(selecting, recorded, row) : selecting;
     if (startsOver && taking.length === 0)
@@ -202,7 +213,10 @@ export class Chooser {
       const until = pause && windowsOf([pause], null, this.#now).at(-1)?.until;
       if (until !== undefined && until <= this.#now)
         return `Step ${index + 1} pauses until ${until}, which has passed.`;
-      return this.#used.has(index + 1) ? [] : `Step ${index + 1} selects no action.`;
+      if (this.#used.has(index + 1)) return [];
+      return this.#finished.has(index + 1) || this.#hasRemoved(step)
+        ? `Step ${index + 1} is done: the actions that it selected have been migrated.`
+        : `Step ${index + 1} selects no action.`;
     });
     const lists = Array.from(this.#passedOver, ([reason, [...names]]) => {
       const more = names.length > NAMED_IN_A_NOTICE ? [count(names.length - NAMED_IN_A_NOTICE, 'other')] : [];
@@ -211,6 +225,35 @@ export class Chooser {
     return [...idle, ...unnamedNotices([...this.#unnamed.values()]), ...lists].map((message) => ({
       message,
     }));
+  }
+
+  /** `select: { zone: UTC }` no longer matches an action that its step has moved. The record or the journals have the old values. */
+  #noteFinished(action: Action, row: ListedAction, forecast: Forecast, recorded?: RecordedAction): void {
+    const isRecorded = recorded?.steps === this.hash;
+    if (!isRecorded && !action.written) return;
+    const before = isRecorded
+      ? recorded.before
+      : Object.fromEntries((action.written ?? []).map(({ field, from }) => [field, from]));
+    const isMet = (operation: Operation): boolean => {
+      const end = attempt(() => endStateOf(action, row, [operation], this.#now));
+      return (
+        !(end instanceof Unmet) &&
+        !end.isRemoved &&
+        hasValues(row, { ...pick(end.values, ACTION_FIELDS), startTime: row.startTime })
+      );
+    };
+    for (const { number, operation } of this.#selecting({ ...row, ...before }, forecast))
+      if (isRecorded || isMet(operation)) this.#finished.add(number);
+  }
+
+  #hasRemoved(step: CheckedStep): boolean {
+    if (typeof step === 'function' || !step.remove) return false;
+    return (this.#migration.record?.actions ?? []).some(
+      (one) =>
+        !one.after &&
+        one.steps === this.hash &&
+        matchesNames(step.select ?? {}, { ...one, timeZone: one.before.timeZone ?? null }),
+    );
   }
 
   /** Notes an action that a step would select if `select.kind` named its kind. A function step might select any action. */

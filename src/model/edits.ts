@@ -1,5 +1,14 @@
-import type { EditBlockStep, EditValueStep, HandEdit, ValuePath } from './plan.js';
+import { groupBy, unique } from './collections.js';
+import {
+  wantedBy,
+  type ConfigurationEntry,
+  type EditBlockStep,
+  type EditValueStep,
+  type HandEdit,
+  type ValuePath,
+} from './plan.js';
 import type { PreviewProof, Proof } from './proof.js';
+import { count, listOf } from './text.js';
 import type { FieldChange } from './values.js';
 
 type Described = 'rules' | 'notes';
@@ -38,6 +47,32 @@ export type EditGroup<R> = {
 /** Identifies a step within its file, even after the file's lines have moved or its text has changed. */
 export function stepId({ address, path }: { readonly address: string; readonly path?: ValuePath }): string {
   return path ? JSON.stringify(path) : address;
+}
+
+const NAMED_SHARERS = 5;
+
+/** A step is listed under one address, so its review needs this note where the step serves several resources. */
+export function sharedEditNote(
+  served: readonly { readonly source: string; readonly address: string }[],
+): string[] {
+  const isOneState = served.every(({ source }) => source === served[0]?.source);
+  const names = unique(
+    served.map(({ source, address }) => (isOneState ? address : `${address} in ${source}`)),
+  ).sort();
+  const more = names.length > NAMED_SHARERS ? [count(names.length - NAMED_SHARERS, 'other')] : [];
+  return names.length > 1
+    ? [`This edit serves ${names.length} resources: ${listOf([...names.slice(0, NAMED_SHARERS), ...more])}.`]
+    : [];
+}
+
+/** For a review: gives each shared step of the entry its `sharedEditNote`. */
+export function withSharers(entry: ConfigurationEntry): ConfigurationEntry {
+  const served = groupBy(wantedBy(entry), ({ step }) => step);
+  const steps = entry.steps.map((step) => ({
+    ...step,
+    notes: [...sharedEditNote(served.get(stepId(step)) ?? []), ...step.notes],
+  }));
+  return { ...entry, steps };
 }
 
 /** The names on the way to a value, without the `#2` and the `<alternate>` that only tell a program's values apart. */

@@ -163,6 +163,8 @@ export interface RunSummary {
     | 'unreadable';
   /** The states and files that the run wrote to. */
   readonly sources: readonly string[];
+  /** The other states and files of its plan, if any are left: the run stopped before them, or they were refused. */
+  readonly unreached?: readonly string[];
   /** The migration file that the run was planned from, if any. */
   readonly migration?: string;
   /** Set where the run edited only the source, as `--via source` does. */

@@ -1,6 +1,6 @@
 import { holdBack } from '../change/hold-back.js';
 import { connected, groupBy, unique } from '../model/collections.js';
-import type { DraftedStep, EditGroup } from '../model/edits.js';
+import { sharedEditNote, type DraftedStep, type EditGroup } from '../model/edits.js';
 import type { ConfigurationEntry, EditStep, HeldBack } from '../model/plan.js';
 import { compareText } from '../model/text.js';
 import { rulesAndNotes, type Intent } from '../change/intent.js';
@@ -35,7 +35,10 @@ export function planConfiguration(
       });
       const notes = unique([
         ...(intent.notes ?? []),
-        ...(shownWith.get(intent) ?? []).flatMap((one) => one.notes ?? []),
+        ...(shownWith.get(intent) ?? []).flatMap(({ requests, notes = [] }) => [
+          ...(writeConfig ? [] : sharedEditNote(requests.map(({ subject }) => subject))),
+          ...notes,
+        ]),
       ]);
       if (writeConfig) edits.push(...own);
       else heldBack.push({ ...holdBack({ ...intent, notes }, [NEEDS_FLAG]), ...previewOf(own) });

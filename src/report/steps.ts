@@ -2,6 +2,7 @@
 import { KINDS, SPECS } from '../kinds/index.js';
 import { formatPosition } from '../model/block.js';
 import { unique } from '../model/collections.js';
+import { withSharers } from '../model/edits.js';
 import type { Repair, RuleId } from '../model/finding.js';
 import { toInstant } from '../model/instant.js';
 import {
@@ -72,12 +73,12 @@ function withDroppedStart(step: StateStep, now: Instant): StateStep {
   return { ...step, changes: [...changes, { field: 'startTime', from: before.startTime, to: null }] };
 }
 
-/** A plan's entries for a review, in which each write to AWS is as it is sent. */
+/** A plan's entries for a review, in which each write to AWS is as it is sent, and each edit names all that it serves. */
 export function reviewedEntries({ entries, simulatedAt, createdAt }: Plan): Entry[] {
   const now = simulatedAt ?? toInstant(Date.parse(createdAt));
   const asSent = (step: StateStep): StateStep => withDroppedStart(step, now);
   return entries.map((entry) =>
-    entry.type === 'state' ? { ...entry, steps: entry.steps.map(asSent) } : entry,
+    entry.type === 'state' ? { ...entry, steps: entry.steps.map(asSent) } : withSharers(entry),
   );
 }
 

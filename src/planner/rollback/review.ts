@@ -7,6 +7,7 @@ import type { LookContext } from '../../look/context.js';
 import { lookAtAws, lookAtFiles } from '../../look/unit.js';
 import { unique } from '../../model/collections.js';
 import type { Effect } from '../../model/effect.js';
+import { withSharers } from '../../model/edits.js';
 import { toInstant } from '../../model/instant.js';
 import { isPreviewed, type Entry } from '../../model/plan.js';
 import { refusalsIn } from '../../model/refused.js';
@@ -36,7 +37,7 @@ async function review(
               type: entry.type,
               unit: entry.unit,
               source: entry.source,
-              steps: files.get(entry.source)?.made ?? [],
+              steps: withSharers({ ...entry, steps: files.get(entry.source)?.made ?? [] }).steps,
             },
       )
       .filter(({ steps }) => steps.length > 0);

@@ -93,10 +93,16 @@ export function renderRun(
   ]);
 }
 
+/** Such as "2 of 6 targets", or the name of the only one. */
+function targetsText({ sources, unreached }: Pick<RunSummary, 'sources' | 'unreached'>): string {
+  if (unreached) return `${sources.length} of ${count(sources.length + unreached.length, 'target')}`;
+  return sources.length === 1 ? printable(sources.join()) : count(sources.length, 'target');
+}
+
 export function renderRuns(runs: readonly RunSummary[], { colors }: TextStyle): string {
   if (runs.length === 0) return 'No runs.\n';
   const width = Math.max(...runs.map(({ status }) => status.length));
-  const line = ({ run, status, sources, migration, via }: RunSummary): string =>
-    `${colors.bold(run)}  ${words(status).padEnd(width)}  ${sources.length === 1 ? printable(sources.join()) : count(sources.length, 'target')}${migration === undefined ? '' : `  by ${printable(migration)}`}${via ? `  --via ${via}` : ''}\n`;
+  const line = ({ run, status, migration, via, ...targets }: RunSummary): string =>
+    `${colors.bold(run)}  ${words(status).padEnd(width)}  ${targetsText(targets)}${migration === undefined ? '' : `  by ${printable(migration)}`}${via ? `  --via ${via}` : ''}\n`;
   return runs.map(line).join('');
 }
