@@ -17,6 +17,7 @@ import { checkGuards } from '../steps/guards.js';
 import { editsOf } from '../steps/patch-state/index.js';
 import { reportedChanges } from '../steps/reported.js';
 import { openStore } from '../stores/open.js';
+import { SMALL_STATE_BYTES } from '../stores/bytes.js';
 import { storeOf } from '../stores/registry.js';
 import type { LockedState } from '../stores/store.js';
 import { writePresence } from './aws-presence.js';
@@ -30,9 +31,6 @@ import { readRecovered } from './recover.js';
 import type { Task, UseEntry } from './run.js';
 import { backUp, keepExcerpts, preparePatch, reportPatch, writeState, type Patch } from './state-write.js';
 import { checkWritable, readPresent, writeFileSafely } from './write-file.js';
-
-/** Many states of up to this size fit in memory at once. */
-const SMALL_STATE_BYTES = 2 * 2 ** 20;
 
 /** What the steps do to their state. A restored resource gets the ARN that its action has in AWS now. */
 async function rewriteOf({ run }: Task, steps: readonly StateStep[]): Promise<Required<Rewrite>> {

@@ -329,7 +329,7 @@ export class Forecast {
 }
 
 /** By account, region and name, so that no report depends on the order in which states were read. */
-export function inOrder(forecasts: readonly Forecast[]): Forecast[] {
+export function sortedForecasts(forecasts: readonly Forecast[]): Forecast[] {
   const keyOf = ({ parent, family: { actions } }: Forecast): string => {
     const { account, region, name, dimension, kind } = parent;
     return JSON.stringify([account, region, name, dimension, kind, actions[0]?.source, actions[0]?.address]);

@@ -26,7 +26,7 @@ export const SPECS: { readonly [K in Kind]: KindSpec<K> } = {
 export const KINDS = Object.keys(SPECS) as readonly Kind[];
 export const LIVE_KINDS = KINDS.filter((kind): kind is LiveKind => 'connect' in SPECS[kind]);
 export const ACTION_KINDS = KINDS.filter((kind): kind is ActionKind => 'dialect' in SPECS[kind]);
-export const OPT_IN_KINDS = ACTION_KINDS.filter((kind) => actionSpec(kind).isOptIn);
+export const OPT_IN_KINDS = ACTION_KINDS.filter(standsAlone);
 const PARENT_KINDS = KINDS.filter((kind) => 'label' in SPECS[kind]);
 /** The fields that a plan can change, and so the ones that a rollback can restore. */
 export const EDITABLE_FIELDS = unique(LIVE_KINDS.flatMap((kind) => liveSpec(kind).editable));
@@ -39,18 +39,14 @@ export function isActionKind(kind: Kind): kind is ActionKind {
   return ACTION_KINDS.includes(kind as ActionKind);
 }
 
-export function isOptIn(kind: Kind): boolean {
-  return OPT_IN_KINDS.includes(kind as ActionKind);
-}
-
 /**
  * Whether `globs` select a kind. An opt-in kind needs a glob that matches no scaling action:
  * `scheduler-*` selects one, `*` does not.
  */
 export function reachesKind(globs: readonly string[], kind: Kind): boolean {
   const namesIt = (glob: string): boolean =>
-    matchesGlob(glob, kind) && ACTION_KINDS.every((other) => isOptIn(other) || !matchesGlob(glob, other));
-  return !isOptIn(kind) || globs.some(namesIt);
+    matchesGlob(glob, kind) && ACTION_KINDS.every((other) => standsAlone(other) || !matchesGlob(glob, other));
+  return !standsAlone(kind) || globs.some(namesIt);
 }
 
 /** Whether the kind is an action that is not attached to a group or scalable target: an EventBridge schedule or rule. */

@@ -15,6 +15,7 @@ import type {
   Values,
 } from '../model/resource.js';
 import type { ActionField, ActionValues, Field, FieldChange, Instant, Value } from '../model/values.js';
+import { hasComputedPart } from './computed-parts.js';
 import type { LiveData, LiveItem } from './live-data.js';
 
 export type ValueType =
@@ -64,6 +65,14 @@ export function derived(
   read: Derivation['read'],
 ): Attribute {
   return { ...sources[0], type, derivation: { sources, read } };
+}
+
+/** Whether the first of `sources` that is set has one of the `wanted` texts. */
+export function isSetTo(sources: readonly [Attribute, ...Attribute[]], ...wanted: string[]): Attribute {
+  return derived('boolean', sources, (...texts) => {
+    const text = texts.find((one) => one !== null) ?? null;
+    return text === null ? null : hasComputedPart(text) ? undefined : wanted.includes(text);
+  });
 }
 
 /** A provider's type name in each tool, and the attributes that name one resource. */
@@ -191,18 +200,14 @@ export interface ActionSpec<K extends ActionKind> {
   readonly dialect: Dialect;
   connect(aws: Connection): Promise<ActionApi<K>>;
   /**
-   * `null` for a kind that is not attached to a group or target, such as a Scheduler
-   * schedule. `resizes` then names what it acts on.
+   * `null` for a kind that is not attached to a group or target, such as a Scheduler schedule. `resizes` then names what it
+   * acts on. Migrations, repairs and custom rules skip such a kind unless it is named, and a scan needs no permission to read it.
    */
   readonly parent: ParentRules<K> | null;
-  /** Migrations, repairs and custom rules skip this kind unless it is named. A scan does not need permission to read it. */
-  readonly isOptIn?: true;
   /** schedfix changes this kind in its source, and never in AWS. */
   readonly isSourceOnly?: true;
   /** The kind's source code may hold secrets, which no plan or journal may copy. */
   readonly hasSecretSource?: true;
-  /** A refresh stores exactly what AWS has, so an unset value in state is not taken for one that AWS has lost. */
-  readonly hidesNoLoss?: true;
   /** The provider keeps `disabled` as AWS has it, unless the source states it. */
   readonly staysDisabled?: true;
   /** Why a field is not among the editable ones, and the way forward. */

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { ACTION_KINDS, isAction, isOptIn } from '../kinds/index.js';
+import { ACTION_KINDS, isAction, standsAlone } from '../kinds/index.js';
 import type { Adoptee, AdoptionFile, HandoverStep } from '../model/adoption.js';
 import { once } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
@@ -71,7 +71,7 @@ function checkNames({ names = [] }: AdoptOptions, subjects: readonly Subject[], 
 async function draftAdoption(options: AdoptOptions): Promise<AdoptDraft> {
   const { result, forecasts, states } = await scanForForecasts(
     options,
-    options.all ? ACTION_KINDS.filter((kind) => !isOptIn(kind)) : 'mentioned',
+    options.all ? ACTION_KINDS.filter((kind) => !standsAlone(kind)) : 'mentioned',
   );
   const { actions, files } = (await import('../adopt/unmanaged.js')).adoption(forecasts, {
     subjects: states.flatMap(({ subjects }) => subjects),

@@ -1,4 +1,4 @@
-import { Forecast, inOrder, memberName, type Family } from '../forecast/forecast.js';
+import { Forecast, sortedForecasts, memberName, type Family } from '../forecast/forecast.js';
 import { resizesOf } from '../forecast/values.js';
 import { computedPart } from '../kinds/computed-parts.js';
 import { actionSpec, isAction, isParent, standsAlone } from '../kinds/index.js';
@@ -281,7 +281,7 @@ export function indexFleet(
       actionsByFamily.has(key) || priorByFamily.has(key) ? [] : unmanagedOn(first, now),
     );
     const managed = [...families.map(([first]) => first), ...emptied].map(forecastOf);
-    return (all = inOrder([...managed, ...unmanaged]));
+    return (all = sortedForecasts([...managed, ...unmanaged]));
   };
   const underEachCopy = (forecast: Forecast): [ParentSubject | undefined, Forecast][] =>
     [forecast.family.resource, ...forecast.family.actions.map(parentOf)].map((copy) => [copy, forecast]);

@@ -1,5 +1,5 @@
 import type { ScheduledAction } from '../forecast/simulation.js';
-import { isOptIn } from '../kinds/index.js';
+import { standsAlone } from '../kinds/index.js';
 import { groupBy } from '../model/collections.js';
 import { parseExpression } from '../schedule/expression.js';
 import { findZone } from '../schedule/zone.js';
@@ -49,7 +49,7 @@ export default defineRule({
         message: `The recurring actions on this ${parentWord(forecast)} use different zones: ${uses.join('; ')}.`,
         consequence:
           'Their hours are read on different clocks, and the time between their runs shifts when one clock changes.',
-        advice: `Unless that is meant, give them one zone. A zone step of schedfix migrate does it${recurring.some(({ kind }) => isOptIn(kind)) ? ', with --kind scheduler-schedule' : ''}.`,
+        advice: `Unless that is meant, give them one zone. A zone step of schedfix migrate does it${recurring.some(({ kind }) => standsAlone(kind)) ? ', with --kind scheduler-schedule' : ''}.`,
       },
     ];
   }),

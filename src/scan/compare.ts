@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { readsAtOnce } from '../environment/options.js';
-import { isOptIn, isParent } from '../kinds/index.js';
+import { standsAlone, isParent } from '../kinds/index.js';
 import { anyActionOn, familyKey, hasIdentity, placeKey } from '../kinds/keys.js';
 import { UNKNOWN } from '../kinds/live-data.js';
 import { cached, groupBy } from '../model/collections.js';
@@ -31,7 +31,7 @@ function hasLiveTwin({ stored, planned, isDeleted }: Resource): boolean {
 
 /** A role or a recording that served for scaling actions goes on serving, whatever else the states hold. */
 export function isOutOfReach(kind: Kind, { code }: Problem): boolean {
-  return isOptIn(kind) && ['access-denied', 'account-mismatch', 'not-compared'].includes(code);
+  return standsAlone(kind) && ['access-denied', 'account-mismatch', 'not-compared'].includes(code);
 }
 
 /** A resource that AWS is asked about, and where. */

@@ -1,4 +1,4 @@
-import { isOptIn } from '../kinds/index.js';
+import { standsAlone } from '../kinds/index.js';
 import { homesOf, placeOf } from '../model/block.js';
 import { cached, groupBy, unique } from '../model/collections.js';
 import type { Finding, Repair } from '../model/finding.js';
@@ -196,7 +196,7 @@ export function fixCommands(
       ...unique(editsProgram ? targets.map(wholeProject) : targets).map(shellWord),
       ...(editsProgram ? ['--all-stacks'] : []),
       `--rule ${rule}`,
-      ...(isOptIn(subject.kind) ? ['--kind', subject.kind] : []),
+      ...(standsAlone(subject.kind) ? ['--kind', subject.kind] : []),
       ...selected.map((glob) => `--address ${shellWord(glob)}`),
       ...(repairs.some(({ optIn, onRequest }) => optIn ?? onRequest) ? ['--allow', rule] : []),
       ...(toConfiguration ? ['--write-config'] : []),

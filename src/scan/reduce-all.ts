@@ -8,14 +8,13 @@ import pLimit from 'p-limit';
 import type { Environment } from '../environment/open.js';
 import { readsAtOnce, type CommonOptions } from '../environment/options.js';
 import { startPhase } from '../model/events.js';
+import { SMALL_STATE_BYTES } from '../stores/bytes.js';
 import type { FoundState } from '../stores/discover/found.js';
 import { reduce, type Depth, type Reduction } from './reduce.js';
 
 /** Below this many files, starting threads costs more than it saves. */
 const THREADS_FROM = 100;
 const MAX_THREADS = 8;
-/** Many objects of up to this size fit in memory at once. */
-const SMALL_BYTES = 2 * 2 ** 20;
 
 /** The local files, and the count of those that some thread has taken, in memory that all threads share. */
 interface Queue {
@@ -75,7 +74,7 @@ export async function reduceAll(
 
   const [reads, heavyReads] = [pLimit(readsAtOnce(options)), pLimit(concurrency)];
   const fromAfar = (found: FoundState): Promise<void> =>
-    (found.listedBytes ?? Infinity) <= SMALL_BYTES
+    (found.listedBytes ?? Infinity) <= SMALL_STATE_BYTES
       ? reads(inThisThread, found)
       : heavyReads(() => reads(inThisThread, found));
 

@@ -1,6 +1,6 @@
 // Finds the groups and targets whose only scheduled actions are unmanaged, where the scan has not asked about them.
 import pLimit from 'p-limit';
-import { Forecast, inOrder } from '../forecast/forecast.js';
+import { Forecast, sortedForecasts } from '../forecast/forecast.js';
 import { resizesOf } from '../forecast/values.js';
 import { isParent, LIVE_KINDS } from '../kinds/index.js';
 import { anyActionOn, familyKey, hasIdentity, parentOf, placeKey } from '../kinds/keys.js';
@@ -134,5 +134,5 @@ export async function findUnmanaged(
     return met.length === 0 ? state : { ...state, status, problems: [...earlier, ...met] };
   });
   const coverage = { ...result.coverage, unknown: [...uncovered, ...result.coverage.unknown] };
-  return { forecasts: inOrder([...forecasts]), result: { ...result, states: reports, coverage } };
+  return { forecasts: sortedForecasts([...forecasts]), result: { ...result, states: reports, coverage } };
 }

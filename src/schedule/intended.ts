@@ -1,5 +1,5 @@
 import { isIgnored } from '../kinds/effective.js';
-import { actionSpec, erasedByPut, isVolatile } from '../kinds/index.js';
+import { erasedByPut, isVolatile, standsAlone } from '../kinds/index.js';
 import { declaredValue, type ActionKind, type Declared, type Resource } from '../model/resource.js';
 import { liveValues, type Subject } from '../model/subject.js';
 import type { ActionField, ActionValues, Field, FieldValues } from '../model/values.js';
@@ -25,7 +25,8 @@ export function intended<F extends ActionField>(
   if (action.declared[field] === 'omitted') return null;
   const stored = action.stored?.[field];
   if (isSet(stored)) return { value: stored, origin: 'state' };
-  if (action.stored && actionSpec(action.kind).hidesNoLoss) return null;
+  // A refresh of an EventBridge schedule or rule stores exactly what AWS has, so no lost value hides in its state.
+  if (action.stored && standsAlone(action.kind)) return null;
 
   if (action.declared[field] !== undefined) {
     const declared = declaredValue(action.declared, field);

@@ -3,6 +3,9 @@ import type { FileHandle } from 'node:fs/promises';
 import { SchedfixError } from '../model/errors.js';
 import { MAX_STATE_BYTES } from '../state/encoding.js';
 
+/** Many states of up to this size fit in memory at once. */
+export const SMALL_STATE_BYTES = 2 * 2 ** 20;
+
 export function checkSize(source: string, size: number): void {
   if (size <= MAX_STATE_BYTES) return;
   throw new SchedfixError(

@@ -1,6 +1,5 @@
 import { NO_VALUES } from '../../model/values.js';
-import { hasComputedPart } from '../computed-parts.js';
-import { attribute, derived, type KindSpec } from '../kind.js';
+import { attribute, derived, isSetTo, type KindSpec } from '../kind.js';
 import { windowRules } from '../target-action/window.js';
 import { wrappedDialect } from '../wrapped-dialect.js';
 
@@ -14,18 +13,7 @@ export const eventRule: KindSpec<'event-rule'> = {
     ...NO_VALUES,
     schedule: attribute('text', 'schedule_expression'),
     // Older providers have only `is_enabled`.
-    disabled: derived(
-      'boolean',
-      [attribute('text', 'state'), attribute('boolean', 'is_enabled')],
-      (state, isEnabled) => {
-        const text = state ?? isEnabled;
-        return text === null
-          ? null
-          : hasComputedPart(text)
-            ? undefined
-            : ['DISABLED', 'false'].includes(text);
-      },
-    ),
+    disabled: isSetTo([attribute('text', 'state'), attribute('boolean', 'is_enabled')], 'DISABLED', 'false'),
     hasPattern: derived('boolean', [attribute('text', 'event_pattern')], (pattern) =>
       pattern === null ? null : true,
     ),
@@ -43,9 +31,7 @@ export const eventRule: KindSpec<'event-rule'> = {
     heedsPlurals: true,
   }),
   parent: null,
-  isOptIn: true,
   isSourceOnly: true,
-  hidesNoLoss: true,
   staysDisabled: true,
   whyFixed: (field) =>
     field === 'timeZone'

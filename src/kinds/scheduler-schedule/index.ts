@@ -1,6 +1,6 @@
 import { TIMING_FIELDS } from '../../model/values.js';
 import { hasComputedPart } from '../computed-parts.js';
-import { attribute, derived, type Attribute, type KindSpec } from '../kind.js';
+import { attribute, derived, isSetTo, type Attribute, type KindSpec } from '../kind.js';
 import { wrappedDialect } from '../wrapped-dialect.js';
 import { effectOf, type CallEffect } from './calls.js';
 import { windowRules } from './window.js';
@@ -11,12 +11,6 @@ const [startTime, endTime] = [attribute('instant', 'start_date'), attribute('ins
 function fromCall(type: 'text' | 'size', part: keyof CallEffect): Attribute {
   const sources = [attribute('text', 'target.input'), attribute('text', 'target.arn')] as const;
   return derived(type, sources, (input, arn) => effectOf(arn, input)[part]);
-}
-
-function isSetTo(name: string, wanted: string): Attribute {
-  return derived('boolean', [attribute('text', name)], (text) =>
-    text === null ? null : hasComputedPart(text) ? undefined : text === wanted,
-  );
 }
 
 /** An EventBridge Scheduler schedule. Most run a job, and some start, stop or resize something. */
@@ -36,8 +30,8 @@ export const schedulerSchedule: KindSpec<'scheduler-schedule'> = {
     invokes: derived('text', [attribute('text', 'target.arn')], (arn) =>
       arn === null || hasComputedPart(arn) ? null : arn,
     ),
-    disabled: isSetTo('state', 'DISABLED'),
-    deletesItself: isSetTo('action_after_completion', 'DELETE'),
+    disabled: isSetTo([attribute('text', 'state')], 'DISABLED'),
+    deletesItself: isSetTo([attribute('text', 'action_after_completion')], 'DELETE'),
     offsetDates: derived(
       'text',
       [startTime, endTime],
@@ -56,9 +50,7 @@ export const schedulerSchedule: KindSpec<'scheduler-schedule'> = {
     settlesClockChanges: true,
   }),
   parent: null,
-  isOptIn: true,
   hasSecretSource: true,
-  hidesNoLoss: true,
   whyFixed: () =>
     "Its sizes are part of its target's input, which schedfix never changes. Edit the source by hand.",
   window: windowRules,

@@ -1,5 +1,5 @@
 import type { ListedAction, ListResult } from '../../forecast/list.js';
-import { isOptIn } from '../../kinds/index.js';
+import { standsAlone } from '../../kinds/index.js';
 import { groupBy } from '../../model/collections.js';
 import { count } from '../../model/text.js';
 import { ACTION_FIELDS, type Instant } from '../../model/values.js';
@@ -85,7 +85,7 @@ export function listSheet({ actions, zone, now }: ListResult): Sheet {
         { title: 'Group or target', cell: targetText, isLiteral: true },
         { title: 'Dimension', cell: ({ dimension }) => dimension, isLiteral: true, isOptional: true },
         { title: 'Action', cell: ({ name }) => name ?? '(computed)', isLiteral: true },
-        { title: 'Kind', cell: ({ kind }) => (isOptIn(kind) ? kind : null) },
+        { title: 'Kind', cell: ({ kind }) => (standsAlone(kind) ? kind : null) },
         { title: 'Schedule', cell: schedule, isLiteral: true },
         { title: 'Zone', cell: (row) => row.timeZone ?? (row.notEvaluated ? null : 'UTC'), isLiteral: true },
         { title: 'Sets', cell: (row) => sizesText(row.targetKind, row) },
