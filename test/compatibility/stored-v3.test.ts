@@ -1,9 +1,9 @@
-// Plan 3, journal 3 and record 1, as a release wrote them for three migrations. They are never regenerated.
+// Plan 3, journal 3 and record 1, as a release wrote them for three migrations, a repair and a run that was killed. They are never regenerated.
 import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
-import { apply, listRuns, migrate, readPlan, rollback, status } from '../../src/index.js';
+import { apply, listRuns, migrate, plan, readPlan, rollback, status } from '../../src/index.js';
 import { runTool } from '../../src/stores/run-tool.js';
 import { emptySite } from '../apply/support/site.js';
 import { fakePulumi } from '../faults/support/fake-pulumi.js';
@@ -55,6 +55,7 @@ async function open(project, stage, dataDir = 'data') {
   site.aws.targets.put({ resourceId: 'service/c/s' });
   if (project === 'pulumi') deployStack(site);
   else site.aws.seedState(site.path('terraform.tfstate'));
+  if (project === 'repair' && stage === 'before') site.loseWindow();
   return site;
 }
 
@@ -65,6 +66,9 @@ function actionsIn({ groupSchedules, targetActions, schedules, rules }) {
     .sort((a, b) => a.name.localeCompare(b.name));
 }
 
+const changesOf = ({ entries }) =>
+  entries.flatMap(({ steps }) => steps.map(({ type, address, changes }) => [type, address, changes]));
+
 async function expectAt(project, stage, { aws, cwd }) {
   expect(projectIn(cwd)).toEqual(projectIn(stored(`${project}/${stage}`)));
   expect(actionsIn(aws)).toEqual(actionsIn((await open(project, stage)).aws));
@@ -73,7 +77,9 @@ async function expectAt(project, stage, { aws, cwd }) {
 async function expectRollback(project, site) {
   const options = { cwd: site.cwd, dataDir: site.dataDir };
   const [run] = readdirSync(stored(`${project}/after/data/runs`)).filter((name) => /^\d/.test(name));
-  expect(await listRuns(options)).toMatchObject([{ run, status: 'applied', migration: 'migration.yaml' }]);
+  expect(await listRuns(options)).toMatchObject([
+    { run, status: 'applied', ...(project !== 'repair' && { migration: 'migration.yaml' }) },
+  ]);
   expect(await rollback(options)).toMatchObject({ ok: true, run });
   await expectAt(project, 'before', site);
 }
@@ -92,8 +98,6 @@ describe.each([
 
   test('the migration file and the settings still ask for the same changes', async () => {
     const { cwd, read } = await open(project, 'before');
-    const changesOf = ({ entries }) =>
-      entries.flatMap(({ steps }) => steps.map(({ type, address, changes }) => [type, address, changes]));
     const { plan } = await migrate({ cwd, steps: 'migration.yaml', writeConfig: true, via });
     expect(changesOf(plan)).toEqual(changesOf(JSON.parse(read('plan.json'))));
   });
@@ -127,4 +131,46 @@ test("a rollback's journal is read, and its run can be applied again", async () 
   expect(await listRuns(options)).toMatchObject([{ status: 'rolled-back' }]);
   expect(await apply('plan.json', options)).toMatchObject({ ok: true });
   await expectAt('terraform', 'after', site);
+});
+
+describe('a repair', () => {
+  test('the plan opens whole, is the one that the same faults get today, and applies', async () => {
+    const site = await open('repair', 'before');
+    const [{ cwd }, saved] = [site, JSON.parse(site.read('plan.json'))];
+    expect(await readPlan(site.path('plan.json'))).toEqual(saved);
+    const fresh = await plan({ cwd, writeConfig: true, allow: ['implicit-zero-size'] });
+    expect(changesOf(fresh.plan)).toEqual(changesOf(saved));
+    expect(await apply('plan.json', { cwd, dataDir: 'data' })).toMatchObject({ ok: true });
+    await expectAt('repair', 'after', site);
+  });
+
+  test('the run is listed, and rolls back', async () => {
+    await expectRollback('repair', await open('repair', 'after'));
+  });
+});
+
+describe('a run that was killed before its last write to AWS, with its state locked', () => {
+  async function openKilled() {
+    const site = await open('terraform', 'after');
+    site.aws.schedules.update('report', { startTime: null });
+    for (const name of readdirSync(site.cwd)) rmSync(site.path(name), { recursive: true });
+    cpSync(stored('terraform/interrupted'), site.cwd, { recursive: true });
+    const options = { cwd: site.cwd, dataDir: 'data' };
+    const runs = await listRuns(options);
+    expect(runs).toMatchObject([{ status: 'interrupted', migration: 'migration.yaml' }]);
+    return { site, options, run: runs[0].run };
+  }
+
+  test('resumes, and makes only the write that is left', async () => {
+    const { site, options, run } = await openKilled();
+    expect(await apply(`data/runs/${run}/plan.json`, options)).toMatchObject({ ok: true, run });
+    expect(site.puts().map(({ iamAction }) => iamAction)).toEqual(['scheduler:UpdateSchedule']);
+    await expectAt('terraform', 'after', site);
+  });
+
+  test('rolls back', async () => {
+    const { site, options, run } = await openKilled();
+    expect(await rollback(options)).toMatchObject({ ok: true, run });
+    await expectAt('terraform', 'before', site);
+  });
 });
