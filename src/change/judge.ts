@@ -31,7 +31,7 @@ function subjectsAfter(
   );
   const updated = actions.filter(hasIdentity).flatMap((action) => {
     const values = ends.get(memberName(action));
-    return values ? [[memberName(action), { ...action, values }] as const] : [];
+    return values ? [[memberName(action), { values, ...action }] as const] : [];
   });
   const stays = ([name]: readonly [string, unknown]): boolean => byName.get(name)?.after !== null;
   const changed = actions.map((action): Subject => {

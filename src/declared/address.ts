@@ -13,16 +13,17 @@ export interface Segment {
 /** The module calls down to a resource, then the resource. */
 export type Address = readonly Segment[];
 
-const STEP = /([^.[\]]+\.[^.[\]]+)(?:\[(?:(\d+)|"((?:[^"\\]|\\.)*)")\])?(?:\.|$)/gsy;
+const STEP = /([^.[\]]+\.[^.[\]]+)(?:\[(?:(\d+)|"((?:[^"\\]|\\.)*)")\])?(?:\.|$)/sy;
 
 /** Empty for text that is not an address. */
 export function parseAddress(text: string): Address {
-  const matches = [...text.matchAll(STEP)];
-  if (matches.map(([step]) => step).join('') !== text) return [];
-  return matches.map(([, name = '', index, key]) => ({
-    name,
-    key: index === undefined ? key && unescapeQuoted(key) : Number(index),
-  }));
+  const steps: Segment[] = [];
+  for (STEP.lastIndex = 0; STEP.lastIndex < text.length;) {
+    const [, name, index, key] = STEP.exec(text) ?? [];
+    if (name === undefined) return [];
+    steps.push({ name, key: index === undefined ? key && unescapeQuoted(key) : Number(index) });
+  }
+  return steps;
 }
 
 /** As `terraform state list` prints it. */

@@ -45,7 +45,7 @@ export function allInstances(root: ModuleScope): Instance[] {
     };
     for (const [name, { body, judged }] of scope.module.resources) {
       if (!judged) continue;
-      for (const step of stepsOf(name)) found.push({ ...judged, body, scope, step });
+      for (const step of stepsOf(name)) found.push({ body, scope, step, ...judged });
       checkLimit('resources', found.length);
     }
     for (const [name, { module }] of scope.module.calls) {
@@ -128,5 +128,5 @@ export function findInstance(
     return child && findInstance(child, rest, onDropped);
   }
   const judged = scope.module.resources.get(step.name)?.judged;
-  return judged && { ...judged, body, scope, step };
+  return judged && { body, scope, step, ...judged };
 }

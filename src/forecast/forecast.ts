@@ -119,7 +119,7 @@ export class Forecast {
     const label = this.#label();
     const by = label.name === null ? (resource ?? actions[0]) : undefined;
     const knownBy = by && label.kind !== 'job' && { kind: by.kind, source: by.source, address: by.address };
-    return (this.#parent = { ...label, account, region, ...(knownBy && { knownBy }) });
+    return (this.#parent = Object.assign({}, label, { account, region }, knownBy && { knownBy }));
   }
 
   /** An ECS service with no scalable target is named as its schedules name it. */
@@ -239,7 +239,7 @@ export class Forecast {
       const { subjects, live, prior } = member;
       if (live.status !== 'unknown')
         return live.status === 'found'
-          ? [scheduledAction(member, { ...live.values, ...secretsIn(subjects[0]) })]
+          ? [scheduledAction(member, Object.assign({}, live.values, secretsIn(subjects[0])))]
           : [];
       if (prior?.stored) return [scheduledAction(member, prior.stored)];
       const subject = subjects.find(({ stored }) => stored !== null || takesNew());

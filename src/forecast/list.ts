@@ -97,21 +97,27 @@ export function listedAction(subject: Subject<ActionKind>, forecast: Forecast): 
   const { live, prior } = member;
   if (subject.planned && subject.planned !== 'none')
     return listed(asApplied(subject, prior?.stored), 'planned');
-  if (live.status === 'found') return listed({ ...live.values, ...secretsIn(subject) }, 'live');
+  if (live.status === 'found') return listed(Object.assign({}, live.values, secretsIn(subject)), 'live');
   const isNew = !subject.stored && !subject.isStateless;
   const status = live.status === 'missing' ? 'missing' : isNew ? 'not-applied' : 'not-compared';
   return listed(asIntended(subject, forecast.now), status);
 }
 
+function rowsOf(member: Member, forecast: Forecast): ListedAction[] {
+  const { name, subjects, live } = member;
+  const unmanaged = subjects.length === 0 && forecast.expected.action(name) && liveValues(live);
+  return unmanaged
+    ? [row(forecast, member, unmanaged, 'live')]
+    : subjects.map((subject) => listedAction(subject, forecast));
+}
+
 /** Every action on a group or target, by name. An action that several resources manage has a row for each. */
 export function listedActions(forecast: Forecast): ListedAction[] {
-  return forecast.members.flatMap((member) => {
-    const { name, subjects, live } = member;
-    const unmanaged = subjects.length === 0 && forecast.expected.action(name) && liveValues(live);
-    return unmanaged
-      ? [row(forecast, member, unmanaged, 'live')]
-      : subjects.map((subject) => listedAction(subject, forecast));
-  });
+  return forecast.members.flatMap((member) => rowsOf(member, forecast));
+}
+
+export function unmanagedActions(forecast: Forecast): ListedAction[] {
+  return forecast.members.flatMap((member) => (member.subjects.length === 0 ? rowsOf(member, forecast) : []));
 }
 
 const NAMES = ['source', 'address', 'account', 'region', 'kind', 'name', 'target'] as const;

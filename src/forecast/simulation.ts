@@ -274,7 +274,7 @@ class Simulation {
     const kept = actions.filter(({ name }) => !replacements.has(name));
     const future = byName([...kept, ...changed]);
     if (Object.keys(resets).length === 0 && areSame(future, actions)) return this;
-    return simulate({ ...this.setup, ...resets, past, actions: future });
+    return simulate(Object.assign({}, this.setup, resets, { past, actions: future }));
   }
 
   get #horizon(): Instant {

@@ -8,7 +8,7 @@ export function readExpression(node: Node | undefined): Expression {
   switch (node.type) {
     case 'expression': {
       const at = { start: node.startIndex, end: node.endIndex, line: node.startPosition.row + 1 };
-      return { ...readTerm(partsOf(node)), at };
+      return Object.assign({}, readTerm(partsOf(node)), { at });
     }
     case 'literal_value':
     case 'template_expr':
@@ -94,7 +94,9 @@ function readSplat(of: Expression, splat: Node, following: readonly Node[]): Exp
 function readEntry(node: Node): [Expression, Expression] {
   const [key = OPAQUE, value = OPAQUE] = operandsOf(node);
   return [
-    key.type === 'name' && !node.text.startsWith('(') ? { ...literal(key.name), at: key.at } : key,
+    key.type === 'name' && !node.text.startsWith('(')
+      ? { type: 'literal', value: key.name, at: key.at }
+      : key,
     value,
   ];
 }

@@ -2,7 +2,7 @@
 import { cached } from '../model/collections.js';
 import { endWithComment, parseHcl } from './hcl.js';
 import type { WithTree } from './parser.js';
-import { plainText, type SkimmedArgument, type SkimmedBlock, type SkimmedBody } from './skim.js';
+import type { SkimmedArgument, SkimmedBlock, SkimmedBody } from './skim.js';
 import {
   OPAQUE,
   type Argument,
@@ -84,8 +84,6 @@ function allArguments(body: SkimmedBody): SkimmedArgument[] {
 }
 
 function parseArgument(source: Source, part: SkimmedArgument, withTree: WithTree): ExpressionOrErrorLine {
-  const plain = plainText(source.text, part);
-  if (plain) return plain;
   try {
     const parsed = parseHcl(source, () => true, withTree, part);
     if ('errorLine' in parsed) return parsed.errorLine;

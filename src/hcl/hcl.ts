@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { readExpression } from './hcl-expression.js';
 import { childrenOfType, partsOf, type WithTree } from './parser.js';
+import { plainArguments } from './plain.js';
 import { openStringLine } from './skim.js';
 import type { Argument, BlockFilter, Body, Extent, Parsed, Section, Source } from './tree.js';
 
@@ -30,10 +31,12 @@ function parseRecent(source: Source, withTree: WithTree): Parsed {
 export function parseHcl(source: Source, wanted: BlockFilter, withTree: WithTree, part?: Extent): Parsed {
   const all = part ? parseAfresh(source, withTree, part) : parseRecent(source, withTree);
   if ('errorLine' in all) return all;
-  return { ...all, blocks: all.blocks.filter(({ type, labels }) => wanted(type, labels)) };
+  return { arguments: all.arguments, blocks: all.blocks.filter(({ type, labels }) => wanted(type, labels)) };
 }
 
 function parseAfresh(source: Source, withTree: WithTree, part?: Extent): Parsed {
+  const plain = plainArguments(source, part);
+  if (plain) return { arguments: plain, blocks: [] };
   const read = (root: Node): Parsed => {
     if (root.hasError) return { errorLine: openStringLine(source.text) ?? errorLine(root) };
     const [body] = partsOf(root);
@@ -72,17 +75,14 @@ function readArgument(node: Node, { file }: Source): Argument {
   };
 }
 
-function headerOf(block: Node, { file }: Source): Pick<Section, 'type' | 'labels' | 'position'> {
-  const [type = '', ...labels] = block.children
+function readBlock(node: Node, source: Source): Section {
+  const { arguments: members, blocks } = readBody(childrenOfType(node, 'body')[0], source);
+  const [type = '', ...labels] = node.children
     .filter((part) => part.type === 'identifier' || part.type === 'string_lit')
     .map(({ text }) => text.replace(/^\s*"|"$/g, ''));
-  return { type, labels, position: { file, line: block.startPosition.row + 1 } };
-}
-
-function readBlock(node: Node, source: Source): Section {
-  const body = readBody(childrenOfType(node, 'body')[0], source);
-  const end = endWithComment(source.text, node.endIndex);
-  return { ...body, ...headerOf(node, source), start: node.startIndex, end };
+  const position = { file: source.file, line: node.startPosition.row + 1 };
+  const [start, end] = [node.startIndex, endWithComment(source.text, node.endIndex)];
+  return { type, labels, arguments: members, blocks, position, start, end };
 }
 
 /** A comment after the closing brace is aligned with those inside, so it counts as part of the block. */

@@ -1,6 +1,6 @@
 // Finds where a file's blocks and arguments stand, at a small part of the cost of parsing their expressions.
 import { memo } from '../model/collections.js';
-import type { ExpressionOf, Extent } from './tree.js';
+import type { Extent } from './tree.js';
 
 export interface SkimmedArgument extends Extent {
   readonly name: string;
@@ -23,7 +23,6 @@ const LABEL = /"([^"]*)"|[\w-]+/g;
 /** The tokens that open or close something within an expression. A string without a template is one token. */
 const IN_CODE = /"[^"\\\n{]*"|["()[\]{}\n]|(?:#|\/\/)[^\n]*|\/\*(?:[^]*?\*\/)?|<<-?([\w-]+)\r?\n/g;
 const IN_STRING = /\\.|\$\$\{|%%\{|[$%]\{|["\n]/g;
-const PLAIN_TEXT = /^([^=]+=[ \t]*)("[^"\\$%]*")[ \t]*(?:(?:#|\/\/).*)?\s*$/;
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}', '"': '"' };
 
 class Unclear extends Error {}
@@ -135,15 +134,6 @@ export function openStringLine(text: string): number | undefined {
     if (!(error instanceof Unclear)) throw error;
   }
   return undefined;
-}
-
-/** Reads a string without escapes or templates directly. Half of all requested values are such strings, and need no parser. */
-export function plainText(text: string, part: Extent): ExpressionOf<'literal'> | undefined {
-  const [, head, plain] = PLAIN_TEXT.exec(text.slice(part.start, part.end)) ?? [];
-  if (!head || !plain) return undefined;
-  const start = part.start + head.length;
-  const at = { start, end: start + plain.length, line: part.line };
-  return { type: 'literal', value: plain.slice(1, -1), at };
 }
 
 /** Whether a text has a top-level block of one of these types. Where it cannot be skimmed, a mention is enough. */

@@ -8,7 +8,8 @@ const TOOL_LISTS = ['.tool-versions', 'mise.toml', '.mise.toml'];
 
 function textIn(dir: string, name: string): string {
   try {
-    return readFileSync(join(dir, name), 'utf8');
+    // Most of these files are absent, and an exception costs far more than a look.
+    return existsSync(join(dir, name)) ? readFileSync(join(dir, name), 'utf8') : '';
   } catch {
     return '';
   }

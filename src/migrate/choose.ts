@@ -3,10 +3,10 @@ import { isJob, memberName, type Forecast } from '../forecast/forecast.js';
 import {
   hasEnded,
   listedAction,
-  listedActions,
   matchesNames,
   memberNameOf,
   selects,
+  unmanagedActions,
   type ListedAction,
 } from '../forecast/list.js';
 import { simulate, type SizeDirection, type Replacements } from '../forecast/simulation.js';
@@ -190,8 +190,8 @@ export class Chooser {
   }
 
   noteUnmanaged(forecast: Forecast): void {
-    for (const row of listedActions(forecast))
-      if (row.address === null && this.#selecting(row, forecast).length > 0)
+    for (const row of unmanagedActions(forecast))
+      if (this.#selecting(row, forecast).length > 0)
         this.passOver(
           'No scanned state manages these, so they stay as they are. "schedfix adopt" takes them over',
           row,

@@ -106,8 +106,8 @@ export function migrationIntents(
   const edits = inSource(proposal);
   const isEdited = end?.isRemoved ? !action.isRemoved : edits.length > 0 || ignoresStart(proposal);
   const source: Intent = {
-    ...common,
     target: 'configuration',
+    ...common,
     summary,
     changes: edits,
     ...(ignoresStart(proposal) && { ignore: ['startTime'] }),
@@ -117,8 +117,8 @@ export function migrationIntents(
   return {
     proposal,
     aws: {
-      ...common,
       target: 'aws',
+      ...common,
       summary,
       changes,
       obstacles: unlessMismatched(action, objections),
@@ -128,7 +128,7 @@ export function migrationIntents(
         .filter(({ field, from, to }) => sameValue(field, from, to))
         .map(({ field }) => field),
     },
-    state: { ...common, target: 'state', summary, changes: inState(proposal) },
+    state: { target: 'state', ...common, summary, changes: inState(proposal) },
     source: isEdited ? source : null,
   };
 }

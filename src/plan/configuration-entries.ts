@@ -31,7 +31,7 @@ export function planConfiguration(
     for (const intent of group.steps.length > 0 ? group.requests : []) {
       const own = (shownWith.get(intent) ?? []).map(({ step, requests, notes = [], ...rest }) => {
         const asked = rulesAndNotes(requests);
-        return { ...rest, step: { ...step, ...asked, notes: [...asked.notes, ...notes] } };
+        return { step: Object.assign({}, step, asked, { notes: [...asked.notes, ...notes] }), ...rest };
       });
       const notes = unique([
         ...(intent.notes ?? []),

@@ -1,9 +1,10 @@
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { plainText, skim } from '../../hcl/skim.js';
+import { plainArguments } from '../../hcl/plain.js';
+import { skim } from '../../hcl/skim.js';
+import { spell } from '../../hcl/tree.js';
 import { terraformDataDir } from '../../model/paths.js';
 import { decodeText } from '../../state/encoding.js';
-import { textOf } from '../../state/json/values.js';
 
 export interface InstalledModule {
   /** Relative to the root module. */
@@ -12,9 +13,9 @@ export interface InstalledModule {
 }
 
 /** What `terraform init` has installed, by call path such as `app.schedules`. */
-export async function readInstalledModules(root: string): Promise<Map<string, InstalledModule>> {
+export function readInstalledModules(root: string): Map<string, InstalledModule> {
   try {
-    const text = decodeText(await readFile(join(terraformDataDir(root), 'modules/modules.json')));
+    const text = decodeText(readFileSync(join(terraformDataDir(root), 'modules/modules.json')));
     const { Modules } = JSON.parse(text) as { Modules: Record<string, unknown>[] };
     return new Map(
       Modules.flatMap(({ Key, Dir, Version }): [string, InstalledModule][] =>
@@ -35,7 +36,7 @@ export function lockedProviderVersion(text: string): string | undefined {
     skim(text)
       ?.blocks.filter(({ labels: [address = ''] }) => /\/(hashicorp|opentofu)\/aws$/.test(address))
       .flatMap((provider) => provider.arguments.filter(({ name }) => name === 'version'))
-      .map((version) => textOf(plainText(text, version)?.value)),
+      .map((version) => spell(plainArguments({ file: '', text }, version)?.[0]?.expression) ?? undefined),
   );
   // With an entry for each registry, only the tool in use knows which one counts.
   return versions.size === 1 ? [...versions][0] : undefined;

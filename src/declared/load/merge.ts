@@ -17,16 +17,31 @@ export interface Merged {
   readonly override?: Position;
 }
 
+/** A folder's top-level blocks of one type: those in its override files, or those in the others. */
+export type BlocksByType = (type: string, overrides: boolean) => readonly (readonly [Section, TextFile])[];
+
+export function blocksByType(files: readonly ParsedFile[]): BlocksByType {
+  const [overriding, others] = [true, false].map((overrides) =>
+    groupBy(
+      files
+        .filter(({ file }) => isOverride(file) === overrides)
+        .flatMap((file) => file.body.blocks.map((block) => [block, file] as const)),
+      ([{ type }]) => type,
+    ),
+  );
+  return (type, overrides) => (overrides ? overriding : others)?.get(type) ?? [];
+}
+
 /** The blocks of one type by name. A block that is defined twice is left out, since Terraform accepts neither. */
-export function mergeBlocks(files: readonly ParsedFile[], type: string): Map<string, Merged> {
+export function mergeBlocks(byType: BlocksByType, type: string): Map<string, Merged> {
   const merged = new Map<string, Merged>();
   const repeated = new Set<string>();
-  for (const [section, file] of sectionsOf(files, type, false)) {
+  for (const [section, file] of byType(type, false)) {
     const name = nameOf(section);
     if (merged.has(name)) repeated.add(name);
     merged.set(name, { section, file, body: section });
   }
-  for (const [section, file] of sectionsOf(files, type, true)) {
+  for (const [section, file] of byType(type, true)) {
     const base = merged.get(nameOf(section));
     // Only a provider may be defined in an override file alone.
     if (!base && type !== 'provider') continue;
@@ -40,12 +55,12 @@ export function mergeBlocks(files: readonly ParsedFile[], type: string): Map<str
 const PREFIXES = { resource: '', module: 'module.', variable: 'var.', output: 'output.' };
 
 /** The names that are declared more than once, as an expression would refer to them. */
-export function repeatedNames(files: readonly ParsedFile[]): Map<string, Position[]> {
-  const locals = sectionsOf(files, 'locals', false)
+export function repeatedNames(byType: BlocksByType): Map<string, Position[]> {
+  const locals = byType('locals', false)
     .flatMap(([section]) => section.arguments)
     .map(({ name, position }) => ({ name: `local.${name}`, position }));
   const blocks = Object.entries(PREFIXES).flatMap(([type, prefix]) =>
-    sectionsOf(files, type, false).map(([section]) => ({
+    byType(type, false).map(([section]) => ({
       name: prefix + nameOf(section),
       position: section.position,
     })),
@@ -58,30 +73,17 @@ export function repeatedNames(files: readonly ParsedFile[]): Map<string, Positio
 }
 
 /** All `locals` blocks as one. */
-export function mergeLocals(files: readonly ParsedFile[]): Body {
+export function mergeLocals(byType: BlocksByType): Body {
   const base = {
-    arguments: sectionsOf(files, 'locals', false).flatMap(([{ arguments: all }]) => all),
+    arguments: byType('locals', false).flatMap(([{ arguments: all }]) => all),
     blocks: [],
   };
-  return sectionsOf(files, 'locals', true).reduce<Body>(
-    (locals, [section]) => override(locals, section),
-    base,
-  );
-}
-
-function sectionsOf(files: readonly ParsedFile[], type: string, overrides: boolean): [Section, TextFile][] {
-  return files
-    .filter(({ file }) => isOverride(file) === overrides)
-    .flatMap((file) =>
-      file.body.blocks
-        .filter((block) => block.type === type)
-        .map((block): [Section, TextFile] => [block, file]),
-    );
+  return byType('locals', true).reduce<Body>((locals, [section]) => override(locals, section), base);
 }
 
 function nameOf(section: Section): string {
   const alias = section.type === 'provider' ? literalOf(section, 'alias') : undefined;
-  return [...section.labels, ...(typeof alias === 'string' ? [alias] : [])].join('.');
+  return section.labels.join('.') + (typeof alias === 'string' ? `.${alias}` : '');
 }
 
 /** An override's argument replaces the one of the same name, and its block replaces all of that type. Only `lifecycle` merges. */

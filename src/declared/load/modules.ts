@@ -28,8 +28,16 @@ import {
 } from '../module.js';
 import { toBlock } from './block.js';
 import { isInToolCache, type Files, type TextFile } from './files.js';
-import { readInstalledModules, type InstalledModule } from './installed.js';
-import { mergeBlocks, mergeLocals, repeatedNames, type Merged, type ParsedFile } from './merge.js';
+import { readInstalledModules } from './installed.js';
+import {
+  blocksByType,
+  mergeBlocks,
+  mergeLocals,
+  repeatedNames,
+  type BlocksByType,
+  type Merged,
+  type ParsedFile,
+} from './merge.js';
 import { parseFile } from './parse-file.js';
 import { Repository } from './repository.js';
 import { assignedNamesIn, codeOf, looksScheduled } from './text.js';
@@ -72,7 +80,7 @@ export async function loadModules(
   const unread: UnreadPath[] = [];
   const sources: Source[] = [];
   let callCount = 0;
-  let installed: Promise<Map<string, InstalledModule>> | undefined;
+  const installed = once(() => readInstalledModules(resolve(cwd, workingDir)));
 
   async function load(site: Site): Promise<Callee> {
     const absolute = resolve(cwd, site.dir);
@@ -110,7 +118,7 @@ export async function loadModules(
       const callPath = [...site.path, name];
       checkLimit('calls', ++callCount);
       checkLimit('depth', callPath.length);
-      const found = await locate(call, callPath, site);
+      const found = locate(call, callPath, site);
       const callee = found
         ? await load({ ...found, path: callPath, ancestors: [...site.ancestors, absolute] })
         : UNREAD;
@@ -126,16 +134,16 @@ export async function loadModules(
     return { module: { ...folder, calls, path } };
   }
 
-  async function locate(
+  function locate(
     { body: call, passesSchedule }: Pick<ModuleCall, 'body' | 'passesSchedule'>,
     path: readonly string[],
     caller: Site,
-  ): Promise<(Pick<Site, 'dir' | 'downloaded'> & Pick<ModuleCall, 'version'>) | null> {
+  ): (Pick<Site, 'dir' | 'downloaded'> & Pick<ModuleCall, 'version'>) | null {
     const source = literalOf(call, 'source');
     if (typeof source === 'string' && LOCAL_SOURCE.test(source)) {
       return { dir: join(caller.dir, source.replaceAll('\\', '/')), downloaded: caller.downloaded };
     }
-    const copy = (await (installed ??= readInstalledModules(resolve(cwd, workingDir)))).get(path.join('.'));
+    const copy = installed().get(path.join('.'));
     const pinned = /^=?\s*v?(\d+\.\d+\.\d+)$/.exec(String(literalOf(call, 'version')))?.[1];
     // A copy that the next init will replace says nothing about what is declared now.
     if (!copy || (pinned && copy.version && pinned !== copy.version))
@@ -169,31 +177,32 @@ function parseFolder(
 ): ModuleFolder | null {
   const results = sources.map((source): ParsedFile | null => {
     const body = source && parseFile(source, files, withTree);
-    return body && { ...source, body };
+    return body && { body, ...source };
   });
   // An override file can change any block, while other files can only add their own.
   if (wanted.some((name, index) => isOverride(name) && !results[index])) return null;
 
   const parsed = results.filter((result) => result !== null);
   const sections = parsed.flatMap(({ body }) => body.blocks);
+  const byType = blocksByType(parsed);
   const bodiesOf = (type: string): Map<string, Body> =>
-    new Map([...mergeBlocks(parsed, type)].map(([name, { body }]) => [name, body]));
+    new Map([...mergeBlocks(byType, type)].map(([name, { body }]) => [name, body]));
   return {
-    resources: resourcesOf(parsed, downloaded),
+    resources: resourcesOf(byType, downloaded),
     calls: new Map(
-      Array.from(mergeBlocks(parsed, 'module'), ([name, call]) => [
+      Array.from(mergeBlocks(byType, 'module'), ([name, call]) => [
         name,
-        { ...call, passesSchedule: () => looksScheduled(call, parsed) },
+        { passesSchedule: () => looksScheduled(call, parsed), ...call },
       ]),
     ),
     variables: bodiesOf('variable'),
-    locals: mergeLocals(parsed),
+    locals: mergeLocals(byType),
     outputs: bodiesOf('output'),
     providers: bodiesOf('provider'),
     otherBlocks: sections.filter(({ type }) => !KNOWN_BLOCKS.includes(type)),
     moves: sections.flatMap(toMoves),
     handovers: sections.flatMap(toHandovers),
-    repeats: repeatedNames(parsed),
+    repeats: repeatedNames(byType),
     code: once(() => codeOf(parsed)),
     assignedNames: once(() => assignedNamesIn(parsed)),
     downloaded,
@@ -219,9 +228,9 @@ function judgedType(type: string, body: Body): ResourceType | undefined {
   return needed && !argumentOf(body, attributeName('terraform', found.kind, needed)) ? undefined : found;
 }
 
-function resourcesOf(files: readonly ParsedFile[], downloaded: boolean): Map<string, ResourceDefinition> {
+function resourcesOf(byType: BlocksByType, downloaded: boolean): Map<string, ResourceDefinition> {
   const resources = new Map<string, ResourceDefinition>();
-  for (const [name, merged] of mergeBlocks(files, 'resource')) {
+  for (const [name, merged] of mergeBlocks(byType, 'resource')) {
     const [type = ''] = merged.section.labels;
     const resourceType = judgedType(type, merged.body);
     resources.set(name, {

@@ -287,7 +287,7 @@ class Follower {
     const [source] = caller
       ? [
           passed
-            ? { ...leadTo(passed, callFrame(scope, caller)), isOptional: true }
+            ? { isOptional: true, ...leadTo(passed, callFrame(scope, caller)) }
             : inModule(argumentOf(variable, 'default')),
         ]
       : rootSources(frame, name);
@@ -380,7 +380,7 @@ export function membersOf(
       return new Map(
         expression.entries.map(([key, value]) => [
           text(key, lead.frame),
-          { ...within(lead, value), isOptional: true },
+          { isOptional: true, ...within(lead, value) },
         ]),
       );
     const { key, value, condition, grouped } = expression;

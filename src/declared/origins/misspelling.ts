@@ -35,14 +35,10 @@ export function resembles(written: string, expected: string): boolean {
   const [left, right] = [gist(written), gist(expected)];
   if (left === right) return true;
   // `zone2` is not a typo of `zone`, and in a short word one changed letter makes another word.
-  if (right.length < 5 || /\d/.test(left + right)) return false;
+  if (right.length < 5 || left[0] !== right[0] || /\d/.test(left + right)) return false;
   const letters = (word: string): string => Array.from(word).sort().join('');
   const allowed = right.length >= 10 || letters(left) === letters(right) ? 2 : 1;
-  return (
-    distance(left, right) <= allowed &&
-    left[0] === right[0] &&
-    left.startsWith('min') === right.startsWith('min')
-  );
+  return distance(left, right) <= allowed && left.startsWith('min') === right.startsWith('min');
 }
 
 const keysByModule = new WeakMap<Module, Set<string>>();

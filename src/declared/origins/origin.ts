@@ -30,9 +30,9 @@ export function originsOf(
     return found ? [[field, found] as const] : [];
   });
   return {
+    origins: Object.fromEntries(origins),
     ...(origin && { origin }),
     ...(block.downloaded && { download: downloadOf(scope) }),
-    origins: Object.fromEntries(origins),
   };
 }
 
@@ -43,12 +43,12 @@ function trailOf(
   const [nested, second] = nestedBlocks(body, frame).filter(({ type }) => type === name);
   const argument = argumentOf(body, name);
   if (nested && !second && rest.length > 0) return trailOf(nested, rest);
-  if (argument && rest.length === 0) return follow({ ...leadTo(argument, frame), isOptional: true });
+  if (argument && rest.length === 0) return follow({ isOptional: true, ...leadTo(argument, frame) });
   const canAdd = !nested && rest.length === 0 && !frame.scope.module.downloaded;
   return {
     end: null,
     isOmitted: true,
-    openings: canAdd ? [{ site: { ...positionOf(body.position), end: body.end, key: name }, frame }] : [],
+    openings: canAdd ? [{ site: { end: body.end, key: name, ...positionOf(body.position) }, frame }] : [],
   };
 }
 
@@ -70,7 +70,8 @@ function toOrigin(
   const isFixed = trail.isOmitted ?? (end?.expression.type === 'literal' && !end.isFallback);
   return (
     position && {
-      ...positionOf(position),
+      file: position.file,
+      line: position.line,
       ...(misspelling && { misspelling }),
       sites,
       ...(pieces && { pieces }),

@@ -16,8 +16,8 @@ import type { LiveParent } from '../live-data.js';
 import { scalingApi, toTimes, type ScalingService } from '../scaling-service.js';
 import { fromGroup, fromSchedule } from './shapes.js';
 
+/** Also raises the number of groups that one call may name, from 50. */
 const MaxRecords = 100;
-const NAMES_PER_CALL = 50;
 /**
  * Launches and terminations also name the scheduled action. Their failure is not the action's:
  * its run worked, and AWS retries a launch.
@@ -55,10 +55,7 @@ export function connect(aws: Connection): ActionApi<'group-schedule'> {
 
     async parents(identities) {
       const groups: LiveParent[] = [];
-      for (const AutoScalingGroupNames of chunks(
-        unique(identities.map(({ group }) => group)),
-        NAMES_PER_CALL,
-      )) {
+      for (const AutoScalingGroupNames of chunks(unique(identities.map(({ group }) => group)), MaxRecords)) {
         const pages = aws.pages('autoscaling:DescribeAutoScalingGroups', (NextToken, options) =>
           client.send(
             new DescribeAutoScalingGroupsCommand({

@@ -200,7 +200,7 @@ export class Drafter<R extends EditRequest> {
       ({ change, choices }): (SiteWrite & { change: FieldChange })[] => {
         const allowed = this.allowed(choices);
         const write = allowed[rank] ?? allowed.at(-1);
-        return write ? [{ ...write, change }] : [];
+        return write ? [{ change, ...write }] : [];
       },
     );
     // Writes to several pieces of one string become one edit.

@@ -132,6 +132,8 @@ const VERBATIM = ['comment', 'string_lit', 'quoted_template', 'heredoc_template'
 
 /** HCL with its strings, heredocs and comments blanked out, leaving the lines that `terraform fmt` sees. */
 function maskOf(text: string, withTree: WithTree): string {
+  // Without escapes, templates and heredocs, a pattern finds the same tokens as a second parse would.
+  if (!/\\|[$%]\{|<</.test(text)) return text.replace(/"[^"]*"|(?:#|\/\/)[^\r\n]*|\/\*[^]*?\*\//g, blank);
   return withTree(text, (root) => {
     let mask = '';
     for (const { startIndex, endIndex } of root.descendantsOfType(VERBATIM)) {

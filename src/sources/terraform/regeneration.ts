@@ -8,7 +8,7 @@ import { isSourceOf, partAt, topOf } from '../../declared/load/terragrunt/stack.
 import { unknownIn } from '../../declared/evaluate/value.js';
 import { loadParser } from '../../hcl/parser.js';
 import { generateCommand } from '../../hcl/terragrunt-stack.js';
-import { unique } from '../../model/collections.js';
+import { cached, unique } from '../../model/collections.js';
 import type { DraftedStep, EditGroup } from '../../model/edits.js';
 import { overProcessEnv, type Env } from '../../model/env.js';
 import { SchedfixError } from '../../model/errors.js';
@@ -16,17 +16,20 @@ import type { Proof } from '../../model/proof.js';
 import type { StoreContext } from '../../stores/store.js';
 import { renderUnit } from '../../stores/terraform/run.js';
 
-/** A note for each stack whose generated units an edit of `file` leaves out of date. */
-export async function notesOnStacks(file: string, { roots, wanted }: Proof, cwd: string): Promise<string[]> {
-  const withTree = await loadParser();
+/** The roots whose values an edit changes, each as its unit's folder if it has one. */
+function changedFolders({ roots, wanted }: Proof): string[] {
   const changed = new Set(wanted.map(({ source }) => source));
-  const stacks = roots
-    .filter(({ source }) => changed.has(source))
-    .flatMap(({ unit, dir }) => {
-      const reading = new UnitReader(resolve(cwd, unit ?? dir), cwd, withTree);
-      const part = partAt(reading.unit, reading);
-      return part && isSourceOf(part, resolve(cwd, file), reading) ? nearby(topOf(part), cwd) : [];
-    });
+  return roots.filter(({ source }) => changed.has(source)).map(({ unit, dir }) => unit ?? dir);
+}
+
+/** A note for each stack whose generated units an edit of `file` leaves out of date. */
+export async function notesOnStacks(file: string, proof: Proof, cwd: string): Promise<string[]> {
+  const withTree = await loadParser();
+  const stacks = changedFolders(proof).flatMap((folder) => {
+    const reading = new UnitReader(resolve(cwd, folder), cwd, withTree);
+    const part = partAt(reading.unit, reading);
+    return part && isSourceOf(part, resolve(cwd, file), reading) ? nearby(topOf(part), cwd) : [];
+  });
   return unique(stacks).map(
     (stack) =>
       `After this edit, run "${generateCommand(stack)}". Until then, an apply in a generated unit sends the former value.`,
@@ -34,9 +37,13 @@ export async function notesOnStacks(file: string, { roots, wanted }: Proof, cwd:
 }
 
 export function withStackNotes<R>(groups: readonly EditGroup<R>[], cwd: string): Promise<EditGroup<R>[]> {
+  const known = new Map<string, Promise<string[]>>();
   const withNotes = async (drafted: DraftedStep<R>): Promise<DraftedStep<R>> => {
     const { file, proof, notes = [] } = drafted;
-    return proof ? { ...drafted, notes: [...notes, ...(await notesOnStacks(file, proof, cwd))] } : drafted;
+    if (!proof) return drafted;
+    const key = JSON.stringify([file, changedFolders(proof)]);
+    const added = await cached(known, key, () => notesOnStacks(file, proof, cwd));
+    return added.length > 0 ? { ...drafted, notes: [...notes, ...added] } : drafted;
   };
   return Promise.all(
     groups.map(async (group) =>
