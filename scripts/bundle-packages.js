@@ -7,7 +7,7 @@ const INLINED = [
   // Every run needs these, and finding their files takes longer than running them.
   ...['yargs', 'picocolors', 'p-limit', 'fastest-levenshtein'],
   // These ship several builds, source maps or translations, so they are many times the size of what is used.
-  ...['zod', 'web-tree-sitter', 'diff', 'csv-stringify/sync', '@babel/parser'],
+  ...['zod', 'web-tree-sitter', 'diff', 'csv-stringify/sync', '@babel/parser', '@discoveryjs/json-ext'],
 ];
 
 /** Its Unicode tables take longer to load than a small scan, and yargs needs it only to lay out help. */

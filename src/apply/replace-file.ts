@@ -6,6 +6,9 @@ import { dirname, join } from 'node:path';
 import { isAlive } from '../journal/liveness.js';
 import { errnoOf } from '../model/errors.js';
 
+/** Whole, or in pieces. */
+export type FileContent = string | Buffer | Iterable<string>;
+
 const SCRATCH_FOLDER = /^\.schedfix-tmp-(\d+)-[\da-f]{8}$/;
 /** Neither a search for states nor Terraform reads a file with this ending. */
 const COPY = 'copy.bak';
@@ -31,7 +34,7 @@ function unlessNotAllowed(error: unknown): void {
 
 async function createSynced(
   path: string,
-  content: string | Buffer,
+  content: FileContent,
   { mode, uid, gid }: { mode?: number; uid?: number; gid?: number } = {},
 ): Promise<void> {
   const file = await open(path, 'wx', mode);
@@ -63,7 +66,7 @@ export async function clearLeftovers(dir: string): Promise<void> {
 }
 
 /** Replaces or creates a file whole or not at all. Keeps its owner, and its mode unless `mode` is given. */
-export async function replaceFile(path: string, content: string | Buffer, mode?: number): Promise<void> {
+export async function replaceFile(path: string, content: FileContent, mode?: number): Promise<void> {
   const name = scratchName();
   const folder = join(dirname(path), name);
   const old = await stat(path).catch(() => undefined);

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { errnoOf, SchedfixError } from '../model/errors.js';
 import { decodeText } from '../state/encoding.js';
 import { fileError, isMissing } from '../stores/refusals.js';
-import { clearLeftovers, replaceFile } from './replace-file.js';
+import { clearLeftovers, replaceFile, type FileContent } from './replace-file.js';
 
 /** The file that a write to `path` replaces, which is where a symbolic link leads. Makes its folder. */
 async function destinationOf(path: string): Promise<string> {
@@ -17,7 +17,7 @@ async function destinationOf(path: string): Promise<string> {
 export async function writeFileSafely(
   name: string,
   path: string,
-  content: string | Buffer,
+  content: FileContent,
   mode?: number,
 ): Promise<void> {
   try {
@@ -62,13 +62,18 @@ export async function createFile(name: string, path: string, content: string): P
 }
 
 /** Saves a plan or a baseline. It overwrites only a file of the same format, never a file that was named by mistake. */
-export async function writeDocument(name: string, path: string, json: string): Promise<void> {
+export async function writeDocument(
+  name: string,
+  path: string,
+  format: string,
+  pieces: Iterable<string>,
+): Promise<void> {
   const formatOf = (text: string): string | undefined => /"format":\s*"(schedfix-\w+)"/.exec(text)?.[1];
   const present = await readPresent(name, path);
-  if (present.length > 0 && formatOf(decodeText(present)) !== formatOf(json))
+  if (present.length > 0 && formatOf(decodeText(present)) !== format)
     throw new SchedfixError(
       'usage',
       `${name} holds something else, so it was not overwritten. Remove it, or name another file.`,
     );
-  await writeFileSafely(name, path, json);
+  await writeFileSafely(name, path, pieces);
 }

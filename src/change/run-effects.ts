@@ -108,10 +108,11 @@ export function runEffects(whole: ActionChange, detail: Span): RunEffects {
   const [notEvaluated = null] = [after, before].flatMap(
     (action) => (action && (action.unknownTiming ?? whyRunsUnknown(kind, action))) ?? [],
   );
-  const known = { sizes, notEvaluated };
+
   if (notEvaluated !== null)
     return {
-      ...known,
+      sizes,
+      notEvaluated,
       added: [],
       removed: [],
       laterAt: null,
@@ -132,7 +133,8 @@ export function runEffects(whole: ActionChange, detail: Span): RunEffects {
   const hasEnd = [before, after].every((action) => action?.endTime !== null);
   const isQuiet = runs.added.length + runs.removed.length === 0;
   return {
-    ...known,
+    sizes,
+    notEvaluated,
     ...runs,
     laterAt: earliest([parting, resizedAfter(detail.until)].filter((at) => at !== null && at <= horizon)),
     laterRuns: parting && isQuiet ? runsIn(change, spanOfDays(secondBefore(parting), WEEK)) : null,

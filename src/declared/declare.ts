@@ -62,17 +62,17 @@ export function declare(
     const nameMismatch = mismatches?.get(resource.address);
     const providerVersion = fromPlan?.providerVersion ?? configuration?.providerVersion;
     const region = resource.place.region ?? (instance && evaluation?.region(instance)) ?? null;
-    return {
-      ...resource,
+    return Object.assign({}, resource, {
+      place: { ...resource.place, region },
+      declared,
       ...(fromPlan?.parentAddress && { parentAddress: fromPlan.parentAddress }),
-      ...(instance && { ...detailsOf(instance), ...originsOf(instance, written?.unknown) }),
+      ...(instance && detailsOf(instance)),
+      ...(instance && originsOf(instance, written?.unknown)),
       ...(instance && !resource.identity && whereUnnamed(instance)),
       ...(handover && { handover }),
       ...(nameMismatch && { nameMismatch }),
       ...(providerVersion && { providerVersion }),
-      place: { ...resource.place, region },
-      declared,
-    } as Resource;
+    }) as Resource;
   };
 
   const finish = (all: Resource[]): DeclaredState => {
@@ -97,13 +97,14 @@ export function declare(
   const taken = new Set(
     [...resources.map(({ address }) => address), ...unreadable].flatMap((at) => [at, current(at)]),
   );
-  const candidates = plan ? plan.resources.map(withoutHistory) : evaluation ? configured(evaluation) : [];
+  const candidates = plan
+    ? plan.resources.filter(({ address }) => !taken.has(address)).map(withoutHistory)
+    : evaluation
+      ? configuredBeside(taken, evaluation)
+      : [];
   const orphans = known.filter(({ address, block }) => !block && !planned.has(address));
   const movesUnknown = !plan && isPartial(configuration?.root);
-  const fresh = candidates
-    .filter(({ address }) => !taken.has(address))
-    .map(annotate)
-    .filter((one) => !isUnscheduled(one));
+  const fresh = candidates.map(annotate).filter((one) => !isUnscheduled(one));
   const added = fresh.filter(
     (resource) => !orphans.some((orphan) => mayBeRenamed(orphan, resource, movesUnknown)),
   );
@@ -154,17 +155,19 @@ function whereUnnamed(instance: Instance): Pick<Resource, 'knownNames' | 'resize
   return { knownNames: knownNamesOf(instance), ...(resizedAddress && { resizedAddress }) };
 }
 
-function configured(evaluation: Evaluation): Resource[] {
+function configuredBeside(taken: ReadonlySet<string>, evaluation: Evaluation): Resource[] {
   const place = { partition: null, account: null, region: null };
-  return Array.from(evaluation.instances(), ([address, instance]) =>
-    withoutHistory({
-      ...instance,
-      tool: 'terraform',
-      address,
-      identity: evaluation.identity(instance),
-      place,
-    }),
-  );
+  return [...evaluation.instances()]
+    .filter(([address]) => !taken.has(address))
+    .map(([address, instance]) =>
+      withoutHistory({
+        ...instance,
+        tool: 'terraform',
+        address,
+        identity: evaluation.identity(instance),
+        place,
+      }),
+    );
 }
 
 type ResourceNames = Pick<

@@ -6,7 +6,7 @@ import { formatDocument } from '../model/document.js';
 import { SchedfixError } from '../model/errors.js';
 import type { Finding } from '../model/finding.js';
 import type { Plan } from '../model/plan.js';
-import { formatBaseline } from '../settings/baseline.js';
+import { BASELINE_FORMAT, formatBaseline } from '../settings/baseline.js';
 import { readText } from '../settings/read-text.js';
 
 export { collect as readStream } from '../stores/bytes.js';
@@ -49,18 +49,24 @@ export async function toPlan(planOrFile: Plan | string, options: CommonOptions):
   return (await import('../plan/schema.js')).parsePlan('The first argument', formatPlan(planOrFile));
 }
 
-async function save(file: string, json: string, cwd: string): Promise<void> {
+async function save(file: string, format: string, pieces: Iterable<string>, cwd: string): Promise<void> {
   if (isInBucket(file))
     throw new SchedfixError('usage', `${file} is in S3, and this is saved only to a file. Name one.`);
-  await (await import('../apply/write-file.js')).writeDocument(file, resolve(cwd, file), json);
+  await (await import('../apply/write-file.js')).writeDocument(file, resolve(cwd, file), format, pieces);
 }
 
 /** Writes the file whole or not at all. It replaces another plan, and nothing else. */
-export function savePlan(file: string, plan: Plan, cwd = '.'): Promise<void> {
-  return save(file, formatPlan(plan), cwd);
+export async function savePlan(file: string, plan: Plan, cwd = '.'): Promise<void> {
+  const { stringifyChunked } = await import('@discoveryjs/json-ext');
+  // A large plan's text runs to tens of megabytes, so it is never held whole.
+  function* pieces(): Generator<string> {
+    yield* stringifyChunked(plan, { space: 2, highWaterMark: 2 ** 16 });
+    yield '\n';
+  }
+  await save(file, plan.format, pieces(), cwd);
 }
 
 /** Records findings as known. It replaces another baseline, and nothing else. */
 export function saveBaseline(file: string, findings: readonly Finding<string>[], cwd = '.'): Promise<void> {
-  return save(file, formatBaseline(findings), cwd);
+  return save(file, BASELINE_FORMAT, [formatBaseline(findings)], cwd);
 }

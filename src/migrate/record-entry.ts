@@ -15,7 +15,7 @@ function toRecord(proposal: Proposal, stamp: Stamp): RecordedAction | undefined 
     ? ACTION_FIELDS.filter((field) => start[field] !== null)
     : fieldsOf(operations, start, action.kind);
   const after = end?.isRemoved ? null : pick(withChanges(start, [...changes, ...owed]), named);
-  const entry = { ...identity, ...stamp, before: pick(start, named), after };
+  const entry = Object.assign({}, identity, stamp, { before: pick(start, named), after });
   if (!recorded?.after || !entry.after) return recorded?.after === entry.after ? undefined : entry;
   const { before: first, after: last } = recorded;
   const compared = fieldsIn(entry.after).filter((field) => field !== 'startTime');

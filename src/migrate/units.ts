@@ -146,7 +146,7 @@ function toCandidates(
     const others = [...pulumiObstacles(intents, context), ...editObstacles(intents, edit, context)];
     const met = source?.changes.filter((change) => edit && 'steps' in edit && edit.met?.has(change)) ?? [];
     const declaredAlready = unique([...(write.declaredAlready ?? []), ...met.map(({ field }) => field)]);
-    return { ...intents, edit, aws: { ...write, declaredAlready, obstacles: [...obstacles, ...others] } };
+    return { edit, ...intents, aws: { ...write, declaredAlready, obstacles: [...obstacles, ...others] } };
   });
 }
 

@@ -126,10 +126,10 @@ function changeOf(request: ActionRequest, chooser: Chooser): Proposal | null {
   return unlessUnmet(request, () => {
     const end = endStateOf(action, live, operations, now);
     const changes = changesTo(kind, live, end.values, now);
-    const proposal = { ...request, start: live, end, changes, owed: [], objections: [] };
+    const proposal = { start: live, end, changes, owed: [], objections: [], ...request };
     if (changes.length === 0) return proposal;
     const fields = fieldsOf(operations, live, kind);
-    const declared = { ...effectiveTiming(action), ...effectiveSizes(action) };
+    const declared = Object.assign({}, effectiveTiming(action), effectiveSizes(action));
     const objections = hardObstacles(
       action.isCloudControl && CLOUD_CONTROL,
       ...disagreements(

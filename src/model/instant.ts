@@ -1,3 +1,4 @@
+import { memo } from './collections.js';
 import type { Instant } from './values.js';
 
 export const MINUTE = 60_000;
@@ -5,8 +6,11 @@ export const MINUTE = 60_000;
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?([Zz]|[+-]\d\d:\d\d)$/;
 const LAST_INSTANT = Date.UTC(9999, 11, 31, 23, 59, 59);
 
+/** Formatting is slow, and a fleet's schedules run at the same few times. */
+const instants = memo<Instant>(4000);
+
 export function toInstant(time: Date | number): Instant {
-  return `${new Date(time).toISOString().slice(0, 19)}Z`;
+  return instants(Number(time), () => `${new Date(time).toISOString().slice(0, 19)}Z`);
 }
 
 export function toMillis(instant: Instant): number {

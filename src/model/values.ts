@@ -119,7 +119,7 @@ export interface FieldChange {
 
 /** `values` as they stand once `changes` are made. */
 export function withChanges<V extends FieldValues>(values: V, changes: readonly FieldChange[]): V {
-  return { ...values, ...Object.fromEntries(changes.map(({ field, to }) => [field, to])) };
+  return Object.assign({}, values, Object.fromEntries(changes.map(({ field, to }) => [field, to])));
 }
 
 export function touches(changes: readonly FieldChange[], ...fields: Field[]): boolean {

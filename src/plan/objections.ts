@@ -73,12 +73,11 @@ function judged(forecast: Forecast, intents: readonly Intent[], context: PlanCon
         }));
       return [
         intent,
-        {
-          ...intent,
+        Object.assign({}, intent, {
           priorFaults,
           obstacles: [...intent.obstacles, ...byTwins, ...obstacles],
           notes: [...notes, ...(pause ? [pause] : []), ...accepted.map(({ reason }) => reason)],
-        },
+        }),
       ];
     });
   });

@@ -18,7 +18,8 @@ export interface Baseline {
   readonly findings: readonly KnownFinding[];
 }
 
-const HEADER = { format: 'schedfix-baseline', version: 1 } as const;
+export const BASELINE_FORMAT = 'schedfix-baseline';
+const HEADER = { format: BASELINE_FORMAT, version: 1 } as const;
 const SORT_KEYS = ['source', 'address', 'rule', 'fingerprint', 'severity'] as const;
 const REMEDY = 'Check the path, or record a new one with --write-baseline.';
 

@@ -29,9 +29,9 @@ const TIME_OR_ZONE = [
   /\b(Africa|America|Asia|Atlantic|Australia|Etc|Europe|Indian|US)\/[A-Z]/,
 ];
 
-function commentsIn(file: string, text: string): RegExpExecArray[] {
+function* commentsIn(file: string, text: string): Generator<RegExpExecArray> {
   const token = TOKENS.find(([name]) => name.test(file))?.[1];
-  return token ? [...text.matchAll(token)].filter(({ groups }) => groups?.comment) : [];
+  for (const match of token ? text.matchAll(token) : []) if (match.groups?.comment) yield match;
 }
 
 interface CommentedLine {
@@ -141,6 +141,7 @@ export async function withCommentNotes<R>(
       for (const index of around(lines, edited).filter((near) => lines[near]?.isTimed))
         cached(noted, formatPosition({ file, line: index + 1 }), () => drafted);
   }
+  if (noted.size === 0) return [...groups];
   const places = groupBy(noted.keys(), (place) => noted.get(place));
   const withNotes = (drafted: DraftedStep<R>): DraftedStep<R> => ({
     ...drafted,

@@ -48,13 +48,19 @@ function withCallsBelow(call: ModuleCallSite): ModuleCallSite[] {
   return [call, ...below];
 }
 
+function mayHoldKeys({ type }: Expression): boolean {
+  return type !== 'literal';
+}
+
 /** An expression's children, or the definition of the local or variable that it refers to. */
 function partsOf(written: Written): Written[] {
   const { expression, file, line, within } = written;
   const root = expression.type === 'attribute' && spell(expression.of);
   const module = within?.callee.module;
   if (expression.type !== 'attribute' || !module || (root !== 'local' && root !== 'var'))
-    return childrenOf(expression).map((child) => ({ expression: child, file, line, within }));
+    return childrenOf(expression)
+      .filter(mayHoldKeys)
+      .map((child) => ({ expression: child, file, line, within }));
   const passed = root === 'var' && within.arguments.find(({ name }) => name === expression.name);
   if (passed) return [{ expression: passed.expression, ...passed.position, within: within.caller }];
   const variable = module.variables.get(expression.name);
@@ -113,8 +119,9 @@ function schedulesPassedBy(call: ModuleCallSite): FoundSchedules[] {
       { ...value, path: [name] },
       (written) => {
         const { expression, path } = written;
-        if (expression.type !== 'object') return partsOf(written).map((part) => ({ ...part, path }));
+        if (expression.type !== 'object') return partsOf(written).map((part) => ({ path, ...part }));
         return expression.entries
+          .filter(([, member]) => mayHoldKeys(member))
           .map(([key, member]) => ({
             ...written,
             expression: member,
@@ -184,12 +191,12 @@ export function unreadSchedules(
     arguments: values,
   };
   const calls = withCallsBelow(top);
-  const inValues = schedulesPassedBy(top).flatMap(({ path }) => path.slice(-1));
+  const inFiles = schedulesPassedBy(top);
+  const inValues = inFiles.flatMap(({ path }) => path.slice(-1));
   const suspects = calls
     .filter(({ callee, caller }) => (callee.module ?? callee.helper) && !caller?.callee.module?.downloaded)
     .filter(({ address, callee }) => holdsJudged(address) || callee.passesSchedule())
-    .filter((call) => call === top || mayOverlook(call, inValues))
-    .flatMap(schedulesPassedBy)
+    .flatMap((call) => (call === top ? inFiles : mayOverlook(call, inValues) ? schedulesPassedBy(call) : []))
     .filter((found) => !mayRead(found));
   if (suspects.length === 0) return [];
 

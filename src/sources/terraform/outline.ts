@@ -1,5 +1,5 @@
 import type { EditSite, TextRange } from '../../model/block.js';
-import { firstIndex } from '../../model/collections.js';
+import { firstIndex, groupBy, once } from '../../model/collections.js';
 import type { ValuePath } from '../../model/plan.js';
 import { parseHcl } from '../../hcl/hcl.js';
 import { parseJsonValues } from '../../hcl/json.js';
@@ -22,8 +22,9 @@ export class Outline {
   readonly file: OutlineItem;
   private lineEnds: number[] | undefined;
   private knownMask: string | undefined;
-  private readonly byPath = new Map<string, OutlineItem>();
-  private readonly byEnd = new Map<number, OutlineItem[]>();
+  private readonly items: OutlineItem[] = [];
+  private readonly byPath = once(() => new Map(this.items.map((item) => [JSON.stringify(item.path), item])));
+  private readonly byEnd = once(() => groupBy(this.items, ({ end }) => end));
 
   static of(source: Source, withTree: WithTree): Outline | { readonly errorLine: number } {
     const body = source.file.endsWith('.json')
@@ -55,12 +56,12 @@ export class Outline {
   }
 
   find(path: ValuePath): OutlineItem | undefined {
-    return this.byPath.get(JSON.stringify(path));
+    return this.byPath().get(JSON.stringify(path));
   }
 
   /** The path of a site's literal, or the path that its key would have. */
   pathOf({ end, key, isBeside, run }: EditSite): ValuePath | undefined {
-    const items = this.byEnd.get(end) ?? [];
+    const items: OutlineItem[] = this.byEnd().get(end) ?? [];
     if (key === undefined)
       return items.find(({ type }) => type === 'literal' || (run !== undefined && type === 'template'))?.path;
     if (isBeside) return items[0]?.parent && [...items[0].parent.path, key];
@@ -93,11 +94,10 @@ export class Outline {
     span: TextRange,
     valueStart = span.start,
   ): OutlineItem {
-    const path = [...(parent?.path ?? []), ...steps];
+    const path = parent?.path.concat(steps) ?? steps;
     const item = { path, type, parent, start: span.start, valueStart, end: span.end, members: [] };
     parent?.members.push(item);
-    this.byPath.set(JSON.stringify(path), item);
-    this.byEnd.set(item.end, [...(this.byEnd.get(item.end) ?? []), item]);
+    this.items.push(item);
     return item;
   }
 

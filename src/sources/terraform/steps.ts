@@ -66,7 +66,10 @@ function wantedOf<R extends EditRequest>(
   });
   const met = changes.filter((change) => !all.some((part) => part.change === change));
   const answers = all[0] === parts[0] && met.length + ignored.length > 0;
-  return [{ ...written, step }, ...(answers ? [wantedBy({ subject, changes: met, ignore: ignored })] : [])];
+  return [
+    Object.assign({}, written, { step }),
+    ...(answers ? [wantedBy({ subject, changes: met, ignore: ignored })] : []),
+  ];
 }
 
 /** Only the keys above a list count: evaluation shows whether an index still leads to the same item. */

@@ -129,7 +129,7 @@ export class RootTrial {
       return { ...change, from: declared === 'omitted' ? null : (declared.value ?? -1) };
     });
     const names = this.namesOf(wanted, this.evaluation.scope);
-    return { ...wanted, changes, ...(names && { names }) };
+    return Object.assign({}, wanted, { changes }, names && { names });
   }
 
   /** `heedsSizes` checks the order of the sizes too, since a saved edit's block may have changed since the plan. */

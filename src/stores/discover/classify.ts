@@ -10,7 +10,7 @@ import { textOf } from '../../state/json/values.js';
 import { readProjectFile } from '../pulumi/settings-files.js';
 import { fileError } from '../refusals.js';
 import { claimOf } from '../registry.js';
-import { declaredBackend, toolOf, type Backend } from '../terraform/declarations.js';
+import { readSetup, toolOf, type Backend } from '../terraform/declarations.js';
 import { readBackend, s3Target, selectedWorkspace } from '../terraform/folder.js';
 import { displayPath, failure, fileIdentity, scanCommand, type Candidate, type Unread } from './found.js';
 import { isPulumiProjectFile, likelihoodOfState, type Likelihood } from './names.js';
@@ -199,9 +199,9 @@ export async function unitsAndProjects(folders: readonly Folder[], cwd: string):
 /** For a root that has no state in sight: whether it declares a backend, where it may have one. */
 export async function uninitialisedBackend(dir: string, cwd: string): Promise<Unread[]> {
   if ((await readdir(dir).catch(() => [])).some(isTerragruntFile)) return [];
-  const backend = await declaredBackend(dir);
+  const { backend, tool: toolOfRoot } = await readSetup(dir);
   if (backend === undefined || (backend && (await readBackend(dir))?.type === backend.type)) return [];
-  const [path, tool] = [displayPath(cwd, dir), await toolOf(dir)];
+  const [path, tool] = [displayPath(cwd, dir), toolOfRoot()];
   const command = `${shellCommand([tool, `-chdir=${path}`, 'init'])} && ${scanCommand(`${tool}:${path}`)}`;
   const reason = backend
     ? `the state in an uninitialised "${backend.type}" backend`

@@ -1,6 +1,6 @@
 // What a folder's files declare, for the questions that come before a root is loaded.
 import { readdirSync, readFileSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+
 import { join, resolve } from 'node:path';
 import {
   configurationFiles,
@@ -63,14 +63,14 @@ async function readFolder(
   dir: string,
   choose: (names: string[]) => string[],
   mentioning?: RegExp,
-): Promise<MergedFiles> {
+): Promise<MergedFiles & { readonly names: readonly string[] }> {
   let names: string[];
   try {
-    names = readdirSync(dir);
+    names = readdirSync(dir).sort(compareText);
   } catch {
-    return { arguments: [], blocks: [], broken: [''] };
+    return { names: [], arguments: [], blocks: [], broken: [''] };
   }
-  return readFiles(dir, choose(names.sort(compareText)), mentioning);
+  return { names, ...(await readFiles(dir, choose(names), mentioning)) };
 }
 
 /** The tool whose files a folder has, unless its lock file or a version manager's says otherwise. */
@@ -79,40 +79,58 @@ function toolByFiles(dir: string, names: readonly string[]): TerraformTool {
   return (configurationFiles(names, 'terraform').length > 0 ? toolShownAt(dir) : undefined) ?? 'tofu';
 }
 
-function loadedIn(dir: string): (names: string[]) => string[] {
-  return (names) => configurationFiles(names, names.some(isTofuFile) ? toolByFiles(dir, names) : undefined);
-}
-
-/** The tool that runs a root. Only OpenTofu takes encryption, a variable in a backend, or `for_each` on a provider. */
-export async function toolOf(dir: string): Promise<TerraformTool> {
-  if (toolByFiles(dir, await readdir(dir).catch(() => [])) === 'tofu') return 'tofu';
-  const declared = await readFolder(dir, loadedIn(dir), /\b(backend|encryption)\b|^\s*"?provider\b/m);
-  const settings = blocksOf(declared, 'terraform');
-  const needsTofu =
-    settings.some((block) => 'encryption' in literalsOf(block)) ||
-    settings
-      .flatMap((block) => blocksOf(block, 'backend'))
-      .flatMap(expressionsIn)
-      .some((part) => part.type === 'name' && ['var', 'local'].includes(part.name)) ||
-    blocksOf(declared, 'provider').some((block) => expressionOf(block, 'for_each'));
-  return needsTofu ? 'tofu' : 'terraform';
-}
-
 export interface Backend {
   readonly type: string;
   /** Can hold credentials: never quote more than the names of places from it. */
   readonly config: Fields;
 }
 
+const NAMES_BACKEND = /\b(backend|cloud)\b/;
+
 /** `undefined` where no backend is declared, and `null` where a broken file may declare the backend. */
-export async function declaredBackend(dir: string): Promise<Backend | null | undefined> {
-  const declared = await readFolder(dir, loadedIn(dir), /\b(backend|cloud)\b/);
+function backendIn(declared: MergedFiles): Backend | null | undefined {
   const blocks = blocksOf(declared, 'terraform').flatMap((settings) =>
     blocksOf(settings, 'backend', 'cloud'),
   );
   const block = blocks.findLast(({ position }) => isOverride(position.file)) ?? blocks[0];
   if (block) return { type: block.labels[0] ?? block.type, config: literalsOf(block) };
-  return declared.broken.length > 0 ? null : undefined;
+  return declared.broken.some((text) => text === '' || NAMES_BACKEND.test(text)) ? null : undefined;
+}
+
+/** Only OpenTofu takes encryption, a variable in a backend, or `for_each` on a provider. */
+function needsTofu(declared: Body): boolean {
+  const settings = blocksOf(declared, 'terraform');
+  return (
+    settings.some((block) => 'encryption' in literalsOf(block)) ||
+    settings
+      .flatMap((block) => blocksOf(block, 'backend'))
+      .flatMap(expressionsIn)
+      .some((part) => part.type === 'name' && ['var', 'local'].includes(part.name)) ||
+    blocksOf(declared, 'provider').some((block) => expressionOf(block, 'for_each'))
+  );
+}
+
+/** A root's backend and the tool that runs the root, from one reading of its files. */
+export async function readSetup(
+  dir: string,
+): Promise<{ backend: ReturnType<typeof backendIn>; tool: () => TerraformTool }> {
+  const declared = await readFolder(
+    dir,
+    (names) => configurationFiles(names, names.some(isTofuFile) ? toolByFiles(dir, names) : undefined),
+    /\b(backend|cloud|encryption)\b|^\s*"?provider\b/m,
+  );
+  return {
+    backend: backendIn(declared),
+    tool: () => (needsTofu(declared) ? 'tofu' : toolByFiles(dir, declared.names)),
+  };
+}
+
+export async function toolOf(dir: string): Promise<TerraformTool> {
+  return (await readSetup(dir)).tool();
+}
+
+export async function declaredBackend(dir: string): Promise<ReturnType<typeof backendIn>> {
+  return (await readSetup(dir)).backend;
 }
 
 /** `null` where only a broken file may declare encryption. */
