@@ -139,7 +139,7 @@ export class Forecast {
     const resizes = managed
       ? resizesOf(managed)
       : this.members.map(({ live }) => liveValues(live)?.resizes)[0];
-    return { ...parseResized(resizes), dimension: null };
+    return { dimension: null, ...parseResized(resizes) };
   }
 
   /** Every action on the group or target, managed or not, sorted by name. */
@@ -262,7 +262,7 @@ export class Forecast {
       if (isLost({ subjects, prior }) || (!isSent && (prior || (this.#losesActions && !standsAlone(kind)))))
         return [[name, null]];
       if (!subject || subject.planned === 'none' || (!isSent && live.status === 'missing')) return [];
-      return [[name, { ...asApplied(subject, prior?.stored), kind }]];
+      return [[name, Object.assign({}, asApplied(subject, prior?.stored), { kind })]];
     };
     return (this.#applied ??= this.live.with(new Map(this.members.flatMap(sent)), this.#resets()));
   }
