@@ -1,5 +1,4 @@
 // Keeps a migration's record in sync with its units: a unit's actions are in the record until its writes are undone.
-import { rm } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../model/collections.js';
@@ -7,7 +6,7 @@ import type { RecordChange, RecordedAction, RecordEdit } from '../model/record.j
 import { readText } from '../settings/read-text.js';
 import { formatRecord, keyOf, parseRecord } from '../settings/record.js';
 import type { OpenRun } from './run.js';
-import { writeFileSafely } from './write-file.js';
+import { updateSharedFile } from './write-file.js';
 
 /** One unit's part of the record. Both functions may be called again, and leave other actions alone. */
 export interface RecordPart {
@@ -34,22 +33,28 @@ export function recordParts(
     byKey: new Map(),
   };
 
-  async function write(swaps: readonly Swap[]): Promise<void> {
+  const has = (action: RecordedAction): boolean => isDeepStrictEqual(known.byKey.get(keyOf(action)), action);
+
+  async function stillDue(swaps: readonly Swap[]): Promise<Swap[]> {
     const text = await readText(file, cwd, 'invalid-record');
     if (text !== known.text)
       known = { text, byKey: new Map(parseRecord(text, file).map((action) => [keyOf(action), action])) };
-    const has = (action: RecordedAction): boolean =>
-      isDeepStrictEqual(known.byKey.get(keyOf(action)), action);
-    const due = swaps.filter(({ change, isAdded }) => has(change.action) !== isAdded);
-    if (due.length === 0) return;
-    const gone = due.flatMap(({ change, isAdded }) => (isAdded ? (change.replaces ?? []) : change.action));
-    const come = due.flatMap(({ change, isAdded }) => (isAdded ? change.action : (change.replaces ?? [])));
-    const byKey = new Map(known.byKey);
-    for (const action of gone.filter(has)) byKey.delete(keyOf(action));
-    for (const action of come) byKey.set(keyOf(action), action);
-    const next = byKey.size > 0 ? formatRecord(byKey) : null;
-    await (next === null ? rm(resolve(cwd, file)) : writeFileSafely(file, resolve(cwd, file), next));
-    known = { text: next, byKey };
+    return swaps.filter(({ change, isAdded }) => has(change.action) !== isAdded);
+  }
+
+  async function write(swaps: readonly Swap[]): Promise<void> {
+    if ((await stillDue(swaps)).length === 0) return;
+    // The shards of a run can share a checkout.
+    await updateSharedFile(file, resolve(cwd, file), async () => {
+      const due = await stillDue(swaps);
+      const gone = due.flatMap(({ change, isAdded }) => (isAdded ? (change.replaces ?? []) : change.action));
+      const come = due.flatMap(({ change, isAdded }) => (isAdded ? change.action : (change.replaces ?? [])));
+      const byKey = new Map(known.byKey);
+      for (const action of gone.filter(has)) byKey.delete(keyOf(action));
+      for (const action of come) byKey.set(keyOf(action), action);
+      known = { text: byKey.size > 0 ? formatRecord(byKey) : null, byKey };
+      return known.text;
+    });
   }
 
   // Units that come while the file is being written share the next write.

@@ -3,13 +3,17 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, open, readdir, rename, rm, rmdir, stat, unlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive } from '../journal/liveness.js';
 import { errnoOf } from '../model/errors.js';
+import { stateLocked } from '../stores/refusals.js';
 
 /** Whole, or in pieces. */
 export type FileContent = string | Buffer | Iterable<string>;
 
-const SCRATCH_FOLDER = /^\.schedfix-tmp-(\d+)-[\da-f]{8}$/;
+const SCRATCH_FOLDER = /^\.schedfix-tmp-(\d+)-[\da-f]{8}(-turn)?$/;
+/** A turn lasts for one write. One that outlasts this many looks is a leftover whose process id has come round again. */
+const LOOKS_AT_ONE_TURN = 200;
 /** Neither a search for states nor Terraform reads a file with this ending. */
 const COPY = 'copy.bak';
 
@@ -62,6 +66,35 @@ export async function clearLeftovers(dir: string): Promise<void> {
     // Process ids come round again in every container, so a leftover can have ours.
     if (pid && !(pid === process.pid ? inUse.has(entry.name) : isAlive(pid)))
       await removeScratch(join(dir, entry.name));
+  }
+}
+
+/**
+ * Runs `work`, which reads and replaces the file `name` in `dir`, while no other process takes a turn there. Each makes
+ * an empty folder and then looks for another's, so of two that come together at least one steps back.
+ */
+export async function takeTurn(name: string, dir: string, work: () => Promise<void>): Promise<void> {
+  const looks = new Map<string, number>();
+  for (;;) {
+    const own = `${scratchName()}-turn`;
+    inUse.add(own);
+    try {
+      await mkdir(join(dir, own));
+      await clearLeftovers(dir);
+      const others = (await readdir(dir)).filter((entry) => entry !== own && SCRATCH_FOLDER.exec(entry)?.[2]);
+      if (others.length === 0) {
+        await work();
+        return;
+      }
+      for (const other of others) looks.set(other, (looks.get(other) ?? 0) + 1);
+      const stuck = others.find((other) => looks.get(other) === LOOKS_AT_ONE_TURN);
+      if (stuck)
+        throw stateLocked(name, 'schedfix', `If none is running, remove the folder ${stuck} beside it.`);
+    } finally {
+      await rmdir(join(dir, own)).catch(() => undefined);
+      inUse.delete(own);
+    }
+    await sleep(Math.random() * 100);
   }
 }
 

@@ -1,9 +1,9 @@
-import { access, constants, mkdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
+import { access, constants, mkdir, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { errnoOf, SchedfixError } from '../model/errors.js';
 import { decodeText } from '../state/encoding.js';
 import { fileError, isMissing } from '../stores/refusals.js';
-import { clearLeftovers, replaceFile, type FileContent } from './replace-file.js';
+import { clearLeftovers, replaceFile, takeTurn, type FileContent } from './replace-file.js';
 
 /** The file that a write to `path` replaces, which is where a symbolic link leads. Makes its folder. */
 async function destinationOf(path: string): Promise<string> {
@@ -26,6 +26,23 @@ export async function writeFileSafely(
     await replaceFile(destination, content, mode);
   } catch (cause) {
     throw fileError(name, 'written', cause);
+  }
+}
+
+/** For a file that several processes write at once. None writes between `next`'s read and the write of its result, of which `null` removes the file. */
+export async function updateSharedFile(
+  name: string,
+  path: string,
+  next: () => Promise<string | null>,
+): Promise<void> {
+  try {
+    const destination = await destinationOf(path);
+    await takeTurn(name, dirname(destination), async () => {
+      const content = await next();
+      await (content === null ? rm(path, { force: true }) : replaceFile(destination, content));
+    });
+  } catch (cause) {
+    throw cause instanceof SchedfixError ? cause : fileError(name, 'written', cause);
   }
 }
 

@@ -1,7 +1,10 @@
 // Whatever has happened to the files since, the record lets no action be migrated twice, and none be passed over.
-import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { apply } from '../../src/index.js';
+import { watchDisk } from '../faults/support/disk.js';
 import { action, estate } from './estate.js';
 
 const OFFLINE = { via: 'source', offline: true };
@@ -162,4 +165,41 @@ test('a scale of the desired capacity asks nothing of a target action, which has
   const { run, saved, statuses } = await estate([morning()]);
   await run(saved([{ scale: { maxSize: 2, desiredCapacity: 2 } }]), { via: 'source' });
   expect(await statuses('m.yaml')).toEqual(['a unapplied']);
+});
+
+test('while shards run at once in one checkout, every edited root is in the record', async () => {
+  const roots = Array.from({ length: 12 }, (_, n) => `r${n}`);
+  const { planFor, saved, read, cwd } = await estate(
+    Object.fromEntries(roots.map((root) => [root, [morning(4, { resourceId: `service/c/${root}` })]])),
+  );
+  const { plan } = await planFor(saved([{ shift: '-30m' }]));
+  const edited = () => roots.filter((root) => read(`${root}/main.tf`).includes('cron(30 7 '));
+  const unrecorded = new Set();
+  const stop = watchDisk(async ({ name }) => {
+    for (const root of edited()) if (!read('m.lock.json').includes(`"root": "${root}"`)) unrecorded.add(root);
+    // A slow disk keeps each shard between its read and its write while the others read.
+    if (name === 'rename') await sleep(100);
+  });
+  await Promise.all([1, 2, 3].map((index) => apply(plan, { cwd, shard: { index, count: 3 } }))).finally(stop);
+  expect([edited(), [...unrecorded]]).toEqual([roots, []]);
+  expect(readdirSync(cwd).filter((name) => name.startsWith('.schedfix-tmp'))).toEqual([]);
+});
+
+test("a killed process's turn at the record is cleared, and one that never ends is named", async () => {
+  const { run, saved, has, cwd, read } = await estate([morning()]);
+  const [dead, alive] = [2 ** 30, process.ppid].map((pid) => `.schedfix-tmp-${pid}-0123abcd-turn`);
+  for (const name of [dead, alive]) mkdirSync(join(cwd, name));
+  const noWait = vi.spyOn(Math, 'random').mockReturnValue(0);
+  onTestFinished(() => noWait.mockRestore());
+  const file = saved([{ shift: '-30m' }]);
+
+  expect(JSON.stringify((await run(file)).outcomes)).toContain(`remove the folder ${alive}`);
+  expect([has(dead), has('m.lock.json'), read('main.tf').includes('cron(0 8 ')]).toEqual([
+    false,
+    false,
+    true,
+  ]);
+  rmSync(join(cwd, alive), { recursive: true });
+  await run(file);
+  expect(read('main.tf')).toContain('cron(30 7 ');
 });
