@@ -72,7 +72,7 @@ export function declare(
       ...(handover && { handover }),
       ...(nameMismatch && { nameMismatch }),
       ...(providerVersion && { providerVersion }),
-    }) as Resource;
+    });
   };
 
   const finish = (all: Resource[]): DeclaredState => {

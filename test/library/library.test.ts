@@ -1,7 +1,16 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { apply, listRuns, plan, rollback, scan, SchedfixError } from '../../src/index.js';
+import {
+  apply,
+  formatPlan,
+  listRuns,
+  plan,
+  rollback,
+  savePlan,
+  scan,
+  SchedfixError,
+} from '../../src/index.js';
 import { fakeAws } from '../fake-aws/for-test.js';
 import { run } from '../real/support/process.js';
 import { ROOT, scratch } from '../support/files.js';
@@ -158,4 +167,20 @@ test('the built library prints nothing, sets no exit code or variable, and liste
   });
   expect([code, output]).toEqual([0, 'false not-found 3 undefined 0 true\n']);
   expect(statuses()).toEqual(['repaired', 'repaired', 'broken']);
+});
+
+test('savePlan writes the text of formatPlan, however long and whatever it holds', async () => {
+  const { options } = await given();
+  const { plan: made } = await plan(options);
+  const odd = {
+    text: 'é😀\u2028"\\\n\0\ud800'.repeat(20_000),
+    unset: undefined,
+    none: null,
+    empty: [[], {}],
+    7: 1e21,
+  };
+  for (const saved of [made, { ...made, odd }]) {
+    await savePlan('plan.json', saved, options.cwd);
+    expect(readFileSync(join(options.cwd, 'plan.json'), 'utf8')).toBe(formatPlan(saved));
+  }
 });
