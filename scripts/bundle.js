@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { chmod, copyFile, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { licencesOf, packages, requiredSdk } from './bundle-packages.js';
 
@@ -38,6 +38,26 @@ const pageZones = {
     }));
   },
 };
+
+/**
+ * esbuild makes a chunk for each set of `import()` calls that share code, and Node would open over a hundred at each start.
+ * When every such call also imports `entry`, the code that `entry` needs is shared by all of them, and stays in one chunk.
+ */
+function keepTogether(entry) {
+  return {
+    name: 'keep-together',
+    setup(bundler) {
+      bundler.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+        if (kind !== 'dynamic-import') return null;
+        return { namespace: 'on-use', path: `./${relative('.', resolve(resolveDir, path))}` };
+      });
+      bundler.onLoad({ filter: /./, namespace: 'on-use' }, ({ path }) => ({
+        contents: `import ${JSON.stringify(entry)}; export * from ${JSON.stringify(path)};`,
+        resolveDir: '.',
+      }));
+    },
+  };
+}
 
 /** The HTML report's script, as a module that exports its text. */
 async function writeReportScript() {
@@ -80,7 +100,7 @@ export async function bundle() {
   await copyFile(require.resolve('web-tree-sitter/web-tree-sitter.wasm'), 'dist/chunks/web-tree-sitter.wasm');
   await Promise.all([writeReportScript(), writeJsonScanner()]);
   const inputs = await Promise.all([
-    compile({ cli: 'src/cli.ts' }, [requiredSdk, packages]),
+    compile({ cli: 'src/cli.ts' }, [keepTogether('./src/commands/main.ts'), requiredSdk, packages]),
     compile({ index: 'src/index.ts', 'reduce-worker': 'src/scan/reduce-worker.ts' }, [packages]),
   ]);
   await writeFile('dist/LICENSES.txt', await licencesOf(inputs.flat()));
