@@ -3,7 +3,8 @@ import { dirname } from 'node:path';
 import { errnoOf, SchedfixError } from '../model/errors.js';
 import { decodeText } from '../state/encoding.js';
 import { fileError, isMissing } from '../stores/refusals.js';
-import { clearLeftovers, replaceFile, takeTurn, type FileContent } from './replace-file.js';
+import { replaceFile, type FileContent } from './replace-file.js';
+import { inScratch, takeTurn } from './scratch.js';
 
 /** The file that a write to `path` replaces, which is where a symbolic link leads. Makes its folder. */
 async function destinationOf(path: string): Promise<string> {
@@ -22,14 +23,13 @@ export async function writeFileSafely(
 ): Promise<void> {
   try {
     const destination = await destinationOf(path);
-    await clearLeftovers(dirname(destination));
-    await replaceFile(destination, content, mode);
+    await inScratch(dirname(destination), (scratch) => replaceFile(destination, content, scratch, mode));
   } catch (cause) {
     throw fileError(name, 'written', cause);
   }
 }
 
-/** For a file that several processes write at once. None writes between `next`'s read and the write of its result, of which `null` removes the file. */
+/** Lets `next` read a file and give its new text, while other processes wait. If `next` gives `null`, the file is removed. */
 export async function updateSharedFile(
   name: string,
   path: string,
@@ -37,9 +37,9 @@ export async function updateSharedFile(
 ): Promise<void> {
   try {
     const destination = await destinationOf(path);
-    await takeTurn(name, dirname(destination), async () => {
+    await takeTurn(dirname(destination), async (scratch) => {
       const content = await next();
-      await (content === null ? rm(path, { force: true }) : replaceFile(destination, content));
+      await (content === null ? rm(path, { force: true }) : replaceFile(destination, content, scratch));
     });
   } catch (cause) {
     throw cause instanceof SchedfixError ? cause : fileError(name, 'written', cause);

@@ -1,7 +1,20 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { chmodSync, chownSync, lstatSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+} from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
-import { writeFileSafely } from '../../src/apply/write-file.js';
+import { scratchName } from '../../src/apply/scratch.js';
+import { updateSharedFile, writeFileSafely } from '../../src/apply/write-file.js';
 import { scan } from '../../src/index.js';
 import { watchDisk } from '../faults/support/disk.js';
 import { CLI } from '../support/cli.js';
@@ -51,15 +64,25 @@ test.each([
   expect(readdirSync(site.cwd).filter((name) => name.startsWith('.schedfix-tmp-'))).toEqual([]);
 });
 
-test("no search reads a kill's leftover, and the next write clears all but those of a live process", async () => {
+const scratchOf = (pid) => scratchName().replace(/\d+/, pid);
+/** Another container's, where a process has our id. */
+const FOREIGN_SCRATCH = `.schedfix-tmp-${process.pid}-0123abcd-0123abcd`;
+const OLD_SCRATCH = '.schedfix-tmp-1-0123abcd';
+const age = (folder) => utimesSync(folder, 0, statSync(folder).mtimeMs / 1000 - 61);
+
+test("no search reads a kill's leftover, and the next write clears all that no process may still use", async () => {
   const site = await emptySite();
-  const copies = [process.ppid, process.pid, 2 ** 30].map((pid) => `.schedfix-tmp-${pid}-0123abcd/copy.bak`);
-  for (const name of [STATE, ...copies]) site.write(name, terraformState());
+  const kept = [scratchOf(process.ppid), FOREIGN_SCRATCH].map((folder) => `${folder}/copy.bak`);
+  const cleared = [scratchOf(process.pid), scratchOf(2 ** 30), OLD_SCRATCH].map(
+    (folder) => `${folder}/copy.bak`,
+  );
+  for (const name of [STATE, ...kept, ...cleared]) site.write(name, terraformState());
+  age(site.path(OLD_SCRATCH));
   const { states } = await scan({ cwd: site.cwd, targets: ['.', '**/*'], offline: true });
   expect(states.map(({ source }) => source)).toEqual([STATE]);
 
   await writeFileSafely('a', site.path('a'), 'new');
-  expect(site.names()).toEqual([copies[0], 'a', STATE]);
+  expect(site.names()).toEqual([...kept, 'a', STATE].sort());
 });
 
 test('a write leaves the scratch folder of another write in this process alone', async () => {
@@ -85,4 +108,30 @@ test('a write through a link keeps the link, and the mode and owner of its file'
   await writeFileSafely('terraform.tfvars', link, 'new');
   expect(site.files()).toEqual({ 'shared/prod.tfvars': 'new' });
   expect([lstatSync(link).isSymbolicLink(), statSync(file)]).toMatchObject([true, { mode, uid, gid }]);
+});
+
+test("a shared file waits for another container's turn until that is a minute old, and not for a killed process's", async () => {
+  const site = await emptySite();
+  const [foreign, dead] = [FOREIGN_SCRATCH, scratchOf(2 ** 30)].map((name) => site.path(`${name}-turn`));
+  for (const folder of [foreign, dead]) mkdirSync(folder);
+  const next = vi.fn(async () => 'new');
+  const update = updateSharedFile('a', site.path('a'), next);
+  await vi.waitFor(() => expect(existsSync(dead)).toBe(false));
+  await sleep(200);
+  expect([next.mock.calls, existsSync(foreign)]).toEqual([[], true]);
+
+  age(foreign);
+  await update;
+  expect([readdirSync(site.cwd), site.read('a')]).toEqual([['a'], 'new']);
+});
+
+test('a process that has lost its turn writes nothing', async () => {
+  const site = await emptySite();
+  const update = updateSharedFile('a', site.path('a'), async () => {
+    for (const name of readdirSync(site.cwd)) rmSync(site.path(name), { recursive: true });
+    site.write('a', 'theirs');
+    return 'ours';
+  });
+  await expect(update).rejects.toThrow('could not be written');
+  expect(site.files()).toEqual({ a: 'theirs' });
 });

@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { apply } from '../../src/index.js';
 import { watchDisk } from '../faults/support/disk.js';
 import { action, estate } from './estate.js';
@@ -183,23 +183,4 @@ test('while shards run at once in one checkout, every edited root is in the reco
   await Promise.all([1, 2, 3].map((index) => apply(plan, { cwd, shard: { index, count: 3 } }))).finally(stop);
   expect([edited(), [...unrecorded]]).toEqual([roots, []]);
   expect(readdirSync(cwd).filter((name) => name.startsWith('.schedfix-tmp'))).toEqual([]);
-});
-
-test("a killed process's turn at the record is cleared, and one that never ends is named", async () => {
-  const { run, saved, has, cwd, read } = await estate([morning()]);
-  const [dead, alive] = [2 ** 30, process.ppid].map((pid) => `.schedfix-tmp-${pid}-0123abcd-turn`);
-  for (const name of [dead, alive]) mkdirSync(join(cwd, name));
-  const noWait = vi.spyOn(Math, 'random').mockReturnValue(0);
-  onTestFinished(() => noWait.mockRestore());
-  const file = saved([{ shift: '-30m' }]);
-
-  expect(JSON.stringify((await run(file)).outcomes)).toContain(`remove the folder ${alive}`);
-  expect([has(dead), has('m.lock.json'), read('main.tf').includes('cron(0 8 ')]).toEqual([
-    false,
-    false,
-    true,
-  ]);
-  rmSync(join(cwd, alive), { recursive: true });
-  await run(file);
-  expect(read('main.tf')).toContain('cron(30 7 ');
 });
