@@ -9,7 +9,7 @@ import { attributeName } from '../state/attributes.js';
 import { showValue } from '../steps/changed.js';
 import { copiesOf, lackedIn, statedFields, type Copies } from './copies.js';
 import { beforeApply, isInPlan, type Goal } from './goal.js';
-import { outlastingPause, pausingOf, whyMissed } from './pauses.js';
+import { outlastingPause, pausingOf, uncheckedPause, whyMissed } from './pauses.js';
 
 export interface ActionProgress extends ActionStatus {
   /** The fields of the goal that the source, the state or AWS still lacks. */
@@ -39,7 +39,8 @@ function differences(
 /** For an action whose values are all as wanted. */
 function doneOrWaiting(goal: Goal, values: ActionValues | null): StatusVerdict {
   const { waiting } = pausingOf(goal, values);
-  if (!waiting) return ['done', values !== null && outlastingPause(goal, values)];
+  if (!waiting)
+    return values ? ['done', outlastingPause(goal, values), uncheckedPause(goal, values)] : ['done'];
   const { from, runAfter, runBefore } = waiting;
   return [
     'waiting',

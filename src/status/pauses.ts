@@ -1,5 +1,5 @@
 // Whether a pause holds, is yet to be made, or came too late.
-import { nextRun, secondBefore } from '../forecast/runs.js';
+import { nextRun, secondBefore, whyRunsUnknown } from '../forecast/runs.js';
 import { declaredStart, isDisabledByApply } from '../kinds/effective.js';
 import { isVolatile, windowOf } from '../kinds/index.js';
 import { attempt, Unmet } from '../migrate/operations/operation.js';
@@ -65,9 +65,15 @@ function recordedAt({ recorded }: Goal): Instant {
   return toInstant(recorded ? Date.parse(recorded.recordedAt) : 0);
 }
 
-/** AWS gives no creation time for a group schedule, so its group's stands in. */
-function createdAt({ action, forecast }: Goal): Instant {
-  return action.createdAt ?? forecast.liveParent?.createdAt ?? toInstant(0);
+/**
+ * The group's or target's creation stands in where AWS gives no time, as for a group schedule, and where the record or a
+ * journal shows that the action has only been replaced.
+ */
+function createdAt({ action, forecast, recorded }: Goal): Instant {
+  const seen = [...(action.written ?? []).map(({ at }) => at), ...(recorded ? [recorded.recordedAt] : [])];
+  const own = action.createdAt;
+  const isFirst = own !== undefined && seen.every((at) => toInstant(Date.parse(at)) >= own);
+  return isFirst ? own : (forecast.liveParent?.createdAt ?? toInstant(0));
 }
 
 /** The action's life as far as the journals show it, the latest period first. */
@@ -85,9 +91,9 @@ function periodsOf(goal: Goal, present: ActionValues): Period[] {
 function missedWindow(goal: Goal, { values, since, through }: Period): string | undefined {
   const { action, forecast, pauses } = goal;
   const [{ kind }, { now }, written] = [action, forecast, startsWritten(goal)];
-  const isAdvanced = isVolatile(action, 'startTime');
+  const awsAdvancesStart = isVolatile(action, 'startTime');
   const startTime =
-    isAdvanced && values.schedule !== null
+    awsAdvancesStart && values.schedule !== null
       ? declaredStart(action)
       : declaredValue(action.declared, 'startTime');
   const unpaused = { ...values, startTime: startTime ?? null };
@@ -109,11 +115,11 @@ function missedWindow(goal: Goal, { values, since, through }: Period): string | 
     if (late) return `Its run at ${firstRun} was not skipped: it was paused only at ${late.at}.${remedy}`;
     // A start shows a past pause only until AWS advances it, as for a group schedule, or a later run clears it.
     const isCleared = writesOf(goal, 'startTime').some(({ from, at }) => from === start && at >= until);
-    const isShown = until > now || !(isAdvanced || isCleared);
-    if (isInTime && isShown && written.at(-1)?.start === start && (values.startTime ?? '') < start)
+    const startShowsPause = until > now || !(awsAdvancesStart || isCleared);
+    if (isInTime && startShowsPause && written.at(-1)?.start === start && (values.startTime ?? '') < start)
       return `Its pause from ${firstRun} has been lifted, so a run in the window may have taken place.${remedy}`;
     // After the window's last run, AWS itself advances the start to the first run after the window, which looks like a pause.
-    const isMovedOn = isAdvanced && start === nextRun(kind, unpaused, now);
+    const isMovedOn = awsAdvancesStart && start === nextRun(kind, unpaused, now);
     const isPaused =
       start !== null &&
       (values.startTime === start ? !isMovedOn : until > now && (values.startTime ?? '') > start);
@@ -126,14 +132,21 @@ function missedWindow(goal: Goal, { values, since, through }: Period): string | 
 /** For a pause with no `from`, which begins when the migration is run. */
 function missedUntil(goal: Goal, values: ActionValues): string | undefined {
   const { action, forecast, pauses, recorded } = goal;
-  const [{ kind }, isAdvanced] = [action, isVolatile(action, 'startTime')];
+  const [{ kind }, awsAdvancesStart] = [action, isVolatile(action, 'startTime')];
   // A group schedule's pause is recorded only when it is written to AWS, so the record proves that the pause was made.
-  if (recorded && isAdvanced) return undefined;
+  if (recorded && awsAdvancesStart) return undefined;
   const starts = [
     ...startsWritten(goal).map(({ start }) => start),
-    isAdvanced ? declaredStart(action) : values.startTime,
+    awsAdvancesStart ? declaredStart(action) : values.startTime,
   ];
-  const since = recordedAt(goal) > createdAt(goal) ? recordedAt(goal) : createdAt(goal);
+  const hadRunBefore = (until: Instant): boolean =>
+    periodsOf(goal, values).some((period) => {
+      const since = recordedAt(goal) > period.since ? recordedAt(goal) : period.since;
+      const unpaused = { ...period.values, startTime: null };
+      // The runs of a rate() are not known, so one may have been due at once.
+      const run = whyRunsUnknown(kind, unpaused) === null ? nextRun(kind, unpaused, since) : since;
+      return run !== null && run < until && run <= period.through;
+    });
   const passed = windowsOf(
     pauses.filter((pause) => !liesAhead(pause)),
     null,
@@ -141,7 +154,7 @@ function missedUntil(goal: Goal, values: ActionValues): string | undefined {
   ).find(
     ({ until }) =>
       until <= forecast.now &&
-      (nextRun(kind, { ...values, startTime: null }, since) ?? until) < until &&
+      hadRunBefore(until) &&
       !starts.some((start) => start && start >= windowOf(kind).startFor(until)),
   );
   return (
@@ -149,14 +162,31 @@ function missedUntil(goal: Goal, values: ActionValues): string | undefined {
   );
 }
 
-/** Why a pause was missed, if one was. `values` are those in AWS. */
-export function whyMissed(goal: Goal, values: ActionValues): string | undefined {
-  if (goal.pauses.length === 0 || (values.disabled && isDisabledByApply(goal.action))) return undefined;
+function whyUnskipped(goal: Goal, values: ActionValues): string | undefined {
+  if (goal.pauses.length === 0) return undefined;
   return (
     missedUntil(goal, values) ??
     periodsOf(goal, values)
       .map((period) => missedWindow(goal, period))
       .find(Boolean)
+  );
+}
+
+function isSwitchedOff({ action }: Goal, values: ActionValues): boolean {
+  return values.disabled === true && isDisabledByApply(action);
+}
+
+/** Why a pause was missed, if one was. `values` are those in AWS. */
+export function whyMissed(goal: Goal, values: ActionValues): string | undefined {
+  return isSwitchedOff(goal, values) ? undefined : whyUnskipped(goal, values);
+}
+
+/** AWS does not say since when a schedule has been disabled. */
+export function uncheckedPause(goal: Goal, values: ActionValues): string | false {
+  return (
+    isSwitchedOff(goal, values) &&
+    whyUnskipped(goal, values) !== undefined &&
+    'It is disabled now. If it was enabled during its pause, a run may have taken place.'
   );
 }
 

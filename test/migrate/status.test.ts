@@ -333,8 +333,36 @@ describe.each(KINDS)('a $kind', ({ kind, table, cron, make }) => {
     expect(await statuses('m.yaml')).toEqual(['a done']);
   });
 
-  // AWS gives no creation time for a group schedule.
+  test('has missed a pause by the expression that it had until then', async () => {
+    const { aws, run, statuses } = await nightly();
+    if (kind === 'group-schedule')
+      aws.groups.update('web', { extra: { CreatedTime: new Date('2031-01-07') } });
+    else aws[table].update('a', { createdAt: '2031-01-07T00:00:00Z' });
+    at('2031-01-13T00:00:00Z');
+    expect((await run(on({ set: { schedule: cron(20, 'MON') } }), ALLOW)).puts).toHaveLength(1);
+    expect(await statuses(on({ pause: { until: '2031-01-12T00:00:00Z' } }))).toEqual([
+      expect.stringMatching(/^a missed/),
+    ]);
+  });
+
+  // AWS gives a group schedule neither a creation time nor a rate.
   if (kind === 'group-schedule') return;
+  test('on a rate has missed a pause that was never made', async () => {
+    const { statuses } = await estate([make('rate(1 hour)')]);
+    at('2031-02-05T00:00:00Z');
+    expect(await statuses(on({ pause: { until: WINDOW.pause.until } }))).toEqual([
+      expect.stringMatching(/^a missed/),
+    ]);
+  });
+
+  test('that was replaced has still missed the window before that', async () => {
+    const { aws, run, saved, statuses } = await nightly();
+    await run(saved([...on({ set: { endTime: '2032-01-01T00:00:00Z' } }), ...on(WINDOW)]), ALLOW);
+    at('2031-02-05T00:00:00Z');
+    aws[table].update('a', { createdAt: '2031-02-04T00:00:00Z' });
+    expect(await statuses('m.yaml')).toEqual([expect.stringMatching(/^a missed/)]);
+  });
+
   test('has missed no pause from before it was created', async () => {
     const { aws, statuses } = await nightly();
     at('2031-05-10T00:00:00Z');
@@ -364,8 +392,10 @@ test('a pause is not missed because a repair cleared its start afterwards', asyn
   expect([aws.schedules.get('a').startTime, await statuses('m.yaml')]).toEqual([null, ['a done']]);
 });
 
-test('a schedule that its source switches off has no run to miss', async () => {
+test('a schedule that its source switches off has missed nothing, with a caveat for a past window', async () => {
   const { statuses } = await estate([scheduler('a', 'cron(0 20 * * ? *)', { state: 'DISABLED' })]);
   at('2031-02-05T00:00:00Z');
-  expect(await statuses([{ ...ON_SCHEDULER, ...WINDOW }])).toEqual(['a done']);
+  expect(await statuses([{ ...ON_SCHEDULER, ...WINDOW }])).toEqual([
+    expect.stringMatching(/^a done: It is disabled now/),
+  ]);
 });
