@@ -22,11 +22,12 @@ export function parseSource(
 
 /** Parses an HCL file. Gives `null` if its blocks are broken, as by a missing brace. A mistake within an expression only leaves that value unknown. */
 export async function readBody(source: Source): Promise<Body | null> {
-  if (loneReturnIn(source) >= 0) return null;
   const withTree = await loadParser();
   try {
     const parsed = parseSource(source, () => true, withTree, { isUrgent: () => false });
-    return 'errorLine' in parsed ? null : parsed;
+    if ('errorLine' in parsed) return null;
+    // Where lines end with CR alone, a comment at the top swallows the whole file.
+    return parsed.arguments.length + parsed.blocks.length === 0 && loneReturnIn(source) >= 0 ? null : parsed;
   } catch (error) {
     // The file is nested deeper than the stack allows.
     if (error instanceof RangeError) return null;

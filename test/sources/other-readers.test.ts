@@ -37,6 +37,11 @@ describe('a folder that was not scanned', () => {
   test.each<[string, Files]>([
     ['two defaults', root(TWO_PARTS('../config/eu'))],
     ['a var file', root(TWO_PARTS('own'), { 'other/prod.tfvars': 'dir = "../config/eu"' })],
+    [
+      'a var file with CR in a comment',
+      root(TWO_PARTS('own'), { 'other/a.tfvars': '# a\rb\ndir = "../config/eu"' }),
+    ],
+    ['a broken var file', root(TWO_PARTS('own'), { 'other/prod.tfvars': 'dir = "../config/eu"\n}' })],
     ['a var file apart', root(TWO_PARTS('own'), { 'envs/prod.tfvars.json': '{"dir":"../config/eu"}' })],
     ['join()', root(output('file(join("/", [path.module, "..", "config", "eu", "s.yaml"]))'))],
     ['dirname()', root(output('file("${dirname(abspath(path.root))}/config/eu/s.yaml")'))],

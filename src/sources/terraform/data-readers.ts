@@ -1,8 +1,8 @@
 // The roots and units that may read a YAML or JSON file, as far as locals, defaults, var files and inputs show.
 import { basename, dirname } from 'node:path';
-import { blocksOf, expressionOf, type Body, type Expression } from '../../hcl/tree.js';
+import { blocksOf, expressionOf, type Expression } from '../../hcl/tree.js';
 import { cached, unique } from '../../model/collections.js';
-import { readFiles } from '../../stores/terraform/declarations.js';
+import { readFiles, type MergedFiles } from '../../stores/terraform/declarations.js';
 import { dataPathsIn, inBlock } from './data-paths.js';
 import { calledBy, isRoot, isVarFile, withAll, type Checkout, type ConfiguredFolder } from './folders.js';
 import {
@@ -105,11 +105,15 @@ class RootModules {
   }
 }
 
-function givenBy(varFiles: readonly Body[]): Given {
+/** A broken var file may give any value to a variable that it mentions. */
+function givenBy(varFiles: readonly MergedFiles[]): Given {
   return (variable, steps) =>
-    varFiles
-      .flatMap((body) => body.arguments.filter(({ name }) => name === variable))
-      .flatMap(({ expression }) => patternsOf(expression, NO_NAMES, steps));
+    varFiles.flatMap(({ arguments: given, broken }) => [
+      ...given.flatMap(({ name, expression }) =>
+        name === variable ? patternsOf(expression, NO_NAMES, steps) : [],
+      ),
+      ...(broken.some((text) => text.includes(variable)) ? [GAP] : []),
+    ]);
 }
 
 export async function dataReadersOf(

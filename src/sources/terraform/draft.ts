@@ -15,7 +15,7 @@ function withHandEdits<R extends EditRequest>(group: EditGroup<R>): EditGroup<R>
   const byHand = group.requests.flatMap(({ subject, changes }) =>
     changes.map((change) => [change, handEditOf(subject, change)] as const),
   );
-  return { byHand: new Map(byHand), ...group };
+  return Object.assign({}, group, { byHand: new Map(byHand) });
 }
 
 /** Gives every request back in exactly one group. It reads files, and writes none. */

@@ -1,6 +1,5 @@
 // What a folder's files declare, for the questions that come before a root is loaded.
 import { readdirSync, readFileSync } from 'node:fs';
-
 import { join, resolve } from 'node:path';
 import {
   configurationFiles,
@@ -88,7 +87,9 @@ export interface Backend {
 const NAMES_BACKEND = /\b(backend|cloud)\b/;
 
 /** `undefined` where no backend is declared, and `null` where a broken file may declare the backend. */
-function backendIn(declared: MergedFiles): Backend | null | undefined {
+type DeclaredBackend = Backend | null | undefined;
+
+function backendIn(declared: MergedFiles): DeclaredBackend {
   const blocks = blocksOf(declared, 'terraform').flatMap((settings) =>
     blocksOf(settings, 'backend', 'cloud'),
   );
@@ -113,7 +114,7 @@ function needsTofu(declared: Body): boolean {
 /** A root's backend and the tool that runs the root, from one reading of its files. */
 export async function readSetup(
   dir: string,
-): Promise<{ backend: ReturnType<typeof backendIn>; tool: () => TerraformTool }> {
+): Promise<{ backend: DeclaredBackend; tool: () => TerraformTool }> {
   const declared = await readFolder(
     dir,
     (names) => configurationFiles(names, names.some(isTofuFile) ? toolByFiles(dir, names) : undefined),
@@ -129,7 +130,7 @@ export async function toolOf(dir: string): Promise<TerraformTool> {
   return (await readSetup(dir)).tool();
 }
 
-export async function declaredBackend(dir: string): Promise<ReturnType<typeof backendIn>> {
+export async function declaredBackend(dir: string): Promise<DeclaredBackend> {
   return (await readSetup(dir)).backend;
 }
 
