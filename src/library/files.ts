@@ -63,7 +63,7 @@ export async function savePlan(file: string, plan: Plan, cwd = '.'): Promise<voi
     yield* stringifyChunked(plan, { space: 2, highWaterMark: 2 ** 16 });
     yield '\n';
   }
-  await save(file, plan.format, pieces(), cwd);
+  await save(file, 'schedfix-plan', pieces(), cwd);
 }
 
 /** Records findings as known. It replaces another baseline, and nothing else. */

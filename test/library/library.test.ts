@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import {
@@ -183,4 +183,6 @@ test('savePlan writes the text of formatPlan, however long and whatever it holds
     await savePlan('plan.json', saved, options.cwd);
     expect(readFileSync(join(options.cwd, 'plan.json'), 'utf8')).toBe(formatPlan(saved));
   }
+  writeFileSync(join(options.cwd, 'notes.txt'), 'mine');
+  await expect(savePlan('notes.txt', {}, options.cwd)).rejects.toThrow('holds something else');
 });
