@@ -1,4 +1,4 @@
-/** Stable, machine-readable causes. `docs/errors.md` gives the way forward for each. */
+/** docs/errors.md gives the causes of each. */
 export type ErrorCode =
   // What was asked for
   | 'usage'
