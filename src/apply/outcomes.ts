@@ -1,5 +1,6 @@
 // What became of each state and file of a unit, in the journal and in the result.
 import { undoCommand } from '../journal/advice.js';
+import { isOvertaken } from '../journal/runs.js';
 import { cached, unique } from '../model/collections.js';
 import type { Problem } from '../model/errors.js';
 import { Refused } from '../model/refused.js';
@@ -125,7 +126,8 @@ export class UnitOutcomes {
   }
 
   #noteHalfDone(): void {
-    const { id, goal, progress, options } = this.#run;
+    const { id, goal, progress, options, runs } = this.#run;
+    const own = runs.find(({ run }) => run === id);
     const isFinished = (source: string): boolean =>
       this.#ends.get(source)?.status.endsWith(goal) === true || this.#wasDone(source);
     const wasBegun = (source: string): boolean =>
@@ -140,6 +142,9 @@ export class UnitOutcomes {
     // A unit of one entry needs no note: the entry's status says the same.
     const isPlain = this.#sources.length === 1 && !left.some(wasBegun);
     if (left[0] === undefined || finished.length + begun.length === 0 || isPlain) return;
+    const isHistory = (source: string): boolean =>
+      own !== undefined && !this.task(source).hasWritten && isOvertaken(runs, own, source);
+    if (goal === 'applied' && left.every(isHistory)) return;
     const groups = {
       finished,
       'partly written': begun,

@@ -6,7 +6,7 @@ import type { RunSummary } from '../model/results.js';
 import { compareText } from '../model/text.js';
 import { planId } from '../plan/id.js';
 import type { DataFolder } from './data-folder.js';
-import { progressOf, effectiveRecords, type Progress } from './history.js';
+import { progressOf, effectiveRecords, isWrite, type Progress } from './history.js';
 import { livenessOf } from './liveness.js';
 import type { Header, Journal, JournalRecord } from './records.js';
 
@@ -37,6 +37,24 @@ export function lastApplied(journals: readonly Journal[]): Header | undefined {
   const applies = journals.filter(({ header }) => header.command === 'apply');
   return (applies.findLast(({ records }) => records.some(({ type }) => type !== 'end')) ?? applies[0])
     ?.header;
+}
+
+/** When the last process that wrote anything for a run began. */
+export function lastWrittenAt({ journals }: Pick<PastRun, 'journals'>): string {
+  return journals.findLast((journal) => effectiveRecords(journal).some(isWrite))?.header.startedAt ?? '';
+}
+
+/** The progress at one state or file of each run that has written to it since `run` last wrote, and is not undone there. */
+export function laterProgress(runs: readonly PastRun[], run: PastRun, source: string): Progress[] {
+  return runs.flatMap((other) => {
+    const progress = other.progress.get(source);
+    return progress?.writes.length && lastWrittenAt(other) > lastWrittenAt(run) ? progress : [];
+  });
+}
+
+/** Whether a later run has finished its own work on a state or file. The plan of `run` no longer fits it then. */
+export function isOvertaken(runs: readonly PastRun[], run: PastRun, source: string): boolean {
+  return laterProgress(runs, run, source).some(({ status }) => status === 'applied');
 }
 
 /** `null` where the run's copy is lost. The journals alone are enough to undo a run. */

@@ -3,7 +3,7 @@ import type { ApplyOptions } from '../apply/apply.js';
 import type { RollbackOptions } from '../apply/rollback.js';
 import type { RunOptions } from '../apply/run.js';
 import { DataFolder, dataFileName } from '../journal/data-folder.js';
-import { originsOf, readRuns } from '../journal/runs.js';
+import { isOvertaken, keptPlan, originsOf, readRuns } from '../journal/runs.js';
 import type { Plan } from '../model/plan.js';
 import type { ApplyPreview, RollbackPreview, RunResult, RunSummary } from '../model/results.js';
 import { checked } from './check.js';
@@ -57,10 +57,17 @@ export async function listRuns(options: RunOptions = {}): Promise<RunSummary[]> 
   }));
 }
 
-/** Unlike `listRuns`, this reads no plan of a finished run. */
+/** The interrupted runs that have work left which no later run has done. Unlike `listRuns`, this reads no plan of a finished run. */
 export async function interruptedRuns(options: RunOptions): Promise<string[]> {
-  const runs = await readRuns(await DataFolder.open(options));
-  return runs.flatMap(({ run, status }) => (status === 'interrupted' ? run : []));
+  const folder = await DataFolder.open(options);
+  const runs = await readRuns(folder);
+  const open: string[] = [];
+  for (const run of runs.filter(({ status }) => status === 'interrupted')) {
+    const { entries = [] } = (await keptPlan(folder, run.run)) ?? {};
+    const left = entries.filter(({ source }) => run.progress.get(source)?.status !== 'applied');
+    if (left.length === 0 || !left.every(({ source }) => isOvertaken(runs, run, source))) open.push(run.run);
+  }
+  return open;
 }
 
 /** The data folder's copy of a run's plan. `apply` takes it to finish the run. */

@@ -1,9 +1,9 @@
 // A unit that a kill or a failure left with some of its writes made, and others not. It stops every other command.
 import { resolve } from 'node:path';
 import { toMend } from '../journal/advice.js';
-import { awsWritesOf, isWrite, effectiveRecords, stateWritesOf } from '../journal/history.js';
+import { awsWritesOf, stateWritesOf } from '../journal/history.js';
 import { livenessOf } from '../journal/liveness.js';
-import { lastApplied, type OpenUnit, type PastRun } from '../journal/runs.js';
+import { lastApplied, lastWrittenAt, type OpenUnit, type PastRun } from '../journal/runs.js';
 import { stateKey } from '../journal/unfinished.js';
 import { refKey } from '../kinds/keys.js';
 import { cached, groupBy, unique } from '../model/collections.js';
@@ -81,13 +81,8 @@ function describe(parts: readonly StepProgress[]): string {
 }
 
 /** The unit's addresses that a later run has written to in AWS. A half-done unit would have blocked that run, so these no longer count. */
-function takenOver(
-  { writesTo }: LookContext,
-  { run, journals }: PastRun,
-  entries: readonly Entry[],
-): Set<string> {
-  const since =
-    journals.findLast((journal) => effectiveRecords(journal).some(isWrite))?.header.startedAt ?? '';
+function takenOver({ writesTo }: LookContext, past: PastRun, entries: readonly Entry[]): Set<string> {
+  const [{ run }, since] = [past, lastWrittenAt(past)];
   const steps = entries
     .flatMap(awsStepsOf)
     .filter(({ ref }) => writesTo(ref).some((write) => write.run !== run && write.at > since));

@@ -1,4 +1,5 @@
 // Which steps take which actions.
+import { sourceValues } from '../change/by-apply.js';
 import { isJob, memberName, type Forecast } from '../forecast/forecast.js';
 import {
   hasEnded,
@@ -12,6 +13,7 @@ import {
 import { simulate, type SizeDirection, type Replacements } from '../forecast/simulation.js';
 import { reachesKind, standsAlone } from '../kinds/index.js';
 import { hasIdentity, memberKey } from '../kinds/keys.js';
+import type { AppliedChange } from '../model/applied.js';
 import { cached } from '../model/collections.js';
 import { SchedfixError } from '../model/errors.js';
 import { sha256 } from '../model/hash.js';
@@ -19,7 +21,7 @@ import type { MigrationStep, Operation } from '../model/migration.js';
 import type { RecordedAction, RecordedIdentity } from '../model/record.js';
 import type { ActionKind } from '../model/resource.js';
 import type { Notice } from '../model/results.js';
-import type { Action } from '../model/subject.js';
+import { liveValues, type Action } from '../model/subject.js';
 import { count, listOf } from '../model/text.js';
 import {
   ACTION_FIELDS,
@@ -27,9 +29,10 @@ import {
   pick,
   SIZE_FIELDS,
   type ActionValues,
+  type FieldValues,
   type Instant,
 } from '../model/values.js';
-import { hasValues } from '../schedule/same-value.js';
+import { hasValues, sameValue } from '../schedule/same-value.js';
 import { attributeOf } from '../state/attributes.js';
 import { endStateOf, hasTrait } from './end-state.js';
 import { attempt, Unmet } from './operations/operation.js';
@@ -93,6 +96,16 @@ export function takesKind(step: CheckedStep, kind: ActionKind, { kinds }: Pick<M
 /** Identifies a version of the steps. Comments, layout and the code of a step that is a function do not count. */
 export function hashOf(steps: readonly CheckedStep[]): string {
   return sha256(JSON.stringify(steps)).slice(0, 12);
+}
+
+/** A journal announces each write before it is made, so after a kill the source, the state and AWS may all have the old values. */
+function isUnwritten(action: Action, announced: readonly AppliedChange[]): boolean {
+  const copies: (FieldValues | null)[] = [sourceValues(action), action.stored, liveValues(action.live)];
+  return announced.every(
+    ({ field, from }) =>
+      field === 'startTime' ||
+      copies.every((values) => values && sameValue(field, values[field] ?? null, from)),
+  );
 }
 
 /** Goes through a fleet's actions, and keeps the notices that come up on the way. */
@@ -306,8 +319,9 @@ export class Chooser {
     record: MigrationRecord,
   ): string | undefined {
     if (!hasRelativeStep(operations)) return undefined;
-    const run = action.written?.find((change) => this.#migration.runs.has(change.run))?.run;
-    if (run)
+    const written = action.written?.filter((change) => this.#migration.runs.has(change.run)) ?? [];
+    const run = written[0]?.run;
+    if (run && !isUnwritten(action, written))
       return `The run ${run} has migrated it already, and this checkout lacks that part of the record. Bring the record here, or roll that run back.`;
     const other = record.lookalike(identity, row);
     const place = ({ root, inputs }: RecordedIdentity): string =>

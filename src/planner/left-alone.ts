@@ -1,5 +1,8 @@
 // What a run leaves to a person, and what its rollback cannot undo, since the run did not write it.
+import type { Progress } from '../journal/history.js';
+import { laterProgress, type PastRun } from '../journal/runs.js';
 import type { Touched } from '../journal/undoable.js';
+import type { LookContext } from '../look/context.js';
 import type { Note } from '../look/unit.js';
 import { stepId } from '../model/edits.js';
 import {
@@ -51,13 +54,12 @@ export function notesOnOwed(entries: readonly Entry[], { pendingEdits = [] }: Pl
     }));
 }
 
-/** The planned edits that the run did not make, but that someone else has made or changed. */
+/** The planned edits that are not among `writes`, but that someone has made or changed. */
 async function madeByOthers(
   entry: ConfigurationEntry,
-  unit: readonly Touched[],
+  writes: Progress['writes'],
   cwd: string,
 ): Promise<EditStep[]> {
-  const writes = unit.find(({ source }) => source === entry.source)?.progress.writes ?? [];
   const own = writes.flatMap((write) =>
     write.type === 'configuration-write' ? write.steps.map(stepId) : [],
   );
@@ -71,7 +73,12 @@ function takeBack(source: string, address: string, argument: string, { from, to 
 }
 
 /** A note for each source edit that the user made by hand, and so must revert by hand after a migration's rollback. */
-export async function notesOnUnedited(unit: readonly Touched[], plan: Plan, cwd: string): Promise<Note[]> {
+export async function notesOnUnedited(
+  { env, runs }: LookContext,
+  run: PastRun,
+  unit: readonly Touched[],
+  plan: Plan,
+): Promise<Note[]> {
   const written = unit.filter(({ progress }) => progress.writes.length > 0);
   const notes = written.flatMap(({ source, planned }) => [
     ...(plan.pendingEdits ?? [])
@@ -86,7 +93,13 @@ export async function notesOnUnedited(unit: readonly Touched[], plan: Plan, cwd:
   const [first] = written;
   for (const entry of plan.entries.filter((one) => one.type === 'configuration')) {
     if (!first || entry.unit !== first.planned?.unit) continue;
-    for (const { address, changes } of await madeByOthers(entry, unit, cwd))
+    // A later run's edit goes with that run's writes to AWS, and must stay until they are undone.
+    const later = laterProgress(runs, run, entry.source).flatMap(({ writes }) => writes);
+    const accountedFor = [
+      ...(unit.find(({ source }) => source === entry.source)?.progress.writes ?? []),
+      ...later,
+    ];
+    for (const { address, changes } of await madeByOthers(entry, accountedFor, env.cwd))
       notes.push(...changes.map((change) => takeBack(first.source, address, change.field, change)));
   }
   return notes;

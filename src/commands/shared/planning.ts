@@ -166,9 +166,12 @@ export async function planAndApply(
   }
   const applied = await apply(plan, { ...options, confirm: confirmUpdate(terminal, args.yes) });
   // A fleet's output is long, and the warning before it has scrolled away.
+  const stillOpen = interrupted.length > 0 ? await interruptedRuns(common) : [];
   const next = [
     ...nextSteps(applied, options),
-    ...interrupted.map((run) => ['To finish the interrupted run', resumeCommand(run, common)] as const),
+    ...interrupted
+      .filter((run) => stillOpen.includes(run))
+      .map((run) => ['To finish the interrupted run', resumeCommand(run, common)] as const),
   ];
   terminal.print(
     format === 'json'

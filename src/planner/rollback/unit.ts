@@ -94,6 +94,6 @@ export async function planUndo(
       message,
     })),
   );
-  if (isMigration(plan)) notes.push(...(await notesOnUnedited(unit, plan, context.env.cwd)));
+  if (isMigration(plan)) notes.push(...(await notesOnUnedited(context, run, unit, plan)));
   return { ...nothing, entries: free.map((entry) => without(entry, refusals)), refusals, notes };
 }
