@@ -25,13 +25,15 @@ function differences(
   expected = after,
 ): string {
   if (!after || !values || !expected) return '';
+  // The forecast of an apply does not tell UTC from no zone.
+  const shown = { ...values, timeZone: values.timeZone ?? 'UTC' };
   const parts = fieldsIn(after)
     .filter(
       (field) => field !== 'startTime' && ![after, expected].some((side) => hasValues(values, side, [field])),
     )
     .map(
       (field) =>
-        `${attributeName(tool, kind, field)} is ${showValue(values[field])}, where the migration has ${showValue(after[field] ?? null)}`,
+        `${attributeName(tool, kind, field)} is ${showValue(shown[field])}, where the migration has ${showValue(after[field] ?? null)}`,
     );
   return parts.length > 0 ? `Its ${listOf(parts)}.` : '';
 }

@@ -181,12 +181,23 @@ export function whyMissed(goal: Goal, values: ActionValues): string | undefined 
   return isSwitchedOff(goal, values) ? undefined : whyUnskipped(goal, values);
 }
 
-/** AWS does not say since when a schedule has been disabled. */
+/** What AWS cannot show of a past pause: since when a schedule is disabled, or a start that it has since advanced. */
 export function uncheckedPause(goal: Goal, values: ActionValues): string | false {
+  const { action, forecast, pauses, recorded } = goal;
+  if (isSwitchedOff(goal, values) && whyUnskipped(goal, values) !== undefined)
+    return 'It is disabled now. If it was enabled during its pause, a run may have taken place.';
+  const writes = [...startsWritten(goal), { start: recorded?.after?.startTime, at: recordedAt(goal) }];
+  const unpaused = { ...values, startTime: null };
+  const skippedRunBefore = (until: Instant): boolean =>
+    writes.some(
+      ({ start, at }) => start && start >= until && (nextRun(action.kind, unpaused, at) ?? until) < until,
+    );
   return (
-    isSwitchedOff(goal, values) &&
-    whyUnskipped(goal, values) !== undefined &&
-    'It is disabled now. If it was enabled during its pause, a run may have taken place.'
+    isVolatile(action, 'startTime') &&
+    windowsOf(pauses, values.timeZone, forecast.now).some(
+      ({ until }) => until <= forecast.now && skippedRunBefore(until),
+    ) &&
+    'Its pause was made and is over. AWS no longer shows whether anyone lifted it early.'
   );
 }
 

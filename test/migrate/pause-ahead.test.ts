@@ -42,7 +42,10 @@ test('an action is paused only once its last run before the window is surely ove
   expect((await run(file, { writeConfig: false })).puts).toEqual(['down startTime=2031-02-01T20:00:00Z']);
   for (const time of ['2031-01-28T21:00:00Z', '2031-01-31T21:00:00Z', '2031-03-01T00:00:00Z']) {
     at(time);
-    expect([(await planFor(file)).puts, await statuses(file)]).toEqual([[], ['down done']]);
+    expect([(await planFor(file)).puts, await statuses(file)]).toEqual([
+      [],
+      [expect.stringMatching(/^down done/)],
+    ]);
   }
 });
 

@@ -399,3 +399,12 @@ test('a schedule that its source switches off has missed nothing, with a caveat 
     expect.stringMatching(/^a done: It is disabled now/),
   ]);
 });
+
+test("a group schedule's past pause is done with a caveat, since a lifted one looks the same", async () => {
+  const { run, saved, statuses } = await estate([schedule('a', '0 20 * * *', 2)]);
+  at('2031-01-28T21:00:00Z');
+  await run(saved([WINDOW]), ALLOW);
+  expect(await statuses('m.yaml')).toEqual(['a done']);
+  at('2031-02-05T00:00:00Z');
+  expect(await statuses('m.yaml')).toEqual([expect.stringMatching(/^a done: .*lifted it early/)]);
+});
