@@ -115,7 +115,7 @@ async function withEnvMark(found: Found, env: Environment): Promise<Found & Pick
 
 /**
  * Only Terragrunt and Pulumi know where they keep a state, so a search may have met the same one as a file or an object.
- * It shows by its content.
+ * It shows by its content, or, while it is empty and has no lineage, by its root.
  */
 function readByToolsAmong(states: readonly ReadState[]): (other: ReadState) => boolean {
   const isThroughTool = ({ source }: ReadState): boolean => claimOf(source)?.names !== undefined;
@@ -123,12 +123,15 @@ function readByToolsAmong(states: readonly ReadState[]): (other: ReadState) => b
     serial,
     resources.map(({ address, stored }) => [address, stored]),
   ];
+  const isEmptyIn = (root: string | undefined, other: ReadState): boolean =>
+    root !== undefined && rootOf(other) === root && other.state.format === 'empty';
   const byLineage = groupBy(states.filter(isThroughTool), ({ state }) => state.lineage);
   return (other) =>
-    other.state.lineage !== null &&
     !isThroughTool(other) &&
-    (byLineage.get(other.state.lineage) ?? []).some((twin) =>
-      isDeepStrictEqual(contentOf(twin), contentOf(other)),
+    (byLineage.get(other.state.lineage) ?? []).some(
+      (twin) =>
+        (other.state.lineage !== null || isEmptyIn(rootOf(twin), other)) &&
+        isDeepStrictEqual(contentOf(twin), contentOf(other)),
     );
 }
 

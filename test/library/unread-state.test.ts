@@ -94,6 +94,19 @@ describe('each action counts once', () => {
     expect(coverage).toMatchObject({ actions: 1, unread: [] });
   });
 
+  test("where a unit's state file is still empty", async () => {
+    await world('case "$*" in render*) exit 1 ;; esac');
+    const cwd = tree({
+      'web/main.tf': MAIN,
+      'live/a/terragrunt.hcl': unit('../../web'),
+      'live/a/terraform.tfstate': '',
+      'other/main.tf': MAIN,
+      'other/terraform.tfstate': '',
+    });
+    const { states } = await scanIn(cwd, { targets: ['.', 'terragrunt:live'] });
+    expect(states.map(({ source }) => source)).toEqual(['other/terraform.tfstate', 'terragrunt:live/a']);
+  });
+
   test("where a unit's source is computed", async () => {
     const cwd = tree({
       'web/main.tf': FAULTY + s3(''),
