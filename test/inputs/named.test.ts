@@ -117,9 +117,13 @@ describe('several roots', () => {
 describe('bad input', () => {
   test.each([
     ['bad syntax', `size = 1\npassword = = "${SECRET}"`, 'prod.tfvars:2: This var file could not be parsed'],
-    ['text without quotes', `\npassword = ${SECRET}`, 'prod.tfvars:2: password uses a name'],
-    ['a variable set twice', 'size = 1\nsize = 2', 'prod.tfvars:2: size is set a second time'],
-    ['a block', 'variable "size" {\n}', 'prod.tfvars:1: A var file cannot hold a block'],
+    [
+      'text without quotes',
+      `\npassword = ${SECRET}`,
+      'prod.tfvars:2: This var file uses a name or a function in password',
+    ],
+    ['a variable set twice', 'size = 1\nsize = 2', 'prod.tfvars:2: This var file sets size a second time'],
+    ['a block', 'variable "size" {\n}', 'prod.tfvars:1: This var file holds a block'],
     ['JSON under another name', `{"password": "${SECRET}"}`, 'only a file named *.json'],
   ])('%s', async (_, text, message) => {
     const { code, stdout, stderr } = await run(project({ 'prod.tfvars': text }), '--var-file', 'prod.tfvars');

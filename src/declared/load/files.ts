@@ -18,7 +18,7 @@ export interface TextFile extends Source {
  */
 export type Trial = ReadonlyMap<string, string>;
 
-interface Trouble {
+export interface Trouble {
   readonly line: number;
   /** Worded to follow "It". */
   readonly trouble: string;
@@ -92,8 +92,7 @@ export class Files {
     if (loneReturn >= 0) {
       const line = source.text.slice(0, loneReturn).split('\n').length;
       const trouble = 'ends a line with CR alone, which is no line end to Terraform';
-      this.note(source.file, line, trouble, 'Save it with LF or CRLF.');
-      this.syntaxErrors.set(source.file, `${source.file}:${line} ${trouble}. Save the file with LF or CRLF.`);
+      this.noteRefused(source.file, { line, trouble, remedy: 'Save it with LF or CRLF.' });
       return null;
     }
     try {
@@ -111,6 +110,11 @@ export class Files {
     const slip = slipIn(text.split('\n')[line - 1]);
     this.note(file, line, slip?.trouble ?? (text.trim() ? 'could not be parsed' : 'is empty'), slip?.remedy);
     this.syntaxErrors.set(file, syntaxErrorAt({ file, text }, line));
+  }
+
+  noteRefused(file: string, { line, trouble, remedy }: Required<Trouble>): void {
+    this.note(file, line, trouble, remedy);
+    this.syntaxErrors.set(file, `${file}:${line} ${trouble}. ${remedy}`);
   }
 
   private note(file: string, line: number, trouble: string, remedy?: string): void {

@@ -8,7 +8,7 @@ import { JSON_COMMENT, parseJsonValues } from '../../hcl/json.js';
 import { loadParser } from '../../hcl/parser.js';
 import type { Body, Expression } from '../../hcl/tree.js';
 import { configurationFiles } from '../../hcl/file-names.js';
-import type { Files } from './files.js';
+import type { Files, Trouble } from './files.js';
 
 /** How far below the root module to look for files such as `env/prod.tfvars`. */
 const SEARCH_DEPTH = 3;
@@ -51,47 +51,57 @@ export async function findVarFiles(root: string): Promise<string[]> {
     .sort(compareText);
 }
 
+/** What Terraform refuses in a var file, though it parses. */
+function mistakeIn({ blocks: [block], arguments: given }: Body): Required<Trouble> | undefined {
+  if (block)
+    return {
+      line: block.position.line,
+      trouble: 'holds a block',
+      remedy: 'Set each variable as NAME = VALUE.',
+    };
+  const seen = new Set<string>();
+  for (const { name, expression, position } of given) {
+    if (seen.has(name))
+      return { line: position.line, trouble: `sets ${name} a second time`, remedy: 'Keep one of the two.' };
+    seen.add(name);
+    const reference = referenceIn(expression);
+    if (reference)
+      return {
+        line: reference.at?.line ?? position.line,
+        trouble: `uses a name or a function in ${name}, which Terraform refuses`,
+        remedy: 'If that is text, put it in double quotes.',
+      };
+  }
+  return undefined;
+}
+
 /** `null`, with a notice, where the file cannot be used. */
 export async function readVarFile(file: string, files: Files): Promise<Body | null> {
   const source = files.read('', file);
   if (!source) return null;
   const withTree = await loadParser();
   const parse = file.endsWith('.json') ? parseJsonValues : parseHcl;
-  const body = files.parse(source, () => parse(source, () => true, withTree));
-  return body && { ...body, arguments: body.arguments.filter(({ name }) => name !== JSON_COMMENT) };
+  const parsed = files.parse(source, () => parse(source, () => true, withTree));
+  const body = parsed && {
+    ...parsed,
+    arguments: parsed.arguments.filter(({ name }) => name !== JSON_COMMENT),
+  };
+  const mistake = body && mistakeIn(body);
+  if (mistake) files.noteRefused(file, mistake);
+  return mistake ? null : body;
 }
 
 /** A file that the user named is refused wherever Terraform would refuse it. */
 export async function readNamedVarFile(file: string, files: Files): Promise<Body> {
-  const refuse = (line: number, cause: string): never => {
-    throw new SchedfixError('invalid-var-file', `${file}:${line}: ${cause}`);
-  };
   const body = await readVarFile(file, files);
-  if (!body) {
-    const { line = 1, trouble = '', remedy } = files.troubleWith(file) ?? {};
-    if (trouble.startsWith('could not be read'))
-      throw new SchedfixError(
-        'invalid-var-file',
-        `The var file ${file} ${trouble.includes('ENOENT') ? 'does not exist' : trouble}. Check the path.`,
-      );
-    return refuse(line, `This var file ${trouble}. ${remedy ?? formOf(file)}`);
-  }
-
-  const [block] = body.blocks;
-  if (block)
-    refuse(block.position.line, 'A var file cannot hold a block. Set each variable as NAME = VALUE.');
-  const seen = new Set<string>();
-  for (const { name, expression, position } of body.arguments) {
-    if (seen.has(name)) refuse(position.line, `${name} is set a second time. Keep one of the two.`);
-    seen.add(name);
-    const reference = referenceIn(expression);
-    if (reference)
-      refuse(
-        reference.at?.line ?? position.line,
-        `${name} uses a name or a function, which a var file cannot. If it is text, put it in double quotes.`,
-      );
-  }
-  return body;
+  if (body) return body;
+  const { line = 1, trouble = '', remedy = formOf(file) } = files.troubleWith(file) ?? {};
+  throw new SchedfixError(
+    'invalid-var-file',
+    trouble.startsWith('could not be read')
+      ? `The var file ${file} ${trouble.includes('ENOENT') ? 'does not exist' : trouble}. Check the path.`
+      : `${file}:${line}: This var file ${trouble}. ${remedy}`,
+  );
 }
 
 function formOf(file: string): string {
