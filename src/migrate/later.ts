@@ -1,5 +1,5 @@
 // The changes that reach AWS only after the run: by the next apply under `--via source`, or by a later run that pauses.
-import { byApply, removalByApply } from '../change/by-apply.js';
+import { byApply, removalByApply, valuesBeforeApply } from '../change/by-apply.js';
 import { sizesDuring } from '../change/capacity.js';
 import { changesByEntries, type ActionChange } from '../change/change.js';
 import { objectionsTo } from '../change/judge.js';
@@ -31,6 +31,14 @@ function outcomeOf(
   return [
     { ...change, after: scheduledAction(change, { ...sent, ...(end.waiting && { skips: end.skips }) }) },
   ];
+}
+
+/** An action that is not applied yet, or that AWS has lost, is created by the next apply, with the edited values. */
+function creationOf({ action, forecast: { now }, end, changes }: Proposal): ActionChange[] {
+  if (!end || end.isRemoved || changes.length === 0 || valuesBeforeApply(action, now)) return [];
+  const { source, address, kind } = action;
+  const named = { kind, name: memberName(action) };
+  return [{ source, address, ...named, before: null, after: scheduledAction(named, end.values) }];
 }
 
 /** Adds objections to the changes that reach AWS only later, so that a harmful pause is refused weeks before it is due. */
@@ -96,7 +104,7 @@ export function changesThrough(
 ): ActionChange[] {
   const later = proposals
     .filter(({ end }) => context.via === 'source' || end?.waiting)
-    .flatMap((proposal) => outcomeOf(proposal, context));
+    .flatMap((proposal) => [...outcomeOf(proposal, context), ...creationOf(proposal)]);
   const covered = new Set(later.map(({ source, address }) => `${source} ${address}`));
   const written = changesByEntries(entries, context.now);
   return [...written.filter(({ source, address }) => !covered.has(`${source} ${address}`)), ...later];

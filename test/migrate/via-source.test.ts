@@ -25,6 +25,13 @@ test.for([true, false])('it edits the source and nothing else (with state: %s)',
   expect([read('main.tf'), has('m.lock.json')]).toEqual([source, false]);
 });
 
+test('the effects show the edited runs of an action that is not applied yet', async () => {
+  const { planFor, saved } = await estate([], { 'main.tf': action('open', 'cron(0 13 * * ? *)', 5).block });
+  const { effects } = await planFor(saved([{ shift: '-30m' }]), OFFLINE);
+  expect(effects).toMatchObject([{ removed: [] }]);
+  expect(effects[0].added[0]).toBe('2031-01-08T12:30:00Z');
+});
+
 test('a record made without state serves a run that has it', async () => {
   const { cwd, run, planFor, saved, read, write, statuses } = await estate([
     action('open', 'cron(0 13 * * ? *)', 5),
@@ -297,4 +304,14 @@ test("a removal of schedfix's own is not taken for a wrong --config-dir", async 
   expect(await warnings()).toEqual([false, false]);
   rmSync(join(cwd, 'm.lock.json'));
   expect(await warnings()).toEqual([true, true]);
+});
+
+test.for([
+  ['size = 10\nsize = 10\n', 'terraform.tfvars:2 sets size a second time'],
+  ['size = max(10)\n', 'terraform.tfvars:1 uses a name or a function in size'],
+])('nothing is written by way of an automatic var file that Terraform refuses: %j', async ([text, cause]) => {
+  const up = schedule('up', '0 8 * * *', 5, { written: { max_size: { hcl: 'var.size' } } });
+  const { planFor } = await estate([up], { 'terraform.tfvars': text, 'size.tf': 'variable "size" {}\n' });
+  const { plan: made } = await planFor([{ set: { maxSize: 20 } }]);
+  expect([made.entries, JSON.stringify(made.heldBack)]).toEqual([[], expect.stringContaining(cause)]);
 });
