@@ -23,7 +23,8 @@ async function runs(tf, ...args) {
 
 async function migrates(tf, steps) {
   tf.write('m.yaml', JSON.stringify({ version: 1, steps }));
-  await runs(tf, 'migrate', 'm.yaml', '--write-config', '--yes');
+  // At night by the real clock, removing the database's schedules leaves it stopped.
+  await runs(tf, 'migrate', 'm.yaml', '--write-config', '--allow', 'zero-capacity', '--yes');
   expect(await tf.plan()).toMatchObject(NO_CHANGES);
 }
 
