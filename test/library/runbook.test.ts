@@ -1,6 +1,6 @@
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { fakeAws } from '../fake-aws/for-test.js';
 import { fencedBlocks, yamlBlocks } from '../settings/doc-examples.js';
 import { tree } from '../stores/tree.js';
@@ -31,6 +31,8 @@ function fleetFiles(): Record<string, string> {
 }
 
 test("the runbook's commands work as written, in their order", async () => {
+  // On the weekend of a clock change in New York, `--via source` rightly holds the zone back.
+  vi.useFakeTimers({ toFake: ['Date'], now: new Date('2031-01-08T12:00:00Z'), shouldAdvanceTime: true });
   const [migration, settings] = yamlBlocks('runbook.md');
   const files = fleetFiles();
   const cwd = tree({ ...files, 'schedfix.yaml': settings, 'migrations/new-york.yaml': migration });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { openShop } from '../../scripts/shop.js';
 import { fencedBlocks, yamlBlocks } from '../settings/doc-examples.js';
 import { cli } from '../support/cli.js';
@@ -16,6 +16,8 @@ async function shopForTest(now?: string) {
 }
 
 test("the tutorial's commands work as written, in their order", async () => {
+  // On the weekend of a clock change in New York, `--via source` rightly holds the zone back.
+  vi.useFakeTimers({ toFake: ['Date'], now: new Date('2031-01-08T12:00:00Z'), shouldAdvanceTime: true });
   const { aws, read, type } = await shopForTest();
   const configuration = () => read('main.tf') + read('terraform.tfvars');
   const original = configuration();
