@@ -39,7 +39,7 @@ interface StartWrite {
 }
 
 /** A time in which an action kept one expression and zone. */
-interface Period {
+interface ExpressionPeriod {
   readonly values: ActionValues;
   readonly since: Instant;
   readonly through: Instant;
@@ -77,8 +77,8 @@ function createdAt({ action, forecast, recorded }: Goal): Instant {
 }
 
 /** The action's life as far as the journals show it, the latest period first. */
-function periodsOf(goal: Goal, present: ActionValues): Period[] {
-  const periods: Period[] = [];
+function periodsOf(goal: Goal, present: ActionValues): ExpressionPeriod[] {
+  const periods: ExpressionPeriod[] = [];
   let [values, through] = [present, goal.forecast.now];
   for (const { field, from, at } of writesOf(goal, 'schedule', 'timeZone')) {
     periods.push({ values, since: at, through });
@@ -88,7 +88,7 @@ function periodsOf(goal: Goal, present: ActionValues): Period[] {
 }
 
 /** AWS keeps no history of a start. So a window that has begun counts as skipped only if a journal or the start itself shows that. */
-function missedWindow(goal: Goal, { values, since, through }: Period): string | undefined {
+function missedWindow(goal: Goal, { values, since, through }: ExpressionPeriod): string | undefined {
   const { action, forecast, pauses } = goal;
   const [{ kind }, { now }, written] = [action, forecast, startsWritten(goal)];
   const awsAdvancesStart = isVolatile(action, 'startTime');
