@@ -12,6 +12,8 @@ const NO_CHANGES = { code: 0, output: expect.stringContaining('No changes') };
 const KIND = { kind: 'scheduler-schedule' };
 // Keeping the instants is safe at any hour of the real clock.
 const ZONE = { zone: { to: 'Asia/Tokyo', keep: 'instants' } };
+// At night by the real clock, removing the database's schedules leaves it stopped.
+const MAY_STAY_STOPPED = ['--allow', 'zero-capacity'];
 const BACKUP = scheduler('backup', 'cron(0 2 * * ? *)', { ...EVERY_SETTING, group_name: 'default' });
 const blocks = (...resources) => resources.map(({ block }) => block).join('\n');
 const inDays = (days) => new Date(Date.now() + days * DAY).toISOString().slice(0, 10);
@@ -21,10 +23,9 @@ async function runs(tf, ...args) {
   expect(code, stdout + stderr).toBe(0);
 }
 
-async function migrates(tf, steps) {
+async function migrates(tf, steps, flags = []) {
   tf.write('m.yaml', JSON.stringify({ version: 1, steps }));
-  // At night by the real clock, removing the database's schedules leaves it stopped.
-  await runs(tf, 'migrate', 'm.yaml', '--write-config', '--allow', 'zero-capacity', '--yes');
+  await runs(tf, 'migrate', 'm.yaml', '--write-config', '--yes', ...flags);
   expect(await tf.plan()).toMatchObject(NO_CHANGES);
 }
 
@@ -62,10 +63,14 @@ test('a group, a service and a database move to one zone, and a job only where i
   expect(aws.schedules.get('backup')).toEqual(backup);
   await rollsBack(tf, main);
 
-  await migrates(tf, [
-    { select: { ...KIND, target: 'reports' }, remove: true },
-    { select: { ...KIND, name: 'backup' }, pause: { until: `${inDays(9)}T00:00:00Z` } },
-  ]);
+  await migrates(
+    tf,
+    [
+      { select: { ...KIND, target: 'reports' }, remove: true },
+      { select: { ...KIND, name: 'backup' }, pause: { until: `${inDays(9)}T00:00:00Z` } },
+    ],
+    MAY_STAY_STOPPED,
+  );
   expect(aws.schedules.all()).toMatchObject([{ name: 'backup', startTime: `${inDays(9)}T01:59:00Z` }]);
   await rollsBack(tf, main);
 
@@ -85,10 +90,14 @@ test("moto's Scheduler and rules agree", async () => {
   const { json } = await tf.schedfix('scan', '--strict', '--format', 'json');
   expect(json.findings).toEqual([]);
 
-  await migrates(tf, [
-    { select: { ...KIND, target: 'reports' }, remove: true },
-    { select: { ...KIND, name: 'backup' }, ...ZONE },
-  ]);
+  await migrates(
+    tf,
+    [
+      { select: { ...KIND, target: 'reports' }, remove: true },
+      { select: { ...KIND, name: 'backup' }, ...ZONE },
+    ],
+    MAY_STAY_STOPPED,
+  );
   const client = new SchedulerClient(aws.clientConfig());
   expect(await client.send(new GetScheduleCommand({ Name: 'backup' }))).toMatchObject({
     ScheduleExpression: 'cron(0 11 * * ? *)',
